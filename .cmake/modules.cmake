@@ -1,0 +1,29 @@
+# gridlens_module(NAME LIBRARY...): this folder's .cpp files as the library gridlens_NAME.
+function(gridlens_module name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_library(gridlens_${name} STATIC ${sources})
+  target_include_directories(gridlens_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(gridlens_${name} PUBLIC ${ARGN})
+endfunction()
+
+# gridlens_embed(TARGET SYMBOL FILE): links FILE's bytes into TARGET, as `extern "C" const char SYMBOL[]`
+# followed by a zero byte, with their number in `extern "C" const unsigned long SYMBOL_size`.
+function(gridlens_embed target symbol file)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded/${symbol}.cpp)
+  file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[
+asm(R"(
+    .pushsection .rodata
+    .global @symbol@, @symbol@_size
+    .balign 16
+@symbol@:
+    .incbin "@file@"
+1:  .byte 0
+    .balign 8
+@symbol@_size:
+    .quad 1b - @symbol@
+    .popsection
+)");
+]])
+  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS ${file})
+  target_sources(${target} PRIVATE ${source})
+endfunction()

@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.25)
+project(Gridlens VERSION 0.1.0 LANGUAGES CXX)
+include(CTest)
+include(.cmake/modules.cmake)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O2" CACHE STRING "" FORCE)
+endif()
+# The simulator must round each PTX instruction on its own, so the host compiler may not fuse them.
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
+                    -ffp-contract=off)
+
+find_package(CUDAToolkit 13 REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+
+# Each folder is one target, and uses only those before it.
+foreach(folder gpu/core gpu/ptx gpu/record gpu/check gpu/compile gpu/sim gpu/device gpu/analysis
+               app/resources app/document app/picture app/figure app/render app/ui app/cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,50 @@
+// What is wrong with a job, in a student's words, from its record alone.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gpu/record/record.h"
+
+namespace gridlens::analysis {
+
+enum class Severity : u8 { Warning, Error };
+
+struct Finding {
+    FindingKind kind = FindingKind::OutOfBounds;
+    Severity severity = Severity::Error;
+    std::size_t launch = 0;
+    std::optional<MemorySpace> space;
+    std::string array;  ///< empty if it concerns none
+    u64 elements = 0;
+    u32 line = 0;         ///< 0 if it has none
+    std::string title;    ///< a few words, for a heading: "72 elements of c are never written"
+    std::string message;  ///< whole sentences that stand alone: what happened, an example, and what a real GPU does
+
+    // Where to look.
+    std::optional<std::size_t> buffer;
+    std::optional<i64> index;
+    std::optional<u64> thread;
+};
+
+/// One for each kind, array and launch; by launch, errors first.
+std::vector<Finding> findings_of(const Job& job, const Record& record);
+
+/// "out-of-bounds", and back.
+std::string_view name_of(FindingKind kind);
+std::optional<FindingKind> finding_kind_named(std::string_view name);
+/// "global", "writes", "write", "error": the report's words.
+std::string_view name_of(MemorySpace space);
+std::string_view name_of(ThreadState state);
+std::string_view name_of(Operation operation);
+std::string_view name_of(Severity severity);
+
+/// The names of the findings that were looked for.
+std::vector<std::string> checks_of(const Record& record);
+
+/// What was not looked for, as one short sentence, so that no findings never reads as no faults.
+std::string not_checked(const Record& record);
+
+}  // namespace gridlens::analysis

@@ -1,0 +1,1 @@
+gridlens_module(core fmt::fmt Threads::Threads)

@@ -1,0 +1,22 @@
+// Whole files in and out. Failures throw BadInput with the path and the system's reason.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace gridlens {
+
+std::string read_file(const std::filesystem::path& path);
+
+/// Atomic: after a failure or a crash, `path` holds either its old bytes or all of the new ones.
+void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+/// Gridlens's folders under $XDG_CACHE_HOME and $XDG_STATE_HOME. They may not exist yet.
+std::filesystem::path cache_folder();
+std::filesystem::path state_folder();
+
+/// The variable's value; empty where it is not set.
+std::string environment(const char* name);
+
+}  // namespace gridlens

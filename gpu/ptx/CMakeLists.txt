@@ -1,0 +1,1 @@
+gridlens_module(ptx gridlens_core)

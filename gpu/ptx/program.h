@@ -1,0 +1,14 @@
+// A compiled source file: what the engines run. It never changes, so threads share it freely.
+#pragma once
+
+#include "gpu/ptx/debug_info.h"
+#include "gpu/ptx/module.h"
+
+namespace gridlens::ptx {
+
+struct Program {
+    Module module;
+    DebugInfo debug;
+};
+
+}  // namespace gridlens::ptx

@@ -1,0 +1,58 @@
+#include "gpu/record/job.h"
+
+#include <fmt/format.h>
+
+#include <cstdlib>
+
+#include "gpu/core/error.h"
+#include "gpu/core/text.h"
+
+namespace gridlens {
+namespace {
+
+/// The block size that __launch_bounds__ promises, if the kernel has one.
+std::optional<u64> launch_bound(const ptx::Function& kernel) {
+    constexpr std::string_view directive = ".maxntid";
+    for (const std::string& attribute : kernel.attributes) {
+        if (!attribute.starts_with(directive)) continue;
+        u64 threads = 1;
+        for (const std::string& size : split(attribute.substr(directive.size()), ',')) {
+            threads *= std::strtoull(size.c_str(), nullptr, 10);
+        }
+        return threads;
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Refusal> refusal_of(const Launch& launch, const ptx::Program& program) {
+    const ptx::Function* kernel = program.module.find_function(launch.entry);
+    if (kernel == nullptr) throw BadInput(fmt::format("There is no kernel named {}.", launch.entry));
+    if (auto refusal = refusal_of(launch.shape, ptx::static_shared_bytes(program.module, *kernel))) return refusal;
+    if (const auto bound = launch_bound(*kernel); bound && launch.shape.block.count() > *bound) {
+        return Refusal{fmt::format("The block has {}, and the kernel's __launch_bounds__ allows {}.",
+                                   counted(launch.shape.block.count(), "thread"), grouped(*bound)),
+                       "cudaErrorInvalidValue"};
+    }
+    return std::nullopt;
+}
+
+void check_limits(const Job& job) {
+    if (job.buffers.size() > most_buffers) {
+        throw Unsupported(
+            fmt::format("There are {} buffers, and Gridlens's limit is {}.", job.buffers.size(), most_buffers));
+    }
+    for (const Buffer& buffer : job.buffers) {
+        if (buffer.elements() <= most_elements) continue;
+        throw Unsupported(fmt::format("{} would have {} elements, and Gridlens's limit is {} in a buffer.", buffer.name,
+                                      grouped(buffer.elements()), grouped(most_elements)));
+    }
+    for (const Launch& launch : job.launches) {
+        if (launch.shape.threads() <= most_threads || refusal_of(launch, *job.program)) continue;
+        throw Unsupported(fmt::format("The launch has {} threads. A GPU would run it, but Gridlens's limit is {}.",
+                                      grouped(launch.shape.threads()), grouped(most_threads)));
+    }
+}
+
+}  // namespace gridlens

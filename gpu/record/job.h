@@ -1,0 +1,70 @@
+// What an engine is asked to run: buffers, and launches over them in order.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpu/core/launch.h"
+#include "gpu/core/value_type.h"
+#include "gpu/ptx/program.h"
+#include "gpu/record/fill.h"
+
+namespace gridlens {
+
+inline constexpr u64 most_threads = u64{1} << 28;   ///< in one launch
+inline constexpr u64 most_elements = u64{1} << 28;  ///< in one buffer
+inline constexpr std::size_t most_buffers = 64;
+
+struct Buffer {
+    std::string name;
+    ValueType type;
+    std::vector<u64> shape;  ///< reads like a C array: {rows, cols}. A size may be 0.
+    Fill fill = Fill::Unset;
+
+    u64 elements() const {
+        u64 product = 1;
+        for (const u64 size : shape) product = saturating_mul(product, size);
+        return product;
+    }
+    u64 bytes() const { return saturating_mul(elements(), type.bytes); }
+    bool operator==(const Buffer&) const = default;
+};
+
+/// Kernels see the same pointers on both engines. Each buffer starts in the middle of its own window of addresses,
+/// so that an access far outside it is still known to be aimed at it.
+inline constexpr int window_bits = 44;
+inline constexpr u64 first_window = 0x10000;
+constexpr u64 buffer_address(u64 buffer) { return ((first_window + buffer) * 2 + 1) << (window_bits - 1); }
+
+struct Argument {
+    std::optional<std::size_t> buffer;  ///< which buffer a pointer points to
+    std::vector<std::byte> bytes;       ///< the value passed; for a pointer, buffer_address()
+    bool operator==(const Argument&) const = default;
+};
+
+struct Launch {
+    std::string entry;  ///< the kernel's PTX name
+    LaunchShape shape;
+    std::vector<Argument> arguments;
+    bool operator==(const Launch&) const = default;
+};
+
+struct Job {
+    std::shared_ptr<const ptx::Program> program;
+    std::vector<Buffer> buffers;
+    std::vector<Launch> launches;
+    std::size_t shown = 0;           ///< the launch whose cells and values the record keeps
+    u64 loop_budget = u64{1} << 22;  ///< backward branches that one thread may take before `no-progress`
+    bool operator==(const Job&) const = default;
+};
+
+/// Why a GPU would refuse this launch, its kernel's own shared memory and __launch_bounds__ included.
+std::optional<Refusal> refusal_of(const Launch& launch, const ptx::Program& program);
+
+/// Throws Unsupported, naming the limit, for a job past the limits above. Refused launches have no threads.
+void check_limits(const Job& job);
+
+}  // namespace gridlens

@@ -1,0 +1,41 @@
+// Detail on demand: runs parts of a job's shown launch again, to say what the record leaves out.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "gpu/core/control.h"
+#include "gpu/record/moment.h"
+#include "gpu/record/trace.h"
+
+namespace gridlens::sim {
+
+/// For one thread at a time, though not always the same. It stays usable after a call was cancelled.
+/// Where blocks are independent, trace(), ticks() and moment() run only the blocks they are about.
+class Replay {
+public:
+    /// `summary` is the shown launch's, from either engine. Does no work yet.
+    Replay(Job job, const LaunchSummary& summary);
+    Replay(const Replay&) = delete;
+    Replay& operator=(const Replay&) = delete;
+    ~Replay();
+
+    /// What the thread of this launch rank does when blocks run in rank order.
+    ThreadTrace trace(u64 thread, Control& control);
+
+    /// Runs the whole launch. `index` may be outside the buffer.
+    ElementThreads threads_of(std::size_t buffer, i64 index, Control& control);
+
+    /// The ticks of one wave; there is at least one.
+    std::vector<Tick> ticks(Order order, u64 wave, Control& control);
+
+    /// `time.tick` may be as large as the number of the wave's ticks; `time.wave`, with tick 0, as the number of waves.
+    /// The result depends on the arguments alone, never on earlier calls.
+    Moment moment(Order order, Time time, Control& control);
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace gridlens::sim

@@ -1,0 +1,24 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# gridlens_tests(NAME LIBRARY...): this folder's .cpp files as the program NAME_tests.
+function(gridlens_tests name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${name}_tests ${sources})
+  set_target_properties(${name}_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  target_link_libraries(${name}_tests PRIVATE gridlens_test_support GTest::gtest_main ${ARGN})
+  gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
+                       PROPERTIES TIMEOUT 600)
+endfunction()
+
+# Tests spend their time in the product's code, so they are built for a quick compile.
+add_compile_options(-O0)
+
+add_subdirectory(support)
+file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list ${lists})
+  cmake_path(GET list PARENT_PATH folder)
+  if(NOT folder MATCHES "/support$")
+    add_subdirectory(${folder})
+  endif()
+endforeach()

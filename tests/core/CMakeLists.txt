@@ -1,0 +1,1 @@
+gridlens_tests(core gridlens_core)
