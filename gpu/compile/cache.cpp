@@ -1,0 +1,86 @@
+#include "gpu/compile/cache.h"
+
+#include <fmt/format.h>
+
+#include "gpu/core/error.h"
+#include "gpu/core/files.h"
+#include "gpu/core/text.h"
+
+// An entry is the digest of all that follows; a line "c|s FINGERPRINT PATH" for each file; an empty line; the content.
+
+namespace gridlens::compile {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr std::size_t digest_size = 32;
+
+std::string line_for(const Dependency& file) {
+    return fmt::format("{} {} {}", file.by_content ? 'c' : 's', fingerprint(file), file.path.string());
+}
+
+std::optional<std::string> bytes_of(const fs::path& path) {
+    std::error_code ignored;
+    if (!fs::is_regular_file(path, ignored)) return std::nullopt;
+    try {
+        return read_file(path);
+    } catch (const BadInput&) {
+        return std::nullopt;
+    }
+}
+
+}  // namespace
+
+std::string digest(std::string_view bytes) {
+    u64 high = mix(bytes.size());
+    u64 low = mix(high);
+    for (std::size_t at = 0; at < bytes.size(); at += 8) {
+        u64 word = 0;
+        for (const char byte : bytes.substr(at, 8)) word = word << 8 | static_cast<u8>(byte);
+        high = mix(high ^ word);
+        low = mix(low + high);
+    }
+    return fmt::format("{:016x}{:016x}", high, low);
+}
+
+std::string fingerprint(const Dependency& file) {
+    if (file.by_content) {
+        const auto bytes = bytes_of(file.path);
+        return digest(bytes ? "+" + *bytes : "-");
+    }
+    std::error_code ignored;
+    return digest(fmt::format("{} {}", fs::file_size(file.path, ignored),
+                              fs::last_write_time(file.path, ignored).time_since_epoch().count()));
+}
+
+std::optional<std::string> read_entry(const fs::path& entry) {
+    const auto bytes = bytes_of(entry);
+    if (!bytes || bytes->size() < digest_size) return std::nullopt;
+    const std::string_view rest = std::string_view(*bytes).substr(digest_size);
+    const std::size_t gap = rest.find("\n\n");
+    if (!bytes->starts_with(digest(rest)) || gap == std::string_view::npos) return std::nullopt;
+    for (const std::string& line : split(rest.substr(1, gap), '\n')) {
+        constexpr std::size_t path_start = digest_size + 3;
+        if (line.size() < path_start || line != line_for({line.substr(path_start), line[0] == 'c'}))
+            return std::nullopt;
+    }
+    return std::string(rest.substr(gap + 2));
+}
+
+bool write_entry(const fs::path& entry, const std::vector<Dependency>& files, std::string_view content) {
+    std::string rest = "\n";
+    for (const Dependency& file : files) {
+        if (file.path.native().find('\n') != std::string::npos) return false;
+        rest += line_for(file) + "\n";
+    }
+    rest.append("\n").append(content);
+    std::error_code ignored;
+    fs::create_directories(entry.parent_path(), ignored);
+    try {
+        write_file(entry, digest(rest) + rest);
+        return true;
+    } catch (const std::runtime_error&) {
+        return false;
+    }
+}
+
+}  // namespace gridlens::compile

@@ -1,0 +1,28 @@
+// Compiler output on disk. An entry counts only while it is whole and the files it was made from are unchanged.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gridlens::compile {
+
+/// 32 hexadecimal digits. It guards against accidents, not forgery.
+std::string digest(std::string_view bytes);
+
+struct Dependency {
+    std::filesystem::path path;  ///< that it does not exist is a state like any other
+    bool by_content = true;      ///< false for the toolchain's many files, whose size and date are enough
+};
+
+/// Changes when the file does.
+std::string fingerprint(const Dependency& file);
+
+std::optional<std::string> read_entry(const std::filesystem::path& entry);
+
+/// Atomic. Says whether it was written.
+bool write_entry(const std::filesystem::path& entry, const std::vector<Dependency>& files, std::string_view content);
+
+}  // namespace gridlens::compile

@@ -1,0 +1,80 @@
+#include "gpu/compile/compiler.h"
+
+#include <fmt/format.h>
+
+#include "gpu/compile/cache.h"
+#include "gpu/compile/nvcc.h"
+#include "gpu/compile/workshop.h"
+#include "gpu/core/files.h"
+#include "gpu/core/text.h"
+#include "gpu/ptx/parse.h"
+
+namespace gridlens::compile {
+namespace fs = std::filesystem;
+namespace {
+
+/// Raise it when the same source and options come to give different PTX.
+constexpr int cache_format = 1;
+
+constexpr const char* output_name = "gridlens_output.ptx";
+
+// Only -G keeps every access, guard and loop of the source. compute_75 is the oldest that CUDA 13 knows, so its PTX
+// runs on every GPU that CUDA 13 does. The seed keeps the names of file-local symbols the same from run to run.
+std::vector<std::string> ptx_options() {
+    return {"-G", "-ptx", "-arch=compute_75", "-frandom-seed=1", "-o", output_name};
+}
+
+/// With its length in front, so that no two lists of fields run together into the same text.
+std::string field(std::string_view text) { return fmt::format("{}:{}", text.size(), text); }
+
+std::string entry_name(const Source& source, const Nvcc& nvcc) {
+    std::string key = fmt::format("{} {}", cache_format, content_key(source));
+    for (const std::string& option : ptx_options()) key += field(option);
+    for (const fs::path& tool : {nvcc.path, nvcc.host_compiler})
+        key += field(tool.native()) + fingerprint({tool, false});
+    for (const fs::path& folder : source.include_folders) key += field((fs::current_path() / folder).native());
+    return digest(key) + ".ptx-cache";
+}
+
+}  // namespace
+
+std::string content_key(const Source& source) {
+    std::string key = field(source.text);
+    for (const auto& [name, value] : source.defines) key += field(name) + field(value);
+    return digest(key);
+}
+
+std::string to_ptx(const Source& source, const fs::path& cache, Control& control) {
+    const std::optional<Nvcc> nvcc = find_nvcc();
+    if (!nvcc) {
+        throw Unsupported(fmt::format(
+            "Compiling {} needs nvcc, and there is none. Put it on PATH, or set GRIDLENS_NVCC to it.", source.name));
+    }
+    const fs::path entry = cache / entry_name(source, *nvcc);
+    if (auto cached = read_entry(entry)) return std::move(*cached);
+
+    const Workshop workshop(source);
+    std::vector<std::string> options = ptx_options();
+    for (std::string& option : workshop.options()) options.push_back(std::move(option));
+    Command command = nvcc_command(*nvcc, options);
+    command.folder = workshop.folder();
+    const Outcome outcome = run_process(command, control);
+    if (outcome.status != 0 || !fs::exists(workshop.folder() / output_name)) {
+        const std::string messages = workshop.in_users_names(trimmed(outcome.output));
+        if (!messages.empty()) throw CompileError(messages);
+        throw Unsupported(fmt::format("{} ended with status {}, and gave neither PTX nor a message.",
+                                      nvcc->path.string(), outcome.status));
+    }
+    std::string ptx = workshop.without_folder(read_file(workshop.folder() / output_name));
+    const std::vector<Dependency> headers = workshop.headers();
+    if (!workshop.changed_meanwhile(headers)) write_entry(entry, headers, ptx);
+    return ptx;
+}
+
+std::shared_ptr<const ptx::Program> load_program(std::string_view ptx) {
+    auto program = std::make_shared<ptx::Program>();
+    program->module = ptx::parse(ptx, source_file_name);
+    return program;
+}
+
+}  // namespace gridlens::compile

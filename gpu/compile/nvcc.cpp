@@ -1,0 +1,63 @@
+#include "gpu/compile/nvcc.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "gpu/core/files.h"
+#include "gpu/core/text.h"
+
+namespace gridlens::compile {
+namespace fs = std::filesystem;
+namespace {
+
+bool is_program(const fs::path& path) {
+    std::error_code ignored;
+    return fs::is_regular_file(path, ignored) && ::access(path.c_str(), X_OK) == 0;
+}
+
+/// The build's own host compiler is known to suit the build's own nvcc, and no other.
+Nvcc described(const fs::path& path, const char* origin) {
+    std::error_code ignored;
+    const bool own = fs::equivalent(path, GRIDLENS_BUILD_NVCC, ignored) && is_program(GRIDLENS_BUILD_HOST_COMPILER);
+    return {fs::absolute(path), own ? GRIDLENS_BUILD_HOST_COMPILER : "", origin};
+}
+
+}  // namespace
+
+std::optional<Nvcc> find_nvcc() {
+    if (const std::string setting = environment("GRIDLENS_NVCC"); !setting.empty()) {
+        if (is_program(setting)) return described(setting, "GRIDLENS_NVCC");
+        throw BadInput(fmt::format("GRIDLENS_NVCC is set to {}, which is not a program.", setting));
+    }
+    if (is_program(GRIDLENS_BUILD_NVCC)) return described(GRIDLENS_BUILD_NVCC, "this build");
+    for (const fs::path folder : split(environment("PATH"), ':')) {
+        if (folder.is_absolute() && is_program(folder / "nvcc")) return described(folder / "nvcc", "PATH");
+    }
+    return std::nullopt;
+}
+
+Command nvcc_command(const Nvcc& nvcc, const std::vector<std::string>& options) {
+    Command command{.arguments = {nvcc.path.string()}};
+    if (!nvcc.host_compiler.empty()) command.arguments.push_back("-ccbin=" + nvcc.host_compiler.string());
+    command.arguments.insert(command.arguments.end(), options.begin(), options.end());
+    const std::string path = environment("PATH");
+    command.environment = {"PATH=" + (path.empty() ? "/usr/bin:/bin" : path), "LC_ALL=C", "TMPDIR=."};
+    if (const std::string libraries = environment("LD_LIBRARY_PATH"); !libraries.empty()) {
+        command.environment.push_back("LD_LIBRARY_PATH=" + libraries);
+    }
+    return command;
+}
+
+std::string nvcc_version(const Nvcc& nvcc) {
+    Control control;
+    const Outcome outcome = run_process(nvcc_command(nvcc, {"--version"}), control);
+    constexpr std::string_view mark = ", V";  // "release 13.0, V13.0.88"
+    const std::size_t found = outcome.output.find(mark);
+    if (outcome.status != 0 || found == std::string::npos) {
+        throw Unsupported(fmt::format("{} does not answer --version as nvcc does.", nvcc.path.string()));
+    }
+    const std::string rest = outcome.output.substr(found + mark.size());
+    return rest.substr(0, rest.find_first_not_of("0123456789."));
+}
+
+}  // namespace gridlens::compile

@@ -1,0 +1,160 @@
+#include "gpu/compile/workshop.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <fstream>
+
+#include "gpu/core/files.h"
+#include "gpu/core/text.h"
+
+namespace gridlens::compile {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr std::string_view prelude_name = "gridlens_defines.h";
+constexpr std::string_view header_list_name = "gridlens_headers.d";
+constexpr std::string_view name_characters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+
+std::string link_name(std::size_t number) { return fmt::format("gridlens_include_{}", number); }
+
+/// nvcc also hands the shell the source's full path, so an oddly named $TMPDIR is passed over.
+fs::path make_root() {
+    std::error_code ignored;
+    const std::string plain = std::string(name_characters) + "/.-";
+    for (const fs::path& parent : {fs::canonical(environment("TMPDIR"), ignored), fs::canonical("/tmp", ignored)}) {
+        if (parent.empty() || parent.native().find_first_not_of(plain) != std::string::npos) continue;
+        std::string name = parent / "gridlens-XXXXXX";
+        if (::mkdtemp(name.data()) != nullptr) return name;
+    }
+    throw Unsupported(fmt::format("cannot make a folder in /tmp for nvcc: {}", std::generic_category().message(errno)));
+}
+
+std::string prelude_for(const Source& source) {
+    std::string text = "#include <stdio.h>\n";
+    for (const auto& [name, value] : source.defines) {
+        if (name.empty() || name.find_first_not_of(name_characters) != std::string::npos ||
+            (name[0] >= '0' && name[0] <= '9')) {
+            throw BadInput(fmt::format("{:?} cannot be the name of a define.", name));
+        }
+        if (value.find_first_of("\r\n") != std::string::npos || trimmed(value).ends_with('\\')) {
+            throw BadInput(fmt::format("The value of the define {} must be one line.", name));
+        }
+        text += fmt::format("#define {} {}\n", name, value);
+    }
+    return text + "#include <assert.h>\n";  // last, so that it sees NDEBUG
+}
+
+/// Unlike write_file(), this does not wait for the disk.
+void write_scratch(const fs::path& path, std::string_view bytes) {
+    if (!(std::ofstream(path, std::ios::binary) << bytes << std::flush)) {
+        throw Unsupported(fmt::format("cannot write {}: {}", path.string(), std::generic_category().message(errno)));
+    }
+}
+
+/// One pass, so that a replacement is never replaced itself. The first pair that matches wins.
+std::string replaced(std::string_view text, const std::vector<std::pair<std::string, std::string>>& pairs) {
+    std::string result;
+    while (!text.empty()) {
+        const auto pair = std::ranges::find_if(
+            pairs, [&](const auto& each) { return text[0] == each.first[0] && text.starts_with(each.first); });
+        result += pair == pairs.end() ? text.substr(0, 1) : pair->second;
+        text.remove_prefix(pair == pairs.end() ? 1 : pair->first.size());
+    }
+    return result;
+}
+
+/// Text as nvcc spells it in a DWARF section.
+std::string as_data(std::string_view text) {
+    std::string data;
+    for (const char character : text) data += fmt::format(".b8 {}\n", int{character});
+    return data;
+}
+
+}  // namespace
+
+// The source lies deep, so that an #include "../x.h" cannot pick up what someone left in /tmp.
+Workshop::Workshop(const Source& source) : root_(make_root()), folder_(root_ / "a/b/c/d"), name_(source.name) {
+    try {
+        for (const fs::path& folder : source.include_folders) {
+            include_folders_.push_back(fs::absolute(folder.empty() ? "." : folder));
+        }
+        fill(source);
+    } catch (...) {
+        std::error_code ignored;
+        fs::remove_all(root_, ignored);
+        throw;
+    }
+}
+
+Workshop::~Workshop() {
+    std::error_code ignored;
+    fs::remove_all(root_, ignored);
+}
+
+void Workshop::fill(const Source& source) const {
+    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+    std::string_view text = source.text;
+    if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+    fs::create_directories(folder_);
+    write_scratch(folder_ / source_file_name, replaced(text, {{"\r\n", "\n"}}) + "\n");
+    write_scratch(folder_ / prelude_name, prelude_for(source));
+    for (std::size_t number = 0; number < include_folders_.size(); ++number) {
+        fs::create_directory_symlink(include_folders_[number], folder_ / link_name(number));
+    }
+}
+
+std::vector<std::string> Workshop::options() const {
+    std::vector<std::string> options = {"-include", std::string(prelude_name), "-MD", "-MF",
+                                        std::string(header_list_name)};
+    for (std::size_t number = 0; number < include_folders_.size(); ++number)
+        options.push_back("-I" + link_name(number));
+    options.emplace_back(source_file_name);
+    return options;
+}
+
+std::vector<Dependency> Workshop::headers() const {
+    std::vector<Dependency> files;
+    // After the line for the source, nvcc lists one header a line, in make's syntax.
+    const std::vector<std::string> lines = split(read_file(folder_ / header_list_name), '\n');
+    for (std::size_t line = 1; line < lines.size(); ++line) {
+        const std::string path(trimmed(replaced(lines[line] + "\n", {{" \\\n", ""}, {"\\ ", " "}})));
+        if (path.starts_with('/')) files.push_back({path, false});
+        for (std::size_t number = 0; number < include_folders_.size(); ++number) {
+            const std::string link = link_name(number) + "/";
+            if (!path.starts_with(link)) continue;
+            for (std::size_t earlier = 0; earlier <= number; ++earlier) {
+                files.push_back({include_folders_[earlier] / path.substr(link.size()), true});
+            }
+        }
+    }
+    return files;
+}
+
+bool Workshop::changed_meanwhile(const std::vector<Dependency>& headers) const {
+    std::error_code ignored;
+    const fs::file_time_type start = fs::last_write_time(folder_ / source_file_name, ignored);
+    return std::ranges::any_of(headers, [&](const Dependency& header) {
+        const fs::file_time_type written = fs::last_write_time(header.path, ignored);
+        return written > start && written <= fs::file_time_type::clock::now();
+    });
+}
+
+std::string Workshop::in_users_names(std::string_view messages) const {
+    std::vector<std::pair<std::string, std::string>> pairs = {
+        {folder_.string() + "/", ""}, {std::string(source_file_name), name_}, {std::string(prelude_name), "<defines>"}};
+    for (std::size_t number = 0; number < include_folders_.size(); ++number) {
+        pairs.emplace_back(link_name(number) + "/", (include_folders_[number] / "").lexically_normal().string());
+    }
+    return replaced(messages, pairs);
+}
+
+std::string Workshop::without_folder(std::string_view ptx) const {
+    const std::string& path = folder_.native();
+    // DWARF counts in bytes, so there the path gives way to an equally long one: ".////".
+    return replaced(ptx, {{path + "/", ""}, {as_data(path), as_data("." + std::string(path.size() - 1, '/'))}});
+}
+
+}  // namespace gridlens::compile

@@ -1,0 +1,48 @@
+// A private folder in which nvcc finds a source under fixed names. nvcc hands its arguments to a shell, which would
+// run a `command` in a file's name, an include folder or a define; so none of those may be among them.
+#pragma once
+
+#include "gpu/compile/cache.h"
+#include "gpu/compile/compiler.h"
+
+namespace gridlens::compile {
+
+/// What the user's source is called in the PTX.
+inline constexpr std::string_view source_file_name = "gridlens_source.cu";
+
+/// The folder is removed with this object.
+class Workshop {
+public:
+    /// Throws BadInput for a define that is not one.
+    explicit Workshop(const Source& source);
+    Workshop(const Workshop&) = delete;
+    Workshop& operator=(const Workshop&) = delete;
+    ~Workshop();
+
+    /// Where to run nvcc.
+    const std::filesystem::path& folder() const { return folder_; }
+
+    /// The options that name the source, its defines and its include folders, and ask for the list of headers.
+    std::vector<std::string> options() const;
+
+    /// After nvcc: the headers that it read, and the places where a new header would hide one of them.
+    std::vector<Dependency> headers() const;
+
+    /// Whether a header of the user's changed while nvcc ran, so that the output may be of either version.
+    bool changed_meanwhile(const std::vector<Dependency>& headers) const;
+
+    /// nvcc's messages, with the user's names for the files.
+    std::string in_users_names(std::string_view messages) const;
+
+    /// The PTX without this folder's path.
+    std::string without_folder(std::string_view ptx) const;
+
+private:
+    void fill(const Source& source) const;
+
+    std::filesystem::path root_, folder_;
+    std::string name_;
+    std::vector<std::filesystem::path> include_folders_;
+};
+
+}  // namespace gridlens::compile
