@@ -20,10 +20,12 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wn
 find_package(CUDAToolkit 13 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
+find_package(glad REQUIRED)
+find_package(glfw3 REQUIRED)
 
 # Each folder is one target, and uses only those before it.
 foreach(folder gpu/core gpu/ptx gpu/record gpu/check gpu/compile gpu/sim gpu/device gpu/analysis
-               app/resources app/document app/picture app/figure app/render app/ui app/cli)
+               app/resources app/scene app/precompile app/document app/picture app/figure app/render app/ui app/cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

@@ -1,0 +1,1 @@
+gridlens_module(render gridlens_record glad::glad)
