@@ -74,6 +74,7 @@ std::string to_ptx(const Source& source, const fs::path& cache, Control& control
 std::shared_ptr<const ptx::Program> load_program(std::string_view ptx) {
     auto program = std::make_shared<ptx::Program>();
     program->module = ptx::parse(ptx, source_file_name);
+    program->debug = ptx::read_debug_info(program->module);
     return program;
 }
 

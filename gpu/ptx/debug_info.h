@@ -30,6 +30,9 @@ struct SourceVariable {
     bool is_parameter = false;
     std::string scope_begin, scope_end;  ///< the labels around its lexical block; empty for the whole function
     std::vector<Home> homes;
+    std::vector<u64> pointee_extents;  ///< {8} for float (*)[8]
+    bool is_reference = false;         ///< it is described as the pointer that it is underneath
+    bool is_inlined = false;  ///< a parameter or local of a __forceinline__ function of the user's, called from here
 };
 
 struct SourceFunction {
