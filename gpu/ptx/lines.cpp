@@ -1,12 +1,11 @@
 #include "gpu/ptx/lines.h"
 
-#include <set>
-
 namespace gridlens::ptx {
-namespace {
 
 bool is_glue(const Instruction& instruction) {
-    return instruction.opcode == "mov" || (instruction.opcode == "bra" && !instruction.guard);
+    const std::string& opcode = instruction.opcode;
+    return opcode == "mov" || opcode == "bra" || opcode == "ret" || (opcode == "not" && instruction.has("pred")) ||
+           (opcode == "st" && instruction.has("param"));
 }
 
 std::set<std::string> branch_targets(const Function& function) {
@@ -24,22 +23,6 @@ std::set<std::string> branch_targets(const Function& function) {
     }
     return targets;
 }
-
-/// Steps back over the `{` and the declarations that lead up to a statement.
-std::size_t outside_scope(const Function& function, std::size_t at) {
-    std::size_t found = at;
-    for (; at > 0; --at) {
-        const Statement& before = function.body[at - 1];
-        if (std::holds_alternative<OpenScope>(before)) {
-            found = at - 1;
-        } else if (!std::holds_alternative<Variable>(before)) {
-            break;
-        }
-    }
-    return found;
-}
-
-}  // namespace
 
 std::vector<u32> counted_lines(const Module& module, const Function& function) {
     std::vector<u32> lines(function.body.size());
@@ -67,12 +50,23 @@ std::vector<u32> line_marks(const Module& module, const Function& function) {
     const std::set<std::string> targets = branch_targets(function);
     std::vector<u32> marks(lines.size());
     u32 marked = 0;
+    std::optional<std::size_t> scope;  // the latest `{`, until something in it may be skipped or is marked
     for (std::size_t at = 0; at < lines.size(); ++at) {
-        const auto* label = std::get_if<Label>(&function.body[at]);
-        if (label != nullptr && targets.contains(label->name)) marked = 0;
-        if (lines[at] == 0 || lines[at] == marked) continue;
-        marked = lines[at];
-        marks[outside_scope(function, at)] = marked;
+        const Statement& statement = function.body[at];
+        const auto* label = std::get_if<Label>(&statement);
+        const auto* instruction = std::get_if<Instruction>(&statement);
+        if (std::holds_alternative<OpenScope>(statement) && !scope) scope = at;
+        if (label != nullptr && targets.contains(label->name)) {
+            marked = 0;
+            scope.reset();
+        }
+        if (lines[at] != 0 && lines[at] != marked) {
+            marked = lines[at];
+            marks[scope.value_or(at)] = marked;
+            scope.reset();
+        }
+        if (std::holds_alternative<CloseScope>(statement) || (instruction != nullptr && instruction->guard))
+            scope.reset();
     }
     return marks;
 }

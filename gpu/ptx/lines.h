@@ -1,15 +1,23 @@
 // Which instructions stand for a line of the user's source. Both engines count a line's threads by this rule.
 //
-// nvcc gives the `mov` and `bra` that close a loop or a branch the location of whatever was printed before them, so
-// a `mov` and an unconditional `bra` do not count. The exception is a run of one location that has nothing else
-// (`return;`, `break;`, `x = y;`): its first instruction counts.
+// nvcc gives the *glue* that closes a loop, a branch, an `&&` or a function the location of whatever was printed
+// before it, so glue does not count. The exception is a run of one location that has nothing else (`return;`,
+// `break;`, `x = y;`): its first instruction counts.
 #pragma once
 
+#include <set>
+#include <string>
 #include <vector>
 
 #include "gpu/ptx/module.h"
 
 namespace gridlens::ptx {
+
+/// `mov`, `bra`, `ret`, `not.pred` and `st.param`.
+bool is_glue(const Instruction& instruction);
+
+/// The labels that the function may jump to. The others are only there for DWARF.
+std::set<std::string> branch_targets(const Function& function);
 
 /// For each statement of the body: the user's line that it counts for, or 0.
 std::vector<u32> counted_lines(const Module& module, const Function& function);
