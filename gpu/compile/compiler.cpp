@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 namespace {
 
 /// Raise it when the same source and options come to give different PTX.
-constexpr int cache_format = 1;
+constexpr int cache_format = 3;
 
 constexpr const char* output_name = "gridlens_output.ptx";
 

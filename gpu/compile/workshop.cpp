@@ -69,8 +69,22 @@ std::string replaced(std::string_view text, const std::vector<std::pair<std::str
 /// Text as nvcc spells it in a DWARF section.
 std::string as_data(std::string_view text) {
     std::string data;
-    for (const char character : text) data += fmt::format(".b8 {}\n", int{character});
+    for (const char character : text) data += fmt::format("{}{}", data.empty() ? "" : ",", int{character});
     return data;
+}
+
+/// nvcc wraps a long string of data over several lines.
+std::string with_strings_unwrapped(std::string_view ptx) {
+    constexpr std::string_view data = ".b8 ";
+    std::string text;
+    bool in_string = false;
+    for (const std::string& line : split(ptx, '\n')) {
+        const bool continues = in_string && line.starts_with(data);
+        if (continues) text.back() = ',';
+        text.append(line, continues ? data.size() : 0).append("\n");
+        in_string = line.starts_with(data) && line.find(',') != std::string::npos;
+    }
+    return text;
 }
 
 }  // namespace
@@ -154,7 +168,17 @@ std::string Workshop::in_users_names(std::string_view messages) const {
 std::string Workshop::without_folder(std::string_view ptx) const {
     const std::string& path = folder_.native();
     // DWARF counts in bytes, so there the path gives way to an equally long one: ".////".
-    return replaced(ptx, {{path + "/", ""}, {as_data(path), as_data("." + std::string(path.size() - 1, '/'))}});
+    std::vector<std::pair<std::string, std::string>> pairs = {
+        {path + "/", ""}, {as_data(path), as_data("." + std::string(path.size() - 1, '/'))}};
+    // The names of file-local symbols hold a hash of the path, in front of the file's name.
+    constexpr std::size_t hash_size = 8;
+    const std::string file = fmt::format("_{}_{}", source_file_name.size(), fs::path(source_file_name).stem().string());
+    if (const std::size_t at = ptx.find(file); at != std::string_view::npos && at >= hash_size) {
+        const std::string hashed = std::string(ptx.substr(at - hash_size, hash_size)) + file;
+        const std::string plain = std::string(hash_size, '0') + file;
+        pairs.insert(pairs.end(), {{hashed, plain}, {as_data(hashed), as_data(plain)}});
+    }
+    return replaced(with_strings_unwrapped(ptx), pairs);
 }
 
 }  // namespace gridlens::compile

@@ -26,6 +26,7 @@ struct SourceVariable {
     ValueType type;                    ///< of one element, in an array; a pointer is one Pointer scalar
     std::vector<u64> extents;          ///< {4, 8} for float[4][8]; {0} for float[]; empty if not an array
     std::optional<ValueType> pointee;  ///< for a pointer; void has 0 bytes; the innermost element of float (*)[8]
+    // A struct that no device code looks into has 0 bytes too: nvcc leaves its members out.
     bool points_to_const = false;
     bool is_parameter = false;
     std::string scope_begin, scope_end;  ///< the labels around its lexical block; empty for the whole function

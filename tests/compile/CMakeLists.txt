@@ -1,0 +1,1 @@
+gridlens_tests(compile gridlens_compile)

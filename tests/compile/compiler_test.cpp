@@ -1,0 +1,187 @@
+#include "gpu/compile/compiler.h"
+
+#include <gmock/gmock.h>
+
+#include <cstdlib>
+#include <thread>
+
+#include "gpu/compile/process.h"
+#include "gpu/core/files.h"
+#include "gpu/core/text.h"
+#include "tests/support/folders.h"
+
+namespace gridlens::compile {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+using testing::ThrowsMessage;
+
+const std::string store = "__global__ void k(int* c) { c[0] = VALUE; }";
+
+class Compile : public testing::Test {
+protected:
+    std::string ptx(const Source& source) { return to_ptx(source, cache_, control_); }
+
+    void set(const char* name, const std::string& value) {
+        settings_.try_emplace(name, environment(name));
+        ::setenv(name, value.c_str(), 1);
+    }
+
+    void TearDown() override {
+        for (const auto& [name, value] : settings_) {
+            ::unsetenv(name.c_str());
+            if (!value.empty()) ::setenv(name.c_str(), value.c_str(), 1);
+        }
+    }
+
+    fs::path script(const std::string& commands) {
+        const fs::path path = scratch_.write("script", "#!/bin/sh\n" + commands + "\n");
+        fs::permissions(path, fs::perms::owner_all);
+        return path;
+    }
+
+    /// Whether the cache holds it: a cancelled compile cannot start nvcc.
+    bool is_cached(const Source& source) {
+        Control cancelled;
+        cancelled.cancel();
+        try {
+            return !to_ptx(source, cache_, cancelled).empty();
+        } catch (const Cancelled&) {
+            return false;
+        }
+    }
+
+    test::Scratch scratch_;
+    fs::path cache_ = scratch_.path() / "cache";
+    Control control_;
+    std::map<std::string, std::string> settings_;
+};
+
+TEST_F(Compile, TakesABareKernelWithAByteOrderMarkAndCrlf) {
+    const auto program = load_program(
+        ptx({.text = "\xEF\xBB\xBF// one\r\n\r\n__global__ void k(int n) {\r\nassert(n);\r\nprintf(\"%d\", n);\r\n}"}));
+    EXPECT_EQ(program->debug.functions.at("_Z1ki").line, 3U);
+    EXPECT_EQ(program->debug.functions.at("_Z1ki").file, program->module.user_file);
+}
+
+TEST_F(Compile, GivesTheSamePtxEachTimeAndLeavesNothingBehind) {
+    const fs::path temporary = scratch_.path() / "tmp";
+    fs::create_directory(temporary);
+    set("TMPDIR", temporary);
+    set("NVCC_PREPEND_FLAGS", "--no-such-option");
+    set("NVCC_CCBIN", "/no/such/compiler");
+    const Source source{.text = "namespace { __device__ int n; } __global__ void k() { assert(atomicAdd(&n, 1)); }"};
+    const std::string first = ptx(source);
+    fs::remove_all(cache_);
+    EXPECT_TRUE(ptx(source) == first);
+    EXPECT_THAT(first, Not(HasSubstr(temporary.string())));
+    EXPECT_TRUE(fs::is_empty(temporary));
+}
+
+TEST_F(Compile, NamesAndDefinesAreOnlyText) {
+    const std::string touch = "touch " + (scratch_.path() / "ran").string();
+    const std::string odd = "a b'\"$(" + touch + ")`" + touch + "`;#$x";
+    scratch_.write(odd + "/odd $ name#.h", "#define VALUE (40000 + sizeof(TEXT) * 0 + MORE)");
+    set("TMPDIR", scratch_.path() / odd);
+    const Source source = {odd + ".CU",
+                           "#include \"odd $ name#.h\"\n" + store,
+                           {scratch_.path() / odd},
+                           {{"TEXT", "\"$(" + touch + ") `" + touch + "`\""}, {"MORE", "1 + 2"}}};
+    EXPECT_THAT(ptx(source), HasSubstr("40003"));
+    EXPECT_FALSE(fs::exists(scratch_.path() / "ran"));
+    EXPECT_TRUE(is_cached(source));
+    scratch_.write(odd + "/odd $ name#.h", "#define VALUE 1");
+    EXPECT_FALSE(is_cached(source));
+}
+
+TEST_F(Compile, RefusesDefinesThatAreNotOne) {
+    for (const auto& [name, value] : std::map<std::string, std::string>{
+             {"", "1"}, {"1A", "1"}, {"A B", "1"}, {"$(x)", "1"}, {"A", "1\n#include <x>"}, {"B", "1\\"}}) {
+        EXPECT_THAT([&] { ptx({.text = store, .defines = {{name, value}}}); },
+                    ThrowsMessage<BadInput>(HasSubstr("define")));
+    }
+}
+
+TEST_F(Compile, TheCacheFollowsTextDefinesAndHeaders) {
+    scratch_.write("second/outer.h", "#include \"../inner.h\"");
+    const fs::path inner = scratch_.write("inner.h", "#define VALUE 41111");
+    const Source source{.text = "#include <outer.h>\n" + store,
+                        .include_folders = {scratch_.path() / "first", scratch_.path() / "second"}};
+    EXPECT_THAT(ptx(source), HasSubstr("41111"));
+    EXPECT_TRUE(is_cached(source));
+    EXPECT_TRUE(is_cached({"renamed.cu", source.text, source.include_folders}));
+    EXPECT_FALSE(is_cached({source.name, source.text + " ", source.include_folders}));
+    EXPECT_FALSE(is_cached({source.name, source.text, source.include_folders, {{"A", "1"}}}));
+
+    const fs::file_time_type date = fs::last_write_time(inner);
+    fs::last_write_time(scratch_.write("inner.h", "#define VALUE 42222"), date);
+    EXPECT_THAT(ptx(source), HasSubstr("42222"));
+    scratch_.write("first/outer.h", "#define VALUE 43333");
+    EXPECT_THAT(ptx(source), HasSubstr("43333"));
+    set("GRIDLENS_NVCC", script("exit 1"));
+    EXPECT_FALSE(is_cached(source));
+}
+
+TEST_F(Compile, ADamagedOrUnwritableCacheOnlyCostsTime) {
+    const Source source{.text = store, .defines = {{"VALUE", "41111"}}};
+    const std::string good = ptx(source);
+    const fs::path entry = fs::directory_iterator(cache_)->path();
+    const std::string bytes = read_file(entry);
+    for (const std::string& damaged : {std::string(), bytes.substr(0, 20), bytes.substr(0, bytes.size() - 1),
+                                       std::string(bytes).replace(bytes.rfind("41111"), 1, "5")}) {
+        write_file(entry, damaged);
+        EXPECT_FALSE(is_cached(source));
+    }
+    EXPECT_TRUE(ptx(source) == good);
+    EXPECT_TRUE(is_cached(source));
+    // Permissions do not stop root, but a file in the folder's place does.
+    EXPECT_TRUE(to_ptx(source, scratch_.write("file", "") / "cache", control_) == good);
+}
+
+TEST_F(Compile, ErrorsUseTheUsersNamesAndLines) {
+    const fs::path header = scratch_.write("headers/bad.h", "\nint broken = missing;");
+    EXPECT_THAT([&] { ptx({"my add.cu", "#include \"bad.h\"\n\n" + store, {header.parent_path()}}); },
+                ThrowsMessage<CompileError>(AllOf(HasSubstr("my add.cu(3): error: identifier \"VALUE\""),
+                                                  HasSubstr(header.string() + "(2)"), Not(HasSubstr("gridlens_")))));
+}
+
+TEST_F(Compile, SaysWhatIsWrongWithNvcc) {
+    set("GRIDLENS_NVCC", "");
+    EXPECT_EQ(find_nvcc().value().origin, "this build");
+    EXPECT_THAT(nvcc_version(*find_nvcc()), testing::MatchesRegex("[0-9]+\\.[0-9]+\\.[0-9]+"));
+    set("GRIDLENS_NVCC", scratch_.path() / "missing");
+    EXPECT_THAT([&] { ptx({}); }, ThrowsMessage<BadInput>(HasSubstr("missing, which is not a program")));
+    set("GRIDLENS_NVCC", script("exit 0"));
+    EXPECT_THAT([&] { ptx({}); }, ThrowsMessage<Unsupported>(HasSubstr("neither PTX nor a message")));
+    EXPECT_THROW(nvcc_version(*find_nvcc()), Unsupported);
+}
+
+TEST_F(Compile, ContentKeysKeepTheirFieldsApart) {
+    EXPECT_NE(content_key({.defines = {{"AB", "C"}}}), content_key({.defines = {{"A", "BC"}}}));
+    EXPECT_EQ(content_key({"a.cu", store, {"/a"}}), content_key({"b.cu", store, {"/b"}}));
+}
+
+TEST_F(Compile, CancellingEndsTheProgramsThatNvccStarted) {
+    const fs::path note = scratch_.path() / "child";
+    set("GRIDLENS_NVCC", script("sleep 900 & echo $! > draft; cp draft " + note.string() + ".0; mv " + note.string() +
+                                ".0 " + note.string() + "; wait"));
+    const std::jthread canceller([&] {
+        while (!fs::exists(note)) std::this_thread::sleep_for(std::chrono::milliseconds(5));
+        control_.cancel();
+    });
+    EXPECT_THROW(ptx({}), Cancelled);
+    // A process that has ended has no program file, reaped or not. One that lives on makes the test time out.
+    const fs::path program = fs::path("/proc") / trimmed(read_file(note)) / "exe";
+    for (std::error_code gone; fs::exists(program, gone);) std::this_thread::sleep_for(std::chrono::milliseconds(5));
+}
+
+TEST_F(Compile, AProgramIsStoppedAtTheTimeLimit) {
+    const Command endless{.arguments = {script("while :; do :; done")}, .time_limit = std::chrono::seconds(0)};
+    EXPECT_THAT([&] { run_process(endless, control_); }, ThrowsMessage<Unsupported>(HasSubstr("limit of 0 seconds")));
+}
+
+}  // namespace
+}  // namespace gridlens::compile
