@@ -1,5 +1,6 @@
 // A thread's source lines with its own values put in: "i = 2 × 256 + 5 = 517".
-// Every value and every outcome comes from the trace; nothing is evaluated from the text.
+// Every value and every outcome comes from the trace. The text is evaluated only to check a line: one that would not
+// add up is shown as the source has it, without values.
 #pragma once
 
 #include <optional>

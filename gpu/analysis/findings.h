@@ -41,6 +41,9 @@ std::string_view name_of(ThreadState state);
 std::string_view name_of(Operation operation);
 std::string_view name_of(Severity severity);
 
+/// False if a launch was refused or stopped. `unwritten` is then not judged: it would only echo that fault.
+bool ran_to_the_end(const Record& record);
+
 /// The names of the findings that were looked for.
 std::vector<std::string> checks_of(const Record& record);
 

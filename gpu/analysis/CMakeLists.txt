@@ -1,0 +1,1 @@
+gridlens_module(analysis gridlens_record)

@@ -1,0 +1,77 @@
+// The report's words, and the list of what was checked.
+#include <array>
+
+#include "gpu/analysis/findings.h"
+
+namespace gridlens::analysis {
+namespace {
+
+constexpr std::array<std::pair<FindingKind, std::string_view>, 7> kinds = {{
+    {FindingKind::InvalidLaunch, "invalid-launch"},
+    {FindingKind::OutOfBounds, "out-of-bounds"},
+    {FindingKind::Unwritten, "unwritten"},
+    {FindingKind::WriteRace, "write-race"},
+    {FindingKind::Misaligned, "misaligned"},
+    {FindingKind::Assertion, "assertion"},
+    {FindingKind::NoProgress, "no-progress"},
+}};
+
+}  // namespace
+
+std::string_view name_of(FindingKind kind) {
+    for (const auto& [each, name] : kinds) {
+        if (each == kind) return name;
+    }
+    return {};
+}
+
+std::optional<FindingKind> finding_kind_named(std::string_view name) {
+    for (const auto& [kind, each] : kinds) {
+        if (each == name) return kind;
+    }
+    return std::nullopt;
+}
+
+std::string_view name_of(MemorySpace space) {
+    constexpr std::array names = {"global", "shared", "local", "constant"};
+    return names.at(static_cast<std::size_t>(space));
+}
+
+std::string_view name_of(ThreadState state) {
+    constexpr std::array names = {"masked", "other", "reads", "writes", "out-of-bounds", "not-run"};
+    return names.at(static_cast<std::size_t>(state));
+}
+
+std::string_view name_of(Operation operation) {
+    constexpr std::array names = {"read", "write", "atomic"};
+    return names.at(static_cast<std::size_t>(operation));
+}
+
+std::string_view name_of(Severity severity) { return severity == Severity::Error ? "error" : "warning"; }
+
+bool ran_to_the_end(const Record& record) {
+    for (const LaunchSummary& launch : record.launches) {
+        if (launch.refusal || launch.threads.not_run != 0) return false;
+        for (const Fault& fault : launch.faults) {
+            if (fault.kind == FindingKind::NoProgress || fault.kind == FindingKind::Assertion) return false;
+        }
+    }
+    return true;
+}
+
+std::vector<std::string> checks_of(const Record& record) {
+    std::vector<std::string> names;
+    for (const auto& [kind, name] : kinds) {
+        if (kind != FindingKind::Unwritten || ran_to_the_end(record)) names.emplace_back(name);
+    }
+    return names;
+}
+
+std::string not_checked(const Record& record) {
+    std::string text = "Not checked: ";
+    if (!ran_to_the_end(record)) text += "unwritten elements, ";
+    if (!record.shared_races) text += "races in shared memory, ";
+    return text + "read-write races, barriers, uninitialized reads and whether the values are right.";
+}
+
+}  // namespace gridlens::analysis

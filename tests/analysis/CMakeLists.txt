@@ -1,0 +1,1 @@
+gridlens_tests(analysis gridlens_analysis)
