@@ -1,0 +1,1 @@
+gridlens_module(check gridlens_record)

@@ -1,0 +1,28 @@
+// Gathers the blocked accesses of one kind, aimed at one array, into a fault and the cells outside the array.
+#pragma once
+
+#include "gpu/record/events.h"
+
+namespace gridlens::check {
+
+class Blocked {
+public:
+    /// `kind` is OutOfBounds or Misaligned.
+    explicit Blocked(FindingKind kind) { example_.kind = kind; }
+
+    void add(const WarpPlace& warp, const WarpAccess& access, const Array& array);
+
+    /// By index, each once.
+    const std::vector<OutsideCell>& cells();
+    void report(const Array& array, std::vector<Fault>& faults);
+
+private:
+    void merge();
+
+    Fault example_;
+    /// Appended to, and merged each time it doubles: a map would need three times the memory.
+    std::vector<OutsideCell> cells_;
+    std::size_t merged_ = 0;
+};
+
+}  // namespace gridlens::check

@@ -1,0 +1,99 @@
+// What a running launch tells its checks, a warp at a time. A set of lanes is a u32 with a bit for each.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "gpu/record/record.h"
+
+namespace gridlens {
+
+/// Something that an address can be aimed at: a buffer, a variable, a thread's stack, or nothing at all.
+struct Array {
+    std::string name;
+    MemorySpace space = MemorySpace::Global;
+    std::optional<std::size_t> buffer;
+    ValueType type;  ///< of one element; it has 0 bytes where it is not known
+    u64 bytes = 0;
+    std::vector<u64> extents;
+
+    u64 elements() const { return type.bytes == 0 ? 0 : bytes / type.bytes; }
+};
+
+struct WarpPlace {
+    u32 slot = 0;  ///< which of the blocks in flight
+    u32 block = 0, warp = 0;
+    u32 first_thread = 0;  ///< the launch rank of lane 0
+    u32 lanes = 0;         ///< those that are threads
+    u32 sm = 0;
+};
+
+/// The lanes of one instruction that aim at one array. Accesses within a thread's own stack are not reported.
+struct WarpAccess {
+    u32 array = 0;
+    Operation operation = Operation::Read;
+    u32 bytes = 0;  ///< for each lane
+    u32 line = 0;
+    u32 done = 0, outside = 0, misaligned = 0;  ///< lanes; the last two were blocked
+    std::array<i64, warp_size> offsets;         ///< from the array's start
+    const std::byte* values = nullptr;          ///< what was loaded or stored, lane after lane
+    const std::byte* before = nullptr;          ///< what a store or an atomic replaced, likewise
+
+    u32 lanes() const { return done | outside | misaligned; }
+};
+
+/// The elements that one lane's access covers.
+struct IndexRange {
+    i64 first = 0, last = 0;
+};
+
+inline u32 element_bytes(const Array& array, const WarpAccess& access) {
+    return array.type.bytes != 0 ? array.type.bytes : access.bytes;
+}
+
+inline IndexRange covered(i64 offset, u32 bytes, u32 element_bytes) {
+    const i64 end = offset + bytes - 1;
+    if ((element_bytes & (element_bytes - 1)) != 0)
+        return {floor_div(offset, element_bytes), floor_div(end, element_bytes)};
+    const int shift = std::countr_zero(element_bytes);
+    return {offset >> shift, end >> shift};
+}
+
+constexpr u32 first_lane(u32 lanes) { return static_cast<u32>(std::countr_zero(lanes)); }
+constexpr bool has_lane(u32 lanes, u32 lane) { return (lanes >> lane & 1) != 0; }
+
+/// For `for (const u32 lane : EachLane(lanes))`.
+class EachLane {
+public:
+    explicit constexpr EachLane(u32 lanes) : left_(lanes) {}
+    constexpr EachLane begin() const { return *this; }
+    static constexpr EachLane end() { return EachLane(0); }
+    constexpr u32 operator*() const { return first_lane(left_); }
+    constexpr void operator++() { left_ &= left_ - 1; }
+    bool operator==(const EachLane&) const = default;
+
+private:
+    u32 left_;
+};
+
+class Listener {
+public:
+    virtual ~Listener() = default;
+
+    virtual void block_begins(u32 /*slot*/) {}
+    virtual void warp_begins(const WarpPlace& /*warp*/) {}
+    virtual void accessed(const WarpPlace& /*warp*/, const WarpAccess& /*access*/) {}
+    virtual void printed(const WarpPlace& /*warp*/, u32 /*lane*/, const std::string& /*text*/) {}
+    /// The block's threads have all reached a barrier, or exited.
+    virtual void block_synced(u32 /*slot*/) {}
+    virtual void lanes_synced(const WarpPlace& /*warp*/, u32 /*lanes*/) {}
+    /// An assertion, or no progress.
+    virtual void failed(const Fault& /*fault*/) {}
+    /// Also sent when the launch is stopped. `lanes[i]` ran code on `lines[i]`.
+    virtual void warp_ends(const WarpPlace& /*warp*/, std::span<const u32> /*lines*/, std::span<const u32> /*lanes*/) {}
+};
+
+}  // namespace gridlens

@@ -1,0 +1,1 @@
+gridlens_module(sim gridlens_check)

@@ -1,0 +1,244 @@
+// Loads, stores and atomics. Each is checked against the array that it is aimed at, and told to the listeners.
+#include <algorithm>
+
+#include "gpu/sim/addresses.h"
+#include "gpu/sim/machine.h"
+#include "gpu/sim/opcodes.h"
+
+namespace gridlens::sim {
+namespace {
+
+constexpr u32 widest_access = 16;
+
+/// One instruction's data, lane after lane.
+using Data = std::array<std::byte, std::size_t{warp_size} * widest_access>;
+
+struct Transfer {
+    Operation operation = Operation::Read;
+    u32 bytes = 0;
+    Row<u64> addresses;
+    Data values, before;
+};
+
+/// With a constant size, a copy is one instruction.
+void copy_bytes(void* to, const void* from, u32 bytes) {
+    if (bytes == 4) {
+        std::memcpy(to, from, 4);
+    } else if (bytes == 8) {
+        std::memcpy(to, from, 8);
+    } else {
+        std::memcpy(to, from, bytes);
+    }
+}
+
+void find_addresses(const Op& op, const Context& context, Row<u64>& addresses) {
+    if (op.address.width == Width::Wide) {
+        std::memcpy(addresses.data(), context.words(op.address), sizeof addresses);
+    } else {
+        std::copy_n(context.words(op.address), warp_size, addresses.begin());
+    }
+    if (const i64 offset = op.offset; offset != 0) {
+        for (u64& address : addresses) address += offset;
+    }
+    if (op.space == ptx::Space::Shared) std::ranges::transform(addresses, addresses.begin(), shared_to_generic);
+    if (op.space == ptx::Space::Local) std::ranges::transform(addresses, addresses.begin(), local_to_generic);
+}
+
+/// Sorts `lanes` into done, outside and misaligned.
+void judge(WarpAccess& access, u32 lanes, u64 array_bytes) {
+    const u64 bytes = access.bytes;
+    const u64 last = array_bytes - bytes;
+    // The top bit of this is set if any offset is below 0 or past `last`, and its low bits if any is misaligned.
+    u64 signs = 0, lows = 0;
+    if (lanes == ~0U) {
+        for (const i64 offset : access.offsets) {
+            signs |= last - static_cast<u64>(offset);
+            lows |= static_cast<u64>(offset);
+        }
+    }
+    if (lanes != ~0U || (signs | lows) >> 63 != 0 || (lows & (bytes - 1)) != 0) {
+        for (const u32 lane : EachLane(lanes)) {
+            const auto offset = static_cast<u64>(access.offsets[lane]);
+            if (array_bytes < bytes || offset > last) {
+                access.outside |= 1U << lane;
+            } else if ((offset & (bytes - 1)) != 0) {
+                access.misaligned |= 1U << lane;
+            }
+        }
+    }
+    access.done = lanes & ~(access.outside | access.misaligned);
+}
+
+bool is_adjacent(const WarpAccess& access) {
+    if (access.done != ~0U) return false;
+    i64 gaps = 0;
+    for (u32 lane = 1; lane < warp_size; ++lane) gaps |= access.offsets[lane] - access.offsets[lane - 1] - access.bytes;
+    return gaps == 0;
+}
+
+void move_lane(const Op& op, const Context& context, Transfer& transfer, u32 lane, std::byte* memory) {
+    const u32 bytes = transfer.bytes;
+    std::byte* const value = &transfer.values[u64{lane} * bytes];
+    if (transfer.operation == Operation::Read) {
+        copy_bytes(value, memory, bytes);
+        return;
+    }
+    copy_bytes(&transfer.before[u64{lane} * bytes], memory, bytes);
+    if (transfer.operation == Operation::Atomic) {
+        u64 old = 0;
+        copy_bytes(&old, memory, bytes);
+        const u64 next = op.formula(op, {old, context.get(op.from[0], lane), context.get(op.from[1], lane)}).first;
+        copy_bytes(value, &next, bytes);
+    }
+    copy_bytes(memory, value, bytes);
+}
+
+void move_data(const Op& op, Context& context, Transfer& transfer, const WarpAccess& access) {
+    Machine& machine = context.machine;
+    const u64 bytes = transfer.bytes;
+    const auto start = [&](i64 offset, u64 span) {
+        if (access.array < machine.first_shared_array())
+            return machine.segment(access.array).use(offset, span) + offset;
+        if (access.array == machine.last_array(LastArray::Parameters)) return machine.parameters().data() + offset;
+        return context.block.shared[access.array - machine.first_shared_array()].data() + offset;
+    };
+    if (access.array == machine.last_array(LastArray::Stack)) {
+        for (const u32 lane : EachLane(access.done)) {
+            move_lane(op, context, transfer, lane, &context.warp.stack[lane][access.offsets[lane]]);
+            if (!machine.keeps_set_bytes() || transfer.operation == Operation::Read) continue;
+            std::memset(&context.warp.stack_set[lane][access.offsets[lane]], 1, bytes);
+        }
+    } else if (transfer.operation != Operation::Atomic && is_adjacent(access)) {
+        const u64 span = bytes * warp_size;
+        std::byte* const memory = start(access.offsets[0], span);
+        const bool reads = transfer.operation == Operation::Read;
+        std::memcpy((reads ? transfer.values : transfer.before).data(), memory, span);
+        if (!reads) std::memcpy(memory, transfer.values.data(), span);
+    } else {
+        for (const u32 lane : EachLane(access.done))
+            move_lane(op, context, transfer, lane, start(access.offsets[lane], bytes));
+    }
+}
+
+/// Serves lanes whose addresses are all in one window.
+void serve(const Op& op, Context& context, Transfer& transfer, u32 lanes) {
+    Machine& machine = context.machine;
+    const u64 address = transfer.addresses[first_lane(lanes)];
+    WarpAccess access;
+    access.array = machine.array_at(address);
+    access.operation = transfer.operation;
+    access.bytes = transfer.bytes;
+    access.line = context.line(op);
+    access.values = transfer.values.data();
+    access.before = transfer.before.data();
+
+    const Array& array = machine.arrays()[access.array];
+    const bool wild = access.array == machine.last_array(LastArray::Nothing);
+    const bool stack = array.space == MemorySpace::Local;
+    const bool forbidden = array.space == MemorySpace::Constant && transfer.operation != Operation::Read;
+    const u64 origin = wild ? 0 : window_origin(window_of(address));
+    for (u32 lane = 0; lane < warp_size; ++lane) {
+        // Only a wild address can be so high, and sums with its offset must not overflow.
+        access.offsets[lane] = static_cast<i64>((transfer.addresses[lane] - origin) & (wild ? ~u64{0} >> 2 : ~u64{0}));
+    }
+    judge(access, lanes, stack ? context.frame->local_end : forbidden ? 0 : array.bytes);
+    move_data(op, context, transfer, access);
+    for (const u32 lane : EachLane(lanes & ~access.done)) {
+        Data& answer = transfer.operation == Operation::Read ? transfer.values : transfer.before;
+        std::memset(&answer[u64{lane} * transfer.bytes], 0, transfer.bytes);
+    }
+    if (stack || access.array == machine.last_array(LastArray::Parameters)) access.done = 0;
+    if (access.lanes() == 0) return;
+    for (Listener* listener : machine.listeners) listener->accessed(context.warp.place, access);
+}
+
+void transfer_all(const Op& op, Context& context, Transfer& transfer) {
+    find_addresses(op, context, transfer.addresses);
+    for (u32 left = context.lanes; left != 0;) {
+        const u64 first = transfer.addresses[first_lane(left)];
+        u64 differing = 0;
+        for (const u64 address : transfer.addresses) differing |= address ^ first;
+        u32 lanes = left;
+        for (const u32 lane : EachLane(window_of(differing) == 0 ? 0 : left)) {
+            if (window_of(transfer.addresses[lane] ^ first) != 0) lanes &= ~(1U << lane);
+        }
+        serve(op, context, transfer, lanes);
+        left &= ~lanes;
+    }
+}
+
+void to_registers(const Op& op, Context& context, const Data& data) {
+    const u32 size = op.type.bytes;
+    if (op.count == 1 && size == 4 && op.to[0].width == Width::Narrow) return context.put<u32>(op.to[0], data.data());
+    if (op.count == 1 && size == 8 && op.to[0].width == Width::Wide) return context.put<u64>(op.to[0], data.data());
+    for (const u32 lane : EachLane(context.lanes)) {
+        for (u32 part = 0; part < op.count; ++part) {
+            u64 bits = 0;
+            copy_bytes(&bits, &data[u64{lane * op.count + part} * size], size);
+            context.set(op.to[part], lane, extended(op.type, bits));
+        }
+    }
+}
+
+void from_registers(const Op& op, const Context& context, Data& data) {
+    const u32 size = op.type.bytes;
+    if (op.count == 1 && size >= 4 && op.from[0].width == width_of(op.type)) {
+        std::memcpy(data.data(), context.words(op.from[0]), u64{size} * warp_size);
+        return;
+    }
+    for (const u32 lane : EachLane(context.lanes)) {
+        for (u32 part = 0; part < op.count; ++part) {
+            const u64 bits = context.get(op.from[part], lane);
+            copy_bytes(&data[u64{lane * op.count + part} * size], &bits, size);
+        }
+    }
+}
+
+/// The warp looked at memory that another thread may change, and changed nothing.
+void note_poll(Context& context, const Transfer& transfer) {
+    SpinWatch& spin = context.warp.spin;
+    const u64 address = transfer.addresses[first_lane(context.lanes)];
+    if (std::ranges::find(spin.addresses, address) != spin.addresses.end()) {
+        ++spin.repeats;
+        return;
+    }
+    std::shift_right(spin.addresses.begin(), spin.addresses.end(), 1);
+    spin.addresses[0] = address;
+}
+
+}  // namespace
+
+void run_load(const Op& op, Context& context) {
+    Transfer transfer;
+    transfer.bytes = op.type.bytes * op.count;
+    transfer_all(op, context, transfer);
+    to_registers(op, context, transfer.values);
+    if (op.variant == volatile_load) note_poll(context, transfer);
+}
+
+void run_store(const Op& op, Context& context) {
+    Transfer transfer;
+    transfer.operation = Operation::Write;
+    transfer.bytes = op.type.bytes * op.count;
+    from_registers(op, context, transfer.values);
+    transfer_all(op, context, transfer);
+    if (window_of(transfer.addresses[first_lane(context.lanes)]) != local_window) context.warp.spin.repeats = 0;
+}
+
+void run_atomic(const Op& op, Context& context) {
+    Transfer transfer;
+    transfer.operation = Operation::Atomic;
+    transfer.bytes = op.type.bytes;
+    transfer.values = {};
+    transfer_all(op, context, transfer);
+    if (op.to[0]) to_registers(op, context, transfer.before);
+    for (const u32 lane : EachLane(context.lanes)) {
+        const u64 at = u64{lane} * transfer.bytes;
+        if (std::memcmp(&transfer.before[at], &transfer.values[at], transfer.bytes) == 0) continue;
+        context.warp.spin.repeats = 0;
+        return;
+    }
+    note_poll(context, transfer);
+}
+
+}  // namespace gridlens::sim

@@ -1,0 +1,42 @@
+// Adds what a Watcher needs to a user's function while it is decoded: Notes, and copies of the source variables.
+//
+// DWARF says which register holds a variable over which range of code, but nvcc's ranges follow the text and not the
+// control flow, so looking a variable up by address can give another path's value. The start of a range is reliable:
+// it comes right after an assignment. Each lane therefore keeps a copy, which is assigned there.
+#pragma once
+
+#include <set>
+
+#include "gpu/sim/decoder.h"
+
+namespace gridlens::sim {
+
+class Annotator {
+public:
+    Annotator(Decoder& decoder, const ptx::Function& function);
+
+    /// Called around each statement of the body, in order.
+    void before(std::size_t at);
+    void after(std::size_t at);
+
+private:
+    struct Assignment {
+        std::size_t local = 0;
+        const ptx::Home* home = nullptr;
+    };
+
+    void add_local(const ptx::SourceVariable& variable, const std::map<std::string, u32>& labels);
+    void assign(const Assignment& assignment);
+    void note(Note note);
+
+    Decoder& decoder_;
+    const ptx::Function& function_;
+    std::set<std::string> targets_;
+    std::multimap<std::size_t, Note> notes_;  ///< by the statement that they come before
+    /// By the label that starts the range; or by the register or the stack variable, for a home that has no range.
+    std::multimap<std::string, Assignment> assignments_;
+    std::vector<Assignment> at_entry_;
+    bool reachable_ = true;
+};
+
+}  // namespace gridlens::sim

@@ -1,0 +1,112 @@
+// Where threads wait for each other: a block's barriers, and the meetings of a warp's lanes.
+#include <algorithm>
+
+#include "gpu/sim/machine.h"
+#include "gpu/sim/opcodes.h"
+
+namespace gridlens::sim {
+namespace {
+
+const Op& op_at(const Path& path) { return path.frame->routine->ops[path.pc]; }
+
+/// Calls `each(path, op, context)` for every path of the block that waits at a barrier.
+template <class Each>
+void for_each_waiting(Machine& machine, Block& block, const Each& each) {
+    for (Warp& warp : block.warps) {
+        for (Path& path : warp.paths) {
+            if (path.wait != Wait::Barrier) continue;
+            Context context(machine, block, warp);
+            context.enter(path.frame);
+            context.lanes = path.lanes;
+            each(path, op_at(path), context);
+        }
+    }
+}
+
+struct Barrier {
+    u32 threads = 0, agreeing = 0;
+    u32 warps = 0;     ///< a bit for each
+    u64 expected = 0;  ///< threads, in whole warps; 0 for the whole block
+    bool open = false;
+};
+
+u64 barrier_number(const Op& op, const Context& context) {
+    return context.get(op.from[0], first_lane(context.lanes)) % 16;
+}
+
+}  // namespace
+
+void open_barriers(Machine& machine, Block& block) {
+    std::array<Barrier, 16> barriers{};
+    for_each_waiting(machine, block, [&](const Path& path, const Op& op, const Context& context) {
+        Barrier& barrier = barriers[barrier_number(op, context)];
+        barrier.threads += std::popcount(path.lanes);
+        if (op.from[2]) barrier.agreeing += std::popcount(path.lanes & context.predicate(op.from[2]));
+        barrier.warps |= 1U << context.warp.place.warp;
+        barrier.expected = context.get(op.from[1], first_lane(path.lanes));
+    });
+    bool any = false;
+    for (Barrier& barrier : barriers) {
+        if (barrier.threads == 0) continue;
+        // Threads that have exited count as arrived.
+        u32 live = 0;
+        const bool counted = barrier.expected != 0 && u64{warp_size} * std::popcount(barrier.warps) >= barrier.expected;
+        for (const Warp& warp : block.warps) {
+            if (!counted || has_lane(barrier.warps, warp.place.warp)) live += std::popcount(warp.live);
+        }
+        barrier.open = barrier.threads == live;
+        any |= barrier.open;
+    }
+    if (!any) return;
+    for_each_waiting(machine, block, [&](Path& path, const Op& op, Context& context) {
+        const Barrier& barrier = barriers[barrier_number(op, context)];
+        if (!barrier.open) return;
+        const auto reduction = static_cast<Reduction>(op.variant);
+        if (reduction == Reduction::Count) context.fill(op.to[0], barrier.agreeing);
+        if (reduction == Reduction::And) context.fill(op.to[0], barrier.agreeing == barrier.threads ? 1 : 0);
+        if (reduction == Reduction::Or) context.fill(op.to[0], barrier.agreeing != 0 ? 1 : 0);
+        path.wait = Wait::None;
+        ++path.pc;
+    });
+    for (Listener* listener : machine.listeners) listener->block_synced(block.warps[0].place.slot);
+}
+
+void join_meeting(const Op& op, Context& context) {
+    Meeting& meeting = context.warp.meeting;
+    meeting.present |= context.lanes;
+    for (const u32 lane : EachLane(context.lanes)) {
+        meeting.members[lane] = static_cast<u32>(context.get(op.address, lane)) | 1U << lane;
+        meeting.values[lane] = extended(op.type, context.get(op.from[0], lane));
+    }
+}
+
+void hold_meetings(Context& context) {
+    Warp& warp = context.warp;
+    Meeting& meeting = warp.meeting;
+    u32 ready = 0;
+    for (const u32 lane : EachLane(meeting.present)) {
+        const u32 members = meeting.members[lane] & warp.live;
+        if ((members & ~meeting.present) == 0) ready |= 1U << lane;
+    }
+    // A lane that waits for a wider group is in another meeting, to which these lanes will come later.
+    for (bool changed = ready != meeting.present; changed;) {
+        const u32 before = ready;
+        for (const u32 lane : EachLane(before)) {
+            if ((meeting.members[lane] & warp.live & ~ready) != 0) ready &= ~(1U << lane);
+        }
+        changed = ready != before;
+    }
+    for (std::size_t at = 0; at < warp.paths.size(); ++at) {
+        Path path = warp.paths[at];
+        if (path.wait != Wait::Meeting || (path.lanes & ready) == 0) continue;
+        context.enter(path.frame);
+        context.lanes = path.lanes & ready;
+        op_at(path).run(op_at(path), context);
+        warp.paths[at] = {path.pc + 1, context.lanes, path.frame, path.join};
+        path.lanes &= ~ready;
+        if (path.lanes != 0) warp.paths.push_back(path);
+    }
+    meeting.present &= ~ready;
+}
+
+}  // namespace gridlens::sim

@@ -1,0 +1,159 @@
+// PTX decoded for running: every name is resolved, and every instruction knows the function that runs it.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "gpu/ptx/program.h"
+#include "gpu/record/events.h"
+
+namespace gridlens::sim {
+
+/// Operands live in arrays of 32-bit words: a call's registers, the constants, and the special registers.
+enum class Bank : u8 { Frame, Constants, Warp, Block };
+
+/// A predicate is one word with a bit for each lane. The others are rows of 32 u32s or 32 u64s.
+enum class Width : u8 { None, Bit, Narrow, Wide };
+
+inline constexpr u32 narrow_words = warp_size, wide_words = 2 * warp_size;
+
+/// The narrow rows of the Warp bank and the Block bank. A Dim3 takes three.
+enum WarpRow : u8 { ThreadIndexRow = 0, WarpIdRow = 3, WarpRows };
+enum BlockRow : u8 { BlockIndexRow = 0, BlockSizeRow = 3, GridSizeRow = 6, SmRow = 9, DynamicSharedRow, BlockRows };
+
+/// The simulator has no SMs. It says that it deals blocks to this many in turn.
+inline constexpr u32 modelled_sms = 4;
+
+struct Ref {
+    u32 word = 0;
+    Bank bank = Bank::Frame;
+    Width width = Width::None;
+    bool negated = false;
+
+    explicit operator bool() const { return width != Width::None; }
+};
+
+struct Type {
+    enum class Kind : u8 { Bits, Unsigned, Signed, Float, BrainFloat, Predicate };
+    Kind kind = Kind::Bits;
+    u8 bytes = 4;
+    bool pair = false;  ///< two floats of 2 bytes, as in f16x2
+
+    u32 bits() const { return 8U * bytes; }
+    bool is_signed() const { return kind == Kind::Signed; }
+    bool is_float() const { return kind == Kind::Float || kind == Kind::BrainFloat; }
+};
+
+inline constexpr Type b32_type = {}, b64_type = {.bytes = 8}, predicate_type = {Type::Kind::Predicate, 1};
+
+/// The low `type.bytes` bytes of `bits`, extended by sign or by zeros.
+inline u64 extended(Type type, u64 bits) {
+    const u32 spare = 64 - type.bits();
+    return type.is_signed() ? static_cast<u64>(static_cast<i64>(bits << spare) >> spare) : bits << spare >> spare;
+}
+
+enum class Rounding : u8 { Nearest, Zero, Down, Up };
+
+/// What an op does to the lanes' place in the program.
+enum class Flow : u8 { Next, Branch, Call, Return, Exit, Barrier, Meet, Note };
+
+struct Op;
+struct Context;
+
+using Handler = void (*)(const Op&, Context&);
+
+/// One lane's sources, and what goes into its first two destinations.
+using Inputs = std::array<u64, 4>;
+struct Outputs {
+    u64 first = 0, second = 0;
+};
+using Formula = Outputs (*)(const Op&, const Inputs&);
+
+struct Op {
+    Handler run = nullptr;
+    Flow flow = Flow::Next;
+    u32 mark = 0;  ///< the lanes that get here have run Code::lines[mark]
+    Ref guard;
+    std::array<Ref, 4> to, from;
+    Formula formula = nullptr;
+    Type type, source_type;
+    Rounding rounding = Rounding::Nearest;
+    bool ftz = false, saturate = false;
+    u8 variant = 0;  ///< which comparison, mode or the like; the opcode gives it meaning
+    u8 count = 1;    ///< of a vector's parts
+
+    Ref address;
+    ptx::Space space = ptx::Space::Global;  ///< of the address; Global stands for generic too
+    i64 offset = 0;
+
+    u32 target = 0;  ///< the op that a Branch goes to; the number of a Call or a Note
+    u32 join = 0;    ///< the op at which a Branch's lanes meet again
+    bool backward = false;
+    u32 line = 0;  ///< the user's; 0 in a library function
+    const ptx::Instruction* source = nullptr;
+};
+
+/// A parameter or a result: wide rows in a frame, eight bytes to a row.
+struct Slot {
+    u32 word = 0, rows = 0;
+};
+
+struct Call {
+    u32 function = 0;  ///< its place in the module, unless the op's `address` holds a pointer to it
+    std::vector<Slot> arguments, results;
+};
+
+/// A place where a Watcher is told what the lanes are about to do in the user's source.
+struct Note {
+    enum class Kind : u8 { Statement, Condition };
+    Kind kind = Kind::Statement;
+    u32 line = 0, column = 0;
+    u32 statement = 0;  ///< its place in the function's body
+    Ref truth;          ///< of a Condition
+};
+
+/// A source variable of a user's function.
+struct Local {
+    const ptx::SourceVariable* source = nullptr;
+    u32 scope_begin = 0, scope_end = 0;  ///< places in the function's body
+    Ref copy, is_set;                    ///< the latest value assigned to it, if it lives in registers
+    std::optional<u32> stack_offset;     ///< from the frame's start, if it lives in local memory
+};
+
+struct Routine {
+    std::vector<Op> ops;  ///< empty for a function that the kernel cannot call
+    std::vector<Call> calls;
+    std::vector<Slot> parameters, results;
+    u32 words = 0, local_bytes = 0;
+    std::vector<Ref> cleared;  ///< registers that may be read before they are written
+    std::vector<Note> notes;
+    std::vector<Local> locals;
+};
+
+/// Code for a Watcher has Notes and keeps copies of variables. It runs in the same order as plain code.
+enum class Detail : u8 { Plain, Watched };
+
+/// A kernel and all that it may call. It points into its Program.
+struct Code {
+    std::vector<Routine> routines;  ///< one for each function of the module
+    u32 kernel = 0;
+    std::vector<u32> constants;
+    std::vector<u32> lines = {0};
+    std::vector<u32> parameter_offsets;  ///< for each of the kernel's, and one for the end
+    std::vector<Array> shared;
+    std::optional<u32> dynamic_shared;  ///< which of `shared` takes its size from the launch
+};
+
+/// Decodes on first use, and keeps the result while the program lives. Any thread may call it.
+std::shared_ptr<const Code> code_of(const std::shared_ptr<const ptx::Program>& program, const std::string& entry,
+                                    Detail detail);
+
+/// A __device__, __constant__ or __shared__ variable as the source declares it.
+Array array_of(const ptx::Program& program, const ptx::Variable& variable);
+
+/// The address of a __device__ or __constant__ variable, or of a function.
+std::optional<u64> symbol_address(const ptx::Module& module, const std::string& name);
+
+}  // namespace gridlens::sim

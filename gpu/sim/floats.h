@@ -1,0 +1,18 @@
+// Floats of every size, as doubles. A double holds each of them exactly, and has so many more digits than a float
+// that rounding a sum, product, quotient or root twice gives the same as rounding it once.
+#pragma once
+
+#include "gpu/sim/code.h"
+
+namespace gridlens::sim {
+
+/// Of the low half, in a pair. With `ftz`, a subnormal reads as zero.
+double float_value(Type type, u64 bits, bool ftz = false);
+
+/// Rounds in the host's current mode. Every NaN becomes the one that a GPU gives.
+u64 float_bits(Type type, double value);
+
+/// The same, after the op's .sat and with its .ftz.
+u64 result_bits(const Op& op, double value);
+
+}  // namespace gridlens::sim

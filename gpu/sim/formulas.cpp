@@ -1,0 +1,76 @@
+// Ops that work out each lane's result from that lane's operands alone.
+#include <cfenv>
+
+#include "gpu/sim/opcodes.h"
+#include "gpu/sim/warp.h"
+
+namespace gridlens::sim {
+
+void set_operands(Decoder& decoder, Op& op, std::string_view sources) {
+    require(decoder.instruction().operands.size() == sources.size() + 1);
+    const Type doubled = {op.type.kind, static_cast<u8>(2 * op.type.bytes)};
+    for (std::size_t at = 0; at < sources.size(); ++at) {
+        const char letter = sources[at];
+        const Type type = letter == 't'   ? op.type
+                          : letter == 's' ? op.source_type
+                          : letter == 'w' ? doubled
+                          : letter == 'p' ? predicate_type
+                                          : b32_type;
+        op.from[at] = decoder.source(decoder.operand(at + 1), type);
+    }
+    decoder.set_destinations(op);
+}
+
+void emit_formula(Decoder& decoder, Op op, std::string_view sources) {
+    set_operands(decoder, op, sources);
+    op.source = &decoder.instruction();
+    op.run = fast_handler(decoder.instruction().spelling(), op);
+    decoder.emit(op);
+}
+
+void run_formula(const Op& op, Context& context) {
+    constexpr std::array<int, 4> modes = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
+    // The formula is behind a pointer, so the compiler cannot move its arithmetic across the change of mode.
+    if (op.rounding != Rounding::Nearest) std::fesetround(modes[static_cast<u8>(op.rounding)]);
+    for (const u32 lane : EachLane(context.lanes)) {
+        Inputs inputs{};
+        for (std::size_t at = 0; at < inputs.size(); ++at) {
+            if (op.from[at]) inputs[at] = context.get(op.from[at], lane);
+        }
+        const Outputs outputs = op.formula(op, inputs);
+        context.set(op.to[0], lane, outputs.first);
+        if (op.to[1]) context.set(op.to[1], lane, outputs.second);
+    }
+    if (op.rounding != Rounding::Nearest) std::fesetround(FE_TONEAREST);
+}
+
+void run_copy(const Op& op, Context& context) {
+    const Ref to = op.to[0], from = op.from[0];
+    if (to.width != from.width) {
+        for (const u32 lane : EachLane(context.lanes)) context.set(to, lane, context.get(from, lane));
+    } else if (to.width == Width::Bit) {
+        context.set_predicate(to, context.predicate(from));
+    } else if (from.bank == Bank::Frame && from.word == to.word) {
+        return;
+    } else if (to.width == Width::Narrow) {
+        context.put<u32>(to, context.words(from));
+    } else {
+        context.put<u64>(to, context.words(from));
+    }
+}
+
+void Context::fill(Ref ref, u64 value) {
+    if (ref.width == Width::Wide) {
+        Row<u64> row;
+        row.fill(value);
+        put<u64>(ref, row.data());
+    } else if (ref.width == Width::Narrow) {
+        Row<u32> row;
+        row.fill(static_cast<u32>(value));
+        put<u32>(ref, row.data());
+    } else if (ref.width == Width::Bit) {
+        set_predicate(ref, value != 0 ? ~0U : 0);
+    }
+}
+
+}  // namespace gridlens::sim

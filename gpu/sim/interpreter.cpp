@@ -1,0 +1,214 @@
+// The loop that runs a warp's ops, and the ops that move lanes through the program.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "gpu/core/text.h"
+#include "gpu/sim/addresses.h"
+#include "gpu/sim/machine.h"
+#include "gpu/sim/opcodes.h"
+
+namespace gridlens::sim {
+namespace {
+
+/// A loop counts as spinning after this many looks at an unchanged address.
+constexpr u32 polls_before_resting = 8;
+/// A wait on a plain load cannot be told from work, so any loop gives way at each power of two from here on.
+constexpr u64 loops_before_resting = u64{1} << 16;
+constexpr u64 work_between_checks = 1 << 14;
+
+/// Counts a backward branch. False if the path may not simply go on.
+bool may_loop(const Op& op, Context& context) {
+    Warp& warp = context.warp;
+    ++warp.loops;
+    if (context.lanes == warp.live) {
+        ++warp.joint_loops;
+    } else {
+        for (const u32 lane : EachLane(context.lanes)) ++warp.own_loops[lane];
+    }
+    const u64 budget = context.machine.job().loop_budget;
+    for (const u32 lane : EachLane(warp.loops > budget ? context.lanes : 0)) {
+        if (warp.joint_loops + warp.own_loops[lane] <= budget) continue;
+        context.machine.halt(warp, 1U << lane, context.line(op), "");
+        return false;
+    }
+    const bool long_loop = warp.loops >= loops_before_resting && (warp.loops & (warp.loops - 1)) == 0;
+    if (warp.spin.repeats < polls_before_resting && !long_loop) return true;
+    warp.spin.repeats = 0;
+    return false;
+}
+
+void copy_slots(Context& context, const Frame& from, std::span<const Slot> sources,
+                std::span<const Slot> destinations) {
+    for (std::size_t at = 0; at < std::min(sources.size(), destinations.size()); ++at) {
+        for (u32 row = 0; row < std::min(sources[at].rows, destinations[at].rows); ++row) {
+            context.put<u64>(row_of(destinations[at], row), &from.words[row_of(sources[at], row).word]);
+        }
+    }
+}
+
+/// Keeps the lanes that call the same function as the first, and makes the others try again later.
+const Routine* indirect_callee(const Op& op, Context& context) {
+    const u64 pointer = context.get(op.address, first_lane(context.lanes));
+    u32 others = 0;
+    for (const u32 lane : EachLane(context.lanes)) others |= context.get(op.address, lane) != pointer ? 1U << lane : 0;
+    if (others != 0) {
+        const u32 next = context.warp.paths.back().pc;
+        diverge(context.warp, {.target = next - 1, .join = next}, others);
+        std::iter_swap(context.warp.paths.rbegin(), context.warp.paths.rbegin() + 1);
+        context.lanes &= ~others;
+    }
+    const std::vector<Routine>& routines = context.machine.code().routines;
+    const u64 number = pointer - window_origin(function_window);
+    return number < routines.size() && !routines[number].ops.empty() ? &routines[number] : nullptr;
+}
+
+void exit_lanes(Context& context) {
+    if (context.machine.watcher != nullptr) context.machine.watcher->leaving(context);
+    leave(context.warp, no_join, context.machine.frames());
+}
+
+void call(const Op& op, Context& context) {
+    Machine& machine = context.machine;
+    Warp& warp = context.warp;
+    Frame* const caller = context.frame;
+    const Call& site = caller->routine->calls[op.target];
+    const Routine* callee = op.address ? indirect_callee(op, context) : &machine.code().routines[site.function];
+    if (callee == nullptr) {
+        machine.report(FindingKind::Assertion, warp, context.lanes, context.line(op),
+                       "a call through a pointer that is not a function");
+        exit_lanes(context);
+        return;
+    }
+    Frame* const frame = machine.push_frame(warp, context.lanes, *callee, caller);
+    if (frame == nullptr) {
+        machine.halt(warp, context.lanes, context.line(op),
+                     fmt::format("its calls nest more than {} deep, or need more than {} of stack",
+                                 grouped(deepest_call), byte_size(most_stack_bytes)));
+        return;
+    }
+    frame->call = &site;
+    frame->line = context.line(op);
+    context.enter(frame);
+    copy_slots(context, *caller, site.arguments, callee->parameters);
+    Path& path = warp.paths.back();
+    path = {0, path.lanes, frame, add_join(warp, {path.pc, caller, frame, path.join, path.lanes})};
+}
+
+void return_lanes(Context& context) {
+    const Frame& frame = *context.frame;
+    if (frame.caller == nullptr) {
+        exit_lanes(context);
+        return;
+    }
+    if (context.machine.watcher != nullptr) context.machine.watcher->leaving(context);
+    context.enter(frame.caller);
+    copy_slots(context, frame, frame.routine->results, frame.call->results);
+    Warp& warp = context.warp;
+    u32 join = warp.paths.back().join;
+    while (warp.joins[join].callee == nullptr) join = warp.joins[join].parent;
+    leave(warp, join, context.machine.frames());
+}
+
+/// Runs an op after which the next path must be chosen anew. The running path's pc is already past it.
+void change_flow(const Op& op, Context& context) {
+    Warp& warp = context.warp;
+    Path& path = warp.paths.back();
+    switch (op.flow) {
+        case Flow::Call: call(op, context); break;
+        case Flow::Return: return_lanes(context); break;
+        case Flow::Exit: exit_lanes(context); break;
+        case Flow::Barrier:
+            --path.pc;
+            path.wait = Wait::Barrier;
+            break;
+        case Flow::Meet:
+            --path.pc;
+            path.wait = Wait::Meeting;
+            join_meeting(op, context);
+            break;
+        default: {
+            const bool goes_on = !op.backward || may_loop(op, context);
+            if (context.lanes == path.lanes) {
+                path.pc = op.target;
+            } else {
+                diverge(warp, op, context.lanes);
+            }
+            if (!goes_on) warp.paths.back().wait = Wait::Resting;
+        }
+    }
+}
+
+/// Runs the last path while nothing about the paths changes. False if the watcher paused it.
+bool run_path(Context& context, u32 horizon) {
+    Warp& warp = context.warp;
+    Path& path = warp.paths.back();
+    context.enter(path.frame);
+    const Op* const ops = path.frame->routine->ops.data();
+    const bool bound = path.join != no_join && warp.joins[path.join].callee == nullptr;
+    const u32 join = bound ? warp.joins[path.join].pc : ~0U;
+    const u32 lanes = path.lanes;
+    u32* const line_lanes = warp.line_lanes.data();
+    u32 pc = path.pc;
+    u64 work = 0;
+    for (; pc != join && pc < horizon; ++work) {
+        const Op& op = ops[pc++];
+        line_lanes[op.mark] |= lanes;
+        context.lanes = op.guard ? lanes & context.predicate(op.guard) : lanes;
+        if (context.lanes == 0) continue;
+        if (op.flow == Flow::Next) {
+            op.run(op, context);
+        } else if (op.flow == Flow::Branch && context.lanes == lanes && !op.backward) {
+            pc = op.target;
+        } else if (op.flow != Flow::Note) {
+            path.pc = pc;
+            context.machine.add_work(work + 1);
+            change_flow(op, context);
+            return true;
+        } else if (Watcher* watcher = context.machine.watcher; watcher != nullptr) {
+            path.pc = pc - 1;
+            if (watcher->pauses_at(path.frame->routine->notes[op.target], context)) return false;
+        }
+    }
+    path.pc = pc;
+    context.machine.add_work(work);
+    if (pc == join) leave(warp, path.join, context.machine.frames());
+    return true;
+}
+
+}  // namespace
+
+bool run_warp(Context& context, Control& control) {
+    Warp& warp = context.warp;
+    u64 checked = context.machine.work();
+    while (warp.live != 0 && !context.machine.halted()) {
+        if (warp.meeting.present != 0) hold_meetings(context);
+        if (const auto horizon = choose_path(warp)) {
+            if (!run_path(context, *horizon)) return false;
+        } else if (!release_waiting_lanes(warp)) {
+            break;
+        }
+        if (context.machine.work() - checked < work_between_checks) continue;
+        control.throw_if_cancelled();
+        checked = context.machine.work();
+    }
+    return true;
+}
+
+void refuse(const Op& op, Context& context) {
+    const ptx::Instruction& instruction = *op.source;
+    std::string what = fmt::format("the PTX instruction {}", instruction.spelling());
+    for (const ptx::Operand& operand : instruction.operands) {
+        const ptx::Function* function = context.machine.job().program->module.find_function(operand.name);
+        if (function != nullptr && !function->defined) what = fmt::format("the function {}", operand.name);
+        // Registers end in their number; special registers mostly do not.
+        const bool special =
+            operand.name.starts_with("%envreg") || (operand.name.starts_with('%') && operand.name.back() > '9');
+        if (special && instruction.opcode == "mov") what += " from " + operand.name;
+    }
+    const u32 line = context.line(op);
+    throw Unsupported(line == 0 ? fmt::format("The kernel needs {}, which the simulator lacks.", what)
+                                : fmt::format("Line {} needs {}, which the simulator lacks.", line, what));
+}
+
+}  // namespace gridlens::sim

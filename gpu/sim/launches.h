@@ -1,0 +1,37 @@
+// Runs a job's launches from start to end, one after another.
+#pragma once
+
+#include "gpu/check/recorder.h"
+#include "gpu/sim/machine.h"
+
+namespace gridlens::sim {
+
+/// What one launch leaves for the next.
+struct JobState {
+    explicit JobState(const Job& job) : memory(initial_memory(job)), touched(job.buffers.size()) {}
+
+    Memory memory;
+    std::vector<check::Touched> touched;
+    std::string output;
+};
+
+struct LaunchResult {
+    LaunchSummary summary;
+    std::shared_ptr<const Store> threads;
+};
+
+/// The part of a Control's progress bar that one piece of work fills.
+struct Progress {
+    float from = 0, to = 1;
+};
+
+/// Runs the blocks of ranks `first` up to `end`, each alone, unless the machine halts first.
+void run_blocks(Machine& machine, u64 first, u64 end, Control& control, Progress progress = {});
+
+/// Keeps thread cells only for the job's shown launch.
+LaunchResult run_launch(const Job& job, std::size_t launch, JobState& state, Control& control, Progress progress);
+
+/// Throws Unsupported if running the first `launches` launches would need more memory than this computer has.
+void require_room_for(const Job& job, std::size_t launches);
+
+}  // namespace gridlens::sim

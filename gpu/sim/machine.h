@@ -1,0 +1,108 @@
+// Runs waves of blocks of one launch, one warp's turn at a time, in the order that gpu/record/time.h describes.
+#pragma once
+
+#include "gpu/core/control.h"
+#include "gpu/sim/memory.h"
+#include "gpu/sim/paths.h"
+
+namespace gridlens::sim {
+
+inline constexpr u32 deepest_call = 1024;
+inline constexpr u32 most_stack_bytes = 512 << 10;  ///< for a thread, as on a GPU
+
+/// Follows a run at the level of the source. It needs Detail::Watched.
+class Watcher {
+public:
+    virtual ~Watcher() = default;
+
+    /// The context's lanes are at `note`. Returning true stops the turn there; the next run_turn() asks again.
+    virtual bool pauses_at(const Note& note, const Context& context) = 0;
+    /// They are about to return from the context's frame, or to exit.
+    virtual void leaving(const Context& /*context*/) {}
+};
+
+/// Every array that a launch can aim at: the buffers, the module's variables, shared arrays, and these three.
+enum class LastArray : u8 { Stack = 3, Parameters = 2, Nothing = 1 };
+
+class Machine {
+public:
+    /// Throws BadInput if the launch's arguments do not fit its kernel.
+    Machine(const Job& job, const Launch& launch, Memory& memory, Detail detail);
+    Machine(const Machine&) = delete;
+    Machine& operator=(const Machine&) = delete;
+
+    std::vector<Listener*> listeners;
+    Watcher* watcher = nullptr;
+
+    /// Makes the blocks of these ranks the wave in flight. The wave before it has ended.
+    void start(std::span<const u32> blocks);
+
+    /// Finds the warp whose turn it is, opening barriers as needed. False when the wave has ended.
+    bool next_turn();
+    /// Runs that warp. False if the watcher paused it. After an exception the machine is of no further use.
+    bool run_turn(Control& control);
+    /// Runs the wave to its end.
+    void finish(Control& control);
+
+    /// Whether the launch was stopped for making no progress.
+    bool halted() const { return halted_; }
+    /// How many ops it has run.
+    u64 work() const { return work_; }
+
+    const std::vector<Array>& arrays() const { return arrays_; }
+    std::span<const Block> blocks() const { return std::span(blocks_).first(in_flight_); }
+    const Block& current_block() const { return blocks_[slot_]; }
+    const Warp& current_warp() const { return blocks_[slot_].warps[warp_]; }
+
+    // For the ops.
+    const Job& job() const { return job_; }
+    const Code& code() const { return *code_; }
+    const u32* warp_specials(u32 warp) const { return &warp_specials_[u64{warp} * WarpRows * narrow_words]; }
+    std::span<std::byte> parameters() { return parameters_; }
+    Segment& segment(u32 array) { return memory_.segments[array]; }
+    u32 first_shared_array() const { return static_cast<u32>(memory_.segments.size()); }
+    u32 last_array(LastArray which) const { return static_cast<u32>(arrays_.size()) - static_cast<u32>(which); }
+    u32 array_at(u64 address) const;
+    FramePool& frames() { return frames_; }
+    bool keeps_set_bytes() const { return detail_ == Detail::Watched; }
+    void add_work(u64 ops) { work_ += ops; }
+
+    /// A frame for `lanes`, with its part of their stacks zeroed. Null if that would pass a limit.
+    Frame* push_frame(Warp& warp, u32 lanes, const Routine& routine, Frame* caller);
+    void report(FindingKind kind, const Warp& warp, u32 lanes, u32 line, std::string detail);
+    /// Reports no-progress and stops the launch.
+    void halt(const Warp& warp, u32 lanes, u32 line, std::string detail);
+
+private:
+    void begin_warp(Warp& warp);
+    void end_warp(const Warp& warp);
+    /// Between rounds of turns. False if no warp of the block can go on.
+    bool prepare_round(Block& block);
+
+    const Job& job_;
+    LaunchShape shape_;
+    Memory& memory_;
+    Detail detail_;
+    std::shared_ptr<const Code> code_;
+    std::vector<Array> arrays_;
+    std::vector<std::byte> parameters_;
+    std::vector<u32> warp_specials_;
+    FramePool frames_;
+    std::vector<Block> blocks_;
+    u32 in_flight_ = 0, slot_ = 0, warp_ = 0;
+    u64 work_ = 0, live_warps_ = 0;
+    bool halted_ = false;
+};
+
+/// Runs the warp until it ends, waits at a barrier or gives way while spinning. False if the watcher paused it.
+bool run_warp(Context& context, Control& control);
+
+/// Opens the barriers at which all the threads that they wait for have arrived.
+void open_barriers(Machine& machine, Block& block);
+
+/// Puts the running lanes' values into the warp's Meeting.
+void join_meeting(const Op& op, Context& context);
+/// Runs the ops of the paths whose members are all there, and lets them go on.
+void hold_meetings(Context& context);
+
+}  // namespace gridlens::sim

@@ -1,0 +1,181 @@
+#include "gpu/sim/memory.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+#include <limits>
+
+#include "gpu/core/error.h"
+#include "gpu/core/text.h"
+#include "gpu/sim/code.h"
+
+namespace gridlens::sim {
+namespace {
+
+constexpr u64 page_bytes = 4096;
+
+void check_range(const Store& store, u64 offset, u64 bytes) {
+    if (offset > store.bytes() || bytes > store.bytes() - offset)
+        throw std::out_of_range("read past the end of an array");
+}
+
+/// A buffer before the first launch.
+class FilledStore final : public Store {
+public:
+    FilledStore(Buffer buffer, u64 number) : buffer_(std::move(buffer)), number_(number) {}
+
+    u64 bytes() const override { return buffer_.bytes(); }
+
+    void read(u64 offset, std::span<std::byte> into) const override {
+        check_range(*this, offset, into.size());
+        if (into.empty()) return;
+        const u64 size = buffer_.type.bytes;
+        const u64 first = offset / size, count = ceil_div(offset + into.size(), size) - first;
+        if (count * size == into.size()) {
+            write_elements(first, count, into.data());
+            return;
+        }
+        std::vector<std::byte> whole(count * size);
+        write_elements(first, count, whole.data());
+        std::memcpy(into.data(), &whole[offset % size], into.size());
+    }
+
+private:
+    /// With constants for arguments, fill_bits() shrinks to the one case.
+    template <Fill fill, ScalarKind kind>
+    void write_words(u64 first, u64 count, std::byte* to) const {
+        const u64 number = number_;
+        for (u64 at = 0; at < count; ++at) {
+            const auto bits = static_cast<u32>(fill_bits(fill, kind, 4, number, (first + at) % (2 * most_elements), 0));
+            std::memcpy(to + 4 * at, &bits, 4);
+        }
+    }
+
+    template <ScalarKind kind>
+    void write_words(u64 first, u64 count, std::byte* to) const {
+        if (buffer_.fill == Fill::Ones) write_words<Fill::Ones, kind>(first, count, to);
+        if (buffer_.fill == Fill::Index) write_words<Fill::Index, kind>(first, count, to);
+        if (buffer_.fill == Fill::Random) write_words<Fill::Random, kind>(first, count, to);
+    }
+
+    void write_elements(u64 first, u64 count, std::byte* to) const {
+        const ValueType& type = buffer_.type;
+        const bool zeros = buffer_.fill == Fill::Unset || buffer_.fill == Fill::Zeros;
+        if (!zeros && type.bytes == 4 && type.is_scalar()) {
+            const ScalarKind kind = type.scalars[0].kind;
+            if (kind == ScalarKind::Float) return write_words<ScalarKind::Float>(first, count, to);
+            if (kind == ScalarKind::Signed || kind == ScalarKind::Unsigned)
+                return write_words<ScalarKind::Signed>(first, count, to);
+        }
+        std::memset(to, 0, count * type.bytes);
+        for (u64 number = 0; !zeros && number < type.scalars.size(); ++number) {
+            const Scalar& scalar = type.scalars[number];
+            for (u64 at = 0; at < count; ++at) {
+                const u64 bits = fill_bits(buffer_.fill, scalar.kind, scalar.bytes, number_, first + at, number);
+                std::memcpy(to + at * type.bytes + scalar.offset, &bits, std::min(scalar.bytes, 8U));
+            }
+        }
+    }
+
+    Buffer buffer_;
+    u64 number_;
+};
+
+/// A module's variable before the first launch.
+class InitializedStore final : public Store {
+public:
+    InitializedStore(std::shared_ptr<const ptx::Program> program, const ptx::Variable& variable)
+        : program_(std::move(program)), variable_(variable) {}
+
+    u64 bytes() const override { return variable_.space == ptx::Space::Shared ? 0 : variable_.bytes(); }
+
+    void read(u64 offset, std::span<std::byte> into) const override {
+        check_range(*this, offset, into.size());
+        const u64 size = std::max(ptx::type_bytes(variable_.type), 1U);
+        for (u64 at = 0; at < into.size(); ++at) {
+            const u64 entry = (offset + at) / size, byte = (offset + at) % size;
+            const u64 bits = entry < variable_.initial.size() && byte < 8 ? bits_of(variable_.initial[entry]) : 0;
+            into[at] = static_cast<std::byte>(bits >> (8 * (byte % 8)));
+        }
+    }
+
+private:
+    u64 bits_of(const ptx::Initializer& entry) const {
+        if (entry.symbol.empty()) return entry.bits;
+        const u64 address = symbol_address(program_->module, entry.symbol).value_or(0) + entry.bits;
+        return entry.mask == 0 ? address : (address & entry.mask) >> std::countr_zero(entry.mask);
+    }
+
+    std::shared_ptr<const ptx::Program> program_;
+    const ptx::Variable& variable_;
+};
+
+/// The least of what the system has to spare and what a container allows.
+u64 spare_bytes() {
+    u64 spare = std::numeric_limits<u64>::max();
+    std::ifstream info("/proc/meminfo");
+    for (std::string word; info >> word;) {
+        if (u64 kib = 0; word == "MemAvailable:" && info >> kib) spare = kib * 1024;
+    }
+    if (u64 limit = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> limit) spare = std::min(spare, limit);
+    return spare;
+}
+
+}  // namespace
+
+void Segment::allocate() {
+    if (store_) return;
+    store_ = std::make_shared<HostStore>(source_->bytes());
+    data_ = store_->writable<std::byte>().data();
+    loaded_.assign(ceil_div(source_->bytes(), page_bytes), false);
+}
+
+void Segment::load(u64 offset, u64 bytes) {
+    allocate();
+    for (u64 page = offset / page_bytes; page * page_bytes < offset + bytes; ++page) {
+        if (loaded_[page]) continue;
+        const u64 start = page * page_bytes;
+        source_->read(start, {data_ + start, std::min(page_bytes, source_->bytes() - start)});
+        loaded_[page] = true;
+    }
+}
+
+std::byte* Segment::complete() {
+    use(0, source_->bytes());
+    complete_ = true;
+    return data_;
+}
+
+std::shared_ptr<const Store> Segment::snapshot() {
+    if (!store_) return source_;
+    complete();
+    *this = Segment(store_);
+    return source_;
+}
+
+Snapshot initial_memory(const Job& job) {
+    Snapshot stores;
+    for (const Buffer& buffer : job.buffers) stores.push_back(std::make_shared<FilledStore>(buffer, stores.size()));
+    for (const ptx::Variable& variable : job.program->module.variables) {
+        stores.push_back(std::make_shared<InitializedStore>(job.program, variable));
+    }
+    return stores;
+}
+
+Snapshot Memory::snapshot() {
+    Snapshot stores;
+    for (Segment& segment : segments) stores.push_back(segment.snapshot());
+    return stores;
+}
+
+void require_room(u64 bytes) {
+    if (bytes < u64{64} << 20) return;
+    if (const u64 spare = spare_bytes(); bytes > spare) {
+        throw Unsupported(fmt::format("Simulating this needs {} of memory, and this computer has {} to spare.",
+                                      byte_size(bytes), byte_size(spare)));
+    }
+}
+
+}  // namespace gridlens::sim

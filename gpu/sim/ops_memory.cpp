@@ -1,0 +1,145 @@
+// Decodes ld, st, atom and red. One warp runs at a time, so every access is already ordered and coherent, and the
+// modifiers that ask for that or give cache hints change nothing.
+#include <algorithm>
+
+#include "gpu/sim/addresses.h"
+#include "gpu/sim/floats.h"
+#include "gpu/sim/machine.h"
+#include "gpu/sim/opcodes.h"
+
+namespace gridlens::sim {
+namespace {
+
+void load_kernel_parameter(const Op& op, Context& context) {
+    u64 bits = 0;
+    std::memcpy(&bits, &context.machine.parameters()[op.offset], op.type.bytes);
+    context.fill(op.to[0], extended(op.type, bits));
+}
+
+Outputs load_from_slot(const Op& op, const Inputs& in) { return {extended(op.type, in[0] >> (8 * op.offset))}; }
+
+Outputs store_in_slot(const Op& op, const Inputs& in) {
+    const u64 mask = extended({.bytes = op.type.bytes}, ~u64{0}) << (8 * op.offset);
+    return {(in[1] & ~mask) | (in[0] << (8 * op.offset) & mask)};
+}
+
+/// Parameters with a name are not in memory, but in the frame's rows or the launch's arguments.
+void decode_parameter(Decoder& decoder, const Op& whole, const Symbol& symbol, i64 offset) {
+    const bool stores = whole.run == run_store;
+    for (u32 part = 0; part < whole.count; ++part, offset += whole.type.bytes) {
+        Op op = {.to = {whole.to[part]}, .type = whole.type};
+        require(offset >= 0);
+        if (symbol.kind == Symbol::Kind::KernelParameter) {
+            op.run = load_kernel_parameter;
+            op.offset = offset_in_window(symbol.address) + offset;
+            require(!stores && op.offset + op.type.bytes <= decoder.linker().code.parameter_offsets.back());
+        } else {
+            require(offset / 8 < symbol.slot.rows && offset % 8 + op.type.bytes <= 8);
+            const Ref row = row_of(symbol.slot, offset / 8);
+            op.offset = offset % 8;
+            op.formula = stores ? store_in_slot : load_from_slot;
+            op.from = {stores ? whole.from[part] : row, row};
+            if (stores) op.to[0] = row;
+            if (op.type.bytes == 8 && op.to[0]) op.run = run_copy;
+        }
+        decoder.emit(op);
+    }
+}
+
+void take_space_and_hints(Decoder& decoder, Op& op) {
+    decoder.ignore({"global", "const", "weak", "cta", "gpu", "sys", "nc", "ca", "cg", "cs", "lu", "cv", "wb", "wt"});
+    for (const std::string& modifier : decoder.instruction().modifiers) {
+        if (modifier.starts_with("L1::") || modifier.starts_with("L2::")) decoder.take(modifier);
+    }
+    if (decoder.take_one({"volatile", "relaxed", "acquire", "release", "acq_rel"})) op.variant = volatile_load;
+    if (decoder.take_one({"shared", "shared::cta"})) op.space = ptx::Space::Shared;
+    if (decoder.take("local")) op.space = ptx::Space::Local;
+}
+
+void decode_load_or_store(Decoder& decoder, bool stores) {
+    Op op = {.run = stores ? run_store : run_load, .type = decoder.take_type()};
+    take_space_and_hints(decoder, op);
+    op.count = decoder.take("v2") ? 2 : decoder.take("v4") ? 4 : 1;
+    const ptx::Operand& data = decoder.operand(stores ? 1 : 0);
+    const ptx::Operand& address = decoder.operand(stores ? 0 : 1);
+    require(op.type.bytes * op.count <= 16 && std::max<std::size_t>(data.items.size(), 1) == op.count);
+    for (u32 part = 0; part < op.count; ++part) {
+        const ptx::Operand& item = data.items.empty() ? data : data.items[part];
+        if (stores) op.from[part] = decoder.source(item, op.type);
+        if (!stores) op.to[part] = decoder.destination(item);
+    }
+    if (decoder.take_one({"param", "param::entry", "param::func"})) {
+        const Symbol* symbol = decoder.find(address.name);
+        require(symbol != nullptr);
+        if (symbol->kind == Symbol::Kind::Slot || symbol->kind == Symbol::Kind::KernelParameter) {
+            decode_parameter(decoder, op, *symbol, address.value);
+            return;
+        }
+        const Code& code = decoder.linker().code;
+        if (&decoder.routine() != &code.routines[code.kernel]) op.space = ptx::Space::Local;
+    }
+    decoder.set_address(op, address);
+    decoder.emit(op);
+}
+
+enum Atomic : u8 { Add, Min, Max, And, Or, Xor, Increment, Decrement, Exchange, CompareAndSwap };
+
+u64 add_floats(const Op& op, u64 a, u64 b) {
+    const auto part = [&](u32 shift) {
+        return result_bits(op, float_value(op.type, a >> shift, op.ftz) + float_value(op.type, b >> shift, op.ftz))
+               << shift;
+    };
+    return op.type.pair ? part(0) | part(16) : part(0);
+}
+
+Outputs apply_atomic(const Op& op, const Inputs& in) {
+    const u64 old = extended(op.type, in[0]), b = extended(op.type, in[1]);
+    const bool less = op.type.is_signed() ? static_cast<i64>(old) < static_cast<i64>(b) : old < b;
+    switch (op.variant) {
+        case Add: return {op.type.is_float() ? add_floats(op, old, b) : old + b};
+        case Min: return {less ? old : b};
+        case Max: return {less ? b : old};
+        case And: return {old & b};
+        case Or: return {old | b};
+        case Xor: return {old ^ b};
+        case Increment: return {less ? old + 1 : 0};
+        case Decrement: return {old == 0 || old > b ? b : old - 1};
+        case Exchange: return {b};
+        default: return {old == b ? in[2] : old};
+    }
+}
+
+void decode_atomic(Decoder& decoder, bool answers) {
+    Op op = {.run = run_atomic, .formula = apply_atomic, .type = decoder.take_type()};
+    take_space_and_hints(decoder, op);
+    const auto kind = decoder.take_one({"add", "min", "max", "and", "or", "xor", "inc", "dec", "exch", "cas"});
+    require(kind.has_value() && (kind == Add || !op.type.is_float()));
+    op.variant = *kind;
+    // Only in global memory does an f32 atomic flush subnormals; a generic address is taken to be global.
+    op.ftz = !decoder.take("noftz") && op.type.bytes == 4 && op.space != ptx::Space::Shared;
+    const std::size_t first = answers ? 1 : 0;
+    decoder.set_address(op, decoder.operand(first));
+    op.from[0] = decoder.source(decoder.operand(first + 1), op.type);
+    if (kind == CompareAndSwap) op.from[1] = decoder.source(decoder.operand(first + 2), op.type);
+    if (answers) op.to[0] = decoder.destination(decoder.operand(0));
+    decoder.emit(op);
+}
+
+}  // namespace
+
+bool decode_memory(Decoder& decoder) {
+    const std::string& opcode = decoder.instruction().opcode;
+    if (opcode == "ld" || opcode == "ldu" || opcode == "st") {
+        decode_load_or_store(decoder, opcode == "st");
+    } else if (opcode == "atom" || opcode == "red") {
+        decode_atomic(decoder, opcode == "atom");
+    } else if (opcode == "membar" || opcode == "fence" || opcode == "prefetch" || opcode == "prefetchu" ||
+               opcode == "nanosleep") {
+        for (const std::string& modifier : decoder.instruction().modifiers) decoder.take(modifier);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+}  // namespace gridlens::sim

@@ -1,0 +1,152 @@
+// The state of a running warp, and what an op sees of it.
+//
+// Lanes that went different ways are separate Paths. They wait for each other at a Join, which is the immediate
+// post-dominator of their branch or the end of their call. As on Volta and later, waiting there is only a preference:
+// lanes go on alone when the others are held at a barrier or are spinning.
+#pragma once
+
+#include <cstring>
+#include <memory>
+
+#include "gpu/sim/code.h"
+
+namespace gridlens::sim {
+
+class Machine;
+
+/// The registers of one call, for all the lanes that made it together.
+struct Frame {
+    const Routine* routine = nullptr;
+    std::vector<u32> words;
+    Frame* caller = nullptr;
+    const Call* call = nullptr;
+    u32 local_start = 0, local_end = 0;  ///< its part of each lane's stack
+    u32 line = 0;                        ///< the user's line that led to it
+    u32 depth = 0;
+    u64 serial = 0;  ///< tells it from the calls that had this Frame before
+};
+
+inline constexpr u32 no_join = ~0U;
+
+struct Join {
+    u32 pc = 0;
+    Frame* frame = nullptr;
+    Frame* callee = nullptr;  ///< set if this is the end of a call
+    u32 parent = no_join;
+    u32 pending = 0, arrived = 0;  ///< lanes; the Join is free if none is pending
+};
+
+enum class Wait : u8 { None, Resting, Barrier, Meeting };
+
+struct Path {
+    u32 pc = 0, lanes = 0;
+    Frame* frame = nullptr;
+    u32 join = no_join;
+    Wait wait = Wait::None;
+};
+
+/// What lanes bring to a shuffle, a vote or the like. They may come from different places in the program.
+struct Meeting {
+    u32 present = 0;
+    std::array<u32, warp_size> members{};
+    std::array<u64, warp_size> values{};
+};
+
+/// Tells a loop that waits for another thread from one that works.
+struct SpinWatch {
+    std::array<u64, 4> addresses{};  ///< the latest that it polled
+    u32 repeats = 0;
+};
+
+struct Warp {
+    WarpPlace place;
+    bool started = false;
+    u32 live = 0;
+    Frame* frame = nullptr;  ///< the kernel's
+    std::vector<Path> paths;
+    std::vector<Join> joins;
+    std::vector<u32> line_lanes;  ///< for each of Code::lines
+    Meeting meeting;
+    SpinWatch spin;
+    u64 clock = 0;
+
+    u64 loops = 0;        ///< backward branches taken by any lane
+    u64 joint_loops = 0;  ///< by all live lanes at once
+    std::array<u64, warp_size> own_loops{};
+
+    /// Local memory. `stack_set` is kept only for a Watcher, and has a 1 for each byte that was stored to.
+    std::array<std::vector<std::byte>, warp_size> stack, stack_set;
+};
+
+struct Block {
+    std::vector<Warp> warps;
+    std::vector<u32> specials;  ///< the Block bank
+    std::vector<std::vector<std::byte>> shared;
+};
+
+template <class T>
+using Row = std::array<T, warp_size>;
+
+inline constexpr Row<u32> lane_bits = [] {
+    Row<u32> bits{};
+    for (u32 lane = 0; lane < warp_size; ++lane) bits[lane] = 1U << lane;
+    return bits;
+}();
+
+inline u64 lane_value(const u32* words, Ref ref, u32 lane) {
+    if (ref.width == Width::Narrow) return words[ref.word + lane];
+    if (ref.width == Width::Bit) return has_lane(words[ref.word], lane) != ref.negated ? 1 : 0;
+    u64 value = 0;
+    if (ref.width == Width::Wide) std::memcpy(&value, words + ref.word + std::size_t{2} * lane, sizeof value);
+    return value;
+}
+
+struct Context {
+    Context(Machine& owner, Block& in_block, Warp& of_warp);
+    void enter(Frame* next) {
+        frame = next;
+        banks[0] = next->words.data();
+    }
+
+    Machine& machine;
+    Block& block;
+    Warp& warp;
+    Frame* frame = nullptr;
+    std::array<const u32*, 4> banks{};
+    u32 lanes = 0;  ///< those that run the op
+
+    const u32* words(Ref ref) const { return banks[static_cast<u8>(ref.bank)] + ref.word; }
+    u32 line(const Op& op) const { return op.line != 0 ? op.line : frame->line; }
+    u64 get(Ref ref, u32 lane) const { return lane_value(banks[static_cast<u8>(ref.bank)], ref, lane); }
+    u32 predicate(Ref ref) const { return ref.negated ? ~*words(ref) : *words(ref); }
+
+    void set(Ref ref, u32 lane, u64 value) {
+        u32* const to = frame->words.data() + ref.word;
+        if (ref.width == Width::Narrow) to[lane] = static_cast<u32>(value);
+        if (ref.width == Width::Wide) std::memcpy(to + std::size_t{2} * lane, &value, sizeof value);
+        if (ref.width == Width::Bit) *to = (*to & ~(1U << lane)) | static_cast<u32>(value & 1) << lane;
+    }
+
+    void set_predicate(Ref ref, u32 value) {
+        u32& word = frame->words[ref.word];
+        word = (word & ~lanes) | (value & lanes);
+    }
+
+    /// Writes the running lanes of a row whose width is that of T. Nothing reads the lanes that have exited.
+    template <class T>
+    void put(Ref ref, const void* values) {
+        auto* const to = reinterpret_cast<std::byte*>(frame->words.data() + ref.word);
+        if (lanes == warp.live) {
+            std::memcpy(to, values, sizeof(Row<T>));
+            return;
+        }
+        for (const u32 lane : EachLane(lanes)) {
+            std::memcpy(to + lane * sizeof(T), static_cast<const std::byte*>(values) + lane * sizeof(T), sizeof(T));
+        }
+    }
+
+    /// Gives every running lane the same value.
+    void fill(Ref ref, u64 value);
+};
+
+}  // namespace gridlens::sim
