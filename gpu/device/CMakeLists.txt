@@ -1,0 +1,16 @@
+gridlens_module(device gridlens_record ${CMAKE_DL_LIBS})
+# Only cuda.h's types are used: the driver itself is loaded at run time.
+target_include_directories(gridlens_device SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
+
+foreach(name hooks summary)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/kernels/${name}.cu)
+  set(ptx ${CMAKE_CURRENT_BINARY_DIR}/${name}.ptx)
+  add_custom_command(
+    OUTPUT ${ptx} DEPENDS ${source} DEPFILE ${ptx}.d
+    COMMAND ${CMAKE_COMMAND} -E env --unset=NVCC_PREPEND_FLAGS
+            ${CUDAToolkit_NVCC_EXECUTABLE} -ccbin ${CMAKE_CXX_COMPILER} -std=c++20 -arch=compute_75 -ptx -rdc=true
+            --expt-relaxed-constexpr -I${PROJECT_SOURCE_DIR} -MD -MF ${ptx}.d -o ${ptx} ${source}
+    VERBATIM)
+  target_sources(gridlens_device PRIVATE ${ptx})
+  gridlens_embed(gridlens_device gridlens_${name}_ptx ${ptx})
+endforeach()

@@ -1,0 +1,44 @@
+#include "gpu/device/driver.h"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include "gpu/core/error.h"
+
+namespace gridlens::device {
+
+void* Driver::find(const char* name) {
+    // It stays loaded: the driver has threads of its own.
+    static void* const library = ::dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (library == nullptr) {
+        throw Unsupported(
+            "There is no NVIDIA driver: libcuda.so.1 could not be loaded. If this computer has an NVIDIA GPU, install "
+            "driver 580 or newer (under WSL2, in Windows).");
+    }
+    void* function = ::dlsym(library, name);
+    if (function == nullptr) {
+        throw Unsupported(fmt::format("The NVIDIA driver is too old: it lacks {}. Install driver 580 or newer.", name));
+    }
+    return function;
+}
+
+const Driver& driver() {
+    static const Driver loaded;
+    return loaded;
+}
+
+std::string error_text(CUresult result) {
+    const char* name = nullptr;
+    const char* text = nullptr;
+    driver().error_name(result, &name);
+    driver().error_text(result, &text);
+    if (name == nullptr || text == nullptr) return fmt::format("error {}", static_cast<int>(result));
+    return fmt::format("{} ({})", text, name);
+}
+
+void check(CUresult result, std::string_view action) {
+    if (result == CUDA_SUCCESS) return;
+    throw Unsupported(fmt::format("The CUDA driver could not {}: {}.", action, error_text(result)));
+}
+
+}  // namespace gridlens::device

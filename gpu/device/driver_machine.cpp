@@ -1,0 +1,172 @@
+#include "gpu/device/driver_machine.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <bit>
+#include <chrono>
+#include <thread>
+
+#include "gpu/core/text.h"
+#include "gpu/ptx/print.h"
+
+namespace gridlens::device {
+namespace {
+
+constexpr u64 default_shared_limit = 48 << 10;
+
+struct LoadedModule final : Code {
+    Handle<CUmodule, &Driver::unload_module> module;
+};
+
+int attribute(CUdevice device, CUdevice_attribute which) {
+    int value = 0;
+    check(driver().device_attribute(&value, which, device), "describe the GPU");
+    return value;
+}
+
+/// The driver gives every thread a stack that fits the kernel's frames, unless the kernel is recursive.
+void reserve_stack(CUfunction function, u64 recursion_bytes) {
+    int frame = 0;
+    std::size_t limit = 0;
+    check(driver().get_function_attribute(&frame, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, function), "size the stack");
+    check(driver().get_limit(&limit, CU_LIMIT_STACK_SIZE), "size the stack");
+    if (limit >= frame + recursion_bytes) return;
+    check(driver().set_limit(CU_LIMIT_STACK_SIZE, frame + recursion_bytes), "reserve stacks for a recursive kernel");
+}
+
+}  // namespace
+
+CUcontext DriverMachine::retain_context() {
+    check(driver().version(&info_.driver_version), "tell its version");
+    const CUresult started = driver().init(0);
+    if (started == CUDA_ERROR_NO_DEVICE) throw Unsupported("The NVIDIA driver is installed, but it finds no GPU.");
+    check(started, "start");
+    if (info_.driver_version < CUDA_VERSION) {
+        throw Unsupported(fmt::format(
+            "The NVIDIA driver runs CUDA up to {}.{}, and Gridlens compiles with CUDA {}.{}. Install a newer driver.",
+            info_.driver_version / 1000, info_.driver_version % 1000 / 10, CUDA_VERSION / 1000,
+            CUDA_VERSION % 1000 / 10));
+    }
+    CUdevice device = 0;
+    std::array<char, 256> name{};
+    check(driver().device(&device, 0), "find a GPU");
+    check(driver().device_name(name.data(), name.size(), device), "describe the GPU");
+    check(driver().device_memory(&info_.memory_bytes, device), "describe the GPU");
+    info_.name = name.data();
+    info_.major = attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
+    info_.minor = attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+    info_.sm_count = attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+    if (info_.major * 10 + info_.minor < 75) {
+        throw Unsupported(fmt::format("The {} has compute capability {}.{}, and CUDA 13 needs 7.5 (Turing) or newer.",
+                                      info_.name, info_.major, info_.minor));
+    }
+    CUcontext context = nullptr;
+    check(driver().retain_context(&context, device), "open the GPU");
+    device_ = decltype(device_)(device);
+    return context;
+}
+
+DriverMachine::Stream DriverMachine::make_stream() {
+    // Non-blocking, so that another thread can read an earlier record while a kernel runs.
+    CUstream stream = nullptr;
+    check(driver().create_stream(&stream, CU_STREAM_NON_BLOCKING), "make a stream");
+    return Stream(stream);
+}
+
+DriverMachine::DriverMachine() = default;
+
+Memory DriverMachine::allocate(u64 bytes) {
+    auto [allocation, lease] = pool_.take(stepped_size(bytes), [this](u64 size) {
+        CUdeviceptr address = 0;
+        CUresult result = driver().allocate(&address, size);
+        if (result == CUDA_ERROR_OUT_OF_MEMORY) {
+            pool_.free_idle();
+            result = driver().allocate(&address, size);
+        }
+        if (result == CUDA_ERROR_OUT_OF_MEMORY) {
+            throw Unsupported(fmt::format("The {} has no room for {} more.", info_.name, byte_size(size)));
+        }
+        check(result, "allocate memory");
+        return Allocation(address);
+    });
+    return {allocation->get(), bytes, std::move(lease)};
+}
+
+Memory DriverMachine::copy_of(const Memory& memory) {
+    Memory copy = allocate(memory.bytes);
+    if (memory.bytes != 0) check(driver().copy(copy.address, memory.address, memory.bytes, stream()), "copy memory");
+    return copy;
+}
+
+void DriverMachine::clear(u64 address, u64 bytes) {
+    if (bytes != 0) check(driver().set_bytes(address, 0, bytes, stream()), "clear memory");
+}
+
+void DriverMachine::upload(u64 address, std::span<const std::byte> bytes) {
+    // The driver stages pageable memory before it returns, so `bytes` may go at once.
+    if (!bytes.empty()) check(driver().upload(address, bytes.data(), bytes.size(), stream()), "copy to the GPU");
+}
+
+void DriverMachine::download(u64 address, std::span<std::byte> into) {
+    if (!into.empty()) check(driver().download(into.data(), address, into.size(), stream()), "copy from the GPU");
+    check(driver().wait_for_stream(stream()), "copy from the GPU");
+}
+
+std::shared_ptr<Code> DriverMachine::load(const ptx::Module& module) {
+    std::array<char, 2048> log{};
+    // 64 registers a thread let a block have 1,024 threads.
+    std::array options = {CU_JIT_MAX_REGISTERS, CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+    std::array<void*, 3> values = {std::bit_cast<void*>(u64{64}), log.data(), std::bit_cast<void*>(log.size() - 1)};
+    CUmodule loaded = nullptr;
+    const CUresult result =
+        driver().load_module(&loaded, ptx::print(module).c_str(), options.size(), options.data(), values.data());
+    if (result != CUDA_SUCCESS) {
+        throw Unsupported(fmt::format("The CUDA driver could not compile the instrumented kernel: {}. {}",
+                                      error_text(result), log.data()));
+    }
+    auto code = std::make_shared<LoadedModule>();
+    code->module = decltype(code->module)(loaded);
+    return code;
+}
+
+void DriverMachine::launch(Code& code, const KernelCall& call) {
+    CUfunction function = nullptr;
+    check(driver().get_function(&function, static_cast<LoadedModule&>(code).module.get(), call.entry.c_str()),
+          "find the kernel");
+    if (call.stack_bytes != 0) reserve_stack(function, call.stack_bytes);
+    const auto& [grid, block, shared_bytes] = call.shape;
+    // The padding between the instrumenter's shared arrays can take a full block past the default.
+    if (shared_bytes > default_shared_limit) {
+        check(driver().set_function_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                              static_cast<int>(shared_bytes)),
+              "reserve shared memory");
+    }
+    std::vector<void*> arguments;
+    arguments.reserve(call.arguments.size());
+    for (const auto& bytes : call.arguments) arguments.push_back(const_cast<std::byte*>(bytes.data()));
+    check(driver().launch(function, grid.x, grid.y, grid.z, block.x, block.y, block.z, static_cast<u32>(shared_bytes),
+                          stream(), arguments.data(), nullptr),
+          "launch the kernel");
+}
+
+void DriverMachine::wait(const Control& control, u64 alarm) {
+    using namespace std::chrono_literals;
+    const auto start = std::chrono::steady_clock::now();
+    CUresult state = driver().query_stream(stream());
+    for (; state == CUDA_ERROR_NOT_READY && !control.cancelled(); state = driver().query_stream(stream())) {
+        // Most kernels end sooner than a sleep would.
+        if (std::chrono::steady_clock::now() - start > 5ms) std::this_thread::sleep_for(200us);
+    }
+    if (state == CUDA_ERROR_NOT_READY) {
+        // A copy, because a memset is a kernel and would wait for a free SM.
+        const u32 set = ~0U;
+        check(driver().upload(alarm, &set, sizeof set, alarm_stream_.get()), "stop the kernel");
+        check(driver().wait_for_stream(alarm_stream_.get()), "stop the kernel");
+        state = driver().wait_for_stream(stream());
+    }
+    check(state, "run the kernel");
+    control.throw_if_cancelled();
+}
+
+}  // namespace gridlens::device

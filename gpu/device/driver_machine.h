@@ -1,0 +1,50 @@
+// A real GPU as a Machine: the first that the driver lists, which CUDA_VISIBLE_DEVICES can choose.
+#pragma once
+
+#include "gpu/device/driver.h"
+#include "gpu/device/gpu.h"
+#include "gpu/device/machine.h"
+#include "gpu/device/pool.h"
+
+namespace gridlens::device {
+
+/// Its context is current on the thread that made it, for as long as it lives.
+class DriverMachine final : public Machine {
+public:
+    /// Throws Unsupported with the reason and the remedy.
+    DriverMachine();
+
+    const GpuInfo& info() const { return info_; }
+    CUcontext context() const { return context_; }
+    CUstream stream() const { return stream_.get(); }
+
+    u64 memory_bytes() const override { return info_.memory_bytes; }
+    Memory allocate(u64 bytes) override;
+    void clear(u64 address, u64 bytes) override;
+    void upload(u64 address, std::span<const std::byte> bytes) override;
+    void download(u64 address, std::span<std::byte> into) override;
+    std::shared_ptr<Code> load(const ptx::Module& module) override;
+    void launch(Code& code, const KernelCall& call) override;
+    void wait(const Control& control, u64 alarm) override;
+
+    Memory copy_of(const Memory& memory);
+    /// After each run: gives back memory that has been idle for a few.
+    void end_round() { pool_.end_round(); }
+
+private:
+    using Allocation = Handle<CUdeviceptr, &Driver::free>;
+    using Stream = Handle<CUstream, &Driver::destroy_stream>;
+
+    static Stream make_stream();
+    CUcontext retain_context();
+
+    GpuInfo info_;
+    Handle<CUdevice, &Driver::release_context> device_;
+    CUcontext context_ = retain_context();
+    ContextScope scope_{context_};
+    Stream stream_ = make_stream();
+    Stream alarm_stream_ = make_stream();  ///< reaches a kernel while it runs
+    Pool<Allocation> pool_;
+};
+
+}  // namespace gridlens::device

@@ -1,0 +1,64 @@
+// Small device functions that the hooks and the summary kernels both use.
+#pragma once
+
+#include "gpu/device/kernels/layout.h"
+
+namespace gridlens::device {
+
+/// Set during a launch on an element that unordered writes gave different values. The summary takes it off.
+inline constexpr u32 other_values_flag = 1U << 31;
+inline constexpr u32 whole_warp = ~0U;
+
+template <class Cell>
+__device__ Cell& cell_at(const Plan& plan, Pointer<Pointer<Cell>> pages, u32 index) {
+    return pages[index >> plan.page_shift][index & ((1U << plan.page_shift) - 1)];
+}
+
+/// A cell is 16 aligned bytes, but its type does not tell the compiler so.
+template <class Cell>
+__device__ Cell load_cell(const Cell& cell) {
+    return std::bit_cast<Cell>(reinterpret_cast<const uint4&>(cell));
+}
+
+template <class Cell>
+__device__ void store_cell(Cell& cell, Cell value) {
+    reinterpret_cast<uint4&>(cell) = std::bit_cast<uint4>(value);
+}
+
+/// The type that CUDA's atomic functions take for a u32 or a u64.
+template <class T>
+using AtomicWord = std::conditional_t<sizeof(T) == 8, unsigned long long, unsigned>;
+
+template <class T>
+__device__ AtomicWord<T>* atomic(T& word) {
+    return reinterpret_cast<AtomicWord<T>*>(&word);
+}
+
+// These three look before they use an atomic, so that millions of threads on one word do not queue. The words only
+// ever move one way, so a stale look costs an atomic and nothing else. They return a value that the word has held.
+
+template <class T>
+__device__ T raise_to(T& word, T value) {
+    const T seen = word;
+    return seen >= value ? seen : atomicMax(atomic(word), AtomicWord<T>{value});
+}
+
+template <class T>
+__device__ T lower_to(T& word, T value) {
+    const T seen = word;
+    return seen <= value ? seen : atomicMin(atomic(word), AtomicWord<T>{value});
+}
+
+__device__ inline void set_bits(u32& word, u32 bits) {
+    if ((word & bits) != bits) atomicOr(&word, bits);
+}
+
+/// Reads past the cache, for a word that other SMs or the host change.
+template <class T>
+__device__ T fresh(const T& word) {
+    return *static_cast<const volatile T*>(&word);
+}
+
+__device__ inline u32 block_size() { return blockDim.x * blockDim.y * blockDim.z; }
+
+}  // namespace gridlens::device

@@ -1,0 +1,185 @@
+// The functions that the instrumenter makes a kernel call. They are compiled to PTX when Gridlens is built, and
+// merged into the user's module. Each takes the calling thread's state first.
+#include "gpu/device/kernels/access.h"
+
+#define HOOK extern "C" __device__ __noinline__
+
+namespace gridlens::device {
+namespace {
+
+/// A loop looks at the alarm once in so many turns.
+constexpr u64 turns_between_looks = 256;
+
+__device__ u32* line_bits(Thread& thread) { return reinterpret_cast<u32*>(&thread + 1); }
+
+__device__ u32 lane_of(const Thread& thread) { return (thread.rank - thread.block_start) % warp_size; }
+
+__device__ u32 sm_id() {
+    u32 sm = 0;
+    asm("mov.u32 %0, %%smid;" : "=r"(sm));
+    return sm;
+}
+
+/// Library code has no line of its own, and takes its caller's.
+__device__ u32 slot_or_caller(const Thread& thread, u32 slot) { return slot != 0 ? slot : thread.slot; }
+
+/// Lanes that ran the same lines are counted together.
+__device__ void count_lines(Thread& thread) {
+    const Plan& plan = thread.plan[0];
+    u32* counts = &plan.line_counts[sm_id() % line_copies * plan.line_words * 32];
+#pragma unroll 1
+    for (u32 word = 0; word < plan.line_words; ++word) {
+        u32 bits = line_bits(thread)[word];
+        const u32 alike = __match_any_sync(__activemask(), bits);
+        if ((alike & ((1U << lane_of(thread)) - 1)) != 0) continue;
+        for (; bits != 0; bits &= bits - 1) {
+            atomicAdd(&counts[word * 32 + __ffs(static_cast<int>(bits)) - 1], __popc(alike));
+        }
+    }
+}
+
+/// Later blocks do not start, and those under way end at their next look.
+__device__ void stop_launch(const Thread& thread) { lower_to(thread.plan->totals->last_rank, thread.rank); }
+
+__device__ bool is_stopped(const Thread& thread) {
+    const Totals& totals = thread.plan->totals[0];
+    return fresh(totals.alarm) != 0 || fresh(totals.last_rank) < thread.block_start;
+}
+
+/// Every warp-wide operation waits here first, so that lanes which wait for each other at different operations, and
+/// would hang a GPU, go on without each other instead. Returns the lanes that take part, and those that have not
+/// exited.
+__device__ uint2 meet(const Thread& thread, u32 mask, u32 operation) {
+    constexpr u32 block_barrier = 0;
+    mask |= 1U << lane_of(thread);
+    for (;;) {
+        const u32 live = __ballot_sync(whole_warp, 1);
+        const u32 peers = __match_any_sync(whole_warp, u64{operation} << 32 | mask) & mask;
+        const bool complete = (mask & live) == peers;
+        const bool stuck = __ballot_sync(whole_warp, complete) == 0;
+        if (complete || (stuck && operation != block_barrier)) return {peers, live};
+    }
+}
+
+}  // namespace
+
+/// Writes the thread's cell and ends it.
+HOOK void gridlens_end(Thread& thread) {
+    const Plan& plan = thread.plan[0];
+    store_cell(cell_at(plan, plan.thread_pages, thread.rank),
+               {(blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x,
+                threadIdx.x | threadIdx.y << 10 | threadIdx.z << 20 | thread.flags, thread.element,
+                static_cast<u16>(thread.buffer), static_cast<u16>(sm_id())});
+    count_lines(thread);
+    asm volatile("exit;" ::: "memory");
+}
+
+HOOK void gridlens_begin(Thread& thread, u64 plan_address) {
+    const u32 in_block = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+    thread.plan = {plan_address};
+    thread.block_start = ((blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x) * block_size();
+    thread.rank = thread.block_start + in_block;
+    thread.flags = ThreadCell::ran;
+    thread.zeros[0] = thread.zeros[1] = thread.loops = 0;
+    thread.element = 0;
+    thread.buffer = thread.reached = thread.slot = thread.depth = thread.epoch = 0;
+    const Plan& plan = thread.plan[0];
+    if (plan.finds_races) restart_warp_clock(thread);
+#pragma unroll 1
+    for (u32 word = 0; word < plan.line_words; ++word) line_bits(thread)[word] = 0;
+    // What a kernel reads before it sets it is then the same in every run.
+#pragma unroll 1
+    for (u32 word = in_block; word < plan.shared_words; word += block_size()) {
+        reinterpret_cast<u32*>(gridlens_shared)[word] = 0;
+    }
+    if (__syncthreads_or(in_block == 0 && is_stopped(thread)) != 0) asm volatile("exit;" ::: "memory");
+}
+
+/// The address to use. For a blocked access it is that of zeros, which a store or an atomic must not use.
+HOOK void* gridlens_access(Thread& thread, u64 address, u32 bytes, u32 operation, u32 slot) {
+    void* real = guard(thread, address, {bytes, slot_or_caller(thread, slot), static_cast<Operation>(operation)});
+    return real != nullptr ? real : thread.zeros;
+}
+
+/// Before each backward branch that is taken.
+HOOK void gridlens_loop(Thread& thread, u32 slot) {
+    if (++thread.loops > thread.plan->loop_budget) {
+        lower_to(thread.plan->totals->stalled, u64{thread.rank} << 32 | slot_or_caller(thread, slot));
+        stop_launch(thread);
+        gridlens_end(thread);
+    }
+    if (thread.loops % turns_between_looks == 0 && is_stopped(thread)) gridlens_end(thread);
+}
+
+/// Before a call that may lead back to its caller. It counts as a turn of a loop.
+HOOK void gridlens_descend(Thread& thread, u32 slot) {
+    volatile u8 here = 0;
+    const i64 used = reinterpret_cast<i64>(&thread) - reinterpret_cast<i64>(&here);
+    if (++thread.depth > thread.plan->most_depth || (used < 0 ? -used : used) > thread.plan->recursion_bytes) {
+        lower_to(thread.plan->totals->trouble, static_cast<u64>(Trouble::TooDeep) << 32 | slot_or_caller(thread, slot));
+        stop_launch(thread);
+        gridlens_end(thread);
+    }
+    gridlens_loop(thread, slot);
+}
+
+HOOK void gridlens_ascend(Thread& thread) { --thread.depth; }
+
+/// The address of a local array in a recursive kernel, which has a copy of it for each depth.
+HOOK u64 gridlens_local(Thread& thread, u32 array) {
+    return buffer_address(array + thread.depth * thread.plan->local_count);
+}
+
+/// A shared address, of either width, as a generic one.
+HOOK u64 gridlens_widen(Thread& thread, u64 address) {
+    const u64 window = address >> narrow_bits;
+    if (window == 0 || address >> 32 != 0) return address;
+    const auto shared = static_cast<u32>(window - 1);
+    return buffer_address(thread.plan->first_shared + shared) + (address - narrow_address(shared));
+}
+
+HOOK u64 gridlens_narrow(Thread& thread, u64 address) {
+    const u64 number = (address >> window_bits) - first_window;
+    if (number < thread.plan->first_shared || number >= thread.plan->array_count) return 0;
+    const u32 start = narrow_address(static_cast<u32>(number) - thread.plan->first_shared);
+    return static_cast<u32>(start + (address - buffer_address(number)));
+}
+
+/// 1 if a generic address is in that MemorySpace.
+HOOK u64 gridlens_is_in(Thread& thread, u64 address, u32 space) {
+    const u64 number = (address >> window_bits) - first_window;
+    const MemorySpace found =
+        number < thread.plan->array_count ? thread.plan->arrays[number].space : MemorySpace::Global;
+    return found == static_cast<MemorySpace>(space) ? 1 : 0;
+}
+
+/// Before a shuffle, a vote or a match: the mask that it may safely use. `operation` tells them apart, and is not 0.
+HOOK u64 gridlens_meet(Thread& thread, u32 mask, u32 operation) { return meet(thread, mask, operation).x; }
+
+/// In place of __syncwarp().
+HOOK void gridlens_sync_warp(Thread& thread, u32 mask) {
+    const uint2 lanes = meet(thread, mask, ~0U);
+    __syncwarp(lanes.x);
+    if (thread.plan->finds_races) merge_warp_clocks(thread, lanes.x, lanes.y);
+}
+
+/// Before __syncthreads(). Lanes need to meet only in a kernel that has warp-wide operations.
+HOOK void gridlens_barrier(Thread& thread, u32 lanes_meet) {
+    if (lanes_meet != 0) meet(thread, whole_warp, 0);
+    if (!thread.plan->finds_races) return;
+    thread.epoch = min(thread.epoch + 1, last_epoch);
+    restart_warp_clock(thread);
+}
+
+/// In place of printf().
+HOOK void gridlens_print(Thread& thread) { thread.flags |= ThreadCell::other; }
+
+/// In place of a failed assert(), with the address of its text; or of a trap, with 0.
+HOOK void gridlens_fail(Thread& thread, u64 text, u32 slot) {
+    const u64 number = (text >> window_bits) - first_window;
+    const u32 array = number < thread.plan->array_count ? static_cast<u32>(number) : no_array;
+    note_stray(thread, Stray::key_of(Mishap::Assertion, array, 0), slot_or_caller(thread, slot), Operation::Write);
+    gridlens_end(thread);
+}
+
+}  // namespace gridlens::device

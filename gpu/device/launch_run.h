@@ -1,0 +1,89 @@
+// One launch of an instrumented kernel: the tables it needs, the kernels that follow it, and what they found.
+#pragma once
+
+#include <algorithm>
+
+#include "gpu/device/canvas.h"
+#include "gpu/device/survey.h"
+
+namespace gridlens::device {
+
+struct Kernel {
+    Survey survey;
+    std::shared_ptr<Code> code;
+};
+
+/// What lasts from one launch of a job to the next.
+struct JobState {
+    Machine& machine;
+    Code& summary;
+    const Job& job;
+    const Statics& statics;
+    Memory static_values;
+    std::vector<Memory> values, histories;  ///< for each buffer
+};
+
+/// What only running a launch can tell. Most launches need nothing more than they start with, and so run once.
+struct Needs {
+    struct RaceSearch {
+        u8 granule_shift = 0;
+        bool mixed = false;
+        bool operator==(const RaceSearch&) const = default;
+    };
+    u32 stray_capacity = 1U << 12;
+    /// By array: those with a plain write and an element that several threads wrote. No other can have a race.
+    std::map<u32, RaceSearch> races;
+    bool operator==(const Needs&) const = default;
+};
+
+/// Launches one of the kernels in summary.cu over `items` pieces of work.
+template <class Task>
+void run_task(Machine& machine, Code& summary, std::string entry, u64 items, const Task& task) {
+    constexpr u32 block = 256, most_blocks = 2048;
+    if (items == 0) return;
+    const auto bytes = std::as_bytes(std::span(&task, 1));
+    const auto blocks = static_cast<u32>(std::min<u64>(ceil_div(items, u64{4} * block), most_blocks));
+    machine.launch(summary, {std::move(entry), {{blocks}, {block}}, {{bytes.begin(), bytes.end()}}});
+}
+
+class LaunchRun {
+public:
+    /// `kernel` is null for a launch that is refused: nothing runs, but the cells still say what earlier ones did.
+    LaunchRun(const JobState& state, const Launch& launch, const Kernel* kernel, Canvas& canvas, const Needs& needs);
+
+    /// Throws Unsupported where the kernel did something at run time that cannot be guarded.
+    void execute(const Control& control);
+    /// Whether the launch needed more than it had. If so, what it recorded is incomplete.
+    bool raise(Needs& needs) const;
+    LaunchSummary summary();
+    /// The threads' cells, and then each buffer's.
+    std::vector<std::shared_ptr<const Store>> finish_cells() { return sheets_->finish(); }
+
+private:
+    void describe_arrays();
+    void make_tables(Canvas& canvas, const Needs& needs);
+    /// Keeps `memory` until the launch is over, and returns its address.
+    u64 hold(Memory memory);
+    u64 elements(u32 array) const { return ceil_div(arrays_[array].bytes, arrays_[array].element_bytes); }
+    u32 line_of(u64 slot) const;
+    Fault fault_in(FindingKind kind, u32 array) const;
+    Fault race_in(u32 array) const;
+    void report_strays(LaunchSummary& summary);
+    std::string text_in(u32 array) const;
+
+    const JobState& state_;
+    Machine& machine_ = state_.machine;
+    const Launch& launch_;
+    const Kernel* kernel_;
+    u64 threads_;
+    std::vector<ArrayInfo> arrays_;  ///< all, by number
+    std::vector<u32> recorded_;      ///< those that have cells
+    std::unique_ptr<Sheets> sheets_;
+    std::vector<Memory> held_;
+    Plan plan_;
+    Pointer<Plan> plan_address_;
+    Totals totals_;
+    std::vector<Tally> tallies_;
+};
+
+}  // namespace gridlens::device

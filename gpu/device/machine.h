@@ -1,0 +1,77 @@
+// What the engine needs from a GPU: memory, and launches that run in the order they are given. The driver is one
+// implementation. The tests have another on the simulator, so that the engine's logic runs without a GPU.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "gpu/core/control.h"
+#include "gpu/core/launch.h"
+#include "gpu/ptx/module.h"
+
+namespace gridlens::device {
+
+/// Device memory, held while a copy of this lives. It may be dropped on any thread.
+struct Memory {
+    u64 address = 0, bytes = 0;
+    std::shared_ptr<const void> lease;
+};
+
+/// A module that is ready to launch.
+class Code {
+public:
+    virtual ~Code() = default;
+};
+
+struct KernelCall {
+    std::string entry;
+    LaunchShape shape;
+    std::vector<std::vector<std::byte>> arguments;
+    u64 stack_bytes = 0;  ///< what recursion may use, on top of the kernel's own frame
+};
+
+class Machine {
+public:
+    virtual ~Machine() = default;
+
+    virtual u64 memory_bytes() const = 0;
+
+    /// Aligned to 256 bytes, and not cleared. Throws Unsupported where there is no room.
+    virtual Memory allocate(u64 bytes) = 0;
+    virtual void clear(u64 address, u64 bytes) = 0;
+    virtual void upload(u64 address, std::span<const std::byte> bytes) = 0;
+    /// Waits for everything before it.
+    virtual void download(u64 address, std::span<std::byte> into) = 0;
+
+    virtual std::shared_ptr<Code> load(const ptx::Module& module) = 0;
+    virtual void launch(Code& code, const KernelCall& call) = 0;
+
+    /// Waits for everything before it. If `control` is cancelled meanwhile, it sets the 32 bits at `alarm`, which
+    /// ends an instrumented kernel, and throws Cancelled once the machine is idle.
+    virtual void wait(const Control& control, u64 alarm) = 0;
+};
+
+template <class T>
+std::vector<T> download(Machine& machine, u64 address, u64 count) {
+    std::vector<T> items(count);
+    machine.download(address, std::as_writable_bytes(std::span(items)));
+    return items;
+}
+
+template <class T>
+Memory upload(Machine& machine, const std::vector<T>& items) {
+    Memory memory = machine.allocate(items.size() * sizeof(T));
+    machine.upload(memory.address, std::as_bytes(std::span(items)));
+    return memory;
+}
+
+inline Memory allocate_cleared(Machine& machine, u64 bytes) {
+    Memory memory = machine.allocate(bytes);
+    machine.clear(memory.address, bytes);
+    return memory;
+}
+
+}  // namespace gridlens::device

@@ -1,0 +1,275 @@
+#include "gpu/device/rewriter.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstddef>
+
+#include "gpu/core/error.h"
+#include "gpu/core/text.h"
+#include "gpu/ptx/lines.h"
+
+namespace gridlens::device {
+namespace {
+
+using ptx::Instruction;
+
+/// These touch only registers, and cannot fault or wait for ever. An opcode that is not known is refused.
+bool is_harmless(std::string_view opcode) {
+    static const std::set<std::string_view> opcodes = {
+        "abs",  "activemask", "add",      "addc",      "and",   "bfe",   "bfi",   "bfind", "bmsk",   "brev",
+        "clz",  "cnot",       "copysign", "cos",       "cvt",   "div",   "dp2a",  "dp4a",  "ex2",    "fence",
+        "fma",  "fns",        "lg2",      "lop3",      "mad",   "mad24", "madc",  "max",   "membar", "min",
+        "mov",  "mul",        "mul24",    "nanosleep", "neg",   "not",   "or",    "popc",  "prmt",   "rcp",
+        "rem",  "rsqrt",      "sad",      "selp",      "set",   "setp",  "shf",   "shl",   "shr",    "sin",
+        "slct", "sqrt",       "sub",      "subc",      "szext", "tanh",  "testp", "xor"};
+    return opcodes.contains(opcode);
+}
+
+/// Without a rounding mode, the driver may fuse a multiply and an add, and round once where the simulator does twice.
+void forbid_fusing(Instruction& instruction) {
+    const auto has_any = [&instruction](std::initializer_list<std::string_view> words) {
+        return std::ranges::any_of(words, [&instruction](std::string_view word) { return instruction.has(word); });
+    };
+    const bool fusable = instruction.opcode == "add" || instruction.opcode == "sub" || instruction.opcode == "mul";
+    if (fusable && has_any({"f16", "f16x2", "f32", "f64"}) && !has_any({"rn", "rz", "rm", "rp"})) {
+        instruction.modifiers.insert(instruction.modifiers.begin(), "rn");
+    }
+}
+
+const Instruction* call_at(const ptx::Function& function, std::size_t place) {
+    const auto* instruction = std::get_if<Instruction>(&function.body[place]);
+    return instruction != nullptr && instruction->opcode == "call" ? instruction : nullptr;
+}
+
+/// The places of the call in the scope that opens at `open`, and of the scope's end, if it is one around a call.
+std::optional<std::pair<std::size_t, std::size_t>> call_in_scope(const ptx::Function& function, std::size_t open) {
+    std::optional<std::size_t> call;
+    for (std::size_t place = open + 1; place < function.body.size(); ++place) {
+        const ptx::Statement& statement = function.body[place];
+        if (std::holds_alternative<ptx::CloseScope>(statement) && call) return std::pair(*call, place);
+        if (std::holds_alternative<ptx::CloseScope>(statement) || std::holds_alternative<ptx::OpenScope>(statement))
+            break;
+        if (call_at(function, place) == nullptr) continue;
+        if (call) break;
+        call = place;
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+ptx::Function Rewriter::rewrite() {
+    ptx::Function result{function_.linkage, function_.is_kernel, function_.name, function_.results,
+                         function_.parameters};
+    result.defined = true;
+    prologue(result);
+    const std::vector<u32> marks = ptx::line_marks(module_, function_);
+    for (std::size_t place = 0; place < function_.body.size(); ++place) {
+        if (marks[place] != 0) mark_line(marks[place]);
+        place = statement(place);
+    }
+    if (function_.is_kernel) out_.call_hook("end");
+    out_.add("ret", {});
+    result.body = out_.take();
+    return result;
+}
+
+void Rewriter::prologue(ptx::Function& result) {
+    const ptx::Operand extra = named("gridlens_context");
+    result.parameters.push_back({.space = ptx::Space::Param, .type = "b64", .name = extra.name});
+    if (function_.is_kernel) {
+        const ptx::Operand state = named("gridlens_state");
+        out_.add(ptx::Variable{
+            .space = ptx::Space::Local, .type = "b8", .name = state.name, .align = 16, .count = survey_.thread_bytes});
+        out_.add("mov.u64", {own::wide, state});
+        out_.add("cvta.local.u64", {own::thread, own::wide});
+        out_.add("ld.param.b64", {own::wide, at(extra)});
+        out_.call_hook("begin", {own::wide});
+    } else {
+        out_.add("ld.param.b64", {own::thread, at(extra)});
+    }
+    for (const ptx::Variable& parameter : function_.parameters) {
+        scopes_.back().push_back(&parameter);
+        copy_parameter(parameter);
+    }
+    for (const ptx::Variable& value : function_.results) scopes_.back().push_back(&value);
+}
+
+void Rewriter::mark_line(u32 line) {
+    const u32 slot = survey_.slot_of(line);
+    const ptx::Operand bits = at(own::thread, sizeof(Thread) + slot / 32 * sizeof(u32));
+    out_.add("ld.u32", {own::word, bits});
+    out_.add("or.b32", {own::word, own::word, number(1U << slot % 32)});
+    out_.add("st.u32", {bits, own::word});
+}
+
+std::size_t Rewriter::statement(std::size_t place) {
+    const ptx::Statement& next = function_.body[place];
+    if (call_at(function_, place) != nullptr) {
+        call_sequence(place, place, place);
+    } else if (const auto* code = std::get_if<Instruction>(&next)) {
+        instruction(*code);
+    } else if (const auto* variable = std::get_if<ptx::Variable>(&next)) {
+        scopes_.back().push_back(variable);
+        if (variable->space == ptx::Space::Register || variable->space == ptx::Space::Param) out_.add(next);
+    } else if (std::holds_alternative<ptx::OpenScope>(next)) {
+        if (const auto found = call_in_scope(function_, place)) {
+            call_sequence(place, found->first, found->second);
+            return found->second;
+        }
+        scopes_.emplace_back();
+        out_.add(next);
+    } else {
+        if (std::holds_alternative<ptx::CloseScope>(next)) scopes_.pop_back();
+        if (const auto* label = std::get_if<ptx::Label>(&next)) labels_.insert(label->name);
+        out_.add(next);
+    }
+    return place;
+}
+
+void Rewriter::note_line(const Instruction& instruction) {
+    if (const u32 line = module_.user_line(instruction.location); line != 0) line_ = line;
+    slot_ = survey_.slot_of(line_);
+}
+
+void Rewriter::refuse(const std::string& what) const {
+    throw Unsupported(fmt::format("Line {}: the GPU engine cannot guard {}.",
+                                  line_ != 0 ? line_ : survey_.call_lines.at(function_.name), what));
+}
+
+void Rewriter::instruction(Instruction instruction) {
+    note_line(instruction);
+    const std::string opcode = instruction.opcode;
+    if (is_harmless(opcode)) {
+        replace_names(instruction);
+        forbid_fusing(instruction);
+        return out_.add(std::move(instruction));
+    }
+    if (opcode == "bra") return branch(std::move(instruction));
+    if (opcode == "ret" && !function_.is_kernel) return out_.add(std::move(instruction));
+
+    const std::string skip = out_.begin_if(std::exchange(instruction.guard, std::nullopt));
+    if (opcode == "ld" || opcode == "ldu" || opcode == "st" || opcode == "atom" || opcode == "red") {
+        access(std::move(instruction));
+    } else if (opcode == "cvta" || opcode == "isspacep") {
+        convert_address(instruction);
+    } else if (is_warp_operation(instruction)) {
+        warp_operation(std::move(instruction));
+    } else if (opcode == "bar" || opcode == "barrier") {
+        barrier(std::move(instruction));
+    } else if (opcode == "brx") {
+        indexed_branch(std::move(instruction));
+    } else if (opcode == "ret" || opcode == "exit") {
+        out_.call_hook("end");
+        out_.add("ret", {});
+    } else if (opcode == "trap" || opcode == "brkpt") {
+        out_.call_hook("fail", {number(0), number(slot_)});
+        out_.add("ret", {});
+    } else if (opcode != "prefetch" && opcode != "prefetchu") {
+        refuse(fmt::format("the instruction {}", instruction.spelling()));
+    }
+    out_.end_if(skip);
+}
+
+void Rewriter::branch(Instruction instruction) {
+    if (!labels_.contains(instruction.operands.at(0).name)) return out_.add(std::move(instruction));
+    const std::string skip = out_.begin_if(std::exchange(instruction.guard, std::nullopt));
+    out_.call_hook("loop", {number(slot_)});
+    out_.add(std::move(instruction));
+    out_.end_if(skip);
+}
+
+/// Becomes a chain of comparisons, so that no index can jump outside the list.
+void Rewriter::indexed_branch(Instruction instruction) {
+    constexpr std::string_view keyword = ".branchtargets";
+    for (const ptx::Statement& other : function_.body) {
+        const auto* list = std::get_if<ptx::Directive>(&other);
+        if (list == nullptr || trimmed(split(list->text, ':').front()) != instruction.operands.at(1).name) continue;
+        const std::string labels = list->text.substr(list->text.find(keyword) + keyword.size());
+        u64 index = 0;
+        for (const std::string& label : split(split(labels, ';').front(), ',')) {
+            out_.add("setp.eq.u32", {own::test, instruction.operands[0], number(index++)});
+            branch({own::test, "bra", {}, {named(std::string(trimmed(label)))}});
+        }
+    }
+    out_.call_hook("fail", {number(0), number(slot_)});
+}
+
+void Rewriter::barrier(Instruction instruction) {
+    // A barrier with a number or a thread count of its own can wait for threads that never come.
+    const bool reduces = instruction.has("red");
+    const bool whole_block = (reduces || instruction.has("sync")) && !instruction.has("cluster") &&
+                             instruction.operands.size() == (reduces ? 3 : 1) &&
+                             instruction.operands[reduces ? 1 : 0] == number(0);
+    if (!whole_block) refuse(fmt::format("a barrier other than __syncthreads() ({})", instruction.spelling()));
+    out_.call_hook("barrier", {number(survey_.has_warp_operations ? 1 : 0)});
+    // This form lets the lanes of a warp arrive apart.
+    instruction.opcode = "barrier";
+    std::erase(instruction.modifiers, "aligned");
+    out_.add(std::move(instruction));
+}
+
+void Rewriter::warp_operation(Instruction instruction) {
+    ptx::Operand& mask = instruction.operands.back();
+    if (instruction.opcode == "bar") return out_.call_hook("sync_warp", {mask});
+    const u64 kind = std::hash<std::string>()(instruction.spelling()) % 0x7fffffff + 1;
+    out_.call_hook("meet", {mask, number(kind)});
+    out_.add("cvt.u32.u64", {own::word, own::wide});
+    mask = own::word;
+    out_.add(std::move(instruction));
+}
+
+void Rewriter::call_sequence(std::size_t first, std::size_t call, std::size_t last) {
+    Instruction code = *call_at(function_, call);
+    note_line(code);
+    const std::string callee = callee_of(code);
+    const ptx::Function* target = module_.find_function(callee);
+    if (target == nullptr) refuse("a call through a pointer, such as a virtual call");
+    const std::string skip = out_.begin_if(std::exchange(code.guard, std::nullopt));
+    if (!target->defined) {
+        library_call(first, callee, last);
+        return out_.end_if(skip);
+    }
+    const bool recursive = survey_.recursive_calls.contains({function_.name, callee});
+    if (slot_ != 0) out_.add("st.u32", {at(own::thread, offsetof(Thread, slot)), number(slot_)});
+    if (recursive) out_.call_hook("descend", {number(slot_)});
+    out_.add(ptx::OpenScope{});
+    scopes_.emplace_back();
+    for (std::size_t place = first + 1; place < call; ++place) statement(place);
+
+    const ptx::Operand state = named("gridlens_passed");
+    out_.declare(ptx::Space::Param, "b64", state.name);
+    out_.add("st.param.b64", {at(state), own::thread});
+    if (code.operands.back().name == callee) code.operands.push_back({ptx::Operand::Kind::List});
+    code.operands.back().items.push_back(state);
+    std::erase(code.modifiers, "uni");
+    out_.add(std::move(code));
+
+    for (std::size_t place = call + 1; place < last; ++place) statement(place);
+    scopes_.pop_back();
+    out_.add(ptx::CloseScope{});
+    if (recursive) out_.call_hook("ascend");
+    out_.end_if(skip);
+}
+
+/// A function that the driver would supply.
+void Rewriter::library_call(std::size_t first, const std::string& callee, std::size_t last) {
+    if (callee != "vprintf" && callee != "__assertfail") refuse(fmt::format("a call of {}", callee));
+    std::optional<ptx::Operand> text;
+    for (std::size_t place = first + 1; place < last; ++place) {
+        const auto* code = std::get_if<Instruction>(&function_.body[place]);
+        if (code == nullptr || code->opcode == "call") continue;
+        if (!code->has("param")) {
+            instruction(*code);
+        } else if (code->opcode == "ld") {
+            out_.add("mov.b32", {code->operands.at(0), number(0)});
+        } else if (!text) {
+            text = code->operands.at(1);
+        }
+    }
+    if (callee == "vprintf") return out_.call_hook("print");
+    out_.call_hook("fail", {text.value_or(number(0)), number(slot_)});
+}
+
+}  // namespace gridlens::device

@@ -1,0 +1,135 @@
+#include "gpu/device/runner.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "gpu/core/text.h"
+#include "gpu/device/embedded.h"
+#include "gpu/device/instrument.h"
+
+namespace gridlens::device {
+namespace {
+
+constexpr std::size_t most_programs_kept = 16;
+
+void check_memory(const Job& job, u64 available) {
+    u64 threads = 0;
+    for (const Launch& launch : job.launches) {
+        if (!refusal_of(launch, *job.program)) threads = std::max(threads, launch.shape.threads());
+    }
+    u64 bytes = threads * sizeof(ThreadCell);
+    for (const Buffer& buffer : job.buffers) bytes += buffer.bytes() + buffer.elements() * sizeof(ElementCell);
+    if (bytes <= available) return;
+    throw Unsupported(fmt::format("The buffers and their record need {}, and the GPU has {}.", byte_size(bytes),
+                                  byte_size(available)));
+}
+
+/// The driver reads as many bytes as each parameter has, whatever it is given.
+void check_arguments(const Launch& launch, const ptx::Function& kernel) {
+    if (launch.arguments.size() != kernel.parameters.size()) {
+        throw BadInput(fmt::format("The kernel takes {}, and the launch gives {}.",
+                                   counted(kernel.parameters.size(), "argument"), launch.arguments.size()));
+    }
+    for (std::size_t place = 0; place < kernel.parameters.size(); ++place) {
+        if (launch.arguments[place].bytes.size() == kernel.parameters[place].bytes()) continue;
+        throw BadInput(fmt::format("Argument {} has {}, and the kernel takes {}.", place + 1,
+                                   counted(launch.arguments[place].bytes.size(), "byte"),
+                                   kernel.parameters[place].bytes()));
+    }
+}
+
+Memory filled_buffer(Machine& machine, Code& summary, const Buffer& buffer, u32 number) {
+    Memory values = machine.allocate(buffer.bytes());
+    std::vector<FillTask::Scalar> scalars;
+    u64 covered = 0;
+    for (const Scalar& scalar : buffer.type.scalars) {
+        scalars.push_back({scalar.kind, scalar.bytes, scalar.offset});
+        covered += std::min(scalar.bytes, 8U);
+    }
+    const bool zeros = buffer.fill == Fill::Unset || buffer.fill == Fill::Zeros;
+    if (zeros || covered != buffer.type.bytes) machine.clear(values.address, values.bytes);
+    if (zeros) return values;
+    const Memory table = upload(machine, scalars);
+    const auto elements = static_cast<u32>(buffer.elements());
+    run_task(machine, summary, "gridlens_fill", elements,
+             FillTask{{values.address},
+                      {table.address},
+                      elements,
+                      buffer.type.bytes,
+                      static_cast<u32>(scalars.size()),
+                      number,
+                      buffer.fill});
+    return values;
+}
+
+}  // namespace
+
+Runner::Prepared& Runner::prepare(const Job& job) {
+    std::erase_if(prepared_, [](const Prepared& entry) { return entry.program.expired(); });
+    auto found = std::ranges::find(prepared_, job.program, [](const Prepared& entry) { return entry.program.lock(); });
+    if (found == prepared_.end()) found = prepared_.insert(found, {job.program, lay_out_statics(*job.program)});
+    prepared_.splice(prepared_.begin(), prepared_, found);
+    if (prepared_.size() > most_programs_kept) prepared_.pop_back();
+
+    for (const Launch& launch : job.launches) {
+        if (refusal_of(launch, *job.program)) continue;
+        const ptx::Function& kernel = *job.program->module.find_function(launch.entry);
+        check_arguments(launch, kernel);
+        if (found->kernels.contains(launch.entry)) continue;
+        Survey survey = survey_kernel(*job.program, found->statics, kernel);
+        std::shared_ptr<Code> code = machine_.load(instrument(job.program->module, survey));
+        found->kernels[launch.entry] = {std::move(survey), std::move(code)};
+    }
+    if (!summary_) summary_ = machine_.load(summary_module());
+    return *found;
+}
+
+std::optional<Record> Runner::attempt(const Job& job, Prepared& prepared, Canvas& canvas, std::vector<Needs>& needs,
+                                      Control& control) {
+    JobState state{machine_, *summary_, job, prepared.statics, upload(machine_, prepared.statics.image)};
+    for (const Buffer& buffer : job.buffers) {
+        state.values.push_back(filled_buffer(machine_, *summary_, buffer, static_cast<u32>(state.values.size())));
+        state.histories.push_back(job.launches.size() > 1 ? allocate_cleared(machine_, buffer.elements()) : Memory{});
+    }
+    Record record{.engine = canvas.engine(), .shared_races = false};
+    record.cells.threads = std::make_shared<HostStore>(0);
+    HostCanvas scratch(machine_, canvas.page_bytes());
+    bool complete = true;
+    for (std::size_t place = 0; place < job.launches.size(); ++place) {
+        control.throw_if_cancelled();
+        const Launch& launch = job.launches[place];
+        const std::optional<Refusal> refusal = refusal_of(launch, *job.program);
+        // An attempt that is already lost goes on only to learn what the later launches need.
+        const bool shown = place == job.shown && complete;
+        LaunchRun run(state, launch, refusal ? nullptr : &prepared.kernels.at(launch.entry), shown ? canvas : scratch,
+                      needs[place]);
+        run.execute(control);
+        if (run.raise(needs[place])) complete = false;
+        control.set_progress(static_cast<float>(place + 1) / static_cast<float>(job.launches.size()));
+        if (!complete) continue;
+        record.launches.push_back(run.summary());
+        record.launches.back().refusal = refusal;
+        if (!shown) continue;
+        const std::vector<std::shared_ptr<const Store>> stores = run.finish_cells();
+        record.cells = {stores.front(), {stores.begin() + 1, stores.end()}};
+        for (const Memory& values : state.values) {
+            record.cells.values.push_back(canvas.keep(values, place + 1 == job.launches.size()));
+        }
+    }
+    return complete ? std::optional(std::move(record)) : std::nullopt;
+}
+
+Record Runner::run(const Job& job, Canvas& canvas, Control& control) {
+    check_limits(job);
+    check_memory(job, machine_.memory_bytes());
+    control.throw_if_cancelled();
+    Prepared& prepared = prepare(job);
+    std::vector<Needs> needs(job.launches.size());
+    // Needs only grow, and have limits, so this ends.
+    for (;;) {
+        if (auto record = attempt(job, prepared, canvas, needs, control)) return std::move(*record);
+    }
+}
+
+}  // namespace gridlens::device

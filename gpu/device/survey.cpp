@@ -1,0 +1,219 @@
+#include "gpu/device/survey.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "gpu/core/error.h"
+#include "gpu/core/text.h"
+
+namespace gridlens::device {
+namespace {
+
+constexpr u64 most_shared_arrays = 254;
+constexpr u64 most_static_bytes = u64{1} << 30;
+
+/// Every array starts on a boundary that suits the widest access.
+constexpr u64 aligned(u64 bytes) { return ceil_div(bytes, 16) * 16; }
+
+void check_count(u64 count, u64 limit, std::string_view what) {
+    if (count <= limit) return;
+    throw Unsupported(
+        fmt::format("The kernel has {} {}, and the GPU engine's limit is {}.", grouped(count), what, grouped(limit)));
+}
+
+ArrayInfo describe(const ptx::Program& program, const ptx::Variable& variable, MemorySpace space, u64 offset) {
+    ArrayInfo array{variable.name, space, variable.bytes(), ptx::type_bytes(variable.type), offset};
+    if (const auto found = program.debug.statics.find(variable.name); found != program.debug.statics.end()) {
+        array.name = found->second.name;
+        array.element_bytes = found->second.type.bytes;
+    }
+    array.element_bytes = std::max(array.element_bytes, 1U);
+    return array;
+}
+
+void write_initial_value(const ptx::Variable& variable, Statics& statics) {
+    const u32 size = std::min(ptx::type_bytes(variable.type), 8U);
+    std::byte* into = statics.image.data() + statics.arrays[statics.numbers[variable.name] - most_buffers].offset;
+    for (std::size_t at = 0; at < std::min<u64>(variable.initial.size(), variable.bytes() / size); ++at) {
+        const ptx::Initializer& entry = variable.initial[at];
+        u64 bits = entry.bits;
+        if (const auto target = statics.numbers.find(entry.symbol); target != statics.numbers.end()) {
+            bits += buffer_address(target->second);
+        }
+        if (entry.mask != 0) bits = (bits & entry.mask) >> std::countr_zero(entry.mask);
+        std::memcpy(into + at * size, &bits, size);
+    }
+}
+
+template <class T>
+std::vector<const T*> statements_of(const ptx::Function& function) {
+    std::vector<const T*> found;
+    for (const ptx::Statement& statement : function.body) {
+        if (const T* wanted = std::get_if<T>(&statement)) found.push_back(wanted);
+    }
+    return found;
+}
+
+using CallGraph = std::map<std::string, std::set<std::string>>;
+
+bool leads_to(CallGraph& calls, const std::string& from, const std::string& to) {
+    std::set<std::string> seen = {from};
+    std::vector<std::string> pending = {from};
+    while (!pending.empty()) {
+        const std::set<std::string>& callees = calls[pending.back()];
+        pending.pop_back();
+        for (const std::string& callee : callees) {
+            if (seen.insert(callee).second) pending.push_back(callee);
+        }
+    }
+    return seen.contains(to);
+}
+
+void survey_code(const ptx::Module& module, Survey& survey) {
+    std::set<u32> lines = {0};
+    CallGraph calls;
+    for (const ptx::Function* function : survey.functions) {
+        u32 line = survey.call_lines[function->name];
+        for (const auto* instruction : statements_of<ptx::Instruction>(*function)) {
+            if (const u32 own = module.user_line(instruction->location); own != 0) line = own;
+            lines.insert(line);
+            survey.has_warp_operations |= is_warp_operation(*instruction);
+            if (instruction->opcode != "call") continue;
+            calls[function->name].insert(callee_of(*instruction));
+            survey.call_lines.emplace(callee_of(*instruction), line);
+        }
+    }
+    for (const ptx::Function* function : survey.functions) {
+        for (const std::string& callee : calls[function->name]) {
+            if (leads_to(calls, callee, function->name)) survey.recursive_calls.emplace(function->name, callee);
+        }
+    }
+    check_count(lines.size() - 1, (1U << slot_bits) - 2, "lines");
+    survey.lines.assign(lines.begin(), lines.end());
+    survey.line_words = static_cast<u32>(ceil_div(lines.size(), 32));
+}
+
+/// The names that a function uses as values, and not only inside an address.
+std::set<std::string> names_taken(const ptx::Function& function, bool addresses_too) {
+    std::set<std::string> names;
+    for (const auto* instruction : statements_of<ptx::Instruction>(function)) {
+        for (const ptx::Operand& operand : instruction->operands) {
+            if (addresses_too || operand.kind == ptx::Operand::Kind::Name) names.insert(operand.name);
+        }
+    }
+    return names;
+}
+
+void add_array(Survey& survey, const std::string& function, const std::string& name, ArrayInfo array) {
+    survey.numbers[{function, name}] = survey.first_shared + static_cast<u32>(survey.arrays.size());
+    survey.arrays.push_back(std::move(array));
+}
+
+void survey_shared(const ptx::Program& program, Survey& survey) {
+    const auto add = [&](const std::string& function, const ptx::Variable& variable) {
+        if (variable.space != ptx::Space::Shared) return;
+        ArrayInfo array = describe(program, variable, MemorySpace::Shared, survey.static_shared_bytes);
+        array.dynamic = variable.count == 0;
+        survey.static_shared_bytes += aligned(array.bytes);
+        add_array(survey, function, variable.name, std::move(array));
+    };
+    std::set<std::string> used;
+    for (const ptx::Function* function : survey.functions) {
+        used.merge(names_taken(*function, true));
+        for (const auto* variable : statements_of<ptx::Variable>(*function)) add(function->name, *variable);
+    }
+    for (const ptx::Variable& variable : program.module.variables) {
+        if (used.contains(variable.name)) add("", variable);
+    }
+    for (ArrayInfo& array : survey.arrays) {
+        if (array.dynamic) array.offset = survey.static_shared_bytes;
+    }
+    check_count(survey.arrays.size(), most_shared_arrays, "shared arrays");
+}
+
+/// All local arrays move into one block after the Thread, so a pointer that outlives its function stays harmless.
+void survey_locals(Survey& survey) {
+    const std::size_t first = survey.arrays.size();
+    const u64 start = aligned(sizeof(Thread) + survey.line_words * sizeof(u32));
+    u64 level_bytes = 0, widest_frame = 0;
+    for (const ptx::Function* function : survey.functions) {
+        const auto add = [&](const ptx::Variable& variable) {
+            add_array(survey, function->name, variable.name,
+                      {"local memory", MemorySpace::Local, variable.bytes(), 1, start + level_bytes});
+            level_bytes += aligned(variable.bytes());
+        };
+        u64 frame = 0;
+        for (const auto* variable : statements_of<ptx::Variable>(*function)) {
+            if (variable->space == ptx::Space::Local) add(*variable);
+            if (variable->space == ptx::Space::Register) frame += variable->bytes() * std::max(variable->registers, 1U);
+            if (variable->space == ptx::Space::Param) frame += variable->bytes();
+        }
+        widest_frame = std::max(widest_frame, frame);
+        // A parameter whose address is taken is copied to a local array.
+        const std::set<std::string> taken = names_taken(*function, false);
+        for (const ptx::Variable& parameter : function->parameters) {
+            if (taken.contains(parameter.name)) add(parameter);
+        }
+    }
+    survey.local_count = static_cast<u32>(survey.arrays.size() - first);
+    if (!survey.recursive_calls.empty()) {
+        survey.most_depth = static_cast<u32>(std::clamp<u64>(recursion_bytes / (level_bytes + 1), 4, 256));
+        // The last call that the guard lets through still needs a frame, and so do the functions that it calls.
+        survey.stack_bytes = aligned(recursion_bytes + widest_frame + 2048);
+    }
+    for (u64 copy = 0; copy < u64{survey.most_depth} * survey.local_count; ++copy) {
+        ArrayInfo deeper = survey.arrays[first + copy];
+        deeper.offset += level_bytes;
+        survey.arrays.push_back(std::move(deeper));
+    }
+    survey.thread_bytes = start + level_bytes * (survey.most_depth + 1);
+}
+
+}  // namespace
+
+const std::string& callee_of(const ptx::Instruction& call) {
+    return call.operands.at(call.operands.at(0).kind == ptx::Operand::Kind::List ? 1 : 0).name;
+}
+
+bool is_warp_operation(const ptx::Instruction& instruction) {
+    const std::string& opcode = instruction.opcode;
+    return instruction.has("sync") &&
+           (opcode == "shfl" || opcode == "vote" || opcode == "match" || (opcode == "bar" && instruction.has("warp")));
+}
+
+u32 Survey::slot_of(u32 line) const { return static_cast<u32>(std::ranges::lower_bound(lines, line) - lines.begin()); }
+
+Statics lay_out_statics(const ptx::Program& program) {
+    Statics statics;
+    u64 bytes = 0;
+    for (const ptx::Variable& variable : program.module.variables) {
+        if (variable.space != ptx::Space::Global && variable.space != ptx::Space::Const) continue;
+        const MemorySpace space = variable.space == ptx::Space::Global ? MemorySpace::Global : MemorySpace::Constant;
+        statics.numbers[variable.name] = static_cast<u32>(most_buffers + statics.arrays.size());
+        statics.arrays.push_back(describe(program, variable, space, bytes));
+        check_count(variable.bytes() / statics.arrays.back().element_bytes, most_elements, "elements in a variable");
+        bytes += aligned(variable.bytes());
+    }
+    check_count(bytes, most_static_bytes, "bytes of __device__ variables");
+    statics.image.resize(bytes);
+    for (const ptx::Variable& variable : program.module.variables) {
+        if (statics.numbers.contains(variable.name)) write_initial_value(variable, statics);
+    }
+    return statics;
+}
+
+Survey survey_kernel(const ptx::Program& program, const Statics& statics, const ptx::Function& kernel) {
+    Survey survey;
+    survey.functions = ptx::reachable_functions(program.module, kernel);
+    survey.first_shared = static_cast<u32>(most_buffers + statics.arrays.size());
+    for (const auto& [name, number] : statics.numbers) survey.numbers[{"", name}] = number;
+    survey_code(program.module, survey);
+    survey_shared(program, survey);
+    survey_locals(survey);
+    check_count(survey.first_shared + survey.arrays.size(), most_arrays, "variables and local arrays");
+    return survey;
+}
+
+}  // namespace gridlens::device
