@@ -90,4 +90,19 @@ struct Moment {
     std::optional<BlockState> block;  ///< none at tick 0
 };
 
+// These read a moment of either form. `record` is the full run of `job`.
+// Where blocks share elements that they only read, the derived form sets their `several_...` flags early.
+
+/// Whether the block of this rank is in a wave before the one in flight.
+bool is_finished(const Moment& moment, const LaunchShape& shape, u64 block);
+
+ThreadCell thread_at(const Moment& moment, const Job& job, const Record& record, u32 thread);
+
+/// `index` may be outside the buffer.
+ElementCell element_at(const Moment& moment, const Job& job, const Record& record, std::size_t buffer, i64 index);
+
+/// The element's bytes. `index` is inside the buffer.
+std::vector<std::byte> value_at(const Moment& moment, const Job& job, const Record& record, std::size_t buffer,
+                                u64 index);
+
 }  // namespace gridlens

@@ -14,8 +14,10 @@ using HomeKind = ptx::Home::Kind;
 
 /// With no source, the variable becomes unknown.
 void run_assignment(const Op& op, Context& context) {
-    if (op.from[0]) run_copy(op, context);
+    // Lane by lane, since the lanes that have exited keep their values.
+    for (const u32 lane : EachLane(context.lanes)) context.set(op.to[0], lane, context.get(op.from[0], lane));
     context.set_predicate(op.to[1], op.from[0] ? ~0U : 0);
+    context.set_predicate(op.to[2], op.from[0] ? ~0U : 0);
 }
 
 }  // namespace
@@ -47,7 +49,7 @@ void Annotator::add_local(const ptx::SourceVariable& variable, const std::map<st
     std::vector<Local>& locals = decoder_.routine().locals;
     locals.push_back({&variable, place(variable.scope_begin, 0), place(variable.scope_end, function_.body.size()),
                       decoder_.allocate(variable.type.bytes > 4 ? Width::Wide : Width::Narrow),
-                      decoder_.allocate_cleared(Width::Bit)});
+                      decoder_.allocate_cleared(Width::Bit), decoder_.allocate_cleared(Width::Bit)});
     for (const ptx::Home& home : variable.homes) {
         const Assignment assignment = {locals.size() - 1, &home};
         const bool on_stack = home.kind == HomeKind::Memory && home.name.starts_with("__local_depot");
@@ -71,7 +73,7 @@ void Annotator::assign(const Assignment& assignment) {
         local.stack_offset = static_cast<u32>(symbol->address + home.offset);
         return;
     }
-    Op op = {.run = run_assignment, .to = {local.copy, local.is_set}};
+    Op op = {.run = run_assignment, .to = {local.copy, local.is_set, local.was_set}};
     // A register can only stand for a whole value.
     if (type.scalars.size() == 1 && type.bytes <= 8 && local.source->extents.empty()) {
         if (home.kind == HomeKind::Constant) op.from[0] = decoder_.constant(home.offset, local.copy.width);
@@ -115,7 +117,13 @@ void Annotator::after(std::size_t at) {
     const ptx::Statement& statement = function_.body[at];
     if (const auto* label = std::get_if<ptx::Label>(&statement)) {
         reachable_ |= targets_.contains(label->name);
-        if (reachable_) assign_all(label->name);
+        if (!reachable_) return;
+        for (const Local& local : decoder_.routine().locals) {
+            if (local.source->scope_begin != label->name || local.source->is_parameter) continue;
+            decoder_.emit_unguarded(
+                {.run = run_copy, .to = {local.is_set}, .from = {decoder_.constant(0, Width::Bit)}});
+        }
+        assign_all(label->name);
     } else if (const auto* variable = std::get_if<ptx::Variable>(&statement)) {
         if (variable->space == ptx::Space::Local) assign_all(variable->name);
     } else if (const auto* instruction = std::get_if<ptx::Instruction>(&statement)) {

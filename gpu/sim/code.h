@@ -118,7 +118,8 @@ struct Note {
 struct Local {
     const ptx::SourceVariable* source = nullptr;
     u32 scope_begin = 0, scope_end = 0;  ///< places in the function's body
-    Ref copy, is_set;                    ///< the latest value assigned to it, if it lives in registers
+    Ref copy;                            ///< the latest value assigned to it, if it lives in registers
+    Ref is_set, was_set;                 ///< whether that was since its scope was last entered, and at all
     std::optional<u32> stack_offset;     ///< from the frame's start, if it lives in local memory
 };
 

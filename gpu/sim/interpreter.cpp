@@ -64,7 +64,7 @@ const Routine* indirect_callee(const Op& op, Context& context) {
 }
 
 void exit_lanes(Context& context) {
-    if (context.machine.watcher != nullptr) context.machine.watcher->leaving(context);
+    if (context.machine.watcher != nullptr) context.machine.watcher->leaving(context, true);
     leave(context.warp, no_join, context.machine.frames());
 }
 
@@ -101,7 +101,7 @@ void return_lanes(Context& context) {
         exit_lanes(context);
         return;
     }
-    if (context.machine.watcher != nullptr) context.machine.watcher->leaving(context);
+    if (context.machine.watcher != nullptr) context.machine.watcher->leaving(context, false);
     context.enter(frame.caller);
     copy_slots(context, frame, frame.routine->results, frame.call->results);
     Warp& warp = context.warp;

@@ -29,17 +29,21 @@ LaunchResult run_launch(const Job& job, std::size_t launch, JobState& state, Con
     return result;
 }
 
+u64 record_bytes(const Job& job) {
+    const Launch& shown = job.launches[job.shown];
+    u64 bytes = refusal_of(shown, *job.program) ? 0 : shown.shape.threads() * sizeof(ThreadCell);
+    for (const Buffer& buffer : job.buffers) bytes += buffer.bytes() + buffer.elements() * sizeof(ElementCell);
+    return bytes;
+}
+
 void require_room_for(const Job& job, std::size_t launches) {
     // The shown launch's cells and values are kept while later ones run, and a launch's cells until the next has its
     // own.
     const u64 kept = job.shown + 1 < launches ? 1 : 0;
-    const u64 sets_of_cells = std::min<u64>(launches, 2 + kept);
-    u64 bytes = 0;
+    const u64 further_cells = std::min<u64>(launches - 1, 1 + kept);
+    u64 bytes = record_bytes(job);
     for (const Buffer& buffer : job.buffers)
-        bytes += buffer.bytes() * (1 + kept) + buffer.elements() * sizeof(ElementCell) * sets_of_cells;
-    if (job.shown < launches && !refusal_of(job.launches[job.shown], *job.program)) {
-        bytes += job.launches[job.shown].shape.threads() * sizeof(ThreadCell);
-    }
+        bytes += buffer.bytes() * kept + buffer.elements() * sizeof(ElementCell) * further_cells;
     require_room(bytes);
 }
 

@@ -31,6 +31,9 @@ void run_blocks(Machine& machine, u64 first, u64 end, Control& control, Progress
 /// Keeps thread cells only for the job's shown launch.
 LaunchResult run_launch(const Job& job, std::size_t launch, JobState& state, Control& control, Progress progress);
 
+/// The size of the shown launch's cells and values.
+u64 record_bytes(const Job& job);
+
 /// Throws Unsupported if running the first `launches` launches would need more memory than this computer has.
 void require_room_for(const Job& job, std::size_t launches);
 

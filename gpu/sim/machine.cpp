@@ -138,6 +138,7 @@ Frame* Machine::push_frame(Warp& warp, u32 lanes, const Routine& routine, Frame*
     Frame* const frame = frames_.take(routine);
     frame->caller = caller;
     frame->depth = depth;
+    frame->lanes = lanes;
     frame->line = 0;
     frame->local_start = start;
     frame->local_end = start + routine.local_bytes;

@@ -18,7 +18,7 @@ public:
     /// The context's lanes are at `note`. Returning true stops the turn there; the next run_turn() asks again.
     virtual bool pauses_at(const Note& note, const Context& context) = 0;
     /// They are about to return from the context's frame, or to exit.
-    virtual void leaving(const Context& /*context*/) {}
+    virtual void leaving(const Context& /*context*/, bool /*exits*/) {}
 };
 
 /// Every array that a launch can aim at: the buffers, the module's variables, shared arrays, and these three.

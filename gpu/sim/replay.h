@@ -10,12 +10,20 @@
 
 namespace gridlens::sim {
 
+/// ticks() throws Unsupported for a wave with more.
+inline constexpr u64 most_ticks = u64{1} << 22;
+
+/// Which form of Moment to give. The derived form is only ever used where it is right; Automatic also leaves it to
+/// launches that are too large to replay in a frame or two.
+enum class Form : u8 { Automatic, Replayed, Derived };
+
 /// For one thread at a time, though not always the same. It stays usable after a call was cancelled.
+/// A thread, wave or tick that the launch does not have is BadInput.
 /// Where blocks are independent, trace(), ticks() and moment() run only the blocks they are about.
 class Replay {
 public:
     /// `summary` is the shown launch's, from either engine. Does no work yet.
-    Replay(Job job, const LaunchSummary& summary);
+    Replay(Job job, const LaunchSummary& summary, Form form = Form::Automatic);
     Replay(const Replay&) = delete;
     Replay& operator=(const Replay&) = delete;
     ~Replay();
@@ -26,7 +34,7 @@ public:
     /// Runs the whole launch. `index` may be outside the buffer.
     ElementThreads threads_of(std::size_t buffer, i64 index, Control& control);
 
-    /// The ticks of one wave; there is at least one.
+    /// The ticks of one wave; there is at least one. In a wave that no-progress keeps from starting, it has no lanes.
     std::vector<Tick> ticks(Order order, u64 wave, Control& control);
 
     /// `time.tick` may be as large as the number of the wave's ticks; `time.wave`, with tick 0, as the number of waves.

@@ -23,6 +23,7 @@ struct Frame {
     u32 local_start = 0, local_end = 0;  ///< its part of each lane's stack
     u32 line = 0;                        ///< the user's line that led to it
     u32 depth = 0;
+    u32 lanes = 0;   ///< those that made the call
     u64 serial = 0;  ///< tells it from the calls that had this Frame before
 };
 
