@@ -97,6 +97,13 @@ private:
         }
         if (!returns) frames_.push_back({.depth = step.depth, .function = passage->function});
         Frame& frame = frames_.back();
+        // nvcc may go back to an earlier line of a statement just to move registers.
+        const bool idle = step.before == step.after && step.accesses.empty() && !step.condition;
+        if (idle && frame.passage != nullptr && passage < frame.passage) {
+            finish_passage(frame, &step);
+            const auto is_next = [&](std::size_t unit) { return is_inside(*passage, unit); };
+            if (!frame.expected.empty() && std::ranges::none_of(frame.expected, is_next)) return;
+        }
         if (frame.passage != passage) finish_passage(frame, &step);
         frame.passage = passage;
         frame.steps.push_back(&step);

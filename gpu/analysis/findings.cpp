@@ -91,10 +91,11 @@ Finding from_fault(const Fault& fault, const Job& job, std::size_t launch) {
         return finding;
     }
     if (fault.kind == FindingKind::Assertion) {
-        finding.title = "An assertion fails";
-        finding.message = fmt::format(
-            "{} fails {}{}. A real GPU stops the kernel, and later CUDA calls fail.", who(fault.thread, shape),
-            fault.detail.empty() ? "an assertion" : "assert(" + fault.detail + ")", on_line(fault.line));
+        // A trap has no text.
+        finding.title = fault.detail.empty() ? "A thread aborts the kernel" : "An assertion fails";
+        finding.message = fmt::format("{} {}{}{}. A real GPU stops the kernel, and later CUDA calls fail.",
+                                      who(fault.thread, shape), fault.detail.empty() ? "aborts" : "fails a check",
+                                      on_line(fault.line), fault.detail.empty() ? "" : ": " + fault.detail);
         return finding;
     }
     finding.space = fault.space;

@@ -143,9 +143,9 @@ private:
         }
     }
 
-    /// Gives the way out where it fails. An endless loop's condition has no code, and so no unit.
+    /// Gives the way out where it fails. `for (;;)` has no check, and so no such way.
     Exits add_check(Tokens tokens) {
-        if (tokens.empty() || (tokens.size() == 1 && is_one_of(tokens[0].text, {"true", "1"}))) return {};
+        if (tokens.empty()) return {};
         return {{add({.kind = Kind::Check, .tokens = tokens, .expression = parse_expression(tokens)}), true}};
     }
 

@@ -92,6 +92,7 @@ struct Printer {
                 return value(node.parts[2]);
             case Kind::Prefix:
                 if (node.text == "*") return place(node);
+                if (node.text == "-" && after_sign) return enclosed("(", std::span(&node, 1), ")");
                 text(node.text);
                 return node.assigns() || node.text == "&" ? place(node.parts[0]) : value(node.parts[0], true);
             case Kind::Postfix: place(node.parts[0]); return text(node.text);

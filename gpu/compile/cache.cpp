@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 #include "gpu/core/error.h"
 #include "gpu/core/files.h"
 #include "gpu/core/text.h"
@@ -80,6 +82,21 @@ bool write_entry(const fs::path& entry, const std::vector<Dependency>& files, st
         return true;
     } catch (const std::runtime_error&) {
         return false;
+    }
+}
+
+void trim_around(const fs::path& entry, u64 most_bytes) {
+    std::error_code error;
+    std::multimap<fs::file_time_type, fs::path, std::greater<>> newest_first;
+    for (fs::directory_iterator file(entry.parent_path(), error); file != fs::directory_iterator();
+         file.increment(error)) {
+        if (file->path().extension() == entry.extension()) newest_first.emplace(file->last_write_time(error), *file);
+    }
+    u64 total = 0;
+    for (const auto& [date, path] : newest_first) {
+        const u64 bytes = fs::file_size(path, error);
+        total += error ? 0 : bytes;
+        if (total > most_bytes && path != entry) fs::remove(path, error);
     }
 }
 

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "gpu/core/numbers.h"
+
 namespace gridlens::compile {
 
 /// 32 hexadecimal digits. It guards against accidents, not forgery.
@@ -24,5 +26,8 @@ std::optional<std::string> read_entry(const std::filesystem::path& entry);
 
 /// Atomic. Says whether it was written.
 bool write_entry(const std::filesystem::path& entry, const std::vector<Dependency>& files, std::string_view content);
+
+/// Removes the oldest of the entries beside this one, and with its extension, until they fit in `most_bytes`.
+void trim_around(const std::filesystem::path& entry, u64 most_bytes);
 
 }  // namespace gridlens::compile

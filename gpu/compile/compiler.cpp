@@ -15,6 +15,7 @@ namespace {
 
 /// Raise it when the same source and options come to give different PTX.
 constexpr int cache_format = 3;
+constexpr u64 most_cache_bytes = u64{256} << 20;
 
 constexpr const char* output_name = "gridlens_output.ptx";
 
@@ -67,7 +68,7 @@ std::string to_ptx(const Source& source, const fs::path& cache, Control& control
     }
     std::string ptx = workshop.without_folder(read_file(workshop.folder() / output_name));
     const std::vector<Dependency> headers = workshop.headers();
-    if (!workshop.changed_meanwhile(headers)) write_entry(entry, headers, ptx);
+    if (!workshop.changed_meanwhile(headers) && write_entry(entry, headers, ptx)) trim_around(entry, most_cache_bytes);
     return ptx;
 }
 

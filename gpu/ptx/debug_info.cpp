@@ -155,6 +155,12 @@ private:
                                 static_cast<u32>(tree_.number(entry, Key::Line))};
         add_variables(entry, {}, function.variables);
         std::ranges::stable_partition(function.variables, &SourceVariable::is_parameter);
+        // A parameter's first range starts with the function, before anything is loaded into its register.
+        for (SourceVariable& variable : function.variables) {
+            for (Home& home : variable.homes) {
+                if (home.begin == tree_.text(entry, Key::LowPc)) home.begin = home.end = "";
+            }
+        }
         const Function* code = module_.find_function(ptx_name);
         const auto listed = std::ranges::count(function.variables, true, &SourceVariable::is_parameter);
         if (code != nullptr && code->is_kernel && std::cmp_not_equal(listed, code->parameters.size())) {

@@ -11,7 +11,8 @@
 
 namespace gridlens::ptx {
 
-/// Where a variable lives from the label `begin` on. Both labels are empty if it lives there throughout.
+/// Where a variable lives from the label `begin` on. Both labels are empty if it lives there throughout, or for as long
+/// as no other home has taken over; a register then has the value once it is written.
 struct Home {
     enum class Kind : u8 { Register, Memory, Constant, Unknown };
     Kind kind = Kind::Unknown;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "gpu/core/error.h"
 
 namespace gridlens::ptx::dwarf {
@@ -21,7 +23,7 @@ std::map<u64, Abbreviation> read_abbreviations(const Section& section, u64 offse
     std::map<u64, Abbreviation> table;
     for (u64 code = in.unsigned_leb(); code != 0; code = in.unsigned_leb()) {
         Abbreviation& entry = table[code];
-        entry.tag = static_cast<Tag>(in.unsigned_leb());
+        entry.tag = static_cast<Tag>(std::min(in.unsigned_leb(), static_cast<u64>(Tag::Vendor)));
         entry.has_children = in.fixed(1) != 0;
         for (;;) {
             const u64 key = in.unsigned_leb();

@@ -11,7 +11,8 @@
 namespace gridlens::ptx::dwarf {
 
 /// The standard's DW_TAG_ numbers.
-enum class Tag : u16 {
+enum class Tag : u8 {
+    Vendor = 0xff,  ///< any above this
     Array = 0x01,
     Class = 0x02,
     Enumeration = 0x04,

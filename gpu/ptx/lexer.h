@@ -35,7 +35,9 @@ public:
     std::string_view expect(Token::Kind kind, std::string_view what);
 
     /// The text from the start of `first` to the end of the last token taken.
-    std::string_view since(const Token& first) const { return {first.text.data(), text_.data() + taken_end_}; }
+    std::string_view since(const Token& first) const {
+        return text_.substr(0, taken_end_).substr(first.text.data() - text_.data());
+    }
 
     /// Throws Unsupported.
     [[noreturn]] void fail(std::string_view expected) const;

@@ -12,7 +12,8 @@
 
 namespace gridlens::ptx {
 
-/// From the latest `.loc` with a line other than 0. All zero in code without one, such as libdevice's.
+/// From the latest `.loc` with a line other than 0; or from the next, where line 0 comes right after a label.
+/// All zero in code without one, such as libdevice's.
 struct Location {
     u32 file = 0, line = 0, column = 0;
     bool operator==(const Location&) const = default;

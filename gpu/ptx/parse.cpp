@@ -1,6 +1,7 @@
 #include "gpu/ptx/parse.h"
 
 #include <algorithm>
+#include <span>
 
 #include "gpu/ptx/parse_operand.h"
 
@@ -34,16 +35,29 @@ Location parse_place(Lexer& in) {
 }
 
 // loc = ".loc" place ("," "function_name" word offset "," "inlined_at" place)?
-void parse_loc(Lexer& in, Location& current) {
+Location parse_loc(Lexer& in) {
     const Location location = parse_place(in);
-    if (location.line != 0) current = location;
-    if (!in.accept(",")) return;
+    if (!in.accept(",")) return location;
     in.expect("function_name");
     in.take();
     parse_offset(in);
     in.expect(",");
     in.expect("inlined_at");
     parse_place(in);
+    return location;
+}
+
+/// Code at line 0 prepares constants and addresses for what follows. Right after a label the line before it may be
+/// one that the thread never ran, so there it takes the location that comes next, unless it branches first.
+void adopt_preparations(std::span<Statement> statements, Location location) {
+    const auto branches = [](const Statement& statement) {
+        const auto* instruction = std::get_if<Instruction>(&statement);
+        return instruction != nullptr && (instruction->opcode == "bra" || instruction->opcode == "ret");
+    };
+    if (std::ranges::any_of(statements, branches)) return;
+    for (Statement& statement : statements) {
+        if (auto* instruction = std::get_if<Instruction>(&statement)) instruction->location = location;
+    }
 }
 
 // directive = token* ";"
@@ -66,6 +80,8 @@ bool at_label(Lexer in) { return in.take().kind == Kind::Word && in.at(":"); }
 std::vector<Statement> parse_body(Lexer& in) {
     std::vector<Statement> body;
     Location location;
+    bool preparing = false;
+    std::size_t preparations = 0;
     in.expect("{");
     for (int depth = 1; depth > 0;) {
         if (in.accept("{")) {
@@ -74,7 +90,14 @@ std::vector<Statement> parse_body(Lexer& in) {
         } else if (in.accept("}")) {
             if (--depth > 0) body.emplace_back(CloseScope{});
         } else if (in.accept(".loc")) {
-            parse_loc(in, location);
+            if (const Location next = parse_loc(in); next.line != 0) {
+                if (preparing) adopt_preparations(std::span(body).subspan(preparations), next);
+                preparing = false;
+                location = next;
+            } else if (!preparing && !body.empty() && std::holds_alternative<Label>(body.back())) {
+                preparing = true;
+                preparations = body.size();
+            }
         } else if (at_variable(in)) {
             for (Variable& variable : parse_variables(in)) body.emplace_back(std::move(variable));
         } else if (in.at(".pragma")) {

@@ -70,7 +70,7 @@ TEST_F(Findings, ARaceOfEqualValuesIsOnlyAWarning) {
 }
 
 TEST_F(Findings, OtherFaultsNameTheirCause) {
-    EXPECT_THAT(finding_for({.kind = FindingKind::Assertion, .detail = "n > 0"}).message, HasSubstr("assert(n > 0)"));
+    EXPECT_THAT(finding_for({.kind = FindingKind::Assertion, .detail = "n > 0"}).message, HasSubstr("check: n > 0."));
     EXPECT_THAT(finding_for({.kind = FindingKind::Misaligned}).message, HasSubstr("cudaErrorMisalignedAddress"));
     EXPECT_THAT(finding_for({.kind = FindingKind::NoProgress}).message, HasSubstr("4,194,304 turns"));
 }

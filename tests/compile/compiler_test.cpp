@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <thread>
 
+#include "gpu/compile/cache.h"
 #include "gpu/compile/process.h"
 #include "gpu/core/files.h"
 #include "gpu/core/text.h"
@@ -139,6 +140,17 @@ TEST_F(Compile, ADamagedOrUnwritableCacheOnlyCostsTime) {
     EXPECT_TRUE(is_cached(source));
     // Permissions do not stop root, but a file in the folder's place does.
     EXPECT_TRUE(to_ptx(source, scratch_.write("file", "") / "cache", control_) == good);
+}
+
+TEST_F(Compile, AFullCacheLosesItsOldestEntriesAndNothingElse) {
+    fs::file_time_type date = fs::file_time_type::clock::now();
+    for (const char* name : {"new.entry", "middle.entry", "old.entry", "notes.txt"}) {
+        fs::last_write_time(scratch_.write(name, "0123456789"), date -= std::chrono::hours(1));
+    }
+    trim_around(scratch_.path() / "new.entry", 25);
+    std::vector<std::string> left;
+    for (const auto& file : fs::directory_iterator(scratch_.path())) left.push_back(file.path().filename());
+    EXPECT_THAT(left, testing::UnorderedElementsAre("new.entry", "middle.entry", "notes.txt"));
 }
 
 TEST_F(Compile, ErrorsUseTheUsersNamesAndLines) {

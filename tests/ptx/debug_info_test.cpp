@@ -33,6 +33,7 @@ __global__ void locals(int* c, int n) {
     set(pair[n]);
     for (int k = 0; k < n; ++k) c[k] = twice(k) + tile[k][k] + rest[k] + weights[k][k] * half;
 }
+__global__ void halve(int* c, int n) { while (n > 1) c[n /= 2] = 0; }
 )";
 
 const SourceFunction& function_named(std::string_view name) {
@@ -115,6 +116,12 @@ TEST(DebugInfo, SaysWhereVariablesLive) {
     EXPECT_THAT(variable_of("locals", "pair").homes.at(0).name, testing::StartsWith("__local_depot"));
     EXPECT_EQ(variable_of("locals", "half").homes.at(0).kind, Home::Kind::Constant);
     EXPECT_EQ(variable_of("locals", "half").homes.at(0).offset, 0xbf000000);
+}
+
+TEST(DebugInfo, AChangedParameterStartsInARegisterWithoutARange) {
+    const std::vector<Home>& homes = variable_of("halve", "n").homes;
+    EXPECT_EQ(homes.at(0).begin, "");
+    EXPECT_NE(homes.at(1).begin, "");
 }
 
 TEST(DebugInfo, AnInlinedFunctionsVariablesAreScopedLocalsOfItsCaller) {

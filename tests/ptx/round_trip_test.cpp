@@ -106,6 +106,16 @@ TEST(Parse, KeepsTheLocationOverLineZeroButNotIntoTheNextFunction) {
     EXPECT_EQ(module.user_file, 2U);
 }
 
+TEST(Parse, GivesLineZeroAfterALabelToTheLineThatItPrepares) {
+    const Module module = module_of(
+        ".func f() { .loc 1 7 3 ret; a: .loc 1 0 3 x; .loc 1 9 3 ret; b: .loc 1 0 3 bra a; .loc 1 11 3 ret; }");
+    std::vector<u32> lines;
+    for (const Statement& statement : module.functions.at(0).body) {
+        if (const auto* instruction = std::get_if<Instruction>(&statement)) lines.push_back(instruction->location.line);
+    }
+    EXPECT_THAT(lines, testing::ElementsAre(7, 9, 9, 9, 11));
+}
+
 TEST(Parse, NamesTheLineThatItCannotRead) {
     EXPECT_THAT([] { module_of(".entry k() {\nadd.s32 %r1 %r2;\n}"); },
                 testing::ThrowsMessage<Unsupported>(HasSubstr("line 5 of the PTX: expected ','")));
