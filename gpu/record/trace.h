@@ -32,7 +32,7 @@ struct VariableValue {
 };
 
 /// A run of instructions with one line and column in the user's source, with the library calls they make.
-/// A call of the user's own function splits its statement into a step before and a step after.
+/// A call of the user's own function splits its statement into a step before and a step after. A test ends its step.
 struct TraceStep {
     u32 line = 0, column = 0;
     u32 depth = 0;                             ///< how many of the user's functions are above this one

@@ -51,14 +51,12 @@ public:
 
     bool pauses_at(const Note& note, const Context& context) override {
         if (!is_mine(context)) return false;
-        if (note.kind == Note::Kind::Condition) {
-            // Where one line holds several statements, they share a location. The first test is the outermost.
-            if (!step_.condition) step_.condition = has_lane(context.predicate(note.truth), trace_.lane);
-            return false;
-        }
-        const bool goes_on = frame_ == context.frame && note.line == step_.stretch.line &&
-                             note.column == step_.column &&
-                             std::ranges::find(visited_, note.statement) == visited_.end();
+        // The statements of one line share a location, so a step also ends with a test: `if (a) x; else if (b) y;`
+        // has two outcomes to report. A test needs no step of its own, since the end of an `&&` may be on another line.
+        const bool tests = note.kind == Note::Kind::Condition;
+        const bool same_run = note.line == step_.stretch.line && note.column == step_.column &&
+                              std::ranges::find(visited_, note.statement) == visited_.end();
+        const bool goes_on = frame_ == context.frame && !step_.condition && (tests || same_run);
         if (!goes_on) {
             close_step();
             frame_ = context.frame;
@@ -67,7 +65,8 @@ public:
             step_.depth = user_depth(*frame_);
             read_variables(warp(), *frame_, trace_.lane, step_.before);
         }
-        step_.stretch.add(note);
+        if (tests) step_.condition = has_lane(context.predicate(note.truth), trace_.lane);
+        if (!tests) step_.stretch.add(note);
         visited_.push_back(note.statement);
         return false;
     }

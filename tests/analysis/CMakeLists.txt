@@ -1,1 +1,1 @@
-gridlens_tests(analysis gridlens_analysis)
+gridlens_tests(analysis gridlens_analysis gridlens_sim)
