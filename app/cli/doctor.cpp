@@ -1,0 +1,59 @@
+// gridlens doctor
+#include <fmt/format.h>
+
+#include "app/cli/report.h"
+#include "app/cli/subcommands.h"
+#include "gpu/core/files.h"
+#include "gpu/core/text.h"
+
+namespace gridlens::cli {
+namespace {
+
+std::string compiler_fact() {
+    try {
+        const auto nvcc = compile::find_nvcc();
+        if (!nvcc) return "not found, so only the lessons run. Put nvcc on PATH, or set GRIDLENS_NVCC to it.";
+        return fmt::format("{} at {} (from {})", compile::nvcc_version(*nvcc), nvcc->path.string(), nvcc->origin);
+    } catch (const Error& error) {
+        return error.what();
+    }
+}
+
+}  // namespace
+
+int doctor(const Desktop& desktop, const Output& output) {
+    std::string gpu;
+    bool has_gpu = false;
+    try {
+        const device::GpuInfo info = device::Gpu::open()->info();
+        gpu = fmt::format("{}, compute capability {}.{}, {} SMs, {}, driver for CUDA {}.{}", info.name, info.major,
+                          info.minor, info.sm_count, byte_size(info.memory_bytes), info.driver_version / 1000,
+                          info.driver_version % 1000 / 10);
+        has_gpu = true;
+    } catch (const Error& error) {
+        gpu = fmt::format("none. {}", error.what());
+    }
+    const document::Graphics graphics = desktop.probe();
+    const bool has_window = graphics.problem.empty();
+    const bool interop = has_gpu && has_window && graphics.interop_refusal.empty();
+    const std::vector<std::pair<std::string, std::string>> facts = {
+        {"version", GRIDLENS_VERSION},
+        {"nvcc", compiler_fact()},
+        {"gpu", gpu},
+        {"window", has_window ? graphics.description : "none: " + graphics.problem},
+        {"interop", interop      ? "works: kernels write their record straight into GL buffers"
+                    : !has_gpu   ? "not in use: it needs an NVIDIA GPU"
+                    : has_window ? "not in use, so records are copied through the host. " + graphics.interop_refusal
+                                 : "not in use: it needs a window"},
+        {"engine", has_gpu ? "gpu" : "cpu"},
+        {"cache", cache_folder().string()}};
+    std::string text;
+    for (const auto& [key, fact] : facts) {
+        text += fmt::format("{:<9}{}{}\n", key, fact,
+                            key == "engine" && !has_gpu ? " (the simulator runs the same PTX)" : "");
+    }
+    output.give(text, facts_report(facts));
+    return 0;
+}
+
+}  // namespace gridlens::cli

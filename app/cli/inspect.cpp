@@ -1,0 +1,98 @@
+// gridlens inspect
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/cli/report.h"
+#include "app/cli/subcommands.h"
+#include "gpu/analysis/explain.h"
+#include "gpu/core/text.h"
+#include "gpu/sim/replay.h"
+
+namespace gridlens::cli {
+namespace {
+
+using document::Outcome;
+
+/// The kinds of the report format that no check gives yet. Allowing one is harmless, so scripts may.
+constexpr std::array<std::string_view, 4> unchecked_kinds = {"read-write-race", "barrier-divergence",
+                                                             "uninitialized-read", "api-error"};
+
+void check_kinds(const std::vector<std::string>& kinds) {
+    std::vector<std::string> known = analysis::checks_of({});
+    known.insert(known.end(), unchecked_kinds.begin(), unchecked_kinds.end());
+    for (const std::string& kind : kinds) {
+        if (analysis::finding_kind_named(kind) || std::ranges::find(known, kind) != known.end()) continue;
+        throw BadInput(fmt::format("--allow: {} is not a kind of finding{}", kind, scene::suggestion(kind, known)));
+    }
+}
+
+std::string launch_text(const Outcome& outcome, std::size_t number) {
+    const LaunchSummary& summary = outcome.record.launches[number];
+    const std::string call = fmt::format("\n{}\n", outcome.plan.launches[number].call);
+    if (summary.refusal) return call + fmt::format("  refused: {}\n", summary.refusal->cuda_error);
+    const ThreadCounts& counts = summary.threads;
+    return call +
+           fmt::format("  {}, {}: {} working, {} masked{}\n  {}: {} partly masked, {} fully masked\n",
+                       counted(outcome.job().launches[number].shape.grid.count(), "block"),
+                       counted(counts.launched, "thread"), grouped(counts.working()), grouped(counts.masked),
+                       counts.out_of_bounds > 0 ? fmt::format(", {} out of bounds", grouped(counts.out_of_bounds)) : "",
+                       counted(counts.warps, "warp"), grouped(counts.partly_masked_warps),
+                       grouped(counts.fully_masked_warps));
+}
+
+std::string trace_text(const Outcome& outcome, const ThreadTrace& trace) {
+    std::string text = fmt::format("\n{} (warp {}, lane {}): {}\n", thread_text(trace.thread, outcome.shape()),
+                                   trace.warp, trace.lane, analysis::name_of(trace.state));
+    for (const auto& line : analysis::explain(outcome.listing.source.text, outcome.shape(), trace)) {
+        const char* remark = line.out_of_bounds ? "  (out of bounds)"
+                             : !line.condition  ? ""
+                             : *line.condition  ? "  (true)"
+                                                : "  (false)";
+        text += fmt::format("  {:>4}  {}{}\n", line.line != 0 ? std::to_string(line.line) : "", line.text(), remark);
+    }
+    return text;
+}
+
+std::string findings_text(const Outcome& outcome) {
+    std::string text = outcome.findings.empty() ? "\nNo findings.\n" : "\n";
+    for (const analysis::Finding& finding : outcome.findings) {
+        const std::string launch =
+            outcome.job().launches.size() > 1 ? fmt::format(" in launch {}", finding.launch) : "";
+        text += fmt::format("{}: {}{}: {}\n", analysis::name_of(finding.severity), analysis::name_of(finding.kind),
+                            launch, finding.message);
+    }
+    return text + analysis::not_checked(outcome.record) + '\n';
+}
+
+}  // namespace
+
+int inspect(const InspectOptions& options, const Output& output) {
+    check_kinds(options.allow);
+    const auto scene = std::make_shared<const scene::Scene>(document::open_choice(options.scene));
+    const scene::State& state = scene->deck.current.state;
+    Control control;
+    document::Runner runner(options.engine);
+    const auto outcome = runner.run(scene, state.setup, control);
+    document::check_thread(options.scene, state, *outcome);
+
+    std::optional<ThreadTrace> trace;
+    if ((!options.scene.block.empty() || !options.scene.thread.empty()) && !outcome->summary().refusal) {
+        trace = sim::Replay(outcome->job(), outcome->summary())
+                    .trace(launch_rank(*state.selection.thread, outcome->shape()), control);
+    }
+    const Record& record = outcome->record;
+    std::string text = fmt::format("{}: ran on {}\n", scene->title,
+                                   record.engine == Engine::Simulator ? document::engine_text(record) : record.device);
+    for (std::size_t i = 0; i < outcome->job().launches.size(); ++i) text += launch_text(*outcome, i);
+    if (!record.output.empty()) text += "\nThe kernels printed:\n" + record.output;
+    if (trace) text += trace_text(*outcome, *trace);
+    output.give(text + findings_text(*outcome), run_report(*outcome, trace ? &*trace : nullptr));
+
+    const auto allowed = [&](const analysis::Finding& finding) {
+        return std::ranges::find(options.allow, analysis::name_of(finding.kind)) != options.allow.end();
+    };
+    return std::ranges::all_of(outcome->findings, allowed) ? 0 : 1;
+}
+
+}  // namespace gridlens::cli

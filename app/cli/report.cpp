@@ -1,0 +1,124 @@
+#include "app/cli/report.h"
+
+#include <nlohmann/json.hpp>
+
+#include "app/document/lessons.h"
+
+namespace gridlens::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using analysis::name_of;
+
+std::string finish(const Json& fields) {
+    Json report = {{"format", 1}};
+    report.update(fields);
+    return report.dump(2, ' ', false, Json::error_handler_t::replace);
+}
+
+Json triple(Dim3 value) { return {value.x, value.y, value.z}; }
+
+Json launch_json(const document::Outcome& outcome, std::size_t number) {
+    const LaunchShape& shape = outcome.job().launches[number].shape;
+    const LaunchSummary& summary = outcome.record.launches[number];
+    const ThreadCounts& counts = summary.threads;
+    Json launch = {{"kernel", outcome.plan.launches[number].kernel},
+                   {"grid", triple(shape.grid)},
+                   {"block", triple(shape.block)},
+                   {"shared", shape.shared_bytes},
+                   {"cuda_error", summary.refusal ? summary.refusal->cuda_error : "cudaSuccess"},
+                   {"threads",
+                    {{"launched", counts.launched},
+                     {"working", counts.working()},
+                     {"masked", counts.masked},
+                     {"out_of_bounds", counts.out_of_bounds}}},
+                   {"warps",
+                    {{"launched", counts.warps},
+                     {"partly_masked", counts.partly_masked_warps},
+                     {"fully_masked", counts.fully_masked_warps}}},
+                   {"lines", Json::array()}};
+    for (const auto& [line, threads] : summary.line_threads)
+        launch["lines"].push_back({{"line", line}, {"threads", threads}});
+    return launch;
+}
+
+Json finding_json(const analysis::Finding& finding) {
+    return {{"kind", name_of(finding.kind)},
+            {"severity", name_of(finding.severity)},
+            {"space", finding.space ? Json(name_of(*finding.space)) : Json()},
+            {"buffer", finding.array.empty() ? Json() : Json(finding.array)},
+            {"elements", finding.elements},
+            {"launch", finding.launch},
+            {"line", finding.line != 0 ? Json(finding.line) : Json()},
+            {"message", finding.message}};
+}
+
+/// A number where JSON has one for it; otherwise its text, or null where it is unavailable.
+Json value_json(const VariableValue& variable) {
+    if (!variable.text) return {};
+    const bool plain = variable.is_number || variable.text == "true" || variable.text == "false";
+    return plain && Json::accept(*variable.text) ? Json::parse(*variable.text) : Json(*variable.text);
+}
+
+Json thread_json(const document::Outcome& outcome, const ThreadTrace& trace) {
+    const ThreadPlace place = place_of(trace.thread, outcome.shape());
+    Json thread = {{"launch", outcome.setup.launch},
+                   {"block", triple(place.block)},
+                   {"thread", triple(place.thread)},
+                   {"warp", trace.warp},
+                   {"lane", trace.lane},
+                   {"state", name_of(trace.state)},
+                   {"variables", Json::object()},
+                   {"parameters", Json::object()},
+                   {"accesses", Json::array()},
+                   {"accesses_left_out", trace.accesses_left_out}};
+    for (const VariableValue& variable : trace.variables) {
+        thread[variable.is_parameter ? "parameters" : "variables"][variable.name] = value_json(variable);
+    }
+    for (const Access& access : trace.accesses) {
+        Json entry = {{"op", name_of(access.operation)},
+                      {"buffer", access.array},
+                      {"index", access.index},
+                      {"line", access.line}};
+        if (access.space != MemorySpace::Global) entry["space"] = name_of(access.space);
+        if (access.out_of_bounds) entry["out_of_bounds"] = true;
+        thread["accesses"].push_back(std::move(entry));
+    }
+    return thread;
+}
+
+}  // namespace
+
+std::string run_report(const document::Outcome& outcome, const ThreadTrace* trace) {
+    Json report = {{"engine", outcome.record.engine == Engine::Simulator ? "cpu" : "gpu"},
+                   {"checks", analysis::checks_of(outcome.record)},
+                   {"not_checked", analysis::not_checked(outcome.record)},
+                   {"launches", Json::array()},
+                   {"findings", Json::array()}};
+    for (std::size_t i = 0; i < outcome.job().launches.size(); ++i)
+        report["launches"].push_back(launch_json(outcome, i));
+    for (const analysis::Finding& finding : outcome.findings) report["findings"].push_back(finding_json(finding));
+    if (trace != nullptr) report["thread"] = thread_json(outcome, *trace);
+    return finish(report);
+}
+
+std::string lessons_report() {
+    Json list = Json::array();
+    for (const document::Lesson& lesson : document::lessons())
+        list.push_back({{"id", lesson.id}, {"title", lesson.title}});
+    return finish({{"lessons", list}});
+}
+
+std::string files_report(const std::vector<std::filesystem::path>& files) {
+    Json list = Json::array();
+    for (const std::filesystem::path& file : files) list.push_back(file.string());
+    return finish({{"files", list}});
+}
+
+std::string facts_report(const std::vector<std::pair<std::string, std::string>>& facts) {
+    Json object = Json::object();
+    for (const auto& [key, text] : facts) object[key] = text;
+    return finish(object);
+}
+
+}  // namespace gridlens::cli

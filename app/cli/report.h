@@ -1,0 +1,22 @@
+// The JSON that subcommands write. docs/command-line.md lists the fields; none may be renamed or dropped.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "app/document/runner.h"
+#include "gpu/record/trace.h"
+
+namespace gridlens::cli {
+
+/// `trace` may be null.
+std::string run_report(const document::Outcome& outcome, const ThreadTrace* trace);
+
+std::string lessons_report();
+
+std::string files_report(const std::vector<std::filesystem::path>& files);
+
+/// An object of these texts.
+std::string facts_report(const std::vector<std::pair<std::string, std::string>>& facts);
+
+}  // namespace gridlens::cli

@@ -1,0 +1,8 @@
+gridlens_module(document gridlens_scene gridlens_analysis gridlens_sim gridlens_device gridlens_resources)
+
+file(GLOB lessons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assets/lessons/*.toml)
+set(pack ${CMAKE_CURRENT_BINARY_DIR}/lessons.ptx)
+add_custom_command(OUTPUT ${pack} COMMENT "Compiling the lessons' kernels" VERBATIM
+                   COMMAND gridlens_precompile ${pack} ${CMAKE_CURRENT_BINARY_DIR}/cache ${lessons}
+                   DEPENDS gridlens_precompile ${lessons})
+gridlens_embed(gridlens_document gridlens_lesson_ptx ${pack})

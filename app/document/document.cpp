@@ -1,0 +1,145 @@
+#include "app/document/document.h"
+
+#include <algorithm>
+
+#include "gpu/core/files.h"
+
+namespace gridlens::document {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t most_undo_steps = 500;
+
+void stop_looking(scene::State& state) {
+    state.selection = {};
+    state.cursor = {};
+    state.setup.launch = 0;
+    state.view.thread_camera = state.view.memory_camera = std::nullopt;
+}
+
+bool same_work(scene::Deck a, scene::Deck b) {
+    for (scene::Slide* slide : {&a.current, &b.current}) {
+        stop_looking(slide->state);
+        if (slide->beside) stop_looking(*slide->beside);
+    }
+    return a == b;
+}
+
+}  // namespace
+
+Document::Document(scene::Scene scene, fs::path path) {
+    open(std::move(scene), std::move(path));
+    past_.clear();
+}
+
+void Document::open(scene::Scene scene, fs::path path, bool saved) {
+    checkpoint();
+    const scene::Deck deck = scene.deck;
+    const auto shown = std::ranges::find(deck.pins, deck.current);
+    now_ = {std::make_shared<scene::Scene>(std::move(scene)), std::move(path), deck,
+            shown == deck.pins.end() ? std::nullopt : std::optional<std::size_t>(shown - deck.pins.begin()),
+            std::make_shared<std::optional<scene::Deck>>(saved ? std::optional(deck) : std::nullopt)};
+    checkpoint();
+}
+
+void Document::show_pin(std::size_t pin) {
+    slide() = deck().pins.at(pin);
+    now_.pin = pin;
+}
+
+bool Document::walk(int direction) {
+    if (direction > 0 && state().view.hidden) {
+        state().view.hidden = false;
+        if (slide().beside) slide().beside->view.hidden = false;
+        return true;
+    }
+    const i64 next = now_.pin ? static_cast<i64>(*now_.pin) + direction : 0;
+    if (next < 0 || next >= std::ssize(deck().pins)) return false;
+    show_pin(next);
+    return true;
+}
+
+void Document::add_pin(std::string caption) {
+    slide().caption = std::move(caption);
+    now_.pin = now_.pin ? *now_.pin + 1 : deck().pins.size();
+    deck().pins.insert(deck().pins.begin() + static_cast<i64>(*now_.pin), slide());
+}
+
+void Document::update_pin() {
+    if (now_.pin) deck().pins[*now_.pin] = slide();
+}
+
+void Document::remove_pin() {
+    if (!now_.pin) return;
+    deck().pins.erase(deck().pins.begin() + static_cast<i64>(*now_.pin));
+    if (deck().pins.empty()) {
+        now_.pin.reset();
+        slide().caption.clear();
+    } else {
+        show_pin(std::min(*now_.pin, deck().pins.size() - 1));
+    }
+}
+
+void Document::move_pin(std::size_t from, std::size_t to) {
+    std::vector<scene::Slide>& pins = deck().pins;
+    if (from >= pins.size() || to >= pins.size()) return;
+    const scene::Slide moved = pins[from];
+    pins.erase(pins.begin() + static_cast<i64>(from));
+    pins.insert(pins.begin() + static_cast<i64>(to), moved);
+    if (now_.pin == from) {
+        now_.pin = to;
+    } else if (now_.pin) {
+        if (*now_.pin > from) --*now_.pin;
+        if (*now_.pin >= to) ++*now_.pin;
+    }
+}
+
+void Document::checkpoint() {
+    if (checkpoint_.scene && (checkpoint_.scene != now_.scene || !same_work(checkpoint_.deck, now_.deck))) {
+        if (past_.size() == most_undo_steps) past_.erase(past_.begin());
+        past_.push_back(checkpoint_);
+        future_.clear();
+    }
+    checkpoint_ = now_;
+}
+
+bool Document::travel(std::vector<Version>& from, std::vector<Version>& to) {
+    checkpoint();
+    if (from.empty()) return false;
+    to.push_back(now_);
+    checkpoint_ = now_ = from.back();
+    from.pop_back();
+    return true;
+}
+
+bool Document::undo() { return travel(past_, future_); }
+
+bool Document::redo() { return travel(future_, past_); }
+
+bool Document::modified() const { return !*now_.saved || !same_work(**now_.saved, now_.deck); }
+
+bool Document::has_unsaved_class() const {
+    if (!*now_.saved) return true;
+    const scene::Deck& saved = **now_.saved;
+    const scene::Slide& current = now_.deck.current;
+    const auto has_caption = [&](const scene::Slide& slide) { return slide.caption == current.caption; };
+    const bool new_caption =
+        !current.caption.empty() && !has_caption(saved.current) && std::ranges::none_of(saved.pins, has_caption);
+    return saved.pins != now_.deck.pins || saved.presented != now_.deck.presented || new_caption;
+}
+
+void Document::save(const fs::path& path) {
+    const fs::path file = fs::absolute(path);
+    write_file(file, scene::scene_text(*now_.scene, now_.deck, file.parent_path()));
+    *now_.saved = now_.deck;
+    now_.path = file;
+    for (std::vector<Version>* versions : {&past_, &future_}) {
+        for (Version& version : *versions) {
+            if (version.scene == now_.scene) version.path = file;
+        }
+    }
+    checkpoint();
+}
+
+}  // namespace gridlens::document

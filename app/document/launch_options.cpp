@@ -1,0 +1,65 @@
+#include "app/document/launch_options.h"
+
+#include <fmt/format.h>
+
+#include "app/document/commands.h"
+#include "app/document/lessons.h"
+#include "gpu/core/text.h"
+
+namespace gridlens::document {
+namespace {
+
+Dim3 index_option(std::string_view option, const std::string& text) {
+    const auto index = scene::parse_dim3(text.empty() ? "0" : text, 0);
+    if (!index) throw BadInput(fmt::format("{} needs X,Y,Z in whole numbers, not {}", option, text));
+    return *index;
+}
+
+}  // namespace
+
+scene::Scene open_choice(const SceneChoice& choice) {
+    scene::Scene scene = open_scene(choice.name);
+    scene::Deck& deck = scene.deck;
+    if (choice.pin) {
+        if (*choice.pin < 1 || *choice.pin > deck.pins.size()) {
+            throw BadInput(fmt::format("there is no pin {}: the scene has {}, numbered from 1", *choice.pin,
+                                       counted(deck.pins.size(), "pin")));
+        }
+        deck.current = deck.pins[*choice.pin - 1];
+    }
+    scene::State& state = deck.current.state;
+    if (choice.launch) {
+        if (*choice.launch >= scene.launches.size()) {
+            throw BadInput(fmt::format("there is no launch {}: the scene's go from 0 to {}", *choice.launch,
+                                       scene.launches.size() - 1));
+        }
+        show_launch(state, *choice.launch);
+    }
+    const scene::Setup before = state.setup;
+    for (const std::string& assignment : choice.set) scene::assign(scene, state.setup, assignment);
+    if (!choice.grid.empty()) scene::assign_grid(scene, state.setup, choice.grid);
+    if (state.setup != before) state.cursor.time.reset();
+    if (!choice.block.empty() || !choice.thread.empty()) {
+        state.selection = {
+            .thread = ThreadPlace{index_option("--block", choice.block), index_option("--thread", choice.thread)}};
+    }
+    return scene;
+}
+
+void check_thread(const SceneChoice& choice, const scene::State& state, const Outcome& outcome) {
+    if ((choice.block.empty() && choice.thread.empty()) || outcome.summary().refusal) return;
+    const ThreadPlace place = *state.selection.thread;
+    const LaunchShape& shape = outcome.shape();
+    for (int axis = 0; axis < 3; ++axis) {
+        if (place.block[axis] >= shape.grid[axis]) {
+            throw BadInput(fmt::format("there is no block {}: gridDim is {}", index_text(place.block, 3),
+                                       index_text(shape.grid, 3)));
+        }
+        if (place.thread[axis] >= shape.block[axis]) {
+            throw BadInput(fmt::format("there is no thread {}: blockDim is {}", index_text(place.thread, 3),
+                                       index_text(shape.block, 3)));
+        }
+    }
+}
+
+}  // namespace gridlens::document

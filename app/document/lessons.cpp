@@ -1,0 +1,75 @@
+#include "app/document/lessons.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/resources/resources.h"
+#include "gpu/core/error.h"
+
+extern "C" const char gridlens_lesson_ptx[];
+
+namespace gridlens::document {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<Lesson> read_lessons() {
+    std::vector<Lesson> result;
+    for (const auto& [path, text] : resources::files()) {
+        if (!path.starts_with("assets/lessons/")) continue;
+        const std::string stem = fs::path(path).stem();
+        const std::string id = stem.substr(stem.find('-') + 1);  // the number in front only gives the order
+        result.push_back({id, scene::parse_scene(std::string(text), id, {}).title, text});
+    }
+    return result;
+}
+
+std::string_view take_line(std::string_view& text) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(line.size() + 1);
+    return line;
+}
+
+}  // namespace
+
+const std::vector<Lesson>& lessons() {
+    static const std::vector<Lesson> all = read_lessons();
+    return all;
+}
+
+bool names_lesson(const std::string& name) {
+    std::error_code ignored;
+    return !fs::is_regular_file(name, ignored) && std::ranges::find(lessons(), name, &Lesson::id) != lessons().end();
+}
+
+scene::Scene open_scene(const std::string& name) {
+    if (names_lesson(name)) {
+        return scene::parse_scene(std::string(std::ranges::find(lessons(), name, &Lesson::id)->text), name, {});
+    }
+    const fs::path path = name;
+    if (std::error_code ignored; !fs::exists(path, ignored) && !path.has_extension() && !path.has_parent_path()) {
+        std::vector<std::string> ids(lessons().size());
+        std::ranges::transform(lessons(), ids.begin(), &Lesson::id);
+        throw BadInput(fmt::format("there is no file or lesson named {}{}", name, scene::suggestion(name, ids)));
+    }
+    if (path.extension() == ".cu" || path.extension() == ".CU") {
+        throw BadInput(fmt::format(
+            "{} is CUDA source, and Gridlens opens scenes: a .toml file that names it with source = \"{}\" and "
+            "describes its buffers and launch. See docs/scene-files.md.",
+            name, path.filename().string()));
+    }
+    return scene::load_scene(path);
+}
+
+std::optional<std::string_view> precompiled_ptx(std::string_view content_key) {
+    for (std::string_view pack = gridlens_lesson_ptx; !pack.empty();) {
+        const std::string_view key = take_line(pack);
+        const std::size_t size = std::stoul(std::string(take_line(pack)));
+        if (key == content_key) return pack.substr(0, size);
+        pack.remove_prefix(size);
+    }
+    return std::nullopt;
+}
+
+}  // namespace gridlens::document

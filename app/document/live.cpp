@@ -1,0 +1,140 @@
+#include "app/document/live.h"
+
+namespace gridlens::document {
+
+RunService::RunService(std::function<std::unique_ptr<Runner>()> start, std::function<void()> stop,
+                       std::function<void()> wake)
+    : stop_(std::move(stop)), wake_(std::move(wake)), worker_(wake_) {
+    worker_.post([this, start = std::move(start)] { runner_ = start(); });
+}
+
+RunService::~RunService() {
+    worker_.post([this] {
+        runner_.reset();
+        if (stop_) stop_();
+    });
+}
+
+Live::Live(RunService& service)
+    : service_(service), time_worker_(service.wake_), trace_worker_(service.wake_), search_worker_(service.wake_) {}
+
+void Live::follow(const std::shared_ptr<const scene::Scene>& scene, scene::State& state,
+                  const std::optional<scene::Selection>& pointed) {
+    follow_run(scene, state.setup);
+    if (!error_.empty()) stop_moving();
+    if (moving() && run_.has({scene, state.setup})) {
+        follow_move(state);
+        follow_run(scene, state.setup);  // the move may have led into another launch
+    }
+    if (!outcome_) return;
+    // A time belongs to one run: with another's record it would show what never happened.
+    if (state.cursor.time && outcome_->setup != state.setup) return;
+
+    scene::State shown = state;
+    if (pointed) shown.selection = *pointed;
+    Frame frame = bare_frame(outcome_, shown);
+    if (!follow_time(frame)) return;
+    follow_detail(frame);
+    frame_ = std::move(frame);
+}
+
+void Live::follow_run(const std::shared_ptr<const scene::Scene>& scene, const scene::Setup& setup) {
+    run_.want({scene, setup}, service_.worker_, [&service = service_, scene, setup](Control& control) {
+        return service.runner_->run(scene, setup, control);
+    });
+    const auto* answer = run_.answer();
+    if (outcome_ && outcome_->scene != scene) {
+        outcome_.reset();
+        frame_ = {};
+    }
+    error_.clear();
+    if (answer == nullptr || answer->key.first != scene) return;
+    error_ = answer->error;
+    if (!answer->value || answer->value == outcome_) return;
+    outcome_ = answer->value;
+    timeline_ = std::make_shared<Timeline>(outcome_);
+    tracer_ = std::make_shared<sim::Replay>(outcome_->job(), outcome_->summary());
+    searcher_ = std::make_shared<sim::Replay>(outcome_->job(), outcome_->summary());
+}
+
+void Live::follow_move(scene::State& state) {
+    const std::pair key(outcome_, state.cursor);
+    move_.want(key, time_worker_,
+               [timeline = timeline_, cursor = state.cursor, move = moves_.front()](Control& control) {
+                   return std::make_shared<Position>(timeline->moved(cursor, move, control));
+               });
+    if (!move_.has(key)) return;
+    if (const auto& position = move_.answer()->value) {
+        state.setup.launch = position->launch;
+        state.cursor = position->cursor;
+    }
+    notice_ = move_.answer()->error;
+    moves_.pop_front();
+    move_.want_nothing();
+    if (moving() && service_.wake_) service_.wake_();
+}
+
+void Live::stop_moving() {
+    moves_.clear();
+    move_.want_nothing();
+}
+
+bool Live::follow_time(Frame& frame) {
+    if (!frame.cursor.time) {
+        stop_.want_nothing();
+        return true;
+    }
+    stop_.want({outcome_, frame.cursor}, time_worker_, [timeline = timeline_, cursor = frame.cursor](Control& control) {
+        return std::make_shared<Stop>(timeline->stop_at(cursor, control));
+    });
+    const auto* answer = stop_.answer();
+    if (answer == nullptr || answer->key.first != outcome_) return false;
+    if (!answer->value) {
+        error_ = answer->error;
+        return false;
+    }
+    frame.cursor = answer->key.second;
+    frame.stop = answer->value;
+    return true;
+}
+
+void Live::follow_detail(Frame& frame) {
+    if (const auto thread = focused_thread(frame)) {
+        trace_.want({outcome_, *thread}, trace_worker_, [replay = tracer_, thread](Control& control) {
+            return std::make_shared<ThreadTrace>(replay->trace(*thread, control));
+        });
+        if (trace_.has({outcome_, *thread})) {
+            frame.trace = trace_.answer()->value;
+            frame.detail_error = trace_.answer()->error;
+        }
+    } else {
+        trace_.want_nothing();
+    }
+
+    const auto recorded = frame.selection.element ? recorded_threads(frame) : std::nullopt;
+    if (recorded) frame.element_threads = std::make_shared<ElementThreads>(*recorded);
+    if (recorded || !frame.selection.element) {
+        search_.want_nothing();
+        return;
+    }
+    const std::size_t buffer = *shown_buffer(*outcome_, frame.view);
+    const i64 index = *frame.selection.element;
+    search_.want({outcome_, buffer, index}, search_worker_, [replay = searcher_, buffer, index](Control& control) {
+        return std::make_shared<ElementThreads>(replay->threads_of(buffer, index, control));
+    });
+    if (search_.has({outcome_, buffer, index})) frame.element_threads = search_.answer()->value;
+}
+
+bool Live::settled() const {
+    return !moving() && run_.task() == nullptr && stop_.task() == nullptr && trace_.task() == nullptr &&
+           search_.task() == nullptr;
+}
+
+std::optional<float> Live::progress() const {
+    for (const Task* task : {run_.task(), move_.task(), stop_.task()}) {
+        if (task != nullptr && task->age() > std::chrono::milliseconds(150)) return task->progress();
+    }
+    return std::nullopt;
+}
+
+}  // namespace gridlens::document

@@ -1,0 +1,80 @@
+// Keeps a frame up to date with a state that changes, without ever making the UI thread wait for long.
+#pragma once
+
+#include <deque>
+#include <utility>
+
+#include "app/document/frame.h"
+#include "app/document/worker.h"
+
+namespace gridlens::document {
+
+/// The one thread that runs scenes, since it owns the GPU.
+class RunService {
+public:
+    /// `start` and `stop` are called on that thread: the first gives its Runner, the second comes after that is gone.
+    RunService(std::function<std::unique_ptr<Runner>()> start, std::function<void()> stop, std::function<void()> wake);
+    RunService(const RunService&) = delete;
+    RunService& operator=(const RunService&) = delete;
+    ~RunService();
+
+private:
+    friend class Live;
+    std::function<void()> stop_, wake_;
+    std::unique_ptr<Runner> runner_;
+    Worker worker_;
+};
+
+class Live {
+public:
+    explicit Live(RunService& service);
+
+    /// Call it every frame. It changes `state` only to carry out moves. `pointed` stands in for the selection.
+    void follow(const std::shared_ptr<const scene::Scene>& scene, scene::State& state,
+                const std::optional<scene::Selection>& pointed);
+
+    /// Moves are carried out in turn, each when the run and the move before it are ready.
+    void move(Move move) { moves_.push_back(move); }
+    bool moving() const { return !moves_.empty(); }
+    void stop_moving();
+
+    /// The latest that is whole; it has no outcome before the scene's first good run.
+    const Frame& frame() const { return frame_; }
+    /// Why the state cannot be shown. The frame is then an older one.
+    const std::string& error() const { return error_; }
+    /// Why a move was not made; it is given once.
+    std::string take_notice() { return std::exchange(notice_, {}); }
+
+    /// Whether the frame is that of the state, detail included.
+    bool settled() const;
+    /// Of the work that the picture is waiting for, once that takes long enough to notice.
+    std::optional<float> progress() const;
+
+private:
+    using OutcomePtr = std::shared_ptr<const Outcome>;
+
+    void follow_run(const std::shared_ptr<const scene::Scene>& scene, const scene::Setup& setup);
+    void follow_move(scene::State& state);
+    bool follow_time(Frame& frame);
+    void follow_detail(Frame& frame);
+
+    RunService& service_;
+    OutcomePtr outcome_;
+    // Each is used by one worker only.
+    std::shared_ptr<Timeline> timeline_;
+    std::shared_ptr<sim::Replay> tracer_, searcher_;
+
+    Frame frame_;
+    std::string error_, notice_;
+    std::deque<Move> moves_;
+
+    // The workers come first, so that the tasks are cancelled before the workers wait for them.
+    Worker time_worker_, trace_worker_, search_worker_;
+    Latest<std::pair<std::shared_ptr<const scene::Scene>, scene::Setup>, Outcome> run_;
+    Latest<std::pair<OutcomePtr, scene::Cursor>, Position> move_;
+    Latest<std::pair<OutcomePtr, scene::Cursor>, Stop> stop_;
+    Latest<std::pair<OutcomePtr, u64>, ThreadTrace> trace_;
+    Latest<std::tuple<OutcomePtr, std::size_t, i64>, ElementThreads> search_;
+};
+
+}  // namespace gridlens::document

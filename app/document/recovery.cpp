@@ -1,0 +1,68 @@
+#include "app/document/recovery.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "gpu/core/files.h"
+
+namespace gridlens::document {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The lock is a file of its own, because each write replaces the scene's file. The system drops it if we die.
+fs::path lock_of(fs::path file) { return file.replace_extension(".lock"); }
+
+bool owned(const fs::path& file) {
+    const int lock = ::open(lock_of(file).c_str(), O_RDONLY | O_CLOEXEC);
+    if (lock < 0) return false;
+    const bool held = ::flock(lock, LOCK_SH | LOCK_NB) != 0;
+    ::close(lock);
+    if (!held) ::unlink(lock_of(file).c_str());
+    return held;
+}
+
+}  // namespace
+
+void Recovery::keep(const std::string& scene_text) {
+    if (file_.empty()) {
+        std::error_code reported_by_the_write;
+        fs::create_directories(folder_, reported_by_the_write);
+        const auto now = std::chrono::system_clock::now().time_since_epoch();
+        file_ = folder_ / fmt::format("{:020}-{}.toml", now / std::chrono::microseconds(1), ::getpid());
+        lock_ = ::open(lock_of(file_).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+        if (lock_ >= 0) ::flock(lock_, LOCK_EX | LOCK_NB);
+    }
+    write_file(file_, scene_text);
+}
+
+void Recovery::discard() {
+    if (!file_.empty()) ::unlink(file_.c_str());
+    release();
+}
+
+void Recovery::release() {
+    if (lock_ >= 0) {
+        ::unlink(lock_of(file_).c_str());
+        ::close(lock_);
+    }
+    lock_ = -1;
+    file_.clear();
+}
+
+std::vector<fs::path> Recovery::abandoned() const {
+    std::vector<fs::path> files;
+    std::error_code no_folder;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder_, no_folder)) {
+        if (entry.path().extension() == ".toml" && !owned(entry.path())) files.push_back(entry.path());
+    }
+    std::ranges::sort(files, std::greater());
+    return files;
+}
+
+}  // namespace gridlens::document

@@ -1,0 +1,32 @@
+// Unsaved work, kept as scene files so that it outlives a crash. Each running window locks the one that is its own.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace gridlens::document {
+
+class Recovery {
+public:
+    explicit Recovery(std::filesystem::path folder) : folder_(std::move(folder)) {}
+    Recovery(const Recovery&) = delete;
+    Recovery& operator=(const Recovery&) = delete;
+    ~Recovery() { release(); }
+
+    /// Throws BadInput where the folder cannot be written.
+    void keep(const std::string& scene_text);
+    /// The work has been saved, or is not worth keeping.
+    void discard();
+    /// Leaves the work to be found, as a crash would; the next keep() starts a new file.
+    void release();
+
+    /// The work that no running window owns, newest first.
+    std::vector<std::filesystem::path> abandoned() const;
+
+private:
+    std::filesystem::path folder_, file_;
+    int lock_ = -1;
+};
+
+}  // namespace gridlens::document

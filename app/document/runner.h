@@ -1,0 +1,56 @@
+// From a scene and a setting of its sliders to a record: compile, plan, choose an engine, run, analyse.
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "app/scene/listing.h"
+#include "app/scene/plan.h"
+#include "gpu/analysis/findings.h"
+#include "gpu/device/gpu.h"
+
+namespace gridlens::document {
+
+enum class EngineChoice : u8 { Auto, Gpu, Cpu };
+
+/// One run, with everything that led to it. It never changes.
+struct Outcome {
+    std::shared_ptr<const scene::Scene> scene;
+    scene::Setup setup;
+    scene::Listing listing;
+    scene::Plan plan;
+    Record record;
+    std::vector<analysis::Finding> findings;
+    std::string slower_because;  ///< why a faster path was not taken; empty on the fastest
+
+    const Job& job() const { return plan.job; }
+    const LaunchShape& shape() const { return plan.job.launches[setup.launch].shape; }
+    const LaunchSummary& summary() const { return record.launches[setup.launch]; }
+    const scene::LaunchText& launch_text() const { return plan.launches[setup.launch]; }
+};
+
+/// "the CPU simulator", "NVIDIA H100 (CUDA-OpenGL interop)".
+std::string engine_text(const Record& record);
+
+/// Used and destroyed on one thread: the one whose GL context `gl` needs, if it is given.
+class Runner {
+public:
+    explicit Runner(EngineChoice choice, std::shared_ptr<device::GlBuffers> gl = nullptr);
+
+    std::shared_ptr<const Outcome> run(std::shared_ptr<const scene::Scene> scene, const scene::Setup& setup,
+                                       Control& control);
+
+private:
+    std::shared_ptr<const ptx::Program> program_of(const Outcome& outcome, Control& control);
+    void run_engine(Outcome& outcome, Control& control);
+
+    EngineChoice choice_;
+    std::shared_ptr<device::GlBuffers> gl_;
+    std::unique_ptr<device::Gpu> gpu_;
+    std::string no_gpu_because_;  ///< once it has been tried
+
+    std::shared_ptr<const scene::Scene> compiled_scene_;
+    std::map<std::string, std::shared_ptr<const ptx::Program>> programs_;  ///< of that scene, by content key
+};
+
+}  // namespace gridlens::document

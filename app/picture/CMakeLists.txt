@@ -1,0 +1,1 @@
+gridlens_module(picture gridlens_document gridlens_resources)

@@ -1,0 +1,124 @@
+// The block in flight: its warps, and its shared memory.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+#include <set>
+#include <utility>
+
+#include "app/picture/card_box.h"
+#include "gpu/core/text.h"
+
+namespace gridlens::picture {
+namespace {
+
+struct Chip {
+    std::string text;
+    Colour fill, stroke, ink;
+};
+
+/// A grid of equal chips: `columns` to a row where they fit, or else a half, a quarter, ... of that.
+void write_chips(Drawing& drawing, CardBox& box, const std::vector<Chip>& chips, u64 columns, const Style& style) {
+    float widest = style.measure("00", Font::Text);
+    for (const Chip& chip : chips) widest = std::max(widest, std::min(style.measure(chip.text, Font::Text), 4.5F));
+    const auto size_for = [&](u64 count) { return box.width() / (static_cast<float>(count) * (widest + 0.45F)); };
+    while (columns > 1 && size_for(columns) < style.text_size(9.5F)) columns = ceil_div(columns, 2);
+    const float size = std::max(std::min(size_for(columns), style.text_size(13)), style.smallest_text);
+    const float pitch = std::min(box.width() / static_cast<float>(columns), size * (widest + 1.6F)),
+                height = std::round(size * 1.65F);
+    box.skip(size * 0.2F);
+    for (std::size_t i = 0; i < chips.size(); ++i) {
+        const std::size_t row = i / columns;
+        const float x = box.left() + static_cast<float>(i % columns) * pitch,
+                    y = box.y() + static_cast<float>(row) * height;
+        const Rect rect = {std::round(x) + 0.5F, std::round(y) + 0.5F, std::round(x + pitch) - 1.5F,
+                           std::round(y + height) - 1.5F};
+        drawing.emplace_back(Box{rect, chips[i].fill, chips[i].stroke, size * 0.25F});
+        put(drawing, style, {shortened(style, {chips[i].text}, size, rect.width()), Font::Text, chips[i].ink}, size,
+            rect.centre(), Align::Centre);
+    }
+    box.skip(static_cast<float>(ceil_div(chips.size(), columns)) * height + size * 0.2F);
+}
+
+void write_warps(Drawing& drawing, CardBox& box, const BlockState& block, const Style& style) {
+    const Theme& theme = style.theme;
+    struct Kind {
+        WarpStatus status;
+        const char* words;
+        Chip look;
+    };
+    const std::array<Kind, 5> kinds = {{
+        {WarpStatus::Running, "running", {"", theme.accent, {}, theme.on_accent}},
+        {WarpStatus::AtBarrier, "at the barrier", {"", theme.warning_wash, theme.warning, theme.warning}},
+        {WarpStatus::Ready, "ready", {"", theme.highlight, {}, theme.ink}},
+        {WarpStatus::NotStarted, "not started", {"", {}, theme.border, theme.muted}},
+        {WarpStatus::Finished, "finished", {"", theme.idle, {}, theme.muted}},
+    }};
+    std::vector<Chip> chips;
+    for (const WarpState& warp : block.warps) {
+        chips.push_back(std::ranges::find(kinds, warp.status, &Kind::status)->look);
+        chips.back().text = std::to_string(chips.size() - 1);
+    }
+    std::vector<Run> words = {{"Warps: ", Font::Text, theme.muted}};
+    for (const Kind& kind : kinds) {
+        const auto count = std::ranges::count(block.warps, kind.status, &WarpState::status);
+        if (count == 0) continue;
+        if (words.size() > 1) words.back().text += ", ";
+        const bool waits = kind.status == WarpStatus::AtBarrier;
+        words.push_back({fmt::format("{} {}", count, kind.words), waits ? Font::TextBold : Font::Text,
+                         waits ? theme.warning : theme.muted});
+    }
+    box.write(words, style.text_size(13));
+    write_chips(drawing, box, chips, 8, style);
+}
+
+void write_shared(Drawing& drawing, CardBox& box, const SharedArray& array, const document::Frame& frame,
+                  const Style& style) {
+    constexpr std::size_t most_shown = 256;
+    const Theme& theme = style.theme;
+    std::set<i64> touched;
+    for (const LaneState& lane : frame.moment()->block->lanes) {
+        for (const Access& access : lane.accesses) {
+            if (access.array == array.name && access.operation != Operation::Read) touched.insert(access.index);
+        }
+    }
+    // Of a large array, the page that is being written.
+    const std::size_t first =
+        touched.empty() || *touched.begin() < 0 || std::cmp_greater_equal(*touched.begin(), array.values.size())
+            ? 0
+            : *touched.begin() / most_shown * most_shown;
+    const std::size_t end = std::min(first + most_shown, array.values.size());
+    std::vector<Chip> chips;
+    for (std::size_t i = first; i < end; ++i) {
+        const auto& value = array.values[i];
+        const std::string text = !value ? "" : frame.view.hidden ? "?" : *value;
+        if (touched.contains(static_cast<i64>(i))) {
+            chips.push_back({text, theme.accent, {}, theme.on_accent});
+        } else {
+            chips.push_back({text, value ? theme.idle : Colour{}, value ? Colour{} : theme.border, theme.ink});
+        }
+    }
+    const std::string extents = array.extents.empty() ? "" : fmt::format("[{}]", fmt::join(array.extents, "]["));
+    const std::string part = chips.size() == array.values.size() ? "" : fmt::format(" {} to {}", first, end - 1);
+    box.write({{fmt::format("__shared__ {} {}{}", array.type, array.name, extents), Font::Code, theme.ink},
+               {part, Font::Text, theme.muted}},
+              style.text_size(13));
+    write_chips(drawing, box, chips, array.extents.size() > 1 ? array.extents.back() : 16, style);
+}
+
+}  // namespace
+
+float draw_block(Drawing& drawing, const document::Frame& frame, const Style& style, Spot spot) {
+    if (!shows_block(frame)) return 0;
+    const BlockState& block = *frame.moment()->block;
+    const document::Outcome& outcome = *frame.outcome;
+    CardBox box(drawing, style, spot, style.theme.card, style.theme.border);
+    const std::string index =
+        index_text(index_of(block.tick.block, outcome.shape().grid), outcome.launch_text().dimensions);
+    box.write({{"blockIdx " + index, Font::CodeBold, style.theme.block_index}}, style.text_size(15));
+    write_warps(drawing, box, block, style);
+    for (const SharedArray& array : block.shared) write_shared(drawing, box, array, frame, style);
+    return box.close();
+}
+
+}  // namespace gridlens::picture

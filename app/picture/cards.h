@@ -1,0 +1,47 @@
+// The parts of the picture that are mostly text. Each is drawn from its top left corner at a given width, and gives
+// the height that it took: 0 if it has nothing to show. To measure one, draw it into a drawing that is thrown away.
+#pragma once
+
+#include "app/picture/drawing.h"
+
+namespace gridlens::picture {
+
+struct Spot {
+    Point corner;
+    float width = 0;
+};
+
+struct CodeCard {
+    float height = 0;
+    std::vector<std::pair<u32, Rect>> lines;  ///< by their numbers in the source file
+};
+
+/// The line that is marked: the one being stepped, or the selected thread's check or bad access. 0 for none.
+u32 marked_line(const document::Frame& frame);
+
+/// The code that ran, with how many threads ran each line. Of a longer listing, `most_lines` around the marked line,
+/// or from the kernel's start.
+CodeCard draw_code(Drawing& drawing, const document::Frame& frame, const Style& style, Spot spot,
+                   std::size_t most_lines = 1000);
+
+/// The selected thread's lines with its values put in, and its accesses; for a selected element, its threads first.
+float draw_thread(Drawing& drawing, const document::Frame& frame, const Style& style, Spot spot,
+                  std::size_t most_lines = 1000);
+
+/// The 32 lanes of the warp that has just run, side by side with their variables. It is best given a wide spot.
+float draw_lanes(Drawing& drawing, const document::Frame& frame, const Style& style, Spot spot);
+
+/// That warp's block: what each warp is doing, and its shared memory.
+float draw_block(Drawing& drawing, const document::Frame& frame, const Style& style, Spot spot);
+
+/// Whether the frame is at a grain and a time at which the two cards above have something to show.
+bool shows_block(const document::Frame& frame);
+
+/// The states of cells, and what the hues mean. With `stepping`, also the states that only a launch in flight has.
+float draw_legend(Drawing& drawing, const document::Frame& frame, const Style& style, Spot spot, bool stepping);
+
+/// One finding; or, for null, the card that says that there are none and what was not checked.
+float draw_finding(Drawing& drawing, const document::Outcome& outcome, const analysis::Finding* finding,
+                   const Style& style, Spot spot);
+
+}  // namespace gridlens::picture

@@ -1,0 +1,109 @@
+// The kernel's source, with a count of threads beside each line.
+#include <cctype>
+#include <set>
+
+#include "app/picture/card_box.h"
+#include "gpu/core/text.h"
+
+namespace gridlens::picture {
+namespace {
+
+Colour word_colour(std::string_view word, const Theme& theme) {
+    static const std::set<std::string_view> keywords = {"if",     "else",  "for",      "while",  "do",
+                                                        "return", "break", "continue", "switch", "case"};
+    if (word.starts_with("blockIdx")) return theme.block_index;
+    if (word.starts_with("blockDim")) return theme.block_size;
+    if (word.starts_with("threadIdx")) return theme.thread_index;
+    if (word.starts_with("gridDim")) return theme.grid_size;
+    return word.starts_with("__") || keywords.contains(word) ? theme.keyword : theme.ink;
+}
+
+std::vector<Run> coloured(const std::string& source, const Theme& theme) {
+    std::string line;
+    for (const char c : source) line.append(c == '\t' ? 4 - line.size() % 4 : 1, c == '\t' ? ' ' : c);
+    const auto in_word = [](char c) {
+        return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '.';
+    };
+    std::vector<Run> runs;
+    for (std::size_t at = 0, end = 0; at < line.size(); at = end) {
+        const bool comment = line.compare(at, 2, "//") == 0;
+        for (end = at + 1; end < line.size() && (comment || (in_word(line[at]) && in_word(line[end])));) ++end;
+        const std::string word = line.substr(at, end - at);
+        const Colour colour = comment ? theme.muted : word_colour(word, theme);
+        if (runs.empty() || runs.back().colour != colour) runs.push_back({"", Font::Code, colour});
+        runs.back().text += word;
+    }
+    return runs;
+}
+
+std::span<const scene::ListedLine> window_of(const document::Frame& frame, u32 marked, std::size_t most) {
+    const std::span<const scene::ListedLine> all = frame.outcome->listing.lines;
+    if (all.size() <= most) return all;
+    const auto position = [&](u32 line) {
+        return static_cast<std::size_t>(std::ranges::lower_bound(all, line, {}, &scene::ListedLine::number) -
+                                        all.begin());
+    };
+    std::size_t first = position(frame.outcome->launch_text().first_line);
+    if (const std::size_t at = position(marked); marked != 0 && (at < first || at + 1 >= first + most))
+        first = at - std::min(at, most / 2);
+    return all.subspan(std::min(first, all.size() - most), most);
+}
+
+}  // namespace
+
+u32 marked_line(const document::Frame& frame) {
+    if (const Moment* moment = frame.moment(); moment != nullptr && frame.cursor.grain == scene::Grain::Line) {
+        return moment->block ? moment->block->tick.line : 0;
+    }
+    if (!frame.trace || frame.view.hidden) return 0;
+    const auto bad = std::ranges::find_if(frame.trace->accesses, &Access::out_of_bounds);
+    if (bad != frame.trace->accesses.end()) return bad->line;
+    u32 line = 0;
+    for (const TraceStep& step : frame.trace->steps) {
+        if (step.condition && (line == 0 || frame.trace->state == ThreadState::Masked)) line = step.line;
+    }
+    return line;
+}
+
+CodeCard draw_code(Drawing& drawing, const document::Frame& frame, const Style& style, Spot spot,
+                   std::size_t most_lines) {
+    const Theme& theme = style.theme;
+    const u32 marked = marked_line(frame);
+    const std::map<u32, u64>& counts = frame.outcome->summary().line_threads;
+    const auto count_of = [&](u32 line) {
+        const auto found = counts.find(line);
+        return found == counts.end() || frame.view.hidden ? std::string() : grouped(found->second);
+    };
+    CardBox box(drawing, style, spot, theme.card, theme.border);
+    const auto lines = window_of(frame, marked, most_lines);
+
+    // One size for all: the largest at which no line has to wrap, within reason.
+    float size = style.text_size(15);
+    for (const scene::ListedLine& line : frame.outcome->listing.lines) {
+        std::vector<Run> runs = coloured(line.text, theme);
+        runs.push_back({" " + (counts.contains(line.number) ? grouped(counts.at(line.number)) : ""), Font::Code});
+        size = std::min(size, size_to_fit(style, runs, size, style.text_size(11), box.width()));
+    }
+
+    CodeCard card;
+    for (const scene::ListedLine& line : lines) {
+        const std::size_t mark = drawing.size();
+        if (line.number == marked) drawing.emplace_back(Box{{}, theme.highlight});
+        const Run count = {count_of(line.number), Font::Text, theme.muted};
+        const float room = box.width() - style.width(count.text, count.font, size) - size * 0.55F;
+        const float top = box.y(), lead = size * 0.12F;
+        const auto blanks = static_cast<float>(std::min(line.text.find_first_not_of(" \t"), std::size_t{12}));
+        const float indent = std::min((blanks + 4) * size * 0.6F, room / 2);
+        box.skip(flow(drawing, style, coloured(line.text, theme), size, {box.left(), top + lead}, room, indent) +
+                 2 * lead);
+        put(drawing, style, count, size, {box.left() + box.width(), top + lead + size * line_spacing / 2},
+            Align::Right);
+        const Rect rect = {spot.corner.x + 1, top, spot.corner.x + spot.width - 1, box.y()};
+        if (line.number == marked) std::get<Box>(drawing[mark]).rect = rect;
+        card.lines.emplace_back(line.number, rect);
+    }
+    card.height = box.close();
+    return card;
+}
+
+}  // namespace gridlens::picture

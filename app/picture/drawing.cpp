@@ -1,0 +1,76 @@
+#include "app/picture/drawing.h"
+
+#include <cmath>
+
+namespace gridlens::picture {
+namespace {
+
+/// Lines that rise to the right, a third of the cell apart, kept off its rounded corners.
+void hatch(Drawing& drawing, const Rect& rect, Colour colour, float line) {
+    const Rect inner = rect.inset(line / 2);
+    for (int step = 1; step <= 5; ++step) {
+        const float near = std::min(static_cast<float>(step) / 3, 1.0F), far = static_cast<float>(step) / 3 - near;
+        const float trim = step == 3 ? 0.04F : 0;
+        const auto at = [&](float x, float y) {
+            return Point{inner.left + x * inner.width(), inner.top + y * inner.height()};
+        };
+        drawing.emplace_back(Path{{at(far + trim, near - trim), at(near - trim, far + trim)}, {}, colour, line});
+    }
+}
+
+/// An outline of four corners and the middle of each side.
+void dashes(Drawing& drawing, const Rect& rect, Colour colour, float line) {
+    const Point middle = rect.centre();
+    const float half_x = (rect.width() - line) / 2, half_y = (rect.height() - line) / 2;
+    const auto at = [&](float x, float y) { return Point{middle.x + x * half_x, middle.y + y * half_y}; };
+    for (const float side : {-1.0F, 1.0F}) {
+        for (const float other : {-1.0F, 1.0F}) {
+            drawing.emplace_back(
+                Path{{at(side, other * 0.6F), at(side, other), at(side * 0.6F, other)}, {}, colour, line});
+        }
+        drawing.emplace_back(Path{{at(side, -0.22F), at(side, 0.22F)}, {}, colour, line});
+        drawing.emplace_back(Path{{at(-0.22F, side), at(0.22F, side)}, {}, colour, line});
+    }
+}
+
+Path octagon(const Rect& rect, float cut, Colour fill) {
+    const auto [left, top, right, bottom] = rect;
+    return {{{left + cut, top},
+             {right - cut, top},
+             {right, top + cut},
+             {right, bottom - cut},
+             {right - cut, bottom},
+             {left + cut, bottom},
+             {left, bottom - cut},
+             {left, top + cut}},
+            fill};
+}
+
+}  // namespace
+
+void cell_marks(Drawing& drawing, Code code, const Rect& rect, const Theme& theme) {
+    if (code.state() == CellState::Empty) return;
+    const Look look = look_of(code, theme);
+    const float size = std::min(rect.width(), rect.height());
+    if (size < smallest_shape) {
+        drawing.emplace_back(Box{rect, look.plain});
+        return;
+    }
+    if (look.shape == Shape::Octagon) {
+        drawing.emplace_back(octagon(rect, size * 0.26F, look.fill));
+        return;
+    }
+    const float radius = size * (look.shape == Shape::Round ? 0.42F : 0.12F), line = std::max(1.0F, size / 22);
+    drawing.emplace_back(Box{rect, look.fill, {}, radius});
+    if (look.shape == Shape::Hatched) hatch(drawing, rect, look.mark, line);
+    if (look.shape == Shape::Dashed) dashes(drawing, rect, look.mark, line);
+    if (look.shape == Shape::Outlined) drawing.emplace_back(Box{rect.inset(line / 2), {}, look.mark, radius, line});
+    if (look.shape == Shape::Ringed)
+        drawing.emplace_back(Box{rect.inset(line * 1.7F), {}, look.mark, radius / 2, line});
+    if (look.shape == Shape::Square && look.mark.a != 0) {
+        const Point dot = {rect.right - size * 0.17F, rect.top + size * 0.17F};
+        drawing.emplace_back(Box{Rect{dot.x, dot.y, dot.x, dot.y}.inset(-size * 0.09F), look.mark, {}, size * 0.09F});
+    }
+}
+
+}  // namespace gridlens::picture

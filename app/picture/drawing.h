@@ -1,0 +1,72 @@
+// A picture as a list of marks, in the order of painting. The window and the figures each know how to paint one.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "app/picture/sheet.h"
+#include "app/picture/theme.h"
+#include "app/resources/fonts.h"
+
+namespace gridlens::picture {
+
+using resources::Font;
+
+/// A stroke is centred on the edge.
+struct Box {
+    Rect rect;
+    Colour fill, stroke;
+    float radius = 0, line = 1;
+};
+
+/// A filled one is convex.
+struct Path {
+    std::vector<Point> points;
+    Colour fill, stroke;
+    float line = 1;
+};
+
+/// One line. `at` is its left end, on the baseline; `size` is the em, in pixels.
+struct Text {
+    std::string text;
+    Point at;
+    Font font = Font::Text;
+    float size = 14;
+    Colour colour;
+};
+
+/// The cells of a sheet: at each crossing of bands, what cell_marks() gives for its code.
+struct Field {
+    std::shared_ptr<const Sheet> sheet;
+    Bands bands;
+    Rect viewport;
+};
+
+/// Marks between these two are cut to the rectangle. They nest.
+struct Clip {
+    Rect rect;
+};
+struct Unclip {};
+
+using Mark = std::variant<Box, Path, Text, Field, Clip, Unclip>;
+using Drawing = std::vector<Mark>;
+
+struct Style {
+    Theme theme;
+    float scale = 1;          ///< pixels for each unit of a layout that was designed at 1
+    float smallest_text = 9;  ///< in pixels; a label that would be smaller is left out
+    float smallest_cell = 2;  ///< in pixels; smaller cells merge
+    /// The width of a line of text at size 1.
+    std::function<float(std::string_view, Font)> measure;
+
+    float px(float units) const { return units * scale; }
+    float text_size(float units) const { return std::max(units * scale, smallest_text); }
+    float width(std::string_view text, Font font, float size) const { return measure(text, font) * size; }
+};
+
+/// One cell's shape, without its label.
+void cell_marks(Drawing& drawing, Code code, const Rect& rect, const Theme& theme);
+
+}  // namespace gridlens::picture

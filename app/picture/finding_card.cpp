@@ -1,0 +1,39 @@
+// A finding, or the word that there is none.
+#include <fmt/format.h>
+
+#include "app/picture/card_box.h"
+
+namespace gridlens::picture {
+namespace {
+
+std::string clean_title(const document::Outcome& outcome) {
+    const auto buffer = document::shown_buffer(outcome, {});
+    if (!buffer || outcome.job().launches.size() > 1) return "No indexing errors found.";
+    const BufferSummary& summary = outcome.summary().buffers[*buffer];
+    const Buffer& array = outcome.job().buffers[*buffer];
+    if (summary.written == 0 || summary.written != array.elements() || summary.several_writers != 0)
+        return "No indexing errors found.";
+    return fmt::format("No indexing errors: each element of {} is written by one thread.", array.name);
+}
+
+}  // namespace
+
+float draw_finding(Drawing& drawing, const document::Outcome& outcome, const analysis::Finding* finding,
+                   const Style& style, Spot spot) {
+    const Theme& theme = style.theme;
+    const float size = style.text_size(13);
+    if (finding == nullptr) {
+        CardBox box(drawing, style, spot, theme.good_wash, {});
+        box.write({{clean_title(outcome), Font::TextBold, theme.ink}}, size);
+        box.write({{analysis::not_checked(outcome.record), Font::Text, theme.muted}}, size);
+        return box.close();
+    }
+    const bool error = finding->severity == analysis::Severity::Error;
+    CardBox box(drawing, style, spot, error ? theme.bad_wash : theme.warning_wash, {});
+    const std::string launch = outcome.job().launches.size() > 1 ? fmt::format("Launch {}: ", finding->launch + 1) : "";
+    box.write({{launch + finding->title, Font::TextBold, error ? theme.bad : theme.warning}}, size);
+    box.write({{finding->message, Font::Text, theme.ink}}, size);
+    return box.close();
+}
+
+}  // namespace gridlens::picture

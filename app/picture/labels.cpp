@@ -1,0 +1,146 @@
+#include "app/picture/labels.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <cstring>
+
+#include "app/picture/typeset.h"
+
+namespace gridlens::picture {
+namespace {
+
+using document::Frame;
+using Bytes = std::vector<std::byte>;
+
+template <class Cell>
+Cell cell_in(const Bytes& bytes, std::size_t position) {
+    Cell cell;
+    std::memcpy(&cell, &bytes[position * sizeof cell], sizeof cell);
+    return cell;
+}
+
+std::vector<std::string> thread_labels(const Frame& frame, std::span<const u64> ids) {
+    const LaunchShape& shape = frame.outcome->shape();
+    const Bytes cells = gather(*frame.outcome->record.cells.threads, ids, sizeof(ThreadCell));
+    std::vector<std::string> labels(ids.size());
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+        const auto cell = cell_in<ThreadCell>(cells, i);
+        if (cell.state() == ThreadState::NotRun) continue;
+        Dim3 index = cell.thread_index();
+        if (frame.view.thread_label == scene::ThreadLabel::Global) {
+            const Dim3 block = index_of(cell.block, shape.grid);
+            index = {block.x * shape.block.x + index.x, block.y * shape.block.y + index.y};
+        }
+        labels[i] = frame.outcome->launch_text().dimensions == 1 ? std::to_string(index.x)
+                                                                 : fmt::format("{},{}", index.x, index.y);
+    }
+    return labels;
+}
+
+/// The bytes of each element at the frame's time; empty where it is not set. The indices must rise.
+std::vector<Bytes> values_at(const Frame& frame, std::size_t buffer, std::span<const u64> indices) {
+    const document::Outcome& outcome = *frame.outcome;
+    const Moment* moment = frame.moment();
+    const bool derived = moment != nullptr && !moment->cells;
+    const Cells& source = moment != nullptr && moment->cells ? *moment->cells : outcome.record.cells;
+    const Buffer& array = outcome.job().buffers[buffer];
+    const Bytes cells = gather(*source.elements[buffer], indices, sizeof(ElementCell));
+    const Bytes after = gather(*source.values[buffer], indices, array.type.bytes);
+    const Bytes before = derived ? gather(*moment->values_before[buffer], indices, array.type.bytes) : Bytes();
+    Sheet time = {.shape = outcome.shape(), .order = frame.cursor.order};
+    if (derived) time.finished = blocks_before(moment->order, moment->time.wave, time.shape.grid.count());
+
+    std::vector<Bytes> values(indices.size());
+    for (std::size_t i = 0; i < indices.size(); ++i) {
+        const auto cell = cell_in<ElementCell>(cells, i);
+        const bool written = cell.writer != 0 && is_finished(time, cell.owner());
+        if (written || array.fill != Fill::Unset || (cell.flags & ElementCell::written_earlier) != 0) {
+            const auto first = (written || !derived ? after : before).begin() + static_cast<i64>(i * array.type.bytes);
+            values[i].assign(first, first + array.type.bytes);
+        }
+        if (!derived || moment->elements.empty()) continue;
+        const auto patch = moment->elements[buffer].find(static_cast<i64>(indices[i]));
+        if (patch != moment->elements[buffer].end() && patch->second.cell.writer != 0) values[i] = patch->second.value;
+    }
+    return values;
+}
+
+/// Fractions are cut to three digits, which is what a cell has room for.
+std::string short_value(const ValueType& type, const Bytes& value) {
+    std::string text;
+    for (const Scalar& scalar : type.scalars) {
+        const double number = scalar_number(scalar, value);
+        const bool fraction = scalar.kind == ScalarKind::Float && number != std::floor(number);
+        if (!text.empty()) text += ',';
+        text += !fraction ? value_text({.scalars = {{scalar.kind, scalar.bytes, scalar.offset, ""}}}, value)
+                : std::abs(number) < 100 ? fmt::format("{:.3g}", number)
+                                         : fmt::format("{:.1f}", number);
+    }
+    return text;
+}
+
+std::vector<std::string> memory_labels(const Sheet& sheet, const Frame& frame, std::span<const u64> ids) {
+    std::vector<std::string> labels;
+    std::vector<u64> inside;
+    const bool by_value = frame.view.memory_label == scene::MemoryLabel::Value;
+    for (const u64 id : ids) {
+        labels.push_back(by_value ? "!" : std::to_string(static_cast<i64>(id - sheet.lead)));
+        if (by_value && id - sheet.lead < sheet.count) inside.push_back(id - sheet.lead);
+    }
+    const std::vector<Bytes> values = values_at(frame, *sheet.buffer, inside);
+    const auto first = std::ranges::lower_bound(ids, sheet.lead) - ids.begin();
+    const ValueType& type = frame.outcome->job().buffers[*sheet.buffer].type;
+    for (std::size_t i = 0; i < values.size(); ++i)
+        labels[first + i] = values[i].empty() ? "?" : short_value(type, values[i]);
+    return labels;
+}
+
+}  // namespace
+
+std::vector<std::string> labels_of(const Sheet& sheet, const Frame& frame, std::span<const u64> ids) {
+    return sheet.buffer ? memory_labels(sheet, frame, ids) : thread_labels(frame, ids);
+}
+
+std::optional<std::string> value_of(const Frame& frame, std::size_t buffer, u64 index) {
+    const Bytes value = values_at(frame, buffer, {&index, 1})[0];
+    if (value.empty()) return std::nullopt;
+    return value_text(frame.outcome->job().buffers[buffer].type, value);
+}
+
+bool draw_labels(Drawing& drawing, const Pane& pane, const Frame& frame, const Style& style) {
+    const auto cell = static_cast<float>(pane.lens.scale);
+    if (pane.bands.merge > 1 || cell < style.smallest_text * 1.4F || frame.view.hidden) return false;
+    std::map<u64, Rect> rects;
+    for (const Band& row : pane.bands.rows) {
+        for (const Band& column : pane.bands.columns) {
+            const auto id = pane.sheet->lattice.id_at({column.index, row.index});
+            if (id) rects[*id] = {column.from, row.from, column.to, row.to};
+        }
+    }
+    std::vector<u64> ids;
+    ids.reserve(rects.size());
+    for (const auto& entry : rects) ids.push_back(entry.first);
+    const std::vector<Code> codes = codes_of(*pane.sheet, ids);
+    const std::vector<std::string> labels = labels_of(*pane.sheet, frame, ids);
+
+    float widest = 0.01F;
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+        if (codes[i].state() != CellState::Empty) widest = std::max(widest, style.measure(labels[i], Font::Text));
+    }
+    const float comfortable = std::min(cell * 0.44F, cell * 0.76F / widest);
+    const float size = std::max(std::floor(std::min(comfortable, style.text_size(26))), style.smallest_text);
+    if (size * widest > cell * 0.9F) return false;
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+        const Rect& rect = rects[ids[i]];
+        const Point middle = rect.centre();
+        const Rect ink = {middle.x - size * widest / 2, middle.y - size / 2, middle.x + size * widest / 2,
+                          middle.y + size / 2};
+        // Half a number would be another number.
+        if (codes[i].state() == CellState::Empty || ink.clipped(pane.lens.viewport) != ink) continue;
+        put(drawing, style, {labels[i], Font::Text, look_of(codes[i], style.theme).label}, size, middle, Align::Centre);
+    }
+    return true;
+}
+
+}  // namespace gridlens::picture

@@ -1,0 +1,17 @@
+// The text in the cells, once they are large enough to hold it.
+#pragma once
+
+#include "app/picture/stage.h"
+
+namespace gridlens::picture {
+
+/// The label of each of these cells, from the record. The ids must rise.
+std::vector<std::string> labels_of(const Sheet& sheet, const document::Frame& frame, std::span<const u64> ids);
+
+/// An element's value at the frame's time, in full; none where nothing has set it.
+std::optional<std::string> value_of(const document::Frame& frame, std::size_t buffer, u64 index);
+
+/// All labels in view have one size. False if that would be too small to read, and then none is drawn.
+bool draw_labels(Drawing& drawing, const Pane& pane, const document::Frame& frame, const Style& style);
+
+}  // namespace gridlens::picture

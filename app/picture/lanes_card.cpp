@@ -1,0 +1,130 @@
+// A warp's lanes side by side, at one source line.
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "app/picture/card_box.h"
+
+namespace gridlens::picture {
+namespace {
+
+constexpr std::size_t most_rows = 6;
+
+struct Row {
+    std::string name;
+    std::array<std::string, warp_size> values;
+};
+
+/// Long fractions are cut, to keep the columns narrow.
+std::string brief(const std::string& value, bool is_number) {
+    const bool fraction = is_number && value.size() > 6 && value.find('.') != std::string::npos;
+    return fraction ? fmt::format("{:.3g}", std::strtod(value.c_str(), nullptr)) : value;
+}
+
+/// The locals, and those parameters that differ between lanes.
+std::vector<Row> rows_of(const BlockState& block, bool hidden) {
+    const std::vector<VariableValue>& variables = block.lanes.at(0).variables;
+    std::vector<Row> rows;
+    for (std::size_t v = 0; v < variables.size(); ++v) {
+        Row row = {variables[v].name};
+        bool varies = false;
+        for (u32 lane = 0; lane < warp_size; ++lane) {
+            if (v >= block.lanes[lane].variables.size()) continue;
+            const VariableValue& value = block.lanes[lane].variables[v];
+            row.values.at(lane) = !value.text ? "–" : hidden ? "?" : brief(*value.text, value.is_number);
+            varies |= value.text && variables[v].text && value.text != variables[v].text;
+        }
+        if (varies || !variables[v].is_parameter) rows.push_back(std::move(row));
+    }
+    if (rows.size() > most_rows) rows.erase(rows.begin(), rows.end() - most_rows);  // the innermost matter most
+    return rows;
+}
+
+std::string summary_of(const BlockState& block) {
+    const auto count = [&](LaneStatus status) { return std::ranges::count(block.lanes, status, &LaneState::status); };
+    const i64 active = count(LaneStatus::Active);
+    std::string text = fmt::format("{} lane{} this line", active, active == 1 ? " runs" : "s run");
+    if (const i64 waiting = count(LaneStatus::Waiting); waiting > 0)
+        text += fmt::format(", {} went the other way", waiting);
+    if (const i64 exited = count(LaneStatus::Exited); exited > 0) text += fmt::format(", {} returned", exited);
+    return text;
+}
+
+}  // namespace
+
+bool shows_block(const document::Frame& frame) {
+    return frame.stop && frame.stop->moment.block && frame.cursor.grain >= scene::Grain::Warp;
+}
+
+float draw_lanes(Drawing& drawing, const document::Frame& frame, const Style& style, Spot spot) {
+    if (!shows_block(frame) || frame.cursor.grain != scene::Grain::Line) return 0;
+    const BlockState& block = *frame.moment()->block;
+    const Theme& theme = style.theme;
+    const std::vector<Row> rows = rows_of(block, frame.view.hidden);
+    CardBox box(drawing, style, spot, theme.card, theme.border);
+    box.write({{fmt::format("Warp {}  ", block.tick.warp), Font::TextBold, theme.ink},
+               {summary_of(block), Font::Text, theme.muted}},
+              style.text_size(13));
+
+    // As many lanes to a band as there is room for at a size that can be read.
+    float name_width = style.measure("lane", Font::Code), widest = style.measure("00", Font::Text);
+    for (const Row& row : rows) {
+        name_width = std::max(name_width, std::min(style.measure(row.name, Font::Code), 6.0F));
+        for (const std::string& value : row.values)
+            widest = std::max(widest, std::min(style.measure(value, Font::Text), 5.0F));
+    }
+    const auto size_for = [&](u32 lanes) {
+        return box.width() / (name_width + 0.5F + static_cast<float>(lanes) * (widest + 0.35F));
+    };
+    u32 across = warp_size;
+    while (across > 4 && size_for(across) < style.text_size(10)) across /= 2;
+    const float size = std::max(std::min(size_for(across), style.text_size(13)), style.smallest_text),
+                height = std::round(size * 1.35F);
+    const float left = box.left() + (name_width + 0.5F) * size;
+    const float pitch = (box.left() + box.width() - left) / static_cast<float>(across);
+
+    for (u32 first = 0; first < warp_size; first += across) {
+        box.skip(size * 0.3F);
+        const float top = box.y();
+        const auto middle = [&](std::size_t row) { return top + (static_cast<float>(row) + 0.5F) * height; };
+        put(drawing, style, {"lane", Font::Code, theme.muted}, size, {box.left(), middle(0)});
+        for (std::size_t r = 0; r < rows.size(); ++r) {
+            const Run name = {shortened(style, {rows[r].name, Font::Code}, size, name_width * size), Font::Code,
+                              theme.ink};
+            put(drawing, style, name, size, {box.left(), middle(r + 1)});
+        }
+        box.skip(height * static_cast<float>(rows.size() + 1));
+        for (u32 lane = first; lane < first + across; ++lane) {
+            const LaneState& state = block.lanes[lane];
+            if (state.status == LaneStatus::Absent) continue;
+            const bool active = state.status == LaneStatus::Active;
+            const bool bad = std::ranges::any_of(state.accesses, &Access::out_of_bounds);
+            const float x = left + static_cast<float>(lane - first) * pitch;
+            const Rect column = {std::round(x), top, std::round(x + pitch) - 1, box.y()};
+            const Colour dark =
+                blend(theme.masked, theme.masked_wash, state.status == LaneStatus::Exited ? 0.75F : 0.3F);
+            drawing.emplace_back(Box{column,
+                                     bad      ? theme.bad_wash
+                                     : active ? blend(theme.card, theme.accent, 0.13F)
+                                              : dark,
+                                     {},
+                                     size * 0.2F});
+            if (active)
+                drawing.emplace_back(Box{{column.left, top, column.right, top + height},
+                                         bad ? theme.outside : theme.accent,
+                                         {},
+                                         size * 0.2F});
+            const Colour number = bad ? rgb(0xffffff) : active ? theme.on_accent : theme.muted;
+            put(drawing, style, {std::to_string(lane), Font::Text, number}, size, {column.centre().x, middle(0)},
+                Align::Centre);
+            for (std::size_t r = 0; r < rows.size(); ++r) {
+                const Run value = {shortened(style, {rows[r].values.at(lane)}, size, column.width()), Font::Text,
+                                   active ? theme.ink : theme.muted};
+                put(drawing, style, value, size, {column.centre().x, middle(r + 1)}, Align::Centre);
+            }
+        }
+    }
+    return box.close();
+}
+
+}  // namespace gridlens::picture

@@ -1,0 +1,91 @@
+// The key to the cells.
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "app/picture/cards.h"
+#include "app/picture/typeset.h"
+
+namespace gridlens::picture {
+namespace {
+
+struct Entry {
+    std::vector<Code> swatches;
+    std::string text;
+};
+
+std::string hue_text(const document::Frame& frame) {
+    const Record& record = frame.outcome->record;
+    switch (frame.view.colouring) {
+        case scene::Colouring::Block: return "by block";
+        case scene::Colouring::Warp: return "by warp";
+        case scene::Colouring::Thread: return "by threadIdx";
+        case scene::Colouring::Sm: break;
+    }
+    return fmt::format("by SM ({} {})", record.engine == Engine::Simulator ? "a model with" : "measured, of",
+                       record.sm_count);
+}
+
+std::vector<Entry> entries_of(const document::Frame& frame, bool stepping) {
+    const document::Outcome& outcome = *frame.outcome;
+    const auto buffer = document::shown_buffer(outcome, frame.view);
+    const BufferSummary none;
+    const BufferSummary& summary = buffer ? outcome.summary().buffers[*buffer] : none;
+    const auto raced = [&](const Fault& fault) {
+        return fault.kind == FindingKind::WriteRace && fault.buffer == buffer;
+    };
+    const auto race = std::ranges::find_if(outcome.summary().faults, raced);
+    const u64 race_elements = race == outcome.summary().faults.end() ? 0 : race->elements;
+    const ptx::Module& module = outcome.job().program->module;
+    const Launch& launch = outcome.job().launches[outcome.setup.launch];
+    const bool shared =
+        launch.shape.shared_bytes + ptx::static_shared_bytes(module, *module.find_function(launch.entry)) > 0;
+    u64 writes = 0;
+    for (const BufferSummary& each : outcome.summary().buffers) writes += each.written;
+
+    std::vector<Entry> entries = {
+        {{Code(CellState::Written, 0), Code(CellState::Written, 1)}, "written, " + hue_text(frame)}};
+    if (summary.several_writers > race_elements)
+        entries.push_back({{Code(CellState::Written, 0, true)}, "by several, safely"});
+    if (summary.read > summary.written || shared || (writes == 0 && outcome.summary().threads.working() > 0)) {
+        entries.push_back({{Code(CellState::Read, 0)}, shared ? "no global write" : "read only"});
+    }
+    const u64 count = buffer ? outcome.job().buffers[*buffer].elements() : 0;
+    const bool has_values = buffer && (outcome.job().buffers[*buffer].fill != Fill::Unset || outcome.setup.launch > 0);
+    if (has_values && (stepping || std::max(summary.read, summary.written) < count))
+        entries.push_back({{Code(CellState::Idle)}, "untouched"});
+    if (stepping || outcome.setup.launch + 1 < outcome.job().launches.size() || outcome.summary().threads.not_run > 0) {
+        entries.push_back({{Code(CellState::Pending)}, "not yet"});
+    }
+    if (stepping && frame.cursor.grain >= scene::Grain::Warp)
+        entries.push_back({{Code(CellState::Started)}, "running"});
+    entries.insert(entries.end(), {{{Code(CellState::Masked)}, "masked"},
+                                   {{Code(CellState::Unwritten)}, "never written"},
+                                   {{Code(CellState::Raced)}, "written twice"},
+                                   {{Code(CellState::OutOfBounds)}, "out of bounds"}});
+    return entries;
+}
+
+}  // namespace
+
+float draw_legend(Drawing& drawing, const document::Frame& frame, const Style& style, Spot spot, bool stepping) {
+    const float size = style.text_size(12.5F), side = std::round(size * 1.35F), row = std::round(size * 1.85F);
+    float x = 0, y = 0;
+    for (const Entry& entry : entries_of(frame, stepping)) {
+        const float swatches = static_cast<float>(entry.swatches.size()) * (side + 2) + size * 0.3F;
+        const float width = swatches + style.width(entry.text, Font::Text, size);
+        if (x > 0 && x + width > spot.width) std::tie(x, y) = std::pair(0.0F, y + row);
+        const float top = std::round(spot.corner.y + y + (row - side) / 2);
+        float left = std::round(spot.corner.x + x);
+        for (const Code code : entry.swatches) {
+            cell_marks(drawing, code, {left, top, left + side, top + side}, style.theme);
+            left += side + 2;
+        }
+        put(drawing, style, {entry.text, Font::Text, style.theme.muted}, size,
+            {spot.corner.x + x + swatches, top + side / 2});
+        x += width + size * 1.1F;
+    }
+    return y + row;
+}
+
+}  // namespace gridlens::picture

@@ -1,0 +1,186 @@
+#include "app/picture/links.h"
+
+#include <cmath>
+#include <set>
+
+namespace gridlens::picture {
+namespace {
+
+using document::Frame;
+
+constexpr std::size_t most_outlines = 4096;
+
+std::vector<u64> linked_threads(const Frame& frame) {
+    std::vector<u64> ranks;
+    if (const auto thread = document::focused_thread(frame)) ranks.push_back(*thread);
+    if (const auto& threads = frame.element_threads) {
+        ranks.insert(ranks.end(), threads->writers.begin(), threads->writers.end());
+        ranks.insert(ranks.end(), threads->readers.begin(), threads->readers.end());
+    }
+    return ranks;
+}
+
+std::vector<i64> linked_elements(const Frame& frame, std::size_t buffer) {
+    if (frame.selection.element) return {*frame.selection.element};
+    if (!frame.selection.thread) return {};
+    std::vector<i64> indices;
+    // The record has its first element at once; the rest comes with the trace.
+    const auto cell = frame.outcome->record.cells.threads->cell<ThreadCell>(*document::focused_thread(frame));
+    if (cell.buffer == buffer + 1) indices.push_back(cell.element);
+    if (!frame.trace) return indices;
+    for (const Access& access : frame.trace->accesses) {
+        if (access.buffer == buffer) indices.push_back(access.index);
+    }
+    return indices;
+}
+
+/// A cell's rectangle, grown where it is too small to see.
+Rect marker_rect(const Pane& pane, u64 id, const Style& style) {
+    const Rect rect = pane.lens.rect_of(pane.sheet->lattice, pane.sheet->lattice.slot_of(id));
+    return rect.inset(std::min(0.0F, (rect.width() - style.px(7)) / 2));
+}
+
+bool in_view(const Pane& pane, const Rect& rect) { return pane.lens.viewport.contains(rect.centre()); }
+
+void outline(Drawing& drawing, const Pane& pane, const std::vector<u64>& ids, Colour colour, float line,
+             const Style& style) {
+    std::set<std::pair<int, int>> drawn;
+    drawing.emplace_back(Clip{pane.lens.viewport});
+    for (const u64 id : ids) {
+        const Rect rect = marker_rect(pane, id, style);
+        if (rect.clipped(pane.lens.viewport).empty() || drawn.size() == most_outlines) continue;
+        const float grain = style.px(3);
+        if (!drawn.emplace(static_cast<int>(rect.left / grain), static_cast<int>(rect.top / grain)).second) continue;
+        drawing.emplace_back(Box{rect, {}, colour, rect.width() * 0.14F, std::min(line, rect.width() / 5)});
+    }
+    drawing.emplace_back(Unclip{});
+}
+
+/// One outline round all these cells, so that their labels stay readable.
+void enclose(Drawing& drawing, const Pane& pane, const std::vector<u64>& ids, Colour colour, const Style& style) {
+    if (pane.lens.scale < style.px(4)) return outline(drawing, pane, ids, colour, style.px(2), style);
+    const Lattice& lattice = pane.sheet->lattice;
+    std::set<std::pair<u64, u64>> slots;
+    for (const u64 id : ids) slots.emplace(lattice.slot_of(id).x, lattice.slot_of(id).y);
+    const float line = std::min(style.px(2.5F), static_cast<float>(pane.lens.scale) / 3), half = line / 2;
+    drawing.emplace_back(Clip{pane.lens.viewport});
+    for (const auto& [x, y] : slots) {
+        const auto [left, top, right, bottom] = pane.lens.rect_of(lattice, {x, y});
+        if (!slots.contains({x - 1, y}))
+            drawing.emplace_back(Box{{left - half, top - half, left + half, bottom + half}, colour});
+        if (!slots.contains({x + 1, y}))
+            drawing.emplace_back(Box{{right - half, top - half, right + half, bottom + half}, colour});
+        if (!slots.contains({x, y - 1}))
+            drawing.emplace_back(Box{{left - half, top - half, right + half, top + half}, colour});
+        if (!slots.contains({x, y + 1}))
+            drawing.emplace_back(Box{{left - half, bottom - half, right + half, bottom + half}, colour});
+    }
+    drawing.emplace_back(Unclip{});
+}
+
+void arrow(Drawing& drawing, const Rect& thread, const Rect& element, bool downwards, const Style& style) {
+    // It leaves and lands by the cells' corners, and bows aside, to cross as few labels as it can.
+    const Point from = {thread.right, thread.bottom};
+    const Point to = downwards ? Point{element.right, element.top} : Point{element.left, element.bottom};
+    const float dx = to.x - from.x, dy = to.y - from.y, length = std::max(std::hypot(dx, dy), 1.0F);
+    const float bow = std::min(0.16F, style.px(44) / length) * (downwards ? 1.0F : -1.0F);
+    const Point bend = {(from.x + to.x) / 2 + dy * bow, (from.y + to.y) / 2 - dx * bow};
+    const float tip = std::max(std::hypot(to.x - bend.x, to.y - bend.y), 1.0F), head = style.px(11);
+    const Point way = {(to.x - bend.x) / tip, (to.y - bend.y) / tip};
+    const Point neck = {to.x - way.x * head, to.y - way.y * head};
+    Path curve = {.stroke = style.theme.ink, .line = style.px(1.8F)};
+    constexpr int pieces = 32;
+    for (int piece = 0; piece <= pieces; ++piece) {
+        const float t = static_cast<float>(piece) / pieces;
+        const auto along = [t](float a, float b, float c) {
+            return std::lerp(std::lerp(a, b, t), std::lerp(b, c, t), t);
+        };
+        curve.points.push_back({along(from.x, bend.x, neck.x), along(from.y, bend.y, neck.y)});
+    }
+    drawing.emplace_back(std::move(curve));
+    const Point side = {-way.y * head * 0.42F, way.x * head * 0.42F};
+    drawing.emplace_back(
+        Path{{to, {neck.x + side.x, neck.y + side.y}, {neck.x - side.x, neck.y - side.y}}, style.theme.ink});
+}
+
+void ring_findings(Drawing& drawing, const Pane& pane, const Frame& frame, const Style& style) {
+    const Sheet& sheet = *pane.sheet;
+    if (pane.lens.scale >= style.px(3) || frame.stop) return;
+    for (const analysis::Finding& finding : frame.outcome->findings) {
+        if (finding.launch != frame.outcome->setup.launch) continue;
+        std::optional<u64> id;
+        if (sheet.buffer && finding.buffer == sheet.buffer && finding.index) id = id_of_index(sheet, *finding.index);
+        if (!sheet.buffer && finding.kind == FindingKind::OutOfBounds) id = finding.thread;
+        if (!id || !in_view(pane, marker_rect(pane, *id, style))) continue;
+        const Rect ring = marker_rect(pane, *id, style).inset(-style.px(5));
+        const Colour colour = finding.severity == analysis::Severity::Error ? style.theme.bad : style.theme.warning;
+        drawing.emplace_back(Box{ring, {}, colour, ring.width() / 2, style.px(2)});
+    }
+}
+
+/// The active lanes of the tick, or the elements that they have just touched.
+std::vector<u64> ticked_ids(const Pane& pane, const BlockState& block) {
+    const Sheet& sheet = *pane.sheet;
+    std::vector<u64> ids;
+    for (u32 lane = 0; lane < block.lanes.size(); ++lane) {
+        if (!sheet.buffer && block.lanes[lane].status == LaneStatus::Active) {
+            ids.push_back(block.tick.block * sheet.shape.block.count() + u64{block.tick.warp} * warp_size + lane);
+        }
+        for (const Access& access : block.lanes[lane].accesses) {
+            if (!sheet.buffer || access.buffer != sheet.buffer) continue;
+            if (const auto id = id_of_index(sheet, access.index)) ids.push_back(*id);
+        }
+    }
+    return ids;
+}
+
+/// The whole warp, at the grain where its lanes are not looked at one by one.
+std::vector<u64> warp_ids(const Sheet& sheet, const Tick& tick) {
+    std::vector<u64> ids;
+    const u64 size = sheet.shape.block.count(), first = u64{tick.warp} * warp_size;
+    for (u64 rank = first; rank < std::min(first + warp_size, size); ++rank) ids.push_back(tick.block * size + rank);
+    return ids;
+}
+
+}  // namespace
+
+std::vector<u64> linked_ids(const Pane& pane, const Frame& frame) {
+    if (!pane.sheet) return {};
+    const Sheet& sheet = *pane.sheet;
+    const bool own = sheet.buffer ? frame.selection.element.has_value() : frame.selection.thread.has_value();
+    if (frame.view.hidden && !own) return {};
+    if (!sheet.buffer) return linked_threads(frame);
+    std::vector<u64> ids;
+    for (const i64 index : linked_elements(frame, *sheet.buffer)) {
+        if (const auto id = id_of_index(sheet, index)) ids.push_back(*id);
+    }
+    return ids;
+}
+
+std::optional<u64> focused_id(const Pane& pane, const Frame& frame) {
+    const std::vector<u64> ids = linked_ids(pane, frame);
+    return ids.empty() ? std::nullopt : std::optional(ids[0]);
+}
+
+void draw_links(Drawing& drawing, const Stage& stage, const Frame& frame, const Style& style) {
+    std::vector<Rect> ends;
+    const Moment* moment = frame.moment();
+    for (const auto* pane : {&stage.threads, &stage.memory}) {
+        if (!*pane || !(*pane)->sheet) continue;
+        const Sheet& sheet = *(*pane)->sheet;
+        if (!frame.view.hidden) ring_findings(drawing, **pane, frame, style);
+        if (moment != nullptr && moment->block) {
+            const bool by_line = frame.cursor.grain == scene::Grain::Line;
+            if (by_line) enclose(drawing, **pane, ticked_ids(**pane, *moment->block), style.theme.accent, style);
+            if (!by_line && !sheet.buffer)
+                enclose(drawing, **pane, warp_ids(sheet, moment->block->tick), style.theme.accent, style);
+        }
+        const std::vector<u64> ids = linked_ids(**pane, frame);
+        outline(drawing, **pane, ids, style.theme.ink, style.px(2.5F), style);
+        if (!ids.empty() && in_view(**pane, marker_rect(**pane, ids[0], style)))
+            ends.push_back(marker_rect(**pane, ids[0], style));
+    }
+    if (ends.size() == 2) arrow(drawing, ends[0], ends[1], stage.memory->area.top > stage.threads->area.top, style);
+}
+
+}  // namespace gridlens::picture

@@ -1,0 +1,17 @@
+// What says where you are on a sheet: the numbers along its edges, slices' titles, and the outlines of blocks and
+// warps.
+#pragma once
+
+#include "app/picture/stage.h"
+
+namespace gridlens::picture {
+
+/// The room that rulers need above a viewport, and to its left.
+float ruler_height(const Style& style);
+float thread_ruler_width(const document::Outcome& outcome, const Style& style);
+float memory_ruler_width(const Extent& extent, const Style& style);
+
+void draw_thread_rulers(Drawing& drawing, const Pane& pane, const document::Frame& frame, const Style& style);
+void draw_memory_rulers(Drawing& drawing, const Pane& pane, const document::Frame& frame, const Style& style);
+
+}  // namespace gridlens::picture

@@ -1,0 +1,56 @@
+// The threads of a launch, or the elements of a buffer, at one moment: all that is needed to give each cell its code.
+// The window does that in shaders/cell.glsl and a figure does it here; a test holds the two together.
+#pragma once
+
+#include <span>
+
+#include "app/document/frame.h"
+#include "app/picture/code.h"
+#include "app/picture/lens.h"
+
+namespace gridlens::picture {
+
+struct Sheet {
+    Lattice lattice;
+    LaunchShape shape;
+    scene::Colouring colouring = scene::Colouring::Block;
+    std::shared_ptr<const Store> cells;
+
+    // Memory only.
+    std::optional<std::size_t> buffer;
+    u64 lead = 0;   ///< the id of element 0
+    u64 count = 0;  ///< of elements
+    std::shared_ptr<const std::vector<OutsideCell>> outside;
+    bool filled = false;  ///< its elements had values before the first launch
+    bool judged = false;  ///< what is untouched after this launch will never be written, though the rest is
+
+    Order order;
+    std::optional<u64> finished;  ///< how many blocks of the order count; none after the launch's end
+    std::map<u64, Code> patches;  ///< by id: the cells of the blocks in flight, where these are ahead of `finished`
+};
+
+Sheet thread_sheet(const document::Frame& frame, const Lattice& lattice);
+
+/// What the Memory view lays out. Indices very far outside the buffer are left off.
+Extent memory_extent(const document::Frame& frame, std::size_t buffer);
+Sheet memory_sheet(const document::Frame& frame, std::size_t buffer, const MemoryLattice& lattice);
+
+/// The id of a flat index, if the sheet has room for it.
+std::optional<u64> id_of_index(const Sheet& sheet, i64 index);
+
+/// Whether the block of this thread counts as finished.
+bool is_finished(const Sheet& sheet, u64 launch_rank);
+
+/// The code of each of these cells. It reads the record in few pieces, so the ids must rise.
+std::vector<Code> codes_of(const Sheet& sheet, std::span<const u64> ids);
+
+/// The code of each band's crossing, row by row. It visits every cell in view.
+std::vector<Code> resolve(const Sheet& sheet, const Bands& bands);
+
+/// The same for the patches alone, which is cheap.
+std::vector<Code> resolve_patches(const Sheet& sheet, const Bands& bands);
+
+/// Items of `size` bytes from a store, at rising positions, in as few reads as is sensible.
+std::vector<std::byte> gather(const Store& store, std::span<const u64> positions, u64 size);
+
+}  // namespace gridlens::picture

@@ -1,0 +1,142 @@
+// Drawing the stage, and picking from it.
+#include "app/picture/stage.h"
+
+#include <fmt/format.h>
+
+#include "app/picture/labels.h"
+#include "app/picture/links.h"
+#include "app/picture/rulers.h"
+#include "app/picture/typeset.h"
+#include "gpu/core/text.h"
+
+namespace gridlens::picture {
+namespace {
+
+using document::Frame;
+
+/// Shrunk, and then cut, to fit the area.
+void draw_line(Drawing& drawing, Run run, float size, const Rect& area, const Style& style) {
+    if (area.empty()) return;
+    size = size_to_fit(style, {run}, size, style.text_size(11), area.width());
+    run.text = shortened(style, run, size, area.width());
+    put(drawing, style, run, size, {area.left, area.top + area.height() * 0.42F});
+}
+
+/// The title, and then each note that there is room for.
+void draw_heading(Drawing& drawing, const Pane& pane, const Run& title, const std::vector<Run>& notes,
+                  const Style& style) {
+    const float size = style.text_size(13.5F), y = pane.heading.centre().y;
+    float x = pane.heading.left + put(drawing, style, title, style.text_size(15), {pane.heading.left, y});
+    for (const Run& note : notes) {
+        x += size * 0.8F;
+        if (x + style.width(note.text, note.font, size) > pane.heading.right - size / 2) return;
+        x += put(drawing, style, note, size, {x, y});
+    }
+}
+
+std::string merge_note(const Pane& pane) { return fmt::format("{0} × {0} merged, worst shown", pane.bands.merge); }
+
+bool draw_cells(Drawing& drawing, const Pane& pane, const Frame& frame, const Style& style) {
+    drawing.emplace_back(Field{pane.sheet, pane.bands, pane.lens.viewport});
+    return draw_labels(drawing, pane, frame, style);
+}
+
+void draw_refusal(Drawing& drawing, const Pane& pane, const Refusal& refusal, const Style& style) {
+    const Theme& theme = style.theme;
+    const float pad = style.px(16), width = std::min(pane.area.width(), style.px(620)), size = style.text_size(15);
+    const float left = pane.area.centre().x - width / 2, top = pane.lens.viewport.top;
+    const std::size_t box = drawing.size();
+    drawing.emplace_back(Box{{}, theme.bad_wash, {}, style.px(8)});
+    const float height = flow(drawing, style,
+                              {{"CUDA refuses this launch, so no thread runs.\n", Font::TextBold, theme.bad},
+                               {refusal.reason + "\nThe launch itself says nothing; ", Font::Text, theme.ink},
+                               {"cudaGetLastError() ", Font::Code, theme.ink},
+                               {"answers ", Font::Text, theme.ink},
+                               {refusal.cuda_error + ".", Font::Code, theme.ink}},
+                              size, {left + pad, top + pad}, width - 2 * pad);
+    std::get<Box>(drawing[box]).rect = {left, top, left + width, top + height + 2 * pad};
+}
+
+void draw_threads(Drawing& drawing, const Pane& pane, const Frame& frame, const Style& style) {
+    std::vector<Run> notes;
+    if (pane.sheet) {
+        const bool labelled = draw_cells(drawing, pane, frame, style);
+        draw_thread_rulers(drawing, pane, frame, style);
+        const std::string labels = fmt::format(
+            "labelled with {}{}", frame.view.thread_label == scene::ThreadLabel::Global ? "global index" : "threadIdx",
+            frame.outcome->launch_text().dimensions > 1 ? " x,y" : "");
+        const std::string note = labelled ? labels : pane.bands.merge > 1 ? merge_note(pane) : "one cell each";
+        notes.push_back({note, Font::Text, style.theme.muted});
+    } else {
+        draw_refusal(drawing, pane, *frame.outcome->summary().refusal, style);
+    }
+    draw_heading(drawing, pane, {"Threads", Font::TextBold, style.theme.ink}, notes, style);
+}
+
+void draw_memory(Drawing& drawing, const Pane& pane, const Frame& frame, const Style& style) {
+    const Sheet& sheet = *pane.sheet;
+    const bool labelled = draw_cells(drawing, pane, frame, style);
+    draw_memory_rulers(drawing, pane, frame, style);
+    const Buffer& buffer = frame.outcome->job().buffers[*sheet.buffer];
+    std::vector<Run> notes = {{buffer.name + ": " + scene::buffer_type_text(buffer), Font::Code, style.theme.muted}};
+
+    const auto first = std::ranges::lower_bound(*sheet.outside, -static_cast<i64>(sheet.lead), {}, &OutsideCell::index);
+    const auto end = std::partition_point(first, sheet.outside->end(), [&](const OutsideCell& cell) {
+        return id_of_index(sheet, cell.index).has_value();
+    });
+    if (const u64 far = sheet.outside->size() - (end - first); far > 0) {
+        notes.push_back({fmt::format("{} too far outside to draw", grouped(far)), Font::Text, style.theme.bad});
+    }
+    if (labelled)
+        notes.push_back({frame.view.memory_label == scene::MemoryLabel::Value ? "values" : "indices", Font::Text,
+                         style.theme.muted});
+    if (pane.bands.merge > 1) notes.push_back({merge_note(pane), Font::Text, style.theme.muted});
+    draw_heading(drawing, pane, {"Memory", Font::TextBold, style.theme.ink}, notes, style);
+}
+
+/// The cell at a slot or, where cells are merged, one in its square that has the state that is shown.
+std::optional<u64> shown_id(const Pane& pane, Slot slot) {
+    constexpr u64 widest_search = 64;
+    const Lattice& lattice = pane.sheet->lattice;
+    const u64 side = std::min(pane.bands.merge, widest_search);
+    std::vector<u64> ids;
+    for (u64 y = slot.y / side * side; y < (slot.y / side + 1) * side; ++y) {
+        for (u64 x = slot.x / side * side; x < (slot.x / side + 1) * side; ++x) {
+            if (const auto id = lattice.id_at({x, y})) ids.push_back(*id);
+        }
+    }
+    if (ids.empty()) return std::nullopt;
+    std::ranges::sort(ids);
+    const std::vector<Code> codes = codes_of(*pane.sheet, ids);
+    const auto worst = std::ranges::max_element(codes, {}, &Code::state);
+    if (worst->state() == CellState::Empty) return std::nullopt;
+    const auto own = lattice.id_at(slot);
+    if (own && codes[std::ranges::lower_bound(ids, *own) - ids.begin()].state() == worst->state()) return own;
+    return ids[worst - codes.begin()];
+}
+
+}  // namespace
+
+void draw_stage(Drawing& drawing, const Stage& stage, const Frame& frame, const Style& style) {
+    draw_line(drawing, {stage.title, Font::TextBold, style.theme.accent}, style.text_size(16), stage.title_area, style);
+    draw_line(drawing, {frame.outcome->launch_text().call, Font::CodeBold, style.theme.ink}, style.text_size(20),
+              stage.call, style);
+    if (stage.threads) draw_threads(drawing, *stage.threads, frame, style);
+    if (stage.memory) draw_memory(drawing, *stage.memory, frame, style);
+    draw_links(drawing, stage, frame, style);
+}
+
+std::optional<scene::Selection> pick(const Stage& stage, Point point) {
+    for (const auto* pane : {&stage.threads, &stage.memory}) {
+        if (!*pane || !(*pane)->sheet) continue;
+        const Sheet& sheet = *(*pane)->sheet;
+        const auto slot = slot_under((*pane)->lens, sheet.lattice, point);
+        const auto id = slot ? shown_id(**pane, *slot) : std::nullopt;
+        if (!id) continue;
+        if (sheet.buffer) return scene::Selection{.element = static_cast<i64>(*id - sheet.lead)};
+        return scene::Selection{.thread = place_of(*id, sheet.shape)};
+    }
+    return std::nullopt;
+}
+
+}  // namespace gridlens::picture

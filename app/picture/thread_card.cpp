@@ -1,0 +1,176 @@
+// The selected thread's arithmetic, or the selected element's threads.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "app/picture/card_box.h"
+#include "app/picture/labels.h"
+#include "gpu/analysis/explain.h"
+#include "gpu/core/text.h"
+
+namespace gridlens::picture {
+namespace {
+
+using analysis::Role;
+using document::Frame;
+
+Run run_of(const analysis::Piece& piece, const Theme& theme) {
+    switch (piece.role) {
+        case Role::BlockIdx: return {piece.text, Font::CodeBold, theme.block_index};
+        case Role::BlockDim: return {piece.text, Font::CodeBold, theme.block_size};
+        case Role::ThreadIdx: return {piece.text, Font::CodeBold, theme.thread_index};
+        case Role::GridDim: return {piece.text, Font::CodeBold, theme.grid_size};
+        case Role::Remark: return {piece.text, Font::Text, theme.muted};
+        case Role::Plain: break;
+    }
+    return {piece.text, Font::Code, theme.ink};
+}
+
+std::vector<Run> runs_of(const analysis::Explanation& line, const Theme& theme) {
+    std::vector<Run> runs;
+    runs.reserve(line.pieces.size() + 1);
+    for (const analysis::Piece& piece : line.pieces) runs.push_back(run_of(piece, theme));
+    if (line.out_of_bounds) {
+        runs.push_back({"  blocked", Font::TextBold, theme.bad});
+    } else if (line.stopped) {
+        runs.push_back({line.condition == true ? "  true: stops" : "  fails", Font::TextBold, theme.warning});
+    } else if (line.condition) {
+        runs.push_back(*line.condition ? Run{"  passes", Font::TextBold, theme.good}
+                                       : Run{"  false", Font::TextBold, theme.muted});
+    }
+    return runs;
+}
+
+void write_arithmetic(CardBox& box, const Frame& frame, const Style& style, std::size_t most_lines) {
+    const document::Outcome& outcome = *frame.outcome;
+    std::vector<std::vector<Run>> lines;
+    for (const auto& line : analysis::explain(outcome.listing.source.text, outcome.shape(), *frame.trace)) {
+        lines.push_back(runs_of(line, style.theme));
+    }
+    if (most_lines = std::max<std::size_t>(most_lines, 3); lines.size() > most_lines) {
+        const std::size_t cut = lines.size() - most_lines + 1;
+        const auto first = lines.begin() + static_cast<i64>(most_lines / 2);
+        *lines.erase(first, first + static_cast<i64>(cut) -
+                                1) = {{fmt::format("… {} more lines", cut), Font::Text, style.theme.muted}};
+    }
+    float size = style.text_size(lines.size() > 8 ? 14 : 19);
+    for (const auto& runs : lines)
+        size = std::min(size, size_to_fit(style, runs, size, style.text_size(13), box.width()));
+    for (const auto& runs : lines) {
+        box.skip(size * 0.2F);
+        box.write(runs, size, size * 1.2F);
+    }
+}
+
+void write_accesses(CardBox& box, const ThreadTrace& trace, const Style& style) {
+    constexpr std::size_t most_listed = 6;
+    const Theme& theme = style.theme;
+    const float size = style.text_size(13);
+    box.skip(size * 0.6F);
+    for (const bool writes : {false, true}) {
+        std::vector<Run> runs = {{writes ? "writes " : "reads  ", Font::Code, theme.muted}};
+        u64 more = 0;
+        for (const Access& access : trace.accesses) {
+            if ((access.operation != Operation::Read) != writes) continue;
+            if (runs.size() > most_listed) {
+                ++more;
+                continue;
+            }
+            const std::string name =
+                access.array.empty() ? "(wild pointer)" : fmt::format("{}[{}]", access.array, access.index);
+            if (runs.size() > 1) runs.back().text += ", ";
+            runs.push_back({name, access.out_of_bounds ? Font::CodeBold : Font::Code,
+                            access.out_of_bounds ? theme.bad : theme.ink});
+        }
+        if (more > 0)
+            runs.push_back({fmt::format(" and {}{} more", trace.accesses_left_out > 0 ? "over " : "", grouped(more)),
+                            Font::Text, theme.muted});
+        if (runs.size() > 1) box.write(runs, size, style.width(runs[0].text, Font::Code, size));
+    }
+    if (trace.state == ThreadState::Masked)
+        box.write({{"Masked: it touches no memory.", Font::Text, theme.muted}}, size);
+    if (trace.state == ThreadState::OutOfBounds) {
+        box.write(
+            {{"Out of bounds. Gridlens blocked it; a real GPU may silently corrupt memory.", Font::Text, theme.bad}},
+            size);
+    }
+}
+
+void write_element(CardBox& box, const Frame& frame, const Style& style) {
+    const Theme& theme = style.theme;
+    const std::size_t number = *document::shown_buffer(*frame.outcome, frame.view);
+    const Buffer& buffer = frame.outcome->job().buffers[number];
+    const i64 index = *frame.selection.element;
+    const bool inside = index >= 0 && static_cast<u64>(index) < buffer.elements();
+    std::vector<Run> title = {
+        {fmt::format("{}[{}]", buffer.name, index), Font::CodeBold, inside ? theme.ink : theme.bad}};
+    const auto value = inside && !frame.view.hidden ? value_of(frame, number, index) : std::nullopt;
+    if (value) title.push_back({" = " + *value, Font::Code, theme.ink});
+    box.write(title, style.text_size(15));
+
+    const float size = style.text_size(13);
+    std::string text =
+        inside ? "" : fmt::format("Outside {}, which has {}. ", buffer.name, counted(buffer.elements(), "element"));
+    if (inside && buffer.shape.size() == 2)
+        text = fmt::format("Row {}, column {}. ", index / static_cast<i64>(buffer.shape[1]),
+                           index % static_cast<i64>(buffer.shape[1]));
+    if (frame.view.hidden) {
+        text += "Which thread is it for?";
+    } else if (const auto& threads = frame.element_threads) {
+        std::vector<std::string> parts;
+        if (threads->writer_count > 0)
+            parts.push_back(fmt::format("{} write{} it", counted(threads->writer_count, "thread"),
+                                        threads->writer_count == 1 ? "s" : ""));
+        if (threads->reader_count > 0)
+            parts.push_back(fmt::format("{} read{} it", counted(threads->reader_count, "thread"),
+                                        threads->reader_count == 1 ? "s" : ""));
+        text += parts.empty() ? "No thread of this launch touches it." : fmt::format("{}:", fmt::join(parts, ", and "));
+    } else {
+        text += "Finding its threads…";
+    }
+    box.write({{text, Font::Text, theme.muted}}, size);
+    box.skip(size * 0.4F);
+}
+
+}  // namespace
+
+float draw_thread(Drawing& drawing, const Frame& frame, const Style& style, Spot spot, std::size_t most_lines) {
+    const auto thread = document::focused_thread(frame);
+    if (!thread && !frame.selection.element) return 0;
+    const Theme& theme = style.theme;
+    CardBox box(drawing, style, spot, theme.card, theme.border);
+    if (frame.selection.element) write_element(box, frame, style);
+    if (!thread || (frame.view.hidden && frame.selection.element)) return box.close();
+
+    const document::Outcome& outcome = *frame.outcome;
+    const ThreadPlace place = place_of(*thread, outcome.shape());
+    const int dimensions = outcome.launch_text().dimensions;
+    const std::vector<Run> title = {
+        {"blockIdx " + index_text(place.block, dimensions) + "  ", Font::CodeBold, theme.block_index},
+        {"threadIdx " + index_text(place.thread, dimensions), Font::CodeBold, theme.thread_index}};
+    const float title_size = size_to_fit(style, title, style.text_size(15), style.text_size(12), box.width());
+    if (width_of(style, title, title_size) <= box.width() + 0.5F) {
+        box.write(title, title_size);
+    } else {
+        for (const Run& run : title) box.write({run}, title_size);
+    }
+    const float size = style.text_size(13);
+    if (frame.view.hidden) {
+        box.write({{"Which element is it for?", Font::Text, theme.muted}}, size);
+    } else if (frame.trace) {
+        const Record& record = outcome.record;
+        const std::string sm = fmt::format(" · SM {}{}", record.cells.threads->cell<ThreadCell>(*thread).sm,
+                                           record.engine == Engine::Simulator ? " (modelled)" : "");
+        box.write({{fmt::format("warp {} · lane {}{}", frame.trace->warp, frame.trace->lane,
+                                frame.view.colouring == scene::Colouring::Sm ? sm : ""),
+                    Font::Text, theme.muted}},
+                  size);
+        write_arithmetic(box, frame, style, most_lines);
+        write_accesses(box, *frame.trace, style);
+    } else {
+        box.write({{frame.detail_error.empty() ? "Running it again…" : frame.detail_error, Font::Text, theme.muted}},
+                  size);
+    }
+    return box.close();
+}
+
+}  // namespace gridlens::picture

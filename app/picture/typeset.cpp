@@ -1,0 +1,92 @@
+#include "app/picture/typeset.h"
+
+namespace gridlens::picture {
+namespace {
+
+/// The end of the UTF-8 character that starts at `at`.
+std::size_t character_end(std::string_view text, std::size_t at) {
+    for (++at; at < text.size() && (static_cast<unsigned char>(text[at]) & 0xC0U) == 0x80;) ++at;
+    return at;
+}
+
+/// How many bytes of whole characters fit.
+std::size_t fitting(const Style& style, std::string_view text, Font font, float size, float width) {
+    std::size_t at = 0;
+    while (at < text.size()) {
+        const std::size_t end = character_end(text, at);
+        width -= style.width(text.substr(at, end - at), font, size);
+        if (width < 0) break;
+        at = end;
+    }
+    return at;
+}
+
+}  // namespace
+
+float put(Drawing& drawing, const Style& style, const Run& run, float size, Point at, Align align) {
+    const float width = style.width(run.text, run.font, size);
+    const float left = at.x - (align == Align::Left ? 0 : align == Align::Centre ? width / 2 : width);
+    if (!run.text.empty())
+        drawing.emplace_back(Text{run.text, {left, at.y + size * 0.35F}, run.font, size, run.colour});
+    return width;
+}
+
+std::string shortened(const Style& style, const Run& run, float size, float width) {
+    if (style.width(run.text, run.font, size) <= width + 0.5F) return run.text;
+    const std::size_t kept = fitting(style, run.text, run.font, size, width - style.width("…", run.font, size));
+    return kept == 0 ? "" : run.text.substr(0, kept) + "…";
+}
+
+float width_of(const Style& style, const std::vector<Run>& runs, float size) {
+    float width = 0;
+    for (const Run& run : runs) width += style.width(run.text, run.font, size);
+    return width;
+}
+
+float size_to_fit(const Style& style, const std::vector<Run>& runs, float size, float least, float width) {
+    return std::max(std::min(size, width / std::max(width_of(style, runs, 1), 0.01F)), std::min(least, size));
+}
+
+float flow(Drawing& drawing, const Style& style, const std::vector<Run>& runs, float size, Point corner, float width,
+           float indent) {
+    const float height = size * line_spacing;
+    float x = 0, y = 0, margin = 0;
+    for (const Run& run : runs) {
+        Run line = {"", run.font, run.colour};
+        float line_x = x;
+        const auto flush = [&] {
+            line.text.erase(line.text.find_last_not_of(' ') + 1);
+            put(drawing, style, line, size, {corner.x + line_x, corner.y + y + height / 2});
+            line.text.clear();
+        };
+        const auto next_line = [&](float new_margin) {
+            flush();
+            y += height;
+            x = line_x = margin = new_margin;
+        };
+        for (std::string_view rest = run.text; !rest.empty();) {
+            if (rest[0] == '\n') {
+                next_line(0);
+                rest.remove_prefix(1);
+                continue;
+            }
+            std::string_view word = rest.substr(0, rest[0] == ' ' ? 1 : rest.find_first_of(" \n"));
+            const float length = style.width(word, run.font, size);
+            if (word != " " && x + length > width + 0.5F) {
+                const std::size_t fits = fitting(style, word, run.font, size, width - x);
+                if (x > margin && (length <= width - indent || fits == 0)) {
+                    next_line(indent);
+                    continue;
+                }
+                word = word.substr(0, std::max(fits, character_end(word, 0)));
+            }
+            line.text += word;
+            x += style.width(word, run.font, size);
+            rest.remove_prefix(word.size());
+        }
+        flush();
+    }
+    return y + height;
+}
+
+}  // namespace gridlens::picture

@@ -1,0 +1,73 @@
+// Move-only owners of GL objects. All need the context that made them, or one that shares with it, to be current.
+#pragma once
+
+#include <glad/glad.h>
+
+#include <initializer_list>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "gpu/core/numbers.h"
+
+namespace gridlens::render {
+
+enum class GlKind : u8 { Buffer, Texture, Framebuffer, VertexArray, Program };
+
+class GlObject {
+public:
+    GlObject() = default;
+    explicit GlObject(GlKind kind);
+    GlObject(GlObject&& other) noexcept : kind_(other.kind_), name_(std::exchange(other.name_, 0)) {}
+    GlObject& operator=(GlObject&& other) noexcept;
+    ~GlObject();
+
+    GLuint name() const { return name_; }
+
+private:
+    GlKind kind_ = GlKind::Buffer;
+    GLuint name_ = 0;
+};
+
+struct Format {
+    GLint stored;
+    GLenum layout, type;
+};
+inline constexpr Format byte_format = {GL_R8UI, GL_RED_INTEGER, GL_UNSIGNED_BYTE};
+inline constexpr Format word_format = {GL_R32UI, GL_RED_INTEGER, GL_UNSIGNED_INT};
+inline constexpr Format four_word_format = {GL_RGBA32UI, GL_RGBA_INTEGER, GL_UNSIGNED_INT};
+inline constexpr Format three_float_format = {GL_RGB32F, GL_RGB, GL_FLOAT};
+inline constexpr Format colour_format = {GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE};
+
+/// `texels` may be null. These throw Unsupported where the graphics memory is full.
+GlObject make_texture(Format format, u64 width, u64 height, const void* texels);
+GlObject make_buffer(std::span<const std::byte> bytes);
+GlObject make_buffer_texture(GLuint buffer, GLenum format);
+
+/// cover.vert, and these files of shaders/ joined as the fragment shader, after `defines`.
+GlObject make_program(std::string_view defines, std::initializer_list<std::string_view> files);
+
+/// Uses a program and sets its inputs by name. A name that the compiler has dropped is passed over.
+class Pass {
+public:
+    explicit Pass(const GlObject& program);
+
+    void set(const char* name, u64 value) const;
+    void set(const char* name, u64 x, u64 y) const;
+    void set(const char* name, u64 x, u64 y, u64 z) const;
+    void set_real(const char* name, float value) const;
+    void set_real(const char* name, float x, float y) const;
+    void bind(const std::string& name, const GlObject& texture, GLenum target = GL_TEXTURE_2D);
+
+    /// Into the framebuffer as it is set up.
+    void draw() const;
+    /// Into whole textures of this size.
+    void draw_into(std::initializer_list<const GlObject*> targets, u64 width, u64 height) const;
+
+private:
+    GLuint program_;
+    GLint units_ = 0;
+};
+
+}  // namespace gridlens::render

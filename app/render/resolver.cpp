@@ -1,0 +1,223 @@
+#include "app/render/resolver.h"
+
+#include <fmt/format.h>
+
+#include <bit>
+
+#include "app/render/shared_buffers.h"
+
+namespace gridlens::render {
+
+using picture::Bands;
+using picture::Sheet;
+
+namespace {
+
+constexpr u64 most_pages = 8;
+constexpr u64 fold = 8192;
+constexpr u64 never = 0xffffffff;
+
+struct Level {
+    u64 width = 0, height = 0;
+    GlObject codes, since;
+};
+
+/// Whether two sheets differ in nothing but the time.
+bool same_but_for_time(const Sheet& a, const Sheet& b) {
+    return a.cells == b.cells && a.outside == b.outside && a.lattice == b.lattice && a.lead == b.lead &&
+           a.colouring == b.colouring && a.order.seed == b.order.seed && a.judged == b.judged;
+}
+
+std::vector<u32> outside_owners(const Sheet& sheet) {
+    std::vector<u32> owners;
+    if (!sheet.outside) return owners;
+    for (const OutsideCell& outside : *sheet.outside) {
+        const auto id = picture::id_of_index(sheet, outside.index);
+        if (!id) continue;
+        const u64 position = *id < sheet.lead ? *id : *id - sheet.count;
+        owners.resize(position + 1);  // they come in rising order
+        owners[position] = outside.cell.owner() + 1;
+    }
+    return owners;
+}
+
+void set_sheet(const Pass& pass, const Sheet& sheet) {
+    const picture::Lattice& lattice = sheet.lattice;
+    const auto [grid, block, shared] = sheet.shape;
+    pass.set("lead", sheet.lead);
+    pass.set("count", sheet.count);
+    pass.set("filled", sheet.filled ? 1 : 0);
+    pass.set("judged", sheet.judged ? 1 : 0);
+    pass.set("slice_cells", lattice.x.cells, lattice.y.cells);
+    pass.set("slice_shift", std::countr_zero(lattice.x.stride()), std::countr_zero(lattice.y.stride()));
+    pass.set("tile_size", lattice.x.tile, lattice.y.tile);
+    pass.set("slice_tiles", lattice.x.cells / lattice.x.tile, lattice.y.cells / lattice.y.tile);
+    pass.set("slices_across", lattice.x.slices);
+    pass.set("tile_depth", lattice.depth);
+    pass.set("tile_cells", lattice.tile_cells);
+    pass.set("tiles", lattice.tiles);
+    pass.set("grid", grid.x, grid.y, grid.z);
+    pass.set("block", block.x, block.y, block.z);
+    pass.set("colouring", static_cast<u64>(sheet.colouring));
+    pass.set("seed", grid.count() > 1 ? sheet.order.seed : 0);
+    pass.set("shuffle_bits", (std::bit_width(grid.count() - 1) + 1) / 2);
+}
+
+GlObject band_indices(const Bands& bands) {
+    const std::size_t width = std::max(bands.columns.size(), bands.rows.size());
+    std::vector<u32> indices(2 * width);
+    for (std::size_t i = 0; i < bands.columns.size(); ++i) indices[i] = static_cast<u32>(bands.columns[i].index);
+    for (std::size_t i = 0; i < bands.rows.size(); ++i) indices[width + i] = static_cast<u32>(bands.rows[i].index);
+    return make_texture(word_format, width, 2, indices.data());
+}
+
+bool same_cells(const Bands& a, const Bands& b) {
+    const auto index = &picture::Band::index;
+    return a.merge == b.merge && std::ranges::equal(a.columns, b.columns, {}, index, index) &&
+           std::ranges::equal(a.rows, b.rows, {}, index, index);
+}
+
+}  // namespace
+
+struct Resolver::Pages {
+    u64 page_bytes = 0;
+    std::vector<GlObject> buffers;  ///< none where the GPU engine wrote into GL buffers of its own
+    std::vector<GlObject> textures;
+};
+
+struct Resolver::Pyramid {
+    std::shared_ptr<const Sheet> sheet;
+    std::shared_ptr<Pages> pages;
+    u64 outside_count = 0;
+    GlObject outside_buffer, outside;
+    std::vector<Level> levels;  ///< of squares with 4, 16, 64, ... cells a side
+    bool used = true;
+};
+
+struct Resolver::Resolved {
+    std::shared_ptr<const Sheet> sheet;
+    Bands bands;
+    GlObject codes;
+    bool used = true;
+};
+
+Resolver::Resolver(u64 page_bytes_limit) : page_bytes_(make_shared_buffers(page_bytes_limit)->page_bytes()) {}
+
+Resolver::~Resolver() = default;
+
+std::shared_ptr<Resolver::Pages> Resolver::pages_of(const std::shared_ptr<const Store>& store) {
+    for (const Pyramid& pyramid : pyramids_) {
+        if (pyramid.sheet->cells == store) return pyramid.pages;
+    }
+    auto pages = std::make_shared<Pages>();
+    std::vector<u32> names(store->gl_pages().begin(), store->gl_pages().end());
+    pages->page_bytes = names.empty() ? page_bytes_ : store->gl_page_bytes();
+    if (ceil_div(store->bytes(), pages->page_bytes) > most_pages) {
+        throw Unsupported(fmt::format("This OpenGL driver can draw {} cells at most.",
+                                      most_pages * pages->page_bytes / sizeof(ThreadCell)));
+    }
+    if (names.empty()) {
+        const std::vector<std::byte> copy =
+            store->host_data() != nullptr ? std::vector<std::byte>() : store->cells<std::byte>();
+        std::span<const std::byte> rest(copy.empty() ? store->host_data() : copy.data(), store->bytes());
+        do {
+            const std::size_t size = std::min<u64>(rest.size(), page_bytes_);
+            names.push_back(pages->buffers.emplace_back(make_buffer(rest.first(size))).name());
+            rest = rest.subspan(size);
+        } while (!rest.empty());
+    }
+    for (const u32 name : names) pages->textures.push_back(make_buffer_texture(name, GL_RGBA32UI));
+    return pages;
+}
+
+Resolver::Pyramid& Resolver::pyramid_of(const std::shared_ptr<const Sheet>& sheet) {
+    for (Pyramid& pyramid : pyramids_) {
+        if (!same_but_for_time(*pyramid.sheet, *sheet)) continue;
+        pyramid.used = true;
+        return pyramid;
+    }
+    const std::vector<u32> owners = outside_owners(*sheet);
+    Pyramid pyramid = {sheet, pages_of(sheet->cells), owners.size(), make_buffer(std::as_bytes(std::span(owners)))};
+    pyramid.outside = make_buffer_texture(pyramid.outside_buffer.name(), GL_R32UI);
+    return pyramids_.emplace_back(std::move(pyramid));
+}
+
+Pass Resolver::pass_over(Pyramid& pyramid, std::size_t level, std::string_view shader) {
+    const std::vector<GlObject>& textures = pyramid.pages->textures;
+    const std::size_t pages = level == 0 ? std::bit_ceil(textures.size()) : 0;
+    const std::string defines = fmt::format("#define PAGES {}\n#define MEMORY {}\n#define FOLD {}u", pages,
+                                            pyramid.sheet->buffer ? 1 : 0, fold);
+    GlObject& program = programs_[defines + std::string(shader)];
+    if (program.name() == 0)
+        program = make_program(defines, {"code.glsl", level == 0 ? "cell.glsl" : "level.glsl", shader});
+    Pass pass(program);
+    if (level > 0) {
+        const Level& source = pyramid.levels[level - 1];
+        pass.bind("level_codes", source.codes);
+        pass.bind("level_since", source.since);
+        pass.set("level_size", source.width, source.height);
+        return pass;
+    }
+    for (std::size_t page = 0; page < pages; ++page) {
+        pass.bind(fmt::format("pages[{}]", page), textures[std::min(page, textures.size() - 1)], GL_TEXTURE_BUFFER);
+    }
+    pass.set("page_shift", std::countr_zero(pyramid.pages->page_bytes / sizeof(ThreadCell)));
+    pass.bind("outside", pyramid.outside, GL_TEXTURE_BUFFER);
+    pass.set("outside_count", pyramid.outside_count);
+    set_sheet(pass, *pyramid.sheet);
+    return pass;
+}
+
+void Resolver::add_level(Pyramid& pyramid) {
+    const u64 side = u64{4} << (2 * pyramid.levels.size());
+    Level level = {ceil_div(pyramid.sheet->lattice.x.slots(), side), ceil_div(pyramid.sheet->lattice.y.slots(), side)};
+    const u64 width = std::min(level.width * level.height, fold), height = ceil_div(level.width * level.height, fold);
+    level.codes = make_texture(word_format, width, height, nullptr);
+    level.since = make_texture(four_word_format, width, height, nullptr);
+    const Pass pass = pass_over(pyramid, pyramid.levels.size(), "reduce.frag");
+    pass.set("size", level.width, level.height);
+    pass.set("side", 4);
+    pass.draw_into({&level.codes, &level.since}, width, height);
+    pyramid.levels.push_back(std::move(level));
+}
+
+const GlObject& Resolver::resolve(const std::shared_ptr<const Sheet>& sheet, const Bands& bands) {
+    Pyramid& pyramid = pyramid_of(sheet);
+    for (Resolved& old : resolved_) {
+        const bool same_time = old.sheet->finished == sheet->finished && old.sheet->patches == sheet->patches;
+        if (!same_time || !same_but_for_time(*old.sheet, *sheet) || !same_cells(old.bands, bands)) continue;
+        old.used = true;
+        return old.codes;
+    }
+    const auto level = static_cast<std::size_t>(std::countr_zero(bands.merge) / 2);
+    while (pyramid.levels.size() < level) add_level(pyramid);
+
+    const u64 width = bands.columns.size(), height = bands.rows.size();
+    GlObject codes = make_texture(byte_format, width, height, nullptr);
+    const GlObject indices = band_indices(bands);
+    const GlObject patches = make_texture(byte_format, width, height, picture::resolve_patches(*sheet, bands).data());
+    Pass pass = pass_over(pyramid, level, "resolve.frag");
+    pass.bind("band_indices", indices);
+    pass.bind("patches", patches);
+    pass.set("side", bands.merge >> (2 * level));
+    pass.set("finished", sheet->finished.value_or(never));
+    pass.draw_into({&codes}, width, height);
+    // The GPU engine takes its buffers back as soon as the record is dropped, on another context that would not wait.
+    if (!sheet->cells->gl_pages().empty()) glFinish();
+    return resolved_.emplace_back(Resolved{sheet, bands, std::move(codes)}).codes;
+}
+
+void Resolver::end_frame() {
+    resolved_.remove_if([](Resolved& entry) { return !std::exchange(entry.used, false); });
+    pyramids_.remove_if([](Pyramid& entry) { return !std::exchange(entry.used, false); });
+}
+
+std::vector<picture::Code> read_codes(const GlObject& texture, const Bands& bands) {
+    std::vector<picture::Code> codes(bands.columns.size() * bands.rows.size());
+    glBindTexture(GL_TEXTURE_2D, texture.name());
+    glPixelStorei(GL_PACK_ALIGNMENT, 1);
+    glGetTexImage(GL_TEXTURE_2D, 0, byte_format.layout, byte_format.type, codes.data());
+    return codes;
+}
+
+}  // namespace gridlens::render

@@ -1,0 +1,50 @@
+// Turns a record into the codes of the cells in view, with shaders.
+//
+// The first time a sheet is seen with merged cells, a pyramid of summaries is built over it. From then on a frame
+// costs what its pixels cost, however many threads there are, and so does a step in time.
+#pragma once
+
+#include <list>
+#include <map>
+
+#include "app/picture/sheet.h"
+#include "app/render/gl_objects.h"
+
+namespace gridlens::render {
+
+class Resolver {
+public:
+    /// A record that is on the host is uploaded in pages of at most this size.
+    explicit Resolver(u64 page_bytes_limit = u64{1} << 29);
+    Resolver(const Resolver&) = delete;
+    Resolver& operator=(const Resolver&) = delete;
+    ~Resolver();
+
+    /// A texture with one code for each crossing of bands, which must not be empty. It lasts until end_frame().
+    /// Throws Unsupported where this GL cannot hold the record.
+    const GlObject& resolve(const std::shared_ptr<const picture::Sheet>& sheet, const picture::Bands& bands);
+
+    /// Frees what was not used since the last call.
+    void end_frame();
+
+private:
+    struct Pages;
+    struct Pyramid;
+    struct Resolved;
+
+    std::shared_ptr<Pages> pages_of(const std::shared_ptr<const Store>& store);
+    Pyramid& pyramid_of(const std::shared_ptr<const picture::Sheet>& sheet);
+    /// Sets up `shader` to read the record, for level 0, or else that level of the pyramid.
+    Pass pass_over(Pyramid& pyramid, std::size_t level, std::string_view shader);
+    void add_level(Pyramid& pyramid);
+
+    u64 page_bytes_;
+    std::map<std::string, GlObject> programs_;
+    std::list<Pyramid> pyramids_;
+    std::list<Resolved> resolved_;
+};
+
+/// The codes in a texture that resolve() gave, row by row.
+std::vector<picture::Code> read_codes(const GlObject& texture, const picture::Bands& bands);
+
+}  // namespace gridlens::render

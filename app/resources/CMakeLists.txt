@@ -1,0 +1,30 @@
+find_package(Fontconfig REQUIRED)
+gridlens_module(resources gridlens_core)
+target_link_libraries(gridlens_resources PRIVATE Fontconfig::Fontconfig)
+
+file(GLOB names CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+     ${PROJECT_SOURCE_DIR}/shaders/* ${PROJECT_SOURCE_DIR}/assets/lessons/*.toml)
+list(TRANSFORM names PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE files)
+foreach(font Inter-Regular Inter-SemiBold SourceCodePro-Regular SourceCodePro-Bold)
+  find_file(GRIDLENS_FONT_${font} ${font}.ttf REQUIRED
+            PATH_SUFFIXES fonts share/fonts share/fonts/truetype share/fonts/truetype/inter share/fonts/TTF)
+  list(APPEND names fonts/${font}.ttf)
+  list(APPEND files ${GRIDLENS_FONT_${font}})
+endforeach()
+
+foreach(name file IN ZIP_LISTS names files)
+  string(MAKE_C_IDENTIFIER gridlens_${name} symbol)
+  gridlens_embed(gridlens_resources ${symbol} ${file})
+  string(APPEND declarations "extern \"C\" const char ${symbol}[];\nextern \"C\" const unsigned long ${symbol}_size;\n")
+  string(APPEND entries "        {\"${name}\", {${symbol}, ${symbol}_size}},\n")
+endforeach()
+file(CONFIGURE OUTPUT table.cpp @ONLY CONTENT [[
+#include "app/resources/resources.h"
+@declarations@
+const std::map<std::string_view, std::string_view>& gridlens::resources::files() {
+    static const std::map<std::string_view, std::string_view> table = {
+@entries@    };
+    return table;
+}
+]])
+target_sources(gridlens_resources PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/table.cpp)

@@ -1,0 +1,3 @@
+find_package(tomlplusplus REQUIRED)
+gridlens_module(scene gridlens_record gridlens_compile)
+target_link_libraries(gridlens_scene PRIVATE tomlplusplus::tomlplusplus)

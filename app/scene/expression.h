@@ -1,0 +1,50 @@
+// C expressions over a scene's sliders. Integers have 64 bits, and overflow is an error rather than a wrap.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "gpu/core/numbers.h"
+
+namespace gridlens::scene {
+
+using Number = std::variant<i64, double>;
+using Values = std::map<std::string, i64>;
+
+struct Node {
+    enum class Kind : u8 { Literal, Name, Operation };
+    Kind kind = Kind::Literal;
+    Number literal;
+    std::string text;  ///< a name, or an operator: "+", "?", "min", "(float)"
+    std::vector<Node> operands;
+    bool operator==(const Node&) const = default;
+};
+
+struct Expression {
+    std::string text;
+    Node root;
+    std::string place;  ///< "add.toml:12", for messages
+};
+
+/// Throws BadInput, with a caret under the fault.
+Expression parse_expression(std::string text, std::string place);
+
+/// Throws BadInput for an unknown name, a division by zero or an overflow.
+Number evaluate(const Expression& expression, const Values& values);
+
+/// As evaluate(), and the result must be an integer.
+i64 evaluate_integer(const Expression& expression, const Values& values);
+
+/// The text with each name replaced by its value: "(20 + 8 - 1) / 8".
+std::string substituted(const Expression& expression, const Values& values);
+
+std::vector<std::string> names_in(const Node& node);
+
+/// The name, if the expression is one and nothing else.
+std::optional<std::string> plain_name(const Expression& expression);
+
+}  // namespace gridlens::scene

@@ -1,0 +1,100 @@
+#include "app/scene/grid.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+namespace gridlens::scene {
+namespace {
+
+/// gridDim = total / block, one way or the other.
+struct Division {
+    Node total;
+    GridMode rounding = GridMode::Down;
+};
+
+bool is(const Node& node, std::string_view op) {
+    return node.kind == Node::Kind::Operation && node.text == op && node.operands.size() == 2;
+}
+
+Node literal(i64 value) { return {Node::Kind::Literal, value}; }
+
+/// Whether `node` is `block - 1`, worked out or not.
+bool is_one_less(const Node& node, const Node& block) {
+    if (is(node, "-")) return node.operands[0] == block && node.operands[1] == literal(1);
+    const i64* size = std::get_if<i64>(&block.literal);
+    return block.kind == Node::Kind::Literal && size != nullptr && node == literal(*size - 1);
+}
+
+std::optional<Division> division_of(const Node& grid, const Node& block) {
+    if (is(grid, "+") && grid.operands[1] == literal(1) && is(grid.operands[0], "/")) {  // (n - 1) / b + 1
+        const Node& top = grid.operands[0].operands[0];
+        if (grid.operands[0].operands[1] != block || !is(top, "-") || top.operands[1] != literal(1)) return {};
+        return Division{top.operands[0], GridMode::Up};
+    }
+    if (!is(grid, "/") || grid.operands[1] != block) return {};
+    const Node& top = grid.operands[0];
+    if (is(top, "+") && is_one_less(top.operands[1], block)) return Division{top.operands[0], GridMode::Up};
+    if (is(top, "-") && top.operands[1] == literal(1) && is(top.operands[0], "+")) {  // (n + b - 1) / b
+        const std::vector<Node>& sum = top.operands[0].operands;
+        if (sum[1] == block) return Division{sum[0], GridMode::Up};
+        if (sum[0] == block) return Division{sum[1], GridMode::Up};
+    }
+    if (is(top, "+") || is(top, "-")) return {};  // some other rounding, which is not ours to change
+    return Division{top, GridMode::Down};
+}
+
+std::optional<Division> division_of(const LaunchSpec& launch, int axis) {
+    return division_of(launch.grid[axis].root, launch.block[axis].root);
+}
+
+/// C text for the node. Operations are in parentheses, except a product where `bare_product` allows it.
+std::string text_of(const Node& node, bool bare_product = false) {
+    if (node.kind == Node::Kind::Name) return node.text;
+    if (node.kind == Node::Kind::Literal) {
+        const i64* whole = std::get_if<i64>(&node.literal);
+        return whole != nullptr ? std::to_string(*whole) : fmt::format("{:#}", std::get<double>(node.literal));
+    }
+    const std::vector<Node>& parts = node.operands;
+    if (parts.size() == 1) return fmt::format("({}{})", node.text, text_of(parts[0]));
+    if (parts.size() == 3)
+        return fmt::format("({} ? {} : {})", text_of(parts[0]), text_of(parts[1]), text_of(parts[2]));
+    if (node.text == "min" || node.text == "max") {
+        return fmt::format("{}({}, {})", node.text, text_of(parts[0]), text_of(parts[1]));
+    }
+    const bool product = node.text == "*";
+    const std::string text = fmt::format("{} {} {}", text_of(parts[0], product), node.text, text_of(parts[1]));
+    return product && bare_product ? text : "(" + text + ")";
+}
+
+}  // namespace
+
+bool can_round(const LaunchSpec& launch) {
+    return division_of(launch, 0) || division_of(launch, 1) || division_of(launch, 2);
+}
+
+GridMode written_rounding(const LaunchSpec& launch) {
+    std::set<GridMode> modes;
+    for (int axis = 0; axis < 3; ++axis) {
+        if (const auto division = division_of(launch, axis)) modes.insert(division->rounding);
+    }
+    return modes.size() == 1 ? *modes.begin() : GridMode::AsWritten;
+}
+
+Expression grid_size(const Scene& scene, const Setup& setup, std::size_t launch, int axis) {
+    const LaunchSpec& spec = scene.launches.at(launch);
+    const Expression& written = spec.grid[axis];
+    if (setup.grid == GridMode::ByHand && setup.hand_launch == launch) {
+        return parse_expression(std::to_string(setup.hand_grid[axis]), written.place);
+    }
+    const auto division = division_of(spec, axis);
+    const bool rounds = setup.grid == GridMode::Up || setup.grid == GridMode::Down;
+    if (!rounds || !division || division->rounding == setup.grid) return written;
+    const std::string total = text_of(division->total, true);
+    const std::string block = text_of(spec.block[axis].root);
+    return parse_expression(
+        setup.grid == GridMode::Up ? fmt::format("({0} + {1} - 1) / {1}", total, block) : total + " / " + block,
+        written.place);
+}
+
+}  // namespace gridlens::scene

@@ -1,0 +1,22 @@
+// A scene's code under its switches: the text that is compiled, and the lines of it that are shown.
+#pragma once
+
+#include "app/scene/scene.h"
+#include "gpu/compile/compiler.h"
+
+namespace gridlens::scene {
+
+struct ListedLine {
+    u32 number = 0;  ///< in the source file, as findings and nvcc count
+    std::string text;
+};
+
+struct Listing {
+    /// `#if` on a switch, with its `#else`, its `#endif` and the branch not taken, has become empty lines.
+    compile::Source source;
+    std::vector<ListedLine> lines;  ///< all the others
+};
+
+Listing listing_of(const Scene& scene, const Values& values);
+
+}  // namespace gridlens::scene

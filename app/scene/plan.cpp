@@ -1,0 +1,211 @@
+#include "app/scene/plan.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "app/scene/grid.h"
+#include "gpu/core/error.h"
+#include "gpu/core/text.h"
+
+namespace gridlens::scene {
+namespace {
+
+struct Kernel {
+    std::string entry;
+    const ptx::SourceFunction* source = nullptr;
+};
+
+std::string without_blanks(std::string text) {
+    std::erase(text, ' ');
+    return text;
+}
+
+/// By its full name or, where that is enough to tell, without its namespace or its template arguments.
+Kernel find_kernel(const ptx::Program& program, const LaunchSpec& launch) {
+    const std::string wanted = without_blanks(launch.kernel);
+    std::vector<Kernel> exact, near;
+    std::vector<std::string> names;
+    for (const ptx::Function& function : program.module.functions) {
+        const auto source = program.debug.functions.find(function.name);
+        if (!function.is_kernel || source == program.debug.functions.end()) continue;
+        names.push_back(source->second.name);
+        const std::string full = without_blanks(source->second.name);
+        const std::string plain = full.substr(0, full.find('<'));
+        if (full == wanted || function.name == wanted) exact.push_back({function.name, &source->second});
+        if (plain == wanted || plain.ends_with("::" + wanted) || full.ends_with("::" + wanted)) {
+            near.push_back({function.name, &source->second});
+        }
+    }
+    const std::vector<Kernel>& found = exact.empty() ? near : exact;
+    if (found.size() == 1) return found[0];
+    if (found.empty()) {
+        throw BadInput(fmt::format("{}: the code has no __global__ function named {}{}", launch.place, launch.kernel,
+                                   suggestion(launch.kernel, names)));
+    }
+    names.clear();
+    for (const Kernel& kernel : found) names.push_back(exact.empty() ? kernel.source->name : kernel.entry);
+    throw BadInput(fmt::format("{}: several kernels are named {}; choose from {}", launch.place, launch.kernel,
+                               fmt::join(names, ", ")));
+}
+
+u64 size_of(const Expression& expression, const Values& values, std::string_view what, u64 most) {
+    const i64 size = evaluate_integer(expression, values);
+    if (size < 0) throw BadInput(fmt::format("{}: {} is {}, and cannot be negative", expression.place, what, size));
+    if (static_cast<u64>(size) > most) {
+        throw BadInput(fmt::format("{}: {} is {}, more than the {} that its type holds", expression.place, what,
+                                   grouped(size), grouped(most)));
+    }
+    return size;
+}
+
+LaunchShape shape_of(const Scene& scene, const Setup& setup, std::size_t launch) {
+    constexpr u64 most = std::numeric_limits<u32>::max();
+    const LaunchSpec& spec = scene.launches[launch];
+    LaunchShape shape;
+    for (int axis = 0; axis < 3; ++axis) {
+        const std::string block = fmt::format("blockDim.{}", axis_name(axis));
+        shape.block[axis] = static_cast<u32>(size_of(spec.block[axis], setup.values, block, most));
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+        try {
+            const std::string grid = fmt::format("gridDim.{}", axis_name(axis));
+            shape.grid[axis] =
+                static_cast<u32>(size_of(grid_size(scene, setup, launch, axis), setup.values, grid, most));
+        } catch (const BadInput&) {
+            // An empty block is what is wrong then, and dividing by it only follows from that.
+            if (shape.block.count() != 0) throw;
+            shape.grid[axis] = 0;
+        }
+    }
+    shape.shared_bytes = size_of(spec.shared, setup.values, "shared", std::numeric_limits<i64>::max());
+    return shape;
+}
+
+std::vector<std::byte> low_bytes(u64 bits, u32 count) {
+    std::vector<std::byte> bytes(count);
+    std::memcpy(bytes.data(), &bits, std::min<std::size_t>(count, sizeof bits));
+    return bytes;
+}
+
+Argument scalar_argument(const Expression& expression, const Values& values, const ptx::SourceVariable& parameter) {
+    const ValueType& type = parameter.type;
+    if (!type.is_scalar()) {
+        throw Unsupported(fmt::format("{}: the parameter {} is a {}, and a scene passes only numbers and buffers",
+                                      expression.place, parameter.name, type.name));
+    }
+    const ScalarKind kind = type.scalars[0].kind;
+    if (kind == ScalarKind::Float) {
+        const double real =
+            std::visit([](auto value) { return static_cast<double>(value); }, evaluate(expression, values));
+        const u64 bits = type.bytes == 8   ? std::bit_cast<u64>(real)
+                         : type.bytes == 4 ? std::bit_cast<u32>(static_cast<float>(real))
+                                           : std::bit_cast<u16>(static_cast<_Float16>(real));
+        return {.bytes = low_bytes(bits, type.bytes)};
+    }
+    const i64 value = evaluate_integer(expression, values);
+    if (kind == ScalarKind::Pointer && value != 0) {
+        throw BadInput(fmt::format("{}: the parameter {} is a pointer, so it needs a buffer, not {}", expression.place,
+                                   parameter.name, expression.text));
+    }
+    Argument argument = {.bytes = low_bytes(kind == ScalarKind::Bool ? i64{value != 0} : value, type.bytes)};
+    const bool integer = kind == ScalarKind::Signed || kind == ScalarKind::Unsigned;
+    if (integer && value_text(type, argument.bytes) != std::to_string(value)) {
+        throw BadInput(fmt::format("{}: {} is {}, which does not fit the parameter {} {}", expression.place,
+                                   expression.text, grouped(value), type.name, parameter.name));
+    }
+    return argument;
+}
+
+/// The first parameter that a buffer is passed as gives it its type.
+Argument buffer_argument(const Expression& expression, std::size_t number, Buffer& buffer,
+                         const ptx::SourceVariable& parameter) {
+    if (!parameter.pointee) {
+        throw BadInput(fmt::format("{}: {} is a buffer, but it is passed as the parameter {} {}", expression.place,
+                                   buffer.name, parameter.type.name, parameter.name));
+    }
+    if (buffer.type.bytes == 0) buffer.type = *parameter.pointee;
+    return {number, low_bytes(buffer_address(number), sizeof(u64))};
+}
+
+std::string size_text(Dim3 size, int dimensions) {
+    return (dimensions > 1 ? "dim3" : "") + index_text(size, dimensions);
+}
+
+void add_launch(const Scene& scene, const Setup& setup, std::size_t number, Plan& plan) {
+    const LaunchSpec& spec = scene.launches[number];
+    const Kernel kernel = find_kernel(*plan.job.program, spec);
+    const std::vector<ptx::SourceVariable>& parameters = kernel.source->variables;
+    const std::size_t count = plan.job.program->module.find_function(kernel.entry)->parameters.size();
+    if (spec.arguments.size() != count) {
+        std::vector<std::string> names(count);
+        for (std::size_t i = 0; i < count; ++i) names[i] = parameters.at(i).name;
+        throw BadInput(fmt::format("{}: {}({}) takes {}, and args has {}", spec.place, spec.kernel,
+                                   fmt::join(names, ", "), counted(count, "argument"), spec.arguments.size()));
+    }
+    Launch launch = {kernel.entry, shape_of(scene, setup, number)};
+    std::vector<std::string> shown;
+    for (std::size_t i = 0; i < count; ++i) {
+        const Expression& expression = spec.arguments[i];
+        std::vector<Buffer>& buffers = plan.job.buffers;
+        const auto buffer = std::ranges::find(buffers, plain_name(expression).value_or(""), &Buffer::name);
+        if (buffer != buffers.end()) {
+            launch.arguments.push_back(
+                buffer_argument(expression, buffer - buffers.begin(), *buffer, parameters.at(i)));
+            shown.push_back(buffer->name);
+        } else {
+            launch.arguments.push_back(scalar_argument(expression, setup.values, parameters.at(i)));
+            shown.push_back(value_text(parameters[i].type, launch.arguments.back().bytes));
+        }
+    }
+    const LaunchShape& shape = launch.shape;
+    const int dimensions = std::max(spec.dimensions, shape.dimensions());
+    const std::string call = fmt::format(
+        "{}<<<{}, {}{}>>>({})", spec.kernel, size_text(shape.grid, dimensions), size_text(shape.block, dimensions),
+        shape.shared_bytes != 0 ? fmt::format(", {}", shape.shared_bytes) : "", fmt::join(shown, ", "));
+    plan.launches.push_back({spec.kernel, call, dimensions, kernel.source->line});
+    plan.job.launches.push_back(std::move(launch));
+}
+
+}  // namespace
+
+Plan plan_of(const Scene& scene, const Setup& setup, std::shared_ptr<const ptx::Program> program) {
+    Plan plan = {.job = {.program = std::move(program), .shown = setup.launch}};
+    for (const BufferSpec& spec : scene.buffers) {
+        Buffer& buffer = plan.job.buffers.emplace_back(Buffer{.name = spec.name, .fill = spec.fill});
+        for (const Expression& size : spec.shape) {
+            buffer.shape.push_back(
+                size_of(size, setup.values, "a size of " + spec.name, std::numeric_limits<i64>::max()));
+        }
+    }
+    for (std::size_t launch = 0; launch < scene.launches.size(); ++launch) add_launch(scene, setup, launch, plan);
+    for (Buffer& buffer : plan.job.buffers) {
+        if (buffer.type.bytes == 0)
+            buffer.type = scalar_type("unsigned char", ScalarKind::Unsigned, 1);  // void*, or unused
+    }
+    return plan;
+}
+
+std::vector<std::string> grid_arithmetic(const Scene& scene, const Setup& setup) {
+    std::vector<std::string> lines;
+    for (int axis = 0; axis < scene.launches.at(setup.launch).dimensions; ++axis) {
+        const Expression size = grid_size(scene, setup, setup.launch, axis);
+        const std::string sum = substituted(size, setup.values);
+        try {
+            const std::string result = std::to_string(evaluate_integer(size, setup.values));
+            lines.push_back(sum == result ? sum : fmt::format("{} = {}", sum, result));
+        } catch (const BadInput&) {
+            lines.push_back(sum + " has no value");
+        }
+    }
+    return lines;
+}
+
+std::string buffer_type_text(const Buffer& buffer) {
+    return fmt::format("{}[{}]", buffer.type.name, fmt::join(buffer.shape, "]["));
+}
+
+}  // namespace gridlens::scene

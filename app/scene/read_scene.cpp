@@ -1,0 +1,205 @@
+// The part of a scene file that people write.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "app/scene/deck_format.h"
+#include "app/scene/encoding.h"
+#include "app/scene/scene.h"
+#include "gpu/core/error.h"
+#include "gpu/core/files.h"
+#include "gpu/core/text.h"
+
+namespace gridlens::scene {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::array<std::string_view, 5> fill_words = {"none", "zeros", "ones", "index", "random"};
+
+/// Sliders, switches and buffers share one set of names, since all may stand among a launch's arguments.
+void claim_name(const Field& entry, std::vector<std::string>& taken) {
+    const std::string& name = entry.key();
+    const auto allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+    if (name.empty() || std::isdigit(static_cast<unsigned char>(name[0])) != 0 || !std::ranges::all_of(name, allowed)) {
+        entry.fail("is not a C name: use letters, digits and _");
+    }
+    if (std::ranges::find(taken, name) != taken.end()) entry.fail("is already the name of a slider or switch");
+    taken.push_back(name);
+}
+
+Expression read_expression(const Field& field, const std::vector<std::string>& names) {
+    const toml::node& node = field.node();
+    std::string text;
+    if (node.is_integer()) {
+        text = std::to_string(field.integer());
+    } else if (node.is_floating_point()) {
+        text = fmt::format("{}", field.real());
+        if (text.find_first_of(".e") == std::string::npos) text += ".0";
+    } else if (node.is_boolean()) {
+        text = field.boolean() ? "true" : "false";
+    } else {
+        if (!node.is_string()) field.fail("must hold numbers, or expressions in quotes");
+        text = trimmed(field.text());
+    }
+    Expression expression = parse_expression(text, field.place());
+    for (const std::string& name : names_in(expression.root)) {
+        if (std::ranges::find(names, name) != names.end()) continue;
+        field.fail(fmt::format("uses the unknown name {}{}", name, suggestion(name, names)));
+    }
+    return expression;
+}
+
+std::vector<Expression> read_expressions(const std::vector<Field>& fields, const std::vector<std::string>& names) {
+    std::vector<Expression> result;
+    result.reserve(fields.size());
+    for (const Field& field : fields) result.push_back(read_expression(field, names));
+    return result;
+}
+
+Slider read_slider(const Field& entry) {
+    entry.allow_only({"value", "min", "max", "label"});
+    Slider slider = {.name = entry.key(), .value = entry.at("value").integer()};
+    const auto min = entry.find("min"), max = entry.find("max"), label = entry.find("label");
+    slider.min = min ? min->integer() : std::min<i64>(1, slider.value);
+    slider.max = max ? max->integer() : std::max<i64>(1024, slider.value);
+    if (label) slider.label = label->text();
+    if (slider.value < slider.min || slider.value > slider.max) {
+        entry.fail(
+            fmt::format("has the value {}, outside its range of {} to {}", slider.value, slider.min, slider.max));
+    }
+    return slider;
+}
+
+Switch read_switch(const Field& entry) {
+    entry.allow_only({"value", "label"});
+    const auto label = entry.find("label");
+    return {entry.key(), label ? label->text() : entry.key(), entry.at("value").boolean()};
+}
+
+BufferSpec read_buffer(const Field& entry, const std::vector<std::string>& names) {
+    entry.allow_only({"shape", "fill"});
+    const auto fill = entry.find("fill");
+    return {entry.key(), read_expressions(entry.at("shape").items(1, 8), names),
+            fill ? static_cast<Fill>(fill->choice(fill_words)) : Fill::Unset, entry.place()};
+}
+
+LaunchSpec read_launch(const Field& table, const std::vector<std::string>& numbers,
+                       const std::vector<std::string>& numbers_and_buffers) {
+    table.allow_only({"kernel", "grid", "block", "shared", "args"});
+    LaunchSpec launch = {.kernel = table.at("kernel").text(),
+                         .grid = read_expressions(table.at("grid").items(1, 3), numbers),
+                         .block = read_expressions(table.at("block").items(1, 3), numbers),
+                         .shared = parse_expression("0", table.place()),
+                         .place = table.place()};
+    const Expression one = parse_expression("1", table.place());
+    launch.grid.resize(3, one);
+    launch.block.resize(3, one);
+    for (int axis = 1; axis < 3; ++axis) {
+        if (launch.grid[axis].root != one.root || launch.block[axis].root != one.root) launch.dimensions = axis + 1;
+    }
+    if (const auto shared = table.find("shared")) launch.shared = read_expression(*shared, numbers);
+    if (const auto args = table.find("args")) launch.arguments = read_expressions(args->items(), numbers_and_buffers);
+    return launch;
+}
+
+void read_source(const Field& root, const std::string& name, Scene& scene) {
+    const auto source = root.find("source"), code = root.find("code");
+    if (source.has_value() == code.has_value()) root.fail("needs either source = \"FILE.cu\" or code = '''...'''");
+    if (source) {
+        scene.source_name = source->text();
+        scene.source_path = scene.folder / scene.source_name;
+        scene.folder = scene.source_path.parent_path();
+        try {
+            scene.code = read_file(scene.source_path);
+        } catch (const BadInput& error) {
+            throw BadInput(fmt::format("{}: {}", source->place(), error.what()));
+        }
+    } else {
+        scene.source_name = fmt::format("the code in {}", name);
+        scene.code = code->text();
+    }
+    if (const auto headers = root.find("headers")) {
+        for (const Field& header : headers->entries()) {
+            const fs::path path = fs::path(header.key()).lexically_normal();
+            if (path.is_absolute() || !path.has_filename() || *path.begin() == ".." || path == ".") {
+                header.fail("must be a file at or below the scene's folder");
+            }
+            scene.headers[path.string()] = header.text();
+        }
+    }
+}
+
+/// A slider that is a block's size along one axis, and nothing's length, is shown as that.
+void label_sliders(Scene& scene) {
+    for (Slider& slider : scene.sliders) {
+        std::string axes;
+        for (const LaunchSpec& launch : scene.launches) {
+            for (int axis = 0; axis < 3; ++axis) {
+                const bool sizes = plain_name(launch.block[axis]) == slider.name;
+                if (sizes && axes.find(axis_name(axis)) == std::string::npos) axes += axis_name(axis);
+            }
+        }
+        slider.sizes_block = !axes.empty();
+        for (const BufferSpec& buffer : scene.buffers) {
+            for (const Expression& size : buffer.shape) slider.sizes_block &= plain_name(size) != slider.name;
+        }
+        if (slider.label.empty())
+            slider.label = slider.sizes_block && axes.size() == 1 ? "blockDim." + axes : slider.name;
+    }
+    // Two launches with a block slider each must stay apart.
+    const std::vector<Slider> all = scene.sliders;
+    for (Slider& slider : scene.sliders) {
+        if (std::ranges::count(all, slider.label, &Slider::label) > 1) slider.label = slider.name;
+    }
+}
+
+std::vector<Field> entries_of(const Field& root, std::string_view key) {
+    const auto table = root.find(key);
+    return table ? table->entries() : std::vector<Field>();
+}
+
+}  // namespace
+
+Scene parse_scene(std::string text, const std::string& name, const fs::path& folder) {
+    Scene scene = {.text = utf8_text(std::move(text)), .folder = folder};
+    const toml::table table = parse_toml(scene.text, name);
+    const Field root(table, "the scene");
+    if (const auto format = root.find("format"); format && format->integer(1) > format_version) {
+        throw Unsupported(fmt::format("{}: this scene has format {}, and this Gridlens reads up to {}: update it",
+                                      format->place(), format->integer(), format_version));
+    }
+    root.allow_only({"format", "title", "source", "code", "headers", "sliders", "switches", "buffers", "launch",
+                     "state", "pin", "presenter"});
+    const auto title = root.find("title");
+    scene.title = title ? title->text() : fs::path(name).stem().string();
+    read_source(root, name, scene);
+    scene.code = utf8_text(std::move(scene.code));
+
+    std::vector<std::string> names;
+    for (const Field& entry : entries_of(root, "sliders")) {
+        claim_name(entry, names);
+        scene.sliders.push_back(read_slider(entry));
+    }
+    for (const Field& entry : entries_of(root, "switches")) {
+        claim_name(entry, names);
+        scene.switches.push_back(read_switch(entry));
+    }
+    const std::vector<std::string> numbers = names;
+    for (const Field& entry : entries_of(root, "buffers")) {
+        claim_name(entry, names);
+        scene.buffers.push_back(read_buffer(entry, numbers));
+    }
+    for (const Field& launch : root.at("launch").items(1))
+        scene.launches.push_back(read_launch(launch, numbers, names));
+    label_sliders(scene);
+    scene.deck = read_deck(root, scene);
+    return scene;
+}
+
+Scene load_scene(const fs::path& path) {
+    return parse_scene(read_file(path), path.string(), fs::absolute(path).parent_path());
+}
+
+}  // namespace gridlens::scene

@@ -1,0 +1,108 @@
+#include "app/scene/scene.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <charconv>
+#include <numeric>
+
+#include "app/scene/grid.h"
+#include "gpu/core/error.h"
+#include "gpu/core/text.h"
+
+namespace gridlens::scene {
+namespace {
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+    std::vector<std::size_t> row(b.size() + 1);
+    std::iota(row.begin(), row.end(), 0);
+    for (const char letter : a) {
+        std::size_t diagonal = row[0]++;
+        for (std::size_t j = 1; j <= b.size(); ++j) {
+            const std::size_t replace = diagonal + ((letter | 0x20) == (b[j - 1] | 0x20) ? 0 : 1);
+            diagonal = row[j];
+            row[j] = std::min({replace, row[j] + 1, row[j - 1] + 1});
+        }
+    }
+    return row.back();
+}
+
+template <class T>
+std::optional<T> whole_number(std::string_view text) {
+    text = trimmed(text);
+    T value = 0;
+    const auto result = std::from_chars(text.begin(), text.end(), value);
+    if (result.ec != std::errc() || result.ptr != text.end()) return std::nullopt;
+    return value;
+}
+
+}  // namespace
+
+std::string suggestion(std::string_view word, const std::vector<std::string>& known) {
+    if (known.empty()) return "; there are none";
+    const auto distance = [word](const std::string& other) { return edit_distance(word, other); };
+    const std::string& nearest = *std::ranges::min_element(known, {}, distance);
+    if (distance(nearest) <= std::min<std::size_t>(2, word.size() / 2)) return "; did you mean " + nearest + "?";
+    return fmt::format("; choose from {}", fmt::join(known, ", "));
+}
+
+State initial_state(const Scene& scene) {
+    State state;
+    for (const Slider& slider : scene.sliders) state.setup.values[slider.name] = slider.value;
+    for (const Switch& option : scene.switches) state.setup.values[option.name] = option.value ? 1 : 0;
+    return state;
+}
+
+void assign(const Scene& scene, Setup& setup, std::string_view assignment) {
+    const std::size_t equals = assignment.find('=');
+    if (equals == std::string_view::npos) throw BadInput(fmt::format("--set needs NAME=VALUE, not {}", assignment));
+    const std::string name(trimmed(assignment.substr(0, equals)));
+    const std::string_view text = trimmed(assignment.substr(equals + 1));
+    if (!setup.values.contains(name)) {
+        std::vector<std::string> known;
+        known.reserve(setup.values.size());
+        for (const auto& entry : setup.values) known.push_back(entry.first);
+        throw BadInput(fmt::format("there is no slider or switch named {}{}", name, suggestion(name, known)));
+    }
+    if (std::ranges::find(scene.switches, name, &Switch::name) != scene.switches.end()) {
+        const bool on = text == "1" || text == "on" || text == "true";
+        if (!on && text != "0" && text != "off" && text != "false") {
+            throw BadInput(fmt::format("{} is a switch: set it to on or off, not {}", name, text));
+        }
+        setup.values[name] = on ? 1 : 0;
+        return;
+    }
+    const auto value = whole_number<i64>(text);
+    if (!value) throw BadInput(fmt::format("{} needs a whole number of 64 bits at most, not '{}'", name, text));
+    setup.values[name] = *value;
+}
+
+void assign_grid(const Scene& scene, Setup& setup, std::string_view choice) {
+    if (choice == "up" || choice == "down") {
+        if (std::ranges::none_of(scene.launches, [](const LaunchSpec& launch) { return can_round(launch); })) {
+            throw BadInput("this scene's grid is not a size divided by the block's, so it cannot be rounded");
+        }
+        setup.grid = choice == "up" ? GridMode::Up : GridMode::Down;
+        return;
+    }
+    const auto size = parse_dim3(choice, 1);
+    if (!size) throw BadInput(fmt::format("--grid needs up, down or X,Y,Z, not {}", choice));
+    setup.grid = GridMode::ByHand;
+    setup.hand_grid = *size;
+    setup.hand_launch = setup.launch;
+}
+
+std::optional<Dim3> parse_dim3(std::string_view text, u32 rest) {
+    const std::vector<std::string> parts = split(text, ',');
+    if (parts.empty() || parts.size() > 3) return std::nullopt;
+    Dim3 result = {rest, rest, rest};
+    for (std::size_t axis = 0; axis < parts.size(); ++axis) {
+        const auto value = whole_number<u32>(parts[axis]);
+        if (!value) return std::nullopt;
+        result[static_cast<int>(axis)] = *value;
+    }
+    return result;
+}
+
+}  // namespace gridlens::scene

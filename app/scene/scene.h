@@ -1,0 +1,93 @@
+// A scene: a source file, the sliders, buffers and launches around it, and the class that was prepared with it.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "app/scene/state.h"
+#include "gpu/record/fill.h"
+
+namespace gridlens::scene {
+
+inline constexpr i64 format_version = 1;
+
+struct Slider {
+    std::string name;
+    std::string label;  ///< the name, unless the scene gives one or the slider is a block's size: "blockDim.x"
+    i64 value = 0, min = 0, max = 0;
+    bool sizes_block = false;
+};
+
+/// A macro that is 0 or 1, for `#if NAME` in the source.
+struct Switch {
+    std::string name, label;
+    bool value = true;
+};
+
+struct BufferSpec {
+    std::string name;
+    std::vector<Expression> shape;
+    Fill fill = Fill::Unset;
+    std::string place;
+};
+
+struct LaunchSpec {
+    std::string kernel;
+    std::vector<Expression> grid, block;  ///< x, y and z
+    Expression shared;
+    std::vector<Expression> arguments;
+    int dimensions = 1;  ///< the axes that are not a literal 1
+    std::string place;
+};
+
+/// What the lecturer has set up. It is the part of a scene file that Gridlens writes.
+struct Deck {
+    Slide current;
+    std::vector<Slide> pins;
+    std::vector<std::string> presented;  ///< the sliders and switches that stay in view when presenting
+    bool operator==(const Deck&) const = default;
+};
+
+struct Scene {
+    std::string text;  ///< the file, as read
+    std::string title;
+    std::string source_name;            ///< for messages
+    std::filesystem::path source_path;  ///< empty if the code is in the scene file
+    std::string code;
+    std::filesystem::path folder;                ///< where its headers are looked for; empty for none
+    std::map<std::string, std::string> headers;  ///< carried in the file, by the name that includes them
+    std::vector<Slider> sliders;
+    std::vector<Switch> switches;
+    std::vector<BufferSpec> buffers;
+    std::vector<LaunchSpec> launches;
+    Deck deck;
+};
+
+/// `name` is for messages. Throws BadInput with the line, or Unsupported for a newer format.
+Scene parse_scene(std::string text, const std::string& name, const std::filesystem::path& folder);
+
+Scene load_scene(const std::filesystem::path& path);
+
+/// The scene's own text, comments and all, with `deck` in place of the one it had.
+/// If it is to be saved in `folder` and its source file is not found from there, or `folder` is empty, the code and
+/// its local headers go into the text.
+std::string scene_text(const Scene& scene, const Deck& deck, const std::filesystem::path& folder = {});
+
+/// Each slider and switch at the value that defines it, and the whole launch in view.
+State initial_state(const Scene& scene);
+
+/// Applies "NAME=VALUE" for a slider or a switch. The value may be outside the slider's range.
+void assign(const Scene& scene, Setup& setup, std::string_view assignment);
+
+/// Applies "up", "down" or "X,Y,Z".
+void assign_grid(const Scene& scene, Setup& setup, std::string_view choice);
+
+/// "3,2" as {3, 2, `rest`}; none if it is not one to three whole numbers.
+std::optional<Dim3> parse_dim3(std::string_view text, u32 rest);
+
+/// "; did you mean rows?", or "; choose from a, b, c" if none is close.
+std::string suggestion(std::string_view word, const std::vector<std::string>& known);
+
+}  // namespace gridlens::scene

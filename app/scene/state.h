@@ -1,0 +1,90 @@
+// Everything about a scene that a user can change, and so everything that a pin, a saved file or an undo step holds.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "app/scene/expression.h"
+#include "gpu/core/launch.h"
+#include "gpu/record/time.h"
+
+namespace gridlens::scene {
+
+// Each list has the words that scene files and the command line use, in the order of its enum.
+enum class GridMode : u8 { AsWritten, Up, Down, ByHand };
+inline constexpr std::array<std::string_view, 4> grid_mode_words = {"written", "up", "down", "hand"};
+
+enum class Colouring : u8 { Block, Warp, Thread, Sm };
+inline constexpr std::array<std::string_view, 4> colouring_words = {"block", "warp", "thread", "sm"};
+
+enum class ThreadLabel : u8 { ThreadIdx, Global };
+inline constexpr std::array<std::string_view, 2> thread_label_words = {"threadIdx", "global"};
+
+enum class MemoryLabel : u8 { Index, Value };
+inline constexpr std::array<std::string_view, 2> memory_label_words = {"index", "value"};
+
+enum class Grain : u8 { Launch, Block, Warp, Line };
+inline constexpr std::array<std::string_view, 4> grain_words = {"launch", "block", "warp", "line"};
+
+/// What decides the run. Changing it runs the scene again; changing anything else only redraws.
+struct Setup {
+    Values values;  ///< of every slider, and 0 or 1 for every switch
+    GridMode grid = GridMode::AsWritten;
+    Dim3 hand_grid;
+    std::size_t hand_launch = 0;  ///< the launch that `hand_grid` is for; the others keep their own
+    std::size_t launch = 0;       ///< the one shown
+    bool operator==(const Setup&) const = default;
+};
+
+/// The part of a sheet that is in view, in cells, so that it holds at any size of window or figure.
+struct Camera {
+    double x = 0, y = 0;           ///< the centre
+    double width = 1, height = 1;  ///< at least this much is visible
+    u32 wrap = 0, fold = 0;        ///< how the sheet was laid out then; see picture::Wrapping
+    bool operator==(const Camera&) const = default;
+};
+
+struct View {
+    Colouring colouring = Colouring::Block;
+    ThreadLabel thread_label = ThreadLabel::ThreadIdx;
+    MemoryLabel memory_label = MemoryLabel::Index;
+    std::string buffer;  ///< empty for the one that the launch writes
+    bool flat = false;
+    bool hidden = false;                                 ///< the answers are hidden, for the class to predict
+    std::optional<Camera> thread_camera, memory_camera;  ///< none to fit the whole sheet
+    bool operator==(const View&) const = default;
+};
+
+/// A thread, or an element of the buffer in view, or nothing.
+struct Selection {
+    std::optional<ThreadPlace> thread;
+    std::optional<i64> element;
+    bool operator==(const Selection&) const = default;
+};
+
+struct Cursor {
+    Grain grain = Grain::Block;
+    Order order;
+    std::optional<Time> time;  ///< none after the launch's end
+    bool operator==(const Cursor&) const = default;
+};
+
+struct State {
+    Setup setup;
+    View view;
+    Selection selection;
+    Cursor cursor;
+    bool operator==(const State&) const = default;
+};
+
+/// What is on the screen, or pinned.
+struct Slide {
+    State state;
+    std::optional<State> beside;  ///< shown to its left, for comparison
+    std::string caption;
+    bool operator==(const Slide&) const = default;
+};
+
+}  // namespace gridlens::scene

@@ -1,0 +1,96 @@
+// Saving edits the scene's own text, so that what its author wrote, comments included, stays as it is.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "app/scene/deck_format.h"
+#include "app/scene/encoding.h"
+#include "gpu/core/files.h"
+#include "gpu/core/text.h"
+
+namespace gridlens::scene {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The lines on which a value, or the header and the values of a table, stand.
+void add_lines(const toml::node& node, std::set<u32>& lines) {
+    lines.insert(node.source().begin.line);
+    const toml::table* table = node.as_table();
+    const toml::array* array = node.as_array();
+    if (table != nullptr && !table->is_inline()) {
+        for (const auto& entry : *table) add_lines(entry.second, lines);
+    } else if (array != nullptr && array->is_array_of_tables() && !array->front().as_table()->is_inline()) {
+        for (const toml::node& item : *array) add_lines(item, lines);
+    } else {
+        for (u32 line = node.source().begin.line; line <= node.source().end.line; ++line) lines.insert(line);
+    }
+}
+
+std::string block_string(const std::string& text) {
+    const auto control = [](unsigned char c) { return (c < 0x20 && c != '\n' && c != '\t') || c == 0x7F; };
+    const bool literal =
+        text.find("'''") == std::string::npos && !text.ends_with('\'') && std::ranges::none_of(text, control);
+    return literal ? "'''\n" + text + "'''" : toml_string(text);
+}
+
+/// Adds the headers that `text`, a file in `within`, includes from at or below the scene's folder.
+void add_headers(const Scene& scene, const std::string& text, const fs::path& within,
+                 std::map<std::string, std::string>& headers) {
+    for (const std::string& line : split(text, '\n')) {
+        const std::string_view directive = trimmed(line);
+        if (!directive.starts_with('#') || !trimmed(directive.substr(1)).starts_with("include")) continue;
+        const std::size_t open = line.find_first_of("\"<"), close = line.find_first_of("\">", open + 1);
+        if (open == std::string::npos || close == std::string::npos) continue;
+        const fs::path name = line.substr(open + 1, close - open - 1);
+        for (const fs::path& path : {(within / name).lexically_normal(), name.lexically_normal()}) {
+            if (path.empty() || path.is_absolute() || *path.begin() == "..") continue;
+            if (std::error_code ignored; !fs::is_regular_file(scene.folder / path, ignored)) continue;
+            const auto [entry, added] = headers.try_emplace(path.string(), utf8_text(read_file(scene.folder / path)));
+            if (added) add_headers(scene, entry->second, path.parent_path(), headers);
+            break;
+        }
+    }
+}
+
+bool same_file(const fs::path& a, const fs::path& b) {
+    std::error_code ignored;
+    return fs::equivalent(a, b, ignored);
+}
+
+}  // namespace
+
+std::string scene_text(const Scene& scene, const Deck& deck, const fs::path& folder) {
+    const toml::table root = parse_toml(scene.text, scene.title);
+    const bool has_file = !scene.source_path.empty();
+    const bool stays =
+        has_file ? same_file(folder / scene.source_name, scene.source_path) : same_file(folder, scene.folder);
+    const bool carry = folder.empty() || !stays;
+
+    std::set<u32> dropped;
+    for (const char* key : {"state", "pin", "presenter", "headers"}) {
+        if (const toml::node* node = root.get(key)) add_lines(*node, dropped);
+    }
+    u32 source_line = 0;
+    if (carry && has_file) {
+        add_lines(*root.get("source"), dropped);
+        source_line = root.get("source")->source().begin.line;
+    }
+    std::string text;
+    u32 number = 0;
+    for (const std::string& line : split(scene.text, '\n')) {
+        if (++number == source_line) text += fmt::format("code = {}\n", block_string(scene.code));
+        if (!dropped.contains(number)) text += line + '\n';
+    }
+    text.erase(text.find_last_not_of('\n') + 2);
+
+    std::map<std::string, std::string> headers = scene.headers;
+    if (carry && !scene.folder.empty()) add_headers(scene, scene.code, {}, headers);
+    if (!headers.empty()) text += "\n[headers]\n";
+    for (const auto& [name, header] : headers)
+        text += fmt::format("{} = {}\n", toml_string(name), block_string(header));
+    return text + deck_text(deck, scene);
+}
+
+}  // namespace gridlens::scene
