@@ -79,13 +79,9 @@ DriverMachine::DriverMachine() = default;
 Memory DriverMachine::allocate(u64 bytes) {
     auto [allocation, lease] = pool_.take(stepped_size(bytes), [this](u64 size) {
         CUdeviceptr address = 0;
-        CUresult result = driver().allocate(&address, size);
+        const CUresult result = driver().allocate(&address, size);
         if (result == CUDA_ERROR_OUT_OF_MEMORY) {
-            pool_.free_idle();
-            result = driver().allocate(&address, size);
-        }
-        if (result == CUDA_ERROR_OUT_OF_MEMORY) {
-            throw Unsupported(fmt::format("The {} has no room for {} more.", info_.name, byte_size(size)));
+            throw NoRoom(fmt::format("The {} has no room for {} more.", info_.name, byte_size(size)));
         }
         check(result, "allocate memory");
         return Allocation(address);
@@ -136,8 +132,7 @@ void DriverMachine::launch(Code& code, const KernelCall& call) {
           "find the kernel");
     if (call.stack_bytes != 0) reserve_stack(function, call.stack_bytes);
     const auto& [grid, block, shared_bytes] = call.shape;
-    // The padding between the instrumenter's shared arrays can take a full block past the default.
-    if (shared_bytes > default_shared_limit) {
+    if (call.more_shared && shared_bytes > default_shared_limit) {
         check(driver().set_function_attribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                               static_cast<int>(shared_bytes)),
               "reserve shared memory");

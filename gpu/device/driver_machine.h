@@ -30,6 +30,7 @@ public:
     Memory copy_of(const Memory& memory);
     /// After each run: gives back memory that has been idle for a few.
     void end_round() { pool_.end_round(); }
+    void free_idle() { pool_.free_idle(); }
 
 private:
     using Allocation = Handle<CUdeviceptr, &Driver::free>;

@@ -31,7 +31,15 @@ public:
         // Before the run, so that one that is cancelled counts too.
         machine_.end_round();
         if (interop_) interop_->end_round();
-        Record record = run_on_best_canvas(job, control);
+        Record record;
+        try {
+            record = run_on_best_canvas(job, control);
+        } catch (const NoRoom&) {
+            // The pools may be holding what it lacked, in other sizes.
+            machine_.free_idle();
+            if (interop_) interop_->free_idle();
+            record = run_on_best_canvas(job, control);
+        }
         record.device = info().name;
         record.sm_count = info().sm_count;
         return record;

@@ -18,6 +18,7 @@ public:
 
     /// The most bytes that one buffer may hold: a power of two.
     virtual u64 page_bytes() const = 0;
+    /// Throws Unsupported where there is no room.
     virtual u32 create(u64 bytes) = 0;
     virtual void destroy(u32 buffer) = 0;
     /// Called on whichever thread reads the record, through that thread's context.

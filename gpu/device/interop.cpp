@@ -30,7 +30,7 @@ using Link = InteropCanvas::Link;
 
 void check_interop(CUresult result, std::string_view action) {
     if (result == CUDA_SUCCESS) return;
-    if (result == CUDA_ERROR_OUT_OF_MEMORY) check(result, action);
+    if (result == CUDA_ERROR_OUT_OF_MEMORY) throw NoRoom(fmt::format("The GPU has no room to {}.", action));
     throw InteropRefused(fmt::format(
         "The CUDA driver would not {}: {}. That is usual under WSL2, and where another GPU draws the window.", action,
         error_text(result)));
@@ -145,10 +145,15 @@ InteropCanvas::~InteropCanvas() {
 }
 
 InteropCanvas::Page InteropCanvas::make_page(u64 bytes) {
-    Page page{{gl_.get(), DestroyBuffer{gl_->create(bytes)}}};
+    u32 name = 0;
+    try {
+        name = gl_->create(bytes);
+    } catch (const Unsupported& full) {
+        throw NoRoom(full.what());
+    }
+    Page page{{gl_.get(), DestroyBuffer{name}}};
     CUgraphicsResource resource = nullptr;
-    check_interop(driver().register_buffer(&resource, page.buffer.get_deleter().name, CU_GRAPHICS_REGISTER_FLAGS_NONE),
-                  "register a GL buffer");
+    check_interop(driver().register_buffer(&resource, name, CU_GRAPHICS_REGISTER_FLAGS_NONE), "register a GL buffer");
     page.resource = decltype(page.resource)(resource);
     return page;
 }

@@ -30,6 +30,7 @@ public:
     std::shared_ptr<const Store> keep(const Memory& values, bool final) override;
 
     void end_round() { pool_.end_round(); }
+    void free_idle() { pool_.free_idle(); }
 
     /// What a store reads through. Stores may outlive the canvas, and then find it cut.
     struct Link;

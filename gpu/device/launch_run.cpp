@@ -10,6 +10,7 @@
 namespace gridlens::device {
 namespace {
 
+constexpr u64 most_cleared_bytes = 1024;
 constexpr u64 most_stray_capacity = u64{1} << 28;
 
 }  // namespace
@@ -28,6 +29,7 @@ LaunchRun::LaunchRun(const JobState& state, const Launch& launch, const Kernel* 
         plan_.most_depth = survey.most_depth;
         plan_.recursion_bytes = recursion_bytes;
         plan_.line_words = survey.line_words;
+        plan_.cleared_words = static_cast<u32>(std::min(survey.thread_bytes - sizeof(Thread), most_cleared_bytes) / 4);
         plan_.shared_words = static_cast<u32>(ceil_div(survey.static_shared_bytes + launch.shape.shared_bytes, 4));
     }
     plan_address_ = {hold(upload(machine_, std::vector{plan_}))};
@@ -108,7 +110,7 @@ void LaunchRun::make_tables(Canvas& canvas, const Needs& needs) {
 void LaunchRun::execute(const Control& control) {
     const u32 block_size = kernel_ != nullptr ? static_cast<u32>(launch_.shape.block.count()) : 1;
     if (kernel_ != nullptr) {
-        KernelCall call{launch_.entry, launch_.shape, {}, kernel_->survey.stack_bytes};
+        KernelCall call{launch_.entry, launch_.shape, {}, kernel_->survey.stack_bytes, true};
         call.shape.shared_bytes = plan_.shared_words * sizeof(u32);
         for (const Argument& argument : launch_.arguments) call.arguments.push_back(argument.bytes);
         const auto plan = std::as_bytes(std::span(&plan_address_, 1));

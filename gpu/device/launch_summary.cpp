@@ -16,6 +16,7 @@ Fault LaunchRun::fault_in(FindingKind kind, u32 array) const {
     Fault fault{.kind = kind};
     if (array == no_array) return fault;
     fault.space = arrays_[array].space;
+    if (fault.space == MemorySpace::Local) return fault;
     fault.array = arrays_[array].name;
     fault.array_elements = arrays_[array].bytes / arrays_[array].element_bytes;
     if (array < state_.job.buffers.size()) fault.buffer = array;

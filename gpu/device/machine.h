@@ -20,6 +20,11 @@ struct Memory {
     std::shared_ptr<const void> lease;
 };
 
+/// The GPU is out of memory.
+struct NoRoom : Unsupported {
+    using Unsupported::Unsupported;
+};
+
 /// A module that is ready to launch.
 class Code {
 public:
@@ -31,6 +36,8 @@ struct KernelCall {
     LaunchShape shape;
     std::vector<std::vector<std::byte>> arguments;
     u64 stack_bytes = 0;  ///< what recursion may use, on top of the kernel's own frame
+    /// Whether shared memory may pass 48 KiB, as the padding between the instrumenter's arrays can make it.
+    bool more_shared = false;
 };
 
 class Machine {
@@ -39,7 +46,7 @@ public:
 
     virtual u64 memory_bytes() const = 0;
 
-    /// Aligned to 256 bytes, and not cleared. Throws Unsupported where there is no room.
+    /// Aligned to 256 bytes, and not cleared. Throws NoRoom.
     virtual Memory allocate(u64 bytes) = 0;
     virtual void clear(u64 address, u64 bytes) = 0;
     virtual void upload(u64 address, std::span<const std::byte> bytes) = 0;

@@ -93,7 +93,6 @@ std::optional<Record> Runner::attempt(const Job& job, Prepared& prepared, Canvas
         state.histories.push_back(job.launches.size() > 1 ? allocate_cleared(machine_, buffer.elements()) : Memory{});
     }
     Record record{.engine = canvas.engine(), .shared_races = false};
-    record.cells.threads = std::make_shared<HostStore>(0);
     HostCanvas scratch(machine_, canvas.page_bytes());
     bool complete = true;
     for (std::size_t place = 0; place < job.launches.size(); ++place) {
@@ -121,6 +120,7 @@ std::optional<Record> Runner::attempt(const Job& job, Prepared& prepared, Canvas
 }
 
 Record Runner::run(const Job& job, Canvas& canvas, Control& control) {
+    if (job.shown >= job.launches.size()) throw BadInput(fmt::format("There is no launch {} to show.", job.shown + 1));
     check_limits(job);
     check_memory(job, machine_.memory_bytes());
     control.throw_if_cancelled();

@@ -141,7 +141,7 @@ void survey_locals(Survey& survey) {
     for (const ptx::Function* function : survey.functions) {
         const auto add = [&](const ptx::Variable& variable) {
             add_array(survey, function->name, variable.name,
-                      {"local memory", MemorySpace::Local, variable.bytes(), 1, start + level_bytes});
+                      {"", MemorySpace::Local, variable.bytes(), 1, start + level_bytes});
             level_bytes += aligned(variable.bytes());
         };
         u64 frame = 0;

@@ -34,6 +34,20 @@ u64 barrier_number(const Op& op, const Context& context) {
     return context.get(op.from[0], first_lane(context.lanes)) % 16;
 }
 
+/// Those whose members all name the same group. They go first: a wider group that counts them in must wait for them
+/// to come to its own meeting.
+u32 lanes_that_agree(const Meeting& meeting, u32 ready, u32 live) {
+    u32 agreed = 0;
+    for (u32 left = ready; left != 0;) {
+        const u32 group = meeting.members[first_lane(left)] & live;
+        u32 alike = 0;
+        for (const u32 lane : EachLane(left)) alike |= (meeting.members[lane] & live) == group ? 1U << lane : 0;
+        if (alike == group) agreed |= group;
+        left &= ~alike;
+    }
+    return agreed;
+}
+
 }  // namespace
 
 void open_barriers(Machine& machine, Block& block) {
@@ -96,6 +110,7 @@ void hold_meetings(Context& context) {
         }
         changed = ready != before;
     }
+    if (const u32 agreed = lanes_that_agree(meeting, ready, warp.live); agreed != 0) ready = agreed;
     for (std::size_t at = 0; at < warp.paths.size(); ++at) {
         Path path = warp.paths[at];
         if (path.wait != Wait::Meeting || (path.lanes & ready) == 0) continue;

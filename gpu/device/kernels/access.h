@@ -13,6 +13,11 @@ struct Request {
     Operation operation;
 };
 
+/// Local memory has no elements, so an index in it counts accesses of this size.
+__device__ inline i64 element_size(const Array& array, Request request) {
+    return array.space == MemorySpace::Local ? request.bytes : array.element_bytes;
+}
+
 /// Adds the thread to a table entry. With no room it is only counted: the host then runs the job again with more.
 __device__ __noinline__ inline void note_stray(const Thread& thread, u64 key, u32 slot, Operation operation) {
     constexpr u32 most_probes = 128;
@@ -72,13 +77,18 @@ __device__ inline void note_global(Thread& thread, u32 number, u64 offset, u32 i
     if (array.shadows.address != 0) check_races(thread, number, offset, request.bytes, request.slot, request.operation);
 }
 
+__device__ inline bool is_forbidden(const Array& array, Request request) {
+    return array.space == MemorySpace::Constant && request.operation != Operation::Read;
+}
+
 __device__ __noinline__ inline void note_outside(Thread& thread, u32 number, i64 offset, Request request) {
     const Array& array = thread.plan->arrays[number];
     thread.flags |= ThreadCell::out_of_bounds;
-    const i64 size = array.element_bytes;
+    const i64 size = element_size(array, request);
+    const u64 open_bytes = is_forbidden(array, request) ? 0 : array.bytes;
 #pragma unroll 1
     for (i64 index = floor_div(offset, size); index * size < offset + request.bytes; ++index) {
-        if (index >= 0 && static_cast<u64>((index + 1) * size) <= array.bytes) continue;
+        if (index >= 0 && static_cast<u64>((index + 1) * size) <= open_bytes) continue;
         note_stray(thread, Stray::key_of(Mishap::OutOfBounds, number, index), request.slot, request.operation);
     }
 }
@@ -97,13 +107,13 @@ __device__ inline void* guard(Thread& thread, u64 address, Request request) {
     const auto number = static_cast<u32>(window);
     const Array& array = plan.arrays[number];
     const auto offset = static_cast<i64>(address - buffer_address(number));
-    const i64 index = floor_div(offset, array.element_bytes);
+    const i64 index = floor_div(offset, element_size(array, request));
     if (number < plan.buffer_count) {
         note_reach(thread, number, index, request.operation);
         if (request.operation == Operation::Write) lower_to(plan.tallies[number].store_slot, request.slot);
     }
     if (array.space == MemorySpace::Shared) thread.flags |= ThreadCell::other;
-    if (offset < 0 || static_cast<u64>(offset) + request.bytes > array.bytes) {
+    if (offset < 0 || static_cast<u64>(offset) + request.bytes > array.bytes || is_forbidden(array, request)) {
         note_outside(thread, number, offset, request);
         return nullptr;
     }

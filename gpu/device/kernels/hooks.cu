@@ -49,12 +49,16 @@ __device__ bool is_stopped(const Thread& thread) {
 /// Every warp-wide operation waits here first, so that lanes which wait for each other at different operations, and
 /// would hang a GPU, go on without each other instead. Returns the lanes that take part, and those that have not
 /// exited.
-__device__ uint2 meet(const Thread& thread, u32 mask, u32 operation) {
+__device__ __noinline__ uint2 meet(Thread& thread, u32 wanted_mask, u32 wanted_operation) {
     constexpr u32 block_barrier = 0;
-    mask |= 1U << lane_of(thread);
+    // All lanes must make the same three calls. A compiler that knew one caller's arguments would drop some of them.
+    volatile u64& request = thread.value[0];
+    request = u64{wanted_operation} << 32 | wanted_mask | 1U << lane_of(thread);
+    const u64 key = request;
+    const auto mask = static_cast<u32>(key), operation = static_cast<u32>(key >> 32);
     for (;;) {
         const u32 live = __ballot_sync(whole_warp, 1);
-        const u32 peers = __match_any_sync(whole_warp, u64{operation} << 32 | mask) & mask;
+        const u32 peers = __match_any_sync(whole_warp, key) & mask;
         const bool complete = (mask & live) == peers;
         const bool stuck = __ballot_sync(whole_warp, complete) == 0;
         if (complete || (stuck && operation != block_barrier)) return {peers, live};
@@ -85,9 +89,9 @@ HOOK void gridlens_begin(Thread& thread, u64 plan_address) {
     thread.buffer = thread.reached = thread.slot = thread.depth = thread.epoch = 0;
     const Plan& plan = thread.plan[0];
     if (plan.finds_races) restart_warp_clock(thread);
+    // What a kernel reads before it sets it is then zero, as in the simulator.
 #pragma unroll 1
-    for (u32 word = 0; word < plan.line_words; ++word) line_bits(thread)[word] = 0;
-    // What a kernel reads before it sets it is then the same in every run.
+    for (u32 word = 0; word < plan.cleared_words; ++word) line_bits(thread)[word] = 0;
 #pragma unroll 1
     for (u32 word = in_block; word < plan.shared_words; word += block_size()) {
         reinterpret_cast<u32*>(gridlens_shared)[word] = 0;
@@ -114,8 +118,10 @@ HOOK void gridlens_loop(Thread& thread, u32 slot) {
 /// Before a call that may lead back to its caller. It counts as a turn of a loop.
 HOOK void gridlens_descend(Thread& thread, u32 slot) {
     volatile u8 here = 0;
-    const i64 used = reinterpret_cast<i64>(&thread) - reinterpret_cast<i64>(&here);
-    if (++thread.depth > thread.plan->most_depth || (used < 0 ? -used : used) > thread.plan->recursion_bytes) {
+    const auto stack = static_cast<u32>(reinterpret_cast<u64>(&here));
+    if (thread.depth == 0) thread.stack_start = stack;
+    const auto used = static_cast<u32>(abs(static_cast<i32>(thread.stack_start - stack)));
+    if (++thread.depth > thread.plan->most_depth || used > thread.plan->recursion_bytes) {
         lower_to(thread.plan->totals->trouble, static_cast<u64>(Trouble::TooDeep) << 32 | slot_or_caller(thread, slot));
         stop_launch(thread);
         gridlens_end(thread);

@@ -120,6 +120,7 @@ struct Plan {
     u32 most_depth = 0;       ///< of recursive calls
     u32 recursion_bytes = 0;  ///< the stack that they may use
     u32 line_words = 0;
+    u32 cleared_words = 0;  ///< after the Thread: its line bits, and the start of its local arrays
     u32 shared_words = 0;
     bool finds_races = false;
 };
@@ -137,6 +138,7 @@ struct alignas(16) Thread {
     u32 reached;  ///< 0, 1 after a load of a buffer, 2 after a store
     u32 slot;     ///< the user's line that called the library code it is in
     u32 depth;
+    u32 stack_start;      ///< the low bits of the stack pointer where recursion began
     u32 epoch;            ///< barriers passed
     u32 clock;            ///< a Lamport clock of __syncwarp() since the last barrier
     u16 seen[warp_size];  ///< a lane's writes before this time are ordered before this thread's

@@ -1,0 +1,1 @@
+gridlens_tests(device gridlens_device gridlens_sim gridlens_render glfw)
