@@ -1,3 +1,4 @@
 find_package(tomlplusplus REQUIRED)
+find_package(ZLIB REQUIRED)
 gridlens_module(scene gridlens_record gridlens_compile)
-target_link_libraries(gridlens_scene PRIVATE tomlplusplus::tomlplusplus)
+target_link_libraries(gridlens_scene PRIVATE tomlplusplus::tomlplusplus ZLIB::ZLIB)

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "app/scene/carried.h"
 #include "app/scene/deck_format.h"
 #include "app/scene/encoding.h"
 #include "app/scene/scene.h"
@@ -199,7 +200,12 @@ Scene parse_scene(std::string text, const std::string& name, const fs::path& fol
 }
 
 Scene load_scene(const fs::path& path) {
-    return parse_scene(read_file(path), path.string(), fs::absolute(path).parent_path());
+    std::string bytes = read_file(path);
+    auto carried = carried_scene(bytes, path.string());
+    if (!carried) return parse_scene(std::move(bytes), path.string(), fs::absolute(path).parent_path());
+    Scene scene = parse_scene(std::move(*carried), path.string(), {});
+    scene.from_figure = true;
+    return scene;
 }
 
 }  // namespace gridlens::scene

@@ -63,11 +63,13 @@ struct Scene {
     std::vector<BufferSpec> buffers;
     std::vector<LaunchSpec> launches;
     Deck deck;
+    bool from_figure = false;  ///< it was read from a PNG or an SVG, which saving must not overwrite
 };
 
 /// `name` is for messages. Throws BadInput with the line, or Unsupported for a newer format.
 Scene parse_scene(std::string text, const std::string& name, const std::filesystem::path& folder);
 
+/// A scene file, or a figure that carries one.
 Scene load_scene(const std::filesystem::path& path);
 
 /// The scene's own text, comments and all, with `deck` in place of the one it had.

@@ -1,0 +1,125 @@
+#include "app/scene/carried.h"
+
+#include <fmt/format.h>
+#include <zlib.h>
+
+#include <charconv>
+
+#include "gpu/core/error.h"
+#include "gpu/core/numbers.h"
+
+namespace gridlens::scene {
+namespace {
+
+using namespace std::string_view_literals;
+
+/// The keyword; compressed, with deflate; no language and no translated keyword.
+constexpr std::string_view chunk_head = "gridlens-scene\0\1\0\0\0"sv;
+constexpr std::string_view element_head = R"(<metadata id="gridlens-scene">)";
+constexpr std::size_t largest_scene = std::size_t{32} << 20;
+
+const Bytef* bytes_of(std::string_view text) { return reinterpret_cast<const Bytef*>(text.data()); }
+
+std::string big_endian(u64 number) {
+    return {static_cast<char>(number >> 24), static_cast<char>(number >> 16), static_cast<char>(number >> 8),
+            static_cast<char>(number)};
+}
+
+std::string packed(std::string_view text) {
+    uLongf size = compressBound(text.size());
+    std::string result(size, '\0');
+    if (compress(reinterpret_cast<Bytef*>(result.data()), &size, bytes_of(text), text.size()) != Z_OK) {
+        throw std::bad_alloc();
+    }
+    result.resize(size);
+    return result;
+}
+
+[[noreturn]] void damaged(std::string_view name) {
+    throw BadInput(fmt::format("{} is damaged or cut short, so its scene cannot be read", name));
+}
+
+[[noreturn]] void carries_none(std::string_view name) {
+    throw BadInput(fmt::format(
+        "{} carries no scene: only Gridlens's own figures do, and an image editor may drop it on saving", name));
+}
+
+std::string unpacked(std::string_view data, std::string_view name) {
+    for (std::size_t room = std::size_t{1} << 17; room <= largest_scene; room *= 4) {
+        std::string text(room, '\0');
+        uLongf size = room;
+        const int status = uncompress(reinterpret_cast<Bytef*>(text.data()), &size, bytes_of(data), data.size());
+        if (status == Z_OK) return text.substr(0, size);
+        if (status != Z_BUF_ERROR) damaged(name);
+    }
+    throw BadInput(fmt::format("the scene in {} is larger than {} MiB", name, largest_scene >> 20));
+}
+
+std::string from_png(std::string_view rest, std::string_view name) {
+    constexpr std::size_t frame = 12;  // the length, the type and the checksum
+    std::optional<std::string_view> found;
+    for (std::string_view type; type != "IEND";) {
+        if (rest.size() < frame) damaged(name);
+        std::size_t length = 0;
+        for (const char byte : rest.substr(0, 4)) length = length << 8 | static_cast<u8>(byte);
+        if (length > rest.size() - frame) damaged(name);
+        type = rest.substr(4, 4);
+        const std::string_view data = rest.substr(8, length);
+        if (big_endian(crc32_z(0, bytes_of(type), length + 4)) != rest.substr(8 + length, 4)) damaged(name);
+        if (type == "iTXt" && data.starts_with(chunk_head)) found = data.substr(chunk_head.size());
+        rest.remove_prefix(length + frame);
+    }
+    if (!found) carries_none(name);
+    return unpacked(*found, name);
+}
+
+std::string from_svg(std::string_view text, std::string_view name) {
+    std::size_t at = text.find(R"(id="gridlens-scene")");
+    if (at == std::string_view::npos) carries_none(name);
+    at = text.find('>', at);
+    const std::size_t end = text.find('<', at);
+    if (end == std::string_view::npos || text.find("</svg>", end) == std::string_view::npos) damaged(name);
+    std::string data;
+    for (++at; (at = text.find_first_not_of(" \t\r\n", at)) < end; at += 2) {
+        u8 byte = 0;
+        if (std::from_chars(&text[at], &text[at + 2], byte, 16).ptr != &text[at + 2]) damaged(name);
+        data += static_cast<char>(byte);
+    }
+    return unpacked(data, name);
+}
+
+}  // namespace
+
+std::string png_chunk(std::string_view type, std::string_view data) {
+    std::string chunk = big_endian(data.size()).append(type).append(data);
+    return chunk += big_endian(crc32_z(0, bytes_of(chunk) + 4, chunk.size() - 4));
+}
+
+std::string scene_chunk(std::string_view scene_text) {
+    return png_chunk("iTXt", std::string(chunk_head) + packed(scene_text));
+}
+
+// In hexadecimal, since XML cannot hold every character, and changes line ends.
+std::string scene_element(std::string_view scene_text) {
+    constexpr std::size_t bytes_a_line = 60;
+    std::string element(element_head);
+    std::size_t count = 0;
+    for (const char byte : packed(scene_text)) {
+        element += fmt::format("{}{:02x}", count++ % bytes_a_line == 0 ? "\n" : "", static_cast<u8>(byte));
+    }
+    return element + "\n</metadata>\n";
+}
+
+std::optional<std::string> carried_scene(std::string_view file_bytes, std::string_view name) {
+    if (file_bytes.starts_with(png_signature.substr(0, 4))) {
+        if (!file_bytes.starts_with(png_signature)) damaged(name);
+        return from_png(file_bytes.substr(png_signature.size()), name);
+    }
+    // No TOML file starts with a bracket of this kind.
+    const std::size_t first = file_bytes.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
+    if (first == std::string_view::npos || file_bytes[first] != '<') return std::nullopt;
+    if (file_bytes.find("<svg") == std::string_view::npos) return std::nullopt;
+    return from_svg(file_bytes, name);
+}
+
+}  // namespace gridlens::scene
