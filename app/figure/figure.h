@@ -23,7 +23,8 @@ struct Parts {
     bool threads = true, memory = true, code = true, arithmetic = true, legend = true, caption = true;
 };
 
-inline constexpr u32 largest_side = 8192;
+inline constexpr u32 largest_side = 8192, smallest_width = 320, smallest_height = 180;
+inline constexpr std::size_t most_pages = 2000;
 
 struct Options {
     u32 width = 1920, height = 1080;

@@ -1,0 +1,58 @@
+// gridlens figure
+#include "app/figure/figure.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/cli/report.h"
+#include "app/cli/subcommands.h"
+#include "app/scene/encoding.h"
+
+namespace gridlens::cli {
+namespace {
+
+template <class Enum>
+Enum choice_of(std::span<const std::string_view> words, const std::string& word, std::string_view option) {
+    const auto found = std::ranges::find(words, word);
+    if (found == words.end()) throw BadInput(fmt::format("{} cannot be {}", option, word));
+    return static_cast<Enum>(found - words.begin());
+}
+
+figure::Options look_of(const FigureOptions& given) {
+    figure::Options options = {.tight = given.aspect == "tight", .transparent = given.transparent};
+    if (given.aspect == "4:3") options.width = options.height / 3 * 4;
+    if (!given.size.empty()) std::tie(options.width, options.height) = parse_size("--size", given.size);
+    const auto has = [&](std::string_view part) {
+        return given.parts.empty() || std::ranges::find(given.parts, part) != given.parts.end();
+    };
+    options.parts = {has("threads"), has("memory"), has("code"), has("arithmetic"), has("legend"), has("caption")};
+    options.theme = picture::theme_of(choice_of<picture::ThemeKind>(picture::theme_words, given.theme, "--theme"),
+                                      given.colour_blind);
+    return options;
+}
+
+}  // namespace
+
+int figure(const FigureOptions& options, const Output& output) {
+    const figure::Options look = look_of(options);
+    const auto steps = choice_of<figure::Steps>(figure::steps_words, options.steps, "--steps");
+    const auto scene = std::make_shared<const scene::Scene>(document::open_choice(options.scene));
+    scene::Deck deck = scene->deck;
+    if (options.caption) deck.current.caption = scene::utf8_text(*options.caption);
+
+    Control control;
+    document::Runner runner(options.engine);
+    if (!options.scene.block.empty() || !options.scene.thread.empty()) {
+        const scene::State& state = deck.current.state;
+        document::check_thread(options.scene, state, *runner.run(scene, state.setup, control));
+    }
+    const auto files = figure::export_deck(scene, deck, steps, look, options.file, runner, control);
+    output.give(files.size() == 1 ? fmt::format("Wrote {}\n", files[0].string())
+                                  : fmt::format("Wrote {} files, {} to {}\n", files.size(), files.front().string(),
+                                                files.back().string()),
+                files_report(files));
+    return 0;
+}
+
+}  // namespace gridlens::cli

@@ -1,0 +1,36 @@
+// Drawing a page into its layout.
+#include "app/figure/layout.h"
+#include "app/picture/typeset.h"
+
+namespace gridlens::figure {
+
+using namespace picture;
+
+Drawing compose(const Page& page, const Layout& layout, const Options& options, float smallest_cell) {
+    const auto spot_of = [](const Rect& rect) { return Spot{{rect.left, rect.top}, rect.width()}; };
+    Style style = style_of(options.theme, slide_scale);
+    style.smallest_cell = smallest_cell;
+    Drawing drawing;
+    draw_headline(drawing, headline_of(page.slide, *page.frame.outcome->scene), options, layout.headline_size,
+                  spot_of(layout.headline), layout.headline.height());
+    auto side = layout.sides.begin();
+    for (const document::Frame* frame : frames_of(page)) {
+        if (!side->stage.empty()) {
+            const Stage stage = lay_out_stage(*frame, side->stage, style, stage_options(page, *frame, options.parts));
+            draw_stage(drawing, stage, *frame, style);
+        }
+        for (const auto& [card, rect] : side->cards) {
+            draw_card(drawing, card, *frame, options, layout.density, spot_of(rect));
+        }
+        if (!side->apology.empty()) {
+            put(drawing, style, {"Some details are left out for lack of room.", Font::Text, style.theme.muted}, 18,
+                {side->apology.left, side->apology.centre().y});
+        }
+        ++side;
+    }
+    draw_legends(drawing, page, options, layout.stepping, spot_of(layout.legend));
+    draw_footer(drawing, page, options, layout.stepping, spot_of(layout.footer));
+    return drawing;
+}
+
+}  // namespace gridlens::figure

@@ -1,0 +1,110 @@
+#include "app/figure/figure.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "app/figure/pages.h"
+#include "gpu/core/files.h"
+
+namespace gridlens::figure {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t largest_svg = 2'000'000;
+/// More than this cannot be written in an SVG of that size, and keeps a PDF's page well below it.
+constexpr u64 most_points = 150'000;
+
+/// Level 0 is everything; at 1 cells lose their shapes; after that they merge, twice as far each time.
+using Coarseness = int;
+constexpr Coarseness coarsest = 8;
+
+/// Raises `level` as far as a vector file needs.
+Artwork artwork_for(const Page& page, const Layout& layout, Format format, const Options& options, Coarseness& level) {
+    const bool vector = format != Format::Png;
+    // A cell that is smaller than a pixel could be painted over.
+    const float finest = vector ? 2 : std::max(2.0F, static_cast<float>(1.5 / layout.canvas.zoom));
+    for (;; ++level) {
+        const float smallest_cell = finest * static_cast<float>(1 << std::max(level - 1, 0));
+        Artwork artwork = artwork_of(compose(page, layout, options, smallest_cell), options.theme,
+                                     {vector, level > 0, options.transparent});
+        if (!vector || level >= coarsest || point_count(artwork) <= most_points) return artwork;
+    }
+}
+
+std::string file_of(const Page& page, const Layout& layout, scene::Deck deck, Format format, const Options& options) {
+    const scene::Scene& scene = *page.frame.outcome->scene;
+    Coarseness level = 0;
+    if (format == Format::Pdf) {
+        PdfFile pdf(scene.title);
+        pdf.add_page(artwork_for(page, layout, format, options, level), layout.canvas);
+        return pdf.finish();
+    }
+    deck.current = page.slide;
+    const std::string text = scene::scene_text(scene, deck);
+    if (format == Format::Png) return png_file(artwork_for(page, layout, format, options, level), layout.canvas, text);
+    for (;; ++level) {
+        std::string svg = svg_file(artwork_for(page, layout, format, options, level), layout.canvas, text);
+        if (svg.size() < largest_svg || level >= coarsest) return svg;
+    }
+}
+
+fs::path numbered(fs::path path, std::size_t number, std::size_t count) {
+    return path.replace_filename(
+        fmt::format("{}-{:0{}}{}", path.stem().string(), number, count < 1000 ? 3 : 4, path.extension().string()));
+}
+
+}  // namespace
+
+Format format_of(const fs::path& path) {
+    std::string extension = path.extension();
+    for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    for (std::size_t i = 0; i < format_words.size(); ++i) {
+        if (extension == fmt::format(".{}", format_words.at(i))) return static_cast<Format>(i);
+    }
+    throw BadInput(fmt::format("a figure's name must end in .png, .svg or .pdf, and {} does not", path.string()));
+}
+
+std::string render(const Page& page, const scene::Deck& deck, Format format, const Options& options) {
+    const Series series = {[&](const auto& visit) { visit(page); },
+                           page.beside.has_value(),
+                           page.frame.stop || (page.beside && page.beside->stop),
+                           {headline_of(page.slide, *page.frame.outcome->scene)}};
+    return file_of(page, lay_out(series, options), deck, format, options);
+}
+
+std::vector<fs::path> export_deck(const std::shared_ptr<const scene::Scene>& scene, const scene::Deck& deck,
+                                  Steps steps, const Options& options, const fs::path& path, document::Runner& runner,
+                                  Control& control) {
+    const Format format = format_of(path);
+    check_size(options);
+    Pages pages(scene, deck, steps, runner, control);
+    std::vector<std::shared_ptr<const Layout>> layouts(pages.size());
+    std::vector<fs::path> files;
+    PdfFile pdf(scene->title);
+    for (std::size_t number = 0; number < pages.size(); ++number) {
+        if (!layouts[number]) {
+            const std::vector<std::size_t> alike = pages.laid_out_with(number);
+            const auto layout = std::make_shared<const Layout>(lay_out(pages.series(alike), options));
+            for (const std::size_t other : alike) layouts[other] = layout;
+        }
+        const Layout& layout = *layouts[number];
+        const Page page = pages.page(number);
+        if (format == Format::Pdf) {
+            Coarseness level = 0;
+            pdf.add_page(artwork_for(page, layout, format, options, level), layout.canvas);
+        } else {
+            files.push_back(steps == Steps::None ? path : numbered(path, number + 1, pages.size()));
+            write_file(files.back(), file_of(page, layout, deck, format, options));
+        }
+        control.set_progress(static_cast<float>(number + 1) / static_cast<float>(pages.size()));
+    }
+    if (format != Format::Pdf) return files;
+    control.throw_if_cancelled();
+    write_file(path, pdf.finish());
+    return {path};
+}
+
+}  // namespace gridlens::figure

@@ -1,0 +1,246 @@
+#include "app/figure/layout.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "app/picture/typeset.h"
+
+namespace gridlens::figure {
+namespace {
+
+using namespace picture;
+
+constexpr float margin = 44, gap = 16, column_gap = 36, apology_height = 28;
+/// A page is at least this many units wide and high, and exactly one of the two.
+constexpr double least_width = 1440, least_height = 1080;
+
+/// From the most generous to the least: the first that fits is taken. Those above slide_scale are for cards alone.
+constexpr std::array<Density, 15> densities = {{
+    {2.4F, 1000, 1000, true},
+    {1.9F, 1000, 1000, true},
+    {1.9F, 1000, 1000, false},
+    {1.5F, 1000, 1000, true},
+    {1.5F, 1000, 1000, false},
+    {1.5F, 1000, 12, false, false},
+    {1.35F, 24, 10, false, false},
+    {1.35F, 16, 8, false, false},
+    {1.25F, 14, 7, false, false},
+    {1.25F, 10, 6, false, false},
+    {1.15F, 8, 5, false, false},
+    {1.1F, 6, 4, false, false},
+    {1.0F, 5, 3, false, false},
+    {0.9F, 4, 3, false, false},
+    {0.8F, 3, 3, false, false},
+}};
+
+using Heights = std::array<float, all_cards.size()>;
+
+float& of(Heights& heights, Card card) { return heights.at(static_cast<std::size_t>(card)); }
+
+/// How a side is divided. None of it depends on heights, so that these can be measured in one pass over the pages.
+struct Columns {
+    float side = 0;      ///< its width
+    float stage = 0;     ///< the width of the stage, and of the lanes below it
+    float card = 0;      ///< the width of the other cards
+    bool shelf = false;  ///< these stand below the stage, and not to its right
+    bool split = false;  ///< on the shelf, the code has a column of its own
+    bool staged = false;
+};
+
+Columns columns_of(float width, float height, float full_width, const Series& series, const Parts& parts) {
+    Columns columns = {.side = series.paired ? (width - side_gap) / 2 : width, .staged = parts.threads || parts.memory};
+    columns.shelf = series.paired || !columns.staged || full_width < height || !(parts.code || parts.arithmetic);
+    columns.split = columns.shelf && parts.code && parts.arithmetic && (columns.staged || !series.paired);
+    if (columns.shelf) {
+        columns.stage = columns.side;
+        columns.card = columns.split ? (columns.side - gap) / 2 : columns.side;
+    } else {
+        columns.card = std::round(std::clamp(full_width * 0.34F, 530.0F, 720.0F));
+        columns.stage = columns.side - columns.card - column_gap;
+    }
+    return columns;
+}
+
+struct Needs {
+    float legend = 0, footer = 0;
+    std::array<Heights, densities.size()> cards{};
+};
+
+Needs needs_of(const Series& series, const Options& options, const Columns& columns, float width) {
+    Needs needs;
+    series.each_page([&](const Page& page) {
+        Drawing scrap;
+        needs.legend = std::max(needs.legend, draw_legends(scrap, page, options, series.stepping, {{}, width}));
+        needs.footer = std::max(needs.footer, draw_footer(scrap, page, options, series.stepping, {{}, width}));
+        for (std::size_t d = 0; d < densities.size(); ++d) {
+            if (columns.staged && densities.at(d).scale > slide_scale) continue;
+            for (const document::Frame* frame : frames_of(page)) {
+                for (const Card card : all_cards) {
+                    const Spot spot = {{}, card == Card::Lanes ? columns.stage : columns.card};
+                    float& height = of(needs.cards.at(d), card);
+                    height =
+                        std::max(height, std::ceil(draw_card(scrap, card, *frame, options, densities.at(d), spot)));
+                    scrap.clear();
+                }
+            }
+        }
+    });
+    return needs;
+}
+
+/// The side, if the cards fit in it and leave the stage its share.
+std::optional<Side> place(Rect area, const Columns& columns, Heights heights, bool apologize) {
+    Side side;
+    const float room = area.height();
+    if (apologize) side.apology = area.cut_bottom(apology_height);
+    std::array<float, 2> stacks{};
+    for (const Card card : all_cards) {
+        if (card == Card::Lanes || of(heights, card) == 0) continue;
+        const bool second = columns.split && card != Card::Code;
+        const float left = second || !columns.shelf ? area.right - columns.card : area.left;
+        float& top = stacks.at(second ? 1 : 0);
+        side.cards[card] = {left, top, left + columns.card, top + of(heights, card)};
+        top += of(heights, card) + gap;
+    }
+    const float stack = std::max(stacks[0], stacks[1]), lanes = of(heights, Card::Lanes);
+    const float below = (columns.shelf ? stack : 0) + (lanes > 0 ? lanes + gap : 0);
+    const float share = !columns.staged ? 1 : !columns.shelf ? 0.38F : lanes > 0 ? 0.6F : 0.36F;
+    if (stack - gap > area.height() || below > room * share - (room - area.height())) return std::nullopt;
+
+    area.right = area.left + columns.stage;
+    if (columns.staged) side.stage = area.cut_top(area.height() - below);
+    const float top =
+        columns.staged && !columns.shelf ? side.stage.top : area.top + below - stack + (columns.staged ? gap : 0);
+    for (auto& [card, rect] : side.cards) rect = {rect.left, rect.top + top, rect.right, rect.bottom + top};
+    if (columns.staged) area.cut_top(gap);
+    if (lanes > 0) side.cards[Card::Lanes] = area.cut_top(lanes);
+    return side;
+}
+
+std::pair<Side, Density> fit_side(const Rect& area, const Columns& columns, const Needs& needs) {
+    for (std::size_t d = 0; d < densities.size(); ++d) {
+        if (columns.staged && densities.at(d).scale > slide_scale) continue;
+        if (const auto side = place(area, columns, needs.cards.at(d), false)) return {*side, densities.at(d)};
+    }
+    for (Heights heights = needs.cards.back();;) {
+        *std::ranges::max_element(heights) = 0;
+        if (const auto side = place(area, columns, heights, true)) return {*side, densities.back()};
+    }
+}
+
+void place_headline(Layout& layout, Rect& body, const Series& series, const Options& options) {
+    constexpr float most_height = 140;
+    float height = 0;
+    for (const float size : {44.0F, 40.0F, 36.0F, 32.0F, 28.0F, 24.0F, 20.0F}) {
+        layout.headline_size = size;
+        height = 0;
+        for (const std::string& text : series.headlines) {
+            Drawing scrap;
+            height = std::max(height, draw_headline(scrap, text, options, size, {{}, body.width()}, 1e9F));
+        }
+        // One line is better than two larger ones.
+        if (height <= (size > 36 ? size * line_spacing + 1 : most_height)) break;
+    }
+    layout.headline = body.cut_top(std::min(std::ceil(height), most_height));
+    if (height > 0) body.cut_top(gap);
+}
+
+Side shifted(Side side, float by) {
+    const auto shift = [by](Rect& rect) { rect = {rect.left + by, rect.top, rect.right + by, rect.bottom}; };
+    shift(side.stage);
+    shift(side.apology);
+    for (auto& entry : side.cards) shift(entry.second);
+    return side;
+}
+
+/// `narrower` takes that much off the width of the page, all of it from the stages.
+Layout lay_out_within(const Series& series, const Options& options, float narrower) {
+    const double zoom = std::min(options.width / least_width, options.height / least_height);
+    const auto width = static_cast<float>(options.width / zoom), height = static_cast<float>(options.height / zoom);
+    Layout layout = {.canvas = {width - narrower, height, zoom, options.transparent ? Colour{} : options.theme.paper},
+                     .stepping = series.stepping};
+    Rect body = {margin, margin * 0.75F, std::floor(layout.canvas.width) - margin, std::floor(height - margin * 0.5F)};
+    const Columns columns = columns_of(body.width(), body.height(), body.width() + narrower, series, options.parts);
+    const Needs needs = needs_of(series, options, columns, body.width());
+    place_headline(layout, body, series, options);
+    layout.footer = body.cut_bottom(std::ceil(needs.footer));
+    body.cut_bottom(gap / 4);
+    layout.legend = body.cut_bottom(std::ceil(needs.legend));
+    body.cut_bottom(gap * 0.75F);
+    auto [side, density] = fit_side(body.cut_left(columns.side), columns, needs);
+    layout.density = density;
+    layout.sides = {side};
+    if (series.paired) layout.sides.push_back(shifted(side, columns.side + side_gap));
+    return layout;
+}
+
+/// How much of a stage's width or height no page needs: without it, the cells are as large as with it.
+float spare(const Series& series, const Options& options, const Rect& area, bool width) {
+    if (area.empty()) return 0;
+    const Style style = style_of(options.theme, slide_scale);
+    float least = std::max(width ? area.width() - 640 : area.height() - 200, 0.0F);
+    series.each_page([&](const Page& page) {
+        for (const document::Frame* frame : frames_of(page)) {
+            const auto cell_sizes = [&](float less) {
+                Rect smaller = area;
+                width ? smaller.cut_right(less) : smaller.cut_bottom(less);
+                const Stage stage = lay_out_stage(*frame, smaller, style, stage_options(page, *frame, options.parts));
+                return std::pair(stage.threads ? stage.threads->lens.scale : 0,
+                                 stage.memory ? stage.memory->lens.scale : 0);
+            };
+            // A camera or a refusal fills whatever it is given.
+            if (frame->view.thread_camera || frame->view.memory_camera || frame->outcome->summary().refusal) least = 0;
+            const auto full = cell_sizes(0);
+            while (least > 0 && cell_sizes(least) != full) least = std::max(least - 16, 0.0F);
+        }
+    });
+    return std::floor(least);
+}
+
+/// Takes out the height that nothing uses.
+void close_up(Layout& layout, float stage_spare) {
+    float bottom = layout.headline.bottom;
+    for (Side& side : layout.sides) {
+        const float old_bottom = side.stage.bottom;
+        side.stage.bottom -= stage_spare;
+        bottom = std::max({bottom, side.stage.bottom, side.apology.bottom});
+        for (auto& [card, rect] : side.cards) {
+            if (rect.top >= old_bottom && rect.left < side.stage.right) {
+                rect = {rect.left, rect.top - stage_spare, rect.right, rect.bottom - stage_spare};
+            }
+            bottom = std::max(bottom, rect.bottom);
+        }
+    }
+    const float unused = std::max(std::floor(layout.legend.top - gap - bottom), 0.0F);
+    for (Rect* rect : {&layout.legend, &layout.footer}) {
+        *rect = {rect->left, rect->top - unused, rect->right, rect->bottom - unused};
+    }
+    layout.canvas.height -= unused;
+}
+
+}  // namespace
+
+void check_size(const Options& options) {
+    const auto [width, height] = std::pair(options.width, options.height);
+    if (width > largest_side || height > largest_side) {
+        throw BadInput(fmt::format("the size {}x{} is too large: a figure is at most {} pixels a side", width, height,
+                                   largest_side));
+    }
+    if (width < smallest_width || height < smallest_height) {
+        throw BadInput(fmt::format("the size {}x{} is too small to hold a figure: the least is {}x{}", width, height,
+                                   smallest_width, smallest_height));
+    }
+}
+
+Layout lay_out(const Series& series, const Options& options) {
+    check_size(options);
+    Layout layout = lay_out_within(series, options, 0);
+    if (!options.tight) return layout;
+    const float narrower = spare(series, options, layout.sides[0].stage, true) * (series.paired ? 2.0F : 1.0F);
+    if (narrower > 0) layout = lay_out_within(series, options, narrower);
+    close_up(layout, spare(series, options, layout.sides[0].stage, false));
+    return layout;
+}
+
+}  // namespace gridlens::figure

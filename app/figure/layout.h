@@ -1,0 +1,46 @@
+// Where everything on a page goes. Pages that are laid out together share one layout, with room for the largest of each
+// part, so that nothing moves from one to the next.
+#pragma once
+
+#include <functional>
+
+#include "app/figure/paint.h"
+#include "app/figure/parts.h"
+
+namespace gridlens::figure {
+
+/// One state's share of the page.
+struct Side {
+    picture::Rect stage;                  ///< empty if neither threads nor memory are drawn
+    std::map<Card, picture::Rect> cards;  ///< those that some page has, and that there is room for
+    picture::Rect apology;                ///< where it says that a card had no room; otherwise empty
+};
+
+struct Layout {
+    Canvas canvas;
+    picture::Rect headline, legend, footer;
+    float headline_size = 0;
+    std::vector<Side> sides;
+    Density density;
+    bool stepping = false;
+};
+
+/// Calls its argument with each page in turn. The pages all have a state beside, or none has.
+using EachPage = std::function<void(const std::function<void(const Page&)>&)>;
+
+struct Series {
+    EachPage each_page;
+    bool paired = false;
+    bool stepping = false;               ///< some page shows a launch in flight
+    std::vector<std::string> headlines;  ///< all that the layout leaves room for
+};
+
+/// Throws BadInput for a size that is too small or too large.
+void check_size(const Options& options);
+
+Layout lay_out(const Series& series, const Options& options);
+
+/// Cells merge until they are `smallest_cell` units or more.
+picture::Drawing compose(const Page& page, const Layout& layout, const Options& options, float smallest_cell = 2);
+
+}  // namespace gridlens::figure

@@ -1,0 +1,124 @@
+#include "app/figure/pages.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/document/commands.h"
+#include "gpu/core/text.h"
+
+namespace gridlens::figure {
+namespace {
+
+using scene::Grain;
+using scene::Slide;
+
+bool in_flight(const Slide& slide) { return slide.state.cursor.time || (slide.beside && slide.beside->cursor.time); }
+
+/// What decides which cards a slide has.
+auto kind_of(const Slide& slide) {
+    const scene::State& state = slide.state;
+    return std::tuple(slide.beside.has_value(), in_flight(slide),
+                      state.cursor.time ? state.cursor.grain : Grain::Launch, state.selection != scene::Selection{});
+}
+
+}  // namespace
+
+Pages::Pages(std::shared_ptr<const scene::Scene> scene, const scene::Deck& deck, Steps steps, document::Runner& runner,
+             Control& control)
+    : scene_(std::move(scene)), steps_(steps), runner_(runner), control_(control) {
+    switch (steps) {
+        case Steps::None: add(deck.current); break;
+        case Steps::Launch: add_steps(deck.current, Grain::Launch); break;
+        case Steps::Block: add_steps(deck.current, Grain::Block); break;
+        case Steps::Warp: add_steps(deck.current, Grain::Warp); break;
+        case Steps::Line: add_steps(deck.current, Grain::Line); break;
+        case Steps::Lesson: add_pins(deck); break;
+    }
+}
+
+void Pages::add(Slide slide) {
+    if (slides_.size() == most_pages) {
+        throw Unsupported(fmt::format("steps by {} would make more than {} pages, which is the limit; {}",
+                                      steps_words.at(static_cast<std::size_t>(steps_)), grouped(most_pages),
+                                      steps_ == Steps::Lesson ? "split the class into several scenes"
+                                                              : "choose a coarser step, make the launch smaller, or "
+                                                                "pin the moments that matter and export the lesson"));
+    }
+    slides_.push_back(std::move(slide));
+}
+
+void Pages::add_pins(const scene::Deck& deck) {
+    if (deck.pins.empty()) add(deck.current);
+    for (Slide pin : deck.pins) {
+        add(pin);
+        if (!pin.state.view.hidden) continue;
+        pin.state.view.hidden = false;
+        if (pin.beside) pin.beside->view.hidden = false;
+        add(pin);
+    }
+}
+
+void Pages::add_steps(const Slide& current, Grain grain) {
+    document::Position position = {0, {grain, current.state.cursor.order, std::nullopt}};
+    if (grain != Grain::Launch) position.cursor.time = Time{};
+    while (true) {
+        control_.throw_if_cancelled();
+        Slide slide = current;
+        document::show_launch(slide.state, position.launch);
+        const Run& run = run_of(slide.state.setup);
+        if (document::wave_count(*run.outcome, position.cursor.order) == 0) position.cursor.time.reset();
+        slide.state.cursor = position.cursor;
+        add(std::move(slide));
+        const document::Position next = run.timeline->moved(position.cursor, {}, control_);
+        if (next == position) return;
+        position = next;
+    }
+}
+
+Pages::Run& Pages::run_of(const scene::Setup& setup) {
+    if (runs_.size() == 2 && runs_[0].outcome->setup == setup) std::swap(runs_[0], runs_[1]);
+    if (!runs_.empty() && runs_.back().outcome->setup == setup) return runs_.back();
+    if (runs_.size() == 2) runs_.erase(runs_.begin());
+    const auto outcome = runner_.run(scene_, setup, control_);
+    return runs_.emplace_back(outcome, std::make_unique<document::Timeline>(outcome));
+}
+
+document::Frame Pages::frame_of(const scene::State& state) {
+    const Run& run = run_of(state.setup);
+    return document::complete_frame(run.outcome, state, *run.timeline, control_);
+}
+
+Page Pages::page(std::size_t number) {
+    control_.throw_if_cancelled();
+    if (!last_page_ || last_page_->first != number) {
+        const Slide& slide = slides_.at(number);
+        Page page = {slide, frame_of(slide.state)};
+        if (slide.beside) page.beside = frame_of(*slide.beside);
+        last_page_ = {number, std::move(page)};
+    }
+    return last_page_->second;
+}
+
+std::vector<std::size_t> Pages::laid_out_with(std::size_t number) const {
+    std::vector<std::size_t> numbers;
+    for (std::size_t other = 0; other < slides_.size(); ++other) {
+        if (steps_ != Steps::Lesson || kind_of(slides_[other]) == kind_of(slides_[number])) numbers.push_back(other);
+    }
+    return numbers;
+}
+
+Series Pages::series(std::vector<std::size_t> numbers) {
+    Series series = {.paired = slides_.at(numbers.at(0)).beside.has_value()};
+    series.stepping = std::ranges::any_of(numbers, [&](std::size_t number) { return in_flight(slides_[number]); });
+    for (const Slide& slide : slides_) {
+        const std::string text = headline_of(slide, *scene_);
+        if (series.headlines.empty() || series.headlines.back() != text) series.headlines.push_back(text);
+    }
+    series.each_page = [this, numbers = std::move(numbers)](const std::function<void(const Page&)>& visit) {
+        for (const std::size_t number : numbers) visit(page(number));
+    };
+    return series;
+}
+
+}  // namespace gridlens::figure

@@ -1,0 +1,43 @@
+// Which slides an export has, and the pages that they become. Slides are small; pages are made one at a time.
+#pragma once
+
+#include "app/figure/layout.h"
+
+namespace gridlens::figure {
+
+class Pages {
+public:
+    /// Throws Unsupported for more than most_pages.
+    Pages(std::shared_ptr<const scene::Scene> scene, const scene::Deck& deck, Steps steps, document::Runner& runner,
+          Control& control);
+
+    std::size_t size() const { return slides_.size(); }
+    Page page(std::size_t number);
+
+    /// The pages that share this page's layout, itself included.
+    /// All the steps of a timeline do; pins do where they show the same kinds of thing.
+    std::vector<std::size_t> laid_out_with(std::size_t number) const;
+    /// It refers to this object.
+    Series series(std::vector<std::size_t> numbers);
+
+private:
+    struct Run {
+        std::shared_ptr<const document::Outcome> outcome;
+        std::unique_ptr<document::Timeline> timeline;
+    };
+    Run& run_of(const scene::Setup& setup);
+    document::Frame frame_of(const scene::State& state);
+    void add(scene::Slide slide);
+    void add_pins(const scene::Deck& deck);
+    void add_steps(const scene::Slide& current, scene::Grain grain);
+
+    std::shared_ptr<const scene::Scene> scene_;
+    Steps steps_;
+    document::Runner& runner_;
+    Control& control_;
+    std::vector<scene::Slide> slides_;
+    std::vector<Run> runs_;  ///< the last two that were used, the latest last
+    std::optional<std::pair<std::size_t, Page>> last_page_;
+};
+
+}  // namespace gridlens::figure

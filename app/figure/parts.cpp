@@ -1,0 +1,184 @@
+#include "app/figure/parts.h"
+
+#include <fmt/format.h>
+
+#include "app/document/commands.h"
+#include "app/figure/lettering.h"
+#include "app/picture/card_box.h"
+#include "app/scene/encoding.h"
+#include "gpu/core/text.h"
+
+namespace gridlens::figure {
+namespace {
+
+using namespace picture;
+using document::Frame;
+using document::Outcome;
+
+float draw_grid(Drawing& drawing, const Outcome& outcome, const Style& style, Spot spot) {
+    const Theme& theme = style.theme;
+    std::vector<std::vector<Run>> lines;
+    float size = style.text_size(15);
+    CardBox box(drawing, style, spot, theme.card, theme.border);
+    for (const std::string& sum : scene::grid_arithmetic(*outcome.scene, outcome.setup)) {
+        const std::string name = fmt::format("gridDim.{}", axis_name(static_cast<int>(lines.size())));
+        lines.push_back({{name, Font::CodeBold, theme.grid_size}, {" = " + sum, Font::Code, theme.ink}});
+        size = std::min(size, size_to_fit(style, lines.back(), size, style.text_size(11), box.width()));
+    }
+    for (const auto& line : lines) box.write(line, size, size * 1.2F);
+    if (!outcome.summary().refusal) {
+        const ThreadCounts& counts = outcome.summary().threads;
+        const std::string text =
+            fmt::format("{} × {} = {}", counted(outcome.shape().grid.count(), "block"),
+                        grouped(outcome.shape().block.count()), counted(counts.launched, "thread"));
+        box.write({{text, Font::Text, theme.muted}}, style.text_size(13));
+    }
+    return box.close();
+}
+
+float draw_titles(Drawing& drawing, const std::vector<const analysis::Finding*>& findings, const Style& style,
+                  Spot spot) {
+    constexpr std::size_t most_titles = 4;
+    const Theme& theme = style.theme;
+    const auto is_error = [](const analysis::Finding* finding) {
+        return finding->severity == analysis::Severity::Error;
+    };
+    CardBox box(drawing, style, spot, is_error(findings[0]) ? theme.bad_wash : theme.warning_wash, {});
+    const float size = style.text_size(14);
+    for (const analysis::Finding* finding : std::span(findings).first(std::min(findings.size(), most_titles))) {
+        box.write({{finding->title, Font::TextBold, is_error(finding) ? theme.bad : theme.warning}}, size, size);
+    }
+    if (findings.size() > most_titles) {
+        box.write({{fmt::format("and {} more", findings.size() - most_titles), Font::Text, theme.muted}}, size);
+    }
+    return box.close();
+}
+
+float draw_findings(Drawing& drawing, const Frame& frame, const Style& style, Spot spot, bool explained) {
+    // They are about the whole launch, so they wait for its end.
+    if (frame.view.hidden || frame.stop) return 0;
+    const Outcome& outcome = *frame.outcome;
+    std::vector<const analysis::Finding*> findings;
+    for (const analysis::Finding& finding : outcome.findings) {
+        if (finding.launch == outcome.setup.launch) findings.push_back(&finding);
+    }
+    if (findings.empty()) {
+        return explained && outcome.findings.empty() ? draw_finding(drawing, outcome, nullptr, style, spot) : 0;
+    }
+    if (!explained) return draw_titles(drawing, findings, style, spot);
+    const float gap = style.px(8);
+    float height = 0;
+    for (const analysis::Finding* finding : findings) {
+        height += draw_finding(drawing, outcome, finding, style, {{spot.corner.x, spot.corner.y + height}, spot.width});
+        height += gap;
+    }
+    return height - gap;
+}
+
+std::vector<std::string> legend_words(const Frame& frame, const Style& style, bool stepping) {
+    Drawing drawing;
+    draw_legend(drawing, frame, style, {{}, 1000}, stepping);
+    std::vector<std::string> words;
+    for (const Mark& mark : drawing) {
+        if (const auto* text = std::get_if<Text>(&mark)) words.push_back(text->text);
+    }
+    return words;
+}
+
+}  // namespace
+
+Style style_of(const Theme& theme, float scale) {
+    return {.theme = theme, .scale = scale, .smallest_text = 11, .measure = text_width};
+}
+
+std::vector<const Frame*> frames_of(const Page& page) {
+    if (page.beside) return {&*page.beside, &page.frame};
+    return {&page.frame};
+}
+
+StageOptions stage_options(const Page& page, const Frame& frame, const Parts& parts) {
+    StageOptions options = {.threads = parts.threads, .memory = parts.memory};
+    if (page.beside) {
+        const Frame& other = &frame == &page.frame ? *page.beside : page.frame;
+        options.title = document::contrast_text(*frame.outcome->scene, frame.outcome->setup, other.outcome->setup);
+    }
+    return options;
+}
+
+float draw_card(Drawing& drawing, Card card, const Frame& frame, const Options& options, const Density& density,
+                Spot spot) {
+    if (!(card == Card::Code ? options.parts.code : options.parts.arithmetic)) return 0;
+    const Style style = style_of(options.theme, density.scale);
+    switch (card) {
+        case Card::Code: return draw_code(drawing, frame, style, spot, density.code_lines).height;
+        case Card::Lanes: return draw_lanes(drawing, frame, style, spot);
+        case Card::Block: return draw_block(drawing, frame, style, spot);
+        case Card::Thread: return draw_thread(drawing, frame, style, spot, density.thread_lines);
+        case Card::Findings: return draw_findings(drawing, frame, style, spot, density.explained);
+        case Card::Grid: break;
+    }
+    const bool alone = !frame.selection.thread && !frame.selection.element && frame.cursor.grain < scene::Grain::Warp;
+    return density.grid || alone ? draw_grid(drawing, *frame.outcome, style, spot) : 0;
+}
+
+std::string headline_of(const scene::Slide& slide, const scene::Scene& scene) {
+    const std::string_view caption = trimmed(slide.caption);
+    return caption.empty() ? scene.title : std::string(caption);
+}
+
+float draw_headline(Drawing& drawing, const std::string& text, const Options& options, float size, Spot spot,
+                    float most_height) {
+    Run run = {text, Font::TextBold, options.theme.ink};
+    if (!options.parts.caption || run.text.empty()) return 0;
+    const Style style = style_of(options.theme, slide_scale);
+    const std::size_t start = drawing.size();
+    for (std::u32string kept = scene::decode_utf8(run.text);;) {
+        const float height = flow(drawing, style, {run}, size, spot.corner, spot.width);
+        if (height <= most_height + 0.5F || kept.empty()) return height;
+        drawing.resize(start);
+        kept.resize(kept.size() * 19 / 20);
+        run.text.clear();
+        for (const char32_t character : kept + U'…') run.text += scene::encode_utf8(character);
+    }
+}
+
+float draw_legends(Drawing& drawing, const Page& page, const Options& options, bool stepping, Spot spot) {
+    if (!options.parts.legend) return 0;
+    const Style style = style_of(options.theme, slide_scale);
+    if (!page.beside || legend_words(*page.beside, style, stepping) == legend_words(page.frame, style, stepping)) {
+        return draw_legend(drawing, page.frame, style, spot, stepping);
+    }
+    const float width = (spot.width - side_gap) / 2;
+    const float left = draw_legend(drawing, *page.beside, style, {spot.corner, width}, stepping);
+    const Point corner = {spot.corner.x + width + side_gap, spot.corner.y};
+    return std::max(left, draw_legend(drawing, page.frame, style, {corner, width}, stepping));
+}
+
+float draw_footer(Drawing& drawing, const Page& page, const Options& options, bool stepping, Spot spot) {
+    const Theme& theme = options.theme;
+    std::vector<Run> runs;
+    std::string remarks;
+    if (stepping) {
+        scene::Cursor cursor = page.frame.cursor;
+        for (const Frame* frame : frames_of(page)) {
+            const Outcome& outcome = *frame->outcome;
+            std::string text = !page.beside ? "" : frame == &page.frame ? "Right: " : "Left: ";
+            if (const std::size_t launches = outcome.job().launches.size(); launches > 1) {
+                text += fmt::format("launch {} of {}, ", outcome.setup.launch + 1, launches);
+            }
+            text += document::time_text(outcome, frame->moment()) + ".  ";
+            if (text[0] >= 'a' && text[0] <= 'z') text[0] += 'A' - 'a';
+            runs.push_back({text, Font::TextBold, theme.ink});
+            if (frame->stop && frame->cursor.order.seed != 0) cursor = frame->cursor;
+        }
+        remarks = document::order_text(cursor.order) + "  ";
+    }
+    const std::string engine = document::engine_text(page.frame.outcome->record);
+    const std::string other = page.beside ? document::engine_text(page.beside->outcome->record) : engine;
+    remarks += other == engine ? fmt::format("Ran on {}.", engine)
+                               : fmt::format("The left ran on {}, the right on {}.", other, engine);
+    runs.push_back({remarks, Font::Text, theme.muted});
+    return flow(drawing, style_of(theme, slide_scale), runs, 18, spot.corner, spot.width);
+}
+
+}  // namespace gridlens::figure

@@ -1,0 +1,55 @@
+// The pieces of a page that are mostly text. As in picture/cards.h, each gives the height that it took, 0 if it has
+// nothing to show, and is measured by drawing it into a drawing that is thrown away.
+#pragma once
+
+#include "app/figure/figure.h"
+#include "app/picture/cards.h"
+#include "app/picture/stage.h"
+
+namespace gridlens::figure {
+
+/// Of the stage and the legend: on a 1080p slide their text reads from the back of a room.
+inline constexpr float slide_scale = 1.5F;
+
+/// Between two states side by side.
+inline constexpr float side_gap = 56;
+
+picture::Style style_of(const picture::Theme& theme, float scale);
+
+/// The page's states, from left to right.
+std::vector<const document::Frame*> frames_of(const Page& page);
+
+picture::StageOptions stage_options(const Page& page, const document::Frame& frame, const Parts& parts);
+
+/// In the order in which they are stacked.
+enum class Card : u8 { Code, Lanes, Block, Thread, Grid, Findings };
+inline constexpr std::array all_cards = {Card::Code,   Card::Lanes, Card::Block,
+                                         Card::Thread, Card::Grid,  Card::Findings};
+
+/// How much room the cards take.
+struct Density {
+    float scale = slide_scale;
+    std::size_t code_lines = 1000, thread_lines = 1000;
+    bool explained = false;  ///< findings have their sentences as well as their titles
+    bool grid = true;        ///< the grid's arithmetic is shown even beside a thread's or a block's
+};
+
+float draw_card(picture::Drawing& drawing, Card card, const document::Frame& frame, const Options& options,
+                const Density& density, picture::Spot spot);
+
+/// The caption, or else the scene's title.
+std::string headline_of(const scene::Slide& slide, const scene::Scene& scene);
+
+/// What would go below `most_height` becomes an ellipsis.
+float draw_headline(picture::Drawing& drawing, const std::string& text, const Options& options, float size,
+                    picture::Spot spot, float most_height);
+
+/// One legend, or two where the states side by side need different ones.
+float draw_legends(picture::Drawing& drawing, const Page& page, const Options& options, bool stepping,
+                   picture::Spot spot);
+
+/// What ran the kernel; with `stepping`, also the time, and that the order is only one of many.
+float draw_footer(picture::Drawing& drawing, const Page& page, const Options& options, bool stepping,
+                  picture::Spot spot);
+
+}  // namespace gridlens::figure
