@@ -1,0 +1,1 @@
+gridlens_tests(figure gridlens_figure)

@@ -1,0 +1,184 @@
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include "app/document/lessons.h"
+#include "app/figure/lettering.h"
+#include "tests/figure/lessons.h"
+
+namespace gridlens::figure {
+namespace {
+
+using picture::Drawing;
+using picture::Rect;
+using picture::Text;
+using test::Lesson;
+
+/// From the top of a capital to the foot of a descender.
+Rect ink_of(const Text& text) {
+    return {text.at.x, text.at.y - text.size * 0.73F, text.at.x + text_width(text.text, text.font) * text.size,
+            text.at.y + text.size * 0.2F};
+}
+
+bool overlap(const Rect& a, const Rect& b) { return !a.clipped(b).inset(0.3F).empty(); }
+
+/// What is off the page or on top of something else; empty if nothing is.
+std::string fault_of(const Drawing& drawing, const Layout& layout) {
+    const Rect page = {0, 0, layout.canvas.width, layout.canvas.height};
+    std::vector<Rect> areas = {layout.headline, layout.legend, layout.footer};
+    for (const Side& side : layout.sides) {
+        areas.insert(areas.end(), {side.stage, side.apology});
+        for (const auto& entry : side.cards) areas.push_back(entry.second);
+    }
+    for (std::size_t i = 0; i < areas.size(); ++i) {
+        if (!areas[i].empty() && areas[i].clipped(page) != areas[i]) return "an area is off the page";
+        for (std::size_t j = 0; j < i; ++j) {
+            if (overlap(areas[i], areas[j])) return fmt::format("areas {} and {} overlap", j, i);
+        }
+    }
+    std::vector<std::pair<Rect, const Text*>> texts;
+    for (const picture::Mark& mark : drawing) {
+        if (const auto* text = std::get_if<Text>(&mark)) texts.emplace_back(ink_of(*text), text);
+    }
+    std::ranges::sort(texts, {}, [](const auto& entry) { return entry.first.top; });
+    for (auto one = texts.begin(); one != texts.end(); ++one) {
+        const auto holds = [&](const Rect& area) { return one->first.clipped(area.inset(-6)) == one->first; };
+        if (std::ranges::none_of(areas, holds)) return one->second->text + " leaves its area";
+        for (auto other = one + 1; other != texts.end() && other->first.top < one->first.bottom; ++other) {
+            if (overlap(one->first, other->first)) return one->second->text + " overlaps " + other->second->text;
+        }
+    }
+    return "";
+}
+
+void expect_tidy(Lesson& lesson) {
+    Pages pages = lesson.pages();
+    const Layout layout = lay_out(pages.series({0}), lesson.options);
+    const Options& options = lesson.options;
+    SCOPED_TRACE(fmt::format("{} at {}x{}{}", lesson.scene->title, options.width, options.height,
+                             options.tight ? ", tight" : ""));
+    EXPECT_EQ(fault_of(compose(pages.page(0), layout, options), layout), "");
+    EXPECT_LE(layout.canvas.pixel_width(), options.width);
+    EXPECT_LE(layout.canvas.pixel_height(), options.height);
+    if (options.tight) return;
+    EXPECT_EQ(layout.canvas.pixel_width(), options.width);
+    EXPECT_EQ(layout.canvas.pixel_height(), options.height);
+}
+
+void expect_tidy_at_all_sizes(Lesson& lesson) {
+    using Size = std::tuple<u32, u32, bool>;
+    for (const Size& size : {Size{1920, 1080, false}, Size{1024, 768, false}, Size{701, 1303, false},
+                             Size{3001, 500, false}, Size{1920, 1080, true}}) {
+        std::tie(lesson.options.width, lesson.options.height, lesson.options.tight) = size;
+        expect_tidy(lesson);
+    }
+}
+
+/// All the text of the one page, a line of it after another.
+std::string words_of(Lesson& lesson) {
+    Pages pages = lesson.pages();
+    std::string words;
+    for (const auto& mark : compose(pages.page(0), lay_out(pages.series({0}), lesson.options), lesson.options)) {
+        if (const auto* text = std::get_if<Text>(&mark)) words += text->text + ' ';
+    }
+    return words;
+}
+
+bool says(Lesson& lesson, std::string_view words) { return words_of(lesson).find(words) != std::string::npos; }
+
+TEST(Layout, EveryLessonIsTidyAtEverySize) {
+    for (const document::Lesson& each : document::lessons()) {
+        Lesson lesson({.name = each.id, .thread = "0"});
+        expect_tidy_at_all_sizes(lesson);
+        lesson.state().cursor = {scene::Grain::Line, {}, Time{0, 4}};
+        expect_tidy_at_all_sizes(lesson);
+        lesson.deck.current.beside = lesson.state();
+        expect_tidy_at_all_sizes(lesson);
+    }
+}
+
+TEST(Layout, FindingsAndRefusalsAreTidy) {
+    for (const char* change : {"check=0", "bx=2048"}) {
+        Lesson lesson({.name = "matrix-add", .set = {change}});
+        expect_tidy_at_all_sizes(lesson);
+        lesson.deck.current.beside = scene::initial_state(*lesson.scene);
+        expect_tidy_at_all_sizes(lesson);
+    }
+}
+
+TEST(Layout, EveryChoiceOfPartsIsTidy) {
+    Lesson lesson({.name = "block-sums", .set = {"n=100"}, .thread = "3"});
+    lesson.state().cursor = {scene::Grain::Line, {}, Time{0, 4}};
+    for (u32 bits = 0; bits < 64; ++bits) {
+        const auto has = [&](u32 bit) { return (bits >> bit & 1U) != 0; };
+        lesson.options.parts = {has(0), has(1), has(2), has(3), has(4), has(5)};
+        for (const bool paired : {false, true}) {
+            SCOPED_TRACE(fmt::format("parts {:06b}, paired {}", bits, paired));
+            lesson.deck.current.beside = paired ? std::optional(lesson.state()) : std::nullopt;
+            lesson.options.tight = bits % 3 == 0;
+            expect_tidy(lesson);
+        }
+    }
+}
+
+TEST(Layout, ALongCaptionWrapsAndAnEndlessOneIsCut) {
+    Lesson lesson({.name = "square"});
+    std::string& caption = lesson.deck.current.caption;
+    for (int word = 0; word < 60; ++word) caption += "thread ";
+    caption += "end";
+    expect_tidy_at_all_sizes(lesson);
+    EXPECT_TRUE(says(lesson, caption));
+    caption = std::string(5000, 'W');
+    expect_tidy_at_all_sizes(lesson);
+    EXPECT_TRUE(says(lesson, "W…"));
+}
+
+TEST(Layout, NothingMovesFromStepToStep) {
+    Lesson lesson({.name = "block-sums", .set = {"n=64"}});
+    Pages pages = lesson.pages(Steps::Line);
+    ASSERT_EQ(pages.laid_out_with(0).size(), pages.size());
+    const Layout layout = lay_out(pages.series(pages.laid_out_with(0)), lesson.options);
+    ASSERT_TRUE(layout.sides[0].cards.contains(Card::Lanes) && layout.sides[0].cards.contains(Card::Block));
+    std::map<std::size_t, std::vector<picture::Band>> rows;  // by launch
+    for (std::size_t number = 0; number < pages.size(); ++number) {
+        const Page page = pages.page(number);
+        const Drawing drawing = compose(page, layout, lesson.options);
+        EXPECT_EQ(fault_of(drawing, layout), "") << number;
+        const auto is_field = [](const picture::Mark& mark) { return std::holds_alternative<picture::Field>(mark); };
+        const auto& now = std::get<picture::Field>(*std::ranges::find_if(drawing, is_field)).bands.rows;
+        EXPECT_EQ(rows.try_emplace(page.slide.state.setup.launch, now).first->second, now) << number;
+    }
+    EXPECT_EQ(rows.size(), 2U);
+}
+
+TEST(Layout, ItSaysWhatRanAndThatAnOrderIsNoPromise) {
+    Lesson lesson({.name = "matrix-add"});
+    EXPECT_TRUE(says(lesson, "Ran on the CPU simulator"));
+    EXPECT_FALSE(says(lesson, "One possible order"));
+    lesson.state().cursor.time = Time{2, 0};
+    EXPECT_TRUE(says(lesson, "2 of 6 blocks done"));
+    EXPECT_TRUE(says(lesson, "One possible order"));
+}
+
+TEST(Layout, AQuestionHidesTheFindings) {
+    Lesson lesson({.name = "matrix-add", .grid = "down"});
+    const std::string title = lesson.pages().page(0).frame.outcome->findings.at(0).title;
+    EXPECT_TRUE(says(lesson, title));
+    lesson.state().view.hidden = true;
+    EXPECT_FALSE(says(lesson, title));
+}
+
+TEST(Lettering, OtherScriptsComeOutAsTyped) {
+    const auto characters = [](std::string_view text) {
+        std::u32string result;
+        for (const Glyph& glyph : glyphs_of(text, picture::Font::TextBold)) result += glyph.character;
+        return result;
+    };
+    EXPECT_EQ(characters("é <&\"> Поток"), U"é <&\"> Поток");
+    EXPECT_EQ(characters("a\U0010FFFE"), U"a[U+10FFFE]");
+    if (!resources::system_font_for(U'線')) GTEST_SKIP() << "this computer has no CJK font";
+    EXPECT_EQ(characters("線程"), U"線程");
+    EXPECT_NEAR(text_width("線程", picture::Font::Text), 2, 0.1);
+}
+
+}  // namespace
+}  // namespace gridlens::figure

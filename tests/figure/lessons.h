@@ -1,0 +1,31 @@
+// A lesson, ready to be changed and made into figures.
+#pragma once
+
+#include "app/document/launch_options.h"
+#include "app/figure/pages.h"
+#include "gpu/core/files.h"
+#include "tests/support/folders.h"
+
+namespace gridlens::test {
+
+struct Lesson {
+    explicit Lesson(const document::SceneChoice& choice)
+        : scene(std::make_shared<const scene::Scene>(document::open_choice(choice))), deck(scene->deck) {}
+
+    scene::State& state() { return deck.current.state; }
+    figure::Pages pages(figure::Steps steps = figure::Steps::None) { return {scene, deck, steps, runner, control}; }
+
+    std::vector<std::filesystem::path> write(const std::string& name, figure::Steps steps = figure::Steps::None) {
+        return figure::export_deck(scene, deck, steps, options, folder.path() / name, runner, control);
+    }
+    std::string bytes(const std::string& name) { return read_file(write(name).at(0)); }
+
+    std::shared_ptr<const scene::Scene> scene;
+    scene::Deck deck;
+    figure::Options options;
+    document::Runner runner{document::EngineChoice::Cpu};
+    Control control;
+    Scratch folder;
+};
+
+}  // namespace gridlens::test
