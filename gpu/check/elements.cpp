@@ -35,11 +35,44 @@ Elements::Elements(const Array& array, const Touched& earlier, u32 block_threads
 }
 
 void Elements::accessed(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering) {
+    if (access.adjacent && access.bytes == element_bytes_ && claim_run(warp, access, ordering)) return;
     if (access.operation == Operation::Read) {
         read(warp, access, ordering);
     } else {
         write(warp, access, ordering);
     }
+}
+
+bool Elements::claim_run(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering) {
+    // A whole cell at a time, which the compiler would not do by itself.
+    using Words = u32 __attribute__((vector_size(sizeof(ElementCell))));
+    ElementCell* const run = &cells_[covered(access.offsets[0], 1, element_bytes_).first];
+    Words seen = {}, cell = {0, warp.first_thread + 1, 0, warp.sm}, step = {0, 1, 0, 0};
+    for (u32 lane = 0; lane < warp_size; ++lane) seen |= std::bit_cast<Words>(run[lane]);
+    if (!is_blank(std::bit_cast<ElementCell>(seen))) return false;
+    const bool writes = access.operation != Operation::Read;
+    if (writes) {
+        Write write = {warp.first_thread,
+                       ordering.now(),
+                       lists_.site_of(access.line),
+                       0,
+                       element_bytes_,
+                       access.operation == Operation::Atomic};
+        if (Histories::first(write) == 0) return false;
+        const auto cell_of = [](const Write& only) {
+            ElementCell made = {only.thread + 1};
+            set_history(made, Histories::first(only));
+            return std::bit_cast<Words>(made);
+        };
+        // A history holds its thread's rank within one word, so every word goes up in even steps.
+        cell = cell_of(write);
+        ++write.thread;
+        step = cell_of(write) - cell;
+    }
+    for (u32 lane = 0; lane < warp_size; ++lane, cell += step) run[lane] = std::bit_cast<ElementCell>(cell);
+    (writes ? written_ : read_) += warp_size;
+    touched_ += warp_size;
+    return true;
 }
 
 void Elements::note_visit(ElementCell& cell, bool writes, const Ordering& ordering) {
@@ -84,31 +117,32 @@ void Elements::write(const WarpPlace& warp, const WarpAccess& access, const Orde
     const u32 size = element_bytes_;
     ElementCell* const cells = cells_.data();
     u64 blank = 0;
-    for_each_write(warp, access, size, ordering.now(), [&](i64 index, const Write& write, i64 at) {
-        ElementCell& cell = cells[index];
-        const u32 writer = write.thread + 1;
-        const History first = Histories::first(write.thread, write.stamp, write.atomic);
-        if (is_blank(cell) && write.end - write.begin == size && first != 0) {
-            cell.writer = writer;
-            set_history(cell, first);
-            ++blank;
-            return;
-        }
-        note_visit(cell, true, ordering);
-        History history = history_of(cell);
-        if (const auto race = lists_.add(history, write, size, ordering, access.before + at, access.values + at)) {
-            races_.add(index, (cell.flags & ElementCell::raced) == 0, write.thread, *race, access);
-            cell.flags |= ElementCell::raced;
-        }
-        set_history(cell, history);
-        if (cell.writer == 0) {
-            ++written_;
-        } else if (cell.writer != writer && (cell.flags & ElementCell::several_writers) == 0) {
-            cell.flags |= ElementCell::several_writers;
-            ++several_writers_;
-        }
-        if (cell.writer == 0 || writer < cell.writer) cell.writer = writer;
-    });
+    for_each_write(
+        warp, access, size, ordering.now(), lists_.site_of(access.line), [&](i64 index, const Write& write, i64 at) {
+            ElementCell& cell = cells[index];
+            const u32 writer = write.thread + 1;
+            const History first = Histories::first(write);
+            if (is_blank(cell) && write.end - write.begin == size && first != 0) {
+                cell.writer = writer;
+                set_history(cell, first);
+                ++blank;
+                return;
+            }
+            note_visit(cell, true, ordering);
+            History history = history_of(cell);
+            if (const auto race = lists_.add(history, write, size, ordering, access.before + at, access.values + at)) {
+                races_.add(index, (cell.flags & ElementCell::raced) == 0, *race);
+                cell.flags |= ElementCell::raced;
+            }
+            set_history(cell, history);
+            if (cell.writer == 0) {
+                ++written_;
+            } else if (cell.writer != writer && (cell.flags & ElementCell::several_writers) == 0) {
+                cell.flags |= ElementCell::several_writers;
+                ++several_writers_;
+            }
+            if (cell.writer == 0 || writer < cell.writer) cell.writer = writer;
+        });
     written_ += blank;
     touched_ += blank;
 }

@@ -39,6 +39,8 @@ public:
     bool passed_between_blocks() const { return passed_between_blocks_; }
 
 private:
+    /// The common case: 32 lanes on 32 elements in a row that nothing has touched. False if it is not that.
+    bool claim_run(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering);
     void read(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering);
     void write(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering);
     void note_visit(ElementCell& cell, bool writes, const Ordering& ordering);

@@ -43,6 +43,12 @@ void supersede(std::vector<Write>& writes, Write write, const Ordering& ordering
 
 }  // namespace
 
+u32 Histories::site_of(u32 line) {
+    const auto site = static_cast<u32>(std::ranges::find(lines_, line) - lines_.begin());
+    if (site == lines_.size()) lines_.push_back(line);
+    return site;
+}
+
 void Histories::clear() {
     nodes_.clear();
     free_ = 0;
@@ -54,8 +60,10 @@ void Histories::open(History history, u32 element_bytes) {
         const auto field = [history](int shift, int bits) {
             return static_cast<u32>(history >> shift) & ((1U << bits) - 1);
         };
-        writes_.push_back({field(thread_shift, 28), field(stamp_shift, stamp_bits), field(begin_shift, 6),
-                           element_bytes - field(rest_shift, 6), field(0, 1) != 0, field(1, 1) != 0, field(2, 1) != 0});
+        writes_.push_back({field(thread_shift, thread_bits), field(stamp_shift, stamp_bits),
+                           field(site_shift, site_bits), field(begin_shift, edge_bits),
+                           element_bytes - field(rest_shift, edge_bits), field(0, 1) != 0, field(1, 1) != 0,
+                           field(2, 1) != 0});
         return;
     }
     for (auto at = static_cast<u32>(history); at != 0;) {
@@ -69,8 +77,8 @@ void Histories::open(History history, u32 element_bytes) {
 History Histories::close(u32 element_bytes) {
     const Write& write = writes_.front();
     const u64 rest = element_bytes - write.end;
-    const History whole = first(write.thread, write.stamp, write.atomic);
-    if (writes_.size() == 1 && whole != 0 && write.begin < 64 && rest < 64) {
+    const History whole = first(write);
+    if (writes_.size() == 1 && whole != 0 && (write.begin | rest) >> edge_bits == 0) {
         return whole | u64{write.begin} << begin_shift | rest << rest_shift | (write.changed ? 2 : 0) |
                (write.contested ? 4 : 0);
     }
@@ -89,6 +97,9 @@ History Histories::close(u32 element_bytes) {
 std::optional<Race> Histories::add(History& history, Write write, u32 element_bytes, const Ordering& ordering,
                                    const std::byte* before, const std::byte* after) {
     open(history, element_bytes);
+    const auto racer = [this](const Write& any) {
+        return Racer{any.thread, lines_[any.site], any.atomic ? Operation::Atomic : Operation::Write};
+    };
     std::optional<Race> race;
     for (const Write& old : writes_) {
         const u32 begin = std::max(old.begin, write.begin);
@@ -97,36 +108,42 @@ std::optional<Race> Histories::add(History& history, Write write, u32 element_by
         const bool again = old.thread == write.thread && old.stamp == write.stamp;
         if (!again && ordering.ordered(old.thread, old.stamp, write.thread)) continue;
         const u32 skip = begin - write.begin;
-        write.changed |= old.changed || std::memcmp(before + skip, after + skip, end - begin) != 0;
+        write.changed |= old.changed || (!again && old.atomic != write.atomic) ||
+                         std::memcmp(before + skip, after + skip, end - begin) != 0;
         write.contested |= old.contested || !again;
-        if (!again && (!race || old.thread < race->other_thread)) race = Race{old.thread};
+        if (!again && (!race || old.thread < race->other.thread)) race = Race{racer(write), racer(old)};
     }
     // A thread that rewrites what it raced for is still in that race, now perhaps with another value.
-    if (write.contested && !race) race = Race{write.thread};
+    if (write.contested && !race) race = Race{racer(write), racer(write)};
     if (race) race->values_differ = write.changed;
     supersede(writes_, write, ordering);
     history = close(element_bytes);
     return race;
 }
 
-void RaceTally::add(i64 index, bool first, u32 thread, Race race, const WarpAccess& access) {
+void RaceTally::add(i64 index, bool first, const Race& race) {
     fault_.values_differ |= race.values_differ;
     if (first) ++fault_.elements;
-    const u64 low = std::min(thread, race.other_thread);
-    const u64 high = std::max(thread, race.other_thread);
-    if (low == high) return;
-    if (fault_.other_thread &&
-        std::tie(index, low, high) >= std::tie(fault_.index, fault_.thread, *fault_.other_thread))
+    if (racers_.empty() || index < fault_.index) {
+        fault_.index = index;
+        racers_.clear();
+    }
+    if (index != fault_.index ||
+        (racers_.size() == 2 && std::min(race.own.thread, race.other.thread) > racers_[1].thread))
         return;
-    fault_.index = index;
-    fault_.thread = low;
-    fault_.other_thread = high;
-    fault_.operation = access.operation;
-    fault_.line = access.line;
+    racers_.insert(racers_.end(), {race.own, race.other});
+    std::ranges::sort(racers_);
+    racers_.erase(std::ranges::unique(racers_, {}, &Racer::thread).begin(), racers_.end());
+    racers_.resize(std::min<std::size_t>(racers_.size(), 2));
 }
 
 void RaceTally::report(const Array& array, std::vector<Fault>& faults) const {
-    if (fault_.elements != 0) faults.push_back(about(array, fault_));
+    if (racers_.empty()) return;
+    Fault& fault = faults.emplace_back(about(array, fault_));
+    fault.thread = racers_.front().thread;
+    fault.other_thread = racers_.back().thread;
+    fault.operation = racers_.front().operation;
+    fault.line = racers_.front().line;
 }
 
 Fault about(const Array& array, Fault fault) {

@@ -8,6 +8,7 @@ namespace gridlens::check {
 /// One thread's write to bytes `begin` to `end` of one element.
 struct Write {
     u32 thread = 0, stamp = 0;
+    u32 site = 0;  ///< stands for its line
     u32 begin = 0, end = 0;
     bool atomic = false;
     bool changed = false;    ///< it replaced another value that its thread wrote since the last synchronisation
@@ -18,8 +19,14 @@ struct Write {
 /// Nearly always there is one such write, and it is packed in here; otherwise this points to a list.
 using History = u64;
 
+struct Racer {
+    u32 thread = 0, line = 0;
+    Operation operation = Operation::Write;
+    auto operator<=>(const Racer&) const = default;
+};
+
 struct Race {
-    u32 other_thread = 0;
+    Racer own, other;  ///< the same, if a thread only rewrote what it had raced for
     bool values_differ = false;
 };
 
@@ -29,19 +36,26 @@ public:
     std::optional<Race> add(History& history, Write write, u32 element_bytes, const Ordering& ordering,
                             const std::byte* before, const std::byte* after);
 
-    /// The history after a first write that covers the whole element; 0 if that needs add().
-    static History first(u32 thread, u32 stamp, bool atomic) {
-        if (stamp >> stamp_bits != 0) return 0;
-        return packed | u64{stamp} << stamp_shift | u64{thread} << thread_shift | (atomic ? 1 : 0);
+    /// The history of an element that has this one write, over all its bytes; 0 if that needs add().
+    static History first(const Write& write) {
+        if ((write.stamp >> stamp_bits | write.site >> site_bits) != 0) return 0;
+        return packed | u64{write.stamp} << stamp_shift | u64{write.site} << site_shift |
+               u64{write.thread} << thread_shift | (write.atomic ? 1 : 0);
     }
+
+    /// A small number for the line.
+    u32 site_of(u32 line);
 
     /// Forgets every history.
     void clear();
 
 private:
-    // From bit 0: atomic, changed, contested, a spare, thread (28), begin (6), bytes after end (6), stamp (13).
-    static constexpr int thread_shift = 4, begin_shift = 32, rest_shift = 38, stamp_shift = 44, stamp_bits = 13;
-    static constexpr u64 packed = u64{1} << 57;
+    // From bit 0: atomic, changed, contested, thread, begin, the bytes after end, site, stamp, packed.
+    static constexpr int thread_bits = 28, edge_bits = 4, site_bits = 6, stamp_bits = 12;
+    static constexpr int thread_shift = 3, begin_shift = thread_shift + thread_bits,
+                         rest_shift = begin_shift + edge_bits;
+    static constexpr int site_shift = rest_shift + edge_bits, stamp_shift = site_shift + site_bits;
+    static constexpr u64 packed = u64{1} << (stamp_shift + stamp_bits);
 
     struct Node {
         Write write;
@@ -55,17 +69,19 @@ private:
     std::vector<Node> nodes_;
     u32 free_ = 0;
     std::vector<Write> writes_;
+    std::vector<u32> lines_;  ///< by site
 };
 
 /// The races in one array, as one fault.
 class RaceTally {
 public:
     /// `first` is whether the element has not raced before.
-    void add(i64 index, bool first, u32 thread, Race race, const WarpAccess& access);
+    void add(i64 index, bool first, const Race& race);
     void report(const Array& array, std::vector<Fault>& faults) const;
 
 private:
     Fault fault_ = {.kind = FindingKind::WriteRace, .values_differ = false};
+    std::vector<Racer> racers_;  ///< the two lowest threads on the lowest index
 };
 
 /// `fault`, with the array's name and size put in.
@@ -74,7 +90,7 @@ Fault about(const Array& array, Fault fault);
 /// Calls `each(index, write, lane's byte)` for every element that a lane's store covers. The last argument is where
 /// the write's first byte is in WarpAccess::values and WarpAccess::before.
 template <class Each>
-void for_each_write(const WarpPlace& warp, const WarpAccess& access, u32 size, u32 stamp, const Each& each) {
+void for_each_write(const WarpPlace& warp, const WarpAccess& access, u32 size, u32 stamp, u32 site, const Each& each) {
     const bool atomic = access.operation == Operation::Atomic;
     for (const u32 lane : EachLane(access.done)) {
         const i64 offset = access.offsets[lane];
@@ -83,7 +99,7 @@ void for_each_write(const WarpPlace& warp, const WarpAccess& access, u32 size, u
             const i64 start = offset - index * size;
             const auto begin = static_cast<u32>(std::max<i64>(start, 0));
             const auto end = static_cast<u32>(std::min<i64>(start + access.bytes, size));
-            each(index, Write{warp.first_thread + lane, stamp, begin, end, atomic},
+            each(index, Write{warp.first_thread + lane, stamp, site, begin, end, atomic},
                  i64{lane} * access.bytes + begin - start);
         }
     }

@@ -14,15 +14,16 @@ void SharedRaces::written(const WarpPlace& warp, const WarpAccess& access, const
     const u32 size = array.type.bytes;
     std::vector<History>& histories = block.elements[access.array];
     histories.resize(ceil_div(array.bytes, size));
-    for_each_write(warp, access, size, ordering.now(), [&](i64 index, const Write& write, i64 at) {
-        const auto race =
-            block.lists.add(histories[index], write, size, ordering, access.before + at, access.values + at);
-        if (!race) return;
-        ArrayState& state = arrays_[access.array];
-        state.raced.resize(histories.size());
-        state.tally.add(index, !state.raced[index], write.thread, *race, access);
-        state.raced[index] = true;
-    });
+    for_each_write(warp, access, size, ordering.now(), block.lists.site_of(access.line),
+                   [&](i64 index, const Write& write, i64 at) {
+                       const auto race = block.lists.add(histories[index], write, size, ordering, access.before + at,
+                                                         access.values + at);
+                       if (!race) return;
+                       ArrayState& state = arrays_[access.array];
+                       state.raced.resize(histories.size());
+                       state.tally.add(index, !state.raced[index], *race);
+                       state.raced[index] = true;
+                   });
 }
 
 void SharedRaces::report(std::span<const Array> arrays, std::vector<Fault>& faults) const {

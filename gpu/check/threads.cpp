@@ -35,7 +35,14 @@ void Threads::accessed(const WarpPlace& warp, const WarpAccess& access, const Ar
 
     const u32 size = element_bytes(array, access);
     const auto buffer = static_cast<u16>(*array.buffer + 1);
-    for (const u32 lane : EachLane(access.lanes() & ~(stores ? state.stored : state.reached))) {
+    u32 fresh = access.lanes() & ~(stores ? state.stored : state.reached);
+    if (fresh == ~0U && access.adjacent && access.bytes == size) {
+        const auto first = static_cast<i32>(covered(access.offsets[0], 1, size).first);
+        for (u32 lane = 0; lane < warp_size; ++lane) state.element[lane] = first + static_cast<i32>(lane);
+        state.buffer.fill(buffer);
+        fresh = 0;
+    }
+    for (const u32 lane : EachLane(fresh)) {
         const i64 index = covered(access.offsets[lane], 1, size).first;
         state.element[lane] = static_cast<i32>(std::clamp<i64>(index, INT32_MIN, INT32_MAX));
         state.buffer[lane] = buffer;

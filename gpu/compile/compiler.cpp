@@ -72,10 +72,11 @@ std::string to_ptx(const Source& source, const fs::path& cache, Control& control
     return ptx;
 }
 
-std::shared_ptr<const ptx::Program> load_program(std::string_view ptx) {
+std::shared_ptr<const ptx::Program> load_program(std::string_view ptx, std::string_view source) {
     auto program = std::make_shared<ptx::Program>();
     program->module = ptx::parse(ptx, source_file_name);
     program->debug = ptx::read_debug_info(program->module);
+    program->source = source;
     return program;
 }
 

@@ -44,7 +44,7 @@ std::string content_key(const Source& source);
 /// or cannot be written only costs time. Throws CompileError, or Unsupported where there is no nvcc.
 std::string to_ptx(const Source& source, const std::filesystem::path& cache, Control& control);
 
-/// Reads what to_ptx() gave.
-std::shared_ptr<const ptx::Program> load_program(std::string_view ptx);
+/// Reads what to_ptx() gave for the text `source`.
+std::shared_ptr<const ptx::Program> load_program(std::string_view ptx, std::string_view source = {});
 
 }  // namespace gridlens::compile

@@ -9,6 +9,7 @@ namespace gridlens::ptx {
 struct Program {
     Module module;
     DebugInfo debug;
+    std::string source;  ///< the user's text; without it, an assignment that nvcc dropped goes unnoticed
 };
 
 }  // namespace gridlens::ptx

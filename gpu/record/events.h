@@ -42,6 +42,8 @@ struct WarpAccess {
     const std::byte* values = nullptr;          ///< what was loaded or stored, lane after lane
     const std::byte* before = nullptr;          ///< what a store or an atomic replaced, likewise
 
+    bool adjacent = false;  ///< all 32 lanes were done, each right after the one before
+
     u32 lanes() const { return done | outside | misaligned; }
 };
 

@@ -17,6 +17,7 @@ struct Transfer {
     Operation operation = Operation::Read;
     u32 bytes = 0;
     Row<u64> addresses;
+    bool adjacent = false;  ///< all 32 lanes run, and each address is right after the one before
     Data values, before;
 };
 
@@ -31,9 +32,17 @@ void copy_bytes(void* to, const void* from, u32 bytes) {
     }
 }
 
+void copy_lanes(void* to, const void* from, u32 bytes) {
+    if (bytes == 4) {
+        copy_row<u32>(to, from);
+    } else {
+        std::memcpy(to, from, u64{bytes} * warp_size);
+    }
+}
+
 void find_addresses(const Op& op, const Context& context, Row<u64>& addresses) {
     if (op.address.width == Width::Wide) {
-        std::memcpy(addresses.data(), context.words(op.address), sizeof addresses);
+        copy_row<u64>(addresses.data(), context.words(op.address));
     } else {
         std::copy_n(context.words(op.address), warp_size, addresses.begin());
     }
@@ -45,12 +54,13 @@ void find_addresses(const Op& op, const Context& context, Row<u64>& addresses) {
 }
 
 /// Sorts `lanes` into done, outside and misaligned.
-void judge(WarpAccess& access, u32 lanes, u64 array_bytes) {
+void judge(WarpAccess& access, u32 lanes, u64 array_bytes, bool adjacent) {
     const u64 bytes = access.bytes;
     const u64 last = array_bytes - bytes;
-    // The top bit of this is set if any offset is below 0 or past `last`, and its low bits if any is misaligned.
-    u64 signs = 0, lows = 0;
-    if (lanes == ~0U) {
+    // The top bit of either is set if any offset is below 0 or past `last`; the low bits of `lows` if any is
+    // misaligned.
+    u64 signs = last - static_cast<u64>(access.offsets.back()), lows = access.offsets.front();
+    if (lanes == ~0U && !adjacent) {
         for (const i64 offset : access.offsets) {
             signs |= last - static_cast<u64>(offset);
             lows |= static_cast<u64>(offset);
@@ -67,13 +77,16 @@ void judge(WarpAccess& access, u32 lanes, u64 array_bytes) {
         }
     }
     access.done = lanes & ~(access.outside | access.misaligned);
+    access.adjacent = adjacent && access.done == ~0U;
 }
 
-bool is_adjacent(const WarpAccess& access) {
-    if (access.done != ~0U) return false;
-    i64 gaps = 0;
-    for (u32 lane = 1; lane < warp_size; ++lane) gaps |= access.offsets[lane] - access.offsets[lane - 1] - access.bytes;
-    return gaps == 0;
+bool is_adjacent(const Transfer& transfer) {
+    u64 gaps = 0, expected = transfer.addresses[0];
+    for (const u64 address : transfer.addresses) {
+        gaps |= address ^ expected;
+        expected += transfer.bytes;
+    }
+    return gaps == 0 && window_of(transfer.addresses.front()) == window_of(transfer.addresses.back());
 }
 
 void move_lane(const Op& op, const Context& context, Transfer& transfer, u32 lane, std::byte* memory) {
@@ -96,11 +109,13 @@ void move_lane(const Op& op, const Context& context, Transfer& transfer, u32 lan
 void move_data(const Op& op, Context& context, Transfer& transfer, const WarpAccess& access) {
     Machine& machine = context.machine;
     const u64 bytes = transfer.bytes;
-    const auto start = [&](i64 offset, u64 span) {
-        if (access.array < machine.first_shared_array())
-            return machine.segment(access.array).use(offset, span) + offset;
-        if (access.array == machine.last_array(LastArray::Parameters)) return machine.parameters().data() + offset;
-        return context.block.shared[access.array - machine.first_shared_array()].data() + offset;
+    const u32 first_shared = machine.first_shared_array();
+    Segment* const segment = access.array < first_shared ? &machine.segment(access.array) : nullptr;
+    const bool shared = access.array - first_shared < context.block.shared.size();
+    std::byte* const base =
+        shared ? context.block.shared[access.array - first_shared].data() : machine.parameters().data();
+    const auto start = [segment, base](i64 offset, u64 span) {
+        return (segment != nullptr ? segment->use(offset, span) : base) + offset;
     };
     if (access.array == machine.last_array(LastArray::Stack)) {
         for (const u32 lane : EachLane(access.done)) {
@@ -108,12 +123,14 @@ void move_data(const Op& op, Context& context, Transfer& transfer, const WarpAcc
             if (!machine.keeps_set_bytes() || transfer.operation == Operation::Read) continue;
             std::memset(&context.warp.stack_set[lane][access.offsets[lane]], 1, bytes);
         }
-    } else if (transfer.operation != Operation::Atomic && is_adjacent(access)) {
-        const u64 span = bytes * warp_size;
-        std::byte* const memory = start(access.offsets[0], span);
+    } else if (transfer.operation != Operation::Atomic && access.adjacent) {
+        std::byte* const memory = start(access.offsets[0], bytes * warp_size);
         const bool reads = transfer.operation == Operation::Read;
-        std::memcpy((reads ? transfer.values : transfer.before).data(), memory, span);
-        if (!reads) std::memcpy(memory, transfer.values.data(), span);
+        copy_lanes((reads ? transfer.values : transfer.before).data(), memory, transfer.bytes);
+        if (!reads) copy_lanes(memory, transfer.values.data(), transfer.bytes);
+    } else if (transfer.operation == Operation::Read && bytes == 4) {
+        for (const u32 lane : EachLane(access.done))
+            std::memcpy(&transfer.values[u64{lane} * 4], start(access.offsets[lane], 4), 4);
     } else {
         for (const u32 lane : EachLane(access.done))
             move_lane(op, context, transfer, lane, start(access.offsets[lane], bytes));
@@ -137,11 +154,11 @@ void serve(const Op& op, Context& context, Transfer& transfer, u32 lanes) {
     const bool stack = array.space == MemorySpace::Local;
     const bool forbidden = array.space == MemorySpace::Constant && transfer.operation != Operation::Read;
     const u64 origin = wild ? 0 : window_origin(window_of(address));
-    for (u32 lane = 0; lane < warp_size; ++lane) {
-        // Only a wild address can be so high, and sums with its offset must not overflow.
-        access.offsets[lane] = static_cast<i64>((transfer.addresses[lane] - origin) & (wild ? ~u64{0} >> 2 : ~u64{0}));
-    }
-    judge(access, lanes, stack ? context.frame->local_end : forbidden ? 0 : array.bytes);
+    // Only a wild address can be so high that sums with its offset would overflow.
+    const u64 kept_bits = ~u64{0} >> (wild ? 2 : 0);
+    for (u32 lane = 0; lane < warp_size; ++lane)
+        access.offsets[lane] = static_cast<i64>((transfer.addresses[lane] - origin) & kept_bits);
+    judge(access, lanes, stack ? context.frame->local_end : forbidden ? 0 : array.bytes, transfer.adjacent);
     move_data(op, context, transfer, access);
     for (const u32 lane : EachLane(lanes & ~access.done)) {
         Data& answer = transfer.operation == Operation::Read ? transfer.values : transfer.before;
@@ -154,6 +171,8 @@ void serve(const Op& op, Context& context, Transfer& transfer, u32 lanes) {
 
 void transfer_all(const Op& op, Context& context, Transfer& transfer) {
     find_addresses(op, context, transfer.addresses);
+    transfer.adjacent = context.lanes == ~0U && is_adjacent(transfer);
+    if (transfer.adjacent) return serve(op, context, transfer, context.lanes);
     for (u32 left = context.lanes; left != 0;) {
         const u64 first = transfer.addresses[first_lane(left)];
         u64 differing = 0;
@@ -183,7 +202,7 @@ void to_registers(const Op& op, Context& context, const Data& data) {
 void from_registers(const Op& op, const Context& context, Data& data) {
     const u32 size = op.type.bytes;
     if (op.count == 1 && size >= 4 && op.from[0].width == width_of(op.type)) {
-        std::memcpy(data.data(), context.words(op.from[0]), u64{size} * warp_size);
+        copy_lanes(data.data(), context.words(op.from[0]), size);
         return;
     }
     for (const u32 lane : EachLane(context.lanes)) {

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "gpu/ptx/lines.h"
+#include "gpu/sim/dropped.h"
 #include "gpu/sim/notes.h"
 #include "gpu/sim/opcodes.h"
 #include "gpu/sim/warp.h"
@@ -29,22 +30,30 @@ Annotator::Annotator(Decoder& decoder, const ptx::Function& function)
     const bool described = source != program.debug.functions.end();
     notes_ = notes_of(program.module, function, described ? &source->second : nullptr);
     if (!described || notes_.empty()) return;
-    std::map<std::string, u32> labels;
     for (u32 at = 0; at < function.body.size(); ++at) {
-        if (const auto* label = std::get_if<ptx::Label>(&function.body[at])) labels[label->name] = at;
+        if (const auto* label = std::get_if<ptx::Label>(&function.body[at])) places_[label->name] = at;
+        const auto* instruction = std::get_if<ptx::Instruction>(&function.body[at]);
+        if (instruction == nullptr || instruction->operands.empty() || instruction->opcode == "bra") continue;
+        if (instruction->operands[0].kind == ptx::Operand::Kind::Name)
+            places_.emplace(instruction->operands[0].name, at);
+        for (const ptx::Operand& part : instruction->operands[0].items) places_.emplace(part.name, at);
     }
     for (const ptx::SourceVariable& variable : source->second.variables) {
         // A __shared__ or static variable is an array of its own, not a thread's variable.
         const bool is_static = !variable.homes.empty() && variable.homes[0].kind == HomeKind::Memory &&
                                !variable.homes[0].name.starts_with("__local_depot") && !variable.is_parameter;
-        if (!is_static && !variable.name.empty()) add_local(variable, labels);
+        if (!is_static && !variable.name.empty()) add_local(variable);
+    }
+    const std::map<std::string, u32> stale = stale_from(program, function, source->second);
+    for (Local& local : decoder.routine().locals) {
+        if (const auto found = stale.find(local.source->name); found != stale.end()) local.stale_from = found->second;
     }
 }
 
-void Annotator::add_local(const ptx::SourceVariable& variable, const std::map<std::string, u32>& labels) {
-    const auto place = [&labels](const std::string& label, std::size_t otherwise) {
-        const auto found = labels.find(label);
-        return found == labels.end() ? static_cast<u32>(otherwise) : found->second;
+void Annotator::add_local(const ptx::SourceVariable& variable) {
+    const auto place = [this](const std::string& label, std::size_t otherwise) {
+        const auto found = places_.find(label);
+        return found == places_.end() ? static_cast<u32>(otherwise) : found->second;
     };
     std::vector<Local>& locals = decoder_.routine().locals;
     locals.push_back({&variable, place(variable.scope_begin, 0), place(variable.scope_end, function_.body.size()),
@@ -53,7 +62,9 @@ void Annotator::add_local(const ptx::SourceVariable& variable, const std::map<st
     for (const ptx::Home& home : variable.homes) {
         const Assignment assignment = {locals.size() - 1, &home};
         const bool on_stack = home.kind == HomeKind::Memory && home.name.starts_with("__local_depot");
-        if (on_stack || (home.begin.empty() && home.kind == HomeKind::Register)) {
+        // A parameter's first range opens before the parameter is loaded.
+        const bool early = home.kind == HomeKind::Register && place(home.begin, 0) <= place(home.name, 0);
+        if (on_stack || early) {
             assignments_.emplace(home.name, assignment);
         } else if (home.begin.empty()) {
             at_entry_.push_back(assignment);
@@ -73,11 +84,19 @@ void Annotator::assign(const Assignment& assignment) {
         local.stack_offset = static_cast<u32>(symbol->address + home.offset);
         return;
     }
+    if (const auto written = written_at_.find(home.name); written != written_at_.end()) {
+        // nvcc sometimes opens the range of a value late, after that of the value that replaced it.
+        std::size_t& newest = newest_[assignment.local];
+        if (written->second < newest) return;
+        newest = written->second;
+    }
     Op op = {.run = run_assignment, .to = {local.copy, local.is_set, local.was_set}};
     // A register can only stand for a whole value.
     if (type.scalars.size() == 1 && type.bytes <= 8 && local.source->extents.empty()) {
         if (home.kind == HomeKind::Constant) op.from[0] = decoder_.constant(home.offset, local.copy.width);
-        const bool fits = is(Symbol::Kind::Register) && (type.bytes <= 4 || symbol->ref.width == Width::Wide);
+        // The DWARF still names the register of a value that nvcc dropped, though nothing writes it.
+        const bool fits = is(Symbol::Kind::Register) && places_.contains(home.name) &&
+                          (type.bytes <= 4 || symbol->ref.width == Width::Wide);
         if (home.kind == HomeKind::Register && fits) op.from[0] = decoder_.source({.name = home.name}, b64_type);
         if (home.kind == HomeKind::Memory && home.offset == 0 && is(Symbol::Kind::Slot))
             op.from[0] = row_of(symbol->slot, 0);
@@ -116,7 +135,11 @@ void Annotator::after(std::size_t at) {
     };
     const ptx::Statement& statement = function_.body[at];
     if (const auto* label = std::get_if<ptx::Label>(&statement)) {
-        reachable_ |= targets_.contains(label->name);
+        if (targets_.contains(label->name)) {
+            reachable_ = true;
+            written_at_.clear();
+            newest_.clear();
+        }
         if (!reachable_) return;
         for (const Local& local : decoder_.routine().locals) {
             if (local.source->scope_begin != label->name || local.source->is_parameter) continue;
@@ -130,7 +153,10 @@ void Annotator::after(std::size_t at) {
         reachable_ = instruction->guard || (instruction->opcode != "bra" && instruction->opcode != "ret");
         if (instruction->operands.empty() || instruction->guard) return;
         const ptx::Operand& written = instruction->operands[0];
-        if (written.kind == ptx::Operand::Kind::Name) assign_all(written.name);
+        if (written.kind == ptx::Operand::Kind::Name) {
+            written_at_[written.name] = at;
+            assign_all(written.name);
+        }
         for (const ptx::Operand& part : written.items) assign_all(part.name);
     }
 }

@@ -25,18 +25,22 @@ private:
         const ptx::Home* home = nullptr;
     };
 
-    void add_local(const ptx::SourceVariable& variable, const std::map<std::string, u32>& labels);
+    void add_local(const ptx::SourceVariable& variable);
     void assign(const Assignment& assignment);
     void note(Note note);
 
     Decoder& decoder_;
     const ptx::Function& function_;
     std::set<std::string> targets_;
+    std::map<std::string, u32> places_;       ///< of each label, and of the first write to each register
     std::multimap<std::size_t, Note> notes_;  ///< by the statement that they come before
     /// By the label that starts the range; or by the register or the stack variable, for a home that has no range.
     std::multimap<std::string, Assignment> assignments_;
     std::vector<Assignment> at_entry_;
     bool reachable_ = true;
+    // Within the current basic block: where each register was written, and where each Local's latest value was.
+    std::map<std::string, std::size_t> written_at_;
+    std::map<std::size_t, std::size_t> newest_;
 };
 
 }  // namespace gridlens::sim

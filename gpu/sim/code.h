@@ -120,6 +120,7 @@ struct Local {
     u32 scope_begin = 0, scope_end = 0;  ///< places in the function's body
     Ref copy;                            ///< the latest value assigned to it, if it lives in registers
     Ref is_set, was_set;                 ///< whether that was since its scope was last entered, and at all
+    u32 stale_from = ~0U;                ///< the line from which the copy cannot be trusted
     std::optional<u32> stack_offset;     ///< from the frame's start, if it lives in local memory
 };
 

@@ -140,6 +140,8 @@ void Segment::load(u64 offset, u64 bytes) {
         source_->read(start, {data_ + start, std::min(page_bytes, source_->bytes() - start)});
         loaded_[page] = true;
     }
+    known_begin_ = offset / page_bytes * page_bytes;
+    known_end_ = ceil_div(offset + bytes, page_bytes) * page_bytes;
 }
 
 std::byte* Segment::complete() {

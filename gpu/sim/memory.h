@@ -15,7 +15,7 @@ public:
 
     /// The array's first byte, with at least the range asked for in place.
     std::byte* use(u64 offset, u64 bytes) {
-        if (!complete_) load(offset, bytes);
+        if (!complete_ && (offset < known_begin_ || offset + bytes > known_end_)) load(offset, bytes);
         return data_;
     }
 
@@ -33,6 +33,7 @@ private:
     std::shared_ptr<HostStore> store_;
     std::byte* data_ = nullptr;
     std::vector<bool> loaded_;
+    u64 known_begin_ = 0, known_end_ = 0;  ///< the pages of the latest load()
     bool complete_ = false;
 };
 

@@ -44,6 +44,8 @@ void run_lanes(const Op& op, Context& context) {
         context.set_predicate(op.to[0], bits);
     } else {
         Row<Result> row;
+
+#pragma GCC unroll 8
         for (u32 lane = 0; lane < warp_size; ++lane) row[lane] = result(lane, each);
         context.put<Result>(op.to[0], row.data());
     }
@@ -134,10 +136,8 @@ Table make_table() {
 void run_shift_by_constant(const Op& op, Context& context) {
     const u32 by = *context.words(op.from[1]);
     const u32* const from = context.words(op.from[0]);
-    Row<u64> row{};
-    if (by < 64) {
-        for (u32 lane = 0; lane < warp_size; ++lane) row[lane] = at<u64>(from, lane) << by;
-    }
+    Row<u64> row;
+    for (u32 lane = 0; lane < warp_size; ++lane) row[lane] = at<u64>(from, lane) << by;
     context.put<u64>(op.to[0], row.data());
 }
 
@@ -149,7 +149,8 @@ Handler fast_handler(const std::string& spelling, const Op& op) {
     if (found == table.end() || op.to[1] || op.from[2].negated) return nullptr;
     if (found->second.widths != std::array{op.to[0].width, op.from[0].width, op.from[1].width, op.from[2].width})
         return nullptr;
-    const bool by_constant = spelling == "shl.b64" && op.source->operands[2].kind == ptx::Operand::Kind::Integer;
+    const bool by_constant = spelling == "shl.b64" && op.source->operands[2].kind == ptx::Operand::Kind::Integer &&
+                             static_cast<u64>(op.source->operands[2].value) < 64;
     return by_constant ? run_shift_by_constant : found->second.run;
 }
 

@@ -106,7 +106,7 @@ void translate_addresses(const Op& op, Context& context) {
         return;
     }
     Row<u64> row;
-    std::memcpy(row.data(), context.words(op.from[0]), sizeof row);
+    copy_row<u64>(row.data(), context.words(op.from[0]));
     for (u64& address : row) address = translate(address);
     context.put<u64>(op.to[0], row.data());
 }

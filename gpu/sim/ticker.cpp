@@ -13,6 +13,17 @@ WarpStatus status_of(const Warp& warp) {
     return std::ranges::all_of(warp.paths, waits) ? WarpStatus::AtBarrier : WarpStatus::Ready;
 }
 
+/// The lanes that have nothing left to do but the kernel's `ret`, and those that are past it.
+u32 lanes_gone(const Warp& warp) {
+    const auto at_end = [](const Frame& frame, u32 pc) {
+        return frame.caller == nullptr && frame.routine->ops[pc].flow == Flow::Return;
+    };
+    u32 gone = ~warp.live;
+    for (const Path& path : warp.paths) gone |= at_end(*path.frame, path.pc) ? path.lanes : 0;
+    for (const Join& join : warp.joins) gone |= join.arrived != 0 && at_end(*join.frame, join.pc) ? join.arrived : 0;
+    return gone;
+}
+
 }  // namespace
 
 bool Ticker::step(Control& control) {
@@ -70,12 +81,13 @@ void Ticker::accessed(const WarpPlace& warp, const WarpAccess& access) {
 std::vector<LaneState> Ticker::lanes() const {
     const Warp& warp = machine_.blocks()[slot_].warps[tick_.warp];
     std::vector<LaneState> lanes(warp_size);
+    const u32 gone = lanes_gone(warp);
     RawVariables raw;
     for (const u32 lane : EachLane(warp.place.lanes)) {
         LaneState& state = lanes[lane];
         state.status = has_lane(tick_.lanes, lane) ? LaneStatus::Active
-                       : has_lane(warp.live, lane) ? LaneStatus::Waiting
-                                                   : LaneStatus::Exited;
+                       : has_lane(gone, lane)      ? LaneStatus::Exited
+                                                   : LaneStatus::Waiting;
         state.accesses = accesses_[lane].described(machine_.arrays());
         if (frame_ == nullptr) continue;
         // If the tick returned from its function, the frame is still whole: a note comes before any next call.

@@ -68,9 +68,9 @@ std::string text_of(const ValueType& type, std::span<const u64> extents, std::sp
     return text + "}";
 }
 
-/// `wanted(local, knowledge)` picks the variables; a value shows if it is known at least as well as `least`.
+/// `wanted(local, knowledge)` picks the variables; a value shows if it is known on `line` at least as well as `least`.
 template <class Wanted>
-std::vector<VariableValue> describe(const RawVariables& raw, const Machine& machine, Knowledge least,
+std::vector<VariableValue> describe(const RawVariables& raw, const Machine& machine, Knowledge least, u32 line,
                                     const Wanted& wanted) {
     std::vector<VariableValue> variables;
     std::vector<u32> scopes;
@@ -90,7 +90,8 @@ std::vector<VariableValue> describe(const RawVariables& raw, const Machine& mach
         const bool is_number =
             source.extents.empty() && source.type.is_scalar() && source.type.scalars[0].kind <= ScalarKind::Float;
         variables[at] = {source.name, std::nullopt, is_number, source.is_parameter};
-        if (knowledge >= least) variables[at].text = text_of(source.type, source.extents, bytes, machine);
+        const bool stale = line >= local.stale_from && !local.stack_offset;
+        if (knowledge >= least && !stale) variables[at].text = text_of(source.type, source.extents, bytes, machine);
     }
     return variables;
 }
@@ -123,14 +124,15 @@ void read_variables(const Warp& warp, const Frame& frame, u32 lane, RawVariables
 }
 
 std::vector<VariableValue> variables_in(Stretch stretch, const RawVariables& raw, const Machine& machine) {
-    return describe(raw, machine, Knowledge::Current, [stretch](const Local& local, Knowledge /*knowledge*/) {
-        return local.source->is_parameter || (local.source->line <= stretch.line && local.scope_begin <= stretch.last &&
-                                              stretch.first < local.scope_end);
-    });
+    return describe(
+        raw, machine, Knowledge::Current, stretch.line, [stretch](const Local& local, Knowledge /*knowledge*/) {
+            return local.source->is_parameter || (local.source->line <= stretch.line &&
+                                                  local.scope_begin <= stretch.last && stretch.first < local.scope_end);
+        });
 }
 
 std::vector<VariableValue> variables_given_values(const RawVariables& raw, const Machine& machine) {
-    return describe(raw, machine, Knowledge::FromEarlierPass,
+    return describe(raw, machine, Knowledge::FromEarlierPass, ~0U - 1,
                     [](const Local& /*local*/, Knowledge knowledge) { return knowledge != Knowledge::None; });
 }
 

@@ -94,6 +94,15 @@ inline constexpr Row<u32> lane_bits = [] {
     return bits;
 }();
 
+/// For a whole row, memcpy() becomes a string instruction that takes longer to start than these moves to finish.
+template <class T>
+void copy_row(void* to, const void* from) {
+#pragma GCC unroll 16
+    for (std::size_t at = 0; at < sizeof(Row<T>); at += 16) {
+        std::memcpy(static_cast<std::byte*>(to) + at, static_cast<const std::byte*>(from) + at, 16);
+    }
+}
+
 inline u64 lane_value(const u32* words, Ref ref, u32 lane) {
     if (ref.width == Width::Narrow) return words[ref.word + lane];
     if (ref.width == Width::Bit) return has_lane(words[ref.word], lane) != ref.negated ? 1 : 0;
@@ -138,7 +147,7 @@ struct Context {
     void put(Ref ref, const void* values) {
         auto* const to = reinterpret_cast<std::byte*>(frame->words.data() + ref.word);
         if (lanes == warp.live) {
-            std::memcpy(to, values, sizeof(Row<T>));
+            copy_row<T>(to, values);
             return;
         }
         for (const u32 lane : EachLane(lanes)) {

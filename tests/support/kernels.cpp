@@ -30,7 +30,7 @@ std::shared_ptr<const ptx::Program> program(std::string_view source) {
     if (!found) {
         Control control;
         found = compile::load_program(
-            compile::to_ptx({.text = std::string(source)}, build_folder() / "kernel-cache", control));
+            compile::to_ptx({.text = std::string(source)}, build_folder() / "kernel-cache", control), source);
     }
     return found;
 }

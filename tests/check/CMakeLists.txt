@@ -1,0 +1,1 @@
+gridlens_tests(check gridlens_check)

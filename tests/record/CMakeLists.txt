@@ -1,0 +1,1 @@
+gridlens_tests(record gridlens_record)
