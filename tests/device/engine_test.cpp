@@ -112,13 +112,15 @@ TEST_P(EngineTest, ListsMoreOutsideIndicesThanItsFirstTableHolds) {
 }
 
 TEST_P(EngineTest, StopsAnEndlessLoop) {
-    Job job = int_job("endless", {{on_gpu() ? 100'000U : 4U}, {64}}, 1, 2, 70);
+    // More blocks than a GPU runs at once would take tens of thousands of tiny pages.
+    const bool tiny = GetParam() == Way::InteropTinyPages;
+    Job job = int_job("endless", {{on_gpu() && !tiny ? 100'000U : 4U}, {64}}, 1, 2, 70);
     job.loop_budget = 300;
     const LaunchSummary launch = run(job).launches.at(0);
     EXPECT_EQ(launch.faults.back().kind, FindingKind::NoProgress);
     EXPECT_EQ(launch.faults.back().thread, 70U);
     EXPECT_EQ(launch.faults.back().line, kernel_line("while (GLOBAL_X >= n)"));
-    EXPECT_GT(launch.threads.not_run, 0U);
+    EXPECT_TRUE(tiny || launch.threads.not_run > 0);
 }
 
 TEST_P(EngineTest, SurvivesEndlessRecursion) {
