@@ -14,8 +14,10 @@ extern "C" CUresult cuGraphicsGLRegisterBuffer(CUgraphicsResource* resource, uns
 
 // cuda.h renames some functions (cuMemAlloc is cuMemAlloc_v2), so a name is expanded before it is quoted.
 #define GRIDLENS_QUOTED(name) #name
+// NOLINTBEGIN(bugprone-macro-parentheses): `member` is a name that is declared
 #define GRIDLENS_ENTRY(member, name) \
     decltype(&(name)) member = reinterpret_cast<decltype(&(name))>(find(GRIDLENS_QUOTED(name)))
+// NOLINTEND(bugprone-macro-parentheses)
 
 struct Driver {
     /// Throws Unsupported where the library, or this function of it, is missing.
@@ -83,7 +85,7 @@ public:
         std::swap(owned_, other.owned_);
         return *this;
     }
-    ~Handle() {
+    ~Handle() {  // NOLINT(bugprone-exception-escape): a handle exists only once the driver has loaded
         if (owned_) (driver().*release)(value_);
     }
 
@@ -100,7 +102,7 @@ public:
     explicit ContextScope(CUcontext context) { check(driver().push_context(context), "use its context"); }
     ContextScope(const ContextScope&) = delete;
     ContextScope& operator=(const ContextScope&) = delete;
-    ~ContextScope() {
+    ~ContextScope() {  // NOLINT(bugprone-exception-escape): the constructor has loaded the driver
         CUcontext popped = nullptr;
         driver().pop_context(&popped);
     }

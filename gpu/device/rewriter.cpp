@@ -197,13 +197,14 @@ void Rewriter::indexed_branch(Instruction instruction) {
 }
 
 void Rewriter::barrier(Instruction instruction) {
-    // A barrier with a number or a thread count of its own can wait for threads that never come.
+    // A barrier with a thread count of its own can wait for threads that never come.
     const bool reduces = instruction.has("red");
     const bool whole_block = (reduces || instruction.has("sync")) && !instruction.has("cluster") &&
-                             instruction.operands.size() == (reduces ? 3 : 1) &&
-                             instruction.operands[reduces ? 1 : 0] == number(0);
+                             instruction.operands.size() == (reduces ? 3 : 1);
     if (!whole_block) refuse(fmt::format("a barrier other than __syncthreads() ({})", instruction.spelling()));
     out_.call_hook("barrier", {number(survey_.has_warp_operations ? 1 : 0)});
+    // Every thread comes to each of these, so one number serves them all, and no two can wait for each other.
+    instruction.operands[reduces ? 1 : 0] = number(0);
     // This form lets the lanes of a warp arrive apart.
     instruction.opcode = "barrier";
     std::erase(instruction.modifiers, "aligned");

@@ -134,7 +134,7 @@ __global__ void take_turns(const int* in, int* out, int n) {
     own[t] = in[0];
     __syncthreads();
     own[(t + 1) % size] += t;
-    __syncthreads();
+    __barrier_sync(0);  // as cooperative groups do
     own[t] += 1;
     __syncwarp();
     own[t ^ 1] += 2;
@@ -273,7 +273,7 @@ __global__ void warp_and_lane(int* first_of_warp, int* lanes) {
 
 __global__ void allocates(const int* in, int* out, int n) { out[0] = *static_cast<int*>(malloc(4)); }
 
-__global__ void numbered_barrier(const int* in, int* out, int n) { asm("bar.sync 1, 64;"); }
+__global__ void counted_barrier(const int* in, int* out, int n) { asm("bar.sync 1, 64;"); }
 
 __global__ void through_pointer(const int* in, int* out, int n) {
     int (*function)(int) = n ? factorial : bottomless;

@@ -149,7 +149,7 @@ TEST_P(EngineTest, RunsOverEmptyBuffers) {
 }
 
 TEST_P(EngineTest, NamesWhatItCannotRun) {
-    for (const char* kernel : {"allocates", "numbered_barrier"}) {
+    for (const char* kernel : {"allocates", "counted_barrier"}) {
         EXPECT_THAT([&] { run(int_job(kernel, {}, 1, 1, 0)); },
                     ThrowsMessage<Unsupported>(HasSubstr("Line " + std::to_string(kernel_line(kernel)) + ":")));
     }
