@@ -12,6 +12,7 @@ namespace {
 
 std::vector<Array> arrays_of(const Job& job, const Code& code, const LaunchShape& shape) {
     std::vector<Array> arrays;
+    arrays.reserve(job.buffers.size());
     for (const Buffer& buffer : job.buffers) {
         arrays.push_back({buffer.name, MemorySpace::Global, arrays.size(), buffer.type, buffer.bytes(), buffer.shape});
     }

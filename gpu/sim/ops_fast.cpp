@@ -26,7 +26,7 @@ T at(const u32* row, u32 lane) {
         return (*row & lane_bits[lane]) != 0;
     } else {
         T value;
-        std::memcpy(&value, row + lane * (sizeof(T) / sizeof(u32)), sizeof value);
+        std::memcpy(&value, reinterpret_cast<const std::byte*>(row) + lane * sizeof(T), sizeof value);
         return value;
     }
 }

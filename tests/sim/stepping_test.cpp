@@ -166,6 +166,7 @@ TEST(Stepping, AMomentDoesNotDependOnTheWayThere) {
         SCOPED_TRACE(fmt::format("{}, seed {}", c.kernel, seed));
         sim::Replay replay(c.job, c.record.launches.back(), seed % 5 < 2 ? sim::Form::Derived : sim::Form::Replayed);
         std::vector<Moment> forward;
+        forward.reserve(c.times.size());
         for (const Time time : c.times) forward.push_back(replay.moment(c.order, time, control));
         std::mt19937 random(seed);
         for (int jump = 0; jump < 5; ++jump) {

@@ -212,6 +212,7 @@ TEST(Trace, StructsAndArrays) {
     EXPECT_EQ(listed(steps_on(thread, "pair[0] =").at(0).after), "p=p v={1, 1, 1} pair=?");
     EXPECT_EQ(listed(thread.variables), "p=p v={1, 5, 1} pair={3, 4}");
     std::vector<std::string> accesses;
+    accesses.reserve(thread.accesses.size());
     for (const Access& access : thread.accesses)
         accesses.push_back(fmt::format("{}[{}] {}", access.array, access.index, access.value));
     EXPECT_THAT(accesses, ElementsAre("p[1] {1, 1, 1}", "p[1] {1, 5, 1}", "p[2] 2", "seen[5] 2"));

@@ -153,8 +153,8 @@ struct Tally {
 
 TEST(Variables, AreRightOrUnavailableInRandomKernels) {
     Writer writer;
-    std::vector<std::vector<Statement>> kernels;
-    for (u32 number = 0; number < 100; ++number) kernels.push_back(writer.kernel(number));
+    std::vector<std::vector<Statement>> kernels(100);
+    for (u32 number = 0; number < kernels.size(); ++number) kernels[number] = writer.kernel(number);
     Tally all_read, some_dropped;
     Control control;
     for (u32 number = 0; number < kernels.size(); ++number) {
