@@ -13,12 +13,12 @@ Drawing compose(const Page& page, const Layout& layout, const Options& options, 
     Drawing drawing;
     draw_headline(drawing, headline_of(page.slide, *page.frame.outcome->scene), options, layout.headline_size,
                   spot_of(layout.headline), layout.headline.height());
+    const std::array areas = {layout.sides.front().stage, layout.sides.back().stage};
+    const std::vector<Stage> stages =
+        areas[0].empty() ? std::vector<Stage>() : stages_of(page, areas, style, options.parts);
     auto side = layout.sides.begin();
     for (const document::Frame* frame : frames_of(page)) {
-        if (!side->stage.empty()) {
-            const Stage stage = lay_out_stage(*frame, side->stage, style, stage_options(page, *frame, options.parts));
-            draw_stage(drawing, stage, *frame, style);
-        }
+        if (!stages.empty()) draw_stage(drawing, stages[side - layout.sides.begin()], *frame, style);
         for (const auto& [card, rect] : side->cards) {
             draw_card(drawing, card, *frame, options, layout.density, spot_of(rect));
         }

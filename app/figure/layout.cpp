@@ -27,8 +27,8 @@ constexpr std::array<Density, 15> densities = {{
     {1.35F, 16, 8, false, false},
     {1.25F, 14, 7, false, false},
     {1.25F, 10, 6, false, false},
-    {1.15F, 8, 5, false, false},
-    {1.1F, 6, 4, false, false},
+    {1.2F, 7, 5, false, false},
+    {1.1F, 6, 5, false, false},
     {1.0F, 5, 3, false, false},
     {0.9F, 4, 3, false, false},
     {0.8F, 3, 3, false, false},
@@ -40,12 +40,14 @@ float& of(Heights& heights, Card card) { return heights.at(static_cast<std::size
 
 /// How a side is divided. None of it depends on heights, so that these can be measured in one pass over the pages.
 struct Columns {
-    float side = 0;      ///< its width
-    float stage = 0;     ///< the width of the stage, and of the lanes below it
-    float card = 0;      ///< the width of the other cards
-    bool shelf = false;  ///< these stand below the stage, and not to its right
-    bool split = false;  ///< on the shelf, the code has a column of its own
+    float side = 0;            ///< its width
+    float stage = 0;           ///< the width of the stage, and of the lanes below it
+    float code = 0, card = 0;  ///< the widths of the code, and of the other cards
+    bool shelf = false;        ///< these stand below the stage, and not to its right
+    bool split = false;        ///< on the shelf, the code has a column of its own
     bool staged = false;
+
+    float width(Card which) const { return which == Card::Lanes ? stage : which == Card::Code ? code : card; }
 };
 
 Columns columns_of(float width, float height, float full_width, const Series& series, const Parts& parts) {
@@ -54,9 +56,10 @@ Columns columns_of(float width, float height, float full_width, const Series& se
     columns.split = columns.shelf && parts.code && parts.arithmetic && (columns.staged || !series.paired);
     if (columns.shelf) {
         columns.stage = columns.side;
-        columns.card = columns.split ? (columns.side - gap) / 2 : columns.side;
+        columns.code = columns.split ? std::round((columns.side - gap) * 0.54F) : columns.side;
+        columns.card = columns.split ? columns.side - gap - columns.code : columns.side;
     } else {
-        columns.card = std::round(std::clamp(full_width * 0.34F, 530.0F, 720.0F));
+        columns.code = columns.card = std::round(std::clamp(full_width * 0.34F, 530.0F, 720.0F));
         columns.stage = columns.side - columns.card - column_gap;
     }
     return columns;
@@ -77,7 +80,7 @@ Needs needs_of(const Series& series, const Options& options, const Columns& colu
             if (columns.staged && densities.at(d).scale > slide_scale) continue;
             for (const document::Frame* frame : frames_of(page)) {
                 for (const Card card : all_cards) {
-                    const Spot spot = {{}, card == Card::Lanes ? columns.stage : columns.card};
+                    const Spot spot = {{}, columns.width(card)};
                     float& height = of(needs.cards.at(d), card);
                     height =
                         std::max(height, std::ceil(draw_card(scrap, card, *frame, options, densities.at(d), spot)));
@@ -97,15 +100,16 @@ std::optional<Side> place(Rect area, const Columns& columns, Heights heights, bo
     std::array<float, 2> stacks{};
     for (const Card card : all_cards) {
         if (card == Card::Lanes || of(heights, card) == 0) continue;
-        const bool second = columns.split && card != Card::Code;
+        // Findings are measured at the narrower width, so they fit under either column.
+        const bool second = columns.split && card != Card::Code && (card != Card::Findings || stacks[1] <= stacks[0]);
         const float left = second || !columns.shelf ? area.right - columns.card : area.left;
         float& top = stacks.at(second ? 1 : 0);
-        side.cards[card] = {left, top, left + columns.card, top + of(heights, card)};
+        side.cards[card] = {left, top, left + (second ? columns.card : columns.code), top + of(heights, card)};
         top += of(heights, card) + gap;
     }
     const float stack = std::max(stacks[0], stacks[1]), lanes = of(heights, Card::Lanes);
     const float below = (columns.shelf ? stack : 0) + (lanes > 0 ? lanes + gap : 0);
-    const float share = !columns.staged ? 1 : !columns.shelf ? 0.38F : lanes > 0 ? 0.6F : 0.36F;
+    const float share = !columns.staged ? 1 : !columns.shelf ? 0.38F : lanes > 0 ? 0.6F : 0.38F;
     if (stack - gap > area.height() || below > room * share - (room - area.height())) return std::nullopt;
 
     area.right = area.left + columns.stage;
@@ -182,18 +186,21 @@ float spare(const Series& series, const Options& options, const Rect& area, bool
     float least = std::max(width ? area.width() - 640 : area.height() - 200, 0.0F);
     series.each_page([&](const Page& page) {
         for (const document::Frame* frame : frames_of(page)) {
-            const auto cell_sizes = [&](float less) {
-                Rect smaller = area;
-                width ? smaller.cut_right(less) : smaller.cut_bottom(less);
-                const Stage stage = lay_out_stage(*frame, smaller, style, stage_options(page, *frame, options.parts));
-                return std::pair(stage.threads ? stage.threads->lens.scale : 0,
-                                 stage.memory ? stage.memory->lens.scale : 0);
-            };
             // A camera or a refusal fills whatever it is given.
             if (frame->view.thread_camera || frame->view.memory_camera || frame->outcome->summary().refusal) least = 0;
-            const auto full = cell_sizes(0);
-            while (least > 0 && cell_sizes(least) != full) least = std::max(least - 16, 0.0F);
         }
+        const auto cell_sizes = [&](float less) {
+            Rect smaller = area;
+            width ? smaller.cut_right(less) : smaller.cut_bottom(less);
+            std::vector<double> sizes;
+            for (const Stage& stage : stages_of(page, std::array{smaller, smaller}, style, options.parts)) {
+                if (stage.threads) sizes.push_back(stage.threads->lens.scale);
+                if (stage.memory) sizes.push_back(stage.memory->lens.scale);
+            }
+            return sizes;
+        };
+        const std::vector<double> full = cell_sizes(0);
+        while (least > 0 && cell_sizes(least) != full) least = std::max(least - 16, 0.0F);
     });
     return std::floor(least);
 }
@@ -236,7 +243,12 @@ void check_size(const Options& options) {
 Layout lay_out(const Series& series, const Options& options) {
     check_size(options);
     Layout layout = lay_out_within(series, options, 0);
-    if (!options.tight) return layout;
+    if (!options.tight) {
+        // Sheets are centred in their panes, so spare height would part them from their headings.
+        const float unused = spare(series, options, layout.sides[0].stage, false);
+        for (Side& side : layout.sides) side.stage.bottom -= unused;
+        return layout;
+    }
     const float narrower = spare(series, options, layout.sides[0].stage, true) * (series.paired ? 2.0F : 1.0F);
     if (narrower > 0) layout = lay_out_within(series, options, narrower);
     close_up(layout, spare(series, options, layout.sides[0].stage, false));

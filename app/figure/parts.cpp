@@ -65,14 +65,10 @@ float draw_findings(Drawing& drawing, const Frame& frame, const Style& style, Sp
     if (findings.empty()) {
         return explained && outcome.findings.empty() ? draw_finding(drawing, outcome, nullptr, style, spot) : 0;
     }
-    if (!explained) return draw_titles(drawing, findings, style, spot);
-    const float gap = style.px(8);
-    float height = 0;
-    for (const analysis::Finding* finding : findings) {
-        height += draw_finding(drawing, outcome, finding, style, {{spot.corner.x, spot.corner.y + height}, spot.width});
-        height += gap;
-    }
-    return height - gap;
+    // Several would be a wall of text, and the stage explains a refusal.
+    if (!explained || findings.size() > 1 || outcome.summary().refusal)
+        return draw_titles(drawing, findings, style, spot);
+    return draw_finding(drawing, outcome, findings[0], style, spot);
 }
 
 std::vector<std::string> legend_words(const Frame& frame, const Style& style, bool stepping) {
@@ -83,6 +79,26 @@ std::vector<std::string> legend_words(const Frame& frame, const Style& style, bo
         if (const auto* text = std::get_if<Text>(&mark)) words.push_back(text->text);
     }
     return words;
+}
+
+void arrange_like(Stage& stage, const Frame& frame, const Stage& model, float offset, const Style& style) {
+    const auto alone = [&](const Pane& pane, bool threads) {
+        const Rect area = {pane.area.left + offset, pane.area.top, pane.area.right + offset, pane.area.bottom};
+        return lay_out_stage(frame, area, style, {.call = false, .threads = threads, .memory = !threads});
+    };
+    stage.threads = alone(*model.threads, true).threads;
+    stage.memory = alone(*model.memory, false).memory;
+}
+
+/// Unless one sheet is so much larger that the other would become a speck.
+void match_cells(std::optional<Pane>& left, std::optional<Pane>& right, const Style& style) {
+    if (!left || !right || !left->sheet || !right->sheet) return;
+    const double scale = std::min(left->lens.scale, right->lens.scale);
+    if (std::max(left->lens.scale, right->lens.scale) > scale * 3) return;
+    for (Pane* pane : {&*left, &*right}) {
+        pane->lens = lens_of(pane->sheet->lattice, pane->lens.viewport, std::nullopt, scale);
+        pane->bands = bands_of(pane->lens, pane->sheet->lattice, style.smallest_cell);
+    }
 }
 
 }  // namespace
@@ -96,19 +112,33 @@ std::vector<const Frame*> frames_of(const Page& page) {
     return {&page.frame};
 }
 
-StageOptions stage_options(const Page& page, const Frame& frame, const Parts& parts) {
-    StageOptions options = {.threads = parts.threads, .memory = parts.memory};
-    if (page.beside) {
-        const Frame& other = &frame == &page.frame ? *page.beside : page.frame;
-        options.title = document::contrast_text(*frame.outcome->scene, frame.outcome->setup, other.outcome->setup);
+std::vector<Stage> stages_of(const Page& page, std::span<const Rect> areas, const Style& style, const Parts& parts) {
+    if (!page.beside)
+        return {lay_out_stage(page.frame, areas[0], style, {.threads = parts.threads, .memory = parts.memory})};
+    const auto titled = [&](const Frame& frame, const Frame& other, const Rect& area) {
+        const std::string title =
+            document::contrast_text(*frame.outcome->scene, frame.outcome->setup, other.outcome->setup);
+        return lay_out_stage(frame, area, style, {title, true, parts.threads, parts.memory});
+    };
+    Stage left = titled(*page.beside, page.frame, areas[0]), right = titled(page.frame, *page.beside, areas[1]);
+    if (left.threads && left.memory) {
+        // A refusal needs the most room, so its side leads.
+        const float offset = areas[1].left - areas[0].left;
+        if (left.threads->sheet) arrange_like(left, *page.beside, right, -offset, style);
+        if (!left.threads->sheet) arrange_like(right, page.frame, left, offset, style);
     }
-    return options;
+    const scene::View &one = page.beside->view, &other = page.frame.view;
+    if (!one.thread_camera && !other.thread_camera) match_cells(left.threads, right.threads, style);
+    if (!one.memory_camera && !other.memory_camera) match_cells(left.memory, right.memory, style);
+    return {left, right};
 }
 
 float draw_card(Drawing& drawing, Card card, const Frame& frame, const Options& options, const Density& density,
                 Spot spot) {
     if (!(card == Card::Code ? options.parts.code : options.parts.arithmetic)) return 0;
-    const Style style = style_of(options.theme, density.scale);
+    // In a narrow card, smaller code reads better than code that wraps.
+    const float scale = card == Card::Code ? std::min(density.scale, spot.width / 420) : density.scale;
+    const Style style = style_of(options.theme, scale);
     switch (card) {
         case Card::Code: return draw_code(drawing, frame, style, spot, density.code_lines).height;
         case Card::Lanes: return draw_lanes(drawing, frame, style, spot);

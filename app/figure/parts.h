@@ -19,18 +19,21 @@ picture::Style style_of(const picture::Theme& theme, float scale);
 /// The page's states, from left to right.
 std::vector<const document::Frame*> frames_of(const Page& page);
 
-picture::StageOptions stage_options(const Page& page, const document::Frame& frame, const Parts& parts);
+/// A stage for each state, in these areas of equal size. Two that are side by side are arranged alike, with cells of
+/// one size, so that they can be compared.
+std::vector<picture::Stage> stages_of(const Page& page, std::span<const picture::Rect> areas,
+                                      const picture::Style& style, const Parts& parts);
 
 /// In the order in which they are stacked.
-enum class Card : u8 { Code, Lanes, Block, Thread, Grid, Findings };
-inline constexpr std::array all_cards = {Card::Code,   Card::Lanes, Card::Block,
-                                         Card::Thread, Card::Grid,  Card::Findings};
+enum class Card : u8 { Code, Grid, Lanes, Block, Thread, Findings };
+inline constexpr std::array all_cards = {Card::Code,  Card::Grid,   Card::Lanes,
+                                         Card::Block, Card::Thread, Card::Findings};
 
 /// How much room the cards take.
 struct Density {
     float scale = slide_scale;
     std::size_t code_lines = 1000, thread_lines = 1000;
-    bool explained = false;  ///< findings have their sentences as well as their titles
+    bool explained = false;  ///< a lone finding has its sentences, and a clean run says so
     bool grid = true;        ///< the grid's arithmetic is shown even beside a thread's or a block's
 };
 

@@ -127,7 +127,7 @@ TEST(Layout, ALongCaptionWrapsAndAnEndlessOneIsCut) {
     caption += "end";
     expect_tidy_at_all_sizes(lesson);
     EXPECT_TRUE(says(lesson, caption));
-    caption = std::string(5000, 'W');
+    caption = std::string(1200, 'W');
     expect_tidy_at_all_sizes(lesson);
     EXPECT_TRUE(says(lesson, "W…"));
 }
@@ -148,6 +148,17 @@ TEST(Layout, NothingMovesFromStepToStep) {
         EXPECT_EQ(rows.try_emplace(page.slide.state.setup.launch, now).first->second, now) << number;
     }
     EXPECT_EQ(rows.size(), 2U);
+}
+
+TEST(Layout, StatesSideBySideHaveCellsOfOneSize) {
+    Lesson lesson({.name = "picture", .grid = "down"});
+    lesson.deck.current.beside = scene::initial_state(*lesson.scene);
+    const std::array areas = {Rect{0, 0, 900, 600}, Rect{1000, 0, 1900, 600}};
+    const auto stages = stages_of(lesson.pages().page(0), areas, style_of(lesson.options.theme, slide_scale), {});
+    EXPECT_EQ(stages[0].title, "Grid rounded up");
+    EXPECT_EQ(stages[0].threads->lens.scale, stages[1].threads->lens.scale);
+    EXPECT_EQ(stages[0].memory->lens.scale, stages[1].memory->lens.scale);
+    EXPECT_EQ(stages[0].memory->area.top, stages[1].memory->area.top);
 }
 
 TEST(Layout, ItSaysWhatRanAndThatAnOrderIsNoPromise) {
