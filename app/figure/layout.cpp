@@ -150,11 +150,12 @@ void place_headline(Layout& layout, Rect& body, const Series& series, const Opti
     if (height > 0) body.cut_top(gap);
 }
 
-Side shifted(Side side, float by) {
-    const auto shift = [by](Rect& rect) { rect = {rect.left + by, rect.top, rect.right + by, rect.bottom}; };
-    shift(side.stage);
-    shift(side.apology);
-    for (auto& entry : side.cards) shift(entry.second);
+void shift(Rect& rect, Point by) { rect = {rect.left + by.x, rect.top + by.y, rect.right + by.x, rect.bottom + by.y}; }
+
+Side shifted(Side side, Point by) {
+    shift(side.stage, by);
+    shift(side.apology, by);
+    for (auto& entry : side.cards) shift(entry.second, by);
     return side;
 }
 
@@ -175,7 +176,7 @@ Layout lay_out_within(const Series& series, const Options& options, float narrow
     auto [side, density] = fit_side(body.cut_left(columns.side), columns, needs);
     layout.density = density;
     layout.sides = {side};
-    if (series.paired) layout.sides.push_back(shifted(side, columns.side + side_gap));
+    if (series.paired) layout.sides.push_back(shifted(side, {columns.side + side_gap, 0}));
     return layout;
 }
 
@@ -205,25 +206,20 @@ float spare(const Series& series, const Options& options, const Rect& area, bool
     return std::floor(least);
 }
 
-/// Takes out the height that nothing uses.
-void close_up(Layout& layout, float stage_spare) {
+/// Takes the spare height out of the stages, where it would part the sheets from their headings. Gives the height that
+/// is then unused above the legend.
+float close_up(Layout& layout, float stage_spare) {
     float bottom = layout.headline.bottom;
     for (Side& side : layout.sides) {
         const float old_bottom = side.stage.bottom;
         side.stage.bottom -= stage_spare;
         bottom = std::max({bottom, side.stage.bottom, side.apology.bottom});
         for (auto& [card, rect] : side.cards) {
-            if (rect.top >= old_bottom && rect.left < side.stage.right) {
-                rect = {rect.left, rect.top - stage_spare, rect.right, rect.bottom - stage_spare};
-            }
+            if (rect.top >= old_bottom && rect.left < side.stage.right) shift(rect, {0, -stage_spare});
             bottom = std::max(bottom, rect.bottom);
         }
     }
-    const float unused = std::max(std::floor(layout.legend.top - gap - bottom), 0.0F);
-    for (Rect* rect : {&layout.legend, &layout.footer}) {
-        *rect = {rect->left, rect->top - unused, rect->right, rect->bottom - unused};
-    }
-    layout.canvas.height -= unused;
+    return std::max(std::floor(layout.legend.top - gap - bottom), 0.0F);
 }
 
 }  // namespace
@@ -243,15 +239,18 @@ void check_size(const Options& options) {
 Layout lay_out(const Series& series, const Options& options) {
     check_size(options);
     Layout layout = lay_out_within(series, options, 0);
-    if (!options.tight) {
-        // Sheets are centred in their panes, so spare height would part them from their headings.
-        const float unused = spare(series, options, layout.sides[0].stage, false);
-        for (Side& side : layout.sides) side.stage.bottom -= unused;
-        return layout;
+    if (options.tight) {
+        const float narrower = spare(series, options, layout.sides[0].stage, true) * (series.paired ? 2.0F : 1.0F);
+        if (narrower > 0) layout = lay_out_within(series, options, narrower);
     }
-    const float narrower = spare(series, options, layout.sides[0].stage, true) * (series.paired ? 2.0F : 1.0F);
-    if (narrower > 0) layout = lay_out_within(series, options, narrower);
-    close_up(layout, spare(series, options, layout.sides[0].stage, false));
+    const float unused = close_up(layout, spare(series, options, layout.sides[0].stage, false));
+    if (options.tight) {
+        shift(layout.legend, {0, -unused});
+        shift(layout.footer, {0, -unused});
+        layout.canvas.height -= unused;
+    } else {
+        for (Side& side : layout.sides) side = shifted(side, {0, std::floor(unused * 0.45F)});
+    }
     return layout;
 }
 
