@@ -51,6 +51,14 @@ std::string file_of(const Page& page, const Layout& layout, scene::Deck deck, Fo
     }
 }
 
+/// Thousands of shaped cells on each of hundreds of pages would make a PDF of a hundred megabytes.
+Coarseness least_for_steps(const Page& first, const Layout& layout, const Options& options, std::size_t pages) {
+    constexpr u64 heavy_page = 20'000, heavy_file = 3'000'000;
+    Coarseness level = 0;
+    const u64 points = point_count(artwork_for(first, layout, Format::Pdf, options, level));
+    return points > heavy_page && points * pages > heavy_file ? std::max(level, 1) : level;
+}
+
 fs::path numbered(fs::path path, std::size_t number, std::size_t count) {
     return path.replace_filename(
         fmt::format("{}-{:0{}}{}", path.stem().string(), number, count < 1000 ? 3 : 4, path.extension().string()));
@@ -84,6 +92,7 @@ std::vector<fs::path> export_deck(const std::shared_ptr<const scene::Scene>& sce
     std::vector<std::shared_ptr<const Layout>> layouts(pages.size());
     std::vector<fs::path> files;
     PdfFile pdf(scene->title);
+    Coarseness least = 0;
     for (std::size_t number = 0; number < pages.size(); ++number) {
         if (!layouts[number]) {
             const std::vector<std::size_t> alike = pages.laid_out_with(number);
@@ -93,7 +102,10 @@ std::vector<fs::path> export_deck(const std::shared_ptr<const scene::Scene>& sce
         const Layout& layout = *layouts[number];
         const Page page = pages.page(number);
         if (format == Format::Pdf) {
-            Coarseness level = 0;
+            if (number == 0 && pages.size() > 1 && steps != Steps::Lesson) {
+                least = least_for_steps(page, layout, options, pages.size());
+            }
+            Coarseness level = least;
             pdf.add_page(artwork_for(page, layout, format, options, level), layout.canvas);
         } else {
             files.push_back(steps == Steps::None ? path : numbered(path, number + 1, pages.size()));
