@@ -18,6 +18,10 @@ namespace {
 
 using namespace picture;
 
+// Cairo has a name only for the other direction.
+// NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization)
+constexpr cairo_text_cluster_flags_t left_to_right = {};
+
 void check(cairo_status_t status) {
     if (status == CAIRO_STATUS_NO_MEMORY) throw std::bad_alloc();
     if (status != CAIRO_STATUS_SUCCESS) {
@@ -103,7 +107,7 @@ struct Painter {
             const int count = static_cast<int>(placed.size());
             cairo_set_font_face(cairo, face);
             cairo_show_text_glyphs(cairo, characters.data(), static_cast<int>(characters.size()), placed.data(), count,
-                                   clusters.data(), count, {});
+                                   clusters.data(), count, left_to_right);
         }
     }
 
