@@ -20,6 +20,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wn
 find_package(CUDAToolkit 13 REQUIRED)
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
+find_package(tomlplusplus REQUIRED)
 find_package(glad REQUIRED)
 find_package(glfw3 REQUIRED)
 

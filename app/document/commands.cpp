@@ -111,6 +111,20 @@ void set_grid_mode(const scene::Scene& scene, State& state, GridMode mode) {
     set_hand_grid(state, grid);
 }
 
+void show_buffer(State& state, const Outcome& outcome, std::size_t buffer) {
+    const std::vector<Buffer>& buffers = outcome.job().buffers;
+    const auto shown = shown_buffer(outcome, state.view);
+    if (!shown) return;
+    const Buffer& next = buffers[buffer % buffers.size()];
+    if (next.shape != buffers[*shown].shape) state.view.memory_camera.reset();
+    state.view.buffer = next.name;
+}
+
+void toggle_flat(State& state) {
+    state.view.flat = !state.view.flat;
+    state.view.memory_camera.reset();
+}
+
 std::vector<GridMode> grid_modes(const scene::Scene& scene, const scene::Setup& setup) {
     const scene::LaunchSpec& launch = scene.launches.at(setup.launch);
     std::vector<GridMode> modes;

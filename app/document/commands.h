@@ -12,6 +12,10 @@ void show_launch(scene::State& state, std::size_t launch);
 /// By hand starts from the grid as it is.
 void set_grid_mode(const scene::Scene& scene, scene::State& state, scene::GridMode mode);
 
+/// The buffer of this number, counted round. One of another shape is shown whole.
+void show_buffer(scene::State& state, const Outcome& outcome, std::size_t buffer);
+void toggle_flat(scene::State& state);
+
 /// The modes that make a difference to the shown launch, and which of them is in force.
 std::vector<scene::GridMode> grid_modes(const scene::Scene& scene, const scene::Setup& setup);
 scene::GridMode grid_mode(const scene::Scene& scene, const scene::Setup& setup);

@@ -100,6 +100,7 @@ void Document::checkpoint() {
         if (past_.size() == most_undo_steps) past_.erase(past_.begin());
         past_.push_back(checkpoint_);
         future_.clear();
+        ++revision_;
     }
     checkpoint_ = now_;
 }
@@ -110,6 +111,7 @@ bool Document::travel(std::vector<Version>& from, std::vector<Version>& to) {
     to.push_back(now_);
     checkpoint_ = now_ = from.back();
     from.pop_back();
+    ++revision_;
     return true;
 }
 
@@ -134,6 +136,7 @@ void Document::save(const fs::path& path) {
     write_file(file, scene::scene_text(*now_.scene, now_.deck, file.parent_path()));
     *now_.saved = now_.deck;
     now_.path = file;
+    ++revision_;
     for (std::vector<Version>* versions : {&past_, &future_}) {
         for (Version& version : *versions) {
             if (version.scene == now_.scene) version.path = file;

@@ -38,6 +38,8 @@ public:
     /// Makes an undo step of what has changed since the last. Call it between gestures, so that a drag is one step.
     /// Looking around (selection, camera, time) makes no step of its own.
     void checkpoint();
+    /// It changes with each undo step that is made or taken, and with each save.
+    u64 revision() const { return revision_; }
     bool undo();
     bool redo();
 
@@ -60,6 +62,7 @@ private:
 
     Version now_, checkpoint_;
     std::vector<Version> past_, future_;
+    u64 revision_ = 0;
 };
 
 }  // namespace gridlens::document

@@ -79,11 +79,11 @@ std::shared_ptr<const ptx::Program> Runner::program_of(const Outcome& outcome, C
     const std::string key = compile::content_key(source);
     auto& program = programs_[key];
     if (program) return program;
-    if (const auto ptx = precompiled_ptx(key)) return program = compile::load_program(*ptx);
+    if (const auto ptx = precompiled_ptx(key)) return program = compile::load_program(*ptx, source.text);
     if (const auto& headers = outcome.scene->headers; !headers.empty()) {
         source.include_folders.insert(source.include_folders.begin(), unpack_headers(headers));
     }
-    return program = compile::load_program(compile::to_ptx(source, cache_folder() / "ptx", control));
+    return program = compile::load_program(compile::to_ptx(source, cache_folder() / "ptx", control), source.text);
 }
 
 void Runner::run_engine(Outcome& outcome, Control& control) {

@@ -138,9 +138,8 @@ std::string time_text(const Outcome& outcome, const Moment* moment) {
 }
 
 std::string order_text(Order order) {
-    return fmt::format(
-        "One possible order{}: a GPU promises none for blocks or warps, and lanes need not stay in step.",
-        order.seed != 0 ? ", shuffled" : "");
+    return fmt::format("One possible order{}. A GPU promises none, nor that lanes stay in step.",
+                       order.seed != 0 ? ", shuffled" : "");
 }
 
 }  // namespace gridlens::document

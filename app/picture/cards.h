@@ -2,7 +2,7 @@
 // the height that it took: 0 if it has nothing to show. To measure one, draw it into a drawing that is thrown away.
 #pragma once
 
-#include "app/picture/drawing.h"
+#include "app/picture/typeset.h"
 
 namespace gridlens::picture {
 
@@ -39,6 +39,9 @@ bool shows_block(const document::Frame& frame);
 
 /// The states of cells, and what the hues mean. With `stepping`, also the states that only a launch in flight has.
 float draw_legend(Drawing& drawing, const document::Frame& frame, const Style& style, Spot spot, bool stepping);
+
+/// The findings in one line.
+Run verdict_of(const document::Outcome& outcome, const Theme& theme);
 
 /// One finding; or, for null, the card that says that there are none and what was not checked.
 float draw_finding(Drawing& drawing, const document::Outcome& outcome, const analysis::Finding* finding,

@@ -18,6 +18,14 @@ std::string clean_title(const document::Outcome& outcome) {
 
 }  // namespace
 
+Run verdict_of(const document::Outcome& outcome, const Theme& theme) {
+    const std::vector<analysis::Finding>& findings = outcome.findings;
+    if (findings.empty()) return {"No indexing errors found; values not checked", Font::TextBold, theme.good};
+    const auto worst = std::ranges::max_element(findings, {}, &analysis::Finding::severity);
+    return {worst->title + (findings.size() > 1 ? fmt::format(" (and {} more)", findings.size() - 1) : ""),
+            Font::TextBold, worst->severity == analysis::Severity::Error ? theme.bad : theme.warning};
+}
+
 float draw_finding(Drawing& drawing, const document::Outcome& outcome, const analysis::Finding* finding,
                    const Style& style, Spot spot) {
     const Theme& theme = style.theme;

@@ -163,6 +163,11 @@ std::optional<u64> id_of_index(const Sheet& sheet, i64 index) {
     return id < sheet.lattice.tiles * sheet.lattice.tile_cells ? std::optional(id) : std::nullopt;
 }
 
+scene::Selection selection_of(const Sheet& sheet, u64 id) {
+    if (sheet.buffer) return {.element = static_cast<i64>(id - sheet.lead)};
+    return {.thread = place_of(id, sheet.shape)};
+}
+
 bool is_finished(const Sheet& sheet, u64 launch_rank) {
     if (!sheet.finished) return true;
     const auto block = static_cast<u32>(launch_rank / sheet.shape.block.count());

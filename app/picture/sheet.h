@@ -38,6 +38,9 @@ Sheet memory_sheet(const document::Frame& frame, std::size_t buffer, const Memor
 /// The id of a flat index, if the sheet has room for it.
 std::optional<u64> id_of_index(const Sheet& sheet, i64 index);
 
+/// The thread or element with this id.
+scene::Selection selection_of(const Sheet& sheet, u64 id);
+
 /// Whether the block of this thread counts as finished.
 bool is_finished(const Sheet& sheet, u64 launch_rank);
 

@@ -132,9 +132,7 @@ std::optional<scene::Selection> pick(const Stage& stage, Point point) {
         const Sheet& sheet = *(*pane)->sheet;
         const auto slot = slot_under((*pane)->lens, sheet.lattice, point);
         const auto id = slot ? shown_id(**pane, *slot) : std::nullopt;
-        if (!id) continue;
-        if (sheet.buffer) return scene::Selection{.element = static_cast<i64>(*id - sheet.lead)};
-        return scene::Selection{.thread = place_of(*id, sheet.shape)};
+        if (id) return selection_of(sheet, *id);
     }
     return std::nullopt;
 }

@@ -127,6 +127,10 @@ Argument buffer_argument(const Expression& expression, std::size_t number, Buffe
         throw BadInput(fmt::format("{}: {} is a buffer, but it is passed as the parameter {} {}", expression.place,
                                    buffer.name, parameter.type.name, parameter.name));
     }
+    if (parameter.pointee->bytes == 0 && parameter.pointee->name != "void") {
+        throw Unsupported(fmt::format("{}: the size of {} is not known, because no device code looks into one",
+                                      expression.place, parameter.pointee->name));
+    }
     if (buffer.type.bytes == 0) buffer.type = *parameter.pointee;
     return {number, low_bytes(buffer_address(number), sizeof(u64))};
 }

@@ -87,6 +87,8 @@ void write_file(const fs::path& path, std::string_view bytes) {
 
 fs::path cache_folder() { return xdg_folder("XDG_CACHE_HOME", ".cache"); }
 
+fs::path config_folder() { return xdg_folder("XDG_CONFIG_HOME", ".config"); }
+
 fs::path state_folder() { return xdg_folder("XDG_STATE_HOME", ".local/state"); }
 
 std::string environment(const char* name) {

@@ -1,0 +1,98 @@
+#include "app/ui/app.h"
+
+#include <cmath>
+
+#include "app/ui/files.h"
+#include "app/ui/keys.h"
+#include "app/ui/panels.h"
+#include "app/ui/player.h"
+#include "app/ui/widgets.h"
+#include "gpu/core/files.h"
+
+namespace gridlens::ui {
+namespace {
+
+void draw_workspace(App& app, Rect area) {
+    const picture::Style& style = app.style();
+    const auto whole = [&](float units) { return std::round(style.px(units)); };
+    draw_top_bar(app, area.cut_top(whole(46)));
+    draw_recovery_offer(app, area);
+    if (!app.document.deck().pins.empty()) draw_pins(app, area.cut_bottom(whole(44)));
+    const float width = area.width() / style.scale;
+    draw_controls(app, area.cut_left(whole(std::clamp(width * 0.18F, 200.0F, 250.0F))));
+    // Two states need all the room, and a narrow window has none to spare.
+    if (!app.document.slide().beside && width > 860)
+        draw_inspector(app, area.cut_right(whole(std::clamp(width * 0.305F, 300.0F, 440.0F))));
+    draw_timeline(app, area.cut_bottom(whole(app.frame().stop ? 66 : 48)));
+    draw_stages(app, area.inset(whole(10)));
+    draw_notices(app, area);
+}
+
+void follow(App& app) {
+    scene::Slide& slide = app.document.slide();
+    app.main.live.follow(app.document.scene(), slide.state, app.main.pointed);
+    if (slide.beside) app.beside.live.follow(app.document.scene(), *slide.beside, app.beside.pointed);
+    if (std::string notice = app.main.live.take_notice(); !notice.empty()) {
+        app.player.playing = false;
+        app.tell(std::move(notice), true);
+    }
+}
+
+}  // namespace
+
+App::App(document::Document opened, document::RunService& service, const std::function<void()>& wake)
+    : document(std::move(opened)),
+      main(service),
+      beside(service),
+      recovery(state_folder() / "unsaved"),
+      abandoned(recovery.abandoned()),
+      export_worker(wake) {}
+
+void App::wake_in(double seconds) { wake_at = std::min(wake_at.value_or(1e300), ImGui::GetTime() + seconds); }
+
+void App::tell(std::string text, bool is_error) {
+    notice = {std::move(text), is_error, ImGui::GetTime() + (is_error ? 12 : 5)};
+}
+
+void App::open_dialog(Dialog kind, std::string text) {
+    dialog = {kind, std::move(text)};
+    player.playing = false;
+}
+
+void draw_app(App& app) {
+    ImGuiIO& io = ImGui::GetIO();
+    app.wake_at.reset();
+    if (io.MouseDelta.x != 0 || io.MouseDelta.y != 0 || io.MouseWheel != 0) app.pointer_live = true;
+    if (!app.dropped.empty()) attempt(app, [](App& a) { open(a, std::exchange(a.dropped, {})); });
+    handle_keys(app);
+    play(app);
+    follow(app);
+    if (app.when_settled && app.main.live.settled() && (!app.document.slide().beside || app.beside.live.settled())) {
+        attempt(app, std::exchange(app.when_settled, nullptr));
+    }
+
+    const scene::Deck before = app.document.deck();
+    const auto pointed = std::pair(app.main.pointed, app.beside.pointed);
+    ImGui::SetNextWindowPos({0, 0});
+    ImGui::SetNextWindowSize(io.DisplaySize);
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, ImVec2(0, 0));
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowBorderSize, 0);
+    ImGui::Begin("Gridlens", nullptr,
+                 ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoBackground |
+                     ImGuiWindowFlags_NoScrollWithMouse | ImGuiWindowFlags_NoBringToFrontOnFocus);
+    ImGui::PopStyleVar(2);
+    begin_entries(app);
+    (app.presenting ? draw_presenter : draw_workspace)(app, {0, 0, io.DisplaySize.x, io.DisplaySize.y});
+    draw_dialog(app);
+    ImGui::End();
+
+    if (!ImGui::IsMouseDown(ImGuiMouseButton_Left)) {
+        app.document.checkpoint();
+        keep_unsaved_work(app);
+    }
+    const bool changed = before != app.document.deck() || pointed != std::pair(app.main.pointed, app.beside.pointed);
+    if (changed || app.canvas.fonts().stale()) app.wake_in(0);
+    if (!app.main.live.settled() || app.export_task) app.wake_in(0.1);  // for the progress bar
+}
+
+}  // namespace gridlens::ui

@@ -1,0 +1,122 @@
+// What the panels share. Each panel is a function of this, in a file of its own.
+#pragma once
+
+#include "app/document/document.h"
+#include "app/document/live.h"
+#include "app/document/recovery.h"
+#include "app/figure/figure.h"
+#include "app/picture/stage.h"
+#include "app/ui/canvas.h"
+#include "app/ui/settings.h"
+
+namespace gridlens::ui {
+
+using picture::Point;
+using picture::Rect;
+
+enum class Dialog : u8 { None, Lessons, Open, SaveAs, Export, Pin, Caption, GoTo, RunToLine, View, Keys };
+
+enum class PaneKind : u8 { Threads, Memory };
+
+/// One of the two states that can be on the stage.
+struct Side {
+    explicit Side(document::RunService& service) : live(service) {}
+
+    document::Live live;
+    picture::Stage stage;  ///< as its cameras say, from the last frame
+    picture::Stage shown;  ///< as it was drawn, on its way there
+    std::optional<scene::Selection> pointed;
+    bool reveal = false;           ///< bring the selection into view once its frame is ready
+    bool reveal_closely = false;   ///< and zoom in until cells have labels
+    Point lanes_room;              ///< the width that the lanes were last given, and the most height they took at it
+    bool stepped = false;          ///< the time was last changed by a step, and not by showing a pin
+    std::optional<Tick> followed;  ///< the last tick that was brought into view
+};
+
+struct Notice {
+    std::string text;
+    bool is_error = false;
+    double until = 0;
+};
+
+struct Player {
+    bool playing = false;
+    int speed = 2;
+    double last_step = 0;
+};
+
+/// The number entries, which Tab walks through.
+struct Entries {
+    int drawn = 0, active = -1, wanted = -1;
+    std::string text;  ///< of the active one
+};
+
+struct DialogState {
+    Dialog kind = Dialog::None;
+    std::string text, error;
+    bool fresh = false;     ///< its first control takes the keyboard in this frame
+    bool refocus = false;   ///< and in the next
+    std::string confirmed;  ///< the file that the user has been told exists
+};
+
+struct ExportChoice {
+    figure::Options options;
+    figure::Steps steps = figure::Steps::None;
+    std::string file;
+};
+
+struct App {
+    App(document::Document opened, document::RunService& service, const std::function<void()>& wake);
+
+    document::Document document;
+    Side main, beside;
+    Canvas canvas;
+
+    Settings settings;
+    bool presenting = false;
+    bool presents_code = true;
+    PaneKind active_pane = PaneKind::Threads;  ///< the one that keys zoom and pan
+    bool pointer_live = false;                 ///< the mouse has moved since the last key
+    std::size_t next_finding = 0;
+    Player player;
+    Entries entries;
+    DialogState dialog;
+    Notice notice;
+
+    document::Recovery recovery;
+    u64 kept_revision = 0;
+    std::vector<std::filesystem::path> abandoned;
+
+    ExportChoice export_choice;
+    std::function<void(App&)> when_settled;  ///< work that needs the finished frame
+    document::Worker export_worker;
+    std::unique_ptr<document::Task> export_task;  ///< gives a message, as a std::string
+
+    // For the window's loop.
+    std::string dropped;  ///< a file that was dropped on the window
+    std::optional<double> wake_at;
+    bool wants_screenshot = false, wants_quit = false;
+
+    const picture::Style& style() const { return canvas.style(); }
+    scene::State& state() { return document.state(); }
+    const scene::Scene& scene() const { return *document.scene(); }
+    const document::Frame& frame() const { return main.live.frame(); }
+    /// Null before the scene's first good run.
+    const document::Outcome* outcome() const { return frame().outcome.get(); }
+
+    /// Asks for another frame within this time; without one, the window sleeps until there is input.
+    void wake_in(double seconds);
+    void tell(std::string text, bool is_error = false);
+    void open_dialog(Dialog kind, std::string text = {});
+};
+
+/// On to the next of an enum's `count` values, and round.
+template <class Enum>
+void cycle(Enum& value, std::size_t count) {
+    value = static_cast<Enum>((static_cast<std::size_t>(value) + 1) % count);
+}
+
+/// One frame of the whole interface.
+void draw_app(App& app);
+
+}  // namespace gridlens::ui

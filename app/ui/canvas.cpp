@@ -1,0 +1,118 @@
+#include "app/ui/canvas.h"
+
+#include <cmath>
+#include <exception>
+
+namespace gridlens::ui {
+namespace {
+
+void paint_box(ImDrawList& list, const picture::Box& box) {
+    const ImVec2 first = {box.rect.left, box.rect.top}, last = {box.rect.right, box.rect.bottom};
+    if (box.fill.a != 0) list.AddRectFilled(first, last, im(box.fill), box.radius);
+    if (box.stroke.a == 0) return;
+    list.PathRect(first, last, box.radius);
+    list.PathStroke(im(box.stroke), ImDrawFlags_Closed, box.line);
+}
+
+void paint_path(ImDrawList& list, const picture::Path& path) {
+    for (const picture::Point point : path.points) list.PathLineTo(im(point));
+    if (path.fill.a != 0) {
+        list.PathFillConvex(im(path.fill));
+    } else {
+        list.PathStroke(im(path.stroke), ImDrawFlags_None, path.line);
+    }
+}
+
+void paint_text(ImDrawList& list, const picture::Text& text, const Fonts& fonts) {
+    ImFont* face = fonts.face(text.font);
+    const float size = fonts.line_size(text.font, text.size);
+    const ImFontBaked* baked = face->GetFontBaked(size);
+    const ImVec2 corner = {std::round(text.at.x), std::round(text.at.y - baked->Ascent * size / baked->Size)};
+    list.AddText(face, size, corner, im(text.colour), text.text.data(), text.text.data() + text.text.size());
+}
+
+void match_widgets(const picture::Style& style, const Fonts& fonts) {
+    ImGuiStyle& look = ImGui::GetStyle();
+    const picture::Theme& theme = style.theme;
+    look.FontSizeBase = std::round(fonts.line_size(picture::Font::Text, style.text_size(14)));
+    look.WindowPadding = {style.px(16), style.px(14)};
+    look.FramePadding = {style.px(8), style.px(5)};
+    look.ItemSpacing = {style.px(10), style.px(8)};
+    look.ItemInnerSpacing = {style.px(6), style.px(6)};
+    look.WindowRounding = look.PopupRounding = style.px(8);
+    look.FrameRounding = look.GrabRounding = look.ChildRounding = style.px(5);
+    look.ScrollbarSize = style.px(9);
+    look.FrameBorderSize = 1;
+    const auto set = [&look](picture::Colour colour, std::initializer_list<ImGuiCol> parts) {
+        for (const ImGuiCol part : parts) look.Colors[part] = ImGui::ColorConvertU32ToFloat4(im(colour));
+    };
+    set(theme.ink, {ImGuiCol_Text, ImGuiCol_InputTextCursor});
+    set(theme.muted, {ImGuiCol_TextDisabled, ImGuiCol_ScrollbarGrabHovered, ImGuiCol_ScrollbarGrabActive});
+    set(theme.card, {ImGuiCol_WindowBg, ImGuiCol_PopupBg, ImGuiCol_FrameBg, ImGuiCol_Button});
+    set(theme.border, {ImGuiCol_Border, ImGuiCol_Separator});
+    set(theme.masked, {ImGuiCol_ScrollbarGrab});
+    set(theme.highlight, {ImGuiCol_FrameBgHovered, ImGuiCol_FrameBgActive, ImGuiCol_ButtonHovered,
+                          ImGuiCol_ButtonActive, ImGuiCol_Header, ImGuiCol_HeaderHovered, ImGuiCol_HeaderActive});
+    set(theme.accent, {ImGuiCol_CheckMark, ImGuiCol_NavCursor, ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive});
+    set({theme.accent.r, theme.accent.g, theme.accent.b, 70}, {ImGuiCol_TextSelectedBg});
+    set({0, 0, 0, 70}, {ImGuiCol_ModalWindowDimBg});
+    set({}, {ImGuiCol_ScrollbarBg, ImGuiCol_ChildBg, ImGuiCol_BorderShadow});
+}
+
+}  // namespace
+
+void Canvas::begin_frame(const render::Surface& surface, const picture::Theme& theme, float scale,
+                         float smallest_text) {
+    fonts_.update();
+    surface_ = surface;
+    style_ = {.theme = theme,
+              .scale = scale,
+              .smallest_text = smallest_text,
+              .smallest_cell = std::max(2.0F, 2 * std::floor(scale)),
+              .measure = [this](std::string_view text, picture::Font font) { return fonts_.measure(text, font); }};
+    match_widgets(style_, fonts_);
+}
+
+void Canvas::end_frame() {
+    calls_.clear();
+    painter_.end_frame();
+}
+
+void Canvas::paint_field(ImDrawList& list, const picture::Field& field) {
+    const auto* prepared = painter_.prepare(field, style_.theme);
+    if (prepared == nullptr) return;
+    const auto paint = [](const ImDrawList*, const ImDrawCmd* command) {
+        const Call& call = *static_cast<const Call*>(command->UserCallbackData);
+        const ImVec4 clip = command->ClipRect;
+        call.canvas->painter_.paint(*call.field, {clip.x, clip.y, clip.z, clip.w}, call.canvas->surface_);
+    };
+    list.AddCallback(paint, &calls_.emplace_back(Call{this, prepared}));
+    list.AddCallback(ImDrawCallback_ResetRenderState, nullptr);  // NOLINT(performance-no-int-to-ptr): ImGui's macro
+}
+
+void Canvas::paint(const picture::Drawing& drawing) {
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    std::exception_ptr failure;
+    for (const picture::Mark& mark : drawing) {
+        if (const auto* text = std::get_if<picture::Text>(&mark)) {
+            paint_text(list, *text, fonts_);
+        } else if (const auto* box = std::get_if<picture::Box>(&mark)) {
+            paint_box(list, *box);
+        } else if (const auto* path = std::get_if<picture::Path>(&mark)) {
+            paint_path(list, *path);
+        } else if (const auto* clip = std::get_if<picture::Clip>(&mark)) {
+            list.PushClipRect({clip->rect.left, clip->rect.top}, {clip->rect.right, clip->rect.bottom}, true);
+        } else if (std::holds_alternative<picture::Unclip>(mark)) {
+            list.PopClipRect();
+        } else {
+            try {
+                paint_field(list, std::get<picture::Field>(mark));
+            } catch (const Unsupported&) {
+                failure = std::current_exception();
+            }
+        }
+    }
+    if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace gridlens::ui

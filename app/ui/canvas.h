@@ -1,0 +1,41 @@
+// Paints drawings into the current Dear ImGui window.
+#pragma once
+
+#include <deque>
+
+#include "app/render/field_painter.h"
+#include "app/ui/fonts.h"
+
+namespace gridlens::ui {
+
+inline ImVec2 im(picture::Point point) { return {point.x, point.y}; }
+inline ImU32 im(picture::Colour colour) { return IM_COL32(colour.r, colour.g, colour.b, colour.a); }
+inline picture::Point point_of(ImVec2 point) { return {point.x, point.y}; }
+
+class Canvas {
+public:
+    /// Call it between frames. It also makes Dear ImGui's own widgets match.
+    void begin_frame(const render::Surface& surface, const picture::Theme& theme, float scale, float smallest_text);
+    void end_frame();
+
+    const picture::Style& style() const { return style_; }
+    Fonts& fonts() { return fonts_; }
+
+    /// Throws Unsupported where GL cannot hold a field's record; the rest is painted all the same.
+    void paint(const picture::Drawing& drawing);
+
+private:
+    struct Call {
+        const Canvas* canvas;
+        const render::FieldPainter::Prepared* field;
+    };
+    void paint_field(ImDrawList& list, const picture::Field& field);
+
+    Fonts fonts_;
+    picture::Style style_;
+    render::Surface surface_;
+    render::FieldPainter painter_;
+    std::deque<Call> calls_;
+};
+
+}  // namespace gridlens::ui

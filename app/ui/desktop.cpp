@@ -1,0 +1,97 @@
+#include "app/ui/desktop.h"
+
+#include <fmt/format.h>
+
+#include <span>
+
+#include "app/render/screen.h"
+
+namespace gridlens::ui {
+namespace {
+
+[[noreturn]] void fail(std::string_view what) {
+    const char* reason = nullptr;
+    glfwGetError(&reason);
+    const std::string message =
+        fmt::format("{} ({}). The commands inspect, figure, lessons and doctor work without a window.", what,
+                    reason != nullptr ? reason : "no reason given");
+    glfwTerminate();
+    throw Unsupported(message);
+}
+
+std::pair<int, int> usual_size() {
+    GLFWmonitor* monitor = glfwGetPrimaryMonitor();
+    if (monitor == nullptr) return {1280, 720};
+    int width = 0, height = 0;
+    float scale = 1;
+    glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &width, &height);
+    if (glfwGetPlatform() != GLFW_PLATFORM_WAYLAND) glfwGetMonitorContentScale(monitor, &scale, nullptr);
+    return {std::min(width, static_cast<int>(1600 * scale)), std::min(height, static_cast<int>(900 * scale))};
+}
+
+GLFWmonitor* monitor_at(int x, int y) {
+    int count = 0;
+    GLFWmonitor** monitors = glfwGetMonitors(&count);
+    for (GLFWmonitor* monitor : std::span(monitors, count)) {
+        int left = 0, top = 0;
+        glfwGetMonitorPos(monitor, &left, &top);
+        const GLFWvidmode* mode = glfwGetVideoMode(monitor);
+        if (mode != nullptr && x >= left && x < left + mode->width && y >= top && y < top + mode->height)
+            return monitor;
+    }
+    return glfwGetPrimaryMonitor();
+}
+
+}  // namespace
+
+Desktop::Desktop(u32 width, u32 height) {
+    if (glfwInit() == GLFW_FALSE) fail("there is no display to open a window on");
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
+    glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+    glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
+    glfwWindowHint(GLFW_DEPTH_BITS, 0);
+    glfwWindowHint(GLFW_STENCIL_BITS, 0);
+    glfwWindowHint(GLFW_AUTO_ICONIFY, GLFW_FALSE);  // a lecturer's notes may be on the other screen
+    const auto size =
+        width != 0 ? std::pair(static_cast<int>(std::min(width, 16384U)), static_cast<int>(std::min(height, 16384U)))
+                   : usual_size();
+    window_ = glfwCreateWindow(size.first, size.second, "Gridlens", nullptr, nullptr);
+    if (window_ == nullptr) fail("no window with OpenGL 3.3 could be made");
+    shared_ = glfwCreateWindow(1, 1, "Gridlens worker", nullptr, window_);
+    glfwSetWindowSizeLimits(window_, 640, 400, GLFW_DONT_CARE, GLFW_DONT_CARE);
+    glfwMakeContextCurrent(window_);
+    render::load_gl([](const char* name) { return reinterpret_cast<void*>(glfwGetProcAddress(name)); });
+    glfwSwapInterval(1);
+}
+
+render::Surface Desktop::surface() const {
+    render::Surface surface;
+    int width = 0;
+    glfwGetFramebufferSize(window_, &surface.width, &surface.height);
+    glfwGetWindowSize(window_, &width, nullptr);
+    if (width > 0 && surface.width > 0) surface.density = static_cast<float>(surface.width) / static_cast<float>(width);
+    return surface;
+}
+
+float Desktop::content_scale() const {
+    float scale = 1;
+    glfwGetWindowContentScale(window_, &scale, nullptr);
+    return std::max(scale / surface().density, 1.0F);
+}
+
+void Desktop::set_full_screen(bool on) {
+    if (on == windowed_.has_value()) return;
+    if (!on) {
+        const auto [x, y, width, height] = *std::exchange(windowed_, std::nullopt);
+        return glfwSetWindowMonitor(window_, nullptr, x, y, width, height, GLFW_DONT_CARE);
+    }
+    auto& [x, y, width, height] = windowed_.emplace();
+    glfwGetWindowPos(window_, &x, &y);
+    glfwGetWindowSize(window_, &width, &height);
+    GLFWmonitor* monitor = monitor_at(x + width / 2, y + height / 2);
+    const GLFWvidmode* mode = monitor != nullptr ? glfwGetVideoMode(monitor) : nullptr;
+    if (mode != nullptr) glfwSetWindowMonitor(window_, monitor, 0, 0, mode->width, mode->height, mode->refreshRate);
+}
+
+}  // namespace gridlens::ui

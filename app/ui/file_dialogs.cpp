@@ -1,0 +1,155 @@
+// Open, Save as and Export: a path to type, over a list of the folder that it is in.
+#include <fmt/format.h>
+
+#include "app/ui/dialogs.h"
+#include "app/ui/files.h"
+#include "gpu/core/files.h"
+#include "gpu/core/text.h"
+
+namespace gridlens::ui {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path typed_path(const App& app) {
+    const std::string text(trimmed(app.dialog.text));
+    if (text.empty()) throw BadInput("Type a file's name.");
+    return text.starts_with("~/") ? fs::path(environment("HOME")) / text.substr(2) : fs::path(text);
+}
+
+/// The folders, and then the files with one of these extensions.
+std::vector<std::string> names_in(const fs::path& folder, const std::vector<std::string>& extensions) {
+    constexpr std::size_t most = 500;
+    std::vector<std::string> names;
+    std::error_code ignored;
+    for (fs::directory_iterator entry(folder, ignored); entry != fs::directory_iterator() && names.size() < most;
+         entry.increment(ignored)) {
+        const std::string name = entry->path().filename().string();
+        const bool is_folder = entry->is_directory(ignored);
+        const bool wanted =
+            is_folder || std::ranges::find(extensions, entry->path().extension().string()) != extensions.end();
+        if (wanted && !name.starts_with('.')) names.push_back(is_folder ? name + "/" : name);
+    }
+    std::ranges::sort(names, {}, [](const std::string& name) { return std::pair(!name.ends_with('/'), name); });
+    names.insert(names.begin(), "../");
+    return names;
+}
+
+/// Choosing a folder goes into it, and choosing a file puts its name in the field. True for a file.
+bool browse(App& app, const std::vector<std::string>& extensions, float rows) {
+    std::error_code ignored;
+    const fs::path typed = trimmed(app.dialog.text).empty() ? fs::path("./") : fs::absolute(typed_path(app), ignored);
+    bool chose_file = false;
+    ImGui::BeginChild("files", {0, ImGui::GetTextLineHeightWithSpacing() * rows},
+                      ImGuiChildFlags_Borders | ImGuiChildFlags_NavFlattened);
+    for (const std::string& name : names_in(typed.parent_path(), extensions)) {
+        app.style().measure(name, picture::Font::Text);
+        if (!ImGui::Selectable(name.c_str(), name == typed.filename(), ImGuiSelectableFlags_NoAutoClosePopups))
+            continue;
+        chose_file = !name.ends_with('/');
+        const fs::path chosen = (typed.parent_path() / name).lexically_normal();
+        app.dialog.text = (chose_file || app.dialog.kind == Dialog::Open ? chosen : chosen / typed.filename()).string();
+    }
+    ImGui::EndChild();
+    return chose_file;
+}
+
+/// Refuses once where the file exists, so that it takes a second Enter to replace it.
+void confirm_replacing(App& app, const fs::path& path) {
+    std::error_code ignored;
+    if (fs::is_directory(path, ignored))
+        throw BadInput(fmt::format("{} is a folder: add a file's name.", path.string()));
+    if (!fs::exists(path, ignored) || fs::equivalent(path, app.document.path(), ignored)) return;
+    if (std::exchange(app.dialog.confirmed, path.string()) == path.string()) return;
+    throw BadInput(fmt::format("{} exists. Press Enter again to replace it.", path.filename().string()));
+}
+
+void figure_shape(figure::Options& options) {
+    const auto shape = [&](const char* name, bool on, u32 across, u32 down, bool tight) {
+        if (ImGui::RadioButton(name, on))
+            std::tie(options.height, options.tight) = std::pair(options.width * down / across, tight);
+        ImGui::SameLine();
+    };
+    shape("16:9", !options.tight && options.width * 9 / 16 == options.height, 16, 9, false);
+    shape("4:3", !options.tight && options.width * 3 / 4 == options.height, 4, 3, false);
+    shape("Tight", options.tight, 16, 9, true);
+    const u32 old_width = options.width;
+    const auto side = [](const char* name, u32& value) {
+        ImGui::SetNextItemWidth(ImGui::GetFontSize() * 3.6F);
+        u32 typed = value;
+        ImGui::InputScalar(name, ImGuiDataType_U32, &typed);
+        if (ImGui::IsItemDeactivatedAfterEdit()) value = std::clamp(typed, 1U, figure::largest_side);
+    };
+    side("×##width", options.width);
+    options.height = std::clamp(options.height * options.width / old_width, 1U, figure::largest_side);
+    ImGui::SameLine();
+    side("px##height", options.height);
+    ImGui::Checkbox("Transparent", &options.transparent);
+}
+
+void figure_parts(figure::Parts& parts) {
+    int drawn = 0;
+    for (const auto& [name, on] : {std::pair("Threads", &parts.threads),
+                                   {"Memory", &parts.memory},
+                                   {"Code", &parts.code},
+                                   {"Arithmetic", &parts.arithmetic},
+                                   {"Legend", &parts.legend},
+                                   {"Caption", &parts.caption}}) {
+        if (drawn % 3 != 0) ImGui::SameLine(ImGui::GetFontSize() * 8.5F * static_cast<float>(drawn % 3));
+        ImGui::Checkbox(name, on);
+        ++drawn;
+    }
+}
+
+}  // namespace
+
+void open_dialog_body(App& app) {
+    heading(app, "Open a scene, or a figure that carries one");
+    const bool entered = text_field(app);
+    if (browse(app, {".toml", ".png", ".svg"}, 10) || entered)
+        submit(app, [&] { open(app, typed_path(app).string()); });
+}
+
+void save_dialog_body(App& app) {
+    heading(app, "Save the scene and its pins");
+    const bool entered = text_field(app);
+    browse(app, {".toml"}, 8);
+    if (!ImGui::Button("Save") && !entered) return;
+    submit(app, [&] {
+        fs::path path = typed_path(app);
+        if (path.has_filename() && !path.has_extension()) path += ".toml";
+        confirm_replacing(app, path);
+        save_as(app, path);
+    });
+}
+
+void export_dialog_body(App& app) {
+    ExportChoice& choice = app.export_choice;
+    heading(app, "Export a figure");
+    hint(app, "End the name in .png, .svg or .pdf. Several pages make one PDF, or numbered files.");
+    const bool entered = text_field(app);
+    using enum figure::Steps;
+    int drawn = 0;
+    for (const auto& [name, steps] : {std::pair("This state", None),
+                                      {"Every pin", Lesson},
+                                      {"Every launch", Launch},
+                                      {"Every block", Block},
+                                      {"Every warp", Warp},
+                                      {"Every line", Line}}) {
+        if (drawn % 3 != 0) ImGui::SameLine(ImGui::GetFontSize() * 8.5F * static_cast<float>(drawn % 3));
+        if (ImGui::RadioButton(name, choice.steps == steps)) choice.steps = steps;
+        ++drawn;
+    }
+    ImGui::Separator();
+    figure_parts(choice.options.parts);
+    ImGui::Separator();
+    figure_shape(choice.options);
+    browse(app, {".png", ".svg", ".pdf"}, 4);
+    if (!ImGui::Button("Export") && !entered) return;
+    submit(app, [&] {
+        confirm_replacing(app, typed_path(app));
+        start_export(app, fs::absolute(typed_path(app)));
+    });
+}
+
+}  // namespace gridlens::ui

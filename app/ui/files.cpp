@@ -1,0 +1,164 @@
+#include "app/ui/files.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "app/document/lessons.h"
+#include "app/figure/png.h"
+#include "app/render/screen.h"
+#include "app/ui/clipboard.h"
+#include "gpu/core/files.h"
+
+namespace gridlens::ui {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The scene's own folder, or else the current one, or else the user's home.
+fs::path working_folder(const App& app) {
+    std::error_code ignored;
+    for (const fs::path& folder :
+         {app.document.path().parent_path(), fs::current_path(ignored), fs::path(environment("HOME"))}) {
+        if (::access(folder.c_str(), W_OK) == 0) return folder;
+    }
+    return fs::temp_directory_path();
+}
+
+fs::path unused_file(const App& app, std::string_view stem, std::string_view extension) {
+    for (int number = 1;; ++number) {
+        const fs::path path = working_folder(app) / fmt::format("{}-{}.{}", stem, number, extension);
+        if (std::error_code ignored; !fs::exists(path, ignored)) return path;
+    }
+}
+
+void replace_scene(App& app, scene::Scene scene, fs::path path, bool saved) {
+    leave_work(app);
+    app.document.open(std::move(scene), std::move(path), saved);
+    app.main.live.stop_moving();
+    app.main.pointed.reset();
+    app.main.stepped = app.player.playing = false;
+    app.abandoned = app.recovery.abandoned();
+}
+
+/// What is on the screen, as a figure.
+std::string current_figure(App& app, figure::Format format, figure::Options options) {
+    figure::Page page = {app.document.slide(), app.frame()};
+    if (page.slide.beside) page.beside = app.beside.live.frame();
+    if (!app.main.live.error().empty() || (page.beside && !app.beside.live.error().empty())) {
+        throw BadInput("There is no picture to make a figure of.");
+    }
+    page.slide.state.selection = page.frame.selection;
+    options.theme = app.style().theme;
+    return figure::render(page, app.document.deck(), format, options);
+}
+
+std::string wrote_text(const std::vector<fs::path>& files) {
+    if (files.size() == 1) return "Wrote " + files[0].string();
+    return fmt::format("Wrote {} files, from {} to {}", files.size(), files.front().string(),
+                       files.back().filename().string());
+}
+
+}  // namespace
+
+fs::path save_path_for(const std::string& name, const scene::Scene& scene) {
+    return document::names_lesson(name) || scene.from_figure ? fs::path() : fs::absolute(name);
+}
+
+void open(App& app, const std::string& name) {
+    scene::Scene scene = document::open_scene(name);
+    fs::path path = save_path_for(name, scene);
+    replace_scene(app, std::move(scene), std::move(path), true);
+}
+
+void ask_open(App& app) { app.open_dialog(Dialog::Open, (working_folder(app) / "").string()); }
+
+void save(App& app) { app.document.path().empty() ? ask_save_as(app) : save_as(app, app.document.path()); }
+
+void ask_save_as(App& app) {
+    app.open_dialog(Dialog::SaveAs,
+                    (app.document.path().empty() ? unused_file(app, "class", "toml") : app.document.path()).string());
+}
+
+void save_as(App& app, const fs::path& path) {
+    app.document.save(path);
+    app.tell("Saved " + app.document.path().string());
+}
+
+void ask_export(App& app) {
+    const std::string& last = app.export_choice.file;
+    app.open_dialog(Dialog::Export, last.empty() ? unused_file(app, "figure", "png").string() : last);
+}
+
+void start_export(App& app, const fs::path& path) {
+    const figure::Format format = figure::format_of(path);
+    if (app.export_task) throw BadInput("Another export is still running.");
+    ExportChoice& choice = app.export_choice;
+    choice.file = path.string();
+    if (choice.steps == figure::Steps::None) {
+        app.when_settled = [path, format](App& a) {
+            write_file(path, current_figure(a, format, a.export_choice.options));
+            a.tell(wrote_text({path}));
+        };
+        return;
+    }
+    choice.options.theme = app.style().theme;
+    app.notice = {};
+    app.export_task = std::make_unique<document::Task>(
+        app.export_worker, [scene = app.document.scene(), deck = app.document.deck(), choice, path](Control& control) {
+            document::Runner runner(document::EngineChoice::Cpu);  // the GPU belongs to the window's own worker
+            return std::make_shared<std::string>(
+                wrote_text(export_deck(scene, deck, choice.steps, choice.options, path, runner, control)));
+        });
+}
+
+void copy_figure(App& app) {
+    app.when_settled = [](App& a) {
+        const std::string png = current_figure(a, figure::Format::Png, a.export_choice.options);
+        if (copy_png(png)) return a.tell("The figure is on the clipboard.");
+        const fs::path path = unused_file(a, "figure", "png");
+        write_file(path, png);
+        a.tell("The clipboard cannot take a picture here, so the figure is in " + path.string());
+    };
+    app.wake_in(0);
+}
+
+void save_screenshot(App& app, const render::Surface& surface) {
+    const fs::path path = unused_file(app, "gridlens", "png");
+    write_file(path, figure::encode_png(render::read_pixels(surface), surface.width, surface.height,
+                                        scene_text(app.scene(), app.document.deck())));
+    app.tell(wrote_text({path}));
+}
+
+void keep_unsaved_work(App& app) {
+    if (std::exchange(app.kept_revision, app.document.revision()) == app.document.revision()) return;
+    if (!app.document.modified()) return app.recovery.discard();
+    try {
+        app.recovery.keep(scene_text(app.scene(), app.document.deck()));
+    } catch (const Error& error) {
+        if (app.document.has_unsaved_class())
+            app.tell(fmt::format("Unsaved pins would not survive a crash: {}", error.what()), true);
+    }
+}
+
+void leave_work(App& app) {
+    app.document.checkpoint();
+    keep_unsaved_work(app);
+    app.document.has_unsaved_class() ? app.recovery.release() : app.recovery.discard();
+}
+
+void restore_abandoned(App& app) {
+    if (app.abandoned.empty()) return;
+    const fs::path file = app.abandoned.front();
+    scene::Scene scene = scene::parse_scene(read_file(file), file.string(), {});
+    replace_scene(app, std::move(scene), {}, false);
+    app.recovery.keep(scene_text(app.scene(), app.document.deck()));  // before the old copy goes
+    fs::remove(file);
+    app.abandoned = app.recovery.abandoned();
+}
+
+void discard_abandoned(App& app) {
+    if (!app.abandoned.empty()) fs::remove(app.abandoned.front());
+    app.abandoned = app.recovery.abandoned();
+}
+
+}  // namespace gridlens::ui

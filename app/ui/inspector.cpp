@@ -1,0 +1,119 @@
+// The right panel: the code, the selected thread or the block in flight, and the findings.
+#include <cmath>
+
+#include "app/document/commands.h"
+#include "app/picture/cards.h"
+#include "app/ui/panels.h"
+#include "app/ui/widgets.h"
+
+namespace gridlens::ui {
+namespace {
+
+picture::Spot spot_in(const Rect& area) { return {{area.left, std::round(area.top)}, area.width()}; }
+
+void draw_kernel(App& app, Rect& area, float panel_height) {
+    const picture::Style& style = app.style();
+    const document::Frame& frame = app.frame();
+    section(app, area, "KERNEL", "THREADS ");
+    picture::Drawing drawing;
+    const picture::CodeCard card = draw_code(drawing, frame, style, spot_in(area));
+    const float most = panel_height * 0.5F;
+    const auto paint = [&](const picture::Drawing& marks, const picture::CodeCard& lines) {
+        app.canvas.paint(marks);
+        for (const auto& [line, rect] : lines.lines) {
+            if (!frame.outcome->summary().line_threads.contains(line)) continue;
+            const Hit hit = hit_area(app, "line " + std::to_string(line), rect,
+                                     "Click to run to line " + std::to_string(line) + " (R)");
+            if (hit.clicked) app.main.live.move({document::Move::Kind::ToLine, line});
+        }
+    };
+    if (card.height <= most) {
+        paint(drawing, card);
+        area.cut_top(card.height);
+        return;
+    }
+    // A long file scrolls by itself, and follows the marked line.
+    const Rect window = area.cut_top(most);
+    scrolling(app, "code", window, 0, [&](Rect& rest) {
+        rest.cut_right(ImGui::GetStyle().ScrollbarSize);
+        picture::Drawing scrolled;
+        const picture::CodeCard lines = draw_code(scrolled, frame, style, spot_in(rest));
+        paint(scrolled, lines);
+        const u32 marked = picture::marked_line(frame),
+                  wanted = marked != 0 ? marked : frame.outcome->launch_text().first_line;
+        int& followed = *ImGui::GetStateStorage()->GetIntRef(ImGui::GetID("followed"));
+        for (const auto& [line, rect] : lines.lines) {
+            if (line != wanted || std::exchange(followed, static_cast<int>(line)) == static_cast<int>(line)) continue;
+            if (rect.top < window.top || rect.bottom > window.bottom - (marked != 0 ? 0 : most / 2)) {
+                ImGui::SetScrollY(rect.top - rest.top - (marked != 0 ? most / 2 : 0));
+            }
+        }
+        rest.cut_top(lines.height);
+    });
+}
+
+void draw_findings(App& app, Rect& area) {
+    const document::Outcome& outcome = *app.outcome();
+    section(app, area, "FINDINGS");
+    const auto card = [&](const analysis::Finding* finding) {
+        picture::Drawing drawing;
+        const Rect rect = area.cut_top(picture::draw_finding(drawing, outcome, finding, app.style(), spot_in(area)));
+        app.canvas.paint(drawing);
+        area.cut_top(app.style().px(6));
+        return rect;
+    };
+    if (outcome.findings.empty()) card(nullptr);
+    for (std::size_t i = 0; i < outcome.findings.size(); ++i) {
+        const Rect rect = card(&outcome.findings[i]);
+        if (!hit_area(app, "finding " + std::to_string(i), rect, "Click to see an example (N)").clicked) continue;
+        document::show_finding(app.state(), outcome, outcome.findings[i]);
+        app.main.reveal = app.main.reveal_closely = true;
+    }
+}
+
+void draw_output(App& app, Rect& area) {
+    constexpr std::size_t most_bytes = 2000;
+    const std::string& output = app.outcome()->record.output;
+    if (output.empty()) return;
+    section(app, area, "PRINTED");
+    const std::string text = output.size() <= most_bytes
+                                 ? output
+                                 : output.substr(0, output.rfind('\n', most_bytes)).substr(0, most_bytes) + "\n…";
+    picture::Drawing drawing;
+    area.cut_top(flow(drawing, app.style(), {{text, picture::Font::Code, app.style().theme.ink}},
+                      app.style().text_size(12), {area.left, area.top}, area.width()));
+    app.canvas.paint(drawing);
+}
+
+}  // namespace
+
+void draw_inspector(App& app, Rect area) {
+    const picture::Style& style = app.style();
+    fill(app, area, style.theme.panel);
+    if (app.outcome() == nullptr) return;
+    scrolling(app, "inspector", area, std::round(style.px(11)), [&](Rect& rest) {
+        const document::Frame& frame = app.frame();
+        draw_kernel(app, rest, area.height());
+        picture::Drawing drawing;
+        if (picture::shows_block(frame)) {
+            section(app, rest, "BLOCK IN FLIGHT");
+            rest.cut_top(draw_block(drawing, frame, style, spot_in(rest)));
+        }
+        if (frame.selection.thread || frame.selection.element) {
+            const std::string what = frame.selection.thread ? "THREAD" : "ELEMENT";
+            section(app, rest, app.main.pointed ? what + " UNDER THE POINTER" : "SELECTED " + what,
+                    frame.stop ? "ITS WHOLE RUN " : "");
+            rest.cut_top(draw_thread(drawing, frame, style, spot_in(rest)));
+        } else if (!frame.outcome->summary().refusal && !picture::shows_block(frame)) {
+            section(app, rest, "SELECTED THREAD");
+            label(app, rest.cut_top(style.px(22)),
+                  {"Point at a thread or an element; click to keep it.", picture::Font::Text, style.theme.muted}, 13);
+        }
+        app.canvas.paint(drawing);
+        if (frame.view.hidden) return;
+        draw_findings(app, rest);
+        draw_output(app, rest);
+    });
+}
+
+}  // namespace gridlens::ui

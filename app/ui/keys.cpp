@@ -1,0 +1,281 @@
+#include "app/ui/keys.h"
+
+#include <cmath>
+
+#include "app/document/commands.h"
+#include "app/ui/files.h"
+#include "app/ui/navigate.h"
+#include "app/ui/player.h"
+#include "app/ui/widgets.h"
+
+namespace gridlens::ui {
+namespace {
+
+constexpr ImGuiKeyChord ctrl = ImGuiMod_Ctrl, shift = ImGuiMod_Shift, alt = ImGuiMod_Alt;
+
+Trigger key(ImGuiKeyChord chord, int argument = 0) { return {chord, 0, argument}; }
+Trigger typed(char character, int argument = 0) { return {ImGuiKey_None, character, argument}; }
+
+/// The argument is the direction: ±1 across, ±2 down.
+std::vector<Trigger> arrows(ImGuiKeyChord modifier) {
+    return {key(modifier | ImGuiKey_LeftArrow, -1), key(modifier | ImGuiKey_RightArrow, 1),
+            key(modifier | ImGuiKey_UpArrow, -2), key(modifier | ImGuiKey_DownArrow, 2)};
+}
+
+std::function<void(App&, int)> plain(void (*action)(App&)) {
+    return [action](App& app, int) { action(app); };
+}
+
+std::function<void(App&, int)> opens(Dialog dialog) {
+    return [dialog](App& app, int) { app.open_dialog(dialog); };
+}
+
+void next_grid(App& app) {
+    const std::vector<scene::GridMode> modes = document::grid_modes(app.scene(), app.state().setup);
+    const auto now = std::ranges::find(modes, document::grid_mode(app.scene(), app.state().setup)) - modes.begin();
+    document::set_grid_mode(app.scene(), app.state(), modes[(now + 1) % modes.size()]);
+}
+
+void flip_switch(App& app, int number) {
+    if (number >= std::ssize(app.scene().switches)) return;
+    const std::string& name = app.scene().switches[number].name;
+    document::set_value(app.state(), name, app.state().setup.values.at(name) != 0 ? 0 : 1);
+}
+
+void next_buffer(App& app) {
+    if (const document::Outcome* outcome = app.outcome()) {
+        document::show_buffer(app.state(), *outcome,
+                              document::shown_buffer(*outcome, app.state().view).value_or(0) + 1);
+    }
+}
+
+void next_finding(App& app) {
+    const document::Outcome* outcome = app.outcome();
+    if (outcome == nullptr || outcome->findings.empty()) return app.tell("There are no findings.");
+    document::show_finding(app.state(), *outcome, outcome->findings[app.next_finding++ % outcome->findings.size()]);
+    app.main.reveal = app.main.reveal_closely = true;
+}
+
+/// With no pins, a clicker steps through time.
+void walk(App& app, int direction) {
+    if (app.document.deck().pins.empty() && !app.state().view.hidden) return step(app, direction);
+    app.main.live.stop_moving();
+    app.main.stepped = app.player.playing = false;
+    app.document.walk(direction);
+}
+
+void reorder_pin(App& app, int direction) {
+    if (const auto pin = app.document.pin()) app.document.move_pin(*pin, *pin + direction);
+}
+
+void toggle_beside(App& app) {
+    scene::Slide& slide = app.document.slide();
+    slide.beside = slide.beside ? std::nullopt : std::optional(slide.state);
+    if (slide.beside) app.tell("The controls and keys change the right side. X swaps the sides.");
+}
+
+void toggle_hidden(App& app) {
+    scene::Slide& slide = app.document.slide();
+    slide.state.view.hidden = !slide.state.view.hidden;
+    if (slide.beside) slide.beside->view.hidden = slide.state.view.hidden;
+}
+
+void escape(App& app) {
+    if (app.notice.until > ImGui::GetTime() && app.notice.is_error) {
+        app.notice = {};
+    } else if (app.export_task) {
+        app.export_task.reset();
+        app.tell("The export was cancelled.");
+    } else if (app.main.live.moving() || app.player.playing) {
+        app.main.live.stop_moving();
+        app.player.playing = false;
+    } else if (!std::exchange(app.presenting, false)) {
+        app.state().selection = {};
+    }
+}
+
+void scale_interface(App& app, int direction) {
+    const float zoom = direction == 0 ? 1 : std::round(app.settings.zoom * 10 + static_cast<float>(direction)) / 10;
+    app.settings.zoom = std::clamp(zoom, Settings::smallest_zoom, Settings::largest_zoom);
+}
+
+KeyGroup launch_keys() {
+    std::vector<Trigger> switches = {key(ImGuiKey_B)};
+    for (int number = 0; number < 9; ++number) switches.push_back(key(ImGuiKey_1 + number, number));
+    return {"The launch",
+            {{"Tab", "Type a slider's value; ↑ ↓ change it by 1"},
+             {"G", "Grid: round up, down, by hand", {key(ImGuiKey_G)}, plain(next_grid)},
+             {"B, 1-9", "Bounds check; the scene's switches", switches, flip_switch},
+             {"L",
+              "Next launch",
+              {key(ImGuiKey_L)},
+              [](App& a, int) {
+                  document::show_launch(a.state(), (a.state().setup.launch + 1) % a.scene().launches.size());
+              }},
+             {"N", "Next finding", {key(ImGuiKey_N)}, plain(next_finding)},
+             {"Ctrl+Z", "Undo", {key(ctrl | ImGuiKey_Z)}, [](App& a, int) { a.document.undo(); }, true},
+             {"Ctrl+Y",
+              "Redo",
+              {key(ctrl | ImGuiKey_Y), key(ctrl | shift | ImGuiKey_Z)},
+              [](App& a, int) { a.document.redo(); },
+              true}}};
+}
+
+KeyGroup picture_keys() {
+    return {"The picture",
+            {{"C",
+              "Colour by block, warp, thread, SM",
+              {key(ImGuiKey_C)},
+              [](App& a, int) { cycle(a.state().view.colouring, 4); }},
+             {"T",
+              "threadIdx or global index",
+              {key(ImGuiKey_T)},
+              [](App& a, int) { cycle(a.state().view.thread_label, 2); }},
+             {"V", "Indices or values", {key(ImGuiKey_V)}, [](App& a, int) { cycle(a.state().view.memory_label, 2); }},
+             {"M", "Next buffer", {key(ImGuiKey_M)}, plain(next_buffer)},
+             {"A", "In its shape, or as 1D", {key(ImGuiKey_A)}, [](App& a, int) { document::toggle_flat(a.state()); }},
+             {"/", "Go to a thread or an element", {typed('/')}, opens(Dialog::GoTo)},
+             {"Shift+arrows", "Move the selection", arrows(shift),
+              [](App& a, int way) { move_selection(a, way % 2, way / 2); }, true},
+             {"+  -",
+              "Zoom",
+              {typed('+', 1), typed('=', 1), typed('-', -1)},
+              [](App& a, int way) { zoom_pane(a, std::pow(1.6, way)); }},
+             {"Ctrl+arrows", "Pan", arrows(ctrl), [](App& a, int way) { pan_pane(a, way % 2, way / 2); }, true},
+             {"O", "Keys act on the other view", {key(ImGuiKey_O)}, plain(switch_pane)},
+             {"F", "Fit", {key(ImGuiKey_F)}, [](App& a, int) { fit_panes(a.state()); }}}};
+}
+
+KeyGroup time_keys() {
+    return {"Time",
+            {{",  .", "Step back, step on", {typed(',', -1), typed('.', 1)}, step},
+             {"Space", "Play or pause", {key(ImGuiKey_Space)}, plain(toggle_play)},
+             {"<  >",
+              "Slower, faster",
+              {typed('<', -1), typed('>', 1)},
+              [](App& a, int by) {
+                  change_speed(a, by);
+                  a.tell("Playing at " + speed_text(a));
+              }},
+             {"[  ]",
+              "Step by launch, block, warp, line",
+              {typed('[', -1), typed(']', 1)},
+              [](App& a, int by) {
+                  set_grain(a, static_cast<int>(a.state().cursor.grain) + by);
+                  if (a.presenting)
+                      a.tell("Stepping by " +
+                             std::string(scene::grain_words.at(static_cast<std::size_t>(a.state().cursor.grain))));
+              }},
+             {"Home, End",
+              "To the start, to the end",
+              {key(ImGuiKey_Home, -1), key(ImGuiKey_End, 1)},
+              [](App& a, int way) { way < 0 ? go_to_start(a) : go_to_end(a); }},
+             {"W", "Step the selected thread's warp", {key(ImGuiKey_W)}, plain(step_selected_warp)},
+             {"R", "Run to a line", {key(ImGuiKey_R)}, opens(Dialog::RunToLine)},
+             {"S", "Shuffle, several blocks at once", {key(ImGuiKey_S)}, plain(shuffle)}}};
+}
+
+KeyGroup class_keys() {
+    const std::vector<Trigger> clicker = {key(ImGuiKey_PageDown, 1),   key(ImGuiKey_RightArrow, 1),
+                                          key(ImGuiKey_DownArrow, 1),  key(ImGuiKey_PageUp, -1),
+                                          key(ImGuiKey_LeftArrow, -1), key(ImGuiKey_UpArrow, -1)};
+    return {"A class",
+            {{"PgUp, PgDn, arrows", "Previous pin; reveal, or next pin", clicker, walk},
+             {"P", "Pin this state", {key(ImGuiKey_P)}, opens(Dialog::Pin)},
+             {"U", "Update the current pin", {key(ImGuiKey_U)}, [](App& a, int) { a.document.update_pin(); }},
+             {"E",
+              "Edit the caption",
+              {key(ImGuiKey_E)},
+              [](App& a, int) { a.open_dialog(Dialog::Caption, a.document.slide().caption); }},
+             {"Delete", "Remove the current pin", {key(ImGuiKey_Delete)}, [](App& a, int) { a.document.remove_pin(); }},
+             {"Alt+←  →",
+              "Move the current pin",
+              {key(alt | ImGuiKey_LeftArrow, -1), key(alt | ImGuiKey_RightArrow, 1)},
+              reorder_pin},
+             {"H", "Hide the answers, or reveal them", {key(ImGuiKey_H)}, plain(toggle_hidden)},
+             {"D", "Two states side by side", {key(ImGuiKey_D)}, plain(toggle_beside)},
+             {"X",
+              "Swap the sides",
+              {key(ImGuiKey_X)},
+              [](App& a, int) {
+                  if (auto& other = a.document.slide().beside) std::swap(*other, a.state());
+              }},
+             {"F5",
+              "Present, or stop",
+              {key(ImGuiKey_F5), key(shift | ImGuiKey_F5), key(ImGuiKey_F11)},
+              [](App& a, int) { a.presenting = !a.presenting; }},
+             {"K",
+              "Present with or without the code",
+              {key(ImGuiKey_K)},
+              [](App& a, int) { a.presents_code = !a.presents_code; }},
+             {"Esc", "Stop, leave, or deselect", {key(ImGuiKey_Escape)}, plain(escape)}}};
+}
+
+KeyGroup file_keys() {
+    return {"Files",
+            {{"Ctrl+L", "Lessons", {key(ctrl | ImGuiKey_L)}, opens(Dialog::Lessons)},
+             {"Ctrl+O", "Open", {key(ctrl | ImGuiKey_O)}, plain(ask_open)},
+             {"Ctrl+S",
+              "Save; with Shift, save as",
+              {key(ctrl | ImGuiKey_S), key(ctrl | shift | ImGuiKey_S, 1)},
+              [](App& a, int as) { as != 0 ? ask_save_as(a) : save(a); }},
+             {"Ctrl+R",
+              "Restore unsaved work; with Shift, discard",
+              {key(ctrl | ImGuiKey_R), key(ctrl | shift | ImGuiKey_R, 1)},
+              [](App& a, int drop) { drop != 0 ? discard_abandoned(a) : restore_abandoned(a); }},
+             {"Ctrl+C", "Copy the figure", {key(ctrl | ImGuiKey_C)}, plain(copy_figure)},
+             {"Ctrl+E", "Export a figure", {key(ctrl | ImGuiKey_E)}, plain(ask_export)},
+             {"F12", "Save the window as a PNG", {key(ImGuiKey_F12)}, [](App& a, int) { a.wants_screenshot = true; }},
+             {"Ctrl+Q", "Quit", {key(ctrl | ImGuiKey_Q)}, [](App& a, int) { a.wants_quit = true; }}}};
+}
+
+KeyGroup window_keys() {
+    return {"The window",
+            {{"Y", "Light, dark, high contrast", {key(ImGuiKey_Y)}, [](App& a, int) { cycle(a.settings.theme, 3); }},
+             {"Shift+Y",
+              "Colour-blind-safe hues",
+              {key(shift | ImGuiKey_Y)},
+              [](App& a, int) { a.settings.colour_blind = !a.settings.colour_blind; }},
+             {"Ctrl +  -  0",
+              "Larger, smaller, usual size",
+              {key(ctrl | ImGuiKey_Equal, 1), key(ctrl | shift | ImGuiKey_Equal, 1), key(ctrl | ImGuiKey_KeypadAdd, 1),
+               key(ctrl | ImGuiKey_Minus, -1), key(ctrl | ImGuiKey_KeypadSubtract, -1), key(ctrl | ImGuiKey_0)},
+              scale_interface},
+             {"Ctrl+,", "View; the presenter's sliders", {key(ctrl | ImGuiKey_Comma)}, opens(Dialog::View)},
+             {"?", "This list", {typed('?'), key(ImGuiKey_F1)}, opens(Dialog::Keys)}}};
+}
+
+/// How often the trigger has fired since the last frame.
+i64 fired(const Trigger& trigger, bool repeats) {
+    const ImGuiIO& io = ImGui::GetIO();
+    if (trigger.character != 0) return std::ranges::count(io.InputQueueCharacters, trigger.character);
+    const auto pressed = static_cast<ImGuiKey>(trigger.chord & ~ImGuiMod_Mask_);
+    return io.KeyMods == (trigger.chord & ImGuiMod_Mask_) && ImGui::IsKeyPressed(pressed, repeats) ? 1 : 0;
+}
+
+}  // namespace
+
+const std::vector<KeyGroup>& key_groups() {
+    static const std::vector<KeyGroup> groups = {launch_keys(), picture_keys(), time_keys(),
+                                                 file_keys(),   class_keys(),   window_keys()};
+    return groups;
+}
+
+void handle_keys(App& app) {
+    if (app.dialog.kind != Dialog::None || app.entries.active >= 0) return;
+    for (const KeyGroup& group : key_groups()) {
+        for (const Binding& binding : group.bindings) {
+            for (const Trigger& trigger : binding.triggers) {
+                for (i64 times = fired(trigger, binding.repeats); times > 0; --times) {
+                    attempt(app, [&](App&) { binding.action(app, trigger.argument); });
+                    // A mouse that was left over the picture must not stand in for the selection.
+                    app.pointer_live = false;
+                    app.main.pointed.reset();
+                    app.wake_in(0);
+                }
+            }
+        }
+    }
+}
+
+}  // namespace gridlens::ui

@@ -1,0 +1,25 @@
+// Stepping and playing, as the keys and the timeline's buttons ask for it.
+#pragma once
+
+#include "app/ui/app.h"
+
+namespace gridlens::ui {
+
+void step(App& app, int direction);
+void go_to_start(App& app);
+void go_to_end(App& app);
+void set_grain(App& app, int grain);
+/// To the first line of the selected thread's warp.
+void step_selected_warp(App& app);
+/// It also starts playing, since the point is to see blocks finish out of order.
+void shuffle(App& app);
+
+void toggle_play(App& app);
+void change_speed(App& app, int by);
+/// "4/s"
+std::string speed_text(const App& app);
+
+/// Call it every frame.
+void play(App& app);
+
+}  // namespace gridlens::ui

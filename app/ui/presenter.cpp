@@ -1,0 +1,85 @@
+// The window on a projector: the picture, the code, the chosen sliders and one line of status.
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "app/picture/cards.h"
+#include "app/ui/panels.h"
+#include "app/ui/widgets.h"
+
+namespace gridlens::ui {
+namespace {
+
+using picture::Font;
+
+void draw_status(App& app, Rect area) {
+    const picture::Style& style = app.style();
+    const document::Frame& frame = app.frame();
+    std::string right = frame.outcome ? "Ran on " + document::engine_text(frame.outcome->record) : "";
+    if (const auto pin = app.document.pin())
+        right += fmt::format("   {} / {}", *pin + 1, app.document.deck().pins.size());
+    label(app, area.cut_right(style.width(right, Font::Text, style.text_size(12)) + style.px(12)),
+          {right, Font::Text, style.theme.muted}, 12, picture::Align::Right);
+    if (!frame.outcome) return;
+    if (frame.view.hidden) return label(app, area, {"Predict, then reveal.", Font::TextBold, style.theme.accent}, 14);
+    if (frame.stop) {
+        const std::string time = document::time_text(*frame.outcome, frame.moment());
+        label(app, area.cut_left(style.width(time, Font::TextBold, style.text_size(12)) + style.px(12)),
+              {time, Font::TextBold, style.theme.ink}, 12);
+        label(app, area, {document::order_text(frame.cursor.order), Font::Text, style.theme.muted}, 12);
+    } else if (!app.document.slide().beside) {
+        label(app, area, picture::verdict_of(*frame.outcome, style.theme), 14);
+    }
+}
+
+void draw_sliders(App& app, Rect& area) {
+    const std::vector<std::string> names = app.document.deck().presented;
+    if (names.empty()) return;
+    Rect row = area.cut_bottom(value_control_height(app));
+    const float width = std::min(row.width() / static_cast<float>(names.size()), app.style().px(300));
+    for (const std::string& name : names) {
+        Rect cell = row.cut_left(width);
+        cell.cut_right(app.style().px(24));
+        draw_value_control(app, name, cell);
+    }
+    area.cut_bottom(app.style().px(4));
+}
+
+/// The code and one card under it, with as many lines of each as the column holds.
+void draw_column(App& app, const Rect& area) {
+    const picture::Style& style = app.style();
+    const document::Frame& frame = app.frame();
+    picture::Drawing drawing;
+    for (std::size_t lines = 24; lines >= 3; --lines) {
+        drawing = {picture::Clip{area}};
+        float y = area.top + draw_code(drawing, frame, style, {{area.left, area.top}, area.width()}, lines).height +
+                  style.px(10);
+        const picture::Spot spot = {{area.left, std::round(y)}, area.width()};
+        y += picture::shows_block(frame) ? draw_block(drawing, frame, style, spot)
+                                         : draw_thread(drawing, frame, style, spot, lines);
+        if (y <= area.bottom) break;
+    }
+    drawing.emplace_back(picture::Unclip{});
+    app.canvas.paint(drawing);
+}
+
+}  // namespace
+
+void draw_presenter(App& app, Rect area) {
+    const picture::Style& style = app.style();
+    const Rect whole = area;
+    area = area.inset(std::round(style.px(12)));
+    Rect foot = area;
+    foot.cut_left(style.px(6));
+    draw_status(app, foot.cut_bottom(style.text_size(14) * 1.6F));
+    draw_sliders(app, foot);
+    area.bottom = foot.bottom;
+    if (app.presents_code && app.outcome() != nullptr && !app.document.slide().beside) {
+        draw_column(app, area.cut_right(std::round(std::min(area.width() * 0.37F, style.smallest_text * 35))));
+        area.cut_right(style.px(6));
+    }
+    draw_stages(app, area);
+    draw_notices(app, whole);
+}
+
+}  // namespace gridlens::ui

@@ -1,0 +1,241 @@
+// The middle of the window: the picture, its buttons, and what the mouse does to it.
+#include <cmath>
+
+#include "app/document/commands.h"
+#include "app/picture/cards.h"
+#include "app/ui/navigate.h"
+#include "app/ui/panels.h"
+#include "app/ui/widgets.h"
+
+namespace gridlens::ui {
+namespace {
+
+using picture::Font;
+
+constexpr std::size_t most_buffer_buttons = 4;
+
+/// A row of choices in a pane's heading.
+struct Group {
+    std::vector<std::string> texts;
+    std::size_t on = 0;
+    std::string tip;
+    std::function<void(std::size_t)> choose;
+};
+
+Group camera_group(App& app, std::optional<scene::Camera>& camera, bool with_go_to) {
+    const auto choose = [&app, &camera](std::size_t which) {
+        which == 0 ? camera.reset() : app.open_dialog(Dialog::GoTo);
+    };
+    if (with_go_to)
+        return {{"Fit", "Go to"}, 2, "Show all (F), or go to an index (/). Scroll to zoom, drag to pan.", choose};
+    return {{"Fit"}, 2, "Show the whole buffer (F)", choose};
+}
+
+std::vector<Group> thread_groups(App& app, scene::View& view, bool is_main) {
+    return {{{"threadIdx", "Global"},
+             static_cast<std::size_t>(view.thread_label),
+             "What threads are labelled with (T)",
+             [&view](std::size_t which) { view.thread_label = static_cast<scene::ThreadLabel>(which); }},
+            camera_group(app, view.thread_camera, is_main)};
+}
+
+std::vector<Group> memory_groups(App& app, scene::State& state, const document::Outcome& outcome) {
+    scene::View& view = state.view;
+    const std::vector<Buffer>& buffers = outcome.job().buffers;
+    const auto shown = document::shown_buffer(outcome, view);
+    if (!shown) return {};
+    std::vector<Group> groups;
+    std::vector<std::string> names(buffers.size());
+    std::ranges::transform(buffers, names.begin(), &Buffer::name);
+    const std::string tip = "The buffer to show (M)";
+    if (buffers.size() > most_buffer_buttons || choice_width(app, names) > app.style().px(200)) {
+        groups.push_back({{"Next buffer"}, 1, tip, [&state, &outcome, shown](std::size_t) {
+                              document::show_buffer(state, outcome, *shown + 1);
+                          }});
+    } else if (buffers.size() > 1) {
+        groups.push_back({names, *shown, tip,
+                          [&state, &outcome](std::size_t which) { document::show_buffer(state, outcome, which); }});
+    }
+    groups.push_back({{"Values"},
+                      view.memory_label == scene::MemoryLabel::Value ? 0U : 1U,
+                      "Label elements by value instead of index (V)",
+                      [&view](std::size_t) { cycle(view.memory_label, 2); }});
+    if (buffers[*shown].shape.size() > 1) {
+        groups.push_back({{"As 1D"}, view.flat ? 0U : 1U, "Lay it out as memory has it (A)", [&state](std::size_t) {
+                              document::toggle_flat(state);
+                          }});
+    }
+    groups.push_back(camera_group(app, view.memory_camera, false));
+    return groups;
+}
+
+float groups_width(const App& app, const std::vector<Group>& groups) {
+    float width = 0;
+    for (const Group& group : groups) width += choice_width(app, group.texts) + (width > 0 ? app.style().px(8) : 0);
+    return width;
+}
+
+void draw_groups(App& app, Rect area, const std::vector<Group>& groups) {
+    area.cut_top(app.style().px(2));
+    area.cut_bottom(app.style().px(2));
+    for (const Group& group : groups) {
+        if (const auto chosen =
+                choice(app, area.cut_left(choice_width(app, group.texts)), group.texts, group.on, group.tip))
+            group.choose(*chosen);
+        area.cut_left(app.style().px(8));
+    }
+}
+
+void take_mouse(App& app, scene::State& state, Side& side, PaneKind kind) {
+    const picture::Pane* pane = pane_of(side.stage, kind);
+    if (pane == nullptr) return;
+    const ImGuiIO& io = ImGui::GetIO();
+    const Hit hit = hit_area(app, kind == PaneKind::Threads ? "threads" : "memory", pane->lens.viewport);
+    if (!app.pointer_live || (!hit.hovered && !hit.held)) return;
+    const Point mouse = point_of(io.MousePos);
+    const bool dragged = io.MouseDragMaxDistanceSqr[0] > io.MouseDragThreshold * io.MouseDragThreshold;
+    if (io.MouseWheel != 0 || hit.held) app.active_pane = kind;
+    if (io.MouseWheel != 0) look_through(state, side, kind, zoomed(pane->lens, std::pow(1.35, io.MouseWheel), mouse));
+    if (hit.held && dragged) {
+        picture::Lens lens = pane->lens;
+        lens.x += io.MouseDelta.x;
+        lens.y += io.MouseDelta.y;
+        look_through(state, side, kind, lens);
+        side.shown = {};  // the sheet keeps up with the hand
+        return;
+    }
+    side.pointed = pick(side.shown, mouse);
+    if (hit.clicked && !dragged) state.selection = side.pointed.value_or(scene::Selection{});
+}
+
+void draw_problem(App& app, Rect area, const std::string& problem, bool over_picture) {
+    const picture::Style& style = app.style();
+    picture::Colour veil = style.theme.paper;
+    veil.a = 215;
+    fill(app, area.inset(-style.px(4)), veil);
+    const float pad = style.px(14);
+    const bool is_code = problem.find('\n') != std::string::npos;
+    const std::vector<picture::Run> runs = {
+        {over_picture ? "This cannot be shown. The picture behind is an earlier one.\n"
+                      : "This scene cannot be shown.\n",
+         Font::TextBold, style.theme.bad},
+        {problem.substr(0, 4000), is_code ? Font::Code : Font::Text, style.theme.ink}};
+    area = area.inset(pad);
+    picture::Drawing drawing = {picture::Box{{}, style.theme.bad_wash, {}, style.px(8)}};
+    const float height = flow(drawing, style, runs, style.text_size(is_code ? 13 : 15),
+                              {area.left + pad, area.top + pad}, area.width() - 2 * pad);
+    std::get<picture::Box>(drawing[0]).rect = area.cut_top(height + 2 * pad);
+    app.canvas.paint(drawing);
+}
+
+/// Draws a card off the bottom of `area`.
+void draw_below(App& app, Rect& area, const std::function<float(picture::Drawing&, picture::Spot)>& card) {
+    picture::Drawing drawing;
+    const float height = card(drawing, {{}, area.width()});
+    if (height == 0) return;
+    drawing.clear();
+    card(drawing, {{area.left, std::round(area.cut_bottom(height).top)}, area.width()});
+    area.cut_bottom(app.style().px(4));
+    app.canvas.paint(drawing);
+}
+
+/// The lanes' card changes in height from line to line. The room for it only grows, so that the picture stays put.
+void draw_lanes_below(App& app, Side& side, Rect& area) {
+    const document::Frame& frame = side.live.frame();
+    if (!frame.stop || frame.cursor.grain != scene::Grain::Line) {
+        side.lanes_room = {};
+        return;
+    }
+    picture::Drawing drawing;
+    const float height = draw_lanes(drawing, frame, app.style(), {{}, area.width()});
+    side.lanes_room = {area.width(), std::max(side.lanes_room.x == area.width() ? side.lanes_room.y : 0, height)};
+    const Rect room = area.cut_bottom(std::min(side.lanes_room.y + app.style().px(4), area.height() * 0.55F));
+    drawing = {picture::Clip{room}};
+    draw_lanes(drawing, frame, app.style(), {{room.left, std::round(room.top + app.style().px(4))}, room.width()});
+    drawing.emplace_back(picture::Unclip{});
+    app.canvas.paint(drawing);
+}
+
+void draw_side(App& app, scene::State& state, Side& side, Rect area, const std::string& title) {
+    const picture::Style& style = app.style();
+    const document::Frame& frame = side.live.frame();
+    std::string problem = side.live.error();
+    side.pointed.reset();
+    if (!frame.outcome) {
+        side.stage = side.shown = {};
+        if (!problem.empty()) return draw_problem(app, area, problem, false);
+        return label(app, area, {"Compiling and running…", Font::Text, style.theme.muted}, 15, picture::Align::Centre);
+    }
+    const Rect whole = area;
+    draw_lanes_below(app, side, area);
+    const std::vector<Group> thread_buttons =
+        app.presenting ? std::vector<Group>() : thread_groups(app, state.view, &side == &app.main);
+    const std::vector<Group> memory_buttons =
+        app.presenting ? std::vector<Group>() : memory_groups(app, state, *frame.outcome);
+    side.stage = lay_out_stage(frame, area, style,
+                               {.title = title,
+                                .thread_controls = groups_width(app, thread_buttons),
+                                .memory_controls = groups_width(app, memory_buttons),
+                                .controls_height = app.presenting ? 0 : std::round(style.px(28))});
+    if (!glide(side, style, ImGui::GetIO().DeltaTime)) app.wake_in(0);
+    picture::Drawing drawing;
+    try {
+        draw_stage(drawing, side.shown, frame, style);
+        app.canvas.paint(drawing);
+    } catch (const Error& error) {
+        problem = error.what();
+    }
+    ImGui::PushID(&side);
+    for (const PaneKind kind : {PaneKind::Threads, PaneKind::Memory}) take_mouse(app, state, side, kind);
+    if (side.stage.threads && side.stage.threads->sheet) draw_groups(app, side.stage.threads->controls, thread_buttons);
+    if (side.stage.memory) draw_groups(app, side.stage.memory->controls, memory_buttons);
+    ImGui::PopID();
+    follow_focus(state, side, style);
+    if (!problem.empty()) draw_problem(app, whole, problem, true);
+}
+
+void draw_caption(App& app, Rect& area, const std::string& caption) {
+    if (caption.empty()) return;
+    const picture::Style& style = app.style();
+    const std::vector<picture::Run> runs = {{caption, Font::TextBold, style.theme.ink}};
+    const float size =
+        size_to_fit(style, runs, style.text_size(app.presenting ? 24 : 18), style.text_size(15), area.width() * 1.8F);
+    picture::Drawing drawing = {picture::Clip{Rect(area).cut_top(area.height() / 3)}};
+    area.cut_top(std::min(flow(drawing, style, runs, size, {area.left, area.top}, area.width()), area.height() / 3) +
+                 style.px(2));
+    drawing.emplace_back(picture::Unclip{});
+    app.canvas.paint(drawing);
+}
+
+}  // namespace
+
+void draw_stages(App& app, Rect area) {
+    const picture::Style& style = app.style();
+    scene::Slide& slide = app.document.slide();
+    area.cut_left(style.px(6));
+    area.cut_right(style.px(6));
+    draw_caption(app, area, slide.caption);
+    if (const document::Frame& frame = app.frame(); frame.outcome) {
+        draw_below(app, area, [&](picture::Drawing& drawing, picture::Spot spot) {
+            return draw_legend(drawing, frame, style, spot, frame.stop != nullptr);
+        });
+    }
+    if (!slide.beside) return draw_side(app, slide.state, app.main, area, "");
+
+    const float gap = style.px(28);
+    const Rect verdicts = area.cut_bottom(style.text_size(14) * 1.7F);
+    const auto half = [&](scene::State& state, const scene::State& other, Side& side, float left) {
+        const float right = left + (area.width() - gap) / 2;
+        draw_side(app, state, side, {left, area.top, right, area.bottom},
+                  document::contrast_text(app.scene(), state.setup, other.setup));
+        const document::Frame& frame = side.live.frame();
+        if (frame.outcome && !frame.view.hidden)
+            label(app, {left, verdicts.top, right, verdicts.bottom}, picture::verdict_of(*frame.outcome, style.theme),
+                  14);
+    };
+    half(*slide.beside, slide.state, app.beside, area.left);
+    half(slide.state, *slide.beside, app.main, area.centre().x + gap / 2);
+    fill(app, {area.centre().x, area.top, area.centre().x + 1, verdicts.bottom}, style.theme.border);
+}
+
+}  // namespace gridlens::ui

@@ -1,0 +1,52 @@
+// The scene's name, the engine that ran, and the buttons for files, figures and presenting.
+#include "app/ui/files.h"
+#include "app/ui/panels.h"
+#include "app/ui/widgets.h"
+
+namespace gridlens::ui {
+
+using picture::Font;
+
+void draw_top_bar(App& app, Rect area) {
+    const picture::Style& style = app.style();
+    const picture::Theme& theme = style.theme;
+    fill(app, area.cut_bottom(1), theme.border);
+    area = area.inset(style.px(8));
+    area.cut_left(style.px(8));
+    label(app, area.cut_left(style.px(88)), {"Gridlens", Font::TextBold, theme.ink}, 17);
+
+    const bool roomy = area.width() > style.px(1000);
+    const auto offer = [&](const std::string& text, const std::string& tip, const std::function<void(App&)>& action,
+                           bool strong = false) {
+        if (button(app, area.cut_right(button_width(app, text) + (roomy ? style.px(6) : 0)), text, tip, strong))
+            attempt(app, action);
+        area.cut_right(style.px(6));
+    };
+    offer("Present", "Full screen, for a projector (F5)", [](App& a) { a.presenting = true; }, true);
+    offer("Keys", "Every key (?)", [](App& a) { a.open_dialog(Dialog::Keys); });
+    offer("View", "Theme, size and the presenter's sliders (Ctrl+,)", [](App& a) { a.open_dialog(Dialog::View); });
+    offer("Export", "A figure as PNG, SVG or PDF (Ctrl+E)", ask_export);
+    if (roomy) offer("Copy figure", "To the clipboard (Ctrl+C)", copy_figure);
+    offer("Save", "The scene, with its pins (Ctrl+S)", save);
+    offer("Open", "A scene, or a figure that carries one (Ctrl+O)", ask_open);
+
+    const std::string title = app.scene().title + (app.document.has_unsaved_class() ? " *" : "") + "  ▼";
+    const float title_width = std::min(button_width(app, title) + style.px(10), area.width() * 0.5F);
+    if (button(app, area.cut_left(title_width), title, "Choose a lesson (Ctrl+L)")) app.open_dialog(Dialog::Lessons);
+
+    const document::Outcome* outcome = app.outcome();
+    area.cut_left(style.px(8));
+    area.cut_right(style.px(8));
+    if (outcome == nullptr) return;
+    std::string engine = "Ran on " + document::engine_text(outcome->record);
+    if (const Engine kind = outcome->record.engine;
+        style.width(engine, Font::Text, style.text_size(13)) > area.width()) {
+        engine = kind == Engine::Simulator    ? "CPU simulator"
+                 : kind == Engine::GpuInterop ? "GPU (interop)"
+                                              : "GPU (host copy)";
+    }
+    label(app, area, {engine, Font::Text, theme.muted}, 13, picture::Align::Right);
+    hit_area(app, "engine", area.cut_right(button_width(app, engine)), outcome->slower_because);
+}
+
+}  // namespace gridlens::ui

@@ -1,0 +1,144 @@
+#include "app/ui/window.h"
+
+#include <fmt/format.h>
+#include <imgui_impl_glfw.h>
+#include <imgui_impl_opengl3.h>
+#include <imgui_internal.h>
+
+#include "app/render/screen.h"
+#include "app/render/shared_buffers.h"
+#include "app/ui/desktop.h"
+#include "app/ui/files.h"
+#include "app/ui/widgets.h"
+#include "gpu/core/files.h"
+
+namespace gridlens::ui {
+namespace {
+
+class Gui {
+public:
+    explicit Gui(GLFWwindow* window) {
+        ImGui::CreateContext();
+        ImGuiIO& io = ImGui::GetIO();
+        io.IniFilename = nullptr;
+        io.ConfigInputTextCursorBlink = false;  // blinking would keep the window awake
+        io.ConfigNavEscapeClearFocusItem = false;
+        ImGui_ImplGlfw_InitForOpenGL(window, true);
+        ImGui_ImplOpenGL3_Init("#version 330 core");
+    }
+    Gui(const Gui&) = delete;
+    Gui& operator=(const Gui&) = delete;
+    ~Gui() {
+        ImGui_ImplOpenGL3_Shutdown();
+        ImGui_ImplGlfw_Shutdown();
+        ImGui::DestroyContext();
+    }
+};
+
+/// The interface is designed for 1280 x 720 up to 1600 x 900, and grows with a larger window.
+void begin_canvas(App& app, const Desktop& desktop) {
+    const render::Surface surface = desktop.surface();
+    const float width = static_cast<float>(surface.width) / surface.density,
+                height = static_cast<float>(surface.height) / surface.density;
+    const picture::Theme theme = theme_of(app.settings.theme, app.settings.colour_blind);
+    if (app.presenting) {
+        const float size = std::max(height / 1080, 0.3F) * std::max(app.settings.zoom, 1.0F);
+        return app.canvas.begin_frame(surface, theme, 1.55F * size, std::ceil(20 * size));
+    }
+    const float scale = std::max(desktop.content_scale(), std::min(width / 1536, height / 864)) * app.settings.zoom;
+    app.canvas.begin_frame(surface, theme, scale, std::round(9 * scale));
+}
+
+std::string window_title(const App& app) {
+    const auto pin = app.document.pin();
+    return fmt::format("{}{}{} - Gridlens", app.scene().title, app.document.has_unsaved_class() ? " *" : "",
+                       pin ? fmt::format(" ({} of {})", *pin + 1, app.document.deck().pins.size()) : "");
+}
+
+void draw_frame(App& app, const Desktop& desktop) {
+    begin_canvas(app, desktop);
+    ImGui_ImplOpenGL3_NewFrame();
+    ImGui_ImplGlfw_NewFrame();
+    ImGui::NewFrame();
+    if (ImGui::GetIO().DeltaTime > 0.25F)
+        ImGui::GetIO().DeltaTime = 1.0F / 60;  // that was sleep, and no time to animate over
+    draw_app(app);
+    ImGui::Render();
+    render::clear(desktop.surface(), app.style().theme.paper);
+    ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
+    if (std::exchange(app.wants_screenshot, false))
+        attempt(app, [&](App&) { save_screenshot(app, desktop.surface()); });
+    app.canvas.end_frame();
+    glfwSwapBuffers(desktop.window());
+}
+
+void run_loop(App& app, Desktop& desktop) {
+    const std::filesystem::path settings_file = config_folder() / "settings.toml";
+    attempt(app, [&](App&) { app.settings = load_settings(settings_file); });
+    Settings saved = app.settings;
+    std::string title;
+    // Dear ImGui needs a frame or two after input to settle its focus and its popups' sizes.
+    for (int spare_frames = 2; glfwWindowShouldClose(desktop.window()) == GLFW_FALSE && !app.wants_quit;) {
+        const bool had_input = !GImGui->InputEventsQueue.empty();
+        desktop.set_full_screen(app.presenting);
+        draw_frame(app, desktop);
+        if (const std::string now = window_title(app); std::exchange(title, now) != now)
+            glfwSetWindowTitle(desktop.window(), now.c_str());
+        if (std::exchange(saved, app.settings) != app.settings)
+            attempt(app, [&](App&) { save_settings(saved, settings_file); });
+
+        if (had_input) spare_frames = 2;
+        const double wait =
+            spare_frames-- > 0 || !GImGui->InputEventsQueue.empty() ? 0 : app.wake_at.value_or(1e9) - ImGui::GetTime();
+        spare_frames = std::max(spare_frames, 0);
+        if (wait <= 0 || app.wants_quit) {
+            glfwPollEvents();
+        } else {
+            app.wake_at ? glfwWaitEventsTimeout(wait) : glfwWaitEvents();
+        }
+    }
+}
+
+}  // namespace
+
+void open_window(const document::LaunchOptions& options) {
+    scene::Scene scene = document::open_choice(options.scene);
+    std::filesystem::path path = save_path_for(options.scene.name, scene);
+    Desktop desktop(options.width, options.height);
+    const Gui gui(desktop.window());
+
+    GLFWwindow* shared = options.interop ? desktop.shared_context() : nullptr;
+    const auto start = [shared, engine = options.engine] {
+        if (shared != nullptr) glfwMakeContextCurrent(shared);
+        return std::make_unique<document::Runner>(engine, shared != nullptr ? render::make_shared_buffers() : nullptr);
+    };
+    document::RunService service(start, [] { glfwMakeContextCurrent(nullptr); }, glfwPostEmptyEvent);
+    App app({std::move(scene), std::move(path)}, service, glfwPostEmptyEvent);
+
+    glfwSetWindowUserPointer(desktop.window(), &app);
+    glfwSetDropCallback(desktop.window(), [](GLFWwindow* window, int count, const char** paths) {
+        App& target = *static_cast<App*>(glfwGetWindowUserPointer(window));
+        if (count > 0) target.dropped = paths[0];
+    });
+    glfwShowWindow(desktop.window());
+    run_loop(app, desktop);
+    leave_work(app);
+}
+
+document::Graphics probe_graphics() {
+    document::Graphics graphics;
+    try {
+        const Desktop desktop(64, 64);
+        graphics.description = render::gl_description();
+        try {
+            graphics.interop_refusal = device::Gpu::open(render::make_shared_buffers())->interop_refusal();
+        } catch (const Error& error) {
+            graphics.interop_refusal = error.what();
+        }
+    } catch (const Error& error) {
+        graphics.problem = error.what();
+    }
+    return graphics;
+}
+
+}  // namespace gridlens::ui
