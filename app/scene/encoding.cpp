@@ -26,6 +26,14 @@ std::optional<char32_t> next_character(std::string_view text, std::size_t& at) {
     return character;
 }
 
+/// Windows-1252 is Latin-1 with quotes, dashes and the like in place of 32 control characters.
+char32_t from_windows_1252(unsigned char byte) {
+    constexpr std::u32string_view extras =
+        U"\u20AC\uFFFD\u201A\u0192\u201E\u2026\u2020\u2021\u02C6\u2030\u0160\u2039\u0152\uFFFD\u017D\uFFFD"
+        U"\uFFFD\u2018\u2019\u201C\u201D\u2022\u2013\u2014\u02DC\u2122\u0161\u203A\u0153\uFFFD\u017E\u0178";
+    return byte >= 0x80 && byte < 0xA0 ? extras[byte - 0x80U] : byte;
+}
+
 std::string from_utf16(std::string_view bytes, bool big_endian) {
     const auto unit = [&](std::size_t at) -> char32_t {
         const auto first = static_cast<unsigned char>(bytes[at]), second = static_cast<unsigned char>(bytes[at + 1]);
@@ -65,7 +73,7 @@ std::string utf8_text(std::string bytes) {
     std::string text;
     for (std::size_t at = bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0; at < bytes.size();) {
         const auto byte = static_cast<unsigned char>(bytes[at]);
-        const char32_t character = next_character(bytes, at).value_or(byte);
+        const char32_t character = next_character(bytes, at).value_or(from_windows_1252(byte));
         if (character != '\r') text += encode_utf8(character);
         if (character == '\r' && (at == bytes.size() || bytes[at] != '\n')) text += '\n';
     }

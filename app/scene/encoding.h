@@ -6,7 +6,7 @@
 
 namespace gridlens::scene {
 
-/// UTF-8 with "\n" line ends and no byte-order mark, from UTF-8, UTF-16 with a mark, or else Latin-1.
+/// UTF-8 with "\n" line ends and no byte-order mark, from UTF-8, UTF-16 with a mark, or else Windows-1252.
 std::string utf8_text(std::string bytes);
 
 /// The characters of UTF-8 text. A byte that is not part of one gives U+FFFD.

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "app/scene/expression.h"
@@ -25,6 +26,15 @@ std::optional<Number> compare(std::string_view op, T a, T b) {
     if (op == "<=") return i64{a <= b};
     if (op == ">=") return i64{a >= b};
     return std::nullopt;
+}
+
+/// Whether C would give it a floating type.
+bool is_real(const Node& node) {
+    if (node.kind != Node::Kind::Operation) return std::holds_alternative<double>(node.literal);
+    if (node.text == "(float)" || node.text == "(double)") return true;
+    if (node.text == "?") return is_real(node.operands[1]) || is_real(node.operands[2]);
+    constexpr std::array<std::string_view, 6> arithmetic = {"+", "-", "*", "/", "min", "max"};
+    return std::ranges::count(arithmetic, node.text) > 0 && std::ranges::any_of(node.operands, is_real);
 }
 
 struct Evaluator {
@@ -98,7 +108,10 @@ struct Evaluator {
         const auto operand = [&](std::size_t which) { return (*this)(node.operands[which]); };
         const auto holds = [&](std::size_t which) { return real(operand(which)) != 0; };
         if (node.operands.size() == 1) return unary(node.text, operand(0));
-        if (node.text == "?") return operand(holds(0) ? 1 : 2);
+        if (node.text == "?") {
+            const Number chosen = operand(holds(0) ? 1 : 2);
+            return is_real(node) ? Number(real(chosen)) : chosen;
+        }
         if (node.text == "&&") return i64{holds(0) && holds(1)};
         if (node.text == "||") return i64{holds(0) || holds(1)};
         return binary(node.text, operand(0), operand(1));

@@ -26,20 +26,32 @@ bool is_one_less(const Node& node, const Node& block) {
     return block.kind == Node::Kind::Literal && size != nullptr && node == literal(*size - 1);
 }
 
+/// The x of `x + term` or `term + x`; null for anything else.
+const Node* other_term(const Node& node, const Node& term) {
+    if (!is(node, "+")) return nullptr;
+    return node.operands[1] == term ? &node.operands[0] : node.operands[0] == term ? &node.operands[1] : nullptr;
+}
+
+/// The x of `x - 1`; null for anything else.
+const Node* less_one(const Node& node) {
+    return is(node, "-") && node.operands[1] == literal(1) ? &node.operands[0] : nullptr;
+}
+
+std::optional<Division> rounded_up(const Node* total) {
+    if (total == nullptr) return {};
+    return Division{*total, GridMode::Up};
+}
+
 std::optional<Division> division_of(const Node& grid, const Node& block) {
-    if (is(grid, "+") && grid.operands[1] == literal(1) && is(grid.operands[0], "/")) {  // (n - 1) / b + 1
-        const Node& top = grid.operands[0].operands[0];
-        if (grid.operands[0].operands[1] != block || !is(top, "-") || top.operands[1] != literal(1)) return {};
-        return Division{top.operands[0], GridMode::Up};
+    if (const Node* quotient = other_term(grid, literal(1))) {  // (n - 1) / b + 1
+        if (!is(*quotient, "/") || quotient->operands[1] != block) return {};
+        return rounded_up(less_one(quotient->operands[0]));
     }
     if (!is(grid, "/") || grid.operands[1] != block) return {};
     const Node& top = grid.operands[0];
     if (is(top, "+") && is_one_less(top.operands[1], block)) return Division{top.operands[0], GridMode::Up};
-    if (is(top, "-") && top.operands[1] == literal(1) && is(top.operands[0], "+")) {  // (n + b - 1) / b
-        const std::vector<Node>& sum = top.operands[0].operands;
-        if (sum[1] == block) return Division{sum[0], GridMode::Up};
-        if (sum[0] == block) return Division{sum[1], GridMode::Up};
-    }
+    if (const Node* sum = less_one(top)) return rounded_up(other_term(*sum, block));    // (n + b - 1) / b
+    if (const Node* rest = other_term(top, block)) return rounded_up(less_one(*rest));  // (n - 1 + b) / b
     if (is(top, "+") || is(top, "-")) return {};  // some other rounding, which is not ours to change
     return Division{top, GridMode::Down};
 }
