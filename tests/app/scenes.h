@@ -1,0 +1,79 @@
+// Scenes for the tests to change, and a way to run one in the simulator.
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <cstdlib>
+
+#include "app/document/frame.h"
+#include "app/document/launch_options.h"
+#include "gpu/core/files.h"
+#include "tests/support/folders.h"
+
+namespace gridlens::test {
+
+/// Keeps what nvcc makes out of the user's own cache.
+inline void use_build_cache() { ::setenv("XDG_CACHE_HOME", (build_folder() / "tests/cache").c_str(), 1); }
+
+/// Its kernel is in add.cu.
+inline constexpr std::string_view add_scene = R"toml(format = 1
+title = "Add two matrices"
+source = "add.cu"                # beside this file
+
+[sliders]
+rows = { value = 10, min = 1, max = 8192 }
+cols = { value = 20, min = 1, max = 8192 }
+bx = { value = 8, min = 1, max = 1024 }
+by = { value = 4, min = 1, max = 1024 }
+
+[buffers]                        # shapes read like C arrays
+a = { shape = ["rows", "cols"], fill = "index" }
+b = { shape = ["rows", "cols"], fill = "ones" }
+c = { shape = ["rows", "cols"] }
+
+[[launch]]
+kernel = "add"
+grid = ["(cols + bx - 1) / bx", "(rows + by - 1) / by"]
+block = ["bx", "by"]
+shared = 0
+args = ["a", "b", "c", "rows", "cols"]
+)toml";
+
+/// `text` with its first `from` replaced. Throws if it has none.
+inline std::string with(std::string_view text, std::string_view from, std::string_view to) {
+    return std::string(text).replace(text.find(from), from.size(), to);
+}
+
+/// The message of the BadInput that `action` throws.
+template <class Action>
+std::string complaint(const Action& action) {
+    try {
+        action();
+    } catch (const BadInput& error) {
+        return error.what();
+    }
+    return "(it was accepted)";
+}
+
+struct Simulation {
+    explicit Simulation(const document::SceneChoice& choice)
+        : scene(std::make_shared<const scene::Scene>(document::open_choice(choice))), state(scene->deck.current.state) {
+        use_build_cache();
+    }
+
+    /// Of `state` as it is now.
+    std::shared_ptr<const document::Outcome> outcome() { return runner.run(scene, state.setup, control); }
+
+    document::Frame frame() {
+        const auto ran = outcome();
+        document::Timeline timeline(ran);
+        return document::complete_frame(ran, state, timeline, control);
+    }
+
+    std::shared_ptr<const scene::Scene> scene;
+    scene::State state;
+    document::Runner runner{document::EngineChoice::Cpu};
+    Control control;
+};
+
+}  // namespace gridlens::test
