@@ -3,26 +3,8 @@
 #include "app/picture/typeset.h"
 
 namespace gridlens::figure {
-namespace {
 
 using namespace picture;
-
-/// The box that explains a refused launch is as tall as its text, so in a short pane the text shrinks.
-void draw_fitted(Drawing& drawing, const Stage& stage, const document::Frame& frame, Style style) {
-    const std::size_t start = drawing.size();
-    const auto spills = [&](const Mark& mark) {
-        const auto* box = std::get_if<Box>(&mark);
-        return box != nullptr && box->fill == style.theme.bad_wash && box->rect.bottom > stage.threads->area.bottom;
-    };
-    for (;; style.scale *= 0.9F) {
-        draw_stage(drawing, stage, frame, style);
-        const bool refused = stage.threads && !stage.threads->sheet;
-        if (!refused || style.scale < 0.75F || std::ranges::none_of(std::span(drawing).subspan(start), spills)) return;
-        drawing.resize(start);
-    }
-}
-
-}  // namespace
 
 Drawing compose(const Page& page, const Layout& layout, const Options& options, float smallest_cell) {
     const auto spot_of = [](const Rect& rect) { return Spot{{rect.left, rect.top}, rect.width()}; };
@@ -36,7 +18,7 @@ Drawing compose(const Page& page, const Layout& layout, const Options& options, 
         areas[0].empty() ? std::vector<Stage>() : stages_of(page, areas, style, options.parts);
     auto side = layout.sides.begin();
     for (const document::Frame* frame : frames_of(page)) {
-        if (!stages.empty()) draw_fitted(drawing, stages[side - layout.sides.begin()], *frame, style);
+        if (!stages.empty()) draw_stage(drawing, stages[side - layout.sides.begin()], *frame, style);
         for (const auto& [card, rect] : side->cards) {
             draw_card(drawing, card, *frame, options, layout.density, spot_of(rect));
         }

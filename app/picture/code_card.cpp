@@ -81,8 +81,9 @@ CodeCard draw_code(Drawing& drawing, const document::Frame& frame, const Style& 
     float size = style.text_size(15);
     for (const scene::ListedLine& line : frame.outcome->listing.lines) {
         std::vector<Run> runs = coloured(line.text, theme);
-        runs.push_back({" " + (counts.contains(line.number) ? grouped(counts.at(line.number)) : ""), Font::Code});
-        size = std::min(size, size_to_fit(style, runs, size, style.text_size(11), box.width()));
+        runs.push_back({" ", Font::Code});
+        if (counts.contains(line.number)) runs.push_back({grouped(counts.at(line.number))});
+        size = std::min(size, size_to_fit(style, runs, size, style.text_size(10), box.width()));
     }
 
     CodeCard card;
@@ -98,6 +99,16 @@ CodeCard draw_code(Drawing& drawing, const document::Frame& frame, const Style& 
                  2 * lead);
         put(drawing, style, count, size, {box.left() + box.width(), top + lead + size * line_spacing / 2},
             Align::Right);
+        // Findings speak of lines by number, so those lines show theirs, in the margin and the indent.
+        const auto finding = std::ranges::find(frame.outcome->findings, line.number, &analysis::Finding::line);
+        if (finding != frame.outcome->findings.end() && !frame.view.hidden) {
+            const Run number = {std::to_string(line.number), Font::TextBold,
+                                finding->severity == analysis::Severity::Error ? theme.bad : theme.warning};
+            const float left = spot.corner.x + style.px(4);
+            if (left + style.width(number.text, number.font, size) < box.left() + blanks * size * 0.6F) {
+                put(drawing, style, number, size, {left, top + lead + size * line_spacing / 2});
+            }
+        }
         const Rect rect = {spot.corner.x + 1, top, spot.corner.x + spot.width - 1, box.y()};
         if (line.number == marked) std::get<Box>(drawing[mark]).rect = rect;
         card.lines.emplace_back(line.number, rect);

@@ -12,6 +12,7 @@ namespace {
 struct Entry {
     std::vector<Code> swatches;
     std::string text;
+    bool also_plain = false;  ///< it looks different enough when small to need a second swatch
 };
 
 std::string hue_text(const document::Frame& frame) {
@@ -45,12 +46,15 @@ std::vector<Entry> entries_of(const document::Frame& frame, bool stepping) {
 
     std::vector<Entry> entries = {
         {{Code(CellState::Written, 0), Code(CellState::Written, 1)}, "written, " + hue_text(frame)}};
+    constexpr u64 merges_from = 30000;  // cells; fewer have pixels of their own on any screen
+    const u64 count = buffer ? outcome.job().buffers[*buffer].elements() : 0;
+    if (std::max(count, outcome.summary().threads.launched) >= merges_from)
+        entries.push_back({{Code(CellState::Written, mixed_hue)}, "hues merged"});
     if (summary.several_writers > race_elements)
         entries.push_back({{Code(CellState::Written, 0, true)}, "by several, safely"});
     if (summary.read > summary.written || shared || (writes == 0 && outcome.summary().threads.working() > 0)) {
         entries.push_back({{Code(CellState::Read, 0)}, shared ? "no global write" : "read only"});
     }
-    const u64 count = buffer ? outcome.job().buffers[*buffer].elements() : 0;
     const bool has_values = buffer && (outcome.job().buffers[*buffer].fill != Fill::Unset || outcome.setup.launch > 0);
     if (has_values && (stepping || std::max(summary.read, summary.written) < count))
         entries.push_back({{Code(CellState::Idle)}, "untouched"});
@@ -60,7 +64,7 @@ std::vector<Entry> entries_of(const document::Frame& frame, bool stepping) {
     if (stepping && frame.cursor.grain >= scene::Grain::Warp)
         entries.push_back({{Code(CellState::Started)}, "running"});
     entries.insert(entries.end(), {{{Code(CellState::Masked)}, "masked"},
-                                   {{Code(CellState::Unwritten)}, "never written"},
+                                   {{Code(CellState::Unwritten)}, "never written", true},
                                    {{Code(CellState::Raced)}, "written twice"},
                                    {{Code(CellState::OutOfBounds)}, "out of bounds"}});
     return entries;
@@ -72,7 +76,8 @@ float draw_legend(Drawing& drawing, const document::Frame& frame, const Style& s
     const float size = style.text_size(12.5F), side = std::round(size * 1.35F), row = std::round(size * 1.85F);
     float x = 0, y = 0;
     for (const Entry& entry : entries_of(frame, stepping)) {
-        const float swatches = static_cast<float>(entry.swatches.size()) * (side + 2) + size * 0.3F;
+        const float swatches =
+            static_cast<float>(entry.swatches.size() + (entry.also_plain ? 1 : 0)) * (side + 2) + size * 0.3F;
         const float width = swatches + style.width(entry.text, Font::Text, size);
         if (x > 0 && x + width > spot.width) std::tie(x, y) = std::pair(0.0F, y + row);
         const float top = std::round(spot.corner.y + y + (row - side) / 2);
@@ -81,6 +86,9 @@ float draw_legend(Drawing& drawing, const document::Frame& frame, const Style& s
             cell_marks(drawing, code, {left, top, left + side, top + side}, style.theme);
             left += side + 2;
         }
+        if (entry.also_plain)
+            drawing.emplace_back(
+                Box{{left, top, left + side, top + side}, look_of(entry.swatches[0], style.theme).plain});
         put(drawing, style, {entry.text, Font::Text, style.theme.muted}, size,
             {spot.corner.x + x + swatches, top + side / 2});
         x += width + size * 1.1F;

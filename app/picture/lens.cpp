@@ -20,7 +20,7 @@ double origin(double from, double size, double length, double scale, double cent
 }
 
 std::vector<Band> axis_bands(const Axis& axis, double origin, double scale, float from, float to, u64 merge) {
-    const double gutter = merge > 1 || scale < smallest_shape + 1 ? 0 : scale < 16 ? 1 : std::round(scale / 16 + 0.4);
+    const double gutter = merge > 1 || scale < smallest_shape - 1 ? 0 : scale < 16 ? 1 : std::round(scale / 16 + 0.4);
     // A gap of less than a pixel would come and go, as stripes that mean nothing.
     const bool seamless = gutter == 0 && axis.tile_gap * scale < 1;
     const u64 stride = axis.stride();
@@ -71,7 +71,7 @@ double fit_scale(const Lattice& lattice, const Rect& viewport) {
 Lens lens_of(const Lattice& lattice, const Rect& viewport, const std::optional<scene::Camera>& camera, double largest) {
     const double width = viewport.width(), height = viewport.height();
     double scale = std::min(fit_scale(lattice, viewport), largest);
-    if (scale > 8) scale = std::floor(scale);  // so that all cells are the same size
+    if (scale > 5) scale = std::floor(scale);  // so that all cells are the same size
     if (camera) {
         const double nearest = std::max(scale, std::min(width, height) / nearest_view);
         scale = std::clamp(std::min(width / camera->width, height / camera->height), scale, nearest);

@@ -36,7 +36,7 @@ struct Ruler {
         const auto number = [&](i64 group) { return std::to_string((group - zero) * static_cast<i64>(step)); };
         const double pitch = (static_cast<double>(cells) + (cells == axis.tile ? axis.tile_gap : 0)) * scale;
         const float widest = std::max(width(number(first)), width(number(last)));
-        const double room = top ? widest + size * 0.9F : size * 1.35F;
+        const double room = top ? widest + size * 0.9F : size * (pitch >= size * 1.35F ? 1.35F : 2.0F);
         const auto every = static_cast<i64>(std::bit_ceil(static_cast<u64>(std::ceil(room / pitch))));
         const auto fits = [&](const std::string& prefix) { return !top || width(prefix) + room <= pitch; };
         const auto common = cells > 1 ? std::ranges::find_if(prefixes, fits) : prefixes.end();
@@ -53,11 +53,12 @@ struct Ruler {
             // A lone prefix hangs out to the left, so that the number stays over its cells.
             const float hang = top && common == prefixes.end() ? width(prefix) : 0;
             const float length = top ? width(run.text) : size;
-            const float start = std::max(middle - (length - hang) / 2 - hang, top ? pane.area.left : -1e9F);
+            const float start =
+                std::max(middle - (length - hang) / 2 - hang, top ? pane.area.left : visible.top - size * 0.1F);
             if (start < taken || start + length > (top ? pane.area.right : pane.area.bottom)) continue;
             taken = start + length + size * 0.3F;
             if (top) put(drawing, style, run, size, {start, visible.top - size * 0.95F});
-            if (!top) put(drawing, style, run, size, {visible.left - size * 0.7F, middle}, Align::Right);
+            if (!top) put(drawing, style, run, size, {visible.left - size * 0.7F, start + size / 2}, Align::Right);
         }
     }
 
@@ -99,7 +100,7 @@ struct Ruler {
             for (const std::string& text : words(first)) {
                 if (width(text) > rect.width()) continue;
                 put(drawing, style, {text, Font::Text, style.theme.muted}, size,
-                    {rect.centre().x, rect.top - size * 0.85F}, Align::Centre);
+                    {rect.centre().x, rect.top - size * 0.6F - std::min(style.px(6), size * 0.45F)}, Align::Centre);
                 return;
             }
         });
@@ -225,6 +226,7 @@ void draw_memory_rulers(Drawing& drawing, const Pane& pane, const document::Fram
             return outside ? Wordings{"outside " + name, "outside"} : Wordings{name + index, index};
         });
     }
+    if (pane.lens.scale < smallest_shape) return;  // the line would cover the cells that it sets apart
     drawing.emplace_back(Clip{pane.lens.viewport});
     if (extent.before > 0) ruler.divide(sheet.lead, style.theme.ink, std::round(style.px(2)));
     if (extent.after > 0) ruler.divide(sheet.lead + sheet.count, style.theme.ink, std::round(style.px(2)));

@@ -151,6 +151,10 @@ Sheet memory_sheet(const Frame& frame, std::size_t buffer, const MemoryLattice& 
     sheet.outside = {frame.outcome, &outcome.summary().buffers[buffer].outside};
     if (moment == nullptr || moment->elements.empty()) return sheet;
     for (const auto& [index, patch] : moment->elements[buffer]) {
+        // An element that a finished block has read keeps that block's hue.
+        const ElementCell last =
+            outcome.summary().blocks_disjoint ? ElementCell{} : document::final_cell(outcome, buffer, index);
+        if (last.touched() && is_finished(sheet, last.owner())) continue;
         const auto id = id_of_index(sheet, index);
         if (id)
             sheet.patches[*id] = in_store(sheet, *id) ? touched_code(sheet, patch.cell) : Code(CellState::OutOfBounds);

@@ -22,19 +22,20 @@ void draw_line(Drawing& drawing, Run run, float size, const Rect& area, const St
     put(drawing, style, run, size, {area.left, area.top + area.height() * 0.42F});
 }
 
-/// The title, and then each note that there is room for.
-void draw_heading(Drawing& drawing, const Pane& pane, const Run& title, const std::vector<Run>& notes,
+/// The title, and then each note that there is room for. False if one was left out.
+bool draw_heading(Drawing& drawing, const Pane& pane, const Run& title, const std::vector<Run>& notes,
                   const Style& style) {
     const float size = style.text_size(13.5F), y = pane.heading.centre().y;
     float x = pane.heading.left + put(drawing, style, title, style.text_size(15), {pane.heading.left, y});
     for (const Run& note : notes) {
         x += size * 0.8F;
-        if (x + style.width(note.text, note.font, size) > pane.heading.right - size / 2) return;
+        if (x + style.width(note.text, note.font, size) > pane.heading.right - size / 2) return false;
         x += put(drawing, style, note, size, {x, y});
     }
+    return true;
 }
 
-std::string merge_note(const Pane& pane) { return fmt::format("{0} × {0} merged, worst shown", pane.bands.merge); }
+std::string merge_note(const Pane& pane) { return fmt::format("{0}×{0} merged, worst shown", pane.bands.merge); }
 
 bool draw_cells(Drawing& drawing, const Pane& pane, const Frame& frame, const Style& style) {
     drawing.emplace_back(Field{pane.sheet, pane.bands, pane.lens.viewport});
@@ -43,18 +44,23 @@ bool draw_cells(Drawing& drawing, const Pane& pane, const Frame& frame, const St
 
 void draw_refusal(Drawing& drawing, const Pane& pane, const Refusal& refusal, const Style& style) {
     const Theme& theme = style.theme;
-    const float pad = style.px(16), width = std::min(pane.area.width(), style.px(620)), size = style.text_size(15);
-    const float left = pane.area.centre().x - width / 2, top = pane.lens.viewport.top;
-    const std::size_t box = drawing.size();
-    drawing.emplace_back(Box{{}, theme.bad_wash, {}, style.px(8)});
-    const float height = flow(drawing, style,
-                              {{"CUDA refuses this launch, so no thread runs.\n", Font::TextBold, theme.bad},
-                               {refusal.reason + "\nThe launch itself says nothing; ", Font::Text, theme.ink},
-                               {"cudaGetLastError() ", Font::Code, theme.ink},
-                               {"answers ", Font::Text, theme.ink},
-                               {refusal.cuda_error + ".", Font::Code, theme.ink}},
-                              size, {left + pad, top + pad}, width - 2 * pad);
-    std::get<Box>(drawing[box]).rect = {left, top, left + width, top + height + 2 * pad};
+    const std::vector<Run> runs = {{"CUDA refuses this launch, so no thread runs.\n", Font::TextBold, theme.bad},
+                                   {refusal.reason + "\nThe launch itself says nothing; ", Font::Text, theme.ink},
+                                   {"cudaGetLastError() ", Font::Code, theme.ink},
+                                   {"answers ", Font::Text, theme.ink},
+                                   {refusal.cuda_error + ".", Font::Code, theme.ink}};
+    const float width = std::min(pane.area.width(), style.px(620)), left = pane.area.centre().x - width / 2;
+    const float top = std::max(pane.heading.bottom, pane.controls.bottom) + style.px(4);
+    for (float size = style.text_size(16);;) {
+        Drawing marks = {Box{{}, theme.bad_wash, {}, size / 2}};
+        const float bottom =
+            top + 2 * size + flow(marks, style, runs, size, {left + size, top + size}, width - 2 * size);
+        std::get<Box>(marks[0]).rect = {left, top, left + width, bottom};
+        size *= 0.94F;
+        if (bottom > pane.area.bottom && size >= style.smallest_text) continue;
+        drawing.insert(drawing.end(), marks.begin(), marks.end());
+        return;
+    }
 }
 
 void draw_threads(Drawing& drawing, const Pane& pane, const Frame& frame, const Style& style) {
@@ -84,14 +90,21 @@ void draw_memory(Drawing& drawing, const Pane& pane, const Frame& frame, const S
     const auto end = std::partition_point(first, sheet.outside->end(), [&](const OutsideCell& cell) {
         return id_of_index(sheet, cell.index).has_value();
     });
-    if (const u64 far = sheet.outside->size() - (end - first); far > 0) {
+    const u64 far = sheet.outside->size() - (end - first);
+    if (far > 0) {
         notes.push_back({fmt::format("{} too far outside to draw", grouped(far)), Font::Text, style.theme.bad});
     }
     if (labelled)
         notes.push_back({frame.view.memory_label == scene::MemoryLabel::Value ? "values" : "indices", Font::Text,
                          style.theme.muted});
     if (pane.bands.merge > 1) notes.push_back({merge_note(pane), Font::Text, style.theme.muted});
-    draw_heading(drawing, pane, {"Memory", Font::TextBold, style.theme.ink}, notes, style);
+    const Run title = {"Memory", Font::TextBold, style.theme.ink};
+    // That cells are merged, or left off, matters more than the buffer's type.
+    if (Drawing trial; (pane.bands.merge > 1 || far > 0) && !draw_heading(trial, pane, title, notes, style)) {
+        notes[0].text = buffer.name;
+        if (pane.bands.merge > 1 && !draw_heading(trial, pane, title, notes, style)) notes.back().text = "merged";
+    }
+    draw_heading(drawing, pane, title, notes, style);
 }
 
 /// The cell at a slot or, where cells are merged, one in its square that has the state that is shown.

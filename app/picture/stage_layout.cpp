@@ -101,8 +101,8 @@ Arrangement arrange(const Context& context, const std::vector<Draft>& drafts, co
         result.score *= result.fits.back().score;
     }
     // Cells of one size are easier to compare.
-    const double first = result.fits.front().scale, second = result.fits.back().scale;
-    result.score *= std::pow(std::min(first, second) / std::max(first, second), 0.4);
+    const double first = result.fits.front().score, second = result.fits.back().score;
+    result.score *= std::pow(std::min(first, second) / std::max(first, second), 0.55);
     return result;
 }
 
@@ -114,7 +114,7 @@ Arrangement best_arrangement(const Context& context, std::vector<Draft> drafts, 
     for (const bool beside : {false, true}) {
         if (beside && area.width() / 2 < std::max(drafts[0].controls, drafts[1].controls) + context.style.px(12))
             continue;
-        for (const float share : {0.5F, 0.53F, 0.47F, 0.56F, 0.44F, 0.6F, 0.4F, 0.65F, 0.35F}) {
+        for (const float share : {0.5F, 0.53F, 0.47F, 0.56F, 0.44F, 0.6F, 0.4F, 0.65F, 0.35F, 0.72F, 0.28F}) {
             Rect second = area;
             const Rect first = beside ? second.cut_left(area.width() * share - context.style.px(10))
                                       : second.cut_top(area.height() * share - context.style.px(4));

@@ -35,7 +35,7 @@ constexpr Theme light = {.paper = white,
                          .masked_wash = rgb(0xf0f2f6),
                          .idle = rgb(0xdde1e9),
                          .hues = {rgb(0xa6cbf0), rgb(0xf8cf87), rgb(0xa0dcc3), rgb(0xebb5d5), rgb(0xf2e99c),
-                                  rgb(0xc4bcf0), rgb(0xc6dd94), rgb(0x8fb4e6)}};
+                                  rgb(0xc4bcf0), rgb(0xc6dd94), rgb(0x7fb2bd)}};
 
 constexpr Theme dark = {.paper = rgb(0x12151d),
                         .panel = rgb(0x1a1f2a),
@@ -65,7 +65,7 @@ constexpr Theme dark = {.paper = rgb(0x12151d),
                         .masked_wash = rgb(0x1f2430),
                         .idle = rgb(0x39415a),
                         .hues = {rgb(0x86b3e2), rgb(0xe5b765), rgb(0x7cc4a6), rgb(0xd697bb), rgb(0xd9cf78),
-                                 rgb(0xa79edf), rgb(0xaac572), rgb(0x6f97cf)}};
+                                 rgb(0xa79edf), rgb(0xaac572), rgb(0x5f97a3)}};
 
 Theme high_contrast() {
     Theme theme = light;
@@ -81,7 +81,7 @@ Theme high_contrast() {
         *colour = blend(*colour, black, 0.25F);
     }
     theme.hues = {rgb(0x6db6ff), rgb(0xffb13d), rgb(0x4fd6a0), rgb(0xff94cf),
-                  rgb(0xfaec45), rgb(0xb3a3ff), rgb(0xa6d944), rgb(0x6da2ee)};
+                  rgb(0xfaec45), rgb(0xb3a3ff), rgb(0xa6d944), rgb(0x58aebf)};
     return theme;
 }
 
@@ -99,7 +99,7 @@ Theme theme_of(ThemeKind kind, bool colour_blind) {
     if (colour_blind) {
         // Seven colours of Paul Tol's "light" scheme, which is made for labelled cells.
         theme.hues = {rgb(0x77aadd), rgb(0xeedd88), rgb(0xee8866), rgb(0x99ddff),
-                      rgb(0xaaaa00), rgb(0xffaabb), rgb(0x44bb99), rgb(0x77aadd)};
+                      rgb(0xaaaa00), rgb(0xffaabb), rgb(0x44bb99), theme.hues[mixed_hue]};
     }
     return theme;
 }

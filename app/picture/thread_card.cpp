@@ -2,6 +2,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <set>
+
 #include "app/picture/card_box.h"
 #include "app/picture/labels.h"
 #include "gpu/analysis/explain.h"
@@ -69,8 +71,10 @@ void write_accesses(CardBox& box, const ThreadTrace& trace, const Style& style) 
     for (const bool writes : {false, true}) {
         std::vector<Run> runs = {{writes ? "writes " : "reads  ", Font::Code, theme.muted}};
         u64 more = 0;
+        std::set<std::pair<std::string_view, i64>> listed;
         for (const Access& access : trace.accesses) {
-            if ((access.operation != Operation::Read) != writes) continue;
+            if ((access.operation != Operation::Read) != writes || !listed.emplace(access.array, access.index).second)
+                continue;
             if (runs.size() > most_listed) {
                 ++more;
                 continue;

@@ -21,6 +21,17 @@ std::size_t fitting(const Style& style, std::string_view text, Font font, float 
     return at;
 }
 
+/// The width of the rest of a word that goes on into the runs after `run`.
+float word_tail(const Style& style, const std::vector<Run>& runs, const Run& run, float size) {
+    float width = 0;
+    for (const Run* next = &run + 1; next != runs.data() + runs.size(); ++next) {
+        const std::size_t end = next->text.find_first_of(" \n");
+        width += style.width(std::string_view(next->text).substr(0, end), next->font, size);
+        if (end != std::string::npos) break;
+    }
+    return width;
+}
+
 }  // namespace
 
 float put(Drawing& drawing, const Style& style, const Run& run, float size, Point at, Align align) {
@@ -71,7 +82,8 @@ float flow(Drawing& drawing, const Style& style, const std::vector<Run>& runs, f
                 continue;
             }
             std::string_view word = rest.substr(0, rest[0] == ' ' ? 1 : rest.find_first_of(" \n"));
-            const float length = style.width(word, run.font, size);
+            const float length = style.width(word, run.font, size) +
+                                 (word.size() == rest.size() ? word_tail(style, runs, run, size) : 0);
             if (word != " " && x + length > width + 0.5F) {
                 const std::size_t fits = fitting(style, word, run.font, size, width - x);
                 if (x > margin && (length <= width - indent || fits == 0)) {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "app/ui/files.h"
-#include "app/ui/keys.h"
+#include "app/ui/keyboard.h"
 #include "app/ui/panels.h"
 #include "app/ui/player.h"
 #include "app/ui/widgets.h"
@@ -56,6 +56,7 @@ void App::tell(std::string text, bool is_error) {
 
 void App::open_dialog(Dialog kind, std::string text) {
     dialog = {kind, std::move(text)};
+    key_wait = focus_frames;
     player.playing = false;
 }
 

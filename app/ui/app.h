@@ -48,7 +48,18 @@ struct Player {
 /// The number entries, which Tab walks through.
 struct Entries {
     int drawn = 0, active = -1, wanted = -1;
+    int tab = 0;       ///< 1 for Tab in this frame, -1 for Shift+Tab
     std::string text;  ///< of the active one
+};
+
+/// The frames that Dear ImGui may take to move the keyboard to another field.
+inline constexpr int focus_frames = 4;
+
+/// A key with its modifiers, and the character that it types.
+struct Keystroke {
+    int chord = 0;
+    char32_t character = 0;
+    bool repeated = false;
 };
 
 struct DialogState {
@@ -80,6 +91,8 @@ struct App {
     std::size_t next_finding = 0;
     Player player;
     Entries entries;
+    std::deque<Keystroke> keystrokes;
+    int key_wait = 0;  ///< frames before the next is handled
     DialogState dialog;
     Notice notice;
 

@@ -23,12 +23,20 @@ void paint_path(ImDrawList& list, const picture::Path& path) {
     }
 }
 
-void paint_text(ImDrawList& list, const picture::Text& text, const Fonts& fonts) {
+/// Glyphs are sharp only at whole sizes. Each word is put where the exact size has it, so the error does not add up.
+void paint_text(ImDrawList& list, const picture::Text& text, Fonts& fonts) {
     ImFont* face = fonts.face(text.font);
-    const float size = fonts.line_size(text.font, text.size);
-    const ImFontBaked* baked = face->GetFontBaked(size);
-    const ImVec2 corner = {std::round(text.at.x), std::round(text.at.y - baked->Ascent * size / baked->Size)};
-    list.AddText(face, size, corner, im(text.colour), text.text.data(), text.text.data() + text.text.size());
+    const float exact = fonts.line_size(text.font, text.size), size = std::round(exact);
+    const float top = std::round(text.at.y - face->GetFontBaked(size)->Ascent);
+    float x = text.at.x;
+    for (std::string_view rest = text.text; !rest.empty();) {
+        const std::string_view word = rest.substr(0, rest.find_first_not_of(' ', rest.find(' ')));
+        const float width = fonts.measure(word, text.font) * text.size;
+        list.AddText(face, size, {std::round(x + width * (1 - size / exact) / 2), top}, im(text.colour), word.begin(),
+                     word.end());
+        x += width;
+        rest.remove_prefix(word.size());
+    }
 }
 
 void match_widgets(const picture::Style& style, const Fonts& fonts) {

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "app/render/screen.h"
+#include "gpu/core/files.h"
 
 namespace gridlens::ui {
 namespace {
@@ -45,6 +46,8 @@ GLFWmonitor* monitor_at(int x, int y) {
 }  // namespace
 
 Desktop::Desktop(u32 width, u32 height) {
+    // Otherwise libwayland is tried first, and complains on the terminal.
+    if (environment("WAYLAND_DISPLAY").empty()) glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
     if (glfwInit() == GLFW_FALSE) fail("there is no display to open a window on");
     glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
     glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);

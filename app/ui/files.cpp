@@ -89,6 +89,11 @@ void ask_export(App& app) {
     app.open_dialog(Dialog::Export, last.empty() ? unused_file(app, "figure", "png").string() : last);
 }
 
+void ask_export_pins(App& app) {
+    app.export_choice.steps = figure::Steps::Lesson;
+    app.open_dialog(Dialog::Export, unused_file(app, "class", "pdf").string());
+}
+
 void start_export(App& app, const fs::path& path) {
     const figure::Format format = figure::format_of(path);
     if (app.export_task) throw BadInput("Another export is still running.");

@@ -6,20 +6,17 @@
 #include "app/ui/files.h"
 #include "app/ui/navigate.h"
 #include "app/ui/player.h"
-#include "app/ui/widgets.h"
 
 namespace gridlens::ui {
 namespace {
 
-constexpr ImGuiKeyChord ctrl = ImGuiMod_Ctrl, shift = ImGuiMod_Shift, alt = ImGuiMod_Alt;
-
-Trigger key(ImGuiKeyChord chord, int argument = 0) { return {chord, 0, argument}; }
-Trigger typed(char character, int argument = 0) { return {ImGuiKey_None, character, argument}; }
+Trigger key(int chord, int argument = 0) { return {chord, 0, argument}; }
+Trigger typed(char character, int argument = 0) { return {0, character, argument}; }
 
 /// The argument is the direction: ±1 across, ±2 down.
-std::vector<Trigger> arrows(ImGuiKeyChord modifier) {
-    return {key(modifier | ImGuiKey_LeftArrow, -1), key(modifier | ImGuiKey_RightArrow, 1),
-            key(modifier | ImGuiKey_UpArrow, -2), key(modifier | ImGuiKey_DownArrow, 2)};
+std::vector<Trigger> arrows(int modifier) {
+    return {key(modifier | GLFW_KEY_LEFT, -1), key(modifier | GLFW_KEY_RIGHT, 1), key(modifier | GLFW_KEY_UP, -2),
+            key(modifier | GLFW_KEY_DOWN, 2)};
 }
 
 std::function<void(App&, int)> plain(void (*action)(App&)) {
@@ -100,23 +97,23 @@ void scale_interface(App& app, int direction) {
 }
 
 KeyGroup launch_keys() {
-    std::vector<Trigger> switches = {key(ImGuiKey_B)};
-    for (int number = 0; number < 9; ++number) switches.push_back(key(ImGuiKey_1 + number, number));
+    std::vector<Trigger> switches = {key(GLFW_KEY_B)};
+    for (int number = 0; number < 9; ++number) switches.push_back(key(GLFW_KEY_1 + number, number));
     return {"The launch",
             {{"Tab", "Type a slider's value; ↑ ↓ change it by 1"},
-             {"G", "Grid: round up, down, by hand", {key(ImGuiKey_G)}, plain(next_grid)},
+             {"G", "Grid: round up, down, by hand", {key(GLFW_KEY_G)}, plain(next_grid)},
              {"B, 1-9", "Bounds check; the scene's switches", switches, flip_switch},
              {"L",
               "Next launch",
-              {key(ImGuiKey_L)},
+              {key(GLFW_KEY_L)},
               [](App& a, int) {
                   document::show_launch(a.state(), (a.state().setup.launch + 1) % a.scene().launches.size());
               }},
-             {"N", "Next finding", {key(ImGuiKey_N)}, plain(next_finding)},
-             {"Ctrl+Z", "Undo", {key(ctrl | ImGuiKey_Z)}, [](App& a, int) { a.document.undo(); }, true},
+             {"N", "Next finding", {key(GLFW_KEY_N)}, plain(next_finding)},
+             {"Ctrl+Z", "Undo", {key(ctrl | GLFW_KEY_Z)}, [](App& a, int) { a.document.undo(); }, true},
              {"Ctrl+Y",
               "Redo",
-              {key(ctrl | ImGuiKey_Y), key(ctrl | shift | ImGuiKey_Z)},
+              {key(ctrl | GLFW_KEY_Y), key(ctrl | shift | GLFW_KEY_Z)},
               [](App& a, int) { a.document.redo(); },
               true}}};
 }
@@ -125,15 +122,15 @@ KeyGroup picture_keys() {
     return {"The picture",
             {{"C",
               "Colour by block, warp, thread, SM",
-              {key(ImGuiKey_C)},
+              {key(GLFW_KEY_C)},
               [](App& a, int) { cycle(a.state().view.colouring, 4); }},
              {"T",
               "threadIdx or global index",
-              {key(ImGuiKey_T)},
+              {key(GLFW_KEY_T)},
               [](App& a, int) { cycle(a.state().view.thread_label, 2); }},
-             {"V", "Indices or values", {key(ImGuiKey_V)}, [](App& a, int) { cycle(a.state().view.memory_label, 2); }},
-             {"M", "Next buffer", {key(ImGuiKey_M)}, plain(next_buffer)},
-             {"A", "In its shape, or as 1D", {key(ImGuiKey_A)}, [](App& a, int) { document::toggle_flat(a.state()); }},
+             {"V", "Indices or values", {key(GLFW_KEY_V)}, [](App& a, int) { cycle(a.state().view.memory_label, 2); }},
+             {"M", "Next buffer", {key(GLFW_KEY_M)}, plain(next_buffer)},
+             {"A", "In its shape, or as 1D", {key(GLFW_KEY_A)}, [](App& a, int) { document::toggle_flat(a.state()); }},
              {"/", "Go to a thread or an element", {typed('/')}, opens(Dialog::GoTo)},
              {"Shift+arrows", "Move the selection", arrows(shift),
               [](App& a, int way) { move_selection(a, way % 2, way / 2); }, true},
@@ -142,14 +139,14 @@ KeyGroup picture_keys() {
               {typed('+', 1), typed('=', 1), typed('-', -1)},
               [](App& a, int way) { zoom_pane(a, std::pow(1.6, way)); }},
              {"Ctrl+arrows", "Pan", arrows(ctrl), [](App& a, int way) { pan_pane(a, way % 2, way / 2); }, true},
-             {"O", "Keys act on the other view", {key(ImGuiKey_O)}, plain(switch_pane)},
-             {"F", "Fit", {key(ImGuiKey_F)}, [](App& a, int) { fit_panes(a.state()); }}}};
+             {"O", "Keys act on the other view", {key(GLFW_KEY_O)}, plain(switch_pane)},
+             {"F", "Fit", {key(GLFW_KEY_F)}, [](App& a, int) { fit_panes(a.state()); }}}};
 }
 
 KeyGroup time_keys() {
     return {"Time",
             {{",  .", "Step back, step on", {typed(',', -1), typed('.', 1)}, step},
-             {"Space", "Play or pause", {key(ImGuiKey_Space)}, plain(toggle_play)},
+             {"Space", "Play or pause", {key(GLFW_KEY_SPACE)}, plain(toggle_play)},
              {"<  >",
               "Slower, faster",
               {typed('<', -1), typed('>', 1)},
@@ -168,89 +165,83 @@ KeyGroup time_keys() {
               }},
              {"Home, End",
               "To the start, to the end",
-              {key(ImGuiKey_Home, -1), key(ImGuiKey_End, 1)},
+              {key(GLFW_KEY_HOME, -1), key(GLFW_KEY_END, 1)},
               [](App& a, int way) { way < 0 ? go_to_start(a) : go_to_end(a); }},
-             {"W", "Step the selected thread's warp", {key(ImGuiKey_W)}, plain(step_selected_warp)},
-             {"R", "Run to a line", {key(ImGuiKey_R)}, opens(Dialog::RunToLine)},
-             {"S", "Shuffle, several blocks at once", {key(ImGuiKey_S)}, plain(shuffle)}}};
+             {"W", "Step the selected thread's warp", {key(GLFW_KEY_W)}, plain(step_selected_warp)},
+             {"R", "Run to a line", {key(GLFW_KEY_R)}, opens(Dialog::RunToLine)},
+             {"S", "Shuffle, several blocks at once", {key(GLFW_KEY_S)}, plain(shuffle)}}};
 }
 
 KeyGroup class_keys() {
-    const std::vector<Trigger> clicker = {key(ImGuiKey_PageDown, 1),   key(ImGuiKey_RightArrow, 1),
-                                          key(ImGuiKey_DownArrow, 1),  key(ImGuiKey_PageUp, -1),
-                                          key(ImGuiKey_LeftArrow, -1), key(ImGuiKey_UpArrow, -1)};
+    const std::vector<Trigger> clicker = {key(GLFW_KEY_PAGE_DOWN, 1), key(GLFW_KEY_RIGHT, 1), key(GLFW_KEY_DOWN, 1),
+                                          key(GLFW_KEY_PAGE_UP, -1),  key(GLFW_KEY_LEFT, -1), key(GLFW_KEY_UP, -1)};
     return {"A class",
             {{"PgUp, PgDn, arrows", "Previous pin; reveal, or next pin", clicker, walk},
-             {"P", "Pin this state", {key(ImGuiKey_P)}, opens(Dialog::Pin)},
-             {"U", "Update the current pin", {key(ImGuiKey_U)}, [](App& a, int) { a.document.update_pin(); }},
+             {"P", "Pin this state", {key(GLFW_KEY_P)}, opens(Dialog::Pin)},
+             {"U", "Update the current pin", {key(GLFW_KEY_U)}, [](App& a, int) { a.document.update_pin(); }},
              {"E",
               "Edit the caption",
-              {key(ImGuiKey_E)},
+              {key(GLFW_KEY_E)},
               [](App& a, int) { a.open_dialog(Dialog::Caption, a.document.slide().caption); }},
-             {"Delete", "Remove the current pin", {key(ImGuiKey_Delete)}, [](App& a, int) { a.document.remove_pin(); }},
+             {"Delete", "Remove the current pin", {key(GLFW_KEY_DELETE)}, [](App& a, int) { a.document.remove_pin(); }},
              {"Alt+←  →",
               "Move the current pin",
-              {key(alt | ImGuiKey_LeftArrow, -1), key(alt | ImGuiKey_RightArrow, 1)},
+              {key(alt | GLFW_KEY_LEFT, -1), key(alt | GLFW_KEY_RIGHT, 1)},
               reorder_pin},
-             {"H", "Hide the answers, or reveal them", {key(ImGuiKey_H)}, plain(toggle_hidden)},
-             {"D", "Two states side by side", {key(ImGuiKey_D)}, plain(toggle_beside)},
+             {"H", "Hide the answers, or reveal them", {key(GLFW_KEY_H)}, plain(toggle_hidden)},
+             {"D", "Two states side by side", {key(GLFW_KEY_D)}, plain(toggle_beside)},
              {"X",
               "Swap the sides",
-              {key(ImGuiKey_X)},
+              {key(GLFW_KEY_X)},
               [](App& a, int) {
                   if (auto& other = a.document.slide().beside) std::swap(*other, a.state());
               }},
              {"F5",
               "Present, or stop",
-              {key(ImGuiKey_F5), key(shift | ImGuiKey_F5), key(ImGuiKey_F11)},
+              {key(GLFW_KEY_F5), key(shift | GLFW_KEY_F5), key(GLFW_KEY_F11)},
               [](App& a, int) { a.presenting = !a.presenting; }},
              {"K",
               "Present with or without the code",
-              {key(ImGuiKey_K)},
+              {key(GLFW_KEY_K)},
               [](App& a, int) { a.presents_code = !a.presents_code; }},
-             {"Esc", "Stop, leave, or deselect", {key(ImGuiKey_Escape)}, plain(escape)}}};
+             {"Esc", "Stop, leave, or deselect", {key(GLFW_KEY_ESCAPE)}, plain(escape)}}};
 }
 
 KeyGroup file_keys() {
     return {"Files",
-            {{"Ctrl+L", "Lessons", {key(ctrl | ImGuiKey_L)}, opens(Dialog::Lessons)},
-             {"Ctrl+O", "Open", {key(ctrl | ImGuiKey_O)}, plain(ask_open)},
+            {{"Ctrl+L", "Lessons", {key(ctrl | GLFW_KEY_L)}, opens(Dialog::Lessons)},
+             {"Ctrl+O", "Open", {key(ctrl | GLFW_KEY_O)}, plain(ask_open)},
              {"Ctrl+S",
               "Save; with Shift, save as",
-              {key(ctrl | ImGuiKey_S), key(ctrl | shift | ImGuiKey_S, 1)},
+              {key(ctrl | GLFW_KEY_S), key(ctrl | shift | GLFW_KEY_S, 1)},
               [](App& a, int as) { as != 0 ? ask_save_as(a) : save(a); }},
              {"Ctrl+R",
               "Restore unsaved work; with Shift, discard",
-              {key(ctrl | ImGuiKey_R), key(ctrl | shift | ImGuiKey_R, 1)},
+              {key(ctrl | GLFW_KEY_R), key(ctrl | shift | GLFW_KEY_R, 1)},
               [](App& a, int drop) { drop != 0 ? discard_abandoned(a) : restore_abandoned(a); }},
-             {"Ctrl+C", "Copy the figure", {key(ctrl | ImGuiKey_C)}, plain(copy_figure)},
-             {"Ctrl+E", "Export a figure", {key(ctrl | ImGuiKey_E)}, plain(ask_export)},
-             {"F12", "Save the window as a PNG", {key(ImGuiKey_F12)}, [](App& a, int) { a.wants_screenshot = true; }},
-             {"Ctrl+Q", "Quit", {key(ctrl | ImGuiKey_Q)}, [](App& a, int) { a.wants_quit = true; }}}};
+             {"Ctrl+C", "Copy the figure", {key(ctrl | GLFW_KEY_C)}, plain(copy_figure)},
+             {"Ctrl+E",
+              "Export a figure; with Shift, every pin",
+              {key(ctrl | GLFW_KEY_E), key(ctrl | shift | GLFW_KEY_E, 1)},
+              [](App& a, int pins) { pins != 0 ? ask_export_pins(a) : ask_export(a); }},
+             {"F12", "Save the window as a PNG", {key(GLFW_KEY_F12)}, [](App& a, int) { a.wants_screenshot = true; }},
+             {"Ctrl+Q", "Quit", {key(ctrl | GLFW_KEY_Q)}, [](App& a, int) { a.wants_quit = true; }}}};
 }
 
 KeyGroup window_keys() {
     return {"The window",
-            {{"Y", "Light, dark, high contrast", {key(ImGuiKey_Y)}, [](App& a, int) { cycle(a.settings.theme, 3); }},
+            {{"Y", "Light, dark, high contrast", {key(GLFW_KEY_Y)}, [](App& a, int) { cycle(a.settings.theme, 3); }},
              {"Shift+Y",
               "Colour-blind-safe hues",
-              {key(shift | ImGuiKey_Y)},
+              {key(shift | GLFW_KEY_Y)},
               [](App& a, int) { a.settings.colour_blind = !a.settings.colour_blind; }},
              {"Ctrl +  -  0",
               "Larger, smaller, usual size",
-              {key(ctrl | ImGuiKey_Equal, 1), key(ctrl | shift | ImGuiKey_Equal, 1), key(ctrl | ImGuiKey_KeypadAdd, 1),
-               key(ctrl | ImGuiKey_Minus, -1), key(ctrl | ImGuiKey_KeypadSubtract, -1), key(ctrl | ImGuiKey_0)},
+              {key(ctrl | GLFW_KEY_EQUAL, 1), key(ctrl | shift | GLFW_KEY_EQUAL, 1), key(ctrl | GLFW_KEY_KP_ADD, 1),
+               key(ctrl | GLFW_KEY_MINUS, -1), key(ctrl | GLFW_KEY_KP_SUBTRACT, -1), key(ctrl | GLFW_KEY_0)},
               scale_interface},
-             {"Ctrl+,", "View; the presenter's sliders", {key(ctrl | ImGuiKey_Comma)}, opens(Dialog::View)},
-             {"?", "This list", {typed('?'), key(ImGuiKey_F1)}, opens(Dialog::Keys)}}};
-}
-
-/// How often the trigger has fired since the last frame.
-i64 fired(const Trigger& trigger, bool repeats) {
-    const ImGuiIO& io = ImGui::GetIO();
-    if (trigger.character != 0) return std::ranges::count(io.InputQueueCharacters, trigger.character);
-    const auto pressed = static_cast<ImGuiKey>(trigger.chord & ~ImGuiMod_Mask_);
-    return io.KeyMods == (trigger.chord & ImGuiMod_Mask_) && ImGui::IsKeyPressed(pressed, repeats) ? 1 : 0;
+             {"Ctrl+,", "View; the presenter's sliders", {key(ctrl | GLFW_KEY_COMMA)}, opens(Dialog::View)},
+             {"?", "This list", {typed('?'), key(GLFW_KEY_F1)}, opens(Dialog::Keys)}}};
 }
 
 }  // namespace
@@ -259,23 +250,6 @@ const std::vector<KeyGroup>& key_groups() {
     static const std::vector<KeyGroup> groups = {launch_keys(), picture_keys(), time_keys(),
                                                  file_keys(),   class_keys(),   window_keys()};
     return groups;
-}
-
-void handle_keys(App& app) {
-    if (app.dialog.kind != Dialog::None || app.entries.active >= 0) return;
-    for (const KeyGroup& group : key_groups()) {
-        for (const Binding& binding : group.bindings) {
-            for (const Trigger& trigger : binding.triggers) {
-                for (i64 times = fired(trigger, binding.repeats); times > 0; --times) {
-                    attempt(app, [&](App&) { binding.action(app, trigger.argument); });
-                    // A mouse that was left over the picture must not stand in for the selection.
-                    app.pointer_live = false;
-                    app.main.pointed.reset();
-                    app.wake_in(0);
-                }
-            }
-        }
-    }
 }
 
 }  // namespace gridlens::ui

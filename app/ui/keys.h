@@ -1,13 +1,20 @@
 // Every key, in one table that both acts on them and lists them.
 #pragma once
 
+#include <GLFW/glfw3.h>
+
 #include "app/ui/app.h"
 
 namespace gridlens::ui {
 
+/// A chord is a GLFW key with these bits.
+constexpr int modifier_shift = 16;
+constexpr int ctrl = GLFW_MOD_CONTROL << modifier_shift, shift = GLFW_MOD_SHIFT << modifier_shift,
+              alt = GLFW_MOD_ALT << modifier_shift;
+
 /// A key with its modifiers or, for punctuation, the character typed, which is on different keys in different layouts.
 struct Trigger {
-    ImGuiKeyChord chord = ImGuiKey_None;
+    int chord = 0;
     char character = 0;
     int argument = 0;  ///< passed to the action
 };
@@ -25,7 +32,5 @@ struct KeyGroup {
 };
 
 const std::vector<KeyGroup>& key_groups();
-
-void handle_keys(App& app);
 
 }  // namespace gridlens::ui

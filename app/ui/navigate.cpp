@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "app/picture/labels.h"
+
 namespace gridlens::ui {
 namespace {
 
@@ -19,9 +21,16 @@ void bring_into_view(scene::State& state, Side& side, PaneKind kind, u64 id, dou
     const picture::Lattice& lattice = pane.sheet->lattice;
     const picture::Slot slot = lattice.slot_of(id);
     const Rect rect = pane.lens.rect_of(lattice, slot);
-    const bool close_enough = pane.lens.scale >= least_scale * 0.7;
+    const bool close_enough = pane.lens.scale >= least_scale * 0.75;
     if (close_enough && rect.clipped(pane.lens.viewport) == rect) return;
     look_through(state, side, kind, centred(pane.lens, lattice, slot, close_enough ? pane.lens.scale : least_scale));
+}
+
+/// A scale at which this cell's label, and so its neighbours', is easy to read.
+double labelled_scale(const Pane& pane, const document::Frame& frame, u64 id, const picture::Style& style) {
+    const std::string label = picture::labels_of(*pane.sheet, frame, {&id, 1})[0];
+    const u64 digits = pane.sheet->buffer ? std::max(label.size(), std::to_string(id).size()) : label.size();
+    return std::max(style.px(24), style.smallest_text * 0.92F * static_cast<float>(std::max<u64>(digits, 3)));
 }
 
 /// The next slot that has a cell, stepping over the padding between slices.
@@ -109,11 +118,12 @@ void follow_focus(scene::State& state, Side& side, const picture::Style& style) 
     const document::Frame& frame = side.live.frame();
     if (side.reveal && side.live.settled() && frame.view == state.view &&
         (frame.selection == state.selection || !side.pointed)) {
-        const double least = side.reveal_closely ? std::max(style.px(36), style.smallest_text * 2.9F) : 0;
         for (const PaneKind kind : both_panes) {
             const Pane* pane = pane_of(side.stage, kind);
             const auto id = pane != nullptr ? focused_id(*pane, frame) : std::nullopt;
-            if (id) bring_into_view(state, side, kind, *id, least);
+            if (id)
+                bring_into_view(state, side, kind, *id,
+                                side.reveal_closely ? labelled_scale(*pane, frame, *id, style) : 0);
         }
         side.reveal = side.reveal_closely = false;
     }

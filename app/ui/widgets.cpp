@@ -148,8 +148,8 @@ std::optional<double> track(App& app, const std::string& id, const Rect& rect, d
 void begin_entries(App& app) {
     Entries& entries = app.entries;
     entries.wanted = -1;
-    if (app.dialog.kind == Dialog::None && ImGui::IsKeyPressed(ImGuiKey_Tab) && entries.drawn > 0) {
-        const bool back = ImGui::GetIO().KeyShift;
+    if (entries.tab != 0 && entries.drawn > 0) {
+        const bool back = entries.tab < 0;
         entries.wanted = (back ? std::max(entries.active, 0) + entries.drawn - 1 : entries.active + 1) % entries.drawn;
     }
     entries.drawn = 0;

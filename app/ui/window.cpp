@@ -9,11 +9,14 @@
 #include "app/render/shared_buffers.h"
 #include "app/ui/desktop.h"
 #include "app/ui/files.h"
+#include "app/ui/keyboard.h"
 #include "app/ui/widgets.h"
 #include "gpu/core/files.h"
 
 namespace gridlens::ui {
 namespace {
+
+App& app_of(GLFWwindow* window) { return *static_cast<App*>(glfwGetWindowUserPointer(window)); }
 
 class Gui {
 public:
@@ -24,6 +27,14 @@ public:
         io.ConfigInputTextCursorBlink = false;  // blinking would keep the window awake
         io.ConfigNavEscapeClearFocusItem = false;
         ImGui_ImplGlfw_InitForOpenGL(window, true);
+        glfwSetKeyCallback(window, [](GLFWwindow* w, int code, int scancode, int action, int modifiers) {
+            take_key(app_of(w), code, scancode, action, modifiers);
+        });
+        glfwSetCharCallback(window, [](GLFWwindow* w, unsigned character) { take_character(app_of(w), character); });
+        glfwSetDropCallback(window, [](GLFWwindow* w, int count, const char** paths) {
+            app_of(w).dropped = count > 0 ? paths[0] : "";
+        });
+
         ImGui_ImplOpenGL3_Init("#version 330 core");
     }
     Gui(const Gui&) = delete;
@@ -60,8 +71,7 @@ void draw_frame(App& app, const Desktop& desktop) {
     ImGui_ImplOpenGL3_NewFrame();
     ImGui_ImplGlfw_NewFrame();
     ImGui::NewFrame();
-    if (ImGui::GetIO().DeltaTime > 0.25F)
-        ImGui::GetIO().DeltaTime = 1.0F / 60;  // that was sleep, and no time to animate over
+
     draw_app(app);
     ImGui::Render();
     render::clear(desktop.surface(), app.style().theme.paper);
@@ -116,10 +126,6 @@ void open_window(const document::LaunchOptions& options) {
     App app({std::move(scene), std::move(path)}, service, glfwPostEmptyEvent);
 
     glfwSetWindowUserPointer(desktop.window(), &app);
-    glfwSetDropCallback(desktop.window(), [](GLFWwindow* window, int count, const char** paths) {
-        App& target = *static_cast<App*>(glfwGetWindowUserPointer(window));
-        if (count > 0) target.dropped = paths[0];
-    });
     glfwShowWindow(desktop.window());
     run_loop(app, desktop);
     leave_work(app);

@@ -24,6 +24,9 @@ std::optional<u64> launch_bound(const ptx::Function& kernel) {
     return std::nullopt;
 }
 
+/// A product that has saturated is not the true count.
+std::string count_text(u64 count) { return count == std::numeric_limits<u64>::max() ? "2^64 or more" : grouped(count); }
+
 }  // namespace
 
 std::optional<Refusal> refusal_of(const Launch& launch, const ptx::Program& program) {
@@ -46,12 +49,12 @@ void check_limits(const Job& job) {
     for (const Buffer& buffer : job.buffers) {
         if (buffer.elements() <= most_elements) continue;
         throw Unsupported(fmt::format("{} would have {} elements, and Gridlens's limit is {} in a buffer.", buffer.name,
-                                      grouped(buffer.elements()), grouped(most_elements)));
+                                      count_text(buffer.elements()), grouped(most_elements)));
     }
     for (const Launch& launch : job.launches) {
         if (launch.shape.threads() <= most_threads || refusal_of(launch, *job.program)) continue;
         throw Unsupported(fmt::format("The launch has {} threads. A GPU would run it, but Gridlens's limit is {}.",
-                                      grouped(launch.shape.threads()), grouped(most_threads)));
+                                      count_text(launch.shape.threads()), grouped(most_threads)));
     }
 }
 
