@@ -77,7 +77,7 @@ public:
 
     /// Call it every frame. It waits a moment for quick work, so that most answers come in the frame that asks.
     template <class Work>
-    void want(const Key& key, Worker& worker, Work work) {
+    void want(const Key& key, Worker& worker, const Work& work) {
         collect({});
         if (has(key) || (task_ && asked_ != key && !task_->nearly_done())) task_.reset();
         if (has(key) || task_) return;

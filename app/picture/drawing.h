@@ -61,9 +61,14 @@ struct Style {
     /// The width of a line of text at size 1.
     std::function<float(std::string_view, Font)> measure;
 
+    /// The size that text is really set in, where a painter has only some. It may be empty.
+    std::function<float(float, Font)> painted_size;
+
     float px(float units) const { return units * scale; }
     float text_size(float units) const { return std::max(units * scale, smallest_text); }
-    float width(std::string_view text, Font font, float size) const { return measure(text, font) * size; }
+    float width(std::string_view text, Font font, float size) const {
+        return measure(text, font) * (painted_size ? painted_size(size, font) : size);
+    }
 };
 
 /// One cell's shape, without its label.

@@ -130,7 +130,7 @@ bool draw_labels(Drawing& drawing, const Pane& pane, const Frame& frame, const S
     }
     const float comfortable = std::min(cell * 0.44F, cell * 0.76F / widest);
     const float size = std::max(std::floor(std::min(comfortable, style.text_size(26))), style.smallest_text);
-    if (size * widest > cell * 0.9F) return false;
+    if (size * widest > cell * 0.94F) return false;
     for (std::size_t i = 0; i < ids.size(); ++i) {
         const Rect& rect = rects[ids[i]];
         const Point middle = rect.centre();

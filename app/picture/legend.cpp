@@ -91,7 +91,7 @@ float draw_legend(Drawing& drawing, const document::Frame& frame, const Style& s
                 Box{{left, top, left + side, top + side}, look_of(entry.swatches[0], style.theme).plain});
         put(drawing, style, {entry.text, Font::Text, style.theme.muted}, size,
             {spot.corner.x + x + swatches, top + side / 2});
-        x += width + size * 1.1F;
+        x += width + size * 0.9F;
     }
     return y + row;
 }

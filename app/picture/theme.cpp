@@ -120,7 +120,9 @@ Look look_of(Code code, const Theme& theme) {
         case CellState::Masked:
             return {Shape::Hatched, theme.masked_wash, theme.masked, blend(theme.masked, theme.masked_wash, 0.15F),
                     theme.muted};
-        case CellState::Unwritten: return {Shape::Dashed, theme.paper, theme.unwritten, theme.unwritten, theme.ink};
+        case CellState::Unwritten:
+            return {Shape::Dashed, theme.warning_wash, blend(theme.unwritten, theme.paper, 0.4F), theme.unwritten,
+                    theme.ink};
         case CellState::Raced: return {Shape::Ringed, theme.raced, white, theme.raced, white};
         case CellState::OutOfBounds: return {Shape::Octagon, theme.outside, {}, theme.outside, white};
     }

@@ -55,7 +55,10 @@ float width_of(const Style& style, const std::vector<Run>& runs, float size) {
 }
 
 float size_to_fit(const Style& style, const std::vector<Run>& runs, float size, float least, float width) {
-    return std::max(std::min(size, width / std::max(width_of(style, runs, 1), 0.01F)), std::min(least, size));
+    least = std::min(least, size);
+    size = std::clamp(size * width / std::max(width_of(style, runs, size), 0.01F), least, size);
+    while (size > least && width_of(style, runs, size) > width + 0.01F) size = std::max(size - 0.25F, least);
+    return size;
 }
 
 float flow(Drawing& drawing, const Style& style, const std::vector<Run>& runs, float size, Point corner, float width,

@@ -44,7 +44,7 @@ std::optional<SystemFont> system_font_for(char32_t character) {
         FcPatternGetBool(font, FC_OUTLINE, 0, &outline);
         FcPatternGetInteger(font, FC_INDEX, 0, &face);
         if (file == nullptr || outline == FcFalse || FcCharSetHasChar(characters, character) == FcFalse) continue;
-        const SystemFont found = {reinterpret_cast<const char*>(file), face & 0xFFFF};
+        SystemFont found = {reinterpret_cast<const char*>(file), face & 0xFFFF};
         // Dear ImGui reads plain OpenType only, not the web's compressed kind.
         if (!found.path.extension().string().starts_with(".woff")) return found;
     }

@@ -23,20 +23,11 @@ void paint_path(ImDrawList& list, const picture::Path& path) {
     }
 }
 
-/// Glyphs are sharp only at whole sizes. Each word is put where the exact size has it, so the error does not add up.
-void paint_text(ImDrawList& list, const picture::Text& text, Fonts& fonts) {
+void paint_text(ImDrawList& list, const picture::Text& text, const Fonts& fonts) {
     ImFont* face = fonts.face(text.font);
-    const float exact = fonts.line_size(text.font, text.size), size = std::round(exact);
-    const float top = std::round(text.at.y - face->GetFontBaked(size)->Ascent);
-    float x = text.at.x;
-    for (std::string_view rest = text.text; !rest.empty();) {
-        const std::string_view word = rest.substr(0, rest.find_first_not_of(' ', rest.find(' ')));
-        const float width = fonts.measure(word, text.font) * text.size;
-        list.AddText(face, size, {std::round(x + width * (1 - size / exact) / 2), top}, im(text.colour), word.begin(),
-                     word.end());
-        x += width;
-        rest.remove_prefix(word.size());
-    }
+    const float size = fonts.line_size(text.font, text.size);
+    const ImVec2 corner = {std::round(text.at.x), std::round(text.at.y - face->GetFontBaked(size)->Ascent)};
+    list.AddText(face, size, corner, im(text.colour), text.text.data(), text.text.data() + text.text.size());
 }
 
 void match_widgets(const picture::Style& style, const Fonts& fonts) {
@@ -77,7 +68,8 @@ void Canvas::begin_frame(const render::Surface& surface, const picture::Theme& t
               .scale = scale,
               .smallest_text = smallest_text,
               .smallest_cell = std::max(2.0F, 2 * std::floor(scale)),
-              .measure = [this](std::string_view text, picture::Font font) { return fonts_.measure(text, font); }};
+              .measure = [this](std::string_view text, picture::Font font) { return fonts_.measure(text, font); },
+              .painted_size = [this](float em, picture::Font font) { return fonts_.painted_em(font, em); }};
     match_widgets(style_, fonts_);
 }
 

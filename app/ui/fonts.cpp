@@ -1,6 +1,7 @@
 #include "app/ui/fonts.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "app/scene/encoding.h"
 #include "gpu/core/error.h"
@@ -47,6 +48,14 @@ void Fonts::update() {
         io.FontDefault = faces_[0].font;
         if (old != nullptr) io.Fonts->RemoveFont(old);
     }
+}
+
+float Fonts::line_size(resources::Font font, float em) const {
+    return std::max(std::round(em * faces_.at(static_cast<std::size_t>(font)).lines_per_em), 1.0F);
+}
+
+float Fonts::painted_em(resources::Font font, float em) const {
+    return line_size(font, em) / faces_.at(static_cast<std::size_t>(font)).lines_per_em;
 }
 
 float Fonts::advance(Face& face, char32_t character) {

@@ -20,10 +20,10 @@ public:
     bool stale() const { return stale_; }
 
     ImFont* face(resources::Font font) const { return faces_.at(static_cast<std::size_t>(font)).font; }
-    /// Dear ImGui's size, which is the height of a line, for this em.
-    float line_size(resources::Font font, float em) const {
-        return em * faces_.at(static_cast<std::size_t>(font)).lines_per_em;
-    }
+    /// Dear ImGui's size, which is the height of a line, for this em. It is whole, since only then are glyphs sharp.
+    float line_size(resources::Font font, float em) const;
+    /// The em that this really gives.
+    float painted_em(resources::Font font, float em) const;
 
     /// The width at an em of 1. Text that is not otherwise measured must pass through here to get its fallback fonts.
     float measure(std::string_view text, resources::Font font);

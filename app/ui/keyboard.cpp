@@ -26,9 +26,9 @@ int forward(const Keystroke& stroke) {
     io.AddKeyEvent(key, true);
     io.AddKeyEvent(key, false);
     hold_modifiers(0);
-    const bool edits =
-        code == GLFW_KEY_BACKSPACE || code == GLFW_KEY_DELETE || code == GLFW_KEY_LEFT || code == GLFW_KEY_RIGHT;
-    return edits ? 1 : focus_frames;
+    const bool may_leave_field =
+        code == GLFW_KEY_ENTER || code == GLFW_KEY_KP_ENTER || code == GLFW_KEY_ESCAPE || code == GLFW_KEY_TAB;
+    return may_leave_field ? focus_frames : 1;
 }
 
 bool matches(const Trigger& trigger, const Keystroke& stroke) {

@@ -51,7 +51,7 @@ void draw_column(App& app, const Rect& area) {
     const document::Frame& frame = app.frame();
     picture::Drawing drawing;
     for (std::size_t lines = 24; lines >= 3; --lines) {
-        drawing = {picture::Clip{area}};
+        drawing = {picture::Clip{area.inset(-2)}};
         float y = area.top + draw_code(drawing, frame, style, {{area.left, area.top}, area.width()}, lines).height +
                   style.px(10);
         const picture::Spot spot = {{area.left, std::round(y)}, area.width()};

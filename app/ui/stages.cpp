@@ -149,11 +149,13 @@ void draw_lanes_below(App& app, Side& side, Rect& area) {
     picture::Drawing drawing;
     const float height = draw_lanes(drawing, frame, app.style(), {{}, area.width()});
     side.lanes_room = {area.width(), std::max(side.lanes_room.x == area.width() ? side.lanes_room.y : 0, height)};
-    const Rect room = area.cut_bottom(std::min(side.lanes_room.y + app.style().px(4), area.height() * 0.55F));
-    drawing = {picture::Clip{room}};
-    draw_lanes(drawing, frame, app.style(), {{room.left, std::round(room.top + app.style().px(4))}, room.width()});
-    drawing.emplace_back(picture::Unclip{});
-    app.canvas.paint(drawing);
+    const Rect room = area.cut_bottom(std::min(side.lanes_room.y + app.style().px(9), area.height() * 0.55F));
+    scrolling(app, &side == &app.main ? "lanes" : "lanes beside", room, 0, [&](Rect& rest) {
+        if (height + app.style().px(8) > room.height()) rest.cut_right(ImGui::GetStyle().ScrollbarSize);
+        drawing.clear();
+        rest.cut_top(draw_lanes(drawing, frame, app.style(), {{rest.left, std::round(rest.top)}, rest.width()}));
+        app.canvas.paint(drawing);
+    });
 }
 
 void draw_side(App& app, scene::State& state, Side& side, Rect area, const std::string& title) {

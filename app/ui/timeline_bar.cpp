@@ -68,7 +68,7 @@ void draw_timeline(App& app, Rect area) {
     row.cut_right(style.px(8));
     const std::string time = document::time_text(*frame.outcome, frame.moment());
     const float time_width = std::max(style.width(time, Font::Text, style.text_size(12)) + style.px(8), style.px(124));
-    if (row.width() > time_width + style.px(60))
+    if (row.width() > time_width + style.px(28))
         label(app, row.cut_right(time_width), {time, Font::Text, style.theme.ink}, 12, picture::Align::Right);
     draw_scrubber(app, row);
 

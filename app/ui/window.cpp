@@ -54,7 +54,7 @@ void begin_canvas(App& app, const Desktop& desktop) {
     const picture::Theme theme = theme_of(app.settings.theme, app.settings.colour_blind);
     if (app.presenting) {
         const float size = std::max(height / 1080, 0.3F) * std::max(app.settings.zoom, 1.0F);
-        return app.canvas.begin_frame(surface, theme, 1.55F * size, std::ceil(20 * size));
+        return app.canvas.begin_frame(surface, theme, 1.55F * size, 20.4F * size);  // 20 px at 1080p, once rounded
     }
     const float scale = std::max(desktop.content_scale(), std::min(width / 1536, height / 864)) * app.settings.zoom;
     app.canvas.begin_frame(surface, theme, scale, std::round(9 * scale));

@@ -45,7 +45,7 @@ void word_out_of_bounds(Finding& finding, const Fault& fault, const LaunchShape&
         finding.title = fmt::format("An access is outside {}", array_of(fault));
         finding.message = fmt::format("{} outside its {}{}.", deed, array_of(fault), on_line(fault.line));
     } else {
-        finding.title = fmt::format("{} {} outside {}", grouped(fault.elements),
+        finding.title = fmt::format("{} {} outside the array {}", grouped(fault.elements),
                                     fault.elements == 1 ? "index is" : "indices are", fault.array);
         const std::string but = fault.index < 0 ? "starts at index 0"
                                 : std::cmp_less(fault.index, fault.array_elements)

@@ -43,7 +43,7 @@ TEST_F(Findings, OutOfBoundsSaysWhoWhereAndWhatAGpuDoes) {
     Fault fault{
         .buffer = 1, .array = "c", .array_elements = 200, .elements = 44, .index = 200, .thread = 213, .line = 6};
     const Finding finding = finding_for(fault);
-    EXPECT_EQ(finding.title, "44 indices are outside c");
+    EXPECT_EQ(finding.title, "44 indices are outside the array c");
     EXPECT_EQ(finding.message,
               "Thread (5, 2) of block (1, 1) writes c[200] on line 6, but c has 200 elements. Gridlens blocked it. A "
               "real GPU may silently corrupt memory.");
@@ -53,7 +53,7 @@ TEST_F(Findings, OutOfBoundsSaysWhoWhereAndWhatAGpuDoes) {
     fault.elements = 1;
     fault.index = -1;
     fault.operation = Operation::Read;
-    EXPECT_EQ(finding_for(fault).title, "1 index is outside c");
+    EXPECT_EQ(finding_for(fault).title, "1 index is outside the array c");
     EXPECT_THAT(finding_for(fault).message, HasSubstr("reads c[-1] on line 6, but c starts at index 0."));
     EXPECT_THAT(finding_for({}).message, HasSubstr("through a pointer that is not into any array."));
 }

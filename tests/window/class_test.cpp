@@ -130,7 +130,7 @@ TEST(Class, IsPreparedSavedReopenedGivenAndExported) {
     EXPECT_THAT(report,
                 testing::AllOf(testing::HasSubstr("page-011.png"), testing::Not(testing::HasSubstr("page-012.png"))));
     if (const std::string keep = environment("GRIDLENS_TEST_KEEP"); !keep.empty()) {
-        fs::copy(home.path(), keep, fs::copy_options::overwrite_existing);
+        fs::copy(home.path(), keep, fs::copy_options::overwrite_existing | fs::copy_options::recursive);
     }
 }
 

@@ -13,10 +13,14 @@ namespace {
 using picture::Rect;
 
 const picture::Theme theme = picture::theme_of(picture::ThemeKind::Light);
-constexpr Rect stage = {235, 50, 885, 612};  // at 1280 x 720, above the legend
+constexpr Rect stage = {235, 50, 885, 636};  // at 1280 x 720, above the legend's last row
 constexpr Rect controls = {0, 50, 230, 720};
 
-std::vector<Rect> cells(picture::Colour colour) { return screen().patches(colour, stage, 200); }
+std::vector<Rect> cells(picture::Colour colour) {
+    std::vector<Rect> patches = screen().patches(colour, stage, 200);
+    std::erase_if(patches, [](const Rect& patch) { return patch.width() < 19; });  // the legend's swatches
+    return patches;
+}
 
 /// The cells of the first and the second block, among the threads and the elements together.
 bool shows(std::size_t first, std::size_t second) {
@@ -43,7 +47,7 @@ TEST(Window, OpensOnAVectorAddAndFollowsItsControls) {
     EXPECT_TRUE(eventually([] { return cells(theme.outside).size() == 56; })) << cells(theme.outside).size();
     press("b g");  // rounded down
     EXPECT_TRUE(shows(64 + 64, 0));
-    EXPECT_GT(screen().count(theme.unwritten, stage), 36 * 10);
+    EXPECT_EQ(cells(look_of(picture::Code(picture::CellState::Unwritten), theme).fill).size(), 36);
     press("ctrl+z");
     EXPECT_TRUE(shows(64 + 64, 36 + 36));
 
@@ -107,7 +111,7 @@ TEST(Window, KeepsOneBadElementInAMillionVisible) {
 buffers.a = { shape = [1024, 1024] }
 launch = [{ kernel = "k", grid = [4096], block = [256], args = ["a"] }])");
     const Running window(home, "one.toml");
-    EXPECT_TRUE(eventually([] { return screen().patches(theme.raced, stage, 4).size() == 1; }));
+    EXPECT_TRUE(eventually([] { return screen().patches(theme.raced, {235, 50, 885, 612}, 4).size() == 1; }));
 }
 
 TEST(Window, GivesPicturesThatOpenAgain) {
