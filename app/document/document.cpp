@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "app/scene/encoding.h"
+#include "gpu/core/error.h"
 #include "gpu/core/files.h"
 
 namespace gridlens::document {
@@ -36,10 +38,10 @@ Document::Document(scene::Scene scene, fs::path path) {
 void Document::open(scene::Scene scene, fs::path path, bool saved) {
     checkpoint();
     const scene::Deck deck = scene.deck;
+    const auto stored = std::make_shared<Stored>(Stored{saved ? std::optional(deck) : std::nullopt, scene.text});
     const auto shown = std::ranges::find(deck.pins, deck.current);
     now_ = {std::make_shared<scene::Scene>(std::move(scene)), std::move(path), deck,
-            shown == deck.pins.end() ? std::nullopt : std::optional<std::size_t>(shown - deck.pins.begin()),
-            std::make_shared<std::optional<scene::Deck>>(saved ? std::optional(deck) : std::nullopt)};
+            shown == deck.pins.end() ? std::nullopt : std::optional<std::size_t>(shown - deck.pins.begin()), stored};
     checkpoint();
 }
 
@@ -119,11 +121,11 @@ bool Document::undo() { return travel(past_, future_); }
 
 bool Document::redo() { return travel(future_, past_); }
 
-bool Document::modified() const { return !*now_.saved || !same_work(**now_.saved, now_.deck); }
+bool Document::modified() const { return !now_.stored->deck || !same_work(*now_.stored->deck, now_.deck); }
 
 bool Document::has_unsaved_class() const {
-    if (!*now_.saved) return true;
-    const scene::Deck& saved = **now_.saved;
+    if (!now_.stored->deck) return true;
+    const scene::Deck& saved = *now_.stored->deck;
     const scene::Slide& current = now_.deck.current;
     const auto has_caption = [&](const scene::Slide& slide) { return slide.caption == current.caption; };
     const bool new_caption =
@@ -133,8 +135,13 @@ bool Document::has_unsaved_class() const {
 
 void Document::save(const fs::path& path) {
     const fs::path file = fs::absolute(path);
-    write_file(file, scene::scene_text(*now_.scene, now_.deck, file.parent_path()));
-    *now_.saved = now_.deck;
+    if (std::error_code ignored;
+        fs::equivalent(file, now_.path, ignored) && scene::utf8_text(read_file(file)) != now_.stored->text) {
+        throw BadInput(file.string() + " has been changed by another program. Save under another name to keep both.");
+    }
+    std::string text = scene::scene_text(*now_.scene, now_.deck, file.parent_path());
+    write_file(file, text);
+    *now_.stored = {now_.deck, std::move(text)};
     now_.path = file;
     ++revision_;
     for (std::vector<Version>* versions : {&past_, &future_}) {

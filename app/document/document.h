@@ -47,16 +47,22 @@ public:
     bool modified() const;
     /// Whether it lacks pins or captions: work that would take more than a moment to do again.
     bool has_unsaved_class() const;
-    /// Atomic. Throws BadInput with the cause, and then nothing has changed.
+    /// Atomic. Throws BadInput with the cause, and then nothing has changed. It will not write over the scene's own
+    /// file if another program has changed that meanwhile.
     void save(const std::filesystem::path& path);
 
 private:
+    /// What the scene's file has. All the versions of one scene share it.
+    struct Stored {
+        std::optional<scene::Deck> deck;  ///< none for work that is in no file
+        std::string text;
+    };
     struct Version {
         std::shared_ptr<const scene::Scene> scene;
         std::filesystem::path path;
         scene::Deck deck;
         std::optional<std::size_t> pin;
-        std::shared_ptr<std::optional<scene::Deck>> saved;  ///< what the file has; shared by one scene's versions
+        std::shared_ptr<Stored> stored;
     };
     bool travel(std::vector<Version>& from, std::vector<Version>& to);
 

@@ -70,7 +70,10 @@ float flow(Drawing& drawing, const Style& style, const std::vector<Run>& runs, f
         float line_x = x;
         const auto flush = [&] {
             line.text.erase(line.text.find_last_not_of(' ') + 1);
-            put(drawing, style, line, size, {corner.x + line_x, corner.y + y + height / 2});
+            const std::size_t blanks = std::min(line.text.find_first_not_of(' '), line.text.size());
+            const float start = line_x + style.width(std::string(blanks, ' '), line.font, size);
+            line.text.erase(0, blanks);
+            put(drawing, style, line, size, {corner.x + start, corner.y + y + height / 2});
             line.text.clear();
         };
         const auto next_line = [&](float new_margin) {

@@ -98,6 +98,7 @@ struct App {
 
     document::Recovery recovery;
     u64 kept_revision = 0;
+    std::shared_ptr<const scene::Scene> kept_class;  ///< the scene whose unsaved pins are in the recovery file
     std::vector<std::filesystem::path> abandoned;
 
     ExportChoice export_choice;

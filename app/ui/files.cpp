@@ -136,6 +136,9 @@ void save_screenshot(App& app, const render::Surface& surface) {
 
 void keep_unsaved_work(App& app) {
     if (std::exchange(app.kept_revision, app.document.revision()) == app.document.revision()) return;
+    // Undo can lead to another scene, and that must not take this one's file.
+    if (app.kept_class && app.kept_class != app.document.scene()) app.recovery.release();
+    app.kept_class = app.document.has_unsaved_class() ? app.document.scene() : nullptr;
     if (!app.document.modified()) return app.recovery.discard();
     try {
         app.recovery.keep(scene_text(app.scene(), app.document.deck()));
@@ -149,6 +152,7 @@ void leave_work(App& app) {
     app.document.checkpoint();
     keep_unsaved_work(app);
     app.document.has_unsaved_class() ? app.recovery.release() : app.recovery.discard();
+    app.kept_class.reset();
 }
 
 void restore_abandoned(App& app) {

@@ -83,6 +83,21 @@ TEST(Undo, TakesBackWorkButNotLookingAround) {
     EXPECT_TRUE(work.has_unsaved_class());
 }
 
+TEST(Save, KeepsWhatAnEditorHasWrittenMeanwhile) {
+    const Scratch folder;
+    const std::filesystem::path file = folder.path() / "class.toml";
+    Document work = pinned("a");
+    work.save(file);
+    work.add_pin("b");
+    work.save(file);
+    const std::string edited = "# My notes\n" + read_file(file);
+    write_file(file, edited);
+    EXPECT_THAT(complaint([&] { work.save(file); }), HasSubstr("changed by another program"));
+    EXPECT_EQ(read_file(file), edited);
+    work.save(folder.path() / "other.toml");
+    EXPECT_EQ(scene::load_scene(folder.path() / "other.toml").deck.pins.size(), 2);
+}
+
 TEST(Save, AFailedOneLeavesTheFileWhole) {
     const Scratch folder;
     const std::filesystem::path file = folder.path() / "class.toml";

@@ -3,6 +3,7 @@
 
 #include <thread>
 
+#include "app/document/recovery.h"
 #include "app/scene/scene.h"
 #include "gpu/core/files.h"
 #include "tests/window/driver.h"
@@ -138,11 +139,18 @@ TEST(Window, KeepsPinsAndSettingsThroughACrash) {
         press("Return");
         ASSERT_TRUE(eventually([&] { return window.title().find("* (1 of 1)") != std::string::npos; }));
     }
-    const Running window(home, "");
+    Running window(home, "");
     const picture::Theme dark = picture::theme_of(picture::ThemeKind::Dark);
     EXPECT_TRUE(eventually([&] { return screen().count(dark.warning_wash, {0, 0, 1280, 100}) > 20000; }));
     press("ctrl+r");
     EXPECT_TRUE(eventually([&] { return window.title() == "A matrix that does not fit * (1 of 1) - Gridlens"; }));
+
+    press("ctrl+z");  // back to the scene before, which must not cost the restored pin
+    EXPECT_TRUE(eventually([&] { return window.title() == "Adding two vectors - Gridlens"; }));
+    EXPECT_EQ(window.quit(), 0);
+    const auto kept = document::Recovery(home.path() / ".local/state/gridlens/unsaved").abandoned();
+    ASSERT_EQ(kept.size(), 1);
+    EXPECT_EQ(scene::load_scene(kept[0]).deck.pins.at(0).caption, "Not saved");
 }
 
 }  // namespace
