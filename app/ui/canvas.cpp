@@ -33,7 +33,7 @@ void paint_text(ImDrawList& list, const picture::Text& text, const Fonts& fonts)
 void match_widgets(const picture::Style& style, const Fonts& fonts) {
     ImGuiStyle& look = ImGui::GetStyle();
     const picture::Theme& theme = style.theme;
-    look.FontSizeBase = std::round(fonts.line_size(picture::Font::Text, style.text_size(14)));
+    look.FontSizeBase = fonts.line_size(picture::Font::Text, style.text_size(14));
     look.WindowPadding = {style.px(16), style.px(14)};
     look.FramePadding = {style.px(8), style.px(5)};
     look.ItemSpacing = {style.px(10), style.px(8)};

@@ -13,16 +13,16 @@ using document::Move;
 
 constexpr std::array speeds = {0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 64.0, 512.0, 4096.0, 32768.0};  // steps a second
 
-bool at_the_end(App& app) {
-    return !app.state().cursor.time && app.state().setup.launch + 1 == app.scene().launches.size();
-}
-
 void advance(App& app, Move move) {
     app.main.stepped = true;
     app.main.live.move(move);
 }
 
 }  // namespace
+
+bool at_the_end(App& app) {
+    return !app.state().cursor.time && app.state().setup.launch + 1 == app.scene().launches.size();
+}
 
 void step(App& app, int direction) {
     app.player.playing = false;

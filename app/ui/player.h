@@ -5,6 +5,8 @@
 
 namespace gridlens::ui {
 
+/// After the last launch.
+bool at_the_end(App& app);
 void step(App& app, int direction);
 void go_to_start(App& app);
 void go_to_end(App& app);

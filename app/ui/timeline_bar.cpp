@@ -50,8 +50,7 @@ void draw_timeline(App& app, Rect area) {
     if (button(app, room_for("Pause"), app.player.playing ? "Pause" : "Play", "Play or pause (Space)"))
         toggle_play(app);
     if (button(app, room_for("Step"), "Step", "One step on (.)", true)) {
-        const bool ended = !app.state().cursor.time && app.state().setup.launch + 1 == app.scene().launches.size();
-        ended ? go_to_start(app) : step(app, 1);
+        at_the_end(app) ? go_to_start(app) : step(app, 1);
     }
     row.cut_left(style.px(6));
     const std::vector<std::string> grains = {"Launch", "Block", "Warp", "Line"};

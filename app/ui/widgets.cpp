@@ -159,7 +159,7 @@ void begin_entries(App& app) {
 std::optional<i64> number_entry(App& app, const std::string& id, const Rect& rect, i64 value) {
     const int number = app.entries.drawn++;
     Fonts& fonts = app.canvas.fonts();
-    ImGui::PushFont(fonts.face(Font::Code), std::round(fonts.line_size(Font::Code, app.style().text_size(13))));
+    ImGui::PushFont(fonts.face(Font::Code), fonts.line_size(Font::Code, app.style().text_size(13)));
     ImGui::PushStyleVar(ImGuiStyleVar_FramePadding,
                         ImVec2(app.style().px(7), std::floor((rect.height() - ImGui::GetFontSize()) / 2)));
     ImGui::PushItemFlag(ImGuiItemFlags_NoTabStop, true);
