@@ -1,7 +1,18 @@
+set(GRIDLENS_SEPARATE "" CACHE STRING "Targets to compile a file at a time, for quick edits: gridlens_ui;sim_tests")
+
+# Most of a file's compile time goes to the headers and templates that its neighbours need too, so a target's files are
+# compiled as one. That is why no two of them may give the same name to different things.
+function(gridlens_compile_as_one target)
+  if(NOT target IN_LIST GRIDLENS_SEPARATE)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  endif()
+endfunction()
+
 # gridlens_module(NAME LIBRARY...): this folder's .cpp files as the library gridlens_NAME.
 function(gridlens_module name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_library(gridlens_${name} STATIC ${sources})
+    gridlens_compile_as_one(gridlens_${name})
   target_include_directories(gridlens_${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(gridlens_${name} PUBLIC ${ARGN})
 endfunction()
@@ -24,6 +35,6 @@ asm(R"(
     .popsection
 )");
 ]])
-  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS ${file})
+  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS ${file} SKIP_UNITY_BUILD_INCLUSION ON)
   target_sources(${target} PRIVATE ${source})
 endfunction()

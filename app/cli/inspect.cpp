@@ -14,15 +14,10 @@ namespace {
 
 using document::Outcome;
 
-/// The kinds of the report format that no check gives yet. Allowing one is harmless, so scripts may.
-constexpr std::array<std::string_view, 4> unchecked_kinds = {"read-write-race", "barrier-divergence",
-                                                             "uninitialized-read", "api-error"};
-
 void check_kinds(const std::vector<std::string>& kinds) {
-    std::vector<std::string> known = analysis::checks_of({});
-    known.insert(known.end(), unchecked_kinds.begin(), unchecked_kinds.end());
+    const std::vector<std::string> known = analysis::checks_of({});
     for (const std::string& kind : kinds) {
-        if (analysis::finding_kind_named(kind) || std::ranges::find(known, kind) != known.end()) continue;
+        if (analysis::finding_kind_named(kind)) continue;
         throw BadInput(fmt::format("--allow: {} is not a kind of finding{}", kind, scene::suggestion(kind, known)));
     }
 }

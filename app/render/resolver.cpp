@@ -17,11 +17,6 @@ constexpr u64 most_pages = 8;
 constexpr u64 fold = 8192;
 constexpr u64 never = 0xffffffff;
 
-struct Level {
-    u64 width = 0, height = 0;
-    GlObject codes, since;
-};
-
 /// Whether two sheets differ in nothing but the time.
 bool same_but_for_time(const Sheet& a, const Sheet& b) {
     return a.cells == b.cells && a.outside == b.outside && a.lattice == b.lattice && a.lead == b.lead &&
@@ -78,6 +73,11 @@ bool same_cells(const Bands& a, const Bands& b) {
 }
 
 }  // namespace
+
+struct Level {
+    u64 width = 0, height = 0;
+    GlObject codes, since;
+};
 
 struct Resolver::Pages {
     u64 page_bytes = 0;

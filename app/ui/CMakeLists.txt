@@ -4,4 +4,4 @@ target_compile_definitions(gridlens_ui PUBLIC GLFW_INCLUDE_NONE)
 target_link_libraries(gridlens_ui PRIVATE tomlplusplus::tomlplusplus)
 
 find_program(GRIDLENS_XCLIP xclip)
-set_source_files_properties(clipboard.cpp PROPERTIES COMPILE_DEFINITIONS GRIDLENS_XCLIP="${GRIDLENS_XCLIP}")
+target_compile_definitions(gridlens_ui PRIVATE GRIDLENS_XCLIP="${GRIDLENS_XCLIP}")

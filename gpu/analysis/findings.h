@@ -23,6 +23,8 @@ struct Finding {
     std::string title;    ///< a few words, for a heading: "72 elements of c are never written"
     std::string message;  ///< whole sentences that stand alone: what happened, an example, and what a real GPU does
 
+    std::string cause;  ///< the likely cause, where the evidence shows one; `message` ends with it
+
     // Where to look.
     std::optional<std::size_t> buffer;
     std::optional<i64> index;
@@ -31,6 +33,12 @@ struct Finding {
 
 /// One for each kind, array and launch; by launch, errors first.
 std::vector<Finding> findings_of(const Job& job, const Record& record);
+
+/// Something that is worth knowing about a launch, and is no fault: "Only one thread runs, so nothing is parallel."
+struct Note {
+    std::size_t launch = 0;
+    std::string text;
+};
 
 /// "out-of-bounds", and back.
 std::string_view name_of(FindingKind kind);

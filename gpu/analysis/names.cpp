@@ -6,11 +6,15 @@
 namespace gridlens::analysis {
 namespace {
 
-constexpr std::array<std::pair<FindingKind, std::string_view>, 7> kinds = {{
+constexpr std::array<std::pair<FindingKind, std::string_view>, 11> kinds = {{
     {FindingKind::InvalidLaunch, "invalid-launch"},
     {FindingKind::OutOfBounds, "out-of-bounds"},
     {FindingKind::Unwritten, "unwritten"},
     {FindingKind::WriteRace, "write-race"},
+    {FindingKind::ReadWriteRace, "read-write-race"},
+    {FindingKind::BarrierDivergence, "barrier-divergence"},
+    {FindingKind::UninitializedRead, "uninitialized-read"},
+    {FindingKind::ApiError, "api-error"},
     {FindingKind::Misaligned, "misaligned"},
     {FindingKind::Assertion, "assertion"},
     {FindingKind::NoProgress, "no-progress"},
@@ -62,6 +66,7 @@ bool ran_to_the_end(const Record& record) {
 std::vector<std::string> checks_of(const Record& record) {
     std::vector<std::string> names;
     for (const auto& [kind, name] : kinds) {
+        if (kind > FindingKind::NoProgress) continue;
         if (kind != FindingKind::Unwritten || ran_to_the_end(record)) names.emplace_back(name);
     }
     return names;

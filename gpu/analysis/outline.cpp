@@ -6,8 +6,6 @@
 namespace gridlens::analysis {
 namespace {
 
-using Kind = Unit::Kind;
-
 constexpr int deepest_nesting = 200;
 
 /// A way out of a unit that does not lead anywhere yet.
@@ -146,7 +144,7 @@ private:
     /// Gives the way out where it fails. `for (;;)` has no check, and so no such way.
     Exits add_check(Tokens tokens) {
         if (tokens.empty()) return {};
-        return {{add({.kind = Kind::Check, .tokens = tokens, .expression = parse_expression(tokens)}), true}};
+        return {{add({.kind = Unit::Kind::Check, .tokens = tokens, .expression = parse_expression(tokens)}), true}};
     }
 
     // if = "constexpr"? "(" (actions ";")? check ")" statement ("else" statement)?
@@ -192,7 +190,7 @@ private:
         if (three_parts) add_actions(header.first(first));
         const std::size_t begin = outline_.units.size();
         if (is_for && !three_parts && !header.empty()) {
-            add({.kind = Kind::Fork, .tokens = header});
+            add({.kind = Unit::Kind::Fork, .tokens = header});
             const Exits breaks = read_loop_body(depth);
             close_loop(begin, {}, breaks);
             open_.push_back({begin});
@@ -225,7 +223,10 @@ private:
     void read_switch(int depth) {
         const Tokens subject = take_parenthesised();
         if (subject.empty()) return;
-        add({.kind = Kind::Fork, .tokens = subject, .keyword = "switch", .expression = parse_expression(subject)});
+        add({.kind = Unit::Kind::Fork,
+             .tokens = subject,
+             .keyword = "switch",
+             .expression = parse_expression(subject)});
         const Exits outer_cases = std::exchange(cases_, std::exchange(open_, {}));
         const Exits outer_breaks = std::exchange(breaks_, {});
         statement(depth);
@@ -239,7 +240,7 @@ private:
         at_ = find_outside(tokens_, ";", at_);
         const Tokens tokens = tokens_.subspan(first, at_ - first);
         const std::string_view keyword = tokens[0].text;
-        add({.kind = Kind::Jump,
+        add({.kind = Unit::Kind::Jump,
              .tokens = tokens,
              .keyword = keyword,
              .expression = parse_expression(tokens.subspan(1))});

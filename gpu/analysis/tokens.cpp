@@ -6,8 +6,6 @@
 namespace gridlens::analysis {
 namespace {
 
-using Kind = Token::Kind;
-
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 bool is_letter(char c) { return ((c | ' ') >= 'a' && (c | ' ') <= 'z') || c == '_' || static_cast<u8>(c) >= 0x80; }
@@ -29,21 +27,21 @@ Token first_token(std::string_view rest, u32 line) {
                ((at(end) == '-' || at(end) == '+') && (at(end - 1) | ' ') == 'e')) {
             ++end;
         }
-        return {Kind::Number, rest.substr(0, end), line};
+        return {Token::Kind::Number, rest.substr(0, end), line};
     }
     if (is_letter(rest[0])) {
         while (is_letter(at(end)) || is_digit(at(end))) ++end;
-        return {Kind::Name, rest.substr(0, end), line};
+        return {Token::Kind::Name, rest.substr(0, end), line};
     }
     if (rest[0] == '"' || rest[0] == '\'') {
         while (at(end) != rest[0] && at(end) != '\n') end += at(end) == '\\' ? 2 : 1;
-        return {Kind::Quoted, rest.substr(0, at(end) == '\n' ? end : end + 1), line};
+        return {Token::Kind::Quoted, rest.substr(0, at(end) == '\n' ? end : end + 1), line};
     }
     for (const std::string_view sign : {"<<=", ">>=", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "++",
                                         "--",  "+=",  "-=", "*=", "/=", "%=", "&=", "|=", "^=", "->", "::"}) {
-        if (rest.starts_with(sign)) return {Kind::Symbol, rest.substr(0, sign.size()), line};
+        if (rest.starts_with(sign)) return {Token::Kind::Symbol, rest.substr(0, sign.size()), line};
     }
-    return {Kind::Symbol, rest.substr(0, 1), line};
+    return {Token::Kind::Symbol, rest.substr(0, 1), line};
 }
 
 /// Collects the names that are given a number exactly once, and under no #if.
@@ -54,7 +52,7 @@ public:
         if (words[1].text.starts_with("if")) ++conditions_;
         if (words[1].text == "endif") --conditions_;
         if (words.size() < 3 || !is_one_of(words[1].text, {"define", "undef"})) return;
-        note(words[2].text, words.size() == 4 && words[3].kind == Kind::Number ? words[3].text : "");
+        note(words[2].text, words.size() == 4 && words[3].kind == Token::Kind::Number ? words[3].text : "");
     }
 
     /// Looks at the last of the tokens so far.
@@ -63,9 +61,9 @@ public:
             return count < tokens.size() ? tokens[tokens.size() - 1 - count] : Token{};
         };
         braces_ += back(0).text == "{" ? 1 : back(0).text == "}" ? -1 : 0;
-        if (back(3).kind != Kind::Name || back(2).text != "=") return;
+        if (back(3).kind != Token::Kind::Name || back(2).text != "=") return;
         const bool constant = braces_ == 0 && is_one_of(back(5).text, {"const", "constexpr"}) &&
-                              back(1).kind == Kind::Number && back(0).text == ";";
+                              back(1).kind == Token::Kind::Number && back(0).text == ";";
         note(back(3).text, constant ? back(1).text : "");
     }
 
@@ -126,7 +124,7 @@ std::size_t past_template(Tokens tokens, std::size_t at) {
     int depth = 0;
     for (std::size_t end = at; end < tokens.size(); ++end) {
         const Token& token = tokens[end];
-        if (token.kind == Kind::Symbol && !is_one_of(token.text, {"<", ">", ">>", ",", "*", "&", "::"})) break;
+        if (token.kind == Token::Kind::Symbol && !is_one_of(token.text, {"<", ">", ">>", ",", "*", "&", "::"})) break;
         depth += token.text == "<" ? 1 : token.text == ">" ? -1 : token.text == ">>" ? -2 : 0;
         if (depth == 0) return end + 1;
         if (depth < 0) break;

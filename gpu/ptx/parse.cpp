@@ -8,17 +8,15 @@
 namespace gridlens::ptx {
 namespace {
 
-using Kind = Token::Kind;
-
 // instruction = ("@" operand)? word dotted* ((list | operand) ("," (list | operand))*)? ";"
 Instruction parse_instruction(Lexer& in, Location location) {
     Instruction instruction{.location = location};
     if (in.accept("@")) {
         const bool negated = in.accept("!");
-        instruction.guard = {.name = std::string(in.expect(Kind::Word, "a predicate")), .negated = negated};
+        instruction.guard = {.name = std::string(in.expect(Token::Kind::Word, "a predicate")), .negated = negated};
     }
-    instruction.opcode = in.expect(Kind::Word, "an instruction");
-    while (in.at(Kind::Dotted)) instruction.modifiers.emplace_back(in.take().text.substr(1));
+    instruction.opcode = in.expect(Token::Kind::Word, "an instruction");
+    while (in.at(Token::Kind::Dotted)) instruction.modifiers.emplace_back(in.take().text.substr(1));
     while (!in.accept(";")) {
         if (!instruction.operands.empty()) in.expect(",");
         const bool list = instruction.opcode == "call" && in.at("(");
@@ -74,7 +72,7 @@ Statement parse_label(Lexer& in) {
     return Label{std::string(name.text)};
 }
 
-bool at_label(Lexer in) { return in.take().kind == Kind::Word && in.at(":"); }
+bool at_label(Lexer in) { return in.take().kind == Token::Kind::Word && in.at(":"); }
 
 // body = "{" (body | loc | variables | ".pragma" directive | label | instruction | ";")* "}"
 std::vector<Statement> parse_body(Lexer& in) {
@@ -126,7 +124,7 @@ std::vector<Variable> parse_parameters(Lexer& in) {
 std::string parse_attribute(Lexer& in) {
     const Token first = in.take();
     if (first.text == ".pragma") return parse_directive(in, first).text;
-    while (in.at(Kind::Number) || in.at(",")) in.take();
+    while (in.at(Token::Kind::Number) || in.at(",")) in.take();
     return std::string(in.since(first));
 }
 
@@ -135,9 +133,9 @@ Function parse_function(Lexer& in) {
     Function function;
     function.is_kernel = in.take().text == ".entry";
     if (!function.is_kernel) function.results = parse_parameters(in);
-    function.name = in.expect(Kind::Word, "a function's name");
+    function.name = in.expect(Token::Kind::Word, "a function's name");
     function.parameters = parse_parameters(in);
-    while (in.at(Kind::Dotted)) function.attributes.push_back(parse_attribute(in));
+    while (in.at(Token::Kind::Dotted)) function.attributes.push_back(parse_attribute(in));
     function.defined = !in.accept(";");
     if (function.defined) function.body = parse_body(in);
     return function;
@@ -146,9 +144,9 @@ Function parse_function(Lexer& in) {
 // datum = (word | dotted) ("-" word | offset) | integer
 void parse_datum(Lexer& in, u32 bytes, Section& section) {
     i64 value = 0;
-    if (in.at(Kind::Word) || in.at(Kind::Dotted)) {
+    if (in.at(Token::Kind::Word) || in.at(Token::Kind::Dotted)) {
         section.symbols[section.bytes.size()] = in.take().text;
-        if (in.accept("-")) in.expect(Kind::Word, "a label");  // a length, which no reader here needs
+        if (in.accept("-")) in.expect(Token::Kind::Word, "a label");  // a length, which no reader here needs
         value = parse_offset(in);
     } else {
         value = parse_integer(in);
@@ -158,10 +156,10 @@ void parse_datum(Lexer& in, u32 bytes, Section& section) {
 
 // section = ".section" dotted "{" (word ":" | type datum ("," datum)*)* "}"
 void parse_section(Lexer& in, Module& module) {
-    Section& section = module.sections[std::string(in.expect(Kind::Dotted, "a section's name"))];
+    Section& section = module.sections[std::string(in.expect(Token::Kind::Dotted, "a section's name"))];
     in.expect("{");
     while (!in.accept("}")) {
-        if (in.at(Kind::Word)) {
+        if (in.at(Token::Kind::Word)) {
             in.take();
             in.expect(":");
             continue;
@@ -178,7 +176,7 @@ void parse_section(Lexer& in, Module& module) {
 // file = ".file" count string ("," count)*
 void parse_file(Lexer& in, Module& module, std::string_view user_file_name) {
     const auto number = static_cast<u32>(parse_count(in));
-    const std::string_view quoted = in.expect(Kind::String, "a file's name");
+    const std::string_view quoted = in.expect(Token::Kind::String, "a file's name");
     const std::string_view path = quoted.substr(1, quoted.size() - 2);
     while (in.accept(",")) parse_count(in);
     module.files[number] = path;
@@ -188,10 +186,10 @@ void parse_file(Lexer& in, Module& module, std::string_view user_file_name) {
 // header = ".version" number ".target" word ("," word)* ".address_size" "64"
 void parse_header(Lexer& in, Module& module) {
     in.expect(".version");
-    module.version = in.expect(Kind::Number, "a version");
+    module.version = in.expect(Token::Kind::Number, "a version");
     in.expect(".target");
-    module.target = in.expect(Kind::Word, "a target");
-    while (in.accept(",")) in.expect(Kind::Word, "a target's option");
+    module.target = in.expect(Token::Kind::Word, "a target");
+    while (in.accept(",")) in.expect(Token::Kind::Word, "a target's option");
     in.expect(".address_size");
     in.expect("64");
 }
@@ -228,7 +226,7 @@ Module parse(std::string_view text, std::string_view user_file_name) {
     Module module;
     std::map<std::string, std::size_t> places;
     parse_header(in, module);
-    while (!in.at(Kind::End)) {
+    while (!in.at(Token::Kind::End)) {
         if (in.accept(".file")) {
             parse_file(in, module, user_file_name);
         } else if (in.accept(".section")) {

@@ -42,9 +42,9 @@ std::optional<Refusal> refusal_of(const Launch& launch, const ptx::Program& prog
 }
 
 void check_limits(const Job& job) {
-    if (job.buffers.size() > most_buffers) {
-        throw Unsupported(
-            fmt::format("There are {} buffers, and Gridlens's limit is {}.", job.buffers.size(), most_buffers));
+    if (const std::size_t most = job.placements.empty() ? most_buffers : most_placed_buffers;
+        job.buffers.size() > most) {
+        throw Unsupported(fmt::format("There are {} buffers, and Gridlens's limit is {}.", job.buffers.size(), most));
     }
     for (const Buffer& buffer : job.buffers) {
         if (buffer.elements() <= most_elements) continue;

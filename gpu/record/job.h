@@ -10,13 +10,16 @@
 #include "gpu/core/launch.h"
 #include "gpu/core/value_type.h"
 #include "gpu/ptx/program.h"
+#include "gpu/record/byte_set.h"
 #include "gpu/record/fill.h"
+#include "gpu/record/store.h"
 
 namespace gridlens {
 
 inline constexpr u64 most_threads = u64{1} << 28;   ///< in one launch
 inline constexpr u64 most_elements = u64{1} << 28;  ///< in one buffer
 inline constexpr std::size_t most_buffers = 64;
+inline constexpr std::size_t most_placed_buffers = 65000;  ///< in a job with placements
 
 struct Buffer {
     std::string name;
@@ -24,12 +27,18 @@ struct Buffer {
     std::vector<u64> shape;  ///< reads like a C array: {rows, cols}. A size may be 0.
     Fill fill = Fill::Unset;
 
+    // What a whole program has made of it. Only the simulator runs a job that has any of these.
+    std::shared_ptr<const Store> contents;   ///< in place of the fill's values
+    std::shared_ptr<const ByteSet> set;      ///< the bytes that something has set; null to go by the fill
+    std::shared_ptr<const ByteSet> touched;  ///< those that earlier kernels used, and pitch padding; null for none
+    u32 spare_bytes = 0;                     ///< after the last whole element
+
     u64 elements() const {
         u64 product = 1;
         for (const u64 size : shape) product = saturating_mul(product, size);
         return product;
     }
-    u64 bytes() const { return saturating_mul(elements(), type.bytes); }
+    u64 bytes() const { return saturating_mul(elements(), type.bytes) + spare_bytes; }
     bool operator==(const Buffer&) const = default;
 };
 
@@ -52,12 +61,24 @@ struct Launch {
     bool operator==(const Launch&) const = default;
 };
 
+/// Where a whole program believes an array to be. An address from `begin` up to `end` is aimed at it.
+struct Placement {
+    u64 begin = 0, end = 0;
+    u64 address = 0;  ///< of its first byte
+    u32 array = 0;    ///< counting the job's buffers, and then the module's variables
+    bool operator==(const Placement&) const = default;
+};
+
 struct Job {
     std::shared_ptr<const ptx::Program> program;
     std::vector<Buffer> buffers;
     std::vector<Launch> launches;
     std::size_t shown = 0;           ///< the launch whose cells and values the record keeps
     u64 loop_budget = u64{1} << 22;  ///< backward branches that one thread may take before `no-progress`
+
+    // For a launch of a whole program.
+    std::vector<Placement> placements;                    ///< in order of address; they do not overlap
+    std::vector<std::shared_ptr<const Store>> variables;  ///< the module's; empty, or null, for its initial value
     bool operator==(const Job&) const = default;
 };
 

@@ -19,8 +19,21 @@ enum class MemorySpace : u8 { Global, Shared, Local, Constant };
 
 enum class Operation : u8 { Read, Write, Atomic };
 
-/// What can be wrong with a launch. Engines report all but the first two, which follow from the summaries.
-enum class FindingKind : u8 { InvalidLaunch, Unwritten, OutOfBounds, WriteRace, Misaligned, Assertion, NoProgress };
+/// What can be wrong. Engines report all but the first two, which follow from the summaries, and the last, which
+/// concerns a whole program.
+enum class FindingKind : u8 {
+    InvalidLaunch,
+    Unwritten,
+    OutOfBounds,
+    WriteRace,
+    Misaligned,
+    Assertion,
+    NoProgress,
+    ReadWriteRace,
+    BarrierDivergence,
+    UninitializedRead,
+    ApiError
+};
 
 /// One for each kind, array and launch. The access itself was blocked, except in a race.
 struct Fault {
@@ -88,6 +101,10 @@ struct Cells {
     std::shared_ptr<const Store> threads;                ///< ThreadCells; none in a refused launch, but never null
     std::vector<std::shared_ptr<const Store>> elements;  ///< ElementCells, for each buffer
     std::vector<std::shared_ptr<const Store>> values;    ///< for each buffer
+
+    // Only the simulator keeps these.
+    std::vector<std::shared_ptr<const ByteSet>> set;      ///< for each buffer, the bytes that are set; null if all are
+    std::vector<std::shared_ptr<const Store>> variables;  ///< the values of the module's variables
 };
 
 struct Record {

@@ -51,6 +51,8 @@ void find_addresses(const Op& op, const Context& context, Row<u64>& addresses) {
     }
     if (op.space == ptx::Space::Shared) std::ranges::transform(addresses, addresses.begin(), shared_to_generic);
     if (op.space == ptx::Space::Local) std::ranges::transform(addresses, addresses.begin(), local_to_generic);
+    if (context.machine.job().placements.empty()) return;
+    for (const u32 lane : EachLane(context.lanes)) addresses[lane] = context.machine.in_window(addresses[lane]);
 }
 
 /// Sorts `lanes` into done, outside and misaligned.

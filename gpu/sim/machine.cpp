@@ -86,6 +86,17 @@ Machine::Machine(const Job& job, const Launch& launch, Memory& memory, Detail de
     }
 }
 
+u64 Machine::in_window(u64 address) const {
+    if (address < latest_placement_.begin || address >= latest_placement_.end) {
+        const auto found = std::ranges::upper_bound(job_.placements, address, {}, &Placement::end);
+        if (found == job_.placements.end() || address < found->begin) return address;
+        latest_placement_ = *found;
+    }
+    const u64 array = latest_placement_.array, buffers = job_.buffers.size();
+    const u64 origin = array < buffers ? buffer_address(array) : window_origin(variable_windows + array - buffers);
+    return origin + (address - latest_placement_.address);
+}
+
 u32 Machine::array_at(u64 address) const {
     const u64 window = window_of(address);
     const u64 buffers = job_.buffers.size();

@@ -62,6 +62,9 @@ public:
     Segment& segment(u32 array) { return memory_.segments[array]; }
     u32 first_shared_array() const { return static_cast<u32>(memory_.segments.size()); }
     u32 last_array(LastArray which) const { return static_cast<u32>(arrays_.size()) - static_cast<u32>(which); }
+    /// An address of a whole program's, as one in the window of the array that it is aimed at. Others stay as they are.
+    u64 in_window(u64 address) const;
+    /// Takes an address that in_window() gave.
     u32 array_at(u64 address) const;
     FramePool& frames() { return frames_; }
     bool keeps_set_bytes() const { return detail_ == Detail::Watched; }
@@ -92,6 +95,7 @@ private:
     u32 in_flight_ = 0, slot_ = 0, warp_ = 0;
     u64 work_ = 0, live_warps_ = 0;
     bool halted_ = false;
+    mutable Placement latest_placement_;  ///< the next address is likely to be in it too
 };
 
 /// Runs the warp until it ends, waits at a barrier or gives way while spinning. False if the watcher paused it.

@@ -159,9 +159,13 @@ std::shared_ptr<const Store> Segment::snapshot() {
 
 Snapshot initial_memory(const Job& job) {
     Snapshot stores;
-    for (const Buffer& buffer : job.buffers) stores.push_back(std::make_shared<FilledStore>(buffer, stores.size()));
+    for (const Buffer& buffer : job.buffers) {
+        stores.push_back(buffer.contents ? buffer.contents : std::make_shared<FilledStore>(buffer, stores.size()));
+    }
     for (const ptx::Variable& variable : job.program->module.variables) {
-        stores.push_back(std::make_shared<InitializedStore>(job.program, variable));
+        const std::size_t number = stores.size() - job.buffers.size();
+        const auto given = number < job.variables.size() ? job.variables[number] : nullptr;
+        stores.push_back(given ? given : std::make_shared<InitializedStore>(job.program, variable));
     }
     return stores;
 }

@@ -70,7 +70,7 @@ template <class T, class Combine>
 constexpr Fast binary = fast<[](T a, T b) { return Combine()(a, b); }>;
 
 template <class T>
-constexpr Fast select = fast<[](T a, T b, bool which) { return which ? a : b; }>;
+constexpr Fast fast_select = fast<[](T a, T b, bool which) { return which ? a : b; }>;
 
 u32 canonical(float value) { return std::isnan(value) ? 0x7fffffff : std::bit_cast<u32>(value); }
 
@@ -94,7 +94,7 @@ void add_integers(Table& table, const std::string& bits) {
         table["mul.lo." + type] = binary<T, std::multiplies<T>>;
         table["mad.lo." + type] = fast<[](T a, T b, T c) -> T { return a * b + c; }>;
     }
-    for (const char* kind : {"s", "u", "b", "f"}) table[std::string("selp.") + kind + bits] = select<T>;
+    for (const char* kind : {"s", "u", "b", "f"}) table[std::string("selp.") + kind + bits] = fast_select<T>;
     table["and.b" + bits] = binary<T, std::bit_and<T>>;
     table["or.b" + bits] = binary<T, std::bit_or<T>>;
     table["xor.b" + bits] = binary<T, std::bit_xor<T>>;

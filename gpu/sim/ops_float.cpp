@@ -12,7 +12,7 @@ namespace {
 
 using Function = double (*)(const Op& op, double a, double b, double c);
 
-struct Entry {
+struct FloatOperation {
     std::string_view opcode, sources;
     Function function;
 };
@@ -31,7 +31,7 @@ double most(const Op& /*op*/, double a, double b, double /*c*/) {
     return a == b ? (std::signbit(a) ? b : a) : std::fmax(a, b);
 }
 
-constexpr auto entries = std::to_array<Entry>({
+constexpr auto float_operations = std::to_array<FloatOperation>({
     {"add", "tt", [](const Op&, double a, double b, double) { return a + b; }},
     {"sub", "tt", [](const Op&, double a, double b, double) { return a - b; }},
     {"mul", "tt", [](const Op&, double a, double b, double) { return a * b; }},
@@ -55,7 +55,8 @@ constexpr auto entries = std::to_array<Entry>({
 Outputs calculate(const Op& op, const Inputs& in) {
     const auto part = [&](u32 shift) {
         const auto value = [&](u64 bits) { return float_value(op.type, bits >> shift, op.ftz); };
-        return result_bits(op, entries[op.variant].function(op, value(in[0]), value(in[1]), value(in[2]))) << shift;
+        return result_bits(op, float_operations[op.variant].function(op, value(in[0]), value(in[1]), value(in[2])))
+               << shift;
     };
     return {op.type.pair ? part(0) | part(16) : part(0)};
 }
@@ -98,8 +99,8 @@ bool decode_float(Decoder& decoder) {
         emit_formula(decoder, {.formula = test_class, .type = decoder.take_type(), .variant = *kind}, "t");
         return true;
     }
-    const auto* const entry = std::ranges::find(entries, instruction.opcode, &Entry::opcode);
-    if (entry == entries.end()) return false;
+    const auto* const entry = std::ranges::find(float_operations, instruction.opcode, &FloatOperation::opcode);
+    if (entry == float_operations.end()) return false;
     decoder.ignore({"approx", "full"});
     emit_formula(decoder,
                  {.formula = calculate,
@@ -107,7 +108,7 @@ bool decode_float(Decoder& decoder) {
                   .rounding = static_cast<Rounding>(decoder.take_one({"rn", "rz", "rm", "rp"}).value_or(0)),
                   .ftz = decoder.take("ftz"),
                   .saturate = decoder.take("sat"),
-                  .variant = static_cast<u8>(entry - entries.begin())},
+                  .variant = static_cast<u8>(entry - float_operations.begin())},
                  entry->sources);
     return true;
 }

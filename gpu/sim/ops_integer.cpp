@@ -171,13 +171,13 @@ Outputs dot_bytes(const Op& op, const Inputs& in) {
     return {total};
 }
 
-struct Entry {
+struct IntegerOperation {
     Formula formula;
     std::string_view sources;
 };
 
-const std::map<std::string_view, Entry>& table() {
-    static const std::map<std::string_view, Entry> entries = {
+const std::map<std::string_view, IntegerOperation>& table() {
+    static const std::map<std::string_view, IntegerOperation> entries = {
         {"add", {add, "tt"}},
         {"addc", {add, "tt"}},
         {"sub", {subtract, "tt"}},

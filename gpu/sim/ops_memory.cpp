@@ -82,7 +82,7 @@ void decode_load_or_store(Decoder& decoder, bool stores) {
     decoder.emit(op);
 }
 
-enum Atomic : u8 { Add, Min, Max, And, Or, Xor, Increment, Decrement, Exchange, CompareAndSwap };
+enum class Atomic : u8 { Add, Min, Max, And, Or, Xor, Increment, Decrement, Exchange, CompareAndSwap };
 
 u64 add_floats(const Op& op, u64 a, u64 b) {
     const auto part = [&](u32 shift) {
@@ -95,7 +95,8 @@ u64 add_floats(const Op& op, u64 a, u64 b) {
 Outputs apply_atomic(const Op& op, const Inputs& in) {
     const u64 old = extended(op.type, in[0]), b = extended(op.type, in[1]);
     const bool less = op.type.is_signed() ? static_cast<i64>(old) < static_cast<i64>(b) : old < b;
-    switch (op.variant) {
+    using enum Atomic;
+    switch (static_cast<Atomic>(op.variant)) {
         case Add: return {op.type.is_float() ? add_floats(op, old, b) : old + b};
         case Min: return {less ? old : b};
         case Max: return {less ? b : old};
@@ -113,14 +114,16 @@ void decode_atomic(Decoder& decoder, bool answers) {
     Op op = {.run = run_atomic, .formula = apply_atomic, .type = decoder.take_type()};
     take_space_and_hints(decoder, op);
     const auto kind = decoder.take_one({"add", "min", "max", "and", "or", "xor", "inc", "dec", "exch", "cas"});
-    require(kind.has_value() && (kind == Add || !op.type.is_float()));
+    require(kind.has_value());
+    const auto atomic = static_cast<Atomic>(*kind);
+    require(atomic == Atomic::Add || !op.type.is_float());
     op.variant = *kind;
     // Only in global memory does an f32 atomic flush subnormals; a generic address is taken to be global.
     op.ftz = !decoder.take("noftz") && op.type.bytes == 4 && op.space != ptx::Space::Shared;
     const std::size_t first = answers ? 1 : 0;
     decoder.set_address(op, decoder.operand(first));
     op.from[0] = decoder.source(decoder.operand(first + 1), op.type);
-    if (kind == CompareAndSwap) op.from[1] = decoder.source(decoder.operand(first + 2), op.type);
+    if (atomic == Atomic::CompareAndSwap) op.from[1] = decoder.source(decoder.operand(first + 2), op.type);
     if (answers) op.to[0] = decoder.destination(decoder.operand(0));
     decoder.emit(op);
 }

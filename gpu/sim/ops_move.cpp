@@ -111,7 +111,7 @@ void translate_addresses(const Op& op, Context& context) {
     context.put<u64>(op.to[0], row.data());
 }
 
-enum SpaceName : u8 { Global, Constant, Parameter, Local, Shared };
+enum SpaceName : u8 { Global, Constant, Parameter, LocalSpace, Shared };
 
 SpaceName take_space(Decoder& decoder) {
     const auto space = decoder.take_one({"global", "const", "param", "local", "shared", "shared::cta"});
@@ -125,7 +125,7 @@ void decode_cvta(Decoder& decoder) {
     Op op = {.run = run_copy, .type = decoder.take_type()};
     if (space == Shared)
         op.run = to_space ? translate_addresses<generic_to_shared> : translate_addresses<shared_to_generic>;
-    if (space == Local)
+    if (space == LocalSpace)
         op.run = to_space ? translate_addresses<generic_to_local> : translate_addresses<local_to_generic>;
     set_operands(decoder, op, "t");
     decoder.emit(op);
@@ -135,8 +135,8 @@ void decode_cvta(Decoder& decoder) {
 void test_space(const Op& op, Context& context) {
     const Machine& machine = context.machine;
     for (const u32 lane : EachLane(context.lanes)) {
-        const u32 array = machine.array_at(context.get(op.from[0], lane));
-        constexpr std::array names = {Global, Shared, Local, Constant};
+        const u32 array = machine.array_at(machine.in_window(context.get(op.from[0], lane)));
+        constexpr std::array names = {Global, Shared, LocalSpace, Constant};
         const bool parameter = array == machine.last_array(LastArray::Parameters);
         const SpaceName space = parameter ? Parameter : names[static_cast<u8>(machine.arrays()[array].space)];
         context.set(op.to[0], lane, space == op.variant ? 1 : 0);

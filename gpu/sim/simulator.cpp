@@ -28,6 +28,9 @@ Record run(const Job& job, Control& control) {
             record.cells.values.push_back(state.memory.segments[buffer].snapshot());
             record.cells.elements.push_back(state.touched[buffer].cells);
         }
+        for (Segment& variable : std::span(state.memory.segments).subspan(job.buffers.size())) {
+            record.cells.variables.push_back(variable.snapshot());
+        }
     }
     record.output = std::move(state.output);
     control.set_progress(1);

@@ -19,6 +19,7 @@ struct Reader {
 
     u8 byte_at(u64 address) const {
         Machine& machine = context.machine;
+        address = machine.in_window(address);
         const u32 array = machine.array_at(address);
         const auto offset = static_cast<u64>(offset_in_window(address));
         const auto from = [offset](std::span<const std::byte> bytes) {

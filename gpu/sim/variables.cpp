@@ -35,6 +35,7 @@ Knowledge read_from_stack(const Warp& warp, u64 start, u32 lane, const ValueType
 
 std::string pointer_text(u64 address, const Machine& machine) {
     if (address == 0) return "nullptr";
+    address = machine.in_window(address);
     const Array& array = machine.arrays()[machine.array_at(address)];
     if (array.space == MemorySpace::Local) return "(local memory)";
     if (array.type.bytes == 0) return fmt::format("{:#x}", address);

@@ -10,7 +10,7 @@ using testing::Each;
 using testing::ElementsAre;
 using testing::IsEmpty;
 
-constexpr std::string_view source = R"(
+constexpr std::string_view kernels_source = R"(
 #include <cooperative_groups.h>
 #include <cuda_fp16.h>
 #define T threadIdx.x
@@ -97,7 +97,7 @@ __global__ void product(const int* a, int* c, int n) {
 )";
 
 Record run(std::string_view kernel, u32 threads, u64 results) {
-    return simulate(job_of(source, kernel, {{1}, {threads}}, {ints("o", {results})}));
+    return simulate(job_of(kernels_source, kernel, {{1}, {threads}}, {ints("o", {results})}));
 }
 
 std::vector<int> clean_results(std::string_view kernel, u32 threads, u64 results) {
@@ -141,7 +141,7 @@ TEST(Kernels, RecursionVirtualCallsAndStructs) {
 }
 
 TEST(Kernels, TheMathsLibrary) {
-    const Record record = simulate(job_of(source, "maths", {{1}, {32}}, {floats("o", {32, 8})}));
+    const Record record = simulate(job_of(kernels_source, "maths", {{1}, {32}}, {floats("o", {32, 8})}));
     EXPECT_THAT(record.launches[0].faults, IsEmpty());
     const std::vector<float> results = values<float>(record);
     for (u32 t = 0; t < 32; ++t) {
@@ -162,7 +162,7 @@ TEST(Kernels, TheMathsLibrary) {
 TEST(Kernels, ATiledProduct) {
     constexpr u32 n = 24;
     const Record record = simulate(
-        job_of(source, "product", {{3, 3}, {8, 8}}, {ints("a", {n, n}, Fill::Random), ints("c", {n, n})}, {n}));
+        job_of(kernels_source, "product", {{3, 3}, {8, 8}}, {ints("a", {n, n}, Fill::Random), ints("c", {n, n})}, {n}));
     EXPECT_THAT(record.launches[0].faults, IsEmpty());
     EXPECT_TRUE(record.launches[0].blocks_independent && !record.launches[0].blocks_disjoint);
     const std::vector<int> a = values(record, 0), c = values(record, 1);

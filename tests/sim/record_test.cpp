@@ -9,7 +9,7 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::ThrowsMessage;
 
-constexpr std::string_view source = R"(
+constexpr std::string_view record_source = R"(
 #include <cassert>
 #include <cstdio>
 __global__ void add(const float* a, const float* b, float* c, int n) {
@@ -89,12 +89,12 @@ __global__ void heap(int* o) { o[0] = *(int*)malloc(4); }
 
 Record run(std::string_view kernel, LaunchShape shape, std::vector<Buffer> buffers,
            const std::vector<int>& scalars = {}) {
-    return simulate(job_of(source, kernel, shape, std::move(buffers), scalars));
+    return simulate(job_of(record_source, kernel, shape, std::move(buffers), scalars));
 }
 
 Job add_job(u32 blocks, u32 threads, int n) {
     const std::vector<u64> shape = {static_cast<u64>(n)};
-    return job_of(source, "add", {{blocks}, {threads}},
+    return job_of(record_source, "add", {{blocks}, {threads}},
                   {floats("a", shape, Fill::Index), floats("b", shape, Fill::Ones), floats("c", shape)}, {n});
 }
 
@@ -107,10 +107,10 @@ TEST(Record, VectorAdd) {
     const Record record = simulate(add_job(4, 48, 100));
     const LaunchSummary& summary = record.launches[0];
     EXPECT_EQ(summary.threads, (ThreadCounts{192, 92, 0, 0, 8, 1, 3}));
-    EXPECT_EQ(summary.line_threads.at(line_of(source, "if (i < n)")), 192);
-    EXPECT_EQ(summary.line_threads.at(line_of(source, "c[i] =")), 100);
+    EXPECT_EQ(summary.line_threads.at(line_of(record_source, "if (i < n)")), 192);
+    EXPECT_EQ(summary.line_threads.at(line_of(record_source, "c[i] =")), 100);
     EXPECT_EQ(summary.buffers[0], (BufferSummary{.read = 100}));
-    EXPECT_EQ(summary.buffers[2], (BufferSummary{.written = 100, .store_line = line_of(source, "c[i] =")}));
+    EXPECT_EQ(summary.buffers[2], (BufferSummary{.written = 100, .store_line = line_of(record_source, "c[i] =")}));
     EXPECT_THAT(summary.faults, IsEmpty());
     EXPECT_TRUE(summary.blocks_independent && summary.blocks_disjoint);
     for (u32 i = 0; i < 192; ++i) {
@@ -154,7 +154,7 @@ TEST(Record, ThreeByThreeThreadsOnATwoByTwoMatrix) {
     EXPECT_EQ(summary.threads.out_of_bounds, 4);
     EXPECT_EQ(summary.buffers[0].several_writers, 1);
     EXPECT_THAT(summary.buffers[0].outside, ElementsAre(OutsideCell{4, {6}}, OutsideCell{5, {8}}, OutsideCell{6, {9}}));
-    const u32 line = line_of(source, "void matrix");
+    const u32 line = line_of(record_source, "void matrix");
     EXPECT_THAT(summary.faults, ElementsAre(Fault{FindingKind::OutOfBounds,
                                                   MemorySpace::Global,
                                                   0,
@@ -216,7 +216,7 @@ TEST(Bounds, VariablesSharedArraysAndTheStack) {
 }
 
 TEST(Record, AVariableKeepsItsValueBetweenLaunchesButNotBetweenRuns) {
-    Job job = job_of(source, "bump", {{1}, {1}}, {ints("o", {1})});
+    Job job = job_of(record_source, "bump", {{1}, {1}}, {ints("o", {1})});
     job.launches.push_back(job.launches[0]);
     job.shown = 1;
     EXPECT_THAT(values(simulate(job)), ElementsAre(8));
@@ -260,7 +260,7 @@ TEST(Record, AFailedAssertionEndsItsThread) {
     EXPECT_EQ(only_fault(record), (Fault{.kind = FindingKind::Assertion,
                                          .detail = "threadIdx.x < 3",
                                          .thread = 3,
-                                         .line = line_of(source, "assert(thr")}));
+                                         .line = line_of(record_source, "assert(thr")}));
 }
 
 TEST(Record, KeepsBoundedOutput) {
@@ -271,13 +271,13 @@ TEST(Record, KeepsBoundedOutput) {
 }
 
 TEST(Record, NoProgressStopsTheLaunchAndKeepsFindings) {
-    Job job = job_of(source, "loops", {{3}, {64}}, {ints("o", {192})}, {100});
+    Job job = job_of(record_source, "loops", {{3}, {64}}, {ints("o", {192})}, {100});
     job.loop_budget = 100;
     const LaunchSummary summary = simulate(job).launches[0];
     ASSERT_EQ(summary.faults.size(), 2);
     EXPECT_EQ(summary.faults[0].kind, FindingKind::OutOfBounds);
     EXPECT_EQ(summary.faults[1],
-              (Fault{.kind = FindingKind::NoProgress, .thread = 64, .line = line_of(source, "j < n +")}));
+              (Fault{.kind = FindingKind::NoProgress, .thread = 64, .line = line_of(record_source, "j < n +")}));
     EXPECT_EQ(summary.threads.not_run, 96);
     job.loop_budget = 102;
     EXPECT_EQ(simulate(job).launches[0].threads.not_run, 0);
@@ -289,17 +289,17 @@ TEST(Record, CountsTheThreadsOfEachLine) {
         {"i >= 30", 40}, {"// early", 10}, {"i % 3", 30},    {"// then", 10}, {"// else", 20}, {"j < i", 30},
         {"j == 20", 29}, {"break", 9},     {"x += j", 29},   {"i > 9", 30},   {"i < 12", 20},  {"x = sign", 2},
         {"v > 5", 2},    {"return 1", 2},  {"return -1", 1}, {"i > 3 ?", 30}};
-    for (const auto& [text, threads] : expected) EXPECT_EQ(counts.at(line_of(source, text)), threads) << text;
+    for (const auto& [text, threads] : expected) EXPECT_EQ(counts.at(line_of(record_source, text)), threads) << text;
 }
 
 TEST(Refusals, NameWhatIsLackingAndTheLine) {
     EXPECT_NO_THROW(run("exotic", {{1}, {1}}, {}, {0}));
     EXPECT_THAT([] { run("exotic", {{1}, {1}}, {}, {1}); },
-                ThrowsMessage<Unsupported>(HasSubstr("Line " + std::to_string(line_of(source, "pmevent")) +
+                ThrowsMessage<Unsupported>(HasSubstr("Line " + std::to_string(line_of(record_source, "pmevent")) +
                                                      " needs the PTX instruction pmevent")));
     EXPECT_THAT([] { run("heap", {{1}, {1}}, {ints("o", {1})}); },
-                ThrowsMessage<Unsupported>(
-                    HasSubstr("Line " + std::to_string(line_of(source, "malloc")) + " needs the function malloc")));
+                ThrowsMessage<Unsupported>(HasSubstr("Line " + std::to_string(line_of(record_source, "malloc")) +
+                                                     " needs the function malloc")));
 }
 
 TEST(Refusals, BadArgumentsTooMuchMemoryAndCancelling) {

@@ -11,7 +11,7 @@ namespace {
 
 using testing::ElementsAre;
 
-constexpr std::string_view source = R"(
+constexpr std::string_view stepping_source = R"(
 #define THREAD (threadIdx.y * blockDim.x + threadIdx.x)
 #define INDEX ((blockIdx.y * gridDim.x + blockIdx.x) * blockDim.x * blockDim.y + THREAD)
 __global__ void guarded(int* in, int* out, int n) {
@@ -98,7 +98,7 @@ void expect_same_flight(const Moment& a, const Moment& b) {
     EXPECT_TRUE(a.threads == b.threads && a.unfinished == b.unfinished && a.block == b.block);
 }
 
-struct Case {
+struct SteppingCase {
     std::string kernel;
     Job job;
     Record record;
@@ -106,15 +106,15 @@ struct Case {
     std::vector<Time> times;  ///< all of them
 };
 
-Case random_case(u32 seed) {
+SteppingCase random_case(u32 seed) {
     std::mt19937 random(seed);
     const auto up_to = [&random](u64 most) { return 1 + static_cast<u32>(random() % most); };
     constexpr std::array kernels = {"guarded", "unguarded", "overlapping", "smooth", "reversed", "histogram"};
     const LaunchShape shape = {{up_to(3), up_to(2)}, {up_to(20), up_to(4)}};
     const u32 n = up_to(shape.threads() + 8);
-    Case made = {kernels[seed % kernels.size()]};
-    made.job =
-        job_of(source, made.kernel, shape, {ints("in", {n}, Fill::Random), ints("out", {n})}, {static_cast<int>(n)});
+    SteppingCase made = {kernels[seed % kernels.size()]};
+    made.job = job_of(stepping_source, made.kernel, shape, {ints("in", {n}, Fill::Random), ints("out", {n})},
+                      {static_cast<int>(n)});
     if (up_to(3) == 1) {
         const Launch first = {
             entry(*made.job.program, "guarded"), {{1}, {up_to(64)}}, {pointer(1), pointer(0), scalar(n / 2)}};
@@ -140,7 +140,7 @@ constexpr u32 case_count = 48;
 TEST(Stepping, ToTheEndGivesTheFullRun) {
     Control control;
     for (u32 seed = 0; seed < case_count; ++seed) {
-        const Case c = random_case(seed);
+        const SteppingCase c = random_case(seed);
         SCOPED_TRACE(fmt::format("{}, seed {}", c.kernel, seed));
         Moment full = {.cells = c.record.cells};
         for (const BufferSummary& buffer : c.record.launches.back().buffers) full.outside.push_back(buffer.outside);
@@ -162,7 +162,7 @@ TEST(Stepping, AMomentDoesNotDependOnTheWayThere) {
     Control control, cancelled;
     cancelled.cancel();
     for (u32 seed = 0; seed < case_count; ++seed) {
-        const Case c = random_case(seed);
+        const SteppingCase c = random_case(seed);
         SCOPED_TRACE(fmt::format("{}, seed {}", c.kernel, seed));
         sim::Replay replay(c.job, c.record.launches.back(), seed % 5 < 2 ? sim::Form::Derived : sim::Form::Replayed);
         std::vector<Moment> forward;
@@ -185,7 +185,7 @@ TEST(Stepping, TheDerivedFormEqualsTheReplayedAtEveryTime) {
     Control control;
     u32 derived_cases = 0;
     for (u32 seed = 0; seed < case_count; ++seed) {
-        const Case c = random_case(seed);
+        const SteppingCase c = random_case(seed);
         const LaunchSummary& summary = c.record.launches.back();
         sim::Replay replayed(c.job, summary, sim::Form::Replayed), derived(c.job, summary, sim::Form::Derived);
         if (derived.moment(c.order, {}, control).cells) continue;
@@ -207,12 +207,12 @@ TEST(Stepping, TheDerivedFormEqualsTheReplayedAtEveryTime) {
 
 TEST(Stepping, LanesPartAndRejoinLineByLine) {
     Control control;
-    const Job job = job_of(source, "branches", {{1}, {6}}, {ints("out", {6})});
+    const Job job = job_of(stepping_source, "branches", {{1}, {6}}, {ints("out", {6})});
     sim::Replay replay(job, simulate(job).launches[0]);
     std::vector<std::pair<int, u32>> seen;
-    const auto top = static_cast<int>(line_of(source, "void branches"));
+    const auto kernel_line = static_cast<int>(line_of(stepping_source, "void branches"));
     for (const Tick& tick : replay.ticks({}, 0, control))
-        seen.emplace_back(static_cast<int>(tick.line) - top, tick.lanes);
+        seen.emplace_back(static_cast<int>(tick.line) - kernel_line, tick.lanes);
     const std::vector<std::pair<int, u32>> expected = {{1, 0b111111},  {2, 0b111111},  {3, 0b111111},  {4, 0b010101},
                                                        {-2, 0b010101}, {4, 0b010101},  {6, 0b101010},  {8, 0b111111},
                                                        {9, 0b110000},  {8, 0b110000},  {9, 0b100000},  {8, 0b100000},
@@ -235,7 +235,7 @@ TEST(Stepping, LanesPartAndRejoinLineByLine) {
 TEST(Stepping, WarpsWaitAtABarrierWhileSharedMemoryFills) {
     Control control;
     const Job job =
-        job_of(source, "reversed", {{2}, {70}}, {ints("in", {140}, Fill::Index), ints("out", {140})}, {140});
+        job_of(stepping_source, "reversed", {{2}, {70}}, {ints("in", {140}, Fill::Index), ints("out", {140})}, {140});
     sim::Replay replay(job, simulate(job).launches[0]);
     const Order order = {0, 2};
     std::string turns;
@@ -244,7 +244,7 @@ TEST(Stepping, WarpsWaitAtABarrierWhileSharedMemoryFills) {
     EXPECT_EQ(turns, "00 10 01 11 02 12 00 10 01 11 02 12 ");
 
     const Moment moment = replay.moment(order, {0, 10}, control);
-    const u32 barrier = line_of(source, "__syncthreads");
+    const u32 barrier = line_of(stepping_source, "__syncthreads");
     EXPECT_THAT(moment.block->warps, ElementsAre(WarpState{WarpStatus::AtBarrier, barrier},
                                                  WarpState{WarpStatus::Running, barrier - 2}, WarpState{}));
     const SharedArray& tile = moment.block->shared.at(0);
@@ -256,7 +256,8 @@ TEST(Stepping, WarpsWaitAtABarrierWhileSharedMemoryFills) {
 TEST(Stepping, AHugeLaunchIsDerived) {
     Control control;
     constexpr u32 n = 1 << 26;
-    const Job job = job_of(source, "guarded", {{n / 256}, {256}}, {ints("in", {n}, Fill::Ones), ints("out", {n})}, {n});
+    const Job job =
+        job_of(stepping_source, "guarded", {{n / 256}, {256}}, {ints("in", {n}, Fill::Ones), ints("out", {n})}, {n});
     const Order order = {5, 1};
     const Moment moment = sim::Replay(job, {}).moment(order, {200'000, 3}, control);
     EXPECT_FALSE(moment.cells);
@@ -266,7 +267,7 @@ TEST(Stepping, AHugeLaunchIsDerived) {
 
 TEST(Stepping, AnEndlessLoopStopsAtTheBudgetOrTheLimit) {
     Control control;
-    Job job = job_of(source, "endless", {{2}, {1}}, {ints("out", {2})});
+    Job job = job_of(stepping_source, "endless", {{2}, {1}}, {ints("out", {2})});
     job.loop_budget = 10;
     const LaunchSummary summary = simulate(job).launches[0];
     sim::Replay replay(job, summary);

@@ -10,7 +10,7 @@ namespace {
 using testing::ElementsAre;
 using testing::IsEmpty;
 
-constexpr std::string_view source = R"(
+constexpr std::string_view trace_source = R"(
 __global__ void add(const float* a, const float* b, float* c, int n) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n) {
@@ -108,19 +108,19 @@ std::string listed(const std::vector<VariableValue>& variables) {
 
 std::vector<TraceStep> steps_on(const ThreadTrace& trace, std::string_view text) {
     std::vector<TraceStep> steps = trace.steps;
-    std::erase_if(steps, [line = line_of(source, text)](const TraceStep& step) { return step.line != line; });
+    std::erase_if(steps, [line = line_of(trace_source, text)](const TraceStep& step) { return step.line != line; });
     return steps;
 }
 
 Job add_job(u32 blocks, int n) {
     const std::vector<u64> shape = {static_cast<u64>(n)};
-    return job_of(source, "add", {{blocks}, {256}},
+    return job_of(trace_source, "add", {{blocks}, {256}},
                   {floats("a", shape, Fill::Index), floats("b", shape, Fill::Ones), floats("c", shape)}, {n});
 }
 
 TEST(Trace, OfAWorkingAndAMaskedThread) {
     const ThreadTrace working = trace(add_job(3, 600), 517);
-    const u32 line = line_of(source, "c[i] =");
+    const u32 line = line_of(trace_source, "c[i] =");
     EXPECT_EQ(std::tie(working.state, working.warp, working.lane), std::tuple(ThreadState::Writes, 0, 5));
     ASSERT_EQ(working.steps.size(), 5);
     EXPECT_EQ(listed(working.steps[0].before), "a=a b=b c=c n=600 i=?");
@@ -148,7 +148,7 @@ TEST(Trace, RunsOnlyTheThreadsBlockWhereBlocksAreIndependent) {
 }
 
 TEST(Trace, ConditionsAreTheSourcesOwn) {
-    const Job job = job_of(source, "tests", {{1}, {8}}, {ints("o", {2})});
+    const Job job = job_of(trace_source, "tests", {{1}, {8}}, {ints("o", {2})});
     for (int i = 0; i < 8; ++i) {
         const ThreadTrace thread = trace(job, i);
         const auto expect = [&](std::string_view text, const std::string& expected) {
@@ -192,7 +192,7 @@ TEST(Trace, ConditionsAreTheSourcesOwn) {
 }
 
 TEST(Trace, ACallOfTheUsersFunctionSplitsItsStatement) {
-    const ThreadTrace thread = trace(job_of(source, "tests", {{1}, {8}}, {ints("o", {2})}), 2);
+    const ThreadTrace thread = trace(job_of(trace_source, "tests", {{1}, {8}}, {ints("o", {2})}), 2);
     EXPECT_EQ(steps_on(thread, "// calls").size(), 2);
     const TraceStep inside = steps_on(thread, "return v;").at(0);
     EXPECT_EQ(inside.depth, 1);
@@ -207,7 +207,7 @@ TEST(Trace, StructsAndArrays) {
          {{ScalarKind::Float, 4, 0, ".x"}, {ScalarKind::Float, 4, 4, ".y"}, {ScalarKind::Float, 4, 8, ".z"}}},
         {3},
         Fill::Index};
-    const Job job = job_of(source, "points", {{1}, {3}}, {points});
+    const Job job = job_of(trace_source, "points", {{1}, {3}}, {points});
     const ThreadTrace thread = trace(job, 1);
     EXPECT_EQ(listed(steps_on(thread, "pair[0] =").at(0).after), "p=p v={1, 1, 1} pair=?");
     EXPECT_EQ(listed(thread.variables), "p=p v={1, 5, 1} pair={3, 4}");
@@ -222,7 +222,7 @@ TEST(Trace, StructsAndArrays) {
 }
 
 TEST(Trace, FollowsScopesAndKeepsBothEndsOfALongRun) {
-    const ThreadTrace thread = trace(job_of(source, "scopes", {{1}, {1}}, {ints("o", {1})}, {5000}), 0);
+    const ThreadTrace thread = trace(job_of(trace_source, "scopes", {{1}, {1}}, {ints("o", {1})}, {5000}), 0);
     const std::vector<TraceStep> inner = steps_on(thread, "// inner");
     EXPECT_EQ(listed(inner.at(1).before), "o=o n=5000 t=? j=1");
     EXPECT_EQ(listed(inner.at(1).after), "o=o n=5000 t=11 j=1");
@@ -234,7 +234,7 @@ TEST(Trace, FollowsScopesAndKeepsBothEndsOfALongRun) {
 }
 
 TEST(Trace, SeesEarlierBlocksAndLaunches) {
-    Job job = job_of(source, "relay", {{3}, {40}}, {ints("o", {3})});
+    Job job = job_of(trace_source, "relay", {{3}, {40}}, {ints("o", {3})});
     job.launches.push_back(job.launches[0]);
     job.shown = 1;
     EXPECT_EQ(listed(trace(job, 85).variables), "o=o seen=205");
@@ -242,7 +242,7 @@ TEST(Trace, SeesEarlierBlocksAndLaunches) {
 
 TEST(ThreadsOf, ListsEachThreadOnceInOrder) {
     Control control;
-    const Job job = job_of(source, "relay", {{70}, {1000}}, {ints("o", {2})});
+    const Job job = job_of(trace_source, "relay", {{70}, {1000}}, {ints("o", {2})});
     sim::Replay replay(job, simulate(job).launches[0]);
     const ElementThreads counter = replay.threads_of(0, 0, control);
     EXPECT_EQ(std::tie(counter.writer_count, counter.reader_count), std::tuple(70000, 0));

@@ -2,6 +2,7 @@
 set(GRIDLENS_DISPLAY_PREFIX "" CACHE PATH "Where Xvfb, Mesa and xdotool are installed; empty for the system's")
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(window_tests ${sources})
+gridlens_compile_as_one(window_tests)
 set_target_properties(window_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
 target_link_libraries(window_tests PRIVATE gridlens_test_support GTest::gtest_main gridlens_ui)
 target_compile_definitions(window_tests PRIVATE GRIDLENS_PROGRAM="$<TARGET_FILE:gridlens>" GRIDLENS_XCLIP="${GRIDLENS_XCLIP}")

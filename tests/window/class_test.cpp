@@ -11,8 +11,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const picture::Theme theme = picture::theme_of(picture::ThemeKind::Light);
-
 /// A person waits to see each key take effect.
 void keys(const std::vector<std::string>& each) {
     for (const std::string& key : each) {

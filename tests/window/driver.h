@@ -13,6 +13,9 @@
 
 namespace gridlens::test {
 
+/// The colours that a new window has.
+inline const picture::Theme theme = picture::theme_of(picture::ThemeKind::Light);
+
 struct Screen {
     int width = 0, height = 0;
     std::vector<u32> pixels;

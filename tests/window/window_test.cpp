@@ -13,7 +13,6 @@ namespace {
 
 using picture::Rect;
 
-const picture::Theme theme = picture::theme_of(picture::ThemeKind::Light);
 constexpr Rect stage = {235, 50, 885, 636};  // at 1280 x 720, above the legend's last row
 constexpr Rect controls = {0, 50, 230, 720};
 
