@@ -4,7 +4,7 @@ set(GRIDLENS_SEPARATE "" CACHE STRING "Targets to compile a file at a time, for 
 # compiled as one. That is why no two of them may give the same name to different things.
 function(gridlens_compile_as_one target)
   if(NOT target IN_LIST GRIDLENS_SEPARATE)
-    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 UNITY_BUILD_RELOCATABLE ON)
   endif()
 endfunction()
 
