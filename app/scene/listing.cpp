@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "app/scene/fragment.h"
 #include "gpu/core/text.h"
 
 namespace gridlens::scene {
@@ -57,7 +58,8 @@ Listing listing_of(const Scene& scene, const Values& values) {
     Values switches;
     for (const Switch& option : scene.switches) switches[option.name] = values.at(option.name);
 
-    const std::vector<std::string> lines = split(scene.code, '\n');
+    const Sifted code = scene.fragment ? sift(scene.code) : Sifted{scene.code};
+    const std::vector<std::string> lines = split(code.text, '\n');
     std::vector<Conditional> open;
     for (std::size_t at = 0; at < lines.size(); ++at) {
         const Directive directive = directive_of(lines[at]);
@@ -71,11 +73,17 @@ Listing listing_of(const Scene& scene, const Values& values) {
             conditional.taken |= conditional.live;
         }
         if (directive.word == "endif" && !open.empty()) open.pop_back();
-        if (!scaffolding && std::ranges::all_of(open, &Conditional::live)) {
+        const bool emptied = trimmed(lines[at]).empty() && std::ranges::binary_search(code.set_aside, at + 1);
+        if (!scaffolding && !emptied && std::ranges::all_of(open, &Conditional::live)) {
             listing.source.text += lines[at];
             listing.lines.push_back({static_cast<u32>(at + 1), lines[at]});
         }
         listing.source.text += '\n';
+    }
+    if (scene.fragment) {
+        std::vector<std::string> kernels(scene.launches.size());
+        std::ranges::transform(scene.launches, kernels.begin(), &LaunchSpec::kernel);
+        listing.source.text += instantiations(listing.source.text, kernels);
     }
     // What is left of a switch, in a header or in `if (CHECK)`, sees a macro.
     for (const auto& [name, value] : switches) listing.source.defines[name] = std::to_string(value);

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "app/scene/grid.h"
 #include "gpu/core/error.h"
@@ -93,10 +94,6 @@ std::vector<std::byte> low_bytes(u64 bits, u32 count) {
 
 Argument scalar_argument(const Expression& expression, const Values& values, const ptx::SourceVariable& parameter) {
     const ValueType& type = parameter.type;
-    if (!type.is_scalar()) {
-        throw Unsupported(fmt::format("{}: the parameter {} is a {}, and a scene passes only numbers and buffers",
-                                      expression.place, parameter.name, type.name));
-    }
     const ScalarKind kind = type.scalars[0].kind;
     if (kind == ScalarKind::Float) {
         const double real =
@@ -120,8 +117,45 @@ Argument scalar_argument(const Expression& expression, const Values& values, con
     return argument;
 }
 
+/// A number, or a struct of numbers from a list in braces.
+Argument value_argument(const Expression& expression, const Values& values, const ptx::SourceVariable& parameter,
+                        u64 bytes) {
+    const ValueType& type = parameter.type;
+    const bool braces = expression.root.text == "{}";
+    if (!braces && type.is_scalar()) return scalar_argument(expression, values, parameter);
+    if (!braces) {
+        throw Unsupported(
+            fmt::format("{}: the parameter {} is a {}, and a scene passes only numbers and buffers, "
+                        "or a struct's numbers in braces: \"{{1, 2}}\"",
+                        expression.place, parameter.name, type.name));
+    }
+    if (expression.root.operands.size() != type.scalars.size()) {
+        throw BadInput(fmt::format("{}: the parameter {} {} holds {}, and {} has {}", expression.place, type.name,
+                                   parameter.name, counted(type.scalars.size(), "number"), expression.text,
+                                   expression.root.operands.size()));
+    }
+    Argument argument = {.bytes = std::vector<std::byte>(std::max<u64>(bytes, type.bytes))};
+    for (std::size_t i = 0; i < type.scalars.size(); ++i) {
+        const Scalar& scalar = type.scalars[i];
+        const Argument member = scalar_argument(
+            {expression.text, expression.root.operands[i], expression.place}, values,
+            {.name = parameter.name + scalar.path, .type = scalar_type(type.name, scalar.kind, scalar.bytes)});
+        std::ranges::copy(member.bytes, argument.bytes.begin() + scalar.offset);
+    }
+    return argument;
+}
+
+/// The name that "a" or "a + 3" starts with, and the number of elements that is added to it.
+std::pair<std::string, Expression> base_and_offset(const Expression& argument) {
+    const Node& root = argument.root;
+    if (root.text == "+" && root.operands.size() == 2 && root.operands[0].kind == Node::Kind::Name) {
+        return {root.operands[0].text, {argument.text, root.operands[1], argument.place}};
+    }
+    return {plain_name(argument).value_or(""), {}};
+}
+
 /// The first parameter that a buffer is passed as gives it its type.
-Argument buffer_argument(const Expression& expression, std::size_t number, Buffer& buffer,
+Argument buffer_argument(const Expression& expression, std::size_t number, i64 offset, Buffer& buffer,
                          const ptx::SourceVariable& parameter) {
     if (!parameter.pointee) {
         throw BadInput(fmt::format("{}: {} is a buffer, but it is passed as the parameter {} {}", expression.place,
@@ -132,7 +166,11 @@ Argument buffer_argument(const Expression& expression, std::size_t number, Buffe
                                       expression.place, parameter.pointee->name));
     }
     if (buffer.type.bytes == 0) buffer.type = *parameter.pointee;
-    return {number, low_bytes(buffer_address(number), sizeof(u64))};
+    if (offset < 0 || std::cmp_greater(offset, most_elements)) {
+        throw BadInput(fmt::format("{}: {} does not point into {}", expression.place, expression.text, buffer.name));
+    }
+    const u64 skipped = static_cast<u64>(offset) * std::max(parameter.pointee->bytes, 1U);
+    return {number, low_bytes(buffer_address(number) + skipped, sizeof(u64))};
 }
 
 std::string size_text(Dim3 size, int dimensions) {
@@ -143,7 +181,8 @@ void add_launch(const Scene& scene, const Setup& setup, std::size_t number, Plan
     const LaunchSpec& spec = scene.launches[number];
     const Kernel kernel = find_kernel(*plan.job.program, spec);
     const std::vector<ptx::SourceVariable>& parameters = kernel.source->variables;
-    const std::size_t count = plan.job.program->module.find_function(kernel.entry)->parameters.size();
+    const std::vector<ptx::Variable>& slots = plan.job.program->module.find_function(kernel.entry)->parameters;
+    const std::size_t count = slots.size();
     if (spec.arguments.size() != count) {
         std::vector<std::string> names(count);
         for (std::size_t i = 0; i < count; ++i) names[i] = parameters.at(i).name;
@@ -155,13 +194,15 @@ void add_launch(const Scene& scene, const Setup& setup, std::size_t number, Plan
     for (std::size_t i = 0; i < count; ++i) {
         const Expression& expression = spec.arguments[i];
         std::vector<Buffer>& buffers = plan.job.buffers;
-        const auto buffer = std::ranges::find(buffers, plain_name(expression).value_or(""), &Buffer::name);
+        const auto [base, added] = base_and_offset(expression);
+        const auto buffer = std::ranges::find(buffers, base, &Buffer::name);
         if (buffer != buffers.end()) {
+            const i64 offset = evaluate_integer(added, setup.values);
             launch.arguments.push_back(
-                buffer_argument(expression, buffer - buffers.begin(), *buffer, parameters.at(i)));
-            shown.push_back(buffer->name);
+                buffer_argument(expression, buffer - buffers.begin(), offset, *buffer, parameters.at(i)));
+            shown.push_back(offset == 0 ? base : fmt::format("{} + {}", base, offset));
         } else {
-            launch.arguments.push_back(scalar_argument(expression, setup.values, parameters.at(i)));
+            launch.arguments.push_back(value_argument(expression, setup.values, parameters.at(i), slots[i].bytes()));
             shown.push_back(value_text(parameters[i].type, launch.arguments.back().bytes));
         }
     }

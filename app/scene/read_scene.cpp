@@ -7,7 +7,9 @@
 #include "app/scene/carried.h"
 #include "app/scene/deck_format.h"
 #include "app/scene/encoding.h"
+#include "app/scene/fragment.h"
 #include "app/scene/scene.h"
+#include "app/scene/scene_format.h"
 #include "gpu/core/error.h"
 #include "gpu/core/files.h"
 #include "gpu/core/text.h"
@@ -16,8 +18,6 @@ namespace gridlens::scene {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::array<std::string_view, 5> fill_words = {"none", "zeros", "ones", "index", "random"};
 
 /// Sliders, switches and buffers share one set of names, since all may stand among a launch's arguments.
 void claim_name(const Field& entry, std::vector<std::string>& taken) {
@@ -28,6 +28,24 @@ void claim_name(const Field& entry, std::vector<std::string>& taken) {
     }
     if (std::ranges::find(taken, name) != taken.end()) entry.fail("is already the name of a slider or switch");
     taken.push_back(name);
+}
+
+/// "{nx, ny, 1}": the numbers in a struct.
+Expression parse_braces(const std::string& text, const std::string& place) {
+    Expression list = {text, {.kind = Node::Kind::Operation, .text = "{}"}, place};
+    std::string member;
+    int depth = 0;
+    for (const char c : text.substr(1, text.size() - 2) + ',') {
+        depth += c == '(' ? 1 : c == ')' ? -1 : 0;
+        if (c != ',' || depth > 0) {
+            member += c;
+            continue;
+        }
+        if (!trimmed(member).empty()) list.root.operands.push_back(parse_expression(member, place).root);
+        member.clear();
+    }
+    if (!member.empty()) return parse_expression(member, place);  // which names the open parenthesis
+    return list;
 }
 
 Expression read_expression(const Field& field, const std::vector<std::string>& names) {
@@ -44,7 +62,8 @@ Expression read_expression(const Field& field, const std::vector<std::string>& n
         if (!node.is_string()) field.fail("must hold numbers, or expressions in quotes");
         text = trimmed(field.text());
     }
-    Expression expression = parse_expression(text, field.place());
+    const bool braces = field.key() == "args" && text.starts_with('{') && text.ends_with('}');
+    Expression expression = braces ? parse_braces(text, field.place()) : parse_expression(text, field.place());
     for (const std::string& name : names_in(expression.root)) {
         if (std::ranges::find(names, name) != names.end()) continue;
         field.fail(fmt::format("uses the unknown name {}{}", name, suggestion(name, names)));
@@ -80,10 +99,11 @@ Switch read_switch(const Field& entry) {
 }
 
 BufferSpec read_buffer(const Field& entry, const std::vector<std::string>& names) {
-    entry.allow_only({"shape", "fill"});
-    const auto fill = entry.find("fill");
+    entry.allow_only({"shape", "fill", "guessed"});
+    const auto fill = entry.find("fill"), guessed = entry.find("guessed");
     return {entry.key(), read_expressions(entry.at("shape").items(1, 8), names),
-            fill ? static_cast<Fill>(fill->choice(fill_words)) : Fill::Unset, entry.place()};
+            fill ? static_cast<Fill>(fill->choice(fill_words)) : Fill::Unset, entry.place(),
+            guessed && guessed->boolean()};
 }
 
 LaunchSpec read_launch(const Field& table, const std::vector<std::string>& numbers,
@@ -163,20 +183,15 @@ std::vector<Field> entries_of(const Field& root, std::string_view key) {
 
 }  // namespace
 
-Scene parse_scene(std::string text, const std::string& name, const fs::path& folder) {
-    Scene scene = {.text = utf8_text(std::move(text)), .folder = folder};
-    const toml::table table = parse_toml(scene.text, name);
-    const Field root(table, "the scene");
-    if (const auto format = root.find("format"); format && format->integer(1) > format_version) {
-        throw Unsupported(fmt::format("{}: this scene has format {}, and this Gridlens reads up to {}: update it",
-                                      format->place(), format->integer(), format_version));
-    }
-    root.allow_only({"format", "title", "source", "code", "headers", "sliders", "switches", "buffers", "launch",
-                     "state", "pin", "presenter"});
-    const auto title = root.find("title");
-    scene.title = title ? title->text() : fs::path(name).stem().string();
-    read_source(root, name, scene);
-    scene.code = utf8_text(std::move(scene.code));
+void read_arrangement(const Field& root, Scene& scene) {
+    const auto title = root.find("title"), fragment = root.find("fragment");
+    scene.title = title ? title->text() : fs::path(scene.name).stem().string();
+    scene.fragment = fragment && fragment->boolean();
+    scene.set_aside = scene.fragment ? sift(scene.code).set_aside : std::vector<u32>();
+    scene.sliders.clear();
+    scene.switches.clear();
+    scene.buffers.clear();
+    scene.launches.clear();
 
     std::vector<std::string> names;
     for (const Field& entry : entries_of(root, "sliders")) {
@@ -195,8 +210,31 @@ Scene parse_scene(std::string text, const std::string& name, const fs::path& fol
     for (const Field& launch : root.at("launch").items(1))
         scene.launches.push_back(read_launch(launch, numbers, names));
     label_sliders(scene);
+}
+
+Scene parse_scene(std::string text, const std::string& name, const fs::path& folder) {
+    Scene scene = {.text = utf8_text(std::move(text)), .name = name, .folder = folder};
+    const toml::table table = parse_toml(scene.text, name);
+    const Field root(table, "the scene");
+    if (const auto format = root.find("format"); format && format->integer(1) > format_version) {
+        throw Unsupported(fmt::format("{}: this scene has format {}, and this Gridlens reads up to {}: update it",
+                                      format->place(), format->integer(), format_version));
+    }
+    root.allow_only({"format", "title", "source", "code", "fragment", "headers", "sliders", "switches", "buffers",
+                     "launch", "state", "pin", "presenter"});
+    read_source(root, name, scene);
+    scene.code = utf8_text(std::move(scene.code));
+
+    read_arrangement(root, scene);
     scene.deck = read_deck(root, scene);
     return scene;
+}
+
+Scene with_code(const Scene& scene, std::string code) {
+    Scene result = scene;
+    result.code = utf8_text(std::move(code));
+    if (result.fragment) result.set_aside = sift(result.code).set_aside;
+    return result;
 }
 
 Scene load_scene(const fs::path& path) {

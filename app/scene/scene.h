@@ -3,15 +3,23 @@
 
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "app/scene/state.h"
 #include "gpu/record/fill.h"
 
+namespace gridlens::capture {
+struct Capture;
+}
+
 namespace gridlens::scene {
 
 inline constexpr i64 format_version = 1;
+
+/// In the order of Fill.
+inline constexpr std::array<std::string_view, 5> fill_words = {"none", "zeros", "ones", "index", "random"};
 
 struct Slider {
     std::string name;
@@ -31,6 +39,7 @@ struct BufferSpec {
     std::vector<Expression> shape;
     Fill fill = Fill::Unset;
     std::string place;
+    bool guessed = false;  ///< nobody has stated its size, so it grows to hold its accesses and is never `unwritten`
 };
 
 struct LaunchSpec {
@@ -52,6 +61,7 @@ struct Deck {
 
 struct Scene {
     std::string text;  ///< the file, as read
+    std::string name;  ///< of the file, for messages
     std::string title;
     std::string source_name;            ///< for messages
     std::filesystem::path source_path;  ///< empty if the code is in the scene file
@@ -64,6 +74,14 @@ struct Scene {
     std::vector<LaunchSpec> launches;
     Deck deck;
     bool from_figure = false;  ///< it was read from a PNG or an SVG, which saving must not overwrite
+
+    bool fragment = false;             ///< host code and other loose text in `code` are left out when it is compiled
+    std::vector<u32> set_aside;        ///< the lines of `code` that are, from 1 and in order
+    bool proposed = false;             ///< Gridlens made up the sliders, buffers and launches, and they are unchanged
+    std::vector<std::string> remarks;  ///< sentences on what a proposal assumed or left out
+    std::string basis;                 ///< what it knew of the kernels, to tell when it is out of date
+
+    std::shared_ptr<const capture::Capture> capture;  ///< the run of a whole program; null in an ordinary scene
 };
 
 /// `name` is for messages. Throws BadInput with the line, or Unsupported for a newer format.
@@ -72,9 +90,12 @@ Scene parse_scene(std::string text, const std::string& name, const std::filesyst
 /// A scene file, or a figure that carries one.
 Scene load_scene(const std::filesystem::path& path);
 
-/// The scene's own text, comments and all, with `deck` in place of the one it had.
+/// The same scene around other code. It compiles nothing and touches no file.
+Scene with_code(const Scene& scene, std::string code);
+
+/// The scene's own text, comments and all, with its present code, and `deck` in place of the one it had.
 /// If it is to be saved in `folder` and its source file is not found from there, or `folder` is empty, the code and
-/// its local headers go into the text.
+/// its local headers go into the text. Otherwise the text names the source file, and the caller sees to that.
 std::string scene_text(const Scene& scene, const Deck& deck, const std::filesystem::path& folder = {});
 
 /// Each slider and switch at the value that defines it, and the whole launch in view.

@@ -6,6 +6,7 @@
 
 #include "app/scene/deck_format.h"
 #include "app/scene/encoding.h"
+#include "app/scene/scene_format.h"
 #include "gpu/core/files.h"
 #include "gpu/core/text.h"
 
@@ -13,27 +14,6 @@ namespace gridlens::scene {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// The lines on which a value, or the header and the values of a table, stand.
-void add_lines(const toml::node& node, std::set<u32>& lines) {
-    lines.insert(node.source().begin.line);
-    const toml::table* table = node.as_table();
-    const toml::array* array = node.as_array();
-    if (table != nullptr && !table->is_inline()) {
-        for (const auto& entry : *table) add_lines(entry.second, lines);
-    } else if (array != nullptr && array->is_array_of_tables() && !array->front().as_table()->is_inline()) {
-        for (const toml::node& item : *array) add_lines(item, lines);
-    } else {
-        for (u32 line = node.source().begin.line; line <= node.source().end.line; ++line) lines.insert(line);
-    }
-}
-
-std::string block_string(const std::string& text) {
-    const auto control = [](unsigned char c) { return (c < 0x20 && c != '\n' && c != '\t') || c == 0x7F; };
-    const bool literal =
-        text.find("'''") == std::string::npos && !text.ends_with('\'') && std::ranges::none_of(text, control);
-    return literal ? "'''\n" + text + "'''" : toml_string(text);
-}
 
 /// Adds the headers that `text`, a file in `within`, includes from at or below the scene's folder.
 void add_headers(const Scene& scene, const std::string& text, const fs::path& within,
@@ -61,6 +41,26 @@ bool same_file(const fs::path& a, const fs::path& b) {
 
 }  // namespace
 
+void add_lines(const toml::node& node, std::set<u32>& lines) {
+    lines.insert(node.source().begin.line);
+    const toml::table* table = node.as_table();
+    const toml::array* array = node.as_array();
+    if (table != nullptr && !table->is_inline()) {
+        for (const auto& entry : *table) add_lines(entry.second, lines);
+    } else if (array != nullptr && array->is_array_of_tables() && !array->front().as_table()->is_inline()) {
+        for (const toml::node& item : *array) add_lines(item, lines);
+    } else {
+        for (u32 line = node.source().begin.line; line <= node.source().end.line; ++line) lines.insert(line);
+    }
+}
+
+std::string block_string(const std::string& text) {
+    const auto control = [](unsigned char c) { return (c < 0x20 && c != '\n' && c != '\t') || c == 0x7F; };
+    const bool literal =
+        text.find("'''") == std::string::npos && !text.ends_with('\'') && std::ranges::none_of(text, control);
+    return literal ? "'''\n" + text + "'''" : toml_string(text);
+}
+
 std::string scene_text(const Scene& scene, const Deck& deck, const fs::path& folder) {
     const toml::table root = parse_toml(scene.text, scene.title);
     const bool has_file = !scene.source_path.empty();
@@ -73,9 +73,10 @@ std::string scene_text(const Scene& scene, const Deck& deck, const fs::path& fol
         if (const toml::node* node = root.get(key)) add_lines(*node, dropped);
     }
     u32 source_line = 0;
-    if (carry && has_file) {
-        add_lines(*root.get("source"), dropped);
-        source_line = root.get("source")->source().begin.line;
+    const toml::node* source = root.get(has_file ? "source" : "code");
+    if (source != nullptr && (has_file ? carry : source->value_or(std::string()) != scene.code)) {
+        add_lines(*source, dropped);
+        source_line = source->source().begin.line;
     }
     std::string text;
     u32 number = 0;

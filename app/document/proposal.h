@@ -1,0 +1,36 @@
+// A scene for code that has none: sliders, buffers and launches, from its kernels' signatures and from trial runs in
+// the simulator. No host code is ever run.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "app/scene/draft.h"
+#include "gpu/core/control.h"
+
+namespace gridlens::document {
+
+/// Its name, text, path and folder.
+using Code = scene::Code;
+
+/// Whether it defines main(), outside comments and strings.
+bool is_whole_program(std::string_view text);
+
+/// A `proposed` scene with a launch for each kernel. Its `code` is the text as given; `set_aside` has the lines that
+/// are not compiled, and `remarks` what was assumed. Throws compile::CompileError with nvcc's messages, BadInput where
+/// there is no kernel, and Unsupported where no kernel takes arguments that a scene can pass.
+scene::Scene propose_scene(const Code& code, Control& control);
+
+/// For a scene whose code was edited. None while its launches still fit the kernels. Otherwise the scene with new
+/// launches for those that do not, and with its other launches, sliders, buffers, comments and deck kept. A `proposed`
+/// scene also follows added kernels and changed indexing. Throws as propose_scene().
+std::optional<scene::Scene> refit(const scene::Scene& edited, Control& control);
+
+/// "Lines 3, 7-9 are set aside: they are not device code."; empty if there are none.
+std::string set_aside_text(const scene::Scene& scene);
+
+/// What was proposed, assumed and set aside, for a terminal; empty if nothing was.
+std::string proposal_text(const scene::Scene& scene);
+
+}  // namespace gridlens::document

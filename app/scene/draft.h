@@ -1,0 +1,63 @@
+// A scene's title, sliders, buffers and launches as plain data to edit, and the way from that to its TOML text.
+#pragma once
+
+#include "app/scene/scene.h"
+
+namespace gridlens::scene {
+
+// Sizes and arguments are expressions, as a scene file has them: "n", "(n + bx - 1) / bx", "256".
+
+struct SliderDraft {
+    std::string name;
+    i64 value = 1, min = 1, max = 1024;
+    std::string label;  ///< empty for the usual one
+    bool operator==(const SliderDraft&) const = default;
+};
+
+struct BufferDraft {
+    std::string name;
+    std::vector<std::string> shape;
+    Fill fill = Fill::Unset;
+    bool guessed = false;
+    bool operator==(const BufferDraft&) const = default;
+};
+
+struct LaunchDraft {
+    std::string kernel;
+    std::vector<std::string> grid, block;  ///< one to three sizes
+    std::string shared = "0";
+    std::vector<std::string> arguments;
+    bool operator==(const LaunchDraft&) const = default;
+};
+
+struct Draft {
+    std::string title;
+    bool fragment = false;  ///< see Scene
+    std::vector<SliderDraft> sliders;
+    std::vector<BufferDraft> buffers;
+    std::vector<LaunchDraft> launches;
+    bool operator==(const Draft&) const = default;
+};
+
+/// CUDA source that has no scene yet.
+struct Code {
+    std::string name;  ///< for messages and the title: "add.cu"
+    std::string text;
+    std::filesystem::path path;    ///< the file that it is from; empty if it was pasted
+    std::filesystem::path folder;  ///< where its headers are looked for; empty for none
+};
+
+Draft draft_of(const Scene& scene);
+
+/// A new scene. Its text names the code's file or, if there is none, holds the code. Throws BadInput as parse_scene().
+Scene scene_of(const Draft& draft, const Code& code);
+
+/// Changes only the lines of the scene's text that differ, so its comments and its switches stay. The deck is
+/// carried over, and the result is not `proposed`. Throws BadInput as parse_scene().
+Scene with_draft(const Scene& scene, const Draft& draft);
+
+/// A deck of the scene `from`, made to fit `to`: without the sliders, buffers and launches that have gone.
+/// Where a slider's defining value has changed, the current slide takes the new one; pins keep theirs.
+Deck carried_over(Deck deck, const Scene& from, const Scene& to);
+
+}  // namespace gridlens::scene

@@ -1,0 +1,217 @@
+#include "app/scene/fragment.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "app/scene/encoding.h"
+#include "gpu/analysis/tokens.h"
+#include "gpu/core/text.h"
+
+namespace gridlens::scene {
+namespace {
+
+using analysis::is_one_of;
+using analysis::Token;
+using analysis::Tokens;
+
+std::string ascii_for(char32_t c) {
+    const auto among = [c](std::u32string_view set) { return set.find(c) != std::u32string_view::npos; };
+    if (among(U"\u201C\u201D\u201E\u2033")) return "\"";
+    if (among(U"\u2018\u2019\u2032")) return "'";
+    if (among(U"\u2010\u2011\u2012\u2013\u2212")) return "-";
+    if (among(U"\u00A0\u202F\u205F\u3000\v") || (c >= 0x2000 && c <= 0x200A)) return " ";
+    if (among(U"\u00AD\u200B\u200C\u200D\u200E\u200F\u2060\uFEFF")) return "";
+    if (among(U"\u00D7\u2217")) return "*";
+    return c == 0x2026 ? "..." : c == 0x2264 ? "<=" : c == 0x2265 ? ">=" : c == 0x2260 ? "!=" : encode_utf8(c);
+}
+
+bool marks_device(const Token& token) {
+    return is_one_of(token.text, {"__global__", "__device__", "__constant__", "__managed__", "__shared__"});
+}
+
+bool mentions(Tokens tokens, std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(tokens, [&](const Token& token) { return is_one_of(token.text, words); });
+}
+
+/// Whether a declaration can start with this word.
+bool opens_declaration(std::string_view word) {
+    return word.starts_with("__") ||
+           is_one_of(word, {"template", "static", "extern", "inline", "void", "const", "constexpr", "typedef", "using",
+                            "struct", "class", "enum", "union", "namespace", "static_assert"});
+}
+
+/// The end of the statement, definition or line of prose that starts at `begin`.
+std::size_t piece_end(Tokens tokens, std::size_t begin) {
+    const bool declaration = opens_declaration(tokens[begin].text);
+    int depth = 0;
+    bool call = false, assigns = false;
+    for (std::size_t at = begin; at < tokens.size(); ++at) {
+        const std::string_view text = tokens[at].text;
+        // Neither a heading nor host code that was cut off swallows what follows it.
+        if (!declaration && at > begin && tokens[at].line > tokens[at - 1].line &&
+            (text == "__global__" || (depth == 0 && opens_declaration(text)))) {
+            return at;
+        }
+        call |= depth == 0 && text == "(" && !(at > begin && is_one_of(tokens[at - 1].text, {"__align__", "alignas"}));
+        assigns |= depth == 0 && text == "=" && tokens[begin].text != "template";
+        depth += is_one_of(text, {"(", "[", "{"}) ? 1 : is_one_of(text, {")", "]", "}"}) ? -1 : 0;
+        if (depth > 0) continue;
+        const bool more = at + 1 < tokens.size() && tokens[at + 1].text == ";";
+        const bool has_body = (call && !assigns) || is_one_of(tokens[begin].text, {"namespace", "extern", "{", "else"});
+        if (text == ";" || depth < 0 || (text == "}" && has_body && !more)) return at + 1;
+    }
+    return tokens.size();
+}
+
+struct Piece {
+    Tokens tokens;
+    bool kept = false;
+    std::vector<std::string_view> offers;  ///< it is kept if kept code uses one of these names
+};
+
+Piece piece_of(Tokens tokens) {
+    const std::size_t start = tokens[0].text == "template" ? analysis::find_outside(tokens, ">") + 1 : 0;
+    const bool type = start < tokens.size() &&
+                      is_one_of(tokens[start].text,
+                                {"typedef", "using", "struct", "class", "enum", "union", "namespace", "static_assert"});
+    if (type || std::ranges::any_of(tokens, marks_device)) return {tokens, true};
+    Piece piece = {tokens};
+    const std::size_t call = analysis::find_outside(tokens, "("), equals = analysis::find_outside(tokens, "=");
+    if (call < equals && call > 1 && tokens.back().text == "}") piece.offers.push_back(tokens[call - 1].text);
+    if (mentions(tokens, {"threadIdx", "blockIdx"})) piece.kept = true;
+    const Tokens head = tokens.first(std::min(call, equals));
+    if (equals < call && mentions(head, {"const", "constexpr"}) && !mentions(tokens, {"argv", "dim3"})) {
+        for (std::size_t at = equals; at < tokens.size(); at = analysis::find_outside(tokens, "=", at + 1)) {
+            std::size_t name = at - 1;
+            while (name > 0 && (tokens[name].kind != Token::Kind::Name || tokens[name + 1].text == "]")) --name;
+            piece.offers.push_back(tokens[name].text);
+        }
+        piece.kept |= std::ranges::count(tokens.subspan(equals), Token::Kind::Name, &Token::kind) == 0;
+    }
+    return piece;
+}
+
+/// Adds the names that `tokens` use and, to judge by a type in front of one, do not declare themselves.
+void add_used_names(Tokens tokens, std::set<std::string_view>& names) {
+    std::set<std::string_view> own;
+    for (std::size_t at = 0; at < tokens.size(); ++at) {
+        if (at > 0 && is_one_of(tokens[at - 1].text, {"int", "unsigned", "long", "size_t", "float", "double"}))
+            own.insert(tokens[at].text);
+        if (!own.contains(tokens[at].text)) names.insert(tokens[at].text);
+    }
+}
+
+void keep_what_is_named(std::vector<Piece>& pieces, const std::vector<std::string>& lines) {
+    std::set<std::string_view> used;
+    for (const std::string& line : lines) {
+        if (!trimmed(line).starts_with('#')) continue;
+        for (const Token& token : analysis::read_text(trimmed(line).substr(1)).tokens) used.insert(token.text);
+    }
+    for (const Piece& piece : pieces) {
+        if (piece.kept) add_used_names(piece.tokens, used);
+    }
+    for (bool more = true; more;) {
+        more = false;
+        for (Piece& piece : pieces) {
+            const auto is_used = [&](std::string_view name) { return used.contains(name); };
+            if (piece.kept || std::ranges::none_of(piece.offers, is_used)) continue;
+            more = piece.kept = true;
+            add_used_names(piece.tokens, used);
+        }
+    }
+}
+
+/// The tokens that are not on a line of dots alone; those go to `dots`.
+std::vector<Token> without_dots(Tokens tokens, std::vector<Token>& dots) {
+    std::vector<Token> rest;
+    while (!tokens.empty()) {
+        const Tokens line(tokens.begin(),
+                          std::ranges::find_if(tokens, [&](const Token& t) { return t.line != tokens[0].line; }));
+        const auto points = std::ranges::count(line, ".", &Token::text);
+        const bool elision = points > 1 && points + std::ranges::count(line, ";", &Token::text) == std::ssize(line);
+        std::ranges::copy(line, std::back_inserter(elision ? dots : rest));
+        tokens = tokens.subspan(line.size());
+    }
+    return rest;
+}
+
+}  // namespace
+
+std::string plain_punctuation(std::string_view code) {
+    const std::u32string text = decode_utf8(code);
+    std::string plain;
+    std::u32string_view closer;  // of the comment or the straight-quoted string that is open
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        const std::u32string_view rest = std::u32string_view(text).substr(at);
+        if (closer.empty()) {
+            closer = rest.starts_with(U"//") ? U"\n" : rest.starts_with(U"/*") ? U"*/" : rest[0] == '"' ? U"\"" : U"";
+            plain += ascii_for(rest[0]);
+            continue;
+        }
+        const bool quoted = closer == U"\"";
+        const std::u32string_view line = rest.substr(0, rest.find('\n'));
+        const bool curly_end = quoted && rest[0] == 0x201D && line.find('"') == std::u32string_view::npos;
+        plain += curly_end ? "\"" : encode_utf8(rest[0]);
+        if (quoted && rest.size() > 1 && rest[0] == '\\') plain += encode_utf8(text[++at]);
+        if (curly_end || rest.starts_with(closer) || (quoted && rest[0] == '\n')) closer = {};
+    }
+    return plain;
+}
+
+Sifted sift(std::string_view code) {
+    const std::string plain = plain_punctuation(code);
+    std::vector<Token> left_out;
+    const std::vector<Token> tokens = without_dots(analysis::read_text(plain).tokens, left_out);
+    std::vector<Piece> pieces;
+    bool in_host_code = false;
+    for (std::size_t at = 0; at < tokens.size(); at += pieces.back().tokens.size()) {
+        Piece& piece = pieces.emplace_back(piece_of(Tokens(tokens).subspan(at, piece_end(tokens, at) - at)));
+        // A spare brace is the end of a main() that was half copied, or else a slip in the kernel before it.
+        piece.kept |= piece.tokens[0].text == "}" && !in_host_code;
+        in_host_code =
+            !piece.kept && (in_host_code || mentions(piece.tokens, {"<<", "dim3", "cudaMalloc", "cudaFree"}));
+    }
+    const std::vector<std::string> lines = split(plain, '\n');
+    keep_what_is_named(pieces, lines);
+    for (const Piece& piece : pieces) {
+        if (!piece.kept) std::ranges::copy(piece.tokens, std::back_inserter(left_out));
+    }
+
+    Sifted result = {plain};
+    std::set<u32> numbers;
+    for (const Token& token : left_out) {
+        const auto begin = result.text.begin() + (token.text.data() - plain.data());
+        std::replace_if(begin, begin + std::ssize(token.text), [](char c) { return c != '\n'; }, ' ');
+        numbers.insert(token.line);
+    }
+    result.set_aside.assign(numbers.begin(), numbers.end());
+    return result;
+}
+
+std::string instantiations(std::string_view code, std::span<const std::string> kernels) {
+    const std::vector<Token> tokens = analysis::read_text(code).tokens;
+    std::string text;
+    std::size_t count = 0;
+    for (const std::string& kernel : std::set(kernels.begin(), kernels.end())) {
+        const std::size_t open = kernel.find('<');
+        if (open == std::string::npos) continue;
+        const std::string_view name = trimmed(std::string_view(kernel).substr(0, open));
+        if (!mentions(tokens, {name.substr(name.rfind(':') + 1)})) continue;
+        text += fmt::format("void* gridlens_instance_{} = (void*)&{};\n", count++, kernel);
+    }
+    return text;
+}
+
+std::string lines_text(std::span<const u32> lines) {
+    std::string text = lines.size() == 1 ? "line " : "lines ";
+    for (std::size_t first = 0, last = 0; first < lines.size(); first = ++last) {
+        while (last + 1 < lines.size() && lines[last + 1] == lines[last] + 1) ++last;
+        text += fmt::format("{}{}", first > 0 ? ", " : "", lines[first]);
+        if (last > first) text += fmt::format("-{}", lines[last]);
+    }
+    return text;
+}
+
+}  // namespace gridlens::scene

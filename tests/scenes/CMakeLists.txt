@@ -1,0 +1,1 @@
+gridlens_tests(scenes gridlens_document)
