@@ -2,16 +2,14 @@
 
 #include <algorithm>
 
-#include "app/scene/encoding.h"
-#include "gpu/core/error.h"
-#include "gpu/core/files.h"
+#include "app/document/fitting.h"
 
 namespace gridlens::document {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t most_undo_steps = 500;
+constexpr std::size_t most_undo_steps = 1000;
 
 void stop_looking(scene::State& state) {
     state.selection = {};
@@ -38,11 +36,55 @@ Document::Document(scene::Scene scene, fs::path path) {
 void Document::open(scene::Scene scene, fs::path path, bool saved) {
     checkpoint();
     const scene::Deck deck = scene.deck;
-    const auto stored = std::make_shared<Stored>(Stored{saved ? std::optional(deck) : std::nullopt, scene.text});
+    const auto stored = std::make_shared<Stored>(Stored{.deck = saved ? std::optional(deck) : std::nullopt,
+                                                        .text = scene.text,
+                                                        .code = scene.code,
+                                                        .code_path = is_code_file(path) ? path : scene.source_path,
+                                                        .identity = ++serial_});
+    stored->path = std::move(path);
     const auto shown = std::ranges::find(deck.pins, deck.current);
-    now_ = {std::make_shared<scene::Scene>(std::move(scene)), std::move(path), deck,
+    now_ = {std::make_shared<scene::Scene>(std::move(scene)), 0, deck,
             shown == deck.pins.end() ? std::nullopt : std::optional<std::size_t>(shown - deck.pins.begin()), stored};
     checkpoint();
+}
+
+void Document::change_scene(scene::Scene scene) {
+    now_.deck = fitted_deck(*now_.scene, scene, std::move(now_.deck));
+    now_.scene = std::make_shared<scene::Scene>(std::move(scene));
+}
+
+void Document::revise(scene::Scene scene) {
+    checkpoint();
+    change_scene(std::move(scene));
+    now_.setup = ++serial_;
+    checkpoint();
+}
+
+void Document::edit(scene::Scene scene, bool same_step) {
+    checkpoint();
+    change_scene(std::move(scene));
+    if (same_step) checkpoint_ = now_;
+    ++revision_;
+    checkpoint();
+}
+
+void Document::adopt(scene::Scene proposal) {
+    checkpoint();
+    Stored& stored = *now_.stored;
+    if (!path().empty() && !is_code_file(path())) {
+        now_.setup = ++serial_;
+    } else if (stored.deck) {
+        fit_slide(*now_.scene, stored.deck->current);
+        stored.deck->current = fitted_deck(*now_.scene, proposal, *stored.deck).current;
+    }
+    change_scene(std::move(proposal));
+    checkpoint_ = now_;
+    ++revision_;
+}
+
+void Document::refresh() {
+    checkpoint();
+    checkpoint_.scene = now_.scene = std::make_shared<scene::Scene>(*now_.scene);
 }
 
 void Document::show_pin(std::size_t pin) {
@@ -98,6 +140,7 @@ void Document::move_pin(std::size_t from, std::size_t to) {
 }
 
 void Document::checkpoint() {
+    if (now_.scene) fit_slide(*now_.scene, slide());  // a click on a stale picture can name what is gone
     if (checkpoint_.scene && (checkpoint_.scene != now_.scene || !same_work(checkpoint_.deck, now_.deck))) {
         if (past_.size() == most_undo_steps) past_.erase(past_.begin());
         past_.push_back(checkpoint_);
@@ -121,35 +164,18 @@ bool Document::undo() { return travel(past_, future_); }
 
 bool Document::redo() { return travel(future_, past_); }
 
-bool Document::modified() const { return !now_.stored->deck || !same_work(*now_.stored->deck, now_.deck); }
+bool Document::modified() const { return has_unsaved_class() || !same_work(*now_.stored->deck, now_.deck); }
 
-bool Document::has_unsaved_class() const {
-    if (!now_.stored->deck) return true;
+bool Document::has_unsaved_class() const { return has_unsaved_code() || has_unsaved_setup(); }
+
+bool Document::has_unsaved_setup() const {
+    if (!now_.stored->deck || now_.setup != now_.stored->setup) return true;
     const scene::Deck& saved = *now_.stored->deck;
     const scene::Slide& current = now_.deck.current;
     const auto has_caption = [&](const scene::Slide& slide) { return slide.caption == current.caption; };
     const bool new_caption =
         !current.caption.empty() && !has_caption(saved.current) && std::ranges::none_of(saved.pins, has_caption);
     return saved.pins != now_.deck.pins || saved.presented != now_.deck.presented || new_caption;
-}
-
-void Document::save(const fs::path& path) {
-    const fs::path file = fs::absolute(path);
-    if (std::error_code ignored;
-        fs::equivalent(file, now_.path, ignored) && scene::utf8_text(read_file(file)) != now_.stored->text) {
-        throw BadInput(file.string() + " has been changed by another program. Save under another name to keep both.");
-    }
-    std::string text = scene::scene_text(*now_.scene, now_.deck, file.parent_path());
-    write_file(file, text);
-    *now_.stored = {now_.deck, std::move(text)};
-    now_.path = file;
-    ++revision_;
-    for (std::vector<Version>* versions : {&past_, &future_}) {
-        for (Version& version : *versions) {
-            if (version.scene == now_.scene) version.path = file;
-        }
-    }
-    checkpoint();
 }
 
 }  // namespace gridlens::document

@@ -9,6 +9,9 @@
 
 namespace gridlens::document {
 
+/// Whether the file's name says that it is CUDA source, and not a scene.
+bool is_code_file(const std::filesystem::path& path);
+
 class Document {
 public:
     /// `path` is the file that Save writes: empty for a lesson, a figure's scene or recovered work.
@@ -17,8 +20,19 @@ public:
     /// Replaces the scene; undo brings the old one back. `saved` is false for work that is in no file of the user's.
     void open(scene::Scene scene, std::filesystem::path path, bool saved = true);
 
+    /// The same work with a changed scene, as one undo step. Values, pins and view stay where they still fit.
+    void revise(scene::Scene scene);
+    /// Likewise where only the code differs. With `same_step`, it joins the last undo step.
+    void edit(scene::Scene scene, bool same_step);
+    /// Likewise for a setup that was proposed for the code. It is no step of the user's, so it makes none.
+    void adopt(scene::Scene proposal);
+    /// A header has changed: the scene is to be compiled again.
+    void refresh();
+    /// The same for all revisions of what was opened once, and different for anything else.
+    u64 identity() const { return now_.stored->identity; }
+
     const std::shared_ptr<const scene::Scene>& scene() const { return now_.scene; }
-    const std::filesystem::path& path() const { return now_.path; }
+    const std::filesystem::path& path() const { return now_.stored->path; }
     scene::Deck& deck() { return now_.deck; }
     const scene::Deck& deck() const { return now_.deck; }
     scene::Slide& slide() { return now_.deck.current; }
@@ -45,30 +59,48 @@ public:
 
     /// Whether the file lacks more than where we are looking.
     bool modified() const;
-    /// Whether it lacks pins or captions: work that would take more than a moment to do again.
+    /// Whether it lacks code, a setup, pins or captions: work that would take more than a moment to do again.
     bool has_unsaved_class() const;
-    /// Atomic. Throws BadInput with the cause, and then nothing has changed. It will not write over the scene's own
-    /// file if another program has changed that meanwhile.
+    bool has_unsaved_code() const { return now_.scene->code != now_.stored->code; }
+    /// To a scene file, with edited code going to the .cu file that it names; or the code alone to a .cu file. Each
+    /// file is written atomically, and not if another program has changed it meanwhile. Throws BadInput.
     void save(const std::filesystem::path& path);
+    /// The .cu file that holds the code; empty if there is none.
+    const std::filesystem::path& code_path() const { return now_.stored->code_path; }
+
+    enum class Outside : u8 { Unchanged, Changed, Conflicting };
+    /// What another program has done to the files. It conflicts where loading it would replace unsaved work.
+    Outside outside_change() const;
+    /// Loads that change, as one undo step. Throws BadInput for a scene file that is not valid.
+    void reload();
+    /// Keeps the work here, and lets Save write over that change. Undo leads to the other program's version.
+    void overrule();
 
 private:
     /// What the scene's file has. All the versions of one scene share it.
     struct Stored {
         std::optional<scene::Deck> deck;  ///< none for work that is in no file
-        std::string text;
+        std::string text, code;
+        std::filesystem::path path, code_path;
+        u64 setup = 0, identity = 0;
     };
     struct Version {
         std::shared_ptr<const scene::Scene> scene;
-        std::filesystem::path path;
+        u64 setup = 0;  ///< changes with the scene's sliders, buffers and launches
         scene::Deck deck;
         std::optional<std::size_t> pin;
         std::shared_ptr<Stored> stored;
     };
+    void change_scene(scene::Scene scene);
+    void save_code(const std::filesystem::path& file);
+    bool scene_file_changed() const;
+    bool code_file_changed() const;
+    bool has_unsaved_setup() const;
     bool travel(std::vector<Version>& from, std::vector<Version>& to);
 
     Version now_, checkpoint_;
     std::vector<Version> past_, future_;
-    u64 revision_ = 0;
+    u64 revision_ = 0, serial_ = 0;
 };
 
 }  // namespace gridlens::document

@@ -18,6 +18,15 @@ RunService::~RunService() {
 Live::Live(RunService& service)
     : service_(service), time_worker_(service.wake_), trace_worker_(service.wake_), search_worker_(service.wake_) {}
 
+void Live::forget() {
+    stop_moving();
+    run_.want_nothing();
+    outcome_.reset();
+    tried_.reset();
+    frame_ = {};
+    error_.clear();
+}
+
 void Live::follow(const std::shared_ptr<const scene::Scene>& scene, scene::State& state,
                   const std::optional<scene::Selection>& pointed) {
     follow_run(scene, state.setup);
@@ -28,7 +37,7 @@ void Live::follow(const std::shared_ptr<const scene::Scene>& scene, scene::State
     }
     if (!outcome_) return;
     // A time belongs to one run: with another's record it would show what never happened.
-    if (state.cursor.time && outcome_->setup != state.setup) return;
+    if (state.cursor.time && (outcome_->setup != state.setup || outcome_->scene != scene)) return;
 
     scene::State shown = state;
     if (pointed) shown.selection = *pointed;
@@ -39,16 +48,13 @@ void Live::follow(const std::shared_ptr<const scene::Scene>& scene, scene::State
 }
 
 void Live::follow_run(const std::shared_ptr<const scene::Scene>& scene, const scene::Setup& setup) {
+    if (held_ && scene != tried_) return run_.want_nothing();
     run_.want({scene, setup}, service_.worker_, [&service = service_, scene, setup](Control& control) {
         return service.runner_->run(scene, setup, control);
     });
     const auto* answer = run_.answer();
-    if (outcome_ && outcome_->scene != scene) {
-        outcome_.reset();
-        frame_ = {};
-    }
-    error_.clear();
     if (answer == nullptr || answer->key.first != scene) return;
+    tried_ = scene;
     error_ = answer->error;
     if (!answer->value || answer->value == outcome_) return;
     outcome_ = answer->value;
@@ -126,7 +132,7 @@ void Live::follow_detail(Frame& frame) {
 }
 
 bool Live::settled() const {
-    return !moving() && run_.task() == nullptr && stop_.task() == nullptr && trace_.task() == nullptr &&
+    return !held_ && !moving() && run_.task() == nullptr && stop_.task() == nullptr && trace_.task() == nullptr &&
            search_.task() == nullptr;
 }
 

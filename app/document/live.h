@@ -33,6 +33,11 @@ public:
     void follow(const std::shared_ptr<const scene::Scene>& scene, scene::State& state,
                 const std::optional<scene::Selection>& pointed);
 
+    /// Drops the picture, which otherwise stays until the next scene has run. Call it when other work is opened.
+    void forget();
+    /// While it is held, a changed scene is not run: more changes are on their way.
+    void hold(bool held) { held_ = held; }
+
     /// Moves are carried out in turn, each when the run and the move before it are ready.
     void move(Move move) { moves_.push_back(move); }
     bool moving() const { return !moves_.empty(); }
@@ -42,6 +47,8 @@ public:
     const Frame& frame() const { return frame_; }
     /// Why the state cannot be shown. The frame is then an older one.
     const std::string& error() const { return error_; }
+    /// The scene that was last run, well or not; null if there is none.
+    const std::shared_ptr<const scene::Scene>& tried() const { return tried_; }
     /// Why a move was not made; it is given once.
     std::string take_notice() { return std::exchange(notice_, {}); }
 
@@ -65,6 +72,8 @@ private:
     std::shared_ptr<sim::Replay> tracer_, searcher_;
 
     Frame frame_;
+    std::shared_ptr<const scene::Scene> tried_;
+    bool held_ = false;
     std::string error_, notice_;
     std::deque<Move> moves_;
 

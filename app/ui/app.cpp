@@ -30,6 +30,9 @@ void draw_workspace(App& app, Rect area) {
 
 void follow(App& app) {
     scene::Slide& slide = app.document.slide();
+    if (std::exchange(app.followed, app.document.identity()) != app.document.identity()) {
+        for (Side* side : {&app.main, &app.beside}) side->live.forget();
+    }
     app.main.live.follow(app.document.scene(), slide.state, app.main.pointed);
     if (slide.beside) app.beside.live.follow(app.document.scene(), *slide.beside, app.beside.pointed);
     if (std::string notice = app.main.live.take_notice(); !notice.empty()) {

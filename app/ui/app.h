@@ -81,6 +81,7 @@ struct App {
 
     document::Document document;
     Side main, beside;
+    u64 followed = 0;  ///< the identity of the work that they show
     Canvas canvas;
 
     Settings settings;
@@ -98,7 +99,7 @@ struct App {
 
     document::Recovery recovery;
     u64 kept_revision = 0;
-    std::shared_ptr<const scene::Scene> kept_class;  ///< the scene whose unsaved pins are in the recovery file
+    u64 kept_class = 0;  ///< the identity of the work whose unsaved code or pins are in the recovery file
     std::vector<std::filesystem::path> abandoned;
 
     ExportChoice export_choice;

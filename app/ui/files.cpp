@@ -137,14 +137,14 @@ void save_screenshot(App& app, const render::Surface& surface) {
 void keep_unsaved_work(App& app) {
     if (std::exchange(app.kept_revision, app.document.revision()) == app.document.revision()) return;
     // Undo can lead to another scene, and that must not take this one's file.
-    if (app.kept_class && app.kept_class != app.document.scene()) app.recovery.release();
-    app.kept_class = app.document.has_unsaved_class() ? app.document.scene() : nullptr;
+    if (app.kept_class != 0 && app.kept_class != app.document.identity()) app.recovery.release();
+    app.kept_class = app.document.has_unsaved_class() ? app.document.identity() : 0;
     if (!app.document.modified()) return app.recovery.discard();
     try {
         app.recovery.keep(scene_text(app.scene(), app.document.deck()));
     } catch (const Error& error) {
         if (app.document.has_unsaved_class())
-            app.tell(fmt::format("Unsaved pins would not survive a crash: {}", error.what()), true);
+            app.tell(fmt::format("Unsaved work would not survive a crash: {}", error.what()), true);
     }
 }
 
@@ -152,7 +152,7 @@ void leave_work(App& app) {
     app.document.checkpoint();
     keep_unsaved_work(app);
     app.document.has_unsaved_class() ? app.recovery.release() : app.recovery.discard();
-    app.kept_class.reset();
+    app.kept_class = 0;
 }
 
 void restore_abandoned(App& app) {

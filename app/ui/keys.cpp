@@ -49,6 +49,7 @@ void next_buffer(App& app) {
 void next_finding(App& app) {
     const document::Outcome* outcome = app.outcome();
     if (outcome == nullptr || outcome->findings.empty()) return app.tell("There are no findings.");
+    if (outcome->scene != app.document.scene()) return app.tell("The findings are those of earlier code.");
     document::show_finding(app.state(), *outcome, outcome->findings[app.next_finding++ % outcome->findings.size()]);
     app.main.reveal = app.main.reveal_closely = true;
 }

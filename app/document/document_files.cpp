@@ -1,0 +1,90 @@
+// The document and its files: saving, and what other programs do to them meanwhile.
+#include "app/document/document.h"
+#include "app/document/fitting.h"
+#include "app/scene/encoding.h"
+#include "gpu/core/error.h"
+#include "gpu/core/files.h"
+
+namespace gridlens::document {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_same_file(const fs::path& a, const fs::path& b) {
+    std::error_code ignored;
+    return fs::equivalent(a, b, ignored);
+}
+
+/// A file that is gone has not changed: some editors move it away for a moment as they save.
+bool differs_from(const fs::path& file, const std::string& text) {
+    std::error_code ignored;
+    return fs::is_regular_file(file, ignored) && scene::utf8_text(read_file(file)) != text;
+}
+
+BadInput changed_outside(const fs::path& file) {
+    return BadInput{file.string() + " has been changed by another program. Save under another name to keep both."};
+}
+
+/// With the line ends and the byte-order mark that the file has now.
+void write_in_its_style(const fs::path& file, std::string_view text) {
+    constexpr std::string_view mark = "\xEF\xBB\xBF";
+    std::error_code ignored;
+    const std::string old = fs::is_regular_file(file, ignored) ? read_file(file) : "";
+    const bool crlf = old.find("\r\n") != std::string::npos;
+    std::string bytes(old.starts_with(mark) ? mark : "");
+    for (const char c : text) {
+        if (c == '\n' && crlf) bytes += '\r';
+        bytes += c;
+    }
+    write_file(file, bytes);
+}
+
+}  // namespace
+
+bool is_code_file(const fs::path& path) { return path.extension() == ".cu" || path.extension() == ".CU"; }
+
+bool Document::scene_file_changed() const { return !is_code_file(path()) && differs_from(path(), now_.stored->text); }
+
+bool Document::code_file_changed() const { return differs_from(code_path(), now_.stored->code); }
+
+void Document::save_code(const fs::path& file) {
+    const bool own = is_same_file(file, code_path());
+    if (own && !has_unsaved_code()) return;
+    if (own && code_file_changed()) throw changed_outside(file);
+    write_in_its_style(file, now_.scene->code);
+    now_.stored->code = now_.scene->code;
+    now_.stored->code_path = file;
+}
+
+void Document::save(const fs::path& path) {
+    const fs::path file = fs::absolute(path);
+    const scene::Scene& scene = *now_.scene;
+    Stored& stored = *now_.stored;
+    const bool own = is_same_file(file, stored.path);
+    if (is_code_file(file)) {
+        save_code(file);
+        // The rest is in no file now, so pins and a changed setup count as unsaved.
+        stored.deck = {.current = {.state = now_.deck.current.state}};
+        stored.setup = 0;
+    } else {
+        if (own && scene_file_changed()) throw changed_outside(file);
+        // Under a new name, the code goes into the scene file where its own has changed: that keeps both.
+        const bool names_code = is_same_file(scene.source_path, stored.code_path) &&
+                                is_same_file(file.parent_path() / scene.source_name, scene.source_path);
+        const bool apart = names_code && (own || !code_file_changed());
+        if (apart) save_code(scene.source_path);
+        const bool carry = !apart && !scene.source_path.empty();
+        std::string text = scene::scene_text(scene, now_.deck, carry ? fs::path() : file.parent_path());
+        write_file(file, text);
+        if (!apart) stored.code_path.clear();
+        stored.deck = now_.deck;
+        stored.text = std::move(text);
+        stored.code = scene.code;
+        stored.setup = now_.setup;
+    }
+    stored.path = file;
+    ++revision_;
+    checkpoint();
+}
+
+}  // namespace gridlens::document
