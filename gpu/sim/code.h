@@ -39,7 +39,7 @@ struct Type {
     enum class Kind : u8 { Bits, Unsigned, Signed, Float, BrainFloat, Predicate };
     Kind kind = Kind::Bits;
     u8 bytes = 4;
-    bool pair = false;  ///< two floats of 2 bytes, as in f16x2
+    bool pair = false;  ///< two numbers of 2 bytes, as in f16x2
 
     u32 bits() const { return 8U * bytes; }
     bool is_signed() const { return kind == Kind::Signed; }
@@ -53,6 +53,9 @@ inline u64 extended(Type type, u64 bits) {
     const u32 spare = 64 - type.bits();
     return type.is_signed() ? static_cast<u64>(static_cast<i64>(bits << spare) >> spare) : bits << spare >> spare;
 }
+
+/// The same bytes, extended by zeros.
+inline u64 bits_of(Type type, u64 bits) { return extended({.bytes = type.bytes}, bits); }
 
 enum class Rounding : u8 { Nearest, Zero, Down, Up };
 
@@ -80,7 +83,7 @@ struct Op {
     Formula formula = nullptr;
     Type type, source_type;
     Rounding rounding = Rounding::Nearest;
-    bool ftz = false, saturate = false;
+    bool ftz = false, saturate = false, relu = false;
     u8 variant = 0;  ///< which comparison, mode or the like; the opcode gives it meaning
     u8 count = 1;    ///< of a vector's parts
 

@@ -142,7 +142,7 @@ void Decoder::close_scope() {
             scopes_.back().jumps.emplace_back(label, at);
         } else {
             op.flow = Flow::Next;
-            op.run = refuse;
+            op.run = run_refusal;
         }
     }
 }

@@ -6,11 +6,14 @@
 namespace gridlens::sim {
 namespace {
 
+int fraction_bits(Type type) {
+    if (type.kind == Type::Kind::BrainFloat) return 7;
+    return type.pair || type.bytes == 2 ? 10 : type.bytes == 4 ? 23 : 52;
+}
+
 u64 flushed(Type type, u64 bits) {
-    const u64 sign = u64{1} << (type.pair ? 15 : type.bits() - 1);
-    const bool half = type.kind == Type::Kind::Float && (type.pair || type.bytes == 2);
-    const int fraction_bits = type.kind == Type::Kind::BrainFloat ? 7 : half ? 10 : type.bytes == 4 ? 23 : 52;
-    return (bits & (sign - 1)) >> fraction_bits == 0 ? bits & sign : bits;
+    const u64 sign = sign_bit(type);
+    return (bits & (sign - 1)) >> fraction_bits(type) == 0 ? bits & sign : bits;
 }
 
 u64 brain_bits(double value) {
@@ -40,8 +43,19 @@ u64 float_bits(Type type, double value) {
 
 u64 result_bits(const Op& op, double value) {
     if (op.saturate) value = value > 0 ? std::min(value, 1.0) : 0;
+    if (op.relu && value <= 0) value = 0;
     const u64 bits = float_bits(op.type, value);
-    return op.ftz ? flushed(op.type, bits) : bits;
+    if (!op.ftz) return bits;
+    // A GPU rounds to a full fraction before it flushes, so what only subnormal rounding lifts to the least normal
+    // number is flushed too. Twice the value has a full fraction.
+    const u64 sign = sign_bit(op.type);
+    const bool tiny = (float_bits(op.type, 2 * value) & (sign - 1)) >> fraction_bits(op.type) < 2;
+    return tiny ? bits & sign : bits;
+}
+
+double rounded_to_odd(double near, double error) {
+    if (error == 0 || !std::isfinite(near) || std::bit_cast<u64>(near) % 2 != 0) return near;
+    return std::nextafter(near, std::copysign(HUGE_VAL, error));
 }
 
 }  // namespace gridlens::sim

@@ -6,13 +6,19 @@
 
 namespace gridlens::sim {
 
+/// Of the low half, in a pair.
+inline u64 sign_bit(Type type) { return u64{1} << (type.pair ? 15 : type.bits() - 1); }
+
 /// Of the low half, in a pair. With `ftz`, a subnormal reads as zero.
 double float_value(Type type, u64 bits, bool ftz = false);
 
 /// Rounds in the host's current mode. Every NaN becomes the one that a GPU gives.
 u64 float_bits(Type type, double value);
 
-/// The same, after the op's .sat and with its .ftz.
+/// The same, after the op's .sat or .relu and with its .ftz.
 u64 result_bits(const Op& op, double value);
+
+/// A double that any narrower type rounds as it would `near + error`, where `near` is that sum rounded.
+double rounded_to_odd(double near, double error);
 
 }  // namespace gridlens::sim

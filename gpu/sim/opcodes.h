@@ -2,14 +2,21 @@
 // throws Lacking for a form that it does not know.
 #pragma once
 
+#include <span>
+
 #include "gpu/sim/decoder.h"
 
 namespace gridlens::sim {
+
+/// Every opcode that the simulator runs. tests/instructions compares each with a GPU.
+std::span<const std::string_view> known_opcodes();
 
 bool decode_move(Decoder& decoder);
 bool decode_compare(Decoder& decoder);
 bool decode_float(Decoder& decoder);
 bool decode_integer(Decoder& decoder);
+bool decode_bits(Decoder& decoder);
+bool decode_async_copy(Decoder& decoder);
 bool decode_memory(Decoder& decoder);
 bool decode_collective(Decoder& decoder);
 bool decode_flow(Decoder& decoder);
@@ -17,6 +24,11 @@ bool decode_flow(Decoder& decoder);
 /// Gives `op` the instruction's destinations, and a source for each letter of `sources`: `t` has the op's type, `s`
 /// its source type, `w` twice its size, `u` 32 bits, and `p` is a predicate.
 void set_operands(Decoder& decoder, Op& op, std::string_view sources);
+
+struct OpcodeFormula {
+    Formula formula;
+    std::string_view sources;
+};
 
 /// Emits an op that has a formula, with a handler that does all 32 lanes at once if there is one.
 void emit_formula(Decoder& decoder, Op op, std::string_view sources);
@@ -33,8 +45,11 @@ void run_atomic(const Op& op, Context& context);
 void run_printf(const Op& op, Context& context);
 void run_assertion(const Op& op, Context& context);
 
-/// Throws Unsupported, naming the op's instruction and the user's line.
-[[noreturn]] void refuse(const Op& op, Context& context);
+/// Throws Unsupported, with the user's line and the name of the feature that the op's instruction belongs to.
+[[noreturn]] void run_refusal(const Op& op, Context& context);
+
+/// Whether this is the call with which a grid's sync() gives up in a launch that is not cooperative.
+bool aborts_grid_sync(const ptx::Module& module, const ptx::Instruction& instruction);
 
 /// An op's `variant` for a load that may be waiting for another thread's store.
 inline constexpr u8 volatile_load = 1;

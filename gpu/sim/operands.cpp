@@ -19,8 +19,8 @@ u64 immediate_bits(const ptx::Operand& operand, Type type) {
     const auto bits = static_cast<u64>(operand.value);
     if (type.kind == Type::Kind::Predicate) return bits != 0 ? 1 : 0;
     if (operand.kind == Kind::Integer || !type.is_float()) return bits;
-    const Type own = {Type::Kind::Float, static_cast<u8>(operand.kind == Kind::Float32 ? 4 : 8)};
-    return own.bytes == type.bytes ? bits : float_bits(type, float_value(own, bits));
+    // A GPU takes a 0f constant as its bits, even in an f64 instruction.
+    return operand.kind == Kind::Float32 ? bits : float_bits(type, std::bit_cast<double>(bits));
 }
 
 std::optional<u32> lane_constant(std::string_view name, u32 lane) {
@@ -33,6 +33,10 @@ std::optional<u32> lane_constant(std::string_view name, u32 lane) {
     if (name == "%lanemask_ge") return ~(own - 1);
     return std::nullopt;
 }
+
+/// On compute capability 8.0 and later, tiles of more than a warp keep their barriers and partial results here.
+const ptx::Variable reserved_shared = {
+    .space = ptx::Space::Shared, .type = "b8", .name = "cooperative_groups", .align = 8, .count = 288};
 
 void stack_address(const Op& op, Context& context) {
     context.fill(op.to[0], local_origin + context.frame->local_start + op.offset);
@@ -70,6 +74,9 @@ Ref Decoder::special_register(const std::string& name) {
     if (name == "%warpid") return row(Bank::Warp, WarpIdRow);
     if (name == "%smid") return row(Bank::Block, SmRow);
     if (name == "%dynamic_smem_size") return row(Bank::Block, DynamicSharedRow);
+    if (name == "%reserved_smem_offset_1") return constant(shared_variable(reserved_shared), Width::Narrow);
+    // These hold the address of the grid's barrier, which only a cooperative launch has.
+    if (name == "%envreg1" || name == "%envreg2") return constant(0, Width::Narrow);
     if (name == "%nsmid") return constant(modelled_sms, Width::Narrow);
     if (name == "%nwarpid") return constant(warp_size, Width::Narrow);
     if (name == "%clock" || name == "%clock64" || name == "%globaltimer") {

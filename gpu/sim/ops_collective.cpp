@@ -1,5 +1,7 @@
-// What lanes do together: shuffles, votes, matches and barriers. An op with Flow::Meet has its member mask in
-// `address` and the value that it brings in `from[0]`; its handler runs once the members are all there.
+// What lanes do together: shuffles, votes, matches, reductions and barriers. An op with Flow::Meet has its member mask
+// in `address` and the value that it brings in `from[0]`; its handler runs once the members are all there.
+#include <algorithm>
+
 #include "gpu/sim/machine.h"
 #include "gpu/sim/opcodes.h"
 
@@ -51,6 +53,22 @@ void match(const Op& op, Context& context) {
         const u32 members = members_of(meeting, lane), alike = lanes_with(meeting, members, meeting.values[lane]);
         context.set(op.to[0], lane, op.variant == Any || alike == members ? alike : 0);
         context.set(op.to[1], lane, alike == members ? 1 : 0);
+    }
+}
+
+void reduce_lanes(const Op& op, Context& context) {
+    const Meeting& meeting = context.warp.meeting;
+    for (u32 left = context.lanes; left != 0;) {
+        const u32 members = members_of(meeting, first_lane(left));
+        // Values of 32 bits were extended by their type, so they compare rightly as signed.
+        auto total = static_cast<i64>(meeting.values[first_lane(members)]);
+        for (const u32 lane : EachLane(members & (members - 1))) {
+            const auto next = static_cast<i64>(meeting.values[lane]);
+            total = std::array{total + next, std::min(total, next), std::max(total, next),
+                               total & next, total | next,          total ^ next}[op.variant];
+        }
+        for (const u32 lane : EachLane(left & members)) context.set(op.to[0], lane, total);
+        left &= ~members;
     }
 }
 
@@ -110,6 +128,9 @@ bool decode_collective(Decoder& decoder) {
         decode_meeting(decoder, vote, decoder.take_one({"all", "any", "uni", "ballot"}), "pu");
     } else if (opcode == "match") {
         decode_meeting(decoder, match, decoder.take_one({"all", "any"}), "tu");
+    } else if (opcode == "redux") {
+        require(!decoder.instruction().has("f32"));
+        decode_meeting(decoder, reduce_lanes, decoder.take_one({"add", "min", "max", "and", "or", "xor"}), "tu");
     } else if (opcode == "activemask") {
         Op op = {.run = active_mask, .type = decoder.take_type()};
         set_operands(decoder, op, "");

@@ -19,16 +19,14 @@ struct FloatOperation {
 
 double fused(const Op& op, double a, double b, double c) {
     // Unlike the other operations, this one can differ when it is rounded twice.
-    if (op.type.bytes != 4 || op.type.pair) return std::fma(a, b, c);
-    return std::fma(static_cast<float>(a), static_cast<float>(b), static_cast<float>(c));
+    if (op.type.bytes == 8 || op.rounding != Rounding::Nearest) return std::fma(a, b, c);
+    const double product = a * b, total = product + c, part = total - product;
+    return rounded_to_odd(total, (product - (total - part)) + (c - part));
 }
 
-/// A NaN loses, and -0 is less than +0.
-double least(const Op& /*op*/, double a, double b, double /*c*/) {
-    return a == b ? (std::signbit(a) ? a : b) : std::fmin(a, b);
-}
-double most(const Op& /*op*/, double a, double b, double /*c*/) {
-    return a == b ? (std::signbit(a) ? b : a) : std::fmax(a, b);
+/// div.approx multiplies by a reciprocal, which is flushed.
+double rough_quotient(const Op& /*op*/, double a, double b, double /*c*/) {
+    return std::fabs(b) > 0x1p126 ? a * std::copysign(0.0, b) : a / b;
 }
 
 constexpr auto float_operations = std::to_array<FloatOperation>({
@@ -38,8 +36,7 @@ constexpr auto float_operations = std::to_array<FloatOperation>({
     {"div", "tt", [](const Op&, double a, double b, double) { return a / b; }},
     {"fma", "ttt", fused},
     {"mad", "ttt", fused},
-    {"min", "tt", least},
-    {"max", "tt", most},
+    {"div.approx", "tt", rough_quotient},
     {"abs", "t", [](const Op&, double a, double, double) { return std::fabs(a); }},
     {"neg", "t", [](const Op&, double a, double, double) { return -a; }},
     {"rcp", "t", [](const Op&, double a, double, double) { return 1 / a; }},
@@ -61,8 +58,30 @@ Outputs calculate(const Op& op, const Inputs& in) {
     return {op.type.pair ? part(0) | part(16) : part(0)};
 }
 
+/// rcp and rsqrt of a double with .ftz read and give only its upper word.
+Outputs calculate_upper_word(const Op& op, const Inputs& in) {
+    constexpr u64 upper = ~u64{0} << 32;
+    const u64 bits = calculate(op, {in[0] & upper}).first;
+    return {(std::isnan(std::bit_cast<double>(bits)) ? ~u64{0} >> 1 : bits) & upper};
+}
+
+enum Extreme : u8 { Maximum = 1, KeepsNan = 2, OfSizes = 4 };
+
+/// Unless the op keeps it, a NaN loses. -0 is less than +0.
+u64 extreme_of(const Op& op, u64 first, u64 second) {
+    const u64 sign = (op.variant & OfSizes) != 0 ? sign_bit(op.type) : 0;
+    const double a = float_value(op.type, first & ~sign, op.ftz), b = float_value(op.type, second & ~sign, op.ftz);
+    double result = (a < b || (a == b && std::signbit(a))) != ((op.variant & Maximum) != 0) ? a : b;
+    if (std::isunordered(a, b)) result = std::isnan(a) == ((op.variant & KeepsNan) != 0) ? a : b;
+    return float_bits(op.type, result) | (std::isnan(result) ? 0 : (first ^ second) & sign);
+}
+
+Outputs extreme(const Op& op, const Inputs& in) {
+    return {extreme_of(op, in[0], in[1]) | (op.type.pair ? extreme_of(op, in[0] >> 16, in[1] >> 16) << 16 : 0)};
+}
+
 Outputs copy_sign(const Op& op, const Inputs& in) {
-    const u64 sign = u64{1} << (op.type.bits() - 1);
+    const u64 sign = sign_bit(op.type);
     return {(in[0] & sign) | (in[1] & ~sign)};
 }
 
@@ -99,17 +118,31 @@ bool decode_float(Decoder& decoder) {
         emit_formula(decoder, {.formula = test_class, .type = decoder.take_type(), .variant = *kind}, "t");
         return true;
     }
-    const auto* const entry = std::ranges::find(float_operations, instruction.opcode, &FloatOperation::opcode);
+    if (instruction.opcode == "min" || instruction.opcode == "max") {
+        const int how = (instruction.opcode == "max" ? Maximum : 0) | (decoder.take("NaN") ? KeepsNan : 0) |
+                        (decoder.take("xorsign") && decoder.take("abs") ? OfSizes : 0);
+        emit_formula(decoder,
+                     {.formula = extreme,
+                      .type = decoder.take_type(),
+                      .ftz = decoder.take("ftz"),
+                      .variant = static_cast<u8>(how)},
+                     "tt");
+        return true;
+    }
+    const bool approximate = decoder.take("approx");
+    const std::string name = approximate && instruction.opcode == "div" ? "div.approx" : instruction.opcode;
+    const auto* const entry = std::ranges::find(float_operations, name, &FloatOperation::opcode);
     if (entry == float_operations.end()) return false;
-    decoder.ignore({"approx", "full"});
-    emit_formula(decoder,
-                 {.formula = calculate,
-                  .type = decoder.take_type(),
-                  .rounding = static_cast<Rounding>(decoder.take_one({"rn", "rz", "rm", "rp"}).value_or(0)),
-                  .ftz = decoder.take("ftz"),
-                  .saturate = decoder.take("sat"),
-                  .variant = static_cast<u8>(entry - float_operations.begin())},
-                 entry->sources);
+    decoder.ignore({"full"});
+    Op op = {.formula = calculate,
+             .type = decoder.take_type(),
+             .rounding = static_cast<Rounding>(decoder.take_one({"rn", "rz", "rm", "rp"}).value_or(0)),
+             .ftz = decoder.take("ftz"),
+             .saturate = decoder.take("sat"),
+             .relu = decoder.take("relu"),
+             .variant = static_cast<u8>(entry - float_operations.begin())};
+    if (approximate && op.ftz && op.type.bytes == 8) op.formula = calculate_upper_word;
+    emit_formula(decoder, op, entry->sources);
     return true;
 }
 

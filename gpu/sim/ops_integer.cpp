@@ -1,4 +1,4 @@
-// Integer arithmetic, logic and bit operations.
+// Integer arithmetic.
 #include <algorithm>
 #include <map>
 
@@ -15,10 +15,8 @@ Big number(Type type, u64 bits) {
     return type.is_signed() ? Big{static_cast<i64>(wide)} : Big{wide};
 }
 
-u64 bits_of(Type type, u64 bits) { return extended({.bytes = type.bytes}, bits); }
-u64 low_bits(u64 count) { return count >= 64 ? ~u64{0} : (u64{1} << count) - 1; }
-
 Outputs fitted(const Op& op, Big value) {
+    if (op.relu && value < 0) return {};
     return {static_cast<u64>(op.saturate ? std::clamp<Big>(value, INT32_MIN, INT32_MAX) : value)};
 }
 
@@ -31,10 +29,10 @@ Outputs sum(const Op& op, u64 a, u64 b, u64 carry) {
 
 Outputs add(const Op& op, const Inputs& in) { return sum(op, in[0], in[1], in[3]); }
 
+/// A GPU adds the complement, so its carry means that nothing was borrowed. 128-bit arithmetic relies on that.
 Outputs subtract(const Op& op, const Inputs& in) {
     if (op.saturate) return fitted(op, number(op.type, in[0]) - number(op.type, in[1]));
-    const Big difference = Big{bits_of(op.type, in[0])} - bits_of(op.type, in[1]) - in[3];
-    return {static_cast<u64>(difference), difference < 0};
+    return sum(op, in[0], ~in[1], op.from[3] ? in[3] : 1);
 }
 
 enum Half : u8 { Low, High, Whole };
@@ -78,106 +76,39 @@ Outputs add_distance(const Op& op, const Inputs& in) {
     return fitted(op, magnitude(number(op.type, in[0]) - number(op.type, in[1])) + in[2]);
 }
 
-Outputs shift_left(const Op& /*op*/, const Inputs& in) {
-    const auto by = static_cast<u32>(in[1]);
-    return {by < 64 ? in[0] << by : 0};
-}
-
-Outputs shift_right(const Op& op, const Inputs& in) {
-    return {static_cast<u64>(number(op.type, in[0]) >> std::min(static_cast<u32>(in[1]), 64U))};
-}
-
-enum Funnel : u8 { Right = 1, Clamp = 2 };
-
-Outputs funnel_shift(const Op& op, const Inputs& in) {
-    const u64 by = (op.variant & Clamp) != 0 ? std::min(static_cast<u32>(in[2]), 32U) : in[2] % 32;
-    const u64 both = in[1] << 32 | static_cast<u32>(in[0]);
-    return {(op.variant & Right) != 0 ? both >> by : both << by >> 32};
-}
-
-Outputs count_ones(const Op& op, const Inputs& in) {
-    return {static_cast<u64>(std::popcount(bits_of(op.type, in[0])))};
-}
-Outputs count_zeros(const Op& op, const Inputs& in) {
-    return {op.type.bits() - static_cast<u64>(std::bit_width(bits_of(op.type, in[0])))};
-}
-
-Outputs find_top_bit(const Op& op, const Inputs& in) {
-    const Big value = number(op.type, in[0]);
-    const auto length = static_cast<u64>(std::bit_width(static_cast<u64>(value < 0 ? ~value : value)));
-    return {length == 0 ? ~u64{0} : op.variant != 0 ? op.type.bits() - length : length - 1};
-}
-
-Outputs reverse(const Op& op, const Inputs& in) {
-    u64 result = 0;
-    for (u32 bit = 0; bit < op.type.bits(); ++bit) result = result << 1 | (in[0] >> bit & 1);
-    return {result};
-}
-
-Outputs extract_field(const Op& op, const Inputs& in) {
-    const u64 start = std::min<u64>(in[1] & 0xff, 64), length = in[2] & 0xff;
-    const u64 field = static_cast<u64>(number(op.type, in[0]) >> start) & low_bits(length);
-    const bool negative = op.type.is_signed() && length != 0 && (field >> (std::min<u64>(length, 64) - 1)) != 0;
-    return {negative ? field | ~low_bits(length) : field};
-}
-
-Outputs insert_field(const Op& /*op*/, const Inputs& in) {
-    const u64 start = in[2] & 0xff;
-    if (start >= 64) return {in[1]};
-    const u64 mask = low_bits(in[3] & 0xff) << start;
-    return {(in[1] & ~mask) | (in[0] << start & mask)};
-}
-
-Outputs bit_mask(const Op& op, const Inputs& in) {
-    const auto limited = [&op](u64 n) -> u64 { return op.variant != 0 ? std::min(static_cast<u32>(n), 32U) : n % 32; };
-    return {low_bits(limited(in[1])) << limited(in[0])};
-}
-
-Outputs find_nth_set(const Op& /*op*/, const Inputs& in) {
-    const auto offset = static_cast<i32>(in[2]);
-    i64 left = std::max<i64>(std::abs(i64{offset}), 1);
-    for (auto bit = static_cast<u32>(in[1]); bit < 32; bit += offset < 0 ? ~0U : 1) {
-        if ((in[0] >> bit & 1) != 0 && --left == 0) return {bit};
-        if (offset == 0) break;
-    }
-    return {~u64{0}};
-}
-
-Outputs permute(const Op& /*op*/, const Inputs& in) {
-    const u64 both = in[1] << 32 | static_cast<u32>(in[0]);
-    u64 result = 0;
-    for (u32 byte = 0; byte < 4; ++byte) {
-        const u64 selector = in[2] >> (4 * byte);
-        const u64 picked = both >> (8 * (selector & 7)) & 0xff;
-        result |= ((selector & 8) != 0 ? (picked >> 7) * 0xff : picked) << (8 * byte);
-    }
-    return {result};
-}
-
-Outputs look_up(const Op& /*op*/, const Inputs& in) {
-    u64 result = 0;
-    for (u32 row = 0; row < 8; ++row) {
-        const auto side = [&](u32 input) { return (row >> (2 - input) & 1) != 0 ? in[input] : ~in[input]; };
-        if ((in[3] >> row & 1) != 0) result |= side(0) & side(1) & side(2);
-    }
-    return {result};
-}
-
-Outputs dot_bytes(const Op& op, const Inputs& in) {
+/// The op's `count` parts of the first source, times as many bytes of the second from byte `offset` on.
+Outputs dot_product(const Op& op, const Inputs& in) {
+    const Type part = {op.type.kind, static_cast<u8>(4 / op.count)};
     u64 total = in[2];
-    for (u32 shift = 0; shift < 32; shift += 8) {
-        total += extended({op.type.kind, 1}, in[0] >> shift) * extended({op.source_type.kind, 1}, in[1] >> shift);
+    for (u32 at = 0; at < op.count; ++at) {
+        total += extended(part, in[0] >> (at * part.bits())) *
+                 extended({op.source_type.kind, 1}, in[1] >> (8 * (op.offset + at)));
     }
     return {total};
 }
 
-struct IntegerOperation {
-    Formula formula;
-    std::string_view sources;
-};
+constexpr u8 summed_distances = 1;
 
-const std::map<std::string_view, IntegerOperation>& table() {
-    static const std::map<std::string_view, IntegerOperation> entries = {
+/// Between each of the `count` parts of two words.
+Outputs part_distances(const Op& op, const Inputs& in) {
+    const Type first = {op.type.kind, static_cast<u8>(4 / op.count)}, second = {op.source_type.kind, first.bytes};
+    u64 total = in[2], parts = 0;
+    for (u32 shift = 0; shift < 32; shift += first.bits()) {
+        const auto distance =
+            static_cast<u64>(magnitude(number(first, in[0] >> shift) - number(second, in[1] >> shift)));
+        total += distance;
+        parts |= bits_of(first, distance) << shift;
+    }
+    return {op.variant == summed_distances ? total : parts};
+}
+
+template <Formula formula>
+Outputs on_both_halves(const Op& op, const Inputs& in) {
+    return {(formula(op, in).first & 0xffff) | formula(op, {in[0] >> 16, in[1] >> 16}).first << 16};
+}
+
+const std::map<std::string_view, OpcodeFormula>& integer_operations() {
+    static const std::map<std::string_view, OpcodeFormula> entries = {
         {"add", {add, "tt"}},
         {"addc", {add, "tt"}},
         {"sub", {subtract, "tt"}},
@@ -194,25 +125,10 @@ const std::map<std::string_view, IntegerOperation>& table() {
         {"max", {most, "tt"}},
         {"sad", {add_distance, "ttt"}},
         {"neg", {[](const Op&, const Inputs& in) { return Outputs{0 - in[0]}; }, "t"}},
-        {"not", {[](const Op&, const Inputs& in) { return Outputs{~in[0]}; }, "t"}},
-        {"cnot", {[](const Op& op, const Inputs& in) { return Outputs{bits_of(op.type, in[0]) == 0}; }, "t"}},
-        {"and", {[](const Op&, const Inputs& in) { return Outputs{in[0] & in[1]}; }, "tt"}},
-        {"or", {[](const Op&, const Inputs& in) { return Outputs{in[0] | in[1]}; }, "tt"}},
-        {"xor", {[](const Op&, const Inputs& in) { return Outputs{in[0] ^ in[1]}; }, "tt"}},
-        {"shl", {shift_left, "tu"}},
-        {"shr", {shift_right, "tu"}},
-        {"shf", {funnel_shift, "ttu"}},
-        {"popc", {count_ones, "t"}},
-        {"clz", {count_zeros, "t"}},
-        {"bfind", {find_top_bit, "t"}},
-        {"brev", {reverse, "t"}},
-        {"bfe", {extract_field, "tuu"}},
-        {"bfi", {insert_field, "ttuu"}},
-        {"bmsk", {bit_mask, "uu"}},
-        {"fns", {find_nth_set, "uuu"}},
-        {"prmt", {permute, "ttt"}},
-        {"lop3", {look_up, "tttu"}},
-        {"dp4a", {dot_bytes, "ttt"}},
+        {"dp2a", {dot_product, "ttt"}},
+        {"dp4a", {dot_product, "ttt"}},
+        {"vabsdiff2", {part_distances, "ttt"}},
+        {"vabsdiff4", {part_distances, "ttt"}},
     };
     return entries;
 }
@@ -221,25 +137,35 @@ const std::map<std::string_view, IntegerOperation>& table() {
 
 bool decode_integer(Decoder& decoder) {
     const std::string& opcode = decoder.instruction().opcode;
-    const auto found = table().find(opcode);
-    if (found == table().end()) return false;
+    const auto found = integer_operations().find(opcode);
+    if (found == integer_operations().end()) return false;
     auto [formula, sources] = found->second;
-    Op op = {.formula = formula, .type = decoder.take_type(), .saturate = decoder.take("sat")};
+    Op op = {.formula = formula, .relu = decoder.take("relu")};
+    if (const auto pair = decoder.take_one({"u16x2", "s16x2"})) {
+        op.type = {*pair == 0 ? Type::Kind::Unsigned : Type::Kind::Signed, 2, true};
+        op.formula = formula == add     ? on_both_halves<add>
+                     : formula == least ? on_both_halves<least>
+                                        : on_both_halves<most>;
+    } else {
+        op.type = decoder.take_type();
+    }
+    op.saturate = formula != part_distances && decoder.take("sat");
     require(!op.type.is_float());
     if (formula == multiply_add || formula == multiply_add_24) {
         const auto half = decoder.take_one({"lo", "hi", "wide"});
         require(half.has_value());
         op.variant = *half;
         if (opcode == "mad" && op.variant == Whole) sources = "ttw";
-    } else if (opcode == "shf") {
-        op.variant = static_cast<u8>((decoder.take_one({"l", "r"}) == 1 ? Right : 0) |
-                                     (decoder.take_one({"wrap", "clamp"}) == 1 ? Clamp : 0));
-    } else if (opcode == "bmsk") {
-        op.variant = decoder.take_one({"wrap", "clamp"}).value_or(0);
-    } else if (opcode == "bfind") {
-        op.variant = decoder.take("shiftamt") ? 1 : 0;
-    } else if (opcode == "dp4a") {
+    } else if (formula == dot_product) {
         op.source_type = decoder.take_type();
+        op.count = opcode == "dp4a" ? 4 : 2;
+        op.offset = decoder.take_one({"lo", "hi"}) == 1 ? 2 : 0;
+    } else if (formula == part_distances) {
+        // The first type is the result's, which matters only to .sat.
+        op.type = decoder.take_type();
+        op.source_type = decoder.take_type();
+        op.count = opcode == "vabsdiff4" ? 4 : 2;
+        op.variant = decoder.take("add") ? summed_distances : 0;
     }
     if (decoder.take("cc")) op.to[1] = decoder.carry_flag();
     if (opcode == "addc" || opcode == "subc" || opcode == "madc") op.from[3] = decoder.carry_flag();

@@ -66,6 +66,13 @@ u64 clamped(Type type, long double value) {
 
 constexpr u8 to_whole_number = 1;
 
+/// A double's NaN keeps its sign and the top of its fraction, and becomes quiet.
+u64 narrowed_nan(Type to, u64 bits) {
+    const u64 single = (bits >> 32 & 0x80000000) | 0x7fc00000 | (bits >> 29 & 0x3fffff);
+    if (to.bytes == 4) return single;
+    return to.kind == Type::Kind::BrainFloat ? single >> 16 : (single >> 16 & 0xfe00) | (single >> 13 & 0x1ff);
+}
+
 Outputs convert(const Op& op, const Inputs& in) {
     const Type from = op.source_type, to = op.type;
     if (!from.is_float() && !to.is_float()) {
@@ -73,7 +80,8 @@ Outputs convert(const Op& op, const Inputs& in) {
     }
     if (!from.is_float()) {
         const long double value = integer_value(from, in[0]);
-        return {result_bits(op, to.bytes == 4 ? static_cast<float>(value) : static_cast<double>(value))};
+        const auto near = static_cast<double>(value);
+        return {result_bits(op, to.bytes == 8 ? near : rounded_to_odd(near, static_cast<double>(value - near)))};
     }
     // In cvt, .ftz is about f32 alone.
     const auto source = [&](u64 bits) { return float_value(from, bits, op.ftz && from.bytes == 4); };
@@ -82,19 +90,31 @@ Outputs convert(const Op& op, const Inputs& in) {
         if (!std::isnan(value)) return {clamped(to, value)};
         return {from.bytes == 8 || to.bytes == 8 ? extended(to, u64{1} << (to.bits() - 1)) : 0};
     }
-    if (to.pair) return {float_bits(to, value) << 16 | float_bits(to, source(in[1]))};
-    return {to.bytes == 4 || op.saturate ? result_bits(op, value) : float_bits(to, value)};
+    if (to.pair) return {result_bits(op, value) << 16 | result_bits(op, source(in[1]))};
+    if (std::isnan(value) && !op.saturate && from.bytes == 8 && to.bytes != 8) return {narrowed_nan(to, in[0])};
+    return {op.ftz && to.bytes != 4 && !op.saturate ? float_bits(to, value) : result_bits(op, value)};
 }
+
+/// An f32 or a bf16 is an f32 already, so not even a NaN changes.
+Outputs keep_bits(const Op& op, const Inputs& in) { return {in[0] << (32 - op.source_type.bits())}; }
 
 void decode_cvt(Decoder& decoder) {
     Op op = {.formula = convert,
              .type = decoder.take_type(),
              .source_type = decoder.take_type(),
              .ftz = decoder.take("ftz"),
-             .saturate = decoder.take("sat")};
+             .saturate = decoder.take("sat"),
+             .relu = decoder.take("relu")};
     const u8 mode = decoder.take_one({"rn", "rz", "rm", "rp", "rni", "rzi", "rmi", "rpi"}).value_or(0);
     op.rounding = static_cast<Rounding>(mode % 4);
     op.variant = mode >= 4 ? to_whole_number : 0;
+    const auto is_float_of = [](Type type, u8 bytes) { return type.kind == Type::Kind::Float && type.bytes == bytes; };
+    // On the way to f16, a GPU flushes neither the operand nor the result.
+    if (is_float_of(op.type, 2)) op.ftz = false;
+    if (is_float_of(op.type, 4) && decoder.instruction().modifiers.size() == 2 &&
+        (is_float_of(op.source_type, 4) || op.source_type.kind == Type::Kind::BrainFloat)) {
+        op.formula = keep_bits;
+    }
     emit_formula(decoder, op, op.type.pair ? "ss" : "s");
 }
 

@@ -90,9 +90,7 @@ std::string convert(std::string_view& format, const Reader& reader, u64& argumen
     if (among("fFeEgGaA"))
         return formatted(specification + letter, std::bit_cast<double>(reader.argument(arguments, 8)));
     if (letter == 'c') return formatted(specification + letter, static_cast<int>(reader.argument(arguments, 4)));
-    if (letter == 'p')
-        return formatted("%#" + specification.substr(1) + "llx",
-                         static_cast<unsigned long long>(reader.argument(arguments, 8)));
+    if (letter == 'p') return formatted(specification + letter, std::bit_cast<void*>(reader.argument(arguments, 8)));
     if (letter != 's') return letter == '%' ? "%" : specification + size + letter;
     const u64 pointer = reader.argument(arguments, 8);
     return formatted(specification + letter, pointer == 0 ? "(null)" : reader.text_at(pointer).c_str());

@@ -154,8 +154,8 @@ TEST(Instructions, MemoryAndSpecialRegisters) {
 }
 
 TEST(Instructions, AnUnknownModifierIsRefused) {
-    EXPECT_THAT([] { simulate(job_for("prmt.b32.f4e %r, %x, %y, %z", {})); },
-                testing::ThrowsMessage<Unsupported>(testing::HasSubstr("prmt.b32.f4e")));
+    EXPECT_THAT([] { simulate(job_for("cvt.rna.tf32.f32 %r, %x", {})); },
+                testing::ThrowsMessage<Unsupported>(testing::HasSubstr("cvt.rna.tf32.f32")));
 }
 
 std::vector<std::string> fast_instructions() {

@@ -299,7 +299,7 @@ TEST(Refusals, NameWhatIsLackingAndTheLine) {
                                                      " needs the PTX instruction pmevent")));
     EXPECT_THAT([] { run("heap", {{1}, {1}}, {ints("o", {1})}); },
                 ThrowsMessage<Unsupported>(HasSubstr("Line " + std::to_string(line_of(record_source, "malloc")) +
-                                                     " needs the function malloc")));
+                                                     " needs malloc in a kernel")));
 }
 
 TEST(Refusals, BadArgumentsTooMuchMemoryAndCancelling) {
