@@ -50,13 +50,16 @@ std::string trace_text(const Outcome& outcome, const ThreadTrace& trace) {
 }
 
 std::string findings_text(const Outcome& outcome) {
+    const auto in_launch = [&outcome](std::size_t launch) {
+        return outcome.job().launches.size() > 1 ? fmt::format(" in launch {}", launch) : "";
+    };
     std::string text = outcome.findings.empty() ? "\nNo findings.\n" : "\n";
     for (const analysis::Finding& finding : outcome.findings) {
-        const std::string launch =
-            outcome.job().launches.size() > 1 ? fmt::format(" in launch {}", finding.launch) : "";
         text += fmt::format("{}: {}{}: {}\n", analysis::name_of(finding.severity), analysis::name_of(finding.kind),
-                            launch, finding.message);
+                            in_launch(finding.launch), finding.message);
     }
+    for (const analysis::Note& note : outcome.notes)
+        text += fmt::format("note{}: {}\n", in_launch(note.launch), note.text);
     return text + analysis::not_checked(outcome.record) + '\n';
 }
 

@@ -42,7 +42,14 @@ Json launch_json(const document::Outcome& outcome, std::size_t number) {
     return launch;
 }
 
-Json finding_json(const analysis::Finding& finding) {
+Json example_json(std::optional<u64> thread, u32 line, const LaunchShape& shape) {
+    if (!thread) return {};
+    const ThreadPlace place = place_of(*thread, shape);
+    return {
+        {"block", triple(place.block)}, {"thread", triple(place.thread)}, {"line", line != 0 ? Json(line) : Json()}};
+}
+
+Json finding_json(const analysis::Finding& finding, const LaunchShape& shape) {
     return {{"kind", name_of(finding.kind)},
             {"severity", name_of(finding.severity)},
             {"space", finding.space ? Json(name_of(*finding.space)) : Json()},
@@ -50,7 +57,11 @@ Json finding_json(const analysis::Finding& finding) {
             {"elements", finding.elements},
             {"launch", finding.launch},
             {"line", finding.line != 0 ? Json(finding.line) : Json()},
-            {"message", finding.message}};
+            {"message", finding.message},
+            {"cause", finding.cause.empty() ? Json() : Json(finding.cause)},
+            {"index", finding.index ? Json(*finding.index) : Json()},
+            {"example", example_json(finding.thread, finding.line, shape)},
+            {"other_example", example_json(finding.other_thread, finding.other_line, shape)}};
 }
 
 /// A number where JSON has one for it; otherwise its text, or null where it is unavailable.
@@ -94,10 +105,14 @@ std::string run_report(const document::Outcome& outcome, const ThreadTrace* trac
                    {"checks", analysis::checks_of(outcome.record)},
                    {"not_checked", analysis::not_checked(outcome.record)},
                    {"launches", Json::array()},
-                   {"findings", Json::array()}};
+                   {"findings", Json::array()},
+                   {"notes", Json::array()}};
     for (std::size_t i = 0; i < outcome.job().launches.size(); ++i)
         report["launches"].push_back(launch_json(outcome, i));
-    for (const analysis::Finding& finding : outcome.findings) report["findings"].push_back(finding_json(finding));
+    for (const analysis::Finding& finding : outcome.findings)
+        report["findings"].push_back(finding_json(finding, outcome.job().launches[finding.launch].shape));
+    for (const analysis::Note& note : outcome.notes)
+        report["notes"].push_back({{"launch", note.launch}, {"text", note.text}});
     if (trace != nullptr) report["thread"] = thread_json(outcome, *trace);
     return finish(report);
 }

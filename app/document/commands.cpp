@@ -165,15 +165,24 @@ void toggle_shuffle(State& state, u64 blocks, u32 seed) {
     state.cursor.time = Time{};
 }
 
-void show_finding(State& state, const Outcome& outcome, const analysis::Finding& finding) {
+std::optional<Move> show_finding(State& state, const Outcome& outcome, const analysis::Finding& finding) {
     show_launch(state, finding.launch);
-    state.cursor.time.reset();
+    state.cursor = {.grain = state.cursor.grain};  // the example comes from running the blocks in rank order
     if (finding.buffer) state.view.buffer = outcome.job().buffers[*finding.buffer].name;
-    if (finding.buffer && finding.index && finding.kind != FindingKind::OutOfBounds) {
+    const bool raced = finding.kind == FindingKind::WriteRace || finding.kind == FindingKind::ReadWriteRace;
+    if (finding.buffer && finding.index && (raced || !finding.thread)) {
         state.selection = {.element = finding.index};
     } else if (finding.thread) {
         state.selection = {.thread = place_of(*finding.thread, outcome.job().launches[finding.launch].shape)};
     }
+    // A launch that was stopped has more steps than the timeline holds.
+    const std::vector<Fault>& faults = outcome.record.launches[finding.launch].faults;
+    if (!finding.thread || std::ranges::count(faults, FindingKind::NoProgress, &Fault::kind) != 0) return std::nullopt;
+    // A race shows once its second thread has come.
+    if (raced && finding.other_thread > finding.thread)
+        return Move{Move::Kind::ToThread, *finding.other_thread,
+                    finding.other_line != 0 ? finding.other_line : finding.line};
+    return Move{Move::Kind::ToThread, *finding.thread, finding.line};
 }
 
 void go_to(State& state, const Outcome& outcome, std::string_view text) {

@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
+#include "app/document/further_checks.h"
 #include "app/document/lessons.h"
 #include "gpu/core/files.h"
 #include "gpu/sim/simulator.h"
@@ -24,34 +23,6 @@ fs::path unpack_headers(const std::map<std::string, std::string>& headers) {
     return folder;
 }
 
-/// The GPU engine does not look for races in shared memory. Where the job is small, the simulator does it instead.
-void add_shared_races(const Job& job, Record& record, Control& control) {
-    constexpr u64 small = u64{1} << 16;
-    bool uses_shared = false;
-    u64 threads = 0;
-    for (std::size_t i = 0; i < job.launches.size(); ++i) {
-        const Launch& launch = job.launches[i];
-        const ptx::Module& module = job.program->module;
-        uses_shared |=
-            launch.shape.shared_bytes + ptx::static_shared_bytes(module, *module.find_function(launch.entry)) > 0;
-        threads += record.launches[i].threads.launched;
-    }
-    if (!uses_shared) record.shared_races = true;
-    if (record.shared_races || threads > small) return;
-    try {
-        const Record simulated = sim::run(job, control);
-        for (std::size_t i = 0; i < job.launches.size(); ++i) {
-            std::ranges::copy_if(simulated.launches[i].faults, std::back_inserter(record.launches[i].faults),
-                                 [](const Fault& fault) {
-                                     return fault.kind == FindingKind::WriteRace && fault.space == MemorySpace::Shared;
-                                 });
-        }
-        record.shared_races = true;
-    } catch (const Unsupported&) {
-        record.shared_races = false;  // and the report says that they were not looked for
-    }
-}
-
 }  // namespace
 
 std::string engine_text(const Record& record) {
@@ -69,6 +40,7 @@ std::shared_ptr<const Outcome> Runner::run(std::shared_ptr<const scene::Scene> s
     outcome->plan = scene::plan_of(*outcome->scene, setup, program_of(*outcome, control));
     run_engine(*outcome, control);
     outcome->findings = analysis::findings_of(outcome->job(), outcome->record);
+    outcome->notes = analysis::notes_of(outcome->job(), outcome->record);
     return outcome;
 }
 
@@ -88,12 +60,14 @@ std::shared_ptr<const ptx::Program> Runner::program_of(const Outcome& outcome, C
 
 void Runner::run_engine(Outcome& outcome, Control& control) {
     outcome.slower_because = choice_ == EngineChoice::Cpu ? "The simulator was asked for." : no_gpu_because_;
+    if (outcome.slower_because.empty() && choice_ == EngineChoice::Auto && repeats_itself(outcome.job()))
+        outcome.slower_because = "Every thread runs the same loops, which the simulator can cut short.";
     if (outcome.slower_because.empty()) {
         try {
             if (!gpu_) gpu_ = device::Gpu::open(gl_);
             outcome.record = gpu_->run(outcome.job(), control);
             outcome.slower_because = gpu_->interop_refusal();
-            add_shared_races(outcome.job(), outcome.record, control);
+            add_further_checks(outcome.job(), outcome.record, control);
             return;
         } catch (const Unsupported& error) {
             if (choice_ == EngineChoice::Gpu) throw;

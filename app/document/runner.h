@@ -22,6 +22,7 @@ struct Outcome {
     Record record;
     std::vector<analysis::Finding> findings;
     std::string slower_because;  ///< why a faster path was not taken; empty on the fastest
+    std::vector<analysis::Note> notes;
 
     const Job& job() const { return plan.job; }
     const LaunchShape& shape() const { return plan.job.launches[setup.launch].shape; }

@@ -42,7 +42,7 @@ Position Timeline::moved(Cursor cursor, Move move, Control& control) {
     if (move.kind == Move::Kind::Forward) return forward(cursor, control);
     if (move.kind == Move::Kind::Back) return back(cursor, control);
     cursor.time = move.kind == Move::Kind::ToLine ? next_on_line(cursor, static_cast<u32>(move.target), control)
-                                                  : start_of_warp(cursor.order, move.target, control);
+                                                  : start_of_warp(cursor.order, move.target, move.line, control);
     cursor.grain = Grain::Line;
     return {outcome_->setup.launch, cursor};
 }
@@ -101,7 +101,7 @@ Time Timeline::next_on_line(const Cursor& cursor, u32 line, Control& control) {
     throw BadInput("No thread stops on that line.");
 }
 
-Time Timeline::start_of_warp(Order order, u64 thread, Control& control) {
+Time Timeline::start_of_warp(Order order, u64 thread, u32 line, Control& control) {
     const LaunchShape& shape = outcome_->shape();
     if (thread >= outcome_->summary().threads.launched) throw BadInput("The launch has no such thread.");
     const auto block = static_cast<u32>(thread / shape.block.count());
@@ -111,7 +111,11 @@ Time Timeline::start_of_warp(Order order, u64 thread, Control& control) {
     const auto first =
         std::ranges::find_if(all, [&](const Tick& tick) { return tick.block == block && tick.warp == warp; });
     if (first == all.end()) throw BadInput("The launch was stopped before that warp ran.");
-    return {wave, static_cast<u64>(first - all.begin()) + 1};
+    const auto lane = static_cast<u32>(thread % shape.block.count() % warp_size);
+    const auto on_line = std::find_if(first, all.end(), [&](const Tick& tick) {
+        return tick.block == block && tick.warp == warp && tick.line == line && (tick.lanes >> lane & 1) != 0;
+    });
+    return {wave, static_cast<u64>((line != 0 && on_line != all.end() ? on_line : first) - all.begin()) + 1};
 }
 
 Stop Timeline::stop_at(const Cursor& cursor, Control& control) {

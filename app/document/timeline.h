@@ -15,6 +15,7 @@ struct Move {
     };
     Kind kind = Kind::Forward;
     u64 target = 0;
+    u32 line = 0;  ///< for ToThread: its first tick on this line instead, if it has one
 };
 
 /// Where a move ends. A step past either end of a launch leads into its neighbour.
@@ -46,7 +47,7 @@ private:
     Position forward(scene::Cursor cursor, Control& control);
     Position back(scene::Cursor cursor, Control& control);
     Time next_on_line(const scene::Cursor& cursor, u32 line, Control& control);
-    Time start_of_warp(Order order, u64 thread, Control& control);
+    Time start_of_warp(Order order, u64 thread, u32 line, Control& control);
 
     std::shared_ptr<const Outcome> outcome_;
     sim::Replay replay_;

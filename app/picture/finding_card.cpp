@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "app/picture/card_box.h"
+#include "gpu/core/text.h"
 
 namespace gridlens::picture {
 namespace {
@@ -14,6 +15,14 @@ std::string clean_title(const document::Outcome& outcome) {
     if (summary.written == 0 || summary.written != array.elements() || summary.several_writers != 0)
         return "No indexing errors found.";
     return fmt::format("No indexing errors: each element of {} is written by one thread.", array.name);
+}
+
+void write_notes(CardBox& box, const document::Outcome& outcome, const Style& style) {
+    for (const analysis::Note& note : outcome.notes) {
+        if (note.launch != outcome.setup.launch) continue;
+        box.write({{"Note: ", Font::TextBold, style.theme.ink}, {note.text, Font::Text, style.theme.ink}},
+                  style.text_size(13));
+    }
 }
 
 }  // namespace
@@ -33,6 +42,7 @@ float draw_finding(Drawing& drawing, const document::Outcome& outcome, const ana
     if (finding == nullptr) {
         CardBox box(drawing, style, spot, theme.good_wash, {});
         box.write({{clean_title(outcome), Font::TextBold, theme.ink}}, size);
+        write_notes(box, outcome, style);
         box.write({{analysis::not_checked(outcome.record), Font::Text, theme.muted}}, size);
         return box.close();
     }
@@ -40,7 +50,12 @@ float draw_finding(Drawing& drawing, const document::Outcome& outcome, const ana
     CardBox box(drawing, style, spot, error ? theme.bad_wash : theme.warning_wash, {});
     const std::string launch = outcome.job().launches.size() > 1 ? fmt::format("Launch {}: ", finding->launch + 1) : "";
     box.write({{launch + finding->title, Font::TextBold, error ? theme.bad : theme.warning}}, size);
-    box.write({{finding->message, Font::Text, theme.ink}}, size);
+    // The cause stands apart, since it is what to act on.
+    const std::string facts = finding->message.substr(0, finding->message.size() - finding->cause.size());
+    box.write({{std::string(trimmed(facts)), Font::Text, theme.ink}}, size);
+    if (!finding->cause.empty())
+        box.write({{"Likely cause: ", Font::TextBold, theme.ink}, {finding->cause, Font::Text, theme.ink}}, size);
+    if (!outcome.findings.empty() && finding == &outcome.findings.back()) write_notes(box, outcome, style);
     return box.close();
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "gpu/analysis/clues.h"
 #include "gpu/core/text.h"
 
 namespace gridlens::analysis {
@@ -62,15 +63,67 @@ void word_out_of_bounds(Finding& finding, const Fault& fault, const LaunchShape&
 
 void word_race(Finding& finding, const Fault& fault, const LaunchShape& shape) {
     finding.title = elements_are(fault.elements, array_of(fault)) + " written by more than one thread";
-    finding.message = fmt::format("{} and {} both write {}{}. ", who(fault.thread, shape),
-                                  fault.other_thread ? who(*fault.other_thread, shape, false) : "another thread",
-                                  element_of(fault), on_line(fault.line));
+    const u32 other_line = fault.evidence.other_line;
+    const bool apart = other_line != 0 && fault.line != 0 && other_line != fault.line;
+    finding.message =
+        fmt::format("{} and {} both write {}{}. ", who(fault.thread, shape),
+                    fault.other_thread ? who(*fault.other_thread, shape, false) : "another thread", element_of(fault),
+                    apart ? fmt::format(", on lines {} and {}", fault.line, other_line) : on_line(fault.line));
     if (fault.values_differ) {
         finding.message += "Nothing orders them, so on a real GPU either value may be the one that stays.";
     } else {
         finding.severity = Severity::Warning;
         finding.message += "The values are equal this time, but nothing orders the writes.";
     }
+}
+
+void word_read_race(Finding& finding, const Fault& fault, const LaunchShape& shape) {
+    finding.title = elements_are(fault.elements, array_of(fault)) + " read by one thread while another writes";
+    finding.message = fmt::format(
+        "{} reads {}{}, and {} {} it{}. {}", who(fault.thread, shape), element_of(fault), on_line(fault.line),
+        who(fault.other_thread.value_or(0), shape, false), verb_of(fault.evidence.other_operation),
+        on_line(fault.evidence.other_line),
+        fault.tolerated ? "The read is not atomic, so on a real GPU it may give a value that is out of date."
+                        : "Nothing orders them, so on a real GPU the read may give the old value or the new one.");
+}
+
+void word_unset_read(Finding& finding, const Fault& fault, const LaunchShape& shape) {
+    finding.title = elements_are(fault.elements, array_of(fault)) + " read but never set";
+    finding.message = fmt::format(
+        "{} {} {}{}, and nothing has set it{}. Gridlens gave 0. On a real GPU it holds whatever "
+        "was there before.",
+        who(fault.thread, shape), verb_of(fault.operation), element_of(fault), on_line(fault.line),
+        fault.space == MemorySpace::Shared ? " in this block" : "");
+}
+
+void word_divergence(Finding& finding, const Fault& fault, const LaunchShape& shape) {
+    finding.title = "Only part of a block reaches a __syncthreads()";
+    const u32 other_line = fault.evidence.other_line;
+    const std::string other = fault.tolerated            ? "exits without reaching it"
+                              : other_line == fault.line ? "waits at another, or came through another call"
+                                                         : "waits at the one" + on_line(other_line);
+    finding.message = fmt::format(
+        "{} waits at the barrier{}, where {} of the block's {} arrive, but {} {}. {}", who(fault.thread, shape),
+        on_line(fault.line), grouped(fault.evidence.arrived), counted(shape.block.count(), "thread"),
+        who(fault.other_thread.value_or(0), shape, false), other,
+        fault.tolerated ? "Current GPUs tolerate that, but CUDA asks that the whole block reach each barrier."
+                        : "A real GPU may hang, or go on before the data is ready.");
+    finding.cause =
+        "The barrier is inside a condition or a loop, or after a return, that differs between the block's "
+        "threads: guard only the work, and let every thread reach the barrier.";
+}
+
+void word_repetition(Finding& finding, const Fault& fault, const Clues& clues) {
+    const ThreadCounts& threads = clues.summary.threads;
+    const std::string work = repeated_work(clues, fault);
+    finding.title = work.empty() ? "The threads repeat each other's work" : work;
+    finding.message =
+        fmt::format("Gridlens stopped after {} of the {}: the others would {}, and that is too much work.",
+                    grouped(threads.launched - threads.not_run), counted(threads.launched, "thread"),
+                    fault.halt == Halt::AllAlike ? "only repeat them" : "reach the same elements or none");
+    finding.cause = cause_of_repeated_work(clues, fault);
+    const auto race = std::ranges::find(clues.summary.faults, FindingKind::WriteRace, &Fault::kind);
+    if (race != clues.summary.faults.end()) finding.line = race->line;
 }
 
 void word_no_progress(Finding& finding, const Fault& fault, const LaunchShape& shape, u64 budget) {
@@ -83,11 +136,22 @@ void word_no_progress(Finding& finding, const Fault& fault, const LaunchShape& s
                                   who(fault.thread, shape, false), on_line(fault.line), why);
 }
 
-Finding from_fault(const Fault& fault, const Job& job, std::size_t launch) {
-    const LaunchShape& shape = job.launches.at(launch).shape;
-    Finding finding{.kind = fault.kind, .launch = launch, .line = fault.line, .thread = fault.thread};
+Finding from_fault(const Fault& fault, const Clues& clues, std::size_t launch) {
+    const LaunchShape& shape = clues.shape();
+    Finding finding{.kind = fault.kind,
+                    .severity = fault.tolerated ? Severity::Warning : Severity::Error,
+                    .launch = launch,
+                    .line = fault.line,
+                    .thread = fault.thread,
+                    .other_thread = fault.other_thread,
+                    .other_line = fault.evidence.other_line};
     if (fault.kind == FindingKind::NoProgress) {
-        word_no_progress(finding, fault, shape, job.loop_budget);
+        if (fault.halt == Halt::Stuck) word_no_progress(finding, fault, shape, clues.job.loop_budget);
+        if (fault.halt != Halt::Stuck) word_repetition(finding, fault, clues);
+        return finding;
+    }
+    if (fault.kind == FindingKind::BarrierDivergence) {
+        word_divergence(finding, fault, shape);
         return finding;
     }
     if (fault.kind == FindingKind::Assertion) {
@@ -111,8 +175,19 @@ Finding from_fault(const Fault& fault, const Job& job, std::size_t launch) {
         return finding;
     }
     finding.elements = fault.elements;
-    if (fault.kind == FindingKind::WriteRace) word_race(finding, fault, shape);
-    if (fault.kind == FindingKind::OutOfBounds) word_out_of_bounds(finding, fault, shape);
+    if (fault.kind == FindingKind::WriteRace) {
+        word_race(finding, fault, shape);
+        finding.cause = cause_of_write_race(clues, fault);
+    } else if (fault.kind == FindingKind::ReadWriteRace) {
+        word_read_race(finding, fault, shape);
+        finding.cause = cause_of_read_race(clues, fault);
+    } else if (fault.kind == FindingKind::UninitializedRead) {
+        word_unset_read(finding, fault, shape);
+        finding.cause = cause_of_unset_read(clues, fault);
+    } else {
+        word_out_of_bounds(finding, fault, shape);
+        finding.cause = cause_of_out_of_bounds(clues, fault);
+    }
     return finding;
 }
 
@@ -124,7 +199,8 @@ Finding from_refusal(const Refusal& refusal, const LaunchShape& shape, std::size
             .message = fmt::format("{} CUDA 13 answers {}{}. The kernel does not run, and nothing is printed unless "
                                    "the program checks cudaGetLastError().",
                                    refusal.reason, refusal.cuda_error,
-                                   bad_shape ? " (older versions: cudaErrorInvalidConfiguration)" : "")};
+                                   bad_shape ? " (older versions: cudaErrorInvalidConfiguration)" : ""),
+            .cause = cause_of_refusal(shape)};
 }
 
 /// "c[8][16]" in a buffer of two dimensions.
@@ -144,40 +220,56 @@ std::optional<Finding> unwritten_in(std::size_t number, const Job& job, const Re
     while (launch > 0 && record.launches[launch - 1].buffers.at(number).store_line == 0) --launch;
     if (launch == 0 || at_end.untouched == 0) return std::nullopt;
 
-    const Buffer& buffer = job.buffers[number];
-    std::string example = fmt::format("{}[{}]", buffer.name, at_end.first_untouched);
-    if (buffer.shape.size() > 1)
-        example += fmt::format(" (that is, {})", shaped_element(buffer, at_end.first_untouched));
-    const bool one = at_end.untouched == 1;
-    return Finding{
-        .kind = FindingKind::Unwritten,
-        .severity = Severity::Warning,
-        .launch = launch - 1,
-        .space = MemorySpace::Global,
-        .array = buffer.name,
-        .elements = at_end.untouched,
-        .line = record.launches[launch - 1].buffers[number].store_line,
-        .title = elements_are(at_end.untouched, buffer.name) + " never written",
-        .message = fmt::format("No thread reaches {} of the {} in {}{} {}. On a real GPU {} whatever was there before.",
-                               grouped(at_end.untouched), counted(buffer.elements(), "element"), buffer.name,
-                               one ? ":" : "; the first is", example, one ? "it keeps" : "they keep"),
-        .buffer = number,
-        .index = static_cast<i64>(at_end.first_untouched)};
+    const LaunchSummary& summary = record.launches[--launch];
+    Finding finding = unwritten_finding(job.buffers[number], at_end.untouched, at_end.first_untouched,
+                                        summary.buffers[number].store_line, launch);
+    finding.buffer = number;
+    finding.cause = cause_of_unwritten({job, job.launches.at(launch), summary}, number, at_end);
+    return finding;
 }
 
 }  // namespace
 
+Finding unwritten_finding(const Buffer& buffer, u64 untouched, u64 first, u32 line, std::size_t launch) {
+    std::string example = fmt::format("{}[{}]", buffer.name, first);
+    if (buffer.shape.size() > 1) example += fmt::format(" (that is, {})", shaped_element(buffer, first));
+    const bool one = untouched == 1;
+    return {
+        .kind = FindingKind::Unwritten,
+        .severity = Severity::Warning,
+        .launch = launch,
+        .space = MemorySpace::Global,
+        .array = buffer.name,
+        .elements = untouched,
+        .line = line,
+        .title = elements_are(untouched, buffer.name) + " never written",
+        .message = fmt::format("No thread reaches {} of the {} in {}{} {}. On a real GPU {} whatever was there before.",
+                               grouped(untouched), counted(buffer.elements(), "element"), buffer.name,
+                               one ? ":" : "; the first is", example, one ? "it keeps" : "they keep"),
+        .index = static_cast<i64>(first)};
+}
+
 std::vector<Finding> findings_of(const Job& job, const Record& record) {
     std::vector<Finding> findings;
+    bool stopped = false;
     for (std::size_t launch = 0; launch < record.launches.size(); ++launch) {
         const LaunchSummary& summary = record.launches[launch];
-        if (summary.refusal) findings.push_back(from_refusal(*summary.refusal, job.launches.at(launch).shape, launch));
-        for (const Fault& fault : summary.faults) findings.push_back(from_fault(fault, job, launch));
+        const Clues clues = {job, job.launches.at(launch), summary};
+        if (summary.refusal) findings.push_back(from_refusal(*summary.refusal, clues.shape(), launch));
+        for (const Fault& fault : summary.faults) {
+            // What a stopped launch leaves unset only echoes its own fault.
+            if (stopped && fault.kind == FindingKind::UninitializedRead && fault.buffer) continue;
+            findings.push_back(from_fault(fault, clues, launch));
+        }
+        stopped |= was_stopped(summary);
     }
     if (!record.launches.empty() && ran_to_the_end(record)) {
         for (std::size_t buffer = 0; buffer < job.buffers.size(); ++buffer) {
             if (auto finding = unwritten_in(buffer, job, record)) findings.push_back(std::move(*finding));
         }
+    }
+    for (Finding& finding : findings) {
+        if (!finding.cause.empty()) finding.message += " " + finding.cause;
     }
     std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
         return std::pair(finding.launch, finding.severity != Severity::Error);

@@ -1,4 +1,7 @@
 // The report's words, and the list of what was checked.
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <array>
 
 #include "gpu/analysis/findings.h"
@@ -53,30 +56,32 @@ std::string_view name_of(Operation operation) {
 
 std::string_view name_of(Severity severity) { return severity == Severity::Error ? "error" : "warning"; }
 
+bool was_stopped(const LaunchSummary& launch) {
+    return launch.threads.not_run != 0 || std::ranges::any_of(launch.faults, [](const Fault& fault) {
+               return fault.kind == FindingKind::NoProgress || fault.kind == FindingKind::Assertion;
+           });
+}
+
 bool ran_to_the_end(const Record& record) {
-    for (const LaunchSummary& launch : record.launches) {
-        if (launch.refusal || launch.threads.not_run != 0) return false;
-        for (const Fault& fault : launch.faults) {
-            if (fault.kind == FindingKind::NoProgress || fault.kind == FindingKind::Assertion) return false;
-        }
-    }
-    return true;
+    return std::ranges::none_of(record.launches,
+                                [](const LaunchSummary& launch) { return launch.refusal || was_stopped(launch); });
 }
 
 std::vector<std::string> checks_of(const Record& record) {
     std::vector<std::string> names;
     for (const auto& [kind, name] : kinds) {
-        if (kind > FindingKind::NoProgress) continue;
+        if (kind == FindingKind::ApiError || (!record.all_checked && needs_simulator({.kind = kind}))) continue;
         if (kind != FindingKind::Unwritten || ran_to_the_end(record)) names.emplace_back(name);
     }
     return names;
 }
 
 std::string not_checked(const Record& record) {
-    std::string text = "Not checked: ";
+    std::string text;
     if (!ran_to_the_end(record)) text += "unwritten elements, ";
-    if (!record.shared_races) text += "races in shared memory, ";
-    return text + "read-write races, barriers, uninitialized reads and whether the values are right.";
+    if (!record.all_checked) text += "races in shared memory, read-write races, barriers, uninitialized reads, ";
+    if (text.empty()) return "Not checked: whether the values are right.";
+    return fmt::format("Not checked: {} and whether the values are right.", text.substr(0, text.size() - 2));
 }
 
 }  // namespace gridlens::analysis

@@ -62,7 +62,9 @@ const std::vector<OutsideCell>& Blocked::cells() {
 
 void Blocked::report(const Array& array, std::vector<Fault>& faults) {
     example_.elements = cells().size();
-    if (example_.elements != 0) faults.push_back(about(array, example_));
+    if (example_.elements == 0) return;
+    example_.evidence.last_index = cells_.back().index;
+    faults.push_back(about(array, example_));
 }
 
 }  // namespace gridlens::check

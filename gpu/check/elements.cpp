@@ -26,12 +26,12 @@ Elements::Elements(const Array& array, const Touched& earlier, u32 block_threads
     : element_bytes_(std::max(array.type.bytes, 1U)),
       block_threads_(block_threads),
       sm_count_(sm_count),
+      whole_elements_(array.bytes / element_bytes_),
       store_(std::make_shared<HostStore>(ceil_div(array.bytes, element_bytes_) * sizeof(ElementCell))),
       cells_(store_->writable<ElementCell>()),
       touched_(earlier.elements) {
     if (earlier.elements == 0) return;
-    const auto* before = reinterpret_cast<const ElementCell*>(earlier.cells->host_data());
-    for (std::size_t index = 0; index < cells_.size(); ++index) cells_[index].flags = flags_passed_on(before[index]);
+    earlier.cells->read(0, std::as_writable_bytes(cells_.first(whole_elements_)));
 }
 
 void Elements::accessed(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering) {
@@ -52,12 +52,8 @@ bool Elements::claim_run(const WarpPlace& warp, const WarpAccess& access, const 
     if (!is_blank(std::bit_cast<ElementCell>(seen))) return false;
     const bool writes = access.operation != Operation::Read;
     if (writes) {
-        Write write = {warp.first_thread,
-                       ordering.now(),
-                       lists_.site_of(access.line),
-                       0,
-                       element_bytes_,
-                       access.operation == Operation::Atomic};
+        Write write = {warp.first_thread, ordering.now(), lists_.site_of(access.line), 0,
+                       element_bytes_,    access.atomic()};
         if (Histories::first(write) == 0) return false;
         const auto cell_of = [](const Write& only) {
             ElementCell made = {only.thread + 1};
@@ -84,6 +80,13 @@ void Elements::note_visit(ElementCell& cell, bool writes, const Ordering& orderi
     passed_between_blocks_ |= writes || cell.writer != 0;
 }
 
+void Elements::note_sharing(const ElementCell& cell) {
+    constexpr u32 several = ElementCell::several_readers | ElementCell::several_writers;
+    if (cell.writer == 0 || cell.reader == 0 || (cell.writer == cell.reader && (cell.flags & several) == 0)) return;
+    const bool across = (cell.flags & ElementCell::several_blocks) != 0;
+    sharing_ = std::max(sharing_, across ? Sharing::AcrossBlocks : Sharing::WithinBlocks);
+}
+
 void Elements::read(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering) {
     constexpr u32 crowded = ElementCell::several_readers | ElementCell::several_blocks;
     // Copies, because the compiler must assume that a store to a cell changes any other u32.
@@ -104,9 +107,11 @@ void Elements::read(const WarpPlace& warp, const WarpAccess& access, const Order
             note_visit(cell, false, ordering);
             if (cell.reader == 0) ++read_;
             if (cell.reader != 0 && cell.reader != reader) cell.flags |= ElementCell::several_readers;
-            if (cell.reader != 0 && cell.reader <= reader) continue;
-            cell.reader = reader;
-            if (cell.writer == 0) cell.sm = sm;
+            if (cell.reader == 0 || reader < cell.reader) {
+                cell.reader = reader;
+                if (cell.writer == 0) cell.sm = sm;
+            }
+            note_sharing(cell);
         }
     }
     read_ += blank;
@@ -142,6 +147,7 @@ void Elements::write(const WarpPlace& warp, const WarpAccess& access, const Orde
                 ++several_writers_;
             }
             if (cell.writer == 0 || writer < cell.writer) cell.writer = writer;
+            note_sharing(cell);
         });
     written_ += blank;
     touched_ += blank;
@@ -170,20 +176,23 @@ ElementCell Elements::cell(u64 index) const {
 }
 
 std::shared_ptr<HostStore> Elements::copy_cells() const {
-    auto copy = std::make_shared<HostStore>(store_->bytes());
-    std::ranges::copy(cells_, copy->writable<ElementCell>().begin());
+    auto copy = std::make_shared<HostStore>(whole_elements_ * sizeof(ElementCell));
+    std::ranges::copy(cells_.first(whole_elements_), copy->writable<ElementCell>().begin());
     settle(copy->writable<ElementCell>());
     return copy;
 }
 
-Touched Elements::finish(BufferSummary& summary) {
-    settle(cells_);
-    summary.written = written_;
-    summary.read = read_;
-    summary.several_writers = several_writers_;
-    summary.untouched = cells_.size() - touched_;
+std::shared_ptr<HostStore> Elements::finish(BufferSummary& summary) {
+    const bool has_spare = cells_.size() != whole_elements_;
+    const ElementCell spare = has_spare ? cells_.back() : ElementCell{};
+    summary.written = written_ - (spare.writer != 0 ? 1 : 0);
+    summary.read = read_ - (spare.reader != 0 ? 1 : 0);
+    summary.several_writers = several_writers_ - ((spare.flags & ElementCell::several_writers) != 0 ? 1 : 0);
+    summary.untouched = whole_elements_ - (touched_ - (is_blank(spare) ? 0 : 1));
     if (summary.untouched != 0) summary.first_untouched = std::ranges::find_if(cells_, is_blank) - cells_.begin();
-    return {store_, touched_};
+    if (has_spare) return copy_cells();
+    settle(cells_);
+    return store_;
 }
 
 }  // namespace gridlens::check

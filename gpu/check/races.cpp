@@ -79,7 +79,7 @@ History Histories::close(u32 element_bytes) {
     const u64 rest = element_bytes - write.end;
     const History whole = first(write);
     if (writes_.size() == 1 && whole != 0 && (write.begin | rest) >> edge_bits == 0) {
-        return whole | u64{write.begin} << begin_shift | rest << rest_shift | (write.changed ? 2 : 0) |
+        return whole | u64{write.begin} << begin_shift | rest << rest_shift | (write.changed ? changed_bit : 0) |
                (write.contested ? 4 : 0);
     }
     u32 head = 0;
@@ -96,6 +96,14 @@ History Histories::close(u32 element_bytes) {
 
 std::optional<Race> Histories::add(History& history, Write write, u32 element_bytes, const Ordering& ordering,
                                    const std::byte* before, const std::byte* after) {
+    // Most often the element is new, or its one writer is going round a loop.
+    if (const History whole = first(write); whole != 0 && write.end - write.begin == element_bytes) {
+        if (history == 0 || (history | changed_bit) == (whole | changed_bit)) {
+            const bool changes = history == whole && !write.atomic && std::memcmp(before, after, element_bytes) != 0;
+            history |= whole | (changes ? changed_bit : 0);
+            return std::nullopt;
+        }
+    }
     open(history, element_bytes);
     const auto racer = [this](const Write& any) {
         return Racer{any.thread, lines_[any.site], any.atomic ? Operation::Atomic : Operation::Write};
@@ -106,7 +114,7 @@ std::optional<Race> Histories::add(History& history, Write write, u32 element_by
         const u32 end = std::min(old.end, write.end);
         if (begin >= end || (old.atomic && write.atomic)) continue;
         const bool again = old.thread == write.thread && old.stamp == write.stamp;
-        if (!again && ordering.ordered(old.thread, old.stamp, write.thread)) continue;
+        if (!again && ordering.ordered(old.thread, old.stamp, write.thread, old.atomic)) continue;
         const u32 skip = begin - write.begin;
         write.changed |= old.changed || (!again && old.atomic != write.atomic) ||
                          std::memcmp(before + skip, after + skip, end - begin) != 0;
@@ -144,6 +152,8 @@ void RaceTally::report(const Array& array, std::vector<Fault>& faults) const {
     fault.other_thread = racers_.back().thread;
     fault.operation = racers_.front().operation;
     fault.line = racers_.front().line;
+    fault.evidence.other_line = racers_.back().line;
+    fault.evidence.other_operation = racers_.back().operation;
 }
 
 Fault about(const Array& array, Fault fault) {
@@ -151,6 +161,8 @@ Fault about(const Array& array, Fault fault) {
     fault.buffer = array.buffer;
     fault.array = array.name;
     fault.array_elements = array.elements();
+    fault.evidence.element_bytes = array.type.bytes;
+    fault.evidence.dynamic = array.dynamic;
     return fault;
 }
 

@@ -55,7 +55,7 @@ private:
     static constexpr int thread_shift = 3, begin_shift = thread_shift + thread_bits,
                          rest_shift = begin_shift + edge_bits;
     static constexpr int site_shift = rest_shift + edge_bits, stamp_shift = site_shift + site_bits;
-    static constexpr u64 packed = u64{1} << (stamp_shift + stamp_bits);
+    static constexpr u64 changed_bit = 2, packed = u64{1} << (stamp_shift + stamp_bits);
 
     struct Node {
         Write write;
@@ -77,6 +77,7 @@ class RaceTally {
 public:
     /// `first` is whether the element has not raced before.
     void add(i64 index, bool first, const Race& race);
+    bool empty() const { return racers_.empty(); }
     void report(const Array& array, std::vector<Fault>& faults) const;
 
 private:
@@ -91,7 +92,7 @@ Fault about(const Array& array, Fault fault);
 /// the write's first byte is in WarpAccess::values and WarpAccess::before.
 template <class Each>
 void for_each_write(const WarpPlace& warp, const WarpAccess& access, u32 size, u32 stamp, u32 site, const Each& each) {
-    const bool atomic = access.operation == Operation::Atomic;
+    const bool atomic = access.atomic();
     for (const u32 lane : EachLane(access.done)) {
         const i64 offset = access.offsets[lane];
         const IndexRange range = covered(offset, access.bytes, size);

@@ -4,45 +4,84 @@
 #include <tuple>
 
 namespace gridlens::check {
+namespace {
+
+constexpr std::size_t most_listed_assertions = 4096;
+
+}  // namespace
 
 Recorder::Recorder(Setup setup)
-    : setup_(std::move(setup)), threads_(setup_.shape, setup_.keep_thread_cells), arrays_(setup_.arrays.size()) {}
+    : setup_(std::move(setup)),
+      threads_(setup_.shape, setup_.keep_thread_cells),
+      handoffs_(static_cast<u32>(setup_.shape.block.count())),
+      arrays_(setup_.arrays.size()) {}
 
 void Recorder::block_begins(u32 slot) {
     if (slot >= orderings_.size()) orderings_.resize(slot + 1);
-    shared_races_.block_begins(slot);
+    for (ArrayChecks* array : used_) array->block_begins(slot);
+}
+
+void Recorder::block_synced(u32 slot) {
+    orderings_[slot].sync_block();
+    for (ArrayChecks* array : used_) array->block_synced(slot);
 }
 
 void Recorder::warp_begins(const WarpPlace& warp) {
-    if (warp.warp == 0) orderings_[warp.slot].reset(warp.first_thread, static_cast<u32>(setup_.shape.block.count()));
+    if (warp.warp == 0)
+        orderings_[warp.slot].reset(warp.first_thread, static_cast<u32>(setup_.shape.block.count()), handoffs_);
     threads_.warp_begins(warp);
 }
 
-Elements& Recorder::elements(u32 array) {
-    std::unique_ptr<Elements>& elements = arrays_[array].elements;
-    if (!elements) {
-        const Touched earlier = array < setup_.earlier.size() ? setup_.earlier[array] : Touched{};
-        elements = std::make_unique<Elements>(setup_.arrays[array], earlier,
-                                              static_cast<u32>(setup_.shape.block.count()), setup_.sm_count);
-    }
-    return *elements;
+ArrayChecks& Recorder::checks(u32 array) {
+    std::unique_ptr<ArrayChecks>& checks = arrays_[array];
+    if (checks) return *checks;
+    const auto followed = setup_.followed.find(array);
+    checks = std::make_unique<ArrayChecks>(setup_.arrays[array],
+                                           array < setup_.earlier.size() ? setup_.earlier[array] : Touched{},
+                                           followed == setup_.followed.end() ? Sharing::None : followed->second,
+                                           static_cast<u32>(setup_.shape.block.count()), setup_.sm_count);
+    return *used_.emplace_back(checks.get());
 }
 
 void Recorder::accessed(const WarpPlace& warp, const WarpAccess& access) {
-    const Array& array = setup_.arrays[access.array];
-    ArrayState& state = arrays_[access.array];
-    threads_.accessed(warp, access, array);
-    if (access.outside != 0) state.outside.add(warp, access, array);
-    if (access.misaligned != 0) state.misaligned.add(warp, access, array);
-    if (access.operation == Operation::Write && access.line != 0 &&
-        (state.store_line == 0 || access.line < state.store_line)) {
-        state.store_line = access.line;
+    threads_.accessed(warp, access, setup_.arrays[access.array]);
+    Ordering& ordering = orderings_[warp.slot];
+    if (access.strength != Strength::Plain) ordering.signal(warp, access);
+    ArrayChecks& array = checks(access.array);
+    array.accessed(warp, access, ordering, !aborted_);
+    missed_sharing_ |= array.missed_sharing();
+    if (warp.first_thread == 0 && alike_) watch_first_warp(warp, access);
+}
+
+void Recorder::watch_first_warp(const WarpPlace& warp, const WarpAccess& access) {
+    if (access.operation != Operation::Write || setup_.arrays[access.array].space != MemorySpace::Global) return;
+    alike_ = access.lanes() == warp.lanes;
+    for (const u32 lane : EachLane(warp.lanes)) alike_ &= access.offsets[lane] == access.offsets[0];
+    same_stores_ = alike_ ? same_stores_ + 1 : 0;
+}
+
+bool Recorder::races_alike() const {
+    return same_stores_ != 0 && std::ranges::any_of(used_, &ArrayChecks::has_global_race);
+}
+
+Followed Recorder::to_follow() const {
+    Followed followed = setup_.followed;
+    for (u32 array = 0; array < arrays_.size(); ++array) {
+        if (arrays_[array] && arrays_[array]->missed_sharing()) followed[array] = arrays_[array]->sharing();
     }
-    if (access.done == 0) return;
-    if (array.space == MemorySpace::Global) elements(access.array).accessed(warp, access, orderings_[warp.slot]);
-    if (array.space == MemorySpace::Shared && access.operation != Operation::Read) {
-        shared_races_.written(warp, access, array, orderings_[warp.slot]);
-    }
+    return followed;
+}
+
+ElementCell Recorder::cell(u32 buffer, u64 index) {
+    ElementCell cell = checks(buffer).elements().cell(index);
+    cell.flags |= checks(buffer).marks(index);
+    return cell;
+}
+
+std::shared_ptr<const Store> Recorder::copy_cells(u32 buffer) {
+    const std::shared_ptr<HostStore> cells = checks(buffer).elements().copy_cells();
+    checks(buffer).mark(cells->writable<ElementCell>());
+    return cells;
 }
 
 void Recorder::printed(const WarpPlace& warp, u32 lane, const std::string& text) {
@@ -51,43 +90,46 @@ void Recorder::printed(const WarpPlace& warp, u32 lane, const std::string& text)
 }
 
 void Recorder::failed(const Fault& fault) {
+    if (aborted_ && fault.kind == FindingKind::BarrierDivergence) return;
+    aborted_ |= fault.kind == FindingKind::Assertion;
     const auto known = std::ranges::find(failures_, fault.kind, &Fault::kind);
-    if (known == failures_.end()) {
-        failures_.push_back(fault);
-    } else if (fault.thread < known->thread) {
-        *known = fault;
+    if (known == failures_.end()) return failures_.push_back(fault);
+
+    const bool same_site = known->line == fault.line && known->detail == fault.detail;
+    std::vector<u64> threads = same_site ? std::move(known->evidence.assertion.threads) : std::vector<u64>();
+    if (std::pair(fault.tolerated, fault.thread) < std::pair(known->tolerated, known->thread)) *known = fault;
+    if (!same_site) return;
+    for (const u64 thread : fault.evidence.assertion.threads) {
+        if (threads.size() < most_listed_assertions) threads.push_back(thread);
     }
+    known->evidence.assertion.threads = std::move(threads);
 }
 
 void Recorder::warp_ends(const WarpPlace& warp, std::span<const u32> lines, std::span<const u32> lanes) {
     threads_.warp_ends(warp, lines, lanes);
 }
 
-LaunchSummary Recorder::finish(std::vector<Touched>& touched) {
-    LaunchSummary summary;
+Result Recorder::finish(std::vector<Touched>& touched) {
+    Result result;
+    LaunchSummary& summary = result.summary;
     threads_.summarize(summary);
     summary.faults = failures_;
-    shared_races_.report(setup_.arrays, summary.faults);
-    for (u32 number = 0; number < arrays_.size(); ++number) {
-        const Array& array = setup_.arrays[number];
-        ArrayState& state = arrays_[number];
-        state.outside.report(array, summary.faults);
-        state.misaligned.report(array, summary.faults);
-        if (array.buffer) {
-            BufferSummary& buffer = summary.buffers.emplace_back();
-            touched[number] = elements(number).finish(buffer);
-            buffer.store_line = state.store_line;
-            buffer.outside = state.outside.cells();
-        }
-        if (!state.elements) continue;
-        state.elements->races().report(array, summary.faults);
-        if (state.elements->passed_between_blocks()) summary.blocks_independent = false;
-        if (state.elements->shared_by_blocks()) summary.blocks_disjoint = false;
+    summary.buffers.resize(touched.size());
+    for (u32 number = 0; number < touched.size(); ++number) {
+        BufferSummary& buffer = summary.buffers[number];
+        buffer.untouched = setup_.arrays[number].elements() - touched[number].elements;
+        buffer.first_untouched = arrays_[number] ? 0 : touched[number].first_untouched;
+        result.elements.push_back(arrays_[number] ? arrays_[number]->finish(buffer, touched[number])
+                                                  : touched[number].cells);
     }
+    for (const std::unique_ptr<ArrayChecks>& array : arrays_) {
+        if (array) array->report(summary);
+    }
+    for (Fault& fault : summary.faults) fault.evidence.same_stores = same_stores_;
     std::ranges::stable_sort(summary.faults, [](const Fault& a, const Fault& b) {
         return std::tie(a.kind, a.space, a.array) < std::tie(b.kind, b.space, b.array);
     });
-    return summary;
+    return result;
 }
 
 }  // namespace gridlens::check

@@ -1,9 +1,9 @@
 // Hands a launch's events to every check, and collects what they found.
 #pragma once
 
-#include "gpu/check/blocked.h"
-#include "gpu/check/elements.h"
-#include "gpu/check/shared_races.h"
+#include <map>
+
+#include "gpu/check/array_checks.h"
 #include "gpu/check/threads.h"
 
 namespace gridlens::check {
@@ -11,12 +11,21 @@ namespace gridlens::check {
 /// Output past this many bytes is dropped.
 inline constexpr std::size_t most_output_bytes = std::size_t{1} << 20;
 
+/// The arrays in global memory whose reads are kept, to find read-write races. Keeping them all would be slow.
+using Followed = std::map<u32, Sharing>;
+
 struct Setup {
     LaunchShape shape;
-    std::vector<Array> arrays;     ///< the job's buffers come first, in order
-    std::vector<Touched> earlier;  ///< for each buffer
+    std::span<const Array> arrays;  ///< the job's buffers come first, in order; they outlive the Recorder
+    std::vector<Touched> earlier;   ///< for each buffer
     u32 sm_count = 1;
     bool keep_thread_cells = true;
+    Followed followed;
+};
+
+struct Result {
+    LaunchSummary summary;
+    std::vector<std::shared_ptr<const Store>> elements;  ///< the cells of each buffer
 };
 
 class Recorder final : public Listener {
@@ -27,34 +36,44 @@ public:
     void warp_begins(const WarpPlace& warp) override;
     void accessed(const WarpPlace& warp, const WarpAccess& access) override;
     void printed(const WarpPlace& warp, u32 lane, const std::string& text) override;
-    void block_synced(u32 slot) override { orderings_[slot].sync_block(); }
+    void block_synced(u32 slot) override;
     void lanes_synced(const WarpPlace& warp, u32 lanes) override { orderings_[warp.slot].sync_lanes(warp.warp, lanes); }
+    void fenced(const WarpPlace& warp, u32 lanes) override { orderings_[warp.slot].fence(warp.warp, lanes); }
     void failed(const Fault& fault) override;
     void warp_ends(const WarpPlace& warp, std::span<const u32> lines, std::span<const u32> lanes) override;
 
     // The state so far.
     const Threads& threads() const { return threads_; }
-    Elements& elements(u32 array);
-    const std::vector<OutsideCell>& outside(u32 array) { return arrays_[array].outside.cells(); }
+    ElementCell cell(u32 buffer, u64 index);
+    std::shared_ptr<const Store> copy_cells(u32 buffer);
+    const std::vector<OutsideCell>& outside(u32 buffer) { return checks(buffer).outside(); }
     const std::string& output() const { return output_; }
 
+    /// Whether a read-write race may have gone unseen. The launch must then run again, with to_follow().
+    bool missed_sharing() const { return missed_sharing_; }
+    Followed to_follow() const;
+
+    /// Whether the first warp's lanes agreed on the address of every store, and there is a write-race in global memory.
+    bool races_alike() const;
+
     /// Ends the launch, and brings `touched` up to date for each buffer.
-    LaunchSummary finish(std::vector<Touched>& touched);
+    Result finish(std::vector<Touched>& touched);
 
 private:
-    struct ArrayState {
-        std::unique_ptr<Elements> elements;  ///< made on first use
-        Blocked outside{FindingKind::OutOfBounds}, misaligned{FindingKind::Misaligned};
-        u32 store_line = 0;
-    };
+    ArrayChecks& checks(u32 array);
+    void watch_first_warp(const WarpPlace& warp, const WarpAccess& access);
 
     Setup setup_;
     Threads threads_;
-    std::vector<Ordering> orderings_;  ///< by slot
-    std::vector<ArrayState> arrays_;
-    SharedRaces shared_races_;
+    Handoffs handoffs_;
+    std::vector<Ordering> orderings_;                   ///< by slot
+    std::vector<std::unique_ptr<ArrayChecks>> arrays_;  ///< made on first use
+    std::vector<ArrayChecks*> used_;
     std::vector<Fault> failures_;
     std::string output_;
+    u64 same_stores_ = 0;
+    bool alike_ = true, missed_sharing_ = false;
+    bool aborted_ = false;  ///< a thread has failed an assertion, so what it leaves undone is no further fault
 };
 
 }  // namespace gridlens::check

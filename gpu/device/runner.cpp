@@ -92,7 +92,7 @@ std::optional<Record> Runner::attempt(const Job& job, Prepared& prepared, Canvas
         state.values.push_back(filled_buffer(machine_, *summary_, buffer, static_cast<u32>(state.values.size())));
         state.histories.push_back(job.launches.size() > 1 ? allocate_cleared(machine_, buffer.elements()) : Memory{});
     }
-    Record record{.engine = canvas.engine(), .shared_races = false};
+    Record record{.engine = canvas.engine(), .all_checked = false};
     HostCanvas scratch(machine_, canvas.page_bytes());
     bool complete = true;
     for (std::size_t place = 0; place < job.launches.size(); ++place) {

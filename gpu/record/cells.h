@@ -43,6 +43,9 @@ struct ElementCell {
     static constexpr u32 several_blocks = 1U << 3;   ///< threads of more than one block read or wrote it
     static constexpr u32 written_earlier = 1U << 4;  ///< by an earlier launch of the job
     static constexpr u32 read_earlier = 1U << 5;
+    // Only the simulator sets these.
+    static constexpr u32 read_raced = 1U << 6;  ///< it is in a read-write race
+    static constexpr u32 read_unset = 1U << 7;  ///< it was read when nothing had set it
 
     u32 writer = 0;  ///< 1 + the lowest launch rank that wrote it; 0 if none did
     u32 reader = 0;  ///< likewise

@@ -19,6 +19,7 @@ struct Array {
     ValueType type;  ///< of one element; it has 0 bytes where it is not known
     u64 bytes = 0;
     std::vector<u64> extents;
+    bool dynamic = false;  ///< shared memory whose size comes from the launch
 
     u64 elements() const { return type.bytes == 0 ? 0 : bytes / type.bytes; }
 };
@@ -30,6 +31,9 @@ struct WarpPlace {
     u32 lanes = 0;         ///< those that are threads
     u32 sm = 0;
 };
+
+/// What a load or a store promises. One of an atomic variable, such as a cuda::atomic, races with no other atomic.
+enum class Strength : u8 { Plain, Volatile, Atomic };
 
 /// The lanes of one instruction that aim at one array. Accesses within a thread's own stack are not reported.
 struct WarpAccess {
@@ -43,7 +47,9 @@ struct WarpAccess {
     const std::byte* before = nullptr;          ///< what a store or an atomic replaced, likewise
 
     bool adjacent = false;  ///< all 32 lanes were done, each right after the one before
+    Strength strength = Strength::Plain;
 
+    bool atomic() const { return operation == Operation::Atomic || strength == Strength::Atomic; }
     u32 lanes() const { return done | outside | misaligned; }
 };
 
@@ -92,7 +98,8 @@ public:
     /// The block's threads have all reached a barrier, or exited.
     virtual void block_synced(u32 /*slot*/) {}
     virtual void lanes_synced(const WarpPlace& /*warp*/, u32 /*lanes*/) {}
-    /// An assertion, or no progress.
+    virtual void fenced(const WarpPlace& /*warp*/, u32 /*lanes*/) {}
+    /// An assertion, a barrier that only part of a block reaches, or no progress.
     virtual void failed(const Fault& /*fault*/) {}
     /// Also sent when the launch is stopped. `lanes[i]` ran code on `lines[i]`.
     virtual void warp_ends(const WarpPlace& /*warp*/, std::span<const u32> /*lines*/, std::span<const u32> /*lanes*/) {}

@@ -58,6 +58,8 @@ struct Launch {
     std::string entry;  ///< the kernel's PTX name
     LaunchShape shape;
     std::vector<Argument> arguments;
+    /// For replaying a launch that was cut short: it stops when the warp that begins with this launch rank ends.
+    std::optional<u64> last_warp;
     bool operator==(const Launch&) const = default;
 };
 
@@ -75,6 +77,7 @@ struct Job {
     std::vector<Launch> launches;
     std::size_t shown = 0;           ///< the launch whose cells and values the record keeps
     u64 loop_budget = u64{1} << 22;  ///< backward branches that one thread may take before `no-progress`
+    u64 work_budget = ~u64{0};       ///< warp-wide instructions in one launch; past it the simulator throws Unsupported
 
     // For a launch of a whole program.
     std::vector<Placement> placements;                    ///< in order of address; they do not overlap

@@ -35,7 +35,41 @@ enum class FindingKind : u8 {
     ApiError
 };
 
-/// One for each kind, array and launch. The access itself was blocked, except in a race.
+/// A failed assert(), with what CUDA prints for it.
+struct AssertSite {
+    std::string file, function;
+    u32 line = 0;
+    std::vector<u64> threads;  ///< the first 4,096 that failed it
+    bool operator==(const AssertSite&) const = default;
+};
+
+/// What the simulator saw around a fault, from which its cause may follow. The GPU engine leaves it empty.
+struct Evidence {
+    // Of a race's second thread, or of a thread that waits at another barrier.
+    u32 other_line = 0;
+    Operation other_operation = Operation::Write;
+
+    i64 last_index = 0;  ///< the highest index outside
+    u32 element_bytes = 0;
+    bool dynamic = false;        ///< the array is dynamic shared memory
+    bool across_blocks = false;  ///< some read-write race is between two blocks
+    bool across_warps = false;   ///< or at least between two warps
+    bool is_volatile = false;    ///< the example's read is
+    bool accumulates = false;    ///< the thread that read an unset element went on to write it, on the same line
+    u64 arrived = 0;             ///< threads of the example's block that are at its barrier
+    u64 same_stores = 0;         ///< how many the first warp made, if its lanes agreed on the address of each
+    AssertSite assertion;
+    bool operator==(const Evidence&) const = default;
+};
+
+/// Why a launch was stopped.
+enum class Halt : u8 {
+    Stuck,       ///< an endless loop, a deadlock or too much work
+    AllAlike,    ///< the threads that did not run would only repeat the first, so memory is as good as complete
+    AlikeSoFar,  ///< they would reach the same addresses, but their branches may differ
+};
+
+/// One for each kind, array and launch. The access itself was blocked, except in a race or an unset read.
 struct Fault {
     FindingKind kind = FindingKind::OutOfBounds;
     MemorySpace space = MemorySpace::Global;
@@ -49,9 +83,14 @@ struct Fault {
     // An example. Where there is a choice, the lowest index; for it, the lowest launch rank.
     i64 index = 0;
     u64 thread = 0;
-    std::optional<u64> other_thread;  ///< the second thread of a race
+    std::optional<u64> other_thread;  ///< the second thread of a race; in a read-write race, the writer
     Operation operation = Operation::Write;
     u32 line = 0;
+
+    /// Every read-write race is a plain read against an atomic; or the threads that miss a barrier have all exited.
+    bool tolerated = false;
+    Halt halt = Halt::Stuck;  ///< of no-progress
+    Evidence evidence;
     bool operator==(const Fault&) const = default;
 };
 
@@ -107,11 +146,18 @@ struct Cells {
     std::vector<std::shared_ptr<const Store>> variables;  ///< the values of the module's variables
 };
 
+/// Whether only the simulator looks for such a fault.
+inline bool needs_simulator(const Fault& fault) {
+    using enum FindingKind;
+    return fault.kind == ReadWriteRace || fault.kind == BarrierDivergence || fault.kind == UninitializedRead ||
+           (fault.kind == WriteRace && fault.space == MemorySpace::Shared);
+}
+
 struct Record {
     Engine engine = Engine::Simulator;
-    std::string device;        ///< the GPU's name; empty for the simulator
-    u32 sm_count = 0;          ///< the simulator's is a model: it deals blocks to this many SMs in turn
-    bool shared_races = true;  ///< whether write-races in shared memory were looked for
+    std::string device;       ///< the GPU's name; empty for the simulator
+    u32 sm_count = 0;         ///< the simulator's is a model: it deals blocks to this many SMs in turn
+    bool all_checked = true;  ///< false if the faults that only the simulator finds were not looked for
     std::vector<LaunchSummary> launches;
     Cells cells;         ///< of Job::shown
     std::string output;  ///< what the kernels printed, where the engine keeps it

@@ -116,8 +116,8 @@ void move_data(const Op& op, Context& context, Transfer& transfer, const WarpAcc
     const bool shared = access.array - first_shared < context.block.shared.size();
     std::byte* const base =
         shared ? context.block.shared[access.array - first_shared].data() : machine.parameters().data();
-    const auto start = [segment, base](i64 offset, u64 span) {
-        return (segment != nullptr ? segment->use(offset, span) : base) + offset;
+    const auto start = [segment, base, writes = transfer.operation != Operation::Read](i64 offset, u64 span) {
+        return (segment != nullptr ? segment->use(offset, span, writes) : base) + offset;
     };
     if (access.array == machine.last_array(LastArray::Stack)) {
         for (const u32 lane : EachLane(access.done)) {
@@ -150,6 +150,7 @@ void serve(const Op& op, Context& context, Transfer& transfer, u32 lanes) {
     access.line = context.line(op);
     access.values = transfer.values.data();
     access.before = transfer.before.data();
+    access.strength = transfer.operation == Operation::Atomic ? Strength::Atomic : static_cast<Strength>(op.variant);
 
     const Array& array = machine.arrays()[access.array];
     const bool wild = access.array == machine.last_array(LastArray::Nothing);
@@ -234,7 +235,7 @@ void run_load(const Op& op, Context& context) {
     transfer.bytes = op.type.bytes * op.count;
     transfer_all(op, context, transfer);
     to_registers(op, context, transfer.values);
-    if (op.variant == volatile_load) note_poll(context, transfer);
+    if (static_cast<Strength>(op.variant) != Strength::Plain) note_poll(context, transfer);
 }
 
 void run_store(const Op& op, Context& context) {
@@ -243,7 +244,9 @@ void run_store(const Op& op, Context& context) {
     transfer.bytes = op.type.bytes * op.count;
     from_registers(op, context, transfer.values);
     transfer_all(op, context, transfer);
-    if (window_of(transfer.addresses[first_lane(context.lanes)]) != local_window) context.warp.spin.repeats = 0;
+    if (window_of(transfer.addresses[first_lane(context.lanes)]) == local_window) return;
+    context.warp.spin.repeats = 0;
+    context.machine.stored_at(context.warp) = context.warp.loops;
 }
 
 void run_atomic(const Op& op, Context& context) {

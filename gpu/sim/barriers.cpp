@@ -1,11 +1,17 @@
 // Where threads wait for each other: a block's barriers, and the meetings of a warp's lanes.
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "gpu/core/text.h"
 #include "gpu/sim/machine.h"
 #include "gpu/sim/opcodes.h"
 
 namespace gridlens::sim {
 namespace {
+
+/// A loop around a barrier makes all the block's warps go round, so it has a budget for them together.
+constexpr u64 most_barrier_waits = u64{1} << 22;
 
 const Op& op_at(const Path& path) { return path.frame->routine->ops[path.pc]; }
 
@@ -32,6 +38,61 @@ struct Barrier {
 
 u64 barrier_number(const Op& op, const Context& context) {
     return context.get(op.from[0], first_lane(context.lanes)) % 16;
+}
+
+/// Whether both are at one instruction, and came there through the same calls.
+bool at_same_place(const Path& a, const Path& b) {
+    const Frame *one = a.frame, *other = b.frame;
+    if (a.pc != b.pc || one->depth != other->depth || one->routine != other->routine) return false;
+    for (; one->caller != nullptr; one = one->caller, other = other->caller) {
+        if (one->call != other->call) return false;
+    }
+    return true;
+}
+
+u32 user_line(const Path& path) { return op_at(path).line != 0 ? op_at(path).line : path.frame->line; }
+
+/// For a barrier that waits for the whole block, and is about to open.
+void report_divergence(Machine& machine, const Block& block) {
+    Fault fault = {.kind = FindingKind::BarrierDivergence, .thread = ~u64{0}};
+    const Path* first = nullptr;
+    const auto thread_of = [](const Warp& warp, u32 lanes) { return u64{warp.place.first_thread} + first_lane(lanes); };
+    std::optional<u64> exited;
+    for (const Warp& warp : block.warps) {
+        if (!exited && warp.live != warp.place.lanes) exited = thread_of(warp, warp.place.lanes & ~warp.live);
+        for (const Path& path : warp.paths) {
+            if (thread_of(warp, path.lanes) > fault.thread) continue;
+            fault.thread = thread_of(warp, path.lanes);
+            first = &path;
+        }
+    }
+    if (first == nullptr) return;
+    for (const Warp& warp : block.warps) {
+        for (const Path& path : warp.paths) {
+            if (at_same_place(path, *first)) {
+                fault.evidence.arrived += std::popcount(path.lanes);
+            } else if (!fault.other_thread) {
+                fault.other_thread = thread_of(warp, path.lanes);
+                fault.evidence.other_line = user_line(path);
+            }
+        }
+    }
+    if (!fault.other_thread && !exited) return;
+    fault.line = user_line(*first);
+    fault.tolerated = !fault.other_thread;
+    if (fault.tolerated) fault.other_thread = exited;
+    for (Listener* listener : machine.listeners) listener->failed(fault);
+}
+
+/// Stops the launch if the block has passed too many barriers.
+bool is_past_budget(Machine& machine, Block& block) {
+    const u64 budget = std::max(machine.job().loop_budget, most_barrier_waits) / block.warps.size();
+    if (++machine.barriers_passed(block) <= budget) return false;
+    const Warp& warp = *std::ranges::find_if(block.warps, [](const Warp& any) { return any.live != 0; });
+    machine.halt(
+        warp, warp.paths.back().lanes, user_line(warp.paths.back()),
+        fmt::format("its block has passed {}. That is an endless loop, or too much work", counted(budget, "barrier")));
+    return true;
 }
 
 /// Those whose members all name the same group. They go first: a wider group that counts them in must wait for them
@@ -70,8 +131,9 @@ void open_barriers(Machine& machine, Block& block) {
         }
         barrier.open = barrier.threads == live;
         any |= barrier.open;
+        if (barrier.open && barrier.expected == 0) report_divergence(machine, block);
     }
-    if (!any) return;
+    if (!any || is_past_budget(machine, block)) return;
     for_each_waiting(machine, block, [&](Path& path, const Op& op, Context& context) {
         const Barrier& barrier = barriers[barrier_number(op, context)];
         if (!barrier.open) return;

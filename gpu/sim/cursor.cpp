@@ -73,12 +73,12 @@ std::vector<Tick> Cursor::ticks(u64 wave, Control& control) {
 
 void Cursor::accessed(const WarpPlace& /*warp*/, const WarpAccess& access) {
     if (access.array >= reached_.size()) return;
-    const check::Elements& elements = recorder_->elements(access.array);
     for (const u32 lane : EachLane(access.done)) {
         const IndexRange range =
             covered(access.offsets[lane], access.bytes, element_bytes(watched_.arrays()[access.array], access));
         for (i64 index = range.first; index <= range.last; ++index) {
-            if (!elements.cell(index).touched()) reached_[access.array].push_back(static_cast<u32>(index));
+            if (!recorder_->cell(access.array, index).touched())
+                reached_[access.array].push_back(static_cast<u32>(index));
         }
     }
 }
@@ -104,7 +104,7 @@ void Cursor::add_cells(Moment& moment) {
     for (const auto& [thread, cell] : moment.threads) threads->writable<ThreadCell>()[thread] = cell;
     moment.cells = Cells{threads};
     for (u32 buffer = 0; buffer < job_.buffers.size(); ++buffer) {
-        moment.cells->elements.push_back(recorder_->elements(buffer).copy_cells());
+        moment.cells->elements.push_back(recorder_->copy_cells(buffer));
         memory_.segments[buffer].complete();
         moment.cells->values.push_back(memory_.segments[buffer].snapshot());
         moment.outside[buffer] = recorder_->outside(buffer);
@@ -118,9 +118,10 @@ void Cursor::add_patches(Moment& moment) {
         const u64 size = job_.buffers[buffer].type.bytes;
         std::ranges::sort(reached_[buffer]);
         for (const u32 index : reached_[buffer]) {
-            ElementCell cell = recorder_->elements(buffer).cell(index);
-            if (earlier.elements != 0) cell.flags |= check::flags_passed_on(earlier.cells->cell<ElementCell>(index));
-            const std::byte* const value = memory_.segments[buffer].use(index * size, size) + index * size;
+            if (index >= job_.buffers[buffer].elements()) break;  // the spare bytes
+            ElementCell cell = recorder_->cell(buffer, index);
+            if (earlier.elements != 0) cell.flags |= earlier.cells->cell<ElementCell>(index).flags;
+            const std::byte* const value = memory_.segments[buffer].use(index * size, size, false) + index * size;
             patches.emplace_hint(patches.end(), index, ElementPatch{cell, {value, value + size}});
         }
         for (const OutsideCell& outside : recorder_->outside(buffer)) patches[outside.index] = {outside.cell};
@@ -130,9 +131,10 @@ void Cursor::add_patches(Moment& moment) {
 Moment Cursor::moment(Time time, Control& control) {
     if (!recorder_) {
         // Passing on the earlier launches' flags takes a pass over every cell, so patches get theirs one by one.
-        recorder_.emplace(check::Setup{shape_, plain_.arrays(),
-                                       only_wave_ ? std::vector<check::Touched>() : start_.touched, modelled_sms,
-                                       !only_wave_});
+        std::vector<check::Touched> earlier = start_.touched;
+        for (check::Touched& touched : earlier) touched.elements = only_wave_ ? 0 : touched.elements;
+        recorder_.emplace(
+            check::Setup{shape_, plain_.arrays(), std::move(earlier), modelled_sms, !only_wave_, start_.followed});
         plain_.listeners = {&*recorder_};
         watched_.listeners = {&*recorder_, &ticker_};
         if (only_wave_) watched_.listeners.insert(watched_.listeners.begin(), static_cast<Listener*>(this));

@@ -10,6 +10,7 @@ namespace gridlens::sim {
 struct Start {
     Snapshot memory;
     std::vector<check::Touched> touched;
+    check::Followed followed;  ///< the buffers in which the shown launch has a read-write race
 };
 
 class Cursor final : private Listener {

@@ -13,9 +13,19 @@ namespace {
 
 /// A loop counts as spinning after this many looks at an unchanged address.
 constexpr u32 polls_before_resting = 8;
-/// A wait on a plain load cannot be told from work, so any loop gives way at each power of two from here on.
-constexpr u64 loops_before_resting = u64{1} << 16;
+/// A wait on a plain load cannot be told from work, so any long loop gives way now and then.
+constexpr u64 loops_before_resting = u64{1} << 16, short_turn = u64{1} << 14, long_turn = u64{1} << 21;
 constexpr u64 work_between_checks = 1 << 14;
+
+/// The block's first unfinished warp gets long turns and the others short ones, so that a loop which is endless in
+/// every warp uses up one budget and not 32.
+bool has_looped_long(const Context& context) {
+    const Warp& warp = context.warp;
+    if (warp.loops < loops_before_resting || warp.loops % short_turn != 0) return false;
+    const auto leader = std::ranges::find_if(context.block.warps, [](const Warp& any) { return any.live != 0; });
+    if (&*leader != &warp || warp.loops % long_turn == 0) return true;
+    return std::has_single_bit(warp.loops) && warp.loops - context.machine.stored_at(warp) >= short_turn;
+}
 
 /// Counts a backward branch. False if the path may not simply go on.
 bool may_loop(const Op& op, Context& context) {
@@ -32,8 +42,7 @@ bool may_loop(const Op& op, Context& context) {
         context.machine.halt(warp, 1U << lane, context.line(op), "");
         return false;
     }
-    const bool long_loop = warp.loops >= loops_before_resting && (warp.loops & (warp.loops - 1)) == 0;
-    if (warp.spin.repeats < polls_before_resting && !long_loop) return true;
+    if (warp.spin.repeats < polls_before_resting && !has_looped_long(context)) return true;
     warp.spin.repeats = 0;
     return false;
 }

@@ -8,7 +8,7 @@ namespace gridlens::sim {
 
 /// What one launch leaves for the next.
 struct JobState {
-    explicit JobState(const Job& job) : memory(initial_memory(job)), touched(job.buffers.size()) {}
+    explicit JobState(const Job& job);
 
     Memory memory;
     std::vector<check::Touched> touched;
@@ -18,6 +18,7 @@ struct JobState {
 struct LaunchResult {
     LaunchSummary summary;
     std::shared_ptr<const Store> threads;
+    std::vector<std::shared_ptr<const Store>> elements;
 };
 
 /// The part of a Control's progress bar that one piece of work fills.
@@ -26,9 +27,10 @@ struct Progress {
 };
 
 /// Runs the blocks of ranks `first` up to `end`, each alone, unless the machine halts first.
-void run_blocks(Machine& machine, u64 first, u64 end, Control& control, Progress progress = {});
+void run_blocks(Machine& machine, u64 first, u64 end, Control& control);
 
-/// Keeps thread cells only for the job's shown launch.
+/// Keeps thread cells only for the job's shown launch. A launch in which every thread repeats the same long work is cut
+/// short; its no-progress fault then names the last warp that ran.
 LaunchResult run_launch(const Job& job, std::size_t launch, JobState& state, Control& control, Progress progress);
 
 /// The size of the shown launch's cells and values.

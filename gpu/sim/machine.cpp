@@ -12,7 +12,7 @@ namespace {
 
 std::vector<Array> arrays_of(const Job& job, const Code& code, const LaunchShape& shape) {
     std::vector<Array> arrays;
-    arrays.reserve(job.buffers.size());
+    arrays.reserve(job.buffers.size() + job.program->module.variables.size() + code.shared.size() + 3);
     for (const Buffer& buffer : job.buffers) {
         arrays.push_back({buffer.name, MemorySpace::Global, arrays.size(), buffer.type, buffer.bytes(), buffer.shape});
     }
@@ -24,6 +24,7 @@ std::vector<Array> arrays_of(const Job& job, const Code& code, const LaunchShape
         if (code.dynamic_shared != number) continue;
         array.bytes = shape.shared_bytes;
         array.extents = {array.elements()};
+        array.dynamic = true;
     }
     arrays.push_back({.space = MemorySpace::Local});
     arrays.push_back({.space = MemorySpace::Constant, .bytes = code.parameter_offsets.back()});
@@ -72,6 +73,7 @@ Context::Context(Machine& owner, Block& in_block, Warp& of_warp)
 Machine::Machine(const Job& job, const Launch& launch, Memory& memory, Detail detail)
     : job_(job),
       shape_(launch.shape),
+      last_warp_(launch.last_warp),
       memory_(memory),
       detail_(detail),
       code_(code_of(job.program, launch.entry, detail)),
@@ -123,6 +125,7 @@ void Machine::start(std::span<const u32> blocks) {
     in_flight_ = static_cast<u32>(blocks.size());
     live_warps_ = in_flight_ * shape_.warps_per_block();
     slot_ = warp_ = 0;
+    paces_.assign(in_flight_, {});
     for (u32 slot = 0; slot < in_flight_; ++slot) {
         Block& block = blocks_[slot];
         const u32 rank = blocks[slot], sm = rank % modelled_sms;
@@ -196,7 +199,7 @@ bool Machine::prepare_round(Block& block) {
             if (path.wait == Wait::Resting) path.wait = Wait::None;
         }
     }
-    return std::ranges::any_of(block.warps, can_run);
+    return halted_ || std::ranges::any_of(block.warps, can_run);
 }
 
 bool Machine::next_turn() {
@@ -235,6 +238,7 @@ bool Machine::run_turn(Control& control) {
         frames_.give_back(warp.frame);
         --live_warps_;
         end_warp(warp);
+        if (last_warp_ == warp.place.first_thread) stop();
     }
     ++slot_;
     return true;
@@ -247,15 +251,22 @@ void Machine::finish(Control& control) {
     }
 }
 
-void Machine::report(FindingKind kind, const Warp& warp, u32 lanes, u32 line, std::string detail) {
-    const Fault fault = {
+void Machine::report(FindingKind kind, const Warp& warp, u32 lanes, u32 line, std::string detail, AssertSite site) {
+    Fault fault = {
         .kind = kind, .detail = std::move(detail), .thread = warp.place.first_thread + first_lane(lanes), .line = line};
+    for (const u32 lane : EachLane(kind == FindingKind::Assertion ? lanes : 0))
+        site.threads.push_back(warp.place.first_thread + lane);
+    fault.evidence.assertion = std::move(site);
     for (Listener* listener : listeners) listener->failed(fault);
 }
 
 void Machine::halt(const Warp& warp, u32 lanes, u32 line, std::string detail) {
-    halted_ = true;
     report(FindingKind::NoProgress, warp, lanes, line, std::move(detail));
+    stop();
+}
+
+void Machine::stop() {
+    halted_ = true;
     for (const Block& block : blocks()) {
         for (const Warp& other : block.warps) {
             if (other.started && other.live != 0) end_warp(other);

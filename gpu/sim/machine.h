@@ -69,14 +69,25 @@ public:
     FramePool& frames() { return frames_; }
     bool keeps_set_bytes() const { return detail_ == Detail::Watched; }
     void add_work(u64 ops) { work_ += ops; }
+    /// How many barriers a block in flight has passed, and how many loops a warp had gone round at its latest store.
+    u64& barriers_passed(const Block& block) { return paces_[block.warps[0].place.slot].barriers; }
+    u64& stored_at(const Warp& warp) { return paces_[warp.place.slot].stored_at[warp.place.warp]; }
 
     /// A frame for `lanes`, with its part of their stacks zeroed. Null if that would pass a limit.
     Frame* push_frame(Warp& warp, u32 lanes, const Routine& routine, Frame* caller);
-    void report(FindingKind kind, const Warp& warp, u32 lanes, u32 line, std::string detail);
+    /// `site` is for a failed assert().
+    void report(FindingKind kind, const Warp& warp, u32 lanes, u32 line, std::string detail, AssertSite site = {});
     /// Reports no-progress and stops the launch.
     void halt(const Warp& warp, u32 lanes, u32 line, std::string detail);
+    /// Stops the launch, and reports nothing.
+    void stop();
 
 private:
+    struct Pace {
+        u64 barriers = 0;
+        std::array<u64, warp_size> stored_at{};
+    };
+
     void begin_warp(Warp& warp);
     void end_warp(const Warp& warp);
     /// Between rounds of turns. False if no warp of the block can go on.
@@ -84,6 +95,7 @@ private:
 
     const Job& job_;
     LaunchShape shape_;
+    std::optional<u64> last_warp_;
     Memory& memory_;
     Detail detail_;
     std::shared_ptr<const Code> code_;
@@ -92,6 +104,7 @@ private:
     std::vector<u32> warp_specials_;
     FramePool frames_;
     std::vector<Block> blocks_;
+    std::vector<Pace> paces_;  ///< by slot
     u32 in_flight_ = 0, slot_ = 0, warp_ = 0;
     u64 work_ = 0, live_warps_ = 0;
     bool halted_ = false;
@@ -101,7 +114,7 @@ private:
 /// Runs the warp until it ends, waits at a barrier or gives way while spinning. False if the watcher paused it.
 bool run_warp(Context& context, Control& control);
 
-/// Opens the barriers at which all the threads that they wait for have arrived.
+/// Opens the barriers at which all the threads that they wait for have arrived, and reports those that diverge.
 void open_barriers(Machine& machine, Block& block);
 
 /// Puts the running lanes' values into the warp's Meeting.

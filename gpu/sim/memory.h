@@ -14,15 +14,16 @@ public:
     explicit Segment(std::shared_ptr<const Store> source) : source_(std::move(source)) {}
 
     /// The array's first byte, with at least the range asked for in place.
-    std::byte* use(u64 offset, u64 bytes) {
+    std::byte* use(u64 offset, u64 bytes, bool may_write = true) {
         if (!complete_ && (offset < known_begin_ || offset + bytes > known_end_)) load(offset, bytes);
+        written_ |= may_write;
         return data_;
     }
 
     /// Puts all the bytes in place, which makes use() free.
     std::byte* complete();
 
-    /// The bytes as they are now. Changing them later costs a copy.
+    /// The bytes as they are now. Changing them later costs a copy. If nothing was written, that is the source.
     std::shared_ptr<const Store> snapshot();
 
 private:
@@ -34,7 +35,7 @@ private:
     std::byte* data_ = nullptr;
     std::vector<bool> loaded_;
     u64 known_begin_ = 0, known_end_ = 0;  ///< the pages of the latest load()
-    bool complete_ = false;
+    bool complete_ = false, written_ = false;
 };
 
 using Snapshot = std::vector<std::shared_ptr<const Store>>;

@@ -1,5 +1,5 @@
-// Decodes ld, st, atom and red. One warp runs at a time, so every access is already ordered and coherent, and the
-// modifiers that ask for that or give cache hints change nothing.
+// Decodes ld, st, atom, red and fences. One warp runs at a time, so every access is already ordered and coherent: the
+// modifiers that ask for that matter only to the search for races, and cache hints change nothing.
 #include <algorithm>
 
 #include "gpu/sim/addresses.h"
@@ -46,12 +46,22 @@ void decode_parameter(Decoder& decoder, const Op& whole, const Symbol& symbol, i
     }
 }
 
+void run_fence(const Op& /*op*/, Context& context) {
+    for (Listener* listener : context.machine.listeners) listener->fenced(context.warp.place, context.lanes);
+}
+
+static_assert(volatile_load == static_cast<u8>(Strength::Volatile));
+
+/// The `variant` of a load or a store is its Strength.
 void take_space_and_hints(Decoder& decoder, Op& op) {
     decoder.ignore({"global", "const", "weak", "cta", "gpu", "sys", "nc", "ca", "cg", "cs", "lu", "cv", "wb", "wt"});
     for (const std::string& modifier : decoder.instruction().modifiers) {
         if (modifier.starts_with("L1::") || modifier.starts_with("L2::")) decoder.take(modifier);
     }
-    if (decoder.take_one({"volatile", "relaxed", "acquire", "release", "acq_rel"})) op.variant = volatile_load;
+    if (decoder.take("volatile")) op.variant = volatile_load;
+    const bool releases = decoder.take_one({"release", "acq_rel"}).has_value();
+    if (releases) decoder.emit({.run = run_fence});
+    if (releases || decoder.take_one({"relaxed", "acquire"})) op.variant = static_cast<u8>(Strength::Atomic);
     if (decoder.take_one({"shared", "shared::cta"})) op.space = ptx::Space::Shared;
     if (decoder.take("local")) op.space = ptx::Space::Local;
 }
@@ -139,6 +149,7 @@ bool decode_memory(Decoder& decoder) {
     } else if (opcode == "membar" || opcode == "fence" || opcode == "prefetch" || opcode == "prefetchu" ||
                opcode == "nanosleep") {
         for (const std::string& modifier : decoder.instruction().modifiers) decoder.take(modifier);
+        if (opcode == "membar" || opcode == "fence") decoder.emit({.run = run_fence});
     } else {
         return false;
     }

@@ -66,6 +66,7 @@ struct Replay::State {
     Job job;  ///< a refused launch is given no blocks
     Form form;
     bool independent, disjoint;
+    check::Followed followed;
     std::optional<Start> start;
     std::optional<bool> large;
     std::unique_ptr<Cursor> for_ticks, for_moments;
@@ -78,7 +79,7 @@ struct Replay::State {
         if (job.shown != 0) require_room_for(job, job.shown);
         JobState state(job);
         for (std::size_t earlier = 0; earlier < job.shown; ++earlier) run_launch(job, earlier, state, control, {});
-        return start.emplace(Start{state.memory.snapshot(), state.touched});
+        return start.emplace(Start{state.memory.snapshot(), state.touched, followed});
     }
 
     bool is_large(Control& control) {
@@ -116,10 +117,16 @@ Replay::Replay(Job job, const LaunchSummary& summary, Form form) {
     if (job.shown >= job.launches.size()) throw BadInput(fmt::format("There is no launch {} to show.", job.shown + 1));
     if (summary.refusal) job.launches[job.shown].shape = {.grid = {0, 0, 0}};
     // Whether a block runs at all depends on the others, if one of them stops the launch.
-    const bool stopped =
-        std::ranges::find(summary.faults, FindingKind::NoProgress, &Fault::kind) != summary.faults.end();
+    bool stopped = false;
+    check::Followed followed;
+    for (const Fault& fault : summary.faults) {
+        stopped |= fault.kind == FindingKind::NoProgress;
+        if (fault.halt != Halt::Stuck) job.launches[job.shown].last_warp = fault.thread;
+        if (fault.kind == FindingKind::ReadWriteRace && fault.buffer)
+            followed[static_cast<u32>(*fault.buffer)] = check::Sharing::AcrossBlocks;
+    }
     state_ = std::make_unique<State>(
-        State{std::move(job), form, summary.blocks_independent && !stopped, summary.blocks_disjoint});
+        State{std::move(job), form, summary.blocks_independent && !stopped, summary.blocks_disjoint, followed});
 }
 
 Replay::~Replay() = default;

@@ -22,11 +22,13 @@ Record run(const Job& job, Control& control) {
         record.launches.push_back(std::move(result.summary));
         if (launch != job.shown) continue;
         record.cells.threads = result.threads;
+        record.cells.elements = std::move(result.elements);
         for (std::size_t buffer = 0; buffer < job.buffers.size(); ++buffer) {
             control.throw_if_cancelled();
-            state.memory.segments[buffer].complete();
+            // A fill works its values out at each reading, so they are kept instead.
+            if (!job.buffers[buffer].contents) state.memory.segments[buffer].complete();
             record.cells.values.push_back(state.memory.segments[buffer].snapshot());
-            record.cells.elements.push_back(state.touched[buffer].cells);
+            record.cells.set.push_back(state.touched[buffer].set);
         }
         for (Segment& variable : std::span(state.memory.segments).subspan(job.buffers.size())) {
             record.cells.variables.push_back(variable.snapshot());

@@ -124,7 +124,9 @@ TEST_F(Findings, NamesReadBackAndGapsAreOwnedUpTo) {
     for (const std::string& name : checks_of(record_)) EXPECT_EQ(name_of(finding_kind_named(name).value()), name);
     EXPECT_FALSE(finding_kind_named("race"));
     EXPECT_THAT(not_checked(record_), Not(HasSubstr("shared memory")));
-    record_.shared_races = false;
+    EXPECT_THAT(checks_of(record_), Contains("read-write-race"));
+    record_.all_checked = false;
+    EXPECT_THAT(checks_of(record_), Not(Contains("read-write-race")));
     EXPECT_THAT(not_checked(record_), HasSubstr("races in shared memory"));
 }
 

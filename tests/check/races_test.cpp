@@ -1,4 +1,4 @@
-// Feeds the checks random events, and compares the races that they find with a search over every pair of writes.
+// Feeds the checks random events, and compares the races that they find with a search over every pair of accesses.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -17,8 +17,8 @@ struct Made {
     u32 thread = 0;
     i64 offset = 0;
     u32 bytes = 0;
-    bool atomic = false;
-    std::set<u32> known_to;  ///< the threads whose next writes come after it
+    Operation operation = Operation::Write;
+    std::set<u32> known_to;  ///< the threads whose next accesses come after it
 };
 
 class Trial {
@@ -27,8 +27,8 @@ public:
         : random_(seed),
           size_(element_bytes),
           memory_(u64{elements} * size_),
-          recorder_(
-              {{{2}, {block_threads}}, {{"a", MemorySpace::Global, 0, {"T", size_, {}}, memory_.size()}}, {{}}, 4}) {
+          arrays_({{"a", MemorySpace::Global, 0, {"T", size_, {}}, memory_.size()}}),
+          recorder_({{{2}, {block_threads}}, arrays_, {{}}, 4, true, {{0, Sharing::AcrossBlocks}}}) {
         for (u32 block = 0; block < 2; ++block) {
             recorder_.block_begins(block);
             for (u32 warp = 0; warp < 2; ++warp) recorder_.warp_begins(place(block, warp));
@@ -51,19 +51,19 @@ public:
             for (const u32 lane : EachLane(lanes)) group.insert(warp.first_thread + lane);
             tell(group);
         } else {
-            write(warp, below(3));
+            access(warp, below(3));
         }
     }
 
-    std::set<i64> found() {
+    std::set<i64> found(u32 flag) {
         std::set<i64> indices;
         for (u32 index = 0; index < elements; ++index) {
-            if ((recorder_.elements(0).cell(index).flags & ElementCell::raced) != 0) indices.insert(index);
+            if ((recorder_.cell(0, index).flags & flag) != 0) indices.insert(index);
         }
         return indices;
     }
 
-    std::set<i64> expected;
+    std::set<i64> write_races, read_races;
 
 private:
     u32 below(u64 bound) { return static_cast<u32>(random_() % bound); }
@@ -80,21 +80,23 @@ private:
         }
     }
 
-    void write(const WarpPlace& warp, u32 lane) {
+    void access(const WarpPlace& warp, u32 lane) {
         const u32 thread = warp.first_thread + lane;
-        const bool atomic = below(3) == 0;
+        const auto operation = static_cast<Operation>(below(3));
+        const bool atomic = operation == Operation::Atomic;
         const u32 bytes = atomic ? 4 : 1U << below(4);
-        const Made made = {thread, i64{below(memory_.size() / bytes)} * bytes, bytes, atomic, {thread}};
+        const Made made = {thread, i64{below(memory_.size() / bytes)} * bytes, bytes, operation, {thread}};
         for (const Made& old : writes_) {
-            if (old.known_to.contains(thread) || (old.atomic && atomic)) continue;
+            if (old.known_to.contains(thread) || (old.operation == operation && operation != Operation::Write))
+                continue;
+            std::set<i64>& expected =
+                operation == Operation::Read || old.operation == Operation::Read ? read_races : write_races;
             const i64 end = std::min(old.offset + old.bytes, made.offset + bytes);
             for (i64 at = std::max(old.offset, made.offset); at < end; ++at) expected.insert(at / size_);
         }
         writes_.push_back(made);
         const std::array<std::byte, 64> zeros{};
-        WarpAccess access = {
-            0,           atomic ? Operation::Atomic : Operation::Write, bytes, 1, 1U << lane, 0, 0, {}, zeros.data(),
-            zeros.data()};
+        WarpAccess access = {0, operation, bytes, 1, 1U << lane, 0, 0, {}, zeros.data(), zeros.data()};
         access.offsets[lane] = made.offset;
         recorder_.accessed(warp, access);
     }
@@ -102,6 +104,7 @@ private:
     std::mt19937 random_;
     u32 size_;
     std::vector<std::byte> memory_;
+    std::vector<Array> arrays_;
     Recorder recorder_;
     std::vector<Made> writes_;
 };
@@ -111,9 +114,10 @@ TEST(Races, AreThoseThatASearchOfAllPairsFinds) {
     constexpr u32 trials = 4000;
     for (u32 seed = 0; seed < trials; ++seed) {
         Trial trial(seed, std::array{4U, 12U, 40U}[seed % 3]);
-        for (int step = 0; step < 16; ++step) trial.act();
-        ASSERT_EQ(trial.found(), trial.expected) << "seed " << seed;
-        racy += trial.expected.empty() ? 0 : 1;
+        for (int step = 0; step < 24; ++step) trial.act();
+        ASSERT_EQ(trial.found(ElementCell::raced), trial.write_races) << "seed " << seed;
+        ASSERT_EQ(trial.found(ElementCell::read_raced), trial.read_races) << "seed " << seed;
+        racy += trial.write_races.empty() || trial.read_races.empty() ? 0 : 1;
     }
     EXPECT_GT(racy, trials / 10);
     EXPECT_LT(racy, trials - trials / 10);
@@ -121,7 +125,8 @@ TEST(Races, AreThoseThatASearchOfAllPairsFinds) {
 
 /// Threads of one warp store these values in turn to one element, each on its own line; -1 is a barrier.
 std::vector<Fault> faults_after(const std::vector<std::pair<int, int>>& stores) {
-    Recorder recorder({{{1}, {32}}, {{"a", MemorySpace::Global, 0, {"int", 4, {}}, 4}}, {{}}, 4});
+    const std::vector<Array> arrays = {{"a", MemorySpace::Global, 0, {"int", 4, {}}, 4}};
+    Recorder recorder({{{1}, {32}}, arrays, {{}}, 4});
     const WarpPlace warp = {.lanes = ~0U};
     recorder.block_begins(0);
     recorder.warp_begins(warp);
@@ -146,7 +151,7 @@ std::vector<Fault> faults_after(const std::vector<std::pair<int, int>>& stores) 
                                  std::as_bytes(std::span(before)).data()});
     }
     std::vector<Touched> touched(1);
-    return recorder.finish(touched).faults;
+    return recorder.finish(touched).summary.faults;
 }
 
 TEST(Races, ValuesDifferIfAnyRacingPairDoes) {

@@ -36,14 +36,13 @@ std::string text_of(const LaunchSummary& launch) {
     return text;
 }
 
-/// Without what the GPU engine does not promise: SM ids, and races in shared memory.
+/// Without what the GPU engine does not promise: SM ids, evidence, and the faults that need the simulator.
 LaunchSummary comparable(LaunchSummary launch) {
     for (BufferSummary& buffer : launch.buffers) {
         for (OutsideCell& outside : buffer.outside) outside.cell.sm = 0;
     }
-    std::erase_if(launch.faults, [](const Fault& fault) {
-        return fault.kind == FindingKind::WriteRace && fault.space == MemorySpace::Shared;
-    });
+    std::erase_if(launch.faults, needs_simulator);
+    for (Fault& fault : launch.faults) fault.evidence = {};
     return launch;
 }
 
@@ -65,7 +64,8 @@ std::string buffer_difference(const Job& job, std::size_t buffer, const Cells& c
     if (got.size() != wanted.size() || got_bytes.size() != wanted_bytes.size()) return "its size differs";
     for (std::size_t index = 0; index < got.size(); ++index) {
         const ElementCell &a = got[index], &b = wanted[index];
-        if (a.writer != b.writer || a.reader != b.reader || a.flags != b.flags) {
+        constexpr u32 promised = ~(ElementCell::read_raced | ElementCell::read_unset);
+        if (a.writer != b.writer || a.reader != b.reader || a.flags != (b.flags & promised)) {
             return fmt::format("cell {} is {} {} {:#x}, not {} {} {:#x}", index, a.writer, a.reader, a.flags, b.writer,
                                b.reader, b.flags);
         }

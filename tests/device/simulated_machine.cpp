@@ -23,7 +23,9 @@ struct CrashDetector final : Listener {
         if (access.lanes() == access.done) return;
         throw std::logic_error(fmt::format("a bad access to array {} would crash a GPU", access.array));
     }
-    void failed(const Fault& fault) override { throw std::logic_error("a GPU would trap or hang: " + fault.detail); }
+    void failed(const Fault& fault) override {
+        if (!fault.tolerated) throw std::logic_error("a GPU would trap or hang: " + fault.detail);
+    }
     void printed(const WarpPlace& /*warp*/, u32 /*lane*/, const std::string& text) override {
         throw std::logic_error("a GPU would print " + text);
     }

@@ -142,10 +142,14 @@ TEST(Instructions, MemoryAndSpecialRegisters) {
         {"ld.global.nc.u64 %a, [cells+8]; ld.relaxed.gpu.u64 %d, [%a+-8]; membar.gl; fence.acq_rel.gpu", {}, 7},
         {"red.global.min.s64 [cells], %a; atom.exch.b64 %d, [cells], 0", {ones}, ones},
         {"atom.global.inc.u32 %x, [cells], 7; ld.global.u32 %r, [cells]", {}, 0},
-        {"atom.shared.dec.u32 %x, [tile], 9; atom.shared.cas.b32 %x, [tile], 9, 4; atom.shared.or.b32 %r, [tile], 0",
+        {"st.shared.u32 [tile], 0; atom.shared.dec.u32 %x, [tile], 9; atom.shared.cas.b32 %x, [tile], 9, 4; "
+         "atom.shared.or.b32 %r, [tile], 0",
          {},
          4},
-        {"red.shared.add.f64 [tile], %a; red.shared.add.f64 [tile], %a; ld.shared.f64 %d, [tile]", {d(1.5)}, d(3)},
+        {"st.shared.u64 [tile], 0; red.shared.add.f64 [tile], %a; red.shared.add.f64 [tile], %a; ld.shared.f64 %d, "
+         "[tile]",
+         {d(1.5)},
+         d(3)},
         {"mov.u32 %r, %lanemask_gt", {}, ones32 - 1},
         {"{ .reg .b32 %r; mov.b32 %r, 5; L: } { bra L; mov.b32 %r, 6; L: } add.u32 %r, %r, 2", {}, 2},
         {"list: .branchtargets A, B; brx.idx %x, list; A: add.u32 %r, %r, 8; B: add.u32 %r, %r, 2", {1}, 2},

@@ -111,7 +111,9 @@ TEST(Divergence, LanesRejoinAfterLoopsOfDifferentLengths) {
 }
 
 TEST(Divergence, HalvesMeetAtDifferentBarriersAndExitedThreadsCountAsArrived) {
-    const std::vector<int> results = clean_results("halves", 64, 60);
+    const Record record = run("halves", 64, 60);
+    EXPECT_EQ(record.launches[0].faults.at(0).kind, FindingKind::BarrierDivergence);
+    const std::vector<int> results = values(record);
     for (int i = 0; i < 60; ++i) EXPECT_EQ(results[i], 59 - i);
 }
 
@@ -122,7 +124,7 @@ TEST(Divergence, HalvesShuffleFromDifferentPlaces) {
 
 TEST(Divergence, SpinningLetsOtherLanesAndWarpsRun) {
     EXPECT_THAT(values(run("lock", 100, 2)), ElementsAre(0, 100));
-    EXPECT_THAT(clean_results("waits", 64, 64), Each(5));
+    EXPECT_THAT(values(run("waits", 64, 64)), Each(5));
 }
 
 TEST(Divergence, ADeadlockIsNoProgress) {

@@ -43,10 +43,10 @@ __global__ void bytes(int* o) { ((char*)o)[threadIdx.x] = threadIdx.x; }
 __global__ void count(int* o, int reset) { if (reset && threadIdx.x == 5) o[0] = 0; atomicAdd(o, 1); }
 __global__ void turns(int* o, int how) {
     __shared__ int s;
-    if (threadIdx.x == 0) o[0] = s = 1;
+    if (threadIdx.x == 0) { o[0] = 1; s = 1; }
     if (how == 1) __syncthreads();
     if (how == 2) __syncwarp();
-    if (threadIdx.x == blockDim.x - 1) o[0] = s = 2;
+    if (threadIdx.x == blockDim.x - 1) { o[0] = 2; s = 2; }
 }
 __global__ void checked(int* o) {
     assert(threadIdx.x < 3);
@@ -98,9 +98,14 @@ Job add_job(u32 blocks, u32 threads, int n) {
                   {floats("a", shape, Fill::Index), floats("b", shape, Fill::Ones), floats("c", shape)}, {n});
 }
 
+std::vector<Fault> without_evidence(std::vector<Fault> faults) {
+    for (Fault& fault : faults) fault.evidence = {};
+    return faults;
+}
+
 Fault only_fault(const Record& record) {
     EXPECT_EQ(record.launches[0].faults.size(), 1);
-    return record.launches[0].faults.at(0);
+    return without_evidence(record.launches[0].faults).at(0);
 }
 
 TEST(Record, VectorAdd) {
@@ -155,21 +160,21 @@ TEST(Record, ThreeByThreeThreadsOnATwoByTwoMatrix) {
     EXPECT_EQ(summary.buffers[0].several_writers, 1);
     EXPECT_THAT(summary.buffers[0].outside, ElementsAre(OutsideCell{4, {6}}, OutsideCell{5, {8}}, OutsideCell{6, {9}}));
     const u32 line = line_of(record_source, "void matrix");
-    EXPECT_THAT(summary.faults, ElementsAre(Fault{FindingKind::OutOfBounds,
-                                                  MemorySpace::Global,
-                                                  0,
-                                                  "m",
-                                                  4,
-                                                  3,
-                                                  true,
-                                                  "",
-                                                  4,
-                                                  5,
-                                                  {},
-                                                  Operation::Write,
-                                                  line},
-                                            Fault{FindingKind::WriteRace, MemorySpace::Global, 0, "m", 4, 1, true, "",
-                                                  2, 2, 3, Operation::Write, line}));
+    EXPECT_THAT(without_evidence(summary.faults), ElementsAre(Fault{FindingKind::OutOfBounds,
+                                                                    MemorySpace::Global,
+                                                                    0,
+                                                                    "m",
+                                                                    4,
+                                                                    3,
+                                                                    true,
+                                                                    "",
+                                                                    4,
+                                                                    5,
+                                                                    {},
+                                                                    Operation::Write,
+                                                                    line},
+                                                              Fault{FindingKind::WriteRace, MemorySpace::Global, 0, "m",
+                                                                    4, 1, true, "", 2, 2, 3, Operation::Write, line}));
 }
 
 TEST(Bounds, ABlockedLoadGivesZero) {
@@ -236,11 +241,11 @@ TEST(Races, NotBetweenDifferentBytesOrAtomics) {
     const Record bytes = run("bytes", {{1}, {8}}, {ints("o", {2})});
     EXPECT_THAT(bytes.launches[0].faults, IsEmpty());
     EXPECT_EQ(bytes.launches[0].buffers[0].several_writers, 2);
-    const Record counted = run("count", {{3}, {70}}, {ints("o", {1})}, {0});
+    const Record counted = run("count", {{3}, {70}}, {ints("o", {1}, Fill::Zeros)}, {0});
     EXPECT_THAT(counted.launches[0].faults, IsEmpty());
     EXPECT_THAT(values(counted), ElementsAre(210));
     EXPECT_EQ(counted.launches[0].buffers[0], (BufferSummary{.written = 1, .several_writers = 1}));
-    EXPECT_EQ(only_fault(run("count", {{1}, {70}}, {ints("o", {1})}, {1})).kind, FindingKind::WriteRace);
+    EXPECT_EQ(only_fault(run("count", {{1}, {70}}, {ints("o", {1}, Fill::Zeros)}, {1})).kind, FindingKind::WriteRace);
 }
 
 TEST(Races, OnlyBarriersOrder) {

@@ -1,0 +1,17 @@
+// Where the simulator helps out the GPU engine.
+#pragma once
+
+#include "gpu/core/control.h"
+#include "gpu/record/record.h"
+
+namespace gridlens::document {
+
+/// Adds to a GPU's record the faults and the evidence that only the simulator finds, if the job is small enough.
+/// Otherwise Record::all_checked stays false, and the report says what was not looked for.
+void add_further_checks(const Job& job, Record& record, Control& control);
+
+/// Whether some launch has many threads that all run the same loops over the same elements. Recording their races
+/// would keep a GPU busy for minutes.
+bool repeats_itself(const Job& job);
+
+}  // namespace gridlens::document

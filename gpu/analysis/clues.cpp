@@ -1,0 +1,56 @@
+#include "gpu/analysis/clues.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace gridlens::analysis {
+namespace {
+
+/// In order. The halves of a 64-bit number count apart, which is right for any size.
+std::vector<u64> argument_words(const Launch& launch) {
+    std::vector<u64> words;
+    for (const Argument& argument : launch.arguments) {
+        for (std::size_t at = 0; !argument.buffer && at + sizeof(u32) <= argument.bytes.size(); at += sizeof(u32)) {
+            u32 word = 0;
+            std::memcpy(&word, &argument.bytes[at], sizeof word);
+            if (word != 0) words.push_back(word);
+        }
+    }
+    return words;
+}
+
+}  // namespace
+
+i64 Clues::global_index(u64 thread, int axis) const {
+    const ThreadPlace place = place_of(thread, shape());
+    return i64{place.block[axis]} * shape().block[axis] + place.thread[axis];
+}
+
+bool Clues::is_argument(u64 value) const { return std::ranges::count(argument_words(launch), value) != 0; }
+
+u64 Clues::row_width(const Buffer& buffer) const {
+    if (buffer.shape.size() > 1) return buffer.shape.back();
+    // Of two sizes that make up the buffer, the width is the one that the grid's x was made for.
+    u64 width = 0;
+    for (const u64 size : argument_words(launch)) {
+        const bool fits = buffer.elements() % size == 0 && is_argument(buffer.elements() / size) &&
+                          ceil_div(size, shape().block.x) == shape().grid.x;
+        if (fits && width != 0 && width != size) return 0;
+        if (fits) width = size;
+    }
+    return width;
+}
+
+const Fault* Clues::fault(FindingKind kind, const Fault& same_array) const {
+    const auto found = std::ranges::find_if(summary.faults, [&](const Fault& any) {
+        return any.kind == kind && any.space == same_array.space && any.buffer == same_array.buffer &&
+               any.array == same_array.array;
+    });
+    return found == summary.faults.end() ? nullptr : &*found;
+}
+
+ptx::Dependence Clues::dependence() const {
+    return job.program ? ptx::dependence_of(job.program, launch.entry) : ptx::Dependence{~0U, ~0U, ~0U};
+}
+
+}  // namespace gridlens::analysis

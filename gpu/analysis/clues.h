@@ -1,0 +1,49 @@
+// What is known about a launch when the cause of one of its findings is sought. Each cause is a hypothesis that must
+// fit the counts exactly; where none does, the cause is empty.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "gpu/ptx/dependence.h"
+#include "gpu/record/record.h"
+
+namespace gridlens::analysis {
+
+/// An array's sizes along the launch's x, y and z; 1 where it has none.
+using Extents = std::array<u64, 3>;
+
+struct Clues {
+    const Job& job;
+    const Launch& launch;
+    const LaunchSummary& summary;
+
+    const LaunchShape& shape() const { return launch.shape; }
+    /// How many threads the launch has along an axis.
+    u64 threads(int axis) const { return u64{shape().grid[axis]} * shape().block[axis]; }
+    /// blockIdx * blockDim + threadIdx.
+    i64 global_index(u64 thread, int axis) const;
+    /// Whether this is the value of one of the kernel's integer arguments, or of a field of one.
+    bool is_argument(u64 value) const;
+    /// The width of a buffer's rows, from its shape or else from two arguments; 0 if that is not known.
+    u64 row_width(const Buffer& buffer) const;
+    const Fault* fault(FindingKind kind, const Fault& same_array) const;
+    ptx::Dependence dependence() const;
+};
+
+// In index_causes.cpp.
+std::string cause_of_refusal(const LaunchShape& shape);
+std::string cause_of_unwritten(const Clues& clues, std::size_t buffer, const BufferSummary& at_end);
+std::string cause_of_out_of_bounds(const Clues& clues, const Fault& fault);
+/// A mistake in the kernel's use of blockIdx that makes blocks overlap or leave gaps.
+std::string cause_in_block_index(const Clues& clues);
+
+// In order_causes.cpp.
+std::string cause_of_write_race(const Clues& clues, const Fault& fault);
+std::string cause_of_read_race(const Clues& clues, const Fault& fault);
+std::string cause_of_unset_read(const Clues& clues, const Fault& fault);
+/// "Every thread does the same 131,072 additions", if it does.
+std::string repeated_work(const Clues& clues, const Fault& fault);
+std::string cause_of_repeated_work(const Clues& clues, const Fault& fault);
+
+}  // namespace gridlens::analysis

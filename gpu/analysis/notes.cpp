@@ -1,0 +1,40 @@
+// What is said about a launch besides its findings.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "gpu/analysis/findings.h"
+#include "gpu/core/text.h"
+
+namespace gridlens::analysis {
+
+std::vector<Note> notes_of(const Job& job, const Record& record) {
+    std::vector<Note> notes;
+    for (std::size_t launch = 0; launch < record.launches.size(); ++launch) {
+        const LaunchSummary& summary = record.launches[launch];
+        if (summary.threads.launched != 1) continue;
+        std::string text = "The launch has one thread, so nothing runs in parallel.";
+        const auto most = std::ranges::max_element(summary.buffers, {}, &BufferSummary::written);
+        if (most != summary.buffers.end() && most->written > 1) {
+            text += fmt::format(" It writes {} of {}, one after another.", counted(most->written, "element"),
+                                job.buffers[most - summary.buffers.begin()].name);
+        }
+        notes.push_back({launch, text});
+    }
+    return notes;
+}
+
+std::string assertion_output(const Fault& fault, const LaunchShape& shape) {
+    const AssertSite& site = fault.evidence.assertion;
+    std::string text;
+    for (const u64 rank : site.threads) {
+        if (site.line == 0) break;  // a trap prints nothing
+        const auto [block, thread] = place_of(rank, shape);
+        text += fmt::format("{}:{}: {}: block: [{},{},{}], thread: [{},{},{}] Assertion `{}` failed.\n", site.file,
+                            site.line, site.function, block.x, block.y, block.z, thread.x, thread.y, thread.z,
+                            fault.detail);
+    }
+    return text;
+}
+
+}  // namespace gridlens::analysis

@@ -1,0 +1,101 @@
+#include "gpu/check/array_checks.h"
+
+namespace gridlens::check {
+
+ArrayChecks::ArrayChecks(const Array& array, const Touched& earlier, Sharing followed, u32 block_threads, u32 sm_count)
+    : array_(array), followed_(followed) {
+    if (array.space != MemorySpace::Global) return;
+    elements_.emplace(array, earlier, block_threads, sm_count);
+    if (followed == Sharing::AcrossBlocks) reads_.emplace(array, false);
+    if (earlier.set && !earlier.set->full()) unset_.emplace(array, earlier.set);
+}
+
+ArrayChecks::InBlock& ArrayChecks::in_block(u32 slot) {
+    while (slot >= blocks_.size()) {
+        InBlock& block = blocks_.emplace_back(ReadRaces(array_, true));
+        if (array_.space == MemorySpace::Shared)
+            block.unset.emplace(array_, std::make_shared<ByteSet>(array_.bytes, false));
+    }
+    return blocks_[slot];
+}
+
+void ArrayChecks::block_begins(u32 slot) {
+    if (slot >= blocks_.size()) return;
+    InBlock& block = blocks_[slot];
+    block.reads.clear();
+    block.lists.clear();
+    block.writes.clear();
+    if (block.unset) block.unset->drain(unset_reads_);
+}
+
+void ArrayChecks::block_synced(u32 slot) {
+    if (slot < blocks_.size()) blocks_[slot].reads.clear();
+}
+
+void ArrayChecks::accessed(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering,
+                           bool judges_unset) {
+    if (access.outside != 0) outside_.add(warp, access, array_);
+    if (access.misaligned != 0) misaligned_.add(warp, access, array_);
+    if (access.operation == Operation::Write && access.line != 0 && (store_line_ == 0 || access.line < store_line_))
+        store_line_ = access.line;
+    if (access.done == 0) return;
+    if (elements_) {
+        elements_->accessed(warp, access, ordering);
+        if (unset_) unset_->accessed(warp, access, ordering, judges_unset);
+        if (reads_) reads_->accessed(warp, access, ordering, read_races_);
+        if (followed_ == Sharing::WithinBlocks) in_block(warp.slot).reads.accessed(warp, access, ordering, read_races_);
+    } else if (array_.space == MemorySpace::Shared) {
+        InBlock& block = in_block(warp.slot);
+        block.unset->accessed(warp, access, ordering, judges_unset);
+        block.reads.accessed(warp, access, ordering, read_races_);
+        if (access.operation != Operation::Read) write_shared(warp, access, ordering);
+    }
+}
+
+void ArrayChecks::write_shared(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering) {
+    InBlock& block = blocks_[warp.slot];
+    const u32 size = array_.type.bytes;
+    block.writes.resize(ceil_div(array_.bytes, size));
+    for_each_write(warp, access, size, ordering.now(), block.lists.site_of(access.line),
+                   [&](i64 index, const Write& write, i64 at) {
+                       const auto race = block.lists.add(block.writes[index], write, size, ordering, access.before + at,
+                                                         access.values + at);
+                       if (!race) return;
+                       raced_.resize(block.writes.size());
+                       shared_races_.add(index, !raced_[index], *race);
+                       raced_[index] = true;
+                   });
+}
+
+u32 ArrayChecks::marks(u64 index) const {
+    return (read_races_.has(index) ? ElementCell::read_raced : 0) |
+           (unset_ && unset_->has(index) ? ElementCell::read_unset : 0);
+}
+
+void ArrayChecks::mark(std::span<ElementCell> cells) const {
+    if (read_races_.empty() && (!unset_ || unset_->empty())) return;
+    for (u64 index = 0; index < cells.size(); ++index) cells[index].flags |= marks(index);
+}
+
+std::shared_ptr<const Store> ArrayChecks::finish(BufferSummary& summary, Touched& touched) {
+    const std::shared_ptr<HostStore> cells = elements_->finish(summary);
+    mark(cells->writable<ElementCell>());
+    summary.store_line = store_line_;
+    summary.outside = outside_.cells();
+    touched = touched_after(cells, summary, unset_ ? unset_->set() : touched.set);
+    return cells;
+}
+
+void ArrayChecks::report(LaunchSummary& launch) {
+    for (u32 slot = 0; slot < blocks_.size(); ++slot) block_begins(slot);
+    if (unset_) unset_->drain(unset_reads_);
+    outside_.report(array_, launch.faults);
+    misaligned_.report(array_, launch.faults);
+    read_races_.report(array_, launch.faults);
+    unset_reads_.report(array_, launch.faults);
+    (elements_ ? elements_->races() : shared_races_).report(array_, launch.faults);
+    if (elements_ && elements_->passed_between_blocks()) launch.blocks_independent = false;
+    if (elements_ && elements_->shared_by_blocks()) launch.blocks_disjoint = false;
+}
+
+}  // namespace gridlens::check

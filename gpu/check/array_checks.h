@@ -1,0 +1,68 @@
+// Every check of one array in global or shared memory, through one launch.
+#pragma once
+
+#include <optional>
+
+#include "gpu/check/blocked.h"
+#include "gpu/check/elements.h"
+#include "gpu/check/read_races.h"
+#include "gpu/check/unset_reads.h"
+
+namespace gridlens::check {
+
+class ArrayChecks {
+public:
+    /// In global memory, read-write races are looked for only as far as `followed` says. `array` must outlive it.
+    ArrayChecks(const Array& array, const Touched& earlier, Sharing followed, u32 block_threads, u32 sm_count);
+
+    void block_begins(u32 slot);
+    void block_synced(u32 slot);
+    void accessed(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering, bool judges_unset);
+
+    // The state so far, of an array in global memory.
+    const Elements& elements() const { return *elements_; }
+    /// The flags that an element's cell gets from these checks.
+    u32 marks(u64 index) const;
+    void mark(std::span<ElementCell> cells) const;
+    const std::vector<OutsideCell>& outside() { return outside_.cells(); }
+
+    /// How much would have to be followed, from what it has seen.
+    Sharing sharing() const { return elements_ ? elements_->sharing() : Sharing::None; }
+    bool has_global_race() const { return elements_ && !elements_->races().empty(); }
+    bool missed_sharing() const { return sharing() > followed_; }
+
+    /// Ends the launch for a buffer, and returns its cells. It comes before report().
+    std::shared_ptr<const Store> finish(BufferSummary& summary, Touched& touched);
+    void report(LaunchSummary& launch);
+
+private:
+    /// What one block in flight keeps to itself.
+    struct InBlock {
+        ReadRaces reads;
+        std::optional<UnsetReads> unset;
+        Histories lists;
+        std::vector<History> writes;
+    };
+
+    InBlock& in_block(u32 slot);
+    void write_shared(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering);
+
+    const Array& array_;
+    Sharing followed_;
+    Blocked outside_{FindingKind::OutOfBounds}, misaligned_{FindingKind::Misaligned};
+    u32 store_line_ = 0;
+    ReadRaceTally read_races_;
+    UnsetTally unset_reads_;
+    std::vector<InBlock> blocks_;  ///< by slot
+
+    // In global memory.
+    std::optional<Elements> elements_;
+    std::optional<ReadRaces> reads_;
+    std::optional<UnsetReads> unset_;
+
+    // In shared memory, which starts afresh in each block. An index counts once, however many blocks race on it.
+    RaceTally shared_races_;
+    std::vector<bool> raced_;
+};
+
+}  // namespace gridlens::check

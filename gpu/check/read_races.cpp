@@ -1,0 +1,141 @@
+#include "gpu/check/read_races.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace gridlens::check {
+namespace {
+
+constexpr std::size_t most_noted = 1 << 16;
+
+u32 thread_of(const Visit& visit) { return visit.first_thread + first_lane(visit.lanes); }
+
+bool may_race(const Visit& a, const Visit& b) {
+    return (a.operation == Operation::Read) != (b.operation == Operation::Read) && a.begin < b.end && b.begin < a.end &&
+           !(a.atomic() && b.atomic());
+}
+
+void look_for_race(u64 index, const Visit& old, const Visit& visit, const Ordering& ordering, ReadRaceTally& tally) {
+    for (const u32 lane : EachLane(old.lanes)) {
+        if (ordering.ordered(old.first_thread + lane, old.stamp, thread_of(visit), old.atomic())) continue;
+        Visit racer = old;
+        racer.lanes = 1U << lane;
+        const bool reads = visit.operation == Operation::Read;
+        tally.add(index, reads ? visit : racer, reads ? racer : visit, !ordering.in_block(old.first_thread));
+        return;
+    }
+}
+
+}  // namespace
+
+void ReadRaceTally::add(u64 index, const Visit& read, const Visit& write, bool across_blocks) {
+    const bool tolerated = write.atomic(), first = raced_.empty();
+    if (index >= raced_.size()) raced_.resize(std::max(index + 1, 2 * raced_.size()));
+    if (!raced_[index]) ++fault_.elements;
+    raced_[index] = true;
+    fault_.evidence.across_blocks |= across_blocks;
+    fault_.evidence.across_warps |= read.first_thread != write.first_thread;
+    if (!first && std::pair(tolerated, static_cast<i64>(index)) >= std::pair(fault_.tolerated, fault_.index)) return;
+    fault_.tolerated = tolerated;
+    fault_.index = static_cast<i64>(index);
+    fault_.thread = thread_of(read);
+    fault_.line = read.line;
+    fault_.other_thread = thread_of(write);
+    fault_.evidence.other_line = write.line;
+    fault_.evidence.other_operation = write.operation;
+    fault_.evidence.is_volatile = read.strength == Strength::Volatile;
+}
+
+void ReadRaceTally::report(const Array& array, std::vector<Fault>& faults) const {
+    if (!empty()) faults.push_back(about(array, fault_));
+}
+
+ReadRaces::ReadRaces(const Array& array, bool one_block)
+    : element_bytes_(std::max(array.type.bytes, 1U)),
+      elements_(ceil_div(array.bytes, element_bytes_)),
+      may_note_(one_block && array.bytes >> 32 == 0) {}
+
+void ReadRaces::clear() {
+    for (const u32 index : used_) heads_->writable<u32>()[index] = 0;
+    used_.clear();
+    pool_.clear();
+    noted_.clear();
+    free_ = 0;
+    read_ = written_ = false;
+}
+
+void ReadRaces::accessed(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering,
+                         ReadRaceTally& tally) {
+    const Visit whole = {warp.first_thread, access.done,      ordering.now(), access.line, 0,
+                         access.bytes,      access.operation, access.strength};
+    (access.operation == Operation::Read ? read_ : written_) = true;
+    if (may_note_ && !(read_ && written_) && noted_.size() < most_noted) {
+        Noted& noted = noted_.emplace_back(whole);
+        std::ranges::transform(access.offsets, noted.offsets.begin(),
+                               [](i64 offset) { return static_cast<u32>(offset); });
+        return;
+    }
+    for (const Noted& noted : noted_) enter(noted.visit, noted.offsets, ordering, tally);
+    noted_.clear();
+    enter(whole, access.offsets, ordering, tally);
+}
+
+template <class Offsets>
+void ReadRaces::enter(const Visit& whole, const Offsets& offsets, const Ordering& ordering, ReadRaceTally& tally) {
+    if (!heads_) heads_ = std::make_unique<HostStore>(elements_ * sizeof(u32));
+    const i64 size = element_bytes_;
+    Visit visit = whole;
+    for (const u32 lane : EachLane(whole.lanes)) {
+        const i64 offset = offsets[lane];
+        const IndexRange range = covered(offset, whole.end, element_bytes_);
+        visit.lanes = 1U << lane;
+        for (i64 index = range.first; index <= range.last; ++index) {
+            visit.begin = static_cast<u32>(std::max<i64>(offset - index * size, 0));
+            visit.end = static_cast<u32>(std::min(offset + whole.end - index * size, size));
+            add(index, visit, ordering, tally);
+        }
+    }
+}
+
+void ReadRaces::add(u64 index, const Visit& visit, const Ordering& ordering, ReadRaceTally& tally) {
+    u32& head = heads_->writable<u32>()[index];
+    if (head == 0) used_.push_back(static_cast<u32>(index));
+    bool merged = false, has_other_warp = false, has_other_block = false;
+    for (u32* link = &head; *link != 0;) {
+        Visit& old = pool_[*link - 1];
+        if (may_race(old, visit)) look_for_race(index, old, visit, ordering, tally);
+        bool needed = true;
+        // Among like visits, one from another warp and one from another block stand for all the rest.
+        if (old.operation == visit.operation && old.atomic() == visit.atomic() && old.begin == visit.begin &&
+            old.end == visit.end) {
+            if (!ordering.in_block(old.first_thread)) {
+                needed = !std::exchange(has_other_block, true);
+            } else if (ordering.before_barrier(old.stamp)) {
+                needed = false;
+            } else if (old.first_thread != visit.first_thread) {
+                needed = !std::exchange(has_other_warp, true);
+            } else if (old.stamp == visit.stamp && old.line == visit.line) {
+                old.lanes |= visit.lanes;
+                merged = true;
+            } else {
+                old.lanes &= ~visit.lanes;
+                needed = old.lanes != 0;
+            }
+        }
+        if (needed) {
+            link = &old.next;
+        } else {
+            free_ = std::exchange(*link, std::exchange(old.next, free_));
+        }
+    }
+    if (merged) return;
+    if (free_ == 0) {
+        pool_.emplace_back();
+        free_ = static_cast<u32>(pool_.size());
+    }
+    const u32 at = std::exchange(free_, pool_[free_ - 1].next);
+    pool_[at - 1] = visit;
+    pool_[at - 1].next = std::exchange(head, at);
+}
+
+}  // namespace gridlens::check

@@ -1,0 +1,71 @@
+// Follows which bytes of an array are set, and finds the loads and atomics on the others. Struct padding is exempt.
+//
+// A read that races with the store that sets its bytes is a read-write race and nothing more: in another order, the
+// bytes would have been set.
+#pragma once
+
+#include <memory>
+
+#include "gpu/check/races.h"
+
+namespace gridlens::check {
+
+/// The unset reads in one array, as one fault. An index counts once, however many blocks read it.
+class UnsetTally {
+public:
+    void add(u64 index, const Racer& reader, bool accumulates);
+    void report(const Array& array, std::vector<Fault>& faults) const;
+
+private:
+    Fault fault_ = {.kind = FindingKind::UninitializedRead};
+    std::vector<bool> counted_;
+};
+
+class UnsetReads {
+public:
+    /// `set` has the bytes that are set to begin with.
+    UnsetReads(const Array& array, std::shared_ptr<const ByteSet> set);
+
+    /// With `judges` false, loads are not looked at.
+    void accessed(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering, bool judges);
+
+    /// Whether the element has been read unset so far.
+    bool has(u64 index) const { return index < end_ && reads()[index].state != State::None; }
+    bool empty() const { return end_ == 0; }
+
+    /// The first set itself if nothing has changed; otherwise null if all the bytes are set.
+    std::shared_ptr<const ByteSet> set() const;
+
+    /// Adds what it found to `tally`, and begins anew.
+    void drain(UnsetTally& tally);
+
+private:
+    enum class State : u8 { None, Open, Certain, Accumulates };
+    /// An element's first unset read; it is Open until a store shows whether it raced.
+    struct Read {
+        u32 thread, stamp, line;
+        u32 last_warp, last_lanes;  ///< the latest to read it unset
+        Operation operation;
+        State state;
+    };
+    struct Range {
+        u32 begin = 0, end = 0;
+    };
+
+    std::span<Read> reads() const { return reads_->writable<Read>(); }
+    const ByteSet& current() const { return changed_ ? *changed_ : *first_; }
+    bool is_set(u64 index, u64 begin, u64 end) const;
+    void load(const WarpPlace& warp, const WarpAccess& access, u32 stamp);
+    void store(const WarpAccess& access);
+    void close_reads(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering);
+
+    u32 element_bytes_;
+    bool opaque_;                 ///< the type's fields are not known, so one store sets a whole element
+    std::vector<Range> padding_;  ///< of an element
+    std::shared_ptr<const ByteSet> first_;
+    std::shared_ptr<ByteSet> changed_;
+    std::unique_ptr<HostStore> reads_;  ///< made on first use
+    u64 end_ = 0;                       ///< no element from here on has a Read
+};
+
+}  // namespace gridlens::check

@@ -1,0 +1,208 @@
+#include "gpu/ptx/dependence.h"
+
+#include <mutex>
+#include <set>
+#include <unordered_map>
+#include <utility>
+
+namespace gridlens::ptx {
+namespace {
+
+constexpr u32 any_input = 2 * other_input - 1;
+/// Beside the inputs, a value carries whether it may point into the stack, and whether it may point elsewhere.
+constexpr u32 into_stack = 2 * other_input, into_memory = 4 * other_input;
+
+/// What one function's names can depend on, wherever in it they are used.
+struct Names {
+    std::unordered_map<std::string, u32> inputs;
+    std::unordered_map<std::string, const Instruction*> makers;  ///< the latest instruction to write each
+};
+
+u32 special_inputs(std::string_view name) {
+    if (name.starts_with("%tid.")) return thread_index_input(name.back() - 'x');
+    if (name.starts_with("%ctaid.")) return block_index_input(name.back() - 'x');
+    for (const std::string_view start : {"%lane", "%warpid", "%smid", "%clock", "%globaltimer"}) {
+        if (name.starts_with(start)) return other_input;
+    }
+    return 0;
+}
+
+/// Spreads inputs through registers, calls and memory until nothing changes. The order of statements is ignored, and
+/// all of memory is one place, so it errs on the side of more.
+class Spreader {
+public:
+    Spreader(const Module& module, const Function& kernel)
+        : module_(module), functions_(reachable_functions(module, kernel)) {
+        for (const Variable& parameter : kernel.parameters) names_[&kernel].inputs[parameter.name] = into_memory;
+        for (const Variable& variable : module.variables) variables_.insert(variable.name);
+    }
+
+    Dependence run() {
+        while (std::exchange(changed_, false)) {
+            for (const Function* function : functions_) walk(*function);
+        }
+        for (u32* inputs : {&found_.addresses, &found_.values, &found_.branches}) *inputs &= any_input;
+        return found_;
+    }
+
+private:
+    void join(u32& inputs, u32 more) {
+        changed_ |= (more & ~inputs) != 0;
+        inputs |= more;
+    }
+
+    u32 inputs_of(const Operand& operand) {
+        u32 inputs = special_inputs(operand.name) | (variables_.contains(operand.name) ? into_memory : 0);
+        if (const auto slot = slots_.find(operand.name); slot != slots_.end()) return slot->second;
+        if (const auto found = here_->inputs.find(operand.name); found != here_->inputs.end()) inputs |= found->second;
+        for (const Operand& item : operand.items) inputs |= inputs_of(item);
+        return inputs;
+    }
+
+    void assign(const Operand& operand, u32 inputs) {
+        for (const Operand& item : operand.items) assign(item, inputs);
+        if (const auto slot = slots_.find(operand.name); slot != slots_.end()) {
+            slot->second |= inputs;
+        } else if (!operand.name.empty()) {
+            join(here_->inputs[operand.name], inputs);
+        }
+    }
+
+    void walk(const Function& function) {
+        here_ = &names_[&function];
+        slots_.clear();
+        std::set<std::string_view> labels;
+        for (const Statement& statement : function.body) {
+            if (const auto* label = std::get_if<Label>(&statement)) labels.insert(label->name);
+            if (const auto* variable = std::get_if<Variable>(&statement)) {
+                if (variable->space == Space::Param) slots_[variable->name] = 0;
+                if (variable->space == Space::Local) join(here_->inputs[variable->name], into_stack);
+                if (variable->space == Space::Shared) join(here_->inputs[variable->name], into_memory);
+            }
+            const auto* instruction = std::get_if<Instruction>(&statement);
+            if (instruction == nullptr) continue;
+            if (instruction->guard) found_.branches |= inputs_of(*instruction->guard);
+            if (instruction->operands.empty()) continue;
+            found_.loops |= instruction->opcode == "bra" && labels.contains(instruction->operands[0].name);
+            step(*instruction);
+        }
+    }
+
+    void step(const Instruction& instruction) {
+        const std::string& opcode = instruction.opcode;
+        const std::vector<Operand>& operands = instruction.operands;
+        if (opcode == "call") return call(operands);
+        if (opcode == "brx") found_.branches |= inputs_of(operands[0]);
+        if (operands.size() < 2 && opcode != "activemask") return;
+        u32 sources = 0;
+        for (std::size_t at = 1; at < operands.size(); ++at) sources |= inputs_of(operands[at]);
+        if ((opcode == "st" || opcode == "red") && !instruction.has("param")) return store(instruction, sources);
+        if (opcode == "atom") {
+            found_.addresses |= inputs_of(operands[1]);
+            join(found_.values, sources);
+        }
+        if ((opcode == "ld" || opcode == "ldu") && !instruction.has("param")) {
+            if (reaches_memory(sources)) found_.addresses |= sources;
+            sources = (sources & any_input) | ((sources & into_stack) != 0 ? stack_ : 0) |
+                      (reaches_memory(sources) ? found_.values | into_memory : 0);
+        }
+        for (const std::string_view each : {"atom", "shfl", "vote", "match", "activemask", "bar", "barrier"}) {
+            if (opcode == each) sources |= other_input;
+        }
+        assign(operands[0], sources);
+        if (opcode == "mul" || opcode == "mad") note_product(operands);
+        here_->makers[operands[0].name] = &instruction;
+    }
+
+    static bool reaches_memory(u32 address) { return (address & into_memory) != 0 || (address & into_stack) == 0; }
+
+    void store(const Instruction& instruction, u32 value) {
+        const u32 address = inputs_of(instruction.operands[0]);
+        if ((address & into_stack) != 0) join(stack_, value | (address & any_input));
+        if (!reaches_memory(address)) return;
+        found_.addresses |= address;
+        join(found_.values, value);
+        if (instruction.opcode != "st") return;
+        const Instruction* maker = maker_of(instruction.operands[1].name);
+        const std::string made = maker != nullptr ? maker->opcode : "";
+        const auto [known, added] = found_.stores.emplace(module_.user_line(instruction.location), made);
+        if (!added && known->second != made) known->second.clear();
+    }
+
+    void call(const std::vector<Operand>& operands) {
+        const std::size_t named = operands[0].kind == Operand::Kind::List ? 1 : 0;
+        if (named >= operands.size()) return;
+        const Function* callee = module_.find_function(operands[named].name);
+        if (callee == nullptr) found_.addresses = found_.branches = any_input;  // through a pointer
+        if (callee == nullptr || !callee->defined) return;
+        Names& theirs = names_[callee];
+        for (std::size_t at = 0; named + 1 < operands.size() && at < operands[named + 1].items.size(); ++at) {
+            if (at >= callee->parameters.size()) break;
+            const u32 inputs = inputs_of(operands[named + 1].items[at]);
+            join(theirs.inputs[callee->parameters[at].name], inputs);
+        }
+        if (named == 1 && !callee->results.empty()) assign(operands[0], theirs.inputs[callee->results[0].name]);
+    }
+
+    /// The instruction that made a register's value, looking through copies.
+    const Instruction* maker_of(const std::string& name) const {
+        const Instruction* maker = nullptr;
+        const std::string* next = &name;
+        for (int copies = 0; copies < 8; ++copies) {
+            const auto found = here_->makers.find(*next);
+            if (found == here_->makers.end()) break;
+            maker = found->second;
+            if (maker->opcode != "mov" && maker->opcode != "cvt") break;
+            next = &maker->operands[1].name;
+        }
+        return maker;
+    }
+
+    void note_product(const std::vector<Operand>& operands) {
+        if (operands.size() < 3) return;
+        std::set<std::string> factors;
+        for (const Operand& operand : {operands[1], operands[2]}) {
+            const Instruction* maker = maker_of(operand.name);
+            if (maker != nullptr && maker->opcode == "mov") factors.insert(maker->operands[1].name);
+        }
+        for (int axis = 0; axis < 3; ++axis) {
+            const char letter = static_cast<char>('x' + axis);
+            if (factors.contains(std::string("%ctaid.") + letter) && factors.contains(std::string("%nctaid.") + letter))
+                found_.block_index_times_grid = axis;
+        }
+    }
+
+    const Module& module_;
+    std::vector<const Function*> functions_;
+    std::set<std::string> variables_;
+    std::map<const Function*, Names> names_;
+    Names* here_ = nullptr;
+    std::unordered_map<std::string, u32> slots_;  ///< the arguments of the call in hand; each call declares its own
+    u32 stack_ = 0;
+    Dependence found_;
+    bool changed_ = true;
+};
+
+}  // namespace
+
+u32 varying_inputs(const LaunchShape& shape) {
+    u32 inputs = other_input;
+    for (int axis = 0; axis < 3; ++axis) {
+        if (shape.block[axis] > 1) inputs |= thread_index_input(axis);
+        if (shape.grid[axis] > 1) inputs |= block_index_input(axis);
+    }
+    return inputs;
+}
+
+Dependence dependence_of(const std::shared_ptr<const Program>& program, const std::string& entry) {
+    static std::mutex mutex;
+    static std::map<std::weak_ptr<const Program>, std::map<std::string, Dependence>, std::owner_less<>> cache;
+    const std::scoped_lock lock(mutex);
+    std::erase_if(cache, [](const auto& item) { return item.first.expired(); });
+    std::map<std::string, Dependence>& kernels = cache[program];
+    if (!kernels.contains(entry))
+        kernels[entry] = Spreader(program->module, *program->module.find_function(entry)).run();
+    return kernels[entry];
+}
+
+}  // namespace gridlens::ptx

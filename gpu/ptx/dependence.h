@@ -1,0 +1,33 @@
+// What a kernel's accesses and branches can depend on, from its text alone. An input that is not listed has no effect.
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "gpu/core/launch.h"
+#include "gpu/ptx/program.h"
+
+namespace gridlens::ptx {
+
+// A set of inputs is a u32 of these bits.
+constexpr u32 thread_index_input(int axis) { return 1U << axis; }
+constexpr u32 block_index_input(int axis) { return 1U << (3 + axis); }
+/// Whatever else may tell threads apart: a lane's number, a clock, the answer of an atomic.
+inline constexpr u32 other_input = 1U << 6;
+
+/// The inputs that are not the same for all the threads of a launch.
+u32 varying_inputs(const LaunchShape& shape);
+
+/// Leaves out what a thread does to its own stack.
+struct Dependence {
+    u32 addresses = 0, values = 0, branches = 0;  ///< inputs; `values` are those that it stores
+    bool loops = false;
+    std::optional<int> block_index_times_grid;  ///< an axis along which blockIdx is multiplied by gridDim
+    /// By line of the user's source that has a plain store: the opcode that made the value; empty if there are several.
+    std::map<u32, std::string> stores;
+};
+
+/// `entry` is one of the program's kernels. The answer is kept while the program lives. Any thread may call it.
+Dependence dependence_of(const std::shared_ptr<const Program>& program, const std::string& entry);
+
+}  // namespace gridlens::ptx
