@@ -37,6 +37,13 @@ struct FigureOptions {
 };
 int figure(const FigureOptions& options, const Output& output);
 
+struct SweepOptions {
+    document::SceneChoice scene;
+    std::vector<std::string> vary;  ///< "NAME=FROM..TO"
+    std::vector<std::string> allow;
+};
+int sweep(const SweepOptions& options, const Output& output);
+
 int lessons(const Output& output);
 int doctor(const Desktop& desktop, const Output& output);
 

@@ -4,6 +4,7 @@
 
 #include "app/document/commands.h"
 #include "app/document/lessons.h"
+#include "app/document/proposal.h"
 #include "gpu/core/text.h"
 
 namespace gridlens::document {
@@ -19,6 +20,7 @@ Dim3 index_option(std::string_view option, const std::string& text) {
 
 scene::Scene open_choice(const SceneChoice& choice) {
     scene::Scene scene = open_scene(choice.name);
+    if (choice.tell) choice.tell(proposal_text(scene));
     scene::Deck& deck = scene.deck;
     if (choice.pin) {
         if (*choice.pin < 1 || *choice.pin > deck.pins.size()) {

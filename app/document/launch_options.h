@@ -1,6 +1,7 @@
 // What passes between the command line and the window.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,6 +18,8 @@ struct SceneChoice {
     std::string grid;              ///< "up", "down", "X,Y,Z", or empty
     std::optional<u64> launch;     ///< from 0, as in reports
     std::string block, thread;     ///< "X,Y,Z" of the thread to select, or empty
+
+    std::function<void(const std::string&)> tell;  ///< if set, it is given what was proposed and set aside
 };
 
 /// The scene, with the changes made to its deck's current slide. Throws BadInput.

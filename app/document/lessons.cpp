@@ -4,8 +4,10 @@
 
 #include <algorithm>
 
+#include "app/document/proposal.h"
 #include "app/resources/resources.h"
 #include "gpu/core/error.h"
+#include "gpu/core/files.h"
 
 extern "C" const char gridlens_lesson_ptx[];
 
@@ -43,6 +45,10 @@ bool names_lesson(const std::string& name) {
     return !fs::is_regular_file(name, ignored) && std::ranges::find(lessons(), name, &Lesson::id) != lessons().end();
 }
 
+bool is_cuda_source(const fs::path& path) {
+    return path.extension() == ".cu" || path.extension() == ".CU" || path.extension() == ".cuh";
+}
+
 scene::Scene open_scene(const std::string& name) {
     if (names_lesson(name)) {
         return scene::parse_scene(std::string(std::ranges::find(lessons(), name, &Lesson::id)->text), name, {});
@@ -53,11 +59,9 @@ scene::Scene open_scene(const std::string& name) {
         std::ranges::transform(lessons(), ids.begin(), &Lesson::id);
         throw BadInput(fmt::format("there is no file or lesson named {}{}", name, scene::suggestion(name, ids)));
     }
-    if (path.extension() == ".cu" || path.extension() == ".CU") {
-        throw BadInput(fmt::format(
-            "{} is CUDA source, and Gridlens opens scenes: a .toml file that names it with source = \"{}\" and "
-            "describes its buffers and launch. See docs/scene-files.md.",
-            name, path.filename().string()));
+    if (is_cuda_source(path)) {
+        Control control;
+        return propose_scene({name, read_file(path), path, fs::absolute(path).parent_path()}, control);
     }
     return scene::load_scene(path);
 }

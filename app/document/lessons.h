@@ -21,7 +21,10 @@ const std::vector<Lesson>& lessons();
 /// Whether `name` means a lesson: it is a lesson's id, and no file's name.
 bool names_lesson(const std::string& name);
 
-/// A scene file, or a lesson by its id. Throws BadInput where it is neither.
+/// By its extension.
+bool is_cuda_source(const std::filesystem::path& path);
+
+/// A scene file, a lesson by its id, or a proposal for CUDA source. Throws BadInput where it is none of these.
 scene::Scene open_scene(const std::string& name);
 
 /// The PTX that the build made for a source with this content key, if it made any.

@@ -1,1 +1,2 @@
-gridlens_tests(scenes gridlens_document)
+find_package(nlohmann_json REQUIRED)
+gridlens_tests(scenes gridlens_cli nlohmann_json::nlohmann_json)

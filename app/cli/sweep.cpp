@@ -1,0 +1,140 @@
+// gridlens sweep
+#include "app/document/sweep.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "app/cli/report.h"
+#include "app/cli/subcommands.h"
+#include "gpu/core/text.h"
+
+namespace gridlens::cli {
+namespace {
+
+using document::Sweep;
+using document::Verdict;
+
+std::vector<FindingKind> allowed_kinds(const std::vector<std::string>& names) {
+    std::vector<FindingKind> kinds;
+    for (const std::string& name : names) {
+        const auto kind = analysis::finding_kind_named(name);
+        if (!kind) {
+            throw BadInput(fmt::format("--allow: {} is not a kind of finding{}", name,
+                                       scene::suggestion(name, analysis::checks_of({}))));
+        }
+        kinds.push_back(*kind);
+    }
+    return kinds;
+}
+
+/// The first range down and the second across. Where they are too long, it shows how they start.
+std::string sweep_map(const Sweep& sweep) {
+    constexpr u64 most_rows = 32, most_columns = 64;
+    const document::Range &down = sweep.request.ranges[0], &across = sweep.request.ranges[1];
+    const u64 rows = std::min(down.count(), most_rows), columns = std::min(across.count(), most_columns);
+    const auto value = [](const document::Range& range, u64 step) { return range.from + static_cast<i64>(step); };
+    const std::size_t margin =
+        std::max({down.name.size(), std::to_string(down.from).size(), std::to_string(value(down, rows - 1)).size()});
+    std::string text = fmt::format("\n  {:>{}}  {} = {}..{}\n", down.name, margin, across.name, across.from,
+                                   value(across, columns - 1));
+    for (u64 row = 0; row < rows; ++row) {
+        text += fmt::format("  {:>{}}  ", value(down, row), margin);
+        for (u64 column = 0; column < columns; ++column)
+            text +=
+                std::string_view(".wX-").at(static_cast<std::size_t>(sweep.verdicts[row * across.count() + column]));
+        text += '\n';
+    }
+    return text + fmt::format("  . passes, X error, w warning{}{}\n", sweep.skipped > 0 ? ", - skipped" : "",
+                              rows * columns < sweep.verdicts.size() ? "; only the first values are shown" : "");
+}
+
+std::string shell_word(const std::string& word) {
+    const auto safe = [](unsigned char c) {
+        return std::isalnum(c) != 0 ||
+               std::string_view("_-./=,+:").find(static_cast<char>(c)) != std::string_view::npos;
+    };
+    if (std::ranges::all_of(word, safe)) return word;
+    std::string quoted = "'";
+    for (const char c : word) quoted += c == '\'' ? "'\\''" : std::string(1, c);
+    return quoted + "'";
+}
+
+std::string command_to_see(const document::SceneChoice& choice, const Sweep& sweep) {
+    std::string command = "gridlens " + shell_word(choice.name);
+    if (choice.pin) command += fmt::format(" --pin {}", *choice.pin);
+    if (choice.launch) command += fmt::format(" --launch {}", *choice.launch);
+    if (!choice.grid.empty()) command += " --grid " + shell_word(choice.grid);
+    for (const std::string& assignment : choice.set) command += " --set " + shell_word(assignment);
+    for (const document::Range& range : sweep.request.ranges)
+        command += fmt::format(" --set {}={}", range.name, sweep.outcome->setup.values.at(range.name));
+    return command;
+}
+
+std::string sweep_text(const document::SceneChoice& choice, const Sweep& sweep) {
+    const document::Outcome& outcome = *sweep.outcome;
+    std::vector<std::string> ranges, kinds;
+    for (const document::Range& range : sweep.request.ranges)
+        ranges.push_back(fmt::format("{} = {}..{}", range.name, range.from, range.to));
+    for (const auto& [kind, runs] : sweep.kinds)
+        kinds.push_back(fmt::format("{} in {}", analysis::name_of(kind), grouped(runs)));
+    std::string text = fmt::format("{}: {} on the CPU simulator, over {}\n\n", outcome.scene->title,
+                                   counted(sweep.verdicts.size(), "run"), fmt::join(ranges, " and "));
+    text += sweep.failing == 0 ? "No run fails.\n"
+                               : fmt::format("{} {}: {}.\n", counted(sweep.failing, "run"),
+                                             sweep.failing == 1 ? "fails" : "fail", fmt::join(kinds, ", "));
+    for (const std::string& line : document::where_it_fails(sweep)) text += line + '\n';
+    if (sweep.skipped > 0)
+        text += fmt::format("{} could not start, as {}\n", counted(sweep.skipped, "run"), sweep.skipped_because);
+    if (sweep.smallest) {
+        if (sweep.request.ranges.size() == 2) text += sweep_map(sweep);
+        text += fmt::format("\nThe smallest failing case is {}:\n", document::run_text(sweep.request, *sweep.smallest));
+        for (const analysis::Finding& finding : outcome.findings) {
+            text += fmt::format("{}: {}: {}\n", analysis::name_of(finding.severity), analysis::name_of(finding.kind),
+                                finding.message);
+        }
+        text += fmt::format("To see it: {}\n\n", command_to_see(choice, sweep));
+    }
+    return text + analysis::not_checked(outcome.record) + '\n';
+}
+
+std::string sweep_report(const Sweep& sweep) {
+    using nlohmann::ordered_json;
+    // The findings are those of inspect's report, field for field.
+    const ordered_json run = ordered_json::parse(run_report(*sweep.outcome, nullptr));
+    ordered_json report = {{"format", run["format"]},
+                           {"engine", run["engine"]},
+                           {"checks", run["checks"]},
+                           {"not_checked", run["not_checked"]},
+                           {"runs", sweep.verdicts.size()},
+                           {"failing", sweep.failing},
+                           {"skipped", sweep.skipped},
+                           {"smallest", nullptr},
+                           {"findings", sweep.smallest ? run["findings"] : ordered_json::array()},
+                           {"failing_ranges", ordered_json::object()}};
+    for (std::size_t i = 0; i < sweep.request.ranges.size(); ++i) {
+        const std::string& name = sweep.request.ranges[i].name;
+        if (sweep.smallest) report["smallest"][name] = sweep.outcome->setup.values.at(name);
+        ordered_json& list = report["failing_ranges"][name] = ordered_json::array();
+        for (const document::Range& stretch : document::stretches_of(sweep, i))
+            list.push_back({stretch.from, stretch.to});
+    }
+    return report.dump(2);
+}
+
+}  // namespace
+
+int sweep(const SweepOptions& options, const Output& output) {
+    document::SweepRequest request = {.allowed = allowed_kinds(options.allow)};
+    const auto scene = std::make_shared<const scene::Scene>(document::open_choice(options.scene));
+    request.setup = scene->deck.current.state.setup;
+    for (const std::string& range : options.vary) request.ranges.push_back(document::parse_range(*scene, range));
+    Control control;
+    const Sweep result = document::run_sweep(scene, request, control);
+    output.give(sweep_text(options.scene, result), sweep_report(result));
+    return result.failing > 0 ? 1 : 0;
+}
+
+}  // namespace gridlens::cli

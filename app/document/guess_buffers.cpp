@@ -1,0 +1,268 @@
+#include "app/document/guess_buffers.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "app/document/guess_launch.h"
+#include "app/document/guess_sizes.h"
+#include "gpu/core/text.h"
+
+namespace gridlens::document::guess {
+namespace {
+
+constexpr std::size_t exact_samples = 3;
+
+/// Runs whose grids cover their sizes exactly, and last the proposal itself.
+struct Evidence {
+    std::vector<Guess> guesses;
+    std::vector<Trial> trials;
+    std::vector<Factor> sides, factors;
+
+    std::vector<i64> measured(std::size_t buffer, i64 Reach::* what, std::size_t samples) const {
+        std::vector<i64> values(samples);
+        for (std::size_t i = 0; i < samples; ++i) values[i] = trials[i].buffers[buffer].*what;
+        return values;
+    }
+    bool ever(std::size_t buffer, bool Reach::* what) const {
+        return std::ranges::any_of(trials, [&](const Trial& trial) { return trial.buffers[buffer].*what; });
+    }
+};
+
+Evidence evidence_for(const Bench& bench, const Guess& guess) {
+    Evidence evidence;
+    for (int variant = 0; std::cmp_less(variant, exact_samples); ++variant) {
+        Guess sample = exactly_covered(bench.kernel, guess, variant);
+        Trial trial = bench.run(sample);
+        if (!trial.ran) trial = bench.run(sample = guess);
+        evidence.guesses.push_back(std::move(sample));
+        evidence.trials.push_back(std::move(trial));
+    }
+    evidence.guesses.push_back(guess);
+    evidence.trials.push_back(bench.run(guess));
+    evidence.sides = sides_of(bench.kernel, evidence.guesses);
+    evidence.factors = launch_factors(bench.kernel, evidence.guesses);
+    return evidence;
+}
+
+/// Laid out in rows of the right length, each step down moves the owning thread by the same amount in every column.
+/// This counts the elements for which that fails.
+i64 skew_of(const Trial& trial, std::size_t buffer, i64 row) {
+    const Reach& reach = trial.buffers[buffer];
+    if (row < 1) return 0;
+    const std::vector<ElementCell>& cells = reach.cells;
+    const auto position = [&](i64 index) {
+        const ThreadPlace place = place_of(cells[index].owner(), trial.shape);
+        i64 packed = 0;
+        for (int axis = 0; axis < 3; ++axis)
+            packed = packed * 100'000 + i64{place.block[axis]} * trial.shape.block[axis] + place.thread[axis];
+        return packed;
+    };
+    i64 skew = 0;
+    for (i64 at = row + 1; at < std::min<i64>(reach.end, 20'000); ++at) {
+        const std::array<i64, 4> corners = {at, at - 1, at - row, at - row - 1};
+        if (at % row == 0 || !std::ranges::all_of(corners, [&](i64 i) { return cells[i].touched(); })) continue;
+        const i64 step = position(at) - position(at - 1);
+        skew += step != position(at - row) - position(at - row - 1) ? 1 : 0;
+    }
+    return skew;
+}
+
+/// The product's factors from the outermost in.
+std::vector<std::string> shape_of(Product product, const Evidence& evidence, std::size_t buffer) {
+    std::vector<Factor>& sides = product.factors;
+    std::ranges::stable_sort(sides, std::greater(), &Factor::outward);
+    std::vector<std::size_t> order(sides.size()), best;
+    std::iota(order.begin(), order.end(), 0);
+    i64 least = INT64_MAX;
+    do {
+        i64 skew = 0;
+        for (std::size_t sample = 0; sample < exact_samples; ++sample) {
+            i64 row = product.times;
+            for (std::size_t i = order.size(); i > 1; --i)
+                skew += skew_of(evidence.trials[sample], buffer, row *= sides[order[i - 1]].values[sample]);
+        }
+        if (skew < least) std::tie(least, best) = std::pair(skew, order);
+    } while (least > 0 && std::ranges::next_permutation(order).found);
+    std::vector<std::string> shape;
+    shape.reserve(best.size() + 1);
+    for (const std::size_t i : best) shape.push_back(sides[i].text);
+    const std::string times = std::to_string(product.times);
+    if (shape.empty()) return {times};
+    shape.back() = product_text({shape.back(), times});
+    return shape;
+}
+
+/// Whether its values say where other buffers are read, as the row starts of a sparse matrix do.
+bool steers(const Bench& bench, const Evidence& evidence, std::size_t buffer) {
+    Guess zeroed = evidence.guesses[0];
+    zeroed.fills[buffer] = Fill::Zeros;
+    const Trial trial = bench.run(zeroed);
+    for (std::size_t i = 0; i < trial.buffers.size(); ++i) {
+        const Reach& before = evidence.trials[0].buffers[i];
+        if (i != buffer && !before.stored && trial.buffers[i].touched != before.touched) return true;
+    }
+    return false;
+}
+
+/// The stated size that a buffer's accesses fall just short of, or overstep as a stencil without edge checks does.
+std::optional<Product> nearby_product(const Evidence& evidence, std::size_t buffer, bool may_overstep) {
+    const std::vector<i64> ends = evidence.measured(buffer, &Reach::end, exact_samples);
+    std::optional<Product> best;
+    i64 least = INT64_MAX;
+    for (const Product& product : products_of(evidence.sides, 3)) {
+        const auto fixed = [](const Factor& side) { return side.stated || side.values.front() == side.values[1]; };
+        bool near = !product.factors.empty() && std::ranges::all_of(product.factors, fixed);
+        i64 distance = 0;
+        for (std::size_t i = 0; near && i < ends.size(); ++i) {
+            const i64 size = product.value(i), before = -evidence.trials[i].buffers[buffer].first;
+            i64 slice = 1;
+            for (const Factor& factor : product.factors)
+                slice = std::max(slice, size / std::max<i64>(factor.values[i], 1));
+            const i64 over = !may_overstep || !product.stated() ? 0 : std::max(before, slice > 1 ? slice + 1 : 1);
+            near = ends[i] <= size + over && size - ends[i] <= std::min(size / 2, 8 * slice);
+            distance += std::abs(size - ends[i]);
+        }
+        if (near && distance < least) std::tie(least, best) = std::pair(distance, product);
+    }
+    return best;
+}
+
+/// An image with a border: (rows + 2) * (cols + 2).
+std::optional<Product> padded_product(const Evidence& evidence, const std::vector<i64>& ends) {
+    for (i64 border = 1; border <= 16; ++border) {
+        std::vector<Factor> sides = evidence.sides;
+        for (Factor& side : sides) {
+            side = {fmt::format("{} + {}", side.text, border), side.values, false, side.outward};
+            for (i64& value : side.values) value += border;
+        }
+        if (const auto product = exact_product(sides, ends); product && product->times == 1) return product;
+    }
+    return std::nullopt;
+}
+
+scene::BufferDraft buffer_for(const Bench& bench, const Evidence& evidence, std::size_t number,
+                              std::vector<std::string>& arguments, std::vector<std::string>& remarks) {
+    const Pointer& pointer = bench.kernel.pointers[number];
+    const Guess& guess = evidence.guesses.back();
+    const bool stored = evidence.ever(number, &Reach::stored), read = evidence.ever(number, &Reach::read);
+    scene::BufferDraft buffer = {.name = pointer.name, .fill = guess.fills[number], .guessed = true};
+    if (evidence.ever(number, &Reach::atomic)) buffer.fill = Fill::Zeros;
+    if (stored && !read && !evidence.ever(number, &Reach::atomic)) buffer.fill = Fill::Unset;
+
+    std::vector<i64> ends = evidence.measured(number, &Reach::end, exact_samples + 1);
+    std::vector<i64> before = evidence.measured(number, &Reach::first, exact_samples + 1);
+    for (i64& first : before) first = -first;
+    const std::vector<i64> exact(ends.begin(), ends.end() - 1);
+    if (std::ranges::max(ends) == 0) {
+        buffer.shape = {evidence.sides.empty() ? "1" : evidence.sides[0].text};
+        return buffer;
+    }
+    std::optional<Product> product = exact_product(evidence.sides, exact);
+    if (!product) {
+        const bool whole_numbers = pointer.type.is_scalar() && pointer.type.scalars[0].kind != ScalarKind::Float;
+        product = nearby_product(evidence, number, stored || !whole_numbers || !steers(bench, evidence, number));
+    }
+    if (!product) product = padded_product(evidence, exact);
+    const bool sized =
+        std::ranges::any_of(bench.kernel.integers, [&](const auto& name) { return guess.axis_of(name).has_value(); });
+    const bool halo = !sized && !stored && std::ranges::max(before) > 0 && std::ranges::max(before) < (1 << 16);
+    if (product && !halo && (product->stated() || product->value(exact_samples) >= ends.back())) {
+        buffer.shape = shape_of(*product, evidence, number);
+        const Reach& reach = evidence.trials.back().buffers[number];
+        const i64 size = product->value(exact_samples);
+        const bool partly = stored && reach.touched < size && reach.end <= size && reach.first == 0;
+        buffer.guessed = !product->stated() || partly;
+        if (product->stated() && partly) {
+            remarks.push_back(fmt::format("{} leaves {} of the {} of {} alone. That is taken to be meant.",
+                                          bench.kernel.name, grouped(size - reach.touched), counted(size, "element"),
+                                          pointer.name));
+        }
+        return buffer;
+    }
+    if (halo) {
+        const std::string offset = upper_bound_text(evidence.factors, before);
+        const std::string argument =
+            fmt::format("{} + {}", pointer.name, offset.find('+') == std::string::npos ? offset : "(" + offset + ")");
+        std::ranges::replace(arguments, pointer.name, argument);
+        for (std::size_t i = 0; i < ends.size(); ++i) ends[i] += evidence.guesses[i].value(offset);
+        remarks.push_back(fmt::format("{} reads {}[-{}], so it is passed {}. Host code must leave that room too.",
+                                      bench.kernel.name, pointer.name, before.back(), argument));
+    }
+    buffer.shape = {upper_bound_text(evidence.factors, ends)};
+    return buffer;
+}
+
+/// The fewest elements of dynamic shared memory that a block stays inside; none if no number will do.
+std::optional<i64> shared_elements(const Bench& bench, Guess guess) {
+    const i64 element = bench.kernel.dynamic_element, most = guess.value(guess.shared) / element;
+    for (int axis = 0; axis < 3; ++axis) {
+        guess.axes[axis].free = true;
+        guess.values[grid_slider(axis)] = 1;
+    }
+    const auto fits = [&](i64 elements) {
+        guess.shared = std::to_string(elements * element);
+        return !bench.run(guess).overruns(MemorySpace::Shared);
+    };
+    if (!fits(most)) return std::nullopt;
+    i64 low = 0, high = most;
+    while (high - low > 1) (fits((low + high) / 2) ? high : low) = (low + high) / 2;
+    return high;
+}
+
+std::string shared_for(const Bench& bench, const Evidence& evidence) {
+    std::vector<i64> needs;
+    for (const Guess& guess : evidence.guesses) {
+        i64 threads = 1;
+        for (const Axis& axis : guess.axes) threads *= guess.value(axis.block);
+        needs.push_back(shared_elements(bench, guess).value_or(threads));
+    }
+    return product_text({upper_bound_text(evidence.factors, needs), std::to_string(bench.kernel.dynamic_element)});
+}
+
+std::vector<scene::SliderDraft> sliders_for(const Kernel& kernel, const Guess& guess) {
+    std::vector<scene::SliderDraft> sliders;
+    const auto add = [&](const std::string& name, i64 min, i64 max, std::string label = {}) {
+        const i64 value = guess.values.at(name);
+        sliders.push_back({name, value, std::min(min, value), std::max(max, value), std::move(label)});
+    };
+    const auto sizes = std::ranges::count_if(
+        kernel.integers, [&](const std::string& name) { return guess.axis_of(name) || sounds_like_size(name); });
+    const i64 side = sizes > 2 || kernel.dimensions() > 2 ? 256 : sizes > 1 || kernel.dimensions() > 1 ? 1024 : 65536;
+    for (const std::string& name : kernel.integers) {
+        if (guess.ties.contains(name)) continue;
+        const bool size = guess.axis_of(name) || sounds_like_size(name);
+        add(name, small_value_for(name) == 1 ? 0 : 1, guess.sizes_block(name) ? 1024 : size ? side : 64);
+    }
+    for (int axis = 0; axis < kernel.dimensions(); ++axis) {
+        const Axis& along = guess.axes[axis];
+        if (along.free) add(grid_slider(axis), 1, 1024, fmt::format("gridDim.{}", axis_name(axis)));
+        if (along.block != block_slider(axis)) continue;
+        const bool divided = along.cover.find('/') != std::string::npos;
+        add(along.block, divided ? guess.value(along.block) / guess.value(along.cover) : 1,
+            kernel.shared.empty() ? (axis == 2 ? 64 : 1024) : 1);
+    }
+    return sliders;
+}
+
+}  // namespace
+
+scene::Draft guess_setup(const Bench& bench, std::vector<std::string>& remarks) {
+    const Kernel& kernel = bench.kernel;
+    Guess guess = guess_launch(bench);
+    if (!kernel.uses(0) && kernel.dimensions() == 1) {
+        // Nothing in it says how many threads it is meant for.
+        guess.axes[0] = {.block = block_slider(0), .free = true};
+        guess.values[grid_slider(0)] = kernel.hint.grid.value_or(Dim3{}).x;
+        guess.values[block_slider(0)] = kernel.hint.block.value_or(Dim3{}).x;
+    }
+    const Evidence evidence = evidence_for(bench, guess);
+    if (kernel.dynamic_element != 0) guess.shared = shared_for(bench, evidence);
+    scene::Draft draft = {.sliders = sliders_for(kernel, guess), .launches = {launch_of(kernel, guess)}};
+    for (std::size_t i = 0; i < kernel.pointers.size(); ++i)
+        draft.buffers.push_back(buffer_for(bench, evidence, i, draft.launches[0].arguments, remarks));
+    return draft;
+}
+
+}  // namespace gridlens::document::guess

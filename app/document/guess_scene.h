@@ -1,0 +1,23 @@
+// The setups of a file's kernels, joined into one scene's.
+#pragma once
+
+#include "app/document/guess_buffers.h"
+
+namespace gridlens::document::guess {
+
+struct Compiled {
+    std::shared_ptr<const ptx::Program> program;
+    std::vector<Kernel> kernels;
+    std::vector<std::string> remarks;
+};
+
+/// Compiles the scene's code, with an instance of each template among its kernels. Throws if it has no kernel.
+Compiled compile_kernels(const scene::Scene& scene, Control& control);
+
+/// A launch for each kernel that can have one. Throws Unsupported if none can.
+scene::Draft draft_for_all(const scene::Scene& scene, Compiled& compiled, Control& control);
+
+/// An author's setup, with new launches only for those that no longer fit. None if they all do.
+std::optional<scene::Draft> mended(const scene::Scene& scene, Compiled& compiled, Control& control);
+
+}  // namespace gridlens::document::guess

@@ -1,0 +1,194 @@
+#include "app/document/guess_source.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "gpu/core/error.h"
+#include "gpu/core/text.h"
+
+namespace gridlens::document::guess {
+namespace {
+
+using analysis::is_one_of;
+using analysis::Token;
+using analysis::Tokens;
+
+std::string spelled(Tokens tokens) {
+    std::string text;
+    for (const Token& token : tokens) text += fmt::format("{}{}", text.empty() ? "" : " ", token.text);
+    return text;
+}
+
+std::vector<Tokens> between_commas(Tokens tokens) {
+    std::vector<Tokens> parts;
+    for (std::size_t at = 0; at < tokens.size(); at += parts.back().size() + 1)
+        parts.push_back(tokens.subspan(at, analysis::find_outside(tokens, ",", at) - at));
+    return parts;
+}
+
+std::optional<i64> value_of(Tokens tokens, const scene::Values& constants) {
+    try {
+        return scene::evaluate_integer(scene::parse_expression(spelled(tokens), ""), constants);
+    } catch (const BadInput&) {
+        return std::nullopt;  // it is more than arithmetic on constants
+    }
+}
+
+/// Of "256", "dim3(16, 16)", or the name of a dim3 that `all` declares.
+std::optional<Dim3> size_of(Tokens tokens, Tokens all, const scene::Values& constants) {
+    for (std::size_t at = 1; tokens.size() == 1 && at + 2 < all.size(); ++at) {
+        if (all[at].text != tokens[0].text || !is_one_of(all[at - 1].text, {"dim3", ","})) continue;
+        const std::size_t open = at + (all[at + 1].text != "=" ? 1 : all[at + 2].text == "dim3" ? 3 : 2);
+        if (open < all.size() && is_one_of(all[open].text, {"(", "{"}))
+            tokens = all.subspan(open - 1, analysis::past(all, open) - open + 1);
+    }
+    const bool listed = tokens.size() > 3 && is_one_of(tokens[1].text, {"(", "{"}) && !value_of(tokens, constants);
+    const std::vector<Tokens> parts = between_commas(listed ? tokens.subspan(2, tokens.size() - 3) : tokens);
+    if (parts.empty() || parts.size() > 3) return std::nullopt;
+    Dim3 size;
+    for (std::size_t axis = 0; axis < parts.size(); ++axis) {
+        const i64 value = value_of(parts[axis], constants).value_or(0);
+        if (value < 1 || value > 65535) return std::nullopt;
+        size[static_cast<int>(axis)] = static_cast<u32>(value);
+    }
+    return size;
+}
+
+std::string lowered(std::string_view name) {
+    std::string text(name);
+    for (char& c : text) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c | ' ') : c;
+    return text;
+}
+
+bool has_part(std::string_view name, std::initializer_list<std::string_view> parts) {
+    return std::ranges::any_of(parts, [&](std::string_view part) { return lowered(name).find(part) != name.npos; });
+}
+
+}  // namespace
+
+std::vector<Definition> definitions_in(Tokens tokens) {
+    std::vector<Definition> found;
+    for (std::size_t at = 0; at < tokens.size(); ++at) {
+        if (tokens[at].text != "__global__") continue;
+        std::size_t open = analysis::find_outside(tokens, "(", at);
+        while (open < tokens.size() && tokens[open - 1].text == "__launch_bounds__")
+            open = analysis::find_outside(tokens, "(", analysis::past(tokens, open));
+        const std::size_t body = analysis::past(tokens, open);
+        if (body >= tokens.size() || tokens[body].text != "{" || tokens[open - 1].kind != Token::Kind::Name) continue;
+        Definition& kernel = found.emplace_back(Definition{
+            std::string(tokens[open - 1].text), {}, tokens.subspan(open - 1, analysis::past(tokens, body) - open + 1)});
+        std::size_t start = at, close = at;
+        while (start > 0 && !is_one_of(tokens[start].text, {"template", ";", "}"})) --start;
+        while (close > start && tokens[close].text != ">") --close;
+        if (tokens[start].text == "template" && close > start + 2)
+            kernel.template_parameters = tokens.subspan(start + 2, close - start - 2);
+    }
+    return found;
+}
+
+scene::Values constants_in(std::string_view code, bool variables_too) {
+    std::vector<std::vector<Token>> meanings;  // a name, and then its value
+    const std::vector<std::string> lines = split(code, '\n');
+    for (const std::string& line : lines) {
+        if (!trimmed(line).starts_with('#')) continue;
+        const std::vector<Token> words = analysis::read_text(trimmed(line).substr(1)).tokens;
+        if (words.size() > 2 && words[0].text == "define") meanings.emplace_back(words.begin() + 1, words.end());
+    }
+    const std::vector<Token> tokens = analysis::read_text(code).tokens;
+    bool constant = false;  // the statement so far says so
+    for (std::size_t at = 1; at + 2 < tokens.size(); ++at) {
+        const std::string_view last = tokens[at - 1].text;
+        constant = is_one_of(last, {"const", "constexpr", "enum"}) || (constant && !is_one_of(last, {";", ")"}));
+        if (!constant && !variables_too) continue;
+        if (tokens[at + 1].text != "=" || !is_one_of(tokens[at - 1].text, {"int", "unsigned", "size_t", ",", "{"}))
+            continue;
+        std::vector<Token>& meaning = meanings.emplace_back(1, tokens[at]);
+        for (std::size_t i = at + 2; i < tokens.size() && !is_one_of(tokens[i].text, {",", ";", "}"}); ++i)
+            meaning.push_back(tokens[i]);
+    }
+    scene::Values constants;
+    for (int pass = 0; pass < 2; ++pass) {  // a macro may use a constant
+        for (const std::vector<Token>& meaning : meanings) {
+            if (const auto value = value_of(Tokens(meaning).subspan(1), constants))
+                constants.try_emplace(std::string(meaning[0].text), *value);
+        }
+    }
+    return constants;
+}
+
+Hint hint_for(std::string_view kernel, Tokens tokens, const scene::Values& constants) {
+    for (std::size_t at = 0; at < tokens.size(); ++at) {
+        if (tokens[at].text != kernel) continue;
+        const std::size_t open = analysis::past_template(tokens, at + 1);
+        if (open + 2 >= tokens.size() || tokens[open].text != "<<" || tokens[open + 1].text != "<") continue;
+        const auto sizes = between_commas(tokens.first(analysis::find_outside(tokens, ">>", open)).subspan(open + 2));
+        if (sizes.size() < 2) continue;
+        return {size_of(sizes[0], tokens, constants), size_of(sizes[1], tokens, constants),
+                open > at + 2 ? spelled(tokens.subspan(at + 2, open - at - 3)) : ""};
+    }
+    return {};
+}
+
+std::vector<std::string> instances_of(const Definition& kernel, const Hint& hint, Tokens tokens) {
+    std::vector<std::string> types = {"float", "int"}, instances;
+    for (std::size_t at = 0; at + 2 < tokens.size() && types.size() < 3; ++at) {
+        if (tokens[at].text == "struct" && tokens[at + 2].text == "{") types.emplace_back(tokens[at + 1].text);
+    }
+    if (!hint.template_arguments.empty())
+        instances.push_back(fmt::format("{}<{}>", kernel.name, hint.template_arguments));
+    const bool flat = std::ranges::count(kernel.tokens, "y", &Token::text) == 0;
+    for (const std::string& type : types) {
+        std::vector<std::string> arguments;
+        for (const Tokens parameter : between_commas(kernel.template_parameters)) {
+            if (parameter.empty() || analysis::find_outside(parameter, "=") < parameter.size()) break;
+            const std::string_view name = parameter.back().text;
+            const i64 size = !flat ? 8 : has_part(name, {"block", "threads", "size"}) ? 64 : 4;
+            arguments.push_back(is_one_of(parameter[0].text, {"class", "typename"}) ? type
+                                : parameter[0].text == "bool" ? "true"
+                                                              : std::to_string(small_value_for(name).value_or(size)));
+        }
+        const std::string instance = fmt::format("{}<{}>", kernel.name, fmt::join(arguments, ", "));
+        if (std::ranges::count(instances, instance) == 0) instances.push_back(instance);
+    }
+    return instances;
+}
+
+std::optional<i64> small_value_for(std::string_view name) {
+    if (has_part(name, {"offset", "shift", "start", "begin", "first", "pad", "seed"})) return 1;
+    if (has_part(name, {"radius", "stride", "halo", "scale", "factor"}) || lowered(name) == "step") return 2;
+    if (has_part(name, {"mask", "filter", "kernel", "ksize", "window", "channel", "value", "alpha"})) return 3;
+    if (has_part(name, {"iter", "steps", "repeat", "times"})) return 5;
+    return std::nullopt;
+}
+
+std::optional<int> axis_suggested_by(std::string_view name) {
+    const std::string word = lowered(name);
+    const auto lettered = [&](char axis) {  // nx, dimX, size_x, xsize
+        if (word.size() < 2) return false;
+        const bool apart =
+            word.size() == 2 || name.back() != axis || word[word.size() - 2] == '_' || has_part(name, {"dim", "size"});
+        return (word.back() == axis && apart) || (word[0] == axis && has_part(name, {"dim", "size", "len", "max"}));
+    };
+    if (has_part(name, {"col", "width"}) || word == "w" || lettered('x')) return 0;
+    if (has_part(name, {"row", "height"}) || word == "h" || lettered('y')) return 1;
+    if (has_part(name, {"depth", "slice", "batch", "plane"}) || word == "d" || lettered('z')) return 2;
+    return std::nullopt;
+}
+
+bool sounds_like_size(std::string_view name) {
+    if (small_value_for(name)) return false;
+    return axis_suggested_by(name) || lowered(name).starts_with('n') || is_one_of(lowered(name), {"m", "k"}) ||
+           has_part(name, {"size", "len", "count", "dim", "total", "elem", "many"});
+}
+
+bool sounds_like_pitch(std::string_view name) { return has_part(name, {"pitch", "stride"}) || name.starts_with("ld"); }
+
+std::string real_value_for(std::string_view name) {
+    if (has_part(name, {"eps", "tol"})) return "0.00001";
+    if (has_part(name, {"dt", "step", "rate", "delta"}) || is_one_of(name, {"dx", "dy", "dz", "h", "lr"})) return "0.1";
+    return has_part(name, {"beta", "thresh", "prob", "min", "low"}) ? "0.5" : "2.0";
+}
+
+}  // namespace gridlens::document::guess

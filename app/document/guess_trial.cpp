@@ -1,0 +1,174 @@
+#include "app/document/guess_trial.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "app/document/guessed.h"
+#include "app/scene/plan.h"
+#include "gpu/core/text.h"
+#include "gpu/sim/simulator.h"
+
+namespace gridlens::document::guess {
+namespace {
+
+constexpr u64 most_trial_threads = u64{1} << 17;
+constexpr u64 trial_turns = u64{1} << 19;  ///< of loops, shared out among the warps
+
+Reach reach_of(const Record& record, std::size_t buffer, const LaunchShape& shape) {
+    const BufferSummary& summary = record.launches[0].buffers[buffer];
+    Reach reach = {.read = summary.read > 0,
+                   .stored = summary.store_line != 0,
+                   .atomic = summary.written > 0 && summary.store_line == 0,
+                   .cells = record.cells.elements[buffer]->cells<ElementCell>()};
+    for (const OutsideCell& outside : summary.outside) reach.first = std::min(reach.first, outside.index);
+    const std::vector<ElementCell>& cells = reach.cells;
+    for (std::size_t index = 0; index < cells.size(); ++index) {
+        if (!cells[index].touched()) continue;
+        reach.end = static_cast<i64>(index) + 1;
+        ++reach.touched;
+        const ThreadPlace place = place_of(cells[index].owner(), shape);
+        for (int axis = 0; axis < 3; ++axis) {
+            reach.blocks[axis] = std::max(reach.blocks[axis], place.block[axis] + 1);
+            reach.threads[axis] =
+                std::max(reach.threads[axis], place.block[axis] * shape.block[axis] + place.thread[axis] + 1);
+        }
+    }
+    return reach;
+}
+
+}  // namespace
+
+std::string block_slider(int axis) { return {'b', axis_name(axis)}; }
+std::string grid_slider(int axis) { return {'g', axis_name(axis)}; }
+
+std::string product_text(const std::vector<std::string>& factors) {
+    std::string text;
+    for (const std::string& factor : factors) {
+        if (factor == "1") continue;
+        const bool enclose = std::ssize(factors) - std::ranges::count(factors, "1") > 1 &&
+                             factor.find_first_of("+-/") != std::string::npos;
+        text += (text.empty() ? "" : " * ") + (enclose ? "(" + factor + ")" : factor);
+    }
+    return text.empty() ? "1" : text;
+}
+
+std::string renamed(std::string_view expression, const std::map<std::string, std::string>& names) {
+    std::string text;
+    const char* done = expression.data();
+    for (const analysis::Token& token : analysis::read_text(expression).tokens) {
+        const auto found = names.find(std::string(token.text));
+        if (found == names.end()) continue;
+        text += std::string(done, token.text.data()) + found->second;
+        done = token.text.data() + token.text.size();
+    }
+    return text + std::string(done, expression.data() + expression.size());
+}
+
+i64 Guess::value(const std::string& expression) const {
+    return scene::evaluate_integer(scene::parse_expression(expression, "a guess"), values);
+}
+
+std::string Guess::grid(int axis) const {
+    const auto& [block, total, cover, free] = axes.at(axis);
+    if (free) return grid_slider(axis);
+    const std::string length = product_text(total);
+    if (total.empty() || cover == "1") return length;
+    if (std::isdigit(static_cast<unsigned char>(cover[0])) != 0 && cover.find(' ') == std::string::npos)
+        return fmt::format("({} + {}) / {}", length, value(cover) - 1, cover);
+    return fmt::format("({} + {} - 1) / {}", length, cover,
+                       cover.find(' ') == std::string::npos ? cover : "(" + cover + ")");
+}
+
+std::optional<int> Guess::axis_of(const std::string& name) const {
+    for (int axis = 0; axis < 3; ++axis) {
+        if (std::ranges::count(axes[axis].total, name) > 0) return axis;
+    }
+    return std::nullopt;
+}
+
+bool Guess::sizes_block(const std::string& name) const { return std::ranges::count(axes, name, &Axis::block) > 0; }
+
+scene::LaunchDraft launch_of(const Kernel& kernel, const Guess& guess) {
+    scene::LaunchDraft launch = {.kernel = kernel.name, .shared = guess.shared};
+    for (int axis = 0; axis < kernel.dimensions(); ++axis) {
+        launch.grid.push_back(guess.grid(axis));
+        launch.block.push_back(guess.axes[axis].block);
+    }
+    for (const std::string& argument : kernel.arguments) launch.arguments.push_back(renamed(argument, guess.ties));
+    return launch;
+}
+
+bool Trial::overruns(std::optional<MemorySpace> space) const {
+    return std::ranges::any_of(faults, [&](const Fault& fault) {
+        return fault.kind == FindingKind::OutOfBounds && !fault.buffer && (!space || fault.space == space);
+    });
+}
+
+bool Trial::has(FindingKind kind, std::optional<MemorySpace> space) const {
+    return std::ranges::any_of(
+        faults, [&](const Fault& fault) { return fault.kind == kind && (!space || fault.space == space); });
+}
+
+Trial Bench::run(const Guess& guess) const {
+    control.throw_if_cancelled();
+    scene::Draft draft = {.launches = {launch_of(kernel, guess)}};
+    for (const auto& [name, value] : guess.values) draft.sliders.push_back({name, value, value, value});
+    for (std::size_t i = 0; i < kernel.pointers.size(); ++i)
+        draft.buffers.push_back({kernel.pointers[i].name, {"16384"}, guess.fills[i], true});
+    const scene::Scene scene = scene::scene_of(draft, {kernel.name});
+    Trial trial = {.buffers = std::vector<Reach>(kernel.pointers.size())};
+    Job job;
+    try {
+        job = scene::plan_of(scene, scene.deck.current.state.setup, program).job;
+    } catch (const BadInput&) {
+        return trial;  // these values make a size negative, or divide by zero
+    }
+    trial.shape = job.launches[0].shape;
+    if (trial.shape.threads() > most_trial_threads || refusal_of(job.launches[0], *program)) return trial;
+    job.loop_budget = std::max<u64>(trial_turns / ceil_div(trial.shape.threads(), warp_size), 2048);
+    Record record;
+    run_until_fitted(scene, record, job, [&] { record = sim::run(job, control); });
+    for (std::size_t i = 0; i < job.buffers.size(); ++i) trial.buffers[i] = reach_of(record, i, trial.shape);
+    trial.faults = std::move(record.launches[0].faults);
+    trial.ran = true;
+    return trial;
+}
+
+Guess exactly_covered(const Kernel& kernel, Guess guess, int variant) {
+    constexpr std::array<std::array<i64, 4>, 3> multiples = {{{3, 5, 2, 7}, {2, 3, 4, 1}, {5, 2, 3, 4}}};
+    constexpr std::array<std::array<i64, 4>, 3> primes = {{{7, 11, 13, 17}, {13, 5, 19, 7}, {11, 17, 5, 13}}};
+    const auto pick = [variant](const auto& table, std::size_t turn) { return table.at(variant)[turn % 4]; };
+    for (int axis = 0; axis < 3; ++axis) {
+        guess.values[grid_slider(axis)] = pick(multiples, axis + 1) + (kernel.dimensions() == 1 ? 1 : 0);
+        // Only then do the numbers tell blockDim from a constant.
+        i64& block = guess.values[block_slider(axis)];
+        if (variant == 1 && kernel.shared.empty() && block <= (kernel.dimensions() == 1 ? 256 : 8)) block *= 2;
+    }
+    std::size_t turn = 0;
+    for (const std::string& name : kernel.integers) {
+        if (guess.sizes_block(name)) guess.values[name] = pick(multiples, turn++) * 4;
+    }
+    const i64 width = guess.value(guess.axes[0].block);
+    const bool tiled = kernel.cooperates() || (kernel.thread[0] && !kernel.block_size[0]);
+    std::set<int> covered;
+    std::size_t smalls = 2;
+    for (const std::string& name : kernel.integers) {
+        if (guess.sizes_block(name)) continue;
+        const std::optional<int> axis = guess.axis_of(name);
+        i64& value = guess.values[name];
+        if (axis && covered.insert(*axis).second) {
+            const i64 cover = guess.value(guess.axes[*axis].cover);
+            value = cover < 4 ? cover * pick(primes, turn++) : cover * pick(multiples, turn++);
+        } else if (const auto small = small_value_for(name); small && !axis) {
+            value = *small + (*small == 3 ? 2 : 1) * (pick(multiples, smalls++) - 1);
+        } else {
+            const bool in_tiles = tiled && !axis && width >= 4 && (sounds_like_size(name) || !kernel.shared.empty());
+            value = in_tiles ? width * pick(multiples, turn++) : pick(primes, turn++);
+        }
+    }
+    return guess;
+}
+
+}  // namespace gridlens::document::guess

@@ -1,0 +1,77 @@
+// A guess at a kernel's launch, and what the kernel touches when it is run that way over buffers without end.
+#pragma once
+
+#include "app/document/guess_kernel.h"
+#include "app/scene/draft.h"
+#include "gpu/record/record.h"
+
+namespace gridlens::document::guess {
+
+/// Its texts are expressions over the sliders.
+struct Axis {
+    std::string block = "1";
+    std::vector<std::string> total;  ///< the factors of the length that the grid covers, if there is one
+    std::string cover = "1";         ///< how much of that length one block sees to
+    bool free = false;               ///< gridDim is a slider
+};
+
+struct Guess {
+    std::array<Axis, 3> axes;
+    scene::Values values;                     ///< of the kernel's integers, and of bx, gx and so on
+    std::map<std::string, std::string> ties;  ///< integers that follow others: a pitch that is the width
+    std::vector<Fill> fills;                  ///< for each pointer
+    std::string shared = "0";
+
+    i64 value(const std::string& expression) const;
+    std::string grid(int axis) const;
+    /// The axis whose total has this integer as a factor.
+    std::optional<int> axis_of(const std::string& name) const;
+    bool sizes_block(const std::string& name) const;
+};
+
+/// "bx" and "gx".
+std::string block_slider(int axis);
+std::string grid_slider(int axis);
+
+/// "a * b"; "1" for none.
+std::string product_text(const std::vector<std::string>& factors);
+
+/// `expression` with some of its names replaced.
+std::string renamed(std::string_view expression, const std::map<std::string, std::string>& names);
+
+scene::LaunchDraft launch_of(const Kernel& kernel, const Guess& guess);
+
+/// What a launch did to one buffer.
+struct Reach {
+    i64 first = 0, end = 0;  ///< `first` is below 0, or else 0
+    i64 touched = 0;         ///< elements from 0 on
+    bool read = false, stored = false, atomic = false;
+    Dim3 blocks = {0, 0, 0}, threads = {0, 0, 0};  ///< by axis, how many it takes to reach them all
+    std::vector<ElementCell> cells;
+    bool dense() const { return touched == end; }
+};
+
+struct Trial {
+    bool ran = false;  ///< false if it was refused or too large
+    LaunchShape shape;
+    std::vector<Reach> buffers;
+    std::vector<Fault> faults;
+
+    /// Whether an array of a fixed size is overrun.
+    bool overruns(std::optional<MemorySpace> space = {}) const;
+    bool has(FindingKind kind, std::optional<MemorySpace> space = {}) const;
+};
+
+struct Bench {
+    std::shared_ptr<const ptx::Program> program;
+    const Kernel& kernel;
+    Control& control;
+
+    Trial run(const Guess& guess) const;
+};
+
+/// The guess at other values, for which its grid covers each total exactly, so that a missing bounds check does no
+/// harm. Each `variant` from 0 to 2 gives other values.
+Guess exactly_covered(const Kernel& kernel, Guess guess, int variant);
+
+}  // namespace gridlens::document::guess

@@ -1,0 +1,35 @@
+#include "app/document/guessed.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace gridlens::document {
+
+bool grow_guessed(const scene::Scene& scene, const Record& record, Job& job) {
+    bool grown = false;
+    for (std::size_t number = 0; number < scene.buffers.size(); ++number) {
+        if (!scene.buffers[number].guessed) continue;
+        Buffer& buffer = job.buffers[number];
+        const u64 limit = std::clamp(saturating_mul(buffer.elements(), 4), u64{1} << 24, most_elements / 2);
+        u64 needed = 0;
+        for (const LaunchSummary& launch : record.launches) {
+            for (const OutsideCell& cell : launch.buffers[number].outside) {
+                if (cell.index >= 0 && std::cmp_less(cell.index, limit)) needed = std::max<u64>(needed, cell.index + 1);
+            }
+        }
+        if (needed <= buffer.elements()) continue;
+        if (buffer.elements() == 0) buffer.shape = {1};
+        buffer.shape[0] = ceil_div(needed, buffer.elements() / buffer.shape[0]);
+        grown = true;
+    }
+    return grown;
+}
+
+void excuse_guessed(const scene::Scene& scene, std::vector<analysis::Finding>& findings) {
+    std::erase_if(findings, [&](const analysis::Finding& finding) {
+        return finding.kind == FindingKind::Unwritten && finding.buffer && *finding.buffer < scene.buffers.size() &&
+               scene.buffers[*finding.buffer].guessed;
+    });
+}
+
+}  // namespace gridlens::document

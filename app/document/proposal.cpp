@@ -1,0 +1,119 @@
+#include "app/document/proposal.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "app/document/guess_scene.h"
+#include "app/scene/encoding.h"
+#include "app/scene/fragment.h"
+#include "gpu/core/error.h"
+
+namespace gridlens::document {
+namespace guess {
+namespace {
+
+std::string basis_of_all(const Compiled& compiled) {
+    std::string basis;
+    for (const Kernel& kernel : compiled.kernels) basis += basis_of(kernel);
+    return basis;
+}
+
+scene::Scene as_proposal(scene::Scene scene, const Compiled& compiled) {
+    scene.proposed = true;
+    scene.remarks = compiled.remarks;
+    scene.basis = basis_of_all(compiled);
+    return scene;
+}
+
+/// Whether what stops the code from compiling may be host lines, or a slide's punctuation.
+bool looks_pasted(const std::string& code) {
+    const bool host = code.find("<<<") != std::string::npos || code.find("cudaM") != std::string::npos;
+    return scene::plain_punctuation(code) != code || (host && !scene::sift(code).set_aside.empty());
+}
+
+}  // namespace
+}  // namespace guess
+
+bool is_whole_program(std::string_view text) {
+    const std::vector<analysis::Token> tokens = analysis::read_text(text).tokens;
+    for (std::size_t at = 1; at + 1 < tokens.size(); ++at) {
+        if (tokens[at].text != "main" || tokens[at + 1].text != "(" || tokens[at - 1].text == "::") continue;
+        const std::size_t after = analysis::past(tokens, at + 1);
+        if (after < tokens.size() && analysis::is_one_of(tokens[after].text, {"{", "try", "->"})) return true;
+    }
+    return false;
+}
+
+scene::Scene propose_scene(const Code& code, Control& control) {
+    scene::Scene bare = {.title = scene::utf8_text(std::filesystem::path(code.name).stem().string()),
+                         .source_name = code.name,
+                         .code = scene::utf8_text(code.text),
+                         .folder = code.folder,
+                         .fragment = true};
+    guess::Compiled compiled = guess::compile_kernels(bare, control);
+    if (code.path.empty()) bare.title = guess::bare_name(compiled.kernels[0].name);
+    const scene::Draft draft = guess::draft_for_all(bare, compiled, control);
+    return guess::as_proposal(scene::scene_of(draft, code), compiled);
+}
+
+std::optional<scene::Scene> refit(const scene::Scene& edited, Control& control) {
+    scene::Scene scene = edited;
+    guess::Compiled compiled;
+    try {
+        compiled = guess::compile_kernels(scene, control);
+    } catch (const BadInput&) {
+        const bool templated = scene.code.find("template") != std::string::npos;
+        if (scene.fragment || !(templated || guess::looks_pasted(scene.code))) throw;
+        scene.fragment = true;
+        compiled = guess::compile_kernels(scene, control);
+    }
+    if (scene.proposed) {
+        if (guess::basis_of_all(compiled) == scene.basis) return std::nullopt;
+        const scene::Draft draft = guess::draft_for_all(scene, compiled, control);
+        return guess::as_proposal(scene::with_draft(scene, draft), compiled);
+    }
+    std::optional<scene::Draft> draft = guess::mended(scene, compiled, control);
+    if (!draft && scene.fragment == edited.fragment) return std::nullopt;
+    scene::Scene result = scene::with_draft(edited, draft ? *draft : scene::draft_of(scene));
+    result.remarks = compiled.remarks;
+    return result;
+}
+
+std::string set_aside_text(const scene::Scene& scene) {
+    if (scene.set_aside.empty()) return {};
+    const bool one = scene.set_aside.size() == 1;
+    return fmt::format("L{} {} set aside: {} not device code.", scene::lines_text(scene.set_aside).substr(1),
+                       one ? "is" : "are", one ? "it is" : "they are");
+}
+
+std::string proposal_text(const scene::Scene& scene) {
+    std::string text;
+    if (scene.proposed) {
+        const scene::Draft draft = scene::draft_of(scene);
+        text = fmt::format("Proposed for {}:\n", scene.source_name);
+        std::vector<std::string> values;
+        for (const scene::Slider& slider : scene.sliders)
+            values.push_back(fmt::format("{} = {}", slider.name, slider.value));
+        if (!values.empty()) text += fmt::format("  {}\n", fmt::join(values, ", "));
+        for (const scene::BufferDraft& buffer : draft.buffers) {
+            const std::string_view fill = scene::fill_words.at(static_cast<std::size_t>(buffer.fill));
+            text += fmt::format("  {}[{}]: {}{}\n", buffer.name, fmt::join(buffer.shape, "]["),
+                                buffer.fill == Fill::Unset ? "unset" : fill, buffer.guessed ? ", size guessed" : "");
+        }
+        const auto size = [](const std::vector<std::string>& axes) {
+            return axes.size() == 1 ? axes[0] : fmt::format("dim3({})", fmt::join(axes, ", "));
+        };
+        for (const scene::LaunchDraft& launch : draft.launches) {
+            text += fmt::format("  {}<<<{}, {}{}>>>({})\n", launch.kernel, size(launch.grid), size(launch.block),
+                                launch.shared == "0" ? "" : ", " + launch.shared, fmt::join(launch.arguments, ", "));
+        }
+    }
+    for (const std::string& remark : scene.remarks) text += remark + '\n';
+    if (!scene.set_aside.empty()) text += set_aside_text(scene) + '\n';
+    if (scene.proposed && is_whole_program(scene.code)) text += "Its main() was not run. gridlens capture runs it.\n";
+    return text.empty() ? text : text + '\n';
+}
+
+}  // namespace gridlens::document
