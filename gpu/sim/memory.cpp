@@ -151,7 +151,7 @@ std::byte* Segment::complete() {
 }
 
 std::shared_ptr<const Store> Segment::snapshot() {
-    if (!written_) return source_;
+    if (!store_ || !written_) return source_;
     complete();
     *this = Segment(store_);
     return source_;
