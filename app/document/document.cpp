@@ -9,7 +9,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t most_undo_steps = 1000;
+constexpr std::size_t most_undo_steps = 1000, most_undo_bytes = std::size_t{256} << 20;
 
 void stop_looking(scene::State& state) {
     state.selection = {};
@@ -142,7 +142,9 @@ void Document::move_pin(std::size_t from, std::size_t to) {
 void Document::checkpoint() {
     if (now_.scene) fit_slide(*now_.scene, slide());  // a click on a stale picture can name what is gone
     if (checkpoint_.scene && (checkpoint_.scene != now_.scene || !same_work(checkpoint_.deck, now_.deck))) {
-        if (past_.size() == most_undo_steps) past_.erase(past_.begin());
+        // Each step may hold a copy of the code.
+        if (past_.size() >= most_undo_steps || past_.size() * now_.scene->code.size() > most_undo_bytes)
+            past_.erase(past_.begin());
         past_.push_back(checkpoint_);
         future_.clear();
         ++revision_;

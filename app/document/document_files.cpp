@@ -87,4 +87,43 @@ void Document::save(const fs::path& path) {
     checkpoint();
 }
 
+Document::Outside Document::outside_change() const {
+    const bool scene_changed = scene_file_changed(), code_changed = code_file_changed();
+    const bool loses_code =
+        code_path().empty() ? scene_changed : code_changed && differs_from(code_path(), now_.scene->code);
+    if ((loses_code && has_unsaved_code()) || (scene_changed && has_unsaved_setup())) return Outside::Conflicting;
+    return scene_changed || code_changed ? Outside::Changed : Outside::Unchanged;
+}
+
+void Document::reload() {
+    Stored& stored = *now_.stored;
+    if (!scene_file_changed()) {
+        if (!code_file_changed()) return;
+        stored.code = scene::utf8_text(read_file(stored.code_path));
+        return edit(scene::with_code(*now_.scene, stored.code), stored.code == now_.scene->code);
+    }
+    scene::Scene loaded = scene::load_scene(stored.path);
+    const bool same_code = is_same_file(loaded.source_path, stored.code_path) && loaded.code == stored.code;
+    const scene::Deck theirs = loaded.deck;
+    // What is on the screen stays, unless the file now asks for a state of its own.
+    const bool same_state = theirs.current == scene::Slide{.state = scene::initial_state(loaded)} ||
+                            (stored.deck && fitted_deck(*now_.scene, loaded, *stored.deck).current == theirs.current);
+    stored.deck = theirs;
+    stored.text = loaded.text;
+    stored.code = loaded.code;
+    stored.code_path = loaded.source_path;
+    revise(same_code ? scene::with_code(loaded, now_.scene->code) : std::move(loaded));
+    stored.setup = now_.setup;
+    now_.deck = {same_state ? now_.deck.current : theirs.current, theirs.pins, theirs.presented};
+    if (now_.pin >= theirs.pins.size()) now_.pin.reset();
+    checkpoint_ = now_;
+}
+
+void Document::overrule() {
+    const Version mine = now_;
+    reload();
+    now_ = mine;
+    checkpoint();
+}
+
 }  // namespace gridlens::document

@@ -35,6 +35,8 @@ public:
 
     /// Drops the picture, which otherwise stays until the next scene has run. Call it when other work is opened.
     void forget();
+    /// The scene that the error is about has been mended.
+    void drop_error() { error_.clear(); }
     /// While it is held, a changed scene is not run: more changes are on their way.
     void hold(bool held) { held_ = held; }
 

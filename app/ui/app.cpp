@@ -16,25 +16,36 @@ void draw_workspace(App& app, Rect area) {
     const picture::Style& style = app.style();
     const auto whole = [&](float units) { return std::round(style.px(units)); };
     draw_top_bar(app, area.cut_top(whole(46)));
-    draw_recovery_offer(app, area);
+    app.editor.conflict ? draw_conflict(app, area) : draw_recovery_offer(app, area);
     if (!app.document.deck().pins.empty()) draw_pins(app, area.cut_bottom(whole(44)));
     const float width = area.width() / style.scale;
-    draw_controls(app, area.cut_left(whole(std::clamp(width * 0.18F, 200.0F, 250.0F))));
-    // Two states need all the room, and a narrow window has none to spare.
-    if (!app.document.slide().beside && width > 860)
+    Rect controls = area.cut_left(whole(std::clamp(width * 0.18F, 200.0F, 250.0F)));
+    if (app.editor.open) {
+        draw_editor(app, area);
+    } else if (!app.document.slide().beside && width > 860) {  // two states need all the room
         draw_inspector(app, area.cut_right(whole(std::clamp(width * 0.305F, 300.0F, 440.0F))));
-    draw_timeline(app, area.cut_bottom(whole(app.frame().stop ? 66 : 48)));
+    }
+    Rect timeline = area.cut_bottom(whole(app.frame().stop ? 66 : 48));
+    if (app.editor.open && timeline.width() < whole(640)) timeline.left = controls.cut_bottom(timeline.height()).left;
+    draw_controls(app, controls);
+    draw_timeline(app, timeline);
     draw_stages(app, area.inset(whole(10)));
     draw_notices(app, area);
 }
 
 void follow(App& app) {
+    sync_editor(app);
+    follow_files(app);
     scene::Slide& slide = app.document.slide();
-    if (std::exchange(app.followed, app.document.identity()) != app.document.identity()) {
-        for (Side* side : {&app.main, &app.beside}) side->live.forget();
+    const bool other_work = std::exchange(app.followed, app.document.identity()) != app.document.identity();
+    const bool runs = !document::awaits_proposal(app.scene());
+    for (Side* side : {&app.main, &app.beside}) {
+        if (other_work || !runs) side->live.forget();
+        side->live.hold(typing(app));
     }
-    app.main.live.follow(app.document.scene(), slide.state, app.main.pointed);
-    if (slide.beside) app.beside.live.follow(app.document.scene(), *slide.beside, app.beside.pointed);
+    if (runs) app.main.live.follow(app.document.scene(), slide.state, app.main.pointed);
+    if (runs && slide.beside) app.beside.live.follow(app.document.scene(), *slide.beside, app.beside.pointed);
+    follow_code(app);
     if (std::string notice = app.main.live.take_notice(); !notice.empty()) {
         app.player.playing = false;
         app.tell(std::move(notice), true);
@@ -47,6 +58,7 @@ App::App(document::Document opened, document::RunService& service, const std::fu
     : document(std::move(opened)),
       main(service),
       beside(service),
+      editor(wake),
       recovery(state_folder() / "unsaved"),
       abandoned(recovery.abandoned()),
       export_worker(wake) {}
@@ -71,7 +83,8 @@ void draw_app(App& app) {
     handle_keys(app);
     play(app);
     follow(app);
-    if (app.when_settled && app.main.live.settled() && (!app.document.slide().beside || app.beside.live.settled())) {
+    if (app.when_settled && app.main.live.settled() && !app.editor.proposer.busy() &&
+        (!app.document.slide().beside || app.beside.live.settled())) {
         attempt(app, std::exchange(app.when_settled, nullptr));
     }
 
@@ -92,7 +105,7 @@ void draw_app(App& app) {
 
     if (!ImGui::IsMouseDown(ImGuiMouseButton_Left)) {
         app.document.checkpoint();
-        keep_unsaved_work(app);
+        if (!typing(app) || ImGui::GetTime() > app.kept_at + 2) keep_unsaved_work(app);
     }
     const bool changed = before != app.document.deck() || pointed != std::pair(app.main.pointed, app.beside.pointed);
     if (changed || app.canvas.fonts().stale()) app.wake_in(0);

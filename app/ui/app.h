@@ -7,6 +7,7 @@
 #include "app/figure/figure.h"
 #include "app/picture/stage.h"
 #include "app/ui/canvas.h"
+#include "app/ui/editor.h"
 #include "app/ui/settings.h"
 
 namespace gridlens::ui {
@@ -84,6 +85,7 @@ struct App {
     u64 followed = 0;  ///< the identity of the work that they show
     Canvas canvas;
 
+    Editor editor;
     Settings settings;
     bool presenting = false;
     bool presents_code = true;
@@ -99,6 +101,7 @@ struct App {
 
     document::Recovery recovery;
     u64 kept_revision = 0;
+    double kept_at = 0;
     u64 kept_class = 0;  ///< the identity of the work whose unsaved code or pins are in the recovery file
     std::vector<std::filesystem::path> abandoned;
 

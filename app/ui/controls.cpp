@@ -181,6 +181,7 @@ void draw_value_control(App& app, const std::string& name, Rect area) {
 void draw_controls(App& app, Rect area) {
     const picture::Style& style = app.style();
     fill(app, area, style.theme.panel);
+    if (document::awaits_proposal(app.scene())) return;
     scrolling(app, "controls", area, std::round(style.px(15)), [&](Rect& rest) {
         draw_launches(app, rest);
         draw_sliders(app, rest, false, "DATA");

@@ -150,8 +150,10 @@ bool text_field(App& app) {
 
 void submit(App& app, const std::function<void()>& action) {
     try {
+        app.dialog.error.clear();
         action();
-        app.dialog.kind = Dialog::None;
+        app.dialog.refocus = !app.dialog.error.empty();
+        if (!app.dialog.refocus) app.dialog.kind = Dialog::None;
     } catch (const std::exception& error) {
         app.dialog.error = error.what();
         app.dialog.refocus = true;

@@ -16,7 +16,7 @@ void hint(App& app, const std::string& text);
 /// The dialog's text field, which has the keyboard to begin with. True on Enter.
 bool text_field(App& app);
 
-/// Does the action and closes the dialog; or keeps it open and shows why the action failed.
+/// Does the action and closes the dialog; or keeps it open and shows why the action failed, or what it still asks for.
 void submit(App& app, const std::function<void()>& action);
 
 }  // namespace gridlens::ui

@@ -104,16 +104,17 @@ void figure_parts(figure::Parts& parts) {
 }  // namespace
 
 void open_dialog_body(App& app) {
-    heading(app, "Open a scene, or a figure that carries one");
+    heading(app, "Open a .cu file, a scene, or a figure that carries one");
     const bool entered = text_field(app);
-    if (browse(app, {".toml", ".png", ".svg"}, 10) || entered)
+    if (browse(app, {".cu", ".toml", ".png", ".svg"}, 10) || entered)
         submit(app, [&] { open(app, typed_path(app).string()); });
 }
 
 void save_dialog_body(App& app) {
-    heading(app, "Save the scene and its pins");
+    heading(app, "Save as");
+    hint(app, "A .toml file keeps the code, its setup and the pins. A .cu file keeps the code alone.");
     const bool entered = text_field(app);
-    browse(app, {".toml"}, 8);
+    browse(app, {".toml", ".cu"}, 8);
     if (!ImGui::Button("Save") && !entered) return;
     submit(app, [&] {
         fs::path path = typed_path(app);

@@ -4,8 +4,10 @@
 #include <unistd.h>
 
 #include "app/document/lessons.h"
+#include "app/document/proposal.h"
 #include "app/figure/png.h"
 #include "app/render/screen.h"
+#include "app/scene/encoding.h"
 #include "app/ui/clipboard.h"
 #include "gpu/core/files.h"
 
@@ -13,6 +15,14 @@ namespace gridlens::ui {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr const char* starter_kernel = R"(__global__ void twice(float* in, float* out, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) {
+        out[i] = 2 * in[i];
+    }
+}
+)";
 
 /// The scene's own folder, or else the current one, or else the user's home.
 fs::path working_folder(const App& app) {
@@ -40,12 +50,18 @@ void replace_scene(App& app, scene::Scene scene, fs::path path, bool saved) {
     app.abandoned = app.recovery.abandoned();
 }
 
+/// The one way in for code that has a main().
+void open_program(App& app) {
+    app.tell("This is a whole program. Its kernels get a proposed setup, and its host code is not run.");
+}
+
 /// What is on the screen, as a figure.
 std::string current_figure(App& app, figure::Format format, figure::Options options) {
     figure::Page page = {app.document.slide(), app.frame()};
     if (page.slide.beside) page.beside = app.beside.live.frame();
+    if (!page.frame.outcome) throw BadInput("There is no picture to make a figure of.");
     if (!app.main.live.error().empty() || (page.beside && !app.beside.live.error().empty())) {
-        throw BadInput("There is no picture to make a figure of.");
+        throw BadInput("The picture is stale, so no figure is made of it.");
     }
     page.slide.state.selection = page.frame.selection;
     options.theme = app.style().theme;
@@ -64,10 +80,36 @@ fs::path save_path_for(const std::string& name, const scene::Scene& scene) {
     return document::names_lesson(name) || scene.from_figure ? fs::path() : fs::absolute(name);
 }
 
+scene::Scene scene_named(const std::string& name) {
+    if (!document::is_code_file(name)) return document::open_scene(name);
+    return document::bare_scene(scene::utf8_text(read_file(name)), fs::absolute(name));
+}
+
 void open(App& app, const std::string& name) {
-    scene::Scene scene = document::open_scene(name);
+    scene::Scene scene = scene_named(name);
     fs::path path = save_path_for(name, scene);
     replace_scene(app, std::move(scene), std::move(path), true);
+    welcome_code(app);
+}
+
+void welcome_code(App& app) {
+    if (!document::awaits_proposal(app.scene())) return;
+    app.editor.open = true;
+    if (document::is_whole_program(app.scene().code)) open_program(app);
+}
+
+void new_kernel(App& app) {
+    replace_scene(app, document::bare_scene(starter_kernel, {}), {}, true);
+    go_to_line(app, 0);
+}
+
+void paste_kernel(App& app) {
+    const char* clipboard = ImGui::GetClipboardText();
+    std::string code = scene::utf8_text(clipboard != nullptr ? clipboard : "");
+    if (code.find("__global__") == std::string::npos)
+        throw BadInput("The clipboard holds no kernel: there is no __global__ in it.");
+    replace_scene(app, document::bare_scene(std::move(code), {}), {}, false);
+    welcome_code(app);
 }
 
 void ask_open(App& app) { app.open_dialog(Dialog::Open, (working_folder(app) / "").string()); }
@@ -75,13 +117,22 @@ void ask_open(App& app) { app.open_dialog(Dialog::Open, (working_folder(app) / "
 void save(App& app) { app.document.path().empty() ? ask_save_as(app) : save_as(app, app.document.path()); }
 
 void ask_save_as(App& app) {
-    app.open_dialog(Dialog::SaveAs,
-                    (app.document.path().empty() ? unused_file(app, "class", "toml") : app.document.path()).string());
+    const fs::path& own = app.document.path();
+    const bool only_code = app.scene().proposed || document::awaits_proposal(app.scene());
+    const fs::path fresh = only_code && app.document.deck().pins.empty() ? unused_file(app, "kernel", "cu")
+                                                                         : unused_file(app, "class", "toml");
+    app.open_dialog(Dialog::SaveAs, (own.empty() ? fresh : own).string());
 }
 
 void save_as(App& app, const fs::path& path) {
+    const bool edited = app.document.has_unsaved_code();
     app.document.save(path);
-    app.tell("Saved " + app.document.path().string());
+    const fs::path& code = app.document.code_path();
+    const bool both = edited && !code.empty() && code != app.document.path();
+    app.tell("Saved " + app.document.path().string() + (both ? " and " + code.filename().string() : ""));
+    if (!app.document.has_unsaved_class()) return;
+    app.open_dialog(Dialog::SaveAs, fs::path(app.document.path()).replace_extension("toml").string());
+    app.dialog.error = "The code is saved. The setup and the pins need a scene file.";
 }
 
 void ask_export(App& app) {
@@ -96,6 +147,7 @@ void ask_export_pins(App& app) {
 
 void start_export(App& app, const fs::path& path) {
     const figure::Format format = figure::format_of(path);
+    if (!app.editor.errors.empty()) throw BadInput("The code does not compile, so no figure is made.");
     if (app.export_task) throw BadInput("Another export is still running.");
     ExportChoice& choice = app.export_choice;
     choice.file = path.string();
@@ -136,6 +188,7 @@ void save_screenshot(App& app, const render::Surface& surface) {
 
 void keep_unsaved_work(App& app) {
     if (std::exchange(app.kept_revision, app.document.revision()) == app.document.revision()) return;
+    app.kept_at = ImGui::GetTime();
     // Undo can lead to another scene, and that must not take this one's file.
     if (app.kept_class != 0 && app.kept_class != app.document.identity()) app.recovery.release();
     app.kept_class = app.document.has_unsaved_class() ? app.document.identity() : 0;
@@ -160,6 +213,7 @@ void restore_abandoned(App& app) {
     const fs::path file = app.abandoned.front();
     scene::Scene scene = scene::parse_scene(read_file(file), file.string(), {});
     replace_scene(app, std::move(scene), {}, false);
+    welcome_code(app);
     app.recovery.keep(scene_text(app.scene(), app.document.deck()));  // before the old copy goes
     fs::remove(file);
     app.abandoned = app.recovery.abandoned();

@@ -8,9 +8,17 @@ namespace gridlens::ui {
 /// The file that Save may write for a scene that was opened by this name; empty if there is none.
 std::filesystem::path save_path_for(const std::string& name, const scene::Scene& scene);
 
-/// A file or a lesson. Unsaved pins of the scene that was open are kept for recovery.
+/// The scene of a file or a lesson. That of a .cu file is bare, and gets its proposal in the background.
+scene::Scene scene_named(const std::string& name);
+
+/// A file or a lesson. Unsaved code and pins of the scene that was open are kept for recovery.
 void open(App& app, const std::string& name);
 void ask_open(App& app);
+void new_kernel(App& app);
+/// The clipboard's text, as new work.
+void paste_kernel(App& app);
+/// Call it when code has been opened that has no scene.
+void welcome_code(App& app);
 
 /// Asks for a name where the scene has no file.
 void save(App& app);

@@ -90,10 +90,15 @@ void draw_output(App& app, Rect& area) {
 void draw_inspector(App& app, Rect area) {
     const picture::Style& style = app.style();
     fill(app, area, style.theme.panel);
-    if (app.outcome() == nullptr) return;
     scrolling(app, "inspector", area, std::round(style.px(11)), [&](Rect& rest) {
         const document::Frame& frame = app.frame();
-        draw_kernel(app, rest, area.height());
+        const bool under_editor = app.editor.open;
+        if (under_editor && !app.editor.errors.empty()) return draw_errors(app, rest);
+        if (!frame.outcome) return;
+        if (!under_editor) draw_kernel(app, rest, area.height());
+        // There is little room under the editor, and the findings are what an edit is made for.
+        if (under_editor && !frame.view.hidden && !frame.stop) draw_findings(app, rest);
+        draw_remarks(app, rest);
         picture::Drawing drawing;
         if (picture::shows_block(frame)) {
             section(app, rest, "BLOCK IN FLIGHT");
@@ -111,7 +116,7 @@ void draw_inspector(App& app, Rect area) {
         }
         app.canvas.paint(drawing);
         if (frame.view.hidden) return;
-        draw_findings(app, rest);
+        if (!under_editor || frame.stop) draw_findings(app, rest);
         draw_output(app, rest);
     });
 }

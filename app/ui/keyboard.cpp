@@ -75,14 +75,16 @@ void take_character(App& app, char32_t character) {
 
 void handle_keys(App& app) {
     // A held key must not queue up more than the window can show.
-    while (app.keystrokes.size() > 1 && app.keystrokes.back().repeated) app.keystrokes.pop_back();
+    while (!editing(app) && app.keystrokes.size() > 1 && app.keystrokes.back().repeated) app.keystrokes.pop_back();
     app.entries.tab = 0;
     bool waiting = app.key_wait > 0;
     if (waiting) --app.key_wait;
     while (!waiting && !app.keystrokes.empty()) {
         const Keystroke stroke = app.keystrokes.front();
         app.keystrokes.pop_front();
-        if (app.dialog.kind == Dialog::None && (stroke.chord & ~shift) == GLFW_KEY_TAB) {
+        if (app.dialog.kind == Dialog::None && editing(app)) {
+            waiting = !edit_with_key(app, stroke) && run_shortcut(app, stroke);
+        } else if (app.dialog.kind == Dialog::None && (stroke.chord & ~shift) == GLFW_KEY_TAB) {
             app.entries.tab = stroke.chord == GLFW_KEY_TAB ? 1 : -1;
             app.key_wait = focus_frames;
         } else if (app.dialog.kind != Dialog::None || app.entries.active >= 0) {

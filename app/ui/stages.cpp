@@ -115,17 +115,32 @@ void draw_problem(App& app, Rect area, const std::string& problem, bool over_pic
     fill(app, area.inset(-style.px(4)), veil);
     const float pad = style.px(14);
     const bool is_code = problem.find('\n') != std::string::npos;
-    const std::vector<picture::Run> runs = {
-        {over_picture ? "This cannot be shown. The picture behind is an earlier one.\n"
-                      : "This scene cannot be shown.\n",
+    std::vector<picture::Run> runs = {
+        {over_picture ? "This cannot be shown. The picture behind is stale.\n" : "This scene cannot be shown.\n",
          Font::TextBold, style.theme.bad},
         {problem.substr(0, 4000), is_code ? Font::Code : Font::Text, style.theme.ink}};
+    if (!app.editor.errors.empty()) runs.push_back({"\nF8 goes there in the editor.", Font::Text, style.theme.muted});
     area = area.inset(pad);
     picture::Drawing drawing = {picture::Box{{}, style.theme.bad_wash, {}, style.px(8)}};
     const float height = flow(drawing, style, runs, style.text_size(is_code ? 13 : 15),
                               {area.left + pad, area.top + pad}, area.width() - 2 * pad);
     std::get<picture::Box>(drawing[0]).rect = area.cut_top(height + 2 * pad);
     app.canvas.paint(drawing);
+}
+
+/// For code that does not compile, whose errors the editor lists: the last good picture stays easy to read.
+void draw_stale(App& app, Rect area, bool over_picture) {
+    const picture::Style& style = app.style();
+    picture::Colour veil = style.theme.paper;
+    veil.a = 150;
+    fill(app, area.inset(-style.px(4)), veil);
+    const Rect banner = area.cut_top(style.px(34));
+    fill(app, banner, style.theme.bad_wash, style.px(6), style.theme.bad);
+    label(app, banner.inset(style.px(4)),
+          {over_picture ? "Stale: the code does not compile. This is its last good picture."
+                        : "The code does not compile yet.",
+           Font::TextBold, style.theme.bad},
+          14, picture::Align::Centre);
 }
 
 /// Draws a card off the bottom of `area`.
@@ -161,10 +176,15 @@ void draw_lanes_below(App& app, Side& side, Rect& area) {
 void draw_side(App& app, scene::State& state, Side& side, Rect area, const std::string& title) {
     const picture::Style& style = app.style();
     const document::Frame& frame = side.live.frame();
-    std::string problem = side.live.error();
+    const Editor& editor = app.editor;
+    std::string problem = document::awaits_proposal(app.scene()) ? editor.problem : side.live.error();
+    const bool listed = !editor.errors.empty() && editor.open && !app.presenting;
+    if (editor.proposer.busy() && editor.errors.empty() && editor.diagnosed == app.document.scene())
+        problem.clear();  // a launch that fits the edited kernel is on its way
     side.pointed.reset();
     if (!frame.outcome) {
         side.stage = side.shown = {};
+        if (listed) return draw_stale(app, area, false);
         if (!problem.empty()) return draw_problem(app, area, problem, false);
         return label(app, area, {"Compiling and running…", Font::Text, style.theme.muted}, 15, picture::Align::Centre);
     }
@@ -193,7 +213,7 @@ void draw_side(App& app, scene::State& state, Side& side, Rect area, const std::
     if (side.stage.memory) draw_groups(app, side.stage.memory->controls, memory_buttons);
     ImGui::PopID();
     follow_focus(state, side, style);
-    if (!problem.empty()) draw_problem(app, whole, problem, true);
+    if (!problem.empty()) listed ? draw_stale(app, whole, true) : draw_problem(app, whole, problem, true);
 }
 
 void draw_caption(App& app, Rect& area, const std::string& caption) {

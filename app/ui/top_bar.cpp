@@ -27,8 +27,9 @@ void draw_top_bar(App& app, Rect area) {
     offer("View", "Theme, size and the presenter's sliders (Ctrl+,)", [](App& a) { a.open_dialog(Dialog::View); });
     offer("Export", "A figure as PNG, SVG or PDF (Ctrl+E)", ask_export);
     if (roomy) offer("Copy figure", "To the clipboard (Ctrl+C)", copy_figure);
-    offer("Save", "The scene, with its pins (Ctrl+S)", save);
-    offer("Open", "A scene, or a figure that carries one (Ctrl+O)", ask_open);
+    offer("Save", "The code, and the scene with its pins (Ctrl+S)", save);
+    offer("Open", "A .cu file, a scene, or a figure that carries one (Ctrl+O)", ask_open);
+    offer("Edit", "The kernel's code (F2)", [](App& a) { a.editor.open = a.editor.focused = !a.editor.open; });
 
     const std::string title = app.scene().title + (app.document.has_unsaved_class() ? " *" : "") + "  ▼";
     const float title_width = std::min(button_width(app, title) + style.px(10), area.width() * 0.5F);

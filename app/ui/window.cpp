@@ -112,8 +112,12 @@ void run_loop(App& app, Desktop& desktop) {
 }  // namespace
 
 void open_window(const document::LaunchOptions& options) {
-    scene::Scene scene = document::open_choice(options.scene);
-    std::filesystem::path path = save_path_for(options.scene.name, scene);
+    // Changes to a state need the scene's sliders, so only then does the window wait for a proposal.
+    const document::SceneChoice& choice = options.scene;
+    const bool as_it_is = !choice.pin && !choice.launch && choice.set.empty() && choice.grid.empty() &&
+                          choice.block.empty() && choice.thread.empty();
+    scene::Scene scene = as_it_is ? scene_named(choice.name) : document::open_choice(choice);
+    std::filesystem::path path = save_path_for(choice.name, scene);
     Desktop desktop(options.width, options.height);
     const Gui gui(desktop.window());
 
@@ -125,6 +129,7 @@ void open_window(const document::LaunchOptions& options) {
     document::RunService service(start, [] { glfwMakeContextCurrent(nullptr); }, glfwPostEmptyEvent);
     App app({std::move(scene), std::move(path)}, service, glfwPostEmptyEvent);
 
+    welcome_code(app);
     glfwSetWindowUserPointer(desktop.window(), &app);
     glfwShowWindow(desktop.window());
     run_loop(app, desktop);

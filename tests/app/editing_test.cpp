@@ -2,6 +2,8 @@
 #include "app/document/commands.h"
 #include "app/document/document.h"
 #include "app/document/lessons.h"
+#include "app/document/proposer.h"
+#include "app/document/watcher.h"
 #include "tests/app/scenes.h"
 
 namespace gridlens::test {
@@ -36,6 +38,140 @@ TEST(Revise, KeepsWhatStillFitsAndIsOneUndoStep) {
     EXPECT_TRUE(work.undo());
     EXPECT_EQ(work.state().view.buffer, "b");
     EXPECT_TRUE(work.has_unsaved_class());
+}
+
+void edit_code(Document& work, std::string_view from, std::string_view to, bool same_step = false) {
+    work.edit(scene::with_code(*work.scene(), with(work.scene()->code, from, to)), same_step);
+}
+
+/// A scene file beside its code, which has Windows line ends.
+class Editing : public testing::Test {
+protected:
+    using Outside = Document::Outside;
+    const Scratch folder;
+    const std::filesystem::path code = folder.write("add.cu", "// one\r\n// two\r\n");
+    const std::filesystem::path file = folder.write("add.toml", std::string(add_scene));
+    Document work{scene::load_scene(file), file};
+};
+
+TEST_F(Editing, SavesToTheCodeFileInItsOwnLineEnds) {
+    edit_code(work, "one", "1");
+    edit_code(work, "two", "2", true);
+    EXPECT_EQ(scene::parse_scene(scene_text(*work.scene(), work.deck()), "recovered", {}).code, "// 1\n// 2\n");
+    work.save(file);
+    EXPECT_EQ(read_file(code), "// 1\r\n// 2\r\n");
+    EXPECT_EQ(scene::load_scene(file).source_path, code);
+    EXPECT_FALSE(work.modified());
+    EXPECT_EQ(work.outside_change(), Outside::Unchanged);
+    EXPECT_TRUE(work.undo());
+    EXPECT_EQ(work.scene()->code, "// one\n// two\n");
+    EXPECT_TRUE(work.has_unsaved_class());
+}
+
+TEST_F(Editing, NeverSavesOverAnotherProgramsCode) {
+    edit_code(work, "one", "mine");
+    write_file(code, "// theirs\n");
+    EXPECT_EQ(work.outside_change(), Outside::Conflicting);
+    EXPECT_THAT(complaint([&] { work.save(file); }), testing::HasSubstr("add.cu has been changed"));
+    work.save(folder.path() / "both.toml");
+    EXPECT_EQ(read_file(code), "// theirs\n");
+    EXPECT_EQ(scene::load_scene(work.path()).code, "// mine\n// two\n");
+    edit_code(work, "mine", "still mine");
+    work.save(work.path());
+    EXPECT_EQ(read_file(code), "// theirs\n");
+    EXPECT_EQ(scene::load_scene(work.path()).code, "// still mine\n// two\n");
+}
+
+TEST_F(Editing, EitherSideOfAConflictIsOneUndoAway) {
+    edit_code(work, "one", "mine");
+    write_file(code, "// theirs\n");
+    work.reload();
+    EXPECT_EQ(work.scene()->code, "// theirs\n");
+    EXPECT_FALSE(work.modified());
+    work.undo();
+    write_file(code, "// theirs again\n");
+    work.overrule();
+    work.save(file);
+    EXPECT_EQ(read_file(code), "// mine\n// two\n");
+    work.undo();
+    EXPECT_EQ(work.scene()->code, "// theirs again\n");
+}
+
+TEST_F(Editing, AReloadedSceneFileKeepsTheSlidersAndEditedCode) {
+    document::set_value(work.state(), "rows", 7);
+    edit_code(work, "one", "mine");
+    write_file(file, "oops");
+    EXPECT_THAT(complaint([&] { work.reload(); }), testing::HasSubstr("add.toml"));
+    write_file(file, with(add_scene, "value = 20", "value = 30"));
+    EXPECT_EQ(work.outside_change(), Outside::Changed);
+    work.reload();
+    EXPECT_EQ(work.state().setup.values.at("rows"), 7);
+    EXPECT_EQ(work.state().setup.values.at("cols"), 30);
+    EXPECT_EQ(work.scene()->code, "// mine\n// two\n");
+    work.add_pin("unsaved");
+    write_file(file, add_scene);
+    EXPECT_EQ(work.outside_change(), Outside::Conflicting);
+}
+
+TEST_F(Editing, ACodeFileDoesNotHoldPins) {
+    Document bare(document::bare_scene("// one\n// two\n", code), code);
+    edit_code(bare, "one", "1");
+    bare.save(code);
+    EXPECT_FALSE(bare.modified());
+    bare.add_pin("a");
+    bare.save(code);
+    EXPECT_EQ(read_file(code), "// 1\r\n// two\r\n");
+    EXPECT_TRUE(bare.has_unsaved_class());
+}
+
+TEST(Watcher, SeesAHeaderOfAHeaderBeingReplaced) {
+    const Scratch folder;
+    folder.write("a.h", "#include \"b.h\"\n");
+    const std::filesystem::path inner = folder.write("b.h", "#include \"a.h\"\n");
+    std::atomic<bool> woken = false;
+    document::Watcher watcher([&] {
+        woken = true;
+        woken.notify_one();
+    });
+    watcher.watch(document::local_headers(document::bare_scene("#include \"a.h\"\n", folder.path() / "k.cu")));
+    write_file(inner, "#include \"c.h\"\n");
+    woken.wait(false);
+    EXPECT_EQ(watcher.take_changes(), document::Paths{inner});
+}
+
+TEST(LiveEditing, BrokenCodeKeepsThePictureAndANewSignatureGetsALaunch) {
+    use_build_cache();
+    document::RunService service([] { return std::make_unique<document::Runner>(document::EngineChoice::Cpu); }, {},
+                                 {});
+    document::Live live(service);
+    document::Proposer proposer({});
+    Document work(
+        document::bare_scene("__global__ void k(int* a, int n) { if (threadIdx.x < n) a[threadIdx.x] = x; }", {}), {});
+    const auto catch_up = [&] {
+        for (bool again = true; again; std::this_thread::sleep_for(std::chrono::milliseconds(5))) {
+            if (!document::awaits_proposal(*work.scene())) live.follow(work.scene(), work.state(), {});
+            again = proposer.follow(work, live, false) || proposer.busy() || !live.settled();
+        }
+    };
+    catch_up();
+    EXPECT_THAT(proposer.error(), testing::HasSubstr("\"x\" is undefined"));
+    edit_code(work, "= x", "= 1");
+    catch_up();
+    const auto good = live.frame().outcome;
+    ASSERT_NE(good, nullptr);
+
+    edit_code(work, "= 1", "= y");
+    catch_up();
+    EXPECT_THAT(live.error(), testing::HasSubstr("\"y\" is undefined"));
+    EXPECT_EQ(live.frame().outcome, good);
+
+    work.undo();
+    edit_code(work, "int* a,", "int* a, int* b,");
+    catch_up();
+    EXPECT_EQ(live.error(), "");
+    EXPECT_EQ(live.frame().outcome->job().buffers.size(), 2);
+    work.undo();
+    EXPECT_EQ(work.scene(), good->scene);
 }
 
 }  // namespace

@@ -1,0 +1,96 @@
+#include "app/document/watcher.h"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <utility>
+
+#include "app/document/diagnostics.h"
+#include "gpu/core/error.h"
+#include "gpu/core/files.h"
+
+namespace gridlens::document {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Empty where there is no file.
+std::string stamp_of(const fs::path& file) {
+    struct stat status{};
+    if (::stat(file.c_str(), &status) != 0) return {};
+    return fmt::format("{} {} {}.{}", status.st_ino, status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+}
+
+void add_included(std::string_view text, const fs::path& within, const fs::path& root, Paths& found) {
+    constexpr std::size_t most = 200;
+    for (const auto& include : quoted_includes(text)) {
+        for (const fs::path& folder : {within, root}) {
+            const fs::path file = (folder / include.first).lexically_normal();
+            std::error_code ignored;
+            if (found.size() >= most || !found.insert(file).second || !fs::is_regular_file(file, ignored)) continue;
+            try {
+                add_included(read_file(file), file.parent_path(), root, found);
+            } catch (const BadInput&) {
+                continue;  // nvcc says so, and the file is watched all the same
+            }
+        }
+    }
+}
+
+}  // namespace
+
+Paths local_headers(const scene::Scene& scene) {
+    Paths found;
+    if (!scene.folder.empty()) add_included(scene.code, scene.folder, scene.folder, found);
+    return found;
+}
+
+Watcher::Watcher(std::function<void()> wake) : wake_(std::move(wake)), thread_([this] { loop(); }) {}
+
+Watcher::~Watcher() {
+    {
+        const std::scoped_lock lock(mutex_);
+        closing_ = true;
+    }
+    changed_.notify_one();
+    thread_.join();
+}
+
+void Watcher::watch(const Paths& files) {
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(files_, [&](const auto& entry) { return !files.contains(entry.first); });
+    for (const fs::path& file : files) {
+        if (!files_.contains(file)) files_[file].stamp = stamp_of(file);
+    }
+    changed_.notify_one();
+}
+
+Paths Watcher::take_changes() {
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(changes_, {});
+}
+
+void Watcher::loop() {
+    using std::chrono::milliseconds;
+    std::unique_lock lock(mutex_);
+    for (bool unsettled = false;;) {
+        changed_.wait(lock, [this] { return closing_ || !files_.empty(); });
+        if (changed_.wait_for(lock, milliseconds(unsettled ? 60 : 250), [this] { return closing_; })) return;
+        auto looked = files_;
+        lock.unlock();  // a slow share must not hold up the window
+        for (auto& [file, watched] : looked) watched.stamp = stamp_of(file);
+        lock.lock();
+        unsettled = false;
+        bool news = false;
+        for (auto& [file, watched] : files_) {
+            const auto now = looked.find(file);
+            if (now == looked.end()) continue;
+            const bool moved = std::exchange(watched.stamp, now->second.stamp) != now->second.stamp;
+            if (std::exchange(watched.unsettled, moved) && !moved) news |= changes_.insert(file).second;
+            unsettled |= moved;
+        }
+        if (news && wake_) wake_();
+    }
+}
+
+}  // namespace gridlens::document
