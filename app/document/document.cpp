@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/document/fitting.h"
+#include "app/document/lessons.h"
 
 namespace gridlens::document {
 namespace {
@@ -39,7 +40,7 @@ void Document::open(scene::Scene scene, fs::path path, bool saved) {
     const auto stored = std::make_shared<Stored>(Stored{.deck = saved ? std::optional(deck) : std::nullopt,
                                                         .text = scene.text,
                                                         .code = scene.code,
-                                                        .code_path = is_code_file(path) ? path : scene.source_path,
+                                                        .code_path = is_cuda_source(path) ? path : scene.source_path,
                                                         .identity = ++serial_});
     stored->path = std::move(path);
     const auto shown = std::ranges::find(deck.pins, deck.current);
@@ -71,7 +72,7 @@ void Document::edit(scene::Scene scene, bool same_step) {
 void Document::adopt(scene::Scene proposal) {
     checkpoint();
     Stored& stored = *now_.stored;
-    if (!path().empty() && !is_code_file(path())) {
+    if (!path().empty() && !is_cuda_source(path())) {
         now_.setup = ++serial_;
     } else if (stored.deck) {
         fit_slide(*now_.scene, stored.deck->current);

@@ -9,9 +9,6 @@
 
 namespace gridlens::document {
 
-/// Whether the file's name says that it is CUDA source, and not a scene.
-bool is_code_file(const std::filesystem::path& path);
-
 class Document {
 public:
     /// `path` is the file that Save writes: empty for a lesson, a figure's scene or recovered work.

@@ -1,6 +1,7 @@
 // The document and its files: saving, and what other programs do to them meanwhile.
 #include "app/document/document.h"
 #include "app/document/fitting.h"
+#include "app/document/lessons.h"
 #include "app/scene/encoding.h"
 #include "gpu/core/error.h"
 #include "gpu/core/files.h"
@@ -41,9 +42,7 @@ void write_in_its_style(const fs::path& file, std::string_view text) {
 
 }  // namespace
 
-bool is_code_file(const fs::path& path) { return path.extension() == ".cu" || path.extension() == ".CU"; }
-
-bool Document::scene_file_changed() const { return !is_code_file(path()) && differs_from(path(), now_.stored->text); }
+bool Document::scene_file_changed() const { return !is_cuda_source(path()) && differs_from(path(), now_.stored->text); }
 
 bool Document::code_file_changed() const { return differs_from(code_path(), now_.stored->code); }
 
@@ -61,7 +60,7 @@ void Document::save(const fs::path& path) {
     const scene::Scene& scene = *now_.scene;
     Stored& stored = *now_.stored;
     const bool own = is_same_file(file, stored.path);
-    if (is_code_file(file)) {
+    if (is_cuda_source(file)) {
         save_code(file);
         // The rest is in no file now, so pins and a changed setup count as unsaved.
         stored.deck = {.current = {.state = now_.deck.current.state}};

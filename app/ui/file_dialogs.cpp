@@ -106,13 +106,13 @@ void figure_parts(figure::Parts& parts) {
 void open_dialog_body(App& app) {
     heading(app, "Open a .cu file, a scene, or a figure that carries one");
     const bool entered = text_field(app);
-    if (browse(app, {".cu", ".toml", ".png", ".svg"}, 10) || entered)
+    if (browse(app, {".cu", ".cuh", ".toml", ".png", ".svg"}, 10) || entered)
         submit(app, [&] { open(app, typed_path(app).string()); });
 }
 
 void save_dialog_body(App& app) {
     heading(app, "Save as");
-    hint(app, "A .toml file keeps the code, its setup and the pins. A .cu file keeps the code alone.");
+    hint(app, "A .toml file keeps the code, setup and pins; a .cu file, only the code.");
     const bool entered = text_field(app);
     browse(app, {".toml", ".cu"}, 8);
     if (!ImGui::Button("Save") && !entered) return;

@@ -81,7 +81,7 @@ fs::path save_path_for(const std::string& name, const scene::Scene& scene) {
 }
 
 scene::Scene scene_named(const std::string& name) {
-    if (!document::is_code_file(name)) return document::open_scene(name);
+    if (!document::is_cuda_source(name)) return document::open_scene(name);
     return document::bare_scene(scene::utf8_text(read_file(name)), fs::absolute(name));
 }
 

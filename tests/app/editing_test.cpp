@@ -124,6 +124,14 @@ TEST_F(Editing, ACodeFileDoesNotHoldPins) {
     EXPECT_TRUE(bare.has_unsaved_class());
 }
 
+TEST_F(Editing, AHeaderThatIsOpenedByItselfStaysCode) {
+    const std::filesystem::path header = folder.write("k.cuh", "// one\n");
+    Document bare(document::bare_scene("// one\n", header), header);
+    edit_code(bare, "one", "1");
+    bare.save(header);
+    EXPECT_EQ(read_file(header), "// 1\n");
+}
+
 TEST(Watcher, SeesAHeaderOfAHeaderBeingReplaced) {
     const Scratch folder;
     folder.write("a.h", "#include \"b.h\"\n");
