@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <memory>
 #include <string>
 #include <vector>
@@ -149,6 +150,9 @@ struct Code {
     std::vector<u32> parameter_offsets;  ///< for each of the kernel's, and one for the end
     std::vector<Array> shared;
     std::optional<u32> dynamic_shared;  ///< which of `shared` takes its size from the launch
+    /// Which of `shared` belong to tiles of more than a warp. The library races there by design, so every access to
+    /// them counts as atomic.
+    std::bitset<256> tile_memory;
 };
 
 /// Decodes on first use, and keeps the result while the program lives. Any thread may call it.

@@ -42,6 +42,12 @@ void run_copy(const Op& op, Context& context);
 void run_load(const Op& op, Context& context);
 void run_store(const Op& op, Context& context);
 void run_atomic(const Op& op, Context& context);
+
+/// These look at the address first, and leave all that is usual to the three above.
+void load_anywhere(const Op& op, Context& context);
+void store_anywhere(const Op& op, Context& context);
+void atomic_anywhere(const Op& op, Context& context);
+
 void run_printf(const Op& op, Context& context);
 void run_assertion(const Op& op, Context& context);
 

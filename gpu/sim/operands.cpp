@@ -103,6 +103,8 @@ u64 Decoder::shared_variable(const ptx::Variable& variable) {
         throw Unsupported(fmt::format(
             "The kernel has more than {} __shared__ variables, which is the simulator's limit.", most_shared_arrays));
     }
+    code.tile_memory[entry->second] =
+        &variable == &reserved_shared || code.shared[entry->second].type.name.starts_with("block_tile_memory");
     return shared_address(entry->second);
 }
 

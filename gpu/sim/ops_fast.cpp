@@ -1,5 +1,6 @@
 // Handlers that do all 32 lanes in one loop, which the compiler turns into vector code. Each gives the same result
-// as the instruction's formula; a test compares them.
+// as the instruction's formula.
+#include <algorithm>
 #include <cmath>
 #include <functional>
 #include <map>
@@ -74,6 +75,35 @@ constexpr Fast fast_select = fast<[](T a, T b, bool which) { return which ? a : 
 
 u32 canonical(float value) { return std::isnan(value) ? 0x7fffffff : std::bit_cast<u32>(value); }
 
+float without_subnormals(float value) { return std::fabs(value) < 0x1p-126F ? std::copysign(0.0F, value) : value; }
+
+// Where the processor has a fused multiply-add, it is ten times as fast as calling the library for each lane.
+#ifdef __x86_64__
+#define GRIDLENS_WITH_FMA [[gnu::target_clones("fma", "default")]]
+#else
+#define GRIDLENS_WITH_FMA
+#endif
+
+GRIDLENS_WITH_FMA void fuse_floats(const u32* a, const u32* b, const u32* c, u32* __restrict result) {
+    for (u32 lane = 0; lane < warp_size; ++lane)
+        result[lane] = canonical(std::fma(at<float>(a, lane), at<float>(b, lane), at<float>(c, lane)));
+}
+
+GRIDLENS_WITH_FMA void fuse_doubles(const u32* a, const u32* b, const u32* c, double* __restrict result) {
+    for (u32 lane = 0; lane < warp_size; ++lane)
+        result[lane] = std::fma(at<double>(a, lane), at<double>(b, lane), at<double>(c, lane));
+}
+
+template <class T, auto fuse>
+void run_fused(const Op& op, Context& context) {
+    Row<T> row;
+    fuse(context.words(op.from[0]), context.words(op.from[1]), context.words(op.from[2]), row.data());
+    context.put<T>(op.to[0], row.data());
+}
+
+template <class T, auto fuse>
+constexpr Fast fast_fused = {run_fused<T, fuse>, {width<T>, width<T>, width<T>, width<T>}};
+
 using Table = std::map<std::string, Fast>;
 
 template <class T>
@@ -100,8 +130,48 @@ void add_integers(Table& table, const std::string& bits) {
     table["xor.b" + bits] = binary<T, std::bit_xor<T>>;
     table["shl.b" + bits] = fast<[](T a, u32 by) -> T { return by < 8 * sizeof(T) ? a << by : 0; }>;
     table["shr.u" + bits] = fast<[](T a, u32 by) -> T { return by < 8 * sizeof(T) ? (a >> by) : 0; }>;
+    table["not.b" + bits] = fast<[](T a) -> T { return ~a; }>;
+    table["neg.s" + bits] = fast<[](T a) -> T { return 0 - a; }>;
+    table["div.u" + bits] = fast<[](T a, T b) -> T { return b == 0 ? ~T{0} : a / b; }>;
+    table["rem.u" + bits] = fast<[](T a, T b) -> T { return b == 0 ? ~T{0} : a % b; }>;
     add_comparisons<T>(table, "u" + bits);
     add_comparisons<std::make_signed_t<T>>(table, "s" + bits);
+}
+
+void add_singles(Table& table) {
+    for (const std::string type : {".f32", ".rn.f32"}) {
+        table["add" + type] = fast<[](float a, float b) { return canonical(a + b); }>;
+        table["sub" + type] = fast<[](float a, float b) { return canonical(a - b); }>;
+        table["mul" + type] = fast<[](float a, float b) { return canonical(a * b); }>;
+    }
+    table["div.rn.f32"] = fast<[](float a, float b) { return canonical(a / b); }>;
+    table["fma.rn.f32"] = fast_fused<u32, fuse_floats>;
+    table["abs.f32"] = fast<[](float a) { return canonical(std::fabs(a)); }>;
+    table["neg.f32"] = fast<[](float a) { return canonical(-a); }>;
+    table["sqrt.rn.f32"] = fast<[](float a) { return canonical(std::sqrt(a)); }>;
+    table["rcp.approx.ftz.f32"] =
+        fast<[](float a) { return canonical(without_subnormals(1 / without_subnormals(a))); }>;
+    table["cvt.rn.f32.s32"] = fast<[](i32 a) { return static_cast<float>(a); }>;
+    table["cvt.rn.f32.u32"] = fast<[](u32 a) { return static_cast<float>(a); }>;
+    table["cvt.rzi.s32.f32"] =
+        fast<[](float a) { return std::isnan(a) ? 0 : static_cast<i32>(std::clamp<double>(a, INT32_MIN, INT32_MAX)); }>;
+    add_comparisons<float>(table, "f32");
+}
+
+void add_doubles(Table& table) {
+    for (const std::string type : {".f64", ".rn.f64"}) {
+        table["add" + type] = binary<double, std::plus<double>>;
+        table["sub" + type] = binary<double, std::minus<double>>;
+        table["mul" + type] = binary<double, std::multiplies<double>>;
+    }
+    table["div.rn.f64"] = binary<double, std::divides<double>>;
+    table["fma.rn.f64"] = fast_fused<double, fuse_doubles>;
+    table["abs.f64"] = fast<[](double a) { return std::fabs(a); }>;
+    table["neg.f64"] = fast<[](double a) { return -a; }>;
+    table["sqrt.rn.f64"] = fast<[](double a) { return std::sqrt(a); }>;
+    table["cvt.rn.f64.s32"] = fast<[](i32 a) { return static_cast<double>(a); }>;
+    table["cvt.f64.f32"] = fast<[](float a) { return static_cast<double>(a); }>;
+    add_comparisons<double>(table, "f64");
 }
 
 Table make_table() {
@@ -116,19 +186,22 @@ Table make_table() {
         {"cvt.s64.s32", fast<[](i32 a) { return i64{a}; }>},
         {"cvt.u64.u32", fast<[](u32 a) { return u64{a}; }>},
         {"cvt.u32.u64", fast<[](u64 a) { return static_cast<u32>(a); }>},
-        {"cvt.rn.f32.s32", fast<[](i32 a) { return static_cast<float>(a); }>},
-        {"add.f32", fast<[](float a, float b) { return canonical(a + b); }>},
-        {"sub.f32", fast<[](float a, float b) { return canonical(a - b); }>},
-        {"mul.f32", fast<[](float a, float b) { return canonical(a * b); }>},
-        {"div.rn.f32", fast<[](float a, float b) { return canonical(a / b); }>},
-        {"fma.rn.f32", fast<[](float a, float b, float c) { return canonical(std::fma(a, b, c)); }>},
-        {"add.f64", binary<double, std::plus<double>>},
-        {"sub.f64", binary<double, std::minus<double>>},
-        {"mul.f64", binary<double, std::multiplies<double>>},
+        {"min.s32", fast<[](i32 a, i32 b) { return std::min(a, b); }>},
+        {"max.s32", fast<[](i32 a, i32 b) { return std::max(a, b); }>},
+        {"div.s32", fast<[](i32 a, i32 b) -> u32 { return b == 0    ? ~0U
+                                                          : b == -1 ? 0U - a
+                                                                    : a / b; }>},
+        {"rem.s32", fast<[](i32 a, i32 b) { return b == 0    ? -1
+                                                   : b == -1 ? 0
+                                                             : a % b; }>},
+        // A bool is kept in 16 bits.
+        {"selp.u16", fast_select<u32>},
+        {"setp.ne.s16", fast<[](u32 a, u32 b) { return ((a ^ b) & 0xffff) != 0; }>},
     };
     add_integers<u32>(table, "32");
     add_integers<u64>(table, "64");
-    add_comparisons<float>(table, "f32");
+    add_singles(table);
+    add_doubles(table);
     return table;
 }
 

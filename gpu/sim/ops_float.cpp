@@ -141,7 +141,10 @@ bool decode_float(Decoder& decoder) {
              .saturate = decoder.take("sat"),
              .relu = decoder.take("relu"),
              .variant = static_cast<u8>(entry - float_operations.begin())};
-    if (approximate && op.ftz && op.type.bytes == 8) op.formula = calculate_upper_word;
+    if (op.ftz && op.type.bytes == 8) op.formula = calculate_upper_word;
+    // ptxas accepts some forms that PTX does not define.
+    require(approximate || op.formula != calculate_upper_word);
+    require(op.rounding == Rounding::Nearest || (op.type.bytes >= 4 && !op.type.pair));
     emit_formula(decoder, op, entry->sources);
     return true;
 }

@@ -23,9 +23,26 @@ Outputs store_in_slot(const Op& op, const Inputs& in) {
     return {(in[1] & ~mask) | (in[0] << (8 * op.offset) & mask)};
 }
 
+// Every int and float that a call passes takes these two.
+void load_word_from_slot(const Op& op, Context& context) {
+    const u32* const halves = context.words(op.from[0]) + op.offset / 4;
+    Row<u32> row;
+    for (std::size_t lane = 0; lane < warp_size; ++lane) row[lane] = halves[2 * lane];
+    context.put<u32>(op.to[0], row.data());
+}
+
+void store_word_in_slot(const Op& op, Context& context) {
+    const u32* const words = context.words(op.from[0]);
+    const u64 shift = 8 * op.offset, kept = ~(u64{0xffffffff} << shift);
+    Row<u64> row;
+    copy_row<u64>(row.data(), context.words(op.to[0]));
+    for (u32 lane = 0; lane < warp_size; ++lane) row[lane] = (row[lane] & kept) | u64{words[lane]} << shift;
+    context.put<u64>(op.to[0], row.data());
+}
+
 /// Parameters with a name are not in memory, but in the frame's rows or the launch's arguments.
 void decode_parameter(Decoder& decoder, const Op& whole, const Symbol& symbol, i64 offset) {
-    const bool stores = whole.run == run_store;
+    const bool stores = whole.run == store_anywhere;
     for (u32 part = 0; part < whole.count; ++part, offset += whole.type.bytes) {
         Op op = {.to = {whole.to[part]}, .type = whole.type};
         require(offset >= 0);
@@ -41,6 +58,8 @@ void decode_parameter(Decoder& decoder, const Op& whole, const Symbol& symbol, i
             op.from = {stores ? whole.from[part] : row, row};
             if (stores) op.to[0] = row;
             if (op.type.bytes == 8 && op.to[0]) op.run = run_copy;
+            if (op.type.bytes == 4 && offset % 4 == 0 && (stores ? op.from[0] : op.to[0]).width == Width::Narrow)
+                op.run = stores ? store_word_in_slot : load_word_from_slot;
         }
         decoder.emit(op);
     }
@@ -67,7 +86,7 @@ void take_space_and_hints(Decoder& decoder, Op& op) {
 }
 
 void decode_load_or_store(Decoder& decoder, bool stores) {
-    Op op = {.run = stores ? run_store : run_load, .type = decoder.take_type()};
+    Op op = {.run = stores ? store_anywhere : load_anywhere, .type = decoder.take_type()};
     take_space_and_hints(decoder, op);
     op.count = decoder.take("v2") ? 2 : decoder.take("v4") ? 4 : 1;
     const ptx::Operand& data = decoder.operand(stores ? 1 : 0);
@@ -121,15 +140,14 @@ Outputs apply_atomic(const Op& op, const Inputs& in) {
 }
 
 void decode_atomic(Decoder& decoder, bool answers) {
-    Op op = {.run = run_atomic, .formula = apply_atomic, .type = decoder.take_type()};
+    Op op = {.run = atomic_anywhere, .formula = apply_atomic, .type = decoder.take_type()};
     take_space_and_hints(decoder, op);
     const auto kind = decoder.take_one({"add", "min", "max", "and", "or", "xor", "inc", "dec", "exch", "cas"});
     require(kind.has_value());
     const auto atomic = static_cast<Atomic>(*kind);
     require(atomic == Atomic::Add || !op.type.is_float());
     op.variant = *kind;
-    // Only in global memory does an f32 atomic flush subnormals; a generic address is taken to be global.
-    op.ftz = !decoder.take("noftz") && op.type.bytes == 4 && op.space != ptx::Space::Shared;
+    op.ftz = !decoder.take("noftz") && op.type.is_float() && op.type.bytes == 4;
     const std::size_t first = answers ? 1 : 0;
     decoder.set_address(op, decoder.operand(first));
     op.from[0] = decoder.source(decoder.operand(first + 1), op.type);

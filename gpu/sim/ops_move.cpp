@@ -108,10 +108,12 @@ void decode_cvt(Decoder& decoder) {
     const u8 mode = decoder.take_one({"rn", "rz", "rm", "rp", "rni", "rzi", "rmi", "rpi"}).value_or(0);
     op.rounding = static_cast<Rounding>(mode % 4);
     op.variant = mode >= 4 ? to_whole_number : 0;
-    const auto is_float_of = [](Type type, u8 bytes) { return type.kind == Type::Kind::Float && type.bytes == bytes; };
+    const auto is_float_of = [](Type type, u8 bytes) {
+        return type.kind == Type::Kind::Float && type.bytes == bytes && !type.pair;
+    };
     // On the way to f16, a GPU flushes neither the operand nor the result.
     if (is_float_of(op.type, 2)) op.ftz = false;
-    if (is_float_of(op.type, 4) && decoder.instruction().modifiers.size() == 2 &&
+    if (is_float_of(op.type, 4) && !op.ftz && !op.saturate && op.variant != to_whole_number &&
         (is_float_of(op.source_type, 4) || op.source_type.kind == Type::Kind::BrainFloat)) {
         op.formula = keep_bits;
     }

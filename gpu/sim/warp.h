@@ -150,9 +150,15 @@ struct Context {
             copy_row<T>(to, values);
             return;
         }
-        for (const u32 lane : EachLane(lanes)) {
-            std::memcpy(to + lane * sizeof(T), static_cast<const std::byte*>(values) + lane * sizeof(T), sizeof(T));
+        using Bits = std::conditional_t<sizeof(T) == 8, u64, u32>;
+        Row<Bits> fresh, kept;
+        copy_row<T>(fresh.data(), values);
+        copy_row<T>(kept.data(), to);
+        for (u32 lane = 0; lane < warp_size; ++lane) {
+            const auto running = static_cast<Bits>(-static_cast<i32>((lanes & lane_bits[lane]) != 0));
+            kept[lane] ^= (kept[lane] ^ fresh[lane]) & running;
         }
+        copy_row<T>(to, kept.data());
     }
 
     /// Gives every running lane the same value.
