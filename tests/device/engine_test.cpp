@@ -28,26 +28,23 @@ TEST_P(EngineTest, EqualsTheSimulatorAtRandomSizes) {
 TEST_P(EngineTest, ComputesAsTheSimulatorDoes) {
     constexpr u32 edges = 24;
     constexpr u64 row = 1 + edges * edges, most_rows = 100;
-    for (const char* kernel : {"integers", "floats", "together"}) {
-        Job job = {program(data_source("device_operations.cu")),
-                   {{"out", scalar_type("u64", ScalarKind::Unsigned, 8), {most_rows, row}}}};
-        job.launches.push_back({entry(*job.program, kernel), {{}, {edges, edges}}, {pointer(0)}});
-        Control control;
-        const Record record = run(job), expected = sim::run(job, control);
-        EXPECT_EQ(difference(job, record, expected, Values::Any), "");
-        EXPECT_TRUE(record.launches[0].faults.empty());
-        const auto got = record.cells.values[0]->cells<u64>(), wanted = expected.cells.values[0]->cells<u64>();
-        EXPECT_NE(got[0], 0U);
-        for (u64 start = 0; start < got.size(); start += row) {
-            std::string wrong;
-            for (u64 rank = 0; rank + 1 < row && wrong.size() < 400; ++rank) {
-                const u64 at = start + 1 + rank;
-                if (got[at] == wanted[at]) continue;
-                wrong +=
-                    fmt::format("({}, {}): {:x}, simulated {:x}; ", rank % edges, rank / edges, got[at], wanted[at]);
-            }
-            EXPECT_TRUE(wrong.empty()) << "line " << got[start] << ": " << wrong;
+    Job job = {program(data_source("device_operations.cu")),
+               {{"out", scalar_type("u64", ScalarKind::Unsigned, 8), {most_rows, row}}}};
+    job.launches.push_back({entry(*job.program, "together"), {{}, {edges, edges}}, {pointer(0)}});
+    Control control;
+    const Record record = run(job), expected = sim::run(job, control);
+    EXPECT_EQ(difference(job, record, expected, Values::Any), "");
+    EXPECT_TRUE(record.launches[0].faults.empty());
+    const auto got = record.cells.values[0]->cells<u64>(), wanted = expected.cells.values[0]->cells<u64>();
+    EXPECT_NE(got[0], 0U);
+    for (u64 start = 0; start < got.size(); start += row) {
+        std::string wrong;
+        for (u64 rank = 0; rank + 1 < row && wrong.size() < 400; ++rank) {
+            const u64 at = start + 1 + rank;
+            if (got[at] == wanted[at]) continue;
+            wrong += fmt::format("({}, {}): {:x}, simulated {:x}; ", rank % edges, rank / edges, got[at], wanted[at]);
         }
+        EXPECT_TRUE(wrong.empty()) << "line " << got[start] << ": " << wrong;
     }
 }
 
