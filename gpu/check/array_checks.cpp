@@ -56,7 +56,7 @@ void ArrayChecks::write_shared(const WarpPlace& warp, const WarpAccess& access, 
     InBlock& block = blocks_[warp.slot];
     const u32 size = array_.type.bytes;
     block.writes.resize(ceil_div(array_.bytes, size));
-    for_each_write(warp, access, size, ordering.now(), block.lists.site_of(access.line),
+    for_each_write(warp, access, access.done, size, ordering.now(), block.lists.site_of(access.line),
                    [&](i64 index, const Write& write, i64 at) {
                        const auto race = block.lists.add(block.writes[index], write, size, ordering, access.before + at,
                                                          access.values + at);

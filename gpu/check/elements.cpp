@@ -35,11 +35,13 @@ Elements::Elements(const Array& array, const Touched& earlier, u32 block_threads
 }
 
 void Elements::accessed(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering) {
+    const bool reads = access.operation == Operation::Read;
+    if ((reads ? reads_ : writes_).adds_nothing(warp, access, ordering.now())) return;
     if (access.adjacent && access.bytes == element_bytes_ && claim_run(warp, access, ordering)) return;
-    if (access.operation == Operation::Read) {
-        read(warp, access, ordering);
+    if (reads) {
+        read(warp, access, telling_lanes(access), ordering);
     } else {
-        write(warp, access, ordering);
+        write(warp, access, telling_lanes(access), ordering);
     }
 }
 
@@ -87,13 +89,13 @@ void Elements::note_sharing(const ElementCell& cell) {
     sharing_ = std::max(sharing_, across ? Sharing::AcrossBlocks : Sharing::WithinBlocks);
 }
 
-void Elements::read(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering) {
+void Elements::read(const WarpPlace& warp, const WarpAccess& access, u32 lanes, const Ordering& ordering) {
     constexpr u32 crowded = ElementCell::several_readers | ElementCell::several_blocks;
     // Copies, because the compiler must assume that a store to a cell changes any other u32.
     const u32 first_reader = warp.first_thread + 1, sm = warp.sm, bytes = access.bytes, size = element_bytes_;
     ElementCell* const cells = cells_.data();
     u64 blank = 0;
-    for (const u32 lane : EachLane(access.done)) {
+    for (const u32 lane : EachLane(lanes)) {
         const u32 reader = first_reader + lane;
         const IndexRange range = covered(access.offsets[lane], bytes, size);
         for (i64 index = range.first; index <= range.last; ++index) {
@@ -118,12 +120,13 @@ void Elements::read(const WarpPlace& warp, const WarpAccess& access, const Order
     touched_ += blank;
 }
 
-void Elements::write(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering) {
+void Elements::write(const WarpPlace& warp, const WarpAccess& access, u32 lanes, const Ordering& ordering) {
     const u32 size = element_bytes_;
     ElementCell* const cells = cells_.data();
     u64 blank = 0;
     for_each_write(
-        warp, access, size, ordering.now(), lists_.site_of(access.line), [&](i64 index, const Write& write, i64 at) {
+        warp, access, lanes, size, ordering.now(), lists_.site_of(access.line),
+        [&](i64 index, const Write& write, i64 at) {
             ElementCell& cell = cells[index];
             const u32 writer = write.thread + 1;
             const History first = Histories::first(write);

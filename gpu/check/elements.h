@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "gpu/check/races.h"
+#include "gpu/check/repeats.h"
 #include "gpu/check/touched.h"
 
 namespace gridlens::check {
@@ -34,8 +35,8 @@ public:
 private:
     /// The common case: 32 lanes on 32 elements in a row that nothing has touched. False if it is not that.
     bool claim_run(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering);
-    void read(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering);
-    void write(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering);
+    void read(const WarpPlace& warp, const WarpAccess& access, u32 lanes, const Ordering& ordering);
+    void write(const WarpPlace& warp, const WarpAccess& access, u32 lanes, const Ordering& ordering);
     void note_visit(ElementCell& cell, bool writes, const Ordering& ordering);
     void note_sharing(const ElementCell& cell);
     void settle(std::span<ElementCell> cells) const;
@@ -46,6 +47,7 @@ private:
     std::span<ElementCell> cells_;
     Histories lists_;
     RaceTally races_;
+    Repeats reads_, writes_;
     u64 touched_, written_ = 0, read_ = 0, several_writers_ = 0;
     Sharing sharing_ = Sharing::None;
     bool shared_by_blocks_ = false, passed_between_blocks_ = false;

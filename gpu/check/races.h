@@ -88,12 +88,13 @@ private:
 /// `fault`, with the array's name and size put in.
 Fault about(const Array& array, Fault fault);
 
-/// Calls `each(index, write, lane's byte)` for every element that a lane's store covers. The last argument is where
-/// the write's first byte is in WarpAccess::values and WarpAccess::before.
+/// Calls `each(index, write, lane's byte)` for every element that the store of one of `lanes` covers. The last argument
+/// is where the write's first byte is in WarpAccess::values and WarpAccess::before.
 template <class Each>
-void for_each_write(const WarpPlace& warp, const WarpAccess& access, u32 size, u32 stamp, u32 site, const Each& each) {
+void for_each_write(const WarpPlace& warp, const WarpAccess& access, u32 lanes, u32 size, u32 stamp, u32 site,
+                    const Each& each) {
     const bool atomic = access.atomic();
-    for (const u32 lane : EachLane(access.done)) {
+    for (const u32 lane : EachLane(lanes)) {
         const i64 offset = access.offsets[lane];
         const IndexRange range = covered(offset, access.bytes, size);
         for (i64 index = range.first; index <= range.last; ++index) {

@@ -40,6 +40,8 @@ void UnsetReads::accessed(const WarpPlace& warp, const WarpAccess& access, const
     if (set.full()) return;
     if (access.adjacent) {
         if (set.has_all(access.offsets[0], u64{access.bytes} * warp_size)) return;
+    } else if (access.done == ~0U) {
+        if (set.has_each(access.offsets, access.bytes)) return;
     } else {
         bool all = true;
         for (const u32 lane : EachLane(access.done)) all &= set.has_all(access.offsets[lane], access.bytes);

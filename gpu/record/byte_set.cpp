@@ -28,6 +28,13 @@ u64 ByteSet::count_in(u64 first, u64 bytes) const {
     return count;
 }
 
+bool ByteSet::has_each(std::span<const i64> firsts, u64 bytes) const {
+    if (count_ == 0 || full()) return full() || firsts.empty();
+    u64 members = ~u64{0};
+    for (const u64 first : firsts) members &= words_[first / 64] >> first % 64;
+    return ~members << (64 - bytes) == 0;
+}
+
 void ByteSet::assign(u64 first, u64 bytes, bool member) {
     if (bytes == 0 || count_ == (member ? size_ : 0)) return;
     if (bytes == size_) {

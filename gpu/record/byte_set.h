@@ -1,6 +1,7 @@
 // A set of an array's bytes, such as those that something has set. It takes no memory while it has none or all.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "gpu/core/numbers.h"
@@ -17,12 +18,9 @@ public:
     u64 count() const { return count_; }
     bool full() const { return count_ == size_; }
 
-    bool has_all(u64 first, u64 bytes) const {
-        if (full() || count_ == 0) return full();
-        // The simulator asks this for each lane of a load.
-        if (bytes != 0 && first % 64 + bytes <= 64) return ~words_[first / 64] >> first % 64 << (64 - bytes) == 0;
-        return count_in(first, bytes) == bytes;
-    }
+    bool has_all(u64 first, u64 bytes) const { return full() || (count_ != 0 && count_in(first, bytes) == bytes); }
+    /// The same for several ranges at once. `bytes` is a power of two up to 64, and each range is aligned to it.
+    bool has_each(std::span<const i64> firsts, u64 bytes) const;
     bool has_any(u64 first, u64 bytes) const { return count_in(first, bytes) != 0; }
     u64 count_in(u64 first, u64 bytes) const;
 

@@ -1,0 +1,33 @@
+// Tells which accesses, and which of their lanes, cannot change an element's cell, so that they can be passed over.
+// The worst mistakes make millions of those: an endless loop, or every lane on the same element.
+#pragma once
+
+#include "gpu/record/events.h"
+
+namespace gridlens::check {
+
+/// Follows either the loads or the stores of one array.
+class Repeats {
+public:
+    /// Whether the same lanes have just done this several times over, and changed the same values each time.
+    bool adds_nothing(const WarpPlace& warp, const WarpAccess& access, u32 stamp);
+
+private:
+    struct Key {
+        i64 offset = 0;  ///< of the first lane
+        u32 first_thread = 0, lanes = 0, line = 0, stamp = 0, bytes = 0;
+        bool atomic = false;
+        bool operator==(const Key&) const = default;
+    };
+
+    Key key_;
+    std::array<i64, warp_size> offsets_{};
+    u32 changed_ = 0;  ///< lanes
+    u32 times_ = 0;
+};
+
+/// The lanes that were done. Where they all read one address, or write one value to it, the two lowest and the highest
+/// stand for them all.
+u32 telling_lanes(const WarpAccess& access);
+
+}  // namespace gridlens::check
