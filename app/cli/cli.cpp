@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <thread>
 
 #include "app/cli/subcommands.h"
 #include "app/document/lessons.h"
@@ -9,7 +10,64 @@
 namespace gridlens::cli {
 namespace {
 
-constexpr int status_bad_input = 2, status_unsupported = 3;
+void add_allow_option(CLI::App& app, std::vector<std::string>& kinds) {
+    app.add_option("--allow", kinds, "Exit with 0 despite this kind of finding")
+        ->type_name("KIND")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+}
+
+void add_build_options(CLI::App& app, document::BuildChoice& build) {
+    app.add_option("-I", build.include_folders, "Look for headers here too")->type_name("DIR")->allow_extra_args(false);
+    app.add_option("-D", build.defines, "Define a macro")->type_name("NAME=VALUE")->allow_extra_args(false);
+    app.footer("What follows -- are the program's own arguments.");
+}
+
+CLI::Range seconds_range() { return {0.01, 1e6, "SECONDS"}; }
+
+void add_capture_options(CLI::App& app, CaptureOptions& options) {
+    app.add_option("files", options.files, "The program's sources, or a saved capture")->required();
+    add_build_options(app, options.build);
+    add_allow_option(app, options.allow);
+    app.add_option("--save", options.save, "Write a capture file, which the window opens without the source")
+        ->type_name("FILE");
+    app.add_option("--timeout", options.timeout, "For the program's host code")
+        ->check(seconds_range())
+        ->capture_default_str();
+    app.add_option("--loop-limit", options.loop_limit, "Turns of its loops that one thread may take")
+        ->type_name("N")
+        ->check(CLI::Range(u64{1}, u64{1} << 40, ""));
+}
+
+void add_check_options(CLI::App& app, CheckOptions& options) {
+    options.jobs = std::max(std::thread::hardware_concurrency(), 1U);
+    app.add_option("folder", options.folder, "Each .cu file and each folder in it is a submission")->required();
+    add_build_options(app, options.build);
+    add_allow_option(app, options.allow);
+    app.add_option("--expect", options.expect, "What each must print")->type_name("FILE");
+    app.add_option("--tolerance", options.tolerance, "For the floats in that")
+        ->check(CLI::Range(0.0, 1e9, ""))
+        ->capture_default_str();
+    app.add_option("--stdin", options.input, "What each reads")->type_name("FILE");
+    app.add_option("--data", options.data, "A file that each finds where it runs")
+        ->type_name("FILE")
+        ->check(CLI::ExistingPath.description(""))
+        ->allow_extra_args(false);
+    app.add_option("--timeout", options.timeout, "For each run")->check(seconds_range())->capture_default_str();
+    app.add_option("--jobs", options.jobs, "How many run at a time")
+        ->check(CLI::Range(1U, 256U, ""))
+        ->capture_default_str();
+    app.add_option("--csv", options.csv, "Write a row for each; - is the standard output")->type_name("FILE");
+}
+
+/// Takes what follows "--" out of a command that runs a program.
+std::vector<std::string> take_program_arguments(std::vector<std::string>& arguments) {
+    const auto dashes = std::ranges::find(arguments, "--");
+    if (dashes == arguments.end() || (arguments[0] != "capture" && arguments[0] != "check")) return {};
+    std::vector<std::string> taken(dashes + 1, arguments.end());
+    arguments.erase(dashes, arguments.end());
+    return taken;
+}
 
 constexpr const char* scene_help = "A scene file, a .cu file with a kernel, or a lesson's id";
 
@@ -18,13 +76,6 @@ void add_setup_options(CLI::App& app, document::SceneChoice& scene) {
     app.add_option("--grid", scene.grid, "Round the grid, or set it by hand")->type_name("up|down|X,Y,Z");
     app.add_option("--pin", scene.pin, "Start from this pinned state, counted from 1")->type_name("N");
     app.add_option("--launch", scene.launch, "Show this launch, counted from 0")->type_name("N");
-}
-
-void add_allow_option(CLI::App& app, std::vector<std::string>& kinds) {
-    app.add_option("--allow", kinds, "Exit with 0 despite this kind of finding")
-        ->type_name("KIND")
-        ->delimiter(',')
-        ->allow_extra_args(false);
 }
 
 void add_sweep_options(CLI::App& app, SweepOptions& options) {
@@ -90,12 +141,20 @@ int dispatch(std::vector<std::string> arguments, const Desktop& desktop, std::os
     FigureOptions figure_options;
     CLI::App* figure_app = app.add_subcommand("figure", "Draw a scene for a slide");
     add_figure_options(*figure_app, figure_options);
+    CaptureOptions capture_options;
+    CLI::App* capture_app = app.add_subcommand(
+        "capture", "Run a whole program, with its kernels in the simulator, and report on every launch");
+    add_capture_options(*capture_app, capture_options);
+    CheckOptions check_options;
+    CLI::App* check_app = app.add_subcommand("check", "Run and grade a folder of programs, with your privileges");
+    add_check_options(*check_app, check_options);
+    capture_options.arguments = check_options.arguments = take_program_arguments(arguments);
     CLI::App* lessons_app = app.add_subcommand("lessons", "List the built-in lessons");
     CLI::App* doctor_app =
         app.add_subcommand("doctor", "Say what was found on this computer, and which engine will run");
 
     Output output = {out};
-    for (CLI::App* subcommand : {inspect_app, sweep_app, figure_app, lessons_app, doctor_app}) {
+    for (CLI::App* subcommand : {inspect_app, sweep_app, figure_app, capture_app, check_app, lessons_app, doctor_app}) {
         subcommand->add_option("--report", output.report, "Write JSON to this file; - is the standard output")
             ->type_name("FILE");
     }
@@ -116,6 +175,8 @@ int dispatch(std::vector<std::string> arguments, const Desktop& desktop, std::os
     if (*inspect_app) return inspect(inspect_options, output);
     if (*sweep_app) return sweep(sweep_options, output);
     if (*figure_app) return figure(figure_options, output);
+    if (*capture_app) return capture_program(capture_options, output, err);
+    if (*check_app) return check_folder(check_options, output);
     if (*lessons_app) return lessons(output);
     if (*doctor_app) return doctor(desktop, output);
     if (!window_size.empty()) std::tie(window.width, window.height) = parse_size("--window", window_size);
@@ -128,6 +189,9 @@ int dispatch(std::vector<std::string> arguments, const Desktop& desktop, std::os
 int run(std::vector<std::string> arguments, const Desktop& desktop, std::ostream& out, std::ostream& err) {
     try {
         return dispatch(std::move(arguments), desktop, out, err);
+    } catch (const Cancelled&) {
+        err << "gridlens: interrupted\n";
+        return 130;
     } catch (const std::bad_alloc&) {
         err << "gridlens: this computer ran out of memory\n";
         return status_unsupported;

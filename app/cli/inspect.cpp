@@ -14,28 +14,6 @@ namespace {
 
 using document::Outcome;
 
-void check_kinds(const std::vector<std::string>& kinds) {
-    const std::vector<std::string> known = analysis::checks_of({});
-    for (const std::string& kind : kinds) {
-        if (analysis::finding_kind_named(kind)) continue;
-        throw BadInput(fmt::format("--allow: {} is not a kind of finding{}", kind, scene::suggestion(kind, known)));
-    }
-}
-
-std::string launch_text(const Outcome& outcome, std::size_t number) {
-    const LaunchSummary& summary = outcome.record.launches[number];
-    const std::string call = fmt::format("\n{}\n", outcome.plan.launches[number].call);
-    if (summary.refusal) return call + fmt::format("  refused: {}\n", summary.refusal->cuda_error);
-    const ThreadCounts& counts = summary.threads;
-    return call +
-           fmt::format("  {}, {}: {} working, {} masked{}\n  {}: {} partly masked, {} fully masked\n",
-                       counted(outcome.job().launches[number].shape.grid.count(), "block"),
-                       counted(counts.launched, "thread"), grouped(counts.working()), grouped(counts.masked),
-                       counts.out_of_bounds > 0 ? fmt::format(", {} out of bounds", grouped(counts.out_of_bounds)) : "",
-                       counted(counts.warps, "warp"), grouped(counts.partly_masked_warps),
-                       grouped(counts.fully_masked_warps));
-}
-
 std::string trace_text(const Outcome& outcome, const ThreadTrace& trace) {
     std::string text = fmt::format("\n{} (warp {}, lane {}): {}\n", thread_text(trace.thread, outcome.shape()),
                                    trace.warp, trace.lane, analysis::name_of(trace.state));
@@ -82,14 +60,15 @@ int inspect(const InspectOptions& options, const Output& output) {
     const Record& record = outcome->record;
     std::string text = fmt::format("{}: ran on {}\n", scene->title,
                                    record.engine == Engine::Simulator ? document::engine_text(record) : record.device);
-    for (std::size_t i = 0; i < outcome->job().launches.size(); ++i) text += launch_text(*outcome, i);
+    for (std::size_t i = 0; i < outcome->job().launches.size(); ++i) {
+        text += fmt::format("\n{}\n{}", outcome->plan.launches[i].call,
+                            counts_text(outcome->job().launches[i].shape, record.launches[i]));
+    }
     if (!record.output.empty()) text += "\nThe kernels printed:\n" + record.output;
     if (trace) text += trace_text(*outcome, *trace);
     output.give(text + findings_text(*outcome), run_report(*outcome, trace ? &*trace : nullptr));
 
-    const auto allowed = [&](const analysis::Finding& finding) {
-        return std::ranges::find(options.allow, analysis::name_of(finding.kind)) != options.allow.end();
-    };
+    const auto allowed = [&](const analysis::Finding& finding) { return is_allowed(finding, options.allow); };
     return std::ranges::all_of(outcome->findings, allowed) ? 0 : 1;
 }
 

@@ -18,11 +18,9 @@ std::string finish(const Json& fields) {
 
 Json triple(Dim3 value) { return {value.x, value.y, value.z}; }
 
-Json launch_json(const document::Outcome& outcome, std::size_t number) {
-    const LaunchShape& shape = outcome.job().launches[number].shape;
-    const LaunchSummary& summary = outcome.record.launches[number];
+Json launch_json(const std::string& kernel, const LaunchShape& shape, const LaunchSummary& summary) {
     const ThreadCounts& counts = summary.threads;
-    Json launch = {{"kernel", outcome.plan.launches[number].kernel},
+    Json launch = {{"kernel", kernel},
                    {"grid", triple(shape.grid)},
                    {"block", triple(shape.block)},
                    {"shared", shape.shared_bytes},
@@ -62,6 +60,24 @@ Json finding_json(const analysis::Finding& finding, const LaunchShape& shape) {
             {"index", finding.index ? Json(*finding.index) : Json()},
             {"example", example_json(finding.thread, finding.line, shape)},
             {"other_example", example_json(finding.other_thread, finding.other_line, shape)}};
+}
+
+Json notes_json(const std::vector<analysis::Note>& notes) {
+    Json list = Json::array();
+    for (const analysis::Note& note : notes) list.push_back({{"launch", note.launch}, {"text", note.text}});
+    return list;
+}
+
+Json call_json(const capture::Capture& run, const capture::Call& call) {
+    const bool placed = call.where.line != 0;
+    return {{"function", call.function},
+            {"what", call.what},
+            {"cuda_error", call.error.empty() ? "cudaSuccess" : call.error},
+            {"file", placed ? Json(run.files[call.where.file].name) : Json()},
+            {"line", placed ? Json(call.where.line) : Json()},
+            {"stream", call.stream},
+            {"bytes", call.bytes},
+            {"launch", call.launch ? Json(*call.launch) : Json()}};
 }
 
 /// A number where JSON has one for it; otherwise its text, or null where it is unavailable.
@@ -106,15 +122,62 @@ std::string run_report(const document::Outcome& outcome, const ThreadTrace* trac
                    {"not_checked", analysis::not_checked(outcome.record)},
                    {"launches", Json::array()},
                    {"findings", Json::array()},
-                   {"notes", Json::array()}};
+                   {"notes", notes_json(outcome.notes)}};
     for (std::size_t i = 0; i < outcome.job().launches.size(); ++i)
-        report["launches"].push_back(launch_json(outcome, i));
+        report["launches"].push_back(
+            launch_json(outcome.plan.launches[i].kernel, outcome.job().launches[i].shape, outcome.record.launches[i]));
     for (const analysis::Finding& finding : outcome.findings)
         report["findings"].push_back(finding_json(finding, outcome.job().launches[finding.launch].shape));
-    for (const analysis::Note& note : outcome.notes)
-        report["notes"].push_back({{"launch", note.launch}, {"text", note.text}});
+
     if (trace != nullptr) report["thread"] = thread_json(outcome, *trace);
     return finish(report);
+}
+
+std::string capture_report(const capture::Capture& run) {
+    constexpr std::array endings = {"exited", "crashed", "hung", "interrupted", "unsupported"};
+    Json report = {{"engine", "cpu"},
+                   {"checks", run.checks},
+                   {"not_checked", run.not_checked},
+                   {"program_exit", run.ending.status},
+                   {"ending", endings.at(static_cast<u8>(run.ending.kind))},
+                   {"message", run.ending.message.empty() ? Json() : Json(run.ending.message)},
+                   {"launches", Json::array()},
+                   {"findings", Json::array()},
+                   {"notes", notes_json(run.notes)},
+                   {"calls", Json::array()},
+                   {"calls_left_out", run.calls_left_out}};
+    for (const capture::CapturedLaunch& launch : run.launches) {
+        Json entry = launch_json(launch.kernel, launch.shape, launch.summary);
+        entry["file"] = run.files[run.units[launch.unit].file].name;
+        entry["call"] = launch.call;
+        report["launches"].push_back(std::move(entry));
+    }
+    for (const capture::ProgramFinding& found : run.findings) {
+        Json entry =
+            finding_json(found.finding, found.in_launch ? run.launches[found.finding.launch].shape : LaunchShape{});
+        if (!found.in_launch) entry["launch"] = nullptr;
+        entry["file"] = run.files[found.file].name;
+        entry["call"] = found.call ? Json(*found.call) : Json();
+        report["findings"].push_back(std::move(entry));
+    }
+    for (const capture::Call& call : run.calls) report["calls"].push_back(call_json(run, call));
+    return finish(report);
+}
+
+std::string check_report(std::span<const document::Grade> grades) {
+    Json list = Json::array();
+    for (const document::Grade& grade : grades) {
+        list.push_back({{"submission", grade.name},
+                        {"result", name_of(grade.result)},
+                        {"compiled", grade.compiled},
+                        {"launches", grade.launches},
+                        {"output_matches", grade.output_matches ? Json(*grade.output_matches) : Json()},
+                        {"program_exit", grade.exit_status ? Json(*grade.exit_status) : Json()},
+                        {"findings", grade.kinds},
+                        {"not_checked", grade.not_checked},
+                        {"reason", grade.reason.empty() ? Json() : Json(grade.reason)}});
+    }
+    return finish({{"submissions", list}});
 }
 
 std::string lessons_report() {

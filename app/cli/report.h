@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "app/document/grading.h"
 #include "app/document/runner.h"
 #include "gpu/record/trace.h"
 
@@ -11,6 +12,10 @@ namespace gridlens::cli {
 
 /// `trace` may be null.
 std::string run_report(const document::Outcome& outcome, const ThreadTrace* trace);
+
+std::string capture_report(const capture::Capture& run);
+
+std::string check_report(std::span<const document::Grade> grades);
 
 std::string lessons_report();
 

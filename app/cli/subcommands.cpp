@@ -1,11 +1,13 @@
 #include "app/cli/subcommands.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <ostream>
 
 #include "gpu/core/files.h"
+#include "gpu/core/text.h"
 
 namespace gridlens::cli {
 
@@ -23,6 +25,50 @@ std::pair<u32, u32> parse_size(std::string_view option, const std::string& text)
         throw BadInput(fmt::format("{} needs WIDTHxHEIGHT in pixels, such as 1920x1080, not {}", option, text));
     }
     return {size->x, size->y};
+}
+
+void check_kinds(const std::vector<std::string>& kinds) {
+    std::vector<std::string> known = analysis::checks_of({});
+    known.emplace_back(analysis::name_of(FindingKind::ApiError));
+    for (const std::string& kind : kinds) {
+        if (analysis::finding_kind_named(kind)) continue;
+        throw BadInput(fmt::format("--allow: {} is not a kind of finding{}", kind, scene::suggestion(kind, known)));
+    }
+}
+
+bool is_allowed(const analysis::Finding& finding, const std::vector<std::string>& kinds) {
+    return std::ranges::find(kinds, analysis::name_of(finding.kind)) != kinds.end();
+}
+
+std::string counts_text(const LaunchShape& shape, const LaunchSummary& summary) {
+    if (summary.refusal) return fmt::format("  refused: {}\n", summary.refusal->cuda_error);
+    const ThreadCounts& counts = summary.threads;
+    const auto some = [](u64 count, std::string_view what) {
+        return count == 0 ? "" : fmt::format(", {} {}", grouped(count), what);
+    };
+    return fmt::format("  {}, {}: {} working, {} masked{}{}\n  {}: {} partly masked, {} fully masked\n",
+                       counted(shape.grid.count(), "block"), counted(counts.launched, "thread"),
+                       grouped(counts.working()), grouped(counts.masked), some(counts.out_of_bounds, "out of bounds"),
+                       some(counts.not_run, "not run"), counted(counts.warps, "warp"),
+                       grouped(counts.partly_masked_warps), grouped(counts.fully_masked_warps));
+}
+
+void check_target(const std::string& file, std::span<const std::filesystem::path> inputs) {
+    namespace fs = std::filesystem;
+    if (file.empty() || file == "-") return;
+    std::error_code ignored;
+    for (const fs::path& input : inputs) {
+        if (fs::equivalent(file, input, ignored))
+            throw BadInput(fmt::format("{} is an input, and would be written over", file));
+    }
+    if (fs::is_directory(file, ignored)) throw BadInput(fmt::format("cannot write {}: it is a folder", file));
+    if (!fs::exists(file, ignored) && ::access(fs::absolute(file).parent_path().c_str(), W_OK) != 0) {
+        throw BadInput(fmt::format("cannot write {}: {}", file, std::generic_category().message(errno)));
+    }
+}
+
+std::chrono::milliseconds milliseconds_of(double seconds) {
+    return std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(seconds));
 }
 
 }  // namespace gridlens::cli

@@ -1,9 +1,14 @@
 // The subcommands, one a file. Each gives its exit status, or throws an Error.
 #pragma once
 
+#include <chrono>
+
 #include "app/cli/cli.h"
+#include "app/document/project.h"
 
 namespace gridlens::cli {
+
+inline constexpr int status_bad_input = 2, status_unsupported = 3;
 
 /// Where a subcommand's answer goes.
 struct Output {
@@ -15,6 +20,18 @@ struct Output {
 
 /// "1920x1080". Throws BadInput, naming `option`.
 std::pair<u32, u32> parse_size(std::string_view option, const std::string& text);
+
+/// For --allow. Throws BadInput for a word that is not a kind of finding.
+void check_kinds(const std::vector<std::string>& kinds);
+bool is_allowed(const analysis::Finding& finding, const std::vector<std::string>& kinds);
+
+/// A launch's threads and warps, or its refusal, as indented lines.
+std::string counts_text(const LaunchShape& shape, const LaunchSummary& summary);
+
+/// Throws BadInput, before long work and not after it, if `file` cannot be written or is one of `inputs`.
+void check_target(const std::string& file, std::span<const std::filesystem::path> inputs);
+
+std::chrono::milliseconds milliseconds_of(double seconds);
 
 struct InspectOptions {
     document::SceneChoice scene;
@@ -43,6 +60,25 @@ struct SweepOptions {
     std::vector<std::string> allow;
 };
 int sweep(const SweepOptions& options, const Output& output);
+
+struct CaptureOptions {
+    std::vector<std::string> files, arguments, allow;
+    document::BuildChoice build;
+    std::string save;
+    double timeout = 30;
+    std::optional<u64> loop_limit;
+};
+/// It talks on `err`.
+int capture_program(const CaptureOptions& options, const Output& output, std::ostream& err);
+
+struct CheckOptions {
+    std::string folder, expect, input, csv;
+    std::vector<std::string> arguments, data, allow;
+    document::BuildChoice build;
+    double timeout = 30, tolerance = 1e-5;
+    u32 jobs = 1;
+};
+int check_folder(const CheckOptions& options, const Output& output);
 
 int lessons(const Output& output);
 int doctor(const Desktop& desktop, const Output& output);

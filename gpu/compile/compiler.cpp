@@ -46,25 +46,21 @@ std::string content_key(const Source& source) {
 }
 
 std::string to_ptx(const Source& source, const fs::path& cache, Control& control) {
-    const std::optional<Nvcc> nvcc = find_nvcc();
-    if (!nvcc) {
-        throw Unsupported(fmt::format(
-            "Compiling {} needs nvcc, and there is none. Put it on PATH, or set GRIDLENS_NVCC to it.", source.name));
-    }
-    const fs::path entry = cache / entry_name(source, *nvcc);
+    const Nvcc nvcc = required_nvcc(source.name);
+    const fs::path entry = cache / entry_name(source, nvcc);
     if (auto cached = read_entry(entry)) return std::move(*cached);
 
     const Workshop workshop(source);
     std::vector<std::string> options = ptx_options();
     for (std::string& option : workshop.options()) options.push_back(std::move(option));
-    Command command = nvcc_command(*nvcc, options);
+    Command command = nvcc_command(nvcc, options);
     command.folder = workshop.folder();
     const Outcome outcome = run_process(command, control);
     if (outcome.status != 0 || !fs::exists(workshop.folder() / output_name)) {
         const std::string messages = workshop.in_users_names(trimmed(outcome.output));
         if (!messages.empty()) throw CompileError(messages);
         throw Unsupported(fmt::format("{} ended with status {}, and gave neither PTX nor a message.",
-                                      nvcc->path.string(), outcome.status));
+                                      nvcc.path.string(), outcome.status));
     }
     std::string ptx = workshop.without_folder(read_file(workshop.folder() / output_name));
     const std::vector<Dependency> headers = workshop.headers();

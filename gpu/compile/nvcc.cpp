@@ -36,6 +36,12 @@ std::optional<Nvcc> find_nvcc() {
     return std::nullopt;
 }
 
+Nvcc required_nvcc(std::string_view file) {
+    if (const auto nvcc = find_nvcc()) return *nvcc;
+    throw Unsupported(
+        fmt::format("Compiling {} needs nvcc, and there is none. Put it on PATH, or set GRIDLENS_NVCC to it.", file));
+}
+
 Command nvcc_command(const Nvcc& nvcc, const std::vector<std::string>& options) {
     Command command{.arguments = {nvcc.path.string()}};
     if (!nvcc.host_compiler.empty()) command.arguments.push_back("-ccbin=" + nvcc.host_compiler.string());

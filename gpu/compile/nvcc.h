@@ -9,4 +9,7 @@ namespace gridlens::compile {
 /// nvcc with these options, in an environment without the variables that would change what it makes.
 Command nvcc_command(const Nvcc& nvcc, const std::vector<std::string>& options);
 
+/// Throws Unsupported, naming the file that needs it, where find_nvcc() finds none.
+Nvcc required_nvcc(std::string_view file);
+
 }  // namespace gridlens::compile

@@ -1,9 +1,14 @@
-// Runs another program to its end, with no shell in between. Nothing that it starts outlives the call.
+// Runs another program, with no shell in between. Nothing that it starts outlives it.
 #pragma once
+
+#include <sys/types.h>
 
 #include <chrono>
 #include <filesystem>
+#include <optional>
+#include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "gpu/core/control.h"
@@ -15,6 +20,58 @@ struct Command {
     std::vector<std::string> environment;  ///< "NAME=value": all that it gets
     std::filesystem::path folder;          ///< where it runs; empty for the current one
     std::chrono::seconds time_limit{120};
+};
+
+/// An open file, pipe or socket, closed with this object.
+class Descriptor {
+public:
+    explicit Descriptor(int number = -1) : number_(number) {}
+    Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+    Descriptor& operator=(Descriptor&& other) noexcept {
+        std::swap(number_, other.number_);
+        return *this;
+    }
+    ~Descriptor();
+
+    /// -1 if there is none.
+    int number() const { return number_; }
+
+private:
+    int number_;
+};
+
+struct Pipe {
+    Pipe();
+    Descriptor out, in;  ///< what is written to `in` comes out of `out`
+};
+
+/// One of our descriptors, or -1 for /dev/null, and the number under which a process gets it.
+struct Handover {
+    int ours = -1, theirs = -1;
+};
+
+/// A running program, ended with this object.
+class Process {
+public:
+    /// It leads a group of its own, so that the programs it starts are ended with it; unless it is to read from our
+    /// terminal, which only our group may. Throws Unsupported if it cannot be started.
+    Process(Command command, std::span<const Handover> descriptors, bool shares_terminal = false);
+    Process(const Process&) = delete;
+    Process& operator=(const Process&) = delete;
+    ~Process();
+
+    pid_t id() const { return id_; }
+
+    struct End {
+        int status = 0;  ///< its exit status, or 128 plus the signal
+        int signal = 0;  ///< that ended it; 0 if it exited
+    };
+    /// None while it runs.
+    std::optional<End> end() const;
+
+private:
+    pid_t id_ = 0;
+    bool leads_group_;
 };
 
 struct Outcome {

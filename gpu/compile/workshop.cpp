@@ -108,25 +108,45 @@ Workshop::~Workshop() {
     fs::remove_all(root_, ignored);
 }
 
+void Workshop::add(const std::string& name, std::string_view text) const {
+    write_scratch(folder_ / name, replaced(text, {{"\r\n", "\n"}}) + "\n");
+}
+
 void Workshop::fill(const Source& source) const {
     constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
     std::string_view text = source.text;
     if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
     fs::create_directories(folder_);
-    write_scratch(folder_ / source_file_name, replaced(text, {{"\r\n", "\n"}}) + "\n");
+    add(std::string(source_file_name), text);
     write_scratch(folder_ / prelude_name, prelude_for(source));
     for (std::size_t number = 0; number < include_folders_.size(); ++number) {
         fs::create_directory_symlink(include_folders_[number], folder_ / link_name(number));
     }
 }
 
-std::vector<std::string> Workshop::options() const {
-    std::vector<std::string> options = {"-include", std::string(prelude_name), "-MD", "-MF",
-                                        std::string(header_list_name)};
-    for (std::size_t number = 0; number < include_folders_.size(); ++number)
-        options.push_back("-I" + link_name(number));
-    options.emplace_back(source_file_name);
+std::vector<std::string> Workshop::include_options(std::size_t first) const {
+    std::vector<std::string> options = {"-include", std::string(prelude_name)};
+    if (first < include_folders_.size()) options.push_back("-I" + link_name(first));
+    for (std::size_t number = 0; number < include_folders_.size(); ++number) {
+        if (number != first) options.push_back("-I" + link_name(number));
+    }
     return options;
+}
+
+std::vector<std::string> Workshop::options() const {
+    std::vector<std::string> options = include_options(0);
+    options.insert(options.end(), {"-MD", "-MF", std::string(header_list_name), std::string(source_file_name)});
+    return options;
+}
+
+std::optional<fs::path> Workshop::users_header(std::string_view path) const {
+    if (path.starts_with(folder_.native())) path.remove_prefix(std::min(folder_.native().size() + 1, path.size()));
+    if (path.starts_with("./")) path.remove_prefix(2);
+    for (std::size_t number = 0; number < include_folders_.size(); ++number) {
+        const std::string link = link_name(number) + "/";
+        if (path.starts_with(link)) return include_folders_[number] / path.substr(link.size());
+    }
+    return std::nullopt;
 }
 
 std::vector<Dependency> Workshop::headers() const {

@@ -25,6 +25,14 @@ public:
     /// The options that name the source, its defines and its include folders, and ask for the list of headers.
     std::vector<std::string> options() const;
 
+    /// Adds a further source. `name` is one of ours, not the user's.
+    void add(const std::string& name, std::string_view text) const;
+    /// The options for its defines and include folders, of which number `first` is searched first.
+    std::vector<std::string> include_options(std::size_t first) const;
+
+    /// The user's header that debug information means by `path`; none if it is not in an include folder.
+    std::optional<std::filesystem::path> users_header(std::string_view path) const;
+
     /// After nvcc: the headers that it read, and the places where a new header would hide one of them.
     std::vector<Dependency> headers() const;
 

@@ -1,6 +1,7 @@
 #include "gpu/core/text.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -39,6 +40,16 @@ std::string thread_text(u64 launch_rank, const LaunchShape& shape) {
     const ThreadPlace place = place_of(launch_rank, shape);
     return fmt::format("block {}, thread {}", index_text(place.block, shape.dimensions()),
                        index_text(place.thread, shape.dimensions()));
+}
+
+std::string call_text(std::string_view kernel, const LaunchShape& shape, int dimensions,
+                      const std::vector<std::string>& arguments) {
+    const auto size = [dimensions](Dim3 value) {
+        return (dimensions > 1 ? "dim3" : "") + index_text(value, dimensions);
+    };
+    return fmt::format("{}<<<{}, {}{}>>>({})", kernel, size(shape.grid), size(shape.block),
+                       shape.shared_bytes != 0 ? fmt::format(", {}", shape.shared_bytes) : "",
+                       fmt::join(arguments, ", "));
 }
 
 std::string_view trimmed(std::string_view text) {

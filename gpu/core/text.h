@@ -32,6 +32,10 @@ std::string index_text(Dim3 index, int dimensions);
 /// "block (1, 1), thread (5, 2)".
 std::string thread_text(u64 launch_rank, const LaunchShape& shape);
 
+/// "add<<<dim3(3, 2), dim3(8, 6)>>>(a, b, c, 10, 20)".
+std::string call_text(std::string_view kernel, const LaunchShape& shape, int dimensions,
+                      const std::vector<std::string>& arguments);
+
 /// `text` without blanks at either end.
 std::string_view trimmed(std::string_view text);
 

@@ -32,7 +32,15 @@ std::string count_text(u64 count) { return count == std::numeric_limits<u64>::ma
 std::optional<Refusal> refusal_of(const Launch& launch, const ptx::Program& program) {
     const ptx::Function* kernel = program.module.find_function(launch.entry);
     if (kernel == nullptr) throw BadInput(fmt::format("There is no kernel named {}.", launch.entry));
-    if (auto refusal = refusal_of(launch.shape, ptx::static_shared_bytes(program.module, *kernel))) return refusal;
+    const auto& [grid, block, shared_bytes] = launch.shape;
+    const auto allowed = launch.allowed_shared_bytes;
+    if (auto refusal = allowed ? refusal_of(LaunchShape{grid, block}) : refusal_of(launch.shape, ptx::static_shared_bytes(program.module, *kernel))) {
+        return refusal;
+    }
+    if (allowed && shared_bytes > *allowed) {
+        return Refusal{fmt::format("The block asks for {} bytes of dynamic shared memory, and the program has allowed {}.",
+                                   grouped(shared_bytes), grouped(*allowed)), "cudaErrorInvalidValue"};
+    }
     if (const auto bound = launch_bound(*kernel); bound && launch.shape.block.count() > *bound) {
         return Refusal{fmt::format("The block has {}, and the kernel's __launch_bounds__ allows {}.",
                                    counted(launch.shape.block.count(), "thread"), grouped(*bound)),

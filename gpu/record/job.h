@@ -60,6 +60,8 @@ struct Launch {
     std::vector<Argument> arguments;
     /// For replaying a launch that was cut short: it stops when the warp that begins with this launch rank ends.
     std::optional<u64> last_warp;
+    /// The most dynamic shared bytes, where a program has set that with cudaFuncSetAttribute.
+    std::optional<u64> allowed_shared_bytes;
     bool operator==(const Launch&) const = default;
 };
 

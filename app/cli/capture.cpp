@@ -1,0 +1,143 @@
+// gridlens capture
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ostream>
+#include <set>
+
+#include "app/cli/interrupt.h"
+#include "app/cli/report.h"
+#include "app/cli/subcommands.h"
+#include "gpu/capture/file.h"
+#include "gpu/capture/run.h"
+#include "gpu/core/files.h"
+#include "gpu/core/text.h"
+
+namespace gridlens::cli {
+namespace {
+
+using capture::Capture;
+using capture::Ending;
+
+constexpr std::size_t most_listed_launches = 40, most_listed_findings = 100;
+
+/// Launches that differ only in their arguments are listed once.
+std::string launches_text(const Capture& run) {
+    std::vector<std::pair<std::size_t, u64>> groups;  // the first, and how many
+    std::size_t unlisted = 0;
+    for (std::size_t number = 0; number < run.launches.size(); ++number) {
+        const capture::CapturedLaunch& launch = run.launches[number];
+        const auto group = std::ranges::find_if(groups, [&](const auto& known) {
+            const capture::CapturedLaunch& first = run.launches[known.first];
+            return run.calls[first.call].where == run.calls[launch.call].where && first.kernel == launch.kernel &&
+                   first.shape == launch.shape && first.summary.threads == launch.summary.threads;
+        });
+        if (group != groups.end()) {
+            ++group->second;
+        } else if (groups.size() < most_listed_launches) {
+            groups.emplace_back(number, 1);
+        } else {
+            ++unlisted;
+        }
+    }
+    std::string text;
+    for (const auto& [number, count] : groups) {
+        const capture::CapturedLaunch& launch = run.launches[number];
+        text += fmt::format("\nLaunch {}{}{}: {}\n{}", number, on_line_text(run, run.calls[launch.call].where),
+                            count > 1 ? fmt::format(", and {} more like it", grouped(count - 1)) : "", launch.text,
+                            counts_text(launch.shape, launch.summary));
+    }
+    return unlisted == 0 ? text : text + fmt::format("\n{} more; --report lists them all.\n", grouped(unlisted));
+}
+
+/// A launch in a loop has the same finding each time, which is said once.
+std::string program_findings_text(const Capture& run) {
+    std::vector<std::pair<const capture::ProgramFinding*, u64>> groups;
+    std::map<std::tuple<FindingKind, std::string, u32, u32>, std::size_t> numbers;
+    for (const capture::ProgramFinding& found : run.findings) {
+        const analysis::Finding& finding = found.finding;
+        const auto key =
+            std::tuple(finding.kind, found.in_launch ? finding.array : finding.message, found.file, finding.line);
+        const auto [known, fresh] = numbers.try_emplace(key, groups.size());
+        if (fresh) groups.emplace_back(&found, 0);
+        ++groups[known->second].second;
+    }
+    std::string text = groups.empty() ? "\nNo findings.\n" : "\n";
+    for (const auto& [found, count] : std::span(groups).first(std::min(groups.size(), most_listed_findings))) {
+        const analysis::Finding& finding = found->finding;
+        const std::string place = place_text(run, {found->file, finding.line});
+        text += fmt::format("{}{}: {}{}{}: {}\n", place.empty() ? "" : place + ": ",
+                            analysis::name_of(finding.severity), analysis::name_of(finding.kind),
+                            found->in_launch ? fmt::format(" in launch {}", finding.launch) : "",
+                            count > 1 ? fmt::format(" and {} more", grouped(count - 1)) : "", finding.message);
+    }
+    if (groups.size() > most_listed_findings)
+        text += fmt::format("{} more; --report lists them all.\n", grouped(groups.size() - most_listed_findings));
+    std::set<std::string_view> said;
+    for (const analysis::Note& note : run.notes) {
+        if (said.size() < most_listed_findings && said.insert(note.text).second)
+            text += fmt::format("note in launch {}: {}\n", note.launch, note.text);
+    }
+    return text + run.not_checked + '\n';
+}
+
+std::string capture_text(const Capture& run) {
+    const std::size_t launches = run.launches.size();
+    const std::string made = launches == 0 ? "launched no kernel"
+                                           : fmt::format("made {} {} in the CPU simulator", grouped(launches),
+                                                         launches == 1 ? "launch" : "launches");
+    const bool exited = run.ending.kind == Ending::Kind::Exited;
+    const bool timed = std::ranges::find(run.calls, "cudaEventRecord", &capture::Call::function) != run.calls.end();
+    return fmt::format("\ngridlens: {} {}{}.\n{}{}{}{}", run.files[0].name, made,
+                       exited ? fmt::format(", and exited with status {}", run.ending.status) : "",
+                       timed ? "Any times that it printed are not a GPU's: events follow a model.\n" : "",
+                       launches_text(run), program_findings_text(run),
+                       exited || run.ending.kind == Ending::Kind::Hung ? "" : '\n' + run.ending.message + '\n');
+}
+
+Capture run_or_reopen(const CaptureOptions& options, std::span<const std::filesystem::path> files,
+                      const Output& output) {
+    if (const std::string bytes = read_file(files[0]); capture::is_capture_file(bytes)) {
+        if (files.size() > 1)
+            throw BadInput(fmt::format("{} is a saved capture, which goes with no other file.", files[0].string()));
+        return capture::read_capture(bytes, files[0].string());
+    }
+    Control control;
+    const Interrupt interrupt(control);
+    const auto executable = capture::build_program(document::project_of(files, options.build), control);
+    capture::RunOptions run = {.arguments = options.arguments, .host_time = milliseconds_of(options.timeout)};
+    if (options.loop_limit) run.loop_budget = *options.loop_limit;
+    if (options.save.empty()) run.kept_bytes = 0;
+    output.out.flush();
+    return capture::run_program(*executable, run, control);
+}
+
+}  // namespace
+
+int capture_program(const CaptureOptions& options, const Output& output, std::ostream& err) {
+    if (output.report == "-" || options.save == "-") {
+        throw BadInput(
+            "capture leaves the standard output to the program, so --report and --save each need a file's name");
+    }
+    check_kinds(options.allow);
+    const std::vector<std::filesystem::path> files(options.files.begin(), options.files.end());
+    for (const std::string& target : {options.save, output.report}) check_target(target, files);
+    const Capture run = run_or_reopen(options, files, output);
+    err << capture_text(run) << std::flush;
+    if (!output.report.empty()) write_file(output.report, capture_report(run) + '\n');
+    if (!options.save.empty()) {
+        write_file(options.save, capture::file_bytes(run));
+        const auto unkept = std::ranges::count(run.launches, nullptr, &capture::CapturedLaunch::job);
+        err << fmt::format(
+            "Saved {}{}\n", options.save,
+            unkept == 0
+                ? ""
+                : fmt::format("; there was no room for the memory of {} of its launches, which cannot be drawn.",
+                              grouped(unkept)));
+    }
+    if (run.ending.kind == Ending::Kind::Refused) return status_unsupported;
+    const auto allowed = [&](const capture::ProgramFinding& found) { return is_allowed(found.finding, options.allow); };
+    return run.ending.kind == Ending::Kind::Exited && std::ranges::all_of(run.findings, allowed) ? 0 : 1;
+}
+
+}  // namespace gridlens::cli

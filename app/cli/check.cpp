@@ -1,0 +1,67 @@
+// gridlens check
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ostream>
+
+#include "app/cli/interrupt.h"
+#include "app/cli/report.h"
+#include "app/cli/subcommands.h"
+#include "app/scene/encoding.h"
+#include "gpu/core/files.h"
+#include "gpu/core/text.h"
+
+namespace gridlens::cli {
+namespace {
+
+using document::Grade;
+
+document::Rubric rubric_of(const CheckOptions& options) {
+    document::Rubric rubric = {.build = options.build,
+                               .arguments = options.arguments,
+                               .tolerance = options.tolerance,
+                               .time_limit = milliseconds_of(options.timeout),
+                               .allowed = options.allow};
+    if (!options.input.empty()) rubric.input = read_file(options.input);
+    if (!options.expect.empty()) rubric.expected = scene::utf8_text(read_file(options.expect));
+    for (const std::string& file : options.data) rubric.data.push_back(std::filesystem::canonical(file));
+    return rubric;
+}
+
+std::string grade_text(const Grade& grade) {
+    std::string name = grade.name;
+    std::ranges::replace_if(name, [](unsigned char c) { return c < ' '; }, '?');
+    return fmt::format("{:<12}{}{}\n", name_of(grade.result), name, grade.reason.empty() ? "" : ": " + grade.reason);
+}
+
+}  // namespace
+
+int check_folder(const CheckOptions& options, const Output& output) {
+    check_kinds(options.allow);
+    if (options.csv == "-" && output.report == "-")
+        throw BadInput("--csv and --report cannot both go to the standard output");
+    const document::Rubric rubric = rubric_of(options);
+    const std::vector<std::filesystem::path> submissions = document::submissions_in(options.folder);
+    std::vector<std::filesystem::path> inputs = submissions;
+    inputs.insert(inputs.end(), {options.input, options.expect});
+    for (const std::string& target : {options.csv, output.report}) check_target(target, inputs);
+
+    Control control;
+    const Interrupt interrupt(control);
+    const bool talks = options.csv != "-" && output.report != "-";
+    const std::vector<Grade> grades = grade_all(submissions, rubric, options.jobs, control, [&](const Grade& grade) {
+        if (talks) output.out << grade_text(grade) << std::flush;
+    });
+    // Rows for submissions that never ran would read as failures.
+    control.throw_if_cancelled();
+    if (!options.csv.empty() && options.csv != "-") write_file(options.csv, grades_csv(grades));
+    const auto count = [&grades](Grade::Result result) { return std::ranges::count(grades, result, &Grade::result); };
+    const std::string summary =
+        fmt::format("\n{} of {} {}.{}\n", grouped(count(Grade::Result::Pass)), counted(grades.size(), "submission"),
+                    count(Grade::Result::Pass) == 1 ? "passes" : "pass",
+                    rubric.expected ? "" : " Their output was not checked: that needs --expect.");
+    output.give(options.csv == "-" ? grades_csv(grades) : summary, check_report(grades));
+    return count(Grade::Result::Fail) != 0 ? 1 : count(Grade::Result::Unsupported) != 0 ? status_unsupported : 0;
+}
+
+}  // namespace gridlens::cli

@@ -1,0 +1,23 @@
+// Turns Ctrl+C into a cancel for as long as it lives, so that the work so far can still be reported.
+#pragma once
+
+#include <array>
+#include <csignal>
+
+#include "gpu/core/control.h"
+
+namespace gridlens::cli {
+
+/// One at a time. A second Ctrl+C ends the process as usual.
+class Interrupt {
+public:
+    explicit Interrupt(Control& control);
+    Interrupt(const Interrupt&) = delete;
+    Interrupt& operator=(const Interrupt&) = delete;
+    ~Interrupt();
+
+private:
+    std::array<struct sigaction, 2> before_{};
+};
+
+}  // namespace gridlens::cli

@@ -1,0 +1,186 @@
+#include "app/document/grading.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <future>
+#include <mutex>
+#include <thread>
+
+#include "app/document/document.h"
+#include "app/document/same_output.h"
+#include "gpu/capture/run.h"
+#include "gpu/compile/nvcc.h"
+#include "gpu/core/text.h"
+
+namespace gridlens::document {
+namespace {
+
+namespace fs = std::filesystem;
+using capture::Ending;
+
+compile::Project submitted_project(const fs::path& submission, const Rubric& rubric) {
+    if (!fs::is_directory(submission)) return project_of({&submission, 1}, rubric.build, submission.parent_path());
+    compile::Project project = project_of(sources_in(submission), rubric.build, submission);
+    project.include_folders.insert(project.include_folders.begin(), {submission, submission / "include"});
+    return project;
+}
+
+/// An empty folder of its own, so that no submission finds what another wrote.
+fs::path working_folder(const compile::Executable& executable, const Rubric& rubric) {
+    const fs::path folder = executable.path().parent_path() / "work";
+    fs::create_directory(folder);
+    for (const fs::path& file : rubric.data) fs::copy(file, folder / file.filename(), fs::copy_options::recursive);
+    return folder;
+}
+
+capture::Capture run_submission(const compile::Executable& executable, const Rubric& rubric, Control& control) {
+    const capture::RunOptions options = {.arguments = rubric.arguments,
+                                         .folder = working_folder(executable, rubric),
+                                         .input = rubric.input,
+                                         .host_time = rubric.time_limit * 2,
+                                         .kept_bytes = 0};
+    const auto deadline = std::chrono::steady_clock::now() + rubric.time_limit;
+    Control own;
+    auto run = std::async(std::launch::async, [&] { return capture::run_program(executable, options, own); });
+    while (run.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready) {
+        if (control.cancelled() || std::chrono::steady_clock::now() > deadline) own.cancel();
+    }
+    capture::Capture capture = run.get();
+    control.throw_if_cancelled();
+    if (own.cancelled() && capture.ending.kind == Ending::Kind::Interrupted) {
+        capture.ending.message = fmt::format("It was stopped at the timeout of {:g} s.",
+                                             std::chrono::duration<double>(rubric.time_limit).count());
+    }
+    return capture;
+}
+
+void judge(const capture::Capture& capture, const Rubric& rubric, Grade& grade) {
+    const Ending& ending = capture.ending;
+    grade.launches = capture.launches.size();
+    grade.not_checked = capture.not_checked;
+    if (ending.kind == Ending::Kind::Exited || ending.kind == Ending::Kind::Crashed) grade.exit_status = ending.status;
+    std::vector<std::string> reasons;
+    if (ending.kind != Ending::Kind::Exited) reasons.push_back(ending.message);
+    for (const capture::ProgramFinding& found : capture.findings) {
+        const std::string kind(analysis::name_of(found.finding.kind));
+        if (std::ranges::find(grade.kinds, kind) != grade.kinds.end()) continue;
+        grade.kinds.push_back(kind);
+        if (std::ranges::find(rubric.allowed, kind) == rubric.allowed.end()) reasons.push_back(found.finding.message);
+    }
+    if (capture.launches.empty()) reasons.emplace_back("It launches no kernel.");
+    if (ending.status != 0) reasons.push_back(fmt::format("It exits with status {}.", ending.status));
+    if (rubric.expected) {
+        const auto difference = first_difference(capture.output, *rubric.expected, rubric.tolerance);
+        grade.output_matches = !difference;
+        if (difference) reasons.push_back(*difference);
+    }
+    grade.result = ending.kind == Ending::Kind::Refused ? Grade::Result::Unsupported
+                   : reasons.empty()                    ? Grade::Result::Pass
+                                                        : Grade::Result::Fail;
+    if (!reasons.empty()) grade.reason = reasons[0];
+}
+
+/// nvcc's warnings may come before it.
+std::string first_error(std::string_view messages) {
+    const std::vector<std::string> lines = split(messages, '\n');
+    const auto error = std::ranges::find_if(lines, [](const std::string& line) {
+        return line.find("error") != std::string::npos || line.find("undefined reference") != std::string::npos ||
+               line.find("multiple definition") != std::string::npos;
+    });
+    return error != lines.end() ? *error : std::string(messages.substr(0, messages.find('\n')));
+}
+
+Grade grade_one(const fs::path& submission, const Rubric& rubric, Control& control) {
+    Grade grade = {.name = submission.filename().string(),
+                   .not_checked = "Not checked: everything, since it did not run."};
+    if (rubric.expected) grade.output_matches = false;
+    try {
+        const auto executable = capture::build_program(submitted_project(submission, rubric), control);
+        grade.compiled = true;
+        judge(run_submission(*executable, rubric, control), rubric, grade);
+    } catch (const Cancelled&) {
+        grade.reason = "The check was interrupted.";
+    } catch (const Unsupported& error) {
+        grade.result = Grade::Result::Unsupported;
+        grade.reason = error.what();
+    } catch (const std::bad_alloc&) {
+        grade.result = Grade::Result::Unsupported;
+        grade.reason = "This computer ran out of memory.";
+    } catch (const std::exception& error) {
+        grade.reason = first_error(error.what());
+    }
+    return grade;
+}
+
+std::string csv_cell(std::string text, bool is_name = false) {
+    // A name with no letter but an exponent's, or with a digit and no extension, might be read as a number or a date.
+    const bool numeric = is_name && text.find_first_of("0123456789") != std::string::npos && !is_code_file(text) &&
+                         (std::isalpha(static_cast<unsigned char>(text[0])) == 0 || text.find_first_of("-/ ") <= 4);
+    if (numeric || text.find_first_of("=+-@\t\r") == 0 || trimmed(text).find_first_of("=+-@") == 0) text.insert(0, "'");
+    if (text.find_first_of("\",;\t\r\n") == std::string::npos) return text;
+    for (std::size_t at = 0; (at = text.find('"', at)) != std::string::npos; at += 2) text.insert(at, "\"");
+    return '"' + text + '"';
+}
+
+}  // namespace
+
+std::string_view name_of(Grade::Result result) {
+    return result == Grade::Result::Pass ? "pass" : result == Grade::Result::Fail ? "fail" : "unsupported";
+}
+
+std::vector<fs::path> submissions_in(const fs::path& folder) {
+    std::error_code error;
+    std::vector<fs::path> submissions;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
+        const std::string name = entry.path().filename().string();
+        if (name.starts_with('.') || name == "__MACOSX") continue;
+        if (std::error_code ignored;
+            entry.is_directory(ignored) ? !sources_in(entry.path()).empty() : is_source_file(name)) {
+            submissions.push_back(entry.path());
+        }
+    }
+    if (error) throw BadInput(fmt::format("cannot read the folder {}: {}", folder.string(), error.message()));
+    if (submissions.empty())
+        throw BadInput(fmt::format("{} has no submissions: no .cu file, and no folder with one.", folder.string()));
+    std::ranges::sort(submissions);
+    return submissions;
+}
+
+std::vector<Grade> grade_all(std::span<const fs::path> submissions, const Rubric& rubric, u32 jobs, Control& control,
+                             const std::function<void(const Grade&)>& done) {
+    compile::required_nvcc("the submissions");
+    std::vector<Grade> grades(submissions.size());
+    std::mutex mutex;
+    std::size_t told = 0;
+    std::atomic<std::size_t> next = 0;
+    const auto work = [&] {
+        for (std::size_t number = next++; number < submissions.size(); number = next++) {
+            Grade grade = grade_one(submissions[number], rubric, control);
+            const std::scoped_lock lock(mutex);
+            grades[number] = std::move(grade);
+            while (told < grades.size() && !grades[told].name.empty()) done(grades[told++]);
+        }
+    };
+    std::vector<std::jthread> workers(std::min<std::size_t>(jobs, submissions.size()));
+    for (std::jthread& worker : workers) worker = std::jthread(work);
+    workers.clear();
+    return grades;
+}
+
+std::string grades_csv(std::span<const Grade> grades) {
+    const auto answer = [](bool yes) { return yes ? "yes" : "no"; };
+    std::string csv = "submission,result,compiled,launches,output_matches,findings,not_checked,reason\r\n";
+    for (const Grade& grade : grades) {
+        csv += fmt::format("{},{},{},{},{},{},{},{}\r\n", csv_cell(grade.name, true), name_of(grade.result),
+                           answer(grade.compiled), grade.launches,
+                           grade.output_matches ? answer(*grade.output_matches) : "", fmt::join(grade.kinds, " "),
+                           csv_cell(grade.not_checked), csv_cell(grade.reason));
+    }
+    // Without the mark, Excel takes UTF-8 for the local code page.
+    const bool plain = std::ranges::all_of(csv, [](unsigned char c) { return c < 128; });
+    return plain ? csv : "\xEF\xBB\xBF" + csv;
+}
+
+}  // namespace gridlens::document

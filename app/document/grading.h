@@ -1,0 +1,50 @@
+// Runs a folder of submissions, each on its own, and judges them. They are native code, and run with our rights.
+#pragma once
+
+#include <chrono>
+#include <functional>
+
+#include "app/document/project.h"
+#include "gpu/capture/capture.h"
+
+namespace gridlens::document {
+
+struct Rubric {
+    BuildChoice build;
+    std::vector<std::string> arguments;
+    std::string input;
+    std::vector<std::filesystem::path> data;  ///< files that each finds in the folder where it runs
+    std::optional<std::string> expected;
+    double tolerance = 1e-5;
+    std::chrono::milliseconds time_limit = std::chrono::seconds(30);  ///< for a run, the simulator included
+    std::vector<std::string> allowed;                                 ///< kinds of finding
+};
+
+struct Grade {
+    enum class Result : u8 { Pass, Fail, Unsupported };
+
+    std::string name;
+    Result result = Result::Fail;
+    bool compiled = false;
+    u64 launches = 0;
+    std::optional<bool> output_matches;  ///< none where nothing is expected
+    std::optional<int> exit_status;
+    std::vector<std::string> kinds;  ///< of its findings, each once
+    std::string not_checked;
+    std::string reason;  ///< the first that it does not pass for
+};
+
+/// "pass"
+std::string_view name_of(Grade::Result result);
+
+/// The .cu files in the folder and the folders in it, in order of name. Throws BadInput if there are none.
+std::vector<std::filesystem::path> submissions_in(const std::filesystem::path& folder);
+
+/// Runs `jobs` at a time. `done` hears of each in order, on any thread but never on two at once.
+std::vector<Grade> grade_all(std::span<const std::filesystem::path> submissions, const Rubric& rubric, u32 jobs,
+                             Control& control, const std::function<void(const Grade&)>& done);
+
+/// A header and a row for each. No cell reads to a spreadsheet as a formula, and no name as a number or a date.
+std::string grades_csv(std::span<const Grade> grades);
+
+}  // namespace gridlens::document

@@ -1,0 +1,76 @@
+#include "app/document/project.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "app/scene/encoding.h"
+#include "gpu/core/files.h"
+
+namespace gridlens::document {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool has_extension(const fs::path& path, std::initializer_list<std::string_view> extensions) {
+    std::string extension = path.extension().string();
+    std::ranges::transform(extension, extension.begin(), [](unsigned char c) { return std::tolower(c); });
+    return std::ranges::find(extensions, extension) != extensions.end();
+}
+
+/// A source that another includes would be defined twice if it were compiled as well.
+bool is_included(const compile::SourceFile& source, const std::vector<compile::SourceFile>& sources) {
+    const std::string quoted = fmt::format("#include \"{}\"", fs::path(source.name).filename().string());
+    return std::ranges::any_of(sources, [&](const compile::SourceFile& other) {
+        return &other != &source &&
+               (other.text.starts_with(quoted) || other.text.find('\n' + quoted) != std::string::npos);
+    });
+}
+
+}  // namespace
+
+bool is_source_file(const fs::path& path) { return has_extension(path, {".cu", ".cpp", ".cc", ".cxx", ".c"}); }
+
+std::vector<fs::path> sources_in(const fs::path& folder) {
+    std::vector<fs::path> sources;
+    for (auto entry = fs::recursive_directory_iterator(folder, fs::directory_options::skip_permission_denied);
+         entry != fs::recursive_directory_iterator(); ++entry) {
+        const std::string name = entry->path().filename().string();
+        if (name.starts_with('.') || name == "__MACOSX" || name == "CMakeFiles") {
+            entry.disable_recursion_pending();
+        } else if (std::error_code ignored; is_source_file(name) && entry->is_regular_file(ignored)) {
+            sources.push_back(entry->path());
+        }
+    }
+    std::ranges::sort(sources);
+    return sources;
+}
+
+compile::Project project_of(std::span<const fs::path> files, const BuildChoice& choice, const fs::path& base) {
+    compile::Project project;
+    std::vector<compile::SourceFile> sources;
+    for (const fs::path& file : files) {
+        const fs::path folder = fs::absolute(file).parent_path();
+        if (has_extension(file, {".h", ".cuh", ".hpp"})) {
+            project.include_folders.push_back(folder);
+        } else {
+            sources.push_back({(base.empty() ? file : file.lexically_relative(base)).string(),
+                               scene::utf8_text(read_file(file)), folder});
+        }
+    }
+    std::ranges::copy_if(sources, std::back_inserter(project.sources),
+                         [&](const auto& source) { return !is_included(source, sources); });
+    if (project.sources.empty()) throw BadInput("There is no source file to compile: a program needs one with main().");
+    for (const std::string& folder : choice.include_folders) {
+        if (std::error_code ignored; !fs::is_directory(folder, ignored))
+            throw BadInput(fmt::format("-I: {} is not a folder.", folder));
+        project.include_folders.emplace_back(folder);
+    }
+    for (const std::string& define : choice.defines) {
+        const std::size_t sign = define.find('=');
+        project.defines[define.substr(0, sign)] = sign == std::string::npos ? "1" : define.substr(sign + 1);
+    }
+    return project;
+}
+
+}  // namespace gridlens::document

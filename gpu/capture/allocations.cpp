@@ -1,0 +1,100 @@
+#include "gpu/capture/allocations.h"
+
+#include <algorithm>
+
+#include "gpu/core/error.h"
+#include "gpu/core/text.h"
+
+namespace gridlens::capture {
+namespace {
+
+/// Addresses that a process leaves unused: above its heap, and below its libraries and stacks.
+constexpr u64 arena_begin = 0x1000'0000'0000, arena_end = 0x5000'0000'0000;
+
+/// The first allocations get room for any 32-bit index of a large element; a million more still fit after them.
+u64 slack_at(u64 address) {
+    const u64 used = address - arena_begin;
+    return u64{1} << (used < u64{1} << 45 ? 37 : used < u64{3} << 44 ? 31 : 22);
+}
+
+}  // namespace
+
+std::span<std::byte> Allocation::writable() {
+    if (contents.use_count() != 1 || dynamic_cast<const HostStore*>(contents.get()) == nullptr) {
+        const auto copy = std::make_shared<HostStore>(bytes);
+        contents->read(0, copy->writable<std::byte>());
+        contents = copy;
+    }
+    return const_cast<HostStore&>(static_cast<const HostStore&>(*contents)).writable<std::byte>();
+}
+
+ByteSet& Allocation::writable_set() {
+    if (set.use_count() != 1) set = std::make_shared<ByteSet>(*set);
+    return const_cast<ByteSet&>(*set);
+}
+
+Allocation& Allocations::add(Allocation allocation) {
+    if (allocation.kind != MemoryKind::Registered) {
+        next_address_ = std::max(next_address_, arena_begin);
+        allocation.slack = slack_at(next_address_);
+        allocation.address = next_address_ + allocation.slack;
+        next_address_ = allocation.address + (ceil_div(allocation.bytes, 1U << 22) << 22) + allocation.slack;
+        if (next_address_ > arena_end) {
+            throw Unsupported("The program has made " + counted(by_address_.size(), "allocation") +
+                              ", which is Gridlens's limit.");
+        }
+    }
+    if (allocation.kind == MemoryKind::Device) device_bytes_ += allocation.bytes;
+    const u64 address = allocation.address;
+    return by_address_[address] = std::move(allocation);
+}
+
+void Allocations::free(Allocation& allocation, FileLine where) {
+    if (allocation.kind == MemoryKind::Registered) {
+        by_address_.erase(u64{allocation.address});
+        return;
+    }
+    if (allocation.kind == MemoryKind::Device) device_bytes_ -= allocation.bytes;
+    allocation.freed = where;
+    allocation.contents.reset();
+    allocation.set.reset();
+    allocation.touched.reset();
+    allocation.latest_store.reset();
+}
+
+Allocation* Allocations::next_from(u64 pointer) {
+    auto found = by_address_.upper_bound(pointer);
+    if (found != by_address_.begin()) {
+        const Allocation& before = std::prev(found)->second;
+        if (pointer - before.address < before.bytes + before.slack) --found;
+    }
+    return found == by_address_.end() ? nullptr : &found->second;
+}
+
+Allocation* Allocations::aimed_at(u64 pointer) {
+    Allocation* const next = next_from(pointer);
+    return next != nullptr && pointer >= next->address - next->slack ? next : nullptr;
+}
+
+std::string name_of(const Allocation& allocation, const Capture& capture) {
+    if (!allocation.host_name.empty()) return allocation.host_name;
+    if (!allocation.view.name.empty()) return allocation.view.name;
+    return allocation.made.line == 0 ? "an allocation"
+                                     : "the memory allocated" + on_line_text(capture, allocation.made);
+}
+
+std::string allocated_name(std::string_view line, std::string_view function) {
+    const std::size_t call = line.find(function);
+    // Of two calls on one line, it is not known which this is.
+    if (call == std::string_view::npos || line.find(function, call + 1) != std::string_view::npos) return {};
+    line.remove_prefix(call);
+    line = line.substr(0, line.find(','));
+    // Without an &, the name is only that of a wrapper's parameter.
+    const std::size_t sign = line.rfind('&');
+    if (sign == std::string_view::npos) return {};
+    std::string name(line.substr(sign + 1));
+    std::erase_if(name, [](char c) { return c == ' ' || c == '\t' || c == '(' || c == ')'; });
+    return name;
+}
+
+}  // namespace gridlens::capture

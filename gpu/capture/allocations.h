@@ -1,0 +1,77 @@
+// The memory that a program has from the runtime. No address is ever used twice, and allocations lie far apart, so a
+// stray pointer is still known by the allocation that it was aimed at, even after that is freed.
+#pragma once
+
+#include <map>
+
+#include "gpu/capture/capture.h"
+#include "gpu/capture/protocol.h"
+
+namespace gridlens::capture {
+
+/// The latest launch that stored to an allocation, which is where its unwritten elements are shown.
+struct LatestStore {
+    std::size_t launch = 0;
+    Buffer view;                     ///< its name, type and shape there
+    std::shared_ptr<const Job> job;  ///< null where launches are not kept
+    u32 line = 0;
+    std::size_t buffer = 0;
+    std::optional<analysis::Finding> unwritten;  ///< as things stood after it
+};
+
+struct Allocation {
+    MemoryKind kind = MemoryKind::Device;
+    u64 address = 0, bytes = 0;
+    u64 slack = 0;  ///< an address this far before or after it is aimed at it
+    u64 pitch = 0, slice_rows = 0;
+    FileLine made;
+    std::optional<FileLine> freed;
+    std::string host_name;  ///< what the line that made it calls it; may be empty
+    Buffer view;            ///< as the latest launch saw it, without its contents; it has no name before the first
+
+    std::optional<std::size_t> module;  ///< for a module's variable, with
+    std::size_t variable = 0;           ///< its number there
+
+    /// Launches share these, so they are replaced rather than changed. Where the program can reach the memory
+    /// itself, `contents` is only what the latest launch saw.
+    std::shared_ptr<const Store> contents;
+    std::shared_ptr<const ByteSet> set, touched;
+
+    std::optional<LatestStore> latest_store;
+    bool judged = true;  ///< false once a launch that was to use it did not run to its end
+
+    bool on_host() const { return kind != MemoryKind::Device && kind != MemoryKind::Variable; }
+    bool holds(u64 pointer) const { return pointer - address < bytes; }
+
+    /// The bytes of memory on the device, to be changed.
+    std::span<std::byte> writable();
+    ByteSet& writable_set();
+};
+
+class Allocations {
+public:
+    /// Finds it an address, unless it is the program's own memory. Throws Unsupported when there are too many.
+    Allocation& add(Allocation allocation);
+    /// Keeps what identifies it. Registered memory is forgotten, since the program still has it.
+    void free(Allocation& allocation, FileLine where);
+
+    /// Freed or not; null for a pointer that is near none.
+    Allocation* aimed_at(u64 pointer);
+    /// The first that ends after `pointer`; null if there is none.
+    Allocation* next_from(u64 pointer);
+
+    std::map<u64, Allocation>& all() { return by_address_; }
+    u64 device_bytes_used() const { return device_bytes_; }
+
+private:
+    std::map<u64, Allocation> by_address_;
+    u64 next_address_ = 0, device_bytes_ = 0;
+};
+
+/// "d_a", "the memory allocated on line 12".
+std::string name_of(const Allocation& allocation, const Capture& capture);
+
+/// What an allocating line of source calls the memory: "d_a" in `cudaMalloc((void**)&d_a, n)`. May be empty.
+std::string allocated_name(std::string_view line, std::string_view function);
+
+}  // namespace gridlens::capture

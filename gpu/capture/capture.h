@@ -1,0 +1,107 @@
+// What one run of a whole program left: its runtime calls, its launches, and what was wrong with them.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpu/analysis/findings.h"
+
+namespace gridlens::capture {
+
+struct TextFile {
+    std::string name, text;
+    bool operator==(const TextFile&) const = default;
+};
+
+/// A place in the user's files.
+struct FileLine {
+    u32 file = 0;
+    u32 line = 0;  ///< 0 if it is not known
+    bool operator==(const FileLine&) const = default;
+};
+
+enum class CallKind : u8 { Allocation, Free, Copy, Fill, Launch, Other };
+
+/// A call that gave the GPU work or waited for it, or any call that failed.
+struct Call {
+    CallKind kind = CallKind::Other;
+    std::string function;  ///< "cudaMemcpy"; a kernel's name for a launch
+    std::string what;      ///< "4,096 bytes, host to d_a"; may be empty
+    std::string error;     ///< "cudaErrorInvalidValue"; empty if it succeeded
+    FileLine where;
+    u32 stream = 0;
+    u64 bytes = 0;
+    u64 address = 0;          ///< of the allocation that it is about; 0 for none
+    bool looks_back = false;  ///< it takes what earlier launches left there: a copy to the host, or a free
+    std::optional<std::size_t> launch;
+    bool operator==(const Call&) const = default;
+};
+
+/// Device code as seen from one of the user's files: the only one whose lines its program knows.
+struct Unit {
+    std::size_t code = 0;  ///< in Capture::code
+    u32 file = 0;
+    std::vector<u32> ptx_files;  ///< that file's number in each PTX text; 0 where it has none
+    std::shared_ptr<const ptx::Program> program;
+};
+
+struct CapturedLaunch {
+    std::size_t call = 0, unit = 0;
+    std::string kernel;  ///< "add"
+    std::string text;    ///< "add<<<4, 256>>>(a, b, c, 1000)"
+    u32 first_line = 0;  ///< of the kernel
+    LaunchShape shape;
+    LaunchSummary summary;  ///< only its refusal, its threads and its lines
+    /// This launch alone, with the memory that it started from. Null if that was not kept.
+    std::shared_ptr<const Job> job;
+};
+
+struct ProgramFinding {
+    analysis::Finding finding;  ///< its `launch` counts the program's, and its `buffer` those of that launch's job
+    bool in_launch = true;      ///< false for a fault of the host code, whose `launch` means nothing
+    std::optional<std::size_t> call;
+    u32 file = 0;  ///< that its line is in
+};
+
+struct Ending {
+    enum class Kind : u8 {
+        Exited,
+        Crashed,
+        Hung,         ///< its own code ran past the time limit
+        Interrupted,  ///< by the user, or at a limit on the whole run
+        Refused,      ///< it needed something that Gridlens does not support, or passed a limit
+    };
+    Kind kind = Kind::Exited;
+    int status = 0;       ///< as a shell gives it: 128 plus the signal that ended it
+    std::string message;  ///< for all but Exited
+    bool operator==(const Ending&) const = default;
+};
+
+struct Capture {
+    std::vector<TextFile> files;  ///< the first is the first source
+    /// For each module, its PTX; or that of several which are linked.
+    std::vector<std::vector<std::string>> code;
+    std::vector<Unit> units;
+    std::vector<Call> calls;
+    u64 calls_left_out = 0;
+    std::vector<CapturedLaunch> launches;
+    std::vector<ProgramFinding> findings;  ///< in the order of the calls
+    std::vector<analysis::Note> notes;
+    std::vector<std::string> checks;  ///< the names of the findings that were looked for
+    std::string not_checked;
+    Ending ending;
+    std::string output, errors;  ///< the start of its stdout and stderr, where they were collected
+};
+
+/// "prog.cu:12"; empty where the line is not known.
+std::string place_text(const Capture& capture, FileLine where);
+
+/// " on line 12", or " on line 12 of util.cu" where that is not the first source; empty where the line is not known.
+std::string on_line_text(const Capture& capture, FileLine where);
+
+/// That line of the source, without its indent.
+std::string line_text(const Capture& capture, FileLine where);
+
+}  // namespace gridlens::capture

@@ -1,0 +1,185 @@
+#include "gpu/capture/child.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <ctime>
+#include <thread>
+
+#include "gpu/core/files.h"
+
+namespace gridlens::capture {
+namespace {
+
+using compile::Descriptor;
+
+/// A file, so that the program can read as much or as little of it as it likes.
+Descriptor input_file(const std::filesystem::path& program, std::string_view input) {
+    const std::filesystem::path path = program.parent_path() / "gridlens_input";
+    write_file(path, input);
+    return Descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+}
+
+Descriptor without_waiting(Descriptor descriptor) {
+    ::fcntl(descriptor.number(), F_SETFL, O_NONBLOCK);
+    return descriptor;
+}
+
+std::chrono::nanoseconds processor_time(pid_t process) {
+    clockid_t clock = 0;
+    timespec time = {};
+    if (::clock_getcpuclockid(process, &clock) == 0) ::clock_gettime(clock, &time);
+    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
+bool would_wait() { return errno == EAGAIN || errno == EINTR; }
+
+}  // namespace
+
+bool Child::Collected::read_some() {
+    std::array<char, 16384> chunk;
+    const ssize_t got = from.number() < 0 ? 0 : ::read(from.number(), chunk.data(), chunk.size());
+    if (got == 0) from = Descriptor();
+    if (got > 0) text.append(chunk.data(), std::min<std::size_t>(got, most_collected_bytes - text.size()));
+    return got > 0;
+}
+
+Child::Child(const std::filesystem::path& program, const RunOptions& options, Control& control)
+    : control_(control), time_limit_(options.host_time), at_terminal_(!options.input && ::isatty(STDIN_FILENO) != 0) {
+    std::array<int, 2> ends{};
+    if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+        throw Unsupported(
+            fmt::format("cannot open a channel to the program: {}", std::generic_category().message(errno)));
+    }
+    channel_ = without_waiting(Descriptor(ends[0]));
+    const Descriptor theirs(ends[1]);
+    compile::Pipe crashes, output, errors;
+    crashes_ = without_waiting(std::move(crashes.out));
+    std::vector<compile::Handover> descriptors = {{theirs.number(), channel_descriptor},
+                                                  {crashes.in.number(), crash_descriptor}};
+    const Descriptor input = options.input ? input_file(program, *options.input) : Descriptor();
+    if (options.input) {
+        descriptors.insert(
+            descriptors.begin(),
+            {{input.number(), STDIN_FILENO}, {output.in.number(), STDOUT_FILENO}, {errors.in.number(), STDERR_FILENO}});
+        collected_[0].from = without_waiting(std::move(output.out));
+        collected_[1].from = without_waiting(std::move(errors.out));
+    }
+    compile::Command command = {.arguments = {program.string()}, .folder = options.folder};
+    command.arguments.insert(command.arguments.end(), options.arguments.begin(), options.arguments.end());
+    for (char** variable = environ; *variable != nullptr; ++variable) command.environment.emplace_back(*variable);
+    process_.emplace(std::move(command), descriptors, at_terminal_);
+}
+
+void Child::wait_for(short events) {
+    for (;;) {
+        const Clock::time_point start = Clock::now();
+        std::array<pollfd, 3> wanted = {{{channel_.number(), events, 0},
+                                         {collected_[0].from.number(), POLLIN, 0},
+                                         {collected_[1].from.number(), POLLIN, 0}}};
+        ::poll(wanted.data(), wanted.size(), channel_.number() < 0 ? 1 : 20);
+        for (std::size_t stream = 0; stream < collected_.size(); ++stream) {
+            if (wanted[stream + 1].revents != 0) collected_[stream].read_some();
+        }
+        control_.throw_if_cancelled();
+        time_used_ = at_terminal_ ? processor_time(process_->id()) : time_used_ + (Clock::now() - start);
+        if (time_used_ > time_limit_) stop_hung();
+        if (wanted[0].revents != 0) return;
+        if (const auto end = process_->end()) throw ProgramEnded{*end};
+    }
+}
+
+void Child::stop_hung() {
+    ::kill(process_->id(), SIGXCPU);
+    for (int waited = 0; waited < 200 && !process_->end(); ++waited) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    }
+    throw ProgramEnded{{128 + SIGKILL, SIGKILL}, true};
+}
+
+// Once the channel is closed, all that is left is to wait for the program's end.
+void Child::send(std::span<const std::byte> bytes) {
+    while (!bytes.empty()) {
+        const ssize_t sent = ::send(channel_.number(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
+        if (sent > 0) bytes = bytes.subspan(sent);
+        if (sent < 0 && !would_wait()) channel_ = Descriptor();
+        if (sent <= 0) wait_for(POLLOUT);
+    }
+}
+
+void Child::receive(std::span<std::byte> into) {
+    while (!into.empty()) {
+        wait_for(POLLIN);
+        const ssize_t got = ::recv(channel_.number(), into.data(), into.size(), 0);
+        if (got > 0) into = into.subspan(got);
+        if (got == 0 || (got < 0 && !would_wait())) channel_ = Descriptor();
+    }
+}
+
+void Child::order(Order::Kind kind, HostBytes bytes, const Answer& answer) {
+    const Order order = {kind, bytes, answer};
+    send(std::as_bytes(std::span(&order, 1)));
+}
+
+Request Child::next_request() {
+    Request request;
+    receive(std::as_writable_bytes(std::span(&request, 1)));
+    if (request.ask.index() >= std::variant_size_v<Ask>)
+        throw Unsupported("The program has overwritten the runtime's memory.");
+    request.function.back() = '\0';
+    return request;
+}
+
+void Child::answer(const Answer& answer) { order(Order::Kind::Return, {}, answer); }
+
+void Child::read(u64 address, std::span<std::byte> into) {
+    order(Order::Kind::Send, {address, into.size()});
+    receive(into);
+}
+
+std::string Child::read_text(HostBytes bytes) {
+    std::string text(bytes.bytes, '\0');
+    read(bytes.address, std::as_writable_bytes(std::span(text)));
+    return text;
+}
+
+void Child::write(u64 address, std::span<const std::byte> bytes) {
+    order(Order::Kind::Receive, {address, bytes.size()});
+    send(bytes);
+}
+
+bool Child::map(HostBytes bytes) {
+    order(Order::Kind::Map, bytes);
+    std::byte mapped{};
+    receive({&mapped, 1});
+    return mapped != std::byte{};
+}
+
+void Child::unmap(HostBytes bytes) { order(Order::Kind::Unmap, bytes); }
+
+void Child::print(int descriptor, std::string_view text) {
+    if (text.empty()) return;
+    order(Order::Kind::Print, {static_cast<u64>(descriptor), text.size()});
+    send(std::as_bytes(std::span(text)));
+}
+
+std::optional<Crash> Child::crash() const {
+    Crash crash;
+    if (::read(crashes_.number(), &crash, sizeof crash) != sizeof crash) return std::nullopt;
+    return crash;
+}
+
+std::pair<std::string, std::string> Child::take_output() {
+    process_.reset();
+    for (Collected& stream : collected_) {
+        while (stream.text.size() < most_collected_bytes && stream.read_some()) continue;
+    }
+    return {std::move(collected_[0].text), std::move(collected_[1].text)};
+}
+
+}  // namespace gridlens::capture

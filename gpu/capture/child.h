@@ -1,0 +1,65 @@
+// The user's program while it runs: Gridlens's end of the channel, its output, and the watch on its time.
+#pragma once
+
+#include <functional>
+
+#include "gpu/capture/protocol.h"
+#include "gpu/capture/run.h"
+#include "gpu/compile/process.h"
+
+namespace gridlens::capture {
+
+/// The program has ended, or has run out of time. Any use of a Child may throw this, or Cancelled.
+struct ProgramEnded {
+    compile::Process::End end;
+    bool hung = false;
+};
+
+class Child {
+public:
+    Child(const std::filesystem::path& program, const RunOptions& options, Control& control);
+
+    Request next_request();
+    void answer(const Answer& answer);
+
+    // The program's own memory. A bad address crashes it.
+    void read(u64 address, std::span<std::byte> into);
+    std::string read_text(HostBytes bytes);
+    void write(u64 address, std::span<const std::byte> bytes);
+    bool map(HostBytes bytes);
+    void unmap(HostBytes bytes);
+
+    /// Through its stdout or stderr, in order with what it prints itself.
+    void print(int descriptor, std::string_view text);
+
+    /// After ProgramEnded.
+    std::optional<Crash> crash() const;
+
+    /// What it has printed, if that is collected.
+    std::pair<std::string, std::string> take_output();
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    struct Collected {
+        compile::Descriptor from;
+        std::string text;
+        /// False if there was nothing.
+        bool read_some();
+    };
+
+    void send(std::span<const std::byte> bytes);
+    void receive(std::span<std::byte> into);
+    void order(Order::Kind kind, HostBytes bytes, const Answer& answer = {});
+    void wait_for(short events);
+    [[noreturn]] void stop_hung();
+
+    Control& control_;
+    Clock::duration time_limit_, time_used_{};
+    bool at_terminal_;
+    compile::Descriptor channel_, crashes_;
+    std::array<Collected, 2> collected_;
+    std::optional<compile::Process> process_;
+};
+
+}  // namespace gridlens::capture

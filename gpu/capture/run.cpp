@@ -1,0 +1,141 @@
+// Serves a program's runtime calls, one after another, until it ends.
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "gpu/capture/session.h"
+#include "gpu/core/files.h"
+
+namespace gridlens::capture {
+namespace {
+
+/// What the model charges for any call that goes to the GPU.
+constexpr u64 call_nanoseconds = 5000;
+
+/// A real GPU drops older text too, when its buffer is full.
+constexpr std::size_t most_held_bytes = std::size_t{64} << 20;
+
+Values serve(Session& /*session*/, const Plain& ask) {
+    if (ask.code != Code::Success)
+        throw CallFailed{ask.code, {ask.reason.begin(), std::ranges::find(ask.reason, '\0')}};
+    return {};
+}
+
+void deliver_text(Session& session) {
+    session.child.print(STDOUT_FILENO, std::exchange(session.held_output, {}));
+    session.child.print(STDERR_FILENO, std::exchange(session.held_errors, {}));
+}
+
+Answer answer_to(Session& session, const Request& request) {
+    Capture& capture = session.capture;
+    Call& call = session.call = {
+        .function = request.function.data(), .where = user_line(session, request.callers), .stream = request.stream};
+    if (request.manner == Manner::Waits || session.held_output.size() > most_held_bytes) deliver_text(session);
+    const bool listed = request.manner >= Manner::Queued;
+    if (listed) session.nanoseconds += call_nanoseconds;
+    Answer answer;
+    bool found = false;
+    try {
+        // The kernel's fault has its finding, and what follows from it needs none.
+        const bool works = request.manner == Manner::Aside || std::holds_alternative<ResetDevice>(request.ask);
+        if (session.sticky != Code::Success && !works) throw CallFailed{session.sticky};
+        answer.values = std::visit([&session](const auto& ask) { return serve(session, ask); }, request.ask);
+    } catch (const CallFailed& failure) {
+        answer.code = failure.code;
+        call.error = error_text(failure.code).name;
+        const std::size_t before = capture.findings.size();
+        if (!failure.reason.empty()) {
+            add_host_finding(session, FindingKind::ApiError, call.function + " fails",
+                             fmt::format("{}{} fails with {}. {}", call.function, on_line_text(capture, call.where),
+                                         call.error, failure.reason));
+        }
+        found = capture.findings.size() != before;
+    }
+    if (call.launch || found || (listed && capture.calls.size() < most_calls)) {
+        capture.calls.push_back(call);
+    } else if (listed) {
+        ++capture.calls_left_out;
+    }
+    answer.nanoseconds = session.nanoseconds;
+    return answer;
+}
+
+/// A launch may be whole though its call never returned.
+void keep_launch_call(Session& session) {
+    Capture& capture = session.capture;
+    if (!capture.launches.empty() && capture.launches.back().call == capture.calls.size())
+        capture.calls.push_back(session.call);
+}
+
+void serve_to_the_end(Session& session) {
+    Ending& ending = session.capture.ending;
+    bool serving = false;
+    try {
+        for (;; serving = false) {
+            const Request request = session.child.next_request();
+            serving = true;
+            session.child.answer(answer_to(session, request));
+        }
+    } catch (const ProgramEnded& ended) {
+        keep_launch_call(session);
+        explain_end(session, ended, serving);
+    } catch (const Cancelled&) {
+        keep_launch_call(session);
+        ending = {Ending::Kind::Interrupted, 128 + SIGKILL, "The program was interrupted."};
+    } catch (const Unsupported& error) {
+        const Call& call = session.call;
+        const bool known = serving && call.where.line != 0;
+        ending = {Ending::Kind::Refused, 128 + SIGKILL,
+                  known ? fmt::format("Gridlens stopped the program at {}{}. {}", call.function,
+                                      on_line_text(session.capture, call.where), error.what())
+                        : error.what()};
+    }
+}
+
+void conclude(Session& session) {
+    Capture& capture = session.capture;
+    const bool exited = capture.ending.kind == Ending::Kind::Exited;
+    // After an early end, the launch that would have written the rest may be missing.
+    for (const auto& [address, allocation] : session.allocations.all()) {
+        if (exited && session.sticky == Code::Success) judge_unwritten(session, allocation);
+    }
+    std::ranges::stable_sort(capture.findings, {},
+                             [](const ProgramFinding& finding) { return finding.call.value_or(SIZE_MAX); });
+    if (exited && !session.held_output.empty()) {
+        capture.notes.push_back(
+            {capture.launches.size() - 1,
+             "What the kernels printed is not shown: the program ends without waiting for them, so on a "
+             "real GPU it may be lost. Call cudaDeviceSynchronize() before the end."});
+    }
+    Record stops = {.launches = session.stopped};
+    if (!exited) stops.launches.push_back({.threads = {.not_run = 1}});
+    capture.checks = analysis::checks_of(stops);
+    capture.checks.emplace_back(analysis::name_of(FindingKind::ApiError));
+    capture.not_checked = analysis::not_checked(stops);
+    capture.not_checked.back() = ';';
+    capture.not_checked += " and races between streams, or between the host and a kernel.";
+    std::tie(capture.output, capture.errors) = session.child.take_output();
+}
+
+}  // namespace
+
+Session::Session(const compile::Executable& built, const RunOptions& run_options, Control& run_control)
+    : executable(built),
+      options(run_options),
+      control(run_control),
+      lines(read_file(built.path())),
+      child(built.path(), options, control) {
+    for (const compile::SourceFile& source : built.project().sources)
+        capture.files.push_back({source.name, source.text});
+}
+
+Capture run_program(const compile::Executable& executable, const RunOptions& options, Control& control) {
+    Session session(executable, options, control);
+    serve_to_the_end(session);
+    conclude(session);
+    return std::move(session.capture);
+}
+
+}  // namespace gridlens::capture

@@ -1,0 +1,35 @@
+// Builds a user's whole program against the stand-in runtime, and runs it in a child process, with its kernels in the
+// simulator. That is the user's native code, with the user's rights: call this only when asked to.
+#pragma once
+
+#include <chrono>
+
+#include "gpu/capture/capture.h"
+#include "gpu/compile/executable.h"
+
+namespace gridlens::capture {
+
+struct RunOptions {
+    std::vector<std::string> arguments;
+    std::filesystem::path folder;  ///< where it runs; empty for the current one
+
+    /// With this as its stdin, and its output collected. Without, it shares our stdin, stdout and stderr.
+    std::optional<std::string> input;
+
+    /// For its own code. Neither the simulator's time counts, nor waiting at a terminal.
+    std::chrono::milliseconds host_time = std::chrono::seconds(30);
+    u64 loop_budget = u64{1} << 24;  ///< as in Job
+    /// The memory for launches' starting states. Launches past it are listed and checked, but cannot be shown.
+    u64 kept_bytes = u64{512} << 20;
+};
+
+inline constexpr std::size_t most_launches = 100'000, most_calls = 300'000;
+inline constexpr std::size_t most_collected_bytes = std::size_t{16} << 20;
+
+/// Throws CompileError, or Unsupported, by name, for a program that needs what Gridlens lacks.
+std::unique_ptr<compile::Executable> build_program(const compile::Project& project, Control& control);
+
+/// However the program ends, cancelling included, the capture has what happened up to there.
+Capture run_program(const compile::Executable& executable, const RunOptions& options, Control& control);
+
+}  // namespace gridlens::capture

@@ -1,0 +1,116 @@
+// The state of the modelled GPU while a program runs, and the services that change it.
+#pragma once
+
+#include <deque>
+#include <set>
+
+#include "gpu/capture/allocations.h"
+#include "gpu/capture/child.h"
+#include "gpu/capture/line_table.h"
+#include "gpu/capture/pointer_types.h"
+
+namespace gridlens::capture {
+
+/// A runtime call fails.
+struct CallFailed {
+    Code code = Code::InvalidValue;
+    std::string reason;  ///< whole sentences; empty where a finding has been made already
+};
+
+/// One file's device code, or all that is relocatable.
+struct Module {
+    bool relocatable = false;
+    std::map<std::string, u32> files;  ///< by kernel: the user's file that it is in
+    /// By the user's file: its number in each PTX text.
+    std::map<u32, std::vector<u32>> ptx_files;
+    std::map<u32, std::size_t> units;  ///< by the user's file, once they are needed
+    PointerTypes types;
+    /// By their number in the module. Those that the host knows by name have an Allocation instead.
+    std::vector<std::shared_ptr<const Store>> variables;
+    std::vector<Allocation*> named_variables;
+};
+
+struct Kernel {
+    std::size_t module = 0;
+    std::string entry;
+    std::optional<u64> allowed_shared;  ///< dynamic bytes, where the program has set a limit
+};
+
+struct Symbol {
+    std::size_t module = 0;
+    std::string name;
+    Allocation* allocation = nullptr;  ///< once the module is loaded
+};
+
+struct Session {
+    Session(const compile::Executable& built, const RunOptions& run_options, Control& run_control);
+
+    const compile::Executable& executable;
+    const RunOptions& options;
+    Control& control;
+    LineTable lines;
+    Child child;
+    Capture capture;
+
+    Allocations allocations;
+    std::deque<Module> modules;  ///< beside capture.code
+    std::map<u64, Kernel> kernels;
+    std::map<u64, Symbol> symbols;
+    std::map<std::string, std::optional<u32>> user_files;  ///< by the path in debug information
+
+    Call call;                             ///< the one being served
+    Code sticky = Code::Success;           ///< how a kernel failed, which every later call then answers
+    std::string held_output, held_errors;  ///< of kernels, until a call waits for them
+    u64 nanoseconds = 0;
+
+    std::set<const void*> kept;  ///< the stores that launches hold
+    u64 kept_bytes = 0;
+    std::vector<LaunchSummary> stopped;                        ///< the first launch that did not run to its end
+    std::set<std::tuple<FindingKind, std::string, u32>> seen;  ///< kinds of finding, by array and line
+};
+
+using Values = std::array<u64, 3>;
+
+// modules.cpp
+/// The number in the capture of the user's file that debug information means by `path`; none for any other file.
+std::optional<u32> user_file(Session& session, const std::string& path);
+/// The first of these places that is in a file of the user's.
+FileLine user_line(Session& session, const Callers& callers);
+Kernel& find_kernel(Session& session, u64 function);
+/// Loads the kernel's module if need be, and gives its number in the capture.
+std::size_t unit_of(Session& session, const Kernel& kernel);
+void reset_variables(Session& session);
+Values serve(Session& session, const AddCode& ask);
+Values serve(Session& session, const AddKernel& ask);
+Values serve(Session& session, const AddVariable& ask);
+Values serve(Session& session, const FindSymbol& ask);
+Values serve(Session& session, const FindKernel& ask);
+Values serve(Session& session, const AllowShared& ask);
+
+// memory.cpp
+Values serve(Session& session, const Allocate& ask);
+Values serve(Session& session, const Release& ask);
+Values serve(Session& session, const Describe& ask);
+Values serve(Session& session, const ResetDevice& ask);
+
+// copies.cpp
+Values serve(Session& session, const CopyBytes& ask);
+Values serve(Session& session, const FillBytes& ask);
+
+// launch.cpp
+Values serve(Session& session, const RunKernel& ask);
+
+// unwritten.cpp
+/// After a launch: which of its buffer's bytes have now been used.
+void note_use(Allocation& allocation, const Job& job, const Record& record, std::size_t buffer);
+/// At its free, or at the program's end.
+void judge_unwritten(Session& session, const Allocation& allocation);
+
+// ending.cpp
+/// `serving` is the call during which it ended, if any.
+void explain_end(Session& session, const ProgramEnded& ended, bool serving);
+/// A fault of the host code, on the line and in the call that are being served.
+void add_host_finding(Session& session, FindingKind kind, std::string title, std::string message,
+                      const Allocation* about = nullptr);
+
+}  // namespace gridlens::capture

@@ -1,0 +1,168 @@
+#include "gpu/capture/standin/channel.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+#include <unwind.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+
+namespace gridlens::capture::standin {
+namespace {
+
+pthread_mutex_t channel_lock = PTHREAD_MUTEX_INITIALIZER;
+thread_local cudaError_t last_error = cudaSuccess;
+
+/// Bytes pass through here, so that a bad host pointer crashes the program, as it would in the real runtime.
+std::array<char, std::size_t{128} << 10> staging;
+std::array<char, std::size_t{64} << 10> crash_stack;
+
+/// Without Gridlens the program cannot go on.
+template <class Byte, class Move>
+void move_all(Byte* bytes, u64 count, Move move) {
+    while (count != 0) {
+        const ssize_t moved = move(channel_descriptor, bytes, count);
+        if (moved < 0 && errno == EINTR) continue;
+        if (moved <= 0) ::_exit(125);
+        bytes += moved;
+        count -= moved;
+    }
+}
+
+void send(const void* bytes, u64 count) { move_all(static_cast<const char*>(bytes), count, ::write); }
+void receive(void* bytes, u64 count) { move_all(static_cast<char*>(bytes), count, ::read); }
+
+void carry_out(const Order& order) {
+    auto* const start = static_cast<char*>(pointer_to(order.bytes.address));
+    if (order.kind == Order::Kind::Map) {
+        const bool mapped = ::mmap(start, order.bytes.bytes, PROT_READ | PROT_WRITE,
+                                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) == start;
+        send(&mapped, 1);
+        return;
+    }
+    if (order.kind == Order::Kind::Unmap) {
+        ::munmap(start, order.bytes.bytes);
+        return;
+    }
+    for (u64 done = 0; done < order.bytes.bytes; done += staging.size()) {
+        const u64 count = std::min<u64>(order.bytes.bytes - done, staging.size());
+        if (order.kind == Order::Kind::Send) {
+            std::memcpy(staging.data(), start + done, count);
+            send(staging.data(), count);
+            continue;
+        }
+        receive(staging.data(), count);
+        if (order.kind == Order::Kind::Receive) std::memcpy(start + done, staging.data(), count);
+        if (order.kind == Order::Kind::Print) {
+            std::fwrite(staging.data(), 1, count, order.bytes.address == STDERR_FILENO ? stderr : stdout);
+        }
+    }
+}
+
+/// The handler is gone once it has run, so the signal then ends the program as it would have.
+void report_crash(int signal, siginfo_t* info, void* /*context*/) {
+    const Crash crash = {signal == SIGSEGV || signal == SIGBUS ? number_of(info->si_addr) : 0, present_callers()};
+    [[maybe_unused]] const ssize_t ignored = ::write(crash_descriptor, &crash, sizeof crash);
+    ::raise(signal);
+}
+
+/// Before the program's own constructors.
+[[gnu::constructor(101)]] void prepare_program() {
+    ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+    for (const int descriptor : {channel_descriptor, crash_descriptor}) ::fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+    const rlimit no_core_file = {0, 0};
+    ::setrlimit(RLIMIT_CORE, &no_core_file);
+    // What was printed before a crash or a hang then shows, as it does on a terminal.
+    std::setvbuf(stdout, nullptr, _IOLBF, BUFSIZ);
+    const stack_t stack = {crash_stack.data(), 0, crash_stack.size()};
+    ::sigaltstack(&stack, nullptr);
+    struct sigaction action = {};
+    action.sa_sigaction = report_crash;
+    action.sa_flags = static_cast<int>(SA_SIGINFO | SA_ONSTACK | SA_RESETHAND);
+    // Gridlens sends SIGXCPU to learn where a hung program is.
+    for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGXCPU}) ::sigaction(signal, &action, nullptr);
+}
+
+template <std::size_t size>
+void copy_text(std::array<char, size>& to, const char* text) {
+    std::memcpy(to.data(), text, std::min(std::strlen(text), size - 1));
+}
+
+}  // namespace
+
+Callers present_callers() {
+    struct Walk {
+        Callers callers{};
+        std::size_t count = 0;
+    } walk;
+    const auto step = [](_Unwind_Context* context, void* state) {
+        Walk& so_far = *static_cast<Walk*>(state);
+        int at_instruction = 0;
+        const u64 address = _Unwind_GetIPInfo(context, &at_instruction);
+        // The program lies in the first 2 GiB, and the libraries' frames would only crowd out its own.
+        if (address != 0 && address >> 31 == 0)
+            so_far.callers[so_far.count++] = address - (at_instruction != 0 ? 0 : 1);
+        return so_far.count < so_far.callers.size() ? _URC_NO_REASON : _URC_END_OF_STACK;
+    };
+    _Unwind_Backtrace(step, &walk);
+    return walk.callers;
+}
+
+Result ask(const Origin& origin, const Ask& question) {
+    Request request = {.manner = origin.manner, .ask = question};
+    if (is_stream(origin.stream)) {
+        request.stream = stream_number(origin.stream);
+    } else {
+        Plain refusal = {Code::InvalidResourceHandle};
+        copy_text(refusal.reason, "The stream was destroyed, or never created.");
+        request.ask = refusal;
+    }
+    copy_text(request.function, origin.function);
+    request.callers = origin.callers != nullptr ? *origin.callers : present_callers();
+    const int kept_errno = errno;
+    ::pthread_mutex_lock(&channel_lock);
+    send(&request, sizeof request);
+    Order order;
+    for (receive(&order, sizeof order); order.kind != Order::Kind::Return; receive(&order, sizeof order))
+        carry_out(order);
+    ::pthread_mutex_unlock(&channel_lock);
+    errno = kept_errno;
+    const auto error = static_cast<cudaError_t>(order.answer.code);
+    if (error != cudaSuccess) last_error = error;
+    return {error, order.answer.values, order.answer.nanoseconds};
+}
+
+cudaError_t pass(const Origin& origin) { return ask(origin, Plain{}).error; }
+
+cudaError_t fail(const Origin& origin, cudaError_t error, const char* reason) {
+    Plain failure = {static_cast<Code>(error)};
+    copy_text(failure.reason, reason);
+    return ask(origin, failure).error;
+}
+
+cudaError_t fail_on_null(const Origin& origin) {
+    return fail(origin, cudaErrorInvalidValue, "The pointer that is to take its answer is null.");
+}
+
+extern "C" {
+
+cudaError_t cudaPeekAtLastError() { return last_error; }
+
+cudaError_t cudaGetLastError() {
+    const cudaError_t error = last_error;
+    last_error = cudaSuccess;
+    return error;
+}
+
+const char* cudaGetErrorName(cudaError_t error) { return error_text(static_cast<Code>(error)).name; }
+const char* cudaGetErrorString(cudaError_t error) { return error_text(static_cast<Code>(error)).meaning; }
+}
+
+}  // namespace gridlens::capture::standin

@@ -1,0 +1,50 @@
+// The program's end of the channel to Gridlens. Any of its threads may call these, even before main().
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "gpu/capture/protocol.h"
+
+namespace gridlens::capture::standin {
+
+/// The runtime call that the program made.
+struct Origin {
+    const char* function = "";
+    Manner manner = Manner::Aside;
+    cudaStream_t stream = nullptr;
+    const Callers* callers = nullptr;  ///< null for the present ones
+};
+
+struct Result {
+    cudaError_t error = cudaSuccess;
+    std::array<u64, 3> values{};
+    u64 nanoseconds = 0;
+};
+
+/// A failure also becomes this thread's last error.
+Result ask(const Origin& origin, const Ask& question);
+
+/// For a call that needs nothing of Gridlens: it is listed, and fails if an earlier kernel has.
+cudaError_t pass(const Origin& origin);
+cudaError_t fail(const Origin& origin, cudaError_t error, const char* reason);
+cudaError_t fail_on_null(const Origin& origin);
+
+/// Gives Gridlens's answer through `out`, which must not be null.
+template <class T, class Value>
+cudaError_t give(const Origin& origin, T* out, Value value) {
+    if (out == nullptr) return fail_on_null(origin);
+    *out = static_cast<T>(value);
+    return cudaSuccess;
+}
+
+Callers present_callers();
+
+/// Whether a handle is the default stream or one that exists.
+bool is_stream(cudaStream_t stream);
+u32 stream_number(cudaStream_t stream);
+
+inline u64 number_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
+// NOLINTNEXTLINE(performance-no-int-to-ptr): addresses arrive as numbers
+inline void* pointer_to(u64 address) { return reinterpret_cast<void*>(address); }
+
+}  // namespace gridlens::capture::standin

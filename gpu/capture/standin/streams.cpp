@@ -1,0 +1,152 @@
+// Streams and events. All work is done as it is issued, which is one of the orders that streams allow.
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+
+#include "gpu/capture/standin/channel.h"
+
+// The runtime's header leaves these two for its implementation to define. They are never freed, so that a handle
+// which was destroyed is still known.
+struct CUstream_st {
+    gridlens::u64 mark;
+    gridlens::u32 number, flags;
+    int priority;
+};
+struct CUevent_st {
+    gridlens::u64 mark, nanoseconds;
+    bool timed, recorded;
+};
+
+namespace gridlens::capture::standin {
+namespace {
+
+constexpr u64 stream_mark = 0x5354'5245'414d'2121, event_mark = 0x4556'454e'5421'2121;
+constexpr int least_priority = 0, greatest_priority = -5;
+std::atomic<u32> streams_made = 0;
+
+bool is_default(cudaStream_t stream) { return number_of(stream) <= 2; }  // or the legacy one, or the thread's
+
+template <class Handle>
+cudaError_t make(const char* function, Handle** out, const Handle& handle, bool good_flags) {
+    if (out == nullptr) return fail_on_null({function});
+    if (!good_flags) return fail({function}, cudaErrorInvalidValue, "Its flags are not ones that it knows.");
+    *out = static_cast<Handle*>(std::malloc(sizeof(Handle)));
+    **out = handle;
+    return pass({function, Manner::Query});
+}
+
+cudaError_t make_stream(const char* function, cudaStream_t* out, unsigned flags, int priority) {
+    return make(function, out,
+                {stream_mark, ++streams_made, flags, std::clamp(priority, greatest_priority, least_priority)},
+                flags <= cudaStreamNonBlocking);
+}
+
+cudaError_t make_event(const char* function, cudaEvent_t* out, unsigned flags) {
+    return make(function, out, {event_mark, 0, (flags & cudaEventDisableTiming) == 0}, flags <= 7);
+}
+
+Result use_event(const Origin& origin, cudaEvent_t event) {
+    if (event != nullptr && event->mark == event_mark) return ask(origin, Plain{});
+    return {fail(origin, cudaErrorInvalidResourceHandle, "The event was destroyed, or never created.")};
+}
+
+cudaError_t record(const char* function, cudaEvent_t event, cudaStream_t stream) {
+    const Result result = use_event({function, Manner::Queued, stream}, event);
+    if (result.error == cudaSuccess) *event = {event_mark, result.nanoseconds, event->timed, true};
+    return result.error;
+}
+
+}  // namespace
+
+bool is_stream(cudaStream_t stream) {
+    return is_default(stream) || (number_of(stream) > 4096 && stream->mark == stream_mark);
+}
+u32 stream_number(cudaStream_t stream) { return is_default(stream) ? 0 : stream->number; }
+
+extern "C" {
+
+cudaError_t cudaStreamCreate(cudaStream_t* out) { return make_stream(__func__, out, 0, 0); }
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* out, unsigned flags) {
+    return make_stream(__func__, out, flags, 0);
+}
+
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t* out, unsigned flags, int priority) {
+    return make_stream(__func__, out, flags, priority);
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+    if (is_default(stream)) return fail({__func__}, cudaErrorInvalidResourceHandle, "That is the default stream.");
+    const cudaError_t error = pass({__func__, Manner::Query, stream});
+    if (error == cudaSuccess) stream->mark = 0;
+    return error;
+}
+
+cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
+    if (least != nullptr) *least = least_priority;
+    if (greatest != nullptr) *greatest = greatest_priority;
+    return cudaSuccess;
+}
+
+cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
+    const cudaError_t error = pass({__func__, Manner::Query, stream});
+    return error != cudaSuccess ? error : give({__func__}, priority, is_default(stream) ? 0 : stream->priority);
+}
+
+cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
+    const cudaError_t error = pass({__func__, Manner::Query, stream});
+    return error != cudaSuccess ? error : give({__func__}, flags, is_default(stream) ? 0 : stream->flags);
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) { return pass({__func__, Manner::Waits, stream}); }
+cudaError_t cudaStreamQuery(cudaStream_t stream) { return pass({__func__, Manner::Query, stream}); }
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
+    return use_event({__func__, Manner::Queued, stream}, event).error;
+}
+
+cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data, unsigned flags) {
+    if (callback == nullptr || flags != 0)
+        return fail({__func__}, cudaErrorInvalidValue, "It needs a function, and flags of 0.");
+    const cudaError_t error = pass({__func__, Manner::Queued, stream});
+    if (error == cudaSuccess) callback(stream, error, data);
+    return error;
+}
+
+cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
+    if (function == nullptr) return fail({__func__}, cudaErrorInvalidValue, "The function is null.");
+    const cudaError_t error = pass({__func__, Manner::Queued, stream});
+    if (error == cudaSuccess) function(data);
+    return error;
+}
+
+cudaError_t cudaEventCreate(cudaEvent_t* out) { return make_event(__func__, out, 0); }
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* out, unsigned flags) { return make_event(__func__, out, flags); }
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) { return record(__func__, event, stream); }
+
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned /*flags*/) {
+    return record(__func__, event, stream);
+}
+
+cudaError_t cudaEventQuery(cudaEvent_t event) { return use_event({__func__, Manner::Query}, event).error; }
+cudaError_t cudaEventSynchronize(cudaEvent_t event) { return use_event({__func__, Manner::Waits}, event).error; }
+
+cudaError_t cudaEventDestroy(cudaEvent_t event) {
+    const cudaError_t error = use_event({__func__, Manner::Query}, event).error;
+    if (error == cudaSuccess) event->mark = 0;
+    return error;
+}
+
+cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
+    if (milliseconds == nullptr) return fail_on_null({__func__});
+    for (cudaEvent_t event : {start, end}) {
+        if (const cudaError_t error = use_event({__func__, Manner::Query}, event).error; error != cudaSuccess)
+            return error;
+        if (!event->recorded) return fail({__func__}, cudaErrorInvalidResourceHandle, "An event was never recorded.");
+        if (!event->timed) return fail({__func__}, cudaErrorInvalidResourceHandle, "An event has its timing disabled.");
+    }
+    *milliseconds = static_cast<float>(static_cast<i64>(end->nanoseconds - start->nanoseconds)) / 1e6F;
+    return cudaSuccess;
+}
+}
+
+}  // namespace gridlens::capture::standin

@@ -1,0 +1,152 @@
+#include "gpu/compile/executable.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "gpu/compile/nvcc.h"
+#include "gpu/core/files.h"
+#include "gpu/core/text.h"
+
+namespace gridlens::compile {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr const char* program_name = "gridlens_program";
+constexpr const char* runtime_name = "gridlens_runtime.a";
+
+/// A profiler is told nothing, so a program that brackets its work with these runs as it is.
+constexpr std::string_view profiler_header =
+    "#pragma once\n#include <cuda_runtime_api.h>\n"
+    "static inline cudaError_t cudaProfilerStart(void) { return cudaSuccess; }\n"
+    "static inline cudaError_t cudaProfilerStop(void) { return cudaSuccess; }\n";
+
+bool mentions(std::string_view text, std::string_view word) { return text.find(word) != std::string_view::npos; }
+
+std::string_view language_of(const SourceFile& source) {
+    const std::string extension = fs::path(source.name).extension().string();
+    if (mentions(source.text, "<<<") || mentions(source.text, "__global__")) return "cu";
+    if (extension == ".c") return "c";
+    return extension == ".cpp" || extension == ".cc" || extension == ".cxx" ? "cpp" : "cu";
+}
+
+/// What a #line directive calls the source: its own name, if that passes through every tool unchanged.
+std::string line_name(const SourceFile& source, std::size_t number) {
+    const bool plain =
+        std::ranges::all_of(source.name, [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; });
+    return plain && !source.name.empty() ? source.name : fmt::format("gridlens_source_{}.cu", number);
+}
+
+/// Each source's folder has that source's number.
+Source shared_part(const Project& project) {
+    Source shared = {.defines = project.defines};
+    for (const SourceFile& source : project.sources) {
+        shared.include_folders.push_back(source.folder.empty() ? "/dev/null/none" : source.folder);
+    }
+    shared.include_folders.insert(shared.include_folders.end(), project.include_folders.begin(),
+                                  project.include_folders.end());
+    return shared;
+}
+
+/// The function that a device link would have supplied for this object, whose name holds a hash of the source.
+std::string registration_in(const std::string& object) {
+    constexpr std::string_view stem = "__cudaRegisterLinkedBinary";
+    const std::size_t at = object.find(stem);
+    if (at == std::string::npos) return {};
+    const auto end = std::find_if_not(object.begin() + static_cast<std::ptrdiff_t>(at), object.end(),
+                                      [](unsigned char c) { return c == '_' || (c < 128 && std::isalnum(c) != 0); });
+    return {object.begin() + static_cast<std::ptrdiff_t>(at), end};
+}
+
+}  // namespace
+
+Executable::Executable(Project project, std::string_view runtime, Control& control)
+    : project_(std::move(project)), workshop_(shared_part(project_)) {
+    std::ofstream(workshop_.folder() / runtime_name, std::ios::binary) << runtime;
+    workshop_.add("cuda_profiler_api.h", profiler_header);
+    const auto is_cuda = [](const SourceFile& source) { return language_of(source) == "cu"; };
+    if (std::ranges::count_if(project_.sources, is_cuda) < 2) {
+        build(false, control);
+        return;
+    }
+    // Files may call each other's device functions, or each have a __constant__ of one name, but not both.
+    try {
+        build(true, control);
+    } catch (const CompileError& error) {
+        if (!mentions(error.what(), "multiple definition")) throw;
+        build(false, control);
+    }
+}
+
+void Executable::run_nvcc(const std::vector<std::string>& options, Control& control) const {
+    Command command = nvcc_command(required_nvcc(project_.sources.at(0).name), options);
+    command.folder = workshop_.folder();
+    const Outcome outcome = run_process(command, control);
+    if (outcome.status == 0) return;
+    std::string messages = workshop_.in_users_names(trimmed(outcome.output));
+    for (std::size_t number = 0; number < project_.sources.size(); ++number) {
+        const SourceFile& source = project_.sources[number];
+        const std::string stem = fmt::format("gridlens_source_{}.", number);
+        for (std::size_t at = 0; (at = messages.find(stem, at)) != std::string::npos; at += source.name.size()) {
+            messages.replace(at, messages.find_first_not_of("cupo", at + stem.size()) - at, source.name);
+        }
+    }
+    throw CompileError(messages.empty() ? fmt::format("nvcc ended with status {}.", outcome.status) : messages);
+}
+
+void Executable::build(bool relocatable, Control& control) const {
+    // Unused functions are dropped, so that what they call need not exist. Fixed addresses suit the line table.
+    std::vector<std::string> link = {"-cudart=none",
+                                     "--cudadevrt=none",
+                                     "--no-device-link",
+                                     "-o",
+                                     program_name,
+                                     "-Xcompiler=-no-pie,-pthread",
+                                     "-Xlinker=--gc-sections"};
+    for (std::size_t number = 0; number < project_.sources.size(); ++number) {
+        const SourceFile& source = project_.sources[number];
+        const std::string file = fmt::format("gridlens_source_{}.{}", number, language_of(source));
+        const std::string object = fmt::format("gridlens_source_{}.o", number);
+        workshop_.add(file, fmt::format("#line 1 \"{}\"\n{}", line_name(source, number), source.text));
+        std::vector<std::string> options = workshop_.include_options(number);
+        options.insert(options.end(),
+                       {"-I.", "-G", "--extended-lambda", "--expt-relaxed-constexpr", "--no-compress", "-c", file, "-o",
+                        object, "-Xcompiler=-gdwarf-4,-g1,-gz=none,-ffunction-sections"});
+        if (relocatable) options.emplace_back("-rdc=true");
+        if (mentions(source.text, "<omp.h>")) {
+            for (auto* list : {&options, &link}) list->emplace_back("-Xcompiler=-fopenmp");
+        }
+        options.emplace_back("-arch=compute_75");
+        try {
+            run_nvcc(options, control);
+        } catch (const CompileError& error) {
+            // Intrinsics such as __reduce_add_sync exist only for newer GPUs.
+            if (!mentions(error.what(), "identifier \"__")) throw;
+            options.back() = "-arch=compute_90";
+            run_nvcc(options, control);
+        }
+        link.push_back(object);
+        const std::string registration = relocatable ? registration_in(read_file(workshop_.folder() / object)) : "";
+        if (!registration.empty())
+            link.push_back(fmt::format("-Xlinker=--defsym={}={}", registration, linked_code_hook));
+    }
+    link.push_back(fmt::format("-Xlinker=--undefined={}", linked_code_hook));
+    link.emplace_back(runtime_name);
+    run_nvcc(link, control);
+}
+
+fs::path Executable::path() const { return workshop_.folder() / program_name; }
+
+std::optional<SourceFile> Executable::users_file(std::string_view path) const {
+    const fs::path absolute = (workshop_.folder() / path).lexically_normal();
+    for (std::size_t number = 0; number < project_.sources.size(); ++number) {
+        const SourceFile& source = project_.sources[number];
+        if (absolute == (workshop_.folder() / line_name(source, number)).lexically_normal()) return source;
+    }
+    const auto header = workshop_.users_header(path);
+    if (std::error_code ignored; !header || !fs::is_regular_file(*header, ignored)) return std::nullopt;
+    return SourceFile{header->filename().string(), read_file(*header), header->parent_path()};
+}
+
+}  // namespace gridlens::compile
