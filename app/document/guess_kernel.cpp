@@ -26,6 +26,8 @@ bool holds_pointer(const ValueType& type) {
 void read_parameters(Kernel& kernel, std::span<const ptx::SourceVariable> parameters, analysis::Tokens text) {
     std::set<std::string> taken = {"bx", "by", "bz", "gx", "gy", "gz", "min", "max"};
     for (const ptx::SourceVariable& parameter : parameters) {
+        kernel.parameters.push_back(fmt::format(
+            "{} {}", parameter.pointee ? parameter.pointee->name + '*' : parameter.type.name, parameter.name));
         const bool unused = std::ranges::count(text, parameter.name, &analysis::Token::text) == 1;
         if (holds_pointer(parameter.pointee.value_or(parameter.type))) {
             kernel.obstacle = fmt::format("its parameter {} {} pointers, which only a whole program can set up",

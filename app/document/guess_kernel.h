@@ -19,10 +19,11 @@ struct Kernel {
     std::string name;
     std::string obstacle;  ///< why a scene cannot launch it; empty if one can
 
-    std::vector<Pointer> pointers;       ///< each becomes a buffer
-    std::vector<std::string> integers;   ///< parameters and their members; each may become a slider
-    std::set<std::string> unused;        ///< parameters that its body never names
-    std::vector<std::string> arguments;  ///< in terms of those names
+    std::vector<std::string> parameters;  ///< as a reader knows them: "float* a"
+    std::vector<Pointer> pointers;        ///< each becomes a buffer
+    std::vector<std::string> integers;    ///< parameters and their members; each may become a slider
+    std::set<std::string> unused;         ///< parameters that its body never names
+    std::vector<std::string> arguments;   ///< in terms of those names
 
     /// By axis, whether it reads threadIdx, blockIdx, blockDim and gridDim.
     std::array<bool, 3> thread{}, block{}, block_size{}, grid_size{};

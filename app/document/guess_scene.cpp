@@ -70,6 +70,13 @@ void merge(scene::Draft& draft, const scene::Draft& part, const std::set<std::st
     launch.shared = renamed(launch.shared, names);
 }
 
+void merge_at(std::size_t place, scene::Draft& draft, const scene::Draft& part, const scene::Scene& scene) {
+    merge(draft, part, {}, scene);
+    std::vector<scene::LaunchDraft>& launches = draft.launches;
+    if (place < launches.size())
+        std::rotate(launches.begin() + static_cast<i64>(place), launches.end() - 1, launches.end());
+}
+
 /// None, with a remark, for a kernel that a scene cannot launch.
 std::optional<scene::Draft> setup_for(const Kernel& kernel, Compiled& compiled, Control& control) {
     std::string obstacle = kernel.obstacle;
@@ -190,6 +197,18 @@ scene::Draft draft_for_all(const scene::Scene& scene, Compiled& compiled, Contro
     return draft;
 }
 
+scene::Draft with_launch(scene::Draft draft, std::size_t place, const Kernel& kernel, const scene::Scene& scene,
+                         Compiled compiled, Control& control) {
+    compiled.remarks.clear();
+    const scene::Draft part = setup_for(kernel, compiled, control).value_or(scene::Draft());
+    require_launch(part, compiled);
+    const scene::Draft before = draft;
+    if (place < draft.launches.size()) draft.launches.erase(draft.launches.begin() + static_cast<i64>(place));
+    drop_orphans(draft, before);
+    merge_at(place, draft, part, scene);
+    return draft;
+}
+
 std::optional<scene::Draft> mended(const scene::Scene& scene, Compiled& compiled, Control& control) {
     const scene::Draft before = scene::draft_of(scene);
     scene::Draft draft = before;
@@ -221,12 +240,7 @@ std::optional<scene::Draft> mended(const scene::Scene& scene, Compiled& compiled
     }
     if (draft.launches == before.launches) return std::nullopt;
     drop_orphans(draft, before);
-    for (const auto& [place, part] : strangers) {
-        merge(draft, part, {}, scene);
-        if (place + 1 < draft.launches.size())
-            std::rotate(draft.launches.begin() + static_cast<i64>(place), draft.launches.end() - 1,
-                        draft.launches.end());
-    }
+    for (const auto& [place, part] : strangers) merge_at(place, draft, part, scene);
     require_launch(draft, compiled);
     return draft;
 }

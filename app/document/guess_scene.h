@@ -17,6 +17,11 @@ Compiled compile_kernels(const scene::Scene& scene, Control& control);
 /// A launch for each kernel that can have one. Throws Unsupported if none can.
 scene::Draft draft_for_all(const scene::Scene& scene, Compiled& compiled, Control& control);
 
+/// The draft with a proposed launch of `kernel` in place of launch number `place`, or after the last. Sliders and
+/// buffers that only the old launch used go with it. Throws Unsupported if the kernel can have no launch.
+scene::Draft with_launch(scene::Draft draft, std::size_t place, const Kernel& kernel, const scene::Scene& scene,
+                         Compiled compiled, Control& control);
+
 /// An author's setup, with new launches only for those that no longer fit. None if they all do.
 std::optional<scene::Draft> mended(const scene::Scene& scene, Compiled& compiled, Control& control);
 

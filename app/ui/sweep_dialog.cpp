@@ -1,0 +1,254 @@
+#include "app/ui/sweep_dialog.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <bit>
+#include <cmath>
+
+#include "app/ui/dialogs.h"
+#include "gpu/core/text.h"
+
+namespace gridlens::ui {
+namespace {
+
+using document::Range;
+using document::Sweep;
+using document::Verdict;
+
+/// `length` values from the slider's least, or a switch's two.
+Range opening_range(const scene::Scene& scene, const std::string& name, i64 length) {
+    const auto slider = std::ranges::find(scene.sliders, name, &scene::Slider::name);
+    if (slider == scene.sliders.end()) return {name, 0, 1};
+    const bool room = static_cast<u64>(slider->max) - static_cast<u64>(slider->min) >= static_cast<u64>(length);
+    return {name, slider->min, room ? slider->min + length - 1 : slider->max};
+}
+
+/// The first two sliders that are a buffer's size; or else the first of any.
+std::vector<Range> opening_ranges(const scene::Scene& scene) {
+    std::vector<std::string> names;
+    for (const scene::Slider& slider : scene.sliders) {
+        const auto sized = [&](const scene::BufferSpec& buffer) {
+            return std::ranges::count(buffer.shape, slider.name, &scene::Expression::text) > 0;
+        };
+        if (names.size() < 2 && std::ranges::any_of(scene.buffers, sized)) names.push_back(slider.name);
+    }
+    if (names.size() == 2) return {opening_range(scene, names[0], 24), opening_range(scene, names[1], 48)};
+    if (names.empty()) names.push_back(scene.sliders.empty() ? scene.switches.at(0).name : scene.sliders[0].name);
+    return {opening_range(scene, names[0], 1024)};
+}
+
+void take_result(SweepDialog& dialog, std::shared_ptr<const Sweep> result) {
+    dialog.result = std::move(result);
+    if (!dialog.result) return;
+    const Sweep& sweep = *dialog.result;
+    dialog.map = map_of(sweep);
+    dialog.summary = document::where_it_fails(sweep);
+    if (sweep.skipped > 0)
+        dialog.summary.push_back(
+            fmt::format("{} could not start, as {}", counted(sweep.skipped, "run"), sweep.skipped_because));
+    if (sweep.failing == 0) dialog.summary.push_back(analysis::not_checked(sweep.outcome->record));
+}
+
+void follow_sweep(App& app, SweepDialog& dialog) {
+    if (dialog.scene != app.document.scene()) {
+        dialog.scene = app.document.scene();
+        dialog.task.reset();
+        dialog.result.reset();
+        const auto known = [&](const Range& range) { return app.state().setup.values.contains(range.name); };
+        if (dialog.ranges.empty() || !std::ranges::all_of(dialog.ranges, known))
+            dialog.ranges = opening_ranges(*dialog.scene);
+    }
+    if (dialog.task && dialog.task->wait({})) {
+        app.dialog.error = dialog.task->error();
+        take_result(dialog, std::static_pointer_cast<const Sweep>(dialog.task->value()));
+        dialog.task.reset();
+    }
+}
+
+void range_row(App& app, std::vector<Range>& ranges, std::size_t row) {
+    const float em = ImGui::GetFontSize();
+    ImGui::PushID(static_cast<int>(row));
+    ImGui::AlignTextToFramePadding();
+    ImGui::TextUnformatted(row == 0 ? "Vary" : "and");
+    ImGui::SameLine(em * 4);
+    ImGui::SetNextItemWidth(em * 9);
+    if (ImGui::BeginCombo("##name", row < ranges.size() ? ranges[row].name.c_str() : "nothing else")) {
+        if (row > 0 && ImGui::Selectable("nothing else")) ranges.resize(1);
+        for (const auto& [name, value] : app.state().setup.values) {
+            if (std::ranges::count(ranges, name, &Range::name) > 0 || !ImGui::Selectable(name.c_str())) continue;
+            ranges.resize(std::max(ranges.size(), row + 1));
+            ranges[row] = opening_range(app.scene(), name, ranges.size() == 1 ? 1024 : 32);
+        }
+        ImGui::EndCombo();
+    }
+    for (const auto& [word, end] : {std::pair("from", &Range::from), {"to", &Range::to}}) {
+        if (row >= ranges.size()) break;
+        ImGui::SameLine();
+        ImGui::TextUnformatted(word);
+        ImGui::SameLine();
+        ImGui::SetNextItemWidth(em * 6);
+        ImGui::InputScalar(fmt::format("##{}", word).c_str(), ImGuiDataType_S64, &(ranges[row].*end));
+    }
+    ImGui::PopID();
+}
+
+void run_row(App& app, SweepDialog& dialog) {
+    if (app.dialog.fresh) {
+        ImGui::SetKeyboardFocusHere();
+        ImGui::SetNavCursorVisible(true);
+    }
+    const bool pressed = ImGui::Button(dialog.task ? "Cancel###run" : "Run###run", {ImGui::GetFontSize() * 5, 0});
+    ImGui::SameLine();
+    if (dialog.task) {
+        ImGui::PushStyleColor(ImGuiCol_PlotHistogram, im(app.style().theme.accent));
+        ImGui::ProgressBar(dialog.task->progress(), {-1, 0}, "");
+        ImGui::PopStyleColor();
+        app.wake_in(0.1);
+        if (pressed) dialog.task.reset();
+        return;
+    }
+    const document::SweepRequest request = {app.state().setup, dialog.ranges};
+    try {
+        hint(app, counted(document::count_runs(*dialog.scene, request), "run") +
+                      " in the simulator. The other sliders stay as they are.");
+    } catch (const Error& error) {
+        ImGui::TextColored(ImColor(im(app.style().theme.bad)), "No: %s.", error.what());
+        return;
+    }
+    if (!pressed) return;
+    app.dialog.error.clear();
+    dialog.task = std::make_unique<document::Task>(dialog.worker, [scene = dialog.scene, request](Control& control) {
+        return std::make_shared<const Sweep>(document::run_sweep(scene, request, control));
+    });
+    app.wake_in(0);
+}
+
+picture::Colour verdict_colour(const picture::Theme& theme, Verdict verdict) {
+    switch (verdict) {
+        case Verdict::Passes: return blend(theme.good_wash, theme.good, 0.12F);
+        case Verdict::Warning: return blend(theme.warning_wash, theme.warning, 0.6F);
+        case Verdict::Error: return theme.bad;
+        case Verdict::Skipped: break;
+    }
+    return theme.idle;
+}
+
+constexpr std::array<const char*, 4> verdict_words = {"passes", "warning", "error", "could not start"};
+
+/// Gives the run that was clicked.
+std::optional<u64> draw_sweep_map(App& app, const Sweep& sweep, const SweepMap& map) {
+    const picture::Theme& theme = app.style().theme;
+    const std::vector<Range>& ranges = sweep.request.ranges;
+    const float em = ImGui::GetFontSize(), margin = std::round(em * 4), head = std::round(em * 1.3F);
+    const auto columns = static_cast<float>(map.columns), rows = static_cast<float>(map.rows);
+    const float room = std::max(ImGui::GetIO().DisplaySize.y * 0.95F - em * 27, em * 4);
+    const float width = std::floor(std::clamp((ImGui::GetContentRegionAvail().x - margin) / columns, 1.0F, em * 2));
+    const float height = std::floor(std::clamp(room / rows, 1.0F, width)), gap = height >= 5 ? 1 : 0;
+    const ImVec2 origin = {std::round(ImGui::GetCursorScreenPos().x) + margin,
+                           std::round(ImGui::GetCursorScreenPos().y) + head};
+    const bool clicked = ImGui::InvisibleButton("map", {margin + width * columns, head + height * rows});
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    const auto value = [&](u64 cell, std::size_t range) {
+        return std::to_string(document::setup_of_run(sweep.request, map.runs[cell]).values.at(ranges[range].name));
+    };
+    const auto write = [&](const std::string& text, float x, float y, float align) {
+        list.AddText({std::round(x - align * ImGui::CalcTextSize(text.c_str()).x), std::round(y)}, im(theme.muted),
+                     text.c_str());
+    };
+    write(ranges[0].name, origin.x - em / 2, origin.y - head, 1);
+    const u64 row_step = std::bit_ceil(static_cast<u64>(std::ceil(em * 1.2F / height)));
+    const u64 column_step = std::bit_ceil(static_cast<u64>(std::ceil(em * 5 / width)));
+    std::optional<u64> pointed;
+    for (u64 cell = 0; cell < map.runs.size(); ++cell) {
+        const u64 row = cell / map.columns, column = cell % map.columns;
+        const ImVec2 low = {origin.x + width * static_cast<float>(column), origin.y + height * static_cast<float>(row)};
+        const ImVec2 high = {low.x + width - gap, low.y + height - gap};
+        list.AddRectFilled(low, high, im(verdict_colour(theme, sweep.verdicts[map.runs[cell]])));
+        if (column == 0 && row % row_step == 0) write(value(cell, 0), low.x - em / 2, low.y + (height - em) / 2, 1);
+        if (ranges.size() > 1 && row == 0 && column % column_step == 0)
+            write((column == 0 ? ranges[1].name + " " : "") + value(cell, 1), low.x, origin.y - head, 0);
+        if (!ImGui::IsItemHovered() || !ImGui::IsMouseHoveringRect(low, {low.x + width, low.y + height})) continue;
+        pointed = map.runs[cell];
+        list.AddRect(low, high, im(theme.ink), 0, 0, 2);
+    }
+    if (pointed) {
+        ImGui::SetTooltip("%s: %s", document::run_text(sweep.request, *pointed).c_str(),
+                          verdict_words.at(static_cast<std::size_t>(sweep.verdicts[*pointed])));
+    }
+    return clicked ? pointed : std::nullopt;
+}
+
+void sweep_legend(App& app, const Sweep& sweep) {
+    const float em = ImGui::GetFontSize();
+    for (std::size_t verdict = 0; verdict < (sweep.skipped > 0 ? 4U : 3U); ++verdict) {
+        const ImVec2 at = ImGui::GetCursorScreenPos();
+        ImGui::GetWindowDrawList()->AddRectFilled({at.x, at.y + em * 0.15F}, {at.x + em * 0.7F, at.y + em * 0.85F},
+                                                  im(verdict_colour(app.style().theme, static_cast<Verdict>(verdict))));
+        ImGui::Dummy({em * 0.5F, em});
+        ImGui::SameLine();
+        ImGui::TextUnformatted(verdict_words.at(verdict));
+        ImGui::SameLine(0, em);
+    }
+    hint(app, "Click a cell to set the sliders there.");
+}
+
+void sweep_result(App& app, const SweepDialog& dialog) {
+    const Sweep& sweep = *dialog.result;
+    const std::string runs = counted(sweep.verdicts.size(), "run");
+    ImGui::Separator();
+    heading(app, sweep.failing == 0
+                     ? "No finding in " + runs
+                     : fmt::format("{} of {} {}", grouped(sweep.failing), runs, sweep.failing == 1 ? "fails" : "fail"));
+    std::optional<u64> chosen = draw_sweep_map(app, sweep, dialog.map);
+    sweep_legend(app, sweep);
+    for (const std::string& line : dialog.summary) ImGui::TextWrapped("%s", line.c_str());
+    if (sweep.smallest) {
+        ImGui::AlignTextToFramePadding();
+        heading(app, "Smallest failing case: " + document::run_text(sweep.request, *sweep.smallest));
+        ImGui::SameLine();
+        if (ImGui::Button("Show it")) chosen = sweep.smallest;
+        const std::vector<analysis::Finding>& findings = sweep.outcome->findings;
+        for (const analysis::Finding& finding : std::span(findings).first(std::min<std::size_t>(findings.size(), 3)))
+            hint(app, finding.title + (finding.line != 0 ? fmt::format(" (line {})", finding.line) : ""));
+    }
+    if (!chosen) return;
+    submit(app, [&] {
+        app.state().setup = document::setup_of_run(sweep.request, *chosen);
+        app.state().cursor.time.reset();
+    });
+}
+
+}  // namespace
+
+SweepMap map_of(const Sweep& sweep) {
+    constexpr u64 row_length = 64, most_rows = 64, most_columns = 128;
+    const u64 runs = sweep.verdicts.size();
+    const bool wrapped = sweep.request.ranges.size() == 1;
+    const u64 across = wrapped ? std::min(runs, row_length * std::bit_ceil(ceil_div(runs, row_length * most_rows)))
+                               : sweep.request.ranges[1].count();
+    const u64 wide = ceil_div(across, wrapped ? row_length : most_columns),
+              high = ceil_div(ceil_div(runs, across), most_rows);
+    SweepMap map = {ceil_div(across, wide), ceil_div(ceil_div(runs, across), high)};
+    const auto gravity = [&](u64 run) {
+        return sweep.verdicts[run] == Verdict::Skipped ? -1 : static_cast<int>(sweep.verdicts[run]);
+    };
+    for (u64 run = 0; run < runs; ++run) {
+        const u64 cell = run / across / high * map.columns + run % across / wide;
+        if (cell == map.runs.size()) map.runs.push_back(run);
+        if (gravity(run) > gravity(map.runs[cell])) map.runs[cell] = run;
+    }
+    return map;
+}
+
+void sweep_dialog_body(App& app, SweepDialog& dialog) {
+    heading(app, "Sweep");
+    if (app.state().setup.values.empty()) return hint(app, "This has no sliders to vary.");
+    follow_sweep(app, dialog);
+    range_row(app, dialog.ranges, 0);
+    if (app.state().setup.values.size() > 1) range_row(app, dialog.ranges, 1);
+    run_row(app, dialog);
+    if (dialog.result) sweep_result(app, dialog);
+}
+
+}  // namespace gridlens::ui
