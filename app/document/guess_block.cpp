@@ -170,7 +170,7 @@ void choose_block(const Bench& bench, Guess& guess) {
         if (cost < least) std::tie(least, best) = std::pair(cost, blocks[i]);
     }
     const bool one_block = std::ranges::count(kernel.block, true) == 0;
-    bool sliders = kernel.shared.empty() && (reads_its_size(kernel) || one_block);
+    bool sliders = kernel.shared.empty() && (reads_its_size(kernel) || one_block || kernel.constants.empty());
     if (!kernel.shared.empty() && reads_its_size(kernel) && best.x == best.count() && best.x > 1)
         sliders = least == 0 && misfit(bench, guess, {best.x / 2}) == 0;
     set_block(guess, kernel, best, sliders);
@@ -229,7 +229,7 @@ void follow_constant_guard(const Bench& bench, Guess& guess, int axis) {
         needed = std::max<i64>(needed, reach.blocks[axis]);
         length = std::max<i64>(length, reach.threads[axis]);
     }
-    if (needed == blocks || length <= 1) return;
+    if (needed == blocks || length <= 1 || trial.has(FindingKind::NoProgress)) return;
     for (const i64 constant : kernel.constants) {  // a stencil stops short of its constant
         if (constant > length && constant <= length + 2) length = constant;
     }

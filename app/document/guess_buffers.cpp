@@ -142,6 +142,17 @@ std::optional<Product> padded_product(const Evidence& evidence, const std::vecto
     return std::nullopt;
 }
 
+/// For `float a[][32]`, whose rows have a length of their own.
+std::vector<std::string> declared_shape(const Pointer& pointer, const Evidence& evidence, std::vector<i64> ends) {
+    std::vector<std::string> shape(1);
+    for (const u64 extent : pointer.extents) {
+        shape.push_back(std::to_string(extent));
+        for (i64& end : ends) end = static_cast<i64>(ceil_div(end, std::max<u64>(extent, 1)));
+    }
+    shape[0] = upper_bound_text(evidence.factors, ends);
+    return shape;
+}
+
 scene::BufferDraft buffer_for(const Bench& bench, const Evidence& evidence, std::size_t number,
                               std::vector<std::string>& arguments, std::vector<std::string>& remarks) {
     const Pointer& pointer = bench.kernel.pointers[number];
@@ -160,6 +171,10 @@ scene::BufferDraft buffer_for(const Bench& bench, const Evidence& evidence, std:
         return buffer;
     }
     std::optional<Product> product = exact_product(evidence.sides, exact);
+    if (!pointer.extents.empty() && !(product && product->stated())) {
+        buffer.shape = declared_shape(pointer, evidence, ends);
+        return buffer;
+    }
     if (!product) {
         const bool whole_numbers = pointer.type.is_scalar() && pointer.type.scalars[0].kind != ScalarKind::Float;
         product = nearby_product(evidence, number, stored || !whole_numbers || !steers(bench, evidence, number));
@@ -251,13 +266,14 @@ std::vector<scene::SliderDraft> sliders_for(const Kernel& kernel, const Guess& g
 scene::Draft guess_setup(const Bench& bench, std::vector<std::string>& remarks) {
     const Kernel& kernel = bench.kernel;
     Guess guess = guess_launch(bench);
+    const Evidence evidence = evidence_for(bench, guess);
     if (!kernel.uses(0) && kernel.dimensions() == 1) {
         // Nothing in it says how many threads it is meant for.
         guess.axes[0] = {.block = block_slider(0), .free = true};
         guess.values[grid_slider(0)] = kernel.hint.grid.value_or(Dim3{}).x;
         guess.values[block_slider(0)] = kernel.hint.block.value_or(Dim3{}).x;
     }
-    const Evidence evidence = evidence_for(bench, guess);
+
     if (kernel.dynamic_element != 0) guess.shared = shared_for(bench, evidence);
     scene::Draft draft = {.sliders = sliders_for(kernel, guess), .launches = {launch_of(kernel, guess)}};
     for (std::size_t i = 0; i < kernel.pointers.size(); ++i)

@@ -35,7 +35,7 @@ void read_parameters(Kernel& kernel, std::span<const ptx::SourceVariable> parame
         }
         if (parameter.pointee) {
             kernel.arguments.push_back(fresh_name(parameter.name, taken));
-            kernel.pointers.push_back({kernel.arguments.back(), *parameter.pointee, parameter.points_to_const});
+            kernel.pointers.push_back({kernel.arguments.back(), *parameter.pointee, parameter.pointee_extents});
             if (unused) kernel.unused.insert(kernel.arguments.back());
             continue;
         }

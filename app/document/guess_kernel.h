@@ -12,7 +12,7 @@ namespace gridlens::document::guess {
 struct Pointer {
     std::string name;
     ValueType type;
-    bool is_const = false;
+    std::vector<u64> extents;  ///< {8} for float (*)[8]
 };
 
 struct Kernel {

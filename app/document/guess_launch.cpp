@@ -104,6 +104,22 @@ void match_unguarded_axes(const Bench& bench, Guess& guess) {
     }
 }
 
+/// Where a lone block's threads are held to a size, the block has that size.
+void follow_thread_guard(const Bench& bench, Guess& guess, int axis) {
+    const auto threads_at = [&](const std::string& name, i64 value) {
+        Guess tried = guess;
+        tried.values[name] = value;
+        u32 threads = 0;
+        for (const Reach& reach : bench.run(tried).buffers) threads = std::max(threads, reach.threads[axis]);
+        return threads;
+    };
+    for (const std::string& name : bench.kernel.integers) {
+        if (threads_at(name, 2) != 2 || threads_at(name, 3) != 3) continue;
+        guess.axes[axis].block = name;
+        return;
+    }
+}
+
 /// A pitch, or the second of two sizes that must be equal, follows the size with which the kernel makes more sense.
 void tie_integers(const Bench& bench, Guess& guess) {
     const Kernel& kernel = bench.kernel;
@@ -112,7 +128,9 @@ void tie_integers(const Bench& bench, Guess& guess) {
         if (guess.axis_of(name) || guess.sizes_block(name) || kernel.unused.contains(name)) continue;
         if (!least) least = oddness_of(bench, guess);
         for (const std::string& size : kernel.integers) {
-            if (!guess.axis_of(size) || *least == Oddness()) continue;
+            const bool inner = sounds_like_pitch(name) && sounds_like_size(size) && !guess.ties.contains(size) &&
+                               !kernel.unused.contains(size);
+            if (!(guess.axis_of(size) || inner) || *least == Oddness()) continue;
             std::vector<std::string> ties = {size};
             if (least->faults > 0 && !kernel.pointers.empty())  // a pitch in bytes
                 ties.push_back(fmt::format("{} * {}", size, kernel.pointers[0].type.bytes));
@@ -243,6 +261,8 @@ Guess guess_launch(const Bench& bench) {
     for (int axis = 0; axis < 3; ++axis) guess.axes[axis].free = kernel.block[axis];
     choose_block(bench, guess);
     for (int axis = 0; axis < 3; ++axis) {
+        if (kernel.thread[axis] && !kernel.block[axis] && !kernel.block_size[axis])
+            follow_thread_guard(bench, guess, axis);
         if (!kernel.block[axis]) continue;
         follow_guard(bench, guess, axis);
         if (guess.axes[axis].total.empty()) follow_constant_guard(bench, guess, axis);

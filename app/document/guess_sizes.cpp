@@ -69,7 +69,7 @@ std::vector<Factor> sides_of(const Kernel& kernel, std::span<const Guess> sample
         const auto axis = guess.axis_of(name);
         if (guess.ties.contains(name) || (kernel.unused.contains(name) && !axis && !guess.sizes_block(name))) continue;
         const int outward = axis && kernel.dimensions() > 1 ? *axis : axis_suggested_by(name).value_or(0);
-        add_factor(sides, {.text = name, .stated = true, .outward = outward}, samples);
+        add_factor(sides, {.text = name, .stated = axis || !sounds_like_pitch(name), .outward = outward}, samples);
     }
     for (int axis = 0; axis < kernel.dimensions(); ++axis) {
         const Axis& along = guess.axes[axis];

@@ -178,7 +178,7 @@ std::optional<int> axis_suggested_by(std::string_view name) {
 }
 
 bool sounds_like_size(std::string_view name) {
-    if (small_value_for(name)) return false;
+    if (small_value_for(name) || sounds_like_pitch(name)) return false;
     return axis_suggested_by(name) || lowered(name).starts_with('n') || is_one_of(lowered(name), {"m", "k"}) ||
            has_part(name, {"size", "len", "count", "dim", "total", "elem", "many"});
 }

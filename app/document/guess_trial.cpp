@@ -14,7 +14,8 @@ namespace gridlens::document::guess {
 namespace {
 
 constexpr u64 most_trial_threads = u64{1} << 17;
-constexpr u64 trial_turns = u64{1} << 19;  ///< of loops, shared out among the warps
+constexpr u64 trial_turns = u64{1} << 16;  ///< of loops, shared out among the warps
+constexpr u64 lone_thread_turns = u64{1} << 19;
 
 Reach reach_of(const Record& record, std::size_t buffer, const LaunchShape& shape) {
     const BufferSummary& summary = record.launches[0].buffers[buffer];
@@ -127,13 +128,18 @@ Trial Bench::run(const Guess& guess) const {
     }
     trial.shape = job.launches[0].shape;
     if (trial.shape.threads() > most_trial_threads || refusal_of(job.launches[0], *program)) return trial;
-    job.loop_budget = std::max<u64>(trial_turns / ceil_div(trial.shape.threads(), warp_size), 2048);
-    Record record;
-    run_until_fitted(scene, record, job, [&] { record = sim::run(job, control); });
+    job.loop_budget = trial.shape.threads() == 1
+                          ? lone_thread_turns
+                          : std::max<u64>(trial_turns / ceil_div(trial.shape.threads(), warp_size), 2048);
+    if (job == last_job) return last_trial;
+    last_job = job;
+    Record record = sim::run(job, control);
+    for (int runs = 1; runs < 4 && analysis::ran_to_the_end(record) && grow_guessed(scene, record, job); ++runs)
+        record = sim::run(job, control);
     for (std::size_t i = 0; i < job.buffers.size(); ++i) trial.buffers[i] = reach_of(record, i, trial.shape);
     trial.faults = std::move(record.launches[0].faults);
     trial.ran = true;
-    return trial;
+    return last_trial = std::move(trial);
 }
 
 Guess exactly_covered(const Kernel& kernel, Guess guess, int variant) {

@@ -67,6 +67,10 @@ struct Bench {
     const Kernel& kernel;
     Control& control;
 
+    // Guesses that differ in nothing that the kernel sees often follow each other.
+    mutable Job last_job;
+    mutable Trial last_trial;
+
     Trial run(const Guess& guess) const;
 };
 

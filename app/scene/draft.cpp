@@ -113,7 +113,7 @@ public:
             const toml::node* node = table.get(after[i].first);
             const bool renamed = node == nullptr && i < before.size() && !has(after, before[i].first);
             if (renamed) node = table.get(before[i].first);
-            if (node != nullptr) top = node->source().end.line;
+            if (node != nullptr) top = std::max(top, node->source().end.line);
             if (std::ranges::find(before, after[i]) != before.end()) continue;
             drop(node);
             add(top, entry_line(after[i]) + (node != nullptr ? rest_of_line(*node) : "") + '\n');

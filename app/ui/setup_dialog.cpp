@@ -270,6 +270,7 @@ void setup_dialog_body(App& app, SetupDialog& dialog) {
     ImGui::Separator();
     form.launches();
     ImGui::EndDisabled();
+    const float form_height = ImGui::GetCursorPosY();
     ImGui::EndChild();
 
     ImGui::Separator();
@@ -287,7 +288,9 @@ void setup_dialog_body(App& app, SetupDialog& dialog) {
             if (dialog.draft != dialog.original) app.document.revise(scene::with_draft(*dialog.scene, dialog.draft));
         });
     }
-    if (dialog.judged.value().first != dialog.draft) app.wake_in(0);
+    const std::array heights = {form_height, ImGui::GetCursorPosY(), ImGui::GetWindowPos().y};
+    if (std::exchange(dialog.heights, heights) != heights || dialog.judged.value().first != dialog.draft)
+        app.wake_in(0);
 }
 
 }  // namespace gridlens::ui

@@ -19,6 +19,8 @@ struct SetupDialog {
     scene::Draft original, draft;  ///< that scene's, and what the fields hold
     std::string old_name;          ///< of the slider or buffer that is being renamed
 
+    std::array<float, 3> heights{};  ///< of its parts in the last frame; a change takes a few frames to settle
+
     std::optional<document::SetupProblem> problem;
     std::optional<std::pair<scene::Draft, const void*>> judged;  ///< the draft and the kernels that it is about
 

@@ -249,6 +249,8 @@ void sweep_dialog_body(App& app, SweepDialog& dialog) {
     if (app.state().setup.values.size() > 1) range_row(app, dialog.ranges, 1);
     run_row(app, dialog);
     if (dialog.result) sweep_result(app, dialog);
+    const std::array heights = {ImGui::GetCursorPosY(), ImGui::GetWindowPos().y};
+    if (std::exchange(dialog.heights, heights) != heights) app.wake_in(0);
 }
 
 }  // namespace gridlens::ui

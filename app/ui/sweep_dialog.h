@@ -29,6 +29,8 @@ struct SweepDialog {
     SweepMap map;
     std::vector<std::string> summary;
 
+    std::array<float, 2> heights{};  ///< of its parts in the last frame; a change takes a few frames to settle
+
     document::Worker worker;
     std::unique_ptr<document::Task> task;  ///< it goes on while the dialog is closed
 };

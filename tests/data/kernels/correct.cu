@@ -212,3 +212,17 @@ __global__ void coarse(T* v, int n) {
     int first = (blockIdx.x * blockDim.x + threadIdx.x) * PER_THREAD;
     for (int i = first; i < first + PER_THREAD && i < n; ++i) v[i] *= 2;
 }
+
+__global__ void column_major(int m, int n, int k, const float* A, int lda, const float* B, int ldb, float* C, int ldc) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x, j = blockIdx.y * blockDim.y + threadIdx.y;
+    if (i >= m || j >= n) return;
+    float sum = 0;
+    for (int p = 0; p < k; ++p) sum += A[i + p * lda] * B[p + j * ldb];
+    C[i + j * ldc] = sum;
+}
+
+__global__ void one_block(const int* a, int* c, int n) {
+    if (threadIdx.x < n) c[threadIdx.x] = a[threadIdx.x];
+}
+
+__global__ void with_rows(float a[][TILE]) { a[threadIdx.y][threadIdx.x] = 1; }

@@ -1,0 +1,42 @@
+// What the setup dialog asks of a draft.
+#include "app/document/setup_edit.h"
+
+#include "app/document/guess_scene.h"
+#include "tests/app/scenes.h"
+
+namespace gridlens::document {
+namespace {
+
+TEST(SetupEdit, NamesTheRowAtFault) {
+    test::Simulation lesson({"matrix-add"});
+    const auto program = lesson.outcome()->job().program;
+    scene::Draft draft = scene::draft_of(*lesson.scene);
+    const auto expect = [&](SetupProblem::Part part, std::size_t row, const std::string& text) {
+        const SetupProblem problem = problem_in(draft, *lesson.scene, program).value();
+        EXPECT_EQ(problem.part, part);
+        EXPECT_EQ(problem.row, row);
+        EXPECT_THAT(problem.text, testing::StartsWith(text));
+    };
+    EXPECT_FALSE(problem_in(draft, *lesson.scene, program));
+    draft.launches[0].arguments[0] = "7";
+    expect(SetupProblem::Part::Launch, 0, "the parameter a is a pointer");
+    draft.buffers[2].shape = split_expressions("min(rows, 2), colz");
+    expect(SetupProblem::Part::Buffer, 2, "shape uses the unknown name colz; did you mean cols?");
+    draft.sliders[1].max = 3;
+    expect(SetupProblem::Part::Slider, 1, "cols has the value 20, outside");
+}
+
+TEST(SetupEdit, RenamesAndAddsALaunch) {
+    test::Simulation lesson({"vector-add"});
+    scene::Draft draft = scene::draft_of(*lesson.scene);
+    follow_rename(draft, std::exchange(draft.sliders[0].name, "length"), "length");
+    EXPECT_EQ(draft.launches[0].grid[0], "(length + bx - 1) / bx");
+    const guess::Compiled compiled = guess::compile_kernels(*lesson.scene, lesson.control);
+    draft = guess::with_launch(draft, 1, compiled.kernels.at(0), *lesson.scene, compiled, lesson.control);
+    EXPECT_THAT(draft.launches.at(1).arguments, testing::ElementsAre("a_2", "b_2", "c_2", "n"));
+    EXPECT_EQ(scene::draft_of(scene::with_draft(*lesson.scene, draft)), draft);
+    EXPECT_EQ(unused_name(draft, *lesson.scene, "check"), "check_2");
+}
+
+}  // namespace
+}  // namespace gridlens::document
