@@ -61,7 +61,9 @@ App::App(document::Document opened, document::RunService& service, const std::fu
       editor(wake),
       recovery(state_folder() / "unsaved"),
       abandoned(recovery.abandoned()),
-      export_worker(wake) {}
+      export_worker(wake),
+      setup_dialog(wake),
+      sweep_dialog(wake) {}
 
 void App::wake_in(double seconds) { wake_at = std::min(wake_at.value_or(1e300), ImGui::GetTime() + seconds); }
 

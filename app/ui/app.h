@@ -9,13 +9,15 @@
 #include "app/ui/canvas.h"
 #include "app/ui/editor.h"
 #include "app/ui/settings.h"
+#include "app/ui/setup_dialog.h"
+#include "app/ui/sweep_dialog.h"
 
 namespace gridlens::ui {
 
 using picture::Point;
 using picture::Rect;
 
-enum class Dialog : u8 { None, Lessons, Open, SaveAs, Export, Pin, Caption, GoTo, RunToLine, View, Keys };
+enum class Dialog : u8 { None, Lessons, Open, SaveAs, Export, Pin, Caption, GoTo, RunToLine, View, Keys, Setup, Sweep };
 
 enum class PaneKind : u8 { Threads, Memory };
 
@@ -109,6 +111,9 @@ struct App {
     std::function<void(App&)> when_settled;  ///< work that needs the finished frame
     document::Worker export_worker;
     std::unique_ptr<document::Task> export_task;  ///< gives a message, as a std::string
+
+    SetupDialog setup_dialog;
+    SweepDialog sweep_dialog;
 
     // For the window's loop.
     std::string dropped;  ///< a file that was dropped on the window

@@ -190,6 +190,11 @@ void draw_controls(App& app, Rect area) {
         rest.cut_top(style.px(4));
         for (const scene::Switch& option : app.scene().switches)
             draw_value_control(app, option.name, rest.cut_top(style.px(28)));
+        if (const auto chosen =
+                choice(app, rest.cut_top(style.px(27)), {"Setup", "Sweep"}, SIZE_MAX,
+                       "Edit the sliders, buffers and launches (F3), or try ranges of the sliders (F4)")) {
+            app.open_dialog(*chosen == 0 ? Dialog::Setup : Dialog::Sweep);
+        }
         section(app, rest, "COLOUR BY");
         scene::Colouring& colouring = app.state().view.colouring;
         if (const auto chosen = choice(app, rest.cut_top(style.px(27)), {"Block", "Warp", "Thread", "SM"},

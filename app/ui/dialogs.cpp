@@ -118,8 +118,16 @@ void draw_body(App& app) {
         case Dialog::GoTo: return go_to_body(app);
         case Dialog::RunToLine: return run_to_line_body(app);
         case Dialog::View: return view_body(app);
+        case Dialog::Setup: return setup_dialog_body(app, app.setup_dialog);
+        case Dialog::Sweep: return sweep_dialog_body(app, app.sweep_dialog);
         case Dialog::Keys: return keys_dialog_body(app);
     }
+}
+
+float dialog_width(Dialog kind) {
+    if (kind == Dialog::Setup) return setup_dialog_width;
+    if (kind == Dialog::Sweep) return sweep_dialog_width;
+    return kind == Dialog::Keys ? 1190 : 560;
 }
 
 void wrapped(App& app, const std::string& text, picture::Colour colour) {
@@ -169,7 +177,7 @@ void draw_dialog(App& app) {
     const std::string name = fmt::format("dialog {}", static_cast<int>(app.dialog.kind));
     const bool opening = !ImGui::IsPopupOpen(name.c_str());
     if (opening) ImGui::OpenPopup(name.c_str());
-    const float width = std::min(app.style().px(app.dialog.kind == Dialog::Keys ? 1190 : 560), io.DisplaySize.x - 16);
+    const float width = std::min(app.style().px(dialog_width(app.dialog.kind)), io.DisplaySize.x - 16);
     ImGui::SetNextWindowPos({io.DisplaySize.x / 2, io.DisplaySize.y * 0.48F}, ImGuiCond_Always, {0.5F, 0.5F});
     ImGui::SetNextWindowSizeConstraints({width, 0}, {width, io.DisplaySize.y * 0.95F});
     if (!ImGui::BeginPopupModal(

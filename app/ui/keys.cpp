@@ -110,6 +110,8 @@ KeyGroup launch_keys() {
               [](App& a, int) {
                   document::show_launch(a.state(), (a.state().setup.launch + 1) % a.scene().launches.size());
               }},
+             {"F3", "Sliders, buffers and launches", {key(GLFW_KEY_F3)}, opens(Dialog::Setup)},
+             {"F4", "Sweep the sliders", {key(GLFW_KEY_F4)}, opens(Dialog::Sweep)},
              {"N", "Next finding", {key(GLFW_KEY_N)}, plain(next_finding)},
              {"F2", "Edit the code; Esc leaves it", {key(GLFW_KEY_F2)}, plain(toggle_editor)},
              {"F8", "Next compile error", {key(GLFW_KEY_F8)}, plain(go_to_next_error)},

@@ -239,7 +239,7 @@ const Compiled* follow_setup(App& app, SetupDialog& dialog) {
 }  // namespace
 
 void setup_dialog_body(App& app, SetupDialog& dialog) {
-    if (app.scene().capture || app.scene().launches.empty()) {
+    if (app.scene().capture || document::awaits_proposal(app.scene())) {
         heading(app, "Setup");
         return hint(app, app.scene().capture ? "The program's host code sets up these launches."
                                              : "There is none until the code compiles.");
