@@ -75,6 +75,7 @@ void read_instructions(Kernel& kernel, const ptx::Program& program, const ptx::F
     const ptx::Module& module = program.module;
     std::set<std::string> names;
     std::vector<const ptx::Variable*> variables;
+    variables.reserve(module.variables.size());
     for (const ptx::Variable& variable : module.variables) variables.push_back(&variable);
     for (const ptx::Function* function : ptx::reachable_functions(module, entry)) {
         const bool library = function->name.find("cooperative_groups") != std::string::npos && !function->is_kernel;

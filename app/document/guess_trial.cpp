@@ -57,14 +57,15 @@ std::string product_text(const std::vector<std::string>& factors) {
 
 std::string renamed(std::string_view expression, const std::map<std::string, std::string>& names) {
     std::string text;
-    const char* done = expression.data();
+    std::size_t done = 0;
     for (const analysis::Token& token : analysis::read_text(expression).tokens) {
         const auto found = names.find(std::string(token.text));
         if (found == names.end()) continue;
-        text += std::string(done, token.text.data()) + found->second;
-        done = token.text.data() + token.text.size();
+        const std::size_t at = token.text.begin() - expression.begin();
+        text.append(expression.substr(done, at - done)).append(found->second);
+        done = at + token.text.size();
     }
-    return text + std::string(done, expression.data() + expression.size());
+    return text.append(expression.substr(done));
 }
 
 i64 Guess::value(const std::string& expression) const {
@@ -74,7 +75,7 @@ i64 Guess::value(const std::string& expression) const {
 std::string Guess::grid(int axis) const {
     const auto& [block, total, cover, free] = axes.at(axis);
     if (free) return grid_slider(axis);
-    const std::string length = product_text(total);
+    std::string length = product_text(total);
     if (total.empty() || cover == "1") return length;
     if (std::isdigit(static_cast<unsigned char>(cover[0])) != 0 && cover.find(' ') == std::string::npos)
         return fmt::format("({} + {}) / {}", length, value(cover) - 1, cover);

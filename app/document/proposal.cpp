@@ -94,6 +94,7 @@ std::string proposal_text(const scene::Scene& scene) {
         const scene::Draft draft = scene::draft_of(scene);
         text = fmt::format("Proposed for {}:\n", scene.source_name);
         std::vector<std::string> values;
+        values.reserve(scene.sliders.size());
         for (const scene::Slider& slider : scene.sliders)
             values.push_back(fmt::format("{} = {}", slider.name, slider.value));
         if (!values.empty()) text += fmt::format("  {}\n", fmt::join(values, ", "));
