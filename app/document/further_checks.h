@@ -8,6 +8,7 @@ namespace gridlens::document {
 
 /// Adds to a GPU's record the faults and the evidence that only the simulator finds, if the job is small enough.
 /// Otherwise Record::all_checked stays false, and the report says what was not looked for.
+/// In a kernel with fences, the simulator also has the last word on write-races.
 void add_further_checks(const Job& job, Record& record, Control& control);
 
 /// Whether some launch has many threads that all run the same loops over the same elements. Recording their races

@@ -39,6 +39,7 @@ void ArrayChecks::accessed(const WarpPlace& warp, const WarpAccess& access, cons
     if (access.operation == Operation::Write && access.line != 0 && (store_line_ == 0 || access.line < store_line_))
         store_line_ = access.line;
     if (access.done == 0) return;
+    if ((access.operation == Operation::Read ? loads_ : stores_).adds_nothing(warp, access, ordering.now())) return;
     if (elements_) {
         elements_->accessed(warp, access, ordering);
         if (unset_) unset_->accessed(warp, access, ordering, judges_unset);

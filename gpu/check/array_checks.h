@@ -6,6 +6,7 @@
 #include "gpu/check/blocked.h"
 #include "gpu/check/elements.h"
 #include "gpu/check/read_races.h"
+#include "gpu/check/repeats.h"
 #include "gpu/check/unset_reads.h"
 
 namespace gridlens::check {
@@ -51,6 +52,7 @@ private:
     Sharing followed_;
     Blocked outside_{FindingKind::OutOfBounds}, misaligned_{FindingKind::Misaligned};
     u32 store_line_ = 0;
+    Repeats loads_, stores_;
     ReadRaceTally read_races_;
     UnsetTally unset_reads_;
     std::vector<InBlock> blocks_;  ///< by slot

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "gpu/check/repeats.h"
+
 namespace gridlens::check {
 namespace {
 
@@ -35,10 +37,8 @@ Elements::Elements(const Array& array, const Touched& earlier, u32 block_threads
 }
 
 void Elements::accessed(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering) {
-    const bool reads = access.operation == Operation::Read;
-    if ((reads ? reads_ : writes_).adds_nothing(warp, access, ordering.now())) return;
     if (access.adjacent && access.bytes == element_bytes_ && claim_run(warp, access, ordering)) return;
-    if (reads) {
+    if (access.operation == Operation::Read) {
         read(warp, access, telling_lanes(access), ordering);
     } else {
         write(warp, access, telling_lanes(access), ordering);

@@ -4,7 +4,6 @@
 #include <memory>
 
 #include "gpu/check/races.h"
-#include "gpu/check/repeats.h"
 #include "gpu/check/touched.h"
 
 namespace gridlens::check {
@@ -47,7 +46,6 @@ private:
     std::span<ElementCell> cells_;
     Histories lists_;
     RaceTally races_;
-    Repeats reads_, writes_;
     u64 touched_, written_ = 0, read_ = 0, several_writers_ = 0;
     Sharing sharing_ = Sharing::None;
     bool shared_by_blocks_ = false, passed_between_blocks_ = false;

@@ -1,4 +1,4 @@
-// Tells which accesses, and which of their lanes, cannot change an element's cell, so that they can be passed over.
+// Tells which accesses, and which of their lanes, can show nothing new, so that they can be passed over.
 // The worst mistakes make millions of those: an endless loop, or every lane on the same element.
 #pragma once
 

@@ -82,6 +82,8 @@ private:
             const auto* instruction = std::get_if<Instruction>(&statement);
             if (instruction == nullptr) continue;
             if (instruction->guard) found_.branches |= inputs_of(*instruction->guard);
+            found_.fences |= instruction->opcode == "membar" || instruction->opcode == "fence" ||
+                             instruction->has("release") || instruction->has("acq_rel");
             if (instruction->operands.empty()) continue;
             found_.loops |= instruction->opcode == "bra" && labels.contains(instruction->operands[0].name);
             step(*instruction);

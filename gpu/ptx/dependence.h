@@ -21,7 +21,7 @@ u32 varying_inputs(const LaunchShape& shape);
 /// Leaves out what a thread does to its own stack.
 struct Dependence {
     u32 addresses = 0, values = 0, branches = 0;  ///< inputs; `values` are those that it stores
-    bool loops = false;
+    bool loops = false, fences = false;
     std::optional<int> block_index_times_grid;  ///< an axis along which blockIdx is multiplied by gridDim
     /// By line of the user's source that has a plain store: the opcode that made the value; empty if there are several.
     std::map<u32, std::string> stores;
