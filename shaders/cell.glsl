@@ -81,7 +81,7 @@ uint hue_of(uint block_rank, uint rank, uint sm) {
 }
 
 Summary reached(uint state, uint detail, uint rest, uint block_rank) {
-    bvec4 kind = bvec4(state == READ, state == WRITTEN, state == MASKED || state == RACED, state == OUT_OF_BOUNDS);
+    bvec4 kind = bvec4(state == READ, state == WRITTEN, state >= MASKED && state <= RACED, state == OUT_OF_BOUNDS);
     uvec4 since = uvec4(position_of(block_rank)) | uvec4(not(kind)) * NEVER;
     return Summary(state << 4 | (state <= WRITTEN ? detail : 0u), rest << 4, since);
 }
@@ -100,7 +100,7 @@ Summary summary_of(uint id) {
         return Summary((judged && (cell.z & 48u) == 0u ? UNWRITTEN : rest) << 4, rest << 4, uvec4(NEVER));
     }
     uint owner = (cell.x != 0u ? cell.x : cell.y) - 1u, block_rank = owner / size;
-    uint state = (cell.z & 4u) != 0u ? RACED : cell.x != 0u ? WRITTEN : READ;
+    uint state = (cell.z & 68u) != 0u ? RACED : (cell.z & 128u) != 0u ? READ_UNSET : cell.x != 0u ? WRITTEN : READ;
     return reached(state, hue_of(block_rank, owner - block_rank * size, cell.w) | (cell.z & 1u) * SEVERAL, rest, block_rank);
 }
 #else

@@ -1,6 +1,6 @@
 // A cell's code, as in app/picture/code.h: state << 4 | several << 3 | hue.
-const uint EMPTY = 0u, PENDING = 1u, IDLE = 2u, READ = 4u, WRITTEN = 5u, MASKED = 6u, UNWRITTEN = 7u, RACED = 8u,
-           OUT_OF_BOUNDS = 9u;
+const uint EMPTY = 0u, PENDING = 1u, IDLE = 2u, READ = 4u, WRITTEN = 5u, MASKED = 6u, UNWRITTEN = 7u, READ_UNSET = 8u,
+           RACED = 9u, OUT_OF_BOUNDS = 10u;
 const uint HUES = 7u, MIXED = 7u, SEVERAL = 8u;
 const uint NEVER = 0xffffffffu;
 
@@ -13,7 +13,7 @@ uint merged(uint a, uint b) {
 struct Summary {
     uint final;   // the code after the launch
     uint rest;    // the code before it
-    uvec4 since;  // the first block in the order that makes a cell read; written; masked or raced; out of bounds
+    uvec4 since;  // the first block in the order that makes a cell read; written; masked, raced or read unset; out of bounds
 };
 const Summary NOTHING = Summary(0u, 0u, uvec4(NEVER));
 

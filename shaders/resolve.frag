@@ -10,7 +10,9 @@ uint code_now(Summary sum) {
     if (finished == NEVER) return sum.final;
     bvec4 due = lessThan(sum.since, uvec4(finished));
     if (!any(due)) return sum.rest;
-    uint state = due.w ? OUT_OF_BOUNDS : due.z ? (MEMORY == 1 ? RACED : MASKED) : due.y ? WRITTEN : READ;
+    // Races and unset reads share one time, so a square with both shows the race from the first of them.
+    uint marked = MEMORY == 0 ? MASKED : sum.final >> 4 == READ_UNSET ? READ_UNSET : RACED;
+    uint state = due.w ? OUT_OF_BOUNDS : due.z ? marked : due.y ? WRITTEN : READ;
     return state == sum.final >> 4 ? sum.final : state << 4 | (state <= WRITTEN ? MIXED : 0u);
 }
 

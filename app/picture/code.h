@@ -17,10 +17,11 @@ enum class CellState : u8 {
     Written,
     Masked,
     Unwritten,
+    ReadUnset,
     Raced,
     OutOfBounds,
 };
-inline constexpr int cell_state_count = 10;
+inline constexpr int cell_state_count = 11;
 
 inline constexpr u32 hue_count = 7;
 /// The hue of merged cells whose own hues differ.

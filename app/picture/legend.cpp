@@ -63,10 +63,17 @@ std::vector<Entry> entries_of(const document::Frame& frame, bool stepping) {
     }
     if (stepping && frame.cursor.grain >= scene::Grain::Warp)
         entries.push_back({{Code(CellState::Started)}, "running"});
-    entries.insert(entries.end(), {{{Code(CellState::Masked)}, "masked"},
-                                   {{Code(CellState::Unwritten)}, "never written", true},
-                                   {{Code(CellState::Raced)}, "written twice"},
-                                   {{Code(CellState::OutOfBounds)}, "out of bounds"}});
+    const auto has = [&](FindingKind kind) {
+        return buffer && std::ranges::any_of(outcome.summary().faults, [&](const Fault& fault) {
+                   return fault.kind == kind && fault.buffer == buffer;
+               });
+    };
+    if (has(FindingKind::UninitializedRead)) entries.push_back({{Code(CellState::ReadUnset)}, "read while unset"});
+    entries.insert(entries.end(),
+                   {{{Code(CellState::Masked)}, "masked"},
+                    {{Code(CellState::Unwritten)}, "never written", true},
+                    {{Code(CellState::Raced)}, has(FindingKind::ReadWriteRace) ? "in a race" : "written twice"},
+                    {{Code(CellState::OutOfBounds)}, "out of bounds"}});
     return entries;
 }
 

@@ -42,7 +42,8 @@ Code thread_code(const Sheet& sheet, const ThreadCell& cell, bool unfinished = f
 }
 
 Code touched_code(const Sheet& sheet, const ElementCell& cell) {
-    if ((cell.flags & ElementCell::raced) != 0) return Code(CellState::Raced);
+    if ((cell.flags & (ElementCell::raced | ElementCell::read_raced)) != 0) return Code(CellState::Raced);
+    if ((cell.flags & ElementCell::read_unset) != 0) return Code(CellState::ReadUnset);
     return Code(cell.writer != 0 ? CellState::Written : CellState::Read, hue_of(sheet, cell.owner(), cell.sm),
                 (cell.flags & ElementCell::several_writers) != 0);
 }

@@ -66,7 +66,8 @@ void draw_findings(App& app, Rect& area) {
     for (std::size_t i = 0; i < outcome.findings.size(); ++i) {
         const Rect rect = card(&outcome.findings[i]);
         if (!hit_area(app, "finding " + std::to_string(i), rect, "Click to see an example (N)").clicked) continue;
-        document::show_finding(app.state(), outcome, outcome.findings[i]);
+        if (const auto move = document::show_finding(app.state(), outcome, outcome.findings[i]))
+            app.main.live.move(*move);
         app.main.reveal = app.main.reveal_closely = true;
     }
 }

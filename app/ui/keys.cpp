@@ -50,7 +50,8 @@ void next_finding(App& app) {
     const document::Outcome* outcome = app.outcome();
     if (outcome == nullptr || outcome->findings.empty()) return app.tell("There are no findings.");
     if (outcome->scene != app.document.scene()) return app.tell("The findings are those of earlier code.");
-    document::show_finding(app.state(), *outcome, outcome->findings[app.next_finding++ % outcome->findings.size()]);
+    const analysis::Finding& finding = outcome->findings[app.next_finding++ % outcome->findings.size()];
+    if (const auto move = document::show_finding(app.state(), *outcome, finding)) app.main.live.move(*move);
     app.main.reveal = app.main.reveal_closely = true;
 }
 

@@ -17,16 +17,16 @@ using picture::CellState;
 
 /// With a stride that is too short, elements are raced and missed; `shift` moves the accesses off either end.
 constexpr const char* buggy = R"(code = '''
-__global__ void k(int* a, int* b, int* bins, int n, int stride, int shift) {
+__global__ void k(int* a, int* b, int* bins, int* unset, int n, int stride, int shift) {
   int i = blockIdx.x * stride + threadIdx.x + shift;
   if (i % 11 == 3) return;
   int v = a[i];
   if (i % 13 != 0) b[i] = v + threadIdx.x;
-  if (i % 5 == 0) atomicAdd(&bins[blockIdx.x], 1);
+  if (i % 5 == 0) atomicAdd(&bins[blockIdx.x], unset[blockIdx.x]);
 }'''
 sliders = { n = { value = 9 }, bx = { value = 9 }, stride = { value = 9 }, shift = { value = 0, min = -99 } }
-buffers = { a = { shape = ["n"], fill = "index" }, b = { shape = ["n"] }, bins = { shape = ["n"], fill = "zeros" } }
-launch = [{ kernel = "k", grid = "(n + bx - 1) / bx", block = "bx", args = ["a", "b", "bins", "n", "stride", "shift"] }])";
+buffers = { a = { shape = ["n"], fill = "index" }, b = { shape = ["n"] }, bins = { shape = ["n"], fill = "zeros" }, unset = { shape = ["n"] } }
+launch = [{ kernel = "k", grid = "(n + bx - 1) / bx", block = "bx", args = ["a", "b", "bins", "unset", "n", "stride", "shift"] }])";
 
 scene::State random_state(const scene::Scene& scene, std::mt19937& random, bool large) {
     const auto pick = [&](i64 least, i64 most) { return std::uniform_int_distribution(least, most)(random); };
