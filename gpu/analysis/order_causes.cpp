@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "gpu/analysis/clues.h"
 #include "gpu/core/text.h"
@@ -130,13 +131,18 @@ std::string cause_of_read_race(const Clues& clues, const Fault& fault) {
     const char* barrier = evidence.across_warps ? "__syncthreads()" : "__syncthreads() or __syncwarp()";
     if (evidence.other_line == fault.line)
         return fmt::format("A {} is missing between one thread's write and another's read on that line.", barrier);
-    return evidence.other_line < fault.line
-               ? fmt::format("A {} is missing between the write on line {} and the read on line {}{}.", barrier,
-                             evidence.other_line, fault.line,
-                             clues.dependence().loops ? ", or before a loop comes round to that write again" : "")
-               : fmt::format("A {} is missing between the read on line {} and the write on line {}{}.", barrier,
-                             fault.line, evidence.other_line,
-                             clues.dependence().loops ? ", or before a loop comes round to that read again" : "");
+    const auto [early, late] = std::minmax(evidence.other_line, fault.line);
+    const char *first = early == fault.line ? "read" : "write", *second = early == fault.line ? "write" : "read";
+    const ptx::Dependence uses = clues.dependence();
+    const auto next = uses.barriers.upper_bound(early);
+    if (uses.loops && next != uses.barriers.end() && *next < late) {
+        return fmt::format(
+            "A second {} is missing after the {} on line {}, before a loop comes round to the {} on line {}.", barrier,
+            second, late, first, early);
+    }
+    return fmt::format("A {} is missing between the {} on line {} and the {} on line {}{}.", barrier, first, early,
+                       second, late,
+                       uses.loops && uses.barriers.contains(0) ? ", or before a loop comes round again" : "");
 }
 
 std::string cause_of_unset_read(const Clues& clues, const Fault& fault) {

@@ -85,6 +85,8 @@ private:
             found_.fences |= instruction->opcode == "membar" || instruction->opcode == "fence" ||
                              instruction->has("release") || instruction->has("acq_rel");
             if (instruction->operands.empty()) continue;
+            if ((instruction->opcode == "bar" || instruction->opcode == "barrier") && !instruction->has("warp"))
+                found_.barriers.insert(module_.user_line(instruction->location));
             found_.loops |= instruction->opcode == "bra" && labels.contains(instruction->operands[0].name);
             step(*instruction);
         }

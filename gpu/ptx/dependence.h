@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 
 #include "gpu/core/launch.h"
 #include "gpu/ptx/program.h"
@@ -22,6 +23,7 @@ u32 varying_inputs(const LaunchShape& shape);
 struct Dependence {
     u32 addresses = 0, values = 0, branches = 0;  ///< inputs; `values` are those that it stores
     bool loops = false, fences = false;
+    std::set<u32> barriers;                     ///< the user's lines that have one; 0 for one in library code
     std::optional<int> block_index_times_grid;  ///< an axis along which blockIdx is multiplied by gridDim
     /// By line of the user's source that has a plain store: the opcode that made the value; empty if there are several.
     std::map<u32, std::string> stores;
