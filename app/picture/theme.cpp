@@ -124,7 +124,8 @@ Look look_of(Code code, const Theme& theme) {
             return {Shape::Dashed, theme.warning_wash, blend(theme.unwritten, theme.paper, 0.4F), theme.unwritten,
                     theme.ink};
         case CellState::ReadUnset:
-            return {Shape::Hatched, theme.bad_wash, theme.bad, blend(theme.bad, theme.bad_wash, 0.4F), theme.ink};
+            return {Shape::Hatched, theme.bad_wash, blend(theme.bad, theme.bad_wash, 0.6F),
+                    blend(theme.bad, theme.bad_wash, 0.4F), theme.ink};
         case CellState::Raced: return {Shape::Ringed, theme.raced, white, theme.raced, white};
         case CellState::OutOfBounds: return {Shape::Octagon, theme.outside, {}, theme.outside, white};
     }
