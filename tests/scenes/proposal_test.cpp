@@ -1,0 +1,187 @@
+// Proposals for bare kernels, and how they follow edits.
+#include "app/document/proposal.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "app/document/guess_scene.h"
+#include "app/document/lessons.h"
+#include "tests/app/scenes.h"
+
+namespace gridlens::document {
+namespace {
+
+using test::complaint;
+using test::with;
+using testing::AllOf;
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+scene::Scene proposed(const std::string& text) {
+    test::use_build_cache();
+    Control control;
+    return propose_scene({"pasted.cu", text}, control);
+}
+
+std::optional<scene::Scene> refitted(const scene::Scene& scene, std::string_view from, std::string_view to) {
+    test::use_build_cache();
+    Control control;
+    return refit(scene::with_code(scene, with(scene.code, from, to)), control);
+}
+
+/// "out-of-bounds c" for each.
+std::vector<std::string> findings_in(const scene::Scene& scene, const scene::Values& changes = {}) {
+    scene::Setup setup = scene.deck.current.state.setup;
+    for (const auto& [name, value] : changes) setup.values.at(name) = value;
+    Control control;
+    const auto outcome = Runner(EngineChoice::Cpu).run(std::make_shared<scene::Scene>(scene), setup, control);
+    std::vector<std::string> found;
+    found.reserve(outcome->findings.size());
+    for (const analysis::Finding& finding : outcome->findings)
+        found.push_back(fmt::format("{} {}", analysis::name_of(finding.kind), finding.array));
+    return found;
+}
+
+/// A scene for each kernel of a file in tests/data/kernels.
+std::map<std::string, scene::Scene> one_by_one(const std::string& file) {
+    test::use_build_cache();
+    Control control;
+    const Code code = {file, read_file(test::source_folder() / "tests/data/kernels" / file)};
+    guess::Compiled compiled =
+        guess::compile_kernels({.source_name = file, .code = code.text, .fragment = true}, control);
+    std::map<std::string, scene::Scene> scenes;
+    for (const guess::Kernel& kernel : compiled.kernels) {
+        scene::Draft draft = guess::guess_setup({compiled.program, kernel, control}, compiled.remarks);
+        draft.fragment = true;
+        scenes[guess::bare_name(kernel.name)] = scene::scene_of(draft, code);
+    }
+    return scenes;
+}
+
+/// "a[rows][cols] c[n]? <<<grid; block>>>", where ? marks a guessed size.
+std::string outline(const scene::Scene& scene) {
+    const scene::Draft draft = scene::draft_of(scene);
+    std::string text;
+    for (const scene::BufferDraft& buffer : draft.buffers)
+        text += fmt::format("{}[{}]{} ", buffer.name, fmt::join(buffer.shape, "]["), buffer.guessed ? "?" : "");
+    return text + fmt::format("<<<{}; {}>>>", fmt::join(draft.launches[0].grid, ", "),
+                              fmt::join(draft.launches[0].block, ", "));
+}
+
+TEST(Proposal, CorrectKernelsHaveNoFinding) {
+    const auto scenes = one_by_one("correct.cu");
+    EXPECT_EQ(scenes.size(), 33);
+    for (const auto& [name, scene] : scenes)
+        EXPECT_THAT(findings_in(scene), IsEmpty()) << name << ": " << outline(scene);
+    const std::map<std::string, std::string> expected = {
+        {"saxpy", "x[n] y[n] <<<(n + bx - 1) / bx; bx>>>"},
+        {"misnamed", "out[cols][rows] <<<(rows + bx - 1) / bx, (cols + by - 1) / by; bx, by>>>"},
+        {"transpose", "in[p][q] out[q][p] "},
+        {"sgemm", "A[M][K] B[K][N] C[M][N] <<<(M + bx - 1) / bx, "},
+        {"tiled", "a[m][k] b[k][n] c[m][n] <<<(n + 15) / 16, (m + 15) / 16; 16, 16>>>"},
+        {"tall_tiles", "<<<(width + 31) / 32, (height + 31) / 32; 32, 8>>>"},
+        {"flat", "c[rows][cols] <<<(rows * cols + bx - 1) / bx; bx>>>"},
+        {"strided", "v[count] <<<gx; bx>>>"},
+        {"reduce_pairs", "in[n] sums[(n + 2 * bx - 1) / (2 * bx)]? "},
+        {"halo", "in[gx * 128 + 6]? out[gx * 128]? <<<gx; 128>>>"},
+        {"grey", "out[h][w] rgb[h][w * 3] "},
+        {"spmv", "start[rows + 1]? "},
+        {"square", "out[bx]? in[bx]? <<<1; bx>>>"},
+        {"board", "cells[30][48]? "},
+        {"row_a_block", "<<<rows; cols>>>"},
+        {"reverse", "d[n] <<<1; n>>>"},
+        {"column_major", "A[k][m] B[n][k] C[n][m] "},
+        {"one_block", "a[n] c[n] <<<1; n>>>"},
+        {"with_rows", "a[16][16]? "},
+        {"volume", "cells[nz][ny][nx] "},
+        {"pitched", "image[height][width] "},
+        {"coarse", "v[n] <<<(n + 4 * bx - 1) / (4 * bx); bx>>>"}};
+    for (const auto& [name, text] : expected) EXPECT_THAT(outline(scenes.at(name)), HasSubstr(text)) << name;
+    EXPECT_EQ(scenes.at("reduce_pairs").launches[0].shared.text, "bx * 4");
+    EXPECT_THAT(findings_in(scenes.at("gather"), {{"stride", 17}, {"offset", 60}, {"gx", 9}}), IsEmpty());
+    EXPECT_THAT(findings_in(scenes.at("histogram"), {{"size", 5000}}), IsEmpty());
+}
+
+TEST(Proposal, FaultsAgainstAStatedSizeShow) {
+    const auto scenes = one_by_one("faulty.cu");
+    const std::map<std::string, std::string> expected = {
+        {"no_check", "out-of-bounds c"},          {"one_too_many", "out-of-bounds c"},
+        {"no_check_2d", "out-of-bounds c"},       {"half_checked", "out-of-bounds c"},
+        {"past_the_edges", "out-of-bounds in"},   {"difference", "out-of-bounds in"},
+        {"unguarded_product", "out-of-bounds C"}, {"unguarded_load", "out-of-bounds in"},
+        {"no_atomic", "write-race total"}};
+    for (const auto& [name, finding] : expected) EXPECT_THAT(findings_in(scenes.at(name)), Contains(finding)) << name;
+    EXPECT_THAT(findings_in(scenes.at("no_check"), {{"n", 128}}), IsEmpty());
+    EXPECT_THAT(outline(scenes.at("unguarded_product")), HasSubstr("A[M][K] B[K][N] C[M][N]"));
+}
+
+TEST(Proposal, AGuessedSizeIsNeverAtFault) {
+    const scene::Scene scene = proposed("__global__ void k(int* a) { a[threadIdx.x] = 1; }");
+    EXPECT_THAT(findings_in(scene::with_code(scene, with(scene.code, "a[", "a[7 * "))), IsEmpty());
+    EXPECT_THAT(findings_in(scene::with_code(scene, with(scene.code, "a[", "a[-1 + (int)"))),
+                ElementsAre("out-of-bounds a"));
+}
+
+TEST(Proposal, KeepsTheKernelsOfAFragmentFromASlide) {
+    const std::string pasted =
+        "\uFEFF#define N 48\r\n__global__ void add(int *a,\u00A0int *c) {\r\n"
+        "  c[threadIdx.x] = a[threadIdx.x] \u2013 \u2018a\u2019;\r\n}\r\n"
+        "__global__ void rows(int** p) { p[0][0] = 1; }\r\n"
+        "\u2026\r\ncudaMalloc((void **)&d_a, size);\r\nadd<<<1, N>>>(d_a, d_c);\r\n"
+        "__global__ void clear(float* a) { a[blockIdx.x] = 0; }";
+    const scene::Scene scene = proposed(pasted);
+    EXPECT_THAT(proposal_text(scene),
+                AllOf(HasSubstr("bx = 48"), HasSubstr("add<<<1, bx>>>(a, c)"), HasSubstr("c[bx]: unset"),
+                      HasSubstr("clear<<<gx, 1>>>(a_2)"), HasSubstr("Lines 6-8 are set aside"),
+                      HasSubstr("rows is left out: its parameter p points to pointers")));
+    const scene::Scene saved = scene::parse_scene(scene::scene_text(scene, scene.deck), "saved.toml", {});
+    EXPECT_THAT(saved.code, HasSubstr("cudaMalloc"));
+    EXPECT_EQ(saved.set_aside, scene.set_aside);
+    EXPECT_THAT(findings_in(saved), IsEmpty());
+}
+
+TEST(Proposal, SaysWhatIsWrongWithTheCode) {
+    EXPECT_THAT(complaint([] { proposed("int x;\n"); }), HasSubstr("pasted.cu has no kernel"));
+    EXPECT_THAT(complaint([] { proposed("free(p);\n__global__ void k() {\n  y = 1;\n}\n"); }),
+                HasSubstr("pasted.cu(3)"));
+}
+
+TEST(Proposal, KnowsAWholeProgram) {
+    EXPECT_TRUE(is_whole_program("int\nmain (int argc, char** argv)\n{ }"));
+    EXPECT_FALSE(is_whole_program("// int main() {}\n/* int main() {} */ auto s = \"int main() {}\"; int domain() {}"));
+}
+
+TEST(Refit, AProposalFollowsItsKernelButNotItsBugs) {
+    const scene::Scene scene = proposed(
+        "__global__ void k(int* a, int n) {\n  int i = blockIdx.x * blockDim.x + threadIdx.x;\n  if (i < n) a[i] = "
+        "1;\n}\n");
+    EXPECT_FALSE(refitted(scene, "if (i < n)", "if (i < n / 2)"));
+    const auto wider = refitted(
+        scene, "n) {\n",
+        "n, int m) {\n  int j = threadIdx.y + blockIdx.y * blockDim.y;\n  if (j >= m) return;\n  a += j * n;\n");
+    EXPECT_THAT(outline(wider.value()), HasSubstr("a[m][n] <<<(n + bx - 1) / bx, (m + by - 1) / by"));
+}
+
+TEST(Refit, AnAuthorsSceneKeepsWhatStillFits) {
+    scene::Scene lesson = open_scene("block-sums");
+    EXPECT_FALSE(refitted(lesson, "part[0]", "part[0]"));
+    lesson = open_scene("vector-add");
+    lesson.deck.current.state.setup.values.at("n") = 77;
+    const scene::Draft before = scene::draft_of(lesson);
+    const scene::Scene scaled = refitted(lesson, "int n)", "int n, float scale)").value();
+    const scene::Draft after = scene::draft_of(scaled);
+    EXPECT_EQ(after.sliders, before.sliders);
+    EXPECT_EQ(after.buffers, before.buffers);
+    EXPECT_EQ(after.launches[0].arguments.back(), "2.0");
+    EXPECT_EQ(scaled.deck.current.state.setup.values.at("n"), 77);
+
+    const auto other =
+        refitted(lesson, lesson.code, "__global__ void k(char* s) { s[threadIdx.x] = 1; }\nk<<<1, 8>>>(s);");
+    EXPECT_EQ(outline(other.value()), "s[bx]? <<<1; bx>>>");
+    EXPECT_THAT(other.value().set_aside, ElementsAre(2));
+}
+
+}  // namespace
+}  // namespace gridlens::document
