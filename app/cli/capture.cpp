@@ -8,6 +8,7 @@
 #include "app/cli/interrupt.h"
 #include "app/cli/report.h"
 #include "app/cli/subcommands.h"
+#include "app/document/launch_scene.h"
 #include "gpu/capture/file.h"
 #include "gpu/capture/run.h"
 #include "gpu/core/files.h"
@@ -81,6 +82,25 @@ std::string program_findings_text(const Capture& run) {
     return text + run.not_checked + '\n';
 }
 
+Capture run_or_reopen(const CaptureOptions& options, std::span<const std::filesystem::path> files,
+                      const Output& output) {
+    if (const std::string bytes = read_file(files[0]); capture::is_capture_file(bytes)) {
+        if (files.size() > 1)
+            throw BadInput(fmt::format("{} is a saved capture, which goes with no other file.", files[0].string()));
+        return capture::read_capture(bytes, files[0].string());
+    }
+    Control control;
+    const Interrupt interrupt(control);
+    const auto executable = capture::build_program(document::project_of(files, options.build), control);
+    capture::RunOptions run = {.arguments = options.arguments, .host_time = milliseconds_of(options.timeout)};
+    if (options.loop_limit) run.loop_budget = *options.loop_limit;
+    if (options.save.empty() && options.scene.empty()) run.kept_bytes = 0;
+    output.out.flush();
+    return capture::run_program(*executable, run, control);
+}
+
+}  // namespace
+
 std::string capture_text(const Capture& run) {
     const std::size_t launches = run.launches.size();
     const std::string made = launches == 0 ? "launched no kernel"
@@ -95,33 +115,20 @@ std::string capture_text(const Capture& run) {
                        exited || run.ending.kind == Ending::Kind::Hung ? "" : '\n' + run.ending.message + '\n');
 }
 
-Capture run_or_reopen(const CaptureOptions& options, std::span<const std::filesystem::path> files,
-                      const Output& output) {
-    if (const std::string bytes = read_file(files[0]); capture::is_capture_file(bytes)) {
-        if (files.size() > 1)
-            throw BadInput(fmt::format("{} is a saved capture, which goes with no other file.", files[0].string()));
-        return capture::read_capture(bytes, files[0].string());
-    }
-    Control control;
-    const Interrupt interrupt(control);
-    const auto executable = capture::build_program(document::project_of(files, options.build), control);
-    capture::RunOptions run = {.arguments = options.arguments, .host_time = milliseconds_of(options.timeout)};
-    if (options.loop_limit) run.loop_budget = *options.loop_limit;
-    if (options.save.empty()) run.kept_bytes = 0;
-    output.out.flush();
-    return capture::run_program(*executable, run, control);
+int capture_status(const Capture& run, const std::vector<std::string>& allow) {
+    if (run.ending.kind == Ending::Kind::Refused) return status_unsupported;
+    const auto allowed = [&](const capture::ProgramFinding& found) { return is_allowed(found.finding, allow); };
+    return run.ending.kind == Ending::Kind::Exited && std::ranges::all_of(run.findings, allowed) ? 0 : 1;
 }
 
-}  // namespace
-
 int capture_program(const CaptureOptions& options, const Output& output, std::ostream& err) {
-    if (output.report == "-" || options.save == "-") {
+    if (output.report == "-" || options.save == "-" || options.scene == "-") {
         throw BadInput(
-            "capture leaves the standard output to the program, so --report and --save each need a file's name");
+            "capture leaves the standard output to the program, so each of its own files needs a name, not -");
     }
     check_kinds(options.allow);
     const std::vector<std::filesystem::path> files(options.files.begin(), options.files.end());
-    for (const std::string& target : {options.save, output.report}) check_target(target, files);
+    for (const std::string& target : {options.save, options.scene, output.report}) check_target(target, files);
     const Capture run = run_or_reopen(options, files, output);
     err << capture_text(run) << std::flush;
     if (!output.report.empty()) write_file(output.report, capture_report(run) + '\n');
@@ -135,9 +142,13 @@ int capture_program(const CaptureOptions& options, const Output& output, std::os
                 : fmt::format("; there was no room for the memory of {} of its launches, which cannot be drawn.",
                               grouped(unkept)));
     }
-    if (run.ending.kind == Ending::Kind::Refused) return status_unsupported;
-    const auto allowed = [&](const capture::ProgramFinding& found) { return is_allowed(found.finding, options.allow); };
-    return run.ending.kind == Ending::Kind::Exited && std::ranges::all_of(run.findings, allowed) ? 0 : 1;
+    if (!options.scene.empty()) {
+        const scene::Scene scene =
+            document::scene_of_launch(run, options.launch, std::filesystem::absolute(files[0]).parent_path());
+        write_file(options.scene, scene_text(scene, scene.deck));
+        err << fmt::format("Wrote launch {} as the scene {}\n", options.launch, options.scene);
+    }
+    return capture_status(run, options.allow);
 }
 
 }  // namespace gridlens::cli

@@ -31,6 +31,9 @@ void add_capture_options(CLI::App& app, CaptureOptions& options) {
     add_allow_option(app, options.allow);
     app.add_option("--save", options.save, "Write a capture file, which the window opens without the source")
         ->type_name("FILE");
+    CLI::Option* scene =
+        app.add_option("--scene", options.scene, "Write a launch as a scene with sliders")->type_name("FILE");
+    app.add_option("--launch", options.launch, "That launch, counted from 0")->type_name("N")->needs(scene);
     app.add_option("--timeout", options.timeout, "For the program's host code")
         ->check(seconds_range())
         ->capture_default_str();

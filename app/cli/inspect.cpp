@@ -46,6 +46,10 @@ std::string findings_text(const Outcome& outcome) {
 int inspect(const InspectOptions& options, const Output& output) {
     check_kinds(options.allow);
     const auto scene = std::make_shared<const scene::Scene>(document::open_choice(options.scene));
+    if (scene->capture && options.scene.block.empty() && options.scene.thread.empty()) {
+        output.give(capture_text(*scene->capture), capture_report(*scene->capture));
+        return capture_status(*scene->capture, options.allow);
+    }
     const scene::State& state = scene->deck.current.state;
     Control control;
     document::Runner runner(options.engine);
@@ -56,6 +60,11 @@ int inspect(const InspectOptions& options, const Output& output) {
     if ((!options.scene.block.empty() || !options.scene.thread.empty()) && !outcome->summary().refusal) {
         trace = sim::Replay(outcome->job(), outcome->summary())
                     .trace(launch_rank(*state.selection.thread, outcome->shape()), control);
+    }
+    if (scene->capture) {
+        output.give(capture_text(*scene->capture) + (trace ? trace_text(*outcome, *trace) : ""),
+                    capture_report(*scene->capture, outcome.get(), trace ? &*trace : nullptr));
+        return capture_status(*scene->capture, options.allow);
     }
     const Record& record = outcome->record;
     std::string text = fmt::format("{}: ran on {}\n", scene->title,

@@ -133,7 +133,7 @@ std::string run_report(const document::Outcome& outcome, const ThreadTrace* trac
     return finish(report);
 }
 
-std::string capture_report(const capture::Capture& run) {
+std::string capture_report(const capture::Capture& run, const document::Outcome* outcome, const ThreadTrace* trace) {
     constexpr std::array endings = {"exited", "crashed", "hung", "interrupted", "unsupported"};
     Json report = {{"engine", "cpu"},
                    {"checks", run.checks},
@@ -161,6 +161,7 @@ std::string capture_report(const capture::Capture& run) {
         report["findings"].push_back(std::move(entry));
     }
     for (const capture::Call& call : run.calls) report["calls"].push_back(call_json(run, call));
+    if (trace != nullptr) report["thread"] = thread_json(*outcome, *trace);
     return finish(report);
 }
 

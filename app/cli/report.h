@@ -13,7 +13,9 @@ namespace gridlens::cli {
 /// `trace` may be null.
 std::string run_report(const document::Outcome& outcome, const ThreadTrace* trace);
 
-std::string capture_report(const capture::Capture& run);
+/// `trace`, if there is one, is of a thread in `outcome`.
+std::string capture_report(const capture::Capture& run, const document::Outcome* outcome = nullptr,
+                           const ThreadTrace* trace = nullptr);
 
 std::string check_report(std::span<const document::Grade> grades);
 

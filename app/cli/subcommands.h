@@ -64,12 +64,16 @@ int sweep(const SweepOptions& options, const Output& output);
 struct CaptureOptions {
     std::vector<std::string> files, arguments, allow;
     document::BuildChoice build;
-    std::string save;
+    std::string save, scene;
+    std::size_t launch = 0;  ///< that becomes the scene
     double timeout = 30;
     std::optional<u64> loop_limit;
 };
 /// It talks on `err`.
 int capture_program(const CaptureOptions& options, const Output& output, std::ostream& err);
+
+std::string capture_text(const capture::Capture& run);
+int capture_status(const capture::Capture& run, const std::vector<std::string>& allow);
 
 struct CheckOptions {
     std::string folder, expect, input, csv;

@@ -18,15 +18,10 @@ using document::Sweep;
 using document::Verdict;
 
 std::vector<FindingKind> allowed_kinds(const std::vector<std::string>& names) {
-    std::vector<FindingKind> kinds;
-    for (const std::string& name : names) {
-        const auto kind = analysis::finding_kind_named(name);
-        if (!kind) {
-            throw BadInput(fmt::format("--allow: {} is not a kind of finding{}", name,
-                                       scene::suggestion(name, analysis::checks_of({}))));
-        }
-        kinds.push_back(*kind);
-    }
+    check_kinds(names);
+    std::vector<FindingKind> kinds(names.size());
+    std::ranges::transform(names, kinds.begin(),
+                           [](const std::string& name) { return *analysis::finding_kind_named(name); });
     return kinds;
 }
 

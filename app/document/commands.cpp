@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "app/scene/grid.h"
+#include "gpu/capture/capture.h"
 #include "gpu/core/text.h"
 
 namespace gridlens::document {
@@ -126,6 +127,7 @@ void toggle_flat(State& state) {
 }
 
 std::vector<GridMode> grid_modes(const scene::Scene& scene, const scene::Setup& setup) {
+    if (scene.capture) return {GridMode::AsWritten};
     const scene::LaunchSpec& launch = scene.launches.at(setup.launch);
     std::vector<GridMode> modes;
     if (written_rounding(launch) == GridMode::AsWritten) modes.push_back(GridMode::AsWritten);
@@ -135,6 +137,7 @@ std::vector<GridMode> grid_modes(const scene::Scene& scene, const scene::Setup& 
 }
 
 GridMode grid_mode(const scene::Scene& scene, const scene::Setup& setup) {
+    if (scene.capture) return GridMode::AsWritten;
     const scene::LaunchSpec& launch = scene.launches.at(setup.launch);
     if (setup.grid == GridMode::ByHand && setup.hand_launch == setup.launch) return GridMode::ByHand;
     const bool rounded = setup.grid == GridMode::Up || setup.grid == GridMode::Down;
@@ -166,18 +169,26 @@ void toggle_shuffle(State& state, u64 blocks, u32 seed) {
 }
 
 std::optional<Move> show_finding(State& state, const Outcome& outcome, const analysis::Finding& finding) {
+    if (finding.launch == host_code) return std::nullopt;
+    const capture::Capture* const run = outcome.scene->capture.get();
+    const LaunchShape& shape =
+        run != nullptr ? run->launches[finding.launch].shape : outcome.job().launches[finding.launch].shape;
     show_launch(state, finding.launch);
     state.cursor = {.grain = state.cursor.grain};  // the example comes from running the blocks in rank order
-    if (finding.buffer) state.view.buffer = outcome.job().buffers[*finding.buffer].name;
+    if (finding.buffer) state.view.buffer = finding.array;
     const bool raced = finding.kind == FindingKind::WriteRace || finding.kind == FindingKind::ReadWriteRace;
     if (finding.buffer && finding.index && (raced || !finding.thread)) {
         state.selection = {.element = finding.index};
     } else if (finding.thread) {
-        state.selection = {.thread = place_of(*finding.thread, outcome.job().launches[finding.launch].shape)};
+        state.selection = {.thread = place_of(*finding.thread, shape)};
     }
     // A launch that was stopped has more steps than the timeline holds.
-    const std::vector<Fault>& faults = outcome.record.launches[finding.launch].faults;
-    if (!finding.thread || std::ranges::count(faults, FindingKind::NoProgress, &Fault::kind) != 0) return std::nullopt;
+    const auto stops = [&](const analysis::Finding& other) {
+        return other.launch == finding.launch && other.kind == FindingKind::NoProgress;
+    };
+    const bool cut_short = run != nullptr ? run->launches[finding.launch].summary.threads.not_run != 0
+                                          : outcome.record.launches[finding.launch].threads.not_run != 0;
+    if (!finding.thread || cut_short || std::ranges::any_of(outcome.findings, stops)) return std::nullopt;
     // A race shows once its second thread has come.
     if (raced && finding.other_thread > finding.thread)
         return Move{Move::Kind::ToThread, *finding.other_thread,

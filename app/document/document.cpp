@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "app/document/fitting.h"
 #include "app/document/lessons.h"
+#include "app/scene/fitting.h"
 
 namespace gridlens::document {
 namespace {

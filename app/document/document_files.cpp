@@ -1,8 +1,10 @@
 // The document and its files: saving, and what other programs do to them meanwhile.
 #include "app/document/document.h"
-#include "app/document/fitting.h"
 #include "app/document/lessons.h"
+#include "app/scene/captured.h"
 #include "app/scene/encoding.h"
+#include "app/scene/fitting.h"
+#include "gpu/capture/file.h"
 #include "gpu/core/error.h"
 #include "gpu/core/files.h"
 
@@ -59,6 +61,12 @@ void Document::save(const fs::path& path) {
     const fs::path file = fs::absolute(path);
     const scene::Scene& scene = *now_.scene;
     Stored& stored = *now_.stored;
+    if (file.extension() == scene::capture_extension) {
+        if (!scene.capture)
+            throw BadInput("A capture file holds the run of a whole program, and there is none. Press F6 to run it.");
+        write_file(file, capture::file_bytes(*scene.capture));  // a copy: the code and the pins are still to be saved
+        return;
+    }
     const bool own = is_same_file(file, stored.path);
     if (is_cuda_source(file)) {
         save_code(file);
@@ -68,11 +76,11 @@ void Document::save(const fs::path& path) {
     } else {
         if (own && scene_file_changed()) throw changed_outside(file);
         // Under a new name, the code goes into the scene file where its own has changed: that keeps both.
-        const bool names_code = is_same_file(scene.source_path, stored.code_path) &&
+        const bool names_code = !scene.capture && is_same_file(scene.source_path, stored.code_path) &&
                                 is_same_file(file.parent_path() / scene.source_name, scene.source_path);
         const bool apart = names_code && (own || !code_file_changed());
         if (apart) save_code(scene.source_path);
-        const bool carry = !apart && !scene.source_path.empty();
+        const bool carry = !apart && !scene.source_path.empty() && !scene.capture;
         std::string text = scene::scene_text(scene, now_.deck, carry ? fs::path() : file.parent_path());
         write_file(file, text);
         if (!apart) stored.code_path.clear();

@@ -20,7 +20,7 @@ std::optional<std::size_t> shown_buffer(const Outcome& outcome, const scene::Vie
     // Of the launch's arguments: one that it writes; or, if it writes none, the one most like an output.
     std::size_t best = 0;
     int best_score = 0;
-    for (const Argument& argument : outcome.job().launches[outcome.setup.launch].arguments) {
+    for (const Argument& argument : outcome.launch().arguments) {
         if (!argument.buffer) continue;
         const BufferSummary& summary = outcome.summary().buffers[*argument.buffer];
         const bool written = summary.written > 0 || summary.store_line != 0;

@@ -8,7 +8,6 @@
 #include <mutex>
 #include <thread>
 
-#include "app/document/document.h"
 #include "app/document/same_output.h"
 #include "gpu/capture/run.h"
 #include "gpu/compile/nvcc.h"
@@ -116,7 +115,7 @@ Grade grade_one(const fs::path& submission, const Rubric& rubric, Control& contr
 
 std::string csv_cell(std::string text, bool is_name = false) {
     // A name with no letter but an exponent's, or with a digit and no extension, might be read as a number or a date.
-    const bool numeric = is_name && text.find_first_of("0123456789") != std::string::npos && !is_code_file(text) &&
+    const bool numeric = is_name && text.find_first_of("0123456789") != std::string::npos && !is_source_file(text) &&
                          (std::isalpha(static_cast<unsigned char>(text[0])) == 0 || text.find_first_of("-/ ") <= 4);
     if (numeric || text.find_first_of("=+-@\t\r") == 0 || trimmed(text).find_first_of("=+-@") == 0) text.insert(0, "'");
     if (text.find_first_of("\",;\t\r\n") == std::string::npos) return text;

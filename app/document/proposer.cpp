@@ -21,7 +21,7 @@ bool Proposer::follow(Document& document, const Live& live, bool held) {
         const bool same_work = std::exchange(identity_, document.identity()) == document.identity();
         // Whoever changes a written scene's code in another editor is about to change its setup there too.
         const bool edited = same_work && scene->code != seen_->code && (scene->proposed || document.has_unsaved_code());
-        due_ = bare || edited;
+        due_ = (bare || edited) && !scene->capture;
         seen_ = scene;
         proposal_.want_nothing();
         if (!same_work || !bare) error_.clear();

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "app/document/captured_run.h"
 #include "app/document/further_checks.h"
 #include "app/document/guessed.h"
 #include "app/document/program.h"
@@ -20,6 +21,10 @@ Runner::Runner(EngineChoice choice, std::shared_ptr<device::GlBuffers> gl) : cho
 std::shared_ptr<const Outcome> Runner::run(std::shared_ptr<const scene::Scene> scene, const scene::Setup& setup,
                                            Control& control) {
     auto outcome = std::make_shared<Outcome>(Outcome{.scene = std::move(scene), .setup = setup});
+    if (outcome->scene->capture) {
+        run_captured(*outcome, control);
+        return outcome;
+    }
     outcome->listing = scene::listing_of(*outcome->scene, setup.values);
     outcome->plan = scene::plan_of(*outcome->scene, setup, program_of(*outcome, control));
     run_until_fitted(*outcome->scene, outcome->record, outcome->plan.job, [&] { run_engine(*outcome, control); });

@@ -13,6 +13,9 @@ namespace gridlens::document {
 
 enum class EngineChoice : u8 { Auto, Gpu, Cpu };
 
+/// In place of a launch's number, in a finding about a whole program's host code.
+inline constexpr std::size_t host_code = ~std::size_t{0};
+
 /// One run, with everything that led to it. It never changes.
 struct Outcome {
     std::shared_ptr<const scene::Scene> scene;
@@ -24,10 +27,13 @@ struct Outcome {
     std::string slower_because;  ///< why a faster path was not taken; empty on the fastest
     std::vector<analysis::Note> notes;
 
+    /// Launches are numbered as the scene's are. A whole program's job has only the shown one.
+    std::size_t launch_count() const { return scene->launches.size(); }
     const Job& job() const { return plan.job; }
-    const LaunchShape& shape() const { return plan.job.launches[setup.launch].shape; }
-    const LaunchSummary& summary() const { return record.launches[setup.launch]; }
-    const scene::LaunchText& launch_text() const { return plan.launches[setup.launch]; }
+    const Launch& launch() const { return plan.job.launches[plan.job.shown]; }
+    const LaunchShape& shape() const { return launch().shape; }
+    const LaunchSummary& summary() const { return record.launches[plan.job.shown]; }
+    const scene::LaunchText& launch_text() const { return plan.launches[plan.job.shown]; }
 };
 
 /// "the CPU simulator", "NVIDIA H100 (CUDA-OpenGL interop)".

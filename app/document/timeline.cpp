@@ -50,7 +50,7 @@ Position Timeline::moved(Cursor cursor, Move move, Control& control) {
 Position Timeline::forward(Cursor cursor, Control& control) {
     const std::size_t launch = outcome_->setup.launch;
     if (!cursor.time) {
-        if (launch + 1 == outcome_->job().launches.size()) return {launch, cursor};
+        if (launch + 1 == outcome_->launch_count()) return {launch, cursor};
         if (cursor.grain != Grain::Launch) cursor.time = Time{};
         return {launch + 1, cursor};
     }

@@ -193,7 +193,7 @@ float draw_footer(Drawing& drawing, const Page& page, const Options& options, bo
         for (const Frame* frame : frames_of(page)) {
             const Outcome& outcome = *frame->outcome;
             std::string text = !page.beside ? "" : frame == &page.frame ? "Right: " : "Left: ";
-            if (const std::size_t launches = outcome.job().launches.size(); launches > 1) {
+            if (const std::size_t launches = outcome.launch_count(); launches > 1) {
                 text += fmt::format("launch {} of {}, ", outcome.setup.launch + 1, launches);
             }
             text += document::time_text(outcome, frame->moment()) + ".  ";

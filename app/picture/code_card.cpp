@@ -1,39 +1,21 @@
 // The kernel's source, with a count of threads beside each line.
-#include <cctype>
-#include <set>
-
 #include "app/picture/card_box.h"
+#include "app/picture/highlight.h"
 #include "gpu/core/text.h"
 
 namespace gridlens::picture {
 namespace {
 
-Colour word_colour(std::string_view word, const Theme& theme) {
-    static const std::set<std::string_view> keywords = {"if",     "else",  "for",      "while",  "do",
-                                                        "return", "break", "continue", "switch", "case"};
-    if (word.starts_with("blockIdx")) return theme.block_index;
-    if (word.starts_with("blockDim")) return theme.block_size;
-    if (word.starts_with("threadIdx")) return theme.thread_index;
-    if (word.starts_with("gridDim")) return theme.grid_size;
-    return word.starts_with("__") || keywords.contains(word) ? theme.keyword : theme.ink;
-}
-
-std::vector<Run> coloured(const std::string& source, const Theme& theme) {
-    std::string line;
-    for (const char c : source) line.append(c == '\t' ? 4 - line.size() % 4 : 1, c == '\t' ? ' ' : c);
-    const auto in_word = [](char c) {
-        return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '.';
-    };
-    std::vector<Run> runs;
-    for (std::size_t at = 0, end = 0; at < line.size(); at = end) {
-        const bool comment = line.compare(at, 2, "//") == 0;
-        for (end = at + 1; end < line.size() && (comment || (in_word(line[at]) && in_word(line[end])));) ++end;
-        const std::string word = line.substr(at, end - at);
-        const Colour colour = comment ? theme.muted : word_colour(word, theme);
-        if (runs.empty() || runs.back().colour != colour) runs.push_back({"", Font::Code, colour});
-        runs.back().text += word;
+/// Each listed line, with its tabs as blanks.
+std::vector<std::vector<Run>> coloured_lines(const scene::Listing& listing, const Theme& theme) {
+    std::vector<std::vector<Run>> lines;
+    bool in_comment = false;
+    for (const scene::ListedLine& listed : listing.lines) {
+        std::string line;
+        for (const char c : listed.text) line.append(c == '\t' ? 4 - line.size() % 4 : 1, c == '\t' ? ' ' : c);
+        lines.push_back(highlighted(line, in_comment, theme));
     }
-    return runs;
+    return lines;
 }
 
 std::span<const scene::ListedLine> window_of(const document::Frame& frame, u32 marked, std::size_t most) {
@@ -77,10 +59,13 @@ CodeCard draw_code(Drawing& drawing, const document::Frame& frame, const Style& 
     CardBox box(drawing, style, spot, theme.card, theme.border);
     const auto lines = window_of(frame, marked, most_lines);
 
+    const std::vector<scene::ListedLine>& all = frame.outcome->listing.lines;
+    const std::vector<std::vector<Run>> colours = coloured_lines(frame.outcome->listing, theme);
+
     // One size for all: the largest at which no line has to wrap, within reason.
     float size = style.text_size(15);
-    for (const scene::ListedLine& line : frame.outcome->listing.lines) {
-        std::vector<Run> runs = coloured(line.text, theme);
+    for (const scene::ListedLine& line : all) {
+        std::vector<Run> runs = colours[&line - all.data()];
         runs.push_back({" ", Font::Code});
         if (counts.contains(line.number)) runs.push_back({grouped(counts.at(line.number))});
         size = std::min(size, size_to_fit(style, runs, size, style.text_size(10), box.width()));
@@ -95,7 +80,7 @@ CodeCard draw_code(Drawing& drawing, const document::Frame& frame, const Style& 
         const float top = box.y(), lead = size * 0.12F;
         const auto blanks = static_cast<float>(std::min(line.text.find_first_not_of(" \t"), std::size_t{12}));
         const float indent = std::min((blanks + 4) * size * 0.6F, room / 2);
-        box.skip(flow(drawing, style, coloured(line.text, theme), size, {box.left(), top + lead}, room, indent) +
+        box.skip(flow(drawing, style, colours[&line - all.data()], size, {box.left(), top + lead}, room, indent) +
                  2 * lead);
         put(drawing, style, count, size, {box.left() + box.width(), top + lead + size * line_spacing / 2},
             Align::Right);

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "app/picture/card_box.h"
+#include "gpu/capture/capture.h"
 #include "gpu/core/text.h"
 
 namespace gridlens::picture {
@@ -9,7 +10,7 @@ namespace {
 
 std::string clean_title(const document::Outcome& outcome) {
     const auto buffer = document::shown_buffer(outcome, {});
-    if (!buffer || outcome.job().launches.size() > 1) return "No indexing errors found.";
+    if (!buffer || outcome.launch_count() > 1) return "No indexing errors found.";
     const BufferSummary& summary = outcome.summary().buffers[*buffer];
     const Buffer& array = outcome.job().buffers[*buffer];
     if (summary.written == 0 || summary.written != array.elements() || summary.several_writers != 0)
@@ -43,12 +44,17 @@ float draw_finding(Drawing& drawing, const document::Outcome& outcome, const ana
         CardBox box(drawing, style, spot, theme.good_wash, {});
         box.write({{clean_title(outcome), Font::TextBold, theme.ink}}, size);
         write_notes(box, outcome, style);
-        box.write({{analysis::not_checked(outcome.record), Font::Text, theme.muted}}, size);
+        box.write(
+            {{outcome.scene->capture ? outcome.scene->capture->not_checked : analysis::not_checked(outcome.record),
+              Font::Text, theme.muted}},
+            size);
         return box.close();
     }
     const bool error = finding->severity == analysis::Severity::Error;
     CardBox box(drawing, style, spot, error ? theme.bad_wash : theme.warning_wash, {});
-    const std::string launch = outcome.job().launches.size() > 1 ? fmt::format("Launch {}: ", finding->launch + 1) : "";
+    const std::string launch = finding->launch == document::host_code ? "Host code: "
+                               : outcome.launch_count() > 1           ? fmt::format("Launch {}: ", finding->launch + 1)
+                                                                      : "";
     box.write({{launch + finding->title, Font::TextBold, error ? theme.bad : theme.warning}}, size);
     // The cause stands apart, since it is what to act on.
     const std::string facts = finding->message.substr(0, finding->message.size() - finding->cause.size());

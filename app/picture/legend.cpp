@@ -38,7 +38,7 @@ std::vector<Entry> entries_of(const document::Frame& frame, bool stepping) {
     const auto race = std::ranges::find_if(outcome.summary().faults, raced);
     const u64 race_elements = race == outcome.summary().faults.end() ? 0 : race->elements;
     const ptx::Module& module = outcome.job().program->module;
-    const Launch& launch = outcome.job().launches[outcome.setup.launch];
+    const Launch& launch = outcome.launch();
     const bool shared =
         launch.shape.shared_bytes + ptx::static_shared_bytes(module, *module.find_function(launch.entry)) > 0;
     u64 writes = 0;
@@ -58,7 +58,7 @@ std::vector<Entry> entries_of(const document::Frame& frame, bool stepping) {
     const bool has_values = buffer && (outcome.job().buffers[*buffer].fill != Fill::Unset || outcome.setup.launch > 0);
     if (has_values && (stepping || std::max(summary.read, summary.written) < count))
         entries.push_back({{Code(CellState::Idle)}, "untouched"});
-    if (stepping || outcome.setup.launch + 1 < outcome.job().launches.size() || outcome.summary().threads.not_run > 0) {
+    if (stepping || outcome.setup.launch + 1 < outcome.launch_count() || outcome.summary().threads.not_run > 0) {
         entries.push_back({{Code(CellState::Pending)}, "not yet"});
     }
     if (stepping && frame.cursor.grain >= scene::Grain::Warp)

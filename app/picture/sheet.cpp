@@ -88,6 +88,13 @@ Sheet sheet_of(const Frame& frame, const Lattice& lattice) {
 
 bool is_judged(const document::Outcome& outcome, std::size_t buffer) {
     const BufferSummary& now = outcome.summary().buffers[buffer];
+    if (outcome.scene->capture) {
+        // Only the program's own finding knows what later launches and copies did.
+        return std::ranges::any_of(outcome.findings, [&](const analysis::Finding& finding) {
+            return finding.kind == FindingKind::Unwritten && finding.launch == outcome.setup.launch &&
+                   finding.buffer == buffer && finding.elements == now.untouched;
+        });
+    }
     const std::vector<LaunchSummary>& launches = outcome.record.launches;
     if (now.untouched != launches.back().buffers[buffer].untouched) return false;
     const auto stores = [buffer](const LaunchSummary& launch) { return launch.buffers[buffer].store_line != 0; };

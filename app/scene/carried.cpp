@@ -79,13 +79,9 @@ std::string from_svg(std::string_view text, std::string_view name) {
     at = text.find('>', at);
     const std::size_t end = text.find('<', at);
     if (end == std::string_view::npos || text.find("</svg>", end) == std::string_view::npos) damaged(name);
-    std::string data;
-    for (++at; (at = text.find_first_not_of(" \t\r\n", at)) < end; at += 2) {
-        u8 byte = 0;
-        if (std::from_chars(&text[at], &text[at + 2], byte, 16).ptr != &text[at + 2]) damaged(name);
-        data += static_cast<char>(byte);
-    }
-    return unpacked(data, name);
+    const auto data = from_hex(text.substr(at + 1, end - at - 1));
+    if (!data) damaged(name);
+    return unpacked(*data, name);
 }
 
 }  // namespace
@@ -101,13 +97,31 @@ std::string scene_chunk(std::string_view scene_text) {
 
 // In hexadecimal, since XML cannot hold every character, and changes line ends.
 std::string scene_element(std::string_view scene_text) {
+    return fmt::format("{}{}</metadata>\n", element_head, hex_lines(packed(scene_text)));
+}
+
+std::string hex_lines(std::string_view bytes) {
     constexpr std::size_t bytes_a_line = 60;
-    std::string element(element_head);
-    std::size_t count = 0;
-    for (const char byte : packed(scene_text)) {
-        element += fmt::format("{}{:02x}", count++ % bytes_a_line == 0 ? "\n" : "", static_cast<u8>(byte));
+    constexpr std::string_view digits = "0123456789abcdef";
+    std::string text;
+    for (std::size_t at = 0; at < bytes.size(); ++at) {
+        if (at % bytes_a_line == 0) text += '\n';
+        text += digits[static_cast<u8>(bytes[at]) >> 4];
+        text += digits[static_cast<u8>(bytes[at]) & 15];
     }
-    return element + "\n</metadata>\n";
+    return text + '\n';
+}
+
+std::optional<std::string> from_hex(std::string_view text) {
+    std::string bytes;
+    for (std::size_t at = 0; (at = text.find_first_not_of(" \t\r\n", at)) < text.size(); at += 2) {
+        const std::string_view pair = text.substr(at, 2);
+        u8 byte = 0;
+        if (pair.size() != 2 || std::from_chars(pair.begin(), pair.end(), byte, 16).ptr != pair.end())
+            return std::nullopt;
+        bytes += static_cast<char>(byte);
+    }
+    return bytes;
 }
 
 std::optional<std::string> carried_scene(std::string_view file_bytes, std::string_view name) {

@@ -69,7 +69,9 @@ void read_view(const Field& table, const Scene& scene, View& view) {
     read_word(table, "colour", colouring_words, view.colouring);
     read_word(table, "thread_labels", thread_label_words, view.thread_label);
     read_word(table, "memory_labels", memory_label_words, view.memory_label);
-    if (const auto buffer = table.find("buffer")) {
+    if (const auto buffer = table.find("buffer"); buffer && scene.capture) {
+        view.buffer = buffer->text();
+    } else if (buffer) {
         std::vector<std::string_view> names(scene.buffers.size());
         std::ranges::transform(scene.buffers, names.begin(), &BufferSpec::name);
         view.buffer = names[buffer->choice(names)];

@@ -7,6 +7,7 @@
 
 #include "app/scene/deck_format.h"
 #include "app/scene/encoding.h"
+#include "app/scene/fitting.h"
 #include "app/scene/scene_format.h"
 #include "gpu/core/error.h"
 #include "gpu/core/text.h"
@@ -183,23 +184,6 @@ std::vector<std::string> texts_of(const std::vector<Expression>& expressions, st
     return texts;
 }
 
-void carry_state(State& state, const Scene& to, const Values& changed) {
-    Values values = initial_state(to).setup.values;
-    for (auto& [name, value] : values) {
-        if (state.setup.values.contains(name) && !changed.contains(name)) value = state.setup.values[name];
-    }
-    for (const Switch& option : to.switches) values[option.name] = values[option.name] != 0 ? 1 : 0;
-    const Setup before = state.setup;
-    state.setup.values = std::move(values);
-    if (state.setup.launch >= to.launches.size()) state.setup.launch = 0;
-    if (state.setup.hand_launch >= to.launches.size()) {
-        state.setup.hand_launch = 0;
-        if (state.setup.grid == GridMode::ByHand) state.setup.grid = GridMode::AsWritten;
-    }
-    if (state.setup != before) state.cursor.time.reset();
-    if (std::ranges::count(to.buffers, state.view.buffer, &BufferSpec::name) == 0) state.view.buffer.clear();
-}
-
 }  // namespace
 
 Draft draft_of(const Scene& scene) {
@@ -272,22 +256,8 @@ Scene with_draft(const Scene& scene, const Draft& draft) {
     result.remarks.clear();
     const toml::table changed = parse_toml(result.text, scene.name);
     read_arrangement(Field(changed, "the scene"), result);
-    result.deck = carried_over(scene.deck, scene, result);
+    result.deck = fitted_deck(scene, result, scene.deck);
     return result;
-}
-
-Deck carried_over(Deck deck, const Scene& from, const Scene& to) {
-    const auto carry = [&](Slide& slide, const Values& changed) {
-        carry_state(slide.state, to, changed);
-        if (slide.beside) carry_state(*slide.beside, to, {});
-    };
-    const Values old = initial_state(from).setup.values, now = initial_state(to).setup.values;
-    Values changed;
-    std::ranges::set_difference(now, old, std::inserter(changed, changed.end()));
-    carry(deck.current, changed);
-    for (Slide& pin : deck.pins) carry(pin, {});
-    std::erase_if(deck.presented, [&](const std::string& name) { return !now.contains(name); });
-    return deck;
 }
 
 }  // namespace gridlens::scene

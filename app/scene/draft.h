@@ -56,8 +56,4 @@ Scene scene_of(const Draft& draft, const Code& code);
 /// carried over, and the result is not `proposed`. Throws BadInput as parse_scene().
 Scene with_draft(const Scene& scene, const Draft& draft);
 
-/// A deck of the scene `from`, made to fit `to`: without the sliders, buffers and launches that have gone.
-/// Where a slider's defining value has changed, the current slide takes the new one; pins keep theirs.
-Deck carried_over(Deck deck, const Scene& from, const Scene& to);
-
 }  // namespace gridlens::scene

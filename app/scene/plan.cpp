@@ -173,10 +173,6 @@ Argument buffer_argument(const Expression& expression, std::size_t number, i64 o
     return {number, low_bytes(buffer_address(number) + skipped, sizeof(u64))};
 }
 
-std::string size_text(Dim3 size, int dimensions) {
-    return (dimensions > 1 ? "dim3" : "") + index_text(size, dimensions);
-}
-
 void add_launch(const Scene& scene, const Setup& setup, std::size_t number, Plan& plan) {
     const LaunchSpec& spec = scene.launches[number];
     const Kernel kernel = find_kernel(*plan.job.program, spec);
@@ -208,10 +204,8 @@ void add_launch(const Scene& scene, const Setup& setup, std::size_t number, Plan
     }
     const LaunchShape& shape = launch.shape;
     const int dimensions = std::max(spec.dimensions, shape.dimensions());
-    const std::string call = fmt::format(
-        "{}<<<{}, {}{}>>>({})", spec.kernel, size_text(shape.grid, dimensions), size_text(shape.block, dimensions),
-        shape.shared_bytes != 0 ? fmt::format(", {}", shape.shared_bytes) : "", fmt::join(shown, ", "));
-    plan.launches.push_back({spec.kernel, call, dimensions, kernel.source->line});
+    plan.launches.push_back(
+        {spec.kernel, call_text(spec.kernel, shape, dimensions, shown), dimensions, kernel.source->line});
     plan.job.launches.push_back(std::move(launch));
 }
 

@@ -4,12 +4,14 @@
 #include <algorithm>
 #include <cctype>
 
+#include "app/scene/captured.h"
 #include "app/scene/carried.h"
 #include "app/scene/deck_format.h"
 #include "app/scene/encoding.h"
 #include "app/scene/fragment.h"
 #include "app/scene/scene.h"
 #include "app/scene/scene_format.h"
+#include "gpu/capture/file.h"
 #include "gpu/core/error.h"
 #include "gpu/core/files.h"
 #include "gpu/core/text.h"
@@ -221,11 +223,19 @@ Scene parse_scene(std::string text, const std::string& name, const fs::path& fol
                                       format->place(), format->integer(), format_version));
     }
     root.allow_only({"format", "title", "source", "code", "fragment", "headers", "sliders", "switches", "buffers",
-                     "launch", "state", "pin", "presenter"});
+                     "launch", "state", "pin", "presenter", "capture"});
     read_source(root, name, scene);
     scene.code = utf8_text(std::move(scene.code));
 
-    read_arrangement(root, scene);
+    if (const auto run = root.find("capture")) {
+        root.allow_only({"format", "title", "source", "code", "headers", "capture", "state", "pin", "presenter"});
+        const auto bytes = from_hex(run->text());
+        if (!bytes) run->fail("must be a capture file in hexadecimal");
+        scene = with_capture(
+            scene, std::make_shared<capture::Capture>(capture::read_capture(*bytes, "the capture in " + name)));
+    } else {
+        read_arrangement(root, scene);
+    }
     scene.deck = read_deck(root, scene);
     return scene;
 }
@@ -239,6 +249,7 @@ Scene with_code(const Scene& scene, std::string code) {
 
 Scene load_scene(const fs::path& path) {
     std::string bytes = read_file(path);
+    if (capture::is_capture_file(bytes)) return scene_of_capture(bytes, path.string());
     auto carried = carried_scene(bytes, path.string());
     if (!carried) return parse_scene(std::move(bytes), path.string(), fs::absolute(path).parent_path());
     Scene scene = parse_scene(std::move(*carried), path.string(), {});

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include "app/scene/captured.h"
 #include "app/scene/deck_format.h"
 #include "app/scene/encoding.h"
 #include "app/scene/scene_format.h"
@@ -34,6 +35,16 @@ void add_headers(const Scene& scene, const std::string& text, const fs::path& wi
     }
 }
 
+std::string headers_text(const Scene& scene, bool carry) {
+    std::string text;
+    std::map<std::string, std::string> headers = scene.headers;
+    if (carry && !scene.folder.empty()) add_headers(scene, scene.code, {}, headers);
+    if (!headers.empty()) text += "\n[headers]\n";
+    for (const auto& [name, header] : headers)
+        text += fmt::format("{} = {}\n", toml_string(name), block_string(header));
+    return text;
+}
+
 bool same_file(const fs::path& a, const fs::path& b) {
     std::error_code ignored;
     return fs::equivalent(a, b, ignored);
@@ -62,6 +73,8 @@ std::string block_string(const std::string& text) {
 }
 
 std::string scene_text(const Scene& scene, const Deck& deck, const fs::path& folder) {
+    if (scene.capture)
+        return captured_text(scene, deck, !folder.empty()) + headers_text(scene, true) + deck_text(deck, scene);
     const toml::table root = parse_toml(scene.text, scene.title);
     const bool has_file = !scene.source_path.empty();
     const bool stays =
@@ -86,12 +99,7 @@ std::string scene_text(const Scene& scene, const Deck& deck, const fs::path& fol
     }
     text.erase(text.find_last_not_of('\n') + 2);
 
-    std::map<std::string, std::string> headers = scene.headers;
-    if (carry && !scene.folder.empty()) add_headers(scene, scene.code, {}, headers);
-    if (!headers.empty()) text += "\n[headers]\n";
-    for (const auto& [name, header] : headers)
-        text += fmt::format("{} = {}\n", toml_string(name), block_string(header));
-    return text + deck_text(deck, scene);
+    return text + headers_text(scene, carry) + deck_text(deck, scene);
 }
 
 }  // namespace gridlens::scene

@@ -36,6 +36,7 @@ void draw_workspace(App& app, Rect area) {
 void follow(App& app) {
     sync_editor(app);
     follow_files(app);
+    follow_program(app);
     scene::Slide& slide = app.document.slide();
     const bool other_work = std::exchange(app.followed, app.document.identity()) != app.document.identity();
     const bool runs = !document::awaits_proposal(app.scene());
@@ -59,6 +60,7 @@ App::App(document::Document opened, document::RunService& service, const std::fu
       main(service),
       beside(service),
       editor(wake),
+      program(wake),
       recovery(state_folder() / "unsaved"),
       abandoned(recovery.abandoned()),
       export_worker(wake),

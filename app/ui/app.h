@@ -8,6 +8,7 @@
 #include "app/picture/stage.h"
 #include "app/ui/canvas.h"
 #include "app/ui/editor.h"
+#include "app/ui/program.h"
 #include "app/ui/settings.h"
 #include "app/ui/setup_dialog.h"
 #include "app/ui/sweep_dialog.h"
@@ -17,7 +18,7 @@ namespace gridlens::ui {
 using picture::Point;
 using picture::Rect;
 
-enum class Dialog : u8 { None, Lessons, Open, SaveAs, Export, Pin, Caption, GoTo, RunToLine, View, Keys, Setup, Sweep };
+enum class Dialog : u8 { None, Lessons, Open, SaveAs, Export, Pin, Caption, GoTo, RunToLine, View, Keys, Setup, Sweep, Run };
 
 enum class PaneKind : u8 { Threads, Memory };
 
@@ -88,6 +89,7 @@ struct App {
     Canvas canvas;
 
     Editor editor;
+    ProgramRun program;
     Settings settings;
     bool presenting = false;
     bool presents_code = true;

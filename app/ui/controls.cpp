@@ -181,18 +181,25 @@ void draw_value_control(App& app, const std::string& name, Rect area) {
 void draw_controls(App& app, Rect area) {
     const picture::Style& style = app.style();
     fill(app, area, style.theme.panel);
-    if (document::awaits_proposal(app.scene())) return;
     scrolling(app, "controls", area, std::round(style.px(15)), [&](Rect& rest) {
-        draw_launches(app, rest);
-        draw_sliders(app, rest, false, "DATA");
-        draw_sliders(app, rest, true, "BLOCK");
-        draw_grid(app, rest);
+        draw_run_button(app, rest);
+        if (document::awaits_proposal(app.scene())) return;
+        if (app.scene().capture) {
+            draw_program(app, rest, area.height());
+        } else {
+            draw_launches(app, rest);
+            draw_sliders(app, rest, false, "DATA");
+            draw_sliders(app, rest, true, "BLOCK");
+            draw_grid(app, rest);
+        }
         rest.cut_top(style.px(4));
         for (const scene::Switch& option : app.scene().switches)
             draw_value_control(app, option.name, rest.cut_top(style.px(28)));
         if (const auto chosen =
-                choice(app, rest.cut_top(style.px(27)), {"Setup", "Sweep"}, SIZE_MAX,
-                       "Edit the sliders, buffers and launches (F3), or try ranges of the sliders (F4)")) {
+                app.scene().capture
+                    ? std::nullopt
+                    : choice(app, rest.cut_top(style.px(27)), {"Setup", "Sweep"}, SIZE_MAX,
+                             "Edit the sliders, buffers and launches (F3), or try ranges of the sliders (F4)")) {
             app.open_dialog(*chosen == 0 ? Dialog::Setup : Dialog::Sweep);
         }
         section(app, rest, "COLOUR BY");

@@ -121,6 +121,7 @@ void draw_body(App& app) {
         case Dialog::Setup: return setup_dialog_body(app, app.setup_dialog);
         case Dialog::Sweep: return sweep_dialog_body(app, app.sweep_dialog);
         case Dialog::Keys: return keys_dialog_body(app);
+        case Dialog::Run: return run_dialog_body(app);
     }
 }
 

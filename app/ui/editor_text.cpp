@@ -46,12 +46,16 @@ void mark_run(const App& app, LineMarks& marks) {
     const document::Frame& frame = app.frame();
     if (!frame.outcome || !app.editor.problem.empty()) return;
     const picture::Theme& theme = app.style().theme;
-    const document::LineMap map(frame.outcome->scene->code, app.editor.buffer.text());
+    const scene::Scene& scene = *frame.outcome->scene;
+    if (scene.capture && frame.outcome->listing.source.name != scene.source_name)
+        return;  // its lines are another file's
+    const document::LineMap map(scene.capture ? frame.outcome->listing.source.text : scene.code,
+                                app.editor.buffer.text());
     marks[map.now(picture::marked_line(frame))].stepped = true;
     // What lies between the listed lines is on the other side of a switch.
     u32 next = 1;
     for (const scene::ListedLine& line : frame.outcome->listing.lines) {
-        for (; next < line.number; ++next) marks[map.now(next)].dim = true;
+        for (; next < line.number; ++next) marks[map.now(next)].dim = !scene.capture;
         ++next;
     }
     if (frame.view.hidden) return;

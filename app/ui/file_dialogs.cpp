@@ -104,17 +104,19 @@ void figure_parts(figure::Parts& parts) {
 }  // namespace
 
 void open_dialog_body(App& app) {
-    heading(app, "Open a .cu file, a scene, or a figure that carries one");
+    heading(app, "Open a .cu file, a scene, a capture, or a figure that carries one");
     const bool entered = text_field(app);
-    if (browse(app, {".cu", ".cuh", ".toml", ".png", ".svg"}, 10) || entered)
+    if (browse(app, {".cu", ".cuh", ".toml", ".glcap", ".png", ".svg"}, 10) || entered)
         submit(app, [&] { open(app, typed_path(app).string()); });
 }
 
 void save_dialog_body(App& app) {
     heading(app, "Save as");
-    hint(app, "A .toml file keeps the code, setup and pins; a .cu file, only the code.");
+    hint(app,
+         "A .toml file keeps the code, setup and pins; a .cu file, only the code; a .glcap file, the run of a whole "
+         "program.");
     const bool entered = text_field(app);
-    browse(app, {".toml", ".cu"}, 8);
+    browse(app, {".toml", ".cu", ".glcap"}, 8);
     if (!ImGui::Button("Save") && !entered) return;
     submit(app, [&] {
         fs::path path = typed_path(app);

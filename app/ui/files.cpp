@@ -7,6 +7,7 @@
 #include "app/document/proposal.h"
 #include "app/figure/png.h"
 #include "app/render/screen.h"
+#include "app/scene/captured.h"
 #include "app/scene/encoding.h"
 #include "app/ui/clipboard.h"
 #include "gpu/core/files.h"
@@ -41,20 +42,6 @@ fs::path unused_file(const App& app, std::string_view stem, std::string_view ext
     }
 }
 
-void replace_scene(App& app, scene::Scene scene, fs::path path, bool saved) {
-    leave_work(app);
-    app.document.open(std::move(scene), std::move(path), saved);
-    app.main.live.stop_moving();
-    app.main.pointed.reset();
-    app.main.stepped = app.player.playing = false;
-    app.abandoned = app.recovery.abandoned();
-}
-
-/// The one way in for code that has a main().
-void open_program(App& app) {
-    app.tell("This is a whole program. Its kernels get a proposed setup, and its host code is not run.");
-}
-
 /// What is on the screen, as a figure.
 std::string current_figure(App& app, figure::Format format, figure::Options options) {
     figure::Page page = {app.document.slide(), app.frame()};
@@ -76,8 +63,19 @@ std::string wrote_text(const std::vector<fs::path>& files) {
 
 }  // namespace
 
+void replace_scene(App& app, scene::Scene scene, fs::path path, bool saved) {
+    leave_work(app);
+    app.document.open(std::move(scene), std::move(path), saved);
+    app.main.live.stop_moving();
+    app.main.pointed.reset();
+    app.main.stepped = app.player.playing = false;
+    app.abandoned = app.recovery.abandoned();
+}
+
 fs::path save_path_for(const std::string& name, const scene::Scene& scene) {
-    return document::names_lesson(name) || scene.from_figure ? fs::path() : fs::absolute(name);
+    return document::names_lesson(name) || scene.from_figure || (scene.capture && scene.text.empty())
+               ? fs::path()
+               : fs::absolute(name);
 }
 
 scene::Scene scene_named(const std::string& name) {
@@ -95,7 +93,7 @@ void open(App& app, const std::string& name) {
 void welcome_code(App& app) {
     if (!document::awaits_proposal(app.scene())) return;
     app.editor.open = true;
-    if (document::is_whole_program(app.scene().code)) open_program(app);
+    if (document::is_whole_program(app.scene().code)) offer_run(app);
 }
 
 void new_kernel(App& app) {
@@ -127,6 +125,7 @@ void ask_save_as(App& app) {
 void save_as(App& app, const fs::path& path) {
     const bool edited = app.document.has_unsaved_code();
     app.document.save(path);
+    if (path.extension() == scene::capture_extension) return app.tell("Saved " + path.string());
     const fs::path& code = app.document.code_path();
     const bool both = edited && !code.empty() && code != app.document.path();
     app.tell("Saved " + app.document.path().string() + (both ? " and " + code.filename().string() : ""));

@@ -11,6 +11,9 @@ std::filesystem::path save_path_for(const std::string& name, const scene::Scene&
 /// The scene of a file or a lesson. That of a .cu file is bare, and gets its proposal in the background.
 scene::Scene scene_named(const std::string& name);
 
+/// `saved` is false for work that is in no file of the user's.
+void replace_scene(App& app, scene::Scene scene, std::filesystem::path path, bool saved);
+
 /// A file or a lesson. Unsaved code and pins of the scene that was open are kept for recovery.
 void open(App& app, const std::string& name);
 void ask_open(App& app);

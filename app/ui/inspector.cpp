@@ -72,11 +72,10 @@ void draw_findings(App& app, Rect& area) {
     }
 }
 
-void draw_output(App& app, Rect& area) {
+void draw_printed(App& app, Rect& area, const std::string& title, const std::string& output) {
     constexpr std::size_t most_bytes = 2000;
-    const std::string& output = app.outcome()->record.output;
     if (output.empty()) return;
-    section(app, area, "PRINTED");
+    section(app, area, title);
     const std::string text = output.size() <= most_bytes
                                  ? output
                                  : output.substr(0, output.rfind('\n', most_bytes)).substr(0, most_bytes) + "\n…";
@@ -84,6 +83,14 @@ void draw_output(App& app, Rect& area) {
     area.cut_top(flow(drawing, app.style(), {{text, picture::Font::Code, app.style().theme.ink}},
                       app.style().text_size(12), {area.left, area.top}, area.width()));
     app.canvas.paint(drawing);
+}
+
+void draw_output(App& app, Rect& area) {
+    const capture::Capture* const run = app.scene().capture.get();
+    if (run == nullptr && app.outcome() != nullptr) draw_printed(app, area, "PRINTED", app.outcome()->record.output);
+    if (run == nullptr) return;
+    draw_printed(app, area, "THE PROGRAM PRINTED", run->output);
+    draw_printed(app, area, "ON STDERR", run->errors);
 }
 
 }  // namespace
@@ -95,7 +102,7 @@ void draw_inspector(App& app, Rect area) {
         const document::Frame& frame = app.frame();
         const bool under_editor = app.editor.open;
         if (under_editor && !app.editor.errors.empty()) return draw_errors(app, rest);
-        if (!frame.outcome) return;
+        if (!frame.outcome) return draw_output(app, rest);
         if (!under_editor) draw_kernel(app, rest, area.height());
         // There is little room under the editor, and the findings are what an edit is made for.
         if (under_editor && !frame.view.hidden && !frame.stop) draw_findings(app, rest);

@@ -116,6 +116,8 @@ KeyGroup launch_keys() {
              {"N", "Next finding", {key(GLFW_KEY_N)}, plain(next_finding)},
              {"F2", "Edit the code; Esc leaves it", {key(GLFW_KEY_F2)}, plain(toggle_editor)},
              {"F8", "Next compile error", {key(GLFW_KEY_F8)}, plain(go_to_next_error)},
+             {"F6", "Run the whole program; stop it", {key(GLFW_KEY_F6)}, plain(run_or_stop)},
+             {"Shift+F6", "Its launch as a scene with sliders", {key(shift | GLFW_KEY_F6)}, plain(make_launch_scene)},
              {"Ctrl+Z", "Undo", {key(ctrl | GLFW_KEY_Z)}, [](App& a, int) { a.document.undo(); }, true},
              {"Ctrl+Y",
               "Redo",

@@ -31,6 +31,13 @@ std::string_view language_of(const SourceFile& source) {
     return extension == ".cpp" || extension == ".cc" || extension == ".cxx" ? "cpp" : "cu";
 }
 
+/// For an older GPU, a tile of several warps compiles, but needs memory that the program must supply.
+bool has_wide_tiles(const SourceFile& source) {
+    return std::ranges::any_of(std::array{64, 128, 256, 512}, [&source](int threads) {
+        return mentions(source.text, fmt::format("tiled_partition<{}>", threads));
+    });
+}
+
 /// What a #line directive calls the source: its own name, if that passes through every tool unchanged.
 std::string line_name(const SourceFile& source, std::size_t number) {
     const bool plain =
@@ -117,7 +124,7 @@ void Executable::build(bool relocatable, Control& control) const {
         if (mentions(source.text, "<omp.h>")) {
             for (auto* list : {&options, &link}) list->emplace_back("-Xcompiler=-fopenmp");
         }
-        options.emplace_back("-arch=compute_75");
+        options.emplace_back(has_wide_tiles(source) ? "-arch=compute_90" : "-arch=compute_75");
         try {
             run_nvcc(options, control);
         } catch (const CompileError& error) {

@@ -204,20 +204,4 @@ bool run_warp(Context& context, Control& control) {
     return true;
 }
 
-void refuse(const Op& op, Context& context) {
-    const ptx::Instruction& instruction = *op.source;
-    std::string what = fmt::format("the PTX instruction {}", instruction.spelling());
-    for (const ptx::Operand& operand : instruction.operands) {
-        const ptx::Function* function = context.machine.job().program->module.find_function(operand.name);
-        if (function != nullptr && !function->defined) what = fmt::format("the function {}", operand.name);
-        // Registers end in their number; special registers mostly do not.
-        const bool special =
-            operand.name.starts_with("%envreg") || (operand.name.starts_with('%') && operand.name.back() > '9');
-        if (special && instruction.opcode == "mov") what += " from " + operand.name;
-    }
-    const u32 line = context.line(op);
-    throw Unsupported(line == 0 ? fmt::format("The kernel needs {}, which the simulator lacks.", what)
-                                : fmt::format("Line {} needs {}, which the simulator lacks.", line, what));
-}
-
 }  // namespace gridlens::sim

@@ -3,12 +3,12 @@
 
 #include "app/scene/scene.h"
 
-namespace gridlens::document {
+namespace gridlens::scene {
 
 /// Takes out of the slide whatever names a slider, a buffer or a launch that the scene does not have.
-void fit_slide(const scene::Scene& scene, scene::Slide& slide);
+void fit_slide(const Scene& scene, Slide& slide);
 
 /// The deck of `before`, for `after`. A slider that was left at its defining value follows that value.
-scene::Deck fitted_deck(const scene::Scene& before, const scene::Scene& after, scene::Deck deck);
+Deck fitted_deck(const Scene& before, const Scene& after, Deck deck);
 
-}  // namespace gridlens::document
+}  // namespace gridlens::scene

@@ -1,0 +1,140 @@
+// gridlens capture and gridlens check, as they are typed.
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "app/cli/cli.h"
+#include "app/document/grading.h"
+#include "app/document/same_output.h"
+#include "gpu/core/files.h"
+#include "gpu/core/text.h"
+#include "tests/support/folders.h"
+
+namespace gridlens::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::StartsWith;
+
+struct Typed {
+    int status = 0;
+    std::string out, err;
+};
+
+Typed typed(std::vector<std::string> arguments) {
+    std::ostringstream out, err;
+    const int status = cli::run(std::move(arguments), {}, out, err);
+    return {status, out.str(), err.str()};
+}
+
+TEST(CaptureCommand, ReportsSavesAndTakesNamesAsText) {
+    const Scratch folder;
+    const auto in = [&folder](const char* name) { return (folder.path() / name).string(); };
+    std::filesystem::create_directory(in("my $(headers)"));
+    folder.write("my $(headers)/twice.cuh", "\n__global__ void twice(int* data) {\n    data[threadIdx.x] *= 2;\n}\n");
+    const std::string source =
+        folder.write("prög `touch x` \"1\".CU",
+                     "\xEF\xBB\xBF#include \"twice.cuh\"\r\nint main(int argc, char** argv) {\r\n"
+                     "    int* d;\r\n    cudaMallocManaged(&d, N * 4);\r\n    twice<<<1, 8>>>(d);\r\n    return argc + "
+                     "argv[2][2];\r\n}");
+    const Typed run = typed({"capture", source, "-I", in("my $(headers)"), "-D", "N=2 * 3", "--report", in("r.json"),
+                             "--save", in("run.glcap"), "--", "a b", "--save"});
+    EXPECT_EQ(run.status, 1) << run.err;
+    EXPECT_EQ(run.out, "");
+    EXPECT_THAT(run.err, HasSubstr("twice.cuh:3: error: out-of-bounds in launch 0: Thread 6"));
+    const auto report = nlohmann::json::parse(read_file(in("r.json")));
+    EXPECT_EQ(report["program_exit"], 3 + 's');
+    EXPECT_EQ(report["launches"][0]["threads"]["launched"], 8);
+    EXPECT_EQ(report["findings"][0]["buffer"], "data");
+    EXPECT_EQ(report["findings"][0]["elements"], 2);
+    EXPECT_EQ(report["calls"][1]["line"], 5);
+
+    EXPECT_THAT(typed({"capture", source, "--save", source}).err, HasSubstr("would be written over"));
+    EXPECT_EQ(typed({"capture", source, "--report", "-"}).status, 2);
+    const Typed broken = typed({"capture", source});
+    EXPECT_EQ(broken.status, 2);
+    EXPECT_THAT(broken.err, HasSubstr(source + ":1:"));
+
+    std::filesystem::remove(source);
+    std::filesystem::remove_all(in("my $(headers)"));
+    EXPECT_EQ(typed({"capture", in("run.glcap"), "--allow", "out-of-bounds", "--scene", in("s.toml")}).status, 0);
+    EXPECT_EQ(typed({"inspect", in("s.toml"), "--set", "data_size=8"}).status, 0);
+    const Typed again = typed({"inspect", in("run.glcap"), "--thread", "7", "--report", "-"});
+    EXPECT_EQ(nlohmann::json::parse(again.out)["findings"], report["findings"]);
+    EXPECT_EQ(nlohmann::json::parse(again.out)["thread"]["state"], "out-of-bounds");
+    EXPECT_EQ(typed({"figure", in("run.glcap"), "-o", in("f.png")}).status, 0);
+    EXPECT_EQ(typed({"inspect", in("f.png")}).status, 1);
+}
+
+std::string submission(std::string_view guard, std::string_view ending) {
+    return std::string("__global__ void third(float* x, int n) { int i = threadIdx.x; ")
+        .append(guard)
+        .append(R"( x[i] = i / 3.0f; }
+int main() { int n; float* x; if (scanf("%d", &n) != 1) return 1; cudaMallocManaged(&x, n * 4); third<<<1, 8>>>(x, n);
+cudaDeviceSynchronize(); )")
+        .append(ending)
+        .append(" }");
+}
+
+TEST(CheckCommand, GradesEachSubmissionOnItsOwn) {
+    const Scratch folder, files;
+    const char* const print = R"(printf("last: %.7f\n", x[n - 1]);)";
+    folder.write("=good.cu", submission("if (i < n)", print));
+    folder.write("broken.cu", "int main() { oops }");
+    folder.write("crash.cu", submission("if (i < n)", std::string(print) + "*(volatile int*)0 = 0;"));
+    folder.write("hang.cu", submission("if (i < n)", "for (volatile int i = 0;; i = 0) {}"));
+    folder.write("host.c", "int main(void) { puts(\"last: 1.33333\"); }");
+    folder.write("library.cu", "#include <cublas_v2.h>\nint main() {}");
+    folder.write("notes.txt", "not a submission");
+    std::filesystem::create_directory(folder.path() / "unguarded, wrong");
+    folder.write("unguarded, wrong/main.cu", submission("", R"(printf("last: %f\n", x[0]);)"));
+    const std::string csv = files.path() / "grades.csv";
+    const Typed run = typed({"check", folder.path(), "--expect", files.write("out", "last: 1.33333\r\n"), "--stdin",
+                             files.write("in", "5"), "--timeout", "4", "--csv", csv});
+    EXPECT_EQ(run.status, 1) << run.err;
+    EXPECT_THAT(run.out, HasSubstr("1 of 7 submissions passes."));
+    EXPECT_THAT(split(read_file(csv), '\n'),
+                ElementsAre("submission,result,compiled,launches,output_matches,findings,not_checked,reason\r",
+                            StartsWith("'=good.cu,pass,yes,1,yes,,"),
+                            testing::AllOf(StartsWith("broken.cu,fail,no,0,no,,"), HasSubstr("oops")),
+                            testing::AllOf(StartsWith("crash.cu,fail,yes,1,yes,,"), HasSubstr("segmentation fault")),
+                            testing::AllOf(StartsWith("hang.cu,fail,yes,1,no,,"), HasSubstr("timeout of 4 s")),
+                            testing::AllOf(StartsWith("host.c,fail,yes,0,yes,,"), HasSubstr("launches no kernel")),
+                            testing::AllOf(StartsWith("library.cu,unsupported,no,0,no,,"), HasSubstr("cuBLAS")),
+                            StartsWith("\"unguarded, wrong\",fail,yes,1,no,out-of-bounds,")));
+    EXPECT_THAT(typed({"check", files.path()}).err, HasSubstr("no submissions"));
+}
+
+TEST(CheckCommand, NamesStayText) {
+    const auto cell = [](const char* name) {
+        const document::Grade grade = {.name = name};
+        const std::string row = split(document::grades_csv({&grade, 1}), '\n')[1];
+        return row.substr(0, row.find(",fail"));
+    };
+    for (const char* name : {"+1.cu", "-a.cu", "@x.cu", " =x.cu", "007", "1e5", "3-4", "mar-1"})
+        EXPECT_EQ(cell(name), std::string("'") + name);
+    for (const char* name : {"007.cu", "alice2", "bob-smith"}) EXPECT_EQ(cell(name), name);
+    EXPECT_EQ(cell("=\"a\",b.cu"), "\"'=\"\"a\"\",b.cu\"");
+}
+
+TEST(SameOutput, AllowsOnlySpacingAndTheTolerance) {
+    const auto same = [](const char* printed, const char* expected) {
+        return !document::first_difference(printed, expected, 1e-5);
+    };
+    EXPECT_TRUE(same("sum=3.141592,  n = 4.\r\n\n", "sum=3.141593, n = 4."));
+    EXPECT_TRUE(same("1.0000001e+06 -0.000000 2", "1000000 0 2.0"));
+    EXPECT_FALSE(same("1000001", "1000000"));
+    EXPECT_FALSE(same("9007199254740993", "9007199254740992"));
+    EXPECT_FALSE(same("3.1417", "3.1416"));
+    EXPECT_FALSE(same("nan", "1.5"));
+    EXPECT_FALSE(same("-1.5", "1.5"));
+    EXPECT_FALSE(same("1 2", "12"));
+    EXPECT_FALSE(same("ok", "ok 1"));
+    EXPECT_EQ(document::first_difference("a\nb 1\n", "a\nb 2\n", 0),
+              R"(Line 2 of its output is "b 1", where "b 2" is expected.)");
+}
+
+}  // namespace
+}  // namespace gridlens::test

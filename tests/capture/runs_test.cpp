@@ -1,0 +1,228 @@
+// What a capture holds, however the program ends; and its file.
+#include <gmock/gmock.h>
+
+#include <random>
+#include <thread>
+
+#include "app/document/captured_run.h"
+#include "app/document/frame.h"
+#include "app/document/launch_scene.h"
+#include "app/scene/captured.h"
+#include "gpu/capture/file.h"
+#include "gpu/core/files.h"
+#include "tests/capture/programs.h"
+
+namespace gridlens::test {
+namespace {
+
+using namespace std::chrono_literals;
+using capture::Capture;
+using capture::Ending;
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using Shape = std::vector<u64>;
+
+constexpr std::string_view endings_source = R"(#include <cstring>
+#include <unistd.h>
+__global__ void fill(int* out) { out[threadIdx.x] = 1; }
+__global__ void hello() { printf("kernel\n"); }
+int main(int, char** argv) {
+    int* d_out;
+    cudaMalloc(&d_out, 32 * sizeof(int));
+    fill<<<1, 32>>>(d_out);
+    printf("launched\n");
+    const char how = argv[1][0];
+    if (how == 'n') *(volatile int*)nullptr = 1;
+    if (how == 'd') return d_out[3];
+    if (how == 'l') for (volatile int i = 0;; i = 0) {}
+    if (how == 's') pause();
+    if (how == 'c') cudaMemcpy((void*)16, d_out, 128, cudaMemcpyDeviceToHost);
+    if (how == 'p' || how == 'w') { hello<<<1, 1>>>(); printf("host\n"); }
+    if (how == 'w') cudaDeviceSynchronize();
+    if (how == 'f') for (int i = 0; i < 9; ++i) cudaMemset(d_out, 0, 129);
+    return how == 'e' ? 7 : 0;
+})";
+
+TEST(Endings, KeepTheLaunchesSoFarAndSayWhatHappened) {
+    Control control;
+    const auto program = capture::build_program({.sources = {{"prog.cu", std::string(endings_source)}}}, control);
+    const auto ended = [&](const char* how, std::chrono::milliseconds limit = 60s) {
+        Capture run = capture::run_program(*program, {.arguments = {how}, .input = "", .host_time = limit}, control);
+        EXPECT_THAT(run.output, testing::StartsWith("launched\n")) << how;
+        EXPECT_EQ(run.launches.at(0).text, "fill<<<1, 32>>>(out)") << how;
+        return run;
+    };
+    EXPECT_EQ(ended("exit").ending, (Ending{Ending::Kind::Exited, 7}));
+
+    const Capture null = ended("null");
+    EXPECT_EQ(null.ending, (Ending{Ending::Kind::Crashed, 139,
+                                   "The program crashed on line 11 with a segmentation fault (signal 11)."}));
+    EXPECT_THAT(null.not_checked, HasSubstr("unwritten"));
+    EXPECT_THAT(finding_texts(ended("device")), ElementsAre(HasSubstr("api-error: Host code uses d_out on line 12")));
+    EXPECT_THAT(finding_texts(ended("copy")), ElementsAre(HasSubstr("cudaMemcpy on line 15 crashes")));
+    EXPECT_THAT(finding_texts(ended("fail")),
+                ElementsAre("api-error: cudaMemset on line 18 fails with cudaErrorInvalidValue. It needs 129 bytes "
+                            "in its destination, d_out, which has 128."));
+    EXPECT_THAT(finding_texts(ended("loop", 2s)),
+                ElementsAre(HasSubstr("no-progress: Gridlens stopped the program on line 13")));
+    EXPECT_EQ(ended("sleep", 2s).ending.kind, Ending::Kind::Hung);
+
+    EXPECT_EQ(ended("wait").output, "launched\nhost\nkernel\n");
+    const Capture hasty = ended("print");
+    EXPECT_EQ(hasty.output, "launched\nhost\n");
+    EXPECT_THAT(hasty.notes.back().text, HasSubstr("cudaDeviceSynchronize"));
+
+    control.cancel();
+    EXPECT_EQ(capture::run_program(*program, {.arguments = {"loop"}, .input = ""}, control).ending.kind,
+              Ending::Kind::Interrupted);
+}
+
+constexpr std::string_view views_source = R"(struct Matrix { int width; double* elements; };
+__constant__ int offset;
+__global__ void shade(float* image, const float* tint, int rows, int cols) {
+    int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+    if (x < cols && y < rows) image[y * cols + x] = tint[x] + offset;
+}
+__global__ void fill(Matrix m, short** lists, void* raw) {
+    int i = threadIdx.x;
+    m.elements[i] = lists[i % 2][i / 2] = i;
+    float* typed = (float*)raw;
+    typed[i] = i;
+}
+__global__ void chunk(int* part) { part[threadIdx.x] = 1; }
+int main() {
+    float *d_image, *d_tint, tint[20];
+    for (int i = 0; i < 20; ++i) tint[i] = 0.5f * i;
+    int seven = 7, *d_all;
+    cudaMalloc(&d_image, 10 * 20 * sizeof(float));
+    cudaMalloc(&d_tint, sizeof tint);
+    cudaMemcpy(d_tint, tint, sizeof tint, cudaMemcpyHostToDevice);
+    cudaMemcpyToSymbol(offset, &seven, 4);
+    shade<<<dim3(3, 10 / 4), dim3(8, 4)>>>(d_image, d_tint, 10, 20);
+    Matrix m = {4};
+    short** lists;
+    void* raw;
+    cudaMalloc(&m.elements, 64);
+    cudaMalloc(&raw, 32);
+    cudaMallocManaged(&lists, 16);
+    for (int i = 0; i < 2; ++i) cudaMalloc(&lists[i], 8);
+    fill<<<1, 8>>>(m, lists, raw);
+    cudaMalloc(&d_all, 64);
+    for (int i = 0; i < 2; ++i) chunk<<<1, 8>>>(d_all + 8 * i);
+    cudaFree(d_image);
+})";
+
+std::vector<std::string> buffer_texts(const Job& job) {
+    std::vector<std::string> texts;
+    texts.reserve(job.buffers.size());
+    for (const Buffer& buffer : job.buffers) texts.push_back(buffer.name + ": " + scene::buffer_type_text(buffer));
+    return texts;
+}
+
+std::shared_ptr<const document::Outcome> shown(const scene::Scene& scene, std::size_t launch = 0) {
+    Control control;
+    scene::Setup setup = scene.deck.current.state.setup;
+    setup.launch = launch;
+    return document::Runner(document::EngineChoice::Auto).run(std::make_shared<scene::Scene>(scene), setup, control);
+}
+
+/// Holds for a fresh run of `views_source`, and for the one that is kept in format 1.
+void expect_views(const scene::Scene& scene) {
+    const Capture& run = *scene.capture;
+    ASSERT_EQ(run.launches.size(), 4);
+    EXPECT_THAT(buffer_texts(*run.launches[0].job), ElementsAre("image: float[10][20]", "tint: float[20]"));
+    EXPECT_THAT(buffer_texts(*run.launches[1].job),
+                ElementsAre("m.elements: double[8]", "lists: short*[2]", "raw: float[8]", "lists[0]: short[4]",
+                            "lists[1]: short[4]"));
+    EXPECT_EQ(run.launches[3].text, "chunk<<<1, 8>>>(d_all + 8)");
+    EXPECT_EQ(run.calls[2].what, "80 bytes, host to d_tint");
+    EXPECT_EQ(run.calls[2].where.line, 20);
+    // The two chunks together write all of theirs.
+    EXPECT_THAT(finding_texts(run), ElementsAre(AllOf(HasSubstr("unwritten: No thread reaches 40 of"),
+                                                      HasSubstr("gridDim.y is 2, but 10 rows"))));
+
+    const auto outcome = shown(scene);
+    EXPECT_EQ(outcome->record.cells.values[0]->cell<float>(23), 8.5F);
+    EXPECT_EQ(outcome->findings.at(0).elements, 40);
+    EXPECT_EQ(shown(scene, 3)->record.cells.values[0]->cells<int>(), std::vector(16, 1));
+}
+
+TEST(Views, NameTypeAndShapeEachBufferAndSurviveEveryFile) {
+    const Scratch folder;
+    const scene::Scene scene =
+        scene::load_scene(folder.write("run.glcap", capture::file_bytes(captured_text(views_source))));
+    expect_views(scene);
+    expect_views(scene::parse_scene(scene_text(scene, scene.deck), "carried", {}));
+
+    const auto turned = document::reshaped(*scene.capture, 0, 0, 10, 4);
+    EXPECT_EQ(turned->launches[0].job->buffers[0].shape, (Shape{5, 4, 10}));
+    EXPECT_THAT(shown(scene::with_capture(scene, turned))->findings.at(0).message, HasSubstr("image[4][0][0]"));
+    EXPECT_THAT([&] { document::reshaped(*scene.capture, 0, 0, 7, 0); },
+                testing::ThrowsMessage<BadInput>(HasSubstr("200 elements")));
+
+    scene::State state;
+    state.setup.launch = 2;
+    document::show_call(state, *scene.capture, 2);
+    EXPECT_EQ(std::tuple(state.setup.launch, state.view.buffer, state.cursor.time),
+              std::tuple(0, "tint", std::optional(Time{})));
+
+    scene::Scene sliders = document::scene_of_launch(*scene.capture, 0, {});
+    EXPECT_EQ(shown(sliders)->findings.at(0).elements, 40);
+    scene::assign(sliders, sliders.deck.current.state.setup, "rows=12");
+    scene::assign(sliders, sliders.deck.current.state.setup, "cols=33");
+    const auto larger = shown(sliders);
+    EXPECT_EQ(larger->launch_text().call, "shade<<<dim3(5, 3), dim3(8, 4)>>>(image, tint, 12, 33)");
+    EXPECT_THAT(larger->findings, IsEmpty());
+    EXPECT_THAT([&] { document::scene_of_launch(*scene.capture, 1, {}); },
+                testing::ThrowsMessage<Unsupported>(HasSubstr("m is a Matrix")));
+    EXPECT_THAT([&] { document::scene_of_launch(*scene.capture, 3, {}); },
+                testing::ThrowsMessage<Unsupported>(HasSubstr("middle")));
+}
+
+std::filesystem::path format_1() { return source_folder() / "tests/data/capture_format_1.glcap"; }
+
+TEST(CaptureFile, Format1OpensWhole) { expect_views(scene::load_scene(format_1())); }
+
+TEST(CaptureFile, DamageIsRefused) {
+    const std::string good = read_file(format_1());
+    std::mt19937 random(1);
+    for (int round = 0; round < 200; ++round) {
+        std::string bad = good;
+        const std::size_t at = 21 + random() % (good.size() - 21);
+        round % 2 == 0 ? bad.resize(at) : static_cast<void>(bad[at] = static_cast<char>(~bad[at]));
+        EXPECT_THAT([&] { capture::read_capture(bad, "x.glcap"); },
+                    testing::ThrowsMessage<BadInput>(HasSubstr("x.glcap is damaged")))
+            << at;
+    }
+    std::string newer = good;
+    newer[17] = 2;
+    EXPECT_THAT([&] { capture::read_capture(newer, "x.glcap"); },
+                testing::ThrowsMessage<Unsupported>(HasSubstr("format 2")));
+
+    Capture astray = capture::read_capture(good, "x.glcap");
+    astray.findings[0].finding.launch = 4;
+    EXPECT_THROW(capture::read_capture(capture::file_bytes(astray), "x.glcap"), BadInput);
+}
+
+TEST(ByteSets, AgreeWithAListOfBytes) {
+    std::mt19937 random(2);
+    constexpr u64 size = 200;
+    ByteSet set(size, false);
+    std::vector<bool> list(size);
+    for (int round = 0; round < 3000; ++round) {
+        const u64 bytes = round % 50 == 0 ? size : random() % size, first = random() % (size - bytes + 1),
+                  from = random() % (size - bytes + 1);
+        const bool member = random() % 2 == 0;
+        const std::vector<bool> before = list;
+        for (u64 at = 0; at < bytes; ++at) list[first + at] = round % 3 == 1 ? before[from + at] : member;
+        round % 3 == 1 ? set.copy(first, set, from, bytes) : set.assign(first, bytes, member);
+        const auto start = list.begin() + static_cast<i64>(from);
+        ASSERT_EQ(set.count_in(from, bytes), std::count(start, start + static_cast<i64>(bytes), true));
+        ASSERT_EQ(set.find(from, member), std::find(start, list.end(), member) - list.begin());
+    }
+}
+
+}  // namespace
+}  // namespace gridlens::test
