@@ -120,8 +120,9 @@ void run_printf(const Op& op, Context& context) {
 
 void run_assertion(const Op& op, Context& context) {
     const u32 lane = first_lane(context.lanes);
-    context.machine.report(FindingKind::Assertion, context.warp, context.lanes, context.line(op),
-                           Reader{context, lane}.text_at(context.get(op.from[0], lane)));
+    const auto text = [&](Ref pointer) { return Reader{context, lane}.text_at(context.get(pointer, lane)); };
+    context.machine.report(FindingKind::Assertion, context.warp, context.lanes, context.line(op), text(op.from[0]),
+                           {text(op.from[1]), text(op.from[3]), static_cast<u32>(context.get(op.from[2], lane))});
 }
 
 }  // namespace gridlens::sim

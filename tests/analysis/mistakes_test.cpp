@@ -136,7 +136,11 @@ TEST(Mistakes, AddingToAnUnsetBufferIsFoundWithOrWithoutAtomics) {
 TEST(Mistakes, AFailedAssertionIsTheOnlyFinding) {
     const Job job = checked_job("asserts", {{1}, {64}}, 1, 64, 30, 0);
     EXPECT_THAT(briefly(job), ElementsAre("error assertion  0"));
-    EXPECT_EQ(test::simulate(job).launches[0].faults[0].evidence.assertion.threads.size(), 34U);
+    const std::string printed = assertion_output(test::simulate(job).launches[0].faults[0], job.launches[0].shape);
+    EXPECT_EQ(std::ranges::count(printed, '\n'), 34);
+    EXPECT_THAT(printed, HasSubstr(fmt::format(".cu:{}: void asserts(int *, int *, int, int): block: [0,0,0], thread: "
+                                               "[30,0,0] Assertion `threadIdx.x < n` failed.\n",
+                                               test::line_of(checked_source(), "assert(threadIdx"))));
 }
 
 TEST(Causes, OfUnwrittenElementsLieInTheGrid) {
