@@ -167,23 +167,32 @@ private:
         draft_.buffers.push_back(std::move(drafted));
     }
 
-    std::string grid_text(int axis) {
+    /// None if no size gives that many blocks when it is rounded that way.
+    std::optional<std::string> rounded_text(int axis, bool up) const {
         const u64 blocks = launch_.shape.grid[axis], threads = launch_.shape.block[axis];
         const bool width_first = !sizes_.empty() && capture::names_width(sizes_[0].text);
         const std::vector<Term> terms = size_terms(launch_.shape.dimensions() > 1 && (axis == 0) != width_first);
         const std::string& block = block_[axis].text;
-        for (const bool up : {true, false}) {
-            for (const Term& term : terms) {
-                if (threads == 0 || blocks != (up ? ceil_div(term.value, threads) : term.value / threads)) continue;
-                // One block covers any small number, so that is no evidence unless a buffer has that size.
-                if (blocks == 1 && !sizes_buffer(term)) continue;
-                return up ? fmt::format("({0} + {1} - 1) / {1}", term.text, block)
-                          : fmt::format("{} / {}", term.text, block);
-            }
+        for (const Term& term : terms) {
+            if (threads == 0 || blocks != (up ? ceil_div(term.value, threads) : term.value / threads)) continue;
+            // One block covers any small number, so that is no evidence unless a buffer has that size.
+            if (blocks == 1 && !sizes_buffer(term)) continue;
+            return up ? fmt::format("({0} + {1} - 1) / {1}", term.text, block)
+                      : fmt::format("{} / {}", term.text, block);
         }
-        return add_slider(fmt::format("g{}", axis_name(axis)), static_cast<i64>(blocks), 1,
-                          std::max<i64>(static_cast<i64>(blocks) * 4, 64))
-            .text;
+        return std::nullopt;
+    }
+
+    /// An axis that divides evenly is rounded as the others are.
+    std::string grid_text(int axis) {
+        bool up = true;
+        for (int other = 0; other < launch_.shape.dimensions(); ++other)
+            up &= rounded_text(other, true) || !rounded_text(other, false);
+        for (const bool way : {up, !up}) {
+            if (const auto text = rounded_text(axis, way)) return *text;
+        }
+        const i64 blocks = launch_.shape.grid[axis];
+        return add_slider(fmt::format("g{}", axis_name(axis)), blocks, 1, std::max<i64>(blocks * 4, 64)).text;
     }
 
     bool sizes_buffer(const Term& term) const {

@@ -44,6 +44,9 @@ float draw_finding(Drawing& drawing, const document::Outcome& outcome, const ana
         CardBox box(drawing, style, spot, theme.good_wash, {});
         box.write({{clean_title(outcome), Font::TextBold, theme.ink}}, size);
         write_notes(box, outcome, style);
+        if (outcome.scene->proposed)
+            box.write({{"That is under a proposed launch, which may not be your host code's.", Font::Text, theme.ink}},
+                      size);
         box.write(
             {{outcome.scene->capture ? outcome.scene->capture->not_checked : analysis::not_checked(outcome.record),
               Font::Text, theme.muted}},

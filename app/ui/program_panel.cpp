@@ -83,9 +83,9 @@ void draw_call(App& app, const capture::Capture& run, std::size_t number, Rect r
 void draw_calls(App& app, Rect& area, const capture::Capture& run, float most_height) {
     section(app, area, "CALLS", "LINE ");
     const float height = std::round(app.style().px(36)), whole = height * static_cast<float>(run.calls.size());
-    const Rect window = area.cut_top(std::min(whole + 1, std::floor(most_height / height) * height));
+    const Rect window = area.cut_top(std::min(whole, std::floor(most_height / height) * height) + app.style().px(14));
     scrolling(app, "calls", window, 0, [&](Rect& rest) {
-        if (whole > window.height()) rest.cut_right(ImGui::GetStyle().ScrollbarSize);
+        if (ImGui::GetScrollMaxY() > 0) rest.cut_right(ImGui::GetStyle().ScrollbarSize);
         const auto first = static_cast<std::size_t>(std::max((window.top - rest.top) / height, 0.0F));
         for (std::size_t call = first; call < run.calls.size(); ++call) {
             const float top = rest.top + height * static_cast<float>(call);
@@ -160,7 +160,7 @@ void draw_run_button(App& app, Rect& area) {
         attempt(app, run_or_stop);
     }
     if (running) draw_sentence(app, area, "Building and running…", style.theme.muted);
-    if (!running && !ran)
+    if (!running && !ran && app.scene().proposed)
         draw_sentence(app, area, "It has not run. The launch below is a proposed one.", style.theme.muted);
 }
 

@@ -94,6 +94,15 @@ void serve_to_the_end(Session& session) {
     }
 }
 
+/// A capture may be handed on, and only the files' numbers matter from here on.
+void drop_folders(std::string& ptx) {
+    constexpr std::string_view directive = ".file\t";
+    for (std::size_t at = 0; (at = ptx.find(directive, at)) != std::string::npos; at += directive.size()) {
+        const std::size_t end = ptx.find('\n', at), open = ptx.find('"', at), slash = ptx.rfind('/', end);
+        if (open < slash && slash < end) ptx.erase(open + 1, slash - open);
+    }
+}
+
 void conclude(Session& session) {
     Capture& capture = session.capture;
     const bool exited = capture.ending.kind == Ending::Kind::Exited;
@@ -116,6 +125,7 @@ void conclude(Session& session) {
     capture.not_checked = analysis::not_checked(stops);
     capture.not_checked.back() = ';';
     capture.not_checked += " and races between streams, or between the host and a kernel.";
+    for (std::vector<std::string>& texts : capture.code) std::ranges::for_each(texts, drop_folders);
     std::tie(capture.output, capture.errors) = session.child.take_output();
 }
 

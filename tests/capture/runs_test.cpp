@@ -131,6 +131,7 @@ std::shared_ptr<const document::Outcome> shown(const scene::Scene& scene, std::s
 /// Holds for a fresh run of `views_source`, and for the one that is kept in format 1.
 void expect_views(const scene::Scene& scene) {
     const Capture& run = *scene.capture;
+    EXPECT_THAT(run.code.at(0).at(0), AllOf(HasSubstr("\"prog.cu\""), testing::Not(HasSubstr("\"/"))));
     ASSERT_EQ(run.launches.size(), 4);
     EXPECT_THAT(buffer_texts(*run.launches[0].job), ElementsAre("image: float[10][20]", "tint: float[20]"));
     EXPECT_THAT(buffer_texts(*run.launches[1].job),

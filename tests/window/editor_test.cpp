@@ -51,5 +51,23 @@ TEST(Editor, MendsSavesAndReloadsABareKernel) {
     }));
 }
 
+TEST(Editor, RunsAWholeProgramOnlyWhenAsked) {
+    const Scratch home;
+    home.write("p.cu",
+               "__global__ void k(int* a, int n) { int i = threadIdx.x; if (i < n) a[i / (n == 77 ? 2 : 1)] = i; }\n"
+               "int main(int, char** argv) { fclose(fopen(argv[1], \"w\"));\n"
+               "  int* a; cudaMalloc(&a, 156); k<<<1, 96>>>(a, 77); }\n");
+    const Running window(home, "p.cu");
+    press("Escape");
+    ASSERT_TRUE(eventually([] { return stage_has(theme.hues[0]); }));
+    EXPECT_FALSE(stage_has(theme.raced));
+    press("F6");
+    type("mark");
+    EXPECT_FALSE(std::filesystem::exists(home.path() / "mark"));
+    press("Return");
+    EXPECT_TRUE(eventually([] { return stage_has(theme.raced); }));
+    EXPECT_TRUE(std::filesystem::exists(home.path() / "mark"));
+}
+
 }  // namespace
 }  // namespace gridlens::test
