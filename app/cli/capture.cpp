@@ -58,7 +58,8 @@ std::string program_findings_text(const Capture& run) {
     for (const capture::ProgramFinding& found : run.findings) {
         const analysis::Finding& finding = found.finding;
         const auto key =
-            std::tuple(finding.kind, found.in_launch ? finding.array : finding.message, found.file, finding.line);
+            std::tuple(finding.kind, found.in_launch && finding.line != 0 ? finding.array : finding.message, found.file,
+                       finding.line);
         const auto [known, fresh] = numbers.try_emplace(key, groups.size());
         if (fresh) groups.emplace_back(&found, 0);
         ++groups[known->second].second;
@@ -70,7 +71,7 @@ std::string program_findings_text(const Capture& run) {
         text += fmt::format("{}{}: {}{}{}: {}\n", place.empty() ? "" : place + ": ",
                             analysis::name_of(finding.severity), analysis::name_of(finding.kind),
                             found->in_launch ? fmt::format(" in launch {}", finding.launch) : "",
-                            count > 1 ? fmt::format(" and {} more", grouped(count - 1)) : "", finding.message);
+                            count > 1 ? fmt::format(" and {} more", grouped(count - 1)) : "", whole_message(finding));
     }
     if (groups.size() > most_listed_findings)
         text += fmt::format("{} more; --report lists them all.\n", grouped(groups.size() - most_listed_findings));
@@ -93,7 +94,7 @@ Capture run_or_reopen(const CaptureOptions& options, std::span<const std::filesy
     const Interrupt interrupt(control);
     const auto executable = capture::build_program(document::project_of(files, options.build), control);
     capture::RunOptions run = {.arguments = options.arguments, .host_time = milliseconds_of(options.timeout)};
-    if (options.loop_limit) run.loop_budget = *options.loop_limit;
+    run.loop_budget = options.loop_limit;
     if (options.save.empty() && options.scene.empty()) run.kept_bytes = 0;
     output.out.flush();
     return capture::run_program(*executable, run, control);
@@ -103,10 +104,11 @@ Capture run_or_reopen(const CaptureOptions& options, std::span<const std::filesy
 
 std::string capture_text(const Capture& run) {
     const std::size_t launches = run.launches.size();
-    const std::string made = launches == 0 ? "launched no kernel"
+    const bool exited = run.ending.kind == Ending::Kind::Exited;
+    const std::string made = launches == 0 ? (exited ? "launched no kernel" : "finished no launch")
                                            : fmt::format("made {} {} in the CPU simulator", grouped(launches),
                                                          launches == 1 ? "launch" : "launches");
-    const bool exited = run.ending.kind == Ending::Kind::Exited;
+
     const bool timed = std::ranges::find(run.calls, "cudaEventRecord", &capture::Call::function) != run.calls.end();
     return fmt::format("\ngridlens: {} {}{}.\n{}{}{}{}", run.files[0].name, made,
                        exited ? fmt::format(", and exited with status {}", run.ending.status) : "",
@@ -147,6 +149,7 @@ int capture_program(const CaptureOptions& options, const Output& output, std::os
             document::scene_of_launch(run, options.launch, std::filesystem::absolute(files[0]).parent_path());
         write_file(options.scene, scene_text(scene, scene.deck));
         err << fmt::format("Wrote launch {} as the scene {}\n", options.launch, options.scene);
+        for (const std::string& remark : scene.remarks) err << remark << '\n';
     }
     return capture_status(run, options.allow);
 }

@@ -41,7 +41,7 @@ int check_folder(const CheckOptions& options, const Output& output) {
     if (options.csv == "-" && output.report == "-")
         throw BadInput("--csv and --report cannot both go to the standard output");
     const document::Rubric rubric = rubric_of(options);
-    const std::vector<std::filesystem::path> submissions = document::submissions_in(options.folder);
+    const std::vector<std::filesystem::path> submissions = document::submissions_in(options.folder, rubric);
     std::vector<std::filesystem::path> inputs = submissions;
     inputs.insert(inputs.end(), {options.input, options.expect});
     for (const std::string& target : {options.csv, output.report}) check_target(target, inputs);
@@ -50,7 +50,7 @@ int check_folder(const CheckOptions& options, const Output& output) {
     const Interrupt interrupt(control);
     const bool talks = options.csv != "-" && output.report != "-";
     const std::vector<Grade> grades = grade_all(submissions, rubric, options.jobs, control, [&](const Grade& grade) {
-        if (talks) output.out << grade_text(grade) << std::flush;
+        if (talks && !control.cancelled()) output.out << grade_text(grade) << std::flush;
     });
     // Rows for submissions that never ran would read as failures.
     control.throw_if_cancelled();

@@ -34,7 +34,7 @@ std::string findings_text(const Outcome& outcome) {
     std::string text = outcome.findings.empty() ? "\nNo findings.\n" : "\n";
     for (const analysis::Finding& finding : outcome.findings) {
         text += fmt::format("{}: {}{}: {}\n", analysis::name_of(finding.severity), analysis::name_of(finding.kind),
-                            in_launch(finding.launch), finding.message);
+                            in_launch(finding.launch), whole_message(finding));
     }
     for (const analysis::Note& note : outcome.notes)
         text += fmt::format("note{}: {}\n", in_launch(note.launch), note.text);

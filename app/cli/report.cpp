@@ -1,8 +1,11 @@
 #include "app/cli/report.h"
 
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
 
 #include "app/document/lessons.h"
+#include "gpu/core/text.h"
 
 namespace gridlens::cli {
 namespace {
@@ -55,7 +58,7 @@ Json finding_json(const analysis::Finding& finding, const LaunchShape& shape) {
             {"elements", finding.elements},
             {"launch", finding.launch},
             {"line", finding.line != 0 ? Json(finding.line) : Json()},
-            {"message", finding.message},
+            {"message", whole_message(finding)},
             {"cause", finding.cause.empty() ? Json() : Json(finding.cause)},
             {"index", finding.index ? Json(*finding.index) : Json()},
             {"example", example_json(finding.thread, finding.line, shape)},
@@ -115,6 +118,12 @@ Json thread_json(const document::Outcome& outcome, const ThreadTrace& trace) {
 }
 
 }  // namespace
+
+std::string whole_message(const analysis::Finding& finding) {
+    const bool titled_with_count =
+        finding.kind != FindingKind::Unwritten && finding.title.starts_with(grouped(finding.elements) + ' ');
+    return titled_with_count ? fmt::format("{}. {}", finding.title, finding.message) : finding.message;
+}
 
 std::string run_report(const document::Outcome& outcome, const ThreadTrace* trace) {
     Json report = {{"engine", outcome.record.engine == Engine::Simulator ? "cpu" : "gpu"},

@@ -10,6 +10,9 @@
 
 namespace gridlens::cli {
 
+/// A finding's message, with how many elements it is about where only its title says that.
+std::string whole_message(const analysis::Finding& finding);
+
 /// `trace` may be null.
 std::string run_report(const document::Outcome& outcome, const ThreadTrace* trace);
 

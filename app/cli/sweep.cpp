@@ -88,7 +88,7 @@ std::string sweep_text(const document::SceneChoice& choice, const Sweep& sweep) 
         text += fmt::format("\nThe smallest failing case is {}:\n", document::run_text(sweep.request, *sweep.smallest));
         for (const analysis::Finding& finding : outcome.findings) {
             text += fmt::format("{}: {}: {}\n", analysis::name_of(finding.severity), analysis::name_of(finding.kind),
-                                finding.message);
+                                whole_message(finding));
         }
         text += fmt::format("To see it: {}\n\n", command_to_see(choice, sweep));
     }

@@ -19,7 +19,14 @@ namespace {
 namespace fs = std::filesystem;
 using capture::Ending;
 
+/// It gets a row, so that nobody drops out of the table unnoticed.
+bool is_archive(const fs::path& path) {
+    constexpr std::array extensions = {".zip", ".tar", ".gz", ".tgz", ".rar", ".7z", ".ipynb"};
+    return std::ranges::count(extensions, path.extension().string()) != 0;
+}
+
 compile::Project submitted_project(const fs::path& submission, const Rubric& rubric) {
+    if (is_archive(submission)) throw BadInput("It is an archive or a notebook: unpack its sources into a folder.");
     if (!fs::is_directory(submission)) return project_of({&submission, 1}, rubric.build, submission.parent_path());
     compile::Project project = project_of(sources_in(submission), rubric.build, submission);
     project.include_folders.insert(project.include_folders.begin(), {submission, submission / "include"});
@@ -49,8 +56,8 @@ capture::Capture run_submission(const compile::Executable& executable, const Rub
     capture::Capture capture = run.get();
     control.throw_if_cancelled();
     if (own.cancelled() && capture.ending.kind == Ending::Kind::Interrupted) {
-        capture.ending.message = fmt::format("It was stopped at the timeout of {:g} s.",
-                                             std::chrono::duration<double>(rubric.time_limit).count());
+        capture.ending.message += fmt::format(" It had reached the timeout of {:g} s.",
+                                              std::chrono::duration<double>(rubric.time_limit).count());
     }
     return capture;
 }
@@ -129,20 +136,25 @@ std::string_view name_of(Grade::Result result) {
     return result == Grade::Result::Pass ? "pass" : result == Grade::Result::Fail ? "fail" : "unsupported";
 }
 
-std::vector<fs::path> submissions_in(const fs::path& folder) {
+std::vector<fs::path> submissions_in(const fs::path& folder, const Rubric& rubric) {
+    const auto is_given = [&rubric](const fs::path& path) {
+        std::error_code ignored;
+        const auto is_it = [&](const fs::path& other) { return fs::equivalent(path, other, ignored); };
+        return std::ranges::any_of(rubric.data, is_it) || std::ranges::any_of(rubric.build.include_folders, is_it);
+    };
     std::error_code error;
     std::vector<fs::path> submissions;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
         const std::string name = entry.path().filename().string();
         if (name.starts_with('.') || name == "__MACOSX") continue;
         if (std::error_code ignored;
-            entry.is_directory(ignored) ? !sources_in(entry.path()).empty() : is_source_file(name)) {
+            entry.is_directory(ignored) ? !is_given(entry.path()) : is_source_file(name) || is_archive(name)) {
             submissions.push_back(entry.path());
         }
     }
     if (error) throw BadInput(fmt::format("cannot read the folder {}: {}", folder.string(), error.message()));
     if (submissions.empty())
-        throw BadInput(fmt::format("{} has no submissions: no .cu file, and no folder with one.", folder.string()));
+        throw BadInput(fmt::format("{} has no submissions: no .cu file, and no folder.", folder.string()));
     std::ranges::sort(submissions);
     return submissions;
 }

@@ -37,8 +37,9 @@ struct Grade {
 /// "pass"
 std::string_view name_of(Grade::Result result);
 
-/// The .cu files in the folder and the folders in it, in order of name. Throws BadInput if there are none.
-std::vector<std::filesystem::path> submissions_in(const std::filesystem::path& folder);
+/// The sources, archives and folders in the folder, in order of name, but for the rubric's own. Throws BadInput if
+/// there are none.
+std::vector<std::filesystem::path> submissions_in(const std::filesystem::path& folder, const Rubric& rubric);
 
 /// Runs `jobs` at a time. `done` hears of each in order, on any thread but never on two at once.
 std::vector<Grade> grade_all(std::span<const std::filesystem::path> submissions, const Rubric& rubric, u32 jobs,

@@ -1,6 +1,7 @@
 #include "app/document/launch_scene.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -45,10 +46,28 @@ Fill fill_like(const Buffer& buffer) {
     return scalar.kind == ScalarKind::Float || most >= 99 ? Fill::Random : Fill::Zeros;
 }
 
+/// Whether the lines that lead up to a launch divide, and do nothing that would round up.
+bool seems_to_round_down(const capture::Capture& run, capture::FileLine launch) {
+    constexpr u32 lines_back = 8;
+    bool divides = false;
+    for (u32 line = launch.line - std::min(launch.line, lines_back) + 1; line <= launch.line; ++line) {
+        std::string text = line_text(run, {launch.file, line});
+        text = text.substr(0, std::min(text.find("//"), text.find("/*")));
+        if (text.find('/') == std::string::npos || text.starts_with("for")) continue;
+        if (text.find_first_of("+%") != std::string::npos || text.find("ceil") != std::string::npos) return false;
+        divides = true;
+    }
+    return divides;
+}
+
 class LaunchDrafter {
 public:
-    LaunchDrafter(const capture::CapturedLaunch& captured, const Job& job)
-        : job_(job), launch_(job.launches[0]), parameters_(job.program->debug.functions.at(launch_.entry).variables) {
+    /// `down` is for a grid whose numbers do not show how it was rounded.
+    LaunchDrafter(const capture::CapturedLaunch& captured, const Job& job, bool down)
+        : job_(job),
+          launch_(job.launches[0]),
+          parameters_(job.program->debug.functions.at(launch_.entry).variables),
+          down_(down) {
         draft_ = {.title = captured.kernel, .launches = {{.kernel = captured.kernel}}};
     }
 
@@ -185,9 +204,11 @@ private:
 
     /// An axis that divides evenly is rounded as the others are.
     std::string grid_text(int axis) {
-        bool up = true;
-        for (int other = 0; other < launch_.shape.dimensions(); ++other)
-            up &= rounded_text(other, true) || !rounded_text(other, false);
+        bool up = !down_;
+        for (int other = 0; other < launch_.shape.dimensions(); ++other) {
+            const bool fits_up = rounded_text(other, true).has_value();
+            if (fits_up != rounded_text(other, false).has_value()) up = fits_up;
+        }
         for (const bool way : {up, !up}) {
             if (const auto text = rounded_text(axis, way)) return *text;
         }
@@ -213,6 +234,7 @@ private:
     const Job& job_;
     const Launch& launch_;
     const std::vector<ptx::SourceVariable>& parameters_;
+    bool down_;
     scene::Draft draft_;
     std::vector<Term> sizes_, block_;
     std::vector<std::pair<std::size_t, std::size_t>> per_block_;  ///< buffers' axes that have an element for each block
@@ -231,10 +253,15 @@ scene::Scene scene_of_launch(const capture::Capture& run, std::size_t launch, co
         throw Unsupported("This kernel has no debug information, so it cannot become a scene.");
     }
     const capture::TextFile& file = run.files[run.units[captured.unit].file];
-    scene::Draft draft = LaunchDrafter(captured, *captured.job).draft();
+    scene::Draft draft =
+        LaunchDrafter(captured, *captured.job, seems_to_round_down(run, run.calls[captured.call].where)).draft();
     // Only a fragment has its templates instantiated for it; a whole program does that itself.
     draft.fragment = captured.kernel.find('<') != std::string::npos && !is_whole_program(file.text);
-    return scene::scene_of(draft, {file.name, file.text, {}, folder});
+    scene::Scene scene = scene::scene_of(draft, {file.name, file.text, {}, folder});
+    scene.remarks.push_back(
+        fmt::format("The grid's formula is a guess from one launch: {}. Compare it with the host code's.",
+                    fmt::join(draft.launches[0].grid, ", ")));
+    return scene;
 }
 
 }  // namespace gridlens::document

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "app/scene/grid.h"
+#include "gpu/capture/capture.h"
 #include "gpu/core/error.h"
 #include "gpu/core/text.h"
 
@@ -231,6 +232,10 @@ Plan plan_of(const Scene& scene, const Setup& setup, std::shared_ptr<const ptx::
 std::vector<std::string> grid_arithmetic(const Scene& scene, const Setup& setup) {
     std::vector<std::string> lines;
     for (int axis = 0; axis < scene.launches.at(setup.launch).dimensions; ++axis) {
+        if (scene.capture) {
+            lines.push_back(std::to_string(scene.capture->launches.at(setup.launch).shape.grid[axis]));
+            continue;
+        }
         const Expression size = grid_size(scene, setup, setup.launch, axis);
         const std::string sum = substituted(size, setup.values);
         try {

@@ -93,7 +93,7 @@ void draw_remarks(App& app, Rect& area) {
     std::string text = document::set_aside_text(scene);
     for (const std::string& remark : scene.remarks) text += (text.empty() ? "" : " ") + remark;
     if (text.empty()) return;
-    section(app, area, scene.proposed ? "THIS SETUP IS PROPOSED" : "NOT COMPILED");
+    section(app, area, scene.proposed ? "THIS SETUP IS PROPOSED" : "ABOUT THIS SCENE");
     message_card(app, area, {{text, Font::Text, theme.ink}}, theme.highlight);
 }
 

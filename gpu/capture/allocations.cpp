@@ -60,6 +60,7 @@ void Allocations::free(Allocation& allocation, FileLine where) {
     allocation.set.reset();
     allocation.touched.reset();
     allocation.latest_store.reset();
+    allocation.copied_out = {};
 }
 
 Allocation* Allocations::next_from(u64 pointer) {

@@ -37,6 +37,9 @@ struct Allocation {
     std::shared_ptr<const Store> contents;
     std::shared_ptr<const ByteSet> set, touched;
 
+    ByteSet copied_out;  ///< the bytes that copies have read; it has no size before the first
+    std::pair<std::string, u64>
+        latest_fill;  ///< the latest copy or memset into it, "cudaMemset on line 9", and its bytes
     std::optional<LatestStore> latest_store;
     bool judged = true;  ///< false once a launch that was to use it did not run to its end
 

@@ -162,6 +162,8 @@ bool Child::map(HostBytes bytes) {
 
 void Child::unmap(HostBytes bytes) { order(Order::Kind::Unmap, bytes); }
 
+void Child::guard(HostBytes pages, bool on) { order(on ? Order::Kind::Guard : Order::Kind::Unguard, pages); }
+
 void Child::print(int descriptor, std::string_view text) {
     if (text.empty()) return;
     order(Order::Kind::Print, {static_cast<u64>(descriptor), text.size()});

@@ -28,6 +28,7 @@ public:
     void write(u64 address, std::span<const std::byte> bytes);
     bool map(HostBytes bytes);
     void unmap(HostBytes bytes);
+    void guard(HostBytes pages, bool on);
 
     /// Through its stdout or stderr, in order with what it prints itself.
     void print(int descriptor, std::string_view text);

@@ -88,6 +88,25 @@ void store_piece(Session& session, const Side& to, u64 address, std::span<const 
     std::ranges::copy(bytes, to.allocation->writable().subspan(address - to.allocation->address).begin());
 }
 
+/// The real runtime cannot know this, and copies all the same.
+void check_heap_room(Session& session, const Side& side, Extent extent, std::string_view role) {
+    const u64 reach = side.row_start(extent.slices - 1, extent.rows - 1) + extent.bytes - side.rows.address;
+    if (side.rows.heap_bytes == 0 || reach <= side.rows.heap_bytes) return;
+    const Call& call = session.call;
+    add_host_finding(
+        session, FindingKind::ApiError, call.function + " overruns the host's memory",
+        fmt::format(
+            "{}{} needs {} in its {}, a block from malloc or new that has at most {}. Sizes are in bytes there too.",
+            call.function, on_line_text(session.capture, call.where), counted(reach, "byte"), role,
+            grouped(side.rows.heap_bytes)));
+}
+
+void note_fill(Session& session, const Side& to) {
+    const Call& call = session.call;
+    if (to.on_device())
+        to.allocation->latest_fill = {call.function + on_line_text(session.capture, call.where), call.bytes};
+}
+
 std::string extent_text(Extent extent) {
     if (extent.rows == 1 && extent.slices == 1) return counted(extent.bytes, "byte");
     return fmt::format("{} of {}", counted(saturating_mul(extent.rows, extent.slices), "row"),
@@ -107,12 +126,15 @@ Values serve(Session& session, const CopyBytes& ask) {
     if (const Allocation* about = (session.call.looks_back ? from : to).allocation)
         session.call.address = about->address;
     check_direction(session, to, from, ask.direction);
+    check_heap_room(session, to, ask.extent, "destination");
+    check_heap_room(session, from, ask.extent, "source");
     std::vector<std::byte> piece;
     for_each_piece(session, ask.extent, [&](u64 slice, u64 row, u64 at, u64 bytes) {
         const u64 source = from.row_start(slice, row) + at, target = to.row_start(slice, row) + at;
         piece.resize(bytes);
         if (from.on_device()) {
             from.allocation->contents->read(source - from.allocation->address, piece);
+            note_copy_out(*from.allocation, source - from.allocation->address, bytes);
         } else {
             session.child.read(source, piece);
         }
@@ -126,6 +148,14 @@ Values serve(Session& session, const CopyBytes& ask) {
             set.add(target - to.allocation->address, bytes);
         }
     });
+    note_fill(session, to);
+    if (!to.on_device() && from.on_device()) check_result_is_set(session, *from.allocation);
+    if (to.allocation == nullptr) {
+        session.guards.clear();  // a copy to pageable memory waits, even if it is an async one
+    } else if (!to.on_device() && from.on_device() && session.call.function.ends_with("Async") &&
+               to.rows.pitch == ask.extent.bytes && ask.extent.slices == 1) {
+        expect_wait(session, *to.allocation, to.rows.address - to.allocation->address, session.call.bytes);
+    }
     return {};
 }
 
@@ -143,6 +173,7 @@ Values serve(Session& session, const FillBytes& ask) {
         store_piece(session, to, target, piece);
         to.allocation->writable_set().add(target - to.allocation->address, bytes);
     });
+    note_fill(session, to);
     return {};
 }
 

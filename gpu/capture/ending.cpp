@@ -26,12 +26,20 @@ std::string_view signal_text(int signal) {
 void blame_address(Session& session, u64 address, const std::string& on_line) {
     const Allocation* const allocation = session.allocations.aimed_at(address);
     if (allocation == nullptr) return;
-    const std::string name = name_of(*allocation, session.capture);
+    const std::string name = name_of(*allocation, session.capture),
+                      source = line_text(session.capture, session.call.where);
+    const bool in_free = source.find("free") != std::string::npos || source.find("delete") != std::string::npos;
     if (allocation->freed) {
         add_host_finding(session, FindingKind::ApiError, name + " is used after it was freed",
                          fmt::format("Host code uses {}{}, but that was freed{}.", name, on_line,
                                      on_line_text(session.capture, *allocation->freed)),
                          allocation);
+    } else if (address == allocation->address - sizeof(u64) && in_free) {
+        add_host_finding(
+            session, FindingKind::ApiError, name + " is freed the wrong way",
+            fmt::format("Host code gives {} to free() or delete{}, but memory from the CUDA runtime needs {}.", name,
+                        on_line, allocation->kind == MemoryKind::Pinned ? "cudaFreeHost" : "cudaFree"),
+            allocation);
     } else if (!allocation->on_host()) {
         add_host_finding(
             session, FindingKind::ApiError, "A device pointer is used on the host",
@@ -65,11 +73,11 @@ void add_host_finding(Session& session, FindingKind kind, std::string title, std
     session.capture.findings.push_back({std::move(finding), false, number, call.where.file});
 }
 
-void explain_end(Session& session, const ProgramEnded& ended, bool serving) {
+void explain_end(Session& session, const ProgramEnded& ended) {
     Ending& ending = session.capture.ending;
     ending.status = ended.end.status;
     if (ended.end.signal == 0) return;
-    const std::string function = serving ? session.call.function : "";
+    const Call latest = session.call;
     const std::optional<Crash> crash = session.child.crash();
     session.call = {.where = crash ? user_line(session, crash->callers) : FileLine{}};
     const std::string on_line = on_line_text(session.capture, session.call.where);
@@ -89,7 +97,9 @@ void explain_end(Session& session, const ProgramEnded& ended, bool serving) {
                       : fmt::format("The program crashed{} with {} (signal {}).", on_line,
                                     signal_text(ended.end.signal), ended.end.signal)};
     if (!crash || ended.end.signal != SIGSEGV) return;
-    if (function.starts_with("cudaMemcpy")) {
+    const std::string& function = latest.function;
+    if (latest.kind == CallKind::Copy && latest.where == session.call.where &&
+        session.allocations.aimed_at(crash->address) == nullptr) {
         add_host_finding(
             session, FindingKind::ApiError, function + " runs off the host's memory",
             fmt::format(

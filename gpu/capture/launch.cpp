@@ -19,10 +19,11 @@ static_assert(device_sms == sim::modelled_sms);
 constexpr u64 threads_per_nanosecond = 10;
 
 Launch read_launch(Session& session, const RunKernel& ask, const Kernel& kernel, const ptx::Program& program) {
-    Launch launch = {.entry = kernel.entry, .shape = 
-                     {{ask.grid[0], ask.grid[1], ask.grid[2]},
-                      {ask.block[0], ask.block[1], ask.block[2]},
-                      ask.shared_bytes}, .allowed_shared_bytes = kernel.allowed_shared};
+    Launch launch = {.entry = kernel.entry,
+                     .shape = {{ask.grid[0], ask.grid[1], ask.grid[2]},
+                               {ask.block[0], ask.block[1], ask.block[2]},
+                               ask.shared_bytes},
+                     .allowed_shared_bytes = kernel.allowed_shared};
     const std::vector<ptx::Variable>& parameters = program.module.find_function(kernel.entry)->parameters;
     std::vector<u64> places(parameters.size());
     session.child.read(ask.arguments, std::as_writable_bytes(std::span(places)));
@@ -40,6 +41,17 @@ void put_back(Session& session, Allocation& allocation, const std::shared_ptr<co
     if (allocation.on_host()) session.child.write(allocation.address, {contents->host_data(), contents->bytes()});
 }
 
+/// Guards the first run of elements that the launch wrote. Pinned memory is left, since programs poll flags in it.
+void expect_wait_for_launch(Session& session, const Allocation& allocation, const Buffer& buffer,
+                            const Store& elements) {
+    if (allocation.kind != MemoryKind::Managed) return;
+    const std::span cells(reinterpret_cast<const ElementCell*>(elements.host_data()), buffer.elements());
+    const auto written = [](const ElementCell& cell) { return cell.writer != 0; };
+    const auto first = std::ranges::find_if(cells, written), end = std::find_if_not(first, cells.end(), written);
+    expect_wait(session, allocation, u64{buffer.type.bytes} * (first - cells.begin()),
+                u64{buffer.type.bytes} * (end - first));
+}
+
 void apply_results(Session& session, Module& module, const Reach& reach, const Record& record) {
     const bool whole = analysis::ran_to_the_end(record);
     if (!whole && session.stopped.empty()) session.stopped = record.launches;
@@ -52,12 +64,19 @@ void apply_results(Session& session, Module& module, const Reach& reach, const R
         note_use(allocation, reach.job, record, number);
         if (record.launches[0].buffers[number].written == 0 && buffer.spare_bytes == 0) continue;
         put_back(session, allocation, record.cells.values[number]);
+        expect_wait_for_launch(session, allocation, buffer, *record.cells.elements[number]);
         const auto& set = record.cells.set[number];
         allocation.set = set ? set : std::make_shared<ByteSet>(allocation.bytes, true);
     }
     module.variables = record.cells.variables;
-    for (Allocation* variable : module.named_variables)
-        put_back(session, *variable, module.variables[variable->variable]);
+    for (Allocation* variable : module.named_variables) {
+        const auto& value = module.variables[variable->variable];
+        // Which bytes of a variable were written is not kept, so only a single number is guarded.
+        if (variable->on_host() && variable->bytes <= 4 && value->cells<u8>() != variable->contents->cells<u8>()) {
+            expect_wait(session, *variable, 0, variable->bytes);
+        }
+        put_back(session, *variable, value);
+    }
 }
 
 bool is_wild(const Fault& fault) {
@@ -112,6 +131,25 @@ void blame_pointer(Session& session, const Reach& reach, analysis::Finding& find
     }
 }
 
+/// A size that was given in elements, or as that of a pointer, leaves the rest of an array unset.
+void blame_short_fill(const Reach& reach, analysis::Finding& finding) {
+    if (finding.kind != FindingKind::UninitializedRead || !finding.buffer) return;
+    const Buffer& buffer = reach.job.buffers[*finding.buffer];
+    const auto& [call, bytes] = reach.allocations[*finding.buffer]->latest_fill;
+    const bool counted_elements = bytes == buffer.elements() && buffer.type.bytes > 1;
+    if (bytes == 0 || bytes != buffer.set->count() ||
+        (!counted_elements && (bytes != sizeof(void*) || buffer.type.bytes == bytes)))
+        return;
+    finding.message.resize(
+        trimmed(std::string_view(finding.message).substr(0, finding.message.size() - finding.cause.size())).size());
+    finding.cause =
+        fmt::format("{} sets only {} of its {}: {}.", call, grouped(bytes), counted(buffer.bytes(), "byte"),
+                    counted_elements ? fmt::format("the size is in bytes, so multiply by sizeof({})", buffer.type.name)
+                                     : "is that the sizeof of a pointer, and not of the array");
+    if (!counted_elements) finding.cause.back() = '?';
+    finding.message += ' ' + finding.cause;
+}
+
 /// A launch's job is kept while there is room, and the first of each finding's while there is twice that.
 bool find_room(Session& session, const Job& job, bool new_finding) {
     std::map<const void*, u64> fresh;
@@ -148,6 +186,7 @@ void add_findings(Session& session, const Reach& reach, const Record& record, u3
             continue;
         }
         blame_pointer(session, reach, finding);
+        blame_short_fill(reach, finding);
         new_finding |= session.seen.emplace(finding.kind, finding.array, finding.line).second;
         capture.findings.push_back({std::move(finding), true, capture.launches.back().call, file});
     }

@@ -36,6 +36,7 @@ std::shared_ptr<const ByteSet> padding_of(const Allocation& allocation, u64 row_
 
 void release(Session& session, Allocation& allocation) {
     judge_unwritten(session, allocation);
+    session.guards.erase(&allocation);
     if (allocation.on_host() && allocation.kind != MemoryKind::Registered) {
         session.child.unmap({allocation.address, allocation.bytes});
     }
@@ -48,7 +49,11 @@ Values serve(Session& session, const Allocate& ask) {
     const u64 pitch = ask.pitched ? saturating_mul(ceil_div(ask.bytes, pitch_unit), pitch_unit) : 0;
     const u64 bytes = ask.pitched ? saturating_mul(pitch, saturating_mul(ask.rows, ask.slices)) : ask.bytes;
     Call& call = session.call;
-    const std::string name = allocated_name(line_text(session.capture, call.where), call.function);
+    const std::string source = line_text(session.capture, call.where);
+    // The runtime's header turns the one into the other.
+    if (call.function == "cudaHostAlloc" && source.find("cudaMallocHost") != std::string::npos)
+        call.function = "cudaMallocHost";
+    const std::string name = allocated_name(source, call.function);
     call.kind = CallKind::Allocation;
     call.bytes = bytes;
     call.what =

@@ -107,6 +107,7 @@ struct Describe {
 /// Rows in memory: row `y` of slice `z` starts at `address + (z * slice_rows + y) * pitch`.
 struct Rows {
     u64 address = 0, pitch = 0, slice_rows = 0;
+    u64 heap_bytes = 0;  ///< at least the size of the block from malloc or new that starts there; 0 if none is known
 };
 struct Extent {
     u64 bytes = 0, rows = 1, slices = 1;
@@ -124,14 +125,19 @@ struct FillBytes {
     u8 value = 0;
 };
 struct ResetDevice {};
+/// Host code could not reach this address. Gives 1 if that was only a guard, and it can try again.
+struct Touch {
+    u64 address = 0;
+};
 
 using Ask = std::variant<Plain, AddCode, AddKernel, AddVariable, FindSymbol, FindKernel, AllowShared, RunKernel,
-                         Allocate, Release, Describe, CopyBytes, FillBytes, ResetDevice>;
+                         Allocate, Release, Describe, CopyBytes, FillBytes, ResetDevice, Touch>;
 
 /// How a call stands to the GPU's work.
 enum class Manner : u8 {
     Aside,   ///< it works even after a kernel has failed, and is listed only if it fails
     Query,   ///< it fails after a kernel has; listed only if it fails
+    Polls,   ///< likewise, but its success says that the work so far is done
     Queued,  ///< it returns at once
     Waits,   ///< for the kernels so far, whose printed text then appears
 };
@@ -157,6 +163,8 @@ struct Order {
         Receive,  ///< the bytes, which follow
         Map,      ///< new memory at exactly that place, and send one byte: whether it worked
         Unmap,
+        Guard,  ///< the pages, so that a use of them becomes a Touch
+        Unguard,
         Print,  ///< the bytes that follow, to the descriptor whose number is the address
     };
     Kind kind = Kind::Return;

@@ -42,7 +42,9 @@ public:
     Walk(Session& session, const Unit& unit) : session_(session), unit_(unit), module_(session.modules[unit.code]) {}
 
     Reach from(Launch launch) {
-        Job& job = reach_.job = {.program = unit_.program, .loop_budget = session_.options.loop_budget};
+        Job& job = reach_.job = {.program = unit_.program};
+        job.loop_budget =
+            session_.options.loop_budget.value_or(job.loop_budget * (launch.shape.threads() == 1 ? 4 : 1));
         job.variables = module_.variables;
         for (Allocation* variable : module_.named_variables) {
             fetch(session_, *variable);

@@ -32,6 +32,8 @@ Answer answer_to(Session& session, const Request& request) {
     Capture& capture = session.capture;
     Call& call = session.call = {
         .function = request.function.data(), .where = user_line(session, request.callers), .stream = request.stream};
+    set_guards(session, false);
+    if (request.manner == Manner::Waits || request.manner == Manner::Polls) session.guards.clear();
     if (request.manner == Manner::Waits || session.held_output.size() > most_held_bytes) deliver_text(session);
     const bool listed = request.manner >= Manner::Queued;
     if (listed) session.nanoseconds += call_nanoseconds;
@@ -58,6 +60,7 @@ Answer answer_to(Session& session, const Request& request) {
     } else if (listed) {
         ++capture.calls_left_out;
     }
+    set_guards(session, true);
     answer.nanoseconds = session.nanoseconds;
     return answer;
 }
@@ -80,10 +83,13 @@ void serve_to_the_end(Session& session) {
         }
     } catch (const ProgramEnded& ended) {
         keep_launch_call(session);
-        explain_end(session, ended, serving);
+        explain_end(session, ended);
     } catch (const Cancelled&) {
         keep_launch_call(session);
-        ending = {Ending::Kind::Interrupted, 128 + SIGKILL, "The program was interrupted."};
+        const Call& call = session.call;
+        ending = {Ending::Kind::Interrupted, 128 + SIGKILL,
+                  fmt::format("The program was stopped in {}.",
+                              serving ? call.function + on_line_text(session.capture, call.where) : "its host code")};
     } catch (const Unsupported& error) {
         const Call& call = session.call;
         const bool known = serving && call.where.line != 0;
@@ -124,7 +130,7 @@ void conclude(Session& session) {
     capture.checks.emplace_back(analysis::name_of(FindingKind::ApiError));
     capture.not_checked = analysis::not_checked(stops);
     capture.not_checked.back() = ';';
-    capture.not_checked += " and races between streams, or between the host and a kernel.";
+    capture.not_checked += " and races between streams.";
     for (std::vector<std::string>& texts : capture.code) std::ranges::for_each(texts, drop_folders);
     std::tie(capture.output, capture.errors) = session.child.take_output();
 }

@@ -42,6 +42,12 @@ struct Symbol {
     Allocation* allocation = nullptr;  ///< once the module is loaded
 };
 
+/// Pages that a GPU would still be writing, since the program has not waited for it.
+struct Guard {
+    HostBytes pages;
+    std::string writer;  ///< "add on line 20"
+};
+
 struct Session {
     Session(const compile::Executable& built, const RunOptions& run_options, Control& run_control);
 
@@ -62,6 +68,7 @@ struct Session {
     Code sticky = Code::Success;           ///< how a kernel failed, which every later call then answers
     std::string held_output, held_errors;  ///< of kernels, until a call waits for them
     u64 nanoseconds = 0;
+    std::map<const Allocation*, Guard> guards;
 
     std::set<const void*> kept;  ///< the stores that launches hold
     u64 kept_bytes = 0;
@@ -100,15 +107,25 @@ Values serve(Session& session, const FillBytes& ask);
 // launch.cpp
 Values serve(Session& session, const RunKernel& ask);
 
+// guards.cpp
+/// The call that is being served returns before a GPU would have written these bytes of managed or pinned memory.
+void expect_wait(Session& session, const Allocation& allocation, u64 first, u64 bytes);
+/// They are off while Gridlens itself uses the program's memory.
+void set_guards(Session& session, bool on);
+Values serve(Session& session, const Touch& ask);
+
 // unwritten.cpp
 /// After a launch: which of its buffer's bytes have now been used.
 void note_use(Allocation& allocation, const Job& job, const Record& record, std::size_t buffer);
+/// The call that is being served copies these bytes of device memory elsewhere.
+void note_copy_out(Allocation& allocation, u64 first, u64 bytes);
+/// It has copied them to the host.
+void check_result_is_set(Session& session, const Allocation& allocation);
 /// At its free, or at the program's end.
 void judge_unwritten(Session& session, const Allocation& allocation);
 
 // ending.cpp
-/// `serving` is the call during which it ended, if any.
-void explain_end(Session& session, const ProgramEnded& ended, bool serving);
+void explain_end(Session& session, const ProgramEnded& ended);
 /// A fault of the host code, on the line and in the call that are being served.
 void add_host_finding(Session& session, FindingKind kind, std::string title, std::string message,
                       const Allocation* about = nullptr);

@@ -109,9 +109,26 @@ std::optional<u64> width_from_arguments(const Job& job, u64 elements) {
     return std::nullopt;
 }
 
+/// Likewise the rows of a slice and the length of a row. The width comes last unless it is named first.
+std::vector<u64> volume_from_arguments(const Job& job, u64 elements) {
+    const std::vector<SizeArgument> sizes = size_arguments(job);
+    for (std::size_t at = 0; at + 2 < sizes.size(); ++at) {
+        if (saturating_mul(sizes[at].value * sizes[at + 1].value, sizes[at + 2].value) != elements) continue;
+        return {sizes[at + 1].value, sizes[names_width(sizes[at].name) ? at : at + 2].value};
+    }
+    return {};
+}
+
 std::vector<u64> inner_extents(const Job& job, const Record& record, std::size_t number) {
     const u64 elements = job.buffers[number].elements();
     const LaunchShape& shape = job.launches[0].shape;
+    // Steps that make threads collide are the mistake, and not the shape.
+    const bool collides = std::ranges::any_of(record.launches[0].faults, [number](const Fault& fault) {
+        return fault.kind == FindingKind::WriteRace && fault.buffer == number;
+    });
+    if (collides && shape.dimensions() == 3) {
+        if (auto inner = volume_from_arguments(job, elements); !inner.empty()) return inner;
+    }
     std::set<u64> strides;
     if (shape.dimensions() > 1 && !record.launches[0].refusal) {
         const std::array<u64, 3> found = strides_of(*record.cells.elements[number], shape);

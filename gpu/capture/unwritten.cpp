@@ -1,5 +1,8 @@
 // Which of an allocation's bytes kernels have used, over all its launches.
+#include <fmt/format.h>
+
 #include "gpu/capture/session.h"
+#include "gpu/core/text.h"
 
 namespace gridlens::capture {
 
@@ -22,15 +25,50 @@ void note_use(Allocation& allocation, const Job& job, const Record& record, std:
     if (touched->count() != allocation.touched->count()) allocation.touched = touched;
 }
 
+void note_copy_out(Allocation& allocation, u64 first, u64 bytes) {
+    if (allocation.copied_out.size() == 0) allocation.copied_out = ByteSet(allocation.bytes, false);
+    allocation.copied_out.add(first, bytes);
+}
+
+void check_result_is_set(Session& session, const Allocation& allocation) {
+    // Memory that no launch was given is copied only to time the copy; a part that is set has `unwritten`.
+    if (allocation.set->count() != 0 || allocation.view.name.empty() || !allocation.judged || allocation.latest_store)
+        return;
+    const std::string name = name_of(allocation, session.capture);
+    std::vector<ProgramFinding>& findings = session.capture.findings;
+    const std::size_t before = findings.size();
+    add_host_finding(
+        session, FindingKind::UninitializedRead, "Nothing has set " + name,
+        fmt::format(
+            "{}{} copies {} to the host, but nothing has set any of its {}: no thread of a launch that was given it "
+            "stored to it.",
+            session.call.function, on_line_text(session.capture, session.call.where), name,
+            counted(allocation.view.elements(), "element")),
+        &allocation);
+    if (findings.size() == before) return;
+    findings.back().finding.severity = analysis::Severity::Warning;
+    findings.back().finding.elements = allocation.view.elements();
+}
+
 void judge_unwritten(Session& session, const Allocation& allocation) {
     if (!allocation.latest_store || !allocation.judged || allocation.touched->full()) return;
     const LatestStore& store = *allocation.latest_store;
     const u64 size = store.view.type.bytes;
     u64 untouched = 0, first = 0;
+    bool only_spare = allocation.copied_out.count() != 0;
     for (u64 element = 0; element < store.view.elements(); ++element) {
-        if (!allocation.touched->has_any(element * size, size) && untouched++ == 0) first = element;
+        if (allocation.touched->has_any(element * size, size)) continue;
+        if (untouched++ == 0) first = element;
+        only_spare = only_spare && !allocation.copied_out.has_any(element * size, size);
     }
     if (untouched == 0) return;
+    // A program that copies back only what it wrote has merely allocated room to spare.
+    if (only_spare) {
+        session.capture.notes.push_back(
+            {store.launch, fmt::format("{} of {} {} never written, and never copied back.",
+                                       counted(untouched, "element"), store.view.name, untouched == 1 ? "is" : "are")});
+        return;
+    }
     const bool as_it_was = store.unwritten && store.unwritten->elements == untouched;
     analysis::Finding finding =
         as_it_was ? *store.unwritten

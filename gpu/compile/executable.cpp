@@ -45,11 +45,11 @@ std::string line_name(const SourceFile& source, std::size_t number) {
     return plain && !source.name.empty() ? source.name : fmt::format("gridlens_source_{}.cu", number);
 }
 
-/// Each source's folder has that source's number.
+/// Each source's folder has that source's number, so one without is given a folder that cannot exist.
 Source shared_part(const Project& project) {
     Source shared = {.defines = project.defines};
     for (const SourceFile& source : project.sources) {
-        shared.include_folders.push_back(source.folder.empty() ? "/dev/null/none" : source.folder);
+        shared.include_folders.push_back(source.folder.empty() ? "/proc/none" : source.folder);
     }
     shared.include_folders.insert(shared.include_folders.end(), project.include_folders.begin(),
                                   project.include_folders.end());

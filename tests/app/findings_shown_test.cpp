@@ -66,6 +66,7 @@ TEST(FurtherChecks, KeepThreadsThatRepeatEachOtherOffTheGpu) {
 
 TEST(ShownFinding, TakesTheTimelineToTheSecondThreadOfARace) {
     const auto outcome = std::make_shared<Outcome>();
+    outcome->scene = std::make_shared<scene::Scene>();
     outcome->plan.job = shown_job("shifts", 2);
     outcome->record = test::simulate(outcome->job());
     scene::State state;

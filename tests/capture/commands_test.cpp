@@ -43,7 +43,9 @@ TEST(CaptureCommand, ReportsSavesAndTakesNamesAsText) {
                              "--save", in("run.glcap"), "--", "a b", "--save"});
     EXPECT_EQ(run.status, 1) << run.err;
     EXPECT_EQ(run.out, "");
-    EXPECT_THAT(run.err, HasSubstr("twice.cuh:3: error: out-of-bounds in launch 0: Thread 6"));
+    EXPECT_THAT(
+        run.err,
+        HasSubstr("twice.cuh:3: error: out-of-bounds in launch 0: 2 indices are outside the array data. Thread 6"));
     const auto report = nlohmann::json::parse(read_file(in("r.json")));
     EXPECT_EQ(report["program_exit"], 3 + 's');
     EXPECT_EQ(report["launches"][0]["threads"]["launched"], 8);
@@ -68,6 +70,18 @@ TEST(CaptureCommand, ReportsSavesAndTakesNamesAsText) {
     EXPECT_EQ(typed({"inspect", in("f.png")}).status, 1);
 }
 
+TEST(CaptureCommand, ItsFileMakesFiguresOfEveryLaunch) {
+    const Scratch folder;
+    const std::string capture = source_folder() / "tests/data/capture_format_1.glcap";
+    const Typed run = typed(
+        {"figure", capture, "--steps", "launch", "--size", "1280x720", "-o", folder.path() / "f.svg", "--report", "-"});
+    ASSERT_EQ(run.status, 0) << run.err;
+    EXPECT_GE(nlohmann::json::parse(run.out)["files"].size(), 4);
+    EXPECT_THAT(typed({"figure", capture, "--grid", "up", "-o", folder.path() / "g.svg"}).err,
+                HasSubstr("keeps its grid"));
+    EXPECT_THAT(typed({"sweep", capture, "--vary", "n=1..2"}).err, HasSubstr("no slider"));
+}
+
 std::string submission(std::string_view guard, std::string_view ending) {
     return std::string("__global__ void third(float* x, int n) { int i = threadIdx.x; ")
         .append(guard)
@@ -87,6 +101,7 @@ TEST(CheckCommand, GradesEachSubmissionOnItsOwn) {
     folder.write("hang.cu", submission("if (i < n)", "for (volatile int i = 0;; i = 0) {}"));
     folder.write("host.c", "int main(void) { puts(\"last: 1.33333\"); }");
     folder.write("library.cu", "#include <cublas_v2.h>\nint main() {}");
+    folder.write("zed.zip", "PK");
     folder.write("notes.txt", "not a submission");
     std::filesystem::create_directory(folder.path() / "unguarded, wrong");
     folder.write("unguarded, wrong/main.cu", submission("", R"(printf("last: %f\n", x[0]);)"));
@@ -94,16 +109,17 @@ TEST(CheckCommand, GradesEachSubmissionOnItsOwn) {
     const Typed run = typed({"check", folder.path(), "--expect", files.write("out", "last: 1.33333\r\n"), "--stdin",
                              files.write("in", "5"), "--timeout", "4", "--csv", csv});
     EXPECT_EQ(run.status, 1) << run.err;
-    EXPECT_THAT(run.out, HasSubstr("1 of 7 submissions passes."));
-    EXPECT_THAT(split(read_file(csv), '\n'),
-                ElementsAre("submission,result,compiled,launches,output_matches,findings,not_checked,reason\r",
-                            StartsWith("'=good.cu,pass,yes,1,yes,,"),
-                            testing::AllOf(StartsWith("broken.cu,fail,no,0,no,,"), HasSubstr("oops")),
-                            testing::AllOf(StartsWith("crash.cu,fail,yes,1,yes,,"), HasSubstr("segmentation fault")),
-                            testing::AllOf(StartsWith("hang.cu,fail,yes,1,no,,"), HasSubstr("timeout of 4 s")),
-                            testing::AllOf(StartsWith("host.c,fail,yes,0,yes,,"), HasSubstr("launches no kernel")),
-                            testing::AllOf(StartsWith("library.cu,unsupported,no,0,no,,"), HasSubstr("cuBLAS")),
-                            StartsWith("\"unguarded, wrong\",fail,yes,1,no,out-of-bounds,")));
+    EXPECT_THAT(run.out, HasSubstr("1 of 8 submissions passes."));
+    EXPECT_THAT(
+        split(read_file(csv), '\n'),
+        ElementsAre("submission,result,compiled,launches,output_matches,findings,not_checked,reason\r",
+                    StartsWith("'=good.cu,pass,yes,1,yes,,"),
+                    testing::AllOf(StartsWith("broken.cu,fail,no,0,no,,"), HasSubstr("oops")),
+                    testing::AllOf(StartsWith("crash.cu,fail,yes,1,yes,,"), HasSubstr("segmentation fault")),
+                    testing::AllOf(StartsWith("hang.cu,fail,yes,1,no,,"), HasSubstr("timeout of 4 s")),
+                    testing::AllOf(StartsWith("host.c,fail,yes,0,yes,,"), HasSubstr("launches no kernel")),
+                    testing::AllOf(StartsWith("library.cu,unsupported,no,0,no,,"), HasSubstr("cuBLAS")),
+                    StartsWith("\"unguarded, wrong\",fail,yes,1,no,out-of-bounds,"), StartsWith("zed.zip,fail,no,0,")));
     EXPECT_THAT(typed({"check", files.path()}).err, HasSubstr("no submissions"));
 }
 

@@ -79,6 +79,51 @@ TEST(Endings, KeepTheLaunchesSoFarAndSayWhatHappened) {
               Ending::Kind::Interrupted);
 }
 
+constexpr std::string_view host_source = R"(#include <cstdlib>
+__managed__ int flag;
+__global__ void bump(int* data, int n) { if (threadIdx.x < n) data[threadIdx.x] += 1; }
+__global__ void put(int* data, int n) { if (threadIdx.x < n) data[threadIdx.x] = flag = 5; }
+int main(int, char** argv) {
+    int *managed, *device, *pinned, *heap = new int[64](), result = 0;
+    cudaMallocManaged(&managed, 256);
+    cudaMalloc(&device, 256);
+    cudaMallocHost(&pinned, 256);
+    const char how = argv[1][0];
+    if (how == 'm' || how == 'q') bump<<<1, 64>>>(managed, 64);
+    if (how == 'q') while (cudaStreamQuery(0) == cudaErrorNotReady) {}
+    if (how == 'a') { cudaMemset(device, 0, 256); cudaMemcpyAsync(pinned, device, 256, cudaMemcpyDeviceToHost); }
+    if (how == 'v' || how == 'r') put<<<1, 1>>>(device, 1);
+    if (how == 'r') cudaMemcpy(heap, device, 4, cudaMemcpyDeviceToHost);
+    result = managed[3] + pinned[0] + flag;
+    if (how == 'h') cudaMemcpy(device, malloc(64), 256, cudaMemcpyHostToDevice);
+    if (how == 'f') free(pinned);
+    if (how == 's') { cudaMemset(device, 0, 64); bump<<<1, 64>>>(device, 64); }
+    if (how == 'u') { put<<<1, 1>>>(device, 0); cudaMemcpy(heap, device, 256, cudaMemcpyDeviceToHost); }
+    return result;
+})";
+
+TEST(HostMistakes, AreFoundWhereAGpuWouldSayNothing) {
+    Control control;
+    const auto program = capture::build_program({.sources = {{"prog.cu", std::string(host_source)}}}, control);
+    const auto run = [&](const char* how) {
+        return capture::run_program(*program, {.arguments = {how}, .input = ""}, control);
+    };
+    const auto found = [&](const char* how) { return finding_texts(run(how)); };
+    EXPECT_THAT(found("managed"),
+                ElementsAre(HasSubstr("uses managed on line 16 without waiting for bump on line 11")));
+    EXPECT_EQ(run("managed").ending.status, 1);
+    EXPECT_THAT(found("query"), IsEmpty());
+    EXPECT_THAT(found("async"), ElementsAre(HasSubstr("without waiting for cudaMemcpyAsync on line 13")));
+    EXPECT_THAT(found("variable"), testing::Contains(HasSubstr("uses flag on line 16 without waiting for put")));
+    EXPECT_THAT(found("room to spare"), IsEmpty());
+    EXPECT_THAT(run("room to spare").notes.back().text,
+                HasSubstr("63 elements of data are never written, and never copied"));
+    EXPECT_THAT(found("heap"), ElementsAre(HasSubstr("needs 256 bytes in its source, a block from malloc or new")));
+    EXPECT_THAT(found("free"), ElementsAre(HasSubstr("gives pinned to free() or delete on line 18")));
+    EXPECT_THAT(found("short"), ElementsAre(HasSubstr("cudaMemset on line 19 sets only 64 of its 256 bytes")));
+    EXPECT_THAT(found("unset"), ElementsAre(HasSubstr("nothing has set any of its 64 elements")));
+}
+
 constexpr std::string_view views_source = R"(struct Matrix { int width; double* elements; };
 __constant__ int offset;
 __global__ void shade(float* image, const float* tint, int rows, int cols) {
@@ -175,11 +220,22 @@ TEST(Views, NameTypeAndShapeEachBufferAndSurviveEveryFile) {
     scene::assign(sliders, sliders.deck.current.state.setup, "cols=33");
     const auto larger = shown(sliders);
     EXPECT_EQ(larger->launch_text().call, "shade<<<dim3(5, 3), dim3(8, 4)>>>(image, tint, 12, 33)");
+    EXPECT_THAT(sliders.remarks, ElementsAre(HasSubstr("(cols + bx - 1) / bx, rows / by")));
     EXPECT_THAT(larger->findings, IsEmpty());
     EXPECT_THAT([&] { document::scene_of_launch(*scene.capture, 1, {}); },
                 testing::ThrowsMessage<Unsupported>(HasSubstr("m is a Matrix")));
     EXPECT_THAT([&] { document::scene_of_launch(*scene.capture, 3, {}); },
                 testing::ThrowsMessage<Unsupported>(HasSubstr("middle")));
+}
+
+TEST(LaunchScene, KeepsARoundingThatOnlyTheSourceShows) {
+    const Capture run = captured_text(
+        R"(__global__ void k(int* a, int n) { int i = blockIdx.x * 64 + threadIdx.x; if (i < n) a[i] = i; }
+int main() { int *a, n = 256; cudaMalloc(&a, n * 4);
+    k<<<n / 64, 64>>>(a, n);
+    k<<<(n + 63) / 64, 64>>>(a, n); })");
+    EXPECT_EQ(document::scene_of_launch(run, 0, {}).launches[0].grid[0].text, "n / bx");
+    EXPECT_EQ(document::scene_of_launch(run, 1, {}).launches[0].grid[0].text, "(n + bx - 1) / bx");
 }
 
 std::filesystem::path format_1() { return source_folder() / "tests/data/capture_format_1.glcap"; }

@@ -9,6 +9,7 @@
 #include <unwind.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -19,6 +20,8 @@ namespace {
 
 pthread_mutex_t channel_lock = PTHREAD_MUTEX_INITIALIZER;
 thread_local cudaError_t last_error = cudaSuccess;
+thread_local bool asking = false;
+std::atomic<bool> has_guarded = false;
 
 /// Bytes pass through here, so that a bad host pointer crashes the program, as it would in the real runtime.
 std::array<char, std::size_t{128} << 10> staging;
@@ -51,6 +54,11 @@ void carry_out(const Order& order) {
         ::munmap(start, order.bytes.bytes);
         return;
     }
+    if (order.kind == Order::Kind::Guard || order.kind == Order::Kind::Unguard) {
+        has_guarded = true;
+        ::mprotect(start, order.bytes.bytes, order.kind == Order::Kind::Guard ? PROT_NONE : PROT_READ | PROT_WRITE);
+        return;
+    }
     for (u64 done = 0; done < order.bytes.bytes; done += staging.size()) {
         const u64 count = std::min<u64>(order.bytes.bytes - done, staging.size());
         if (order.kind == Order::Kind::Send) {
@@ -66,10 +74,14 @@ void carry_out(const Order& order) {
     }
 }
 
-/// The handler is gone once it has run, so the signal then ends the program as it would have.
+/// Unless it was a guard, the signal then ends the program as it would have.
 void report_crash(int signal, siginfo_t* info, void* /*context*/) {
     const Crash crash = {signal == SIGSEGV || signal == SIGBUS ? number_of(info->si_addr) : 0, present_callers()};
+    if (signal == SIGSEGV && has_guarded && !asking &&
+        ask({.callers = &crash.callers}, Touch{crash.address}).values[0] != 0)
+        return;
     [[maybe_unused]] const ssize_t ignored = ::write(crash_descriptor, &crash, sizeof crash);
+    std::signal(signal, SIG_DFL);
     ::raise(signal);
 }
 
@@ -85,7 +97,7 @@ void report_crash(int signal, siginfo_t* info, void* /*context*/) {
     ::sigaltstack(&stack, nullptr);
     struct sigaction action = {};
     action.sa_sigaction = report_crash;
-    action.sa_flags = static_cast<int>(SA_SIGINFO | SA_ONSTACK | SA_RESETHAND);
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK;
     // Gridlens sends SIGXCPU to learn where a hung program is.
     for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGXCPU}) ::sigaction(signal, &action, nullptr);
 }
@@ -127,12 +139,14 @@ Result ask(const Origin& origin, const Ask& question) {
     copy_text(request.function, origin.function);
     request.callers = origin.callers != nullptr ? *origin.callers : present_callers();
     const int kept_errno = errno;
+    asking = true;
     ::pthread_mutex_lock(&channel_lock);
     send(&request, sizeof request);
     Order order;
     for (receive(&order, sizeof order); order.kind != Order::Kind::Return; receive(&order, sizeof order))
         carry_out(order);
     ::pthread_mutex_unlock(&channel_lock);
+    asking = false;
     errno = kept_errno;
     const auto error = static_cast<cudaError_t>(order.answer.code);
     if (error != cudaSuccess) last_error = error;

@@ -39,6 +39,9 @@ cudaError_t give(const Origin& origin, T* out, Value value) {
 
 Callers present_callers();
 
+/// For Rows::heap_bytes.
+u64 heap_bytes_at(u64 address);
+
 /// Whether a handle is the default stream or one that exists.
 bool is_stream(cudaStream_t stream);
 u32 stream_number(cudaStream_t stream);

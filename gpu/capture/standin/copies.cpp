@@ -14,6 +14,8 @@ cudaError_t copy(const Origin& origin, Rows to, Rows from, Extent extent, cudaMe
     if (to.pitch < extent.bytes || from.pitch < extent.bytes) {
         return fail(origin, extent.rows > 1 ? cudaErrorInvalidPitchValue : cudaErrorInvalidValue, narrow_pitch);
     }
+    to.heap_bytes = heap_bytes_at(to.address);
+    from.heap_bytes = heap_bytes_at(from.address);
     return ask(origin, CopyBytes{to, from, extent, static_cast<Direction>(kind)}).error;
 }
 

@@ -98,7 +98,7 @@ cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) { return pass({__func__, Manner::Waits, stream}); }
-cudaError_t cudaStreamQuery(cudaStream_t stream) { return pass({__func__, Manner::Query, stream}); }
+cudaError_t cudaStreamQuery(cudaStream_t stream) { return pass({__func__, Manner::Polls, stream}); }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
     return use_event({__func__, Manner::Queued, stream}, event).error;
@@ -107,14 +107,14 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data, unsigned flags) {
     if (callback == nullptr || flags != 0)
         return fail({__func__}, cudaErrorInvalidValue, "It needs a function, and flags of 0.");
-    const cudaError_t error = pass({__func__, Manner::Queued, stream});
+    const cudaError_t error = pass({__func__, Manner::Waits, stream});
     if (error == cudaSuccess) callback(stream, error, data);
     return error;
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
     if (function == nullptr) return fail({__func__}, cudaErrorInvalidValue, "The function is null.");
-    const cudaError_t error = pass({__func__, Manner::Queued, stream});
+    const cudaError_t error = pass({__func__, Manner::Waits, stream});
     if (error == cudaSuccess) function(data);
     return error;
 }
@@ -127,7 +127,7 @@ cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, uns
     return record(__func__, event, stream);
 }
 
-cudaError_t cudaEventQuery(cudaEvent_t event) { return use_event({__func__, Manner::Query}, event).error; }
+cudaError_t cudaEventQuery(cudaEvent_t event) { return use_event({__func__, Manner::Polls}, event).error; }
 cudaError_t cudaEventSynchronize(cudaEvent_t event) { return use_event({__func__, Manner::Waits}, event).error; }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {

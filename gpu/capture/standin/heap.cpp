@@ -1,0 +1,53 @@
+// Notes where the program's blocks from malloc and new start, so that a copy that overruns one is noticed.
+#include <malloc.h>
+
+#include <atomic>
+
+#include "gpu/capture/standin/channel.h"
+
+namespace gridlens::capture::standin {
+namespace {
+
+/// A block may push another out, which then goes unchecked. But what is in here is always a live block's start.
+std::array<std::atomic<void*>, std::size_t{1} << 14> blocks;
+
+std::atomic<void*>& slot_of(const void* block) { return blocks[mix(number_of(block)) % blocks.size()]; }
+
+void* noted(void* block) {
+    slot_of(block).store(block, std::memory_order_relaxed);
+    return block;
+}
+
+void* forgotten(void* block) {
+    void* expected = block;
+    slot_of(block).compare_exchange_strong(expected, nullptr, std::memory_order_relaxed);
+    return block;
+}
+
+}  // namespace
+
+// These stand in front of the C library's own, which it also offers under reserved names.
+// NOLINTBEGIN(bugprone-reserved-identifier)
+extern "C" {
+
+void* __libc_malloc(std::size_t bytes);
+void* __libc_calloc(std::size_t count, std::size_t bytes);
+void* __libc_realloc(void* block, std::size_t bytes);
+void __libc_free(void* block);
+// NOLINTEND(bugprone-reserved-identifier)
+
+[[gnu::weak]] void* malloc(std::size_t bytes) noexcept { return noted(__libc_malloc(bytes)); }
+[[gnu::weak]] void* calloc(std::size_t count, std::size_t bytes) noexcept { return noted(__libc_calloc(count, bytes)); }
+[[gnu::weak]] void* realloc(void* block, std::size_t bytes) noexcept {
+    return noted(__libc_realloc(forgotten(block), bytes));
+}
+[[gnu::weak]] void free(void* block) noexcept { __libc_free(forgotten(block)); }
+}
+
+u64 heap_bytes_at(u64 address) {
+    void* const block = pointer_to(address);
+    return block != nullptr && slot_of(block).load(std::memory_order_relaxed) == block ? ::malloc_usable_size(block)
+                                                                                       : 0;
+}
+
+}  // namespace gridlens::capture::standin
