@@ -17,6 +17,7 @@ struct Clues {
     const Job& job;
     const Launch& launch;
     const LaunchSummary& summary;
+    std::span<const LaunchSummary> earlier;
 
     const LaunchShape& shape() const { return launch.shape; }
     /// How many threads the launch has along an axis.

@@ -87,12 +87,13 @@ void word_read_race(Finding& finding, const Fault& fault, const LaunchShape& sha
                         : "Nothing orders them, so on a real GPU the read may give the old value or the new one.");
 }
 
+/// Where only a field is unset, the fault's detail names it.
 void word_unset_read(Finding& finding, const Fault& fault, const LaunchShape& shape) {
     finding.title = elements_are(fault.elements, array_of(fault)) + " read but never set";
     finding.message = fmt::format(
         "{} {} {}{}, and nothing has set it{}. Gridlens gave 0. On a real GPU it holds whatever "
         "was there before.",
-        who(fault.thread, shape), verb_of(fault.operation), element_of(fault), on_line(fault.line),
+        who(fault.thread, shape), verb_of(fault.operation), element_of(fault) + fault.detail, on_line(fault.line),
         fault.space == MemorySpace::Shared ? " in this block" : "");
 }
 
@@ -224,7 +225,8 @@ std::optional<Finding> unwritten_in(std::size_t number, const Job& job, const Re
     Finding finding = unwritten_finding(job.buffers[number], at_end.untouched, at_end.first_untouched,
                                         summary.buffers[number].store_line, launch);
     finding.buffer = number;
-    finding.cause = cause_of_unwritten({job, job.launches.at(launch), summary}, number, at_end);
+    finding.cause = cause_of_unwritten(
+        {job, job.launches.at(launch), summary, std::span(record.launches).first(launch)}, number, at_end);
     return finding;
 }
 
@@ -254,7 +256,7 @@ std::vector<Finding> findings_of(const Job& job, const Record& record) {
     bool stopped = false;
     for (std::size_t launch = 0; launch < record.launches.size(); ++launch) {
         const LaunchSummary& summary = record.launches[launch];
-        const Clues clues = {job, job.launches.at(launch), summary};
+        const Clues clues = {job, job.launches.at(launch), summary, std::span(record.launches).first(launch)};
         if (summary.refusal) findings.push_back(from_refusal(*summary.refusal, clues.shape(), launch));
         for (const Fault& fault : summary.faults) {
             // What a stopped launch leaves unset only echoes its own fault.

@@ -221,11 +221,16 @@ std::string cause_of_unwritten(const Clues& clues, std::size_t number, const Buf
     // The rest holds where each working thread writes one element, and no other launch has a part in it.
     if (here.written + at_end.untouched != buffer.elements() || here.written != threads.working()) return {};
     if (std::string cause = missing_axis(clues, buffer, at_end); !cause.empty()) return cause;
+    // A kernel that is given just the size that it writes may well have a buffer with room to spare.
+    if (clues.shape().dimensions() == 1 && clues.is_argument(here.written) && !clues.is_argument(buffer.elements()))
+        return {};
     const bool wide_axis = clues.shape().dimensions() == 1 &&
                            (clues.dependence().addresses & ptx::thread_index_input(1)) != 0 && clues.job.program;
     if (const auto sizes = shape_that_explains(clues, buffer, at_end); sizes && !wide_axis)
         return short_grid(clues, *sizes);
+    // Too few threads leave the end of the buffer or of its rows, never a border or every other element.
     if (threads.masked == 0) {
+        if (at_end.first_untouched != threads.launched && at_end.first_untouched != clues.threads(0)) return {};
         return fmt::format("There are too few threads: {}, each of which writes one of the {}.",
                            grouped(threads.launched), counted(buffer.elements(), "element"));
     }

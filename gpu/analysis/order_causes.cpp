@@ -12,15 +12,65 @@ namespace gridlens::analysis {
 namespace {
 
 /// Threads that race to write an element also race to read it.
-std::string lost_update(const Clues& clues, const Fault& fault) {
+bool is_update(const Clues& clues, const Fault& fault) {
     const Fault* writes = clues.fault(FindingKind::WriteRace, fault);
     const Fault* reads = clues.fault(FindingKind::ReadWriteRace, fault);
-    if (writes == nullptr || reads == nullptr || reads->tolerated || writes->index != reads->index) return {};
-    if (writes->elements != reads->elements || writes->line != writes->evidence.other_line) return {};
+    if (writes == nullptr || reads == nullptr || reads->tolerated || writes->index != reads->index) return false;
+    if (writes->elements != reads->elements || writes->line != writes->evidence.other_line) return false;
     const bool reader_writes = reads->thread == writes->thread || reads->thread == writes->other_thread;
-    if (reads->line > writes->line || (reads->line != writes->line && !reader_writes)) return {};
+    return reads->line == writes->line || (reads->line < writes->line && reader_writes);
+}
+
+/// What the addresses of a line's stores depend on, if that is known.
+std::optional<u32> inputs_of_stores(const Clues& clues, u32 line) {
+    const ptx::Dependence uses = clues.dependence();
+    const auto found = uses.store_addresses.find(line);
+    return found == uses.store_addresses.end() ? std::nullopt : std::optional(found->second);
+}
+
+/// An atomic is the cure only where threads are meant to share elements. Where their indices merely overlap, it would
+/// hide the race and leave the answer wrong.
+std::string lost_update(const Clues& clues, const Fault& fault) {
+    if (!is_update(clues, fault)) return {};
+    const ptx::Dependence uses = clues.dependence();
+    const u32 index = inputs_of_stores(clues, fault.line).value_or(~ptx::scattering_input);
+    u32 varying = ptx::varying_inputs(clues.shape()) & ~ptx::other_input;
+    for (int axis = 0; axis < 3 && fault.space == MemorySpace::Shared; ++axis) varying &= ~ptx::block_index_input(axis);
+    const bool one_total = fault.array_elements == 1 || (fault.elements == 1 && (index & varying) == 0);
+    const bool gathers = (varying & ~index & (uses.addresses | uses.values | uses.branches)) != 0;
+    if (!one_total && !gathers && (index & ptx::scattering_input) == 0) return {};
     return "Several threads read an element and write it back, so updates get lost: use an atomic, such as atomicAdd "
            "for +=.";
+}
+
+/// Thread 0 comes to the first element of the thread one step on, and they share every element from there.
+std::string short_stride(const Clues& clues, const Fault& fault) {
+    const auto& [grid, block, shared] = clues.shape();
+    const auto step = static_cast<u64>(fault.index);
+    if (!fault.buffer || clues.shape().dimensions() > 1 || step < 2 || (step != block.x && step != grid.x)) return {};
+    if (fault.thread != 0 || fault.other_thread != step || !clues.dependence().loops) return {};
+    if (fault.elements + step != clues.summary.buffers[*fault.buffer].written) return {};
+    return fmt::format(
+        "Each thread's loop steps by {}, but the launch has {}, so they repeat each other's elements: a grid-stride "
+        "loop steps by blockDim.x * gridDim.x.",
+        grouped(step), counted(clues.threads(0), "thread"));
+}
+
+/// The buffer has an element for each thread, and every block writes those of the first.
+std::string index_within_block(const Clues& clues, const Fault& fault) {
+    const u64 block = clues.shape().block.x;
+    if (!fault.buffer || clues.shape().dimensions() > 1 || clues.shape().grid.x == 1) return {};
+    if (inputs_of_stores(clues, fault.line) != ptx::thread_index_input(0)) return {};
+    if (fault.elements != block || fault.array_elements <= clues.threads(0) - block) return {};
+    return fmt::format("The index of {} on line {} leaves out blockIdx.x, so the {} all write the same {}.",
+                       fault.array, fault.line, counted(clues.shape().grid.x, "block"), counted(block, "element"));
+}
+
+bool is_wholly_unset(const Clues& clues, std::size_t number) {
+    const Buffer& buffer = clues.job.buffers[number];
+    const auto writes = [number](const LaunchSummary& launch) { return launch.buffers[number].written != 0; };
+    return (buffer.set ? buffer.set->count() == 0 : buffer.fill == Fill::Unset) &&
+           std::ranges::none_of(clues.earlier, writes);
 }
 
 /// Two threads of neighbouring rows that meet at the index which one stride gives them both.
@@ -92,6 +142,10 @@ std::string repeated_work(const Clues& clues, const Fault& fault) {
 std::string cause_of_repeated_work(const Clues& clues, const Fault& fault) {
     const std::string work = repeated_work(clues, fault);
     if (work.empty()) return {};
+    // Where the launch was stopped for this, that finding says the rest.
+    if (fault.kind != FindingKind::NoProgress &&
+        std::ranges::count(clues.summary.faults, FindingKind::NoProgress, &Fault::kind) != 0)
+        return work + '.';
     return work +
            ", because no index depends on threadIdx or blockIdx. In place of the loops, give each thread its own "
            "element.";
@@ -104,8 +158,9 @@ std::string cause_of_write_race(const Clues& clues, const Fault& fault) {
     const u64 block = clues.shape().block.count();
     const bool across_blocks = fault.other_thread && fault.thread / block != *fault.other_thread / block;
     if (cause.empty() && across_blocks && fault.elements > 1) cause = cause_in_block_index(clues);
-    if (cause.empty()) cause = overlapping_rows(clues, fault);
-    if (cause.empty()) cause = lost_update(clues, fault);
+    for (const auto hypothesis : {short_stride, index_within_block, overlapping_rows, lost_update}) {
+        if (cause.empty()) cause = hypothesis(clues, fault);
+    }
     if (!cause.empty() || across_blocks || fault.line == fault.evidence.other_line || fault.evidence.other_line == 0)
         return cause;
     return fmt::format("No __syncthreads() stands between the writes on lines {} and {}.", fault.line,
@@ -114,15 +169,20 @@ std::string cause_of_write_race(const Clues& clues, const Fault& fault) {
 
 std::string cause_of_read_race(const Clues& clues, const Fault& fault) {
     const Evidence& evidence = fault.evidence;
-    if (const Fault* writes = clues.fault(FindingKind::WriteRace, fault);
-        writes != nullptr && !lost_update(clues, fault).empty())
-        return cause_of_write_race(clues, *writes);
+    if (is_update(clues, fault)) return cause_of_write_race(clues, *clues.fault(FindingKind::WriteRace, fault));
     if (fault.tolerated) return {};
     if (evidence.across_blocks) {
-        return "No barrier reaches across blocks, not even __syncthreads(): write to a second buffer, or do the "
-               "reading in a "
-               "later launch.";
+        const u64 block = clues.shape().block.count();
+        return fmt::format(
+            "{} barrier reaches across blocks, not even __syncthreads(): write to a second buffer, or do the reading "
+            "in a later launch.",
+            fault.thread / block != fault.other_thread.value_or(0) / block
+                ? "No"
+                : "Those two share a block, but threads of different blocks race too, and no");
     }
+    // Threads that write wherever their data leads, as in a search of a graph, have no phases for a barrier to part.
+    if (fault.buffer && (inputs_of_stores(clues, evidence.other_line).value_or(0) & ptx::scattering_input) != 0)
+        return {};
     if (evidence.is_volatile && !evidence.across_warps) {
         return "This is warp-synchronous code: volatile orders nothing, and since Volta a warp's lanes need not run in "
                "step. Put "
@@ -151,10 +211,16 @@ std::string cause_of_unset_read(const Clues& clues, const Fault& fault) {
         return "The spare threads past the end of the data skip their store, so their slots stay unset: have them "
                "store 0.";
     if (fault.evidence.accumulates || fault.operation == Operation::Atomic) {
+        if (fault.buffer && !is_wholly_unset(clues, *fault.buffer)) {
+            return fmt::format(
+                "The kernel builds on the old value of {}, and only part of it is set before this launch.",
+                fault.array);
+        }
         return fmt::format("The kernel builds on the old value of {}, which does not start as zero: {}.", fault.array,
                            shared ? "set it first, and then call __syncthreads()" : "set it first, as cudaMemset does");
     }
     if (shared || !fault.buffer || fault.elements != fault.array_elements) return {};
+    if (!fault.detail.empty() || !is_wholly_unset(clues, *fault.buffer)) return {};
     return fmt::format("No part of {} is set before this launch: copy its values to the device first.", fault.array);
 }
 

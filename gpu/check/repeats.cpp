@@ -30,7 +30,8 @@ bool Repeats::adds_nothing(const WarpPlace& warp, const WarpAccess& access, u32 
                      access.line,
                      stamp,
                      access.bytes,
-                     access.atomic()};
+                     access.atomic(),
+                     access.copies};
     if (std::exchange(key_, key) != key) {
         times_ = 0;
         return false;

@@ -5,7 +5,7 @@
 
 namespace gridlens::check {
 
-void UnsetTally::add(u64 index, const Racer& reader, bool accumulates) {
+void UnsetTally::add(u64 index, const Racer& reader, bool accumulates, std::optional<u32> part) {
     const bool lowest = counted_.empty() || std::cmp_less(index, fault_.index);
     if (index >= counted_.size()) counted_.resize(std::max(index + 1, 2 * counted_.size()));
     if (!counted_[index]) ++fault_.elements;
@@ -16,14 +16,22 @@ void UnsetTally::add(u64 index, const Racer& reader, bool accumulates) {
     fault_.line = reader.line;
     fault_.operation = reader.operation;
     fault_.evidence.accumulates = accumulates;
+    part_ = part;
 }
 
 void UnsetTally::report(const Array& array, std::vector<Fault>& faults) const {
-    if (fault_.elements != 0) faults.push_back(about(array, fault_));
+    if (fault_.elements == 0) return;
+    Fault& fault = faults.emplace_back(about(array, fault_));
+    for (const Scalar& scalar : array.type.scalars) {
+        if (part_ && *part_ - scalar.offset < scalar.bytes) fault.detail = scalar.path;
+    }
 }
 
 UnsetReads::UnsetReads(const Array& array, std::shared_ptr<const ByteSet> set)
-    : element_bytes_(std::max(array.type.bytes, 1U)), opaque_(array.type.scalars.empty()), first_(std::move(set)) {
+    : element_bytes_(std::max(array.type.bytes, 1U)),
+      has_fields_(!array.type.is_scalar()),
+      opaque_(array.type.scalars.empty()),
+      first_(std::move(set)) {
     u32 end = 0;
     for (const Scalar& scalar : array.type.scalars) {
         // Storing to a bit-field loads the word around it first.
@@ -66,12 +74,18 @@ void UnsetReads::load(const WarpPlace& warp, const WarpAccess& access, u32 stamp
     for (const u32 lane : EachLane(access.done)) {
         const u64 offset = access.offsets[lane], end = offset + access.bytes;
         for (u64 index = offset / size; index * size < end; ++index) {
-            if (is_set(index, std::max(offset, index * size), std::min(end, (index + 1) * size))) continue;
+            const u64 start = index * size, begin = std::max(offset, start);
+            if (is_set(index, begin, std::min(end, start + size))) continue;
+            const bool partly_set = has_fields_ && current().has_any(start, std::min(size, first_->size() - start));
+            if (partly_set && access.copies) continue;
             if (!reads_) reads_ = std::make_unique<HostStore>(ceil_div(first_->size(), size) * sizeof(Read));
             end_ = std::max(end_, index + 1);
             Read& read = reads()[index];
-            if (read.state == State::None)
-                read = {warp.first_thread + lane, stamp, access.line, 0, 0, access.operation, State::Open};
+            if (read.state == State::None) {
+                const auto byte = static_cast<u32>((partly_set ? current().find(begin, false) : begin) - start);
+                read = {warp.first_thread + lane, stamp,       access.line, 0,   0,
+                        access.operation,         State::Open, partly_set,  byte};
+            }
             if (std::exchange(read.last_warp, warp.first_thread) != warp.first_thread) read.last_lanes = 0;
             read.last_lanes |= 1U << lane;
         }
@@ -88,7 +102,8 @@ void UnsetReads::close_reads(const WarpPlace& warp, const WarpAccess& access, co
             const bool atomic = read.operation == Operation::Atomic;
             if (thread == read.thread ||
                 (!atomic && read.last_warp == warp.first_thread && has_lane(read.last_lanes, lane))) {
-                read.state = access.line == read.line ? State::Accumulates : State::Certain;
+                const bool replaces = index * element_bytes_ + read.byte - access.offsets[lane] < access.bytes;
+                read.state = replaces && access.line == read.line ? State::Accumulates : State::Certain;
             } else if (ordering.ordered(read.thread, read.stamp, thread, atomic)) {
                 read.state = State::Certain;
             } else if (atomic || !current().has_all(access.offsets[lane], access.bytes)) {
@@ -125,7 +140,8 @@ void UnsetReads::drain(UnsetTally& tally) {
     for (u64 index = 0; index < end_; ++index) {
         if (!has(index)) continue;
         const Read read = std::exchange(reads()[index], {});
-        tally.add(index, {read.thread, read.line, read.operation}, read.state == State::Accumulates);
+        tally.add(index, {read.thread, read.line, read.operation}, read.state == State::Accumulates,
+                  read.partly_set ? std::optional(read.byte) : std::nullopt);
     }
     end_ = 0;
     changed_.reset();

@@ -1,4 +1,5 @@
-// Follows which bytes of an array are set, and finds the loads and atomics on the others. Struct padding is exempt.
+// Follows which bytes of an array are set, and finds the loads and atomics on the others. Struct padding is exempt,
+// and so is copying a struct of which some part is set.
 //
 // A read that races with the store that sets its bytes is a read-write race and nothing more: in another order, the
 // bytes would have been set.
@@ -13,11 +14,13 @@ namespace gridlens::check {
 /// The unset reads in one array, as one fault. An index counts once, however many blocks read it.
 class UnsetTally {
 public:
-    void add(u64 index, const Racer& reader, bool accumulates);
+    /// `part` is the first unset byte that was read, in an element of which another is set.
+    void add(u64 index, const Racer& reader, bool accumulates, std::optional<u32> part);
     void report(const Array& array, std::vector<Fault>& faults) const;
 
 private:
     Fault fault_ = {.kind = FindingKind::UninitializedRead};
+    std::optional<u32> part_;
     std::vector<bool> counted_;
 };
 
@@ -47,6 +50,8 @@ private:
         u32 last_warp, last_lanes;  ///< the latest to read it unset
         Operation operation;
         State state;
+        bool partly_set;
+        u32 byte;  ///< the first of the element that was read unset
     };
     struct Range {
         u32 begin = 0, end = 0;
@@ -60,6 +65,7 @@ private:
     void close_reads(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering);
 
     u32 element_bytes_;
+    bool has_fields_;
     bool opaque_;                 ///< the type's fields are not known, so one store sets a whole element
     std::vector<Range> padding_;  ///< of an element
     std::shared_ptr<const ByteSet> first_;

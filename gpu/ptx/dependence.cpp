@@ -11,6 +11,7 @@ namespace {
 constexpr u32 any_input = 2 * other_input - 1;
 /// Beside the inputs, a value carries whether it may point into the stack, and whether it may point elsewhere.
 constexpr u32 into_stack = 2 * other_input, into_memory = 4 * other_input;
+static_assert(scattering_input == 2 * into_memory);
 
 /// What one function's names can depend on, wherever in it they are used.
 struct Names {
@@ -108,7 +109,10 @@ private:
         if ((opcode == "ld" || opcode == "ldu") && !instruction.has("param")) {
             if (reaches_memory(sources)) found_.addresses |= sources;
             sources = (sources & any_input) | ((sources & into_stack) != 0 ? stack_ : 0) |
-                      (reaches_memory(sources) ? found_.values | into_memory : 0);
+                      (reaches_memory(sources) ? found_.values | into_memory | scattering_input : 0);
+        }
+        if (opcode == "div" || opcode == "rem" || opcode == "shr" || (opcode == "and" && !instruction.has("pred"))) {
+            if ((sources & any_input) != 0) sources |= scattering_input;
         }
         for (const std::string_view each : {"atom", "shfl", "vote", "match", "activemask", "bar", "barrier"}) {
             if (opcode == each) sources |= other_input;
@@ -127,6 +131,7 @@ private:
         found_.addresses |= address;
         join(found_.values, value);
         if (instruction.opcode != "st") return;
+        found_.store_addresses[module_.user_line(instruction.location)] |= address & (any_input | scattering_input);
         const Instruction* maker = maker_of(instruction.operands[1].name);
         const std::string made = maker != nullptr ? maker->opcode : "";
         const auto [known, added] = found_.stores.emplace(module_.user_line(instruction.location), made);

@@ -16,6 +16,9 @@ constexpr u32 block_index_input(int axis) { return 1U << (3 + axis); }
 /// Whatever else may tell threads apart: a lane's number, a clock, the answer of an atomic.
 inline constexpr u32 other_input = 1U << 6;
 
+/// Only in Dependence::store_addresses: a value from memory, or a quotient or remainder, which many threads may share.
+inline constexpr u32 scattering_input = 1U << 9;
+
 /// The inputs that are not the same for all the threads of a launch.
 u32 varying_inputs(const LaunchShape& shape);
 
@@ -27,6 +30,7 @@ struct Dependence {
     std::optional<int> block_index_times_grid;  ///< an axis along which blockIdx is multiplied by gridDim
     /// By line of the user's source that has a plain store: the opcode that made the value; empty if there are several.
     std::map<u32, std::string> stores;
+    std::map<u32, u32> store_addresses;  ///< by the same lines: the inputs of those stores' addresses
 };
 
 /// `entry` is one of the program's kernels. The answer is kept while the program lives. Any thread may call it.

@@ -48,6 +48,7 @@ struct WarpAccess {
 
     bool adjacent = false;  ///< all 32 lanes were done, each right after the one before
     Strength strength = Strength::Plain;
+    bool copies = false;  ///< a load whose value is only stored again, or never used
 
     bool atomic() const { return operation == Operation::Atomic || strength == Strength::Atomic; }
     u32 lanes() const { return done | outside | misaligned; }

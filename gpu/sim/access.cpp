@@ -148,6 +148,7 @@ void serve(const Op& op, Context& context, Transfer& transfer, u32 lanes) {
     access.operation = transfer.operation;
     access.bytes = transfer.bytes;
     access.line = context.line(op);
+    access.copies = op.copies;
     access.values = transfer.values.data();
     access.before = transfer.before.data();
     access.strength = transfer.operation == Operation::Atomic ? Strength::Atomic : static_cast<Strength>(op.variant);

@@ -91,6 +91,7 @@ struct Op {
     Ref address;
     ptx::Space space = ptx::Space::Global;  ///< of the address; Global stands for generic too
     i64 offset = 0;
+    bool copies = false;  ///< a load whose value is only stored again, or never used
 
     u32 target = 0;  ///< the op that a Branch goes to; the number of a Call or a Note
     u32 join = 0;    ///< the op at which a Branch's lanes meet again
@@ -133,7 +134,8 @@ struct Routine {
     std::vector<Call> calls;
     std::vector<Slot> parameters, results;
     u32 words = 0, local_bytes = 0;
-    std::vector<Ref> cleared;  ///< registers that may be read before they are written
+    std::vector<Ref> cleared;                  ///< registers that may be read before they are written
+    std::optional<std::vector<Ref>> steering;  ///< only a kernel has them: see cycles.h
     std::vector<Note> notes;
     std::vector<Local> locals;
 };

@@ -8,9 +8,11 @@
 #include "gpu/core/error.h"
 #include "gpu/core/text.h"
 #include "gpu/ptx/control_flow.h"
+#include "gpu/ptx/copies.h"
 #include "gpu/ptx/lines.h"
 #include "gpu/sim/addresses.h"
 #include "gpu/sim/annotator.h"
+#include "gpu/sim/cycles.h"
 #include "gpu/sim/opcodes.h"
 
 namespace gridlens::sim {
@@ -162,6 +164,8 @@ void decode_function(Linker& linker, u32 number, Detail detail) {
     decoder.emit_unguarded({.flow = Flow::Return});
     for (u32 open = 0; open <= depth; ++open) decoder.close_scope();
     find_joins(ops);
+    const std::set<const ptx::Instruction*> copying = ptx::copying_loads(function);
+    for (Op& op : ops) op.copies |= copying.contains(op.source);
 }
 
 std::shared_ptr<const Code> decode(const ptx::Program& program, const std::string& entry, Detail detail) {
@@ -176,6 +180,7 @@ std::shared_ptr<const Code> decode(const ptx::Program& program, const std::strin
         if (const u32 number = linker.wanted[next]; code->routines[number].ops.empty())
             decode_function(linker, number, detail);
     }
+    code->routines[code->kernel].steering = steering_registers(code->routines[code->kernel]);
     return code;
 }
 

@@ -42,6 +42,13 @@ bool may_loop(const Op& op, Context& context) {
         context.machine.halt(warp, 1U << lane, context.line(op), "");
         return false;
     }
+    if (proves_endless(op, context)) {
+        // The first time it only rests, so that the block's other warps get to run.
+        if (warp.cycle.proofs > 1)
+            context.machine.halt(warp, context.lanes, context.line(op),
+                                 "its loop is endless, since the values that decide when it ends keep repeating");
+        return false;
+    }
     if (warp.spin.repeats < polls_before_resting && !has_looped_long(context)) return true;
     warp.spin.repeats = 0;
     return false;

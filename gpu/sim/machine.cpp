@@ -181,7 +181,10 @@ void Machine::begin_warp(Warp& warp) {
     warp.line_lanes.assign(code_->lines.size(), 0);
     warp.meeting.present = 0;
     warp.spin = {};
-    if (warp.loops != 0) warp.own_loops = {};
+    if (warp.loops != 0) {
+        warp.own_loops = {};
+        warp.cycle = {};
+    }
     warp.clock = warp.loops = warp.joint_loops = 0;
     for (Listener* listener : listeners) listener->warp_begins(warp.place);
 }

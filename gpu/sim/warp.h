@@ -9,6 +9,7 @@
 #include <memory>
 
 #include "gpu/sim/code.h"
+#include "gpu/sim/cycles.h"
 
 namespace gridlens::sim {
 
@@ -69,6 +70,7 @@ struct Warp {
     std::vector<u32> line_lanes;  ///< for each of Code::lines
     Meeting meeting;
     SpinWatch spin;
+    CycleWatch cycle;
     u64 clock = 0;
 
     u64 loops = 0;        ///< backward branches taken by any lane

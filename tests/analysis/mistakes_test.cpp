@@ -69,6 +69,10 @@ TEST(Mistakes, AreFoundAndTheirTwinsAreClean) {
         {"locked", {{3}, {40}}, 1, 1, 0, 1, {"error write-race out 1", "error read-write-race out 1"}, "atomicAdd"},
         {"block_sum", {{3}, {64}}, 170, 3, 170, 1, {"error uninitialized-read s 22"}, "spare threads"},
         {"structs", {{1}, {32}}, 1, 32, 0, 1, {"error uninitialized-read s 32"}, ""},
+        {"structs", {{1}, {32}}, 1, 32, 0, 2, {"error uninitialized-read copy 32"}, ""},
+        {"copies", {}, 1, 1, 0, 1, {"error uninitialized-read bodies 1"}, ""},
+        {"copies", {}, 1, 1, 0, 2, {"error uninitialized-read bodies 1"}, ""},
+        {"copies", {}, 1, 1, 0, 3, {"error uninitialized-read bodies 1"}, ""},
         {"barriers", {{1}, {64}}, 1, 64, 40, 2, {"error barrier-divergence  0"}, "inside a condition"},
         {"barriers", {{1}, {64}}, 1, 64, 32, 3, {"error barrier-divergence  0"}, "inside a condition"},
         {"barriers",
@@ -133,6 +137,19 @@ TEST(Mistakes, AddingToAnUnsetBufferIsFoundWithOrWithoutAtomics) {
     }
 }
 
+TEST(Mistakes, AnUnsetFieldIsNamedAndItsBufferIsNotCalledUnset) {
+    ValueType body = {"Body", 16};
+    for (const char* field : {".x", ".y", ".vx", ".vy"})
+        body.scalars.push_back({.offset = 4 * static_cast<u32>(body.scalars.size()), .path = field});
+    Job job = test::job_of(checked_source(), "advance", {{1}, {8}}, {{"bodies", body, {8}}});
+    EXPECT_THAT(cause_in(job, FindingKind::UninitializedRead), HasSubstr("No part of bodies is set"));
+    job.launches.insert(job.launches.begin(), job.launches[0]);
+    job.launches[0].entry = test::entry(*job.program, "place");
+    ASSERT_THAT(briefly(job), ElementsAre("error uninitialized-read bodies 8"));
+    EXPECT_THAT(found_in(job)[0].message, HasSubstr("reads bodies[0].vy on line"));
+    EXPECT_EQ(found_in(job)[0].cause, "");
+}
+
 TEST(Mistakes, AFailedAssertionIsTheOnlyFinding) {
     const Job job = checked_job("asserts", {{1}, {64}}, 1, 64, 30, 0);
     EXPECT_THAT(briefly(job), ElementsAre("error assertion  0"));
@@ -159,6 +176,34 @@ TEST(Causes, OfUnwrittenElementsLieInTheGrid) {
     EXPECT_THAT(cause("times_grid", {{4}, {32}}, 128, 0, 0), HasSubstr("blockIdx.x by gridDim.x"));
     EXPECT_THAT(cause("no_block_index", {{4}, {32}}, 128, 0, 0), HasSubstr("No index depends on blockIdx.x"));
     EXPECT_EQ(cause("vector", {{4}, {32}}, 100, 50, 0), "");
+    EXPECT_EQ(cause("shifted", {{4}, {32}}, 134, 3, 1), "") << "ghost cells at both ends";
+    EXPECT_EQ(cause("shifted", {{4}, {32}}, 256, 0, 2), "") << "every other element";
+    EXPECT_EQ(cause("vector", {{4}, {32}}, 1024, 128, 0), "") << "room to spare";
+}
+
+TEST(Causes, AskForAnAtomicOnlyWhereThreadsAreMeantToShare) {
+    const auto cause = [](std::string_view kernel, u64 count, int n, int mode) {
+        const Job job = checked_job(kernel, {{4}, {64}}, 256, count, n, mode);
+        EXPECT_EQ(cause_in(job, FindingKind::ReadWriteRace), cause_in(job, FindingKind::WriteRace));
+        return cause_in(job, FindingKind::WriteRace);
+    };
+    EXPECT_THAT(cause("strides", 1000, 1000, 64), HasSubstr("steps by 64, but the launch has 256 threads"));
+    EXPECT_THAT(cause("strides", 1000, 1000, 4), HasSubstr("blockDim.x * gridDim.x"));
+    EXPECT_EQ(cause("strides", 1000, 1000, 100), "");
+    EXPECT_THAT(cause("overlaps", 256, 0, 1), HasSubstr("leaves out blockIdx.x"));
+    EXPECT_EQ(cause("overlaps", 256, 0, 2), "");
+    EXPECT_THAT(cause("overlaps", 64, 0, 1), HasSubstr("atomicAdd"));
+    EXPECT_THAT(cause("overlaps", 16, 16, 3), HasSubstr("atomicAdd"));
+    EXPECT_THAT(cause("overlaps", 4, 0, 4), HasSubstr("atomicAdd"));
+}
+
+TEST(Causes, OfAReadRaceFitItsExample) {
+    const auto cause = [](std::string_view kernel, LaunchShape shape) {
+        return cause_in(checked_job(kernel, shape, 128, 128, 128, 0), FindingKind::ReadWriteRace);
+    };
+    EXPECT_THAT(cause("running", {{4}, {32}}), HasSubstr("Those two share a block, but"));
+    EXPECT_THAT(cause("running", {{128}, {1}}), testing::StartsWith("No barrier reaches across blocks"));
+    EXPECT_EQ(cause("frontier", {{1}, {128}}), "");
 }
 
 TEST(Causes, OfStrayAccessesLieInAnIndexOrASize) {
@@ -201,6 +246,7 @@ TEST(FirstAttempt, IsToldThatEveryThreadDoesTheSameAfterOneWarp) {
     EXPECT_EQ(std::tuple(findings[1].kind, findings[1].elements), std::tuple(FindingKind::WriteRace, 131072U));
     EXPECT_THAT(findings,
                 Each(testing::Field(&Finding::cause, HasSubstr("Every thread does the same 131,072 additions"))));
+    EXPECT_EQ(findings[1].cause, "Every thread does the same 131,072 additions.");
     Control control;
     EXPECT_EQ(sim::Replay(job, summary).trace(100000, control).state, ThreadState::NotRun);
 }
@@ -228,6 +274,16 @@ TEST(EndlessLoop, UsesUpOneWarpsBudgetAndNotEachWarps) {
     job.loop_budget = 1 << 19;
     job.work_budget = 32 * job.loop_budget;  // an op for each turn of each warp's loop
     EXPECT_THAT(briefly(job), ElementsAre("error no-progress  0"));
+}
+
+TEST(EndlessLoop, IsStoppedEarlyOnlyIfItsConditionCannotChange) {
+    Job job = checked_job("long_loop", {{2}, {64}}, 1, 128, 5, 0);
+    job.work_budget = job.loop_budget;
+    const Record record = test::simulate(job);
+    EXPECT_THAT(findings_of(job, record).at(0).message, HasSubstr("its loop is endless"));
+    EXPECT_EQ(record.launches[0].threads.not_run, 64U);
+    for (const char* kernel : {"long_loop", "counts_in_memory"})
+        EXPECT_THAT(test::values(test::simulate(checked_job(kernel, {}, 1, 1, 140000, 1)), 1), ElementsAre(140000));
 }
 
 TEST(WholeProgram, PassesOnWhatIsSetAndTouched) {

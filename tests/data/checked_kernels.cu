@@ -119,10 +119,37 @@ KERNEL(structs) {
     int t = threadIdx.x;
     s[t].tag = 1;
     s[t].value = t;
-    if (mode == 0) s[t].weight = 2;
-    copy[t] = s[t];
+    copy[t] = mode == 2 ? copy[t] : s[t];
     out[t] = copy[t].value;
+    if (mode == 1) out[t] = 2 * s[t].weight;
 }
+
+struct Body {
+    int x, y, vx, vy;
+};
+struct Path {
+    int length, steps[63];
+};
+__device__ int first_of(Body body) { return body.x; }
+// Nothing ever sets vx or vy.
+KERNEL(copies) {
+    __shared__ Body bodies[2];
+    __shared__ Path paths[2];
+    __shared__ uchar4 pixel;
+    __shared__ int4 quad;
+    bodies[0].x = bodies[0].y = paths[0].length = pixel.x = quad.x = 1;
+    Body body = bodies[0];
+    uchar4 colour = pixel;
+    int4 four = quad;
+    paths[1] = paths[0];
+    if (mode == 1) out[0] = abs(bodies[0].vy);
+    if (mode == 2) out[0] = in[bodies[0].vx];
+    if (mode == 3) body = bodies[1];
+    memcpy(&bodies[1], &bodies[0], sizeof(Body));
+    out[0] = body.y + colour.x + four.x + paths[1].length + first_of(bodies[0]);
+}
+__global__ void place(Body* bodies) { bodies[threadIdx.x].x = 1; }
+__global__ void advance(Body* bodies) { bodies[threadIdx.x].y = bodies[threadIdx.x].vy + 1; }
 
 __device__ __noinline__ void wait_for_all() { __syncthreads(); }
 KERNEL(barriers) {
@@ -148,6 +175,23 @@ KERNEL(vector) {
 }
 KERNEL(times_grid) { out[blockIdx.x * gridDim.x + threadIdx.x] = X; }
 KERNEL(no_block_index) { out[threadIdx.x] = in[threadIdx.x]; }
+
+KERNEL(strides) {
+    for (int i = X; i < n; i += mode) out[i] += 1;
+}
+KERNEL(overlaps) {
+    if (mode == 1) out[threadIdx.x] += in[X];
+    if (mode == 2) out[blockIdx.x + threadIdx.x] += 1;
+    if (mode == 3) out[in[X] / n] += 1;
+    if (mode == 4) out[blockIdx.x] += in[X];
+}
+KERNEL(shifted) { out[X * mode + n] = 1; }
+KERNEL(running) {
+    if (X > 0) out[X] = out[X - 1] + 1;
+}
+KERNEL(frontier) {
+    if (out[X] == 0) out[(in[X] + 1) % n] = 1;
+}
 
 // It has n rows and `mode` columns.
 KERNEL(matrix) {
@@ -179,5 +223,11 @@ KERNEL(row_for_each_warp) {
 }
 
 KERNEL(endless) {
-    for (int i = 0; i < n; i += mode) out[X] = i;
+    for (int i = 0; i < n; i += in[0]) out[X] = i;
+}
+KERNEL(long_loop) {
+    for (int i = 0; i < n; i += mode) out[X] += in[0] + 1;
+}
+KERNEL(counts_in_memory) {
+    while (++out[0] < n) {}
 }
