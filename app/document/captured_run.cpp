@@ -114,7 +114,7 @@ void show_call(scene::State& state, const capture::Capture& run, std::size_t cal
         return;
     }
     const auto next = std::ranges::upper_bound(run.launches, call, {}, &capture::CapturedLaunch::call);
-    const auto show = [&](auto launch) {
+    const auto show = [&](const auto& launch) {
         const auto buffer = launch->job ? buffer_at(*launch->job, chosen.address) : std::nullopt;
         if (!buffer) return false;
         show_launch(state, &*launch - run.launches.data());

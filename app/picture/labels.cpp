@@ -55,7 +55,9 @@ std::vector<Bytes> values_at(const Frame& frame, std::size_t buffer, std::span<c
     for (std::size_t i = 0; i < indices.size(); ++i) {
         const auto cell = cell_in<ElementCell>(cells, i);
         const bool written = cell.writer != 0 && is_finished(time, cell.owner());
-        if (written || array.fill != Fill::Unset || (cell.flags & ElementCell::written_earlier) != 0) {
+        const bool was_set =
+            array.set ? array.set->has_all(indices[i] * array.type.bytes, array.type.bytes) : array.fill != Fill::Unset;
+        if (written || was_set || (cell.flags & ElementCell::written_earlier) != 0) {
             const auto first = (written || !derived ? after : before).begin() + static_cast<i64>(i * array.type.bytes);
             values[i].assign(first, first + array.type.bytes);
         }

@@ -18,7 +18,22 @@ namespace gridlens::ui {
 using picture::Point;
 using picture::Rect;
 
-enum class Dialog : u8 { None, Lessons, Open, SaveAs, Export, Pin, Caption, GoTo, RunToLine, View, Keys, Setup, Sweep, Run };
+enum class Dialog : u8 {
+    None,
+    Lessons,
+    Open,
+    SaveAs,
+    Export,
+    Pin,
+    Caption,
+    GoTo,
+    RunToLine,
+    View,
+    Keys,
+    Setup,
+    Sweep,
+    Run
+};
 
 enum class PaneKind : u8 { Threads, Memory };
 

@@ -122,9 +122,10 @@ private:
     CUresult unmap() {
         std::vector<CUgraphicsResource> mapped = std::exchange(resources_, {});
         if (mapped.empty()) return CUDA_SUCCESS;
-        return driver().unmap_resources(static_cast<unsigned>(mapped.size()), mapped.data(), stream_);
+        return driver_.unmap_resources(static_cast<unsigned>(mapped.size()), mapped.data(), stream_);
     }
 
+    const Driver& driver_ = driver();  ///< which may throw, and so is not for the destructor to call
     CUstream stream_;
     GlBuffers& gl_;
     std::vector<std::shared_ptr<const Store>> stores_;

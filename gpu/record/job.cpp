@@ -34,12 +34,15 @@ std::optional<Refusal> refusal_of(const Launch& launch, const ptx::Program& prog
     if (kernel == nullptr) throw BadInput(fmt::format("There is no kernel named {}.", launch.entry));
     const auto& [grid, block, shared_bytes] = launch.shape;
     const auto allowed = launch.allowed_shared_bytes;
-    if (auto refusal = allowed ? refusal_of(LaunchShape{grid, block}) : refusal_of(launch.shape, ptx::static_shared_bytes(program.module, *kernel))) {
+    if (auto refusal = allowed ? refusal_of(LaunchShape{grid, block})
+                               : refusal_of(launch.shape, ptx::static_shared_bytes(program.module, *kernel))) {
         return refusal;
     }
     if (allowed && shared_bytes > *allowed) {
-        return Refusal{fmt::format("The block asks for {} bytes of dynamic shared memory, and the program has allowed {}.",
-                                   grouped(shared_bytes), grouped(*allowed)), "cudaErrorInvalidValue"};
+        return Refusal{
+            fmt::format("The block asks for {} bytes of dynamic shared memory, and the program has allowed {}.",
+                        grouped(shared_bytes), grouped(*allowed)),
+            "cudaErrorInvalidValue"};
     }
     if (const auto bound = launch_bound(*kernel); bound && launch.shape.block.count() > *bound) {
         return Refusal{fmt::format("The block has {}, and the kernel's __launch_bounds__ allows {}.",

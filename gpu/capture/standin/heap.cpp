@@ -9,9 +9,9 @@ namespace gridlens::capture::standin {
 namespace {
 
 /// A block may push another out, which then goes unchecked. But what is in here is always a live block's start.
-std::array<std::atomic<void*>, std::size_t{1} << 14> blocks;
+std::array<std::atomic<void*>, std::size_t{1} << 14> heap_blocks;
 
-std::atomic<void*>& slot_of(const void* block) { return blocks[mix(number_of(block)) % blocks.size()]; }
+std::atomic<void*>& slot_of(const void* block) { return heap_blocks[mix(number_of(block)) % heap_blocks.size()]; }
 
 void* noted(void* block) {
     slot_of(block).store(block, std::memory_order_relaxed);
