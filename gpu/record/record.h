@@ -78,7 +78,7 @@ struct Fault {
     u64 array_elements = 0;
     u64 elements = 0;           ///< distinct indices outside, or elements in a race
     bool values_differ = true;  ///< false for a race in which all the racing threads wrote the same value
-    std::string detail;         ///< an assertion's text
+    std::string detail;         ///< an assertion's text, why a launch was stopped, or an unset field's name
 
     // An example. Where there is a choice, the lowest index; for it, the lowest launch rank.
     i64 index = 0;
