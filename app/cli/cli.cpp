@@ -63,6 +63,17 @@ void add_check_options(CLI::App& app, CheckOptions& options) {
     app.add_option("--csv", options.csv, "Write a row for each; - is the standard output")->type_name("FILE");
 }
 
+void add_occupancy_options(CLI::App& app, OccupancyOptions& options) {
+    app.add_option("--gpu", options.gpu, "Which GPU, such as t4, a100 or rtx4090")->capture_default_str();
+    app.add_option("--block", options.block.threads, "Threads in a block")->check(CLI::Range(1, 1024))->required();
+    app.add_option("--registers", options.block.registers, "Of a thread")
+        ->check(CLI::Range(0, 255))
+        ->capture_default_str();
+    app.add_option("--shared", options.block.shared_bytes, "Bytes of shared memory in a block")
+        ->check(CLI::Range(0, 1 << 30))
+        ->capture_default_str();
+}
+
 /// Takes what follows "--" out of a command that runs a program.
 std::vector<std::string> take_program_arguments(std::vector<std::string>& arguments) {
     const auto dashes = std::ranges::find(arguments, "--");
@@ -152,12 +163,16 @@ int dispatch(std::vector<std::string> arguments, const Desktop& desktop, std::os
     CLI::App* check_app = app.add_subcommand("check", "Run and grade a folder of programs, with your privileges");
     add_check_options(*check_app, check_options);
     capture_options.arguments = check_options.arguments = take_program_arguments(arguments);
+    OccupancyOptions occupancy_options;
+    CLI::App* occupancy_app = app.add_subcommand("occupancy", "Say how many blocks fit on an SM, and what runs out");
+    add_occupancy_options(*occupancy_app, occupancy_options);
     CLI::App* lessons_app = app.add_subcommand("lessons", "List the built-in lessons");
     CLI::App* doctor_app =
         app.add_subcommand("doctor", "Say what was found on this computer, and which engine will run");
 
     Output output = {out};
-    for (CLI::App* subcommand : {inspect_app, sweep_app, figure_app, capture_app, check_app, lessons_app, doctor_app}) {
+    for (CLI::App* subcommand :
+         {inspect_app, sweep_app, figure_app, capture_app, check_app, occupancy_app, lessons_app, doctor_app}) {
         subcommand->add_option("--report", output.report, "Write JSON to this file; - is the standard output")
             ->type_name("FILE");
     }
@@ -180,6 +195,7 @@ int dispatch(std::vector<std::string> arguments, const Desktop& desktop, std::os
     if (*figure_app) return figure(figure_options, output);
     if (*capture_app) return capture_program(capture_options, output, err);
     if (*check_app) return check_folder(check_options, output);
+    if (*occupancy_app) return occupancy(occupancy_options, output);
     if (*lessons_app) return lessons(output);
     if (*doctor_app) return doctor(desktop, output);
     if (!window_size.empty()) std::tie(window.width, window.height) = parse_size("--window", window_size);

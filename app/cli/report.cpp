@@ -190,6 +190,14 @@ std::string check_report(std::span<const document::Grade> grades) {
     return finish({{"submissions", list}});
 }
 
+std::string occupancy_report(const analysis::GpuModel& gpu, const analysis::Occupancy& occupancy) {
+    return finish({{"gpu", gpu.id},
+                   {"blocks_per_sm", occupancy.blocks},
+                   {"warps_per_sm", occupancy.warps},
+                   {"occupancy", static_cast<double>(occupancy.warps) / occupancy.most_warps},
+                   {"limited_by", occupancy.limits}});
+}
+
 std::string lessons_report() {
     Json list = Json::array();
     for (const document::Lesson& lesson : document::lessons())

@@ -6,6 +6,7 @@
 
 #include "app/document/grading.h"
 #include "app/document/runner.h"
+#include "gpu/analysis/occupancy.h"
 #include "gpu/record/trace.h"
 
 namespace gridlens::cli {
@@ -21,6 +22,8 @@ std::string capture_report(const capture::Capture& run, const document::Outcome*
                            const ThreadTrace* trace = nullptr);
 
 std::string check_report(std::span<const document::Grade> grades);
+
+std::string occupancy_report(const analysis::GpuModel& gpu, const analysis::Occupancy& occupancy);
 
 std::string lessons_report();
 

@@ -5,6 +5,7 @@
 
 #include "app/cli/cli.h"
 #include "app/document/project.h"
+#include "gpu/analysis/occupancy.h"
 
 namespace gridlens::cli {
 
@@ -83,6 +84,12 @@ struct CheckOptions {
     u32 jobs = 1;
 };
 int check_folder(const CheckOptions& options, const Output& output);
+
+struct OccupancyOptions {
+    std::string gpu = "h100";
+    analysis::BlockNeeds block = {.registers = 32};
+};
+int occupancy(const OccupancyOptions& options, const Output& output);
 
 int lessons(const Output& output);
 int doctor(const Desktop& desktop, const Output& output);

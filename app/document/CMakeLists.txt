@@ -1,4 +1,5 @@
 gridlens_module(document gridlens_scene gridlens_capture gridlens_analysis gridlens_sim gridlens_device gridlens_resources)
+target_link_libraries(gridlens_document PRIVATE tomlplusplus::tomlplusplus)
 
 file(GLOB lessons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assets/lessons/*.toml)
 set(pack ${CMAKE_CURRENT_BINARY_DIR}/lessons.ptx)
