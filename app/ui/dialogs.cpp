@@ -14,13 +14,6 @@ namespace {
 
 using picture::Font;
 
-/// Gives the keyboard to the item that comes next, when the dialog has just opened.
-void start_here(App& app) {
-    if (!app.dialog.fresh) return;
-    ImGui::SetKeyboardFocusHere();
-    ImGui::SetNavCursorVisible(true);
-}
-
 void lessons_body(App& app) {
     heading(app, "Lessons");
     int number = 0;
@@ -131,14 +124,20 @@ float dialog_width(Dialog kind) {
     return kind == Dialog::Keys ? 1190 : 560;
 }
 
+}  // namespace
+
+void start_here(App& app) {
+    if (!app.dialog.fresh) return;
+    ImGui::SetKeyboardFocusHere();
+    ImGui::SetNavCursorVisible(true);
+}
+
 void wrapped(App& app, const std::string& text, picture::Colour colour) {
     app.style().measure(text, Font::Text);
     ImGui::PushStyleColor(ImGuiCol_Text, im(colour));
     ImGui::TextWrapped("%s", text.c_str());
     ImGui::PopStyleColor();
 }
-
-}  // namespace
 
 void heading(App& app, const std::string& text) {
     Fonts& fonts = app.canvas.fonts();

@@ -10,6 +10,10 @@ void save_dialog_body(App& app);
 void export_dialog_body(App& app);
 void keys_dialog_body(App& app);
 
+/// Gives the keyboard to the item that comes next, when the dialog has just opened.
+void start_here(App& app);
+
+void wrapped(App& app, const std::string& text, picture::Colour colour);
 void heading(App& app, const std::string& text);
 void hint(App& app, const std::string& text);
 

@@ -127,24 +127,4 @@ void draw_editor(App& app, Rect& area) {
     draw_inspector(app, column);
 }
 
-void draw_conflict(App& app, Rect& area) {
-    if (!app.editor.conflict) return;
-    const picture::Style& style = app.style();
-    Rect bar = area.cut_top(style.px(38));
-    fill(app, bar, style.theme.warning_wash);
-    bar = bar.inset(style.px(6));
-    bar.cut_left(style.px(10));
-    if (button(app, bar.cut_right(button_width(app, "Keep mine")), "Keep mine",
-               "Save then replaces the file (Shift+F9)"))
-        attempt(app, overrule_outside_change);
-    bar.cut_right(style.px(6));
-    if (button(app, bar.cut_right(button_width(app, "Load the file")), "Load the file",
-               "Undo brings your edits back (F9)"))
-        attempt(app, load_outside_change);
-    label(app, bar,
-          {"Another program has changed this work's file, and there are unsaved edits here too.", Font::Text,
-           style.theme.ink},
-          13);
-}
-
 }  // namespace gridlens::ui

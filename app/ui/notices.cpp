@@ -35,6 +35,29 @@ void draw_message(App& app, const Rect& area, const std::string& text, bool is_e
     app.canvas.paint(drawing);
 }
 
+struct Reply {
+    std::string text, tip;
+    void (*action)(App&) = nullptr;
+    bool strong = false;
+};
+
+/// A bar with two buttons, off the top of `area`.
+void draw_question(App& app, Rect& area, const std::string& text, const Reply& left, const Reply& right) {
+    const picture::Style& style = app.style();
+    Rect bar = area.cut_top(style.px(38));
+    fill(app, bar, style.theme.warning_wash);
+    bar = bar.inset(style.px(6));
+    bar.cut_left(style.px(10));
+    const auto offer = [&](const Reply& reply) {
+        if (button(app, bar.cut_right(button_width(app, reply.text)), reply.text, reply.tip, reply.strong))
+            attempt(app, reply.action);
+    };
+    offer(right);
+    bar.cut_right(style.px(6));
+    offer(left);
+    label(app, bar, {text, Font::Text, style.theme.ink}, 13);
+}
+
 }  // namespace
 
 void draw_notices(App& app, Rect area) {
@@ -56,20 +79,18 @@ void draw_notices(App& app, Rect area) {
 
 void draw_recovery_offer(App& app, Rect& area) {
     if (app.abandoned.empty()) return;
-    const picture::Style& style = app.style();
-    Rect bar = area.cut_top(style.px(38));
-    fill(app, bar, style.theme.warning_wash);
-    bar = bar.inset(style.px(6));
-    bar.cut_left(style.px(10));
     const std::size_t count = app.abandoned.size();
-    if (button(app, bar.cut_right(button_width(app, "Discard")), "Discard", "Delete that work (Ctrl+Shift+R)"))
-        attempt(app, discard_abandoned);
-    bar.cut_right(style.px(6));
-    if (button(app, bar.cut_right(button_width(app, "Restore")), "Restore", "Open that work (Ctrl+R)", true))
-        attempt(app, restore_abandoned);
     const std::string more = count > 1 ? fmt::format(" This is the latest of {}.", count) : "";
-    label(app, bar,
-          {"Work that was not saved has been kept." + more + " Ctrl+R restores it.", Font::Text, style.theme.ink}, 13);
+    draw_question(app, area, "Work that was not saved has been kept." + more + " Ctrl+R restores it.",
+                  {"Restore", "Open that work (Ctrl+R)", restore_abandoned, true},
+                  {"Discard", "Delete that work (Ctrl+Shift+R)", discard_abandoned});
+}
+
+void draw_conflict(App& app, Rect& area) {
+    if (!app.editor.conflict) return;
+    draw_question(app, area, "Another program has changed this work's file, and there are unsaved edits here too.",
+                  {"Load the file", "Undo brings your edits back (F9)", load_outside_change},
+                  {"Keep mine", "Save then replaces the file (Shift+F9)", overrule_outside_change});
 }
 
 }  // namespace gridlens::ui

@@ -141,10 +141,7 @@ private:
         if (!problem || problem->part != part || problem->row != row) return;
         // A caret under the fault would not line up in this font.
         const std::string first_line = problem->text.substr(0, problem->text.find('\n'));
-        app_.style().measure(first_line, picture::Font::Text);
-        ImGui::PushStyleColor(ImGuiCol_Text, im(app_.style().theme.bad));
-        ImGui::TextWrapped("%s", first_line.c_str());
-        ImGui::PopStyleColor();
+        wrapped(app_, first_line, app_.style().theme.bad);
     }
 
     template <class Row, class Draw>

@@ -94,10 +94,7 @@ void range_row(App& app, std::vector<Range>& ranges, std::size_t row) {
 }
 
 void run_row(App& app, SweepDialog& dialog) {
-    if (app.dialog.fresh) {
-        ImGui::SetKeyboardFocusHere();
-        ImGui::SetNavCursorVisible(true);
-    }
+    start_here(app);
     const bool pressed = ImGui::Button(dialog.task ? "Cancel###run" : "Run###run", {ImGui::GetFontSize() * 5, 0});
     ImGui::SameLine();
     if (dialog.task) {
