@@ -58,8 +58,7 @@ void check_target(const std::string& file, std::span<const std::filesystem::path
     if (file.empty() || file == "-") return;
     std::error_code ignored;
     for (const fs::path& input : inputs) {
-        if (fs::equivalent(file, input, ignored))
-            throw BadInput(fmt::format("{} is an input, and would be written over", file));
+        if (is_same_file(file, input)) throw BadInput(fmt::format("{} is an input, and would be written over", file));
     }
     if (fs::is_directory(file, ignored)) throw BadInput(fmt::format("cannot write {}: it is a folder", file));
     if (!fs::exists(file, ignored) && ::access(fs::absolute(file).parent_path().c_str(), W_OK) != 0) {

@@ -13,11 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_same_file(const fs::path& a, const fs::path& b) {
-    std::error_code ignored;
-    return fs::equivalent(a, b, ignored);
-}
-
 /// A file that is gone has not changed: some editors move it away for a moment as they save.
 bool differs_from(const fs::path& file, const std::string& text) {
     std::error_code ignored;

@@ -8,11 +8,12 @@
 #include "app/scene/scene.h"
 #include "app/scene/toml_reader.h"
 #include "gpu/core/error.h"
+#include "gpu/core/text.h"
 
 namespace gridlens::document {
 
 analysis::GpuModel gpu_named(std::string id) {
-    std::ranges::transform(id, id.begin(), [](unsigned char c) { return std::tolower(c); });
+    id = lowered(id);
     const toml::table table = scene::parse_toml(std::string(resources::files().at("assets/gpus.toml")), "gpus.toml");
     std::vector<std::string> ids;
     for (const scene::Field& gpu : scene::Field(table, "the GPUs").entries()) {

@@ -11,6 +11,7 @@
 #include "app/document/same_output.h"
 #include "gpu/capture/run.h"
 #include "gpu/compile/nvcc.h"
+#include "gpu/core/files.h"
 #include "gpu/core/text.h"
 
 namespace gridlens::document {
@@ -138,8 +139,7 @@ std::string_view name_of(Grade::Result result) {
 
 std::vector<fs::path> submissions_in(const fs::path& folder, const Rubric& rubric) {
     const auto is_given = [&rubric](const fs::path& path) {
-        std::error_code ignored;
-        const auto is_it = [&](const fs::path& other) { return fs::equivalent(path, other, ignored); };
+        const auto is_it = [&](const fs::path& other) { return is_same_file(path, other); };
         return std::ranges::any_of(rubric.data, is_it) || std::ranges::any_of(rubric.build.include_folders, is_it);
     };
     std::error_code error;

@@ -56,12 +56,6 @@ std::optional<Dim3> size_of(Tokens tokens, Tokens all, const scene::Values& cons
     return size;
 }
 
-std::string lowered(std::string_view name) {
-    std::string text(name);
-    for (char& c : text) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c | ' ') : c;
-    return text;
-}
-
 bool has_part(std::string_view name, std::initializer_list<std::string_view> parts) {
     return std::ranges::any_of(parts, [&](std::string_view part) { return lowered(name).find(part) != name.npos; });
 }

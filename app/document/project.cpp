@@ -6,6 +6,7 @@
 
 #include "app/scene/encoding.h"
 #include "gpu/core/files.h"
+#include "gpu/core/text.h"
 
 namespace gridlens::document {
 namespace {
@@ -13,8 +14,7 @@ namespace {
 namespace fs = std::filesystem;
 
 bool has_extension(const fs::path& path, std::initializer_list<std::string_view> extensions) {
-    std::string extension = path.extension().string();
-    std::ranges::transform(extension, extension.begin(), [](unsigned char c) { return std::tolower(c); });
+    const std::string extension = lowered(path.extension().string());
     return std::ranges::find(extensions, extension) != extensions.end();
 }
 

@@ -16,10 +16,6 @@
 namespace gridlens::document {
 namespace {
 
-bool is_switch(const scene::Scene& scene, const std::string& name) {
-    return std::ranges::count(scene.switches, name, &scene::Switch::name) > 0;
-}
-
 /// One of a sweep's threads, and what it has found.
 struct Sweeper {
     Control control;
@@ -137,7 +133,7 @@ std::optional<i64> common_step(const std::vector<Range>& stretches, const Range&
 Range parse_range(const scene::Scene& scene, std::string_view text) {
     const std::size_t equals = text.find('='), dots = text.find("..");
     const std::string name(trimmed(text.substr(0, equals)));
-    if (equals == std::string_view::npos && is_switch(scene, name)) return {name, 0, 1};
+    if (equals == std::string_view::npos && scene::is_switch(scene, name)) return {name, 0, 1};
     if (equals == std::string_view::npos || dots < equals)
         throw BadInput(fmt::format("--vary needs NAME=FROM..TO, such as n=1..1024, not {}", text));
     const auto value = [&](std::string_view end) {
@@ -161,7 +157,7 @@ u64 count_runs(const scene::Scene& scene, const SweepRequest& request) {
             throw BadInput(fmt::format("the range of {} goes backwards, from {} to {}: put the smaller end first",
                                        range.name, range.from, range.to));
         }
-        if (is_switch(scene, range.name) && (range.from < 0 || range.to > 1))
+        if (scene::is_switch(scene, range.name) && (range.from < 0 || range.to > 1))
             throw BadInput(range.name + " is a switch, so it goes from 0 to 1");
         runs = saturating_mul(runs, range.count() == 0 ? UINT64_MAX : range.count());
     }

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "app/figure/pages.h"
 #include "gpu/core/files.h"
+#include "gpu/core/text.h"
 
 namespace gridlens::figure {
 namespace {
@@ -67,8 +67,7 @@ fs::path numbered(fs::path path, std::size_t number, std::size_t count) {
 }  // namespace
 
 Format format_of(const fs::path& path) {
-    std::string extension = path.extension();
-    for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    const std::string extension = lowered(path.extension().string());
     for (std::size_t i = 0; i < format_words.size(); ++i) {
         if (extension == fmt::format(".{}", format_words.at(i))) return static_cast<Format>(i);
     }

@@ -17,10 +17,6 @@ std::vector<std::string> value_names(const Scene& scene) {
     return names;
 }
 
-bool is_switch(const Scene& scene, const std::string& name) {
-    return std::ranges::find(scene.switches, name, &Switch::name) != scene.switches.end();
-}
-
 Dim3 read_dim3(const Field& field, u32 rest) {
     Dim3 result = {rest, rest, rest};
     int axis = 0;

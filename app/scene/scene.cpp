@@ -47,6 +47,10 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& kn
     return fmt::format("; choose from {}", fmt::join(known, ", "));
 }
 
+bool is_switch(const Scene& scene, const std::string& name) {
+    return std::ranges::find(scene.switches, name, &Switch::name) != scene.switches.end();
+}
+
 State initial_state(const Scene& scene) {
     State state;
     for (const Slider& slider : scene.sliders) state.setup.values[slider.name] = slider.value;

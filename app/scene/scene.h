@@ -101,6 +101,8 @@ std::string scene_text(const Scene& scene, const Deck& deck, const std::filesyst
 /// Each slider and switch at the value that defines it, and the whole launch in view.
 State initial_state(const Scene& scene);
 
+bool is_switch(const Scene& scene, const std::string& name);
+
 /// Applies "NAME=VALUE" for a slider or a switch. The value may be outside the slider's range.
 void assign(const Scene& scene, Setup& setup, std::string_view assignment);
 

@@ -45,11 +45,6 @@ std::string headers_text(const Scene& scene, bool carry) {
     return text;
 }
 
-bool same_file(const fs::path& a, const fs::path& b) {
-    std::error_code ignored;
-    return fs::equivalent(a, b, ignored);
-}
-
 }  // namespace
 
 void add_lines(const toml::node& node, std::set<u32>& lines) {
@@ -78,7 +73,7 @@ std::string scene_text(const Scene& scene, const Deck& deck, const fs::path& fol
     const toml::table root = parse_toml(scene.text, scene.title);
     const bool has_file = !scene.source_path.empty();
     const bool stays =
-        has_file ? same_file(folder / scene.source_name, scene.source_path) : same_file(folder, scene.folder);
+        has_file ? is_same_file(folder / scene.source_name, scene.source_path) : is_same_file(folder, scene.folder);
     const bool carry = folder.empty() || !stays;
 
     std::set<u32> dropped;

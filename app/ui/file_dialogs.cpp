@@ -59,7 +59,7 @@ void confirm_replacing(App& app, const fs::path& path) {
     std::error_code ignored;
     if (fs::is_directory(path, ignored))
         throw BadInput(fmt::format("{} is a folder: add a file's name.", path.string()));
-    if (!fs::exists(path, ignored) || fs::equivalent(path, app.document.path(), ignored)) return;
+    if (!fs::exists(path, ignored) || is_same_file(path, app.document.path())) return;
     if (std::exchange(app.dialog.confirmed, path.string()) == path.string()) return;
     throw BadInput(fmt::format("{} exists. Press Enter again to replace it.", path.filename().string()));
 }

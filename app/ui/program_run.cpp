@@ -30,7 +30,7 @@ void find_neighbours(App& app) {
     for (fs::directory_iterator entry(scene.folder, ignored); entry != fs::directory_iterator();
          entry.increment(ignored)) {
         const fs::path& path = entry->path();
-        if (!document::is_source_file(path) || fs::equivalent(path, app.document.code_path(), ignored)) continue;
+        if (!document::is_source_file(path) || is_same_file(path, app.document.code_path())) continue;
         if (!entry->is_regular_file(ignored) || entry->file_size(ignored) > 1 << 20 ||
             ::access(path.c_str(), R_OK) != 0)
             continue;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "gpu/core/text.h"
 #include "gpu/sim/launches.h"
 
 namespace gridlens::capture {
@@ -149,7 +150,7 @@ std::vector<u64> inner_extents(const Job& job, const Record& record, std::size_t
 }  // namespace
 
 bool names_width(std::string name) {
-    std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
+    name = lowered(name);
     return name.find("col") != std::string::npos || name.find("width") != std::string::npos || name == "w" ||
            name.ends_with('x');
 }

@@ -17,8 +17,7 @@ bool is_program(const fs::path& path) {
 
 /// The build's own host compiler is known to suit the build's own nvcc, and no other.
 Nvcc described(const fs::path& path, const char* origin) {
-    std::error_code ignored;
-    const bool own = fs::equivalent(path, GRIDLENS_BUILD_NVCC, ignored) && is_program(GRIDLENS_BUILD_HOST_COMPILER);
+    const bool own = is_same_file(path, GRIDLENS_BUILD_NVCC) && is_program(GRIDLENS_BUILD_HOST_COMPILER);
     return {fs::absolute(path), own ? GRIDLENS_BUILD_HOST_COMPILER : "", origin};
 }
 

@@ -85,6 +85,11 @@ void write_file(const fs::path& path, std::string_view bytes) {
     }
 }
 
+bool is_same_file(const fs::path& a, const fs::path& b) {
+    std::error_code ignored;
+    return fs::equivalent(a, b, ignored);
+}
+
 fs::path cache_folder() { return xdg_folder("XDG_CACHE_HOME", ".cache"); }
 
 fs::path config_folder() { return xdg_folder("XDG_CONFIG_HOME", ".config"); }

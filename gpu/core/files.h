@@ -12,6 +12,9 @@ std::string read_file(const std::filesystem::path& path);
 /// Atomic: after a failure or a crash, `path` holds either its old bytes or all of the new ones.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
+/// Whether both paths lead to one file or folder; false if either is missing.
+bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b);
+
 /// Gridlens's folders under $XDG_CACHE_HOME, $XDG_CONFIG_HOME and $XDG_STATE_HOME. They may not exist yet.
 std::filesystem::path cache_folder();
 std::filesystem::path config_folder();

@@ -39,6 +39,9 @@ std::string call_text(std::string_view kernel, const LaunchShape& shape, int dim
 /// `text` without blanks at either end.
 std::string_view trimmed(std::string_view text);
 
+/// `text` with A to Z in lower case.
+std::string lowered(std::string_view text);
+
 /// The parts between separators; a separator at the very end opens no further part.
 std::vector<std::string> split(std::string_view text, char separator);
 
