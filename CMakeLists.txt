@@ -32,9 +32,9 @@ find_package(glad REQUIRED)
 find_package(glfw3 REQUIRED)
 
 # Each folder is one target, and uses only those before it.
-foreach(folder gpu/core gpu/ptx gpu/record gpu/check gpu/compile gpu/sim gpu/device gpu/analysis gpu/model
-               gpu/timing gpu/capture app/resources app/scene app/precompile app/guess app/document app/picture
-               app/views app/course app/figure app/render app/ui app/cli app/main)
+foreach(folder gpu/core gpu/ptx gpu/record gpu/check gpu/compile gpu/sim gpu/device gpu/analysis gpu/findings
+               gpu/model gpu/timing gpu/capture app/resources app/scene app/precompile app/guess app/document
+               app/picture app/views app/course app/figure app/render app/ui app/cli app/main)
   add_subdirectory(${folder})
 endforeach()
 

@@ -9,7 +9,7 @@ function(gridlens_compile_as_one target)
 endfunction()
 
 # These do nothing for each thread, element or pixel. Optimising them fully doubles their compile time.
-set(GRIDLENS_COLD "compile;analysis;scene;guess;document;views;course;ui" CACHE STRING "Modules that are optimised lightly")
+set(GRIDLENS_COLD "compile;analysis;findings;scene;guess;document;views;course;ui" CACHE STRING "Modules that are optimised lightly")
 
 # gridlens_module(NAME LIBRARY...): this folder's .cpp files as the library gridlens_NAME.
 function(gridlens_module name)

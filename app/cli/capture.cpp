@@ -1,4 +1,5 @@
-// gridlens capture
+#include "app/cli/capture.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,7 +8,6 @@
 
 #include "app/cli/interrupt.h"
 #include "app/cli/report.h"
-#include "app/cli/subcommands.h"
 #include "app/document/launch_scene.h"
 #include "app/scene/captured.h"
 #include "gpu/capture/file.h"
@@ -57,7 +57,7 @@ std::string program_findings_text(const Capture& run) {
     std::vector<std::pair<const capture::ProgramFinding*, u64>> groups;
     std::map<std::tuple<FindingKind, std::string, u32, u32>, std::size_t> numbers;
     for (const capture::ProgramFinding& found : run.findings) {
-        const analysis::Finding& finding = found.finding;
+        const findings::Finding& finding = found.finding;
         const auto key =
             std::tuple(finding.kind, found.in_launch && finding.line != 0 ? finding.array : finding.message, found.file,
                        finding.line);
@@ -67,17 +67,17 @@ std::string program_findings_text(const Capture& run) {
     }
     std::string text = groups.empty() ? "\nNo findings.\n" : "\n";
     for (const auto& [found, count] : std::span(groups).first(std::min(groups.size(), most_listed_findings))) {
-        const analysis::Finding& finding = found->finding;
+        const findings::Finding& finding = found->finding;
         const std::string place = place_text(run, {found->file, finding.line});
         text += fmt::format("{}{}: {}{}{}: {}\n", place.empty() ? "" : place + ": ",
-                            analysis::name_of(finding.severity), analysis::name_of(finding.kind),
+                            findings::name_of(finding.severity), findings::name_of(finding.kind),
                             found->in_launch ? fmt::format(" in launch {}", finding.launch) : "",
                             count > 1 ? fmt::format(" and {} more", grouped(count - 1)) : "", whole_message(finding));
     }
     if (groups.size() > most_listed_findings)
         text += fmt::format("{} more; --report lists them all.\n", grouped(groups.size() - most_listed_findings));
     std::set<std::string_view> said;
-    for (const analysis::Note& note : run.notes) {
+    for (const findings::Note& note : run.notes) {
         if (said.size() < most_listed_findings && said.insert(note.text).second)
             text += fmt::format("note in launch {}: {}\n", note.launch, note.text);
     }
@@ -103,6 +103,24 @@ Capture run_or_reopen(const CaptureOptions& options, std::span<const std::filesy
 }
 
 }  // namespace
+
+void add_capture_options(CLI::App& app, CaptureOptions& options) {
+    app.add_option("files", options.files, "The program's sources, or a saved capture")->required();
+    add_build_options(app, options.build);
+    add_allow_option(app, options.allow);
+    app.add_option("--save", options.save, "Write a capture file, which the window opens without the source")
+        ->type_name("FILE");
+    CLI::Option* scene =
+        app.add_option("--scene", options.scene, "Write a launch as a scene with sliders")->type_name("FILE");
+    app.add_option("--launch", options.launch, "That launch, counted from 0")->type_name("N")->needs(scene);
+    app.add_option("--timeout", options.timeout, "For the program's host code")
+        ->check(seconds_range())
+        ->capture_default_str();
+    add_memory_option(app, options.memory_limit);
+    app.add_option("--loop-limit", options.loop_limit, "Turns of its loops that one thread may take")
+        ->type_name("N")
+        ->check(CLI::Range(u64{1}, u64{1} << 40, ""));
+}
 
 std::string capture_text(const Capture& run) {
     const std::size_t launches = run.launches.size();

@@ -1,4 +1,5 @@
-// gridlens check
+#include "app/cli/check.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -6,11 +7,11 @@
 
 #include "app/cli/interrupt.h"
 #include "app/cli/report.h"
-#include "app/cli/subcommands.h"
 #include "gpu/core/encoding.h"
 #include "gpu/core/files.h"
 #include "gpu/core/input_files.h"
 #include "gpu/core/text.h"
+#include "gpu/sim/options.h"
 
 namespace gridlens::cli {
 namespace {
@@ -46,6 +47,28 @@ std::string grade_text(const Grade& grade) {
 }
 
 }  // namespace
+
+void add_check_options(CLI::App& app, CheckOptions& options) {
+    options.jobs = std::min(sim::usable_cores(), 256U);
+    app.add_option("folder", options.folder, "Each .cu file and each folder in it is a submission")->required();
+    add_build_options(app, options.build);
+    add_allow_option(app, options.allow);
+    app.add_option("--expect", options.expect, "What each must print")->type_name("FILE");
+    app.add_option("--tolerance", options.tolerance, "For the floats in that")
+        ->check(CLI::Range(0.0, 1e9, ""))
+        ->capture_default_str();
+    app.add_option("--stdin", options.input, "What each reads")->type_name("FILE");
+    app.add_option("--data", options.data, "A file that each finds where it runs")
+        ->type_name("FILE")
+        ->check(CLI::ExistingPath.description(""))
+        ->allow_extra_args(false);
+    app.add_option("--timeout", options.timeout, "For each run")->check(seconds_range())->capture_default_str();
+    add_memory_option(app, options.memory_limit);
+    app.add_option("--jobs", options.jobs, "How many run at a time")
+        ->check(CLI::Range(1U, 256U, ""))
+        ->capture_default_str();
+    app.add_option("--csv", options.csv, "Write a row for each; - is the standard output")->type_name("FILE");
+}
 
 int check_folder(const CheckOptions& options, const Output& output) {
     check_kinds(options.allow);

@@ -1,92 +1,21 @@
 #include "app/cli/cli.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
-#include "app/cli/subcommands.h"
+#include "app/cli/capture.h"
+#include "app/cli/check.h"
+#include "app/cli/figure.h"
 #include "app/cli/usage.h"
 #include "app/document/lessons.h"
 #include "gpu/compile/failure.h"
-#include "gpu/sim/options.h"
 
 namespace gridlens::cli {
 namespace {
 
 constexpr u32 largest_window_side = 16384;
-
-CLI::Validator one_of(const std::vector<std::string>& words) {
-    const auto complaint = [words](const std::string& word) {
-        return std::ranges::count(words, word) != 0
-                   ? ""
-                   : fmt::format("it cannot be {}{}", word, scene::suggestion(word, words));
-    };
-    return {complaint, fmt::format("{{{}}}", fmt::join(words, ","))};
-}
-
-void add_memory_option(CLI::App& app, u64& mebibytes) {
-    app.add_option("--memory-limit", mebibytes,
-                   "For a program and the device memory that it fills; by default half of this computer's")
-        ->type_name("MIB")
-        ->check(CLI::Range(u64{1}, u64{1} << 30, ""));
-}
-
-void add_allow_option(CLI::App& app, std::vector<std::string>& kinds) {
-    app.add_option("--allow", kinds, "Exit with 0 despite this kind of finding")
-        ->type_name("KIND")
-        ->delimiter(',')
-        ->allow_extra_args(false);
-}
-
-void add_build_options(CLI::App& app, document::BuildChoice& build) {
-    app.add_option("-I", build.include_folders, "Look for headers here too")->type_name("DIR")->allow_extra_args(false);
-    app.add_option("-D", build.defines, "Define a macro")->type_name("NAME=VALUE")->allow_extra_args(false);
-    app.footer("What follows -- are the program's own arguments.");
-}
-
-CLI::Range seconds_range() { return {0.01, 1e6, "SECONDS"}; }
-
-void add_capture_options(CLI::App& app, CaptureOptions& options) {
-    app.add_option("files", options.files, "The program's sources, or a saved capture")->required();
-    add_build_options(app, options.build);
-    add_allow_option(app, options.allow);
-    app.add_option("--save", options.save, "Write a capture file, which the window opens without the source")
-        ->type_name("FILE");
-    CLI::Option* scene =
-        app.add_option("--scene", options.scene, "Write a launch as a scene with sliders")->type_name("FILE");
-    app.add_option("--launch", options.launch, "That launch, counted from 0")->type_name("N")->needs(scene);
-    app.add_option("--timeout", options.timeout, "For the program's host code")
-        ->check(seconds_range())
-        ->capture_default_str();
-    add_memory_option(app, options.memory_limit);
-    app.add_option("--loop-limit", options.loop_limit, "Turns of its loops that one thread may take")
-        ->type_name("N")
-        ->check(CLI::Range(u64{1}, u64{1} << 40, ""));
-}
-
-void add_check_options(CLI::App& app, CheckOptions& options) {
-    options.jobs = std::min(sim::usable_cores(), 256U);
-    app.add_option("folder", options.folder, "Each .cu file and each folder in it is a submission")->required();
-    add_build_options(app, options.build);
-    add_allow_option(app, options.allow);
-    app.add_option("--expect", options.expect, "What each must print")->type_name("FILE");
-    app.add_option("--tolerance", options.tolerance, "For the floats in that")
-        ->check(CLI::Range(0.0, 1e9, ""))
-        ->capture_default_str();
-    app.add_option("--stdin", options.input, "What each reads")->type_name("FILE");
-    app.add_option("--data", options.data, "A file that each finds where it runs")
-        ->type_name("FILE")
-        ->check(CLI::ExistingPath.description(""))
-        ->allow_extra_args(false);
-    app.add_option("--timeout", options.timeout, "For each run")->check(seconds_range())->capture_default_str();
-    add_memory_option(app, options.memory_limit);
-    app.add_option("--jobs", options.jobs, "How many run at a time")
-        ->check(CLI::Range(1U, 256U, ""))
-        ->capture_default_str();
-    app.add_option("--csv", options.csv, "Write a row for each; - is the standard output")->type_name("FILE");
-}
 
 void add_occupancy_options(CLI::App& app, OccupancyOptions& options) {
     app.add_option("--gpu", options.gpu, "Which GPU, such as t4, a100, rtx4090 or attached")->capture_default_str();
@@ -121,15 +50,6 @@ std::vector<std::string> take_program_arguments(std::vector<std::string>& argume
     return taken;
 }
 
-constexpr const char* scene_help = "A scene file, a .cu file with a kernel, or a lesson's id";
-
-void add_setup_options(CLI::App& app, document::SceneChoice& scene) {
-    app.add_option("--set", scene.set, "Set a slider or a switch")->type_name("NAME=VALUE")->allow_extra_args(false);
-    app.add_option("--grid", scene.grid, "Round the grid, or set it by hand")->type_name("up|down|X,Y,Z");
-    app.add_option("--pin", scene.pin, "Start from this pinned state, counted from 1")->type_name("N");
-    app.add_option("--launch", scene.launch, "Show this launch, counted from 0")->type_name("N");
-}
-
 void add_sweep_options(CLI::App& app, SweepOptions& options) {
     app.add_option("scene", options.scene.name, scene_help)->required();
     app.add_option("--vary", options.vary, "Run every value of this slider or switch, both ends included")
@@ -138,46 +58,6 @@ void add_sweep_options(CLI::App& app, SweepOptions& options) {
         ->required();
     add_setup_options(app, options.scene);
     add_allow_option(app, options.allow);
-}
-
-void add_scene_options(CLI::App& app, document::SceneChoice& scene, document::EngineChoice& engine) {
-    add_setup_options(app, scene);
-    app.add_option("--block", scene.block, "Select a thread of this block")->type_name("X,Y,Z");
-    app.add_option("--thread", scene.thread, "Select the thread with this threadIdx")->type_name("X,Y,Z");
-    const auto choose = [&engine](const std::string& word) {
-        using enum document::EngineChoice;
-        engine = word == "gpu" ? Gpu : word == "cpu" ? Cpu : Auto;
-    };
-    app.add_option_function<std::string>("--engine", choose, "What runs the kernel")
-        ->check(one_of({"auto", "gpu", "cpu"}));
-}
-
-void add_view_options(CLI::App& app, document::SceneChoice& scene) {
-    std::string views;
-    for (const std::string_view word : scene::subject_words) views.append(views.empty() ? "" : ", ").append(word);
-    app.add_option("--show", scene.show, "The view: " + views)->type_name("VIEW");
-    app.add_option("--hardware", scene.hardware, "A setting of the hardware views, such as gpu=t4 or sms=4")
-        ->type_name("KEY=VALUE")
-        ->allow_extra_args(false);
-}
-
-void add_figure_options(CLI::App& app, FigureOptions& options) {
-    app.add_option("scene", options.scene.name, scene_help)->required();
-    app.add_option("-o,--output", options.file, "The .png, .svg or .pdf file to write")->type_name("FILE")->required();
-    add_scene_options(app, options.scene, options.engine);
-    add_view_options(app, options.scene);
-    app.add_option("--size", options.size, "In pixels, up to 8192 a side")->type_name("WxH");
-    app.add_option("--aspect", options.aspect, "The figure's shape")->check(one_of({"16:9", "4:3", "tight"}));
-    app.add_option("--steps", options.steps, "A page for each step, or with lesson for each pin")
-        ->check(one_of({"launch", "block", "warp", "line", "lesson"}));
-    app.add_option("--parts", options.parts, "What to draw, with commas between")
-        ->delimiter(',')
-        ->allow_extra_args(false)
-        ->check(one_of({"threads", "memory", "code", "arithmetic", "legend", "caption"}));
-    app.add_option("--caption", options.caption, "In place of the scene's caption");
-    app.add_option("--theme", options.theme, "The colours")->check(one_of({"light", "dark", "contrast"}));
-    app.add_flag("--colour-blind", options.colour_blind, "Use the colour-blind-safe hues");
-    app.add_flag("--transparent", options.transparent, "Leave the background clear");
 }
 
 /// The parser's own words do not say what was probably meant.
@@ -226,7 +106,7 @@ int dispatch(std::vector<std::string> arguments, const Desktop& desktop, std::os
         "capture", "Run a whole program, with its kernels in the simulator, and report on every launch");
     add_capture_options(*capture_app, capture_options);
     CheckOptions check_options;
-    CLI::App* check_app = app.add_subcommand("check", "Run and grade a folder of programs, with your privileges");
+    CLI::App* check_app = app.add_subcommand("check", "Run and grade a folder of programs");
     add_check_options(*check_app, check_options);
     capture_options.arguments = check_options.arguments = take_program_arguments(arguments);
     OccupancyOptions occupancy_options;

@@ -39,7 +39,7 @@ std::vector<CounterRow> counter_rows(const model::LaunchCounters& counters) {
             const model::RequestTotals totals = model::totals_of(counters, space, operation);
             if (totals.requests == 0) continue;
             rows.push_back(
-                {fmt::format("{} {}s", analysis::name_of(space), model::operation_word(operation)), space, totals});
+                {fmt::format("{} {}s", findings::name_of(space), model::operation_word(operation)), space, totals});
             for (const model::SiteCounters& each : counters) {
                 if (each.site.space == space && each.site.operation == operation)
                     rows.push_back({fmt::format("  line {}: {}", each.site.line, site_text(each)), space, each.totals});

@@ -1,12 +1,11 @@
-// gridlens figure
-#include "app/figure/figure.h"
+#include "app/cli/figure.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "app/cli/report.h"
-#include "app/cli/subcommands.h"
+#include "app/figure/figure.h"
 #include "gpu/core/encoding.h"
 
 namespace gridlens::cli {
@@ -33,6 +32,25 @@ figure::Options look_of(const FigureOptions& given) {
 }
 
 }  // namespace
+
+void add_figure_options(CLI::App& app, FigureOptions& options) {
+    app.add_option("scene", options.scene.name, scene_help)->required();
+    app.add_option("-o,--output", options.file, "The .png, .svg or .pdf file to write")->type_name("FILE")->required();
+    add_scene_options(app, options.scene, options.engine);
+    add_view_options(app, options.scene);
+    app.add_option("--size", options.size, "In pixels, up to 8192 a side")->type_name("WxH");
+    app.add_option("--aspect", options.aspect, "The figure's shape")->check(one_of({"16:9", "4:3", "tight"}));
+    app.add_option("--steps", options.steps, "A page for each step, or with lesson for each pin")
+        ->check(one_of({"launch", "block", "warp", "line", "lesson"}));
+    app.add_option("--parts", options.parts, "What to draw, with commas between")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->check(one_of({"threads", "memory", "code", "arithmetic", "legend", "caption"}));
+    app.add_option("--caption", options.caption, "In place of the scene's caption");
+    app.add_option("--theme", options.theme, "The colours")->check(one_of({"light", "dark", "contrast"}));
+    app.add_flag("--colour-blind", options.colour_blind, "Use the colour-blind-safe hues");
+    app.add_flag("--transparent", options.transparent, "Leave the background clear");
+}
 
 int figure(const FigureOptions& options, const Output& output) {
     const figure::Options look = look_of(options);

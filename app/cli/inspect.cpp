@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
+#include "app/cli/capture.h"
 #include "app/cli/counters.h"
 #include "app/cli/report.h"
-#include "app/cli/subcommands.h"
 #include "gpu/analysis/explain.h"
 #include "gpu/core/text.h"
 #include "gpu/sim/replay.h"
@@ -17,7 +17,7 @@ using document::Outcome;
 
 std::string trace_text(const Outcome& outcome, const ThreadTrace& trace) {
     std::string text = fmt::format("\n{} (warp {}, lane {}): {}\n", thread_text(trace.thread, outcome.shape()),
-                                   trace.warp, trace.lane, analysis::name_of(trace.state));
+                                   trace.warp, trace.lane, findings::name_of(trace.state));
     for (const auto& line : analysis::explain(outcome.listing.source.text, outcome.shape(), trace)) {
         const char* remark = line.out_of_bounds ? "  (out of bounds)"
                              : !line.condition  ? ""
@@ -33,13 +33,13 @@ std::string findings_text(const Outcome& outcome) {
         return outcome.job().launches.size() > 1 ? fmt::format(" in launch {}", launch) : "";
     };
     std::string text = outcome.findings.empty() ? "\nNo findings.\n" : "\n";
-    for (const analysis::Finding& finding : outcome.findings) {
-        text += fmt::format("{}: {}{}: {}\n", analysis::name_of(finding.severity), analysis::name_of(finding.kind),
+    for (const findings::Finding& finding : outcome.findings) {
+        text += fmt::format("{}: {}{}: {}\n", findings::name_of(finding.severity), findings::name_of(finding.kind),
                             in_launch(finding.launch), whole_message(finding));
     }
-    for (const analysis::Note& note : outcome.notes)
+    for (const findings::Note& note : outcome.notes)
         text += fmt::format("note{}: {}\n", in_launch(note.launch), note.text);
-    return text + analysis::not_checked(outcome.record) + '\n';
+    return text + findings::not_checked(outcome.record) + '\n';
 }
 
 }  // namespace
@@ -84,7 +84,7 @@ int inspect(const InspectOptions& options, const Output& output) {
     if (trace) text += trace_text(*outcome, *trace);
     output.give(text + findings_text(*outcome), run_report(*outcome, trace ? &*trace : nullptr, counters));
 
-    const auto allowed = [&](const analysis::Finding& finding) { return is_allowed(finding, options.allow); };
+    const auto allowed = [&](const findings::Finding& finding) { return is_allowed(finding, options.allow); };
     return std::ranges::all_of(outcome->findings, allowed) ? 0 : 1;
 }
 

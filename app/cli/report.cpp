@@ -11,7 +11,7 @@ namespace gridlens::cli {
 namespace {
 
 using Json = nlohmann::ordered_json;
-using analysis::name_of;
+using findings::name_of;
 
 std::string finish(const Json& fields) {
     Json report = {{"format", 1}};
@@ -86,7 +86,7 @@ Json example_json(std::optional<u64> thread, u32 line, const LaunchShape& shape)
         {"block", triple(place.block)}, {"thread", triple(place.thread)}, {"line", line != 0 ? Json(line) : Json()}};
 }
 
-Json finding_json(const analysis::Finding& finding, const LaunchShape& shape) {
+Json finding_json(const findings::Finding& finding, const LaunchShape& shape) {
     return {{"kind", name_of(finding.kind)},
             {"severity", name_of(finding.severity)},
             {"space", finding.space ? Json(name_of(*finding.space)) : Json()},
@@ -101,9 +101,9 @@ Json finding_json(const analysis::Finding& finding, const LaunchShape& shape) {
             {"other_example", example_json(finding.other_thread, finding.other_line, shape)}};
 }
 
-Json notes_json(const std::vector<analysis::Note>& notes) {
+Json notes_json(const std::vector<findings::Note>& notes) {
     Json list = Json::array();
-    for (const analysis::Note& note : notes) list.push_back({{"launch", note.launch}, {"text", note.text}});
+    for (const findings::Note& note : notes) list.push_back({{"launch", note.launch}, {"text", note.text}});
     return list;
 }
 
@@ -155,7 +155,7 @@ Json thread_json(const document::Outcome& outcome, const ThreadTrace& trace) {
 
 }  // namespace
 
-std::string whole_message(const analysis::Finding& finding) {
+std::string whole_message(const findings::Finding& finding) {
     const bool titled_with_count =
         finding.kind != FindingKind::Unwritten && finding.title.starts_with(grouped(finding.elements) + ' ');
     return titled_with_count ? fmt::format("{}. {}", finding.title, finding.message) : finding.message;
@@ -164,15 +164,15 @@ std::string whole_message(const analysis::Finding& finding) {
 std::string run_report(const document::Outcome& outcome, const ThreadTrace* trace,
                        const document::RunCounters& counters) {
     Json report = {{"engine", outcome.record.engine == Engine::Simulator ? "cpu" : "gpu"},
-                   {"checks", analysis::checks_of(outcome.record)},
-                   {"not_checked", analysis::not_checked(outcome.record)},
+                   {"checks", findings::checks_of(outcome.record)},
+                   {"not_checked", findings::not_checked(outcome.record)},
                    {"launches", Json::array()},
                    {"findings", Json::array()},
                    {"notes", notes_json(outcome.notes)}};
     for (std::size_t i = 0; i < outcome.job().launches.size(); ++i)
         report["launches"].push_back(
             launch_json(outcome.plan.launches[i].kernel, outcome.job().launches[i].shape, outcome.record.launches[i]));
-    for (const analysis::Finding& finding : outcome.findings)
+    for (const findings::Finding& finding : outcome.findings)
         report["findings"].push_back(finding_json(finding, outcome.job().launches[finding.launch].shape));
     add_counters(report, counters);
     if (trace != nullptr) report["thread"] = thread_json(outcome, *trace);

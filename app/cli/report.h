@@ -14,7 +14,7 @@
 namespace gridlens::cli {
 
 /// A finding's message, with how many elements it is about where only its title says that.
-std::string whole_message(const analysis::Finding& finding);
+std::string whole_message(const findings::Finding& finding);
 
 /// `trace` may be null, and `counters` empty.
 std::string run_report(const document::Outcome& outcome, const ThreadTrace* trace,

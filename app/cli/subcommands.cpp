@@ -29,16 +29,16 @@ std::pair<u32, u32> parse_size(std::string_view option, const std::string& text)
 }
 
 void check_kinds(const std::vector<std::string>& kinds) {
-    std::vector<std::string> known = analysis::checks_of({});
-    known.emplace_back(analysis::name_of(FindingKind::ApiError));
+    std::vector<std::string> known = findings::checks_of({});
+    known.emplace_back(findings::name_of(FindingKind::ApiError));
     for (const std::string& kind : kinds) {
-        if (analysis::finding_kind_named(kind)) continue;
+        if (findings::finding_kind_named(kind)) continue;
         throw BadInput(fmt::format("--allow: {} is not a kind of finding{}", kind, scene::suggestion(kind, known)));
     }
 }
 
-bool is_allowed(const analysis::Finding& finding, const std::vector<std::string>& kinds) {
-    return std::ranges::find(kinds, analysis::name_of(finding.kind)) != kinds.end();
+bool is_allowed(const findings::Finding& finding, const std::vector<std::string>& kinds) {
+    return std::ranges::find(kinds, findings::name_of(finding.kind)) != kinds.end();
 }
 
 std::string counts_text(const LaunchShape& shape, const LaunchSummary& summary) {

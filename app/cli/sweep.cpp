@@ -21,7 +21,7 @@ std::vector<FindingKind> allowed_kinds(const std::vector<std::string>& names) {
     check_kinds(names);
     std::vector<FindingKind> kinds(names.size());
     std::ranges::transform(names, kinds.begin(),
-                           [](const std::string& name) { return *analysis::finding_kind_named(name); });
+                           [](const std::string& name) { return *findings::finding_kind_named(name); });
     return kinds;
 }
 
@@ -74,7 +74,7 @@ std::string sweep_text(const document::SceneChoice& choice, const Sweep& sweep) 
     for (const document::Range& range : sweep.request.ranges)
         ranges.push_back(fmt::format("{} = {}..{}", range.name, range.from, range.to));
     for (const auto& [kind, runs] : sweep.kinds)
-        kinds.push_back(fmt::format("{} in {}", analysis::name_of(kind), grouped(runs)));
+        kinds.push_back(fmt::format("{} in {}", findings::name_of(kind), grouped(runs)));
     std::string text = fmt::format("{}: {} on the CPU simulator, over {}\n\n", outcome.scene->title,
                                    counted(sweep.verdicts.size(), "run"), fmt::join(ranges, " and "));
     text += sweep.failing == 0 ? "No run fails.\n"
@@ -86,13 +86,13 @@ std::string sweep_text(const document::SceneChoice& choice, const Sweep& sweep) 
     if (sweep.smallest) {
         if (sweep.request.ranges.size() == 2) text += sweep_map(sweep);
         text += fmt::format("\nThe smallest failing case is {}:\n", document::run_text(sweep.request, *sweep.smallest));
-        for (const analysis::Finding& finding : outcome.findings) {
-            text += fmt::format("{}: {}: {}\n", analysis::name_of(finding.severity), analysis::name_of(finding.kind),
+        for (const findings::Finding& finding : outcome.findings) {
+            text += fmt::format("{}: {}: {}\n", findings::name_of(finding.severity), findings::name_of(finding.kind),
                                 whole_message(finding));
         }
         text += fmt::format("To see it: {}\n\n", command_to_see(choice, sweep));
     }
-    return text + analysis::not_checked(outcome.record) + '\n';
+    return text + findings::not_checked(outcome.record) + '\n';
 }
 
 std::string sweep_report(const Sweep& sweep) {

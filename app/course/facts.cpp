@@ -59,9 +59,9 @@ Facts found_facts(const Outcome& outcome) {
         return name;
     };
     Facts facts;
-    for (const std::string& kind : analysis::checks_of(outcome.record)) facts[key(kind)] = 0;
-    for (const analysis::Finding& finding : outcome.findings)
-        facts[key(std::string(analysis::name_of(finding.kind)))] += as_real(std::max<u64>(finding.elements, 1));
+    for (const std::string& kind : findings::checks_of(outcome.record)) facts[key(kind)] = 0;
+    for (const findings::Finding& finding : outcome.findings)
+        facts[key(std::string(findings::name_of(finding.kind)))] += as_real(std::max<u64>(finding.elements, 1));
     return facts;
 }
 

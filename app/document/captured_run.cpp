@@ -16,15 +16,15 @@ namespace {
 
 constexpr std::size_t most_findings_elsewhere = 30;
 
-std::vector<analysis::Finding> captured_findings(const capture::Capture& run, const Outcome& outcome) {
+std::vector<findings::Finding> captured_findings(const capture::Capture& run, const Outcome& outcome) {
     const std::size_t shown = outcome.setup.launch;
     // The wording follows the buffers' shapes, which may have been corrected since.
-    const std::vector<analysis::Finding> reworded = analysis::findings_of(outcome.job(), outcome.record);
-    std::vector<analysis::Finding> here, elsewhere;
+    const std::vector<findings::Finding> reworded = findings::findings_of(outcome.job(), outcome.record);
+    std::vector<findings::Finding> here, elsewhere;
     std::set<std::tuple<FindingKind, std::string, u32>> seen;
     for (const capture::ProgramFinding& found : run.findings) {
         if (!found.in_launch || found.finding.launch != shown) continue;
-        const auto same = std::ranges::find_if(reworded, [&wanted = found.finding](const analysis::Finding& finding) {
+        const auto same = std::ranges::find_if(reworded, [&wanted = found.finding](const findings::Finding& finding) {
             return finding.kind == wanted.kind && finding.array == wanted.array && finding.elements == wanted.elements;
         });
         here.push_back(same != reworded.end() ? *same : found.finding);
@@ -32,7 +32,7 @@ std::vector<analysis::Finding> captured_findings(const capture::Capture& run, co
         seen.emplace(found.finding.kind, found.finding.array, found.finding.line);
     }
     for (const capture::ProgramFinding& found : run.findings) {
-        const analysis::Finding& finding = found.finding;
+        const findings::Finding& finding = found.finding;
         if (elsewhere.size() == most_findings_elsewhere ||
             !seen.emplace(finding.kind, finding.array, finding.line).second)
             continue;
@@ -103,7 +103,7 @@ void run_captured(Outcome& outcome, Control& control) {
     outcome.slower_because = "A whole program's kernels always run in the simulator.";
     outcome.findings = captured_findings(run, outcome);
     std::ranges::copy_if(run.notes, std::back_inserter(outcome.notes),
-                         [&](const analysis::Note& note) { return note.launch == outcome.setup.launch; });
+                         [&](const findings::Note& note) { return note.launch == outcome.setup.launch; });
 }
 
 void show_call(scene::State& state, const capture::Capture& run, std::size_t call) {

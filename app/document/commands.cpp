@@ -184,7 +184,7 @@ void toggle_shuffle(State& state, u64 blocks, u32 seed) {
     state.cursor.time = Time{};
 }
 
-std::optional<Move> show_finding(State& state, const Outcome& outcome, const analysis::Finding& finding) {
+std::optional<Move> show_finding(State& state, const Outcome& outcome, const findings::Finding& finding) {
     if (finding.launch == host_code) return std::nullopt;
     const capture::Capture* const run = outcome.scene->capture.get();
     const LaunchShape& shape =
@@ -199,7 +199,7 @@ std::optional<Move> show_finding(State& state, const Outcome& outcome, const ana
         state.selection = {.thread = place_of(*finding.thread, shape)};
     }
     // A launch that was stopped has more steps than the timeline holds.
-    const auto stops = [&](const analysis::Finding& other) {
+    const auto stops = [&](const findings::Finding& other) {
         return other.launch == finding.launch && other.kind == FindingKind::NoProgress;
     };
     const bool cut_short = run != nullptr ? run->launches[finding.launch].summary.threads.not_run != 0

@@ -28,7 +28,7 @@ std::string contrast_text(const scene::Scene& scene, const scene::Setup& setup, 
 void toggle_shuffle(scene::State& state, u64 blocks, u32 seed);
 
 /// Selects the finding's example, in its launch and buffer. The move, if there is one, takes the timeline to it.
-std::optional<Move> show_finding(scene::State& state, const Outcome& outcome, const analysis::Finding& finding);
+std::optional<Move> show_finding(scene::State& state, const Outcome& outcome, const findings::Finding& finding);
 
 /// Selects what `text` names: a thread by its global index ("517", "13, 8"), or an element of the shown buffer
 /// ("c[173]", "[8][13]"), which may change the buffer. Throws BadInput where there is no such thing.

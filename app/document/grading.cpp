@@ -75,7 +75,7 @@ void judge(const capture::Capture& capture, const Rubric& rubric, Grade& grade) 
     std::vector<std::string> reasons;
     if (ending.kind != Ending::Kind::Exited) reasons.push_back(ending.message);
     for (const capture::ProgramFinding& found : capture.findings) {
-        const std::string kind(analysis::name_of(found.finding.kind));
+        const std::string kind(findings::name_of(found.finding.kind));
         if (std::ranges::find(grade.kinds, kind) != grade.kinds.end()) continue;
         grade.kinds.push_back(kind);
         if (std::ranges::find(rubric.allowed, kind) == rubric.allowed.end()) reasons.push_back(found.finding.message);

@@ -6,8 +6,8 @@
 
 #include "app/scene/listing.h"
 #include "app/scene/plan.h"
-#include "gpu/analysis/findings.h"
 #include "gpu/device/gpu.h"
+#include "gpu/findings/findings.h"
 
 namespace gridlens::document {
 
@@ -23,9 +23,9 @@ struct Outcome {
     scene::Listing listing;
     scene::Plan plan;
     Record record;
-    std::vector<analysis::Finding> findings;
+    std::vector<findings::Finding> findings;
     std::string slower_because;  ///< why a faster path was not taken; empty on the fastest
-    std::vector<analysis::Note> notes;
+    std::vector<findings::Note> notes;
 
     /// Launches are numbered as the scene's are. A whole program's job has only the shown one.
     std::size_t launch_count() const { return scene->launches.size(); }

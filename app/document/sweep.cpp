@@ -40,11 +40,11 @@ struct Sweeper {
         }
         Verdict verdict = Verdict::Passes;
         std::set<FindingKind> found;
-        for (const analysis::Finding& finding : outcome->findings) {
+        for (const findings::Finding& finding : outcome->findings) {
             if (std::ranges::count(request.allowed, finding.kind) > 0) continue;
             if (found.insert(finding.kind).second) ++kinds[finding.kind];
             verdict =
-                std::max(verdict, finding.severity == analysis::Severity::Error ? Verdict::Error : Verdict::Warning);
+                std::max(verdict, finding.severity == findings::Severity::Error ? Verdict::Error : Verdict::Warning);
         }
         return verdict;
     }

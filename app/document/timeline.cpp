@@ -139,7 +139,7 @@ std::string time_text(const Outcome& outcome, const Moment* moment) {
     }
     const u64 done = moment != nullptr ? blocks_before(moment->order, moment->time.wave, blocks) : blocks;
     const ThreadCounts& threads = outcome.summary().threads;
-    if (analysis::was_stopped(outcome.summary()) && done * shape.block.count() >= threads.launched - threads.not_run)
+    if (findings::was_stopped(outcome.summary()) && done * shape.block.count() >= threads.launched - threads.not_run)
         return "stopped, not done";
     return fmt::format("{} of {} done", grouped(done), counted(blocks, "block"));
 }

@@ -39,16 +39,16 @@ float draw_grid(Drawing& drawing, const Frame& frame, const Style& style, Spot s
     return box.close();
 }
 
-float draw_titles(Drawing& drawing, const std::vector<const analysis::Finding*>& findings, const Style& style,
+float draw_titles(Drawing& drawing, const std::vector<const findings::Finding*>& findings, const Style& style,
                   Spot spot) {
     constexpr std::size_t most_titles = 4;
     const Theme& theme = style.theme;
-    const auto is_error = [](const analysis::Finding* finding) {
-        return finding->severity == analysis::Severity::Error;
+    const auto is_error = [](const findings::Finding* finding) {
+        return finding->severity == findings::Severity::Error;
     };
     CardBox box(drawing, style, spot, is_error(findings[0]) ? theme.bad_wash : theme.warning_wash, {});
     const float size = style.text_size(14);
-    for (const analysis::Finding* finding : std::span(findings).first(std::min(findings.size(), most_titles))) {
+    for (const findings::Finding* finding : std::span(findings).first(std::min(findings.size(), most_titles))) {
         box.write({{finding->title, Font::TextBold, is_error(finding) ? theme.bad : theme.warning}}, size, size);
     }
     if (findings.size() > most_titles) {
@@ -61,8 +61,8 @@ float draw_findings(Drawing& drawing, const Frame& frame, const Style& style, Sp
     // They are about the whole launch, so they wait for its end.
     if (frame.view.hidden || frame.stop) return 0;
     const Outcome& outcome = *frame.outcome;
-    std::vector<const analysis::Finding*> findings;
-    for (const analysis::Finding& finding : outcome.findings) {
+    std::vector<const findings::Finding*> findings;
+    for (const findings::Finding& finding : outcome.findings) {
         if (finding.launch == outcome.setup.launch) findings.push_back(&finding);
     }
     if (findings.empty()) {

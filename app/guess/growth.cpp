@@ -25,8 +25,8 @@ bool grow_guessed(const scene::Scene& scene, const Record& record, Job& job) {
     return grown;
 }
 
-void excuse_guessed(const scene::Scene& scene, std::vector<analysis::Finding>& findings) {
-    std::erase_if(findings, [&](const analysis::Finding& finding) {
+void excuse_guessed(const scene::Scene& scene, std::vector<findings::Finding>& findings) {
+    std::erase_if(findings, [&](const findings::Finding& finding) {
         return finding.kind == FindingKind::Unwritten && finding.buffer && *finding.buffer < scene.buffers.size() &&
                scene.buffers[*finding.buffer].guessed;
     });

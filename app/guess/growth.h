@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/scene/scene.h"
-#include "gpu/analysis/findings.h"
+#include "gpu/findings/findings.h"
 
 namespace gridlens::guess {
 
@@ -21,6 +21,6 @@ void run_until_fitted(const scene::Scene& scene, const Record& record, Job& job,
 }
 
 /// Takes out `unwritten` for the guessed buffers.
-void excuse_guessed(const scene::Scene& scene, std::vector<analysis::Finding>& findings);
+void excuse_guessed(const scene::Scene& scene, std::vector<findings::Finding>& findings);
 
 }  // namespace gridlens::guess

@@ -47,7 +47,7 @@ Run verdict_of(const document::Outcome& outcome, const Theme& theme);
 
 /// One finding; or, for null, the card that says that there are none and what was not checked.
 /// A `brief` finding has only its title.
-float draw_finding(Drawing& drawing, const document::Outcome& outcome, const analysis::Finding* finding,
+float draw_finding(Drawing& drawing, const document::Outcome& outcome, const findings::Finding* finding,
                    const Style& style, Spot spot, bool brief = false);
 
 }  // namespace gridlens::picture

@@ -19,7 +19,7 @@ std::string clean_title(const document::Outcome& outcome) {
 }
 
 void write_notes(CardBox& box, const document::Outcome& outcome, const Style& style) {
-    for (const analysis::Note& note : outcome.notes) {
+    for (const findings::Note& note : outcome.notes) {
         if (note.launch != outcome.setup.launch) continue;
         box.write({{"Note: ", Font::TextBold, style.theme.ink}, {note.text, Font::Text, style.theme.ink}},
                   style.text_size(13));
@@ -29,14 +29,14 @@ void write_notes(CardBox& box, const document::Outcome& outcome, const Style& st
 }  // namespace
 
 Run verdict_of(const document::Outcome& outcome, const Theme& theme) {
-    const std::vector<analysis::Finding>& findings = outcome.findings;
+    const std::vector<findings::Finding>& findings = outcome.findings;
     if (findings.empty()) return {"No indexing errors found; values not checked", Font::TextBold, theme.good};
-    const auto worst = std::ranges::max_element(findings, {}, &analysis::Finding::severity);
+    const auto worst = std::ranges::max_element(findings, {}, &findings::Finding::severity);
     return {worst->title + (findings.size() > 1 ? fmt::format(" (and {} more)", findings.size() - 1) : ""),
-            Font::TextBold, worst->severity == analysis::Severity::Error ? theme.bad : theme.warning};
+            Font::TextBold, worst->severity == findings::Severity::Error ? theme.bad : theme.warning};
 }
 
-float draw_finding(Drawing& drawing, const document::Outcome& outcome, const analysis::Finding* finding,
+float draw_finding(Drawing& drawing, const document::Outcome& outcome, const findings::Finding* finding,
                    const Style& style, Spot spot, bool brief) {
     const Theme& theme = style.theme;
     const float size = style.text_size(13);
@@ -48,12 +48,12 @@ float draw_finding(Drawing& drawing, const document::Outcome& outcome, const ana
             box.write({{"That is under a proposed launch, which may not be your host code's.", Font::Text, theme.ink}},
                       size);
         box.write(
-            {{outcome.scene->capture ? outcome.scene->capture->not_checked : analysis::not_checked(outcome.record),
+            {{outcome.scene->capture ? outcome.scene->capture->not_checked : findings::not_checked(outcome.record),
               Font::Text, theme.muted}},
             size);
         return box.close();
     }
-    const bool error = finding->severity == analysis::Severity::Error;
+    const bool error = finding->severity == findings::Severity::Error;
     CardBox box(drawing, style, spot, error ? theme.bad_wash : theme.warning_wash, {});
     const std::string launch = finding->launch == document::host_code ? "Host code: "
                                : outcome.launch_count() > 1           ? fmt::format("Launch {}: ", finding->launch)

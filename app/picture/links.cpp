@@ -106,14 +106,14 @@ void arrow(Drawing& drawing, const Rect& thread, const Rect& element, bool downw
 void ring_findings(Drawing& drawing, const Pane& pane, const Frame& frame, const Style& style) {
     const Sheet& sheet = *pane.sheet;
     if (pane.lens.scale >= style.px(3) || frame.stop) return;
-    for (const analysis::Finding& finding : frame.outcome->findings) {
+    for (const findings::Finding& finding : frame.outcome->findings) {
         if (finding.launch != frame.outcome->setup.launch) continue;
         std::optional<u64> id;
         if (sheet.buffer && finding.buffer == sheet.buffer && finding.index) id = id_of_index(sheet, *finding.index);
         if (!sheet.buffer && finding.kind == FindingKind::OutOfBounds) id = finding.thread;
         if (!id || !in_view(pane, marker_rect(pane, *id, style))) continue;
         const Rect ring = marker_rect(pane, *id, style).inset(-style.px(5));
-        const Colour colour = finding.severity == analysis::Severity::Error ? style.theme.bad : style.theme.warning;
+        const Colour colour = finding.severity == findings::Severity::Error ? style.theme.bad : style.theme.warning;
         drawing.emplace_back(Box{ring, {}, colour, ring.width() / 2, style.px(2)});
     }
 }

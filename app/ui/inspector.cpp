@@ -61,7 +61,7 @@ void draw_findings(App& app, Rect& area) {
     const document::Outcome& outcome = *app.outcome();
     const bool stale = app.main.live.stale();
     section(app, area, stale ? "FINDINGS OF AN EARLIER RUN" : "FINDINGS");
-    const auto card = [&](const analysis::Finding* finding, bool brief) {
+    const auto card = [&](const findings::Finding* finding, bool brief) {
         picture::Drawing drawing;
         const Rect rect =
             area.cut_top(picture::draw_finding(drawing, outcome, finding, app.style(), spot_in(area), brief));

@@ -38,7 +38,7 @@ std::optional<picture::Colour> call_colour(const App& app, const capture::Captur
     const auto found = std::ranges::equal_range(
         run.findings, call, {}, [](const capture::ProgramFinding& finding) { return finding.call.value_or(SIZE_MAX); });
     const auto is_error = [](const capture::ProgramFinding& each) {
-        return each.finding.severity == analysis::Severity::Error;
+        return each.finding.severity == findings::Severity::Error;
     };
     if (!run.calls[call].error.empty() || std::ranges::any_of(found, is_error)) return app.style().theme.bad;
     return found.empty() ? std::nullopt : std::optional(app.style().theme.warning);

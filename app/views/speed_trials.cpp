@@ -45,8 +45,8 @@ u64 threads_of(const Job& job) {
     return threads;
 }
 
-bool has_error(const std::vector<analysis::Finding>& findings) {
-    return std::ranges::find(findings, analysis::Severity::Error, &analysis::Finding::severity) != findings.end();
+bool has_error(const std::vector<findings::Finding>& findings) {
+    return std::ranges::find(findings, findings::Severity::Error, &findings::Finding::severity) != findings.end();
 }
 
 enum class Verdict : u8 { Unchecked, Sound, Grown, Faulty };
@@ -59,7 +59,7 @@ Verdict check(const scene::Scene& scene, Job& job, Control& control) {
     try {
         Record record;
         guess::run_until_fitted(scene, record, job, [&] { record = sim::run(job, control); });
-        if (has_error(analysis::findings_of(job, record))) return Verdict::Faulty;
+        if (has_error(findings::findings_of(job, record))) return Verdict::Faulty;
     } catch (const Unsupported&) {
         return Verdict::Unchecked;
     }

@@ -1,5 +1,5 @@
 find_package(ZLIB REQUIRED)
-gridlens_module(capture gridlens_compile gridlens_sim gridlens_analysis gridlens_model)
+gridlens_module(capture gridlens_compile gridlens_sim gridlens_analysis gridlens_findings gridlens_model)
 target_link_libraries(gridlens_capture PRIVATE ZLIB::ZLIB)
 
 # The errors' names and texts are taken from the toolkit's own runtime, which gives them without a driver.

@@ -16,7 +16,7 @@ struct LatestStore {
     std::shared_ptr<const Job> job;  ///< null where launches are not kept
     u32 line = 0;
     std::size_t buffer = 0;
-    std::optional<analysis::Finding> unwritten;  ///< as things stood after it
+    std::optional<findings::Finding> unwritten;  ///< as things stood after it
 };
 
 struct Allocation {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "gpu/analysis/findings.h"
+#include "gpu/findings/findings.h"
 
 namespace gridlens::model::host {
 struct Program;
@@ -63,7 +63,7 @@ struct CapturedLaunch {
 };
 
 struct ProgramFinding {
-    analysis::Finding finding;  ///< its `launch` counts the program's, and its `buffer` those of that launch's job
+    findings::Finding finding;  ///< its `launch` counts the program's, and its `buffer` those of that launch's job
     bool in_launch = true;      ///< false for a fault of the host code, whose `launch` means nothing
     std::optional<std::size_t> call;
     u32 file = 0;  ///< that its line is in
@@ -92,7 +92,7 @@ struct Capture {
     u64 calls_left_out = 0;
     std::vector<CapturedLaunch> launches;
     std::vector<ProgramFinding> findings;  ///< in the order of the calls
-    std::vector<analysis::Note> notes;
+    std::vector<findings::Note> notes;
     std::vector<std::string> checks;  ///< the names of the findings that were looked for
     std::string not_checked;
     Ending ending;

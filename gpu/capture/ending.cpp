@@ -63,7 +63,7 @@ void add_host_finding(Session& session, FindingKind kind, std::string title, std
     const Call& call = session.call;
     // A call in a loop fails the same way each time.
     if (!session.seen.emplace(kind, title + place_text(session.capture, call.where), call.where.line).second) return;
-    analysis::Finding finding = {
+    findings::Finding finding = {
         .kind = kind, .line = call.where.line, .title = std::move(title), .message = std::move(message)};
     if (about != nullptr) {
         finding.space = MemorySpace::Global;

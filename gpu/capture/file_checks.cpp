@@ -79,8 +79,8 @@ void check_job(const Job& job, const CapturedLaunch& captured) {
 }
 
 void check_finding(const Capture& capture, const ProgramFinding& found) {
-    const analysis::Finding& finding = found.finding;
-    insist(finding.kind <= FindingKind::DivisionByZero && finding.severity <= analysis::Severity::Error &&
+    const findings::Finding& finding = found.finding;
+    insist(finding.kind <= FindingKind::DivisionByZero && finding.severity <= findings::Severity::Error &&
            finding.space.value_or(MemorySpace::Global) <= MemorySpace::Constant);
     insist(found.file < capture.files.size() && (!found.call || *found.call < capture.calls.size()));
     insist(found.in_launch ? finding.launch < capture.launches.size()
@@ -135,7 +135,7 @@ void complete(Capture& capture) {
         launch.job = std::make_shared<Job>(std::move(job));
     }
     for (const ProgramFinding& finding : capture.findings) check_finding(capture, finding);
-    for (const analysis::Note& note : capture.notes) insist(note.launch < capture.launches.size());
+    for (const findings::Note& note : capture.notes) insist(note.launch < capture.launches.size());
     if (capture.host) check_host(capture);
 }
 

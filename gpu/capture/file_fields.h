@@ -24,8 +24,8 @@ inline void fields(Archive& a, ThreadCounts& v) {
     a(v.launched, v.masked, v.out_of_bounds, v.not_run, v.warps, v.partly_masked_warps, v.fully_masked_warps);
 }
 
-inline void fields(Archive& a, analysis::Note& v) { a(v.launch, v.text); }
-inline void fields(Archive& a, analysis::Finding& v) {
+inline void fields(Archive& a, findings::Note& v) { a(v.launch, v.text); }
+inline void fields(Archive& a, findings::Finding& v) {
     a(v.kind, v.severity, v.launch, v.space, v.array, v.elements, v.line, v.title, v.message, v.cause, v.buffer,
       v.index, v.thread, v.other_thread, v.other_line);
 }

@@ -55,7 +55,7 @@ void expect_wait_for_launch(Session& session, const Allocation& allocation, cons
 }
 
 void apply_results(Session& session, Module& module, const Reach& reach, const Record& record) {
-    const bool whole = analysis::ran_to_the_end(record);
+    const bool whole = findings::ran_to_the_end(record);
     if (!whole && session.stopped.empty()) session.stopped = record.launches;
     for (std::size_t number = 0; number < reach.allocations.size(); ++number) {
         Allocation& allocation = *reach.allocations[number];
@@ -97,7 +97,7 @@ Code failure_of(const Fault& fault) {
 }
 
 /// An access that is aimed at nothing, or at freed memory, is the host code's fault where the pointer came from there.
-void blame_pointer(Session& session, const Reach& reach, analysis::Finding& finding) {
+void blame_pointer(Session& session, const Reach& reach, findings::Finding& finding) {
     if (finding.kind != FindingKind::OutOfBounds || finding.space != MemorySpace::Global) return;
     const std::string use = fmt::format("{} uses it{}", thread_text(*finding.thread, reach.job.launches[0].shape),
                                         finding.line == 0 ? "" : fmt::format(" on line {}", finding.line));
@@ -137,7 +137,7 @@ void blame_pointer(Session& session, const Reach& reach, analysis::Finding& find
 }
 
 /// A size that was given in elements, or as that of a pointer, leaves the rest of an array unset.
-void blame_short_fill(const Reach& reach, analysis::Finding& finding) {
+void blame_short_fill(const Reach& reach, findings::Finding& finding) {
     if (finding.kind != FindingKind::UninitializedRead || !finding.buffer) return;
     const Buffer& buffer = reach.job.buffers[*finding.buffer];
     const auto& [call, bytes] = reach.allocations[*finding.buffer]->latest_fill;
@@ -183,7 +183,7 @@ void add_findings(Session& session, const Reach& reach, const Record& record, u3
         if (line != 0 && !allocation.freed) allocation.latest_store = {launch, allocation.view, job, line, number};
     }
     bool new_finding = false;
-    for (analysis::Finding& finding : analysis::findings_of(reach.job, record)) {
+    for (findings::Finding& finding : findings::findings_of(reach.job, record)) {
         finding.launch = launch;
         if (finding.kind == FindingKind::Unwritten) {
             // A later launch may write the rest.
@@ -195,7 +195,7 @@ void add_findings(Session& session, const Reach& reach, const Record& record, u3
         new_finding |= session.seen.emplace(finding.kind, finding.array, finding.line).second;
         capture.findings.push_back({std::move(finding), true, capture.launches.back().call, file});
     }
-    for (analysis::Note& note : analysis::notes_of(reach.job, record))
+    for (findings::Note& note : findings::notes_of(reach.job, record))
         capture.notes.push_back({launch, std::move(note.text)});
     if (job && find_room(session, *job, new_finding)) capture.launches.back().job = job;
 }
@@ -238,7 +238,7 @@ Values serve(Session& session, const RunKernel& ask) {
     session.held_output += record.output;
     for (const Fault& fault : summary.faults) {
         if (session.sticky == Code::Success) session.sticky = failure_of(fault);
-        if (fault.kind == FindingKind::Assertion) session.held_errors += analysis::assertion_output(fault, shape);
+        if (fault.kind == FindingKind::Assertion) session.held_errors += findings::assertion_output(fault, shape);
     }
     return {};
 }

@@ -130,9 +130,9 @@ void conclude(Session& session) {
     }
     Record stops = {.launches = session.stopped};
     if (!exited) stops.launches.push_back({.threads = {.not_run = 1}});
-    capture.checks = analysis::checks_of(stops);
-    capture.checks.emplace_back(analysis::name_of(FindingKind::ApiError));
-    capture.not_checked = analysis::not_checked(stops);
+    capture.checks = findings::checks_of(stops);
+    capture.checks.emplace_back(findings::name_of(FindingKind::ApiError));
+    capture.not_checked = findings::not_checked(stops);
     capture.not_checked.back() = ';';
     capture.not_checked += " and races between streams.";
     finish_log(session);

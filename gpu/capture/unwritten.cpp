@@ -60,7 +60,7 @@ void check_result_is_set(Session& session, const Allocation& allocation) {
             counted(allocation.view.elements(), "element")),
         &allocation);
     if (findings.size() == before) return;
-    findings.back().finding.severity = analysis::Severity::Warning;
+    findings.back().finding.severity = findings::Severity::Warning;
     findings.back().finding.elements = allocation.view.elements();
 }
 
@@ -85,9 +85,9 @@ void judge_unwritten(Session& session, const Allocation& allocation) {
         return;
     }
     const bool as_it_was = store.unwritten && store.unwritten->elements == untouched;
-    analysis::Finding finding =
+    findings::Finding finding =
         as_it_was ? *store.unwritten
-                  : analysis::unwritten_finding(store.view, untouched, first, store.line, store.launch);
+                  : findings::unwritten_finding(store.view, untouched, first, store.line, store.launch);
     finding.buffer = store.buffer;
     CapturedLaunch& launch = session.capture.launches[store.launch];
     if (session.seen.emplace(finding.kind, finding.array, finding.line).second) launch.job = store.job;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "gpu/record/cells.h"
+#include "gpu/record/idiom.h"
 #include "gpu/record/job.h"
 #include "gpu/record/store.h"
 
@@ -33,7 +34,11 @@ enum class FindingKind : u8 {
     BarrierDivergence,
     UninitializedRead,
     ApiError,
-    DivisionByZero
+    DivisionByZero,
+    StreamRace,
+    StackOverflow,
+    InvalidAtomic,
+    SharedOverlap
 };
 
 /// A failed assert(), with what CUDA prints for it.
@@ -65,9 +70,10 @@ struct Evidence {
 
 /// Why a launch was stopped.
 enum class Halt : u8 {
-    Stuck,       ///< an endless loop, a deadlock or too much work
+    Stuck,       ///< an endless loop or a deadlock
     AllAlike,    ///< the threads that did not run would only repeat the first, so memory is as good as complete
     AlikeSoFar,  ///< they would reach the same addresses, but their branches may differ
+    OutOfSteps,  ///< a limit on work was reached while the kernel still made progress, so the launch is not judged
 };
 
 /// One for each kind, array and launch. The access itself was blocked, except in a race or an unset read.
@@ -91,7 +97,8 @@ struct Fault {
     /// Every read-write race is a plain read against an atomic; the threads that miss a barrier have all exited; or it
     /// is a division by zero.
     bool tolerated = false;
-    Halt halt = Halt::Stuck;  ///< of no-progress
+    Idiom idiom = Idiom::None;  ///< a fault that is one is only a note
+    Halt halt = Halt::Stuck;    ///< of no-progress
     Evidence evidence;
     bool operator==(const Fault&) const = default;
 };

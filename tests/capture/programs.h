@@ -32,7 +32,7 @@ inline std::vector<std::string> finding_texts(const capture::Capture& run) {
     std::vector<std::string> texts;
     texts.reserve(run.findings.size());
     for (const capture::ProgramFinding& found : run.findings) {
-        texts.push_back(std::string(analysis::name_of(found.finding.kind)) + ": " + found.finding.message);
+        texts.push_back(std::string(findings::name_of(found.finding.kind)) + ": " + found.finding.message);
     }
     return texts;
 }

@@ -108,9 +108,9 @@ void for_each_mistake(std::string_view ending, capture::RunOptions options,
 void expect_finding(const capture::Capture& bug, const nlohmann::json& wanted) {
     u64 found = 0, elements = 0;
     for (const capture::ProgramFinding& each : bug.findings) {
-        const analysis::Finding& finding = each.finding;
-        if (wanted["kind"] != analysis::name_of(finding.kind)) continue;
-        if (wanted.contains("space") && (!finding.space || wanted["space"] != analysis::name_of(*finding.space)))
+        const findings::Finding& finding = each.finding;
+        if (wanted["kind"] != findings::name_of(finding.kind)) continue;
+        if (wanted.contains("space") && (!finding.space || wanted["space"] != findings::name_of(*finding.space)))
             continue;
         ++found;
         elements += finding.elements;

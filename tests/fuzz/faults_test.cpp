@@ -70,7 +70,7 @@ TEST(Faults, ALaunchMustFitItsKernelAndItsMemory) {
     });
     expect_damage([](Capture& run, Job&) { std::swap(run.launches[0].call, run.launches[1].call); });
     expect_damage([](Capture& run, Job&) { run.launches[2].summary.refusal.reset(); });
-    expect_damage([](Capture& run, Job&) { run.findings[0].finding.severity = static_cast<analysis::Severity>(2); });
+    expect_damage([](Capture& run, Job&) { run.findings[0].finding.severity = static_cast<findings::Severity>(2); });
 }
 
 TEST(Faults, AStatedSizeTakesNoMemory) {

@@ -44,7 +44,7 @@ void expect_varied(const fs::path& file) {
     EXPECT_EQ(capture.files.at(0).text, read_file(sample("stored/varied.cu")));
     std::vector<std::string> launches, findings;
     for (const capture::CapturedLaunch& launch : capture.launches) launches.push_back(launch.text);
-    for (const auto& found : capture.findings) findings.emplace_back(analysis::name_of(found.finding.kind));
+    for (const auto& found : capture.findings) findings.emplace_back(findings::name_of(found.finding.kind));
     EXPECT_THAT(launches, ElementsAre("mix<<<dim3(2, 1), dim3(4, 2)>>>(cells, grid, 3)", "count<<<2, 4, 16>>>(v, 6)",
                                       "count<<<1, 2048>>>(v, 6)"));
     EXPECT_THAT(findings, ElementsAre("out-of-bounds", "write-race", "write-race", "invalid-launch", "api-error"));

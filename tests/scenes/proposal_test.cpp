@@ -39,8 +39,8 @@ std::vector<std::string> findings_in(const scene::Scene& scene, const scene::Val
     const auto outcome = Runner(EngineChoice::Cpu).run(std::make_shared<scene::Scene>(scene), setup, control);
     std::vector<std::string> found;
     found.reserve(outcome->findings.size());
-    for (const analysis::Finding& finding : outcome->findings)
-        found.push_back(fmt::format("{} {}", analysis::name_of(finding.kind), finding.array));
+    for (const findings::Finding& finding : outcome->findings)
+        found.push_back(fmt::format("{} {}", findings::name_of(finding.kind), finding.array));
     return found;
 }
 

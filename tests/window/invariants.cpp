@@ -39,7 +39,7 @@ std::vector<picture::Code> cells_of(const document::Frame& frame, const picture:
 
 std::vector<std::string> messages_of(const document::Outcome& outcome) {
     std::vector<std::string> messages(outcome.findings.size());
-    std::ranges::transform(outcome.findings, messages.begin(), &analysis::Finding::message);
+    std::ranges::transform(outcome.findings, messages.begin(), &findings::Finding::message);
     return messages;
 }
 

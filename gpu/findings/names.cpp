@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <array>
 
-#include "gpu/analysis/findings.h"
+#include "gpu/findings/findings.h"
 
-namespace gridlens::analysis {
+namespace gridlens::findings {
 namespace {
 
 constexpr std::array<std::pair<FindingKind, std::string_view>, 12> kinds = {{
@@ -85,4 +85,4 @@ std::string not_checked(const Record& record) {
     return fmt::format("Not checked: {} and whether the values are right.", text.substr(0, text.size() - 2));
 }
 
-}  // namespace gridlens::analysis
+}  // namespace gridlens::findings

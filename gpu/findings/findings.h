@@ -8,7 +8,7 @@
 
 #include "gpu/record/record.h"
 
-namespace gridlens::analysis {
+namespace gridlens::findings {
 
 enum class Severity : u8 { Warning, Error };
 
@@ -72,4 +72,4 @@ std::vector<std::string> checks_of(const Record& record);
 /// What was not looked for, as one short sentence, so that no findings never reads as no faults.
 std::string not_checked(const Record& record);
 
-}  // namespace gridlens::analysis
+}  // namespace gridlens::findings

@@ -1,9 +1,9 @@
-#include "gpu/analysis/clues.h"
+#include "gpu/findings/clues.h"
 
 #include <algorithm>
 #include <cstring>
 
-namespace gridlens::analysis {
+namespace gridlens::findings {
 namespace {
 
 /// In order. The halves of a 64-bit number count apart, which is right for any size.
@@ -53,4 +53,4 @@ ptx::Dependence Clues::dependence() const {
     return job.program ? ptx::dependence_of(job.program, launch.entry) : ptx::Dependence{~0U, ~0U, ~0U};
 }
 
-}  // namespace gridlens::analysis
+}  // namespace gridlens::findings

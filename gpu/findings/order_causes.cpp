@@ -5,10 +5,10 @@
 #include <map>
 #include <utility>
 
-#include "gpu/analysis/clues.h"
 #include "gpu/core/text.h"
+#include "gpu/findings/clues.h"
 
-namespace gridlens::analysis {
+namespace gridlens::findings {
 namespace {
 
 /// Threads that race to write an element also race to read it.
@@ -224,4 +224,4 @@ std::string cause_of_unset_read(const Clues& clues, const Fault& fault) {
     return fmt::format("No part of {} is set before this launch: copy its values to the device first.", fault.array);
 }
 
-}  // namespace gridlens::analysis
+}  // namespace gridlens::findings

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "gpu/analysis/clues.h"
 #include "gpu/core/text.h"
+#include "gpu/findings/clues.h"
 
-namespace gridlens::analysis {
+namespace gridlens::findings {
 namespace {
 
 constexpr u64 most_block_threads = 1024;
@@ -264,4 +264,4 @@ std::string cause_of_out_of_bounds(const Clues& clues, const Fault& fault) {
     return "Threads at the edge reach past their own element for a neighbour that is not there: check that index too.";
 }
 
-}  // namespace gridlens::analysis
+}  // namespace gridlens::findings

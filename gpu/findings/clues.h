@@ -8,7 +8,7 @@
 #include "gpu/ptx/dependence.h"
 #include "gpu/record/record.h"
 
-namespace gridlens::analysis {
+namespace gridlens::findings {
 
 /// An array's sizes along the launch's x, y and z; 1 where it has none.
 using Extents = std::array<u64, 3>;
@@ -47,4 +47,4 @@ std::string cause_of_unset_read(const Clues& clues, const Fault& fault);
 std::string repeated_work(const Clues& clues, const Fault& fault);
 std::string cause_of_repeated_work(const Clues& clues, const Fault& fault);
 
-}  // namespace gridlens::analysis
+}  // namespace gridlens::findings

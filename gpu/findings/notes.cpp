@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
-#include "gpu/analysis/findings.h"
 #include "gpu/check/recorder.h"
 #include "gpu/core/text.h"
+#include "gpu/findings/findings.h"
 
-namespace gridlens::analysis {
+namespace gridlens::findings {
 
 std::vector<Note> notes_of(const Job& job, const Record& record) {
     std::vector<Note> notes;
@@ -49,4 +49,4 @@ std::string assertion_output(const Fault& fault, const LaunchShape& shape) {
     return text;
 }
 
-}  // namespace gridlens::analysis
+}  // namespace gridlens::findings

@@ -1,13 +1,13 @@
 // Runs kernels with and without a mistake, and checks what is found and what cause is given.
 #include <fmt/format.h>
 
-#include "gpu/analysis/findings.h"
 #include "gpu/core/files.h"
+#include "gpu/findings/findings.h"
 #include "gpu/sim/replay.h"
 #include "tests/sim/jobs.h"
 #include "tests/support/folders.h"
 
-namespace gridlens::analysis {
+namespace gridlens::findings {
 namespace {
 
 using testing::AllOf;
@@ -318,4 +318,4 @@ TEST(WholeProgram, SpareBytesCanBeUsedAndAreNoElement) {
 }
 
 }  // namespace
-}  // namespace gridlens::analysis
+}  // namespace gridlens::findings

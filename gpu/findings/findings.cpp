@@ -1,14 +1,14 @@
-#include "gpu/analysis/findings.h"
+#include "gpu/findings/findings.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "gpu/analysis/clues.h"
 #include "gpu/core/text.h"
+#include "gpu/findings/clues.h"
 
-namespace gridlens::analysis {
+namespace gridlens::findings {
 namespace {
 
 /// "1 element of c is", "72 elements of c are".
@@ -286,4 +286,4 @@ std::vector<Finding> findings_of(const Job& job, const Record& record) {
     return findings;
 }
 
-}  // namespace gridlens::analysis
+}  // namespace gridlens::findings

@@ -1,10 +1,10 @@
-#include "gpu/analysis/findings.h"
+#include "gpu/findings/findings.h"
 
 #include <gmock/gmock.h>
 
 #include "tests/support/kernels.h"
 
-namespace gridlens::analysis {
+namespace gridlens::findings {
 namespace {
 
 using testing::Contains;
@@ -131,4 +131,4 @@ TEST_F(Findings, NamesReadBackAndGapsAreOwnedUpTo) {
 }
 
 }  // namespace
-}  // namespace gridlens::analysis
+}  // namespace gridlens::findings

@@ -1,0 +1,21 @@
+// gridlens check
+#pragma once
+
+#include "app/cli/options.h"
+
+namespace gridlens::cli {
+
+struct CheckOptions {
+    std::string folder, expect, input, csv;
+    std::vector<std::string> arguments, data, allow;
+    document::BuildChoice build;
+    double timeout = 30, tolerance = 1e-5;
+    u64 memory_limit = 0;  ///< in MiB; 0 for the usual one
+    u32 jobs = 1;
+};
+
+void add_check_options(CLI::App& app, CheckOptions& options);
+
+int check_folder(const CheckOptions& options, const Output& output);
+
+}  // namespace gridlens::cli

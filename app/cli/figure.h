@@ -1,0 +1,25 @@
+// gridlens figure
+#pragma once
+
+#include "app/cli/options.h"
+
+namespace gridlens::cli {
+
+struct FigureOptions {
+    document::SceneChoice scene;
+    document::EngineChoice engine = document::EngineChoice::Cpu;  ///< whose result is the same on every machine
+    std::string file;
+    std::string size;  ///< "WxH", or empty
+    std::string aspect = "16:9";
+    std::string steps = "none";
+    std::vector<std::string> parts;  ///< empty for all
+    std::optional<std::string> caption;
+    std::string theme = "light";
+    bool colour_blind = false, transparent = false;
+};
+
+void add_figure_options(CLI::App& app, FigureOptions& options);
+
+int figure(const FigureOptions& options, const Output& output);
+
+}  // namespace gridlens::cli

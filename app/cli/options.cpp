@@ -1,0 +1,69 @@
+#include "app/cli/options.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+namespace gridlens::cli {
+
+CLI::Validator one_of(const std::vector<std::string>& words) {
+    const auto complaint = [words](const std::string& word) {
+        return std::ranges::count(words, word) != 0
+                   ? ""
+                   : fmt::format("it cannot be {}{}", word, scene::suggestion(word, words));
+    };
+    return {complaint, fmt::format("{{{}}}", fmt::join(words, ","))};
+}
+
+void add_memory_option(CLI::App& app, u64& mebibytes) {
+    app.add_option("--memory-limit", mebibytes,
+                   "For a program and the device memory that it fills; by default half of this computer's")
+        ->type_name("MIB")
+        ->check(CLI::Range(u64{1}, u64{1} << 30, ""));
+}
+
+void add_allow_option(CLI::App& app, std::vector<std::string>& kinds) {
+    app.add_option("--allow", kinds, "Exit with 0 despite this kind of finding")
+        ->type_name("KIND")
+        ->delimiter(',')
+        ->allow_extra_args(false);
+}
+
+void add_build_options(CLI::App& app, document::BuildChoice& build) {
+    app.add_option("-I", build.include_folders, "Look for headers here too")->type_name("DIR")->allow_extra_args(false);
+    app.add_option("-D", build.defines, "Define a macro")->type_name("NAME=VALUE")->allow_extra_args(false);
+    app.footer("What follows -- are the program's own arguments.");
+}
+
+CLI::Range seconds_range() { return {0.01, 1e6, "SECONDS"}; }
+
+void add_setup_options(CLI::App& app, document::SceneChoice& scene) {
+    app.add_option("--set", scene.set, "Set a slider or a switch")->type_name("NAME=VALUE")->allow_extra_args(false);
+    app.add_option("--grid", scene.grid, "Round the grid, or set it by hand")->type_name("up|down|X,Y,Z");
+    app.add_option("--pin", scene.pin, "Start from this pinned state, counted from 1")->type_name("N");
+    app.add_option("--launch", scene.launch, "Show this launch, counted from 0")->type_name("N");
+}
+
+void add_scene_options(CLI::App& app, document::SceneChoice& scene, document::EngineChoice& engine) {
+    add_setup_options(app, scene);
+    app.add_option("--block", scene.block, "Select a thread of this block")->type_name("X,Y,Z");
+    app.add_option("--thread", scene.thread, "Select the thread with this threadIdx")->type_name("X,Y,Z");
+    const auto choose = [&engine](const std::string& word) {
+        using enum document::EngineChoice;
+        engine = word == "gpu" ? Gpu : word == "cpu" ? Cpu : Auto;
+    };
+    app.add_option_function<std::string>("--engine", choose, "What runs the kernel")
+        ->check(one_of({"auto", "gpu", "cpu"}));
+}
+
+void add_view_options(CLI::App& app, document::SceneChoice& scene) {
+    std::string views;
+    for (const std::string_view word : scene::subject_words) views.append(views.empty() ? "" : ", ").append(word);
+    app.add_option("--show", scene.show, "The view: " + views)->type_name("VIEW");
+    app.add_option("--hardware", scene.hardware, "A setting of the hardware views, such as gpu=t4 or sms=4")
+        ->type_name("KEY=VALUE")
+        ->allow_extra_args(false);
+}
+
+}  // namespace gridlens::cli

@@ -1,0 +1,21 @@
+// The options that several subcommands share.
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include "app/cli/subcommands.h"
+
+namespace gridlens::cli {
+
+inline constexpr const char* scene_help = "A scene file, a .cu file with a kernel, or a lesson's id";
+
+CLI::Validator one_of(const std::vector<std::string>& words);
+void add_memory_option(CLI::App& app, u64& mebibytes);
+void add_allow_option(CLI::App& app, std::vector<std::string>& kinds);
+void add_build_options(CLI::App& app, document::BuildChoice& build);
+CLI::Range seconds_range();
+void add_setup_options(CLI::App& app, document::SceneChoice& scene);
+void add_scene_options(CLI::App& app, document::SceneChoice& scene, document::EngineChoice& engine);
+void add_view_options(CLI::App& app, document::SceneChoice& scene);
+
+}  // namespace gridlens::cli

@@ -1,0 +1,1 @@
+gridlens_module(findings gridlens_record)

@@ -1,0 +1,1 @@
+gridlens_tests(findings gridlens_findings gridlens_sim)
