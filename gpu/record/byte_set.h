@@ -35,6 +35,16 @@ public:
     /// The lowest byte from `first` on that is a member, or that is not; size() if there is none.
     u64 find(u64 first, bool member) const;
 
+    /// Calls `each(first, bytes)` for every run of members, in order.
+    template <class Each>
+    void for_each_run(const Each& each) const {
+        for (u64 first = find(0, true); first < size_;) {
+            const u64 end = find(first, false);
+            each(first, end - first);
+            first = find(end, true);
+        }
+    }
+
 private:
     u64 size_ = 0, count_ = 0;
     std::vector<u64> words_;  ///< a bit for each byte; not kept up while the set has none or all

@@ -102,6 +102,8 @@ public:
     virtual void block_synced(u32 /*slot*/) {}
     virtual void lanes_synced(const WarpPlace& /*warp*/, u32 /*lanes*/) {}
     virtual void fenced(const WarpPlace& /*warp*/, u32 /*lanes*/) {}
+    /// A thread has got an unset value from its stack or from a shuffle.
+    virtual void met_unset(const WarpPlace& /*warp*/) {}
     /// An assertion, a barrier that only part of a block reaches, or no progress.
     virtual void failed(const Fault& /*fault*/) {}
     /// Also sent when the launch is stopped. `lanes[i]` ran code on `lines[i]`.

@@ -38,7 +38,8 @@ enum class FindingKind : u8 {
     StreamRace,
     StackOverflow,
     InvalidAtomic,
-    SharedOverlap
+    SharedOverlap,
+    InvalidPrintf
 };
 
 /// A failed assert(), with what CUDA prints for it.
@@ -47,6 +48,32 @@ struct AssertSite {
     u32 line = 0;
     std::vector<u64> threads;  ///< the first 4,096 that failed it
     bool operator==(const AssertSite&) const = default;
+};
+
+/// What makes an unset value a fault.
+enum class UnsetUse : u8 { Branch, Address, Print, AtomicOperand, AtomicTarget, Result };
+
+/// The way of an uninitialized-read's values. The fault's array and index say where they came from, and its line and
+/// thread where one was used.
+struct UnsetTrail {
+    UnsetUse use = UnsetUse::Branch;
+    bool shuffle = false;        ///< they came from lanes that took no part in a shuffle; the index is such a lane
+    bool wholly_unset = false;   ///< no part of the buffer was set before the launch
+    u32 origin_line = 0;         ///< of the example's load or shuffle, or of a local variable's declaration
+    u64 origin_thread = 0;       ///< that made the load or the shuffle
+    std::string element;         ///< the example as the source would spell it: "a[3].x", "m[1][2]", "sum"
+    std::string earlier_kernel;  ///< if they arose in an earlier launch, its kernel's name
+    std::string result;          ///< where a Result was stored: "out[7]"
+    std::vector<u32> indices;    ///< all the elements that the fault counts, in rising order
+    bool operator==(const UnsetTrail&) const = default;
+};
+
+/// A signed 32-bit calculation whose true result does not fit.
+struct Overflow {
+    u32 line = 0;
+    char sign = '*';  ///< '*', '+' or '-'
+    i64 left = 0, right = 0;
+    bool operator==(const Overflow&) const = default;
 };
 
 /// What the simulator saw around a fault, from which its cause may follow. The GPU engine leaves it empty.
@@ -65,6 +92,11 @@ struct Evidence {
     u64 arrived = 0;             ///< threads of the example's block that are at its barrier
     u64 same_stores = 0;         ///< how many the first warp made, if its lanes agreed on the address of each
     AssertSite assertion;
+    UnsetTrail unset;
+    std::optional<Overflow> overflow;  ///< that an index out of bounds was computed from
+    /// Where several pointer parameters lead into the buffer: the example as `line` and `other_line` spell it, such as
+    /// "mass[0]". Each is empty if the buffer's own name will do.
+    std::string spelling, other_spelling;
     bool operator==(const Evidence&) const = default;
 };
 
@@ -131,6 +163,16 @@ struct ThreadCounts {
     bool operator==(const ThreadCounts&) const = default;
 };
 
+/// Values that the first block of a reduction loaded and passed between its threads, and that reached no result.
+struct LostValues {
+    std::string array;
+    u64 lost = 0, loaded = 0;  ///< elements
+    u64 index = 0;             ///< the lowest that was lost
+    u32 line = 0;              ///< on which it was loaded
+    std::string left_in;       ///< the element of shared memory that it got no further than; may be empty
+    bool operator==(const LostValues&) const = default;
+};
+
 struct LaunchSummary {
     std::optional<Refusal> refusal;  ///< if set, nothing ran; `buffers` is still filled in
     ThreadCounts threads;
@@ -141,8 +183,14 @@ struct LaunchSummary {
     bool blocks_independent = true;
     /// No element was touched by two blocks at all.
     bool blocks_disjoint = true;
+
+    // Only the simulator fills these in.
+    std::vector<u32> blocks_with_unset;  ///< the ranks of those that loaded or shuffled an unset value, rising
+    std::optional<LostValues> lost_values;
     bool operator==(const LaunchSummary&) const = default;
 };
+
+class UnsetValues;
 
 /// The cells of one launch, and the buffers' values after it.
 struct Cells {
@@ -153,13 +201,18 @@ struct Cells {
     // Only the simulator keeps these.
     std::vector<std::shared_ptr<const ByteSet>> set;      ///< for each buffer, the bytes that are set; null if all are
     std::vector<std::shared_ptr<const Store>> variables;  ///< the values of the module's variables
+    /// For each buffer, and then each of the module's variables; null where no unset value is stored.
+    std::vector<std::shared_ptr<const UnsetValues>> unset;
 };
 
 /// Whether only the simulator looks for such a fault.
 inline bool needs_simulator(const Fault& fault) {
     using enum FindingKind;
     return fault.kind == ReadWriteRace || fault.kind == BarrierDivergence || fault.kind == UninitializedRead ||
-           (fault.kind == WriteRace && fault.space == MemorySpace::Shared);
+           fault.kind == StackOverflow || fault.kind == InvalidAtomic || fault.kind == SharedOverlap ||
+           fault.kind == InvalidPrintf || (fault.kind == WriteRace && fault.space == MemorySpace::Shared) ||
+           (fault.kind == OutOfBounds && fault.space == MemorySpace::Local && !fault.array.empty()) ||
+           (fault.kind == Misaligned && !fault.detail.empty());
 }
 
 struct Record {

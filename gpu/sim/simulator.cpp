@@ -69,6 +69,7 @@ Record run(const Job& job, Control& control, const Options& options) {
             record.cells.values.push_back(segment.snapshot());
             record.cells.set.push_back(state.touched[buffer].set);
         }
+        record.cells.unset.resize(state.memory.segments.size());
         for (Segment& variable : std::span(state.memory.segments).subspan(job.buffers.size())) {
             record.cells.variables.push_back(variable.snapshot());
         }
