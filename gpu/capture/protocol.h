@@ -5,6 +5,7 @@
 #pragma once
 
 #include <array>
+#include <string_view>
 #include <variant>
 
 #include "gpu/core/numbers.h"
@@ -12,6 +13,9 @@
 namespace gridlens::capture {
 
 inline constexpr int channel_descriptor = 198, crash_descriptor = 199;
+
+/// What the host compiler is given for each source of a program, with commas between.
+inline constexpr std::string_view hook_options = "-g1";
 
 /// A cudaError_t.
 enum class Code : u16 {
