@@ -32,14 +32,14 @@ std::string findings_text(const Outcome& outcome) {
     const auto in_launch = [&outcome](std::size_t launch) {
         return outcome.job().launches.size() > 1 ? fmt::format(" in launch {}", launch) : "";
     };
-    std::string text = outcome.findings.empty() ? "\nNo findings.\n" : "\n";
-    for (const findings::Finding& finding : outcome.findings) {
+    std::string text = outcome.verdict.findings.empty() ? "\nNo findings.\n" : "\n";
+    for (const findings::Finding& finding : outcome.verdict.findings) {
         text += fmt::format("{}: {}{}: {}\n", findings::name_of(finding.severity), findings::name_of(finding.kind),
                             in_launch(finding.launch), whole_message(finding));
     }
-    for (const findings::Note& note : outcome.notes)
+    for (const findings::Note& note : outcome.verdict.notes)
         text += fmt::format("note{}: {}\n", in_launch(note.launch), note.text);
-    return text + findings::not_checked(outcome.record) + '\n';
+    return text + outcome.verdict.not_checked + '\n';
 }
 
 }  // namespace
@@ -85,7 +85,7 @@ int inspect(const InspectOptions& options, const Output& output) {
     output.give(text + findings_text(*outcome), run_report(*outcome, trace ? &*trace : nullptr, counters));
 
     const auto allowed = [&](const findings::Finding& finding) { return is_allowed(finding, options.allow); };
-    return std::ranges::all_of(outcome->findings, allowed) ? 0 : 1;
+    return std::ranges::all_of(outcome->verdict.findings, allowed) ? 0 : 1;
 }
 
 }  // namespace gridlens::cli

@@ -164,15 +164,15 @@ std::string whole_message(const findings::Finding& finding) {
 std::string run_report(const document::Outcome& outcome, const ThreadTrace* trace,
                        const document::RunCounters& counters) {
     Json report = {{"engine", outcome.record.engine == Engine::Simulator ? "cpu" : "gpu"},
-                   {"checks", findings::checks_of(outcome.record)},
-                   {"not_checked", findings::not_checked(outcome.record)},
+                   {"checks", outcome.verdict.checks},
+                   {"not_checked", outcome.verdict.not_checked},
                    {"launches", Json::array()},
                    {"findings", Json::array()},
-                   {"notes", notes_json(outcome.notes)}};
+                   {"notes", notes_json(outcome.verdict.notes)}};
     for (std::size_t i = 0; i < outcome.job().launches.size(); ++i)
         report["launches"].push_back(
             launch_json(outcome.plan.launches[i].kernel, outcome.job().launches[i].shape, outcome.record.launches[i]));
-    for (const findings::Finding& finding : outcome.findings)
+    for (const findings::Finding& finding : outcome.verdict.findings)
         report["findings"].push_back(finding_json(finding, outcome.job().launches[finding.launch].shape));
     add_counters(report, counters);
     if (trace != nullptr) report["thread"] = thread_json(outcome, *trace);

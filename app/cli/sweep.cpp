@@ -86,13 +86,13 @@ std::string sweep_text(const document::SceneChoice& choice, const Sweep& sweep) 
     if (sweep.smallest) {
         if (sweep.request.ranges.size() == 2) text += sweep_map(sweep);
         text += fmt::format("\nThe smallest failing case is {}:\n", document::run_text(sweep.request, *sweep.smallest));
-        for (const findings::Finding& finding : outcome.findings) {
+        for (const findings::Finding& finding : outcome.verdict.findings) {
             text += fmt::format("{}: {}: {}\n", findings::name_of(finding.severity), findings::name_of(finding.kind),
                                 whole_message(finding));
         }
         text += fmt::format("To see it: {}\n\n", command_to_see(choice, sweep));
     }
-    return text + findings::not_checked(outcome.record) + '\n';
+    return text + outcome.verdict.not_checked + '\n';
 }
 
 std::string sweep_report(const Sweep& sweep) {

@@ -95,9 +95,9 @@ std::optional<Difference> difference_in(std::size_t number, const document::Outc
 /// What is wrong with one run, if anything is; `state` then shows it.
 std::optional<std::string> fault_of(const document::Outcome& attempt, const document::Outcome& solution,
                                     scene::State& state) {
-    if (!attempt.findings.empty()) {
-        document::show_finding(state, attempt, attempt.findings[0]);
-        return attempt.findings[0].title + ".";
+    if (!attempt.verdict.findings.empty()) {
+        document::show_finding(state, attempt, attempt.verdict.findings[0]);
+        return attempt.verdict.findings[0].title + ".";
     }
     for (std::size_t number = 0; number < solution.job().buffers.size(); ++number) {
         const auto difference = difference_in(number, attempt, solution);
@@ -116,7 +116,7 @@ std::shared_ptr<const document::Outcome> run_solution(document::Runner& runner,
                                                       Control& control) {
     try {
         auto outcome = runner.run(solution, setup, control);
-        if (!outcome->findings.empty()) throw BadInput(outcome->findings[0].title);
+        if (!outcome->verdict.findings.empty()) throw BadInput(outcome->verdict.findings[0].title);
         return outcome;
     } catch (const BadInput& error) {
         throw BadInput(fmt::format("the solution itself fails {}: {}", size, error.what()));
@@ -153,7 +153,7 @@ Judgement judge(const std::shared_ptr<const scene::Scene>& attempt, const scene:
         } catch (const BadInput& error) {
             return {false, fmt::format("It cannot run {}: {}", size, error.what()), state};
         }
-        const auto right = attempt->code == solution->code && outcome->findings.empty()
+        const auto right = attempt->code == solution->code && outcome->verdict.findings.empty()
                                ? outcome
                                : run_solution(solutions, solution, state.setup, size, control);
         if (const auto fault = fault_of(*outcome, *right, state))

@@ -45,7 +45,7 @@ Facts launch_facts(const Frame& frame) {
                    {"launches", as_real(outcome.launch_count())},
                    {"warp_size", warp_size},
                    {"most_block_threads", largest_block_that_runs()},
-                   {"findings", as_real(outcome.findings.size())}};
+                   {"findings", as_real(outcome.verdict.findings.size())}};
     for (int axis = 0; axis < 3; ++axis) {
         facts[std::string("grid_") + "xyz"[axis]] = grid[axis];
         facts[std::string("block_") + "xyz"[axis]] = block[axis];
@@ -59,8 +59,8 @@ Facts found_facts(const Outcome& outcome) {
         return name;
     };
     Facts facts;
-    for (const std::string& kind : findings::checks_of(outcome.record)) facts[key(kind)] = 0;
-    for (const findings::Finding& finding : outcome.findings)
+    for (const std::string& kind : outcome.verdict.checks) facts[key(kind)] = 0;
+    for (const findings::Finding& finding : outcome.verdict.findings)
         facts[key(std::string(findings::name_of(finding.kind)))] += as_real(std::max<u64>(finding.elements, 1));
     return facts;
 }

@@ -19,7 +19,7 @@ constexpr std::size_t most_findings_elsewhere = 30;
 std::vector<findings::Finding> captured_findings(const capture::Capture& run, const Outcome& outcome) {
     const std::size_t shown = outcome.setup.launch;
     // The wording follows the buffers' shapes, which may have been corrected since.
-    const std::vector<findings::Finding> reworded = findings::findings_of(outcome.job(), outcome.record);
+    const std::vector<findings::Finding> reworded = findings::verdict_of(outcome.job(), outcome.record).findings;
     std::vector<findings::Finding> here, elsewhere;
     std::set<std::tuple<FindingKind, std::string, u32>> seen;
     for (const capture::ProgramFinding& found : run.findings) {
@@ -37,7 +37,7 @@ std::vector<findings::Finding> captured_findings(const capture::Capture& run, co
             !seen.emplace(finding.kind, finding.array, finding.line).second)
             continue;
         elsewhere.push_back(finding);
-        if (!found.in_launch) elsewhere.back().launch = host_code;
+        if (!found.in_launch) elsewhere.back().launch = findings::host_code;
         if (found.file != run.units[run.launches[shown].unit].file)
             elsewhere.back().line = 0;  // it is not in the listing
     }
@@ -101,8 +101,9 @@ void run_captured(Outcome& outcome, Control& control) {
     outcome.plan = {*launch.job, {{launch.kernel, launch.text, launch.shape.dimensions(), launch.first_line}}};
     outcome.record = simulate_outcome(outcome, control);
     outcome.slower_because = "A whole program's kernels always run in the simulator.";
-    outcome.findings = captured_findings(run, outcome);
-    std::ranges::copy_if(run.notes, std::back_inserter(outcome.notes),
+    outcome.verdict = {
+        .findings = captured_findings(run, outcome), .checks = run.checks, .not_checked = run.not_checked};
+    std::ranges::copy_if(run.notes, std::back_inserter(outcome.verdict.notes),
                          [&](const findings::Note& note) { return note.launch == outcome.setup.launch; });
 }
 

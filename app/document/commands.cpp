@@ -185,7 +185,7 @@ void toggle_shuffle(State& state, u64 blocks, u32 seed) {
 }
 
 std::optional<Move> show_finding(State& state, const Outcome& outcome, const findings::Finding& finding) {
-    if (finding.launch == host_code) return std::nullopt;
+    if (finding.launch == findings::host_code) return std::nullopt;
     const capture::Capture* const run = outcome.scene->capture.get();
     const LaunchShape& shape =
         run != nullptr ? run->launches[finding.launch].shape : outcome.job().launches[finding.launch].shape;
@@ -204,7 +204,7 @@ std::optional<Move> show_finding(State& state, const Outcome& outcome, const fin
     };
     const bool cut_short = run != nullptr ? run->launches[finding.launch].summary.threads.not_run != 0
                                           : outcome.record.launches[finding.launch].threads.not_run != 0;
-    if (!finding.thread || cut_short || std::ranges::any_of(outcome.findings, stops)) return std::nullopt;
+    if (!finding.thread || cut_short || std::ranges::any_of(outcome.verdict.findings, stops)) return std::nullopt;
     // A race shows once its second thread has come.
     if (raced && finding.other_thread > finding.thread)
         return Move{Move::Kind::ToThread, *finding.other_thread,

@@ -31,9 +31,7 @@ std::shared_ptr<const Outcome> Runner::run(std::shared_ptr<const scene::Scene> s
     note_compiled();
     guess::run_until_fitted(*outcome->scene, outcome->record, outcome->plan.job,
                             [&] { run_engine(*outcome, control); });
-    outcome->findings = findings::findings_of(outcome->job(), outcome->record);
-    guess::excuse_guessed(*outcome->scene, outcome->findings);
-    outcome->notes = findings::notes_of(outcome->job(), outcome->record);
+    outcome->verdict = findings::verdict_of(outcome->job(), outcome->record, guess::guessed_buffers(*outcome->scene));
     return outcome;
 }
 

@@ -7,14 +7,11 @@
 #include "app/scene/listing.h"
 #include "app/scene/plan.h"
 #include "gpu/device/gpu.h"
-#include "gpu/findings/findings.h"
+#include "gpu/findings/verdict.h"
 
 namespace gridlens::document {
 
 enum class EngineChoice : u8 { Auto, Gpu, Cpu };
-
-/// In place of a launch's number, in a finding about a whole program's host code.
-inline constexpr std::size_t host_code = ~std::size_t{0};
 
 /// One run, with everything that led to it. It never changes.
 struct Outcome {
@@ -23,9 +20,8 @@ struct Outcome {
     scene::Listing listing;
     scene::Plan plan;
     Record record;
-    std::vector<findings::Finding> findings;
+    findings::Verdict verdict;
     std::string slower_because;  ///< why a faster path was not taken; empty on the fastest
-    std::vector<findings::Note> notes;
 
     /// Launches are numbered as the scene's are. A whole program's job has only the shown one.
     std::size_t launch_count() const { return scene->launches.size(); }

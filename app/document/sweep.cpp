@@ -40,7 +40,7 @@ struct Sweeper {
         }
         Verdict verdict = Verdict::Passes;
         std::set<FindingKind> found;
-        for (const findings::Finding& finding : outcome->findings) {
+        for (const findings::Finding& finding : outcome->verdict.findings) {
             if (std::ranges::count(request.allowed, finding.kind) > 0) continue;
             if (found.insert(finding.kind).second) ++kinds[finding.kind];
             verdict =

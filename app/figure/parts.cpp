@@ -62,12 +62,13 @@ float draw_findings(Drawing& drawing, const Frame& frame, const Style& style, Sp
     if (frame.view.hidden || frame.stop) return 0;
     const Outcome& outcome = *frame.outcome;
     std::vector<const findings::Finding*> findings;
-    for (const findings::Finding& finding : outcome.findings) {
+    for (const findings::Finding& finding : outcome.verdict.findings) {
         if (finding.launch == outcome.setup.launch) findings.push_back(&finding);
     }
     if (findings.empty()) {
         // A hardware view may be showing a fault of another kind, which "no errors" beside it would deny.
-        const bool says_so = explained && outcome.findings.empty() && frame.view.subject == scene::Subject::Mapping;
+        const bool says_so =
+            explained && outcome.verdict.findings.empty() && frame.view.subject == scene::Subject::Mapping;
         return says_so ? draw_finding(drawing, outcome, nullptr, style, spot) : 0;
     }
     // Several would be a wall of text, and the stage explains a refusal.

@@ -25,11 +25,12 @@ bool grow_guessed(const scene::Scene& scene, const Record& record, Job& job) {
     return grown;
 }
 
-void excuse_guessed(const scene::Scene& scene, std::vector<findings::Finding>& findings) {
-    std::erase_if(findings, [&](const findings::Finding& finding) {
-        return finding.kind == FindingKind::Unwritten && finding.buffer && *finding.buffer < scene.buffers.size() &&
-               scene.buffers[*finding.buffer].guessed;
-    });
+std::vector<std::size_t> guessed_buffers(const scene::Scene& scene) {
+    std::vector<std::size_t> numbers;
+    for (std::size_t number = 0; number < scene.buffers.size(); ++number) {
+        if (scene.buffers[number].guessed) numbers.push_back(number);
+    }
+    return numbers;
 }
 
 }  // namespace gridlens::guess

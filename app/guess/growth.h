@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/scene/scene.h"
-#include "gpu/findings/findings.h"
+#include "gpu/findings/verdict.h"
 
 namespace gridlens::guess {
 
@@ -20,7 +20,7 @@ void run_until_fitted(const scene::Scene& scene, const Record& record, Job& job,
     } while (++runs < most_runs && grow_guessed(scene, record, job));
 }
 
-/// Takes out `unwritten` for the guessed buffers.
-void excuse_guessed(const scene::Scene& scene, std::vector<findings::Finding>& findings);
+/// The numbers of the guessed buffers.
+std::vector<std::size_t> guessed_buffers(const scene::Scene& scene);
 
 }  // namespace gridlens::guess

@@ -41,7 +41,7 @@ u32 marked_line(const document::Frame& frame) {
     if (!frame.trace || frame.view.hidden || frame.view.subject != scene::Subject::Mapping) return 0;
     const auto bad = std::ranges::find_if(frame.trace->accesses, &Access::out_of_bounds);
     if (bad != frame.trace->accesses.end()) return bad->line;
-    for (const findings::Finding& finding : frame.outcome->findings) {
+    for (const findings::Finding& finding : frame.outcome->verdict.findings) {
         const auto is_there = [&](const Access& access) { return access.line == finding.line; };
         const bool raced = finding.kind == FindingKind::WriteRace || finding.kind == FindingKind::ReadWriteRace;
         if (raced && finding.launch == frame.outcome->setup.launch &&
@@ -93,8 +93,8 @@ CodeCard draw_code(Drawing& drawing, const document::Frame& frame, const Style& 
         put(drawing, style, count, size, {box.left() + box.width(), top + lead + size * line_spacing / 2},
             Align::Right);
         // Findings speak of lines by number, so those lines show theirs, in the margin and the indent.
-        const auto finding = std::ranges::find(frame.outcome->findings, line.number, &findings::Finding::line);
-        if (finding != frame.outcome->findings.end() && !frame.view.hidden) {
+        const auto finding = std::ranges::find(frame.outcome->verdict.findings, line.number, &findings::Finding::line);
+        if (finding != frame.outcome->verdict.findings.end() && !frame.view.hidden) {
             const Run number = {std::to_string(line.number), Font::TextBold,
                                 finding->severity == findings::Severity::Error ? theme.bad : theme.warning};
             const float left = spot.corner.x + style.px(4);

@@ -19,7 +19,7 @@ std::string clean_title(const document::Outcome& outcome) {
 }
 
 void write_notes(CardBox& box, const document::Outcome& outcome, const Style& style) {
-    for (const findings::Note& note : outcome.notes) {
+    for (const findings::Note& note : outcome.verdict.notes) {
         if (note.launch != outcome.setup.launch) continue;
         box.write({{"Note: ", Font::TextBold, style.theme.ink}, {note.text, Font::Text, style.theme.ink}},
                   style.text_size(13));
@@ -29,7 +29,7 @@ void write_notes(CardBox& box, const document::Outcome& outcome, const Style& st
 }  // namespace
 
 Run verdict_of(const document::Outcome& outcome, const Theme& theme) {
-    const std::vector<findings::Finding>& findings = outcome.findings;
+    const std::vector<findings::Finding>& findings = outcome.verdict.findings;
     if (findings.empty()) return {"No indexing errors found; values not checked", Font::TextBold, theme.good};
     const auto worst = std::ranges::max_element(findings, {}, &findings::Finding::severity);
     return {worst->title + (findings.size() > 1 ? fmt::format(" (and {} more)", findings.size() - 1) : ""),
@@ -47,15 +47,14 @@ float draw_finding(Drawing& drawing, const document::Outcome& outcome, const fin
         if (outcome.scene->proposed)
             box.write({{"That is under a proposed launch, which may not be your host code's.", Font::Text, theme.ink}},
                       size);
-        box.write(
-            {{outcome.scene->capture ? outcome.scene->capture->not_checked : findings::not_checked(outcome.record),
-              Font::Text, theme.muted}},
-            size);
+        box.write({{outcome.scene->capture ? outcome.scene->capture->not_checked : outcome.verdict.not_checked,
+                    Font::Text, theme.muted}},
+                  size);
         return box.close();
     }
     const bool error = finding->severity == findings::Severity::Error;
     CardBox box(drawing, style, spot, error ? theme.bad_wash : theme.warning_wash, {});
-    const std::string launch = finding->launch == document::host_code ? "Host code: "
+    const std::string launch = finding->launch == findings::host_code ? "Host code: "
                                : outcome.launch_count() > 1           ? fmt::format("Launch {}: ", finding->launch)
                                                                       : "";
     box.write({{launch + finding->title, Font::TextBold, error ? theme.bad : theme.warning}}, size);
@@ -64,7 +63,8 @@ float draw_finding(Drawing& drawing, const document::Outcome& outcome, const fin
     if (!brief) box.write({{std::string(trimmed(facts)), Font::Text, theme.ink}}, size);
     if (!brief && !finding->cause.empty())
         box.write({{"Likely cause: ", Font::TextBold, theme.ink}, {finding->cause, Font::Text, theme.ink}}, size);
-    if (!outcome.findings.empty() && finding == &outcome.findings.back()) write_notes(box, outcome, style);
+    if (!outcome.verdict.findings.empty() && finding == &outcome.verdict.findings.back())
+        write_notes(box, outcome, style);
     return box.close();
 }
 

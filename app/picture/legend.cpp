@@ -75,7 +75,7 @@ std::vector<Entry> entries_of(const document::Frame& frame, bool stepping) {
     const auto lacks = [&](FindingKind kind) {
         return std::ranges::count(outcome.summary().faults, kind, &Fault::kind) == 0;
     };
-    const bool all_written = summary.untouched == 0 || outcome.findings.empty();
+    const bool all_written = summary.untouched == 0 || outcome.verdict.findings.empty();
     const bool no_race = lacks(FindingKind::WriteRace) && lacks(FindingKind::ReadWriteRace);
     const bool all_inside = lacks(FindingKind::OutOfBounds) && outcome.summary().threads.out_of_bounds == 0;
     entries.insert(entries.end(), {{{Code(CellState::Masked)}, "masked"},

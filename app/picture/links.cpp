@@ -106,7 +106,7 @@ void arrow(Drawing& drawing, const Rect& thread, const Rect& element, bool downw
 void ring_findings(Drawing& drawing, const Pane& pane, const Frame& frame, const Style& style) {
     const Sheet& sheet = *pane.sheet;
     if (pane.lens.scale >= style.px(3) || frame.stop) return;
-    for (const findings::Finding& finding : frame.outcome->findings) {
+    for (const findings::Finding& finding : frame.outcome->verdict.findings) {
         if (finding.launch != frame.outcome->setup.launch) continue;
         std::optional<u64> id;
         if (sheet.buffer && finding.buffer == sheet.buffer && finding.index) id = id_of_index(sheet, *finding.index);

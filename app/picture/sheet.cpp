@@ -91,7 +91,7 @@ bool is_judged(const document::Outcome& outcome, std::size_t buffer) {
     const BufferSummary& now = outcome.summary().buffers[buffer];
     if (outcome.scene->capture) {
         // Only the program's own finding knows what later launches and copies did.
-        return std::ranges::any_of(outcome.findings, [&](const findings::Finding& finding) {
+        return std::ranges::any_of(outcome.verdict.findings, [&](const findings::Finding& finding) {
             return finding.kind == FindingKind::Unwritten && finding.launch == outcome.setup.launch &&
                    finding.buffer == buffer && finding.elements == now.untouched;
         });

@@ -61,7 +61,7 @@ void mark_run(const App& app, LineMarks& marks) {
     if (frame.view.hidden) return;
     for (const auto& [line, threads] : frame.outcome->summary().line_threads)
         marks[map.now(line)].count = grouped(threads);
-    for (const findings::Finding& finding : frame.outcome->findings) {
+    for (const findings::Finding& finding : frame.outcome->verdict.findings) {
         LineMark& mark = marks[map.now(finding.line)];
         const bool error = finding.severity == findings::Severity::Error || mark.colour == theme.bad;
         mark.colour = error ? theme.bad : theme.warning;

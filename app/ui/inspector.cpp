@@ -72,11 +72,11 @@ void draw_findings(App& app, Rect& area) {
         area.cut_top(app.style().px(6));
         return rect;
     };
-    if (outcome.findings.empty()) card(nullptr, false);
-    for (std::size_t i = 0; i < outcome.findings.size(); ++i) {
-        const bool brief = i != (std::max<std::size_t>(app.next_finding, 1) - 1) % outcome.findings.size();
+    if (outcome.verdict.findings.empty()) card(nullptr, false);
+    for (std::size_t i = 0; i < outcome.verdict.findings.size(); ++i) {
+        const bool brief = i != (std::max<std::size_t>(app.next_finding, 1) - 1) % outcome.verdict.findings.size();
         const std::string tip = brief ? "Click to read it and see an example (N)" : "Click to see an example (N)";
-        if (hit_area(app, "finding " + std::to_string(i), card(&outcome.findings[i], brief), tip).clicked)
+        if (hit_area(app, "finding " + std::to_string(i), card(&outcome.verdict.findings[i], brief), tip).clicked)
             go_to_finding(app, i);
     }
 }
@@ -116,7 +116,7 @@ void draw_inspector(App& app, Rect area) {
         // There is little room under the editor, and the findings are what an edit is made for. A finding that the user
         // has gone to must not be pushed out of sight by its own example.
         const bool findings_first =
-            (under_editor && !frame.stop) || (app.next_finding > 0 && !frame.outcome->findings.empty());
+            (under_editor && !frame.stop) || (app.next_finding > 0 && !frame.outcome->verdict.findings.empty());
         if (findings_first && !frame.view.hidden) draw_findings(app, rest);
         draw_remarks(app, rest);
         picture::Drawing drawing;

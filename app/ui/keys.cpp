@@ -49,8 +49,8 @@ void next_buffer(App& app) {
 
 void next_finding(App& app) {
     const document::Outcome* outcome = app.outcome();
-    if (outcome == nullptr || outcome->findings.empty()) return app.tell("There are no findings.");
-    go_to_finding(app, app.next_finding % outcome->findings.size());
+    if (outcome == nullptr || outcome->verdict.findings.empty()) return app.tell("There are no findings.");
+    go_to_finding(app, app.next_finding % outcome->verdict.findings.size());
 }
 
 void reorder_pin(App& app, int direction) {

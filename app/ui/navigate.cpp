@@ -117,7 +117,7 @@ void go_to_finding(App& app, std::size_t number) {
     const document::Outcome& outcome = *app.outcome();
     app.next_finding = number + 1;
     if (outcome.scene != app.document.scene()) return app.tell("The findings are those of earlier code.");
-    if (const auto move = document::show_finding(app.state(), outcome, outcome.findings[number]))
+    if (const auto move = document::show_finding(app.state(), outcome, outcome.verdict.findings[number]))
         app.main.live.move(*move);
     app.main.reveal = app.main.reveal_closely = true;
     app.wake_in(0);

@@ -74,7 +74,7 @@ void draw_sliders(App& app, Rect& area) {
 
 /// The finding that the lecturer has gone to: in full if there is room, or else its title.
 void draw_visited_finding(App& app, picture::Drawing& drawing, const Rect& area) {
-    const std::vector<findings::Finding>& findings = app.outcome()->findings;
+    const std::vector<findings::Finding>& findings = app.outcome()->verdict.findings;
     if (app.next_finding == 0 || findings.empty() || app.frame().view.hidden || app.main.live.stale()) return;
     for (const bool brief : {false, true}) {
         picture::Drawing card;

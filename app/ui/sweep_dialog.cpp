@@ -47,7 +47,7 @@ void take_result(SweepDialog& dialog, std::shared_ptr<const Sweep> result) {
     if (sweep.skipped > 0)
         dialog.summary.push_back(
             fmt::format("{} could not start, as {}", counted(sweep.skipped, "run"), sweep.skipped_because));
-    if (sweep.failing == 0) dialog.summary.push_back(findings::not_checked(sweep.outcome->record));
+    if (sweep.failing == 0) dialog.summary.push_back(sweep.outcome->verdict.not_checked);
 }
 
 void follow_sweep(App& app, SweepDialog& dialog) {
@@ -205,7 +205,7 @@ void sweep_result(App& app, const SweepDialog& dialog) {
         heading(app, "Smallest failing case: " + document::run_text(sweep.request, *sweep.smallest));
         ImGui::SameLine();
         if (ImGui::Button("Show it")) chosen = sweep.smallest;
-        const std::vector<findings::Finding>& findings = sweep.outcome->findings;
+        const std::vector<findings::Finding>& findings = sweep.outcome->verdict.findings;
         for (const findings::Finding& finding : std::span(findings).first(std::min<std::size_t>(findings.size(), 3)))
             hint(app, finding.title + (finding.line != 0 ? fmt::format(" (line {})", finding.line) : ""));
     }

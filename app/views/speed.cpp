@@ -280,8 +280,9 @@ std::shared_ptr<const Exhibit> study_speed(const document::Frame& frame, Memo& m
     const document::Outcome& outcome = *frame.outcome;
     if (outcome.scene->capture)
         return remark("A whole program's launch has one size, and is not timed. Make a scene of it to vary its size.");
-    const auto error = std::ranges::find(outcome.findings, findings::Severity::Error, &findings::Finding::severity);
-    if (error != outcome.findings.end()) {
+    const auto error =
+        std::ranges::find(outcome.verdict.findings, findings::Severity::Error, &findings::Finding::severity);
+    if (error != outcome.verdict.findings.end()) {
         return remark(
             fmt::format("This launch is not timed, because it has an error: {}. Timing runs a kernel with no "
                         "guards, so put that right first.",

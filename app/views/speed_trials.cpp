@@ -59,7 +59,7 @@ Verdict check(const scene::Scene& scene, Job& job, Control& control) {
     try {
         Record record;
         guess::run_until_fitted(scene, record, job, [&] { record = sim::run(job, control); });
-        if (has_error(findings::findings_of(job, record))) return Verdict::Faulty;
+        if (has_error(findings::verdict_of(job, record).findings)) return Verdict::Faulty;
     } catch (const Unsupported&) {
         return Verdict::Unchecked;
     }

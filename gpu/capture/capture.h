@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "gpu/findings/findings.h"
+#include "gpu/findings/verdict.h"
 
 namespace gridlens::model::host {
 struct Program;

@@ -80,7 +80,7 @@ void check_job(const Job& job, const CapturedLaunch& captured) {
 
 void check_finding(const Capture& capture, const ProgramFinding& found) {
     const findings::Finding& finding = found.finding;
-    insist(finding.kind <= FindingKind::DivisionByZero && finding.severity <= findings::Severity::Error &&
+    insist(!findings::name_of(finding.kind).empty() && finding.severity <= findings::Severity::Error &&
            finding.space.value_or(MemorySpace::Global) <= MemorySpace::Constant);
     insist(found.file < capture.files.size() && (!found.call || *found.call < capture.calls.size()));
     insist(found.in_launch ? finding.launch < capture.launches.size()

@@ -6,6 +6,7 @@
 #include "gpu/capture/reach.h"
 #include "gpu/capture/shapes.h"
 #include "gpu/core/text.h"
+#include "gpu/findings/launch_words.h"
 #include "gpu/ptx/names.h"
 #include "gpu/record/cell_store.h"
 #include "gpu/sim/code.h"
@@ -183,7 +184,8 @@ void add_findings(Session& session, const Reach& reach, const Record& record, u3
         if (line != 0 && !allocation.freed) allocation.latest_store = {launch, allocation.view, job, line, number};
     }
     bool new_finding = false;
-    for (findings::Finding& finding : findings::findings_of(reach.job, record)) {
+    findings::Verdict verdict = findings::verdict_of(reach.job, record);
+    for (findings::Finding& finding : verdict.findings) {
         finding.launch = launch;
         if (finding.kind == FindingKind::Unwritten) {
             // A later launch may write the rest.
@@ -195,8 +197,7 @@ void add_findings(Session& session, const Reach& reach, const Record& record, u3
         new_finding |= session.seen.emplace(finding.kind, finding.array, finding.line).second;
         capture.findings.push_back({std::move(finding), true, capture.launches.back().call, file});
     }
-    for (findings::Note& note : findings::notes_of(reach.job, record))
-        capture.notes.push_back({launch, std::move(note.text)});
+    for (findings::Note& note : verdict.notes) capture.notes.push_back({launch, std::move(note.text)});
     if (job && find_room(session, *job, new_finding)) capture.launches.back().job = job;
 }
 

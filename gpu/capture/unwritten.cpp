@@ -3,6 +3,7 @@
 
 #include "gpu/capture/session.h"
 #include "gpu/core/text.h"
+#include "gpu/findings/unwritten.h"
 #include "gpu/record/cell_store.h"
 
 namespace gridlens::capture {

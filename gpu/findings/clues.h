@@ -32,19 +32,4 @@ struct Clues {
     ptx::Dependence dependence() const;
 };
 
-// In index_causes.cpp.
-std::string cause_of_refusal(const LaunchShape& shape);
-std::string cause_of_unwritten(const Clues& clues, std::size_t buffer, const BufferSummary& at_end);
-std::string cause_of_out_of_bounds(const Clues& clues, const Fault& fault);
-/// A mistake in the kernel's use of blockIdx that makes blocks overlap or leave gaps.
-std::string cause_in_block_index(const Clues& clues);
-
-// In order_causes.cpp.
-std::string cause_of_write_race(const Clues& clues, const Fault& fault);
-std::string cause_of_read_race(const Clues& clues, const Fault& fault);
-std::string cause_of_unset_read(const Clues& clues, const Fault& fault);
-/// "Every thread does the same 131,072 additions", if it does.
-std::string repeated_work(const Clues& clues, const Fault& fault);
-std::string cause_of_repeated_work(const Clues& clues, const Fault& fault);
-
 }  // namespace gridlens::findings

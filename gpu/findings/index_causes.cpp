@@ -1,11 +1,11 @@
-// Causes that lie in the launch's sizes, in an index or in an allocation.
+#include "gpu/findings/index_causes.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
 #include "gpu/core/text.h"
-#include "gpu/findings/clues.h"
 
 namespace gridlens::findings {
 namespace {

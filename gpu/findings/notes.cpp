@@ -1,11 +1,12 @@
-// What is said about a launch besides its findings.
+#include "gpu/findings/notes.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "gpu/check/recorder.h"
 #include "gpu/core/text.h"
-#include "gpu/findings/findings.h"
+#include "gpu/findings/verdict.h"
 
 namespace gridlens::findings {
 
@@ -34,19 +35,6 @@ std::vector<Note> notes_of(const Job& job, const Record& record) {
                                                      byte_size(check::most_output_bytes))});
     }
     return notes;
-}
-
-std::string assertion_output(const Fault& fault, const LaunchShape& shape) {
-    const AssertSite& site = fault.evidence.assertion;
-    std::string text;
-    for (const u64 rank : site.threads) {
-        if (site.line == 0) break;  // a trap prints nothing
-        const auto [block, thread] = place_of(rank, shape);
-        text += fmt::format("{}:{}: {}: block: [{},{},{}], thread: [{},{},{}] Assertion `{}` failed.\n", site.file,
-                            site.line, site.function, block.x, block.y, block.z, thread.x, thread.y, thread.z,
-                            fault.detail);
-    }
-    return text;
 }
 
 }  // namespace gridlens::findings

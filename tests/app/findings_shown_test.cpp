@@ -41,7 +41,7 @@ TEST(FurtherChecks, AreAddedToASmallLaunchAndOwnedUpToInALargeOne) {
     const Job small = shown_job("shifts", 2), large = shown_job("shifts", 2049);
     Record record = as_from_a_gpu(small);
     add_further_checks(small, record, control);
-    EXPECT_EQ(findings::findings_of(small, record).at(0).elements, 127U);
+    EXPECT_EQ(findings::verdict_of(small, record).findings.at(0).elements, 127U);
     EXPECT_EQ(record.cells.elements[0]->cell<ElementCell>(1).flags, ElementCell::read_raced);
     EXPECT_THAT(findings::checks_of(record), testing::Contains("read-write-race"));
 
@@ -70,7 +70,8 @@ TEST(ShownFinding, TakesTheTimelineToTheSecondThreadOfARace) {
     outcome->plan.job = shown_job("shifts", 2);
     outcome->record = test::simulate(outcome->job());
     scene::State state;
-    const auto move = show_finding(state, *outcome, findings::findings_of(outcome->job(), outcome->record).at(0));
+    const auto move =
+        show_finding(state, *outcome, findings::verdict_of(outcome->job(), outcome->record).findings.at(0));
     EXPECT_EQ(state.selection.element, 1);
     Control control;
     Timeline timeline(outcome);

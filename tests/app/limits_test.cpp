@@ -146,8 +146,8 @@ TEST(Faults, EndInAFindingOrAMessageAndTheNextRunWorks) {
         } while (!live.settled());
         if (!live.error().empty()) return live.error();
         std::string said;
-        for (const findings::Finding& finding : live.frame().outcome->findings) said += finding.message;
-        for (const findings::Note& note : live.frame().outcome->notes) said += note.text;
+        for (const findings::Finding& finding : live.frame().outcome->verdict.findings) said += finding.message;
+        for (const findings::Note& note : live.frame().outcome->verdict.notes) said += note.text;
         return said + fmt::format("c[0] = {}", live.frame().outcome->record.cells.values[0]->cell<i32>(0));
     };
     const std::vector<std::tuple<i64, i64, std::string>> cases = {

@@ -48,7 +48,7 @@ TEST(LongRun, ShowsItsFinishedBlocksUntilItIsStoppedOrReplaced) {
     const u64 done = part.summary().threads.launched - part.summary().threads.not_run;
     EXPECT_EQ(part.record.cells.threads->cell<ThreadCell>(done - 1).state(), ThreadState::Writes);
     EXPECT_EQ(part.record.cells.threads->cell<ThreadCell>(done).state(), ThreadState::NotRun);
-    EXPECT_TRUE(part.findings.empty());
+    EXPECT_TRUE(part.verdict.findings.empty());
     EXPECT_EQ(live.frame().outcome, nullptr);
 
     EXPECT_TRUE(live.running());
@@ -84,10 +84,10 @@ TEST(LongRun, OneThatIsCutShortOrIdleSaysSo) {
     };
     const auto endless = outcome_with("float sum = 0; while (turns > 0) {}");
     EXPECT_EQ(document::time_text(*endless, nullptr), "stopped, not done");
-    EXPECT_THAT(endless->notes.at(0).text, testing::HasSubstr("when the launch was stopped count as masked"));
+    EXPECT_THAT(endless->verdict.notes.at(0).text, testing::HasSubstr("when the launch was stopped count as masked"));
     const auto idle = outcome_with("float sum = 0; if (turns > 0) return;");
     EXPECT_EQ(document::time_text(*idle, nullptr), "4 of 4 blocks done");
-    EXPECT_THAT(idle->notes.at(0).text, testing::HasSubstr("Every thread is masked"));
+    EXPECT_THAT(idle->verdict.notes.at(0).text, testing::HasSubstr("Every thread is masked"));
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 #include "app/ui/desktop.h"
 #include "gpu/device/driver_machine.h"
 #include "gpu/device/interop.h"
-#include "gpu/findings/findings.h"
+#include "gpu/findings/verdict.h"
 #include "gpu/ptx/parse.h"
 #include "tests/bench/rows.h"
 #include "tests/bench/scenes.h"
@@ -35,7 +35,7 @@ Samples engine_times(const scene::Scene& scene, bool interop) {
     const Job job = scene::plan_of(scene, setup, program).job;
     const auto run = [&] {
         const Record record = gpu->run(job, control);
-        const bool clean = findings::findings_of(job, record).empty();
+        const bool clean = findings::verdict_of(job, record).findings.empty();
         if (!clean || record.launches[0].buffers[2].written != job.buffers[2].elements())
             throw std::logic_error("the record is wrong");
     };

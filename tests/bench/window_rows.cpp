@@ -43,7 +43,7 @@ struct Window {
         const document::Outcome& outcome = *app.outcome();
         if (graphics == Graphics::Gpu && outcome.record.engine != Engine::GpuInterop)
             throw Unsupported(outcome.slower_because);
-        if (outcome.setup != app.state().setup || !outcome.findings.empty())
+        if (outcome.setup != app.state().setup || !outcome.verdict.findings.empty())
             throw std::logic_error("the frame is wrong");
     }
 

@@ -193,7 +193,7 @@ void expect_views(const scene::Scene& scene) {
 
     const auto outcome = shown(scene);
     EXPECT_EQ(outcome->record.cells.values[0]->cell<float>(23), 8.5F);
-    EXPECT_EQ(outcome->findings.at(0).elements, 40);
+    EXPECT_EQ(outcome->verdict.findings.at(0).elements, 40);
     EXPECT_EQ(shown(scene, 3)->record.cells.values[0]->cells<int>(), std::vector(16, 1));
 }
 
@@ -206,7 +206,7 @@ TEST(Views, NameTypeAndShapeEachBufferAndSurviveEveryFile) {
 
     const auto turned = document::reshaped(*scene.capture, 0, 0, 10, 4);
     EXPECT_EQ(turned->launches[0].job->buffers[0].shape, (Shape{5, 4, 10}));
-    EXPECT_THAT(shown(scene::with_capture(scene, turned))->findings.at(0).message, HasSubstr("image[4][0][0]"));
+    EXPECT_THAT(shown(scene::with_capture(scene, turned))->verdict.findings.at(0).message, HasSubstr("image[4][0][0]"));
     EXPECT_THAT([&] { document::reshaped(*scene.capture, 0, 0, 7, 0); },
                 testing::ThrowsMessage<BadInput>(HasSubstr("200 elements")));
 
@@ -217,13 +217,13 @@ TEST(Views, NameTypeAndShapeEachBufferAndSurviveEveryFile) {
               std::tuple(0, "tint", std::optional(Time{})));
 
     scene::Scene sliders = document::scene_of_launch(*scene.capture, 0, {});
-    EXPECT_EQ(shown(sliders)->findings.at(0).elements, 40);
+    EXPECT_EQ(shown(sliders)->verdict.findings.at(0).elements, 40);
     scene::assign(sliders, sliders.deck.current.state.setup, "rows=12");
     scene::assign(sliders, sliders.deck.current.state.setup, "cols=33");
     const auto larger = shown(sliders);
     EXPECT_EQ(larger->launch_text().call, "shade<<<dim3(5, 3), dim3(8, 4)>>>(image, tint, 12, 33)");
     EXPECT_THAT(sliders.remarks, ElementsAre(HasSubstr("(cols + bx - 1) / bx, rows / by")));
-    EXPECT_THAT(larger->findings, IsEmpty());
+    EXPECT_THAT(larger->verdict.findings, IsEmpty());
     EXPECT_THAT([&] { document::scene_of_launch(*scene.capture, 1, {}); },
                 testing::ThrowsMessage<Unsupported>(HasSubstr("m is a Matrix")));
     EXPECT_THAT([&] { document::scene_of_launch(*scene.capture, 3, {}); },

@@ -31,7 +31,7 @@ std::shared_ptr<const document::Outcome> run_fault(document::Runner& runner,
 /// The names of the kinds of finding, in order.
 std::string kinds_found(const document::Outcome& outcome) {
     std::string kinds;
-    for (const findings::Finding& finding : outcome.findings) kinds += findings::name_of(finding.kind);
+    for (const findings::Finding& finding : outcome.verdict.findings) kinds += findings::name_of(finding.kind);
     return kinds;
 }
 

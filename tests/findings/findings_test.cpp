@@ -1,4 +1,4 @@
-#include "gpu/findings/findings.h"
+#include "gpu/findings/verdict.h"
 
 #include <gmock/gmock.h>
 
@@ -25,7 +25,7 @@ protected:
     }
 
     Finding only_finding() const {
-        const std::vector<Finding> findings = findings_of(job_, record_);
+        const std::vector<Finding> findings = verdict_of(job_, record_).findings;
         EXPECT_EQ(findings.size(), 1U);
         return findings.at(0);
     }
@@ -85,7 +85,7 @@ TEST_F(Findings, UnwrittenIsJudgedAtTheEndAndBlamesTheLastWriter) {
     EXPECT_EQ(finding.title, "72 elements of c are never written");
     EXPECT_THAT(finding.message, HasSubstr("the first is c[36] (that is, c[1][16])."));
     record_.launches[2].buffers[1].untouched = 0;
-    EXPECT_TRUE(findings_of(job_, record_).empty());
+    EXPECT_TRUE(verdict_of(job_, record_).findings.empty());
 }
 
 TEST_F(Findings, UnwrittenDoesNotEchoARefusedOrStoppedLaunch) {
@@ -102,7 +102,7 @@ TEST_F(Findings, UnwrittenDoesNotEchoARefusedOrStoppedLaunch) {
 TEST_F(Findings, ARefusalSaysWhichLimitAndWhatCudaAnswers) {
     add_launch({{1}, {1025}});
     add_launch({{1}, {1}, 50000});
-    const std::vector<Finding> findings = findings_of(job_, record_);
+    const std::vector<Finding> findings = verdict_of(job_, record_).findings;
     EXPECT_THAT(findings.at(0).message,
                 testing::AllOf(HasSubstr("limit is 1,024"), HasSubstr("cudaErrorInvalidValue"),
                                HasSubstr("cudaErrorInvalidConfiguration"), HasSubstr("cudaGetLastError()")));
@@ -116,7 +116,7 @@ TEST_F(Findings, ComeByLaunchWithErrorsFirst) {
     add_launch({}).faults = {{}};
     record_.launches[1].buffers[0].untouched = 1;
     std::vector<std::string_view> kinds;
-    for (const Finding& finding : findings_of(job_, record_)) kinds.push_back(name_of(finding.kind));
+    for (const Finding& finding : verdict_of(job_, record_).findings) kinds.push_back(name_of(finding.kind));
     EXPECT_THAT(kinds, ElementsAre("misaligned", "write-race", "unwritten", "out-of-bounds"));
 }
 

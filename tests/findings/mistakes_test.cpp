@@ -2,7 +2,8 @@
 #include <fmt/format.h>
 
 #include "gpu/core/files.h"
-#include "gpu/findings/findings.h"
+#include "gpu/findings/launch_words.h"
+#include "gpu/findings/verdict.h"
 #include "gpu/sim/replay.h"
 #include "tests/sim/jobs.h"
 #include "tests/support/folders.h"
@@ -26,7 +27,7 @@ Job checked_job(std::string_view kernel, LaunchShape shape, u64 in, u64 out, int
                         {test::ints("in", {in}, Fill::Index), test::ints("out", {out}, fill)}, {n, mode});
 }
 
-std::vector<Finding> found_in(const Job& job) { return findings_of(job, test::simulate(job)); }
+std::vector<Finding> found_in(const Job& job) { return verdict_of(job, test::simulate(job)).findings; }
 
 /// "error read-write-race s 64" for each.
 std::vector<std::string> briefly(const Job& job) {
@@ -241,7 +242,7 @@ TEST(FirstAttempt, IsToldThatEveryThreadDoesTheSameAfterOneWarp) {
     EXPECT_EQ(summary.threads.not_run, 131072U - 32);
     EXPECT_EQ(summary.faults.back().halt, Halt::AllAlike);
     EXPECT_EQ(test::values(record, 1).back(), 131072);
-    const std::vector<Finding> findings = findings_of(job, record);
+    const std::vector<Finding> findings = verdict_of(job, record).findings;
     ASSERT_EQ(findings.size(), 2U);
     EXPECT_EQ(std::tuple(findings[1].kind, findings[1].elements), std::tuple(FindingKind::WriteRace, 131072U));
     EXPECT_THAT(findings,
@@ -264,8 +265,8 @@ TEST(FirstAttempt, ClaimsNoMoreThanIsKnown) {
 TEST(FirstAttempt, AtOneThreadGetsANote) {
     const Job job = checked_job("first_attempt", {}, 64, 64, 8, 8);
     const Record record = test::simulate(job);
-    EXPECT_THAT(findings_of(job, record), IsEmpty());
-    EXPECT_THAT(notes_of(job, record).at(0).text,
+    EXPECT_THAT(verdict_of(job, record).findings, IsEmpty());
+    EXPECT_THAT(verdict_of(job, record).notes.at(0).text,
                 AllOf(HasSubstr("nothing runs in parallel"), HasSubstr("64 elements of out")));
 }
 
@@ -280,7 +281,7 @@ TEST(EndlessLoop, IsStoppedEarlyOnlyIfItsConditionCannotChange) {
     Job job = checked_job("long_loop", {{2}, {64}}, 1, 128, 5, 0);
     job.work_budget = job.loop_budget;
     const Record record = test::simulate(job);
-    EXPECT_THAT(findings_of(job, record).at(0).message, HasSubstr("its loop is endless"));
+    EXPECT_THAT(verdict_of(job, record).findings.at(0).message, HasSubstr("its loop is endless"));
     EXPECT_EQ(record.launches[0].threads.not_run, 64U);
     for (const char* kernel : {"long_loop", "counts_in_memory"})
         EXPECT_THAT(test::values(test::simulate(checked_job(kernel, {}, 1, 1, 140000, 1)), 1), ElementsAre(140000));

@@ -38,8 +38,8 @@ std::vector<std::string> findings_in(const scene::Scene& scene, const scene::Val
     Control control;
     const auto outcome = Runner(EngineChoice::Cpu).run(std::make_shared<scene::Scene>(scene), setup, control);
     std::vector<std::string> found;
-    found.reserve(outcome->findings.size());
-    for (const findings::Finding& finding : outcome->findings)
+    found.reserve(outcome->verdict.findings.size());
+    for (const findings::Finding& finding : outcome->verdict.findings)
         found.push_back(fmt::format("{} {}", findings::name_of(finding.kind), finding.array));
     return found;
 }

@@ -38,8 +38,8 @@ std::vector<picture::Code> cells_of(const document::Frame& frame, const picture:
 }
 
 std::vector<std::string> messages_of(const document::Outcome& outcome) {
-    std::vector<std::string> messages(outcome.findings.size());
-    std::ranges::transform(outcome.findings, messages.begin(), &findings::Finding::message);
+    std::vector<std::string> messages(outcome.verdict.findings.size());
+    std::ranges::transform(outcome.verdict.findings, messages.begin(), &findings::Finding::message);
     return messages;
 }
 

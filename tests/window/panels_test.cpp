@@ -79,7 +79,7 @@ TEST(Panels, AFindingThatIsGoneToStaysInSight) {
     with_puppet(home, "vector-add", [](Puppet& puppet) {
         puppet.click("Bounds check");
         puppet.settle();
-        ASSERT_EQ(puppet.app.outcome()->findings.size(), 3);
+        ASSERT_EQ(puppet.app.outcome()->verdict.findings.size(), 3);
         puppet.click("finding 2");
         puppet.settle();
         EXPECT_TRUE(puppet.app.frame().trace);

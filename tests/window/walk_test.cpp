@@ -129,7 +129,7 @@ void note_reached(ui::App& app, std::map<std::string, u64>& reached) {
           {"two states", app.document.slide().beside.has_value()},
           {"editor", app.editor.open},
           {"compile errors", !app.editor.errors.empty()},
-          {"findings", run && !frame.outcome->findings.empty()},
+          {"findings", run && !frame.outcome->verdict.findings.empty()},
           {"refused launch", run && frame.outcome->summary().refusal},
           {"thread", frame.trace != nullptr},
           {"element", frame.element_threads != nullptr},

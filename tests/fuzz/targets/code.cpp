@@ -44,8 +44,7 @@ void run_kernel(const std::shared_ptr<const ptx::Program>& program, const ptx::F
     if (!make_quick(job)) return;
     Control control;
     const Record record = sim::run(job, control, {.paths = whim % 4 == 0 ? sim::Paths::Plain : sim::Paths::Fastest});
-    findings::findings_of(job, record);
-    findings::notes_of(job, record);
+    findings::verdict_of(job, record);
     if (record.launches[0].refusal || whim % 4 != 1) return;
     sim::Replay replay(job, record.launches[0]);
     replay.trace(1, control);

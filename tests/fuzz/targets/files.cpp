@@ -54,7 +54,7 @@ void use_scene(const std::shared_ptr<const scene::Scene>& scene, const scene::St
     if (!make_quick(outcome->plan.job)) return;
     Control control;
     outcome->record = sim::run(outcome->job(), control);
-    outcome->findings = findings::findings_of(outcome->job(), outcome->record);
+    outcome->verdict = findings::verdict_of(outcome->job(), outcome->record);
     draw(outcome, state);
 }
 

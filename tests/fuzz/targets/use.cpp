@@ -78,8 +78,9 @@ void use_capture(capture::Capture run, u64 whim) {
             state.selection.element = 0;
             break;
         case 2:
-            if (outcome->findings.empty()) break;
-            if (const auto move = show_finding(state, *outcome, outcome->findings[choose(outcome->findings.size())])) {
+            if (outcome->verdict.findings.empty()) break;
+            if (const auto move = show_finding(state, *outcome,
+                                               outcome->verdict.findings[choose(outcome->verdict.findings.size())])) {
                 outcome = runner.run(scene, state.setup, control);
                 state.cursor = document::Timeline(outcome).moved(state.cursor, *move, control).cursor;
             }

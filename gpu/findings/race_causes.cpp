@@ -1,4 +1,5 @@
-// Causes of races and of unset reads.
+#include "gpu/findings/race_causes.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -6,7 +7,7 @@
 #include <utility>
 
 #include "gpu/core/text.h"
-#include "gpu/findings/clues.h"
+#include "gpu/findings/index_causes.h"
 
 namespace gridlens::findings {
 namespace {
@@ -66,13 +67,6 @@ std::string index_within_block(const Clues& clues, const Fault& fault) {
                        fault.array, fault.line, counted(clues.shape().grid.x, "block"), counted(block, "element"));
 }
 
-bool is_wholly_unset(const Clues& clues, std::size_t number) {
-    const Buffer& buffer = clues.job.buffers[number];
-    const auto writes = [number](const LaunchSummary& launch) { return launch.buffers[number].written != 0; };
-    return (buffer.set ? buffer.set->count() == 0 : buffer.fill == Fill::Unset) &&
-           std::ranges::none_of(clues.earlier, writes);
-}
-
 /// Two threads of neighbouring rows that meet at the index which one stride gives them both.
 std::string overlapping_rows(const Clues& clues, const Fault& fault) {
     if (!fault.buffer || !fault.other_thread || clues.shape().dimensions() == 1) return {};
@@ -94,25 +88,6 @@ std::string overlapping_rows(const Clues& clues, const Fault& fault) {
                            counted(width, "element"));
     return fmt::format("The index steps by {0} from row to row, but x goes up to {0} or more: {1}.", grouped(stride),
                        spare ? "that stride is wrong, or x lacks a bounds check" : "the rows overlap");
-}
-
-/// The unset slots are those of the threads past the end of the data.
-bool is_left_by_spare_threads(const Clues& clues, const Fault& fault) {
-    const auto& [grid, block, shared] = clues.shape();
-    const ThreadPlace place = place_of(fault.thread, clues.shape());
-    if (clues.shape().dimensions() > 1) {
-        const auto ragged = [&](int axis) {
-            for (u64 size = clues.threads(axis) - block[axis] + 1; size < clues.threads(axis); ++size) {
-                if (clues.is_argument(size)) return place.block[axis] + 1 == grid[axis];
-            }
-            return false;
-        };
-        return fault.thread >= block.count() && (ragged(0) || ragged(1));
-    }
-    const u64 size = clues.threads(0) - fault.elements;
-    const auto has_size = [size](const Buffer& buffer) { return buffer.elements() == size; };
-    return place.block.x + 1 == grid.x && fault.index + fault.elements == block.x &&
-           (clues.is_argument(size) || std::ranges::any_of(clues.job.buffers, has_size));
 }
 
 }  // namespace
@@ -203,25 +178,6 @@ std::string cause_of_read_race(const Clues& clues, const Fault& fault) {
     return fmt::format("A {} is missing between the {} on line {} and the {} on line {}{}.", barrier, first, early,
                        second, late,
                        uses.loops && uses.barriers.contains(0) ? ", or before a loop comes round again" : "");
-}
-
-std::string cause_of_unset_read(const Clues& clues, const Fault& fault) {
-    const bool shared = fault.space == MemorySpace::Shared;
-    if (shared && is_left_by_spare_threads(clues, fault))
-        return "The spare threads past the end of the data skip their store, so their slots stay unset: have them "
-               "store 0.";
-    if (fault.evidence.accumulates || fault.operation == Operation::Atomic) {
-        if (fault.buffer && !is_wholly_unset(clues, *fault.buffer)) {
-            return fmt::format(
-                "The kernel builds on the old value of {}, and only part of it is set before this launch.",
-                fault.array);
-        }
-        return fmt::format("The kernel builds on the old value of {}, which does not start as zero: {}.", fault.array,
-                           shared ? "set it first, and then call __syncthreads()" : "set it first, as cudaMemset does");
-    }
-    if (shared || !fault.buffer || fault.elements != fault.array_elements) return {};
-    if (!fault.detail.empty() || !is_wholly_unset(clues, *fault.buffer)) return {};
-    return fmt::format("No part of {} is set before this launch: copy its values to the device first.", fault.array);
 }
 
 }  // namespace gridlens::findings

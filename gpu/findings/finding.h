@@ -1,4 +1,4 @@
-// What is wrong with a job, in a student's words, from its record alone.
+// One thing that is wrong with a run: its facts, and then its words.
 #pragma once
 
 #include <optional>
@@ -33,23 +33,14 @@ struct Finding {
     u32 other_line = 0;               ///< where that thread is; 0 if it is not known
 };
 
-/// One for each kind, array and launch; by launch, errors first.
-std::vector<Finding> findings_of(const Job& job, const Record& record);
-
-/// `first` is the lowest untouched index, and `line` one on which `launch` stores to the buffer. It has no cause, and
-/// no buffer's number.
-Finding unwritten_finding(const Buffer& buffer, u64 untouched, u64 first, u32 line, std::size_t launch);
-
-/// What CUDA prints on stderr for a failed assert(): a line for each thread. Empty for a trap.
-std::string assertion_output(const Fault& fault, const LaunchShape& shape);
-
 /// Something that is worth knowing about a launch, and is no fault: "Only one thread runs, so nothing is parallel."
 struct Note {
     std::size_t launch = 0;
     std::string text;
 };
 
-std::vector<Note> notes_of(const Job& job, const Record& record);
+/// In place of a launch's number, in a finding or a note about a whole program's host code.
+inline constexpr std::size_t host_code = ~std::size_t{0};
 
 /// "out-of-bounds", and back.
 std::string_view name_of(FindingKind kind);
@@ -59,17 +50,5 @@ std::string_view name_of(MemorySpace space);
 std::string_view name_of(ThreadState state);
 std::string_view name_of(Operation operation);
 std::string_view name_of(Severity severity);
-
-/// Whether a failed assertion or no-progress ended it.
-bool was_stopped(const LaunchSummary& launch);
-
-/// False if a launch was refused or stopped. `unwritten` is then not judged: it would only echo that fault.
-bool ran_to_the_end(const Record& record);
-
-/// The names of the findings that were looked for.
-std::vector<std::string> checks_of(const Record& record);
-
-/// What was not looked for, as one short sentence, so that no findings never reads as no faults.
-std::string not_checked(const Record& record);
 
 }  // namespace gridlens::findings

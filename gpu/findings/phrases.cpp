@@ -1,0 +1,33 @@
+#include "gpu/findings/phrases.h"
+
+#include <fmt/format.h>
+
+#include "gpu/core/text.h"
+
+namespace gridlens::findings {
+
+std::string elements_are(u64 count, const std::string& array) {
+    return fmt::format("{} of {} {}", counted(count, "element"), array, count == 1 ? "is" : "are");
+}
+
+std::string on_line(u32 line) { return line == 0 ? "" : fmt::format(" on line {}", line); }
+
+std::string_view verb_of(Operation operation) {
+    return operation == Operation::Read ? "reads" : operation == Operation::Write ? "writes" : "atomically updates";
+}
+
+std::string who(u64 thread, const LaunchShape& shape, bool opens_sentence) {
+    const ThreadPlace place = place_of(thread, shape);
+    return fmt::format("{}hread {} of block {}", opens_sentence ? 'T' : 't',
+                       index_text(place.thread, shape.dimensions()), index_text(place.block, shape.dimensions()));
+}
+
+std::string array_of(const Fault& fault) {
+    return fault.array.empty() ? fmt::format("{} memory", name_of(fault.space)) : fault.array;
+}
+
+std::string element_of(const Fault& fault) {
+    return fault.array.empty() ? array_of(fault) : fmt::format("{}[{}]", fault.array, fault.index);
+}
+
+}  // namespace gridlens::findings

@@ -1,0 +1,20 @@
+// The phrases that the words of many kinds of finding share.
+#pragma once
+
+#include "gpu/findings/finding.h"
+
+namespace gridlens::findings {
+
+/// "1 element of c is", "72 elements of c are".
+std::string elements_are(u64 count, const std::string& array);
+/// " on line 12"; empty for line 0.
+std::string on_line(u32 line);
+std::string_view verb_of(Operation operation);
+/// "Thread 5 of block 1", or with a small letter.
+std::string who(u64 thread, const LaunchShape& shape, bool opens_sentence = true);
+/// "c", or "shared memory" where the array has no name.
+std::string array_of(const Fault& fault);
+/// "c[12]".
+std::string element_of(const Fault& fault);
+
+}  // namespace gridlens::findings

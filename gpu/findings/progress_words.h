@@ -1,0 +1,14 @@
+// The words for a launch that was stopped.
+#pragma once
+
+#include "gpu/findings/clues.h"
+#include "gpu/findings/finding.h"
+
+namespace gridlens::findings {
+
+void word_no_progress(Finding& finding, const Fault& fault, const Clues& clues);
+
+/// Why a launch that ran out of steps is not judged. It names the limit, and the flag that raises it.
+std::string out_of_steps_text(const Fault& fault, const Clues& clues);
+
+}  // namespace gridlens::findings

@@ -1,0 +1,126 @@
+#include "gpu/findings/verdict.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "gpu/findings/kinds.h"
+#include "gpu/findings/launch_words.h"
+#include "gpu/findings/notes.h"
+#include "gpu/findings/progress_words.h"
+#include "gpu/findings/race_words.h"
+#include "gpu/findings/unwritten.h"
+
+namespace gridlens::findings {
+namespace {
+
+Finding finding_of(const Fault& fault, const Clues& clues) {
+    const Kind& kind = kind_of(fault.kind);
+    Finding finding{.kind = fault.kind,
+                    .severity = fault.tolerated ? Severity::Warning : Severity::Error,
+                    .line = fault.line,
+                    .thread = fault.thread,
+                    .other_thread = fault.other_thread,
+                    .other_line = fault.evidence.other_line};
+    if (kind.subject != Subject::Nothing) {
+        finding.space = fault.space;
+        finding.array = fault.array;
+        finding.buffer = fault.buffer;
+        if (!fault.array.empty()) finding.index = fault.index;
+    }
+    if (kind.subject == Subject::Elements) finding.elements = fault.elements;
+    kind.word(finding, fault, clues);
+    return finding;
+}
+
+void judge_launch(Verdict& verdict, const Clues& clues) {
+    const std::size_t launch = clues.earlier.size();
+    const auto add = [&](Finding finding) {
+        finding.launch = launch;
+        verdict.findings.push_back(std::move(finding));
+    };
+    if (clues.summary.refusal) add(refusal_finding(*clues.summary.refusal, clues.shape()));
+    for (const Fault& fault : clues.summary.faults) {
+        // What a stopped launch leaves unset only echoes its own fault.
+        if (fault.kind == FindingKind::UninitializedRead && fault.buffer &&
+            std::ranges::any_of(clues.earlier, was_stopped))
+            continue;
+        if (fault.idiom != Idiom::None) {
+            verdict.notes.push_back({launch, idiom_note(fault, clues)});
+        } else if (fault.kind == FindingKind::NoProgress && fault.halt == Halt::OutOfSteps) {
+            if (verdict.not_judged.empty()) verdict.not_judged = out_of_steps_text(fault, clues);
+        } else {
+            add(finding_of(fault, clues));
+        }
+    }
+}
+
+}  // namespace
+
+Level Verdict::level() const {
+    if (std::ranges::count(findings, Severity::Error, &Finding::severity) != 0) return Level::Error;
+    if (!findings.empty()) return Level::Warning;
+    if (!not_judged.empty()) return Level::NotJudged;
+    if (checking) return Level::Checking;
+    return guessed.empty() ? Level::Clean : Level::Guessed;
+}
+
+bool Verdict::blames(std::size_t launch, std::size_t buffer, FindingKind kind) const {
+    return std::ranges::any_of(findings, [&](const Finding& finding) {
+        return finding.kind == kind && finding.launch == launch && finding.buffer == buffer;
+    });
+}
+
+Verdict verdict_of(const Job& job, const Record& record, std::span<const std::size_t> guessed) {
+    Verdict verdict = {.notes = notes_of(job, record), .checks = checks_of(record), .not_checked = not_checked(record)};
+    for (std::size_t launch = 0; launch < record.launches.size(); ++launch) {
+        judge_launch(verdict,
+                     {job, job.launches.at(launch), record.launches[launch], std::span(record.launches).first(launch)});
+    }
+    for (std::size_t buffer = 0; buffer < job.buffers.size(); ++buffer) {
+        if (std::ranges::count(guessed, buffer) != 0) {
+            verdict.guessed.push_back(job.buffers[buffer].name);
+        } else if (!record.launches.empty() && ran_to_the_end(record)) {
+            if (auto finding = unwritten_in(buffer, job, record)) verdict.findings.push_back(std::move(*finding));
+        }
+    }
+    for (Finding& finding : verdict.findings) {
+        if (!finding.cause.empty()) finding.message += " " + finding.cause;
+    }
+    std::ranges::stable_sort(verdict.findings, {}, [](const Finding& finding) {
+        return std::pair(finding.launch, finding.severity != Severity::Error);
+    });
+    return verdict;
+}
+
+bool was_stopped(const LaunchSummary& launch) {
+    return launch.threads.not_run != 0 || std::ranges::any_of(launch.faults, [](const Fault& fault) {
+               return fault.kind == FindingKind::NoProgress || fault.kind == FindingKind::Assertion ||
+                      fault.kind == FindingKind::StackOverflow;
+           });
+}
+
+bool ran_to_the_end(const Record& record) {
+    return std::ranges::none_of(record.launches,
+                                [](const LaunchSummary& launch) { return launch.refusal || was_stopped(launch); });
+}
+
+std::vector<std::string> checks_of(const Record& record) {
+    std::vector<std::string> names;
+    for (const Kind& each : all_kinds()) {
+        const FindingKind kind = each.kind;
+        if (each.scope == Scope::Program || (!record.all_checked && needs_simulator({.kind = kind}))) continue;
+        if (kind != FindingKind::Unwritten || ran_to_the_end(record)) names.emplace_back(each.name);
+    }
+    return names;
+}
+
+std::string not_checked(const Record& record) {
+    std::string text;
+    if (!ran_to_the_end(record)) text += "unwritten elements, ";
+    if (!record.all_checked) text += "races in shared memory, read-write races, barriers, uninitialized reads, ";
+    if (text.empty()) return "Not checked: whether the values are right.";
+    return fmt::format("Not checked: {} and whether the values are right.", text.substr(0, text.size() - 2));
+}
+
+}  // namespace gridlens::findings
