@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "gpu/core/error.h"
+#include "gpu/core/registers.h"
 #include "gpu/core/text.h"
 #include "gpu/record/cells.h"
 
@@ -50,7 +51,7 @@ std::optional<Refusal> refusal_of(const Launch& launch, const ptx::Program& prog
                                    counted(launch.shape.block.count(), "thread"), grouped(*bound)),
                        "cudaErrorInvalidValue"};
     }
-    return std::nullopt;
+    return register_refusal(launch.shape.block.count(), launch.registers);
 }
 
 u64 record_bytes(const Job& job) {

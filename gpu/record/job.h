@@ -16,6 +16,8 @@
 
 namespace gridlens {
 
+class UnsetValues;
+
 inline constexpr u64 most_threads = u64{1} << 28;   ///< in one launch
 inline constexpr u64 most_elements = u64{1} << 28;  ///< in one buffer
 inline constexpr std::size_t most_buffers = 64;
@@ -58,6 +60,7 @@ struct Launch {
     std::optional<u64> last_warp;
     /// The most dynamic shared bytes, where a program has set that with cudaFuncSetAttribute.
     std::optional<u64> allowed_shared_bytes;
+    u32 registers = 0;  ///< of a thread, in an optimised build; 0 where that is not known or cannot matter
     bool operator==(const Launch&) const = default;
 };
 
@@ -80,6 +83,10 @@ struct Job {
     // For a launch of a whole program.
     std::vector<Placement> placements;                    ///< in order of address; they do not overlap
     std::vector<std::shared_ptr<const Store>> variables;  ///< the module's; empty, or null, for its initial value
+    /// The unset values that earlier launches stored, in each buffer and then each variable; empty, or null, for none.
+    std::vector<std::shared_ptr<const UnsetValues>> unset;
+    bool leaves_results = true;  ///< false if it is not known yet whether what the last launch stores is a result
+    u64 stack_bytes = 1024;      ///< for each thread: cudaLimitStackSize
     bool operator==(const Job&) const = default;
 };
 
