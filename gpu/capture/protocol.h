@@ -16,6 +16,8 @@ inline constexpr int channel_descriptor = 198, crash_descriptor = 199;
 
 /// What the host compiler is given for each source of a program, with commas between.
 inline constexpr std::string_view hook_options = "-g1";
+/// What the linker is given, likewise.
+inline constexpr std::string_view hook_link_options = "--gc-sections";
 
 /// A cudaError_t.
 enum class Code : u16 {
