@@ -41,9 +41,11 @@ fs::path xdg_folder(const char* variable, const char* under_home) {
     return spare_folder() / under_home;
 }
 
-fs::path writable_xdg_folder(const char* variable, const char* under_home) {
-    const fs::path folder = xdg_folder(variable, under_home);
-    return can_write_in(folder) ? folder : spare_folder() / under_home;
+fs::path private_xdg_folder(const char* variable, const char* under_home) {
+    fs::path folder = xdg_folder(variable, under_home);
+    if (!can_write_in(folder)) folder = spare_folder() / under_home;
+    make_private_folder(folder);
+    return folder;
 }
 
 }  // namespace
@@ -80,11 +82,17 @@ bool is_same_file(const fs::path& a, const fs::path& b) {
     return fs::equivalent(a, b, ignored);
 }
 
-fs::path cache_folder() { return writable_xdg_folder("XDG_CACHE_HOME", ".cache"); }
+void make_private_folder(const fs::path& folder) {
+    std::error_code ignored;
+    fs::create_directories(folder, ignored);
+    if (fs::is_directory(folder, ignored)) fs::permissions(folder, fs::perms::owner_all, ignored);
+}
+
+fs::path cache_folder() { return private_xdg_folder("XDG_CACHE_HOME", ".cache"); }
 
 fs::path config_folder() { return xdg_folder("XDG_CONFIG_HOME", ".config"); }
 
-fs::path state_folder() { return writable_xdg_folder("XDG_STATE_HOME", ".local/state"); }
+fs::path state_folder() { return private_xdg_folder("XDG_STATE_HOME", ".local/state"); }
 
 std::string environment(const char* name) {
     const char* value = std::getenv(name);
