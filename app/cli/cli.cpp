@@ -5,9 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
-#include "app/cli/capture.h"
-#include "app/cli/check.h"
-#include "app/cli/figure.h"
+#include "app/cli/command_files.h"
 #include "app/cli/usage.h"
 #include "app/document/lessons.h"
 #include "gpu/compile/failure.h"
@@ -86,6 +84,7 @@ int dispatch(std::vector<std::string> arguments, const Desktop& desktop, std::os
     app.add_option("scene", window.scene.name, "A scene file, a figure that carries one, a .cu file, or a lesson's id");
     add_scene_options(app, window.scene, window.engine);
     add_view_options(app, window.scene);
+    add_measure_option(app, window.scene);
     app.add_flag("!--no-interop", window.interop, "Copy the GPU's record through the host");
     app.add_option("--window", window_size, "The window's size in pixels")->type_name("WxH");
 
@@ -137,6 +136,14 @@ int dispatch(std::vector<std::string> arguments, const Desktop& desktop, std::os
     }
     for (auto* choice : {&window.scene, &inspect_options.scene, &sweep_options.scene, &figure_options.scene})
         choice->tell = [&](const std::string& text) { (output.report == "-" ? err : out) << text << std::flush; };
+    CommandFiles files(output);
+    if (*inspect_app) files.add(inspect_options.scene);
+    if (*sweep_app) files.add(sweep_options.scene);
+    if (*figure_app) files.add(figure_options);
+    if (*capture_app) files.add(capture_options);
+    if (*check_app) files.add(check_options);
+    if (*lessons_app) files.add(lessons_options);
+    files.check();
     if (*inspect_app) return inspect(inspect_options, output);
     if (*sweep_app) return sweep(sweep_options, output);
     if (*figure_app) return figure(figure_options, output);

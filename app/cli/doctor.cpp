@@ -42,7 +42,7 @@ int doctor(const Desktop& desktop, const Output& output) {
         {"gpu", gpu},
         {"window", has_window ? graphics.description : "none: " + graphics.problem},
         {"interop", interop      ? "works: kernels write their record straight into GL buffers"
-                    : !has_gpu   ? "not in use: it needs an NVIDIA GPU"
+                    : !has_gpu   ? "not in use: it needs a GPU that Gridlens can use"
                     : has_window ? "not in use, so records are copied through the host. " + graphics.interop_refusal
                                  : "not in use: it needs a window"},
         {"engine", has_gpu ? "gpu" : "cpu"},

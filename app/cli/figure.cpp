@@ -20,6 +20,7 @@ Enum choice_of(std::span<const std::string_view> words, const std::string& word,
 
 figure::Options look_of(const FigureOptions& given) {
     figure::Options options = {.tight = given.aspect == "tight", .transparent = given.transparent};
+    if (given.scene.asks_to_measure()) options.timing = views::Timing::Asked;
     if (given.aspect == "4:3") options.width = options.height / 3 * 4;
     if (!given.size.empty()) std::tie(options.width, options.height) = parse_size("--size", given.size);
     const auto has = [&](std::string_view part) {
@@ -33,11 +34,17 @@ figure::Options look_of(const FigureOptions& given) {
 
 }  // namespace
 
+void add_measure_option(CLI::App& app, document::SceneChoice& scene) {
+    app.add_flag("--measure", scene.measure,
+                 "Let the speed view run the scene's code on this computer, with your rights; --show speed does too");
+}
+
 void add_figure_options(CLI::App& app, FigureOptions& options) {
     app.add_option("scene", options.scene.name, scene_help)->required();
     app.add_option("-o,--output", options.file, "The .png, .svg or .pdf file to write")->type_name("FILE")->required();
     add_scene_options(app, options.scene, options.engine);
     add_view_options(app, options.scene);
+    add_measure_option(app, options.scene);
     app.add_option("--size", options.size, "In pixels, up to 8192 a side")->type_name("WxH");
     app.add_option("--aspect", options.aspect, "The figure's shape")->check(one_of({"16:9", "4:3", "tight"}));
     app.add_option("--steps", options.steps, "A page for each step, or with lesson for each pin")
@@ -69,7 +76,9 @@ int figure(const FigureOptions& options, const Output& output) {
         const scene::State& state = deck.current.state;
         document::check_thread(options.scene, state, *runner.run(scene, state.setup, control));
     }
-    const auto files = figure::export_deck(scene, deck, steps, look, options.file, runner, control);
+    std::vector<document::OutputFile> report;
+    if (!output.report.empty() && output.report != "-") report.push_back({output.report, document::FileKind::Report});
+    const auto files = figure::export_deck(scene, deck, steps, look, options.file, runner, control, report);
     output.give(files.size() == 1 ? fmt::format("Wrote {}\n", files[0].string())
                                   : fmt::format("Wrote {} files, {} to {}\n", files.size(), files.front().string(),
                                                 files.back().string()),

@@ -18,6 +18,8 @@ struct FigureOptions {
     bool colour_blind = false, transparent = false;
 };
 
+/// For the window too.
+void add_measure_option(CLI::App& app, document::SceneChoice& scene);
 void add_figure_options(CLI::App& app, FigureOptions& options);
 
 int figure(const FigureOptions& options, const Output& output);

@@ -20,6 +20,10 @@ struct SceneChoice {
     std::string block, thread;          ///< "X,Y,Z" of the thread to select, or empty
     std::string show;                   ///< one of scene::subject_words, or empty
     std::vector<std::string> hardware;  ///< "KEY=VALUE"
+    bool measure = false;
+
+    /// Whether the user has asked for the scene's code to be run natively and timed.
+    bool asks_to_measure() const { return measure || show == "speed"; }
 
     std::function<void(const std::string&)> tell;  ///< if set, it is given what was proposed and set aside
 };

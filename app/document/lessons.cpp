@@ -55,6 +55,14 @@ bool names_lesson(const std::string& name) {
     return !fs::is_regular_file(name, ignored) && std::ranges::find(lessons(), name, &Lesson::id) != lessons().end();
 }
 
+bool is_built_in(const scene::Scene& scene) {
+    const auto lesson = std::ranges::find(lessons(), scene.name, &Lesson::id);
+    if (lesson == lessons().end() || scene.text != lesson->text) return false;
+    // Headers could stand in for those that the code includes.
+    if (scene.from_figure || !scene.folder.empty() || !scene.headers.empty()) return false;
+    return scene.code == scene::parse_scene(scene.text, scene.name, {}).code;
+}
+
 bool is_cuda_source(const fs::path& path) { return extension_of(path) == ".cu" || extension_of(path) == ".cuh"; }
 
 scene::Scene open_scene(const std::string& name) {

@@ -21,6 +21,9 @@ const std::vector<Lesson>& lessons();
 /// Whether `name` means a lesson: it is a lesson's id, and no file's name.
 bool names_lesson(const std::string& name);
 
+/// Whether the scene is a built-in lesson itself, with the lesson's own code. No file is, whatever it holds.
+bool is_built_in(const scene::Scene& scene);
+
 /// By its extension.
 bool is_cuda_source(const std::filesystem::path& path);
 

@@ -85,12 +85,21 @@ std::string render(const Page& page, const scene::Deck& deck, Format format, con
 
 std::vector<fs::path> export_deck(const std::shared_ptr<const scene::Scene>& scene, const scene::Deck& deck,
                                   Steps steps, const Options& options, const fs::path& path, document::Runner& runner,
-                                  Control& control) {
+                                  Control& control, std::vector<document::OutputFile> other_outputs) {
     const Format format = format_of(path);
     check_size(options);
-    Pages pages(scene, deck, steps, runner, control);
-    std::vector<std::shared_ptr<const Layout>> layouts(pages.size());
+    Pages pages(scene, deck, steps, runner, control, options.timing);
     std::vector<fs::path> files;
+    if (steps == Steps::None || format == Format::Pdf) {
+        files = {path};
+    } else {
+        for (std::size_t number = 1; number <= pages.size(); ++number)
+            files.push_back(numbered(path, number, pages.size()));
+    }
+    for (const fs::path& file : files) other_outputs.push_back({file, document::FileKind::Figure});
+    document::check_outputs(other_outputs, document::scene_files(*scene));
+
+    std::vector<std::shared_ptr<const Layout>> layouts(pages.size());
     PdfFile pdf(scene->title);
     Coarseness least = 0;
     for (std::size_t number = 0; number < pages.size(); ++number) {
@@ -108,15 +117,14 @@ std::vector<fs::path> export_deck(const std::shared_ptr<const scene::Scene>& sce
             Coarseness level = least;
             pdf.add_page(artwork_for(page, layout, format, options, level), layout.canvas);
         } else {
-            files.push_back(steps == Steps::None ? path : numbered(path, number + 1, pages.size()));
-            write_file(files.back(), file_of(page, layout, deck, format, options));
+            write_file(files[number], file_of(page, layout, deck, format, options));
         }
         control.set_progress(static_cast<float>(number + 1) / static_cast<float>(pages.size()));
     }
     if (format != Format::Pdf) return files;
     control.throw_if_cancelled();
     write_file(path, pdf.finish());
-    return {path};
+    return files;
 }
 
 }  // namespace gridlens::figure

@@ -9,6 +9,7 @@
 
 #include "app/course/telling.h"
 #include "app/document/frame.h"
+#include "app/document/outputs.h"
 #include "app/picture/theme.h"
 #include "app/views/exhibit.h"
 
@@ -34,6 +35,7 @@ struct Options {
     bool transparent = false;
     Parts parts;
     picture::Theme theme = picture::theme_of(picture::ThemeKind::Light);
+    views::Timing timing = views::Timing::Unasked;
 };
 
 struct Page {
@@ -55,10 +57,11 @@ Format format_of(const std::filesystem::path& path);
 std::string render(const Page& page, const scene::Deck& deck, Format format, const Options& options);
 
 /// Runs the deck's current slide, or its steps, and writes one file; or, for steps as PNG or SVG, numbered files.
-/// Gives the files written. A failure leaves every old file whole.
+/// Gives the files written. A failure leaves every old file whole. No file is written unless check_outputs() accepts
+/// them all, together with the caller's `other_outputs`.
 std::vector<std::filesystem::path> export_deck(const std::shared_ptr<const scene::Scene>& scene,
                                                const scene::Deck& deck, Steps steps, const Options& options,
                                                const std::filesystem::path& path, document::Runner& runner,
-                                               Control& control);
+                                               Control& control, std::vector<document::OutputFile> other_outputs = {});
 
 }  // namespace gridlens::figure

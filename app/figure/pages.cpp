@@ -35,8 +35,8 @@ Slide asked(const Slide& slide) {
 }  // namespace
 
 Pages::Pages(std::shared_ptr<const scene::Scene> scene, const scene::Deck& deck, Steps steps, document::Runner& runner,
-             Control& control)
-    : scene_(std::move(scene)), steps_(steps), runner_(runner), control_(control) {
+             Control& control, views::Timing timing)
+    : scene_(std::move(scene)), steps_(steps), runner_(runner), control_(control), timing_(timing) {
     switch (steps) {
         case Steps::None: add(asked(deck.current)); break;
         case Steps::Launch: add_steps(deck.current, Grain::Launch); break;
@@ -114,7 +114,7 @@ document::Frame Pages::frame_of(const Entry& entry, const scene::State& state, v
     const Run& run = run_of(entry.scene, state.setup);
     document::Frame frame = document::complete_frame(run.outcome, state, *run.timeline, control_);
     if (state.view.subject == scene::Subject::Mapping) return frame;
-    exhibit = views::study(frame, memo, control_);
+    exhibit = views::study(frame, memo, control_, timing_);
     frame.marked = exhibit->marked_line();
     return frame;
 }

@@ -9,7 +9,7 @@ class Pages {
 public:
     /// Throws Unsupported for more than most_pages.
     Pages(std::shared_ptr<const scene::Scene> scene, const scene::Deck& deck, Steps steps, document::Runner& runner,
-          Control& control);
+          Control& control, views::Timing timing = views::Timing::Unasked);
 
     std::size_t size() const { return entries_.size(); }
     Page page(std::size_t number);
@@ -41,6 +41,7 @@ private:
     Steps steps_;
     document::Runner& runner_;
     Control& control_;
+    views::Timing timing_;
     std::vector<Entry> entries_;
     std::vector<Run> runs_;  ///< the last two that were used, the latest last
     views::Memo memo_, memo_beside_;

@@ -26,6 +26,16 @@ void take_hotspots(App& app, scene::State& state, const std::vector<views::Hotsp
     if (hit.clicked) attempt(app, [&](App&) { under->choose(state); });
 }
 
+/// Off the bottom of `area`.
+void draw_measure_button(App& app, Rect& area) {
+    const std::string text = "Measure: run this code on my computer";
+    Rect row = area.cut_bottom(app.style().px(28));
+    area.cut_bottom(app.style().px(6));
+    if (button(app, row.cut_left(button_width(app, text)), text,
+               "The code will run natively, with your rights. Do this only for code that you trust. (Ctrl+M)"))
+        attempt(app, measure_speed);
+}
+
 std::optional<i64> listed_choice(App& app, const views::Knob& knob, const Rect& rect) {
     for (const std::string& text : knob.choices) app.style().measure(text, Font::Text);
     std::optional<i64> chosen;
@@ -58,6 +68,11 @@ std::string draw_hardware_view(App& app, scene::State& state, Side& side, Rect a
         if (side.exhibit.error().empty())
             label(app, area, {"Working it out…", Font::Text, app.style().theme.muted}, 15, picture::Align::Centre);
         return side.exhibit.error();
+    }
+    if (shown->exhibit->offers_timing()) {
+        ImGui::PushID(&side);
+        draw_measure_button(app, area);
+        ImGui::PopID();
     }
     picture::Drawing drawing;
     const auto hotspots = draw_exhibit(drawing, *shown->exhibit, shown->frame, app.style(), area, heading);
@@ -100,6 +115,23 @@ document::Frame code_frame(const App& app) {
     const views::Shown* shown = app.main.exhibit.shown();
     if (shown != nullptr && shown->frame.outcome == frame.outcome) frame.marked = shown->exhibit->marked_line();
     return frame;
+}
+
+void allow_timing(App& app) {
+    for (Side* side : {&app.main, &app.beside}) side->exhibit.allow_timing(app.document.scene());
+    app.wake_in(0);
+}
+
+void measure_speed(App& app) {
+    // The view may still be that of other code, which is not what the user would be agreeing to.
+    const auto offers = [&](const Side& side) {
+        const views::Shown* shown = side.exhibit.shown();
+        return shown != nullptr && shown->exhibit->offers_timing() &&
+               shown->frame.outcome->scene == app.document.scene();
+    };
+    if (!offers(app.main) && !offers(app.beside))
+        throw BadInput("There is nothing to measure. Only the view \"Time against size\" measures code.");
+    allow_timing(app);
 }
 
 void next_subject(App& app, int by) {

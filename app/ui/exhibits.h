@@ -16,6 +16,11 @@ void draw_knob(App& app, const views::Knob& knob, Rect area);
 /// The frame, with the line that the hardware view is about marked.
 document::Frame code_frame(const App& app);
 
+/// The user asks the speed view to run the open scene's code natively, and to time it.
+void allow_timing(App& app);
+/// The key for that. Throws BadInput unless the view offers it.
+void measure_speed(App& app);
+
 /// `by` subjects on, and round.
 void next_subject(App& app, int by);
 void subject_dialog_body(App& app);

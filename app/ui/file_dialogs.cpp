@@ -1,6 +1,8 @@
 // Open, Save as and Export: a path to type, over a list of the folder that it is in.
 #include <fmt/format.h>
 
+#include "app/document/lessons.h"
+#include "app/scene/captured.h"
 #include "app/ui/dialogs.h"
 #include "app/ui/files.h"
 #include "gpu/core/files.h"
@@ -61,14 +63,44 @@ bool browse(App& app, const std::vector<std::string>& extensions, float rows) {
     return chose_file;
 }
 
-/// Refuses once where the file exists, so that it takes a second Enter to replace it.
-void confirm_replacing(App& app, const fs::path& path) {
+/// Throws unless the rule for outputs allows the file. Even then it refuses once where the file exists, so that it
+/// takes a second Enter to replace it.
+void confirm_replacing(App& app, const document::OutputFile& output, const document::InputFiles& inputs) {
+    const fs::path& path = output.path;
     std::error_code ignored;
     if (fs::is_directory(path, ignored))
         throw BadInput(fmt::format("{} is a folder: add a file's name.", path.string()));
-    if (!fs::exists(path, ignored) || is_same_file(path, app.document.path())) return;
+    document::check_outputs({&output, 1}, inputs);
+    if (!fs::exists(path, ignored)) return;
     if (std::exchange(app.dialog.confirmed, path.string()) == path.string()) return;
     throw BadInput(fmt::format("{} exists. Press Enter again to replace it.", path.filename().string()));
+}
+
+/// The value of DialogState::confirmed once the user has been told that the file holds other work.
+std::string replacing_work_in(const fs::path& path) { return "work in " + path.string(); }
+
+fs::path typed_save_path(const App& app) {
+    fs::path path = typed_path(app);
+    if (path.has_filename() && !path.has_extension()) path += ".toml";
+    return path;
+}
+
+/// Saving may write the work's own scene file and its own source. Other work is replaced only by `replace_work`.
+void save_typed(App& app, bool replace_work) {
+    using enum document::FileKind;
+    const fs::path path = typed_save_path(app);
+    const auto kind = document::is_cuda_source(path)                   ? Source
+                      : extension_of(path) == scene::capture_extension ? Capture
+                                                                       : Scene;
+    const fs::path& own = kind == Source ? app.document.code_path() : app.document.path();
+    const bool is_own = kind != Capture && is_same_file(path, own) && document::is_cuda_source(own) == (kind == Source);
+    try {
+        if (!is_own) confirm_replacing(app, {path, kind}, document::header_files(app.scene()));
+    } catch (const document::ReplacesWork&) {
+        app.dialog.confirmed = replacing_work_in(path);
+        if (!replace_work) throw;
+    }
+    save_as(app, path);
 }
 
 void figure_shape(figure::Options& options) {
@@ -133,13 +165,13 @@ void save_dialog_body(App& app) {
          "program.");
     const bool entered = text_field(app);
     browse(app, {".toml", ".cu", ".glcap"}, 8);
-    if (!ImGui::Button("Save") && !entered) return;
-    submit(app, [&] {
-        fs::path path = typed_path(app);
-        if (path.has_filename() && !path.has_extension()) path += ".toml";
-        confirm_replacing(app, path);
-        save_as(app, path);
-    });
+    const bool saves = ImGui::Button("Save") || entered;
+    bool replaces = false;
+    if (!trimmed(app.dialog.text).empty() && app.dialog.confirmed == replacing_work_in(typed_save_path(app))) {
+        ImGui::SameLine();
+        replaces = ImGui::Button("Replace it, and lose what it holds");
+    }
+    if (saves || replaces) submit(app, [&] { save_typed(app, replaces); });
 }
 
 void export_dialog_body(App& app) {
@@ -169,7 +201,8 @@ void export_dialog_body(App& app) {
     if (ImGui::Button("Copy this state instead")) submit(app, [&] { copy_figure(app); });
     if (!exports) return;
     submit(app, [&] {
-        confirm_replacing(app, typed_path(app));
+        figure::format_of(typed_path(app));
+        confirm_replacing(app, {typed_path(app), document::FileKind::Figure}, document::scene_files(app.scene()));
         start_export(app, fs::absolute(typed_path(app)));
     });
 }

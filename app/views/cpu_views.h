@@ -12,6 +12,6 @@ std::shared_ptr<const Exhibit> study_chip(const document::Frame& frame, Memo& me
 std::shared_ptr<const Exhibit> study_cpu_gpu(const document::Frame& frame, Memo& memo, Control& control);
 
 /// Time against size, for a CPU loop and for the GPU. Alone among the views, it differs from run to run.
-std::shared_ptr<const Exhibit> study_speed(const document::Frame& frame, Memo& memo, Control& control);
+std::shared_ptr<const Exhibit> study_speed(const document::Frame& frame, Memo& memo, Control& control, Timing timing);
 
 }  // namespace gridlens::views

@@ -26,6 +26,10 @@ struct Knob {
     std::function<void(scene::State&, i64)> set;
 };
 
+/// Whether the user has asked for this scene's code to be timed, which runs it natively with the user's rights.
+/// Nothing in a file can ask. A built-in lesson is timed either way.
+enum class Timing : u8 { Unasked, Asked };
+
 /// It never changes. Where the frame's answers are hidden, it draws a question mark for each number that it worked out.
 class Exhibit {
 public:
@@ -40,6 +44,8 @@ public:
     virtual std::vector<Knob> knobs() const { return {}; }
     /// The source line that it is about, which the code beside it marks; 0 for none.
     virtual u32 marked_line() const { return 0; }
+    /// Whether it would measure something under Timing::Asked that it has not.
+    virtual bool offers_timing() const { return false; }
 };
 
 /// Keeps costly results from one frame to the next. For one thread at a time; a key always stands for one type.
@@ -78,7 +84,8 @@ private:
 /// The frame's subject, which is not the mapping. Where there is nothing to show, the exhibit says why.
 /// It needs the frame's stop, and none of its detail. It reads no cells, which may be in GL buffers, except to find
 /// a selected element's thread.
-std::shared_ptr<const Exhibit> study(const document::Frame& frame, Memo& memo, Control& control);
+std::shared_ptr<const Exhibit> study(const document::Frame& frame, Memo& memo, Control& control,
+                                     Timing timing = Timing::Unasked);
 
 /// The exhibit under its subject's title, with its basis below.
 std::vector<Hotspot> draw_exhibit(picture::Drawing& drawing, const Exhibit& exhibit, const document::Frame& frame,

@@ -15,9 +15,10 @@ void LiveExhibit::follow(const document::Frame& frame) {
     document::Frame studied = frame;
     const std::optional<u64> thread = focused_thread(frame);
     studied.selection = thread ? scene::Selection{place_of(*thread, frame.outcome->shape())} : scene::Selection{};
-    const Key key = {frame.outcome, frame.view, studied.selection, frame.cursor};
-    latest_.want(key, worker_, [studied, memo = memo_](Control& control) {
-        return std::make_shared<Shown>(Shown{studied, study(studied, *memo, control)});
+    const Timing timing = timing_of(frame.outcome->scene);
+    const Key key = {frame.outcome, frame.view, studied.selection, frame.cursor, timing};
+    latest_.want(key, worker_, [studied, timing, memo = memo_](Control& control) {
+        return std::make_shared<Shown>(Shown{studied, study(studied, *memo, control, timing)});
     });
     if (latest_.has(key)) error_ = latest_.answer()->error;
     if (const auto* answer = latest_.answer(); answer != nullptr && answer->value) shown_ = answer->value;

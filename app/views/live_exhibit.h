@@ -19,6 +19,12 @@ public:
     /// Call it every frame.
     void follow(const document::Frame& frame);
 
+    /// The user asks for this scene to be timed. An edit, a reload or another file makes another scene.
+    void allow_timing(const std::shared_ptr<const scene::Scene>& scene) { timed_ = scene; }
+    Timing timing_of(const std::shared_ptr<const scene::Scene>& scene) const {
+        return timed_.lock() == scene ? Timing::Asked : Timing::Unasked;
+    }
+
     /// The latest of the frame's subject and scene; null for the mapping, and until there is one.
     const Shown* shown() const { return shown_.get(); }
     /// Why the frame's exhibit could not be made.
@@ -28,8 +34,10 @@ public:
     std::optional<float> progress() const;
 
 private:
-    using Key = std::tuple<std::shared_ptr<const document::Outcome>, scene::View, scene::Selection, scene::Cursor>;
+    using Key =
+        std::tuple<std::shared_ptr<const document::Outcome>, scene::View, scene::Selection, scene::Cursor, Timing>;
 
+    std::weak_ptr<const scene::Scene> timed_;
     std::shared_ptr<const Shown> shown_;
     std::string error_;
     std::shared_ptr<Memo> memo_;  ///< used by the worker only

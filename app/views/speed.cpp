@@ -59,9 +59,8 @@ class View final : public Exhibit {
 public:
     View(document::Frame frame, std::shared_ptr<const Trials> trials)
         : frame_(std::move(frame)), trials_(std::move(trials)) {
-        const analysis::GpuModel* const attached = document::gpu_if_attached();
-        gpu_ = attached != nullptr ? *attached : gpu_of(frame_);
-        const bool estimated = attached == nullptr;
+        const bool estimated = trials_->gpu.jobs.empty();
+        gpu_ = estimated ? gpu_of(frame_) : *document::gpu_if_attached();
         curves_ = {{{"CPU loop", &picture::Theme::thread_index},
                     {"kernel alone", &picture::Theme::good, estimated},
                     {"with copies", &picture::Theme::accent, estimated}}};
@@ -109,7 +108,7 @@ public:
                 loop, gpu_.name);
         }
         return fmt::format(
-            "{}There is no GPU here: dashed lines are a best-case estimate for the {}, from {} GB/s of memory, "
+            "{}No GPU was timed: dashed lines are a best-case estimate for the {}, from {} GB/s of memory, "
             "a {:.0f} GB/s link and {} a call, with arithmetic free.",
             loop, gpu_.name, grouped(std::llround(gpu_.memory_bytes_per_second / 1e9)),
             gpu_.link_bytes_per_second / 1e9, model::seconds_text(model::estimated_call_seconds));
@@ -127,6 +126,8 @@ public:
     std::vector<Knob> knobs() const override {
         return curves_[1].estimated ? std::vector{gpu_knob(frame_)} : std::vector<Knob>{};
     }
+
+    bool offers_timing() const override { return !trials_->timed; }
 
 private:
     double size_at(std::size_t trial) const { return static_cast<double>(problem_size(trials_->jobs[trial])); }
@@ -156,6 +157,11 @@ private:
                                           timings.failure));
             }
         };
+        if (!trials_->timed) {
+            all.emplace_back(
+                "Nothing is measured, because that would run this code on your computer. If you trust the code, click "
+                "Measure in the window, or add --measure to the command.");
+        }
         add("CPU loop", trials_->no_cpu_because, trials_->cpu);
         add("GPU time", trials_->no_gpu_because, trials_->gpu);
         if (trials_->settings[0].empty()) all.emplace_back("No slider sizes the buffers, so there is only one size.");
@@ -276,7 +282,7 @@ private:
 }  // namespace speed
 }  // namespace
 
-std::shared_ptr<const Exhibit> study_speed(const document::Frame& frame, Memo& memo, Control& control) {
+std::shared_ptr<const Exhibit> study_speed(const document::Frame& frame, Memo& memo, Control& control, Timing timing) {
     const document::Outcome& outcome = *frame.outcome;
     if (outcome.scene->capture)
         return remark("A whole program's launch has one size, and is not timed. Make a scene of it to vary its size.");
@@ -290,7 +296,7 @@ std::shared_ptr<const Exhibit> study_speed(const document::Frame& frame, Memo& m
     }
     if (timing::prints(outcome.job()))
         return remark("This kernel is not timed, because the time would be that of its printf.");
-    std::shared_ptr<const Trials> trials = trials_of(outcome, memo, control);
+    std::shared_ptr<const Trials> trials = trials_of(outcome, memo, control, timing);
     if (trials->jobs.empty())
         return remark("Nothing is timed: at every size that was tried, the launch has an error or is too large.");
     return std::make_shared<speed::View>(frame, std::move(trials));

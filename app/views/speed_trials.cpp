@@ -6,8 +6,10 @@
 #include <algorithm>
 
 #include "app/document/gpus.h"
+#include "app/document/lessons.h"
 #include "app/document/program.h"
 #include "app/guess/growth.h"
+#include "gpu/device/attached.h"
 #include "gpu/sim/simulator.h"
 #include "gpu/timing/loop.h"
 
@@ -104,6 +106,17 @@ void climb(Trials& trials, const document::Outcome& outcome, const std::vector<s
     }
 }
 
+/// Whether a GPU is attached that can run the kernels. Where one cannot, the trials get the reason.
+bool has_usable_gpu(Trials& trials) {
+    if (document::gpu_if_attached() == nullptr) return false;
+    try {
+        device::require_usable_gpu();
+    } catch (const Unsupported& error) {
+        trials.no_gpu_because = error.what();
+    }
+    return trials.no_gpu_because.empty();
+}
+
 void measure(Trials& trials, const document::Outcome& outcome, Memo& memo, bool with_gpu, Control& control) {
     const scene::Scene& scene = *outcome.scene;
     const compile::Source& source = outcome.listing.source;
@@ -158,23 +171,24 @@ u64 problem_size(const Job& job) {
     return job.buffers.empty() ? ladder::threads_of(job) : size;
 }
 
-std::shared_ptr<const Trials> trials_of(const document::Outcome& outcome, Memo& memo, Control& control) {
+std::shared_ptr<const Trials> trials_of(const document::Outcome& outcome, Memo& memo, Control& control, Timing timing) {
+    const bool timed = timing == Timing::Asked || document::is_built_in(*outcome.scene);
     const std::vector<scene::Slider> sliders = size_sliders(outcome);
     const std::vector<timing::Traffic> traffic = timing::traffic_of(outcome.job(), outcome.record);
     scene::Setup fixed = outcome.setup;
     for (const scene::Slider& slider : sliders) fixed.values.erase(slider.name);
     const Dim3 hand = fixed.hand_grid;
-    std::string key = fmt::format("speed {} {} {} {} {} {}", fixed.values, static_cast<int>(fixed.grid), hand.x, hand.y,
-                                  hand.z, fixed.hand_launch);
+    std::string key = fmt::format("speed {} {} {} {} {} {} {}", timed, fixed.values, static_cast<int>(fixed.grid),
+                                  hand.x, hand.y, hand.z, fixed.hand_launch);
     for (const timing::Traffic& use : traffic)
         key += fmt::format(" {:d}{:d}{:d}", use.read, use.written, use.copied_back);
 
     return memo.of_scene<Trials>(key, [&] {
-        const bool with_gpu = document::gpu_if_attached() != nullptr;
-        Trials trials = {.traffic = traffic};
+        Trials trials = {.traffic = traffic, .timed = timed};
+        const bool with_gpu = timed && ladder::has_usable_gpu(trials);
         ladder::climb(trials, outcome, sliders, with_gpu ? ladder::most_bytes_with_gpu : ladder::most_bytes_alone,
                       control);
-        if (!trials.jobs.empty()) ladder::measure(trials, outcome, memo, with_gpu, control);
+        if (timed && !trials.jobs.empty()) ladder::measure(trials, outcome, memo, with_gpu, control);
         return trials;
     });
 }

@@ -19,11 +19,13 @@ struct Trials {
     std::size_t left_out = 0;  ///< sizes at which a launch is refused, or the simulator finds an error
     std::vector<timing::Traffic> traffic;
 
+    bool timed = false;  ///< false where the user has not asked, so that nothing has been run natively
     timing::Timings cpu, gpu;
     std::string no_cpu_because, no_gpu_because;  ///< sentences; empty where it was tried
 };
 
 /// The outcome has no errors, and is no whole program's. Moving a size slider measures nothing anew.
-std::shared_ptr<const Trials> trials_of(const document::Outcome& outcome, Memo& memo, Control& control);
+std::shared_ptr<const Trials> trials_of(const document::Outcome& outcome, Memo& memo, Control& control,
+                                        Timing timing = Timing::Unasked);
 
 }  // namespace gridlens::views

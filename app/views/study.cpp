@@ -7,7 +7,7 @@
 
 namespace gridlens::views {
 
-std::shared_ptr<const Exhibit> study(const document::Frame& frame, Memo& memo, Control& control) {
+std::shared_ptr<const Exhibit> study(const document::Frame& frame, Memo& memo, Control& control, Timing timing) {
     control.throw_if_cancelled();
     memo.follow(frame.outcome);
     switch (frame.view.subject) {
@@ -19,7 +19,7 @@ std::shared_ptr<const Exhibit> study(const document::Frame& frame, Memo& memo, C
         case Banks: return study_banks(frame, memo, control);
         case Chip: return study_chip(frame, memo, control);
         case CpuGpu: return study_cpu_gpu(frame, memo, control);
-        case Speed: return study_speed(frame, memo, control);
+        case Speed: return study_speed(frame, memo, control, timing);
         case Host: return study_host(frame, memo, control);
         case Mapping: break;
     }

@@ -19,4 +19,8 @@ struct Attached {
 /// Throws Unsupported where there is no driver or no GPU.
 Attached attached_gpu();
 
+/// Throws Unsupported unless that GPU and its driver can run what Gridlens compiles. The message advises a newer
+/// driver only where one would help.
+void require_usable_gpu();
+
 }  // namespace gridlens::device

@@ -12,12 +12,15 @@ void* Driver::find(const char* name) {
     static void* const library = ::dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
     if (library == nullptr) {
         throw Unsupported(
-            "There is no NVIDIA driver: libcuda.so.1 could not be loaded. If this computer has an NVIDIA GPU, install "
-            "driver 580 or newer (under WSL2, in Windows).");
+            "There is no NVIDIA driver: libcuda.so.1 could not be loaded. If this computer has an NVIDIA GPU of "
+            "compute capability 7.5 (Turing) or newer, install driver 580 or newer (under WSL2, in Windows).");
     }
     void* function = ::dlsym(library, name);
     if (function == nullptr) {
-        throw Unsupported(fmt::format("The NVIDIA driver is too old: it lacks {}. Install driver 580 or newer.", name));
+        throw Unsupported(
+            fmt::format("The NVIDIA driver is too old: it lacks {}. Driver 580 or newer helps only if the GPU has "
+                        "compute capability 7.5 (Turing) or newer.",
+                        name));
     }
     return function;
 }

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "gpu/core/text.h"
+#include "gpu/device/attached.h"
 #include "gpu/ptx/print.h"
 
 namespace gridlens::device {
@@ -57,16 +58,8 @@ void reserve_stack(CUfunction function, u64 recursion_bytes) {
 }  // namespace
 
 CUcontext DriverMachine::retain_context() {
+    require_usable_gpu();
     check(driver().version(&info_.driver_version), "tell its version");
-    const CUresult started = driver().init(0);
-    if (started == CUDA_ERROR_NO_DEVICE) throw Unsupported("The NVIDIA driver is installed, but it finds no GPU.");
-    check(started, "start");
-    if (info_.driver_version < CUDA_VERSION) {
-        throw Unsupported(fmt::format(
-            "The NVIDIA driver runs CUDA up to {}.{}, and Gridlens compiles with CUDA {}.{}. Install a newer driver.",
-            info_.driver_version / 1000, info_.driver_version % 1000 / 10, CUDA_VERSION / 1000,
-            CUDA_VERSION % 1000 / 10));
-    }
     CUdevice device = 0;
     std::array<char, 256> name{};
     check(driver().device(&device, 0), "find a GPU");
@@ -76,10 +69,6 @@ CUcontext DriverMachine::retain_context() {
     info_.major = attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
     info_.minor = attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
     info_.sm_count = attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
-    if (info_.major * 10 + info_.minor < 75) {
-        throw Unsupported(fmt::format("The {} has compute capability {}.{}, and CUDA 13 needs 7.5 (Turing) or newer.",
-                                      info_.name, info_.major, info_.minor));
-    }
     CUcontext context = nullptr;
     check(driver().retain_context(&context, device), "open the GPU");
     device_ = decltype(device_)(device);

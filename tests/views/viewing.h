@@ -26,7 +26,7 @@ public:
         return document::complete_frame(outcome(), state, timeline, control);
     }
 
-    std::shared_ptr<const views::Exhibit> exhibit() { return views::study(frame(), memo, control); }
+    std::shared_ptr<const views::Exhibit> exhibit() { return views::study(frame(), memo, control, timing); }
     double fact(const std::string& name) { return exhibit()->facts().at(name); }
 
     /// Whether the drawn text has these words, on one line or over several.
@@ -50,6 +50,7 @@ public:
     }
 
     scene::State state;
+    views::Timing timing = views::Timing::Unasked;
     views::Memo memo;
     Control control;
 
