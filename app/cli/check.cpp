@@ -27,13 +27,15 @@ std::string input_of(const std::string& file) {
     return is_text && std::ranges::all_of(text, is_printed) ? text : bytes;
 }
 
-document::Rubric rubric_of(const CheckOptions& options) {
+document::Rubric rubric_of(const CheckOptions& options, const Output& output) {
     document::Rubric rubric = {.build = options.build,
                                .arguments = options.arguments,
                                .tolerance = options.tolerance,
                                .time_limit = milliseconds_of(options.timeout),
                                .memory_limit = options.memory_limit << 20,
-                               .allowed = options.allow};
+                               .allowed = options.allow,
+                               .confined = !options.unconfined,
+                               .secrets = {options.expect, options.csv, output.report}};
     if (!options.input.empty()) rubric.input = input_of(options.input);
     if (!options.expect.empty()) rubric.expected = utf8_text(read_at_most(options.expect, most_text_bytes));
     for (const std::string& file : options.data) rubric.data.push_back(std::filesystem::canonical(file));
@@ -67,6 +69,7 @@ void add_check_options(CLI::App& app, CheckOptions& options) {
     app.add_option("--jobs", options.jobs, "How many run at a time")
         ->check(CLI::Range(1U, 256U, ""))
         ->capture_default_str();
+    app.add_flag("--unconfined", options.unconfined, "Build and run the submissions with all of your rights");
     app.add_option("--csv", options.csv, "Write a row for each; - is the standard output")->type_name("FILE");
 }
 
@@ -74,7 +77,7 @@ int check_folder(const CheckOptions& options, const Output& output) {
     check_kinds(options.allow);
     if (options.csv == "-" && output.report == "-")
         throw BadInput("--csv and --report cannot both go to the standard output");
-    const document::Rubric rubric = rubric_of(options);
+    const document::Rubric rubric = rubric_of(options, output);
     const std::vector<std::filesystem::path> submissions = document::submissions_in(options.folder, rubric);
     std::vector<std::filesystem::path> inputs = submissions;
     inputs.insert(inputs.end(), {options.input, options.expect});

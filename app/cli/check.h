@@ -12,6 +12,7 @@ struct CheckOptions {
     double timeout = 30, tolerance = 1e-5;
     u64 memory_limit = 0;  ///< in MiB; 0 for the usual one
     u32 jobs = 1;
+    bool unconfined = false;
 };
 
 void add_check_options(CLI::App& app, CheckOptions& options);

@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "app/document/same_output.h"
+#include "app/document/submission_access.h"
 #include "gpu/capture/run.h"
 #include "gpu/compile/nvcc.h"
 #include "gpu/core/encoding.h"
@@ -23,35 +24,46 @@ namespace {
 namespace fs = std::filesystem;
 using capture::Ending;
 
+constexpr std::string_view unconfined_advice =
+    "--unconfined runs submissions with all of your rights: use it only in a container, a virtual machine or a spare "
+    "account.";
+
 /// It gets a row, so that nobody drops out of the table unnoticed.
 bool is_archive(const fs::path& path) {
     constexpr std::array extensions = {".zip", ".tar", ".gz", ".tgz", ".rar", ".7z", ".ipynb"};
     return std::ranges::count(extensions, extension_of(path)) != 0;
 }
 
-compile::Project submitted_project(const fs::path& submission, const Rubric& rubric) {
+compile::Project submitted_project(const fs::path& submission, const Rubric& rubric,
+                                   const std::optional<compile::FileAccess>& access) {
     if (is_archive(submission)) throw BadInput("It is an archive or a notebook: unpack its sources into a folder.");
-    if (!fs::is_directory(submission)) return project_of({&submission, 1}, rubric.build, submission.parent_path());
-    compile::Project project = project_of(sources_in(submission), rubric.build, submission);
-    project.include_folders.insert(project.include_folders.begin(), {submission, submission / "include"});
+    const bool is_folder = fs::is_directory(submission);
+    const fs::path base = is_folder ? submission : submission.parent_path();
+    const std::vector<fs::path> sources = is_folder ? sources_in(submission) : std::vector{submission};
+    for (const fs::path& source : sources) {
+        if (access && fs::exists(source) && !access->allows(source))
+            throw BadInput(fmt::format("{} leads to a file that is not part of this submission.",
+                                       source.lexically_relative(base).string()));
+    }
+    compile::Project project = project_of(sources, rubric.build, base);
+    if (is_folder)
+        project.include_folders.insert(project.include_folders.begin(), {submission, submission / "include"});
+    project.access = access;
     return project;
 }
 
-/// An empty folder of its own, so that no submission finds what another wrote.
-fs::path working_folder(const compile::Executable& executable, const Rubric& rubric) {
-    const fs::path folder = executable.path().parent_path() / "work";
-    fs::create_directory(folder);
-    for (const fs::path& file : rubric.data) fs::copy(file, folder / file.filename(), fs::copy_options::recursive);
-    return folder;
-}
-
 capture::Capture run_submission(const compile::Executable& executable, const Rubric& rubric, Control& control) {
-    const capture::RunOptions options = {.arguments = rubric.arguments,
-                                         .folder = working_folder(executable, rubric),
-                                         .input = rubric.input,
-                                         .host_time = rubric.time_limit * 2,
-                                         .memory_limit = rubric.memory_limit,
-                                         .kept_bytes = 0};
+    // A folder of its own, so that no submission finds what another wrote.
+    capture::RunOptions options = {.arguments = rubric.arguments,
+                                   .folder = executable.path().parent_path() / "work",
+                                   .input = rubric.input,
+                                   .host_time = rubric.time_limit * 2,
+                                   .memory_limit = rubric.memory_limit,
+                                   .kept_bytes = 0};
+    const std::optional<compile::FileAccess>& access = executable.project().access;
+    fs::create_directory(options.folder);
+    copy_data(rubric, options.folder, access);
+    if (access) options.confinement = run_confinement(options.folder, rubric, *access);
     const auto deadline = std::chrono::steady_clock::now() + rubric.time_limit;
     Control own;
     auto run = std::async(std::launch::async, [&] { return capture::run_program(executable, options, own); });
@@ -101,18 +113,32 @@ void judge(const capture::Capture& capture, const Rubric& rubric, Grade& grade) 
 std::string first_error(std::string_view messages) {
     const std::vector<std::string> lines = split(messages, '\n');
     const auto error = std::ranges::find_if(lines, [](const std::string& line) {
-        return line.find("error") != std::string::npos || line.find("undefined reference") != std::string::npos ||
+        return lowered(line).find("error") != std::string::npos ||
+               line.find("undefined reference") != std::string::npos ||
                line.find("multiple definition") != std::string::npos;
     });
     return error != lines.end() ? *error : std::string(messages.substr(0, messages.find('\n')));
 }
 
-Grade grade_one(const fs::path& submission, const Rubric& rubric, Control& control) {
+/// Whether a program that does nothing can be built and run confined. An unusual toolchain may need other files.
+bool toolchain_works_confined(Control& control) {
+    try {
+        const auto nothing = capture::build_program(
+            {.sources = {{"nothing.cu", "int main() {}"}}, .access = compile::FileAccess()}, control);
+        return run_submission(*nothing, {}, control).ending == Ending();
+    } catch (const std::exception&) {
+        return false;
+    }
+}
+
+Grade grade_one(const fs::path& submission, const Rubric& rubric, const std::vector<fs::path>& secrets,
+                Control& control) {
     Grade grade = {.name = utf8_text(submission.filename().string()),
                    .not_checked = "Not checked: everything, since it did not run."};
     if (rubric.expected) grade.output_matches = false;
     try {
-        const auto executable = capture::build_program(submitted_project(submission, rubric), control);
+        const auto access = rubric.confined ? std::optional(build_access(submission, rubric, secrets)) : std::nullopt;
+        const auto executable = capture::build_program(submitted_project(submission, rubric, access), control);
         grade.compiled = true;
         judge(run_submission(*executable, rubric, control), rubric, grade);
     } catch (const Cancelled&) {
@@ -125,6 +151,8 @@ Grade grade_one(const fs::path& submission, const Rubric& rubric, Control& contr
         grade.reason = "This computer ran out of memory.";
     } catch (const std::exception& error) {
         grade.reason = first_error(error.what());
+        if (rubric.confined && grade.reason.ends_with(": Permission denied"))
+            grade.reason += ". A submission may include only its own files, the headers beside it, and those under -I.";
     }
     return grade;
 }
@@ -170,13 +198,26 @@ std::vector<fs::path> submissions_in(const fs::path& folder, const Rubric& rubri
 std::vector<Grade> grade_all(std::span<const fs::path> submissions, const Rubric& rubric, u32 jobs, Control& control,
                              const std::function<void(const Grade&)>& done) {
     compile::required_nvcc("the submissions");
+    if (const auto problem = rubric.confined ? compile::confinement_problem() : std::nullopt) {
+        throw Unsupported(
+            fmt::format("This system cannot confine the submissions, because {}. {}", *problem, unconfined_advice));
+    }
+    const std::vector<fs::path> secrets = secrets_among(submissions, rubric);
+    const std::shared_future<bool> toolchain_works =
+        std::async(std::launch::deferred, toolchain_works_confined, std::ref(control));
     std::vector<Grade> grades(submissions.size());
     std::mutex mutex;
     std::size_t told = 0;
     std::atomic<std::size_t> next = 0;
     const auto work = [&] {
         for (std::size_t number = next++; number < submissions.size(); number = next++) {
-            Grade grade = grade_one(submissions[number], rubric, control);
+            Grade grade = grade_one(submissions[number], rubric, secrets, control);
+            if (rubric.confined && grade.result == Grade::Result::Fail && grade.launches == 0 &&
+                !toolchain_works.get()) {
+                grade.result = Grade::Result::Unsupported;
+                grade.reason =
+                    fmt::format("This computer's compiler does not work when it is confined. {}", unconfined_advice);
+            }
             const std::scoped_lock lock(mutex);
             grades[number] = std::move(grade);
             while (told < grades.size() && !grades[told].name.empty()) done(grades[told++]);

@@ -1,4 +1,4 @@
-// Runs a folder of submissions, each on its own, and judges them. They are native code, and run with our rights.
+// Runs a folder of submissions, each on its own, and judges them. They are native code, so they are confined.
 #pragma once
 
 #include <chrono>
@@ -19,6 +19,8 @@ struct Rubric {
     std::chrono::milliseconds time_limit = std::chrono::seconds(30);  ///< for a run, the simulator included
     u64 memory_limit = 0;                                             ///< as in RunOptions
     std::vector<std::string> allowed;                                 ///< kinds of finding
+    bool confined = true;                        ///< else submissions are built and run with our rights
+    std::vector<std::filesystem::path> secrets;  ///< files that no confined one may read, such as the expected output
 };
 
 struct Grade {
@@ -43,6 +45,7 @@ std::string_view name_of(Grade::Result result);
 std::vector<std::filesystem::path> submissions_in(const std::filesystem::path& folder, const Rubric& rubric);
 
 /// Runs `jobs` at a time. `done` hears of each in order, on any thread but never on two at once.
+/// Throws Unsupported, before anything runs, if the submissions are to be confined and this system cannot do that.
 std::vector<Grade> grade_all(std::span<const std::filesystem::path> submissions, const Rubric& rubric, u32 jobs,
                              Control& control, const std::function<void(const Grade&)>& done);
 

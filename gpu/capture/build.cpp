@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "gpu/capture/protocol.h"
 #include "gpu/capture/run.h"
 #include "gpu/core/text.h"
 
@@ -111,7 +112,10 @@ std::unique_ptr<compile::Executable> build_program(const compile::Project& proje
     std::ranges::for_each(project.sources, check_includes);
     try {
         return std::make_unique<compile::Executable>(
-            project, std::string_view(gridlens_standin_library, gridlens_standin_library_size), control);
+            project,
+            compile::Runtime{
+                {gridlens_standin_library, gridlens_standin_library_size}, hook_options, hook_link_options},
+            control);
     } catch (const compile::CompileError& error) {
         judge_messages(project.sources.at(0).name, error.what());
         throw;

@@ -6,11 +6,13 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <ctime>
 #include <thread>
 
+#include "gpu/compile/nvcc.h"
 #include "gpu/core/files.h"
 #include "gpu/core/text.h"
 
@@ -19,11 +21,30 @@ namespace {
 
 using compile::Descriptor;
 
+std::filesystem::path input_path(const std::filesystem::path& program) {
+    return program.parent_path() / "gridlens_input";
+}
+
 /// A file, so that the program can read as much or as little of it as it likes.
 Descriptor input_file(const std::filesystem::path& program, std::string_view input) {
-    const std::filesystem::path path = program.parent_path() / "gridlens_input";
+    const std::filesystem::path path = input_path(program);
     write_file(path, input);
     return Descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+}
+
+void confine(compile::Command& command, compile::Confinement confinement) {
+    const std::filesystem::path program = command.arguments[0];
+    const std::vector<std::filesystem::path> folders = toolchain_folders(compile::required_nvcc("the program"));
+    confinement.readable.insert(confinement.readable.end(), folders.begin(), folders.end());
+    confinement.readable.insert(confinement.readable.end(), {program, input_path(program)});
+    std::erase_if(command.environment, [](std::string_view variable) {
+        constexpr std::array harmless = {"LANG=", "LC_", "TZ=", "OMP_", "LD_LIBRARY_PATH="};
+        return std::ranges::none_of(harmless, [&](const char* start) { return variable.starts_with(start); });
+    });
+    for (const char* name : {"HOME=", "PWD=", "TMPDIR="})
+        command.environment.push_back(name + confinement.writable.string());
+    command.environment.emplace_back("PATH=/usr/bin:/bin");
+    command.confinement = std::move(confinement);
 }
 
 Descriptor without_waiting(Descriptor descriptor) {
@@ -79,6 +100,7 @@ Child::Child(const std::filesystem::path& program, const RunOptions& options, Co
     compile::Command command = {.arguments = {program.string()}, .folder = options.folder};
     command.arguments.insert(command.arguments.end(), options.arguments.begin(), options.arguments.end());
     for (char** variable = environ; *variable != nullptr; ++variable) command.environment.emplace_back(*variable);
+    if (options.confinement) confine(command, *options.confinement);
     process_.emplace(std::move(command), descriptors, at_terminal_);
 }
 

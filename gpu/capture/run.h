@@ -1,5 +1,5 @@
 // Builds a user's whole program against the stand-in runtime, and runs it in a child process, with its kernels in the
-// simulator. That is the user's native code, with the user's rights: call this only when asked to.
+// simulator. That is native code, with the user's rights unless it is confined: call this only when asked to.
 #pragma once
 
 #include <chrono>
@@ -15,6 +15,8 @@ struct RunOptions {
 
     /// With this as its stdin, and its output collected. Without, it shares our stdin, stdout and stderr.
     std::optional<std::string> input;
+    /// What it may reach, besides itself and its libraries. It then gets only harmless variables of our environment.
+    std::optional<compile::Confinement> confinement;
 
     /// For its own code. Neither the simulator's time counts, nor waiting at a terminal.
     std::chrono::milliseconds host_time = std::chrono::seconds(30);

@@ -72,27 +72,29 @@ std::string registration_in(const std::string& object) {
 
 }  // namespace
 
-Executable::Executable(Project project, std::string_view runtime, Control& control)
-    : project_(std::move(project)), workshop_(shared_part(project_)) {
-    std::ofstream(workshop_.folder() / runtime_name, std::ios::binary) << runtime;
+Executable::Executable(Project project, const Runtime& runtime, Control& control)
+    : project_(std::move(project)), workshop_(shared_part(project_), project_.access) {
+    std::ofstream(workshop_.folder() / runtime_name, std::ios::binary) << runtime.library;
     workshop_.add("cuda_profiler_api.h", profiler_header);
     const auto is_cuda = [](const SourceFile& source) { return language_of(source) == "cu"; };
     if (std::ranges::count_if(project_.sources, is_cuda) < 2) {
-        build(false, control);
+        build(false, runtime, control);
         return;
     }
     // Files may call each other's device functions, or each have a __constant__ of one name, but not both.
     try {
-        build(true, control);
+        build(true, runtime, control);
     } catch (const CompileError& error) {
         if (!mentions(error.what(), "multiple definition")) throw;
-        build(false, control);
+        build(false, runtime, control);
     }
 }
 
 void Executable::run_nvcc(const std::vector<std::string>& options, Control& control) const {
-    Command command = nvcc_command(required_nvcc(project_.sources.at(0).name), options);
+    const Nvcc nvcc = required_nvcc(project_.sources.at(0).name);
+    Command command = nvcc_command(nvcc, options);
     command.folder = workshop_.folder();
+    command.confinement = workshop_.confinement(nvcc);
     const Outcome outcome = run_process(command, control);
     if (outcome.status == 0) return;
     std::string messages = workshop_.in_users_names(trimmed(outcome.output));
@@ -108,7 +110,7 @@ void Executable::run_nvcc(const std::vector<std::string>& options, Control& cont
     workshop_.refuse(messages.empty() ? fmt::format("nvcc ended with status {}.", outcome.status) : messages, texts);
 }
 
-void Executable::build(bool relocatable, Control& control) const {
+void Executable::build(bool relocatable, const Runtime& runtime, Control& control) const {
     // Unused functions are dropped, so that what they call need not exist. Fixed addresses suit the line table.
     std::vector<std::string> link = {"-cudart=none",
                                      "--cudadevrt=none",
@@ -125,7 +127,8 @@ void Executable::build(bool relocatable, Control& control) const {
         std::vector<std::string> options = workshop_.include_options(number);
         options.insert(options.end(),
                        {"-I.", "-G", "--extended-lambda", "--expt-relaxed-constexpr", "--no-compress", "-c", file, "-o",
-                        object, "-Xcompiler=-gdwarf-4,-g1,-gz=none,-ffunction-sections"});
+                        object, "-Xcompiler=-gdwarf-4,-g1,-gz=none,-ffunction-sections",
+                        fmt::format("-Xcompiler={}", runtime.host_options)});
         if (relocatable) options.emplace_back("-rdc=true");
         if (mentions(source.text, "<omp.h>")) {
             for (auto* list : {&options, &link}) list->emplace_back("-Xcompiler=-fopenmp");
@@ -145,8 +148,9 @@ void Executable::build(bool relocatable, Control& control) const {
             link.push_back(fmt::format("-Xlinker=--defsym={}={}", registration, linked_code_hook));
     }
     link.push_back(fmt::format("-Xlinker=--undefined={}", linked_code_hook));
-    link.emplace_back(runtime_name);
+    link.insert(link.end(), {runtime_name, fmt::format("-Xlinker={}", runtime.link_options)});
     run_nvcc(link, control);
+    fs::permissions(path(), fs::perms::owner_all);  // a confined linker cannot
 }
 
 fs::path Executable::path() const { return workshop_.folder() / program_name; }

@@ -16,6 +16,14 @@ struct Project {
     std::vector<SourceFile> sources;  ///< CUDA, or by their extension C or C++
     std::vector<std::filesystem::path> include_folders;
     std::map<std::string, std::string> defines;
+    std::optional<FileAccess> access;  ///< with this, the compiler is confined
+};
+
+/// The CUDA runtime that a program is built with.
+struct Runtime {
+    std::string_view library;       ///< a static one
+    std::string_view host_options;  ///< for the host compiler, with commas between them
+    std::string_view link_options;  ///< for the linker, likewise
 };
 
 /// The runtime has a function of this name, with which relocatable device code registers itself.
@@ -24,8 +32,8 @@ inline constexpr std::string_view linked_code_hook = "gridlens_register_linked";
 /// It is removed with this object. Its device code is PTX with DWARF, and its host code has a DWARF 4 line table.
 class Executable {
 public:
-    /// `runtime` is a static library. Throws CompileError, or Unsupported where there is no nvcc.
-    Executable(Project project, std::string_view runtime, Control& control);
+    /// Throws CompileError, or Unsupported where there is no nvcc.
+    Executable(Project project, const Runtime& runtime, Control& control);
 
     std::filesystem::path path() const;
     const Project& project() const { return project_; }
@@ -34,7 +42,7 @@ public:
     std::optional<SourceFile> users_file(std::string_view path) const;
 
 private:
-    void build(bool relocatable, Control& control) const;
+    void build(bool relocatable, const Runtime& runtime, Control& control) const;
     void run_nvcc(const std::vector<std::string>& options, Control& control) const;
 
     Project project_;

@@ -21,16 +21,17 @@ std::optional<std::string> header_bytes(const fs::path& path) {
     }
 }
 
-void add_headers(std::string_view text, const fs::path& within, std::span<const fs::path> folders, Headers& found) {
+void add_headers(std::string_view text, const fs::path& within, std::span<const fs::path> folders,
+                 const std::optional<FileAccess>& access, Headers& found) {
     std::vector<fs::path> places(folders.begin(), folders.end());
     if (!within.empty()) places.push_back(within);
     for (const Include& include : includes_in(text)) {
         for (const fs::path& folder : places) {
             const fs::path path = (folder / include.name).lexically_normal();
             if (found.size() == most_header_places || found.contains(path)) continue;
-            const auto bytes = header_bytes(path);
+            const auto bytes = !access || access->allows(path) ? header_bytes(path) : std::nullopt;
             if (bytes || include.quoted) found[path] = bytes;
-            if (bytes) add_headers(utf8_text(*bytes), path.parent_path(), folders, found);
+            if (bytes) add_headers(utf8_text(*bytes), path.parent_path(), folders, access, found);
         }
     }
 }
@@ -56,9 +57,9 @@ std::vector<Include> includes_in(std::string_view text) {
     return includes;
 }
 
-Headers headers_of(std::string_view text, std::span<const fs::path> folders) {
+Headers headers_of(std::string_view text, std::span<const fs::path> folders, const std::optional<FileAccess>& access) {
     Headers found;
-    add_headers(text, {}, folders, found);
+    add_headers(text, {}, folders, access, found);
     return found;
 }
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "gpu/compile/confinement.h"
 #include "gpu/core/numbers.h"
 
 namespace gridlens::compile {
@@ -25,6 +26,8 @@ std::vector<Include> includes_in(std::string_view text);
 using Headers = std::map<std::filesystem::path, std::optional<std::string>>;
 
 /// The headers in these folders that `text` leads to, and the other places where one in quotes would be found.
-Headers headers_of(std::string_view text, std::span<const std::filesystem::path> folders);
+/// With `access`, a file that it does not allow counts as one that cannot be read.
+Headers headers_of(std::string_view text, std::span<const std::filesystem::path> folders,
+                   const std::optional<FileAccess>& access = {});
 
 }  // namespace gridlens::compile

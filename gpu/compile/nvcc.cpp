@@ -18,6 +18,14 @@ Nvcc described(const fs::path& path, const char* origin) {
     return {fs::absolute(path), is_program(compiler) ? compiler : "", origin};
 }
 
+/// Empty if there is none.
+fs::path program_on_path(std::string_view name) {
+    for (const fs::path folder : split(environment("PATH"), ':')) {
+        if (folder.is_absolute() && is_program(folder / name)) return folder / name;
+    }
+    return {};
+}
+
 }  // namespace
 
 std::optional<Nvcc> find_nvcc() {
@@ -27,9 +35,7 @@ std::optional<Nvcc> find_nvcc() {
     }
     if (const auto own = installed_tool("nvcc")) return described(*own, "this installation");
     if (is_program(GRIDLENS_BUILD_NVCC)) return described(GRIDLENS_BUILD_NVCC, "this build");
-    for (const fs::path folder : split(environment("PATH"), ':')) {
-        if (folder.is_absolute() && is_program(folder / "nvcc")) return described(folder / "nvcc", "PATH");
-    }
+    if (const fs::path found = program_on_path("nvcc"); !found.empty()) return described(found, "PATH");
     return std::nullopt;
 }
 
@@ -49,6 +55,20 @@ Command nvcc_command(const Nvcc& nvcc, const std::vector<std::string>& options) 
         command.environment.push_back("LD_LIBRARY_PATH=" + libraries);
     }
     return command;
+}
+
+std::vector<fs::path> toolchain_folders(const Nvcc& nvcc) {
+    std::vector<fs::path> folders;
+    for (const fs::path& tool : {nvcc.path, nvcc.host_compiler.empty() ? program_on_path("gcc") : nvcc.host_compiler}) {
+        std::error_code missing;
+        const fs::path bin = fs::canonical(tool, missing).parent_path();
+        if (missing) continue;
+        // The prefix itself may be a home folder.
+        for (const char* part :
+             {"bin", "include", "lib", "lib64", "libexec", "nvvm", "targets", "x86_64-conda-linux-gnu"})
+            folders.push_back(bin.parent_path() / part);
+    }
+    return folders;
 }
 
 std::string nvcc_version(const Nvcc& nvcc) {

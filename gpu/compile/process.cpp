@@ -3,16 +3,17 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
 #include <fstream>
 #include <system_error>
 
+#include "gpu/compile/sandbox.h"
 #include "gpu/core/text.h"
 
 namespace gridlens::compile {
@@ -49,6 +50,46 @@ u64 bytes_of_files_in(const std::filesystem::path& folder) {
     return total;
 }
 
+/// All that a child needs between its start and its exec, when it shares our memory and may not allocate.
+struct Start {
+    std::vector<char*> arguments, environment;
+    const char* folder;
+    std::span<const Handover> descriptors;
+    bool leads_group;
+    Sandbox* sandbox;
+    volatile int error = 0;  ///< the child's errno, if it does not come to run the program
+};
+
+bool hand_over(const Handover& handover) {
+    const int file = handover.ours >= 0 ? handover.ours : ::open("/dev/null", O_RDWR | O_CLOEXEC);
+    return ::dup2(file, handover.theirs) >= 0 && ::fcntl(handover.theirs, F_SETFD, 0) == 0;
+}
+
+[[noreturn]] void become_program(Start& start) {
+    for (int signal = 1; signal < NSIG; ++signal) std::signal(signal, SIG_DFL);
+    sigset_t none;
+    sigemptyset(&none);
+    if ((!start.leads_group || ::setpgid(0, 0) == 0) && (*start.folder == '\0' || ::chdir(start.folder) == 0) &&
+        (start.sandbox == nullptr || start.sandbox->enter()) && std::ranges::all_of(start.descriptors, hand_over) &&
+        ::sigprocmask(SIG_SETMASK, &none, nullptr) == 0) {
+        ::execve(start.arguments[0], start.arguments.data(), start.environment.data());
+    }
+    start.error = errno;
+    ::_exit(127);
+}
+
+/// As posix_spawn, which cannot confine its child. No handler of ours may run in the child.
+[[gnu::noinline]] pid_t spawn(Start& start) {
+    sigset_t all, before;
+    sigfillset(&all);
+    ::pthread_sigmask(SIG_SETMASK, &all, &before);
+    const pid_t id = ::vfork();  // NOLINT(bugprone-unsafe-functions)
+    if (id == 0) become_program(start);
+    if (id < 0) start.error = errno;
+    ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
+    return id;
+}
+
 }  // namespace
 
 Descriptor::~Descriptor() {
@@ -66,31 +107,19 @@ Pipe::Pipe() {
 
 Process::Process(Command command, std::span<const Handover> descriptors, bool shares_terminal)
     : leads_group_(!shares_terminal) {
-    const std::string name = command.arguments.at(0);
-    // posix_spawn can change folder only since glibc 2.29, which is newer than the one that Gridlens builds with.
-    if (!command.folder.empty()) {
-        command.arguments.insert(command.arguments.begin(), {"/usr/bin/env", "-C", command.folder.string()});
-    }
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    for (const auto& [ours, theirs] : descriptors) {
-        if (ours >= 0) posix_spawn_file_actions_adddup2(&actions, ours, theirs);
-        if (ours < 0) posix_spawn_file_actions_addopen(&actions, theirs, "/dev/null", O_RDWR, 0);
-    }
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    sigset_t signals;
-    sigemptyset(&signals);
-    posix_spawnattr_setsigmask(&attributes, &signals);
-    sigfillset(&signals);
-    posix_spawnattr_setsigdefault(&attributes, &signals);
-    constexpr short plain = POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF, leading = plain | POSIX_SPAWN_SETPGROUP;
-    posix_spawnattr_setflags(&attributes, leads_group_ ? leading : plain);
-    const int code = ::posix_spawn(&id_, command.arguments[0].c_str(), &actions, &attributes,
-                                   pointers_to(command.arguments).data(), pointers_to(command.environment).data());
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    if (code != 0) throw Unsupported(fmt::format("cannot start {}: {}", name, std::generic_category().message(code)));
+    std::optional<Sandbox> sandbox;
+    if (command.confinement) sandbox.emplace(*command.confinement);
+    Start start = {pointers_to(command.arguments),
+                   pointers_to(command.environment),
+                   command.folder.c_str(),
+                   descriptors,
+                   leads_group_,
+                   sandbox ? &*sandbox : nullptr};
+    id_ = spawn(start);
+    if (start.error == 0) return;
+    if (id_ > 0) ::waitpid(id_, nullptr, 0);
+    throw Unsupported(
+        fmt::format("cannot start {}: {}", command.arguments.at(0), std::generic_category().message(start.error)));
 }
 
 Process::~Process() {

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "gpu/compile/confinement.h"
 #include "gpu/core/control.h"
 #include "gpu/core/numbers.h"
 
@@ -22,6 +23,7 @@ struct Command {
     std::filesystem::path folder;          ///< where it runs; empty for the current one
     std::chrono::seconds time_limit{120};
     u64 most_bytes = 0;  ///< of memory, and of files in its folder, with all that it starts; 0 for no limit
+    std::optional<Confinement> confinement;
 };
 
 /// An open file, pipe or socket, closed with this object.

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "gpu/compile/nvcc.h"
 #include "gpu/core/encoding.h"
 #include "gpu/core/files.h"
 #include "gpu/core/text.h"
@@ -91,13 +92,14 @@ std::string with_strings_unwrapped(std::string_view ptx) {
 }  // namespace
 
 // The source lies deep, so that an #include "../x.h" cannot pick up what someone left in /tmp.
-Workshop::Workshop(const Source& source) : root_(make_root()), folder_(root_ / "a/b/c/d"), name_(source.name) {
+Workshop::Workshop(const Source& source, std::optional<FileAccess> access)
+    : root_(make_root()), folder_(root_ / "a/b/c/d"), name_(source.name), access_(std::move(access)) {
     try {
         for (const fs::path& folder : source.include_folders) {
             include_folders_.push_back(fs::absolute(folder.empty() ? "." : folder));
         }
         prelude_ = prelude_for(source);
-        headers_ = headers_of(source.text, include_folders_);
+        headers_ = headers_of(source.text, include_folders_, access_);
         fill(source);
         link_folders();
     } catch (...) {
@@ -148,6 +150,18 @@ void Workshop::link_folders() const {
     }
 }
 
+std::optional<Confinement> Workshop::confinement(const Nvcc& nvcc) const {
+    if (!access_) return std::nullopt;
+    std::vector<fs::path> readable = toolchain_folders(nvcc);
+    // Landlock cannot close a part of an open folder, so next to a secret each header is opened by itself.
+    std::ranges::copy_if(access_->open, std::back_inserter(readable),
+                         [this](const fs::path& folder) { return !access_->holds_secret(folder); });
+    for (const auto& [path, bytes] : headers_) {
+        if (bytes) readable.push_back(path);
+    }
+    return Confinement{.readable = std::move(readable), .writable = root_, .is_compiler = true};
+}
+
 std::vector<std::string> Workshop::include_options(std::size_t first) const {
     std::vector<std::string> options = {"-include", std::string(prelude_name)};
     if (first < include_folders_.size()) options.push_back("-I" + link_name(first));
@@ -168,7 +182,9 @@ std::optional<fs::path> Workshop::users_header(std::string_view path) const {
     if (path.starts_with("./")) path.remove_prefix(2);
     for (std::size_t number = 0; number < include_folders_.size(); ++number) {
         const std::string link = link_name(number) + "/";
-        if (path.starts_with(link)) return include_folders_[number] / path.substr(link.size());
+        if (!path.starts_with(link)) continue;
+        const fs::path header = include_folders_[number] / path.substr(link.size());
+        if (!access_ || access_->allows(header)) return header;
     }
     return std::nullopt;
 }

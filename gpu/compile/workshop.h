@@ -15,13 +15,17 @@ inline constexpr std::string_view source_file_name = "gridlens_source.cu";
 class Workshop {
 public:
     /// Throws BadInput for a define that is not one, or a header that is a pipe or a device.
-    explicit Workshop(const Source& source);
+    /// With `access`, nothing else of the user's is read, here or by a compiler under confinement().
+    explicit Workshop(const Source& source, std::optional<FileAccess> access = {});
     Workshop(const Workshop&) = delete;
     Workshop& operator=(const Workshop&) = delete;
     ~Workshop();
 
     /// Where to run nvcc.
     const std::filesystem::path& folder() const { return folder_; }
+
+    /// For nvcc; none if all files are open to it.
+    std::optional<Confinement> confinement(const Nvcc& nvcc) const;
 
     /// The options that name the source, its defines and its include folders, and ask for the list of headers.
     std::vector<std::string> options() const;
@@ -31,7 +35,8 @@ public:
     /// The options for its defines and include folders, of which number `first` is searched first.
     std::vector<std::string> include_options(std::size_t first) const;
 
-    /// The user's header that debug information means by `path`; none if it is not in an include folder.
+    /// The user's header that debug information means by `path`; none if it is not in an include folder, or
+    /// may not be read.
     std::optional<std::filesystem::path> users_header(std::string_view path) const;
 
     /// After nvcc: the headers that it read, and the places where a new header would hide one of them.
@@ -56,6 +61,7 @@ private:
     std::filesystem::path root_, folder_;
     std::string name_, prelude_;
     std::vector<std::filesystem::path> include_folders_;
+    std::optional<FileAccess> access_;
     Headers headers_;
 };
 

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "app/cli/cli.h"
+#include "gpu/compile/confinement.h"
 #include "tests/app/scenes.h"
 
 namespace gridlens::test {
@@ -19,8 +20,10 @@ struct Answer {
     Json json() const { return Json::parse(out); }
 };
 
-/// `window`, if given, is told what the window would have been opened with.
-inline Answer run_gridlens(const Arguments& arguments, std::optional<document::LaunchOptions>* window = nullptr) {
+/// `window`, if given, is told what the window would have been opened with. `check` confines where this system can.
+inline Answer run_gridlens(Arguments arguments, std::optional<document::LaunchOptions>* window = nullptr) {
+    if (!arguments.empty() && arguments[0] == "check" && compile::confinement_problem())
+        arguments.insert(arguments.begin() + 1, "--unconfined");
     const auto open = [window](const document::LaunchOptions& options) {
         if (window != nullptr) *window = options;
     };

@@ -1,0 +1,25 @@
+// What of the grader's files a confined submission gets: its own, and those that the rubric hands to every submission.
+#pragma once
+
+#include "app/document/grading.h"
+
+namespace gridlens::document {
+
+/// The real paths of the submissions and of the rubric's secrets.
+std::vector<std::filesystem::path> secrets_among(std::span<const std::filesystem::path> submissions,
+                                                 const Rubric& rubric);
+
+/// What the submission's compiler may read.
+compile::FileAccess build_access(const std::filesystem::path& submission, const Rubric& rubric,
+                                 std::vector<std::filesystem::path> secrets);
+
+/// The submission may write in `folder`. It may read that, the rubric's data, and what the rubric's arguments and
+/// defines name by an absolute path, except for a folder that holds a secret.
+compile::Confinement run_confinement(const std::filesystem::path& folder, const Rubric& rubric,
+                                     const compile::FileAccess& access);
+
+/// Copies the rubric's data into `folder`. With `access`, the secrets inside a folder of data are left out.
+void copy_data(const Rubric& rubric, const std::filesystem::path& folder,
+               const std::optional<compile::FileAccess>& access);
+
+}  // namespace gridlens::document
