@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "app/cli/report.h"
 #include "app/figure/figure.h"
@@ -20,6 +21,7 @@ Enum choice_of(std::span<const std::string_view> words, const std::string& word,
 
 figure::Options look_of(const FigureOptions& given) {
     figure::Options options = {.tight = given.aspect == "tight", .transparent = given.transparent};
+    options.carry = choice_of<figure::Carry>(figure::carry_words, given.carry, "--carry");
     if (given.scene.asks_to_measure()) options.timing = views::Timing::Asked;
     if (given.aspect == "4:3") options.width = options.height / 3 * 4;
     if (!given.size.empty()) std::tie(options.width, options.height) = parse_size("--size", given.size);
@@ -30,6 +32,18 @@ figure::Options look_of(const FigureOptions& given) {
     options.theme = picture::theme_of(choice_of<picture::ThemeKind>(picture::theme_words, given.theme, "--theme"),
                                       given.colour_blind);
     return options;
+}
+
+std::string export_text(const std::vector<std::filesystem::path>& files, const figure::Manifest& manifest) {
+    std::string text = files.size() == 1 ? fmt::format("Wrote {}\n", files[0].string())
+                                         : fmt::format("Wrote {} files, {} to {}\n", files.size(),
+                                                       files.front().string(), files.back().string());
+    text += manifest.text();
+    if (const auto enough = manifest.enough()) {
+        text += fmt::format(" To open a figure like this as a scene, make it with --carry {}.",
+                            figure::carry_words.at(static_cast<std::size_t>(*enough)));
+    }
+    return text + '\n';
 }
 
 }  // namespace
@@ -54,6 +68,9 @@ void add_figure_options(CLI::App& app, FigureOptions& options) {
         ->allow_extra_args(false)
         ->check(one_of({"threads", "memory", "code", "arithmetic", "legend", "caption"}));
     app.add_option("--caption", options.caption, "In place of the scene's caption");
+    app.add_option("--carry", options.carry,
+                   "How much of the scene a PNG or an SVG holds, so that it can be opened; shown by default")
+        ->check(one_of({"none", "shown", "state", "all"}));
     app.add_option("--theme", options.theme, "The colours")->check(one_of({"light", "dark", "contrast"}));
     app.add_flag("--colour-blind", options.colour_blind, "Use the colour-blind-safe hues");
     app.add_flag("--transparent", options.transparent, "Leave the background clear");
@@ -78,11 +95,11 @@ int figure(const FigureOptions& options, const Output& output) {
     }
     std::vector<document::OutputFile> report;
     if (!output.report.empty() && output.report != "-") report.push_back({output.report, document::FileKind::Report});
-    const auto files = figure::export_deck(scene, deck, steps, look, options.file, runner, control, report);
-    output.give(files.size() == 1 ? fmt::format("Wrote {}\n", files[0].string())
-                                  : fmt::format("Wrote {} files, {} to {}\n", files.size(), files.front().string(),
-                                                files.back().string()),
-                files_report(files));
+    figure::Manifest manifest;
+    const auto files = figure::export_deck(scene, deck, steps, look, options.file, runner, control, &manifest, report);
+    auto json = nlohmann::ordered_json::parse(files_report(files));
+    json["carries"] = manifest.text();
+    output.give(export_text(files, manifest), json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace));
     return 0;
 }
 

@@ -15,6 +15,7 @@ struct FigureOptions {
     std::vector<std::string> parts;  ///< empty for all
     std::optional<std::string> caption;
     std::string theme = "light";
+    std::string carry = "shown";
     bool colour_blind = false, transparent = false;
 };
 

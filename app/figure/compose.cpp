@@ -6,6 +6,21 @@ namespace gridlens::figure {
 
 using namespace picture;
 
+std::set<u32> code_lines_of(const Page& page, const Layout& layout, const Options& options) {
+    std::set<u32> lines;
+    auto side = layout.sides.begin();
+    for (const document::Frame* frame : frames_of(page)) {
+        const std::map<Card, Rect>& cards = side++->cards;
+        if (!cards.contains(Card::Code)) continue;
+        const Spot spot = {{}, cards.at(Card::Code).width()};
+        Drawing unused;
+        if (draw_card(unused, Card::Code, page, *frame, options, layout.density, spot) == 0) continue;
+        const CodeCard card = draw_code(unused, *frame, style_of(options.theme, 1), spot, layout.density.code_lines);
+        for (const auto& line : card.lines) lines.insert(line.first);
+    }
+    return lines;
+}
+
 Drawing compose(const Page& page, const Layout& layout, const Options& options, float smallest_cell) {
     const auto spot_of = [](const Rect& rect) { return Spot{{rect.left, rect.top}, rect.width()}; };
     Style style = style_of(options.theme, slide_scale);

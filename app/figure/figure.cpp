@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "app/figure/carry.h"
 #include "app/figure/pages.h"
+#include "app/scene/carried.h"
 #include "gpu/core/files.h"
 #include "gpu/core/text.h"
 
@@ -34,21 +36,27 @@ Artwork artwork_for(const Page& page, const Layout& layout, Format format, const
     }
 }
 
-std::string file_of(const Page& page, const Layout& layout, scene::Deck deck, Format format, const Options& options) {
-    const scene::Scene& scene = *page.frame.outcome->scene;
+void note(Manifest* manifest, const Contents& contents) {
+    if (manifest != nullptr) manifest->add(contents);
+}
+
+/// A PNG or an SVG.
+std::string file_of(const Page& page, const Layout& layout, Format format, const Options& options, Carrier& carrier,
+                    Manifest* manifest) {
+    const std::set<u32> lines = code_lines_of(page, layout, options);
+    const auto [text, contents] = carrier.carried(page, {options.parts.caption, !lines.empty(), lines});
+    note(manifest, contents);
     Coarseness level = 0;
-    if (format == Format::Pdf) {
-        PdfFile pdf(scene.title);
-        pdf.add_page(artwork_for(page, layout, format, options, level), layout.canvas);
-        return pdf.finish();
-    }
-    deck.current = page.slide;
-    const std::string text = scene::scene_text(scene, deck);
     if (format == Format::Png) return png_file(artwork_for(page, layout, format, options, level), layout.canvas, text);
-    for (;; ++level) {
+    for (const std::size_t most = largest_svg + scene::scene_element(text).size();; ++level) {
         std::string svg = svg_file(artwork_for(page, layout, format, options, level), layout.canvas, text);
-        if (svg.size() < largest_svg || level >= coarsest) return svg;
+        if (svg.size() < most || level >= coarsest) return svg;
     }
+}
+
+std::string finished(PdfFile& pdf, Manifest* manifest) {
+    note(manifest, {"nothing but its pages and the scene's title"});
+    return pdf.finish();
 }
 
 /// Thousands of shaped cells on each of hundreds of pages would make a PDF of a hundred megabytes.
@@ -74,18 +82,29 @@ Format format_of(const fs::path& path) {
     throw BadInput(fmt::format("a figure's name must end in .png, .svg or .pdf, and {} does not", path.string()));
 }
 
-std::string render(const Page& page, const scene::Deck& deck, Format format, const Options& options) {
+std::string render(const Page& page, const scene::Deck& deck, Format format, const Options& options,
+                   Manifest* manifest) {
     const Series series = {[&](const auto& visit) { visit(page); },
                            page.beside.has_value(),
                            page.frame.stop || (page.beside && page.beside->stop),
                            {headline_of(page.slide, page.passage, *page.frame.outcome->scene)},
                            {page.passage}};
-    return file_of(page, lay_out(series, options), deck, format, options);
+    const Layout layout = lay_out(series, options);
+    if (format == Format::Pdf) {
+        PdfFile pdf(page.frame.outcome->scene->title);
+        Coarseness level = 0;
+        pdf.add_page(artwork_for(page, layout, format, options, level), layout.canvas);
+        return finished(pdf, manifest);
+    }
+    Control control;
+    Carrier carrier(options.carry, deck, control);
+    return file_of(page, layout, format, options, carrier, manifest);
 }
 
 std::vector<fs::path> export_deck(const std::shared_ptr<const scene::Scene>& scene, const scene::Deck& deck,
                                   Steps steps, const Options& options, const fs::path& path, document::Runner& runner,
-                                  Control& control, std::vector<document::OutputFile> other_outputs) {
+                                  Control& control, Manifest* manifest,
+                                  std::vector<document::OutputFile> other_outputs) {
     const Format format = format_of(path);
     check_size(options);
     Pages pages(scene, deck, steps, runner, control, options.timing);
@@ -101,6 +120,7 @@ std::vector<fs::path> export_deck(const std::shared_ptr<const scene::Scene>& sce
 
     std::vector<std::shared_ptr<const Layout>> layouts(pages.size());
     PdfFile pdf(scene->title);
+    Carrier carrier(options.carry, deck, control);
     Coarseness least = 0;
     for (std::size_t number = 0; number < pages.size(); ++number) {
         if (!layouts[number]) {
@@ -117,13 +137,13 @@ std::vector<fs::path> export_deck(const std::shared_ptr<const scene::Scene>& sce
             Coarseness level = least;
             pdf.add_page(artwork_for(page, layout, format, options, level), layout.canvas);
         } else {
-            write_file(files[number], file_of(page, layout, deck, format, options));
+            write_file(files[number], file_of(page, layout, format, options, carrier, manifest));
         }
         control.set_progress(static_cast<float>(number + 1) / static_cast<float>(pages.size()));
     }
     if (format != Format::Pdf) return files;
     control.throw_if_cancelled();
-    write_file(path, pdf.finish());
+    write_file(path, finished(pdf, manifest));
     return files;
 }
 

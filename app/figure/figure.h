@@ -10,6 +10,7 @@
 #include "app/course/telling.h"
 #include "app/document/frame.h"
 #include "app/document/outputs.h"
+#include "app/figure/manifest.h"
 #include "app/picture/theme.h"
 #include "app/views/exhibit.h"
 
@@ -35,6 +36,7 @@ struct Options {
     bool transparent = false;
     Parts parts;
     picture::Theme theme = picture::theme_of(picture::ThemeKind::Light);
+    Carry carry = Carry::Shown;
     views::Timing timing = views::Timing::Unasked;
 };
 
@@ -53,8 +55,10 @@ struct Page {
 /// By the file's extension. Throws BadInput for any other.
 Format format_of(const std::filesystem::path& path);
 
-/// One page, as the bytes of a file. The scene that it carries is `deck` with the page's slide as the current one.
-std::string render(const Page& page, const scene::Deck& deck, Format format, const Options& options);
+/// One page, as the bytes of a file. Under Carry::All it carries `deck`, with the page's slide as the current one.
+/// `manifest`, if there is one, is told what it carries.
+std::string render(const Page& page, const scene::Deck& deck, Format format, const Options& options,
+                   Manifest* manifest = nullptr);
 
 /// Runs the deck's current slide, or its steps, and writes one file; or, for steps as PNG or SVG, numbered files.
 /// Gives the files written. A failure leaves every old file whole. No file is written unless check_outputs() accepts
@@ -62,6 +66,7 @@ std::string render(const Page& page, const scene::Deck& deck, Format format, con
 std::vector<std::filesystem::path> export_deck(const std::shared_ptr<const scene::Scene>& scene,
                                                const scene::Deck& deck, Steps steps, const Options& options,
                                                const std::filesystem::path& path, document::Runner& runner,
-                                               Control& control, std::vector<document::OutputFile> other_outputs = {});
+                                               Control& control, Manifest* manifest = nullptr,
+                                               std::vector<document::OutputFile> other_outputs = {});
 
 }  // namespace gridlens::figure

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include "app/figure/paint.h"
 #include "app/figure/parts.h"
@@ -40,6 +41,9 @@ struct Series {
 void check_size(const Options& options);
 
 Layout lay_out(const Series& series, const Options& options);
+
+/// The source lines that the page's code cards show.
+std::set<u32> code_lines_of(const Page& page, const Layout& layout, const Options& options);
 
 /// Cells merge until they are `smallest_cell` units or more.
 picture::Drawing compose(const Page& page, const Layout& layout, const Options& options, float smallest_cell = 2);

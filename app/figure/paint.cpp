@@ -182,7 +182,7 @@ std::string svg_file(const Artwork& artwork, const Canvas& canvas, std::string_v
                                      R"(xmlns:xlink="http://www.w3.org/1999/xlink" )"
                                      R"(width="{}" height="{}" viewBox="0 0 {} {}">{}{})",
                                      canvas.pixel_width(), canvas.pixel_height(), canvas.width, canvas.height, '\n',
-                                     scene::scene_element(scene_text)));
+                                     scene_text.empty() ? "" : scene::scene_element(scene_text)));
 }
 
 PdfFile::PdfFile(const std::string& title)

@@ -52,7 +52,7 @@ capture::Capture lightened(capture::Capture run, const Deck& deck) {
 Scene with_capture(const Scene& scene, std::shared_ptr<const capture::Capture> capture) {
     Scene result = {.text = scene.text,
                     .name = scene.name,
-                    .title = utf8_text(capture->files[0].name),
+                    .title = utf8_text(std::filesystem::path(capture->files[0].name).filename()),
                     .source_name = capture->files[0].name,
                     .source_path = scene.source_path,
                     .code = scene.code,

@@ -16,6 +16,9 @@ using namespace std::string_view_literals;
 
 /// The keyword; compressed, with deflate; no language and no translated keyword.
 constexpr std::string_view chunk_head = "gridlens-scene\0\1\0\0\0"sv;
+/// Pillow refuses a whole PNG whose text chunk unpacks to more than 1 MiB, so a larger scene has a private chunk.
+constexpr std::size_t largest_text = 1'000'000;
+constexpr std::string_view private_type = "glSc";
 constexpr std::string_view element_head = R"(<metadata id="gridlens-scene">)";
 constexpr std::size_t largest_scene = std::size_t{32} << 20;
 
@@ -32,7 +35,8 @@ std::string big_endian(u64 number) {
 
 [[noreturn]] void carries_none(std::string_view name) {
     throw BadInput(fmt::format(
-        "{} carries no scene: only Gridlens's own figures do, and an image editor may drop it on saving", name));
+        "{} carries no scene. A figure may have been made without one (see --carry), and an image editor may drop it.",
+        name));
 }
 
 std::string scene_in(std::string_view data, std::string_view name) {
@@ -55,6 +59,7 @@ std::string from_png(std::string_view rest, std::string_view name) {
         const std::string_view data = rest.substr(8, length);
         if (big_endian(crc32_z(0, bytes_of(type), length + 4)) != rest.substr(8 + length, 4)) damaged(name);
         if (type == "iTXt" && data.starts_with(chunk_head)) found = data.substr(chunk_head.size());
+        if (type == private_type) found = data;
         rest.remove_prefix(length + frame);
     }
     if (!found) carries_none(name);
@@ -80,7 +85,9 @@ std::string png_chunk(std::string_view type, std::string_view data) {
 }
 
 std::string scene_chunk(std::string_view scene_text) {
-    return png_chunk("iTXt", std::string(chunk_head) + capture::packed(scene_text, capture::Packing::Small));
+    const std::string data = capture::packed(scene_text, capture::Packing::Small);
+    return scene_text.size() > largest_text ? png_chunk(private_type, data)
+                                            : png_chunk("iTXt", std::string(chunk_head) + data);
 }
 
 // In hexadecimal, since XML cannot hold every character, and changes line ends.

@@ -1,4 +1,4 @@
-// The scene that a figure carries: a compressed iTXt chunk in a PNG, or a metadata element in an SVG.
+// The scene that a figure carries: a compressed chunk in a PNG, or a metadata element in an SVG.
 #pragma once
 
 #include <optional>

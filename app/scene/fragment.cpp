@@ -31,29 +31,6 @@ bool opens_declaration(std::string_view word) {
                             "struct", "class", "enum", "union", "namespace", "static_assert"});
 }
 
-/// The end of the statement, definition or line of prose that starts at `begin`.
-std::size_t piece_end(Tokens tokens, std::size_t begin) {
-    const bool declaration = opens_declaration(tokens[begin].text);
-    int depth = 0;
-    bool call = false, assigns = false;
-    for (std::size_t at = begin; at < tokens.size(); ++at) {
-        const std::string_view text = tokens[at].text;
-        // Neither a heading nor host code that was cut off swallows what follows it.
-        if (!declaration && at > begin && tokens[at].line > tokens[at - 1].line &&
-            (text == "__global__" || (depth == 0 && opens_declaration(text)))) {
-            return at;
-        }
-        call |= depth == 0 && text == "(" && !(at > begin && is_one_of(tokens[at - 1].text, {"__align__", "alignas"}));
-        assigns |= depth == 0 && text == "=" && tokens[begin].text != "template";
-        depth += is_one_of(text, {"(", "[", "{"}) ? 1 : is_one_of(text, {")", "]", "}"}) ? -1 : 0;
-        if (depth > 0) continue;
-        const bool more = at + 1 < tokens.size() && tokens[at + 1].text == ";";
-        const bool has_body = (call && !assigns) || is_one_of(tokens[begin].text, {"namespace", "extern", "{", "else"});
-        if (text == ";" || depth < 0 || (text == "}" && has_body && !more)) return at + 1;
-    }
-    return tokens.size();
-}
-
 struct Piece {
     Tokens tokens;
     bool kept = false;
@@ -127,6 +104,29 @@ std::vector<Token> without_dots(Tokens tokens, std::vector<Token>& dots) {
 }
 
 }  // namespace
+
+std::size_t piece_end(Tokens tokens, std::size_t begin) {
+    const bool declaration = opens_declaration(tokens[begin].text);
+    int depth = 0;
+    bool call = false, assigns = false;
+    for (std::size_t at = begin; at < tokens.size(); ++at) {
+        const std::string_view text = tokens[at].text;
+        // Neither a heading nor host code that was cut off swallows what follows it.
+        if (!declaration && at > begin && tokens[at].line > tokens[at - 1].line &&
+            (text == "__global__" || (depth == 0 && opens_declaration(text)))) {
+            return at;
+        }
+        call |= depth == 0 && text == "(" && !(at > begin && is_one_of(tokens[at - 1].text, {"__align__", "alignas"}));
+        assigns |= depth == 0 && text == "=" && tokens[begin].text != "template" &&
+                   !(at > begin && tokens[at - 1].text == "operator");
+        depth += is_one_of(text, {"(", "[", "{"}) ? 1 : is_one_of(text, {")", "]", "}"}) ? -1 : 0;
+        if (depth > 0) continue;
+        const bool more = at + 1 < tokens.size() && tokens[at + 1].text == ";";
+        const bool has_body = (call && !assigns) || is_one_of(tokens[begin].text, {"namespace", "extern", "{", "else"});
+        if (text == ";" || depth < 0 || (text == "}" && has_body && !more)) return at + 1;
+    }
+    return tokens.size();
+}
 
 Sifted sift(std::string_view code) {
     const std::string plain = plain_punctuation(code);

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "gpu/core/numbers.h"
+#include "gpu/analysis/tokens.h"
 
 namespace gridlens::scene {
 
@@ -14,6 +14,9 @@ struct Sifted {
     std::string text;            ///< what nvcc is given; every line keeps its number
     std::vector<u32> set_aside;  ///< the lines from which something was left out, in order
 };
+
+/// The end of the statement, definition or line of prose that starts at `begin`.
+std::size_t piece_end(analysis::Tokens tokens, std::size_t begin);
 
 /// Keeps preprocessor lines, types, device code, and the constants and functions that it names. Curly quotes, dashes
 /// and special spaces become ASCII. What may be a slip inside device code is kept, for nvcc to report.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "app/scene/fragment.h"
+#include "app/scene/source_file.h"
 #include "gpu/core/text.h"
 
 namespace gridlens::scene {
@@ -73,7 +74,8 @@ Listing listing_of(const Scene& scene, const Values& values) {
             conditional.taken |= conditional.live;
         }
         if (directive.word == "endif" && !open.empty()) open.pop_back();
-        const bool emptied = trimmed(lines[at]).empty() && std::ranges::binary_search(code.set_aside, at + 1);
+        const bool emptied = lines[at] == left_out_line ||
+                             (trimmed(lines[at]).empty() && std::ranges::binary_search(code.set_aside, at + 1));
         if (!scaffolding && !emptied && std::ranges::all_of(open, &Conditional::live)) {
             listing.source.text += lines[at];
             listing.lines.push_back({static_cast<u32>(at + 1), lines[at]});

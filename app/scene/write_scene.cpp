@@ -1,5 +1,6 @@
 // Saving edits the scene's own text, so that what its author wrote, comments included, stays as it is.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
@@ -7,6 +8,7 @@
 #include "app/scene/captured.h"
 #include "app/scene/deck_format.h"
 #include "app/scene/scene_format.h"
+#include "app/scene/standalone.h"
 #include "gpu/compile/includes.h"
 #include "gpu/core/encoding.h"
 #include "gpu/core/files.h"
@@ -17,26 +19,62 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Adds the headers that the scene's code includes from at or below its folder.
-void add_headers(const Scene& scene, std::map<std::string, std::string>& headers) {
-    const fs::path folder = fs::absolute(scene.folder).lexically_normal();
-    for (const auto& [path, bytes] : compile::headers_of(scene.code, {&folder, 1})) {
-        const fs::path name = path.lexically_relative(folder);
-        if (bytes && !name.empty() && *name.begin() != "..") headers.try_emplace(name.string(), utf8_text(*bytes));
-    }
-}
-
 std::string headers_text(const Scene& scene, bool carry) {
-    std::string text;
-    std::map<std::string, std::string> headers = scene.headers;
-    if (carry && !scene.folder.empty()) add_headers(scene, headers);
-    if (!headers.empty()) text += "\n[headers]\n";
+    const std::map<std::string, std::string> headers = carry ? local_headers(scene) : scene.headers;
+    std::string text = headers.empty() ? "" : "\n[headers]\n";
     for (const auto& [name, header] : headers)
         text += fmt::format("{} = {}\n", toml_string(name), block_string(header));
     return text;
 }
 
+std::string inline_text(const Field& field);
+
+/// Each as `key = value`, in the order of the file.
+std::vector<std::string> entry_texts(const Field& table) {
+    std::vector<std::string> texts;
+    for (const Field& entry : table.entries()) texts.push_back(fmt::format("{} = {}", entry.key(), inline_text(entry)));
+    return texts;
+}
+
+std::string inline_text(const Field& field) {
+    const toml::node& node = field.node();
+    if (node.is_table()) return fmt::format("{{ {} }}", fmt::join(entry_texts(field), ", "));
+    if (node.is_string()) return toml_string(field.text());
+    if (node.is_boolean()) return fmt::format("{}", field.boolean());
+    if (node.is_integer()) return std::to_string(field.integer());
+    if (node.is_floating_point()) return fmt::format("{:.17e}", field.real());
+    std::vector<std::string> items;
+    for (const Field& item : field.items()) items.push_back(inline_text(item));
+    return fmt::format("[{}]", fmt::join(items, ", "));
+}
+
 }  // namespace
+
+std::map<std::string, std::string> local_headers(const Scene& scene) {
+    std::map<std::string, std::string> headers = scene.headers;
+    if (scene.folder.empty()) return headers;
+    const fs::path folder = fs::absolute(scene.folder).lexically_normal();
+    for (const auto& [path, bytes] : compile::headers_of(scene.code, {&folder, 1})) {
+        const fs::path name = path.lexically_relative(folder);
+        if (bytes && !name.empty() && *name.begin() != "..") headers.try_emplace(name.string(), utf8_text(*bytes));
+    }
+    return headers;
+}
+
+std::string slide_scene_text(const Scene& scene, const Slide& slide) {
+    const toml::table table = parse_toml(scene.text, scene.title);
+    const Field root(table, "the scene");
+    std::string text = fmt::format("format = {}\ntitle = {}\n{}code = {}\n", format_version, toml_string(scene.title),
+                                   scene.fragment ? "fragment = true\n" : "", block_string(scene.code));
+    const auto add = [&text](const std::string& heading, const Field& field) {
+        text += fmt::format("\n{}\n{}\n", heading, fmt::join(entry_texts(field), "\n"));
+    };
+    for (const char* key : {"sliders", "switches", "buffers", "host"}) {
+        if (const auto field = root.find(key)) add(fmt::format("[{}]", key), *field);
+    }
+    for (const Field& launch : root.at("launch").items()) add("[[launch]]", launch);
+    return text + headers_text(scene, false) + deck_text({slide}, scene);
+}
 
 void add_lines(const toml::node& node, std::set<u32>& lines) {
     lines.insert(node.source().begin.line);

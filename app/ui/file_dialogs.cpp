@@ -4,6 +4,7 @@
 #include "app/document/lessons.h"
 #include "app/scene/captured.h"
 #include "app/ui/dialogs.h"
+#include "app/ui/exports.h"
 #include "app/ui/files.h"
 #include "gpu/core/files.h"
 #include "gpu/core/input_files.h"
@@ -140,6 +141,27 @@ void figure_parts(figure::Parts& parts) {
     }
 }
 
+void figure_carry(App& app, figure::Carry& carry) {
+    using enum figure::Carry;
+    struct Choice {
+        figure::Carry carry;
+        const char *name, *meaning;
+    };
+    constexpr std::array<Choice, 4> choices = {
+        {{None, "Nothing", "A PNG or an SVG holds only the picture, and cannot be opened as a scene."},
+         {Shown, "What it shows", "A PNG or an SVG holds this state and its kernels, if the picture shows code."},
+         {State, "This state", "A PNG or an SVG holds this state, with any code and data that it needs."},
+         {All, "Everything", "A PNG or an SVG holds all the code and data, and every pin, answer and solution."}}};
+    ImGui::AlignTextToFramePadding();
+    ImGui::TextUnformatted("Carry");
+    for (const Choice& choice : choices) {
+        ImGui::SameLine();
+        if (ImGui::RadioButton(fmt::format("{}##carry", choice.name).c_str(), carry == choice.carry))
+            carry = choice.carry;
+    }
+    hint(app, choices.at(static_cast<std::size_t>(carry)).meaning);
+}
+
 }  // namespace
 
 void open_dialog_body(App& app) {
@@ -195,6 +217,8 @@ void export_dialog_body(App& app) {
     figure_parts(choice.options.parts);
     ImGui::Separator();
     figure_shape(choice.options);
+    ImGui::Separator();
+    figure_carry(app, choice.options.carry);
     browse(app, {".png", ".svg", ".pdf"}, 4);
     const bool exports = ImGui::Button("Export") || entered;
     ImGui::SameLine();

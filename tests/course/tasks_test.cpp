@@ -152,7 +152,7 @@ TEST(Command, DrawsOneStepAndCarriesTheLesson) {
     const std::string lesson = folder.write("lesson.toml", sample_text()), page = folder.path() / "page.png";
     EXPECT_THAT(command({"figure", lesson, "--pin", "3", "--steps", "lesson", "--size", "640x360", "-o", page}).second,
                 HasSubstr("Wrote 2 files"));
-    ASSERT_EQ(command({"figure", lesson, "--pin", "3", "--size", "640x360", "-o", page}).first, 0);
+    ASSERT_EQ(command({"figure", lesson, "--pin", "3", "--carry", "all", "--size", "640x360", "-o", page}).first, 0);
     const scene::Deck carried = scene::load_scene(page).deck;
     EXPECT_EQ(carried.pins, sample_lesson()->deck.pins);
     EXPECT_EQ(carried.current, course::posed(carried.pins[2], course::figure_seed));

@@ -142,10 +142,11 @@ TEST(Files, ATransparentFigureHasNoPaper) {
     EXPECT_EQ(papered, 0);
 }
 
-TEST(Files, AFigureCarriesItsScene) {
+TEST(Files, AFigureCanCarryItsWholeScene) {
     Lesson lesson({.name = "matrix-add", .set = {"rows=7"}, .grid = "down", .thread = "1,2"});
     lesson.deck.current.caption = "i < n && \"é\" ]]> </metadata> -- \x01 \\ '''\nПоток 線程";
     lesson.deck.pins = {lesson.deck.current};
+    lesson.options.carry = Carry::All;
     lesson.state().cursor.time = Time{1, 0};
     for (const char* name : {"a.png", "a.SVG"}) {
         const scene::Scene opened = scene::load_scene(lesson.write(name).at(0));

@@ -1,0 +1,39 @@
+// How much a figure may carry besides its picture, and the account of what it does carry.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpu/core/numbers.h"
+
+namespace gridlens::figure {
+
+enum class Carry : u8 {
+    None,
+    Shown,  ///< as State, but nothing where the picture has no code, or redrawing would take a program's data
+    State,  ///< what redraws the page's own state: no other pin, no hidden answer, and only the code that it needs
+    All,    ///< the whole scene
+};
+inline constexpr std::array<std::string_view, 4> carry_words = {"none", "shown", "state", "all"};
+
+/// Of one file.
+struct Contents {
+    std::string text;             ///< it completes "It carries"
+    std::optional<Carry> enough;  ///< where the file cannot be opened as a scene: the choice with which it could
+    bool operator==(const Contents&) const = default;
+};
+
+/// Of one export.
+struct Manifest {
+    std::vector<Contents> kinds;  ///< each once
+
+    void add(const Contents& contents);
+    /// Whole sentences.
+    std::string text() const;
+    /// The choice with which every file could be opened as a scene; none if nothing was withheld.
+    std::optional<Carry> enough() const;
+};
+
+}  // namespace gridlens::figure

@@ -1,0 +1,130 @@
+#include "app/scene/declarations.h"
+
+#include <algorithm>
+
+#include "app/scene/fragment.h"
+
+namespace gridlens::scene {
+namespace {
+
+using analysis::is_one_of;
+using analysis::Token;
+using analysis::Tokens;
+
+std::string_view text_at(Tokens tokens, std::size_t at) { return at < tokens.size() ? tokens[at].text : ""; }
+
+bool is_name_at(Tokens tokens, std::size_t at) { return at < tokens.size() && tokens[at].kind == Token::Kind::Name; }
+
+/// The number of tokens with which a namespace or an `extern "C"` block opens or closes; 0 for anything else.
+std::size_t brace_length(Tokens tokens) {
+    if (tokens[0].text == "}") return 1;
+    if (tokens[0].text == "extern") return text_at(tokens, 2) == "{" ? 3 : 0;
+    std::size_t at = tokens[0].text == "inline" ? 1 : 0;
+    if (text_at(tokens, at) != "namespace") return 0;
+    while (is_name_at(tokens, at) || text_at(tokens, at) == "::") ++at;
+    return text_at(tokens, at) == "{" ? at + 1 : 0;
+}
+
+Tokens without_template_head(Tokens tokens) {
+    while (text_at(tokens, 0) == "template" && text_at(tokens, 1) == "<") {
+        std::size_t at = 1;
+        for (int depth = 0; at == 1 || (depth > 0 && at < tokens.size()); at = analysis::past(tokens, at))
+            depth += tokens[at].text == "<" ? 1 : tokens[at].text == ">" ? -1 : tokens[at].text == ">>" ? -2 : 0;
+        tokens = tokens.subspan(at);
+    }
+    return tokens;
+}
+
+/// `__launch_bounds__` and its like take parentheses, and are not what is being declared.
+bool is_attribute(std::string_view word) {
+    return word == "alignas" || (word.starts_with("__") && word.ends_with("__"));
+}
+
+bool can_reach_device(Tokens tokens, const Names& macros) {
+    for (std::size_t at = 0; at < tokens.size(); at = analysis::past(tokens, at)) {
+        const std::string_view word = tokens[at].text;
+        if (word == "=" || word == "{") break;
+        if (macros.contains(word) ||
+            is_one_of(word, {"__global__", "__device__", "__constant__", "__managed__", "__shared__", "const",
+                             "constexpr", "typedef", "using", "struct", "class", "enum", "union", "namespace"}))
+            return true;
+    }
+    return false;
+}
+
+void add_names(Tokens tokens, Names& names) {
+    for (const Token& token : tokens) {
+        if (token.kind == Token::Kind::Name) names.insert(token.text);
+    }
+}
+
+/// Whether the name at `at`, which is inside brackets, follows a type.
+bool is_declared_at(Tokens tokens, std::size_t at, bool in_parameters) {
+    if (!is_one_of(text_at(tokens, at + 1), {",", ")", "=", ";", "["})) return false;
+    const std::string_view before = tokens[at - 1].text;
+    if (before == "*" || before == "&") return in_parameters;
+    return is_name_at(tokens, at - 1) && !is_one_of(before, {"return", "else", "do", "sizeof", "new", "const",
+                                                             "volatile", "struct", "class", "enum", "typename"});
+}
+
+}  // namespace
+
+std::vector<Declaration> declarations_in(Tokens tokens) {
+    std::vector<Declaration> declarations;
+    while (!tokens.empty()) {
+        const std::size_t brace = brace_length(tokens), length = brace != 0 ? brace : piece_end(tokens, 0);
+        declarations.push_back(
+            {tokens.first(length), brace != 0 || (tokens[0].text == "using" && text_at(tokens, 1) == "namespace")});
+        tokens = tokens.subspan(length);
+    }
+    return declarations;
+}
+
+Names device_names(Tokens declaration, const Names& macros) {
+    const Tokens tokens = without_template_head(declaration);
+    if (!can_reach_device(tokens, macros)) return {};
+    Names names;
+    bool is_enum = false, is_operator = false;
+    for (std::size_t at = 0; at < tokens.size(); at = analysis::past(tokens, at)) {
+        const std::string_view word = tokens[at].text;
+        const Tokens group = tokens.subspan(at, analysis::past(tokens, at) - at);
+        is_enum |= word == "enum";
+        is_operator |= word == "operator";
+        if (word == "=" && !is_operator) {
+            at = analysis::find_outside(tokens, ",", at);
+        } else if (word == "(" && at > 0) {
+            // An operator goes with its operands' types, and a macro may define what it is given.
+            if (is_operator || macros.contains(tokens[at - 1].text)) add_names(group, names);
+            if (text_at(group, 1) == "*" && is_name_at(group, 2)) names.insert(group[2].text);
+        } else if (word == "{" && is_enum) {
+            add_names(group, names);
+        } else if (is_name_at(tokens, at) && !is_attribute(word) && !macros.contains(word) &&
+                   is_one_of(text_at(tokens, analysis::past_template(tokens, at + 1)),
+                             {"(", "=", "[", ";", ",", "{", ":", "final"})) {
+            names.insert(word);
+        }
+    }
+    for (const std::string_view keyword : {"const", "struct", "enum", "union", "void", "int", "float", "double"})
+        names.erase(keyword);
+    return names;
+}
+
+Names needed_names(Tokens declaration, const Names& macros) {
+    Names needed, own;
+    std::vector<bool> brackets;  // whether each open bracket is that of the parameters
+    for (std::size_t at = 0; at < declaration.size(); ++at) {
+        const std::string_view word = declaration[at].text, before = text_at(declaration, at - 1);
+        if (is_one_of(word, {"(", "[", "{"})) {
+            brackets.push_back(brackets.empty() && word == "(" && is_name_at(declaration, at - 1) &&
+                               !is_attribute(before));
+        }
+        if (is_one_of(word, {")", "]", "}"}) && !brackets.empty()) brackets.pop_back();
+        if (!is_name_at(declaration, at)) continue;
+        if (!brackets.empty() && is_declared_at(declaration, at, brackets.back())) own.insert(word);
+        const bool is_field = is_one_of(before, {".", "->"}) && !is_one_of(text_at(declaration, at + 1), {"(", "<"});
+        if (macros.contains(word) || (!is_field && !own.contains(word))) needed.insert(word);
+    }
+    return needed;
+}
+
+}  // namespace gridlens::scene

@@ -1,0 +1,29 @@
+// The top-level declarations of a source: which names each one defines, and which it needs. They are judged by their
+// tokens alone, so the result must be checked with a compiler.
+#pragma once
+
+#include <set>
+
+#include "gpu/analysis/tokens.h"
+
+namespace gridlens::scene {
+
+using Names = std::set<std::string_view>;
+
+struct Declaration {
+    analysis::Tokens tokens;
+    /// Other declarations need it without naming it: it opens or closes a namespace, or it is `using namespace`.
+    bool is_structure = false;
+};
+
+/// `tokens` have no preprocessor lines. Each declaration in a namespace is one of its own.
+std::vector<Declaration> declarations_in(analysis::Tokens tokens);
+
+/// The names by which device code can use the declaration. A host function or a host variable has none.
+/// Any of `macros` may stand for `__device__`.
+Names device_names(analysis::Tokens declaration, const Names& macros);
+
+/// The names that the declaration takes from elsewhere: not its parameters, its locals or the fields that it reads.
+Names needed_names(analysis::Tokens declaration, const Names& macros);
+
+}  // namespace gridlens::scene

@@ -1,0 +1,142 @@
+#include "app/scene/excerpt.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gridlens::scene {
+namespace {
+
+constexpr std::string_view probe_macro = "GRIDLENS_TAKEN_", probe_variable = "gridlens_taken_";
+
+/// A macro without a value, or with a reserved name, may be meant for a system header.
+bool is_setting(const SourceFile::Directive& define) {
+    return define.end == define.begin + 3 || define.argument.starts_with('_') || define.argument == "NDEBUG";
+}
+
+}  // namespace
+
+Excerpt::Excerpt(const Sources& sources) {
+    files_.emplace_back("", sources.code, branches_);
+    for (const auto& [name, text] : sources.headers) files_.emplace_back(name, text, branches_);
+}
+
+std::optional<Sources> Excerpt::probed() const {
+    if (branches_ == 1) return std::nullopt;
+    Sources sources;
+    for (const SourceFile& file : files_)
+        (file.name.empty() ? sources.code : sources.headers[file.name]) = file.probed_text(probe_macro);
+    for (std::size_t branch = 0; branch < branches_; ++branch)
+        sources.code +=
+            fmt::format("#ifdef {0}{2}\n__device__ int {1}{2};\n#endif\n", probe_macro, probe_variable, branch);
+    return sources;
+}
+
+SourceFile* Excerpt::included_file(const SourceFile& file, const SourceFile::Directive& include) {
+    for (const std::string& name : {file.path_of(include), std::string(include.argument)}) {
+        const auto found = std::ranges::find(files_, name, &SourceFile::name);
+        if (found != files_.end() && !name.empty()) return &*found;
+    }
+    return nullptr;
+}
+
+std::vector<Excerpt::Unit> Excerpt::units_of(SourceFile& file, const std::vector<bool>& taken, const Names& macros) {
+    std::vector<analysis::Token> code;
+    std::vector<std::size_t> places;
+    for (std::size_t at = 0; at < file.tokens.size(); ++at) {
+        SourceFile::TokenState& state = file.states[at];
+        state.is_taken |= taken[state.branch];
+        if (state.in_directive || !taken[state.branch]) continue;
+        code.push_back(file.tokens[at]);
+        places.push_back(at);
+    }
+    std::vector<Unit> units;
+    for (const Declaration& declaration : declarations_in(code)) {
+        const auto first = places.begin() + (declaration.tokens.data() - code.data());
+        units.push_back({.file = &file,
+                         .tokens = {first, first + std::ssize(declaration.tokens)},
+                         .defines = device_names(declaration.tokens, macros),
+                         .needs = needed_names(declaration.tokens, macros),
+                         .is_kept = declaration.is_structure});
+    }
+    const auto declarations = std::ssize(units);
+    for (const SourceFile::Directive& directive : file.directives) {
+        if (!directive.is_conditional() &&
+            (!taken[file.states[directive.begin].branch] || file.leaves_folder(directive)))
+            continue;
+        // A pragma or an include inside a declaration goes with that declaration.
+        const auto around = std::find_if(units.begin(), units.begin() + declarations, [&](const Unit& unit) {
+            return unit.tokens.front() < directive.begin && directive.begin < unit.tokens.back();
+        });
+        const bool is_inner =
+            around != units.begin() + declarations && (directive.word == "pragma" || directive.word == "include");
+        Unit& unit = is_inner ? *around : units.emplace_back(Unit{.file = &file});
+        if (directive.word == "define") unit.defines = {directive.argument};
+        if (!is_inner) unit.is_kept = directive.word == "define" ? is_setting(directive) : directive.word != "line";
+        if (is_inner && directive.word == "include") unit.inserts.push_back(included_file(file, directive));
+        for (std::size_t at = directive.begin; at < directive.end; ++at) {
+            // The declaration's last token must stay last.
+            unit.tokens.insert(is_inner ? unit.tokens.end() - 1 : unit.tokens.end(), at);
+            const bool names_file = directive.word == "include" && !macros.contains(file.tokens[at].text);
+            if (at > directive.begin + 1 && !names_file) unit.needs.insert(file.tokens[at].text);
+        }
+    }
+    return units;
+}
+
+void Excerpt::keep(const std::vector<std::string>& kernels, const ptx::Module* probed) {
+    std::vector<bool> taken(branches_, true);
+    for (std::size_t branch = 0; probed != nullptr && branch < branches_; ++branch) {
+        const std::string name = fmt::format("{}{}", probe_variable, branch);
+        taken[branch] = std::ranges::count(probed->variables, name, &ptx::Variable::name) > 0;
+    }
+    Names macros, needed;
+    for (const SourceFile& file : files_) {
+        for (const SourceFile::Directive& directive : file.directives) {
+            if (directive.word == "define" && taken[file.states[directive.begin].branch])
+                macros.insert(directive.argument);
+        }
+    }
+    std::vector<Unit> units;
+    for (SourceFile& file : files_) {
+        if (!taken[file.first_branch]) continue;
+        taken_files_.insert(&file);
+        std::ranges::move(units_of(file, taken, macros), std::back_inserter(units));
+    }
+    for (const std::string& kernel : kernels) {
+        for (const analysis::Token& token : analysis::read_text(kernel).tokens) needed.insert(token.text);
+    }
+    std::set<const SourceFile*> inserted;
+    const auto is_wanted = [&](const Unit& unit) {
+        return unit.is_kept || inserted.contains(unit.file) ||
+               std::ranges::any_of(unit.defines, [&](std::string_view name) { return needed.contains(name); });
+    };
+    for (auto next = units.begin(), end = std::partition(next, units.end(), is_wanted); next != end;
+         end = std::partition(next, units.end(), is_wanted)) {
+        for (; next != end; ++next) {
+            needed.merge(next->needs);
+            inserted.insert(next->inserts.begin(), next->inserts.end());
+            for (const std::size_t token : next->tokens) next->file->states[token].is_kept = true;
+        }
+    }
+}
+
+void Excerpt::keep_lines(const std::set<u32>& lines) {
+    SourceFile& code = files_[0];
+    for (std::size_t at = 0; at < code.tokens.size(); ++at)
+        code.states[at].is_kept |= lines.contains(code.tokens[at].line);
+    for (const SourceFile::Directive& directive : code.directives) {
+        for (std::size_t at = directive.begin; at < directive.end && code.leaves_folder(directive); ++at)
+            code.states[at].is_kept = false;
+    }
+}
+
+Sources Excerpt::text(const std::set<u32>& shown) const {
+    Sources sources = {files_[0].kept_text(shown)};
+    for (const SourceFile* file : taken_files_) {
+        if (!file->name.empty()) sources.headers[file->name] = file->kept_text({});
+    }
+    return sources;
+}
+
+}  // namespace gridlens::scene
