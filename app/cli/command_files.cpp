@@ -61,7 +61,9 @@ void CommandFiles::add(const CheckOptions& options) {
 }
 
 void CommandFiles::add(const LessonsOptions& options) {
-    if (!options.copy.empty()) add_output(options.copy[1], document::FileKind::Scene);
+    // The command itself refuses to copy a lesson over any file.
+    if (std::error_code ignored; !options.copy.empty() && !std::filesystem::exists(options.copy[1], ignored))
+        add_output(options.copy[1], document::FileKind::Scene);
     for (const std::string& name : options.names) add_scene(name);
 }
 

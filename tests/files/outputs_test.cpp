@@ -69,7 +69,7 @@ TEST_F(Outputs, NoneReplacesAFileOfAnotherKind) {
     expect_refused({"capture", "prog.cu", "--scene", "class.toml"}, "class.toml", "someone's work");
     expect_refused({"doctor", "--report", "notes.txt"}, "notes.txt", "something other than a report");
     expect_refused({"occupancy", "--block", "32", "--report", "class.toml"}, "class.toml", "holds a scene");
-    expect_refused({"lessons", "--copy", "vector-add", "class.toml"}, "class.toml", "someone's work");
+    expect_refused({"lessons", "--copy", "vector-add", "class.toml"}, "class.toml", "never copied over");
     fs::copy_file("class.toml", "misnamed.json");
     expect_refused({"lessons", "--report", "misnamed.json"}, "misnamed.json", "holds a scene");
 }
