@@ -23,6 +23,12 @@ void add_memory_option(CLI::App& app, u64& mebibytes) {
         ->check(CLI::Range(u64{1}, u64{1} << 30, ""));
 }
 
+void add_loop_option(CLI::App& app, std::optional<u64>& limit) {
+    app.add_option("--loop-limit", limit, "Turns of its loops that one thread may take")
+        ->type_name("N")
+        ->check(CLI::Range(u64{1}, u64{1} << 40, ""));
+}
+
 void add_allow_option(CLI::App& app, std::vector<std::string>& kinds) {
     app.add_option("--allow", kinds, "Exit with 0 despite this kind of finding")
         ->type_name("KIND")
@@ -33,6 +39,8 @@ void add_allow_option(CLI::App& app, std::vector<std::string>& kinds) {
 void add_build_options(CLI::App& app, document::BuildChoice& build) {
     app.add_option("-I", build.include_folders, "Look for headers here too")->type_name("DIR")->allow_extra_args(false);
     app.add_option("-D", build.defines, "Define a macro")->type_name("NAME=VALUE")->allow_extra_args(false);
+    app.add_flag("--expt-relaxed-constexpr", build.relaxed_constexpr,
+                 "Let kernels call constexpr host functions, such as std::max");
     app.footer("What follows -- are the program's own arguments.");
 }
 

@@ -11,6 +11,7 @@ inline constexpr const char* scene_help = "A scene file, a .cu file with a kerne
 
 CLI::Validator one_of(const std::vector<std::string>& words);
 void add_memory_option(CLI::App& app, u64& mebibytes);
+void add_loop_option(CLI::App& app, std::optional<u64>& limit);
 void add_allow_option(CLI::App& app, std::vector<std::string>& kinds);
 void add_build_options(CLI::App& app, document::BuildChoice& build);
 CLI::Range seconds_range();

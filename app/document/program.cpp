@@ -52,4 +52,16 @@ compile::Usage usage_of(std::string_view ptx, const std::string& entry, int capa
     return *usage;
 }
 
+void add_registers(Job& job, const scene::Scene& scene, const compile::Source& source, Control& control) {
+    for (Launch& launch : job.launches) {
+        if (!compile::may_lack_registers(job.program->module, launch.entry, launch.shape.block.count())) continue;
+        try {
+            const std::string ptx = optimised_ptx(scene, source, control);
+            launch.registers = usage_of(ptx, launch.entry, compile::modelled_capability, control).registers;
+        } catch (const Error&) {
+            return;
+        }
+    }
+}
+
 }  // namespace gridlens::document

@@ -3,6 +3,7 @@
 
 #include "app/scene/scene.h"
 #include "gpu/compile/optimised.h"
+#include "gpu/record/job.h"
 
 namespace gridlens::document {
 
@@ -18,5 +19,9 @@ std::string optimised_ptx(const scene::Scene& scene, const compile::Source& sour
 
 /// What a kernel of that PTX takes on a GPU of this capability. Throws Unsupported, with the reason.
 compile::Usage usage_of(std::string_view ptx, const std::string& entry, int capability, Control& control);
+
+/// Gives the job's launches their kernels' registers, where a block may be too large for those. `source` is the job's.
+/// Without nvcc the registers stay unknown.
+void add_registers(Job& job, const scene::Scene& scene, const compile::Source& source, Control& control);
 
 }  // namespace gridlens::document

@@ -47,7 +47,7 @@ std::vector<fs::path> sources_in(const fs::path& folder) {
 }
 
 compile::Project project_of(std::span<const fs::path> files, const BuildChoice& choice, const fs::path& base) {
-    compile::Project project;
+    compile::Project project = {.relaxed_constexpr = choice.relaxed_constexpr};
     std::vector<compile::SourceFile> sources;
     for (const fs::path& file : files) {
         const fs::path folder = fs::absolute(file).parent_path();

@@ -11,6 +11,7 @@ namespace gridlens::document {
 struct BuildChoice {
     std::vector<std::string> include_folders;
     std::vector<std::string> defines;  ///< "NAME=VALUE", or "NAME" for 1
+    bool relaxed_constexpr = false;
 };
 
 /// Whether its extension is that of a CUDA, C or C++ source.

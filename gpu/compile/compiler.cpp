@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include "gpu/compile/cached.h"
+#include "gpu/compile/memory_limits.h"
 #include "gpu/compile/nvcc.h"
+#include "gpu/compile/optimised.h"
 #include "gpu/compile/workshop.h"
 #include "gpu/core/files.h"
 #include "gpu/core/text.h"
@@ -70,7 +72,15 @@ std::string ptx_with(std::vector<std::string> options, const Source& source, con
 
 std::string to_ptx(const Source& source, const fs::path& cache, Control& control) {
     // Only -G keeps every access, guard and loop of the source.
-    return ptx_with({"-G"}, source, cache, control);
+    std::string ptx = ptx_with({"-G"}, source, cache, control);
+    if (!may_exceed_memory_limits(ptx)) return ptx;
+    // The optimised code decides, because it drops a shared array that nothing reads.
+    try {
+        usage_report(to_optimised_ptx(source, cache, control), modelled_capability, cache, control);
+    } catch (const Unsupported& refusal) {
+        throw_if_past_memory_limits(refusal.what(), source.name);
+    }
+    return ptx;
 }
 
 std::shared_ptr<const ptx::Program> load_program(std::string_view ptx, std::string_view source) {

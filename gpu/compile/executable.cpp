@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <fstream>
 
+#include "gpu/compile/memory_limits.h"
 #include "gpu/compile/nvcc.h"
 #include "gpu/core/encoding.h"
 #include "gpu/core/files.h"
@@ -70,6 +71,11 @@ std::string registration_in(const std::string& object) {
     return {object.begin() + static_cast<std::ptrdiff_t>(at), end};
 }
 
+std::vector<std::string> joined(std::vector<std::string> first, const std::vector<std::string>& second) {
+    first.insert(first.end(), second.begin(), second.end());
+    return first;
+}
+
 }  // namespace
 
 Executable::Executable(Project project, const Runtime& runtime, Control& control)
@@ -90,12 +96,16 @@ Executable::Executable(Project project, const Runtime& runtime, Control& control
     }
 }
 
-void Executable::run_nvcc(const std::vector<std::string>& options, Control& control) const {
+Outcome Executable::try_nvcc(const std::vector<std::string>& options, Control& control) const {
     const Nvcc nvcc = required_nvcc(project_.sources.at(0).name);
     Command command = nvcc_command(nvcc, options);
     command.folder = workshop_.folder();
     command.confinement = workshop_.confinement(nvcc);
-    const Outcome outcome = run_process(command, control);
+    return run_process(command, control);
+}
+
+void Executable::run_nvcc(const std::vector<std::string>& options, Control& control) const {
+    const Outcome outcome = try_nvcc(options, control);
     if (outcome.status == 0) return;
     std::string messages = workshop_.in_users_names(trimmed(outcome.output));
     Texts texts;
@@ -110,7 +120,8 @@ void Executable::run_nvcc(const std::vector<std::string>& options, Control& cont
     workshop_.refuse(messages.empty() ? fmt::format("nvcc ended with status {}.", outcome.status) : messages, texts);
 }
 
-void Executable::build(bool relocatable, const Runtime& runtime, Control& control) const {
+void Executable::build(bool relocatable, const Runtime& runtime, Control& control) {
+    device_sources_.clear();
     // Unused functions are dropped, so that what they call need not exist. Fixed addresses suit the line table.
     std::vector<std::string> link = {"-cudart=none",
                                      "--cudadevrt=none",
@@ -124,26 +135,33 @@ void Executable::build(bool relocatable, const Runtime& runtime, Control& contro
         const std::string file = fmt::format("gridlens_source_{}.{}", number, language_of(source));
         const std::string object = fmt::format("gridlens_source_{}.o", number);
         workshop_.add(file, fmt::format("#line 1 \"{}\"\n{}", line_name(source, number), source.text));
-        std::vector<std::string> options = workshop_.include_options(number);
-        options.insert(options.end(),
-                       {"-I.", "-G", "--extended-lambda", "--expt-relaxed-constexpr", "--no-compress", "-c", file, "-o",
-                        object, "-Xcompiler=-gdwarf-4,-g1,-gz=none,-ffunction-sections",
-                        fmt::format("-Xcompiler={}", runtime.host_options)});
-        if (relocatable) options.emplace_back("-rdc=true");
+        std::vector<std::string> options =
+            joined(workshop_.include_options(number), {"-I.", "--extended-lambda", file});
+        if (project_.relaxed_constexpr) options.emplace_back("--expt-relaxed-constexpr");
         if (mentions(source.text, "<omp.h>")) {
             for (auto* list : {&options, &link}) list->emplace_back("-Xcompiler=-fopenmp");
         }
         options.emplace_back(has_wide_tiles(source) ? "-arch=compute_90" : "-arch=compute_75");
+        std::vector<std::string> debug = {
+            "-G",   "--no-compress",
+            "-c",   "-o",
+            object, fmt::format("-Xcompiler=-gdwarf-4,-g1,-gz=none,-ffunction-sections,{}", runtime.host_options)};
+        if (relocatable) debug.emplace_back("-rdc=true");
         try {
-            run_nvcc(options, control);
+            run_nvcc(joined(options, debug), control);
         } catch (const CompileError& error) {
             // Intrinsics such as __reduce_add_sync exist only for newer GPUs.
             if (!mentions(error.what(), "identifier \"__")) throw;
             options.back() = "-arch=compute_90";
-            run_nvcc(options, control);
+            run_nvcc(joined(options, debug), control);
+        }
+        const std::string code = read_file(workshop_.folder() / object);
+        if (language_of(source) == "cu") {
+            DeviceSource& device = device_sources_.emplace_back(DeviceSource{std::move(options)});
+            if (may_exceed_memory_limits(code)) throw_if_past_memory_limits(report_on(device, control), source.name);
         }
         link.push_back(object);
-        const std::string registration = relocatable ? registration_in(read_file(workshop_.folder() / object)) : "";
+        const std::string registration = relocatable ? registration_in(code) : "";
         if (!registration.empty())
             link.push_back(fmt::format("-Xlinker=--defsym={}={}", registration, linked_code_hook));
     }
@@ -151,6 +169,29 @@ void Executable::build(bool relocatable, const Runtime& runtime, Control& contro
     link.insert(link.end(), {runtime_name, fmt::format("-Xlinker={}", runtime.link_options)});
     run_nvcc(link, control);
     fs::permissions(path(), fs::perms::owner_all);  // a confined linker cannot
+}
+
+const std::string& Executable::report_on(DeviceSource& source, Control& control) const {
+    if (source.report) return *source.report;
+    const std::vector<std::string> options =
+        joined(source.options, {"-cubin", fmt::format("-code=sm_{}", modelled_capability), "-Xptxas=-v"});
+    std::string report = try_nvcc(options, control).output;
+    if (mentions(report, "Unresolved extern")) report = try_nvcc(joined(options, {"-rdc=true"}), control).output;
+    return source.report.emplace(std::move(report));
+}
+
+std::optional<Usage> Executable::usage_of(std::string_view entry, Control& control) const {
+    const std::scoped_lock lock(reports_mutex_);
+    // Relocatable code puts a prefix before a static kernel's name.
+    const std::size_t prefix = entry.starts_with("__nv_static_") ? entry.find("__Z") + 1 : 0;
+    std::optional<Usage> least;  // two files may each have a static kernel of one name
+    for (DeviceSource& source : device_sources_) {
+        for (const std::string_view name : {entry, entry.substr(prefix)}) {
+            const std::optional<Usage> usage = usage_in(report_on(source, control), name);
+            if (usage && (!least || usage->registers < least->registers)) least = usage;
+        }
+    }
+    return least;
 }
 
 fs::path Executable::path() const { return workshop_.folder() / program_name; }

@@ -1,6 +1,10 @@
 // A whole program, host code and all, linked against a CUDA runtime of the caller's.
 #pragma once
 
+#include <mutex>
+
+#include "gpu/compile/optimised.h"
+#include "gpu/compile/process.h"
 #include "gpu/compile/workshop.h"
 
 namespace gridlens::compile {
@@ -16,6 +20,7 @@ struct Project {
     std::vector<SourceFile> sources;  ///< CUDA, or by their extension C or C++
     std::vector<std::filesystem::path> include_folders;
     std::map<std::string, std::string> defines;
+    bool relaxed_constexpr = false;    ///< nvcc's --expt-relaxed-constexpr
     std::optional<FileAccess> access;  ///< with this, the compiler is confined
 };
 
@@ -41,12 +46,26 @@ public:
     /// The file of the user's that debug information means by `path`; none for any other.
     std::optional<SourceFile> users_file(std::string_view path) const;
 
+    /// What the kernel takes in an optimised build for the modelled GPU, which the first call makes. None if that
+    /// build fails or lacks the kernel.
+    std::optional<Usage> usage_of(std::string_view entry, Control& control) const;
+
 private:
-    void build(bool relocatable, const Runtime& runtime, Control& control) const;
+    /// A source with device code.
+    struct DeviceSource {
+        std::vector<std::string> options;   ///< those that the debug build and the optimised one share
+        std::optional<std::string> report;  ///< of ptxas, once the optimised build is made
+    };
+
+    void build(bool relocatable, const Runtime& runtime, Control& control);
+    const std::string& report_on(DeviceSource& source, Control& control) const;
+    Outcome try_nvcc(const std::vector<std::string>& options, Control& control) const;
     void run_nvcc(const std::vector<std::string>& options, Control& control) const;
 
     Project project_;
     Workshop workshop_;
+    mutable std::mutex reports_mutex_;
+    mutable std::vector<DeviceSource> device_sources_;
 };
 
 }  // namespace gridlens::compile

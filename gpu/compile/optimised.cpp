@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
+#include <set>
 
 #include "gpu/compile/cached.h"
 #include "gpu/compile/nvcc.h"
 #include "gpu/compile/workshop.h"
+#include "gpu/core/registers.h"
 #include "gpu/core/text.h"
 
 namespace gridlens::compile {
@@ -23,10 +26,34 @@ u32 number_before(std::string_view text, std::string_view unit) {
     return number;
 }
 
+bool has_loop(const ptx::Function& function) {
+    std::set<std::string_view> labels;
+    for (const ptx::Statement& statement : function.body) {
+        if (const auto* label = std::get_if<ptx::Label>(&statement)) labels.insert(label->name);
+        const auto* step = std::get_if<ptx::Instruction>(&statement);
+        if (step != nullptr && step->opcode == "bra" && labels.contains(step->operands.at(0).name)) return true;
+    }
+    return false;
+}
+
 }  // namespace
 
+bool may_lack_registers(const ptx::Module& module, std::string_view entry, u64 block_threads) {
+    const ptx::Function* const kernel = module.find_function(entry);
+    if (kernel == nullptr || block_threads <= block_limit_for(most_thread_registers)) return false;
+    // A thread of the largest block has 64 registers. Without a loop to unroll, this is too little code to fill them.
+    constexpr std::ptrdiff_t few_instructions = 150;
+    std::ptrdiff_t instructions = 0;
+    for (const ptx::Function* function : ptx::reachable_functions(module, *kernel)) {
+        if (has_loop(*function)) return true;
+        instructions += std::ranges::count_if(
+            function->body, [](const ptx::Statement& each) { return std::holds_alternative<ptx::Instruction>(each); });
+    }
+    return instructions > few_instructions;
+}
+
 std::string to_optimised_ptx(const Source& source, const std::filesystem::path& cache, Control& control) {
-    // A whole program is built with the last two, and its source may need them.
+    // A whole program may be built with the last two, and its source may need them.
     return ptx_with({"-lineinfo", "--extended-lambda", "--expt-relaxed-constexpr"}, source, cache, control);
 }
 
@@ -56,7 +83,7 @@ std::optional<Usage> usage_in(std::string_view report, std::string_view entry) {
     report = report.substr(0, report.find("entry function '"));
     if (report.find(" registers") == std::string_view::npos) return std::nullopt;
     return Usage{number_before(report, " registers"), number_before(report, " bytes smem"),
-                 number_before(report, " bytes spill stores")};
+                 number_before(report, " bytes spill stores"), number_before(report, " bytes stack frame")};
 }
 
 std::string optimised_key(const Source& source) { return content_key(source) + "-optimised"; }

@@ -237,7 +237,7 @@ void use() { light<<<1, 1>>>(nullptr); })"};
     EXPECT_EQ(heavy.shared_bytes, 1200);
     EXPECT_GT(heavy.spill_bytes, 0);
     const Usage light = usage_in(report, "_Z5lightPi").value_or(Usage{});
-    EXPECT_THAT(light, testing::FieldsAre(AllOf(testing::Gt(0), testing::Lt(16)), 0, 0));
+    EXPECT_THAT(light, testing::FieldsAre(AllOf(testing::Gt(0), testing::Lt(16)), 0, 0, 0));
     EXPECT_FALSE(usage_in(report, "heav"));
     EXPECT_THAT([&] { usage_report(optimised, 12, cache_, control_); },
                 ThrowsMessage<Unsupported>(HasSubstr("compute capability 1.2")));
