@@ -32,6 +32,7 @@ document::Rubric rubric_of(const CheckOptions& options, const Output& output) {
                                .arguments = options.arguments,
                                .tolerance = options.tolerance,
                                .time_limit = milliseconds_of(options.timeout),
+                               .loop_budget = options.loop_limit,
                                .memory_limit = options.memory_limit << 20,
                                .allowed = options.allow,
                                .confined = !options.unconfined,
@@ -56,15 +57,24 @@ void add_check_options(CLI::App& app, CheckOptions& options) {
     add_build_options(app, options.build);
     add_allow_option(app, options.allow);
     app.add_option("--expect", options.expect, "What each must print")->type_name("FILE");
-    app.add_option("--tolerance", options.tolerance, "For the floats in that")
+    CLI::Option* const relative = app.add_option("--relative-tolerance", options.tolerance.relative,
+                                                 "A float may be off by this part of its value")
+                                      ->check(CLI::Range(0.0, 1e9, ""))
+                                      ->capture_default_str();
+    const auto set_both = [&options](double value) { options.tolerance = {value, value}; };
+    app.add_option_function<double>("--tolerance", set_both,
+                                    "A float may be off by this much, or by this part of its value")
         ->check(CLI::Range(0.0, 1e9, ""))
-        ->capture_default_str();
+        ->excludes(relative);
     app.add_option("--stdin", options.input, "What each reads")->type_name("FILE");
     app.add_option("--data", options.data, "A file that each finds where it runs")
         ->type_name("FILE")
         ->check(CLI::ExistingPath.description(""))
         ->allow_extra_args(false);
-    app.add_option("--timeout", options.timeout, "For each run")->check(seconds_range())->capture_default_str();
+    app.add_option("--timeout", options.timeout, "Processor time for each run")
+        ->check(seconds_range())
+        ->capture_default_str();
+    add_loop_option(app, options.loop_limit);
     add_memory_option(app, options.memory_limit);
     app.add_option("--jobs", options.jobs, "How many run at a time")
         ->check(CLI::Range(1U, 256U, ""))
@@ -79,9 +89,6 @@ int check_folder(const CheckOptions& options, const Output& output) {
         throw BadInput("--csv and --report cannot both go to the standard output");
     const document::Rubric rubric = rubric_of(options, output);
     const std::vector<std::filesystem::path> submissions = document::submissions_in(options.folder, rubric);
-    std::vector<std::filesystem::path> inputs = submissions;
-    inputs.insert(inputs.end(), {options.input, options.expect});
-    for (const std::string& target : {options.csv, output.report}) check_target(target, inputs);
 
     Control control;
     const Interrupt interrupt(control);
@@ -93,12 +100,14 @@ int check_folder(const CheckOptions& options, const Output& output) {
     control.throw_if_cancelled();
     if (!options.csv.empty() && options.csv != "-") write_file(options.csv, grades_csv(grades));
     const auto count = [&grades](Grade::Result result) { return std::ranges::count(grades, result, &Grade::result); };
+    const auto unjudged = count(Grade::Result::Unsupported);
     const std::string summary =
-        fmt::format("\n{} of {} {}.{}\n", grouped(count(Grade::Result::Pass)), counted(grades.size(), "submission"),
+        fmt::format("\n{} of {} {}{}.{}\n", grouped(count(Grade::Result::Pass)), counted(grades.size(), "submission"),
                     count(Grade::Result::Pass) == 1 ? "passes" : "pass",
+                    unjudged == 0 ? "" : fmt::format(", and {} could not be judged", grouped(unjudged)),
                     rubric.expected ? "" : " Their output was not checked: that needs --expect.");
     output.give(options.csv == "-" ? grades_csv(grades) : summary, check_report(grades));
-    return count(Grade::Result::Fail) != 0 ? 1 : count(Grade::Result::Unsupported) != 0 ? status_unsupported : 0;
+    return count(Grade::Result::Fail) != 0 ? 1 : unjudged != 0 ? status_unsupported : 0;
 }
 
 }  // namespace gridlens::cli

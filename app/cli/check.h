@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/cli/options.h"
+#include "app/document/same_output.h"
 
 namespace gridlens::cli {
 
@@ -9,7 +10,9 @@ struct CheckOptions {
     std::string folder, expect, input, csv;
     std::vector<std::string> arguments, data, allow;
     document::BuildChoice build;
-    double timeout = 30, tolerance = 1e-5;
+    double timeout = 30;
+    document::Tolerance tolerance;
+    std::optional<u64> loop_limit;
     u64 memory_limit = 0;  ///< in MiB; 0 for the usual one
     u32 jobs = 1;
     bool unconfined = false;

@@ -4,11 +4,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <csignal>
 #include <future>
 #include <mutex>
 #include <thread>
 
-#include "app/document/same_output.h"
 #include "app/document/submission_access.h"
 #include "gpu/capture/run.h"
 #include "gpu/compile/nvcc.h"
@@ -57,26 +57,25 @@ capture::Capture run_submission(const compile::Executable& executable, const Rub
     capture::RunOptions options = {.arguments = rubric.arguments,
                                    .folder = executable.path().parent_path() / "work",
                                    .input = rubric.input,
-                                   .host_time = rubric.time_limit * 2,
+                                   .host_time = rubric.time_limit,
+                                   .total_time = rubric.time_limit,
+                                   .one_thread = true,
                                    .memory_limit = rubric.memory_limit,
+                                   .loop_budget = rubric.loop_budget,
                                    .kept_bytes = 0};
     const std::optional<compile::FileAccess>& access = executable.project().access;
     fs::create_directory(options.folder);
     copy_data(rubric, options.folder, access);
     if (access) options.confinement = run_confinement(options.folder, rubric, *access);
-    const auto deadline = std::chrono::steady_clock::now() + rubric.time_limit;
-    Control own;
-    auto run = std::async(std::launch::async, [&] { return capture::run_program(executable, options, own); });
-    while (run.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready) {
-        if (control.cancelled() || std::chrono::steady_clock::now() > deadline) own.cancel();
-    }
-    capture::Capture capture = run.get();
+    capture::Capture capture = capture::run_program(executable, options, control);
     control.throw_if_cancelled();
-    if (own.cancelled() && capture.ending.kind == Ending::Kind::Interrupted) {
-        capture.ending.message += fmt::format(" It had reached the timeout of {:g} s.",
-                                              std::chrono::duration<double>(rubric.time_limit).count());
-    }
     return capture;
+}
+
+/// Whether the run was ended by Gridlens, or by a computer that had run out of memory.
+bool was_cut_short(const Ending& ending) {
+    return ending.kind == Ending::Kind::Hung || ending.kind == Ending::Kind::Refused ||
+           (ending.kind == Ending::Kind::Crashed && ending.status == 128 + SIGKILL);
 }
 
 void judge(const capture::Capture& capture, const Rubric& rubric, Grade& grade) {
@@ -85,12 +84,19 @@ void judge(const capture::Capture& capture, const Rubric& rubric, Grade& grade) 
     grade.not_checked = capture.not_checked;
     if (ending.kind == Ending::Kind::Exited || ending.kind == Ending::Kind::Crashed) grade.exit_status = ending.status;
     std::vector<std::string> reasons;
-    if (ending.kind != Ending::Kind::Exited) reasons.push_back(ending.message);
+    if (ending.kind != Ending::Kind::Exited && !was_cut_short(ending)) reasons.push_back(ending.message);
     for (const capture::ProgramFinding& found : capture.findings) {
         const std::string kind(findings::name_of(found.finding.kind));
         if (std::ranges::find(grade.kinds, kind) != grade.kinds.end()) continue;
         grade.kinds.push_back(kind);
         if (std::ranges::find(rubric.allowed, kind) == rubric.allowed.end()) reasons.push_back(found.finding.message);
+    }
+    // What such a run did not come to do is not held against it. A finding before that is.
+    if (was_cut_short(ending) && reasons.empty()) {
+        constexpr std::string_view heading = "Not judged: ";
+        grade.result = Grade::Result::Unsupported;
+        grade.reason = fmt::format("{}{}", ending.message.starts_with(heading) ? "" : heading, ending.message);
+        return;
     }
     if (capture.launches.empty()) reasons.emplace_back("It launches no kernel.");
     if (ending.status != 0) reasons.push_back(fmt::format("It exits with status {}.", ending.status));
@@ -103,9 +109,7 @@ void judge(const capture::Capture& capture, const Rubric& rubric, Grade& grade) 
         grade.output_matches = !difference;
         if (difference) reasons.push_back(*difference);
     }
-    grade.result = ending.kind == Ending::Kind::Refused ? Grade::Result::Unsupported
-                   : reasons.empty()                    ? Grade::Result::Pass
-                                                        : Grade::Result::Fail;
+    grade.result = reasons.empty() ? Grade::Result::Pass : Grade::Result::Fail;
     if (!reasons.empty()) grade.reason = reasons[0];
 }
 

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "app/document/project.h"
+#include "app/document/same_output.h"
 #include "gpu/capture/capture.h"
 
 namespace gridlens::document {
@@ -15,8 +16,9 @@ struct Rubric {
     std::string input;
     std::vector<std::filesystem::path> data;  ///< files that each finds in the folder where it runs
     std::optional<std::string> expected;
-    double tolerance = 1e-5;
-    std::chrono::milliseconds time_limit = std::chrono::seconds(30);  ///< for a run, the simulator included
+    Tolerance tolerance;
+    std::chrono::milliseconds time_limit = std::chrono::seconds(30);  ///< as RunOptions::total_time
+    std::optional<u64> loop_budget;                                   ///< as in RunOptions
     u64 memory_limit = 0;                                             ///< as in RunOptions
     std::vector<std::string> allowed;                                 ///< kinds of finding
     bool confined = true;                        ///< else submissions are built and run with our rights
@@ -34,7 +36,7 @@ struct Grade {
     std::optional<int> exit_status;
     std::vector<std::string> kinds;  ///< of its findings, each once
     std::string not_checked;
-    std::string reason;  ///< the first that it does not pass for
+    std::string reason;  ///< the first reason why it failed, or why it was not judged
 };
 
 /// "pass"

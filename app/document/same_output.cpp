@@ -24,6 +24,16 @@ struct Printed {
     std::optional<double> number;
 
     bool is_whole() const { return text.find_first_of(".eE") == std::string_view::npos; }
+    bool has_exponent() const { return text.find_first_of("eE") != std::string_view::npos; }
+
+    /// What a step of its last digit is worth: 0.001 for "2.500", and 1e-9 for "6.674e-06".
+    double last_place() const {
+        const std::string_view digits = text.substr(0, text.find_first_of("eE"));
+        const std::size_t decimals = digits.size() - std::min(digits.find('.'), digits.size() - 1) - 1;
+        const double exponent =
+            has_exponent() ? std::strtod(std::string(text.substr(digits.size() + 1)).c_str(), nullptr) : 0;
+        return std::pow(10.0, exponent - static_cast<double>(decimals));
+    }
 };
 
 /// Takes a number, a word or one other character from the start of `rest`.
@@ -46,7 +56,17 @@ Printed take_printed(std::string_view& rest) {
     return next;
 }
 
-bool agree(const Printed& printed, const Printed& expected, double tolerance) {
+/// How far apart the two may be for their rounding, and for noise in the last digit.
+double last_digit_allowance(const Printed& printed, const Printed& expected, double most) {
+    const Printed& coarser = printed.last_place() > expected.last_place() ? printed : expected;
+    const double place = coarser.last_place(), steps = std::round(std::abs(*coarser.number) / place);
+    // With three digits or more, the last may be off by one, or by a thousandth of the value if that is more.
+    if (steps >= 100) return std::min(place * std::clamp(steps / 1000, 1.0, 9.0), most);
+    // With fewer, a step is a large part of the value. It is allowed only where the expected text has many decimals.
+    return &coarser == &expected && !expected.has_exponent() && place < most * 2 ? std::min(place, most) : 0;
+}
+
+bool agree(const Printed& printed, const Printed& expected, Tolerance tolerance) {
     if (printed.text == expected.text) return true;
     if (!printed.number || !expected.number) return false;
     // A double cannot tell long whole numbers apart.
@@ -54,7 +74,8 @@ bool agree(const Printed& printed, const Printed& expected, double tolerance) {
         return *printed.number == *expected.number && std::abs(*expected.number) < 1e15;
     // The slight excess keeps a difference of exactly the tolerance from failing by rounding.
     return std::abs(*printed.number - *expected.number) <=
-           tolerance * (1 + 1e-9) * std::max(1.0, std::abs(*expected.number));
+           (1 + 1e-9) * std::max({tolerance.absolute, tolerance.relative * std::abs(*expected.number),
+                                  last_digit_allowance(printed, expected, tolerance.relative)});
 }
 
 /// The line of `text` that `part` is on, and its number.
@@ -69,7 +90,7 @@ std::pair<std::string, std::ptrdiff_t> line_around(std::string_view text, std::s
 
 }  // namespace
 
-std::optional<std::string> first_difference(std::string_view printed, std::string_view expected, double tolerance) {
+std::optional<std::string> first_difference(std::string_view printed, std::string_view expected, Tolerance tolerance) {
     for (std::string_view got = printed, wanted = expected;;) {
         const Printed one = take_printed(got), other = take_printed(wanted);
         if (one.text.empty() && other.text.empty()) return std::nullopt;

@@ -7,8 +7,15 @@
 
 namespace gridlens::document {
 
+/// How far a float may be from the expected one: by either of these. A float below 1 may also differ in its last
+/// printed digit, by no more than `relative`.
+struct Tolerance {
+    double relative = 1e-5;  ///< as a part of the expected value
+    double absolute = 0;
+};
+
 /// The first difference, as a sentence; none if there is none. Blanks and line ends only part words. Two whole
-/// numbers must be equal; other numbers may differ by `tolerance`, times the expected one where that is above 1.
-std::optional<std::string> first_difference(std::string_view printed, std::string_view expected, double tolerance);
+/// numbers must be equal.
+std::optional<std::string> first_difference(std::string_view printed, std::string_view expected, Tolerance tolerance);
 
 }  // namespace gridlens::document

@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
-#include <ctime>
 #include <thread>
 
 #include "gpu/compile/nvcc.h"
@@ -52,13 +51,6 @@ Descriptor without_waiting(Descriptor descriptor) {
     return descriptor;
 }
 
-std::chrono::nanoseconds processor_time(pid_t process) {
-    clockid_t clock = 0;
-    timespec time = {};
-    if (::clock_getcpuclockid(process, &clock) == 0) ::clock_gettime(clock, &time);
-    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-}
-
 u64 installed_bytes() { return static_cast<u64>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE)); }
 
 bool would_wait() { return errno == EAGAIN || errno == EINTR; }
@@ -74,10 +66,7 @@ bool Child::Collected::read_some() {
 }
 
 Child::Child(const std::filesystem::path& program, const RunOptions& options, Control& control)
-    : control_(control),
-      time_limit_(options.host_time),
-      memory_limit_(options.memory_limit != 0 ? options.memory_limit : installed_bytes() / 2),
-      at_terminal_(!options.input && ::isatty(STDIN_FILENO) != 0) {
+    : control_(control), memory_limit_(options.memory_limit != 0 ? options.memory_limit : installed_bytes() / 2) {
     std::array<int, 2> ends{};
     if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
         throw Unsupported(
@@ -101,22 +90,33 @@ Child::Child(const std::filesystem::path& program, const RunOptions& options, Co
     command.arguments.insert(command.arguments.end(), options.arguments.begin(), options.arguments.end());
     for (char** variable = environ; *variable != nullptr; ++variable) command.environment.emplace_back(*variable);
     if (options.confinement) confine(command, *options.confinement);
-    process_.emplace(std::move(command), descriptors, at_terminal_);
+    // Threads that spin while they wait would use more processor time on a busy computer.
+    command.environment.emplace_back("OMP_WAIT_POLICY=passive");
+    const bool at_terminal = !options.input && ::isatty(STDIN_FILENO) != 0;
+    process_.emplace(std::move(command), descriptors, at_terminal);
+    timer_.emplace(process_->id(), options, at_terminal, control);
+}
+
+std::string Child::timeout_text(std::string_view place) const {
+    return fmt::format(
+        "Not judged: Gridlens stopped the program{} at the timeout of {:g} s. The program may have an endless loop, or "
+        "wait for input. If it only needs more time, raise --timeout.",
+        place, std::chrono::duration<double>(timer_->reached().value()).count());
 }
 
 void Child::wait_for(short events) {
     for (;;) {
-        const Clock::time_point start = Clock::now();
         std::array<pollfd, 3> wanted = {{{channel_.number(), events, 0},
                                          {collected_[0].from.number(), POLLIN, 0},
                                          {collected_[1].from.number(), POLLIN, 0}}};
+        timer_->set_waiting(true);
         ::poll(wanted.data(), wanted.size(), channel_.number() < 0 ? 1 : 20);
+        timer_->set_waiting(false);
         for (std::size_t stream = 0; stream < collected_.size(); ++stream) {
             if (wanted[stream + 1].revents != 0) collected_[stream].read_some();
         }
         control_.throw_if_cancelled();
-        time_used_ = at_terminal_ ? processor_time(process_->id()) : time_used_ + (Clock::now() - start);
-        if (time_used_ > time_limit_) stop_hung();
+        if (is_out_of_time()) stop_hung();
         check_memory();
         if (wanted[0].revents != 0) return;
         if (const auto end = process_->end()) throw ProgramEnded{*end};

@@ -4,6 +4,7 @@
 
 #include <functional>
 
+#include "gpu/capture/child_timer.h"
 #include "gpu/capture/protocol.h"
 #include "gpu/capture/run.h"
 #include "gpu/compile/process.h"
@@ -19,6 +20,12 @@ struct ProgramEnded {
 class Child {
 public:
     Child(const std::filesystem::path& program, const RunOptions& options, Control& control);
+
+    /// For the work that is done for the program. It is also cancelled when the program's time is up.
+    Control& control() { return timer_->control(); }
+    bool is_out_of_time() const { return timer_->reached().has_value(); }
+    /// Says so to the user. `place` is such as " on line 12", or empty.
+    std::string timeout_text(std::string_view place) const;
 
     Request next_request();
     void answer(const Answer& answer);
@@ -51,8 +58,6 @@ public:
     std::pair<std::string, std::string> take_output();
 
 private:
-    using Clock = std::chrono::steady_clock;
-
     struct Collected {
         compile::Descriptor from;
         std::string text;
@@ -67,12 +72,11 @@ private:
     [[noreturn]] void stop_hung();
 
     Control& control_;
-    Clock::duration time_limit_, time_used_{};
     u64 memory_limit_;
-    bool at_terminal_;
     compile::Descriptor channel_, crashes_, page_table_;
     std::array<Collected, 2> collected_;
     std::optional<compile::Process> process_;
+    std::optional<ChildTimer> timer_;
 };
 
 }  // namespace gridlens::capture

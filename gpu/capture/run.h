@@ -18,8 +18,13 @@ struct RunOptions {
     /// What it may reach, besides itself and its libraries. It then gets only harmless variables of our environment.
     std::optional<compile::Confinement> confinement;
 
-    /// For its own code. Neither the simulator's time counts, nor waiting at a terminal.
+    /// The processor time of its own code, and the time that it sleeps, unless it reads from a terminal.
     std::chrono::milliseconds host_time = std::chrono::seconds(30);
+    /// For that and Gridlens's own processor time together.
+    std::optional<std::chrono::milliseconds> total_time;
+    /// The simulator keeps to the calling thread, and only that thread's time counts, so other runs may go on beside
+    /// it.
+    bool one_thread = false;
     /// The memory that it may use, with the device memory that it fills; 0 for half of this computer's.
     u64 memory_limit = 0;
     /// As in Job. Without it, a launch of one thread gets four times a scene's: it is how courses show a serial loop.

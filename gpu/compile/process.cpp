@@ -10,9 +10,9 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
-#include <fstream>
 #include <system_error>
 
+#include "gpu/compile/process_state.h"
 #include "gpu/compile/sandbox.h"
 #include "gpu/core/text.h"
 
@@ -129,20 +129,33 @@ Process::~Process() {
     while (::waitpid(id_, nullptr, 0) < 0 && errno == EINTR) continue;
 }
 
-u64 Process::memory_bytes() {
+void Process::measure() {
     const auto now = std::chrono::steady_clock::now();
-    if (now - measured_at_ < between_measures) return memory_bytes_;
+    if (now - measured_at_ < between_measures) return;
     measured_at_ = now;
     memory_bytes_ = 0;
+    processor_time_ = {};
+    bool all_asleep = true;
     std::error_code error;
     for (std::filesystem::directory_iterator entry("/proc", error), end; entry != end; entry.increment(error)) {
         const auto id = static_cast<pid_t>(std::strtol(entry->path().filename().c_str(), nullptr, 10));
         if (id != id_ && (id <= 0 || !leads_group_ || ::getpgid(id) != id_)) continue;
-        u64 mapped = 0, resident = 0;
-        if (std::ifstream(entry->path() / "statm") >> mapped >> resident)
-            memory_bytes_ += resident * static_cast<u64>(::sysconf(_SC_PAGESIZE));
+        const ProcessState state = process_state(entry->path()).value_or(ProcessState());
+        memory_bytes_ += state.resident_bytes;
+        processor_time_ += state.processor_time;
+        all_asleep &= state.is_asleep;
     }
+    if (all_asleep) slept_ += between_measures;
+}
+
+u64 Process::memory_bytes() {
+    measure();
     return memory_bytes_;
+}
+
+std::chrono::nanoseconds Process::time_used() {
+    measure();
+    return std::min<std::chrono::nanoseconds>(processor_time_ + slept_, measured_at_ - started_at_);
 }
 
 std::optional<Process::End> Process::end() const {
@@ -157,7 +170,6 @@ std::optional<Process::End> Process::end() const {
 
 Outcome run_process(const Command& command, Control& control) {
     control.throw_if_cancelled();
-    const auto deadline = std::chrono::steady_clock::now() + command.time_limit;
     Pipe pipe;
     const std::array<Handover, 3> descriptors = {
         {{pipe.in.number(), STDOUT_FILENO}, {pipe.in.number(), STDERR_FILENO}, {-1, STDIN_FILENO}}};
@@ -175,8 +187,7 @@ Outcome run_process(const Command& command, Control& control) {
         if (got == 0 && end) return {end->status, output};
         printed += got;
         control.throw_if_cancelled();
-        if (std::chrono::steady_clock::now() > deadline)
-            throw stopped_at(counted(command.time_limit.count(), "second"));
+        if (process.time_used() > command.time_limit) throw stopped_at(counted(command.time_limit.count(), "second"));
         if (command.most_bytes != 0 && process.memory_bytes() + bytes_of_files_in(command.folder) > command.most_bytes)
             throw stopped_at(byte_size(command.most_bytes) + " of memory and files");
     }

@@ -21,7 +21,7 @@ struct Command {
     std::vector<std::string> arguments;    ///< the program's path comes first
     std::vector<std::string> environment;  ///< "NAME=value": all that it gets
     std::filesystem::path folder;          ///< where it runs; empty for the current one
-    std::chrono::seconds time_limit{120};
+    std::chrono::seconds time_limit{120};  ///< for Process::time_used()
     u64 most_bytes = 0;  ///< of memory, and of files in its folder, with all that it starts; 0 for no limit
     std::optional<Confinement> confinement;
 };
@@ -66,8 +66,10 @@ public:
 
     pid_t id() const { return id_; }
 
-    /// The memory that it and its group have in use. It is measured ten times a second at most.
+    // These are about it and its group, and are measured ten times a second at most.
     u64 memory_bytes();
+    /// How long it has run, without the time that it has waited for a processor.
+    std::chrono::nanoseconds time_used();
 
     struct End {
         int status = 0;  ///< its exit status, or 128 plus the signal
@@ -77,9 +79,12 @@ public:
     std::optional<End> end() const;
 
 private:
+    void measure();
+
     pid_t id_ = 0;
     bool leads_group_;
-    std::chrono::steady_clock::time_point measured_at_ = std::chrono::steady_clock::now();
+    std::chrono::steady_clock::time_point started_at_ = std::chrono::steady_clock::now(), measured_at_ = started_at_;
+    std::chrono::nanoseconds processor_time_{}, slept_{};
     u64 memory_bytes_ = 0;
 };
 

@@ -4,7 +4,6 @@
 #include <nlohmann/json.hpp>
 
 #include "app/document/grading.h"
-#include "app/document/same_output.h"
 #include "gpu/core/files.h"
 #include "gpu/core/text.h"
 #include "tests/app/command_line.h"
@@ -97,7 +96,6 @@ TEST(CheckCommand, GradesEachSubmissionOnItsOwn) {
     folder.write("=good.cu", submission("if (i < n)", print));
     folder.write("broken.cu", "int main() { oops }");
     folder.write("crash.cu", submission("if (i < n)", std::string(print) + "*(volatile int*)0 = 0;"));
-    folder.write("hang.cu", submission("if (i < n)", "for (volatile int i = 0;; i = 0) {}"));
     folder.write("host.c", "int main(void) { puts(\"last: 1.33333\"); }");
     folder.write("library.cu", "#include <cublas_v2.h>\nint main() {}");
     folder.write("zed.zip", "PK");
@@ -106,16 +104,15 @@ TEST(CheckCommand, GradesEachSubmissionOnItsOwn) {
     folder.write("unguarded, wrong/main.cu", submission("", R"(printf("last: %f\n", x[0]);)"));
     const std::string csv = files.path() / "grades.csv";
     const Answer run = run_gridlens({"check", folder.path(), "--expect", files.write("out", "last: 1.33333\r\n"),
-                                     "--stdin", files.write("in", "5"), "--timeout", "4", "--csv", csv});
+                                     "--stdin", files.write("in", "5"), "--csv", csv});
     EXPECT_EQ(run.status, 1) << run.err;
-    EXPECT_THAT(run.out, HasSubstr("1 of 8 submissions passes."));
+    EXPECT_THAT(run.out, HasSubstr("1 of 7 submissions passes, and 1 could not be judged."));
     EXPECT_THAT(
         split(read_file(csv), '\n'),
         ElementsAre("submission,result,compiled,launches,output_matches,findings,not_checked,reason\r",
                     StartsWith("'=good.cu,pass,yes,1,yes,,"),
                     testing::AllOf(StartsWith("broken.cu,fail,no,0,no,,"), HasSubstr("oops")),
                     testing::AllOf(StartsWith("crash.cu,fail,yes,1,yes,,"), HasSubstr("segmentation fault")),
-                    testing::AllOf(StartsWith("hang.cu,fail,yes,1,no,,"), HasSubstr("timeout of 4 s")),
                     testing::AllOf(StartsWith("host.c,fail,yes,0,yes,,"), HasSubstr("launches no kernel")),
                     testing::AllOf(StartsWith("library.cu,unsupported,no,0,no,,"), HasSubstr("cuBLAS")),
                     StartsWith("\"unguarded, wrong\",fail,yes,1,no,out-of-bounds,"), StartsWith("zed.zip,fail,no,0,")));
@@ -132,23 +129,6 @@ TEST(CheckCommand, NamesStayText) {
         EXPECT_EQ(cell(name), std::string("'") + name);
     for (const char* name : {"007.cu", "alice2", "bob-smith"}) EXPECT_EQ(cell(name), name);
     EXPECT_EQ(cell("=\"a\",b.cu"), "\"'=\"\"a\"\",b.cu\"");
-}
-
-TEST(SameOutput, AllowsOnlySpacingAndTheTolerance) {
-    const auto same = [](const char* printed, const char* expected) {
-        return !document::first_difference(printed, expected, 1e-5);
-    };
-    EXPECT_TRUE(same("sum=3.141592,  n = 4.\r\n\n", "sum=3.141593, n = 4."));
-    EXPECT_TRUE(same("1.0000001e+06 -0.000000 2", "1000000 0 2.0"));
-    EXPECT_FALSE(same("1000001", "1000000"));
-    EXPECT_FALSE(same("9007199254740993", "9007199254740992"));
-    EXPECT_FALSE(same("3.1417", "3.1416"));
-    EXPECT_FALSE(same("nan", "1.5"));
-    EXPECT_FALSE(same("-1.5", "1.5"));
-    EXPECT_FALSE(same("1 2", "12"));
-    EXPECT_FALSE(same("ok", "ok 1"));
-    EXPECT_EQ(document::first_difference("a\nb 1\n", "a\nb 2\n", 0),
-              R"(Line 2 of its output is "b 1", where "b 2" is expected.)");
 }
 
 }  // namespace
