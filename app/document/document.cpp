@@ -54,12 +54,18 @@ void Document::open(scene::Scene scene, fs::path path, bool saved) {
                    pin.teaching.exercise == words.exercise;
         });
     }
-    now_ = {std::make_shared<scene::Scene>(std::move(scene)), 0, deck,
-            shown == deck.pins.end() ? std::nullopt : std::optional<std::size_t>(shown - deck.pins.begin()), stored};
+    now_ = {std::make_shared<scene::Scene>(std::move(scene)),
+            0,
+            deck,
+            shown == deck.pins.end() ? std::nullopt : std::optional<std::size_t>(shown - deck.pins.begin()),
+            stored,
+            std::make_shared<FileBytes>()};
+    note_bytes(true, true);
     checkpoint();
 }
 
 void Document::change_scene(scene::Scene scene) {
+    if (scene.code != now_.scene->code) now_.own_code.reset();
     now_.deck = fitted_deck(*now_.scene, scene, std::move(now_.deck));
     now_.scene = std::make_shared<scene::Scene>(std::move(scene));
 }
@@ -77,6 +83,24 @@ void Document::edit(scene::Scene scene, bool same_step) {
     if (same_step) checkpoint_ = now_;
     ++revision_;
     checkpoint();
+}
+
+void Document::show_solution(std::string solution) {
+    std::string own = now_.own_code.value_or(now_.scene->code);
+    const scene::State shown = state();
+    edit(scene::with_code(*now_.scene, std::move(solution)), false);
+    state() = shown;  // an edit lets go of the time, which belongs to the step
+    now_.own_code = std::move(own);
+    checkpoint_ = now_;
+}
+
+void Document::hide_solution(bool same_step) {
+    if (!now_.own_code) return;
+    const scene::State shown = state();
+    edit(scene::with_code(*now_.scene, *now_.own_code), same_step);
+    state() = shown;
+    now_.own_code.reset();
+    checkpoint_ = now_;
 }
 
 void Document::adopt(scene::Scene proposal) {
@@ -198,9 +222,7 @@ bool Document::modified() const {
 }
 
 bool Document::has_unsaved_class() const {
-    const auto& exercise = now_.deck.current.teaching.exercise;
-    const bool shows_solution = exercise && exercise->solution == now_.scene->code;
-    return (has_unsaved_code() && !shows_solution) || has_unsaved_setup();
+    return (now_.own_code ? *now_.own_code : now_.scene->code) != now_.stored->code || has_unsaved_setup();
 }
 
 bool Document::has_unsaved_setup() const {

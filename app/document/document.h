@@ -5,17 +5,23 @@
 #include <optional>
 #include <vector>
 
+#include "app/document/origin.h"
 #include "app/scene/scene.h"
 
 namespace gridlens::document {
 
 class Document {
 public:
-    /// `path` is the file that Save writes: empty for a lesson, a figure's scene or recovered work.
+    /// `path` is the file that Save writes: empty for a lesson or a figure's scene.
     Document(scene::Scene scene, std::filesystem::path path);
 
     /// Replaces the scene; undo brings the old one back. `saved` is false for work that is in no file of the user's.
     void open(scene::Scene scene, std::filesystem::path path, bool saved = true);
+
+    /// The work as the text of a scene that needs no other file, and the files that it belongs to.
+    UnsavedWork unsaved_work() const;
+    /// Opens such work, as open() does. Save writes its files again, unless another program has changed them since.
+    void restore(const UnsavedWork& work);
 
     /// The same work with a changed scene, as one undo step. Values, pins and view stay where they still fit.
     void revise(scene::Scene scene);
@@ -23,6 +29,12 @@ public:
     void edit(scene::Scene scene, bool same_step);
     /// Likewise for a setup that was proposed for the code. It is no step of the user's, so it makes none.
     void adopt(scene::Scene proposal);
+    /// Puts an exercise's solution in place of the user's code, which stays the work that is saved and recovered.
+    /// Editing the solution makes that the user's code.
+    void show_solution(std::string solution);
+    void hide_solution(bool same_step = false);
+    /// False for code that the user typed, whatever it equals.
+    bool shows_solution() const { return now_.own_code.has_value(); }
     /// A header has changed: the scene is to be compiled again.
     void refresh();
     /// The same for all revisions of what was opened once, and different for anything else.
@@ -58,6 +70,9 @@ public:
     u64 revision() const { return revision_; }
     bool undo();
     bool redo();
+    /// Whether that step leads to something else that was opened.
+    bool undo_leaves_work() const { return !past_.empty() && past_.back().stored != now_.stored; }
+    bool redo_leaves_work() const { return !future_.empty() && future_.back().stored != now_.stored; }
 
     /// Whether the file lacks more than where we are looking.
     bool modified() const;
@@ -66,10 +81,14 @@ public:
     bool has_unsaved_code() const { return now_.scene->code != now_.stored->code; }
     const std::string& saved_code() const { return now_.stored->code; }
     /// To a scene file, with edited code going to the .cu file that it names; or the code alone to a .cu file. Each
-    /// file is written atomically, and not if another program has changed it meanwhile. Throws BadInput.
+    /// file is written atomically, and not if another program has changed it meanwhile. Text that was not edited keeps
+    /// its bytes. Throws BadInput, also for a character that the file's encoding cannot be trusted to hold.
     void save(const std::filesystem::path& path);
     /// The .cu file that holds the code; empty if there is none.
     const std::filesystem::path& code_path() const { return now_.stored->code_path; }
+
+    /// Whether the code came from a file whose encoding is not known, so that its letters may be shown wrongly.
+    bool has_unknown_encoding() const;
 
     enum class Outside : u8 { Unchanged, Changed, Conflicting };
     /// What another program has done to the files. It conflicts where loading it would replace unsaved work.
@@ -86,6 +105,7 @@ private:
         std::string text, code;
         std::filesystem::path path, code_path;
         u64 setup = 0, identity = 0;
+        FileBytes bytes;  ///< as they were last read or written
     };
     struct Version {
         std::shared_ptr<const scene::Scene> scene;
@@ -93,7 +113,10 @@ private:
         scene::Deck deck;
         std::optional<std::size_t> pin;
         std::shared_ptr<Stored> stored;
+        std::shared_ptr<const FileBytes> loaded;  ///< the bytes that this version's text was decoded from
+        std::optional<std::string> own_code;      ///< the user's, while a solution is shown
     };
+    void note_bytes(bool of_scene, bool of_code);
     void change_scene(scene::Scene scene);
     void save_code(const std::filesystem::path& file);
     bool scene_file_changed() const;

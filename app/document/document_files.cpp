@@ -1,6 +1,8 @@
 // The document and its files: saving, and what other programs do to them meanwhile.
 #include "app/document/document.h"
+#include "app/document/edited_bytes.h"
 #include "app/document/lessons.h"
+#include "app/document/proposer.h"
 #include "app/scene/captured.h"
 #include "app/scene/fitting.h"
 #include "app/scene/prose.h"
@@ -25,9 +27,21 @@ BadInput changed_outside(const fs::path& file) {
     return BadInput{file.string() + " has been changed by another program. Save under another name to keep both."};
 }
 
-void write_in_its_style(const fs::path& file, std::string_view text) {
+/// Empty for a file that is gone.
+std::string bytes_in(const fs::path& file) {
     std::error_code ignored;
-    write_file(file, in_style_of(fs::is_regular_file(file, ignored) ? read_file(file) : "", text));
+    return fs::is_regular_file(file, ignored) ? read_file(file) : "";
+}
+
+/// The scene of unsaved work, naming its source file and finding its headers as it did before.
+scene::Scene scene_at_origin(const scene::Scene& whole, const Origin& origin) {
+    if (origin.scene_text.empty()) return whole;
+    try {
+        return scene::with_code(scene::parse_scene(origin.scene_text, origin.path.string(), origin.path.parent_path()),
+                                whole.code);
+    } catch (const BadInput&) {
+        return whole;  // the source file is gone
+    }
 }
 
 }  // namespace
@@ -36,17 +50,29 @@ bool Document::scene_file_changed() const { return !is_cuda_source(path()) && di
 
 bool Document::code_file_changed() const { return differs_from(code_path(), now_.stored->code); }
 
+void Document::note_bytes(bool of_scene, bool of_code) {
+    FileBytes &last = now_.stored->bytes, loaded = *now_.loaded;
+    if (of_scene && !is_cuda_source(path())) loaded.scene = last.scene = bytes_in(path());
+    if (of_code) loaded.code = last.code = bytes_in(code_path());
+    now_.loaded = std::make_shared<FileBytes>(std::move(loaded));
+}
+
+bool Document::has_unknown_encoding() const { return is_unknown_encoding(now_.loaded->code); }
+
 void Document::save_code(const fs::path& file) {
     const bool own = is_same_file(file, code_path());
     if (own && !has_unsaved_code()) return;
     if (own && code_file_changed()) throw changed_outside(file);
-    write_in_its_style(file, now_.scene->code);
+    std::string bytes = edited_bytes(now_.loaded->code, now_.scene->code, file.filename().string());
+    write_file(file, bytes);
+    now_.stored->bytes.code = std::move(bytes);
     now_.stored->code = now_.scene->code;
     now_.stored->code_path = file;
 }
 
 void Document::save(const fs::path& path) {
     const fs::path file = fs::absolute(path);
+    hide_solution();
     const scene::Scene& scene = *now_.scene;
     Stored& stored = *now_.stored;
     if (extension_of(file) == scene::capture_extension) {
@@ -55,6 +81,11 @@ void Document::save(const fs::path& path) {
         write_file(file, capture::file_bytes(*scene.capture));  // a copy: the code and the pins are still to be saved
         return;
     }
+    // Another program may have given the same text another encoding, or other line ends.
+    const auto recoded = [](const std::string& now, const std::string& last) {
+        return now != last && utf8_text(now) == utf8_text(last);
+    };
+    note_bytes(recoded(bytes_in(stored.path), stored.bytes.scene), recoded(bytes_in(code_path()), stored.bytes.code));
     const bool own = is_same_file(file, stored.path);
     if (is_cuda_source(file)) {
         save_code(file);
@@ -70,7 +101,9 @@ void Document::save(const fs::path& path) {
         if (apart) save_code(scene.source_path);
         const bool carry = !apart && !scene.source_path.empty() && !scene.capture;
         std::string text = scene::scene_text(scene, now_.deck, carry ? fs::path() : file.parent_path());
-        own ? write_in_its_style(file, text) : write_file(file, text);
+        std::string bytes = edited_bytes(now_.loaded->scene, text, file.filename().string());
+        write_file(file, bytes);
+        stored.bytes.scene = std::move(bytes);
         if (!apart) stored.code_path.clear();
         stored.deck = now_.deck;
         stored.text = std::move(text);
@@ -80,6 +113,43 @@ void Document::save(const fs::path& path) {
     stored.path = file;
     ++revision_;
     checkpoint();
+}
+
+UnsavedWork Document::unsaved_work() const {
+    const scene::Scene scene = now_.own_code ? scene::with_code(*now_.scene, *now_.own_code) : *now_.scene;
+    UnsavedWork work = {scene::scene_text(scene, now_.deck)};
+    // The copy of a program's run leaves out large launches, so it must not replace the scene file that has them.
+    if (scene.capture && !is_cuda_source(path())) return work;
+    work.origin = {
+        .path = path(),
+        .code_path = code_path(),
+        .scene_text = scene.capture || path().empty() ? "" : scene::scene_text(scene, now_.deck, path().parent_path()),
+        .stored = now_.stored->bytes,
+        .loaded = *now_.loaded,
+        .proposed = scene.proposed};
+    return work;
+}
+
+void Document::restore(const UnsavedWork& work) {
+    const Origin origin = work.origin.value_or(Origin());
+    // Work that has no title goes by its file's name, and the recovery file's is a number.
+    scene::Scene scene = scene_at_origin(scene::parse_scene(work.scene_text, "Untitled", {}), origin);
+    scene.proposed = origin.proposed;
+    if (is_cuda_source(origin.path)) {
+        scene.folder = origin.path.parent_path();
+        if (scene.source_path.empty()) scene.source_name = origin.path.filename().string();
+        if (awaits_proposal(scene)) scene.title = scene.source_name;
+    }
+    const bool own_setup = !scene.proposed && !awaits_proposal(scene) && !scene.capture;
+    open(std::move(scene), origin.path, false);
+    Stored& stored = *now_.stored;
+    stored.code_path = origin.code_path;
+    stored.bytes = origin.stored;
+    if (!origin.path.empty()) stored.text = utf8_text(origin.stored.scene);
+    if (!origin.code_path.empty()) stored.code = utf8_text(origin.stored.code);
+    now_.loaded = std::make_shared<FileBytes>(origin.loaded);
+    if (own_setup) now_.setup = ++serial_;
+    checkpoint_ = now_;
 }
 
 Document::Outside Document::outside_change() const {
@@ -95,7 +165,10 @@ void Document::reload() {
     if (!scene_file_changed()) {
         if (!code_file_changed()) return;
         stored.code = read_text_file(stored.code_path);
-        return edit(scene::with_code(*now_.scene, stored.code), stored.code == now_.scene->code);
+        edit(scene::with_code(*now_.scene, stored.code), stored.code == now_.scene->code);
+        note_bytes(false, true);
+        checkpoint_ = now_;
+        return;
     }
     scene::Scene loaded = scene::load_scene(stored.path);
     const bool same_code = is_same_file(loaded.source_path, stored.code_path) && loaded.code == stored.code;
@@ -108,6 +181,7 @@ void Document::reload() {
     stored.code = loaded.code;
     stored.code_path = loaded.source_path;
     revise(same_code ? scene::with_code(loaded, now_.scene->code) : std::move(loaded));
+    note_bytes(true, !same_code);
     stored.setup = now_.setup;
     now_.deck = {same_state ? now_.deck.current : theirs.current, theirs.pins, theirs.presented};
     if (now_.pin >= theirs.pins.size()) now_.pin.reset();

@@ -1,21 +1,24 @@
 // Unsaved work, kept as scene files so that it outlives a crash. Each running window locks the one that is its own.
+// Beside NAME.toml, NAME.origin names the files that the work belongs to. Only the user may read any of them.
 #pragma once
 
 #include <filesystem>
 #include <string>
 #include <vector>
 
+#include "app/document/origin.h"
+
 namespace gridlens::document {
 
 class Recovery {
 public:
-    explicit Recovery(std::filesystem::path folder) : folder_(std::move(folder)) {}
+    explicit Recovery(std::filesystem::path folder);
     Recovery(const Recovery&) = delete;
     Recovery& operator=(const Recovery&) = delete;
     ~Recovery() { release(); }
 
     /// Throws BadInput where the folder cannot be written.
-    void keep(const std::string& scene_text);
+    void keep(const std::string& scene_text, const std::optional<Origin>& origin = {});
     /// The work has been saved, or is not worth keeping.
     void discard();
     /// Leaves the work to be found, as a crash would; the next keep() starts a new file.
@@ -23,6 +26,9 @@ public:
 
     /// The work that no running window owns, newest first.
     std::vector<std::filesystem::path> abandoned() const;
+    /// One of those. Work whose origin is missing or damaged is still whole, and has no file. Throws BadInput.
+    static UnsavedWork read(const std::filesystem::path& file);
+    static void remove(const std::filesystem::path& file);
 
 private:
     std::filesystem::path folder_, file_;

@@ -39,7 +39,8 @@ enum class Dialog : u8 {
     Sweep,
     Run,
     Subject,
-    Glossary
+    Glossary,
+    Unsaved
 };
 
 enum class PaneKind : u8 { Threads, Memory };
@@ -146,7 +147,9 @@ struct App {
     document::Recovery& recovery;
     u64 kept_revision = 0;
     double kept_at = 0;
-    u64 kept_class = 0;  ///< the identity of the work whose unsaved code or pins are in the recovery file
+    u64 kept_class = 0;      ///< the identity of the work whose unsaved code or pins are in the recovery file
+    std::string keep_error;  ///< why the recovery file lacks the unsaved work; empty if it has it
+    std::function<void(App&)> after_asking;  ///< what the user asked for, which would lose that work
     std::vector<std::filesystem::path> abandoned;
     std::pair<std::filesystem::path, std::string> offered;  ///< the first of those, and its title
 

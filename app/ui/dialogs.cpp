@@ -109,6 +109,7 @@ void draw_body(App& app) {
         case Dialog::Run: return run_dialog_body(app);
         case Dialog::Subject: return subject_dialog_body(app);
         case Dialog::Glossary: return glossary_dialog_body(app);
+        case Dialog::Unsaved: return unsaved_dialog_body(app);
     }
 }
 
@@ -207,6 +208,9 @@ void draw_dialog(App& app) {
     if (closes || (dismissed && !opening && !had_list)) app.dialog.kind = Dialog::None;
     if (app.dialog.kind != kind) ImGui::CloseCurrentPopup();
     if (app.dialog.kind != kind || app.dialog.fresh || app.dialog.refocus) app.wake_in(0);
+    // Wrapped text takes a few frames to settle the dialog's height, and a scroll bar shows until then.
+    float& overflow = *ImGui::GetStateStorage()->GetFloatRef(ImGui::GetID("overflow"));
+    if (std::exchange(overflow, ImGui::GetScrollMaxY()) != ImGui::GetScrollMaxY()) app.wake_in(0);
     ImGui::EndPopup();
 }
 

@@ -66,10 +66,11 @@ void follow_code(App& app) {
 
 void load_outside_change(App& app) {
     if (!app.editor.conflict) return;
-    leave_work(app);
-    app.document.reload();
-    app.editor.conflict = false;
-    app.tell("The file is loaded. Ctrl+Z brings your edits back.");
+    leave_work(app, [](App& a) {
+        a.document.reload();
+        a.editor.conflict = false;
+        a.tell("The file is loaded. Ctrl+Z brings your edits back.");
+    });
 }
 
 void overrule_outside_change(App& app) {

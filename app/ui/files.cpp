@@ -38,13 +38,6 @@ fs::path working_folder(const App& app) {
     return fs::temp_directory_path();
 }
 
-fs::path unused_file(const App& app, std::string_view stem, std::string_view extension) {
-    for (int number = 1;; ++number) {
-        const fs::path path = working_folder(app) / fmt::format("{}-{}.{}", stem, number, extension);
-        if (std::error_code ignored; !fs::exists(path, ignored)) return path;
-    }
-}
-
 /// What is on the screen, as a figure.
 std::string current_figure(App& app, figure::Format format, figure::Options options) {
     const auto exhibit_of = [](const Side& side) -> std::shared_ptr<const views::Exhibit> {
@@ -71,12 +64,19 @@ std::string wrote_text(const std::vector<fs::path>& files) {
 
 }  // namespace
 
-void replace_scene(App& app, scene::Scene scene, fs::path path, bool saved) {
-    leave_work(app);
-    app.document.open(std::move(scene), std::move(path), saved);
-    stop_playing(app);
-    app.main.pointed.reset();
-    app.abandoned = app.recovery.abandoned();
+fs::path unused_file(const App& app, std::string_view stem, std::string_view extension) {
+    for (int number = 1;; ++number) {
+        const fs::path path = working_folder(app) / fmt::format("{}-{}.{}", stem, number, extension);
+        if (std::error_code ignored; !fs::exists(path, ignored)) return path;
+    }
+}
+
+void replace_scene(App& app, scene::Scene scene, fs::path path, bool saved, const std::function<void(App&)>& then) {
+    leave_work(app, [scene = std::move(scene), path = std::move(path), saved, then](App& a) {
+        a.document.open(scene, path, saved);
+        begin_work(a);
+        then(a);
+    });
 }
 
 fs::path save_path_for(const std::string& name, const scene::Scene& scene) {
@@ -93,9 +93,10 @@ scene::Scene scene_named(const std::string& name) {
 void open(App& app, const std::string& name) {
     scene::Scene scene = scene_named(name);
     fs::path path = save_path_for(name, scene);
-    replace_scene(app, std::move(scene), std::move(path), true);
-    start_lesson(app, document::names_lesson(name));
-    welcome_code(app);
+    replace_scene(app, std::move(scene), std::move(path), true, [name](App& a) {
+        start_lesson(a, document::names_lesson(name));
+        welcome_code(a);
+    });
 }
 
 void welcome_code(App& app) {
@@ -105,8 +106,7 @@ void welcome_code(App& app) {
 }
 
 void new_kernel(App& app) {
-    replace_scene(app, document::bare_scene(starter_kernel, {}), {}, true);
-    go_to_line(app, 0);
+    replace_scene(app, document::bare_scene(starter_kernel, {}), {}, true, [](App& a) { go_to_line(a, 0); });
 }
 
 void paste_kernel(App& app) {
@@ -114,8 +114,7 @@ void paste_kernel(App& app) {
     std::string code = utf8_text(clipboard != nullptr ? clipboard : "");
     if (code.find("__global__") == std::string::npos)
         throw BadInput("The clipboard holds no kernel: there is no __global__ in it.");
-    replace_scene(app, document::bare_scene(std::move(code), {}), {}, false);
-    welcome_code(app);
+    replace_scene(app, document::bare_scene(std::move(code), {}), {}, false, welcome_code);
 }
 
 void ask_open(App& app) { app.open_dialog(Dialog::Open, (working_folder(app) / "").string()); }
@@ -131,12 +130,21 @@ void ask_save_as(App& app) {
 }
 
 void save_as(App& app, const fs::path& path) {
+    app.document.hide_solution();
     const bool edited = app.document.has_unsaved_code();
+    const fs::path source = app.document.code_path();
     app.document.save(path);
     if (extension_of(path) == scene::capture_extension) return app.tell("Saved " + path.string());
     const fs::path& code = app.document.code_path();
     const bool both = edited && !code.empty() && code != app.document.path();
     app.tell("Saved " + app.document.path().string() + (both ? " and " + code.filename().string() : ""));
+    if (code.empty() && !source.empty() && app.document.has_unknown_encoding()) {
+        app.tell(
+            fmt::format("Saved {}. {} is not in UTF-8, so the copy of its code in the scene may have wrong letters. "
+                        "{} itself is unchanged.",
+                        app.document.path().string(), source.filename().string(), source.filename().string()),
+            true);
+    }
     if (!app.document.has_unsaved_class()) return;
     app.open_dialog(Dialog::SaveAs, fs::path(app.document.path()).replace_extension("toml").string());
     app.dialog.error = "The code is saved. The setup and the pins need a scene file.";
@@ -191,48 +199,6 @@ void save_screenshot(App& app, const render::Surface& surface) {
     write_file(path, figure::encode_png(render::read_pixels(surface), surface.width, surface.height,
                                         scene_text(app.scene(), app.document.deck())));
     app.tell(wrote_text({path}));
-}
-
-void keep_unsaved_work(App& app) {
-    if (std::exchange(app.kept_revision, app.document.revision()) == app.document.revision()) return;
-    app.kept_at = ImGui::GetTime();
-    // Undo can lead to another scene, and that must not take this one's file.
-    if (app.kept_class != 0 && app.kept_class != app.document.identity()) app.recovery.release();
-    app.kept_class = app.document.has_unsaved_class() ? app.document.identity() : 0;
-    if (!app.document.modified()) return app.recovery.discard();
-    try {
-        app.recovery.keep(scene_text(app.scene(), app.document.deck()));
-    } catch (const Error& error) {
-        if (app.document.has_unsaved_class())
-            app.tell(fmt::format("Unsaved work would not survive a crash: {}", error.what()), true);
-    }
-}
-
-void leave_work(App& app) {
-    app.document.checkpoint();
-    keep_unsaved_work(app);
-    app.document.has_unsaved_class() ? app.recovery.release() : app.recovery.discard();
-    app.kept_class = 0;
-}
-
-scene::Scene abandoned_scene(const App& app) {
-    // Work that has no title goes by its file's name, and this file's is a number.
-    return scene::parse_scene(read_file(app.abandoned.at(0)), "Untitled", {});
-}
-
-void restore_abandoned(App& app) {
-    if (app.abandoned.empty()) return;
-    const fs::path file = app.abandoned.front();
-    replace_scene(app, abandoned_scene(app), {}, false);
-    welcome_code(app);
-    app.recovery.keep(scene_text(app.scene(), app.document.deck()));  // before the old copy goes
-    fs::remove(file);
-    app.abandoned = app.recovery.abandoned();
-}
-
-void discard_abandoned(App& app) {
-    if (!app.abandoned.empty()) fs::remove(app.abandoned.front());
-    app.abandoned = app.recovery.abandoned();
 }
 
 }  // namespace gridlens::ui

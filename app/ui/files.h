@@ -2,8 +2,12 @@
 #pragma once
 
 #include "app/ui/app.h"
+#include "app/ui/unsaved_work.h"
 
 namespace gridlens::ui {
+
+/// "STEM-1.EXTENSION", or the first higher number that is free, in the work's folder.
+std::filesystem::path unused_file(const App& app, std::string_view stem, std::string_view extension);
 
 /// The file that Save may write for a scene that was opened by this name; empty if there is none.
 std::filesystem::path save_path_for(const std::string& name, const scene::Scene& scene);
@@ -11,8 +15,10 @@ std::filesystem::path save_path_for(const std::string& name, const scene::Scene&
 /// The scene of a file or a lesson. That of a .cu file is bare, and gets its proposal in the background.
 scene::Scene scene_named(const std::string& name);
 
-/// `saved` is false for work that is in no file of the user's.
-void replace_scene(App& app, scene::Scene scene, std::filesystem::path path, bool saved);
+/// `saved` is false for work that is in no file of the user's. `then` follows once the scene is open, which may be
+/// after the user has been asked about the work that it replaces.
+void replace_scene(App& app, scene::Scene scene, std::filesystem::path path, bool saved,
+                   const std::function<void(App&)>& then);
 
 /// A file or a lesson. Unsaved code and pins of the scene that was open are kept for recovery.
 void open(App& app, const std::string& name);
@@ -34,13 +40,5 @@ void ask_export_pins(App& app);
 void start_export(App& app, const std::filesystem::path& path);
 void copy_figure(App& app);
 void save_screenshot(App& app, const render::Surface& surface);
-
-/// Call it after each checkpoint, and then leave_work() when the window closes.
-void keep_unsaved_work(App& app);
-void leave_work(App& app);
-/// The newest work that was left unsaved; there must be some.
-scene::Scene abandoned_scene(const App& app);
-void restore_abandoned(App& app);
-void discard_abandoned(App& app);
 
 }  // namespace gridlens::ui

@@ -104,12 +104,8 @@ KeyGroup launch_keys() {
              {"F8", "Next compile error", {key(GLFW_KEY_F8)}, plain(go_to_next_error)},
              {"F6", "Run the whole program; stop it", {key(GLFW_KEY_F6)}, plain(run_or_stop)},
              {"Shift+F6", "Its launch as a scene with sliders", {key(shift | GLFW_KEY_F6)}, plain(make_launch_scene)},
-             {"Ctrl+Z", "Undo", {key(ctrl | GLFW_KEY_Z)}, [](App& a, int) { a.document.undo(); }, true},
-             {"Ctrl+Y",
-              "Redo",
-              {key(ctrl | GLFW_KEY_Y), key(ctrl | shift | GLFW_KEY_Z)},
-              [](App& a, int) { a.document.redo(); },
-              true}}};
+             {"Ctrl+Z", "Undo", {key(ctrl | GLFW_KEY_Z)}, plain(undo), true},
+             {"Ctrl+Y", "Redo", {key(ctrl | GLFW_KEY_Y), key(ctrl | shift | GLFW_KEY_Z)}, plain(redo), true}}};
 }
 
 KeyGroup picture_keys() {
@@ -234,7 +230,7 @@ KeyGroup file_keys() {
               {key(ctrl | GLFW_KEY_E), key(ctrl | shift | GLFW_KEY_E, 1)},
               [](App& a, int pins) { pins != 0 ? ask_export_pins(a) : ask_export(a); }},
              {"F12", "Save the window as a PNG", {key(GLFW_KEY_F12)}, [](App& a, int) { a.wants_screenshot = true; }},
-             {"Ctrl+Q", "Quit", {key(ctrl | GLFW_KEY_Q)}, [](App& a, int) { a.wants_quit = true; }}}};
+             {"Ctrl+Q", "Quit", {key(ctrl | GLFW_KEY_Q)}, plain(quit)}}};
 }
 
 KeyGroup window_keys() {

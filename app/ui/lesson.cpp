@@ -28,16 +28,16 @@ void pose_afresh(App& app, const scene::Slide& step) {
     app.document.slide() = std::move(slide);
 }
 
-void put_code(App& app, std::string code, bool same_step) {
+void put_code(App& app, std::string code) {
     const scene::State state = app.state();
-    app.document.edit(scene::with_code(app.scene(), std::move(code)), same_step);
+    app.document.edit(scene::with_code(app.scene(), std::move(code)), false);
     app.state() = state;  // an edit lets go of the time, which belongs to the step
 }
 
 void begin_step(App& app, scene::Slide step) {
     LessonPanel& panel = app.lesson;
     panel.step = std::move(step);
-    if (std::exchange(panel.identity, app.document.identity()) != app.document.identity()) panel.swapped.reset();
+    panel.identity = app.document.identity();
     panel.passage = course::passage_of(panel.step, std::nullopt);
     panel.typed.clear();
     panel.unchecked = false;
@@ -146,8 +146,8 @@ void settle_step(App& app) {
         panel.step = std::move(step);
     }
     // The other steps speak of the lesson's code, so the solution stays with its exercise.
-    if (panel.swapped && app.scene().code == panel.swapped->first && !shows_solution(app))
-        put_code(app, panel.swapped->second, true);
+    const auto& exercise = app.document.slide().teaching.exercise;
+    if (!exercise || exercise->solution != app.scene().code) app.document.hide_solution(true);
 }
 
 void follow_lesson(App& app) {
@@ -175,8 +175,9 @@ bool has_strayed(App& app) {
 
 void reset_step(App& app) {
     const bool revealed = app.lesson.step.teaching.question && !app.state().view.hidden;
+    app.document.hide_solution();
     const bool edited = app.document.has_unsaved_code();
-    if (edited) put_code(app, app.document.saved_code(), false);
+    if (edited) put_code(app, app.document.saved_code());
     if (edited) app.tell("The lesson's code is back. Ctrl+Z brings back yours.");
     stop_playing(app);
     app.document.slide() = app.lesson.step;
@@ -219,19 +220,10 @@ void check_exercise(App& app) {
     app.wake_in(0);
 }
 
-bool shows_solution(App& app) {
-    const auto& exercise = app.document.slide().teaching.exercise;
-    return exercise && exercise->solution == app.scene().code;
-}
-
 void toggle_solution(App& app) {
-    LessonPanel& panel = app.lesson;
-    const auto& exercise = panel.step.teaching.exercise;
+    const auto& exercise = app.lesson.step.teaching.exercise;
     if (!exercise) return;
-    if (shows_solution(app))
-        return put_code(app, panel.swapped ? panel.swapped->second : app.document.saved_code(), false);
-    panel.swapped = {exercise->solution, app.scene().code};
-    put_code(app, exercise->solution, false);
+    app.document.shows_solution() ? app.document.hide_solution() : app.document.show_solution(exercise->solution);
 }
 
 std::optional<std::size_t> lesson_number(const App& app) {

@@ -29,8 +29,6 @@ struct LessonPanel {
     bool unchecked = false;  ///< it was given before the question's run had ended
     Feedback feedback;
     std::shared_ptr<const scene::Scene> judged;  ///< the code that the feedback is about
-    /// While a solution is shown: that, and the student's code that it stands in for.
-    std::optional<std::pair<std::string, std::string>> swapped;
 
     document::Worker worker;
     /// A question has a run of its own, so that looking around does not change its answer.
@@ -56,7 +54,6 @@ void ask_anew(App& app);
 
 /// Starts judging the code in the background, or stops that.
 void check_exercise(App& app);
-bool shows_solution(App& app);
 /// Shows the solution, or goes back to the student's code.
 void toggle_solution(App& app);
 

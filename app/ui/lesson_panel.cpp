@@ -137,7 +137,8 @@ void draw_exercise_buttons(App& app, Rect& area) {
     ButtonRows rows = {app, area};
     rows.offer("Edit", "The kernel's code (F2)", [](App& a) { a.editor.open = a.editor.focused = true; });
     rows.offer(judging != nullptr ? "Stop" : "Check", "Run your code at every size (F7)", check_exercise, true);
-    rows.offer(shows_solution(app) ? "Back to my code" : "Show a solution", "Your own code is kept", toggle_solution);
+    rows.offer(app.document.shows_solution() ? "Back to my code" : "Show a solution", "Your own code is kept",
+               toggle_solution);
     if (judging = app.lesson.judging.get(); judging == nullptr) return;
     label(app, area.cut_top(app.style().px(24)),
           {fmt::format("Checking… {:.0f}%", judging->progress() * 100), Font::Text, app.style().theme.muted}, 13);

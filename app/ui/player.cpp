@@ -71,7 +71,7 @@ void walk_class(App& app, int direction) {
     stop_playing(app);
     const bool to_solve =
         app.lesson.step.teaching.exercise && !app.state().view.hidden && !app.document.has_unsaved_code();
-    if (app.presenting && direction > 0 && to_solve && !shows_solution(app)) return toggle_solution(app);
+    if (app.presenting && direction > 0 && to_solve && !app.document.shows_solution()) return toggle_solution(app);
     app.next_finding = 0;
     app.document.walk(direction);
 }

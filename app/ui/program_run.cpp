@@ -152,9 +152,11 @@ void run_dialog_body(App& app) {
 
 void make_launch_scene(App& app) {
     if (!app.scene().capture) throw BadInput("Run the program first: F6.");
-    replace_scene(app, document::scene_of_launch(*app.scene().capture, app.state().setup.launch, app.scene().folder),
-                  {}, true);
-    app.tell("This launch is now a scene, with fills in place of the program's data. Ctrl+Z goes back.");
+    replace_scene(
+        app, document::scene_of_launch(*app.scene().capture, app.state().setup.launch, app.scene().folder), {}, true,
+        [](App& a) {
+            a.tell("This launch is now a scene, with fills in place of the program's data. Ctrl+Z goes back.");
+        });
 }
 
 }  // namespace gridlens::ui

@@ -80,7 +80,11 @@ void run_loop(App& app, Desktop& desktop) {
     Settings saved = app.settings;
     std::string title;
     // Dear ImGui needs a frame or two after input to settle its focus and its popups' sizes.
-    for (int spare_frames = 2; glfwWindowShouldClose(desktop.window()) == GLFW_FALSE && !app.wants_quit;) {
+    for (int spare_frames = 2; !app.wants_quit;) {
+        if (glfwWindowShouldClose(desktop.window()) == GLFW_TRUE) {
+            glfwSetWindowShouldClose(desktop.window(), GLFW_FALSE);
+            attempt(app, quit);
+        }
         const bool had_input = !GImGui->InputEventsQueue.empty();
         desktop.set_full_screen(app.presenting);
         draw_frame(app, desktop);
@@ -109,6 +113,7 @@ struct Work {
     document::Document document;
     bool presenting = false, editor_open = false;
     std::string notice;
+    std::string keep_error;
 };
 
 /// False if the window was closed. Otherwise `work` is left as the window had it.
@@ -130,14 +135,18 @@ bool show_until_reset(Work& work, document::Recovery& recovery, const std::funct
     glfwSetWindowUserPointer(desktop.window(), &app);
     glfwShowWindow(desktop.window());
     body(app, desktop);
-    if (app.wants_quit || glfwWindowShouldClose(desktop.window()) == GLFW_TRUE || !desktop.was_reset()) {
-        leave_work(app);
+    if (app.wants_quit || !desktop.was_reset()) {
+        close_work(app);
         return false;
     }
     app.document.checkpoint();
     keep_unsaved_work(app);  // closing a dead context is the driver's last chance to crash
-    work = {work.options, app.document, app.presenting, app.editor.open,
-            "The graphics driver was reset, so the window has opened again with your work."};
+    work = {work.options,
+            app.document,
+            app.presenting,
+            app.editor.open,
+            "The graphics driver was reset, so the window has opened again with your work.",
+            app.keep_error};
     // The kernel may have been the cause.
     if (work.options.engine == document::EngineChoice::Auto && document::gpu_if_attached() != nullptr) {
         work.options.engine = document::EngineChoice::Cpu;
@@ -173,7 +182,9 @@ void with_window(const document::LaunchOptions& options, document::Document open
         if (!show_until_reset(work, recovery, body)) return;
         brief_windows = document::Clock::now() - start < std::chrono::seconds(30) ? brief_windows + 1 : 0;
     }
-    throw Unsupported("the graphics driver keeps being reset. Unsaved work will be offered at the next start.");
+    throw Unsupported("the graphics driver keeps being reset. " +
+                      (work.keep_error.empty() ? "Unsaved work will be offered at the next start."
+                                               : "Unsaved work could not be kept: " + work.keep_error));
 }
 
 void open_window(const document::LaunchOptions& options) {

@@ -2,25 +2,12 @@
 
 #include <algorithm>
 #include <bit>
-#include <map>
 #include <optional>
 
 namespace gridlens {
 namespace {
 
 constexpr char32_t replacement = 0xFFFD;
-constexpr std::string_view utf8_mark = "\xEF\xBB\xBF";
-
-bool is_ascii(char byte) { return static_cast<unsigned char>(byte) < 0x80; }
-
-/// Takes the longest start of `rest` that is all ASCII, or has none.
-std::string_view take_run(std::string_view& rest) {
-    const auto end =
-        is_ascii(rest[0]) ? std::ranges::find_if_not(rest, is_ascii) : std::ranges::find_if(rest, is_ascii);
-    const std::string_view run(rest.begin(), end);
-    rest.remove_prefix(run.size());
-    return run;
-}
 
 /// The character at `at`, which moves past it; or none, and `at` moves by one byte.
 std::optional<char32_t> next_character(std::string_view text, std::size_t& at) {
@@ -46,20 +33,6 @@ char32_t from_windows_1252(unsigned char byte) {
         U"\u20AC\x81\u201A\u0192\u201E\u2026\u2020\u2021\u02C6\u2030\u0160\u2039\u0152\x8D\u017D\x8F"
         U"\x90\u2018\u2019\u201C\u201D\u2022\u2013\u2014\u02DC\u2122\u0161\u203A\u0153\x9D\u017E\u0178";
     return byte >= 0x80 && byte < 0xA0 ? extras[byte - 0x80U] : byte;
-}
-
-/// The byte order of UTF-16 text: by its mark, or else by the zero bytes of the two ASCII characters that it starts
-/// with. A scene may start with a comment in any script, so `#` is enough.
-std::optional<std::endian> utf16_order(std::string_view bytes) {
-    if (bytes.starts_with("\xFF\xFE")) return std::endian::little;
-    if (bytes.starts_with("\xFE\xFF")) return std::endian::big;
-    const auto is_letter = [&](std::size_t low) {
-        return bytes[low ^ 1] == '\0' && bytes[low] >= '\t' && is_ascii(bytes[low]);
-    };
-    if (bytes.size() < 4 || bytes.size() % 2 != 0) return std::nullopt;
-    if (is_letter(0) && (is_letter(2) || bytes[0] == '#')) return std::endian::little;
-    if (is_letter(1) && (is_letter(3) || bytes[1] == '#')) return std::endian::big;
-    return std::nullopt;
 }
 
 std::string from_utf16(std::string_view bytes, bool big_endian) {
@@ -96,6 +69,26 @@ std::u32string decode_utf8(std::string_view text) {
     return characters;
 }
 
+std::optional<std::endian> utf16_order(std::string_view bytes) {
+    if (bytes.starts_with("\xFF\xFE")) return std::endian::little;
+    if (bytes.starts_with("\xFE\xFF")) return std::endian::big;
+    // A scene may start with a comment in any script, so `#` is enough.
+    const auto is_letter = [&](std::size_t low) {
+        return bytes[low ^ 1] == '\0' && bytes[low] >= '\t' && is_ascii(bytes[low]);
+    };
+    if (bytes.size() < 4 || bytes.size() % 2 != 0) return std::nullopt;
+    if (is_letter(0) && (is_letter(2) || bytes[0] == '#')) return std::endian::little;
+    if (is_letter(1) && (is_letter(3) || bytes[1] == '#')) return std::endian::big;
+    return std::nullopt;
+}
+
+bool is_utf8(std::string_view bytes) {
+    for (std::size_t at = 0; at < bytes.size();) {
+        if (!next_character(bytes, at)) return false;
+    }
+    return true;
+}
+
 bool is_utf16(std::string_view bytes) { return utf16_order(bytes).has_value(); }
 
 std::string utf8_text(std::string bytes) {
@@ -109,34 +102,6 @@ std::string utf8_text(std::string bytes) {
         if (character == '\r' && (at == bytes.size() || bytes[at] != '\n')) text += '\n';
     }
     return text;
-}
-
-std::string in_style_of(std::string_view old, std::string_view text) {
-    using namespace std::string_view_literals;
-    const bool crlf = old.find(is_utf16(old) ? "\r\0\n"sv : "\r\n"sv) != std::string_view::npos;
-    const bool marked = is_utf16(old) || old.starts_with(utf8_mark);
-    // Whichever code page a comment is really in, putting its bytes back leaves it as it was.
-    std::map<std::string, std::string_view, std::less<>> spellings;
-    for (std::string_view rest = marked ? "" : old; !rest.empty();) {
-        if (const std::string_view run = take_run(rest); !is_ascii(run[0]))
-            spellings[utf8_text(std::string(run))] = run;
-    }
-    std::string spelled;
-    for (std::string_view rest = text; !rest.empty();) {
-        const std::string_view run = take_run(rest);
-        const auto known = spellings.find(run);
-        if (known == spellings.end() && !is_ascii(run[0])) {
-            spelled = text;
-            break;
-        }
-        spelled += known == spellings.end() ? run : known->second;
-    }
-    std::string bytes(marked ? utf8_mark : "");
-    for (const char c : spelled) {
-        if (c == '\n' && crlf) bytes += '\r';
-        bytes += c;
-    }
-    return bytes;
 }
 
 }  // namespace gridlens

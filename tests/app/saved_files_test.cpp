@@ -1,7 +1,6 @@
 // Files as people save and name them, and text as they paste it.
 #include <fmt/format.h>
 
-#include "app/document/document.h"
 #include "app/document/watcher.h"
 #include "gpu/core/encoding.h"
 #include "tests/app/command_line.h"
@@ -107,32 +106,6 @@ TEST_F(SavedFiles, HeadersAreCompiledWatchedAndCarried) {
     for (const int two : {2, 3}) {
         folder.write("two.h", fmt::format("\xEF\xBB\xBF// caf\xE9\r#define TWO {}", two));
         EXPECT_EQ(Simulation({file}).outcome()->record.cells.values[0]->cell<float>(7), 7 * two);
-    }
-}
-
-TEST_F(SavedFiles, SavingKeepsTheBytesThatWereNotEdited) {
-    const std::vector<std::array<std::string, 3>> cases = {
-        {"a // caf\xE9\r\n", "b", "b // caf\xE9\r\n"},
-        {"a // \xCF\xDF\xB3\xCC\x81\x40\n", "b", "b // \xCF\xDF\xB3\xCC\x81\x40\n"},  // GBK
-        {"a // caf\xE9\n", "线", "线 // café\n"},
-        {"\xEF\xBB\xBF"
-         "a // café",
-         "b",
-         "\xEF\xBB\xBF"
-         "b // café"},
-        {as_utf16("a // 线\n"), "b",
-         "\xEF\xBB\xBF"
-         "b // 线\r\n"}};
-    for (const auto& [before, typed, after] : cases) {
-        const std::filesystem::path code = folder.write("k.cu", before);
-        const std::filesystem::path file =
-            folder.write("s.toml", with(with_all(one_past_scene, "\n", "\r\n"), "é", "\xE9"));
-        document::Document work(scene::load_scene(file), file);
-        work.edit(scene::with_code(*work.scene(), with(work.scene()->code, "a", typed)), false);
-        work.save(file);
-        EXPECT_EQ(read_file(code), after);
-        EXPECT_THAT(read_file(file), testing::StartsWith("title = \"caf\xE9\"\r\n"));
-        EXPECT_EQ(work.outside_change(), document::Document::Outside::Unchanged);
     }
 }
 

@@ -49,7 +49,7 @@ TEST(Keys, OutliveTheWorkOnPins) {
     const auto lesson = sample_lesson();
     document::Document document(*lesson, {});
     for (document.start_at_pin(0); document.walk(1);) EXPECT_FALSE(document.modified());
-    document.edit(scene::with_code(*lesson, document.slide().teaching.exercise->solution), false);
+    document.show_solution(document.slide().teaching.exercise->solution);
     EXPECT_FALSE(document.modified());
     document.edit(scene::with_code(*lesson, "// mine"), false);
     EXPECT_TRUE(document.has_unsaved_class());

@@ -1,0 +1,47 @@
+#include "app/document/origin.h"
+
+#include <fmt/format.h>
+
+#include "app/scene/carried.h"
+#include "app/scene/toml_reader.h"
+
+namespace gridlens::document {
+namespace {
+
+constexpr i64 origin_format = 1;
+
+}  // namespace
+
+std::string origin_text(const Origin& origin) {
+    std::string text = fmt::format("format = {}\nproposed = {}\n", origin_format, origin.proposed);
+    const auto add = [&](std::string_view key, std::string_view bytes) {
+        text += fmt::format("{} = '''{}'''\n", key, scene::hex_lines(bytes));
+    };
+    add("path", origin.path.native());
+    add("code_path", origin.code_path.native());
+    add("scene_text", origin.scene_text);
+    add("stored_scene", origin.stored.scene);
+    add("stored_code", origin.stored.code);
+    add("loaded_scene", origin.loaded.scene);
+    add("loaded_code", origin.loaded.code);
+    return text;
+}
+
+Origin parse_origin(std::string_view text, const std::string& name) {
+    const toml::table table = scene::parse_toml(text, name);
+    const scene::Field root(table, "the origin");
+    root.at("format").integer(1, origin_format);
+    const auto bytes = [&](std::string_view key) {
+        std::optional<std::string> value = scene::from_hex(root.at(key).text());
+        if (!value) root.at(key).fail("must be hexadecimal");
+        return std::move(*value);
+    };
+    return {.path = bytes("path"),
+            .code_path = bytes("code_path"),
+            .scene_text = bytes("scene_text"),
+            .stored = {bytes("stored_scene"), bytes("stored_code")},
+            .loaded = {bytes("loaded_scene"), bytes("loaded_code")},
+            .proposed = root.at("proposed").boolean()};
+}
+
+}  // namespace gridlens::document
