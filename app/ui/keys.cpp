@@ -114,6 +114,7 @@ KeyGroup picture_keys() {
               "Next view; with Shift, the one before",
               {key(GLFW_KEY_I, 1), key(shift | GLFW_KEY_I, -1)},
               next_subject},
+             {"Ctrl+M", "Measure the speed of this code", {key(ctrl | GLFW_KEY_M)}, plain(measure_speed)},
              {"C",
               "Colour by block, warp, thread, SM",
               {key(GLFW_KEY_C)},

@@ -9,6 +9,7 @@
 #include "app/document/lessons.h"
 #include "app/render/screen.h"
 #include "app/render/shared_buffers.h"
+#include "app/ui/exhibits.h"
 #include "app/ui/files.h"
 #include "app/ui/frames.h"
 #include "app/ui/keyboard.h"
@@ -192,12 +193,13 @@ void open_window(const document::LaunchOptions& options) {
     const document::SceneChoice& choice = options.scene;
     const bool as_it_is = !choice.pin && !choice.launch && choice.set.empty() && choice.grid.empty() &&
                           choice.block.empty() && choice.thread.empty() && choice.show.empty() &&
-                          choice.hardware.empty();
+                          choice.hardware.empty() && !choice.measure;
     scene::Scene scene = as_it_is ? scene_named(choice.name) : document::open_choice(choice);
     std::filesystem::path path = save_path_for(choice.name, scene);
-    bool starts_lesson = as_it_is && options.named;
+    bool starts_lesson = as_it_is && options.named, measures = choice.asks_to_measure();
     with_window(options, {std::move(scene), std::move(path)}, [&](App& app, Desktop& desktop) {
         if (std::exchange(starts_lesson, false)) start_lesson(app, document::names_lesson(choice.name));
+        if (std::exchange(measures, false)) allow_timing(app);
         run_loop(app, desktop);
     });
 }
