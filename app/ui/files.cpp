@@ -5,11 +5,7 @@
 
 #include "app/document/lessons.h"
 #include "app/document/proposal.h"
-#include "app/figure/png.h"
-#include "app/render/screen.h"
 #include "app/scene/captured.h"
-#include "app/ui/clipboard.h"
-#include "app/ui/exhibits.h"
 #include "app/ui/player.h"
 #include "gpu/core/encoding.h"
 #include "gpu/core/files.h"
@@ -36,30 +32,6 @@ fs::path working_folder(const App& app) {
         if (::access(folder.c_str(), W_OK) == 0) return folder;
     }
     return fs::temp_directory_path();
-}
-
-/// What is on the screen, as a figure.
-std::string current_figure(App& app, figure::Format format, figure::Options options) {
-    const auto exhibit_of = [](const Side& side) -> std::shared_ptr<const views::Exhibit> {
-        if (!side.exhibit.error().empty()) throw BadInput(side.exhibit.error());
-        return side.exhibit.shown() != nullptr ? side.exhibit.shown()->exhibit : nullptr;
-    };
-    figure::Page page = {app.document.slide(), code_frame(app), {}, exhibit_of(app.main), exhibit_of(app.beside)};
-    if (page.slide.beside) page.beside = app.beside.live.frame();
-    if (!page.frame.outcome) throw BadInput("There is no picture to make a figure of.");
-    if (!app.main.live.error().empty() || (page.beside && !app.beside.live.error().empty())) {
-        throw BadInput("The picture is stale, so no figure is made of it.");
-    }
-    page.slide.state.selection = page.frame.selection;
-    page.passage = app.lesson.passage;
-    options.theme = app.style().theme;
-    return figure::render(page, app.document.deck(), format, options);
-}
-
-std::string wrote_text(const std::vector<fs::path>& files) {
-    if (files.size() == 1) return "Wrote " + files[0].string();
-    return fmt::format("Wrote {} files, from {} to {}", files.size(), files.front().string(),
-                       files.back().filename().string());
 }
 
 }  // namespace
@@ -158,47 +130,6 @@ void ask_export(App& app) {
 void ask_export_pins(App& app) {
     app.export_choice.steps = figure::Steps::Lesson;
     app.open_dialog(Dialog::Export, unused_file(app, "class", "pdf").string());
-}
-
-void start_export(App& app, const fs::path& path) {
-    const figure::Format format = figure::format_of(path);
-    if (!app.editor.errors.empty()) throw BadInput("The code does not compile, so no figure is made.");
-    if (app.export_task) throw BadInput("Another export is still running.");
-    ExportChoice& choice = app.export_choice;
-    choice.file = path.string();
-    if (choice.steps == figure::Steps::None) {
-        app.when_settled = [path, format](App& a) {
-            write_file(path, current_figure(a, format, a.export_choice.options));
-            a.tell(wrote_text({path}));
-        };
-        return;
-    }
-    choice.options.theme = app.style().theme;
-    app.notice = {};
-    app.export_task = std::make_unique<document::Task>(
-        app.export_worker, [scene = app.document.scene(), deck = app.document.deck(), choice, path](Control& control) {
-            document::Runner runner(document::EngineChoice::Cpu);  // the GPU belongs to the window's own worker
-            return std::make_shared<std::string>(
-                wrote_text(export_deck(scene, deck, choice.steps, choice.options, path, runner, control)));
-        });
-}
-
-void copy_figure(App& app) {
-    app.when_settled = [](App& a) {
-        const std::string png = current_figure(a, figure::Format::Png, a.export_choice.options);
-        if (copy_png(png)) return a.tell("The figure is on the clipboard.");
-        const fs::path path = unused_file(a, "figure", "png");
-        write_file(path, png);
-        a.tell("The clipboard cannot take a picture here, so the figure is in " + path.string());
-    };
-    app.wake_in(0);
-}
-
-void save_screenshot(App& app, const render::Surface& surface) {
-    const fs::path path = unused_file(app, "gridlens", "png");
-    write_file(path, figure::encode_png(render::read_pixels(surface), surface.width, surface.height,
-                                        scene_text(app.scene(), app.document.deck())));
-    app.tell(wrote_text({path}));
 }
 
 }  // namespace gridlens::ui

@@ -36,9 +36,5 @@ void save_as(App& app, const std::filesystem::path& path);
 
 void ask_export(App& app);
 void ask_export_pins(App& app);
-/// By `app.export_choice`. Steps are drawn in the background.
-void start_export(App& app, const std::filesystem::path& path);
-void copy_figure(App& app);
-void save_screenshot(App& app, const render::Surface& surface);
 
 }  // namespace gridlens::ui

@@ -4,6 +4,7 @@
 
 #include "app/document/commands.h"
 #include "app/ui/exhibits.h"
+#include "app/ui/exports.h"
 #include "app/ui/files.h"
 #include "app/ui/navigate.h"
 #include "app/ui/player.h"

@@ -1,6 +1,7 @@
 // The scene's name, the engine that ran, and the buttons for files, figures and presenting.
 #include <fmt/format.h>
 
+#include "app/ui/exports.h"
 #include "app/ui/files.h"
 #include "app/ui/panels.h"
 #include "app/ui/widgets.h"

@@ -10,6 +10,7 @@
 #include "app/render/screen.h"
 #include "app/render/shared_buffers.h"
 #include "app/ui/exhibits.h"
+#include "app/ui/exports.h"
 #include "app/ui/files.h"
 #include "app/ui/frames.h"
 #include "app/ui/keyboard.h"
