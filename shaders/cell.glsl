@@ -5,7 +5,8 @@ uniform usamplerBuffer pages[PAGES];
 uniform uint page_shift;
 uniform usamplerBuffer outside;  // 1 + the owner's rank, for the ids before the buffer and then those after it
 uniform uint lead, count, outside_count;
-uniform bool filled, judged;
+uniform bool filled, unwritten;
+uniform uint fault_flags;
 
 uniform uvec2 slice_cells, slice_shift, tile_size, slice_tiles;
 uniform uint slices_across, tile_depth, tile_cells, tiles;
@@ -98,10 +99,11 @@ Summary summary_of(uint id) {
     uvec4 cell = fetch(id - lead);  // writer, reader, flags, sm
     uint rest = filled || (cell.z & 16u) != 0u ? IDLE : PENDING;
     if ((cell.x | cell.y) == 0u) {
-        return Summary((judged && (cell.z & 48u) == 0u ? UNWRITTEN : rest) << 4, rest << 4, uvec4(NEVER));
+        return Summary((unwritten && (cell.z & 48u) == 0u ? UNWRITTEN : rest) << 4, rest << 4, uvec4(NEVER));
     }
     uint owner = (cell.x != 0u ? cell.x : cell.y) - 1u, block_rank = quotient(owner, size);
-    uint state = (cell.z & 68u) != 0u ? RACED : (cell.z & 128u) != 0u ? READ_UNSET : cell.x != 0u ? WRITTEN : READ;
+    uint faults = cell.z & fault_flags;
+    uint state = (faults & 68u) != 0u ? RACED : (faults & 128u) != 0u ? READ_UNSET : cell.x != 0u ? WRITTEN : READ;
     return reached(state, hue_of(block_rank, owner - block_rank * size, cell.w) | (cell.z & 1u) * SEVERAL, rest, block_rank);
 }
 #else

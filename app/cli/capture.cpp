@@ -8,8 +8,10 @@
 
 #include "app/cli/interrupt.h"
 #include "app/cli/report.h"
+#include "app/document/captured_run.h"
 #include "app/document/launch_scene.h"
 #include "app/scene/captured.h"
+#include "app/scene/stamp.h"
 #include "gpu/capture/file.h"
 #include "gpu/capture/run.h"
 #include "gpu/core/files.h"
@@ -65,7 +67,7 @@ std::string program_findings_text(const Capture& run) {
         if (fresh) groups.emplace_back(&found, 0);
         ++groups[known->second].second;
     }
-    std::string text = groups.empty() ? "\nNo findings.\n" : "\n";
+    std::string text = groups.empty() && run.ending.kind == Ending::Kind::Exited ? "\nNo findings.\n" : "\n";
     for (const auto& [found, count] : std::span(groups).first(std::min(groups.size(), most_listed_findings))) {
         const findings::Finding& finding = found->finding;
         const std::string place = place_text(run, {found->file, finding.line});
@@ -84,6 +86,16 @@ std::string program_findings_text(const Capture& run) {
     return text + run.not_checked + '\n';
 }
 
+/// A crash is the program's own doing. The other early ends are limits of Gridlens, or the user's wish.
+bool is_not_judged(const Ending& ending) {
+    return ending.kind == Ending::Kind::Refused || ending.kind == Ending::Kind::Hung;
+}
+
+std::string ending_text(const Capture& run) {
+    if (run.ending.kind == Ending::Kind::Exited) return {};
+    return fmt::format("\n{}{}\n", is_not_judged(run.ending) ? "Not judged. " : "", document::not_judged_text(run));
+}
+
 Capture run_or_reopen(const CaptureOptions& options, std::span<const std::filesystem::path> files,
                       const Output& output) {
     if (const std::string bytes = scene::read_scene_file(files[0]); capture::is_capture_file(bytes)) {
@@ -94,7 +106,9 @@ Capture run_or_reopen(const CaptureOptions& options, std::span<const std::filesy
     Control control;
     const Interrupt interrupt(control);
     const auto executable = capture::build_program(document::project_of(files, options.build), control);
-    capture::RunOptions run = {.arguments = options.arguments, .host_time = milliseconds_of(options.timeout)};
+    // Without --timeout a long simulation may finish, and yet an endless loop around a launch ends.
+    capture::RunOptions run = {.arguments = options.arguments, .total_time = std::chrono::minutes(10)};
+    if (options.timeout) run.total_time = run.host_time = milliseconds_of(*options.timeout);
     run.loop_budget = options.loop_limit;
     run.memory_limit = options.memory_limit << 20;
     if (options.save.empty() && options.scene.empty()) run.kept_bytes = 0;
@@ -113,13 +127,10 @@ void add_capture_options(CLI::App& app, CaptureOptions& options) {
     CLI::Option* scene =
         app.add_option("--scene", options.scene, "Write a launch as a scene with sliders")->type_name("FILE");
     app.add_option("--launch", options.launch, "That launch, counted from 0")->type_name("N")->needs(scene);
-    app.add_option("--timeout", options.timeout, "For the program's host code")
-        ->check(seconds_range())
-        ->capture_default_str();
+    app.add_option("--timeout", options.timeout, "Processor time for the host code and the simulator together")
+        ->check(seconds_range());
     add_memory_option(app, options.memory_limit);
-    app.add_option("--loop-limit", options.loop_limit, "Turns of its loops that one thread may take")
-        ->type_name("N")
-        ->check(CLI::Range(u64{1}, u64{1} << 40, ""));
+    add_loop_option(app, options.loop_limit);
 }
 
 std::string capture_text(const Capture& run) {
@@ -133,14 +144,14 @@ std::string capture_text(const Capture& run) {
     return fmt::format("\ngridlens: {} {}{}.\n{}{}{}{}", run.files[0].name, made,
                        exited ? fmt::format(", and exited with status {}", run.ending.status) : "",
                        timed ? "Any times that it printed are not a GPU's: events follow a model.\n" : "",
-                       launches_text(run), program_findings_text(run),
-                       exited || run.ending.kind == Ending::Kind::Hung ? "" : '\n' + run.ending.message + '\n');
+                       launches_text(run), program_findings_text(run), ending_text(run));
 }
 
 int capture_status(const Capture& run, const std::vector<std::string>& allow) {
-    if (run.ending.kind == Ending::Kind::Refused) return status_unsupported;
     const auto allowed = [&](const capture::ProgramFinding& found) { return is_allowed(found.finding, allow); };
-    return run.ending.kind == Ending::Kind::Exited && std::ranges::all_of(run.findings, allowed) ? 0 : 1;
+    if (!std::ranges::all_of(run.findings, allowed)) return 1;
+    if (is_not_judged(run.ending)) return status_unsupported;
+    return run.ending.kind == Ending::Kind::Exited ? 0 : 1;
 }
 
 int capture_program(const CaptureOptions& options, const Output& output, std::ostream& err) {
@@ -150,7 +161,6 @@ int capture_program(const CaptureOptions& options, const Output& output, std::os
     }
     check_kinds(options.allow);
     const std::vector<std::filesystem::path> files(options.files.begin(), options.files.end());
-    for (const std::string& target : {options.save, options.scene, output.report}) check_target(target, files);
     const Capture run = run_or_reopen(options, files, output);
     err << capture_text(run) << std::flush;
     if (!output.report.empty()) write_file(output.report, capture_report(run) + '\n');
@@ -169,7 +179,7 @@ int capture_program(const CaptureOptions& options, const Output& output, std::os
             document::scene_of_launch(run, options.launch, std::filesystem::absolute(files[0]).parent_path());
         if (document::is_source_file(files[0]))
             document::carry_build(scene, document::project_of(files, options.build));
-        write_file(options.scene, scene_text(scene, scene.deck));
+        write_file(options.scene, scene::with_stamp(scene_text(scene, scene.deck)));
         err << fmt::format("Wrote launch {} as the scene {}\n", options.launch, options.scene);
         for (const std::string& remark : scene.remarks) err << remark << '\n';
     }

@@ -10,7 +10,7 @@ struct CaptureOptions {
     document::BuildChoice build;
     std::string save, scene;
     std::size_t launch = 0;  ///< that becomes the scene
-    double timeout = 30;
+    std::optional<double> timeout;
     std::optional<u64> loop_limit;
     u64 memory_limit = 0;  ///< in MiB; 0 for the usual one
 };

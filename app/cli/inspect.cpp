@@ -32,11 +32,13 @@ std::string findings_text(const Outcome& outcome) {
     const auto in_launch = [&outcome](std::size_t launch) {
         return outcome.job().launches.size() > 1 ? fmt::format(" in launch {}", launch) : "";
     };
-    std::string text = outcome.verdict.findings.empty() ? "\nNo findings.\n" : "\n";
+    std::string text = "\n";
     for (const findings::Finding& finding : outcome.verdict.findings) {
         text += fmt::format("{}: {}{}: {}\n", findings::name_of(finding.severity), findings::name_of(finding.kind),
                             in_launch(finding.launch), whole_message(finding));
     }
+    if (outcome.verdict.findings.empty() || !outcome.verdict.not_judged.empty())
+        text += outcome.verdict.no_findings_text() + '\n';
     for (const findings::Note& note : outcome.verdict.notes)
         text += fmt::format("note{}: {}\n", in_launch(note.launch), note.text);
     return text + outcome.verdict.not_checked + '\n';
@@ -85,7 +87,8 @@ int inspect(const InspectOptions& options, const Output& output) {
     output.give(text + findings_text(*outcome), run_report(*outcome, trace ? &*trace : nullptr, counters));
 
     const auto allowed = [&](const findings::Finding& finding) { return is_allowed(finding, options.allow); };
-    return std::ranges::all_of(outcome->verdict.findings, allowed) ? 0 : 1;
+    if (!std::ranges::all_of(outcome->verdict.findings, allowed)) return 1;
+    return outcome->verdict.not_judged.empty() ? 0 : status_unsupported;
 }
 
 }  // namespace gridlens::cli

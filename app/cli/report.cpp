@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "app/document/captured_run.h"
 #include "app/document/lessons.h"
 #include "gpu/core/text.h"
 
@@ -18,6 +19,8 @@ std::string finish(const Json& fields) {
     report.update(fields);
     return report.dump(2, ' ', false, Json::error_handler_t::replace);
 }
+
+Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 Json triple(Dim3 value) { return {value.x, value.y, value.z}; }
 
@@ -90,12 +93,12 @@ Json finding_json(const findings::Finding& finding, const LaunchShape& shape) {
     return {{"kind", name_of(finding.kind)},
             {"severity", name_of(finding.severity)},
             {"space", finding.space ? Json(name_of(*finding.space)) : Json()},
-            {"buffer", finding.array.empty() ? Json() : Json(finding.array)},
+            {"buffer", text_or_null(finding.array)},
             {"elements", finding.elements},
             {"launch", finding.launch},
             {"line", finding.line != 0 ? Json(finding.line) : Json()},
             {"message", whole_message(finding)},
-            {"cause", finding.cause.empty() ? Json() : Json(finding.cause)},
+            {"cause", text_or_null(finding.cause)},
             {"index", finding.index ? Json(*finding.index) : Json()},
             {"example", example_json(finding.thread, finding.line, shape)},
             {"other_example", example_json(finding.other_thread, finding.other_line, shape)}};
@@ -166,6 +169,8 @@ std::string run_report(const document::Outcome& outcome, const ThreadTrace* trac
     Json report = {{"engine", outcome.record.engine == Engine::Simulator ? "cpu" : "gpu"},
                    {"checks", outcome.verdict.checks},
                    {"not_checked", outcome.verdict.not_checked},
+                   {"not_judged", text_or_null(outcome.verdict.not_judged)},
+                   {"guessed", outcome.verdict.guessed},
                    {"launches", Json::array()},
                    {"findings", Json::array()},
                    {"notes", notes_json(outcome.verdict.notes)}};
@@ -185,9 +190,10 @@ std::string capture_report(const capture::Capture& run, const document::Outcome*
     Json report = {{"engine", "cpu"},
                    {"checks", run.checks},
                    {"not_checked", run.not_checked},
+                   {"not_judged", text_or_null(document::not_judged_text(run))},
                    {"program_exit", run.ending.status},
                    {"ending", endings.at(static_cast<u8>(run.ending.kind))},
-                   {"message", run.ending.message.empty() ? Json() : Json(run.ending.message)},
+                   {"message", text_or_null(run.ending.message)},
                    {"launches", Json::array()},
                    {"findings", Json::array()},
                    {"notes", notes_json(run.notes)},
@@ -224,7 +230,7 @@ std::string check_report(std::span<const document::Grade> grades) {
                         {"program_exit", grade.exit_status ? Json(*grade.exit_status) : Json()},
                         {"findings", grade.kinds},
                         {"not_checked", grade.not_checked},
-                        {"reason", grade.reason.empty() ? Json() : Json(grade.reason)}});
+                        {"reason", text_or_null(grade.reason)}});
     }
     return finish({{"submissions", list}});
 }

@@ -77,7 +77,8 @@ std::string sweep_text(const document::SceneChoice& choice, const Sweep& sweep) 
         kinds.push_back(fmt::format("{} in {}", findings::name_of(kind), grouped(runs)));
     std::string text = fmt::format("{}: {} on the CPU simulator, over {}\n\n", outcome.scene->title,
                                    counted(sweep.verdicts.size(), "run"), fmt::join(ranges, " and "));
-    text += sweep.failing == 0 ? "No run fails.\n"
+    const std::string guess = outcome.verdict.guessed.empty() ? "" : outcome.verdict.no_findings_text() + '\n';
+    text += sweep.failing == 0 ? "No run fails.\n" + guess
                                : fmt::format("{} {}: {}.\n", counted(sweep.failing, "run"),
                                              sweep.failing == 1 ? "fails" : "fail", fmt::join(kinds, ", "));
     for (const std::string& line : document::where_it_fails(sweep)) text += line + '\n';

@@ -153,6 +153,8 @@ Judgement judge(const std::shared_ptr<const scene::Scene>& attempt, const scene:
         } catch (const BadInput& error) {
             return {false, fmt::format("It cannot run {}: {}", size, error.what()), state};
         }
+        if (outcome->verdict.level() == findings::Level::NotJudged)
+            return {false, fmt::format("It is not judged {}: {}", size, outcome->verdict.not_judged), state};
         const auto right = attempt->code == solution->code && outcome->verdict.findings.empty()
                                ? outcome
                                : run_solution(solutions, solution, state.setup, size, control);

@@ -38,8 +38,10 @@ std::vector<findings::Finding> captured_findings(const capture::Capture& run, co
             continue;
         elsewhere.push_back(finding);
         if (!found.in_launch) elsewhere.back().launch = findings::host_code;
-        if (found.file != run.units[run.launches[shown].unit].file)
-            elsewhere.back().line = 0;  // it is not in the listing
+        if (found.file == run.units[run.launches[shown].unit].file) continue;
+        // Its lines are not those of the listing.
+        elsewhere.back().line = elsewhere.back().other_line = 0;
+        elsewhere.back().message.insert(0, fmt::format("In {}: ", run.files[found.file].name));
     }
     here.insert(here.end(), elsewhere.begin(), elsewhere.end());
     return here;
@@ -86,6 +88,12 @@ std::optional<std::size_t> buffer_at(const Job& job, u64 address) {
 
 }  // namespace
 
+std::string not_judged_text(const capture::Capture& run) {
+    if (run.ending.kind == capture::Ending::Kind::Exited) return {};
+    constexpr std::string_view opening = "Not judged: ";
+    return run.ending.message.substr(run.ending.message.starts_with(opening) ? opening.size() : 0);
+}
+
 void run_captured(Outcome& outcome, Control& control) {
     const capture::Capture& run = *outcome.scene->capture;
     if (run.launches.empty()) throw BadInput(without_launch_text(run));
@@ -101,8 +109,10 @@ void run_captured(Outcome& outcome, Control& control) {
     outcome.plan = {*launch.job, {{launch.kernel, launch.text, launch.shape.dimensions(), launch.first_line}}};
     outcome.record = simulate_outcome(outcome, control);
     outcome.slower_because = "A whole program's kernels always run in the simulator.";
-    outcome.verdict = {
-        .findings = captured_findings(run, outcome), .checks = run.checks, .not_checked = run.not_checked};
+    outcome.verdict = {.findings = captured_findings(run, outcome),
+                       .not_judged = not_judged_text(run),
+                       .checks = run.checks,
+                       .not_checked = run.not_checked};
     std::ranges::copy_if(run.notes, std::back_inserter(outcome.verdict.notes),
                          [&](const findings::Note& note) { return note.launch == outcome.setup.launch; });
 }

@@ -24,12 +24,18 @@ RunService::~RunService() {
 }
 
 Live::Live(RunService& service)
-    : service_(service), time_worker_(service.wake_), trace_worker_(service.wake_), search_worker_(service.wake_) {}
+    : service_(service),
+      time_worker_(service.wake_),
+      trace_worker_(service.wake_),
+      search_worker_(service.wake_),
+      check_worker_(service.wake_) {}
 
 void Live::forget() {
     stop_moving();
     run_.want_nothing();
-    outcome_.reset();
+    simulation_.want_nothing();
+    checked_.want_nothing();
+    ran_ = outcome_ = nullptr;
     tried_.reset();
     frame_ = unfinished_ = {};
     wanted_ = stopped_ = {};
@@ -39,6 +45,7 @@ void Live::forget() {
 void Live::follow(const std::shared_ptr<const scene::Scene>& scene, scene::State& state,
                   const std::optional<scene::Selection>& pointed) {
     follow_run(scene, state.setup);
+    follow_checks();
     follow_unfinished(scene, state);
     if (!error_.empty()) stop_moving();
     if (moving() && run_.has({scene, state.setup})) {
@@ -72,7 +79,7 @@ void Live::follow_run(const std::shared_ptr<const scene::Scene>& scene, const sc
     }
     if (wanted_ == stopped_) return;
     const auto work = [&service = service_, onlooker = onlooker_, scene, setup](Control& control) {
-        return onlooker->watch([&] { return service.runner_->run(scene, setup, control); });
+        return onlooker->watch([&] { return service.runner_->run_for_picture(scene, setup, control); });
     };
     run_.want(wanted_, service_.worker_, work);
     // On software GL, one more frame of the old picture would take about this long, and take the cores from the run.
@@ -85,8 +92,32 @@ void Live::follow_run(const std::shared_ptr<const scene::Scene>& scene, const sc
     if (answer == nullptr || answer->key.first != scene) return;
     tried_ = scene;
     error_ = answer->error;
-    if (!answer->value || answer->value == outcome_) return;
-    outcome_ = answer->value;
+    if (answer->value && answer->value != ran_) show(ran_ = answer->value);
+}
+
+void Live::follow_checks() {
+    // A newer run needs the cores, and will be checked in its turn.
+    if (!outcome_ || !outcome_->verdict.checking || run_.task() != nullptr) {
+        simulation_.want_nothing();
+        return checked_.want_nothing();
+    }
+    simulation_.want(outcome_, check_worker_, [outcome = outcome_](Control& control) {
+        return std::make_shared<Simulation>(simulation_of(outcome->job(), control));
+    });
+    if (!simulation_.has(outcome_)) return;
+    const auto* simulated = simulation_.answer();
+    const auto simulation =
+        simulated->value ? simulated->value : std::make_shared<Simulation>(Simulation{.failure = simulated->error});
+    // Only the run's own thread and this one can read a GPU's cells.
+    checked_.want(outcome_, service_.worker_,
+                  [outcome = outcome_, simulation](Control&) { return checked(*outcome, *simulation); });
+    if (!checked_.has(outcome_)) return;
+    const auto* answer = checked_.answer();
+    show(answer->value ? answer->value : checked(*outcome_, {.failure = answer->error}));
+}
+
+void Live::show(OutcomePtr outcome) {
+    outcome_ = std::move(outcome);
     timeline_ = std::make_shared<Timeline>(outcome_);
     tracer_ = std::make_shared<sim::Replay>(outcome_->job(), outcome_->summary());
     searcher_ = std::make_shared<sim::Replay>(outcome_->job(), outcome_->summary());
@@ -193,7 +224,7 @@ bool Live::running() const { return run_.task() != nullptr && onlooker_->compile
 
 bool Live::settled() const {
     return !held_ && !moving() && run_.task() == nullptr && stop_.task() == nullptr && trace_.task() == nullptr &&
-           search_.task() == nullptr;
+           search_.task() == nullptr && simulation_.task() == nullptr && checked_.task() == nullptr;
 }
 
 std::optional<float> Live::progress() const {

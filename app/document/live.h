@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "app/document/frame.h"
+#include "app/document/gpu_checks.h"
 #include "app/document/worker.h"
 
 namespace gridlens::document {
@@ -76,12 +77,14 @@ private:
 
     void follow_unfinished(const std::shared_ptr<const scene::Scene>& scene, const scene::State& state);
     void follow_run(const std::shared_ptr<const scene::Scene>& scene, const scene::Setup& setup);
+    void follow_checks();
+    void show(OutcomePtr outcome);
     void follow_move(scene::State& state);
     bool follow_time(Frame& frame);
     void follow_detail(Frame& frame);
 
     RunService& service_;
-    OutcomePtr outcome_;
+    OutcomePtr ran_, outcome_;  ///< the latest run's; and the same, or what the simulator's checks made of it
     // Each is used by one worker only.
     std::shared_ptr<Timeline> timeline_;
     std::shared_ptr<sim::Replay> tracer_, searcher_;
@@ -95,8 +98,10 @@ private:
     std::deque<Move> moves_;
 
     // The workers come first, so that the tasks are cancelled before the workers wait for them.
-    Worker time_worker_, trace_worker_, search_worker_;
+    Worker time_worker_, trace_worker_, search_worker_, check_worker_;
     Latest<RunKey, Outcome> run_;
+    Latest<OutcomePtr, Simulation> simulation_;
+    Latest<OutcomePtr, Outcome> checked_;
     Latest<std::pair<OutcomePtr, scene::Cursor>, Position> move_;
     Latest<std::pair<OutcomePtr, scene::Cursor>, Stop> stop_;
     Latest<std::pair<OutcomePtr, u64>, ThreadTrace> trace_;

@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include "app/document/captured_run.h"
-#include "app/document/further_checks.h"
+#include "app/document/engine_choice.h"
+#include "app/document/gpu_checks.h"
 #include "app/document/onlooker.h"
 #include "app/document/program.h"
 #include "app/guess/growth.h"
@@ -21,6 +22,12 @@ Runner::Runner(EngineChoice choice, std::shared_ptr<device::GlBuffers> gl) : cho
 
 std::shared_ptr<const Outcome> Runner::run(std::shared_ptr<const scene::Scene> scene, const scene::Setup& setup,
                                            Control& control) {
+    std::shared_ptr<const Outcome> outcome = run_for_picture(std::move(scene), setup, control);
+    return outcome->verdict.checking ? checked(*outcome, simulation_of(outcome->job(), control)) : outcome;
+}
+
+std::shared_ptr<const Outcome> Runner::run_for_picture(std::shared_ptr<const scene::Scene> scene,
+                                                       const scene::Setup& setup, Control& control) {
     auto outcome = std::make_shared<Outcome>(Outcome{.scene = std::move(scene), .setup = setup});
     if (outcome->scene->capture) {
         run_captured(*outcome, control);
@@ -28,11 +35,14 @@ std::shared_ptr<const Outcome> Runner::run(std::shared_ptr<const scene::Scene> s
     }
     outcome->listing = scene::listing_of(*outcome->scene, setup.values);
     outcome->plan = scene::plan_of(*outcome->scene, setup, program_of(*outcome, control));
+    add_registers(outcome->plan.job, *outcome->scene, outcome->listing.source, control);
     note_compiled();
     guess::run_until_fitted(*outcome->scene, outcome->record, outcome->plan.job,
                             [&] { run_engine(*outcome, control); });
     outcome->verdict = findings::verdict_of(outcome->job(), outcome->record, guess::guessed_buffers(*outcome->scene));
-    return outcome;
+    if (!outcome->verdict.checking) return outcome;
+    const std::optional<Simulation> quick = quick_simulation_of(outcome->job(), control);
+    return quick ? checked(*outcome, *quick) : outcome;
 }
 
 std::shared_ptr<const ptx::Program> Runner::program_of(const Outcome& outcome, Control& control) {
@@ -59,7 +69,6 @@ void Runner::run_engine(Outcome& outcome, Control& control) {
                 return;
             }
             outcome.slower_because = gpu_->interop_refusal();
-            add_further_checks(outcome.job(), outcome.record, control);
             return;
         } catch (const Unsupported& error) {
             if (dynamic_cast<const device::GpuLost*>(&error) != nullptr) gpu_.reset();

@@ -40,8 +40,13 @@ class Runner {
 public:
     explicit Runner(EngineChoice choice, std::shared_ptr<device::GlBuffers> gl = nullptr);
 
+    /// Returns when the verdict is final.
     std::shared_ptr<const Outcome> run(std::shared_ptr<const scene::Scene> scene, const scene::Setup& setup,
                                        Control& control);
+    /// Returns as soon as there is a picture. The verdict on a large run on a GPU is then still `checking`, and
+    /// gpu_checks.h has the way to finish it.
+    std::shared_ptr<const Outcome> run_for_picture(std::shared_ptr<const scene::Scene> scene, const scene::Setup& setup,
+                                                   Control& control);
 
 private:
     std::shared_ptr<const ptx::Program> program_of(const Outcome& outcome, Control& control);

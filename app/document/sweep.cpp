@@ -46,6 +46,8 @@ struct Sweeper {
             verdict =
                 std::max(verdict, finding.severity == findings::Severity::Error ? Verdict::Error : Verdict::Warning);
         }
+        if (verdict == Verdict::Passes && !outcome->verdict.not_judged.empty())
+            throw Unsupported(fmt::format("at {}: {}", run_text(request, run), outcome->verdict.not_judged));
         return verdict;
     }
 };

@@ -22,6 +22,13 @@ public:
         y_ += flow(drawing_, style_, runs, size, {left(), y_}, width(), indent);
     }
 
+    /// Sentences with their names set as code, after a bold heading if there is one.
+    void say(const Run& sentences, float size, const std::string& heading = {}) {
+        std::vector<Run> runs = with_code(sentences);
+        if (!heading.empty()) runs.insert(runs.begin(), {heading, Font::TextBold, sentences.colour});
+        write(runs, size);
+    }
+
     /// Gives the card's height.
     float close() {
         const auto [x, top] = spot_.corner;

@@ -45,7 +45,7 @@ float draw_legend(Drawing& drawing, const document::Frame& frame, const Style& s
 /// The findings in one line.
 Run verdict_of(const document::Outcome& outcome, const Theme& theme);
 
-/// One finding; or, for null, the card that says that there are none and what was not checked.
+/// One finding; or, for null, the verdict on a run that has none. That card is green only if the run is clean.
 /// A `brief` finding has only its title.
 float draw_finding(Drawing& drawing, const document::Outcome& outcome, const findings::Finding* finding,
                    const Style& style, Spot spot, bool brief = false);

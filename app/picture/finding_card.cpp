@@ -1,12 +1,13 @@
-// A finding, or the word that there is none.
+// A finding, or the verdict on a run that has none.
 #include <fmt/format.h>
 
 #include "app/picture/card_box.h"
-#include "gpu/capture/capture.h"
 #include "gpu/core/text.h"
 
 namespace gridlens::picture {
 namespace {
+
+using findings::Level;
 
 std::string clean_title(const document::Outcome& outcome) {
     const auto buffer = document::shown_buffer(outcome, {});
@@ -15,56 +16,79 @@ std::string clean_title(const document::Outcome& outcome) {
     const Buffer& array = outcome.job().buffers[*buffer];
     if (summary.written == 0 || summary.written != array.elements() || summary.several_writers != 0)
         return "No indexing errors found.";
-    return fmt::format("No indexing errors: each element of {} is written by one thread.", array.name);
+    return fmt::format("No indexing errors: each element of `{}` is written by one thread.", array.name);
 }
 
 void write_notes(CardBox& box, const document::Outcome& outcome, const Style& style) {
     for (const findings::Note& note : outcome.verdict.notes) {
-        if (note.launch != outcome.setup.launch) continue;
-        box.write({{"Note: ", Font::TextBold, style.theme.ink}, {note.text, Font::Text, style.theme.ink}},
-                  style.text_size(13));
+        if (note.launch == outcome.setup.launch)
+            box.say({note.text, Font::Text, style.theme.ink}, style.text_size(13), "Note: ");
     }
+}
+
+float draw_verdict_card(Drawing& drawing, const document::Outcome& outcome, const Style& style, Spot spot) {
+    const Theme& theme = style.theme;
+    const findings::Verdict& verdict = outcome.verdict;
+    const Level level = verdict.level();
+    const float size = style.text_size(13);
+    const bool waiting = level == Level::Checking;
+    CardBox box(drawing, style, spot,
+                level == Level::Clean ? theme.good_wash
+                : waiting             ? theme.paper
+                                      : theme.warning_wash,
+                waiting ? theme.border : Colour{});
+    // The first sentence is the verdict, and the rest explains it.
+    const std::string text = level == Level::Clean ? clean_title(outcome) : verdict.no_findings_text();
+    const std::size_t stop = std::min(text.find(". "), text.size() - 1) + 1;
+    box.say({text.substr(0, stop), Font::TextBold, theme.ink}, size);
+    if (stop < text.size()) box.say({text.substr(stop + 1), Font::Text, theme.ink}, size);
+    if (waiting) return box.close();
+    write_notes(box, outcome, style);
+    if (level == Level::NotJudged) return box.close();
+    if (outcome.scene->proposed)
+        box.say({"That is under a proposed launch, which may not be your host code's.", Font::Text, theme.ink}, size);
+    box.say({verdict.not_checked, Font::Text, theme.muted}, size);
+    return box.close();
 }
 
 }  // namespace
 
 Run verdict_of(const document::Outcome& outcome, const Theme& theme) {
     const std::vector<findings::Finding>& findings = outcome.verdict.findings;
-    if (findings.empty()) return {"No indexing errors found; values not checked", Font::TextBold, theme.good};
+    switch (outcome.verdict.level()) {
+        case Level::Clean: return {"No indexing errors found; values not checked", Font::TextBold, theme.good};
+        case Level::Guessed: return {"No findings, but an array's size is a guess", Font::TextBold, theme.warning};
+        case Level::Checking: return {"Checking…", Font::TextBold, theme.muted};
+        case Level::NotJudged: return {"Not judged", Font::TextBold, theme.warning};
+        case Level::Warning:
+        case Level::Error: break;
+    }
     const auto worst = std::ranges::max_element(findings, {}, &findings::Finding::severity);
-    return {worst->title + (findings.size() > 1 ? fmt::format(" (and {} more)", findings.size() - 1) : ""),
+    return {without_backticks(worst->title) +
+                (findings.size() > 1 ? fmt::format(" (and {} more)", findings.size() - 1) : ""),
             Font::TextBold, worst->severity == findings::Severity::Error ? theme.bad : theme.warning};
 }
 
 float draw_finding(Drawing& drawing, const document::Outcome& outcome, const findings::Finding* finding,
                    const Style& style, Spot spot, bool brief) {
+    if (finding == nullptr) return draw_verdict_card(drawing, outcome, style, spot);
     const Theme& theme = style.theme;
+    const findings::Verdict& verdict = outcome.verdict;
     const float size = style.text_size(13);
-    if (finding == nullptr) {
-        CardBox box(drawing, style, spot, theme.good_wash, {});
-        box.write({{clean_title(outcome), Font::TextBold, theme.ink}}, size);
-        write_notes(box, outcome, style);
-        if (outcome.scene->proposed)
-            box.write({{"That is under a proposed launch, which may not be your host code's.", Font::Text, theme.ink}},
-                      size);
-        box.write({{outcome.scene->capture ? outcome.scene->capture->not_checked : outcome.verdict.not_checked,
-                    Font::Text, theme.muted}},
-                  size);
-        return box.close();
-    }
     const bool error = finding->severity == findings::Severity::Error;
     CardBox box(drawing, style, spot, error ? theme.bad_wash : theme.warning_wash, {});
     const std::string launch = finding->launch == findings::host_code ? "Host code: "
                                : outcome.launch_count() > 1           ? fmt::format("Launch {}: ", finding->launch)
                                                                       : "";
-    box.write({{launch + finding->title, Font::TextBold, error ? theme.bad : theme.warning}}, size);
+    box.say({launch + finding->title, Font::TextBold, error ? theme.bad : theme.warning}, size);
     // The cause stands apart, since it is what to act on.
     const std::string facts = finding->message.substr(0, finding->message.size() - finding->cause.size());
-    if (!brief) box.write({{std::string(trimmed(facts)), Font::Text, theme.ink}}, size);
-    if (!brief && !finding->cause.empty())
-        box.write({{"Likely cause: ", Font::TextBold, theme.ink}, {finding->cause, Font::Text, theme.ink}}, size);
-    if (!outcome.verdict.findings.empty() && finding == &outcome.verdict.findings.back())
-        write_notes(box, outcome, style);
+    if (!brief) box.say({std::string(trimmed(facts)), Font::Text, theme.ink}, size);
+    if (!brief && !finding->cause.empty()) box.say({finding->cause, Font::Text, theme.ink}, size, "Likely cause: ");
+    if (verdict.findings.empty() || finding != &verdict.findings.back()) return box.close();
+    write_notes(box, outcome, style);
+    if (verdict.checking || !verdict.not_judged.empty())
+        box.say({verdict.no_findings_text(), Font::Text, theme.muted}, size);
     return box.close();
 }
 

@@ -34,7 +34,7 @@ std::vector<Entry> entries_of(const document::Frame& frame, bool stepping) {
     const BufferSummary none;
     const BufferSummary& summary = buffer ? outcome.summary().buffers[*buffer] : none;
     const auto raced = [&](const Fault& fault) {
-        return fault.kind == FindingKind::WriteRace && fault.buffer == buffer;
+        return fault.kind == FindingKind::WriteRace && fault.idiom == Idiom::None && fault.buffer == buffer;
     };
     const auto race = std::ranges::find_if(outcome.summary().faults, raced);
     const u64 race_elements = race == outcome.summary().faults.end() ? 0 : race->elements;
@@ -61,21 +61,24 @@ std::vector<Entry> entries_of(const document::Frame& frame, bool stepping) {
         entries.push_back({{Code(CellState::Idle)}, "untouched"});
     if (stepping || outcome.setup.launch + 1 < outcome.launch_count() || outcome.summary().threads.not_run > 0) {
         entries.push_back({{Code(CellState::Pending)}, "not yet"});
+    } else if (buffer && summary.untouched != 0 && outcome.job().buffers[*buffer].fill == Fill::Unset &&
+               !outcome.verdict.blames(outcome.setup.launch, *buffer, FindingKind::Unwritten)) {
+        entries.push_back({{Code(CellState::Pending)}, "left unset"});
     }
     if (stepping && frame.cursor.grain >= scene::Grain::Warp)
         entries.push_back({{Code(CellState::Started)}, "running"});
     const auto has = [&](FindingKind kind) {
-        return buffer && std::ranges::any_of(outcome.summary().faults, [&](const Fault& fault) {
-                   return fault.kind == kind && fault.buffer == buffer;
-               });
+        return buffer && outcome.verdict.blames(outcome.setup.launch, *buffer, kind);
     };
     if (has(FindingKind::UninitializedRead)) entries.push_back({{Code(CellState::ReadUnset)}, "read while unset"});
     // While the answers are hidden, what is left out would give them away.
     const bool open = !frame.view.hidden;
     const auto lacks = [&](FindingKind kind) {
-        return std::ranges::count(outcome.summary().faults, kind, &Fault::kind) == 0;
+        return std::ranges::none_of(outcome.verdict.findings, [&](const findings::Finding& finding) {
+            return finding.kind == kind && finding.launch == outcome.setup.launch;
+        });
     };
-    const bool all_written = summary.untouched == 0 || outcome.verdict.findings.empty();
+    const bool all_written = lacks(FindingKind::Unwritten);
     const bool no_race = lacks(FindingKind::WriteRace) && lacks(FindingKind::ReadWriteRace);
     const bool all_inside = lacks(FindingKind::OutOfBounds) && outcome.summary().threads.out_of_bounds == 0;
     entries.insert(entries.end(), {{{Code(CellState::Masked)}, "masked"},

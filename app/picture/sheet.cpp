@@ -43,8 +43,9 @@ Code thread_code(const Sheet& sheet, const ThreadCell& cell, bool unfinished = f
 }
 
 Code touched_code(const Sheet& sheet, const ElementCell& cell) {
-    if ((cell.flags & (ElementCell::raced | ElementCell::read_raced)) != 0) return Code(CellState::Raced);
-    if ((cell.flags & ElementCell::read_unset) != 0) return Code(CellState::ReadUnset);
+    const u32 faults = cell.flags & sheet.fault_flags;
+    if ((faults & (ElementCell::raced | ElementCell::read_raced)) != 0) return Code(CellState::Raced);
+    if ((faults & ElementCell::read_unset) != 0) return Code(CellState::ReadUnset);
     return Code(cell.writer != 0 ? CellState::Written : CellState::Read, hue_of(sheet, cell.owner(), cell.sm),
                 (cell.flags & ElementCell::several_writers) != 0);
 }
@@ -52,7 +53,7 @@ Code touched_code(const Sheet& sheet, const ElementCell& cell) {
 Code element_code(const Sheet& sheet, const ElementCell& cell) {
     if (cell.touched() && is_finished(sheet, cell.owner())) return touched_code(sheet, cell);
     const bool earlier = (cell.flags & (ElementCell::written_earlier | ElementCell::read_earlier)) != 0;
-    if (sheet.judged && !sheet.finished && !earlier) return Code(CellState::Unwritten);
+    if (sheet.unwritten && !sheet.finished && !earlier) return Code(CellState::Unwritten);
     return Code(sheet.filled || (cell.flags & ElementCell::written_earlier) != 0 ? CellState::Idle
                                                                                  : CellState::Pending);
 }
@@ -87,24 +88,14 @@ Sheet sheet_of(const Frame& frame, const Lattice& lattice) {
     return sheet;
 }
 
-bool is_judged(const document::Outcome& outcome, std::size_t buffer) {
-    const BufferSummary& now = outcome.summary().buffers[buffer];
-    if (outcome.scene->capture) {
-        // Only the program's own finding knows what later launches and copies did.
-        return std::ranges::any_of(outcome.verdict.findings, [&](const findings::Finding& finding) {
-            return finding.kind == FindingKind::Unwritten && finding.launch == outcome.setup.launch &&
-                   finding.buffer == buffer && finding.elements == now.untouched;
-        });
-    }
-    const std::vector<LaunchSummary>& launches = outcome.record.launches;
-    if (now.untouched != launches.back().buffers[buffer].untouched) return false;
-    const auto stores = [buffer](const LaunchSummary& launch) { return launch.buffers[buffer].store_line != 0; };
-    const auto stopped = [](const LaunchSummary& launch) {
-        return launch.threads.not_run != 0 ||
-               std::ranges::find(launch.faults, FindingKind::NoProgress, &Fault::kind) != launch.faults.end();
+/// The flags that this launch's findings on the buffer stand behind.
+u32 blamed_flags(const document::Outcome& outcome, std::size_t buffer) {
+    const auto flag_for = [&](FindingKind kind, u32 flag) {
+        return outcome.verdict.blames(outcome.setup.launch, buffer, kind) ? flag : 0;
     };
-    const bool unset = outcome.job().buffers[buffer].fill == Fill::Unset;
-    return std::ranges::none_of(launches, stopped) && (unset || std::ranges::any_of(launches, stores));
+    return flag_for(FindingKind::WriteRace, ElementCell::raced) |
+           flag_for(FindingKind::ReadWriteRace, ElementCell::read_raced) |
+           flag_for(FindingKind::UninitializedRead, ElementCell::read_unset);
 }
 
 std::optional<std::size_t> position_among(const std::vector<Band>& bands, u64 index) {
@@ -149,7 +140,8 @@ Sheet memory_sheet(const Frame& frame, std::size_t buffer, const MemoryLattice& 
     sheet.lead = lattice.lead;
     sheet.count = outcome.job().buffers[buffer].elements();
     sheet.filled = outcome.job().buffers[buffer].fill != Fill::Unset;
-    sheet.judged = is_judged(outcome, buffer);
+    sheet.unwritten = outcome.verdict.blames(outcome.setup.launch, buffer, FindingKind::Unwritten);
+    sheet.fault_flags = blamed_flags(outcome, buffer);
     const Moment* moment = frame.moment();
     if (moment != nullptr && moment->cells) {
         sheet.cells = moment->cells->elements[buffer];

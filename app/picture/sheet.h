@@ -22,7 +22,9 @@ struct Sheet {
     u64 count = 0;  ///< of elements
     std::shared_ptr<const std::vector<OutsideCell>> outside;
     bool filled = false;  ///< its elements had values before the first launch
-    bool judged = false;  ///< what is untouched after this launch will never be written, though the rest is
+    // A cell is painted as a fault only if a finding says so.
+    bool unwritten = false;  ///< the untouched elements are a finding
+    u32 fault_flags = 0;     ///< those of an ElementCell's flags that are findings
 
     Order order;
     std::optional<u64> finished;  ///< how many blocks of the order count; none after the launch's end

@@ -1,5 +1,8 @@
 #include "app/picture/typeset.h"
 
+#include <algorithm>
+#include <cctype>
+
 namespace gridlens::picture {
 namespace {
 
@@ -32,7 +35,59 @@ float word_tail(const Style& style, const std::vector<Run>& runs, const Run& run
     return width;
 }
 
+/// The length of the name that `text` starts with, with its fields, subscripts and empty brackets.
+std::size_t name_length(std::string_view text) {
+    const auto in_name = [text](std::size_t at) {
+        return at < text.size() && (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
+    };
+    std::size_t end = 0;
+    while (true) {
+        if (in_name(end) || (end != 0 && text.substr(end).starts_with('.') && in_name(end + 1))) {
+            ++end;
+        } else if (end != 0 && text.substr(end).starts_with("()")) {
+            return end + 2;
+        } else if (end != 0 && text.substr(end).starts_with('[') && text.find(']', end) != std::string_view::npos) {
+            end = text.find(']', end) + 1;
+        } else {
+            return end;
+        }
+    }
+}
+
+bool is_spelt_as_code(std::string_view name) {
+    const auto is_upper = [](char letter) { return letter >= 'A' && letter <= 'Z'; };
+    if (name[0] >= '0' && name[0] <= '9') return false;
+    return name.find_first_of("_[(.") != std::string_view::npos ||
+           (!is_upper(name[0]) && std::ranges::any_of(name, is_upper));
+}
+
 }  // namespace
+
+std::vector<Run> with_code(const Run& run) {
+    const Font code = run.font == Font::TextBold ? Font::CodeBold : Font::Code;
+    std::vector<Run> runs;
+    const auto add = [&](std::string_view text, Font font) {
+        if (runs.empty() || runs.back().font != font) runs.push_back({"", font, run.colour});
+        runs.back().text += text;
+    };
+    for (std::string_view rest = run.text; !rest.empty();) {
+        const std::size_t close = rest[0] == '`' ? rest.find('`', 1) : std::string_view::npos;
+        const std::size_t length =
+            close != std::string_view::npos ? close + 1 : std::max<std::size_t>(name_length(rest), 1);
+        if (close != std::string_view::npos) {
+            add(rest.substr(1, close - 1), code);
+        } else {
+            add(rest.substr(0, length), length > 1 && is_spelt_as_code(rest.substr(0, length)) ? code : run.font);
+        }
+        rest.remove_prefix(length);
+    }
+    return runs;
+}
+
+std::string without_backticks(std::string text) {
+    std::erase(text, '`');
+    return text;
+}
 
 float put(Drawing& drawing, const Style& style, const Run& run, float size, Point at, Align align) {
     const float width = style.width(run.text, run.font, size);

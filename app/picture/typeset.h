@@ -11,6 +11,13 @@ struct Run {
     Colour colour;
 };
 
+/// The run in parts, with its names in the code font: what stands between backticks, and whatever is spelt as only code
+/// is, such as c[3], blockIdx.x, d_in and __syncthreads().
+std::vector<Run> with_code(const Run& run);
+
+/// For a label that has only one font.
+std::string without_backticks(std::string text);
+
 enum class Align : u8 { Left, Centre, Right };
 
 inline constexpr float line_spacing = 1.4F;

@@ -126,7 +126,8 @@ std::vector<Code> codes_from_cells(const picture::Sheet& sheet, std::span<const 
 
 bool same_but_for_time(const picture::Sheet& a, const picture::Sheet& b) {
     return a.cells == b.cells && a.outside == b.outside && a.lattice == b.lattice && a.lead == b.lead &&
-           a.colouring == b.colouring && a.order.seed == b.order.seed && a.judged == b.judged;
+           a.colouring == b.colouring && a.order.seed == b.order.seed && a.unwritten == b.unwritten &&
+           a.fault_flags == b.fault_flags;
 }
 
 bool same_sheet(const picture::Sheet& a, const picture::Sheet& b) {

@@ -25,7 +25,8 @@ void set_sheet(const Pass& pass, const Sheet& sheet) {
     pass.set("lead", sheet.lead);
     pass.set("count", sheet.count);
     pass.set("filled", sheet.filled ? 1 : 0);
-    pass.set("judged", sheet.judged ? 1 : 0);
+    pass.set("unwritten", sheet.unwritten ? 1 : 0);
+    pass.set("fault_flags", sheet.fault_flags);
     pass.set("slice_cells", lattice.x.cells, lattice.y.cells);
     pass.set("slice_shift", std::countr_zero(lattice.x.stride()), std::countr_zero(lattice.y.stride()));
     pass.set("tile_size", lattice.x.tile, lattice.y.tile);

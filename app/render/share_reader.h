@@ -169,7 +169,7 @@ private:
         if (!cell.touched()) {
             while (alike < most && cells[alike] == cell) ++alike;
             const bool earlier = (cell.flags & (ElementCell::written_earlier | ElementCell::read_earlier)) != 0;
-            return {sheet_.judged && !earlier ? Code(CellState::Unwritten) : rest, rest};
+            return {sheet_.unwritten && !earlier ? Code(CellState::Unwritten) : rest, rest};
         }
         enter_block(cell.owner() / size_);
         const u32 thread = cell.owner() - block_ * size_;
@@ -181,9 +181,10 @@ private:
             const u32 owner = written ? next.writer : next.writer == 0 ? next.reader : 0;
             if (owner - lowest >= count || next.flags != cell.flags) break;
         }
-        if ((cell.flags & (ElementCell::raced | ElementCell::read_raced)) != 0)
+        const u32 faults = cell.flags & sheet_.fault_flags;
+        if ((faults & (ElementCell::raced | ElementCell::read_raced)) != 0)
             return {Code(CellState::Raced), rest, position_};
-        if ((cell.flags & ElementCell::read_unset) != 0) return {Code(CellState::ReadUnset), rest, position_};
+        if ((faults & ElementCell::read_unset) != 0) return {Code(CellState::ReadUnset), rest, position_};
         const bool several = (cell.flags & ElementCell::several_writers) != 0;
         return {Code(written ? CellState::Written : CellState::Read, hue(thread, cell.sm), several), rest, position_};
     }

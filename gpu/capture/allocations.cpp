@@ -60,7 +60,7 @@ void Allocations::free(Allocation& allocation, FileLine where) {
     allocation.contents.reset();
     allocation.set.reset();
     allocation.touched.reset();
-    allocation.latest_store.reset();
+    allocation.latest_use.reset();
     allocation.copied_out = {};
 }
 

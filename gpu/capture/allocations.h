@@ -6,17 +6,17 @@
 
 #include "gpu/capture/capture.h"
 #include "gpu/capture/protocol.h"
+#include "gpu/findings/unwritten.h"
 
 namespace gridlens::capture {
 
-/// The latest launch that stored to an allocation, which is where its unwritten elements are shown.
-struct LatestStore {
+/// The latest launch that wrote an allocation, or else that read it. Its untouched elements are judged and shown there.
+struct LatestUse {
     std::size_t launch = 0;
-    Buffer view;                     ///< its name, type and shape there
-    std::shared_ptr<const Job> job;  ///< null where launches are not kept
-    u32 line = 0;
-    std::size_t buffer = 0;
-    std::optional<findings::Finding> unwritten;  ///< as things stood after it
+    bool writes = false;
+    Buffer view;                                   ///< its name, type and shape there
+    std::shared_ptr<const Job> job;                ///< null where launches are not kept
+    std::optional<findings::Untouched> untouched;  ///< as things stood after it
 };
 
 struct Allocation {
@@ -41,7 +41,7 @@ struct Allocation {
     ByteSet copied_out;  ///< the bytes that copies have read; it has no size before the first
     std::pair<std::string, u64>
         latest_fill;  ///< the latest copy or memset into it, "cudaMemset on line 9", and its bytes
-    std::optional<LatestStore> latest_store;
+    std::optional<LatestUse> latest_use;
     bool judged = true;  ///< false once a launch that was to use it did not run to its end
 
     std::optional<u32> array;  ///< its number in the log of the host's calls

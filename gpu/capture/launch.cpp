@@ -178,20 +178,12 @@ void add_findings(Session& session, const Reach& reach, const Record& record, u3
     Capture& capture = session.capture;
     const std::size_t launch = capture.launches.size() - 1;
     const auto job = session.options.kept_bytes != 0 ? std::make_shared<const Job>(reach.job) : nullptr;
-    for (std::size_t number = 0; number < reach.allocations.size(); ++number) {
-        Allocation& allocation = *reach.allocations[number];
-        const u32 line = record.launches[0].buffers[number].store_line;
-        if (line != 0 && !allocation.freed) allocation.latest_store = {launch, allocation.view, job, line, number};
-    }
+    for (std::size_t number = 0; number < reach.allocations.size(); ++number)
+        note_untouched(session, *reach.allocations[number], reach.job, job, record, number);
     bool new_finding = false;
-    findings::Verdict verdict = findings::verdict_of(reach.job, record);
+    findings::Verdict verdict = findings::verdict_of_faults(reach.job, record);
     for (findings::Finding& finding : verdict.findings) {
         finding.launch = launch;
-        if (finding.kind == FindingKind::Unwritten) {
-            // A later launch may write the rest.
-            if (auto& store = reach.allocations[*finding.buffer]->latest_store) store->unwritten = std::move(finding);
-            continue;
-        }
         blame_pointer(session, reach, finding);
         blame_short_fill(reach, finding);
         new_finding |= session.seen.emplace(finding.kind, finding.array, finding.line).second;

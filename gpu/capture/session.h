@@ -143,6 +143,9 @@ Values serve(Session& session, const Leave& ask);
 // unwritten.cpp
 /// After a launch: which of its buffer's bytes have now been used.
 void note_use(Allocation& allocation, const Job& job, const Record& record, std::size_t buffer);
+/// And what that leaves of it. `kept` is the same job, if launches are kept.
+void note_untouched(Session& session, Allocation& allocation, const Job& job, std::shared_ptr<const Job> kept,
+                    const Record& record, std::size_t buffer);
 /// The call that is being served copies these bytes of device memory elsewhere.
 void note_copy_out(Allocation& allocation, u64 first, u64 bytes);
 /// It has copied them to the host.

@@ -10,13 +10,21 @@ namespace gridlens::capture {
 namespace {
 
 /// Copying back a part is legal, so this is only a note. A few elements are too likely to be meant.
-void note_short_copy(Session& session, const Allocation& allocation, const LatestStore& store) {
+void note_short_copy(Session& session, const Allocation& allocation, const LatestUse& store) {
     const u64 elements = store.view.elements(), size = store.view.type.bytes;
     if (size == 1 || elements <= 2 * size || allocation.copied_out.count() != elements) return;
     session.capture.notes.push_back(
         {store.launch,
          fmt::format("Only {} of {} are copied back, and it has {} of {} each. Is a sizeof missing?",
                      counted(elements, "byte"), store.view.name, counted(elements, "element"), counted(size, "byte"))});
+}
+
+/// A program that copies back just what its kernels wrote has allocated room to spare.
+bool leaves_the_rest_out(const Allocation& allocation, const findings::Untouched& untouched) {
+    const ByteSet &copied = allocation.copied_out, &touched = *allocation.touched;
+    bool only_touched = copied.count() != 0;
+    copied.for_each_run([&](u64 first, u64 bytes) { only_touched = only_touched && touched.has_all(first, bytes); });
+    return only_touched && (!untouched.size_told || copied.count() == touched.count());
 }
 
 }  // namespace
@@ -40,6 +48,16 @@ void note_use(Allocation& allocation, const Job& job, const Record& record, std:
     if (touched->count() != allocation.touched->count()) allocation.touched = touched;
 }
 
+void note_untouched(Session& session, Allocation& allocation, const Job& job, std::shared_ptr<const Job> kept,
+                    const Record& record, std::size_t buffer) {
+    const BufferSummary& summary = record.launches[0].buffers[buffer];
+    const bool writes = summary.written != 0 || summary.store_line != 0;
+    const bool written_before = allocation.latest_use && allocation.latest_use->writes;
+    if (allocation.freed || !allocation.judged || (!writes && (written_before || summary.read == 0))) return;
+    allocation.latest_use = {session.capture.launches.size() - 1, writes, allocation.view,
+                             writes ? std::move(kept) : nullptr, findings::untouched_in(buffer, job, record)};
+}
+
 void note_copy_out(Allocation& allocation, u64 first, u64 bytes) {
     if (allocation.copied_out.size() == 0) allocation.copied_out = ByteSet(allocation.bytes, false);
     allocation.copied_out.add(first, bytes);
@@ -47,7 +65,8 @@ void note_copy_out(Allocation& allocation, u64 first, u64 bytes) {
 
 void check_result_is_set(Session& session, const Allocation& allocation) {
     // Memory that no launch was given is copied only to time the copy; a part that is set has `unwritten`.
-    if (allocation.set->count() != 0 || allocation.view.name.empty() || !allocation.judged || allocation.latest_store)
+    if (allocation.set->count() != 0 || allocation.view.name.empty() || !allocation.judged ||
+        (allocation.latest_use && allocation.latest_use->writes))
         return;
     const std::string name = name_of(allocation, session.capture);
     std::vector<ProgramFinding>& findings = session.capture.findings;
@@ -66,32 +85,17 @@ void check_result_is_set(Session& session, const Allocation& allocation) {
 }
 
 void judge_unwritten(Session& session, const Allocation& allocation) {
-    if (!allocation.latest_store || !allocation.judged) return;
-    const LatestStore& store = *allocation.latest_store;
-    const u64 size = store.view.type.bytes;
-    if (allocation.touched->full()) return note_short_copy(session, allocation, store);
-    u64 untouched = 0, first = 0;
-    bool only_spare = allocation.copied_out.count() != 0;
-    for (u64 element = 0; element < store.view.elements(); ++element) {
-        if (allocation.touched->has_any(element * size, size)) continue;
-        if (untouched++ == 0) first = element;
-        only_spare = only_spare && !allocation.copied_out.has_any(element * size, size);
-    }
-    if (untouched == 0) return;
-    // A program that copies back only what it wrote has merely allocated room to spare.
-    if (only_spare) {
-        session.capture.notes.push_back(
-            {store.launch, fmt::format("{} of {} {} never written, and never copied back.",
-                                       counted(untouched, "element"), store.view.name, untouched == 1 ? "is" : "are")});
+    if (!allocation.latest_use || !allocation.judged) return;
+    const LatestUse& use = *allocation.latest_use;
+    if (!use.untouched) return use.writes ? note_short_copy(session, allocation, use) : void();
+    if (!use.untouched->finding || leaves_the_rest_out(allocation, *use.untouched)) {
+        session.capture.notes.push_back({use.launch, use.untouched->note.text});
         return;
     }
-    const bool as_it_was = store.unwritten && store.unwritten->elements == untouched;
-    findings::Finding finding =
-        as_it_was ? *store.unwritten
-                  : findings::unwritten_finding(store.view, untouched, first, store.line, store.launch);
-    finding.buffer = store.buffer;
-    CapturedLaunch& launch = session.capture.launches[store.launch];
-    if (session.seen.emplace(finding.kind, finding.array, finding.line).second) launch.job = store.job;
+    findings::Finding finding = *use.untouched->finding;
+    finding.launch = use.launch;
+    CapturedLaunch& launch = session.capture.launches[use.launch];
+    if (session.seen.emplace(finding.kind, finding.array, finding.line).second) launch.job = use.job;
     session.capture.findings.push_back(
         {std::move(finding), true, launch.call, session.capture.units[launch.unit].file});
 }

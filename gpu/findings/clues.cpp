@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cstring>
+#include <iterator>
+
+#include "gpu/core/text.h"
 
 namespace gridlens::findings {
 namespace {
@@ -19,6 +22,12 @@ std::vector<u64> argument_words(const Launch& launch) {
     return words;
 }
 
+bool names_room(const std::string& name) {
+    constexpr std::array words = {"lead", "pitch", "stride", "cap", "max", "pad", "alloc"};
+    return name.starts_with("ld") ||
+           std::ranges::any_of(words, [&name](const char* word) { return name.find(word) != std::string::npos; });
+}
+
 }  // namespace
 
 i64 Clues::global_index(u64 thread, int axis) const {
@@ -27,6 +36,27 @@ i64 Clues::global_index(u64 thread, int axis) const {
 }
 
 bool Clues::is_argument(u64 value) const { return std::ranges::count(argument_words(launch), value) != 0; }
+
+std::set<u64> Clues::told_sizes() const {
+    std::set<u64> sizes = dependence().bounds;
+    std::ranges::copy(argument_words(launch), std::inserter(sizes, sizes.end()));
+    return sizes;
+}
+
+bool Clues::is_room(u64 value) const {
+    const auto source = job.program->debug.functions.find(launch.entry);
+    if (source == job.program->debug.functions.end()) return false;
+    for (std::size_t at = 0; at < std::min(launch.arguments.size(), source->second.variables.size()); ++at) {
+        const ptx::SourceVariable& parameter = source->second.variables[at];
+        if (parameter.type.bytes != launch.arguments[at].bytes.size()) continue;
+        for (const Scalar& scalar : parameter.type.scalars) {
+            if (scalar_number(scalar, launch.arguments[at].bytes) == static_cast<double>(value) &&
+                names_room(lowered(parameter.name + scalar.path)))
+                return true;
+        }
+    }
+    return false;
+}
 
 u64 Clues::row_width(const Buffer& buffer) const {
     if (buffer.shape.size() > 1) return buffer.shape.back();

@@ -26,6 +26,10 @@ struct Clues {
     i64 global_index(u64 thread, int axis) const;
     /// Whether this is the value of one of the kernel's integer arguments, or of a field of one.
     bool is_argument(u64 value) const;
+    /// The sizes that the kernel is told: its integer arguments, and the constants that it compares an index with.
+    std::set<u64> told_sizes() const;
+    /// Whether an argument with this value is named as room rather than as a size: `pitch`, `lda`, `capacity`.
+    bool is_room(u64 value) const;
     /// The width of a buffer's rows, from its shape or else from two arguments; 0 if that is not known.
     u64 row_width(const Buffer& buffer) const;
     const Fault* fault(FindingKind kind, const Fault& same_array) const;

@@ -12,93 +12,6 @@ namespace {
 
 constexpr u64 most_block_threads = 1024;
 
-std::vector<u64> divisors_of(u64 number) {
-    std::vector<u64> divisors;
-    for (u64 low = 1; low * low <= number; ++low) {
-        if (number % low != 0) continue;
-        divisors.push_back(low);
-        if (low * low != number) divisors.push_back(number / low);
-    }
-    return divisors;
-}
-
-/// Whether one thread for each element of an array of these sizes leaves just what was left.
-bool explains(const Clues& clues, const Extents& sizes, const BufferSummary& left, u64 elements) {
-    u64 covered = 1, first = elements, stride = 1;
-    for (int axis = 0; axis < 3; ++axis) {
-        covered *= std::min(sizes[axis], clues.threads(axis));
-        if (clues.threads(axis) < sizes[axis]) first = std::min(first, clues.threads(axis) * stride);
-        stride *= sizes[axis];
-    }
-    return elements - covered == left.untouched && first == left.first_untouched;
-}
-
-bool is_within_a_block(const Clues& clues, const Extents& sizes) {
-    return std::ranges::all_of(std::array{0, 1, 2}, [&](int axis) {
-        const u64 block = clues.shape().block[axis];
-        return sizes[axis] < clues.threads(axis) + block && clues.threads(axis) < sizes[axis] + block;
-    });
-}
-
-bool is_swapped(const Clues& clues, const Extents& sizes) {
-    const auto& [grid, block, shared] = clues.shape();
-    return grid.x != grid.y && grid.x == ceil_div(sizes[1], block.x) && grid.y == ceil_div(sizes[0], block.y);
-}
-
-/// The one shape of the buffer that explains what is unwritten, if there is just one.
-std::optional<Extents> shape_that_explains(const Clues& clues, const Buffer& buffer, const BufferSummary& left) {
-    const u64 count = buffer.elements();
-    const auto dimensions = static_cast<std::size_t>(clues.shape().dimensions());
-    if (dimensions == 1 || buffer.shape.size() == dimensions) {
-        Extents sizes = {count, 1, 1};
-        if (dimensions > 1) std::ranges::reverse_copy(buffer.shape, sizes.begin());
-        return explains(clues, sizes, left, count) ? std::optional(sizes) : std::nullopt;
-    }
-    std::vector<Extents> found;
-    for (const u64 depth : dimensions == 3 ? divisors_of(count) : std::vector<u64>{1}) {
-        for (const u64 width : divisors_of(count / depth)) {
-            const Extents sizes = {width, count / depth / width, depth};
-            if (explains(clues, sizes, left, count)) found.push_back(sizes);
-        }
-    }
-    std::erase_if(found, [&](const Extents& sizes) {
-        return !(clues.is_argument(sizes[0]) && clues.is_argument(sizes[1])) && !is_within_a_block(clues, sizes) &&
-               !is_swapped(clues, sizes);
-    });
-    return found.size() == 1 ? std::optional(found[0]) : std::nullopt;
-}
-
-std::string short_grid(const Clues& clues, const Extents& sizes) {
-    const auto& [grid, block, shared] = clues.shape();
-    if (clues.shape().dimensions() > 1 && is_swapped(clues, sizes)) {
-        return fmt::format(
-            "The grid's x and y are swapped: it is {} x {}, but {} and {} need {} x {}, since x counts columns.",
-            grouped(grid.x), grouped(grid.y), counted(sizes[0], "column"), counted(sizes[1], "row"),
-            grouped(ceil_div(sizes[0], block.x)), grouped(ceil_div(sizes[1], block.y)));
-    }
-    constexpr std::array nouns = {"column", "row", "slice"};
-    std::string text;
-    for (int axis = 0; axis < 3; ++axis) {
-        if (clues.threads(axis) >= sizes[axis]) continue;
-        text += fmt::format("{}gridDim.{} is {}, but {} in blocks of {} need {}: {}.", text.empty() ? "" : " ",
-                            axis_name(axis), grouped(grid[axis]),
-                            counted(sizes[axis], clues.shape().dimensions() == 1 ? "element" : nouns[axis]),
-                            grouped(block[axis]), grouped(ceil_div(sizes[axis], block[axis])),
-                            sizes[axis] / block[axis] == grid[axis] ? "round up" : "there are too few threads");
-    }
-    return text;
-}
-
-/// A kernel that counts along an axis which the launch does not have.
-std::string missing_axis(const Clues& clues, const Buffer& buffer, const BufferSummary& left) {
-    const u64 width = clues.row_width(buffer);
-    if (clues.threads(1) != 1 || width == 0 || left.first_untouched != width) return {};
-    if (left.untouched != buffer.elements() - width) return {};
-    if ((clues.dependence().addresses & (ptx::thread_index_input(1) | ptx::block_index_input(1))) == 0) return {};
-    return "The kernel's index uses y, but the launch has only one thread along y: give the grid and the block as "
-           "dim3.";
-}
-
 std::string too_little_shared(const Clues& clues, const Fault& fault) {
     const u64 used = fault.evidence.last_index + 1, threads = clues.shape().block.count(),
               given = clues.shape().shared_bytes;
@@ -206,37 +119,6 @@ std::string cause_in_block_index(const Clues& clues) {
                            axis_name(axis), counted(grid[axis], "block"));
     }
     return {};
-}
-
-std::string cause_of_unwritten(const Clues& clues, std::size_t number, const BufferSummary& at_end) {
-    const Buffer& buffer = clues.job.buffers[number];
-    const BufferSummary& here = clues.summary.buffers[number];
-    const ThreadCounts& threads = clues.summary.threads;
-    if (here.several_writers != 0 || clues.dependence().block_index_times_grid) {
-        const bool raced = std::ranges::any_of(clues.summary.faults, [number](const Fault& fault) {
-            return fault.kind == FindingKind::WriteRace && fault.buffer == number;
-        });
-        return raced || here.several_writers == 0 ? cause_in_block_index(clues) : "";
-    }
-    // The rest holds where each working thread writes one element, and no other launch has a part in it.
-    if (here.written + at_end.untouched != buffer.elements() || here.written != threads.working()) return {};
-    if (std::string cause = missing_axis(clues, buffer, at_end); !cause.empty()) return cause;
-    // A kernel that is given just the size that it writes may well have a buffer with room to spare.
-    if (clues.shape().dimensions() == 1 && clues.is_argument(here.written) && !clues.is_argument(buffer.elements()))
-        return {};
-    const bool wide_axis = clues.shape().dimensions() == 1 &&
-                           (clues.dependence().addresses & ptx::thread_index_input(1)) != 0 && clues.job.program;
-    if (const auto sizes = shape_that_explains(clues, buffer, at_end); sizes && !wide_axis)
-        return short_grid(clues, *sizes);
-    // Too few threads leave the end of the buffer or of its rows, never a border or every other element.
-    if (threads.masked == 0) {
-        if (at_end.first_untouched != threads.launched && at_end.first_untouched != clues.threads(0)) return {};
-        return fmt::format("There are too few threads: {}, each of which writes one of the {}.",
-                           grouped(threads.launched), counted(buffer.elements(), "element"));
-    }
-    const bool at_an_end = at_end.first_untouched == 0 || at_end.first_untouched + 1 == buffer.elements();
-    if (at_end.untouched != 1 || !at_an_end || threads.launched < buffer.elements()) return {};
-    return "There are threads enough, and the bounds check lets one too few through: see whether it is off by one.";
 }
 
 std::string cause_of_out_of_bounds(const Clues& clues, const Fault& fault) {

@@ -6,7 +6,6 @@
 namespace gridlens::findings {
 
 std::string cause_of_refusal(const LaunchShape& shape);
-std::string cause_of_unwritten(const Clues& clues, std::size_t buffer, const BufferSummary& at_end);
 std::string cause_of_out_of_bounds(const Clues& clues, const Fault& fault);
 /// A mistake in the kernel's use of blockIdx that makes blocks overlap or leave gaps.
 std::string cause_in_block_index(const Clues& clues);

@@ -13,23 +13,23 @@ namespace gridlens::findings {
 namespace {
 
 constexpr auto kinds = std::to_array<Kind>({
-    {FindingKind::InvalidLaunch, "invalid-launch", Subject::Nothing, Scope::Launch, nullptr},
-    {FindingKind::OutOfBounds, "out-of-bounds", Subject::Elements, Scope::Launch, word_out_of_bounds},
-    {FindingKind::Unwritten, "unwritten", Subject::Elements, Scope::Launch, nullptr},
-    {FindingKind::WriteRace, "write-race", Subject::Elements, Scope::Launch, word_write_race},
-    {FindingKind::ReadWriteRace, "read-write-race", Subject::Elements, Scope::Launch, word_read_race},
-    {FindingKind::BarrierDivergence, "barrier-divergence", Subject::Nothing, Scope::Launch, word_divergence},
-    {FindingKind::UninitializedRead, "uninitialized-read", Subject::Elements, Scope::Launch, word_unset_read},
+    {FindingKind::InvalidLaunch, "invalid-launch", Subject::Nothing, Scope::AnyEngine, nullptr},
+    {FindingKind::OutOfBounds, "out-of-bounds", Subject::Elements, Scope::AnyEngine, word_out_of_bounds},
+    {FindingKind::Unwritten, "unwritten", Subject::Elements, Scope::Simulator, nullptr},
+    {FindingKind::WriteRace, "write-race", Subject::Elements, Scope::Simulator, word_write_race},
+    {FindingKind::ReadWriteRace, "read-write-race", Subject::Elements, Scope::Simulator, word_read_race},
+    {FindingKind::BarrierDivergence, "barrier-divergence", Subject::Nothing, Scope::Simulator, word_divergence},
+    {FindingKind::UninitializedRead, "uninitialized-read", Subject::Elements, Scope::Simulator, word_unset_read},
     {FindingKind::ApiError, "api-error", Subject::Nothing, Scope::Program, nullptr},
     {FindingKind::StreamRace, "stream-race", Subject::Array, Scope::Program, nullptr},
-    {FindingKind::Misaligned, "misaligned", Subject::Array, Scope::Launch, word_misaligned},
-    {FindingKind::Assertion, "assertion", Subject::Nothing, Scope::Launch, word_assertion},
-    {FindingKind::DivisionByZero, "division-by-zero", Subject::Nothing, Scope::Launch, word_division},
-    {FindingKind::NoProgress, "no-progress", Subject::Nothing, Scope::Launch, word_no_progress},
-    {FindingKind::StackOverflow, "stack-overflow", Subject::Nothing, Scope::Launch, word_stack_overflow},
-    {FindingKind::InvalidAtomic, "invalid-atomic", Subject::Array, Scope::Launch, word_invalid_atomic},
-    {FindingKind::SharedOverlap, "shared-overlap", Subject::Elements, Scope::Launch, word_shared_overlap},
-    {FindingKind::InvalidPrintf, "invalid-printf", Subject::Nothing, Scope::Launch, word_invalid_printf},
+    {FindingKind::Misaligned, "misaligned", Subject::Array, Scope::AnyEngine, word_misaligned},
+    {FindingKind::Assertion, "assertion", Subject::Nothing, Scope::AnyEngine, word_assertion},
+    {FindingKind::DivisionByZero, "division-by-zero", Subject::Nothing, Scope::AnyEngine, word_division},
+    {FindingKind::NoProgress, "no-progress", Subject::Nothing, Scope::Simulator, word_no_progress},
+    {FindingKind::StackOverflow, "stack-overflow", Subject::Nothing, Scope::Simulator, word_stack_overflow},
+    {FindingKind::InvalidAtomic, "invalid-atomic", Subject::Array, Scope::Simulator, word_invalid_atomic},
+    {FindingKind::SharedOverlap, "shared-overlap", Subject::Elements, Scope::Simulator, word_shared_overlap},
+    {FindingKind::InvalidPrintf, "invalid-printf", Subject::Nothing, Scope::Simulator, word_invalid_printf},
 });
 
 }  // namespace

@@ -13,8 +13,12 @@ enum class Subject : u8 {
     Elements,  ///< an array, an example index, and a number of elements
 };
 
-/// What a kind is looked for in.
-enum class Scope : u8 { Launch, Program };
+/// Where a kind is looked for.
+enum class Scope : u8 {
+    AnyEngine,  ///< in a launch, by the GPU engine too
+    Simulator,  ///< in a launch, by the simulator alone
+    Program,    ///< in a whole program's calls
+};
 
 struct Kind {
     FindingKind kind;

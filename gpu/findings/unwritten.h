@@ -1,14 +1,19 @@
-// Judges the elements of an array that no thread reaches.
+// The verdict on the part of an array that no thread reaches. This is the one place that decides it.
 #pragma once
 
 #include "gpu/findings/finding.h"
 
 namespace gridlens::findings {
 
-/// `first` is the lowest untouched index, and `line` one on which `launch` stores to the buffer. It has no cause, and
-/// no buffer's number.
-Finding unwritten_finding(const Buffer& buffer, u64 untouched, u64 first, u32 line, std::size_t launch);
+/// What is said about the untouched elements of one array.
+struct Untouched {
+    std::optional<Finding> finding;  ///< `unwritten`, where there is evidence of a slip
+    Note note;                       ///< what to say where there is no finding
+    bool size_told = false;          ///< the kernel is told the array's whole size
+};
 
-std::optional<Finding> unwritten_in(std::size_t number, const Job& job, const Record& record);
+/// An output is judged by the last launch that stores to it, and an input by the last launch that reads it. There is
+/// nothing if the launches leave nothing worth a word. The simulator made the record, and ran to the end.
+std::optional<Untouched> untouched_in(std::size_t buffer, const Job& job, const Record& record);
 
 }  // namespace gridlens::findings

@@ -1,6 +1,7 @@
 #include "gpu/findings/verdict.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -33,6 +34,17 @@ Finding finding_of(const Fault& fault, const Clues& clues) {
     return finding;
 }
 
+/// The GPU engine knows no fences and no idioms, and cannot tell a long loop from an endless one.
+bool is_certain_on_a_gpu(const Fault& fault) {
+    return fault.kind != FindingKind::WriteRace && fault.kind != FindingKind::NoProgress;
+}
+
+void put_in_order(std::vector<Finding>& findings) {
+    std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
+        return std::pair(finding.launch, finding.severity != Severity::Error);
+    });
+}
+
 void judge_launch(Verdict& verdict, const Clues& clues) {
     const std::size_t launch = clues.earlier.size();
     const auto add = [&](Finding finding) {
@@ -41,6 +53,7 @@ void judge_launch(Verdict& verdict, const Clues& clues) {
     };
     if (clues.summary.refusal) add(refusal_finding(*clues.summary.refusal, clues.shape()));
     for (const Fault& fault : clues.summary.faults) {
+        if (verdict.checking && !is_certain_on_a_gpu(fault)) continue;
         // What a stopped launch leaves unset only echoes its own fault.
         if (fault.kind == FindingKind::UninitializedRead && fault.buffer &&
             std::ranges::any_of(clues.earlier, was_stopped))
@@ -71,25 +84,42 @@ bool Verdict::blames(std::size_t launch, std::size_t buffer, FindingKind kind) c
     });
 }
 
-Verdict verdict_of(const Job& job, const Record& record, std::span<const std::size_t> guessed) {
-    Verdict verdict = {.notes = notes_of(job, record), .checks = checks_of(record), .not_checked = not_checked(record)};
+std::string Verdict::no_findings_text() const {
+    if (!not_judged.empty()) return "Not judged. " + not_judged;
+    if (checking) return "Checking. The simulator is still looking for races, unset values and other faults.";
+    if (guessed.empty()) return "No findings.";
+    return fmt::format("No findings, but Gridlens guessed the size of `{}`. A wrong size can hide a bug.",
+                       fmt::join(guessed, "` and `"));
+}
+
+Verdict verdict_of_faults(const Job& job, const Record& record) {
+    Verdict verdict = {.notes = notes_of(job, record),
+                       .checking = !record.all_checked,
+                       .checks = checks_of(record),
+                       .not_checked = not_checked(record)};
     for (std::size_t launch = 0; launch < record.launches.size(); ++launch) {
         judge_launch(verdict,
                      {job, job.launches.at(launch), record.launches[launch], std::span(record.launches).first(launch)});
     }
-    for (std::size_t buffer = 0; buffer < job.buffers.size(); ++buffer) {
-        if (std::ranges::count(guessed, buffer) != 0) {
-            verdict.guessed.push_back(job.buffers[buffer].name);
-        } else if (!record.launches.empty() && ran_to_the_end(record)) {
-            if (auto finding = unwritten_in(buffer, job, record)) verdict.findings.push_back(std::move(*finding));
-        }
-    }
     for (Finding& finding : verdict.findings) {
         if (!finding.cause.empty()) finding.message += " " + finding.cause;
     }
-    std::ranges::stable_sort(verdict.findings, {}, [](const Finding& finding) {
-        return std::pair(finding.launch, finding.severity != Severity::Error);
-    });
+    put_in_order(verdict.findings);
+    return verdict;
+}
+
+Verdict verdict_of(const Job& job, const Record& record, std::span<const std::size_t> guessed) {
+    Verdict verdict = verdict_of_faults(job, record);
+    for (std::size_t buffer = 0; buffer < job.buffers.size(); ++buffer) {
+        if (std::ranges::count(guessed, buffer) != 0) {
+            verdict.guessed.push_back(job.buffers[buffer].name);
+        } else if (record.all_checked && ran_to_the_end(record)) {
+            std::optional<Untouched> untouched = untouched_in(buffer, job, record);
+            if (untouched && untouched->finding) verdict.findings.push_back(std::move(*untouched->finding));
+            if (untouched && !untouched->finding) verdict.notes.push_back(std::move(untouched->note));
+        }
+    }
+    put_in_order(verdict.findings);
     return verdict;
 }
 
@@ -109,7 +139,7 @@ std::vector<std::string> checks_of(const Record& record) {
     std::vector<std::string> names;
     for (const Kind& each : all_kinds()) {
         const FindingKind kind = each.kind;
-        if (each.scope == Scope::Program || (!record.all_checked && needs_simulator({.kind = kind}))) continue;
+        if (each.scope == Scope::Program || (!record.all_checked && each.scope != Scope::AnyEngine)) continue;
         if (kind != FindingKind::Unwritten || ran_to_the_end(record)) names.emplace_back(each.name);
     }
     return names;
@@ -117,8 +147,8 @@ std::vector<std::string> checks_of(const Record& record) {
 
 std::string not_checked(const Record& record) {
     std::string text;
-    if (!ran_to_the_end(record)) text += "unwritten elements, ";
-    if (!record.all_checked) text += "races in shared memory, read-write races, barriers, uninitialized reads, ";
+    if (!ran_to_the_end(record) || !record.all_checked) text += "unwritten elements, ";
+    if (!record.all_checked) text += "races, barriers, unset values, ";
     if (text.empty()) return "Not checked: whether the values are right.";
     return fmt::format("Not checked: {} and whether the values are right.", text.substr(0, text.size() - 2));
 }

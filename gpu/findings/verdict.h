@@ -25,12 +25,18 @@ struct Verdict {
     std::string not_checked;           ///< a sentence on what was not looked for
 
     Level level() const;
+    /// What to say when there are no findings. Only a Clean or a Guessed run is said to have none.
+    std::string no_findings_text() const;
     /// The verdict on one array: whether it has a finding of this kind in this launch.
     bool blames(std::size_t launch, std::size_t buffer, FindingKind kind) const;
 };
 
-/// `guessed` has the numbers of the buffers whose size nobody has stated.
+/// `guessed` has the numbers of the buffers whose size nobody has stated. For a GPU's record that the simulator has not
+/// checked yet, the verdict is `checking`, and has only the findings that the simulator cannot take back.
 Verdict verdict_of(const Job& job, const Record& record, std::span<const std::size_t> guessed = {});
+
+/// Leaves out the untouched elements, which a whole program's later launches may yet reach.
+Verdict verdict_of_faults(const Job& job, const Record& record);
 
 /// Whether a failed assertion, a stack overflow or no-progress ended it.
 bool was_stopped(const LaunchSummary& launch);

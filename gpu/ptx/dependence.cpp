@@ -121,6 +121,7 @@ private:
         }
         assign(operands[0], sources);
         if (opcode == "mul" || opcode == "mad") note_product(operands);
+        if (opcode == "setp" && (sources & any_input) != 0) note_bound(operands.back());
         here_->makers[operands[0].name] = &instruction;
     }
 
@@ -167,6 +168,12 @@ private:
             next = &maker->operands[1].name;
         }
         return maker;
+    }
+
+    void note_bound(const Operand& compared) {
+        const Instruction* maker = maker_of(compared.name);
+        const Operand& bound = maker != nullptr && maker->opcode == "mov" ? maker->operands[1] : compared;
+        if (bound.kind == Operand::Kind::Integer && bound.value > 0) found_.bounds.insert(bound.value);
     }
 
     void note_product(const std::vector<Operand>& operands) {

@@ -223,6 +223,9 @@ struct Record {
     std::vector<LaunchSummary> launches;
     Cells cells;         ///< of Job::shown
     std::string output;  ///< what the kernels printed, where the engine keeps it
+    /// For each launch, the ElementCells of each buffer; empty for a launch that left no buffer partly untouched. Only
+    /// the simulator keeps them.
+    std::vector<std::vector<std::shared_ptr<const Store>>> partial_cells;
 };
 
 }  // namespace gridlens

@@ -58,6 +58,8 @@ Record run(const Job& job, Control& control, const Options& options) {
         Progress progress = {share(launch), share(launch + 1)};
         if (offers && launch == job.shown) progress.offer = offer;
         LaunchResult result = run_launch(job, launch, state, control, progress, CoreShare::applied_to(options));
+        const bool partial = std::ranges::any_of(result.summary.buffers, &BufferSummary::untouched);
+        record.partial_cells.push_back(partial ? result.elements : decltype(result.elements)());
         record.launches.push_back(std::move(result.summary));
         if (launch != job.shown) continue;
         record.cells.threads = result.threads;

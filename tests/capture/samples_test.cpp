@@ -13,6 +13,7 @@
 #include "gpu/core/text.h"
 #include "gpu/model/host_schedule.h"
 #include "tests/capture/programs.h"
+#include "tests/capture/samples.h"
 
 namespace gridlens::test {
 namespace {
@@ -21,26 +22,6 @@ namespace fs = std::filesystem;
 using capture::Ending;
 using testing::HasSubstr;
 using testing::IsEmpty;
-
-fs::path sample(std::string_view folder, const std::string& name) {
-    return source_folder() / "tests/data" / folder / name;
-}
-
-std::vector<std::string> samples_with(std::string_view folder, std::string_view ending) {
-    std::vector<std::string> names;
-    for (const fs::directory_entry& entry : fs::directory_iterator(sample(folder, ""))) {
-        const std::string name = entry.path().filename().string();
-        if (name.ends_with(ending)) names.push_back(name.substr(0, name.size() - ending.size()));
-    }
-    std::ranges::sort(names);
-    return names;
-}
-
-std::string sample_name(const testing::TestParamInfo<std::string>& info) {
-    std::string name = info.param;
-    std::ranges::replace(name, '-', '_');
-    return name;
-}
 
 std::string text_if_any(const fs::path& path) { return fs::exists(path) ? read_file(path) : ""; }
 

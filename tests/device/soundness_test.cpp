@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include "app/document/further_checks.h"
+#include "app/document/engine_choice.h"
 #include "gpu/core/spare_memory.h"
 #include "gpu/core/text.h"
 #include "gpu/device/machine_gpu.h"

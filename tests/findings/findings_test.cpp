@@ -75,30 +75,6 @@ TEST_F(Findings, OtherFaultsNameTheirCause) {
     EXPECT_THAT(finding_for({.kind = FindingKind::NoProgress}).message, HasSubstr("4,194,304 turns"));
 }
 
-TEST_F(Findings, UnwrittenIsJudgedAtTheEndAndBlamesTheLastWriter) {
-    record_.launches[0].buffers = {{.untouched = 9}, {.untouched = 150, .store_line = 3}};
-    add_launch({}).buffers = {{.untouched = 9}, {.untouched = 100, .store_line = 6}};
-    add_launch({}).buffers = {{.untouched = 9}, {.untouched = 72, .first_untouched = 36}};
-    const Finding finding = only_finding();
-    EXPECT_EQ(std::tie(finding.severity, finding.launch, finding.line, finding.elements, finding.index),
-              std::tuple(Severity::Warning, 1U, 6U, 72U, 36));
-    EXPECT_EQ(finding.title, "72 elements of c are never written");
-    EXPECT_THAT(finding.message, HasSubstr("the first is c[36] (that is, c[1][16])."));
-    record_.launches[2].buffers[1].untouched = 0;
-    EXPECT_TRUE(verdict_of(job_, record_).findings.empty());
-}
-
-TEST_F(Findings, UnwrittenDoesNotEchoARefusedOrStoppedLaunch) {
-    record_.launches[0].buffers[1] = {.untouched = 72, .store_line = 6};
-    EXPECT_THAT(checks_of(record_), Contains("unwritten"));
-    EXPECT_EQ(finding_for({.kind = FindingKind::NoProgress}).kind, FindingKind::NoProgress);
-    record_.launches[0].faults.clear();
-    add_launch({{1}, {1025}}).buffers[1].untouched = 72;
-    EXPECT_EQ(only_finding().kind, FindingKind::InvalidLaunch);
-    EXPECT_THAT(checks_of(record_), Not(Contains("unwritten")));
-    EXPECT_THAT(not_checked(record_), HasSubstr("unwritten"));
-}
-
 TEST_F(Findings, ARefusalSaysWhichLimitAndWhatCudaAnswers) {
     add_launch({{1}, {1025}});
     add_launch({{1}, {1}, 50000});
@@ -112,22 +88,20 @@ TEST_F(Findings, ARefusalSaysWhichLimitAndWhatCudaAnswers) {
 TEST_F(Findings, ComeByLaunchWithErrorsFirst) {
     record_.launches[0].faults = {{.kind = FindingKind::WriteRace, .values_differ = false},
                                   {.kind = FindingKind::Misaligned}};
-    record_.launches[0].buffers[0].store_line = 2;
     add_launch({}).faults = {{}};
-    record_.launches[1].buffers[0].untouched = 1;
     std::vector<std::string_view> kinds;
     for (const Finding& finding : verdict_of(job_, record_).findings) kinds.push_back(name_of(finding.kind));
-    EXPECT_THAT(kinds, ElementsAre("misaligned", "write-race", "unwritten", "out-of-bounds"));
+    EXPECT_THAT(kinds, ElementsAre("misaligned", "write-race", "out-of-bounds"));
 }
 
 TEST_F(Findings, NamesReadBackAndGapsAreOwnedUpTo) {
     for (const std::string& name : checks_of(record_)) EXPECT_EQ(name_of(finding_kind_named(name).value()), name);
     EXPECT_FALSE(finding_kind_named("race"));
-    EXPECT_THAT(not_checked(record_), Not(HasSubstr("shared memory")));
+    EXPECT_THAT(not_checked(record_), Not(HasSubstr("races")));
     EXPECT_THAT(checks_of(record_), Contains("read-write-race"));
     record_.all_checked = false;
     EXPECT_THAT(checks_of(record_), Not(Contains("read-write-race")));
-    EXPECT_THAT(not_checked(record_), HasSubstr("races in shared memory"));
+    EXPECT_THAT(not_checked(record_), HasSubstr("races"));
 }
 
 }  // namespace

@@ -76,14 +76,7 @@ TEST(Mistakes, AreFoundAndTheirTwinsAreClean) {
         {"copies", {}, 1, 1, 0, 3, {"error uninitialized-read bodies 1"}, ""},
         {"barriers", {{1}, {64}}, 1, 64, 40, 2, {"error barrier-divergence  0"}, "inside a condition"},
         {"barriers", {{1}, {64}}, 1, 64, 32, 3, {"error barrier-divergence  0"}, "inside a condition"},
-        {"barriers",
-         {{1}, {64}},
-         1,
-         64,
-         40,
-         1,
-         {"warning barrier-divergence  0", "warning unwritten out 24"},
-         "after a return"},
+        {"barriers", {{1}, {64}}, 1, 64, 40, 1, {"warning barrier-divergence  0"}, "after a return"},
         {"vector",
          {{4}, {32}},
          100,
@@ -100,7 +93,6 @@ TEST(Mistakes, AreFoundAndTheirTwinsAreClean) {
          2,
          {"error out-of-bounds in 1", "error out-of-bounds out 1"},
          "off by one"},
-        {"vector", {{4}, {32}}, 100, 100, 100, 3, {"warning unwritten out 1"}, "off by one"},
         {"vector", {{4}, {32}}, 100, 100, 100, 4, {"error out-of-bounds in 2"}, "neighbour"},
     };
     for (Twins twins : all) {
@@ -161,25 +153,12 @@ TEST(Mistakes, AFailedAssertionIsTheOnlyFinding) {
                                                test::line_of(checked_source(), "assert(threadIdx"))));
 }
 
-TEST(Causes, OfUnwrittenElementsLieInTheGrid) {
-    const auto cause = [](std::string_view kernel, LaunchShape shape, u64 count, int n, int mode) {
-        return cause_in(checked_job(kernel, shape, count, count, n, mode), FindingKind::Unwritten);
-    };
-    EXPECT_EQ(cause("matrix", {{3, 6}, {16, 16}}, 4800, 100, 48),
-              "gridDim.y is 6, but 100 rows in blocks of 16 need 7: round up.");
-    EXPECT_THAT(cause("matrix", {{3, 6}, {16, 16}}, 5000, 100, 50),
-                AllOf(HasSubstr("50 columns"), HasSubstr("100 rows")));
-    EXPECT_THAT(cause("matrix", {{4, 10}, {16, 16}}, 9000, 60, 150), HasSubstr("x and y are swapped"));
-    EXPECT_THAT(cause("matrix", {{2}, {32}}, 500, 10, 50), HasSubstr("one thread along y"));
-    EXPECT_EQ(cause("vector", {{3}, {32}}, 100, 100, 0),
-              "gridDim.x is 3, but 100 elements in blocks of 32 need 4: round up.");
-    EXPECT_THAT(cause("vector", {{1}, {32}}, 100, 100, 0), HasSubstr("too few threads"));
-    EXPECT_THAT(cause("times_grid", {{4}, {32}}, 128, 0, 0), HasSubstr("blockIdx.x by gridDim.x"));
-    EXPECT_THAT(cause("no_block_index", {{4}, {32}}, 128, 0, 0), HasSubstr("No index depends on blockIdx.x"));
-    EXPECT_EQ(cause("vector", {{4}, {32}}, 100, 50, 0), "");
-    EXPECT_EQ(cause("shifted", {{4}, {32}}, 134, 3, 1), "") << "ghost cells at both ends";
-    EXPECT_EQ(cause("shifted", {{4}, {32}}, 256, 0, 2), "") << "every other element";
-    EXPECT_EQ(cause("vector", {{4}, {32}}, 1024, 128, 0), "") << "room to spare";
+TEST(Causes, OfUnwrittenElementsMayLieInTheIndex) {
+    const auto from_one = [](Fill fill) { return checked_job("vector", {{4}, {32}}, 100, 100, 100, 3, fill); };
+    EXPECT_THAT(cause_in(from_one(Fill::Unset), FindingKind::Unwritten), HasSubstr("off by one"));
+    EXPECT_THAT(briefly(from_one(Fill::Zeros)), IsEmpty()) << "a first element that keeps its value is a border";
+    EXPECT_THAT(cause_in(checked_job("times_grid", {{4}, {32}}, 128, 128, 0, 0), FindingKind::Unwritten),
+                HasSubstr("blockIdx.x by gridDim.x"));
 }
 
 TEST(Causes, AskForAnAtomicOnlyWhereThreadsAreMeantToShare) {
@@ -298,7 +277,7 @@ TEST(WholeProgram, PassesOnWhatIsSetAndTouched) {
     job.buffers[1].touched = bytes(40, 17, 4);
     job.buffers.push_back(test::ints("other", {10}));
     job.buffers[2].touched = job.buffers[2].set = bytes(40, 0, 9);
-    EXPECT_THAT(briefly(job), ElementsAre("error uninitialized-read in 1", "warning unwritten out 4"));
+    EXPECT_THAT(briefly(job), ElementsAre("error uninitialized-read in 1"));
     const Record record = test::simulate(job);
     EXPECT_EQ(record.cells.set[0], job.buffers[0].set);
     EXPECT_EQ(record.cells.set[1]->count(), 16U);
