@@ -71,20 +71,20 @@ bool gives_same_kernels(const scene::Scene& cut, const Outcome& run, Control& co
            std::ranges::all_of(job.program->module.variables, is_unchanged);
 }
 
-bool gives_same_runs(const scene::Sources& sources, std::span<const Outcome* const> runs, Control& control) {
+bool gives_same_runs(const scene::Sources& sources, const Runs& runs, Control& control) {
     const scene::Scene& scene = *runs[0]->scene;
     if (sources == scene::Sources{scene.code} && compile::includes_in(scene.code).empty()) return true;
     scene::Scene cut = with_sources(scene, sources);
     cut.folder.clear();
     try {
-        return std::ranges::all_of(runs, [&](const Outcome* run) { return gives_same_kernels(cut, *run, control); });
+        return std::ranges::all_of(runs, [&](const auto& run) { return gives_same_kernels(cut, *run, control); });
     } catch (const BadInput&) {
         return false;
     }
 }
 
-bool shows_whole_listing(std::span<const Outcome* const> runs, const std::set<u32>& shown) {
-    return std::ranges::all_of(runs, [&](const Outcome* run) {
+bool shows_whole_listing(const Runs& runs, const std::set<u32>& shown) {
+    return std::ranges::all_of(runs, [&](const auto& run) {
         return std::ranges::all_of(run->listing.lines,
                                    [&](const scene::ListedLine& line) { return shown.contains(line.number); });
     });
@@ -92,13 +92,12 @@ bool shows_whole_listing(std::span<const Outcome* const> runs, const std::set<u3
 
 }  // namespace
 
-std::optional<scene::Sources> needed_code(std::span<const Outcome* const> runs, const std::set<u32>& shown,
-                                          Control& control) {
+std::optional<scene::Sources> needed_code(const Runs& runs, const std::set<u32>& shown, Control& control) {
     const scene::Scene& scene = *runs[0]->scene;
     scene::Excerpt excerpt({compiled_code(scene), scene::local_headers(scene)});
     const std::optional<scene::Sources> probed = excerpt.probed();
     const std::vector<std::string> kernels = kernel_names(runs[0]->job());
-    for (const Outcome* run : runs) {
+    for (const auto& run : runs) {
         const auto program = probed ? compiled(with_sources(scene, *probed), *run, control) : nullptr;
         excerpt.keep(kernels, program ? &program->module : nullptr);
     }

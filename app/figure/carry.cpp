@@ -7,7 +7,6 @@
 
 #include "app/document/lessons.h"
 #include "app/document/needed_code.h"
-#include "app/figure/parts.h"
 #include "app/scene/standalone.h"
 #include "gpu/capture/capture.h"
 #include "gpu/core/text.h"
@@ -81,12 +80,40 @@ bool is_from_lesson(const scene::Scene& scene) {
            });
 }
 
-bool has_unseen_code(const scene::Scene& scene, const Page& page, const Visible& visible) {
-    return std::ranges::any_of(frames_of(page), [&](const document::Frame* frame) {
-        return std::ranges::any_of(
-            scene::listing_of(scene, frame->outcome->setup.values).lines,
-            [&](const scene::ListedLine& line) { return !visible.code_lines.contains(line.number); });
+/// The shown launches, and those of any kernel that starts in the picture.
+std::set<std::size_t> visible_launches(const document::Runs& runs, const Visible& visible) {
+    std::set<std::size_t> launches;
+    for (const auto& run : runs) {
+        for (std::size_t number = 0; number < run->launch_count(); ++number) {
+            const std::string& entry = run->job().launches[number].entry;
+            const ptx::Program& program = *run->job().program;
+            const ptx::SourceFunction& kernel = program.debug.functions.at(entry);
+            if (entry == run->launch().entry ||
+                visible.code_lines.contains(program.module.user_line({kernel.file, kernel.line})))
+                launches.insert(number);
+        }
+    }
+    return launches;
+}
+
+/// Those views cover every launch, and the Memory view can be of a buffer that only another launch uses.
+bool depends_on_other_launches(const document::Frame& frame) {
+    if (frame.view.subject == scene::Subject::Speed || frame.view.subject == scene::Subject::Host) return true;
+    const auto buffer = document::shown_buffer(*frame.outcome, frame.view);
+    return buffer && std::ranges::count(frame.outcome->launch().arguments, buffer, &Argument::buffer) == 0;
+}
+
+std::string code_text(const scene::Scene& scene, const document::Runs& runs, const Visible& visible) {
+    const auto is_visible = [&](const scene::ListedLine& line) {
+        return visible.code_lines.contains(line.number) || trimmed(line.text).empty();
+    };
+    const bool is_all_visible = std::ranges::all_of(runs, [&](const auto& run) {
+        return std::ranges::all_of(scene::listing_of(scene, run->setup.values).lines, is_visible);
     });
+    std::string text = is_all_visible ? "the code that is in the picture" : "the code that its kernels need";
+    if (!is_all_visible && !visible.code_lines.empty()) text += ", some of which is not in the picture";
+    if (!scene.headers.empty()) text += ", with parts of " + header_list(scene.headers);
+    return text;
 }
 
 }  // namespace
@@ -94,41 +121,50 @@ bool has_unseen_code(const scene::Scene& scene, const Page& page, const Visible&
 Carried Carrier::carried(const Page& page, const Visible& visible) {
     if (carry_ == Carry::None) return {.contents = {"nothing but the picture"}};
     if (carry_ == Carry::All) return whole_scene(page, deck_);
-    try {
-        return carried_state(page, visible);
-    } catch (const Error&) {
-        return withheld("the kernels could not be compiled apart from the rest of the code", Carry::All);
-    }
-}
-
-Carried Carrier::carried_state(const Page& page, const Visible& visible) {
-    scene::Scene scene = *page.frame.outcome->scene;
-    const scene::Slide slide = visible_slide(page, visible);
-    if (scene.capture) {
-        return carry_ == Carry::State ? captured_state(scene, slide)
-                                      : withheld("redrawing would take the program's source and data", Carry::State);
-    }
+    const scene::Scene& scene = *page.frame.outcome->scene;
+    scene::Slide slide = visible_slide(page, visible);
+    if (scene.capture && carry_ == Carry::State) return captured_state(scene, slide);
+    if (scene.capture) return withheld("redrawing would take the program's source and data", Carry::State);
     if (is_from_lesson(scene))
-        return {scene::slide_scene_text(scene, slide), {"this state, and a built-in lesson's code"}};
+        return {scene::slide_scene_text(scene, slide), {"this state and a built-in lesson's code"}};
     if (carry_ == Carry::Shown && !visible.code) return withheld("the picture shows no code", Carry::State);
 
-    std::vector<const document::Outcome*> runs;
-    std::string key;
-    for (const document::Frame* frame : frames_of(page)) {
-        runs.push_back(frame->outcome.get());
-        key += compile::content_key(frame->outcome->listing.source);
-    }
-    const auto [entry, is_new] = needed_.try_emplace({key, visible.code_lines});
-    if (is_new) entry->second = document::needed_code(runs, visible.code_lines, control_);
-    if (!entry->second) throw BadInput("The code cannot be cut down.");
-    scene = scene::with_code(scene, entry->second->code);
-    scene.headers = entry->second->headers;
+    document::Runs runs = {page.frame.outcome};
+    if (page.beside) runs.push_back(page.beside->outcome);
+    if (std::exchange(cut_runs_, runs) != runs) cuts_.clear();
+    const auto [entry, is_new] = cuts_.try_emplace(visible.code_lines);
+    if (is_new) entry->second = cut_for(page, visible);
+    const Cut& cut = entry->second;
+    if (!cut.scene) return {.contents = cut.contents};
+    slide.state.setup = cut.setups.front();
+    if (slide.beside) slide.beside->setup = cut.setups.back();
+    return {scene::slide_scene_text(*cut.scene, slide), cut.contents};
+}
 
-    std::string text = has_unseen_code(scene, page, visible)
-                           ? "this state and the kernels' code, including lines that are not in the picture"
-                           : "this state and the code that is in the picture";
-    if (!scene.headers.empty()) text += ", with what the kernels need from " + header_list(scene.headers);
-    return {scene::slide_scene_text(scene, slide), {text}};
+Carrier::Cut Carrier::cut_for(const Page& page, const Visible& visible) const {
+    const auto nothing = [](std::string_view reason, Carry enough) { return Cut{withheld(reason, enough).contents}; };
+    constexpr std::string_view inseparable = "the kernels do not compile without the rest of the code";
+    try {
+        const std::set<std::size_t> kept = visible_launches(cut_runs_, visible);
+        const bool needs_all =
+            kept.size() < page.frame.outcome->launch_count() &&
+            (depends_on_other_launches(page.frame) || (page.beside && depends_on_other_launches(*page.beside)));
+        const auto fewer = needs_all ? std::nullopt : document::with_only_launches(cut_runs_, kept, control_);
+        if (!fewer && carry_ == Carry::Shown)
+            return nothing("redrawing would take a kernel that is not in the picture", Carry::State);
+        const document::Runs& runs = fewer ? *fewer : cut_runs_;
+        const auto sources = document::needed_code(runs, visible.code_lines, control_);
+        if (!sources) return nothing(inseparable, Carry::All);
+        scene::Scene scene = scene::with_code(*runs[0]->scene, sources->code);
+        scene.headers = sources->headers;
+        Cut cut = {{"this state and " + code_text(scene, runs, visible)}, std::move(scene)};
+        for (const auto& run : runs) cut.setups.push_back(run->setup);
+        return cut;
+    } catch (const BadInput&) {
+        return nothing(inseparable, Carry::All);
+    } catch (const Unsupported&) {
+        return nothing("the code cannot be compiled here, to find what its kernels need", Carry::All);
+    }
 }
 
 }  // namespace gridlens::figure

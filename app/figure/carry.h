@@ -1,8 +1,8 @@
 // What a PNG or an SVG carries besides its picture, so that it can be opened as a scene.
 #pragma once
 
+#include "app/document/needed_launches.h"
 #include "app/figure/figure.h"
-#include "app/scene/excerpt.h"
 
 namespace gridlens::figure {
 
@@ -26,13 +26,19 @@ public:
     Carried carried(const Page& page, const Visible& visible);
 
 private:
-    Carried carried_state(const Page& page, const Visible& visible);
+    /// A scene that is cut down to what a page needs.
+    struct Cut {
+        Contents contents;
+        std::optional<scene::Scene> scene;  ///< none if the page carries nothing
+        std::vector<scene::Setup> setups;   ///< of the page's state, and then of the one beside it
+    };
+    Cut cut_for(const Page& page, const Visible& visible) const;
 
     Carry carry_;
     const scene::Deck& deck_;
     Control& control_;
-    /// By the sources that were compiled, and the lines that are shown.
-    std::map<std::pair<std::string, std::set<u32>>, std::optional<scene::Sources>> needed_;
+    document::Runs cut_runs_;            ///< of the last page
+    std::map<std::set<u32>, Cut> cuts_;  ///< of those runs, by the visible lines
 };
 
 }  // namespace gridlens::figure

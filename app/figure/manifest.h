@@ -12,7 +12,7 @@ namespace gridlens::figure {
 
 enum class Carry : u8 {
     None,
-    Shown,  ///< as State, but nothing where the picture has no code, or redrawing would take a program's data
+    Shown,  ///< as State, but nothing where that takes a kernel which is not in the picture, or a program's data
     State,  ///< what redraws the page's own state: no other pin, no hidden answer, and only the code that it needs
     All,    ///< the whole scene
 };

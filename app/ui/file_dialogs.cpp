@@ -149,8 +149,8 @@ void figure_carry(App& app, figure::Carry& carry) {
     };
     constexpr std::array<Choice, 4> choices = {
         {{None, "Nothing", "A PNG or an SVG holds only the picture, and cannot be opened as a scene."},
-         {Shown, "What it shows", "A PNG or an SVG holds this state and its kernels, if the picture shows code."},
-         {State, "This state", "A PNG or an SVG holds this state, with any code and data that it needs."},
+         {Shown, "What it shows", "A PNG or an SVG holds this state and the kernels that the picture shows."},
+         {State, "What it needs", "A PNG or an SVG holds this state, with any code and data that it needs."},
          {All, "Everything", "A PNG or an SVG holds all the code and data, and every pin, answer and solution."}}};
     ImGui::AlignTextToFramePadding();
     ImGui::TextUnformatted("Carry");

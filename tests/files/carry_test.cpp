@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "app/scene/carried.h"
+#include "app/scene/listing.h"
 #include "gpu/capture/capture.h"
 #include "gpu/core/files.h"
 #include "tests/app/command_line.h"
@@ -137,7 +138,7 @@ __global__ void k(const float* weights, float* data, int n) {
     if (threadIdx.x < n) data[threadIdx.x] = scaled(weights[threadIdx.x], threadIdx.x);
 }
 )"));
-    EXPECT_THAT(said, HasSubstr("from the headers lib/table.inc, lib/util.h."));
+    EXPECT_THAT(said, HasSubstr("parts of the headers lib/table.inc, lib/util.h."));
     expect_same_picture();
 }
 
@@ -169,7 +170,36 @@ int main() {
     maths::k<float><<<2, 16>>>(weights, nullptr, SECRET_host());
 }
 )"));
-    EXPECT_THAT(said, HasSubstr("including lines that are not in the picture"));
+    EXPECT_THAT(said, HasSubstr("some of which is not in the picture"));
+}
+
+TEST_F(Carry, NoKernelOfAnotherLaunchThatIsOutOfThePicture) {
+    const std::string code = copy_kernel + blank_lines + "__global__ void SECRET(float* v) { v[threadIdx.x] = 1; }\n" +
+                             blank_lines + "__global__ void fill(int* v) { v[threadIdx.x] = 7; }\n" + blank_lines;
+    const std::string scene = scene_around(code, "k", R"(
+[[launch]]
+kernel = "SECRET"
+grid = [1]
+block = [20]
+args = ["data"]
+[[launch]]
+kernel = "fill"
+grid = [1]
+block = [8]
+args = ["apart"]
+[buffers.apart]
+shape = [8]
+)");
+    for (const auto& [launch, kernel] : {std::pair("0", "k"), {"2", "fill"}}) {
+        EXPECT_THAT(carried(scene, {"--launch", launch}), Not(HasSubstr("SECRET")));
+        const Json report = run_gridlens({"inspect", in("a.svg"), "--report", "-"}).json();
+        ASSERT_EQ(report.at("launches").size(), 1);
+        EXPECT_EQ(report.at("launches").at(0).at("kernel"), kernel);
+    }
+    // This launch starts from what the first one wrote.
+    EXPECT_EQ(carried(scene, {"--launch", "1"}), "");
+    EXPECT_THAT(said, HasSubstr("a kernel that is not in the picture"));
+    EXPECT_THAT(carried(scene, {"--launch", "1", "--carry", "state"}), HasSubstr("data[i] = weights[i]"));
 }
 
 TEST_F(Carry, NoBranchOfASwitchThatIsNotShown) {
@@ -256,6 +286,17 @@ TEST_F(Carry, ALessonsFigureRedrawsItself) {
 TEST_F(Carry, ALargeSceneIsInNoTextChunk) {
     EXPECT_EQ(scene::scene_chunk(std::string(1'000'000, ' ')).substr(4, 4), "iTXt");
     EXPECT_EQ(scene::scene_chunk(std::string(1'000'001, ' ')).substr(4, 4), "glSc");
+}
+
+TEST_F(Carry, StoredFiguresOpenWhole) {
+    for (const char* name : {"figure_of_one_state.png", "figure_of_large_scene.png"}) {
+        const std::string file = source_folder() / "tests/data/stored" / name;
+        const Json report = run_gridlens({"inspect", file, "--engine", "cpu", "--report", "-"}).json();
+        EXPECT_EQ(report.at("launches").at(0).at("threads").at("out_of_bounds"), 12) << name;
+        EXPECT_EQ(report.at("findings").at(0).at("line"), 10) << name;
+    }
+    const scene::Scene cut = scene::load_scene(source_folder() / "tests/data/stored/figure_of_one_state.png");
+    EXPECT_EQ(scene::listing_of(cut, cut.deck.current.state.setup.values).lines.size(), 18);
 }
 
 }  // namespace
