@@ -15,10 +15,14 @@ bool band_has(picture::Colour colour) { return screen().count(colour, {890, 48, 
 /// A screenshot carries the state, and so the numbers that were drawn.
 scene::Slide slide_on_screen(const Scratch& home) {
     const std::filesystem::path shot = home.path() / "gridlens-1.png";
-    std::filesystem::remove(shot);
-    settle();
-    press("F12");
-    eventually([&] { return std::filesystem::exists(shot); });
+    // It carries nothing until the first run has finished.
+    eventually([&] {
+        std::filesystem::remove(shot);
+        settle();
+        press("F12");
+        return eventually([&] { return std::filesystem::exists(shot); }) &&
+               read_file(shot).find("gridlens-scene") != std::string::npos;
+    });
     return scene::load_scene(shot).deck.current;
 }
 
