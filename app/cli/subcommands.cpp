@@ -1,7 +1,6 @@
 #include "app/cli/subcommands.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <ostream>
@@ -53,19 +52,6 @@ std::string counts_text(const LaunchShape& shape, const LaunchSummary& summary) 
                        grouped(counts.working()), grouped(counts.masked), some(counts.out_of_bounds, "out of bounds"),
                        some(counts.not_run, "not run"), counted(counts.warps, "warp"),
                        grouped(counts.partly_masked_warps), grouped(counts.fully_masked_warps));
-}
-
-void check_target(const std::string& file, std::span<const std::filesystem::path> inputs) {
-    namespace fs = std::filesystem;
-    if (file.empty() || file == "-") return;
-    std::error_code ignored;
-    for (const fs::path& input : inputs) {
-        if (is_same_file(file, input)) throw BadInput(fmt::format("{} is an input, and would be written over", file));
-    }
-    if (fs::is_directory(file, ignored)) throw BadInput(fmt::format("cannot write {}: it is a folder", file));
-    if (!fs::exists(file, ignored) && ::access(fs::absolute(file).parent_path().c_str(), W_OK) != 0) {
-        throw BadInput(fmt::format("cannot write {}: {}", file, std::generic_category().message(errno)));
-    }
 }
 
 std::chrono::milliseconds milliseconds_of(double seconds) {

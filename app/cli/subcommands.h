@@ -30,9 +30,6 @@ bool is_allowed(const findings::Finding& finding, const std::vector<std::string>
 /// A launch's threads and warps, or its refusal, as indented lines.
 std::string counts_text(const LaunchShape& shape, const LaunchSummary& summary);
 
-/// Throws BadInput, before long work and not after it, if `file` cannot be written or is one of `inputs`.
-void check_target(const std::string& file, std::span<const std::filesystem::path> inputs);
-
 std::chrono::milliseconds milliseconds_of(double seconds);
 
 struct InspectOptions {

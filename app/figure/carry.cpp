@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "app/document/lessons.h"
 #include "app/document/needed_code.h"
@@ -42,9 +43,7 @@ scene::Slide visible_slide(const Page& page, const Visible& visible) {
 }
 
 std::string header_list(const std::map<std::string, std::string>& headers) {
-    std::vector<std::string_view> names;
-    for (const auto& entry : headers) names.push_back(entry.first);
-    return fmt::format("the header{} {}", names.size() == 1 ? "" : "s", fmt::join(names, ", "));
+    return fmt::format("the header{} {}", headers.size() == 1 ? "" : "s", fmt::join(std::views::keys(headers), ", "));
 }
 
 Carried whole_scene(const Page& page, scene::Deck deck) {

@@ -1,9 +1,6 @@
 // No output replaces an input, a source, or a scene with someone's work in it.
-#include "app/document/outputs.h"
-
 #include <gmock/gmock.h>
 
-#include "app/scene/stamp.h"
 #include "gpu/core/files.h"
 #include "tests/app/command_line.h"
 
@@ -109,11 +106,11 @@ TEST_F(Outputs, AnEarlierOutputIsReplacedUnderAnyName) {
 }
 
 TEST_F(Outputs, AGeneratedSceneIsReplacedOnlyUntilSomeoneChangesIt) {
-    const std::string text = scene::with_stamp(read_file("class.toml"));
-    const std::vector<document::OutputFile> output = {{folder.write("made.toml", text), document::FileKind::Scene}};
-    EXPECT_NO_THROW(document::check_outputs(output, {}));
-    folder.write("made.toml", text + "[[pin]]\n");
-    EXPECT_THROW(document::check_outputs(output, {}), document::ReplacesWork);
+    folder.write("launch.cu", "__global__ void k(int n) {}\nint main() { k<<<1, 4>>>(4); cudaDeviceSynchronize(); }\n");
+    const Arguments command = {"capture", "launch.cu", "--scene", "made.toml"};
+    for (int run = 0; run < 2; ++run) EXPECT_EQ(run_gridlens(command).status, 0);
+    folder.write("made.toml", read_file("made.toml") + "[[pin]]\n");
+    expect_refused(command, "made.toml", "someone's work");
 }
 
 }  // namespace
