@@ -26,6 +26,7 @@ std::string compiled_code(const scene::Scene& scene) {
 /// As the source names them: "math::scale<float, 4>".
 std::vector<std::string> kernel_names(const Job& job) {
     std::vector<std::string> names;
+    names.reserve(job.launches.size());
     for (const Launch& launch : job.launches) names.push_back(job.program->debug.functions.at(launch.entry).name);
     return names;
 }
