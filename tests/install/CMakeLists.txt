@@ -1,3 +1,4 @@
+add_test(NAME install.PackageModes COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package-modes ${PROJECT_SOURCE_DIR})
 if(GRIDLENS_PIXI)
   add_test(NAME install.StandsAlone
            COMMAND ${PROJECT_SOURCE_DIR}/tests/window/with-display "${GRIDLENS_DISPLAY_PREFIX}"
