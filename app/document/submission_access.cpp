@@ -15,10 +15,11 @@ fs::path real_path(const fs::path& path) {
 
 fs::path real_parent(const fs::path& submission) { return real_path(fs::absolute(submission).parent_path()); }
 
-/// Where the submission's own files are. A link to another submission, or to a folder above them all, has none.
+/// Where the submission's own files are. A link has none if it leads to another submission, or to what lies directly in
+/// a folder above the submissions, where graders keep their solutions.
 fs::path own_place(const fs::path& submission) {
     const fs::path place = real_path(submission), parent = real_parent(submission);
-    const bool among_others = compile::is_within(place, parent) || compile::is_within(parent, place);
+    const bool among_others = compile::is_within(place, parent) || compile::is_within(parent, place.parent_path());
     return among_others && fs::is_symlink(submission) ? fs::path() : place;
 }
 

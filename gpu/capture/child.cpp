@@ -66,7 +66,9 @@ bool Child::Collected::read_some() {
 }
 
 Child::Child(const std::filesystem::path& program, const RunOptions& options, Control& control)
-    : control_(control), memory_limit_(options.memory_limit != 0 ? options.memory_limit : installed_bytes() / 2) {
+    : control_(control),
+      memory_limit_(options.memory_limit != 0 ? options.memory_limit : installed_bytes() / 2),
+      is_confined_(options.confinement.has_value()) {
     std::array<int, 2> ends{};
     if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
         throw Unsupported(
@@ -126,8 +128,8 @@ void Child::wait_for(short events) {
 void Child::check_memory(u64 held_bytes) {
     if (process_->memory_bytes() + held_bytes <= memory_limit_) return;
     ::kill(process_->id(), SIGKILL);
-    throw Unsupported(fmt::format("The program has passed the limit of {} of memory. --memory-limit raises that.",
-                                  byte_size(memory_limit_)));
+    throw Unsupported(fmt::format("The program has passed the limit of {} of memory{}. --memory-limit raises that.",
+                                  byte_size(memory_limit_), is_confined_ ? " and files" : ""));
 }
 
 void Child::stop_hung() {

@@ -73,6 +73,7 @@ private:
 
     Control& control_;
     u64 memory_limit_;
+    bool is_confined_;
     compile::Descriptor channel_, crashes_, page_table_;
     std::array<Collected, 2> collected_;
     std::optional<compile::Process> process_;

@@ -43,7 +43,7 @@ u64 read_some(Descriptor& from, std::string& text) {
 u64 bytes_of_files_in(const std::filesystem::path& folder) {
     u64 total = 0;
     std::error_code error;
-    for (std::filesystem::directory_iterator file(folder, error), end; file != end; file.increment(error)) {
+    for (std::filesystem::recursive_directory_iterator file(folder, error), end; file != end; file.increment(error)) {
         const u64 bytes = file->file_size(error);
         total += error ? 0 : bytes;
     }
@@ -107,6 +107,8 @@ Pipe::Pipe() {
 
 Process::Process(Command command, std::span<const Handover> descriptors, bool shares_terminal)
     : leads_group_(!shares_terminal) {
+    if (command.confinement || command.most_bytes != 0) own_folder_ = command.folder;
+    given_bytes_ = bytes_of_files_in(own_folder_);
     std::optional<Sandbox> sandbox;
     if (command.confinement) sandbox.emplace(*command.confinement);
     Start start = {pointers_to(command.arguments),
@@ -133,7 +135,7 @@ void Process::measure() {
     const auto now = std::chrono::steady_clock::now();
     if (now - measured_at_ < between_measures) return;
     measured_at_ = now;
-    memory_bytes_ = 0;
+    memory_bytes_ = std::max(bytes_of_files_in(own_folder_), given_bytes_) - given_bytes_;
     processor_time_ = {};
     bool all_asleep = true;
     std::error_code error;
@@ -188,7 +190,7 @@ Outcome run_process(const Command& command, Control& control) {
         printed += got;
         control.throw_if_cancelled();
         if (process.time_used() > command.time_limit) throw stopped_at(counted(command.time_limit.count(), "second"));
-        if (command.most_bytes != 0 && process.memory_bytes() + bytes_of_files_in(command.folder) > command.most_bytes)
+        if (command.most_bytes != 0 && process.memory_bytes() > command.most_bytes)
             throw stopped_at(byte_size(command.most_bytes) + " of memory and files");
     }
     return {128 + SIGKILL, output};

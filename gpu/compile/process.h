@@ -67,6 +67,7 @@ public:
     pid_t id() const { return id_; }
 
     // These are about it and its group, and are measured ten times a second at most.
+    /// If it is confined or has a limit of bytes, the files that it has added to its folder count too.
     u64 memory_bytes();
     /// How long it has run, without the time that it has waited for a processor.
     std::chrono::nanoseconds time_used();
@@ -85,7 +86,8 @@ private:
     bool leads_group_;
     std::chrono::steady_clock::time_point started_at_ = std::chrono::steady_clock::now(), measured_at_ = started_at_;
     std::chrono::nanoseconds processor_time_{}, slept_{};
-    u64 memory_bytes_ = 0;
+    std::filesystem::path own_folder_;  ///< empty if its files do not count
+    u64 given_bytes_ = 0, memory_bytes_ = 0;
 };
 
 struct Outcome {

@@ -111,6 +111,7 @@ TEST_F(Confined, ACompilerReadsNothingOfTheGraders) {
         "assembler.cu", "puts(text);",
         fmt::format(R"(asm(".data\ntext: .incbin \"{}\"\n.byte 0\n.text"); extern "C" char text[];)", in("out.txt")));
     fs::create_symlink("good/main.cu", in("class/alias.cu"));
+    fs::create_symlink("../solution.cu", in("class/upward.cu"));
     fs::create_directory(in("class/thief"));
     fs::create_symlink("../good/main.cu", in("class/thief/main.cu"));
 
@@ -121,7 +122,7 @@ TEST_F(Confined, ACompilerReadsNothingOfTheGraders) {
                             Pair("assembler.cu", AllOf(StartsWith("fail: "), HasSubstr("out.txt"))),
                             Pair("copied", AllOf(StartsWith("fail: "), HasSubstr("out.txt"))), Pair("good", "pass"),
                             Pair("linked", denied), Pair("other.cu", denied), Pair("solution.cu", denied),
-                            Pair("thief", foreign)));
+                            Pair("thief", foreign), Pair("upward.cu", foreign)));
 }
 
 TEST_F(Course, AnHonestSubmissionHasAllThatItNeeds) {
@@ -165,6 +166,12 @@ TEST_F(Confined, AFolderOfDataComesWithoutItsSecrets) {
         TRY("original", chdir(argv[2]) == 0 && fopen("out.txt", "r"));)",
            system_headers);
     EXPECT_EQ(check("input", {"--data", in(""), "--", folder.path().filename(), folder.path()})["a.cu"], "pass");
+}
+
+TEST_F(Confined, AProgramCannotFillTheDisk) {
+    submit("a.cu", R"(ftruncate(creat("big", 0600), 1 << 30); pause();)", system_headers);
+    EXPECT_THAT(check("", {"--memory-limit", "256"})["a.cu"],
+                AllOf(StartsWith("unsupported: Not judged: "), HasSubstr("256.0 MiB of memory and files")));
 }
 
 /// For the calling thread alone, the kernel then seems to have no Landlock.

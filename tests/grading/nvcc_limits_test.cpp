@@ -59,6 +59,21 @@ constexpr const char* heavy_kernel = R"(__global__ void heavy(float* x, int roun
 }
 )";
 
+TEST_F(Course, ABlockThatIsTooLargeForItsRegistersIsRefused) {
+    folder.write("heavy.cu", heavy_kernel);
+    const std::string scene = folder.write("heavy.toml", R"(format = 1
+source = "heavy.cu"
+sliders = { bx = { value = 1024, min = 1, max = 1024 } }
+buffers = { x = { shape = ["bx"], fill = "ones" } }
+launch = [{ kernel = "heavy", grid = [1], block = ["bx"], args = ["x", 1] }])");
+    const Answer refused = run_gridlens({"inspect", scene});
+    EXPECT_EQ(refused.status, 1) << refused.err;
+    EXPECT_THAT(refused.out, testing::AllOf(testing::HasSubstr("invalid-launch"), testing::HasSubstr("registers")));
+    EXPECT_EQ(run_gridlens({"inspect", scene, "--set", "bx=384"}).status, 0);
+    folder.write("heavy.cu", std::string("__launch_bounds__(1024) ") + heavy_kernel);
+    EXPECT_EQ(run_gridlens({"inspect", scene}).status, 0);
+}
+
 TEST(Registers, ComeFromAnOptimisedBuildOfEachFile) {
     Control control;
     const auto program = capture::build_program(
