@@ -8,6 +8,8 @@
 #include "app/document/host_call_list.h"
 #include "app/guess/trial.h"
 #include "gpu/core/text.h"
+#include "gpu/model/host_memory.h"
+#include "gpu/model/host_race_words.h"
 
 namespace gridlens::document {
 namespace {
@@ -111,9 +113,7 @@ private:
             launch_code(text.call.substr(0, close) + guess::renamed(text.call.substr(close), list_.device_names), shape,
                         call.stream);
         call.launch = launched_;
-        if (summary.refusal) {
-            call.fault = "A GPU refuses this launch, so nothing runs.";
-        } else {
+        if (!summary.refusal) {
             call.blocks = shape.grid.count();
             call.block_threads = static_cast<u32>(shape.block.count());
         }
@@ -193,12 +193,55 @@ private:
     u64 steps_ = 0;
 };
 
+/// With the number of the call that each belongs to, in their order.
+std::multimap<std::size_t, findings::Finding> findings_of(const model::host::Program& program, Control& control) {
+    std::multimap<std::size_t, findings::Finding> found;
+    const auto place_of = [](std::size_t call) { return fmt::format(" (call {})", call); };
+    for (const model::host::Race& race : races_in(program, place_of))
+        found.emplace(race.later.number, race_finding(race, program.arrays[race.array].name));
+    if (!program.complete) return found;
+    for (auto& [call, finding] : stale_uses(program, control)) {
+        if (!found.contains(call)) found.emplace(call, std::move(finding));
+    }
+    return found;
+}
+
 }  // namespace
 
 model::host::Program scene_host_calls(const Outcome& outcome, Control& control) {
     const scene::HostScript none, &script = outcome.scene->host ? *outcome.scene->host : none;
     CallWriter writer(outcome, script, control);
-    return script.calls ? writer.stated() : writer.plain();
+    model::host::Program program = script.calls ? writer.stated() : writer.plain();
+    const auto mark = [](model::host::Call& call, const findings::Finding& finding) {
+        if (call.fault.empty()) call.fault = finding.message;
+    };
+    if (script.calls) {
+        for (const auto& [call, finding] : findings_of(program, control)) mark(program.calls[call], finding);
+    }
+    for (const findings::Finding& finding : outcome.verdict.findings) {
+        const auto call = std::ranges::find(program.calls, std::optional(finding.launch), &model::host::Call::launch);
+        if (call != program.calls.end()) mark(*call, finding);
+    }
+    return program;
+}
+
+std::vector<findings::Finding> host_findings(const Outcome& outcome, Control& control) {
+    if (!outcome.scene->host || !outcome.scene->host->calls) return {};
+    model::host::Program program;
+    try {
+        program = CallWriter(outcome, *outcome.scene->host, control).stated();
+    } catch (const BadInput&) {
+        return {};
+    } catch (const Unsupported&) {
+        return {};
+    }
+    // A call in a loop has the same finding each time.
+    std::vector<findings::Finding> distinct;
+    for (auto& [call, finding] : findings_of(program, control)) {
+        if (std::ranges::count(distinct, finding.title, &findings::Finding::title) == 0)
+            distinct.push_back(std::move(finding));
+    }
+    return distinct;
 }
 
 }  // namespace gridlens::document

@@ -8,9 +8,13 @@
 
 namespace gridlens::document {
 
-/// For a scene that is no capture. Throws BadInput, with the scene's line, where its calls do not make each launch
-/// once and in order, or do not fit its buffers.
+/// For a scene that is no capture. Each call has the message of its first finding. Throws BadInput, with the scene's
+/// line, where its calls do not make each launch once and in order, or do not fit its buffers.
 model::host::Program scene_host_calls(const Outcome& outcome, Control& control);
+
+/// What is wrong with the order of the calls that a scene states. It is empty, at no cost, for a scene that states
+/// none, and also if they do not fit its launches: the timeline says so. The outcome's verdict is not read.
+std::vector<findings::Finding> host_findings(const Outcome& outcome, Control& control);
 
 model::host::Program captured_host_calls(const capture::Capture& run, Control& control);
 

@@ -169,7 +169,7 @@ model::host::Program captured_host_calls(const capture::Capture& run, Control& c
     presume_filled(program);
     std::map<std::size_t, std::string> faults;
     for (const capture::ProgramFinding& found : run.findings) {
-        if (!found.in_launch && found.call) faults.try_emplace(*found.call, found.finding.message);
+        if (found.call) faults.try_emplace(*found.call, found.finding.message);
     }
     // Looking a line up takes time for the whole file.
     std::map<std::pair<u32, u32>, std::pair<std::string, std::map<std::string, std::size_t>>> lines;
@@ -177,14 +177,18 @@ model::host::Program captured_host_calls(const capture::Capture& run, Control& c
         control.throw_if_cancelled();
         call.code = call.deed == model::host::Deed::Touch
                         ? "// host code uses " + program.arrays[call.uses[0].array].name
-                        : call.function + "(...);";
+                    : call.function == "host code" ? "// host code"
+                                                   : call.function + "(...);";
+        // A query is listed only if it fails, which this answer is not.
+        if (call.deed == model::host::Deed::Other && call.function.ends_with("Query")) call.error = "cudaErrorNotReady";
         if (!call.listed) continue;
         const capture::Call& listed = run.calls[*call.listed];
-        if (!listed.error.empty()) call.fault = fmt::format("It fails with {}.", listed.error);
+        call.error = listed.error;
         if (const auto fault = faults.find(*call.listed); fault != faults.end()) call.fault = fault->second;
         const auto [line, is_new] = lines.try_emplace({listed.where.file, listed.where.line});
         auto& [text, calls] = line->second;
         if (is_new) text = capture::line_text(run, listed.where).substr(0, most_line_bytes);
+        if (call.function == "host code" && !text.empty()) call.code = text;
         if (std::string code = call_on_line(text, call.function, calls[call.function]++); !code.empty())
             call.code = std::move(code);
         if (!listed.launch) continue;

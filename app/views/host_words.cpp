@@ -57,6 +57,8 @@ struct Teller {
     }
 
     std::string touch() const {
+        if (call.polled)
+            return fmt::format("The host polls {} until call {} has written it.", array().name, *call.polled);
         const std::string_view verb = story.frame.outcome->scene->capture ? "uses"
                                       : call.uses[0].writes               ? "writes"
                                                                           : "reads";
@@ -96,7 +98,9 @@ struct Teller {
                 return fmt::format("Later work in {} waits for the event. The host does not.", stream);
             case Deed::Callback: return fmt::format("A host function runs when {} gets here. {}", stream, returning());
         }
-        return "The model gives this call no effect.";
+        if (call.error == "cudaErrorNotReady") return "The work is not done yet, so it answers cudaErrorNotReady.";
+        return call.error.empty() ? "The model gives this call no effect."
+                                  : fmt::format("It fails with {}.", call.error);
     }
 };
 

@@ -1,15 +1,13 @@
 #include "gpu/capture/allocations.h"
 
 #include <algorithm>
+#include <cctype>
 
 #include "gpu/core/error.h"
 #include "gpu/core/text.h"
 
 namespace gridlens::capture {
 namespace {
-
-/// Addresses that a process leaves unused: above its heap, and below its libraries and stacks.
-constexpr u64 arena_begin = 0x1000'0000'0000, arena_end = 0x5000'0000'0000;
 
 /// The first allocations get room for any 32-bit index of a large element; a million more still fit after them.
 u64 slack_at(u64 address) {
@@ -60,6 +58,9 @@ void Allocations::free(Allocation& allocation, FileLine where) {
     allocation.contents.reset();
     allocation.set.reset();
     allocation.touched.reset();
+    allocation.unset.reset();
+    allocation.unread.reset();
+    allocation.known_pages = {};
     allocation.latest_use.reset();
     allocation.copied_out = {};
 }
@@ -104,6 +105,24 @@ std::string allocated_name(std::string_view line, std::string_view function) {
     std::string name(line.substr(sign + 1));
     std::erase_if(name, [](char c) { return c == ' ' || c == '\t' || c == '(' || c == ')'; });
     return name;
+}
+
+std::string argument_name(std::string_view line, std::string_view function, int wanted) {
+    const std::size_t call = line.find(function);
+    if (call == std::string_view::npos || line.find(std::string(function) + '(', call + 1) != std::string_view::npos)
+        return {};
+    std::string name;
+    int depth = 0, argument = 0;
+    for (const char c : line.substr(call + function.size())) {
+        depth += c == '(' || c == '[' ? 1 : c == ')' || c == ']' ? -1 : 0;
+        argument += c == ',' && depth == 1 ? 1 : 0;
+        if (argument == wanted && depth == 1 && (std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_')) {
+            name += c;
+        } else if (!name.empty()) {
+            break;
+        }
+    }
+    return name.ends_with("_cast") || name.starts_with("cudaMemcpy") ? "" : name;
 }
 
 }  // namespace gridlens::capture

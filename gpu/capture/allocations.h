@@ -7,6 +7,7 @@
 #include "gpu/capture/capture.h"
 #include "gpu/capture/protocol.h"
 #include "gpu/findings/unwritten.h"
+#include "gpu/record/unset_values.h"
 
 namespace gridlens::capture {
 
@@ -19,12 +20,26 @@ struct LatestUse {
     std::optional<findings::Untouched> untouched;  ///< as things stood after it
 };
 
+/// A cudaMemset whose bytes nothing has used or replaced yet.
+struct ByteFill {
+    int value = 0;
+    std::string call;  ///< "cudaMemset on line 9"
+};
+
+/// What a launch has written, and nothing has read since.
+struct UnreadOutput {
+    std::size_t launch = 0;
+    std::string overwritten_by;  ///< the copy or the fill that has replaced all of it; empty if none has
+};
+
 struct Allocation {
     MemoryKind kind = MemoryKind::Device;
     u64 address = 0, bytes = 0;
     u64 slack = 0;  ///< an address this far before or after it is aimed at it
     u64 pitch = 0, slice_rows = 0;
-    u64 filled = 0;  ///< at most this many of its bytes on the device have been copied into or set
+    u64 row_bytes = 0;  ///< without the padding
+    u32 flags = 0;      ///< for cudaHostGetFlags
+    u64 filled = 0;     ///< at most this many of its bytes on the device have been copied into or set
     FileLine made;
     std::optional<FileLine> freed;
     std::string host_name;  ///< what the line that made it calls it; may be empty
@@ -37,12 +52,24 @@ struct Allocation {
     /// itself, `contents` is only what the latest launch saw.
     std::shared_ptr<const Store> contents;
     std::shared_ptr<const ByteSet> set, touched;
+    std::shared_ptr<const UnsetValues> unset;  ///< that kernels have stored; null for none
+
+    // Of managed and pinned memory.
+    ByteSet known_pages;  ///< that a hook or Gridlens has read; it has no size before the first
+    bool host_wrote = false;
 
     ByteSet copied_out;  ///< the bytes that copies have read; it has no size before the first
     std::pair<std::string, u64>
         latest_fill;  ///< the latest copy or memset into it, "cudaMemset on line 9", and its bytes
     std::optional<LatestUse> latest_use;
     bool judged = true;  ///< false once a launch that was to use it did not run to its end
+
+    // For the notes on host code.
+    bool is_output = false;  ///< some launch has written it
+    std::optional<UnreadOutput> unread;
+    std::optional<ByteFill> byte_fill;
+    std::optional<ProgramFinding> pitch_ignored;  ///< the first use that ran all its rows together
+    bool pitch_used = false;
 
     std::optional<u32> array;  ///< its number in the log of the host's calls
 
@@ -82,5 +109,8 @@ std::string name_of(const Allocation& allocation, const Capture& capture);
 
 /// What an allocating line of source calls the memory: "d_a" in `cudaMalloc((void**)&d_a, n)`. May be empty.
 std::string allocated_name(std::string_view line, std::string_view function);
+
+/// What a call's line of source names as that argument: "h_a" for `(void*)&h_a[3]`. May be empty.
+std::string argument_name(std::string_view line, std::string_view function, int wanted);
 
 }  // namespace gridlens::capture

@@ -12,7 +12,8 @@ std::string place_text(const Capture& capture, FileLine where) {
 
 std::string on_line_text(const Capture& capture, FileLine where) {
     if (where.line == 0) return "";
-    return fmt::format(" on line {}{}", where.line, where.file == 0 ? "" : " of " + capture.files.at(where.file).name);
+    return fmt::format(" on line {}{}", where.line,
+                       capture.files.size() == 1 ? "" : " of " + capture.files.at(where.file).name);
 }
 
 std::string line_text(const Capture& capture, FileLine where) {

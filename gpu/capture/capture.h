@@ -104,7 +104,7 @@ struct Capture {
 /// "prog.cu:12"; empty where the line is not known.
 std::string place_text(const Capture& capture, FileLine where);
 
-/// " on line 12", or " on line 12 of util.cu" where that is not the first source; empty where the line is not known.
+/// " on line 12", or " on line 12 of util.cu" if the program has several files; empty where the line is not known.
 std::string on_line_text(const Capture& capture, FileLine where);
 
 /// That line of the source, without its indent.

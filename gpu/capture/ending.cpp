@@ -23,18 +23,17 @@ std::string_view signal_text(int signal) {
 }
 
 /// Where the address is in or near memory from the runtime, that says what went wrong.
-void blame_address(Session& session, u64 address, const std::string& on_line) {
+void blame_address(Session& session, const Crash& crash, const std::string& on_line) {
+    const u64 address = crash.address;
     const Allocation* const allocation = session.allocations.aimed_at(address);
     if (allocation == nullptr) return;
-    const std::string name = name_of(*allocation, session.capture),
-                      source = line_text(session.capture, session.call.where);
-    const bool in_free = source.find("free") != std::string::npos || source.find("delete") != std::string::npos;
+    const std::string name = name_of(*allocation, session.capture);
     if (allocation->freed) {
         add_host_finding(session, FindingKind::ApiError, name + " is used after it was freed",
                          fmt::format("Host code uses {}{}, but that was freed{}.", name, on_line,
                                      on_line_text(session.capture, *allocation->freed)),
                          allocation);
-    } else if (address == allocation->address - sizeof(u64) && in_free) {
+    } else if (crash.in_free) {
         add_host_finding(
             session, FindingKind::ApiError, name + " is freed the wrong way",
             fmt::format("Host code gives {} to free() or delete{}, but memory from the CUDA runtime needs {}.", name,
@@ -60,17 +59,21 @@ void blame_address(Session& session, u64 address, const std::string& on_line) {
 
 void add_host_finding(Session& session, FindingKind kind, std::string title, std::string message,
                       const Allocation* about) {
-    const Call& call = session.call;
-    // A call in a loop fails the same way each time.
-    if (!session.seen.emplace(kind, title + place_text(session.capture, call.where), call.where.line).second) return;
-    findings::Finding finding = {
-        .kind = kind, .line = call.where.line, .title = std::move(title), .message = std::move(message)};
+    findings::Finding finding = {.kind = kind, .title = std::move(title), .message = std::move(message)};
     if (about != nullptr) {
         finding.space = MemorySpace::Global;
         finding.array = about->host_name.empty() ? about->view.name : about->host_name;
     }
-    const auto number = call.function.empty() ? std::nullopt : std::optional(session.capture.calls.size());
-    session.capture.findings.push_back({std::move(finding), false, number, call.where.file});
+    add_host_finding(session, std::move(finding));
+}
+
+void add_host_finding(Session& session, findings::Finding finding) {
+    const FileLine where = session.call.where;
+    // A call in a loop fails the same way each time.
+    if (!session.seen.emplace(finding.kind, finding.title + place_text(session.capture, where), where.line).second)
+        return;
+    finding.line = where.line;
+    session.capture.findings.push_back({std::move(finding), false, session.capture.calls.size(), where.file});
 }
 
 void explain_end(Session& session, const ProgramEnded& ended) {
@@ -79,16 +82,11 @@ void explain_end(Session& session, const ProgramEnded& ended) {
     if (ended.end.signal == 0) return;
     const Call latest = session.call;
     const std::optional<Crash> crash = session.child.crash();
-    session.call = {.where = crash ? user_line(session, crash->callers) : FileLine{}};
+    session.call = {.function = std::string(host_code_name),
+                    .where = crash ? user_line(session, crash->callers) : FileLine{}};
     const std::string on_line = on_line_text(session.capture, session.call.where);
     if (ended.hung) {
-        const double seconds = std::chrono::duration<double>(session.options.host_time).count();
-        ending = {
-            Ending::Kind::Hung, ending.status,
-            fmt::format("Gridlens stopped the program{}, after {:g} s in its host code: an endless loop, a wait for "
-                        "input, or more work than the time limit allows.",
-                        on_line, seconds)};
-        add_host_finding(session, FindingKind::NoProgress, "The program does not finish", ending.message);
+        ending = {Ending::Kind::Hung, ending.status, session.child.timeout_text(on_line)};
         return;
     }
     const bool by_user = ended.end.signal == SIGINT || ended.end.signal == SIGTERM;
@@ -96,6 +94,8 @@ void explain_end(Session& session, const ProgramEnded& ended) {
               by_user ? "The program was interrupted."
                       : fmt::format("The program crashed{} with {} (signal {}).", on_line,
                                     signal_text(ended.end.signal), ended.end.signal)};
+    if (!by_user && session.overwritten_pointer)
+        return session.capture.findings.push_back(*session.overwritten_pointer);
     if (!crash || ended.end.signal != SIGSEGV) return;
     const std::string& function = latest.function;
     if (latest.kind == CallKind::Copy && latest.where == session.call.where &&
@@ -106,7 +106,7 @@ void explain_end(Session& session, const ProgramEnded& ended) {
                 "{}{} crashes the program: its host pointer is bad, or has fewer bytes behind it than are copied.",
                 function, on_line));
     } else {
-        blame_address(session, crash->address, on_line);
+        blame_address(session, *crash, on_line);
     }
 }
 

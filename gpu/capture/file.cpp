@@ -6,6 +6,7 @@
 
 #include "gpu/capture/file_checks.h"
 #include "gpu/capture/file_fields.h"
+#include "gpu/capture/migrations.h"
 #include "gpu/capture/packing.h"
 #include "gpu/core/error.h"
 
@@ -23,6 +24,7 @@ Capture read_body(std::string_view packed_body, u64 size, u32 version) {
     archive(capture);
     insist(archive.at_end());
     complete(capture);
+    migrate(capture, version);
     return capture;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "gpu/capture/archive.h"
 #include "gpu/capture/link.h"
@@ -101,6 +102,7 @@ void check_host(const Capture& capture) {
     for (const auto& call : capture.host->calls) {
         insist(call.deed <= Deed::Callback && call.amount <= most_bytes &&
                (!call.listed || *call.listed < capture.calls.size()));
+        insist(!call.polled || std::cmp_less(*call.polled, &call - capture.host->calls.data()));
         const bool about_one = call.deed == Deed::Allocate || call.deed == Deed::Free || call.deed == Deed::Fill ||
                                call.deed == Deed::Prefetch || call.deed == Deed::Touch;
         insist(call.uses.size() >= (call.deed == Deed::Copy ? 2 : about_one ? 1 : 0));

@@ -17,9 +17,15 @@ inline void fields(Archive& a, Buffer& v) {
     a(v.name, v.type, v.shape, v.fill, v.contents, v.set, v.touched, v.spare_bytes);
 }
 inline void fields(Archive& a, Argument& v) { a(v.buffer, v.bytes); }
-inline void fields(Archive& a, Launch& v) { a(v.entry, v.shape, v.arguments, v.allowed_shared_bytes); }
+inline void fields(Archive& a, Launch& v) {
+    a(v.entry, v.shape, v.arguments, v.allowed_shared_bytes);
+    if (a.has_format(3)) a(v.registers);
+}
 inline void fields(Archive& a, Placement& v) { a(v.begin, v.end, v.address, v.array); }
-inline void fields(Archive& a, Job& v) { a(v.buffers, v.launches, v.loop_budget, v.placements, v.variables); }
+inline void fields(Archive& a, Job& v) {
+    a(v.buffers, v.launches, v.loop_budget, v.placements, v.variables);
+    if (a.has_format(3)) a(v.leaves_results, v.stack_bytes);
+}
 inline void fields(Archive& a, ThreadCounts& v) {
     a(v.launched, v.masked, v.out_of_bounds, v.not_run, v.warps, v.partly_masked_warps, v.fully_masked_warps);
 }
@@ -51,6 +57,7 @@ inline void fields(Archive& a, model::host::Array& v) { a(v.name, v.memory, v.by
 inline void fields(Archive& a, model::host::Use& v) { a(v.array, v.first, v.bytes, v.sure, v.writes, v.atomic); }
 inline void fields(Archive& a, model::host::Call& v) {
     a(v.deed, v.function, v.async, v.stream, v.event, v.non_blocking, v.to_device, v.amount, v.uses, v.listed);
+    if (a.has_format(3)) a(v.polled);
 }
 inline void fields(Archive& a, model::host::Program& v) { a(v.arrays, v.calls, v.origin); }
 

@@ -1,11 +1,7 @@
 // Keeps what the host's timeline needs of each call: its stream and event, and the bytes that it reads and writes.
-//
-// Host code's use of managed memory is read from the program's page table. Guarding the pages instead would break a
-// program that hands them to read() or write().
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "gpu/capture/session.h"
 #include "gpu/core/text.h"
@@ -16,44 +12,7 @@ namespace {
 
 namespace logged = model::host;
 
-constexpr std::size_t most_watched = 64;
 constexpr u64 most_logged_uses = 2'000'000;
-
-u32 array_of(Session& session, Allocation& allocation) {
-    using enum logged::Memory;
-    constexpr std::array by_kind = {Device, Managed, Pinned, Pinned, Device};
-    std::vector<logged::Array>& arrays = session.log.program.arrays;
-    if (!allocation.array) {
-        allocation.array = arrays.size();
-        arrays.push_back({.memory = by_kind.at(static_cast<u8>(allocation.kind)),
-                          .bytes = allocation.bytes,
-                          .set = allocation.module.has_value()});
-    }
-    // A launch may be the first to give it a name.
-    const bool named = !allocation.host_name.empty() || !allocation.view.name.empty();
-    arrays[*allocation.array].name =
-        named ? name_of(allocation, session.capture) : fmt::format("allocation {}", *allocation.array);
-    return *allocation.array;
-}
-
-/// What the call's line of source names as that argument: "h_a" for `(void*)&h_a[3]`. May be empty.
-std::string argument_name(std::string_view line, std::string_view function, int wanted) {
-    const std::size_t call = line.find(function);
-    if (call == std::string_view::npos || line.find(std::string(function) + '(', call + 1) != std::string_view::npos)
-        return {};
-    std::string name;
-    int depth = 0, argument = 0;
-    for (const char c : line.substr(call + function.size())) {
-        depth += c == '(' || c == '[' ? 1 : c == ')' || c == ']' ? -1 : 0;
-        argument += c == ',' && depth == 1 ? 1 : 0;
-        if (argument == wanted && depth == 1 && (std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_')) {
-            name += c;
-        } else if (!name.empty()) {
-            break;
-        }
-    }
-    return name.ends_with("_cast") || name.starts_with("cudaMemcpy") ? "" : name;
-}
 
 /// The program's own memory is known only by the copies that use it. Those that adjoin under one name make one array.
 logged::Use pageable_use(Session& session, u64 address, u64 bytes, bool writes) {
@@ -76,30 +35,6 @@ logged::Use pageable_use(Session& session, u64 address, u64 bytes, bool writes) 
     return {log.pageable[address] = static_cast<u32>(log.program.arrays.size() - 1), 0, bytes};
 }
 
-void add_entry(HostLog& log, logged::Call call) {
-    log.uses += call.uses.size();
-    log.is_cut_short |= log.program.calls.size() == most_calls || log.uses > most_logged_uses;
-    if (!log.is_cut_short) log.program.calls.push_back(std::move(call));
-}
-
-void log_touches(Session& session) {
-    for (Allocation* allocation : session.log.watched) {
-        const HostBytes whole = {allocation->address, allocation->bytes};
-        const std::vector<HostBytes> runs = session.child.used_pages(whole);
-        if (runs.empty()) continue;
-        session.child.forget(whole);
-        logged::Call touch = {.deed = logged::Deed::Touch, .function = "host code"};
-        const u32 array = array_of(session, *allocation);
-        for (const HostBytes& run : runs) {
-            touch.amount += run.bytes;
-            if (touch.uses.empty() || run.address - touch.uses.back().end() >= logged::page_bytes)
-                touch.uses.push_back({array, run.address});
-            touch.uses.back().bytes = run.address + run.bytes - touch.uses.back().first;
-        }
-        add_entry(session.log, std::move(touch));
-    }
-}
-
 logged::Deed deed_of(const Call& call, const logged::Call& entry) {
     using logged::Deed;
     if (call.launch) return Deed::Launch;
@@ -111,20 +46,33 @@ logged::Deed deed_of(const Call& call, const logged::Call& entry) {
 
 }  // namespace
 
-bool map_in_program(Session& session, Allocation& allocation) {
-    HostLog& log = session.log;
-    const HostBytes whole = {allocation.address, allocation.bytes};
-    if (allocation.kind != MemoryKind::Managed) return session.child.map(whole);
-    if (log.watched.size() < most_watched && session.child.shows_pages()) {
-        log.watched.push_back(&allocation);
-        return session.child.map(whole, true);
+u32 logged_array(Session& session, Allocation& allocation) {
+    using enum logged::Memory;
+    constexpr std::array by_kind = {Device, Managed, Pinned, Pinned, Device};
+    std::vector<logged::Array>& arrays = session.log.program.arrays;
+    if (!allocation.array) {
+        allocation.array = arrays.size();
+        session.log.made[*allocation.array] = allocation.made;
+        arrays.push_back({.memory = by_kind.at(static_cast<u8>(allocation.kind)),
+                          .bytes = allocation.bytes,
+                          .set = allocation.module.has_value()});
     }
-    log.has_unwatched = log.program.arrays[array_of(session, allocation)].set = true;
-    return session.child.map(whole);
+    // A launch may be the first to give it a name.
+    const bool named = !allocation.host_name.empty() || !allocation.view.name.empty();
+    arrays[*allocation.array].name =
+        named ? name_of(allocation, session.capture) : fmt::format("allocation {}", *allocation.array);
+    return *allocation.array;
+}
+
+void add_log_entry(HostLog& log, logged::Call call) {
+    ++log.entries;
+    log.uses += call.uses.size();
+    log.is_cut_short |= log.program.calls.size() == most_calls || log.uses > most_logged_uses;
+    if (!log.is_cut_short) log.program.calls.push_back(std::move(call));
 }
 
 void open_log_entry(Session& session, const Request& request) {
-    if (request.manner >= Manner::Polls && !session.log.is_cut_short) log_touches(session);
+    session.log.footprint = {};
     session.log.call = {
         .async = session.call.function.ends_with("Async"),
         .stream = request.stream_kind == StreamKind::PerThread ? logged::per_thread_stream : request.stream,
@@ -132,35 +80,41 @@ void open_log_entry(Session& session, const Request& request) {
         .non_blocking = request.stream_kind == StreamKind::NonBlocking};
 }
 
-void close_log_entry(Session& session, const Request& request, std::optional<std::size_t> listed) {
+void describe_log_entry(Session& session) {
     const Call& call = session.call;
-    // Gridlens's own use of the program's memory is not the host's.
-    if (call.launch || call.kind == CallKind::Copy || call.kind == CallKind::Fill ||
-        std::holds_alternative<AddVariable>(request.ask) || std::holds_alternative<ResetDevice>(request.ask)) {
-        for (const Allocation* allocation : session.log.watched)
-            session.child.forget({allocation->address, allocation->bytes});
-    }
-    if (!listed && request.manner < Manner::Polls) return;
     logged::Call& entry = session.log.call;
     entry.deed = deed_of(call, entry);
     entry.function = call.function;
-    entry.listed = listed;
     if (!call.launch && call.error.empty()) entry.amount = std::max(entry.amount, call.bytes);
-    add_entry(session.log, std::move(entry));
+}
+
+void close_log_entry(Session& session, std::optional<std::size_t> listed) {
+    session.log.call.listed = listed;
+    add_log_entry(session.log, std::move(session.log.call));
 }
 
 void log_use(Session& session, Allocation& allocation, bool writes) {
-    session.log.call.uses.push_back({array_of(session, allocation), 0, allocation.bytes, 0, writes});
+    session.log.call.uses.push_back({logged_array(session, allocation), 0, allocation.bytes, 0, writes});
 }
 
 void log_rows(Session& session, Allocation* allocation, Rows rows, Extent extent, bool writes) {
     const u64 reach = ((extent.slices - 1) * rows.slice_rows + extent.rows - 1) * rows.pitch + extent.bytes;
     logged::Use use = allocation != nullptr
-                          ? logged::Use{array_of(session, *allocation), rows.address - allocation->address, reach}
+                          ? logged::Use{logged_array(session, *allocation), rows.address - allocation->address, reach}
                           : pageable_use(session, rows.address, reach, writes);
     use.sure = reach == session.call.bytes ? reach : extent.bytes;
     use.writes = writes;
     session.log.call.uses.push_back(use);
+    if (allocation == nullptr) return;
+    std::vector<logged::ByteRun> runs;
+    for (u64 slice = 0; slice < extent.slices && use.sure != reach; ++slice) {
+        for (u64 row = 0; row < extent.rows; ++row) {
+            const u64 first = use.first + (slice * rows.slice_rows + row) * rows.pitch;
+            if (runs.empty() || first >= runs.back().end) runs.push_back({first, first + extent.bytes});
+        }
+    }
+    if (runs.empty()) runs = {{use.first, use.end()}};
+    session.log.footprint.accesses.push_back({use.array, std::move(runs), writes});
 }
 
 void log_buffer(Session& session, Allocation& allocation, const Job& job, const Record& record, std::size_t buffer) {
@@ -180,19 +134,28 @@ void log_buffer(Session& session, Allocation& allocation, const Job& job, const 
             if (end != first) bytes.add(first * size, (end - first) * size);
             first = end;
         }
-        const std::size_t before = entry.uses.size();
-        logged::add_uses(
-            entry.uses, bytes,
-            {.array = array_of(session, allocation), .writes = writes, .atomic = writes && summary.store_line == 0});
+        const bool atomic = writes && summary.store_line == 0;
+        const u32 array = logged_array(session, allocation);
+        logged::add_uses(entry.uses, bytes, {.array = array, .writes = writes, .atomic = atomic});
         // Two kernels may use different members of one element.
-        for (logged::Use& use : std::span(entry.uses).subspan(before))
-            use.sure = job.buffers[buffer].type.is_scalar() ? use.sure : 0;
+        session.log.footprint.accesses.push_back({.array = array,
+                                                  .runs = logged::runs_of(bytes),
+                                                  .writes = writes,
+                                                  .atomic = atomic,
+                                                  .sure = job.buffers[buffer].type.is_scalar()});
     }
+}
+
+// A record does not say which bytes of a variable a launch has used.
+void log_variable(Session& session, Allocation& variable, bool changed) {
+    if (changed) log_use(session, variable, true);
+    if (!variable.array && !variable.on_host()) return;
+    session.log.footprint.accesses.push_back(
+        {.array = logged_array(session, variable), .runs = {{0, variable.bytes}}, .writes = changed, .sure = false});
 }
 
 void finish_log(Session& session) {
     HostLog& log = session.log;
-    if (log.has_unwatched) log.program.origin += " Host code's use of some managed memory was not seen.";
     if (log.is_cut_short)
         log.program.origin += fmt::format(" Only the first {} are shown.", counted(log.program.calls.size(), "call"));
     session.capture.host = std::make_shared<const logged::Program>(std::move(log.program));
@@ -206,12 +169,7 @@ Values serve(Session& session, const Prefetch& ask) {
     logged::Call& entry = session.log.call;
     entry.to_device = ask.to_device;
     entry.amount = std::min(ask.bytes.bytes, allocation->bytes - first);
-    entry.uses.push_back({array_of(session, *allocation), first, entry.amount});
-    return {};
-}
-
-Values serve(Session& session, const Leave& /*ask*/) {
-    log_touches(session);
+    entry.uses.push_back({logged_array(session, *allocation), first, entry.amount});
     return {};
 }
 

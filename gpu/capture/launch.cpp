@@ -3,14 +3,16 @@
 
 #include <algorithm>
 
-#include "gpu/capture/reach.h"
+#include "gpu/capture/host_notes.h"
+#include "gpu/capture/launch_causes.h"
+#include "gpu/capture/order.h"
 #include "gpu/capture/shapes.h"
+#include "gpu/capture/unset_memory.h"
 #include "gpu/core/text.h"
 #include "gpu/findings/launch_words.h"
 #include "gpu/ptx/names.h"
-#include "gpu/record/cell_store.h"
 #include "gpu/sim/code.h"
-#include "gpu/sim/simulator.h"
+#include "gpu/sim/options.h"
 
 namespace gridlens::capture {
 namespace {
@@ -26,6 +28,10 @@ Launch read_launch(Session& session, const RunKernel& ask, const Kernel& kernel,
                                {ask.block[0], ask.block[1], ask.block[2]},
                                ask.shared_bytes},
                      .allowed_shared_bytes = kernel.allowed_shared};
+    if (compile::may_lack_registers(program.module, kernel.entry, launch.shape.block.count())) {
+        if (const auto usage = session.executable.usage_of(kernel.entry, session.control))
+            launch.registers = usage->registers;
+    }
     const std::vector<ptx::Variable>& parameters = program.module.find_function(kernel.entry)->parameters;
     std::vector<u64> places(parameters.size());
     session.child.read(ask.arguments, std::as_writable_bytes(std::span(places)));
@@ -43,16 +49,19 @@ void put_back(Session& session, Allocation& allocation, const std::shared_ptr<co
     if (allocation.on_host()) session.child.write(allocation.address, {contents->host_data(), contents->bytes()});
 }
 
-/// Guards the first run of elements that the launch wrote. Pinned memory is left, since programs poll flags in it.
-void expect_wait_for_launch(Session& session, const Allocation& allocation, const Buffer& buffer,
-                            const Store& elements) {
-    if (allocation.kind != MemoryKind::Managed) return;
-    CellReader<ElementCell> cells(elements);
-    u64 first = 0;
-    while (first < cells.size() && cells[first].writer == 0) ++first;
-    u64 end = first;
-    while (end < cells.size() && cells[end].writer != 0) ++end;
-    expect_wait(session, allocation, buffer.type.bytes * first, buffer.type.bytes * (end - first));
+void apply_to_variables(Session& session, Module& module, const Record& record, std::size_t buffers) {
+    module.variables = record.cells.variables;
+    module.unset.assign(
+        record.cells.unset.begin() + std::min<i64>(std::ssize(record.cells.unset), static_cast<i64>(buffers)),
+        record.cells.unset.end());
+    module.unset.resize(module.variables.size());
+    for (Allocation* variable : module.named_variables) {
+        const auto& value = module.variables[variable->variable];
+        log_variable(session, *variable,
+                     value != variable->contents && value->cells<u8>() != variable->contents->cells<u8>());
+        put_back(session, *variable, value);
+        variable->unset = module.unset[variable->variable];
+    }
 }
 
 void apply_results(Session& session, Module& module, const Reach& reach, const Record& record) {
@@ -61,28 +70,31 @@ void apply_results(Session& session, Module& module, const Reach& reach, const R
     for (std::size_t number = 0; number < reach.allocations.size(); ++number) {
         Allocation& allocation = *reach.allocations[number];
         const Buffer& buffer = reach.job.buffers[number];
+        const BufferSummary& summary = record.launches[0].buffers[number];
         if (allocation.freed) continue;
         allocation.view = {buffer.name, buffer.type, buffer.shape};
-        allocation.judged &= whole;
         note_use(allocation, reach.job, record, number);
         log_buffer(session, allocation, reach.job, record, number);
-        if (record.launches[0].buffers[number].written == 0 && buffer.spare_bytes == 0) continue;
-        put_back(session, allocation, record.cells.values[number]);
-        expect_wait_for_launch(session, allocation, buffer, *record.cells.elements[number]);
-        const auto& set = record.cells.set[number];
-        allocation.set = set ? set : std::make_shared<ByteSet>(allocation.bytes, true);
-    }
-    module.variables = record.cells.variables;
-    for (Allocation* variable : module.named_variables) {
-        const auto& value = module.variables[variable->variable];
-        // Which bytes of a variable were written is not kept, so only a single number is guarded.
-        if (variable->on_host() && variable->bytes <= 4 && value->cells<u8>() != variable->contents->cells<u8>()) {
-            expect_wait(session, *variable, 0, variable->bytes);
+        note_launch_use(session, allocation, summary);
+        if (number < record.cells.unset.size()) allocation.unset = record.cells.unset[number];
+        if (summary.written != 0 || buffer.spare_bytes != 0) {
+            put_back(session, allocation, record.cells.values[number]);
+            const auto& set = record.cells.set[number];
+            allocation.set = set ? set : std::make_shared<ByteSet>(allocation.bytes, true);
         }
-        if (value != variable->contents && value->cells<u8>() != variable->contents->cells<u8>())
-            log_use(session, *variable, true);
-        put_back(session, *variable, value);
+        if (!whole) excuse(allocation);
     }
+    apply_to_variables(session, module, record, reach.allocations.size());
+    if (whole) offer_exact_footprint(session, reach, module, record.launches[0]);
+}
+
+void note_stuck_launch(Session& session, const Module& module, const Reach& reach, const LaunchSummary& summary) {
+    StuckLaunch& stuck = session.order.stuck.emplace(StuckLaunch{session.capture.launches.size() - 1});
+    for (std::size_t number = 0; number < reach.allocations.size(); ++number) {
+        const BufferSummary& buffer = summary.buffers[number];
+        if (buffer.read + buffer.written != 0) stuck.allocations.push_back(reach.allocations[number]->address);
+    }
+    for (const Allocation* variable : module.named_variables) stuck.allocations.push_back(variable->address);
 }
 
 bool is_wild(const Fault& fault) {
@@ -92,68 +104,11 @@ bool is_wild(const Fault& fault) {
 /// The faults after which a real GPU fails every call. An access that merely overruns its array mostly does not.
 Code failure_of(const Fault& fault) {
     if (fault.kind == FindingKind::Assertion) return fault.detail.empty() ? Code::LaunchFailure : Code::Assert;
+    if (fault.kind == FindingKind::StackOverflow) return Code::IllegalAddress;
+    if (fault.kind == FindingKind::InvalidAtomic) return Code::LaunchFailure;
     if (fault.kind == FindingKind::Misaligned) return Code::MisalignedAddress;
     if (fault.kind == FindingKind::NoProgress && fault.halt != Halt::AllAlike) return Code::LaunchTimeout;
     return is_wild(fault) ? Code::IllegalAddress : Code::Success;
-}
-
-/// An access that is aimed at nothing, or at freed memory, is the host code's fault where the pointer came from there.
-void blame_pointer(Session& session, const Reach& reach, findings::Finding& finding) {
-    if (finding.kind != FindingKind::OutOfBounds || finding.space != MemorySpace::Global) return;
-    const std::string use = fmt::format("{} uses it{}", thread_text(*finding.thread, reach.job.launches[0].shape),
-                                        finding.line == 0 ? "" : fmt::format(" on line {}", finding.line));
-    constexpr std::string_view fatal = "A real GPU stops the kernel with cudaErrorIllegalAddress.";
-    const auto blame = [&finding](const std::string& name, std::string title, const std::string& what,
-                                  std::string cause) {
-        finding = {.kind = FindingKind::ApiError,
-                   .launch = finding.launch,
-                   .space = MemorySpace::Global,
-                   .array = name,
-                   .line = finding.line,
-                   .title = std::move(title),
-                   .message = what + ' ' + cause,
-                   .cause = std::move(cause),
-                   .thread = finding.thread};
-    };
-    if (finding.buffer) {
-        const auto& freed = reach.allocations[*finding.buffer]->freed;
-        if (!freed) return;
-        const std::string name = finding.array;
-        blame(name, name + " is used after it was freed",
-              fmt::format("The memory behind {} is gone, and {}. A real GPU may fault, or use whatever is there now.",
-                          name, use),
-              fmt::format("It was freed{}: free it after its last launch.", on_line_text(session.capture, *freed)));
-    } else if (finding.array.empty() && reach.host_pointer) {
-        const std::string& name = reach.host_pointer->name;
-        blame(name, name + " is a host pointer",
-              fmt::format("{} does not point to memory that the GPU can reach, and {}. {}", name, use, fatal),
-              session.symbols.contains(reach.host_pointer->address)
-                  ? "It is a __device__ variable named in host code: get its address with cudaGetSymbolAddress."
-                  : "Give the kernel memory from cudaMalloc or cudaMallocManaged, and copy the data there.");
-    } else if (finding.array.empty() && reach.null_pointer) {
-        const std::string& name = reach.null_pointer->name;
-        blame(name, name + " is a null pointer", fmt::format("{} is null, and {}. {}", name, use, fatal),
-              "No cudaMalloc has set it: it needs the pointer's address, and must succeed.");
-    }
-}
-
-/// A size that was given in elements, or as that of a pointer, leaves the rest of an array unset.
-void blame_short_fill(const Reach& reach, findings::Finding& finding) {
-    if (finding.kind != FindingKind::UninitializedRead || !finding.buffer) return;
-    const Buffer& buffer = reach.job.buffers[*finding.buffer];
-    const auto& [call, bytes] = reach.allocations[*finding.buffer]->latest_fill;
-    const bool counted_elements = bytes == buffer.elements() && buffer.type.bytes > 1;
-    if (bytes == 0 || bytes != buffer.set->count() ||
-        (!counted_elements && (bytes != sizeof(void*) || buffer.type.bytes == bytes)))
-        return;
-    finding.message.resize(
-        trimmed(std::string_view(finding.message).substr(0, finding.message.size() - finding.cause.size())).size());
-    finding.cause =
-        fmt::format("{} sets only {} of its {}: {}.", call, grouped(bytes), counted(buffer.bytes(), "byte"),
-                    counted_elements ? fmt::format("the size is in bytes, so multiply by sizeof({})", buffer.type.name)
-                                     : "is that the sizeof of a pointer, and not of the array");
-    if (!counted_elements) finding.cause.back() = '?';
-    finding.message += ' ' + finding.cause;
 }
 
 /// A launch's job is kept while there is room, and the first of each finding's while there is twice that.
@@ -184,13 +139,20 @@ void add_findings(Session& session, const Reach& reach, const Record& record, u3
     findings::Verdict verdict = findings::verdict_of_faults(reach.job, record);
     for (findings::Finding& finding : verdict.findings) {
         finding.launch = launch;
-        blame_pointer(session, reach, finding);
-        blame_short_fill(reach, finding);
+        // The allocation that left the pointer null has its finding.
+        if (session.allocation_failed && reach.null_pointer && finding.kind == FindingKind::OutOfBounds &&
+            finding.array.empty())
+            continue;
+        find_host_cause(session, reach, finding);
         new_finding |= session.seen.emplace(finding.kind, finding.array, finding.line).second;
         capture.findings.push_back({std::move(finding), true, capture.launches.back().call, file});
     }
     for (findings::Note& note : verdict.notes) capture.notes.push_back({launch, std::move(note.text)});
     if (job && find_room(session, *job, new_finding)) capture.launches.back().job = job;
+    word_stored_values(session, reach, record, job);
+    if (verdict.not_judged.empty()) return;
+    // The launch's results are incomplete, so all that the program did from here on would mislead.
+    throw Unsupported(verdict.not_judged);
 }
 
 }  // namespace
@@ -206,7 +168,7 @@ Values serve(Session& session, const RunKernel& ask) {
     }
     const std::string name = session.call.function = ptx::source_name(kernel.entry);
     Reach reach = reach_of(session, unit, read_launch(session, ask, kernel, *unit.program));
-    const Record record = sim::run(reach.job, session.control);
+    const Record record = sim::run(reach.job, session.control, {.threads = session.options.one_thread ? 1U : 0U});
     infer_shapes(reach.job, record);
 
     const LaunchShape& shape = reach.job.launches[0].shape;
@@ -225,14 +187,20 @@ Values serve(Session& session, const RunKernel& ask) {
                                 {summary.refusal, summary.threads, summary.line_threads}});
     apply_results(session, session.modules[kernel.module], reach, record);
     add_findings(session, reach, record, unit.file);
-    if (summary.refusal) throw CallFailed{Code::InvalidValue};
+    if (summary.refusal) {
+        const bool lacks_registers = summary.refusal->cuda_error == error_text(Code::LaunchOutOfResources).name;
+        throw CallFailed{lacks_registers ? Code::LaunchOutOfResources : Code::InvalidValue};
+    }
 
     session.nanoseconds += summary.threads.launched / threads_per_nanosecond;
     session.held_output += record.output;
+    session.limits.has_printed |= !record.output.empty();
     for (const Fault& fault : summary.faults) {
         if (session.sticky == Code::Success) session.sticky = failure_of(fault);
         if (fault.kind == FindingKind::Assertion) session.held_errors += findings::assertion_output(fault, shape);
     }
+    if (session.sticky == Code::LaunchTimeout)
+        note_stuck_launch(session, session.modules[kernel.module], reach, summary);
     return {};
 }
 

@@ -1,7 +1,7 @@
 // Allocating and freeing, with the real runtime's answers to each misuse.
 #include <fmt/format.h>
 
-#include "gpu/capture/session.h"
+#include "gpu/capture/host_notes.h"
 #include "gpu/core/text.h"
 
 namespace gridlens::capture {
@@ -36,8 +36,7 @@ std::shared_ptr<const ByteSet> padding_of(const Allocation& allocation, u64 row_
 
 void release(Session& session, Allocation& allocation) {
     judge_unwritten(session, allocation);
-    session.guards.erase(&allocation);
-    std::erase(session.log.watched, &allocation);
+    conclude_notes(session, allocation);
     if (allocation.on_host() && allocation.kind != MemoryKind::Registered) {
         session.child.unmap({allocation.address, allocation.bytes});
     }
@@ -45,6 +44,13 @@ void release(Session& session, Allocation& allocation) {
 }
 
 }  // namespace
+
+std::string address_of_pointer_text(Session& session, u64 first_word) {
+    const Allocation* const held = session.allocations.aimed_at(first_word);
+    if (held == nullptr || held->freed || !held->holds(first_word)) return {};
+    const std::string name = held->host_name.empty() ? "pointer" : held->host_name;
+    return fmt::format(" It is the address of the variable that holds the pointer: pass `{0}`, not `&{0}`.", name);
+}
 
 Values serve(Session& session, const Allocate& ask) {
     const u64 pitch = ask.pitched ? saturating_mul(ceil_div(ask.bytes, pitch_unit), pitch_unit) : 0;
@@ -54,7 +60,8 @@ Values serve(Session& session, const Allocate& ask) {
     // The runtime's header turns the one into the other.
     if (call.function == "cudaHostAlloc" && source.find("cudaMallocHost") != std::string::npos)
         call.function = "cudaMallocHost";
-    const std::string name = allocated_name(source, call.function);
+    const std::string name = ask.kind == MemoryKind::Registered ? argument_name(source, call.function, 0)
+                                                                : allocated_name(source, call.function);
     call.kind = CallKind::Allocation;
     call.bytes = bytes;
     call.what =
@@ -62,6 +69,7 @@ Values serve(Session& session, const Allocate& ask) {
     if (ask.kind == MemoryKind::Registered) check_registration(session, ask);
     if (bytes == 0) return {};
     if (bytes > device_bytes - (ask.kind == MemoryKind::Device ? session.allocations.device_bytes_used() : 0)) {
+        session.allocation_failed = true;
         throw CallFailed{
             Code::MemoryAllocation,
             static_cast<i64>(bytes) < 0
@@ -75,13 +83,15 @@ Values serve(Session& session, const Allocate& ask) {
                          .bytes = bytes,
                          .pitch = pitch,
                          .slice_rows = ask.slices > 1 ? ask.rows : 0,
+                         .row_bytes = ask.pitched ? ask.bytes : 0,
+                         .flags = ask.flags,
                          .made = call.where,
                          .host_name = name};
     if (!wanted.on_host()) wanted.contents = std::make_shared<HostStore>(bytes);
-    wanted.set = std::make_shared<ByteSet>(bytes, wanted.on_host());
+    wanted.set = std::make_shared<ByteSet>(bytes, ask.kind == MemoryKind::Registered);
     wanted.touched = padding_of(wanted, ask.bytes);
     Allocation& allocation = session.allocations.add(std::move(wanted));
-    if (allocation.on_host() && ask.kind != MemoryKind::Registered && !map_in_program(session, allocation)) {
+    if (allocation.on_host() && ask.kind != MemoryKind::Registered && !session.child.map({allocation.address, bytes})) {
         throw Unsupported(fmt::format("This computer has no room for {} more.", byte_size(bytes)));
     }
     call.address = allocation.address;
@@ -95,6 +105,8 @@ Values serve(Session& session, const Release& ask) {
     if (ask.address == 0 && !unregisters) return {};
     Allocation* const allocation = session.allocations.aimed_at(ask.address);
     if (allocation == nullptr) {
+        if (const std::string slip = address_of_pointer_text(session, ask.first_word); !slip.empty() && !unregisters)
+            throw CallFailed{Code::InvalidValue, "The pointer is not one that the runtime gave." + slip};
         throw CallFailed{unregisters && ask.address != 0 ? Code::HostMemoryNotRegistered : Code::InvalidValue,
                          unregisters
                              ? "That memory is not registered."
@@ -125,7 +137,9 @@ Values serve(Session& session, const Release& ask) {
 Values serve(Session& session, const Describe& ask) {
     const Allocation* const allocation = session.allocations.aimed_at(ask.address);
     const bool known = allocation != nullptr && !allocation->freed && allocation->holds(ask.address);
-    return {known ? 1U + static_cast<u8>(allocation->kind) : 0, session.allocations.device_bytes_used()};
+    if (!known) return {0, session.allocations.device_bytes_used()};
+    return {1U + static_cast<u8>(allocation->kind), session.allocations.device_bytes_used(),
+            allocation->address + allocation->bytes - ask.address, allocation->flags};
 }
 
 Values serve(Session& session, const ResetDevice& /*ask*/) {
@@ -136,6 +150,8 @@ Values serve(Session& session, const ResetDevice& /*ask*/) {
     for (Allocation* allocation : live) release(session, *allocation);
     reset_variables(session);
     session.sticky = Code::Success;
+    session.limits = {};
+    session.order.stuck.reset();
     return {};
 }
 

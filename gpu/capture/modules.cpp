@@ -6,6 +6,7 @@
 
 #include "gpu/capture/link.h"
 #include "gpu/capture/session.h"
+#include "gpu/core/registers.h"
 #include "gpu/core/text.h"
 #include "gpu/ptx/names.h"
 #include "gpu/ptx/parse.h"
@@ -118,7 +119,8 @@ u64 add_managed(Session& session, std::size_t number, const std::string& name) {
     const auto program = link_program({&session.capture.code[number].back(), 1}, no_file, {});
     const auto value = sim::initial_memory({.program = program})[variable_number(*program, name)];
     Allocation& allocation = allocate_variable(session, {number, name}, MemoryKind::Managed, value);
-    if (!map_in_program(session, allocation)) throw Unsupported("There is no room for a managed variable.");
+    if (!session.child.map({allocation.address, allocation.bytes}))
+        throw Unsupported("There is no room for a managed variable.");
     send_contents(session, allocation);
     session.symbols[allocation.address] = {number, name, &allocation};
     return allocation.address;
@@ -174,7 +176,9 @@ void reset_variables(Session& session) {
         Module& module = session.modules[number];
         if (module.units.empty()) continue;
         module.variables = initial_values(session, number);
+        module.unset.clear();
         for (Allocation* allocation : module.named_variables) {
+            allocation->unset.reset();
             allocation->contents = module.variables[allocation->variable];
             if (allocation->on_host()) send_contents(session, *allocation);
         }
@@ -225,16 +229,35 @@ Values serve(Session& session, const FindKernel& ask) {
     const std::size_t unit = unit_of(session, kernel);
     const ptx::Program& program = *session.capture.units[unit].program;
     const u64 fixed = ptx::static_shared_bytes(program.module, *program.module.find_function(kernel.entry));
-    return {fixed, kernel.allowed_shared.value_or(default_shared_bytes - std::min<u64>(fixed, default_shared_bytes)),
-            largest_block(program, kernel.entry)};
+    constexpr compile::Usage usual = {.registers = 32};
+    const compile::Usage usage =
+        ask.with_usage ? session.executable.usage_of(kernel.entry, session.control).value_or(usual) : usual;
+    u64 constant_bytes = 0;
+    for (const ptx::Variable& variable : program.module.variables)
+        constant_bytes += variable.space == ptx::Space::Const ? variable.bytes() : 0;
+    return {fixed,
+            kernel.allowed_shared.value_or(default_shared_bytes - std::min<u64>(fixed, default_shared_bytes)),
+            std::min(largest_block(program, kernel.entry), block_limit_for(usage.registers)),
+            usage.registers,
+            usage.local_bytes,
+            constant_bytes,
+            static_cast<u64>(kernel.carveout)};
 }
 
 Values serve(Session& session, const AllowShared& ask) {
-    if (serve(session, FindKernel{ask.function})[0] + ask.bytes > opt_in_shared_bytes) {
+    if (serve(session, FindKernel{ask.function})[FindKernel::StaticShared] + ask.bytes > opt_in_shared_bytes) {
         throw CallFailed{Code::InvalidValue, fmt::format("A block can have at most {} bytes of shared memory.",
                                                          grouped(opt_in_shared_bytes))};
     }
     find_kernel(session, ask.function).allowed_shared = ask.bytes;
+    return {};
+}
+
+Values serve(Session& session, const PreferCarveout& ask) {
+    Kernel& kernel = find_kernel(session, ask.function);
+    if (ask.percent < -1 || ask.percent > 100)
+        throw CallFailed{Code::InvalidValue, "The carveout is a percentage from 0 to 100, or -1 for the default."};
+    kernel.carveout = ask.percent;
     return {};
 }
 

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "gpu/capture/shapes.h"
+#include "gpu/capture/unset_memory.h"
 
 namespace gridlens::capture {
 namespace {
@@ -30,6 +31,7 @@ bool may_hide_pointers(const ValueType& type) {
 
 void fetch(Session& session, Allocation& allocation) {
     if (!allocation.on_host() || allocation.freed) return;
+    find_unseen_writes(session, allocation, 0, allocation.bytes);
     const auto now = std::make_shared<HostStore>(allocation.bytes);
     session.child.read(allocation.address, now->writable<std::byte>());
     // Launches that start from the same bytes then share them.
@@ -45,6 +47,8 @@ public:
         Job& job = reach_.job = {.program = unit_.program};
         job.loop_budget =
             session_.options.loop_budget.value_or(job.loop_budget * (launch.shape.threads() == 1 ? 4 : 1));
+        job.leaves_results = false;
+        job.stack_bytes = session_.limits.values[DeviceLimits::StackSize];
         job.variables = module_.variables;
         for (Allocation* variable : module_.named_variables) {
             fetch(session_, *variable);
@@ -58,6 +62,7 @@ public:
             if (buffer.contents) look_into(*buffer.contents, nodes_[number], buffer.name);
         }
         place();
+        add_unset_values();
         guess_types(job);
         for (std::size_t number = 0; number < job.buffers.size(); ++number) give_shape(number);
         return std::move(reach_);
@@ -158,6 +163,7 @@ private:
         const auto [known, fresh] = numbers_.try_emplace(allocation, reach_.allocations.size());
         if (!fresh) return known->second;
         fetch(session_, *allocation);
+        if (node == nullptr || !node->type.is_scalar()) fill_member_gaps(*allocation, 0, allocation->bytes);
         // Indices count from the allocation's start, so a pointer into its middle cannot lend it its name.
         const bool whole = pointer == allocation->address || allocation->host_name.empty();
         Buffer buffer = {.name = unused_name(whole ? name : allocation->host_name),
@@ -192,6 +198,15 @@ private:
         for (const Allocation* variable : module_.named_variables)
             add(*variable, job.buffers.size() + variable->variable);
         std::ranges::sort(job.placements, {}, &Placement::begin);
+    }
+
+    void add_unset_values() {
+        Job& job = reach_.job;
+        for (const Allocation* allocation : reach_.allocations) job.unset.push_back(allocation->unset);
+        job.unset.insert(job.unset.end(), module_.unset.begin(), module_.unset.end());
+        job.unset.resize(job.buffers.size() + job.variables.size());
+        for (const Allocation* variable : module_.named_variables)
+            job.unset[job.buffers.size() + variable->variable] = variable->unset;
     }
 
     void give_shape(std::size_t number) {

@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <csignal>
 
-#include "gpu/capture/session.h"
+#include "gpu/capture/host_notes.h"
+#include "gpu/capture/order.h"
 #include "gpu/core/files.h"
 
 namespace gridlens::capture {
@@ -23,57 +24,73 @@ Values serve(Session& /*session*/, const Plain& ask) {
     return {};
 }
 
-void deliver_text(Session& session) {
-    session.child.print(STDOUT_FILENO, std::exchange(session.held_output, {}));
-    session.child.print(STDERR_FILENO, std::exchange(session.held_errors, {}));
+/// These come from the stand-in runtime itself, and stand for no call of the program's.
+bool is_message(const Ask& ask) {
+    return std::holds_alternative<UsedMemory>(ask) || std::holds_alternative<Sleep>(ask) ||
+           std::holds_alternative<BeginCallback>(ask);
+}
+
+Values dispatch(Session& session, const Ask& question) {
+    return std::visit([&session](const auto& ask) { return serve(session, ask); }, question);
+}
+
+void note_failure(Session& session, const Request& request, const CallFailed& failure) {
+    Call& call = session.call;
+    call.error = error_text(failure.code).name;
+    if (!failure.reason.empty()) {
+        add_host_finding(session, FindingKind::ApiError, call.function + " fails",
+                         fmt::format("{}{} fails with {}. {}", call.function, on_line_text(session.capture, call.where),
+                                     call.error, failure.reason));
+    }
+    // A race that follows from a wait that failed needs no finding of its own.
+    const bool orders =
+        request.manner == Manner::Waits || model::host::ordering_deed(call.function) != model::host::Deed::Other;
+    if (orders && failure.code != Code::NotReady) session.order.races.forgive();
 }
 
 Answer answer_to(Session& session, const Request& request) {
     Capture& capture = session.capture;
     Call& call = session.call = {
         .function = request.function.data(), .where = user_line(session, request.callers), .stream = request.stream};
+    if (is_message(request.ask)) return {.values = dispatch(session, request.ask)};
     open_log_entry(session, request);
-    set_guards(session, false);
-    if (request.manner == Manner::Waits || request.manner == Manner::Polls) session.guards.clear();
     if (request.manner == Manner::Waits || session.held_output.size() > most_held_bytes) deliver_text(session);
     const bool listed = request.manner >= Manner::Queued;
     if (listed) session.nanoseconds += call_nanoseconds;
+    if (listed) session.order.slept = 0;
+    const std::size_t findings_before = capture.findings.size();
     Answer answer;
-    bool found = false;
     try {
         // The kernel's fault has its finding, and what follows from it needs none.
         const bool works = request.manner == Manner::Aside || std::holds_alternative<ResetDevice>(request.ask);
         if (session.sticky != Code::Success && !works) throw CallFailed{session.sticky};
-        answer.values = std::visit([&session](const auto& ask) { return serve(session, ask); }, request.ask);
+        answer.values = dispatch(session, request.ask);
     } catch (const CallFailed& failure) {
         answer.code = failure.code;
-        call.error = error_text(failure.code).name;
-        const std::size_t before = capture.findings.size();
-        if (!failure.reason.empty()) {
-            add_host_finding(session, FindingKind::ApiError, call.function + " fails",
-                             fmt::format("{}{} fails with {}. {}", call.function, on_line_text(capture, call.where),
-                                         call.error, failure.reason));
-        }
-        found = capture.findings.size() != before;
+        note_failure(session, request, failure);
     }
+    describe_log_entry(session);
+    if (request.manner >= Manner::Polls) judge_order(session);
     std::optional<std::size_t> number;
-    if (call.launch || found || (listed && capture.calls.size() < most_calls)) {
+    if (call.launch || capture.findings.size() > findings_before || (listed && capture.calls.size() < most_calls)) {
         number = capture.calls.size();
         capture.calls.push_back(call);
     } else if (listed) {
         ++capture.calls_left_out;
     }
-    close_log_entry(session, request, number);
-    set_guards(session, true);
+    if (number || request.manner >= Manner::Polls) close_log_entry(session, number);
     answer.nanoseconds = session.nanoseconds;
     return answer;
 }
 
-/// A launch may be whole though its call never returned.
-void keep_launch_call(Session& session) {
+/// A call that never returned may have left a launch or a finding.
+void keep_unfinished_call(Session& session) {
     Capture& capture = session.capture;
-    if (!capture.launches.empty() && capture.launches.back().call == capture.calls.size())
-        capture.calls.push_back(session.call);
+    const std::size_t number = capture.calls.size();
+    const bool has_launch = !capture.launches.empty() && capture.launches.back().call == number;
+    if (!has_launch && std::ranges::count(capture.findings, std::optional(number), &ProgramFinding::call) == 0) return;
+    capture.calls.push_back(session.call);
+    add_log_entry(session.log, {.function = session.call.function, .stream = session.call.stream, .listed = number});
 }
 
 void serve_to_the_end(Session& session) {
@@ -86,15 +103,19 @@ void serve_to_the_end(Session& session) {
             session.child.answer(answer_to(session, request));
         }
     } catch (const ProgramEnded& ended) {
-        keep_launch_call(session);
+        keep_unfinished_call(session);
         explain_end(session, ended);
+        keep_unfinished_call(session);
     } catch (const Cancelled&) {
-        keep_launch_call(session);
+        keep_unfinished_call(session);
         const Call& call = session.call;
-        ending = {Ending::Kind::Interrupted, 128 + SIGKILL,
-                  fmt::format("The program was stopped in {}.",
-                              serving ? call.function + on_line_text(session.capture, call.where) : "its host code")};
+        const std::string place = serving ? call.function + on_line_text(session.capture, call.where) : "its host code";
+        ending = session.child.is_out_of_time()
+                     ? Ending{Ending::Kind::Hung, 128 + SIGKILL, session.child.timeout_text(" in " + place)}
+                     : Ending{Ending::Kind::Interrupted, 128 + SIGKILL,
+                              fmt::format("The program was stopped in {}.", place)};
     } catch (const Unsupported& error) {
+        keep_unfinished_call(session);
         const Call& call = session.call;
         const bool known = serving && call.where.line != 0;
         ending = {Ending::Kind::Refused, 128 + SIGKILL,
@@ -119,7 +140,10 @@ void conclude(Session& session) {
     // After an early end, the launch that would have written the rest may be missing.
     for (const auto& [address, allocation] : session.allocations.all()) {
         if (exited && session.sticky == Code::Success) judge_unwritten(session, allocation);
+        if (!allocation.freed) conclude_notes(session, allocation);
     }
+    if (exited && capture.ending.status == 0 && capture.findings.empty())
+        std::ranges::move(session.unread_notes, std::back_inserter(capture.notes));
     std::ranges::stable_sort(capture.findings, {},
                              [](const ProgramFinding& finding) { return finding.call.value_or(SIZE_MAX); });
     if (exited && !session.held_output.empty()) {
@@ -131,10 +155,9 @@ void conclude(Session& session) {
     Record stops = {.launches = session.stopped};
     if (!exited) stops.launches.push_back({.threads = {.not_run = 1}});
     capture.checks = findings::checks_of(stops);
-    capture.checks.emplace_back(findings::name_of(FindingKind::ApiError));
+    for (const FindingKind kind : {FindingKind::ApiError, FindingKind::StreamRace})
+        capture.checks.emplace_back(findings::name_of(kind));
     capture.not_checked = findings::not_checked(stops);
-    capture.not_checked.back() = ';';
-    capture.not_checked += " and races between streams.";
     finish_log(session);
     for (std::vector<std::string>& texts : capture.code) std::ranges::for_each(texts, drop_folders);
     std::tie(capture.output, capture.errors) = session.child.take_output();
@@ -142,12 +165,17 @@ void conclude(Session& session) {
 
 }  // namespace
 
+void deliver_text(Session& session) {
+    session.child.print(STDOUT_FILENO, std::exchange(session.held_output, {}));
+    session.child.print(STDERR_FILENO, std::exchange(session.held_errors, {}));
+}
+
 Session::Session(const compile::Executable& built, const RunOptions& run_options, Control& run_control)
     : executable(built),
       options(run_options),
-      control(run_control),
       lines(read_file(built.path())),
-      child(built.path(), options, control) {
+      child(built.path(), options, run_control),
+      control(child.control()) {
     for (const compile::SourceFile& source : built.project().sources)
         capture.files.push_back({source.name, source.text});
 }

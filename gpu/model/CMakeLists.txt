@@ -1,1 +1,1 @@
-gridlens_module(model gridlens_analysis)
+gridlens_module(model gridlens_analysis gridlens_findings)

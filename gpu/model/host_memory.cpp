@@ -104,7 +104,22 @@ std::vector<Stretches<Side>> sides_at(const Program& program, const Schedule& sc
     return sides;
 }
 
-std::string stale_text(const Program& program, const Contents& contents, const Call& call) {
+findings::Finding stale_finding(const std::string& array, std::string_view state, std::string message) {
+    return {.kind = FindingKind::ApiError,
+            .launch = findings::host_code,
+            .space = MemorySpace::Global,
+            .array = array,
+            .title = fmt::format("`{}` {}", array, state),
+            .message = std::move(message)};
+}
+
+std::optional<findings::Finding> stale_use(const Program& program, const Contents& contents, std::size_t number) {
+    const Call& call = program.calls[number];
+    const std::string subject = fmt::format("{} (call {})",
+                                            call.deed == Deed::Touch    ? "Host code"
+                                            : call.deed == Deed::Launch ? '`' + call.function + '`'
+                                                                        : call.function,
+                                            number);
     if (call.deed == Deed::Copy) {
         const Use &from = call.uses[0], &to = call.uses[1];
         bool spoils = false;
@@ -114,18 +129,22 @@ std::string stale_text(const Program& program, const Contents& contents, const C
                           [&spoils](u64, u64, bool set, bool older, bool) { spoils |= set && !older; });
         });
         if (!spoils) return {};
-        return fmt::format("It overwrites {} with {}, which is out of date. The launches ran as if it did not.",
-                           program.arrays[to.array].name, program.arrays[from.array].name);
+        const std::string& target = program.arrays[to.array].name;
+        return stale_finding(
+            target, "is overwritten with old values",
+            fmt::format("{} overwrites `{}` with `{}`, which is out of date. The launches ran as if it "
+                        "did not.",
+                        subject, target, program.arrays[from.array].name));
     }
     for (const Use& use : call.uses) {
         if ((use.writes && !use.atomic) || !contents.has_stale(use.array, use.first, use.first + use.sure)) continue;
         const Array& array = program.arrays[use.array];
-        if (array.memory == Memory::Managed)
-            return fmt::format("It reads {} before the host has filled it.", array.name);
-        if (call.deed == Deed::Touch)
-            return fmt::format("It reads {}, which lacks the latest values: no copy has brought them.", array.name);
-        return fmt::format("It reads {} before its input has been copied there. The launch ran as if it had been.",
-                           array.name);
+        const std::string_view how = array.memory == Memory::Managed ? " before the host has filled it."
+                                     : call.deed == Deed::Touch
+                                         ? ", which lacks the latest values: no copy has brought them."
+                                         : " before its input has been copied there. The launch ran as if it had been.";
+        return stale_finding(array.name, "is read without its values",
+                             fmt::format("{} reads `{}`{}", subject, array.name, how));
     }
     return {};
 }
@@ -169,13 +188,13 @@ std::vector<ArrayState> memories_at(const Program& program, const Schedule& sche
     return states;
 }
 
-std::map<std::size_t, std::string> stale_uses(const Program& program, Control& control) {
-    std::map<std::size_t, std::string> found;
+std::map<std::size_t, findings::Finding> stale_uses(const Program& program, Control& control) {
+    std::map<std::size_t, findings::Finding> found;
     Contents contents(program);
     for (std::size_t number = 0; number < program.calls.size(); ++number) {
         control.throw_if_cancelled();
         const Call& call = program.calls[number];
-        if (std::string text = stale_text(program, contents, call); !text.empty()) found[number] = std::move(text);
+        if (auto finding = stale_use(program, contents, number)) found[number] = std::move(*finding);
         contents.apply(call);
     }
     return found;

@@ -1,6 +1,7 @@
 // What the two memories hold: which bytes are set, which are out of date, and where managed pages lie.
 #pragma once
 
+#include "gpu/findings/finding.h"
 #include "gpu/model/host_schedule.h"
 
 namespace gridlens::model::host {
@@ -26,7 +27,7 @@ struct ArrayState {
 /// The arrays that exist at that time, in order.
 std::vector<ArrayState> memories_at(const Program& program, const Schedule& schedule, u64 time, Control& control);
 
-/// A sentence for each call that would not get the values that the launches really ran with, or really left.
-std::map<std::size_t, std::string> stale_uses(const Program& program, Control& control);
+/// A finding for each call that would not get the values that the launches really ran with, or really left.
+std::map<std::size_t, findings::Finding> stale_uses(const Program& program, Control& control);
 
 }  // namespace gridlens::model::host

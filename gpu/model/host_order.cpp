@@ -1,6 +1,6 @@
 #include "gpu/model/host_order.h"
 
-#include <fmt/format.h>
+#include <algorithm>
 
 namespace gridlens::model::host {
 
@@ -11,57 +11,100 @@ void Point::wait_for(const Point& other) {
         finished[slot] = std::max(finished[slot], other.finished[slot]);
 }
 
-Ordering::Stream& Ordering::stream_of(const Call& call) {
-    return streams_.try_emplace(call.stream, Stream{streams_.size()}).first->second;
+bool Point::follows(const Point& other) const {
+    for (std::size_t slot = 0; slot < other.finished.size(); ++slot) {
+        if (other.finished[slot] != 0 && !has_finished(slot, other.finished[slot] - 1)) return false;
+    }
+    return true;
+}
+
+HostWait host_wait_in(const Program& program, const Call& call) {
+    using enum Memory;
+    const Memory from = program.arrays[call.uses.front().array].memory,
+                 to = program.arrays[call.uses.back().array].memory;
+    const bool within_host = (from == Pageable || from == Pinned) && to == Pinned;
+    if (call.deed == Deed::Copy && (to == Pageable || within_host)) return HostWait::Itself;
+    if (call.async || (from == Device && to == Device)) return HostWait::Nothing;
+    // Such a copy returns once its bytes are staged, before the last of them have arrived.
+    const bool staged = from == Pageable && to == Device && call.amount > staged_bytes;
+    return staged ? HostWait::EarlierWork : HostWait::Itself;
 }
 
 Point Ordering::turn_of(const Call& call) const {
     Point point = host;
+    if (call.deed == Deed::Touch) return point;
     if (const auto stream = streams_.find(call.stream); stream != streams_.end()) point.wait_for(stream->second.tail);
     if (!call.non_blocking) point.wait_for(call.stream == 0 ? blocking_ : legacy_);
     return point;
 }
 
-void Ordering::enqueue(std::size_t call, Point& point) {
-    const Call& made = program_.calls[call];
-    Stream& stream = stream_of(made);
-    if (stream.slot < most_checked_streams) {
-        point.finished.resize(std::max(point.finished.size(), stream.slot + 1));
-        point.finished[stream.slot] = call + 1;
+Point Ordering::awaited_by(const Call& call) const {
+    if (call.deed == Deed::WaitForDevice) return all_;
+    if (call.deed != Deed::WaitForStream) {
+        const auto event = events_.find(call.event);
+        return event == events_.end() ? Point() : event->second;
     }
-    stream.tail = point;
-    if (!made.non_blocking) (made.stream == 0 ? legacy_ : blocking_).wait_for(point);
-    all_.wait_for(point);
+    // Waiting for the default stream covers the blocking streams, but waiting for one of those covers only its own
+    // work.
+    Point point = call.stream == 0 ? blocking_ : Point();
+    if (const auto stream = streams_.find(call.stream); stream != streams_.end()) point.wait_for(stream->second.tail);
+    return point;
 }
 
-std::string Ordering::clash(std::size_t call, const Point& point, bool by_host) {
-    const Call& made = program_.calls[call];
-    const auto is_finished = [&point](const User& user) {
-        return user.stream < point.finished.size() && point.finished[user.stream] > user.call;
-    };
-    std::string text;
-    for (const Use& use : made.uses) {
-        const Array& array = program_.arrays[use.array];
-        // A call is done with pageable memory when it returns.
-        if (array.memory == Memory::Pageable) continue;
-        // What the host does comes before all that it asks for later, so it need not be remembered.
-        const User self = {call, by_host ? most_checked_streams : stream_of(made).slot, use.writes, use.atomic};
-        users_[use.array].change(use.first, use.first + use.sure, [&](u64, u64, std::vector<User>& users) {
-            for (const User& user : users) {
-                const bool harmless = (!use.writes && !user.writes) || (use.atomic && user.atomic);
-                if (harmless || user.call == call || is_finished(user) || !text.empty()) continue;
-                text = fmt::format("It {} {} without waiting for {} (call {}), which may still be {} it.",
-                                   use.writes ? "writes" : "reads", array.name, program_.calls[user.call].function,
-                                   user.call, user.writes ? "writing" : "reading");
-            }
-            if (self.stream >= most_checked_streams) return;
-            std::erase_if(users, [&](const User& user) {
-                return (user.call == call || is_finished(user)) && (use.writes || !user.writes);
-            });
-            users.push_back(self);
-        });
+std::optional<std::size_t> Ordering::add(const Call& call, std::size_t number, Point& point) {
+    switch (call.deed) {
+        case Deed::Other:
+        case Deed::Work:
+        case Deed::Touch: return std::nullopt;
+        case Deed::WaitForDevice:
+        case Deed::WaitForStream:
+        case Deed::WaitForEvent: host.wait_for(awaited_by(call)); return std::nullopt;
+        case Deed::Allocate:
+        case Deed::Free:
+            if (call.async) break;
+            if (call.deed == Deed::Free) host.wait_for(all_);
+            return std::nullopt;
+        case Deed::StreamWaits: point.wait_for(awaited_by(call)); break;
+        case Deed::Copy:
+        case Deed::Fill:
+        case Deed::Launch:
+        case Deed::Prefetch:
+        case Deed::Record:
+        case Deed::Callback: break;
     }
-    return text;
+    const bool moves_bytes = call.deed == Deed::Copy || call.deed == Deed::Fill;
+    const HostWait wait = moves_bytes ? host_wait_in(program_, call) : HostWait::Nothing;
+    if (wait == HostWait::EarlierWork) host.wait_for(turn_of(call));
+    const std::optional<std::size_t> slot = enqueue(call, number, point);
+    if (wait == HostWait::Itself) host.wait_for(point);
+    if (call.deed == Deed::Record) events_[call.event] = point;
+    return slot;
+}
+
+std::optional<std::size_t> Ordering::enqueue(const Call& call, std::size_t number, Point& point) {
+    Stream& stream = streams_[call.stream];
+    if (!stream.slot) stream.slot = free_slot();
+    if (stream.slot) {
+        slot_owners_[*stream.slot] = call.stream;
+        point.finished.resize(std::max(point.finished.size(), *stream.slot + 1));
+        point.finished[*stream.slot] = number + 1;
+    }
+    stream.tail = point;
+    if (!call.non_blocking) (call.stream == 0 ? legacy_ : blocking_).wait_for(point);
+    all_.wait_for(point);
+    return stream.slot;
+}
+
+// All later work follows what the host has waited for, so a stream that has only such work can give up its slot.
+std::optional<std::size_t> Ordering::free_slot() {
+    for (std::size_t slot = 0; slot < slot_owners_.size(); ++slot) {
+        if (!host.has_finished(slot, all_.finished[slot] - 1)) continue;
+        streams_[slot_owners_[slot]].slot.reset();
+        return slot;
+    }
+    if (slot_owners_.size() == most_checked_streams) return std::nullopt;
+    slot_owners_.emplace_back();
+    return slot_owners_.size() - 1;
 }
 
 }  // namespace gridlens::model::host

@@ -1,58 +1,65 @@
-// What CUDA promises about the order of a program's work, and which uses of memory that leaves unordered.
+// What CUDA promises about the order of a program's work. The timeline and the check for races both follow this.
 #pragma once
 
+#include <map>
+
 #include "gpu/model/host_program.h"
-#include "gpu/model/stretches.h"
 
 namespace gridlens::model::host {
 
 /// A point in the host's thread or in a stream.
 struct Point {
     u64 time = 0;
-    std::vector<std::size_t> finished;  ///< for each stream: 1 + its latest call that is certain to be finished
+    /// A vector clock. Each stream with unfinished work has a slot: 1 + its latest call that is certain to be finished.
+    std::vector<std::size_t> finished;
 
     void wait_for(const Point& other);
+    bool has_finished(std::size_t slot, std::size_t call) const {
+        return slot < finished.size() && finished[slot] > call;
+    }
+    /// Whether all the work that is finished at `other` is finished here.
+    bool follows(const Point& other) const;
 };
 
-/// The work of further streams is put in order, but not checked.
-inline constexpr std::size_t most_checked_streams = 64;
+/// While this many streams have unfinished work, the work of further streams is put in order but not checked.
+inline constexpr std::size_t most_checked_streams = 1024;
+
+/// What a copy or a fill makes the host wait for.
+enum class HostWait : u8 { Nothing, EarlierWork, Itself };
+HostWait host_wait_in(const Program& program, const Call& call);
 
 class Ordering {
 public:
-    explicit Ordering(const Program& program) : program_(program), users_(program.arrays.size()) {}
+    /// It reads only the program's arrays, which may grow meanwhile.
+    explicit Ordering(const Program& program) : program_(program) {}
 
     Point host;
 
-    /// What new work in the call's stream has to wait for.
+    /// Where the call's work may start.
     Point turn_of(const Call& call) const;
-    /// Puts the call in its stream, which is then at `point`.
-    void enqueue(std::size_t call, Point& point);
+    /// What a call that waits for the device, a stream or an event waits for. An event that was never recorded holds
+    /// nothing back.
+    Point awaited_by(const Call& call) const;
     const Point& all_work() const { return all_; }
-    /// An event that was never recorded holds nothing back.
-    Point& event(u32 number) { return events_[number]; }
 
-    /// Notes the call's uses, which are made at `point`. If one clashes with earlier work that may still be going on,
-    /// gives a sentence on that.
-    std::string clash(std::size_t call, const Point& point, bool by_host);
+    /// Takes the next call; `number` must rise. `point` is its turn, with the time at which its work is done, and
+    /// becomes the point after that work. Gives the work's slot, if the call queues work that is checked.
+    std::optional<std::size_t> add(const Call& call, std::size_t number, Point& point);
 
 private:
-    struct User {
-        std::size_t call = 0, stream = 0;
-        bool writes = false, atomic = false;
-        bool operator==(const User&) const = default;
-    };
     struct Stream {
-        std::size_t slot = 0;
+        std::optional<std::size_t> slot;
         Point tail;
     };
 
-    Stream& stream_of(const Call& call);
+    std::optional<std::size_t> enqueue(const Call& call, std::size_t number, Point& point);
+    std::optional<std::size_t> free_slot();
 
     const Program& program_;
     std::map<u32, Stream> streams_;
+    std::vector<u32> slot_owners_;
     std::map<u32, Point> events_;
     Point legacy_, blocking_, all_;
-    std::vector<Stretches<std::vector<User>>> users_;
 };
 
 }  // namespace gridlens::model::host

@@ -7,7 +7,8 @@ namespace gridlens::model::host {
 Deed ordering_deed(std::string_view function) {
     using enum Deed;
     if (function == "cudaDeviceSynchronize" || function == "cudaDeviceReset") return WaitForDevice;
-    // In a capture a query always says that the work is done, and the program goes on from that.
+    if (function == "cudaDeviceSetLimit") return WaitForDevice;
+    // A query that succeeds has told the program that the work is done.
     if (function == "cudaStreamSynchronize" || function == "cudaStreamQuery") return WaitForStream;
     if (function == "cudaEventSynchronize" || function == "cudaEventQuery") return WaitForEvent;
     if (function == "cudaStreamAddCallback" || function == "cudaLaunchHostFunc") return Callback;

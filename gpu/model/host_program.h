@@ -13,6 +13,8 @@ namespace gridlens::model::host {
 
 /// Managed memory moves in pages of this size.
 inline constexpr u64 page_bytes = u64{64} << 10;
+/// A larger copy from pageable memory holds the host until all but this much of it has crossed.
+inline constexpr u64 staged_bytes = u64{64} << 10;
 
 enum class Memory : u8 { Pageable, Pinned, Device, Managed };
 
@@ -70,10 +72,12 @@ struct Call {
     std::vector<Use> uses;
     std::optional<std::size_t> launch;  ///< its number in the scene or the program
     std::optional<std::size_t> listed;  ///< its number among a captured program's listed calls
+    std::optional<std::size_t> polled;  ///< the earlier call whose result a Touch waits for, by polling it
 
     // For showing it; a capture file has these elsewhere.
     std::string code;
-    std::string fault;  ///< what is known to be wrong with it, as a sentence
+    std::string fault;  ///< the message of its first finding
+    std::string error;  ///< what it answers, if that is not cudaSuccess
 };
 
 struct Program {

@@ -1,6 +1,5 @@
 #include "gpu/model/host_schedule.h"
 
-#include "gpu/model/host_memory.h"
 #include "gpu/model/host_order.h"
 #include "gpu/model/host_units.h"
 
@@ -72,26 +71,21 @@ private:
             case Deed::Fill: fill(call, turn); break;
             case Deed::Launch: launch(call, turn); break;
             case Deed::Prefetch: prefetch(call, turn); break;
-            case Deed::WaitForDevice: order_.host.wait_for(order_.all_work()); break;
-            case Deed::WaitForStream: order_.host.wait_for(turn); break;
-            case Deed::WaitForEvent: order_.host.wait_for(order_.event(call.event)); break;
+            case Deed::WaitForDevice:
+            case Deed::WaitForStream:
+            case Deed::WaitForEvent:
             case Deed::Allocate:
             case Deed::Free:
-                if (call.async) pass(turn);
-                if (!call.async && call.deed == Deed::Free) order_.host.wait_for(order_.all_work());
-                break;
-            case Deed::Record: order_.event(call.event) = pass(turn); break;
-            case Deed::StreamWaits: turn.wait_for(order_.event(call.event)); [[fallthrough]];
+            case Deed::Record:
+            case Deed::StreamWaits:
             case Deed::Callback: pass(turn); break;
         }
         return 0;
     }
 
-    /// For what takes its turn in a stream, and no time.
-    Point& pass(Point& turn) {
-        order_.enqueue(number_, turn);
-        timing_.begins = timing_.done = turn.time;
-        return turn;
+    /// For a call that keeps no engine busy.
+    void pass(Point& turn) {
+        if (order_.add(program_.calls[number_], number_, turn)) timing_.begins = timing_.done = turn.time;
     }
 
     Task book(Unit unit, u64 ready, u64 duration, u32 share = whole_unit) {
@@ -100,17 +94,11 @@ private:
     }
 
     void run(const Task& task, Point& turn) {
-        check(turn, false);
         timing_.task = schedule_.tasks.size();
         timing_.begins = task.start;
         timing_.done = turn.time = task.end;
         schedule_.tasks.push_back(task);
-        order_.enqueue(number_, turn);
-    }
-
-    void check(const Point& point, bool by_host) {
-        if (std::string text = order_.clash(number_, point, by_host); !text.empty())
-            schedule_.mistakes[number_] = std::move(text);
+        order_.add(program_.calls[number_], number_, turn);
     }
 
     double link_rate() const { return machine_.link_rate * link_share; }
@@ -174,7 +162,7 @@ private:
     }
 
     u64 touch(const Call& call) {
-        check(order_.host, true);
+        if (call.polled) order_.host.time = std::max(order_.host.time, schedule_.calls[*call.polled].done);
         order_.host.time = fault(call, Side::Host, order_.host.time);
         return std::max<u64>(time_for(call.amount, host_rate), 1);
     }
@@ -218,37 +206,26 @@ private:
         run(book(Unit::Within, turn.time,
                  start_time + time_for(call.amount, on_device ? machine_.memory_rate : link_rate())),
             turn);
-        if (!call.async && (!on_device || uses_managed(call))) order_.host.wait_for(turn);
     }
 
     void copy(const Call& call, Point& turn) {
         const Memory from = memory_at(call.uses[0], turn.time), to = memory_at(call.uses[1], turn.time);
         if (from != Memory::Device && to != Memory::Device) {
-            order_.host.wait_for(turn);
-            check(order_.host, true);
-            order_.host.time += time_for(call.amount, host_rate);
+            turn.time += time_for(call.amount, host_rate);
+            pass(turn);
             return;
         }
         const Unit unit = from == to ? Unit::Within : to == Memory::Device ? Unit::ToDevice : Unit::ToHost;
         const bool staged = from == Memory::Pageable || to == Memory::Pageable;
         const u64 crossing =
             from == to ? time_for(call.amount * 2, machine_.memory_rate) : time_for(call.amount, link_rate());
-        const Point before = turn;
         const Task task =
             book(unit, turn.time, start_time + crossing + (staged ? time_for(call.amount, host_rate) : 0));
         run(task, turn);
         if (unit == Unit::ToDevice) schedule_.totals.bytes_to_device += call.amount;
         if (unit == Unit::ToHost) schedule_.totals.bytes_to_host += call.amount;
-
-        if (uses_managed(call)) {
-            if (!call.async) order_.host.wait_for(turn);
-        } else if (from == Memory::Pageable) {
-            // It returns once the bytes are staged, which promises nothing about their arrival.
-            if (!call.async) order_.host.wait_for(before);
-            if (call.amount > staged_bytes) order_.host.time = task.end - time_for(staged_bytes, link_rate());
-        } else if (staged || (!call.async && unit != Unit::Within)) {
-            order_.host.wait_for(turn);
-        }
+        if (from == Memory::Pageable && call.amount > staged_bytes && !uses_managed(call))
+            order_.host.time = task.end - time_for(staged_bytes, link_rate());
     }
 
     const Program& program_;
@@ -270,9 +247,7 @@ Schedule schedule_of(const Program& program, const Machine& machine, Control& co
         control.throw_if_cancelled();
         scheduler.add(call);
     }
-    Schedule schedule = scheduler.finish();
-    if (program.complete) schedule.mistakes.merge(stale_uses(program, control));
-    return schedule;
+    return scheduler.finish();
 }
 
 }  // namespace gridlens::model::host

@@ -16,8 +16,6 @@ inline constexpr u64 memory_latency = 500;
 inline constexpr u64 bytes_in_flight = 8;   ///< that a thread asks for before it waits
 inline constexpr double host_rate = 10;     ///< at which the host's own code goes through memory, in GB/s
 inline constexpr double link_share = 0.75;  ///< of the link's peak
-/// The host is held until all but this much of a copy from pageable memory has crossed.
-inline constexpr u64 staged_bytes = u64{64} << 10;
 
 /// Rates are peaks in GB/s, and so in bytes a nanosecond.
 struct Machine {
@@ -67,8 +65,7 @@ struct Schedule {
     std::vector<Timing> calls;
     std::vector<Task> tasks;  ///< in the order of their calls
     std::vector<PageMove> moves;
-    /// By call. They follow from what is ordered and what is not, whatever the durations.
-    std::map<std::size_t, std::string> mistakes;
+    std::map<std::size_t, std::string> mistakes;  ///< each Call::fault, by call
     Totals totals;
 };
 

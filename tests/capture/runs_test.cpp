@@ -10,6 +10,7 @@
 #include "app/scene/captured.h"
 #include "gpu/capture/file.h"
 #include "gpu/core/files.h"
+#include "gpu/model/host_program.h"
 #include "tests/capture/programs.h"
 
 namespace gridlens::test {
@@ -65,8 +66,9 @@ TEST(Endings, KeepTheLaunchesSoFarAndSayWhatHappened) {
     EXPECT_THAT(finding_texts(ended("fail")),
                 ElementsAre("api-error: cudaMemset on line 18 fails with cudaErrorInvalidValue. It needs 129 bytes "
                             "in its destination, d_out, which has 128."));
-    EXPECT_THAT(finding_texts(ended("loop", 2s)),
-                ElementsAre(HasSubstr("no-progress: Gridlens stopped the program on line 13")));
+    const Capture endless = ended("loop", 2s);
+    EXPECT_THAT(finding_texts(endless), IsEmpty());
+    EXPECT_THAT(endless.ending.message, AllOf(HasSubstr("on line 13"), HasSubstr("--timeout")));
     EXPECT_EQ(ended("sleep", 2s).ending.kind, Ending::Kind::Hung);
 
     EXPECT_EQ(ended("wait").output, "launched\nhost\nkernel\n");
@@ -79,7 +81,7 @@ TEST(Endings, KeepTheLaunchesSoFarAndSayWhatHappened) {
               Ending::Kind::Interrupted);
 }
 
-constexpr std::string_view host_source = R"(#include <cstdlib>
+constexpr std::string_view host_source = R"(#include <cstring>
 __managed__ int flag;
 __global__ void bump(int* data, int n) { if (threadIdx.x < n) data[threadIdx.x] += 1; }
 __global__ void put(int* data, int n) { if (threadIdx.x < n) data[threadIdx.x] = flag = 5; }
@@ -87,7 +89,7 @@ int main(int, char** argv) {
     int *managed, *device, *pinned, *heap = new int[64](), result = 0;
     cudaMallocManaged(&managed, 256);
     cudaMalloc(&device, 256);
-    cudaMallocHost(&pinned, 256);
+    cudaMallocHost(&pinned, 256); memset(managed, 0, 256);
     const char how = argv[1][0];
     if (how == 'm' || how == 'q') bump<<<1, 64>>>(managed, 64);
     if (how == 'q') while (cudaStreamQuery(0) == cudaErrorNotReady) {}
@@ -111,14 +113,13 @@ TEST(HostMistakes, AreFoundWhereAGpuWouldSayNothing) {
     };
     const auto found = [&](const char* how) { return finding_texts(run(how)); };
     EXPECT_THAT(found("managed"),
-                ElementsAre(HasSubstr("uses managed on line 16 without waiting for bump on line 11")));
+                ElementsAre(HasSubstr("reads `managed` on line 16 without waiting for `bump` on line 11")));
     EXPECT_EQ(run("managed").ending.status, 1);
     EXPECT_THAT(found("query"), IsEmpty());
     EXPECT_THAT(found("async"), ElementsAre(HasSubstr("without waiting for cudaMemcpyAsync on line 13")));
-    EXPECT_THAT(found("variable"), testing::Contains(HasSubstr("uses flag on line 16 without waiting for put")));
+    EXPECT_THAT(found("variable"), testing::Contains(HasSubstr("reads `flag` on line 16 without waiting for `put`")));
     EXPECT_THAT(found("room to spare"), IsEmpty());
-    EXPECT_THAT(run("room to spare").notes.back().text,
-                HasSubstr("63 elements of data are never written, and never copied"));
+    EXPECT_THAT(run("room to spare").notes.back().text, HasSubstr("63 of the 64 elements"));
     EXPECT_THAT(run("bytes for elements").notes.back().text, HasSubstr("Only 64 bytes of data are copied back"));
     EXPECT_THAT(found("heap"), ElementsAre(HasSubstr("needs 256 bytes in its source, a block from malloc or new")));
     EXPECT_THAT(found("free"), ElementsAre(HasSubstr("gives pinned to free() or delete on line 18")));
@@ -244,6 +245,33 @@ std::filesystem::path format_1() { return source_folder() / "tests/data/capture_
 
 TEST(CaptureFile, Format1OpensWhole) { expect_views(scene::load_scene(format_1())); }
 
+void expect_format_3(const Capture& run) {
+    EXPECT_THAT(finding_texts(run), ElementsAre(HasSubstr("stream-race: Host code reads `sums` on line 20")));
+    EXPECT_EQ(run.calls.at(run.findings.at(0).call.value()).what, "reads sums");
+    const Job& job = *run.launches.at(0).job;
+    EXPECT_EQ(std::pair(job.stack_bytes, job.leaves_results), std::pair(u64{2048}, false));
+    EXPECT_NE(job.launches[0].registers, 0);
+    const auto& calls = run.host->calls;
+    const auto poll = std::ranges::find_if(calls, [](const auto& call) { return call.polled.has_value(); });
+    ASSERT_NE(poll, calls.end());
+    EXPECT_EQ(calls.at(*poll->polled).function, "sum_up");
+}
+
+TEST(CaptureFile, Format3OpensWhole) {
+    const std::filesystem::path data = source_folder() / "tests/data";
+    expect_format_3(capture::read_capture(read_file(data / "capture_format_3.glcap"), "stored"));
+    expect_format_3(capture::read_capture(capture::file_bytes(captured_file(data / "capture_format_3.cu")), "fresh"));
+}
+
+TEST(CaptureFile, Format2GetsItsRacesOnceAndItsJobsKeepTheirDefaults) {
+    const Capture old = capture::read_capture(read_file(source_folder() / "tests/data/capture_format_2.glcap"), "old");
+    const auto race = testing::StartsWith("stream-race: cudaMemcpyAsync reads `d_v` on line 26");
+    EXPECT_THAT(finding_texts(old), testing::Contains(race).Times(1));
+    EXPECT_EQ(finding_texts(capture::read_capture(capture::file_bytes(old), "again")), finding_texts(old));
+    const Job& job = *old.launches.at(0).job;
+    EXPECT_EQ(std::tuple(job.stack_bytes, job.leaves_results, job.launches[0].registers), std::tuple(1024, true, 0));
+}
+
 TEST(CaptureFile, DamageIsRefused) {
     const std::string good = read_file(format_1());
     std::mt19937 random(1);
@@ -256,9 +284,9 @@ TEST(CaptureFile, DamageIsRefused) {
             << at;
     }
     std::string newer = good;
-    newer[17] = 3;
+    newer[17] = 4;
     EXPECT_THAT([&] { capture::read_capture(newer, "x.glcap"); },
-                testing::ThrowsMessage<Unsupported>(HasSubstr("format 3")));
+                testing::ThrowsMessage<Unsupported>(HasSubstr("format 4")));
 
     Capture astray = capture::read_capture(good, "x.glcap");
     astray.findings[0].finding.launch = 4;

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "gpu/model/host_memory.h"
+#include "gpu/model/host_race_words.h"
 
 namespace gridlens::test::host_model {
 namespace {
@@ -60,6 +61,14 @@ struct Played {
     u64 done(std::size_t call) const { return schedule.calls.at(call).done / 1000; }
     std::vector<Stretch> held(u32 array, u64 time) {
         return memories_at(program, schedule, time * 1000, control).at(array).stretches;
+    }
+
+    /// By the later call.
+    std::map<std::size_t, std::string> races() const {
+        std::map<std::size_t, std::string> messages;
+        for (const Race& race : races_in(program, [](std::size_t call) { return " at " + std::to_string(call); }))
+            messages[race.later.number] = race_finding(race, program.arrays[race.array].name).message;
+        return messages;
     }
 
     Control control;
@@ -127,23 +136,73 @@ TEST(HostModel, ThereIsOneCopyEngineEachWay) {
 TEST(HostModel, OnlyOrderExcusesAUseNotLuck) {
     const Call writer = kernel(1, {all(device, true)}), reader = kernel(2, {all(device)});
     const Call long_work = {.deed = Deed::Work, .amount = 1'000'000};
-    EXPECT_THAT(Played({writer, long_work, reader}).schedule.mistakes,
-                ElementsAre(Pair(2, HasSubstr("reads device without waiting for k (call 0)"))));
+    EXPECT_THAT(Played({writer, long_work, reader}).races(),
+                ElementsAre(Pair(2, HasSubstr("reads `device` at 2 without waiting for `k` at 0"))));
     const Played joined({writer,
                          {.deed = Deed::Record, .stream = 1, .event = 7},
                          {.deed = Deed::StreamWaits, .stream = 2, .event = 7},
                          reader});
-    EXPECT_THAT(joined.schedule.mistakes, IsEmpty());
+    EXPECT_THAT(joined.races(), IsEmpty());
     EXPECT_THAT((std::array{joined.returns(2), joined.begins(3)}), ElementsAre(15, 105));
-    EXPECT_THAT(Played({kernel(1, {{device, 0, 8, 8, true}}), kernel(2, {{device, 8, 8, 8, true}})}).schedule.mistakes,
+    EXPECT_THAT(Played({kernel(1, {{device, 0, 8, 8, true}}), kernel(2, {{device, 8, 8, 8, true}})}).races(),
                 IsEmpty());
     const Use counter = {device, 0, 4, 4, true, true};
-    EXPECT_THAT(Played({kernel(1, {counter}), kernel(2, {counter})}).schedule.mistakes, IsEmpty());
-    EXPECT_THAT(Played({copy(device, pinned, 1), {.deed = Deed::WaitForStream, .stream = 2}, touch(all(pinned))})
-                    .schedule.mistakes,
-                ElementsAre(Pair(2, HasSubstr("still be writing"))));
-    EXPECT_THAT(Played({copy(pinned, device, 1), touch(all(pinned, true))}).schedule.mistakes,
+    EXPECT_THAT(Played({kernel(1, {counter}), kernel(2, {counter})}).races(), IsEmpty());
+    EXPECT_THAT(
+        Played({copy(device, pinned, 1), {.deed = Deed::WaitForStream, .stream = 2}, touch(all(pinned))}).races(),
+        ElementsAre(Pair(2, HasSubstr("still be writing"))));
+    EXPECT_THAT(Played({copy(pinned, device, 1), touch(all(pinned, true))}).races(),
                 ElementsAre(Pair(1, HasSubstr("still be reading"))));
+}
+
+TEST(HostModel, AWaitForAStreamCoversTheBlockingStreamsOnlyIfItIsTheDefault) {
+    const auto races = [](u32 working, u32 awaited) {
+        return Played({kernel(working, {all(managed, true)}),
+                       {.deed = Deed::WaitForStream, .stream = awaited},
+                       touch(all(managed))})
+            .races();
+    };
+    EXPECT_THAT(races(1, 0), IsEmpty());
+    EXPECT_THAT(races(0, 1), ElementsAre(Pair(2, HasSubstr("waits for another stream"))));
+}
+
+TEST(HostModel, OnlyALargePageableCopyMayStillBeArrivingWhenItReturns) {
+    Call small = copy(pageable, device);
+    small.amount = staged_bytes;
+    const Call reader = apart(kernel(1, {all(device)}));
+    EXPECT_THAT(Played({small, reader}).races(), IsEmpty());
+    EXPECT_THAT(Played({copy(pageable, device), reader}).races(), ElementsAre(Pair(1, HasSubstr("last bytes"))));
+}
+
+TEST(HostModel, FinishedStreamsMakeRoomForNewOnes) {
+    std::vector<Call> calls;
+    for (u32 stream = 1; stream <= 3 * most_checked_streams; ++stream) {
+        calls.push_back(kernel(stream, {all(device, true)}));
+        calls.push_back({.deed = Deed::WaitForStream, .stream = stream});
+    }
+    calls.push_back(kernel(1, {all(device, true)}));
+    calls.push_back(kernel(2, {all(device)}));
+    EXPECT_THAT(Played(calls).races(), ElementsAre(Pair(calls.size() - 1, HasSubstr("Put both in one stream"))));
+}
+
+TEST(HostModel, AFootprintIsRefinedOnlyWhenItSeemsToRace) {
+    const Program program = Played({}).program;
+    RaceCheck check(program);
+    int refined = 0;
+    const auto add = [&](std::size_t number, u32 stream, ByteRun exact) {
+        const Footprint footprint = {{{.array = device, .runs = {{0, 64}}, .writes = true, .sure = false}},
+                                     [&refined, exact] {
+                                         ++refined;
+                                         return std::vector<model::host::Access>{{device, {exact}, true}};
+                                     }};
+        return check.add(kernel(stream), number, "", footprint).races.size();
+    };
+    EXPECT_EQ(add(0, 1, {0, 4}), 0);
+    EXPECT_EQ(add(1, 1, {0, 4}), 0);
+    EXPECT_EQ(refined, 0);
+    EXPECT_EQ(add(2, 2, {4, 8}), 0);
+    EXPECT_EQ(refined, 2);
+    EXPECT_EQ(add(3, 3, {7, 9}), 1);
 }
 
 TEST(HostModel, PagesMoveOnFirstTouchEitherWay) {

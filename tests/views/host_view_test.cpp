@@ -108,7 +108,11 @@ TEST(HostScene, SlidersDecideItsStreamsAndItsCalls) {
     run.state.setup.values["lanes"] = 1;
     EXPECT_EQ(run.fact("overlap_us"), 0);
     run.state.setup.values["lanes"] = 3;
-    EXPECT_THAT(run.schedule().mistakes, ElementsAre(Pair(10, HasSubstr("reads h_b without waiting"))));
+    EXPECT_THAT(run.schedule().mistakes, ElementsAre(Pair(10, HasSubstr("reads `h_b` (call 10) without waiting"))));
+    const auto found = document::host_findings(*run.runner.run(run.scene, run.state.setup, run.control), run.control);
+    ASSERT_EQ(found.size(), 1);
+    EXPECT_EQ(std::tuple(found[0].kind, found[0].launch, found[0].message),
+              std::tuple(FindingKind::StreamRace, findings::host_code, run.schedule().mistakes.at(10)));
 }
 
 TEST(HostScene, CallsThatWouldGiveOtherValuesAreMarked) {
@@ -122,7 +126,7 @@ TEST(HostScene, CallsThatWouldGiveOtherValuesAreMarked) {
             R"({ to_device = "a" }, { launch = 0 }, { to_host = "b" }, { launch = 1 }, { sync = "device" }, { read = "b" })"),
         ElementsAre(Pair(7, HasSubstr("lacks the latest"))));
     EXPECT_THAT(mistakes(R"({ to_device = "a" }, { launch = 0 }, { to_device = "b" }, { launch = 1 })"),
-                ElementsAre(Pair(4, HasSubstr("overwrites d_b"))));
+                ElementsAre(Pair(4, HasSubstr("overwrites `d_b`"))));
     EXPECT_THAT(
         mistakes(R"({ write = "a" }, { to_device = "a" }, { write = "a", count = 1 }, { launch = 0 }, { launch = 1 })"),
         ElementsAre(Pair(5, HasSubstr("before its input"))));
@@ -221,7 +225,13 @@ void expect_format_2(Studied run) {
     EXPECT_EQ(std::tuple(back.async, back.non_blocking, back.uses[0].first, program.calls[6].event),
               std::tuple(true, true, 1024, 2));
     const model::host::Schedule schedule = run.schedule();
-    EXPECT_THAT(schedule.mistakes, ElementsAre(Pair(8, HasSubstr("reads d_v without waiting for mark"))));
+    EXPECT_THAT(schedule.mistakes.at(8), HasSubstr("reads `d_v` on line 26 without waiting for `mark`"));
+    std::map<std::size_t, std::string> first_findings;
+    for (const capture::ProgramFinding& found : run.scene->capture->findings) {
+        const auto call = std::ranges::find(program.calls, found.call, &model::host::Call::listed);
+        first_findings.try_emplace(call - program.calls.begin(), found.finding.message);
+    }
+    EXPECT_EQ(schedule.mistakes, first_findings);
     // Of four pages, one is prefetched, two fault and move, and one is new. One comes back after the last call.
     EXPECT_THAT((std::array{schedule.totals.pages_to_device, schedule.totals.pages_to_host, schedule.totals.faults}),
                 ElementsAre(3, 1, 4));

@@ -9,20 +9,23 @@
 #include <unwind.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <cstring>
 
+#include "gpu/capture/standin/callbacks.h"
+#include "gpu/capture/standin/host_uses.h"
+
 namespace gridlens::capture::standin {
 namespace {
 
 pthread_mutex_t channel_lock = PTHREAD_MUTEX_INITIALIZER;
+/// Held from before the host's uses of memory are reported until the call that follows them has been served.
+pthread_mutex_t order_lock = PTHREAD_MUTEX_INITIALIZER;
 thread_local cudaError_t last_error = cudaSuccess;
 thread_local bool asking = false;
-std::atomic<bool> has_guarded = false;
-std::atomic<pid_t> watched_process = 0;
+pid_t own_process = 0;
 
 /// Bytes pass through here, so that a bad host pointer crashes the program, as it would in the real runtime.
 std::array<char, std::size_t{128} << 10> staging;
@@ -45,28 +48,16 @@ void receive(void* bytes, u64 count) { move_all(static_cast<char*>(bytes), count
 
 void carry_out(const Order& order) {
     auto* const start = static_cast<char*>(pointer_to(order.bytes.address));
-    if (order.kind == Order::Kind::Map || order.kind == Order::Kind::MapShared) {
-        const bool shared = order.kind == Order::Kind::MapShared;
+    if (order.kind == Order::Kind::Map) {
         const bool mapped = ::mmap(start, order.bytes.bytes, PROT_READ | PROT_WRITE,
-                                   (shared ? MAP_SHARED : MAP_PRIVATE) | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) == start;
-        if (mapped && shared) {
-            ::madvise(start, order.bytes.bytes, MADV_NOHUGEPAGE);
-            watched_process = ::getpid();
-        }
+                                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) == start;
+        // Gridlens looks at which pages are present, so one use must bring in only one.
+        if (mapped) ::madvise(start, order.bytes.bytes, MADV_NOHUGEPAGE);
         send(&mapped, 1);
-        return;
-    }
-    if (order.kind == Order::Kind::Forget) {
-        ::madvise(start, order.bytes.bytes, MADV_DONTNEED);
         return;
     }
     if (order.kind == Order::Kind::Unmap) {
         ::munmap(start, order.bytes.bytes);
-        return;
-    }
-    if (order.kind == Order::Kind::Guard || order.kind == Order::Kind::Unguard) {
-        has_guarded = true;
-        ::mprotect(start, order.bytes.bytes, order.kind == Order::Kind::Guard ? PROT_NONE : PROT_READ | PROT_WRITE);
         return;
     }
     for (u64 done = 0; done < order.bytes.bytes; done += staging.size()) {
@@ -84,12 +75,10 @@ void carry_out(const Order& order) {
     }
 }
 
-/// Unless it was a guard, the signal then ends the program as it would have.
+/// The signal then ends the program as it would have.
 void report_crash(int signal, siginfo_t* info, void* /*context*/) {
-    const Crash crash = {signal == SIGSEGV || signal == SIGBUS ? number_of(info->si_addr) : 0, present_callers()};
-    if (signal == SIGSEGV && has_guarded && !asking &&
-        ask({.callers = &crash.callers}, Touch{crash.address}).values[0] != 0)
-        return;
+    const Crash crash = {signal == SIGSEGV || signal == SIGBUS ? number_of(info->si_addr) : 0, present_callers(),
+                         is_freeing()};
     [[maybe_unused]] const ssize_t ignored = ::write(crash_descriptor, &crash, sizeof crash);
     std::signal(signal, SIG_DFL);
     ::raise(signal);
@@ -97,6 +86,7 @@ void report_crash(int signal, siginfo_t* info, void* /*context*/) {
 
 /// Before the program's own constructors.
 [[gnu::constructor(101)]] void prepare_program() {
+    own_process = ::getpid();
     ::prctl(PR_SET_PDEATHSIG, SIGKILL);
     for (const int descriptor : {channel_descriptor, crash_descriptor}) ::fcntl(descriptor, F_SETFD, FD_CLOEXEC);
     const rlimit no_core_file = {0, 0};
@@ -114,12 +104,32 @@ void report_crash(int signal, siginfo_t* info, void* /*context*/) {
 
 /// Results in managed memory are often read after the last call.
 [[gnu::destructor(101)]] void leave_program() {
-    if (watched_process == ::getpid() && !asking) ask({"exit"}, Leave{});
+    if (own_process == ::getpid() && !asking) report_all_uses();
 }
 
 template <std::size_t size>
 void copy_text(std::array<char, size>& to, const char* text) {
     std::memcpy(to.data(), text, std::min(std::strlen(text), size - 1));
+}
+
+Plain refusal(cudaError_t error, const char* reason) {
+    Plain failure = {static_cast<Code>(error)};
+    copy_text(failure.reason, reason);
+    return failure;
+}
+
+Answer exchange(const Request& request) {
+    const int kept_errno = errno;
+    asking = true;
+    ::pthread_mutex_lock(&channel_lock);
+    send(&request, sizeof request);
+    Order order;
+    for (receive(&order, sizeof order); order.kind != Order::Kind::Return; receive(&order, sizeof order))
+        carry_out(order);
+    ::pthread_mutex_unlock(&channel_lock);
+    asking = false;
+    errno = kept_errno;
+    return order.answer;
 }
 
 }  // namespace
@@ -144,37 +154,42 @@ Callers present_callers() {
 
 Result ask(const Origin& origin, const Ask& question) {
     Request request = {.manner = origin.manner, .event = origin.event, .ask = question};
-    if (is_stream(origin.stream)) {
+    if (is_in_callback()) {
+        request.manner = Manner::Aside;
+        request.ask = refusal(cudaErrorNotPermitted, "A host function must not call the CUDA runtime.");
+    } else if (is_stream(origin.stream)) {
         request.stream = stream_number(origin.stream);
         request.stream_kind = stream_kind(origin.stream);
     } else {
-        Plain refusal = {Code::InvalidResourceHandle};
-        copy_text(refusal.reason, "The stream was destroyed, or never created.");
-        request.ask = refusal;
+        request.ask = refusal(cudaErrorInvalidResourceHandle,
+                              "The stream was destroyed, by cudaStreamDestroy or cudaDeviceReset, or never created.");
     }
     copy_text(request.function, origin.function);
     request.callers = origin.callers != nullptr ? *origin.callers : present_callers();
-    const int kept_errno = errno;
-    asking = true;
-    ::pthread_mutex_lock(&channel_lock);
-    send(&request, sizeof request);
-    Order order;
-    for (receive(&order, sizeof order); order.kind != Order::Kind::Return; receive(&order, sizeof order))
-        carry_out(order);
-    ::pthread_mutex_unlock(&channel_lock);
-    asking = false;
-    errno = kept_errno;
-    const auto error = static_cast<cudaError_t>(order.answer.code);
-    if (error != cudaSuccess) last_error = error;
-    return {error, order.answer.values, order.answer.nanoseconds};
+    const bool ordered = request.manner >= Manner::Polls;
+    if (ordered) {
+        ::pthread_mutex_lock(&order_lock);
+        finish_callback();
+        report_all_uses();
+    }
+    const Answer answer = exchange(request);
+    if (origin.callback != nullptr && answer.code == Code::Success) queue_callback(*origin.callback);
+    if (ordered) ::pthread_mutex_unlock(&order_lock);
+    const auto error = static_cast<cudaError_t>(answer.code);
+    if (error != cudaSuccess && error != cudaErrorNotReady) last_error = error;
+    return {error, answer.values, answer.nanoseconds};
 }
+
+void tell(const Ask& message) {
+    if (!asking && ::getpid() == own_process) exchange({.ask = message});
+}
+
+bool is_asking() { return asking; }
 
 cudaError_t pass(const Origin& origin) { return ask(origin, Plain{}).error; }
 
 cudaError_t fail(const Origin& origin, cudaError_t error, const char* reason) {
-    Plain failure = {static_cast<Code>(error)};
-    copy_text(failure.reason, reason);
-    return ask(origin, failure).error;
+    return ask(origin, refusal(error, reason)).error;
 }
 
 cudaError_t fail_on_null(const Origin& origin) {

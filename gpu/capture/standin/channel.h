@@ -7,6 +7,8 @@
 
 namespace gridlens::capture::standin {
 
+struct Callback;
+
 /// The runtime call that the program made.
 struct Origin {
     const char* function = "";
@@ -14,16 +16,21 @@ struct Origin {
     cudaStream_t stream = nullptr;
     const Callers* callers = nullptr;  ///< null for the present ones
     u32 event = 0;
+    const Callback* callback = nullptr;  ///< what the call queues, if it succeeds
 };
 
 struct Result {
     cudaError_t error = cudaSuccess;
-    std::array<u64, 3> values{};
+    Values values{};
     u64 nanoseconds = 0;
 };
 
-/// A failure also becomes this thread's last error.
+/// For a call that the program has made. A failure also becomes this thread's last error.
 Result ask(const Origin& origin, const Ask& question);
+/// For the stand-in runtime's own messages. It does nothing in a forked process, or while this thread is in a request.
+void tell(const Ask& message);
+/// Whether this thread is in the middle of a request, so that the memory that it uses is not the program's doing.
+bool is_asking();
 
 /// For a call that needs nothing of Gridlens: it is listed, and fails if an earlier kernel has.
 cudaError_t pass(const Origin& origin);
@@ -42,6 +49,13 @@ Callers present_callers();
 
 /// For Rows::heap_bytes.
 u64 heap_bytes_at(u64 address);
+/// Whether this thread is in free().
+bool is_freeing();
+/// For Rows::first_word. It is 0 where nothing is mapped.
+u64 first_word_at(u64 address);
+
+/// After cudaDeviceReset, no stream or event that was made before exists.
+void destroy_handles();
 
 /// Whether a handle is the default stream or one that exists.
 bool is_stream(cudaStream_t stream);

@@ -4,19 +4,19 @@
 namespace gridlens::capture::standin {
 namespace {
 
-constexpr const char* narrow_pitch = "A pitch is less than the width. Both are in bytes.";
+Rows described(Rows rows) {
+    rows.heap_bytes = heap_bytes_at(rows.address);
+    rows.first_word = first_word_at(rows.address);
+    rows.first_word_heap_bytes = heap_bytes_at(rows.first_word);
+    return rows;
+}
 
 cudaError_t copy(const Origin& origin, Rows to, Rows from, Extent extent, cudaMemcpyKind kind) {
     if (extent.bytes == 0 || extent.rows == 0 || extent.slices == 0) return pass(origin);
     if (static_cast<unsigned>(kind) > cudaMemcpyDefault) {
         return fail(origin, cudaErrorInvalidMemcpyDirection, "Its direction is not a cudaMemcpyKind.");
     }
-    if (to.pitch < extent.bytes || from.pitch < extent.bytes) {
-        return fail(origin, extent.rows > 1 ? cudaErrorInvalidPitchValue : cudaErrorInvalidValue, narrow_pitch);
-    }
-    to.heap_bytes = heap_bytes_at(to.address);
-    from.heap_bytes = heap_bytes_at(from.address);
-    return ask(origin, CopyBytes{to, from, extent, static_cast<Direction>(kind)}).error;
+    return ask(origin, CopyBytes{described(to), described(from), extent, static_cast<Direction>(kind)}).error;
 }
 
 cudaError_t copy_line(const Origin& origin, const void* to, const void* from, u64 bytes, cudaMemcpyKind kind) {
@@ -50,8 +50,7 @@ cudaError_t copy_symbol(const Origin& origin, const void* symbol, const void* ot
 
 cudaError_t fill(const Origin& origin, Rows to, Extent extent, int value) {
     if (extent.bytes == 0 || extent.rows == 0 || extent.slices == 0) return pass(origin);
-    if (to.pitch < extent.bytes) return fail(origin, cudaErrorInvalidValue, narrow_pitch);
-    return ask(origin, FillBytes{to, extent, static_cast<u8>(value)}).error;
+    return ask(origin, FillBytes{described(to), extent, value}).error;
 }
 
 cudaError_t fill_volume(const Origin& origin, const cudaPitchedPtr& to, const cudaExtent& extent, int value) {

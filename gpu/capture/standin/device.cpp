@@ -20,11 +20,15 @@ constexpr cudaDeviceProp modelled = {.name = "Gridlens simulator",
                                      .texturePitchAlignment = 32,
                                      .multiProcessorCount = device_sms,
                                      .canMapHostMemory = 1,
+                                     .maxTexture1D = 131072,
+                                     .surfaceAlignment = 512,
                                      .concurrentKernels = 1,
+                                     .ECCEnabled = 1,
                                      .asyncEngineCount = 3,
                                      .unifiedAddressing = 1,
                                      .memoryBusWidth = 5120,
                                      .l2CacheSize = 50 << 20,
+                                     .persistingL2CacheMaxSize = 39321600,
                                      .maxThreadsPerMultiProcessor = 2048,
                                      .streamPrioritiesSupported = 1,
                                      .globalL1CacheSupported = 1,
@@ -35,11 +39,13 @@ constexpr cudaDeviceProp modelled = {.name = "Gridlens simulator",
                                      .concurrentManagedAccess = 1,
                                      .computePreemptionSupported = 1,
                                      .canUseHostPointerForRegisteredMem = 1,
+                                     .cooperativeLaunch = 1,
                                      .sharedMemPerBlockOptin = opt_in_shared_bytes,
                                      .maxBlocksPerMultiProcessor = 32,
                                      .reservedSharedMemPerBlock = 1024,
                                      .hostRegisterSupported = 1,
-                                     .memoryPoolsSupported = 1};
+                                     .memoryPoolsSupported = 1,
+                                     .clusterLaunch = 1};
 
 /// What the model lacks is 0.
 u64 attribute_of(cudaDeviceAttr attribute) {
@@ -73,6 +79,12 @@ u64 attribute_of(cudaDeviceAttr attribute) {
         case cudaDevAttrMaxBlocksPerMultiprocessor: return modelled.maxBlocksPerMultiProcessor;
         case cudaDevAttrReservedSharedMemoryPerBlock: return modelled.reservedSharedMemPerBlock;
         case cudaDevAttrSingleToDoublePrecisionPerfRatio: return 2;
+        case cudaDevAttrMaxTexture1DWidth: return modelled.maxTexture1D;
+        case cudaDevAttrSurfaceAlignment: return modelled.surfaceAlignment;
+        case cudaDevAttrMaxPersistingL2CacheSize: return modelled.persistingL2CacheMaxSize;
+        case cudaDevAttrEccEnabled:
+        case cudaDevAttrCooperativeLaunch:
+        case cudaDevAttrClusterLaunch:
         case cudaDevAttrGpuOverlap:
         case cudaDevAttrCanMapHostMemory:
         case cudaDevAttrConcurrentKernels:
@@ -90,8 +102,7 @@ u64 attribute_of(cudaDeviceAttr attribute) {
     }
 }
 
-// Settings are kept only to be read back. Limits are by cudaLimit.
-std::array<std::size_t, 7> limits = {1024, std::size_t{8} << 20, std::size_t{8} << 20, 2, 2048, 64, 0};
+// These settings are kept only to be read back.
 unsigned device_flags = cudaDeviceMapHost;
 cudaFuncCache cache_wish = cudaFuncCachePreferNone;
 
@@ -104,7 +115,12 @@ cudaError_t no_such_device(const char* function) {
 extern "C" {
 
 cudaError_t cudaDeviceSynchronize() { return pass({__func__, Manner::Waits}); }
-cudaError_t cudaDeviceReset() { return ask({__func__, Manner::Waits}, ResetDevice{}).error; }
+
+cudaError_t cudaDeviceReset() {
+    const cudaError_t error = ask({__func__, Manner::Waits}, ResetDevice{}).error;
+    if (error == cudaSuccess) destroy_handles();
+    return error;
+}
 
 cudaError_t cudaGetDeviceCount(int* count) { return give({__func__}, count, 1); }
 cudaError_t cudaGetDevice(int* device) { return give({__func__}, device, 0); }
@@ -132,6 +148,9 @@ cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
 cudaError_t cudaDeviceEnablePeerAccess(int /*peer*/, unsigned /*flags*/) { return no_such_device(__func__); }
 
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
+    const unsigned schedule = flags & cudaDeviceScheduleMask;
+    if (flags > cudaDeviceMask || (schedule & (schedule - 1)) != 0)
+        return fail({__func__}, cudaErrorInvalidValue, "Its flags are unknown, or name two ways of scheduling.");
     device_flags = flags | cudaDeviceMapHost;
     return cudaSuccess;
 }
@@ -151,14 +170,13 @@ cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* banks) {
 }
 
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, std::size_t value) {
-    if (limit >= limits.size()) return fail({__func__}, cudaErrorInvalidValue, "There is no such limit.");
-    limits[limit] = value;
-    return cudaSuccess;
+    const Manner manner = limit == cudaLimitStackSize ? Manner::Waits : Manner::Query;
+    return ask({__func__, manner}, UseLimit{limit, value}).error;
 }
 
 cudaError_t cudaDeviceGetLimit(std::size_t* value, cudaLimit limit) {
-    if (limit >= limits.size()) return fail({__func__}, cudaErrorInvalidValue, "There is no such limit.");
-    return give({__func__}, value, limits[limit]);
+    const Result result = ask({__func__, Manner::Query}, UseLimit{limit});
+    return result.error != cudaSuccess ? result.error : give({__func__}, value, result.values[0]);
 }
 }
 

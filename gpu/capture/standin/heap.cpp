@@ -1,5 +1,7 @@
-// Notes where the program's blocks from malloc and new start, so that a copy that overruns one is noticed.
+// What is known of the program's own memory. Its blocks from malloc and new are noted, so that a copy that overruns one
+// is noticed.
 #include <malloc.h>
+#include <sys/mman.h>
 
 #include <atomic>
 
@@ -10,6 +12,8 @@ namespace {
 
 /// A block may push another out, which then goes unchecked. But what is in here is always a live block's start.
 std::array<std::atomic<void*>, std::size_t{1} << 14> heap_blocks;
+
+thread_local volatile bool freeing = false;
 
 std::atomic<void*>& slot_of(const void* block) { return heap_blocks[mix(number_of(block)) % heap_blocks.size()]; }
 
@@ -41,13 +45,25 @@ void __libc_free(void* block);
 [[gnu::weak]] void* realloc(void* block, std::size_t bytes) noexcept {
     return noted(__libc_realloc(forgotten(block), bytes));
 }
-[[gnu::weak]] void free(void* block) noexcept { __libc_free(forgotten(block)); }
+[[gnu::weak]] void free(void* block) noexcept {
+    freeing = true;
+    __libc_free(forgotten(block));
+    freeing = false;
 }
+}
+
+bool is_freeing() { return freeing; }
 
 u64 heap_bytes_at(u64 address) {
     void* const block = pointer_to(address);
     return block != nullptr && slot_of(block).load(std::memory_order_relaxed) == block ? ::malloc_usable_size(block)
                                                                                        : 0;
+}
+
+u64 first_word_at(u64 address) {
+    if (address % sizeof(u64) != 0 || address - arena_begin < arena_end - arena_begin) return 0;
+    const bool mapped = ::msync(pointer_to(address - address % UsedPage::size), 1, MS_ASYNC) == 0;
+    return mapped ? *static_cast<const u64*>(pointer_to(address)) : 0;
 }
 
 }  // namespace gridlens::capture::standin

@@ -1,6 +1,7 @@
 // Registering device code, launching it, and asking about it.
 #include <algorithm>
 #include <cstring>
+#include <span>
 
 #include "gpu/capture/standin/channel.h"
 
@@ -107,6 +108,15 @@ cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** a
 }
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* how, const void* kernel, void** arguments) {
+    for (const cudaLaunchAttribute& attribute : std::span(how->attrs, how->numAttrs)) {
+        if (attribute.id != cudaLaunchAttributeClusterDimension) continue;
+        const auto& [x, y, z] = attribute.val.clusterDim;
+        const dim3& grid = how->gridDim;
+        if (x != 0 && y != 0 && z != 0 && (grid.x % x != 0 || grid.y % y != 0 || grid.z % z != 0)) {
+            return fail({"cudaLaunchKernelEx"}, cudaErrorInvalidClusterSize,
+                        "The grid's size is not a multiple of the cluster's.");
+        }
+    }
     return launch("cudaLaunchKernelEx", kernel, {how->gridDim, how->blockDim, how->dynamicSmemBytes, how->stream},
                   arguments);
 }
@@ -120,38 +130,47 @@ cudaError_t cudaFuncSetSharedMemConfig(const void* kernel, cudaSharedMemConfig /
 }
 
 cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value) {
+    if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout)
+        return ask({__func__, Manner::Query}, PreferCarveout{number_of(kernel), value}).error;
     if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize) return check_kernel(__func__, kernel);
     return ask({__func__, Manner::Query}, AllowShared{number_of(kernel), static_cast<u32>(value)}).error;
 }
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel) {
-    const Result facts = ask({__func__, Manner::Query}, FindKernel{number_of(kernel)});
-    if (facts.error != cudaSuccess) return facts.error;
-    const cudaFuncAttributes known = {.sharedSizeBytes = facts.values[0],
-                                      .maxThreadsPerBlock = static_cast<int>(facts.values[2]),
-                                      .numRegs = 32,
-                                      .ptxVersion = 75,
-                                      .binaryVersion = 90,
-                                      .maxDynamicSharedSizeBytes = static_cast<int>(facts.values[1]),
-                                      .preferredShmemCarveout = -1};
+    const auto [error, facts, time] = ask({__func__, Manner::Query}, FindKernel{number_of(kernel), true});
+    if (error != cudaSuccess) return error;
+    const cudaFuncAttributes known = {
+        .sharedSizeBytes = facts[FindKernel::StaticShared],
+        .constSizeBytes = facts[FindKernel::ConstantBytes],
+        .localSizeBytes = facts[FindKernel::LocalBytes],
+        .maxThreadsPerBlock = static_cast<int>(facts[FindKernel::LargestBlock]),
+        .numRegs = static_cast<int>(facts[FindKernel::Registers]),
+        .ptxVersion = 75,
+        .binaryVersion = 90,
+        .maxDynamicSharedSizeBytes = static_cast<int>(facts[FindKernel::MostDynamicShared]),
+        .preferredShmemCarveout = static_cast<int>(facts[FindKernel::Carveout])};
     return give({__func__}, attributes, known);
 }
 
-/// Registers are taken never to be the limit.
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* kernel, int threads,
                                                           std::size_t shared_bytes) {
-    const Result facts = ask({__func__, Manner::Query}, FindKernel{number_of(kernel)});
-    if (facts.error != cudaSuccess) return facts.error;
+    const auto [error, facts, time] = ask({__func__, Manner::Query}, FindKernel{number_of(kernel), true});
+    if (error != cudaSuccess) return error;
     if (threads <= 0) return fail({__func__}, cudaErrorInvalidValue, "A block needs at least one thread.");
-    if (static_cast<u64>(threads) > facts.values[2] || shared_bytes > facts.values[1])
+    if (static_cast<u64>(threads) > facts[FindKernel::LargestBlock] ||
+        shared_bytes > facts[FindKernel::MostDynamicShared])
         return give({__func__}, blocks, 0);
     cudaDeviceProp device;
     cudaGetDeviceProperties(&device, 0);
-    const u64 shared = ceil_div(facts.values[0] + shared_bytes + device.reservedSharedMemPerBlock, 128) * 128;
-    return give(
-        {__func__}, blocks,
-        std::min({static_cast<u64>(device.maxBlocksPerMultiProcessor), device.sharedMemPerMultiprocessor / shared,
-                  device.maxThreadsPerMultiProcessor / (ceil_div(threads, 32) * 32)}));
+    const u64 shared =
+        ceil_div(facts[FindKernel::StaticShared] + shared_bytes + device.reservedSharedMemPerBlock, 128) * 128;
+    // Each quarter of an SM has its own registers, and gives a warp its share in units of 256.
+    const u64 warp_registers = ceil_div(std::max<u64>(facts[FindKernel::Registers], 1), 8) * 256;
+    const u64 warps =
+        std::min<u64>(device.maxThreadsPerMultiProcessor / 32, device.regsPerMultiprocessor / 4 / warp_registers * 4);
+    return give({__func__}, blocks,
+                std::min({static_cast<u64>(device.maxBlocksPerMultiProcessor),
+                          device.sharedMemPerMultiprocessor / shared, warps / ceil_div(threads, 32)}));
 }
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* kernel, int threads,

@@ -1,5 +1,6 @@
 // Allocating and freeing, and what is known about a pointer.
 #include "gpu/capture/standin/channel.h"
+#include "gpu/capture/standin/host_uses.h"
 
 namespace gridlens::capture::standin {
 namespace {
@@ -19,12 +20,18 @@ cudaError_t refuse_flags(const char* function, void** out) {
     return fail({function}, cudaErrorInvalidValue, bad_flags);
 }
 
-bool is_kind(const void* pointer, MemoryKind kind) {
-    return ask({"a query"}, Describe{number_of(pointer)}).values[0] == 1U + static_cast<u8>(kind);
+Values facts_about(const void* pointer) { return ask({"a query"}, Describe{number_of(pointer)}).values; }
+
+bool is_kind(const Values& facts, MemoryKind kind) {
+    return facts[Describe::KindPlusOne] == 1U + static_cast<u8>(kind);
 }
 
-bool is_pinned(const void* pointer) {
-    return is_kind(pointer, MemoryKind::Pinned) || is_kind(pointer, MemoryKind::Registered);
+bool is_pinned(const Values& facts) {
+    return is_kind(facts, MemoryKind::Pinned) || is_kind(facts, MemoryKind::Registered);
+}
+
+cudaError_t release(const Origin& origin, MemoryKind kind, const void* pointer) {
+    return ask(origin, Release{kind, number_of(pointer), first_word_at(number_of(pointer))}).error;
 }
 
 /// Where managed pages lie changes no result, so a good hint needs nothing done.
@@ -34,8 +41,12 @@ cudaError_t hint(const Origin& origin, const void* pointer, std::size_t bytes, c
         return fail(origin, cudaErrorInvalidDevice, "There is one device, and its number is 0.");
     }
     if (bytes == 0) return fail(origin, cudaErrorInvalidValue, "The size is 0.");
-    if (is_kind(pointer, MemoryKind::Managed)) return ask(origin, good).error;
-    return fail(origin, cudaErrorInvalidValue, "The pointer is not into managed memory.");
+    const Values facts = facts_about(pointer);
+    if (!is_kind(facts, MemoryKind::Managed))
+        return fail(origin, cudaErrorInvalidValue, "The pointer is not into managed memory.");
+    if (bytes > facts[Describe::BytesFromThere])
+        return fail(origin, cudaErrorInvalidValue, "The size reaches past the end of the allocation.");
+    return ask(origin, good).error;
 }
 
 }  // namespace
@@ -56,12 +67,14 @@ cudaError_t cudaMallocManaged(void** out, std::size_t bytes, unsigned flags) {
 }
 
 cudaError_t cudaMallocHost(void** out, std::size_t bytes) {
-    return allocate({__func__, Manner::Queued}, out, {MemoryKind::Pinned, bytes});
+    return allocate({__func__, Manner::Queued}, out,
+                    {.kind = MemoryKind::Pinned, .bytes = bytes, .flags = cudaHostAllocMapped});
 }
 
 cudaError_t cudaHostAlloc(void** out, std::size_t bytes, unsigned flags) {
     if (flags > 7) return refuse_flags(__func__, out);
-    return allocate({__func__, Manner::Queued}, out, {MemoryKind::Pinned, bytes});
+    return allocate({__func__, Manner::Queued}, out,
+                    {.kind = MemoryKind::Pinned, .bytes = bytes, .flags = flags | cudaHostAllocMapped});
 }
 
 cudaError_t cudaMallocPitch(void** out, std::size_t* pitch, std::size_t width, std::size_t height) {
@@ -75,44 +88,52 @@ cudaError_t cudaMalloc3D(cudaPitchedPtr* out, cudaExtent extent) {
                     {MemoryKind::Device, extent.width, extent.height, extent.depth, true}, &out->pitch);
 }
 
-cudaError_t cudaHostRegister(void* pointer, std::size_t bytes, unsigned /*flags*/) {
-    const Allocate wanted = {.kind = MemoryKind::Registered, .bytes = bytes, .registered = number_of(pointer)};
-    return ask({__func__, Manner::Queued}, wanted).error;
+cudaError_t cudaHostRegister(void* pointer, std::size_t bytes, unsigned flags) {
+    if (flags > 15) return refuse_flags(__func__, nullptr);
+    const Allocate wanted = {
+        .kind = MemoryKind::Registered, .bytes = bytes, .registered = number_of(pointer), .flags = cudaHostAllocMapped};
+    const cudaError_t error = ask({__func__, Manner::Queued}, wanted).error;
+    if (error == cudaSuccess) watch_registered({number_of(pointer), bytes});
+    return error;
 }
 
 cudaError_t cudaFree(void* pointer) {
     const Manner manner = pointer == nullptr ? Manner::Query : Manner::Waits;
-    return ask({__func__, manner}, Release{MemoryKind::Device, number_of(pointer)}).error;
+    return release({__func__, manner}, MemoryKind::Device, pointer);
 }
 
 cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
-    return ask({__func__, Manner::Queued, stream}, Release{MemoryKind::Device, number_of(pointer)}).error;
+    if (is_kind(facts_about(pointer), MemoryKind::Managed))
+        return fail({__func__}, cudaErrorNotSupported, "Managed memory needs cudaFree.");
+    return release({__func__, Manner::Queued, stream}, MemoryKind::Device, pointer);
 }
 
-cudaError_t cudaFreeHost(void* pointer) {
-    return ask({__func__, Manner::Waits}, Release{MemoryKind::Pinned, number_of(pointer)}).error;
-}
+cudaError_t cudaFreeHost(void* pointer) { return release({__func__, Manner::Waits}, MemoryKind::Pinned, pointer); }
 
 cudaError_t cudaHostUnregister(void* pointer) {
-    return ask({__func__, Manner::Waits}, Release{MemoryKind::Registered, number_of(pointer)}).error;
+    const cudaError_t error = release({__func__, Manner::Waits}, MemoryKind::Registered, pointer);
+    if (error == cudaSuccess) unwatch_registered();
+    return error;
 }
 
 cudaError_t cudaHostGetDevicePointer(void** out, void* pointer, unsigned flags) {
     if (flags != 0) return fail({__func__}, cudaErrorInvalidValue, bad_flags);
-    if (!is_pinned(pointer)) return fail({__func__}, cudaErrorInvalidValue, "The pointer is not into pinned memory.");
+    if (!is_pinned(facts_about(pointer)))
+        return fail({__func__}, cudaErrorInvalidValue, "The pointer is not into pinned memory.");
     return give({__func__}, out, pointer);
 }
 
 cudaError_t cudaHostGetFlags(unsigned* flags, void* pointer) {
-    if (!is_pinned(pointer)) return fail({__func__}, cudaErrorInvalidValue, "The pointer is not into pinned memory.");
-    return give({__func__}, flags, cudaHostAllocMapped);
+    const Values facts = facts_about(pointer);
+    if (!is_pinned(facts)) return fail({__func__}, cudaErrorInvalidValue, "The pointer is not into pinned memory.");
+    return give({__func__}, flags, facts[Describe::Flags]);
 }
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
     // By 1 + MemoryKind.
     constexpr std::array types = {cudaMemoryTypeUnregistered, cudaMemoryTypeDevice, cudaMemoryTypeManaged,
                                   cudaMemoryTypeHost,         cudaMemoryTypeHost,   cudaMemoryTypeDevice};
-    const cudaMemoryType type = types[ask({__func__}, Describe{number_of(pointer)}).values[0]];
+    const cudaMemoryType type = types[facts_about(pointer)[Describe::KindPlusOne]];
     void* const same = const_cast<void*>(pointer);
     const bool known = type != cudaMemoryTypeUnregistered;
     return give({__func__}, attributes,
@@ -122,13 +143,16 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
 
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
     const Result result = ask({__func__, Manner::Query}, Describe{});
-    if (free != nullptr) *free = device_bytes - result.values[1];
+    if (free != nullptr) *free = device_bytes - result.values[Describe::DeviceBytesUsed];
     if (total != nullptr) *total = device_bytes;
     return result.error;
 }
 
-cudaError_t cudaMemPrefetchAsync(const void* pointer, std::size_t bytes, cudaMemLocation location, unsigned /*flags*/,
+cudaError_t cudaMemPrefetchAsync(const void* pointer, std::size_t bytes, cudaMemLocation location, unsigned flags,
                                  cudaStream_t stream) {
+    if (flags != 0) return refuse_flags(__func__, nullptr);
+    if (location.type == cudaMemLocationTypeInvalid)
+        return fail({__func__}, cudaErrorInvalidValue, "The location has no type, such as cudaMemLocationTypeDevice.");
     return hint({__func__, Manner::Queued, stream}, pointer, bytes, location,
                 Prefetch{{number_of(pointer), bytes}, location.type == cudaMemLocationTypeDevice});
 }

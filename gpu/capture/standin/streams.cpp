@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdlib>
 
+#include "gpu/capture/standin/callbacks.h"
 #include "gpu/capture/standin/channel.h"
 
 // The runtime's header leaves these two for its implementation to define. They are never freed, so that a handle
@@ -11,19 +12,21 @@ struct CUstream_st {
     gridlens::u64 mark;
     gridlens::u32 number, flags;
     int priority;
+    gridlens::u32 resets;  ///< of the device, before it was made
 };
 struct CUevent_st {
     gridlens::u64 mark, nanoseconds;
     bool timed, recorded;
-    gridlens::u32 number;
+    gridlens::u32 number, resets;
 };
 
 namespace gridlens::capture::standin {
 namespace {
 
 constexpr u64 stream_mark = 0x5354'5245'414d'2121, event_mark = 0x4556'454e'5421'2121;
+constexpr const char* reset_event = "cudaDeviceReset has destroyed the event.";
 constexpr int least_priority = 0, greatest_priority = -5;
-std::atomic<u32> streams_made = 0, events_made = 0;
+std::atomic<u32> streams_made = 0, events_made = 0, resets = 0;
 
 bool is_default(cudaStream_t stream) { return number_of(stream) <= 2; }  // or the legacy one, or the thread's
 
@@ -38,33 +41,46 @@ cudaError_t make(const char* function, Handle** out, const Handle& handle, bool 
 
 cudaError_t make_stream(const char* function, cudaStream_t* out, unsigned flags, int priority) {
     return make(function, out,
-                {stream_mark, ++streams_made, flags, std::clamp(priority, greatest_priority, least_priority)},
+                {stream_mark, ++streams_made, flags, std::clamp(priority, greatest_priority, least_priority), resets},
                 flags <= cudaStreamNonBlocking);
 }
 
 cudaError_t make_event(const char* function, cudaEvent_t* out, unsigned flags) {
-    return make(function, out, {event_mark, 0, (flags & cudaEventDisableTiming) == 0, false, ++events_made},
-                flags <= 7);
+    const bool timed = (flags & cudaEventDisableTiming) == 0;
+    return make(function, out, {event_mark, 0, timed, false, ++events_made, resets},
+                flags <= 7 && (!timed || (flags & cudaEventInterprocess) == 0));
 }
 
-Result use_event(Origin origin, cudaEvent_t event) {
-    if (event != nullptr && event->mark == event_mark) {
-        origin.event = event->number;
-        return ask(origin, Plain{});
-    }
-    return {fail(origin, cudaErrorInvalidResourceHandle, "The event was destroyed, or never created.")};
+bool is_event(cudaEvent_t event) { return number_of(event) > 4096 && event->mark == event_mark; }
+
+Result use_event(Origin origin, cudaEvent_t event, const Ask& question = Plain{}) {
+    if (!is_event(event))
+        return {fail(origin, cudaErrorInvalidResourceHandle, "The event was destroyed, or never created.")};
+    if (event->resets != resets) return {fail(origin, cudaErrorContextIsDestroyed, reset_event)};
+    origin.event = event->number;
+    return ask(origin, question);
+}
+
+cudaError_t refuse_event_flags(const char* function, unsigned flags) {
+    return flags == cudaEventRecordExternal
+               ? fail({function}, cudaErrorIllegalState, "That flag is only for a stream that is capturing a graph.")
+               : fail({function}, cudaErrorInvalidValue, "Its flags are not ones that it knows.");
 }
 
 cudaError_t record(const char* function, cudaEvent_t event, cudaStream_t stream) {
     const Result result = use_event({function, Manner::Queued, stream}, event);
-    if (result.error == cudaSuccess) *event = {event_mark, result.nanoseconds, event->timed, true, event->number};
-    return result.error;
+    if (result.error != cudaSuccess) return result.error;
+    event->nanoseconds = result.nanoseconds;
+    event->recorded = true;
+    return cudaSuccess;
 }
 
 }  // namespace
 
+void destroy_handles() { ++resets; }
+
 bool is_stream(cudaStream_t stream) {
-    return is_default(stream) || (number_of(stream) > 4096 && stream->mark == stream_mark);
+    return is_default(stream) || (number_of(stream) > 4096 && stream->mark == stream_mark && stream->resets == resets);
 }
 u32 stream_number(cudaStream_t stream) { return is_default(stream) ? 0 : stream->number; }
 
@@ -108,39 +124,39 @@ cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) { return pass({__func__, Manner::Waits, stream}); }
-cudaError_t cudaStreamQuery(cudaStream_t stream) { return pass({__func__, Manner::Polls, stream}); }
+cudaError_t cudaStreamQuery(cudaStream_t stream) { return ask({__func__, Manner::Polls, stream}, Poll{}).error; }
 
-cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
+    if (flags != 0) return refuse_event_flags(__func__, flags);
     return use_event({__func__, Manner::Queued, stream}, event).error;
 }
 
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data, unsigned flags) {
     if (callback == nullptr || flags != 0)
         return fail({__func__}, cudaErrorInvalidValue, "It needs a function, and flags of 0.");
-    const cudaError_t error = pass({__func__, Manner::Waits, stream});
-    if (error == cudaSuccess) callback(stream, error, data);
-    return error;
+    const Callback queued = {.with_stream = callback, .stream = stream, .data = data};
+    return pass({.function = __func__, .manner = Manner::Queued, .stream = stream, .callback = &queued});
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
     if (function == nullptr) return fail({__func__}, cudaErrorInvalidValue, "The function is null.");
-    const cudaError_t error = pass({__func__, Manner::Waits, stream});
-    if (error == cudaSuccess) function(data);
-    return error;
+    const Callback queued = {.plain = function, .data = data};
+    return pass({.function = __func__, .manner = Manner::Queued, .stream = stream, .callback = &queued});
 }
 
 cudaError_t cudaEventCreate(cudaEvent_t* out) { return make_event(__func__, out, 0); }
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* out, unsigned flags) { return make_event(__func__, out, flags); }
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) { return record(__func__, event, stream); }
 
-cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned /*flags*/) {
-    return record(__func__, event, stream);
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
+    return flags != 0 ? refuse_event_flags(__func__, flags) : record(__func__, event, stream);
 }
 
-cudaError_t cudaEventQuery(cudaEvent_t event) { return use_event({__func__, Manner::Polls}, event).error; }
+cudaError_t cudaEventQuery(cudaEvent_t event) { return use_event({__func__, Manner::Polls}, event, Poll{}).error; }
 cudaError_t cudaEventSynchronize(cudaEvent_t event) { return use_event({__func__, Manner::Waits}, event).error; }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
+    if (is_event(event) && event->resets != resets) return fail({__func__}, cudaErrorDeviceUninitialized, reset_event);
     const cudaError_t error = use_event({__func__, Manner::Query}, event).error;
     if (error == cudaSuccess) event->mark = 0;
     return error;
@@ -154,6 +170,8 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
         if (!event->recorded) return fail({__func__}, cudaErrorInvalidResourceHandle, "An event was never recorded.");
         if (!event->timed) return fail({__func__}, cudaErrorInvalidResourceHandle, "An event has its timing disabled.");
     }
+    const cudaError_t error = use_event({__func__, Manner::Polls}, end, ReadTimer{start->number}).error;
+    if (error != cudaSuccess) return error;
     *milliseconds = static_cast<float>(static_cast<i64>(end->nanoseconds - start->nanoseconds)) / 1e6F;
     return cudaSuccess;
 }

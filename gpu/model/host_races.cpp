@@ -1,0 +1,199 @@
+#include "gpu/model/host_races.h"
+
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+namespace gridlens::model::host {
+namespace {
+
+/// Of one stream. Older work is forgotten.
+constexpr std::size_t most_pending_calls = 4096, most_pending_runs = std::size_t{4} << 20;
+
+bool overlap(const Access& a, const Access& b) {
+    if (a.array != b.array) return false;
+    const bool a_is_shorter = a.runs.size() < b.runs.size();
+    const std::vector<ByteRun>&few = a_is_shorter ? a.runs : b.runs, &many = a_is_shorter ? b.runs : a.runs;
+    return std::ranges::any_of(few, [&many](const ByteRun& run) {
+        const auto next = std::ranges::upper_bound(many, run.first, {}, &ByteRun::end);
+        return next != many.end() && next->first < run.end;
+    });
+}
+
+/// A volatile or atomic look at memory is how a thread waits for the work that writes it.
+bool polls(const Access& later, const Access& earlier) {
+    return later.atomic && (!later.writes || later.rewrites) && earlier.writes && overlap(later, earlier);
+}
+
+bool clash(const Access& later, bool by_host, const Access& earlier, bool by_kernel) {
+    if (!later.writes && !earlier.writes) return false;
+    // Host code signals to a running kernel with a volatile or atomic store.
+    if (later.atomic && (earlier.atomic || (by_host && by_kernel))) return false;
+    // Kernels in several streams may set one flag to one value.
+    if (later.rewrites && earlier.writes && by_kernel) return false;
+    return overlap(later, earlier);
+}
+
+void refine(Footprint& footprint) {
+    if (!footprint.refine) return;
+    if (auto exact = std::exchange(footprint.refine, {})()) footprint.accesses = std::move(*exact);
+}
+
+/// Whether `test(later, earlier)` holds for some pair.
+template <class Test>
+bool any_pair(const Footprint& later, const Footprint& earlier, const Test& test) {
+    return std::ranges::any_of(later.accesses, [&](const Access& access) {
+        return std::ranges::any_of(earlier.accesses, [&](const Access& other) { return test(access, other); });
+    });
+}
+
+std::size_t run_count(const Footprint& footprint) {
+    std::size_t count = 0;
+    for (const Access& access : footprint.accesses) count += access.runs.size();
+    return count;
+}
+
+}  // namespace
+
+std::vector<ByteRun> runs_of(const ByteSet& bytes) {
+    std::vector<ByteRun> runs;
+    bytes.for_each_run([&runs](u64 first, u64 count) { runs.push_back({first, first + count}); });
+    return runs;
+}
+
+RaceCheck::Result RaceCheck::add(const Call& call, std::size_t number, std::string place, Footprint footprint) {
+    CallFacts facts = {number, call.deed, call.function, std::move(place), call.stream, call.non_blocking, call.async};
+    if (call.deed == Deed::Copy || call.deed == Deed::Fill) facts.wait = host_wait_in(program_, call);
+    Point turn = order_.turn_of(call);
+    Result result = check(facts, footprint, turn);
+    if (call.deed == Deed::Touch) {
+        order_.host = std::move(turn);
+        return result;
+    }
+    note_false_wait(call, facts);
+    const std::optional<std::size_t> slot = order_.add(call, number, turn);
+    Pending work = {std::move(facts), std::move(footprint), std::move(turn), slot};
+    if (call.deed == Deed::Callback) callback_ = work;
+    remember(std::move(work));
+    return result;
+}
+
+std::vector<Race> RaceCheck::add_to_callback(std::string place, Footprint footprint) {
+    Pending work = callback_;
+    work.call.place = std::move(place);
+    work.footprint = std::move(footprint);
+    Result result = check(work.call, work.footprint, work.done);
+    remember(std::move(work));
+    return std::move(result.races);
+}
+
+RaceCheck::Result RaceCheck::check(const CallFacts& call, Footprint& footprint, Point& turn) {
+    Result result;
+    const bool by_host = call.deed == Deed::Touch || call.deed == Deed::Callback;
+    for (std::size_t slot = 0; slot < pending_.size() && !footprint.accesses.empty(); ++slot) {
+        for (Pending& work : pending_[slot] | std::views::reverse) {
+            if (turn.has_finished(slot, work.call.number)) break;
+            const auto clashes = [&](const Access& later, const Access& earlier) {
+                return clash(later, by_host, earlier, work.call.deed == Deed::Launch);
+            };
+            if (!any_pair(footprint, work.footprint, clashes) && !any_pair(footprint, work.footprint, polls)) continue;
+            refine(footprint);
+            refine(work.footprint);
+            if (any_pair(footprint, work.footprint, polls)) {
+                turn.wait_for(work.done);
+                result.polled = std::max(result.polled.value_or(0), work.call.number);
+                break;
+            }
+            any_pair(footprint, work.footprint, [&](const Access& later, const Access& earlier) {
+                const bool is_new = std::ranges::count(result.races, later.array, &Race::array) == 0;
+                if (is_new && later.sure && earlier.sure && clashes(later, earlier))
+                    explain(
+                        result.races.emplace_back(Race{later.array, work.call, call, earlier.writes, later.writes}));
+                return false;
+            });
+        }
+    }
+    return result;
+}
+
+void RaceCheck::remember(Pending work) {
+    for (std::size_t slot = 0; slot < pending_.size(); ++slot) {
+        std::deque<Pending>& queue = pending_[slot];
+        while (!queue.empty() && order_.host.has_finished(slot, queue.front().call.number)) queue.pop_front();
+    }
+    if (!work.slot || work.footprint.accesses.empty() || order_.host.has_finished(*work.slot, work.call.number)) return;
+    pending_.resize(std::max(pending_.size(), *work.slot + 1));
+    std::deque<Pending>& queue = pending_[*work.slot];
+    // In a loop, each call stands for the same call of the iteration before: what races with that races with this.
+    constexpr std::size_t longest_iteration = 16;
+    const auto recent = queue.end() - static_cast<std::ptrdiff_t>(std::min(queue.size(), longest_iteration));
+    const auto same = std::find_if(recent, queue.end(), [&work](const Pending& other) {
+        return other.call.function == work.call.function && other.footprint.accesses == work.footprint.accesses;
+    });
+    if (same != queue.end()) queue.erase(same);
+    // Large footprints are few, so adding up all runs only for these keeps a long queue cheap.
+    const bool large = run_count(work.footprint) > most_pending_runs / most_pending_calls;
+    queue.push_back(std::move(work));
+    std::size_t runs = 0;
+    for (std::size_t at = 0; large && at < queue.size(); ++at) runs += run_count(queue[at].footprint);
+    while (queue.size() > most_pending_calls || (runs > most_pending_runs && queue.size() > 1)) {
+        runs -= std::min(runs, run_count(queue.front().footprint));
+        queue.pop_front();
+    }
+}
+
+void RaceCheck::note_false_wait(const Call& call, const CallFacts& facts) {
+    if (call.deed == Deed::Record) records_[call.event] = facts;
+    const auto record = records_.find(call.event);
+    const FalseWait wait = {facts, record != records_.end() ? std::optional(record->second) : std::nullopt};
+    const bool unready_query = call.deed == Deed::Other && ordering_deed(call.function) != Deed::Other;
+    const bool blocking_form = (call.deed == Deed::Copy || call.deed == Deed::Fill) && !call.async;
+    if (call.deed == Deed::StreamWaits) stream_waits_.insert_or_assign(call.stream, wait);
+    if (call.deed == Deed::WaitForStream || call.deed == Deed::WaitForEvent || call.deed == Deed::Callback ||
+        call.deed == Deed::StreamWaits || unready_query || blocking_form)
+        host_wait_ = wait;
+}
+
+void RaceCheck::explain(Race& race) const {
+    const auto take = [&race](const FalseWait& wait) {
+        race.false_wait = wait.call;
+        race.record = wait.record;
+    };
+    const auto stream_wait = stream_waits_.find(race.later.stream);
+    const bool host_waited = host_wait_ && host_wait_->call.number > race.earlier.number;
+    if (race.later.deed == Deed::Touch) {
+        if (host_waited) take(*host_wait_);
+    } else if (stream_wait != stream_waits_.end() &&
+               (!stream_wait->second.record || stream_wait->second.call.number > race.earlier.number)) {
+        take(stream_wait->second);
+    } else if (host_waited && (host_wait_->call.deed == Deed::WaitForStream ||
+                               (host_wait_->call.deed == Deed::WaitForEvent && !host_wait_->record))) {
+        take(*host_wait_);
+    }
+}
+
+Footprint footprint_of(const Program& program, const Call& call) {
+    Footprint footprint;
+    const bool owns = call.deed == Deed::Allocate || call.deed == Deed::Free;
+    for (const Use& use : call.uses) {
+        // A call is done with pageable memory when it returns.
+        if (program.arrays[use.array].memory == Memory::Pageable) continue;
+        if (owns && call.async) footprint.accesses.push_back({use.array, {{use.first, use.end()}}, true});
+        if (!owns && use.sure != 0)
+            footprint.accesses.push_back({use.array, {{use.first, use.first + use.sure}}, use.writes, use.atomic});
+    }
+    return footprint;
+}
+
+std::vector<Race> races_in(const Program& program, const std::function<std::string(std::size_t)>& place_of) {
+    RaceCheck check(program);
+    std::vector<Race> races;
+    for (std::size_t number = 0; number < program.calls.size(); ++number) {
+        const Call& call = program.calls[number];
+        std::ranges::move(check.add(call, number, place_of(number), footprint_of(program, call)).races,
+                          std::back_inserter(races));
+    }
+    return races;
+}
+
+}  // namespace gridlens::model::host

@@ -1,0 +1,111 @@
+// Finds uses of memory that nothing orders. The host is one thread and each stream is another, so two uses of a byte
+// race if one writes and neither is certain to be finished before the other starts. Lucky timing excuses nothing.
+#pragma once
+
+#include <deque>
+#include <functional>
+
+#include "gpu/model/host_order.h"
+
+namespace gridlens::model::host {
+
+struct ByteRun {
+    u64 first = 0, end = 0;
+    bool operator==(const ByteRun&) const = default;
+};
+
+/// The bytes of one array that a call uses in one way.
+struct Access {
+    u32 array = 0;
+    std::vector<ByteRun> runs;  ///< rising and apart
+    bool writes = false;
+    bool atomic = false;    ///< or volatile
+    bool rewrites = false;  ///< every store left the value that was already there
+    bool sure = true;       ///< false if the call may use only some of these bytes
+    bool operator==(const Access&) const = default;
+};
+
+std::vector<ByteRun> runs_of(const ByteSet& bytes);
+
+struct Footprint {
+    std::vector<Access> accesses;
+    /// If it is set, it gives more exact accesses, or none if it no longer can. It is slow, so it is called only when
+    /// `accesses` seem to race, and at most once.
+    std::function<std::optional<std::vector<Access>>()> refine;
+};
+
+/// A call, as a message speaks of it.
+struct CallFacts {
+    std::size_t number = 0;
+    Deed deed = Deed::Other;
+    std::string function;
+    std::string place;  ///< " on line 12", " (call 3)"
+    u32 stream = 0;
+    bool non_blocking = false, async = false;
+    HostWait wait = HostWait::Nothing;  ///< of a copy or a fill
+};
+
+struct Race {
+    u32 array = 0;
+    CallFacts earlier, later;
+    bool earlier_writes = false, later_writes = false;
+    /// The latest call that may have been meant to put the two in order, and does not.
+    std::optional<CallFacts> false_wait;
+    std::optional<CallFacts> record;  ///< of that call's event, if it had been recorded
+};
+
+class RaceCheck {
+public:
+    /// It reads only the program's arrays, which may grow meanwhile.
+    explicit RaceCheck(const Program& program) : program_(program), order_(program) {}
+
+    struct Result {
+        std::vector<Race> races;            ///< at most one for each array
+        std::optional<std::size_t> polled;  ///< the latest call that the host has waited for by polling its result
+    };
+    /// Takes the next call; `number` must rise, except in a Deed::Touch.
+    Result add(const Call& call, std::size_t number, std::string place, Footprint footprint);
+    /// Adds what the latest Deed::Callback's function uses, at `place`. No work may have been queued since that call.
+    std::vector<Race> add_to_callback(std::string place, Footprint footprint);
+
+    /// The host has learnt by means of its own that the latest callback has run.
+    void wait_for_callback() { order_.host.wait_for(callback_.done); }
+    /// No later call races with the work so far.
+    void forgive() { order_.host.wait_for(order_.all_work()); }
+
+    const Ordering& order() const { return order_; }
+
+private:
+    /// Work that the host has not waited for.
+    struct Pending {
+        CallFacts call;
+        Footprint footprint;
+        Point done;
+        std::optional<std::size_t> slot;
+    };
+    struct FalseWait {
+        CallFacts call;
+        std::optional<CallFacts> record;
+    };
+
+    Result check(const CallFacts& call, Footprint& footprint, Point& turn);
+    void remember(Pending work);
+    void note_false_wait(const Call& call, const CallFacts& facts);
+    void explain(Race& race) const;
+
+    const Program& program_;
+    Ordering order_;
+    std::vector<std::deque<Pending>> pending_;  ///< by slot, oldest first
+    Pending callback_;
+    std::map<u32, CallFacts> records_;  ///< by event
+    std::optional<FalseWait> host_wait_;
+    std::map<u32, FalseWait> stream_waits_;
+};
+
+/// The bytes that a call is certain to use, as far as its `uses` tell.
+Footprint footprint_of(const Program& program, const Call& call);
+
+/// The races of a finished list of calls. `place_of` gives CallFacts::place for a call's number.
+std::vector<Race> races_in(const Program& program, const std::function<std::string(std::size_t)>& place_of);
+
+}  // namespace gridlens::model::host
