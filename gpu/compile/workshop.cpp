@@ -183,7 +183,7 @@ std::optional<fs::path> Workshop::users_header(std::string_view path) const {
     for (std::size_t number = 0; number < include_folders_.size(); ++number) {
         const std::string link = link_name(number) + "/";
         if (!path.starts_with(link)) continue;
-        const fs::path header = include_folders_[number] / path.substr(link.size());
+        fs::path header = include_folders_[number] / path.substr(link.size());
         if (!access_ || access_->allows(header)) return header;
     }
     return std::nullopt;
