@@ -124,6 +124,13 @@ i64 blocks_needed(const Trial& trial, const Trial& base, int axis) {
     return needed;
 }
 
+/// Whether it takes more blocks to reach all that is stored in some buffer.
+bool stores_further(const Trial& trial, const Trial& base, int axis) {
+    return !std::ranges::equal(trial.buffers, base.buffers, [axis](const Reach& now, const Reach& before) {
+        return !now.stored || now.blocks[axis] <= before.blocks[axis];
+    });
+}
+
 struct Need {
     Guess guess;
     i64 blocks = 0;
@@ -207,6 +214,13 @@ void follow_guard(const Bench& bench, Guess& guess, int axis) {
     if (bounds.empty() && sizes.size() > 1) bounded_by(sizes);  // i < n && i < m
     if (bounds.empty() && kernel.dimensions() == 1 && kernel.thread[0]) follow_last_element(bench, guess);
     if (bounds.empty()) return;
+    // The grid of a matrix covers its result. A load may be checked against another size by mistake.
+    const auto only_loads = [&](const Need& need) { return !stores_further(bench.run(need.guess), base, axis); };
+    for (std::size_t i = bounds.size(); kernel.dimensions() > 1 && bounds.size() > 1 && i > 0; --i) {
+        if (!only_loads(needs[i])) continue;
+        needs.erase(needs.begin() + static_cast<i64>(i));
+        bounds.erase(bounds.begin() + static_cast<i64>(i) - 1);
+    }
 
     std::vector<std::vector<std::string>> totals = {bounds};
     for (const std::string& name : bounds) totals.insert(totals.end(), {{name}, {name, name}, {name, name, name}});

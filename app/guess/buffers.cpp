@@ -1,11 +1,13 @@
 #include "app/guess/buffers.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>
 
 #include "app/guess/launch.h"
+#include "app/guess/signature.h"
 #include "app/guess/sizes.h"
 #include "gpu/core/text.h"
 
@@ -161,6 +163,7 @@ scene::BufferDraft buffer_for(const Bench& bench, const Evidence& evidence, std:
     scene::BufferDraft buffer = {.name = pointer.name, .fill = guess.fills[number], .guessed = true};
     if (evidence.ever(number, &Reach::atomic)) buffer.fill = Fill::Zeros;
     if (stored && !read && !evidence.ever(number, &Reach::atomic)) buffer.fill = Fill::Unset;
+    if (guess.overrun_shapes.contains(number)) return {buffer.name, guess.overrun_shapes.at(number), buffer.fill};
 
     std::vector<i64> ends = evidence.measured(number, &Reach::end, exact_samples + 1);
     std::vector<i64> before = evidence.measured(number, &Reach::first, exact_samples + 1);
@@ -192,13 +195,14 @@ scene::BufferDraft buffer_for(const Bench& bench, const Evidence& evidence, std:
         buffer.shape = shape_of(*product, evidence, number);
         const Reach& reach = evidence.trials.back().buffers[number];
         const i64 size = product->value(exact_samples);
-        const bool partly = stored && reach.touched < size && reach.end <= size && reach.first == 0 &&
+        // A kernel that leaves more than a border, at any block size, may be meant for a smaller array.
+        const bool border = reach.end < size && 2 * reach.touched > size && !reach.cells[0].touched();
+        const bool partly = stored && reach.touched < size && reach.end <= size && reach.first == 0 && !border &&
                             !gaps_follow_block(bench, guess, number);
         buffer.guessed = !product->stated() || partly;
         if (product->stated() && partly) {
-            remarks.push_back(fmt::format("{} leaves {} of the {} of {} alone. That is taken to be meant.",
-                                          bench.kernel.name, grouped(size - reach.touched), counted(size, "element"),
-                                          pointer.name));
+            remarks.push_back(fmt::format("`{}` uses only part of `{}[{}]`, so that may not be its size.",
+                                          bench.kernel.name, pointer.name, fmt::join(buffer.shape, "][")));
         }
         return buffer;
     }
@@ -208,7 +212,7 @@ scene::BufferDraft buffer_for(const Bench& bench, const Evidence& evidence, std:
             fmt::format("{} + {}", pointer.name, offset.find('+') == std::string::npos ? offset : "(" + offset + ")");
         std::ranges::replace(arguments, pointer.name, argument);
         for (std::size_t i = 0; i < ends.size(); ++i) ends[i] += evidence.guesses[i].value(offset);
-        remarks.push_back(fmt::format("{} reads {}[-{}], so it is passed {}. Host code must leave that room too.",
+        remarks.push_back(fmt::format("`{}` reads `{}[-{}]`, so it is passed `{}`. Host code must leave that room too.",
                                       bench.kernel.name, pointer.name, before.back(), argument));
     }
     buffer.shape = {upper_bound_text(evidence.factors, ends)};
@@ -248,13 +252,12 @@ std::vector<scene::SliderDraft> sliders_for(const Kernel& kernel, const Guess& g
         const i64 value = guess.values.at(name);
         sliders.push_back({name, value, std::min(min, value), std::max(max, value), std::move(label)});
     };
-    const auto sizes = std::ranges::count_if(
-        kernel.integers, [&](const std::string& name) { return guess.axis_of(name) || sounds_like_size(name); });
+    const auto sizes =
+        std::ranges::count_if(kernel.integers, [&](const std::string& name) { return guess.is_size(name); });
     const i64 side = sizes > 2 || kernel.dimensions() > 2 ? 256 : sizes > 1 || kernel.dimensions() > 1 ? 1024 : 65536;
     for (const std::string& name : kernel.integers) {
         if (guess.ties.contains(name)) continue;
-        const bool size = guess.axis_of(name) || sounds_like_size(name);
-        add(name, small_value_for(name) == 1 ? 0 : 1, guess.sizes_block(name) ? 1024 : size ? side : 64);
+        add(name, small_value_for(name) == 1 ? 0 : 1, guess.sizes_block(name) ? 1024 : guess.is_size(name) ? side : 64);
     }
     for (int axis = 0; axis < kernel.dimensions(); ++axis) {
         const Axis& along = guess.axes[axis];
@@ -265,6 +268,23 @@ std::vector<scene::SliderDraft> sliders_for(const Kernel& kernel, const Guess& g
             kernel.shared.empty() ? (axis == 2 ? 64 : 1024) : 1);
     }
     return sliders;
+}
+
+void remark_on_sizes(const Kernel& kernel, const Guess& guess, std::vector<std::string>& remarks) {
+    for (const auto& [name, tie] : guess.ties)
+        remarks.push_back(fmt::format("`{}` is passed `{}`, as if the rows had no padding.", name, tie));
+    for (const auto& [name, sizes] : guess.row_lengths)
+        remarks.push_back(
+            fmt::format("`{}` is only a row length, so it starts above `{}`.", name, fmt::join(sizes, "` and `")));
+    std::vector<std::string> arrays;
+    arrays.reserve(guess.overrun_shapes.size());
+    for (const auto& [number, shape] : guess.overrun_shapes)
+        arrays.push_back(fmt::format("`{}[{}]`", kernel.pointers[number].name, fmt::join(shape, "][")));
+    if (arrays.empty()) return;
+    remarks.push_back(
+        fmt::format("The parameters of `{}` suggest {}. The indices fit while the sizes are equal, so check whether "
+                    "the kernel uses one size in place of another.",
+                    kernel.name, fmt::join(arrays, " and ")));
 }
 
 }  // namespace
@@ -281,9 +301,12 @@ scene::Draft guess_setup(const Bench& bench, std::vector<std::string>& remarks) 
     }
 
     if (kernel.dynamic_element != 0) guess.shared = shared_for(bench, evidence);
-    scene::Draft draft = {.sliders = sliders_for(kernel, guess), .launches = {launch_of(kernel, guess)}};
+    scene::Draft draft = {.launches = {launch_of(kernel, guess)}};
     for (std::size_t i = 0; i < kernel.pointers.size(); ++i)
         draft.buffers.push_back(buffer_for(bench, evidence, i, draft.launches[0].arguments, remarks));
+    start_at_overrun(bench, guess, draft.buffers);
+    draft.sliders = sliders_for(kernel, guess);
+    remark_on_sizes(kernel, guess, remarks);
     return draft;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "app/guess/signature.h"
 #include "app/guess/sizes.h"
 
 namespace gridlens::guess {
@@ -67,7 +68,8 @@ std::vector<Axis> choices_for(const Kernel& kernel, const Guess& guess, int axis
                 choices.push_back({now.block, {std::to_string(constant)}, now.block});
         }
     }
-    if (!kernel.thread[axis] || kernel.block_size[axis] || (kernel.block[axis] && !kernel.shared.empty()))
+    const bool guarded = std::ranges::count(kernel.integers, now.block) > 0;
+    if (guarded || !kernel.thread[axis] || kernel.block_size[axis] || (kernel.block[axis] && !kernel.shared.empty()))
         return choices;
     for (Axis choice : std::vector(choices)) {
         for (const std::string& size : sizes) {
@@ -138,16 +140,28 @@ void follow_thread_guard(const Bench& bench, Guess& guess, int axis) {
     }
 }
 
-/// A pitch, or the second of two sizes that must be equal, follows the size with which the kernel makes more sense.
-void tie_integers(const Bench& bench, Guess& guess) {
+/// A bounds check such as `i < n * c * h * w` is beyond the reach of a probe, unless the sizes are tiny.
+bool follow_long_product(const Bench& bench, Guess& guess) {
+    constexpr std::size_t least_factors = 4;
+    if (bench.kernel.dimensions() > 1 || bench.kernel.integers.size() < least_factors) return false;
+    Guess tiny = guess;
+    for (const std::string& name : bench.kernel.integers) tiny.values[name] = 2;
+    follow_guard(bench, tiny, 0);
+    if (tiny.axes[0].total.size() < least_factors) return false;
+    guess.axes[0] = tiny.axes[0];
+    return true;
+}
+
+/// A pitch follows the size with which the kernel makes the most sense. Sizes never follow each other.
+void tie_pitches(const Bench& bench, Guess& guess) {
     const Kernel& kernel = bench.kernel;
     std::optional<Oddness> least;
     for (const std::string& name : kernel.integers) {
-        if (guess.axis_of(name) || guess.sizes_block(name) || kernel.unused.contains(name)) continue;
+        if (!sounds_like_pitch(name) || guess.axis_of(name) || guess.sizes_block(name) || kernel.unused.contains(name))
+            continue;
         if (!least) least = oddness_of(bench, guess);
         for (const std::string& size : kernel.integers) {
-            const bool inner = sounds_like_pitch(name) && sounds_like_size(size) && !guess.ties.contains(size) &&
-                               !kernel.unused.contains(size);
+            const bool inner = sounds_like_size(size) && !kernel.unused.contains(size);
             if (!(guess.axis_of(size) || inner) || *least == Oddness()) continue;
             std::vector<std::string> ties = {size};
             if (least->faults > 0 && !kernel.pointers.empty())  // a pitch in bytes
@@ -181,11 +195,12 @@ Guess guess_launch(const Bench& bench) {
         if (kernel.thread[axis] && !kernel.block[axis] && !kernel.block_size[axis])
             follow_thread_guard(bench, guess, axis);
         if (!kernel.block[axis]) continue;
-        follow_guard(bench, guess, axis);
+        if (!follow_long_product(bench, guess)) follow_guard(bench, guess, axis);
         if (guess.axes[axis].total.empty()) follow_constant_guard(bench, guess, axis);
     }
     match_unguarded_axes(bench, guess);
-    tie_integers(bench, guess);
+    tie_pitches(bench, guess);
+    follow_signature(bench, guess);
     choose_start(bench, guess);
     return guess;
 }

@@ -65,10 +65,11 @@ bool Product::stated() const { return !factors.empty() && std::ranges::all_of(fa
 std::vector<Factor> sides_of(const Kernel& kernel, std::span<const Guess> samples) {
     const Guess& guess = samples[0];
     std::vector<Factor> sides;
+    const int unnamed = guess.axes[0].total.size() > 3 ? 3 : 0;  // in N * C * H * W, those are the outer sides
     for (const std::string& name : kernel.integers) {
         const auto axis = guess.axis_of(name);
         if (guess.ties.contains(name) || (kernel.unused.contains(name) && !axis && !guess.sizes_block(name))) continue;
-        const int outward = axis && kernel.dimensions() > 1 ? *axis : axis_suggested_by(name).value_or(0);
+        const int outward = axis && kernel.dimensions() > 1 ? *axis : axis_suggested_by(name).value_or(unnamed);
         add_factor(sides, {.text = name, .stated = axis || !sounds_like_pitch(name), .outward = outward}, samples);
     }
     for (int axis = 0; axis < kernel.dimensions(); ++axis) {

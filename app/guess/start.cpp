@@ -37,12 +37,36 @@ void choose_values(const Kernel& kernel, Guess& guess) {
             value = guess.axes[0].block != name ? 6 : kernel.thread[1] ? 8 : kernel.cooperates() ? 32 : 20;
         } else if (const auto axis = guess.axis_of(name)) {
             value = readable_length(kernel, guess, name, *axis);
-        } else if (kernel.thread[0] && (kernel.cooperates() || !kernel.block[0]) && sounds_like_size(name)) {
+        } else if (kernel.thread[0] && (kernel.cooperates() || !kernel.block[0]) && guess.is_size(name)) {
             value = width + width / 2;
         } else {
             value = small_value_for(name).value_or(sounds_like_size(name) ? 12 : 3);
         }
     }
+}
+
+bool equals_another_size(const Kernel& kernel, const Guess& guess, const std::string& name) {
+    return std::ranges::count(kernel.integers, name) > 0 && guess.is_size(name) &&
+           std::ranges::any_of(kernel.integers, [&](const std::string& other) {
+               return other != name && guess.is_size(other) && guess.values.at(other) == guess.values.at(name);
+           });
+}
+
+/// Equal sizes hide the use of one for the other.
+void separate_sizes(const Kernel& kernel, Guess& guess) {
+    lengthen_rows(guess);
+    std::vector<std::string> names(kernel.integers.rbegin(), kernel.integers.rend());
+    std::ranges::stable_partition(names, [&](const std::string& name) { return !guess.axis_of(name); });
+    for (const std::string& name : names) {
+        if (!equals_another_size(kernel, guess, name)) continue;
+        const std::optional<int> axis = guess.axis_of(name);
+        const i64 cover = axis ? guess.value(guess.axes[*axis].cover) : 1;
+        i64& value = guess.values[name];
+        const i64 step = !axis && value % 4 == 0 ? 4 : 1;  // a kernel may read four elements at a time
+        if (!axis && value > 4) value -= step;  // the later of two may be an index, which must stay below the size
+        while (equals_another_size(kernel, guess, name) || (cover > 1 && value % cover == 0)) value += step;
+    }
+    lengthen_rows(guess);
 }
 
 /// With a block for each element, a short array may never show what the blocks' other threads do.
@@ -91,10 +115,13 @@ void undo_borrowed_covers(const Bench& bench, Guess& guess) {
 /// Rows that overlap are a race, so a pitch that follows no size is made long enough.
 void lengthen_pitches(const Bench& bench, Guess& guess) {
     for (const std::string& name : bench.kernel.integers) {
-        if (!sounds_like_pitch(name) || guess.axis_of(name) || guess.ties.contains(name)) continue;
+        const bool pitch = sounds_like_pitch(name) ||
+                           (std::ranges::count(guess.steps, name) > 0 && std::ranges::count(guess.sizes, name) == 0);
+        if (!pitch || guess.axis_of(name) || guess.ties.contains(name)) continue;
         for (Guess tried = guess; tried.values[name] <= 256;
              tried.values[name] = static_cast<i64>(std::bit_ceil<u64>(tried.values[name] + 1))) {
-            if (bench.run(tried).has(FindingKind::WriteRace)) continue;
+            if (equals_another_size(bench.kernel, tried, name) || bench.run(tried).has(FindingKind::WriteRace))
+                continue;
             guess = tried;
             break;
         }
@@ -128,7 +155,7 @@ void respect_fixed_arrays(const Bench& bench, Guess& guess) {
         for (const i64 value : {256, 64, 32, 16, 8, 4, 2, 1}) {
             Guess tried = guess;
             tried.values[name] = value;
-            if (value < guess.values[name] && sound(tried)) return;
+            if (value < guess.values[name] && !equals_another_size(kernel, tried, name) && sound(tried)) return;
         }
     }
 }
@@ -138,6 +165,7 @@ void respect_fixed_arrays(const Bench& bench, Guess& guess) {
 void choose_start(const Bench& bench, Guess& guess) {
     choose_values(bench.kernel, guess);
     employ_second_thread(bench, guess);
+    separate_sizes(bench.kernel, guess);
     free_strided_axes(bench, guess);
     undo_borrowed_covers(bench, guess);
     lengthen_pitches(bench, guess);

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "app/guess/growth.h"
@@ -41,6 +42,15 @@ Reach reach_of(const Record& record, std::size_t buffer, const LaunchShape& shap
 }
 
 }  // namespace
+
+void lengthen_rows(Guess& guess) {
+    for (const auto& [name, sizes] : guess.row_lengths) {
+        i64 length = guess.values[name] = 0;
+        for (const std::string& size : sizes) length = std::max(length, guess.values.at(size));
+        while (std::ranges::count(guess.values | std::views::values, length) > 0) length += 4;
+        guess.values[name] = length;
+    }
+}
 
 std::string block_slider(int axis) { return {'b', axis_name(axis)}; }
 std::string grid_slider(int axis) { return {'g', axis_name(axis)}; }
@@ -92,6 +102,10 @@ std::optional<int> Guess::axis_of(const std::string& name) const {
 }
 
 bool Guess::sizes_block(const std::string& name) const { return std::ranges::count(axes, name, &Axis::block) > 0; }
+
+bool Guess::is_size(const std::string& name) const {
+    return axis_of(name) || sounds_like_size(name) || std::ranges::count(sizes, name) > 0 || row_lengths.contains(name);
+}
 
 scene::LaunchDraft launch_of(const Kernel& kernel, const Guess& guess) {
     scene::LaunchDraft launch = {.kernel = kernel.name, .shared = guess.shared};
@@ -180,9 +194,12 @@ bool gaps_follow_block(const Bench& bench, const Guess& guess, std::size_t buffe
 }
 
 Guess exactly_covered(const Kernel& kernel, Guess guess, int variant) {
-    constexpr std::array<std::array<i64, 4>, 3> multiples = {{{3, 5, 2, 7}, {2, 3, 4, 1}, {5, 2, 3, 4}}};
-    constexpr std::array<std::array<i64, 4>, 3> primes = {{{7, 11, 13, 17}, {13, 5, 19, 7}, {11, 17, 5, 13}}};
-    const auto pick = [variant](const auto& table, std::size_t turn) { return table.at(variant)[turn % 4]; };
+    // No two columns are alike, so that no size is taken for another.
+    using Table = std::array<std::array<i64, 8>, 3>;
+    constexpr Table multiples = {{{3, 5, 2, 7, 4, 6, 3, 2}, {2, 5, 4, 1, 3, 2, 6, 3}, {5, 2, 3, 4, 2, 3, 4, 6}}};
+    constexpr Table primes = {
+        {{7, 11, 13, 17, 5, 19, 11, 7}, {13, 5, 19, 7, 11, 17, 7, 11}, {11, 17, 5, 13, 19, 7, 13, 5}}};
+    const auto pick = [variant](const Table& table, std::size_t turn) { return table.at(variant)[turn % 8]; };
     for (int axis = 0; axis < 3; ++axis) {
         guess.values[grid_slider(axis)] = pick(multiples, axis + 1) + (kernel.dimensions() == 1 ? 1 : 0);
         // Only then do the numbers tell blockDim from a constant.
@@ -211,6 +228,7 @@ Guess exactly_covered(const Kernel& kernel, Guess guess, int variant) {
             value = in_tiles ? width * pick(multiples, turn++) : pick(primes, turn++);
         }
     }
+    lengthen_rows(guess);
     return guess;
 }
 

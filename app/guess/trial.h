@@ -23,12 +23,24 @@ struct Guess {
     std::vector<Fill> fills;                  ///< for each pointer
     std::string shared = "0";
 
+    std::vector<std::string> sizes;  ///< the integers that bound an index, in a kernel that has several
+    std::vector<std::string> steps;  ///< the integers that only set the distance between accesses
+    /// Those steps that are the length of a row, each with the sizes that its rows must hold.
+    std::map<std::string, std::vector<std::string>> row_lengths;
+    /// By pointer, the shape that the signature suggests, where the kernel stays inside it only at equal sizes.
+    std::map<std::size_t, std::vector<std::string>> overrun_shapes;
+
     i64 value(const std::string& expression) const;
     std::string grid(int axis) const;
     /// The axis whose total has this integer as a factor.
     std::optional<int> axis_of(const std::string& name) const;
     bool sizes_block(const std::string& name) const;
+    /// Whether one of the kernel's integers is a length, by its use or by its name.
+    bool is_size(const std::string& name) const;
 };
+
+/// Gives each row length a value of its own, above the sizes that its rows must hold.
+void lengthen_rows(Guess& guess);
 
 /// "bx" and "gx".
 std::string block_slider(int axis);

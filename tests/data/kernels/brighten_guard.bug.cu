@@ -1,0 +1,7 @@
+// Mistake: the bounds check has the two sizes the wrong way round.
+__global__ void brighten(uchar3* to, const uchar3* from, unsigned numRows, unsigned numCols) {
+    const unsigned r = blockIdx.y * blockDim.y + threadIdx.y, c = blockIdx.x * blockDim.x + threadIdx.x;
+    if (r >= numCols || c >= numRows) return;
+    const uchar3 p = from[r * numCols + c];
+    to[r * numCols + c] = make_uchar3(p.x | 16, p.y | 16, p.z | 16);
+}
