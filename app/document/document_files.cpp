@@ -126,7 +126,8 @@ UnsavedWork Document::unsaved_work() const {
         .scene_text = scene.capture || path().empty() ? "" : scene::scene_text(scene, now_.deck, path().parent_path()),
         .stored = now_.stored->bytes,
         .loaded = *now_.loaded,
-        .proposed = scene.proposed};
+        .proposed = scene.proposed,
+        .stated = scene.stated};
     return work;
 }
 
@@ -135,12 +136,13 @@ void Document::restore(const UnsavedWork& work) {
     // Work that has no title goes by its file's name, and the recovery file's is a number.
     scene::Scene scene = scene_at_origin(scene::parse_scene(work.scene_text, "Untitled", {}), origin);
     scene.proposed = origin.proposed;
+    scene.stated = origin.stated;
     if (is_cuda_source(origin.path)) {
         scene.folder = origin.path.parent_path();
         if (scene.source_path.empty()) scene.source_name = origin.path.filename().string();
         if (awaits_proposal(scene)) scene.title = scene.source_name;
     }
-    const bool own_setup = !scene.proposed && !awaits_proposal(scene) && !scene.capture;
+    const bool own_setup = (!scene.proposed || !scene.stated.empty()) && !awaits_proposal(scene) && !scene.capture;
     open(std::move(scene), origin.path, false);
     Stored& stored = *now_.stored;
     stored.code_path = origin.code_path;

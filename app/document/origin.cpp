@@ -1,9 +1,11 @@
 #include "app/document/origin.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "app/scene/carried.h"
 #include "app/scene/toml_reader.h"
+#include "gpu/core/text.h"
 
 namespace gridlens::document {
 namespace {
@@ -14,6 +16,7 @@ constexpr i64 origin_format = 1;
 
 std::string origin_text(const Origin& origin) {
     std::string text = fmt::format("format = {}\nproposed = {}\n", origin_format, origin.proposed);
+    if (!origin.stated.empty()) text += fmt::format("stated = '{}'\n", fmt::join(origin.stated, " "));
     const auto add = [&](std::string_view key, std::string_view bytes) {
         text += fmt::format("{} = '''{}'''\n", key, scene::hex_lines(bytes));
     };
@@ -36,12 +39,14 @@ Origin parse_origin(std::string_view text, const std::string& name) {
         if (!value) root.at(key).fail("must be hexadecimal");
         return std::move(*value);
     };
+    const auto stated = root.find("stated");
     return {.path = bytes("path"),
             .code_path = bytes("code_path"),
             .scene_text = bytes("scene_text"),
             .stored = {bytes("stored_scene"), bytes("stored_code")},
             .loaded = {bytes("loaded_scene"), bytes("loaded_code")},
-            .proposed = root.at("proposed").boolean()};
+            .proposed = root.at("proposed").boolean(),
+            .stated = stated ? split(stated->text(), ' ') : std::vector<std::string>()};
 }
 
 }  // namespace gridlens::document

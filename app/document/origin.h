@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace gridlens::document {
 
@@ -20,6 +21,7 @@ struct Origin {
     FileBytes stored;                 ///< as last read or written, to tell whether another program has changed them
     FileBytes loaded;                 ///< what the work's text was decoded from
     bool proposed = false;            ///< see Scene
+    std::vector<std::string> stated;  ///< likewise
 };
 
 struct UnsavedWork {

@@ -15,17 +15,24 @@
 namespace gridlens::document {
 namespace {
 
-std::string basis_of_all(const guess::Compiled& compiled) {
-    std::string basis;
-    for (const guess::Kernel& kernel : compiled.kernels) basis += guess::basis_of(kernel);
-    return basis;
+scene::Scene as_proposal(scene::Scene scene, std::vector<std::string> remarks, std::vector<std::string> stated) {
+    scene.proposed = true;
+    scene.remarks = std::move(remarks);
+    scene.stated = std::move(stated);
+    return scene;
 }
 
-scene::Scene as_proposal(scene::Scene scene, const guess::Compiled& compiled) {
-    scene.proposed = true;
-    scene.remarks = compiled.remarks;
-    scene.basis = basis_of_all(compiled);
-    return scene;
+/// None if the proposal for the code as it is now is the one that the scene has.
+std::optional<scene::Scene> proposed_again(const scene::Scene& scene, guess::Compiled& compiled, Control& control) {
+    const scene::Draft before = scene::draft_of(scene);
+    scene::Draft draft = guess::draft_for_all(scene, compiled, control);
+    std::vector<std::string> stated;
+    for (const std::string& name : scene.stated) {
+        if (guess::keep_size(draft, before, name)) stated.push_back(name);
+    }
+    scene::Scene result = as_proposal(scene::with_draft(scene, draft), compiled.remarks, std::move(stated));
+    if (scene::draft_of(result) == before && result.remarks == scene.remarks) return std::nullopt;
+    return result;
 }
 
 /// Whether what stops the code from compiling may be host lines, or a slide's punctuation.
@@ -61,7 +68,7 @@ scene::Scene propose_scene(const Code& code, Control& control) {
     guess::Compiled compiled = compile_kernels(bare, control);
     if (code.path.empty()) bare.title = guess::bare_name(compiled.kernels[0].name);
     const scene::Draft draft = guess::draft_for_all(bare, compiled, control);
-    return as_proposal(scene::scene_of(draft, code), compiled);
+    return as_proposal(scene::scene_of(draft, code), compiled.remarks, {});
 }
 
 std::optional<scene::Scene> refit(const scene::Scene& edited, Control& control) {
@@ -75,16 +82,28 @@ std::optional<scene::Scene> refit(const scene::Scene& edited, Control& control) 
         scene.fragment = true;
         compiled = compile_kernels(scene, control);
     }
-    if (scene.proposed) {
-        if (basis_of_all(compiled) == scene.basis) return std::nullopt;
-        const scene::Draft draft = guess::draft_for_all(scene, compiled, control);
-        return as_proposal(scene::with_draft(scene, draft), compiled);
-    }
+    if (scene.proposed) return proposed_again(scene, compiled, control);
     std::optional<scene::Draft> draft = guess::mended(scene, compiled, control);
     if (!draft && scene.fragment == edited.fragment) return std::nullopt;
     scene::Scene result = scene::with_draft(edited, draft ? *draft : scene::draft_of(scene));
     result.remarks = compiled.remarks;
     return result;
+}
+
+scene::Scene with_setup(const scene::Scene& scene, const scene::Draft& draft) {
+    scene::Scene result = scene::with_draft(scene, draft);
+    scene::Draft resized = scene::draft_of(scene);
+    std::vector<std::string> stated = scene.stated;
+    for (std::size_t i = 0; i < std::min(resized.buffers.size(), draft.buffers.size()); ++i) {
+        scene::BufferDraft& buffer = resized.buffers[i];
+        const scene::BufferDraft& typed = draft.buffers[i];
+        if (typed.guessed || (!buffer.guessed && buffer.shape == typed.shape)) continue;
+        buffer.shape = typed.shape;
+        buffer.guessed = false;
+        if (std::ranges::count(stated, buffer.name) == 0) stated.push_back(buffer.name);
+    }
+    if (!scene.proposed || resized != draft) return result;
+    return as_proposal(std::move(result), scene.remarks, std::move(stated));
 }
 
 std::string set_aside_text(const scene::Scene& scene) {
@@ -118,6 +137,7 @@ std::string proposal_text(const scene::Scene& scene) {
         }
     }
     for (const std::string& remark : scene.remarks) text += remark + '\n';
+    std::erase(text, '`');  // the window sets what they enclose as code
     if (!scene.set_aside.empty()) text += set_aside_text(scene) + '\n';
     if (scene.proposed && is_whole_program(scene.code)) text += "Its main() was not run. gridlens capture runs it.\n";
     return text.empty() ? text : text + '\n';

@@ -24,10 +24,14 @@ bool is_whole_program(std::string_view text);
 /// there is no kernel, and Unsupported where no kernel takes arguments that a scene can pass.
 scene::Scene propose_scene(const Code& code, Control& control);
 
-/// For a scene whose code was edited. None while its launches still fit the kernels. Otherwise the scene with new
-/// launches for those that do not, and with its other launches, sliders, buffers, comments and deck kept. A `proposed`
-/// scene also follows added kernels and changed indexing. Throws as propose_scene().
+/// For a scene whose code was edited; none if its setup stays as it is. A `proposed` scene is proposed again, and keeps
+/// the sizes that the user stated. Any other gets new launches only for those that no longer fit their kernels, and
+/// keeps its other launches, sliders, buffers, comments and deck. Throws as propose_scene().
 std::optional<scene::Scene> refit(const scene::Scene& edited, Control& control);
+
+/// The scene with the user's changes to its setup. A proposal stays one if they only state the sizes of buffers.
+/// Throws as scene::with_draft().
+scene::Scene with_setup(const scene::Scene& scene, const scene::Draft& draft);
 
 /// "Lines 3, 7-9 are set aside: they are not device code."; empty if there are none.
 std::string set_aside_text(const scene::Scene& scene);

@@ -161,14 +161,4 @@ std::vector<Kernel> kernels_of(const ptx::Program& program, std::string_view cod
     return kernels;
 }
 
-std::string basis_of(const Kernel& kernel) {
-    std::string text = fmt::format("{}({}) {} {} {} {} {} {} {}", kernel.name, fmt::join(kernel.arguments, ","),
-                                   kernel.thread, kernel.block, kernel.shared, kernel.dynamic_element, kernel.constants,
-                                   kernel.hint.block.value_or(Dim3{}).count(), kernel.warp_wide);
-    // A size that falls out of use is a bounds check that was deleted, and the launch must stay to show that.
-    for (const Pointer& pointer : kernel.pointers)
-        text += fmt::format(" {} {}", pointer.type.name, kernel.unused.contains(pointer.name));
-    return text + '\n';
-}
-
 }  // namespace gridlens::guess

@@ -43,9 +43,6 @@ struct Kernel {
 /// In the order of the source. `code` is the whole text, with the host code that was not compiled.
 std::vector<Kernel> kernels_of(const ptx::Program& program, std::string_view code);
 
-/// A text that changes where the kernel needs another launch or other buffers.
-std::string basis_of(const Kernel& kernel);
-
 /// "scale" for "maths::scale<float>".
 std::string bare_name(std::string_view kernel);
 

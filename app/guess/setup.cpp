@@ -209,6 +209,21 @@ scene::Draft with_launch(scene::Draft draft, std::size_t place, const Kernel& ke
     return draft;
 }
 
+bool keep_size(scene::Draft& draft, const scene::Draft& before, const std::string& buffer) {
+    const auto old = std::ranges::find(before.buffers, buffer, &scene::BufferDraft::name);
+    const auto now = std::ranges::find(draft.buffers, buffer, &scene::BufferDraft::name);
+    if (old == before.buffers.end() || now == draft.buffers.end()) return false;
+    now->shape = old->shape;
+    now->guessed = false;
+    const std::set<std::string> names = names_used({.launches = {{.grid = old->shape}}});
+    for (const scene::SliderDraft& slider : before.sliders) {
+        if (names.contains(slider.name) &&
+            std::ranges::count(draft.sliders, slider.name, &scene::SliderDraft::name) == 0)
+            draft.sliders.push_back(slider);
+    }
+    return true;
+}
+
 std::optional<scene::Draft> mended(const scene::Scene& scene, Compiled& compiled, Control& control) {
     const scene::Draft before = scene::draft_of(scene);
     scene::Draft draft = before;

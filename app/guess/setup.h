@@ -26,6 +26,10 @@ scene::Draft draft_for_all(const scene::Scene& scene, Compiled& compiled, Contro
 scene::Draft with_launch(scene::Draft draft, std::size_t place, const Kernel& kernel, const scene::Scene& scene,
                          Compiled compiled, Control& control);
 
+/// Gives a buffer of `draft` the size that it has in `before`, with the sliders that the size names. False if either
+/// has no buffer of that name.
+bool keep_size(scene::Draft& draft, const scene::Draft& before, const std::string& buffer);
+
 /// An author's setup, with new launches only for those that no longer fit. None if they all do.
 std::optional<scene::Draft> mended(const scene::Scene& scene, Compiled& compiled, Control& control);
 

@@ -257,6 +257,7 @@ Scene with_draft(const Scene& scene, const Draft& draft) {
     result.text = edits.text();
     result.proposed = false;
     result.remarks.clear();
+    result.stated.clear();
     const toml::table changed = parse_toml(result.text, scene.name);
     read_arrangement(Field(changed, "the scene"), result);
     if (scene.host) result.host = read_host(Field(changed, "the scene"), result);

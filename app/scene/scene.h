@@ -81,9 +81,9 @@ struct Scene {
 
     bool fragment = false;             ///< host code and other loose text in `code` are left out when it is compiled
     std::vector<u32> set_aside;        ///< the lines of `code` that are, from 1 and in order
-    bool proposed = false;             ///< Gridlens made up the sliders, buffers and launches, and they are unchanged
+    bool proposed = false;             ///< Gridlens made up the sliders, buffers and launches, and follows each edit
     std::vector<std::string> remarks;  ///< sentences on what a proposal assumed or left out
-    std::string basis;                 ///< what it knew of the kernels, to tell when it is out of date
+    std::vector<std::string> stated;   ///< the buffers of a proposal whose size the user has stated
 
     std::shared_ptr<const capture::Capture> capture;  ///< the run of a whole program; null in an ordinary scene
 };

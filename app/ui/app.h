@@ -10,6 +10,7 @@
 #include "app/picture/stage.h"
 #include "app/ui/canvas.h"
 #include "app/ui/editor.h"
+#include "app/ui/guessed_sizes.h"
 #include "app/ui/lesson.h"
 #include "app/ui/lesson_picker.h"
 #include "app/ui/program.h"
@@ -78,6 +79,7 @@ struct Player {
 /// The number entries, which Tab walks through.
 struct Entries {
     int drawn = 0, active = -1, wanted = -1;
+    int first = 0;     ///< where Tab starts
     int tab = 0;       ///< 1 for Tab in this frame, -1 for Shift+Tab
     std::string text;  ///< of the active one
 };
@@ -160,6 +162,7 @@ struct App {
 
     LessonPicker picker;
     SetupDialog setup_dialog;
+    GuessedSizes guessed_sizes;
     SweepDialog sweep_dialog;
     LessonPanel lesson;
 

@@ -39,7 +39,7 @@ void match_widgets(const picture::Style& style, const Fonts& fonts) {
     ImGuiStyle& look = ImGui::GetStyle();
     const picture::Theme& theme = style.theme;
     look.FontSizeBase = fonts.line_size(picture::Font::Text, style.text_size(14));
-    look.WindowPadding = {style.px(16), style.px(14)};
+    look.WindowPadding = {std::round(style.px(16)), std::round(style.px(14))};  // or a dialog gets a scroll bar
     look.FramePadding = {style.px(8), style.px(5)};
     look.ItemSpacing = {style.px(10), style.px(8)};
     look.ItemInnerSpacing = {style.px(6), style.px(6)};

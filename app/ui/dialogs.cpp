@@ -208,9 +208,6 @@ void draw_dialog(App& app) {
     if (closes || (dismissed && !opening && !had_list)) app.dialog.kind = Dialog::None;
     if (app.dialog.kind != kind) ImGui::CloseCurrentPopup();
     if (app.dialog.kind != kind || app.dialog.fresh || app.dialog.refocus) app.wake_in(0);
-    // Wrapped text takes a few frames to settle the dialog's height, and a scroll bar shows until then.
-    float& overflow = *ImGui::GetStateStorage()->GetFloatRef(ImGui::GetID("overflow"));
-    if (std::exchange(overflow, ImGui::GetScrollMaxY()) != ImGui::GetScrollMaxY()) app.wake_in(0);
     ImGui::EndPopup();
 }
 

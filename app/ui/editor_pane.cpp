@@ -95,7 +95,7 @@ void draw_remarks(App& app, Rect& area) {
     for (const std::string& remark : scene.remarks) text += (text.empty() ? "" : " ") + remark;
     if (text.empty()) return;
     section(app, area, scene.proposed ? "THIS SETUP IS PROPOSED" : "ABOUT THIS SCENE");
-    message_card(app, area, {{text, Font::Text, theme.ink}}, theme.highlight);
+    message_card(app, area, picture::with_code({text, Font::Text, theme.ink}), theme.highlight);
 }
 
 void draw_editor(App& app, Rect& area) {

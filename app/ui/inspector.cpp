@@ -65,6 +65,7 @@ void draw_findings(App& app, Rect& area) {
         picture::Drawing drawing;
         const Rect rect =
             area.cut_top(picture::draw_finding(drawing, outcome, finding, app.style(), spot_in(area), brief));
+        if (finding == nullptr) draw_guessed_sizes(app, rect, area);
         app.canvas.paint(drawing);
         picture::Colour veil = app.style().theme.panel;
         veil.a = 170;

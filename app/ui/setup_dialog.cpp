@@ -281,7 +281,7 @@ void setup_dialog_body(App& app, SetupDialog& dialog) {
                              : "Sizes and arguments are C expressions over the sliders. Ctrl+Enter applies.");
     if (apply && !dialog.problem && !dialog.proposing) {
         submit(app, [&] {
-            if (dialog.draft != dialog.original) app.document.revise(scene::with_draft(*dialog.scene, dialog.draft));
+            if (dialog.draft != dialog.original) app.document.revise(document::with_setup(*dialog.scene, dialog.draft));
         });
     }
     const std::array heights = {form_height, ImGui::GetCursorPosY(), ImGui::GetWindowPos().y};

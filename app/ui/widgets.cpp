@@ -180,9 +180,10 @@ void begin_entries(App& app) {
     entries.wanted = -1;
     if (entries.tab != 0 && entries.drawn > 0) {
         const bool back = entries.tab < 0;
-        entries.wanted = (back ? std::max(entries.active, 0) + entries.drawn - 1 : entries.active + 1) % entries.drawn;
+        const int from = entries.active >= 0 ? entries.active : back ? entries.first : entries.first - 1;
+        entries.wanted = (from + entries.drawn + (back ? -1 : 1)) % entries.drawn;
     }
-    entries.drawn = 0;
+    entries.drawn = entries.first = 0;
     entries.active = -1;
 }
 

@@ -6,7 +6,7 @@
 
 #include "app/document/lessons.h"
 #include "app/guess/setup.h"
-#include "tests/app/scenes.h"
+#include "tests/app/command_line.h"
 
 namespace gridlens::document {
 namespace {
@@ -126,6 +126,45 @@ TEST(Proposal, FaultsAgainstAStatedSizeShow) {
     EXPECT_THAT(outline(scenes.at("unguarded_product")), HasSubstr("A[M][K] B[K][N] C[M][N]"));
 }
 
+std::string sample_kernel(const std::string& file) {
+    return read_file(test::source_folder() / "tests/data/kernels" / file);
+}
+
+TEST(Proposal, EachSampleKernelGetsItsVerdict) {
+    test::use_build_cache();
+    std::array<int, 2> counts{};
+    for (const auto& entry : std::filesystem::directory_iterator(test::source_folder() / "tests/data/kernels")) {
+        const std::string file = entry.path().string();
+        if (!file.ends_with(".ok.cu") && !file.ends_with(".bug.cu")) continue;
+        const int status = file.ends_with(".bug.cu") ? 1 : 0;
+        const test::Answer answer = test::run_gridlens({"inspect", file, "--engine", "cpu"});
+        EXPECT_EQ(answer.status, status) << answer.out << answer.err;
+        ++counts.at(status);
+    }
+    EXPECT_THAT(counts, testing::Each(testing::Ge(20)));
+}
+
+TEST(Proposal, TakesTheSignaturesSide) {
+    const std::map<std::string, std::string> expected = {
+        {"transpose.bug.cu", "in[height][width] out[width][height] <<<"},
+        {"invert.bug.cu", "img[height][width] <<<"},
+        {"product.bug.cu", "A[M][K] B[K][N] C[M][N] <<<"},
+        {"gemm_loop.bug.cu", "a[m][k] b[k][n] c[m][n] <<<"},
+        {"channels_guard.bug.cu", "pixels[height][width][channels] <<<(width + bx - 1) / bx, (height + by - 1) / by;"},
+        {"heat_plane.bug.cu", "next[nz][ny][nx] now[nz][ny][nx] <<<"},
+        {"interior.ok.cu", "u[height][width] v[height][width] <<<"},
+        {"six_sizes.ok.cu", "A[numARows][numAColumns] B[numAColumns][numBColumns] "}};
+    for (const auto& [file, text] : expected) {
+        const scene::Scene scene = proposed(sample_kernel(file));
+        EXPECT_THAT(outline(scene), HasSubstr(text)) << file;
+        std::set<i64> sizes;
+        for (const scene::Expression& argument : scene.launches[0].arguments) {
+            const auto slider = std::ranges::find(scene.sliders, argument.text, &scene::Slider::name);
+            EXPECT_TRUE(slider == scene.sliders.end() || sizes.insert(slider->value).second) << file;
+        }
+    }
+}
+
 TEST(Proposal, AGuessedSizeIsNeverAtFault) {
     const scene::Scene scene = proposed("__global__ void k(int* a) { a[threadIdx.x] = 1; }");
     EXPECT_THAT(findings_in(scene::with_code(scene, with(scene.code, "a[", "a[7 * "))), IsEmpty());
@@ -162,15 +201,33 @@ TEST(Proposal, KnowsAWholeProgram) {
     EXPECT_FALSE(is_whole_program("// int main() {}\n/* int main() {} */ auto s = \"int main() {}\"; int domain() {}"));
 }
 
-TEST(Refit, AProposalFollowsItsKernelButNotItsBugs) {
+TEST(Refit, AProposalFollowsItsKernel) {
     const scene::Scene scene = proposed(
         "__global__ void k(int* a, int n) {\n  int i = blockIdx.x * blockDim.x + threadIdx.x;\n  if (i < n) a[i] = "
         "1;\n}\n");
-    EXPECT_FALSE(refitted(scene, "if (i < n)", "if (i < n / 2)"));
+    EXPECT_FALSE(refitted(scene, "= 1", "= 2"));
+    EXPECT_THAT(
+        findings_in(
+            refitted(scene, "if (i < n)", "").value_or(scene::with_code(scene, with(scene.code, "if (i < n)", "")))),
+        ElementsAre("out-of-bounds a"));
+    EXPECT_THAT(outline(refitted(scene, "a[i] = 1", "a[2 * i] = a[2 * i + 1] = 1").value()), HasSubstr("a[n * 2] "));
     const auto wider = refitted(
         scene, "n) {\n",
         "n, int m) {\n  int j = threadIdx.y + blockIdx.y * blockDim.y;\n  if (j >= m) return;\n  a += j * n;\n");
     EXPECT_THAT(outline(wider.value()), HasSubstr("a[m][n] <<<(n + bx - 1) / bx, (m + by - 1) / by"));
+}
+
+TEST(Refit, AProposalKeepsTheSizesThatWereStated) {
+    const scene::Scene scene = proposed("__global__ void k(int* a, int* b) { a[threadIdx.x] = b[threadIdx.x]; }");
+    scene::Draft draft = scene::draft_of(scene);
+    draft.buffers[0] = {"a", {"2", "bx"}};
+    const scene::Scene stated = with_setup(scene, draft);
+    const scene::Scene edited =
+        refitted(stated, "a[threadIdx.x] = b[threadIdx.x]", "a[blockIdx.x] = b[blockIdx.x]").value();
+    EXPECT_EQ(outline(edited), "a[2][bx] b[gx]? <<<gx; 1>>>");
+    EXPECT_THAT(edited.stated, ElementsAre("a"));
+    draft.launches[0].grid = {"2"};
+    EXPECT_FALSE(with_setup(scene, draft).proposed);
 }
 
 TEST(Refit, AnAuthorsSceneKeepsWhatStillFits) {
