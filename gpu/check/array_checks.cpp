@@ -8,15 +8,10 @@ ArrayChecks::ArrayChecks(const Array& array, const Touched& earlier, Sharing fol
     elements_.emplace(array, earlier, manner);
     if (followed == Sharing::AcrossBlocks) reads_.emplace(array, false, false);
     if (shortcuts_ && array.buffer && followed == Sharing::None) halves_bytes_ = array.type.bytes;
-    if (earlier.set && !earlier.set->full()) unset_.emplace(array, earlier.set);
 }
 
 ArrayChecks::InBlock& ArrayChecks::add_blocks(u32 slot) {
-    while (slot >= blocks_.size()) {
-        InBlock& block = blocks_.emplace_back(ReadRaces(array_, true, shortcuts_));
-        if (array_.space == MemorySpace::Shared)
-            block.unset.emplace(array_, std::make_shared<ByteSet>(array_.bytes, false));
-    }
+    while (slot >= blocks_.size()) blocks_.emplace_back(ReadRaces(array_, true, shortcuts_));
     return blocks_[slot];
 }
 
@@ -26,15 +21,13 @@ void ArrayChecks::block_begins(u32 slot) {
     block.reads.clear();
     block.lists.clear();
     block.writes.clear();
-    if (block.unset) block.unset->drain(unset_reads_);
 }
 
 void ArrayChecks::block_synced(u32 slot) {
     if (slot < blocks_.size()) blocks_[slot].reads.clear();
 }
 
-void ArrayChecks::accessed(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering,
-                           bool judges_unset) {
+void ArrayChecks::accessed(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering) {
     if (access.outside != 0) outside_.add(warp, access, array_);
     if (access.misaligned != 0) misaligned_.add(warp, access, array_);
     if (access.operation == Operation::Write) note_store_line(access.line);
@@ -42,12 +35,10 @@ void ArrayChecks::accessed(const WarpPlace& warp, const WarpAccess& access, cons
     if ((access.operation == Operation::Read ? loads_ : stores_).adds_nothing(warp, access, ordering.now())) return;
     if (elements_) {
         elements_->accessed(warp, access, ordering);
-        if (unset_) unset_->accessed(warp, access, ordering, judges_unset);
         if (reads_) reads_->accessed(warp, access, ordering, read_races_);
         if (followed_ == Sharing::WithinBlocks) in_block(warp.slot).reads.accessed(warp, access, ordering, read_races_);
     } else if (array_.space == MemorySpace::Shared) {
         InBlock& block = in_block(warp.slot);
-        block.unset->accessed(warp, access, ordering, judges_unset);
         block.reads.accessed(warp, access, ordering, read_races_);
         if (access.operation != Operation::Read) write_shared(warp, access, ordering);
     }
@@ -77,23 +68,18 @@ void ArrayChecks::write_shared(const WarpPlace& warp, const WarpAccess& access, 
     });
 }
 
-u32 ArrayChecks::marks(u64 index) const {
-    return (read_races_.has(index) ? ElementCell::read_raced : 0) |
-           (unset_ && unset_->has(index) ? ElementCell::read_unset : 0);
-}
+u32 ArrayChecks::marks(u64 index) const { return read_races_.has(index) ? ElementCell::read_raced : 0; }
 
 void ArrayChecks::mark(CellPages& cells) const {
-    if (read_races_.empty() && (!unset_ || unset_->empty())) return;
+    if (read_races_.empty()) return;
     for (u64 index = 0, count = cells.bytes() / sizeof(ElementCell); index < count; ++index) {
         if (const u32 flags = marks(index); flags != 0) cells.at(index).flags |= flags;
     }
 }
 
 bool ArrayChecks::can_be_absorbed() const {
-    if (!read_races_.empty() || !unset_reads_.empty() || !shared_races_.empty() || (unset_ && !unset_->empty()))
-        return false;
-    if (elements_) return elements_->races().empty() && !elements_->passed_between_blocks() && !reads_;
-    return std::ranges::all_of(blocks_, [](const InBlock& block) { return block.unset->empty(); });
+    if (!read_races_.empty() || !shared_races_.empty()) return false;
+    return !elements_ || (elements_->races().empty() && !elements_->passed_between_blocks() && !reads_);
 }
 
 void ArrayChecks::settle() {
@@ -106,7 +92,6 @@ bool ArrayChecks::absorb(ArrayChecks& other) {
     outside_.absorb(other.outside_);
     misaligned_.absorb(other.misaligned_);
     note_store_line(other.store_line_);
-    if (unset_) unset_->absorb(*other.unset_);
     return !elements_ || elements_->absorb(*other.elements_);
 }
 
@@ -115,17 +100,14 @@ std::shared_ptr<const Store> ArrayChecks::finish(BufferSummary& summary, Touched
     mark(*cells);
     summary.store_line = store_line_;
     summary.outside = outside_.cells();
-    touched = touched_after(cells, summary, unset_ ? unset_->set() : touched.set);
+    touched = touched_after(cells, summary, touched.set);
     return cells;
 }
 
 void ArrayChecks::report(LaunchSummary& launch) {
-    for (u32 slot = 0; slot < blocks_.size(); ++slot) block_begins(slot);
-    if (unset_) unset_->drain(unset_reads_);
     outside_.report(array_, launch.faults);
     misaligned_.report(array_, launch.faults);
     read_races_.report(array_, launch.faults);
-    unset_reads_.report(array_, launch.faults);
     (elements_ ? elements_->races() : shared_races_).report(array_, launch.faults);
     if (elements_ && elements_->passed_between_blocks()) launch.blocks_independent = false;
     if (elements_ && elements_->shared_by_blocks()) launch.blocks_disjoint = false;

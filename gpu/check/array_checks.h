@@ -8,7 +8,6 @@
 #include "gpu/check/elements.h"
 #include "gpu/check/read_races.h"
 #include "gpu/check/repeats.h"
-#include "gpu/check/unset_reads.h"
 
 namespace gridlens::check {
 
@@ -19,7 +18,7 @@ public:
 
     void block_begins(u32 slot);
     void block_synced(u32 slot);
-    void accessed(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering, bool judges_unset);
+    void accessed(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering);
     /// False, with nothing changed, if it needs accessed().
     bool take_halves(const WarpPlace& warp, const Halves& halves, std::array<u64, 2> indices, const Ordering& ordering);
 
@@ -49,7 +48,6 @@ private:
     /// What one block in flight keeps to itself.
     struct InBlock {
         ReadRaces reads;
-        std::optional<UnsetReads> unset;
         Histories lists;
         std::vector<History> writes;
     };
@@ -69,13 +67,11 @@ private:
     u32 store_line_ = 0;
     Repeats loads_, stores_;
     ReadRaceTally read_races_;
-    UnsetTally unset_reads_;
     std::vector<InBlock> blocks_;  ///< by slot
 
     // In global memory.
     std::optional<Elements> elements_;
     std::optional<ReadRaces> reads_;
-    std::optional<UnsetReads> unset_;
 
     // In shared memory, which starts afresh in each block. An index counts once, however many blocks race on it.
     RaceTally shared_races_;

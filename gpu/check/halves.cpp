@@ -73,19 +73,8 @@ template <class Each>
 [[gnu::always_inline]] inline bool ArrayChecks::take_halves(const WarpPlace& warp, const Halves& halves,
                                                             std::array<u64, 2> indices, const Ordering& ordering) {
     if (halves.bytes != halves_bytes_) return false;
-    const u64 bytes = u64{halves.bytes} * half_lanes;
-    SetBytes* const set = unset_ && !unset_->bytes().full() ? &unset_->bytes() : nullptr;
-    if (halves.writes && unset_ && !unset_->only_adds()) return false;
-    if (!halves.writes && set != nullptr &&
-        !(set->has_all(halves.offsets[0], bytes) && set->has_all(halves.offsets[1], bytes)))
-        return false;
     if (!elements_->take_halves(warp, halves, indices, ordering)) return false;
-    if (!halves.writes) return true;
-    note_store_line(halves.line);
-    if (set != nullptr) {
-        set->add(halves.offsets[0], bytes);
-        set->add(halves.offsets[1], bytes);
-    }
+    if (halves.writes) note_store_line(halves.line);
     return true;
 }
 
@@ -96,7 +85,18 @@ bool Recorder::take_halves(const WarpPlace& warp, const Halves& halves) {
     const std::array indices = {halves.offsets[0] >> shift, halves.offsets[1] >> shift};
     Threads::WarpState& state = threads_.state_of(warp);
     const u32 known = halves.writes ? state.stored : state.reached;
-    if ((known != 0 && known != ~0U) || !array->take_halves(warp, halves, indices, orderings_[warp.slot])) return false;
+    if (known != 0 && known != ~0U) return false;
+    const u64 bytes = u64{halves.bytes} * half_lanes;
+    SetBytes* const set = set_.partly_set(halves.array);
+    if (set != nullptr &&
+        (halves.writes ? set_.has_padding(halves.array)
+                       : !set->has_all(halves.offsets[0], bytes) || !set->has_all(halves.offsets[1], bytes)))
+        return false;
+    if (!array->take_halves(warp, halves, indices, orderings_[warp.slot])) return false;
+    if (set != nullptr && halves.writes) {
+        set->add(halves.offsets[0], bytes);
+        set->add(halves.offsets[1], bytes);
+    }
     // Nothing is followed in such an array.
     missed_sharing_ |= array->elements().sharing() != Sharing::None;
     if (known == 0) {

@@ -1,7 +1,9 @@
 #include "gpu/check/recorder.h"
 
 #include <algorithm>
+#include <set>
 #include <tuple>
+#include <utility>
 
 namespace gridlens::check {
 namespace {
@@ -17,11 +19,13 @@ Recorder::Recorder(Setup setup, std::shared_ptr<ThreadCells> thread_cells)
                thread_cells ? std::move(thread_cells)
                             : std::make_shared<ThreadCells>(setup_.shape, setup_.sm_count, setup_.keep_thread_cells),
                setup_.shortcuts),
+      set_(setup_.arrays, sets_of(setup_.earlier)),
       handoffs_(manner_.block_threads),
       arrays_(setup_.arrays.size()) {}
 
 void Recorder::block_begins(u32 slot) {
     if (slot >= orderings_.size()) orderings_.resize(slot + 1);
+    set_.block_begins(slot);
     for (ArrayChecks* array : used_) array->block_begins(slot);
 }
 
@@ -49,9 +53,14 @@ void Recorder::accessed(const WarpPlace& warp, const WarpAccess& access) {
     Ordering& ordering = orderings_[warp.slot];
     if (access.strength != Strength::Plain) ordering.signal(warp, access);
     ArrayChecks& array = checks(access.array);
-    array.accessed(warp, access, ordering, !aborted_);
+    array.accessed(warp, access, ordering);
+    if (set_.accessed(warp.slot, access)) met_unset(warp);
     missed_sharing_ |= array.missed_sharing();
     if (warp.first_thread == 0 && alike_) watch_first_warp(warp, access);
+}
+
+void Recorder::met_unset(const WarpPlace& warp) {
+    if (blocks_with_unset_.empty() || blocks_with_unset_.back() != warp.block) blocks_with_unset_.push_back(warp.block);
 }
 
 void Recorder::watch_first_warp(const WarpPlace& warp, const WarpAccess& access) {
@@ -76,12 +85,17 @@ Followed Recorder::to_follow() const {
 ElementCell Recorder::cell(u32 buffer, u64 index) {
     ElementCell cell = checks(buffer).elements().cell(index);
     cell.flags |= checks(buffer).marks(index);
+    for (const Fault& fault : cell.touched() ? setup_.known_faults : std::span<const Fault>()) {
+        if (fault.buffer == buffer && std::ranges::binary_search(fault.evidence.unset.indices, index))
+            cell.flags |= ElementCell::read_unset;
+    }
     return cell;
 }
 
 std::shared_ptr<const Store> Recorder::copy_cells(u32 buffer) {
     const std::shared_ptr<CellPages> cells = checks(buffer).elements().copy_cells();
     checks(buffer).mark(*cells);
+    mark_unset(*cells, buffer, setup_.known_faults);
     return cells;
 }
 
@@ -130,6 +144,8 @@ bool Recorder::absorb(Recorder& helper) {
     {
         const std::scoped_lock lock(absorbing_);
         threads_.absorb(helper.threads_);
+        set_.absorb(helper.set_);
+        for (const u32 block : std::exchange(helper.blocks_with_unset_, {})) blocks_with_unset_.push_back(block);
         for (u32 array = 0; array < arrays_.size(); ++array) {
             if (helper.arrays_[array]) pairs.emplace_back(&checks(array), helper.arrays_[array].get());
         }
@@ -167,15 +183,37 @@ Result Recorder::finish(std::vector<Touched>& touched) {
         buffer.first_untouched = arrays_[number] ? 0 : touched[number].first_untouched;
         result.elements.push_back(arrays_[number] ? arrays_[number]->finish(buffer, touched[number])
                                                   : touched[number].cells);
+        touched[number].set = set_.result(number);
     }
     for (const std::unique_ptr<ArrayChecks>& array : arrays_) {
         if (array) array->report(summary);
     }
     for (Fault& fault : summary.faults) fault.evidence.same_stores = same_stores_;
-    std::ranges::stable_sort(summary.faults, [](const Fault& a, const Fault& b) {
+    sort_faults(summary.faults);
+    // A vector type's fields and its whole may both be misaligned in one array.
+    const auto repeated = std::ranges::unique(summary.faults, [](const Fault& a, const Fault& b) {
+        return a.kind == FindingKind::Misaligned &&
+               std::tie(a.kind, a.space, a.array) == std::tie(b.kind, b.space, b.array);
+    });
+    summary.faults.erase(repeated.begin(), repeated.end());
+    const std::set<u32> blocks(blocks_with_unset_.begin(), blocks_with_unset_.end());
+    summary.blocks_with_unset.assign(blocks.begin(), blocks.end());
+    return result;
+}
+
+void sort_faults(std::vector<Fault>& faults) {
+    std::ranges::stable_sort(faults, [](const Fault& a, const Fault& b) {
         return std::tie(a.kind, a.space, a.array) < std::tie(b.kind, b.space, b.array);
     });
-    return result;
+}
+
+void mark_unset(CellPages& cells, std::size_t buffer, std::span<const Fault> faults) {
+    for (const Fault& fault : faults) {
+        if (fault.buffer != buffer) continue;
+        for (const u32 index : fault.evidence.unset.indices) {
+            if (ElementCell& cell = cells.at(index); cell.touched()) cell.flags |= ElementCell::read_unset;
+        }
+    }
 }
 
 }  // namespace gridlens::check

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "gpu/check/array_checks.h"
+#include "gpu/check/set_memory.h"
 #include "gpu/check/threads.h"
 
 namespace gridlens::check {
@@ -22,6 +23,8 @@ struct Setup {
     bool keep_thread_cells = true;
     Followed followed;
     bool shortcuts = true;  ///< false to take every lane by itself, which must give the same result
+    /// For a replay: the launch's faults. An element that one counts as unset is marked once a thread has touched it.
+    std::span<const Fault> known_faults;
 };
 
 struct Result {
@@ -41,6 +44,7 @@ public:
     void block_synced(u32 slot) override;
     void lanes_synced(const WarpPlace& warp, u32 lanes) override { orderings_[warp.slot].sync_lanes(warp.warp, lanes); }
     void fenced(const WarpPlace& warp, u32 lanes) override { orderings_[warp.slot].fence(warp.warp, lanes); }
+    void met_unset(const WarpPlace& warp) override;
     void failed(const Fault& fault) override;
     void warp_ends(const WarpPlace& warp, std::span<const u32> lines, std::span<const u32> lanes) override;
 
@@ -87,6 +91,8 @@ private:
     Setup setup_;
     Manner manner_;
     Threads threads_;
+    SetMemory set_;
+    std::vector<u32> blocks_with_unset_;
     Handoffs handoffs_;
     std::vector<Ordering> orderings_;                   ///< by slot
     std::vector<std::unique_ptr<ArrayChecks>> arrays_;  ///< made on first use
@@ -98,5 +104,11 @@ private:
     std::mutex absorbing_;
     bool aborted_ = false;  ///< a thread has failed an assertion, so what it leaves undone is no further fault
 };
+
+/// Into the order of LaunchSummary::faults.
+void sort_faults(std::vector<Fault>& faults);
+
+/// Flags the touched cells of a buffer that these faults count as unset.
+void mark_unset(CellPages& cells, std::size_t buffer, std::span<const Fault> faults);
 
 }  // namespace gridlens::check

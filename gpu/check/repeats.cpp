@@ -30,8 +30,7 @@ bool Repeats::is_repeated(const WarpPlace& warp, const WarpAccess& access, u32 s
                      access.line,
                      stamp,
                      access.bytes,
-                     access.atomic(),
-                     access.copies};
+                     access.atomic()};
     if (std::exchange(key_, key) != key) {
         times_ = 0;
         return false;

@@ -23,7 +23,7 @@ private:
     struct Key {
         i64 offset = 0;  ///< of the first lane
         u32 first_thread = 0, lanes = 0, line = 0, stamp = 0, bytes = 0;
-        bool atomic = false, copies = false;
+        bool atomic = false;
         bool operator==(const Key&) const = default;
     };
 

@@ -7,9 +7,22 @@
 
 #include "gpu/core/text.h"
 #include "gpu/findings/index_causes.h"
+#include "gpu/findings/local_words.h"
 #include "gpu/findings/phrases.h"
 
 namespace gridlens::findings {
+namespace {
+
+std::string cause_in_overflow(const Overflow& overflow) {
+    const auto [line, sign, left, right] = overflow;
+    const i64 result = sign == '+' ? left + right : sign == '-' ? left - right : left * right;
+    return fmt::format(
+        "The index comes from an integer overflow{}: {} {} {} is {}, which does not fit in an int. Calculate it in 64 "
+        "bits: cast one operand to long long or size_t first.",
+        on_line(line), grouped(left), sign, grouped(right), grouped(result));
+}
+
+}  // namespace
 
 Finding refusal_finding(const Refusal& refusal, const LaunchShape& shape) {
     const bool bad_shape = refusal_of(LaunchShape{shape.grid, shape.block}).has_value();
@@ -33,19 +46,34 @@ void word_out_of_bounds(Finding& finding, const Fault& fault, const Clues& clues
         finding.message = fmt::format("{} outside its {}{}.", deed, array_of(fault), on_line(fault.line));
     } else {
         finding.title = fmt::format("{} {} outside the array {}", grouped(fault.elements),
-                                    fault.elements == 1 ? "index is" : "indices are", fault.array);
+                                    fault.elements == 1 ? "index is" : "indices are", array_of(fault));
         const std::string but = fault.index < 0 ? "starts at index 0"
                                 : std::cmp_less(fault.index, fault.array_elements)
                                     ? "ends before that access does"
                                     : "has " + counted(fault.array_elements, "element");
+        const std::string alias = fault.evidence.spelling.empty()
+                                      ? ""
+                                      : fmt::format(", which is the same place as {}[{}]", fault.array, fault.index);
         finding.message =
-            fmt::format("{} {}{}, but {} {}.", deed, element_of(fault), on_line(fault.line), fault.array, but);
+            fmt::format("{} {}{}{}, but {} {}.", deed, element_of(fault), on_line(fault.line), alias, fault.array, but);
     }
-    finding.message += fault.operation == Operation::Read
-                           ? " Gridlens blocked it and gave 0. A real GPU may silently read other data, and such a "
-                             "write may corrupt memory."
-                           : " Gridlens blocked it. A real GPU may silently corrupt memory.";
-    finding.cause = cause_of_out_of_bounds(clues, fault);
+    if (fault.space == MemorySpace::Local && !fault.array.empty()) {
+        finding.message +=
+            fault.operation == Operation::Read
+                ? " Gridlens blocked it and gave 0. On a real GPU it may read another of the thread's variables."
+                : " Gridlens blocked it. On a real GPU it may overwrite another of the thread's variables.";
+    } else {
+        finding.message += fault.operation == Operation::Read
+                               ? " Gridlens blocked it and gave 0. A real GPU may silently read other data, and such a "
+                                 "write may corrupt memory."
+                               : " Gridlens blocked it. A real GPU may silently corrupt memory.";
+    }
+    if (fault.evidence.overflow) {
+        finding.cause = cause_in_overflow(*fault.evidence.overflow);
+    } else {
+        finding.cause = fault.space == MemorySpace::Local ? cause_of_local_overrun(clues, fault)
+                                                          : cause_of_out_of_bounds(clues, fault);
+    }
 }
 
 void word_assertion(Finding& finding, const Fault& fault, const Clues& clues) {

@@ -23,11 +23,21 @@ std::string who(u64 thread, const LaunchShape& shape, bool opens_sentence) {
 }
 
 std::string array_of(const Fault& fault) {
+    const std::string& spelling = fault.evidence.spelling;
+    if (!spelling.empty()) return spelling.substr(0, spelling.find('['));
     return fault.array.empty() ? fmt::format("{} memory", name_of(fault.space)) : fault.array;
 }
 
 std::string element_of(const Fault& fault) {
+    if (!fault.evidence.spelling.empty()) return fault.evidence.spelling;
     return fault.array.empty() ? array_of(fault) : fmt::format("{}[{}]", fault.array, fault.index);
+}
+
+std::string alias_sentence(const Fault& fault) {
+    const std::string& spelling = fault.evidence.other_spelling;
+    const std::string other = spelling.empty() ? fmt::format("{}[{}]", fault.array, fault.index) : spelling;
+    if (!fault.other_thread || fault.array.empty() || other == element_of(fault)) return {};
+    return fmt::format(" The second thread calls it {}: both pointers lead into the same memory.", other);
 }
 
 }  // namespace gridlens::findings

@@ -45,7 +45,7 @@ struct ElementCell {
     static constexpr u32 read_earlier = 1U << 5;
     // Only the simulator sets these.
     static constexpr u32 read_raced = 1U << 6;  ///< it is in a read-write race
-    static constexpr u32 read_unset = 1U << 7;  ///< it was read when nothing had set it
+    static constexpr u32 read_unset = 1U << 7;  ///< an uninitialized-read counts it
 
     u32 writer = 0;  ///< 1 + the lowest launch rank that wrote it; 0 if none did
     u32 reader = 0;  ///< likewise

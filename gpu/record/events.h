@@ -48,8 +48,7 @@ struct WarpAccess {
 
     bool adjacent = false;  ///< all 32 lanes were done, each right after the one before
     Strength strength = Strength::Plain;
-    bool copies = false;  ///< a load whose value is only stored again, or never used
-    u32 running = 0;      ///< all the lanes that ran the instruction, whichever array they aim at
+    u32 running = 0;  ///< all the lanes that ran the instruction, whichever array they aim at
     const ptx::Instruction* instruction = nullptr;  ///< null for an access that the kernel did not make itself
 
     bool atomic() const { return operation == Operation::Atomic || strength == Strength::Atomic; }
@@ -102,7 +101,9 @@ public:
     virtual void block_synced(u32 /*slot*/) {}
     virtual void lanes_synced(const WarpPlace& /*warp*/, u32 /*lanes*/) {}
     virtual void fenced(const WarpPlace& /*warp*/, u32 /*lanes*/) {}
-    /// A thread has got an unset value from its stack or from a shuffle.
+    /// A fence that orders accesses only for the threads of the same block.
+    virtual void fenced_block(const WarpPlace& /*warp*/, u32 /*lanes*/) {}
+    /// A thread has got an unset value from a register, from its stack or from a shuffle.
     virtual void met_unset(const WarpPlace& /*warp*/) {}
     /// An assertion, a barrier that only part of a block reaches, or no progress.
     virtual void failed(const Fault& /*fault*/) {}

@@ -57,14 +57,16 @@ enum class UnsetUse : u8 { Branch, Address, Print, AtomicOperand, AtomicTarget, 
 /// thread where one was used.
 struct UnsetTrail {
     UnsetUse use = UnsetUse::Branch;
-    bool shuffle = false;        ///< they came from lanes that took no part in a shuffle; the index is such a lane
-    bool wholly_unset = false;   ///< no part of the buffer was set before the launch
-    u32 origin_line = 0;         ///< of the example's load or shuffle, or of a local variable's declaration
-    u64 origin_thread = 0;       ///< that made the load or the shuffle
-    std::string element;         ///< the example as the source would spell it: "a[3].x", "m[1][2]", "sum"
-    std::string earlier_kernel;  ///< if they arose in an earlier launch, its kernel's name
-    std::string result;          ///< where a Result was stored: "out[7]"
-    std::vector<u32> indices;    ///< all the elements that the fault counts, in rising order
+    bool shuffle = false;       ///< they came from lanes that took no part in a shuffle; the index is such a lane
+    bool wholly_unset = false;  ///< no part of the buffer was set before the launch
+    u32 origin_line = 0;        ///< of the example's load or shuffle, or of a local variable's declaration
+    u64 origin_thread = 0;      ///< that made the load or the shuffle
+    std::string element;        ///< the example as the source would spell it: "a[3].x", "m[1][2]", "sum"
+    std::string kernel;         ///< in a launch of which they arose, as the source names it
+    bool from_earlier_launch = false;
+    bool counted_all = true;   ///< false if there were too many to follow, so that the fault counts only some
+    std::string result;        ///< where a Result was stored: "out[7]"
+    std::vector<u32> indices;  ///< all the elements that the fault counts, in rising order
     bool operator==(const UnsetTrail&) const = default;
 };
 
@@ -76,6 +78,15 @@ struct Overflow {
     bool operator==(const Overflow&) const = default;
 };
 
+/// How a printf goes wrong on a GPU. The fault's detail is the conversion, and its index counts the values from 1.
+enum class Misprint : u8 {
+    Unknown,    ///< CUDA's printf does not have the conversion
+    Missing,    ///< no value is left for it
+    WrongSize,  ///< the value has another size, which is in `element_bytes`
+    FloatAsInteger,
+    TooMany,  ///< it comes after the 32 values that CUDA's printf takes
+};
+
 /// What the simulator saw around a fault, from which its cause may follow. The GPU engine leaves it empty.
 struct Evidence {
     // Of a race's second thread, or of a thread that waits at another barrier.
@@ -84,15 +95,18 @@ struct Evidence {
 
     i64 last_index = 0;  ///< the highest index outside
     u32 element_bytes = 0;
-    bool dynamic = false;        ///< the array is dynamic shared memory
-    bool across_blocks = false;  ///< some read-write race is between two blocks
-    bool across_warps = false;   ///< or at least between two warps
-    bool is_volatile = false;    ///< the example's read is
-    bool accumulates = false;    ///< the thread that read an unset element went on to write it, on the same line
-    u64 arrived = 0;             ///< threads of the example's block that are at its barrier
-    u64 same_stores = 0;         ///< how many the first warp made, if its lanes agreed on the address of each
+    bool dynamic = false;         ///< the array is dynamic shared memory
+    bool across_blocks = false;   ///< some read-write race is between two blocks
+    bool across_warps = false;    ///< or at least between two warps
+    bool is_volatile = false;     ///< the example's read is
+    bool accumulates = false;     ///< the thread that read an unset element went on to write it, on the same line
+    u64 arrived = 0;              ///< threads of the example's block that are at its barrier
+    u64 same_stores = 0;          ///< how many the first warp made, if its lanes agreed on the address of each
+    u32 cached_line = 0;          ///< on which the reader's block had read the cache line before a hand-off; or 0
+    bool device_is_full = false;  ///< the threads that are stuck wait for global memory, and no further block can begin
     AssertSite assertion;
     UnsetTrail unset;
+    Misprint misprint = Misprint::Unknown;
     std::optional<Overflow> overflow;  ///< that an index out of bounds was computed from
     /// Where several pointer parameters lead into the buffer: the example as `line` and `other_line` spell it, such as
     /// "mass[0]". Each is empty if the buffer's own name will do.
@@ -117,7 +131,8 @@ struct Fault {
     u64 array_elements = 0;
     u64 elements = 0;           ///< distinct indices outside, or elements in a race
     bool values_differ = true;  ///< false for a race in which all the racing threads wrote the same value
-    std::string detail;         ///< an assertion's text, why a launch was stopped, or an unset field's name
+    std::string detail;  ///< an assertion's text, why a launch was stopped, a misaligned vector type, or the other
+    ///< array of an overlap
 
     // An example. Where there is a choice, the lowest index; for it, the lowest launch rank.
     i64 index = 0;
@@ -187,6 +202,7 @@ struct LaunchSummary {
     // Only the simulator fills these in.
     std::vector<u32> blocks_with_unset;  ///< the ranks of those that loaded or shuffled an unset value, rising
     std::optional<LostValues> lost_values;
+    u32 blocks_together = 1;  ///< how many ran at once; more than 1 if blocks waited for later ones
     bool operator==(const LaunchSummary&) const = default;
 };
 

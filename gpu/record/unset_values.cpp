@@ -32,6 +32,12 @@ void UnsetValues::forget(u64 first, u64 bytes) {
     std::erase_if(layers_, [](const Layer& layer) { return layer.bytes.count() == 0; });
 }
 
+void UnsetValues::forget(const ByteSet& bytes) {
+    for (Layer& layer : layers_)
+        bytes.for_each_run([&layer](u64 first, u64 count) { layer.bytes.assign(first, count, false); });
+    std::erase_if(layers_, [](const Layer& layer) { return layer.bytes.count() == 0; });
+}
+
 void UnsetValues::copy(u64 first, const UnsetValues& other, u64 other_first, u64 bytes) {
     std::vector<Layer> copied;
     for (const Layer& layer : other.layers_) {

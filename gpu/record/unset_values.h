@@ -34,6 +34,7 @@ public:
     void add(Layer layer);
     /// The range has been overwritten.
     void forget(u64 first, u64 bytes);
+    void forget(const ByteSet& bytes);
     /// Makes the range at `first` like `other`'s at `other_first`. `other` may be this object.
     void copy(u64 first, const UnsetValues& other, u64 other_first, u64 bytes);
 

@@ -4,6 +4,7 @@
 #include "gpu/sim/addresses.h"
 #include "gpu/sim/machine.h"
 #include "gpu/sim/opcodes.h"
+#include "gpu/sim/stack.h"
 
 namespace gridlens::sim {
 namespace {
@@ -119,13 +120,7 @@ void move_data(const Op& op, Context& context, Transfer& transfer, const WarpAcc
     const auto start = [segment, base, writes = transfer.operation != Operation::Read](i64 offset, u64 span) {
         return (segment != nullptr ? segment->use(offset, span, writes) : base) + offset;
     };
-    if (access.array == machine.last_array(LastArray::Stack)) {
-        for (const u32 lane : EachLane(access.done)) {
-            move_lane(op, context, transfer, lane, &context.warp.stack[lane][access.offsets[lane]]);
-            if (!machine.keeps_set_bytes() || transfer.operation == Operation::Read) continue;
-            std::memset(&context.warp.stack_set[lane][access.offsets[lane]], 1, bytes);
-        }
-    } else if (transfer.operation != Operation::Atomic && access.adjacent) {
+    if (transfer.operation != Operation::Atomic && access.adjacent) {
         std::byte* const memory = start(access.offsets[0], bytes * warp_size);
         const bool reads = transfer.operation == Operation::Read;
         copy_lanes((reads ? transfer.values : transfer.before).data(), memory, transfer.bytes);
@@ -139,6 +134,39 @@ void move_data(const Op& op, Context& context, Transfer& transfer, const WarpAcc
     }
 }
 
+/// Gives 0 to the lanes whose access was blocked.
+void answer_blocked(Transfer& transfer, u32 lanes) {
+    Data& answer = transfer.operation == Operation::Read ? transfer.values : transfer.before;
+    for (const u32 lane : EachLane(lanes)) std::memset(&answer[u64{lane} * transfer.bytes], 0, transfer.bytes);
+}
+
+/// The listeners hear only of the lanes that are blocked. `access` has the tagged offsets.
+void serve_stack(const Op& op, Context& context, Transfer& transfer, const WarpAccess& access, u32 lanes) {
+    Warp& warp = context.warp;
+    if (transfer.operation == Operation::Atomic) report_local_atomic(op, context, access.offsets, lanes);
+    bool unset = false;
+    for (const u32 lane : EachLane(lanes)) {
+        const StackRange range = stack_range(context, access.offsets[lane]);
+        const i64 offset = stack_offset_of(access.offsets[lane]);
+        const bool inside = range.holds(offset, transfer.bytes);
+        if (inside && offset % transfer.bytes == 0) {
+            move_lane(op, context, transfer, lane, &warp.stack[lane][offset]);
+            std::byte* const set = &warp.stack_set[lane][offset];
+            unset |= transfer.operation != Operation::Write && std::memchr(set, 0, transfer.bytes) != nullptr;
+            if (transfer.operation != Operation::Read) std::memset(set, 1, transfer.bytes);
+            continue;
+        }
+        warp.strayed |= !inside;
+        WarpAccess blocked = access;
+        blocked.array = range.array;
+        blocked.offsets[lane] = offset - range.begin;
+        (inside ? blocked.misaligned : blocked.outside) = 1U << lane;
+        answer_blocked(transfer, 1U << lane);
+        for (Listener* listener : context.machine.listeners) listener->accessed(warp.place, blocked);
+    }
+    if (unset) context.machine.report_unset(warp);
+}
+
 /// Serves lanes whose addresses are all in one window.
 void serve(const Op& op, Context& context, Transfer& transfer, u32 lanes) {
     Machine& machine = context.machine;
@@ -148,7 +176,6 @@ void serve(const Op& op, Context& context, Transfer& transfer, u32 lanes) {
     access.operation = transfer.operation;
     access.bytes = transfer.bytes;
     access.line = context.line(op);
-    access.copies = op.copies;
     access.running = context.lanes;
     access.instruction = op.source;
     access.values = transfer.values.data();
@@ -157,20 +184,18 @@ void serve(const Op& op, Context& context, Transfer& transfer, u32 lanes) {
 
     const Array& array = machine.arrays()[access.array];
     const bool wild = access.array == machine.last_array(LastArray::Nothing);
-    const bool stack = array.space == MemorySpace::Local;
     const bool forbidden = array.space == MemorySpace::Constant && transfer.operation != Operation::Read;
     const u64 origin = wild ? 0 : window_origin(window_of(address));
     // Only a wild address can be so high that sums with its offset would overflow.
     const u64 kept_bits = ~u64{0} >> (wild ? 2 : 0);
     for (u32 lane = 0; lane < warp_size; ++lane)
         access.offsets[lane] = static_cast<i64>((transfer.addresses[lane] - origin) & kept_bits);
-    judge(access, lanes, stack ? context.frame->local_end : forbidden ? 0 : array.bytes, transfer.adjacent);
+    if (array.space == MemorySpace::Local) return serve_stack(op, context, transfer, access, lanes);
+    judge(access, lanes, forbidden ? 0 : array.bytes, transfer.adjacent);
+    context.warp.strayed |= access.outside != 0;
     move_data(op, context, transfer, access);
-    for (const u32 lane : EachLane(lanes & ~access.done)) {
-        Data& answer = transfer.operation == Operation::Read ? transfer.values : transfer.before;
-        std::memset(&answer[u64{lane} * transfer.bytes], 0, transfer.bytes);
-    }
-    if (stack || access.array == machine.last_array(LastArray::Parameters)) access.done = 0;
+    answer_blocked(transfer, lanes & ~access.done);
+    if (access.array == machine.last_array(LastArray::Parameters)) access.done = 0;
     if (access.lanes() == 0) return;
     for (Listener* listener : machine.listeners) listener->accessed(context.warp.place, access);
 }

@@ -100,7 +100,6 @@ private:
     access.bytes = bytes;
     access.line = context.line(op);
     access.done = access.running = lanes;
-    access.copies = op.copies;
     access.instruction = op.source;
     return true;
 }

@@ -36,4 +36,11 @@ constexpr u64 generic_to_shared(u64 address) {
 constexpr u64 local_to_generic(u64 address) { return address - local_origin + window_origin(local_window); }
 constexpr u64 generic_to_local(u64 address) { return address - window_origin(local_window) + local_origin; }
 
+/// A pointer that is made from a local array has that array's tag above the 32 bits of its offset in the stack, so that
+/// an access past the array's end is still known to be aimed at it. Any other pointer into the stack has the tag 0.
+inline constexpr u64 most_local_arrays = 2000;
+constexpr u64 tag_bits(u64 tag) { return tag << 32; }
+constexpr i64 stack_offset_of(i64 tagged) { return static_cast<i32>(tagged); }
+constexpr u64 tag_of(i64 tagged) { return (static_cast<u64>(tagged) - stack_offset_of(tagged)) >> 32; }
+
 }  // namespace gridlens::sim

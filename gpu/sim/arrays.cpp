@@ -21,6 +21,7 @@ std::vector<Array> Machine::arrays_of(const Job& job, const Code& code, const La
         array.extents = {array.elements()};
         array.dynamic = true;
     }
+    for (const LocalArray& local : code.local_arrays) arrays.push_back(local.array);
     arrays.push_back({.space = MemorySpace::Local});
     arrays.push_back({.space = MemorySpace::Constant, .bytes = code.parameter_offsets.back()});
     arrays.emplace_back();
@@ -28,7 +29,7 @@ std::vector<Array> Machine::arrays_of(const Job& job, const Code& code, const La
 }
 
 void Machine::find_targets() {
-    for (u32 array = 0; array < last_array(LastArray::Stack); ++array) {
+    for (u32 array = 0; array < first_local_array(); ++array) {
         const u64 window = array < buffers_              ? first_window + array
                            : array < first_shared_array_ ? variable_windows + array - buffers_
                                                          : shared_windows + array - first_shared_array_;

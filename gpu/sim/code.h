@@ -118,7 +118,6 @@ struct Op {
     Ref address;
     ptx::Space space = ptx::Space::Global;  ///< of the address; Global stands for generic too
     i64 offset = 0;
-    bool copies = false;  ///< a load whose value is only stored again, or never used
 
     u32 target = 0;  ///< the op that a Branch goes to; the number of a Call or a Note
     u32 join = 0;    ///< the op at which a Branch's lanes meet again
@@ -140,6 +139,7 @@ struct Slot {
 struct Call {
     u32 function = 0;  ///< its place in the module, unless the op's `address` holds a pointer to it
     std::vector<Slot> arguments, results;
+    u32 stack_bytes = 0;  ///< the least that it takes in an optimised build, if it is recursive: see recursion.h
 };
 
 /// A place where a Watcher is told what the lanes are about to do in the user's source.
@@ -161,6 +161,26 @@ struct Local {
     std::optional<u32> stack_offset;     ///< from the frame's start, if it lives in local memory
 };
 
+/// A source variable that lives in local memory.
+struct StackVariable {
+    const ptx::SourceVariable* source = nullptr;
+    u32 offset = 0, bytes = 0;  ///< from the frame's start
+};
+
+/// A register that may be read before anything is assigned to it.
+struct UnsetRegister {
+    Ref ref;
+    std::string name;     ///< of its variable; empty if that is not known
+    u32 line = 0;         ///< of the declaration
+    bool folded = false;  ///< it is assigned a constant that nvcc made of an unset variable
+};
+
+/// One of the values that a call of printf passes after its format.
+struct PrintArgument {
+    u32 offset = 0;
+    Type type;  ///< its size is right; a number that is not marked as a float may still be one
+};
+
 struct Routine {
     std::vector<Op> ops;  ///< empty for a function that the kernel cannot call
     std::vector<Call> calls;
@@ -170,11 +190,32 @@ struct Routine {
     std::optional<std::vector<Ref>> steering;  ///< only a kernel has them: see cycles.h
     std::vector<Note> notes;
     std::vector<Local> locals;
+
+    bool is_library = false;  ///< it is part of the CUDA toolkit
+    bool in_user_file = false;
+    std::vector<StackVariable> stack_variables;
+    /// What its part of Warp::stack_set starts as. Only the numbers in the user's own variables start unset.
+    std::vector<std::byte> first_stack_set;
+    std::vector<UnsetRegister> unset_registers;
+    /// By the `target` of each printf's op; none where the arguments are not known.
+    std::vector<std::optional<std::vector<PrintArgument>>> print_arguments;
+
+    // Only Detail::Tracked has these.
+    std::vector<u32> register_numbers;  ///< by word of the frame; they count up to `registers`
+    u32 registers = 0;
+    std::vector<Handler> meetings;  ///< the own handlers of the Meet ops, by their `target`
 };
 
-/// Code for a Watcher has Notes and keeps copies of variables. Tuned code is quicker: see tuner.h. All run in the same
-/// order as plain code.
-enum class Detail : u8 { Plain, Watched, Tuned, TunedAvx2 };
+/// An array in local memory. Pointers into it carry a tag: see addresses.h.
+struct LocalArray {
+    const Routine* routine = nullptr;
+    u32 offset = 0;  ///< from the start of that routine's frame
+    Array array;
+};
+
+/// Code for a Watcher has Notes and keeps copies of variables. Tracked code is for a TaintTracker. Tuned code is
+/// quicker: see tuner.h. All run in the same order as plain code.
+enum class Detail : u8 { Plain, Watched, Tracked, Tuned, TunedAvx2 };
 
 /// The quickest that this processor can run.
 Detail fastest_detail();
@@ -188,7 +229,8 @@ struct Code {
     std::vector<u32> lines = {0};
     std::vector<u32> parameter_offsets;  ///< for each of the kernel's, and one for the end
     std::vector<Array> shared;
-    std::optional<u32> dynamic_shared;  ///< which of `shared` takes its size from the launch
+    std::vector<LocalArray> local_arrays;  ///< the tag of each is 1 + its place
+    std::optional<u32> dynamic_shared;     ///< which of `shared` takes its size from the launch
     /// Which of `shared` belong to tiles of more than a warp. The library races there by design, so every access to
     /// them counts as atomic.
     std::bitset<256> tile_memory;

@@ -133,8 +133,8 @@ Moment Cursor::moment(Time time, Control& control) {
         // Passing on the earlier launches' flags takes a pass over every cell, so patches get theirs one by one.
         std::vector<check::Touched> earlier = start_.touched;
         for (check::Touched& touched : earlier) touched.elements = only_wave_ ? 0 : touched.elements;
-        recorder_.emplace(
-            check::Setup{shape_, plain_.arrays(), std::move(earlier), modelled_sms, !only_wave_, start_.followed});
+        recorder_.emplace(check::Setup{shape_, plain_.arrays(), std::move(earlier), modelled_sms, !only_wave_,
+                                       start_.followed, true, start_.faults});
         plain_.listeners = {&*recorder_};
         watched_.listeners = {&*recorder_, &ticker_};
         if (only_wave_) watched_.listeners.insert(watched_.listeners.begin(), static_cast<Listener*>(this));

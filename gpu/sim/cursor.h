@@ -10,7 +10,9 @@ namespace gridlens::sim {
 struct Start {
     Snapshot memory;
     std::vector<check::Touched> touched;
-    check::Followed followed;  ///< the buffers in which the shown launch has a read-write race
+    check::Followed followed;
+    std::vector<Fault>
+        faults;  ///< of the shown launch  ///< the buffers in which the shown launch has a read-write race
 };
 
 class Cursor final : private Listener {

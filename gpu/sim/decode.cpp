@@ -8,13 +8,18 @@
 #include "gpu/core/error.h"
 #include "gpu/core/text.h"
 #include "gpu/ptx/control_flow.h"
-#include "gpu/ptx/copies.h"
 #include "gpu/ptx/lines.h"
 #include "gpu/sim/addresses.h"
 #include "gpu/sim/annotator.h"
 #include "gpu/sim/cycles.h"
+#include "gpu/sim/locals.h"
 #include "gpu/sim/opcodes.h"
+#include "gpu/sim/print_arguments.h"
+#include "gpu/sim/recursion.h"
+#include "gpu/sim/taint_rules.h"
 #include "gpu/sim/tuner.h"
+#include "gpu/sim/unset_registers.h"
+#include "gpu/sim/vector_pointers.h"
 
 namespace gridlens::sim {
 namespace {
@@ -161,10 +166,17 @@ void decode_function(Linker& linker, u32 number, Detail detail) {
         if (annotator) annotator->after(at);
     }
     decoder.emit_unguarded({.flow = Flow::Return});
+    const RegisterVariables variables = describe_locals(decoder, function);
     for (u32 open = 0; open <= depth; ++open) decoder.close_scope();
+    find_print_arguments(decoder.routine());
+    watch_vector_pointers(decoder, variables);
+    if (detail != Detail::Watched) find_unset_registers(decoder, function, variables);
+    if (detail == Detail::Tracked) {
+        add_taint_observers(decoder.routine());
+    } else {
+        watch_unset_registers(decoder);
+    }
     find_joins(ops);
-    const std::set<const ptx::Instruction*> copying = ptx::copying_loads(function);
-    for (Op& op : ops) op.copies |= copying.contains(op.source);
 }
 
 std::shared_ptr<const Code> decode(const ptx::Program& program, const std::string& entry, Detail detail) {
@@ -179,6 +191,9 @@ std::shared_ptr<const Code> decode(const ptx::Program& program, const std::strin
         if (const u32 number = linker.wanted[next]; code->routines[number].ops.empty())
             decode_function(linker, number, detail);
     }
+    // What a Watcher adds must not count.
+    if (has_recursion(*code))
+        estimate_stack_use(*code, detail == Detail::Plain ? *code : *decode(program, entry, Detail::Plain));
     code->routines[code->kernel].steering = steering_registers(code->routines[code->kernel]);
     if (detail == Detail::Tuned || detail == Detail::TunedAvx2) tune(*code, detail);
     return code;

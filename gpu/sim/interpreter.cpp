@@ -7,6 +7,7 @@
 #include "gpu/sim/addresses.h"
 #include "gpu/sim/machine.h"
 #include "gpu/sim/opcodes.h"
+#include "gpu/sim/stack.h"
 
 namespace gridlens::sim {
 namespace {
@@ -140,6 +141,7 @@ void call(const Op& op, Context& context) {
                                  grouped(deepest_call), byte_size(most_stack_bytes)));
         return;
     }
+    if (!fits_stack(op, context, *frame)) return;
     frame->call = &site;
     frame->line = context.line(op);
     context.enter(frame);

@@ -132,17 +132,16 @@ Frame* Machine::push_frame(Warp& warp, u32 lanes, const Routine& routine, Frame*
     Frame* const frame = frames_.take(routine);
     frame->caller = caller;
     frame->depth = depth;
+    frame->stack_bytes = 0;
     frame->lanes = lanes;
     frame->line = 0;
     frame->local_start = start;
     frame->local_end = start + routine.local_bytes;
-    const auto renew = [&](std::vector<std::byte>& stack) {
-        stack.resize(below);
-        stack.resize(frame->local_end);
-    };
     for (const u32 lane : EachLane(routine.local_bytes == 0 ? 0 : lanes)) {
-        renew(warp.stack[lane]);
-        if (keeps_set_bytes()) renew(warp.stack_set[lane]);
+        warp.stack[lane].resize(below);
+        warp.stack[lane].resize(frame->local_end);
+        warp.stack_set[lane].resize(frame->local_end);
+        std::ranges::copy(routine.first_stack_set, warp.stack_set[lane].begin() + start);
     }
     return frame;
 }
@@ -241,7 +240,7 @@ void Machine::report(FindingKind kind, const Warp& warp, u32 lanes, u32 line, st
     for (const u32 lane : EachLane(kind == FindingKind::Assertion ? lanes : 0))
         site.threads.push_back(warp.place.first_thread + lane);
     fault.evidence.assertion = std::move(site);
-    for (Listener* listener : listeners) listener->failed(fault);
+    report(fault);
 }
 
 void Machine::halt(const Warp& warp, u32 lanes, u32 line, std::string detail) {

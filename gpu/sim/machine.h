@@ -15,6 +15,8 @@ namespace gridlens::sim {
 inline constexpr u32 deepest_call = 1024;
 inline constexpr u32 most_stack_bytes = 512 << 10;  ///< for a thread, as on a GPU
 
+class TaintTracker;
+
 /// Follows a run at the level of the source. It needs Detail::Watched.
 class Watcher {
 public:
@@ -26,7 +28,8 @@ public:
     virtual void leaving(const Context& /*context*/, bool /*exits*/) {}
 };
 
-/// Every array that a launch can aim at: the buffers, the module's variables, shared arrays, and these three.
+/// Every array that a launch can aim at: the buffers, the module's variables, shared arrays, local arrays, and
+/// these three.
 enum class LastArray : u8 { Stack = 3, Parameters = 2, Nothing = 1 };
 
 /// The array that an address is aimed at, if that is one in global, constant or shared memory; otherwise it has no
@@ -47,6 +50,7 @@ public:
     /// Set where it is the only listener, which lets tuned code tell it of the most common access in a shorter way.
     check::Recorder* only_recorder = nullptr;
     Watcher* watcher = nullptr;
+    TaintTracker* tracker = nullptr;  ///< Detail::Tracked needs one
 
     /// Makes the blocks of these ranks the wave in flight. The wave before it has ended.
     void start(std::span<const u32> blocks);
@@ -78,6 +82,7 @@ public:
     std::span<std::byte> parameters() { return parameters_; }
     Segment& segment(u32 array) { return memory_.segments[array]; }
     u32 first_shared_array() const { return first_shared_array_; }
+    u32 first_local_array() const { return first_shared_array_ + shared_arrays_; }
     u32 last_array(LastArray which) const { return static_cast<u32>(arrays_.size()) - static_cast<u32>(which); }
     /// An address of a whole program's, as one in the window of the array that it is aimed at. Others stay as they are.
     u64 in_window(u64 address) const;
@@ -90,7 +95,6 @@ public:
         return far_target_of(address);
     }
     FramePool& frames() { return frames_; }
-    bool keeps_set_bytes() const { return detail_ == Detail::Watched; }
     void add_work(u64 ops) { work_ += ops; }
     /// How many barriers a block in flight has passed, and how many loops a warp had gone round at its latest store.
     u64& barriers_passed(const Block& block) { return paces_[block.warps[0].place.slot].barriers; }
@@ -101,6 +105,12 @@ public:
 
     /// A frame for `lanes`, with its part of their stacks zeroed. Null if that would pass a limit.
     Frame* push_frame(Warp& warp, u32 lanes, const Routine& routine, Frame* caller);
+    void report(const Fault& fault) const {
+        for (Listener* listener : listeners) listener->failed(fault);
+    }
+    void report_unset(const Warp& warp) const {
+        for (Listener* listener : listeners) listener->met_unset(warp.place);
+    }
     /// `site` is for a failed assert().
     void report(FindingKind kind, const Warp& warp, u32 lanes, u32 line, std::string detail, AssertSite site = {});
     /// Reports no-progress and stops the launch.
@@ -134,7 +144,7 @@ private:
     std::vector<std::byte> parameters_;
     Words warp_specials_;
     u32 buffers_, first_shared_array_, shared_arrays_;
-    std::vector<Target> targets_;  ///< by array, in its own window; all but the last three
+    std::vector<Target> targets_;  ///< by array, in its own window; those before the local ones
     Frame constants_;
     FramePool frames_;
     std::vector<Block> blocks_;

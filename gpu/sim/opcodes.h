@@ -50,6 +50,14 @@ void load_anywhere(const Op& op, Context& context);
 void store_anywhere(const Op& op, Context& context);
 void atomic_anywhere(const Op& op, Context& context);
 
+/// The lane whose value a shuffle gives to another. The value is undefined unless that lane takes part.
+struct ShuffleSource {
+    u32 lane = 0;
+    bool in_range = false, takes_part = false;
+};
+/// Valid while the shuffle's meeting is held.
+ShuffleSource shuffle_source(const Op& op, const Context& context, u32 lane);
+
 void run_printf(const Op& op, Context& context);
 void run_assertion(const Op& op, Context& context);
 

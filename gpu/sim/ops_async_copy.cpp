@@ -28,7 +28,7 @@ bool decode_async_copy(Decoder& decoder) {
     if (decoder.take_one({"commit_group", "wait_group", "wait_all"})) return true;
     require(decoder.take_one({"ca", "cg"}) && decoder.take_one({"shared", "shared::cta"}) && decoder.take("global"));
     decoder.ignore({"L2::64B", "L2::128B", "L2::256B"});
-    Op load = {.run = run_load, .copies = true}, store = {.run = run_store, .space = ptx::Space::Shared};
+    Op load = {.run = run_load}, store = {.run = run_store, .space = ptx::Space::Shared};
     decoder.set_address(store, decoder.operand(0));
     decoder.set_address(load, decoder.operand(1));
     const ptx::Operand& size = decoder.instruction().operands.back();

@@ -19,20 +19,14 @@ u32 lanes_with(const Meeting& meeting, u32 among, u64 value) {
 enum Shuffle : u8 { Up, Down, Butterfly, Index };
 
 void shuffle(const Op& op, Context& context) {
-    const Meeting& meeting = context.warp.meeting;
+    bool unset = false;
     for (const u32 lane : EachLane(context.lanes)) {
-        const auto own = static_cast<i32>(lane);
-        const auto by = static_cast<i32>(context.get(op.from[1], lane) & 31);
-        const u64 packed = context.get(op.from[2], lane);
-        const auto segment = static_cast<i32>(packed >> 8 & 31);
-        const i32 limit = (own & segment) | (static_cast<i32>(packed & 31) & ~segment);
-        const std::array sources = {own - by, own + by, own ^ by, (own & segment) | (by & ~segment)};
-        const bool in_range = op.variant == Up ? sources[Up] >= limit : sources[op.variant] <= limit;
-        const auto source = static_cast<u32>(in_range ? sources[op.variant] : own);
-        // What a lane that takes no part gives is undefined.
-        context.set(op.to[0], lane, has_lane(members_of(meeting, lane), source) ? meeting.values[source] : 0);
-        context.set(op.to[1], lane, in_range ? 1 : 0);
+        const ShuffleSource source = shuffle_source(op, context, lane);
+        context.set(op.to[0], lane, source.takes_part ? context.warp.meeting.values[source.lane] : 0);
+        context.set(op.to[1], lane, source.in_range ? 1 : 0);
+        unset |= !source.takes_part;
     }
+    if (unset) context.machine.report_unset(context.warp);
 }
 
 enum Poll : u8 { All, Any, Uniform, Ballot };
@@ -117,6 +111,18 @@ void decode_barrier(Decoder& decoder) {
 }
 
 }  // namespace
+
+ShuffleSource shuffle_source(const Op& op, const Context& context, u32 lane) {
+    const auto own = static_cast<i32>(lane);
+    const auto by = static_cast<i32>(context.get(op.from[1], lane) & 31);
+    const u64 packed = context.get(op.from[2], lane);
+    const auto segment = static_cast<i32>(packed >> 8 & 31);
+    const i32 limit = (own & segment) | (static_cast<i32>(packed & 31) & ~segment);
+    const std::array sources = {own - by, own + by, own ^ by, (own & segment) | (by & ~segment)};
+    const bool in_range = op.variant == Up ? sources[Up] >= limit : sources[op.variant] <= limit;
+    const auto source = static_cast<u32>(in_range ? sources[op.variant] : own);
+    return {source, in_range, has_lane(members_of(context.warp.meeting, lane), source)};
+}
 
 bool decode_collective(Decoder& decoder) {
     const std::string& opcode = decoder.instruction().opcode;

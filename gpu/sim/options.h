@@ -1,4 +1,4 @@
-// How the simulator goes about a job. No option changes the record.
+// How the simulator goes about a job. Only `lost_values` changes the record.
 #pragma once
 
 #include <chrono>
@@ -26,6 +26,8 @@ struct Options {
     /// A thread takes about this many warp-wide instructions at a time. A launch with under twice that keeps to one.
     u64 share = u64{1} << 17;
     SharedWork* shared_work = nullptr;
+    /// False spares the search for LaunchSummary::lost_values, which runs a reduction's first block again, and slowly.
+    bool lost_values = true;
 
     /// Called on the caller's thread, between two blocks of the shown launch, with what the finished blocks have left.
     /// Other threads are NotRun. The launch's summary has only its counts of threads, lines and

@@ -67,6 +67,7 @@ struct Replay::State {
     Form form;
     bool independent, disjoint;
     check::Followed followed;
+    std::vector<Fault> faults;
     std::optional<Start> start;
     std::optional<bool> large;
     std::unique_ptr<Cursor> for_ticks, for_moments;
@@ -79,7 +80,7 @@ struct Replay::State {
         if (job.shown != 0) require_room_for(job, job.shown);
         JobState state(job);
         for (std::size_t earlier = 0; earlier < job.shown; ++earlier) run_launch(job, earlier, state, control, {});
-        return start.emplace(Start{state.memory.snapshot(), state.touched, followed});
+        return start.emplace(Start{state.memory.snapshot(), state.touched, followed, faults});
     }
 
     bool is_large(Control& control) {
@@ -120,13 +121,13 @@ Replay::Replay(Job job, const LaunchSummary& summary, Form form) {
     bool stopped = false;
     check::Followed followed;
     for (const Fault& fault : summary.faults) {
-        stopped |= fault.kind == FindingKind::NoProgress;
+        stopped |= fault.kind == FindingKind::NoProgress || fault.kind == FindingKind::StackOverflow;
         if (fault.halt != Halt::Stuck) job.launches[job.shown].last_warp = fault.thread;
         if (fault.kind == FindingKind::ReadWriteRace && fault.buffer)
             followed[static_cast<u32>(*fault.buffer)] = check::Sharing::AcrossBlocks;
     }
-    state_ = std::make_unique<State>(
-        State{std::move(job), form, summary.blocks_independent && !stopped, summary.blocks_disjoint, followed});
+    state_ = std::make_unique<State>(State{std::move(job), form, summary.blocks_independent && !stopped,
+                                           summary.blocks_disjoint, followed, summary.faults});
 }
 
 Replay::~Replay() = default;

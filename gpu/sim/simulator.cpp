@@ -4,6 +4,9 @@
 
 #include "gpu/core/spare_memory.h"
 #include "gpu/sim/launches.h"
+#include "gpu/sim/lost_values.h"
+#include "gpu/sim/pointer_trackers.h"
+#include "gpu/sim/unset_launches.h"
 
 namespace gridlens::sim {
 namespace {
@@ -26,6 +29,14 @@ private:
     static inline std::atomic<u32> runs = 0;
 };
 
+/// One that was cut short stops at the same place when it runs again.
+Launch launch_as_run(Launch launch, const LaunchSummary& summary) {
+    for (const Fault& fault : summary.faults) {
+        if (fault.halt == Halt::AllAlike || fault.halt == Halt::AlikeSoFar) launch.last_warp = fault.thread;
+    }
+    return launch;
+}
+
 }  // namespace
 
 Record run(const Job& job, Control& control) { return run(job, control, {}); }
@@ -38,6 +49,7 @@ Record run(const Job& job, Control& control, const Options& options) {
 
     Record record = {.sm_count = modelled_sms};
     JobState state(job);
+    UnsetLaunches unset(job);
     const CoreShare running;
     const auto offer = [&](LaunchResult so_far) {
         Record partial = record;
@@ -57,7 +69,18 @@ Record run(const Job& job, Control& control, const Options& options) {
         };
         Progress progress = {share(launch), share(launch + 1)};
         if (offers && launch == job.shown) progress.offer = offer;
+        const Snapshot memory = state.memory.snapshot();
+        const std::vector<std::shared_ptr<const ByteSet>> sets = check::sets_of(state.touched);
         LaunchResult result = run_launch(job, launch, state, control, progress, CoreShare::applied_to(options));
+        if (!result.summary.refusal) {
+            const LaunchStart start = {job, launch_as_run(job.launches[launch], result.summary), memory, sets};
+            unset.follow(start, launch, result.summary, state.touched, control);
+            find_shared_overlap(start, result.summary, control);
+            find_overflows(start, result.summary, control);
+            find_spellings(start, result.summary, control);
+            if (options.lost_values) find_lost_values(start, result.summary, control);
+            check::sort_faults(result.summary.faults);
+        }
         const bool partial = std::ranges::any_of(result.summary.buffers, &BufferSummary::untouched);
         record.partial_cells.push_back(partial ? result.elements : decltype(result.elements)());
         record.launches.push_back(std::move(result.summary));
@@ -71,11 +94,12 @@ Record run(const Job& job, Control& control, const Options& options) {
             record.cells.values.push_back(segment.snapshot());
             record.cells.set.push_back(state.touched[buffer].set);
         }
-        record.cells.unset.resize(state.memory.segments.size());
+        record.cells.unset = unset.stored();
         for (Segment& variable : std::span(state.memory.segments).subspan(job.buffers.size())) {
             record.cells.variables.push_back(variable.snapshot());
         }
     }
+    unset.judge_results(record);
     record.output = std::move(state.output);
     control.set_progress(1);
     return record;

@@ -2,6 +2,7 @@
 #include "gpu/sim/addresses.h"
 #include "gpu/sim/machine.h"
 #include "gpu/sim/opcodes.h"
+#include "gpu/sim/stack.h"
 
 namespace gridlens::sim {
 namespace {
@@ -11,33 +12,48 @@ namespace {
 bool find_stack_offsets(const Op& op, const Context& context, Row<u64>& offsets) {
     if (op.address.width != Width::Wide || op.space == ptx::Space::Shared || op.count != 1 || op.variant != 0)
         return false;
-    const u64 origin = (op.space == ptx::Space::Local ? local_origin : window_origin(local_window)) - op.offset;
-    const u64 bytes = op.type.bytes, end = context.frame->local_end;
-    if (end < bytes || context.get(op.address, first_lane(context.lanes)) - origin >= end) return false;
+    const u64 window = (op.space == ptx::Space::Local ? local_origin : window_origin(local_window)) - op.offset;
+    const u64 first = context.get(op.address, first_lane(context.lanes)) - window;
+    if (first >= tag_bits(most_local_arrays + 1)) return false;
+    const StackRange range = stack_range(context, static_cast<i64>(first));
+    const u64 bytes = op.type.bytes, origin = window + tag_bits(tag_of(static_cast<i64>(first)));
     copy_row<u64>(offsets.data(), context.words(op.address));
     // The top bit of either is set if an offset is outside; the low bits of `lows` if one is misaligned.
     u64 signs = 0, lows = 0;
     for (u32 lane = 0; lane < warp_size; ++lane) {
-        offsets[lane] = (offsets[lane] - origin) & -static_cast<i32>((context.lanes & lane_bits[lane]) != 0);
-        signs |= end - bytes - offsets[lane];
+        const u64 running = -static_cast<i32>((context.lanes & lane_bits[lane]) != 0);
+        offsets[lane] = (offsets[lane] - origin) & running;
+        signs |= ((range.end - bytes - offsets[lane]) | (offsets[lane] - range.begin)) & running;
         lows |= offsets[lane];
     }
     return (signs | lows) >> 63 == 0 && (lows & (bytes - 1)) == 0;
 }
 
+/// What Warp::stack_set has for a number that is set.
+template <class T>
+constexpr T all_bytes_set = static_cast<T>(0x0101010101010101);
+
 template <class T>
 void load_lanes(const Op& op, Context& context, const Row<u64>& offsets) {
     Row<T> row{};
-    for (const u32 lane : EachLane(context.lanes))
+    T set_in_all = all_bytes_set<T>;
+    for (const u32 lane : EachLane(context.lanes)) {
+        T set = 0;
         std::memcpy(&row[lane], &context.warp.stack[lane][offsets[lane]], sizeof(T));
+        std::memcpy(&set, &context.warp.stack_set[lane][offsets[lane]], sizeof(T));
+        set_in_all &= set;
+    }
     context.put<T>(op.to[0], row.data());
+    if (set_in_all != all_bytes_set<T>) context.machine.report_unset(context.warp);
 }
 
 template <class T>
 void store_lanes(const Op& op, Context& context, const Row<u64>& offsets) {
     const auto* const row = reinterpret_cast<const std::byte*>(context.words(op.from[0]));
-    for (const u32 lane : EachLane(context.lanes))
+    for (const u32 lane : EachLane(context.lanes)) {
         std::memcpy(&context.warp.stack[lane][offsets[lane]], row + lane * sizeof(T), sizeof(T));
+        std::memcpy(&context.warp.stack_set[lane][offsets[lane]], &all_bytes_set<T>, sizeof(T));
+    }
 }
 
 bool fills(Type type, Ref ref) {
@@ -92,8 +108,7 @@ void load_anywhere(const Op& op, Context& context) {
 }
 
 void store_anywhere(const Op& op, Context& context) {
-    if (Row<u64> offsets;
-        fills(op.type, op.from[0]) && !context.machine.keeps_set_bytes() && find_stack_offsets(op, context, offsets))
+    if (Row<u64> offsets; fills(op.type, op.from[0]) && find_stack_offsets(op, context, offsets))
         return (op.type.bytes == 4 ? store_lanes<u32> : store_lanes<u64>)(op, context, offsets);
     if (!in_tile_memory(op, context)) return run_store(op, context);
     run_store(as_atomic(op), context);

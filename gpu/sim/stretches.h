@@ -2,6 +2,7 @@
 // Flow::Next or Flow::Note.
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "gpu/sim/code.h"
@@ -10,6 +11,11 @@ namespace gridlens::sim {
 
 /// The first op of each stretch, and then the number of ops.
 std::vector<u32> stretch_starts(std::span<const Op> ops);
+
+/// Whether some lane may go on to the next op.
+inline bool falls_through(const Op& op) {
+    return op.flow == Flow::Branch ? static_cast<bool>(op.guard) : op.flow != Flow::Return && op.flow != Flow::Exit;
+}
 
 /// Calls `each(ref)` for every operand that the op may read. `Operation` is Op or const Op.
 template <class Operation, class Each>
@@ -29,5 +35,21 @@ std::vector<bool> passed_registers(const Routine& routine);
 
 /// By word of the frame: whether the register that starts there may carry a value from one stretch to another.
 std::vector<bool> lasting_registers(const Routine& routine);
+
+/// For each op that starts a stretch: the registers that may be read from there on before they are written. It leaves
+/// out those that calls copy.
+class Liveness {
+public:
+    explicit Liveness(const Routine& routine);
+    std::vector<Ref> live_at(u32 start) const;
+
+private:
+    std::vector<u32> starts_;
+    std::vector<Ref> registers_;
+    std::vector<std::vector<u64>> live_;  ///< by stretch: a bit for each of `registers_`
+};
+
+/// Calls `add(op, ops)` for each op, and puts what that appends to `ops` before the op. Branches to the op go to those.
+void insert_before(std::vector<Op>& ops, const std::function<void(const Op&, std::vector<Op>&)>& add);
 
 }  // namespace gridlens::sim

@@ -5,6 +5,7 @@
 #include "gpu/sim/addresses.h"
 #include "gpu/sim/machine.h"
 #include "gpu/sim/opcodes.h"
+#include "gpu/sim/print_formats.h"
 
 namespace gridlens::sim {
 namespace {
@@ -21,11 +22,13 @@ struct Reader {
         Machine& machine = context.machine;
         address = machine.in_window(address);
         const u32 array = machine.array_at(address);
-        const auto offset = static_cast<u64>(offset_in_window(address));
+        const bool on_stack = array == machine.last_array(LastArray::Stack);
+        const auto offset =
+            static_cast<u64>(on_stack ? stack_offset_of(offset_in_window(address)) : offset_in_window(address));
         const auto from = [offset](std::span<const std::byte> bytes) {
             return offset < bytes.size() ? static_cast<u8>(bytes[offset]) : u8{0};
         };
-        if (array == machine.last_array(LastArray::Stack)) return from(context.warp.stack[lane]);
+        if (on_stack) return from(context.warp.stack[lane]);
         if (array == machine.last_array(LastArray::Parameters)) return from(machine.parameters());
         if (offset >= machine.arrays()[array].bytes) return 0;
         if (array >= machine.first_shared_array())
@@ -97,12 +100,25 @@ std::string convert(std::string_view& format, const Reader& reader, u64& argumen
     return formatted(specification + letter, pointer == 0 ? "(null)" : reader.text_at(pointer).c_str());
 }
 
+void check_format(const Op& op, const Context& context, u32 lane, std::string_view format) {
+    const std::optional<FormatMistake> mistake = mistake_in(format, context.frame->routine->print_arguments[op.target]);
+    if (!mistake) return;
+    context.machine.report({.kind = FindingKind::InvalidPrintf,
+                            .detail = mistake->conversion,
+                            .index = mistake->argument,
+                            .thread = context.warp.place.first_thread + lane,
+                            .line = context.line(op),
+                            .evidence = {.element_bytes = mistake->bytes, .misprint = mistake->kind}});
+}
+
 }  // namespace
 
 void run_printf(const Op& op, Context& context) {
+    std::string checked;
     for (const u32 lane : EachLane(context.lanes)) {
         const Reader reader = {context, lane};
         const std::string whole = reader.text_at(context.get(op.from[0], lane));
+        if (whole != checked) check_format(op, context, lane, checked = whole);
         u64 arguments = context.get(op.from[1], lane);
         std::string text;
         u64 used = 0;

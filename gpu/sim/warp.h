@@ -24,8 +24,9 @@ struct Frame {
     u32 local_start = 0, local_end = 0;  ///< its part of each lane's stack
     u32 line = 0;                        ///< the user's line that led to it
     u32 depth = 0;
-    u32 lanes = 0;   ///< those that made the call
-    u64 serial = 0;  ///< tells it from the calls that had this Frame before
+    u32 stack_bytes = 0;  ///< the sum of Call::stack_bytes over the calls that led to it
+    u32 lanes = 0;        ///< those that made the call
+    u64 serial = 0;       ///< tells it from the calls that had this Frame before
 };
 
 inline constexpr u32 no_join = ~0U;
@@ -63,6 +64,7 @@ struct SpinWatch {
 struct Warp {
     WarpPlace place;
     bool started = false;
+    bool strayed = false;  ///< some access of its threads was out of bounds
     u32 live = 0;
     Frame* frame = nullptr;  ///< the kernel's
     std::vector<Path> paths;
@@ -77,7 +79,7 @@ struct Warp {
     u64 joint_loops = 0;  ///< by all live lanes at once
     std::array<u64, warp_size> own_loops{};
 
-    /// Local memory. `stack_set` is kept only for a Watcher, and has a 1 for each byte that was stored to.
+    /// Local memory. `stack_set` has a 1 for each byte that is set.
     std::array<std::vector<std::byte>, warp_size> stack, stack_set;
 };
 

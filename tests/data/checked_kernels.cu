@@ -142,11 +142,11 @@ KERNEL(copies) {
     uchar4 colour = pixel;
     int4 four = quad;
     paths[1] = paths[0];
-    if (mode == 1) out[0] = abs(bodies[0].vy);
+    out[0] = mode == 1 ? abs(bodies[0].vy) : 0;
     if (mode == 2) out[0] = in[bodies[0].vx];
     if (mode == 3) body = bodies[1];
     memcpy(&bodies[1], &bodies[0], sizeof(Body));
-    out[0] = body.y + colour.x + four.x + paths[1].length + first_of(bodies[0]);
+    out[0] += body.y + colour.x + four.x + paths[1].length + first_of(bodies[0]);
 }
 __global__ void place(Body* bodies) { bodies[threadIdx.x].x = 1; }
 __global__ void advance(Body* bodies) { bodies[threadIdx.x].y = bodies[threadIdx.x].vy + 1; }

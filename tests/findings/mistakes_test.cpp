@@ -135,11 +135,11 @@ TEST(Mistakes, AnUnsetFieldIsNamedAndItsBufferIsNotCalledUnset) {
     for (const char* field : {".x", ".y", ".vx", ".vy"})
         body.scalars.push_back({.offset = 4 * static_cast<u32>(body.scalars.size()), .path = field});
     Job job = test::job_of(checked_source(), "advance", {{1}, {8}}, {{"bodies", body, {8}}});
-    EXPECT_THAT(cause_in(job, FindingKind::UninitializedRead), HasSubstr("No part of bodies is set"));
+    EXPECT_THAT(cause_in(job, FindingKind::UninitializedRead), HasSubstr("No part of `bodies` is set"));
     job.launches.insert(job.launches.begin(), job.launches[0]);
     job.launches[0].entry = test::entry(*job.program, "place");
     ASSERT_THAT(briefly(job), ElementsAre("error uninitialized-read bodies 8"));
-    EXPECT_THAT(found_in(job)[0].message, HasSubstr("reads bodies[0].vy on line"));
+    EXPECT_THAT(found_in(job)[0].message, HasSubstr("reads `bodies[0].vy` on line"));
     EXPECT_EQ(found_in(job)[0].cause, "");
 }
 
@@ -280,7 +280,8 @@ TEST(WholeProgram, PassesOnWhatIsSetAndTouched) {
     EXPECT_THAT(briefly(job), ElementsAre("error uninitialized-read in 1"));
     const Record record = test::simulate(job);
     EXPECT_EQ(record.cells.set[0], job.buffers[0].set);
-    EXPECT_EQ(record.cells.set[1]->count(), 16U);
+    // Half of in[3] is unset, and so is half of out[3].
+    EXPECT_EQ(record.cells.set[1]->count(), 14U);
     EXPECT_EQ(record.launches[0].buffers[1].first_untouched, 6U);
     EXPECT_EQ(record.cells.elements[1]->cell<ElementCell>(5).flags, ElementCell::read_earlier);
     EXPECT_EQ(record.launches[0].buffers[2], (BufferSummary{.untouched = 7, .first_untouched = 3}));

@@ -1,0 +1,60 @@
+// Which bytes of global and shared memory something has written. A store to part of a struct sets its padding too.
+#pragma once
+
+#include <optional>
+
+#include "gpu/check/set_bytes.h"
+#include "gpu/check/touched.h"
+#include "gpu/record/events.h"
+
+namespace gridlens::check {
+
+/// For each array: the bytes that are set. Null, or no entry, stands for all of them.
+using Sets = std::vector<std::shared_ptr<const ByteSet>>;
+
+Sets sets_of(std::span<const Touched> buffers);
+
+class SetMemory {
+public:
+    /// `arrays` must outlive it. `first` is for global memory; shared memory starts unset in each block.
+    SetMemory(std::span<const Array> arrays, Sets first);
+
+    void block_begins(u32 slot);
+    /// True if the access read bytes that were not set.
+    bool accessed(u32 slot, const WarpAccess& access);
+
+    /// The set bytes of an array as the block in this slot sees it; null if all are set.
+    SetBytes* find(u32 slot, u32 array);
+    /// The same for an array in global memory that has been accessed.
+    SetBytes* partly_set(u32 array) {
+        State* const state = states_[array].get();
+        return state != nullptr && state->global && !state->global->full() ? &*state->global : nullptr;
+    }
+    /// Whether a store to a partly_set() array may set more than its own bytes.
+    bool has_padding(u32 array) const { return !states_[array]->padding.empty(); }
+
+    /// Takes over the bytes that other blocks set in `other`.
+    void absorb(SetMemory& other);
+    /// Of an array in global memory: its first set itself if nothing has changed; otherwise null if all bytes are set.
+    std::shared_ptr<const ByteSet> result(u32 array) const;
+
+private:
+    struct Range {
+        u32 begin = 0, end = 0;
+    };
+    struct State {
+        std::vector<Range> padding;  ///< of an element; all of it if the type's fields are not known
+        std::optional<SetBytes> global;
+        std::vector<SetBytes> shared;  ///< by slot
+    };
+
+    State& state_of(u32 array);
+    void store(SetBytes& set, const WarpAccess& access);
+
+    std::span<const Array> arrays_;
+    Sets first_;
+    std::vector<std::unique_ptr<State>> states_;  ///< made on first use
+    std::vector<u32> used_;
+};
+
+}  // namespace gridlens::check
