@@ -165,6 +165,8 @@ private:
         const bool size_told = is_told_along(axis, axis.places()) || is_named(size_);
         if (!size_told && (!map_->dense || axis.origin > 0 || written_.share() < map_->axes[0].step)) return false;
         if (!size_told && is_named(axis.end * axis.step)) return false;
+        const bool rounded_down = axis.places() - axis.reach < static_cast<i64>(axis.tile) &&
+                                  is_told_along(axis, axis.places()) && !clues_.is_room(axis.places());
         // A kernel that reaches a size that it is told has done what it was asked.
         const auto reached = [&](u64 size) {
             const auto places = static_cast<i64>(size % axis.step == 0 ? size / axis.step : 0);
@@ -173,7 +175,7 @@ private:
             });
         };
         if (clues_.shape().threads() == 1) return has_plain_index() && written_.share() <= most_channels;
-        return std::ranges::none_of(told_, reached) && !inputs_are_used_up();
+        return (rounded_down || std::ranges::none_of(told_, reached)) && !inputs_are_used_up();
     }
 
     std::string short_axis_text(std::size_t at) const {

@@ -136,6 +136,19 @@ TEST(Unwritten, ThreadsThatFallShortAreAFindingWhetherOrNotTheArrayWasSet) {
     EXPECT_EQ(verdict_on({"in_place", {{3}, {32}}, 1, 100, 100}, Fill::Index).findings.at(0).elements, 4);
 }
 
+TEST(Unwritten, EveryGridThatIsRoundedDownIsFound) {
+    for (u32 rows = 4; rows <= 20; ++rows) {
+        for (u32 columns = 8; columns <= 26; ++columns) {
+            for (const char* kernel : {"matrix", "transposed"}) {
+                const u64 size = u64{rows} * columns;
+                const Coverage run = {kernel, {{columns / 8, rows / 4}, {8, 4}}, size, size, int(rows), int(columns)};
+                EXPECT_EQ(verdict_on(run, Fill::Zeros).findings.size(), rows % 4 == 0 && columns % 8 == 0 ? 0U : 1U)
+                    << kernel << ": " << rows << " x " << columns;
+            }
+        }
+    }
+}
+
 TEST(Unwritten, ABorderASparseOutputAndSpareRoomAreANote) {
     const LaunchShape enough = {{3, 2}, {16, 16}};
     const std::vector<Coverage> meant = {
