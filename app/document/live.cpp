@@ -101,9 +101,10 @@ void Live::follow_checks() {
         simulation_.want_nothing();
         return checked_.want_nothing();
     }
-    simulation_.want(outcome_, check_worker_, [outcome = outcome_](Control& control) {
+    const auto simulate = [outcome = outcome_](Control& control) {
         return std::make_shared<Simulation>(simulation_of(outcome->job(), control));
-    });
+    };
+    simulation_.want(outcome_, check_worker_, simulate, Clock::duration::zero());
     if (!simulation_.has(outcome_)) return;
     const auto* simulated = simulation_.answer();
     const auto simulation =

@@ -77,14 +77,15 @@ public:
 
     /// Call it every frame. It waits a moment for quick work, so that most answers come in the frame that asks.
     template <class Work>
-    void want(const Key& key, Worker& worker, const Work& work) {
+    void want(const Key& key, Worker& worker, const Work& work,
+              Clock::duration patience = std::chrono::milliseconds(12)) {
         collect({});
         if (has(key) || (task_ && asked_ != key && !task_->nearly_done())) task_.reset();
         if (has(key) || task_) return;
         asked_ = key;
         task_ = std::make_unique<Task>(
             worker, [work](Control& control) -> std::shared_ptr<const void> { return work(control); });
-        collect(std::chrono::milliseconds(12));
+        collect(patience);
     }
 
     void want_nothing() {

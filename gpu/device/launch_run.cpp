@@ -31,7 +31,9 @@ LaunchRun::LaunchRun(const JobState& state, const Launch& launch, const Kernel* 
     if (kernel != nullptr) {
         const Survey& survey = kernel->survey;
         if (kernel->revisits) uncleared_ = ~*kernel->revisits;
-        plan_.loop_budget = state.job.loop_budget;
+        // One thread is slow on a GPU: these iterations take it ten seconds. The simulator judges a longer loop.
+        constexpr u64 most_iterations = u64{1} << 22;
+        plan_.loop_budget = std::min(state.job.loop_budget, most_iterations);
         plan_.loops = survey.loops;
         plan_.first_shared = survey.first_shared;
         plan_.local_count = survey.local_count;

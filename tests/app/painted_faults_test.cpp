@@ -43,7 +43,7 @@ std::shared_ptr<document::Outcome> random_outcome(std::mt19937& random) {
         launches.push_back(job.launches[0]);
     }
     job.launches = launches;
-    job.shown = outcome->setup.launch = below(launches.size());
+    job.shown = outcome->setup.launch = below(static_cast<u32>(launches.size()));
     outcome->scene = std::make_shared<scene::Scene>();
     outcome->record = test::simulate(job);
     // Now and then a size is a guess, or the record has yet to be checked.

@@ -63,7 +63,7 @@ TEST_P(Verdicts, AreTheSimulatorsAtAnySize) {
             const document::Simulation simulation = document::simulation_of(job, control);
             const auto outcome = document::checked(on_gpu, simulation);
             const std::vector<findings::Finding>& found = outcome->verdict.findings;
-            EXPECT_EQ(found.empty() ? "" : findings::name_of(found[0].kind), first_finding);
+            EXPECT_EQ(found.empty() ? "" : findings::name_of(found[0].kind), std::string_view(first_finding));
             EXPECT_EQ(all_that_is_said(outcome->verdict),
                       all_that_is_said(findings::verdict_of(job, *simulation.record)));
             EXPECT_EQ(outcome->record.engine, on_gpu.record.engine);
