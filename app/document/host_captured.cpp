@@ -184,6 +184,10 @@ model::host::Program captured_host_calls(const capture::Capture& run, Control& c
         if (!call.listed) continue;
         const capture::Call& listed = run.calls[*call.listed];
         call.error = listed.error;
+        if (listed.where.line != 0) {
+            call.line = run.files.size() == 1 ? fmt::format("line {}", listed.where.line)
+                                              : capture::place_text(run, listed.where);
+        }
         if (const auto fault = faults.find(*call.listed); fault != faults.end()) call.fault = fault->second;
         const auto [line, is_new] = lines.try_emplace({listed.where.file, listed.where.line});
         auto& [text, calls] = line->second;

@@ -62,7 +62,7 @@ void draw_calls(Drawing& drawing, const Style& style, Rect area, const Story& st
     const float gutter = style.width(std::to_string(first + room), Font::Code, size) + style.px(2);
     for (std::size_t number = first; number < first + room; ++number) {
         if ((number - first) % lines == 0) column = area.cut_left(width);
-
+        if (number == first && columns == 2) column.cut_right(style.px(16));
         Rect row = column.cut_top(height);
         hotspots.push_back(hotspot_of(story, number, row));
         const bool wrong = story.schedule->mistakes.contains(number) && !story.frame.view.hidden;
@@ -77,6 +77,12 @@ void draw_calls(Drawing& drawing, const Style& style, Rect area, const Story& st
               11, Align::Right);
         row.cut_left(style.px(7));
         row.cut_right(style.px(6));
+        // Findings name lines of the source, which the numbers of the calls are not.
+        if (const std::string& line = calls[number].line; !line.empty()) {
+            const float line_width = std::min(style.width(line, Font::Text, style.text_size(11)), row.width() / 3);
+            write(drawing, style, row.cut_right(line_width + style.px(6)), {line, Font::Text, theme.muted}, 11,
+                  Align::Right);
+        }
         draw_code(drawing, style, row, calls[number].code, size);
     }
 }
@@ -97,7 +103,10 @@ public:
         const float gap = style.px(area.height() > style.px(460) ? 14 : 4);
         draw_headlines(drawing, style, area, headlines(style.theme));
         const float size = style.text_size(area.height() > style.px(330) ? 14 : 12);
-        const float account_height = size * picture::line_spacing * (lists ? 2.0F : 3.0F);
+        // A finding's message is longer than a call's account.
+        const bool has_findings = !story_.schedule->mistakes.empty() && area.height() > style.px(460);
+        const int account_lines = (lists ? 2 : 3) + (has_findings ? 1 : 0);
+        const float account_height = size * picture::line_spacing * static_cast<float>(account_lines);
         Rect above = area;
         Drawing scrap;
         draw_key(scrap, style, above, key(style.theme));
@@ -227,24 +236,27 @@ private:
     void draw_account(Drawing& drawing, const Style& style, Rect area, float size, bool with_code) const {
         const picture::Theme& theme = style.theme;
         const bool wrong = story_.schedule->mistakes.contains(story_.chosen) && !story_.frame.view.hidden;
-        const Run number = {fmt::format("Call {}  ", story_.chosen), Font::TextBold, wrong ? theme.bad : theme.accent};
-        std::vector<Run> runs = {number,
-                                 {account_of(story_, story_.chosen), Font::Text, wrong ? theme.bad : theme.ink}};
+        const std::string& line = story_.call().line;
+        const Run number = {fmt::format("Call {}{}{}  ", story_.chosen, line.empty() ? "" : ", ", line), Font::TextBold,
+                            wrong ? theme.bad : theme.accent};
         if (with_code) {
             Rect row = area.cut_top(size * picture::line_spacing);
             row.left += put(drawing, style, number, size, {row.left, row.centre().y});
             draw_code(drawing, style, row, story_.call().code, size);
-            runs.erase(runs.begin());
         }
-        const auto fits = [&] {
-            Drawing scrap;
-            return flow(scrap, style, runs, size, {}, area.width()) <= area.height() + 1;
+        std::string account = account_of(story_, story_.chosen);
+        const auto draw_on = [&](Drawing& target) {
+            std::vector<Run> runs = picture::with_code({account, Font::Text, wrong ? theme.bad : theme.ink});
+            if (!with_code) runs.insert(runs.begin(), number);
+            return flow(target, style, runs, size, {area.left, area.top}, area.width());
         };
-        // A finding's message may be long, and its tip has all of it.
-        const std::string whole = runs.back().text;
-        for (int tenths = 20; tenths > 0 && !fits(); --tenths)
-            runs.back().text = shortened(style, {whole}, size, area.width() * static_cast<float>(tenths) / 10);
-        flow(drawing, style, runs, size, {area.left, area.top}, area.width());
+        // A message that is too long loses its last words, and its tip has all of it.
+        for (Drawing scrap; draw_on(scrap) > area.height() + 1; scrap.clear()) {
+            const std::size_t space = account.rfind(' ');
+            if (space == std::string::npos) break;
+            account.replace(space, std::string::npos, "…");
+        }
+        draw_on(drawing);
     }
 
     Story story_;

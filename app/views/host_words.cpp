@@ -133,7 +133,7 @@ bool can_show(const document::Frame& frame, const Call& call) {
 Hotspot hotspot_of(const Story& story, std::size_t call, Rect rect) {
     const Call& made = story.program->calls[call];
     const auto launch = can_show(story.frame, made) ? made.launch : std::nullopt;
-    return {rect, fmt::format("Call {}: {}\n{}", call, made.code, account_of(story, call)),
+    return {rect, fmt::format("Call {}: {}\n{}", call, made.code, picture::without_backticks(account_of(story, call))),
             [call, launch](scene::State& state) {
                 if (launch) document::show_launch(state, *launch);
                 state.view.hardware.call = launch ? std::nullopt : std::optional(static_cast<u32>(call));

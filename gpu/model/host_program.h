@@ -76,6 +76,7 @@ struct Call {
 
     // For showing it; a capture file has these elsewhere.
     std::string code;
+    std::string line;   ///< of a captured program's source: "line 12", or "util.cu:12"
     std::string fault;  ///< the message of its first finding
     std::string error;  ///< what it answers, if that is not cudaSuccess
 };
