@@ -199,7 +199,7 @@ std::vector<HostBytes> Child::used_pages(HostBytes bytes) const {
     entries.resize(std::max<ssize_t>(got, 0) / sizeof(u64));
     std::vector<HostBytes> runs;
     for (u64 number = 0; number < entries.size(); ++number) {
-        if (entries[number] >> 63 == 0) continue;  // the bit for "present"
+        if (entries[number] >> 62 == 0) continue;  // the bits for "present" and "swapped"
         if (runs.empty() || runs.back().address + runs.back().bytes != number * page) runs.push_back({number * page});
         runs.back().bytes += std::min(page, bytes.bytes - number * page);
     }
@@ -212,18 +212,14 @@ bool Child::shows_pages() {
     return page_table_.number() >= 0;
 }
 
-void Child::forget(HostBytes shared) { order(Order::Kind::Forget, shared); }
-
-bool Child::map(HostBytes bytes, bool shared) {
-    order(shared ? Order::Kind::MapShared : Order::Kind::Map, bytes);
+bool Child::map(HostBytes bytes) {
+    order(Order::Kind::Map, bytes);
     std::byte mapped{};
     receive({&mapped, 1});
     return mapped != std::byte{};
 }
 
 void Child::unmap(HostBytes bytes) { order(Order::Kind::Unmap, bytes); }
-
-void Child::guard(HostBytes pages, bool on) { order(on ? Order::Kind::Guard : Order::Kind::Unguard, pages); }
 
 void Child::print(int descriptor, std::string_view text) {
     if (text.empty()) return;

@@ -34,16 +34,13 @@ public:
     void read(u64 address, std::span<std::byte> into);
     std::string read_text(HostBytes bytes);
     void write(u64 address, std::span<const std::byte> bytes);
-    bool map(HostBytes bytes, bool shared = false);
+    bool map(HostBytes bytes);
     void unmap(HostBytes bytes);
-    void guard(HostBytes pages, bool on);
 
     /// Whether the system tells which of its pages the program has used.
     bool shows_pages();
-    /// For shared memory: the bytes on the pages that have been used since they were mapped or forgotten, in runs
-    /// from `bytes.address`. The system may add their neighbours within 64 KiB.
+    /// The bytes on the pages that the program has used, in runs from `bytes.address`, which starts a page.
     std::vector<HostBytes> used_pages(HostBytes bytes) const;
-    void forget(HostBytes shared);
 
     /// Through its stdout or stderr, in order with what it prints itself.
     void print(int descriptor, std::string_view text);

@@ -69,7 +69,6 @@ Values serve(Session& session, const Allocate& ask) {
     if (ask.kind == MemoryKind::Registered) check_registration(session, ask);
     if (bytes == 0) return {};
     if (bytes > device_bytes - (ask.kind == MemoryKind::Device ? session.allocations.device_bytes_used() : 0)) {
-        session.allocation_failed = true;
         throw CallFailed{
             Code::MemoryAllocation,
             static_cast<i64>(bytes) < 0

@@ -108,13 +108,12 @@ Values serve(Session& session, const Poll& /*ask*/) {
     throw CallFailed{Code::NotReady};
 }
 
-Values serve(Session& session, const ReadTimer& ask) {
-    const std::array<model::host::Call, 2> waits = {{{.deed = Deed::WaitForEvent, .event = ask.start_event},
-                                                     {.deed = Deed::WaitForEvent, .event = session.log.call.event}}};
-    if (is_done(session, waits[0]) && is_done(session, waits[1])) return {};
+Values serve(Session& session, const ReadTimer& /*ask*/) {
+    const model::host::Call wait = {.deed = Deed::WaitForEvent, .event = session.log.call.event};
+    if (is_done(session, wait)) return {};
     OrderState& state = session.order;
     const std::size_t calls = session.capture.calls.size();
-    UnreadyTimer attempt = {session.call.where, waits[0].event, waits[1].event, session.log.entries};
+    UnreadyTimer attempt = {session.call.where, wait.event, session.log.entries};
     if (state.unready_timer == attempt) {
         // The program asks again at once, so it was polling.
         std::erase_if(session.capture.findings, [&](const ProgramFinding& found) {
@@ -123,15 +122,14 @@ Values serve(Session& session, const ReadTimer& ask) {
         std::erase_if(session.seen, [&](const auto& key) {
             return std::get<1>(key) == "cudaEventElapsedTime fails" + place_text(session.capture, attempt.where);
         });
-        for (const model::host::Call& wait : waits) state.races.add(wait, session.log.entries, {}, {});
+        state.races.add(wait, session.log.entries, {}, {});
         return {};
     }
     ++attempt.entries;  // for this call's own
     state.unready_timer = attempt;
     throw CallFailed{Code::NotReady,
-                     fmt::format("The GPU may not have reached its {} event yet, so the time is not stored. Call "
-                                 "cudaEventSynchronize on that event first.",
-                                 is_done(session, waits[1]) ? "first" : "second")};
+                     "The GPU may not have reached the later event yet, so the time is not stored. Call "
+                     "cudaEventSynchronize on that event first."};
 }
 
 Values serve(Session& session, const Sleep& ask) {

@@ -166,10 +166,8 @@ struct Prefetch {
 struct ResetDevice {};
 /// Answers cudaErrorNotReady unless the request's stream, or its event if it has one, is done.
 struct Poll {};
-/// Answers cudaErrorNotReady unless this event and the request's are both done.
-struct ReadTimer {
-    u32 start_event = 0;
-};
+/// Fails with cudaErrorNotReady unless the request's event is done.
+struct ReadTimer {};
 struct Sleep {
     u64 nanoseconds = 0;
 };
@@ -239,14 +237,10 @@ struct Answer {
 struct Order {
     enum class Kind : u8 {
         Return,
-        Send,       ///< the bytes
-        Receive,    ///< the bytes, which follow
-        Map,        ///< new memory at exactly that place, and send one byte: whether it worked
-        MapShared,  ///< likewise, so that its pages keep their bytes when they are forgotten
-        Forget,     ///< takes such pages out of the page table, until their next use
+        Send,     ///< the bytes
+        Receive,  ///< the bytes, which follow
+        Map,      ///< new memory at exactly that place, and send one byte: whether it worked
         Unmap,
-        Guard,  ///< the pages, so that a use of them becomes a Touch
-        Unguard,
         Print,  ///< the bytes that follow, to the descriptor whose number is the address
     };
     Kind kind = Kind::Return;

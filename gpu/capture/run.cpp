@@ -42,6 +42,7 @@ void note_failure(Session& session, const Request& request, const CallFailed& fa
                          fmt::format("{}{} fails with {}. {}", call.function, on_line_text(session.capture, call.where),
                                      call.error, failure.reason));
     }
+    session.allocation_failed |= call.function.starts_with("cudaMalloc") || call.function == "cudaHostAlloc";
     // A race that follows from a wait that failed needs no finding of its own.
     const bool orders =
         request.manner == Manner::Waits || model::host::ordering_deed(call.function) != model::host::Deed::Other;
@@ -52,7 +53,10 @@ Answer answer_to(Session& session, const Request& request) {
     Capture& capture = session.capture;
     Call& call = session.call = {
         .function = request.function.data(), .where = user_line(session, request.callers), .stream = request.stream};
-    if (is_message(request.ask)) return {.values = dispatch(session, request.ask)};
+    if (is_message(request.ask)) {
+        call.function = host_code_name;
+        return {.values = dispatch(session, request.ask)};
+    }
     open_log_entry(session, request);
     if (request.manner == Manner::Waits || session.held_output.size() > most_held_bytes) deliver_text(session);
     const bool listed = request.manner >= Manner::Queued;

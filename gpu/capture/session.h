@@ -74,7 +74,7 @@ struct StuckLaunch {
 /// A cudaEventElapsedTime that came too early, and the length of the log after it.
 struct UnreadyTimer {
     FileLine where;
-    u32 start = 0, end = 0;
+    u32 event = 0;
     std::size_t entries = 0;
     bool operator==(const UnreadyTimer&) const = default;
 };

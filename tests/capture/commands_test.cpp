@@ -23,7 +23,8 @@ TEST(CaptureCommand, ReportsSavesAndTakesNamesAsText) {
     const std::string source =
         folder.write("prög `touch x` \"1\".CU",
                      "\xEF\xBB\xBF#include \"twice.cuh\"\r\nint main(int argc, char** argv) {\r\n"
-                     "    int* d;\r\n    cudaMallocManaged(&d, N * 4);\r\n    twice<<<1, 8>>>(d);\r\n    return argc + "
+                     "    int* d;\r\n    cudaMallocManaged(&d, N * 4); for (int i = 0; i < N; ++i) d[i] = i;\r\n    "
+                     "twice<<<1, 8>>>(d);\r\n    return argc + "
                      "argv[2][2];\r\n}");
     const Answer run = run_gridlens({"capture", source, "-I", in("my $(headers)"), "-D", "N=2 * 3", "--report",
                                      in("r.json"), "--save", in("run.glcap"), "--", "a b", "--save"});
@@ -53,7 +54,7 @@ TEST(CaptureCommand, ReportsSavesAndTakesNamesAsText) {
     const Answer again = run_gridlens({"inspect", in("run.glcap"), "--thread", "7", "--report", "-"});
     EXPECT_EQ(nlohmann::json::parse(again.out)["findings"], report["findings"]);
     EXPECT_EQ(nlohmann::json::parse(again.out)["thread"]["state"], "out-of-bounds");
-    EXPECT_EQ(run_gridlens({"figure", in("run.glcap"), "-o", in("f.png")}).status, 0);
+    EXPECT_EQ(run_gridlens({"figure", in("run.glcap"), "--carry", "state", "-o", in("f.png")}).status, 0);
     EXPECT_EQ(run_gridlens({"inspect", in("f.png")}).status, 1);
 }
 

@@ -93,7 +93,7 @@ constexpr std::string_view polling_source = R"(#include <atomic>
 #include <unistd.h>
 __global__ void put(int* x) { x[0] = 7; __threadfence_system(); atomicExch_system(x + 1, 1); }
 __global__ void obey(volatile int* go) { while (*go == 0) {} }
-int main(int, char** argv) {
+int time_two_streams(); int main(int, char** argv) {
     int *x, copy[2];
     cudaMallocManaged(&x, 8);
     x[0] = x[1] = 0;
@@ -107,8 +107,14 @@ int main(int, char** argv) {
     if (how == 't') cudaStreamQuery(0);
     if (how == 't') printf("%s ", cudaGetErrorName(cudaStreamQuery(0)));
     if (how == 'f') cudaStreamSynchronize((cudaStream_t)8);
-    memcpy(copy, x, 4);
+    if (how == 'e') return time_two_streams(); else memcpy(copy, x, 4);
     printf("%d", copy[0]);
+}
+int time_two_streams() {
+    cudaStream_t s; cudaEvent_t start, stop; float ms;
+    cudaStreamCreateWithFlags(&s, cudaStreamNonBlocking); cudaEventCreate(&start); cudaEventCreate(&stop);
+    cudaEventRecord(start); cudaEventRecord(stop, s); cudaEventSynchronize(stop);
+    return cudaEventElapsedTime(&ms, start, stop);
 })";
 
 TEST(HostOrder, OnlyAPollThatIsCertainToSeeTheResultIsAWait) {
@@ -132,6 +138,7 @@ TEST(HostOrder, OnlyAPollThatIsCertainToSeeTheResultIsAWait) {
     EXPECT_EQ(twice.output, "cudaErrorNotReady 7");
     EXPECT_THAT(finding_texts(twice), ElementsAre(HasSubstr("cudaStreamQuery on line 18 does not wait")));
     EXPECT_THAT(finding_texts(run("failed wait")), ElementsAre(HasSubstr("api-error: cudaStreamSynchronize")));
+    EXPECT_THAT(finding_texts(run("elapsed")), IsEmpty());
 
     const capture::Capture signalled = run("go");
     EXPECT_THAT(finding_texts(signalled), IsEmpty());

@@ -8,7 +8,10 @@ namespace {
 constexpr const char* bad_flags = "Its flags are not ones that it knows.";
 
 cudaError_t allocate(const Origin& origin, void** out, const Allocate& wanted, std::size_t* pitch = nullptr) {
-    if (out == nullptr || (wanted.pitched && pitch == nullptr)) return fail_on_null(origin);
+    if (out == nullptr)
+        return fail(origin, cudaErrorInvalidValue,
+                    "Its first argument is null. It needs the pointer's address, with an &.");
+    if (wanted.pitched && pitch == nullptr) return fail_on_null(origin);
     const Result result = ask(origin, wanted);
     *out = pointer_to(result.values[0]);
     if (pitch != nullptr) *pitch = result.values[1];

@@ -170,7 +170,10 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
         if (!event->recorded) return fail({__func__}, cudaErrorInvalidResourceHandle, "An event was never recorded.");
         if (!event->timed) return fail({__func__}, cudaErrorInvalidResourceHandle, "An event has its timing disabled.");
     }
-    const cudaError_t error = use_event({__func__, Manner::Polls}, end, ReadTimer{start->number}).error;
+    // By the time that the host has waited for the later event, a GPU has passed the earlier one, even in another
+    // stream.
+    cudaEvent_t later = end->nanoseconds >= start->nanoseconds ? end : start;
+    const cudaError_t error = use_event({__func__, Manner::Query}, later, ReadTimer{}).error;
     if (error != cudaSuccess) return error;
     *milliseconds = static_cast<float>(static_cast<i64>(end->nanoseconds - start->nanoseconds)) / 1e6F;
     return cudaSuccess;
