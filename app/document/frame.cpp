@@ -61,6 +61,7 @@ Frame bare_frame(std::shared_ptr<const Outcome> outcome, const scene::State& sta
     if (element && !inside(run.job().buffers[*buffer], *element) && !final_cell(run, *buffer, *element).touched()) {
         element.reset();
     }
+    frame.cursor.order = order_for(run, frame.cursor.order);
     if (frame.cursor.time && frame.cursor.time->wave >= wave_count(run, frame.cursor.order)) frame.cursor.time.reset();
     return frame;
 }

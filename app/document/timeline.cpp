@@ -20,8 +20,13 @@ bool stops_after(const std::vector<Tick>& ticks, u64 count, Grain grain) {
 
 }  // namespace
 
+Order order_for(const Outcome& outcome, Order order) {
+    return {order.seed, std::max(order.together, outcome.summary().blocks_together)};
+}
+
 u64 wave_count(const Outcome& outcome, Order order) {
-    return outcome.summary().refusal ? 0 : gridlens::wave_count(order, outcome.shape().grid.count());
+    return outcome.summary().refusal ? 0
+                                     : gridlens::wave_count(order_for(outcome, order), outcome.shape().grid.count());
 }
 
 Timeline::Timeline(std::shared_ptr<const Outcome> outcome)
@@ -31,7 +36,7 @@ u64 Timeline::waves(Order order) const { return wave_count(*outcome_, order); }
 
 const std::vector<Tick>& Timeline::ticks(Order order, u64 wave, Control& control) {
     if (ticks_of_ != std::pair(order, wave)) {
-        ticks_ = replay_.ticks(order, wave, control);
+        ticks_ = replay_.ticks(order_for(*outcome_, order), wave, control);
         ticks_of_ = {order, wave};
     }
     return ticks_;
@@ -106,7 +111,12 @@ Time Timeline::start_of_warp(Order order, u64 thread, u32 line, Control& control
     if (thread >= outcome_->summary().threads.launched) throw BadInput("The launch has no such thread.");
     const auto block = static_cast<u32>(thread / shape.block.count());
     const u64 warp = thread % shape.block.count() / warp_size;
-    const u64 wave = position_of(order, block, static_cast<u32>(shape.grid.count())) / order.together;
+    u64 wave = position_of(order, block, static_cast<u32>(shape.grid.count())) / order_for(*outcome_, order).together;
+    // In a shuffled order, an earlier wave may have waited for the block, and brought it in.
+    const auto is_of_block = [block](const Tick& tick) { return tick.block == block && tick.lanes != 0; };
+    while (wave > 0 && !findings::was_stopped(outcome_->summary()) &&
+           std::ranges::none_of(ticks(order, wave, control), is_of_block))
+        --wave;
     const std::vector<Tick>& all = ticks(order, wave, control);
     const auto first =
         std::ranges::find_if(all, [&](const Tick& tick) { return tick.block == block && tick.warp == warp; });
@@ -125,7 +135,7 @@ Stop Timeline::stop_at(const Cursor& cursor, Control& control) {
         count = ticks(cursor.order, time.wave, control).size();
     }
     time.tick = std::min(time.tick, count);
-    return {replay_.moment(cursor.order, time, control), count};
+    return {replay_.moment(order_for(*outcome_, cursor.order), time, control), count};
 }
 
 std::string time_text(const Outcome& outcome, const Moment* moment) {

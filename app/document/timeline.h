@@ -55,6 +55,9 @@ private:
     std::vector<Tick> ticks_;
 };
 
+/// `order`, with waves as wide as the shown launch needs: blocks that wait for each other are stepped together.
+Order order_for(const Outcome& outcome, Order order);
+
 /// How many waves the shown launch has in this order: none if it was refused.
 u64 wave_count(const Outcome& outcome, Order order);
 

@@ -3,15 +3,19 @@
 namespace gridlens::check {
 
 ArrayChecks::ArrayChecks(const Array& array, const Touched& earlier, Sharing followed, Manner manner)
-    : array_(array), followed_(followed), shortcuts_(manner.shortcuts) {
+    : array_(array),
+      roles_(array, manner),
+      set_before_(array.space == MemorySpace::Shared ? std::make_shared<ByteSet>(array.bytes, false) : earlier.set),
+      followed_(followed),
+      shortcuts_(manner.shortcuts) {
     if (array.space != MemorySpace::Global) return;
-    elements_.emplace(array, earlier, manner);
-    if (followed == Sharing::AcrossBlocks) reads_.emplace(array, false, false);
+    elements_.emplace(array, earlier, manner, roles_);
+    if (followed == Sharing::AcrossBlocks) reads_.emplace(array, roles_, false, false);
     if (shortcuts_ && array.buffer && followed == Sharing::None) halves_bytes_ = array.type.bytes;
 }
 
 ArrayChecks::InBlock& ArrayChecks::add_blocks(u32 slot) {
-    while (slot >= blocks_.size()) blocks_.emplace_back(ReadRaces(array_, true, shortcuts_));
+    while (slot >= blocks_.size()) blocks_.emplace_back(ReadRaces(array_, roles_, true, shortcuts_));
     return blocks_[slot];
 }
 
@@ -33,15 +37,25 @@ void ArrayChecks::accessed(const WarpPlace& warp, const WarpAccess& access, cons
     if (access.operation == Operation::Write) note_store_line(access.line);
     if (access.done == 0) return;
     if ((access.operation == Operation::Read ? loads_ : stores_).adds_nothing(warp, access, ordering.now())) return;
-    if (elements_) {
-        elements_->accessed(warp, access, ordering);
-        if (reads_) reads_->accessed(warp, access, ordering, read_races_);
-        if (followed_ == Sharing::WithinBlocks) in_block(warp.slot).reads.accessed(warp, access, ordering, read_races_);
-    } else if (array_.space == MemorySpace::Shared) {
-        InBlock& block = in_block(warp.slot);
-        block.reads.accessed(warp, access, ordering, read_races_);
-        if (access.operation != Operation::Read) write_shared(warp, access, ordering);
+    if (access.strength != Strength::Volatile || !roles_.of(access).signals) return find_races(warp, access, ordering);
+    // A GPU treats a volatile store to a flag as an atomic one.
+    WarpAccess signal = access;
+    signal.strength = Strength::Atomic;
+    find_races(warp, signal, ordering);
+}
+
+u32 ArrayChecks::silent_lanes_of(const WarpAccess& access) {
+    return access.operation == Operation::Write ? silent_lanes(access, roles_.of(access), set_before_.get()) : 0;
+}
+
+void ArrayChecks::find_races(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering) {
+    const bool shared = array_.space == MemorySpace::Shared;
+    if (elements_) elements_->accessed(warp, access, ordering);
+    if (reads_ || shared || followed_ == Sharing::WithinBlocks) {
+        ReadRaces& reads = reads_ ? *reads_ : in_block(warp.slot).reads;
+        reads.accessed(warp, access, silent_lanes_of(access), ordering, read_races_);
     }
+    if (shared && access.operation != Operation::Read) write_shared(warp, access, ordering);
 }
 
 void ArrayChecks::write_shared(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering) {
@@ -59,19 +73,18 @@ void ArrayChecks::write_shared(const WarpPlace& warp, const WarpAccess& access, 
         }
     }
     for_each_write(warp, access, lanes, size, ordering.now(), site, [&](i64 index, const Write& write, i64 at) {
-        const auto race =
-            block.lists.add(block.writes[index], write, size, ordering, access.before + at, access.values + at);
+        const auto race = block.lists.add(block.writes[index], write, size, ordering, {access, roles_}, at);
         if (!race) return;
         raced_.resize(block.writes.size());
         shared_races_.add(index, !raced_[index], *race);
-        raced_[index] = true;
+        if (race->idiom == Idiom::None) raced_[index] = true;
     });
 }
 
 u32 ArrayChecks::marks(u64 index) const { return read_races_.has(index) ? ElementCell::read_raced : 0; }
 
 void ArrayChecks::mark(CellPages& cells) const {
-    if (read_races_.empty()) return;
+    if (!read_races_.has_race()) return;
     for (u64 index = 0, count = cells.bytes() / sizeof(ElementCell); index < count; ++index) {
         if (const u32 flags = marks(index); flags != 0) cells.at(index).flags |= flags;
     }

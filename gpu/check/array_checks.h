@@ -31,7 +31,7 @@ public:
 
     /// How much would have to be followed, from what it has seen.
     Sharing sharing() const { return elements_ ? elements_->sharing() : Sharing::None; }
-    bool has_global_race() const { return elements_ && !elements_->races().empty(); }
+    bool has_global_race() const { return elements_ && elements_->races().has_race(); }
     bool missed_sharing() const { return sharing() > followed_; }
 
     // For blocks that are checked apart: see Recorder.
@@ -56,9 +56,13 @@ private:
     InBlock& add_blocks(u32 slot);
     /// Taking 1 away makes "none" the highest.
     void note_store_line(u32 line) { store_line_ = std::min(store_line_ - 1, line - 1) + 1; }
+    void find_races(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering);
+    u32 silent_lanes_of(const WarpAccess& access);
     void write_shared(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering);
 
     const Array& array_;
+    Roles roles_;
+    std::shared_ptr<const ByteSet> set_before_;  ///< before the launch; null if all bytes were
     Sharing followed_;
     bool shortcuts_;
     u32 halves_bytes_ = 0;  ///< of the Halves that it may take

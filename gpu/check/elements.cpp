@@ -14,9 +14,10 @@ static_assert(run_cells == half_lanes);
 
 }  // namespace
 
-Elements::Elements(const Array& array, const Touched& earlier, Manner manner)
+Elements::Elements(const Array& array, const Touched& earlier, Manner manner, Roles& roles)
     : element_bytes_(std::max(array.type.bytes, 1U)),
       manner_(manner),
+      roles_(roles),
       whole_elements_(array.bytes / element_bytes_),
       cells_(std::make_shared<CellPages>(whole_elements_)),
       touched_(earlier.elements) {
@@ -142,9 +143,9 @@ void Elements::write(const WarpPlace& warp, const WarpAccess& access, u32 lanes,
         const u32 writer = write.thread + 1;
         note_visit(cell, 1, true, ordering);
         History history = history_of(cell);
-        if (const auto race = lists_.add(history, write, size, ordering, access.before + at, access.values + at)) {
+        if (const auto race = lists_.add(history, write, size, ordering, {access, roles_}, at)) {
             races_.add(index, (cell.flags & ElementCell::raced) == 0, *race);
-            cell.flags |= ElementCell::raced;
+            if (race->idiom == Idiom::None) cell.flags |= ElementCell::raced;
         }
         if (cell.writer == 0) {
             ++written_;

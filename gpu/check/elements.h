@@ -13,17 +13,12 @@ namespace gridlens::check {
 /// How far apart the threads are that both read and wrote some element. Only then can there be a read-write race.
 enum class Sharing : u8 { None, WithinBlocks, AcrossBlocks };
 
-/// What every check needs to know of the launch.
-struct Manner {
-    u32 block_threads = 1, sm_count = 1;
-    bool shortcuts = true;  ///< false to take every lane by itself, which must give the same result
-};
-
 /// While the launch runs, a written cell keeps its History in `sm` and in the spare bits of `flags`, so that looking
 /// for races costs no further memory.
 class Elements {
 public:
-    Elements(const Array& array, const Touched& earlier, Manner manner);
+    /// `roles` must outlive it.
+    Elements(const Array& array, const Touched& earlier, Manner manner, Roles& roles);
 
     void accessed(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering);
     /// `indices` are those of the halves' first elements. False, with no cell changed, if it needs accessed().
@@ -75,6 +70,7 @@ private:
 
     u32 element_bytes_;
     Manner manner_;
+    Roles& roles_;
     u64 whole_elements_;  ///< a cell after these is for the array's spare bytes
     std::shared_ptr<CellPages> cells_;
     Histories lists_;

@@ -2,15 +2,16 @@
 
 namespace gridlens::check {
 
-void Handoffs::add(std::vector<Release>& releases, u32 plain, u32 atomic) {
+void Handoffs::add(std::vector<Release>& releases, Released released) {
     const Release last = releases.empty() ? Release{} : releases.back();
-    if (plain <= last.plain && atomic <= last.atomic) return;
-    if (plain <= last.plain && !releases.empty()) {
+    const Released all = {std::max(released.to_block, last.to_block), std::max(released.to_device, last.to_device),
+                          std::max(released.atomics, last.atomics)};
+    if (!releases.empty() && all.to_block == last.to_block && all.to_device == last.to_device) {
         // A thread that spins on a lock has nothing new but its atomics, and must not make the list grow.
-        releases.back().atomic = atomic;
+        releases.back().atomics = all.atomics;
         return;
     }
-    releases.push_back({std::max(plain, last.plain), std::max(atomic, last.atomic), ++turn_});
+    releases.push_back({all, ++turn_});
 }
 
 u64 Handoffs::turn_at(u32 array, i64 offset) const {
@@ -18,15 +19,14 @@ u64 Handoffs::turn_at(u32 array, i64 offset) const {
     return found == places_.end() ? 0 : found->second;
 }
 
-bool Handoffs::covers(u32 thread, u32 stamp, bool atomic, u64 turn) const {
+u64 Handoffs::turn_of(u32 thread, u32 stamp, u32 Released::* bound) const {
     const auto among = [&](const Releases& all, u32 key) {
         const auto found = all.find(key);
-        if (found == all.end()) return false;
-        const auto first =
-            std::ranges::upper_bound(found->second, stamp, {}, atomic ? &Release::atomic : &Release::plain);
-        return first != found->second.end() && first->turn <= turn;
+        if (found == all.end()) return never;
+        const auto first = std::ranges::upper_bound(found->second, stamp, {}, bound);
+        return first == found->second.end() ? never : first->turn;
     };
-    return turn != 0 && (among(threads_, thread) || among(blocks_, thread - thread % block_threads_));
+    return std::min(among(threads_, thread), among(blocks_, thread - thread % block_threads_));
 }
 
 }  // namespace gridlens::check

@@ -1,5 +1,5 @@
 // Order made of a fence and an atomic, as in a lock or a counter of finished blocks. A thread releases what it did
-// before its fence, and a thread that later reads the atomic's address comes after that.
+// before its fence, and a thread that later reads the atomic's address, and acts on what it reads, comes after that.
 //
 // Releases are numbered in turn, and a reader takes over all up to the latest at its address, wherever they were made.
 // That can only order too much: it misses data under two different locks, and raises no false alarm.
@@ -12,32 +12,37 @@
 
 namespace gridlens::check {
 
+/// A release covers the accesses whose stamps are below these.
+struct Released {
+    u32 to_block = 0, to_device = 0;  ///< plain accesses, for readers in the same block and in any block
+    u32 atomics = 0;
+};
+
 class Handoffs {
 public:
     explicit Handoffs(u32 block_threads) : block_threads_(block_threads) {}
 
-    /// Releases the thread's accesses with stamps below `plain`, and its atomics with stamps below `atomic`.
-    void release_thread(u32 thread, u32 plain, u32 atomic) { add(threads_[thread], plain, atomic); }
-    /// Likewise for all the threads of the block that begins with this one.
-    void release_block(u32 first_thread, u32 before) { add(blocks_[first_thread], before, before); }
+    void release_thread(u32 thread, Released released) { add(threads_[thread], released); }
+    /// For all the threads of the block that begins with this one.
+    void release_block(u32 first_thread, Released released) { add(blocks_[first_thread], released); }
 
     /// Leaves the releases so far at an address, and finds the latest one there; 0 if there is none.
     void leave_at(u32 array, i64 offset) { places_[key_of(array, offset)] = turn_; }
     u64 turn_at(u32 array, i64 offset) const;
     bool empty() const { return places_.empty(); }
 
-    /// Whether the releases up to `turn` include what `thread` did at `stamp`.
-    bool covers(u32 thread, u32 stamp, bool atomic, u64 turn) const;
+    /// The first release whose `bound` covers what `thread` did at `stamp`; `never` if there is none.
+    u64 turn_of(u32 thread, u32 stamp, u32 Released::* bound) const;
+    static constexpr u64 never = ~u64{0};
 
 private:
-    struct Release {
-        u32 plain = 0, atomic = 0;
+    struct Release : Released {
         u64 turn = 0;
     };
     using Releases = std::unordered_map<u32, std::vector<Release>>;
 
     static u64 key_of(u32 array, i64 offset) { return u64{array} << window_bits | static_cast<u64>(offset); }
-    void add(std::vector<Release>& releases, u32 plain, u32 atomic);
+    void add(std::vector<Release>& releases, Released released);
 
     u32 block_threads_;
     u64 turn_ = 0;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gpu/check/handoffs.h"
+#include "gpu/ptx/sync_analysis.h"
 
 namespace gridlens::check {
 
@@ -14,30 +15,57 @@ public:
 
     void sync_block();
     void sync_lanes(u32 warp, u32 lanes);
+    /// A fence for the whole device, and one for the block alone.
     void fence(u32 warp, u32 lanes);
-    /// An access that is not plain. A store hands on what came before a fence, and a load takes that over.
-    void signal(const WarpPlace& warp, const WarpAccess& access);
+    void fence_block(u32 warp, u32 lanes);
+    /// An access that is not plain. A store hands on what came before a fence, and a load takes that over if the thread
+    /// acts on its result. Without an analysis, every thread is taken to act.
+    void signal(const WarpPlace& warp, const WarpAccess& access, const ptx::SyncAnalysis* analysis);
 
     u32 now() const { return now_; }
     bool before_barrier(u32 stamp) const { return stamp < barrier_; }
     bool in_block(u32 thread) const { return thread - first_thread_ < threads_; }
     u32 warp_of(u32 thread) const { return (thread - first_thread_) / warp_size; }
+    bool has_fenced(u32 thread) const { return !fences_.empty() && fences_[thread - first_thread_].to_block != 0; }
 
-    /// Whether what `earlier` did at `stamp` comes before what `later`, a thread of this block, does now.
+    // In these, `earlier` did something at `stamp`, and `later` is a thread of this block.
+
+    /// Whether that comes before what `later` does now.
     bool ordered(u32 earlier, u32 stamp, u32 later, bool atomic = false) const {
+        return synced(earlier, stamp, later) ||
+               (!heard_.empty() && release_of(earlier, stamp, atomic) <= heard_by(later));
+    }
+    /// The same, by program order and barriers alone.
+    bool synced(u32 earlier, u32 stamp, u32 later) const {
         if (earlier == later) return true;
-        if (in_block(earlier)) {
-            if (stamp < barrier_) return true;
-            if (!known_.empty() && warp_of(earlier) == warp_of(later) &&
-                stamp < known_[later - first_thread_][(earlier - first_thread_) % warp_size])
-                return true;
-        }
-        if (heard_.empty()) return false;
-        return handoffs_->covers(earlier, stamp, atomic, std::max(heard_[later - first_thread_], heard_by_all_));
+        if (!in_block(earlier)) return false;
+        return stamp < barrier_ || (!known_.empty() && warp_of(earlier) == warp_of(later) &&
+                                    stamp < known_[later - first_thread_][(earlier - first_thread_) % warp_size]);
+    }
+    /// The turn of the release that hands it to this block; Handoffs::never if there is none.
+    u64 release_of(u32 earlier, u32 stamp, bool atomic) const;
+    /// The latest turn of the releases that `later` has taken over.
+    u64 heard_by(u32 later) const { return knowledge_of(later).heard; }
+    /// The latest of those that a fence has followed, and one that is wide enough for what `earlier` wrote.
+    u64 acquired_by(u32 later, u32 earlier) const {
+        return in_block(earlier) ? knowledge_of(later).in_block : knowledge_of(later).in_device;
     }
 
 private:
+    /// Turns of the handoffs: the latest that a thread has taken over, and the latest before a fence of each scope.
+    struct Knowledge {
+        u64 heard = 0, in_block = 0, in_device = 0;
+        void add(const Knowledge& other);
+    };
+    /// Fences have followed a thread's accesses with stamps below these.
+    struct Fenced {
+        u32 to_block = 0, to_device = 0;
+    };
+
+    Knowledge knowledge_of(u32 thread) const;
+    void acquire(u32 rank, u64 Knowledge::* scope);
     void release(u32 thread);
+    void release_before_barrier();
 
     u32 first_thread_ = 0, threads_ = 0;
     u32 now_ = 0, barrier_ = 0;
@@ -46,9 +74,13 @@ private:
 
     // The vectors are by thread, and empty until the block first needs them.
     Handoffs* handoffs_ = nullptr;
-    std::vector<u32> fences_;  ///< the time of its latest
-    std::vector<u64> heard_;   ///< the latest turn of the handoffs that it has taken over
-    u64 heard_by_any_ = 0, heard_by_all_ = 0;
+    std::vector<Fenced> fences_;
+    std::vector<Knowledge> heard_;
+    Knowledge heard_by_any_, heard_by_all_;
+    u32 fenced_barrier_ = 0;    ///< the latest barrier that a fence for the device has followed
+    u32 released_barrier_ = 0;  ///< the latest for which release_before_barrier() has run
+    std::vector<std::pair<u32, u32>>
+        block_releases_;  ///< threads, and the stamps that they released to the block alone
 };
 
 }  // namespace gridlens::check

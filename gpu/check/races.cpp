@@ -15,14 +15,16 @@ u32 distance(const Ordering& ordering, u32 earlier, u32 later) {
 }
 
 /// Puts `write` first, and drops the writes that can show no race that it would not show too.
-void supersede(std::vector<Write>& writes, Write write, const Ordering& ordering) {
+void supersede(std::vector<Write>& writes, Write write, const Ordering& ordering, bool is_idiom) {
     u32 distances_kept = 1;
     std::size_t kept = 0;
     for (const Write& old : writes) {
         const bool inside = write.begin <= old.begin && old.end <= write.end;
-        if (inside && !write.atomic) continue;
-        if (old.atomic && write.atomic && old.begin == write.begin && old.end == write.end) {
-            // Atomics do not order each other, so the latest at each distance stands for the rest.
+        const bool beside = is_idiom && !ordering.ordered(old.thread, old.stamp, write.thread);
+        if (inside && !write.atomic && !beside) continue;
+        if ((beside || (old.atomic && write.atomic)) && old.begin == write.begin && old.end == write.end) {
+            // Atomics do not order each other, nor do an idiom's stores: the latest at each distance stands for the
+            // rest.
             const u32 bit = 1U << distance(ordering, old.thread, write.thread);
             if ((distances_kept & bit) != 0) continue;
             distances_kept |= bit;
@@ -39,6 +41,13 @@ void supersede(std::vector<Write>& writes, Write write, const Ordering& ordering
     }
     writes.resize(kept);
     writes.insert(writes.begin(), write);
+}
+
+/// For a store that races only with stores of the same value.
+Idiom idiom_of_store(const WriteSource& source, bool across_blocks) {
+    const ptx::AccessRole& role = source.roles.of(source.access);
+    if (agree(role.agreement, across_blocks)) return Idiom::SameValue;
+    return role.keeps_old ? Idiom::OldValue : Idiom::None;
 }
 
 }  // namespace
@@ -95,7 +104,8 @@ History Histories::close(u32 element_bytes) {
 }
 
 std::optional<Race> Histories::add(History& history, Write write, u32 element_bytes, const Ordering& ordering,
-                                   const std::byte* before, const std::byte* after) {
+                                   const WriteSource& source, i64 at) {
+    const std::byte *const before = source.access.before + at, *const after = source.access.values + at;
     // Most often the element is new, or its one writer is going round a loop.
     if (const History whole = first(write); whole != 0 && write.end - write.begin == element_bytes) {
         if (history == 0 || (history | changed_bit) == (whole | changed_bit)) {
@@ -109,6 +119,7 @@ std::optional<Race> Histories::add(History& history, Write write, u32 element_by
         return Racer{any.thread, lines_[any.site], any.atomic ? Operation::Atomic : Operation::Write};
     };
     std::optional<Race> race;
+    bool across_blocks = false;
     for (const Write& old : writes_) {
         const u32 begin = std::max(old.begin, write.begin);
         const u32 end = std::min(old.end, write.end);
@@ -118,42 +129,51 @@ std::optional<Race> Histories::add(History& history, Write write, u32 element_by
         const u32 skip = begin - write.begin;
         write.changed |= old.changed || (!again && old.atomic != write.atomic) ||
                          std::memcmp(before + skip, after + skip, end - begin) != 0;
-        write.contested |= old.contested || !again;
+        write.contested |= old.contested;
+        across_blocks |= !ordering.in_block(old.thread);
         if (!again && (!race || old.thread < race->other.thread)) race = Race{racer(write), racer(old)};
     }
+    if (race && !write.changed && !write.contested) race->idiom = idiom_of_store(source, across_blocks);
+    const bool is_idiom = race && race->idiom != Idiom::None;
+    write.contested |= race && !is_idiom;
     // A thread that rewrites what it raced for is still in that race, now perhaps with another value.
     if (write.contested && !race) race = Race{racer(write), racer(write)};
     if (race) race->values_differ = write.changed;
-    supersede(writes_, write, ordering);
+    supersede(writes_, write, ordering, is_idiom);
     history = close(element_bytes);
     return race;
 }
 
+void RaceTally::Example::add(i64 at, const Race& race) {
+    if (racers.empty() || at < index) *this = {at, race.idiom};
+    if (at != index || (racers.size() == 2 && std::min(race.own.thread, race.other.thread) > racers[1].thread)) return;
+    racers.insert(racers.end(), {race.own, race.other});
+    std::ranges::sort(racers);
+    racers.erase(std::ranges::unique(racers, {}, &Racer::thread).begin(), racers.end());
+    racers.resize(std::min<std::size_t>(racers.size(), 2));
+}
+
 void RaceTally::add(i64 index, bool first, const Race& race) {
-    fault_.values_differ |= race.values_differ;
-    if (first) ++fault_.elements;
-    if (racers_.empty() || index < fault_.index) {
-        fault_.index = index;
-        racers_.clear();
-    }
-    if (index != fault_.index ||
-        (racers_.size() == 2 && std::min(race.own.thread, race.other.thread) > racers_[1].thread))
-        return;
-    racers_.insert(racers_.end(), {race.own, race.other});
-    std::ranges::sort(racers_);
-    racers_.erase(std::ranges::unique(racers_, {}, &Racer::thread).begin(), racers_.end());
-    racers_.resize(std::min<std::size_t>(racers_.size(), 2));
+    if (race.idiom != Idiom::None) return idioms_.add(index, race);
+    values_differ_ |= race.values_differ;
+    if (first) ++elements_;
+    races_.add(index, race);
 }
 
 void RaceTally::report(const Array& array, std::vector<Fault>& faults) const {
-    if (racers_.empty()) return;
-    Fault& fault = faults.emplace_back(about(array, fault_));
-    fault.thread = racers_.front().thread;
-    fault.other_thread = racers_.back().thread;
-    fault.operation = racers_.front().operation;
-    fault.line = racers_.front().line;
-    fault.evidence.other_line = racers_.back().line;
-    fault.evidence.other_operation = racers_.back().operation;
+    if (empty()) return;
+    const auto& [index, idiom, racers] = has_race() ? races_ : idioms_;
+    Fault& fault = faults.emplace_back(about(array, {.kind = FindingKind::WriteRace,
+                                                     .elements = elements_,
+                                                     .values_differ = values_differ_,
+                                                     .index = index,
+                                                     .thread = racers.front().thread,
+                                                     .other_thread = racers.back().thread,
+                                                     .operation = racers.front().operation,
+                                                     .line = racers.front().line,
+                                                     .idiom = idiom}));
+    fault.evidence.other_line = racers.back().line;
+    fault.evidence.other_operation = racers.back().operation;
 }
 
 Fault about(const Array& array, Fault fault) {

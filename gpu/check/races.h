@@ -1,6 +1,7 @@
 // Finds write-races by reasoning about order, so the result does not depend on the order that happened to run.
 #pragma once
 
+#include "gpu/check/idioms.h"
 #include "gpu/check/ordering.h"
 
 namespace gridlens::check {
@@ -28,13 +29,20 @@ struct Racer {
 struct Race {
     Racer own, other;  ///< the same, if a thread only rewrote what it had raced for
     bool values_differ = false;
+    Idiom idiom = Idiom::None;
+};
+
+/// The store that some Writes come from. Its role is looked up only if one of them races.
+struct WriteSource {
+    const WarpAccess& access;
+    Roles& roles;
 };
 
 class Histories {
 public:
-    /// Adds `write` to the element's history. `before` and `after` point to its first byte's old and new value.
+    /// Adds `write` to the element's history. `at` is where its first byte is among the store's values.
     std::optional<Race> add(History& history, Write write, u32 element_bytes, const Ordering& ordering,
-                            const std::byte* before, const std::byte* after);
+                            const WriteSource& source, i64 at);
 
     /// The history of an element that has this one write, over all its bytes; 0 if that needs add().
     static History first(const Write& write) {
@@ -84,17 +92,27 @@ private:
     std::vector<u32> lines_;  ///< by site
 };
 
-/// The races in one array, as one fault.
+/// The races in one array, as one fault. If all of them are idioms, so is the fault.
 class RaceTally {
 public:
-    /// `first` is whether the element has not raced before.
+    /// `first` is whether the element has had no race before, idioms apart.
     void add(i64 index, bool first, const Race& race);
-    bool empty() const { return racers_.empty(); }
+    bool has_race() const { return !races_.racers.empty(); }
+    bool empty() const { return !has_race() && idioms_.racers.empty(); }
     void report(const Array& array, std::vector<Fault>& faults) const;
 
 private:
-    Fault fault_ = {.kind = FindingKind::WriteRace, .values_differ = false};
-    std::vector<Racer> racers_;  ///< the two lowest threads on the lowest index
+    struct Example {
+        i64 index = 0;
+        Idiom idiom = Idiom::None;
+        std::vector<Racer> racers;  ///< the two lowest threads on the lowest index
+
+        void add(i64 at, const Race& race);
+    };
+
+    u64 elements_ = 0;
+    bool values_differ_ = false;
+    Example races_, idioms_;
 };
 
 /// `fault`, with the array's name and size put in.

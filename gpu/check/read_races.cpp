@@ -12,55 +12,22 @@ constexpr std::size_t most_noted = 1 << 16, most_holders = 1 << 14;
 // The parts of a holder. The low bits of their ranks tell a block's threads apart.
 constexpr u32 holder_thread = 1023, holder_several = 1024, holder_wrote = 2048, holder_round = 4096;
 
-u32 thread_of(const Visit& visit) { return visit.first_thread + first_lane(visit.lanes); }
-
 bool may_race(const Visit& a, const Visit& b) {
     return (a.operation == Operation::Read) != (b.operation == Operation::Read) && a.begin < b.end && b.begin < a.end &&
            !(a.atomic() && b.atomic());
 }
 
-void look_for_race(u64 index, const Visit& old, const Visit& visit, const Ordering& ordering, ReadRaceTally& tally) {
-    for (const u32 lane : EachLane(old.lanes)) {
-        if (ordering.ordered(old.first_thread + lane, old.stamp, thread_of(visit), old.atomic())) continue;
-        Visit racer = old;
-        racer.lanes = 1U << lane;
-        const bool reads = visit.operation == Operation::Read;
-        tally.add(index, reads ? visit : racer, reads ? racer : visit, !ordering.in_block(old.first_thread));
-        return;
-    }
-}
-
 }  // namespace
 
-void ReadRaceTally::add(u64 index, const Visit& read, const Visit& write, bool across_blocks) {
-    const bool tolerated = write.atomic(), first = raced_.empty();
-    if (index >= raced_.size()) raced_.resize(std::max(index + 1, 2 * raced_.size()));
-    if (!raced_[index]) ++fault_.elements;
-    raced_[index] = true;
-    fault_.evidence.across_blocks |= across_blocks;
-    fault_.evidence.across_warps |= read.first_thread != write.first_thread;
-    if (!first && std::pair(tolerated, static_cast<i64>(index)) >= std::pair(fault_.tolerated, fault_.index)) return;
-    fault_.tolerated = tolerated;
-    fault_.index = static_cast<i64>(index);
-    fault_.thread = thread_of(read);
-    fault_.line = read.line;
-    fault_.other_thread = thread_of(write);
-    fault_.evidence.other_line = write.line;
-    fault_.evidence.other_operation = write.operation;
-    fault_.evidence.is_volatile = read.strength == Strength::Volatile;
-}
-
-void ReadRaceTally::report(const Array& array, std::vector<Fault>& faults) const {
-    if (!empty()) faults.push_back(about(array, fault_));
-}
-
-ReadRaces::ReadRaces(const Array& array, bool one_block, bool shortcuts)
-    : element_bytes_(std::max(array.type.bytes, 1U)),
+ReadRaces::ReadRaces(const Array& array, Roles& roles, bool one_block, bool shortcuts)
+    : roles_(roles),
+      element_bytes_(std::max(array.type.bytes, 1U)),
       elements_(ceil_div(array.bytes, element_bytes_)),
+      one_block_(one_block),
       may_note_(one_block && array.bytes >> 32 == 0),
       shortcuts_(shortcuts) {}
 
-ReadRaces::Noted::Noted(const Visit& whole, const WarpAccess& access) : visit(whole) {
+ReadRaces::Noted::Noted(const Whole& whole, const WarpAccess& access) : Whole(whole) {
 #pragma GCC unroll 8
     for (u32 lane = 0; lane < warp_size; ++lane) offsets[lane] = static_cast<u32>(access.offsets[lane]);
 }
@@ -107,51 +74,82 @@ void ReadRaces::clear() {
     noted_.clear();
     free_ = 0;
     sifted_ = 0;
-    read_ = written_ = entered_ = false;
+    read_ = written_ = entered_ = has_agreed_store_ = false;
 }
 
-void ReadRaces::accessed(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering,
+void ReadRaces::accessed(const WarpPlace& warp, const WarpAccess& access, u32 silent, const Ordering& ordering,
                          ReadRaceTally& tally) {
-    const Visit whole = {warp.first_thread, access.done,      ordering.now(), access.line, 0,
-                         access.bytes,      access.operation, access.strength};
+    const Whole whole = {{{access.operation, access.strength},
+                          warp.first_thread,
+                          access.done,
+                          ordering.now(),
+                          access.line,
+                          0,
+                          access.bytes},
+                         access.instruction,
+                         silent};
     (access.operation == Operation::Read ? read_ : written_) = true;
     const bool notes = may_note_ && !entered_ && noted_.size() < most_noted;
     if (notes) noted_.emplace_back(whole, access);
     if (notes && (!(read_ && written_) || keeps_apart())) return;
     entered_ = true;
-    for (const Noted& noted : noted_) enter(noted.visit, noted.offsets, ordering, tally);
+    const Visitor visitor = {warp, ordering, !one_block_ && CachedLines::uses_cache(access) ? &cache_ : nullptr};
+    for (const Noted& noted : noted_) enter(noted, noted.offsets, visitor, tally);
     noted_.clear();
-    if (!notes) enter(whole, access.offsets, ordering, tally);
+    if (!notes) enter(whole, access.offsets, visitor, tally);
+    if (visitor.cache != nullptr) cache_.add(warp, access, ordering);
 }
 
 template <class Offsets>
-void ReadRaces::enter(const Visit& whole, const Offsets& offsets, const Ordering& ordering, ReadRaceTally& tally) {
+void ReadRaces::enter(const Whole& whole, const Offsets& offsets, const Visitor& visitor, ReadRaceTally& tally) {
     if (!heads_) heads_ = std::make_unique<HostStore>(elements_ * sizeof(u32));
-    const i64 size = element_bytes_;
-    Visit visit = whole;
-    for (const u32 lane : EachLane(whole.lanes)) {
+    const i64 size = element_bytes_, bytes = whole.visit.end;
+    Visit visit = whole.visit;
+    const bool reads = visit.operation == Operation::Read,
+               is_strong = visit.atomic() || visit.strength != Strength::Plain;
+    if (visit.operation != Operation::Atomic) {
+        const ptx::AccessRole& role = roles_.of(whole.instruction, visit.line);
+        visit.use = role.use;
+        visit.agreement = role.agreement;
+        visit.signals = role.signals;
+        has_agreed_store_ |= role.agreement != ptx::Agreement::None;
+    }
+    for (const u32 lane : EachLane(whole.visit.lanes)) {
         const i64 offset = offsets[lane];
-        const IndexRange range = covered(offset, whole.end, element_bytes_);
+        const IndexRange range = covered(offset, whole.visit.end, element_bytes_);
         visit.lanes = 1U << lane;
+        visit.silent = has_lane(whole.silent, lane);
+        visit.fenced = !reads && is_strong && visitor.ordering.has_fenced(visit.thread());
         for (i64 index = range.first; index <= range.last; ++index) {
             visit.begin = static_cast<u32>(std::max<i64>(offset - index * size, 0));
-            visit.end = static_cast<u32>(std::min(offset + whole.end - index * size, size));
-            add(index, visit, ordering, tally);
+            visit.end = static_cast<u32>(std::min(offset + bytes - index * size, size));
+            visit.reads_back = reads && has_agreed_store_ && reads_back(heads_->writable<u32>()[index], visit);
+            add(index, visit, visitor, tally);
         }
     }
 }
 
-void ReadRaces::add(u64 index, const Visit& visit, const Ordering& ordering, ReadRaceTally& tally) {
+bool ReadRaces::reads_back(u32 head, const Visit& read) const {
+    for (u32 at = head; at != 0; at = pool_[at - 1].next) {
+        const Visit& old = pool_[at - 1];
+        if (old.agreement != ptx::Agreement::None && old.first_thread == read.first_thread &&
+            (old.lanes & read.lanes) != 0 && old.begin <= read.begin && read.end <= old.end)
+            return true;
+    }
+    return false;
+}
+
+void ReadRaces::add(u64 index, const Visit& visit, const Visitor& visitor, ReadRaceTally& tally) {
+    const Ordering& ordering = visitor.ordering;
     u32& head = heads_->writable<u32>()[index];
     if (head == 0) used_.push_back(static_cast<u32>(index));
     bool merged = false, has_other_warp = false, has_other_block = false;
     for (u32* link = &head; *link != 0;) {
         Visit& old = pool_[*link - 1];
-        if (may_race(old, visit)) look_for_race(index, old, visit, ordering, tally);
+        if (may_race(old, visit)) tally.judge(index, index * element_bytes_, old, visit, visitor);
         bool needed = true;
         // Among like visits, one from another warp and one from another block stand for all the rest.
-        if (old.operation == visit.operation && old.atomic() == visit.atomic() && old.begin == visit.begin &&
-            old.end == visit.end) {
+        if (static_cast<const Purpose&>(old) == visit && old.begin == visit.begin && old.end == visit.end) {
             if (!ordering.in_block(old.first_thread)) {
                 needed = !std::exchange(has_other_block, true);
             } else if (ordering.before_barrier(old.stamp)) {

@@ -14,7 +14,8 @@ constexpr std::size_t most_listed_assertions = 4096;
 
 Recorder::Recorder(Setup setup, std::shared_ptr<ThreadCells> thread_cells)
     : setup_(std::move(setup)),
-      manner_{static_cast<u32>(setup_.shape.block.count()), setup_.sm_count, setup_.shortcuts},
+      manner_{static_cast<u32>(setup_.shape.block.count()), setup_.sm_count, setup_.shortcuts,
+              setup_.shape.grid.count(), setup_.analysis},
       threads_(setup_.shape,
                thread_cells ? std::move(thread_cells)
                             : std::make_shared<ThreadCells>(setup_.shape, setup_.sm_count, setup_.keep_thread_cells),
@@ -51,7 +52,7 @@ ArrayChecks& Recorder::begin_checks(u32 array) {
 void Recorder::accessed(const WarpPlace& warp, const WarpAccess& access) {
     threads_.accessed(warp, access, setup_.arrays[access.array]);
     Ordering& ordering = orderings_[warp.slot];
-    if (access.strength != Strength::Plain) ordering.signal(warp, access);
+    if (access.strength != Strength::Plain) ordering.signal(warp, access, setup_.analysis);
     ArrayChecks& array = checks(access.array);
     array.accessed(warp, access, ordering);
     if (set_.accessed(warp.slot, access)) met_unset(warp);
@@ -113,7 +114,8 @@ void Recorder::failed(const Fault& fault) {
 
     const bool same_site = known->line == fault.line && known->detail == fault.detail;
     std::vector<u64> threads = same_site ? std::move(known->evidence.assertion.threads) : std::vector<u64>();
-    if (std::pair(fault.tolerated, fault.thread) < std::pair(known->tolerated, known->thread)) *known = fault;
+    const auto mildness = [](const Fault& any) { return std::tuple(any.idiom, any.tolerated, any.thread); };
+    if (mildness(fault) < mildness(*known)) *known = fault;
     if (!same_site) return;
     for (const u64 thread : fault.evidence.assertion.threads) {
         if (threads.size() < most_listed_assertions) threads.push_back(thread);

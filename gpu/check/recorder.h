@@ -25,6 +25,7 @@ struct Setup {
     bool shortcuts = true;  ///< false to take every lane by itself, which must give the same result
     /// For a replay: the launch's faults. An element that one counts as unset is marked once a thread has touched it.
     std::span<const Fault> known_faults;
+    const ptx::SyncAnalysis* analysis = nullptr;  ///< of the kernel
 };
 
 struct Result {
@@ -45,6 +46,9 @@ public:
     void lanes_synced(const WarpPlace& warp, u32 lanes) override { orderings_[warp.slot].sync_lanes(warp.warp, lanes); }
     void fenced(const WarpPlace& warp, u32 lanes) override { orderings_[warp.slot].fence(warp.warp, lanes); }
     void met_unset(const WarpPlace& warp) override;
+    void fenced_block(const WarpPlace& warp, u32 lanes) override {
+        orderings_[warp.slot].fence_block(warp.warp, lanes);
+    }
     void failed(const Fault& fault) override;
     void warp_ends(const WarpPlace& warp, std::span<const u32> lines, std::span<const u32> lanes) override;
 

@@ -7,6 +7,7 @@
 #include "gpu/core/text.h"
 #include "gpu/findings/phrases.h"
 #include "gpu/findings/race_causes.h"
+#include "gpu/ptx/sync_analysis.h"
 
 namespace gridlens::findings {
 namespace {
@@ -24,27 +25,51 @@ void word_repetition(Finding& finding, const Fault& fault, const Clues& clues) {
     if (race != clues.summary.faults.end()) finding.line = race->line;
 }
 
-void word_stuck(Finding& finding, const Fault& fault, const LaunchShape& shape, u64 budget) {
+void word_too_many_blocks(Finding& finding, const Fault& fault, const Clues& clues) {
+    finding.title = "The blocks wait for each other, and do not all fit the GPU";
+    finding.message = fmt::format(
+        "{} waits{} for a value in memory to change, and so does every other block that is running. The launch has {}, "
+        "but only {} can be resident together on an H100. The others cannot start until one of those ends, so a real "
+        "GPU hangs. The findings up to there are kept.",
+        who(fault.thread, clues.shape()), on_line(fault.line), counted(clues.shape().grid.count(), "block"),
+        grouped(clues.summary.blocks_together));
+    finding.cause =
+        "Blocks may wait for each other only if all fit the GPU at once: use fewer blocks with a "
+        "grid-stride loop, or split the kernel into two launches.";
+}
+
+void word_stuck(Finding& finding, const Fault& fault, const LaunchShape& shape) {
     finding.title = "The kernel does not finish";
-    const std::string why =
-        fault.detail.empty()
-            ? fmt::format(" after {} of its loops. That is an endless loop, or too much work", counted(budget, "turn"))
-            : ": " + fault.detail.substr(0, fault.detail.find_last_not_of('.') + 1);
-    finding.message = fmt::format("Gridlens stopped {}{}{}. The findings up to there are kept.",
-                                  who(fault.thread, shape, false), on_line(fault.line), why);
+    const std::string why = fault.detail.substr(0, fault.detail.find_last_not_of('.') + 1);
+    finding.message = fmt::format("Gridlens stopped {}{}{}{}. The findings up to there are kept.",
+                                  who(fault.thread, shape, false), on_line(fault.line), why.empty() ? "" : ": ", why);
 }
 
 }  // namespace
 
 void word_no_progress(Finding& finding, const Fault& fault, const Clues& clues) {
     if (fault.halt != Halt::Stuck) return word_repetition(finding, fault, clues);
-    word_stuck(finding, fault, clues.shape(), clues.job.loop_budget);
+    if (fault.evidence.device_is_full) return word_too_many_blocks(finding, fault, clues);
+    word_stuck(finding, fault, clues.shape());
 }
 
 std::string out_of_steps_text(const Fault& fault, const Clues& clues) {
-    return fmt::format("Gridlens stopped {}{} at its limit of {} of a thread's loops. --loop-limit raises it.",
-                       who(fault.thread, clues.shape(), false), on_line(fault.line),
-                       counted(clues.job.loop_budget, "iteration"));
+    return fmt::format(
+        "Gridlens stopped {}{} at its limit of {}. The loop may be endless, or only long. `--loop-limit` raises the "
+        "limit.",
+        who(fault.thread, clues.shape(), false), on_line(fault.line),
+        fault.detail.empty() ? counted(clues.job.loop_budget, "iteration") + " of one thread's loops" : fault.detail);
+}
+
+std::string waiting_blocks_note(const Job& job, const Launch& launch, const LaunchSummary& summary) {
+    if (summary.blocks_together == 1 ||
+        std::ranges::count(summary.faults, FindingKind::NoProgress, &Fault::kind) != 0 ||
+        !ptx::sync_analysis_of(job.program, launch.entry).waits_for_global_memory())
+        return {};
+    return fmt::format(
+        "Blocks of this launch wait for later ones, so Gridlens ran {} at once. A GPU that cannot hold the waiting "
+        "blocks together hangs, and only a cooperative launch checks that beforehand.",
+        grouped(summary.blocks_together));
 }
 
 }  // namespace gridlens::findings

@@ -11,4 +11,7 @@ void word_no_progress(Finding& finding, const Fault& fault, const Clues& clues);
 /// Why a launch that ran out of steps is not judged. It names the limit, and the flag that raises it.
 std::string out_of_steps_text(const Fault& fault, const Clues& clues);
 
+/// The note on a launch whose blocks waited for later ones, and finished. It is empty for any other launch.
+std::string waiting_blocks_note(const Job& job, const Launch& launch, const LaunchSummary& summary);
+
 }  // namespace gridlens::findings

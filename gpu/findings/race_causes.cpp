@@ -8,6 +8,8 @@
 
 #include "gpu/core/text.h"
 #include "gpu/findings/index_causes.h"
+#include "gpu/findings/phrases.h"
+#include "gpu/ptx/sync_analysis.h"
 
 namespace gridlens::findings {
 namespace {
@@ -16,7 +18,8 @@ namespace {
 bool is_update(const Clues& clues, const Fault& fault) {
     const Fault* writes = clues.fault(FindingKind::WriteRace, fault);
     const Fault* reads = clues.fault(FindingKind::ReadWriteRace, fault);
-    if (writes == nullptr || reads == nullptr || reads->tolerated || writes->index != reads->index) return false;
+    if (writes == nullptr || reads == nullptr || writes->idiom != Idiom::None) return false;
+    if (reads->tolerated || writes->index != reads->index) return false;
     if (writes->elements != reads->elements || writes->line != writes->evidence.other_line) return false;
     const bool reader_writes = reads->thread == writes->thread || reads->thread == writes->other_thread;
     return reads->line == writes->line || (reads->line < writes->line && reader_writes);
@@ -90,6 +93,51 @@ std::string overlapping_rows(const Clues& clues, const Fault& fault) {
                        spare ? "that stride is wrong, or x lacks a bounds check" : "the rows overlap");
 }
 
+/// For a race between blocks in a kernel that tries to hand data from one to another.
+std::string broken_handoff(const Clues& clues) {
+    if (!clues.job.program) return {};
+    const ptx::HandoffFlaws flaws = ptx::sync_analysis_of(clues.job.program, clues.launch.entry).handoff_flaws();
+    if (flaws.unused_result != 0) {
+        return fmt::format(
+            "The result of the atomic on line {} decides nothing, so no block knows that the others have got that far: "
+            "test the result, and go on only where it shows that all blocks have arrived.",
+            flaws.unused_result);
+    }
+    if (flaws.block_fence != 0) {
+        return fmt::format(
+            "The fence on line {} orders memory only within its own block. To hand data on across "
+            "blocks, use `__threadfence()`.",
+            flaws.block_fence);
+    }
+    if (flaws.unfenced == 0) return {};
+    return fmt::format(
+        "The flag or counter on line {} orders no other data across blocks without a fence: call `__threadfence()` "
+        "after writing the data and before setting the flag, and again after seeing the flag.",
+        flaws.unfenced);
+}
+
+/// For a race between blocks, where a barrier stands between the two accesses.
+std::string barrier_taken_for_grid_barrier(const Clues& clues, const Fault& fault) {
+    const u32 other_line = fault.evidence.other_line;
+    if (!clues.job.program || other_line == 0 || (fault.kind == FindingKind::WriteRace && other_line == fault.line))
+        return {};
+    const u32 barrier =
+        ptx::sync_analysis_of(clues.job.program, clues.launch.entry).barrier_between(fault.line, other_line);
+    if (barrier == 0) return {};
+    const bool clears = fault.kind == FindingKind::WriteRace &&
+                        (fault.operation == Operation::Atomic) != (fault.evidence.other_operation == Operation::Atomic);
+    return fmt::format(
+        "The barrier on line {} waits only for the threads of its own block, and no barrier reaches across blocks: {}.",
+        barrier,
+        clears ? fmt::format("set {} before the launch, for example with `cudaMemset`", array_of(fault))
+               : "split the kernel there into two launches");
+}
+
+std::string missing_order_across_blocks(const Clues& clues, const Fault& fault) {
+    const std::string cause = broken_handoff(clues);
+    return cause.empty() ? barrier_taken_for_grid_barrier(clues, fault) : cause;
+}
+
 }  // namespace
 
 std::string repeated_work(const Clues& clues, const Fault& fault) {
@@ -97,7 +145,7 @@ std::string repeated_work(const Clues& clues, const Fault& fault) {
     for (const Fault& other : clues.summary.faults) {
         // The count is then of a thread that did not finish.
         if (other.kind == FindingKind::Assertion ||
-            (other.kind == FindingKind::NoProgress && other.halt == Halt::Stuck))
+            (other.kind == FindingKind::NoProgress && (other.halt == Halt::Stuck || other.halt == Halt::OutOfSteps)))
             return {};
     }
     const ptx::Dependence uses = clues.dependence();
@@ -133,9 +181,11 @@ std::string cause_of_write_race(const Clues& clues, const Fault& fault) {
     const u64 block = clues.shape().block.count();
     const bool across_blocks = fault.other_thread && fault.thread / block != *fault.other_thread / block;
     if (cause.empty() && across_blocks && fault.elements > 1) cause = cause_in_block_index(clues);
+    if (cause.empty() && across_blocks && is_update(clues, fault)) cause = broken_handoff(clues);
     for (const auto hypothesis : {short_stride, index_within_block, overlapping_rows, lost_update}) {
         if (cause.empty()) cause = hypothesis(clues, fault);
     }
+    if (cause.empty() && across_blocks) cause = barrier_taken_for_grid_barrier(clues, fault);
     if (!cause.empty() || across_blocks || fault.line == fault.evidence.other_line || fault.evidence.other_line == 0)
         return cause;
     return fmt::format("No __syncthreads() stands between the writes on lines {} and {}.", fault.line,
@@ -145,6 +195,8 @@ std::string cause_of_write_race(const Clues& clues, const Fault& fault) {
 std::string cause_of_read_race(const Clues& clues, const Fault& fault) {
     const Evidence& evidence = fault.evidence;
     if (is_update(clues, fault)) return cause_of_write_race(clues, *clues.fault(FindingKind::WriteRace, fault));
+    if (std::string cause = evidence.across_blocks ? missing_order_across_blocks(clues, fault) : ""; !cause.empty())
+        return cause;
     if (fault.tolerated) return {};
     if (evidence.across_blocks) {
         const u64 block = clues.shape().block.count();

@@ -77,7 +77,7 @@ struct Job {
     std::vector<Buffer> buffers;
     std::vector<Launch> launches;
     std::size_t shown = 0;           ///< the launch whose cells and values the record keeps
-    u64 loop_budget = u64{1} << 22;  ///< backward branches that one thread may take before `no-progress`
+    u64 loop_budget = u64{1} << 25;  ///< backward branches that one thread may take; past it, the launch is not judged
     u64 work_budget = ~u64{0};       ///< warp-wide instructions in one launch; past it the simulator throws Unsupported
 
     // For a launch of a whole program.

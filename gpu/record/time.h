@@ -8,7 +8,8 @@
 namespace gridlens {
 
 /// Blocks run in waves of `together`. Within a wave the warps take turns, block after block: warp 0 of each block,
-/// then warp 1 of each, and so on. A turn lasts until the warp ends or waits at a barrier.
+/// then warp 1 of each, and so on. A turn lasts until the warp ends, waits at a barrier or gives way in a loop that
+/// waits. If a whole wave waits for global memory to change, later blocks join it.
 struct Order {
     u32 seed = 0;  ///< 0 is rank order; any other value shuffles the blocks
     u32 together = 1;

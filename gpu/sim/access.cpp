@@ -274,7 +274,6 @@ void run_store(const Op& op, Context& context) {
     transfer_all(op, context, transfer);
     if (window_of(transfer.addresses[first_lane(context.lanes)]) == local_window) return;
     context.warp.spin.repeats = 0;
-    context.machine.idle_polls(context.warp) = 0;
     context.machine.stored_at(context.warp) = context.warp.loops;
 }
 
@@ -289,7 +288,6 @@ void run_atomic(const Op& op, Context& context) {
         const u64 at = u64{lane} * transfer.bytes;
         if (std::memcmp(&transfer.before[at], &transfer.values[at], transfer.bytes) == 0) continue;
         context.warp.spin.repeats = 0;
-        context.machine.idle_polls(context.warp) = 0;
         return;
     }
     note_poll(context, transfer);

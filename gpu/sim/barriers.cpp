@@ -1,6 +1,4 @@
 // Where threads wait for each other: a block's barriers, and the meetings of a warp's lanes.
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "gpu/core/text.h"
@@ -53,6 +51,19 @@ bool at_same_place(const Path& a, const Path& b) {
 
 u32 user_line(const Path& path) { return op_at(path).line != 0 ? op_at(path).line : path.frame->line; }
 
+/// Whether the block's threads that have exited left by a `return`, and did not skip the path's barrier and go on.
+bool have_only_returned(const Machine& machine, const Block& block, const Path& waiting) {
+    const std::vector<u32>& lines = machine.code().lines;
+    for (const u32 line : machine.analysis().lines_that_skip(op_at(waiting).source, user_line(waiting))) {
+        const auto mark = static_cast<std::size_t>(std::ranges::find(lines, line) - lines.begin());
+        if (line == 0 || mark == lines.size()) return false;
+        if (std::ranges::any_of(block.warps,
+                                [mark](const Warp& warp) { return (warp.line_lanes[mark] & ~warp.live) != 0; }))
+            return false;
+    }
+    return true;
+}
+
 /// For a barrier that waits for the whole block, and is about to open.
 void report_divergence(Machine& machine, const Block& block) {
     Fault fault = {.kind = FindingKind::BarrierDivergence, .thread = ~u64{0}};
@@ -82,6 +93,7 @@ void report_divergence(Machine& machine, const Block& block) {
     fault.line = user_line(*first);
     fault.tolerated = !fault.other_thread;
     if (fault.tolerated) fault.other_thread = exited;
+    if (fault.tolerated && have_only_returned(machine, block, *first)) fault.idiom = Idiom::EarlyReturn;
     for (Listener* listener : machine.listeners) listener->failed(fault);
 }
 
@@ -90,9 +102,8 @@ bool is_past_budget(Machine& machine, Block& block) {
     const u64 budget = std::max(machine.job().loop_budget, most_barrier_waits) / block.warps.size();
     if (++machine.barriers_passed(block) <= budget) return false;
     const Warp& warp = *std::ranges::find_if(block.warps, [](const Warp& any) { return any.live != 0; });
-    machine.halt(
-        warp, warp.paths.back().lanes, user_line(warp.paths.back()),
-        fmt::format("its block has passed {}. That is an endless loop, or too much work", counted(budget, "barrier")));
+    machine.halt(warp, warp.paths.back().lanes, user_line(warp.paths.back()),
+                 counted(budget, "barrier") + " in one block", Halt::OutOfSteps);
     return true;
 }
 

@@ -186,8 +186,7 @@ struct Routine {
     std::vector<Call> calls;
     std::vector<Slot> parameters, results;
     u32 words = 0, local_bytes = 0;
-    std::vector<Ref> cleared;                  ///< registers that may be read before they are written
-    std::optional<std::vector<Ref>> steering;  ///< only a kernel has them: see cycles.h
+    std::vector<Ref> cleared;  ///< registers that may be read before they are written
     std::vector<Note> notes;
     std::vector<Local> locals;
 

@@ -15,24 +15,22 @@ Cursor::Cursor(const Job& job, const Start& start, Order order, std::optional<u6
       start_(start),
       order_(order),
       only_wave_(only_wave),
+      queue_(shape_, order, blocks_before(order, only_wave.value_or(0), shape_.grid.count())),
       memory_(start.memory),
       plain_(job, job.launches[job.shown], memory_, fastest_detail()),
       watched_(job, job.launches[job.shown], memory_, Detail::Watched),
       ticker_(watched_),
       reached_(job.buffers.size()),
-      time_{only_wave.value_or(0)} {}
+      time_{only_wave.value_or(0)} {
+    if (only_wave) queue_.cut_at(blocks_before(order, *only_wave + 1, shape_.grid.count()));
+}
 
 bool Cursor::can_reach(Order order, Time time) const {
     return order == order_ && time >= time_ && only_wave_.value_or(time.wave) == time.wave;
 }
 
-std::vector<u32> Cursor::blocks_of(u64 wave) const {
-    const u64 count = shape_.grid.count();
-    std::vector<u32> blocks;
-    for (u64 at = blocks_before(order_, wave, count); at < blocks_before(order_, wave + 1, count); ++at) {
-        blocks.push_back(block_at(order_, static_cast<u32>(at), static_cast<u32>(count)));
-    }
-    return blocks;
+void Cursor::start_wave(Machine& machine) {
+    machine.start(queue_, blocks_before(order_, time_.wave + 1, shape_.grid.count()));
 }
 
 void Cursor::go_to_wave(u64 wave, Control& control) {
@@ -41,7 +39,7 @@ void Cursor::go_to_wave(u64 wave, Control& control) {
             while (ticker_.step(control)) continue;
             in_flight_ = false;
         } else if (!halted()) {
-            plain_.start(blocks_of(time_.wave));
+            start_wave(plain_);
             plain_.finish(control);
         }
         control.set_progress(static_cast<float>(time_.wave + 1 - first) / static_cast<float>(wave - first));
@@ -50,8 +48,8 @@ void Cursor::go_to_wave(u64 wave, Control& control) {
 
 bool Cursor::step(Control& control) {
     if (time_.tick == 0 && !halted()) {
-        watched_.start(blocks_of(time_.wave));
-        in_flight_ = true;
+        start_wave(watched_);
+        in_flight_ = !watched_.blocks().empty();
     }
     if (in_flight_ ? !ticker_.step(control) : time_.tick != 0) return false;
     ++time_.tick;
@@ -60,13 +58,14 @@ bool Cursor::step(Control& control) {
 
 std::vector<Tick> Cursor::ticks(u64 wave, Control& control) {
     go_to_wave(wave, control);
+    const u32 first_block = BlockQueue(shape_, order_, blocks_before(order_, wave, shape_.grid.count())).take();
     std::vector<Tick> ticks;
     while (step(control)) {
         if (ticks.size() == most_ticks) {
             throw Unsupported(fmt::format("These blocks take more than {} steps, which is the limit for stepping.",
                                           grouped(most_ticks)));
         }
-        ticks.push_back(in_flight_ ? ticker_.tick() : Tick{.block = blocks_of(wave)[0], .ends_turn = true});
+        ticks.push_back(in_flight_ ? ticker_.tick() : Tick{.block = first_block, .ends_turn = true});
     }
     return ticks;
 }
@@ -134,7 +133,7 @@ Moment Cursor::moment(Time time, Control& control) {
         std::vector<check::Touched> earlier = start_.touched;
         for (check::Touched& touched : earlier) touched.elements = only_wave_ ? 0 : touched.elements;
         recorder_.emplace(check::Setup{shape_, plain_.arrays(), std::move(earlier), modelled_sms, !only_wave_,
-                                       start_.followed, true, start_.faults});
+                                       start_.followed, true, start_.faults, &plain_.analysis()});
         plain_.listeners = {&*recorder_};
         watched_.listeners = {&*recorder_, &ticker_};
         if (only_wave_) watched_.listeners.insert(watched_.listeners.begin(), static_cast<Listener*>(this));

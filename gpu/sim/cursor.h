@@ -31,7 +31,7 @@ private:
     void accessed(const WarpPlace& warp, const WarpAccess& access) override;
 
     bool halted() const { return plain_.halted() || watched_.halted(); }
-    std::vector<u32> blocks_of(u64 wave) const;
+    void start_wave(Machine& machine);
     void go_to_wave(u64 wave, Control& control);
     /// False if the wave has no more ticks.
     bool step(Control& control);
@@ -45,6 +45,7 @@ private:
     const Start& start_;
     Order order_;
     std::optional<u64> only_wave_;
+    BlockQueue queue_;
     Memory memory_;
     Machine plain_, watched_;  ///< whole waves run on the first, which is faster
     Ticker ticker_;

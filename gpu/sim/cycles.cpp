@@ -1,83 +1,72 @@
 #include "gpu/sim/cycles.h"
 
 #include <algorithm>
-#include <map>
-#include <set>
 
 #include "gpu/sim/stretches.h"
 #include "gpu/sim/warp.h"
 
 namespace gridlens::sim {
-namespace {
 
-/// From this many turns on, each power of two is compared with the turns that follow it.
-constexpr u64 first_watched_turn = u64{1} << 15, watched_turns = 1024;
-
-/// Whether the op's results follow from its own lane's registers and the launch's constants.
-bool is_pure(const Op& op) {
-    if (op.source == nullptr) return false;
-    const ptx::Instruction& instruction = *op.source;
-    if (instruction.opcode == "ld") return instruction.has("param") && !op.from[0] && !op.address;
-    const auto is_clock = [](const ptx::Operand& operand) {
-        return operand.name.starts_with("%clock") || operand.name.starts_with("%globaltimer");
-    };
-    static const std::set<std::string_view> pure = {"abs", "add",  "and",  "cvt", "div", "fma", "mad",
-                                                    "max", "min",  "mov",  "mul", "neg", "not", "or",
-                                                    "rem", "selp", "setp", "shl", "shr", "sub", "xor"};
-    return pure.contains(instruction.opcode) && std::ranges::none_of(instruction.operands, is_clock);
-}
-
-std::vector<u64> steering_values(const Context& context, std::span<const Ref> registers) {
-    std::vector<u64> values;
-    for (const Ref& ref : registers) {
-        for (const u32 lane : EachLane(context.lanes)) values.push_back(context.get(ref, lane));
-    }
-    return values;
-}
-
-}  // namespace
-
-std::optional<std::vector<Ref>> steering_registers(const Routine& kernel) {
-    std::vector<Ref> registers;
-    std::set<u32> known;
-    const auto add = [&](Ref ref) {
-        if (ref && ref.bank == Bank::Frame && known.insert(ref.word).second) registers.push_back(ref);
-    };
-    std::map<u32, std::vector<const Op*>> writers;
-    for (const Op& op : kernel.ops) {
-        if (op.flow == Flow::Branch) add(op.guard);
-        for (const Ref& ref : op.to) {
-            if (ref) writers[ref.word].push_back(&op);
+Loop::Loop(const Routine& routine, const Op& closing_branch, u32 user_line, const ptx::LoopFacts& known)
+    : branch(closing_branch), line(user_line), facts(known) {
+    // The other registers follow from these, and tuned code may leave them out.
+    const std::vector<bool> lasting = lasting_registers(routine);
+    // The last to be written is most often the counter, which spares comparing the others.
+    for (const Op* op = &branch; op-- != &routine.ops[branch.target];) {
+        const auto steering = facts.steering.lower_bound({op->source, 0});
+        if (steering == facts.steering.end() || steering->first != op->source) continue;
+        for (const Ref ref : op->to) {
+            if (ref && lasting[ref.word] && std::ranges::count(registers, ref) == 0) registers.push_back(ref);
         }
     }
-    for (std::size_t next = 0; next < registers.size();) {
-        for (const Op* op : writers[registers[next++].word]) {
-            if (!is_pure(*op)) return std::nullopt;
-            add(op->guard);
-            std::ranges::for_each(op->from, add);
-        }
-    }
-    // The others follow from these, and tuned code may leave them out.
-    const std::vector<bool> lasting = lasting_registers(kernel);
-    std::erase_if(registers, [&lasting](Ref ref) { return !lasting[ref.word]; });
-    return registers;
 }
 
-bool proves_endless(const Op& op, const Context& context) {
-    const u64 turn = context.warp.loops;
-    if (turn < first_watched_turn || turn - std::bit_floor(turn) > watched_turns) return false;
-    const auto& registers = context.frame->routine->steering;
-    if (!registers) return false;
-    CycleWatch& watch = context.warp.cycle;
-    if (std::has_single_bit(turn)) {
-        watch = {&op, context.lanes, steering_values(context, *registers), watch.proofs};
-        return false;
+LoopWatch::LoopWatch(const Loop& watched, const Context& context)
+    : loop(&watched), lanes(context.lanes), frame_serial_(context.frame->serial), frame_depth_(context.frame->depth) {}
+
+template <class Each>
+bool LoopWatch::for_each_part(const Context& context, const Each& each) const {
+    // One lane that is in an endless loop by itself is enough.
+    const u32 watched = loop->facts.input == ptx::LoopInput::OtherThreads ? lanes : 1U << first_lane(lanes);
+    for (const u32 lane : EachLane(watched)) {
+        for (const Ref ref : loop->registers) {
+            if (!each(context.get(ref, lane))) return false;
+        }
+        for (u32 at = 0; loop->facts.reads_stack && at < context.frame->local_end; at += sizeof(u64)) {
+            u64 word = 0;
+            std::memcpy(&word, &context.warp.stack[lane][at],
+                        std::min<u64>(sizeof word, context.frame->local_end - at));
+            if (!each(word)) return false;
+        }
     }
-    if (watch.op != &op || watch.lanes != context.lanes || watch.values != steering_values(context, *registers))
-        return false;
-    watch.op = nullptr;
-    ++watch.proofs;
     return true;
+}
+
+bool LoopWatch::repeats(const Context& context) {
+    ++since_kept_;
+    if (auto kept = state_.begin();
+        next_kept_ != 0 && for_each_part(context, [&kept](u64 part) { return *kept++ == part; })) {
+        period_ = std::exchange(since_kept_, 0);
+        return true;
+    }
+    if (since_kept_ >= period_) period_ = 0;
+    if (since_kept_ < next_kept_) return false;
+    state_.clear();
+    for_each_part(context, [this](u64 part) {
+        state_.push_back(part);
+        return true;
+    });
+    since_kept_ = 0;
+    next_kept_ = std::max<u64>(2 * next_kept_, 1);
+    return false;
+}
+
+void LoopWatch::restart() { since_kept_ = next_kept_ = period_ = idle_polls = proofs = 0; }
+
+bool LoopWatch::is_ended_by(const Loop& next, const Context& context) const {
+    const Frame& frame = *context.frame;
+    if ((lanes & context.lanes) == 0 || frame.depth > frame_depth_) return false;
+    return frame.serial != frame_serial_ || !loop->contains(next) || (&next == loop && lanes != context.lanes);
 }
 
 }  // namespace gridlens::sim

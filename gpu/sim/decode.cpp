@@ -11,7 +11,6 @@
 #include "gpu/ptx/lines.h"
 #include "gpu/sim/addresses.h"
 #include "gpu/sim/annotator.h"
-#include "gpu/sim/cycles.h"
 #include "gpu/sim/locals.h"
 #include "gpu/sim/opcodes.h"
 #include "gpu/sim/print_arguments.h"
@@ -194,7 +193,6 @@ std::shared_ptr<const Code> decode(const ptx::Program& program, const std::strin
     // What a Watcher adds must not count.
     if (has_recursion(*code))
         estimate_stack_use(*code, detail == Detail::Plain ? *code : *decode(program, entry, Detail::Plain));
-    code->routines[code->kernel].steering = steering_registers(code->routines[code->kernel]);
     if (detail == Detail::Tuned || detail == Detail::TunedAvx2) tune(*code, detail);
     return code;
 }

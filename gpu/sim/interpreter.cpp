@@ -17,7 +17,9 @@ constexpr u32 polls_before_resting = 8;
 /// A wait on a plain load cannot be told from work, so any long loop gives way now and then.
 constexpr u64 loops_before_resting = u64{1} << 16, short_turn = u64{1} << 14, long_turn = u64{1} << 21;
 constexpr u64 work_between_checks = 1 << 14;
-constexpr u64 usual_loop_budget = u64{1} << 22, polls_for_each_turn = 8;
+/// A warp that has gone out of bounds has its finding already, and its loops are slow to check, so it gets this part of
+/// a large budget.
+constexpr u64 strayed_budget_divisor = 8, least_strayed_budget = u64{1} << 22;
 
 /// The block's first unfinished warp gets long turns and the others short ones, so that a loop which is endless in
 /// every warp uses up one budget and not 32.
@@ -32,12 +34,14 @@ bool has_looped_long(const Context& context) {
 /// Whether the whole warp is at a backward branch at which may_loop() would only count.
 bool loops_freely(const Context& context) {
     const Warp& warp = context.warp;
-    return context.lanes == warp.live && warp.loops < std::min(short_turn, context.machine.job().loop_budget) &&
+    const u64 next = warp.loops + 1;
+    return context.lanes == warp.live && next < context.machine.progress().unwatched_iterations() &&
+           next % ProgressWatch::iterations_between_probes != 0 && next <= context.machine.job().loop_budget &&
            warp.spin.repeats < polls_before_resting;
 }
 
 /// Counts a turn of a loop, or a recursive call. False if that is past the budget, which stops the launch.
-bool takes_turn(const Op& op, Context& context, const char* otherwise) {
+bool takes_turn(const Op& op, Context& context) {
     Warp& warp = context.warp;
     ++warp.loops;
     if (context.lanes == warp.live) {
@@ -45,42 +49,27 @@ bool takes_turn(const Op& op, Context& context, const char* otherwise) {
     } else {
         for (const u32 lane : EachLane(context.lanes)) ++warp.own_loops[lane];
     }
-    const u64 budget = context.machine.job().loop_budget;
+    u64 budget = context.machine.job().loop_budget;
+    if (warp.strayed) budget = std::min(budget, std::max(budget / strayed_budget_divisor, least_strayed_budget));
     for (const u32 lane : EachLane(warp.loops > budget ? context.lanes : 0)) {
         if (warp.joint_loops + warp.own_loops[lane] <= budget) continue;
-        context.machine.halt(warp, 1U << lane, context.line(op), otherwise);
+        context.machine.halt(warp, 1U << lane, context.line(op),
+                             fmt::format("{} of one thread's loops{}", counted(budget, "iteration"),
+                                         op.flow == Flow::Call ? " and recursive calls" : ""),
+                             Halt::OutOfSteps);
         return false;
     }
     return true;
 }
 
-/// Stops the launch if the block does nothing but wait. Each thread's own budget would take minutes to run out.
-void stop_if_waiting_in_vain(const Op& op, Context& context) {
-    Machine& machine = context.machine;
-    const u64 budget = std::max(machine.job().loop_budget, usual_loop_budget) * polls_for_each_turn;
-    u64& polls = machine.idle_polls(context.warp);
-    polls += u64{context.warp.spin.repeats} * static_cast<u64>(std::popcount(context.lanes));
-    if (polls <= budget) return;
-    machine.halt(context.warp, context.lanes, context.line(op),
-                 fmt::format("its block has looked {} times at memory that does not change. If it waits for a later "
-                             "block, a GPU need not start that before this one ends",
-                             grouped(budget)));
-}
-
 /// Counts a backward branch. False if the path may not simply go on.
 bool may_loop(const Op& op, Context& context) {
-    Warp& warp = context.warp;
-    if (!takes_turn(op, context, "")) return false;
-    if (proves_endless(op, context)) {
-        // The first time it only rests, so that the block's other warps get to run.
-        if (warp.cycle.proofs > 1)
-            context.machine.halt(warp, context.lanes, context.line(op),
-                                 "its loop is endless, since the values that decide when it ends keep repeating");
-        return false;
-    }
-    if (warp.spin.repeats < polls_before_resting && !has_looped_long(context)) return true;
-    stop_if_waiting_in_vain(op, context);
-    warp.spin.repeats = 0;
+    if (!takes_turn(op, context)) return false;
+    using enum ProgressWatch::Fatigue;
+    u32& repeats = context.warp.spin.repeats;
+    const auto fatigue = has_looped_long(context) ? LongLoop : repeats >= polls_before_resting ? Spinning : None;
+    if (context.machine.progress().looped(op, context, fatigue)) return true;
+    repeats = 0;
     return false;
 }
 
@@ -127,13 +116,12 @@ void call(const Op& op, Context& context) {
     const Routine* callee = op.address ? indirect_callee(op, context) : &machine.code().routines[site.function];
     if (callee == nullptr) {
         machine.report(FindingKind::Assertion, warp, context.lanes, context.line(op),
-                       "a call through a pointer that is not a function");
+                       "a call through a pointer that is not a function, which is also what nvcc makes of a host "
+                       "function, such as std::max, in a __host__ __device__ function");
         exit_lanes(context);
         return;
     }
-    if (is_under_way(*callee, caller) &&
-        !takes_turn(op, context, "its recursive calls have used up the limit on a thread's turns of loops"))
-        return;
+    if (is_under_way(*callee, caller) && !takes_turn(op, context)) return;
     Frame* const frame = machine.push_frame(warp, context.lanes, *callee, caller);
     if (frame == nullptr) {
         machine.halt(warp, context.lanes, context.line(op),

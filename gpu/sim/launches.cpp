@@ -46,20 +46,22 @@ public:
     }
 
     check::Recorder& recorder() { return recorder_; }
+    u32 blocks_together() const { return machine_.most_in_flight(); }
 
     End run(u32 threads, Control& control) {
         u64 next_look = 0;
-        for (u32 block = 0; block < blocks_ && !machine_.halted(); ++block) {
-            if (!run_block(block, control)) return End::MissedSharing;
+        for (BlockQueue queue(launch_.shape); !queue.empty() && !machine_.halted();) {
+            if (!run_wave(queue, control)) return End::MissedSharing;
             if (machine_.work() < next_look || machine_.halted()) continue;
             next_look = machine_.work() + options_.share / 8;
-            const u64 done = block + 1, left = blocks_ - done;
+            const u64 done = queue.taken(), left = blocks_ - done;
             show_progress(done, control);
             if (is_offer_due()) offer(done);
             // Most launches whose blocks are not independent show it in the first few, which spares starting again.
             if (threads == 1 || left < 2 || machine_.work() < options_.share / 8) continue;
             if (saturating_mul(machine_.work() / done, left) / 2 < options_.share) continue;
-            if (recorder_.can_be_absorbed())
+            // A block that polls may need others to begin beside it.
+            if (recorder_.can_be_absorbed() && !machine_.analysis().polls())
                 return share_out(done, static_cast<u32>(std::min<u64>(threads, left)), control);
             threads = 1;
         }
@@ -71,12 +73,13 @@ private:
 
     static check::Setup with_arrays(check::Setup setup, const Machine& machine) {
         setup.arrays = machine.arrays();
+        setup.analysis = &machine.analysis();
         return setup;
     }
 
     /// False if the recorder finds that it must start again.
-    bool run_block(u32 block, Control& control) {
-        machine_.start({&block, 1});
+    bool run_wave(BlockQueue& queue, Control& control) {
+        machine_.start(queue, queue.taken() + 1);
         while (machine_.next_turn()) {
             control.throw_if_cancelled();
             const Warp& warp = machine_.current_warp();
@@ -148,13 +151,16 @@ u32 threads_for(const Job& job, const Launch& launch, const Options& options) {
 
 }  // namespace
 
-void run_blocks(Machine& machine, u64 first, u64 end, Control& control) {
-    for (auto block = static_cast<u32>(first); block < end && !machine.halted(); ++block) {
-        machine.start({&block, 1});
+u64 run_blocks(Machine& machine, u64 first, u64 end, Control& control) {
+    for (BlockQueue queue(machine.shape(), {}, first); queue.taken() < end && !queue.empty() && !machine.halted();) {
+        const u64 block = queue.taken();
+        machine.start(queue, block + 1);
         machine.finish(control);
+        if (queue.taken() > end) return block;
         if (block % 16 == 0)
             control.set_progress(static_cast<float>(block + 1 - first) / static_cast<float>(end - first));
     }
+    return end;
 }
 
 JobState::JobState(const Job& job) : memory(initial_memory(job)) {
@@ -182,6 +188,8 @@ LaunchResult run_launch(const Job& job, std::size_t launch, JobState& state, Con
         if (end != Attempt::End::Done) continue;
         check::Result found = recorder.finish(state.touched);
         found.summary.refusal = refusal;
+        found.summary.blocks_together = attempt.blocks_together();
+        if (attempt.blocks_together() > 1) found.summary.blocks_independent = false;
         state.output.append(recorder.output(), 0, check::most_output_bytes - state.output.size());
         return {std::move(found.summary), recorder.threads().cells(), std::move(found.elements)};
     }

@@ -28,8 +28,12 @@ struct Progress {
     std::function<void(LaunchResult)> offer;  ///< if set, takes what is done so far, as Options::on_partial does
 };
 
-/// Runs the blocks of ranks `first` up to `end`, each alone, unless the machine halts first.
-void run_blocks(Machine& machine, u64 first, u64 end, Control& control);
+/// Runs the blocks of ranks `first` up to `end`, unless the machine halts first. Each runs alone, unless it waits for
+/// later ones. Returns `end`; or, if that block began beside an earlier one, the rank of the first in its wave.
+u64 run_blocks(Machine& machine, u64 first, u64 end, Control& control);
+
+/// Whether the fault says that the launch was cut short at the end of its thread's warp: see Launch::last_warp.
+inline bool cuts_short(const Fault& fault) { return fault.halt == Halt::AllAlike || fault.halt == Halt::AlikeSoFar; }
 
 /// Keeps thread cells only for the job's shown launch. A launch in which every thread repeats the same long work is cut
 /// short; its no-progress fault then names the last warp that ran.

@@ -60,7 +60,10 @@ Machine::Machine(const Job& job, const Launch& launch, Memory& memory, Detail de
       warp_specials_(shape_.warps_per_block() * WarpRows * narrow_words),
       buffers_(static_cast<u32>(job.buffers.size())),
       first_shared_array_(static_cast<u32>(memory.segments.size())),
-      shared_arrays_(static_cast<u32>(code_->shared.size())) {
+      shared_arrays_(static_cast<u32>(code_->shared.size())),
+      analysis_(ptx::sync_analysis_of(job.program, launch.entry)),
+      progress_(*this, analysis_),
+      registers_(launch.registers) {
     for (u64 rank = 0; rank < shape_.block.count(); ++rank) {
         u32* const lane = &warp_specials_[rank / warp_size * WarpRows * narrow_words + rank % warp_size];
         const Dim3 index = index_of(rank, shape_.block);
@@ -92,36 +95,61 @@ void Machine::run_prologue() {
     for (const Op& op : code_->prologue) op.run(op, context);
 }
 
+void Machine::begin_wave(BlockQueue* queue) {
+    queue_ = queue;
+    live_warps_ = in_flight_ = slot_ = warp_ = 0;
+    progress_.wave_begins();
+}
+
 void Machine::start(std::span<const u32> blocks) {
-    const auto threads = static_cast<u32>(shape_.block.count());
-    while (blocks_.size() < blocks.size()) blocks_.push_back(new_block());
-    in_flight_ = static_cast<u32>(blocks.size());
-    live_warps_ = in_flight_ * shape_.warps_per_block();
-    slot_ = warp_ = 0;
-    paces_.resize(blocks_.size());
-    for (u32 slot = 0; slot < in_flight_; ++slot) {
-        Block& block = blocks_[slot];
-        const u32 rank = blocks[slot], sm = rank % modelled_sms;
-        // Dividing 64 bits, as index_of() does, takes several times as long.
-        const Dim3 grid = shape_.grid;
-        set_rows(
-            block.specials, BlockIndexRow,
-            rank < grid.x ? Dim3{rank, 0, 0} : Dim3{rank % grid.x, rank / grid.x % grid.y, rank / grid.x / grid.y});
-        set_row(block.specials, SmRow, sm);
-        paces_[slot].barriers = paces_[slot].idle_polls = 0;
-        for (u32 array = 0; array < block.shared.size(); ++array) {
-            block.shared[array].assign(arrays_[first_shared_array() + array].bytes, std::byte{});
-        }
-        u32 first = 0;
-        for (Warp& warp : block.warps) {
-            const u32 lanes = ~0U >> (warp_size - std::min(threads - first, warp_size));
-            warp.place = {slot, rank, first / warp_size, rank * threads + first, lanes, sm};
-            warp.live = lanes;
-            warp.started = false;
-            first += warp_size;
-        }
-        for (Listener* listener : listeners) listener->block_begins(slot);
+    begin_wave(nullptr);
+    for (const u32 rank : blocks) begin_block(in_flight_, rank);
+}
+
+void Machine::start(BlockQueue& queue, u64 end) {
+    begin_wave(&queue);
+    while (queue.taken() < end && !queue.empty()) begin_block(in_flight_, queue.take());
+}
+
+bool Machine::begin_more_blocks() {
+    if (!has_more_blocks()) return false;
+    const u64 shared_bytes =
+        shape_.shared_bytes +
+        ptx::static_shared_bytes(job_.program->module, job_.program->module.functions[code_->kernel]);
+    const u64 room = resident_blocks(shape_, shared_bytes, registers_), taken = queue_->taken();
+    const auto has_ended = [](const Warp& warp) { return warp.live == 0; };
+    for (u32 slot = 0; slot < room && has_more_blocks(); ++slot) {
+        if (slot == in_flight_ || std::ranges::all_of(blocks_[slot].warps, has_ended))
+            begin_block(slot, queue_->take());
     }
+    return queue_->taken() != taken;
+}
+
+void Machine::begin_block(u32 slot, u32 rank) {
+    if (slot == blocks_.size()) blocks_.push_back(new_block());
+    if (slot == paces_.size()) paces_.emplace_back();
+    if (slot == in_flight_) ++in_flight_;
+    Block& block = blocks_[slot];
+    live_warps_ += block.warps.size();
+    const u32 threads = static_cast<u32>(shape_.block.count()), sm = rank % modelled_sms;
+    // Dividing 64 bits, as index_of() does, takes several times as long.
+    const Dim3 grid = shape_.grid;
+    set_rows(block.specials, BlockIndexRow,
+             rank < grid.x ? Dim3{rank, 0, 0} : Dim3{rank % grid.x, rank / grid.x % grid.y, rank / grid.x / grid.y});
+    set_row(block.specials, SmRow, sm);
+    paces_[slot].barriers = 0;
+    for (u32 array = 0; array < block.shared.size(); ++array) {
+        block.shared[array].assign(arrays_[first_shared_array() + array].bytes, std::byte{});
+    }
+    u32 first = 0;
+    for (Warp& warp : block.warps) {
+        const u32 lanes = ~0U >> (warp_size - std::min(threads - first, warp_size));
+        warp.place = {slot, rank, first / warp_size, rank * threads + first, lanes, sm};
+        warp.live = lanes;
+        warp.started = false;
+        first += warp_size;
+    }
+    for (Listener* listener : listeners) listener->block_begins(slot);
 }
 
 Frame* Machine::push_frame(Warp& warp, u32 lanes, const Routine& routine, Frame* caller) {
@@ -163,8 +191,9 @@ void Machine::begin_warp(Warp& warp) {
     warp.spin.repeats = 0;
     if (warp.loops != 0) {
         warp.own_loops = {};
-        warp.cycle = {};
+        warp.cycle.clear();
     }
+    warp.strayed = false;
     stored_at(warp) = warp.clock = warp.loops = warp.joint_loops = 0;
     for (Listener* listener : listeners) listener->warp_begins(warp.place);
 }
@@ -207,6 +236,7 @@ bool Machine::next_turn() {
             halt(*stuck, path.lanes, line != 0 ? line : path.frame->line,
                  "it waits for threads that are waiting somewhere else");
         }
+        if (!halted_) progress_.round_ends(live_warps_);
     }
     return false;
 }
@@ -243,8 +273,16 @@ void Machine::report(FindingKind kind, const Warp& warp, u32 lanes, u32 line, st
     report(fault);
 }
 
-void Machine::halt(const Warp& warp, u32 lanes, u32 line, std::string detail) {
-    report(FindingKind::NoProgress, warp, lanes, line, std::move(detail));
+void Machine::halt(const Warp& warp, u32 lanes, u32 line, std::string detail, Halt why) {
+    halt({.kind = FindingKind::NoProgress,
+          .detail = std::move(detail),
+          .thread = warp.place.first_thread + first_lane(lanes),
+          .line = line,
+          .halt = why});
+}
+
+void Machine::halt(const Fault& fault) {
+    for (Listener* listener : listeners) listener->failed(fault);
     stop();
 }
 

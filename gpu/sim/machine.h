@@ -3,8 +3,10 @@
 
 #include "gpu/core/control.h"
 #include "gpu/sim/addresses.h"
+#include "gpu/sim/block_queue.h"
 #include "gpu/sim/memory.h"
 #include "gpu/sim/paths.h"
+#include "gpu/sim/progress_watch.h"
 
 namespace gridlens::check {
 class Recorder;
@@ -54,6 +56,9 @@ public:
 
     /// Makes the blocks of these ranks the wave in flight. The wave before it has ended.
     void start(std::span<const u32> blocks);
+    /// The same for the queue's blocks before position `end`, of which there may be none. If they come to wait for
+    /// global memory, later blocks of the queue join the wave. The queue must last until the wave has ended.
+    void start(BlockQueue& queue, u64 end);
 
     /// Finds the warp whose turn it is, opening barriers as needed. False when the wave has ended.
     bool next_turn();
@@ -66,6 +71,8 @@ public:
     bool halted() const { return halted_; }
     /// How many ops it has run.
     u64 work() const { return work_; }
+    /// The most blocks that have been in flight at once.
+    u32 most_in_flight() const { return static_cast<u32>(std::max<std::size_t>(blocks_.size(), 1)); }
 
     const std::vector<Array>& arrays() const { return arrays_; }
     std::span<const Block> blocks() const { return std::span(blocks_).first(in_flight_); }
@@ -76,6 +83,7 @@ public:
 
     // For the ops.
     const u32* constants() const { return code_->prologue.empty() ? code_->constants.data() : constants_.words.data(); }
+    const LaunchShape& shape() const { return shape_; }
     const Job& job() const { return job_; }
     const Code& code() const { return *code_; }
     const u32* warp_specials(u32 warp) const { return &warp_specials_[u64{warp} * WarpRows * narrow_words]; }
@@ -99,9 +107,11 @@ public:
     /// How many barriers a block in flight has passed, and how many loops a warp had gone round at its latest store.
     u64& barriers_passed(const Block& block) { return paces_[block.warps[0].place.slot].barriers; }
     u64& stored_at(const Warp& warp) { return paces_[warp.place.slot].stored_at[warp.place.warp]; }
-    /// How often its threads have looked at unchanged memory since one of them made a volatile store or an atomic
-    /// change.
-    u64& idle_polls(const Warp& warp) { return paces_[warp.place.slot].idle_polls; }
+    const ptx::SyncAnalysis& analysis() const { return analysis_; }
+    ProgressWatch& progress() { return progress_; }
+    bool has_more_blocks() const { return queue_ != nullptr && !queue_->empty(); }
+    /// Adds as many of the queue's blocks to the wave as a GPU has room for. False if that is none.
+    bool begin_more_blocks();
 
     /// A frame for `lanes`, with its part of their stacks zeroed. Null if that would pass a limit.
     Frame* push_frame(Warp& warp, u32 lanes, const Routine& routine, Frame* caller);
@@ -114,13 +124,15 @@ public:
     /// `site` is for a failed assert().
     void report(FindingKind kind, const Warp& warp, u32 lanes, u32 line, std::string detail, AssertSite site = {});
     /// Reports no-progress and stops the launch.
-    void halt(const Warp& warp, u32 lanes, u32 line, std::string detail);
+    void halt(const Warp& warp, u32 lanes, u32 line, std::string detail, Halt why = Halt::Stuck);
+    /// Reports the fault and stops the launch.
+    void halt(const Fault& fault);
     /// Stops the launch, and reports nothing.
     void stop();
 
 private:
     struct Pace {
-        u64 barriers = 0, idle_polls = 0;
+        u64 barriers = 0;
         std::array<u64, warp_size> stored_at{};
     };
 
@@ -129,6 +141,9 @@ private:
     Target far_target_of(u64 address) const;
     Block new_block() const;
     void run_prologue();
+    void begin_wave(BlockQueue* queue);
+    /// `slot` is free, or is the next after those in flight.
+    void begin_block(u32 slot, u32 rank);
     void begin_warp(Warp& warp);
     void end_warp(const Warp& warp);
     /// Between rounds of turns. False if no warp of the block can go on.
@@ -152,6 +167,10 @@ private:
     u32 in_flight_ = 0, slot_ = 0, warp_ = 0;
     u64 work_ = 0, live_warps_ = 0;
     bool halted_ = false;
+    const ptx::SyncAnalysis& analysis_;
+    ProgressWatch progress_;
+    u32 registers_;  ///< of a thread; 0 if that is not known
+    BlockQueue* queue_ = nullptr;
     mutable Placement latest_placement_;  ///< the next address is likely to be in it too
 };
 

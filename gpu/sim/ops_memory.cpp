@@ -63,6 +63,20 @@ void run_fence(const Op& /*op*/, Context& context) {
     for (Listener* listener : context.machine.listeners) listener->fenced(context.warp.place, context.lanes);
 }
 
+void run_block_fence(const Op& /*op*/, Context& context) {
+    for (Listener* listener : context.machine.listeners) listener->fenced_block(context.warp.place, context.lanes);
+}
+
+void emit_fence(Decoder& decoder) {
+    decoder.emit({.run = ptx::has_block_scope(decoder.instruction()) ? run_block_fence : run_fence});
+}
+
+/// An access that acquires is one that a fence follows.
+void emit_access(Decoder& decoder, const Op& op) {
+    decoder.emit(op);
+    if (decoder.instruction().has("acquire") || decoder.instruction().has("acq_rel")) emit_fence(decoder);
+}
+
 static_assert(volatile_load == static_cast<u8>(Strength::Volatile));
 
 /// The `variant` of a load or a store is its Strength.
@@ -73,7 +87,7 @@ void take_space_and_hints(Decoder& decoder, Op& op) {
     }
     if (decoder.take("volatile")) op.variant = volatile_load;
     const bool releases = decoder.take_one({"release", "acq_rel"}).has_value();
-    if (releases) decoder.emit({.run = run_fence});
+    if (releases) emit_fence(decoder);
     if (releases || decoder.take_one({"relaxed", "acquire"})) op.variant = static_cast<u8>(Strength::Atomic);
     if (decoder.take_one({"shared", "shared::cta"})) op.space = ptx::Space::Shared;
     if (decoder.take("local")) op.space = ptx::Space::Local;
@@ -102,7 +116,7 @@ void decode_load_or_store(Decoder& decoder, bool stores) {
         if (&decoder.routine() != &code.routines[code.kernel]) op.space = ptx::Space::Local;
     }
     decoder.set_address(op, address);
-    decoder.emit(op);
+    emit_access(decoder, op);
 }
 
 enum class Atomic : u8 { Add, Min, Max, And, Or, Xor, Increment, Decrement, Exchange, CompareAndSwap };
@@ -147,7 +161,7 @@ void decode_atomic(Decoder& decoder, bool answers) {
     op.from[0] = decoder.source(decoder.operand(first + 1), op.type);
     if (atomic == Atomic::CompareAndSwap) op.from[1] = decoder.source(decoder.operand(first + 2), op.type);
     if (answers) op.to[0] = decoder.destination(decoder.operand(0));
-    decoder.emit(op);
+    emit_access(decoder, op);
 }
 
 }  // namespace
@@ -167,7 +181,7 @@ bool decode_memory(Decoder& decoder) {
     } else if (opcode == "membar" || opcode == "fence" || opcode == "prefetch" || opcode == "prefetchu" ||
                opcode == "nanosleep") {
         for (const std::string& modifier : decoder.instruction().modifiers) decoder.take(modifier);
-        if (opcode == "membar" || opcode == "fence") decoder.emit({.run = run_fence});
+        if (opcode == "membar" || opcode == "fence") emit_fence(decoder);
     } else {
         return false;
     }

@@ -122,7 +122,7 @@ Replay::Replay(Job job, const LaunchSummary& summary, Form form) {
     check::Followed followed;
     for (const Fault& fault : summary.faults) {
         stopped |= fault.kind == FindingKind::NoProgress || fault.kind == FindingKind::StackOverflow;
-        if (fault.halt != Halt::Stuck) job.launches[job.shown].last_warp = fault.thread;
+        if (cuts_short(fault)) job.launches[job.shown].last_warp = fault.thread;
         if (fault.kind == FindingKind::ReadWriteRace && fault.buffer)
             followed[static_cast<u32>(*fault.buffer)] = check::Sharing::AcrossBlocks;
     }
@@ -138,14 +138,23 @@ ThreadTrace Replay::trace(u64 thread, Control& control) {
         throw BadInput(fmt::format("The launch has {}, so there is no thread {}.", counted(shape.threads(), "thread"),
                                    grouped(thread)));
     }
+    const u64 block = thread / shape.block.count();
     Memory memory(state_->prepared(control).memory);
+    u64 first = block;
     if (!state_->independent) {
         Machine machine(state_->job, state_->launch(), memory, fastest_detail());
-        run_blocks(machine, 0, thread / shape.block.count(), control);
+        first = run_blocks(machine, 0, block, control);
         const auto rank = static_cast<u32>(thread % shape.block.count());
-        if (machine.halted()) return {.thread = thread, .warp = rank / warp_size, .lane = rank % warp_size};
+        if (first == block && machine.halted())
+            return {.thread = thread, .warp = rank / warp_size, .lane = rank % warp_size};
     }
-    return trace_thread(state_->job, memory, static_cast<u32>(thread), control);
+    if (first != block) {
+        // The block has run beside an earlier one, so the trace starts from before that.
+        memory = Memory(state_->prepared(control).memory);
+        Machine machine(state_->job, state_->launch(), memory, fastest_detail());
+        run_blocks(machine, 0, first, control);
+    }
+    return trace_thread(state_->job, memory, first, static_cast<u32>(thread), control);
 }
 
 ElementThreads Replay::threads_of(std::size_t buffer, i64 index, Control& control) {

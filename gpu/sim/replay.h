@@ -35,6 +35,8 @@ public:
     ElementThreads threads_of(std::size_t buffer, i64 index, Control& control);
 
     /// The ticks of one wave; there is at least one. In a wave that no-progress keeps from starting, it has no lanes.
+    /// Blocks that wait for later ones bring those into their own wave. A wave that this leaves empty has such a tick
+    /// too.
     std::vector<Tick> ticks(Order order, u64 wave, Control& control);
 
     /// `time.tick` may be as large as the number of the wave's ticks; `time.wave`, with tick 0, as the number of waves.

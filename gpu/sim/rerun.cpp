@@ -6,15 +6,47 @@
 namespace gridlens::sim {
 namespace {
 
-/// False if the run ends with this block.
-bool observe_block(Machine& machine, u32 block, const Observer& observer, Control& control) {
-    if (machine.halted()) return false;
-    machine.start({&block, 1});
-    while (!observer.has_enough() && machine.next_turn()) {
-        control.throw_if_cancelled();
-        machine.run_turn(control);
+/// Passes on the events of some blocks. Blocks that wait for each other run together, wanted or not.
+class BlockFilter final : public Listener {
+public:
+    /// `ranks` rise.
+    BlockFilter(const Machine& machine, std::span<const u32> ranks, Listener& next)
+        : machine_(machine), ranks_(ranks), next_(next) {}
+
+    void block_begins(u32 slot) override {
+        wanted_.resize(std::max<std::size_t>(wanted_.size(), slot + 1));
+        wanted_[slot] = std::ranges::binary_search(ranks_, machine_.blocks()[slot].warps[0].place.block);
+        if (wanted_[slot]) next_.block_begins(slot);
     }
-    return !observer.has_enough();
+    void warp_begins(const WarpPlace& warp) override {
+        if (wanted_[warp.slot]) next_.warp_begins(warp);
+    }
+    void accessed(const WarpPlace& warp, const WarpAccess& access) override {
+        if (wanted_[warp.slot]) next_.accessed(warp, access);
+    }
+    void block_synced(u32 slot) override {
+        if (wanted_[slot]) next_.block_synced(slot);
+    }
+    void warp_ends(const WarpPlace& warp, std::span<const u32> lines, std::span<const u32> lanes) override {
+        if (wanted_[warp.slot]) next_.warp_ends(warp, lines, lanes);
+    }
+
+private:
+    const Machine& machine_;
+    std::span<const u32> ranks_;
+    Listener& next_;
+    std::vector<bool> wanted_;  ///< by slot
+};
+
+/// Runs the queue's blocks before position `end`, or until the observer has enough.
+void observe(Machine& machine, BlockQueue& queue, u64 end, const Observer& observer, Control& control) {
+    while (queue.taken() < end && !queue.empty() && !machine.halted() && !observer.has_enough()) {
+        machine.start(queue, queue.taken() + 1);
+        while (!observer.has_enough() && machine.next_turn()) {
+            control.throw_if_cancelled();
+            machine.run_turn(control);
+        }
+    }
 }
 
 }  // namespace
@@ -23,8 +55,9 @@ Rerun::Rerun(Job job, std::span<const LaunchSummary> summaries) : job_(std::move
     for (std::size_t launch = 0; launch < job_.launches.size(); ++launch) {
         if (summaries[launch].refusal) job_.launches[launch].shape = {.grid = {0, 0, 0}};
         for (const Fault& fault : summaries[launch].faults) {
-            if (fault.halt != Halt::Stuck) job_.launches[launch].last_warp = fault.thread;
-            if (launch == job_.shown && fault.kind == FindingKind::NoProgress) independent_ = false;
+            if (cuts_short(fault)) job_.launches[launch].last_warp = fault.thread;
+            const bool stops = fault.kind == FindingKind::NoProgress || fault.kind == FindingKind::StackOverflow;
+            if (launch == job_.shown && stops) independent_ = false;
         }
     }
     independent_ &= summaries[job_.shown].blocks_independent;
@@ -36,9 +69,8 @@ void Rerun::all_launches(Observer& observer, Control& control) const {
         Machine machine(job_, job_.launches[launch], memory, fastest_detail());
         machine.listeners = {&observer};
         observer.launch_begins(launch, machine.arrays());
-        for (u32 block = 0; block < job_.launches[launch].shape.grid.count(); ++block) {
-            if (!observe_block(machine, block, observer, control)) break;
-        }
+        BlockQueue queue(machine.shape());
+        observe(machine, queue, machine.shape().grid.count(), observer, control);
     }
 }
 
@@ -57,13 +89,12 @@ u64 Rerun::blocks(std::span<const u32> ranks, Observer& observer, Control& contr
     Memory memory(start(control));
     Machine machine(job_, job_.launches[job_.shown], memory, fastest_detail());
     observer.launch_begins(job_.shown, machine.arrays());
-    u32 next = 0;
+    BlockFilter filter(machine, ranks, observer);
+    machine.listeners = {&filter};
+    BlockQueue queue(machine.shape());
     for (const u32 block : ranks) {
-        machine.listeners = {};
-        if (!independent_) run_blocks(machine, next, block, control);
-        machine.listeners = {&observer};
-        if (!observe_block(machine, block, observer, control)) break;
-        next = block + 1;
+        if (independent_) queue = BlockQueue(machine.shape(), {}, block);
+        observe(machine, queue, block + 1, observer, control);
     }
     return machine.work();
 }
@@ -71,11 +102,10 @@ u64 Rerun::blocks(std::span<const u32> ranks, Observer& observer, Control& contr
 void Rerun::wave(Order order, u64 wave, Observer& observer, Control& control) {
     const Launch& launch = job_.launches[job_.shown];
     const u64 count = launch.shape.grid.count();
+    BlockQueue queue(launch.shape, order, independent_ ? blocks_before(order, wave, count) : 0);
+    if (independent_) queue.cut_at(blocks_before(order, wave + 1, count));
     const auto start_wave = [&](Machine& machine, u64 number) {
-        std::vector<u32> ranks;
-        for (u64 at = blocks_before(order, number, count); at < blocks_before(order, number + 1, count); ++at)
-            ranks.push_back(block_at(order, static_cast<u32>(at), static_cast<u32>(count)));
-        machine.start(ranks);
+        machine.start(queue, blocks_before(order, number + 1, count));
     };
     Memory memory(start(control));
     Machine plain(job_, launch, memory, fastest_detail()), watched(job_, launch, memory, Detail::Watched);

@@ -34,7 +34,8 @@ public:
     bool independent() const { return independent_; }
 
     /// The shown launch's blocks of these ranks, which rise. Unless they are independent, those before and between them
-    /// run too, unobserved. Returns how many warp-wide instructions it ran.
+    /// run too, unobserved. The observer hears of blocks, warps, accesses and barriers. Returns how many warp-wide
+    /// instructions it ran.
     u64 blocks(std::span<const u32> ranks, Observer& observer, Control& control);
 
     /// One wave of the shown launch, in the ticks that Replay::ticks() lists.

@@ -38,13 +38,16 @@ public:
 
     bool has_exited() const { return exited_; }
 
-    void warp_begins(const WarpPlace& warp) override { threads_.warp_begins(warp); }
+    void warp_begins(const WarpPlace& warp) override {
+        threads_.warp_begins(warp);
+        if (is_mine(warp)) slot_ = warp.slot;
+    }
     void printed(const WarpPlace& warp, u32 lane, const std::string& /*text*/) override {
         threads_.printed(warp, lane);
     }
 
     void accessed(const WarpPlace& warp, const WarpAccess& access) override {
-        if (warp.warp != trace_.warp) return;
+        if (!is_mine(warp)) return;
         const Array& array = machine_.arrays()[access.array];
         threads_.accessed(warp, access, array);
         step_.accesses.add(access, trace_.lane, array);
@@ -82,7 +85,7 @@ public:
     }
 
     ThreadTrace finish() {
-        if (!warp().started) return trace_;
+        if (!slot_) return trace_;
         if (!exited_) end();
         std::array<ThreadCell, warp_size> cells;
         threads_.cells_of(warp().place, std::span(cells).first(trace_.lane + 1));
@@ -101,9 +104,12 @@ public:
     }
 
 private:
-    const Warp& warp() const { return machine_.blocks()[0].warps[trace_.warp]; }
+    const Warp& warp() const { return machine_.blocks()[slot_.value_or(0)].warps[trace_.warp]; }
+    bool is_mine(const WarpPlace& warp) const {
+        return warp.first_thread + trace_.lane == trace_.thread && warp.warp == trace_.warp;
+    }
     bool is_mine(const Context& context) const {
-        return &context.warp == &warp() && has_lane(context.lanes, trace_.lane);
+        return is_mine(context.warp.place) && has_lane(context.lanes, trace_.lane);
     }
 
     /// The second half of `steps_` is a ring.
@@ -143,6 +149,7 @@ private:
     const Machine& machine_;
     check::Threads threads_;
     ThreadTrace trace_;
+    std::optional<u32> slot_;  ///< of the thread's block, once its warp has begun
     std::vector<Step> steps_;
     Step step_;
     const Frame* frame_ = nullptr;  ///< of the open step, if there is one
@@ -152,14 +159,14 @@ private:
 
 }  // namespace
 
-ThreadTrace trace_thread(const Job& job, Memory& memory, u32 thread, Control& control) {
+ThreadTrace trace_thread(const Job& job, Memory& memory, u64 first_block, u32 thread, Control& control) {
     const Launch& launch = job.launches[job.shown];
     Machine machine(job, launch, memory, Detail::Watched);
     Tracer tracer(machine, launch.shape, thread);
     machine.watcher = &tracer;
     machine.listeners = {&tracer};
-    const auto block = static_cast<u32>(thread / launch.shape.block.count());
-    machine.start({&block, 1});
+    BlockQueue queue(launch.shape, {}, first_block);
+    machine.start(queue, first_block + 1);
     while (!tracer.has_exited() && machine.next_turn()) {
         control.throw_if_cancelled();
         machine.run_turn(control);

@@ -76,7 +76,6 @@ TEST(Mistakes, AreFoundAndTheirTwinsAreClean) {
         {"copies", {}, 1, 1, 0, 3, {"error uninitialized-read bodies 1"}, ""},
         {"barriers", {{1}, {64}}, 1, 64, 40, 2, {"error barrier-divergence  0"}, "inside a condition"},
         {"barriers", {{1}, {64}}, 1, 64, 32, 3, {"error barrier-divergence  0"}, "inside a condition"},
-        {"barriers", {{1}, {64}}, 1, 64, 40, 1, {"warning barrier-divergence  0"}, "after a return"},
         {"vector",
          {{4}, {32}},
          100,
@@ -102,6 +101,13 @@ TEST(Mistakes, AreFoundAndTheirTwinsAreClean) {
         ASSERT_EQ(briefly(job), twins.findings);
         EXPECT_THAT(found_in(job)[0].cause, HasSubstr(twins.cause));
     }
+}
+
+TEST(Mistakes, AReturnBeforeABarrierIsOnlyANote) {
+    const Job job = checked_job("barriers", {{1}, {64}}, 1, 40, 40, 1);
+    const Verdict verdict = verdict_of(job, test::simulate(job));
+    EXPECT_THAT(verdict.findings, IsEmpty());
+    EXPECT_THAT(verdict.notes, testing::Contains(testing::Field(&Note::text, HasSubstr("returns before the barrier"))));
 }
 
 TEST(Mistakes, ARaceNamesBothThreadsAndLinesAndMarksItsElements) {

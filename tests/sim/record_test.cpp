@@ -281,8 +281,11 @@ TEST(Record, NoProgressStopsTheLaunchAndKeepsFindings) {
     const LaunchSummary summary = simulate(job).launches[0];
     ASSERT_EQ(summary.faults.size(), 2);
     EXPECT_EQ(summary.faults[0].kind, FindingKind::OutOfBounds);
-    EXPECT_EQ(summary.faults[1],
-              (Fault{.kind = FindingKind::NoProgress, .thread = 64, .line = line_of(record_source, "j < n +")}));
+    EXPECT_EQ(summary.faults[1], (Fault{.kind = FindingKind::NoProgress,
+                                        .detail = "100 iterations of one thread's loops",
+                                        .thread = 64,
+                                        .line = line_of(record_source, "j < n +"),
+                                        .halt = Halt::OutOfSteps}));
     EXPECT_EQ(summary.threads.not_run, 96);
     job.loop_budget = 102;
     EXPECT_EQ(simulate(job).launches[0].threads.not_run, 0);

@@ -58,7 +58,7 @@ __global__ void branches(int* out) {
 }
 __global__ void endless(int* out) {
     while (out[0] == 0) {
-        out[1] = 1;
+        out[1] += 1;
     }
 }
 )";

@@ -1,0 +1,33 @@
+// The lines of one array that each block in flight may hold in its SM's cache. Another block's store does not reach
+// that copy, so a reader with no fence of its own gets the old value from it.
+#pragma once
+
+#include "gpu/check/ordering.h"
+
+namespace gridlens::check {
+
+class CachedLines {
+public:
+    /// Whether the load may be served from the SM's cache.
+    static bool uses_cache(const WarpAccess& load);
+
+    void add(const WarpPlace& warp, const WarpAccess& load, const Ordering& ordering);
+
+    /// The source line on which the warp's block read this byte's cache line before it had heard of the release `turn`;
+    /// 0 if it did not.
+    u32 read_before(const WarpPlace& warp, u64 offset, u64 turn) const;
+
+private:
+    struct Read {
+        u64 heard = 0;  ///< the latest release that the reader knew of
+        u32 line = 0;
+    };
+    struct OfBlock {
+        u32 block = 0;
+        std::unordered_map<u64, Read> reads;  ///< by cache line: the one that knew least
+    };
+
+    std::vector<OfBlock> blocks_;  ///< by slot
+};
+
+}  // namespace gridlens::check

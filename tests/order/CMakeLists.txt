@@ -1,0 +1,1 @@
+gridlens_tests(order gridlens_findings gridlens_sim)
