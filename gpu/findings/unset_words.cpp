@@ -69,7 +69,7 @@ std::string cause_of_unset_shuffle(const Clues& clues, const Fault& fault) {
 }
 
 std::string cause_of_unset_local(const Fault& fault) {
-    if (fault.array.empty()) return {};
+    if (fault.array.empty()) return "A variable has no initial value, or a function ends without a return statement.";
     return fmt::format("A local variable does not start as zero: give `{}` a value where it is declared.", fault.array);
 }
 

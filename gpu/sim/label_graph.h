@@ -37,13 +37,13 @@ public:
     void visit(Label label, std::vector<bool>& seen, const Each& each) {
         if (seen.size() < nodes_.size()) seen.resize(2 * nodes_.size());
         if (seen[label]) return;
-        for (std::vector<Label> pending = {label}; !pending.empty();) {
-            const Label next = pending.back();
-            pending.pop_back();
+        for (pending_.assign(1, label); !pending_.empty();) {
+            const Label next = pending_.back();
+            pending_.pop_back();
             if (seen[next]) continue;
             seen[next] = true;
             each(next);
-            if (nodes_[next].first != 0) pending.insert(pending.end(), {nodes_[next].second, nodes_[next].first});
+            if (nodes_[next].first != 0) pending_.insert(pending_.end(), {nodes_[next].second, nodes_[next].first});
         }
     }
 
@@ -59,6 +59,7 @@ private:
 
     std::vector<Node> nodes_ = {{}};
     std::vector<Leaf> leaves_;
+    std::vector<Label> pending_;  ///< for visit()
 };
 
 }  // namespace gridlens::sim

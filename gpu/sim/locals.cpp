@@ -39,6 +39,14 @@ void tag_local_arrays(Decoder& decoder) {
     }
 }
 
+void add_loads_of(const std::string& parameter, const ptx::SourceVariable& variable, const Routine& routine,
+                  RegisterVariables& registers) {
+    for (const Op& op : routine.ops) {
+        if (op.to[0] && op.source != nullptr && op.source->opcode == "ld" && op.source->operands[1].name == parameter)
+            registers.emplace(op.to[0].word, &variable);
+    }
+}
+
 void mark_unset_numbers(Routine& routine) {
     for (const StackVariable& variable : routine.stack_variables) {
         const ValueType& type = variable.source->type;
@@ -69,6 +77,9 @@ RegisterVariables describe_locals(Decoder& decoder, const ptx::Function& functio
             const Symbol* const symbol = home.name.empty() ? nullptr : decoder.find(home.name);
             if (symbol == nullptr) continue;
             if (symbol->kind == Symbol::Kind::Register) registers.emplace(symbol->ref.word, &variable);
+            const bool is_parameter =
+                symbol->kind == Symbol::Kind::Slot || symbol->kind == Symbol::Kind::KernelParameter;
+            if (is_parameter && variable.type.is_scalar()) add_loads_of(home.name, variable, routine, registers);
             const auto offset = static_cast<u64>(home.offset);
             // nvcc puts all of a function's variables in one depot, at the frame's start.
             if (symbol->kind == Symbol::Kind::Stack && symbol->address == 0 && bytes != 0 &&

@@ -58,6 +58,8 @@ bool can_become_loop(const Call& call, std::span<const Op* const> later) {
     std::set<std::string_view> arithmetic;
     for (const Op* op : later) {
         if (op->flow == Flow::Call || op->flow == Flow::Barrier || (op->address && op->from[0])) return false;
+        // A load can be moved before the call, unless it is volatile or from the call's own arrays.
+        if ((op->address && op->variant != 0) || frame_offset_taken(*op)) return false;
         bool uses_result = false;
         for_each_source(*op, [&](Ref ref) { uses_result |= ref.bank == Bank::Frame && results.contains(ref.word); });
         if (!uses_result || !op->to[0] || op->source == nullptr) continue;

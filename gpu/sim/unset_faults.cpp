@@ -62,7 +62,7 @@ const std::vector<u64>& UnsetTracker::origin_bits() {
 
 Fault UnsetTracker::fault_of(const Element& example, std::vector<u32> indices) const {
     const Origin& origin = origins_[example.origin];
-    std::ranges::sort(indices);
+    if (!std::ranges::is_sorted(indices)) std::ranges::sort(indices);
     indices.erase(std::unique(indices.begin(), indices.end()), indices.end());
     Fault fault = check::about(origin.array, {.kind = FindingKind::UninitializedRead,
                                               .elements = indices.size(),
@@ -119,22 +119,29 @@ std::vector<UnsetValues::Layer> UnsetTracker::left_in(u32 number) {
     const std::vector<u64>& bits = origin_bits();
     std::map<u64, Left> found;  // by origin_bit()
     std::vector<bool> seen;
+    const auto add = [&](u64 offset, u64 bytes, const TaintMemory::Word& word) {
+        for (u64 left = bits[word.label]; left != 0; left &= left - 1) {
+            ByteSet& set = found[left & (0 - left)].bytes;
+            if (set.size() == 0) set = ByteSet(array.bytes, false);
+            set.add(offset, bytes);
+        }
+        labels_.visit(word.label, seen, [&](Label part) {
+            const Element* const element = labels_.leaf(part);
+            if (element == nullptr || element->raced) return;
+            Left& left = found.at(origin_bit(element->origin));
+            if (left.example == nullptr || (left.offset == offset && element->index < left.example->index)) {
+                left.example = element;
+                left.store = word;
+                left.offset = offset;
+            }
+            if (element->origin == left.example->origin) left.indices.push_back(element->index);
+        });
+    };
     memory.for_each([&](u64 start, const TaintMemory::Word& word) {
+        if (word.bits == ~0U && array.type.is_scalar()) return add(start, TaintMemory::word_bytes, word);
         for (u64 offset = start; offset < start + TaintMemory::word_bytes; ++offset) {
-            if ((word.bits >> 8 * (offset - start) & 0xff) == 0 || !counts_as_value(array, memory, offset)) continue;
-            for (u64 left = bits[word.label]; left != 0; left &= left - 1)
-                found.try_emplace(left & (0 - left), ByteSet(array.bytes, false)).first->second.bytes.add(offset, 1);
-            labels_.visit(word.label, seen, [&](Label part) {
-                const Element* const element = labels_.leaf(part);
-                if (element == nullptr || element->raced) return;
-                Left& left = found.at(origin_bit(element->origin));
-                if (left.example == nullptr || (left.offset == offset && element->index < left.example->index)) {
-                    left.example = element;
-                    left.store = word;
-                    left.offset = offset;
-                }
-                if (element->origin == left.example->origin) left.indices.push_back(element->index);
-            });
+            if ((word.bits >> 8 * (offset - start) & 0xff) != 0 && counts_as_value(array, memory, offset))
+                add(offset, 1, word);
         }
     });
     std::vector<UnsetValues::Layer> layers;

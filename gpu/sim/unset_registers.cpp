@@ -65,16 +65,18 @@ bool name_from_source(UnsetRegister& unset, const ptx::Program& program, const p
 }
 
 /// Even with -G, nvcc works out arithmetic on a float that no path has set, and writes this NaN in its place.
-bool is_folded_nan(const Op& op) {
-    if (op.run != run_copy || op.source == nullptr || op.source->opcode != "mov") return false;
-    const ptx::Operand& value = op.source->operands.back();
-    return value.name.empty() && value.value == (op.type.bytes == 8 ? 0x7ff8000000000000 : 0x7fc00000);
+bool has_folded_nan(const Op& op) {
+    if (op.flow != Flow::Next || op.address || !op.to[0] || op.source == nullptr) return false;
+    return std::ranges::any_of(op.source->operands, [&op](const ptx::Operand& value) {
+        const bool is_number = op.type.is_float() || op.source->opcode == "mov";
+        return is_number && value.name.empty() && value.value == (op.type.bytes == 8 ? 0x7ff8000000000000 : 0x7fc00000);
+    });
 }
 
 bool spells_nan(const ptx::Program& program) {
-    const std::string text = lowered(program.source);
-    return std::ranges::any_of(std::array{"nan", "7fc0", "7ff8"},
-                               [&text](const char* word) { return text.find(word) != std::string::npos; });
+    const auto has = [&program](const char* text) { return program.source.find(text) != std::string::npos; };
+    return std::ranges::any_of(std::array{"NAN", "NaN", "7fc0", "7FC0", "7ff8", "7FF8"}, has) ||
+           has_identifier(program.source, "nan") || has_identifier(program.source, "nanf");
 }
 
 }  // namespace
@@ -102,13 +104,13 @@ void find_unset_registers(Decoder& decoder, const ptx::Function& function, const
     }
     for (const Op& op : routine.ops) {
         UnsetRegister unset = {.ref = op.to[0], .folded = true};
-        if (is_folded_nan(op) && !spells_nan(program) && name_from_source(unset, program, source->second, op.line))
+        if (has_folded_nan(op) && !spells_nan(program) && name_from_source(unset, program, source->second, op.line))
             routine.unset_registers.push_back(unset);
     }
 }
 
 bool assigns_folded_value(const Op& op, const UnsetRegister& unset) {
-    return unset.folded && op.to[0] == unset.ref && is_folded_nan(op);
+    return unset.folded && op.to[0] == unset.ref && has_folded_nan(op);
 }
 
 void watch_unset_registers(Decoder& decoder) {

@@ -12,7 +12,7 @@ void find_unset_registers(Decoder& decoder, const ptx::Function& function, const
 /// more with an unset one than to copy it. A routine that has none gets no ops.
 void watch_unset_registers(Decoder& decoder);
 
-/// Whether the op assigns this register the constant that nvcc made of an unset variable.
+/// Whether the op calculates this register from the constant that nvcc made of an unset variable.
 bool assigns_folded_value(const Op& op, const UnsetRegister& unset);
 
 }  // namespace gridlens::sim

@@ -11,7 +11,8 @@
 namespace gridlens::sim {
 namespace {
 
-/// After the first use, following the values for longer than this would only add to a count.
+/// After the first use, or after this many stores, following the values for much longer would only add to a count.
+constexpr u64 most_unset_stores = u64{1} << 16;
 constexpr u64 most_ops_after_fault = u64{1} << 23;
 
 /// A variable is set, but for the unset values that were stored in it.
@@ -48,7 +49,7 @@ void UnsetTracker::block_begins(u32 slot) {
     set_.block_begins(slot);
     for (Origin& origin : origins_) {
         if (origin.array.space == MemorySpace::Shared)
-            std::erase_if(origin.leaves, [slot](const auto& leaf) { return leaf.first >> 32 == slot; });
+            std::erase_if(origin.leaves, [slot](const auto& leaf) { return leaf.first * page_leaves >> 32 == slot; });
     }
 }
 
@@ -73,7 +74,8 @@ u64 UnsetTracker::leaf_key(const Origin& origin, u64 index) const {
 Label UnsetTracker::label_for(u32 number, u64 index, u32 byte, u32 lane) {
     Origin& origin = origins_[number];
     if (labels_.is_full() && origin.latest != 0) return origin.latest;
-    Label& label = origin.leaves[leaf_key(origin, index)];
+    const u64 key = leaf_key(origin, index);
+    Label& label = origin.leaves[key / page_leaves][key % page_leaves];
     if (label == 0) origin.latest = label = labels_.add({number, static_cast<u32>(index), byte, thread(lane), line()});
     return label;
 }
@@ -153,15 +155,17 @@ Taint UnsetTracker::loaded(u32 lane, const Place& place, Taint stored) {
 
 void UnsetTracker::stored(u32 lane, const Place& place, Taint value) {
     const Array& array = machine().arrays()[place.array];
+    if (value && array.space == MemorySpace::Global && ++global_stores_ == most_unset_stores) finish_soon();
     const auto number = origin_numbers_.find({&array, 0});
     if (number == origin_numbers_.end() || op().formula != nullptr) return;
     Origin& origin = origins_[number->second];
     const u32 size = std::max(array.type.bytes, 1U);
     const IndexRange range = covered(place.offset, place.bytes, size);
     for (i64 index = range.first; index <= range.last; ++index) {
-        const auto found = origin.leaves.find(leaf_key(origin, index));
-        if (found == origin.leaves.end()) continue;
-        Element& element = *labels_.leaf(found->second);
+        const u64 key = leaf_key(origin, index);
+        const auto page = origin.leaves.find(key / page_leaves);
+        if (page == origin.leaves.end() || page->second[key % page_leaves] == 0) continue;
+        Element& element = *labels_.leaf(page->second[key % page_leaves]);
         if (static_cast<u64>(index * size + element.byte - place.offset) >= place.bytes) continue;
         const bool first = !std::exchange(element.overwritten, true), by_reader = element.thread == thread(lane);
         element.accumulates |= first && by_reader && value && element.line == line();
@@ -186,7 +190,11 @@ void UnsetTracker::used(u32 lane, UnsetUse use, Label label) {
         element->use_thread = thread(lane);
         element->use_line = line();
     });
-    if (!std::exchange(has_use_, true)) limit_work(machine().work() + most_ops_after_fault);
+    finish_soon();
+}
+
+void UnsetTracker::finish_soon() {
+    if (!aborted_ && !std::exchange(finishing_, true)) limit_work(machine().work() + most_ops_after_fault);
 }
 
 }  // namespace gridlens::sim

@@ -23,21 +23,26 @@ public:
     /// After the run: the unset values that it has left in a buffer or a variable.
     std::vector<UnsetValues::Layer> left_in(u32 array);
     bool arose_here(const UnsetValues::Explanation& fault) const { return !origin_numbers_.contains({fault.get(), 0}); }
-    /// The bytes of a variable that are not left from earlier launches; null if that is all of them.
-    std::shared_ptr<const ByteSet> overwritten(u32 array) const { return set_.result(array); }
+    /// The bytes of a variable that are not left from earlier launches; null for all, and if it stopped early.
+    std::shared_ptr<const ByteSet> overwritten(u32 array) const {
+        return reached_limit() ? nullptr : set_.result(array);
+    }
 
     void block_begins(u32 slot) override;
     void accessed(const WarpPlace& warp, const WarpAccess& access) override { set_.accessed(warp.slot, access); }
     void failed(const Fault& fault) override;
 
 private:
+    static constexpr u64 page_leaves = 64;
+
     /// An array, a variable or a line's shuffles.
     struct Origin {
         Array array;
         u32 line = 0;  ///< of a variable's declaration, or of the shuffles
         bool shuffle = false, wholly_unset = false;
         UnsetValues::Explanation inherited;
-        std::unordered_map<u64, Label> leaves;  ///< by index; in shared memory, by slot and index
+        /// By page of leaf_key(). An element that has not been loaded unset has 0.
+        std::unordered_map<u64, std::array<Label, page_leaves>> leaves;
         Label latest = 0;
     };
     /// One element of an origin, with its first load and its first use.
@@ -63,9 +68,12 @@ private:
     template <class Make>
     u32 origin_for(const void* key, u32 line, const Make& make);
     Label label_for(u32 origin, u64 index, u32 byte, u32 lane);
+    /// In shared memory, each slot has its own elements.
     u64 leaf_key(const Origin& origin, u64 index) const;
     Label unset_in_stack(u32 lane, i64 offset);
     Label unset_in_array(u32 lane, u32 array, i64 offset);
+    /// The unset values are sure to be reported, unless they are stored and then thrown away.
+    void finish_soon();
     void taint_register(const UnsetRegister& unset);
 
     /// For each label: a bit for each origin that it has an element of. The origins past the 63rd share the last.
@@ -82,7 +90,8 @@ private:
     std::map<std::pair<const void*, u32>, u32> origin_numbers_;
     std::vector<bool> used_;  ///< by label
     std::vector<u64> origin_bits_;
-    bool aborted_ = false, has_use_ = false;
+    u64 global_stores_ = 0;  ///< of unset values
+    bool aborted_ = false, finishing_ = false;
 };
 
 }  // namespace gridlens::sim

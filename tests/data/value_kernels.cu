@@ -24,6 +24,19 @@ KERNEL(sum_folded) {
     out[T] = __float_as_int(total);
 }
 
+KERNEL(sum_folded_twice) {
+    float total;
+    total += in[0];
+    total += in[1];
+    reinterpret_cast<float*>(out)[T] = total / 2;
+}
+
+KERNEL(meant_nan) {
+    float missing;
+    missing = n > 0 ? in[T] : __int_as_float(0x7fffffff);
+    out[T] = missing != missing;
+}
+
 KERNEL(float_never_assigned) {
     float scale = 2, offset;
     reinterpret_cast<float*>(out)[T] = scale * in[T] + offset;
@@ -200,6 +213,14 @@ __device__ int steps(int n, int so_far) { return n == 0 ? so_far : steps(n - 1, 
 
 KERNEL(deep) { out[T] = float_sum(n); }
 
+__device__ int reread(int n) {
+    int own[4];
+    own[n % 4] = n;
+    return n == 0 ? 0 : reread(n - 1) + own[n % 4];
+}
+
+KERNEL(deep_with_array) { out[T] = reread(n); }
+
 KERNEL(deep_but_a_loop) { out[T] = integer_sum(n) + steps(n, 0); }
 
 KERNEL(local_atomic) {
@@ -212,6 +233,13 @@ KERNEL(vector_fields) {
     const int4* quads = reinterpret_cast<const int4*>(in + n);
     out[T] = quads[T % 4].x + quads[T % 4].y;
 }
+
+__device__ int pair_sum(const int2* pairs) {
+    // The parameter alone gives the type.
+    return pairs->x + pairs->y;
+}
+
+KERNEL(vector_argument) { out[T] = pair_sum(reinterpret_cast<const int2*>(in + n)); }
 
 KERNEL(vector_cast) { out[T] = ((const int2*)(in + n))[T % 4].x + ((const int2*)(in + n))[T % 4].y; }
 

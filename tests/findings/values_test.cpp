@@ -68,6 +68,8 @@ TEST(UnsetValues, AVariableInARegisterIsNamedAndReportedWhereItIsUsed) {
                fmt::format("`sum`, which is declared on line {},", test::line_of(source(), "declares sum")));
     EXPECT_EQ(findings_in(job).at(0).line, test::line_of(source(), "stores sum"));
     expect_one(job_for("sum_folded", 0), "uninitialized-read local total 1", "out[0]");
+    expect_one(job_for("sum_folded_twice", 0), "uninitialized-read local total 1", "out[0]");
+    EXPECT_EQ(told(job_for("meant_nan", 0)), "");
     expect_one(job_for("float_never_assigned", 0), "uninitialized-read local offset 1", "out[0]");
     expect_one(job_for("never_assigned", 1), "uninitialized-read local nothing 1", "out[0]");
 }
@@ -200,13 +202,14 @@ TEST(Stack, OverflowsWhereAnOptimisedBuildDoes) {
     expect_one(job, "stack-overflow   0", "cudaLimitStackSize");
     job.stack_bytes = 2048;
     EXPECT_EQ(told(job), "");
+    expect_one(job_for("deep_with_array", 100), "stack-overflow   0", "at least 32 bytes");
     EXPECT_EQ(told(job_for("deep_but_a_loop", 300)), "");
 }
 
 TEST(Stack, TakesNoAtomics) { expect_one(job_for("local_atomic", 0), "invalid-atomic local count 0", "__shared__"); }
 
 TEST(VectorTypes, AMisalignedPointerIsFoundThoughItsFieldsAreAligned) {
-    for (const char* kernel : {"vector_fields", "vector_cast"}) {
+    for (const char* kernel : {"vector_fields", "vector_argument", "vector_cast"}) {
         EXPECT_EQ(told(job_for(kernel, 4)), "");
         expect_one(job_for(kernel, 1), "misaligned global in 0", "reads in[1]");
     }
