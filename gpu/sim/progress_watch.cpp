@@ -16,8 +16,9 @@ constexpr u64 polls_in_a_turn = 8, polls_in_a_long_turn = 1024;
 constexpr u64 idle_rounds_before_longer_turns = 16, polls_in_an_idle_turn = 512;
 /// Later blocks begin after this many rounds of nothing but waiting, or this many polls in loops that also work.
 constexpr u64 idle_rounds_before_more_blocks = 2, polls_before_more_blocks = 4096;
-/// A wait that counts its tries is not a cycle. It is taken to be in vain after at least this many of them in all.
-constexpr u64 fewest_vain_waits = u64{1} << 22;
+/// A wait that counts its tries is not a cycle. It is taken to be in vain after this many of them in all if blocks
+/// cannot begin for it, and otherwise after no fewer than the second number.
+constexpr u64 vain_waits_on_full_device = u64{1} << 20, fewest_vain_waits = u64{1} << 22;
 
 constexpr const char* endless_text = "its loop is endless, since the values that decide when it ends keep repeating";
 constexpr const char* vain_wait_text =
@@ -192,7 +193,7 @@ void ProgressWatch::round_ends(u64 live_warps) {
 
     const u64 budget = machine_.job().loop_budget;
     const bool device_is_full = needs_blocks && machine_.has_more_blocks();
-    if (stuck || waits_ >= std::max(device_is_full ? 0 : budget / 2, fewest_vain_waits)) {
+    if (stuck || waits_ >= (device_is_full ? vain_waits_on_full_device : std::max(budget / 2, fewest_vain_waits))) {
         halt(Halt::Stuck, vain_wait_text, device_is_full);
     } else if (const u64 most = std::max(saturating_mul(budget, 4), fewest_vain_waits); global_polls_ >= most) {
         halt(Halt::OutOfSteps,
