@@ -98,7 +98,8 @@ bool is_first_of_swap(const ValueFlow& flow, u32 read, const Uses& uses) {
 
 /// A loop with a barrier and with work in it runs in phases, and its flags need that barrier.
 bool is_wait(const ValueFlow& flow, u32 read, const Uses& uses) {
-    return !flow[read].is_plain() && std::ranges::any_of(flow.loops(), [&](StepRange loop) {
+    if (flow[read].is_plain()) return false;
+    return std::ranges::any_of(flow.loops(), [&](StepRange loop) {
         if (!is_in_steering(flow, loop, read)) return false;
         bool stores = false, has_barrier = false;
         for (u32 at = loop.first; at <= loop.last; ++at) {

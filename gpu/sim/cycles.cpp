@@ -12,7 +12,8 @@ Loop::Loop(const Routine& routine, const Op& closing_branch, u32 user_line, cons
     // The other registers follow from these, and tuned code may leave them out.
     const std::vector<bool> lasting = lasting_registers(routine);
     // The last to be written is most often the counter, which spares comparing the others.
-    for (const Op* op = &branch; op-- != &routine.ops[branch.target];) {
+    for (const Op* op = &branch; op != &routine.ops[branch.target];) {
+        --op;
         const auto steering = facts.steering.lower_bound({op->source, 0});
         if (steering == facts.steering.end() || steering->first != op->source) continue;
         for (const Ref ref : op->to) {
@@ -44,8 +45,9 @@ bool LoopWatch::for_each_part(const Context& context, const Each& each) const {
 
 bool LoopWatch::repeats(const Context& context) {
     ++since_kept_;
-    if (auto kept = state_.begin();
-        next_kept_ != 0 && for_each_part(context, [&kept](u64 part) { return *kept++ == part; })) {
+    auto kept = state_.begin();
+    const auto is_as_kept = [&kept](u64 part) { return *kept++ == part; };
+    if (next_kept_ != 0 && for_each_part(context, is_as_kept)) {
         period_ = std::exchange(since_kept_, 0);
         return true;
     }
