@@ -30,6 +30,7 @@ std::string trace_text(const Outcome& outcome, const ThreadTrace& trace) {
 
 std::string findings_text(const Outcome& outcome) {
     const auto in_launch = [&outcome](std::size_t launch) {
+        if (launch == findings::host_code) return std::string(" in the host's calls");
         return outcome.job().launches.size() > 1 ? fmt::format(" in launch {}", launch) : "";
     };
     std::string text = "\n";

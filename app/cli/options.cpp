@@ -24,7 +24,7 @@ void add_memory_option(CLI::App& app, u64& mebibytes) {
 }
 
 void add_loop_option(CLI::App& app, std::optional<u64>& limit) {
-    app.add_option("--loop-limit", limit, "Turns of its loops that one thread may take")
+    app.add_option("--loop-limit", limit, "Iterations of its loops that one thread may take")
         ->type_name("N")
         ->check(CLI::Range(u64{1}, u64{1} << 40, ""));
 }
@@ -51,6 +51,7 @@ void add_setup_options(CLI::App& app, document::SceneChoice& scene) {
     app.add_option("--grid", scene.grid, "Round the grid, or set it by hand")->type_name("up|down|X,Y,Z");
     app.add_option("--pin", scene.pin, "Start from this pinned state, counted from 1")->type_name("N");
     app.add_option("--launch", scene.launch, "Show this launch, counted from 0")->type_name("N");
+    add_loop_option(app, scene.loop_limit);
 }
 
 void add_scene_options(CLI::App& app, document::SceneChoice& scene, document::EngineChoice& engine) {

@@ -95,7 +95,7 @@ Json finding_json(const findings::Finding& finding, const LaunchShape& shape) {
             {"space", finding.space ? Json(name_of(*finding.space)) : Json()},
             {"buffer", text_or_null(finding.array)},
             {"elements", finding.elements},
-            {"launch", finding.launch},
+            {"launch", finding.launch != findings::host_code ? Json(finding.launch) : Json()},
             {"line", finding.line != 0 ? Json(finding.line) : Json()},
             {"message", whole_message(finding)},
             {"cause", text_or_null(finding.cause)},
@@ -177,8 +177,11 @@ std::string run_report(const document::Outcome& outcome, const ThreadTrace* trac
     for (std::size_t i = 0; i < outcome.job().launches.size(); ++i)
         report["launches"].push_back(
             launch_json(outcome.plan.launches[i].kernel, outcome.job().launches[i].shape, outcome.record.launches[i]));
-    for (const findings::Finding& finding : outcome.verdict.findings)
-        report["findings"].push_back(finding_json(finding, outcome.job().launches[finding.launch].shape));
+    for (const findings::Finding& finding : outcome.verdict.findings) {
+        const bool in_launch = finding.launch != findings::host_code;
+        report["findings"].push_back(
+            finding_json(finding, in_launch ? outcome.job().launches[finding.launch].shape : LaunchShape{}));
+    }
     add_counters(report, counters);
     if (trace != nullptr) report["thread"] = thread_json(outcome, *trace);
     return finish(report);

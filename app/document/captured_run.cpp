@@ -27,14 +27,17 @@ std::vector<findings::Finding> captured_findings(const capture::Capture& run, co
         const auto same = std::ranges::find_if(reworded, [&wanted = found.finding](const findings::Finding& finding) {
             return finding.kind == wanted.kind && finding.array == wanted.array && finding.elements == wanted.elements;
         });
-        here.push_back(same != reworded.end() ? *same : found.finding);
+        // Some causes show only in the host code.
+        const bool as_good =
+            same != reworded.end() && (found.finding.cause.empty() || same->cause == found.finding.cause);
+        here.push_back(as_good ? *same : found.finding);
         here.back().launch = shown;
         seen.emplace(found.finding.kind, found.finding.array, found.finding.line);
     }
     for (const capture::ProgramFinding& found : run.findings) {
         const findings::Finding& finding = found.finding;
         if (elsewhere.size() == most_findings_elsewhere ||
-            !seen.emplace(finding.kind, finding.array, finding.line).second)
+            !seen.emplace(finding.kind, found.in_launch ? finding.array : finding.title, finding.line).second)
             continue;
         elsewhere.push_back(finding);
         if (!found.in_launch) elsewhere.back().launch = findings::host_code;

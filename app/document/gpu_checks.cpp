@@ -75,7 +75,7 @@ std::optional<Simulation> quick_simulation_of(const Job& job, Control& control) 
     return simulation.record ? std::optional(std::move(simulation)) : std::nullopt;
 }
 
-std::shared_ptr<const Outcome> checked(const Outcome& on_gpu, const Simulation& simulation) {
+std::shared_ptr<const Outcome> checked(const Outcome& on_gpu, const Simulation& simulation, Control& control) {
     auto outcome = std::make_shared<Outcome>(on_gpu);
     if (!simulation.record) {
         outcome->verdict.checking = false;
@@ -93,6 +93,7 @@ std::shared_ptr<const Outcome> checked(const Outcome& on_gpu, const Simulation& 
             "The GPU and the simulator reached different elements. The findings are the simulator's, so its run is "
             "shown.";
     }
+    judge_host_calls(*outcome, control);
     return outcome;
 }
 

@@ -19,6 +19,6 @@ std::optional<Simulation> quick_simulation_of(const Job& job, Control& control);
 
 /// The GPU's outcome with its final verdict, which is "not judged" if the simulator could not run the job. The calling
 /// thread must be able to read the GPU's cells.
-std::shared_ptr<const Outcome> checked(const Outcome& on_gpu, const Simulation& simulation);
+std::shared_ptr<const Outcome> checked(const Outcome& on_gpu, const Simulation& simulation, Control& control);
 
 }  // namespace gridlens::document

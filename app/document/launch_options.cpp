@@ -21,6 +21,7 @@ Dim3 index_option(std::string_view option, const std::string& text) {
 scene::Scene open_choice(const SceneChoice& choice) {
     scene::Scene scene = open_scene(choice.name);
     if (choice.tell) choice.tell(proposal_text(scene));
+    scene.loop_limit = choice.loop_limit;
     scene::Deck& deck = scene.deck;
     if (choice.pin) {
         if (*choice.pin < 1 || *choice.pin > deck.pins.size()) {

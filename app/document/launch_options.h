@@ -21,6 +21,7 @@ struct SceneChoice {
     std::string show;                   ///< one of scene::subject_words, or empty
     std::vector<std::string> hardware;  ///< "KEY=VALUE"
     bool measure = false;
+    std::optional<u64> loop_limit;
 
     /// Whether the user has asked for the scene's code to be run natively and timed.
     bool asks_to_measure() const { return measure || show == "speed"; }

@@ -110,11 +110,13 @@ void Live::follow_checks() {
     const auto simulation =
         simulated->value ? simulated->value : std::make_shared<Simulation>(Simulation{.failure = simulated->error});
     // Only the run's own thread and this one can read a GPU's cells.
-    checked_.want(outcome_, service_.worker_,
-                  [outcome = outcome_, simulation](Control&) { return checked(*outcome, *simulation); });
+    checked_.want(outcome_, service_.worker_, [outcome = outcome_, simulation](Control& control) {
+        return checked(*outcome, *simulation, control);
+    });
     if (!checked_.has(outcome_)) return;
     const auto* answer = checked_.answer();
-    show(answer->value ? answer->value : checked(*outcome_, {.failure = answer->error}));
+    Control unused;
+    show(answer->value ? answer->value : checked(*outcome_, {.failure = answer->error}, unused));
 }
 
 void Live::show(OutcomePtr outcome) {

@@ -5,9 +5,11 @@
 #include "app/document/captured_run.h"
 #include "app/document/engine_choice.h"
 #include "app/document/gpu_checks.h"
+#include "app/document/host_calls.h"
 #include "app/document/onlooker.h"
 #include "app/document/program.h"
 #include "app/guess/growth.h"
+#include "app/scene/host_script.h"
 #include "gpu/device/soundness.h"
 
 namespace gridlens::document {
@@ -18,12 +20,19 @@ std::string engine_text(const Record& record) {
                        record.engine == Engine::GpuInterop ? "CUDA-OpenGL interop" : "host copy");
 }
 
+void judge_host_calls(Outcome& outcome, Control& control) {
+    if (!outcome.scene->host || !outcome.scene->host->calls) return;
+    std::ranges::move(host_findings(outcome, control), std::back_inserter(outcome.verdict.findings));
+    for (const FindingKind kind : {FindingKind::ApiError, FindingKind::StreamRace})
+        outcome.verdict.checks.emplace_back(findings::name_of(kind));
+}
+
 Runner::Runner(EngineChoice choice, std::shared_ptr<device::GlBuffers> gl) : choice_(choice), gl_(std::move(gl)) {}
 
 std::shared_ptr<const Outcome> Runner::run(std::shared_ptr<const scene::Scene> scene, const scene::Setup& setup,
                                            Control& control) {
     std::shared_ptr<const Outcome> outcome = run_for_picture(std::move(scene), setup, control);
-    return outcome->verdict.checking ? checked(*outcome, simulation_of(outcome->job(), control)) : outcome;
+    return outcome->verdict.checking ? checked(*outcome, simulation_of(outcome->job(), control), control) : outcome;
 }
 
 std::shared_ptr<const Outcome> Runner::run_for_picture(std::shared_ptr<const scene::Scene> scene,
@@ -40,9 +49,12 @@ std::shared_ptr<const Outcome> Runner::run_for_picture(std::shared_ptr<const sce
     guess::run_until_fitted(*outcome->scene, outcome->record, outcome->plan.job,
                             [&] { run_engine(*outcome, control); });
     outcome->verdict = findings::verdict_of(outcome->job(), outcome->record, guess::guessed_buffers(*outcome->scene));
-    if (!outcome->verdict.checking) return outcome;
+    if (!outcome->verdict.checking) {
+        judge_host_calls(*outcome, control);
+        return outcome;
+    }
     const std::optional<Simulation> quick = quick_simulation_of(outcome->job(), control);
-    return quick ? checked(*outcome, *quick) : outcome;
+    return quick ? checked(*outcome, *quick, control) : outcome;
 }
 
 std::shared_ptr<const ptx::Program> Runner::program_of(const Outcome& outcome, Control& control) {

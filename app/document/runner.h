@@ -35,6 +35,9 @@ struct Outcome {
 /// "the CPU simulator", "NVIDIA H100 (CUDA-OpenGL interop)".
 std::string engine_text(const Record& record);
 
+/// Adds the mistakes in the host's calls, if the scene states any, to the verdict on its launches.
+void judge_host_calls(Outcome& outcome, Control& control);
+
 /// Used and destroyed on one thread: the one whose GL context `gl` needs, if it is given.
 class Runner {
 public:

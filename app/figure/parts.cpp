@@ -49,7 +49,8 @@ float draw_titles(Drawing& drawing, const std::vector<const findings::Finding*>&
     CardBox box(drawing, style, spot, is_error(findings[0]) ? theme.bad_wash : theme.warning_wash, {});
     const float size = style.text_size(14);
     for (const findings::Finding* finding : std::span(findings).first(std::min(findings.size(), most_titles))) {
-        box.write({{finding->title, Font::TextBold, is_error(finding) ? theme.bad : theme.warning}}, size, size);
+        box.write(with_code({finding->title, Font::TextBold, is_error(finding) ? theme.bad : theme.warning}), size,
+                  size);
     }
     if (findings.size() > most_titles) {
         box.write({{fmt::format("and {} more", findings.size() - most_titles), Font::Text, theme.muted}}, size);

@@ -214,6 +214,7 @@ void add_launch(const Scene& scene, const Setup& setup, std::size_t number, Plan
 
 Plan plan_of(const Scene& scene, const Setup& setup, std::shared_ptr<const ptx::Program> program) {
     Plan plan = {.job = {.program = std::move(program), .shown = setup.launch}};
+    if (scene.loop_limit) plan.job.loop_budget = *scene.loop_limit;
     for (const BufferSpec& spec : scene.buffers) {
         Buffer& buffer = plan.job.buffers.emplace_back(Buffer{.name = spec.name, .fill = spec.fill});
         for (const Expression& size : spec.shape) {

@@ -79,6 +79,8 @@ struct Scene {
     Deck deck;
     bool from_figure = false;  ///< it was read from a PNG or an SVG, which saving must not overwrite
 
+    std::optional<u64> loop_limit;  ///< from the command line, in place of Job::loop_budget's default; it is not saved
+
     bool fragment = false;             ///< host code and other loose text in `code` are left out when it is compiled
     std::vector<u32> set_aside;        ///< the lines of `code` that are, from 1 and in order
     bool proposed = false;             ///< Gridlens made up the sliders, buffers and launches, and follows each edit

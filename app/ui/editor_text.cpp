@@ -66,7 +66,7 @@ void mark_run(const App& app, LineMarks& marks) {
         const bool error = finding.severity == findings::Severity::Error || mark.colour == theme.bad;
         mark.colour = error ? theme.bad : theme.warning;
         mark.wash = error ? theme.bad_wash : theme.warning_wash;
-        mark.tip += (mark.tip.empty() ? "" : "\n") + finding.title;
+        mark.tip += (mark.tip.empty() ? "" : "\n") + picture::without_backticks(finding.title);
     }
 }
 

@@ -154,9 +154,10 @@ void draw_feedback(App& app, Rect& area) {
     if (text.empty()) return;
     area.cut_top(style.px(4));
     picture::Drawing drawing;
-    area.cut_top(flow(drawing, style,
-                      {{text, Font::TextBold, panel.feedback.good ? style.theme.good : style.theme.bad}},
-                      style.text_size(13), {area.left, std::round(area.top)}, area.width()));
+    area.cut_top(
+        flow(drawing, style,
+             picture::with_code({text, Font::TextBold, panel.feedback.good ? style.theme.good : style.theme.bad}),
+             style.text_size(13), {area.left, std::round(area.top)}, area.width()));
     app.canvas.paint(drawing);
 }
 

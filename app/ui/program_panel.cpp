@@ -17,8 +17,8 @@ using picture::Font;
 void draw_sentence(App& app, Rect& area, const std::string& text, picture::Colour colour) {
     picture::Drawing drawing;
     area.cut_top(app.style().px(5));
-    area.cut_top(flow(drawing, app.style(), {{text, Font::Text, colour}}, app.style().text_size(12.5F),
-                      {area.left, area.top}, area.width()));
+    area.cut_top(flow(drawing, app.style(), picture::with_code({text, Font::Text, colour}),
+                      app.style().text_size(12.5F), {area.left, area.top}, area.width()));
     app.canvas.paint(drawing);
 }
 

@@ -207,7 +207,8 @@ void sweep_result(App& app, const SweepDialog& dialog) {
         if (ImGui::Button("Show it")) chosen = sweep.smallest;
         const std::vector<findings::Finding>& findings = sweep.outcome->verdict.findings;
         for (const findings::Finding& finding : std::span(findings).first(std::min<std::size_t>(findings.size(), 3)))
-            hint(app, finding.title + (finding.line != 0 ? fmt::format(" (line {})", finding.line) : ""));
+            hint(app, picture::without_backticks(finding.title) +
+                          (finding.line != 0 ? fmt::format(" (line {})", finding.line) : ""));
     }
     if (!chosen) return;
     submit(app, [&] {

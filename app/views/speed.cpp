@@ -292,7 +292,7 @@ std::shared_ptr<const Exhibit> study_speed(const document::Frame& frame, Memo& m
         return remark(
             fmt::format("This launch is not timed, because it has an error: {}. Timing runs a kernel with no "
                         "guards, so put that right first.",
-                        error->title));
+                        picture::without_backticks(error->title)));
     }
     if (timing::prints(outcome.job()))
         return remark("This kernel is not timed, because the time would be that of its printf.");

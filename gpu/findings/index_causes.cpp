@@ -18,7 +18,7 @@ std::string too_little_shared(const Clues& clues, const Fault& fault) {
     if (fault.index < 0 || fault.evidence.last_index < fault.index) return {};
     if (!fault.evidence.dynamic) {
         if (used != threads || fault.elements != used - fault.array_elements) return {};
-        return fmt::format("A block has {}, and {} has room for only {}.", counted(threads, "thread"), fault.array,
+        return fmt::format("A block has {}, and `{}` has room for only {}.", counted(threads, "thread"), fault.array,
                            grouped(fault.array_elements));
     }
     const u64 size = fault.evidence.element_bytes;
@@ -57,13 +57,31 @@ std::string outside_in_one_dimension(const Clues& clues, const Fault& fault, u64
             grouped(count), grouped(static_cast<i64>(count) - 1));
     }
     if (clues.is_argument(last + 1) && !clues.is_argument(count)) {
-        return fmt::format("The kernel is given a size of {}, but {} was made for {}.", grouped(last + 1), fault.array,
-                           grouped(count));
+        return fmt::format("The kernel is given a size of {}, but `{}` was made for {}.", grouped(last + 1),
+                           fault.array, grouped(count));
     }
     if (last + 1 != threads || (threads - count >= clues.shape().block.x && !clues.is_argument(count))) return {};
     return fmt::format(
         "The launch has {} for {}, and nothing stops the {} spare: add a bounds check, such as if (i < n).",
         counted(threads, "thread"), counted(count, "element"), grouped(threads - count));
+}
+
+/// Every index outside is some number of rows, of the wrong length, plus one coordinate of its thread.
+std::string wrong_row_length(const Clues& clues, const Buffer& buffer, const std::vector<OutsideCell>& outside) {
+    const auto width = static_cast<i64>(clues.row_width(buffer));
+    if (width == 0) return {};
+    const i64 height = static_cast<i64>(buffer.elements()) / width;
+    if (height <= width) return {};
+    for (const int axis : {0, 1}) {
+        const bool fits = std::ranges::all_of(outside, [&](const OutsideCell& cell) {
+            const i64 column = clues.global_index(cell.cell.owner(), axis);
+            return column < width && (cell.index - column) % height == 0 && cell.index / height < height;
+        });
+        if (!fits) continue;
+        return fmt::format("The index steps by {} from row to row, which is the number of rows. A row of `{}` has {}.",
+                           grouped(height), buffer.name, counted(width, "element"));
+    }
+    return {};
 }
 
 std::string outside_in_two_dimensions(const Clues& clues, const Fault& fault, const Buffer& buffer) {
@@ -78,10 +96,6 @@ std::string outside_in_two_dimensions(const Clues& clues, const Fault& fault, co
             grouped(x), grouped(y), counted(width, "column"), counted(height, "row"), x >= width ? 'x' : 'y');
     }
     if (x >= width || y >= height || width == height) return {};
-    if (y != 0 && fault.index == y * height + x) {
-        return fmt::format("The index steps by {} from row to row, which is the number of rows. A row has {}.",
-                           grouped(height), counted(width, "element"));
-    }
     return fault.index == x * width + y ? "The index has x and y swapped: it must be row * width + column." : "";
 }
 
@@ -131,7 +145,7 @@ std::string cause_of_out_of_bounds(const Clues& clues, const Fault& fault) {
         std::cmp_equal(fault.index, buffer.elements()) && outside.size() == last + 1 - buffer.elements();
     const bool is_size = clues.is_argument(last + 1) || !clues.is_argument(buffer.elements());
     if (runs_on && is_size && buffer.type.bytes > 1 && last + 1 == buffer.bytes()) {
-        return fmt::format("{} has {}, and the kernel uses {} of {} each: its size lacks a factor of sizeof({}).",
+        return fmt::format("`{}` has {}, and the kernel uses {} of {} each: its size lacks a factor of sizeof({}).",
                            buffer.name, counted(buffer.bytes(), "byte"), counted(last + 1, "element"),
                            counted(buffer.type.bytes, "byte"), buffer.type.name);
     }
@@ -142,6 +156,7 @@ std::string cause_of_out_of_bounds(const Clues& clues, const Fault& fault) {
     std::string cause = dimensions == 1   ? outside_in_one_dimension(clues, fault, last)
                         : dimensions == 2 ? outside_in_two_dimensions(clues, fault, buffer)
                                           : "";
+    if (cause.empty() && dimensions == 2) cause = wrong_row_length(clues, buffer, outside);
     if (!cause.empty() || !reaches_for_neighbours(clues, buffer, outside)) return cause;
     return "Threads at the edge reach past their own element for a neighbour that is not there: check that index too.";
 }

@@ -54,8 +54,8 @@ void word_out_of_bounds(Finding& finding, const Fault& fault, const Clues& clues
         const std::string alias = fault.evidence.spelling.empty()
                                       ? ""
                                       : fmt::format(", which is the same place as {}[{}]", fault.array, fault.index);
-        finding.message =
-            fmt::format("{} {}{}{}, but {} {}.", deed, element_of(fault), on_line(fault.line), alias, fault.array, but);
+        finding.message = fmt::format("{} {}{}{}, but `{}` {}.", deed, element_of(fault), on_line(fault.line), alias,
+                                      fault.array, but);
     }
     if (fault.space == MemorySpace::Local && !fault.array.empty()) {
         finding.message +=

@@ -59,11 +59,10 @@ void word_misaligned(Finding& finding, const Fault& fault, const Clues& clues) {
     finding.message = deed +
                       " at an address that is not a multiple of the access's size. Gridlens blocked it. A real GPU "
                       "stops the kernel with cudaErrorMisalignedAddress.";
-    if (fault.evidence.spelling.empty() || array_of(fault) == fault.array) return;
+    if (fault.evidence.spelling.empty() || fault.evidence.spelling.starts_with(fault.array + '[')) return;
     finding.cause = fmt::format(
-        "`{}` points into the same allocation as `{}`: round its offset up to a multiple of its elements' size, or put "
-        "the "
-        "larger type first.",
+        "{} points into the same allocation as `{}`: round its offset up to a multiple of its elements' size, or put "
+        "the larger type first.",
         array_of(fault), fault.array);
 }
 

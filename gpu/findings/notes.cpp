@@ -6,6 +6,8 @@
 
 #include "gpu/check/recorder.h"
 #include "gpu/core/text.h"
+#include "gpu/findings/progress_words.h"
+#include "gpu/findings/unset_words.h"
 #include "gpu/findings/verdict.h"
 
 namespace gridlens::findings {
@@ -20,11 +22,14 @@ std::vector<Note> notes_of(const Job& job, const Record& record) {
         } else if (threads.masked != 0 && threads.masked == threads.launched && !job.buffers.empty()) {
             notes.push_back({launch, "Every thread is masked, so the launch does nothing to its buffers."});
         }
+        if (summary.lost_values) notes.push_back({launch, lost_values_note({job, job.launches[launch], summary})});
+        if (std::string text = waiting_blocks_note(job, job.launches[launch], summary); !text.empty())
+            notes.push_back({launch, std::move(text)});
         if (threads.launched != 1) continue;
         std::string text = "The launch has one thread, so nothing runs in parallel.";
         const auto most = std::ranges::max_element(summary.buffers, {}, &BufferSummary::written);
         if (most != summary.buffers.end() && most->written > 1) {
-            text += fmt::format(" It writes {} of {}, one after another.", counted(most->written, "element"),
+            text += fmt::format(" It writes {} of `{}`, one after another.", counted(most->written, "element"),
                                 job.buffers[most - summary.buffers.begin()].name);
         }
         notes.push_back({launch, text});

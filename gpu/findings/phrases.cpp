@@ -24,8 +24,8 @@ std::string who(u64 thread, const LaunchShape& shape, bool opens_sentence) {
 
 std::string array_of(const Fault& fault) {
     const std::string& spelling = fault.evidence.spelling;
-    if (!spelling.empty()) return spelling.substr(0, spelling.find('['));
-    return fault.array.empty() ? fmt::format("{} memory", name_of(fault.space)) : fault.array;
+    const std::string name = spelling.empty() ? fault.array : spelling.substr(0, spelling.find('['));
+    return name.empty() ? fmt::format("{} memory", name_of(fault.space)) : '`' + name + '`';
 }
 
 std::string element_of(const Fault& fault) {

@@ -12,7 +12,7 @@ std::string on_line(u32 line);
 std::string_view verb_of(Operation operation);
 /// "Thread 5 of block 1", or with a small letter.
 std::string who(u64 thread, const LaunchShape& shape, bool opens_sentence = true);
-/// "c", or "shared memory" where the array has no name. Of two parameters that alias, it is the one on the fault's
+/// "`c`", or "shared memory" where the array has no name. Of two parameters that alias, it is the one on the fault's
 /// line.
 std::string array_of(const Fault& fault);
 /// "c[12]".

@@ -66,7 +66,7 @@ std::string index_within_block(const Clues& clues, const Fault& fault) {
     if (!fault.buffer || clues.shape().dimensions() > 1 || clues.shape().grid.x == 1) return {};
     if (inputs_of_stores(clues, fault.line) != ptx::thread_index_input(0)) return {};
     if (fault.elements != block || fault.array_elements <= clues.threads(0) - block) return {};
-    return fmt::format("The index of {} on line {} leaves out blockIdx.x, so the {} all write the same {}.",
+    return fmt::format("The index of `{}` on line {} leaves out blockIdx.x, so the {} all write the same {}.",
                        fault.array, fault.line, counted(clues.shape().grid.x, "block"), counted(block, "element"));
 }
 

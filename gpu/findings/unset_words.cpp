@@ -64,8 +64,7 @@ std::string cause_of_unset_shuffle(const Clues& clues, const Fault& fault) {
             counted(threads, "thread"), counted(last_lanes, "lane"));
     }
     return "That lane has returned, has skipped the shuffle or is not in its mask: let every lane take part, and let "
-           "the "
-           "spare ones bring a value that changes nothing, such as 0.";
+           "the spare ones bring a value that changes nothing, such as 0.";
 }
 
 std::string cause_of_unset_local(const Fault& fault) {

@@ -58,7 +58,7 @@ std::optional<Untouched> unwritten_output(std::size_t number, const Clues& clues
                     .array = buffer.name,
                     .elements = left.untouched,
                     .line = left.store_line,
-                    .title = elements_are(left.untouched, buffer.name) + " never written",
+                    .title = elements_are(left.untouched, '`' + buffer.name + '`') + " never written",
                     .message = fmt::format("{}On a real GPU {} whatever was there before.{}{}", what,
                                            one ? "it keeps" : "they keep", slip->cause.empty() ? "" : " ", slip->cause),
                     .cause = slip->cause,

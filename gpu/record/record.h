@@ -221,16 +221,6 @@ struct Cells {
     std::vector<std::shared_ptr<const UnsetValues>> unset;
 };
 
-/// Whether only the simulator looks for such a fault.
-inline bool needs_simulator(const Fault& fault) {
-    using enum FindingKind;
-    return fault.kind == ReadWriteRace || fault.kind == BarrierDivergence || fault.kind == UninitializedRead ||
-           fault.kind == StackOverflow || fault.kind == InvalidAtomic || fault.kind == SharedOverlap ||
-           fault.kind == InvalidPrintf || (fault.kind == WriteRace && fault.space == MemorySpace::Shared) ||
-           (fault.kind == OutOfBounds && fault.space == MemorySpace::Local && !fault.array.empty()) ||
-           (fault.kind == Misaligned && !fault.detail.empty());
-}
-
 struct Record {
     Engine engine = Engine::Simulator;
     std::string device;       ///< the GPU's name; empty for the simulator

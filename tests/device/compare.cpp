@@ -36,6 +36,15 @@ std::string text_of(const LaunchSummary& launch) {
     return text;
 }
 
+/// Whether only the simulator looks for such a fault.
+bool needs_simulator(const Fault& fault) {
+    using enum FindingKind;
+    if (fault.kind == WriteRace) return fault.space == MemorySpace::Shared;
+    if (fault.kind == OutOfBounds) return fault.space == MemorySpace::Local && !fault.array.empty();
+    if (fault.kind == Misaligned) return !fault.detail.empty();
+    return fault.kind != Assertion && fault.kind != DivisionByZero && fault.kind != NoProgress;
+}
+
 /// Without what the GPU engine does not promise: SM ids, evidence, and the faults that need the simulator.
 LaunchSummary comparable(LaunchSummary launch) {
     for (BufferSummary& buffer : launch.buffers) {

@@ -61,7 +61,7 @@ TEST_P(Verdicts, AreTheSimulatorsAtAnySize) {
 
             Control control;
             const document::Simulation simulation = document::simulation_of(job, control);
-            const auto outcome = document::checked(on_gpu, simulation);
+            const auto outcome = document::checked(on_gpu, simulation, control);
             const std::vector<findings::Finding>& found = outcome->verdict.findings;
             EXPECT_EQ(found.empty() ? "" : findings::name_of(found[0].kind), std::string_view(first_finding));
             EXPECT_EQ(all_that_is_said(outcome->verdict),
@@ -79,7 +79,8 @@ TEST_P(Verdicts, AreNotJudgedIfTheSimulatorCannotFinish) {
     Job job = job_of(verdict_source, "right", {{2}, {64}}, {ints("in", {128}, Fill::Index), ints("out", {128})}, {128});
     document::Outcome on_gpu = {.scene = std::make_shared<scene::Scene>(), .plan = {job}, .record = run(job)};
     on_gpu.verdict = findings::verdict_of(job, on_gpu.record);
-    const auto outcome = document::checked(on_gpu, {.failure = "It needs more memory."});
+    Control control;
+    const auto outcome = document::checked(on_gpu, {.failure = "It needs more memory."}, control);
     EXPECT_EQ(outcome->verdict.level(), findings::Level::NotJudged);
     EXPECT_THAT(outcome->verdict.no_findings_text(), testing::EndsWith("It needs more memory."));
 }

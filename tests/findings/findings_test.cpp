@@ -43,9 +43,9 @@ TEST_F(Findings, OutOfBoundsSaysWhoWhereAndWhatAGpuDoes) {
     Fault fault{
         .buffer = 1, .array = "c", .array_elements = 200, .elements = 44, .index = 200, .thread = 213, .line = 6};
     const Finding finding = finding_for(fault);
-    EXPECT_EQ(finding.title, "44 indices are outside the array c");
+    EXPECT_EQ(finding.title, "44 indices are outside the array `c`");
     EXPECT_EQ(finding.message,
-              "Thread (5, 2) of block (1, 1) writes c[200] on line 6, but c has 200 elements. Gridlens blocked it. A "
+              "Thread (5, 2) of block (1, 1) writes c[200] on line 6, but `c` has 200 elements. Gridlens blocked it. A "
               "real GPU may silently corrupt memory.");
     EXPECT_EQ(std::tie(finding.severity, finding.elements, finding.buffer, finding.index, finding.thread),
               std::tuple(Severity::Error, 44U, 1U, 200, 213U));
@@ -53,8 +53,8 @@ TEST_F(Findings, OutOfBoundsSaysWhoWhereAndWhatAGpuDoes) {
     fault.elements = 1;
     fault.index = -1;
     fault.operation = Operation::Read;
-    EXPECT_EQ(finding_for(fault).title, "1 index is outside the array c");
-    EXPECT_THAT(finding_for(fault).message, HasSubstr("reads c[-1] on line 6, but c starts at index 0."));
+    EXPECT_EQ(finding_for(fault).title, "1 index is outside the array `c`");
+    EXPECT_THAT(finding_for(fault).message, HasSubstr("reads c[-1] on line 6, but `c` starts at index 0."));
     EXPECT_THAT(finding_for({}).message, HasSubstr("through a pointer that is not into any array."));
 }
 
@@ -62,7 +62,7 @@ TEST_F(Findings, ARaceOfEqualValuesIsOnlyAWarning) {
     Fault fault{
         .kind = FindingKind::WriteRace, .array = "c", .elements = 1, .index = 2, .thread = 2, .other_thread = 8};
     EXPECT_EQ(finding_for(fault).severity, Severity::Error);
-    EXPECT_THAT(finding_for(fault).title, testing::StartsWith("1 element of c is written"));
+    EXPECT_THAT(finding_for(fault).title, testing::StartsWith("1 element of `c` is written"));
     EXPECT_THAT(finding_for(fault).message,
                 HasSubstr("Thread (2, 0) of block (0, 0) and thread (0, 1) of block (0, 0) both write c[2]."));
     fault.values_differ = false;
@@ -72,7 +72,7 @@ TEST_F(Findings, ARaceOfEqualValuesIsOnlyAWarning) {
 TEST_F(Findings, OtherFaultsNameTheirCause) {
     EXPECT_THAT(finding_for({.kind = FindingKind::Assertion, .detail = "n > 0"}).message, HasSubstr("check: n > 0."));
     EXPECT_THAT(finding_for({.kind = FindingKind::Misaligned}).message, HasSubstr("cudaErrorMisalignedAddress"));
-    EXPECT_THAT(finding_for({.kind = FindingKind::NoProgress}).message, HasSubstr("4,194,304 turns"));
+    EXPECT_THAT(finding_for({.kind = FindingKind::NoProgress}).message, HasSubstr("Gridlens stopped"));
 }
 
 TEST_F(Findings, ARefusalSaysWhichLimitAndWhatCudaAnswers) {

@@ -252,7 +252,7 @@ TEST(FirstAttempt, AtOneThreadGetsANote) {
     const Record record = test::simulate(job);
     EXPECT_THAT(verdict_of(job, record).findings, IsEmpty());
     EXPECT_THAT(verdict_of(job, record).notes.at(0).text,
-                AllOf(HasSubstr("nothing runs in parallel"), HasSubstr("64 elements of out")));
+                AllOf(HasSubstr("nothing runs in parallel"), HasSubstr("64 elements of `out`")));
 }
 
 TEST(EndlessLoop, UsesUpOneWarpsBudgetAndNotEachWarps) {
