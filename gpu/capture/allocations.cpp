@@ -92,6 +92,11 @@ std::string name_of(const Allocation& allocation, const Capture& capture) {
                                      : "the memory allocated" + on_line_text(capture, allocation.made);
 }
 
+std::string quoted_name_of(const Allocation& allocation, const Capture& capture) {
+    const std::string name = name_of(allocation, capture);
+    return allocation.host_name.empty() && allocation.view.name.empty() ? name : '`' + name + '`';
+}
+
 std::string allocated_name(std::string_view line, std::string_view function) {
     const std::size_t call = line.find(function);
     // Of two calls on one line, it is not known which this is.

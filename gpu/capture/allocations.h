@@ -106,6 +106,8 @@ private:
 
 /// "d_a", "the memory allocated on line 12".
 std::string name_of(const Allocation& allocation, const Capture& capture);
+/// The same for a message, where a name from the source stands between backticks.
+std::string quoted_name_of(const Allocation& allocation, const Capture& capture);
 
 /// What an allocating line of source calls the memory: "d_a" in `cudaMalloc((void**)&d_a, n)`. May be empty.
 std::string allocated_name(std::string_view line, std::string_view function);

@@ -47,10 +47,10 @@ Side side_of(Session& session, Rows rows, Extent extent, std::string_view role) 
     if (side.allocation == nullptr) return side;
     const Allocation& allocation = *side.allocation;
     side.name = name_of(allocation, session.capture);
+    const std::string name = quoted_name_of(allocation, session.capture);
     if (allocation.freed)
-        refuse(
-            fmt::format("Its {}, {}, was freed{}.", role, side.name, on_line_text(session.capture, *allocation.freed)));
-    if (!allocation.holds(rows.address)) refuse(fmt::format("Its {} points outside {}.", role, side.name));
+        refuse(fmt::format("Its {}, {}, was freed{}.", role, name, on_line_text(session.capture, *allocation.freed)));
+    if (!allocation.holds(rows.address)) refuse(fmt::format("Its {} points outside {}.", role, name));
     const u64 offset = rows.address - allocation.address, room = allocation.bytes - offset;
     const u64 last_row =
         std::min(saturating_mul(extent.slices - 1, rows.slice_rows), room) + std::min(extent.rows - 1, room);
@@ -58,7 +58,7 @@ Side side_of(Session& session, Rows rows, Extent extent, std::string_view role) 
         std::min(saturating_mul(last_row, rows.pitch), device_bytes) + std::min(extent.bytes, device_bytes);
     if (reach > room) {
         refuse(fmt::format("It needs {} in its {}, {}, which has {}{}.{}",
-                           counted(std::max(reach, extent.bytes), "byte"), role, side.name, grouped(room),
+                           counted(std::max(reach, extent.bytes), "byte"), role, name, grouped(room),
                            offset != 0 ? " from there on" : "",
                            allocation.pitch == 0 ? padding_text(rows, extent, room) : ""));
     }

@@ -27,7 +27,7 @@ void blame_address(Session& session, const Crash& crash, const std::string& on_l
     const u64 address = crash.address;
     const Allocation* const allocation = session.allocations.aimed_at(address);
     if (allocation == nullptr) return;
-    const std::string name = name_of(*allocation, session.capture);
+    const std::string name = quoted_name_of(*allocation, session.capture);
     if (allocation->freed) {
         add_host_finding(session, FindingKind::ApiError, name + " is used after it was freed",
                          fmt::format("Host code uses {}{}, but that was freed{}.", name, on_line,

@@ -39,18 +39,18 @@ void note_ignored_pitch(Session& session, Allocation& allocation, const std::str
     const Capture& capture = session.capture;
     if (allocation.pitch_ignored || capture.calls.size() >= most_calls) return;
     const FileLine where = session.call.where;
-    const std::string name = name_of(allocation, capture);
-    const std::string cause = fmt::format("{}{} ignores the pitch of `{}`, whose rows are {} apart and not {}: {}.",
+    const std::string name = quoted_name_of(allocation, capture);
+    const std::string cause = fmt::format("{}{} ignores the pitch of {}, whose rows are {} apart and not {}: {}.",
                                           subject, on_line_text(capture, where), name,
                                           counted(allocation.pitch, "byte"), grouped(allocation.row_bytes), advice);
     allocation.pitch_ignored = {
         {.kind = FindingKind::ApiError,
          .severity = findings::Severity::Warning,
          .space = MemorySpace::Global,
-         .array = name,
+         .array = name_of(allocation, capture),
          .line = where.line,
-         .title = fmt::format("The pitch of `{}` is ignored", name),
-         .message = fmt::format("The program's uses of `{}` disagree on where its rows are. {}", name, cause),
+         .title = fmt::format("The pitch of {} is ignored", name),
+         .message = fmt::format("The program's uses of {} disagree on where its rows are. {}", name, cause),
          .cause = cause},
         false,
         capture.calls.size(),
@@ -93,7 +93,8 @@ void blame_pitch(Session& session, const Allocation& allocation) {
 
 }  // namespace
 
-void note_launch_use(Session& session, Allocation& allocation, const BufferSummary& summary) {
+void note_launch_use(Session& session, Allocation& allocation, const LaunchSummary& whole, std::size_t buffer) {
+    const BufferSummary& summary = whole.buffers[buffer];
     if (summary.read + summary.written == 0) return;
     const std::size_t launch = session.capture.launches.size() - 1;
     const bool only_atomics = summary.written != 0 && summary.store_line == 0;
@@ -102,7 +103,12 @@ void note_launch_use(Session& session, Allocation& allocation, const BufferSumma
     if (allocation.pitch > allocation.row_bytes) note_launch_rows(session, allocation);
     // Memory that only kernels have filled, and that its last launch also reads, is working room.
     const bool is_scratch = summary.read != 0 && allocation.filled == 0 && !allocation.host_wrote;
-    allocation.unread = summary.written == 0 || is_scratch ? std::nullopt : std::optional(UnreadOutput{launch});
+    // Blocks use a lock, a counter or each other's partial results themselves.
+    const auto has_stores = [](const BufferSummary& other) { return other.store_line != 0; };
+    const bool links_blocks = !whole.blocks_independent &&
+                              (summary.read != 0 || (only_atomics && std::ranges::any_of(whole.buffers, has_stores)));
+    allocation.unread =
+        summary.written == 0 || is_scratch || links_blocks ? std::nullopt : std::optional(UnreadOutput{launch});
     allocation.is_output |= summary.written != 0;
 }
 

@@ -5,8 +5,8 @@
 
 namespace gridlens::capture {
 
-/// After the latest launch has run, with what it did to this allocation.
-void note_launch_use(Session& session, Allocation& allocation, const BufferSummary& summary);
+/// After the latest launch has run, for which the allocation was that buffer.
+void note_launch_use(Session& session, Allocation& allocation, const LaunchSummary& whole, std::size_t buffer);
 /// A copy or host code reads the allocation.
 void note_output_read(Session& session, Allocation& allocation);
 /// The copy or the fill that is being served writes or reads these rows of it.

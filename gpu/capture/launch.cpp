@@ -75,7 +75,7 @@ void apply_results(Session& session, Module& module, const Reach& reach, const R
         allocation.view = {buffer.name, buffer.type, buffer.shape};
         note_use(allocation, reach.job, record, number);
         log_buffer(session, allocation, reach.job, record, number);
-        note_launch_use(session, allocation, summary);
+        note_launch_use(session, allocation, record.launches[0], number);
         if (number < record.cells.unset.size()) allocation.unset = record.cells.unset[number];
         if (summary.written != 0 || buffer.spare_bytes != 0) {
             put_back(session, allocation, record.cells.values[number]);
@@ -168,7 +168,11 @@ Values serve(Session& session, const RunKernel& ask) {
     }
     const std::string name = session.call.function = ptx::source_name(kernel.entry);
     Reach reach = reach_of(session, unit, read_launch(session, ask, kernel, *unit.program));
-    const Record record = sim::run(reach.job, session.control, {.threads = session.options.one_thread ? 1U : 0U});
+    // A loop of launches needs the note on lost values only once.
+    const Dim3 block = reach.job.launches[0].shape.block;
+    const bool is_first = session.launched.emplace(ask.function, block.x, block.y, block.z).second;
+    const Record record = sim::run(reach.job, session.control,
+                                   {.threads = session.options.one_thread ? 1U : 0U, .lost_values = is_first});
     infer_shapes(reach.job, record);
 
     const LaunchShape& shape = reach.job.launches[0].shape;

@@ -29,20 +29,21 @@ void blame_pointer(Session& session, const Reach& reach, findings::Finding& find
         const auto& freed = reach.allocations[*finding.buffer]->freed;
         if (!freed) return;
         const std::string name = finding.array;
-        blame(name, name + " is used after it was freed",
-              fmt::format("The memory behind {} is gone, and {}. A real GPU may fault, or use whatever is there now.",
+        blame(name, fmt::format("`{}` is used after it was freed", name),
+              fmt::format("The memory behind `{}` is gone, and {}. A real GPU may fault, or use whatever is there now.",
                           name, use),
               fmt::format("It was freed{}: free it after its last launch.", on_line_text(session.capture, *freed)));
     } else if (finding.array.empty() && reach.host_pointer) {
         const std::string& name = reach.host_pointer->name;
-        blame(name, name + " is a host pointer",
-              fmt::format("{} does not point to memory that the GPU can reach, and {}. {}", name, use, fatal),
+        blame(name, fmt::format("`{}` is a host pointer", name),
+              fmt::format("`{}` does not point to memory that the GPU can reach, and {}. {}", name, use, fatal),
               session.symbols.contains(reach.host_pointer->address)
                   ? "It is a __device__ variable named in host code: get its address with cudaGetSymbolAddress."
                   : "Give the kernel memory from cudaMalloc or cudaMallocManaged, and copy the data there.");
     } else if (finding.array.empty() && reach.null_pointer) {
         const std::string& name = reach.null_pointer->name;
-        blame(name, name + " is a null pointer", fmt::format("{} is null, and {}. {}", name, use, fatal),
+        blame(name, fmt::format("`{}` is a null pointer", name),
+              fmt::format("`{}` is null, and {}. {}", name, use, fatal),
               "No cudaMalloc has set it: it needs the pointer's address, and must succeed.");
     }
 }

@@ -112,7 +112,8 @@ Values serve(Session& session, const Release& ask) {
                              : "The pointer is not one that the runtime gave. Memory from malloc or new goes back "
                                "with free or delete."};
     }
-    const std::string name = session.call.what = name_of(*allocation, session.capture);
+    session.call.what = name_of(*allocation, session.capture);
+    const std::string name = quoted_name_of(*allocation, session.capture);
     session.call.address = allocation->address;
     session.call.looks_back = true;
     const auto refuse = [](std::string reason) { throw CallFailed{Code::InvalidValue, std::move(reason)}; };

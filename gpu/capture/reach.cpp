@@ -45,8 +45,7 @@ public:
 
     Reach from(Launch launch) {
         Job& job = reach_.job = {.program = unit_.program};
-        job.loop_budget =
-            session_.options.loop_budget.value_or(job.loop_budget * (launch.shape.threads() == 1 ? 4 : 1));
+        job.loop_budget = session_.options.loop_budget.value_or(job.loop_budget);
         job.leaves_results = false;
         job.stack_bytes = session_.limits.values[DeviceLimits::StackSize];
         job.variables = module_.variables;

@@ -135,7 +135,8 @@ struct Session {
     /// A copy that has written over a pointer variable, which explains a later crash.
     std::optional<ProgramFinding> overwritten_pointer;
 
-    std::set<const void*> kept;  ///< the stores that launches hold
+    std::set<std::tuple<u64, u32, u32, u32>> launched;  ///< kernels, with the sizes of their blocks
+    std::set<const void*> kept;                         ///< the stores that launches hold
     u64 kept_bytes = 0;
     std::vector<LaunchSummary> stopped;                        ///< the first launch that did not run to its end
     std::set<std::tuple<FindingKind, std::string, u32>> seen;  ///< kinds of finding, by array and line

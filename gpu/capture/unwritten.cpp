@@ -15,7 +15,7 @@ void note_short_copy(Session& session, const Allocation& allocation, const Lates
     if (size == 1 || elements <= 2 * size || allocation.copied_out.count() != elements) return;
     session.capture.notes.push_back(
         {store.launch,
-         fmt::format("Only {} of {} are copied back, and it has {} of {} each. Is a sizeof missing?",
+         fmt::format("Only {} of `{}` are copied back, and it has {} of {} each. Is a sizeof missing?",
                      counted(elements, "byte"), store.view.name, counted(elements, "element"), counted(size, "byte"))});
 }
 
@@ -68,7 +68,7 @@ void check_result_is_set(Session& session, const Allocation& allocation) {
     if (allocation.set->count() != 0 || allocation.view.name.empty() || !allocation.judged ||
         (allocation.latest_use && allocation.latest_use->writes))
         return;
-    const std::string name = name_of(allocation, session.capture);
+    const std::string name = quoted_name_of(allocation, session.capture);
     std::vector<ProgramFinding>& findings = session.capture.findings;
     const std::size_t before = findings.size();
     add_host_finding(

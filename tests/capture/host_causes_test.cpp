@@ -90,6 +90,59 @@ TEST(HostCode, GetsItsCausesAndNotesAndNoKnockOnFindings) {
     EXPECT_THAT(found("flat copy"), ElementsAre(HasSubstr("cudaMemcpy on line 29 ignores the pitch of `huge`")));
 }
 
+constexpr std::string_view values_source = R"(#include <string>
+__device__ float kept;
+__global__ void start(float* x) { float sum; x[threadIdx.x] = threadIdx.x < 16 ? 1 : sum + 1; }
+__global__ void pass_on(const float* x, float* y) { y[threadIdx.x] = 2 * x[threadIdx.x]; }
+__global__ void keep(const float* x) { kept = x[20]; }
+__device__ __noinline__ int depth(int n) { volatile int pad[8]; pad[0] = n; return n == 0 ? 0 : depth(n - 1) + pad[0]; }
+__global__ void recurse(float* x) { *x = depth(200); }
+__global__ void count(float* x) { for (int i = 0; i < 100000; ++i) *x = i; }
+int main(int, char** argv) {
+    const std::string how = argv[1];
+    float *x, *y, *managed, *pinned, host[32];
+    cudaMalloc(&x, 128); cudaMalloc(&y, 128); cudaMallocManaged(&managed, 128); cudaMallocHost(&pinned, 128);
+    if (how == "large stack") cudaDeviceSetLimit(cudaLimitStackSize, 64 << 10);
+    if (how.find("stack") != how.npos) { recurse<<<1, 1>>>(x); return cudaMemcpy(host, x, 4, cudaMemcpyDefault) != 0; }
+    if (how == "steps") { count<<<1, 1>>>(x); printf("went on"); return 0; }
+    start<<<1, 32>>>(x);
+    if (how == "set half") cudaMemcpy(host, x, 64, cudaMemcpyDefault);
+    if (how == "twice") for (int i = 0; i < 2; ++i) cudaMemcpy(host, x, 128, cudaMemcpyDefault);
+    if (how == "cleared") { cudaMemset(x + 16, 0, 64); cudaMemcpy(host, x, 128, cudaMemcpyDefault); }
+    if (how == "moved") { cudaMemcpy(y, x + 16, 64, cudaMemcpyDefault); cudaMemcpy(pinned, y, 64, cudaMemcpyDefault); }
+    if (how == "variable") { keep<<<1, 1>>>(x); cudaMemcpyFromSymbol(host, kept, 4); }
+    if (how.find("managed") == how.npos) return 0;
+    pass_on<<<1, 32>>>(x, managed);
+    cudaDeviceSynchronize();
+    if (how == "managed, rewritten") managed[20] = 0;
+    return managed[how == "managed, set" ? 3 : 20] > 100;
+})";
+
+TEST(HostCode, AStoredUnsetValueIsAFindingOnlyWhenTheHostGetsIt) {
+    Control control;
+    const auto program = capture::build_program({.sources = {{"prog.cu", std::string(values_source)}}}, control);
+    const auto ran = [&](const char* how, std::optional<u64> loop_budget = {}) {
+        return capture::run_program(*program, {.arguments = {how}, .input = "", .loop_budget = loop_budget}, control);
+    };
+    for (const char* how : {"never read", "set half", "cleared", "managed, set", "managed, rewritten", "large stack"})
+        EXPECT_THAT(finding_texts(ran(how)), IsEmpty()) << how;
+    for (const char* how : {"twice", "moved", "variable", "managed"}) {
+        const capture::Capture made = ran(how);
+        ASSERT_THAT(finding_texts(made), ElementsAre(AllOf(StartsWith("uninitialized-read"), HasSubstr("sum")))) << how;
+        EXPECT_EQ(made.findings[0].finding.line, 3) << how;
+        EXPECT_TRUE(made.launches.at(made.findings[0].finding.launch).job->leaves_results) << how;
+    }
+
+    const capture::Capture overflowed = ran("small stack");
+    EXPECT_THAT(finding_texts(overflowed), ElementsAre(StartsWith("stack-overflow")));
+    EXPECT_EQ(overflowed.ending.status, 1);
+
+    const capture::Capture stopped = ran("steps", 1000);
+    EXPECT_THAT(finding_texts(stopped), IsEmpty());
+    EXPECT_EQ(std::pair(stopped.ending.kind, stopped.output), std::pair(capture::Ending::Kind::Refused, std::string()));
+    EXPECT_THAT(stopped.ending.message, HasSubstr("--loop-limit"));
+}
+
 TEST(HostCode, ALineNamesItsFileWhereThereAreSeveral) {
     const capture::Capture made = captured({.sources = {{"main.cpp",
                                                          "#include <cuda_runtime.h>\nvoid go(int*);\n"

@@ -61,11 +61,11 @@ TEST(Endings, KeepTheLaunchesSoFarAndSayWhatHappened) {
     EXPECT_EQ(null.ending, (Ending{Ending::Kind::Crashed, 139,
                                    "The program crashed on line 11 with a segmentation fault (signal 11)."}));
     EXPECT_THAT(null.not_checked, HasSubstr("unwritten"));
-    EXPECT_THAT(finding_texts(ended("device")), ElementsAre(HasSubstr("api-error: Host code uses d_out on line 12")));
+    EXPECT_THAT(finding_texts(ended("device")), ElementsAre(HasSubstr("api-error: Host code uses `d_out` on line 12")));
     EXPECT_THAT(finding_texts(ended("copy")), ElementsAre(HasSubstr("cudaMemcpy on line 15 crashes")));
     EXPECT_THAT(finding_texts(ended("fail")),
                 ElementsAre("api-error: cudaMemset on line 18 fails with cudaErrorInvalidValue. It needs 129 bytes "
-                            "in its destination, d_out, which has 128."));
+                            "in its destination, `d_out`, which has 128."));
     const Capture endless = ended("loop", 2s);
     EXPECT_THAT(finding_texts(endless), IsEmpty());
     EXPECT_THAT(endless.ending.message, AllOf(HasSubstr("on line 13"), HasSubstr("--timeout")));
@@ -99,7 +99,7 @@ int main(int, char** argv) {
     result = managed[3] + pinned[0] + flag;
     if (how == 'h') cudaMemcpy(device, malloc(64), 256, cudaMemcpyHostToDevice);
     if (how == 'f') free(pinned);
-    if (how == 's') { cudaMemset(device, 0, 64); bump<<<1, 64>>>(device, 64); }
+    if (how == 's') { cudaMemset(device, 0, 64); bump<<<1, 64>>>(device, 64); cudaMemcpy(heap, device, 256, cudaMemcpyDefault); }
     if (how == 'u') { put<<<1, 1>>>(device, 0); cudaMemcpy(heap, device, 256, cudaMemcpyDeviceToHost); }
     if (how == 'b') { put<<<1, 64>>>(device, 64); cudaMemcpy(heap, device, 64, cudaMemcpyDeviceToHost); }
     return result;
@@ -120,9 +120,9 @@ TEST(HostMistakes, AreFoundWhereAGpuWouldSayNothing) {
     EXPECT_THAT(found("variable"), testing::Contains(HasSubstr("reads `flag` on line 16 without waiting for `put`")));
     EXPECT_THAT(found("room to spare"), IsEmpty());
     EXPECT_THAT(run("room to spare").notes.back().text, HasSubstr("63 of the 64 elements"));
-    EXPECT_THAT(run("bytes for elements").notes.back().text, HasSubstr("Only 64 bytes of data are copied back"));
+    EXPECT_THAT(run("bytes for elements").notes.back().text, HasSubstr("Only 64 bytes of `data` are copied back"));
     EXPECT_THAT(found("heap"), ElementsAre(HasSubstr("needs 256 bytes in its source, a block from malloc or new")));
-    EXPECT_THAT(found("free"), ElementsAre(HasSubstr("gives pinned to free() or delete on line 18")));
+    EXPECT_THAT(found("free"), ElementsAre(HasSubstr("gives `pinned` to free() or delete on line 18")));
     EXPECT_THAT(found("short"), ElementsAre(HasSubstr("cudaMemset on line 19 sets only 64 of its 256 bytes")));
     EXPECT_THAT(found("unset"), ElementsAre(HasSubstr("nothing has set any of its 64 elements")));
 }
