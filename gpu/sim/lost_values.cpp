@@ -36,9 +36,12 @@ public:
             if (load == nullptr || !passed_[label]) continue;
             Tally& tally = tallies[load->array];
             ++tally.passed;
-            if (delivered[label]) continue;
+            if (delivered[label]) {
+                tally.last_delivered = std::max(tally.last_delivered, load->index);
+                continue;
+            }
             ++tally.lost;
-            tally.all_combined &= load->combined;
+            if (!load->combined) tally.first_untouched = std::min(tally.first_untouched, load->index);
             if (tally.example == 0 || load->index < labels_.leaf(tally.example)->index) tally.example = label;
         }
         for (const auto& [array, tally] : tallies) {
@@ -57,8 +60,11 @@ private:
         bool combined = false;  ///< with another
     };
     struct Tally {
+        static constexpr u32 none = ~0U;
+
         u64 passed = 0, lost = 0;
-        bool all_combined = true;
+        u32 last_delivered = 0;      ///< an index
+        u32 first_untouched = none;  ///< the lowest index that was lost without being combined
         Label example = 0;
     };
     struct SharedStore {
@@ -66,12 +72,14 @@ private:
         u32 array = 0, index = 0;
     };
 
-    /// A table of which a few entries are looked up also leaves most of its values unused, but combines none of those.
+    /// A table that is only partly looked up leaves values unused too. A reduction has combined those that it loses, or
+    /// else its first stride is too short, and they are at the end.
     bool is_broken_reduction(const Tally& tally) const {
         const u64 results = result_places_.size();
-        return tally.lost != 0 && tally.passed - tally.lost >= 2 &&
-               (tally.all_combined || 2 * tally.lost <= tally.passed) &&
-               (results == 1 || results * least_values_for_result <= tally.passed);
+        const bool reduces = results == 1 || results * least_values_for_result <= tally.passed;
+        const bool misses_end = tally.first_untouched > tally.last_delivered && 2 * tally.lost <= tally.passed;
+        return reduces && tally.lost != 0 && tally.passed - tally.lost >= 2 &&
+               (tally.first_untouched == Tally::none || misses_end);
     }
 
     std::string last_place_of(Label load) {

@@ -17,8 +17,9 @@ std::optional<std::vector<PrintArgument>> arguments_of(const Op& print, std::spa
         if (!start && op->to[0] == pointer) {
             // A call that passes nothing has a null pointer.
             if (op->run == run_copy && op->from[0].bank == Bank::Constants) return arguments;
-            if (op->run == run_copy) pointer = op->from[0];
-            if (op->run != run_copy && !(start = frame_offset_taken(*op))) break;
+            pointer = op->from[0];
+            start = frame_offset_taken(*op);
+            if (op->run != run_copy && !start) break;
         }
         if (!start || op->run != store_anywhere) continue;
         const i64 offset = op->offset - *start;

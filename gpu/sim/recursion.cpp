@@ -47,6 +47,7 @@ std::vector<const Op*> ops_after(const Routine& routine, u32 at) {
         if (falls_through(routine.ops[next])) pending.push_back(next + 1);
     }
     std::vector<const Op*> ops;
+    ops.reserve(reached.size());
     for (const u32 next : reached) ops.push_back(&routine.ops[next]);
     return ops;
 }

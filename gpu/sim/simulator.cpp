@@ -32,7 +32,7 @@ private:
 /// One that was cut short stops at the same place when it runs again.
 Launch launch_as_run(Launch launch, const LaunchSummary& summary) {
     for (const Fault& fault : summary.faults) {
-        if (fault.halt == Halt::AllAlike || fault.halt == Halt::AlikeSoFar) launch.last_warp = fault.thread;
+        if (cuts_short(fault)) launch.last_warp = fault.thread;
     }
     return launch;
 }

@@ -328,5 +328,7 @@ KERNEL(look_up) {
     __shared__ int table[128];
     table[T] = in[T];
     __syncthreads();
-    if (T == 0) out[0] = table[n] + table[2 * n] + table[3 * n];
+    int total = 0;
+    for (int k = 0; k < n; ++k) total += table[k * 3 % 128];
+    if (T == 0) out[0] = total;
 }

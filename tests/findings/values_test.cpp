@@ -261,7 +261,8 @@ TEST(LostValues, AreThoseThatAReductionDrops) {
     EXPECT_EQ(lost_in("tree_sum", 128, 1).value_or(LostValues()).lost, 64);
     EXPECT_FALSE(lost_in("shuffle_sum", 32, 16));
     EXPECT_EQ(lost_in("shuffle_sum", 32, 8).value_or(LostValues()).lost, 16);
-    EXPECT_FALSE(lost_in("look_up", 128, 5));
+    for (const int entries : {3, 100}) EXPECT_FALSE(lost_in("look_up", 128, entries));
+    EXPECT_EQ(lost_in("tree_sum", 65, 0).value_or(LostValues()).index, 64);
 
     const Job job = job_for("tree_sum", 0, Fill::Index, 96);
     EXPECT_THAT(lost_values_note({job, job.launches[0], test::simulate(job).launches[0]}),
