@@ -47,7 +47,7 @@ void blame_address(Session& session, const Crash& crash, const std::string& on_l
                         name, on_line),
             allocation);
     } else {
-        add_host_finding(session, FindingKind::OutOfBounds, "Host code goes outside " + name,
+        add_host_finding(session, FindingKind::OutOfBounds, "An access is outside " + name,
                          fmt::format("Host code reaches byte {} of {}{}, which has {}.",
                                      grouped(static_cast<i64>(address - allocation->address)), name, on_line,
                                      counted(allocation->bytes, "byte")),

@@ -151,7 +151,8 @@ void fill_member_gaps(Allocation& allocation, u64 first, u64 bytes) {
     for (const auto& [from, count] : gaps) allocation.writable_set().add(from, count);
 }
 
-void word_stored_values(Session& session, const Reach& reach, const Record& record, std::shared_ptr<const Job> kept) {
+void word_stored_values(Session& session, const Reach& reach, const Record& record,
+                        const std::shared_ptr<const Job>& kept) {
     std::erase_if(session.stored_values, [](const auto& entry) { return entry.first.use_count() == 1; });
     const CapturedLaunch& launch = session.capture.launches.back();
     for (const std::shared_ptr<const UnsetValues>& values : record.cells.unset) {

@@ -24,7 +24,8 @@ void find_unseen_writes(Session& session, Allocation& allocation, u64 first, u64
 void fill_member_gaps(Allocation& allocation, u64 first, u64 bytes);
 
 /// After a launch: puts into words the unset values that it has stored. `kept` is its job, if launches are kept.
-void word_stored_values(Session& session, const Reach& reach, const Record& record, std::shared_ptr<const Job> kept);
+void word_stored_values(Session& session, const Reach& reach, const Record& record,
+                        const std::shared_ptr<const Job>& kept);
 /// The host gets these bytes, by the call that is being served.
 void report_stored_values(Session& session, const Allocation& allocation, u64 first, u64 bytes);
 

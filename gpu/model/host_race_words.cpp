@@ -77,7 +77,7 @@ findings::Finding race_finding(const Race& race, const std::string& array, std::
         .launch = findings::host_code,
         .space = MemorySpace::Global,
         .array = array,
-        .title = by_host ? fmt::format("Host code does not wait for `{}`", array)
+        .title = by_host ? fmt::format("`{}` is used without a wait", array)
                          : fmt::format("Two streams race for `{}`", array),
         .message = fmt::format("{} {} `{}`{} without waiting for {}{}, which {}may still be {} it.{} {} {}",
                                subject_of(later, true), verb_of(later, race.later_writes), array, later.place,

@@ -66,8 +66,8 @@ long printf_number(const char*& at, std::va_list& arguments) {
         if (*at == 's' && length == 's') {
             note_text(va_arg(arguments, const char*), precision < 0 ? SIZE_MAX : precision);
         } else if (std::strchr("fFeEgGaA", *at) != nullptr) {
-            length == 'L' ? static_cast<void>(va_arg(arguments, long double))
-                          : static_cast<void>(va_arg(arguments, double));
+            if (length == 'L') va_arg(arguments, long double);
+            if (length != 'L') va_arg(arguments, double);
         } else if (*at != '%') {
             va_arg(arguments, long);
         }
