@@ -275,6 +275,15 @@ KERNEL(formats) {
     out[T] = 0;
     if (T != 0) return;
     if (n == 0) printf("%d %5.2f %llu %s %c %*d %p 100%% %d\n", n, 0.5f * n, 1ULL * n, "text", 'c', 3, n, in, size);
+    if (n == 8) {
+        printf("%d\n", n);
+        printf("%d %f %d\n", n, 0.5f * n, n);
+        printf("%f\n", 0.5f * n);
+    }
+    if (n == 9) {
+        printf("%d %d\n", n, n);
+        printf("%d %d\n", n);
+    }
     if (n == 1) printf("%zu\n", size);
     if (n == 2) printf("%d\n", 0.5f * n);
     if (n == 3) printf("%f\n", n);

@@ -229,6 +229,9 @@ TEST(DynamicShared, TwoArraysMustNotOverwriteEachOther) {
 
 TEST(Printf, WhatAGpuPrintsWronglyIsReported) {
     EXPECT_EQ(told(job_for("formats", 0)), "");
+    // Calls in a row share the memory for their values.
+    EXPECT_EQ(told(job_for("formats", 8)), "");
+    expect_one(job_for("formats", 9), "invalid-printf   0", "%d needs value 2");
     int n = 0;
     for (const char* part :
          {"does not have the conversion %zu", "%d is given value 1 after the format, which is a float",

@@ -71,7 +71,8 @@ Outcome run_in_simulator(const Trial& trial, const std::shared_ptr<const ptx::Pr
     Control control;
     const Record record = sim::run(job, control);
     for (const Fault& fault : record.launches[0].faults) {
-        if (fault.kind == FindingKind::DivisionByZero) continue;  // the edge values include 0
+        if (fault.kind == FindingKind::DivisionByZero) continue;                         // the edge values include 0
+        if (fault.kind == FindingKind::InvalidPrintf && fault.detail == "%y") continue;  // `prints` tries it on purpose
         throw std::runtime_error(fmt::format("the simulator finds fault number {} in \"{}\". {}",
                                              static_cast<int>(fault.kind), fault.array, fault.detail));
     }
