@@ -131,7 +131,7 @@ private:
 
     std::shared_ptr<SimulatedDriver> driver_;
     device::GpuInfo info_ = {"simulated GPU"};
-    Job job_;
+    Job job_ = {.stack_bytes = ~u64{0}};  ///< the engine limits recursion itself, and gives a GPU the stack for it
     std::shared_ptr<const Store> empty_ = std::make_shared<HostStore>(0);
     mutable sim::Memory memory_{sim::Snapshot(slots, empty_)};
     std::vector<std::weak_ptr<const void>> leases_{slots};
