@@ -27,8 +27,7 @@ struct RunOptions {
     bool one_thread = false;
     /// The memory that it may use, with the device memory that it fills; 0 for half of this computer's.
     u64 memory_limit = 0;
-    /// As in Job. Without it, a launch of one thread gets four times a scene's: it is how courses show a serial loop.
-    std::optional<u64> loop_budget;
+    std::optional<u64> loop_budget;  ///< as in Job
     /// The memory for launches' starting states. Launches past it are listed and checked, but cannot be shown.
     u64 kept_bytes = u64{512} << 20;
 };

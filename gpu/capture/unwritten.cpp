@@ -12,17 +12,20 @@ namespace {
 /// Copying back a part is legal, so this is only a note. A few elements are too likely to be meant.
 void note_short_copy(Session& session, const Allocation& allocation, const LatestUse& store) {
     const u64 elements = store.view.elements(), size = store.view.type.bytes;
-    if (size == 1 || elements <= 2 * size || allocation.copied_out.count() != elements) return;
+    const u64 copied = allocation.copied_out.count();
+    const bool as_floats = size == sizeof(double) && copied == elements * sizeof(float);
+    if (size == 1 || elements <= 2 * size || (copied != elements && !as_floats)) return;
     session.capture.notes.push_back(
-        {store.launch,
-         fmt::format("Only {} of `{}` are copied back, and it has {} of {} each. Is a sizeof missing?",
-                     counted(elements, "byte"), store.view.name, counted(elements, "element"), counted(size, "byte"))});
+        {store.launch, fmt::format("Only {} of `{}` are copied back, and it has {} of {} each. Is a sizeof {}?",
+                                   counted(copied, "byte"), store.view.name, counted(elements, "element"),
+                                   counted(size, "byte"), as_floats ? "wrong" : "missing")});
 }
 
-/// A program that copies back just what its kernels wrote has allocated room to spare.
+/// A program that takes back just what its kernels wrote has allocated room to spare. If the kernel is told no size,
+/// it is enough that the program takes none of the rest.
 bool leaves_the_rest_out(const Allocation& allocation, const findings::Untouched& untouched) {
     const ByteSet &copied = allocation.copied_out, &touched = *allocation.touched;
-    bool only_touched = copied.count() != 0;
+    bool only_touched = true;
     copied.for_each_run([&](u64 first, u64 bytes) { only_touched = only_touched && touched.has_all(first, bytes); });
     return only_touched && (!untouched.size_told || copied.count() == touched.count());
 }
@@ -89,7 +92,7 @@ void judge_unwritten(Session& session, const Allocation& allocation) {
     const LatestUse& use = *allocation.latest_use;
     if (!use.untouched) return use.writes ? note_short_copy(session, allocation, use) : void();
     if (!use.untouched->finding || leaves_the_rest_out(allocation, *use.untouched)) {
-        session.capture.notes.push_back({use.launch, use.untouched->note.text});
+        session.unread_notes.push_back({use.launch, use.untouched->note.text});
         return;
     }
     findings::Finding finding = *use.untouched->finding;

@@ -37,8 +37,11 @@ i64 Clues::global_index(u64 thread, int axis) const {
 
 bool Clues::is_argument(u64 value) const { return std::ranges::count(argument_words(launch), value) != 0; }
 
-std::set<u64> Clues::told_sizes() const {
-    std::set<u64> sizes = dependence().bounds;
+std::set<u64> Clues::told_sizes(u32 inputs) const {
+    std::set<u64> sizes;
+    for (const auto& [bound, compared] : dependence().bounds) {
+        if ((compared & inputs) != 0) sizes.insert(bound);
+    }
     std::ranges::copy(argument_words(launch), std::inserter(sizes, sizes.end()));
     return sizes;
 }

@@ -27,7 +27,8 @@ struct Clues {
     /// Whether this is the value of one of the kernel's integer arguments, or of a field of one.
     bool is_argument(u64 value) const;
     /// The sizes that the kernel is told: its integer arguments, and the constants that it compares an index with.
-    std::set<u64> told_sizes() const;
+    /// Only the indices that have one of these inputs count.
+    std::set<u64> told_sizes(u32 inputs) const;
     /// Whether an argument with this value is named as room rather than as a size: `pitch`, `lda`, `capacity`.
     bool is_room(u64 value) const;
     /// The width of a buffer's rows, from its shape or else from two arguments; 0 if that is not known.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "gpu/core/text.h"
@@ -66,20 +67,25 @@ std::string outside_in_one_dimension(const Clues& clues, const Fault& fault, u64
         counted(threads, "thread"), counted(count, "element"), grouped(threads - count));
 }
 
-/// Every index outside is some number of rows, of the wrong length, plus one coordinate of its thread.
+/// Every index outside fits rows of another of the kernel's sizes, with the thread's x or y as the row or the column.
 std::string wrong_row_length(const Clues& clues, const Buffer& buffer, const std::vector<OutsideCell>& outside) {
     const auto width = static_cast<i64>(clues.row_width(buffer));
     if (width == 0) return {};
     const i64 height = static_cast<i64>(buffer.elements()) / width;
-    if (height <= width) return {};
-    for (const int axis : {0, 1}) {
-        const bool fits = std::ranges::all_of(outside, [&](const OutsideCell& cell) {
-            const i64 column = clues.global_index(cell.cell.owner(), axis);
-            return column < width && (cell.index - column) % height == 0 && cell.index / height < height;
-        });
-        if (!fits) continue;
-        return fmt::format("The index steps by {} from row to row, which is the number of rows. A row of `{}` has {}.",
-                           grouped(height), buffer.name, counted(width, "element"));
+    std::set<u64> steps = clues.told_sizes(0);
+    steps.insert(height);
+    for (const i64 step : steps | std::views::transform([](u64 size) { return static_cast<i64>(size); })) {
+        const auto fits = [&](int axis, bool is_row) {
+            return step > width && std::ranges::all_of(outside, [&](const OutsideCell& cell) {
+                       const i64 row = cell.index / step, column = cell.index % step;
+                       return cell.index > 0 && row < height && column < width &&
+                              clues.global_index(cell.cell.owner(), axis) == (is_row ? row : column);
+                   });
+        };
+        if (!fits(0, false) && !fits(1, true) && !fits(1, false) && !fits(0, true)) continue;
+        return fmt::format("The index steps by {} from row to row{}. A row of `{}` has {}.", grouped(step),
+                           step == height ? ", which is the number of rows" : "", buffer.name,
+                           counted(width, "element"));
     }
     return {};
 }

@@ -15,6 +15,8 @@ namespace {
 
 constexpr i64 widest_border = 16;
 constexpr u64 most_channels = 4, widest_vector = 16;
+constexpr u32 thread_index = ptx::thread_index_input(0) | ptx::thread_index_input(1) | ptx::thread_index_input(2);
+constexpr u32 block_index = ptx::block_index_input(0) | ptx::block_index_input(1) | ptx::block_index_input(2);
 
 /// Each kind of slip is one function, which gives its cause if the launch shows that slip.
 class SlipSearch {
@@ -29,10 +31,12 @@ public:
           map_(written_.thread_map(clues.shape())) {}
 
     std::optional<Slip> find() const {
-        for (const auto slip : {&SlipSearch::threads_miss_their_elements, &SlipSearch::missing_axis,
-                                &SlipSearch::vector_tail, &SlipSearch::short_axes, &SlipSearch::gaps_between_blocks,
-                                &SlipSearch::off_by_one, &SlipSearch::too_few_equal_shares, &SlipSearch::last_chunk}) {
-            if (Cause cause = (this->*slip)()) return Slip{std::move(*cause), is_named(size_)};
+        for (const auto slip :
+             {&SlipSearch::threads_miss_their_elements, &SlipSearch::missing_axis, &SlipSearch::divided_shares,
+              &SlipSearch::vector_tail, &SlipSearch::forgotten_channels, &SlipSearch::short_axes,
+              &SlipSearch::gaps_between_blocks, &SlipSearch::off_by_one, &SlipSearch::too_few_equal_shares,
+              &SlipSearch::short_in_chunk, &SlipSearch::last_chunk}) {
+            if (Cause cause = (this->*slip)()) return Slip{std::move(*cause), is_named(size_) || is_told(size_)};
         }
         return std::nullopt;
     }
@@ -42,10 +46,11 @@ private:
 
     /// Whether this many elements are a size that the kernel is told, or a product of up to three and some channels.
     bool is_named(u64 elements, int factors = 3) const {
-        return std::ranges::any_of(told_, [&](u64 size) {
+        return std::ranges::any_of(array_sides_, [&](u64 size) {
             if (size < 2 || elements % size != 0) return false;
             const u64 rest = elements / size;
-            return rest == 1 || (factors < 3 && rest <= most_channels) || (factors > 1 && is_named(rest, factors - 1));
+            return rest == 1 || (rest <= most_channels && (factors < 3 || rest == written_.share())) ||
+                   (factors > 1 && is_named(rest, factors - 1));
         });
     }
 
@@ -110,24 +115,25 @@ private:
         return cause_in_block_index(clues_);
     }
 
-    /// Whether the store's index is computed from threadIdx, and not looked up in the data.
-    bool has_plain_index() const {
+    /// What the index of the store can depend on.
+    u32 index_inputs() const {
         const auto store = uses_.store_addresses.find(here_.store_line);
-        const u32 thread_index = ptx::thread_index_input(0) | ptx::thread_index_input(1) | ptx::thread_index_input(2);
-        return store != uses_.store_addresses.end() && (store->second & thread_index) != 0 &&
-               (store->second & ptx::scattering_input) == 0;
+        return store == uses_.store_addresses.end() ? 0 : store->second;
+    }
+
+    /// Whether that index is computed from threadIdx, and not looked up in the data.
+    bool has_plain_index() const {
+        return (index_inputs() & thread_index) != 0 && (index_inputs() & ptx::scattering_input) == 0;
     }
 
     /// The kernel counts along an axis that the launch does not have.
     Cause missing_axis() const {
-        const auto store = uses_.store_addresses.find(here_.store_line);
-        if (store == uses_.store_addresses.end() || !map_ || !is_named(size_) || inputs_are_used_up())
-            return std::nullopt;
+        if (!map_ || !is_named(size_) || inputs_are_used_up()) return std::nullopt;
         for (const int along : {1, 2}) {
             const u32 index = ptx::thread_index_input(along) | ptx::block_index_input(along);
             const MapAxis& outer = map_->axes.back();
             const bool whole_rows = size_ % (outer.end * outer.step) == 0 && is_told(size_ / (outer.end * outer.step));
-            if (clues_.threads(along) != 1 || (store->second & index) == 0 || !whole_rows) continue;
+            if (clues_.threads(along) != 1 || (index_inputs() & index) == 0 || !whole_rows) continue;
             return fmt::format(
                 "The kernel's index uses {0}, but the launch has only one thread along {0}: give the grid and the "
                 "block as dim3.",
@@ -157,6 +163,13 @@ private:
                is_told_along(axis, axis.places()) && !clues_.is_room(axis.places());
     }
 
+    /// Whether the host seems to have made one block of just the size that it needs, as in <<<1, n>>>.
+    bool block_is_the_size() const {
+        const auto& [grid, block, shared] = clues_.shape();
+        return grid.count() == 1 && block.count() > 1 &&
+               ((index_inputs() & block_index) == 0 || block.count() % warp_size != 0);
+    }
+
     bool has_too_few_threads(const MapAxis& axis) const {
         const i64 border = axis.first <= widest_border ? axis.first : 0;
         if (axis.places() - axis.reach <= border || axis.origin > widest_border) return false;
@@ -164,7 +177,7 @@ private:
         if (map_->dense && axis.end < axis.reach) return false;
         const bool size_told = is_told_along(axis, axis.places()) || is_named(size_);
         if (!size_told && (!map_->dense || axis.origin > 0 || written_.share() < map_->axes[0].step)) return false;
-        if (!size_told && is_named(axis.end * axis.step)) return false;
+        if (!size_told && (is_named(axis.end * axis.step) || block_is_the_size())) return false;
         const bool rounded_down = axis.places() - axis.reach < static_cast<i64>(axis.tile) &&
                                   is_told_along(axis, axis.places()) && !clues_.is_room(axis.places());
         // A kernel that reaches a size that it is told has done what it was asked.
@@ -220,7 +233,8 @@ private:
                 causes.push_back(short_axis_text(at));
             } else if (stops_at_other_size(axis)) {
                 causes.push_back(
-                    fmt::format("The bounds check along {} stops at {}, which is the other size. It needs {}.",
+                    fmt::format("Along {} the threads stop at {}, but the index makes room for {}: the bounds check or "
+                                "the index uses the wrong size.",
                                 axis_name(axis.launch_axis), grouped(axis.end), grouped(axis.places())));
             }
         }
@@ -269,7 +283,7 @@ private:
             return std::nullopt;
         const std::vector<std::size_t> all = inputs();
         const bool input_cut_short = std::ranges::any_of(all, [this](std::size_t input) {
-            return falls_short(input) && is_named(size_of(input)) && !is_named(read_of(input)) &&
+            return input != number_ && falls_short(input) && is_named(size_of(input)) && !is_named(read_of(input)) &&
                    !cells_[input]->cell<ElementCell>(size_of(input) - 1).touched();
         });
         const bool whole_tiles = here_.written % shape.threads() == 0 && written_.first_run() >= shape.block.x &&
@@ -280,11 +294,52 @@ private:
                            grouped(shape.grid.count()), counted(each, "element"), buffer_.name, grouped(size_));
     }
 
+    /// The kernel divides the size by the number of threads, and drops the remainder.
+    Cause divided_shares() const {
+        const u64 threads = clues_.shape().threads(), each = size_ / threads;
+        if (!uses_.loops || threads == 1 || each < 2 || written_.share() != each || written_.end() != threads * each ||
+            !written_.is_one_run() || written_.first() != 0 || !is_told(size_) || is_told(here_.written))
+            return std::nullopt;
+        return fmt::format(
+            "Each of the {} takes {} / {} = {}, and the division drops the remainder: round it up, and check the "
+            "bounds.",
+            counted(threads, "thread"), grouped(size_), grouped(threads), counted(each, "element"));
+    }
+
+    /// Each thread takes one byte of an image whose pixels have several.
+    Cause forgotten_channels() const {
+        const u64 channels = size_ / here_.written;
+        if (buffer_.type.bytes != 1 || size_ % here_.written != 0 || channels < 3 || channels > most_channels ||
+            !map_ || map_->axes.size() != 2 || written_.share() != 1 || written_.end() != here_.written ||
+            !inputs_fall_short_alike())
+            return std::nullopt;
+        return fmt::format(
+            "`{0}` has {1} bytes for each pixel, and each thread writes one: multiply the index by {1}, and write "
+            "every channel.",
+            buffer_.name, channels);
+    }
+
+    /// The launch is given one of several equal chunks, and its grid is that chunk's size rounded down.
+    Cause short_in_chunk() const {
+        if (!map_ || map_->axes.size() != 1 || !written_.is_one_run() || here_.written != clues_.shape().threads())
+            return std::nullopt;
+        const auto chunk = told_.lower_bound(here_.written);
+        const u64 block = clues_.shape().block.count();
+        if (chunk == told_.end() || *chunk == here_.written || *chunk >= here_.written + block ||
+            written_.first() % *chunk != 0 || written_.first() + *chunk > size_ || clues_.is_room(*chunk) ||
+            cells_[number_]->cell<ElementCell>(written_.end()) != ElementCell{} || inputs_are_used_up())
+            return std::nullopt;
+        return fmt::format("gridDim.x is {}, but a chunk of {} in blocks of {} needs {}: round up.",
+                           grouped(clues_.shape().grid.count()), counted(*chunk, "element"), grouped(block),
+                           grouped(ceil_div(*chunk, block)));
+    }
+
     /// Launch after launch takes an equal chunk, and less than a chunk is left.
     Cause last_chunk() const {
         const u64 chunk = here_.written;
         if (!map_ || !written_.is_one_run() || written_.first() == 0 || written_.first() % chunk != 0 ||
-            here_.first_untouched != written_.end() || here_.untouched >= chunk || !inputs_fall_short_in_chunks())
+            here_.first_untouched != written_.end() || here_.untouched >= chunk ||
+            (here_.untouched >= written_.end() / chunk && !inputs_fall_short_in_chunks()))
             return std::nullopt;
         return fmt::format("Each launch takes {}, and {} is not a multiple of that: the rest needs one more launch.",
                            counted(chunk, "element"), grouped(size_));
@@ -303,7 +358,8 @@ private:
     const BufferSummary& here_ = clues_.summary.buffers[number_];
     u64 size_ = buffer_.elements();
     ptx::Dependence uses_ = clues_.dependence();
-    std::set<u64> told_ = clues_.told_sizes();
+    std::set<u64> told_ = clues_.told_sizes(thread_index | block_index);
+    std::set<u64> array_sides_ = clues_.told_sizes(block_index);  ///< `threadIdx.x < 32` says nothing of an array
     WrittenElements written_;
     std::optional<ThreadMap> map_;
 };

@@ -44,10 +44,11 @@ std::optional<Untouched> unwritten_output(std::size_t number, const Clues& clues
     const std::size_t launch = clues.earlier.size();
     const bool one = left.untouched == 1;
     const std::string what = "No thread reaches " + untouched_text(buffer, left) + ". ";
-    const std::string kept = !is_set(buffer, left.first_untouched) ? (one ? "It stays unset" : "They stay unset")
-                             : one                                 ? "It keeps its value"
-                                                                   : "They keep their values";
-    Untouched said = {.note = {launch, what + kept + ", which is fine for a border, a sparse output or spare room."}};
+    const std::string kept =
+        is_set(buffer, left.first_untouched)
+            ? (one ? "It keeps its value." : "They keep their values.")
+            : (one ? "It stays unset, and must not be used." : "They stay unset, and must not be used.");
+    Untouched said = {.note = {launch, what + kept + " That is usual for a border, a sparse output or spare room."}};
     const std::optional<Slip> slip = slip_in(clues, number, record.partial_cells.at(launch));
     if (!slip) return has_fault(clues) ? std::nullopt : std::optional(said);
     said.size_told = slip->size_told;

@@ -121,7 +121,7 @@ private:
         }
         assign(operands[0], sources);
         if (opcode == "mul" || opcode == "mad") note_product(operands);
-        if (opcode == "setp" && (sources & any_input) != 0) note_bound(operands.back());
+        if (opcode == "setp" && (sources & any_input) != 0) note_bound(operands.back(), sources);
         here_->makers[operands[0].name] = &instruction;
     }
 
@@ -170,10 +170,10 @@ private:
         return maker;
     }
 
-    void note_bound(const Operand& compared) {
+    void note_bound(const Operand& compared, u32 inputs) {
         const Instruction* maker = maker_of(compared.name);
         const Operand& bound = maker != nullptr && maker->opcode == "mov" ? maker->operands[1] : compared;
-        if (bound.kind == Operand::Kind::Integer && bound.value > 0) found_.bounds.insert(bound.value);
+        if (bound.kind == Operand::Kind::Integer && bound.value > 0) found_.bounds[bound.value] |= inputs;
     }
 
     void note_product(const std::vector<Operand>& operands) {

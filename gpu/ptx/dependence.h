@@ -31,7 +31,8 @@ struct Dependence {
     /// By line of the user's source that has a plain store: the opcode that made the value; empty if there are several.
     std::map<u32, std::string> stores;
     std::map<u32, u32> store_addresses;  ///< by the same lines: the inputs of those stores' addresses
-    std::set<u64> bounds;  ///< the constants that a thread's or a block's index is compared with, as in `i < 1000`
+    /// The constants that an index is compared with, as in `i < 1000`, and that index's inputs.
+    std::map<u64, u32> bounds;
 };
 
 /// `entry` is one of the program's kernels. The answer is kept while the program lives. Any thread may call it.

@@ -124,6 +124,12 @@ void call(const Op& op, Context& context) {
     if (is_under_way(*callee, caller) && !takes_turn(op, context)) return;
     Frame* const frame = machine.push_frame(warp, context.lanes, *callee, caller);
     if (frame == nullptr) {
+        // A program that has asked for a larger stack may well mean to go this deep.
+        if (machine.job().stack_bytes > Job().stack_bytes) {
+            throw Unsupported(fmt::format(
+                "A thread's calls nest more than {} deep, or need more than {} of stack, which is Gridlens's limit.",
+                grouped(deepest_call), byte_size(most_stack_bytes)));
+        }
         machine.halt(warp, context.lanes, context.line(op),
                      fmt::format("its calls nest more than {} deep, or need more than {} of stack",
                                  grouped(deepest_call), byte_size(most_stack_bytes)));

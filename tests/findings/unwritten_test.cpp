@@ -55,6 +55,9 @@ KERNEL(tiles) { for (int j = 0; j < 16; j += 4) { int i = (blockIdx.y * 16 + thr
 KERNEL(flattened) { int i = (blockIdx.y * gridDim.x + blockIdx.x) * 32 + threadIdx.y * 8 + threadIdx.x; if (i < n) out[i] = in[i]; }
 KERNEL(cube) { if (Z < n && Y < m && X < m) out[(Z * m + Y) * m + X] = 1; }
 __global__ void corner(const int* in, int* out, int n, int lda) { if (Y < n && X < n) out[Y * lda + X] = in[Y * lda + X]; }
+KERNEL(chunk_at) { if (X < n) out[m + X] = X; }
+KERNEL(square_transposed) { if (Y < n && X < m) out[X * m + Y] = in[Y * m + X]; }
+__global__ void bytes(const unsigned char* in, unsigned char* out, int n, int m) { if (Y < n && X < m) out[Y * m + X] = in[Y * m + X]; }
 KERNEL(half_the_input) { if (X < n) out[X] = in[X / 2]; }
 )";
 
@@ -99,7 +102,7 @@ TEST(Unwritten, ThreadsThatFallShortAreAFindingWhetherOrNotTheArrayWasSet) {
         {"one_short", {{4}, {32}}, 100, 100, 100, 0, 1, "off by one"},
         {"fours", {{1}, {32}}, 103, 103, 103, 0, 3, "groups of 4"},
         {"strided_fours", {{1}, {8}}, 103, 103, 103, 0, 3, "groups of 4"},
-        {"chunks", {{1}, {32}}, 1000, 1000, 1000, 0, 8, ""},
+        {"chunks", {{1}, {32}}, 1000, 1000, 1000, 0, 8, "1,000 / 32 = 31 elements"},
         {"per_block", {{3}, {32}}, 100, 4, 100, 0, 1, "too few blocks"},
         {"every_other_block", {{2}, {32}}, 128, 128, 128, 0, 64, "starts 64 further on"},
         {"no_block_index", {{4}, {32}}, 1, 128, 0, 0, 96, "No index depends on blockIdx.x"},
@@ -115,7 +118,7 @@ TEST(Unwritten, ThreadsThatFallShortAreAFindingWhetherOrNotTheArrayWasSet) {
         {"rows_on_x", {{1, 2}, {16, 16}}, 600, 600, 20, 30, 120, "gridDim.x is 1, but 20 rows"},
         {"transposed", rounded_down, 4800, 4800, 100, 48, 192, "gridDim.y is 6"},
         {"pixels", rounded_down, 4800, 14400, 100, 48, 576, "100 rows"},
-        {"square_check", {{3, 2}, {16, 16}}, 960, 960, 24, 40, 384, "along x stops at 24"},
+        {"square_check", {{3, 2}, {16, 16}}, 960, 960, 24, 40, 384, "Along x the threads stop at 24"},
         {"relax", {{2, 2}, {16, 16}}, 1600, 1600, 40, 40, 639, "round up"},
         {"block_rows", {{10}, {32}}, 500, 500, 10, 50, 180, "each block has 32 threads"},
         {"tiles", {{2, 2}, {16, 4}}, 1600, 1600, 40, 40, 576, "too few blocks"},
@@ -157,6 +160,8 @@ TEST(Unwritten, ABorderASparseOutputAndSpareRoomAreANote) {
         {"copy", {{4}, {32}}, 1024, 1024, 128, 1024},
         {"copy", {{4}, {32}}, 100, 100, 50},
         {"unguarded", {{4}, {32}}, 128, 1024},
+        {"numbers", {{1}, {10}}, 1, 100},
+        {"no_block_index", {{1}, {32}}, 1, 1024},
         {"up_to_128", {{4}, {32}}, 1, 1024},
         {"difference", {{4}, {32}}, 100, 100, 100},
         {"difference", {{4}, {32}}, 129, 129, 129},
@@ -212,6 +217,34 @@ TEST(Unwritten, IsJudgedAtTheLastLaunchThatStoresWhicheverIsShown) {
     EXPECT_THAT(refused.findings, ElementsAre(testing::Field(&Finding::kind, FindingKind::InvalidLaunch)));
     EXPECT_THAT(refused.checks, testing::Not(testing::Contains("unwritten")));
     EXPECT_THAT(refused.not_checked, HasSubstr("unwritten"));
+}
+
+TEST(Unwritten, ChunksThatFallShortAreAFinding) {
+    const auto in_chunks = [](int chunk, u32 blocks, u64 size) {
+        Job job = test::job_of(coverage_source, "chunk_at", {{blocks}, {32}},
+                               {test::ints("in", {1}), test::ints("out", {size})}, {chunk, 0});
+        job.launches.resize(4, job.launches[0]);
+        for (int number = 0; number < 4; ++number) job.launches[number].arguments[3] = test::scalar(number * chunk);
+        const Verdict verdict = verdict_of(job, test::simulate(job));
+        return verdict.findings.empty() ? "" : verdict.findings[0].cause;
+    };
+    EXPECT_THAT(in_chunks(100, 3, 400), HasSubstr("a chunk of 100 elements in blocks of 32 needs 4"));
+    EXPECT_THAT(in_chunks(100, 4, 403), HasSubstr("one more launch"));
+    EXPECT_EQ(in_chunks(100, 4, 512), "");
+}
+
+TEST(Unwritten, ForgottenChannelsAreAFinding) {
+    const ValueType byte = scalar_type("unsigned char", ScalarKind::Unsigned, 1);
+    const Job job = test::job_of(coverage_source, "bytes", {{3, 2}, {16, 16}},
+                                 {{"in", byte, {2880}, Fill::Zeros}, {"out", byte, {2880}}}, {24, 40});
+    EXPECT_THAT(verdict_of(job, test::simulate(job)).findings.at(0).cause, HasSubstr("3 bytes for each pixel"));
+}
+
+TEST(OutOfBounds, AWrongRowLengthIsNamed) {
+    const Job job = test::job_of(coverage_source, "square_transposed", {{3, 2}, {16, 16}},
+                                 {test::ints("in", {24, 40}, Fill::Index), test::ints("out", {40, 24})}, {24, 40});
+    EXPECT_EQ(verdict_of(job, test::simulate(job)).findings.at(0).cause,
+              "The index steps by 40 from row to row, which is the number of rows. A row of `out` has 24 elements.");
 }
 
 TEST(Unread, MuchOfAnInputIsANote) {
