@@ -40,7 +40,7 @@ std::string text_of(const LaunchSummary& launch) {
 bool needs_simulator(const Fault& fault) {
     using enum FindingKind;
     if (fault.kind == WriteRace) return fault.space == MemorySpace::Shared;
-    if (fault.kind == OutOfBounds) return fault.space == MemorySpace::Local && !fault.array.empty();
+    if (fault.kind == OutOfBounds) return false;
     if (fault.kind == Misaligned) return !fault.detail.empty();
     return fault.kind != Assertion && fault.kind != DivisionByZero && fault.kind != NoProgress;
 }
@@ -51,7 +51,15 @@ LaunchSummary comparable(LaunchSummary launch) {
         for (OutsideCell& outside : buffer.outside) outside.cell.sm = 0;
     }
     std::erase_if(launch.faults, needs_simulator);
-    for (Fault& fault : launch.faults) fault.evidence = {};
+    for (Fault& fault : launch.faults) {
+        fault.evidence = {};
+        // The GPU engine checks only the stack's bounds, and so does not know a local array.
+        if (fault.space != MemorySpace::Local) continue;
+        fault.array.clear();
+        fault.array_elements = 0;
+    }
+    launch.blocks_with_unset.clear();
+    launch.lost_values.reset();
     return launch;
 }
 
