@@ -25,10 +25,10 @@ public:
 
     /// The set bytes of an array as the block in this slot sees it; null if all are set.
     SetBytes* find(u32 slot, u32 array);
-    /// The same for an array in global memory that has been accessed.
+    /// The same for an array in global memory.
     SetBytes* partly_set(u32 array) {
-        State* const state = states_[array].get();
-        return state != nullptr && state->global && !state->global->full() ? &*state->global : nullptr;
+        State& state = states_[array] ? *states_[array] : state_of(array);
+        return state.global && !state.global->full() ? &*state.global : nullptr;
     }
     /// Whether a store to a partly_set() array may set more than its own bytes.
     bool has_padding(u32 array) const { return !states_[array]->padding.empty(); }

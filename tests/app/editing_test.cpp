@@ -92,7 +92,7 @@ TEST_F(Editing, EitherSideOfAConflictIsOneUndoAway) {
     write_file(code, "// theirs again\n");
     work.overrule();
     work.save(file);
-    EXPECT_EQ(read_file(code), "// mine\n// two\n");
+    EXPECT_EQ(read_file(code), "// mine\r\n// two\r\n");
     work.undo();
     EXPECT_EQ(work.scene()->code, "// theirs again\n");
 }

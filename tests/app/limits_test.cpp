@@ -151,12 +151,12 @@ TEST(Faults, EndInAFindingOrAMessageAndTheNextRunWorks) {
         return said + fmt::format("c[0] = {}", live.frame().outcome->record.cells.values[0]->cell<i32>(0));
     };
     const std::vector<std::tuple<i64, i64, std::string>> cases = {
-        {1, 512, "on line 5 after 4,194,304 turns"},
-        {2, 512, "on line 6: its block has looked 33,554,432 times at memory that does not change"},
+        {1, 512, "on line 5: its loop is endless"},
+        {2, 512, "Blocks of this launch wait for later ones"},
         {3, 512, "writes through a pointer that is not into any array on line 7"},
         {4, 512, "reads through a pointer that is not into any array on line 8"},
         {5, 512, "its calls nest more than 1,024 deep"},
-        {6, 512, "its recursive calls have used up the limit"},
+        {6, 512, "a thread's stack has 1,024 bytes"},
         {7, 512, "a call through a pointer that is not a function"},
         {8, 512, "cut off at the limit of 1.0 MiB"},
         {9, 512, "c[0] = -2147483648"},

@@ -32,7 +32,7 @@ TEST(CaptureCommand, ReportsSavesAndTakesNamesAsText) {
     EXPECT_EQ(run.out, "");
     EXPECT_THAT(
         run.err,
-        HasSubstr("twice.cuh:3: error: out-of-bounds in launch 0: 2 indices are outside the array data. Thread 6"));
+        HasSubstr("twice.cuh:3: error: out-of-bounds in launch 0: 2 indices are outside the array `data`. Thread 6"));
     const auto report = nlohmann::json::parse(read_file(in("r.json")));
     EXPECT_EQ(report["program_exit"], 3 + 's');
     EXPECT_EQ(report["launches"][0]["threads"]["launched"], 8);
@@ -66,7 +66,7 @@ __global__ void fill(int* data) { data[threadIdx.x * STEP] = 1; }
 int main() { int* d; cudaMalloc(&d, 32); fill<<<1, 8>>>(d); })");
     EXPECT_EQ(run_gridlens({"capture", source, "-I", include, "-D", "STEP=2", "--scene", scene}).status, 1);
     std::filesystem::remove_all(include);
-    EXPECT_THAT(run_gridlens({"inspect", scene}).out, HasSubstr("4 indices are outside the array data"));
+    EXPECT_THAT(run_gridlens({"inspect", scene}).out, HasSubstr("4 indices are outside the array `data`"));
 }
 
 TEST(CaptureCommand, ItsFileMakesFiguresOfEveryLaunch) {

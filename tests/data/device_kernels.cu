@@ -172,7 +172,7 @@ __global__ void scatter(const int* in, int* out, int n) {
         unsigned dice = scramble(scramble(n * 8 + round) + GLOBAL_X);
         int* place = out + (dice >> 8) % 48 + (dice >> 20 & 15 ? 48 * (GLOBAL_X / 32) : 0);
         if (dice % 8 == 0) *place = dice;
-        if (dice % 8 == 1 && n % 2) reinterpret_cast<char*>(place)[dice >> 30] = 1;
+        if (dice % 8 == 1 && n % 2) reinterpret_cast<char*>(place)[dice >> 30] = GLOBAL_X + 1;
         if (dice % 8 == 2 && n % 3) atomicAdd(place, 1);
         unsigned sync = scramble(n + 99 * round) % 5;
         if (sync == 0) __syncthreads();

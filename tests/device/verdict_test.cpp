@@ -52,7 +52,8 @@ TEST_P(Verdicts, AreTheSimulatorsAtAnySize) {
             SCOPED_TRACE(fmt::format("{} in {} blocks", kernel, blocks));
             const int n = static_cast<int>(blocks) * 64 - spare_threads;
             const std::vector<u64> shape = {static_cast<u64>(n)};
-            const std::vector<u64> out_shape = std::string_view(kernel).starts_with("one_") ? std::vector<u64>{1} : shape;
+            const std::vector<u64> out_shape =
+                std::string_view(kernel).starts_with("one_") ? std::vector<u64>{1} : shape;
             const Job job = job_of(verdict_source, kernel, {{blocks}, {64}},
                                    {ints("in", shape, Fill::Index), ints("out", out_shape, Fill::Zeros)}, {n});
             document::Outcome on_gpu = {.scene = std::make_shared<scene::Scene>(), .plan = {job}, .record = run(job)};

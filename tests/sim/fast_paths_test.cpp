@@ -251,6 +251,12 @@ Job sum_job(std::string_view kernel, u32 blocks, int n, int off = 0) {
                   {n, off, 1});
 }
 
+TEST(FastPaths, SetBytesOfAnArrayWhoseFirstAccessWasBlocked) {
+    Job job = sum_job("crooked", 8, 1024, 3);
+    job.launches[0].arguments[5] = scalar(0);
+    EXPECT_THAT(edges_of(run_with(job, {.threads = 1}).cells.set[2]), testing::ElementsAre(2048, 4096));
+}
+
 TEST(FastPaths, GiveThePlainRecord) {
     const char* const asked = std::getenv("GRIDLENS_SEEDS");
     const u32 seeds = asked != nullptr ? static_cast<u32>(std::stoul(asked)) : 700;

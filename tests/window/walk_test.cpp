@@ -161,7 +161,13 @@ public:
             if (std::exchange(identity_, document.identity()) != document.identity() && before) {
                 EXPECT_TRUE(is_recoverable(*before)) << "the work before";
             }
-            if (document.has_unsaved_class()) unsaved_ = work_of(app.scene(), document.deck());
+            if (document.has_unsaved_class()) {
+                // While a solution is shown, the work is still the user's own code.
+                unsaved_ = work_of(document.shows_solution()
+                                       ? scene::parse_scene(document.unsaved_work().scene_text, "work", {})
+                                       : app.scene(),
+                                   document.deck());
+            }
             due_ |= unsaved_ != before;
         }
         if (!typing(app) && std::exchange(due_, false) && unsaved_) {
