@@ -31,6 +31,15 @@ std::span<const scene::ListedLine> window_of(const document::Frame& frame, u32 m
     return all.subspan(std::min(first, all.size() - most), most);
 }
 
+/// A line that a finding is about stands out.
+Run line_number(const findings::Verdict& verdict, u32 line, const Theme& theme) {
+    const auto finding = std::ranges::find_if(
+        verdict.findings, [line](const findings::Finding& any) { return any.line == line || any.other_line == line; });
+    if (finding == verdict.findings.end()) return {std::to_string(line), Font::Code, theme.muted};
+    return {std::to_string(line), Font::CodeBold,
+            finding->severity == findings::Severity::Error ? theme.bad : theme.warning};
+}
+
 }  // namespace
 
 u32 marked_line(const document::Frame& frame) {
@@ -70,37 +79,41 @@ CodeCard draw_code(Drawing& drawing, const document::Frame& frame, const Style& 
     const std::vector<scene::ListedLine>& all = frame.outcome->listing.lines;
     const std::vector<std::vector<Run>> colours = coloured_lines(frame.outcome->listing, theme);
 
+    // Findings and notes speak of lines by number, so beside them every line shows its own.
+    const findings::Verdict& verdict = frame.outcome->verdict;
+    const auto names_a_line = [](const findings::Note& note) { return note.text.find(" line ") != std::string::npos; };
+    const bool numbered = !frame.view.hidden && !all.empty() &&
+                          (!verdict.findings.empty() || std::ranges::any_of(verdict.notes, names_a_line));
+    const std::string widest_number = numbered ? std::to_string(all.back().number) + ' ' : "";
+
     // One size for all: the largest at which no line has to wrap, within reason.
     float size = style.text_size(15);
     for (const scene::ListedLine& line : all) {
         std::vector<Run> runs = colours[&line - all.data()];
-        runs.push_back({" ", Font::Code});
+        runs.push_back({widest_number + ' ', Font::Code});
         if (counts.contains(line.number)) runs.push_back({grouped(counts.at(line.number))});
         size = std::min(size, size_to_fit(style, runs, size, style.text_size(10), box.width()));
     }
 
+    const float gutter = style.width(widest_number, Font::Code, size);
     CodeCard card;
     for (const scene::ListedLine& line : lines) {
         const std::size_t mark = drawing.size();
         if (line.number == marked) drawing.emplace_back(Box{{}, theme.highlight});
         const Run count = {count_of(line.number), Font::Text, theme.muted};
-        const float room = box.width() - style.width(count.text, count.font, size) - size * 0.55F;
+        const float room = box.width() - gutter - style.width(count.text, count.font, size) - size * 0.55F;
         const float top = box.y(), lead = size * 0.12F;
         const auto blanks = static_cast<float>(std::min(line.text.find_first_not_of(" \t"), std::size_t{12}));
         const float indent = std::min((blanks + 4) * size * 0.6F, room / 2);
-        box.skip(flow(drawing, style, colours[&line - all.data()], size, {box.left(), top + lead}, room, indent) +
-                 2 * lead);
+        box.skip(
+            flow(drawing, style, colours[&line - all.data()], size, {box.left() + gutter, top + lead}, room, indent) +
+            2 * lead);
         put(drawing, style, count, size, {box.left() + box.width(), top + lead + size * line_spacing / 2},
             Align::Right);
-        // Findings speak of lines by number, so those lines show theirs, in the margin and the indent.
-        const auto finding = std::ranges::find(frame.outcome->verdict.findings, line.number, &findings::Finding::line);
-        if (finding != frame.outcome->verdict.findings.end() && !frame.view.hidden) {
-            const Run number = {std::to_string(line.number), Font::TextBold,
-                                finding->severity == findings::Severity::Error ? theme.bad : theme.warning};
-            const float left = spot.corner.x + style.px(4);
-            if (left + style.width(number.text, number.font, size) < box.left() + blanks * size * 0.6F) {
-                put(drawing, style, number, size, {left, top + lead + size * line_spacing / 2});
-            }
+        if (numbered) {
+            put(drawing, style, line_number(verdict, line.number, theme), size,
+                {box.left() + gutter - style.width(" ", Font::Code, size), top + lead + size * line_spacing / 2},
+                Align::Right);
         }
         const Rect rect = {spot.corner.x + 1, top, spot.corner.x + spot.width - 1, box.y()};
         if (line.number == marked) std::get<Box>(drawing[mark]).rect = rect;

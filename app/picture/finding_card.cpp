@@ -43,11 +43,10 @@ float draw_verdict_card(Drawing& drawing, const document::Outcome& outcome, cons
     box.say({text.substr(0, stop), Font::TextBold, theme.ink}, size);
     if (stop < text.size()) box.say({text.substr(stop + 1), Font::Text, theme.ink}, size);
     if (waiting) return box.close();
-    write_notes(box, outcome, style);
-    if (level == Level::NotJudged) return box.close();
-    if (outcome.scene->proposed)
+    if (outcome.scene->proposed && level != Level::NotJudged)
         box.say({"That is under a proposed launch, which may not be your host code's.", Font::Text, theme.ink}, size);
-    box.say({verdict.not_checked, Font::Text, theme.muted}, size);
+    write_notes(box, outcome, style);
+    if (level != Level::NotJudged) box.say({verdict.not_checked, Font::Text, theme.muted}, size);
     return box.close();
 }
 

@@ -170,6 +170,22 @@ TEST(Layout, ItSaysWhatRanAndThatAnOrderIsNoPromise) {
     EXPECT_TRUE(says(lesson, "One possible order"));
 }
 
+TEST(Layout, CodeBesideAFindingHasTheLineNumbersThatItCites) {
+    Lesson lesson({.name = "tiled-product", .set = {"use_barriers=off"}});
+    const findings::Finding race = lesson.pages().page(0).frame.outcome->verdict.findings.at(0);
+    ASSERT_NE(race.other_line, race.line);
+    for (const u32 line : {race.line, race.other_line}) {
+        Pages pages = lesson.pages();
+        const auto is_its_number = [line](const picture::Mark& mark) {
+            const auto* text = std::get_if<Text>(&mark);
+            return text != nullptr && text->font == picture::Font::CodeBold && text->text == std::to_string(line);
+        };
+        EXPECT_TRUE(std::ranges::any_of(
+            compose(pages.page(0), lay_out(pages.series({0}), lesson.options), lesson.options), is_its_number))
+            << line;
+    }
+}
+
 TEST(Layout, AQuestionHidesTheFindings) {
     Lesson lesson({.name = "matrix-add", .grid = "down"});
     const std::string title = "are never written";
