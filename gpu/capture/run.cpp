@@ -146,6 +146,7 @@ void conclude(Session& session) {
         if (exited && session.sticky == Code::Success) judge_unwritten(session, allocation);
         if (!allocation.freed) conclude_notes(session, allocation);
     }
+    if (capture.findings.empty()) std::ranges::move(session.untouched_notes, std::back_inserter(capture.notes));
     if (exited && capture.ending.status == 0 && capture.findings.empty())
         std::ranges::move(session.unread_notes, std::back_inserter(capture.notes));
     std::ranges::stable_sort(capture.findings, {},

@@ -130,8 +130,9 @@ struct Session {
     OrderState order = {model::host::RaceCheck(log.program)};
 
     std::map<UnsetValues::Explanation, StoredValue> stored_values;
-    std::vector<findings::Note> unread_notes;  ///< they hold only if nothing else has gone wrong
-    bool allocation_failed = false;            ///< so a null pointer needs no finding of its own
+    std::vector<findings::Note> untouched_notes;  ///< beside a finding they would only echo it
+    std::vector<findings::Note> unread_notes;     ///< they hold only if nothing else has gone wrong
+    bool allocation_failed = false;               ///< so a null pointer needs no finding of its own
     /// A copy that has written over a pointer variable, which explains a later crash.
     std::optional<ProgramFinding> overwritten_pointer;
 

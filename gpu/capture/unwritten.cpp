@@ -92,7 +92,7 @@ void judge_unwritten(Session& session, const Allocation& allocation) {
     const LatestUse& use = *allocation.latest_use;
     if (!use.untouched) return use.writes ? note_short_copy(session, allocation, use) : void();
     if (!use.untouched->finding || leaves_the_rest_out(allocation, *use.untouched)) {
-        session.unread_notes.push_back({use.launch, use.untouched->note.text});
+        session.untouched_notes.push_back({use.launch, use.untouched->note.text});
         return;
     }
     findings::Finding finding = *use.untouched->finding;
