@@ -102,6 +102,9 @@ void Live::follow_checks() {
         return checked_.want_nothing();
     }
     const auto simulate = [outcome = outcome_](Control& control) {
+        // While a slider moves, each check is cancelled before it takes cores and memory from the next run.
+        std::this_thread::sleep_for(std::chrono::milliseconds(60));
+        control.throw_if_cancelled();
         return std::make_shared<Simulation>(simulation_of(outcome->job(), control));
     };
     simulation_.want(outcome_, check_worker_, simulate, Clock::duration::zero());
@@ -225,10 +228,12 @@ bool Live::stale() const { return !error_.empty() || is_noticeable(run_.task());
 
 bool Live::running() const { return run_.task() != nullptr && onlooker_->compiled(); }
 
-bool Live::settled() const {
+bool Live::shows_state() const {
     return !held_ && !moving() && run_.task() == nullptr && stop_.task() == nullptr && trace_.task() == nullptr &&
-           search_.task() == nullptr && simulation_.task() == nullptr && checked_.task() == nullptr;
+           search_.task() == nullptr;
 }
+
+bool Live::settled() const { return shows_state() && simulation_.task() == nullptr && checked_.task() == nullptr; }
 
 std::optional<float> Live::progress() const {
     for (const Task* task : {run_.task(), move_.task(), stop_.task()}) {

@@ -66,7 +66,9 @@ public:
     /// Why a move was not made; it is given once.
     std::string take_notice() { return std::exchange(notice_, {}); }
 
-    /// Whether the frame is that of the state, detail included.
+    /// Whether the frame is that of the state, detail included. Its verdict may still be `checking`.
+    bool shows_state() const;
+    /// Whether that is so, and its verdict is final.
     bool settled() const;
     /// Of the work that the picture is waiting for, once that takes long enough to notice.
     std::optional<float> progress() const;

@@ -127,7 +127,7 @@ void fit_panes(scene::State& state) { state.view.thread_camera = state.view.memo
 
 void follow_focus(scene::State& state, Side& side, const picture::Style& style) {
     const document::Frame& frame = side.live.frame();
-    if (side.reveal && side.live.settled() && frame.view == state.view &&
+    if (side.reveal && side.live.shows_state() && frame.view == state.view &&
         (frame.selection == state.selection || !side.pointed)) {
         for (const PaneKind kind : both_panes) {
             const Pane* pane = pane_of(side.stage, kind);

@@ -38,7 +38,7 @@ struct Window {
 
     /// Draws frames as the window's loop does, until one shows the state with all its detail.
     void catch_up() const {
-        for (frame(); !app.main.live.settled(); frame()) glfwWaitEventsTimeout(0.1);
+        for (frame(); !app.main.live.shows_state(); frame()) glfwWaitEventsTimeout(0.1);
         if (!app.main.live.error().empty()) throw Unsupported(app.main.live.error());
         const document::Outcome& outcome = *app.outcome();
         if (graphics == Graphics::Gpu && outcome.record.engine != Engine::GpuInterop)
