@@ -212,8 +212,7 @@ std::string cause_of_read_race(const Clues& clues, const Fault& fault) {
         return {};
     if (evidence.is_volatile && !evidence.across_warps) {
         return "This is warp-synchronous code: volatile orders nothing, and since Volta a warp's lanes need not run in "
-               "step. Put "
-               "__syncwarp() between each read and write.";
+               "step. Put __syncwarp() between each read and write.";
     }
     const char* barrier = evidence.across_warps ? "__syncthreads()" : "__syncthreads() or __syncwarp()";
     if (evidence.other_line == fault.line)
@@ -222,7 +221,13 @@ std::string cause_of_read_race(const Clues& clues, const Fault& fault) {
     const char *first = early == fault.line ? "read" : "write", *second = early == fault.line ? "write" : "read";
     const ptx::Dependence uses = clues.dependence();
     const auto next = uses.barriers.upper_bound(early);
-    if (uses.loops && next != uses.barriers.end() && *next < late) {
+    if (next != uses.barriers.end() && *next < late) {
+        if (!ptx::sync_analysis_of(clues.job.program, clues.launch.entry).leads_from(late, early)) {
+            return fmt::format(
+                "A {} is missing between the {} on line {} and the {} on line {}: these threads do not both pass the "
+                "one on line {}.",
+                barrier, first, early, second, late, *next);
+        }
         return fmt::format(
             "A second {} is missing after the {} on line {}, before a loop comes round to the {} on line {}.", barrier,
             second, late, first, early);

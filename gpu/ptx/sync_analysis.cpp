@@ -143,6 +143,15 @@ u32 SyncAnalysis::barrier_between(u32 line, u32 other_line) const {
     return 0;
 }
 
+bool SyncAnalysis::leads_from(u32 line, u32 to_line) const {
+    const std::scoped_lock lock(mutex_);
+    const ValueFlow& steps = flow();
+    std::vector<u32> starts;
+    std::ranges::copy_if(steps.accesses(), std::back_inserter(starts), [&](u32 at) { return steps[at].line == line; });
+    const std::vector<bool> reached = steps.reachable(starts);
+    return std::ranges::any_of(steps.accesses(), [&](u32 at) { return reached[at] && steps[at].line == to_line; });
+}
+
 HandoffFlaws SyncAnalysis::handoff_flaws() const {
     const std::scoped_lock lock(mutex_);
     const ValueFlow& steps = flow();

@@ -36,6 +36,8 @@ public:
     const std::set<u32>& lines_that_skip(const Instruction* barrier, u32 line) const;
     /// The line of a barrier that a thread passes between its accesses on these two lines; 0 if there is none.
     u32 barrier_between(u32 line, u32 other_line) const;
+    /// Whether a thread that has made an access on one line can then make one on the other.
+    bool leads_from(u32 line, u32 to_line) const;
     HandoffFlaws handoff_flaws() const;
 
 private:

@@ -47,11 +47,15 @@ bool counts_as_value(const Array& array, const TaintMemory& memory, u64 offset) 
 
 }  // namespace
 
+bool UnsetTracker::is_only_a_race(const Element& element) const {
+    return element.raced || (reached_limit() && !element.overwritten && origins_[element.origin].has_race);
+}
+
 const std::vector<u64>& UnsetTracker::origin_bits() {
     origin_bits_.resize(std::max<std::size_t>(origin_bits_.size(), 1));
     for (auto label = static_cast<Label>(origin_bits_.size()); label < labels_.end(); ++label) {
         if (const Element* const element = labels_.leaf(label)) {
-            origin_bits_.push_back(element->raced ? 0 : origin_bit(element->origin));
+            origin_bits_.push_back(is_only_a_race(*element) ? 0 : origin_bit(element->origin));
         } else {
             const auto [first, second] = labels_.parts(label);
             origin_bits_.push_back(origin_bits_[first] | origin_bits_[second]);
@@ -85,7 +89,7 @@ std::vector<UnsetTracker::Use> UnsetTracker::uses() {
     std::map<u32, std::pair<const Element*, std::vector<u32>>> found;  // by origin
     for (Label label = 1; label < labels_.end(); ++label) {
         const Element* const element = labels_.leaf(label);
-        if (element == nullptr || !element->use || element->raced) continue;
+        if (element == nullptr || !element->use || is_only_a_race(*element)) continue;
         auto& [example, indices] = found[element->origin];
         if (example == nullptr || element->index < example->index) example = element;
         indices.push_back(element->index);
@@ -127,7 +131,7 @@ std::vector<UnsetValues::Layer> UnsetTracker::left_in(u32 number) {
         }
         labels_.visit(word.label, seen, [&](Label part) {
             const Element* const element = labels_.leaf(part);
-            if (element == nullptr || element->raced) return;
+            if (element == nullptr || is_only_a_race(*element)) return;
             Left& left = found.at(origin_bit(element->origin));
             if (left.example == nullptr || (left.offset == offset && element->index < left.example->index)) {
                 left.example = element;

@@ -124,7 +124,9 @@ Label UnsetTracker::unset_in_array(u32 lane, u32 number, i64 offset) {
     const Array& array = machine().arrays()[number];
     const u32 origin = origin_for(&array, 0, [&] {
         const bool stored_to = number < inherited_.size() && inherited_[number];
-        return Origin{.array = array, .wholly_unset = array.buffer && first_sets_[number]->count() == 0 && !stored_to};
+        return Origin{.array = array,
+                      .wholly_unset = array.buffer && first_sets_[number]->count() == 0 && !stored_to,
+                      .has_race = has_race_[number]};
     });
     const u32 size = std::max(array.type.bytes, 1U);
     return label_for(origin, offset / size, static_cast<u32>(offset % size), lane);

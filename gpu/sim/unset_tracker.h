@@ -39,7 +39,7 @@ private:
     struct Origin {
         Array array;
         u32 line = 0;  ///< of a variable's declaration, or of the shuffles
-        bool shuffle = false, wholly_unset = false;
+        bool shuffle = false, wholly_unset = false, has_race = false;
         UnsetValues::Explanation inherited;
         /// By page of leaf_key(). An element that has not been loaded unset has 0.
         std::unordered_map<u64, std::array<Label, page_leaves>> leaves;
@@ -76,6 +76,8 @@ private:
     void finish_soon();
     void taint_register(const UnsetRegister& unset);
 
+    /// A run that stopped early may not have come to the store that the element races with.
+    bool is_only_a_race(const Element& element) const;
     /// For each label: a bit for each origin that it has an element of. The origins past the 63rd share the last.
     const std::vector<u64>& origin_bits();
     Fault fault_of(const Element& example, std::vector<u32> indices) const;

@@ -110,6 +110,26 @@ TEST(Mistakes, AReturnBeforeABarrierIsOnlyANote) {
     EXPECT_THAT(verdict.notes, testing::Contains(testing::Field(&Note::text, HasSubstr("returns before the barrier"))));
 }
 
+TEST(Mistakes, ASkippedBarrierIsOneRaceAtAnySize) {
+    constexpr std::string_view skipping = R"(__global__ void reverse(const float* in, float* out, int use_barrier) {
+    __shared__ float tile[256];
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    float value = in[i];
+    for (int k = 0; k < 40; ++k) value = value * 0.5f + 1;
+    tile[threadIdx.x] = value;
+    if (use_barrier) __syncthreads();
+    out[i] = tile[255 - threadIdx.x];
+})";
+    for (const u32 blocks : {2, 8192}) {
+        const std::vector<u64> shape = {u64{blocks} * 256};
+        const Job job = test::job_of(skipping, "reverse", {{blocks}, {256}},
+                                     {test::floats("in", shape, Fill::Index), test::floats("out", shape)}, {0});
+        const std::vector<Finding> found = found_in(job);
+        ASSERT_EQ(found.size(), 1U) << blocks;
+        EXPECT_THAT(found[0].cause, HasSubstr("these threads do not both pass the one on line 7"));
+    }
+}
+
 TEST(Mistakes, ARaceNamesBothThreadsAndLinesAndMarksItsElements) {
     const Finding finding = found_in(checked_job("reverse", {{1}, {64}}, 64, 64, 0, 1)).at(0);
     EXPECT_EQ(std::tuple(finding.index, finding.thread, finding.other_thread), std::tuple(0, 63U, 0U));

@@ -144,7 +144,12 @@ TEST(Unwritten, EveryGridThatIsRoundedDownIsFound) {
         for (u32 columns = 8; columns <= 26; ++columns) {
             for (const char* kernel : {"matrix", "transposed"}) {
                 const u64 size = u64{rows} * columns;
-                const Coverage run = {kernel, {{columns / 8, rows / 4}, {8, 4}}, size, size, int(rows), int(columns)};
+                const Coverage run = {kernel,
+                                      {{columns / 8, rows / 4}, {8, 4}},
+                                      size,
+                                      size,
+                                      static_cast<int>(rows),
+                                      static_cast<int>(columns)};
                 EXPECT_EQ(verdict_on(run, Fill::Zeros).findings.size(), rows % 4 == 0 && columns % 8 == 0 ? 0U : 1U)
                     << kernel << ": " << rows << " x " << columns;
             }
