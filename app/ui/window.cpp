@@ -194,7 +194,7 @@ void open_window(const document::LaunchOptions& options) {
     const document::SceneChoice& choice = options.scene;
     const bool as_it_is = !choice.pin && !choice.launch && choice.set.empty() && choice.grid.empty() &&
                           choice.block.empty() && choice.thread.empty() && choice.show.empty() &&
-                          choice.hardware.empty() && !choice.measure;
+                          choice.hardware.empty() && !choice.measure && !choice.loop_limit;
     scene::Scene scene = as_it_is ? scene_named(choice.name) : document::open_choice(choice);
     std::filesystem::path path = save_path_for(choice.name, scene);
     bool starts_lesson = as_it_is && options.named, measures = choice.asks_to_measure();

@@ -175,6 +175,21 @@ TEST_F(Cli, FindsWhatRoundingDownLeavesUnwritten) {
         {"kind": "unwritten", "severity": "warning", "space": "global", "buffer": "c", "elements": 72, "line": 7}]})");
 }
 
+TEST_F(Cli, ARunThatIsStoppedAtALimitIsNotJudged) {
+    constexpr std::string_view counting = R"(
+code = "__global__ void count(int* a) { for (int k = 0; k < 5000; ++k) a[threadIdx.x] += k; }"
+buffers = { a = { shape = [32], fill = "zeros" } }
+launch = [{ kernel = "count", grid = 1, block = 32, args = ["a"] }])";
+    EXPECT_THAT(inspect(counting, {}).out, HasSubstr("No findings."));
+    const Answer stopped = inspect(counting, {"--loop-limit", "1000"});
+    EXPECT_EQ(stopped.status, 3);
+    EXPECT_THAT(stopped.out,
+                AllOf(HasSubstr("Not judged."), HasSubstr("--loop-limit"), testing::Not(HasSubstr("No findings"))));
+    const Json fields = report(counting, {"--loop-limit", "1000"});
+    EXPECT_THAT(fields.at("not_judged").get<std::string>(), HasSubstr("1,000 iterations"));
+    EXPECT_TRUE(fields.at("findings").empty());
+}
+
 TEST_F(Cli, AnEmptyBlockIsARefusedLaunchAndNotADivisionByZero) {
     expect_fields(report(add_scene, {"--set", "bx=0", "--thread", "1"}),
                   R"({"findings": [{"kind": "invalid-launch"}]})");
