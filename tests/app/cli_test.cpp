@@ -57,7 +57,7 @@ protected:
         const Answer answer = inspect(scene, std::move(more));
         EXPECT_EQ(answer.err, "");
         Json json = answer.json();
-        EXPECT_EQ(answer.status, json.at("findings").empty() ? 0 : 1);
+        EXPECT_EQ(answer.status, !json.at("findings").empty() ? 1 : json.at("not_judged").is_null() ? 0 : 3);
         return json;
     }
 
