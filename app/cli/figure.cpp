@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "app/cli/report.h"
 #include "app/figure/figure.h"
@@ -97,9 +96,7 @@ int figure(const FigureOptions& options, const Output& output) {
     if (!output.report.empty() && output.report != "-") report.push_back({output.report, document::FileKind::Report});
     figure::Manifest manifest;
     const auto files = figure::export_deck(scene, deck, steps, look, options.file, runner, control, &manifest, report);
-    auto json = nlohmann::ordered_json::parse(files_report(files));
-    json["carries"] = manifest.text();
-    output.give(export_text(files, manifest), json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace));
+    output.give(export_text(files, manifest), files_report(files, manifest.text()));
     return 0;
 }
 

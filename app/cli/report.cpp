@@ -263,10 +263,12 @@ std::string checked_lessons_report(std::span<const CheckedLesson> lessons) {
     return finish({{"lessons", list}});
 }
 
-std::string files_report(const std::vector<std::filesystem::path>& files) {
+std::string files_report(const std::vector<std::filesystem::path>& files, const std::optional<std::string>& carries) {
     Json list = Json::array();
     for (const std::filesystem::path& file : files) list.push_back(file.string());
-    return finish({{"files", list}});
+    Json report = {{"files", list}};
+    if (carries) report["carries"] = *carries;
+    return finish(report);
 }
 
 std::string facts_report(const std::vector<std::pair<std::string, std::string>>& facts) {

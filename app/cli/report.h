@@ -36,7 +36,9 @@ struct CheckedLesson {
 };
 std::string checked_lessons_report(std::span<const CheckedLesson> lessons);
 
-std::string files_report(const std::vector<std::filesystem::path>& files);
+/// `carries` says what exported figures hold besides the picture.
+std::string files_report(const std::vector<std::filesystem::path>& files,
+                         const std::optional<std::string>& carries = {});
 
 /// An object of these texts.
 std::string facts_report(const std::vector<std::pair<std::string, std::string>>& facts);

@@ -10,6 +10,7 @@
 #include "app/scene/carried.h"
 #include "app/scene/stamp.h"
 #include "gpu/capture/file.h"
+#include "gpu/compile/confinement.h"
 #include "gpu/compile/includes.h"
 #include "gpu/core/encoding.h"
 #include "gpu/core/files.h"
@@ -62,12 +63,6 @@ std::optional<FileKind> kind_by_content(const fs::path& file) {
     return std::nullopt;
 }
 
-bool is_at_or_below(const fs::path& file, const fs::path& folder) {
-    std::error_code error;
-    const fs::path whole = fs::canonical(folder, error);
-    return !error && std::ranges::mismatch(whole, file).in1 == whole.end();
-}
-
 /// `output.path` leads to a regular file.
 void check_replacing(const OutputFile& output, const InputFiles& inputs) {
     const std::string name = output.path.string();
@@ -83,7 +78,8 @@ void check_replacing(const OutputFile& output, const InputFiles& inputs) {
     const bool holds_work = output.kind == FileKind::Scene || output.kind == FileKind::Source;
     if (held == output.kind && (!holds_work || scene::has_valid_stamp(read_file(file)))) return;
     for (const fs::path& input : inputs) {
-        if (is_at_or_below(file, input)) throw BadInput(refusal("is in the input folder " + input.string()));
+        if (std::error_code missing; compile::is_within(file, fs::canonical(input, missing)))
+            throw BadInput(refusal("is in the input folder " + input.string()));
     }
     const std::optional<FileKind> kind = held ? held : kind_by_extension(file);
     if (kind == output.kind && !holds_work) return;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "gpu/core/text.h"
+#include "gpu/findings/phrases.h"
 
 namespace gridlens::capture {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 void blame_pointer(Session& session, const Reach& reach, findings::Finding& finding) {
     if (finding.kind != FindingKind::OutOfBounds || finding.space != MemorySpace::Global) return;
     const std::string use = fmt::format("{} uses it{}", thread_text(*finding.thread, reach.job.launches[0].shape),
-                                        finding.line == 0 ? "" : fmt::format(" on line {}", finding.line));
+                                        findings::on_line(finding.line));
     constexpr std::string_view fatal = "A real GPU stops the kernel with cudaErrorIllegalAddress.";
     const auto blame = [&finding](const std::string& name, std::string title, const std::string& what,
                                   std::string cause) {
