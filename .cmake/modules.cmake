@@ -1,26 +1,33 @@
 set(GRIDLENS_SEPARATE "" CACHE STRING "Targets to compile a file at a time, for quick edits: gridlens_ui;sim_tests")
 
-# Most of a file's compile time goes to the headers and templates that its neighbours need too, so a target's files are
+# Most of a file's compile time goes to the headers and templates that its neighbours need too, so a folder's files are
 # compiled as one. That is why no two of them may give the same name to different things.
 function(gridlens_compile_as_one target)
   if(NOT target IN_LIST GRIDLENS_SEPARATE)
-    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0 UNITY_BUILD_RELOCATABLE ON)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP UNITY_BUILD_RELOCATABLE ON)
+    get_target_property(sources ${target} SOURCES)
+    foreach(source ${sources})
+      cmake_path(GET source PARENT_PATH folder)
+      cmake_path(GET folder FILENAME group)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+    endforeach()
   endif()
 endfunction()
 
-# These do nothing for each thread, element or pixel. Optimising them fully doubles their compile time.
-set(GRIDLENS_COLD "compile;analysis;findings;scene;guess;document;views;course;ui" CACHE STRING "Modules that are optimised lightly")
-
-# gridlens_module(NAME LIBRARY...): this folder's .cpp files as the library gridlens_NAME.
+# gridlens_module(NAME LIBRARY...): the .cpp files in this folder and below it, as the library gridlens_NAME. A folder
+# below it that has a main.cpp is another program.
 function(gridlens_module name)
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB programs */main.cpp)
+  foreach(main ${programs})
+    cmake_path(GET main PARENT_PATH program)
+    file(GLOB its_sources ${program}/*.cpp)
+    list(REMOVE_ITEM sources ${its_sources})
+  endforeach()
   add_library(gridlens_${name} STATIC ${sources})
   gridlens_compile_as_one(gridlens_${name})
   target_include_directories(gridlens_${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(gridlens_${name} PUBLIC ${ARGN})
-  if(name IN_LIST GRIDLENS_COLD)
-    target_compile_options(gridlens_${name} PRIVATE -Og)
-  endif()
 endfunction()
 
 # gridlens_embed(TARGET SYMBOL FILE): links FILE's bytes into TARGET, as `extern "C" const char SYMBOL[]`

@@ -8,14 +8,14 @@
 
 #include "app/cli/interrupt.h"
 #include "app/cli/report.h"
-#include "app/document/captured_run.h"
-#include "app/document/launch_scene.h"
+#include "app/guess/launch_scene.h"
+#include "app/run/captured_run.h"
 #include "app/scene/captured.h"
 #include "app/scene/stamp.h"
-#include "gpu/capture/file.h"
-#include "gpu/capture/run.h"
-#include "gpu/core/files.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
+#include "gpu/capture/format/file.h"
+#include "gpu/capture/server/run.h"
+#include "gpu/platform/files.h"
 
 namespace gridlens::cli {
 namespace {
@@ -93,7 +93,7 @@ bool is_not_judged(const Ending& ending) {
 
 std::string ending_text(const Capture& run) {
     if (run.ending.kind == Ending::Kind::Exited) return {};
-    return fmt::format("\n{}{}\n", is_not_judged(run.ending) ? "Not judged. " : "", document::not_judged_text(run));
+    return fmt::format("\n{}{}\n", is_not_judged(run.ending) ? "Not judged. " : "", run::not_judged_text(run));
 }
 
 Capture run_or_reopen(const CaptureOptions& options, std::span<const std::filesystem::path> files,
@@ -105,7 +105,7 @@ Capture run_or_reopen(const CaptureOptions& options, std::span<const std::filesy
     }
     Control control;
     const Interrupt interrupt(control);
-    const auto executable = capture::build_program(document::project_of(files, options.build), control);
+    const auto executable = capture::build_program(native::project_of(files, options.build), control);
     // Without --timeout a long simulation may finish, and yet an endless loop around a launch ends.
     capture::RunOptions run = {.arguments = options.arguments, .total_time = std::chrono::minutes(10)};
     if (options.timeout) run.total_time = run.host_time = milliseconds_of(*options.timeout);
@@ -176,9 +176,8 @@ int capture_program(const CaptureOptions& options, const Output& output, std::os
     }
     if (!options.scene.empty()) {
         scene::Scene scene =
-            document::scene_of_launch(run, options.launch, std::filesystem::absolute(files[0]).parent_path());
-        if (document::is_source_file(files[0]))
-            document::carry_build(scene, document::project_of(files, options.build));
+            guess::scene_of_launch(run, options.launch, std::filesystem::absolute(files[0]).parent_path());
+        if (native::is_source_file(files[0])) guess::carry_build(scene, native::project_of(files, options.build));
         write_file(options.scene, scene::with_stamp(scene_text(scene, scene.deck)));
         err << fmt::format("Wrote launch {} as the scene {}\n", options.launch, options.scene);
         for (const std::string& remark : scene.remarks) err << remark << '\n';

@@ -7,7 +7,7 @@ namespace gridlens::cli {
 
 struct CaptureOptions {
     std::vector<std::string> files, arguments, allow;
-    document::BuildChoice build;
+    native::BuildChoice build;
     std::string save, scene;
     std::size_t launch = 0;  ///< that becomes the scene
     std::optional<double> timeout;

@@ -7,16 +7,16 @@
 
 #include "app/cli/interrupt.h"
 #include "app/cli/report.h"
-#include "gpu/core/encoding.h"
-#include "gpu/core/files.h"
-#include "gpu/core/input_files.h"
-#include "gpu/core/text.h"
+#include "gpu/base/encoding.h"
+#include "gpu/base/text.h"
+#include "gpu/platform/files.h"
+#include "gpu/platform/input_files.h"
 #include "gpu/sim/options.h"
 
 namespace gridlens::cli {
 namespace {
 
-using document::Grade;
+using batch::Grade;
 
 /// Text is given as a Linux program expects it. Anything else may be data, and is given byte for byte.
 std::string input_of(const std::string& file) {
@@ -27,16 +27,16 @@ std::string input_of(const std::string& file) {
     return is_text && std::ranges::all_of(text, is_printed) ? text : bytes;
 }
 
-document::Rubric rubric_of(const CheckOptions& options, const Output& output) {
-    document::Rubric rubric = {.build = options.build,
-                               .arguments = options.arguments,
-                               .tolerance = options.tolerance,
-                               .time_limit = milliseconds_of(options.timeout),
-                               .loop_budget = options.loop_limit,
-                               .memory_limit = options.memory_limit << 20,
-                               .allowed = options.allow,
-                               .confined = !options.unconfined,
-                               .secrets = {options.expect, options.csv, output.report}};
+batch::Rubric rubric_of(const CheckOptions& options, const Output& output) {
+    batch::Rubric rubric = {.build = options.build,
+                            .arguments = options.arguments,
+                            .tolerance = options.tolerance,
+                            .time_limit = milliseconds_of(options.timeout),
+                            .loop_budget = options.loop_limit,
+                            .memory_limit = options.memory_limit << 20,
+                            .allowed = options.allow,
+                            .confined = !options.unconfined,
+                            .secrets = {options.expect, options.csv, output.report}};
     if (!options.input.empty()) rubric.input = input_of(options.input);
     if (!options.expect.empty()) rubric.expected = utf8_text(read_at_most(options.expect, most_text_bytes));
     for (const std::string& file : options.data) rubric.data.push_back(std::filesystem::canonical(file));
@@ -87,8 +87,8 @@ int check_folder(const CheckOptions& options, const Output& output) {
     check_kinds(options.allow);
     if (options.csv == "-" && output.report == "-")
         throw BadInput("--csv and --report cannot both go to the standard output");
-    const document::Rubric rubric = rubric_of(options, output);
-    const std::vector<std::filesystem::path> submissions = document::submissions_in(options.folder, rubric);
+    const batch::Rubric rubric = rubric_of(options, output);
+    const std::vector<std::filesystem::path> submissions = batch::submissions_in(options.folder, rubric);
 
     Control control;
     const Interrupt interrupt(control);

@@ -7,7 +7,7 @@
 
 #include "app/cli/command_files.h"
 #include "app/cli/usage.h"
-#include "app/document/lessons.h"
+#include "app/run/lessons.h"
 #include "gpu/compile/failure.h"
 
 namespace gridlens::cli {
@@ -79,7 +79,7 @@ int dispatch(std::vector<std::string> arguments, const Desktop& desktop, std::os
                  "gridlens");
     app.set_version_flag("--version", "gridlens " GRIDLENS_VERSION);
     app.require_subcommand(0, 1);
-    document::LaunchOptions window = {.scene = {.name = std::string(document::opening_lesson)}};
+    native::LaunchOptions window = {.scene = {.name = std::string(run::opening_lesson)}};
     std::string window_size;
     app.add_option("scene", window.scene.name, "A scene file, a figure that carries one, a .cu file, or a lesson's id");
     add_scene_options(app, window.scene, window.engine);

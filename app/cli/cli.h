@@ -6,14 +6,14 @@
 #include <string>
 #include <vector>
 
-#include "app/document/launch_options.h"
+#include "app/native/launch_options.h"
 
 namespace gridlens::cli {
 
 /// What the command line needs from the window, which it does not otherwise know.
 struct Desktop {
-    std::function<void(const document::LaunchOptions&)> open_window;
-    std::function<document::Graphics()> probe;
+    std::function<void(const native::LaunchOptions&)> open_window;
+    std::function<native::Graphics()> probe;
 };
 
 /// `arguments` are those after the program's name. Gives the exit status; it throws nothing.

@@ -1,24 +1,24 @@
 #include "app/cli/command_files.h"
 
-#include "app/document/lessons.h"
+#include "app/run/lessons.h"
 #include "app/scene/captured.h"
-#include "gpu/core/input_files.h"
+#include "gpu/platform/input_files.h"
 
 namespace gridlens::cli {
 
-void CommandFiles::add_output(const std::string& name, document::FileKind kind) {
+void CommandFiles::add_output(const std::string& name, native::FileKind kind) {
     if (!name.empty() && name != "-") outputs_.push_back({name, kind});
 }
 
-void CommandFiles::add_inputs(const document::InputFiles& files) {
+void CommandFiles::add_inputs(const native::InputFiles& files) {
     inputs_.insert(inputs_.end(), files.begin(), files.end());
 }
 
 void CommandFiles::add_scene(const std::string& name) {
     // A pipe can be read only once, and a capture names no other file.
     if (std::error_code ignored; outputs_.empty() || !std::filesystem::is_regular_file(name, ignored)) return;
-    const bool is_scene = !document::is_cuda_source(name) && extension_of(name) != scene::capture_extension;
-    add_inputs(is_scene ? document::scene_files(scene::load_scene(name)) : document::source_files(name));
+    const bool is_scene = !run::is_cuda_source(name) && extension_of(name) != scene::capture_extension;
+    add_inputs(is_scene ? native::scene_files(scene::load_scene(name)) : native::source_files(name));
 }
 
 void CommandFiles::add_arguments(const std::vector<std::string>& arguments) {
@@ -28,34 +28,33 @@ void CommandFiles::add_arguments(const std::vector<std::string>& arguments) {
     }
 }
 
-void CommandFiles::add(const document::SceneChoice& scene) { add_scene(scene.name); }
+void CommandFiles::add(const native::SceneChoice& scene) { add_scene(scene.name); }
 
 void CommandFiles::add(const FigureOptions& options) {
     // Numbered pages are checked by the export, once it knows how many there are.
     if (options.steps == "none" || extension_of(options.file) == ".pdf")
-        add_output(options.file, document::FileKind::Figure);
+        add_output(options.file, native::FileKind::Figure);
     add(options.scene);
 }
 
 void CommandFiles::add(const CaptureOptions& options) {
-    add_output(options.save, document::FileKind::Capture);
-    add_output(options.scene, document::FileKind::Scene);
+    add_output(options.save, native::FileKind::Capture);
+    add_output(options.scene, native::FileKind::Scene);
     if (outputs_.empty()) return;
-    for (const std::string& file : options.files)
-        add_inputs(document::source_files(file, options.build.include_folders));
+    for (const std::string& file : options.files) add_inputs(native::source_files(file, options.build.include_folders));
     add_arguments(options.arguments);
     inputs_.emplace_back("/dev/stdin");
 }
 
 void CommandFiles::add(const CheckOptions& options) {
-    add_output(options.csv, document::FileKind::Grades);
+    add_output(options.csv, native::FileKind::Grades);
     inputs_.insert(inputs_.end(), {options.expect, options.input});
     inputs_.insert(inputs_.end(), options.data.begin(), options.data.end());
     add_arguments(options.arguments);
     // Each submission is named by itself, because it may be a link to somewhere else.
     std::error_code reported_by_the_command;
     for (const auto& entry : std::filesystem::directory_iterator(options.folder, reported_by_the_command)) {
-        if (std::error_code ignored; entry.is_directory(ignored) || document::is_source_file(entry.path()))
+        if (std::error_code ignored; entry.is_directory(ignored) || native::is_source_file(entry.path()))
             inputs_.push_back(entry.path());
     }
 }
@@ -63,7 +62,7 @@ void CommandFiles::add(const CheckOptions& options) {
 void CommandFiles::add(const LessonsOptions& options) {
     // The command itself refuses to copy a lesson over any file.
     if (std::error_code ignored; !options.copy.empty() && !std::filesystem::exists(options.copy[1], ignored))
-        add_output(options.copy[1], document::FileKind::Scene);
+        add_output(options.copy[1], native::FileKind::Scene);
     for (const std::string& name : options.names) add_scene(name);
 }
 

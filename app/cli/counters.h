@@ -1,12 +1,12 @@
 // What inspect --counters prints.
 #pragma once
 
-#include "app/document/counting.h"
+#include "app/run/counting.h"
 
 namespace gridlens::cli {
 
 /// A table for each launch; nothing where `counters` is empty.
-std::string counters_text(const document::Outcome& outcome, const document::RunCounters& counters);
-std::string counters_text(const capture::Capture& run, const document::RunCounters& counters);
+std::string counters_text(const run::Outcome& outcome, const run::RunCounters& counters);
+std::string counters_text(const capture::Capture& run, const run::RunCounters& counters);
 
 }  // namespace gridlens::cli

@@ -3,8 +3,8 @@
 
 #include "app/cli/report.h"
 #include "app/cli/subcommands.h"
-#include "gpu/core/files.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
+#include "gpu/platform/files.h"
 
 namespace gridlens::cli {
 namespace {
@@ -33,7 +33,7 @@ int doctor(const Desktop& desktop, const Output& output) {
     } catch (const Error& error) {
         gpu = fmt::format("none. {}", error.what());
     }
-    const document::Graphics graphics = desktop.probe();
+    const native::Graphics graphics = desktop.probe();
     const bool has_window = graphics.problem.empty();
     const bool interop = has_gpu && has_window && graphics.interop_refusal.empty();
     const std::vector<std::pair<std::string, std::string>> facts = {

@@ -6,7 +6,7 @@
 
 #include "app/cli/report.h"
 #include "app/figure/figure.h"
-#include "gpu/core/encoding.h"
+#include "gpu/base/encoding.h"
 
 namespace gridlens::cli {
 namespace {
@@ -47,7 +47,7 @@ std::string export_text(const std::vector<std::filesystem::path>& files, const f
 
 }  // namespace
 
-void add_measure_option(CLI::App& app, document::SceneChoice& scene) {
+void add_measure_option(CLI::App& app, native::SceneChoice& scene) {
     app.add_flag("--measure", scene.measure,
                  "Let the speed view run the scene's code on this computer, with your rights; --show speed does too");
 }
@@ -78,7 +78,7 @@ void add_figure_options(CLI::App& app, FigureOptions& options) {
 int figure(const FigureOptions& options, const Output& output) {
     const figure::Options look = look_of(options);
     const auto steps = choice_of<figure::Steps>(figure::steps_words, options.steps, "--steps");
-    const auto scene = std::make_shared<const scene::Scene>(document::open_choice(options.scene));
+    const auto scene = std::make_shared<const scene::Scene>(native::open_choice(options.scene));
     scene::Deck deck = scene->deck;
     if (options.caption) deck.current.caption = utf8_text(*options.caption);
     if (scene::teaches(deck.current)) {
@@ -87,13 +87,13 @@ int figure(const FigureOptions& options, const Output& output) {
     }
 
     Control control;
-    document::Runner runner(options.engine);
+    run::Runner runner(options.engine);
     if (!options.scene.block.empty() || !options.scene.thread.empty()) {
         const scene::State& state = deck.current.state;
-        document::check_thread(options.scene, state, *runner.run(scene, state.setup, control));
+        native::check_thread(options.scene, state, *runner.run(scene, state.setup, control));
     }
-    std::vector<document::OutputFile> report;
-    if (!output.report.empty() && output.report != "-") report.push_back({output.report, document::FileKind::Report});
+    std::vector<native::OutputFile> report;
+    if (!output.report.empty() && output.report != "-") report.push_back({output.report, native::FileKind::Report});
     figure::Manifest manifest;
     const auto files = figure::export_deck(scene, deck, steps, look, options.file, runner, control, &manifest, report);
     output.give(export_text(files, manifest), files_report(files, manifest.text()));

@@ -6,8 +6,8 @@
 namespace gridlens::cli {
 
 struct FigureOptions {
-    document::SceneChoice scene;
-    document::EngineChoice engine = document::EngineChoice::Cpu;  ///< whose result is the same on every machine
+    native::SceneChoice scene;
+    run::EngineChoice engine = run::EngineChoice::Cpu;  ///< whose result is the same on every machine
     std::string file;
     std::string size;  ///< "WxH", or empty
     std::string aspect = "16:9";
@@ -20,7 +20,7 @@ struct FigureOptions {
 };
 
 /// For the window too.
-void add_measure_option(CLI::App& app, document::SceneChoice& scene);
+void add_measure_option(CLI::App& app, native::SceneChoice& scene);
 void add_figure_options(CLI::App& app, FigureOptions& options);
 
 int figure(const FigureOptions& options, const Output& output);

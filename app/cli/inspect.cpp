@@ -6,19 +6,19 @@
 #include "app/cli/capture.h"
 #include "app/cli/counters.h"
 #include "app/cli/report.h"
-#include "gpu/analysis/explain.h"
-#include "gpu/core/text.h"
-#include "gpu/sim/replay.h"
+#include "gpu/base/text.h"
+#include "gpu/explain/explain.h"
+#include "gpu/sim/replay/replay.h"
 
 namespace gridlens::cli {
 namespace {
 
-using document::Outcome;
+using run::Outcome;
 
 std::string trace_text(const Outcome& outcome, const ThreadTrace& trace) {
     std::string text = fmt::format("\n{} (warp {}, lane {}): {}\n", thread_text(trace.thread, outcome.shape()),
                                    trace.warp, trace.lane, findings::name_of(trace.state));
-    for (const auto& line : analysis::explain(outcome.listing.source.text, outcome.shape(), trace)) {
+    for (const auto& line : explain::explain(outcome.listing.source.text, outcome.shape(), trace)) {
         const char* remark = line.out_of_bounds ? "  (out of bounds)"
                              : !line.condition  ? ""
                              : *line.condition  ? "  (true)"
@@ -49,19 +49,19 @@ std::string findings_text(const Outcome& outcome) {
 
 int inspect(const InspectOptions& options, const Output& output) {
     check_kinds(options.allow);
-    const auto scene = std::make_shared<const scene::Scene>(document::open_choice(options.scene));
+    const auto scene = std::make_shared<const scene::Scene>(native::open_choice(options.scene));
     Control control;
-    document::RunCounters counters;
-    if (scene->capture && options.counters) counters = document::count_requests(*scene->capture, control);
+    run::RunCounters counters;
+    if (scene->capture && options.counters) counters = run::count_requests(*scene->capture, control);
     if (scene->capture && options.scene.block.empty() && options.scene.thread.empty()) {
         output.give(capture_text(*scene->capture) + counters_text(*scene->capture, counters),
                     capture_report(*scene->capture, nullptr, nullptr, counters));
         return capture_status(*scene->capture, options.allow);
     }
     const scene::State& state = scene->deck.current.state;
-    document::Runner runner(options.engine);
+    run::Runner runner(options.engine);
     const auto outcome = runner.run(scene, state.setup, control);
-    document::check_thread(options.scene, state, *outcome);
+    native::check_thread(options.scene, state, *outcome);
 
     std::optional<ThreadTrace> trace;
     if ((!options.scene.block.empty() || !options.scene.thread.empty()) && !outcome->summary().refusal) {
@@ -76,12 +76,12 @@ int inspect(const InspectOptions& options, const Output& output) {
     }
     const Record& record = outcome->record;
     std::string text = fmt::format("{}: ran on {}\n", scene->title,
-                                   record.engine == Engine::Simulator ? document::engine_text(record) : record.device);
+                                   record.engine == Engine::Simulator ? run::engine_text(record) : record.device);
     for (std::size_t i = 0; i < outcome->job().launches.size(); ++i) {
         text += fmt::format("\n{}\n{}", outcome->plan.launches[i].call,
                             counts_text(outcome->job().launches[i].shape, record.launches[i]));
     }
-    if (options.counters) counters = document::count_requests(*outcome, control);
+    if (options.counters) counters = run::count_requests(*outcome, control);
     text += counters_text(*outcome, counters);
     if (!record.output.empty()) text += "\nThe kernels printed:\n" + record.output;
     if (trace) text += trace_text(*outcome, *trace);

@@ -4,7 +4,7 @@
 #include <array>
 #include <csignal>
 
-#include "gpu/core/control.h"
+#include "gpu/base/control.h"
 
 namespace gridlens::cli {
 

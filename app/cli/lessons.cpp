@@ -1,5 +1,5 @@
 // gridlens lessons
-#include "app/document/lessons.h"
+#include "app/run/lessons.h"
 
 #include <fmt/format.h>
 
@@ -8,21 +8,21 @@
 #include "app/cli/report.h"
 #include "app/cli/subcommands.h"
 #include "app/course/check.h"
-#include "gpu/core/files.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
+#include "gpu/platform/files.h"
 
 namespace gridlens::cli {
 namespace {
 
 int copy_lesson(const std::string& id, const std::string& file, const Output& output) {
     std::vector<std::string> ids;
-    for (const document::Lesson& lesson : document::lessons()) ids.push_back(lesson.id);
-    const auto lesson = std::ranges::find(document::lessons(), id, &document::Lesson::id);
-    if (lesson == document::lessons().end())
+    for (const run::Lesson& lesson : run::lessons()) ids.push_back(lesson.id);
+    const auto lesson = std::ranges::find(run::lessons(), id, &run::Lesson::id);
+    if (lesson == run::lessons().end())
         throw BadInput(fmt::format("there is no lesson named {}{}", id, scene::suggestion(id, ids)));
     if (std::error_code ignored; std::filesystem::exists(std::filesystem::symlink_status(file, ignored)))
         throw BadInput(fmt::format("{} exists, and a lesson is never copied over a file", file));
-    if (document::is_cuda_source(file)) throw BadInput("a lesson is a scene file: give it a name that ends in .toml");
+    if (run::is_cuda_source(file)) throw BadInput("a lesson is a scene file: give it a name that ends in .toml");
     write_file(file, lesson->text);
     output.give(fmt::format("Wrote {}\n", file), files_report({file}));
     return 0;
@@ -41,9 +41,9 @@ std::string checked_text(const std::string& name, const course::Checked& checked
 int check_lessons(const LessonsOptions& options, const Output& output) {
     std::vector<std::pair<std::string, scene::Scene>> chosen;
     chosen.reserve(options.names.size());
-    for (const std::string& name : options.names) chosen.emplace_back(name, document::open_scene(name));
+    for (const std::string& name : options.names) chosen.emplace_back(name, run::open_scene(name));
     if (chosen.empty()) {
-        for (const document::Lesson& lesson : document::lessons())
+        for (const run::Lesson& lesson : run::lessons())
             chosen.emplace_back(lesson.id, scene::parse_scene(std::string(lesson.text), lesson.id, {}));
     }
     Control control;
@@ -65,9 +65,9 @@ int lessons(const LessonsOptions& options, const Output& output) {
     if (!options.copy.empty()) return copy_lesson(options.copy[0], options.copy[1], output);
     if (options.check) return check_lessons(options, output);
     std::size_t width = 16;
-    for (const document::Lesson& lesson : document::lessons()) width = std::max(width, lesson.id.size());
+    for (const run::Lesson& lesson : run::lessons()) width = std::max(width, lesson.id.size());
     std::string text;
-    for (const document::Lesson& lesson : document::lessons())
+    for (const run::Lesson& lesson : run::lessons())
         text += fmt::format("{:<{}}  {}\n", lesson.id, width, lesson.title);
     output.give(text, lessons_report());
     return 0;

@@ -4,14 +4,14 @@
 
 #include "app/cli/report.h"
 #include "app/cli/subcommands.h"
-#include "app/document/gpus.h"
-#include "gpu/core/text.h"
+#include "app/run/gpus.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::cli {
 
 int occupancy(const OccupancyOptions& options, const Output& output) {
-    const analysis::GpuModel gpu = document::gpu_named(options.gpu);
-    const analysis::Occupancy fit = occupancy_of(gpu, options.block);
+    const model::GpuModel gpu = run::gpu_named(options.gpu);
+    const model::Occupancy fit = occupancy_of(gpu, options.block);
     std::vector<std::string> limits = fit.limits;
     std::ranges::replace(limits, "shared", "shared memory");
     std::ranges::replace(limits, "blocks", "slots for blocks");

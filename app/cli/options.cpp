@@ -36,7 +36,7 @@ void add_allow_option(CLI::App& app, std::vector<std::string>& kinds) {
         ->allow_extra_args(false);
 }
 
-void add_build_options(CLI::App& app, document::BuildChoice& build) {
+void add_build_options(CLI::App& app, native::BuildChoice& build) {
     app.add_option("-I", build.include_folders, "Look for headers here too")->type_name("DIR")->allow_extra_args(false);
     app.add_option("-D", build.defines, "Define a macro")->type_name("NAME=VALUE")->allow_extra_args(false);
     app.add_flag("--expt-relaxed-constexpr", build.relaxed_constexpr,
@@ -46,7 +46,7 @@ void add_build_options(CLI::App& app, document::BuildChoice& build) {
 
 CLI::Range seconds_range() { return {0.01, 1e6, "SECONDS"}; }
 
-void add_setup_options(CLI::App& app, document::SceneChoice& scene) {
+void add_setup_options(CLI::App& app, native::SceneChoice& scene) {
     app.add_option("--set", scene.set, "Set a slider or a switch")->type_name("NAME=VALUE")->allow_extra_args(false);
     app.add_option("--grid", scene.grid, "Round the grid, or set it by hand")->type_name("up|down|X,Y,Z");
     app.add_option("--pin", scene.pin, "Start from this pinned state, counted from 1")->type_name("N");
@@ -54,19 +54,19 @@ void add_setup_options(CLI::App& app, document::SceneChoice& scene) {
     add_loop_option(app, scene.loop_limit);
 }
 
-void add_scene_options(CLI::App& app, document::SceneChoice& scene, document::EngineChoice& engine) {
+void add_scene_options(CLI::App& app, native::SceneChoice& scene, run::EngineChoice& engine) {
     add_setup_options(app, scene);
     app.add_option("--block", scene.block, "Select a thread of this block")->type_name("X,Y,Z");
     app.add_option("--thread", scene.thread, "Select the thread with this threadIdx")->type_name("X,Y,Z");
     const auto choose = [&engine](const std::string& word) {
-        using enum document::EngineChoice;
+        using enum run::EngineChoice;
         engine = word == "gpu" ? Gpu : word == "cpu" ? Cpu : Auto;
     };
     app.add_option_function<std::string>("--engine", choose, "What runs the kernel")
         ->check(one_of({"auto", "gpu", "cpu"}));
 }
 
-void add_view_options(CLI::App& app, document::SceneChoice& scene) {
+void add_view_options(CLI::App& app, native::SceneChoice& scene) {
     std::string views;
     for (const std::string_view word : scene::subject_words) views.append(views.empty() ? "" : ", ").append(word);
     app.add_option("--show", scene.show, "The view: " + views)->type_name("VIEW");

@@ -13,10 +13,10 @@ CLI::Validator one_of(const std::vector<std::string>& words);
 void add_memory_option(CLI::App& app, u64& mebibytes);
 void add_loop_option(CLI::App& app, std::optional<u64>& limit);
 void add_allow_option(CLI::App& app, std::vector<std::string>& kinds);
-void add_build_options(CLI::App& app, document::BuildChoice& build);
+void add_build_options(CLI::App& app, native::BuildChoice& build);
 CLI::Range seconds_range();
-void add_setup_options(CLI::App& app, document::SceneChoice& scene);
-void add_scene_options(CLI::App& app, document::SceneChoice& scene, document::EngineChoice& engine);
-void add_view_options(CLI::App& app, document::SceneChoice& scene);
+void add_setup_options(CLI::App& app, native::SceneChoice& scene);
+void add_scene_options(CLI::App& app, native::SceneChoice& scene, run::EngineChoice& engine);
+void add_view_options(CLI::App& app, native::SceneChoice& scene);
 
 }  // namespace gridlens::cli

@@ -4,9 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "app/document/captured_run.h"
-#include "app/document/lessons.h"
-#include "gpu/core/text.h"
+#include "app/run/captured_run.h"
+#include "app/run/lessons.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::cli {
 namespace {
@@ -71,7 +71,7 @@ Json site_json(const model::SiteCounters& each) {
     return site;
 }
 
-void add_counters(Json& report, const document::RunCounters& counters) {
+void add_counters(Json& report, const run::RunCounters& counters) {
     for (std::size_t i = 0; i < counters.size(); ++i) {
         Json& launch = report["launches"][i];
         launch["memory"] = counters[i] ? memory_json(*counters[i]) : Json();
@@ -129,7 +129,7 @@ Json value_json(const VariableValue& variable) {
     return plain && Json::accept(*variable.text) ? Json::parse(*variable.text) : Json(*variable.text);
 }
 
-Json thread_json(const document::Outcome& outcome, const ThreadTrace& trace) {
+Json thread_json(const run::Outcome& outcome, const ThreadTrace& trace) {
     const ThreadPlace place = place_of(trace.thread, outcome.shape());
     Json thread = {{"launch", outcome.setup.launch},
                    {"block", triple(place.block)},
@@ -164,8 +164,7 @@ std::string whole_message(const findings::Finding& finding) {
     return titled_with_count ? fmt::format("{}. {}", finding.title, finding.message) : finding.message;
 }
 
-std::string run_report(const document::Outcome& outcome, const ThreadTrace* trace,
-                       const document::RunCounters& counters) {
+std::string run_report(const run::Outcome& outcome, const ThreadTrace* trace, const run::RunCounters& counters) {
     Json report = {{"engine", outcome.record.engine == Engine::Simulator ? "cpu" : "gpu"},
                    {"checks", outcome.verdict.checks},
                    {"not_checked", outcome.verdict.not_checked},
@@ -187,13 +186,13 @@ std::string run_report(const document::Outcome& outcome, const ThreadTrace* trac
     return finish(report);
 }
 
-std::string capture_report(const capture::Capture& run, const document::Outcome* outcome, const ThreadTrace* trace,
-                           const document::RunCounters& counters) {
+std::string capture_report(const capture::Capture& run, const run::Outcome* outcome, const ThreadTrace* trace,
+                           const run::RunCounters& counters) {
     constexpr std::array endings = {"exited", "crashed", "hung", "interrupted", "unsupported"};
     Json report = {{"engine", "cpu"},
                    {"checks", run.checks},
                    {"not_checked", run.not_checked},
-                   {"not_judged", text_or_null(document::not_judged_text(run))},
+                   {"not_judged", text_or_null(run::not_judged_text(run))},
                    {"program_exit", run.ending.status},
                    {"ending", endings.at(static_cast<u8>(run.ending.kind))},
                    {"message", text_or_null(run.ending.message)},
@@ -222,9 +221,9 @@ std::string capture_report(const capture::Capture& run, const document::Outcome*
     return finish(report);
 }
 
-std::string check_report(std::span<const document::Grade> grades) {
+std::string check_report(std::span<const batch::Grade> grades) {
     Json list = Json::array();
-    for (const document::Grade& grade : grades) {
+    for (const batch::Grade& grade : grades) {
         list.push_back({{"submission", grade.name},
                         {"result", name_of(grade.result)},
                         {"compiled", grade.compiled},
@@ -238,7 +237,7 @@ std::string check_report(std::span<const document::Grade> grades) {
     return finish({{"submissions", list}});
 }
 
-std::string occupancy_report(const analysis::GpuModel& gpu, const analysis::Occupancy& occupancy) {
+std::string occupancy_report(const model::GpuModel& gpu, const model::Occupancy& occupancy) {
     return finish({{"gpu", gpu.id},
                    {"blocks_per_sm", occupancy.blocks},
                    {"warps_per_sm", occupancy.warps},
@@ -248,8 +247,7 @@ std::string occupancy_report(const analysis::GpuModel& gpu, const analysis::Occu
 
 std::string lessons_report() {
     Json list = Json::array();
-    for (const document::Lesson& lesson : document::lessons())
-        list.push_back({{"id", lesson.id}, {"title", lesson.title}});
+    for (const run::Lesson& lesson : run::lessons()) list.push_back({{"id", lesson.id}, {"title", lesson.title}});
     return finish({{"lessons", list}});
 }
 

@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "app/batch/grading.h"
 #include "app/course/check.h"
-#include "app/document/counting.h"
-#include "app/document/grading.h"
-#include "app/document/runner.h"
-#include "gpu/analysis/occupancy.h"
+#include "app/run/counting.h"
+#include "app/run/runner.h"
+#include "gpu/model/occupancy.h"
 #include "gpu/record/trace.h"
 
 namespace gridlens::cli {
@@ -17,16 +17,15 @@ namespace gridlens::cli {
 std::string whole_message(const findings::Finding& finding);
 
 /// `trace` may be null, and `counters` empty.
-std::string run_report(const document::Outcome& outcome, const ThreadTrace* trace,
-                       const document::RunCounters& counters = {});
+std::string run_report(const run::Outcome& outcome, const ThreadTrace* trace, const run::RunCounters& counters = {});
 
 /// `trace`, if there is one, is of a thread in `outcome`.
-std::string capture_report(const capture::Capture& run, const document::Outcome* outcome = nullptr,
-                           const ThreadTrace* trace = nullptr, const document::RunCounters& counters = {});
+std::string capture_report(const capture::Capture& run, const run::Outcome* outcome = nullptr,
+                           const ThreadTrace* trace = nullptr, const run::RunCounters& counters = {});
 
-std::string check_report(std::span<const document::Grade> grades);
+std::string check_report(std::span<const batch::Grade> grades);
 
-std::string occupancy_report(const analysis::GpuModel& gpu, const analysis::Occupancy& occupancy);
+std::string occupancy_report(const model::GpuModel& gpu, const model::Occupancy& occupancy);
 
 std::string lessons_report();
 

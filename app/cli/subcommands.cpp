@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <ostream>
 
-#include "gpu/core/files.h"
-#include "gpu/core/lookalikes.h"
-#include "gpu/core/text.h"
+#include "gpu/base/lookalikes.h"
+#include "gpu/base/text.h"
 #include "gpu/findings/kinds.h"
+#include "gpu/platform/files.h"
 
 namespace gridlens::cli {
 

@@ -5,8 +5,8 @@
 #include <chrono>
 
 #include "app/cli/cli.h"
-#include "app/document/project.h"
-#include "gpu/analysis/occupancy.h"
+#include "app/native/project.h"
+#include "gpu/model/occupancy.h"
 
 namespace gridlens::cli {
 
@@ -33,15 +33,15 @@ std::string counts_text(const LaunchShape& shape, const LaunchSummary& summary);
 std::chrono::milliseconds milliseconds_of(double seconds);
 
 struct InspectOptions {
-    document::SceneChoice scene;
-    document::EngineChoice engine = document::EngineChoice::Auto;
+    native::SceneChoice scene;
+    run::EngineChoice engine = run::EngineChoice::Auto;
     std::vector<std::string> allow;
     bool counters = false;
 };
 int inspect(const InspectOptions& options, const Output& output);
 
 struct SweepOptions {
-    document::SceneChoice scene;
+    native::SceneChoice scene;
     std::vector<std::string> vary;  ///< "NAME=FROM..TO"
     std::vector<std::string> allow;
 };
@@ -49,7 +49,7 @@ int sweep(const SweepOptions& options, const Output& output);
 
 struct OccupancyOptions {
     std::string gpu = "h100";
-    analysis::BlockNeeds block = {.registers = 32};
+    model::BlockNeeds block = {.registers = 32};
 };
 int occupancy(const OccupancyOptions& options, const Output& output);
 

@@ -1,5 +1,5 @@
 // gridlens sweep
-#include "app/document/sweep.h"
+#include "app/batch/sweep.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -9,13 +9,13 @@
 
 #include "app/cli/report.h"
 #include "app/cli/subcommands.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::cli {
 namespace {
 
-using document::Sweep;
-using document::Verdict;
+using batch::Sweep;
+using batch::Verdict;
 
 std::vector<FindingKind> allowed_kinds(const std::vector<std::string>& names) {
     check_kinds(names);
@@ -28,9 +28,9 @@ std::vector<FindingKind> allowed_kinds(const std::vector<std::string>& names) {
 /// The first range down and the second across. Where they are too long, it shows how they start.
 std::string sweep_map(const Sweep& sweep) {
     constexpr u64 most_rows = 32, most_columns = 64;
-    const document::Range &down = sweep.request.ranges[0], &across = sweep.request.ranges[1];
+    const batch::Range &down = sweep.request.ranges[0], &across = sweep.request.ranges[1];
     const u64 rows = std::min(down.count(), most_rows), columns = std::min(across.count(), most_columns);
-    const auto value = [](const document::Range& range, u64 step) { return range.from + static_cast<i64>(step); };
+    const auto value = [](const batch::Range& range, u64 step) { return range.from + static_cast<i64>(step); };
     const std::size_t margin =
         std::max({down.name.size(), std::to_string(down.from).size(), std::to_string(value(down, rows - 1)).size()});
     std::string text = fmt::format("\n  {:>{}}  {} = {}..{}\n", down.name, margin, across.name, across.from,
@@ -57,21 +57,21 @@ std::string shell_word(const std::string& word) {
     return quoted + "'";
 }
 
-std::string command_to_see(const document::SceneChoice& choice, const Sweep& sweep) {
+std::string command_to_see(const native::SceneChoice& choice, const Sweep& sweep) {
     std::string command = "gridlens " + shell_word(choice.name.starts_with('-') ? "./" + choice.name : choice.name);
     if (choice.pin) command += fmt::format(" --pin {}", *choice.pin);
     if (choice.launch) command += fmt::format(" --launch {}", *choice.launch);
     if (!choice.grid.empty()) command += " --grid " + shell_word(choice.grid);
     for (const std::string& assignment : choice.set) command += " --set " + shell_word(assignment);
-    for (const document::Range& range : sweep.request.ranges)
+    for (const batch::Range& range : sweep.request.ranges)
         command += fmt::format(" --set {}={}", range.name, sweep.outcome->setup.values.at(range.name));
     return command;
 }
 
-std::string sweep_text(const document::SceneChoice& choice, const Sweep& sweep) {
-    const document::Outcome& outcome = *sweep.outcome;
+std::string sweep_text(const native::SceneChoice& choice, const Sweep& sweep) {
+    const run::Outcome& outcome = *sweep.outcome;
     std::vector<std::string> ranges, kinds;
-    for (const document::Range& range : sweep.request.ranges)
+    for (const batch::Range& range : sweep.request.ranges)
         ranges.push_back(fmt::format("{} = {}..{}", range.name, range.from, range.to));
     for (const auto& [kind, runs] : sweep.kinds)
         kinds.push_back(fmt::format("{} in {}", findings::name_of(kind), grouped(runs)));
@@ -81,12 +81,12 @@ std::string sweep_text(const document::SceneChoice& choice, const Sweep& sweep) 
     text += sweep.failing == 0 ? "No run fails.\n" + guess
                                : fmt::format("{} {}: {}.\n", counted(sweep.failing, "run"),
                                              sweep.failing == 1 ? "fails" : "fail", fmt::join(kinds, ", "));
-    for (const std::string& line : document::where_it_fails(sweep)) text += line + '\n';
+    for (const std::string& line : batch::where_it_fails(sweep)) text += line + '\n';
     if (sweep.skipped > 0)
         text += fmt::format("{} could not start, as {}\n", counted(sweep.skipped, "run"), sweep.skipped_because);
     if (sweep.smallest) {
         if (sweep.request.ranges.size() == 2) text += sweep_map(sweep);
-        text += fmt::format("\nThe smallest failing case is {}:\n", document::run_text(sweep.request, *sweep.smallest));
+        text += fmt::format("\nThe smallest failing case is {}:\n", batch::run_text(sweep.request, *sweep.smallest));
         for (const findings::Finding& finding : outcome.verdict.findings) {
             text += fmt::format("{}: {}: {}\n", findings::name_of(finding.severity), findings::name_of(finding.kind),
                                 whole_message(finding));
@@ -114,8 +114,7 @@ std::string sweep_report(const Sweep& sweep) {
         const std::string& name = sweep.request.ranges[i].name;
         if (sweep.smallest) report["smallest"][name] = sweep.outcome->setup.values.at(name);
         ordered_json& list = report["failing_ranges"][name] = ordered_json::array();
-        for (const document::Range& stretch : document::stretches_of(sweep, i))
-            list.push_back({stretch.from, stretch.to});
+        for (const batch::Range& stretch : batch::stretches_of(sweep, i)) list.push_back({stretch.from, stretch.to});
     }
     return report.dump(2);
 }
@@ -123,12 +122,12 @@ std::string sweep_report(const Sweep& sweep) {
 }  // namespace
 
 int sweep(const SweepOptions& options, const Output& output) {
-    document::SweepRequest request = {.allowed = allowed_kinds(options.allow)};
-    const auto scene = std::make_shared<const scene::Scene>(document::open_choice(options.scene));
+    batch::SweepRequest request = {.allowed = allowed_kinds(options.allow)};
+    const auto scene = std::make_shared<const scene::Scene>(native::open_choice(options.scene));
     request.setup = scene->deck.current.state.setup;
-    for (const std::string& range : options.vary) request.ranges.push_back(document::parse_range(*scene, range));
+    for (const std::string& range : options.vary) request.ranges.push_back(batch::parse_range(*scene, range));
     Control control;
-    const Sweep result = document::run_sweep(scene, request, control);
+    const Sweep result = batch::run_sweep(scene, request, control);
     output.give(sweep_text(options.scene, result), sweep_report(result));
     return result.failing > 0 ? 1 : 0;
 }

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "app/scene/scene.h"
-#include "gpu/core/encoding.h"
-#include "gpu/core/lookalikes.h"
+#include "gpu/base/encoding.h"
+#include "gpu/base/lookalikes.h"
 
 namespace gridlens::cli {
 namespace {

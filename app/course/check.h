@@ -1,7 +1,7 @@
 // Whether a lesson tells the truth: every step is run, and what it says is held against the run.
 #pragma once
 
-#include "app/document/runner.h"
+#include "app/run/runner.h"
 
 namespace gridlens::course {
 

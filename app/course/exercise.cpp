@@ -8,9 +8,9 @@
 #include <numeric>
 
 #include "app/course/facts.h"
-#include "app/document/commands.h"
+#include "app/run/commands.h"
 #include "app/scene/prose.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::course {
 namespace {
@@ -67,8 +67,7 @@ struct Difference {
     std::optional<i64> index;
 };
 
-std::optional<Difference> difference_in(std::size_t number, const document::Outcome& attempt,
-                                        const document::Outcome& solution) {
+std::optional<Difference> difference_in(std::size_t number, const run::Outcome& attempt, const run::Outcome& solution) {
     const Buffer& buffer = solution.job().buffers[number];
     const ValueType& type = buffer.type;
     if (const ValueType& own = attempt.job().buffers[number].type;
@@ -93,16 +92,15 @@ std::optional<Difference> difference_in(std::size_t number, const document::Outc
 }
 
 /// What is wrong with one run, if anything is; `state` then shows it.
-std::optional<std::string> fault_of(const document::Outcome& attempt, const document::Outcome& solution,
-                                    scene::State& state) {
+std::optional<std::string> fault_of(const run::Outcome& attempt, const run::Outcome& solution, scene::State& state) {
     if (!attempt.verdict.findings.empty()) {
-        document::show_finding(state, attempt, attempt.verdict.findings[0]);
+        run::show_finding(state, attempt, attempt.verdict.findings[0]);
         return attempt.verdict.findings[0].title + ".";
     }
     for (std::size_t number = 0; number < solution.job().buffers.size(); ++number) {
         const auto difference = difference_in(number, attempt, solution);
         if (!difference) continue;
-        document::show_buffer(state, attempt, difference->buffer);
+        run::show_buffer(state, attempt, difference->buffer);
         state.selection = {.element = difference->index};
         state.view.memory_label = scene::MemoryLabel::Value;
         return difference->text;
@@ -110,10 +108,9 @@ std::optional<std::string> fault_of(const document::Outcome& attempt, const docu
     return std::nullopt;
 }
 
-std::shared_ptr<const document::Outcome> run_solution(document::Runner& runner,
-                                                      const std::shared_ptr<const scene::Scene>& solution,
-                                                      const scene::Setup& setup, const std::string& size,
-                                                      Control& control) {
+std::shared_ptr<const run::Outcome> run_solution(run::Runner& runner,
+                                                 const std::shared_ptr<const scene::Scene>& solution,
+                                                 const scene::Setup& setup, const std::string& size, Control& control) {
     try {
         auto outcome = runner.run(solution, setup, control);
         if (!outcome->verdict.findings.empty()) throw BadInput(outcome->verdict.findings[0].title);
@@ -139,13 +136,13 @@ Judgement judge(const std::shared_ptr<const scene::Scene>& attempt, const scene:
     state.view.thread_camera = state.view.memory_camera = std::nullopt;
     state.view.subject = scene::Subject::Mapping;
     state.view.hidden = false;
-    document::Runner attempts(document::EngineChoice::Cpu), solutions(document::EngineChoice::Cpu);
+    run::Runner attempts(run::EngineChoice::Cpu), solutions(run::EngineChoice::Cpu);
     float done = 0;
     for (const scene::Values& values : sizes) {
         control.throw_if_cancelled();
         state.setup.values = values;
         const std::string size = size_text(exercise.vary, values);
-        std::shared_ptr<const document::Outcome> outcome;
+        std::shared_ptr<const run::Outcome> outcome;
         try {
             outcome = attempts.run(attempt, state.setup, control);
         } catch (const compile::CompileError&) {

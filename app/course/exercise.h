@@ -1,7 +1,7 @@
 // Judging an attempt at an exercise: at each size, no finding, and the same output as the solution.
 #pragma once
 
-#include "app/document/runner.h"
+#include "app/run/runner.h"
 
 namespace gridlens::course {
 

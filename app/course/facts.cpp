@@ -8,8 +8,8 @@
 namespace gridlens::course {
 namespace {
 
-using document::Frame;
-using document::Outcome;
+using run::Frame;
+using run::Outcome;
 using scene::Node;
 using scene::Number;
 using views::Facts;
@@ -156,7 +156,7 @@ Number element_of(const Reading& reading, const std::string& name, i64 index) {
     if (!buffer.type.is_scalar()) throw BadInput("its elements are not plain numbers");
     if (index < 0 || static_cast<u64>(index) >= buffer.elements())
         throw BadInput(fmt::format("it has no element {}", index));
-    const ElementCell cell = document::final_cell(outcome, *number, index);
+    const ElementCell cell = run::final_cell(outcome, *number, index);
     if (buffer.fill == Fill::Unset && !buffer.contents && !was_written(cell))
         throw BadInput(fmt::format("nothing has set its element {}", index));
     const u32 size = buffer.type.bytes;
@@ -223,8 +223,8 @@ Readings Rehearsal::show(const std::shared_ptr<const scene::Scene>& scene, const
 Reading Rehearsal::read(const std::shared_ptr<const scene::Scene>& scene, const scene::State& state, Control& control) {
     if (!last_ || last_->scene != scene || last_->setup != state.setup)
         last_ = runner_.run(scene, state.setup, control);
-    document::Timeline timeline(last_);
-    Reading reading = {document::complete_frame(last_, state, timeline, control)};
+    run::Timeline timeline(last_);
+    Reading reading = {run::complete_frame(last_, state, timeline, control)};
     memo_.follow(last_);
     if (state.view.subject != scene::Subject::Mapping) reading.exhibit = views::study(reading.frame, memo_, control);
     return reading;

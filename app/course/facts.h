@@ -7,7 +7,7 @@ namespace gridlens::course {
 
 /// One state, run.
 struct Reading {
-    document::Frame frame;
+    run::Frame frame;
     std::shared_ptr<const views::Exhibit> exhibit;  ///< null for threads and memory
 };
 
@@ -36,8 +36,8 @@ public:
 private:
     Reading read(const std::shared_ptr<const scene::Scene>& scene, const scene::State& state, Control& control);
 
-    document::Runner runner_{document::EngineChoice::Cpu};
-    std::shared_ptr<const document::Outcome> last_;
+    run::Runner runner_{run::EngineChoice::Cpu};
+    std::shared_ptr<const run::Outcome> last_;
     views::Memo memo_;
 };
 

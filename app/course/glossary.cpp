@@ -7,7 +7,7 @@
 #include "app/resources/resources.h"
 #include "app/scene/prose.h"
 #include "app/scene/toml_reader.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::course {
 namespace {

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "app/scene/prose.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::course {
 namespace {

@@ -1,10 +1,2 @@
-gridlens_module(document gridlens_guess gridlens_capture gridlens_model gridlens_sim gridlens_device gridlens_resources)
+gridlens_module(document gridlens_platform gridlens_run gridlens_editor)
 target_link_libraries(gridlens_document PRIVATE tomlplusplus::tomlplusplus)
-
-file(GLOB lessons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assets/lessons/*.toml)
-set(pack ${CMAKE_CURRENT_BINARY_DIR}/lessons.ptx)
-set(gpus ${PROJECT_SOURCE_DIR}/assets/gpus.toml)
-add_custom_command(OUTPUT ${pack} COMMENT "Compiling the lessons' kernels" VERBATIM
-                   COMMAND gridlens_precompile ${pack} ${CMAKE_CURRENT_BINARY_DIR}/cache ${gpus} ${lessons}
-                   DEPENDS gridlens_precompile ${gpus} ${lessons})
-gridlens_embed(gridlens_document gridlens_lesson_ptx ${pack})

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "app/document/lessons.h"
+#include "app/run/lessons.h"
 #include "app/scene/fitting.h"
 #include "app/scene/prose.h"
 
@@ -38,11 +38,12 @@ Document::Document(scene::Scene scene, fs::path path) {
 void Document::open(scene::Scene scene, fs::path path, bool saved) {
     checkpoint();
     const scene::Deck deck = scene.deck;
-    const auto stored = std::make_shared<Stored>(Stored{.deck = saved ? std::optional(deck) : std::nullopt,
-                                                        .text = scene.text,
-                                                        .code = scene.code,
-                                                        .code_path = is_cuda_source(path) ? path : scene.source_path,
-                                                        .identity = ++serial_});
+    const auto stored =
+        std::make_shared<Stored>(Stored{.deck = saved ? std::optional(deck) : std::nullopt,
+                                        .text = scene.text,
+                                        .code = scene.code,
+                                        .code_path = run::is_cuda_source(path) ? path : scene.source_path,
+                                        .identity = ++serial_});
     stored->path = std::move(path);
     auto shown = std::ranges::find(deck.pins, deck.current);
     // A step is still that step when its sliders have moved, or its question has been posed.
@@ -106,7 +107,7 @@ void Document::hide_solution(bool same_step) {
 void Document::adopt(scene::Scene proposal) {
     checkpoint();
     Stored& stored = *now_.stored;
-    if (!path().empty() && !is_cuda_source(path())) {
+    if (!path().empty() && !run::is_cuda_source(path())) {
         now_.setup = ++serial_;
     } else if (stored.deck) {
         fit_slide(*now_.scene, stored.deck->current);

@@ -1,16 +1,16 @@
 // The document and its files: saving, and what other programs do to them meanwhile.
 #include "app/document/document.h"
 #include "app/document/edited_bytes.h"
-#include "app/document/lessons.h"
-#include "app/document/proposer.h"
+#include "app/editor/proposer.h"
+#include "app/run/lessons.h"
 #include "app/scene/captured.h"
 #include "app/scene/fitting.h"
 #include "app/scene/prose.h"
-#include "gpu/capture/file.h"
-#include "gpu/core/encoding.h"
-#include "gpu/core/error.h"
-#include "gpu/core/files.h"
-#include "gpu/core/input_files.h"
+#include "gpu/base/encoding.h"
+#include "gpu/base/error.h"
+#include "gpu/capture/format/file.h"
+#include "gpu/platform/files.h"
+#include "gpu/platform/input_files.h"
 
 namespace gridlens::document {
 namespace {
@@ -46,13 +46,15 @@ scene::Scene scene_at_origin(const scene::Scene& whole, const Origin& origin) {
 
 }  // namespace
 
-bool Document::scene_file_changed() const { return !is_cuda_source(path()) && differs_from(path(), now_.stored->text); }
+bool Document::scene_file_changed() const {
+    return !run::is_cuda_source(path()) && differs_from(path(), now_.stored->text);
+}
 
 bool Document::code_file_changed() const { return differs_from(code_path(), now_.stored->code); }
 
 void Document::note_bytes(bool of_scene, bool of_code) {
     FileBytes &last = now_.stored->bytes, loaded = *now_.loaded;
-    if (of_scene && !is_cuda_source(path())) loaded.scene = last.scene = bytes_in(path());
+    if (of_scene && !run::is_cuda_source(path())) loaded.scene = last.scene = bytes_in(path());
     if (of_code) loaded.code = last.code = bytes_in(code_path());
     now_.loaded = std::make_shared<FileBytes>(std::move(loaded));
 }
@@ -87,7 +89,7 @@ void Document::save(const fs::path& path) {
     };
     note_bytes(recoded(bytes_in(stored.path), stored.bytes.scene), recoded(bytes_in(code_path()), stored.bytes.code));
     const bool own = is_same_file(file, stored.path);
-    if (is_cuda_source(file)) {
+    if (run::is_cuda_source(file)) {
         save_code(file);
         // The rest is in no file now, so pins and a changed setup count as unsaved.
         stored.deck = {.current = {.state = now_.deck.current.state}};
@@ -119,7 +121,7 @@ UnsavedWork Document::unsaved_work() const {
     const scene::Scene scene = now_.own_code ? scene::with_code(*now_.scene, *now_.own_code) : *now_.scene;
     UnsavedWork work = {scene::scene_text(scene, now_.deck)};
     // The copy of a program's run leaves out large launches, so it must not replace the scene file that has them.
-    if (scene.capture && !is_cuda_source(path())) return work;
+    if (scene.capture && !run::is_cuda_source(path())) return work;
     work.origin = {
         .path = path(),
         .code_path = code_path(),
@@ -137,12 +139,13 @@ void Document::restore(const UnsavedWork& work) {
     scene::Scene scene = scene_at_origin(scene::parse_scene(work.scene_text, "Untitled", {}), origin);
     scene.proposed = origin.proposed;
     scene.stated = origin.stated;
-    if (is_cuda_source(origin.path)) {
+    if (run::is_cuda_source(origin.path)) {
         scene.folder = origin.path.parent_path();
         if (scene.source_path.empty()) scene.source_name = origin.path.filename().string();
-        if (awaits_proposal(scene)) scene.title = scene.source_name;
+        if (editor::awaits_proposal(scene)) scene.title = scene.source_name;
     }
-    const bool own_setup = (!scene.proposed || !scene.stated.empty()) && !awaits_proposal(scene) && !scene.capture;
+    const bool own_setup =
+        (!scene.proposed || !scene.stated.empty()) && !editor::awaits_proposal(scene) && !scene.capture;
     open(std::move(scene), origin.path, false);
     Stored& stored = *now_.stored;
     stored.code_path = origin.code_path;

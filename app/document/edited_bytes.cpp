@@ -8,8 +8,8 @@
 #include <map>
 #include <vector>
 
-#include "gpu/core/encoding.h"
-#include "gpu/core/error.h"
+#include "gpu/base/encoding.h"
+#include "gpu/base/error.h"
 
 namespace gridlens::document {
 namespace {

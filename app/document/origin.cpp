@@ -5,7 +5,7 @@
 
 #include "app/scene/carried.h"
 #include "app/scene/toml_reader.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::document {
 namespace {

@@ -8,8 +8,8 @@
 #include <algorithm>
 #include <chrono>
 
-#include "gpu/core/error.h"
-#include "gpu/core/files.h"
+#include "gpu/base/error.h"
+#include "gpu/platform/files.h"
 
 namespace gridlens::document {
 namespace {

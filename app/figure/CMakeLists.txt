@@ -4,6 +4,6 @@ find_package(ZLIB REQUIRED)
 find_path(CAIRO_INCLUDE_DIR cairo.h PATH_SUFFIXES cairo REQUIRED)
 find_library(CAIRO_LIBRARY cairo REQUIRED)
 
-gridlens_module(figure gridlens_course)
+gridlens_module(figure gridlens_platform gridlens_native gridlens_course)
 target_include_directories(gridlens_figure SYSTEM PUBLIC ${CAIRO_INCLUDE_DIR})
 target_link_libraries(gridlens_figure PUBLIC ${CAIRO_LIBRARY} ZLIB::ZLIB PRIVATE Freetype::Freetype)

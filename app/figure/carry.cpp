@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <ranges>
 
-#include "app/document/lessons.h"
-#include "app/document/needed_code.h"
+#include "app/run/lessons.h"
+#include "app/run/needed_code.h"
 #include "app/scene/standalone.h"
-#include "gpu/capture/capture.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
+#include "gpu/capture/format/capture.h"
 
 namespace gridlens::figure {
 namespace {
@@ -74,13 +74,13 @@ Carried captured_state(const scene::Scene& scene, const scene::Slide& slide) {
 
 /// Anyone who has Gridlens has such code already.
 bool is_from_lesson(const scene::Scene& scene) {
-    return scene.headers.empty() && std::ranges::any_of(document::lessons(), [&](const document::Lesson& lesson) {
+    return scene.headers.empty() && std::ranges::any_of(run::lessons(), [&](const run::Lesson& lesson) {
                return lesson.text.find("'''\n" + scene.code + "'''") != std::string_view::npos;
            });
 }
 
 /// The shown launches, and those of any kernel that starts in the picture.
-std::set<std::size_t> visible_launches(const document::Runs& runs, const Visible& visible) {
+std::set<std::size_t> visible_launches(const run::Runs& runs, const Visible& visible) {
     std::set<std::size_t> launches;
     for (const auto& run : runs) {
         for (std::size_t number = 0; number < run->launch_count(); ++number) {
@@ -96,13 +96,13 @@ std::set<std::size_t> visible_launches(const document::Runs& runs, const Visible
 }
 
 /// Those views cover every launch, and the Memory view can be of a buffer that only another launch uses.
-bool depends_on_other_launches(const document::Frame& frame) {
+bool depends_on_other_launches(const run::Frame& frame) {
     if (frame.view.subject == scene::Subject::Speed || frame.view.subject == scene::Subject::Host) return true;
-    const auto buffer = document::shown_buffer(*frame.outcome, frame.view);
+    const auto buffer = run::shown_buffer(*frame.outcome, frame.view);
     return buffer && std::ranges::count(frame.outcome->launch().arguments, buffer, &Argument::buffer) == 0;
 }
 
-std::string code_text(const scene::Scene& scene, const document::Runs& runs, const Visible& visible) {
+std::string code_text(const scene::Scene& scene, const run::Runs& runs, const Visible& visible) {
     const auto is_visible = [&](const scene::ListedLine& line) {
         return visible.code_lines.contains(line.number) || trimmed(line.text).empty();
     };
@@ -128,7 +128,7 @@ Carried Carrier::carried(const Page& page, const Visible& visible) {
         return {scene::slide_scene_text(scene, slide), {"this state and a built-in lesson's code"}};
     if (carry_ == Carry::Shown && !visible.code) return withheld("the picture shows no code", Carry::State);
 
-    document::Runs runs = {page.frame.outcome};
+    run::Runs runs = {page.frame.outcome};
     if (page.beside) runs.push_back(page.beside->outcome);
     if (std::exchange(cut_runs_, runs) != runs) cuts_.clear();
     const auto [entry, is_new] = cuts_.try_emplace(visible.code_lines);
@@ -148,11 +148,11 @@ Carrier::Cut Carrier::cut_for(const Page& page, const Visible& visible) const {
         const bool needs_all =
             kept.size() < page.frame.outcome->launch_count() &&
             (depends_on_other_launches(page.frame) || (page.beside && depends_on_other_launches(*page.beside)));
-        const auto fewer = needs_all ? std::nullopt : document::with_only_launches(cut_runs_, kept, control_);
+        const auto fewer = needs_all ? std::nullopt : run::with_only_launches(cut_runs_, kept, control_);
         if (!fewer && carry_ == Carry::Shown)
             return nothing("redrawing would take a kernel that is not in the picture", Carry::State);
-        const document::Runs& runs = fewer ? *fewer : cut_runs_;
-        const auto sources = document::needed_code(runs, visible.code_lines, control_);
+        const run::Runs& runs = fewer ? *fewer : cut_runs_;
+        const auto sources = run::needed_code(runs, visible.code_lines, control_);
         if (!sources) return nothing(inseparable, Carry::All);
         scene::Scene scene = scene::with_code(*runs[0]->scene, sources->code);
         scene.headers = sources->headers;

@@ -1,8 +1,8 @@
 // What a PNG or an SVG carries besides its picture, so that it can be opened as a scene.
 #pragma once
 
-#include "app/document/needed_launches.h"
 #include "app/figure/figure.h"
+#include "app/run/needed_launches.h"
 
 namespace gridlens::figure {
 
@@ -37,7 +37,7 @@ private:
     Carry carry_;
     const scene::Deck& deck_;
     Control& control_;
-    document::Runs cut_runs_;            ///< of the last page
+    run::Runs cut_runs_;                 ///< of the last page
     std::map<std::set<u32>, Cut> cuts_;  ///< of those runs, by the visible lines
 };
 

@@ -9,7 +9,7 @@ using namespace picture;
 std::set<u32> code_lines_of(const Page& page, const Layout& layout, const Options& options) {
     std::set<u32> lines;
     auto side = layout.sides.begin();
-    for (const document::Frame* frame : frames_of(page)) {
+    for (const run::Frame* frame : frames_of(page)) {
         const std::map<Card, Rect>& cards = side++->cards;
         if (!cards.contains(Card::Code)) continue;
         const Spot spot = {{}, cards.at(Card::Code).width()};
@@ -33,7 +33,7 @@ Drawing compose(const Page& page, const Layout& layout, const Options& options, 
     const std::vector<Stage> stages =
         areas[0].empty() ? std::vector<Stage>() : stages_of(page, areas, style, options.parts);
     auto side = layout.sides.begin();
-    for (const document::Frame* frame : frames_of(page)) {
+    for (const run::Frame* frame : frames_of(page)) {
         if (const views::Exhibit* exhibit = page.exhibit_of(*frame); exhibit != nullptr && !stages.empty()) {
             draw_exhibit(drawing, *exhibit, *frame, style, side->stage, stages[side - layout.sides.begin()].title);
         } else if (!stages.empty()) {

@@ -7,8 +7,8 @@
 #include "app/figure/carry.h"
 #include "app/figure/pages.h"
 #include "app/scene/carried.h"
-#include "gpu/core/files.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
+#include "gpu/platform/files.h"
 
 namespace gridlens::figure {
 namespace {
@@ -102,9 +102,8 @@ std::string render(const Page& page, const scene::Deck& deck, Format format, con
 }
 
 std::vector<fs::path> export_deck(const std::shared_ptr<const scene::Scene>& scene, const scene::Deck& deck,
-                                  Steps steps, const Options& options, const fs::path& path, document::Runner& runner,
-                                  Control& control, Manifest* manifest,
-                                  std::vector<document::OutputFile> other_outputs) {
+                                  Steps steps, const Options& options, const fs::path& path, run::Runner& runner,
+                                  Control& control, Manifest* manifest, std::vector<native::OutputFile> other_outputs) {
     const Format format = format_of(path);
     check_size(options);
     Pages pages(scene, deck, steps, runner, control, options.timing);
@@ -115,8 +114,8 @@ std::vector<fs::path> export_deck(const std::shared_ptr<const scene::Scene>& sce
         for (std::size_t number = 1; number <= pages.size(); ++number)
             files.push_back(numbered(path, number, pages.size()));
     }
-    for (const fs::path& file : files) other_outputs.push_back({file, document::FileKind::Figure});
-    document::check_outputs(other_outputs, document::scene_files(*scene));
+    for (const fs::path& file : files) other_outputs.push_back({file, native::FileKind::Figure});
+    native::check_outputs(other_outputs, native::scene_files(*scene));
 
     std::vector<std::shared_ptr<const Layout>> layouts(pages.size());
     PdfFile pdf(scene->title);

@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "app/course/telling.h"
-#include "app/document/frame.h"
-#include "app/document/outputs.h"
 #include "app/figure/manifest.h"
+#include "app/native/outputs.h"
 #include "app/picture/theme.h"
+#include "app/run/frame.h"
 #include "app/views/exhibit.h"
 
 namespace gridlens::figure {
@@ -42,12 +42,12 @@ struct Options {
 
 struct Page {
     scene::Slide slide;  ///< for its caption, and to be carried in a PNG or an SVG
-    document::Frame frame;
-    std::optional<document::Frame> beside;
+    run::Frame frame;
+    std::optional<run::Frame> beside;
     std::shared_ptr<const views::Exhibit> exhibit, exhibit_beside;  ///< where their subject is a hardware view
     course::Passage passage;                                        ///< of a lesson's step
 
-    const views::Exhibit* exhibit_of(const document::Frame& side) const {
+    const views::Exhibit* exhibit_of(const run::Frame& side) const {
         return (&side == &frame ? exhibit : exhibit_beside).get();
     }
 };
@@ -65,8 +65,8 @@ std::string render(const Page& page, const scene::Deck& deck, Format format, con
 /// them all, together with the caller's `other_outputs`.
 std::vector<std::filesystem::path> export_deck(const std::shared_ptr<const scene::Scene>& scene,
                                                const scene::Deck& deck, Steps steps, const Options& options,
-                                               const std::filesystem::path& path, document::Runner& runner,
-                                               Control& control, Manifest* manifest = nullptr,
-                                               std::vector<document::OutputFile> other_outputs = {});
+                                               const std::filesystem::path& path, run::Runner& runner, Control& control,
+                                               Manifest* manifest = nullptr,
+                                               std::vector<native::OutputFile> other_outputs = {});
 
 }  // namespace gridlens::figure

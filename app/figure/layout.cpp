@@ -80,7 +80,7 @@ Needs needs_of(const Series& series, const Options& options, const Columns& colu
         needs.footer = std::max(needs.footer, draw_footer(scrap, page, options, series.stepping, {{}, width}));
         for (std::size_t d = 0; d < densities.size(); ++d) {
             if (columns.staged && densities.at(d).scale > slide_scale) continue;
-            for (const document::Frame* frame : frames_of(page)) {
+            for (const run::Frame* frame : frames_of(page)) {
                 for (const Card card : all_cards) {
                     const Spot spot = {{}, columns.width(card)};
                     float& height = of(needs.cards.at(d), card);
@@ -215,7 +215,7 @@ float spare(const Series& series, const Options& options, const Rect& area, bool
     const Style style = style_of(options.theme, slide_scale);
     float least = std::max(width ? area.width() - 640 : area.height() - 200, 0.0F);
     series.each_page([&](const Page& page) {
-        for (const document::Frame* frame : frames_of(page)) {
+        for (const run::Frame* frame : frames_of(page)) {
             // A hardware view, a camera or a refusal fills whatever it is given.
             if (page.exhibit_of(*frame) != nullptr) least = 0;
             if (frame->view.thread_camera || frame->view.memory_camera || frame->outcome->summary().refusal) least = 0;

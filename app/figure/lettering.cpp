@@ -8,8 +8,8 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "gpu/core/encoding.h"
-#include "gpu/core/error.h"
+#include "gpu/base/encoding.h"
+#include "gpu/base/error.h"
 
 namespace gridlens::figure {
 namespace {

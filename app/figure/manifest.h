@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "gpu/core/numbers.h"
+#include "gpu/base/numbers.h"
 
 namespace gridlens::figure {
 

@@ -6,8 +6,8 @@
 
 #include "app/course/exercise.h"
 #include "app/course/question.h"
-#include "app/document/commands.h"
-#include "gpu/core/text.h"
+#include "app/run/commands.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::figure {
 namespace {
@@ -34,7 +34,7 @@ Slide asked(const Slide& slide) {
 
 }  // namespace
 
-Pages::Pages(std::shared_ptr<const scene::Scene> scene, const scene::Deck& deck, Steps steps, document::Runner& runner,
+Pages::Pages(std::shared_ptr<const scene::Scene> scene, const scene::Deck& deck, Steps steps, run::Runner& runner,
              Control& control, views::Timing timing)
     : scene_(std::move(scene)), steps_(steps), runner_(runner), control_(control), timing_(timing) {
     switch (steps) {
@@ -84,17 +84,17 @@ void Pages::add_steps(Slide current, Grain grain) {
         last_page_.reset();
         current = {step.slide.state, step.slide.beside, plain_text(step.passage.headline)};
     }
-    document::Position position = {0, {grain, current.state.cursor.order, std::nullopt}};
+    run::Position position = {0, {grain, current.state.cursor.order, std::nullopt}};
     if (grain != Grain::Launch) position.cursor.time = Time{};
     while (true) {
         control_.throw_if_cancelled();
         Slide slide = current;
-        document::show_launch(slide.state, position.launch);
+        run::show_launch(slide.state, position.launch);
         const Run& run = run_of(scene_, slide.state.setup);
-        if (document::wave_count(*run.outcome, position.cursor.order) == 0) position.cursor.time.reset();
+        if (run::wave_count(*run.outcome, position.cursor.order) == 0) position.cursor.time.reset();
         slide.state.cursor = position.cursor;
         add(std::move(slide));
-        const document::Position next = run.timeline->moved(position.cursor, {}, control_);
+        const run::Position next = run.timeline->moved(position.cursor, {}, control_);
         if (next == position) return;
         position = next;
     }
@@ -106,13 +106,13 @@ Pages::Run& Pages::run_of(const std::shared_ptr<const scene::Scene>& scene, cons
     if (!runs_.empty() && is_it(runs_.back())) return runs_.back();
     if (runs_.size() == 2) runs_.erase(runs_.begin());
     const auto outcome = runner_.run(scene, setup, control_);
-    return runs_.emplace_back(outcome, std::make_unique<document::Timeline>(outcome));
+    return runs_.emplace_back(outcome, std::make_unique<run::Timeline>(outcome));
 }
 
-document::Frame Pages::frame_of(const Entry& entry, const scene::State& state, views::Memo& memo,
-                                std::shared_ptr<const views::Exhibit>& exhibit) {
+run::Frame Pages::frame_of(const Entry& entry, const scene::State& state, views::Memo& memo,
+                           std::shared_ptr<const views::Exhibit>& exhibit) {
     const Run& run = run_of(entry.scene, state.setup);
-    document::Frame frame = document::complete_frame(run.outcome, state, *run.timeline, control_);
+    run::Frame frame = run::complete_frame(run.outcome, state, *run.timeline, control_);
     if (state.view.subject == scene::Subject::Mapping) return frame;
     exhibit = views::study(frame, memo, control_, timing_);
     frame.marked = exhibit->marked_line();

@@ -8,7 +8,7 @@ namespace gridlens::figure {
 class Pages {
 public:
     /// Throws Unsupported for more than most_pages.
-    Pages(std::shared_ptr<const scene::Scene> scene, const scene::Deck& deck, Steps steps, document::Runner& runner,
+    Pages(std::shared_ptr<const scene::Scene> scene, const scene::Deck& deck, Steps steps, run::Runner& runner,
           Control& control, views::Timing timing = views::Timing::Unasked);
 
     std::size_t size() const { return entries_.size(); }
@@ -22,8 +22,8 @@ public:
 
 private:
     struct Run {
-        std::shared_ptr<const document::Outcome> outcome;
-        std::unique_ptr<document::Timeline> timeline;
+        std::shared_ptr<const run::Outcome> outcome;
+        std::unique_ptr<run::Timeline> timeline;
     };
     struct Entry {
         scene::Slide slide;
@@ -31,15 +31,15 @@ private:
         course::Passage passage;
     };
     Run& run_of(const std::shared_ptr<const scene::Scene>& scene, const scene::Setup& setup);
-    document::Frame frame_of(const Entry& entry, const scene::State& state, views::Memo& memo,
-                             std::shared_ptr<const views::Exhibit>& exhibit);
+    run::Frame frame_of(const Entry& entry, const scene::State& state, views::Memo& memo,
+                        std::shared_ptr<const views::Exhibit>& exhibit);
     void add(scene::Slide slide, std::shared_ptr<const scene::Scene> scene = nullptr);
     void add_pins(const scene::Deck& deck);
     void add_steps(scene::Slide current, scene::Grain grain);
 
     std::shared_ptr<const scene::Scene> scene_;
     Steps steps_;
-    document::Runner& runner_;
+    run::Runner& runner_;
     Control& control_;
     views::Timing timing_;
     std::vector<Entry> entries_;

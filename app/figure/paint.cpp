@@ -11,8 +11,8 @@
 #include "app/figure/lettering.h"
 #include "app/figure/png.h"
 #include "app/scene/carried.h"
-#include "gpu/core/encoding.h"
-#include "gpu/core/error.h"
+#include "gpu/base/encoding.h"
+#include "gpu/base/error.h"
 
 namespace gridlens::figure {
 namespace {

@@ -3,19 +3,19 @@
 #include <fmt/format.h>
 
 #include "app/course/setting.h"
-#include "app/document/commands.h"
 #include "app/figure/lettering.h"
 #include "app/picture/card_box.h"
 #include "app/picture/labels.h"
-#include "gpu/core/encoding.h"
-#include "gpu/core/text.h"
+#include "app/run/commands.h"
+#include "gpu/base/encoding.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::figure {
 namespace {
 
 using namespace picture;
-using document::Frame;
-using document::Outcome;
+using run::Frame;
+using run::Outcome;
 
 float draw_grid(Drawing& drawing, const Frame& frame, const Style& style, Spot spot) {
     const Outcome& outcome = *frame.outcome;
@@ -123,7 +123,7 @@ std::vector<Stage> stages_of(const Page& page, std::span<const Rect> areas, cons
     if (!page.beside)
         return {lay_out_stage(page.frame, areas[0], style, {.threads = parts.threads, .memory = parts.memory})};
     const auto titled = [&](const Frame& frame, const Frame& other, const Rect& area) {
-        const std::string title = document::contrast_text(frame, other);
+        const std::string title = run::contrast_text(frame, other);
         return lay_out_stage(frame, area, style, {title, true, parts.threads, parts.memory});
     };
     Stage left = titled(*page.beside, page.frame, areas[0]), right = titled(page.frame, *page.beside, areas[1]);
@@ -220,15 +220,15 @@ float draw_footer(Drawing& drawing, const Page& page, const Options& options, bo
             if (const std::size_t launches = outcome.launch_count(); launches > 1) {
                 text += fmt::format("launch {} (of 0 to {}), ", outcome.setup.launch, launches - 1);
             }
-            text += document::time_text(outcome, frame->moment()) + ".  ";
+            text += run::time_text(outcome, frame->moment()) + ".  ";
             if (text[0] >= 'a' && text[0] <= 'z') text[0] += 'A' - 'a';
             runs.push_back({text, Font::TextBold, theme.ink});
             if (frame->stop && frame->cursor.order.seed != 0) cursor = frame->cursor;
         }
-        remarks = document::order_text(cursor.order) + "  ";
+        remarks = run::order_text(cursor.order) + "  ";
     }
-    const std::string engine = document::engine_text(page.frame.outcome->record);
-    const std::string other = page.beside ? document::engine_text(page.beside->outcome->record) : engine;
+    const std::string engine = run::engine_text(page.frame.outcome->record);
+    const std::string other = page.beside ? run::engine_text(page.beside->outcome->record) : engine;
     // The speed view's times are not the engine's.
     const char* const ran = page.frame.view.subject == scene::Subject::Speed ? "Checked" : "Ran";
     remarks += other == engine ? fmt::format("{} on {}.", ran, engine)

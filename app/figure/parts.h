@@ -17,7 +17,7 @@ inline constexpr float side_gap = 56;
 picture::Style style_of(const picture::Theme& theme, float scale);
 
 /// The page's states, from left to right.
-std::vector<const document::Frame*> frames_of(const Page& page);
+std::vector<const run::Frame*> frames_of(const Page& page);
 
 /// A stage for each state, in these areas of equal size. Two that are side by side are arranged alike, with cells of
 /// one size, so that they can be compared.
@@ -39,8 +39,8 @@ struct Density {
 };
 
 /// `frame` is one of the page's.
-float draw_card(picture::Drawing& drawing, Card card, const Page& page, const document::Frame& frame,
-                const Options& options, const Density& density, picture::Spot spot);
+float draw_card(picture::Drawing& drawing, Card card, const Page& page, const run::Frame& frame, const Options& options,
+                const Density& density, picture::Spot spot);
 
 /// The caption, or else the scene's title.
 std::string headline_of(const scene::Slide& slide, const course::Passage& passage, const scene::Scene& scene);

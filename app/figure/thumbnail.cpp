@@ -24,7 +24,7 @@ scene::State telling_state(const scene::Deck& deck) {
 
 Thumbnail thumbnail_of(const std::shared_ptr<const scene::Scene>& scene, u32 width, u32 height,
                        const picture::Theme& theme, Control& control) {
-    document::Runner runner(document::EngineChoice::Cpu);
+    run::Runner runner(run::EngineChoice::Cpu);
     const Page page = Pages(scene, {.current = {telling_state(scene->deck)}}, Steps::None, runner, control).page(0);
 
     const float units = page.exhibit ? 620 : 420;

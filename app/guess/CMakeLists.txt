@@ -1,1 +1,1 @@
-gridlens_module(guess gridlens_scene gridlens_sim)
+gridlens_module(guess gridlens_measure gridlens_scene gridlens_run)

@@ -9,7 +9,7 @@
 #include "app/guess/launch.h"
 #include "app/guess/signature.h"
 #include "app/guess/sizes.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::guess {
 namespace {

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::guess {
 namespace {
@@ -23,12 +23,12 @@ bool holds_pointer(const ValueType& type) {
     return std::ranges::count(type.scalars, ScalarKind::Pointer, &Scalar::kind) > 0;
 }
 
-void read_parameters(Kernel& kernel, std::span<const ptx::SourceVariable> parameters, analysis::Tokens text) {
+void read_parameters(Kernel& kernel, std::span<const ptx::SourceVariable> parameters, source::Tokens text) {
     std::set<std::string> taken = {"bx", "by", "bz", "gx", "gy", "gz", "min", "max"};
     for (const ptx::SourceVariable& parameter : parameters) {
         kernel.parameters.push_back(fmt::format(
             "{} {}", parameter.pointee ? parameter.pointee->name + '*' : parameter.type.name, parameter.name));
-        const bool unused = std::ranges::count(text, parameter.name, &analysis::Token::text) == 1;
+        const bool unused = std::ranges::count(text, parameter.name, &source::Token::text) == 1;
         if (holds_pointer(parameter.pointee.value_or(parameter.type))) {
             kernel.obstacle = fmt::format("its parameter {} {} pointers, which only a whole program can set up",
                                           parameter.name, parameter.pointee ? "points to" : "holds");
@@ -103,7 +103,7 @@ void read_instructions(Kernel& kernel, const ptx::Program& program, const ptx::F
     }
 }
 
-void read_constants(Kernel& kernel, analysis::Tokens text, const scene::Values& constants) {
+void read_constants(Kernel& kernel, source::Tokens text, const scene::Values& constants) {
     std::set<i64, std::greater<>> found;
     const auto literal = [](std::string_view digits) {
         i64 value = 0;
@@ -134,7 +134,7 @@ std::string bare_name(std::string_view kernel) {
 }
 
 std::vector<Kernel> kernels_of(const ptx::Program& program, std::string_view code) {
-    const std::vector<analysis::Token> tokens = analysis::read_text(code).tokens;
+    const std::vector<source::Token> tokens = source::read_text(code).tokens;
     const std::vector<Definition> definitions = definitions_in(tokens);
     const scene::Values constants = constants_in(code, false), variables = constants_in(code, true);
     std::multimap<u32, Kernel> by_line;
@@ -145,7 +145,7 @@ std::vector<Kernel> kernels_of(const ptx::Program& program, std::string_view cod
         const auto same_name = [&](const auto& other) { return other.second.name == source.name; };
         const bool overloaded = std::ranges::count_if(program.debug.functions, same_name) > 1;
         Kernel kernel = {.name = overloaded ? function.name : source.name};
-        analysis::Tokens text;
+        source::Tokens text;
         for (const Definition& definition : definitions) {
             if (definition.name == bare_name(source.name) && (text.empty() || definition.tokens[0].line <= source.line))
                 text = definition.tokens;

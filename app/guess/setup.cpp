@@ -7,8 +7,8 @@
 
 #include "app/scene/fragment.h"
 #include "app/scene/plan.h"
+#include "gpu/base/lookalikes.h"
 #include "gpu/compile/compiler.h"
-#include "gpu/core/lookalikes.h"
 
 namespace gridlens::guess {
 namespace {
@@ -110,7 +110,7 @@ std::set<std::string> names_used(const scene::Draft& draft) {
     std::set<std::string> names;
     const auto add = [&](const std::vector<std::string>& expressions) {
         for (const std::string& expression : expressions) {
-            for (const analysis::Token& token : analysis::read_text(expression).tokens) names.emplace(token.text);
+            for (const source::Token& token : source::read_text(expression).tokens) names.emplace(token.text);
         }
     };
     for (const scene::LaunchDraft& launch : draft.launches) {
@@ -148,7 +148,7 @@ void drop_orphans(scene::Draft& draft, const scene::Draft& before) {
 
 Compiled compile_kernels(const scene::Scene& scene, const Compiler& compiler) {
     const std::string code = plain_punctuation(scene.code);
-    const std::vector<analysis::Token> tokens = analysis::read_text(code).tokens;
+    const std::vector<source::Token> tokens = source::read_text(code).tokens;
     Compiled compiled;
     std::vector<std::string> instances;
     for (const Definition& definition : definitions_in(tokens)) {

@@ -4,7 +4,7 @@
 #include <ranges>
 
 #include "app/guess/sizes.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::guess {
 namespace {
@@ -109,7 +109,7 @@ void find_roles(const Bench& bench, Guess& guess) {
 /// Whether they are named as two sides of one problem: `width` and `height`, or `N` and `K`. They are not where each
 /// array has sizes of its own, such as `inWidth` and `outWidth`.
 bool are_siblings(const Kernel& kernel, const std::string& a, const std::string& b) {
-    const auto is_letter = [](const std::string& name) { return analysis::is_one_of(lowered(name), {"m", "n", "k"}); };
+    const auto is_letter = [](const std::string& name) { return source::is_one_of(lowered(name), {"m", "n", "k"}); };
     const auto names_an_axis = [&](const std::string& name) {
         const std::optional<int> axis = axis_suggested_by(name);
         return axis && *axis < std::max(kernel.dimensions(), 2) &&

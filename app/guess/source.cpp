@@ -5,15 +5,15 @@
 
 #include <algorithm>
 
-#include "gpu/core/error.h"
-#include "gpu/core/text.h"
+#include "gpu/base/error.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::guess {
 namespace {
 
-using analysis::is_one_of;
-using analysis::Token;
-using analysis::Tokens;
+using source::is_one_of;
+using source::Token;
+using source::Tokens;
 
 std::string spelled(Tokens tokens) {
     std::string text;
@@ -24,7 +24,7 @@ std::string spelled(Tokens tokens) {
 std::vector<Tokens> between_commas(Tokens tokens) {
     std::vector<Tokens> parts;
     for (std::size_t at = 0; at < tokens.size(); at += parts.back().size() + 1)
-        parts.push_back(tokens.subspan(at, analysis::find_outside(tokens, ",", at) - at));
+        parts.push_back(tokens.subspan(at, source::find_outside(tokens, ",", at) - at));
     return parts;
 }
 
@@ -42,7 +42,7 @@ std::optional<Dim3> size_of(Tokens tokens, Tokens all, const scene::Values& cons
         if (all[at].text != tokens[0].text || !is_one_of(all[at - 1].text, {"dim3", ","})) continue;
         const std::size_t open = at + (all[at + 1].text != "=" ? 1 : all[at + 2].text == "dim3" ? 3 : 2);
         if (open < all.size() && is_one_of(all[open].text, {"(", "{"}))
-            tokens = all.subspan(open - 1, analysis::past(all, open) - open + 1);
+            tokens = all.subspan(open - 1, source::past(all, open) - open + 1);
     }
     const bool listed = tokens.size() > 3 && is_one_of(tokens[1].text, {"(", "{"}) && !value_of(tokens, constants);
     const std::vector<Tokens> parts = between_commas(listed ? tokens.subspan(2, tokens.size() - 3) : tokens);
@@ -66,13 +66,13 @@ std::vector<Definition> definitions_in(Tokens tokens) {
     std::vector<Definition> found;
     for (std::size_t at = 0; at < tokens.size(); ++at) {
         if (tokens[at].text != "__global__") continue;
-        std::size_t open = analysis::find_outside(tokens, "(", at);
+        std::size_t open = source::find_outside(tokens, "(", at);
         while (open < tokens.size() && tokens[open - 1].text == "__launch_bounds__")
-            open = analysis::find_outside(tokens, "(", analysis::past(tokens, open));
-        const std::size_t body = analysis::past(tokens, open);
+            open = source::find_outside(tokens, "(", source::past(tokens, open));
+        const std::size_t body = source::past(tokens, open);
         if (body >= tokens.size() || tokens[body].text != "{" || tokens[open - 1].kind != Token::Kind::Name) continue;
         Definition& kernel = found.emplace_back(Definition{
-            std::string(tokens[open - 1].text), {}, tokens.subspan(open - 1, analysis::past(tokens, body) - open + 1)});
+            std::string(tokens[open - 1].text), {}, tokens.subspan(open - 1, source::past(tokens, body) - open + 1)});
         std::size_t start = at, close = at;
         while (start > 0 && !is_one_of(tokens[start].text, {"template", ";", "}"})) --start;
         while (close > start && tokens[close].text != ">") --close;
@@ -87,10 +87,10 @@ scene::Values constants_in(std::string_view code, bool variables_too) {
     const std::vector<std::string> lines = split(code, '\n');
     for (const std::string& line : lines) {
         if (!trimmed(line).starts_with('#')) continue;
-        const std::vector<Token> words = analysis::read_text(trimmed(line).substr(1)).tokens;
+        const std::vector<Token> words = source::read_text(trimmed(line).substr(1)).tokens;
         if (words.size() > 2 && words[0].text == "define") meanings.emplace_back(words.begin() + 1, words.end());
     }
-    const std::vector<Token> tokens = analysis::read_text(code).tokens;
+    const std::vector<Token> tokens = source::read_text(code).tokens;
     bool constant = false;  // the statement so far says so
     for (std::size_t at = 1; at + 2 < tokens.size(); ++at) {
         const std::string_view last = tokens[at - 1].text;
@@ -115,9 +115,9 @@ scene::Values constants_in(std::string_view code, bool variables_too) {
 Hint hint_for(std::string_view kernel, Tokens tokens, const scene::Values& constants) {
     for (std::size_t at = 0; at < tokens.size(); ++at) {
         if (tokens[at].text != kernel) continue;
-        const std::size_t open = analysis::past_template(tokens, at + 1);
+        const std::size_t open = source::past_template(tokens, at + 1);
         if (open + 2 >= tokens.size() || tokens[open].text != "<<" || tokens[open + 1].text != "<") continue;
-        const auto sizes = between_commas(tokens.first(analysis::find_outside(tokens, ">>", open)).subspan(open + 2));
+        const auto sizes = between_commas(tokens.first(source::find_outside(tokens, ">>", open)).subspan(open + 2));
         if (sizes.size() < 2) continue;
         return {size_of(sizes[0], tokens, constants), size_of(sizes[1], tokens, constants),
                 open > at + 2 ? spelled(tokens.subspan(at + 2, open - at - 3)) : ""};
@@ -136,7 +136,7 @@ std::vector<std::string> instances_of(const Definition& kernel, const Hint& hint
     for (const std::string& type : types) {
         std::vector<std::string> arguments;
         for (const Tokens parameter : between_commas(kernel.template_parameters)) {
-            if (parameter.empty() || analysis::find_outside(parameter, "=") < parameter.size()) break;
+            if (parameter.empty() || source::find_outside(parameter, "=") < parameter.size()) break;
             const std::string_view name = parameter.back().text;
             const i64 size = !flat ? 8 : has_part(name, {"block", "threads", "size"}) ? 64 : 4;
             arguments.push_back(is_one_of(parameter[0].text, {"class", "typename"}) ? type

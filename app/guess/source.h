@@ -6,19 +6,19 @@
 #include <vector>
 
 #include "app/scene/expression.h"
-#include "gpu/analysis/tokens.h"
-#include "gpu/core/launch.h"
+#include "gpu/launch/launch.h"
+#include "gpu/source/tokens.h"
 
 namespace gridlens::guess {
 
 /// The definition of a `__global__` function.
 struct Definition {
     std::string name;
-    analysis::Tokens template_parameters;  ///< between the angle brackets; empty if it is no template
-    analysis::Tokens tokens;               ///< from its name to its closing brace
+    source::Tokens template_parameters;  ///< between the angle brackets; empty if it is no template
+    source::Tokens tokens;               ///< from its name to its closing brace
 };
 
-std::vector<Definition> definitions_in(analysis::Tokens tokens);
+std::vector<Definition> definitions_in(source::Tokens tokens);
 
 /// The macros and constants that are whole numbers, host code's included; and if asked, variables at their first value.
 scene::Values constants_in(std::string_view code, bool variables_too);
@@ -29,10 +29,10 @@ struct Hint {
     std::string template_arguments;  ///< "float, 16", or empty
 };
 
-Hint hint_for(std::string_view kernel, analysis::Tokens tokens, const scene::Values& constants);
+Hint hint_for(std::string_view kernel, source::Tokens tokens, const scene::Values& constants);
 
 /// Ways to instantiate a template, the likeliest first: "scale<float, 16>".
-std::vector<std::string> instances_of(const Definition& kernel, const Hint& hint, analysis::Tokens tokens);
+std::vector<std::string> instances_of(const Definition& kernel, const Hint& hint, source::Tokens tokens);
 
 /// For a name such as `radius` or `stride`, a value that suits it.
 std::optional<i64> small_value_for(std::string_view name);

@@ -9,7 +9,7 @@
 
 #include "app/guess/growth.h"
 #include "app/scene/plan.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 #include "gpu/sim/simulator.h"
 
 namespace gridlens::guess {
@@ -69,7 +69,7 @@ std::string product_text(const std::vector<std::string>& factors) {
 std::string renamed(std::string_view expression, const std::map<std::string, std::string>& names) {
     std::string text;
     std::size_t done = 0;
-    for (const analysis::Token& token : analysis::read_text(expression).tokens) {
+    for (const source::Token& token : source::read_text(expression).tokens) {
         const auto found = names.find(std::string(token.text));
         if (found == names.end()) continue;
         const std::size_t at = token.text.begin() - expression.begin();

@@ -3,7 +3,7 @@
 
 #include "app/guess/kernel.h"
 #include "app/scene/draft.h"
-#include "gpu/core/control.h"
+#include "gpu/base/control.h"
 #include "gpu/record/record.h"
 
 namespace gridlens::guess {

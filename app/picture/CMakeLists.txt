@@ -1,1 +1,1 @@
-gridlens_module(picture gridlens_document gridlens_resources)
+gridlens_module(picture gridlens_explain gridlens_run)

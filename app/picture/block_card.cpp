@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "app/picture/card_box.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::picture {
 namespace {
@@ -90,7 +90,7 @@ struct SharedChips {
     bool has_rows = false;  ///< `columns` is the array's own
 };
 
-SharedChips chips_of(const SharedArray& array, const document::Frame& frame, const Theme& theme) {
+SharedChips chips_of(const SharedArray& array, const run::Frame& frame, const Theme& theme) {
     constexpr std::size_t most_shown = 256;
     std::set<i64> touched;
     for (const LaneState& lane : frame.moment()->block->lanes) {
@@ -148,10 +148,10 @@ void write_shared(Drawing& drawing, CardBox& box, const std::vector<SharedChips>
 
 }  // namespace
 
-float draw_block(Drawing& drawing, const document::Frame& frame, const Style& style, Spot spot) {
+float draw_block(Drawing& drawing, const run::Frame& frame, const Style& style, Spot spot) {
     if (!shows_block(frame)) return 0;
     const BlockState& block = *frame.moment()->block;
-    const document::Outcome& outcome = *frame.outcome;
+    const run::Outcome& outcome = *frame.outcome;
     CardBox box(drawing, style, spot, style.theme.card, style.theme.border);
     const std::string index =
         index_text(index_of(block.tick.block, outcome.shape().grid), outcome.launch_text().dimensions);

@@ -1,7 +1,7 @@
 // The kernel's source, with a count of threads beside each line.
 #include "app/picture/card_box.h"
 #include "app/picture/highlight.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::picture {
 namespace {
@@ -18,7 +18,7 @@ std::vector<std::vector<Run>> coloured_lines(const scene::Listing& listing, cons
     return lines;
 }
 
-std::span<const scene::ListedLine> window_of(const document::Frame& frame, u32 marked, std::size_t most) {
+std::span<const scene::ListedLine> window_of(const run::Frame& frame, u32 marked, std::size_t most) {
     const std::span<const scene::ListedLine> all = frame.outcome->listing.lines;
     if (all.size() <= most) return all;
     const auto position = [&](u32 line) {
@@ -42,7 +42,7 @@ Run line_number(const findings::Verdict& verdict, u32 line, const Theme& theme) 
 
 }  // namespace
 
-u32 marked_line(const document::Frame& frame) {
+u32 marked_line(const run::Frame& frame) {
     if (frame.marked != 0) return frame.marked;
     if (const Moment* moment = frame.moment(); moment != nullptr && frame.cursor.grain == scene::Grain::Line) {
         return moment->block ? moment->block->tick.line : 0;
@@ -64,8 +64,7 @@ u32 marked_line(const document::Frame& frame) {
     return line;
 }
 
-CodeCard draw_code(Drawing& drawing, const document::Frame& frame, const Style& style, Spot spot,
-                   std::size_t most_lines) {
+CodeCard draw_code(Drawing& drawing, const run::Frame& frame, const Style& style, Spot spot, std::size_t most_lines) {
     const Theme& theme = style.theme;
     const u32 marked = marked_line(frame);
     const std::map<u32, u64>& counts = frame.outcome->summary().line_threads;

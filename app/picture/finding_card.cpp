@@ -2,15 +2,15 @@
 #include <fmt/format.h>
 
 #include "app/picture/card_box.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::picture {
 namespace {
 
 using findings::Level;
 
-std::string clean_title(const document::Outcome& outcome) {
-    const auto buffer = document::shown_buffer(outcome, {});
+std::string clean_title(const run::Outcome& outcome) {
+    const auto buffer = run::shown_buffer(outcome, {});
     if (!buffer || outcome.launch_count() > 1) return "No indexing errors found.";
     const BufferSummary& summary = outcome.summary().buffers[*buffer];
     const Buffer& array = outcome.job().buffers[*buffer];
@@ -19,14 +19,14 @@ std::string clean_title(const document::Outcome& outcome) {
     return fmt::format("No indexing errors: each element of `{}` is written by one thread.", array.name);
 }
 
-void write_notes(CardBox& box, const document::Outcome& outcome, const Style& style) {
+void write_notes(CardBox& box, const run::Outcome& outcome, const Style& style) {
     for (const findings::Note& note : outcome.verdict.notes) {
         if (note.launch == outcome.setup.launch)
             box.say({note.text, Font::Text, style.theme.ink}, style.text_size(13), "Note: ");
     }
 }
 
-float draw_verdict_card(Drawing& drawing, const document::Outcome& outcome, const Style& style, Spot spot) {
+float draw_verdict_card(Drawing& drawing, const run::Outcome& outcome, const Style& style, Spot spot) {
     const Theme& theme = style.theme;
     const findings::Verdict& verdict = outcome.verdict;
     const Level level = verdict.level();
@@ -52,7 +52,7 @@ float draw_verdict_card(Drawing& drawing, const document::Outcome& outcome, cons
 
 }  // namespace
 
-Run verdict_of(const document::Outcome& outcome, const Theme& theme) {
+Run verdict_of(const run::Outcome& outcome, const Theme& theme) {
     const std::vector<findings::Finding>& findings = outcome.verdict.findings;
     switch (outcome.verdict.level()) {
         case Level::Clean: return {"No indexing errors found; values not checked", Font::TextBold, theme.good};
@@ -68,8 +68,8 @@ Run verdict_of(const document::Outcome& outcome, const Theme& theme) {
             Font::TextBold, worst->severity == findings::Severity::Error ? theme.bad : theme.warning};
 }
 
-float draw_finding(Drawing& drawing, const document::Outcome& outcome, const findings::Finding* finding,
-                   const Style& style, Spot spot, bool brief) {
+float draw_finding(Drawing& drawing, const run::Outcome& outcome, const findings::Finding* finding, const Style& style,
+                   Spot spot, bool brief) {
     if (finding == nullptr) return draw_verdict_card(drawing, outcome, style, spot);
     const Theme& theme = style.theme;
     const findings::Verdict& verdict = outcome.verdict;

@@ -10,7 +10,7 @@
 namespace gridlens::picture {
 namespace {
 
-using document::Frame;
+using run::Frame;
 using Bytes = std::vector<std::byte>;
 
 template <class Cell>
@@ -40,7 +40,7 @@ std::vector<std::string> thread_labels(const Frame& frame, std::span<const u64> 
 
 /// The bytes of each element at the frame's time; empty where it is not set. The indices must rise.
 std::vector<Bytes> values_at(const Frame& frame, std::size_t buffer, std::span<const u64> indices) {
-    const document::Outcome& outcome = *frame.outcome;
+    const run::Outcome& outcome = *frame.outcome;
     const Moment* moment = frame.moment();
     const bool derived = moment != nullptr && !moment->cells;
     const Cells& source = moment != nullptr && moment->cells ? *moment->cells : outcome.record.cells;

@@ -46,11 +46,11 @@ std::vector<LaneRow> lane_rows(const BlockState& block, bool hidden) {
     return rows;
 }
 
-bool shows_block(const document::Frame& frame) {
+bool shows_block(const run::Frame& frame) {
     return frame.stop && frame.stop->moment.block && frame.cursor.grain >= scene::Grain::Warp;
 }
 
-float draw_lanes(Drawing& drawing, const document::Frame& frame, const Style& style, Spot spot) {
+float draw_lanes(Drawing& drawing, const run::Frame& frame, const Style& style, Spot spot) {
     if (!shows_block(frame) || frame.cursor.grain != scene::Grain::Line) return 0;
     const BlockState& block = *frame.moment()->block;
     const Theme& theme = style.theme;

@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "gpu/core/launch.h"
+#include "gpu/launch/launch.h"
 
 namespace gridlens::picture {
 

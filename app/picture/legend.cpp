@@ -16,7 +16,7 @@ struct Entry {
     bool spare = false;       ///< no cell of this run looks like it
 };
 
-std::string hue_text(const document::Frame& frame) {
+std::string hue_text(const run::Frame& frame) {
     const Record& record = frame.outcome->record;
     switch (frame.view.colouring) {
         case scene::Colouring::Block: return "by block";
@@ -28,9 +28,9 @@ std::string hue_text(const document::Frame& frame) {
                        record.sm_count);
 }
 
-std::vector<Entry> entries_of(const document::Frame& frame, bool stepping) {
-    const document::Outcome& outcome = *frame.outcome;
-    const auto buffer = document::shown_buffer(outcome, frame.view);
+std::vector<Entry> entries_of(const run::Frame& frame, bool stepping) {
+    const run::Outcome& outcome = *frame.outcome;
+    const auto buffer = run::shown_buffer(outcome, frame.view);
     const BufferSummary none;
     const BufferSummary& summary = buffer ? outcome.summary().buffers[*buffer] : none;
     const auto raced = [&](const Fault& fault) {
@@ -114,7 +114,7 @@ float draw_entries(Drawing& drawing, const std::vector<Entry>& entries, const St
 
 }  // namespace
 
-float draw_legend(Drawing& drawing, const document::Frame& frame, const Style& style, Spot spot, bool stepping) {
+float draw_legend(Drawing& drawing, const run::Frame& frame, const Style& style, Spot spot, bool stepping) {
     const std::vector<Entry> all = entries_of(frame, stepping);
     std::vector<Entry> needed = all;
     std::erase_if(needed, [](const Entry& entry) { return entry.spare; });

@@ -6,13 +6,13 @@
 namespace gridlens::picture {
 namespace {
 
-using document::Frame;
+using run::Frame;
 
 constexpr std::size_t most_outlines = 4096;
 
 std::vector<u64> linked_threads(const Frame& frame) {
     std::vector<u64> ranks;
-    if (const auto thread = document::focused_thread(frame)) ranks.push_back(*thread);
+    if (const auto thread = run::focused_thread(frame)) ranks.push_back(*thread);
     if (const auto& threads = frame.element_threads) {
         ranks.insert(ranks.end(), threads->writers.begin(), threads->writers.end());
         ranks.insert(ranks.end(), threads->readers.begin(), threads->readers.end());
@@ -25,7 +25,7 @@ std::vector<i64> linked_elements(const Frame& frame, std::size_t buffer) {
     if (!frame.selection.thread) return {};
     std::vector<i64> indices;
     // The record has its first element at once; the rest comes with the trace.
-    const auto cell = frame.outcome->record.cells.threads->cell<ThreadCell>(*document::focused_thread(frame));
+    const auto cell = frame.outcome->record.cells.threads->cell<ThreadCell>(*run::focused_thread(frame));
     if (cell.buffer == buffer + 1) indices.push_back(cell.element);
     if (!frame.trace) return indices;
     for (const Access& access : frame.trace->accesses) {

@@ -6,10 +6,10 @@
 namespace gridlens::picture {
 
 /// The ids in a pane that are selected or linked to the selection, the foremost first.
-std::vector<u64> linked_ids(const Pane& pane, const document::Frame& frame);
+std::vector<u64> linked_ids(const Pane& pane, const run::Frame& frame);
 
 /// Their outlines and the arrow between the panes; the warp that has just run; and, where cells are too small to
 /// find it by eye, a ring round each finding's example.
-void draw_links(Drawing& drawing, const Stage& stage, const document::Frame& frame, const Style& style);
+void draw_links(Drawing& drawing, const Stage& stage, const run::Frame& frame, const Style& style);
 
 }  // namespace gridlens::picture

@@ -157,7 +157,7 @@ std::string zeros(u64 number) { return std::string(std::to_string(number).size()
 
 float ruler_height(const Style& style) { return ruler_size(style) * 1.5F; }
 
-float thread_ruler_width(const document::Outcome& outcome, const Style& style) {
+float thread_ruler_width(const run::Outcome& outcome, const Style& style) {
     const Dim3 grid = outcome.shape().grid;
     const int dimensions = outcome.launch_text().dimensions;
     return dimensions == 3
@@ -173,7 +173,7 @@ float memory_ruler_width(const Extent& extent, const Style& style) {
                : 0;
 }
 
-void draw_thread_rulers(Drawing& drawing, const Pane& pane, const document::Frame& frame, const Style& style) {
+void draw_thread_rulers(Drawing& drawing, const Pane& pane, const run::Frame& frame, const Style& style) {
     const Ruler ruler = {drawing, pane, style};
     const Lattice& lattice = ruler.lattice;
     ruler.outline_blocks();
@@ -206,7 +206,7 @@ void draw_thread_rulers(Drawing& drawing, const Pane& pane, const document::Fram
     }
 }
 
-void draw_memory_rulers(Drawing& drawing, const Pane& pane, const document::Frame& frame, const Style& style) {
+void draw_memory_rulers(Drawing& drawing, const Pane& pane, const run::Frame& frame, const Style& style) {
     const Ruler ruler = {drawing, pane, style};
     const Sheet& sheet = *pane.sheet;
     const Lattice& lattice = sheet.lattice;

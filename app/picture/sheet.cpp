@@ -9,7 +9,7 @@
 namespace gridlens::picture {
 namespace {
 
-using document::Frame;
+using run::Frame;
 using scene::Colouring;
 
 u32 hue_of(const Sheet& sheet, u64 rank, u32 sm) {
@@ -89,7 +89,7 @@ Sheet sheet_of(const Frame& frame, const Lattice& lattice) {
 }
 
 /// The flags that this launch's findings on the buffer stand behind.
-u32 blamed_flags(const document::Outcome& outcome, std::size_t buffer) {
+u32 blamed_flags(const run::Outcome& outcome, std::size_t buffer) {
     const auto flag_for = [&](FindingKind kind, u32 flag) {
         return outcome.verdict.blames(outcome.setup.launch, buffer, kind) ? flag : 0;
     };
@@ -134,7 +134,7 @@ Extent memory_extent(const Frame& frame, std::size_t buffer) {
 }
 
 Sheet memory_sheet(const Frame& frame, std::size_t buffer, const MemoryLattice& lattice) {
-    const document::Outcome& outcome = *frame.outcome;
+    const run::Outcome& outcome = *frame.outcome;
     Sheet sheet = sheet_of(frame, lattice.lattice);
     sheet.buffer = buffer;
     sheet.lead = lattice.lead;
@@ -155,7 +155,7 @@ Sheet memory_sheet(const Frame& frame, std::size_t buffer, const MemoryLattice& 
     for (const auto& [index, patch] : moment->elements[buffer]) {
         // An element that a finished block has read keeps that block's hue.
         const ElementCell last =
-            outcome.summary().blocks_disjoint ? ElementCell{} : document::final_cell(outcome, buffer, index);
+            outcome.summary().blocks_disjoint ? ElementCell{} : run::final_cell(outcome, buffer, index);
         if (last.touched() && is_finished(sheet, last.owner())) continue;
         const auto id = id_of_index(sheet, index);
         if (id)

@@ -4,9 +4,9 @@
 
 #include <span>
 
-#include "app/document/frame.h"
 #include "app/picture/code.h"
 #include "app/picture/lens.h"
+#include "app/run/frame.h"
 
 namespace gridlens::picture {
 
@@ -31,11 +31,11 @@ struct Sheet {
     std::map<u64, Code> patches;  ///< by id: the cells of the blocks in flight, where these are ahead of `finished`
 };
 
-Sheet thread_sheet(const document::Frame& frame, const Lattice& lattice);
+Sheet thread_sheet(const run::Frame& frame, const Lattice& lattice);
 
 /// What the Memory view lays out. Indices very far outside the buffer are left off.
-Extent memory_extent(const document::Frame& frame, std::size_t buffer);
-Sheet memory_sheet(const document::Frame& frame, std::size_t buffer, const MemoryLattice& lattice);
+Extent memory_extent(const run::Frame& frame, std::size_t buffer);
+Sheet memory_sheet(const run::Frame& frame, std::size_t buffer, const MemoryLattice& lattice);
 
 /// The id of a flat index, if the sheet has room for it.
 std::optional<u64> id_of_index(const Sheet& sheet, i64 index);

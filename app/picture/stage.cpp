@@ -7,12 +7,12 @@
 #include "app/picture/links.h"
 #include "app/picture/rulers.h"
 #include "app/picture/typeset.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::picture {
 namespace {
 
-using document::Frame;
+using run::Frame;
 
 /// Shrunk, and then cut, to fit the area.
 void draw_line(Drawing& drawing, Run run, float size, const Rect& area, const Style& style) {
@@ -130,7 +130,7 @@ std::optional<u64> shown_id(const Pane& pane, Slot slot) {
 
 /// While the answers are hidden, so is a grid whose size is a sum.
 std::string call_in_view(const Frame& frame) {
-    const document::Outcome& outcome = *frame.outcome;
+    const run::Outcome& outcome = *frame.outcome;
     std::string call = outcome.launch_text().call;
     const auto is_hidden = [](const std::string& sum) { return sum.ends_with('?'); };
     if (!frame.view.hidden || std::ranges::none_of(grid_sums(*outcome.scene, outcome.setup, true), is_hidden))

@@ -32,15 +32,15 @@ struct Stage {
 
 /// The panes go one above the other or side by side, whichever gives larger cells. The layout depends on the run, the
 /// buffer and the cameras, and never on the time or the selection.
-Stage lay_out_stage(const document::Frame& frame, Rect area, const Style& style, const StageOptions& options = {});
+Stage lay_out_stage(const run::Frame& frame, Rect area, const Style& style, const StageOptions& options = {});
 
-void draw_stage(Drawing& drawing, const Stage& stage, const document::Frame& frame, const Style& style);
+void draw_stage(Drawing& drawing, const Stage& stage, const run::Frame& frame, const Style& style);
 
 /// The thread or element under a point. Among merged cells, the one whose state is shown.
 std::optional<scene::Selection> pick(const Stage& stage, Point point);
 
 /// The id of the cell that stands for the selection in a pane: itself, or the first that it is linked to.
-std::optional<u64> focused_id(const Pane& pane, const document::Frame& frame);
+std::optional<u64> focused_id(const Pane& pane, const run::Frame& frame);
 
 /// The size of a cell, in pixels, that a small sheet is not blown up beyond.
 double largest_cell(const Style& style);

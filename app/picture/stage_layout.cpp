@@ -25,13 +25,13 @@ struct Fit {
 };
 
 struct Context {
-    const document::Frame& frame;
+    const run::Frame& frame;
     const Style& style;
     const StageOptions& options;
 };
 
 Draft thread_draft(const Context& context) {
-    const document::Outcome& outcome = *context.frame.outcome;
+    const run::Outcome& outcome = *context.frame.outcome;
     Draft draft = {.camera = context.frame.view.thread_camera, .controls = context.options.thread_controls};
     if (outcome.summary().refusal) return draft;
     const int dimensions = outcome.launch_text().dimensions;
@@ -135,12 +135,12 @@ Arrangement best_arrangement(const Context& context, std::vector<Draft> drafts, 
 
 double largest_cell(const Style& style) { return style.px(54); }
 
-Stage lay_out_stage(const document::Frame& frame, Rect area, const Style& style, const StageOptions& options) {
+Stage lay_out_stage(const run::Frame& frame, Rect area, const Style& style, const StageOptions& options) {
     const Context context = {frame, style, options};
     Stage stage = {.title = options.title};
     if (!options.title.empty()) stage.title_area = area.cut_top(style.text_size(16) * 1.6F);
     if (options.call) stage.call = area.cut_top(style.text_size(20) * 1.9F);
-    const auto buffer = document::shown_buffer(*frame.outcome, frame.view);
+    const auto buffer = run::shown_buffer(*frame.outcome, frame.view);
     std::vector<Draft> drafts;
     if (options.threads) drafts.push_back(thread_draft(context));
     if (options.memory && buffer) drafts.push_back(memory_draft(context, *buffer));

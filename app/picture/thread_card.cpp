@@ -6,16 +6,16 @@
 
 #include "app/picture/card_box.h"
 #include "app/picture/labels.h"
-#include "gpu/analysis/explain.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
+#include "gpu/explain/explain.h"
 
 namespace gridlens::picture {
 namespace {
 
-using analysis::Role;
-using document::Frame;
+using explain::Role;
+using run::Frame;
 
-Run run_of(const analysis::Piece& piece, const Theme& theme) {
+Run run_of(const explain::Piece& piece, const Theme& theme) {
     switch (piece.role) {
         case Role::BlockIdx: return {piece.text, Font::CodeBold, theme.block_index};
         case Role::BlockDim: return {piece.text, Font::CodeBold, theme.block_size};
@@ -27,10 +27,10 @@ Run run_of(const analysis::Piece& piece, const Theme& theme) {
     return {piece.text, Font::Code, theme.ink};
 }
 
-std::vector<Run> runs_of(const analysis::Explanation& line, const Theme& theme) {
+std::vector<Run> runs_of(const explain::Explanation& line, const Theme& theme) {
     std::vector<Run> runs;
     runs.reserve(line.pieces.size() + 1);
-    for (const analysis::Piece& piece : line.pieces) runs.push_back(run_of(piece, theme));
+    for (const explain::Piece& piece : line.pieces) runs.push_back(run_of(piece, theme));
     if (line.out_of_bounds) {
         runs.push_back({"  blocked", Font::TextBold, theme.bad});
     } else if (line.stopped) {
@@ -43,11 +43,11 @@ std::vector<Run> runs_of(const analysis::Explanation& line, const Theme& theme) 
 }
 
 /// The window draws the same trace in frame after frame, and a layout tries it at many lengths.
-const std::vector<analysis::Explanation>& explanation_of(const Frame& frame) {
+const std::vector<explain::Explanation>& explanation_of(const Frame& frame) {
     thread_local std::weak_ptr<const ThreadTrace> explained;
-    thread_local std::vector<analysis::Explanation> lines;
+    thread_local std::vector<explain::Explanation> lines;
     if (explained.lock() != frame.trace) {
-        lines = analysis::explain(frame.outcome->listing.source.text, frame.outcome->shape(), *frame.trace);
+        lines = explain::explain(frame.outcome->listing.source.text, frame.outcome->shape(), *frame.trace);
         explained = frame.trace;
     }
     return lines;
@@ -55,7 +55,7 @@ const std::vector<analysis::Explanation>& explanation_of(const Frame& frame) {
 
 void write_arithmetic(CardBox& box, const Frame& frame, const Style& style, std::size_t most_lines) {
     std::vector<std::vector<Run>> lines;
-    for (const auto& line : analysis::abridged(explanation_of(frame), most_lines)) {
+    for (const auto& line : explain::abridged(explanation_of(frame), most_lines)) {
         lines.push_back(runs_of(line, style.theme));
     }
     float size = style.text_size(lines.size() > 8 ? 14 : 19);
@@ -105,7 +105,7 @@ void write_accesses(CardBox& box, const ThreadTrace& trace, const Style& style) 
 
 void write_element(CardBox& box, const Frame& frame, const Style& style) {
     const Theme& theme = style.theme;
-    const std::size_t number = *document::shown_buffer(*frame.outcome, frame.view);
+    const std::size_t number = *run::shown_buffer(*frame.outcome, frame.view);
     const Buffer& buffer = frame.outcome->job().buffers[number];
     const i64 index = *frame.selection.element;
     const bool inside = index >= 0 && static_cast<u64>(index) < buffer.elements();
@@ -142,14 +142,14 @@ void write_element(CardBox& box, const Frame& frame, const Style& style) {
 }  // namespace
 
 float draw_thread(Drawing& drawing, const Frame& frame, const Style& style, Spot spot, std::size_t most_lines) {
-    const auto thread = document::focused_thread(frame);
+    const auto thread = run::focused_thread(frame);
     if (!thread && !frame.selection.element) return 0;
     const Theme& theme = style.theme;
     CardBox box(drawing, style, spot, theme.card, theme.border);
     if (frame.selection.element) write_element(box, frame, style);
     if (!thread || (frame.view.hidden && frame.selection.element)) return box.close();
 
-    const document::Outcome& outcome = *frame.outcome;
+    const run::Outcome& outcome = *frame.outcome;
     const ThreadPlace place = place_of(*thread, outcome.shape());
     const int dimensions = outcome.launch_text().dimensions;
     const std::vector<Run> title = {

@@ -11,7 +11,7 @@
 #include "app/scene/listing.h"
 #include "app/scene/toml_reader.h"
 #include "gpu/compile/optimised.h"
-#include "gpu/core/files.h"
+#include "gpu/platform/files.h"
 
 namespace gridlens {
 namespace {

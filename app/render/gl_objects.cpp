@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "app/resources/resources.h"
-#include "gpu/core/error.h"
+#include "gpu/base/error.h"
 
 namespace gridlens::render {
 namespace {

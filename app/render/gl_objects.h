@@ -9,7 +9,7 @@
 #include <string_view>
 #include <utility>
 
-#include "gpu/core/numbers.h"
+#include "gpu/base/numbers.h"
 
 namespace gridlens::render {
 

@@ -3,13 +3,13 @@
 #include <future>
 #include <vector>
 
-#include "app/document/worker.h"
+#include "gpu/base/worker.h"
 
 namespace gridlens::render {
 
 void share_out(u64 parts, const std::function<void(u64)>& work) {
     // Kept, because Linux often starts a new thread on its maker's core, and moves it only when this work is over.
-    thread_local std::deque<document::Worker> helpers;
+    thread_local std::deque<Worker> helpers;
     while (helpers.size() + 1 < parts) helpers.emplace_back(nullptr);
     std::vector<std::future<void>> ends;
     ends.reserve(parts);

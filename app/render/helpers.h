@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "gpu/core/numbers.h"
+#include "gpu/base/numbers.h"
 
 namespace gridlens::render {
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::render {
 namespace {

@@ -1,5 +1,5 @@
 find_package(Fontconfig REQUIRED)
-gridlens_module(resources gridlens_core)
+gridlens_module(resources gridlens_base)
 target_link_libraries(gridlens_resources PRIVATE Fontconfig::Fontconfig)
 
 file(GLOB names CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}

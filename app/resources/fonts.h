@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "gpu/core/numbers.h"
+#include "gpu/base/numbers.h"
 
 namespace gridlens::resources {
 

@@ -8,9 +8,9 @@
 #include "app/scene/carried.h"
 #include "app/scene/deck_format.h"
 #include "app/scene/scene_format.h"
-#include "gpu/capture/file.h"
-#include "gpu/core/encoding.h"
-#include "gpu/core/input_files.h"
+#include "gpu/base/encoding.h"
+#include "gpu/capture/format/file.h"
+#include "gpu/platform/input_files.h"
 
 namespace gridlens::scene {
 namespace {

@@ -5,9 +5,9 @@
 
 #include <charconv>
 
-#include "gpu/capture/packing.h"
-#include "gpu/core/error.h"
-#include "gpu/core/numbers.h"
+#include "gpu/base/error.h"
+#include "gpu/base/numbers.h"
+#include "gpu/capture/format/packing.h"
 
 namespace gridlens::scene {
 namespace {

@@ -7,9 +7,9 @@
 namespace gridlens::scene {
 namespace {
 
-using analysis::is_one_of;
-using analysis::Token;
-using analysis::Tokens;
+using source::is_one_of;
+using source::Token;
+using source::Tokens;
 
 std::string_view text_at(Tokens tokens, std::size_t at) { return at < tokens.size() ? tokens[at].text : ""; }
 
@@ -28,7 +28,7 @@ std::size_t brace_length(Tokens tokens) {
 Tokens without_template_head(Tokens tokens) {
     while (text_at(tokens, 0) == "template" && text_at(tokens, 1) == "<") {
         std::size_t at = 1;
-        for (int depth = 0; at == 1 || (depth > 0 && at < tokens.size()); at = analysis::past(tokens, at))
+        for (int depth = 0; at == 1 || (depth > 0 && at < tokens.size()); at = source::past(tokens, at))
             depth += tokens[at].text == "<" ? 1 : tokens[at].text == ">" ? -1 : tokens[at].text == ">>" ? -2 : 0;
         tokens = tokens.subspan(at);
     }
@@ -41,7 +41,7 @@ bool is_attribute(std::string_view word) {
 }
 
 bool can_reach_device(Tokens tokens, const Names& macros) {
-    for (std::size_t at = 0; at < tokens.size(); at = analysis::past(tokens, at)) {
+    for (std::size_t at = 0; at < tokens.size(); at = source::past(tokens, at)) {
         const std::string_view word = tokens[at].text;
         if (word == "=" || word == "{") break;
         if (macros.contains(word) ||
@@ -85,13 +85,13 @@ Names device_names(Tokens declaration, const Names& macros) {
     if (!can_reach_device(tokens, macros)) return {};
     Names names;
     bool is_enum = false, is_operator = false;
-    for (std::size_t at = 0; at < tokens.size(); at = analysis::past(tokens, at)) {
+    for (std::size_t at = 0; at < tokens.size(); at = source::past(tokens, at)) {
         const std::string_view word = tokens[at].text;
-        const Tokens group = tokens.subspan(at, analysis::past(tokens, at) - at);
+        const Tokens group = tokens.subspan(at, source::past(tokens, at) - at);
         is_enum |= word == "enum";
         is_operator |= word == "operator";
         if (word == "=" && !is_operator) {
-            at = analysis::find_outside(tokens, ",", at);
+            at = source::find_outside(tokens, ",", at);
         } else if (word == "(" && at > 0) {
             // An operator goes with its operands' types, and a macro may define what it is given.
             if (is_operator || macros.contains(tokens[at - 1].text)) add_names(group, names);
@@ -99,7 +99,7 @@ Names device_names(Tokens declaration, const Names& macros) {
         } else if (word == "{" && is_enum) {
             add_names(group, names);
         } else if (is_name_at(tokens, at) && !is_attribute(word) && !macros.contains(word) &&
-                   is_one_of(text_at(tokens, analysis::past_template(tokens, at + 1)),
+                   is_one_of(text_at(tokens, source::past_template(tokens, at + 1)),
                              {"(", "=", "[", ";", ",", "{", ":", "final"})) {
             names.insert(word);
         }

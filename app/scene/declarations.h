@@ -4,26 +4,26 @@
 
 #include <set>
 
-#include "gpu/analysis/tokens.h"
+#include "gpu/source/tokens.h"
 
 namespace gridlens::scene {
 
 using Names = std::set<std::string_view>;
 
 struct Declaration {
-    analysis::Tokens tokens;
+    source::Tokens tokens;
     /// Other declarations need it without naming it: it opens or closes a namespace, or it is `using namespace`.
     bool is_structure = false;
 };
 
 /// `tokens` have no preprocessor lines. Each declaration in a namespace is one of its own.
-std::vector<Declaration> declarations_in(analysis::Tokens tokens);
+std::vector<Declaration> declarations_in(source::Tokens tokens);
 
 /// The names by which device code can use the declaration. A host function or a host variable has none.
 /// Any of `macros` may stand for `__device__`.
-Names device_names(analysis::Tokens declaration, const Names& macros);
+Names device_names(source::Tokens declaration, const Names& macros);
 
 /// The names that the declaration takes from elsewhere: not its parameters, its locals or the fields that it reads.
-Names needed_names(analysis::Tokens declaration, const Names& macros);
+Names needed_names(source::Tokens declaration, const Names& macros);
 
 }  // namespace gridlens::scene

@@ -9,9 +9,9 @@
 #include "app/scene/fitting.h"
 #include "app/scene/host_texts.h"
 #include "app/scene/scene_format.h"
-#include "gpu/core/encoding.h"
-#include "gpu/core/error.h"
-#include "gpu/core/text.h"
+#include "gpu/base/encoding.h"
+#include "gpu/base/error.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::scene {
 namespace {

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "app/scene/expression.h"
-#include "gpu/core/error.h"
+#include "gpu/base/error.h"
 
 namespace gridlens::scene {
 namespace {

@@ -41,7 +41,7 @@ SourceFile* Excerpt::included_file(const SourceFile& file, const SourceFile::Dir
 }
 
 std::vector<Excerpt::Unit> Excerpt::units_of(SourceFile& file, const std::vector<bool>& taken, const Names& macros) {
-    std::vector<analysis::Token> code;
+    std::vector<source::Token> code;
     std::vector<std::size_t> places;
     for (std::size_t at = 0; at < file.tokens.size(); ++at) {
         SourceFile::TokenState& state = file.states[at];
@@ -104,7 +104,7 @@ void Excerpt::keep(const std::vector<std::string>& kernels, const ptx::Module* p
         std::ranges::move(units_of(file, taken, macros), std::back_inserter(units));
     }
     for (const std::string& kernel : kernels) {
-        for (const analysis::Token& token : analysis::read_text(kernel).tokens) needed.insert(token.text);
+        for (const source::Token& token : source::read_text(kernel).tokens) needed.insert(token.text);
     }
     std::set<const SourceFile*> inserted;
     const auto is_wanted = [&](const Unit& unit) {

@@ -9,7 +9,7 @@
 
 #include "app/scene/limits.h"
 #include "app/scene/prose.h"
-#include "gpu/core/error.h"
+#include "gpu/base/error.h"
 
 namespace gridlens::scene {
 namespace {

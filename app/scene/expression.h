@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include "gpu/core/numbers.h"
+#include "gpu/base/numbers.h"
 
 namespace gridlens::scene {
 

@@ -5,16 +5,16 @@
 #include <algorithm>
 #include <set>
 
-#include "gpu/analysis/tokens.h"
-#include "gpu/core/lookalikes.h"
-#include "gpu/core/text.h"
+#include "gpu/base/lookalikes.h"
+#include "gpu/base/text.h"
+#include "gpu/source/tokens.h"
 
 namespace gridlens::scene {
 namespace {
 
-using analysis::is_one_of;
-using analysis::Token;
-using analysis::Tokens;
+using source::is_one_of;
+using source::Token;
+using source::Tokens;
 
 bool marks_device(const Token& token) {
     return is_one_of(token.text, {"__global__", "__device__", "__constant__", "__managed__", "__shared__"});
@@ -38,18 +38,18 @@ struct Piece {
 };
 
 Piece piece_of(Tokens tokens) {
-    const std::size_t start = tokens[0].text == "template" ? analysis::find_outside(tokens, ">") + 1 : 0;
+    const std::size_t start = tokens[0].text == "template" ? source::find_outside(tokens, ">") + 1 : 0;
     const bool type = start < tokens.size() &&
                       is_one_of(tokens[start].text,
                                 {"typedef", "using", "struct", "class", "enum", "union", "namespace", "static_assert"});
     if (type || std::ranges::any_of(tokens, marks_device)) return {tokens, true};
     Piece piece = {tokens};
-    const std::size_t call = analysis::find_outside(tokens, "("), equals = analysis::find_outside(tokens, "=");
+    const std::size_t call = source::find_outside(tokens, "("), equals = source::find_outside(tokens, "=");
     if (call < equals && call > 1 && tokens.back().text == "}") piece.offers.push_back(tokens[call - 1].text);
     if (mentions(tokens, {"threadIdx", "blockIdx"})) piece.kept = true;
     const Tokens head = tokens.first(std::min(call, equals));
     if (equals < call && mentions(head, {"const", "constexpr"}) && !mentions(tokens, {"argv", "dim3"})) {
-        for (std::size_t at = equals; at < tokens.size(); at = analysis::find_outside(tokens, "=", at + 1)) {
+        for (std::size_t at = equals; at < tokens.size(); at = source::find_outside(tokens, "=", at + 1)) {
             std::size_t name = at - 1;
             while (name > 0 && (tokens[name].kind != Token::Kind::Name || tokens[name + 1].text == "]")) --name;
             piece.offers.push_back(tokens[name].text);
@@ -73,7 +73,7 @@ void keep_what_is_named(std::vector<Piece>& pieces, const std::vector<std::strin
     std::set<std::string_view> used;
     for (const std::string& line : lines) {
         if (!trimmed(line).starts_with('#')) continue;
-        for (const Token& token : analysis::read_text(trimmed(line).substr(1)).tokens) used.insert(token.text);
+        for (const Token& token : source::read_text(trimmed(line).substr(1)).tokens) used.insert(token.text);
     }
     for (const Piece& piece : pieces) {
         if (piece.kept) add_used_names(piece.tokens, used);
@@ -131,7 +131,7 @@ std::size_t piece_end(Tokens tokens, std::size_t begin) {
 Sifted sift(std::string_view code) {
     const std::string plain = plain_punctuation(code);
     std::vector<Token> left_out;
-    const std::vector<Token> tokens = without_dots(analysis::read_text(plain).tokens, left_out);
+    const std::vector<Token> tokens = without_dots(source::read_text(plain).tokens, left_out);
     std::vector<Piece> pieces;
     bool in_host_code = false;
     for (std::size_t at = 0; at < tokens.size(); at += pieces.back().tokens.size()) {
@@ -159,7 +159,7 @@ Sifted sift(std::string_view code) {
 }
 
 std::string instantiations(std::string_view code, std::span<const std::string> kernels) {
-    const std::vector<Token> tokens = analysis::read_text(code).tokens;
+    const std::vector<Token> tokens = source::read_text(code).tokens;
     std::string text;
     std::size_t count = 0;
     for (const std::string& kernel : std::set(kernels.begin(), kernels.end())) {

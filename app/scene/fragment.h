@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "gpu/analysis/tokens.h"
+#include "gpu/source/tokens.h"
 
 namespace gridlens::scene {
 
@@ -16,7 +16,7 @@ struct Sifted {
 };
 
 /// The end of the statement, definition or line of prose that starts at `begin`.
-std::size_t piece_end(analysis::Tokens tokens, std::size_t begin);
+std::size_t piece_end(source::Tokens tokens, std::size_t begin);
 
 /// Keeps preprocessor lines, types, device code, and the constants and functions that it names. Curly quotes, dashes
 /// and special spaces become ASCII. What may be a slip inside device code is kept, for nvcc to report.

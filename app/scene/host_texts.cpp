@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "app/scene/deck_format.h"
-#include "gpu/core/encoding.h"
-#include "gpu/core/text.h"
+#include "gpu/base/encoding.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::scene {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "app/scene/fragment.h"
 #include "app/scene/source_file.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::scene {
 namespace {

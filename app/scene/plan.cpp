@@ -9,9 +9,9 @@
 #include <utility>
 
 #include "app/scene/grid.h"
-#include "gpu/capture/capture.h"
-#include "gpu/core/error.h"
-#include "gpu/core/text.h"
+#include "gpu/base/error.h"
+#include "gpu/base/text.h"
+#include "gpu/capture/format/capture.h"
 
 namespace gridlens::scene {
 namespace {

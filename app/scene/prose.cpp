@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "gpu/core/error.h"
-#include "gpu/core/text.h"
+#include "gpu/base/error.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::scene {
 namespace {

@@ -11,12 +11,12 @@
 #include "app/scene/limits.h"
 #include "app/scene/scene.h"
 #include "app/scene/scene_format.h"
-#include "gpu/capture/file.h"
-#include "gpu/core/encoding.h"
-#include "gpu/core/error.h"
-#include "gpu/core/input_files.h"
-#include "gpu/core/lookalikes.h"
-#include "gpu/core/text.h"
+#include "gpu/base/encoding.h"
+#include "gpu/base/error.h"
+#include "gpu/base/lookalikes.h"
+#include "gpu/base/text.h"
+#include "gpu/capture/format/file.h"
+#include "gpu/platform/input_files.h"
 
 namespace gridlens::scene {
 namespace {

@@ -10,9 +10,9 @@
 #include <utility>
 
 #include "app/scene/grid.h"
-#include "gpu/core/error.h"
-#include "gpu/core/lookalikes.h"
-#include "gpu/core/text.h"
+#include "gpu/base/error.h"
+#include "gpu/base/lookalikes.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::scene {
 namespace {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::scene {
 
@@ -16,7 +16,7 @@ bool SourceFile::Directive::is_conditional() const {
 SourceFile::SourceFile(std::string file_name, std::string text, std::size_t& next_branch)
     : name(std::move(file_name)), first_branch(next_branch++), text_(std::move(text)), tokenised_(text_) {
     std::ranges::replace(tokenised_, '#', '@');
-    tokens = analysis::read_text(tokenised_).tokens;
+    tokens = source::read_text(tokenised_).tokens;
     for (std::size_t at = 0; at < tokens.size(); at = states.size()) {
         if (tokens[at].text != "@") {
             states.push_back({.branch = next_branch - 1});
@@ -27,7 +27,7 @@ SourceFile::SourceFile(std::string file_name, std::string text, std::size_t& nex
         if (at + 1 < directive.end) directive.word = tokens[at + 1].text;
         if (at + 2 < directive.end) {
             const std::size_t start = start_of(at + 2);
-            directive.argument = directive.word == "include" && tokens[at + 2].kind != analysis::Token::Kind::Name
+            directive.argument = directive.word == "include" && tokens[at + 2].kind != source::Token::Kind::Name
                                      ? std::string_view(text_).substr(start + 1, end_of(directive.end - 1) - start - 2)
                                      : tokens[at + 2].text;
         }

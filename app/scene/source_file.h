@@ -4,7 +4,7 @@
 #include <set>
 #include <string>
 
-#include "gpu/analysis/tokens.h"
+#include "gpu/source/tokens.h"
 
 namespace gridlens::scene {
 
@@ -47,7 +47,7 @@ public:
 
     const std::string name;
     const std::size_t first_branch;
-    std::vector<analysis::Token> tokens;
+    std::vector<source::Token> tokens;
     std::vector<TokenState> states;  ///< beside the tokens
     std::vector<Directive> directives;
 

@@ -8,7 +8,7 @@
 
 #include "app/scene/expression.h"
 #include "app/scene/teaching.h"
-#include "gpu/core/launch.h"
+#include "gpu/launch/launch.h"
 #include "gpu/record/time.h"
 
 namespace gridlens::scene {

@@ -6,7 +6,7 @@
 #include "app/scene/deck_format.h"
 #include "app/scene/prose.h"
 #include "app/scene/scene_format.h"
-#include "gpu/core/error.h"
+#include "gpu/base/error.h"
 
 namespace gridlens::scene {
 namespace {

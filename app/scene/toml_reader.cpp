@@ -7,9 +7,9 @@
 
 #include "app/scene/limits.h"
 #include "app/scene/scene.h"
-#include "gpu/core/error.h"
-#include "gpu/core/lookalikes.h"
-#include "gpu/core/text.h"
+#include "gpu/base/error.h"
+#include "gpu/base/lookalikes.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::scene {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "app/scene/limits.h"
 #include "app/scene/toml_library.h"
-#include "gpu/core/numbers.h"
+#include "gpu/base/numbers.h"
 
 namespace gridlens::scene {
 

@@ -9,10 +9,10 @@
 #include "app/scene/deck_format.h"
 #include "app/scene/scene_format.h"
 #include "app/scene/standalone.h"
+#include "gpu/base/encoding.h"
+#include "gpu/base/text.h"
 #include "gpu/compile/includes.h"
-#include "gpu/core/encoding.h"
-#include "gpu/core/files.h"
-#include "gpu/core/text.h"
+#include "gpu/platform/files.h"
 
 namespace gridlens::scene {
 namespace {

@@ -50,7 +50,7 @@ void draw_workspace(App& app, Rect area) {
 void follow_document(App& app) {
     scene::Slide& slide = app.document.slide();
     const bool other_work = std::exchange(app.followed, app.document.identity()) != app.document.identity();
-    const bool runs = !document::awaits_proposal(app.scene());
+    const bool runs = !editor::awaits_proposal(app.scene());
     for (Side* side : {&app.main, &app.beside}) {
         if (other_work || !runs) side->live.forget();
         side->live.hold(typing(app));
@@ -71,7 +71,7 @@ void follow_document(App& app) {
 
 }  // namespace
 
-App::App(document::Document opened, document::Recovery& unsaved, document::RunService& service,
+App::App(document::Document opened, document::Recovery& unsaved, run::RunService& service,
          const std::function<void()>& wake)
     : document(std::move(opened)),
       main(service, wake),

@@ -4,10 +4,10 @@
 #include <random>
 
 #include "app/document/document.h"
-#include "app/document/live.h"
 #include "app/document/recovery.h"
 #include "app/figure/figure.h"
 #include "app/picture/stage.h"
+#include "app/run/live.h"
 #include "app/ui/canvas.h"
 #include "app/ui/editor.h"
 #include "app/ui/guessed_sizes.h"
@@ -48,11 +48,11 @@ enum class PaneKind : u8 { Threads, Memory };
 
 /// One of the two states that can be on the stage.
 struct Side {
-    Side(document::RunService& service, const std::function<void()>& wake) : live(service), exhibit(wake) {}
+    Side(run::RunService& service, const std::function<void()>& wake) : live(service), exhibit(wake) {}
 
     bool settled() const { return live.settled() && exhibit.settled(); }
 
-    document::Live live;
+    run::Live live;
     views::LiveExhibit exhibit;
     picture::Stage stage;  ///< as its cameras say, from the last frame
     picture::Stage shown;  ///< as it was drawn, on its way there
@@ -119,7 +119,7 @@ struct ExportChoice {
 };
 
 struct App {
-    App(document::Document opened, document::Recovery& unsaved, document::RunService& service,
+    App(document::Document opened, document::Recovery& unsaved, run::RunService& service,
         const std::function<void()>& wake);
 
     document::Document document;
@@ -157,8 +157,8 @@ struct App {
 
     ExportChoice export_choice;
     std::function<void(App&)> when_settled;  ///< work that needs the finished frame
-    document::Worker export_worker;
-    std::unique_ptr<document::Task> export_task;  ///< gives a message, as a std::string
+    Worker export_worker;
+    std::unique_ptr<Task> export_task;  ///< gives a message, as a std::string
 
     LessonPicker picker;
     SetupDialog setup_dialog;
@@ -174,9 +174,9 @@ struct App {
     const picture::Style& style() const { return canvas.style(); }
     scene::State& state() { return document.state(); }
     const scene::Scene& scene() const { return *document.scene(); }
-    const document::Frame& frame() const { return main.live.frame(); }
+    const run::Frame& frame() const { return main.live.frame(); }
     /// Null before the scene's first good run.
-    const document::Outcome* outcome() const { return frame().outcome.get(); }
+    const run::Outcome* outcome() const { return frame().outcome.get(); }
 
     /// Asks for another frame within this time; without one, the window sleeps until there is input.
     void wake_in(double seconds);

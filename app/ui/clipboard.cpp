@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "gpu/compile/installation.h"
-#include "gpu/core/files.h"
+#include "gpu/platform/files.h"
+#include "gpu/platform/installation.h"
 
 namespace gridlens::ui {
 namespace {
@@ -47,7 +47,7 @@ bool copy_png(std::string_view png) {
     if (!environment("WSL_DISTRO_NAME").empty()) return false;
     if (!environment("WAYLAND_DISPLAY").empty() && feed({"wl-copy", "--type", "image/png"}, png)) return true;
     const std::filesystem::path xclip =
-        compile::installed_tool("xclip").value_or(compile::is_program(GRIDLENS_XCLIP) ? GRIDLENS_XCLIP : "xclip");
+        installed_tool("xclip").value_or(is_program(GRIDLENS_XCLIP) ? GRIDLENS_XCLIP : "xclip");
     return feed({xclip, "-selection", "clipboard", "-target", "image/png"}, png);
 }
 

@@ -3,12 +3,12 @@
 
 #include <cmath>
 
-#include "app/document/commands.h"
 #include "app/picture/labels.h"
+#include "app/run/commands.h"
 #include "app/ui/exhibits.h"
 #include "app/ui/panels.h"
 #include "app/ui/widgets.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::ui {
 namespace {
@@ -41,7 +41,7 @@ i64 dragged_value(const scene::Slider& slider, const Scale& scale, double at, fl
 void draw_slider(App& app, scene::Slider slider, Rect area) {
     slider.value = app.state().setup.values.at(slider.name);
     if (const auto value = slider_control(app, slider, Font::Code, area))
-        document::set_value(app.state(), slider.name, *value);
+        run::set_value(app.state(), slider.name, *value);
 }
 
 void draw_sliders(App& app, Rect& area, bool of_block, const std::string& title) {
@@ -70,7 +70,7 @@ void draw_hand_grid(App& app, Rect line) {
         }
         Dim3 grid = state.setup.hand_grid;
         grid[axis] = static_cast<u32>(*typed);
-        document::set_hand_grid(state, grid);
+        run::set_hand_grid(state, grid);
     }
 }
 
@@ -78,8 +78,8 @@ void draw_grid(App& app, Rect& area) {
     const picture::Style& style = app.style();
     scene::State& state = app.state();
     section(app, area, "GRID");
-    const std::vector<scene::GridMode> modes = document::grid_modes(app.scene(), state.setup);
-    const scene::GridMode mode = document::grid_mode(app.scene(), state.setup);
+    const std::vector<scene::GridMode> modes = run::grid_modes(app.scene(), state.setup);
+    const scene::GridMode mode = run::grid_mode(app.scene(), state.setup);
     constexpr std::array words = {"As written", "Round up", "Down", "By hand"}, brief = {"Scene", "Up", "Down", "Hand"};
     std::vector<std::string> texts(modes.size());
     std::ranges::transform(modes, texts.begin(), [&](auto each) {
@@ -87,10 +87,10 @@ void draw_grid(App& app, Rect& area) {
     });
     if (const auto chosen = choice(app, area.cut_top(style.px(27)), texts,
                                    std::ranges::find(modes, mode) - modes.begin(), "How many blocks (G)")) {
-        document::set_grid_mode(app.scene(), state, modes[*chosen]);
+        run::set_grid_mode(app.scene(), state, modes[*chosen]);
     }
     area.cut_top(style.px(6));
-    if (document::grid_mode(app.scene(), state.setup) == scene::GridMode::ByHand)
+    if (run::grid_mode(app.scene(), state.setup) == scene::GridMode::ByHand)
         return draw_hand_grid(app, area.cut_top(style.px(24)));
 
     const std::vector<std::string> sums = picture::grid_sums(app.scene(), state.setup, state.view.hidden);
@@ -112,7 +112,7 @@ void draw_launches(App& app, Rect& area) {
         const std::string text = fmt::format("{} · {}", i, launches[i].kernel);
         if (button(app, area.cut_top(app.style().px(25)), text, "Show this launch (L)",
                    i == app.state().setup.launch)) {
-            document::show_launch(app.state(), i);
+            run::show_launch(app.state(), i);
         }
         area.cut_top(app.style().px(3));
     }
@@ -129,7 +129,7 @@ void draw_colouring(App& app, Rect& area) {
 }
 
 void draw_counts(App& app, Rect& area) {
-    const document::Outcome* outcome = app.outcome();
+    const run::Outcome* outcome = app.outcome();
     if (outcome == nullptr || outcome->summary().refusal) return;
     const picture::Style& style = app.style();
     const ThreadCounts& counts = outcome->summary().threads;
@@ -190,7 +190,7 @@ void draw_value_control(App& app, const std::string& name, Rect area) {
     const std::string key =
         option == scene.switches.begin() ? "B" : std::to_string(option - scene.switches.begin() + 1);
     if (toggle(app, area, option->label, on, fmt::format("Changes the kernel's code ({})", key)))
-        document::set_value(app.state(), name, on ? 0 : 1);
+        run::set_value(app.state(), name, on ? 0 : 1);
 }
 
 void draw_controls(App& app, Rect area) {
@@ -198,7 +198,7 @@ void draw_controls(App& app, Rect area) {
     fill(app, area, style.theme.panel);
     scrolling(app, "controls", area, std::round(style.px(15)), [&](Rect& rest) {
         draw_run_button(app, rest);
-        if (document::awaits_proposal(app.scene())) return;
+        if (editor::awaits_proposal(app.scene())) return;
         const std::vector<views::Knob> knobs = knobs_of(app);
         if (!knobs.empty()) section(app, rest, "THIS VIEW");
         for (const views::Knob& knob : knobs) draw_knob(app, knob, rest.cut_top(value_control_height(app)));

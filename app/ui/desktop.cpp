@@ -7,7 +7,7 @@
 
 #include "app/figure/icon.h"
 #include "app/render/screen.h"
-#include "gpu/core/files.h"
+#include "gpu/platform/files.h"
 
 namespace gridlens::ui {
 namespace {

@@ -7,7 +7,7 @@
 
 #include <cmath>
 
-#include "app/document/commands.h"
+#include "app/run/commands.h"
 #include "app/ui/exhibits.h"
 #include "app/ui/files.h"
 #include "app/ui/keys.h"
@@ -39,7 +39,7 @@ void go_to_body(App& app) {
     if (!text_field(app)) return;
     submit(app, [&] {
         if (app.outcome() == nullptr) throw BadInput("Nothing has run yet.");
-        document::go_to(app.state(), *app.outcome(), app.dialog.text);
+        run::go_to(app.state(), *app.outcome(), app.dialog.text);
         app.active_pane = app.state().selection.thread ? PaneKind::Threads : PaneKind::Memory;
         app.main.reveal = app.main.reveal_closely = true;
     });
@@ -57,7 +57,7 @@ void run_to_line_body(App& app) {
         fonts.measure(line.text, Font::Code);
         if (ImGui::Selectable(fmt::format("{}##{}", line.text, line.number).c_str(), false,
                               ImGuiSelectableFlags_NoAutoClosePopups)) {
-            submit(app, [&] { app.main.live.move({document::Move::Kind::ToLine, line.number}); });
+            submit(app, [&] { app.main.live.move({run::Move::Kind::ToLine, line.number}); });
         }
     }
     ImGui::PopFont();

@@ -1,10 +1,10 @@
 // The code editor. Its text is the document's code: each edit goes there at once, and undo is the document's.
 #pragma once
 
-#include "app/document/diagnostics.h"
-#include "app/document/proposer.h"
-#include "app/document/text_buffer.h"
 #include "app/document/watcher.h"
+#include "app/editor/diagnostics.h"
+#include "app/editor/proposer.h"
+#include "app/editor/text_buffer.h"
 #include "app/picture/geometry.h"
 
 namespace gridlens::ui {
@@ -19,10 +19,10 @@ struct Editor {
     float width_share = 0.39F;          ///< of the window's width
     std::optional<float> height_share;  ///< of its column's height; none until that is dragged
 
-    document::TextBuffer buffer;
+    editor::TextBuffer buffer;
     std::shared_ptr<const scene::Scene> scene;  ///< whose code that is
     u64 identity = 0;
-    document::EditGroups groups;
+    editor::EditGroups groups;
     u64 group_revision = 0;  ///< the document's, after the last edit
     double quiet_at = 0;     ///< when typing counts as having paused
     bool reveal = false;     ///< scroll to the caret
@@ -31,9 +31,9 @@ struct Editor {
 
     std::string problem;  ///< why there is no picture of the code, in full
     std::shared_ptr<const scene::Scene> diagnosed;
-    std::vector<document::Diagnostic> errors;  ///< nvcc's, by the lines of that scene's code
+    std::vector<editor::Diagnostic> errors;  ///< nvcc's, by the lines of that scene's code
 
-    document::Proposer proposer;
+    editor::Proposer proposer;
     document::Watcher watcher;
     std::pair<std::shared_ptr<const scene::Scene>, u64> watched;  ///< the scene and revision whose files it has
     bool conflict = false;  ///< another program has changed a file that has unsaved work here

@@ -1,5 +1,5 @@
 // What follows from a change of the code, made here or in another program.
-#include "app/document/proposal.h"
+#include "app/guess/proposal.h"
 #include "app/ui/files.h"
 #include "app/ui/widgets.h"
 
@@ -18,7 +18,7 @@ void take_outside_change(App& app) {
 
 void note_problem(App& app) {
     Editor& editor = app.editor;
-    const bool bare = document::awaits_proposal(app.scene());
+    const bool bare = editor::awaits_proposal(app.scene());
     const std::string& problem = bare ? editor.proposer.error() : app.main.live.error();
     const auto& tried = bare ? editor.proposer.tried() : app.main.live.tried();
     if (problem == editor.problem && tried == editor.diagnosed) return;
@@ -26,7 +26,7 @@ void note_problem(App& app) {
     editor.diagnosed = tried;
     editor.errors.clear();
     if (problem.empty() || !tried) return;
-    editor.errors = document::diagnostics_of(problem, tried->source_name, tried->code);
+    editor.errors = editor::diagnostics_of(problem, tried->source_name, tried->code);
     if (bare) editor.open = true;  // the code is all that there is to see
 }
 
@@ -52,7 +52,7 @@ void follow_files(App& app) {
 
 void follow_code(App& app) {
     Editor& editor = app.editor;
-    const bool written = !app.scene().proposed && !document::awaits_proposal(app.scene());
+    const bool written = !app.scene().proposed && !editor::awaits_proposal(app.scene());
     if (editor.proposer.follow(app.document, app.main.live, typing(app))) {
         app.main.live.drop_error();
         app.beside.live.drop_error();

@@ -1,12 +1,12 @@
 // What keys do in the editor, and how its edits reach the document.
 #include "app/ui/keys.h"
-#include "gpu/core/encoding.h"
+#include "gpu/base/encoding.h"
 
 namespace gridlens::ui {
 namespace {
 
-using document::Motion;
-using EditKind = document::EditGroups::Kind;
+using editor::Motion;
+using EditKind = editor::EditGroups::Kind;
 
 constexpr double typing_pause = 0.35;
 
@@ -42,8 +42,8 @@ bool move_caret(Editor& editor, int chord) {
 }
 
 /// With nothing selected, the caret's line.
-void copy_text(document::TextBuffer& buffer, bool cut) {
-    document::TextBuffer taken = buffer;
+void copy_text(editor::TextBuffer& buffer, bool cut) {
+    editor::TextBuffer taken = buffer;
     if (taken.selected().empty()) taken.select_line(taken.line_of(taken.caret()));
     ImGui::SetClipboardText(taken.selected().c_str());
     if (!cut) return;
@@ -52,7 +52,7 @@ void copy_text(document::TextBuffer& buffer, bool cut) {
 }
 
 /// None for a key that is not for changing or copying text.
-std::optional<EditKind> change_text(document::TextBuffer& buffer, int chord) {
+std::optional<EditKind> change_text(editor::TextBuffer& buffer, int chord) {
     const bool selects = buffer.selection_start() != buffer.selection_end();
     const auto erase = [&](Motion motion, int by) {
         buffer.erase(motion, by);
@@ -121,7 +121,7 @@ void sync_editor(App& app) {
     Editor& editor = app.editor;
     if (std::exchange(editor.scene, app.document.scene()) == app.document.scene()) return;
     if (std::exchange(editor.identity, app.document.identity()) != app.document.identity()) {
-        editor.buffer = document::TextBuffer(app.scene().code);
+        editor.buffer = editor::TextBuffer(app.scene().code);
         editor.quiet_at = 0;
         editor.reveal = true;
     } else if (editor.buffer.text() != app.scene().code) {
@@ -133,9 +133,9 @@ void sync_editor(App& app) {
 std::vector<u32> error_lines(const Editor& editor) {
     std::vector<u32> lines;
     if (editor.errors.empty()) return lines;
-    const document::LineMap map(editor.diagnosed->code, editor.buffer.text());
+    const editor::LineMap map(editor.diagnosed->code, editor.buffer.text());
     const auto last = static_cast<u32>(editor.buffer.line_count());
-    for (const document::Diagnostic& error : editor.errors) lines.push_back(std::min(map.now(error.source_line), last));
+    for (const editor::Diagnostic& error : editor.errors) lines.push_back(std::min(map.now(error.source_line), last));
     return lines;
 }
 

@@ -3,11 +3,11 @@
 
 #include <cmath>
 
-#include "app/document/proposal.h"
+#include "app/guess/proposal.h"
 #include "app/ui/files.h"
 #include "app/ui/panels.h"
 #include "app/ui/widgets.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::ui {
 namespace {
@@ -76,7 +76,7 @@ void draw_errors(App& app, Rect& area) {
     const std::vector<u32> lines = error_lines(app.editor);
     section(app, area, "ERRORS FROM NVCC", lines.size() > most ? fmt::format("THE FIRST {} ", most) : "");
     for (std::size_t i = 0; i < std::min(lines.size(), most); ++i) {
-        const document::Diagnostic& error = app.editor.errors[i];
+        const editor::Diagnostic& error = app.editor.errors[i];
         const std::string place =
             error.file.empty()
                 ? fmt::format("Line {}: ", lines[i] != 0 ? lines[i] : error.line)
@@ -91,7 +91,7 @@ void draw_errors(App& app, Rect& area) {
 void draw_remarks(App& app, Rect& area) {
     const picture::Theme& theme = app.style().theme;
     const scene::Scene& scene = app.scene();
-    std::string text = document::set_aside_text(scene);
+    std::string text = guess::set_aside_text(scene);
     for (const std::string& remark : scene.remarks) text += (text.empty() ? "" : " ") + remark;
     if (text.empty()) return;
     section(app, area, scene.proposed ? "THIS SETUP IS PROPOSED" : "ABOUT THIS SCENE");

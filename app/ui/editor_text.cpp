@@ -4,7 +4,7 @@
 #include "app/picture/cards.h"
 #include "app/picture/highlight.h"
 #include "app/ui/widgets.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::ui {
 namespace {
@@ -24,7 +24,7 @@ struct Page {
     }
     /// Where text that starts `x` into a line ends.
     float advanced(float x, std::string_view text) const {
-        const float stop = letter * document::tab_columns;
+        const float stop = letter * editor::tab_columns;
         for (std::size_t tab = text.find('\t'); tab != std::string_view::npos; tab = text.find('\t')) {
             x = (std::floor((x + style.width(text.substr(0, tab), Font::Code, size) + 0.5F) / stop) + 1) * stop;
             text.remove_prefix(tab + 1);
@@ -43,14 +43,14 @@ struct LineMark {
 using LineMarks = std::map<u32, LineMark>;
 
 void mark_run(const App& app, LineMarks& marks) {
-    const document::Frame& frame = app.frame();
+    const run::Frame& frame = app.frame();
     if (!frame.outcome || !app.editor.problem.empty()) return;
     const picture::Theme& theme = app.style().theme;
     const scene::Scene& scene = *frame.outcome->scene;
     if (scene.capture && frame.outcome->listing.source.name != scene.source_name)
         return;  // its lines are another file's
-    const document::LineMap map(scene.capture ? frame.outcome->listing.source.text : scene.code,
-                                app.editor.buffer.text());
+    const editor::LineMap map(scene.capture ? frame.outcome->listing.source.text : scene.code,
+                              app.editor.buffer.text());
     marks[map.now(picture::marked_line(frame))].stepped = true;
     // What lies between the listed lines is on the other side of a switch.
     u32 next = 1;
@@ -86,12 +86,12 @@ LineMarks marks_of(const App& app) {
     return marks;
 }
 
-std::size_t place_under(const Page& page, const document::TextBuffer& buffer, Point mouse) {
+std::size_t place_under(const Page& page, const editor::TextBuffer& buffer, Point mouse) {
     const std::size_t number = page.line_at(mouse.y, buffer.line_count());
     const std::string_view line = buffer.line(number);
     std::size_t at = 0;
     for (float x = 0; at < line.size();) {
-        const std::size_t end = document::after_character(line, at);
+        const std::size_t end = editor::after_character(line, at);
         const float next = page.advanced(x, line.substr(at, end - at));
         if (page.origin.x + (x + next) / 2 > mouse.x) break;
         std::tie(x, at) = std::pair(next, end);
@@ -149,7 +149,7 @@ void draw_text_line(const App& app, picture::Drawing& drawing, const Page& page,
                     const LineMark& mark, bool& in_comment) {
     const picture::Style& style = page.style;
     const picture::Theme& theme = style.theme;
-    const document::TextBuffer& buffer = app.editor.buffer;
+    const editor::TextBuffer& buffer = app.editor.buffer;
     const std::string_view line = buffer.line(number);
     const std::size_t start = buffer.line_start(number), end = start + line.size();
     const auto x_of = [&](std::size_t place) {
@@ -215,7 +215,7 @@ void follow_caret(App& app, const Page& page, const LineMarks& marks) {
     if (std::exchange(editor.followed_line, line) != line && line != 0 && !editing(app))
         scroll_to(app, page, line - 1, {});
     if (!std::exchange(editor.reveal, false)) return;
-    const document::TextBuffer& buffer = editor.buffer;
+    const editor::TextBuffer& buffer = editor.buffer;
     const std::size_t number = buffer.line_of(buffer.caret());
     scroll_to(
         app, page, number,
@@ -227,7 +227,7 @@ void follow_caret(App& app, const Page& page, const LineMarks& marks) {
 void draw_editor_text(App& app, Rect area) {
     if (area.empty()) return;
     const picture::Style& style = app.style();
-    const document::TextBuffer& buffer = app.editor.buffer;
+    const editor::TextBuffer& buffer = app.editor.buffer;
     Page page = {.style = style, .size = style.text_size(13)};
     page.line_height = std::round(page.size * 1.5F);
     page.letter = style.width(" ", Font::Code, page.size);
@@ -237,7 +237,7 @@ void draw_editor_text(App& app, Rect area) {
     for (std::size_t number = 0; number < buffer.line_count(); ++number) {
         const std::string_view line = buffer.line(number);
         const auto tabs = line.find('\t') == std::string_view::npos ? 0 : std::ranges::count(line, '\t');
-        columns = std::max(columns, line.size() + tabs * (document::tab_columns - 1));
+        columns = std::max(columns, line.size() + tabs * (editor::tab_columns - 1));
     }
 
     ImGui::SetCursorScreenPos({area.left, area.top});

@@ -110,8 +110,8 @@ void draw_knob(App& app, const views::Knob& knob, Rect area) {
     if (value) attempt(app, [&](App&) { knob.set(app.state(), *value); });
 }
 
-document::Frame code_frame(const App& app) {
-    document::Frame frame = app.frame();
+run::Frame code_frame(const App& app) {
+    run::Frame frame = app.frame();
     const views::Shown* shown = app.main.exhibit.shown();
     if (shown != nullptr && shown->frame.outcome == frame.outcome) frame.marked = shown->exhibit->marked_line();
     return frame;

@@ -14,7 +14,7 @@ std::vector<views::Knob> knobs_of(const App& app);
 void draw_knob(App& app, const views::Knob& knob, Rect area);
 
 /// The frame, with the line that the hardware view is about marked.
-document::Frame code_frame(const App& app);
+run::Frame code_frame(const App& app);
 
 /// The user asks the speed view to run the open scene's code natively, and to time it.
 void allow_timing(App& app);

@@ -8,7 +8,7 @@
 #include "app/ui/clipboard.h"
 #include "app/ui/exhibits.h"
 #include "app/ui/files.h"
-#include "gpu/core/files.h"
+#include "gpu/platform/files.h"
 
 namespace gridlens::ui {
 namespace {
@@ -79,9 +79,9 @@ void start_export(App& app, const fs::path& path) {
     choice.options.theme = app.style().theme;
     choice.options.timing = app.main.exhibit.timing_of(app.document.scene());
     app.notice = {};
-    app.export_task = std::make_unique<document::Task>(
+    app.export_task = std::make_unique<Task>(
         app.export_worker, [scene = app.document.scene(), deck = app.document.deck(), choice, path](Control& control) {
-            document::Runner runner(document::EngineChoice::Cpu);  // the GPU belongs to the window's own worker
+            run::Runner runner(run::EngineChoice::Cpu);  // the GPU belongs to the window's own worker
             figure::Manifest manifest;
             const auto files = export_deck(scene, deck, choice.steps, choice.options, path, runner, control, &manifest);
             return std::make_shared<std::string>(written_text(files, manifest));

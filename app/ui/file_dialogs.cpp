@@ -1,14 +1,14 @@
 // Open, Save as and Export: a path to type, over a list of the folder that it is in.
 #include <fmt/format.h>
 
-#include "app/document/lessons.h"
+#include "app/run/lessons.h"
 #include "app/scene/captured.h"
 #include "app/ui/dialogs.h"
 #include "app/ui/exports.h"
 #include "app/ui/files.h"
-#include "gpu/core/files.h"
-#include "gpu/core/input_files.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
+#include "gpu/platform/files.h"
+#include "gpu/platform/input_files.h"
 
 namespace gridlens::ui {
 namespace {
@@ -66,12 +66,12 @@ bool browse(App& app, const std::vector<std::string>& extensions, float rows) {
 
 /// Throws unless the rule for outputs allows the file. Even then it refuses once where the file exists, so that it
 /// takes a second Enter to replace it.
-void confirm_replacing(App& app, const document::OutputFile& output, const document::InputFiles& inputs) {
+void confirm_replacing(App& app, const native::OutputFile& output, const native::InputFiles& inputs) {
     const fs::path& path = output.path;
     std::error_code ignored;
     if (fs::is_directory(path, ignored))
         throw BadInput(fmt::format("{} is a folder: add a file's name.", path.string()));
-    document::check_outputs({&output, 1}, inputs);
+    native::check_outputs({&output, 1}, inputs);
     if (!fs::exists(path, ignored)) return;
     if (std::exchange(app.dialog.confirmed, path.string()) == path.string()) return;
     throw BadInput(fmt::format("{} exists. Press Enter again to replace it.", path.filename().string()));
@@ -88,16 +88,16 @@ fs::path typed_save_path(const App& app) {
 
 /// Saving may write the work's own scene file and its own source. Other work is replaced only by `replace_work`.
 void save_typed(App& app, bool replace_work) {
-    using enum document::FileKind;
+    using enum native::FileKind;
     const fs::path path = typed_save_path(app);
-    const auto kind = document::is_cuda_source(path)                   ? Source
+    const auto kind = run::is_cuda_source(path)                        ? Source
                       : extension_of(path) == scene::capture_extension ? Capture
                                                                        : Scene;
     const fs::path& own = kind == Source ? app.document.code_path() : app.document.path();
-    const bool is_own = kind != Capture && is_same_file(path, own) && document::is_cuda_source(own) == (kind == Source);
+    const bool is_own = kind != Capture && is_same_file(path, own) && run::is_cuda_source(own) == (kind == Source);
     try {
-        if (!is_own) confirm_replacing(app, {path, kind}, document::header_files(app.scene()));
-    } catch (const document::ReplacesWork&) {
+        if (!is_own) confirm_replacing(app, {path, kind}, native::header_files(app.scene()));
+    } catch (const native::ReplacesWork&) {
         app.dialog.confirmed = replacing_work_in(path);
         if (!replace_work) throw;
     }
@@ -226,7 +226,7 @@ void export_dialog_body(App& app) {
     if (!exports) return;
     submit(app, [&] {
         figure::format_of(typed_path(app));
-        confirm_replacing(app, {typed_path(app), document::FileKind::Figure}, document::scene_files(app.scene()));
+        confirm_replacing(app, {typed_path(app), native::FileKind::Figure}, native::scene_files(app.scene()));
         start_export(app, fs::absolute(typed_path(app)));
     });
 }

@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "app/document/lessons.h"
-#include "app/document/proposal.h"
+#include "app/guess/proposal.h"
+#include "app/run/lessons.h"
 #include "app/scene/captured.h"
 #include "app/ui/player.h"
-#include "gpu/core/encoding.h"
-#include "gpu/core/files.h"
-#include "gpu/core/input_files.h"
+#include "gpu/base/encoding.h"
+#include "gpu/platform/files.h"
+#include "gpu/platform/input_files.h"
 
 namespace gridlens::ui {
 namespace {
@@ -52,33 +52,32 @@ void replace_scene(App& app, scene::Scene scene, fs::path path, bool saved, cons
 }
 
 fs::path save_path_for(const std::string& name, const scene::Scene& scene) {
-    return document::names_lesson(name) || scene.from_figure || (scene.capture && scene.text.empty())
-               ? fs::path()
-               : fs::absolute(name);
+    return run::names_lesson(name) || scene.from_figure || (scene.capture && scene.text.empty()) ? fs::path()
+                                                                                                 : fs::absolute(name);
 }
 
 scene::Scene scene_named(const std::string& name) {
-    if (!document::is_cuda_source(name)) return document::open_scene(name);
-    return document::bare_scene(read_text_file(name), fs::absolute(name));
+    if (!run::is_cuda_source(name)) return run::open_scene(name);
+    return editor::bare_scene(read_text_file(name), fs::absolute(name));
 }
 
 void open(App& app, const std::string& name) {
     scene::Scene scene = scene_named(name);
     fs::path path = save_path_for(name, scene);
     replace_scene(app, std::move(scene), std::move(path), true, [name](App& a) {
-        start_lesson(a, document::names_lesson(name));
+        start_lesson(a, run::names_lesson(name));
         welcome_code(a);
     });
 }
 
 void welcome_code(App& app) {
-    if (!document::awaits_proposal(app.scene())) return;
+    if (!editor::awaits_proposal(app.scene())) return;
     app.editor.open = true;
-    if (document::is_whole_program(app.scene().code)) offer_run(app);
+    if (guess::is_whole_program(app.scene().code)) offer_run(app);
 }
 
 void new_kernel(App& app) {
-    replace_scene(app, document::bare_scene(starter_kernel, {}), {}, true, [](App& a) { go_to_line(a, 0); });
+    replace_scene(app, editor::bare_scene(starter_kernel, {}), {}, true, [](App& a) { go_to_line(a, 0); });
 }
 
 void paste_kernel(App& app) {
@@ -86,7 +85,7 @@ void paste_kernel(App& app) {
     std::string code = utf8_text(clipboard != nullptr ? clipboard : "");
     if (code.find("__global__") == std::string::npos)
         throw BadInput("The clipboard holds no kernel: there is no __global__ in it.");
-    replace_scene(app, document::bare_scene(std::move(code), {}), {}, false, welcome_code);
+    replace_scene(app, editor::bare_scene(std::move(code), {}), {}, false, welcome_code);
 }
 
 void ask_open(App& app) { app.open_dialog(Dialog::Open, (working_folder(app) / "").string()); }
@@ -95,7 +94,7 @@ void save(App& app) { app.document.path().empty() ? ask_save_as(app) : save_as(a
 
 void ask_save_as(App& app) {
     const fs::path& own = app.document.path();
-    const bool only_code = app.scene().proposed || document::awaits_proposal(app.scene());
+    const bool only_code = app.scene().proposed || editor::awaits_proposal(app.scene());
     const fs::path fresh = only_code && app.document.deck().pins.empty() ? unused_file(app, "kernel", "cu")
                                                                          : unused_file(app, "class", "toml");
     app.open_dialog(Dialog::SaveAs, (own.empty() ? fresh : own).string());

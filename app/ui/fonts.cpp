@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gpu/core/encoding.h"
-#include "gpu/core/error.h"
-#include "gpu/core/files.h"
+#include "gpu/base/encoding.h"
+#include "gpu/base/error.h"
+#include "gpu/platform/files.h"
 
 namespace gridlens::ui {
 namespace {

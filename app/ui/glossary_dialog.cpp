@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "app/course/setting.h"
-#include "app/document/lessons.h"
+#include "app/run/lessons.h"
 #include "app/ui/dialogs.h"
 #include "app/ui/files.h"
 #include "app/ui/widgets.h"
@@ -26,8 +26,8 @@ void draw_term(App& app, Rect& area, const course::Term& term, const Rect& windo
     if (row.clipped(window).empty()) return;
     app.canvas.paint(drawing);
     fill(app, {row.left, row.top, row.right, row.top + 1}, style.theme.border);
-    const auto lesson = std::ranges::find(document::lessons(), term.lesson, &document::Lesson::id);
-    if (lesson == document::lessons().end()) return;
+    const auto lesson = std::ranges::find(run::lessons(), term.lesson, &run::Lesson::id);
+    if (lesson == run::lessons().end()) return;
     ImGui::PushID(term.name.c_str());
     if (button(app, {link.left, top, link.right, top + style.px(24)}, "Lesson", "Open the lesson that teaches it"))
         submit(app, [&] { open(app, lesson->id); });

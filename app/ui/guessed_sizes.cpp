@@ -15,13 +15,13 @@ constexpr float size_row = 28, size_gap = 5;
 
 void state_size(App& app, std::size_t buffer, const std::string& text) {
     scene::Draft draft = scene::draft_of(app.scene());
-    draft.buffers.at(buffer).shape = document::split_expressions(text);
+    draft.buffers.at(buffer).shape = guess::split_expressions(text);
     draft.buffers.at(buffer).guessed = false;
-    if (const auto problem = document::problem_in(draft, app.scene(), nullptr)) {
+    if (const auto problem = guess::problem_in(draft, app.scene(), nullptr)) {
         throw BadInput(fmt::format("The size of {} is not set: {}", draft.buffers[buffer].name,
                                    problem->text.substr(0, problem->text.find('\n'))));
     }
-    app.document.revise(document::with_setup(app.scene(), draft));
+    app.document.revise(guess::with_setup(app.scene(), draft));
     app.notice = {};
 }
 

@@ -14,7 +14,7 @@ picture::Spot spot_in(const Rect& area) { return {{area.left, std::round(area.to
 
 void draw_kernel(App& app, Rect& area, float panel_height) {
     const picture::Style& style = app.style();
-    const document::Frame frame = code_frame(app);
+    const run::Frame frame = code_frame(app);
     section(app, area, "KERNEL", "THREADS ");
     picture::Drawing drawing;
     const picture::CodeCard card = draw_code(drawing, frame, style, spot_in(area));
@@ -25,7 +25,7 @@ void draw_kernel(App& app, Rect& area, float panel_height) {
             if (!frame.outcome->summary().line_threads.contains(line)) continue;
             const Hit hit = hit_area(app, "line " + std::to_string(line), rect,
                                      "Click to run to line " + std::to_string(line) + " (R)");
-            if (hit.clicked) app.main.live.move({document::Move::Kind::ToLine, line});
+            if (hit.clicked) app.main.live.move({run::Move::Kind::ToLine, line});
         }
     };
     if (card.height <= most) {
@@ -58,7 +58,7 @@ void draw_kernel(App& app, Rect& area, float panel_height) {
 
 /// One in full, and the titles of the others: the same slip often gives a finding for each array.
 void draw_findings(App& app, Rect& area) {
-    const document::Outcome& outcome = *app.outcome();
+    const run::Outcome& outcome = *app.outcome();
     const bool stale = app.main.live.stale();
     section(app, area, stale ? "FINDINGS OF AN EARLIER RUN" : "FINDINGS");
     const auto card = [&](const findings::Finding* finding, bool brief) {
@@ -109,7 +109,7 @@ void draw_inspector(App& app, Rect area) {
     const picture::Style& style = app.style();
     fill(app, area, style.theme.panel);
     scrolling(app, "inspector", area, std::round(style.px(11)), [&](Rect& rest) {
-        const document::Frame& frame = app.frame();
+        const run::Frame& frame = app.frame();
         const bool under_editor = app.editor.open;
         if (under_editor && !app.editor.errors.empty()) return draw_errors(app, rest);
         if (!frame.outcome) return draw_output(app, rest);

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "app/document/commands.h"
+#include "app/run/commands.h"
 #include "app/ui/exhibits.h"
 #include "app/ui/exports.h"
 #include "app/ui/files.h"
@@ -30,26 +30,25 @@ std::function<void(App&, int)> opens(Dialog dialog) {
 }
 
 void next_grid(App& app) {
-    const std::vector<scene::GridMode> modes = document::grid_modes(app.scene(), app.state().setup);
-    const auto now = std::ranges::find(modes, document::grid_mode(app.scene(), app.state().setup)) - modes.begin();
-    document::set_grid_mode(app.scene(), app.state(), modes[(now + 1) % modes.size()]);
+    const std::vector<scene::GridMode> modes = run::grid_modes(app.scene(), app.state().setup);
+    const auto now = std::ranges::find(modes, run::grid_mode(app.scene(), app.state().setup)) - modes.begin();
+    run::set_grid_mode(app.scene(), app.state(), modes[(now + 1) % modes.size()]);
 }
 
 void flip_switch(App& app, int number) {
     if (number >= std::ssize(app.scene().switches)) return;
     const std::string& name = app.scene().switches[number].name;
-    document::set_value(app.state(), name, app.state().setup.values.at(name) != 0 ? 0 : 1);
+    run::set_value(app.state(), name, app.state().setup.values.at(name) != 0 ? 0 : 1);
 }
 
 void next_buffer(App& app) {
-    if (const document::Outcome* outcome = app.outcome()) {
-        document::show_buffer(app.state(), *outcome,
-                              document::shown_buffer(*outcome, app.state().view).value_or(0) + 1);
+    if (const run::Outcome* outcome = app.outcome()) {
+        run::show_buffer(app.state(), *outcome, run::shown_buffer(*outcome, app.state().view).value_or(0) + 1);
     }
 }
 
 void next_finding(App& app) {
-    const document::Outcome* outcome = app.outcome();
+    const run::Outcome* outcome = app.outcome();
     if (outcome == nullptr || outcome->verdict.findings.empty()) return app.tell("There are no findings.");
     go_to_finding(app, app.next_finding % outcome->verdict.findings.size());
 }
@@ -96,7 +95,7 @@ KeyGroup launch_keys() {
               {key(GLFW_KEY_L)},
               [](App& a, int) {
                   if (const std::size_t count = a.scene().launches.size(); count > 0)
-                      document::show_launch(a.state(), (a.state().setup.launch + 1) % count);
+                      run::show_launch(a.state(), (a.state().setup.launch + 1) % count);
               }},
              {"F3", "Sliders, buffers and launches", {key(GLFW_KEY_F3)}, opens(Dialog::Setup)},
              {"F4", "Sweep the sliders", {key(GLFW_KEY_F4)}, opens(Dialog::Sweep)},
@@ -126,7 +125,7 @@ KeyGroup picture_keys() {
               [](App& a, int) { cycle(a.state().view.thread_label, 2); }},
              {"V", "Indices or values", {key(GLFW_KEY_V)}, [](App& a, int) { cycle(a.state().view.memory_label, 2); }},
              {"M", "Next buffer", {key(GLFW_KEY_M)}, plain(next_buffer)},
-             {"A", "In its shape, or as 1D", {key(GLFW_KEY_A)}, [](App& a, int) { document::toggle_flat(a.state()); }},
+             {"A", "In its shape, or as 1D", {key(GLFW_KEY_A)}, [](App& a, int) { run::toggle_flat(a.state()); }},
              {"/", "Go to a thread or an element", {typed('/')}, opens(Dialog::GoTo)},
              {"Shift+arrows", "Move the selection", arrows(shift),
               [](App& a, int way) { move_selection(a, way % 2, way / 2); }, true},

@@ -1,7 +1,7 @@
 #include "app/ui/lesson.h"
 
 #include "app/course/question.h"
-#include "app/document/lessons.h"
+#include "app/run/lessons.h"
 #include "app/ui/player.h"
 #include "app/ui/widgets.h"
 
@@ -51,7 +51,7 @@ void begin_step(App& app, scene::Slide step) {
 /// None while the picture is catching up, or shows what the mouse is merely passing over.
 std::optional<course::Readings> readings_on_screen(App& app) {
     const auto reading = [&](const Side& side, const scene::State& state) -> std::optional<course::Reading> {
-        const document::Frame& frame = side.live.frame();
+        const run::Frame& frame = side.live.frame();
         const bool current = frame.outcome && frame.outcome->scene == app.document.scene() &&
                              frame.outcome->setup == state.setup && frame.view.subject == state.view.subject;
         if (!current || !side.settled() || (side.pointed && frame.selection != state.selection)) return std::nullopt;
@@ -213,10 +213,9 @@ void check_exercise(App& app) {
     if (std::exchange(panel.judging, nullptr) || !panel.step.teaching.exercise) return;
     panel.feedback = {};
     panel.judged = app.document.scene();
-    panel.judging =
-        std::make_unique<document::Task>(panel.worker, [scene = panel.judged, step = panel.step](Control& control) {
-            return std::make_shared<course::Judgement>(course::judge(scene, step, control));
-        });
+    panel.judging = std::make_unique<Task>(panel.worker, [scene = panel.judged, step = panel.step](Control& control) {
+        return std::make_shared<course::Judgement>(course::judge(scene, step, control));
+    });
     app.wake_in(0);
 }
 
@@ -227,8 +226,8 @@ void toggle_solution(App& app) {
 }
 
 std::optional<std::size_t> lesson_number(const App& app) {
-    const std::vector<document::Lesson>& all = document::lessons();
-    const auto open = std::ranges::find(all, app.scene().text, &document::Lesson::text);
+    const std::vector<run::Lesson>& all = run::lessons();
+    const auto open = std::ranges::find(all, app.scene().text, &run::Lesson::text);
     return open == all.end() ? std::nullopt : std::optional<std::size_t>(open - all.begin());
 }
 

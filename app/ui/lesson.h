@@ -3,7 +3,7 @@
 
 #include "app/course/exercise.h"
 #include "app/course/setting.h"
-#include "app/document/worker.h"
+#include "gpu/base/worker.h"
 
 namespace gridlens::ui {
 
@@ -30,10 +30,10 @@ struct LessonPanel {
     Feedback feedback;
     std::shared_ptr<const scene::Scene> judged;  ///< the code that the feedback is about
 
-    document::Worker worker;
+    Worker worker;
     /// A question has a run of its own, so that looking around does not change its answer.
-    document::Latest<std::pair<std::shared_ptr<const scene::Scene>, scene::Slide>, course::Readings> asked;
-    std::unique_ptr<document::Task> judging;
+    Latest<std::pair<std::shared_ptr<const scene::Scene>, scene::Slide>, course::Readings> asked;
+    std::unique_ptr<Task> judging;
 };
 
 /// Goes to the first step, if the scene is a lesson that has no saved state to come back to.

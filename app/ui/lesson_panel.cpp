@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "app/document/lessons.h"
+#include "app/run/lessons.h"
 #include "app/ui/files.h"
 #include "app/ui/widgets.h"
 
@@ -110,10 +110,10 @@ void draw_way(App& app, Rect& area) {
     const std::optional<std::size_t> lesson = lesson_number(app);
     if (*pin + 1 < count) {
         if (button(app, row, "Next", "The next step (PgDn)", true)) show_step(app, *pin + 1);
-    } else if (!lesson || *lesson + 1 == document::lessons().size()) {
+    } else if (!lesson || *lesson + 1 == run::lessons().size()) {
         if (button(app, row, "Lessons", "Choose another (Ctrl+L)")) app.open_dialog(Dialog::Lessons);
     } else if (button(app, row, "Next lesson", "On with the course", app.lesson.feedback.good)) {
-        attempt(app, [&](App&) { open(app, document::lessons()[*lesson + 1].id); });
+        attempt(app, [&](App&) { open(app, run::lessons()[*lesson + 1].id); });
     }
 }
 
@@ -133,7 +133,7 @@ void draw_answer_box(App& app, Rect& area) {
 }
 
 void draw_exercise_buttons(App& app, Rect& area) {
-    const document::Task* judging = app.lesson.judging.get();
+    const Task* judging = app.lesson.judging.get();
     ButtonRows rows = {app, area};
     rows.offer("Edit", "The kernel's code (F2)", [](App& a) { a.editor.open = a.editor.focused = true; });
     rows.offer(judging != nullptr ? "Stop" : "Check", "Run your code at every size (F7)", check_exercise, true);

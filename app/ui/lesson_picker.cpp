@@ -4,8 +4,8 @@
 
 #include <cmath>
 
-#include "app/document/lessons.h"
 #include "app/figure/thumbnail.h"
+#include "app/run/lessons.h"
 #include "app/ui/dialogs.h"
 #include "app/ui/files.h"
 #include "app/ui/widgets.h"
@@ -20,7 +20,7 @@ constexpr float least_card_width = 160, thumbnail_shape = 0.5F;
 void follow_thumbnails(App& app, u32 width, u32 height) {
     LessonPicker& picker = app.picker;
     if (picker.cards.empty()) {
-        for (const document::Lesson& lesson : document::lessons()) {
+        for (const run::Lesson& lesson : run::lessons()) {
             picker.cards.push_back({lesson.id, std::make_shared<scene::Scene>(
                                                    scene::parse_scene(std::string(lesson.text), lesson.id, {}))});
         }
@@ -31,7 +31,7 @@ void follow_thumbnails(App& app, u32 width, u32 height) {
     for (LessonPicker::Card& card : picker.cards) {
         if (stale || (!card.tried && !card.task)) {
             card.tried = false;
-            card.task = std::make_unique<document::Task>(picker.worker, [=, scene = card.scene](Control& control) {
+            card.task = std::make_unique<Task>(picker.worker, [=, scene = card.scene](Control& control) {
                 return std::make_shared<figure::Thumbnail>(figure::thumbnail_of(scene, width, height, theme, control));
             });
         }

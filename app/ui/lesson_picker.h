@@ -4,10 +4,10 @@
 #include <memory>
 #include <optional>
 
-#include "app/document/worker.h"
 #include "app/picture/theme.h"
 #include "app/render/gl_objects.h"
 #include "app/scene/scene.h"
+#include "gpu/base/worker.h"
 
 namespace gridlens::ui {
 
@@ -21,12 +21,12 @@ struct LessonPicker {
     struct Card {
         std::string id;
         std::shared_ptr<const scene::Scene> scene;
-        std::unique_ptr<document::Task> task;  ///< gives a figure::Thumbnail
+        std::unique_ptr<Task> task;  ///< gives a figure::Thumbnail
         render::GlObject texture;
         bool tried = false;  ///< in this theme and at this width
     };
 
-    document::Worker worker;
+    Worker worker;
     std::vector<Card> cards;  ///< none until it is first opened
     /// What the pictures were asked for in.
     picture::Theme theme;

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "app/document/commands.h"
 #include "app/picture/labels.h"
+#include "app/run/commands.h"
 
 namespace gridlens::ui {
 namespace {
@@ -28,7 +28,7 @@ void bring_into_view(scene::State& state, Side& side, PaneKind kind, u64 id, dou
 }
 
 /// A scale at which this cell's label, and so its neighbours', is easy to read.
-double labelled_scale(const Pane& pane, const document::Frame& frame, u64 id, const picture::Style& style) {
+double labelled_scale(const Pane& pane, const run::Frame& frame, u64 id, const picture::Style& style) {
     const std::string label = picture::labels_of(*pane.sheet, frame, {&id, 1})[0];
     const u64 digits = pane.sheet->buffer ? std::max(label.size(), std::to_string(id).size()) : label.size();
     return std::max(style.px(24), style.smallest_text * 0.92F * static_cast<float>(std::max<u64>(digits, 3)));
@@ -114,10 +114,10 @@ void switch_pane(App& app) {
 }
 
 void go_to_finding(App& app, std::size_t number) {
-    const document::Outcome& outcome = *app.outcome();
+    const run::Outcome& outcome = *app.outcome();
     app.next_finding = number + 1;
     if (outcome.scene != app.document.scene()) return app.tell("The findings are those of earlier code.");
-    if (const auto move = document::show_finding(app.state(), outcome, outcome.verdict.findings[number]))
+    if (const auto move = run::show_finding(app.state(), outcome, outcome.verdict.findings[number]))
         app.main.live.move(*move);
     app.main.reveal = app.main.reveal_closely = true;
     app.wake_in(0);
@@ -126,7 +126,7 @@ void go_to_finding(App& app, std::size_t number) {
 void fit_panes(scene::State& state) { state.view.thread_camera = state.view.memory_camera = std::nullopt; }
 
 void follow_focus(scene::State& state, Side& side, const picture::Style& style) {
-    const document::Frame& frame = side.live.frame();
+    const run::Frame& frame = side.live.frame();
     if (side.reveal && side.live.shows_state() && frame.view == state.view &&
         (frame.selection == state.selection || !side.pointed)) {
         for (const PaneKind kind : both_panes) {

@@ -1,6 +1,6 @@
 #include "app/ui/pane_buttons.h"
 
-#include "app/document/commands.h"
+#include "app/run/commands.h"
 #include "app/ui/widgets.h"
 
 namespace gridlens::ui {
@@ -27,10 +27,10 @@ std::vector<ButtonGroup> thread_groups(App& app, scene::View& view, bool is_main
             camera_group(app, view.thread_camera, "every thread", is_main)};
 }
 
-std::vector<ButtonGroup> memory_groups(App& app, scene::State& state, const document::Outcome& outcome) {
+std::vector<ButtonGroup> memory_groups(App& app, scene::State& state, const run::Outcome& outcome) {
     scene::View& view = state.view;
     const std::vector<Buffer>& buffers = outcome.job().buffers;
-    const auto shown = document::shown_buffer(outcome, view);
+    const auto shown = run::shown_buffer(outcome, view);
     if (!shown) return {};
     std::vector<ButtonGroup> groups;
     std::vector<std::string> names(buffers.size());
@@ -38,11 +38,11 @@ std::vector<ButtonGroup> memory_groups(App& app, scene::State& state, const docu
     const std::string tip = "The buffer to show (M)";
     if (buffers.size() > most_buffer_buttons || choice_width(app, names) > app.style().px(200)) {
         groups.push_back({{"Next buffer"}, 1, tip, [&state, &outcome, shown](std::size_t) {
-                              document::show_buffer(state, outcome, *shown + 1);
+                              run::show_buffer(state, outcome, *shown + 1);
                           }});
     } else if (buffers.size() > 1) {
-        groups.push_back({names, *shown, tip,
-                          [&state, &outcome](std::size_t which) { document::show_buffer(state, outcome, which); }});
+        groups.push_back(
+            {names, *shown, tip, [&state, &outcome](std::size_t which) { run::show_buffer(state, outcome, which); }});
     }
     groups.push_back({{"Values"},
                       view.memory_label == scene::MemoryLabel::Value ? 0U : 1U,
@@ -50,7 +50,7 @@ std::vector<ButtonGroup> memory_groups(App& app, scene::State& state, const docu
                       [&view](std::size_t) { cycle(view.memory_label, 2); }});
     if (buffers[*shown].shape.size() > 1) {
         groups.push_back({{"As 1D"}, view.flat ? 0U : 1U, "Lay it out as memory has it (A)", [&state](std::size_t) {
-                              document::toggle_flat(state);
+                              run::toggle_flat(state);
                           }});
     }
     groups.push_back(camera_group(app, view.memory_camera, "the whole buffer", false));

@@ -14,7 +14,7 @@ struct ButtonGroup {
 };
 
 std::vector<ButtonGroup> thread_groups(App& app, scene::View& view, bool is_main);
-std::vector<ButtonGroup> memory_groups(App& app, scene::State& state, const document::Outcome& outcome);
+std::vector<ButtonGroup> memory_groups(App& app, scene::State& state, const run::Outcome& outcome);
 
 float groups_width(const App& app, const std::vector<ButtonGroup>& groups);
 void draw_groups(App& app, Rect area, const std::vector<ButtonGroup>& groups);

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "app/document/commands.h"
+#include "app/run/commands.h"
 
 namespace gridlens::ui {
 namespace {
 
-using document::Move;
+using run::Move;
 
 constexpr std::array speeds = {0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 64.0, 512.0, 4096.0, 32768.0};  // steps a second
 
@@ -31,21 +31,21 @@ void step(App& app, int direction) {
 
 void go_to_start(App& app) {
     app.main.live.stop_moving();
-    document::show_launch(app.state(), 0);
+    run::show_launch(app.state(), 0);
     app.state().cursor.time = Time{};
 }
 
 void go_to_end(App& app) {
     app.player.playing = false;
     app.main.live.stop_moving();
-    document::show_launch(app.state(), app.scene().launches.size() - 1);
+    run::show_launch(app.state(), app.scene().launches.size() - 1);
     app.state().cursor.time.reset();
 }
 
 void set_grain(App& app, int grain) { app.state().cursor.grain = static_cast<scene::Grain>(std::clamp(grain, 0, 3)); }
 
 void step_selected_warp(App& app) {
-    const auto thread = app.outcome() != nullptr ? document::focused_thread(app.frame()) : std::nullopt;
+    const auto thread = app.outcome() != nullptr ? run::focused_thread(app.frame()) : std::nullopt;
     if (!thread) throw BadInput("Select a thread first: click one, or press / and type its index.");
     app.player.playing = false;
     advance(app, {Move::Kind::ToThread, *thread});
@@ -54,8 +54,7 @@ void step_selected_warp(App& app) {
 void shuffle(App& app) {
     if (app.outcome() == nullptr) return;
     app.main.live.stop_moving();
-    document::toggle_shuffle(app.state(), app.outcome()->shape().grid.count(),
-                             static_cast<u32>(app.random() % 9999 + 1));
+    run::toggle_shuffle(app.state(), app.outcome()->shape().grid.count(), static_cast<u32>(app.random() % 9999 + 1));
     app.player.playing = app.state().cursor.order != Order{};
     app.player.last_step = ImGui::GetTime();
     if (app.state().cursor.grain == scene::Grain::Launch) app.state().cursor.grain = scene::Grain::Block;
@@ -96,13 +95,13 @@ void play(App& app) {
     const double due = (now - player.last_step) * speed;
     app.wake_in(std::max((1 - due) / speed, 0.005));
     scene::Cursor& cursor = app.state().cursor;
-    const document::Outcome* outcome = app.outcome();
+    const run::Outcome* outcome = app.outcome();
     if (due < 1 || app.main.live.moving() || outcome == nullptr || outcome->setup != app.state().setup) return;
     if (app.frame().stop && app.frame().cursor != cursor) return;  // the last step is not on the screen yet
     player.last_step = now;
     // Faster than the frames come, whole blocks can be passed over.
     if (cursor.time && cursor.grain == scene::Grain::Block && due >= 2 && speed > 16) {
-        const u64 last = std::max<u64>(document::wave_count(*outcome, cursor.order), 1) - 1;
+        const u64 last = std::max<u64>(run::wave_count(*outcome, cursor.order), 1) - 1;
         cursor.time = Time{std::min(cursor.time->wave + static_cast<u64>(std::min(due, speed / 4)) - 1, last), 0};
     }
     advance(app, {Move::Kind::Forward});

@@ -33,8 +33,8 @@ void draw_mouse_buttons(App& app, Rect& area) {
 void draw_status(App& app, Rect area) {
     if (app.pointer_live) draw_mouse_buttons(app, area);
     const picture::Style& style = app.style();
-    const document::Frame& frame = app.frame();
-    std::string right = frame.outcome ? "Ran on " + document::engine_text(frame.outcome->record) : "";
+    const run::Frame& frame = app.frame();
+    std::string right = frame.outcome ? "Ran on " + run::engine_text(frame.outcome->record) : "";
     if (const auto pin = app.document.pin())
         right += fmt::format("   {} / {}", *pin + 1, app.document.deck().pins.size());
     label(app, area.cut_right(style.width(right, Font::Text, style.text_size(12)) + style.px(12)),
@@ -42,10 +42,10 @@ void draw_status(App& app, Rect area) {
     if (!frame.outcome || app.main.live.stale()) return;
     if (frame.view.hidden) return label(app, area, {"Predict, then reveal.", Font::TextBold, style.theme.accent}, 14);
     if (frame.stop) {
-        const std::string time = document::time_text(*frame.outcome, frame.moment());
+        const std::string time = run::time_text(*frame.outcome, frame.moment());
         label(app, area.cut_left(style.width(time, Font::TextBold, style.text_size(12)) + style.px(12)),
               {time, Font::TextBold, style.theme.ink}, 12);
-        label(app, area, {document::order_text(frame.cursor.order), Font::Text, style.theme.muted}, 12);
+        label(app, area, {run::order_text(frame.cursor.order), Font::Text, style.theme.muted}, 12);
     } else if (!app.document.slide().beside) {
         label(app, area, picture::verdict_of(*frame.outcome, style.theme), 14);
     }
@@ -89,7 +89,7 @@ void draw_visited_finding(App& app, picture::Drawing& drawing, const Rect& area)
 /// The code and one card under it, with as many lines of each as the column holds.
 void draw_column(App& app, const Rect& area) {
     const picture::Style& style = app.style();
-    const document::Frame frame = code_frame(app);
+    const run::Frame frame = code_frame(app);
     picture::Drawing drawing;
     for (std::size_t lines = 24; lines >= 3; --lines) {
         drawing = {picture::Clip{area.inset(-2)}};

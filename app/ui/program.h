@@ -3,9 +3,9 @@
 
 #include <set>
 
-#include "app/document/worker.h"
 #include "app/picture/geometry.h"
-#include "gpu/capture/capture.h"
+#include "gpu/base/worker.h"
+#include "gpu/capture/format/capture.h"
 
 namespace gridlens::ui {
 
@@ -27,10 +27,10 @@ struct ProgramRun {
     std::shared_ptr<const void> judged;  ///< the scene that `whole` is about
     bool whole = false;
 
-    document::Worker worker;
+    Worker worker;
     /// Ends the program, and unlike dropping the task keeps its launches so far.
     std::shared_ptr<Control> stop = std::make_shared<Control>();
-    std::unique_ptr<document::Task> task;  ///< gives a Capture
+    std::unique_ptr<Task> task;  ///< gives a Capture
 };
 
 /// Whether the code has a main(), or is that of a capture.

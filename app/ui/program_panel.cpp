@@ -3,11 +3,11 @@
 
 #include <cmath>
 
-#include "app/document/captured_run.h"
-#include "app/document/commands.h"
+#include "app/run/captured_run.h"
+#include "app/run/commands.h"
 #include "app/scene/captured.h"
 #include "app/ui/widgets.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::ui {
 namespace {
@@ -55,7 +55,7 @@ void draw_call(App& app, const capture::Capture& run, std::size_t number, Rect r
     const Hit hit = hit_area(app, "call " + std::to_string(number), row, tip);
     if (hit.clicked) {
         app.main.live.stop_moving();
-        document::show_call(app.state(), run, number);
+        run::show_call(app.state(), run, number);
     }
     const bool shown = call.launch == app.state().setup.launch;
     if (shown || hit.hovered)
@@ -112,8 +112,8 @@ void draw_calls(App& app, Rect& area, const capture::Capture& run, float most_he
 
 /// The shape is a guess, so it can be put right.
 void draw_shape(App& app, Rect& area) {
-    const document::Outcome* const outcome = app.outcome();
-    const auto number = outcome != nullptr ? document::shown_buffer(*outcome, app.frame().view) : std::nullopt;
+    const run::Outcome* const outcome = app.outcome();
+    const auto number = outcome != nullptr ? run::shown_buffer(*outcome, app.frame().view) : std::nullopt;
     if (!number || outcome->scene->capture != app.scene().capture) return;
     const Buffer& buffer = outcome->job().buffers[*number];
     const std::size_t axes = buffer.shape.size();
@@ -128,8 +128,7 @@ void draw_shape(App& app, Rect& area) {
         label(app, line, {names[at], Font::Text, app.style().theme.ink}, 13);
         if (!typed || std::exchange(sizes[at], *typed) == *typed) continue;
         attempt(app, [&](App& a) {
-            const auto changed =
-                document::reshaped(*a.scene().capture, outcome->setup.launch, *number, sizes[0], sizes[1]);
+            const auto changed = run::reshaped(*a.scene().capture, outcome->setup.launch, *number, sizes[0], sizes[1]);
             a.document.edit(scene::with_capture(a.scene(), changed), false);
             a.state().view.memory_camera.reset();
         });

@@ -6,14 +6,14 @@
 #include <iomanip>
 #include <sstream>
 
-#include "app/document/launch_scene.h"
-#include "app/document/project.h"
-#include "app/document/proposal.h"
+#include "app/guess/launch_scene.h"
+#include "app/guess/proposal.h"
+#include "app/native/project.h"
 #include "app/scene/captured.h"
 #include "app/ui/dialogs.h"
 #include "app/ui/files.h"
-#include "gpu/capture/run.h"
-#include "gpu/core/files.h"
+#include "gpu/capture/server/run.h"
+#include "gpu/platform/files.h"
 
 namespace gridlens::ui {
 namespace {
@@ -30,11 +30,11 @@ void find_neighbours(App& app) {
     for (fs::directory_iterator entry(scene.folder, ignored); entry != fs::directory_iterator();
          entry.increment(ignored)) {
         const fs::path& path = entry->path();
-        if (!document::is_source_file(path) || is_same_file(path, app.document.code_path())) continue;
+        if (!native::is_source_file(path) || is_same_file(path, app.document.code_path())) continue;
         if (!entry->is_regular_file(ignored) || entry->file_size(ignored) > 1 << 20 ||
             ::access(path.c_str(), R_OK) != 0)
             continue;
-        if (run.neighbours.size() == most_neighbours || document::is_whole_program(read_file(path))) continue;
+        if (run.neighbours.size() == most_neighbours || guess::is_whole_program(read_file(path))) continue;
         run.neighbours.push_back(path);
         for (const char* header : {".h\"", ".cuh\"", ".hpp\""}) {
             if (scene.code.find('"' + path.stem().string() + header) != std::string::npos) run.chosen.insert(path);
@@ -47,7 +47,7 @@ void start_program(App& app) {
     ProgramRun& run = app.program;
     const scene::Scene& scene = app.scene();
     const std::vector<fs::path> others(run.chosen.begin(), run.chosen.end());
-    compile::Project project = others.empty() ? compile::Project{} : document::project_of(others, {}, scene.folder);
+    compile::Project project = others.empty() ? compile::Project{} : native::project_of(others, {}, scene.folder);
     project.sources.insert(project.sources.begin(), {scene.source_name, scene.code, scene.folder});
     if (!scene.folder.empty()) project.include_folders.push_back(scene.folder / "include");
     capture::RunOptions options = {.folder = scene.folder, .input = run.input.empty() ? "" : run.input + '\n'};
@@ -56,7 +56,7 @@ void start_program(App& app) {
 
     run.agreed = true;
     run.stop = std::make_shared<Control>();
-    run.task = std::make_unique<document::Task>(run.worker, [project, options, stop = run.stop](Control& /*control*/) {
+    run.task = std::make_unique<Task>(run.worker, [project, options, stop = run.stop](Control& /*control*/) {
         return std::make_shared<capture::Capture>(run_program(*capture::build_program(project, *stop), options, *stop));
     });
     app.notice = {};
@@ -68,7 +68,7 @@ void show_capture(App& app, std::shared_ptr<const capture::Capture> capture) {
     const scene::Slide opening = scene.deck.current;
     app.main.live.stop_moving();
     // A setup or pins of the user's are one Ctrl+Z away.
-    const bool own_work = !again && !app.scene().proposed && !document::awaits_proposal(app.scene());
+    const bool own_work = !again && !app.scene().proposed && !editor::awaits_proposal(app.scene());
     own_work ? app.document.revise(std::move(scene)) : app.document.adopt(std::move(scene));
     if (again) return;
     app.document.slide() = opening;
@@ -81,7 +81,7 @@ void show_capture(App& app, std::shared_ptr<const capture::Capture> capture) {
 bool has_program(App& app) {
     ProgramRun& run = app.program;
     if (std::exchange(run.judged, app.document.scene()) != app.document.scene()) {
-        run.whole = app.scene().capture || document::is_whole_program(app.scene().code);
+        run.whole = app.scene().capture || guess::is_whole_program(app.scene().code);
     }
     return run.whole;
 }
@@ -153,7 +153,7 @@ void run_dialog_body(App& app) {
 void make_launch_scene(App& app) {
     if (!app.scene().capture) throw BadInput("Run the program first: F6.");
     replace_scene(
-        app, document::scene_of_launch(*app.scene().capture, app.state().setup.launch, app.scene().folder), {}, true,
+        app, guess::scene_of_launch(*app.scene().capture, app.state().setup.launch, app.scene().folder), {}, true,
         [](App& a) {
             a.tell("This launch is now a scene, with fills in place of the program's data. Ctrl+Z goes back.");
         });

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "app/scene/toml_reader.h"
-#include "gpu/core/error.h"
-#include "gpu/core/files.h"
+#include "gpu/base/error.h"
+#include "gpu/platform/files.h"
 
 namespace gridlens::ui {
 

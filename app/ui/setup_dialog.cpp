@@ -11,7 +11,7 @@ namespace {
 
 using guess::Compiled;
 using guess::Kernel;
-using SetupPart = document::SetupProblem::Part;
+using SetupPart = guess::SetupProblem::Part;
 
 /// Fields side by side. Widths are in multiples of the font's size.
 class SetupForm {
@@ -30,7 +30,7 @@ public:
             number("max", slider.max, 5.5F);
         });
         if (ImGui::Button("Add a slider"))
-            draft_.sliders.push_back({document::unused_name(draft_, app_.scene(), "n"), 16});
+            draft_.sliders.push_back({guess::unused_name(draft_, app_.scene(), "n"), 16});
     }
 
     void buffers() {
@@ -51,7 +51,7 @@ public:
             next_at(left + em(3));
         });
         if (ImGui::Button("Add a buffer"))
-            draft_.buffers.push_back({document::unused_name(draft_, app_.scene(), "data"), {"64"}, Fill::Index});
+            draft_.buffers.push_back({guess::unused_name(draft_, app_.scene(), "data"), {"64"}, Fill::Index});
     }
 
     void launches() {
@@ -111,7 +111,7 @@ private:
     bool list(const char* id, std::vector<std::string>& expressions, float width) {
         std::string joined = fmt::format("{}", fmt::join(expressions, ", "));
         const bool edited = text(id, joined, width);
-        if (edited) expressions = document::split_expressions(joined);
+        if (edited) expressions = guess::split_expressions(joined);
         return edited;
     }
 
@@ -127,12 +127,12 @@ private:
         const bool edited = text("name", typed, 5.5F);
         if (ImGui::IsItemActivated()) dialog_.old_name = value;
         if (!edited) return;
-        const auto tokens = analysis::read_text(typed).tokens;
+        const auto tokens = source::read_text(typed).tokens;
         const bool is_name =
-            tokens.size() == 1 && tokens[0].kind == analysis::Token::Kind::Name && tokens[0].text == typed;
-        if (is_name && document::unused_name(draft_, app_.scene(), typed) == typed &&
-            !analysis::is_one_of(typed, {"min", "max"}))
-            document::follow_rename(draft_, std::exchange(dialog_.old_name, typed), typed);
+            tokens.size() == 1 && tokens[0].kind == source::Token::Kind::Name && tokens[0].text == typed;
+        if (is_name && guess::unused_name(draft_, app_.scene(), typed) == typed &&
+            !source::is_one_of(typed, {"min", "max"}))
+            guess::follow_rename(draft_, std::exchange(dialog_.old_name, typed), typed);
         value = typed;
     }
 
@@ -166,7 +166,7 @@ private:
         if (compiled_ == nullptr) muted("The code has not compiled.");
         for (const Kernel& kernel : compiled_ != nullptr ? std::span(compiled_->kernels) : std::span<const Kernel>()) {
             if (!ImGui::Selectable(kernel.name.c_str(), kernel.name == shown) || kernel.name == shown) continue;
-            dialog_.proposing = std::make_unique<document::Task>(
+            dialog_.proposing = std::make_unique<Task>(
                 dialog_.worker,
                 [draft = draft_, place, kernel, scene = dialog_.scene, compiled = *compiled_](Control& control) {
                     return std::make_shared<const scene::Draft>(
@@ -217,7 +217,7 @@ const Compiled* follow_setup(App& app, SetupDialog& dialog) {
         dialog.judged.reset();
     }
     dialog.kernels.want(dialog.scene, dialog.worker, [scene = dialog.scene](Control& control) {
-        return std::make_shared<const Compiled>(document::compile_kernels(*scene, control));
+        return std::make_shared<const Compiled>(guess::compile_kernels(*scene, control));
     });
     if (dialog.proposing && dialog.proposing->wait({})) {
         app.dialog.error = dialog.proposing->error();
@@ -228,7 +228,7 @@ const Compiled* follow_setup(App& app, SetupDialog& dialog) {
     if (!dialog.judged || dialog.judged->first != dialog.draft || dialog.judged->second != compiled) {
         dialog.judged = {dialog.draft, compiled};
         dialog.problem =
-            document::problem_in(dialog.draft, *dialog.scene, compiled != nullptr ? compiled->program : nullptr);
+            guess::problem_in(dialog.draft, *dialog.scene, compiled != nullptr ? compiled->program : nullptr);
     }
     return compiled;
 }
@@ -236,7 +236,7 @@ const Compiled* follow_setup(App& app, SetupDialog& dialog) {
 }  // namespace
 
 void setup_dialog_body(App& app, SetupDialog& dialog) {
-    if (app.scene().capture || document::awaits_proposal(app.scene())) {
+    if (app.scene().capture || editor::awaits_proposal(app.scene())) {
         heading(app, "Setup");
         return hint(app, app.scene().capture ? "The program's host code sets up these launches."
                                              : "There is none until the code compiles.");
@@ -281,7 +281,7 @@ void setup_dialog_body(App& app, SetupDialog& dialog) {
                              : "Sizes and arguments are C expressions over the sliders. Ctrl+Enter applies.");
     if (apply && !dialog.problem && !dialog.proposing) {
         submit(app, [&] {
-            if (dialog.draft != dialog.original) app.document.revise(document::with_setup(*dialog.scene, dialog.draft));
+            if (dialog.draft != dialog.original) app.document.revise(guess::with_setup(*dialog.scene, dialog.draft));
         });
     }
     const std::array heights = {form_height, ImGui::GetCursorPosY(), ImGui::GetWindowPos().y};

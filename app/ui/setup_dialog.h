@@ -2,9 +2,9 @@
 // typed stays if it is closed before that.
 #pragma once
 
-#include "app/document/proposal.h"
-#include "app/document/setup_edit.h"
-#include "app/document/worker.h"
+#include "app/guess/proposal.h"
+#include "app/guess/setup_edit.h"
+#include "gpu/base/worker.h"
 
 namespace gridlens::ui {
 
@@ -21,12 +21,12 @@ struct SetupDialog {
 
     std::array<float, 3> heights{};  ///< of its parts in the last frame; a change takes a few frames to settle
 
-    std::optional<document::SetupProblem> problem;
+    std::optional<guess::SetupProblem> problem;
     std::optional<std::pair<scene::Draft, const void*>> judged;  ///< the draft and the kernels that it is about
 
-    document::Worker worker;
-    document::Latest<std::shared_ptr<const scene::Scene>, guess::Compiled> kernels;
-    std::unique_ptr<document::Task> proposing;  ///< gives the draft with a launch of the chosen kernel
+    Worker worker;
+    Latest<std::shared_ptr<const scene::Scene>, guess::Compiled> kernels;
+    std::unique_ptr<Task> proposing;  ///< gives the draft with a launch of the chosen kernel
 };
 
 void setup_dialog_body(App& app, SetupDialog& dialog);

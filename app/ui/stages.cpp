@@ -3,8 +3,8 @@
 
 #include <cmath>
 
-#include "app/document/commands.h"
 #include "app/picture/cards.h"
+#include "app/run/commands.h"
 #include "app/ui/exhibits.h"
 #include "app/ui/navigate.h"
 #include "app/ui/pane_buttons.h"
@@ -86,7 +86,7 @@ void draw_below(App& app, Rect& area, const std::function<float(picture::Drawing
 
 /// The lanes' card changes in height from line to line. The room for it only grows, so that the picture stays put.
 void draw_lanes_below(App& app, Side& side, Rect& area) {
-    const document::Frame& frame = side.live.frame();
+    const run::Frame& frame = side.live.frame();
     if (!frame.stop || frame.cursor.grain != scene::Grain::Line) {
         side.lanes_room = {};
         return;
@@ -106,7 +106,7 @@ void draw_lanes_below(App& app, Side& side, Rect& area) {
 /// The finished blocks of a run that is under way.
 void draw_unfinished(App& app, Side& side, Rect area) {
     const picture::Style& style = app.style();
-    const document::Frame& frame = side.live.unfinished();
+    const run::Frame& frame = side.live.unfinished();
     const ThreadCounts& threads = frame.outcome->summary().threads;
     const Rect banner = area.cut_top(style.px(34));
     area.cut_top(style.px(4));
@@ -127,9 +127,9 @@ void draw_unfinished(App& app, Side& side, Rect area) {
 
 void draw_side(App& app, scene::State& state, Side& side, Rect area, const std::string& title) {
     const picture::Style& style = app.style();
-    const document::Frame& frame = side.live.frame();
+    const run::Frame& frame = side.live.frame();
     const Editor& editor = app.editor;
-    std::string problem = document::awaits_proposal(app.scene()) ? editor.problem : side.live.error();
+    std::string problem = editor::awaits_proposal(app.scene()) ? editor.problem : side.live.error();
     const bool listed = !editor.errors.empty() && editor.open && !app.presenting;
     if (editor.proposer.busy() && editor.errors.empty() && editor.diagnosed == app.document.scene())
         problem.clear();  // a launch that fits the edited kernel is on its way
@@ -204,7 +204,7 @@ void draw_stages(App& app, Rect area) {
     area.cut_left(style.px(6));
     area.cut_right(style.px(6));
     if (!scene::teaches(slide)) draw_caption(app, area, slide.caption);
-    if (const document::Frame& frame = app.frame();
+    if (const run::Frame& frame = app.frame();
         frame.outcome && frame.view.subject == scene::Subject::Mapping && area.height() >= style.px(300)) {
         draw_below(app, area, [&](picture::Drawing& drawing, picture::Spot spot) {
             return draw_legend(drawing, frame, style, spot, frame.stop != nullptr);
@@ -216,9 +216,9 @@ void draw_stages(App& app, Rect area) {
     const Rect verdicts = area.cut_bottom(style.text_size(14) * 1.7F);
     const auto half = [&](scene::State& state, const Side& other, Side& side, float left) {
         const float right = left + (area.width() - gap) / 2;
-        const document::Frame& frame = side.live.frame();
+        const run::Frame& frame = side.live.frame();
         draw_side(app, state, side, {left, area.top, right, area.bottom},
-                  frame.outcome ? document::contrast_text(frame, other.live.frame()) : "");
+                  frame.outcome ? run::contrast_text(frame, other.live.frame()) : "");
         if (frame.outcome && !frame.view.hidden && !side.live.stale())
             label(app, {left, verdicts.top, right, verdicts.bottom}, picture::verdict_of(*frame.outcome, style.theme),
                   14);

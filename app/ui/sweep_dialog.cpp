@@ -7,14 +7,14 @@
 #include <cmath>
 
 #include "app/ui/dialogs.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::ui {
 namespace {
 
-using document::Range;
-using document::Sweep;
-using document::Verdict;
+using batch::Range;
+using batch::Sweep;
+using batch::Verdict;
 
 /// `length` values from the slider's least, or a switch's two.
 Range opening_range(const scene::Scene& scene, const std::string& name, i64 length) {
@@ -43,7 +43,7 @@ void take_result(SweepDialog& dialog, std::shared_ptr<const Sweep> result) {
     if (!dialog.result) return;
     const Sweep& sweep = *dialog.result;
     dialog.map = map_of(sweep);
-    dialog.summary = document::where_it_fails(sweep);
+    dialog.summary = batch::where_it_fails(sweep);
     if (sweep.skipped > 0)
         dialog.summary.push_back(
             fmt::format("{} could not start, as {}", counted(sweep.skipped, "run"), sweep.skipped_because));
@@ -105,9 +105,9 @@ void run_row(App& app, SweepDialog& dialog) {
         if (pressed) dialog.task.reset();
         return;
     }
-    const document::SweepRequest request = {app.state().setup, dialog.ranges};
+    const batch::SweepRequest request = {app.state().setup, dialog.ranges};
     try {
-        hint(app, counted(document::count_runs(*dialog.scene, request), "run") +
+        hint(app, counted(batch::count_runs(*dialog.scene, request), "run") +
                       " in the simulator. The other sliders stay as they are.");
     } catch (const Error& error) {
         ImGui::TextColored(ImColor(im(app.style().theme.bad)), "No: %s.", error.what());
@@ -115,8 +115,8 @@ void run_row(App& app, SweepDialog& dialog) {
     }
     if (!pressed) return;
     app.dialog.error.clear();
-    dialog.task = std::make_unique<document::Task>(dialog.worker, [scene = dialog.scene, request](Control& control) {
-        return std::make_shared<const Sweep>(document::run_sweep(scene, request, control));
+    dialog.task = std::make_unique<Task>(dialog.worker, [scene = dialog.scene, request](Control& control) {
+        return std::make_shared<const Sweep>(batch::run_sweep(scene, request, control));
     });
     app.wake_in(0);
 }
@@ -147,7 +147,7 @@ std::optional<u64> draw_sweep_map(App& app, const Sweep& sweep, const SweepMap& 
     const bool clicked = ImGui::InvisibleButton("map", {margin + width * columns, head + height * rows});
     ImDrawList& list = *ImGui::GetWindowDrawList();
     const auto value = [&](u64 cell, std::size_t range) {
-        return std::to_string(document::setup_of_run(sweep.request, map.runs[cell]).values.at(ranges[range].name));
+        return std::to_string(batch::setup_of_run(sweep.request, map.runs[cell]).values.at(ranges[range].name));
     };
     const auto write = [&](const std::string& text, float x, float y, float align) {
         list.AddText({std::round(x - align * ImGui::CalcTextSize(text.c_str()).x), std::round(y)}, im(theme.muted),
@@ -170,7 +170,7 @@ std::optional<u64> draw_sweep_map(App& app, const Sweep& sweep, const SweepMap& 
         list.AddRect(low, high, im(theme.ink), 0, 0, 2);
     }
     if (pointed) {
-        ImGui::SetTooltip("%s: %s", document::run_text(sweep.request, *pointed).c_str(),
+        ImGui::SetTooltip("%s: %s", batch::run_text(sweep.request, *pointed).c_str(),
                           verdict_words.at(static_cast<std::size_t>(sweep.verdicts[*pointed])));
     }
     return clicked ? pointed : std::nullopt;
@@ -202,7 +202,7 @@ void sweep_result(App& app, const SweepDialog& dialog) {
     for (const std::string& line : dialog.summary) ImGui::TextWrapped("%s", line.c_str());
     if (sweep.smallest) {
         ImGui::AlignTextToFramePadding();
-        heading(app, "Smallest failing case: " + document::run_text(sweep.request, *sweep.smallest));
+        heading(app, "Smallest failing case: " + batch::run_text(sweep.request, *sweep.smallest));
         ImGui::SameLine();
         if (ImGui::Button("Show it")) chosen = sweep.smallest;
         const std::vector<findings::Finding>& findings = sweep.outcome->verdict.findings;
@@ -212,7 +212,7 @@ void sweep_result(App& app, const SweepDialog& dialog) {
     }
     if (!chosen) return;
     submit(app, [&] {
-        app.state().setup = document::setup_of_run(sweep.request, *chosen);
+        app.state().setup = batch::setup_of_run(sweep.request, *chosen);
         app.state().cursor.time.reset();
     });
 }

@@ -1,8 +1,8 @@
 // The dialog that runs the scene over ranges of its sliders, and maps where it fails.
 #pragma once
 
-#include "app/document/sweep.h"
-#include "app/document/worker.h"
+#include "app/batch/sweep.h"
+#include "gpu/base/worker.h"
 
 namespace gridlens::ui {
 
@@ -17,22 +17,22 @@ struct SweepMap {
 };
 
 /// One range wraps in rows. Of two, the first goes down and the second across.
-SweepMap map_of(const document::Sweep& sweep);
+SweepMap map_of(const batch::Sweep& sweep);
 
 struct SweepDialog {
     explicit SweepDialog(std::function<void()> wake) : worker(std::move(wake)) {}
 
     std::shared_ptr<const scene::Scene> scene;  ///< that the rest is about
-    std::vector<document::Range> ranges;        ///< one or two
+    std::vector<batch::Range> ranges;           ///< one or two
 
-    std::shared_ptr<const document::Sweep> result;
+    std::shared_ptr<const batch::Sweep> result;
     SweepMap map;
     std::vector<std::string> summary;
 
     std::array<float, 2> heights{};  ///< of its parts in the last frame; a change takes a few frames to settle
 
-    document::Worker worker;
-    std::unique_ptr<document::Task> task;  ///< it goes on while the dialog is closed
+    Worker worker;
+    std::unique_ptr<Task> task;  ///< it goes on while the dialog is closed
 };
 
 void sweep_dialog_body(App& app, SweepDialog& dialog);

@@ -13,8 +13,8 @@ using picture::Font;
 
 /// Over the launch's waves at the coarse grains; at the fine ones, over the ticks of the wave in flight.
 void draw_scrubber(App& app, const Rect& area) {
-    const document::Frame& frame = app.frame();
-    const u64 waves = document::wave_count(*frame.outcome, frame.cursor.order);
+    const run::Frame& frame = app.frame();
+    const u64 waves = run::wave_count(*frame.outcome, frame.cursor.order);
     const Time time = frame.stop ? frame.stop->moment.time : Time{waves, 0};
     const u64 ticks = frame.stop && frame.cursor.grain >= scene::Grain::Warp ? frame.stop->wave_ticks : 0;
     const auto length = static_cast<double>(std::max<u64>(ticks > 0 ? ticks : waves, 1));
@@ -35,7 +35,7 @@ void draw_scrubber(App& app, const Rect& area) {
 
 void draw_timeline(App& app, Rect area) {
     const picture::Style& style = app.style();
-    const document::Frame& frame = app.frame();
+    const run::Frame& frame = app.frame();
     fill(app, area.cut_top(1), style.theme.border);
     if (!frame.outcome) return;
     area.cut_left(style.px(14));
@@ -67,7 +67,7 @@ void draw_timeline(App& app, Rect area) {
     row.cut_right(style.px(8));
     const bool gives_away_blocks = frame.view.hidden && !picture::shows_block(frame);
     const std::string time =
-        gives_away_blocks || app.main.live.stale() ? "" : document::time_text(*frame.outcome, frame.moment());
+        gives_away_blocks || app.main.live.stale() ? "" : run::time_text(*frame.outcome, frame.moment());
     const float time_width = std::max(style.width(time, Font::Text, style.text_size(12)) + style.px(8), style.px(124));
     const float shortest_scrubber = style.px(28);
     if (row.width() > time_width + shortest_scrubber)
@@ -87,7 +87,7 @@ void draw_timeline(App& app, Rect area) {
         if (app.player.speed == before) app.player.speed = 0;
     }
     area.cut_right(style.px(6));
-    const picture::Run order = {document::order_text(frame.cursor.order), Font::Text, style.theme.muted};
+    const picture::Run order = {run::order_text(frame.cursor.order), Font::Text, style.theme.muted};
     label(app, area, order, size_to_fit(style, {order}, style.px(12), style.px(10), area.width()) / style.scale);
 }
 

@@ -57,11 +57,11 @@ void draw_top_bar(App& app, Rect area) {
             show_step(app, 0);
     }
 
-    const document::Outcome* outcome = app.outcome();
+    const run::Outcome* outcome = app.outcome();
     area.cut_left(style.px(8));
     area.cut_right(style.px(8));
     if (outcome == nullptr) return;
-    std::string engine = "Ran on " + document::engine_text(outcome->record);
+    std::string engine = "Ran on " + run::engine_text(outcome->record);
     if (const Engine kind = outcome->record.engine;
         style.width(engine, Font::Text, style.text_size(13)) > area.width()) {
         engine = kind == Engine::Simulator    ? "CPU simulator"

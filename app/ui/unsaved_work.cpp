@@ -5,7 +5,7 @@
 #include "app/ui/dialogs.h"
 #include "app/ui/files.h"
 #include "app/ui/player.h"
-#include "gpu/core/files.h"
+#include "gpu/platform/files.h"
 
 namespace gridlens::ui {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <cmath>
 
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::ui {
 

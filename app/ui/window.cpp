@@ -5,17 +5,17 @@
 #include <imgui_impl_opengl3.h>
 #include <imgui_internal.h>
 
-#include "app/document/gpus.h"
-#include "app/document/lessons.h"
 #include "app/render/screen.h"
 #include "app/render/shared_buffers.h"
+#include "app/run/gpus.h"
+#include "app/run/lessons.h"
 #include "app/ui/exhibits.h"
 #include "app/ui/exports.h"
 #include "app/ui/files.h"
 #include "app/ui/frames.h"
 #include "app/ui/keyboard.h"
 #include "app/ui/widgets.h"
-#include "gpu/core/files.h"
+#include "gpu/platform/files.h"
 
 namespace gridlens::ui {
 namespace {
@@ -111,7 +111,7 @@ void run_loop(App& app, Desktop& desktop) {
 
 /// What goes from one window to the next, when a reset of the graphics driver has ended the first.
 struct Work {
-    document::LaunchOptions options;
+    native::LaunchOptions options;
     document::Document document;
     bool presenting = false, editor_open = false;
     std::string notice;
@@ -126,9 +126,9 @@ bool show_until_reset(Work& work, document::Recovery& recovery, const std::funct
     GLFWwindow* shared = work.options.interop ? desktop.shared_context() : nullptr;
     const auto start = [shared, engine = work.options.engine] {
         if (shared != nullptr) glfwMakeContextCurrent(shared);
-        return std::make_unique<document::Runner>(engine, shared != nullptr ? render::make_shared_buffers() : nullptr);
+        return std::make_unique<run::Runner>(engine, shared != nullptr ? render::make_shared_buffers() : nullptr);
     };
-    document::RunService service(start, [] { glfwMakeContextCurrent(nullptr); }, glfwPostEmptyEvent);
+    run::RunService service(start, [] { glfwMakeContextCurrent(nullptr); }, glfwPostEmptyEvent);
     App app(std::move(work.document), recovery, service, glfwPostEmptyEvent);
     app.presenting = work.presenting;
     app.editor.open = work.editor_open;
@@ -150,8 +150,8 @@ bool show_until_reset(Work& work, document::Recovery& recovery, const std::funct
             "The graphics driver was reset, so the window has opened again with your work.",
             app.keep_error};
     // The kernel may have been the cause.
-    if (work.options.engine == document::EngineChoice::Auto && document::gpu_if_attached() != nullptr) {
-        work.options.engine = document::EngineChoice::Cpu;
+    if (work.options.engine == run::EngineChoice::Auto && run::gpu_if_attached() != nullptr) {
+        work.options.engine = run::EngineChoice::Cpu;
         work.notice += " Launches now run in the simulator.";
     }
     return true;
@@ -175,38 +175,38 @@ void draw_frame(App& app, const Desktop& desktop, bool pixels) {
     app.canvas.end_frame();
 }
 
-void with_window(const document::LaunchOptions& options, document::Document opened,
+void with_window(const native::LaunchOptions& options, document::Document opened,
                  const std::function<void(App&, Desktop&)>& body) {
     document::Recovery recovery(state_folder() / "unsaved");
     Work work = {options, std::move(opened)};
     for (int brief_windows = 0; brief_windows < 3;) {
-        const auto start = document::Clock::now();
+        const auto start = Clock::now();
         if (!show_until_reset(work, recovery, body)) return;
-        brief_windows = document::Clock::now() - start < std::chrono::seconds(30) ? brief_windows + 1 : 0;
+        brief_windows = Clock::now() - start < std::chrono::seconds(30) ? brief_windows + 1 : 0;
     }
     throw Unsupported("the graphics driver keeps being reset. " +
                       (work.keep_error.empty() ? "Unsaved work will be offered at the next start."
                                                : "Unsaved work could not be kept: " + work.keep_error));
 }
 
-void open_window(const document::LaunchOptions& options) {
+void open_window(const native::LaunchOptions& options) {
     // Changes to a state need the scene's sliders, so only then does the window wait for a proposal.
-    const document::SceneChoice& choice = options.scene;
+    const native::SceneChoice& choice = options.scene;
     const bool as_it_is = !choice.pin && !choice.launch && choice.set.empty() && choice.grid.empty() &&
                           choice.block.empty() && choice.thread.empty() && choice.show.empty() &&
                           choice.hardware.empty() && !choice.measure && !choice.loop_limit;
-    scene::Scene scene = as_it_is ? scene_named(choice.name) : document::open_choice(choice);
+    scene::Scene scene = as_it_is ? scene_named(choice.name) : native::open_choice(choice);
     std::filesystem::path path = save_path_for(choice.name, scene);
     bool starts_lesson = as_it_is && options.named, measures = choice.asks_to_measure();
     with_window(options, {std::move(scene), std::move(path)}, [&](App& app, Desktop& desktop) {
-        if (std::exchange(starts_lesson, false)) start_lesson(app, document::names_lesson(choice.name));
+        if (std::exchange(starts_lesson, false)) start_lesson(app, run::names_lesson(choice.name));
         if (std::exchange(measures, false)) allow_timing(app);
         run_loop(app, desktop);
     });
 }
 
-document::Graphics probe_graphics() {
-    document::Graphics graphics;
+native::Graphics probe_graphics() {
+    native::Graphics graphics;
     try {
         const Desktop desktop(64, 64);
         graphics.description = render::gl_description();

@@ -1,1 +1,1 @@
-gridlens_module(views gridlens_picture gridlens_model gridlens_timing)
+gridlens_module(views gridlens_timing gridlens_picture)

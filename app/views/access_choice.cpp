@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "app/document/counting.h"
+#include "app/run/counting.h"
 
 namespace gridlens::views::requests {
 namespace {
@@ -13,7 +13,7 @@ constexpr u64 most_surveyed_ops = u64{1} << 23, most_surveyed_requests = u64{1} 
 /// Thrown to stop in the middle of a turn, which in an endless loop takes seconds.
 struct HeardEnough : std::exception {};
 
-class Surveyor final : public document::CountingObserver {
+class Surveyor final : public run::CountingObserver {
 public:
     void block_begins(u32 /*slot*/) override { ++blocks_; }
 
@@ -60,7 +60,7 @@ struct LogKey {
     bool operator==(const LogKey&) const = default;
 };
 
-class Logger final : public document::RequestObserver {
+class Logger final : public run::RequestObserver {
 public:
     Logger(const LogKey& key, const LaunchShape& shape) : key_(key) {
         const auto threads = static_cast<u32>(shape.block.count()), first = key.warp * warp_size;
@@ -125,7 +125,7 @@ struct Kept {
     std::shared_ptr<const WarpLog> log;
 };
 
-LogKey warp_in_view(const document::Frame& frame, Family family, const Survey& survey) {
+LogKey warp_in_view(const run::Frame& frame, Family family, const Survey& survey) {
     const LaunchShape& shape = frame.outcome->shape();
     const Moment* const moment = frame.moment();
     if (moment != nullptr && moment->block)
@@ -150,7 +150,7 @@ LogKey warp_in_view(const document::Frame& frame, Family family, const Survey& s
 }
 
 /// The requests of the line or the turn that has just run: from the first up to the second.
-std::pair<std::size_t, std::size_t> just_run(const WarpLog& log, const document::Frame& frame) {
+std::pair<std::size_t, std::size_t> just_run(const WarpLog& log, const run::Frame& frame) {
     const u64 last = frame.moment()->time.tick - 1;
     u64 first = last;
     if (frame.cursor.grain == scene::Grain::Warp) {
@@ -178,8 +178,8 @@ std::optional<std::size_t> most_telling(const WarpLog& log, std::size_t first, s
     return best;
 }
 
-Choice choose(const document::Frame& frame, Family family, Memo& memo, Control& control) {
-    const document::Outcome& outcome = *frame.outcome;
+Choice choose(const run::Frame& frame, Family family, Memo& memo, Control& control) {
+    const run::Outcome& outcome = *frame.outcome;
     const auto kept =
         memo.of_run<Kept>("accesses", [&] { return Kept{sim::Rerun(outcome.job(), outcome.record.launches)}; });
     if (!kept->survey)

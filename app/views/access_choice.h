@@ -36,7 +36,7 @@ struct WarpLog {
 };
 
 struct Choice {
-    document::Frame frame;
+    run::Frame frame;
     std::shared_ptr<const Survey> survey;
     std::shared_ptr<const WarpLog> log;
     std::optional<std::size_t> number;  ///< in the log; none if the warp has made no request
@@ -48,7 +48,7 @@ struct Choice {
 
 /// The warp is the one that has just stepped, else the selected thread's, else that of the block that has just ended,
 /// else the one with the launch's most telling request. The launch was not refused.
-Choice choose(const document::Frame& frame, Family family, Memo& memo, Control& control);
+Choice choose(const run::Frame& frame, Family family, Memo& memo, Control& control);
 
 /// The number of the most telling of these requests, or of those among them that `site` made.
 std::optional<std::size_t> most_telling(const WarpLog& log, std::size_t first, std::size_t end,

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "app/views/access_view.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::views::requests {
 namespace {

@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::views::requests {
 namespace {
 
 std::string warp_text(const Choice& choice) {
-    const document::Outcome& outcome = *choice.frame.outcome;
+    const run::Outcome& outcome = *choice.frame.outcome;
     const WarpPlace& place = choice.log->place;
     return fmt::format("warp {} of block {}", place.warp,
                        index_text(index_of(place.block, outcome.shape().grid), outcome.launch_text().dimensions));

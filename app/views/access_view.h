@@ -7,8 +7,8 @@
 
 namespace gridlens::views {
 
-std::shared_ptr<const Exhibit> study_coalescing(const document::Frame& frame, Memo& memo, Control& control);
-std::shared_ptr<const Exhibit> study_banks(const document::Frame& frame, Memo& memo, Control& control);
+std::shared_ptr<const Exhibit> study_coalescing(const run::Frame& frame, Memo& memo, Control& control);
+std::shared_ptr<const Exhibit> study_banks(const run::Frame& frame, Memo& memo, Control& control);
 
 namespace requests {
 

@@ -6,7 +6,7 @@
 #include "app/views/chip_plans.h"
 #include "app/views/cpu_views.h"
 #include "app/views/sm_fit.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 #include "gpu/model/speed.h"
 
 namespace gridlens::views {
@@ -33,7 +33,7 @@ struct Level {
 
 class View final : public Exhibit {
 public:
-    View(document::Frame frame, analysis::GpuModel gpu, u32 blocks_per_sm)
+    View(run::Frame frame, model::GpuModel gpu, u32 blocks_per_sm)
         : frame_(std::move(frame)), gpu_(std::move(gpu)), blocks_per_sm_(blocks_per_sm) {
         blocks_ = blocks_per_sm_ == 0 ? 0 : shape().grid.count();
         const Moment* const moment = frame_.moment();
@@ -233,8 +233,8 @@ private:
         }
     }
 
-    document::Frame frame_;
-    analysis::GpuModel gpu_;
+    run::Frame frame_;
+    model::GpuModel gpu_;
     u32 blocks_per_sm_;
     std::vector<u32> first_blocks_;  ///< of the SMs that have had one by the time cursor
     u64 blocks_ = 0;                 ///< that can run
@@ -245,7 +245,7 @@ private:
 }  // namespace chip
 }  // namespace
 
-std::shared_ptr<const Exhibit> study_chip(const document::Frame& frame, Memo& memo, Control& control) {
+std::shared_ptr<const Exhibit> study_chip(const run::Frame& frame, Memo& memo, Control& control) {
     const u32 blocks_per_sm = frame.outcome->summary().refusal ? 0 : sm_fit_of(frame, memo, control).occupancy.blocks;
     return std::make_shared<chip::View>(frame, gpu_of(frame), blocks_per_sm);
 }

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "app/views/access_view.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::views {
 namespace requests {
@@ -215,7 +215,7 @@ private:
 }  // namespace
 }  // namespace requests
 
-std::shared_ptr<const Exhibit> study_coalescing(const document::Frame& frame, Memo& memo, Control& control) {
+std::shared_ptr<const Exhibit> study_coalescing(const run::Frame& frame, Memo& memo, Control& control) {
     if (const auto& refusal = frame.outcome->summary().refusal) return remark("Nothing ran. " + refusal->reason);
     requests::Choice choice = requests::choose(frame, requests::Family::Sectors, memo, control);
     if (auto none = without_request(choice)) return none;

@@ -6,14 +6,14 @@
 #include "app/views/cpu_views.h"
 #include "app/views/register_files.h"
 #include "app/views/step_race.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::views {
 namespace {
 
 class CpuGpuView final : public Exhibit {
 public:
-    CpuGpuView(document::Frame frame, StepRace race) : frame_(std::move(frame)), race_(std::move(race)) {}
+    CpuGpuView(run::Frame frame, StepRace race) : frame_(std::move(frame)), race_(std::move(race)) {}
 
     std::vector<Hotspot> draw(Drawing& drawing, const Style& style, Rect area) const override {
         draw_headlines(drawing, style, area, headlines(style.theme));
@@ -174,13 +174,13 @@ private:
         }
     }
 
-    document::Frame frame_;
+    run::Frame frame_;
     StepRace race_;
 };
 
 }  // namespace
 
-std::shared_ptr<const Exhibit> study_cpu_gpu(const document::Frame& frame, Memo& memo, Control& control) {
+std::shared_ptr<const Exhibit> study_cpu_gpu(const run::Frame& frame, Memo& memo, Control& control) {
     const LaunchSummary& summary = frame.outcome->summary();
     if (summary.refusal) return remark("A GPU refuses this launch, so it takes no steps. " + summary.refusal->reason);
     const auto cut_short = [](const Fault& fault) { return fault.kind == FindingKind::NoProgress; };

@@ -24,7 +24,7 @@ constexpr std::array<SubjectText, scene::subject_words.size()> subject_texts = {
 
 }  // namespace
 
-void Memo::follow(const std::shared_ptr<const document::Outcome>& outcome) {
+void Memo::follow(const std::shared_ptr<const run::Outcome>& outcome) {
     if (outcome == outcome_) return;
     if (!outcome || !outcome_ || outcome->scene != outcome_->scene) of_scene_.clear();
     of_run_.clear();
@@ -37,8 +37,8 @@ std::string_view purpose_of(scene::Subject subject) {
     return subject_texts.at(static_cast<std::size_t>(subject)).purpose;
 }
 
-std::vector<Hotspot> draw_exhibit(Drawing& drawing, const Exhibit& exhibit, const document::Frame& frame,
-                                  const Style& style, Rect area, const std::string& heading) {
+std::vector<Hotspot> draw_exhibit(Drawing& drawing, const Exhibit& exhibit, const run::Frame& frame, const Style& style,
+                                  Rect area, const std::string& heading) {
     const picture::Theme& theme = style.theme;
     drawing.emplace_back(picture::Clip{area.inset(-style.px(3))});
     Rect top = area.cut_top(style.text_size(17) * 1.5F);

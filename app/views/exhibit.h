@@ -4,8 +4,8 @@
 
 #include <map>
 
-#include "app/document/frame.h"
 #include "app/picture/drawing.h"
+#include "app/run/frame.h"
 
 namespace gridlens::views {
 
@@ -52,7 +52,7 @@ public:
 class Memo {
 public:
     /// Forgets what belonged to another run, or to another scene.
-    void follow(const std::shared_ptr<const document::Outcome>& outcome);
+    void follow(const std::shared_ptr<const run::Outcome>& outcome);
 
     template <class T, class Make>
     std::shared_ptr<T> of_run(const std::string& key, const Make& make) {
@@ -77,18 +77,18 @@ private:
         return made;
     }
 
-    std::shared_ptr<const document::Outcome> outcome_;
+    std::shared_ptr<const run::Outcome> outcome_;
     Shelf of_run_, of_scene_;
 };
 
 /// The frame's subject, which is not the mapping. Where there is nothing to show, the exhibit says why.
 /// It needs the frame's stop, and none of its detail. It reads no cells, which may be in GL buffers, except to find
 /// a selected element's thread.
-std::shared_ptr<const Exhibit> study(const document::Frame& frame, Memo& memo, Control& control,
+std::shared_ptr<const Exhibit> study(const run::Frame& frame, Memo& memo, Control& control,
                                      Timing timing = Timing::Unasked);
 
 /// The exhibit under its subject's title, with its basis below.
-std::vector<Hotspot> draw_exhibit(picture::Drawing& drawing, const Exhibit& exhibit, const document::Frame& frame,
+std::vector<Hotspot> draw_exhibit(picture::Drawing& drawing, const Exhibit& exhibit, const run::Frame& frame,
                                   const picture::Style& style, picture::Rect area, const std::string& heading = {});
 
 /// "Blocks on SMs"

@@ -2,15 +2,15 @@
 #pragma once
 
 #include "app/views/exhibit.h"
-#include "gpu/analysis/occupancy.h"
+#include "gpu/model/occupancy.h"
 
 namespace gridlens::views {
 
 /// The chosen one; with no choice, the one that ran the launch. The default preset stands in for the simulator, and for
 /// an attached GPU that this computer lacks. Throws BadInput, with the choices, for an unknown id.
-analysis::GpuModel gpu_of(const document::Frame& frame);
+model::GpuModel gpu_of(const run::Frame& frame);
 
 /// The presets, and the attached GPU if there is one.
-Knob gpu_knob(const document::Frame& frame);
+Knob gpu_knob(const run::Frame& frame);
 
 }  // namespace gridlens::views

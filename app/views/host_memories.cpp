@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "app/views/host_view.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::views::host {
 namespace {

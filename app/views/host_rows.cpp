@@ -5,7 +5,7 @@
 #include <set>
 
 #include "app/views/host_view.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::views::host {
 namespace {

@@ -4,20 +4,20 @@
 
 #include <cmath>
 
-#include "app/document/commands.h"
-#include "app/document/host_calls.h"
 #include "app/picture/highlight.h"
+#include "app/run/commands.h"
+#include "app/run/host_calls.h"
 #include "app/views/gpu_knob.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::views {
 namespace host {
 namespace {
 
-double progress_of(const document::Frame& frame) {
+double progress_of(const run::Frame& frame) {
     if (!frame.stop) return 1;
     const Moment& moment = frame.stop->moment;
-    const u64 waves = document::wave_count(*frame.outcome, moment.order), ticks = frame.stop->wave_ticks;
+    const u64 waves = run::wave_count(*frame.outcome, moment.order), ticks = frame.stop->wave_ticks;
     const double part = ticks == 0 ? 0 : static_cast<double>(moment.time.tick) / static_cast<double>(ticks);
     return waves == 0 ? 1 : std::min((static_cast<double>(moment.time.wave) + part) / static_cast<double>(waves), 1.0);
 }
@@ -91,7 +91,7 @@ double microseconds(u64 nanoseconds) { return std::round(static_cast<double>(nan
 
 class HostExhibit final : public Exhibit {
 public:
-    HostExhibit(Story story, analysis::GpuModel gpu) : story_(std::move(story)), gpu_(std::move(gpu)) {}
+    HostExhibit(Story story, model::GpuModel gpu) : story_(std::move(story)), gpu_(std::move(gpu)) {}
 
     Hotspots draw(Drawing& drawing, const Style& style, Rect area) const override {
         Hotspots hotspots;
@@ -194,7 +194,7 @@ public:
         call.set = [frame = story_.frame, program = story_.program](scene::State& state, i64 number) {
             number = std::clamp<i64>(number, 0, std::ssize(program->calls) - 1);
             state.view.hardware.call = static_cast<u32>(number);
-            if (can_show(frame, program->calls[number])) document::show_launch(state, *program->calls[number].launch);
+            if (can_show(frame, program->calls[number])) run::show_launch(state, *program->calls[number].launch);
         };
         return {call, gpu_knob(story_.frame)};
     }
@@ -260,21 +260,20 @@ private:
     }
 
     Story story_;
-    analysis::GpuModel gpu_;
+    model::GpuModel gpu_;
 };
 
 }  // namespace
 }  // namespace host
 
-std::shared_ptr<const Exhibit> study_host(const document::Frame& frame, Memo& memo, Control& control) {
+std::shared_ptr<const Exhibit> study_host(const run::Frame& frame, Memo& memo, Control& control) {
     using model::host::Call, model::host::Program, model::host::Schedule;
-    const document::Outcome& outcome = *frame.outcome;
-    const analysis::GpuModel gpu = gpu_of(frame);
+    const run::Outcome& outcome = *frame.outcome;
+    const model::GpuModel gpu = gpu_of(frame);
     const auto& run = outcome.scene->capture;
     host::Story story = {.frame = frame, .progress = host::progress_of(frame)};
-    story.program =
-        run ? memo.of_scene<Program>("host calls", [&] { return document::captured_host_calls(*run, control); })
-            : memo.of_run<Program>("host calls", [&] { return document::scene_host_calls(outcome, control); });
+    story.program = run ? memo.of_scene<Program>("host calls", [&] { return run::captured_host_calls(*run, control); })
+                        : memo.of_run<Program>("host calls", [&] { return run::scene_host_calls(outcome, control); });
     const std::vector<Call>& calls = story.program->calls;
     if (calls.empty()) return remark("The capture has none of the host's calls.");
     const auto schedule = [&] {

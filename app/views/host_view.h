@@ -6,7 +6,7 @@
 
 namespace gridlens::views {
 
-std::shared_ptr<const Exhibit> study_host(const document::Frame& frame, Memo& memo, Control& control);
+std::shared_ptr<const Exhibit> study_host(const run::Frame& frame, Memo& memo, Control& control);
 
 namespace host {
 
@@ -23,7 +23,7 @@ struct Slice {
 };
 
 struct Story {
-    document::Frame frame;
+    run::Frame frame;
     std::shared_ptr<const Program> program;
     std::shared_ptr<const Schedule> schedule;
     std::optional<std::size_t> shown;  ///< the call that makes the shown launch
@@ -72,7 +72,7 @@ std::string account_of(const Story& story, std::size_t call);
 /// A click on it chooses the call, and shows it if it is a launch.
 Hotspot hotspot_of(const Story& story, std::size_t call, Rect rect);
 /// Whether choosing the call can show its launch.
-bool can_show(const document::Frame& frame, const Call& call);
+bool can_show(const run::Frame& frame, const Call& call);
 
 }  // namespace host
 }  // namespace gridlens::views

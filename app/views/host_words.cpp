@@ -1,10 +1,10 @@
 // The host's timeline in words.
 #include <fmt/format.h>
 
-#include "app/document/commands.h"
+#include "app/run/commands.h"
 #include "app/views/host_view.h"
-#include "gpu/capture/capture.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
+#include "gpu/capture/format/capture.h"
 
 namespace gridlens::views::host {
 namespace {
@@ -125,7 +125,7 @@ std::string account_of(const Story& story, std::size_t call) {
     return Teller{story, story.program->calls[call], story.schedule->calls[call]}.text();
 }
 
-bool can_show(const document::Frame& frame, const Call& call) {
+bool can_show(const run::Frame& frame, const Call& call) {
     const auto& run = frame.outcome->scene->capture;
     return call.launch && (!run || run->launches[*call.launch].job);
 }
@@ -135,7 +135,7 @@ Hotspot hotspot_of(const Story& story, std::size_t call, Rect rect) {
     const auto launch = can_show(story.frame, made) ? made.launch : std::nullopt;
     return {rect, fmt::format("Call {}: {}\n{}", call, made.code, picture::without_backticks(account_of(story, call))),
             [call, launch](scene::State& state) {
-                if (launch) document::show_launch(state, *launch);
+                if (launch) run::show_launch(state, *launch);
                 state.view.hardware.call = launch ? std::nullopt : std::optional(static_cast<u32>(call));
             }};
 }

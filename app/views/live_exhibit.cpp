@@ -2,7 +2,7 @@
 
 namespace gridlens::views {
 
-void LiveExhibit::follow(const document::Frame& frame) {
+void LiveExhibit::follow(const run::Frame& frame) {
     error_.clear();
     if (!frame.outcome || frame.view.subject == scene::Subject::Mapping) {
         latest_.want_nothing();
@@ -12,7 +12,7 @@ void LiveExhibit::follow(const document::Frame& frame) {
     }
     if (!memo_) memo_ = std::make_shared<Memo>();
     // An element's cell may be in a GL buffer, which the worker cannot read, so its thread stands in for it.
-    document::Frame studied = frame;
+    run::Frame studied = frame;
     const std::optional<u64> thread = focused_thread(frame);
     studied.selection = thread ? scene::Selection{place_of(*thread, frame.outcome->shape())} : scene::Selection{};
     const Timing timing = timing_of(frame.outcome->scene);
@@ -29,7 +29,7 @@ void LiveExhibit::follow(const document::Frame& frame) {
 }
 
 std::optional<float> LiveExhibit::progress() const {
-    const document::Task* task = latest_.task();
+    const Task* task = latest_.task();
     if (task == nullptr || task->age() <= std::chrono::milliseconds(150)) return std::nullopt;
     return task->progress();
 }

@@ -1,14 +1,14 @@
 // Keeps the hardware view up to date with a frame that changes, without making the UI thread wait.
 #pragma once
 
-#include "app/document/worker.h"
 #include "app/views/exhibit.h"
+#include "gpu/base/worker.h"
 
 namespace gridlens::views {
 
 /// An exhibit, and the frame that it was made from.
 struct Shown {
-    document::Frame frame;
+    run::Frame frame;
     std::shared_ptr<const Exhibit> exhibit;
 };
 
@@ -17,7 +17,7 @@ public:
     explicit LiveExhibit(std::function<void()> wake) : worker_(std::move(wake)) {}
 
     /// Call it every frame.
-    void follow(const document::Frame& frame);
+    void follow(const run::Frame& frame);
 
     /// The user asks for this scene to be timed. An edit, a reload or another file makes another scene.
     void allow_timing(const std::shared_ptr<const scene::Scene>& scene) { timed_ = scene; }
@@ -34,15 +34,14 @@ public:
     std::optional<float> progress() const;
 
 private:
-    using Key =
-        std::tuple<std::shared_ptr<const document::Outcome>, scene::View, scene::Selection, scene::Cursor, Timing>;
+    using Key = std::tuple<std::shared_ptr<const run::Outcome>, scene::View, scene::Selection, scene::Cursor, Timing>;
 
     std::weak_ptr<const scene::Scene> timed_;
     std::shared_ptr<const Shown> shown_;
     std::string error_;
     std::shared_ptr<Memo> memo_;  ///< used by the worker only
-    document::Worker worker_;
-    document::Latest<Key, Shown> latest_;
+    Worker worker_;
+    Latest<Key, Shown> latest_;
 };
 
 }  // namespace gridlens::views

@@ -50,9 +50,9 @@ std::shared_ptr<const Exhibit> remark(std::string text, std::vector<Knob> knobs)
     return std::make_shared<Remark>(std::move(text), std::move(knobs));
 }
 
-std::string answer(const document::Frame& frame, std::string text) { return frame.view.hidden ? "?" : std::move(text); }
+std::string answer(const run::Frame& frame, std::string text) { return frame.view.hidden ? "?" : std::move(text); }
 
-Colour block_colour(const document::Frame& frame, u64 block_rank, const picture::Theme& theme) {
+Colour block_colour(const run::Frame& frame, u64 block_rank, const picture::Theme& theme) {
     return theme.hues.at(picture::hue_of_index(index_of(block_rank, frame.outcome->shape().grid)));
 }
 

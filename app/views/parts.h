@@ -21,10 +21,10 @@ using picture::Style;
 std::shared_ptr<const Exhibit> remark(std::string text, std::vector<Knob> knobs = {});
 
 /// The text, or a question mark while the answers are hidden.
-std::string answer(const document::Frame& frame, std::string text);
+std::string answer(const run::Frame& frame, std::string text);
 
 /// As the main picture colours it by block.
-Colour block_colour(const document::Frame& frame, u64 block_rank, const picture::Theme& theme);
+Colour block_colour(const run::Frame& frame, u64 block_rank, const picture::Theme& theme);
 
 /// One line in the middle of the rectangle's height, shrunk and then cut to its width. `size` is in units.
 void write(Drawing& drawing, const Style& style, const Rect& rect, const Run& run, float size,

@@ -6,7 +6,7 @@
 
 #include "app/picture/lane_rows.h"
 #include "app/views/sm_fit.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::views {
 namespace {
@@ -63,7 +63,7 @@ Layout layout_of(const Style& style, const Rect& area, const Registers& register
 struct Painter {
     Drawing& drawing;
     const Style& style;
-    const document::Frame& frame;
+    const run::Frame& frame;
     const std::optional<BlockState>& state;
     Registers registers;
     Colour colour;
@@ -143,7 +143,7 @@ struct Painter {
 }  // namespace
 
 std::vector<Hotspot> draw_warp_lanes(Drawing& drawing, const Style& style, Rect area, float zoom,
-                                     const document::Frame& frame, const std::optional<BlockState>& state) {
+                                     const run::Frame& frame, const std::optional<BlockState>& state) {
     alus::Painter paint = {drawing,           style, frame, state, alus::registers_of(state, frame.view.hidden),
                            style.theme.accent};
     const float trunk = area.cut_right(style.px(6)).right - style.px(2);
@@ -182,8 +182,8 @@ std::vector<Hotspot> draw_warp_lanes(Drawing& drawing, const Style& style, Rect 
     return hotspots;
 }
 
-std::vector<Hotspot> draw_one_alu(Drawing& drawing, const Style& style, Rect area, float zoom,
-                                  const document::Frame& frame, const std::optional<BlockState>& state, u32 lane) {
+std::vector<Hotspot> draw_one_alu(Drawing& drawing, const Style& style, Rect area, float zoom, const run::Frame& frame,
+                                  const std::optional<BlockState>& state, u32 lane) {
     alus::Painter paint = {
         drawing, style, frame, state, alus::registers_of(state, frame.view.hidden), style.theme.thread_index};
     const float size = style.text_size(13 * zoom), top = area.top + size * 1.3F;

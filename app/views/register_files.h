@@ -8,10 +8,10 @@ namespace gridlens::views {
 
 /// In one, two or four rows, whichever shows the most values.
 std::vector<Hotspot> draw_warp_lanes(Drawing& drawing, const Style& style, Rect area, float zoom,
-                                     const document::Frame& frame, const std::optional<BlockState>& state);
+                                     const run::Frame& frame, const std::optional<BlockState>& state);
 
 /// It does the work of one lane of that warp.
-std::vector<Hotspot> draw_one_alu(Drawing& drawing, const Style& style, Rect area, float zoom,
-                                  const document::Frame& frame, const std::optional<BlockState>& state, u32 lane);
+std::vector<Hotspot> draw_one_alu(Drawing& drawing, const Style& style, Rect area, float zoom, const run::Frame& frame,
+                                  const std::optional<BlockState>& state, u32 lane);
 
 }  // namespace gridlens::views

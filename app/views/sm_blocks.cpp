@@ -3,12 +3,12 @@
 
 #include <cmath>
 
-#include "app/document/gpus.h"
+#include "app/run/gpus.h"
 #include "app/views/sm_chart.h"
 #include "app/views/sm_fit.h"
 #include "app/views/sm_views.h"
 #include "app/views/sm_work.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::views {
 namespace {
@@ -17,7 +17,7 @@ namespace queueing {
 /// While the slider is in use, the time axis is at least this long, so that a launch visibly shrinks.
 constexpr double steady_span = 8;
 
-std::vector<Knob> knobs_of(const document::Frame& frame, u32 own_sms) {
+std::vector<Knob> knobs_of(const run::Frame& frame, u32 own_sms) {
     const u32 sms = frame.view.hardware.sms.value_or(own_sms);
     return {gpu_knob(frame),
             {"SMs",
@@ -45,7 +45,7 @@ public:
 
     std::vector<Hotspot> draw(Drawing& drawing, const Style& style, Rect area) const override {
         const model::BlockSchedule& schedule = *chart_.schedule;
-        const document::Frame& frame = chart_.frame;
+        const run::Frame& frame = chart_.frame;
         const auto short_number = [](double value) {
             return value >= 100 ? grouped(std::llround(value)) : fmt::format("{:.1f}", value);
         };
@@ -97,7 +97,7 @@ private:
 
     void draw_queue(Drawing& drawing, const Style& style, Rect& area, std::vector<Hotspot>& hotspots) const {
         const model::BlockSchedule& schedule = *chart_.schedule;
-        const document::Frame& frame = chart_.frame;
+        const run::Frame& frame = chart_.frame;
         const picture::Theme& theme = style.theme;
         const u32 running = chart_.started - chart_.done, waiting = schedule.blocks - chart_.started;
         const bool hidden = frame.view.hidden;
@@ -142,12 +142,12 @@ private:
 }  // namespace queueing
 }  // namespace
 
-std::shared_ptr<const Exhibit> study_sms(const document::Frame& frame, Memo& memo, Control& control) {
+std::shared_ptr<const Exhibit> study_sms(const run::Frame& frame, Memo& memo, Control& control) {
     if (auto refused = if_refused(frame)) return refused;
     const scene::Hardware& hardware = frame.view.hardware;
     const Record& record = frame.outcome->record;
     if (record.engine != Engine::Simulator && !hardware.sms &&
-        (hardware.gpu.empty() || lowered(hardware.gpu) == document::attached_id)) {
+        (hardware.gpu.empty() || lowered(hardware.gpu) == run::attached_id)) {
         return study_placement(frame, memo, queueing::knobs_of(frame, record.sm_count));
     }
     const auto stuck = [](const Fault& fault) {

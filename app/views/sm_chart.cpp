@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "app/views/sm_fit.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::views {
 namespace {
@@ -148,12 +148,12 @@ BlockStage SmChart::stage_of(const model::Stay& stay) const {
 
 u32 SmChart::rank_at(u32 position) const { return block_at(frame.cursor.order, position, schedule->blocks); }
 
-std::string block_index_text(const document::Frame& frame, u32 rank) {
+std::string block_index_text(const run::Frame& frame, u32 rank) {
     const Dim3 grid = frame.outcome->shape().grid;
     return index_text(index_of(rank, grid), LaunchShape{grid}.dimensions());
 }
 
-void draw_block_chip(Drawing& drawing, const Style& style, const Rect& rect, const document::Frame& frame, u32 rank,
+void draw_block_chip(Drawing& drawing, const Style& style, const Rect& rect, const run::Frame& frame, u32 rank,
                      BlockStage stage) {
     const picture::Theme& theme = style.theme;
     const Colour hue = block_colour(frame, rank, theme);

@@ -10,7 +10,7 @@ enum class BlockStage : u8 { Waiting, Running, Done };
 
 /// A schedule, as far as the time cursor has come. Times count in those of the median block.
 struct SmChart {
-    document::Frame frame;
+    run::Frame frame;
     std::shared_ptr<const model::BlockSchedule> schedule;
     double span = 1;                    ///< of the time axis
     bool even = true;                   ///< the blocks last about as long as each other
@@ -27,10 +27,10 @@ void draw_sm_chart(Drawing& drawing, const Style& style, Rect area, const SmChar
                    std::vector<Hotspot>& hotspots);
 
 /// One block, in its hue, with its index if there is room.
-void draw_block_chip(Drawing& drawing, const Style& style, const Rect& rect, const document::Frame& frame, u32 rank,
+void draw_block_chip(Drawing& drawing, const Style& style, const Rect& rect, const run::Frame& frame, u32 rank,
                      BlockStage stage);
 
 /// "5" or "(5, 2)".
-std::string block_index_text(const document::Frame& frame, u32 rank);
+std::string block_index_text(const run::Frame& frame, u32 rank);
 
 }  // namespace gridlens::views

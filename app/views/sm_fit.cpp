@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "app/document/program.h"
+#include "app/run/program.h"
 #include "app/views/parts.h"
-#include "gpu/capture/capture.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
+#include "gpu/capture/format/capture.h"
 
 namespace gridlens::views {
 namespace {
@@ -32,7 +32,7 @@ std::string kernel_outline(const ptx::Module& module, const std::string& entry) 
 }
 
 /// A capture keeps its files but not its defines, so its source counts only if it gives the captured kernel again.
-ReleaseCode release_of_captured(const document::Outcome& outcome, Control& control) {
+ReleaseCode release_of_captured(const run::Outcome& outcome, Control& control) {
     scene::Scene carrier;
     for (const capture::TextFile& file : outcome.scene->capture->files) {
         const std::filesystem::path name = std::filesystem::path(file.name).filename();
@@ -41,17 +41,17 @@ ReleaseCode release_of_captured(const document::Outcome& outcome, Control& contr
     compile::Source source = outcome.listing.source;
     if (!outcome.scene->folder.empty()) source.include_folders.push_back(outcome.scene->folder);
     const std::string& entry = outcome.launch().entry;
-    if (kernel_outline(document::compile_scene(carrier, source, control)->module, entry) !=
+    if (kernel_outline(run::compile_scene(carrier, source, control)->module, entry) !=
         kernel_outline(outcome.job().program->module, entry)) {
         return {{}, "The captured source, compiled by itself, does not give this kernel."};
     }
-    return {document::optimised_ptx(carrier, source, control)};
+    return {run::optimised_ptx(carrier, source, control)};
 }
 
-ReleaseCode compile_release(const document::Outcome& outcome, Control& control) {
+ReleaseCode compile_release(const run::Outcome& outcome, Control& control) {
     try {
         if (outcome.scene->capture) return release_of_captured(outcome, control);
-        return {document::optimised_ptx(*outcome.scene, outcome.listing.source, control)};
+        return {run::optimised_ptx(*outcome.scene, outcome.listing.source, control)};
     } catch (const compile::CompileError&) {
         return {{},
                 outcome.scene->capture ? "The captured source does not compile by itself."
@@ -61,13 +61,13 @@ ReleaseCode compile_release(const document::Outcome& outcome, Control& control) 
     }
 }
 
-std::string kernel_key(const document::Outcome& outcome) {
+std::string kernel_key(const run::Outcome& outcome) {
     return compile::content_key(outcome.listing.source) + (outcome.scene->capture ? outcome.launch().entry : "");
 }
 
 }  // namespace
 
-std::shared_ptr<const ReleaseCode> release_code_of(const document::Frame& frame, Memo& memo, Control& control) {
+std::shared_ptr<const ReleaseCode> release_code_of(const run::Frame& frame, Memo& memo, Control& control) {
     return memo.of_scene<ReleaseCode>("release " + kernel_key(*frame.outcome),
                                       [&] { return compile_release(*frame.outcome, control); });
 }
@@ -79,15 +79,14 @@ std::string SmFit::registers_text() const {
     return fmt::format("{}{} a thread", kind, counted(needs.registers, "register"));
 }
 
-SmFit sm_fit_of(const document::Frame& frame, Memo& memo, Control& control) {
+SmFit sm_fit_of(const run::Frame& frame, Memo& memo, Control& control) {
     const Launch& launch = frame.outcome->launch();
     SmFit fit = {gpu_of(frame)};
     const auto usage = [&]() -> std::pair<compile::Usage, std::string> {
         const auto release = release_code_of(frame, memo, control);
         std::string reason = release->lacking_because;
         try {
-            if (reason.empty())
-                return {document::usage_of(release->ptx, launch.entry, fit.gpu.capability(), control), {}};
+            if (reason.empty()) return {run::usage_of(release->ptx, launch.entry, fit.gpu.capability(), control), {}};
         } catch (const Unsupported& error) {
             reason = split(error.what(), '\n').front();
         }
@@ -106,7 +105,7 @@ SmFit sm_fit_of(const document::Frame& frame, Memo& memo, Control& control) {
     return fit;
 }
 
-std::string limits_text(const analysis::Occupancy& occupancy) {
+std::string limits_text(const model::Occupancy& occupancy) {
     std::string text;
     for (const std::string& limit : occupancy.limits) {
         if (!text.empty()) text += &limit == &occupancy.limits.back() ? " and " : ", ";
@@ -118,12 +117,12 @@ std::string limits_text(const analysis::Occupancy& occupancy) {
     return text;
 }
 
-std::shared_ptr<const Exhibit> if_refused(const document::Frame& frame) {
+std::shared_ptr<const Exhibit> if_refused(const run::Frame& frame) {
     const auto& refusal = frame.outcome->summary().refusal;
     return refusal ? remark("A GPU refuses this launch, so no block reaches an SM. " + refusal->reason) : nullptr;
 }
 
-std::shared_ptr<const Exhibit> no_block_fits(const document::Frame& frame, const SmFit& fit) {
+std::shared_ptr<const Exhibit> no_block_fits(const run::Frame& frame, const SmFit& fit) {
     return remark(fmt::format("An SM of the {} has no room for one block of {}, with {} and {} of shared memory. It "
                               "runs out of {}, so that GPU would refuse the launch. See the occupancy view.",
                               fit.gpu.name, counted(fit.needs.threads, "thread"), fit.registers_text(),
@@ -131,7 +130,7 @@ std::shared_ptr<const Exhibit> no_block_fits(const document::Frame& frame, const
                   {gpu_knob(frame)});
 }
 
-std::function<void(scene::State&)> choosing_thread(const document::Frame& frame, u64 thread) {
+std::function<void(scene::State&)> choosing_thread(const run::Frame& frame, u64 thread) {
     return [place = place_of(thread, frame.outcome->shape())](scene::State& state) { state.selection = {place}; };
 }
 

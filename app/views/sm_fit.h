@@ -11,15 +11,15 @@ struct ReleaseCode {
     std::string lacking_because;  ///< a sentence, if there is no PTX
 };
 
-std::shared_ptr<const ReleaseCode> release_code_of(const document::Frame& frame, Memo& memo, Control& control);
+std::shared_ptr<const ReleaseCode> release_code_of(const run::Frame& frame, Memo& memo, Control& control);
 
 struct SmFit {
-    analysis::GpuModel gpu;
+    model::GpuModel gpu;
     compile::Usage usage;         ///< the kernel's own
     std::string assumed_because;  ///< a sentence, if `usage` is not from the optimised compile
-    analysis::BlockNeeds own;     ///< of the launch
-    analysis::BlockNeeds needs;   ///< the same, with the knobs' registers and shared memory
-    analysis::Occupancy occupancy;
+    model::BlockNeeds own;        ///< of the launch
+    model::BlockNeeds needs;      ///< the same, with the knobs' registers and shared memory
+    model::Occupancy occupancy;
 
     bool what_if() const { return own.registers != needs.registers || own.shared_bytes != needs.shared_bytes; }
     /// "32 registers a thread", and whether that is assumed or a what-if.
@@ -27,18 +27,18 @@ struct SmFit {
 };
 
 /// The launch was not refused.
-SmFit sm_fit_of(const document::Frame& frame, Memo& memo, Control& control);
+SmFit sm_fit_of(const run::Frame& frame, Memo& memo, Control& control);
 
 /// "registers and shared memory"
-std::string limits_text(const analysis::Occupancy& occupancy);
+std::string limits_text(const model::Occupancy& occupancy);
 
 /// What stands in for a view of a refused launch; null for any other.
-std::shared_ptr<const Exhibit> if_refused(const document::Frame& frame);
+std::shared_ptr<const Exhibit> if_refused(const run::Frame& frame);
 
 /// What stands in for a view of blocks that do not fit.
-std::shared_ptr<const Exhibit> no_block_fits(const document::Frame& frame, const SmFit& fit);
+std::shared_ptr<const Exhibit> no_block_fits(const run::Frame& frame, const SmFit& fit);
 
 /// For a hotspot: selects the thread of this launch rank.
-std::function<void(scene::State&)> choosing_thread(const document::Frame& frame, u64 thread);
+std::function<void(scene::State&)> choosing_thread(const run::Frame& frame, u64 thread);
 
 }  // namespace gridlens::views

@@ -3,11 +3,11 @@
 
 #include <cmath>
 
-#include "app/document/commands.h"
+#include "app/run/commands.h"
 #include "app/views/parts.h"
 #include "app/views/sm_fit.h"
 #include "app/views/sm_views.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::views {
 namespace {
@@ -22,9 +22,9 @@ struct Column {
     u32 threads = 0;
 };
 
-double percent_of(const analysis::Occupancy& occupancy) { return 100.0 * occupancy.warps / occupancy.most_warps; }
+double percent_of(const model::Occupancy& occupancy) { return 100.0 * occupancy.warps / occupancy.most_warps; }
 
-const scene::Slider* block_slider(const document::Outcome& outcome) {
+const scene::Slider* block_slider(const run::Outcome& outcome) {
     if (outcome.scene->capture) return nullptr;
     for (const scene::Expression& size : outcome.scene->launches[outcome.setup.launch].block) {
         for (const std::string& name : names_in(size.root)) {
@@ -36,7 +36,7 @@ const scene::Slider* block_slider(const document::Outcome& outcome) {
 }
 
 /// A block's threads and dynamic shared bytes with the slider at `value`; none where the scene has no such block.
-std::optional<std::pair<u64, u64>> block_with(const document::Outcome& outcome, const std::string& slider, i64 value) {
+std::optional<std::pair<u64, u64>> block_with(const run::Outcome& outcome, const std::string& slider, i64 value) {
     const scene::LaunchSpec& launch = outcome.scene->launches[outcome.setup.launch];
     scene::Values values = outcome.setup.values;
     values[slider] = value;
@@ -52,8 +52,8 @@ std::optional<std::pair<u64, u64>> block_with(const document::Outcome& outcome, 
     }
 }
 
-std::vector<Column> columns_of(const document::Frame& frame, const SmFit& fit) {
-    const document::Outcome& outcome = *frame.outcome;
+std::vector<Column> columns_of(const run::Frame& frame, const SmFit& fit) {
+    const run::Outcome& outcome = *frame.outcome;
     std::vector<Column> columns(most_block_warps);
     std::vector<std::optional<u64>> dynamic(most_block_warps);
     if (const scene::Slider* slider = block_slider(outcome)) {
@@ -85,17 +85,17 @@ std::vector<Column> columns_of(const document::Frame& frame, const SmFit& fit) {
 
 struct Bar {
     std::string name, limit;
-    analysis::Resource resource;
+    model::Resource resource;
     std::string takes;  ///< what a block does
 };
 
 class OccupancyView final : public Exhibit {
 public:
-    OccupancyView(document::Frame frame, SmFit fit)
+    OccupancyView(run::Frame frame, SmFit fit)
         : frame_(std::move(frame)), fit_(std::move(fit)), columns_(columns_of(frame_, fit_)) {}
 
     std::vector<Hotspot> draw(Drawing& drawing, const Style& style, Rect area) const override {
-        const analysis::Occupancy& held = fit_.occupancy;
+        const model::Occupancy& held = fit_.occupancy;
         const Colour alarm = frame_.view.hidden ? Colour{} : held.blocks == 0 ? style.theme.bad : style.theme.warning;
         draw_headlines(drawing, style, area,
                        {{answer(frame_, fmt::format("{:.3g}%", percent_of(held))),
@@ -135,7 +135,7 @@ public:
     }
 
     Facts facts() const override {
-        const analysis::Occupancy& held = fit_.occupancy;
+        const model::Occupancy& held = fit_.occupancy;
         Facts facts = {{"occupancy", percent_of(held)},
                        {"blocks_per_sm", held.blocks},
                        {"warps_per_sm", held.warps},
@@ -181,7 +181,7 @@ public:
 
 private:
     std::vector<Bar> all_bars() const {
-        const analysis::Occupancy& held = fit_.occupancy;
+        const model::Occupancy& held = fit_.occupancy;
         const std::string shared = fit_.needs.shared_bytes == 0 ? "none" : byte_size(held.shared.each);
         return {{counted(held.most_warps, "warp slot"), "warps", held.warp_slots,
                  fmt::format("a block takes {}", held.warp_slots.each)},
@@ -207,7 +207,7 @@ private:
     void draw_bar(Drawing& drawing, const Style& style, Rect area, const Bar& bar,
                   std::vector<Hotspot>& hotspots) const {
         const picture::Theme& theme = style.theme;
-        const analysis::Resource& resource = bar.resource;
+        const model::Resource& resource = bar.resource;
         const bool limit = limits(bar) && !frame_.view.hidden;
         const bool unused = bar.limit == "shared" && fit_.needs.shared_bytes == 0;
         hotspots.push_back({area, tip_of(bar)});
@@ -259,7 +259,7 @@ private:
             if (!column.value) continue;
             spot.tip += fmt::format(". Click to set {} to {}.", slider->label, *column.value);
             spot.choose = [name = slider->name, value = *column.value](scene::State& state) {
-                document::set_value(state, name, value);
+                run::set_value(state, name, value);
             };
         }
     }
@@ -272,7 +272,7 @@ private:
         arrow(drawing, style, {top.x, plot.top + size * 0.7F}, {top.x, top.y - style.px(1)}, style.theme.accent);
     }
 
-    document::Frame frame_;
+    run::Frame frame_;
     SmFit fit_;
     std::vector<Column> columns_;
 };
@@ -280,7 +280,7 @@ private:
 }  // namespace occupying
 }  // namespace
 
-std::shared_ptr<const Exhibit> study_occupancy(const document::Frame& frame, Memo& memo, Control& control) {
+std::shared_ptr<const Exhibit> study_occupancy(const run::Frame& frame, Memo& memo, Control& control) {
     if (auto refused = if_refused(frame)) return refused;
     return std::make_shared<occupying::OccupancyView>(frame, sm_fit_of(frame, memo, control));
 }

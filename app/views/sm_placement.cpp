@@ -7,7 +7,7 @@
 #include "app/views/sm_chart.h"
 #include "app/views/sm_fit.h"
 #include "app/views/sm_views.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 #include "gpu/record/cell_store.h"
 
 namespace gridlens::views {
@@ -19,7 +19,7 @@ constexpr u64 most_read_cells = u64{1} << 20;
 /// The cells may be in GL buffers, which the thread that studies cannot read. So they are read on first use.
 class Placement {
 public:
-    explicit Placement(const document::Outcome& outcome)
+    explicit Placement(const run::Outcome& outcome)
         : cells_(outcome.record.cells.threads), size_(outcome.shape().block.count()), sms_(outcome.record.sm_count) {
         const u64 most = is_on_host(*cells_) ? most_read_cells : most_read_cells / size_;
         count = static_cast<u32>(std::min(outcome.shape().grid.count(), most));
@@ -74,7 +74,7 @@ Rect tile_at(const Rect& area, u32 number, u32 count, u32 columns) {
 
 class PlacementView final : public Exhibit {
 public:
-    PlacementView(document::Frame frame, std::shared_ptr<const Placement> placement, std::vector<Knob> knobs)
+    PlacementView(run::Frame frame, std::shared_ptr<const Placement> placement, std::vector<Knob> knobs)
         : frame_(std::move(frame)), placement_(std::move(placement)), knobs_(std::move(knobs)) {
         if (const auto thread = focused_thread(frame_))
             selected_ = static_cast<u32>(*thread / frame_.outcome->shape().block.count());
@@ -174,7 +174,7 @@ private:
             drawing.emplace_back(picture::Box{whole, {}, theme.ink, style.px(2), style.px(2)});
     }
 
-    document::Frame frame_;
+    run::Frame frame_;
     std::shared_ptr<const Placement> placement_;
     std::vector<Knob> knobs_;
     std::optional<u32> selected_;  ///< a block's rank
@@ -183,7 +183,7 @@ private:
 }  // namespace placing
 }  // namespace
 
-std::shared_ptr<const Exhibit> study_placement(const document::Frame& frame, Memo& memo, std::vector<Knob> knobs) {
+std::shared_ptr<const Exhibit> study_placement(const run::Frame& frame, Memo& memo, std::vector<Knob> knobs) {
     const auto placement =
         memo.of_run<placing::Placement>("placement", [&] { return placing::Placement(*frame.outcome); });
     return std::make_shared<placing::PlacementView>(frame, placement, std::move(knobs));

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "app/views/sm_fit.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::views {
 namespace {

@@ -13,7 +13,7 @@ struct PickedWarp {
 };
 
 struct WarpChart {
-    document::Frame frame;
+    run::Frame frame;
     PickedWarp picked;
     u32 block_warps = 0;
     u32 cycle = 0;  ///< that the line and the close-up are at

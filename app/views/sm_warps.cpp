@@ -7,13 +7,13 @@
 #include "app/views/sm_views.h"
 #include "app/views/sm_warp_chart.h"
 #include "app/views/sm_work.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::views {
 namespace {
 namespace turning {
 
-PickedWarp picked_in(const document::Frame& frame) {
+PickedWarp picked_in(const run::Frame& frame) {
     if (frame.moment() != nullptr && frame.moment()->block) {
         const Tick& tick = frame.moment()->block->tick;
         return {tick.block, tick.warp, tick.line, true};
@@ -32,11 +32,11 @@ PickedWarp picked_in(const document::Frame& frame) {
 
 class WarpsView final : public Exhibit {
 public:
-    WarpsView(document::Frame frame, SmFit fit, PickedWarp picked, const BlockPaths& paths)
+    WarpsView(run::Frame frame, SmFit fit, PickedWarp picked, const BlockPaths& paths)
         : chart_{std::move(frame), picked, fit.occupancy.warp_slots.each},
           fit_(std::move(fit)),
           optimised_(paths.optimised) {
-        const analysis::Occupancy& held = fit_.occupancy;
+        const model::Occupancy& held = fit_.occupancy;
         const scene::Hardware& hardware = chart_.frame.view.hardware;
         most_blocks_ = std::min(held.warp_slots.blocks, held.block_slots.blocks);
         blocks_ = hardware.resident_warps ? std::clamp(*hardware.resident_warps / chart_.block_warps, 1U, most_blocks_)
@@ -130,7 +130,7 @@ private:
 }  // namespace turning
 }  // namespace
 
-std::shared_ptr<const Exhibit> study_warps(const document::Frame& frame, Memo& memo, Control& control) {
+std::shared_ptr<const Exhibit> study_warps(const run::Frame& frame, Memo& memo, Control& control) {
     if (auto refused = if_refused(frame)) return refused;
     SmFit fit = sm_fit_of(frame, memo, control);
     if (fit.occupancy.blocks == 0) return no_block_fits(frame, fit);

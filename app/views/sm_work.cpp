@@ -6,7 +6,7 @@
 #include <unordered_set>
 
 #include "app/views/sm_fit.h"
-#include "gpu/sim/rerun.h"
+#include "gpu/sim/replay/rerun.h"
 
 namespace gridlens::views {
 namespace {
@@ -26,8 +26,8 @@ struct Subject {
 
 /// Calls `use` with the optimised code, and if the simulator cannot run that, with the run's own.
 template <class Use>
-auto with_subject(const document::Frame& frame, Memo& memo, Control& control, const Use& use) {
-    const document::Outcome& outcome = *frame.outcome;
+auto with_subject(const run::Frame& frame, Memo& memo, Control& control, const Use& use) {
+    const run::Outcome& outcome = *frame.outcome;
     const auto subject = [&](const ReleaseCode* release) {
         const std::string& entry = outcome.launch().entry;
         const auto code = memo.of_run<model::WarpCode>(release ? "release warp code" : "-G warp code", [&] {
@@ -126,7 +126,7 @@ private:
 };
 
 /// The blocks that began. Asking for a later one would first run an endless one to the end of its budget again.
-u64 blocks_begun(const document::Outcome& outcome) {
+u64 blocks_begun(const run::Outcome& outcome) {
     const std::vector<Fault>& faults = outcome.summary().faults;
     const auto stop = std::ranges::find(faults, FindingKind::NoProgress, &Fault::kind);
     if (stop == faults.end() || outcome.record.engine != Engine::Simulator) return outcome.shape().grid.count();
@@ -181,7 +181,7 @@ double BlockWork::of(u32 rank) const {
     return static_cast<double>(issued[nearest - ranks.begin()]);
 }
 
-std::shared_ptr<const BlockWork> block_work_of(const document::Frame& frame, Memo& memo, Control& control) {
+std::shared_ptr<const BlockWork> block_work_of(const run::Frame& frame, Memo& memo, Control& control) {
     return memo.of_run<BlockWork>("block work", [&] {
         return following::with_subject(frame, memo, control, [&](following::Subject& subject) {
             return following::count_work(frame.outcome->job(), following::blocks_begun(*frame.outcome), subject,
@@ -190,8 +190,7 @@ std::shared_ptr<const BlockWork> block_work_of(const document::Frame& frame, Mem
     });
 }
 
-std::shared_ptr<const BlockPaths> block_paths_of(const document::Frame& frame, u32 block, Memo& memo,
-                                                 Control& control) {
+std::shared_ptr<const BlockPaths> block_paths_of(const run::Frame& frame, u32 block, Memo& memo, Control& control) {
     if (block >= following::blocks_begun(*frame.outcome)) return std::make_shared<const BlockPaths>();
     // Only the latest is kept, since one may take megabytes and the pointer passes over many blocks.
     using Latest = std::pair<u32, std::shared_ptr<const BlockPaths>>;

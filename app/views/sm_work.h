@@ -19,7 +19,7 @@ struct BlockWork {
     double of(u32 rank) const;
 };
 
-std::shared_ptr<const BlockWork> block_work_of(const document::Frame& frame, Memo& memo, Control& control);
+std::shared_ptr<const BlockWork> block_work_of(const run::Frame& frame, Memo& memo, Control& control);
 
 struct BlockPaths {
     std::shared_ptr<const model::WarpCode> code;
@@ -28,6 +28,6 @@ struct BlockPaths {
 };
 
 /// A load is far unless its warp has loaded all of its sectors before.
-std::shared_ptr<const BlockPaths> block_paths_of(const document::Frame& frame, u32 block, Memo& memo, Control& control);
+std::shared_ptr<const BlockPaths> block_paths_of(const run::Frame& frame, u32 block, Memo& memo, Control& control);
 
 }  // namespace gridlens::views

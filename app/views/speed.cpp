@@ -6,13 +6,13 @@
 
 #include <cmath>
 
-#include "app/document/commands.h"
-#include "app/document/gpus.h"
+#include "app/run/commands.h"
+#include "app/run/gpus.h"
 #include "app/views/cpu_views.h"
 #include "app/views/gpu_knob.h"
 #include "app/views/parts.h"
 #include "app/views/speed_trials.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 #include "gpu/timing/loop.h"
 
 namespace gridlens::views {
@@ -57,10 +57,10 @@ std::string setting_text(const scene::Values& setting) {
 
 class View final : public Exhibit {
 public:
-    View(document::Frame frame, std::shared_ptr<const Trials> trials)
+    View(run::Frame frame, std::shared_ptr<const Trials> trials)
         : frame_(std::move(frame)), trials_(std::move(trials)) {
         const bool estimated = trials_->gpu.jobs.empty();
-        gpu_ = estimated ? gpu_of(frame_) : *document::gpu_if_attached();
+        gpu_ = estimated ? gpu_of(frame_) : *run::gpu_if_attached();
         curves_ = {{{"CPU loop", &picture::Theme::thread_index},
                     {"kernel alone", &picture::Theme::good, estimated},
                     {"with copies", &picture::Theme::accent, estimated}}};
@@ -267,23 +267,23 @@ private:
                 tip += fmt::format("\n{}: {}", curve.name, time_text(curve, size_at(at)));
             all.push_back(
                 {{edge(at), plot.rect.top, edge(at + 1), plot.rect.bottom}, tip, [setting](scene::State& state) {
-                     for (const auto& [name, value] : setting) document::set_value(state, name, value);
+                     for (const auto& [name, value] : setting) run::set_value(state, name, value);
                  }});
         }
         return all;
     }
 
-    document::Frame frame_;
+    run::Frame frame_;
     std::shared_ptr<const Trials> trials_;
-    analysis::GpuModel gpu_;
+    model::GpuModel gpu_;
     std::array<Curve, 3> curves_;  ///< the loop, the kernel alone, and with copies
 };
 
 }  // namespace speed
 }  // namespace
 
-std::shared_ptr<const Exhibit> study_speed(const document::Frame& frame, Memo& memo, Control& control, Timing timing) {
-    const document::Outcome& outcome = *frame.outcome;
+std::shared_ptr<const Exhibit> study_speed(const run::Frame& frame, Memo& memo, Control& control, Timing timing) {
+    const run::Outcome& outcome = *frame.outcome;
     if (outcome.scene->capture)
         return remark("A whole program's launch has one size, and is not timed. Make a scene of it to vary its size.");
     const auto error =

@@ -5,10 +5,10 @@
 
 #include <algorithm>
 
-#include "app/document/gpus.h"
-#include "app/document/lessons.h"
-#include "app/document/program.h"
 #include "app/guess/growth.h"
+#include "app/run/gpus.h"
+#include "app/run/lessons.h"
+#include "app/run/program.h"
 #include "gpu/device/attached.h"
 #include "gpu/sim/simulator.h"
 #include "gpu/timing/loop.h"
@@ -69,7 +69,7 @@ Verdict check(const scene::Scene& scene, Job& job, Control& control) {
 }
 
 /// None for a setting that the scene's expressions or a GPU would refuse.
-std::optional<Job> job_at(const document::Outcome& outcome, const scene::Values& setting) {
+std::optional<Job> job_at(const run::Outcome& outcome, const scene::Values& setting) {
     scene::Setup setup = outcome.setup;
     for (const auto& [name, value] : setting) setup.values[name] = value;
     try {
@@ -82,7 +82,7 @@ std::optional<Job> job_at(const document::Outcome& outcome, const scene::Values&
     return std::nullopt;
 }
 
-void climb(Trials& trials, const document::Outcome& outcome, const std::vector<scene::Slider>& sliders, u64 most_bytes,
+void climb(Trials& trials, const run::Outcome& outcome, const std::vector<scene::Slider>& sliders, u64 most_bytes,
            Control& control) {
     std::optional<scene::Values> previous;
     Verdict last_checked = Verdict::Sound;
@@ -108,7 +108,7 @@ void climb(Trials& trials, const document::Outcome& outcome, const std::vector<s
 
 /// Whether a GPU is attached that can run the kernels. Where one cannot, the trials get the reason.
 bool has_usable_gpu(Trials& trials) {
-    if (document::gpu_if_attached() == nullptr) return false;
+    if (run::gpu_if_attached() == nullptr) return false;
     try {
         device::require_usable_gpu();
     } catch (const Unsupported& error) {
@@ -117,13 +117,13 @@ bool has_usable_gpu(Trials& trials) {
     return trials.no_gpu_because.empty();
 }
 
-void measure(Trials& trials, const document::Outcome& outcome, Memo& memo, bool with_gpu, Control& control) {
+void measure(Trials& trials, const run::Outcome& outcome, Memo& memo, bool with_gpu, Control& control) {
     const scene::Scene& scene = *outcome.scene;
     const compile::Source& source = outcome.listing.source;
     const timing::Limits limits = {.budget = with_gpu ? seconds_with_gpu : seconds_alone};
     try {
         const auto library = memo.of_scene<std::string>("speed loop " + compile::content_key(source), [&] {
-            return timing::compile_loop(document::with_headers(scene, source), outcome.job(), control);
+            return timing::compile_loop(run::with_headers(scene, source), outcome.job(), control);
         });
         trials.cpu = timing::time_on_cpu(*library, trials.jobs, trials.traffic, limits, control);
     } catch (const Error& error) {
@@ -131,7 +131,7 @@ void measure(Trials& trials, const document::Outcome& outcome, Memo& memo, bool 
     }
     if (!with_gpu) return;
     try {
-        const std::string ptx = document::optimised_ptx(scene, source, control);
+        const std::string ptx = run::optimised_ptx(scene, source, control);
         trials.gpu = timing::time_on_gpu(ptx, trials.jobs, trials.traffic, limits, control);
     } catch (const Error& error) {
         trials.no_gpu_because = error.what();
@@ -141,7 +141,7 @@ void measure(Trials& trials, const document::Outcome& outcome, Memo& memo, bool 
 }  // namespace ladder
 }  // namespace
 
-std::vector<scene::Slider> size_sliders(const document::Outcome& outcome) {
+std::vector<scene::Slider> size_sliders(const run::Outcome& outcome) {
     const scene::Scene& scene = *outcome.scene;
     // At the top of every range, so that the answer does not change as the sliders move.
     scene::Values top = outcome.setup.values;
@@ -171,8 +171,8 @@ u64 problem_size(const Job& job) {
     return job.buffers.empty() ? ladder::threads_of(job) : size;
 }
 
-std::shared_ptr<const Trials> trials_of(const document::Outcome& outcome, Memo& memo, Control& control, Timing timing) {
-    const bool timed = timing == Timing::Asked || document::is_built_in(*outcome.scene);
+std::shared_ptr<const Trials> trials_of(const run::Outcome& outcome, Memo& memo, Control& control, Timing timing) {
+    const bool timed = timing == Timing::Asked || run::is_built_in(*outcome.scene);
     const std::vector<scene::Slider> sliders = size_sliders(outcome);
     const std::vector<timing::Traffic> traffic = timing::traffic_of(outcome.job(), outcome.record);
     scene::Setup fixed = outcome.setup;

@@ -7,7 +7,7 @@
 namespace gridlens::views {
 
 /// The sliders that make the scene's large buffers grow. One that also sizes a block counts only if there is no other.
-std::vector<scene::Slider> size_sliders(const document::Outcome& outcome);
+std::vector<scene::Slider> size_sliders(const run::Outcome& outcome);
 
 /// What the size axis counts: the elements of the largest buffer; without buffers, threads.
 u64 problem_size(const Job& job);
@@ -25,7 +25,7 @@ struct Trials {
 };
 
 /// The outcome has no errors, and is no whole program's. Moving a size slider measures nothing anew.
-std::shared_ptr<const Trials> trials_of(const document::Outcome& outcome, Memo& memo, Control& control,
+std::shared_ptr<const Trials> trials_of(const run::Outcome& outcome, Memo& memo, Control& control,
                                         Timing timing = Timing::Unasked);
 
 }  // namespace gridlens::views

@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "app/views/sm_fit.h"
-#include "gpu/core/text.h"
-#include "gpu/sim/replay.h"
+#include "gpu/base/text.h"
+#include "gpu/sim/replay/replay.h"
 
 namespace gridlens::views {
 namespace {
@@ -23,7 +23,7 @@ u64 scaled(u64 count, u64 times, u64 over) {
 /// The steps of a launch in one order.
 class Tally {
 public:
-    Tally(const document::Outcome& outcome, Order order, Control& control)
+    Tally(const run::Outcome& outcome, Order order, Control& control)
         : replay_(outcome.job(), outcome.summary(), sim::Form::Derived),
           shape_(outcome.shape()),
           order_(order),
@@ -96,17 +96,17 @@ private:
     std::vector<u64> alu_starts_ = {0};
 };
 
-bool does_nothing(const document::Outcome& outcome, u32 line) {
+bool does_nothing(const run::Outcome& outcome, u32 line) {
     return listed_line(outcome, line).find_first_not_of("{}; ") == std::string::npos;
 }
 
-bool between_lines(const document::Frame& frame) {
+bool between_lines(const run::Frame& frame) {
     return frame.stop && frame.stop->moment.block && frame.cursor.grain == scene::Grain::Line;
 }
 
 /// The state of the warp that is in view at `time`, which is past the start.
-std::optional<BlockState> warp_in_view(const document::Frame& frame, Tally& tally, Time time, Control& control) {
-    const document::Outcome& outcome = *frame.outcome;
+std::optional<BlockState> warp_in_view(const run::Frame& frame, Tally& tally, Time time, Control& control) {
+    const run::Outcome& outcome = *frame.outcome;
     const LaunchShape& shape = outcome.shape();
     const Order order = frame.cursor.order;
     const Moment* const moment = frame.moment();
@@ -138,17 +138,17 @@ std::optional<BlockState> warp_in_view(const document::Frame& frame, Tally& tall
 }  // namespace race
 }  // namespace
 
-std::string listed_line(const document::Outcome& outcome, u32 line) {
+std::string listed_line(const run::Outcome& outcome, u32 line) {
     const std::vector<scene::ListedLine>& lines = outcome.listing.lines;
     const auto found = std::ranges::lower_bound(lines, line, {}, &scene::ListedLine::number);
     return found != lines.end() && found->number == line ? std::string(trimmed(found->text)) : "";
 }
 
-StepRace step_race(const document::Frame& frame, Memo& memo, Control& control) {
+StepRace step_race(const run::Frame& frame, Memo& memo, Control& control) {
     const Order order = frame.cursor.order;
     const auto tally = memo.of_run<race::Tally>(fmt::format("steps {} {}", order.seed, order.together),
                                                 [&] { return race::Tally(*frame.outcome, order, control); });
-    const Time time = frame.stop ? frame.stop->moment.time : Time{document::wave_count(*frame.outcome, order)};
+    const Time time = frame.stop ? frame.stop->moment.time : Time{run::wave_count(*frame.outcome, order)};
     StepRace result = {.total = tally->total,
                        .counted_blocks = tally->counted_blocks,
                        .exact = tally->wave_starts != nullptr,

@@ -25,9 +25,9 @@ struct StepRace {
 /// The launch was neither refused nor stopped. Between two lines the warp in view is the one that ran last; at any
 /// coarser stop it is that warp, or the selected thread's if it has finished, after its last line that does anything.
 /// Throws Unsupported for blocks with too many steps to replay.
-StepRace step_race(const document::Frame& frame, Memo& memo, Control& control);
+StepRace step_race(const run::Frame& frame, Memo& memo, Control& control);
 
 /// A line of the listing, without its indent.
-std::string listed_line(const document::Outcome& outcome, u32 line);
+std::string listed_line(const run::Outcome& outcome, u32 line);
 
 }  // namespace gridlens::views

@@ -7,7 +7,7 @@
 
 namespace gridlens::views {
 
-std::shared_ptr<const Exhibit> study(const document::Frame& frame, Memo& memo, Control& control, Timing timing) {
+std::shared_ptr<const Exhibit> study(const run::Frame& frame, Memo& memo, Control& control, Timing timing) {
     control.throw_if_cancelled();
     memo.follow(frame.outcome);
     switch (frame.view.subject) {

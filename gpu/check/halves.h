@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "gpu/core/launch.h"
+#include "gpu/launch/launch.h"
 
 namespace gridlens::check {
 

@@ -4,9 +4,9 @@
 
 #include <map>
 
-#include "gpu/core/error.h"
-#include "gpu/core/files.h"
-#include "gpu/core/text.h"
+#include "gpu/base/error.h"
+#include "gpu/base/text.h"
+#include "gpu/platform/files.h"
 
 // An entry is the digest of all that follows; a line "c|s FINGERPRINT PATH" for each file; an empty line; the content.
 

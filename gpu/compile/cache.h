@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "gpu/core/numbers.h"
+#include "gpu/base/numbers.h"
 
 namespace gridlens::compile {
 

@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "gpu/base/text.h"
 #include "gpu/compile/cached.h"
 #include "gpu/compile/memory_limits.h"
 #include "gpu/compile/nvcc.h"
 #include "gpu/compile/optimised.h"
 #include "gpu/compile/workshop.h"
-#include "gpu/core/files.h"
-#include "gpu/core/text.h"
+#include "gpu/platform/files.h"
 #include "gpu/ptx/parse.h"
 
 namespace gridlens::compile {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "gpu/core/control.h"
+#include "gpu/base/control.h"
 #include "gpu/ptx/program.h"
 
 namespace gridlens::compile {

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <fstream>
 
+#include "gpu/base/encoding.h"
+#include "gpu/base/text.h"
 #include "gpu/compile/memory_limits.h"
 #include "gpu/compile/nvcc.h"
-#include "gpu/core/encoding.h"
-#include "gpu/core/files.h"
-#include "gpu/core/input_files.h"
-#include "gpu/core/text.h"
+#include "gpu/platform/files.h"
+#include "gpu/platform/input_files.h"
 
 namespace gridlens::compile {
 namespace fs = std::filesystem;

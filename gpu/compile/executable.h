@@ -4,8 +4,8 @@
 #include <mutex>
 
 #include "gpu/compile/optimised.h"
-#include "gpu/compile/process.h"
 #include "gpu/compile/workshop.h"
+#include "gpu/platform/process.h"
 
 namespace gridlens::compile {
 

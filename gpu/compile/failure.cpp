@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "gpu/core/lookalikes.h"
-#include "gpu/core/text.h"
+#include "gpu/base/lookalikes.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::compile {
 namespace {

@@ -1,9 +1,9 @@
 #include "gpu/compile/includes.h"
 
-#include "gpu/core/encoding.h"
-#include "gpu/core/error.h"
-#include "gpu/core/input_files.h"
-#include "gpu/core/text.h"
+#include "gpu/base/encoding.h"
+#include "gpu/base/error.h"
+#include "gpu/base/text.h"
+#include "gpu/platform/input_files.h"
 
 namespace gridlens::compile {
 namespace fs = std::filesystem;

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "gpu/compile/confinement.h"
-#include "gpu/core/numbers.h"
+#include "gpu/base/numbers.h"
+#include "gpu/platform/confinement.h"
 
 namespace gridlens::compile {
 

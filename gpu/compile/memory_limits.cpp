@@ -4,8 +4,8 @@
 
 #include <cstdlib>
 
+#include "gpu/base/text.h"
 #include "gpu/compile/compiler.h"
-#include "gpu/core/text.h"
 #include "gpu/ptx/names.h"
 
 namespace gridlens::compile {

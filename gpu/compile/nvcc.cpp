@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "gpu/compile/installation.h"
-#include "gpu/core/files.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
+#include "gpu/platform/files.h"
+#include "gpu/platform/installation.h"
 
 namespace gridlens::compile {
 namespace fs = std::filesystem;

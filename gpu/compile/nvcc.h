@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gpu/compile/compiler.h"
-#include "gpu/compile/process.h"
+#include "gpu/platform/process.h"
 
 namespace gridlens::compile {
 

@@ -6,11 +6,11 @@
 #include <charconv>
 #include <set>
 
+#include "gpu/base/text.h"
 #include "gpu/compile/cached.h"
 #include "gpu/compile/nvcc.h"
 #include "gpu/compile/workshop.h"
-#include "gpu/core/registers.h"
-#include "gpu/core/text.h"
+#include "gpu/launch/registers.h"
 
 namespace gridlens::compile {
 namespace {

@@ -7,10 +7,10 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "gpu/base/encoding.h"
+#include "gpu/base/text.h"
 #include "gpu/compile/nvcc.h"
-#include "gpu/core/encoding.h"
-#include "gpu/core/files.h"
-#include "gpu/core/text.h"
+#include "gpu/platform/files.h"
 
 namespace gridlens::compile {
 namespace fs = std::filesystem;

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "gpu/core/error.h"
+#include "gpu/base/error.h"
 #include "gpu/device/driver.h"
 
 namespace gridlens::device {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "gpu/core/numbers.h"
+#include "gpu/base/numbers.h"
 
 namespace gridlens::device {
 

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
-#include "gpu/core/error.h"
+#include "gpu/base/error.h"
 
 namespace gridlens::device {
 

@@ -7,7 +7,7 @@
 #include <chrono>
 #include <thread>
 
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 #include "gpu/device/attached.h"
 #include "gpu/ptx/print.h"
 

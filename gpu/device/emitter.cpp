@@ -4,7 +4,7 @@
 
 #include <cstddef>
 
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 #include "gpu/device/embedded.h"
 #include "gpu/device/kernels/layout.h"
 

@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "gpu/core/control.h"
+#include "gpu/base/control.h"
 #include "gpu/record/record.h"
 
 namespace gridlens::device {

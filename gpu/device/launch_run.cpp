@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <cstring>
 
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::device {
 namespace {

@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
-#include "gpu/core/control.h"
-#include "gpu/core/launch.h"
+#include "gpu/base/control.h"
 #include "gpu/device/gpu.h"
+#include "gpu/launch/launch.h"
 #include "gpu/ptx/module.h"
 
 namespace gridlens::device {

@@ -7,7 +7,7 @@
 #include <memory>
 #include <utility>
 
-#include "gpu/core/numbers.h"
+#include "gpu/base/numbers.h"
 
 namespace gridlens::device {
 

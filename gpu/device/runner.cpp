@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "gpu/core/spare_memory.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 #include "gpu/device/embedded.h"
 #include "gpu/device/instrument.h"
+#include "gpu/platform/spare_memory.h"
 
 namespace gridlens::device {
 namespace {

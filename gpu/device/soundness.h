@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "gpu/core/error.h"
+#include "gpu/base/error.h"
 #include "gpu/record/record.h"
 
 namespace gridlens::device {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "gpu/core/error.h"
-#include "gpu/core/text.h"
+#include "gpu/base/error.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::device {
 namespace {

@@ -1,1 +1,1 @@
-gridlens_module(findings gridlens_record)
+gridlens_module(findings gridlens_check)

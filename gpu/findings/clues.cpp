@@ -4,7 +4,7 @@
 #include <cstring>
 #include <iterator>
 
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::findings {
 namespace {

@@ -6,7 +6,7 @@
 #include <ranges>
 #include <utility>
 
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::findings {
 namespace {

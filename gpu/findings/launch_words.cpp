@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 #include "gpu/findings/index_causes.h"
 #include "gpu/findings/local_words.h"
 #include "gpu/findings/phrases.h"

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "gpu/base/text.h"
 #include "gpu/check/recorder.h"
-#include "gpu/core/text.h"
 #include "gpu/findings/progress_words.h"
 #include "gpu/findings/unset_words.h"
 #include "gpu/findings/verdict.h"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 #include "gpu/findings/phrases.h"
 #include "gpu/findings/race_causes.h"
 #include "gpu/ptx/sync_analysis.h"

@@ -6,7 +6,7 @@
 #include <map>
 #include <utility>
 
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 #include "gpu/findings/index_causes.h"
 #include "gpu/findings/phrases.h"
 #include "gpu/ptx/sync_analysis.h"

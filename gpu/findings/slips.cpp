@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 #include "gpu/findings/index_causes.h"
 #include "gpu/findings/thread_map.h"
 

@@ -6,7 +6,7 @@
 #include <bit>
 #include <utility>
 
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 #include "gpu/findings/phrases.h"
 
 namespace gridlens::findings {

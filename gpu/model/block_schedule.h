@@ -5,8 +5,8 @@
 #include <functional>
 #include <vector>
 
-#include "gpu/core/control.h"
-#include "gpu/core/numbers.h"
+#include "gpu/base/control.h"
+#include "gpu/base/numbers.h"
 
 namespace gridlens::model {
 

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "gpu/core/control.h"
+#include "gpu/base/control.h"
 #include "gpu/model/host_program.h"
 
 namespace gridlens::model::host {

@@ -41,7 +41,7 @@ std::optional<SpeedPoint> crossover(std::span<const SpeedPoint> holder, std::spa
     return won;
 }
 
-double estimated_seconds(const analysis::GpuModel& gpu, const Workload& work, bool with_copies) {
+double estimated_seconds(const GpuModel& gpu, const Workload& work, bool with_copies) {
     const double kernels =
         static_cast<double>(work.launches) * estimated_call_seconds + work.memory_bytes / gpu.memory_bytes_per_second;
     const double copies =

@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "gpu/analysis/occupancy.h"
+#include "gpu/model/occupancy.h"
 
 namespace gridlens::model {
 
@@ -30,7 +30,7 @@ struct Workload {
 };
 
 /// Bytes at the published peak bandwidths, and a fixed cost for each call. Arithmetic is free.
-double estimated_seconds(const analysis::GpuModel& gpu, const Workload& work, bool with_copies);
+double estimated_seconds(const GpuModel& gpu, const Workload& work, bool with_copies);
 
 /// Rounded to two significant digits, which are all that a measurement of this kind is good for.
 double two_digits(double number);

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <map>
 
-#include "gpu/core/numbers.h"
+#include "gpu/base/numbers.h"
 
 namespace gridlens::model {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "gpu/core/error.h"
+#include "gpu/base/error.h"
 
 namespace gridlens::model {
 namespace {

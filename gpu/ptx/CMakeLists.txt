@@ -1,1 +1,1 @@
-gridlens_module(ptx gridlens_core)
+gridlens_module(ptx gridlens_launch)

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "gpu/core/numbers.h"
+#include "gpu/base/numbers.h"
 
 namespace gridlens::ptx {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "gpu/core/value_type.h"
+#include "gpu/launch/value_type.h"
 #include "gpu/ptx/module.h"
 
 namespace gridlens::ptx {

@@ -5,7 +5,7 @@
 #include <memory>
 #include <set>
 
-#include "gpu/core/launch.h"
+#include "gpu/launch/launch.h"
 #include "gpu/ptx/program.h"
 
 namespace gridlens::ptx {

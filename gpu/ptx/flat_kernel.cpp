@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::ptx {
 namespace {

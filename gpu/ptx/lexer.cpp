@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "gpu/core/error.h"
+#include "gpu/base/error.h"
 
 namespace gridlens::ptx {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "gpu/core/numbers.h"
+#include "gpu/base/numbers.h"
 
 namespace gridlens::ptx {
 

@@ -1,1 +1,1 @@
-gridlens_module(record gridlens_core gridlens_ptx)
+gridlens_module(record gridlens_ptx)

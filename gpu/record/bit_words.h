@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "gpu/core/numbers.h"
+#include "gpu/base/numbers.h"
 
 namespace gridlens {
 

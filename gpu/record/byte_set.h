@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "gpu/core/numbers.h"
+#include "gpu/base/numbers.h"
 
 namespace gridlens {
 

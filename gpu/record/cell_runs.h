@@ -1,7 +1,7 @@
 // For a reader that has no use for each cell of a store that keeps them in a shorter form.
 #pragma once
 
-#include "gpu/core/numbers.h"
+#include "gpu/base/numbers.h"
 
 namespace gridlens {
 

@@ -2,7 +2,7 @@
 // shaders read them. Nothing in a cell depends on the order in which threads ran, except `sm`.
 #pragma once
 
-#include "gpu/core/launch.h"
+#include "gpu/launch/launch.h"
 
 namespace gridlens {
 

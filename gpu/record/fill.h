@@ -3,7 +3,7 @@
 
 #include <bit>
 
-#include "gpu/core/value_type.h"
+#include "gpu/launch/value_type.h"
 
 namespace gridlens {
 

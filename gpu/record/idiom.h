@@ -1,7 +1,7 @@
 // Patterns that break one of CUDA's rules by the letter, and are safe on every GPU.
 #pragma once
 
-#include "gpu/core/numbers.h"
+#include "gpu/base/numbers.h"
 
 namespace gridlens {
 

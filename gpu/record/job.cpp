@@ -4,9 +4,9 @@
 
 #include <cstdlib>
 
-#include "gpu/core/error.h"
-#include "gpu/core/registers.h"
-#include "gpu/core/text.h"
+#include "gpu/base/error.h"
+#include "gpu/base/text.h"
+#include "gpu/launch/registers.h"
 #include "gpu/record/cells.h"
 
 namespace gridlens {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "gpu/core/launch.h"
-#include "gpu/core/value_type.h"
+#include "gpu/launch/launch.h"
+#include "gpu/launch/value_type.h"
 #include "gpu/ptx/program.h"
 #include "gpu/record/byte_set.h"
 #include "gpu/record/fill.h"

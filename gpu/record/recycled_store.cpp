@@ -10,8 +10,8 @@
 #include <mutex>
 #include <stdexcept>
 
-#include "gpu/core/error.h"
-#include "gpu/core/text.h"
+#include "gpu/base/error.h"
+#include "gpu/base/text.h"
 
 namespace gridlens {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "gpu/sim/addresses.h"
 #include "gpu/sim/machine.h"
-#include "gpu/sim/opcodes.h"
+#include "gpu/sim/ops/opcodes.h"
 #include "gpu/sim/stack.h"
 
 namespace gridlens::sim {

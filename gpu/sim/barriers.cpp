@@ -1,10 +1,10 @@
 // Where threads wait for each other: a block's barriers, and the meetings of a warp's lanes.
 #include <algorithm>
 
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 #include "gpu/record/bit_words.h"
 #include "gpu/sim/machine.h"
-#include "gpu/sim/opcodes.h"
+#include "gpu/sim/ops/opcodes.h"
 
 namespace gridlens::sim {
 namespace {

@@ -1,7 +1,7 @@
 // The blocks of a launch that have not begun, and how many of them a GPU holds at once.
 #pragma once
 
-#include "gpu/core/launch.h"
+#include "gpu/launch/launch.h"
 #include "gpu/record/time.h"
 
 namespace gridlens::sim {

@@ -1,8 +1,9 @@
 #include "gpu/sim/cycles.h"
 
 #include <algorithm>
+#include <utility>
 
-#include "gpu/sim/stretches.h"
+#include "gpu/sim/fast/stretches.h"
 #include "gpu/sim/warp.h"
 
 namespace gridlens::sim {

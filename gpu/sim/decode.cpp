@@ -5,19 +5,19 @@
 #include <mutex>
 #include <utility>
 
-#include "gpu/core/error.h"
-#include "gpu/core/text.h"
+#include "gpu/base/error.h"
+#include "gpu/base/text.h"
 #include "gpu/ptx/control_flow.h"
 #include "gpu/ptx/lines.h"
 #include "gpu/sim/addresses.h"
-#include "gpu/sim/annotator.h"
+#include "gpu/sim/fast/tuner.h"
 #include "gpu/sim/locals.h"
-#include "gpu/sim/opcodes.h"
-#include "gpu/sim/print_arguments.h"
+#include "gpu/sim/ops/opcodes.h"
+#include "gpu/sim/ops/print_arguments.h"
 #include "gpu/sim/recursion.h"
-#include "gpu/sim/taint_rules.h"
-#include "gpu/sim/tuner.h"
-#include "gpu/sim/unset_registers.h"
+#include "gpu/sim/replay/annotator.h"
+#include "gpu/sim/trackers/taint_rules.h"
+#include "gpu/sim/trackers/unset_registers.h"
 #include "gpu/sim/vector_pointers.h"
 
 namespace gridlens::sim {

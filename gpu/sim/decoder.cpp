@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "gpu/sim/addresses.h"
-#include "gpu/sim/opcodes.h"
+#include "gpu/sim/ops/opcodes.h"
 
 namespace gridlens::sim {
 namespace {

@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 #include "gpu/sim/addresses.h"
 #include "gpu/sim/machine.h"
-#include "gpu/sim/opcodes.h"
+#include "gpu/sim/ops/opcodes.h"
 #include "gpu/sim/stack.h"
 
 namespace gridlens::sim {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 #include "gpu/sim/machine.h"
 
 namespace gridlens::sim {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 #include "gpu/sim/addresses.h"
 
 namespace gridlens::sim {

@@ -1,7 +1,7 @@
 // Runs waves of blocks of one launch, one warp's turn at a time, in the order that gpu/record/time.h describes.
 #pragma once
 
-#include "gpu/core/control.h"
+#include "gpu/base/control.h"
 #include "gpu/sim/addresses.h"
 #include "gpu/sim/block_queue.h"
 #include "gpu/sim/memory.h"

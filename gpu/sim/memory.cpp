@@ -6,9 +6,9 @@
 #include <cstring>
 #include <thread>
 
-#include "gpu/core/error.h"
-#include "gpu/core/spare_memory.h"
-#include "gpu/core/text.h"
+#include "gpu/base/error.h"
+#include "gpu/base/text.h"
+#include "gpu/platform/spare_memory.h"
 #include "gpu/sim/code.h"
 
 namespace gridlens::sim {

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <memory>
 
-#include "gpu/core/control.h"
+#include "gpu/base/control.h"
 #include "gpu/record/events.h"
 #include "gpu/record/recycled_store.h"
 

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <cstring>
 
-#include "gpu/core/error.h"
+#include "gpu/base/error.h"
 #include "gpu/sim/addresses.h"
-#include "gpu/sim/floats.h"
-#include "gpu/sim/opcodes.h"
+#include "gpu/sim/ops/floats.h"
+#include "gpu/sim/ops/opcodes.h"
 #include "gpu/sim/warp.h"
 
 namespace gridlens::sim {

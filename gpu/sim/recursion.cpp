@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "gpu/sim/fast/stretches.h"
 #include "gpu/sim/locals.h"
-#include "gpu/sim/opcodes.h"
-#include "gpu/sim/stretches.h"
+#include "gpu/sim/ops/opcodes.h"
 
 namespace gridlens::sim {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "gpu/core/error.h"
+#include "gpu/base/error.h"
 #include "gpu/sim/machine.h"
-#include "gpu/sim/opcodes.h"
+#include "gpu/sim/ops/opcodes.h"
 
 namespace gridlens::sim {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "gpu/core/spare_memory.h"
+#include "gpu/platform/spare_memory.h"
 #include "gpu/sim/launches.h"
-#include "gpu/sim/lost_values.h"
-#include "gpu/sim/pointer_trackers.h"
-#include "gpu/sim/unset_launches.h"
+#include "gpu/sim/trackers/lost_values.h"
+#include "gpu/sim/trackers/pointer_trackers.h"
+#include "gpu/sim/trackers/unset_launches.h"
 
 namespace gridlens::sim {
 namespace {

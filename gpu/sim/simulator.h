@@ -1,7 +1,7 @@
 // Runs a job on the CPU, a warp at a time, with blocks in rank order.
 #pragma once
 
-#include "gpu/core/control.h"
+#include "gpu/base/control.h"
 #include "gpu/record/record.h"
 
 namespace gridlens::sim {

@@ -1,7 +1,7 @@
 // What an access does differently because of the space that its address turns out to be in.
 #include "gpu/sim/addresses.h"
 #include "gpu/sim/machine.h"
-#include "gpu/sim/opcodes.h"
+#include "gpu/sim/ops/opcodes.h"
 #include "gpu/sim/stack.h"
 
 namespace gridlens::sim {

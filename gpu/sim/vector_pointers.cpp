@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "gpu/sim/fast/stretches.h"
 #include "gpu/sim/machine.h"
-#include "gpu/sim/opcodes.h"
-#include "gpu/sim/stretches.h"
+#include "gpu/sim/ops/opcodes.h"
 
 namespace gridlens::sim {
 namespace {

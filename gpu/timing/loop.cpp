@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "gpu/base/text.h"
 #include "gpu/compile/nvcc.h"
 #include "gpu/compile/workshop.h"
-#include "gpu/core/files.h"
-#include "gpu/core/text.h"
+#include "gpu/platform/files.h"
 #include "gpu/ptx/names.h"
 #include "gpu/timing/orders.h"
 
@@ -106,9 +106,9 @@ std::string compile_loop(compile::Source source, const Job& job, Control& contro
                                    "--cudadevrt=none", "--no-device-link", "-Xlinker=--gc-sections",
                                    "-Xcompiler=-fPIC,-fvisibility=hidden,-ffunction-sections,-fno-strict-aliasing",
                                    "-o", library, std::string(compile::source_file_name)});
-    compile::Command command = compile::nvcc_command(nvcc, options);
+    Command command = compile::nvcc_command(nvcc, options);
     command.folder = workshop.folder();
-    const compile::Outcome outcome = compile::run_process(command, control);
+    const Outcome outcome = run_process(command, control);
     if (outcome.status != 0) {
         throw Unsupported(fmt::format("The host's compiler cannot make a loop of this code: {}.",
                                       first_error(workshop.in_users_names(trimmed(outcome.output)))));

@@ -7,7 +7,7 @@
 // "SECONDS WITH_COPIES DIGEST", so that a crash loses none. A line that starts with "!" says why it gave up.
 #pragma once
 
-#include "gpu/core/launch.h"
+#include "gpu/launch/launch.h"
 #include "gpu/record/fill.h"
 
 namespace gridlens::timing {

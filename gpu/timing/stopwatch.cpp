@@ -6,10 +6,10 @@
 #include <cstring>
 #include <sstream>
 
-#include "gpu/compile/process.h"
+#include "gpu/base/text.h"
 #include "gpu/compile/workshop.h"
-#include "gpu/core/files.h"
-#include "gpu/core/text.h"
+#include "gpu/platform/files.h"
+#include "gpu/platform/process.h"
 #include "gpu/timing/orders.h"
 
 extern "C" const char gridlens_stopwatch_program[];
@@ -87,16 +87,16 @@ Timings run_stopwatch(const char* side, std::string_view code, std::span<const J
     const std::string program = file("stopwatch", {gridlens_stopwatch_program, gridlens_stopwatch_program_size});
     fs::permissions(program, fs::perms::owner_all);
     const std::string results = file("results", "");
-    compile::Command command = {.arguments = {program, side, file("code", code), file("orders", orders), results,
-                                              fmt::to_string(limits.budget)},
-                                .time_limit = limits.deadline};
+    Command command = {.arguments = {program, side, file("code", code), file("orders", orders), results,
+                                     fmt::to_string(limits.budget)},
+                       .time_limit = limits.deadline};
     // The driver is found, and its GPU chosen, as in this process.
     for (char** variable = environ; *variable != nullptr; ++variable) command.environment.emplace_back(*variable);
 
     std::string failure;
     const auto start = std::chrono::steady_clock::now();
     try {
-        const int status = compile::run_process(command, control).status;
+        const int status = run_process(command, control).status;
         if (status > 128) failure = fmt::format("it crashed ({})", lowered(::strsignal(status - 128)));
         if (status > 0 && status <= 128) failure = fmt::format("it ended with status {}", status);
     } catch (const Unsupported& error) {

@@ -5,7 +5,7 @@
 #include <chrono>
 #include <span>
 
-#include "gpu/core/control.h"
+#include "gpu/base/control.h"
 #include "gpu/record/record.h"
 
 namespace gridlens::timing {

@@ -1,2 +1,2 @@
 find_package(nlohmann_json REQUIRED)
-gridlens_tests(app gridlens_cli nlohmann_json::nlohmann_json)
+gridlens_tests(app gridlens_cli gridlens_editor nlohmann_json::nlohmann_json)

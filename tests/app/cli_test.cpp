@@ -1,4 +1,4 @@
-#include "gpu/sim/replay.h"
+#include "gpu/sim/replay/replay.h"
 #include "tests/app/command_line.h"
 
 namespace gridlens::test {
@@ -63,7 +63,7 @@ protected:
 
     std::filesystem::path kernels = source_folder() / "tests/data/add.cu";
     Scratch folder;
-    std::optional<document::LaunchOptions> window;
+    std::optional<native::LaunchOptions> window;
 };
 
 TEST_F(Cli, MatchesTheGeometryTable) {
@@ -91,7 +91,7 @@ TEST_F(Cli, MatchesTheWarpsAndLanesOfHardware) {
     const auto rows = read_table("warp_lanes.csv");
     ASSERT_EQ(rows.size(), 380U);
     Control control;
-    std::shared_ptr<const document::Outcome> outcome;
+    std::shared_ptr<const run::Outcome> outcome;
     for (std::size_t i = 0; i < rows.size(); ++i) {
         const Row& row = rows[i];
         const std::string scene = idle_scene("2", triple_text(row, "block"));
@@ -267,7 +267,7 @@ TEST_F(Cli, EveryLessonRunsWithoutNvcc) {
         const std::string id = lesson.at("id");
         const Answer answer = gridlens({"inspect", id, "--engine", "cpu"});
         const auto is_exercise = [](const scene::Slide& step) { return step.teaching.exercise.has_value(); };
-        const bool broken = std::ranges::any_of(document::open_choice({id}).deck.pins, is_exercise);
+        const bool broken = std::ranges::any_of(native::open_choice({id}).deck.pins, is_exercise);
         EXPECT_LE(answer.status, broken ? 1 : 0) << id << answer.out << answer.err;
         // A subcommand of that name would be run in its place.
         EXPECT_THAT(gridlens({id, "--help"}).out, HasSubstr("SUBCOMMANDS")) << id;

@@ -4,9 +4,9 @@
 
 #include <csignal>
 
-#include "app/document/commands.h"
-#include "app/document/lessons.h"
 #include "app/document/recovery.h"
+#include "app/run/commands.h"
+#include "app/run/lessons.h"
 #include "tests/app/scenes.h"
 
 namespace gridlens::test {
@@ -18,11 +18,11 @@ using testing::HasSubstr;
 
 /// A pin for each letter.
 Document pinned(std::string_view captions) {
-    scene::Scene scene = open_scene("square");
+    scene::Scene scene = run::open_scene("square");
     scene.deck.pins.clear();
     Document work(std::move(scene), {});
     for (const char letter : captions) {
-        set_value(work.state(), "n", letter);
+        run::set_value(work.state(), "n", letter);
         work.add_pin({letter});
         work.checkpoint();
     }
@@ -77,9 +77,9 @@ TEST(Undo, TakesBackWorkButNotLookingAround) {
     EXPECT_FALSE(work.undo());
     EXPECT_TRUE(work.redo());
     EXPECT_EQ(captions(work), "a");
-    set_value(work.state(), "n", 5);
+    run::set_value(work.state(), "n", 5);
     EXPECT_FALSE(work.redo());
-    work.open(open_scene("volume"), {});
+    work.open(run::open_scene("volume"), {});
     EXPECT_TRUE(work.undo());
     EXPECT_EQ(work.state().setup.values.at("n"), 5);
     EXPECT_TRUE(work.has_unsaved_class());
@@ -148,13 +148,13 @@ TEST(Recovery, OffersOnlyWorkThatNoWindowOwns) {
 TEST(GoTo, FindsAThreadOrAnElement) {
     Simulation run({.name = "matrix-add"});
     const auto outcome = run.outcome();
-    go_to(run.state, *outcome, "(13, 8)");
+    run::go_to(run.state, *outcome, "(13, 8)");
     EXPECT_TRUE(run.state.selection.thread == (ThreadPlace{{1, 1, 0}, {5, 2, 0}}));
-    go_to(run.state, *outcome, "a[8][13]");
+    run::go_to(run.state, *outcome, "a[8][13]");
     EXPECT_EQ(run.state.selection.element, 173);
     EXPECT_EQ(run.state.view.buffer, "a");
-    EXPECT_THAT(complaint([&] { go_to(run.state, *outcome, "[0][20]"); }), HasSubstr("no such element"));
-    EXPECT_THAT(complaint([&] { go_to(run.state, *outcome, "24"); }), HasSubstr("from 0 to 23"));
+    EXPECT_THAT(complaint([&] { run::go_to(run.state, *outcome, "[0][20]"); }), HasSubstr("no such element"));
+    EXPECT_THAT(complaint([&] { run::go_to(run.state, *outcome, "24"); }), HasSubstr("from 0 to 23"));
 }
 
 /// All that can be seen of a launch at one position.
@@ -173,20 +173,20 @@ protected:
         for (std::size_t launch = 0; launch < 2; ++launch) {
             run.state.setup.launch = launch;
             outcomes.push_back(run.outcome());
-            timelines.push_back(std::make_unique<Timeline>(outcomes.back()));
+            timelines.push_back(std::make_unique<run::Timeline>(outcomes.back()));
         }
     }
 
-    Position moved(const Position& from, Move::Kind kind, u64 target = 0) {
+    run::Position moved(const run::Position& from, run::Move::Kind kind, u64 target = 0) {
         return timelines.at(from.launch)->moved(from.cursor, {kind, target}, run.control);
     }
 
-    Moment moment(const Position& at) { return timelines.at(at.launch)->stop_at(at.cursor, run.control).moment; }
+    Moment moment(const run::Position& at) { return timelines.at(at.launch)->stop_at(at.cursor, run.control).moment; }
 
-    Seen seen(const Position& at) {
+    Seen seen(const run::Position& at) {
         if (!at.cursor.time) return {};
         const Moment now = moment(at);
-        const Outcome& outcome = *outcomes.at(at.launch);
+        const run::Outcome& outcome = *outcomes.at(at.launch);
         Seen result = {.block = now.block};
         for (u32 rank = 0; rank < outcome.shape().threads(); ++rank) {
             result.threads.push_back(thread_at(now, outcome.job(), outcome.record, rank));
@@ -199,10 +199,10 @@ protected:
         return result;
     }
 
-    std::vector<Position> walk(Grain grain, Order order) {
-        std::vector<Position> stops = {{0, {grain, order, Time{}}}};
+    std::vector<run::Position> walk(Grain grain, Order order) {
+        std::vector<run::Position> stops = {{0, {grain, order, Time{}}}};
         while (stops.size() < 5000) {
-            const Position next = moved(stops.back(), Move::Kind::Forward);
+            const run::Position next = moved(stops.back(), run::Move::Kind::Forward);
             if (next == stops.back()) break;
             stops.push_back(next);
         }
@@ -210,8 +210,8 @@ protected:
     }
 
     Simulation run{{.name = "block-sums", .set = {"n=150"}}};
-    std::vector<std::shared_ptr<const Outcome>> outcomes;
-    std::vector<std::unique_ptr<Timeline>> timelines;
+    std::vector<std::shared_ptr<const run::Outcome>> outcomes;
+    std::vector<std::unique_ptr<run::Timeline>> timelines;
 };
 
 TEST_F(Stepping, BackVisitsTheStopsThatForwardDid) {
@@ -219,20 +219,20 @@ TEST_F(Stepping, BackVisitsTheStopsThatForwardDid) {
         std::size_t coarser = 0;
         for (const Grain grain : {Grain::Launch, Grain::Block, Grain::Warp, Grain::Line}) {
             SCOPED_TRACE(testing::Message() << "grain " << static_cast<int>(grain) << ", seed " << order.seed);
-            const std::vector<Position> stops = walk(grain, order);
-            ASSERT_TRUE(stops.back() == (Position{1, {grain, order, std::nullopt}}));
+            const std::vector<run::Position> stops = walk(grain, order);
+            ASSERT_TRUE(stops.back() == (run::Position{1, {grain, order, std::nullopt}}));
             EXPECT_GT(stops.size(), coarser);
             coarser = stops.size();
             std::vector<Seen> first;
             first.reserve(stops.size());
-            for (const Position& stop : stops) first.push_back(seen(stop));
+            for (const run::Position& stop : stops) first.push_back(seen(stop));
             for (std::size_t i = stops.size() - 1; i > 0; --i) {
-                const Position back = moved(stops[i], Move::Kind::Back);
+                const run::Position back = moved(stops[i], run::Move::Kind::Back);
                 ASSERT_TRUE(back == stops[i - 1]) << i;
-                ASSERT_TRUE(moved(back, Move::Kind::Forward) == stops[i]) << i;
+                ASSERT_TRUE(moved(back, run::Move::Kind::Forward) == stops[i]) << i;
                 ASSERT_TRUE(seen(back) == first[i - 1]) << i;
             }
-            EXPECT_TRUE(moved(stops[0], Move::Kind::Back) == stops[0]);
+            EXPECT_TRUE(moved(stops[0], run::Move::Kind::Back) == stops[0]);
         }
     }
 }
@@ -240,7 +240,7 @@ TEST_F(Stepping, BackVisitsTheStopsThatForwardDid) {
 TEST_F(Stepping, TheLastLineLeavesTheFullRunsRecord) {
     for (const Order order : {Order{}, Order{11, 2}}) {
         for (std::size_t launch = 0; launch < 2; ++launch) {
-            const Seen last = seen(moved({launch, {Grain::Line, order, std::nullopt}}, Move::Kind::Back));
+            const Seen last = seen(moved({launch, {Grain::Line, order, std::nullopt}}, run::Move::Kind::Back));
             const Cells& cells = outcomes[launch]->record.cells;
             EXPECT_TRUE(last.threads == cells.threads->cells<ThreadCell>());
             EXPECT_TRUE(last.elements == cells.elements[launch + 1]->cells<ElementCell>());
@@ -253,27 +253,27 @@ TEST_F(Stepping, TheLastLineLeavesTheFullRunsRecord) {
 TEST_F(Stepping, RunsToALineInEachBlockAndGoesRound) {
     constexpr u32 store = 13;
     const Order order = {11, 1};
-    Position at = {0, {Grain::Block, order, Time{}}};
+    run::Position at = {0, {Grain::Block, order, Time{}}};
     for (u32 turn = 0; turn < 4; ++turn) {
-        at = moved(at, Move::Kind::ToLine, store);
+        at = moved(at, run::Move::Kind::ToLine, store);
         const Tick tick = moment(at).block.value().tick;
         EXPECT_EQ(tick.line, store);
         EXPECT_EQ(tick.lanes, 1U);
         EXPECT_EQ(tick.block, block_at(order, turn % 3, 3));
     }
     EXPECT_EQ(at.cursor.grain, Grain::Line);
-    EXPECT_THAT(complaint([&] { moved(at, Move::Kind::ToLine, 99); }), HasSubstr("No thread"));
+    EXPECT_THAT(complaint([&] { moved(at, run::Move::Kind::ToLine, 99); }), HasSubstr("No thread"));
 }
 
 TEST_F(Stepping, GoesToTheWarpOfAThread) {
-    const Position end = {0, {Grain::Block, {11, 2}, std::nullopt}};
+    const run::Position end = {0, {Grain::Block, {11, 2}, std::nullopt}};
     for (u32 thread = 5; thread < 192; thread += 32) {
-        const Tick tick = moment(moved(end, Move::Kind::ToThread, thread)).block.value().tick;
+        const Tick tick = moment(moved(end, run::Move::Kind::ToThread, thread)).block.value().tick;
         EXPECT_EQ(tick.block, thread / 64);
         EXPECT_EQ(tick.warp, thread / 32 % 2);
         EXPECT_LE(tick.line, 3U);
     }
-    EXPECT_THAT(complaint([&] { moved(end, Move::Kind::ToThread, 192); }), HasSubstr("no such thread"));
+    EXPECT_THAT(complaint([&] { moved(end, run::Move::Kind::ToThread, 192); }), HasSubstr("no such thread"));
 }
 
 }  // namespace

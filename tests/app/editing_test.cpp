@@ -1,9 +1,9 @@
 // Changing an open scene: revisions, edited code, saving it, and other programs' changes.
-#include "app/document/commands.h"
 #include "app/document/document.h"
-#include "app/document/lessons.h"
-#include "app/document/proposer.h"
 #include "app/document/watcher.h"
+#include "app/editor/proposer.h"
+#include "app/run/commands.h"
+#include "app/run/lessons.h"
 #include "tests/app/scenes.h"
 
 namespace gridlens::test {
@@ -16,7 +16,7 @@ TEST(Revise, KeepsWhatStillFitsAndIsOneUndoStep) {
     folder.write("add.cu", "");
     const std::filesystem::path file = folder.write("add.toml", std::string(add_scene));
     Document work(scene::load_scene(file), file);
-    document::set_value(work.state(), "rows", 7);
+    run::set_value(work.state(), "rows", 7);
     work.state().view.buffer = "b";
     work.deck().presented = {"rows", "by"};
     work.add_pin("seven");
@@ -98,7 +98,7 @@ TEST_F(Editing, EitherSideOfAConflictIsOneUndoAway) {
 }
 
 TEST_F(Editing, AReloadedSceneFileKeepsTheSlidersAndEditedCode) {
-    document::set_value(work.state(), "rows", 7);
+    run::set_value(work.state(), "rows", 7);
     edit_code(work, "one", "mine");
     write_file(file, "oops");
     EXPECT_THAT(complaint([&] { work.reload(); }), testing::HasSubstr("add.toml"));
@@ -114,7 +114,7 @@ TEST_F(Editing, AReloadedSceneFileKeepsTheSlidersAndEditedCode) {
 }
 
 TEST_F(Editing, ACodeFileDoesNotHoldPins) {
-    Document bare(document::bare_scene("// one\n// two\n", code), code);
+    Document bare(editor::bare_scene("// one\n// two\n", code), code);
     edit_code(bare, "one", "1");
     bare.save(code);
     EXPECT_FALSE(bare.modified());
@@ -126,7 +126,7 @@ TEST_F(Editing, ACodeFileDoesNotHoldPins) {
 
 TEST_F(Editing, AHeaderThatIsOpenedByItselfStaysCode) {
     const std::filesystem::path header = folder.write("k.cuh", "// one\n");
-    Document bare(document::bare_scene("// one\n", header), header);
+    Document bare(editor::bare_scene("// one\n", header), header);
     edit_code(bare, "one", "1");
     bare.save(header);
     EXPECT_EQ(read_file(header), "// 1\n");
@@ -141,7 +141,7 @@ TEST(Watcher, SeesAHeaderOfAHeaderBeingReplaced) {
         woken = true;
         woken.notify_one();
     });
-    watcher.watch(document::local_headers(document::bare_scene("#include \"a.h\"\n", folder.path() / "k.cu")));
+    watcher.watch(document::local_headers(editor::bare_scene("#include \"a.h\"\n", folder.path() / "k.cu")));
     write_file(inner, "#include \"c.h\"\n");
     woken.wait(false);
     EXPECT_EQ(watcher.take_changes(), document::Paths{inner});
@@ -149,15 +149,14 @@ TEST(Watcher, SeesAHeaderOfAHeaderBeingReplaced) {
 
 TEST(LiveEditing, BrokenCodeKeepsThePictureAndANewSignatureGetsALaunch) {
     use_build_cache();
-    document::RunService service([] { return std::make_unique<document::Runner>(document::EngineChoice::Cpu); }, {},
-                                 {});
-    document::Live live(service);
-    document::Proposer proposer({});
+    run::RunService service([] { return std::make_unique<run::Runner>(run::EngineChoice::Cpu); }, {}, {});
+    run::Live live(service);
+    editor::Proposer proposer({});
     Document work(
-        document::bare_scene("__global__ void k(int* a, int n) { if (threadIdx.x < n) a[threadIdx.x] = x; }", {}), {});
+        editor::bare_scene("__global__ void k(int* a, int n) { if (threadIdx.x < n) a[threadIdx.x] = x; }", {}), {});
     const auto catch_up = [&] {
         for (bool again = true; again; std::this_thread::sleep_for(std::chrono::milliseconds(5))) {
-            if (!document::awaits_proposal(*work.scene())) live.follow(work.scene(), work.state(), {});
+            if (!editor::awaits_proposal(*work.scene())) live.follow(work.scene(), work.state(), {});
             again = proposer.follow(work, live, false) || proposer.busy() || !live.settled();
         }
     };

@@ -1,10 +1,10 @@
 // The choice of an engine, and a finding on the timeline.
-#include "app/document/commands.h"
-#include "app/document/engine_choice.h"
-#include "app/document/timeline.h"
+#include "app/run/commands.h"
+#include "app/run/engine_choice.h"
+#include "app/run/timeline.h"
 #include "tests/sim/jobs.h"
 
-namespace gridlens::document {
+namespace gridlens::run {
 namespace {
 
 constexpr std::string_view shown_source = R"(
@@ -42,4 +42,4 @@ TEST(ShownFinding, TakesTheTimelineToTheSecondThreadOfARace) {
 }
 
 }  // namespace
-}  // namespace gridlens::document
+}  // namespace gridlens::run

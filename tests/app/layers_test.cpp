@@ -5,8 +5,8 @@
 #include <set>
 #include <sstream>
 
-#include "gpu/core/files.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
+#include "gpu/platform/files.h"
 #include "tests/support/folders.h"
 
 namespace gridlens::test {
@@ -17,7 +17,7 @@ using Names = std::vector<std::string>;
 
 Names folders_in_order() {
     const std::string text = read_file(source_folder() / "CMakeLists.txt");
-    const std::size_t start = text.find("gpu/core");
+    const std::size_t start = text.find("gpu/base");
     std::istringstream list(text.substr(start, text.find(')', start) - start));
     Names folders;
     for (std::string folder; list >> folder;) folders.push_back(folder);

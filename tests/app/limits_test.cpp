@@ -5,8 +5,8 @@
 #include <thread>
 
 #include "app/document/document.h"
-#include "app/document/live.h"
-#include "gpu/capture/run.h"
+#include "app/run/live.h"
+#include "gpu/capture/server/run.h"
 #include "tests/app/command_line.h"
 
 namespace gridlens::test {
@@ -133,9 +133,8 @@ launch = [{ kernel = "k", grid = 2, block = 256, args = ["c", "fault"] }]
 
 TEST(Faults, EndInAFindingOrAMessageAndTheNextRunWorks) {
     use_build_cache();
-    document::RunService service([] { return std::make_unique<document::Runner>(document::EngineChoice::Cpu); }, {},
-                                 {});
-    document::Live live(service);
+    run::RunService service([] { return std::make_unique<run::Runner>(run::EngineChoice::Cpu); }, {}, {});
+    run::Live live(service);
     document::Document work(scene::parse_scene(std::string(faulting_scene), "s.toml", {}), {});
     work.edit(scene::with_code(*work.scene(), work.scene()->code + " // unsaved"), false);
     const auto said_at = [&](const scene::Values& values) {

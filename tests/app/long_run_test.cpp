@@ -1,7 +1,7 @@
 // A run that takes long: what is shown meanwhile, and stopping it.
-#include "app/document/commands.h"
 #include "app/document/document.h"
-#include "app/document/live.h"
+#include "app/run/commands.h"
+#include "app/run/live.h"
 #include "tests/app/scenes.h"
 
 namespace gridlens::test {
@@ -31,9 +31,8 @@ args = ["c", "turns"]
 
 TEST(LongRun, ShowsItsFinishedBlocksUntilItIsStoppedOrReplaced) {
     use_build_cache();
-    document::RunService service([] { return std::make_unique<document::Runner>(document::EngineChoice::Cpu); }, {},
-                                 {});
-    document::Live live(service);
+    run::RunService service([] { return std::make_unique<run::Runner>(run::EngineChoice::Cpu); }, {}, {});
+    run::Live live(service);
     document::Document work(scene::parse_scene(std::string(long_scene), "slow.toml", {}), {});
     const auto follow_until = [&](const auto& done) {
         do {
@@ -44,7 +43,7 @@ TEST(LongRun, ShowsItsFinishedBlocksUntilItIsStoppedOrReplaced) {
     const auto shows_part = [&live] { return live.unfinished().outcome != nullptr; };
     follow_until(shows_part);
     ASSERT_TRUE(shows_part()) << live.error();
-    const document::Outcome& part = *live.unfinished().outcome;
+    const run::Outcome& part = *live.unfinished().outcome;
     const u64 done = part.summary().threads.launched - part.summary().threads.not_run;
     EXPECT_EQ(part.record.cells.threads->cell<ThreadCell>(done - 1).state(), ThreadState::Writes);
     EXPECT_EQ(part.record.cells.threads->cell<ThreadCell>(done).state(), ThreadState::NotRun);
@@ -60,13 +59,13 @@ TEST(LongRun, ShowsItsFinishedBlocksUntilItIsStoppedOrReplaced) {
     EXPECT_THAT(live.error(), testing::HasSubstr("stopped"));
     EXPECT_TRUE(live.stale());
 
-    document::set_value(work.state(), "turns", 99999);
+    run::set_value(work.state(), "turns", 99999);
     follow_until(shows_part);
     EXPECT_TRUE(shows_part());
     EXPECT_EQ(live.error(), "");
 
     // There is one thread for runs, so this can end only if the others were cancelled.
-    document::set_value(work.state(), "blocks", 2);
+    run::set_value(work.state(), "blocks", 2);
     follow_until([] { return false; });
     EXPECT_FALSE(shows_part());
     ASSERT_NE(live.frame().outcome, nullptr);
@@ -80,13 +79,13 @@ TEST(LongRun, OneThatIsCutShortOrIdleSaysSo) {
         const std::string text = with(with(long_scene, "float sum = 0;", statement), "value = 200000", "value = 4");
         const auto scene = std::make_shared<const scene::Scene>(scene::parse_scene(text, "slow.toml", {}));
         Control control;
-        return document::Runner(document::EngineChoice::Cpu).run(scene, scene->deck.current.state.setup, control);
+        return run::Runner(run::EngineChoice::Cpu).run(scene, scene->deck.current.state.setup, control);
     };
     const auto endless = outcome_with("float sum = 0; while (turns > 0) {}");
-    EXPECT_EQ(document::time_text(*endless, nullptr), "stopped, not done");
+    EXPECT_EQ(run::time_text(*endless, nullptr), "stopped, not done");
     EXPECT_THAT(endless->verdict.notes.at(0).text, testing::HasSubstr("when the launch was stopped count as masked"));
     const auto idle = outcome_with("float sum = 0; if (turns > 0) return;");
-    EXPECT_EQ(document::time_text(*idle, nullptr), "4 of 4 blocks done");
+    EXPECT_EQ(run::time_text(*idle, nullptr), "4 of 4 blocks done");
     EXPECT_THAT(idle->verdict.notes.at(0).text, testing::HasSubstr("Every thread is masked"));
 }
 

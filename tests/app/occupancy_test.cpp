@@ -5,14 +5,14 @@
 #include <sstream>
 
 #include "app/cli/cli.h"
-#include "app/document/gpus.h"
+#include "app/run/gpus.h"
 #include "tests/support/folders.h"
 
-namespace gridlens::document {
+namespace gridlens::run {
 namespace {
 
 TEST(Occupancy, MatchesAnH100) {
-    const analysis::GpuModel gpu = gpu_named("H100");
+    const model::GpuModel gpu = gpu_named("H100");
     const auto rows = test::read_table("occupancy.csv");
     ASSERT_EQ(rows.size(), 833);
     for (const auto& row : rows) {
@@ -28,8 +28,8 @@ TEST(Occupancy, MatchesAnH100) {
 TEST(Occupancy, NamesWhatRunsOutOnEveryGpu) {
     using testing::ElementsAre;
     for (const char* id : {"t4", "a100", "rtx3090", "rtx4090", "h100", "b200", "rtx5090"}) {
-        const analysis::GpuModel gpu = gpu_named(id);
-        const analysis::Occupancy full = occupancy_of(gpu, {256, 16, 0});
+        const model::GpuModel gpu = gpu_named(id);
+        const model::Occupancy full = occupancy_of(gpu, {256, 16, 0});
         EXPECT_EQ(full.warps, full.most_warps) << id;
         EXPECT_THAT(full.limits, ElementsAre("warps")) << id;
         EXPECT_THAT(occupancy_of(gpu, {32, 16, 0}).limits, ElementsAre("blocks")) << id;
@@ -44,7 +44,7 @@ TEST(Occupancy, PresetsGiveThePublishedTeraflops) {
     const std::map<std::string, double> published = {{"t4", 8.1},  {"a100", 19.5}, {"rtx3090", 35.6}, {"rtx4090", 82.6},
                                                      {"h100", 67}, {"b200", 75},   {"rtx5090", 104.8}};
     ASSERT_EQ(gpu_presets().size(), published.size());
-    for (const analysis::GpuModel& gpu : gpu_presets())
+    for (const model::GpuModel& gpu : gpu_presets())
         EXPECT_NEAR(2e-12 * gpu.sms * gpu.lanes * gpu.clock_hertz, published.at(gpu.id), 0.1) << gpu.id;
     EXPECT_EQ(gpu_named("").id, "h100");
 }
@@ -63,4 +63,4 @@ TEST(Occupancy, IsACommand) {
 }
 
 }  // namespace
-}  // namespace gridlens::document
+}  // namespace gridlens::run

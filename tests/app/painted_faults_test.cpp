@@ -26,14 +26,14 @@ __global__ void mixed(int* in, int* out, int n, int guard, int source, int targe
 }
 )";
 
-std::shared_ptr<document::Outcome> random_outcome(std::mt19937& random) {
+std::shared_ptr<run::Outcome> random_outcome(std::mt19937& random) {
     const auto below = [&random](u32 limit) { return static_cast<u32>(random() % limit); };
     const auto choice = [&below](u32 limit) { return static_cast<int>(below(limit)); };
     const auto fill = [&below] { return below(3) == 0 ? Fill::Unset : Fill::Index; };
     const u32 n = 1 + below(150);
     const std::vector<Buffer> buffers = {test::ints("in", {n}, fill()),
                                          test::ints("out", {n + below(2) * below(n)}, fill())};
-    auto outcome = std::make_shared<document::Outcome>();
+    auto outcome = std::make_shared<run::Outcome>();
     Job& job = outcome->plan.job;
     std::vector<Launch> launches;
     for (u32 left = 1 + below(2); left != 0; --left) {
@@ -52,7 +52,7 @@ std::shared_ptr<document::Outcome> random_outcome(std::mt19937& random) {
     return outcome;
 }
 
-std::map<CellState, u64> painted_cells(const document::Frame& frame, std::size_t buffer) {
+std::map<CellState, u64> painted_cells(const run::Frame& frame, std::size_t buffer) {
     const Sheet sheet = memory_sheet(frame, buffer, memory_lattice(memory_extent(frame, buffer), {}));
     std::vector<u64> ids(sheet.lattice.tiles * sheet.lattice.tile_cells);
     std::iota(ids.begin(), ids.end(), 0);
@@ -70,7 +70,7 @@ TEST(PaintedFaults, EachHasItsFinding) {
     std::map<CellState, int> times_seen;
     for (u32 seed = 0; seed < 1500; ++seed) {
         std::mt19937 random(seed);
-        const document::Frame frame = {.outcome = random_outcome(random)};
+        const run::Frame frame = {.outcome = random_outcome(random)};
         for (const std::size_t buffer : {0, 1}) {
             std::map<CellState, u64> painted = painted_cells(frame, buffer);
             for (const auto& [state, blaming] : kinds) {

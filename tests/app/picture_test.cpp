@@ -26,7 +26,7 @@ std::vector<Lattice> lattices() {
     return result;
 }
 
-Stage stage_of(const document::Frame& frame) {
+Stage stage_of(const run::Frame& frame) {
     const Style style = {.theme = theme_of(ThemeKind::Light), .measure = [](std::string_view text, Font) {
                              return 0.55F * static_cast<float>(text.size());
                          }};
@@ -89,7 +89,7 @@ TEST(Bands, GiveEveryCellOfAFittedSheetAPixel) {
 TEST(Picking, GivesTheCellUnderThePoint) {
     for (const char* lesson : {"vector-add", "matrix-add", "volume"}) {
         SCOPED_TRACE(lesson);
-        const document::Frame frame = Simulation({.name = lesson}).frame();
+        const run::Frame frame = Simulation({.name = lesson}).frame();
         const Stage stage = stage_of(frame);
         const LaunchShape& shape = frame.outcome->shape();
         for (u64 rank = 0; rank < shape.threads(); ++rank) {
@@ -115,10 +115,10 @@ TEST(Labels, ShowOnlyTheValuesWrittenSoFar) {
     Simulation run({.name = "square"});
     run.state.cursor = {scene::Grain::Warp, {}, Time{}};
     const auto labels = [&run] {
-        const document::Frame frame = run.frame();
+        const run::Frame frame = run.frame();
         return labels_of(*stage_of(frame).memory->sheet, frame, std::vector<u64>{0, 3, 31, 32, 63});
     };
-    document::Timeline timeline(run.outcome());
+    run::Timeline timeline(run.outcome());
     EXPECT_THAT(labels(), testing::Each("?"));
     run.state.cursor = timeline.moved(run.state.cursor, {}, run.control).cursor;
     EXPECT_THAT(labels(), ElementsAre("0", "9", "961", "?", "?"));
@@ -132,7 +132,7 @@ TEST(Labels, FollowAShuffledOrder) {
     run.state.cursor = {scene::Grain::Block, order, Time{1, 0}};
     run.state.view.memory_label = scene::MemoryLabel::Value;
     run.state.view.thread_label = scene::ThreadLabel::Global;
-    const document::Frame frame = run.frame();
+    const run::Frame frame = run.frame();
     const Stage stage = stage_of(frame);
     const std::vector<std::string> labels = labels_of(*stage.memory->sheet, frame, first_ids(200));
     const std::vector<Code> codes = codes_of(*stage.memory->sheet, first_ids(200));

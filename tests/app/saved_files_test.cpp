@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "app/document/watcher.h"
-#include "gpu/core/encoding.h"
+#include "gpu/base/encoding.h"
 #include "tests/app/command_line.h"
 
 namespace gridlens::test {

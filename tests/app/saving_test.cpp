@@ -3,9 +3,9 @@
 
 #include "app/document/document.h"
 #include "app/document/edited_bytes.h"
-#include "app/document/proposer.h"
 #include "app/document/recovery.h"
-#include "gpu/core/encoding.h"
+#include "app/editor/proposer.h"
+#include "gpu/base/encoding.h"
 #include "tests/app/scenes.h"
 
 namespace gridlens::test::saving {
@@ -25,14 +25,14 @@ void retype(Document& work, std::string_view from, std::string_view to) {
     work.edit(scene::with_code(*work.scene(), with(work.scene()->code, from, to)), false);
 }
 
-Document bare(const fs::path& file) { return {document::bare_scene(read_file(file), file), file}; }
+Document bare(const fs::path& file) { return {editor::bare_scene(read_file(file), file), file}; }
 
 /// As the next window does after a crash.
 Document recovered(const Document& work) {
     const Scratch state;
     const document::UnsavedWork unsaved = work.unsaved_work();
     Recovery(state.path()).keep(unsaved.scene_text, unsaved.origin);
-    Document next(document::bare_scene("", {}), {});
+    Document next(editor::bare_scene("", {}), {});
     next.restore(Recovery::read(Recovery(state.path()).abandoned().at(0)));
     return next;
 }
@@ -163,7 +163,7 @@ TEST(RestoredWork, OpensInEachStoredForm) {
     const auto restored = [](const std::string& sample) {
         const Scratch state;
         fs::copy(source_folder() / "tests/data/stored" / sample, state.path());
-        Document work(document::bare_scene("", {}), {});
+        Document work(editor::bare_scene("", {}), {});
         work.restore(Recovery::read(Recovery(state.path()).abandoned().at(0)));
         return work;
     };

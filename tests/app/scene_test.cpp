@@ -1,7 +1,7 @@
 #include <random>
 
 #include "app/scene/grid.h"
-#include "gpu/core/encoding.h"
+#include "gpu/base/encoding.h"
 #include "tests/app/scenes.h"
 
 namespace gridlens::test {
@@ -220,7 +220,7 @@ TEST(Saving, AClassOfFormat1StillOpensAndRuns) {
                         {.thread = ThreadPlace{{3, 0, 0}, {4, 0, 0}}},
                         {Grain::Line, {7, 2}, Time{1, 2}}};
     EXPECT_TRUE(run.state == edge);
-    const document::Frame frame = run.frame();
+    const run::Frame frame = run.frame();
     EXPECT_EQ(frame.outcome->summary().threads.out_of_bounds, 28U);
     EXPECT_EQ(frame.outcome->record.cells.values[1]->cell<i32>(99), 198);
     EXPECT_EQ(frame.trace->state, ThreadState::OutOfBounds);

@@ -5,9 +5,9 @@
 
 #include <cstdlib>
 
-#include "app/document/frame.h"
-#include "app/document/launch_options.h"
-#include "gpu/core/files.h"
+#include "app/native/launch_options.h"
+#include "app/run/frame.h"
+#include "gpu/platform/files.h"
 #include "tests/support/folders.h"
 
 namespace gridlens::test {
@@ -56,23 +56,23 @@ std::string complaint(const Action& action) {
 }
 
 struct Simulation {
-    explicit Simulation(const document::SceneChoice& choice)
-        : scene(std::make_shared<const scene::Scene>(document::open_choice(choice))), state(scene->deck.current.state) {
+    explicit Simulation(const native::SceneChoice& choice)
+        : scene(std::make_shared<const scene::Scene>(native::open_choice(choice))), state(scene->deck.current.state) {
         use_build_cache();
     }
 
     /// Of `state` as it is now.
-    std::shared_ptr<const document::Outcome> outcome() { return runner.run(scene, state.setup, control); }
+    std::shared_ptr<const run::Outcome> outcome() { return runner.run(scene, state.setup, control); }
 
-    document::Frame frame() {
+    run::Frame frame() {
         const auto ran = outcome();
-        document::Timeline timeline(ran);
-        return document::complete_frame(ran, state, timeline, control);
+        run::Timeline timeline(ran);
+        return run::complete_frame(ran, state, timeline, control);
     }
 
     std::shared_ptr<const scene::Scene> scene;
     scene::State state;
-    document::Runner runner{document::EngineChoice::Cpu};
+    run::Runner runner{run::EngineChoice::Cpu};
     Control control;
 };
 

@@ -1,15 +1,15 @@
 // The editor's text model, its colours, and its reading of nvcc's errors.
-#include "app/document/text_buffer.h"
+#include "app/editor/text_buffer.h"
 
-#include "app/document/diagnostics.h"
+#include "app/editor/diagnostics.h"
 #include "app/picture/highlight.h"
 #include "tests/app/scenes.h"
 
 namespace gridlens::test {
 namespace {
 
-using document::Motion;
-using document::TextBuffer;
+using editor::Motion;
+using editor::TextBuffer;
 
 /// Text in which | is the caret and ^ the selection's other end, before and after an action.
 std::string after_key(std::string text, const std::function<void(TextBuffer&)>& action) {
@@ -78,7 +78,7 @@ TEST(TextBuffer, PutsTheCaretWhereTheTextHasChanged) {
 
 TEST(TextBuffer, FollowsLinesThroughAnEdit) {
     const auto lines = [](std::string_view after) {
-        const document::LineMap map("a\nb\nc\n", after);
+        const editor::LineMap map("a\nb\nc\n", after);
         return std::vector{map.now(1), map.now(2), map.now(3)};
     };
     EXPECT_THAT(lines("a\nb\nc\n"), testing::ElementsAre(1, 2, 3));
@@ -88,8 +88,8 @@ TEST(TextBuffer, FollowsLinesThroughAnEdit) {
 }
 
 TEST(TextBuffer, UndoesAWordAtATime) {
-    using enum document::EditGroups::Kind;
-    document::EditGroups groups;
+    using enum editor::EditGroups::Kind;
+    editor::EditGroups groups;
     std::string steps;
     for (const auto kind : {Word, Word, Blank, Blank, Word, Deletion, Deletion, Other, Other, Word})
         steps += groups.joins(kind, 1) ? '-' : '+';
@@ -118,15 +118,15 @@ TEST(Diagnostics, AreReadFromWhatNvccSays) {
         Control control;
         const compile::Source source = {"my (1).cu", text, {folder.path()}};
         const std::string messages = complaint([&] { compile::to_ptx(source, folder.path() / "cache", control); });
-        return document::diagnostics_of(messages, source.name, text);
+        return editor::diagnostics_of(messages, source.name, text);
     };
     EXPECT_THAT(
         errors("#include \"h.h\"\n\n__global__ void k() { x = 1; }\n"),
-        testing::ElementsAre(document::Diagnostic{folder.path() / "h.h", 2, "identifier \"nothing\" is undefined", 1},
-                             document::Diagnostic{"", 3, "identifier \"x\" is undefined", 3}));
+        testing::ElementsAre(editor::Diagnostic{folder.path() / "h.h", 2, "identifier \"nothing\" is undefined", 1},
+                             editor::Diagnostic{"", 3, "identifier \"x\" is undefined", 3}));
     EXPECT_THAT(errors("\n#include \"gone.h\"\n"),
-                testing::ElementsAre(document::Diagnostic{"", 2, "gone.h: No such file or directory", 2}));
-    EXPECT_THAT(document::diagnostics_of("a.toml:3: add takes 4 arguments", "a.cu", ""), testing::IsEmpty());
+                testing::ElementsAre(editor::Diagnostic{"", 2, "gone.h: No such file or directory", 2}));
+    EXPECT_THAT(editor::diagnostics_of("a.toml:3: add takes 4 arguments", "a.cu", ""), testing::IsEmpty());
 }
 
 }  // namespace

@@ -9,9 +9,9 @@
 #include <set>
 #include <utility>
 
-#include "gpu/core/error.h"
-#include "gpu/core/files.h"
-#include "gpu/core/text.h"
+#include "gpu/base/error.h"
+#include "gpu/base/text.h"
+#include "gpu/platform/files.h"
 #include "tests/bench/rows.h"
 
 namespace gridlens::bench {

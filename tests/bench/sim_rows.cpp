@@ -6,9 +6,9 @@
 #include <future>
 #include <thread>
 
-#include "gpu/compile/process.h"
-#include "gpu/core/files.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
+#include "gpu/platform/files.h"
+#include "gpu/platform/process.h"
 #include "gpu/record/recycled_store.h"
 #include "gpu/sim/options.h"
 #include "tests/bench/rows.h"
@@ -184,8 +184,8 @@ double oclgrind_time(std::string_view kernel, u32 n) {
                                         shape.block.x, shape.block.y, shape.threads() * sizeof(float), n));
     return milliseconds([&] {
         Control control;
-        const compile::Outcome outcome = compile::run_process(
-            {{program, "--data-races", "--num-threads", "1", "run.sim"}, {}, folder.path()}, control);
+        const Outcome outcome =
+            run_process({{program, "--data-races", "--num-threads", "1", "run.sim"}, {}, folder.path()}, control);
         if (outcome.status != 0 || !outcome.output.empty()) throw std::runtime_error("Oclgrind: " + outcome.output);
     });
 }

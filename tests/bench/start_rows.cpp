@@ -7,8 +7,8 @@
 #include <thread>
 
 #include "app/picture/theme.h"
-#include "gpu/compile/process.h"
-#include "gpu/core/files.h"
+#include "gpu/platform/files.h"
+#include "gpu/platform/process.h"
 #include "tests/bench/rows.h"
 #include "tests/support/folders.h"
 
@@ -17,7 +17,7 @@ namespace {
 
 /// Whether the private display shows cells: runs of pixels in the second block's hue, which no control has.
 bool shows_cells() {
-    const compile::Descriptor screen(::open(environment("GRIDLENS_TEST_SCREEN").c_str(), O_RDONLY | O_CLOEXEC));
+    const Descriptor screen(::open(environment("GRIDLENS_TEST_SCREEN").c_str(), O_RDONLY | O_CLOEXEC));
     if (screen.number() < 0) throw Unsupported("There is no private display, whose pixels could be watched.");
     const picture::Colour hue = picture::theme_of(picture::ThemeKind::Light).hues[1];
     const auto same = [](u32 pixel, u32 wanted) { return (pixel & 0xffffff) == wanted; };
@@ -31,9 +31,9 @@ bool shows_cells() {
     return false;
 }
 
-compile::Command gridlens_command(const test::Scratch& home, std::vector<std::string> arguments) {
+Command gridlens_command(const test::Scratch& home, std::vector<std::string> arguments) {
     arguments.insert(arguments.begin(), std::filesystem::read_symlink("/proc/self/exe").replace_filename("gridlens"));
-    compile::Command command = {std::move(arguments), {"HOME=" + home.path().string()}};
+    Command command = {std::move(arguments), {"HOME=" + home.path().string()}};
     for (const char* name : {"DISPLAY", "PATH", "LD_LIBRARY_PATH", "__GLX_VENDOR_LIBRARY_NAME"})
         command.environment.push_back(fmt::format("{}={}", name, environment(name)));
     return command;
@@ -42,10 +42,9 @@ compile::Command gridlens_command(const test::Scratch& home, std::vector<std::st
 double start_time(const test::Scratch& home) {
     using namespace std::chrono_literals;
     while (shows_cells()) std::this_thread::sleep_for(10ms);  // the last window is still going
-    std::optional<compile::Process> process;
+    std::optional<Process> process;
     return milliseconds([&] {
-        process.emplace(gridlens_command(home, {"--engine", "cpu", "--window", "1920x1080"}),
-                        std::span<compile::Handover>());
+        process.emplace(gridlens_command(home, {"--engine", "cpu", "--window", "1920x1080"}), std::span<Handover>());
         const auto deadline = std::chrono::steady_clock::now() + 30s;
         while (!shows_cells()) {
             if (process->end() || std::chrono::steady_clock::now() > deadline)
@@ -58,7 +57,7 @@ double start_time(const test::Scratch& home) {
 Samples version_times() {
     const test::Scratch home;
     Control control;
-    return timed(5, [&] { compile::run_process(gridlens_command(home, {"--version"}), control); });
+    return timed(5, [&] { run_process(gridlens_command(home, {"--version"}), control); });
 }
 
 Samples usual_start_times() {

@@ -4,12 +4,12 @@
 
 #include <cmath>
 
-#include "app/document/commands.h"
 #include "app/render/screen.h"
+#include "app/run/commands.h"
 #include "app/ui/frames.h"
 #include "app/ui/navigate.h"
-#include "gpu/core/files.h"
 #include "gpu/device/driver_machine.h"
+#include "gpu/platform/files.h"
 #include "tests/bench/rows.h"
 #include "tests/bench/scenes.h"
 
@@ -40,7 +40,7 @@ struct Window {
     void catch_up() const {
         for (frame(); !app.main.live.shows_state(); frame()) glfwWaitEventsTimeout(0.1);
         if (!app.main.live.error().empty()) throw Unsupported(app.main.live.error());
-        const document::Outcome& outcome = *app.outcome();
+        const run::Outcome& outcome = *app.outcome();
         if (graphics == Graphics::Gpu && outcome.record.engine != Engine::GpuInterop)
             throw Unsupported(outcome.slower_because);
         if (outcome.setup != app.state().setup || !outcome.verdict.findings.empty())
@@ -48,7 +48,7 @@ struct Window {
     }
 
     void slide(const std::string& slider, i64 value) const {
-        document::set_value(app.state(), slider, value);
+        run::set_value(app.state(), slider, value);
         catch_up();
     }
 };
@@ -57,8 +57,8 @@ Samples in_window(Graphics graphics, scene::Scene scene, const std::function<Sam
     const bool gpu = graphics == Graphics::Gpu;
     std::optional<device::DriverMachine> present;
     if (gpu) note_hardware("GPU", present.emplace().info().name);
-    const document::LaunchOptions options = {
-        .engine = gpu ? document::EngineChoice::Gpu : document::EngineChoice::Cpu, .width = 1920, .height = 1080};
+    const native::LaunchOptions options = {
+        .engine = gpu ? run::EngineChoice::Gpu : run::EngineChoice::Cpu, .width = 1920, .height = 1080};
     Samples samples;
     ui::with_window(options, {std::move(scene), {}}, [&](ui::App& app, ui::Desktop& desktop) {
         note_hardware("OpenGL", render::gl_description());

@@ -3,9 +3,9 @@
 
 #include <nlohmann/json.hpp>
 
-#include "app/document/grading.h"
-#include "gpu/core/files.h"
-#include "gpu/core/text.h"
+#include "app/batch/grading.h"
+#include "gpu/base/text.h"
+#include "gpu/platform/files.h"
 #include "tests/app/command_line.h"
 
 namespace gridlens::test {
@@ -122,8 +122,8 @@ TEST(CheckCommand, GradesEachSubmissionOnItsOwn) {
 
 TEST(CheckCommand, NamesStayText) {
     const auto cell = [](const char* name) {
-        const document::Grade grade = {.name = name};
-        const std::string row = split(document::grades_csv({&grade, 1}), '\n')[1];
+        const batch::Grade grade = {.name = name};
+        const std::string row = split(batch::grades_csv({&grade, 1}), '\n')[1];
         return row.substr(0, row.find(",fail"));
     };
     for (const char* name : {"+1.cu", "-a.cu", "@x.cu", " =x.cu", "007", "1e5", "3-4", "mar-1"})

@@ -2,8 +2,8 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "app/document/host_calls.h"
-#include "gpu/capture/file.h"
+#include "app/run/host_calls.h"
+#include "gpu/capture/format/file.h"
 #include "gpu/model/host_schedule.h"
 #include "tests/capture/programs.h"
 
@@ -82,7 +82,7 @@ cudaStreamCreateWithFlags(&nb, cudaStreamNonBlocking);
 
     // The timeline marks these findings and nothing else.
     Control control;
-    const auto calls = document::captured_host_calls(capture::read_capture(capture::file_bytes(run), "run"), control);
+    const auto calls = run::captured_host_calls(capture::read_capture(capture::file_bytes(run), "run"), control);
     std::vector<std::string> marks;
     for (const auto& [call, text] : schedule_of(calls, {}, control).mistakes) marks.push_back("stream-race: " + text);
     EXPECT_EQ(marks, finding_texts(run));
@@ -125,7 +125,7 @@ TEST(HostOrder, OnlyAPollThatIsCertainToSeeTheResultIsAWait) {
     };
     const capture::Capture atomic = run("atomic");
     EXPECT_THAT(finding_texts(atomic), IsEmpty());
-    const auto calls = document::captured_host_calls(atomic, control);
+    const auto calls = run::captured_host_calls(atomic, control);
     const auto times = schedule_of(calls, {}, control).calls;
     const auto launch = std::ranges::find(calls.calls, model::host::Deed::Launch, &model::host::Call::deed);
     EXPECT_GE(times.back().start, times[launch - calls.calls.begin()].done);

@@ -1,8 +1,8 @@
 // Whole programs, built and run as `gridlens capture` does it.
 #pragma once
 
-#include "app/document/project.h"
-#include "gpu/capture/run.h"
+#include "app/native/project.h"
+#include "gpu/capture/server/run.h"
 #include "tests/support/folders.h"
 
 namespace gridlens::test {
@@ -18,7 +18,7 @@ inline capture::Capture captured(const compile::Project& project, capture::RunOp
 inline capture::Capture captured_file(const std::filesystem::path& path, const capture::RunOptions& options = {}) {
     const bool folder = std::filesystem::is_directory(path);
     compile::Project project =
-        document::project_of(folder ? document::sources_in(path) : std::vector{path}, {}, path.parent_path());
+        native::project_of(folder ? native::sources_in(path) : std::vector{path}, {}, path.parent_path());
     if (folder) project.include_folders.push_back(path / "include");
     return captured(project, options);
 }

@@ -4,13 +4,13 @@
 #include <random>
 #include <thread>
 
-#include "app/document/captured_run.h"
-#include "app/document/frame.h"
-#include "app/document/launch_scene.h"
+#include "app/guess/launch_scene.h"
+#include "app/run/captured_run.h"
+#include "app/run/frame.h"
 #include "app/scene/captured.h"
-#include "gpu/capture/file.h"
-#include "gpu/core/files.h"
+#include "gpu/capture/format/file.h"
 #include "gpu/model/host_program.h"
+#include "gpu/platform/files.h"
 #include "tests/capture/programs.h"
 
 namespace gridlens::test {
@@ -169,11 +169,11 @@ std::vector<std::string> buffer_texts(const Job& job) {
     return texts;
 }
 
-std::shared_ptr<const document::Outcome> shown(const scene::Scene& scene, std::size_t launch = 0) {
+std::shared_ptr<const run::Outcome> shown(const scene::Scene& scene, std::size_t launch = 0) {
     Control control;
     scene::Setup setup = scene.deck.current.state.setup;
     setup.launch = launch;
-    return document::Runner(document::EngineChoice::Auto).run(std::make_shared<scene::Scene>(scene), setup, control);
+    return run::Runner(run::EngineChoice::Auto).run(std::make_shared<scene::Scene>(scene), setup, control);
 }
 
 /// Holds for a fresh run of `views_source`, and for the one that is kept in format 1.
@@ -205,19 +205,19 @@ TEST(Views, NameTypeAndShapeEachBufferAndSurviveEveryFile) {
     expect_views(scene);
     expect_views(scene::parse_scene(scene_text(scene, scene.deck), "carried", {}));
 
-    const auto turned = document::reshaped(*scene.capture, 0, 0, 10, 4);
+    const auto turned = run::reshaped(*scene.capture, 0, 0, 10, 4);
     EXPECT_EQ(turned->launches[0].job->buffers[0].shape, (Shape{5, 4, 10}));
     EXPECT_THAT(shown(scene::with_capture(scene, turned))->verdict.findings.at(0).message, HasSubstr("image[4][0][0]"));
-    EXPECT_THAT([&] { document::reshaped(*scene.capture, 0, 0, 7, 0); },
+    EXPECT_THAT([&] { run::reshaped(*scene.capture, 0, 0, 7, 0); },
                 testing::ThrowsMessage<BadInput>(HasSubstr("200 elements")));
 
     scene::State state;
     state.setup.launch = 2;
-    document::show_call(state, *scene.capture, 2);
+    run::show_call(state, *scene.capture, 2);
     EXPECT_EQ(std::tuple(state.setup.launch, state.view.buffer, state.cursor.time),
               std::tuple(0, "tint", std::optional(Time{})));
 
-    scene::Scene sliders = document::scene_of_launch(*scene.capture, 0, {});
+    scene::Scene sliders = guess::scene_of_launch(*scene.capture, 0, {});
     EXPECT_EQ(shown(sliders)->verdict.findings.at(0).elements, 40);
     scene::assign(sliders, sliders.deck.current.state.setup, "rows=12");
     scene::assign(sliders, sliders.deck.current.state.setup, "cols=33");
@@ -225,9 +225,9 @@ TEST(Views, NameTypeAndShapeEachBufferAndSurviveEveryFile) {
     EXPECT_EQ(larger->launch_text().call, "shade<<<dim3(5, 3), dim3(8, 4)>>>(image, tint, 12, 33)");
     EXPECT_THAT(sliders.remarks, ElementsAre(HasSubstr("(cols + bx - 1) / bx, rows / by")));
     EXPECT_THAT(larger->verdict.findings, IsEmpty());
-    EXPECT_THAT([&] { document::scene_of_launch(*scene.capture, 1, {}); },
+    EXPECT_THAT([&] { guess::scene_of_launch(*scene.capture, 1, {}); },
                 testing::ThrowsMessage<Unsupported>(HasSubstr("m is a Matrix")));
-    EXPECT_THAT([&] { document::scene_of_launch(*scene.capture, 3, {}); },
+    EXPECT_THAT([&] { guess::scene_of_launch(*scene.capture, 3, {}); },
                 testing::ThrowsMessage<Unsupported>(HasSubstr("middle")));
 }
 
@@ -237,8 +237,8 @@ TEST(LaunchScene, KeepsARoundingThatOnlyTheSourceShows) {
 int main() { int *a, n = 256; cudaMalloc(&a, n * 4);
     k<<<n / 64, 64>>>(a, n);
     k<<<(n + 63) / 64, 64>>>(a, n); })");
-    EXPECT_EQ(document::scene_of_launch(run, 0, {}).launches[0].grid[0].text, "n / bx");
-    EXPECT_EQ(document::scene_of_launch(run, 1, {}).launches[0].grid[0].text, "(n + bx - 1) / bx");
+    EXPECT_EQ(guess::scene_of_launch(run, 0, {}).launches[0].grid[0].text, "n / bx");
+    EXPECT_EQ(guess::scene_of_launch(run, 1, {}).launches[0].grid[0].text, "(n + bx - 1) / bx");
 }
 
 std::filesystem::path format_1() { return source_folder() / "tests/data/capture_format_1.glcap"; }

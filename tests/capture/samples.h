@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "gpu/core/files.h"
+#include "gpu/platform/files.h"
 #include "tests/support/folders.h"
 
 namespace gridlens::test {

@@ -7,11 +7,11 @@
 #include <set>
 #include <sstream>
 
-#include "app/document/host_calls.h"
-#include "gpu/capture/file.h"
-#include "gpu/core/files.h"
-#include "gpu/core/text.h"
+#include "app/run/host_calls.h"
+#include "gpu/base/text.h"
+#include "gpu/capture/format/file.h"
 #include "gpu/model/host_schedule.h"
+#include "gpu/platform/files.h"
 #include "tests/capture/programs.h"
 #include "tests/capture/samples.h"
 
@@ -41,7 +41,7 @@ TEST_P(Program, PrintsWhatAGpuDid) {
 
     Control control;
     const model::host::Program calls =
-        document::captured_host_calls(capture::read_capture(capture::file_bytes(run), "run"), control);
+        run::captured_host_calls(capture::read_capture(capture::file_bytes(run), "run"), control);
     const auto mistakes = schedule_of(calls, {}, control).mistakes;
     EXPECT_EQ(mistakes.empty(), !provokes_errors) << testing::PrintToString(mistakes);
 }

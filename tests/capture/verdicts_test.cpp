@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/cli/capture.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 #include "tests/capture/programs.h"
 #include "tests/capture/samples.h"
 

@@ -5,11 +5,11 @@
 #include <cstdlib>
 #include <thread>
 
+#include "gpu/base/text.h"
 #include "gpu/compile/cache.h"
 #include "gpu/compile/optimised.h"
-#include "gpu/compile/process.h"
-#include "gpu/core/files.h"
-#include "gpu/core/text.h"
+#include "gpu/platform/files.h"
+#include "gpu/platform/process.h"
 #include "tests/support/folders.h"
 
 namespace gridlens::compile {

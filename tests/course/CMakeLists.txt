@@ -1,1 +1,1 @@
-gridlens_tests(course gridlens_cli)
+gridlens_tests(course gridlens_cli gridlens_editor)

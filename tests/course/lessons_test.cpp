@@ -1,5 +1,5 @@
 // Every built-in lesson is true to its runs, and makes a deck whose words stay on their pages.
-#include "app/document/lessons.h"
+#include "app/run/lessons.h"
 
 #include "app/course/check.h"
 #include "app/figure/pages.h"
@@ -12,7 +12,7 @@ namespace {
 std::vector<std::string> words_on_pages(const std::shared_ptr<const scene::Scene>& lesson,
                                         const figure::Options& options) {
     Control control;
-    document::Runner runner(document::EngineChoice::Cpu);
+    run::Runner runner(run::EngineChoice::Cpu);
     figure::Pages pages(lesson, lesson->deck, figure::Steps::Lesson, runner, control);
     const picture::Style style = figure::style_of(options.theme, 1);
     std::vector<std::string> words(pages.size());
@@ -55,7 +55,7 @@ class BuiltIn : public testing::TestWithParam<std::string> {};
 
 TEST_P(BuiltIn, IsTrueAndMakesADeck) {
     use_build_cache();
-    const auto lesson = std::make_shared<const scene::Scene>(document::open_scene(GetParam()));
+    const auto lesson = std::make_shared<const scene::Scene>(run::open_scene(GetParam()));
     const std::vector<scene::Slide>& steps = lesson->deck.pins;
     Control control;
     const course::Checked checked = course::check_lesson(lesson, 8, control);
@@ -67,7 +67,7 @@ TEST_P(BuiltIn, IsTrueAndMakesADeck) {
     EXPECT_GE(checked.questions + checked.exercises, 1);
 
     const Scratch folder;
-    document::Runner runner(document::EngineChoice::Cpu);
+    run::Runner runner(run::EngineChoice::Cpu);
     figure::export_deck(lesson, lesson->deck, figure::Steps::Lesson, {}, folder.path() / "deck.pdf", runner, control);
     const auto doubled = [](const scene::Slide& step) { return step.state.view.hidden || step.teaching.exercise; };
     const std::string pdf = read_file(folder.path() / "deck.pdf");
@@ -76,7 +76,7 @@ TEST_P(BuiltIn, IsTrueAndMakesADeck) {
 
 std::vector<std::string> lesson_ids() {
     std::vector<std::string> ids;
-    for (const document::Lesson& lesson : document::lessons()) ids.push_back(lesson.id);
+    for (const run::Lesson& lesson : run::lessons()) ids.push_back(lesson.id);
     return ids;
 }
 

@@ -2,7 +2,7 @@
 #include "app/course/glossary.h"
 #include "app/course/question.h"
 #include "app/document/document.h"
-#include "app/document/lessons.h"
+#include "app/run/lessons.h"
 #include "tests/course/lesson.h"
 
 namespace gridlens::test {

@@ -8,7 +8,7 @@
 #include "app/course/check.h"
 #include "app/course/exercise.h"
 #include "app/course/question.h"
-#include "app/document/lessons.h"
+#include "app/run/lessons.h"
 #include "tests/course/lesson.h"
 
 namespace gridlens::test {
@@ -141,7 +141,7 @@ TEST(Command, ChecksFilesAndCopiesLessons) {
     EXPECT_EQ(command({"lessons", "--check", "no-such-lesson"}).first, 2);
 
     EXPECT_EQ(command({"lessons", "--copy", "vector-add", copy}).first, 0);
-    EXPECT_EQ(read_file(copy), document::open_scene("vector-add").text);
+    EXPECT_EQ(read_file(copy), run::open_scene("vector-add").text);
     EXPECT_EQ(command({"lessons", "--copy", "vector-add", good}).first, 2);
     EXPECT_EQ(read_file(good), sample_text());
     EXPECT_THAT(command({"lessons", "--copy", "vector-ad", copy}).second, HasSubstr("did you mean vector-add?"));

@@ -5,7 +5,7 @@
 #include <set>
 #include <thread>
 
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 #include "gpu/device/driver_machine.h"
 #include "tests/device/cases.h"
 #include "tests/device/engines.h"

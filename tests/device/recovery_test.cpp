@@ -5,8 +5,8 @@
 
 #include <thread>
 
-#include "app/document/live.h"
 #include "app/render/shared_buffers.h"
+#include "app/run/live.h"
 #include "gpu/device/driver_machine.h"
 #include "tests/device/cases.h"
 #include "tests/device/engines.h"
@@ -20,8 +20,8 @@ std::shared_ptr<const scene::Scene> faulty_scene(const std::string& kernel = "fa
     return std::make_shared<scene::Scene>(scene::parse_scene(text, "faults", {}));
 }
 
-std::shared_ptr<const document::Outcome> run_fault(document::Runner& runner,
-                                                   const std::shared_ptr<const scene::Scene>& scene, i64 fault) {
+std::shared_ptr<const run::Outcome> run_fault(run::Runner& runner, const std::shared_ptr<const scene::Scene>& scene,
+                                              i64 fault) {
     scene::Setup setup = scene::initial_state(*scene).setup;
     setup.values["fault"] = fault;
     Control control;
@@ -29,14 +29,14 @@ std::shared_ptr<const document::Outcome> run_fault(document::Runner& runner,
 }
 
 /// The names of the kinds of finding, in order.
-std::string kinds_found(const document::Outcome& outcome) {
+std::string kinds_found(const run::Outcome& outcome) {
     std::string kinds;
     for (const findings::Finding& finding : outcome.verdict.findings) kinds += findings::name_of(finding.kind);
     return kinds;
 }
 
 TEST(Recovery, EachFaultEndsInItsFindingAndTheNextRunWorks) {
-    document::Runner runner(document::EngineChoice::Auto);
+    run::Runner runner(run::EngineChoice::Auto);
     const auto scene = faulty_scene();
     const Engine usual = run_fault(runner, scene, 0)->record.engine;
     i64 fault = 0;
@@ -64,7 +64,7 @@ void lose_context() {
 }
 
 void go_on_after_a_loss() {
-    document::Runner runner(document::EngineChoice::Auto);
+    run::Runner runner(run::EngineChoice::Auto);
     const auto scene = faulty_scene();
     EXPECT_EQ(run_fault(runner, scene, 0)->record.engine, Engine::GpuHostCopy);
     lose_context();
@@ -90,10 +90,10 @@ TEST_P(DriverRecovery, NoFrameIsMadeOfBuffersThatLackTheirStamps) {
         glfwCreateWindow(1, 1, "worker", nullptr, glfwGetCurrentContext()), glfwDestroyWindow);
     const auto start = [&] {
         glfwMakeContextCurrent(shared.get());
-        return std::make_unique<document::Runner>(document::EngineChoice::Gpu, buffers_);
+        return std::make_unique<run::Runner>(run::EngineChoice::Gpu, buffers_);
     };
-    document::RunService service(start, [] { glfwMakeContextCurrent(nullptr); }, [] {});
-    document::Live live(service);
+    run::RunService service(start, [] { glfwMakeContextCurrent(nullptr); }, [] {});
+    run::Live live(service);
     const auto scene = faulty_scene();
     scene::State state = scene::initial_state(*scene);
     const auto engine_shown = [&] {

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "app/document/gpu_checks.h"
+#include "app/run/gpu_checks.h"
 #include "tests/device/engines.h"
 #include "tests/sim/jobs.h"
 
@@ -56,14 +56,14 @@ TEST_P(Verdicts, AreTheSimulatorsAtAnySize) {
                 std::string_view(kernel).starts_with("one_") ? std::vector<u64>{1} : shape;
             const Job job = job_of(verdict_source, kernel, {{blocks}, {64}},
                                    {ints("in", shape, Fill::Index), ints("out", out_shape, Fill::Zeros)}, {n});
-            document::Outcome on_gpu = {.scene = std::make_shared<scene::Scene>(), .plan = {job}, .record = run(job)};
+            run::Outcome on_gpu = {.scene = std::make_shared<scene::Scene>(), .plan = {job}, .record = run(job)};
             on_gpu.verdict = findings::verdict_of(job, on_gpu.record);
             EXPECT_TRUE(on_gpu.verdict.checking);
             EXPECT_NE(on_gpu.verdict.level(), findings::Level::Clean);
 
             Control control;
-            const document::Simulation simulation = document::simulation_of(job, control);
-            const auto outcome = document::checked(on_gpu, simulation, control);
+            const run::Simulation simulation = run::simulation_of(job, control);
+            const auto outcome = run::checked(on_gpu, simulation, control);
             const std::vector<findings::Finding>& found = outcome->verdict.findings;
             EXPECT_EQ(found.empty() ? "" : findings::name_of(found[0].kind), std::string_view(first_finding));
             EXPECT_EQ(all_that_is_said(outcome->verdict),
@@ -79,10 +79,10 @@ TEST_P(Verdicts, AreTheSimulatorsAtAnySize) {
 
 TEST_P(Verdicts, AreNotJudgedIfTheSimulatorCannotFinish) {
     Job job = job_of(verdict_source, "right", {{2}, {64}}, {ints("in", {128}, Fill::Index), ints("out", {128})}, {128});
-    document::Outcome on_gpu = {.scene = std::make_shared<scene::Scene>(), .plan = {job}, .record = run(job)};
+    run::Outcome on_gpu = {.scene = std::make_shared<scene::Scene>(), .plan = {job}, .record = run(job)};
     on_gpu.verdict = findings::verdict_of(job, on_gpu.record);
     Control control;
-    const auto outcome = document::checked(on_gpu, {.failure = "It needs more memory."}, control);
+    const auto outcome = run::checked(on_gpu, {.failure = "It needs more memory."}, control);
     EXPECT_EQ(outcome->verdict.level(), findings::Level::NotJudged);
     EXPECT_THAT(outcome->verdict.no_findings_text(), testing::EndsWith("It needs more memory."));
 }

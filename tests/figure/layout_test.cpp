@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include "app/document/lessons.h"
 #include "app/figure/lettering.h"
+#include "app/run/lessons.h"
 #include "tests/figure/lessons.h"
 
 namespace gridlens::figure {
@@ -86,7 +86,7 @@ std::string words_of(Lesson& lesson) {
 bool says(Lesson& lesson, std::string_view words) { return words_of(lesson).find(words) != std::string::npos; }
 
 TEST(Layout, EveryLessonIsTidyAtEverySize) {
-    for (const document::Lesson& each : document::lessons()) {
+    for (const run::Lesson& each : run::lessons()) {
         Lesson lesson({.name = each.id, .thread = "0"});
         expect_tidy_at_all_sizes(lesson);
         lesson.state().cursor = {scene::Grain::Line, {}, Time{0, 4}};

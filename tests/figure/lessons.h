@@ -1,16 +1,16 @@
 // A lesson, ready to be changed and made into figures.
 #pragma once
 
-#include "app/document/launch_options.h"
 #include "app/figure/pages.h"
-#include "gpu/core/files.h"
+#include "app/native/launch_options.h"
+#include "gpu/platform/files.h"
 #include "tests/support/folders.h"
 
 namespace gridlens::test {
 
 struct Lesson {
-    explicit Lesson(const document::SceneChoice& choice)
-        : scene(std::make_shared<const scene::Scene>(document::open_choice(choice))), deck(scene->deck) {}
+    explicit Lesson(const native::SceneChoice& choice)
+        : scene(std::make_shared<const scene::Scene>(native::open_choice(choice))), deck(scene->deck) {}
 
     scene::State& state() { return deck.current.state; }
     figure::Pages pages(figure::Steps steps = figure::Steps::None) { return {scene, deck, steps, runner, control}; }
@@ -23,7 +23,7 @@ struct Lesson {
     std::shared_ptr<const scene::Scene> scene;
     scene::Deck deck;
     figure::Options options;
-    document::Runner runner{document::EngineChoice::Cpu};
+    run::Runner runner{run::EngineChoice::Cpu};
     Control control;
     Scratch folder;
 };

@@ -3,8 +3,8 @@
 
 #include "app/scene/carried.h"
 #include "app/scene/listing.h"
-#include "gpu/capture/capture.h"
-#include "gpu/core/files.h"
+#include "gpu/capture/format/capture.h"
+#include "gpu/platform/files.h"
 #include "tests/app/command_line.h"
 
 namespace gridlens::test {

@@ -5,7 +5,7 @@
 
 #include "app/scene/carried.h"
 #include "app/views/live_exhibit.h"
-#include "gpu/core/files.h"
+#include "gpu/platform/files.h"
 #include "tests/app/command_line.h"
 #include "tests/views/viewing.h"
 
@@ -55,7 +55,7 @@ TEST_F(NativeCode, NoFileAsksToBeTimed) {
         EXPECT_EQ(answer.status, 0) << answer.out << answer.err;
         EXPECT_FALSE(ran()) << command.back();
     }
-    Viewing shown(document::open_scene(scene_file), scene::Subject::Speed);
+    Viewing shown(run::open_scene(scene_file), scene::Subject::Speed);
     EXPECT_TRUE(shown.says("kernel alone (estimate)"));
     EXPECT_TRUE(shown.says("--measure"));
     EXPECT_FALSE(ran());
@@ -71,18 +71,18 @@ TEST_F(NativeCode, AFlagAsksAndTheFigureDoesNotPassThatOn) {
 }
 
 TEST_F(NativeCode, OnlyALessonItselfIsBuiltIn) {
-    const scene::Scene lesson = document::open_scene("vector-add");
-    EXPECT_TRUE(document::is_built_in(lesson));
-    EXPECT_FALSE(document::is_built_in(scene::with_code(lesson, marking_code() + lesson.code)));
+    const scene::Scene lesson = run::open_scene("vector-add");
+    EXPECT_TRUE(run::is_built_in(lesson));
+    EXPECT_FALSE(run::is_built_in(scene::with_code(lesson, marking_code() + lesson.code)));
     // Beside a copy, a header could stand in for one that every compile includes.
-    EXPECT_FALSE(document::is_built_in(scene::parse_scene(lesson.text, "vector-add", folder.path())));
-    EXPECT_FALSE(document::is_built_in(scene::parse_scene(read_file(scene_file), "vector-add", {})));
+    EXPECT_FALSE(run::is_built_in(scene::parse_scene(lesson.text, "vector-add", folder.path())));
+    EXPECT_FALSE(run::is_built_in(scene::parse_scene(read_file(scene_file), "vector-add", {})));
     scene::Scene changed = lesson;
     changed.headers["stdio.h"] = marking_code();
-    EXPECT_FALSE(document::is_built_in(changed));
+    EXPECT_FALSE(run::is_built_in(changed));
     changed = lesson;
     changed.from_figure = true;
-    EXPECT_FALSE(document::is_built_in(changed));
+    EXPECT_FALSE(run::is_built_in(changed));
 }
 
 TEST_F(NativeCode, ConsentEndsWithTheSceneThatItWasGivenFor) {
@@ -92,13 +92,13 @@ TEST_F(NativeCode, ConsentEndsWithTheSceneThatItWasGivenFor) {
             std::this_thread::sleep_for(std::chrono::milliseconds(5));
         return live.shown()->exhibit->offers_timing();
     };
-    Viewing first(document::open_scene(scene_file), scene::Subject::Speed);
+    Viewing first(run::open_scene(scene_file), scene::Subject::Speed);
     EXPECT_TRUE(offers_timing(first));
     EXPECT_FALSE(ran());
     live.allow_timing(first.outcome()->scene);
     EXPECT_FALSE(offers_timing(first));
     EXPECT_TRUE(ran());
-    Viewing second(document::open_scene(scene_file), scene::Subject::Speed);
+    Viewing second(run::open_scene(scene_file), scene::Subject::Speed);
     EXPECT_TRUE(offers_timing(second));
     EXPECT_FALSE(ran());
 }

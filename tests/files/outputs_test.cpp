@@ -1,7 +1,7 @@
 // No output replaces an input, a source, or a scene with someone's work in it.
 #include <gmock/gmock.h>
 
-#include "gpu/core/files.h"
+#include "gpu/platform/files.h"
 #include "tests/app/command_line.h"
 
 namespace gridlens::test {

@@ -1,10 +1,10 @@
 // Runs kernels with and without a mistake, and checks what is found and what cause is given.
 #include <fmt/format.h>
 
-#include "gpu/core/files.h"
 #include "gpu/findings/launch_words.h"
 #include "gpu/findings/verdict.h"
-#include "gpu/sim/replay.h"
+#include "gpu/platform/files.h"
+#include "gpu/sim/replay/replay.h"
 #include "tests/sim/jobs.h"
 #include "tests/support/folders.h"
 

@@ -1,12 +1,12 @@
 // Unset values, lost values, and the faults and causes that concern a thread's own memory and pointers.
 #include <fmt/format.h>
 
-#include "gpu/core/files.h"
 #include "gpu/findings/unset_words.h"
 #include "gpu/findings/verdict.h"
+#include "gpu/platform/files.h"
 #include "gpu/record/unset_values.h"
 #include "gpu/sim/options.h"
-#include "gpu/sim/replay.h"
+#include "gpu/sim/replay/replay.h"
 #include "tests/sim/jobs.h"
 #include "tests/support/folders.h"
 

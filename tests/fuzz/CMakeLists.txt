@@ -1,5 +1,5 @@
 add_subdirectory(targets)
-gridlens_tests(fuzz gridlens_fuzz_targets gridlens_cli)
+gridlens_tests(fuzz gridlens_fuzz_targets gridlens_cli gridlens_editor)
 
 # `./run fuzz` builds and runs this. libFuzzer comes with Clang.
 if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")

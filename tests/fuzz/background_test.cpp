@@ -4,11 +4,11 @@
 #include <future>
 #include <random>
 
-#include "app/document/commands.h"
-#include "app/document/proposer.h"
+#include "app/batch/sweep.h"
 #include "app/document/recovery.h"
-#include "app/document/sweep.h"
 #include "app/document/watcher.h"
+#include "app/editor/proposer.h"
+#include "app/run/commands.h"
 #include "app/views/live_exhibit.h"
 #include "gpu/sim/options.h"
 #include "tests/app/scenes.h"
@@ -55,8 +55,8 @@ struct Desk {
         ASSERT_EQ(live.error(), "");
         Control control;
         const auto outcome = runner.run(work.scene(), work.state().setup, control);
-        document::Timeline timeline(outcome);
-        const document::Frame right = complete_frame(outcome, work.state(), timeline, control), &shown = live.frame();
+        run::Timeline timeline(outcome);
+        const run::Frame right = complete_frame(outcome, work.state(), timeline, control), &shown = live.frame();
         EXPECT_TRUE(shown.outcome->setup == outcome->setup && shown.outcome->summary() == outcome->summary());
         EXPECT_TRUE(shown.cursor == right.cursor && shown.selection == right.selection);
         ASSERT_EQ(std::pair(!shown.trace, !shown.element_threads), std::pair(!right.trace, !right.element_threads));
@@ -70,13 +70,12 @@ struct Desk {
 
     std::atomic<int> wakes = 0;
     std::function<void()> wake = [this] { ++wakes; };
-    document::RunService service{
-        [] { return std::make_unique<document::Runner>(document::EngineChoice::Cpu); }, {}, wake};
+    run::RunService service{[] { return std::make_unique<run::Runner>(run::EngineChoice::Cpu); }, {}, wake};
     document::Document work;
-    document::Live live{service};
-    document::Proposer proposer{wake};
+    run::Live live{service};
+    editor::Proposer proposer{wake};
     views::LiveExhibit exhibit{wake};
-    document::Runner runner{document::EngineChoice::Cpu};
+    run::Runner runner{run::EngineChoice::Cpu};
 };
 
 void act(Desk& desk, std::mt19937& random) {
@@ -84,16 +83,16 @@ void act(Desk& desk, std::mt19937& random) {
     scene::State& state = desk.work.state();
     const auto below = [&random](u32 end) { return static_cast<u32>(random() % end); };
     switch (below(12)) {
-        case 0: document::set_value(state, "tiles", 1 + below(3)); break;
-        case 1: document::set_value(state, "tiles", 40 + below(40)); break;  // too long to be waited for
-        case 2: document::set_value(state, "use_tiles", below(2)); break;
+        case 0: run::set_value(state, "tiles", 1 + below(3)); break;
+        case 1: run::set_value(state, "tiles", 40 + below(40)); break;  // too long to be waited for
+        case 2: run::set_value(state, "use_tiles", below(2)); break;
         case 3: state.selection = {.thread = ThreadPlace{{below(2), 0, 0}, {below(8), below(8), 0}}}; break;
         case 4: state.selection = {.element = below(64)}; break;
         case 5: state.view.buffer = std::array{"a", "c"}[below(2)]; break;
         case 6: state.view.subject = std::array{Mapping, Coalescing, Banks, Host}[below(4)]; break;
         case 7: state.cursor = {static_cast<scene::Grain>(below(4)), {below(2), 1 + below(2)}}; break;
         case 8:
-        case 9: desk.live.move({static_cast<document::Move::Kind>(below(2))}); break;
+        case 9: desk.live.move({static_cast<run::Move::Kind>(below(2))}); break;
         case 10: below(2) == 0 ? desk.live.forget() : desk.work.refresh(); break;
         default: desk.live.stop_run();
     }
@@ -102,13 +101,13 @@ void act(Desk& desk, std::mt19937& random) {
 TEST(Background, TheLastRequestWins) {
     std::mt19937 random(1);
     for (int sitting = 0; sitting < 4; ++sitting) {
-        Desk desk(document::open_choice({.name = "tiled-product"}));
+        Desk desk(native::open_choice({.name = "tiled-product"}));
         for (int request = 1; request <= 70; ++request) {
             act(desk, random);
             desk.follow();
             if (request % 20 != 0) continue;
-            document::set_value(desk.work.state(), "tiles", 4 + request / 20 % 2);
-            desk.live.move({document::Move::Kind::Back});
+            run::set_value(desk.work.state(), "tiles", 4 + request / 20 % 2);
+            desk.live.move({run::Move::Kind::Back});
             desk.expect_right();
         }
         EXPECT_GT(desk.wakes, 0);  // and it closes with work under way
@@ -119,7 +118,7 @@ TEST(Background, AProposalIsForTheLastEdit) {
     const auto code = [](int edit) {
         return "__global__ void k" + std::to_string(edit) + "(int* a) { a[threadIdx.x] = 1; }\n";
     };
-    Desk desk(document::bare_scene(code(0), {}));
+    Desk desk(editor::bare_scene(code(0), {}));
     for (int edit = 1; edit <= 6; ++edit) {
         desk.follow();
         std::this_thread::sleep_for(edit * edit * 2ms);
@@ -148,7 +147,7 @@ TEST(Background, ACrewGivesOneThreadsRecordOrNone) {
 TEST(Background, ASweepGivesAllItsVerdictsOrNone) {
     const Simulation lesson({.name = "vector-add", .grid = "down"});
     const auto sweep = [&lesson](Control& control) {
-        return run_sweep(lesson.scene, document::SweepRequest{lesson.state.setup, {{"n", 1, 100}}}, control).verdicts;
+        return run_sweep(lesson.scene, batch::SweepRequest{lesson.state.setup, {{"n", 1, 100}}}, control).verdicts;
     };
     const auto whole = unless_cancelled(500s, sweep);
     ASSERT_EQ(whole.value().size(), 100);

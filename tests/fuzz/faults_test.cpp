@@ -1,9 +1,9 @@
 // Inputs that once crashed a reader, or what came after it.
 #include "app/scene/captured.h"
-#include "gpu/capture/file.h"
-#include "gpu/capture/file_fields.h"
-#include "gpu/capture/line_table.h"
-#include "gpu/capture/packing.h"
+#include "gpu/capture/format/file.h"
+#include "gpu/capture/format/file_fields.h"
+#include "gpu/capture/format/packing.h"
+#include "gpu/capture/server/line_table.h"
 #include "gpu/ptx/parse.h"
 #include "gpu/sim/code.h"
 #include "tests/app/scenes.h"
@@ -93,7 +93,7 @@ TEST(Faults, AKernelMayClaimAnyLine) {
         }));
         Control control;
         const auto scene = std::make_shared<scene::Scene>(scene::with_capture({}, run));
-        const auto outcome = document::Runner(document::EngineChoice::Cpu).run(scene, {}, control);
+        const auto outcome = run::Runner(run::EngineChoice::Cpu).run(scene, {}, control);
         EXPECT_EQ(outcome->listing.lines.back().number, last_shown);
     }
 }

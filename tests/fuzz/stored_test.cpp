@@ -6,7 +6,7 @@
 #include "app/document/recovery.h"
 #include "app/figure/png.h"
 #include "app/scene/carried.h"
-#include "gpu/capture/file.h"
+#include "gpu/capture/format/file.h"
 #include "gpu/model/host_program.h"
 #include "tests/app/scenes.h"
 

@@ -1,4 +1,4 @@
-#include "gpu/core/files.h"
+#include "gpu/platform/files.h"
 #include "tests/grading/course.h"
 
 namespace gridlens::test {

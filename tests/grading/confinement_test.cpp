@@ -10,8 +10,8 @@
 
 #include <thread>
 
-#include "gpu/compile/process.h"
-#include "gpu/core/files.h"
+#include "gpu/platform/files.h"
+#include "gpu/platform/process.h"
 #include "tests/grading/course.h"
 
 namespace gridlens::test {
@@ -27,13 +27,13 @@ using testing::StartsWith;
 class Confined : public Course {
 protected:
     void SetUp() override {
-        if (const auto problem = compile::confinement_problem()) GTEST_SKIP() << *problem;
+        if (const auto problem = confinement_problem()) GTEST_SKIP() << *problem;
     }
 };
 
 template <class Address>
-compile::Descriptor listening_at(Address& address, int family) {
-    compile::Descriptor server(::socket(family, SOCK_STREAM | SOCK_CLOEXEC, 0));
+Descriptor listening_at(Address& address, int family) {
+    Descriptor server(::socket(family, SOCK_STREAM | SOCK_CLOEXEC, 0));
     socklen_t size = sizeof address;
     EXPECT_EQ(::bind(server.number(), reinterpret_cast<sockaddr*>(&address), size), 0);
     EXPECT_EQ(::listen(server.number(), 4), 0);
@@ -55,8 +55,8 @@ TEST_F(Confined, AProgramReachesNothingOfTheGraders) {
     sockaddr_in loopback = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
     sockaddr_un local = {.sun_family = AF_UNIX};
     in("socket").copy(local.sun_path, sizeof local.sun_path - 1);
-    const compile::Descriptor port = listening_at(loopback, AF_INET), socket = listening_at(local, AF_UNIX);
-    const compile::Descriptor inherited(::open(folder.write("notes.txt", "private").c_str(), O_RDONLY));
+    const Descriptor port = listening_at(loopback, AF_INET), socket = listening_at(local, AF_UNIX);
+    const Descriptor inherited(::open(folder.write("notes.txt", "private").c_str(), O_RDONLY));
     folder.write("class/zed.zip", "another submission");
     ::setenv("GRADER_TOKEN", "private", 1);
     submit("nosy.cu",
@@ -188,7 +188,7 @@ bool hide_landlock() {
 TEST_F(Course, NothingRunsWhereTheSystemCannotConfineItUnlessAFlagSaysSo) {
     submit("a.cu", "fopen(argv[1], \"w\");");
     const std::jthread older_system([this] {
-        ASSERT_TRUE(compile::confinement_problem() || hide_landlock());
+        ASSERT_TRUE(confinement_problem() || hide_landlock());
         std::ostringstream out, err;
         EXPECT_EQ(cli::run({"check", in("class"), "--csv", in("grades.csv"), "--", in("ran")}, {}, out, err), 3);
         EXPECT_THAT(err.str(), AllOf(HasSubstr("cannot confine"), HasSubstr("--unconfined")));

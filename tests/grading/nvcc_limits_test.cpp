@@ -1,5 +1,5 @@
 // What plain nvcc refuses to compile, and the registers that it gives a kernel.
-#include "gpu/capture/run.h"
+#include "gpu/capture/server/run.h"
 #include "gpu/compile/memory_limits.h"
 #include "tests/grading/course.h"
 

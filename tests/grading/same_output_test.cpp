@@ -1,12 +1,12 @@
-#include "app/document/same_output.h"
+#include "app/batch/same_output.h"
 
 #include "tests/grading/course.h"
 
 namespace gridlens::test {
 namespace {
 
-bool same(const char* printed, const char* expected, document::Tolerance tolerance = {}) {
-    return !document::first_difference(printed, expected, tolerance);
+bool same(const char* printed, const char* expected, batch::Tolerance tolerance = {}) {
+    return !batch::first_difference(printed, expected, tolerance);
 }
 
 TEST(SameOutput, AllowsOnlySpacingAndTheTolerance) {
@@ -19,7 +19,7 @@ TEST(SameOutput, AllowsOnlySpacingAndTheTolerance) {
     EXPECT_FALSE(same("-1.5", "1.5"));
     EXPECT_FALSE(same("1 2", "12"));
     EXPECT_FALSE(same("ok", "ok 1"));
-    EXPECT_EQ(document::first_difference("a\nb 1\n", "a\nb 2\n", {}),
+    EXPECT_EQ(batch::first_difference("a\nb 1\n", "a\nb 2\n", {}),
               R"(Line 2 of its output is "b 1", where "b 2" is expected.)");
 }
 

@@ -3,7 +3,7 @@
 
 #include <future>
 
-#include "gpu/capture/run.h"
+#include "gpu/capture/server/run.h"
 #include "tests/grading/course.h"
 
 namespace gridlens::test {

@@ -8,9 +8,9 @@
 #include <map>
 #include <span>
 
+#include "gpu/base/text.h"
 #include "gpu/compile/compiler.h"
-#include "gpu/core/files.h"
-#include "gpu/core/text.h"
+#include "gpu/platform/files.h"
 #include "tests/support/folders.h"
 
 namespace gridlens::test {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 
 namespace gridlens::test {
 namespace {

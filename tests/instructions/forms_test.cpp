@@ -3,8 +3,8 @@
 
 #include <set>
 
-#include "gpu/core/text.h"
-#include "gpu/sim/opcodes.h"
+#include "gpu/base/text.h"
+#include "gpu/sim/ops/opcodes.h"
 #include "tests/instructions/answers.h"
 #include "tests/instructions/forms.h"
 

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
 #include "gpu/ptx/parse.h"
 #include "tests/instructions/answers.h"
 

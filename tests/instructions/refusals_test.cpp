@@ -2,8 +2,8 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "gpu/core/files.h"
-#include "gpu/core/text.h"
+#include "gpu/base/text.h"
+#include "gpu/platform/files.h"
 #include "gpu/ptx/parse.h"
 #include "gpu/sim/simulator.h"
 #include "tests/support/folders.h"

@@ -18,7 +18,7 @@ constexpr FakeGpu old_driver = {12040, 8, 6}, old_gpu = {13000, 6, 1}, both_old 
 std::string doctor_on(FakeGpu gpu) {
     attach_fake_gpu(gpu);
     std::ostringstream out;
-    EXPECT_EQ(cli::run({"doctor"}, {{}, [] { return document::Graphics{.problem = "no display"}; }}, out, out), 0);
+    EXPECT_EQ(cli::run({"doctor"}, {{}, [] { return native::Graphics{.problem = "no display"}; }}, out, out), 0);
     return out.str();
 }
 
@@ -36,7 +36,7 @@ TEST(OldGpu, TheSpeedViewFallsBackToItsEstimatesAndSaysWhy) {
                                      {old_gpu, "compute capability 6.1"},
                                      {fails_to_run, "No GPU time"}}) {
         attach_fake_gpu(gpu);
-        Viewing shown(document::open_scene("block-sums"), scene::Subject::Speed);
+        Viewing shown(run::open_scene("block-sums"), scene::Subject::Speed);
         EXPECT_TRUE(shown.says("kernel alone (estimate)")) << cause;
         EXPECT_TRUE(shown.says("≈")) << cause;
         EXPECT_TRUE(shown.says(cause)) << cause;

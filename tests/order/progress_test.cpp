@@ -1,8 +1,8 @@
 // Blocks that wait for each other, and loops that are long or endless.
 #include "gpu/sim/block_queue.h"
 #include "gpu/sim/options.h"
-#include "gpu/sim/replay.h"
-#include "gpu/sim/rerun.h"
+#include "gpu/sim/replay/replay.h"
+#include "gpu/sim/replay/rerun.h"
 #include "tests/order/order_jobs.h"
 
 namespace gridlens::test {

@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "gpu/core/error.h"
+#include "gpu/base/error.h"
 #include "gpu/ptx/names.h"
 #include "tests/support/kernels.h"
 

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "gpu/compile/nvcc.h"
-#include "gpu/core/files.h"
+#include "gpu/platform/files.h"
 #include "gpu/ptx/parse.h"
 #include "gpu/ptx/print.h"
 #include "tests/support/folders.h"
@@ -40,9 +40,9 @@ __global__ void __launch_bounds__(128, 2) k(__half* h, float4* v, cudaTextureObj
 /// Runs nvcc on a file in `folder`, and gives its complaints.
 std::string complaints_of(const test::Scratch& folder, const std::vector<std::string>& options) {
     Control control;
-    compile::Command command = compile::nvcc_command(compile::find_nvcc().value(), options);
+    Command command = compile::nvcc_command(compile::find_nvcc().value(), options);
     command.folder = folder.path();
-    const compile::Outcome outcome = compile::run_process(command, control);
+    const Outcome outcome = run_process(command, control);
     return outcome.status == 0 ? "" : "failed: " + outcome.output;
 }
 

@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "gpu/core/error.h"
+#include "gpu/base/error.h"
 
 namespace gridlens {
 namespace {

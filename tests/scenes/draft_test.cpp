@@ -3,7 +3,7 @@
 
 #include "app/scene/fragment.h"
 #include "app/scene/listing.h"
-#include "gpu/core/lookalikes.h"
+#include "gpu/base/lookalikes.h"
 #include "tests/app/scenes.h"
 
 namespace gridlens::scene {

@@ -1,14 +1,14 @@
 // Proposals for bare kernels, and how they follow edits.
-#include "app/document/proposal.h"
+#include "app/guess/proposal.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "app/document/lessons.h"
 #include "app/guess/setup.h"
+#include "app/run/lessons.h"
 #include "tests/app/command_line.h"
 
-namespace gridlens::document {
+namespace gridlens::guess {
 namespace {
 
 using test::complaint;
@@ -36,7 +36,7 @@ std::vector<std::string> findings_in(const scene::Scene& scene, const scene::Val
     scene::Setup setup = scene.deck.current.state.setup;
     for (const auto& [name, value] : changes) setup.values.at(name) = value;
     Control control;
-    const auto outcome = Runner(EngineChoice::Cpu).run(std::make_shared<scene::Scene>(scene), setup, control);
+    const auto outcome = run::Runner(run::EngineChoice::Cpu).run(std::make_shared<scene::Scene>(scene), setup, control);
     std::vector<std::string> found;
     found.reserve(outcome->verdict.findings.size());
     for (const findings::Finding& finding : outcome->verdict.findings)
@@ -49,13 +49,12 @@ std::map<std::string, scene::Scene> one_by_one(const std::string& file) {
     test::use_build_cache();
     Control control;
     const Code code = {file, read_file(test::source_folder() / "tests/data/kernels" / file)};
-    guess::Compiled compiled =
-        document::compile_kernels({.source_name = file, .code = code.text, .fragment = true}, control);
+    Compiled compiled = compile_kernels({.source_name = file, .code = code.text, .fragment = true}, control);
     std::map<std::string, scene::Scene> scenes;
-    for (const guess::Kernel& kernel : compiled.kernels) {
-        scene::Draft draft = guess::guess_setup({compiled.program, kernel, control}, compiled.remarks);
+    for (const Kernel& kernel : compiled.kernels) {
+        scene::Draft draft = guess_setup({compiled.program, kernel, control}, compiled.remarks);
         draft.fragment = true;
-        scenes[guess::bare_name(kernel.name)] = scene::scene_of(draft, code);
+        scenes[bare_name(kernel.name)] = scene::scene_of(draft, code);
     }
     return scenes;
 }
@@ -231,9 +230,9 @@ TEST(Refit, AProposalKeepsTheSizesThatWereStated) {
 }
 
 TEST(Refit, AnAuthorsSceneKeepsWhatStillFits) {
-    scene::Scene lesson = open_scene("block-sums");
+    scene::Scene lesson = run::open_scene("block-sums");
     EXPECT_FALSE(refitted(lesson, "part[0]", "part[0]"));
-    lesson = open_scene("vector-add");
+    lesson = run::open_scene("vector-add");
     lesson.deck.current.state.setup.values.at("n") = 77;
     const scene::Draft before = scene::draft_of(lesson);
     const scene::Scene scaled = refitted(lesson, "int n)", "int n, float scale)").value();
@@ -250,4 +249,4 @@ TEST(Refit, AnAuthorsSceneKeepsWhatStillFits) {
 }
 
 }  // namespace
-}  // namespace gridlens::document
+}  // namespace gridlens::guess

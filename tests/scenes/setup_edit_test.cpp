@@ -1,10 +1,10 @@
 // What the setup dialog asks of a draft.
-#include "app/document/setup_edit.h"
+#include "app/guess/setup_edit.h"
 
-#include "app/document/proposal.h"
+#include "app/guess/proposal.h"
 #include "tests/app/scenes.h"
 
-namespace gridlens::document {
+namespace gridlens::guess {
 namespace {
 
 TEST(SetupEdit, NamesTheRowAtFault) {
@@ -31,8 +31,8 @@ TEST(SetupEdit, RenamesAndAddsALaunch) {
     scene::Draft draft = scene::draft_of(*lesson.scene);
     follow_rename(draft, std::exchange(draft.sliders[0].name, "length"), "length");
     EXPECT_EQ(draft.launches[0].grid[0], "(length + bx - 1) / bx");
-    const guess::Compiled compiled = document::compile_kernels(*lesson.scene, lesson.control);
-    draft = guess::with_launch(draft, 1, compiled.kernels.at(0), *lesson.scene, compiled, lesson.control);
+    const Compiled compiled = compile_kernels(*lesson.scene, lesson.control);
+    draft = with_launch(draft, 1, compiled.kernels.at(0), *lesson.scene, compiled, lesson.control);
     EXPECT_THAT(draft.launches.at(1).arguments, testing::ElementsAre("a_2", "b_2", "c_2", "n"));
     draft.old_names.clear();
     EXPECT_EQ(scene::draft_of(scene::with_draft(*lesson.scene, draft)), draft);
@@ -81,4 +81,4 @@ calls = [{ work = "height", label = "é rows" }, { to_device = "left", count = "
 }
 
 }  // namespace
-}  // namespace gridlens::document
+}  // namespace gridlens::guess

@@ -1,5 +1,5 @@
 // gridlens sweep, and the other subcommands on a bare kernel.
-#include "app/document/sweep.h"
+#include "app/batch/sweep.h"
 
 #include <nlohmann/json.hpp>
 
@@ -67,7 +67,7 @@ TEST(Sweep, CanBeCancelled) {
     const test::Simulation lesson({"vector-add"});
     Control control;
     control.cancel();
-    EXPECT_THROW(document::run_sweep(lesson.scene, {lesson.state.setup, {{"n", 1, 1'000'000}}}, control), Cancelled);
+    EXPECT_THROW(batch::run_sweep(lesson.scene, {lesson.state.setup, {{"n", 1, 1'000'000}}}, control), Cancelled);
 }
 
 TEST(Sweep, TakesABareKernelAsTheOtherSubcommandsDo) {

@@ -3,7 +3,7 @@
 
 #include <random>
 
-#include "gpu/sim/replay.h"
+#include "gpu/sim/replay/replay.h"
 #include "tests/sim/jobs.h"
 
 namespace gridlens::test {

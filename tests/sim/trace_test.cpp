@@ -1,7 +1,7 @@
 // Replay::trace and Replay::threads_of.
 #include <fmt/format.h>
 
-#include "gpu/sim/replay.h"
+#include "gpu/sim/replay/replay.h"
 #include "tests/sim/jobs.h"
 
 namespace gridlens::test {

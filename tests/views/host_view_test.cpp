@@ -1,9 +1,9 @@
 // From a scene's [host] table, or a captured program, to the timeline.
 #include "app/views/host_view.h"
-#include "app/document/host_calls.h"
-#include "app/document/setup_edit.h"
 #include "app/figure/parts.h"
-#include "gpu/capture/file.h"
+#include "app/guess/setup_edit.h"
+#include "app/run/host_calls.h"
+#include "gpu/capture/format/file.h"
 #include "tests/app/scenes.h"
 #include "tests/capture/programs.h"
 
@@ -62,14 +62,14 @@ struct Studied {
 
     std::shared_ptr<const views::Exhibit> exhibit() {
         const auto outcome = runner.run(scene, state.setup, control);
-        document::Timeline timeline(outcome);
-        return views::study(document::complete_frame(outcome, state, timeline, control), memo, control);
+        run::Timeline timeline(outcome);
+        return views::study(run::complete_frame(outcome, state, timeline, control), memo, control);
     }
     double fact(const std::string& name) { return exhibit()->facts().at(name); }
 
     model::host::Program program() {
-        return scene->capture ? document::captured_host_calls(*scene->capture, control)
-                              : document::scene_host_calls(*runner.run(scene, state.setup, control), control);
+        return scene->capture ? run::captured_host_calls(*scene->capture, control)
+                              : run::scene_host_calls(*runner.run(scene, state.setup, control), control);
     }
     model::host::Schedule schedule() { return schedule_of(program(), {40, 1024, 320, 16}, control); }
 
@@ -81,7 +81,7 @@ struct Studied {
 
     std::shared_ptr<const scene::Scene> scene;
     scene::State state;
-    document::Runner runner{document::EngineChoice::Cpu};
+    run::Runner runner{run::EngineChoice::Cpu};
     views::Memo memo;
     Control control;
 };
@@ -109,7 +109,7 @@ TEST(HostScene, SlidersDecideItsStreamsAndItsCalls) {
     EXPECT_EQ(run.fact("overlap_us"), 0);
     run.state.setup.values["lanes"] = 3;
     EXPECT_THAT(run.schedule().mistakes, ElementsAre(Pair(10, HasSubstr("reads `h_b` (call 10) without waiting"))));
-    const auto found = document::host_findings(*run.runner.run(run.scene, run.state.setup, run.control), run.control);
+    const auto found = run::host_findings(*run.runner.run(run.scene, run.state.setup, run.control), run.control);
     ASSERT_EQ(found.size(), 1);
     EXPECT_EQ(std::tuple(found[0].kind, found[0].launch, found[0].message),
               std::tuple(FindingKind::StreamRace, findings::host_code, run.schedule().mistakes.at(10)));
@@ -164,11 +164,10 @@ TEST(HostScene, SavingAndTheSetupDialogKeepIt) {
     EXPECT_EQ(Studied(scene::parse_scene(scene_text(*run.scene, run.scene->deck), "saved", {})).code(), run.code());
     scene::Draft draft = scene::draft_of(*run.scene);
     draft.buffers.insert(draft.buffers.begin(), {"extra", {"1"}});
-    EXPECT_FALSE(document::problem_in(draft, *run.scene, nullptr));
+    EXPECT_FALSE(guess::problem_in(draft, *run.scene, nullptr));
     EXPECT_EQ(Studied(scene::with_draft(*run.scene, draft)).code().at(5), run.code().at(4));
     draft.sliders.pop_back();
-    EXPECT_THAT(document::problem_in(draft, *run.scene, nullptr).value().text,
-                HasSubstr("[host] table no longer fits"));
+    EXPECT_THAT(guess::problem_in(draft, *run.scene, nullptr).value().text, HasSubstr("[host] table no longer fits"));
 }
 
 TEST(HostView, FollowsTheCursorAndItsHotspotsChoose) {

@@ -2,15 +2,15 @@
 #include <set>
 
 #include "app/course/glossary.h"
-#include "app/document/lessons.h"
 #include "app/figure/thumbnail.h"
+#include "app/run/lessons.h"
 #include "tests/app/scenes.h"
 
 namespace gridlens::test {
 namespace {
 
 TEST(Hosting, AViewAndItsSettingsAreSavedWithTheScene) {
-    const scene::Scene chosen = document::open_choice(
+    const scene::Scene chosen = native::open_choice(
         {.name = "vector-add", .show = "warps", .hardware = {"gpu=t4", "resident_warps=12", "cycle=0"}});
     const scene::View saved =
         scene::parse_scene(scene::scene_text(chosen, chosen.deck), "saved", {}).deck.current.state.view;
@@ -20,7 +20,7 @@ TEST(Hosting, AViewAndItsSettingsAreSavedWithTheScene) {
 
 TEST(Hosting, ABadChoiceNamesItsCause) {
     const auto refusal = [](const std::string& view, const std::string& setting) {
-        return complaint([&] { document::open_choice({.name = "vector-add", .show = view, .hardware = {setting}}); });
+        return complaint([&] { native::open_choice({.name = "vector-add", .show = view, .hardware = {setting}}); });
     };
     EXPECT_EQ(refusal("bank", "sms=1"), "there is no view named bank; did you mean banks?");
     EXPECT_EQ(refusal("sms", "sms=0"), "sms needs a whole number from 1 to 1,024, not '0'");
@@ -31,9 +31,9 @@ TEST(Hosting, ABadChoiceNamesItsCause) {
 TEST(Hosting, EachLessonHasAThumbnailOfItsOwn) {
     use_build_cache();
     std::set<std::vector<u32>> pictures;
-    for (const document::Lesson& lesson : document::lessons()) {
+    for (const run::Lesson& lesson : run::lessons()) {
         Control control;
-        const auto scene = std::make_shared<const scene::Scene>(document::open_scene(lesson.id));
+        const auto scene = std::make_shared<const scene::Scene>(run::open_scene(lesson.id));
         const figure::Thumbnail made = figure::thumbnail_of(scene, 164, 82, picture::theme_of({}), control);
         ASSERT_EQ(made.pixels.size(), 164U * 82) << lesson.id;
         EXPECT_GT(std::set(made.pixels.begin(), made.pixels.end()).size(), 20U) << lesson.id;

@@ -19,7 +19,7 @@ struct Viewer {
     }
 
     std::shared_ptr<const views::Exhibit> exhibit() {
-        return views::study(document::complete_frame(outcome, run.state, timeline, run.control), memo, run.control);
+        return views::study(run::complete_frame(outcome, run.state, timeline, run.control), memo, run.control);
     }
     double fact(const std::string& name) { return exhibit()->facts().at(name); }
     void step() { run.state.cursor = timeline.moved(run.state.cursor, {}, run.control).cursor; }
@@ -47,8 +47,8 @@ struct Viewer {
 
     test::MemoryScene scene;
     test::Simulation run;
-    std::shared_ptr<const document::Outcome> outcome;
-    document::Timeline timeline;
+    std::shared_ptr<const run::Outcome> outcome;
+    run::Timeline timeline;
     views::Memo memo;
     picture::Style style = figure::style_of(picture::theme_of(picture::ThemeKind::Light), 1);
     picture::Drawing drawing;

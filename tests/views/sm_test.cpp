@@ -1,8 +1,8 @@
 // Blocks on SMs, warps in one SM, and occupancy. Expected numbers are worked out from the models' stated rules.
 #include <fmt/format.h>
 
-#include "app/document/gpus.h"
 #include "app/figure/lettering.h"
+#include "app/run/gpus.h"
 #include "app/views/sm_work.h"
 #include "gpu/model/block_schedule.h"
 #include "gpu/ptx/parse.h"
@@ -72,9 +72,9 @@ struct Bench {
         state.view.subject = subject;
     }
 
-    document::Frame frame() {
+    run::Frame frame() {
         if (!outcome || outcome->setup != state.setup) outcome = runner.run(scene, state.setup, control);
-        return document::bare_frame(outcome, state);
+        return run::bare_frame(outcome, state);
     }
     std::shared_ptr<const Exhibit> exhibit() { return study(frame(), memo, control); }
     double fact(const std::string& name) { return exhibit()->facts().at(name); }
@@ -101,8 +101,8 @@ struct Bench {
     scene::State state = scene::initial_state(*scene);
     scene::Values& values = state.setup.values;
     scene::Hardware& hardware = state.view.hardware;
-    document::Runner runner{document::EngineChoice::Cpu};
-    std::shared_ptr<const document::Outcome> outcome;
+    run::Runner runner{run::EngineChoice::Cpu};
+    std::shared_ptr<const run::Outcome> outcome;
     Memo memo;
     Control control;
 };
@@ -212,7 +212,7 @@ TEST(BlocksOnSms, AreMeasuredWhereAGpuRanThem) {
     Bench bench(Uneven, Subject::Sms);
     bench.values["count"] = 10;
     // The simulator deals blocks to four SMs, so its record can stand in for a GPU's.
-    auto ran = std::make_shared<document::Outcome>(*bench.frame().outcome);
+    auto ran = std::make_shared<run::Outcome>(*bench.frame().outcome);
     ran->record.engine = Engine::GpuHostCopy;
     bench.outcome = ran;
     bench.click("Block 7 ran on SM 3");
@@ -242,10 +242,10 @@ TEST(OccupancyView, FollowsItsKnobsAndSetsTheBlockSize) {
 TEST(SmViews, TakeACapturesSourceOnlyIfItGivesTheSameKernel) {
     test::Simulation run({.name = (test::source_folder() / "tests/data/capture_format_1.glcap").string()});
     run.state.view.subject = Subject::Warps;
-    auto outcome = std::make_shared<document::Outcome>(*run.outcome());
+    auto outcome = std::make_shared<run::Outcome>(*run.outcome());
     const auto basis = [&] {
         Memo memo;
-        return study(document::bare_frame(outcome, run.state), memo, run.control)->basis();
+        return study(run::bare_frame(outcome, run.state), memo, run.control)->basis();
     };
     EXPECT_THAT(basis(), HasSubstr("optimised PTX"));
     outcome->listing.source.text = "__global__ void other() {}";

@@ -3,8 +3,8 @@
 
 #include <gtest/gtest.h>
 
-#include "app/document/gpus.h"
-#include "app/document/program.h"
+#include "app/run/gpus.h"
+#include "app/run/program.h"
 #include "app/views/speed_trials.h"
 #include "gpu/sim/simulator.h"
 #include "gpu/timing/loop.h"
@@ -65,7 +65,7 @@ block = [1]
 args = ["bins", "how"]
 )";
 
-Job job_with(const document::Outcome& outcome, const scene::Values& values) {
+Job job_with(const run::Outcome& outcome, const scene::Values& values) {
     scene::Setup setup = outcome.setup;
     for (const auto& [name, value] : values) setup.values[name] = value;
     return scene::plan_of(*outcome.scene, setup, outcome.job().program).job;
@@ -86,7 +86,7 @@ u64 simulated_digest(Job job, std::span<const timing::Traffic> traffic) {
 
 /// Sound jobs give the simulator's results, however often they are repeated; others end only the child.
 void check_stopwatch(Viewing& shown, decltype(&timing::time_on_cpu) time, const std::string& code, int deadline) {
-    const document::Outcome& outcome = *shown.outcome();
+    const run::Outcome& outcome = *shown.outcome();
     const std::vector<timing::Traffic> traffic = timing::traffic_of(outcome.job(), outcome.record);
     std::vector<Job> jobs = {outcome.job(), job_with(outcome, {{"rows", 40}, {"cols", 16}}),
                              job_with(outcome, {{"how", 2}})};
@@ -108,7 +108,7 @@ void check_stopwatch(Viewing& shown, decltype(&timing::time_on_cpu) time, const 
 
 TEST(Stopwatch, TheLoopComputesWhatTheKernelsDoAndItsFailuresAreContained) {
     Viewing shown(scene::parse_scene(mixed_scene, "mixed", {}), scene::Subject::Speed);
-    const document::Outcome& outcome = *shown.outcome();
+    const run::Outcome& outcome = *shown.outcome();
     check_stopwatch(shown, timing::time_on_cpu,
                     timing::compile_loop(outcome.listing.source, outcome.job(), shown.control), 1);
 
@@ -129,13 +129,13 @@ TEST(Stopwatch, TheLoopComputesWhatTheKernelsDoAndItsFailuresAreContained) {
 }
 
 TEST(Stopwatch, TheGpuComputesTheSameAndItsFailuresLeaveTheEngineWorking) {
-    if (document::gpu_if_attached() == nullptr) GTEST_SKIP() << "There is no GPU.";
+    if (run::gpu_if_attached() == nullptr) GTEST_SKIP() << "There is no GPU.";
     Viewing shown(scene::parse_scene(mixed_scene, "mixed", {}), scene::Subject::Speed);
-    const document::Outcome& outcome = *shown.outcome();
+    const run::Outcome& outcome = *shown.outcome();
     const auto engine = device::Gpu::open();
     const Record before = engine->run(outcome.job(), shown.control);
     check_stopwatch(shown, timing::time_on_gpu,
-                    document::optimised_ptx(*outcome.scene, outcome.listing.source, shown.control), 3);
+                    run::optimised_ptx(*outcome.scene, outcome.listing.source, shown.control), 3);
     EXPECT_EQ(engine->run(outcome.job(), shown.control).launches, before.launches);
 }
 
@@ -153,7 +153,7 @@ TEST(Speed, CrossoverIsWhereTheChallengerTakesTheLeadForGood) {
 }
 
 TEST(Speed, TheEstimateChargesCallsAndBytes) {
-    const analysis::GpuModel gpu = {.memory_bytes_per_second = 1e12, .link_bytes_per_second = 1e10};
+    const model::GpuModel gpu = {.memory_bytes_per_second = 1e12, .link_bytes_per_second = 1e10};
     const model::Workload work = {.launches = 1, .copies = 3, .memory_bytes = 1e8, .copied_bytes = 1e8};
     EXPECT_DOUBLE_EQ(model::estimated_seconds(gpu, work, false), model::estimated_call_seconds + 1e-4);
     EXPECT_DOUBLE_EQ(model::estimated_seconds(gpu, work, true), 4 * model::estimated_call_seconds + 1e-4 + 1e-2);
@@ -162,12 +162,12 @@ TEST(Speed, TheEstimateChargesCallsAndBytes) {
 }
 
 TEST(Speed, AKernelWithBarriersHasNoLoopButStillTheGpusCurves) {
-    Viewing shown(document::open_scene("block-sums"), scene::Subject::Speed);
+    Viewing shown(run::open_scene("block-sums"), scene::Subject::Speed);
     EXPECT_TRUE(shown.says("wait for each other at a barrier"));
     EXPECT_TRUE(shown.says("with copies"));
     // The numbers go in and the total comes back; the blocks' sums stay on the GPU.
     EXPECT_EQ(shown.fact("copied_bytes"), 200 * 4 + 4);
-    EXPECT_EQ(shown.says("(estimate)"), document::gpu_if_attached() == nullptr);
+    EXPECT_EQ(shown.says("(estimate)"), run::gpu_if_attached() == nullptr);
 
     const auto trials = views::trials_of(*shown.outcome(), shown.memo, shown.control);
     shown.click("n = 1,024");
@@ -176,7 +176,7 @@ TEST(Speed, AKernelWithBarriersHasNoLoopButStillTheGpusCurves) {
 }
 
 TEST(Speed, ALaunchWithAnErrorIsNotTimedAtAnySize) {
-    Viewing shown(document::open_scene("vector-add"), scene::Subject::Speed);
+    Viewing shown(run::open_scene("vector-add"), scene::Subject::Speed);
     shown.state.setup.values["check"] = 0;
     EXPECT_TRUE(shown.says("not timed"));
 

@@ -3,8 +3,8 @@
 
 #include <gtest/gtest.h>
 
-#include "app/document/lessons.h"
 #include "app/figure/parts.h"
+#include "app/run/lessons.h"
 #include "app/views/exhibit.h"
 
 namespace gridlens::test {
@@ -16,14 +16,14 @@ public:
         state.view.subject = subject;
     }
 
-    const std::shared_ptr<const document::Outcome>& outcome() {
+    const std::shared_ptr<const run::Outcome>& outcome() {
         if (!outcome_ || outcome_->setup != state.setup) outcome_ = runner_.run(scene_, state.setup, control);
         return outcome_;
     }
 
-    document::Frame frame() {
-        document::Timeline timeline(outcome());
-        return document::complete_frame(outcome(), state, timeline, control);
+    run::Frame frame() {
+        run::Timeline timeline(outcome());
+        return run::complete_frame(outcome(), state, timeline, control);
     }
 
     std::shared_ptr<const views::Exhibit> exhibit() { return views::study(frame(), memo, control, timing); }
@@ -61,8 +61,8 @@ private:
     }
 
     std::shared_ptr<const scene::Scene> scene_;
-    document::Runner runner_{document::EngineChoice::Cpu};
-    std::shared_ptr<const document::Outcome> outcome_;
+    run::Runner runner_{run::EngineChoice::Cpu};
+    std::shared_ptr<const run::Outcome> outcome_;
 };
 
 }  // namespace gridlens::test

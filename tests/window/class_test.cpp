@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "app/scene/scene.h"
-#include "gpu/core/files.h"
+#include "gpu/platform/files.h"
 #include "tests/window/driver.h"
 
 namespace gridlens::test {

@@ -13,9 +13,9 @@
 #include <thread>
 #include <utility>
 
-#include "app/document/lessons.h"
-#include "gpu/core/files.h"
-#include "gpu/core/text.h"
+#include "app/run/lessons.h"
+#include "gpu/base/text.h"
+#include "gpu/platform/files.h"
 
 namespace gridlens::test {
 namespace {
@@ -121,7 +121,7 @@ void type(const std::string& text) { xdotool(fmt::format("type --delay 10 -- '{}
 void move_mouse(picture::Point to) { xdotool(fmt::format("mousemove {:.0f} {:.0f}", to.x, to.y)); }
 
 std::string without_steps(const Scratch& home, const std::string& lesson) {
-    const scene::Scene scene = document::open_scene(lesson);
+    const scene::Scene scene = run::open_scene(lesson);
     return home.write(lesson + ".toml", scene::scene_text(scene, {.current = scene.deck.current})).filename();
 }
 

@@ -5,7 +5,7 @@
 
 #include "app/document/recovery.h"
 #include "app/scene/scene.h"
-#include "gpu/core/files.h"
+#include "gpu/platform/files.h"
 #include "tests/window/driver.h"
 
 namespace gridlens::test {

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "app/scene/fitting.h"
-#include "gpu/core/files.h"
+#include "gpu/platform/files.h"
 
 namespace gridlens::test {
 namespace {
@@ -22,7 +22,7 @@ void expect_for_people(const std::string& message) {
 bool is_shown(ui::App& app) { return !typing(app) && app.outcome() != nullptr && app.main.live.error().empty(); }
 
 /// Each cell of the threads and of the buffer in view, as far as a quick check can go.
-std::vector<picture::Code> cells_of(const document::Frame& frame, const picture::Style& style) {
+std::vector<picture::Code> cells_of(const run::Frame& frame, const picture::Style& style) {
     constexpr u64 most = 1 << 14;
     const picture::Stage stage = picture::lay_out_stage(frame, {0, 0, 800, 600}, style);
     std::vector<picture::Code> cells;
@@ -37,7 +37,7 @@ std::vector<picture::Code> cells_of(const document::Frame& frame, const picture:
     return cells;
 }
 
-std::vector<std::string> messages_of(const document::Outcome& outcome) {
+std::vector<std::string> messages_of(const run::Outcome& outcome) {
     std::vector<std::string> messages(outcome.verdict.findings.size());
     std::ranges::transform(outcome.verdict.findings, messages.begin(), &findings::Finding::message);
     return messages;
@@ -70,19 +70,18 @@ void expect_sound(ui::App& app) {
 
 void expect_caught_up(ui::App& app) {
     if (!is_shown(app)) return;
-    const document::Frame& frame = app.frame();
-    const document::Outcome& outcome = *frame.outcome;
+    const run::Frame& frame = app.frame();
+    const run::Outcome& outcome = *frame.outcome;
     const scene::State& state = app.state();
     ASSERT_EQ(outcome.scene, app.document.scene());
     EXPECT_TRUE(outcome.setup == state.setup);
     EXPECT_TRUE(frame.view == state.view);
     scene::Cursor cursor = state.cursor;
-    if (cursor.time && cursor.time->wave >= document::wave_count(outcome, cursor.order))
-        cursor.time.reset();  // the end
+    if (cursor.time && cursor.time->wave >= run::wave_count(outcome, cursor.order)) cursor.time.reset();  // the end
     EXPECT_TRUE(frame.cursor == cursor);
     EXPECT_EQ(frame.stop != nullptr, cursor.time.has_value());
     if (frame.stop) {
-        EXPECT_LE(frame.stop->moment.time.wave, document::wave_count(outcome, frame.cursor.order));
+        EXPECT_LE(frame.stop->moment.time.wave, run::wave_count(outcome, frame.cursor.order));
     }
     if (const auto& thread = frame.selection.thread) {
         for (int axis = 0; axis < 3; ++axis) {
@@ -91,23 +90,23 @@ void expect_caught_up(ui::App& app) {
         }
     }
     if (frame.selection.element) {
-        EXPECT_TRUE(document::shown_buffer(outcome, frame.view));
+        EXPECT_TRUE(run::shown_buffer(outcome, frame.view));
     }
 }
 
 void expect_as_fresh_run(ui::App& app) {
     if (!is_shown(app)) return;
-    const document::Frame& frame = app.frame();
+    const run::Frame& frame = app.frame();
     scene::State state = app.state();
     if (app.main.pointed) state.selection = frame.selection;
     Control control;
-    const auto outcome = document::Runner(document::EngineChoice::Cpu).run(app.document.scene(), state.setup, control);
-    document::Timeline timeline(outcome);
-    const document::Frame fresh = document::complete_frame(outcome, state, timeline, control);
+    const auto outcome = run::Runner(run::EngineChoice::Cpu).run(app.document.scene(), state.setup, control);
+    run::Timeline timeline(outcome);
+    const run::Frame fresh = run::complete_frame(outcome, state, timeline, control);
     EXPECT_TRUE(outcome->summary() == frame.outcome->summary());
     EXPECT_EQ(messages_of(*outcome), messages_of(*frame.outcome));
     EXPECT_TRUE(fresh.selection == frame.selection);
-    EXPECT_EQ(document::time_text(*outcome, fresh.moment()), document::time_text(*frame.outcome, frame.moment()));
+    EXPECT_EQ(run::time_text(*outcome, fresh.moment()), run::time_text(*frame.outcome, frame.moment()));
     EXPECT_TRUE(cells_of(fresh, app.style()) == cells_of(frame, app.style()));
 }
 

@@ -2,8 +2,8 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "app/document/lessons.h"
-#include "gpu/core/files.h"
+#include "app/run/lessons.h"
+#include "gpu/platform/files.h"
 #include "tests/window/driver.h"
 
 namespace gridlens::test {
@@ -79,8 +79,8 @@ TEST(Lesson, IsWalkedAnsweredAndFixed) {
 
 TEST(Lesson, OpensAtItsFirstStepWhenItIsNamed) {
     const Scratch home;
-    const std::vector<document::Lesson>& lessons = document::lessons();
-    const auto lesson = std::ranges::find(lessons, document::opening_lesson, &document::Lesson::id);
+    const std::vector<run::Lesson>& lessons = run::lessons();
+    const auto lesson = std::ranges::find(lessons, run::opening_lesson, &run::Lesson::id);
     const auto at_first_step = [](const Running& window, const std::string& title) {
         return eventually([&] { return window.title().starts_with(title + " (1 of "); });
     };
@@ -88,7 +88,7 @@ TEST(Lesson, OpensAtItsFirstStepWhenItIsNamed) {
     const Running window(home, lesson->id);
     ASSERT_TRUE(at_first_step(window, lesson->title));
     // In the band, Next ends as Next lesson.
-    for (std::size_t steps = document::open_scene(lesson->id).deck.pins.size(); steps > 0; --steps) {
+    for (std::size_t steps = run::open_scene(lesson->id).deck.pins.size(); steps > 0; --steps) {
         move_mouse({190, 113});
         settle();
         xdotool("click 1");
@@ -104,13 +104,13 @@ TEST(Lesson, IsReachedThroughThePickerAndTheGlossary) {
     // Thumbnails come one by one; there is nothing of a block's hue under the dialog's veil.
     EXPECT_TRUE(eventually([] { return screen().count(theme.hues[0], {0, 520, 1280, 720}) > 30; }));
     press("3");
-    EXPECT_TRUE(eventually([&] { return window.title().starts_with(document::lessons().at(2).title + " (1 of "); }));
+    EXPECT_TRUE(eventually([&] { return window.title().starts_with(run::lessons().at(2).title + " (1 of "); }));
 
     press("ctrl+g");
     type("bank conflict");
     settle();
     press("Return");
-    const std::string title = document::open_scene("banks").title;
+    const std::string title = run::open_scene("banks").title;
     EXPECT_TRUE(eventually([&] { return window.title().starts_with(title + " (1 of "); }));
 }
 

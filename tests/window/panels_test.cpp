@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "gpu/core/files.h"
+#include "gpu/platform/files.h"
 #include "tests/window/invariants.h"
 #include "tests/window/puppet.h"
 
@@ -34,8 +34,7 @@ TEST(Panels, SetupChangesTheSceneInOneUndoStepAndRefusesWhatIsWrong) {
         tab(puppet, 1);
         puppet.press(ui::ctrl | GLFW_KEY_ENTER);
         puppet.settle();
-        ASSERT_EQ(app.dialog.kind, ui::Dialog::None)
-            << app.setup_dialog.problem.value_or(document::SetupProblem{}).text;
+        ASSERT_EQ(app.dialog.kind, ui::Dialog::None) << app.setup_dialog.problem.value_or(guess::SetupProblem{}).text;
         EXPECT_EQ(app.state().setup.values.at("count"), 40);
         EXPECT_EQ(app.outcome()->summary().threads.working(), 40);  // the launch followed the new name
 

@@ -6,8 +6,8 @@
 
 #include "app/render/gl_objects.h"
 #include "app/ui/files.h"
-#include "gpu/core/encoding.h"
-#include "gpu/core/files.h"
+#include "gpu/base/encoding.h"
+#include "gpu/platform/files.h"
 
 namespace gridlens::test {
 namespace {
@@ -79,9 +79,9 @@ bool Puppet::busy() const {
 }
 
 bool Puppet::wait_for(const std::function<bool()>& condition, double patience) {
-    const auto deadline = document::Clock::now() + std::chrono::duration<double>(patience);
+    const auto deadline = Clock::now() + std::chrono::duration<double>(patience);
     while (!condition()) {
-        if (document::Clock::now() > deadline) return false;
+        if (Clock::now() > deadline) return false;
         glfwWaitEventsTimeout(app.wake_at <= ImGui::GetTime() && app.wake_at ? 0.001 : 0.2);
         frame(0);  // how long the work takes must not show on the window's clock
     }
@@ -154,11 +154,11 @@ void Puppet::resize(int width, int height) {
 }
 
 void with_puppet(const Scratch& home, const std::string& name, const std::function<void(Puppet&)>& body,
-                 document::EngineChoice engine) {
+                 run::EngineChoice engine) {
     const MovedHome moved(home.path());
-    document::LaunchOptions options;
+    native::LaunchOptions options;
     options.engine = engine;
-    options.interop = engine != document::EngineChoice::Cpu;
+    options.interop = engine != run::EngineChoice::Cpu;
     options.width = 1280;
     options.height = 720;
     scene::Scene scene = ui::scene_named(name);

@@ -45,6 +45,6 @@ private:
 
 /// Opens a file or a lesson in a window whose current, home and temporary folders are all `home`.
 void with_puppet(const Scratch& home, const std::string& name, const std::function<void(Puppet&)>& body,
-                 document::EngineChoice engine = document::EngineChoice::Cpu);
+                 run::EngineChoice engine = run::EngineChoice::Cpu);
 
 }  // namespace gridlens::test

@@ -1,9 +1,9 @@
 // The window under a graphics driver that reports a reset.
 #include <gmock/gmock.h>
 
-#include "app/document/commands.h"
-#include "app/document/gpus.h"
 #include "app/render/screen.h"
+#include "app/run/commands.h"
+#include "app/run/gpus.h"
 #include "app/ui/files.h"
 #include "tests/window/puppet.h"
 
@@ -25,8 +25,8 @@ TEST(Reset, AResetOfTheDriverCostsNoWork) {
     const auto work_and_reset = [&](Puppet& puppet) {
         ui::App& app = puppet.app;
         if (++windows == 1) {
-            EXPECT_EQ(app.outcome()->record.engine == Engine::Simulator, document::gpu_if_attached() == nullptr);
-            document::set_value(app.state(), "n", 77);
+            EXPECT_EQ(app.outcome()->record.engine == Engine::Simulator, run::gpu_if_attached() == nullptr);
+            run::set_value(app.state(), "n", 77);
             puppet.frame();
             app.document.add_pin("Before the reset");
             app.presenting = true;
@@ -43,7 +43,7 @@ TEST(Reset, AResetOfTheDriverCostsNoWork) {
         puppet.settle();
         EXPECT_EQ(app.outcome()->summary().threads.working(), 100);
     };
-    with_puppet(home, "vector-add", work_and_reset, document::EngineChoice::Auto);
+    with_puppet(home, "vector-add", work_and_reset, run::EngineChoice::Auto);
     EXPECT_EQ(windows, 2);
 }
 

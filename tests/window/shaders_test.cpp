@@ -6,9 +6,9 @@
 #include <random>
 #include <set>
 
-#include "app/document/lessons.h"
 #include "app/picture/stage.h"
 #include "app/render/screen.h"
+#include "app/run/lessons.h"
 #include "app/ui/canvas.h"
 #include "app/ui/desktop.h"
 
@@ -83,25 +83,25 @@ TEST(Shaders, AgreeWithTheFigureOnEveryCell) {
     std::vector<std::shared_ptr<const scene::Scene>> scenes = {
         std::make_shared<scene::Scene>(scene::parse_scene(buggy, "buggy", {}))};
     for (const char* id : {"vector-add", "matrix-add", "volume", "block-sums"})
-        scenes.push_back(std::make_shared<scene::Scene>(document::open_scene(id)));
+        scenes.push_back(std::make_shared<scene::Scene>(run::open_scene(id)));
     std::mt19937 random(7);
     Control control;
     Tally tally;
     for (const auto& scene : scenes) {
-        document::Runner runner(document::EngineChoice::Cpu);
+        run::Runner runner(run::EngineChoice::Cpu);
         for (int round = 0; round < 24; ++round) {
             SCOPED_TRACE(fmt::format("{}, round {}", scene->title, round));
             const bool large = round % 6 == 0;
             scene::State state = random_state(*scene, random, large);
             const auto outcome = runner.run(scene, state.setup, control);
-            document::Timeline timeline(outcome);
+            run::Timeline timeline(outcome);
             for (int look = 0; look < 4; ++look) {
                 if (look > 1)
                     state.cursor.time =
-                        Time{random() % (document::wave_count(*outcome, state.cursor.order) + 1), random() % 12};
+                        Time{random() % (run::wave_count(*outcome, state.cursor.order) + 1), random() % 12};
                 state.view.thread_camera = state.view.memory_camera =
                     look % 2 == 1 && round % 2 == 0 ? std::optional(scene::Camera{30, 9, 25, 25}) : std::nullopt;
-                const document::Frame frame = complete_frame(outcome, state, timeline, control);
+                const run::Frame frame = complete_frame(outcome, state, timeline, control);
                 tally.derived += frame.stop && !frame.stop->moment.cells ? 1 : 0;
                 const picture::Style style = {
                     .smallest_cell = static_cast<float>(2U << random() % 6),
@@ -119,11 +119,11 @@ TEST(Shaders, AgreeWithTheFigureOnEveryCell) {
     EXPECT_GT(tally.derived, 5);
 }
 
-picture::Stage merged_stage(std::shared_ptr<const document::Outcome> outcome, float smallest_cell) {
+picture::Stage merged_stage(std::shared_ptr<const run::Outcome> outcome, float smallest_cell) {
     const picture::Style style = {.smallest_cell = smallest_cell, .measure = [](std::string_view text, auto) {
                                       return static_cast<float>(text.size()) / 2;
                                   }};
-    return lay_out_stage(document::bare_frame(std::move(outcome), {}), {0, 0, 700, 600}, style);
+    return lay_out_stage(run::bare_frame(std::move(outcome), {}), {0, 0, 700, 600}, style);
 }
 
 // The shaders divide with floats, which hold 24 bits. Here block ranks pass that.
@@ -165,8 +165,8 @@ TEST(Shaders, PaintWhatTheCpuPaints) {
     render::FieldPainter shaders;
     render::HostPainter host(ui::rasterise);
     render::HostScreen screen;
-    const auto scene = std::make_shared<scene::Scene>(document::open_scene("matrix-add"));
-    document::Runner runner(document::EngineChoice::Cpu);
+    const auto scene = std::make_shared<scene::Scene>(run::open_scene("matrix-add"));
+    run::Runner runner(run::EngineChoice::Cpu);
     scene::Setup setup = scene::initial_state(*scene).setup;
     Control control;
     int turn = 0;
@@ -256,8 +256,8 @@ TEST(Shaders, KeepNothingOfEarlierRunsDuringADrag) {
     const ui::Desktop desktop(64, 64);
     render::FieldPainter painter;
     render::HostPainter host(ui::rasterise);
-    const auto scene = std::make_shared<scene::Scene>(document::open_scene("vector-add"));
-    document::Runner runner(document::EngineChoice::Cpu);
+    const auto scene = std::make_shared<scene::Scene>(run::open_scene("vector-add"));
+    run::Runner runner(run::EngineChoice::Cpu);
     scene::Setup setup = scene::initial_state(*scene).setup;
     Control control;
     std::weak_ptr<const Store> last_cells;

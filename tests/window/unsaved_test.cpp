@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "app/ui/files.h"
-#include "gpu/core/files.h"
+#include "gpu/platform/files.h"
 #include "tests/window/puppet.h"
 
 namespace gridlens::test {

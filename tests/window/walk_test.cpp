@@ -9,7 +9,7 @@
 
 #include "app/picture/cards.h"
 #include "app/ui/panels.h"
-#include "gpu/core/files.h"
+#include "gpu/platform/files.h"
 #include "tests/window/invariants.h"
 #include "tests/window/walker.h"
 
@@ -93,9 +93,9 @@ void avoid_compiling_views(ui::App& app) {
 /// Work that goes on beside the picture is let finish now and then, and is otherwise dropped at once.
 void ration_work(Walker& walker, Puppet& puppet) {
     ui::App& app = puppet.app;
-    const auto ration = [&](std::unique_ptr<document::Task>& task, const std::string& name, u64 every) {
+    const auto ration = [&](std::unique_ptr<Task>& task, const std::string& name, u64 every) {
         if (!task) return;
-        const document::Task& running = *task;
+        const Task& running = *task;
         if (!walker.affords(name, every) || !running.wait(std::chrono::seconds(20))) task.reset();
         puppet.frame();
     };
@@ -121,7 +121,7 @@ void catch_up(Puppet& puppet) {
 }
 
 void note_reached(ui::App& app, std::map<std::string, u64>& reached) {
-    const document::Frame& frame = app.frame();
+    const run::Frame& frame = app.frame();
     const bool run = frame.outcome != nullptr;
     const scene::Teaching& teaching = app.lesson.step.teaching;
     for (const auto& [name, shown] :

@@ -4,8 +4,8 @@
 #include <gtest/gtest.h>
 #include <imgui_internal.h>
 
-#include "app/document/lessons.h"
-#include "gpu/core/files.h"
+#include "app/run/lessons.h"
+#include "gpu/platform/files.h"
 
 namespace gridlens::test {
 namespace {
@@ -54,7 +54,7 @@ Walker::Walker(Puppet& puppet, const Scratch& home, u32 seed)
     : puppet_(puppet), app_(puppet.app), home_(canonical(home.path())), random_(seed) {
     app_.random.seed(seed);
     // The lessons' code is compiled already.
-    const scene::Scene lesson = document::open_scene("matrix-add"), exercise = document::open_scene("fix-the-check");
+    const scene::Scene lesson = run::open_scene("matrix-add"), exercise = run::open_scene("fix-the-check");
     home.write("class.toml",
                scene::scene_text(lesson, {.current = lesson.deck.current, .pins = {lesson.deck.current}}));
     home.write("exercise.toml", exercise.text);
@@ -243,7 +243,7 @@ void Walker::act() {
     if (app_.entries.active >= 0) return use_entry();
     // Code of the walk's own needs nvcc at every turn, so the walk soon goes back to a lesson.
     const bool own_code = app_.document.has_unsaved_code() || app_.scene().proposed || !app_.editor.errors.empty();
-    if (own_code && one_in(6)) return drop(any_of(document::lessons()).id);
+    if (own_code && one_in(6)) return drop(any_of(run::lessons()).id);
     if (editing(app_) && !one_in(3)) return edit_code();
     const u32 choice = below(100);
     if (choice < 35) return use_control();

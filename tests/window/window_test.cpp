@@ -6,8 +6,8 @@
 #include "app/document/recovery.h"
 #include "app/scene/scene.h"
 #include "app/ui/settings.h"
-#include "gpu/core/error.h"
-#include "gpu/core/files.h"
+#include "gpu/base/error.h"
+#include "gpu/platform/files.h"
 #include "tests/window/driver.h"
 
 namespace gridlens::test {

@@ -3,7 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "gpu/capture/protocol.h"
+#include "gpu/capture/format/protocol.h"
 
 namespace gridlens::capture::standin {
 

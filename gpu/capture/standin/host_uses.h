@@ -3,7 +3,7 @@
 
 #include <atomic>
 
-#include "gpu/capture/protocol.h"
+#include "gpu/capture/format/protocol.h"
 
 namespace gridlens::capture::standin {
 

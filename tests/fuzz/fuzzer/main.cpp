@@ -3,8 +3,8 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "gpu/core/error.h"
-#include "gpu/core/files.h"
+#include "gpu/base/error.h"
+#include "gpu/platform/files.h"
 #include "tests/fuzz/targets/targets.h"
 
 namespace {

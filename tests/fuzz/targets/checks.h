@@ -1,8 +1,8 @@
 // The parts of the targets, and what they share.
 #pragma once
 
-#include "app/document/runner.h"
-#include "gpu/capture/capture.h"
+#include "app/run/runner.h"
+#include "gpu/capture/format/capture.h"
 #include "tests/fuzz/targets/targets.h"
 
 namespace gridlens::fuzz {
@@ -39,7 +39,7 @@ inline u64 whim_of(std::string_view bytes) { return std::hash<std::string_view>(
 bool make_quick(Job& job);
 
 /// Lays out a figure of the state, with its detail, as the window would show it.
-void draw(const std::shared_ptr<const document::Outcome>& outcome, const scene::State& state);
+void draw(const std::shared_ptr<const run::Outcome>& outcome, const scene::State& state);
 
 /// Runs one of its launches, and does something that a user might.
 void use_capture(capture::Capture run, u64 whim);

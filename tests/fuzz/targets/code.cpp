@@ -3,16 +3,16 @@
 #include <algorithm>
 
 #include "app/scene/fragment.h"
-#include "gpu/analysis/outline.h"
-#include "gpu/analysis/substitute.h"
-#include "gpu/capture/archive.h"
-#include "gpu/capture/file_checks.h"
-#include "gpu/capture/line_table.h"
+#include "gpu/capture/format/archive.h"
+#include "gpu/capture/format/file_checks.h"
+#include "gpu/capture/server/line_table.h"
+#include "gpu/explain/substitute.h"
 #include "gpu/ptx/dependence.h"
 #include "gpu/ptx/parse.h"
 #include "gpu/ptx/print.h"
 #include "gpu/sim/options.h"
-#include "gpu/sim/replay.h"
+#include "gpu/sim/replay/replay.h"
+#include "gpu/source/outline.h"
 #include "tests/fuzz/targets/checks.h"
 #include "tests/support/kernels.h"
 
@@ -68,9 +68,9 @@ void add_kernels(const ptx::Module& module, Seeds& seeds) {
     }
 }
 
-std::string printed(const analysis::Node& node) {
-    analysis::Explanation line;
-    analysis::print(node, nullptr, line.pieces);
+std::string printed(const source::Node& node) {
+    explain::Explanation line;
+    explain::print(node, nullptr, line.pieces);
     return line.text();
 }
 
@@ -152,17 +152,18 @@ void check_elf(std::string_view bytes) {
 Seeds elf_seeds() { return {data_file("lines.elf")}; }
 
 void check_source(std::string_view text) {
-    const analysis::Outline outline = analysis::outline_of(text);
-    const analysis::Lookup lookup = [](const analysis::Node& node) {
-        return static_cast<analysis::Number>(std::ssize(node.text) - 2);
+    const source::Outline outline = source::outline_of(text);
+    const explain::Lookup lookup = [](const source::Node& node) {
+        return static_cast<explain::Number>(std::ssize(node.text) - 2);
     };
-    for (const analysis::Unit& unit : outline.units) {
+    for (const source::Unit& unit : outline.units) {
         require(outline.passage_at(unit.line()) != nullptr, "a unit's line has a passage");
         for (const std::size_t next : unit.next) require(next < outline.units.size(), "a unit leads to a unit");
         if (!unit.expression) continue;
         require(!printed(*unit.expression).empty(), "an expression can be shown");
-        for_each_node(*unit.expression, [&](const analysis::Node& node) { whole_value(node, lookup); });
-        check_value(unit.expression->parts.empty() ? *unit.expression : unit.expression->parts.back(), 3, lookup);
+        for_each_node(*unit.expression, [&](const source::Node& node) { explain::whole_value(node, lookup); });
+        explain::check_value(unit.expression->parts.empty() ? *unit.expression : unit.expression->parts.back(), 3,
+                             lookup);
     }
     require(std::ranges::count(scene::sift(text).text, '\n') >= std::ranges::count(text, '\n'),
             "sifted code keeps its lines");
@@ -174,7 +175,7 @@ void check_source(std::string_view text) {
         sim::Replay replay(job, sim::run(job, control).launches[0]);
         return std::pair(job.launches[0].shape, replay.trace(3, control));
     }();
-    analysis::explain(text, shape, trace);
+    explain::explain(text, shape, trace);
 }
 
 Seeds source_seeds() {

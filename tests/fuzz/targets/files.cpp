@@ -2,14 +2,14 @@
 #include <algorithm>
 #include <cmath>
 
-#include "app/document/lessons.h"
-#include "app/document/program.h"
 #include "app/figure/png.h"
+#include "app/run/lessons.h"
+#include "app/run/program.h"
 #include "app/scene/carried.h"
 #include "app/scene/prose.h"
-#include "gpu/capture/file.h"
-#include "gpu/capture/file_checks.h"
-#include "gpu/capture/file_fields.h"
+#include "gpu/capture/format/file.h"
+#include "gpu/capture/format/file_checks.h"
+#include "gpu/capture/format/file_fields.h"
 #include "gpu/sim/simulator.h"
 #include "tests/fuzz/targets/checks.h"
 
@@ -34,18 +34,17 @@ auto surely(const char* property, const Work& work) {
 /// The lessons' programs, by title. A changed scene runs with its lesson's, since nvcc takes too long.
 std::shared_ptr<const ptx::Program> program_titled(const std::string& title) {
     static std::map<std::string, std::shared_ptr<const ptx::Program>> programs;
-    const auto lesson = std::ranges::find(document::lessons(), title, &document::Lesson::title);
-    if (lesson == document::lessons().end()) return nullptr;
+    const auto lesson = std::ranges::find(run::lessons(), title, &run::Lesson::title);
+    if (lesson == run::lessons().end()) return nullptr;
     auto& program = programs[title];
     if (program) return program;
-    const scene::Scene scene = document::open_scene(lesson->id);
+    const scene::Scene scene = run::open_scene(lesson->id);
     Control control;
-    return program =
-               document::compile_scene(scene, listing_of(scene, initial_state(scene).setup.values).source, control);
+    return program = run::compile_scene(scene, listing_of(scene, initial_state(scene).setup.values).source, control);
 }
 
 void use_scene(const std::shared_ptr<const scene::Scene>& scene, const scene::State& state) {
-    const auto outcome = std::make_shared<document::Outcome>(document::Outcome{scene, state.setup});
+    const auto outcome = std::make_shared<run::Outcome>(run::Outcome{scene, state.setup});
     outcome->listing = listing_of(*scene, state.setup.values);
     grid_arithmetic(*scene, state.setup);
     const auto program = program_titled(scene->title);
@@ -118,8 +117,8 @@ void check_scene(std::string_view bytes) {
 
 Seeds scene_seeds() {
     Seeds seeds = {data_file("class_format_1.toml")};
-    for (const document::Lesson& lesson : document::lessons()) {
-        const scene::Scene whole = document::open_scene(lesson.id);
+    for (const run::Lesson& lesson : run::lessons()) {
+        const scene::Scene whole = run::open_scene(lesson.id);
         // Without most of its steps, which would take most of the changes.
         scene::Deck deck = whole.deck;
         deck.pins.erase(deck.pins.begin(), deck.pins.end() - std::min<i64>(std::ssize(deck.pins), 1));

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "gpu/core/numbers.h"
+#include "gpu/base/numbers.h"
 #include "tests/fuzz/targets/targets.h"
 
 namespace gridlens::fuzz {

@@ -1,14 +1,14 @@
 // What is done with an input that was accepted.
 #include <algorithm>
 
-#include "app/document/captured_run.h"
-#include "app/document/commands.h"
-#include "app/document/counting.h"
-#include "app/document/launch_scene.h"
 #include "app/figure/layout.h"
+#include "app/guess/launch_scene.h"
+#include "app/run/captured_run.h"
+#include "app/run/commands.h"
+#include "app/run/counting.h"
 #include "app/scene/captured.h"
-#include "gpu/capture/file.h"
-#include "gpu/core/files.h"
+#include "gpu/capture/format/file.h"
+#include "gpu/platform/files.h"
 #include "tests/fuzz/targets/checks.h"
 #include "tests/support/folders.h"
 
@@ -39,10 +39,10 @@ bool make_quick(Job& job) {
     return !large;
 }
 
-void draw(const std::shared_ptr<const document::Outcome>& outcome, const scene::State& state) {
+void draw(const std::shared_ptr<const run::Outcome>& outcome, const scene::State& state) {
     Control control;
-    document::Timeline timeline(outcome);
-    figure::Page page = {.slide = {state}, .frame = document::complete_frame(outcome, state, timeline, control)};
+    run::Timeline timeline(outcome);
+    figure::Page page = {.slide = {state}, .frame = run::complete_frame(outcome, state, timeline, control)};
     // The other views start a compiler.
     using enum scene::Subject;
     const scene::Subject subject = state.view.subject;
@@ -65,16 +65,16 @@ void use_capture(capture::Capture run, u64 whim) {
     const auto shared = std::make_shared<const capture::Capture>(std::move(run));
     const auto scene = std::make_shared<const scene::Scene>(scene::with_capture({}, shared));
     scene::State state = scene->deck.current.state;
-    if (!shared->calls.empty()) document::show_call(state, *shared, choose(shared->calls.size()));
+    if (!shared->calls.empty()) run::show_call(state, *shared, choose(shared->calls.size()));
     for (const capture::Call& call : shared->calls) line_text(*shared, call.where);
 
     Control control;
-    document::Runner runner(document::EngineChoice::Cpu);
+    run::Runner runner(run::EngineChoice::Cpu);
     auto outcome = runner.run(scene, state.setup, control);
     switch (choose(9)) {
-        case 0: document::scene_of_launch(*shared, state.setup.launch, {}); return;
+        case 0: guess::scene_of_launch(*shared, state.setup.launch, {}); return;
         case 1:
-            if (!outcome->job().buffers.empty()) document::reshaped(*shared, state.setup.launch, 0, 1, 0);
+            if (!outcome->job().buffers.empty()) run::reshaped(*shared, state.setup.launch, 0, 1, 0);
             state.selection.element = 0;
             break;
         case 2:
@@ -82,7 +82,7 @@ void use_capture(capture::Capture run, u64 whim) {
             if (const auto move = show_finding(state, *outcome,
                                                outcome->verdict.findings[choose(outcome->verdict.findings.size())])) {
                 outcome = runner.run(scene, state.setup, control);
-                state.cursor = document::Timeline(outcome).moved(state.cursor, *move, control).cursor;
+                state.cursor = run::Timeline(outcome).moved(state.cursor, *move, control).cursor;
             }
             break;
         case 3:
@@ -93,7 +93,7 @@ void use_capture(capture::Capture run, u64 whim) {
             state.selection.thread = {{0, 0, 0}, {1, 0, 0}};
             state.view.memory_label = scene::MemoryLabel::Value;
             break;
-        default: document::count_requests(*shared, control); return;
+        default: run::count_requests(*shared, control); return;
     }
     draw(state.setup == outcome->setup ? outcome : runner.run(scene, state.setup, control), state);
 }

@@ -1,0 +1,1 @@
+gridlens_module(batch gridlens_platform gridlens_capture_server gridlens_native)

@@ -1,0 +1,254 @@
+#include "app/batch/sweep.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <set>
+#include <thread>
+
+#include "app/run/program.h"
+#include "gpu/base/text.h"
+#include "gpu/sim/options.h"
+
+namespace gridlens::batch {
+namespace {
+
+/// One of a sweep's threads, and what it has found.
+struct Sweeper {
+    Control control;
+    std::map<FindingKind, u64> kinds;
+    std::map<u64, std::string> first_skipped;
+    u64 stopped_at = UINT64_MAX;
+    std::exception_ptr error;
+
+    Verdict judge(run::Runner& runner, const std::shared_ptr<const scene::Scene>& scene, const SweepRequest& request,
+                  u64 run) {
+        std::shared_ptr<const run::Outcome> outcome;
+        try {
+            outcome = runner.run(scene, setup_of_run(request, run), control);
+        } catch (const compile::CompileError&) {
+            throw;
+        } catch (const BadInput& refusal) {
+            if (first_skipped.empty()) first_skipped[run] = refusal.what();
+            return Verdict::Skipped;
+        } catch (const Unsupported& limit) {
+            throw Unsupported(fmt::format("at {}: {}", run_text(request, run), limit.what()));
+        }
+        Verdict verdict = Verdict::Passes;
+        std::set<FindingKind> found;
+        for (const findings::Finding& finding : outcome->verdict.findings) {
+            if (std::ranges::count(request.allowed, finding.kind) > 0) continue;
+            if (found.insert(finding.kind).second) ++kinds[finding.kind];
+            verdict =
+                std::max(verdict, finding.severity == findings::Severity::Error ? Verdict::Error : Verdict::Warning);
+        }
+        if (verdict == Verdict::Passes && !outcome->verdict.not_judged.empty())
+            throw Unsupported(fmt::format("at {}: {}", run_text(request, run), outcome->verdict.not_judged));
+        return verdict;
+    }
+};
+
+/// Fills in the verdicts. Runs are handed out in order, so the first error is the same every time.
+void judge_all(const std::shared_ptr<const scene::Scene>& scene, Sweep& sweep, std::deque<Sweeper>& sweepers,
+               Control& control) {
+    const u64 runs = sweep.verdicts.size();
+    std::atomic<u64> next = 0;
+    std::atomic<bool> stop = false;
+    std::mutex mutex;
+    std::condition_variable ended;
+    std::size_t working = sweepers.size();
+    const auto work = [&](Sweeper& sweeper) {
+        u64 run = 0;
+        try {
+            run::Runner runner(run::EngineChoice::Cpu);
+            while (!stop && (run = next++) < runs)
+                sweep.verdicts[run] = sweeper.judge(runner, scene, sweep.request, run);
+        } catch (...) {
+            sweeper.stopped_at = run;
+            sweeper.error = std::current_exception();
+            stop = true;
+        }
+        const std::scoped_lock lock(mutex);
+        --working;
+        ended.notify_one();
+    };
+    std::vector<std::jthread> threads;
+    threads.reserve(sweepers.size());
+    for (Sweeper& sweeper : sweepers) threads.emplace_back(work, std::ref(sweeper));
+    // A run reports its own progress, so each thread has a Control to itself, and this one passes a cancel on.
+    std::unique_lock lock(mutex);
+    while (!ended.wait_for(lock, std::chrono::milliseconds(10), [&] { return working == 0; })) {
+        control.set_progress(static_cast<float>(std::min<u64>(next, runs)) / static_cast<float>(runs));
+        if (!control.cancelled()) continue;
+        stop = true;
+        for (Sweeper& sweeper : sweepers) sweeper.control.cancel();
+    }
+}
+
+/// How far each range is from its start in this run.
+std::vector<u64> steps_of(const SweepRequest& request, u64 run) {
+    std::vector<u64> steps(request.ranges.size());
+    for (std::size_t i = steps.size(); i-- > 0; run /= request.ranges[i].count())
+        steps[i] = run % request.ranges[i].count();
+    return steps;
+}
+
+std::optional<u64> smallest_failing(const Sweep& sweep) {
+    std::optional<u64> smallest;
+    u64 least = UINT64_MAX;
+    for (u64 run = 0; run < sweep.verdicts.size(); ++run) {
+        if (!sweep.fails(run)) continue;
+        u64 sum = 0;
+        for (const u64 step : steps_of(sweep.request, run)) sum += step;
+        if (sum < least) std::tie(least, smallest) = std::pair(sum, run);
+    }
+    return smallest;
+}
+
+std::string stretches_text(const std::vector<Range>& stretches) {
+    constexpr std::size_t most = 8;
+    std::vector<std::string> parts;
+    for (const Range& range : std::span(stretches).first(std::min(most, stretches.size())))
+        parts.push_back(range.from == range.to ? std::to_string(range.from)
+                                               : fmt::format("{}..{}", range.from, range.to));
+    return fmt::format("{} = {}{}", stretches[0].name, fmt::join(parts, ", "),
+                       stretches.size() > most ? fmt::format(" and {} more", grouped(stretches.size() - most)) : "");
+}
+
+/// The number whose multiples these are, if they are all of its multiples in `range`.
+std::optional<i64> common_step(const std::vector<Range>& stretches, const Range& range) {
+    if (stretches.size() < 3) return std::nullopt;
+    const i64 step = stretches[1].from - stretches[0].from;
+    for (std::size_t i = 0; i < stretches.size(); ++i) {
+        const i64 value = stretches[0].from + static_cast<i64>(i) * step;
+        if (stretches[i].from != value || stretches[i].to != value || value % step != 0) return std::nullopt;
+    }
+    if (stretches[0].from - range.from >= step || range.to - stretches.back().to >= step) return std::nullopt;
+    return step;
+}
+
+}  // namespace
+
+Range parse_range(const scene::Scene& scene, std::string_view text) {
+    const std::size_t equals = text.find('='), dots = text.find("..");
+    const std::string name(trimmed(text.substr(0, equals)));
+    if (equals == std::string_view::npos && scene::is_switch(scene, name)) return {name, 0, 1};
+    if (equals == std::string_view::npos || dots < equals)
+        throw BadInput(fmt::format("--vary needs NAME=FROM..TO, such as n=1..1024, not {}", text));
+    const auto value = [&](std::string_view end) {
+        scene::Setup setup = scene::initial_state(scene).setup;
+        scene::assign(scene, setup, fmt::format("{}={}", name, end));
+        return setup.values[name];
+    };
+    const i64 from = value(text.substr(0, dots).substr(equals + 1));
+    return {name, from, dots == std::string_view::npos ? from : value(text.substr(dots + 2))};
+}
+
+u64 count_runs(const scene::Scene& scene, const SweepRequest& request) {
+    if (request.ranges.empty()) throw BadInput("a sweep needs a slider to vary");
+    u64 runs = 1;
+    for (const Range& range : request.ranges) {
+        if (!request.setup.values.contains(range.name))
+            throw BadInput("there is no slider or switch named " + range.name);
+        if (std::ranges::count(request.ranges, range.name, &Range::name) > 1)
+            throw BadInput(range.name + " is varied twice");
+        if (range.from > range.to) {
+            throw BadInput(fmt::format("the range of {} goes backwards, from {} to {}: put the smaller end first",
+                                       range.name, range.from, range.to));
+        }
+        if (scene::is_switch(scene, range.name) && (range.from < 0 || range.to > 1))
+            throw BadInput(range.name + " is a switch, so it goes from 0 to 1");
+        runs = saturating_mul(runs, range.count() == 0 ? UINT64_MAX : range.count());
+    }
+    if (runs > most_sweep_runs) {
+        throw Unsupported(fmt::format("these ranges make {} runs, and a sweep may have {}: narrow them",
+                                      runs == UINT64_MAX ? "too many" : grouped(runs), grouped(most_sweep_runs)));
+    }
+    return runs;
+}
+
+scene::Setup setup_of_run(const SweepRequest& request, u64 run) {
+    scene::Setup setup = request.setup;
+    const std::vector<u64> steps = steps_of(request, run);
+    for (std::size_t i = 0; i < steps.size(); ++i)
+        setup.values[request.ranges[i].name] = request.ranges[i].from + static_cast<i64>(steps[i]);
+    return setup;
+}
+
+std::string run_text(const SweepRequest& request, u64 run) {
+    const scene::Setup setup = setup_of_run(request, run);
+    std::string text;
+    for (const Range& range : request.ranges)
+        text += fmt::format("{}{} = {}", text.empty() ? "" : ", ", range.name, setup.values.at(range.name));
+    return text;
+}
+
+Sweep run_sweep(const std::shared_ptr<const scene::Scene>& scene, const SweepRequest& request, Control& control) {
+    const u64 runs = count_runs(*scene, request);
+    Sweep sweep = {request, std::vector<Verdict>(runs)};
+    // Once, ahead of the threads, which then find the PTX in the cache.
+    run::compile_scene(*scene, scene::listing_of(*scene, setup_of_run(request, 0).values).source, control);
+    std::deque<Sweeper> sweepers(std::clamp<u64>(sim::usable_cores(), 1, runs));
+    judge_all(scene, sweep, sweepers, control);
+    control.throw_if_cancelled();
+    if (const auto error = std::ranges::min_element(sweepers, {}, &Sweeper::stopped_at)->error)
+        std::rethrow_exception(error);
+
+    std::map<u64, std::string> skipped;
+    for (Sweeper& sweeper : sweepers) {
+        for (const auto& [kind, count] : sweeper.kinds) sweep.kinds[kind] += count;
+        skipped.merge(sweeper.first_skipped);
+    }
+    sweep.skipped = std::ranges::count(sweep.verdicts, Verdict::Skipped);
+    sweep.failing = runs - sweep.skipped - std::ranges::count(sweep.verdicts, Verdict::Passes);
+    if (!skipped.empty())
+        sweep.skipped_because =
+            fmt::format("at {}: {}", run_text(request, skipped.begin()->first), skipped.begin()->second);
+    if (sweep.skipped == runs) throw BadInput(sweep.skipped_because);
+    sweep.smallest = smallest_failing(sweep);
+    const u64 shown =
+        sweep.smallest.value_or(std::ranges::find(sweep.verdicts, Verdict::Passes) - sweep.verdicts.begin());
+    sweep.outcome = run::Runner(run::EngineChoice::Cpu).run(scene, setup_of_run(request, shown), control);
+    return sweep;
+}
+
+std::vector<Range> stretches_of(const Sweep& sweep, std::size_t range, bool failing) {
+    const Range& whole = sweep.request.ranges.at(range);
+    u64 stride = 1;
+    for (const Range& later : std::span(sweep.request.ranges).subspan(range + 1)) stride *= later.count();
+    std::vector<bool> fails(whole.count()), ran(whole.count());
+    for (u64 run = 0; run < sweep.verdicts.size(); ++run) {
+        if (sweep.fails(run)) fails[run / stride % whole.count()] = true;
+        if (sweep.verdicts[run] != Verdict::Skipped) ran[run / stride % whole.count()] = true;
+    }
+    std::vector<Range> stretches;
+    for (u64 step = 0; step < whole.count(); ++step) {
+        if (!ran[step] || fails[step] != failing) continue;
+        const i64 value = whole.from + static_cast<i64>(step);
+        if (stretches.empty() || stretches.back().to != value - 1) stretches.push_back({whole.name, value});
+        stretches.back().to = value;
+    }
+    return stretches;
+}
+
+std::vector<std::string> where_it_fails(const Sweep& sweep) {
+    std::vector<std::string> lines;
+    const std::vector<Range>& ranges = sweep.request.ranges;
+    for (std::size_t i = 0; i < ranges.size() && sweep.failing > 0; ++i) {
+        const std::vector<Range> failing = stretches_of(sweep, i), passing = stretches_of(sweep, i, false);
+        if (passing.empty() && ranges.size() > 1) continue;
+        lines.push_back(
+            fmt::format("{} at {}.", ranges.size() > 1 ? "Some runs fail" : "It fails", stretches_text(failing)));
+        if (const auto step = common_step(passing, ranges[i])) {
+            lines.push_back(fmt::format("{} where {} is a multiple of {}.",
+                                        ranges.size() > 1 ? "All pass" : "It passes only", ranges[i].name, *step));
+        }
+    }
+    return lines;
+}
+
+}  // namespace gridlens::batch

@@ -1,0 +1,1 @@
+gridlens_module(editor gridlens_guess gridlens_run gridlens_document)

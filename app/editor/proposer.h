@@ -1,0 +1,37 @@
+// Gives bare code a scene, and keeps a scene fitting its code as that is edited, without making the UI thread wait.
+#pragma once
+
+#include "app/document/document.h"
+#include "app/run/live.h"
+
+namespace gridlens::editor {
+
+/// Code that has no setup yet. It can be edited, saved and recovered like any scene, but not run.
+/// `file` is the one that it is from; empty for none.
+scene::Scene bare_scene(std::string code, const std::filesystem::path& file);
+bool awaits_proposal(const scene::Scene& scene);
+
+class Proposer {
+public:
+    explicit Proposer(std::function<void()> wake) : worker_(std::move(wake)) {}
+
+    /// Call it every frame, after `live` has followed the document. `held`: more edits are on their way.
+    /// True when the document has just been given a proposal.
+    bool follow(document::Document& document, const run::Live& live, bool held);
+
+    /// Whether a proposal may still come for the code as it is.
+    bool busy() const { return due_; }
+    /// Why bare code has none, and the scene that this is about.
+    const std::string& error() const { return error_; }
+    const std::shared_ptr<const scene::Scene>& tried() const { return tried_; }
+
+private:
+    std::shared_ptr<const scene::Scene> seen_, tried_;
+    u64 identity_ = 0;
+    bool due_ = false;
+    std::string error_;
+    Worker worker_;
+    Latest<std::shared_ptr<const scene::Scene>, scene::Scene> proposal_;
+};
+
+}  // namespace gridlens::editor

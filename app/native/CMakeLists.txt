@@ -1,0 +1,1 @@
+gridlens_module(native gridlens_platform gridlens_guess gridlens_run)

@@ -1,0 +1,79 @@
+#include "app/native/launch_options.h"
+
+#include <fmt/format.h>
+
+#include "app/guess/proposal.h"
+#include "app/run/commands.h"
+#include "app/run/lessons.h"
+#include "gpu/base/text.h"
+
+namespace gridlens::native {
+namespace {
+
+Dim3 index_option(std::string_view option, const std::string& text) {
+    const auto index = scene::parse_dim3(text.empty() ? "0" : text, 0);
+    if (!index) throw BadInput(fmt::format("{} needs X,Y,Z in whole numbers, not {}", option, text));
+    return *index;
+}
+
+}  // namespace
+
+scene::Scene open_choice(const SceneChoice& choice) {
+    scene::Scene scene = run::open_scene(choice.name);
+    if (choice.tell) choice.tell(guess::proposal_text(scene));
+    scene.loop_limit = choice.loop_limit;
+    scene::Deck& deck = scene.deck;
+    if (choice.pin) {
+        if (*choice.pin < 1 || *choice.pin > deck.pins.size()) {
+            throw BadInput(fmt::format("there is no pin {}: the scene has {}, numbered from 1", *choice.pin,
+                                       counted(deck.pins.size(), "pin")));
+        }
+        deck.current = deck.pins[*choice.pin - 1];
+    }
+    scene::State& state = deck.current.state;
+    if (choice.launch) {
+        if (*choice.launch >= scene.launches.size()) {
+            throw BadInput(fmt::format("there is no launch {}: the scene's go from 0 to {}", *choice.launch,
+                                       scene.launches.size() - 1));
+        }
+        run::show_launch(state, *choice.launch);
+    }
+    const scene::Setup before = state.setup;
+    for (const std::string& assignment : choice.set) scene::assign(scene, state.setup, assignment);
+    if (!choice.grid.empty()) scene::assign_grid(scene, state.setup, choice.grid);
+    if (state.setup != before) state.cursor.time.reset();
+    if (!choice.block.empty() || !choice.thread.empty()) {
+        state.selection = {
+            .thread = ThreadPlace{index_option("--block", choice.block), index_option("--thread", choice.thread)}};
+    }
+    if (!choice.show.empty()) {
+        const auto& words = scene::subject_words;
+        const auto word = std::ranges::find(words, choice.show);
+        if (word == words.end()) {
+            throw BadInput(fmt::format("there is no view named {}{}", choice.show,
+                                       scene::suggestion(choice.show, {words.begin(), words.end()})));
+        }
+        state.view.subject = static_cast<scene::Subject>(word - words.begin());
+        if (auto& beside = deck.current.beside) beside->view.subject = state.view.subject;
+    }
+    for (const std::string& assignment : choice.hardware) scene::assign_hardware(state.view.hardware, assignment);
+    return scene;
+}
+
+void check_thread(const SceneChoice& choice, const scene::State& state, const run::Outcome& outcome) {
+    if ((choice.block.empty() && choice.thread.empty()) || outcome.summary().refusal) return;
+    const ThreadPlace place = *state.selection.thread;
+    const LaunchShape& shape = outcome.shape();
+    for (int axis = 0; axis < 3; ++axis) {
+        if (place.block[axis] >= shape.grid[axis]) {
+            throw BadInput(fmt::format("there is no block {}: gridDim is {}", index_text(place.block, 3),
+                                       index_text(shape.grid, 3)));
+        }
+        if (place.thread[axis] >= shape.block[axis]) {
+            throw BadInput(fmt::format("there is no thread {}: blockDim is {}", index_text(place.thread, 3),
+                                       index_text(shape.block, 3)));
+        }
+    }
+}
+
+}  // namespace gridlens::native

@@ -1,0 +1,53 @@
+// What passes between the command line and the window.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/run/runner.h"
+
+namespace gridlens::native {
+
+/// A scene, and changes to the state that it opens in.
+struct SceneChoice {
+    std::string name;                   ///< a file or a lesson's id
+    std::optional<u64> pin;             ///< from 1
+    std::vector<std::string> set;       ///< "NAME=VALUE"
+    std::string grid;                   ///< "up", "down", "X,Y,Z", or empty
+    std::optional<u64> launch;          ///< from 0, as in reports
+    std::string block, thread;          ///< "X,Y,Z" of the thread to select, or empty
+    std::string show;                   ///< one of scene::subject_words, or empty
+    std::vector<std::string> hardware;  ///< "KEY=VALUE"
+    bool measure = false;
+    std::optional<u64> loop_limit;
+
+    /// Whether the user has asked for the scene's code to be run natively and timed.
+    bool asks_to_measure() const { return measure || show == "speed"; }
+
+    std::function<void(const std::string&)> tell;  ///< if set, it is given what was proposed and set aside
+};
+
+/// The scene, with the changes made to its deck's current slide. Throws BadInput.
+scene::Scene open_choice(const SceneChoice& choice);
+
+/// Throws BadInput where the choice names a thread that the outcome's launch does not have.
+void check_thread(const SceneChoice& choice, const scene::State& state, const run::Outcome& outcome);
+
+struct LaunchOptions {
+    SceneChoice scene;
+    run::EngineChoice engine = run::EngineChoice::Auto;
+    bool interop = true;
+    bool named = false;         ///< the user gave the scene, so a lesson opens at its first step
+    u32 width = 0, height = 0;  ///< 0 to suit the screen
+};
+
+/// What a window would be drawn with.
+struct Graphics {
+    std::string problem;  ///< why there can be no window; empty if there can
+    std::string description;
+    std::string interop_refusal;  ///< empty where interop works
+};
+
+}  // namespace gridlens::native

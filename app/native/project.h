@@ -1,0 +1,28 @@
+// A whole program's files, as the command line or the window names them.
+#pragma once
+
+#include <span>
+
+#include "gpu/compile/executable.h"
+
+namespace gridlens::native {
+
+/// What is given besides the sources.
+struct BuildChoice {
+    std::vector<std::string> include_folders;
+    std::vector<std::string> defines;  ///< "NAME=VALUE", or "NAME" for 1
+    bool relaxed_constexpr = false;
+};
+
+/// Whether its extension is that of a CUDA, C or C++ source.
+bool is_source_file(const std::filesystem::path& path);
+
+/// The sources in a folder and below it, in order of name, leaving out what is hidden and a build's own files.
+std::vector<std::filesystem::path> sources_in(const std::filesystem::path& folder);
+
+/// Messages call each source by its path from `base`, or as it is given. Headers among `files` are left to the
+/// sources that include them. Throws BadInput.
+compile::Project project_of(std::span<const std::filesystem::path> files, const BuildChoice& choice,
+                            const std::filesystem::path& base = {});
+
+}  // namespace gridlens::native

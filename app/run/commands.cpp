@@ -1,0 +1,224 @@
+#include "app/run/commands.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "app/scene/grid.h"
+#include "gpu/base/text.h"
+#include "gpu/capture/format/capture.h"
+
+namespace gridlens::run {
+
+using scene::GridMode;
+using scene::State;
+
+namespace {
+
+i64 number_in(std::string_view text, const scene::Values& values) {
+    return scene::evaluate_integer(scene::parse_expression(std::string(trimmed(text)), "Go to"), values);
+}
+
+void go_to_element(State& state, const Outcome& outcome, std::string_view text) {
+    const std::vector<Buffer>& buffers = outcome.job().buffers;
+    scene::View view = state.view;
+    if (const std::string_view name = trimmed(text.substr(0, text.find('['))); !name.empty()) view.buffer = name;
+    if (buffers.empty() ||
+        (!view.buffer.empty() && std::ranges::find(buffers, view.buffer, &Buffer::name) == buffers.end())) {
+        throw BadInput(fmt::format("There is no buffer named {}.", view.buffer));
+    }
+    const std::size_t number = *shown_buffer(outcome, view);
+    const Buffer& buffer = buffers[number];
+    const std::vector<std::string> parts = split(text.substr(text.find('[') + 1), '[');
+    const std::string shape = fmt::format("{} is {}", buffer.name, scene::buffer_type_text(buffer));
+    if (parts.size() != 1 && parts.size() != buffer.shape.size()) {
+        throw BadInput(fmt::format("{}: give a flat index, or one for each of its sizes.", shape));
+    }
+    i64 index = 0;
+    bool fits = true;
+    for (std::size_t i = 0; i < parts.size() && fits; ++i) {
+        const i64 part = number_in(std::string_view(parts[i]).substr(0, parts[i].find(']')), outcome.setup.values);
+        const u64 size = parts.size() == 1 ? buffer.elements() : buffer.shape[i];
+        fits = part >= 0 && static_cast<u64>(part) < size;
+        index = fits ? index * static_cast<i64>(size) + part : part;
+    }
+    if (!fits && (parts.size() > 1 || !final_cell(outcome, number, index).touched())) {
+        throw BadInput(fmt::format("{}, so it has no such element.", shape));
+    }
+    state.view = view;
+    state.selection = {.element = index};
+}
+
+void go_to_thread(State& state, const Outcome& outcome, std::string_view text) {
+    const LaunchShape& shape = outcome.shape();
+    const std::vector<std::string> parts = split(text, ',');
+    if (outcome.summary().refusal) throw BadInput("The launch was refused, so it has no threads.");
+    if (parts.empty() || std::ssize(parts) > outcome.launch_text().dimensions) {
+        throw BadInput(fmt::format("Give a thread's global index, such as {}, or an element, such as [5].",
+                                   index_text({5, 2, 0}, outcome.launch_text().dimensions)));
+    }
+    ThreadPlace place = {{0, 0, 0}, {0, 0, 0}};
+    for (int axis = 0; axis < std::ssize(parts); ++axis) {
+        const i64 index = number_in(parts[axis], outcome.setup.values);
+        const i64 size = i64{shape.grid[axis]} * shape.block[axis];
+        if (index < 0 || index >= size) {
+            throw BadInput(fmt::format("Global indices along {} go from 0 to {}.", axis_name(axis), grouped(size - 1)));
+        }
+        place.block[axis] = static_cast<u32>(index / shape.block[axis]);
+        place.thread[axis] = static_cast<u32>(index % shape.block[axis]);
+    }
+    state.selection = {.thread = place};
+}
+
+}  // namespace
+
+void set_value(State& state, const std::string& name, i64 value) {
+    if (std::exchange(state.setup.values.at(name), value) != value) state.cursor.time.reset();
+}
+
+void set_hand_grid(State& state, Dim3 grid) {
+    state.setup.grid = GridMode::ByHand;
+    state.setup.hand_grid = grid;
+    state.setup.hand_launch = state.setup.launch;
+    state.cursor.time.reset();
+}
+
+void show_launch(State& state, std::size_t launch) {
+    if (std::exchange(state.setup.launch, launch) == launch) return;
+    state.cursor.time.reset();
+    state.view.buffer.clear();
+    state.view.thread_camera = state.view.memory_camera = std::nullopt;
+}
+
+void set_grid_mode(const scene::Scene& scene, State& state, GridMode mode) {
+    if (mode == grid_mode(scene, state.setup)) return;
+    if (mode != GridMode::ByHand) {
+        state.setup = {.values = state.setup.values, .grid = mode, .launch = state.setup.launch};
+        state.cursor.time.reset();
+        return;
+    }
+    Dim3 grid;
+    for (int axis = 0; axis < 3; ++axis) {
+        try {
+            const i64 size =
+                evaluate_integer(grid_size(scene, state.setup, state.setup.launch, axis), state.setup.values);
+            grid[axis] = static_cast<u32>(std::clamp<i64>(size, 0, std::numeric_limits<u32>::max()));
+        } catch (const BadInput&) {
+            grid[axis] = 1;
+        }
+    }
+    set_hand_grid(state, grid);
+}
+
+void show_buffer(State& state, const Outcome& outcome, std::size_t buffer) {
+    const std::vector<Buffer>& buffers = outcome.job().buffers;
+    const auto shown = shown_buffer(outcome, state.view);
+    if (!shown) return;
+    const Buffer& next = buffers[buffer % buffers.size()];
+    if (next.shape != buffers[*shown].shape) state.view.memory_camera.reset();
+    state.view.buffer = next.name;
+}
+
+void toggle_flat(State& state) {
+    state.view.flat = !state.view.flat;
+    state.view.memory_camera.reset();
+}
+
+std::vector<GridMode> grid_modes(const scene::Scene& scene, const scene::Setup& setup) {
+    if (scene.capture) return {GridMode::AsWritten};
+    const scene::LaunchSpec& launch = scene.launches.at(setup.launch);
+    std::vector<GridMode> modes;
+    if (written_rounding(launch) == GridMode::AsWritten) modes.push_back(GridMode::AsWritten);
+    if (can_round(launch)) modes.insert(modes.end(), {GridMode::Up, GridMode::Down});
+    modes.push_back(GridMode::ByHand);
+    return modes;
+}
+
+GridMode grid_mode(const scene::Scene& scene, const scene::Setup& setup) {
+    if (scene.capture) return GridMode::AsWritten;
+    const scene::LaunchSpec& launch = scene.launches.at(setup.launch);
+    if (setup.grid == GridMode::ByHand && setup.hand_launch == setup.launch) return GridMode::ByHand;
+    const bool rounded = setup.grid == GridMode::Up || setup.grid == GridMode::Down;
+    return rounded && can_round(launch) ? setup.grid : written_rounding(launch);
+}
+
+std::string contrast_text(const scene::Scene& scene, const scene::Setup& setup, const scene::Setup& other) {
+    constexpr std::array grids = {"Grid as written", "Grid rounded up", "Grid rounded down", "Grid set by hand"};
+    std::vector<std::string> parts;
+    if (setup.launch != other.launch) parts.push_back(fmt::format("Launch {}", setup.launch));
+    const GridMode mode = grid_mode(scene, setup);
+    if (mode != grid_mode(scene, other) || setup.hand_grid != other.hand_grid)
+        parts.emplace_back(grids.at(static_cast<std::size_t>(mode)));
+    for (const scene::Slider& slider : scene.sliders) {
+        const i64 value = setup.values.at(slider.name);
+        if (value != other.values.at(slider.name)) parts.push_back(fmt::format("{} = {}", slider.label, value));
+    }
+    for (const scene::Switch& option : scene.switches) {
+        const i64 value = setup.values.at(option.name);
+        if (value != other.values.at(option.name)) parts.push_back(option.label + (value != 0 ? " on" : " off"));
+    }
+    return parts.empty() ? "The same launch" : fmt::format("{}", fmt::join(parts, ", "));
+}
+
+std::string contrast_text(const Frame& frame, const Frame& other) {
+    const scene::Setup& setup = frame.outcome->setup;
+    if (!other.outcome || other.outcome->scene != frame.outcome->scene) return " ";
+    std::vector<std::string> parts;
+    if (setup != other.outcome->setup)
+        parts.push_back(contrast_text(*frame.outcome->scene, setup, other.outcome->setup));
+    const scene::Hardware &mine = frame.view.hardware, &theirs = other.view.hardware;
+    if (frame.view.subject != scene::Subject::Mapping) {
+        if (mine.sms && mine.sms != theirs.sms) parts.push_back(counted(*mine.sms, "SM"));
+        if (mine.resident_warps && mine.resident_warps != theirs.resident_warps)
+            parts.push_back(counted(*mine.resident_warps, "resident warp"));
+        if (mine.registers && mine.registers != theirs.registers) parts.push_back(counted(*mine.registers, "register"));
+    }
+    return parts.empty() ? "The same launch" : fmt::format("{}", fmt::join(parts, ", "));
+}
+
+void toggle_shuffle(State& state, u64 blocks, u32 seed) {
+    const auto together = static_cast<u32>(std::clamp<u64>(blocks / 2, 2, 4));
+    state.cursor.order = state.cursor.order == Order{} ? Order{std::max(seed, 1U), together} : Order{};
+    state.cursor.time = Time{};
+}
+
+std::optional<Move> show_finding(State& state, const Outcome& outcome, const findings::Finding& finding) {
+    if (finding.launch == findings::host_code) return std::nullopt;
+    const capture::Capture* const run = outcome.scene->capture.get();
+    const LaunchShape& shape =
+        run != nullptr ? run->launches[finding.launch].shape : outcome.job().launches[finding.launch].shape;
+    show_launch(state, finding.launch);
+    state.cursor = {.grain = state.cursor.grain};  // the example comes from running the blocks in rank order
+    if (finding.buffer) state.view.buffer = finding.array;
+    const bool raced = finding.kind == FindingKind::WriteRace || finding.kind == FindingKind::ReadWriteRace;
+    if (finding.buffer && finding.index && (raced || !finding.thread)) {
+        state.selection = {.element = finding.index};
+    } else if (finding.thread) {
+        state.selection = {.thread = place_of(*finding.thread, shape)};
+    }
+    // A launch that was stopped has more steps than the timeline holds.
+    const auto stops = [&](const findings::Finding& other) {
+        return other.launch == finding.launch && other.kind == FindingKind::NoProgress;
+    };
+    const bool cut_short = run != nullptr ? run->launches[finding.launch].summary.threads.not_run != 0
+                                          : outcome.record.launches[finding.launch].threads.not_run != 0;
+    if (!finding.thread || cut_short || std::ranges::any_of(outcome.verdict.findings, stops)) return std::nullopt;
+    // A race shows once its second thread has come.
+    if (raced && finding.other_thread > finding.thread)
+        return Move{Move::Kind::ToThread, *finding.other_thread,
+                    finding.other_line != 0 ? finding.other_line : finding.line};
+    return Move{Move::Kind::ToThread, *finding.thread, finding.line};
+}
+
+void go_to(State& state, const Outcome& outcome, std::string_view text) {
+    text = trimmed(text);
+    if (text.find('[') != std::string_view::npos) return go_to_element(state, outcome, text);
+    if (text.starts_with('(') && text.ends_with(')') && text.find(',') != std::string_view::npos) {
+        text = text.substr(1, text.size() - 2);
+    }
+    go_to_thread(state, outcome, text);
+}
+
+}  // namespace gridlens::run

@@ -1,0 +1,37 @@
+// Changes of state that have consequences for other parts of it. Panels and keys both go through these.
+#pragma once
+
+#include "app/run/frame.h"
+
+namespace gridlens::run {
+
+/// These change the run, so they go to its end: a time in the old run means nothing in the new.
+void set_value(scene::State& state, const std::string& name, i64 value);
+void set_hand_grid(scene::State& state, Dim3 grid);
+void show_launch(scene::State& state, std::size_t launch);
+/// By hand starts from the grid as it is.
+void set_grid_mode(const scene::Scene& scene, scene::State& state, scene::GridMode mode);
+
+/// The buffer of this number, counted round. One of another shape is shown whole.
+void show_buffer(scene::State& state, const Outcome& outcome, std::size_t buffer);
+void toggle_flat(scene::State& state);
+
+/// The modes that make a difference to the shown launch, and which of them is in force.
+std::vector<scene::GridMode> grid_modes(const scene::Scene& scene, const scene::Setup& setup);
+scene::GridMode grid_mode(const scene::Scene& scene, const scene::Setup& setup);
+
+/// How one side differs from the other, as a title for it: "Grid rounded down, Bounds check off".
+std::string contrast_text(const Frame& frame, const Frame& other);
+std::string contrast_text(const scene::Scene& scene, const scene::Setup& setup, const scene::Setup& other);
+
+/// A new shuffle with several blocks at once, or rank order again; either way from the launch's start.
+void toggle_shuffle(scene::State& state, u64 blocks, u32 seed);
+
+/// Selects the finding's example, in its launch and buffer. The move, if there is one, takes the timeline to it.
+std::optional<Move> show_finding(scene::State& state, const Outcome& outcome, const findings::Finding& finding);
+
+/// Selects what `text` names: a thread by its global index ("517", "13, 8"), or an element of the shown buffer
+/// ("c[173]", "[8][13]"), which may change the buffer. Throws BadInput where there is no such thing.
+void go_to(scene::State& state, const Outcome& outcome, std::string_view text);
+
+}  // namespace gridlens::run

@@ -1,0 +1,113 @@
+// Keeps a frame up to date with a state that changes, without ever making the UI thread wait for long.
+#pragma once
+
+#include <deque>
+#include <utility>
+
+#include "app/run/frame.h"
+#include "app/run/gpu_checks.h"
+#include "gpu/base/worker.h"
+
+namespace gridlens::run {
+
+class Onlooker;
+
+/// The one thread that runs scenes, since it owns the GPU.
+class RunService {
+public:
+    /// `start` and `stop` are called on that thread: the first gives its Runner, the second comes after that is gone.
+    RunService(std::function<std::unique_ptr<Runner>()> start, std::function<void()> stop, std::function<void()> wake);
+    RunService(const RunService&) = delete;
+    RunService& operator=(const RunService&) = delete;
+    ~RunService();
+
+private:
+    friend class Live;
+    std::function<void()> stop_, wake_;
+    std::unique_ptr<Runner> runner_;
+    Worker worker_;
+};
+
+class Live {
+public:
+    explicit Live(RunService& service);
+
+    /// Call it every frame. It changes `state` only to carry out moves. `pointed` stands in for the selection.
+    void follow(const std::shared_ptr<const scene::Scene>& scene, scene::State& state,
+                const std::optional<scene::Selection>& pointed);
+
+    /// Drops the picture, which otherwise stays until the next scene has run. Call it when other work is opened.
+    void forget();
+    /// The scene that the error is about has been mended.
+    void drop_error() { error_.clear(); }
+    /// While it is held, a changed scene is not run: more changes are on their way.
+    void hold(bool held) { held_ = held; }
+
+    /// Moves are carried out in turn, each when the run and the move before it are ready.
+    void move(Move move) { moves_.push_back(move); }
+    bool moving() const { return !moves_.empty(); }
+    void stop_moving();
+
+    /// The latest that is whole; it has no outcome before the scene's first good run.
+    const Frame& frame() const { return frame_; }
+    /// What is done so far of a long run, for its cells alone: it has no findings, time or selection. It has no outcome
+    /// unless the state's own run is under way.
+    const Frame& unfinished() const { return unfinished_; }
+    /// Gives up a run that has taken long enough to notice, until the state changes. False if there is none.
+    bool stop_run();
+    /// Why the state cannot be shown. The frame is then an older one.
+    const std::string& error() const { return error_; }
+    /// Whether that is so, or the frame has been waiting for a newer run for long enough to notice.
+    bool stale() const;
+    /// Whether the state's run has its code, and is under way.
+    bool running() const;
+    /// The scene that was last run, well or not; null if there is none.
+    const std::shared_ptr<const scene::Scene>& tried() const { return tried_; }
+    /// Why a move was not made; it is given once.
+    std::string take_notice() { return std::exchange(notice_, {}); }
+
+    /// Whether the frame is that of the state, detail included. Its verdict may still be `checking`.
+    bool shows_state() const;
+    /// Whether that is so, and its verdict is final.
+    bool settled() const;
+    /// Of the work that the picture is waiting for, once that takes long enough to notice.
+    std::optional<float> progress() const;
+
+private:
+    using OutcomePtr = std::shared_ptr<const Outcome>;
+    using RunKey = std::pair<std::shared_ptr<const scene::Scene>, scene::Setup>;
+
+    void follow_unfinished(const std::shared_ptr<const scene::Scene>& scene, const scene::State& state);
+    void follow_run(const std::shared_ptr<const scene::Scene>& scene, const scene::Setup& setup);
+    void follow_checks();
+    void show(OutcomePtr outcome);
+    void follow_move(scene::State& state);
+    bool follow_time(Frame& frame);
+    void follow_detail(Frame& frame);
+
+    RunService& service_;
+    OutcomePtr ran_, outcome_;  ///< the latest run's; and the same, or what the simulator's checks made of it
+    // Each is used by one worker only.
+    std::shared_ptr<Timeline> timeline_;
+    std::shared_ptr<sim::Replay> tracer_, searcher_;
+
+    Frame frame_, unfinished_;
+    std::shared_ptr<Onlooker> onlooker_;  ///< of the run for `wanted_`
+    RunKey wanted_, stopped_;
+    std::shared_ptr<const scene::Scene> tried_;
+    bool held_ = false;
+    std::string error_, notice_;
+    std::deque<Move> moves_;
+
+    // The workers come first, so that the tasks are cancelled before the workers wait for them.
+    Worker time_worker_, trace_worker_, search_worker_, check_worker_;
+    Latest<RunKey, Outcome> run_;
+    Latest<OutcomePtr, Simulation> simulation_;
+    Latest<OutcomePtr, Outcome> checked_;
+    Latest<std::pair<OutcomePtr, scene::Cursor>, Position> move_;
+    Latest<std::pair<OutcomePtr, scene::Cursor>, Stop> stop_;
+    Latest<std::pair<OutcomePtr, u64>, ThreadTrace> trace_;
+    Latest<std::tuple<OutcomePtr, std::size_t, i64>, ElementThreads> search_;
+};
+
+}  // namespace gridlens::run

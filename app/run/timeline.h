@@ -1,0 +1,70 @@
+// Moving through one possible order of a run, at four grains. Forward and back visit the same stops.
+#pragma once
+
+#include "app/run/runner.h"
+#include "gpu/sim/replay/replay.h"
+
+namespace gridlens::run {
+
+struct Move {
+    enum class Kind : u8 {
+        Forward,
+        Back,
+        ToLine,    ///< the next tick on the source line `target`, going round to the start if need be
+        ToThread,  ///< the first tick of the warp that has the thread of launch rank `target`
+    };
+    Kind kind = Kind::Forward;
+    u64 target = 0;
+    u32 line = 0;  ///< for ToThread: its first tick on this line instead, if it has one
+};
+
+/// Where a move ends. A step past either end of a launch leads into its neighbour.
+struct Position {
+    std::size_t launch = 0;
+    scene::Cursor cursor;
+    bool operator==(const Position&) const = default;
+};
+
+struct Stop {
+    Moment moment;
+    u64 wave_ticks = 0;  ///< in the wave that the moment is in; 0 at the coarse grains, which do not need it
+};
+
+/// For one thread at a time.
+class Timeline {
+public:
+    explicit Timeline(std::shared_ptr<const Outcome> outcome);
+
+    /// Throws BadInput for a line that no thread runs.
+    Position moved(scene::Cursor cursor, Move move, Control& control);
+
+    /// `cursor` has a time. One past the end, as a changed scene may have saved, means the end.
+    Stop stop_at(const scene::Cursor& cursor, Control& control);
+
+private:
+    u64 waves(Order order) const;
+    const std::vector<Tick>& ticks(Order order, u64 wave, Control& control);
+    Position forward(scene::Cursor cursor, Control& control);
+    Position back(scene::Cursor cursor, Control& control);
+    Time next_on_line(const scene::Cursor& cursor, u32 line, Control& control);
+    Time start_of_warp(Order order, u64 thread, u32 line, Control& control);
+
+    std::shared_ptr<const Outcome> outcome_;
+    sim::Replay replay_;
+    std::optional<std::pair<Order, u64>> ticks_of_;
+    std::vector<Tick> ticks_;
+};
+
+/// `order`, with waves as wide as the shown launch needs: blocks that wait for each other are stepped together.
+Order order_for(const Outcome& outcome, Order order);
+
+/// How many waves the shown launch has in this order: none if it was refused.
+u64 wave_count(const Outcome& outcome, Order order);
+
+/// "3 of 6 blocks done", "block (1, 1), warp 0".
+std::string time_text(const Outcome& outcome, const Moment* moment);
+
+/// What must be said wherever a moment is shown, so that the order is not taken for a promise.
+std::string order_text(Order order);
+
+}  // namespace gridlens::run

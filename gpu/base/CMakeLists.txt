@@ -1,0 +1,1 @@
+gridlens_module(base fmt::fmt Threads::Threads)

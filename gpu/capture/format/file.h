@@ -1,0 +1,19 @@
+// Capture files: all that a run left, so that it can be shown again without the source, nvcc or the host code.
+//
+// file = "GRIDLENS CAPTURE\n" version(u32) length(u64) zlib(body), where file_fields.h lists the body.
+#pragma once
+
+#include "gpu/capture/format/capture.h"
+
+namespace gridlens::capture {
+
+inline constexpr u32 file_version = 3;
+
+bool is_capture_file(std::string_view bytes);
+
+std::string file_bytes(const Capture& capture);
+
+/// `name` is for messages. Throws BadInput for a damaged file, or Unsupported for a newer one.
+Capture read_capture(std::string_view bytes, std::string_view name);
+
+}  // namespace gridlens::capture

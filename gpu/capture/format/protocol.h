@@ -1,0 +1,258 @@
+// What the stand-in runtime, in a user's program, and Gridlens say to each other.
+//
+// The program sends a Request for each runtime call, and then carries out Orders until one is its Answer. Gridlens
+// holds all device memory and runs the kernels, so the program's crash takes nothing with it.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
+#include <variant>
+
+#include "gpu/base/numbers.h"
+
+namespace gridlens::capture {
+
+inline constexpr int channel_descriptor = 198, crash_descriptor = 199;
+
+/// What the host compiler is given for each source of a program, with commas between. GCC then calls a hook before each
+/// load and store. The stand-in runtime defines the hooks, so the sanitizer's own library is not linked.
+inline constexpr std::string_view hook_options =
+    "-fsanitize=thread,--param=tsan-distinguish-volatile=1,--param=tsan-instrument-func-entry-exit=0,"
+    "-U__SANITIZE_THREAD__,-Wno-tsan,-fno-builtin-memcpy,-fno-builtin-memmove,-fno-builtin-memset,-fno-builtin-memcmp";
+/// What the linker is given, likewise: the functions that standin/c_library.cpp wraps.
+inline constexpr std::string_view hook_link_options =
+    "--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=memcmp,--wrap=strlen,--wrap=strcpy,--wrap=strncpy,"
+    "--wrap=strcmp,--wrap=puts,--wrap=fputs,--wrap=fwrite,--wrap=fread,--wrap=printf,--wrap=fprintf,--wrap=sleep,"
+    "--wrap=usleep,--wrap=nanosleep";
+
+/// A cudaError_t.
+enum class Code : u16 {
+    Success = 0,
+    InvalidValue = 1,
+    MemoryAllocation = 2,
+    InvalidPitchValue = 12,
+    InvalidSymbol = 13,
+    InvalidMemcpyDirection = 21,
+    InvalidDeviceFunction = 98,
+    InvalidDevice = 101,
+    InvalidResourceHandle = 400,
+    NotReady = 600,
+    IllegalAddress = 700,
+    LaunchOutOfResources = 701,
+    LaunchTimeout = 702,
+    Assert = 710,
+    HostMemoryAlreadyRegistered = 712,
+    HostMemoryNotRegistered = 713,
+    MisalignedAddress = 716,
+    LaunchFailure = 719,
+};
+
+struct ErrorText {
+    const char *name, *meaning;
+};
+ErrorText error_text(Code code);
+
+// The modelled GPU. It has an H100's limits, and the simulator's SMs.
+inline constexpr int device_sms = 4;
+inline constexpr u64 device_bytes = u64{16} << 30;
+inline constexpr u32 default_shared_bytes = 48 << 10, opt_in_shared_bytes = 227 << 10;
+
+/// Allocations get addresses that a process leaves unused: above its heap, and below its libraries and stacks.
+inline constexpr u64 arena_begin = 0x1000'0000'0000, arena_end = 0x5000'0000'0000;
+
+enum class MemoryKind : u8 { Device, Managed, Pinned, Registered, Variable };
+
+/// Return addresses, innermost first; then zeros.
+using Callers = std::array<u64, 12>;
+
+/// Bytes in the program's memory.
+struct HostBytes {
+    u64 address = 0, bytes = 0;
+};
+
+/// A call that the stand-in runtime has dealt with by itself.
+struct Plain {
+    Code code = Code::Success;
+    std::array<char, 112> reason{};  ///< for a failure
+};
+/// Gives the number of its module.
+struct AddCode {
+    HostBytes fatbin;
+    bool relocatable = false;
+};
+struct AddKernel {
+    u64 module = 0, function = 0;
+    HostBytes name;
+};
+/// Gives the address of a managed variable.
+struct AddVariable {
+    u64 module = 0, symbol = 0;
+    HostBytes name;
+    bool managed = false;
+};
+/// Gives its address and its size.
+struct FindSymbol {
+    u64 symbol = 0;
+};
+struct FindKernel {
+    /// The places of its answers.
+    enum Fact : u8 { StaticShared, MostDynamicShared, LargestBlock, Registers, LocalBytes, ConstantBytes, Carveout };
+    u64 function = 0;
+    bool with_usage = false;  ///< whether it needs the facts that take an optimised build
+};
+struct AllowShared {
+    u64 function = 0, bytes = 0;
+};
+struct PreferCarveout {
+    u64 function = 0;
+    int percent = -1;
+};
+/// Gives its value. `limit` is a cudaLimit.
+struct UseLimit {
+    u32 limit = 0;
+    std::optional<u64> new_value;
+};
+struct RunKernel {
+    u64 function = 0, arguments = 0, shared_bytes = 0;
+    std::array<u32, 3> grid{}, block{};
+};
+/// Gives the address, and the pitch.
+struct Allocate {
+    MemoryKind kind = MemoryKind::Device;
+    u64 bytes = 0;  ///< of a row
+    u64 rows = 1, slices = 1;
+    bool pitched = false;
+    u64 registered = 0;  ///< the address of the program's own memory, for MemoryKind::Registered
+    u32 flags = 0;       ///< what cudaHostGetFlags is to answer
+};
+struct Release {
+    MemoryKind kind = MemoryKind::Device;  ///< which stands for Managed too
+    u64 address = 0;
+    u64 first_word = 0;  ///< as in Rows
+};
+struct Describe {
+    /// The places of its answers. KindPlusOne is 0 for a pointer into no allocation.
+    enum Fact : u8 { KindPlusOne, DeviceBytesUsed, BytesFromThere, Flags };
+    u64 address = 0;
+};
+/// Rows in memory: row `y` of slice `z` starts at `address + (z * slice_rows + y) * pitch`.
+struct Rows {
+    u64 address = 0, pitch = 0, slice_rows = 0;
+    u64 heap_bytes = 0;  ///< at least the size of the block from malloc or new that starts there; 0 if none is known
+    // These show a pointer's address that was passed in place of the pointer.
+    u64 first_word = 0;             ///< the eight bytes at `address`, if that is in the program's own memory
+    u64 first_word_heap_bytes = 0;  ///< as `heap_bytes`, for that word
+};
+struct Extent {
+    u64 bytes = 0, rows = 1, slices = 1;
+};
+/// As cudaMemcpyKind.
+enum class Direction : u8 { HostToHost, HostToDevice, DeviceToHost, DeviceToDevice, Default };
+struct CopyBytes {
+    Rows to, from;
+    Extent extent;
+    Direction direction = Direction::Default;
+};
+struct FillBytes {
+    Rows to;
+    Extent extent;
+    int value = 0;  ///< only its lowest byte is used
+};
+struct Prefetch {
+    HostBytes bytes;
+    bool to_device = false;
+};
+struct ResetDevice {};
+/// Answers cudaErrorNotReady unless the request's stream, or its event if it has one, is done.
+struct Poll {};
+/// Fails with cudaErrorNotReady unless the request's event is done.
+struct ReadTimer {};
+struct Sleep {
+    u64 nanoseconds = 0;
+};
+/// The latest host function is about to run.
+struct BeginCallback {
+    bool awaited = false;  ///< the program seems to be waiting for it by means of its own
+};
+
+enum class HostUse : u8 {
+    Read,
+    Write,
+    Poll,    ///< a volatile or atomic read
+    Signal,  ///< a volatile or atomic write
+};
+/// An instruction of the host code that has used managed or pinned memory.
+struct Site {
+    Callers callers{};
+    HostUse use = HostUse::Read;
+};
+struct UsedPage {
+    static constexpr u64 size = 4096;
+    u64 address = 0;
+    u64 site = 0;
+    std::array<u64, size / 64> bytes{};  ///< a bit for each
+};
+inline constexpr u64 most_sites = 1024, most_used_pages = u64{1} << 16;
+/// What one thread's host code has used since it last said so: its Sites, in the order of their first use, and their
+/// UsedPages. This comes before any request that queues work or waits for it.
+struct UsedMemory {
+    HostBytes sites, pages;
+    bool in_callback = false;
+};
+
+using Ask = std::variant<Plain, AddCode, AddKernel, AddVariable, FindSymbol, FindKernel, AllowShared, PreferCarveout,
+                         UseLimit, RunKernel, Allocate, Release, Describe, CopyBytes, FillBytes, Prefetch, ResetDevice,
+                         Poll, ReadTimer, Sleep, BeginCallback, UsedMemory>;
+
+/// How a call stands to the GPU's work.
+enum class Manner : u8 {
+    Aside,   ///< it works even after a kernel has failed, and is listed only if it fails
+    Query,   ///< it fails after a kernel has; listed only if it fails
+    Polls,   ///< likewise, but its answer depends on whether earlier work is done
+    Queued,  ///< it returns at once
+    Waits,   ///< for the kernels so far, whose printed text then appears
+};
+
+enum class StreamKind : u8 { Blocking, NonBlocking, PerThread };
+
+struct Request {
+    std::array<char, 64> function{};
+    Manner manner = Manner::Aside;
+    u32 stream = 0;  ///< counted from 1 in order of creation; 0 for the default one
+    StreamKind stream_kind = StreamKind::Blocking;
+    u32 event = 0;  ///< counted likewise
+    Callers callers{};
+    Ask ask;
+};
+
+using Values = std::array<u64, 7>;
+
+struct Answer {
+    Code code = Code::Success;
+    Values values{};
+    u64 nanoseconds = 0;  ///< the modelled time so far
+};
+
+struct Order {
+    enum class Kind : u8 {
+        Return,
+        Send,     ///< the bytes
+        Receive,  ///< the bytes, which follow
+        Map,      ///< new memory at exactly that place, and send one byte: whether it worked
+        Unmap,
+        Print,  ///< the bytes that follow, to the descriptor whose number is the address
+    };
+    Kind kind = Kind::Return;
+    HostBytes bytes;
+    Answer answer;
+};
+
+/// The program's last words, on a pipe of their own: the channel may be in the middle of a message.
+struct Crash {
+    u64 address = 0;  ///< that it could not reach
+    Callers callers{};
+    bool in_free = false;  ///< it was in free() or delete
+};
+
+}  // namespace gridlens::capture

@@ -1,0 +1,4 @@
+gridlens_module(capture_server gridlens_platform gridlens_compile gridlens_measure gridlens_capture_format)
+target_link_libraries(gridlens_capture_server PRIVATE gridlens_error_table)
+add_dependencies(gridlens_capture_server gridlens_standin)
+gridlens_embed(gridlens_capture_server gridlens_standin_library ${PROJECT_BINARY_DIR}/gpu/capture/standin/libgridlens_standin.a)

@@ -1,0 +1,80 @@
+// The user's program while it runs: Gridlens's end of the channel, its output, and the watch on its time and
+// its memory.
+#pragma once
+
+#include <functional>
+
+#include "gpu/capture/format/protocol.h"
+#include "gpu/capture/server/child_timer.h"
+#include "gpu/capture/server/run.h"
+#include "gpu/platform/process.h"
+
+namespace gridlens::capture {
+
+/// The program has ended, or has run out of time. Any use of a Child may throw this, or Cancelled.
+struct ProgramEnded {
+    Process::End end;
+    bool hung = false;
+};
+
+class Child {
+public:
+    Child(const std::filesystem::path& program, const RunOptions& options, Control& control);
+
+    /// For the work that is done for the program. It is also cancelled when the program's time is up.
+    Control& control() { return timer_->control(); }
+    bool is_out_of_time() const { return timer_->reached().has_value(); }
+    /// Says so to the user. `place` is such as " on line 12", or empty.
+    std::string timeout_text(std::string_view place) const;
+
+    Request next_request();
+    void answer(const Answer& answer);
+
+    // The program's own memory. A bad address crashes it.
+    void read(u64 address, std::span<std::byte> into);
+    std::string read_text(HostBytes bytes);
+    void write(u64 address, std::span<const std::byte> bytes);
+    bool map(HostBytes bytes);
+    void unmap(HostBytes bytes);
+
+    /// Whether the system tells which of its pages the program has used.
+    bool shows_pages();
+    /// The bytes on the pages that the program has used, in runs from `bytes.address`, which starts a page.
+    std::vector<HostBytes> used_pages(HostBytes bytes) const;
+
+    /// Through its stdout or stderr, in order with what it prints itself.
+    void print(int descriptor, std::string_view text);
+
+    /// Throws Unsupported if its own memory, with what Gridlens holds for it, is past the limit.
+    void check_memory(u64 held_bytes = 0);
+
+    /// After ProgramEnded.
+    std::optional<Crash> crash() const;
+
+    /// What it has printed, if that is collected.
+    std::pair<std::string, std::string> take_output();
+
+private:
+    struct Collected {
+        Descriptor from;
+        std::string text;
+        /// False if there was nothing.
+        bool read_some();
+    };
+
+    void send(std::span<const std::byte> bytes);
+    void receive(std::span<std::byte> into);
+    void order(Order::Kind kind, HostBytes bytes, const Answer& answer = {});
+    void wait_for(short events);
+    [[noreturn]] void stop_hung();
+
+    Control& control_;
+    u64 memory_limit_;
+    bool is_confined_;
+    Descriptor channel_, crashes_, page_table_;
+    std::array<Collected, 2> collected_;
+    std::optional<Process> process_;
+    std::optional<ChildTimer> timer_;
+};
+
+}  // namespace gridlens::capture

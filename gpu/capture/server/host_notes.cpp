@@ -1,0 +1,155 @@
+#include "gpu/capture/server/host_notes.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "gpu/base/text.h"
+#include "gpu/capture/server/launch_causes.h"
+
+namespace gridlens::capture {
+namespace {
+
+/// Whether the value can hardly be meant as a pattern of bytes for numbers of this kind.
+bool looks_like_an_element(int value, ScalarKind kind) {
+    constexpr int large = 0x7f, half_large = 0x3f;
+    if (value < -128 || value > 255) return true;
+    if (kind == ScalarKind::Float) return value != 0 && value < large;
+    return value < -1 ? value != -128 : value > 0 && value < large && value != half_large;
+}
+
+void note_byte_fill(Session& session, const Allocation& allocation, const ByteFill& fill) {
+    const ValueType& type = allocation.view.type;
+    if (type.scalars.empty()) return;
+    const Scalar& scalar = type.scalars[0];
+    if (scalar.bytes == 1 || scalar.kind == ScalarKind::Pointer || !looks_like_an_element(fill.value, scalar.kind))
+        return;
+    const std::vector bytes(scalar.bytes, static_cast<std::byte>(fill.value));
+    const std::string name = name_of(allocation, session.capture);
+    if (!session.seen.emplace(FindingKind::ApiError, "note on " + fill.call + name, 0).second) return;
+    session.capture.notes.push_back(
+        {session.capture.launches.size() - 1,
+         fmt::format("{} sets bytes, not elements, so each number in `{}` starts as {} and not as {}. To give every "
+                     "element a value, copy it from the host or use a kernel.",
+                     fill.call, name, value_text(scalar_type({}, scalar.kind, scalar.bytes), bytes), fill.value)});
+}
+
+/// The call that is being served runs the allocation's rows together.
+void note_ignored_pitch(Session& session, Allocation& allocation, const std::string& subject, std::string_view advice) {
+    const Capture& capture = session.capture;
+    if (allocation.pitch_ignored || capture.calls.size() >= most_calls) return;
+    const FileLine where = session.call.where;
+    const std::string name = quoted_name_of(allocation, capture);
+    const std::string cause = fmt::format("{}{} ignores the pitch of {}, whose rows are {} apart and not {}: {}.",
+                                          subject, on_line_text(capture, where), name,
+                                          counted(allocation.pitch, "byte"), grouped(allocation.row_bytes), advice);
+    allocation.pitch_ignored = {
+        {.kind = FindingKind::ApiError,
+         .severity = findings::Severity::Warning,
+         .space = MemorySpace::Global,
+         .array = name_of(allocation, capture),
+         .line = where.line,
+         .title = fmt::format("The pitch of {} is ignored", name),
+         .message = fmt::format("The program's uses of {} disagree on where its rows are. {}", name, cause),
+         .cause = cause},
+        false,
+        capture.calls.size(),
+        where.file};
+}
+
+/// Whether the latest launch went by the pitch, or ran its rows together.
+void note_launch_rows(Session& session, Allocation& allocation) {
+    const u64 rows = allocation.bytes / allocation.pitch;
+    bool uses_padding = false;
+    u64 end = 0;
+    for (const model::host::Access& access : session.log.footprint.accesses) {
+        if (access.array != allocation.array) continue;
+        end = std::max(end, access.runs.back().end);
+        const auto past = std::ranges::upper_bound(access.runs, allocation.row_bytes, {}, &model::host::ByteRun::end);
+        uses_padding |= past != access.runs.end() && past->first < allocation.pitch;
+    }
+    if (end > allocation.pitch && !uses_padding) allocation.pitch_used = true;
+    // A stencil may leave out the last row, but a launch that uses less may be borrowing the memory for other data.
+    const u64 unpadded = rows * allocation.row_bytes;
+    if (uses_padding && end <= unpadded && end + 2 * allocation.row_bytes > unpadded) {
+        note_ignored_pitch(session, allocation, '`' + session.call.function + '`',
+                           "find a row as (char*)pointer + row * pitch");
+    }
+}
+
+/// Rows that lie together in every use do no harm, so it takes a use of each kind.
+void blame_pitch(Session& session, const Allocation& allocation) {
+    if (!allocation.pitch_ignored || !allocation.pitch_used) return;
+    bool blamed = false;
+    for (ProgramFinding& found : session.capture.findings) {
+        findings::Finding& finding = found.finding;
+        const bool follows = finding.kind == FindingKind::Unwritten || finding.kind == FindingKind::UninitializedRead;
+        if (!follows || finding.space != MemorySpace::Global || finding.array != allocation.view.name) continue;
+        replace_cause(finding, allocation.pitch_ignored->finding.cause);
+        blamed = true;
+    }
+    if (!blamed) session.capture.findings.push_back(*allocation.pitch_ignored);
+}
+
+}  // namespace
+
+void note_launch_use(Session& session, Allocation& allocation, const LaunchSummary& whole, std::size_t buffer) {
+    const BufferSummary& summary = whole.buffers[buffer];
+    if (summary.read + summary.written == 0) return;
+    const std::size_t launch = session.capture.launches.size() - 1;
+    const bool only_atomics = summary.written != 0 && summary.store_line == 0;
+    const std::optional<ByteFill> fill = std::exchange(allocation.byte_fill, std::nullopt);
+    if (fill && (summary.read != 0 || only_atomics)) note_byte_fill(session, allocation, *fill);
+    if (allocation.pitch > allocation.row_bytes) note_launch_rows(session, allocation);
+    // Memory that only kernels have filled, and that its last launch also reads, is working room.
+    const bool is_scratch = summary.read != 0 && allocation.filled == 0 && !allocation.host_wrote;
+    // Blocks use a lock, a counter or each other's partial results themselves.
+    const auto has_stores = [](const BufferSummary& other) { return other.store_line != 0; };
+    const bool links_blocks = !whole.blocks_independent &&
+                              (summary.read != 0 || (only_atomics && std::ranges::any_of(whole.buffers, has_stores)));
+    allocation.unread =
+        summary.written == 0 || is_scratch || links_blocks ? std::nullopt : std::optional(UnreadOutput{launch});
+    allocation.is_output |= summary.written != 0;
+}
+
+void note_output_read(Session& session, Allocation& allocation) {
+    const std::optional<UnreadOutput> output = std::exchange(allocation.unread, std::nullopt);
+    if (!output || output->overwritten_by.empty()) return;
+    session.unread_notes.push_back(
+        {output->launch,
+         fmt::format("What this launch writes to `{}` is lost: {} overwrites it before anything reads it.",
+                     name_of(allocation, session.capture), output->overwritten_by)});
+}
+
+void note_rows_use(Session& session, Allocation& allocation, Rows rows, Extent extent, bool writes) {
+    const std::string call = session.call.function + on_line_text(session.capture, session.call.where);
+    if (writes) allocation.byte_fill.reset();
+    if (writes && allocation.unread && session.call.bytes == allocation.bytes) allocation.unread->overwritten_by = call;
+    if (!writes) note_output_read(session, allocation);
+    if (allocation.pitch <= allocation.row_bytes) return;
+    const bool has_rows = extent.rows * extent.slices > 1;
+    const u64 unpadded = allocation.bytes / allocation.pitch * allocation.row_bytes;
+    if (has_rows && rows.pitch == allocation.pitch) {
+        allocation.pitch_used = true;
+    } else if (has_rows ? rows.pitch == allocation.row_bytes
+                        : extent.bytes == unpadded && unpadded > allocation.row_bytes) {
+        note_ignored_pitch(
+            session, allocation, session.call.function,
+            has_rows ? "pass the pitch that the allocation returned" : "use its 2D form, with the pitch");
+    }
+}
+
+void conclude_notes(Session& session, const Allocation& allocation) {
+    blame_pitch(session, allocation);
+    // Host code may pass a struct to a function without a hook.
+    const bool may_be_read_unseen = allocation.on_host() && !allocation.view.type.is_scalar();
+    if (!allocation.unread || !allocation.judged || may_be_read_unseen || allocation.module) return;
+    session.unread_notes.push_back(
+        {allocation.unread->launch,
+         fmt::format("Nothing reads what this launch writes to `{}`. If that is a result, {}.",
+                     name_of(allocation, session.capture),
+                     allocation.on_host() ? "the host reads another array in its place"
+                                          : "the copy back is missing, or copies another array")});
+}
+
+}  // namespace gridlens::capture

@@ -1,0 +1,14 @@
+// The causes of a launch's findings that only the host code around it shows.
+#pragma once
+
+#include "gpu/capture/server/reach.h"
+
+namespace gridlens::capture {
+
+/// Rewrites the finding if its cause lies in a pointer, a size or a pitch from the host.
+void find_host_cause(Session& session, const Reach& reach, findings::Finding& finding);
+
+/// Keeps the message ending with the cause.
+void replace_cause(findings::Finding& finding, std::string cause);
+
+}  // namespace gridlens::capture

@@ -1,0 +1,31 @@
+// Which source line an address in a program's host code belongs to, from the DWARF 4 line table in its ELF file.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gpu/base/numbers.h"
+
+namespace gridlens::capture {
+
+class LineTable {
+public:
+    /// What it cannot read it leaves out: lines only make messages better.
+    explicit LineTable(std::string_view elf);
+
+    struct Row {
+        u64 address = 0;
+        u32 file = 0;
+        u32 line = 0;  ///< 0 for code without one
+    };
+    Row find(u64 address) const;
+
+    const std::string& file_name(u32 file) const { return files_[file]; }
+
+private:
+    std::vector<Row> rows_;  ///< by address; each holds up to the next
+    std::vector<std::string> files_ = {""};
+};
+
+}  // namespace gridlens::capture

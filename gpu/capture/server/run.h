@@ -1,0 +1,44 @@
+// Builds a user's whole program against the stand-in runtime, and runs it in a child process, with its kernels in the
+// simulator. That is native code, with the user's rights unless it is confined: call this only when asked to.
+#pragma once
+
+#include <chrono>
+
+#include "gpu/capture/format/capture.h"
+#include "gpu/compile/executable.h"
+
+namespace gridlens::capture {
+
+struct RunOptions {
+    std::vector<std::string> arguments;
+    std::filesystem::path folder;  ///< where it runs; empty for the current one
+
+    /// With this as its stdin, and its output collected. Without, it shares our stdin, stdout and stderr.
+    std::optional<std::string> input;
+    /// What it may reach, besides itself and its libraries. It then gets only harmless variables of our environment.
+    std::optional<Confinement> confinement;
+
+    /// The processor time of its own code, and the time that it sleeps, unless it reads from a terminal.
+    std::chrono::milliseconds host_time = std::chrono::seconds(30);
+    /// For that and Gridlens's own processor time together.
+    std::optional<std::chrono::milliseconds> total_time;
+    /// The simulator keeps to the calling thread, and only that thread's time counts, so other runs may go on beside
+    /// it.
+    bool one_thread = false;
+    /// The memory that it may use, with the device memory that it fills; 0 for half of this computer's.
+    u64 memory_limit = 0;
+    std::optional<u64> loop_budget;  ///< as in Job
+    /// The memory for launches' starting states. Launches past it are listed and checked, but cannot be shown.
+    u64 kept_bytes = u64{512} << 20;
+};
+
+inline constexpr std::size_t most_launches = 100'000, most_calls = 300'000;
+inline constexpr std::size_t most_collected_bytes = std::size_t{16} << 20;
+
+/// Throws CompileError, or Unsupported, by name, for a program that needs what Gridlens lacks.
+std::unique_ptr<compile::Executable> build_program(const compile::Project& project, Control& control);
+
+/// However the program ends, cancelling included, the capture has what happened up to there.
+Capture run_program(const compile::Executable& executable, const RunOptions& options, Control& control);
+
+}  // namespace gridlens::capture

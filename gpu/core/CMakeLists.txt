@@ -1,1 +1,0 @@
-gridlens_module(core fmt::fmt Threads::Threads)

@@ -1,0 +1,1 @@
+gridlens_module(explain gridlens_source gridlens_record)

@@ -1,0 +1,192 @@
+#include "gpu/explain/substitute.h"
+
+#include <set>
+
+namespace gridlens::explain {
+namespace {
+
+using Kind = source::Node::Kind;
+
+/// "2.0f" as "2.0".
+std::string without_suffix(std::string_view number) {
+    const bool hex = number.starts_with("0x") || number.starts_with("0X");
+    return std::string(number.substr(0, number.find_last_not_of(hex ? "uUlL" : "uUlLfF") + 1));
+}
+
+std::optional<Piece> built_in(const source::Node& node, const Knowledge& knowledge) {
+    if (node.kind != Kind::Member || node.parts[0].kind != Kind::Name) return std::nullopt;
+    const std::string& name = node.parts[0].text;
+    if (!source::is_one_of(node.text, {".x", ".y", ".z"}) || knowledge.variables.contains(name)) return std::nullopt;
+    const int axis = node.text[1] - 'x';
+    if (name == "threadIdx") return Piece{std::to_string(knowledge.place.thread[axis]), Role::ThreadIdx};
+    if (name == "blockIdx") return Piece{std::to_string(knowledge.place.block[axis]), Role::BlockIdx};
+    if (name == "blockDim") return Piece{std::to_string(knowledge.shape.block[axis]), Role::BlockDim};
+    if (name == "gridDim") return Piece{std::to_string(knowledge.shape.grid[axis]), Role::GridDim};
+    return std::nullopt;
+}
+
+/// What to show in place of a name or a built-in's member.
+std::optional<Piece> value_of(const source::Node& node, const Knowledge& knowledge) {
+    if (node.kind != Kind::Name) return built_in(node, knowledge);
+    if (const auto found = knowledge.variables.find(node.text); found != knowledge.variables.end()) {
+        const auto& text = found->second.text;
+        return text && (found->second.is_number || text == "true" || text == "false") ? std::optional(Piece{*text})
+                                                                                      : std::nullopt;
+    }
+    const auto constant = knowledge.constants.find(node.text);
+    return constant == knowledge.constants.end() ? std::nullopt
+                                                 : std::optional(Piece{without_suffix(constant->second)});
+}
+
+/// The subscript of `name[...]` as one number, where the trace shows that the thread went there.
+std::optional<i64> reached_index(const source::Node& node, const Knowledge& knowledge) {
+    if (node.kind != Kind::Index || node.parts[0].kind != Kind::Name) return std::nullopt;
+    const Target target = target_of(node.parts[0], knowledge);
+    std::set<i64> reached;
+    for (const Access& access : knowledge.accesses) {
+        if (access.array == target.array) reached.insert(access.index - target.offset);
+    }
+    if (const auto index = whole_value(node.parts[1], knowledge.lookup())) {
+        return reached.contains(*index) ? index : std::nullopt;
+    }
+    // A subscript with a macro or a call in it. A local pointer may count in another type than the array does.
+    const auto pointer = knowledge.variables.find(node.parts[0].text);
+    const bool own_type =
+        pointer == knowledge.variables.end() || pointer->second.is_parameter || pointer->first == target.array;
+    const auto mentions = knowledge.mentions.find(target.array);
+    const bool alone = mentions != knowledge.mentions.end() && mentions->second == 1;
+    return own_type && alone && reached.size() == 1 ? std::optional(*reached.begin()) : std::nullopt;
+}
+
+std::optional<Number> loaded_value(const source::Node& node, const Knowledge& knowledge) {
+    const std::optional<i64> index = reached_index(node, knowledge);
+    if (!index) return std::nullopt;
+    const Target target = target_of(node.parts[0], knowledge);
+    std::set<std::string> values;
+    for (const Access& access : knowledge.accesses) {
+        if (access.operation != Operation::Read || access.array != target.array) continue;
+        if (access.index - target.offset == *index) values.insert(access.value);
+    }
+    return values.size() == 1 ? number_in(*values.begin()) : std::nullopt;
+}
+
+struct Printer {
+    const Knowledge* knowledge;
+    std::vector<Piece>& pieces;
+
+    void text(std::string_view text) const { append(pieces, text); }
+
+    /// `after_sign`: it directly follows an arithmetic sign, where a negative value needs parentheses.
+    void value(const source::Node& node, bool after_sign = false) const {
+        if (const auto piece = knowledge != nullptr ? value_of(node, *knowledge) : std::nullopt) {
+            append(pieces, after_sign && piece->text.starts_with('-') ? "(" + piece->text + ")" : piece->text,
+                   piece->role);
+            return;
+        }
+        switch (node.kind) {
+            case Kind::Number: return text(without_suffix(node.text));
+            case Kind::Binary: return binary(node, after_sign);
+            case Kind::Choice:
+                value(node.parts[0]);
+                enclosed(" ? ", std::span(node.parts).subspan(1, 1), " : ");
+                return value(node.parts[2]);
+            case Kind::Prefix:
+                if (node.text == "*") return place(node);
+                if (node.text == "-" && after_sign) return enclosed("(", std::span(&node, 1), ")");
+                text(node.text);
+                return node.assigns() || node.text == "&" ? place(node.parts[0]) : value(node.parts[0], true);
+            case Kind::Postfix: place(node.parts[0]); return text(node.text);
+            case Kind::Cast: text("(" + node.text + ")"); return value(node.parts[0], true);
+            case Kind::Call: place(node.parts[0]); return enclosed("(", std::span(node.parts).subspan(1), ")");
+            case Kind::Group: return enclosed("(", node.parts, ")");
+            case Kind::List: return enclosed("{", node.parts, "}");
+            default: return place(node);
+        }
+    }
+
+    void binary(const source::Node& node, bool after_sign) const {
+        if (node.assigns()) place(node.parts[0]);
+        if (!node.assigns()) value(node.parts[0], after_sign);
+        const std::string& sign = node.text;
+        text(sign == "*"    ? " × "
+             : sign == "&&" ? " and "
+             : sign == "||" ? " or "
+             : sign == ","  ? ", "
+                            : " " + sign + " ");
+        value(node.parts[1], source::precedence(sign) >= source::precedence("<<"));
+    }
+
+    void enclosed(std::string_view open, std::span<const source::Node> nodes, std::string_view close) const {
+        text(open);
+        for (const source::Node& node : nodes) {
+            if (&node != nodes.data()) text(", ");
+            value(node);
+        }
+        text(close);
+    }
+
+    /// `is_row`: a further subscript follows, so this one is no flat index.
+    void place(const source::Node& node, bool is_row = false) const {
+        if (node.kind == Kind::Name || node.kind == Kind::Verbatim) {
+            text(node.text);
+        } else if (node.kind == Kind::Member) {
+            place(node.parts[0]);
+            text(node.text);
+        } else if (node.is(Kind::Prefix, "*")) {
+            text("*");
+            place(node.parts[0]);
+        } else if (node.kind != Kind::Index) {
+            value(node);
+        } else {
+            place(node.parts[0], true);
+            const auto index = knowledge != nullptr && !is_row ? reached_index(node, *knowledge) : std::nullopt;
+            // A lone threadIdx.x is already one number, and keeps its colour.
+            if (index && !built_in(node.parts[1], *knowledge)) return text("[" + std::to_string(*index) + "]");
+            enclosed("[", std::span(node.parts).subspan(1), "]");
+        }
+    }
+};
+
+}  // namespace
+
+Lookup Knowledge::lookup() const {
+    return [this](const source::Node& node) {
+        const auto piece = value_of(node, *this);
+        return piece ? number_in(piece->text) : loaded_value(node, *this);
+    };
+}
+
+const source::Node* root_of(const source::Node& node) {
+    if (node.kind == Kind::Name) return &node;
+    const bool leads_on = node.kind == Kind::Index || node.kind == Kind::Member || node.kind == Kind::Group ||
+                          node.is(Kind::Prefix, "*") || node.is(Kind::Binary, "+") || node.is(Kind::Binary, "-");
+    return leads_on ? root_of(node.parts[0]) : nullptr;
+}
+
+Target target_of(const source::Node& name, const Knowledge& knowledge) {
+    const auto found = knowledge.variables.find(name.text);
+    if (found == knowledge.variables.end()) return {name.text};
+    const VariableValue& variable = found->second;
+    // A pointer whose value is unknown leads nowhere, though it may share a buffer's name.
+    if (!variable.text || variable.is_number || variable.text->starts_with('{')) return {"?" + name.text};
+    const std::string& text = *variable.text;
+    const std::size_t open = text.find('[');
+    if (!text.starts_with('&') || open == std::string::npos || !text.ends_with(']')) return {text};
+    const auto offset = number_in(std::string_view(text).substr(open + 1, text.size() - open - 2));
+    return offset ? Target{text.substr(1, open - 1), static_cast<i64>(*offset)} : Target{text};
+}
+
+void print(const source::Node& node, const Knowledge* knowledge, std::vector<Piece>& pieces) {
+    Printer{knowledge, pieces}.value(node);
+}
+
+void print_place(const source::Node& node, const Knowledge* knowledge, std::vector<Piece>& pieces) {
+    Printer{knowledge, pieces}.place(node);
+}
+
+void append(std::vector<Piece>& pieces, std::string_view text, Role role) {
+    if (pieces.empty() || pieces.back().role != role) pieces.push_back({"", role});
+    pieces.back().text += text;
+}
+
+}  // namespace gridlens::explain

@@ -1,0 +1,45 @@
+// An expression with one thread's values in place of its names.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "gpu/explain/arithmetic.h"
+#include "gpu/explain/explain.h"
+
+namespace gridlens::explain {
+
+/// What holds just before one unit runs. A name that is not here stays a name.
+struct Knowledge {
+    const LaunchShape& shape;
+    ThreadPlace place;
+    const std::map<std::string_view, std::string_view>& constants;
+    std::map<std::string, VariableValue> variables;
+    std::vector<Access> accesses;         ///< of this unit and those that the trace cannot tell from it
+    std::map<std::string, int> mentions;  ///< by array: how many places in those units reach into it
+
+    /// For check_value(). It refers to this object.
+    Lookup lookup() const;
+};
+
+/// Where a pointer or an array's name leads.
+struct Target {
+    std::string array;
+    i64 offset = 0;
+};
+
+/// The name at the bottom of `v.x`, `p[i].x`, `tile[y][x]` or `*(p + 1)`; null if there is none.
+const source::Node* root_of(const source::Node& node);
+
+Target target_of(const source::Node& name, const Knowledge& knowledge);
+
+/// Appends the expression. With no knowledge it reads as in the source.
+void print(const source::Node& node, const Knowledge* knowledge, std::vector<Piece>& pieces);
+
+/// Likewise for what is assigned to: its subscripts get values, but it keeps its name.
+void print_place(const source::Node& node, const Knowledge* knowledge, std::vector<Piece>& pieces);
+
+void append(std::vector<Piece>& pieces, std::string_view text, Role role = Role::Plain);
+
+}  // namespace gridlens::explain

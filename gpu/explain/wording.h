@@ -1,0 +1,24 @@
+// The lines of explanation for a stretch of one function that has no branch inside it.
+#pragma once
+
+#include <vector>
+
+#include "gpu/explain/explain.h"
+#include "gpu/source/outline.h"
+
+namespace gridlens::explain {
+
+/// Units that ran one after the other, and all that the trace knows about them.
+struct Stretch {
+    std::vector<const source::Unit*>
+        units;              ///< empty where the trace does not say which ran; only the last may be a Check
+    source::Tokens tokens;  ///< of their passage
+    std::vector<VariableValue> before, after;
+    std::vector<Access> accesses;
+    std::optional<bool> condition;  ///< of that Check
+};
+
+/// A Check's line comes last. Changes that no unit accounts for, such as a macro's, are given as bare facts.
+std::vector<Explanation> word(const Stretch& stretch, const source::Text& text, const LaunchShape& shape, u64 thread);
+
+}  // namespace gridlens::explain

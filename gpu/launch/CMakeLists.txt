@@ -1,0 +1,1 @@
+gridlens_module(launch gridlens_base)

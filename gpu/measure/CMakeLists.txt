@@ -1,0 +1,1 @@
+gridlens_module(measure gridlens_sim)

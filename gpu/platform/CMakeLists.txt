@@ -1,0 +1,1 @@
+gridlens_module(platform gridlens_base)

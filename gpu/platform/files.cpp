@@ -1,0 +1,102 @@
+#include "gpu/platform/files.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <cstdlib>
+#include <system_error>
+
+#include "gpu/base/error.h"
+#include "gpu/platform/input_files.h"
+#include "gpu/platform/spare_folder.h"
+
+namespace gridlens {
+namespace fs = std::filesystem;
+namespace {
+
+[[noreturn]] void fail(std::string_view verb, const fs::path& path, int code) {
+    throw BadInput(fmt::format("cannot {} {}: {}", verb, path.string(), std::generic_category().message(code)));
+}
+
+/// Writes and closes. Gives the errno of the first failure, or 0.
+int pour(int file, std::string_view bytes, bool durable) {
+    int code = 0;
+    while (!bytes.empty() && code == 0) {
+        const ssize_t written = ::write(file, bytes.data(), bytes.size());
+        if (written >= 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+        if (written < 0 && errno != EINTR) code = errno;
+    }
+    if (code == 0 && durable && ::fsync(file) != 0) code = errno;
+    if (::close(file) != 0 && code == 0) code = errno;
+    return code;
+}
+
+fs::path xdg_folder(const char* variable, const char* under_home) {
+    if (const fs::path set = environment(variable); set.is_absolute()) return set / "gridlens";
+    if (const fs::path home = environment("HOME"); home.is_absolute()) return home / under_home / "gridlens";
+    return spare_folder() / under_home;
+}
+
+fs::path private_xdg_folder(const char* variable, const char* under_home) {
+    fs::path folder = xdg_folder(variable, under_home);
+    if (!can_write_in(folder)) folder = spare_folder() / under_home;
+    make_private_folder(folder);
+    return folder;
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& path) { return read_at_most(path, most_file_bytes); }
+
+void write_file(const fs::path& path, std::string_view bytes) {
+    struct stat old{};
+    const bool exists = ::stat(path.c_str(), &old) == 0;
+    if (exists && !S_ISREG(old.st_mode)) {  // a device or a pipe is written to, never replaced
+        const int file = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
+        if (const int code = file < 0 ? errno : pour(file, bytes, false); code != 0) fail("write", path, code);
+        return;
+    }
+    // A rename would replace a read-only file without complaint.
+    if (exists && ::access(path.c_str(), W_OK) != 0) fail("write", path, errno);
+
+    static std::atomic<unsigned> serial = 0;
+    const fs::path target = exists ? fs::canonical(path) : path;
+    const fs::path draft = target.parent_path() / fmt::format(".gridlens-{}-{}.tmp", ::getpid(), serial++);
+    const int file = ::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    if (file < 0) fail("write", path, errno);
+    if (exists) ::fchmod(file, old.st_mode & 0777U);
+    int code = pour(file, bytes, true);
+    if (code == 0 && ::rename(draft.c_str(), target.c_str()) != 0) code = errno;
+    if (code != 0) {
+        ::unlink(draft.c_str());
+        fail("write", path, code);
+    }
+}
+
+bool is_same_file(const fs::path& a, const fs::path& b) {
+    std::error_code ignored;
+    return fs::equivalent(a, b, ignored);
+}
+
+void make_private_folder(const fs::path& folder) {
+    std::error_code ignored;
+    fs::create_directories(folder, ignored);
+    if (fs::is_directory(folder, ignored)) fs::permissions(folder, fs::perms::owner_all, ignored);
+}
+
+fs::path cache_folder() { return private_xdg_folder("XDG_CACHE_HOME", ".cache"); }
+
+fs::path config_folder() { return xdg_folder("XDG_CONFIG_HOME", ".config"); }
+
+fs::path state_folder() { return private_xdg_folder("XDG_STATE_HOME", ".local/state"); }
+
+std::string environment(const char* name) {
+    const char* value = std::getenv(name);
+    return value != nullptr ? value : "";
+}
+
+}  // namespace gridlens

@@ -1,0 +1,151 @@
+// What lanes do together: shuffles, votes, matches, reductions and barriers. An op with Flow::Meet has its member mask
+// in `address` and the value that it brings in `from[0]`; its handler runs once the members are all there.
+#include <algorithm>
+
+#include "gpu/sim/machine.h"
+#include "gpu/sim/ops/opcodes.h"
+
+namespace gridlens::sim {
+namespace {
+
+u32 members_of(const Meeting& meeting, u32 lane) { return meeting.members[lane] & meeting.present; }
+
+u32 lanes_with(const Meeting& meeting, u32 among, u64 value) {
+    u32 lanes = 0;
+    for (const u32 lane : EachLane(among)) lanes |= meeting.values[lane] == value ? 1U << lane : 0;
+    return lanes;
+}
+
+enum Shuffle : u8 { Up, Down, Butterfly, Index };
+
+void shuffle(const Op& op, Context& context) {
+    bool unset = false;
+    for (const u32 lane : EachLane(context.lanes)) {
+        const ShuffleSource source = shuffle_source(op, context, lane);
+        context.set(op.to[0], lane, source.takes_part ? context.warp.meeting.values[source.lane] : 0);
+        context.set(op.to[1], lane, source.in_range ? 1 : 0);
+        unset |= !source.takes_part;
+    }
+    if (unset) context.machine.report_unset(context.warp);
+}
+
+enum Poll : u8 { All, Any, Uniform, Ballot };
+
+void vote(const Op& op, Context& context) {
+    const Meeting& meeting = context.warp.meeting;
+    const u32 all_for = lanes_with(meeting, meeting.present, 1);
+    for (const u32 lane : EachLane(context.lanes)) {
+        const u32 members = members_of(meeting, lane), ayes = all_for & members;
+        const std::array<u32, 4> answers = {ayes == members, ayes != 0, ayes == members || ayes == 0, ayes};
+        context.set(op.to[0], lane, answers[op.variant]);
+    }
+}
+
+void match(const Op& op, Context& context) {
+    const Meeting& meeting = context.warp.meeting;
+    for (const u32 lane : EachLane(context.lanes)) {
+        const u32 members = members_of(meeting, lane), alike = lanes_with(meeting, members, meeting.values[lane]);
+        context.set(op.to[0], lane, op.variant == Any || alike == members ? alike : 0);
+        context.set(op.to[1], lane, alike == members ? 1 : 0);
+    }
+}
+
+void reduce_lanes(const Op& op, Context& context) {
+    const Meeting& meeting = context.warp.meeting;
+    for (u32 left = context.lanes; left != 0;) {
+        const u32 members = members_of(meeting, first_lane(left));
+        // Values of 32 bits were extended by their type, so they compare rightly as signed.
+        auto total = static_cast<i64>(meeting.values[first_lane(members)]);
+        for (const u32 lane : EachLane(members & (members - 1))) {
+            const auto next = static_cast<i64>(meeting.values[lane]);
+            total = std::array{total + next, std::min(total, next), std::max(total, next),
+                               total & next, total | next,          total ^ next}[op.variant];
+        }
+        for (const u32 lane : EachLane(left & members)) context.set(op.to[0], lane, total);
+        left &= ~members;
+    }
+}
+
+void sync_warp(const Op& /*op*/, Context& context) {
+    for (u32 left = context.lanes; left != 0;) {
+        const u32 members = members_of(context.warp.meeting, first_lane(left));
+        for (Listener* listener : context.machine.listeners) listener->lanes_synced(context.warp.place, members);
+        left &= ~members;
+    }
+}
+
+void active_mask(const Op& op, Context& context) { context.fill(op.to[0], context.lanes); }
+
+void decode_meeting(Decoder& decoder, Handler run, std::optional<u8> variant, std::string_view sources) {
+    require(decoder.take("sync") && variant.has_value());
+    Op op = {.run = run, .flow = Flow::Meet, .type = decoder.take_type(), .variant = *variant};
+    set_operands(decoder, op, sources);
+    op.address = op.from[sources.size() - 1];
+    decoder.emit(op);
+}
+
+/// `from` has the barrier's number, how many threads it waits for if not all, and the predicate of a reduction.
+void decode_barrier(Decoder& decoder) {
+    decoder.ignore({"cta", "aligned"});
+    if (decoder.take("warp")) {
+        require(decoder.take("sync"));
+        decoder.emit({.run = sync_warp, .flow = Flow::Meet, .address = decoder.source(decoder.operand(0), b32_type)});
+        return;
+    }
+    Op op = {.flow = Flow::Barrier};
+    std::span<const ptx::Operand> operands = decoder.instruction().operands;
+    if (decoder.take("red")) {
+        const auto reduction = decoder.take_one({"popc", "and", "or"});
+        require(reduction.has_value() && operands.size() >= 3);
+        decoder.take_type();
+        op.variant = static_cast<u8>(*reduction + 1);
+        op.from[2] = decoder.source(operands.back(), predicate_type);
+        op.to[0] = decoder.destination(operands.front());
+        operands = operands.subspan(1, operands.size() - 2);
+    } else {
+        require(decoder.take("sync"));
+    }
+    require(operands.size() == 1 || operands.size() == 2);
+    for (std::size_t at = 0; at < operands.size(); ++at) op.from[at] = decoder.source(operands[at], b32_type);
+    decoder.emit(op);
+}
+
+}  // namespace
+
+ShuffleSource shuffle_source(const Op& op, const Context& context, u32 lane) {
+    const auto own = static_cast<i32>(lane);
+    const auto by = static_cast<i32>(context.get(op.from[1], lane) & 31);
+    const u64 packed = context.get(op.from[2], lane);
+    const auto segment = static_cast<i32>(packed >> 8 & 31);
+    const i32 limit = (own & segment) | (static_cast<i32>(packed & 31) & ~segment);
+    const std::array sources = {own - by, own + by, own ^ by, (own & segment) | (by & ~segment)};
+    const bool in_range = op.variant == Up ? sources[Up] >= limit : sources[op.variant] <= limit;
+    const auto source = static_cast<u32>(in_range ? sources[op.variant] : own);
+    return {source, in_range, has_lane(members_of(context.warp.meeting, lane), source)};
+}
+
+bool decode_collective(Decoder& decoder) {
+    const std::string& opcode = decoder.instruction().opcode;
+    if (opcode == "bar" || opcode == "barrier") {
+        decode_barrier(decoder);
+    } else if (opcode == "shfl") {
+        decode_meeting(decoder, shuffle, decoder.take_one({"up", "down", "bfly", "idx"}), "tuuu");
+    } else if (opcode == "vote") {
+        decode_meeting(decoder, vote, decoder.take_one({"all", "any", "uni", "ballot"}), "pu");
+    } else if (opcode == "match") {
+        decode_meeting(decoder, match, decoder.take_one({"all", "any"}), "tu");
+    } else if (opcode == "redux") {
+        require(std::ranges::any_of(std::array{"u32", "s32", "b32"},
+                                    [&](auto type) { return decoder.instruction().has(type); }));
+        decode_meeting(decoder, reduce_lanes, decoder.take_one({"add", "min", "max", "and", "or", "xor"}), "tu");
+    } else if (opcode == "activemask") {
+        Op op = {.run = active_mask, .type = decoder.take_type()};
+        set_operands(decoder, op, "");
+        decoder.emit(op);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+}  // namespace gridlens::sim

@@ -1,0 +1,88 @@
+// Comparing and choosing: setp, set, selp and slct.
+#include "gpu/sim/ops/floats.h"
+#include "gpu/sim/ops/opcodes.h"
+
+namespace gridlens::sim {
+namespace {
+
+/// A comparison is the set of outcomes that make it true. Above those bits is how it combines with a predicate.
+enum Outcome : u8 { Less = 1, Equal = 2, Greater = 4, Unordered = 8 };
+enum Combination : u8 { Alone, And, Or, Xor };
+constexpr int combination_shift = 4;
+
+template <class T>
+Outcome outcome_of(T a, T b) {
+    return a < b ? Less : a == b ? Equal : a > b ? Greater : Unordered;
+}
+
+bool holds(const Op& op, u64 a, u64 b) {
+    const Type type = op.source_type;
+    if (type.is_float())
+        return (op.variant & outcome_of(float_value(type, a, op.ftz), float_value(type, b, op.ftz))) != 0;
+    const u64 flip = type.is_signed() ? u64{1} << 63 : 0;
+    return (op.variant & outcome_of(extended(type, a) ^ flip, extended(type, b) ^ flip)) != 0;
+}
+
+bool combined(const Op& op, bool result, u64 predicate) {
+    switch (op.variant >> combination_shift) {
+        case And: return result && predicate != 0;
+        case Or: return result || predicate != 0;
+        case Xor: return result != (predicate != 0);
+        default: return result;
+    }
+}
+
+Outputs set_predicates(const Op& op, const Inputs& in) {
+    const bool first = holds(op, in[0], in[1]);
+    const bool second = op.source_type.pair ? holds(op, in[0] >> 16, in[1] >> 16) : !first;
+    return {combined(op, first, in[2]), combined(op, second, in[2])};
+}
+
+Outputs set_value(const Op& op, const Inputs& in) {
+    const u64 truth = op.type.is_float() ? float_bits(op.type, 1) : ~u64{0};
+    const Outputs both = set_predicates(op, in);
+    return {op.source_type.pair ? (truth & 0xffff) * (both.first | both.second << 16) : truth * both.first};
+}
+
+Outputs select(const Op& /*op*/, const Inputs& in) { return {in[2] != 0 ? in[0] : in[1]}; }
+Outputs select_by_sign(const Op& op, const Inputs& in) { return {holds(op, in[2], 0) ? in[0] : in[1]}; }
+
+u8 take_comparison(Decoder& decoder) {
+    if (const auto at = decoder.take_one(
+            {"lt", "eq", "le", "gt", "ne", "ge", "num", "nan", "ltu", "equ", "leu", "gtu", "neu", "geu"})) {
+        return static_cast<u8>(*at + 1);
+    }
+    const auto at = decoder.take_one({"lo", "ls", "hi", "hs"});
+    require(at.has_value());
+    return std::array<u8, 4>{Less, Less | Equal, Greater, Greater | Equal}[*at];
+}
+
+}  // namespace
+
+bool decode_compare(Decoder& decoder) {
+    const std::string& opcode = decoder.instruction().opcode;
+    if (opcode == "selp") {
+        emit_formula(decoder, {.formula = select, .type = decoder.take_type()}, "ttp");
+    } else if (opcode == "slct") {
+        emit_formula(decoder,
+                     {.formula = select_by_sign,
+                      .type = decoder.take_type(),
+                      .source_type = decoder.take_type(),
+                      .ftz = decoder.take("ftz"),
+                      .variant = Greater | Equal},
+                     "tts");
+    } else if (opcode == "setp" || opcode == "set") {
+        Op op = {.formula = opcode == "set" ? set_value : set_predicates, .ftz = decoder.take("ftz")};
+        if (opcode == "set") op.type = decoder.take_type();
+        op.source_type = decoder.take_type();
+        const auto combination = decoder.take_one({"and", "or", "xor"});
+        op.variant =
+            static_cast<u8>(take_comparison(decoder) | (combination ? *combination + And : Alone) << combination_shift);
+        emit_formula(decoder, op, combination ? "ssp" : "ss");
+    } else {
+        return false;
+    }
+    return true;
+}
+
+}  // namespace gridlens::sim

@@ -1,0 +1,152 @@
+// Arithmetic on floats. An `.approx` instruction gets the nearest float to the true value, which is within what
+// PTX promises for it but is not always the GPU's own answer.
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "gpu/sim/ops/floats.h"
+#include "gpu/sim/ops/opcodes.h"
+
+namespace gridlens::sim {
+namespace {
+
+using Function = double (*)(const Op& op, double a, double b, double c);
+
+struct FloatOperation {
+    std::string_view opcode, sources;
+    Function function;
+};
+
+double fused(const Op& op, double a, double b, double c) {
+    // Unlike the other operations, this one can differ when it is rounded twice.
+    if (op.type.bytes == 8 || op.rounding != Rounding::Nearest) return std::fma(a, b, c);
+    const double product = a * b, total = product + c, part = total - product;
+    return rounded_to_odd(total, (product - (total - part)) + (c - part));
+}
+
+/// div.approx multiplies by a reciprocal, which is flushed.
+double rough_quotient(const Op& /*op*/, double a, double b, double /*c*/) {
+    return std::fabs(b) > 0x1p126 ? a * std::copysign(0.0, b) : a / b;
+}
+
+constexpr auto float_operations = std::to_array<FloatOperation>({
+    {"add", "tt", [](const Op&, double a, double b, double) { return a + b; }},
+    {"sub", "tt", [](const Op&, double a, double b, double) { return a - b; }},
+    {"mul", "tt", [](const Op&, double a, double b, double) { return a * b; }},
+    {"div", "tt", [](const Op&, double a, double b, double) { return a / b; }},
+    {"fma", "ttt", fused},
+    {"mad", "ttt", fused},
+    {"div.approx", "tt", rough_quotient},
+    {"abs", "t", [](const Op&, double a, double, double) { return std::fabs(a); }},
+    {"neg", "t", [](const Op&, double a, double, double) { return -a; }},
+    {"rcp", "t", [](const Op&, double a, double, double) { return 1 / a; }},
+    {"sqrt", "t", [](const Op&, double a, double, double) { return std::sqrt(a); }},
+    {"rsqrt", "t", [](const Op&, double a, double, double) { return 1 / std::sqrt(a); }},
+    {"sin", "t", [](const Op&, double a, double, double) { return std::sin(a); }},
+    {"cos", "t", [](const Op&, double a, double, double) { return std::cos(a); }},
+    {"tanh", "t", [](const Op&, double a, double, double) { return std::tanh(a); }},
+    {"lg2", "t", [](const Op&, double a, double, double) { return std::log2(a); }},
+    {"ex2", "t", [](const Op&, double a, double, double) { return std::exp2(a); }},
+});
+
+Outputs calculate(const Op& op, const Inputs& in) {
+    const auto part = [&](u32 shift) {
+        const auto value = [&](u64 bits) { return float_value(op.type, bits >> shift, op.ftz); };
+        return result_bits(op, float_operations[op.variant].function(op, value(in[0]), value(in[1]), value(in[2])))
+               << shift;
+    };
+    return {op.type.pair ? part(0) | part(16) : part(0)};
+}
+
+/// rcp and rsqrt of a double with .ftz read and give only its upper word.
+Outputs calculate_upper_word(const Op& op, const Inputs& in) {
+    constexpr u64 upper = ~u64{0} << 32;
+    const u64 bits = calculate(op, {in[0] & upper}).first;
+    return {(std::isnan(std::bit_cast<double>(bits)) ? ~u64{0} >> 1 : bits) & upper};
+}
+
+enum Extreme : u8 { Maximum = 1, KeepsNan = 2, OfSizes = 4 };
+
+/// Unless the op keeps it, a NaN loses. -0 is less than +0.
+u64 extreme_of(const Op& op, u64 first, u64 second) {
+    const u64 sign = (op.variant & OfSizes) != 0 ? sign_bit(op.type) : 0;
+    const double a = float_value(op.type, first & ~sign, op.ftz), b = float_value(op.type, second & ~sign, op.ftz);
+    double result = (a < b || (a == b && std::signbit(a))) != ((op.variant & Maximum) != 0) ? a : b;
+    if (std::isunordered(a, b)) result = std::isnan(a) == ((op.variant & KeepsNan) != 0) ? a : b;
+    return float_bits(op.type, result) | (std::isnan(result) ? 0 : (first ^ second) & sign);
+}
+
+Outputs extreme(const Op& op, const Inputs& in) {
+    return {extreme_of(op, in[0], in[1]) | (op.type.pair ? extreme_of(op, in[0] >> 16, in[1] >> 16) << 16 : 0)};
+}
+
+Outputs copy_sign(const Op& op, const Inputs& in) {
+    const u64 sign = sign_bit(op.type);
+    return {(in[0] & sign) | (in[1] & ~sign)};
+}
+
+Outputs test_class(const Op& op, const Inputs& in) {
+    const double value = float_value(op.type, in[0]);
+    const bool subnormal = value != 0 && float_value(op.type, in[0], true) == 0;
+    // PTX counts zero as normal.
+    const std::array answers = {std::isfinite(value),
+                                std::isinf(value),
+                                !std::isnan(value),
+                                std::isnan(value),
+                                std::isfinite(value) && !subnormal,
+                                subnormal};
+    return {answers[op.variant]};
+}
+
+bool is_float_type(const std::string& modifier) {
+    const auto type = type_named(modifier);
+    return type && type->is_float();
+}
+
+}  // namespace
+
+bool decode_float(Decoder& decoder) {
+    const ptx::Instruction& instruction = decoder.instruction();
+    if (std::ranges::none_of(instruction.modifiers, is_float_type)) return false;
+    if (instruction.opcode == "copysign") {
+        emit_formula(decoder, {.formula = copy_sign, .type = decoder.take_type()}, "tt");
+        return true;
+    }
+    if (instruction.opcode == "testp") {
+        const auto kind = decoder.take_one({"finite", "infinite", "number", "notanumber", "normal", "subnormal"});
+        require(kind.has_value());
+        emit_formula(decoder, {.formula = test_class, .type = decoder.take_type(), .variant = *kind}, "t");
+        return true;
+    }
+    if (instruction.opcode == "min" || instruction.opcode == "max") {
+        const int how = (instruction.opcode == "max" ? Maximum : 0) | (decoder.take("NaN") ? KeepsNan : 0) |
+                        (decoder.take("xorsign") && decoder.take("abs") ? OfSizes : 0);
+        emit_formula(decoder,
+                     {.formula = extreme,
+                      .type = decoder.take_type(),
+                      .ftz = decoder.take("ftz"),
+                      .variant = static_cast<u8>(how)},
+                     "tt");
+        return true;
+    }
+    const bool approximate = decoder.take("approx");
+    const std::string name = approximate && instruction.opcode == "div" ? "div.approx" : instruction.opcode;
+    const auto* const entry = std::ranges::find(float_operations, name, &FloatOperation::opcode);
+    if (entry == float_operations.end()) return false;
+    decoder.ignore({"full"});
+    Op op = {.formula = calculate,
+             .type = decoder.take_type(),
+             .rounding = static_cast<Rounding>(decoder.take_one({"rn", "rz", "rm", "rp"}).value_or(0)),
+             .ftz = decoder.take("ftz"),
+             .saturate = decoder.take("sat"),
+             .relu = decoder.take("relu"),
+             .variant = static_cast<u8>(entry - float_operations.begin())};
+    if (op.ftz && op.type.bytes == 8) op.formula = calculate_upper_word;
+    // ptxas accepts some forms that PTX does not define.
+    require(approximate || op.formula != calculate_upper_word);
+    require(op.rounding == Rounding::Nearest || (op.type.bytes >= 4 && !op.type.pair));
+    emit_formula(decoder, op, entry->sources);
+    return true;
+}
+
+}  // namespace gridlens::sim

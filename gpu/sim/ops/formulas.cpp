@@ -1,0 +1,127 @@
+// Ops that work out each lane's result from that lane's operands alone.
+#include <cfenv>
+
+#include "gpu/sim/ops/opcodes.h"
+#include "gpu/sim/warp.h"
+
+namespace gridlens::sim {
+namespace {
+
+/// Zeros for an operand that the op lacks.
+void widen_row(const Context& context, Ref ref, Row<u64>& row) {
+    const u32* const words = context.words(ref);
+    if (ref.width == Width::Wide) {
+        copy_row<u64>(row.data(), words);
+    } else if (ref.width == Width::Narrow) {
+        for (u32 lane = 0; lane < warp_size; ++lane) row[lane] = words[lane];
+    } else {
+        const u64 bits = ref ? context.predicate(ref) : 0;
+        for (u32 lane = 0; lane < warp_size; ++lane) row[lane] = (bits & lane_bits[lane]) != 0 ? 1 : 0;
+    }
+}
+
+void put_row(Context& context, Ref ref, const Row<u64>& row) {
+    if (ref.width == Width::Wide) {
+        context.put<u64>(ref, row.data());
+    } else if (ref.width == Width::Narrow) {
+        Row<u32> narrow;
+        for (u32 lane = 0; lane < warp_size; ++lane) narrow[lane] = static_cast<u32>(row[lane]);
+        context.put<u32>(ref, narrow.data());
+    } else if (ref.width == Width::Bit) {
+        u32 bits = 0;
+        for (u32 lane = 0; lane < warp_size; ++lane) bits |= lane_bits[lane] & -static_cast<u32>(row[lane] & 1);
+        context.set_predicate(ref, bits);
+    }
+}
+
+template <class T>
+void blend_row(void* to, const void* from, u32 lanes) {
+    Row<T> fresh, kept;
+    copy_row<T>(fresh.data(), from);
+    copy_row<T>(kept.data(), to);
+    for (u32 lane = 0; lane < warp_size; ++lane) {
+        const auto running = static_cast<T>(-static_cast<i32>((lanes & lane_bits[lane]) != 0));
+        kept[lane] ^= (kept[lane] ^ fresh[lane]) & running;
+    }
+    copy_row<T>(to, kept.data());
+}
+
+}  // namespace
+
+void set_operands(Decoder& decoder, Op& op, std::string_view sources) {
+    require(decoder.instruction().operands.size() == sources.size() + 1);
+    const Type doubled = {op.type.kind, static_cast<u8>(2 * op.type.bytes)};
+    for (std::size_t at = 0; at < sources.size(); ++at) {
+        const char letter = sources[at];
+        const Type type = letter == 't'   ? op.type
+                          : letter == 's' ? op.source_type
+                          : letter == 'w' ? doubled
+                          : letter == 'p' ? predicate_type
+                                          : b32_type;
+        op.from[at] = decoder.source(decoder.operand(at + 1), type);
+    }
+    decoder.set_destinations(op);
+}
+
+void emit_formula(Decoder& decoder, Op op, std::string_view sources) {
+    set_operands(decoder, op, sources);
+    op.source = &decoder.instruction();
+    op.run = fast_handler(decoder.instruction().spelling(), op);
+    decoder.emit(op);
+}
+
+void run_formula(const Op& op, Context& context) {
+    constexpr std::array<int, 4> modes = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
+    std::array<Row<u64>, 4> rows;
+    for (std::size_t at = 0; at < rows.size(); ++at) widen_row(context, op.from[at], rows[at]);
+    // The formula is behind a pointer, so the compiler cannot move its arithmetic across the change of mode.
+    if (op.rounding != Rounding::Nearest) std::fesetround(modes[static_cast<u8>(op.rounding)]);
+    for (const u32 lane : EachLane(context.lanes)) {
+        const Outputs outputs = op.formula(op, {rows[0][lane], rows[1][lane], rows[2][lane], rows[3][lane]});
+        rows[0][lane] = outputs.first;
+        rows[1][lane] = outputs.second;
+    }
+    if (op.rounding != Rounding::Nearest) std::fesetround(FE_TONEAREST);
+    put_row(context, op.to[0], rows[0]);
+    put_row(context, op.to[1], rows[1]);
+}
+
+void run_copy(const Op& op, Context& context) {
+    const Ref to = op.to[0], from = op.from[0];
+    if (to.width != from.width) {
+        Row<u64> row;
+        widen_row(context, from, row);
+        put_row(context, to, row);
+    } else if (to.width == Width::Bit) {
+        context.set_predicate(to, context.predicate(from));
+    } else if (from.bank == Bank::Frame && from.word == to.word) {
+        return;
+    } else if (to.width == Width::Narrow) {
+        context.put<u32>(to, context.words(from));
+    } else {
+        context.put<u64>(to, context.words(from));
+    }
+}
+
+void Context::blend(Ref ref, const void* values) {
+    u32* const to = frame->words.data() + ref.word;
+    (ref.width == Width::Wide ? blend_row<u64> : blend_row<u32>)(to, values, lanes);
+}
+
+void do_nothing(const Op& /*op*/, Context& /*context*/) {}
+
+void Context::fill(Ref ref, u64 value) {
+    if (ref.width == Width::Wide) {
+        Row<u64> row;
+        row.fill(value);
+        put<u64>(ref, row.data());
+    } else if (ref.width == Width::Narrow) {
+        Row<u32> row;
+        row.fill(static_cast<u32>(value));
+        put<u32>(ref, row.data());
+    } else if (ref.width == Width::Bit) {
+        set_predicate(ref, value != 0 ? ~0U : 0);
+    }
+}
+
+}  // namespace gridlens::sim

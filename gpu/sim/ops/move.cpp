@@ -1,0 +1,188 @@
+// Moving and converting values and addresses: mov, cvt, cvta and isspacep.
+#include <algorithm>
+#include <cmath>
+
+#include "gpu/sim/addresses.h"
+#include "gpu/sim/machine.h"
+#include "gpu/sim/ops/floats.h"
+#include "gpu/sim/ops/opcodes.h"
+
+namespace gridlens::sim {
+namespace {
+
+Outputs pack(const Op& op, const Inputs& in) {
+    u64 result = 0;
+    for (u32 part = 0; part < op.count; ++part)
+        result |= extended(op.source_type, in[part]) << (part * op.source_type.bits());
+    return {result};
+}
+
+void unpack(const Op& op, Context& context) {
+    for (const u32 lane : EachLane(context.lanes)) {
+        const u64 whole = context.get(op.from[0], lane);
+        for (u32 part = 0; part < op.count; ++part) {
+            context.set(op.to[part], lane, extended(op.source_type, whole >> (part * op.source_type.bits())));
+        }
+    }
+}
+
+void decode_mov(Decoder& decoder) {
+    Op op = {.run = run_copy, .type = decoder.take_type()};
+    const ptx::Operand& to = decoder.operand(0);
+    const ptx::Operand& from = decoder.operand(1);
+    const std::size_t parts = to.items.size() + from.items.size();
+    if (parts == 0) {
+        set_operands(decoder, op, "t");
+        decoder.emit(op);
+        return;
+    }
+    require((to.items.empty() || from.items.empty()) && parts <= std::min<std::size_t>(4, op.type.bytes));
+    op.count = static_cast<u8>(parts);
+    op.source_type = {.bytes = static_cast<u8>(op.type.bytes / parts)};
+    if (to.items.empty()) {
+        op.run = nullptr;
+        op.formula = pack;
+        for (u32 part = 0; part < parts; ++part) op.from[part] = decoder.source(from.items[part], op.source_type);
+        op.to[0] = decoder.destination(to);
+    } else {
+        op.run = unpack;
+        op.from[0] = decoder.source(from, op.type);
+        for (u32 part = 0; part < parts; ++part) op.to[part] = decoder.destination(to.items[part]);
+    }
+    decoder.emit(op);
+}
+
+/// A long double holds every 64-bit integer exactly.
+long double integer_value(Type type, u64 bits) {
+    const u64 wide = extended(type, bits);
+    return type.is_signed() ? static_cast<long double>(static_cast<i64>(wide)) : static_cast<long double>(wide);
+}
+
+u64 clamped(Type type, long double value) {
+    const long double span = std::ldexp(1.0L, static_cast<int>(type.bits()) - (type.is_signed() ? 1 : 0));
+    value = std::clamp(value, type.is_signed() ? -span : 0, span - 1);
+    return value < 0 ? static_cast<u64>(static_cast<i64>(value)) : static_cast<u64>(value);
+}
+
+constexpr u8 to_whole_number = 1;
+
+/// A double's NaN keeps its sign and the top of its fraction, and becomes quiet.
+u64 narrowed_nan(Type to, u64 bits) {
+    const u64 single = (bits >> 32 & 0x80000000) | 0x7fc00000 | (bits >> 29 & 0x3fffff);
+    if (to.bytes == 4) return single;
+    return to.kind == Type::Kind::BrainFloat ? single >> 16 : (single >> 16 & 0xfe00) | (single >> 13 & 0x1ff);
+}
+
+Outputs convert(const Op& op, const Inputs& in) {
+    const Type from = op.source_type, to = op.type;
+    if (!from.is_float() && !to.is_float()) {
+        return {op.saturate ? clamped(to, integer_value(from, in[0])) : extended(to, extended(from, in[0]))};
+    }
+    if (!from.is_float()) {
+        const long double value = integer_value(from, in[0]);
+        const auto near = static_cast<double>(value);
+        return {result_bits(op, to.bytes == 8 ? near : rounded_to_odd(near, static_cast<double>(value - near)))};
+    }
+    // In cvt, .ftz is about f32 alone.
+    const auto source = [&](u64 bits) { return float_value(from, bits, op.ftz && from.bytes == 4); };
+    const double value = op.variant == to_whole_number ? std::nearbyint(source(in[0])) : source(in[0]);
+    if (!to.is_float()) {
+        if (!std::isnan(value)) return {clamped(to, value)};
+        return {from.bytes == 8 || to.bytes == 8 ? extended(to, u64{1} << (to.bits() - 1)) : 0};
+    }
+    if (to.pair) return {result_bits(op, value) << 16 | result_bits(op, source(in[1]))};
+    if (std::isnan(value) && !op.saturate && from.bytes == 8 && to.bytes != 8) return {narrowed_nan(to, in[0])};
+    return {op.ftz && to.bytes != 4 && !op.saturate ? float_bits(to, value) : result_bits(op, value)};
+}
+
+/// An f32 or a bf16 is an f32 already, so not even a NaN changes.
+Outputs keep_bits(const Op& op, const Inputs& in) { return {in[0] << (32 - op.source_type.bits())}; }
+
+void decode_cvt(Decoder& decoder) {
+    Op op = {.formula = convert,
+             .type = decoder.take_type(),
+             .source_type = decoder.take_type(),
+             .ftz = decoder.take("ftz"),
+             .saturate = decoder.take("sat"),
+             .relu = decoder.take("relu")};
+    const u8 mode = decoder.take_one({"rn", "rz", "rm", "rp", "rni", "rzi", "rmi", "rpi"}).value_or(0);
+    op.rounding = static_cast<Rounding>(mode % 4);
+    op.variant = mode >= 4 ? to_whole_number : 0;
+    const auto is_float_of = [](Type type, u8 bytes) {
+        return type.kind == Type::Kind::Float && type.bytes == bytes && !type.pair;
+    };
+    // On the way to f16, a GPU flushes neither the operand nor the result.
+    if (is_float_of(op.type, 2)) op.ftz = false;
+    if (is_float_of(op.type, 4) && !op.ftz && !op.saturate && op.variant != to_whole_number &&
+        (is_float_of(op.source_type, 4) || op.source_type.kind == Type::Kind::BrainFloat)) {
+        op.formula = keep_bits;
+    }
+    emit_formula(decoder, op, op.type.pair ? "ss" : "s");
+}
+
+template <u64 (*translate)(u64)>
+void translate_addresses(const Op& op, Context& context) {
+    if (op.from[0].width != Width::Wide || op.to[0].width != Width::Wide) {
+        for (const u32 lane : EachLane(context.lanes))
+            context.set(op.to[0], lane, translate(context.get(op.from[0], lane)));
+        return;
+    }
+    Row<u64> row;
+    copy_row<u64>(row.data(), context.words(op.from[0]));
+    for (u64& address : row) address = translate(address);
+    context.put<u64>(op.to[0], row.data());
+}
+
+enum SpaceName : u8 { Global, Constant, Parameter, LocalSpace, Shared };
+
+SpaceName take_space(Decoder& decoder) {
+    const auto space = decoder.take_one({"global", "const", "param", "local", "shared", "shared::cta"});
+    require(space.has_value());
+    return static_cast<SpaceName>(std::min<u8>(*space, Shared));
+}
+
+void decode_cvta(Decoder& decoder) {
+    const bool to_space = decoder.take("to");
+    const SpaceName space = take_space(decoder);
+    Op op = {.run = run_copy, .type = decoder.take_type()};
+    if (space == Shared)
+        op.run = to_space ? translate_addresses<generic_to_shared> : translate_addresses<shared_to_generic>;
+    if (space == LocalSpace)
+        op.run = to_space ? translate_addresses<generic_to_local> : translate_addresses<local_to_generic>;
+    set_operands(decoder, op, "t");
+    decoder.emit(op);
+}
+
+/// As on a GPU, whatever is in no other space is global.
+void test_space(const Op& op, Context& context) {
+    const Machine& machine = context.machine;
+    for (const u32 lane : EachLane(context.lanes)) {
+        const u32 array = machine.array_at(machine.in_window(context.get(op.from[0], lane)));
+        constexpr std::array names = {Global, Shared, LocalSpace, Constant};
+        const bool parameter = array == machine.last_array(LastArray::Parameters);
+        const SpaceName space = parameter ? Parameter : names[static_cast<u8>(machine.arrays()[array].space)];
+        context.set(op.to[0], lane, space == op.variant ? 1 : 0);
+    }
+}
+
+}  // namespace
+
+bool decode_move(Decoder& decoder) {
+    const std::string& opcode = decoder.instruction().opcode;
+    if (opcode == "mov") {
+        decode_mov(decoder);
+    } else if (opcode == "cvt") {
+        decode_cvt(decoder);
+    } else if (opcode == "cvta") {
+        decode_cvta(decoder);
+    } else if (opcode == "isspacep") {
+        Op op = {.run = test_space, .type = b64_type, .variant = take_space(decoder)};
+        set_operands(decoder, op, "t");
+        decoder.emit(op);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+}  // namespace gridlens::sim

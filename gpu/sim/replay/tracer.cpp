@@ -1,0 +1,177 @@
+#include "gpu/sim/replay/tracer.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "gpu/check/threads.h"
+#include "gpu/sim/replay/access_log.h"
+#include "gpu/sim/replay/variables.h"
+
+namespace gridlens::sim {
+namespace {
+
+/// At each end of a trace.
+constexpr std::size_t steps_kept = 2048;
+
+struct Step {
+    Stretch stretch;
+    u32 column = 0, depth = 0;
+    RawVariables before, after;
+    AccessLog accesses;
+    std::optional<bool> condition;
+};
+
+u32 user_depth(const Frame& frame) {
+    u32 depth = 0;
+    for (const Frame* above = frame.caller; above != nullptr; above = above->caller)
+        depth += above->routine->notes.empty() ? 0 : 1;
+    return depth;
+}
+
+class Tracer final : public Watcher, public Listener {
+public:
+    Tracer(const Machine& machine, const LaunchShape& shape, u32 thread)
+        : machine_(machine), threads_(shape, std::make_shared<check::ThreadCells>(shape, modelled_sms, false), true) {
+        const auto rank = static_cast<u32>(thread % shape.block.count());
+        trace_ = {.thread = thread, .warp = rank / warp_size, .lane = rank % warp_size};
+    }
+
+    bool has_exited() const { return exited_; }
+
+    void warp_begins(const WarpPlace& warp) override {
+        threads_.warp_begins(warp);
+        if (is_mine(warp)) slot_ = warp.slot;
+    }
+    void printed(const WarpPlace& warp, u32 lane, const std::string& /*text*/) override {
+        threads_.printed(warp, lane);
+    }
+
+    void accessed(const WarpPlace& warp, const WarpAccess& access) override {
+        if (!is_mine(warp)) return;
+        const Array& array = machine_.arrays()[access.array];
+        threads_.accessed(warp, access, array);
+        step_.accesses.add(access, trace_.lane, array);
+    }
+
+    bool pauses_at(const Note& note, const Context& context) override {
+        if (!is_mine(context)) return false;
+        // The statements of one line share a location, so a step also ends with a test: `if (a) x; else if (b) y;`
+        // has two outcomes to report. A test needs no step of its own, since the end of an `&&` may be on another line.
+        const bool tests = note.kind == Note::Kind::Condition;
+        const bool same_run = note.line == step_.stretch.line && note.column == step_.column &&
+                              std::ranges::find(visited_, note.statement) == visited_.end();
+        const bool goes_on = frame_ == context.frame && !step_.condition && (tests || same_run);
+        if (!goes_on) {
+            close_step();
+            frame_ = context.frame;
+            step_.stretch = {note.line, note.statement, note.statement};
+            step_.column = note.column;
+            step_.depth = user_depth(*frame_);
+            read_variables(warp(), *frame_, trace_.lane, step_.before);
+        }
+        if (tests) step_.condition = has_lane(context.predicate(note.truth), trace_.lane);
+        if (!tests) step_.stretch.add(note);
+        visited_.push_back(note.statement);
+        return false;
+    }
+
+    void leaving(const Context& context, bool exits) override {
+        if (!is_mine(context)) return;
+        if (exits) {
+            end();
+        } else if (context.frame == frame_) {
+            close_step();
+        }
+    }
+
+    ThreadTrace finish() {
+        if (!slot_) return trace_;
+        if (!exited_) end();
+        std::array<ThreadCell, warp_size> cells;
+        threads_.cells_of(warp().place, std::span(cells).first(trace_.lane + 1));
+        trace_.state = cells[trace_.lane].state();
+        if (trace_.steps_left_out != 0) {
+            std::rotate(steps_.begin() + steps_kept, steps_.begin() + static_cast<std::ptrdiff_t>(oldest_late_step()),
+                        steps_.end());
+        }
+        for (const Step& step : steps_) {
+            trace_.steps.push_back({step.stretch.line, step.column, step.depth,
+                                    variables_in(step.stretch, step.before, machine_),
+                                    variables_in(step.stretch, step.after, machine_),
+                                    step.accesses.described(machine_.arrays()), step.condition});
+        }
+        return std::move(trace_);
+    }
+
+private:
+    const Warp& warp() const { return machine_.blocks()[slot_.value_or(0)].warps[trace_.warp]; }
+    bool is_mine(const WarpPlace& warp) const {
+        return warp.first_thread + trace_.lane == trace_.thread && warp.warp == trace_.warp;
+    }
+    bool is_mine(const Context& context) const {
+        return is_mine(context.warp.place) && has_lane(context.lanes, trace_.lane);
+    }
+
+    /// The second half of `steps_` is a ring.
+    std::size_t oldest_late_step() const { return steps_kept + trace_.steps_left_out % steps_kept; }
+
+    void close_step() {
+        u64 listed = 0;
+        if (trace_.accesses.size() < AccessLog::most_kept && trace_.accesses_left_out == 0) {
+            for (Access& access : step_.accesses.described(machine_.arrays()))
+                trace_.accesses.push_back(std::move(access));
+            listed = step_.accesses.size();
+        }
+        trace_.accesses_left_out += step_.accesses.total() - listed;
+        if (frame_ != nullptr) {
+            read_variables(warp(), *frame_, trace_.lane, step_.after);
+            if (steps_.size() < 2 * steps_kept) {
+                steps_.push_back(step_);
+            } else {
+                std::swap(steps_[oldest_late_step()], step_);
+                ++trace_.steps_left_out;
+            }
+        }
+        step_.accesses = {};
+        step_.condition.reset();
+        frame_ = nullptr;
+        visited_.clear();
+    }
+
+    void end() {
+        close_step();
+        RawVariables raw;
+        read_variables(warp(), *warp().frame, trace_.lane, raw);
+        trace_.variables = variables_given_values(raw, machine_);
+        exited_ = true;
+    }
+
+    const Machine& machine_;
+    check::Threads threads_;
+    ThreadTrace trace_;
+    std::optional<u32> slot_;  ///< of the thread's block, once its warp has begun
+    std::vector<Step> steps_;
+    Step step_;
+    const Frame* frame_ = nullptr;  ///< of the open step, if there is one
+    std::vector<u32> visited_;      ///< its notes; coming to one again is the next pass of a loop
+    bool exited_ = false;
+};
+
+}  // namespace
+
+ThreadTrace trace_thread(const Job& job, Memory& memory, u64 first_block, u32 thread, Control& control) {
+    const Launch& launch = job.launches[job.shown];
+    Machine machine(job, launch, memory, Detail::Watched);
+    Tracer tracer(machine, launch.shape, thread);
+    machine.watcher = &tracer;
+    machine.listeners = {&tracer};
+    BlockQueue queue(launch.shape, {}, first_block);
+    machine.start(queue, first_block + 1);
+    while (!tracer.has_exited() && machine.next_turn()) {
+        control.throw_if_cancelled();
+        machine.run_turn(control);
+    }
+    return tracer.finish();
+}
+
+}  // namespace gridlens::sim

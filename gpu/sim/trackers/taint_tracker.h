@@ -1,0 +1,130 @@
+// Runs blocks of a launch again, and follows marked values through registers, calls, memory and shuffles. A derived
+// class says which values are marked, and hears where they go. This takes several times as long as the launch itself,
+// so it is only for the blocks in which something is worth following.
+#pragma once
+
+#include <map>
+#include <unordered_map>
+
+#include "gpu/check/set_memory.h"
+#include "gpu/sim/machine.h"
+#include "gpu/sim/trackers/taint_memory.h"
+
+namespace gridlens::sim {
+
+/// A launch, and the state that it began with.
+struct LaunchStart {
+    const Job& job;
+    Launch launch;
+    const Snapshot& memory;
+    const check::Sets& sets;  ///< of the buffers
+};
+
+class TaintTracker : public Listener {
+public:
+    explicit TaintTracker(const LaunchStart& start);
+
+    /// Runs the blocks of ranks `first` up to `end`. False once the launch has been stopped.
+    bool run(u64 first, u64 end, Control& control);
+
+    // For the ops of Detail::Tracked. Both come before `op` runs.
+    void observe(TaintRule rule, const Op& op, Context& context);
+    void observe_meeting(const Op& op, Context& context);
+
+    void block_begins(u32 slot) override;
+
+protected:
+    /// What one lane's access is aimed at. A local array's place has the stack as its `array`, unless it is outside.
+    struct Place {
+        u32 array = 0;
+        i64 offset = 0;
+        u32 bytes = 0;
+        bool done = false;  ///< false if the access is blocked
+    };
+
+    /// The label of a value that is made from two. They differ, and neither is 0.
+    virtual Label merge(Label first, Label /*second*/) { return first; }
+    /// The lanes have begun a call.
+    virtual void entered() {}
+    /// The op's results have got their taint, which this may change. The op is yet to run.
+    virtual void calculated() {}
+    /// What a load gives; `stored` is the taint that stores have left there.
+    virtual Taint loaded(u32 /*lane*/, const Place& /*place*/, Taint stored) { return stored; }
+    virtual void stored(u32 /*lane*/, const Place& /*place*/, Taint /*value*/) {}
+    /// An access has a tainted address.
+    virtual void addressed(u32 lane, const Place& place, Label label);
+    /// What a lane gets from a shuffle; `value` is the source's taint, if that lane takes part.
+    virtual Taint shuffled(u32 /*lane*/, u32 /*source*/, std::optional<Taint> value) { return value.value_or(Taint()); }
+    /// A tainted value has an effect that is not a value. The uses are those that make an unset value a fault.
+    virtual void used(u32 /*lane*/, UnsetUse /*use*/, Label /*label*/) {}
+
+    // The op in hand, and its lanes.
+    const Op& op() const { return *op_; }
+    const Context& context() const { return *context_; }
+    u32 lanes() const { return lanes_; }
+    u32 line() const { return context_->line(*op_); }
+    u32 thread(u32 lane) const { return context_->warp.place.first_thread + lane; }
+    Taint taint_of(Ref ref, u32 lane) const;
+    void set_taint(Ref ref, u32 lane, Taint taint);
+
+    Label merged(Label a, Label b) { return a == 0 || b == 0 || a == b ? a | b : merge(a, b); }
+    const Machine& machine() const { return machine_; }
+    bool is_stack(const Place& place) const { return place.array == machine_.last_array(LastArray::Stack); }
+    /// Of an array in global memory.
+    const TaintMemory& taint_in(u32 array) const { return global_[array]; }
+    /// Stops the launch once it has run this many ops in all.
+    void limit_work(u64 ops) { most_work_ = ops; }
+    bool reached_limit() const { return machine_.work() > most_work_; }
+
+private:
+    /// The taint of one frame, by Routine::register_numbers.
+    struct Registers {
+        std::vector<u32> lanes;          ///< that are tainted
+        std::vector<Row<Taint>> values;  ///< valid in those lanes; it grows as they are needed
+        /// Library code branches on its arguments, as sinf does. That is no use, but it taints all that the call gives.
+        Row<Label> steered{};
+    };
+    struct WarpTaint {
+        std::array<TaintMemory, warp_size> stacks;
+        Row<Taint> brought;  ///< to the meeting
+    };
+    struct BlockTaint {
+        std::vector<WarpTaint> warps;
+        std::vector<TaintMemory> shared;
+    };
+
+    void select(const Op& op, Context& context);
+    u32 tainted_lanes(Ref ref) const;
+    void clean(Ref ref);
+    void decide(u32 lane, UnsetUse use, Label label);
+    void decide(Ref ref, UnsetUse use);
+    void enter();
+    void leave();
+    void copy_slots(const Frame& from, std::span<const Slot> sources, const Frame& to, std::span<const Slot> results);
+    void calculate(TaintRule rule);
+    void access(TaintRule rule);
+    void update_atomically(u32 lane, const Place& place);
+    void print();
+    void shuffle();
+
+    Place place_of(u64 address, u32 bytes) const;
+    TaintMemory* memory_at(u32 lane, const Place& place);
+    Taint load(u32 lane, const Place& place);
+    void store(u32 lane, const Place& place, Taint value);
+    WarpTaint& warp() { return blocks_[context_->warp.place.slot].warps[context_->warp.place.warp]; }
+
+    Memory memory_;
+    Machine machine_;
+    u64 most_work_ = ~u64{0};
+    std::unordered_map<const Frame*, Registers> frames_;
+    std::vector<BlockTaint> blocks_;  ///< by slot
+    std::vector<TaintMemory> global_;
+
+    const Op* op_ = nullptr;
+    const Context* context_ = nullptr;
+    const Frame* frame_ = nullptr;
+    Registers* registers_ = nullptr;  ///< of `frame_`
+    u32 lanes_ = 0;
+};
+
+}  // namespace gridlens::sim

@@ -1,0 +1,1 @@
+gridlens_module(source gridlens_base)

@@ -1,0 +1,297 @@
+#include "gpu/source/outline.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace gridlens::source {
+namespace {
+
+constexpr int deepest_nesting = 200;
+
+/// A way out of a unit that does not lead anywhere yet.
+struct Exit {
+    std::size_t unit = 0;
+    bool otherwise = false;
+};
+using Exits = std::vector<Exit>;
+
+void append(Exits& to, const Exits& more) { to.insert(to.end(), more.begin(), more.end()); }
+
+/// Where the first declared name is, if the tokens are a declaration: two words in a row start no expression.
+std::optional<std::size_t> declared_name(Tokens tokens) {
+    std::size_t at = 0, words = 0, last_word = 0;
+    for (; at < tokens.size(); ++at) {
+        if (tokens[at].kind == Token::Kind::Name) {
+            if (at == 0 || tokens[at - 1].text != "::") ++words;
+            last_word = at;
+            at = past_template(tokens, at + 1) - 1;
+        } else if (words == 0 || !is_one_of(tokens[at].text, {"*", "&", "&&", "::"})) {
+            break;
+        }
+    }
+    const bool ends_well = at == tokens.size() || is_one_of(tokens[at].text, {"=", ",", "[", "(", "{"});
+    if (words < 2 || !ends_well || last_word + 1 != at) return std::nullopt;
+    return last_word;
+}
+
+class Builder {
+public:
+    explicit Builder(Outline& outline) : outline_(outline), tokens_(outline.text.tokens) {}
+
+    // A body is a "{" after a ")", with no ";" or "=" between them.
+    void read_file() {
+        for (bool after_parameters = false; at_ < tokens_.size();) {
+            if (is("{") && after_parameters) {
+                ++function_;
+                open_.clear();
+                statement(0);
+                after_parameters = false;
+                continue;
+            }
+            if (is("(")) after_parameters = true;
+            if (is(";") || is("=") || is("struct") || is("class") || is("namespace")) after_parameters = false;
+            at_ = is("(") ? past(tokens_, at_) : at_ + 1;
+        }
+    }
+
+private:
+    bool is(std::string_view text) const { return at_ < tokens_.size() && tokens_[at_].text == text; }
+
+    bool accept(std::string_view text) {
+        const bool found = is(text);
+        if (found) ++at_;
+        return found;
+    }
+
+    Tokens take_parenthesised() {
+        if (!is("(")) return {};
+        const std::size_t first = at_ + 1;
+        at_ = past(tokens_, at_);
+        return at_ > first ? tokens_.subspan(first, at_ - first - 1) : Tokens{};
+    }
+
+    /// A macro may stand for a statement with no semicolon, or for a loop's header.
+    Tokens take_simple() {
+        const std::size_t first = at_;
+        if (at_ + 1 < tokens_.size() && tokens_[at_ + 1].text == "(") {
+            const std::size_t end = past(tokens_, at_ + 1);
+            if (end < tokens_.size() && (tokens_[end].text == "{" || tokens_[end].kind == Token::Kind::Name)) {
+                at_ = end;
+                return tokens_.subspan(first, end - first);
+            }
+        }
+        while (at_ < tokens_.size() && !is(";") && !is("}")) at_ = past(tokens_, at_);
+        const Tokens taken = tokens_.subspan(first, at_ - first);
+        accept(";");
+        return taken;
+    }
+
+    void connect(const Exits& exits, std::size_t target) {
+        if (target >= outline_.units.size()) return;
+        for (const Exit exit : exits) {
+            Unit& unit = outline_.units[exit.unit];
+            (exit.otherwise ? unit.otherwise : unit.next).push_back(target);
+        }
+    }
+
+    std::size_t add(Unit unit) {
+        const std::size_t number = outline_.units.size();
+        auto& passages = outline_.passages;
+        if (passages.empty() || passages.back().last_line < unit.line()) {
+            passages.push_back({.begin = number, .first_line = unit.line(), .function = function_});
+        }
+        passages.back().end = number + 1;
+        passages.back().last_line = unit.tokens.back().line;
+        unit.passage = passages.size() - 1;
+        outline_.units.push_back(std::move(unit));
+        connect(open_, number);
+        open_ = {{number}};
+        return number;
+    }
+
+    // declarator = ("*" | "&" | qualifier)* name ("[" ... "]")* ("=" expression | "(" ... ")" | "{" ... "}")?
+    void add_declarator(Tokens whole, Tokens tokens) {
+        std::size_t end = 0;
+        while (end < tokens.size() && !is_one_of(tokens[end].text, {"=", "[", "(", "{"})) ++end;
+        const std::size_t equals = find_outside(tokens, "=");
+        if (end == 0 || end == tokens.size() || (tokens[end].text == "[" && equals == tokens.size())) return;
+        Unit unit{.tokens = whole, .declares = true};
+        unit.declares_reference = end > 1 && tokens[end - 2].text.starts_with('&');
+        if (auto value = parse_expression(tokens.subspan(equals < tokens.size() ? equals + 1 : end))) {
+            unit.expression = {
+                Node::Kind::Binary, "=", {{Node::Kind::Name, std::string(tokens[end - 1].text)}, *value}};
+        }
+        add(std::move(unit));
+    }
+
+    // actions = type declarator ("," declarator)* | expression ("," expression)*
+    void add_actions(Tokens tokens) {
+        if (tokens.empty() || is_one_of(tokens[0].text, {"using", "typedef", "static_assert", "struct", "enum"}))
+            return;
+        const std::optional<std::size_t> name = declared_name(tokens);
+        for (std::size_t first = 0; first < tokens.size();) {
+            std::size_t end = std::max(first, name.value_or(0));
+            while (end < tokens.size() && tokens[end].text != ",") {
+                end = std::max(past(tokens, end), past_template(tokens, end));
+            }
+            const Tokens part = tokens.subspan(first, end - first);
+            if (name && !part.empty()) add_declarator(part, first == 0 ? part.subspan(*name - 1) : part);
+            if (!name && !part.empty()) add({.tokens = part, .expression = parse_expression(part)});
+            first = end + 1;
+        }
+    }
+
+    /// Gives the way out where it fails. `for (;;)` has no check, and so no such way.
+    Exits add_check(Tokens tokens) {
+        if (tokens.empty()) return {};
+        return {{add({.kind = Unit::Kind::Check, .tokens = tokens, .expression = parse_expression(tokens)}), true}};
+    }
+
+    // if = "constexpr"? "(" (actions ";")? check ")" statement ("else" statement)?
+    void read_if(int depth) {
+        accept("constexpr");
+        Tokens header = take_parenthesised();
+        if (const std::size_t end = find_outside(header, ";"); end < header.size()) {
+            add_actions(header.first(end));
+            header = header.subspan(end + 1);
+        }
+        const Exits failed = add_check(header);
+        statement(depth);
+        const Exits after_then = std::exchange(open_, failed);
+        if (accept("else")) statement(depth);
+        append(open_, after_then);
+    }
+
+    /// Reads a loop's body. Leaves open what goes round again, and gives what breaks out.
+    Exits read_loop_body(int depth) {
+        const Exits outer_breaks = std::exchange(breaks_, {});
+        const Exits outer_continues = std::exchange(continues_, {});
+        statement(depth);
+        append(open_, std::exchange(continues_, outer_continues));
+        return std::exchange(breaks_, outer_breaks);
+    }
+
+    void close_loop(std::size_t begin, const Exits& failed, const Exits& breaks) {
+        connect(open_, begin);
+        for (const Exit exit : failed) {
+            outline_.units[exit.unit].loop_begin = begin;
+            outline_.units[exit.unit].loop_end = outline_.units.size();
+        }
+        open_ = failed;
+        append(open_, breaks);
+    }
+
+    // loop = "(" (actions ";" check ";" actions | range | check) ")" statement
+    void read_loop(int depth, bool is_for) {
+        const Tokens header = take_parenthesised();
+        const std::size_t first = find_outside(header, ";");
+        const std::size_t second = find_outside(header, ";", first + 1);
+        const bool three_parts = second < header.size();
+        if (three_parts) add_actions(header.first(first));
+        const std::size_t begin = outline_.units.size();
+        if (is_for && !three_parts && !header.empty()) {
+            add({.kind = Unit::Kind::Fork, .tokens = header});
+            const Exits breaks = read_loop_body(depth);
+            close_loop(begin, {}, breaks);
+            open_.push_back({begin});
+            return;
+        }
+        const Exits failed = add_check(three_parts ? header.subspan(first + 1, second - first - 1) : header);
+        // The step stands before the body in the source, but runs after it.
+        const Exits into_body = std::exchange(open_, {});
+        const std::size_t step = outline_.units.size();
+        if (three_parts) add_actions(header.subspan(second + 1));
+        const Exits after_step = std::exchange(open_, into_body);
+        const std::size_t body = outline_.units.size();
+        const Exits breaks = read_loop_body(depth);
+        if (!after_step.empty()) connect(std::exchange(open_, after_step), step);
+        if (failed.empty()) connect(std::exchange(open_, {}), body);
+        close_loop(begin, failed, breaks);
+    }
+
+    // do = statement "while" "(" check ")" ";"
+    void read_do(int depth) {
+        const std::size_t begin = outline_.units.size();
+        const Exits breaks = read_loop_body(depth);
+        accept("while");
+        const Exits failed = add_check(take_parenthesised());
+        accept(";");
+        close_loop(begin, failed, breaks);
+    }
+
+    // switch = "(" expression ")" statement
+    void read_switch(int depth) {
+        const Tokens subject = take_parenthesised();
+        if (subject.empty()) return;
+        add({.kind = Unit::Kind::Fork,
+             .tokens = subject,
+             .keyword = "switch",
+             .expression = parse_expression(subject)});
+        const Exits outer_cases = std::exchange(cases_, std::exchange(open_, {}));
+        const Exits outer_breaks = std::exchange(breaks_, {});
+        statement(depth);
+        append(open_, std::exchange(breaks_, outer_breaks));
+        append(open_, std::exchange(cases_, outer_cases));
+    }
+
+    // jump = ("return" expression? | "break" | "continue" | "goto" name) ";"
+    void read_jump() {
+        const std::size_t first = at_;
+        at_ = find_outside(tokens_, ";", at_);
+        const Tokens tokens = tokens_.subspan(first, at_ - first);
+        const std::string_view keyword = tokens[0].text;
+        add({.kind = Unit::Kind::Jump,
+             .tokens = tokens,
+             .keyword = keyword,
+             .expression = parse_expression(tokens.subspan(1))});
+        if (keyword == "break") append(breaks_, open_);
+        if (keyword == "continue") append(continues_, open_);
+        open_.clear();
+        accept(";");
+    }
+
+    // statement = (("case" ... | name) ":")* ("{" statement* "}" | if | loop | do | switch | jump | actions ";")
+    void statement(int depth) {
+        while (is("case") || (at_ + 1 < tokens_.size() && tokens_[at_ + 1].text == ":")) {
+            if (is("case") || is("default")) append(open_, cases_);
+            at_ = std::min(find_outside(tokens_, ":", at_) + 1, tokens_.size());
+        }
+        if (++depth > deepest_nesting) {
+            at_ = past(tokens_, at_);
+        } else if (accept("{")) {
+            while (at_ < tokens_.size() && !accept("}")) statement(depth);
+        } else if (accept("if")) {
+            read_if(depth);
+        } else if (is("for") || is("while")) {
+            read_loop(depth, tokens_[at_++].text == "for");
+        } else if (accept("do")) {
+            read_do(depth);
+        } else if (accept("switch")) {
+            read_switch(depth);
+        } else if (is("return") || is("break") || is("continue") || is("goto")) {
+            read_jump();
+        } else if (!accept("else")) {
+            add_actions(take_simple());
+        }
+    }
+
+    Outline& outline_;
+    Tokens tokens_;
+    std::size_t at_ = 0, function_ = 0;
+    Exits open_, breaks_, continues_, cases_;
+};
+
+}  // namespace
+
+const Passage* Outline::passage_at(u32 line) const {
+    const auto found = std::ranges::lower_bound(passages, line, {}, &Passage::last_line);
+    return found != passages.end() && found->first_line <= line ? &*found : nullptr;
+}
+
+Outline outline_of(std::string_view source) {
+    Outline outline{read_text(source)};
+    Builder(outline).read_file();
+    return outline;
+}
+
+}  // namespace gridlens::source

@@ -1,1 +1,0 @@
-gridlens_tests(analysis gridlens_analysis gridlens_sim)

@@ -1,0 +1,1 @@
+gridlens_tests(base gridlens_platform gridlens_launch)

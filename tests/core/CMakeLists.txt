@@ -1,1 +1,0 @@
-gridlens_tests(core gridlens_core)

@@ -1,0 +1,1 @@
+gridlens_tests(explain gridlens_explain gridlens_sim)
