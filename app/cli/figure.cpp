@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "app/cairo/export.h"
 #include "app/cli/report.h"
 #include "app/figure/figure.h"
 #include "gpu/base/encoding.h"
@@ -95,7 +96,7 @@ int figure(const FigureOptions& options, const Output& output) {
     std::vector<native::OutputFile> report;
     if (!output.report.empty() && output.report != "-") report.push_back({output.report, native::FileKind::Report});
     figure::Manifest manifest;
-    const auto files = figure::export_deck(scene, deck, steps, look, options.file, runner, control, &manifest, report);
+    const auto files = cairo::export_deck(scene, deck, steps, look, options.file, runner, control, &manifest, report);
     output.give(export_text(files, manifest), files_report(files, manifest.text()));
     return 0;
 }

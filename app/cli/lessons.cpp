@@ -28,7 +28,7 @@ int copy_lesson(const std::string& id, const std::string& file, const Output& ou
     return 0;
 }
 
-std::string checked_text(const std::string& name, const course::Checked& checked) {
+std::string checked_text(const std::string& name, const course::LessonReport& checked) {
     std::string text;
     for (const auto& [step, cause] : checked.problems)
         text += step == 0 ? fmt::format("{}: {}\n", name, cause) : fmt::format("{}, step {}: {}\n", name, step, cause);

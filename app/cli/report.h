@@ -31,7 +31,7 @@ std::string lessons_report();
 
 struct CheckedLesson {
     std::string id, title;
-    course::Checked checked;
+    course::LessonReport checked;
 };
 std::string checked_lessons_report(std::span<const CheckedLesson> lessons);
 

@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "app/course/exercise.h"
+#include "app/course/passage.h"
 #include "app/course/question.h"
-#include "app/course/telling.h"
 
 namespace gridlens::course {
 namespace {
@@ -30,13 +30,13 @@ std::string without_commas(std::string text) {
 
 struct StepChecker {
     const std::shared_ptr<const scene::Scene>& lesson;
-    Rehearsal& rehearsal;
+    SlideRunner& slide_runner;
     Control& control;
     std::vector<std::string> causes;
     std::size_t numbers = 0;
 
     /// In a question, whose numbers are drawn, a fact need not be stated.
-    void prose(const std::string& key, const std::string& text, const Readings& shown, bool drawn) {
+    void prose(const std::string& key, const std::string& text, const FactSources& shown, bool drawn) {
         for (const scene::Phrase& phrase : scene::parse_prose(text, key)) {
             if (phrase.kind == scene::Phrase::Kind::Text && phrase.face != scene::Face::Code) {
                 if (const auto number = loose_number(phrase.text)) {
@@ -63,7 +63,7 @@ struct StepChecker {
         }
     }
 
-    void words(const scene::Slide& slide, const Readings& shown) {
+    void words(const scene::Slide& slide, const FactSources& shown) {
         const bool drawn = slide.teaching.question.has_value();
         const scene::Selection& selection = slide.state.selection;
         if (!shown.main.frame.outcome->summary().refusal && shown.main.frame.selection != selection)
@@ -75,7 +75,7 @@ struct StepChecker {
 
     void posing(const scene::Slide& slide) {
         const scene::Question& question = *slide.teaching.question;
-        Readings shown = rehearsal.show(lesson, slide, control);
+        FactSources shown = slide_runner.show(lesson, slide, control);
         add_question_names(question, shown);
         words(slide, shown);
         prose("ask", question.ask, shown, true);
@@ -105,14 +105,14 @@ struct StepChecker {
         }
     }
 
-    void exercise(const scene::Slide& step, const Readings& broken) {
+    void exercise(const scene::Slide& step, const FactSources& broken) {
         const scene::Exercise& task = *step.teaching.exercise;
         prose("ask", task.ask, broken, false);
         const auto solution = solved(*lesson, task);
-        const Judgement own = judge(lesson, step, control), right = judge(solution, step, control);
+        const ExerciseResult own = judge(lesson, step, control), right = judge(solution, step, control);
         if (own.passed) causes.emplace_back("exercise: the lesson's own code passes, so there is nothing to fix");
         if (!right.passed) causes.push_back("solution: " + right.text);
-        const Readings mended = rehearsal.show(solution, step, control);
+        const FactSources mended = slide_runner.show(solution, step, control);
         const auto writes = [](const LaunchSummary& launch) {
             return std::ranges::any_of(launch.buffers, [](const BufferSummary& buffer) { return buffer.written > 0; });
         };
@@ -123,7 +123,7 @@ struct StepChecker {
 
     void step(const scene::Slide& slide, u64 seeds) {
         if (slide.teaching.question) return question(slide, seeds);
-        const Readings shown = rehearsal.show(lesson, slide, control);
+        const FactSources shown = slide_runner.show(lesson, slide, control);
         if (scene::teaches(slide)) words(slide, shown);
         if (slide.teaching.exercise) exercise(slide, shown);
     }
@@ -131,11 +131,11 @@ struct StepChecker {
 
 }  // namespace
 
-Checked check_lesson(const std::shared_ptr<const scene::Scene>& lesson, u64 seeds, Control& control) {
-    Checked checked;
-    Rehearsal rehearsal;
+LessonReport check_lesson(const std::shared_ptr<const scene::Scene>& lesson, u64 seeds, Control& control) {
+    LessonReport checked;
+    SlideRunner slide_runner;
     for (const scene::Slide& slide : lesson->deck.pins) {
-        StepChecker checker = {lesson, rehearsal, control};
+        StepChecker checker = {lesson, slide_runner, control};
         try {
             checker.step(slide, seeds);
         } catch (const Error& error) {

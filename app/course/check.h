@@ -10,12 +10,12 @@ struct Problem {
     std::string cause;
 };
 
-struct Checked {
+struct LessonReport {
     std::size_t steps = 0, numbers = 0, questions = 0, exercises = 0;
     std::vector<Problem> problems;
 };
 
 /// Each question is posed `seeds` times. Whatever is wrong with the lesson is a problem, and not an exception.
-Checked check_lesson(const std::shared_ptr<const scene::Scene>& lesson, u64 seeds, Control& control);
+LessonReport check_lesson(const std::shared_ptr<const scene::Scene>& lesson, u64 seeds, Control& control);
 
 }  // namespace gridlens::course

@@ -126,7 +126,7 @@ std::shared_ptr<const scene::Scene> solved(const scene::Scene& scene, const scen
     return std::make_shared<const scene::Scene>(scene::with_code(scene, exercise.solution));
 }
 
-Judgement judge(const std::shared_ptr<const scene::Scene>& attempt, const scene::Slide& step, Control& control) {
+ExerciseResult judge(const std::shared_ptr<const scene::Scene>& attempt, const scene::Slide& step, Control& control) {
     if (attempt->capture) throw BadInput("an exercise needs a scene with sliders, and this is a program's run");
     const scene::Exercise& exercise = step.teaching.exercise.value();
     const std::vector<scene::Values> sizes = sizes_of(exercise.vary, step.state.setup.values);

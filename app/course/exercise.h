@@ -7,7 +7,7 @@ namespace gridlens::course {
 
 inline constexpr std::size_t most_exercise_runs = 10000;
 
-struct Judgement {
+struct ExerciseResult {
     bool passed = false;
     std::string text;  ///< sentences for the student
     /// The smallest size that fails, with what is wrong in view. None if it passed, or did not compile.
@@ -16,7 +16,7 @@ struct Judgement {
 
 /// `attempt` is the lesson with the student's code, and `step` has the exercise. It stops at the first failure, so an
 /// endless loop is paid for once. Throws BadInput where the exercise itself is at fault.
-Judgement judge(const std::shared_ptr<const scene::Scene>& attempt, const scene::Slide& step, Control& control);
+ExerciseResult judge(const std::shared_ptr<const scene::Scene>& attempt, const scene::Slide& step, Control& control);
 
 /// The lesson with the solution as its code.
 std::shared_ptr<const scene::Scene> solved(const scene::Scene& scene, const scene::Exercise& exercise);

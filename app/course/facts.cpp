@@ -102,8 +102,8 @@ std::optional<std::size_t> buffer_named(const Outcome& outcome, std::string_view
 }
 
 /// Those whose names begin with `family` and a dot.
-Facts family_facts(const Reading& reading, const std::string& family) {
-    const Frame& frame = reading.frame;
+Facts family_facts(const FactSource& source, const std::string& family) {
+    const Frame& frame = source.frame;
     const Outcome& outcome = *frame.outcome;
     if (family == "found") return found_facts(outcome);
     if (family == "line") return line_facts(outcome);
@@ -120,8 +120,8 @@ Facts family_facts(const Reading& reading, const std::string& family) {
         return {{"active", lanes(LaneStatus::Active)}, {"waiting", lanes(LaneStatus::Waiting)}};
     }
     if (family == "view") {
-        if (!reading.exhibit) throw BadInput("no hardware view is shown");
-        return reading.exhibit->facts();
+        if (!source.diagram) throw BadInput("no hardware view is shown");
+        return source.diagram->facts();
     }
     const auto buffer = buffer_named(outcome, family);
     if (!buffer) throw BadInput(family + " is no buffer, nor one of found, line, thread, element, lanes, view, beside");
@@ -132,14 +132,14 @@ Facts family_facts(const Reading& reading, const std::string& family) {
             {"untouched", as_real(summary.untouched)}};
 }
 
-Number fact_of(const Reading& reading, const std::string& name) {
-    const scene::Values& values = reading.frame.outcome->setup.values;
+Number fact_of(const FactSource& source, const std::string& name) {
+    const scene::Values& values = source.frame.outcome->setup.values;
     if (const auto slider = values.find(name); slider != values.end()) return slider->second;
     if (name == "warps_at_barrier")
-        return std::ranges::count(block_in_flight(reading.frame).warps, WarpStatus::AtBarrier, &WarpState::status);
+        return std::ranges::count(block_in_flight(source.frame).warps, WarpStatus::AtBarrier, &WarpState::status);
     const std::size_t dot = name.find('.');
     const bool plain = dot == std::string::npos;
-    const Facts facts = plain ? launch_facts(reading.frame) : family_facts(reading, name.substr(0, dot));
+    const Facts facts = plain ? launch_facts(source.frame) : family_facts(source, name.substr(0, dot));
     const std::string key = name.substr(dot + 1);
     if (const auto found = facts.find(key); found != facts.end()) return whole_if_it_is(found->second);
     std::vector<std::string> known;
@@ -148,8 +148,8 @@ Number fact_of(const Reading& reading, const std::string& name) {
     throw BadInput("the run has no such number" + scene::suggestion(key, known));
 }
 
-Number element_of(const Reading& reading, const std::string& name, i64 index) {
-    const Outcome& outcome = *reading.frame.outcome;
+Number element_of(const FactSource& source, const std::string& name, i64 index) {
+    const Outcome& outcome = *source.frame.outcome;
     const auto number = buffer_named(outcome, name);
     if (!number) throw BadInput("there is no such buffer");
     const Buffer& buffer = outcome.job().buffers[*number];
@@ -167,7 +167,7 @@ Number element_of(const Reading& reading, const std::string& name, i64 index) {
 /// Puts each fact's value in its place, so that what is left is arithmetic.
 struct Resolver {
     const scene::Expression& expression;
-    const Readings& shown;
+    const FactSources& shown;
 
     scene::Expression resolved(const Node& node) const { return {expression.text, (*this)(node), expression.place}; }
 
@@ -177,10 +177,10 @@ struct Resolver {
         const bool beside = name.starts_with(other_side);
         try {
             if (beside && !shown.beside) throw BadInput("the step has no state beside it");
-            const Reading& reading = beside ? *shown.beside : shown.main;
-            if (!reading.frame.outcome) throw BadInput("nothing has run");
+            const FactSource& source = beside ? *shown.beside : shown.main;
+            if (!source.frame.outcome) throw BadInput("nothing has run");
             const std::string rest = name.substr(beside ? other_side.size() : 0);
-            return index ? element_of(reading, rest, *index) : fact_of(reading, rest);
+            return index ? element_of(source, rest, *index) : fact_of(source, rest);
         } catch (const BadInput& error) {
             throw BadInput(fmt::format("{}: {}: {}", expression.place, name, error.what()));
         }
@@ -206,28 +206,30 @@ double real_of(Number number) {
     return std::visit([](auto value) { return as_real(value); }, number);
 }
 
-Number value_of(const scene::Expression& expression, const Readings& shown) {
+Number value_of(const scene::Expression& expression, const FactSources& shown) {
     const Number value = evaluate(Resolver{expression, shown}.resolved(expression.root), {});
     if (!std::isfinite(real_of(value)))
         throw BadInput(fmt::format("{}: {} is not a finite number", expression.place, expression.text));
     return std::holds_alternative<i64>(value) ? value : whole_if_it_is(real_of(value));
 }
 
-Readings Rehearsal::show(const std::shared_ptr<const scene::Scene>& scene, const scene::Slide& slide,
-                         Control& control) {
-    Readings shown = {read(scene, slide.state, control)};
+FactSources SlideRunner::show(const std::shared_ptr<const scene::Scene>& scene, const scene::Slide& slide,
+                              Control& control) {
+    FactSources shown = {read(scene, slide.state, control)};
     if (slide.beside) shown.beside = read(scene, *slide.beside, control);
     return shown;
 }
 
-Reading Rehearsal::read(const std::shared_ptr<const scene::Scene>& scene, const scene::State& state, Control& control) {
+FactSource SlideRunner::read(const std::shared_ptr<const scene::Scene>& scene, const scene::State& state,
+                             Control& control) {
     if (!last_ || last_->scene != scene || last_->setup != state.setup)
         last_ = runner_.run(scene, state.setup, control);
     run::Timeline timeline(last_);
-    Reading reading = {run::complete_frame(last_, state, timeline, control)};
-    memo_.follow(last_);
-    if (state.view.subject != scene::Subject::Mapping) reading.exhibit = views::study(reading.frame, memo_, control);
-    return reading;
+    FactSource source = {run::complete_frame(last_, state, timeline, control)};
+    cache_.follow(last_);
+    if (state.view.subject != scene::Subject::Mapping)
+        source.diagram = views::make_diagram(source.frame, cache_, control);
+    return source;
 }
 
 }  // namespace gridlens::course

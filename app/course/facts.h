@@ -1,25 +1,25 @@
 // The numbers that a lesson may state or ask for. Each is read off a run; docs/lessons.md lists their names.
 #pragma once
 
-#include "app/views/exhibit.h"
+#include "app/views/diagram.h"
 
 namespace gridlens::course {
 
 /// One state, run.
-struct Reading {
+struct FactSource {
     run::Frame frame;
-    std::shared_ptr<const views::Exhibit> exhibit;  ///< null for threads and memory
+    std::shared_ptr<const views::Diagram> diagram;  ///< null for threads and memory
 };
 
 /// What facts are read from.
-struct Readings {
-    Reading main;
-    std::optional<Reading> beside;
+struct FactSources {
+    FactSource main;
+    std::optional<FactSource> beside;
     std::map<std::string, scene::Number> names;  ///< a question's own, and `answer`
 };
 
 /// Of an expression from scene::parse_fact(). Throws BadInput, naming the fact, where the run has no such thing.
-scene::Number value_of(const scene::Expression& expression, const Readings& shown);
+scene::Number value_of(const scene::Expression& expression, const FactSources& shown);
 
 double real_of(scene::Number number);
 
@@ -29,16 +29,16 @@ inline bool was_written(const ElementCell& cell) {
 }
 
 /// Runs slides in the simulator, on the caller's thread.
-class Rehearsal {
+class SlideRunner {
 public:
-    Readings show(const std::shared_ptr<const scene::Scene>& scene, const scene::Slide& slide, Control& control);
+    FactSources show(const std::shared_ptr<const scene::Scene>& scene, const scene::Slide& slide, Control& control);
 
 private:
-    Reading read(const std::shared_ptr<const scene::Scene>& scene, const scene::State& state, Control& control);
+    FactSource read(const std::shared_ptr<const scene::Scene>& scene, const scene::State& state, Control& control);
 
     run::Runner runner_{run::EngineChoice::Cpu};
     std::shared_ptr<const run::Outcome> last_;
-    views::Memo memo_;
+    views::ViewCache cache_;
 };
 
 }  // namespace gridlens::course

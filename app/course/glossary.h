@@ -10,7 +10,7 @@ namespace gridlens::course {
 struct Term {
     std::string name;
     std::vector<std::string> also;  ///< other spellings, and plurals
-    std::string means;              ///< prose: see told() in telling.h
+    std::string means;              ///< prose: see rich_text() in passage.h
     std::string lesson;             ///< the id of the one that teaches it; may be empty
 };
 

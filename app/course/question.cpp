@@ -122,7 +122,7 @@ bool is_posed(const scene::Question& question) {
     });
 }
 
-void add_question_names(const scene::Question& question, Readings& shown) {
+void add_question_names(const scene::Question& question, FactSources& shown) {
     for (const auto& [name, value] : question.vary) shown.names[name] = sum_of(value, {});
     const scene::Number answer = value_of(scene::parse_fact(question.answer, "answer"), shown);
     shown.names["answer"] = answer;

@@ -16,7 +16,7 @@ scene::Slide posed(scene::Slide slide, u64 seed);
 bool is_posed(const scene::Question& question);
 
 /// Gives `shown` the names of a posed question, and then `answer`. Throws BadInput.
-void add_question_names(const scene::Question& question, Readings& shown);
+void add_question_names(const scene::Question& question, FactSources& shown);
 
 /// Whether `typed`, a number or a sum, is the answer: exactly if that is whole, and otherwise to within 1%.
 /// Throws BadInput for anything else.

@@ -19,7 +19,7 @@ Carried withheld(std::string_view reason, Carry enough) {
     return {.contents = {fmt::format("nothing, because {}", reason), enough}};
 }
 
-std::string prose_of(const course::Told& spans) {
+std::string prose_of(const course::RichText& spans) {
     std::string prose;
     for (const course::Span& span : spans) {
         const std::string_view mark = span.face == scene::Face::Code ? "`" : "";
@@ -29,7 +29,7 @@ std::string prose_of(const course::Told& spans) {
 }
 
 /// An exercise, or a question whose answer is hidden, becomes the plain words that the page has of it.
-scene::Slide visible_slide(const Page& page, const Visible& visible) {
+scene::Slide visible_slide(const FigurePage& page, const Visible& visible) {
     scene::Slide slide = page.slide;
     if (!visible.words) return {slide.state, slide.beside};
     scene::Teaching& teaching = slide.teaching;
@@ -46,7 +46,7 @@ std::string header_list(const std::map<std::string, std::string>& headers) {
     return fmt::format("the header{} {}", headers.size() == 1 ? "" : "s", fmt::join(std::views::keys(headers), ", "));
 }
 
-Carried whole_scene(const Page& page, scene::Deck deck) {
+Carried whole_scene(const FigurePage& page, scene::Deck deck) {
     const scene::Scene& scene = *page.frame.outcome->scene;
     deck.current = page.slide;
     std::string text =
@@ -117,7 +117,7 @@ std::string code_text(const scene::Scene& scene, const run::Runs& runs, const Vi
 
 }  // namespace
 
-Carried Carrier::carried(const Page& page, const Visible& visible) {
+Carried Carrier::carried(const FigurePage& page, const Visible& visible) {
     if (carry_ == Carry::None) return {.contents = {"nothing but the picture"}};
     if (carry_ == Carry::All) return whole_scene(page, deck_);
     const scene::Scene& scene = *page.frame.outcome->scene;
@@ -140,7 +140,7 @@ Carried Carrier::carried(const Page& page, const Visible& visible) {
     return {scene::slide_scene_text(*cut.scene, slide), cut.contents};
 }
 
-Carrier::Cut Carrier::cut_for(const Page& page, const Visible& visible) const {
+Carrier::Cut Carrier::cut_for(const FigurePage& page, const Visible& visible) const {
     const auto nothing = [](std::string_view reason, Carry enough) { return Cut{withheld(reason, enough).contents}; };
     constexpr std::string_view inseparable = "the kernels do not compile without the rest of the code";
     try {

@@ -1,23 +1,17 @@
-// Figures: pictures composed for a slide, as PNG, SVG or PDF. They need no display, and the same input always gives
-// the same bytes.
+// A figure is a picture composed for a slide. This is what one is made from; app/cairo makes its file.
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "app/course/telling.h"
+#include "app/course/passage.h"
 #include "app/figure/manifest.h"
-#include "app/native/outputs.h"
 #include "app/picture/theme.h"
 #include "app/run/frame.h"
-#include "app/views/exhibit.h"
+#include "app/views/diagram.h"
 
 namespace gridlens::figure {
-
-enum class Format : u8 { Png, Svg, Pdf };
-inline constexpr std::array<std::string_view, 3> format_words = {"png", "svg", "pdf"};
 
 /// A page for each stop of the timeline at that grain, or for each pin.
 enum class Steps : u8 { None, Launch, Block, Warp, Line, Lesson };
@@ -38,35 +32,24 @@ struct Options {
     picture::Theme theme = picture::theme_of(picture::ThemeKind::Light);
     Carry carry = Carry::Shown;
     views::Timing timing = views::Timing::Unasked;
-};
+    /// The width of text at size 1. A painter that has more than the embedded fonts puts its own measure here.
+    float (*measure)(std::string_view, picture::Font) = resources::embedded_text_width;
 
-struct Page {
-    scene::Slide slide;  ///< for its caption, and to be carried in a PNG or an SVG
-    run::Frame frame;
-    std::optional<run::Frame> beside;
-    std::shared_ptr<const views::Exhibit> exhibit, exhibit_beside;  ///< where their subject is a hardware view
-    course::Passage passage;                                        ///< of a lesson's step
-
-    const views::Exhibit* exhibit_of(const run::Frame& side) const {
-        return (&side == &frame ? exhibit : exhibit_beside).get();
+    picture::Style style(float scale) const {
+        return {.theme = theme, .scale = scale, .smallest_text = 11, .measure = measure};
     }
 };
 
-/// By the file's extension. Throws BadInput for any other.
-Format format_of(const std::filesystem::path& path);
+struct FigurePage {
+    scene::Slide slide;  ///< for its caption, and to be carried in a PNG or an SVG
+    run::Frame frame;
+    std::optional<run::Frame> beside;
+    std::shared_ptr<const views::Diagram> diagram, diagram_beside;  ///< where their subject is a hardware view
+    course::Passage passage;                                        ///< of a lesson's step
 
-/// One page, as the bytes of a file. Under Carry::All it carries `deck`, with the page's slide as the current one.
-/// `manifest`, if there is one, is told what it carries.
-std::string render(const Page& page, const scene::Deck& deck, Format format, const Options& options,
-                   Manifest* manifest = nullptr);
-
-/// Runs the deck's current slide, or its steps, and writes one file; or, for steps as PNG or SVG, numbered files.
-/// Gives the files written. A failure leaves every old file whole. No file is written unless check_outputs() accepts
-/// them all, together with the caller's `other_outputs`.
-std::vector<std::filesystem::path> export_deck(const std::shared_ptr<const scene::Scene>& scene,
-                                               const scene::Deck& deck, Steps steps, const Options& options,
-                                               const std::filesystem::path& path, run::Runner& runner, Control& control,
-                                               Manifest* manifest = nullptr,
-                                               std::vector<native::OutputFile> other_outputs = {});
+    const views::Diagram* diagram_of(const run::Frame& side) const {
+        return (&side == &frame ? diagram : diagram_beside).get();
+    }
+};
 
 }  // namespace gridlens::figure

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "app/picture/code_card.h"
 #include "app/picture/typeset.h"
 
 namespace gridlens::figure {
@@ -52,7 +53,7 @@ struct Columns {
     float width(Card which) const { return which == Card::Lanes ? stage : which == Card::Code ? code : card; }
 };
 
-Columns columns_of(float width, float height, float full_width, const Series& series, const Parts& parts) {
+Columns columns_of(float width, float height, float full_width, const PageSeries& series, const Parts& parts) {
     Columns columns = {.side = series.paired ? (width - side_gap) / 2 : width, .staged = parts.threads || parts.memory};
     columns.shelf = series.paired || !columns.staged || full_width < height || !(parts.code || parts.arithmetic);
     columns.split = columns.shelf && parts.code && parts.arithmetic && (columns.staged || !series.paired);
@@ -72,9 +73,9 @@ struct Needs {
     std::array<Heights, densities.size()> cards{};
 };
 
-Needs needs_of(const Series& series, const Options& options, const Columns& columns, float width) {
+Needs needs_of(const PageSeries& series, const Options& options, const Columns& columns, float width) {
     Needs needs;
-    series.each_page([&](const Page& page) {
+    series.each_page([&](const FigurePage& page) {
         Drawing scrap;
         needs.legend = std::max(needs.legend, draw_legends(scrap, page, options, series.stepping, {{}, width}));
         needs.footer = std::max(needs.footer, draw_footer(scrap, page, options, series.stepping, {{}, width}));
@@ -95,8 +96,8 @@ Needs needs_of(const Series& series, const Options& options, const Columns& colu
 }
 
 /// The side, if the cards fit in it and leave the stage its share.
-std::optional<Side> place(Rect area, const Columns& columns, Heights heights, bool apologize) {
-    Side side;
+std::optional<StateArea> place(Rect area, const Columns& columns, Heights heights, bool apologize) {
+    StateArea side;
     const float room = area.height();
     if (apologize) side.apology = area.cut_bottom(apology_height);
     std::array<float, 2> stacks{};
@@ -124,7 +125,7 @@ std::optional<Side> place(Rect area, const Columns& columns, Heights heights, bo
     return side;
 }
 
-std::pair<Side, Density> fit_side(const Rect& area, const Columns& columns, const Needs& needs) {
+std::pair<StateArea, Density> fit_side(const Rect& area, const Columns& columns, const Needs& needs) {
     for (std::size_t d = 0; d < densities.size(); ++d) {
         if (columns.staged && densities.at(d).scale > slide_scale) continue;
         // Lanes that stand under the stage, and not among the other cards, shrink by themselves.
@@ -142,7 +143,7 @@ std::pair<Side, Density> fit_side(const Rect& area, const Columns& columns, cons
     }
 }
 
-void place_headline(Layout& layout, Rect& body, const Series& series, const Options& options) {
+void place_headline(PageLayout& layout, Rect& body, const PageSeries& series, const Options& options) {
     constexpr float most_height = 140;
     float height = 0;
     for (const float size : {44.0F, 40.0F, 36.0F, 32.0F, 28.0F, 24.0F, 20.0F}) {
@@ -160,7 +161,7 @@ void place_headline(Layout& layout, Rect& body, const Series& series, const Opti
 }
 
 /// The words shrink to leave the picture most of the page, and take more of it only to stay legible.
-void place_passage(Layout& layout, Rect& body, const Series& series, const Options& options) {
+void place_passage(PageLayout& layout, Rect& body, const PageSeries& series, const Options& options) {
     float height = 0;
     for (const float size : {32.0F, 30.0F, 28.0F, 26.0F, 24.0F, 22.0F, 20.0F, 18.0F, 16.0F}) {
         layout.passage_size = size;
@@ -180,7 +181,7 @@ void place_passage(Layout& layout, Rect& body, const Series& series, const Optio
 
 void shift(Rect& rect, Point by) { rect = {rect.left + by.x, rect.top + by.y, rect.right + by.x, rect.bottom + by.y}; }
 
-Side shifted(Side side, Point by) {
+StateArea shifted(StateArea side, Point by) {
     shift(side.stage, by);
     shift(side.apology, by);
     for (auto& entry : side.cards) shift(entry.second, by);
@@ -188,12 +189,13 @@ Side shifted(Side side, Point by) {
 }
 
 /// `narrower` takes that much off the width of the page, all of it from the stages.
-Layout lay_out_within(const Series& series, const Options& options, float narrower) {
+PageLayout lay_out_within(const PageSeries& series, const Options& options, float narrower) {
     const double zoom = std::min(options.width / least_width, options.height / least_height);
     const auto width = static_cast<float>(options.width / zoom), height = static_cast<float>(options.height / zoom);
-    Layout layout = {.canvas = {width - narrower, height, zoom, options.transparent ? Colour{} : options.theme.paper},
-                     .stepping = series.stepping};
-    Rect body = {margin, margin * 0.75F, std::floor(layout.canvas.width) - margin, std::floor(height - margin * 0.5F)};
+    PageLayout layout = {
+        .setup = {width - narrower, height, zoom, options.transparent ? Colour{} : options.theme.paper},
+        .stepping = series.stepping};
+    Rect body = {margin, margin * 0.75F, std::floor(layout.setup.width) - margin, std::floor(height - margin * 0.5F)};
     const Columns columns = columns_of(body.width(), body.height(), body.width() + narrower, series, options.parts);
     const Needs needs = needs_of(series, options, columns, body.width());
     place_headline(layout, body, series, options);
@@ -210,14 +212,14 @@ Layout lay_out_within(const Series& series, const Options& options, float narrow
 }
 
 /// How much of a stage's width or height no page needs: without it, the cells are as large as with it.
-float spare(const Series& series, const Options& options, const Rect& area, bool width) {
+float spare(const PageSeries& series, const Options& options, const Rect& area, bool width) {
     if (area.empty()) return 0;
-    const Style style = style_of(options.theme, slide_scale);
+    const Style style = options.style(slide_scale);
     float least = std::max(width ? area.width() - 640 : area.height() - 200, 0.0F);
-    series.each_page([&](const Page& page) {
+    series.each_page([&](const FigurePage& page) {
         for (const run::Frame* frame : frames_of(page)) {
             // A hardware view, a camera or a refusal fills whatever it is given.
-            if (page.exhibit_of(*frame) != nullptr) least = 0;
+            if (page.diagram_of(*frame) != nullptr) least = 0;
             if (frame->view.thread_camera || frame->view.memory_camera || frame->outcome->summary().refusal) least = 0;
         }
         if (least == 0) return;
@@ -239,9 +241,9 @@ float spare(const Series& series, const Options& options, const Rect& area, bool
 
 /// Takes the spare height out of the stages, where it would part the sheets from their headings. Gives the height that
 /// is then unused above the legend.
-float close_up(Layout& layout, float stage_spare) {
+float close_up(PageLayout& layout, float stage_spare) {
     float bottom = std::max(layout.headline.bottom, layout.passage.bottom);
-    for (Side& side : layout.sides) {
+    for (StateArea& side : layout.sides) {
         const float old_bottom = side.stage.bottom;
         side.stage.bottom -= stage_spare;
         bottom = std::max({bottom, side.stage.bottom, side.apology.bottom});
@@ -267,9 +269,9 @@ void check_size(const Options& options) {
     }
 }
 
-Layout lay_out(const Series& series, const Options& options) {
+PageLayout lay_out(const PageSeries& series, const Options& options) {
     check_size(options);
-    Layout layout = lay_out_within(series, options, 0);
+    PageLayout layout = lay_out_within(series, options, 0);
     if (options.tight) {
         const float narrower = spare(series, options, layout.sides[0].stage, true) * (series.paired ? 2.0F : 1.0F);
         if (narrower > 0) layout = lay_out_within(series, options, narrower);
@@ -278,11 +280,58 @@ Layout lay_out(const Series& series, const Options& options) {
     if (options.tight) {
         shift(layout.legend, {0, -unused});
         shift(layout.footer, {0, -unused});
-        layout.canvas.height -= unused;
+        layout.setup.height -= unused;
     } else {
-        for (Side& side : layout.sides) side = shifted(side, {0, std::floor(unused * 0.45F)});
+        for (StateArea& side : layout.sides) side = shifted(side, {0, std::floor(unused * 0.45F)});
     }
     return layout;
+}
+
+std::set<u32> code_lines_of(const FigurePage& page, const PageLayout& layout, const Options& options) {
+    std::set<u32> lines;
+    auto side = layout.sides.begin();
+    for (const run::Frame* frame : frames_of(page)) {
+        const std::map<Card, Rect>& cards = side++->cards;
+        if (!cards.contains(Card::Code)) continue;
+        const Spot spot = {{}, cards.at(Card::Code).width()};
+        Drawing unused;
+        if (draw_card(unused, Card::Code, page, *frame, options, layout.density, spot) == 0) continue;
+        const CodeCard card = draw_code(unused, *frame, options.style(1), spot, layout.density.code_lines);
+        for (const auto& line : card.lines) lines.insert(line.first);
+    }
+    return lines;
+}
+
+Drawing compose(const FigurePage& page, const PageLayout& layout, const Options& options, float smallest_cell) {
+    const auto spot_of = [](const Rect& rect) { return Spot{{rect.left, rect.top}, rect.width()}; };
+    Style style = options.style(slide_scale);
+    style.smallest_cell = smallest_cell;
+    Drawing drawing;
+    draw_headline(drawing, headline_of(page.slide, page.passage, *page.frame.outcome->scene), options,
+                  layout.headline_size, spot_of(layout.headline), layout.headline.height());
+    draw_passage(drawing, page.passage, options, layout.passage_size, spot_of(layout.passage));
+    const std::array areas = {layout.sides.front().stage, layout.sides.back().stage};
+    const std::vector<Stage> stages =
+        areas[0].empty() ? std::vector<Stage>() : stages_of(page, areas, style, options.parts);
+    auto side = layout.sides.begin();
+    for (const run::Frame* frame : frames_of(page)) {
+        if (const views::Diagram* diagram = page.diagram_of(*frame); diagram != nullptr && !stages.empty()) {
+            draw_diagram(drawing, *diagram, *frame, style, side->stage, stages[side - layout.sides.begin()].title);
+        } else if (!stages.empty()) {
+            draw_stage(drawing, stages[side - layout.sides.begin()], *frame, style);
+        }
+        for (const auto& [card, rect] : side->cards) {
+            draw_card(drawing, card, page, *frame, options, layout.density, spot_of(rect));
+        }
+        if (!side->apology.empty()) {
+            put(drawing, style, {"Some details are left out for lack of room.", Font::Text, style.theme.muted}, 18,
+                {side->apology.left, side->apology.centre().y});
+        }
+        ++side;
+    }
+    draw_legends(drawing, page, options, layout.stepping, spot_of(layout.legend));
+    draw_footer(drawing, page, options, layout.stepping, spot_of(layout.footer));
+    return drawing;
 }
 
 }  // namespace gridlens::figure

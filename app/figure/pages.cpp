@@ -34,8 +34,8 @@ Slide asked(const Slide& slide) {
 
 }  // namespace
 
-Pages::Pages(std::shared_ptr<const scene::Scene> scene, const scene::Deck& deck, Steps steps, run::Runner& runner,
-             Control& control, views::Timing timing)
+FigurePages::FigurePages(std::shared_ptr<const scene::Scene> scene, const scene::Deck& deck, Steps steps,
+                         run::Runner& runner, Control& control, views::Timing timing)
     : scene_(std::move(scene)), steps_(steps), runner_(runner), control_(control), timing_(timing) {
     switch (steps) {
         case Steps::None: add(asked(deck.current)); break;
@@ -47,7 +47,7 @@ Pages::Pages(std::shared_ptr<const scene::Scene> scene, const scene::Deck& deck,
     }
 }
 
-void Pages::add(Slide slide, std::shared_ptr<const scene::Scene> scene) {
+void FigurePages::add(Slide slide, std::shared_ptr<const scene::Scene> scene) {
     if (entries_.size() == most_pages) {
         throw Unsupported(fmt::format("steps by {} would make more than {} pages, which is the limit; {}",
                                       steps_words.at(static_cast<std::size_t>(steps_)), grouped(most_pages),
@@ -58,13 +58,13 @@ void Pages::add(Slide slide, std::shared_ptr<const scene::Scene> scene) {
     Entry& entry = entries_.emplace_back(std::move(slide), scene ? std::move(scene) : scene_);
     if (!scene::teaches(entry.slide)) return;
     // The layout needs every page's words beforehand.
-    const Page made = page(entries_.size() - 1);
-    course::Readings readings = {{made.frame, made.exhibit}};
-    if (made.beside) readings.beside = {*made.beside, made.exhibit_beside};
+    const FigurePage made = page(entries_.size() - 1);
+    course::FactSources readings = {{made.frame, made.diagram}};
+    if (made.beside) readings.beside = {*made.beside, made.diagram_beside};
     last_page_->second.passage = entry.passage = course::passage_of(entry.slide, readings);
 }
 
-void Pages::add_pins(const scene::Deck& deck) {
+void FigurePages::add_pins(const scene::Deck& deck) {
     if (deck.pins.empty()) add(asked(deck.current));
     for (const Slide& pin : deck.pins) {
         Slide slide = asked(pin);
@@ -76,7 +76,7 @@ void Pages::add_pins(const scene::Deck& deck) {
     }
 }
 
-void Pages::add_steps(Slide current, Grain grain) {
+void FigurePages::add_steps(Slide current, Grain grain) {
     if (scene::teaches(current)) {
         // A step's words are about its own moment, so only its headline goes on every page.
         add(asked(current));
@@ -100,7 +100,7 @@ void Pages::add_steps(Slide current, Grain grain) {
     }
 }
 
-Pages::Run& Pages::run_of(const std::shared_ptr<const scene::Scene>& scene, const scene::Setup& setup) {
+FigurePages::Run& FigurePages::run_of(const std::shared_ptr<const scene::Scene>& scene, const scene::Setup& setup) {
     const auto is_it = [&](const Run& run) { return run.outcome->scene == scene && run.outcome->setup == setup; };
     if (runs_.size() == 2 && is_it(runs_[0])) std::swap(runs_[0], runs_[1]);
     if (!runs_.empty() && is_it(runs_.back())) return runs_.back();
@@ -109,30 +109,30 @@ Pages::Run& Pages::run_of(const std::shared_ptr<const scene::Scene>& scene, cons
     return runs_.emplace_back(outcome, std::make_unique<run::Timeline>(outcome));
 }
 
-run::Frame Pages::frame_of(const Entry& entry, const scene::State& state, views::Memo& memo,
-                           std::shared_ptr<const views::Exhibit>& exhibit) {
+run::Frame FigurePages::frame_of(const Entry& entry, const scene::State& state, views::ViewCache& cache,
+                                 std::shared_ptr<const views::Diagram>& diagram) {
     const Run& run = run_of(entry.scene, state.setup);
     run::Frame frame = run::complete_frame(run.outcome, state, *run.timeline, control_);
     if (state.view.subject == scene::Subject::Mapping) return frame;
-    exhibit = views::study(frame, memo, control_, timing_);
-    frame.marked = exhibit->marked_line();
+    diagram = views::make_diagram(frame, cache, control_, timing_);
+    frame.marked = diagram->marked_line();
     return frame;
 }
 
-Page Pages::page(std::size_t number) {
+FigurePage FigurePages::page(std::size_t number) {
     control_.throw_if_cancelled();
     if (!last_page_ || last_page_->first != number) {
         const Entry& entry = entries_.at(number);
         const Slide& slide = entry.slide;
-        Page page = {.slide = slide, .passage = entry.passage};
-        page.frame = frame_of(entry, slide.state, memo_, page.exhibit);
-        if (slide.beside) page.beside = frame_of(entry, *slide.beside, memo_beside_, page.exhibit_beside);
+        FigurePage page = {.slide = slide, .passage = entry.passage};
+        page.frame = frame_of(entry, slide.state, cache_, page.diagram);
+        if (slide.beside) page.beside = frame_of(entry, *slide.beside, cache_beside_, page.diagram_beside);
         last_page_ = {number, std::move(page)};
     }
     return last_page_->second;
 }
 
-std::vector<std::size_t> Pages::laid_out_with(std::size_t number) const {
+std::vector<std::size_t> FigurePages::laid_out_with(std::size_t number) const {
     std::vector<std::size_t> numbers;
     for (std::size_t other = 0; other < entries_.size(); ++other) {
         const Slide &mine = entries_[number].slide, &theirs = entries_[other].slide;
@@ -143,8 +143,8 @@ std::vector<std::size_t> Pages::laid_out_with(std::size_t number) const {
     return numbers;
 }
 
-Series Pages::series(std::vector<std::size_t> numbers) {
-    Series series = {.paired = entries_.at(numbers.at(0)).slide.beside.has_value()};
+PageSeries FigurePages::series(std::vector<std::size_t> numbers) {
+    PageSeries series = {.paired = entries_.at(numbers.at(0)).slide.beside.has_value()};
     series.stepping =
         std::ranges::any_of(numbers, [&](std::size_t number) { return in_flight(entries_[number].slide); });
     for (const std::size_t number : numbers) {
@@ -154,7 +154,7 @@ Series Pages::series(std::vector<std::size_t> numbers) {
         const std::string text = headline_of(entry.slide, entry.passage, *scene_);
         if (series.headlines.empty() || series.headlines.back() != text) series.headlines.push_back(text);
     }
-    series.each_page = [this, numbers = std::move(numbers)](const std::function<void(const Page&)>& visit) {
+    series.each_page = [this, numbers = std::move(numbers)](const std::function<void(const FigurePage&)>& visit) {
         for (const std::size_t number : numbers) visit(page(number));
     };
     return series;

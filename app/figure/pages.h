@@ -5,20 +5,20 @@
 
 namespace gridlens::figure {
 
-class Pages {
+class FigurePages {
 public:
     /// Throws Unsupported for more than most_pages.
-    Pages(std::shared_ptr<const scene::Scene> scene, const scene::Deck& deck, Steps steps, run::Runner& runner,
-          Control& control, views::Timing timing = views::Timing::Unasked);
+    FigurePages(std::shared_ptr<const scene::Scene> scene, const scene::Deck& deck, Steps steps, run::Runner& runner,
+                Control& control, views::Timing timing = views::Timing::Unasked);
 
     std::size_t size() const { return entries_.size(); }
-    Page page(std::size_t number);
+    FigurePage page(std::size_t number);
 
     /// The pages that share this page's layout, itself included.
     /// All the steps of a timeline do; pins do where they show the same kinds of thing, with the same words.
     std::vector<std::size_t> laid_out_with(std::size_t number) const;
     /// It refers to this object.
-    Series series(std::vector<std::size_t> numbers);
+    PageSeries series(std::vector<std::size_t> numbers);
 
 private:
     struct Run {
@@ -31,8 +31,8 @@ private:
         course::Passage passage;
     };
     Run& run_of(const std::shared_ptr<const scene::Scene>& scene, const scene::Setup& setup);
-    run::Frame frame_of(const Entry& entry, const scene::State& state, views::Memo& memo,
-                        std::shared_ptr<const views::Exhibit>& exhibit);
+    run::Frame frame_of(const Entry& entry, const scene::State& state, views::ViewCache& cache,
+                        std::shared_ptr<const views::Diagram>& diagram);
     void add(scene::Slide slide, std::shared_ptr<const scene::Scene> scene = nullptr);
     void add_pins(const scene::Deck& deck);
     void add_steps(scene::Slide current, scene::Grain grain);
@@ -44,8 +44,8 @@ private:
     views::Timing timing_;
     std::vector<Entry> entries_;
     std::vector<Run> runs_;  ///< the last two that were used, the latest last
-    views::Memo memo_, memo_beside_;
-    std::optional<std::pair<std::size_t, Page>> last_page_;
+    views::ViewCache cache_, cache_beside_;
+    std::optional<std::pair<std::size_t, FigurePage>> last_page_;
 };
 
 }  // namespace gridlens::figure

@@ -2,10 +2,15 @@
 
 #include <fmt/format.h>
 
-#include "app/course/setting.h"
-#include "app/figure/lettering.h"
+#include "app/course/paragraphs.h"
+#include "app/picture/block_card.h"
 #include "app/picture/card_box.h"
+#include "app/picture/code_card.h"
+#include "app/picture/finding_card.h"
 #include "app/picture/labels.h"
+#include "app/picture/lanes_card.h"
+#include "app/picture/legend.h"
+#include "app/picture/thread_card.h"
 #include "app/run/commands.h"
 #include "gpu/base/encoding.h"
 #include "gpu/base/text.h"
@@ -110,16 +115,13 @@ void match_cells(std::optional<Pane>& left, std::optional<Pane>& right, const St
 
 }  // namespace
 
-Style style_of(const Theme& theme, float scale) {
-    return {.theme = theme, .scale = scale, .smallest_text = 11, .measure = text_width};
-}
-
-std::vector<const Frame*> frames_of(const Page& page) {
+std::vector<const Frame*> frames_of(const FigurePage& page) {
     if (page.beside) return {&*page.beside, &page.frame};
     return {&page.frame};
 }
 
-std::vector<Stage> stages_of(const Page& page, std::span<const Rect> areas, const Style& style, const Parts& parts) {
+std::vector<Stage> stages_of(const FigurePage& page, std::span<const Rect> areas, const Style& style,
+                             const Parts& parts) {
     if (!page.beside)
         return {lay_out_stage(page.frame, areas[0], style, {.threads = parts.threads, .memory = parts.memory})};
     const auto titled = [&](const Frame& frame, const Frame& other, const Rect& area) {
@@ -139,16 +141,16 @@ std::vector<Stage> stages_of(const Page& page, std::span<const Rect> areas, cons
     return {left, right};
 }
 
-float draw_card(Drawing& drawing, Card card, const Page& page, const Frame& frame, const Options& options,
+float draw_card(Drawing& drawing, Card card, const FigurePage& page, const Frame& frame, const Options& options,
                 const Density& density, Spot spot) {
     // A hardware view needs the room, and has its own account of the warp.
-    if (page.exhibit_of(frame) != nullptr && (page.beside || card == Card::Lanes || card == Card::Block)) return 0;
+    if (page.diagram_of(frame) != nullptr && (page.beside || card == Card::Lanes || card == Card::Block)) return 0;
     if (!(card == Card::Code ? options.parts.code : options.parts.arithmetic)) return 0;
     // In a narrow card, smaller code reads better than code that wraps.
     const float scale = card == Card::Code    ? std::min(density.scale, spot.width / 420)
                         : card == Card::Lanes ? density.lanes_scale
                                               : density.scale;
-    const Style style = style_of(options.theme, scale);
+    const Style style = options.style(scale);
     switch (card) {
         case Card::Code: return draw_code(drawing, frame, style, spot, density.code_lines).height;
         case Card::Lanes: return draw_lanes(drawing, frame, style, spot);
@@ -163,13 +165,12 @@ float draw_card(Drawing& drawing, Card card, const Page& page, const Frame& fram
 
 float draw_passage(Drawing& drawing, const course::Passage& passage, const Options& options, float size, Spot spot) {
     if (!options.parts.caption) return 0;
-    return draw_paragraphs(drawing, style_of(options.theme, slide_scale), paragraphs_of(passage, options.theme), size,
-                           spot);
+    return draw_paragraphs(drawing, options.style(slide_scale), paragraphs_of(passage, options.theme), size, spot);
 }
 
 std::string headline_of(const scene::Slide& slide, const course::Passage& passage, const scene::Scene& scene) {
     if (!passage.headline.empty()) return plain_text(passage.headline);
-    if (scene::teaches(slide) && !trimmed(slide.caption).empty()) return plain_text(course::told(slide.caption));
+    if (scene::teaches(slide) && !trimmed(slide.caption).empty()) return plain_text(course::rich_text(slide.caption));
     const std::string_view caption = trimmed(slide.caption);
     return caption.empty() ? scene.title : std::string(caption);
 }
@@ -178,7 +179,7 @@ float draw_headline(Drawing& drawing, const std::string& text, const Options& op
                     float most_height) {
     Run run = {text, Font::TextBold, options.theme.ink};
     if (!options.parts.caption || run.text.empty()) return 0;
-    const Style style = style_of(options.theme, slide_scale);
+    const Style style = options.style(slide_scale);
     const std::size_t start = drawing.size();
     for (std::u32string kept = decode_utf8(run.text);;) {
         const float height = flow(drawing, style, {run}, size, spot.corner, spot.width);
@@ -190,13 +191,13 @@ float draw_headline(Drawing& drawing, const std::string& text, const Options& op
     }
 }
 
-float draw_legends(Drawing& drawing, const Page& page, const Options& options, bool stepping, Spot spot) {
+float draw_legends(Drawing& drawing, const FigurePage& page, const Options& options, bool stepping, Spot spot) {
     if (!options.parts.legend) return 0;
-    const Style style = style_of(options.theme, slide_scale);
-    if (page.exhibit || page.exhibit_beside) {
-        if (!page.beside || (page.exhibit && page.exhibit_beside)) return 0;
-        const float width = (spot.width - side_gap) / 2, left = spot.corner.x + (page.exhibit ? 0 : width + side_gap);
-        return draw_legend(drawing, page.exhibit ? *page.beside : page.frame, style, {{left, spot.corner.y}, width},
+    const Style style = options.style(slide_scale);
+    if (page.diagram || page.diagram_beside) {
+        if (!page.beside || (page.diagram && page.diagram_beside)) return 0;
+        const float width = (spot.width - side_gap) / 2, left = spot.corner.x + (page.diagram ? 0 : width + side_gap);
+        return draw_legend(drawing, page.diagram ? *page.beside : page.frame, style, {{left, spot.corner.y}, width},
                            stepping);
     }
     if (!page.beside || legend_words(*page.beside, style, stepping) == legend_words(page.frame, style, stepping)) {
@@ -208,7 +209,7 @@ float draw_legends(Drawing& drawing, const Page& page, const Options& options, b
     return std::max(left, draw_legend(drawing, page.frame, style, {corner, width}, stepping));
 }
 
-float draw_footer(Drawing& drawing, const Page& page, const Options& options, bool stepping, Spot spot) {
+float draw_footer(Drawing& drawing, const FigurePage& page, const Options& options, bool stepping, Spot spot) {
     const Theme& theme = options.theme;
     std::vector<Run> runs;
     std::string remarks;
@@ -234,7 +235,7 @@ float draw_footer(Drawing& drawing, const Page& page, const Options& options, bo
     remarks += other == engine ? fmt::format("{} on {}.", ran, engine)
                                : fmt::format("The left ran on {}, the right on {}.", other, engine);
     runs.push_back({remarks, Font::Text, theme.muted});
-    return flow(drawing, style_of(theme, slide_scale), runs, 18, spot.corner, spot.width);
+    return flow(drawing, options.style(slide_scale), runs, 18, spot.corner, spot.width);
 }
 
 }  // namespace gridlens::figure

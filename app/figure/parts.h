@@ -1,10 +1,9 @@
-// The pieces of a page that are mostly text. As in picture/cards.h, each gives the height that it took, 0 if it has
-// nothing to show, and is measured by drawing it into a drawing that is thrown away.
+// The pieces of a page that are mostly text. Each is drawn at a picture::Spot, and gives the height that it took.
 #pragma once
 
 #include "app/figure/figure.h"
-#include "app/picture/cards.h"
 #include "app/picture/stage.h"
+#include "app/picture/typeset.h"
 
 namespace gridlens::figure {
 
@@ -14,14 +13,12 @@ inline constexpr float slide_scale = 1.5F;
 /// Between two states side by side.
 inline constexpr float side_gap = 56;
 
-picture::Style style_of(const picture::Theme& theme, float scale);
-
 /// The page's states, from left to right.
-std::vector<const run::Frame*> frames_of(const Page& page);
+std::vector<const run::Frame*> frames_of(const FigurePage& page);
 
 /// A stage for each state, in these areas of equal size. Two that are side by side are arranged alike, with cells of
 /// one size, so that they can be compared.
-std::vector<picture::Stage> stages_of(const Page& page, std::span<const picture::Rect> areas,
+std::vector<picture::Stage> stages_of(const FigurePage& page, std::span<const picture::Rect> areas,
                                       const picture::Style& style, const Parts& parts);
 
 /// In the order in which they are stacked.
@@ -39,8 +36,8 @@ struct Density {
 };
 
 /// `frame` is one of the page's.
-float draw_card(picture::Drawing& drawing, Card card, const Page& page, const run::Frame& frame, const Options& options,
-                const Density& density, picture::Spot spot);
+float draw_card(picture::Drawing& drawing, Card card, const FigurePage& page, const run::Frame& frame,
+                const Options& options, const Density& density, picture::Spot spot);
 
 /// The caption, or else the scene's title.
 std::string headline_of(const scene::Slide& slide, const course::Passage& passage, const scene::Scene& scene);
@@ -54,11 +51,11 @@ float draw_headline(picture::Drawing& drawing, const std::string& text, const Op
                     picture::Spot spot, float most_height);
 
 /// One legend, or two where the states side by side need different ones.
-float draw_legends(picture::Drawing& drawing, const Page& page, const Options& options, bool stepping,
+float draw_legends(picture::Drawing& drawing, const FigurePage& page, const Options& options, bool stepping,
                    picture::Spot spot);
 
 /// What ran the kernel; with `stepping`, also the time, and that the order is only one of many.
-float draw_footer(picture::Drawing& drawing, const Page& page, const Options& options, bool stepping,
+float draw_footer(picture::Drawing& drawing, const FigurePage& page, const Options& options, bool stepping,
                   picture::Spot spot);
 
 }  // namespace gridlens::figure

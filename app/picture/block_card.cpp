@@ -1,4 +1,5 @@
-// The block in flight: its warps, and its shared memory.
+#include "app/picture/block_card.h"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -147,6 +148,10 @@ void write_shared(Drawing& drawing, CardBox& box, const std::vector<SharedChips>
 }
 
 }  // namespace
+
+bool shows_block(const run::Frame& frame) {
+    return frame.stop && frame.stop->moment.block && frame.cursor.grain >= scene::Grain::Warp;
+}
 
 float draw_block(Drawing& drawing, const run::Frame& frame, const Style& style, Spot spot) {
     if (!shows_block(frame)) return 0;

@@ -1,7 +1,6 @@
 // The box behind a card, whose height is known only once its text has been set.
 #pragma once
 
-#include "app/picture/cards.h"
 #include "app/picture/typeset.h"
 
 namespace gridlens::picture {

@@ -1,4 +1,5 @@
-// The kernel's source, with a count of threads beside each line.
+#include "app/picture/code_card.h"
+
 #include "app/picture/card_box.h"
 #include "app/picture/highlight.h"
 #include "gpu/base/text.h"

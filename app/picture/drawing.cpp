@@ -48,7 +48,7 @@ Path octagon(const Rect& rect, float cut, Colour fill) {
 
 }  // namespace
 
-void cell_marks(Drawing& drawing, Code code, const Rect& rect, const Theme& theme) {
+void cell_marks(Drawing& drawing, CellCode code, const Rect& rect, const Theme& theme) {
     if (code.state() == CellState::Empty) return;
     const Look look = look_of(code, theme);
     const float size = std::min(rect.width(), rect.height());

@@ -38,7 +38,7 @@ struct Text {
 };
 
 /// The cells of a sheet: at each crossing of bands, what cell_marks() gives for its code.
-struct Field {
+struct CellField {
     std::shared_ptr<const Sheet> sheet;
     Bands bands;
     Rect viewport;
@@ -50,7 +50,7 @@ struct Clip {
 };
 struct Unclip {};
 
-using Mark = std::variant<Box, Path, Text, Field, Clip, Unclip>;
+using Mark = std::variant<Box, Path, Text, CellField, Clip, Unclip>;
 using Drawing = std::vector<Mark>;
 
 struct Style {
@@ -72,6 +72,6 @@ struct Style {
 };
 
 /// One cell's shape, without its label.
-void cell_marks(Drawing& drawing, Code code, const Rect& rect, const Theme& theme);
+void cell_marks(Drawing& drawing, CellCode code, const Rect& rect, const Theme& theme);
 
 }  // namespace gridlens::picture

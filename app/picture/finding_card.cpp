@@ -1,4 +1,5 @@
-// A finding, or the verdict on a run that has none.
+#include "app/picture/finding_card.h"
+
 #include <fmt/format.h>
 
 #include "app/picture/card_box.h"

@@ -10,6 +10,13 @@ struct Point {
     bool operator==(const Point&) const = default;
 };
 
+/// Where a card or a paragraph goes. A function that draws at a spot gives the height that it took: 0 if it has nothing
+/// to show. To measure a card, draw it into a drawing that is thrown away.
+struct Spot {
+    Point corner;
+    float width = 0;
+};
+
 struct Rect {
     float left = 0, top = 0, right = 0, bottom = 0;
 

@@ -123,7 +123,7 @@ bool draw_labels(Drawing& drawing, const Pane& pane, const Frame& frame, const S
     std::vector<u64> ids;
     ids.reserve(rects.size());
     for (const auto& entry : rects) ids.push_back(entry.first);
-    const std::vector<Code> codes = codes_of(*pane.sheet, ids);
+    const std::vector<CellCode> codes = codes_of(*pane.sheet, ids);
     const std::vector<std::string> labels = labels_of(*pane.sheet, frame, ids);
 
     float widest = 0.01F;

@@ -1,7 +1,7 @@
 // The text in the cells, once they are large enough to hold it.
 #pragma once
 
-#include "app/picture/stage.h"
+#include "app/picture/stage_layout.h"
 
 namespace gridlens::picture {
 

@@ -1,10 +1,11 @@
-// A warp's lanes side by side, at one source line.
+#include "app/picture/lanes_card.h"
+
 #include <fmt/format.h>
 
 #include <cmath>
 
+#include "app/picture/block_card.h"
 #include "app/picture/card_box.h"
-#include "app/picture/lane_rows.h"
 
 namespace gridlens::picture {
 namespace {
@@ -44,10 +45,6 @@ std::vector<LaneRow> lane_rows(const BlockState& block, bool hidden) {
     }
     if (rows.size() > most_rows) rows.erase(rows.begin(), rows.end() - most_rows);  // the innermost matter most
     return rows;
-}
-
-bool shows_block(const run::Frame& frame) {
-    return frame.stop && frame.stop->moment.block && frame.cursor.grain >= scene::Grain::Warp;
 }
 
 float draw_lanes(Drawing& drawing, const run::Frame& frame, const Style& style, Spot spot) {

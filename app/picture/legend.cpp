@@ -1,16 +1,16 @@
-// The key to the cells.
+#include "app/picture/legend.h"
+
 #include <fmt/format.h>
 
 #include <cmath>
 
-#include "app/picture/cards.h"
 #include "app/picture/typeset.h"
 
 namespace gridlens::picture {
 namespace {
 
 struct Entry {
-    std::vector<Code> swatches;
+    std::vector<CellCode> swatches;
     std::string text;
     bool also_plain = false;  ///< it looks different enough when small to need a second swatch
     bool spare = false;       ///< no cell of this run looks like it
@@ -46,31 +46,31 @@ std::vector<Entry> entries_of(const run::Frame& frame, bool stepping) {
     for (const BufferSummary& each : outcome.summary().buffers) writes += each.written;
 
     std::vector<Entry> entries = {
-        {{Code(CellState::Written, 0), Code(CellState::Written, 1)}, "written, " + hue_text(frame)}};
+        {{CellCode(CellState::Written, 0), CellCode(CellState::Written, 1)}, "written, " + hue_text(frame)}};
     constexpr u64 merges_from = 30000;  // cells; fewer have pixels of their own on any screen
     const u64 count = buffer ? outcome.job().buffers[*buffer].elements() : 0;
     if (std::max(count, outcome.summary().threads.launched) >= merges_from)
-        entries.push_back({{Code(CellState::Written, mixed_hue)}, "hues merged"});
+        entries.push_back({{CellCode(CellState::Written, mixed_hue)}, "hues merged"});
     if (summary.several_writers > race_elements)
-        entries.push_back({{Code(CellState::Written, 0, true)}, "by several, safely"});
+        entries.push_back({{CellCode(CellState::Written, 0, true)}, "by several, safely"});
     if (summary.read > summary.written || shared || (writes == 0 && outcome.summary().threads.working() > 0)) {
-        entries.push_back({{Code(CellState::Read, 0)}, shared ? "no global write" : "read only"});
+        entries.push_back({{CellCode(CellState::Read, 0)}, shared ? "no global write" : "read only"});
     }
     const bool has_values = buffer && (outcome.job().buffers[*buffer].fill != Fill::Unset || outcome.setup.launch > 0);
     if (has_values && (stepping || std::max(summary.read, summary.written) < count))
-        entries.push_back({{Code(CellState::Idle)}, "untouched"});
+        entries.push_back({{CellCode(CellState::Idle)}, "untouched"});
     if (stepping || outcome.setup.launch + 1 < outcome.launch_count() || outcome.summary().threads.not_run > 0) {
-        entries.push_back({{Code(CellState::Pending)}, "not yet"});
+        entries.push_back({{CellCode(CellState::Pending)}, "not yet"});
     } else if (buffer && summary.untouched != 0 && outcome.job().buffers[*buffer].fill == Fill::Unset &&
                !outcome.verdict.blames(outcome.setup.launch, *buffer, FindingKind::Unwritten)) {
-        entries.push_back({{Code(CellState::Pending)}, "left unset"});
+        entries.push_back({{CellCode(CellState::Pending)}, "left unset"});
     }
     if (stepping && frame.cursor.grain >= scene::Grain::Warp)
-        entries.push_back({{Code(CellState::Started)}, "running"});
+        entries.push_back({{CellCode(CellState::Started)}, "running"});
     const auto has = [&](FindingKind kind) {
         return buffer && outcome.verdict.blames(outcome.setup.launch, *buffer, kind);
     };
-    if (has(FindingKind::UninitializedRead)) entries.push_back({{Code(CellState::ReadUnset)}, "read while unset"});
+    if (has(FindingKind::UninitializedRead)) entries.push_back({{CellCode(CellState::ReadUnset)}, "read while unset"});
     // While the answers are hidden, what is left out would give them away.
     const bool open = !frame.view.hidden;
     const auto lacks = [&](FindingKind kind) {
@@ -81,10 +81,10 @@ std::vector<Entry> entries_of(const run::Frame& frame, bool stepping) {
     const bool all_written = lacks(FindingKind::Unwritten);
     const bool no_race = lacks(FindingKind::WriteRace) && lacks(FindingKind::ReadWriteRace);
     const bool all_inside = lacks(FindingKind::OutOfBounds) && outcome.summary().threads.out_of_bounds == 0;
-    entries.insert(entries.end(), {{{Code(CellState::Masked)}, "masked"},
-                                   {{Code(CellState::Unwritten)}, "never written", true, open && all_written},
-                                   {{Code(CellState::Raced)}, "in a race", false, open && no_race},
-                                   {{Code(CellState::OutOfBounds)}, "out of bounds", false, open && all_inside}});
+    entries.insert(entries.end(), {{{CellCode(CellState::Masked)}, "masked"},
+                                   {{CellCode(CellState::Unwritten)}, "never written", true, open && all_written},
+                                   {{CellCode(CellState::Raced)}, "in a race", false, open && no_race},
+                                   {{CellCode(CellState::OutOfBounds)}, "out of bounds", false, open && all_inside}});
     return entries;
 }
 
@@ -98,7 +98,7 @@ float draw_entries(Drawing& drawing, const std::vector<Entry>& entries, const St
         if (x > 0 && x + width > spot.width) std::tie(x, y) = std::pair(0.0F, y + row);
         const float top = std::round(spot.corner.y + y + (row - side) / 2);
         float left = std::round(spot.corner.x + x);
-        for (const Code code : entry.swatches) {
+        for (const CellCode code : entry.swatches) {
             cell_marks(drawing, code, {left, top, left + side, top + side}, style.theme);
             left += side + 2;
         }

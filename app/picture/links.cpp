@@ -157,11 +157,6 @@ std::vector<u64> linked_ids(const Pane& pane, const Frame& frame) {
     return ids;
 }
 
-std::optional<u64> focused_id(const Pane& pane, const Frame& frame) {
-    const std::vector<u64> ids = linked_ids(pane, frame);
-    return ids.empty() ? std::nullopt : std::optional(ids[0]);
-}
-
 void draw_links(Drawing& drawing, const Stage& stage, const Frame& frame, const Style& style) {
     std::vector<Rect> ends;
     const Moment* moment = frame.moment();

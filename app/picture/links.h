@@ -1,7 +1,7 @@
 // What lights up with the selection: a thread's elements, or an element's threads.
 #pragma once
 
-#include "app/picture/stage.h"
+#include "app/picture/stage_layout.h"
 
 namespace gridlens::picture {
 

@@ -2,7 +2,7 @@
 // warps.
 #pragma once
 
-#include "app/picture/stage.h"
+#include "app/picture/stage_layout.h"
 
 namespace gridlens::picture {
 

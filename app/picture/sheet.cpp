@@ -26,48 +26,48 @@ u32 hue_of(const Sheet& sheet, u64 rank, u32 sm) {
 }
 
 /// The hue comes from the blockIdx and threadIdx that the thread itself recorded.
-Code thread_code(const Sheet& sheet, const ThreadCell& cell, bool unfinished = false) {
+CellCode thread_code(const Sheet& sheet, const ThreadCell& cell, bool unfinished = false) {
     const auto hued = [&](CellState state) {
         const u64 rank = cell.block * sheet.shape.block.count() + rank_of(cell.thread_index(), sheet.shape.block);
-        return Code(state, hue_of(sheet, rank, cell.sm));
+        return CellCode(state, hue_of(sheet, rank, cell.sm));
     };
     switch (cell.state()) {
-        case ThreadState::NotRun: return Code(CellState::Pending);
-        case ThreadState::OutOfBounds: return Code(CellState::OutOfBounds);
+        case ThreadState::NotRun: return CellCode(CellState::Pending);
+        case ThreadState::OutOfBounds: return CellCode(CellState::OutOfBounds);
         case ThreadState::Writes: return hued(CellState::Written);
-        case ThreadState::Masked: return unfinished ? hued(CellState::Started) : Code(CellState::Masked);
+        case ThreadState::Masked: return unfinished ? hued(CellState::Started) : CellCode(CellState::Masked);
         case ThreadState::Reads:
         case ThreadState::Other: break;
     }
     return hued(CellState::Read);
 }
 
-Code touched_code(const Sheet& sheet, const ElementCell& cell) {
+CellCode touched_code(const Sheet& sheet, const ElementCell& cell) {
     const u32 faults = cell.flags & sheet.fault_flags;
-    if ((faults & (ElementCell::raced | ElementCell::read_raced)) != 0) return Code(CellState::Raced);
-    if ((faults & ElementCell::read_unset) != 0) return Code(CellState::ReadUnset);
-    return Code(cell.writer != 0 ? CellState::Written : CellState::Read, hue_of(sheet, cell.owner(), cell.sm),
-                (cell.flags & ElementCell::several_writers) != 0);
+    if ((faults & (ElementCell::raced | ElementCell::read_raced)) != 0) return CellCode(CellState::Raced);
+    if ((faults & ElementCell::read_unset) != 0) return CellCode(CellState::ReadUnset);
+    return CellCode(cell.writer != 0 ? CellState::Written : CellState::Read, hue_of(sheet, cell.owner(), cell.sm),
+                    (cell.flags & ElementCell::several_writers) != 0);
 }
 
-Code element_code(const Sheet& sheet, const ElementCell& cell) {
+CellCode element_code(const Sheet& sheet, const ElementCell& cell) {
     if (cell.touched() && is_finished(sheet, cell.owner())) return touched_code(sheet, cell);
     const bool earlier = (cell.flags & (ElementCell::written_earlier | ElementCell::read_earlier)) != 0;
-    if (sheet.unwritten && !sheet.finished && !earlier) return Code(CellState::Unwritten);
-    return Code(sheet.filled || (cell.flags & ElementCell::written_earlier) != 0 ? CellState::Idle
-                                                                                 : CellState::Pending);
+    if (sheet.unwritten && !sheet.finished && !earlier) return CellCode(CellState::Unwritten);
+    return CellCode(sheet.filled || (cell.flags & ElementCell::written_earlier) != 0 ? CellState::Idle
+                                                                                     : CellState::Pending);
 }
 
-Code outside_code(const Sheet& sheet, i64 index) {
+CellCode outside_code(const Sheet& sheet, i64 index) {
     const auto found = std::ranges::lower_bound(*sheet.outside, index, {}, &OutsideCell::index);
     const bool hit = found != sheet.outside->end() && found->index == index && is_finished(sheet, found->cell.owner());
-    return Code(hit ? CellState::OutOfBounds : CellState::Empty);
+    return CellCode(hit ? CellState::OutOfBounds : CellState::Empty);
 }
 
 bool in_store(const Sheet& sheet, u64 id) { return id >= sheet.lead && id - sheet.lead < sheet.count; }
 
 /// Before patches. `cell` is the id's cell, if the store has one.
-Code recorded_code(const Sheet& sheet, u64 id, const std::byte* cell) {
+CellCode recorded_code(const Sheet& sheet, u64 id, const std::byte* cell) {
     if (!in_store(sheet, id)) return outside_code(sheet, static_cast<i64>(id - sheet.lead));
     if (sheet.buffer) {
         ElementCell element;
@@ -76,7 +76,7 @@ Code recorded_code(const Sheet& sheet, u64 id, const std::byte* cell) {
     }
     ThreadCell thread;
     std::memcpy(&thread, cell, sizeof thread);
-    return is_finished(sheet, id) ? thread_code(sheet, thread) : Code(CellState::Pending);
+    return is_finished(sheet, id) ? thread_code(sheet, thread) : CellCode(CellState::Pending);
 }
 
 Sheet sheet_of(const Frame& frame, const Lattice& lattice) {
@@ -159,7 +159,8 @@ Sheet memory_sheet(const Frame& frame, std::size_t buffer, const MemoryLattice& 
         if (last.touched() && is_finished(sheet, last.owner())) continue;
         const auto id = id_of_index(sheet, index);
         if (id)
-            sheet.patches[*id] = in_store(sheet, *id) ? touched_code(sheet, patch.cell) : Code(CellState::OutOfBounds);
+            sheet.patches[*id] =
+                in_store(sheet, *id) ? touched_code(sheet, patch.cell) : CellCode(CellState::OutOfBounds);
     }
     return sheet;
 }
@@ -194,40 +195,41 @@ std::vector<std::byte> gather(const Store& store, std::span<const u64> positions
     return result;
 }
 
-std::vector<Code> codes_of(const Sheet& sheet, std::span<const u64> ids) {
+std::vector<CellCode> codes_of(const Sheet& sheet, std::span<const u64> ids) {
     std::vector<u64> positions;
     for (const u64 id : ids) {
         if (in_store(sheet, id)) positions.push_back(id - sheet.lead);
     }
     const std::vector<std::byte> cells = gather(*sheet.cells, positions, sizeof(ThreadCell));
     const std::byte* cell = cells.data();
-    std::vector<Code> codes;
+    std::vector<CellCode> codes;
     for (const u64 id : ids) {
         const auto patch = sheet.patches.find(id);
-        codes.push_back(merged(recorded_code(sheet, id, cell), patch != sheet.patches.end() ? patch->second : Code()));
+        codes.push_back(
+            merged(recorded_code(sheet, id, cell), patch != sheet.patches.end() ? patch->second : CellCode()));
         if (in_store(sheet, id)) cell += sizeof(ThreadCell);
     }
     return codes;
 }
 
-std::vector<Code> resolve_patches(const Sheet& sheet, const Bands& bands) {
-    std::vector<Code> codes(bands.columns.size() * bands.rows.size());
+std::vector<CellCode> resolve_patches(const Sheet& sheet, const Bands& bands) {
+    std::vector<CellCode> codes(bands.columns.size() * bands.rows.size());
     for (const auto& [id, patch] : sheet.patches) {
         const Slot slot = sheet.lattice.slot_of(id);
         const auto column = position_among(bands.columns, slot.x / bands.merge);
         const auto row = position_among(bands.rows, slot.y / bands.merge);
         if (!column || !row) continue;
-        Code& code = codes[*row * bands.columns.size() + *column];
+        CellCode& code = codes[*row * bands.columns.size() + *column];
         code = merged(code, patch);
     }
     return codes;
 }
 
-std::vector<Code> resolve(const Sheet& sheet, const Bands& bands) {
+std::vector<CellCode> resolve(const Sheet& sheet, const Bands& bands) {
     const std::shared_ptr<const Store> whole = in_one_piece(sheet.cells);
     const std::byte* const cells = whole->host_data();
     const Lattice& lattice = sheet.lattice;
-    std::vector<Code> codes = resolve_patches(sheet, bands);
+    std::vector<CellCode> codes = resolve_patches(sheet, bands);
     auto code = codes.begin();
     for (const Band& row : bands.rows) {
         const u64 bottom = std::min((row.index + 1) * bands.merge, lattice.y.slots());

@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "app/picture/code.h"
+#include "app/picture/cell_code.h"
 #include "app/picture/lens.h"
 #include "app/run/frame.h"
 
@@ -27,8 +27,8 @@ struct Sheet {
     u32 fault_flags = 0;     ///< those of an ElementCell's flags that are findings
 
     Order order;
-    std::optional<u64> finished;  ///< how many blocks of the order count; none after the launch's end
-    std::map<u64, Code> patches;  ///< by id: the cells of the blocks in flight, where these are ahead of `finished`
+    std::optional<u64> finished;      ///< how many blocks of the order count; none after the launch's end
+    std::map<u64, CellCode> patches;  ///< by id: the cells of the blocks in flight, where these are ahead of `finished`
 };
 
 Sheet thread_sheet(const run::Frame& frame, const Lattice& lattice);
@@ -47,13 +47,13 @@ scene::Selection selection_of(const Sheet& sheet, u64 id);
 bool is_finished(const Sheet& sheet, u64 launch_rank);
 
 /// The code of each of these cells. It reads the record in few pieces, so the ids must rise.
-std::vector<Code> codes_of(const Sheet& sheet, std::span<const u64> ids);
+std::vector<CellCode> codes_of(const Sheet& sheet, std::span<const u64> ids);
 
 /// The code of each band's crossing, row by row. It visits every cell in view.
-std::vector<Code> resolve(const Sheet& sheet, const Bands& bands);
+std::vector<CellCode> resolve(const Sheet& sheet, const Bands& bands);
 
 /// The same for the patches alone, which is cheap.
-std::vector<Code> resolve_patches(const Sheet& sheet, const Bands& bands);
+std::vector<CellCode> resolve_patches(const Sheet& sheet, const Bands& bands);
 
 /// Items of `size` bytes from a store, at rising positions, in as few reads as is sensible.
 std::vector<std::byte> gather(const Store& store, std::span<const u64> positions, u64 size);

@@ -1,4 +1,3 @@
-// Drawing the stage, and picking from it.
 #include "app/picture/stage.h"
 
 #include <fmt/format.h>
@@ -38,7 +37,7 @@ bool draw_heading(Drawing& drawing, const Pane& pane, const Run& title, const st
 std::string merge_note(const Pane& pane) { return fmt::format("{0}×{0} merged, worst shown", pane.bands.merge); }
 
 bool draw_cells(Drawing& drawing, const Pane& pane, const Frame& frame, const Style& style) {
-    drawing.emplace_back(Field{pane.sheet, pane.bands, pane.lens.viewport});
+    drawing.emplace_back(CellField{pane.sheet, pane.bands, pane.lens.viewport});
     return draw_labels(drawing, pane, frame, style);
 }
 
@@ -120,8 +119,8 @@ std::optional<u64> shown_id(const Pane& pane, Slot slot) {
     }
     if (ids.empty()) return std::nullopt;
     std::ranges::sort(ids);
-    const std::vector<Code> codes = codes_of(*pane.sheet, ids);
-    const auto worst = std::ranges::max_element(codes, {}, &Code::state);
+    const std::vector<CellCode> codes = codes_of(*pane.sheet, ids);
+    const auto worst = std::ranges::max_element(codes, {}, &CellCode::state);
     if (worst->state() == CellState::Empty) return std::nullopt;
     const auto own = lattice.id_at(slot);
     if (own && codes[std::ranges::lower_bound(ids, *own) - ids.begin()].state() == worst->state()) return own;
@@ -148,6 +147,11 @@ void draw_stage(Drawing& drawing, const Stage& stage, const Frame& frame, const 
     if (stage.threads) draw_threads(drawing, *stage.threads, frame, style);
     if (stage.memory) draw_memory(drawing, *stage.memory, frame, style);
     draw_links(drawing, stage, frame, style);
+}
+
+std::optional<u64> focused_id(const Pane& pane, const Frame& frame) {
+    const std::vector<u64> ids = linked_ids(pane, frame);
+    return ids.empty() ? std::nullopt : std::optional(ids[0]);
 }
 
 std::optional<scene::Selection> pick(const Stage& stage, Point point) {

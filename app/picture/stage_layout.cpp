@@ -1,8 +1,8 @@
-// Where the parts of the stage go, and how each sheet is wrapped.
+#include "app/picture/stage_layout.h"
+
 #include <cmath>
 
 #include "app/picture/rulers.h"
-#include "app/picture/stage.h"
 
 namespace gridlens::picture {
 namespace {

@@ -104,7 +104,7 @@ Theme theme_of(ThemeKind kind, bool colour_blind) {
     return theme;
 }
 
-Look look_of(Code code, const Theme& theme) {
+Look look_of(CellCode code, const Theme& theme) {
     const Colour hue = theme.hues.at(code.hue());
     const Colour faint = blend(theme.paper, theme.idle, 0.35F);
     switch (code.state()) {

@@ -4,7 +4,7 @@
 #include <array>
 #include <string_view>
 
-#include "app/picture/code.h"
+#include "app/picture/cell_code.h"
 
 namespace gridlens::picture {
 
@@ -51,7 +51,7 @@ struct Look {
     Colour label;
 };
 
-Look look_of(Code code, const Theme& theme);
+Look look_of(CellCode code, const Theme& theme);
 
 /// Below this many pixels, a cell is a plain patch of colour.
 inline constexpr float smallest_shape = 6;

@@ -1,4 +1,5 @@
-// The selected thread's arithmetic, or the selected element's threads.
+#include "app/picture/thread_card.h"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 

@@ -12,7 +12,7 @@ GlObject looks_texture(const picture::Theme& theme) {
     constexpr std::size_t codes = std::size_t{picture::cell_state_count} * 16;
     std::vector<Colour> texels(4 * codes);
     for (std::size_t bits = 0; bits < codes; ++bits) {
-        picture::Code code;
+        picture::CellCode code;
         code.bits = static_cast<u8>(bits);
         const picture::Look look = picture::look_of(code, theme);
         texels[bits] = look.fill;
@@ -44,7 +44,7 @@ bool all_plain(const std::vector<picture::Band>& bands) {
 
 }  // namespace
 
-const FieldPainter::Prepared* FieldPainter::prepare(const picture::Field& field, const picture::Theme& theme) {
+const FieldPainter::Prepared* FieldPainter::prepare(const picture::CellField& field, const picture::Theme& theme) {
     if (field.bands.columns.empty() || field.bands.rows.empty()) return nullptr;
     // A software renderer pays for the shapes' code even where no pixel needs it.
     const bool plain = all_plain(field.bands.columns) || all_plain(field.bands.rows);

@@ -25,7 +25,7 @@ public:
 
     /// Does the work that needs other framebuffers, so call it before drawing starts. Null for a field with nothing
     /// in view. The result lasts until end_frame().
-    const Prepared* prepare(const picture::Field& field, const picture::Theme& theme);
+    const Prepared* prepare(const picture::CellField& field, const picture::Theme& theme);
 
     /// Leaves the viewport, the scissor, the program and blending changed.
     void paint(const Prepared& field, const picture::Rect& clip, const Surface& surface) const;

@@ -4,8 +4,8 @@
 
 #include <bit>
 
-#include "app/render/host_resolve.h"
 #include "app/render/shared_buffers.h"
+#include "app/render/software_resolve.h"
 #include "gpu/record/recycled_store.h"
 
 namespace gridlens::render {
@@ -230,8 +230,8 @@ void Resolver::end_frame() {
     pyramids_.remove_if([](Pyramid& entry) { return !std::exchange(entry.used, false); });
 }
 
-std::vector<picture::Code> read_codes(const GlObject& texture, const Bands& bands) {
-    std::vector<picture::Code> codes(bands.columns.size() * bands.rows.size());
+std::vector<picture::CellCode> read_codes(const GlObject& texture, const Bands& bands) {
+    std::vector<picture::CellCode> codes(bands.columns.size() * bands.rows.size());
     glBindTexture(GL_TEXTURE_2D, texture.name());
     glPixelStorei(GL_PACK_ALIGNMENT, 1);
     glGetTexImage(GL_TEXTURE_2D, 0, byte_format.layout, byte_format.type, codes.data());

@@ -54,6 +54,6 @@ private:
 };
 
 /// The codes in a texture that resolve() gave, row by row.
-std::vector<picture::Code> read_codes(const GlObject& texture, const picture::Bands& bands);
+std::vector<picture::CellCode> read_codes(const GlObject& texture, const picture::Bands& bands);
 
 }  // namespace gridlens::render

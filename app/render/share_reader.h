@@ -9,14 +9,14 @@
 
 namespace gridlens::render {
 
+using picture::CellCode;
 using picture::CellState;
-using picture::Code;
 
 inline constexpr u32 no_block = ~0U;
 
 /// What one cell adds to its square.
 struct Share {
-    Code final, rest;
+    CellCode final, rest;
     u32 position = no_block;  ///< of its block in the order
     bool operator==(const Share&) const = default;
 };
@@ -140,7 +140,7 @@ private:
         const u64 place = id < sheet_.lead ? id : id - sheet_.count;
         if (place >= outside_.size() || outside_[place] == 0) return {};
         enter_block((outside_[place] - 1) / size_);
-        return {Code(CellState::OutOfBounds), {}, position_};
+        return {CellCode(CellState::OutOfBounds), {}, position_};
     }
 
     /// The Share of the first cell. It raises `alike`, up to `most`, for each that follows with the same.
@@ -152,24 +152,24 @@ private:
         most = std::min<u64>(most, first + count - thread);
         while (alike < most && ((cells[alike].thread ^ cell.thread) & flags) == 0) ++alike;
 
-        const Code pending(CellState::Pending);
+        const CellCode pending(CellState::Pending);
         const ThreadState state = cell.state();
         if (state == ThreadState::NotRun) return {pending, pending};
         enter_block(cell.block);
-        if (state == ThreadState::OutOfBounds) return {Code(CellState::OutOfBounds), pending, position_};
-        if (state == ThreadState::Masked) return {Code(CellState::Masked), pending, position_};
-        return {Code(state == ThreadState::Writes ? CellState::Written : CellState::Read, hue(thread, cell.sm)),
+        if (state == ThreadState::OutOfBounds) return {CellCode(CellState::OutOfBounds), pending, position_};
+        if (state == ThreadState::Masked) return {CellCode(CellState::Masked), pending, position_};
+        return {CellCode(state == ThreadState::Writes ? CellState::Written : CellState::Read, hue(thread, cell.sm)),
                 pending, position_};
     }
 
     [[gnu::always_inline]] Share element_run(const ElementCell* cells, u64 most, u64& alike) {
         const ElementCell cell = *cells;
-        const Code rest(sheet_.filled || (cell.flags & ElementCell::written_earlier) != 0 ? CellState::Idle
-                                                                                          : CellState::Pending);
+        const CellCode rest(sheet_.filled || (cell.flags & ElementCell::written_earlier) != 0 ? CellState::Idle
+                                                                                              : CellState::Pending);
         if (!cell.touched()) {
             while (alike < most && cells[alike] == cell) ++alike;
             const bool earlier = (cell.flags & (ElementCell::written_earlier | ElementCell::read_earlier)) != 0;
-            return {sheet_.unwritten && !earlier ? Code(CellState::Unwritten) : rest, rest};
+            return {sheet_.unwritten && !earlier ? CellCode(CellState::Unwritten) : rest, rest};
         }
         enter_block(cell.owner() / size_);
         const u32 thread = cell.owner() - block_ * size_;
@@ -183,10 +183,11 @@ private:
         }
         const u32 faults = cell.flags & sheet_.fault_flags;
         if ((faults & (ElementCell::raced | ElementCell::read_raced)) != 0)
-            return {Code(CellState::Raced), rest, position_};
-        if ((faults & ElementCell::read_unset) != 0) return {Code(CellState::ReadUnset), rest, position_};
+            return {CellCode(CellState::Raced), rest, position_};
+        if ((faults & ElementCell::read_unset) != 0) return {CellCode(CellState::ReadUnset), rest, position_};
         const bool several = (cell.flags & ElementCell::several_writers) != 0;
-        return {Code(written ? CellState::Written : CellState::Read, hue(thread, cell.sm), several), rest, position_};
+        return {CellCode(written ? CellState::Written : CellState::Read, hue(thread, cell.sm), several), rest,
+                position_};
     }
 
     const picture::Sheet& sheet_;

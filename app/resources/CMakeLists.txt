@@ -1,6 +1,6 @@
-find_package(Fontconfig REQUIRED)
+find_path(STB_TRUETYPE_INCLUDE_DIR imstb_truetype.h REQUIRED NO_CMAKE_FIND_ROOT_PATH) # one header, from Dear ImGui's package
 gridlens_module(resources gridlens_base)
-target_link_libraries(gridlens_resources PRIVATE Fontconfig::Fontconfig)
+target_include_directories(gridlens_resources SYSTEM PRIVATE ${STB_TRUETYPE_INCLUDE_DIR})
 
 file(GLOB names CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      ${PROJECT_SOURCE_DIR}/shaders/* ${PROJECT_SOURCE_DIR}/assets/*.toml ${PROJECT_SOURCE_DIR}/assets/*.png

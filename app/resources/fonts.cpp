@@ -1,25 +1,41 @@
 #include "app/resources/fonts.h"
 
-#include <fontconfig/fontconfig.h>
+#define STBTT_STATIC
+#define STB_TRUETYPE_IMPLEMENTATION
+#include <fmt/format.h>
+#include <imstb_truetype.h>
 
 #include <array>
-#include <memory>
+#include <cmath>
 
+#include <algorithm>
 #include "app/resources/resources.h"
+#include "gpu/base/encoding.h"
 
 namespace gridlens::resources {
 namespace {
 
-using FontSet = std::unique_ptr<FcFontSet, decltype(&FcFontSetDestroy)>;
+struct FontTables : stbtt_fontinfo {
+    explicit FontTables(Font font) : stbtt_fontinfo() {
+        stbtt_InitFont(this, reinterpret_cast<const u8*>(font_bytes(font).data()), 0);
+    }
+    float in_ems(int units) const {
+        return static_cast<float>(units) / std::round(1 / stbtt_ScaleForMappingEmToPixels(this, 1));
+    }
+};
 
-/// The system's fonts, the most like a regular sans-serif first.
-FontSet sorted_fonts() {
-    const std::unique_ptr<FcPattern, decltype(&FcPatternDestroy)> pattern(
-        FcNameParse(reinterpret_cast<const FcChar8*>("sans-serif:outline=true:color=false")), FcPatternDestroy);
-    FcConfigSubstitute(nullptr, pattern.get(), FcMatchPattern);
-    FcDefaultSubstitute(pattern.get());
-    FcResult result = FcResultNoMatch;
-    return {FcFontSort(nullptr, pattern.get(), FcFalse, nullptr, &result), FcFontSetDestroy};
+std::optional<Glyph> embedded_glyph(Font font, char32_t character) {
+    const FontTables tables(font);
+    const int index = stbtt_FindGlyphIndex(&tables, static_cast<int>(character));
+    if (index == 0) return std::nullopt;
+    int advance = 0;
+    stbtt_GetGlyphHMetrics(&tables, index, &advance, nullptr);
+    return Glyph{static_cast<u32>(font), static_cast<u32>(index), tables.in_ems(advance), character};
+}
+
+/// Joiners, direction marks and variation selectors, which have no shape of their own.
+bool is_invisible(char32_t c) {
+    return c == U'\r' || (c >= 0x200B && c <= 0x200F) || (c >= 0xFE00 && c <= 0xFE0F) || c == 0xFEFF;
 }
 
 }  // namespace
@@ -31,24 +47,53 @@ std::string_view font_bytes(Font font) {
     return files().at(names.at(static_cast<std::size_t>(font)));
 }
 
-std::optional<SystemFont> system_font_for(char32_t character) {
-    static const FontSet fonts = sorted_fonts();
-    for (int i = 0; fonts && i < fonts->nfont; ++i) {
-        const FcPattern* font = fonts->fonts[i];
-        FcCharSet* characters = nullptr;
-        FcChar8* file = nullptr;
-        FcBool outline = FcFalse;
-        int face = 0;
-        FcPatternGetCharSet(font, FC_CHARSET, 0, &characters);
-        FcPatternGetString(font, FC_FILE, 0, &file);
-        FcPatternGetBool(font, FC_OUTLINE, 0, &outline);
-        FcPatternGetInteger(font, FC_INDEX, 0, &face);
-        if (file == nullptr || outline == FcFalse || FcCharSetHasChar(characters, character) == FcFalse) continue;
-        SystemFont found = {reinterpret_cast<const char*>(file), face & 0xFFFF};
-        // Dear ImGui reads plain OpenType only, not the web's compressed kind.
-        if (!found.path.extension().string().starts_with(".woff")) return found;
+std::vector<Glyph> GlyphTable::look_up(char32_t character, Font font) const {
+    if (is_invisible(character)) return {};
+    if (character == U'\t' || character == U'\n') character = U' ';
+    for (const Font face : {font, Font::Text}) {
+        if (const auto glyph = embedded_glyph(face, character)) return {*glyph};
     }
-    return std::nullopt;
+    if (const auto glyph = fallback_ ? fallback_(character) : std::nullopt) return {*glyph};
+    std::vector<Glyph> spelled;
+    for (const char letter : fmt::format("[U+{:04X}]", static_cast<u32>(character))) {
+        if (const auto glyph = embedded_glyph(font, letter)) spelled.push_back(*glyph);
+    }
+    return spelled;
+}
+
+const std::vector<Glyph>& GlyphTable::known_glyphs(char32_t character, Font font) {
+    const u32 key = character * font_count + static_cast<u32>(font);
+    const auto found = known_.find(key);
+    return (found != known_.end() ? found : known_.emplace(key, look_up(character, font)).first)->second;
+}
+
+std::vector<Glyph> GlyphTable::glyphs_of(std::string_view text, Font font) {
+    const std::scoped_lock lock(mutex_);
+    std::vector<Glyph> glyphs;
+    for (const char32_t character : decode_utf8(text))
+        std::ranges::copy(known_glyphs(character, font), std::back_inserter(glyphs));
+    return glyphs;
+}
+
+float GlyphTable::text_width(std::string_view text, Font font) {
+    const std::scoped_lock lock(mutex_);
+    float width = 0;
+    for (const char32_t character : decode_utf8(text)) {
+        for (const Glyph& glyph : known_glyphs(character, font)) width += glyph.advance;
+    }
+    return width;
+}
+
+float embedded_text_width(std::string_view text, Font font) {
+    static GlyphTable table;
+    return table.text_width(text, font);
+}
+
+float line_height(Font font) {
+    const FontTables tables(font);
+    int ascent = 0, descent = 0;
+    stbtt_GetFontVMetrics(&tables, &ascent, &descent, nullptr);
+    return tables.in_ems(ascent - descent);
 }
 
 }  // namespace gridlens::resources

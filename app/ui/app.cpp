@@ -2,7 +2,8 @@
 
 #include <cmath>
 
-#include "app/picture/cards.h"
+#include "app/picture/finding_card.h"
+#include "app/picture/typeset.h"
 #include "app/ui/files.h"
 #include "app/ui/keyboard.h"
 #include "app/ui/panels.h"

@@ -17,7 +17,7 @@
 #include "app/ui/settings.h"
 #include "app/ui/setup_dialog.h"
 #include "app/ui/sweep_dialog.h"
-#include "app/views/live_exhibit.h"
+#include "app/views/live_diagram.h"
 
 namespace gridlens::ui {
 
@@ -53,7 +53,7 @@ struct Side {
     bool settled() const { return live.settled() && exhibit.settled(); }
 
     run::Live live;
-    views::LiveExhibit exhibit;
+    views::LiveDiagram exhibit;
     picture::Stage stage;  ///< as its cameras say, from the last frame
     picture::Stage shown;  ///< as it was drawn, on its way there
     std::optional<scene::Selection> pointed;

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <exception>
 
-#include "app/figure/paint.h"
+#include "app/cairo/painter.h"
 #include "app/render/screen.h"
 
 namespace gridlens::ui {
@@ -66,9 +66,9 @@ void match_widgets(const picture::Style& style, const Fonts& fonts) {
 }  // namespace
 
 std::vector<u32> rasterise(const picture::Drawing& marks, const picture::Theme& theme, const render::Surface& size) {
-    return figure::pixels_of(figure::artwork_of(marks, theme, {}),
-                             {static_cast<float>(size.width) / size.density,
-                              static_cast<float>(size.height) / size.density, size.density, theme.paper});
+    return cairo::pixels_of(figure::paint_list_of(marks, theme, {}),
+                            {static_cast<float>(size.width) / size.density,
+                             static_cast<float>(size.height) / size.density, size.density, theme.paper});
 }
 
 void Canvas::begin_frame(const render::Surface& surface, const picture::Theme& theme, float scale,
@@ -84,7 +84,7 @@ void Canvas::begin_frame(const render::Surface& surface, const picture::Theme& t
     match_widgets(style_, fonts_);
 }
 
-void draw_on_host(render::HostScreen& screen, const ImDrawData& data) {
+void draw_on_host(render::SoftwareScreen& screen, const ImDrawData& data) {
     static_assert(sizeof(ImDrawVert) == sizeof(render::Vertex) && offsetof(ImDrawVert, col) == 16);
     for (const ImDrawList* list : data.CmdLists) {
         for (const ImDrawCmd& command : list->CmdBuffer) {
@@ -126,7 +126,7 @@ void Canvas::end_frame() {
     host_painter_.end_frame();
 }
 
-void Canvas::paint_field(ImDrawList& list, const picture::Field& field) {
+void Canvas::paint_field(ImDrawList& list, const picture::CellField& field) {
     if (render::is_software()) {
         const auto* prepared = host_painter_.prepare(field, style_.theme, surface_);
         if (prepared == nullptr) return;
@@ -161,7 +161,7 @@ void Canvas::paint(const picture::Drawing& drawing) {
             list.PopClipRect();
         } else {
             try {
-                paint_field(list, std::get<picture::Field>(mark));
+                paint_field(list, std::get<picture::CellField>(mark));
             } catch (const std::exception&) {  // the clips that are open must still be closed
                 failure = std::current_exception();
             }

@@ -3,8 +3,8 @@
 
 #include <deque>
 
-#include "app/render/host_painter.h"
-#include "app/render/host_screen.h"
+#include "app/render/software_painter.h"
+#include "app/render/software_screen.h"
 #include "app/ui/fonts.h"
 
 namespace gridlens::ui {
@@ -17,7 +17,7 @@ inline picture::Point point_of(ImVec2 point) { return {point.x, point.y}; }
 std::vector<u32> rasterise(const picture::Drawing& marks, const picture::Theme& theme, const render::Surface& size);
 
 /// Draws what Dear ImGui has listed.
-void draw_on_host(render::HostScreen& screen, const ImDrawData& data);
+void draw_on_host(render::SoftwareScreen& screen, const ImDrawData& data);
 
 class Canvas {
 public:
@@ -35,14 +35,14 @@ public:
 
 private:
     using Call = std::function<void(const picture::Rect& clip)>;
-    void paint_field(ImDrawList& list, const picture::Field& field);
+    void paint_field(ImDrawList& list, const picture::CellField& field);
 
     Fonts fonts_;
     picture::Style style_;
     render::Surface surface_;
     render::FieldPainter painter_;
-    render::HostPainter host_painter_{rasterise};
-    render::HostScreen host_screen_;
+    render::SoftwarePainter host_painter_{rasterise};
+    render::SoftwareScreen host_screen_;
     std::deque<Call> calls_;
 };
 

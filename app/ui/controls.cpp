@@ -199,9 +199,9 @@ void draw_controls(App& app, Rect area) {
     scrolling(app, "controls", area, std::round(style.px(15)), [&](Rect& rest) {
         draw_run_button(app, rest);
         if (editor::awaits_proposal(app.scene())) return;
-        const std::vector<views::Knob> knobs = knobs_of(app);
+        const std::vector<views::ViewControl> knobs = knobs_of(app);
         if (!knobs.empty()) section(app, rest, "THIS VIEW");
-        for (const views::Knob& knob : knobs) draw_knob(app, knob, rest.cut_top(value_control_height(app)));
+        for (const views::ViewControl& knob : knobs) draw_knob(app, knob, rest.cut_top(value_control_height(app)));
         if (app.scene().capture) {
             draw_program(app, rest, area.height());
         } else {

@@ -5,7 +5,7 @@
 #include <span>
 #include <thread>
 
-#include "app/figure/icon.h"
+#include "app/cairo/icon.h"
 #include "app/render/screen.h"
 #include "gpu/platform/files.h"
 
@@ -48,7 +48,7 @@ GLFWmonitor* monitor_at(int x, int y) {
 
 void set_icon(GLFWwindow* window) {
     if (glfwGetPlatform() == GLFW_PLATFORM_WAYLAND) return;  // it takes the desktop entry's
-    figure::Icon icon = figure::icon();
+    cairo::Icon icon = cairo::icon();
     const GLFWimage image = {icon.width, icon.height, icon.rgba.data()};
     glfwSetWindowIcon(window, 1, &image);
 }

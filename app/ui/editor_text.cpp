@@ -1,8 +1,9 @@
 // The editor's text: only the lines in view are drawn.
 #include <cmath>
 
-#include "app/picture/cards.h"
+#include "app/picture/code_card.h"
 #include "app/picture/highlight.h"
+#include "app/picture/typeset.h"
 #include "app/ui/widgets.h"
 #include "gpu/base/text.h"
 

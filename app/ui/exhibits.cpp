@@ -36,7 +36,7 @@ void draw_measure_button(App& app, Rect& area) {
         attempt(app, measure_speed);
 }
 
-std::optional<i64> listed_choice(App& app, const views::Knob& knob, const Rect& rect) {
+std::optional<i64> listed_choice(App& app, const views::ViewControl& knob, const Rect& rect) {
     for (const std::string& text : knob.choices) app.style().measure(text, Font::Text);
     std::optional<i64> chosen;
     Fonts& fonts = app.canvas.fonts();
@@ -62,20 +62,20 @@ std::optional<i64> listed_choice(App& app, const views::Knob& knob, const Rect& 
 }  // namespace
 
 std::string draw_hardware_view(App& app, scene::State& state, Side& side, Rect area, const std::string& heading) {
-    const views::Shown* shown = side.exhibit.shown();
+    const views::ShownDiagram* shown = side.exhibit.shown();
     side.stage = side.shown = {};
     if (shown == nullptr) {
         if (side.exhibit.error().empty())
             label(app, area, {"Working it out…", Font::Text, app.style().theme.muted}, 15, picture::Align::Centre);
         return side.exhibit.error();
     }
-    if (shown->exhibit->offers_timing()) {
+    if (shown->diagram->offers_timing()) {
         ImGui::PushID(&side);
         draw_measure_button(app, area);
         ImGui::PopID();
     }
     picture::Drawing drawing;
-    const auto hotspots = draw_exhibit(drawing, *shown->exhibit, shown->frame, app.style(), area, heading);
+    const auto hotspots = draw_diagram(drawing, *shown->diagram, shown->frame, app.style(), area, heading);
     app.canvas.paint(drawing);
     ImGui::PushID(&side);
     // What an older scene's picture offers may no longer exist.
@@ -84,12 +84,12 @@ std::string draw_hardware_view(App& app, scene::State& state, Side& side, Rect a
     return side.exhibit.error();
 }
 
-std::vector<views::Knob> knobs_of(const App& app) {
-    const views::Shown* shown = app.main.exhibit.shown();
-    return shown != nullptr ? shown->exhibit->knobs() : std::vector<views::Knob>();
+std::vector<views::ViewControl> knobs_of(const App& app) {
+    const views::ShownDiagram* shown = app.main.exhibit.shown();
+    return shown != nullptr ? shown->diagram->controls() : std::vector<views::ViewControl>();
 }
 
-void draw_knob(App& app, const views::Knob& knob, Rect area) {
+void draw_knob(App& app, const views::ViewControl& knob, Rect area) {
     const picture::Style& style = app.style();
     ImGui::PushID(knob.label.c_str());
     std::optional<i64> value;
@@ -112,8 +112,8 @@ void draw_knob(App& app, const views::Knob& knob, Rect area) {
 
 run::Frame code_frame(const App& app) {
     run::Frame frame = app.frame();
-    const views::Shown* shown = app.main.exhibit.shown();
-    if (shown != nullptr && shown->frame.outcome == frame.outcome) frame.marked = shown->exhibit->marked_line();
+    const views::ShownDiagram* shown = app.main.exhibit.shown();
+    if (shown != nullptr && shown->frame.outcome == frame.outcome) frame.marked = shown->diagram->marked_line();
     return frame;
 }
 
@@ -125,8 +125,8 @@ void allow_timing(App& app) {
 void measure_speed(App& app) {
     // The view may still be that of other code, which is not what the user would be agreeing to.
     const auto offers = [&](const Side& side) {
-        const views::Shown* shown = side.exhibit.shown();
-        return shown != nullptr && shown->exhibit->offers_timing() &&
+        const views::ShownDiagram* shown = side.exhibit.shown();
+        return shown != nullptr && shown->diagram->offers_timing() &&
                shown->frame.outcome->scene == app.document.scene();
     };
     if (!offers(app.main) && !offers(app.beside))

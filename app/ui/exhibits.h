@@ -9,9 +9,9 @@ namespace gridlens::ui {
 std::string draw_hardware_view(App& app, scene::State& state, Side& side, Rect area, const std::string& heading);
 
 /// Those of the main side's view; none for the mapping.
-std::vector<views::Knob> knobs_of(const App& app);
+std::vector<views::ViewControl> knobs_of(const App& app);
 /// It needs value_control_height().
-void draw_knob(App& app, const views::Knob& knob, Rect area);
+void draw_knob(App& app, const views::ViewControl& knob, Rect area);
 
 /// The frame, with the line that the hardware view is about marked.
 run::Frame code_frame(const App& app);

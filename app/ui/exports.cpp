@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "app/cairo/export.h"
 #include "app/figure/carry.h"
 #include "app/figure/png.h"
 #include "app/render/screen.h"
@@ -16,12 +17,12 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Throws BadInput where the screen has no picture of the present state.
-figure::Page page_on_screen(App& app) {
-    const auto exhibit_of = [](const Side& side) -> std::shared_ptr<const views::Exhibit> {
+figure::FigurePage page_on_screen(App& app) {
+    const auto exhibit_of = [](const Side& side) -> std::shared_ptr<const views::Diagram> {
         if (!side.exhibit.error().empty()) throw BadInput(side.exhibit.error());
-        return side.exhibit.shown() != nullptr ? side.exhibit.shown()->exhibit : nullptr;
+        return side.exhibit.shown() != nullptr ? side.exhibit.shown()->diagram : nullptr;
     };
-    figure::Page page = {app.document.slide(), code_frame(app), {}, exhibit_of(app.main), exhibit_of(app.beside)};
+    figure::FigurePage page = {app.document.slide(), code_frame(app), {}, exhibit_of(app.main), exhibit_of(app.beside)};
     if (page.slide.beside) page.beside = app.beside.live.frame();
     if (!page.frame.outcome || (page.beside && !page.beside->outcome))
         throw BadInput("There is no picture to make a figure of.");
@@ -32,10 +33,10 @@ figure::Page page_on_screen(App& app) {
     return page;
 }
 
-std::string figure_on_screen(App& app, figure::Format format, figure::Manifest& manifest) {
+std::string figure_on_screen(App& app, cairo::Format format, figure::Manifest& manifest) {
     figure::Options options = app.export_choice.options;
     options.theme = app.style().theme;
-    return figure::render(page_on_screen(app), app.document.deck(), format, options, &manifest);
+    return cairo::render(page_on_screen(app), app.document.deck(), format, options, &manifest);
 }
 
 std::string carried_text(const figure::Manifest& manifest) {
@@ -63,7 +64,7 @@ figure::Carried carried_by_screenshot(App& app) {
 }  // namespace
 
 void start_export(App& app, const fs::path& path) {
-    const figure::Format format = figure::format_of(path);
+    const cairo::Format format = cairo::format_of(path);
     if (!app.editor.errors.empty()) throw BadInput("The code does not compile, so no figure is made.");
     if (app.export_task) throw BadInput("Another export is still running.");
     ExportChoice& choice = app.export_choice;
@@ -83,7 +84,8 @@ void start_export(App& app, const fs::path& path) {
         app.export_worker, [scene = app.document.scene(), deck = app.document.deck(), choice, path](Control& control) {
             run::Runner runner(run::EngineChoice::Cpu);  // the GPU belongs to the window's own worker
             figure::Manifest manifest;
-            const auto files = export_deck(scene, deck, choice.steps, choice.options, path, runner, control, &manifest);
+            const auto files =
+                cairo::export_deck(scene, deck, choice.steps, choice.options, path, runner, control, &manifest);
             return std::make_shared<std::string>(written_text(files, manifest));
         });
 }
@@ -91,7 +93,7 @@ void start_export(App& app, const fs::path& path) {
 void copy_figure(App& app) {
     app.when_settled = [](App& a) {
         figure::Manifest manifest;
-        const std::string png = figure_on_screen(a, figure::Format::Png, manifest);
+        const std::string png = figure_on_screen(a, cairo::Format::Png, manifest);
         if (copy_png(png)) return a.tell("The figure is on the clipboard. " + carried_text(manifest));
         const fs::path path = unused_file(a, "figure", "png");
         write_file(path, png);

@@ -1,6 +1,7 @@
 // Open, Save as and Export: a path to type, over a list of the folder that it is in.
 #include <fmt/format.h>
 
+#include "app/cairo/export.h"
 #include "app/run/lessons.h"
 #include "app/scene/captured.h"
 #include "app/ui/dialogs.h"
@@ -225,7 +226,7 @@ void export_dialog_body(App& app) {
     if (ImGui::Button("Copy this state instead")) submit(app, [&] { copy_figure(app); });
     if (!exports) return;
     submit(app, [&] {
-        figure::format_of(typed_path(app));
+        cairo::format_of(typed_path(app));
         confirm_replacing(app, {typed_path(app), native::FileKind::Figure}, native::scene_files(app.scene()));
         start_export(app, fs::absolute(typed_path(app)));
     });

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/cairo/system_fonts.h"
 #include "gpu/base/encoding.h"
 #include "gpu/base/error.h"
 #include "gpu/platform/files.h"
@@ -62,7 +63,7 @@ float Fonts::advance(Face& face, char32_t character) {
     if (const auto known = face.advances.find(character); known != face.advances.end()) return known->second;
     const ImWchar code = character <= IM_UNICODE_CODEPOINT_MAX ? static_cast<ImWchar>(character) : ImWchar{0xFFFD};
     if (character > 0x7F && !face.font->IsGlyphInFont(code)) {
-        const auto found = resources::system_font_for(code);
+        const auto found = cairo::system_font_for(code);
         if (found && std::ranges::none_of(fallbacks_, [&](const auto& entry) { return entry.first == *found; })) {
             try {
                 fallbacks_.emplace_back(*found, read_file(found->path));

@@ -8,6 +8,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "app/cairo/system_fonts.h"
 #include "app/resources/fonts.h"
 
 namespace gridlens::ui {
@@ -38,7 +39,7 @@ private:
     float advance(Face& face, char32_t character);
 
     std::array<Face, resources::font_count> faces_;
-    std::list<std::pair<resources::SystemFont, std::string>> fallbacks_;  ///< with their files' bytes
+    std::list<std::pair<cairo::SystemFont, std::string>> fallbacks_;  ///< with their files' bytes
     bool stale_ = true;
 };
 

@@ -1,7 +1,7 @@
 // The glossary, narrowed as the user types.
 #include <cmath>
 
-#include "app/course/setting.h"
+#include "app/course/paragraphs.h"
 #include "app/run/lessons.h"
 #include "app/ui/dialogs.h"
 #include "app/ui/files.h"
@@ -20,7 +20,7 @@ void draw_term(App& app, Rect& area, const course::Term& term, const Rect& windo
     const float size = style.text_size(14), top = std::round(area.top + style.px(6));
     const float height = std::max(flow(drawing, style, {{term.name, picture::Font::TextBold, style.theme.ink}}, size,
                                        {name.left, top}, name.width() - size),
-                                  course::draw_paragraph(drawing, style, {.spans = course::told(term.means)}, size,
+                                  course::draw_paragraph(drawing, style, {.spans = course::rich_text(term.means)}, size,
                                                          {{text.left, top}, text.width()}));
     const Rect row = area.cut_top(std::max(height, style.px(24)) + style.px(12));
     if (row.clipped(window).empty()) return;

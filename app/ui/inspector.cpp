@@ -1,7 +1,11 @@
 // The right panel: the code, the selected thread or the block in flight, and the findings.
 #include <cmath>
 
-#include "app/picture/cards.h"
+#include "app/picture/block_card.h"
+#include "app/picture/code_card.h"
+#include "app/picture/finding_card.h"
+#include "app/picture/thread_card.h"
+#include "app/picture/typeset.h"
 #include "app/ui/exhibits.h"
 #include "app/ui/navigate.h"
 #include "app/ui/panels.h"

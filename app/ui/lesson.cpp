@@ -49,23 +49,23 @@ void begin_step(App& app, scene::Slide step) {
 }
 
 /// None while the picture is catching up, or shows what the mouse is merely passing over.
-std::optional<course::Readings> readings_on_screen(App& app) {
-    const auto reading = [&](const Side& side, const scene::State& state) -> std::optional<course::Reading> {
+std::optional<course::FactSources> readings_on_screen(App& app) {
+    const auto reading = [&](const Side& side, const scene::State& state) -> std::optional<course::FactSource> {
         const run::Frame& frame = side.live.frame();
         const bool current = frame.outcome && frame.outcome->scene == app.document.scene() &&
                              frame.outcome->setup == state.setup && frame.view.subject == state.view.subject;
         if (!current || !side.settled() || (side.pointed && frame.selection != state.selection)) return std::nullopt;
-        return course::Reading{frame, side.exhibit.shown() != nullptr ? side.exhibit.shown()->exhibit : nullptr};
+        return course::FactSource{frame, side.exhibit.shown() != nullptr ? side.exhibit.shown()->diagram : nullptr};
     };
     const scene::Slide& slide = app.document.slide();
     const auto main = reading(app.main, slide.state);
     const auto beside = slide.beside ? reading(app.beside, *slide.beside) : std::nullopt;
     if (!main || (slide.beside && !beside)) return std::nullopt;
-    return course::Readings{*main, beside};
+    return course::FactSources{*main, beside};
 }
 
 /// Null until the question's run has ended well.
-const course::Readings* question_run(App& app) {
+const course::FactSources* question_run(App& app) {
     const LessonPanel& panel = app.lesson;
     return panel.asked.has({app.document.scene(), panel.step}) ? panel.asked.answer()->value.get() : nullptr;
 }
@@ -75,7 +75,8 @@ void follow_question(App& app) {
     if (typing(app)) return;
     const std::pair key(app.document.scene(), panel.step);
     panel.asked.want(key, panel.worker, [key](Control& control) {
-        auto readings = std::make_shared<course::Readings>(course::Rehearsal().show(key.first, key.second, control));
+        auto readings =
+            std::make_shared<course::FactSources>(course::SlideRunner().show(key.first, key.second, control));
         course::add_question_names(*key.second.teaching.question, *readings);
         return readings;
     });
@@ -84,7 +85,7 @@ void follow_question(App& app) {
     if (panel.unchecked) check_answer(app);
     scene::Slide slide = panel.step;
     slide.state.view.hidden = app.state().view.hidden;
-    if (const course::Readings* run = question_run(app)) panel.passage = course::passage_of(slide, *run);
+    if (const course::FactSources* run = question_run(app)) panel.passage = course::passage_of(slide, *run);
 }
 
 void follow_judging(App& app) {
@@ -96,7 +97,7 @@ void follow_judging(App& app) {
     if (!panel.judging) return;
     if (!panel.judging->wait({})) return app.wake_in(0.1);
     const auto task = std::move(panel.judging);
-    const auto judgement = std::static_pointer_cast<const course::Judgement>(task->value());
+    const auto judgement = std::static_pointer_cast<const course::ExerciseResult>(task->value());
     if (!judgement) {
         panel.feedback = {"It cannot be judged: " + task->error()};
         return;
@@ -160,7 +161,7 @@ void follow_lesson(App& app) {
     const auto readings = readings_on_screen(app);
     if (readings) panel.passage = course::passage_of(panel.step, readings);
     if (readings && panel.step.teaching.exercise && panel.feedback.good)
-        panel.passage.working = course::told(panel.step.teaching.exercise->working, &*readings);
+        panel.passage.working = course::rich_text(panel.step.teaching.exercise->working, &*readings);
 }
 
 bool has_strayed(App& app) {
@@ -190,7 +191,7 @@ void reveal_answer(App& app) {
 
 void check_answer(App& app) {
     LessonPanel& panel = app.lesson;
-    const course::Readings* run = question_run(app);
+    const course::FactSources* run = question_run(app);
     panel.unchecked = run == nullptr;
     if (panel.unchecked) return;
     try {
@@ -214,7 +215,7 @@ void check_exercise(App& app) {
     panel.feedback = {};
     panel.judged = app.document.scene();
     panel.judging = std::make_unique<Task>(panel.worker, [scene = panel.judged, step = panel.step](Control& control) {
-        return std::make_shared<course::Judgement>(course::judge(scene, step, control));
+        return std::make_shared<course::ExerciseResult>(course::judge(scene, step, control));
     });
     app.wake_in(0);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/course/exercise.h"
-#include "app/course/setting.h"
+#include "app/course/paragraphs.h"
 #include "gpu/base/worker.h"
 
 namespace gridlens::ui {
@@ -32,7 +32,7 @@ struct LessonPanel {
 
     Worker worker;
     /// A question has a run of its own, so that looking around does not change its answer.
-    Latest<std::pair<std::shared_ptr<const scene::Scene>, scene::Slide>, course::Readings> asked;
+    Latest<std::pair<std::shared_ptr<const scene::Scene>, scene::Slide>, course::FactSources> asked;
     std::unique_ptr<Task> judging;
 };
 

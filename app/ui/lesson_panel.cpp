@@ -29,7 +29,8 @@ void explain_terms(App& app, const std::vector<course::TermSpot>& terms) {
         const course::Term& term = *terms[i].term;
         const std::string id = fmt::format("term {}", i);
         const bool pointed_at = terms[i].rect.contains(point_of(ImGui::GetIO().MousePos));
-        hit_area(app, id, terms[i].rect, pointed_at ? term.name + ": " + plain_text(course::told(term.means)) : "");
+        hit_area(app, id, terms[i].rect,
+                 pointed_at ? term.name + ": " + plain_text(course::rich_text(term.means)) : "");
     }
 }
 
@@ -68,7 +69,7 @@ void draw_step_chips(App& app, Rect row) {
         const Rect rect = row.cut_left(pitch);
         const std::string& caption = pins[i].caption;
         const Hit hit = hit_area(app, fmt::format("step {}", i), rect,
-                                 scene::teaches(pins[i]) ? plain_text(course::told(caption)) : caption);
+                                 scene::teaches(pins[i]) ? plain_text(course::rich_text(caption)) : caption);
         const float y = rect.centre().y, half = style.px(hit.hovered || app.document.pin() == i ? 4 : 2.5F);
         fill(app, {rect.left, y - half, rect.right - std::min(style.px(3), pitch / 3), y + half},
              app.document.pin() >= i ? style.theme.accent : style.theme.masked, half);

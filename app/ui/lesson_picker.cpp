@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "app/figure/thumbnail.h"
+#include "app/cairo/thumbnail.h"
 #include "app/run/lessons.h"
 #include "app/ui/dialogs.h"
 #include "app/ui/files.h"
@@ -32,12 +32,12 @@ void follow_thumbnails(App& app, u32 width, u32 height) {
         if (stale || (!card.tried && !card.task)) {
             card.tried = false;
             card.task = std::make_unique<Task>(picker.worker, [=, scene = card.scene](Control& control) {
-                return std::make_shared<figure::Thumbnail>(figure::thumbnail_of(scene, width, height, theme, control));
+                return std::make_shared<cairo::Thumbnail>(cairo::thumbnail_of(scene, width, height, theme, control));
             });
         }
         if (!card.task || !card.task->wait({})) continue;
         // Without its picture, a lesson can still be chosen; opening it says what is wrong.
-        if (const auto made = std::static_pointer_cast<const figure::Thumbnail>(card.task->value()))
+        if (const auto made = std::static_pointer_cast<const cairo::Thumbnail>(card.task->value()))
             card.texture = render::make_texture(render::pixel_format, made->width, made->height, made->pixels.data());
         card.task.reset();
         card.tried = true;

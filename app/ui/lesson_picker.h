@@ -21,7 +21,7 @@ struct LessonPicker {
     struct Card {
         std::string id;
         std::shared_ptr<const scene::Scene> scene;
-        std::unique_ptr<Task> task;  ///< gives a figure::Thumbnail
+        std::unique_ptr<Task> task;  ///< gives a cairo::Thumbnail
         render::GlObject texture;
         bool tried = false;  ///< in this theme and at this width
     };

@@ -23,7 +23,7 @@ void draw_chips(App& app, Rect area) {
     const float left = area.left;
     for (std::size_t i = first; i < first + shown; ++i) {
         const scene::Slide& pin = document.deck().pins[i];
-        const std::string caption = scene::teaches(pin) ? plain_text(course::told(pin.caption)) : pin.caption;
+        const std::string caption = scene::teaches(pin) ? plain_text(course::rich_text(pin.caption)) : pin.caption;
         Rect rect = area.cut_left(pitch);
         rect.cut_right(style.px(4));
         const Hit hit = hit_area(app, fmt::format("pin {}", i), rect, caption);

@@ -3,7 +3,11 @@
 
 #include <cmath>
 
-#include "app/picture/cards.h"
+#include "app/picture/block_card.h"
+#include "app/picture/code_card.h"
+#include "app/picture/finding_card.h"
+#include "app/picture/thread_card.h"
+#include "app/picture/typeset.h"
 #include "app/ui/exhibits.h"
 #include "app/ui/panels.h"
 #include "app/ui/player.h"
@@ -62,13 +66,13 @@ std::vector<std::string> presented_controls(App& app) {
 
 void draw_sliders(App& app, Rect& area) {
     const std::vector<std::string> names = presented_controls(app);
-    const std::vector<views::Knob> knobs = knobs_of(app);
+    const std::vector<views::ViewControl> knobs = knobs_of(app);
     if (names.empty() && knobs.empty()) return;
     Rect row = area.cut_bottom(value_control_height(app));
     const float width = std::min(row.width() / static_cast<float>(names.size() + knobs.size()), app.style().px(300));
     const auto next_cell = [&] { return row.cut_left(width).cut_left(width - app.style().px(24)); };
     for (const std::string& name : names) draw_value_control(app, name, next_cell());
-    for (const views::Knob& knob : knobs) draw_knob(app, knob, next_cell());
+    for (const views::ViewControl& knob : knobs) draw_knob(app, knob, next_cell());
     area.cut_bottom(app.style().px(4));
 }
 

@@ -3,7 +3,10 @@
 
 #include <cmath>
 
-#include "app/picture/cards.h"
+#include "app/picture/finding_card.h"
+#include "app/picture/lanes_card.h"
+#include "app/picture/legend.h"
+#include "app/picture/typeset.h"
 #include "app/run/commands.h"
 #include "app/ui/exhibits.h"
 #include "app/ui/navigate.h"

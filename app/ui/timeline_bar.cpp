@@ -1,7 +1,8 @@
 // The bar under the picture: step, play, the grain, and the scrubber.
 #include <cmath>
 
-#include "app/picture/cards.h"
+#include "app/picture/block_card.h"
+#include "app/picture/typeset.h"
 #include "app/ui/panels.h"
 #include "app/ui/player.h"
 #include "app/ui/widgets.h"

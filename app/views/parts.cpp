@@ -7,9 +7,10 @@ namespace {
 
 constexpr float least_text = 11;
 
-class Remark final : public Exhibit {
+class Remark final : public Diagram {
 public:
-    Remark(std::string text, std::vector<Knob> knobs) : text_(std::move(text)), knobs_(std::move(knobs)) {}
+    Remark(std::string text, std::vector<ViewControl> controls)
+        : text_(std::move(text)), controls_(std::move(controls)) {}
 
     std::vector<Hotspot> draw(Drawing& drawing, const Style& style, Rect area) const override {
         const float width = std::min(area.width(), style.px(520)), size = style.text_size(16);
@@ -22,11 +23,11 @@ public:
     }
     std::string basis() const override { return {}; }
     Facts facts() const override { return {}; }
-    std::vector<Knob> knobs() const override { return knobs_; }
+    std::vector<ViewControl> controls() const override { return controls_; }
 
 private:
     std::string text_;
-    std::vector<Knob> knobs_;
+    std::vector<ViewControl> controls_;
 };
 
 void draw_swatch(Drawing& drawing, const Style& style, const Rect& rect, const KeyEntry& entry) {
@@ -46,11 +47,15 @@ void draw_swatch(Drawing& drawing, const Style& style, const Rect& rect, const K
 
 }  // namespace
 
-std::shared_ptr<const Exhibit> remark(std::string text, std::vector<Knob> knobs) {
-    return std::make_shared<Remark>(std::move(text), std::move(knobs));
+std::shared_ptr<const Diagram> remark(std::string text, std::vector<ViewControl> controls) {
+    return std::make_shared<Remark>(std::move(text), std::move(controls));
 }
 
 std::string answer(const run::Frame& frame, std::string text) { return frame.view.hidden ? "?" : std::move(text); }
+
+std::function<void(scene::State&)> choosing_thread(const run::Frame& frame, u64 thread) {
+    return [place = place_of(thread, frame.outcome->shape())](scene::State& state) { state.selection = {place}; };
+}
 
 Colour block_colour(const run::Frame& frame, u64 block_rank, const picture::Theme& theme) {
     return theme.hues.at(picture::hue_of_index(index_of(block_rank, frame.outcome->shape().grid)));

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/picture/typeset.h"
-#include "app/views/exhibit.h"
+#include "app/views/diagram.h"
 #include "gpu/model/scale.h"
 
 namespace gridlens::views {
@@ -17,13 +17,16 @@ using picture::Rect;
 using picture::Run;
 using picture::Style;
 
-/// An exhibit that only says why there is nothing to show.
-std::shared_ptr<const Exhibit> remark(std::string text, std::vector<Knob> knobs = {});
+/// A diagram that only says why there is nothing to show.
+std::shared_ptr<const Diagram> remark(std::string text, std::vector<ViewControl> controls = {});
 
 /// The text, or a question mark while the answers are hidden.
 std::string answer(const run::Frame& frame, std::string text);
 
-/// As the main picture colours it by block.
+/// For a hotspot: selects the thread of this launch rank.
+std::function<void(scene::State&)> choosing_thread(const run::Frame& frame, u64 thread);
+
+/// The colour that the main picture gives a block.
 Colour block_colour(const run::Frame& frame, u64 block_rank, const picture::Theme& theme);
 
 /// One line in the middle of the rectangle's height, shrunk and then cut to its width. `size` is in units.

@@ -57,7 +57,7 @@ std::map<CellState, u64> painted_cells(const run::Frame& frame, std::size_t buff
     std::vector<u64> ids(sheet.lattice.tiles * sheet.lattice.tile_cells);
     std::iota(ids.begin(), ids.end(), 0);
     std::map<CellState, u64> counts;
-    for (const Code code : codes_of(sheet, ids)) ++counts[code.state()];
+    for (const CellCode code : codes_of(sheet, ids)) ++counts[code.state()];
     return counts;
 }
 

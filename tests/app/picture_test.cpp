@@ -107,7 +107,7 @@ TEST(Picking, FindsTheOneBadCellAmongMergedOnes) {
         Simulation({.name = "matrix-add", .set = {"rows=1", "cols=262143", "bx=256", "by=1", "check=off"}}).frame());
     const Pane& pane = *stage.threads;
     ASSERT_GT(pane.bands.merge, 1U);
-    EXPECT_EQ(std::ranges::count(resolve(*pane.sheet, pane.bands), CellState::OutOfBounds, &Code::state), 1);
+    EXPECT_EQ(std::ranges::count(resolve(*pane.sheet, pane.bands), CellState::OutOfBounds, &CellCode::state), 1);
     EXPECT_TRUE(pick(stage, middle_of(pane, 262142)).value().thread == (ThreadPlace{{1023, 0, 0}, {255, 0, 0}}));
 }
 
@@ -135,7 +135,7 @@ TEST(Labels, FollowAShuffledOrder) {
     const run::Frame frame = run.frame();
     const Stage stage = stage_of(frame);
     const std::vector<std::string> labels = labels_of(*stage.memory->sheet, frame, first_ids(200));
-    const std::vector<Code> codes = codes_of(*stage.memory->sheet, first_ids(200));
+    const std::vector<CellCode> codes = codes_of(*stage.memory->sheet, first_ids(200));
     for (u32 i = 0; i < 200; ++i) {
         const bool done = position_of(order, i / 20 / 6 * 3 + i % 20 / 8, 6) < 2;
         EXPECT_EQ(labels[i], done ? std::to_string(i + 1) : "?");

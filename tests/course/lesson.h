@@ -1,7 +1,7 @@
 // A lesson with one of everything, for the tests to change and run.
 #pragma once
 
-#include "app/course/telling.h"
+#include "app/course/passage.h"
 #include "tests/app/scenes.h"
 
 namespace gridlens::test {
@@ -13,9 +13,9 @@ inline std::shared_ptr<const scene::Scene> sample_lesson(const std::string& text
     return std::make_shared<const scene::Scene>(scene::parse_scene(text, "lesson.toml", {}));
 }
 
-inline course::Readings readings_of(const std::shared_ptr<const scene::Scene>& lesson, const scene::Slide& slide) {
+inline course::FactSources readings_of(const std::shared_ptr<const scene::Scene>& lesson, const scene::Slide& slide) {
     Control control;
-    return course::Rehearsal().show(lesson, slide, control);
+    return course::SlideRunner().show(lesson, slide, control);
 }
 
 }  // namespace gridlens::test

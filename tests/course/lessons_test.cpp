@@ -1,6 +1,7 @@
 // Every built-in lesson is true to its runs, and makes a deck whose words stay on their pages.
 #include "app/run/lessons.h"
 
+#include "app/cairo/export.h"
 #include "app/course/check.h"
 #include "app/figure/pages.h"
 #include "tests/course/lesson.h"
@@ -13,11 +14,11 @@ std::vector<std::string> words_on_pages(const std::shared_ptr<const scene::Scene
                                         const figure::Options& options) {
     Control control;
     run::Runner runner(run::EngineChoice::Cpu);
-    figure::Pages pages(lesson, lesson->deck, figure::Steps::Lesson, runner, control);
-    const picture::Style style = figure::style_of(options.theme, 1);
+    figure::FigurePages pages(lesson, lesson->deck, figure::Steps::Lesson, runner, control);
+    const picture::Style style = options.style(1);
     std::vector<std::string> words(pages.size());
     for (std::size_t number = 0; number < pages.size(); ++number) {
-        const figure::Layout layout = lay_out(pages.series(pages.laid_out_with(number)), options);
+        const figure::PageLayout layout = lay_out(pages.series(pages.laid_out_with(number)), options);
         EXPECT_GT(layout.legend.top - layout.passage.bottom, layout.canvas.height * 0.5F);
         EXPECT_GE(layout.sides[0].stage.top, layout.passage.bottom);
         for (const picture::Mark& mark : compose(pages.page(number), layout, options)) {
@@ -58,7 +59,7 @@ TEST_P(BuiltIn, IsTrueAndMakesADeck) {
     const auto lesson = std::make_shared<const scene::Scene>(run::open_scene(GetParam()));
     const std::vector<scene::Slide>& steps = lesson->deck.pins;
     Control control;
-    const course::Checked checked = course::check_lesson(lesson, 8, control);
+    const course::LessonReport checked = course::check_lesson(lesson, 8, control);
     for (const auto& [step, cause] : checked.problems) ADD_FAILURE() << "step " << step << ": " << cause;
     EXPECT_FALSE(lesson->topic.empty() || lesson->summary.empty());
     EXPECT_GE(steps.size(), 3);
@@ -68,7 +69,7 @@ TEST_P(BuiltIn, IsTrueAndMakesADeck) {
 
     const Scratch folder;
     run::Runner runner(run::EngineChoice::Cpu);
-    figure::export_deck(lesson, lesson->deck, figure::Steps::Lesson, {}, folder.path() / "deck.pdf", runner, control);
+    cairo::export_deck(lesson, lesson->deck, figure::Steps::Lesson, {}, folder.path() / "deck.pdf", runner, control);
     const auto doubled = [](const scene::Slide& step) { return step.state.view.hidden || step.teaching.exercise; };
     const std::string pdf = read_file(folder.path() / "deck.pdf");
     EXPECT_EQ(std::stoul(pdf.substr(pdf.find("/Count ") + 7, 8)), steps.size() + std::ranges::count_if(steps, doubled));

@@ -66,15 +66,15 @@ TEST(Keys, OutliveTheWorkOnPins) {
 }
 
 TEST(Prose, HasCodeEmphasisAndNumbers) {
-    EXPECT_EQ(course::told("A *big {2}* `a * b[{3 = n}]`, 2 * x * y"), (course::Told{{"A "},
-                                                                                     {"big ", Face::Emphasis},
-                                                                                     {"2", Face::Emphasis},
-                                                                                     {" "},
-                                                                                     {"a * b[", Face::Code},
-                                                                                     {"3", Face::Code},
-                                                                                     {"]", Face::Code},
-                                                                                     {", 2 * x * y"}}));
-    EXPECT_EQ(plain_text(course::told("`if (i) { a = 1; }` and `{1, 2}`")), "if (i) { a = 1; } and {1, 2}");
+    EXPECT_EQ(course::rich_text("A *big {2}* `a * b[{3 = n}]`, 2 * x * y"), (course::RichText{{"A "},
+                                                                                              {"big ", Face::Emphasis},
+                                                                                              {"2", Face::Emphasis},
+                                                                                              {" "},
+                                                                                              {"a * b[", Face::Code},
+                                                                                              {"3", Face::Code},
+                                                                                              {"]", Face::Code},
+                                                                                              {", 2 * x * y"}}));
+    EXPECT_EQ(plain_text(course::rich_text("`if (i) { a = 1; }` and `{1, 2}`")), "if (i) { a = 1; } and {1, 2}");
 }
 
 TEST(Prose, SpellsNumbersAsTheyWereStated) {
@@ -91,18 +91,18 @@ TEST(Prose, FollowsTheRun) {
     const auto lesson = sample_lesson();
     scene::Slide slide = lesson->deck.pins[0];
     slide.state.setup.values["n"] = 20;
-    const course::Readings run = readings_of(lesson, slide);
-    EXPECT_EQ(plain_text(course::told("{3 = blocks} blocks, {26 = masked} masked, i = {37 = thread.i}", &run)),
+    const course::FactSources run = readings_of(lesson, slide);
+    EXPECT_EQ(plain_text(course::rich_text("{3 = blocks} blocks, {26 = masked} masked, i = {37 = thread.i}", &run)),
               "1 block, 12 masked, i = ?");
 }
 
-double fact(const course::Readings& run, const std::string& text) {
+double fact(const course::FactSources& run, const std::string& text) {
     return course::real_of(course::value_of(scene::parse_fact(text, "here"), run));
 }
 
 TEST(Facts, ComeFromTheRun) {
     const auto lesson = sample_lesson();
-    const course::Readings run = readings_of(lesson, lesson->deck.pins[0]);
+    const course::FactSources run = readings_of(lesson, lesson->deck.pins[0]);
     const std::map<std::string, double> expected = {{"working", 70},
                                                     {"warps", 3},
                                                     {"partly_masked_warps", 1},
@@ -134,7 +134,7 @@ TEST(Facts, FollowTheSelectionAndTheTime) {
     scene::Slide slide = lesson->deck.pins[0];
     slide.state.selection = {.element = 9};
     slide.state.cursor = {.grain = scene::Grain::Line, .time = Time{2, 3}};
-    const course::Readings run = readings_of(lesson, slide);
+    const course::FactSources run = readings_of(lesson, slide);
     ASSERT_EQ(run.main.frame.stop->moment.block->tick.line, 7);
     EXPECT_EQ(fact(run, "lanes.active"), 6);
     EXPECT_EQ(fact(run, "lanes.waiting"), 26);
@@ -161,7 +161,7 @@ TEST(Glossary, FindsWholeWordsAndTheLongestTerm) {
 TEST(Glossary, IsReadWhole) {
     EXPECT_GT(course::glossary().size(), 40);
     for (const course::Term& term : course::glossary())
-        EXPECT_THAT(plain_text(course::told(term.means)), testing::EndsWith(".")) << term.name;
+        EXPECT_THAT(plain_text(course::rich_text(term.means)), testing::EndsWith(".")) << term.name;
 }
 
 }  // namespace

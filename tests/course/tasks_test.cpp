@@ -22,7 +22,7 @@ TEST(Question, HasFreshNumbersAndAnAnswerFromTheRun) {
     for (u64 seed = 0; seed < 20; ++seed) {
         scene::Slide slide = course::posed(lesson->deck.pins[2], seed);
         EXPECT_EQ(course::posed(slide, seed + 1), slide);
-        const course::Readings run = readings_of(lesson, slide);
+        const course::FactSources run = readings_of(lesson, slide);
         const course::Passage hidden = course::passage_of(slide, run);
         EXPECT_TRUE(run.main.frame.view.hidden && hidden.answer.empty() && hidden.working.empty());
         asked.insert(plain_text(hidden.ask));
@@ -49,7 +49,7 @@ TEST(Question, TakesNumbersAndSums) {
 }
 
 /// Each attempt is a kernel of one source, so that they take one compile between them.
-course::Judgement judged(int attempt) {
+course::ExerciseResult judged(int attempt) {
     const auto lesson =
         sample_lesson(with(sample_text(), "kernel = \"twice\"", fmt::format("kernel = \"k{}\"", attempt)));
     const auto source = [](const std::vector<std::string>& bodies) {
@@ -73,7 +73,7 @@ course::Judgement judged(int attempt) {
 }
 
 TEST(Exercise, NamesTheSmallestSizeThatFailsAndShowsIt) {
-    const course::Judgement unguarded = judged(0), idle = judged(1), wrong = judged(2), close = judged(4);
+    const course::ExerciseResult unguarded = judged(0), idle = judged(1), wrong = judged(2), close = judged(4);
     EXPECT_THAT(unguarded.text, testing::StartsWith("It fails at n = 33: "));
     EXPECT_EQ(unguarded.failure.value().selection.thread, (ThreadPlace{{1, 0, 0}, {1, 0, 0}}));
     EXPECT_FALSE(idle.passed);
@@ -90,7 +90,7 @@ TEST(Exercise, FailsCodeThatDoesNotCompileAndCanBeCancelled) {
     const auto lesson = sample_lesson();
     Control control;
     const auto broken = std::make_shared<scene::Scene>(scene::with_code(*lesson, "__global__ void twice( {"));
-    const course::Judgement judgement = course::judge(broken, lesson->deck.pins[3], control);
+    const course::ExerciseResult judgement = course::judge(broken, lesson->deck.pins[3], control);
     EXPECT_FALSE(judgement.passed);
     EXPECT_EQ(judgement.text, "The code does not compile.");
     control.cancel();

@@ -1,1 +1,1 @@
-gridlens_tests(figure gridlens_figure)
+gridlens_tests(figure gridlens_cairo)

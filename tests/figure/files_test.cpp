@@ -4,6 +4,7 @@
 #include <csignal>
 #include <cstring>
 
+#include "app/cairo/painter.h"
 #include "app/figure/png.h"
 #include "app/scene/carried.h"
 #include "tests/figure/lessons.h"
@@ -12,6 +13,7 @@ namespace gridlens::figure {
 namespace {
 
 namespace fs = std::filesystem;
+using namespace cairo;
 using test::Lesson;
 
 bool has(std::string_view bytes, std::string_view part) { return bytes.find(part) != std::string_view::npos; }
@@ -28,7 +30,7 @@ struct Image {
         std::memcpy(&pixel, cairo_image_surface_get_data(surface.get()) + offset, sizeof pixel);
         return pixel;
     }
-    Surface surface;
+    OwnedSurface surface;
 };
 
 u32 pixel_of(picture::Colour colour) { return u32{colour.a} << 24 | colour.r << 16 | colour.g << 8 | colour.b; }
@@ -59,7 +61,7 @@ TEST(Files, VectorFilesAreSmallAndHoldNoRasters) {
     for (const std::vector<std::string>& set : {std::vector<std::string>{}, {"rows=700", "cols=900", "check=0"}}) {
         Lesson lesson({.name = "picture", .set = set});
         lesson.state().view.colouring = scene::Colouring::Thread;  // neighbours differ, so nothing merges into runs
-        const Page page = lesson.pages().page(0);
+        const FigurePage page = lesson.pages().page(0);
         for (const Format format : {Format::Png, Format::Svg, Format::Pdf}) {
             const std::string bytes = render(page, lesson.deck, format, {});
             EXPECT_LT(bytes.size(), 2'000'000U);
@@ -70,13 +72,13 @@ TEST(Files, VectorFilesAreSmallAndHoldNoRasters) {
 
 TEST(Files, EveryCellIsPaintedInItsOwnColour) {
     Lesson lesson({.name = "picture", .set = {"rows=300", "cols=333", "check=0"}});
-    Pages pages = lesson.pages();
+    FigurePages pages = lesson.pages();
     const Image image(lesson.write("a.png").at(0));
     u64 cells = 0, wrong = 0;
     for (const auto& mark : compose(pages.page(0), lay_out(pages.series({0}), {}), {})) {
-        const auto* field = std::get_if<picture::Field>(&mark);
+        const auto* field = std::get_if<picture::CellField>(&mark);
         if (field == nullptr) continue;
-        const std::vector<picture::Code> codes = picture::resolve(*field->sheet, field->bands);
+        const std::vector<picture::CellCode> codes = picture::resolve(*field->sheet, field->bands);
         auto code = codes.begin();
         for (const picture::Band& row : field->bands.rows) {
             for (const picture::Band& column : field->bands.columns) {
@@ -92,12 +94,12 @@ TEST(Files, EveryCellIsPaintedInItsOwnColour) {
 }
 
 /// How many of the gaps between a field's columns are not seen along its first row, and how many there are.
-std::pair<int, int> closed_gaps(const picture::Field& field, const picture::Theme& theme, double zoom) {
-    const Canvas canvas = {.width = 1920, .height = 1080, .zoom = zoom, .background = theme.paper};
-    const std::vector<u32> pixels = pixels_of(artwork_of({field}, theme, {}), canvas);
+std::pair<int, int> closed_gaps(const picture::CellField& field, const picture::Theme& theme, double zoom) {
+    const PageSetup setup = {.width = 1920, .height = 1080, .zoom = zoom, .background = theme.paper};
+    const std::vector<u32> pixels = pixels_of(paint_list_of({field}, theme, {}), setup);
     const auto& [columns, rows] = std::tie(field.bands.columns, field.bands.rows);
     const auto y = static_cast<u64>((rows[0].from + rows[0].to) / 2 * zoom);
-    const auto at = [&](double x) { return pixels[y * canvas.pixel_width() + static_cast<u64>(x * zoom)]; };
+    const auto at = [&](double x) { return pixels[y * setup.pixel_width() + static_cast<u64>(x * zoom)]; };
     const auto middle = [&](const picture::Band& band) { return at((band.from + band.to) / 2); };
     int closed = 0, gaps = 0;
     for (std::size_t next = 1; next < columns.size(); ++next) {
@@ -114,9 +116,9 @@ TEST(Files, ASmallRasterShowsEveryGap) {
     int seen = 0;
     for (const char* size : {"cols=76", "cols=140"}) {
         Lesson lesson({.name = "picture", .set = {size}, .grid = "down"});
-        Pages pages = lesson.pages();
+        FigurePages pages = lesson.pages();
         for (const auto& mark : compose(pages.page(0), lay_out(pages.series({0}), {}), {})) {
-            const auto* field = std::get_if<picture::Field>(&mark);
+            const auto* field = std::get_if<picture::CellField>(&mark);
             if (field == nullptr) continue;
             for (const double zoom : {2.0 / 3, 0.8}) {
                 const auto [closed, gaps] = closed_gaps(*field, lesson.options.theme, zoom);
@@ -226,7 +228,7 @@ TEST(Steps, EachStopIsAPage) {
 TEST(Steps, TheyGoThroughEveryLaunch) {
     Lesson lesson({.name = "block-sums", .launch = 1});  // 4 blocks, then 1
     EXPECT_EQ(lesson.pages(Steps::Launch).size(), 2U);
-    Pages pages = lesson.pages(Steps::Block);
+    FigurePages pages = lesson.pages(Steps::Block);
     ASSERT_EQ(pages.size(), 7U);
     EXPECT_EQ(pages.page(4).frame.outcome->setup.launch, 0U);
     EXPECT_EQ(pages.page(5).frame.outcome->setup.launch, 1U);
@@ -238,7 +240,7 @@ TEST(Steps, AHiddenPinIsAQuestionAndThenItsAnswer) {
     EXPECT_EQ(lesson.pages(Steps::Lesson).size(), 1U);
     lesson.deck.pins = {lesson.deck.current, lesson.deck.current};
     lesson.deck.pins[1].state.view.hidden = true;
-    Pages pages = lesson.pages(Steps::Lesson);
+    FigurePages pages = lesson.pages(Steps::Lesson);
     ASSERT_EQ(pages.size(), 3U);
     EXPECT_TRUE(pages.page(1).frame.view.hidden);
     EXPECT_FALSE(pages.page(2).frame.view.hidden);

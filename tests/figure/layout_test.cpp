@@ -1,7 +1,8 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include "app/figure/lettering.h"
+#include "app/cairo/glyphs.h"
+#include "app/cairo/system_fonts.h"
 #include "app/run/lessons.h"
 #include "tests/figure/lessons.h"
 
@@ -11,6 +12,7 @@ namespace {
 using picture::Drawing;
 using picture::Rect;
 using picture::Text;
+using namespace cairo;
 using test::Lesson;
 
 /// From the top of a capital to the foot of a descender.
@@ -22,10 +24,10 @@ Rect ink_of(const Text& text) {
 bool overlap(const Rect& a, const Rect& b) { return !a.clipped(b).inset(0.3F).empty(); }
 
 /// What is off the page or on top of something else; empty if nothing is.
-std::string fault_of(const Drawing& drawing, const Layout& layout) {
-    const Rect page = {0, 0, layout.canvas.width, layout.canvas.height};
+std::string fault_of(const Drawing& drawing, const PageLayout& layout) {
+    const Rect page = {0, 0, layout.setup.width, layout.setup.height};
     std::vector<Rect> areas = {layout.headline, layout.legend, layout.footer};
-    for (const Side& side : layout.sides) {
+    for (const StateArea& side : layout.sides) {
         areas.insert(areas.end(), {side.stage, side.apology});
         for (const auto& entry : side.cards) areas.push_back(entry.second);
     }
@@ -51,17 +53,17 @@ std::string fault_of(const Drawing& drawing, const Layout& layout) {
 }
 
 void expect_tidy(Lesson& lesson) {
-    Pages pages = lesson.pages();
-    const Layout layout = lay_out(pages.series({0}), lesson.options);
+    FigurePages pages = lesson.pages();
+    const PageLayout layout = lay_out(pages.series({0}), lesson.options);
     const Options& options = lesson.options;
     SCOPED_TRACE(fmt::format("{} at {}x{}{}", lesson.scene->title, options.width, options.height,
                              options.tight ? ", tight" : ""));
     EXPECT_EQ(fault_of(compose(pages.page(0), layout, options), layout), "");
-    EXPECT_LE(layout.canvas.pixel_width(), options.width);
-    EXPECT_LE(layout.canvas.pixel_height(), options.height);
+    EXPECT_LE(layout.setup.pixel_width(), options.width);
+    EXPECT_LE(layout.setup.pixel_height(), options.height);
     if (options.tight) return;
-    EXPECT_EQ(layout.canvas.pixel_width(), options.width);
-    EXPECT_EQ(layout.canvas.pixel_height(), options.height);
+    EXPECT_EQ(layout.setup.pixel_width(), options.width);
+    EXPECT_EQ(layout.setup.pixel_height(), options.height);
 }
 
 void expect_tidy_at_all_sizes(Lesson& lesson) {
@@ -75,7 +77,7 @@ void expect_tidy_at_all_sizes(Lesson& lesson) {
 
 /// All the text of the one page, a line of it after another.
 std::string words_of(Lesson& lesson) {
-    Pages pages = lesson.pages();
+    FigurePages pages = lesson.pages();
     std::string words;
     for (const auto& mark : compose(pages.page(0), lay_out(pages.series({0}), lesson.options), lesson.options)) {
         if (const auto* text = std::get_if<Text>(&mark)) words += text->text + ' ';
@@ -134,17 +136,19 @@ TEST(Layout, ALongCaptionWrapsAndAnEndlessOneIsCut) {
 
 TEST(Layout, NothingMovesFromStepToStep) {
     Lesson lesson({.name = "block-sums", .set = {"n=64"}});
-    Pages pages = lesson.pages(Steps::Line);
+    FigurePages pages = lesson.pages(Steps::Line);
     ASSERT_EQ(pages.laid_out_with(0).size(), pages.size());
-    const Layout layout = lay_out(pages.series(pages.laid_out_with(0)), lesson.options);
+    const PageLayout layout = lay_out(pages.series(pages.laid_out_with(0)), lesson.options);
     ASSERT_TRUE(layout.sides[0].cards.contains(Card::Lanes) && layout.sides[0].cards.contains(Card::Block));
     std::map<std::size_t, std::vector<picture::Band>> rows;  // by launch
     for (std::size_t number = 0; number < pages.size(); ++number) {
-        const Page page = pages.page(number);
+        const FigurePage page = pages.page(number);
         const Drawing drawing = compose(page, layout, lesson.options);
         EXPECT_EQ(fault_of(drawing, layout), "") << number;
-        const auto is_field = [](const picture::Mark& mark) { return std::holds_alternative<picture::Field>(mark); };
-        const auto& now = std::get<picture::Field>(*std::ranges::find_if(drawing, is_field)).bands.rows;
+        const auto is_field = [](const picture::Mark& mark) {
+            return std::holds_alternative<picture::CellField>(mark);
+        };
+        const auto& now = std::get<picture::CellField>(*std::ranges::find_if(drawing, is_field)).bands.rows;
         EXPECT_EQ(rows.try_emplace(page.slide.state.setup.launch, now).first->second, now) << number;
     }
     EXPECT_EQ(rows.size(), 2U);
@@ -154,7 +158,7 @@ TEST(Layout, StatesSideBySideHaveCellsOfOneSize) {
     Lesson lesson({.name = "picture", .grid = "down"});
     lesson.deck.current.beside = scene::initial_state(*lesson.scene);
     const std::array areas = {Rect{0, 0, 900, 600}, Rect{1000, 0, 1900, 600}};
-    const auto stages = stages_of(lesson.pages().page(0), areas, style_of(lesson.options.theme, slide_scale), {});
+    const auto stages = stages_of(lesson.pages().page(0), areas, lesson.options.style(slide_scale), {});
     EXPECT_EQ(stages[0].title, "Grid rounded up");
     EXPECT_EQ(stages[0].threads->lens.scale, stages[1].threads->lens.scale);
     EXPECT_EQ(stages[0].memory->lens.scale, stages[1].memory->lens.scale);
@@ -175,7 +179,7 @@ TEST(Layout, CodeBesideAFindingHasTheLineNumbersThatItCites) {
     const findings::Finding race = lesson.pages().page(0).frame.outcome->verdict.findings.at(0);
     ASSERT_NE(race.other_line, race.line);
     for (const u32 line : {race.line, race.other_line}) {
-        Pages pages = lesson.pages();
+        FigurePages pages = lesson.pages();
         const auto is_its_number = [line](const picture::Mark& mark) {
             const auto* text = std::get_if<Text>(&mark);
             return text != nullptr && text->font == picture::Font::CodeBold && text->text == std::to_string(line);
@@ -197,12 +201,12 @@ TEST(Layout, AQuestionHidesTheFindings) {
 TEST(Lettering, OtherScriptsComeOutAsTyped) {
     const auto characters = [](std::string_view text) {
         std::u32string result;
-        for (const Glyph& glyph : glyphs_of(text, picture::Font::TextBold)) result += glyph.character;
+        for (const resources::Glyph& glyph : glyphs_of(text, picture::Font::TextBold)) result += glyph.character;
         return result;
     };
     EXPECT_EQ(characters("é <&\"> Поток"), U"é <&\"> Поток");
     EXPECT_EQ(characters("a\U0010FFFE"), U"a[U+10FFFE]");
-    if (!resources::system_font_for(U'線')) GTEST_SKIP() << "this computer has no CJK font";
+    if (!cairo::system_font_for(U'線')) GTEST_SKIP() << "this computer has no CJK font";
     EXPECT_EQ(characters("線程"), U"線程");
     EXPECT_NEAR(text_width("線程", picture::Font::Text), 2, 0.1);
 }

@@ -1,6 +1,7 @@
 // A lesson, ready to be changed and made into figures.
 #pragma once
 
+#include "app/cairo/export.h"
 #include "app/figure/pages.h"
 #include "app/native/launch_options.h"
 #include "gpu/platform/files.h"
@@ -13,10 +14,12 @@ struct Lesson {
         : scene(std::make_shared<const scene::Scene>(native::open_choice(choice))), deck(scene->deck) {}
 
     scene::State& state() { return deck.current.state; }
-    figure::Pages pages(figure::Steps steps = figure::Steps::None) { return {scene, deck, steps, runner, control}; }
+    figure::FigurePages pages(figure::Steps steps = figure::Steps::None) {
+        return {scene, deck, steps, runner, control};
+    }
 
     std::vector<std::filesystem::path> write(const std::string& name, figure::Steps steps = figure::Steps::None) {
-        return figure::export_deck(scene, deck, steps, options, folder.path() / name, runner, control);
+        return cairo::export_deck(scene, deck, steps, options, folder.path() / name, runner, control);
     }
     std::string bytes(const std::string& name) { return read_file(write(name).at(0)); }
 

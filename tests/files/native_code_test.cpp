@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "app/scene/carried.h"
-#include "app/views/live_exhibit.h"
+#include "app/views/live_diagram.h"
 #include "gpu/platform/files.h"
 #include "tests/app/command_line.h"
 #include "tests/views/viewing.h"
@@ -86,11 +86,11 @@ TEST_F(NativeCode, OnlyALessonItselfIsBuiltIn) {
 }
 
 TEST_F(NativeCode, ConsentEndsWithTheSceneThatItWasGivenFor) {
-    views::LiveExhibit live([] {});
+    views::LiveDiagram live([] {});
     const auto offers_timing = [&](Viewing& shown) {
         for (live.follow(shown.frame()); !live.settled(); live.follow(shown.frame()))
             std::this_thread::sleep_for(std::chrono::milliseconds(5));
-        return live.shown()->exhibit->offers_timing();
+        return live.shown()->diagram->offers_timing();
     };
     Viewing first(run::open_scene(scene_file), scene::Subject::Speed);
     EXPECT_TRUE(offers_timing(first));

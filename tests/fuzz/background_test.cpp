@@ -9,7 +9,7 @@
 #include "app/document/watcher.h"
 #include "app/editor/proposer.h"
 #include "app/run/commands.h"
-#include "app/views/live_exhibit.h"
+#include "app/views/live_diagram.h"
 #include "gpu/sim/options.h"
 #include "tests/app/scenes.h"
 
@@ -39,14 +39,14 @@ struct Desk {
     void follow() {
         live.follow(work.scene(), work.state(), {});
         proposer.follow(work, live, false);
-        exhibit.follow(live.frame());
+        diagram.follow(live.frame());
     }
 
     void settle() {
         do {
             std::this_thread::sleep_for(1ms);
             follow();
-        } while (!live.settled() || !exhibit.settled() || proposer.busy());
+        } while (!live.settled() || !diagram.settled() || proposer.busy());
     }
 
     /// The frame is the one that a single thread works out.
@@ -63,9 +63,9 @@ struct Desk {
         EXPECT_TRUE(!right.trace || shown.trace->thread == right.trace->thread);
         EXPECT_TRUE(!right.element_threads || shown.element_threads->readers == right.element_threads->readers);
         if (shown.view.subject == scene::Subject::Mapping) return;
-        views::Memo memo;
-        ASSERT_NE(exhibit.shown(), nullptr) << exhibit.error();
-        EXPECT_EQ(exhibit.shown()->exhibit->facts(), views::study(right, memo, control)->facts());
+        views::ViewCache memo;
+        ASSERT_NE(diagram.shown(), nullptr) << diagram.error();
+        EXPECT_EQ(diagram.shown()->diagram->facts(), views::make_diagram(right, memo, control)->facts());
     }
 
     std::atomic<int> wakes = 0;
@@ -74,7 +74,7 @@ struct Desk {
     document::Document work;
     run::Live live{service};
     editor::Proposer proposer{wake};
-    views::LiveExhibit exhibit{wake};
+    views::LiveDiagram diagram{wake};
     run::Runner runner{run::EngineChoice::Cpu};
 };
 

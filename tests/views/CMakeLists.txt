@@ -1,1 +1,1 @@
-gridlens_tests(views gridlens_figure gridlens_cli)
+gridlens_tests(views gridlens_cairo gridlens_cli)

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "app/views/step_race.h"
+#include "app/views/cpu/step_race.h"
 #include "tests/views/viewing.h"
 
 namespace gridlens::test {
@@ -42,8 +42,8 @@ TEST(CpuGpu, BothSidesFollowTheStepsWithTheirOwnRegisters) {
     EXPECT_EQ(shown.fact("cpu_steps"), 64 * each);
     EXPECT_EQ(shown.fact("cpu_done"), 2);
 
-    shown.exhibit()->knobs().at(0).set(shown.state, each + 1);
-    const views::StepRace race = views::step_race(shown.frame(), shown.memo, shown.control);
+    shown.diagram()->controls().at(0).set(shown.state, each + 1);
+    const views::StepRace race = views::step_race(shown.frame(), shown.cache, shown.control);
     ASSERT_TRUE(race.alu.state && race.warps.state);
     const auto i_of = [](const std::optional<BlockState>& state, u32 lane) {
         const std::vector<VariableValue>& variables = state->lanes[lane].variables;

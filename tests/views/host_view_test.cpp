@@ -1,5 +1,5 @@
 // From a scene's [host] table, or a captured program, to the timeline.
-#include "app/views/host_view.h"
+#include "app/views/host/host_view.h"
 #include "app/figure/parts.h"
 #include "app/guess/setup_edit.h"
 #include "app/run/host_calls.h"
@@ -60,12 +60,12 @@ struct Studied {
     explicit Studied(std::string_view host)
         : Studied(scene::parse_scene(std::string(halves).append(host), "s.toml", {})) {}
 
-    std::shared_ptr<const views::Exhibit> exhibit() {
+    std::shared_ptr<const views::Diagram> diagram() {
         const auto outcome = runner.run(scene, state.setup, control);
         run::Timeline timeline(outcome);
-        return views::study(run::complete_frame(outcome, state, timeline, control), memo, control);
+        return views::make_diagram(run::complete_frame(outcome, state, timeline, control), cache, control);
     }
-    double fact(const std::string& name) { return exhibit()->facts().at(name); }
+    double fact(const std::string& name) { return diagram()->facts().at(name); }
 
     model::host::Program program() {
         return scene->capture ? run::captured_host_calls(*scene->capture, control)
@@ -82,7 +82,7 @@ struct Studied {
     std::shared_ptr<const scene::Scene> scene;
     scene::State state;
     run::Runner runner{run::EngineChoice::Cpu};
-    views::Memo memo;
+    views::ViewCache cache;
     Control control;
 };
 
@@ -91,7 +91,7 @@ TEST(HostScene, WithoutCallsItGetsAPlainProgramsAndSaysSo) {
     EXPECT_THAT(plain.code(), ElementsAre("cudaMalloc(&d_a, 131072);", "cudaMalloc(&d_b, 131072);",
                                           "cudaMemcpy(d_a, h_a, ...);", "k<<<256, 64>>>(d_a, d_b);",
                                           "k<<<256, 64>>>(d_a + 16384, d_b + 16384);", "cudaMemcpy(h_b, d_b, ...);"));
-    EXPECT_THAT(plain.exhibit()->basis(), HasSubstr("states no calls"));
+    EXPECT_THAT(plain.diagram()->basis(), HasSubstr("states no calls"));
     EXPECT_EQ(plain.fact("bytes_copied"), 262144);
     Studied managed("managed = { a = true, b = true }");
     EXPECT_THAT((std::array{managed.fact("bytes_copied"), managed.fact("pages_to_device"),
@@ -176,8 +176,7 @@ TEST(HostView, FollowsTheCursorAndItsHotspotsChoose) {
     run.state.cursor.time = Time{};
     EXPECT_NEAR(run.fact("moment_us"), end - kernel, 1);
     picture::Drawing drawing;
-    const auto hotspots = run.exhibit()->draw(
-        drawing, figure::style_of(picture::theme_of(picture::ThemeKind::Light), 1), {0, 0, 900, 500});
+    const auto hotspots = run.diagram()->draw(drawing, figure::Options().style(1), {0, 0, 900, 500});
     const auto click = [&](std::string_view tip) {
         std::ranges::find_if(hotspots, [tip](const views::Hotspot& hotspot) {
             return hotspot.tip.starts_with(tip);
@@ -190,14 +189,14 @@ TEST(HostView, FollowsTheCursorAndItsHotspotsChoose) {
 }
 
 TEST(HostView, StaysInsideItsAreaAndSmallAtAnyLength) {
-    const picture::Style style = figure::style_of(picture::theme_of(picture::ThemeKind::Light), 1);
+    const picture::Style style = figure::Options().style(1);
     for (const std::string_view host : {pipeline, std::string_view(R"(pinned = { a = true }
 managed = { b = true }
 calls = [{ repeat = 3000, as = "i", calls = [{ to_device = "a", stream = "i % 20" }] }, { launch = 0 }, { launch = 1 }, { read = "b" }])")}) {
-        const auto exhibit = Studied(host).exhibit();
+        const auto diagram = Studied(host).diagram();
         for (const picture::Rect area : {picture::Rect{0, 0, 560, 340}, picture::Rect{0, 0, 1500, 850}}) {
             picture::Drawing drawing;
-            exhibit->draw(drawing, style, area);
+            diagram->draw(drawing, style, area);
             EXPECT_LT(drawing.size(), 3000);
             for (const picture::Mark& mark : drawing) {
                 const auto* const text = std::get_if<picture::Text>(&mark);
@@ -264,11 +263,11 @@ TEST(HostCapture, Format2OpensWhole) {
 
 TEST(HostCapture, Format1GetsATimelineAlsoAfterSavingAgain) {
     Studied old(scene::load_scene(source_folder() / "tests/data/capture_format_1.glcap"));
-    EXPECT_THAT(old.exhibit()->basis(), HasSubstr("older capture"));
+    EXPECT_THAT(old.diagram()->basis(), HasSubstr("older capture"));
     EXPECT_EQ(old.fact("calls"), old.scene->capture->calls.size());
     EXPECT_EQ(std::ranges::count(old.schedule().tasks, model::host::Unit::Sms, &model::host::Task::unit), 4);
-    EXPECT_EQ(Studied(scene::parse_scene(scene_text(*old.scene, old.scene->deck), "saved", {})).exhibit()->facts(),
-              old.exhibit()->facts());
+    EXPECT_EQ(Studied(scene::parse_scene(scene_text(*old.scene, old.scene->deck), "saved", {})).diagram()->facts(),
+              old.diagram()->facts());
 }
 
 TEST(HostCapture, AUseOutsideItsArrayIsDamage) {

@@ -1,8 +1,8 @@
 // What all the hardware views share: how one is chosen, stored, and pictured in small.
 #include <set>
 
+#include "app/cairo/thumbnail.h"
 #include "app/course/glossary.h"
-#include "app/figure/thumbnail.h"
 #include "app/run/lessons.h"
 #include "tests/app/scenes.h"
 
@@ -34,7 +34,7 @@ TEST(Hosting, EachLessonHasAThumbnailOfItsOwn) {
     for (const run::Lesson& lesson : run::lessons()) {
         Control control;
         const auto scene = std::make_shared<const scene::Scene>(run::open_scene(lesson.id));
-        const figure::Thumbnail made = figure::thumbnail_of(scene, 164, 82, picture::theme_of({}), control);
+        const cairo::Thumbnail made = cairo::thumbnail_of(scene, 164, 82, picture::theme_of({}), control);
         ASSERT_EQ(made.pixels.size(), 164U * 82) << lesson.id;
         EXPECT_GT(std::set(made.pixels.begin(), made.pixels.end()).size(), 20U) << lesson.id;
         EXPECT_TRUE(pictures.insert(made.pixels).second) << lesson.id;

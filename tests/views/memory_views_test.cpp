@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "app/figure/parts.h"
-#include "app/views/exhibit.h"
+#include "app/views/diagram.h"
 #include "tests/views/memory_scenes.h"
 
 namespace gridlens::memory_views_test {
@@ -18,15 +18,15 @@ struct Viewer {
         run.state.view.subject = subject;
     }
 
-    std::shared_ptr<const views::Exhibit> exhibit() {
-        return views::study(run::complete_frame(outcome, run.state, timeline, run.control), memo, run.control);
+    std::shared_ptr<const views::Diagram> diagram() {
+        return views::make_diagram(run::complete_frame(outcome, run.state, timeline, run.control), cache, run.control);
     }
-    double fact(const std::string& name) { return exhibit()->facts().at(name); }
+    double fact(const std::string& name) { return diagram()->facts().at(name); }
     void step() { run.state.cursor = timeline.moved(run.state.cursor, {}, run.control).cursor; }
 
     std::vector<views::Hotspot> draw(Rect area = {0, 0, 900, 600}) {
         drawing.clear();
-        return exhibit()->draw(drawing, style, area);
+        return diagram()->draw(drawing, style, area);
     }
 
     void click(std::string_view tip) {
@@ -49,8 +49,8 @@ struct Viewer {
     test::Simulation run;
     std::shared_ptr<const run::Outcome> outcome;
     run::Timeline timeline;
-    views::Memo memo;
-    picture::Style style = figure::style_of(picture::theme_of(picture::ThemeKind::Light), 1);
+    views::ViewCache cache;
+    picture::Style style = figure::Options().style(1);
     picture::Drawing drawing;
 };
 
@@ -77,10 +77,10 @@ TEST(MemoryViews, OpenOnTheMostWastefulRequest) {
     EXPECT_EQ(viewer.fact("sectors"), 8);
     EXPECT_EQ(viewer.fact("percent_used"), 50);
     EXPECT_EQ(viewer.fact("load_sectors"), 36);
-    EXPECT_EQ(viewer.exhibit()->marked_line(), 3);
+    EXPECT_EQ(viewer.diagram()->marked_line(), 3);
     viewer.run.state.selection.thread = {{2, 0, 0}, {40, 0, 0}};
     EXPECT_EQ(viewer.fact("lanes"), 16);
-    viewer.exhibit()->knobs().at(0).set(viewer.run.state, 1);
+    viewer.diagram()->controls().at(0).set(viewer.run.state, 1);
     EXPECT_EQ(viewer.fact("percent_used"), 100);
     viewer.run.state.view.hardware.access = 99;
     EXPECT_EQ(viewer.fact("access"), 0);
@@ -109,7 +109,7 @@ TEST(MemoryViews, FollowTheLineThatHasJustRun) {
         const auto lanes = std::ranges::count_if(block.lanes, [](const LaneState& lane) {
             return std::ranges::count(lane.accesses, MemorySpace::Shared, &Access::space) != 0;
         });
-        EXPECT_EQ(viewer.exhibit()->marked_line(), lanes != 0 ? block.tick.line : 0);
+        EXPECT_EQ(viewer.diagram()->marked_line(), lanes != 0 ? block.tick.line : 0);
         if (lanes == 0) continue;
         EXPECT_EQ(viewer.fact("lanes"), lanes);
         ++requests;
@@ -122,7 +122,7 @@ TEST(MemoryViews, FollowTheTurnThatHasJustRunAndMoveTheTime) {
     viewer.run.state.cursor = {scene::Grain::Warp, {}, Time{}};
     for (int turn = 0; turn < 5; ++turn) viewer.step();
     EXPECT_EQ(viewer.fact("lanes"), 16);
-    viewer.exhibit()->knobs().at(0).set(viewer.run.state, 0);
+    viewer.diagram()->controls().at(0).set(viewer.run.state, 0);
     EXPECT_EQ(viewer.timeline.stop_at(viewer.run.state.cursor, viewer.run.control).moment.block->tick.line, 34);
     EXPECT_EQ(viewer.fact("access"), 0);
 }
@@ -133,7 +133,7 @@ TEST(MemoryViews, SayWhatIsMissingOrSampled) {
     Viewer lengthy(Subject::Coalescing, "lengthy", 120, 1, 20000);
     EXPECT_LT(lengthy.fact("blocks_counted"), 120);
     EXPECT_EQ(lengthy.fact("load_requests"), 20000 * lengthy.fact("blocks_counted"));
-    EXPECT_THAT(lengthy.exhibit()->basis(), HasSubstr("part of the launch. Only the warp's first 16,384"));
+    EXPECT_THAT(lengthy.diagram()->basis(), HasSubstr("part of the launch. Only the warp's first 16,384"));
 }
 
 TEST(MemoryViews, HideTheirAnswers) {

@@ -1,9 +1,9 @@
 // Blocks on SMs, warps in one SM, and occupancy. Expected numbers are worked out from the models' stated rules.
 #include <fmt/format.h>
 
-#include "app/figure/lettering.h"
+#include "app/cairo/glyphs.h"
 #include "app/run/gpus.h"
-#include "app/views/sm_work.h"
+#include "app/views/sm/sm_work.h"
 #include "gpu/model/block_schedule.h"
 #include "gpu/ptx/parse.h"
 #include "tests/app/scenes.h"
@@ -76,12 +76,12 @@ struct Bench {
         if (!outcome || outcome->setup != state.setup) outcome = runner.run(scene, state.setup, control);
         return run::bare_frame(outcome, state);
     }
-    std::shared_ptr<const Exhibit> exhibit() { return study(frame(), memo, control); }
-    double fact(const std::string& name) { return exhibit()->facts().at(name); }
+    std::shared_ptr<const Diagram> diagram() { return make_diagram(frame(), cache, control); }
+    double fact(const std::string& name) { return diagram()->facts().at(name); }
 
     std::vector<Hotspot> draw(picture::Drawing& drawing, picture::Rect area) {
-        const picture::Style style = {.theme = theme_of(picture::ThemeKind::Light), .measure = figure::text_width};
-        return draw_exhibit(drawing, *exhibit(), frame(), style, area);
+        const picture::Style style = {.theme = theme_of(picture::ThemeKind::Light), .measure = cairo::text_width};
+        return draw_diagram(drawing, *diagram(), frame(), style, area);
     }
     void click(std::string_view tip) {
         picture::Drawing drawing;
@@ -91,7 +91,7 @@ struct Bench {
         ADD_FAILURE() << "nothing says " << tip;
     }
     model::Turns turns() {
-        const auto paths = block_paths_of(frame(), 0, memo, control);
+        const auto paths = block_paths_of(frame(), 0, cache, control);
         EXPECT_TRUE(paths->optimised);
         return take_turns(*paths->code, paths->warps, 1, 0);
     }
@@ -103,7 +103,7 @@ struct Bench {
     scene::Hardware& hardware = state.view.hardware;
     run::Runner runner{run::EngineChoice::Cpu};
     std::shared_ptr<const run::Outcome> outcome;
-    Memo memo;
+    ViewCache cache;
     Control control;
 };
 
@@ -155,7 +155,7 @@ TEST(WarpTurns, BusyShareGrowsWithTheWarpsOfOneScheduler) {
 TEST(WarpTurns, FollowTheCompiledKernel) {
     const auto latencies_to_finish = [](Kernel kernel) {
         Bench bench(kernel, Subject::Warps);
-        const double instructions = block_work_of(bench.frame(), bench.memo, bench.control)->of(0);
+        const double instructions = block_work_of(bench.frame(), bench.cache, bench.control)->of(0);
         return first_issues(bench.turns(), static_cast<std::size_t>(instructions)).back() / model::far_latency;
     };
     // Both load twice, but the chain's second load cannot start until its first is back.
@@ -193,7 +193,7 @@ TEST(BlocksOnSms, ComeInWavesAndFollowTheCursorAndTheSelection) {
     bench.hardware = {.gpu = "t4", .sms = 4};
     bench.state.cursor.time = Time{3, 0};
     bench.click("Block 10 is on SM 2");
-    EXPECT_THAT(bench.exhibit()->facts(), testing::IsSupersetOf(Facts{{"blocks_per_sm", 2},
+    EXPECT_THAT(bench.diagram()->facts(), testing::IsSupersetOf(Facts{{"blocks_per_sm", 2},
                                                                       {"waves", 3},
                                                                       {"last_wave", 1},
                                                                       {"done", 3},
@@ -205,7 +205,7 @@ TEST(BlocksOnSms, ComeInWavesAndFollowTheCursorAndTheSelection) {
     EXPECT_GT(bench.fact("time"), 50);
     EXPECT_LT(bench.fact("filled"), 15);
     bench.values["count"] = 5000;
-    EXPECT_THAT(bench.exhibit()->basis(), HasSubstr("optimised PTX instructions (sampled in "));
+    EXPECT_THAT(bench.diagram()->basis(), HasSubstr("optimised PTX instructions (sampled in "));
 }
 
 TEST(BlocksOnSms, AreMeasuredWhereAGpuRanThem) {
@@ -216,10 +216,10 @@ TEST(BlocksOnSms, AreMeasuredWhereAGpuRanThem) {
     ran->record.engine = Engine::GpuHostCopy;
     bench.outcome = ran;
     bench.click("Block 7 ran on SM 3");
-    EXPECT_EQ(bench.exhibit()->facts(),
+    EXPECT_EQ(bench.diagram()->facts(),
               (Facts{{"sms", 4}, {"used_sms", 4}, {"fewest", 2}, {"most", 3}, {"selected_sm", 3}}));
-    bench.exhibit()->knobs().at(1).set(bench.state, 2);
-    EXPECT_THAT(bench.exhibit()->basis(), testing::StartsWith("A model"));
+    bench.diagram()->controls().at(1).set(bench.state, 2);
+    EXPECT_THAT(bench.diagram()->basis(), testing::StartsWith("A model"));
 }
 
 TEST(OccupancyView, FollowsItsKnobsAndSetsTheBlockSize) {
@@ -229,14 +229,14 @@ TEST(OccupancyView, FollowsItsKnobsAndSetsTheBlockSize) {
     EXPECT_EQ(bench.values["bx"], 768);
     EXPECT_EQ(bench.fact("shared_bytes"), 768 * 40);
     const double own = bench.fact("registers");
-    EXPECT_THAT(bench.exhibit()->basis(), HasSubstr(fmt::format("sm_75 takes {} registers", own)));
-    bench.exhibit()->knobs().at(1).set(bench.state, 128);
+    EXPECT_THAT(bench.diagram()->basis(), HasSubstr(fmt::format("sm_75 takes {} registers", own)));
+    bench.diagram()->controls().at(1).set(bench.state, 128);
     EXPECT_EQ(bench.fact("blocks_per_sm"), 0);
     EXPECT_EQ(bench.fact("limited_by_registers"), 1);
-    bench.exhibit()->knobs().at(1).set(bench.state, static_cast<i64>(own));
+    bench.diagram()->controls().at(1).set(bench.state, static_cast<i64>(own));
     EXPECT_FALSE(bench.hardware.registers);
     bench.hardware.gpu = "t5";
-    EXPECT_THAT(test::complaint([&] { bench.exhibit(); }), HasSubstr("no GPU named t5"));
+    EXPECT_THAT(test::complaint([&] { bench.diagram(); }), HasSubstr("no GPU named t5"));
 }
 
 TEST(SmViews, TakeACapturesSourceOnlyIfItGivesTheSameKernel) {
@@ -244,8 +244,8 @@ TEST(SmViews, TakeACapturesSourceOnlyIfItGivesTheSameKernel) {
     run.state.view.subject = Subject::Warps;
     auto outcome = std::make_shared<run::Outcome>(*run.outcome());
     const auto basis = [&] {
-        Memo memo;
-        return study(run::bare_frame(outcome, run.state), memo, run.control)->basis();
+        ViewCache cache;
+        return make_diagram(run::bare_frame(outcome, run.state), cache, run.control)->basis();
     };
     EXPECT_THAT(basis(), HasSubstr("optimised PTX"));
     outcome->listing.source.text = "__global__ void other() {}";
@@ -261,7 +261,7 @@ std::string untidiness(const picture::Drawing& drawing, picture::Rect area) {
         const auto* text = std::get_if<picture::Text>(&mark);
         if (text == nullptr) continue;
         const picture::Rect ink = {text->at.x, text->at.y - text->size * 0.73F,
-                                   text->at.x + figure::text_width(text->text, text->font) * text->size,
+                                   text->at.x + cairo::text_width(text->text, text->font) * text->size,
                                    text->at.y + text->size * 0.2F};
         const auto under = [&](const picture::Rect& other) { return !ink.clipped(other).inset(0.3F).empty(); };
         if (text->size < 11 || ink.clipped(area.inset(-1)) != ink || std::ranges::any_of(inks, under))

@@ -5,7 +5,7 @@
 
 #include "app/run/gpus.h"
 #include "app/run/program.h"
-#include "app/views/speed_trials.h"
+#include "app/views/cpu/speed_trials.h"
 #include "gpu/sim/simulator.h"
 #include "gpu/timing/loop.h"
 #include "gpu/timing/orders.h"
@@ -169,10 +169,10 @@ TEST(Speed, AKernelWithBarriersHasNoLoopButStillTheGpusCurves) {
     EXPECT_EQ(shown.fact("copied_bytes"), 200 * 4 + 4);
     EXPECT_EQ(shown.says("(estimate)"), run::gpu_if_attached() == nullptr);
 
-    const auto trials = views::trials_of(*shown.outcome(), shown.memo, shown.control);
+    const auto trials = views::trials_of(*shown.outcome(), shown.cache, shown.control);
     shown.click("n = 1,024");
     EXPECT_EQ(shown.fact("size"), 1024);
-    EXPECT_EQ(views::trials_of(*shown.outcome(), shown.memo, shown.control), trials);
+    EXPECT_EQ(views::trials_of(*shown.outcome(), shown.cache, shown.control), trials);
 }
 
 TEST(Speed, ALaunchWithAnErrorIsNotTimedAtAnySize) {
@@ -183,7 +183,7 @@ TEST(Speed, ALaunchWithAnErrorIsNotTimedAtAnySize) {
     // Without the check it is sound only where whole blocks of 64 cover it.
     shown.state.setup.values["n"] = 128;
     EXPECT_TRUE(shown.says("Left out: 6 sizes"));
-    const auto trials = views::trials_of(*shown.outcome(), shown.memo, shown.control);
+    const auto trials = views::trials_of(*shown.outcome(), shown.cache, shown.control);
     EXPECT_EQ(trials->settings.at(0).at("n"), 64);
     EXPECT_FALSE(trials->cpu.jobs.empty()) << trials->no_cpu_because << trials->cpu.failure;
 }

@@ -5,7 +5,7 @@
 
 #include "app/figure/parts.h"
 #include "app/run/lessons.h"
-#include "app/views/exhibit.h"
+#include "app/views/diagram.h"
 
 namespace gridlens::test {
 
@@ -26,8 +26,8 @@ public:
         return run::complete_frame(outcome(), state, timeline, control);
     }
 
-    std::shared_ptr<const views::Exhibit> exhibit() { return views::study(frame(), memo, control, timing); }
-    double fact(const std::string& name) { return exhibit()->facts().at(name); }
+    std::shared_ptr<const views::Diagram> diagram() { return views::make_diagram(frame(), cache, control, timing); }
+    double fact(const std::string& name) { return diagram()->facts().at(name); }
 
     /// Whether the drawn text has these words, on one line or over several.
     bool says(std::string_view words) {
@@ -51,13 +51,13 @@ public:
 
     scene::State state;
     views::Timing timing = views::Timing::Unasked;
-    views::Memo memo;
+    views::ViewCache cache;
     Control control;
 
 private:
     std::vector<views::Hotspot> draw(picture::Drawing& drawing) {
-        const picture::Style style = figure::style_of(picture::theme_of(picture::ThemeKind::Light), 1);
-        return views::draw_exhibit(drawing, *exhibit(), frame(), style, {0, 0, 900, 560});
+        const picture::Style style = figure::Options().style(1);
+        return views::draw_diagram(drawing, *diagram(), frame(), style, {0, 0, 900, 560});
     }
 
     std::shared_ptr<const scene::Scene> scene_;

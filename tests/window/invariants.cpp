@@ -22,10 +22,10 @@ void expect_for_people(const std::string& message) {
 bool is_shown(ui::App& app) { return !typing(app) && app.outcome() != nullptr && app.main.live.error().empty(); }
 
 /// Each cell of the threads and of the buffer in view, as far as a quick check can go.
-std::vector<picture::Code> cells_of(const run::Frame& frame, const picture::Style& style) {
+std::vector<picture::CellCode> cells_of(const run::Frame& frame, const picture::Style& style) {
     constexpr u64 most = 1 << 14;
     const picture::Stage stage = picture::lay_out_stage(frame, {0, 0, 800, 600}, style);
-    std::vector<picture::Code> cells;
+    std::vector<picture::CellCode> cells;
     for (const auto* pane : {&stage.threads, &stage.memory}) {
         if (!*pane || !(*pane)->sheet) continue;
         const picture::Sheet& sheet = *(*pane)->sheet;

@@ -122,11 +122,11 @@ TEST(Panels, EveryPictureIsDrawnInHoweverLittleRoom) {
             app.state().view.subject = static_cast<scene::Subject>(view);
             puppet.frame();
             puppet.settle();
-            const views::Shown* shown = app.main.exhibit.shown();
+            const views::ShownDiagram* shown = app.main.exhibit.shown();
             for (int height = 0; height < 330; height += 5) {
                 const picture::Rect area = {0, 0, height % 2 == 0 ? 245.0F : 500.0F, static_cast<float>(height)};
                 picture::Drawing drawing;
-                if (shown != nullptr) draw_exhibit(drawing, *shown->exhibit, shown->frame, app.style(), area);
+                if (shown != nullptr) draw_diagram(drawing, *shown->diagram, shown->frame, app.style(), area);
                 if (view == 0)
                     draw_stage(drawing, lay_out_stage(app.frame(), area, app.style()), app.frame(), app.style());
                 ASSERT_FALSE(drawing.empty());

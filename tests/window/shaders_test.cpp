@@ -63,7 +63,7 @@ void compare(render::Resolver& resolver, const picture::Pane& pane, Tally& tally
     if (!pane.sheet) return;
     const auto window = render::read_codes(resolver.resolve(pane.sheet, pane.bands), pane.bands);
     ASSERT_EQ(glGetError(), GLenum{GL_NO_ERROR});
-    const auto on_host = render::HostPyramid(pane.sheet).codes(*pane.sheet, pane.bands);
+    const auto on_host = render::SoftwarePyramid(pane.sheet).codes(*pane.sheet, pane.bands);
     const auto figure = picture::resolve(*pane.sheet, pane.bands);
     tally.merges.insert(pane.bands.merge);
     for (std::size_t i = 0; i < figure.size(); ++i) {
@@ -163,8 +163,8 @@ TEST(Shaders, PaintWhatTheCpuPaints) {
     const ui::Desktop desktop(700, 600);
     glfwShowWindow(desktop.window());
     render::FieldPainter shaders;
-    render::HostPainter host(ui::rasterise);
-    render::HostScreen screen;
+    render::SoftwarePainter host(ui::rasterise);
+    render::SoftwareScreen screen;
     const auto scene = std::make_shared<scene::Scene>(run::open_scene("matrix-add"));
     run::Runner runner(run::EngineChoice::Cpu);
     scene::Setup setup = scene::initial_state(*scene).setup;
@@ -176,7 +176,7 @@ TEST(Shaders, PaintWhatTheCpuPaints) {
         setup.values["rows"] = setup.values["cols"] = side;
         const picture::Stage stage = merged_stage(runner.run(scene, setup, control), 2);
         for (const picture::Pane& pane : {*stage.threads, *stage.memory}) {
-            const picture::Field field = {pane.sheet, pane.bands, pane.lens.viewport};
+            const picture::CellField field = {pane.sheet, pane.bands, pane.lens.viewport};
             const picture::Rect clip = {0, 0, pane.lens.viewport.centre().x + 23, pane.lens.viewport.centre().y + 11};
             const auto* const by_shaders = shaders.prepare(field, theme);
             render::clear(surface, theme.paper);
@@ -218,7 +218,7 @@ TEST(Shaders, DrawTheInterfaceAsTheCpuDoes) {
     ImGui_ImplOpenGL3_Init("#version 330 core");
     const std::array<u32, 4> texels = {0xff102030, 0xff0000ff, 0x80ff0000, 0xff00ff00};
     const render::GlObject image = render::make_texture(render::colour_format, 2, 2, texels.data());
-    render::HostScreen screen;
+    render::SoftwareScreen screen;
     for (const float density : {1.0F, 2.0F}) {
         const render::Surface surface = {700, 500, density};
         ImGuiIO& io = ImGui::GetIO();
@@ -255,7 +255,7 @@ int gl_objects_alive() {
 TEST(Shaders, KeepNothingOfEarlierRunsDuringADrag) {
     const ui::Desktop desktop(64, 64);
     render::FieldPainter painter;
-    render::HostPainter host(ui::rasterise);
+    render::SoftwarePainter host(ui::rasterise);
     const auto scene = std::make_shared<scene::Scene>(run::open_scene("vector-add"));
     run::Runner runner(run::EngineChoice::Cpu);
     scene::Setup setup = scene::initial_state(*scene).setup;

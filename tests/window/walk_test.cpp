@@ -7,7 +7,8 @@
 
 #include <csignal>
 
-#include "app/picture/cards.h"
+#include "app/picture/block_card.h"
+#include "app/picture/typeset.h"
 #include "app/ui/panels.h"
 #include "gpu/platform/files.h"
 #include "tests/window/invariants.h"

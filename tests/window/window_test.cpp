@@ -49,7 +49,7 @@ TEST(Window, OpensOnAVectorAddAndFollowsItsControls) {
     EXPECT_TRUE(eventually([] { return cells(theme.outside).size() == 56; })) << cells(theme.outside).size();
     press("b g");  // rounded down
     EXPECT_TRUE(shows(64 + 64, 0));
-    EXPECT_EQ(cells(look_of(picture::Code(picture::CellState::Unwritten), theme).fill).size(), 36);
+    EXPECT_EQ(cells(look_of(picture::CellCode(picture::CellState::Unwritten), theme).fill).size(), 36);
     press("ctrl+z");
     EXPECT_TRUE(shows(64 + 64, 36 + 36));
 

@@ -1,1 +1,1 @@
-gridlens_module(fuzz_targets gridlens_figure gridlens_test_support)
+gridlens_module(fuzz_targets gridlens_figure gridlens_native gridlens_test_support)

@@ -42,15 +42,15 @@ bool make_quick(Job& job) {
 void draw(const std::shared_ptr<const run::Outcome>& outcome, const scene::State& state) {
     Control control;
     run::Timeline timeline(outcome);
-    figure::Page page = {.slide = {state}, .frame = run::complete_frame(outcome, state, timeline, control)};
+    figure::FigurePage page = {.slide = {state}, .frame = run::complete_frame(outcome, state, timeline, control)};
     // The other views start a compiler.
     using enum scene::Subject;
     const scene::Subject subject = state.view.subject;
     if (subject != Mapping && subject != Coalescing && subject != Banks && subject != Host) return;
-    views::Memo memo;
-    if (subject != Mapping) page.exhibit = views::study(page.frame, memo, control);
+    views::ViewCache memo;
+    if (subject != Mapping) page.diagram = views::make_diagram(page.frame, memo, control);
     const figure::Options options;
-    const figure::Series series = {
+    const figure::PageSeries series = {
         [&page](const auto& visit) { visit(page); }, false, page.frame.stop != nullptr, {""}, {page.passage}};
     require(!figure::compose(page, figure::lay_out(series, options), options).empty(), "a figure shows something");
 }

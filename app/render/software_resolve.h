@@ -1,0 +1,48 @@
+// What the shaders do to turn a record into codes, done by the CPU itself. A software renderer takes ten times as long
+// over it, since it cannot use that neighbouring cells are mostly alike; and this needs no copy of the record.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "app/picture/sheet.h"
+
+namespace gridlens::render {
+
+/// Whether two sheets differ in nothing but the time.
+bool same_but_for_time(const picture::Sheet& a, const picture::Sheet& b);
+/// Whether they also have the same time.
+bool same_sheet(const picture::Sheet& a, const picture::Sheet& b);
+
+/// 1 + the owner's rank, for the ids before the buffer and then those after it.
+std::vector<u32> outside_owners(const picture::Sheet& sheet);
+
+class SoftwarePyramid {
+public:
+    /// Any thread must be able to read the sheet's cells.
+    explicit SoftwarePyramid(std::shared_ptr<const picture::Sheet> sheet)
+        : sheet_(std::move(sheet)), outside_(outside_owners(*sheet_)) {}
+
+    const picture::Sheet& sheet() const { return *sheet_; }
+
+    /// The code at each crossing of bands, row by row. `now` is its sheet at any time.
+    std::vector<picture::CellCode> codes(const picture::Sheet& now, const picture::Bands& bands);
+
+    /// The Summary of shaders/code.glsl for each square of slots, row after row.
+    struct Level {
+        Level(u64 across, u64 down);
+
+        u64 width, height;
+        std::vector<picture::CellCode> final, rest;
+        std::vector<std::array<u32, 4>> since;
+    };
+
+private:
+    const Level& level_for(u64 merge);
+
+    std::shared_ptr<const picture::Sheet> sheet_;
+    std::vector<u32> outside_;
+    std::vector<Level> levels_;  ///< of squares with 4, 8, 16, ... slots a side
+};
+
+}  // namespace gridlens::render

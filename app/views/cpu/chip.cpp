@@ -1,0 +1,254 @@
+// A CPU beside a GPU: their area, their counts, how much of the GPU the launch fills, and the levels of parallelism.
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "app/views/cpu/chip_plans.h"
+#include "app/views/sm/sm_fit.h"
+#include "app/views/view_table.h"
+#include "gpu/base/text.h"
+#include "gpu/model/speed.h"
+
+namespace gridlens::views {
+namespace {
+namespace chip {
+
+struct Counts {
+    std::string name, units;
+    u64 lanes = 0, threads = 0;
+    double bytes_per_second = 0;
+};
+
+// Each core has two 256-bit multiply-add units and two threads. The memory is two 64-bit channels of DDR5-5200.
+constexpr u32 cpu_cores = 16;
+Counts cpu_counts() {
+    return {"Ryzen 9 7950X", counted(cpu_cores, "core"), u64{cpu_cores} * 2 * 8, u64{cpu_cores} * 2, 2 * 8 * 5200e6};
+}
+
+constexpr u32 schedulers = 4;
+
+struct Level {
+    std::string name, detail;
+};
+
+class View final : public Diagram {
+public:
+    View(run::Frame frame, model::GpuModel gpu, u32 blocks_per_sm)
+        : frame_(std::move(frame)), gpu_(std::move(gpu)), blocks_per_sm_(blocks_per_sm) {
+        blocks_ = blocks_per_sm_ == 0 ? 0 : shape().grid.count();
+        const Moment* const moment = frame_.moment();
+        const u64 begun = moment == nullptr
+                              ? blocks_
+                              : blocks_before(moment->order, moment->time.wave + (moment->block ? 1 : 0), blocks_);
+        for (u32 place = 0; place < std::min<u64>(begun, gpu_.sms); ++place)
+            first_blocks_.push_back(block_at(frame_.cursor.order, place, static_cast<u32>(blocks_)));
+        if (blocks_ == 0) return;
+        thread_ = focused_thread(frame_);
+        if (!thread_ && moment != nullptr && moment->block)
+            thread_ = moment->block->tick.block * shape().block.count() + u64{moment->block->tick.warp} * warp_size;
+        if (thread_) sm_ = position(static_cast<u32>(*thread_ / shape().block.count())) % gpu_.sms;
+    }
+
+    std::vector<Hotspot> draw(Drawing& drawing, const Style& style, Rect area) const override {
+        const picture::Theme& theme = style.theme;
+        const float zoom =
+            std::clamp(std::min(area.width() / style.px(600), area.height() / style.px(340)), 1.0F, 1.5F);
+        const float size = style.text_size(12 * zoom);
+        draw_levels(drawing, style, area.cut_bottom(size * 5.9F), zoom);
+        area.cut_bottom(size * 0.2F * zoom * zoom);
+        write(drawing, style, area.cut_bottom(size * 1.5F), {filling_text(), Font::TextBold, theme.ink}, 13 * zoom);
+        area.cut_bottom(size * 0.2F * zoom * zoom);
+
+        // The key stands between the two plans, and is about both.
+        const float key_width = size * 5.6F;
+        Rect cpu = area.cut_left((area.width() - key_width) / 2);
+        const Rect key = area.cut_left(key_width);
+        cpu = draw_counts(drawing, style, cpu, zoom, "CPU", cpu_counts());
+        area = draw_counts(drawing, style, area, zoom, "GPU", gpu_counts());
+        draw_chip_key(drawing, style, {key.left + size * 0.5F, cpu.top, key.right, cpu.bottom}, zoom);
+        draw_cpu_plan(drawing, style, cpu, cpu_cores);
+        const std::vector<Rect> sms =
+            draw_gpu_plan(drawing, style, area, gpu_.sms, frame_.view.hidden ? gpu_.sms : busy_sms());
+        if (frame_.view.hidden) {
+            // Left bare, the SMs would all look busy.
+            const Rect veil = {sms.front().left, sms.front().top, std::ranges::max(sms, {}, &Rect::right).right,
+                               sms.back().bottom};
+            drawing.emplace_back(picture::Box{veil.inset(-1), {theme.paper.r, theme.paper.g, theme.paper.b, 200}});
+            write(drawing, style, veil, {"?", Font::TextBold, theme.muted}, 40, Align::Centre);
+            return {};
+        }
+        if (thread_)
+            drawing.emplace_back(
+                picture::Box{sms.at(sm_).inset(-style.px(1)), {}, theme.ink, style.px(2), style.px(2.5F)});
+
+        std::vector<Hotspot> hotspots;
+        for (std::size_t sm = 0; sm < sms.size(); ++sm) {
+            const bool busy = sm < busy_sms();
+            hotspots.push_back(
+                {sms[sm], fmt::format("SM {}: {}", sm, busy ? "click to select its first block" : "idle")});
+            if (busy) hotspots.back().choose = choosing_thread(frame_, first_blocks_[sm] * shape().block.count());
+        }
+        return hotspots;
+    }
+
+    std::string basis() const override {
+        return "Areas are schematic. Counts and peak bandwidths are the makers'. The placing is a model: blocks are "
+               "dealt to "
+               "SMs in turn, and warps to schedulers.";
+    }
+
+    Facts facts() const override {
+        const auto number = [](u64 count) { return static_cast<double>(count); };
+        const Counts cpu = cpu_counts(), gpu = gpu_counts();
+        Facts all = {{"cpu_cores", cpu_cores},
+                     {"cpu_lanes", number(cpu.lanes)},
+                     {"cpu_threads", number(cpu.threads)},
+                     {"cpu_bandwidth", std::round(cpu.bytes_per_second / 1e9)},
+                     {"sms", gpu_.sms},
+                     {"gpu_lanes", number(gpu.lanes)},
+                     {"gpu_threads", number(gpu.threads)},
+                     {"gpu_bandwidth", std::round(gpu.bytes_per_second / 1e9)},
+                     {"schedulers", schedulers},
+                     {"busy_sms", number(busy_sms())},
+                     {"resident_threads", number(resident_threads())},
+                     {"filled_percent", filled_percent()}};
+        if (thread_) all.insert({{"sm", sm_}, {"scheduler", scheduler()}});
+        return all;
+    }
+
+    std::vector<ViewControl> controls() const override { return {gpu_control(frame_)}; }
+
+private:
+    const LaunchShape& shape() const { return frame_.outcome->shape(); }
+    u32 position(u32 block) const { return position_of(frame_.cursor.order, block, static_cast<u32>(blocks_)); }
+
+    /// The warps of an SM are dealt to its schedulers in turn, block after block.
+    u32 scheduler() const {
+        const u64 thread = thread_.value_or(0), size = shape().block.count();
+        const u64 earlier = position(static_cast<u32>(thread / size)) / gpu_.sms % blocks_per_sm_;
+        return static_cast<u32>((earlier * shape().warps_per_block() + thread % size / warp_size) % schedulers);
+    }
+
+    Counts gpu_counts() const {
+        return {gpu_.name, counted(gpu_.sms, "SM"), u64{gpu_.sms} * gpu_.lanes, u64{gpu_.sms} * gpu_.threads,
+                gpu_.memory_bytes_per_second};
+    }
+
+    u64 busy_sms() const { return first_blocks_.size(); }
+    u64 resident_threads() const { return std::min(blocks_, u64{blocks_per_sm_} * gpu_.sms) * shape().block.count(); }
+    double filled_percent() const {
+        return 100 * static_cast<double>(resident_threads()) / static_cast<double>(gpu_counts().threads);
+    }
+
+    std::string filling_text() const {
+        if (frame_.outcome->summary().refusal) return "A GPU refuses this launch, so every SM stays idle.";
+        if (blocks_ == 0) return "A block of this launch does not fit on an SM of this GPU.";
+        const bool waits = resident_threads() < shape().threads();
+        return fmt::format(
+            "{} of {} SMs {}. {} at once: {}% full.{}", answer(frame_, grouped(busy_sms())), gpu_.sms,
+            frame_.stop ? "used so far" : "used",
+            frame_.view.hidden ? "? threads" : counted(resident_threads(), "thread"),
+            answer(frame_, fmt::format("{:g}", filled_percent() >= 10 ? std::floor(filled_percent())
+                                                                      : model::two_digits(filled_percent()))),
+            waits && !frame_.view.hidden ? " The rest wait their turn." : "");
+    }
+
+    /// The name above and the bars below, which have one scale for both chips. Gives the room for the plan.
+    Rect draw_counts(Drawing& drawing, const Style& style, Rect area, float zoom, const char* kind,
+                     const Counts& counts) const {
+        const picture::Theme& theme = style.theme;
+        const float size = style.text_size(12 * zoom);
+        write(drawing, style, area.cut_top(size * 1.4F),
+              {fmt::format("{}: {}, {}", kind, counts.name, counts.units), Font::TextBold, theme.ink}, 13 * zoom);
+        const Counts cpu = cpu_counts(), gpu = gpu_counts();
+        const auto bar = [&](auto Counts::* member, const std::string& text) {
+            Rect row = area.cut_bottom(size * 1.15F);
+            const auto share =
+                static_cast<double>(counts.*member) / static_cast<double>(std::max(cpu.*member, gpu.*member));
+            const float width = std::max(row.width() * static_cast<float>(share), style.px(1));
+            drawing.emplace_back(picture::Box{{row.left, row.top, row.left + width, row.bottom},
+                                              blend(theme.accent, theme.paper, 0.72F)});
+            row.cut_left(size * 0.9F);
+            write(drawing, style, row, {text, Font::Text, theme.ink}, 12 * zoom);
+            area.cut_bottom(size * 0.12F * zoom);
+        };
+        bar(&Counts::bytes_per_second, grouped(std::llround(counts.bytes_per_second / 1e9)) + " GB/s from memory");
+        bar(&Counts::threads, grouped(counts.threads) + " threads at once");
+        bar(&Counts::lanes, grouped(counts.lanes) + " float ALUs");
+        area.cut_bottom(size * 0.2F);
+        return area;
+    }
+
+    static void draw_chip_key(Drawing& drawing, const Style& style, Rect area, float zoom) {
+        const float size = style.text_size(12 * zoom);
+        area.cut_top(std::max(area.height() - size * 4.5F, 0.0F) / 2);
+        for (const KeyEntry& entry : chip_key(style.theme)) {
+            Rect row = area.cut_top(std::min(size * 1.5F, area.height()));
+            if (row.height() < size) return;
+            const Point at = row.cut_left(size * 1.2F).centre();
+            drawing.emplace_back(picture::Box{
+                {at.x - size * 0.6F, at.y - size * 0.45F, at.x + size * 0.3F, at.y + size * 0.45F}, entry.colour});
+            write(drawing, style, row, {entry.text, Font::Text, style.theme.muted}, 12 * zoom);
+        }
+    }
+
+    /// What the program has, above what runs it.
+    std::array<std::array<Level, 2>, 4> levels() const {
+        const u64 size = std::max<u64>(shape().block.count(), 1), rank = thread_.value_or(0) % size;
+        const auto named = [&](const char* name, const std::string& which) {
+            return thread_ ? fmt::format("{} {}", name, which) : name;
+        };
+        const auto worked_out = [&](u64 number) { return answer(frame_, std::to_string(number)); };
+        const ThreadPlace place = thread_ ? place_of(*thread_, shape()) : ThreadPlace{};
+        const int dimensions = frame_.outcome->launch_text().dimensions;
+        return {{{{{"Grid", frame_.view.hidden ? "? blocks" : counted(shape().grid.count(), "block")},
+                   {"GPU", counted(gpu_.sms, "SM")}}},
+                 {{{named("Block", index_text(place.block, dimensions)), counted(shape().warps_per_block(), "warp")},
+                   {named("SM", worked_out(sm_)), counted(schedulers, "scheduler")}}},
+                 {{{named("Warp", worked_out(rank / warp_size)),
+                    counted(std::min<u64>(size - rank / warp_size * warp_size, warp_size), "thread")},
+                   {named("Scheduler", worked_out(thread_ ? scheduler() : 0)), "one warp a cycle"}}},
+                 {{{named("Thread", index_text(place.thread, dimensions)), "its own variables"},
+                   {named("Lane", worked_out(rank % warp_size)), "its own registers"}}}}};
+    }
+
+    void draw_levels(Drawing& drawing, const Style& style, Rect area, float zoom) const {
+        const picture::Theme& theme = style.theme;
+        const float size = style.text_size(12 * zoom), gap = size * 0.9F, width = (area.width() - 3 * gap) / 4;
+        const Colour hue = thread_ ? block_colour(frame_, *thread_ / shape().block.count(), theme) : theme.hues[0];
+        for (const std::array<Level, 2>& pair : levels()) {
+            Rect column = area.cut_left(width);
+            area.cut_left(gap);
+            const std::array<Rect, 2> boxes = {column.cut_top(size * 2.55F), column.cut_bottom(size * 2.55F)};
+            arrow(drawing, style, {column.centre().x, column.top}, {column.centre().x, column.bottom}, theme.frame);
+            for (const int row : {0, 1}) {
+                drawing.emplace_back(picture::Box{boxes.at(row), row == 0 ? hue : theme.panel,
+                                                  row == 0 ? Colour{} : theme.frame, style.px(4), style.px(1)});
+                Rect text = boxes.at(row).inset(size * 0.1F);
+                write(drawing, style, text.cut_top(text.height() / 2),
+                      {pair.at(row).name, Font::TextBold, row == 0 ? ink_on_hue : theme.ink}, 12 * zoom, Align::Centre);
+                write(drawing, style, text, {pair.at(row).detail, Font::Text, row == 0 ? ink_on_hue : theme.muted},
+                      11 * zoom, Align::Centre);
+            }
+        }
+    }
+
+    run::Frame frame_;
+    model::GpuModel gpu_;
+    u32 blocks_per_sm_;
+    std::vector<u32> first_blocks_;  ///< of the SMs that have had one by the time cursor
+    u64 blocks_ = 0;                 ///< that can run
+    std::optional<u64> thread_;      ///< the selected one, or else the first of the warp that has just run
+    u32 sm_ = 0;                     ///< of that thread
+};
+
+}  // namespace chip
+}  // namespace
+
+std::shared_ptr<const Diagram> make_chip_diagram(const run::Frame& frame, const ViewContext& context) {
+    const u32 blocks_per_sm =
+        frame.outcome->summary().refusal ? 0 : sm_fit_of(frame, context.cache, context.control).occupancy.blocks;
+    return std::make_shared<chip::View>(frame, gpu_of(frame), blocks_per_sm);
+}
+
+}  // namespace gridlens::views

@@ -1,0 +1,197 @@
+#include "app/views/cpu/speed_trials.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "app/guess/growth.h"
+#include "app/run/gpus.h"
+#include "app/run/lessons.h"
+#include "app/run/program.h"
+#include "gpu/device/attached.h"
+#include "gpu/sim/simulator.h"
+#include "gpu/timing/loop.h"
+
+namespace gridlens::views {
+namespace {
+namespace ladder {
+
+// Without a GPU there is only a straight line to learn from large sizes, so they are not worth a wait.
+constexpr u64 most_bytes_alone = u64{64} << 20, most_bytes_with_gpu = u64{1} << 30;
+constexpr double seconds_alone = 0.8, seconds_with_gpu = 3;
+
+// The simulator looks for errors at the sizes where that is quick.
+constexpr u64 most_checked_threads = u64{1} << 16, most_checked_bytes = u64{4} << 20, most_checked_ops = u64{1} << 22;
+
+double elements_at(const scene::BufferSpec& buffer, const scene::Values& values) {
+    double elements = 1;
+    try {
+        for (const scene::Expression& size : buffer.shape)
+            elements *= static_cast<double>(evaluate_integer(size, values));
+    } catch (const BadInput&) {
+        return 0;
+    }
+    return elements;
+}
+
+u64 bytes_of(const Job& job) {
+    u64 bytes = 0;
+    for (const Buffer& buffer : job.buffers) bytes += std::min(buffer.bytes(), u64{1} << 40);
+    return bytes;
+}
+
+u64 threads_of(const Job& job) {
+    u64 threads = 0;
+    for (const Launch& launch : job.launches) threads += std::min(launch.shape.threads(), u64{1} << 40);
+    return threads;
+}
+
+bool has_error(const std::vector<findings::Finding>& findings) {
+    return std::ranges::find(findings, findings::Severity::Error, &findings::Finding::severity) != findings.end();
+}
+
+enum class Verdict : u8 { Unchecked, Sound, Grown, Faulty };
+
+/// Guessed buffers grow to fit, as in any run.
+Verdict check(const scene::Scene& scene, Job& job, Control& control) {
+    if (threads_of(job) > most_checked_threads || bytes_of(job) > most_checked_bytes) return Verdict::Unchecked;
+    const u64 before = bytes_of(job);
+    job.work_budget = most_checked_ops;
+    try {
+        Record record;
+        guess::run_until_fitted(scene, record, job, [&] { record = sim::run(job, control); });
+        if (has_error(findings::verdict_of(job, record).findings)) return Verdict::Faulty;
+    } catch (const Unsupported&) {
+        return Verdict::Unchecked;
+    }
+    return bytes_of(job) == before ? Verdict::Sound : Verdict::Grown;
+}
+
+/// None for a setting that the scene's expressions or a GPU would refuse.
+std::optional<Job> job_at(const run::Outcome& outcome, const scene::Values& setting) {
+    scene::Setup setup = outcome.setup;
+    for (const auto& [name, value] : setting) setup.values[name] = value;
+    try {
+        Job job = scene::plan_of(*outcome.scene, setup, outcome.job().program).job;
+        const auto refused = [&](const Launch& launch) { return refusal_of(launch, *job.program).has_value(); };
+        if (std::ranges::none_of(job.launches, refused)) return job;
+    } catch (const BadInput&) {
+        return std::nullopt;
+    }
+    return std::nullopt;
+}
+
+void climb(Trials& trials, const run::Outcome& outcome, const std::vector<scene::Slider>& sliders, u64 most_bytes,
+           Control& control) {
+    std::optional<scene::Values> previous;
+    Verdict last_checked = Verdict::Sound;
+    for (i64 value = 1; value <= i64{1} << 32; value *= 2) {
+        scene::Values setting;
+        for (const scene::Slider& slider : sliders) setting[slider.name] = std::clamp(value, slider.min, slider.max);
+        if (std::exchange(previous, setting) == setting) continue;
+        std::optional<Job> job = job_at(outcome, setting);
+        if (job && (bytes_of(*job) > most_bytes || threads_of(*job) > most_threads)) return;
+        const Verdict verdict = job ? check(*outcome.scene, *job, control) : Verdict::Faulty;
+        // What went wrong at the largest size that could be checked is likely to go wrong beyond it.
+        if (verdict == Verdict::Unchecked && last_checked != Verdict::Sound) return;
+        if (job && verdict != Verdict::Unchecked) last_checked = verdict;
+        if (!job || verdict == Verdict::Faulty) {
+            ++trials.left_out;
+            continue;
+        }
+        if (problem_size(*job) <= (trials.jobs.empty() ? 0 : problem_size(trials.jobs.back()))) continue;
+        trials.settings.push_back(setting);
+        trials.jobs.push_back(std::move(*job));
+    }
+}
+
+/// Whether a GPU is attached that can run the kernels. Where one cannot, the trials get the reason.
+bool has_usable_gpu(Trials& trials) {
+    if (run::gpu_if_attached() == nullptr) return false;
+    try {
+        device::require_usable_gpu();
+    } catch (const Unsupported& error) {
+        trials.no_gpu_because = error.what();
+    }
+    return trials.no_gpu_because.empty();
+}
+
+void measure(Trials& trials, const run::Outcome& outcome, ViewCache& cache, bool with_gpu, Control& control) {
+    const scene::Scene& scene = *outcome.scene;
+    const compile::Source& source = outcome.listing.source;
+    const timing::Limits limits = {.budget = with_gpu ? seconds_with_gpu : seconds_alone};
+    try {
+        const auto library = cache.of_scene<std::string>("speed loop " + compile::content_key(source), [&] {
+            return timing::compile_loop(run::with_headers(scene, source), outcome.job(), control);
+        });
+        trials.cpu = timing::time_on_cpu(*library, trials.jobs, trials.traffic, limits, control);
+    } catch (const Error& error) {
+        trials.no_cpu_because = error.what();
+    }
+    if (!with_gpu) return;
+    try {
+        const std::string ptx = run::optimised_ptx(scene, source, control);
+        trials.gpu = timing::time_on_gpu(ptx, trials.jobs, trials.traffic, limits, control);
+    } catch (const Error& error) {
+        trials.no_gpu_because = error.what();
+    }
+}
+
+}  // namespace ladder
+}  // namespace
+
+std::vector<scene::Slider> size_sliders(const run::Outcome& outcome) {
+    const scene::Scene& scene = *outcome.scene;
+    // At the top of every range, so that the answer does not change as the sliders move.
+    scene::Values top = outcome.setup.values;
+    for (const scene::Slider& slider : scene.sliders) top[slider.name] = slider.max;
+    double largest = 0;
+    for (const scene::BufferSpec& buffer : scene.buffers) largest = std::max(largest, ladder::elements_at(buffer, top));
+
+    std::vector<scene::Slider> sliders;
+    for (const scene::Slider& slider : scene.sliders) {
+        scene::Values lower = top;
+        lower[slider.name] = std::max(slider.min, slider.max / 4);
+        // A margin around a buffer is not its size.
+        const auto grows = [&](const scene::BufferSpec& buffer) {
+            const double elements = ladder::elements_at(buffer, top);
+            return elements > largest / 16 && elements > ladder::elements_at(buffer, lower) * 1.25;
+        };
+        if (std::ranges::any_of(scene.buffers, grows)) sliders.push_back(slider);
+    }
+    if (!std::ranges::all_of(sliders, &scene::Slider::sizes_block))
+        std::erase_if(sliders, [](const scene::Slider& slider) { return slider.sizes_block; });
+    return sliders;
+}
+
+u64 problem_size(const Job& job) {
+    u64 size = 0;
+    for (const Buffer& buffer : job.buffers) size = std::max(size, buffer.elements());
+    return job.buffers.empty() ? ladder::threads_of(job) : size;
+}
+
+std::shared_ptr<const Trials> trials_of(const run::Outcome& outcome, ViewCache& cache, Control& control,
+                                        Timing timing) {
+    const bool timed = timing == Timing::Asked || run::is_built_in(*outcome.scene);
+    const std::vector<scene::Slider> sliders = size_sliders(outcome);
+    const std::vector<timing::Traffic> traffic = timing::traffic_of(outcome.job(), outcome.record);
+    scene::Setup fixed = outcome.setup;
+    for (const scene::Slider& slider : sliders) fixed.values.erase(slider.name);
+    const Dim3 hand = fixed.hand_grid;
+    std::string key = fmt::format("speed {} {} {} {} {} {} {}", timed, fixed.values, static_cast<int>(fixed.grid),
+                                  hand.x, hand.y, hand.z, fixed.hand_launch);
+    for (const timing::Traffic& use : traffic)
+        key += fmt::format(" {:d}{:d}{:d}", use.read, use.written, use.copied_back);
+
+    return cache.of_scene<Trials>(key, [&] {
+        Trials trials = {.traffic = traffic, .timed = timed};
+        const bool with_gpu = timed && ladder::has_usable_gpu(trials);
+        ladder::climb(trials, outcome, sliders, with_gpu ? ladder::most_bytes_with_gpu : ladder::most_bytes_alone,
+                      control);
+        if (timed && !trials.jobs.empty()) ladder::measure(trials, outcome, cache, with_gpu, control);
+        return trials;
+    });
+}
+
+}  // namespace gridlens::views

@@ -1,0 +1,67 @@
+#include "app/views/diagram.h"
+
+#include "app/views/parts.h"
+#include "app/views/view_table.h"
+
+namespace gridlens::views {
+
+namespace {
+
+const ViewRow& row_of(scene::Subject subject) { return view_table.at(static_cast<std::size_t>(subject)); }
+
+}  // namespace
+
+void ViewCache::follow(const std::shared_ptr<const run::Outcome>& outcome) {
+    if (outcome == outcome_) return;
+    if (!outcome || !outcome_ || outcome->scene != outcome_->scene) of_scene_.clear();
+    of_run_.clear();
+    outcome_ = outcome;
+}
+
+std::shared_ptr<const Diagram> make_diagram(const run::Frame& frame, ViewCache& cache, Control& control,
+                                            Timing timing) {
+    control.throw_if_cancelled();
+    cache.follow(frame.outcome);
+    const auto make = row_of(frame.view.subject).make;
+    return make != nullptr ? make(frame, {cache, control, timing}) : remark("This is no hardware view.");
+}
+
+std::string_view title_of(scene::Subject subject) { return row_of(subject).title; }
+
+std::string_view purpose_of(scene::Subject subject) { return row_of(subject).purpose; }
+
+std::vector<Hotspot> draw_diagram(Drawing& drawing, const Diagram& diagram, const run::Frame& frame, const Style& style,
+                                  Rect area, const std::string& heading) {
+    const picture::Theme& theme = style.theme;
+    drawing.emplace_back(picture::Clip{area.inset(-style.px(3))});
+    Rect top = area.cut_top(style.text_size(17) * 1.5F);
+    area.cut_top(style.px(4));
+    const Run title = {heading.empty() ? std::string(title_of(frame.view.subject)) : heading, Font::TextBold,
+                       heading.empty() ? theme.ink : theme.accent};
+    write(drawing, style, top.cut_left(style.width(title.text, title.font, style.text_size(17)) + style.px(14)), title,
+          17);
+    // The arguments go first where room is short.
+    Run call = {frame.outcome->launch_text().call, Font::Code, theme.muted};
+    const auto fits = [&] { return style.width(call.text, call.font, style.text_size(12)) <= top.width(); };
+    if (const std::size_t end = call.text.rfind(">>>"); !fits() && end != std::string::npos) call.text.resize(end + 3);
+    if (fits() && !frame.view.hidden) write(drawing, style, top, call, 14);
+
+    const std::vector<Run> basis = {{diagram.basis(), Font::Text, theme.muted}};
+    if (!basis[0].text.empty()) {
+        Drawing scrap;
+        const float size = style.text_size(11);
+        const Rect room = area.cut_bottom(flow(scrap, style, basis, size, {}, area.width()));
+        flow(drawing, style, basis, size, {room.left, room.top}, room.width());
+        area.cut_bottom(style.px(4));
+    }
+    std::vector<Hotspot> hotspots;
+    if (area.width() >= style.px(240) && area.height() >= style.px(140)) {
+        hotspots = diagram.draw(drawing, style, area);
+    } else if (!area.empty()) {
+        write(drawing, style, area, {"There is no room for this view.", Font::Text, theme.muted}, 13, Align::Centre);
+    }
+    drawing.emplace_back(picture::Unclip{});
+    return hotspots;
+}
+
+}  // namespace gridlens::views

@@ -1,0 +1,300 @@
+// The host's thread and the GPU's streams, each a row along the time axis.
+#include <fmt/format.h>
+
+#include <cmath>
+#include <set>
+
+#include "app/views/host/host_view.h"
+#include "gpu/base/text.h"
+
+namespace gridlens::views::host {
+namespace {
+
+/// With more streams, the rows are the GPU's engines.
+constexpr std::size_t most_stream_rows = 6;
+constexpr float least_row = 17, axis_height = 20, strip_height = 22, marker_height = 8;
+
+bool has_faults(const Story& story) { return story.schedule->totals.faults != 0; }
+
+std::size_t row_count(const Story& story, bool by_stream) {
+    return 1 + (by_stream ? std::max<std::size_t>(story.streams.size(), 1) + (has_faults(story) ? 1 : 0) : 3);
+}
+
+float around_rows(const Story& story, const Style& style) {
+    return style.px(axis_height + marker_height + (story.slices.empty() ? 0 : strip_height));
+}
+
+class RowPainter {
+public:
+    RowPainter(Drawing& drawing, const Style& style, const Story& story, Hotspots& hotspots)
+        : drawing_(drawing), style_(style), theme_(style.theme), story_(story), hotspots_(hotspots) {}
+
+    void paint(Rect area) {
+        const float room = area.height() - around_rows(story_, style_);
+        by_stream_ = story_.streams.size() <= most_stream_rows &&
+                     (row_count(story_, true) <= 4 ||
+                      room >= style_.px(least_row) * static_cast<float>(row_count(story_, true)));
+        std::vector<std::string> names = {"Host"};
+        if (by_stream_) {
+            for (const u32 stream : story_.streams) names.push_back(stream_text(stream));
+            if (story_.streams.empty() || story_.streams == std::vector<u32>{0}) names = {"Host", "GPU"};
+            if (has_faults(story_)) names.emplace_back("Page faults");
+        } else {
+            names.insert(names.end(), {"To device", "Kernels", "To host"});
+        }
+        float widest = 0;
+        for (const std::string& name : names)
+            widest = std::max(widest, style_.width(name, Font::TextBold, style_.text_size(12)));
+        const float gutter = std::max(widest, style_.px(44)) + style_.px(10);
+        if (!story_.slices.empty())
+            draw_strip(drawing_, style_, area.cut_top(style_.px(strip_height)), gutter, story_, hotspots_);
+        area.cut_top(style_.px(marker_height));
+        const Rect ticks = area.cut_bottom(style_.px(axis_height)), labels = area.cut_left(gutter);
+        plot_ = area;
+        row_height_ = plot_.height() / static_cast<float>(names.size());
+        last_row_ = names.size() - 1;
+        drawing_.emplace_back(picture::Box{
+            {labels.left, plot_.top + row_height_, plot_.right, plot_.bottom}, theme_.panel, {}, style_.px(3)});
+        for (std::size_t row = 0; row < names.size(); ++row) {
+            const Rect rect = bar(row, 0, 0);
+            write(drawing_, style_, {labels.left + style_.px(4), rect.top, labels.right, rect.bottom},
+                  {names[row], Font::TextBold, theme_.ink}, 12);
+        }
+        axis(ticks);
+        tie();
+        for (const std::size_t call : story_.calls) host_bars(call);
+        for (const std::size_t task : story_.tasks) task_bar(story_.schedule->tasks[task]);
+        marks();
+    }
+
+private:
+    float x_at(u64 time) const {
+        const double share = static_cast<double>(std::clamp(time, story_.from, story_.to) - story_.from) /
+                             static_cast<double>(story_.to - story_.from);
+        return std::lerp(plot_.left, plot_.right - style_.px(2), static_cast<float>(share));
+    }
+
+    Rect bar(std::size_t row, u64 start, u64 end) const {
+        const float top = plot_.top + row_height_ * static_cast<float>(row),
+                    margin = std::max(row_height_ * 0.12F, style_.px(1.5F));
+        return {x_at(start), top + margin,
+                std::max(x_at(end) - std::max(style_.px(1), 1.0F), x_at(start) + style_.px(1.5F)),
+                top + row_height_ - margin};
+    }
+
+    bool is_in_view(u64 start, u64 end) const { return end > std::max(start, story_.from) && start < story_.to; }
+
+    std::size_t row_of(const Task& task) const {
+        if (!by_stream_) return task.unit == Unit::ToDevice ? 1 : task.unit == Unit::ToHost ? 3 : 2;
+        if (task.faults) return last_row_;
+        return 1 + (std::ranges::lower_bound(story_.streams, story_.program->calls[task.call].stream) -
+                    story_.streams.begin());
+    }
+
+    void add_hotspot(std::size_t call, Rect rect) {
+        const float missing = std::max(style_.px(5) - rect.width(), 0.0F) / 2;
+        hotspots_.push_back(
+            hotspot_of(story_, call, {rect.left - missing, rect.top, rect.right + missing, rect.bottom}));
+    }
+
+    void axis(Rect area) {
+        const double unit = story_.to - story_.from < 10'000'000 ? 1e3 : 1e6;
+        const model::Scale scale = {static_cast<double>(story_.from) / unit, static_cast<double>(story_.to) / unit};
+        const float size = style_.text_size(11);
+        float free = area.left;
+        for (const double tick : scale.ticks(std::max(static_cast<int>(plot_.width() / (size * 6)), 2))) {
+            const float x = x_at(static_cast<u64>(tick * unit));
+            drawing_.emplace_back(picture::Path{{{x, plot_.top}, {x, plot_.bottom + style_.px(3)}},
+                                                {},
+                                                blend(theme_.paper, theme_.frame, 0.35F),
+                                                style_.px(1)});
+            const std::string number =
+                tick == std::floor(tick) ? grouped(static_cast<u64>(tick)) : fmt::format("{:.1f}", tick);
+            const Run text = {answer(story_.frame, number) + (unit == 1e3 ? " µs" : " ms"), Font::Text, theme_.muted};
+            const float width = style_.width(text.text, text.font, size),
+                        left = std::min(x - width / 2, area.right - width);
+            if (left < free) continue;
+            put(drawing_, style_, text, size, {left, area.centre().y + style_.px(1)});
+            free = left + width + size;
+        }
+    }
+
+    /// The first of the texts for which there is room.
+    bool label(const Rect& rect, std::initializer_list<std::string> texts, Colour ink) {
+        const Rect inner = {rect.left + style_.px(2), rect.top, rect.right - style_.px(2), rect.bottom};
+        return std::ranges::any_of(texts, [&](const std::string& text) {
+            return write_if_room(drawing_, style_, inner, {text, Font::Text, ink}, 13);
+        });
+    }
+
+    void waiting_bar(const Rect& rect, std::initializer_list<std::string> texts) {
+        hatched_box(drawing_, style_, rect, theme_.paper, theme_.masked);
+        drawing_.emplace_back(picture::Box{rect, {}, theme_.masked, 0, style_.px(1)});
+        const float size = style_.text_size(12);
+        for (const std::string& text : texts) {
+            const float half = style_.width(text, Font::Text, size) / 2 + style_.px(3);
+            if (half * 2 + style_.px(6) > rect.width() || size > rect.height()) continue;
+            const Point middle = rect.centre();
+            drawing_.emplace_back(picture::Box{
+                Rect{middle.x - half, middle.y - size * 0.65F, middle.x + half, middle.y + size * 0.65F}.clipped(
+                    rect.inset(style_.px(1))),
+                theme_.paper});
+            put(drawing_, style_, {text, Font::Text, theme_.muted}, size, middle, Align::Centre);
+            return;
+        }
+    }
+
+    void host_bars(std::size_t number) {
+        const Call& call = story_.program->calls[number];
+        const Timing& timing = story_.schedule->calls[number];
+        if (is_in_view(timing.blocked, timing.resumed)) {
+            const Rect rect = bar(0, timing.blocked, timing.resumed);
+            if (call.deed == Deed::Touch) {
+                waiting_bar(rect, {"waits for pages", "waits"});
+            } else {
+                waiting_bar(rect, {"waits in " + call.function, "waits"});
+            }
+        }
+        if (is_in_view(timing.start, timing.blocked)) {
+            const Rect rect = bar(0, timing.start, timing.blocked);
+            drawing_.emplace_back(picture::Box{rect, theme_.muted});
+            write_if_room(drawing_, style_, rect.inset(style_.px(1)),
+                          {std::to_string(number), Font::Text, theme_.paper}, 11);
+        }
+        if (is_in_view(timing.resumed, timing.end)) {
+            const Rect rect = bar(0, timing.resumed, timing.end);
+            drawing_.emplace_back(picture::Box{rect, theme_.hues[4], {}, style_.px(2)});
+            const std::string name = call.uses.empty() ? "" : ' ' + story_.program->arrays[call.uses[0].array].name;
+            label(rect, {call.function + name, call.function}, ink_on_hue);
+        }
+        add_hotspot(number, bar(0, timing.start, timing.end));
+    }
+
+    /// The host's row is above the GPU's, so a copy to the device points down.
+    void pointer(Rect& rect, bool down) {
+        const float half = std::min({style_.px(4), rect.width() * 0.35F, rect.height() * 0.3F});
+        if (half < style_.px(2)) return;
+        const Point at = rect.cut_left(half * 2 + style_.px(5)).centre();
+        const float rise = down ? half : -half;
+        drawing_.emplace_back(
+            picture::Path{{{at.x - half, at.y - rise}, {at.x + half, at.y - rise}, {at.x, at.y + rise}}, ink_on_hue});
+    }
+
+    void task_bar(const Task& task) {
+        const Call& call = story_.program->calls[task.call];
+        const std::size_t row = row_of(task);
+        if (by_stream_ && is_in_view(task.start - task.stalled, task.start))
+            waiting_bar(bar(row, task.start - task.stalled, task.start), {call.function + " waits for pages", "waits"});
+        if (is_in_view(task.start, task.end)) {
+            Rect rect = bar(row, task.start, task.end);
+            drawing_.emplace_back(picture::Box{rect, colour_of(task.unit, theme_), {}, style_.px(2)});
+            if (task.unit == Unit::Sms) {
+                if (task.call == story_.shown && story_.progress < 1) {
+                    const auto reached =
+                        task.end - static_cast<u64>((1 - story_.progress) *
+                                                    static_cast<double>(task.end - task.start + task.stalled));
+                    const Rect left = {std::min(x_at(std::max(reached, task.start)), rect.right), rect.top, rect.right,
+                                       rect.bottom};
+                    drawing_.emplace_back(
+                        picture::Box{left, blend(colour_of(task.unit, theme_), picture::rgb(0xffffff), 0.7F)});
+                }
+                label(rect, {call.function}, ink_on_hue);
+            } else {
+                if (task.unit != Unit::Within) pointer(rect, task.unit == Unit::ToDevice);
+                const std::string way = task.unit == Unit::ToDevice ? " to device"
+                                        : task.unit == Unit::ToHost ? " to host"
+                                                                    : "";
+                const u64 pages = story_.schedule->calls[task.call].pages;
+                const std::string what = task.faults ? (pages == 0                 ? "new pages"
+                                                        : story_.frame.view.hidden ? "pages"
+                                                                                   : counted(pages, "page"))
+                                         : call.deed == Deed::Prefetch ? "prefetch"
+                                         : call.deed == Deed::Fill     ? "memset"
+                                                                       : "copy";
+                label(rect, {what + (task.faults && pages == 0 ? "" : way), what}, ink_on_hue);
+            }
+        }
+        add_hotspot(task.call, bar(row, task.start - (by_stream_ ? task.stalled : 0), task.end));
+    }
+
+    /// The bar of what a call brings about; none if that is out of view.
+    std::optional<Rect> effect_of(std::size_t call) const {
+        const Timing& timing = story_.schedule->calls[call];
+        if (!timing.task)
+            return is_in_view(timing.start, timing.end) ? std::optional(bar(0, timing.start, timing.end))
+                                                        : std::nullopt;
+        const Task& task = story_.schedule->tasks[*timing.task];
+        const u64 start = task.start - (by_stream_ ? task.stalled : 0);
+        if (!std::ranges::binary_search(story_.tasks, *timing.task)) return std::nullopt;
+        return bar(row_of(task), start, task.end);
+    }
+
+    void outline(const Rect& rect, Colour colour) {
+        drawing_.emplace_back(picture::Box{rect.inset(-style_.px(0.75F)), {}, colour, style_.px(2), style_.px(2)});
+    }
+
+    /// From the chosen call to work of its that starts later. It goes under the bars, to spare their labels.
+    void tie() {
+        const Timing& timing = story_.timing();
+        const auto effect = effect_of(story_.chosen);
+        const Rect made = bar(0, timing.start, timing.end);
+        if (effect && is_in_view(timing.start, timing.end) && effect->left > made.right + style_.px(6))
+            dashed_line(drawing_, style_, {{made.right, made.bottom}, {effect->left, effect->top}}, theme_.accent,
+                        style_.px(1.5F));
+    }
+
+    void marks() {
+        if (const auto shown = story_.shown ? effect_of(*story_.shown) : std::nullopt) outline(*shown, theme_.ink);
+        const Timing& timing = story_.timing();
+        const auto effect = effect_of(story_.chosen);
+        if (effect) outline(*effect, theme_.accent);
+        if (effect && timing.task && is_in_view(timing.start, timing.end))
+            outline(bar(0, timing.start, timing.end), theme_.accent);
+        const float x = std::min(x_at(story_.moment), plot_.right - style_.px(2)), half = style_.px(5);
+        drawing_.emplace_back(picture::Path{{{x, plot_.top}, {x, plot_.bottom}}, {}, theme_.accent, style_.px(1)});
+        drawing_.emplace_back(picture::Path{{{x - half, plot_.top - half * 1.4F},
+                                             {std::min(x + half, plot_.right), plot_.top - half * 1.4F},
+                                             {x, plot_.top}},
+                                            theme_.accent});
+        if (story_.frame.view.hidden) return;
+        const float radius = style_.text_size(11) * 0.62F;
+        std::set<std::pair<int, int>> taken;
+        for (const auto& [call, text] : story_.schedule->mistakes) {
+            const auto rect = effect_of(call);
+            if (!rect ||
+                !taken.emplace(static_cast<int>(rect->left / (radius * 4)), static_cast<int>(rect->top)).second)
+                continue;
+            outline(*rect, theme_.bad);
+            const Point at = {std::min(rect->left, plot_.right - radius), rect->top};
+            drawing_.emplace_back(picture::Box{Rect{at.x, at.y, at.x, at.y}.inset(-radius), theme_.bad, {}, radius});
+            put(drawing_, style_, {"!", Font::TextBold, theme_.paper}, style_.text_size(11), at, Align::Centre);
+        }
+    }
+
+    Drawing& drawing_;
+    const Style& style_;
+    const picture::Theme& theme_;
+    const Story& story_;
+    Hotspots& hotspots_;
+    Rect plot_;
+    float row_height_ = 0;
+    std::size_t last_row_ = 0;
+    bool by_stream_ = true;
+};
+
+}  // namespace
+
+Colour colour_of(Unit unit, const picture::Theme& theme) {
+    return theme.hues.at(std::array{0, 1, 2, 5}.at(static_cast<u8>(unit)));
+}
+
+float rows_height(const Story& story, const Style& style, float row) {
+    return around_rows(story, style) +
+           style.px(row) * static_cast<float>(row_count(story, story.streams.size() <= most_stream_rows));
+}
+
+void draw_rows(Drawing& drawing, const Style& style, Rect area, const Story& story, Hotspots& hotspots) {
+    RowPainter(drawing, style, story, hotspots).paint(area);
+}
+
+}  // namespace gridlens::views::host

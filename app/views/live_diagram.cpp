@@ -1,0 +1,37 @@
+#include "app/views/live_diagram.h"
+
+namespace gridlens::views {
+
+void LiveDiagram::follow(const run::Frame& frame) {
+    error_.clear();
+    if (!frame.outcome || frame.view.subject == scene::Subject::Mapping) {
+        latest_.want_nothing();
+        shown_.reset();
+        cache_.reset();  // it holds a run, which may be large
+        return;
+    }
+    if (!cache_) cache_ = std::make_shared<ViewCache>();
+    // An element's cell may be in a GL buffer, which the worker cannot read, so its thread stands in for it.
+    run::Frame input = frame;
+    const std::optional<u64> thread = focused_thread(frame);
+    input.selection = thread ? scene::Selection{place_of(*thread, frame.outcome->shape())} : scene::Selection{};
+    const Timing timing = timing_of(frame.outcome->scene);
+    const Key key = {frame.outcome, frame.view, input.selection, frame.cursor, timing};
+    latest_.want(key, worker_, [input, timing, cache = cache_](Control& control) {
+        return std::make_shared<ShownDiagram>(ShownDiagram{input, make_diagram(input, *cache, control, timing)});
+    });
+    if (latest_.has(key)) error_ = latest_.answer()->error;
+    if (const auto* answer = latest_.answer(); answer != nullptr && answer->value) shown_ = answer->value;
+    // An older one may stand in for a moment, but must not give away answers that are now hidden.
+    if (shown_ &&
+        (shown_->frame.view.subject != frame.view.subject || (frame.view.hidden && !shown_->frame.view.hidden)))
+        shown_.reset();
+}
+
+std::optional<float> LiveDiagram::progress() const {
+    const Task* task = latest_.task();
+    if (task == nullptr || task->age() <= std::chrono::milliseconds(150)) return std::nullopt;
+    return task->progress();
+}
+
+}  // namespace gridlens::views

@@ -1,0 +1,266 @@
+#include "app/views/memory/access_view.h"
+
+#include <fmt/format.h>
+
+#include "gpu/base/text.h"
+
+namespace gridlens::views::requests {
+namespace {
+
+std::string warp_text(const Choice& choice) {
+    const run::Outcome& outcome = *choice.frame.outcome;
+    const WarpPlace& place = choice.log->place;
+    return fmt::format("warp {} of block {}", place.warp,
+                       index_text(index_of(place.block, outcome.shape().grid), outcome.launch_text().dimensions));
+}
+
+std::vector<ViewControl> controls_for(const Choice& choice) {
+    if (choice.log->requests.size() < 2) return {};
+    return {{.label = "Access",
+             .tip = "Which of the warp's accesses, in the order in which it made them",
+             .value = static_cast<i64>(choice.number.value_or(0)),
+             .max = std::ssize(choice.log->requests) - 1,
+             .set = [log = choice.log, stepping = choice.stepping](scene::State& state, i64 value) {
+                 show_request(state, *log, stepping, std::clamp<i64>(value, 0, std::ssize(log->requests) - 1));
+             }}};
+}
+
+u64 element_size(const Array& array, const model::Request& request) {
+    return array.type.bytes != 0 ? array.type.bytes : request.site.bytes;
+}
+
+}  // namespace
+
+Rect across(const Rect& rect, u64 from, u64 to, u64 parts) {
+    const float pitch = rect.width() / static_cast<float>(parts);
+    return {rect.left + pitch * static_cast<float>(from), rect.top, rect.left + pitch * static_cast<float>(to),
+            rect.bottom};
+}
+
+Rect down(const Rect& rect, u64 from, u64 to, u64 parts) {
+    const float pitch = rect.height() / static_cast<float>(parts);
+    return {rect.left, rect.top + pitch * static_cast<float>(from), rect.right,
+            rect.top + pitch * static_cast<float>(to)};
+}
+
+std::shared_ptr<const Diagram> without_request(const Choice& choice) {
+    if (choice.number) return nullptr;
+    const Family family = choice.log->family;
+    const char* const memory = family == Family::Sectors ? "global memory" : "shared or constant memory";
+    if (!choice.log->requests.empty()) {
+        return remark(
+            fmt::format("So far, {} has not used {}. Step on to see its first access.", warp_text(choice), memory),
+            controls_for(choice));
+    }
+    const bool others_do = std::ranges::any_of(choice.survey->counters, [family](const model::SiteCounters& each) {
+        return family_of(each.site.space) == family;
+    });
+    if (others_do)
+        return remark(fmt::format("In this launch, {} uses no {}. Other warps do.", warp_text(choice), memory));
+    if (choice.survey->whole) return remark(fmt::format("This launch uses no {}.", memory));
+    return remark(
+        fmt::format("In a sample of {}, this launch uses no {}.", counted(choice.survey->blocks, "block"), memory));
+}
+
+void show_request(scene::State& state, const WarpLog& log, bool stepping, std::size_t number) {
+    state.view.hardware.access = static_cast<u32>(number);
+    if (!stepping || !state.cursor.time) return;
+    state.cursor.grain = scene::Grain::Line;
+    state.cursor.time->tick = log.requests[number].tick + 1;
+}
+
+RequestView::RequestView(Choice chosen)
+    : choice(std::move(chosen)),
+      request(choice.request()),
+      cost(cost_of(request)),
+      addresses(distinct_addresses(request)) {}
+
+std::vector<ViewControl> RequestView::controls() const { return controls_for(choice); }
+
+Facts RequestView::facts() const {
+    Facts facts = {{"access", static_cast<double>(*choice.number)},
+                   {"accesses", static_cast<double>(choice.log->requests.size())},
+                   {"line", request.site.line},
+                   {"lanes", std::popcount(request.lanes)},
+                   {"lane_bytes", request.site.bytes},
+                   {"addresses", static_cast<double>(addresses.size())},
+                   {"blocks_counted", static_cast<double>(choice.survey->blocks)}};
+    add_facts(facts);
+    return facts;
+}
+
+Colour RequestView::hue(const picture::Theme& theme) const {
+    return block_colour(choice.frame, choice.log->place.block, theme);
+}
+
+std::optional<u32> RequestView::selected_lane() const {
+    if (!choice.frame.selection.thread) return std::nullopt;
+    const u64 lane =
+        launch_rank(*choice.frame.selection.thread, choice.frame.outcome->shape()) - choice.log->place.first_thread;
+    if (lane >= warp_size || !has_lane(choice.log->place.lanes, static_cast<u32>(lane))) return std::nullopt;
+    return static_cast<u32>(lane);
+}
+
+u64 RequestView::element_index(u64 address) const {
+    return model::offset_in(address) / element_size(choice.log->arrays[model::array_in(address)], request);
+}
+
+std::string RequestView::element_text(u64 address) const {
+    const Array& array = choice.log->arrays[model::array_in(address)];
+    if (array.extents.empty() && array.elements() == 1) return array.name;
+    u64 index = element_index(address);
+    std::string inner;
+    for (std::size_t axis = array.extents.size(); axis > 1 && array.extents[axis - 1] != 0; --axis) {
+        inner.insert(0, fmt::format("[{}]", index % array.extents[axis - 1]));
+        index /= array.extents[axis - 1];
+    }
+    return fmt::format("{}[{}]{}", array.name, index, inner);
+}
+
+bool RequestView::indices_fit(const Style& style, float width) const {
+    return std::ranges::all_of(addresses, [&](u64 address) {
+        return style.width(std::to_string(element_index(address)), Font::Text, style.text_size(11)) <=
+               width - style.px(1);
+    });
+}
+
+std::string RequestView::lanes_text(u32 lanes) {
+    const auto count = static_cast<u32>(std::popcount(lanes));
+    if (count == 1) return fmt::format("lane {}", first_lane(lanes));
+    if (count == 0 || static_cast<u32>(std::countr_one(lanes >> first_lane(lanes))) != count)
+        return counted(count, "lane");
+    return fmt::format("lanes {} to {}", first_lane(lanes), first_lane(lanes) + count - 1);
+}
+
+std::string RequestView::noun_for(u64 count, std::string_view noun) const {
+    return fmt::format("{}{}", noun, count == 1 && !choice.frame.view.hidden ? "" : "s");
+}
+
+std::string RequestView::limits_text() const {
+    std::string text;
+    if (!choice.survey->whole) text += " The totals are of part of the launch.";
+    if (choice.log->full)
+        text += fmt::format(" Only the warp's first {} accesses are kept.", grouped(WarpLog::most_kept));
+    return text;
+}
+
+void RequestView::draw_heading(Sketch& sketch, Rect row) const {
+    const picture::Theme& theme = sketch.style.theme;
+    const std::string& name = choice.log->arrays[request.site.array].name;
+    const Operation operation = request.site.operation;
+    const char* const verb = operation == Operation::Read    ? "loads from"
+                             : operation == Operation::Write ? "stores to"
+                                                             : "runs an atomic on";
+    const std::string what =
+        fmt::format("{} {} {} ", choice.earlier ? "Earlier, line" : "Line", request.site.line, verb);
+    for (const Run& run :
+         {Run{what, Font::TextBold, theme.ink},
+          name.empty() ? Run{"no array", Font::TextBold, theme.ink} : Run{name, Font::CodeBold, theme.accent}}) {
+        const float width = sketch.style.width(run.text, run.font, sketch.style.text_size(15));
+        write(sketch.drawing, sketch.style, row.cut_left(std::min(width + 1, row.width() * 0.6F)), run, 15);
+    }
+    row.cut_left(sketch.style.px(10));
+    write(
+        sketch.drawing, sketch.style, row,
+        {fmt::format("{}, {} a lane", warp_text(choice), counted(request.site.bytes, "byte")), Font::Text, theme.muted},
+        13);
+}
+
+void RequestView::draw_lanes(Sketch& sketch, const Rect& row) const {
+    using picture::CellState;
+    const Style& style = sketch.style;
+    const LaunchShape& shape = choice.frame.outcome->shape();
+    const WarpPlace& warp = choice.log->place;
+    const bool hidden = choice.frame.view.hidden;
+    for (const u32 lane : EachLane(warp.lanes)) {
+        const bool active = has_lane(request.lanes, lane), blocked = has_lane(request.blocked, lane);
+        const CellState state = hidden                                      ? CellState::Started
+                                : blocked                                   ? CellState::OutOfBounds
+                                : !active                                   ? CellState::Masked
+                                : request.site.operation == Operation::Read ? CellState::Read
+                                                                            : CellState::Written;
+        const picture::CellCode code(state, picture::hue_of_index(index_of(warp.block, shape.grid)));
+        const Rect slot = across(row, lane, lane + 1, warp_size), cell = slot.inset(slot.width() / 30);
+        cell_marks(sketch.drawing, code, cell, style.theme);
+        write_if_room(sketch.drawing, style, slot, {std::to_string(lane), Font::Text, look_of(code, style.theme).label},
+                      slot.width() < style.px(24) ? 11 : 13);
+        const u64 thread = u64{warp.first_thread} + lane;
+        const std::string does = hidden    ? ""
+                                 : active  ? ": " + element_text(request.addresses[lane])
+                                 : blocked ? ": out of bounds or misaligned, so it was blocked"
+                                           : ": takes no part";
+        sketch.hotspots.push_back({slot, fmt::format("Lane {}, {}{}", lane, thread_text(thread, shape), does),
+                                   [place = place_of(thread, shape), number = *choice.number](scene::State& to) {
+                                       to.selection = {.thread = place};
+                                       to.view.hardware.access = static_cast<u32>(number);
+                                   }});
+    }
+    if (const auto lane = selected_lane()) {
+        sketch.drawing.emplace_back(
+            picture::Box{across(row, *lane, *lane + 1, warp_size), {}, style.theme.accent, style.px(3), style.px(2)});
+    }
+}
+
+void RequestView::draw_wires(Sketch& sketch, const Rect& area, const std::function<Point(u32)>& end_of) const {
+    const auto wire = [&](u32 lane, Colour colour, float units) {
+        const Point start = {across(area, lane, lane + 1, warp_size).centre().x, area.top};
+        sketch.drawing.emplace_back(picture::Path{{start, end_of(lane)}, {}, colour, sketch.style.px(units)});
+    };
+    for (const u32 lane : EachLane(request.lanes)) wire(lane, sketch.style.theme.frame, 1);
+    if (const auto lane = selected_lane(); lane && has_lane(request.lanes, *lane))
+        wire(*lane, sketch.style.theme.accent, 2.4F);
+}
+
+std::vector<Hotspot> RequestView::draw(Drawing& drawing, const Style& style, Rect area) const {
+    Sketch sketch = {drawing, style};
+    const picture::Theme& theme = style.theme;
+    const bool hidden = choice.frame.view.hidden, wide = area.width() >= style.px(760);
+    const float height = area.height();
+    draw_heading(sketch, area.cut_top(style.text_size(15) * 1.4F));
+    if (height > style.px(420)) area.cut_top(style.px(6));
+    std::vector<Headline> figures = headlines(theme);
+    for (Headline& figure : figures) {
+        if (hidden) figure = {"?", figure.name};
+    }
+    draw_headlines(drawing, style, area, figures);
+
+    const ListLayout list = lay_out_list(style, choice, std::max(height * 0.26F, style.px(64)));
+    Rect foot = area.cut_bottom(list.row_height * static_cast<float>(list.rows));
+    area.cut_bottom(style.px(height > style.px(420) ? 12 : 2));
+    if (has_map() && wide) {
+        const Rect side =
+            area.cut_right(std::min(area.width() * 0.23F, std::max(area.height() - style.px(54), style.px(96))));
+        area.cut_right(style.px(18));
+        draw_map(sketch, side);
+    } else if (has_map() && foot.width() >= style.px(520)) {
+        Rect corner = foot.cut_right(style.px(96));
+        corner.top -= style.text_size(12) * 1.6F;  // beside the key too
+        foot.cut_right(style.px(14));
+        draw_map(sketch, corner);
+    }
+    draw_list(sketch, choice, list, foot.cut_left(style.px(820)));
+
+    std::vector<KeyEntry> entries = hidden ? std::vector<KeyEntry>() : key(theme);
+    if (!hidden && (choice.log->place.lanes & ~request.lanes & ~request.blocked) != 0)
+        entries.push_back({"idle lane", theme.masked, KeyEntry::Kind::Hatched});
+    if (!hidden && request.blocked != 0) entries.push_back({"blocked", theme.outside});
+    const float right = area.right;
+    if (has_map() && !wide) area.cut_right(style.px(110));
+    draw_key(drawing, style, area, entries);
+    area.right = right;
+
+    Rect gutter = area.cut_left(style.text_size(11) * 3.4F);
+    const float lane_height = std::clamp(area.width() / warp_size, style.text_size(11) * 1.6F, style.text_size(11) * 3);
+    write(drawing, style, gutter.cut_top(lane_height), {"lane", Font::Text, theme.muted}, 11);
+    draw_lanes(sketch, area.cut_top(lane_height));
+    if (hidden) {
+        write_if_room(drawing, style, area, {"?", Font::TextBold, theme.muted}, 48);
+    } else if (addresses.empty()) {
+        write(drawing, style, area, {"Every lane's access was blocked.", Font::Text, theme.muted}, 14, Align::Centre);
+    } else {
+        draw_memory(sketch, gutter, area);
+    }
+    return std::move(sketch.hotspots);
+}
+
+}  // namespace gridlens::views::requests

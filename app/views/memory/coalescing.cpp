@@ -1,0 +1,226 @@
+// A warp's request to global memory: its lanes, and the sectors that they make it move.
+#include <fmt/format.h>
+
+#include "app/views/memory/access_view.h"
+#include "app/views/view_table.h"
+#include "gpu/base/text.h"
+
+namespace gridlens::views {
+namespace requests {
+namespace {
+
+using model::cache_line_bytes;
+using model::sector_bytes;
+
+/// A cache line that the request touches. Its bytes run from left to right, or downwards if it stands upright.
+struct PlacedLine {
+    u64 start = 0;
+    Rect rect;
+    bool upright = false;
+
+    Rect part(u64 address, u64 bytes) const {
+        return (upright ? down : across)(rect, address - start, address - start + bytes, cache_line_bytes);
+    }
+};
+
+Colour waste_colour(const picture::Theme& theme) { return blend(theme.warning_wash, theme.warning, 0.45F); }
+
+class Coalescing final : public RequestView {
+public:
+    explicit Coalescing(Choice chosen) : RequestView(std::move(chosen)) {
+        for (const u64 address : addresses) {
+            const u64 start = address - address % cache_line_bytes;
+            if (starts_.empty() || starts_.back() != start) starts_.push_back(start);
+        }
+    }
+
+    std::string basis() const override {
+        return "Addresses from a simulated run, access by access as the source has them. Model: 32-byte sectors, four "
+               "to "
+               "a cache line; a cache may serve some." +
+               limits_text();
+    }
+
+private:
+    std::vector<Headline> headlines(const picture::Theme& theme) const override {
+        const Colour colour = cost.excess() == 0 ? theme.good : theme.warning;
+        return {{grouped(cost.units), noun_for(cost.units, "sector") + " moved", colour},
+                {grouped(cost.fewest), "would hold the data"},
+                {grouped(cost.bytes_used), "bytes used"},
+                {grouped(cost.units * sector_bytes), "bytes moved"},
+                {model::tenths_text(percent_used(cost)) + '%', "used", colour}};
+    }
+
+    std::vector<KeyEntry> key(const picture::Theme& theme) const override {
+        return {{"used", hue(theme)},
+                {"moved, not used", waste_colour(theme), KeyEntry::Kind::Hatched},
+                {"rest of the cache line", theme.border, KeyEntry::Kind::Outlined}};
+    }
+
+    Colour map_colour(u64 address, const picture::Theme& theme) const override {
+        return lanes_in(address - address % sector_bytes) != 0 ? waste_colour(theme) : Colour{};
+    }
+
+    void add_facts(Facts& facts) const override {
+        const auto add = [&facts](const std::string& name, u64 value) { facts[name] = static_cast<double>(value); };
+        add("sectors", cost.units);
+        add("fewest_sectors", cost.fewest);
+        add("cache_lines", starts_.size());
+        add("sector_bytes", sector_bytes);
+        add("bytes_used", cost.bytes_used);
+        add("bytes_moved", cost.units * sector_bytes);
+        facts["percent_used"] = percent_used(cost);
+        for (const Operation operation : {Operation::Read, Operation::Write, Operation::Atomic}) {
+            const model::RequestTotals totals = totals_of(choice.survey->counters, MemorySpace::Global, operation);
+            add(fmt::format("{}_requests", model::operation_word(operation)), totals.requests);
+            add(fmt::format("{}_sectors", model::operation_word(operation)), totals.cost.units);
+        }
+    }
+
+    u32 lanes_in(u64 sector) const {
+        u32 lanes = 0;
+        for (const u32 lane : EachLane(request.lanes))
+            lanes |= request.addresses[lane] - sector < sector_bytes ? 1U << lane : 0;
+        return lanes;
+    }
+
+    /// Side by side, with a wider space where lines are left out.
+    std::vector<PlacedLine> place_lines(const Style& style, const Rect& room, bool upright) const {
+        const auto count = static_cast<float>(starts_.size());
+        const float pitch = room.width() / count;
+        const float space = std::min(pitch * 0.12F, style.px(6)), gap = std::min(pitch * 0.3F, style.px(22));
+        const auto space_before = [&](std::size_t i) {
+            return i == 0 ? 0 : starts_[i] - starts_[i - 1] == cache_line_bytes ? space : gap;
+        };
+        float spaces = 0;
+        for (std::size_t i = 0; i < starts_.size(); ++i) spaces += space_before(i);
+        const float width = (room.width() - spaces) / count;
+        std::vector<PlacedLine> lines;
+        Rect rest = room;
+        for (std::size_t i = 0; i < starts_.size(); ++i) {
+            rest.cut_left(space_before(i));
+            lines.push_back({starts_[i], rest.cut_left(width), upright});
+        }
+        return lines;
+    }
+
+    void draw_line(Sketch& sketch, const PlacedLine& line) const {
+        const Style& style = sketch.style;
+        const picture::Theme& theme = style.theme;
+        sketch.drawing.emplace_back(picture::Box{line.rect, {}, theme.border, 0, style.px(1)});
+        for (u64 sector = line.start; sector < line.start + cache_line_bytes; sector += sector_bytes) {
+            const Rect rect = line.part(sector, sector_bytes);
+            if (lanes_in(sector) == 0)
+                sketch.drawing.emplace_back(picture::Box{rect, {}, theme.border, 0, style.px(1)});
+        }
+        for (u64 sector = line.start; sector < line.start + cache_line_bytes; sector += sector_bytes) {
+            const u32 lanes = lanes_in(sector);
+            if (lanes == 0) continue;
+            const Rect rect = line.part(sector, sector_bytes);
+            hatched_box(sketch.drawing, style, rect, theme.warning_wash, waste_colour(theme));
+            u64 used = 0;
+            for (const u64 address : addresses) {
+                if (address - sector >= sector_bytes) continue;
+                used += request.site.bytes;
+                const Rect part = line.part(address, request.site.bytes);
+                const bool roomy = std::min(part.width(), part.height()) >= style.px(5);
+                sketch.drawing.emplace_back(picture::Box{
+                    part, hue(theme), blend(hue(theme), roomy ? theme.paper : theme.ink, roomy ? 0.7F : 0.3F), 0,
+                    style.px(1)});
+                if (!indices_fit(style, part.width())) continue;
+                write_if_room(sketch.drawing, style, part,
+                              {std::to_string(element_index(address)), Font::Text, ink_on_hue}, 11);
+            }
+            sketch.drawing.emplace_back(picture::Box{rect, {}, theme.ink, 0, style.px(1.3F)});
+            sketch.hotspots.push_back({rect, fmt::format("The sector from {}: {} of its {} bytes are used, by {}",
+                                                         element_text(sector), used, sector_bytes, lanes_text(lanes))});
+        }
+    }
+
+    /// Under as many lines as there is room for, the element that it starts with; dots stand for the lines left out.
+    void label_lines(Sketch& sketch, const std::vector<PlacedLine>& lines, const Rect& row) const {
+        const Style& style = sketch.style;
+        const float size = style.text_size(11);
+        float free = row.left;
+        for (std::size_t i = 0; i < lines.size(); ++i) {
+            const Rect& rect = lines[i].rect;
+            if (i > 0 && lines[i].start - lines[i - 1].start != cache_line_bytes) {
+                const Rect gap = {lines[i - 1].rect.right, rect.top, rect.left, rect.bottom};
+                const u64 dots = gap.width() >= style.px(14) ? 3 : 1;
+                for (u64 dot = 0; dot < dots; ++dot) {
+                    const Point at = across(gap, 2 * dot + 1, 2 * dot + 3, 2 * dots + 2).centre();
+                    sketch.drawing.emplace_back(picture::Box{
+                        Rect{at.x, at.y, at.x, at.y}.inset(-style.px(1.1F)), style.theme.muted, {}, style.px(1.1F)});
+                }
+            }
+            const Run label = {element_text(lines[i].start), Font::Code, style.theme.muted};
+            const float left = rect.left + size / 4, end = left + style.width(label.text, label.font, size);
+            if (rect.left < free || end > row.right) continue;
+            sketch.drawing.emplace_back(picture::Path{
+                {{rect.left, rect.bottom}, {rect.left, row.bottom - size / 4}}, {}, style.theme.frame, style.px(1)});
+            put(sketch.drawing, style, label, size, {left, row.centre().y + size / 8});
+            free = end + size / 2;
+        }
+    }
+
+    /// Beside upright lines, the byte at which each sector starts.
+    static void label_gutter(Sketch& sketch, const Rect& gutter, bool upright) {
+        const Style& style = sketch.style;
+        const float height = style.text_size(11) * 1.2F;
+        const auto label = [&](Rect rect, const std::string& text, Align align) {
+            rect.cut_right(upright ? style.px(4) : 0);
+            write(sketch.drawing, style, rect, {text, Font::Text, style.theme.muted}, 11, align);
+        };
+        if (!upright) return label(gutter, "sector", Align::Left);
+        label({gutter.left, gutter.top - height, gutter.right, gutter.top}, "byte", Align::Right);
+        for (u64 byte = 0; byte < cache_line_bytes; byte += sector_bytes) {
+            Rect sector = down(gutter, byte, byte + sector_bytes, cache_line_bytes);
+            if (sector.height() >= height) label(sector.cut_top(height), std::to_string(byte), Align::Right);
+        }
+    }
+
+    void draw_memory(Sketch& sketch, Rect gutter, Rect area) const override {
+        const Style& style = sketch.style;
+        const bool upright = area.width() / static_cast<float>(starts_.size()) < style.px(110);
+        const float label_height = style.text_size(11) * 1.6F, height = area.height() - label_height;
+        const Rect wires = area.cut_top(std::min(height * (upright ? 0.26F : 0.55F), style.px(upright ? 140 : 240)));
+        const Rect room = area.cut_top(std::min(height - wires.height(), style.px(upright ? 380 : 110)));
+        if (room.empty()) return;
+        const std::vector<PlacedLine> lines = place_lines(style, room, upright);
+        const auto line_of = [&](u64 address) -> const PlacedLine& {
+            return *(std::ranges::upper_bound(lines, address, {}, &PlacedLine::start) - 1);
+        };
+        draw_wires(sketch, wires, [&](u32 lane) {
+            const u64 address = request.addresses[lane];
+            return Point{line_of(address).part(address, request.site.bytes).centre().x, room.top};
+        });
+        // In an upright line, the wires go on down to the last sector in use.
+        for (const u64 address : upright ? addresses : std::vector<u64>()) {
+            const Rect part = line_of(address).part(address, request.site.bytes);
+            sketch.drawing.emplace_back(
+                picture::Path{{{part.centre().x, room.top}, part.centre()}, {}, style.theme.frame, style.px(1)});
+        }
+        for (const PlacedLine& line : lines) draw_line(sketch, line);
+        label_lines(sketch, lines, area.cut_top(label_height));
+        label_gutter(sketch, {gutter.left, room.top, gutter.right, room.bottom}, upright);
+        if (const auto lane = selected_lane(); lane && has_lane(request.lanes, *lane)) {
+            const u64 address = request.addresses[*lane];
+            sketch.drawing.emplace_back(picture::Box{
+                line_of(address).part(address, request.site.bytes), {}, style.theme.accent, 0, style.px(2)});
+        }
+    }
+
+    std::vector<u64> starts_;  ///< of the cache lines that it touches
+};
+
+}  // namespace
+}  // namespace requests
+
+std::shared_ptr<const Diagram> make_coalescing_diagram(const run::Frame& frame, const ViewContext& context) {
+    if (const auto& refusal = frame.outcome->summary().refusal) return remark("Nothing ran. " + refusal->reason);
+    requests::Choice choice = requests::choose(frame, requests::Family::Sectors, context.cache, context.control);
+    if (auto none = without_request(choice)) return none;
+    return std::make_shared<requests::Coalescing>(std::move(choice));
+}
+
+}  // namespace gridlens::views

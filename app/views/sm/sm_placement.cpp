@@ -1,0 +1,192 @@
+#include "app/views/sm/sm_placement.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <mutex>
+
+#include "app/views/sm/sm_chart.h"
+#include "gpu/base/text.h"
+#include "gpu/record/cell_store.h"
+
+namespace gridlens::views {
+namespace {
+namespace placing {
+
+constexpr u64 most_read_cells = u64{1} << 20;
+
+/// The cells may be in GL buffers, which the thread that studies cannot read. So they are read on first use.
+class Placement {
+public:
+    explicit Placement(const run::Outcome& outcome)
+        : cells_(outcome.record.cells.threads), size_(outcome.shape().block.count()), sms_(outcome.record.sm_count) {
+        const u64 most = is_on_host(*cells_) ? most_read_cells : most_read_cells / size_;
+        count = static_cast<u32>(std::min(outcome.shape().grid.count(), most));
+    }
+
+    u32 count = 0;  ///< it covers this many blocks, from the first
+
+    /// For each SM, the ranks of its blocks.
+    const std::vector<std::vector<u32>>& by_sm() const {
+        std::call_once(read_, [this] {
+            const bool in_place = is_on_host(*cells_);
+            const auto copy = cells_->cells<ThreadCell>(0, in_place ? 0 : count * size_);
+            by_sm_.resize(std::max(sms_, 1U));
+            for (u32 block = 0; block < count; ++block) {
+                const ThreadCell cell = in_place ? cells_->cell<ThreadCell>(block * size_) : copy[block * size_];
+                if (cell.state() == ThreadState::NotRun) continue;
+                // The numbers of a GPU's SMs may have gaps.
+                by_sm_.resize(std::max<std::size_t>(by_sm_.size(), cell.sm + 1));
+                by_sm_[cell.sm].push_back(block);
+            }
+        });
+        return by_sm_;
+    }
+
+private:
+    std::shared_ptr<const Store> cells_;
+    u64 size_;
+    u32 sms_;
+    mutable std::once_flag read_;
+    mutable std::vector<std::vector<u32>> by_sm_;
+};
+
+/// The number of columns that makes `count` tiles largest, where a tile is `aspect` times as wide as it is high.
+u32 columns_for(u32 count, const Rect& area, float aspect) {
+    const auto height = [&](u32 columns) {
+        return std::min(area.width() / static_cast<float>(columns) / aspect,
+                        area.height() / static_cast<float>(ceil_div(count, columns)));
+    };
+    u32 best = 1;
+    for (u32 columns = 2; columns <= count; ++columns) best = height(columns) > height(best) ? columns : best;
+    return best;
+}
+
+Rect tile_at(const Rect& area, u32 number, u32 count, u32 columns) {
+    const float width = area.width() / static_cast<float>(columns);
+    const float height = area.height() / static_cast<float>(ceil_div(count, columns));
+    const u32 row = number / columns;
+    const Point corner = {area.left + width * static_cast<float>(number % columns),
+                          area.top + height * static_cast<float>(row)};
+    return {corner.x, corner.y, corner.x + width, corner.y + height};
+}
+
+class PlacementView final : public Diagram {
+public:
+    PlacementView(run::Frame frame, std::shared_ptr<const Placement> placement, std::vector<ViewControl> controls)
+        : frame_(std::move(frame)), placement_(std::move(placement)), controls_(std::move(controls)) {
+        if (const auto thread = focused_thread(frame_))
+            selected_ = static_cast<u32>(*thread / frame_.outcome->shape().block.count());
+    }
+
+    std::vector<Hotspot> draw(Drawing& drawing, const Style& style, Rect area) const override {
+        const Facts known = facts();
+        const auto fact = [&](const char* name) { return answer(frame_, grouped(static_cast<u32>(known.at(name)))); };
+        const std::string range = known.at("fewest") == known.at("most") || frame_.view.hidden
+                                      ? fact("most")
+                                      : fact("fewest") + " to " + fact("most");
+        std::vector<Headline> headlines = {
+            {"Measured", frame_.outcome->record.device, style.theme.good},
+            {fmt::format("{} of {}", fact("used_sms"), frame_.outcome->record.sm_count), "SMs got a block"},
+            {range,
+             covers_all() ? "blocks on each" : fmt::format("of the first {} on each", grouped(placement_->count))}};
+        if (known.contains("selected_sm"))
+            headlines.push_back({"SM " + fact("selected_sm"), "ran block " + block_index_text(frame_, *selected_)});
+        draw_headlines(drawing, style, area, headlines);
+        const auto sms = static_cast<u32>(placement_->by_sm().size());
+        const u32 columns = columns_for(sms, area, 2.6F);
+        std::vector<Hotspot> hotspots;
+        for (u32 sm = 0; sm < sms; ++sm) {
+            draw_sm(drawing, style, tile_at(area, sm, sms, columns).inset(style.px(1)), sm,
+                    static_cast<u32>(known.at("most")), hotspots);
+        }
+        return hotspots;
+    }
+
+    std::string basis() const override {
+        return fmt::format(
+            "Measured: {} recorded its SM's number, in a run of the instrumented kernel. No times are measured, and "
+            "another run may differ. Move the SMs slider for a model of the waves.",
+            covers_all() ? "each block" : fmt::format("each of the first {} blocks", grouped(placement_->count)));
+    }
+
+    Facts facts() const override {
+        Facts facts = {{"sms", frame_.outcome->record.sm_count}, {"used_sms", 0}, {"fewest", 0}, {"most", 0}};
+        const std::vector<std::vector<u32>>& by_sm = placement_->by_sm();
+        for (std::size_t sm = 0; sm < by_sm.size(); ++sm) {
+            const auto blocks = static_cast<double>(by_sm[sm].size());
+            if (blocks == 0) continue;
+            facts["fewest"] = facts["used_sms"]++ == 0 ? blocks : std::min(facts["fewest"], blocks);
+            facts["most"] = std::max(facts["most"], blocks);
+            if (selected_ && std::ranges::binary_search(by_sm[sm], *selected_))
+                facts["selected_sm"] = static_cast<double>(sm);
+        }
+        return facts;
+    }
+
+    std::vector<ViewControl> controls() const override { return controls_; }
+
+private:
+    bool covers_all() const { return placement_->count == frame_.outcome->shape().grid.count(); }
+    bool is_done(u32 block) const {
+        return frame_.moment() == nullptr || is_finished(*frame_.moment(), frame_.outcome->shape(), block);
+    }
+
+    void draw_sm(Drawing& drawing, const Style& style, Rect tile, u32 sm, u32 most,
+                 std::vector<Hotspot>& hotspots) const {
+        const picture::Theme& theme = style.theme;
+        const Rect whole = tile;
+        const std::span<const u32> blocks = frame_.view.hidden ? std::span<const u32>() : placement_->by_sm()[sm];
+        const u64 size = frame_.outcome->shape().block.count();
+        drawing.emplace_back(picture::Box{whole, theme.masked_wash, theme.border, style.px(2), style.px(1)});
+        hotspots.push_back({whole, fmt::format("SM {} ran {}", sm, answer(frame_, counted(blocks.size(), "block")))});
+        if (!blocks.empty()) hotspots.back().choose = choosing_thread(frame_, blocks[0] * size);
+        const bool above = tile.height() >= style.text_size(11) * 2.7F;
+        const Rect label =
+            above ? tile.cut_top(style.text_size(11) * 1.35F) : tile.cut_left(style.text_size(11) * 2.1F);
+        write_if_room(drawing, style, label, {fmt::format("{}{}", above ? "SM " : "", sm), Font::Text, theme.muted},
+                      11);
+        tile = tile.inset(style.px(2));
+        const bool apart = tile.width() * tile.height() >= static_cast<float>(most) * style.px(4) * style.px(4);
+        if (apart && !blocks.empty()) {
+            const u32 columns = columns_for(most, tile, 1.5F);
+            for (u32 at = 0; at < blocks.size(); ++at) {
+                const Rect chip = tile_at(tile, at, most, columns);
+                draw_block_chip(drawing, style, chip.inset(style.px(0.4F)), frame_, blocks[at],
+                                is_done(blocks[at]) ? BlockStage::Done : BlockStage::Waiting);
+                if (chip.height() < style.px(8)) continue;
+                hotspots.push_back({chip,
+                                    fmt::format("Block {} ran on SM {}", block_index_text(frame_, blocks[at]), sm),
+                                    choosing_thread(frame_, blocks[at] * size)});
+            }
+        } else if (!blocks.empty()) {
+            const auto done = frame_.moment() == nullptr
+                                  ? std::ssize(blocks)
+                                  : std::ranges::count_if(blocks, [this](u32 any) { return is_done(any); });
+            Rect bar = tile;
+            drawing.emplace_back(
+                picture::Box{bar.cut_left(tile.width() * static_cast<float>(done) / static_cast<float>(most)),
+                             blend(theme.paper, theme.hues[picture::mixed_hue], 0.55F)});
+            write_if_room(drawing, style, tile, {grouped(blocks.size()), Font::Text, theme.ink}, 13);
+        }
+        if (selected_ && std::ranges::binary_search(blocks, *selected_))
+            drawing.emplace_back(picture::Box{whole, {}, theme.ink, style.px(2), style.px(2)});
+    }
+
+    run::Frame frame_;
+    std::shared_ptr<const Placement> placement_;
+    std::vector<ViewControl> controls_;
+    std::optional<u32> selected_;  ///< a block's rank
+};
+
+}  // namespace placing
+}  // namespace
+
+std::shared_ptr<const Diagram> make_placement_diagram(const run::Frame& frame, ViewCache& cache,
+                                                      std::vector<ViewControl> controls) {
+    const auto placement =
+        cache.of_run<placing::Placement>("placement", [&] { return placing::Placement(*frame.outcome); });
+    return std::make_shared<placing::PlacementView>(frame, placement, std::move(controls));
+}
+
+}  // namespace gridlens::views

@@ -1,0 +1,209 @@
+#include "app/views/sm/sm_warp_chart.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "gpu/base/text.h"
+
+namespace gridlens::views {
+namespace {
+namespace turning {
+
+using model::Doing;
+
+constexpr u32 page_cycles = 1500;
+static_assert(model::modelled_cycles % page_cycles == 0);
+
+constexpr std::array<std::string_view, 6> doing_texts = {"issues an instruction",
+                                                         "is ready, but another warp has the turn",
+                                                         "waits for the result of its last arithmetic",
+                                                         "waits on memory",
+                                                         "waits at a barrier",
+                                                         "has ended, and its block has not"};
+
+/// The cycles in view, along a row.
+struct Page {
+    u32 first = 0;
+    float left = 0, right = 0;
+
+    u32 end() const { return first + page_cycles; }
+    float x(u32 cycle) const {
+        return std::lerp(left, right, static_cast<float>(std::clamp(cycle, first, end()) - first) / page_cycles);
+    }
+};
+
+/// Calls `paint` for each longest run of cycles on the page in which `kind` gives the same.
+template <class Kind, class Paint>
+void each_run(const model::WarpRow& row, const Page& page, const Kind& kind, const Paint& paint) {
+    const auto end = row.spells.end();
+    for (auto spell = row.spells.begin() + (&row.at(page.first) - row.spells.data());
+         spell != end && spell->from < page.end();) {
+        const auto next =
+            std::find_if(spell, end, [&](const auto& any) { return kind(any.doing) != kind(spell->doing); });
+        paint(*spell, next[-1].to);
+        spell = next;
+    }
+}
+
+bool has_barrier(const model::Turns& turns) {
+    return std::ranges::any_of(turns.rows, [](const model::WarpRow& row) {
+        return std::ranges::find(row.spells, Doing::AtBarrier, &model::Spell::doing) != row.spells.end();
+    });
+}
+
+void draw_warp(Drawing& drawing, const Style& style, const Rect& area, const WarpChart& chart, const Page& page,
+               const model::WarpRow& row, std::vector<Hotspot>& hotspots) {
+    const picture::Theme& theme = style.theme;
+    const bool marked = chart.picked.marked && &row == &chart.picked_row();
+    const float size = style.text_size(11), margin = area.height() * 0.12F;
+    const auto every = static_cast<u32>(std::ceil(size / area.height()));
+    if (row.warp / model::schedulers_per_sm % every == chart.picked.warp / model::schedulers_per_sm % every) {
+        put(drawing, style, {fmt::format("warp {}", row.warp), marked ? Font::TextBold : Font::Text, theme.ink},
+            std::clamp(area.height(), size, style.text_size(12)), {area.left, area.centre().y});
+    }
+    const LaunchShape& shape = chart.frame.outcome->shape();
+    hotspots.push_back({{area.left, area.top, page.left, area.bottom},
+                        fmt::format("It runs as warp {} of the block does", row.warp % chart.block_warps),
+                        choosing_thread(chart.frame, chart.picked.block * shape.block.count() +
+                                                         u64{row.warp % chart.block_warps} * warp_size)});
+
+    const auto rect = [&](u32 from, u32 to) {
+        return Rect{page.x(from), area.top + margin, page.x(to), area.bottom - margin};
+    };
+    const auto phase = [](Doing doing) { return std::max(doing, Doing::WaitingForResult); };
+    each_run(row, page, phase, [&](const model::Spell& spell, u32 to) {
+        const Rect run = rect(spell.from, to);
+        const Doing doing = phase(spell.doing);
+
+        if (doing == Doing::AtBarrier) drawing.emplace_back(picture::Box{run, {}, theme.grid_size, 0, style.px(1)});
+        if (doing == Doing::WaitingForMemory) {
+            const float y = run.centre().y, half = std::min(style.px(1.25F), run.height() / 4);
+            drawing.emplace_back(picture::Box{{run.left, y - half, run.right, y + half}, theme.masked});
+        }
+        if (run.width() < style.px(3)) return;
+        const std::string_view text =
+            doing == Doing::WaitingForResult ? "computes" : doing_texts.at(static_cast<std::size_t>(doing));
+        hotspots.push_back(
+            {run, fmt::format("Warp {} {}, for {}", row.warp, text, counted(to - spell.from, "cycle")),
+             [cycle = std::max(spell.from, page.first)](scene::State& state) { go_to_cycle(state, cycle); }});
+    });
+    each_run(row, page, std::identity(), [&](const model::Spell& spell, u32 to) {
+        const Rect run = rect(spell.from, to);
+        const Rect slim = {run.left, run.top + run.height() / 4, run.right, run.bottom - run.height() / 4};
+        if (spell.doing == Doing::Issuing) drawing.emplace_back(picture::Box{run, theme.accent});
+        if (spell.doing == Doing::Ready) drawing.emplace_back(picture::Box{slim, theme.hues[1]});
+        if (spell.doing == Doing::WaitingForResult) drawing.emplace_back(picture::Box{run, theme.highlight});
+    });
+}
+
+void draw_scheduler(Drawing& drawing, const Style& style, const Rect& area, const WarpChart& chart, const Page& page,
+                    std::vector<Hotspot>& hotspots) {
+    const picture::Theme& theme = style.theme;
+    write(drawing, style, {area.left, area.top, page.left, area.bottom}, {"scheduler", Font::TextBold, theme.ink}, 12);
+    hatched_box(drawing, style, {page.left, area.top, page.right, area.bottom}, theme.masked_wash, theme.frame);
+    // Each bar is as high as the share of its cycles in which a warp issued.
+    constexpr u32 together = 12;
+    std::vector<Rect> bars;
+    for (u32 from = page.first; from < page.end(); from += together) {
+        const auto idle =
+            static_cast<u32>(std::ranges::count(std::span(chart.turns.issuers).subspan(from, together), -1));
+        const Rect whole = {std::round(page.x(from)), area.top, std::round(page.x(from + together)), area.bottom};
+        Rect bar = whole;
+        bar.cut_top(area.height() * static_cast<float>(idle) / together);
+        if (bars.empty() || bars.back().top != bar.top) bars.push_back(bar);
+        bars.back().right = bar.right;
+        hotspots.push_back({whole, fmt::format("Idle in {} of the {} cycles from {}", idle, together, grouped(from)),
+                            [from](scene::State& state) { go_to_cycle(state, from); }});
+    }
+    for (const Rect& bar : bars) {
+        if (bar.height() > 0.01F) drawing.emplace_back(picture::Box{bar, theme.accent});
+    }
+}
+
+void draw_cycles(Drawing& drawing, const Style& style, const Rect& area, const Page& page) {
+    const float size = style.text_size(11), y = area.centre().y + style.px(1);
+    put(drawing, style, {"cycle", Font::Text, style.theme.muted}, size, {area.left, y});
+    for (u32 cycle = page.first; cycle <= page.end(); cycle += page_cycles / (area.width() > size * 40 ? 6 : 3)) {
+        put(drawing, style, {grouped(cycle), Font::Text, style.theme.muted}, size, {page.x(cycle), y},
+            cycle == page.first   ? Align::Left
+            : cycle == page.end() ? Align::Right
+                                  : Align::Centre);
+    }
+}
+
+/// A box for each cycle from the line on, with the warp that issues in it.
+void draw_close_up(Drawing& drawing, const Style& style, Rect area, const WarpChart& chart, float labels,
+                   std::vector<Hotspot>& hotspots) {
+    const picture::Theme& theme = style.theme;
+    const float size = style.text_size(12);
+    area.cut_left(labels);
+    const model::Spell& now = chart.picked_row().at(chart.cycle);
+    write(drawing, style, area.cut_top(size * 1.7F),
+          {fmt::format("At cycle {}, warp {} {}. From there, these warps issue:", grouped(chart.cycle),
+                       chart.picked.warp, doing_texts.at(static_cast<std::size_t>(now.doing))),
+           Font::Text, theme.ink},
+          12);
+    const u32 count = std::clamp(static_cast<u32>(area.width() / (size * 1.8F)), 1U, 48U);
+    const float pitch = area.width() / static_cast<float>(count);
+    for (u32 cycle = chart.cycle; cycle < std::min(chart.cycle + count, model::modelled_cycles); ++cycle) {
+        const Rect box = area.cut_left(pitch).inset(style.px(1));
+        const i32 row = chart.turns.issuers[cycle];
+        hotspots.push_back({box, fmt::format("Cycle {}: no warp is ready", grouped(cycle)),
+                            [cycle](scene::State& state) { go_to_cycle(state, cycle); }});
+        if (row < 0) {
+            hatched_box(drawing, style, box, theme.masked_wash, theme.frame);
+            continue;
+        }
+        const model::WarpRow& issuer = chart.turns.rows[row];
+        drawing.emplace_back(picture::Box{box, theme.accent, {}, style.px(2)});
+        write_if_room(drawing, style, box, {std::to_string(issuer.warp), Font::TextBold, theme.on_accent}, 12);
+        hotspots.back().tip = fmt::format("Cycle {}: warp {} issues an instruction of line {}", grouped(cycle),
+                                          issuer.warp, issuer.at(cycle).line);
+    }
+}
+
+}  // namespace turning
+}  // namespace
+
+std::vector<Hotspot> draw_warp_chart(Drawing& drawing, const Style& style, Rect area, const WarpChart& chart) {
+    using namespace turning;
+    const picture::Theme& theme = style.theme;
+    using enum KeyEntry::Kind;
+    std::vector<KeyEntry> key = {{"issuing", theme.accent},
+                                 {"result pending", theme.highlight},
+                                 {"ready", theme.hues[1]},
+                                 {"waiting on memory", theme.masked, Line}};
+    if (has_barrier(chart.turns)) key.push_back({"at a barrier", theme.grid_size, Outlined});
+    key.push_back({"idle", theme.frame, Hatched});
+    const auto rows = static_cast<float>(chart.turns.rows.size());
+    area.bottom = std::min(area.bottom, area.top + style.text_size(12) * (11 + 6 * rows));
+    draw_key(drawing, style, area, key);
+
+    std::vector<Hotspot> hotspots;
+    const float size = style.text_size(12), labels = size * 5.6F;
+
+    if (area.height() >= size * (7 + 1.15F * rows))
+        draw_close_up(drawing, style, area.cut_bottom(size * 3.6F), chart, labels, hotspots);
+    const Page page = {chart.cycle / page_cycles * page_cycles, area.left + labels, area.right};
+    draw_cycles(drawing, style, area.cut_bottom(size * 1.6F), page);
+    const Rect plot = area;
+    draw_scheduler(drawing, style, area.cut_bottom(std::clamp(area.height() / (rows + 1), size * 1.3F, size * 3)),
+                   chart, page, hotspots);
+    area.cut_bottom(style.px(5));
+    const float height = area.height() / rows;
+    if (area.inset(1).empty()) return hotspots;
+    for (const model::WarpRow& row : chart.turns.rows)
+        draw_warp(drawing, style, area.cut_top(height), chart, page, row, hotspots);
+    const float x = page.x(chart.cycle);
+    drawing.emplace_back(picture::Path{{{x, plot.top}, {x, plot.bottom}}, {}, theme.ink, style.px(1.5F)});
+    return hotspots;
+}
+
+void go_to_cycle(scene::State& state, u32 cycle) {
+    state.view.hardware.cycle = cycle;
+    if (state.cursor.time)
+        state.cursor.time->tick = 0;  // a step within a block would hold the cycle where that step is
+}
+
+}  // namespace gridlens::views
