@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "app/picture/labels.h"
+#include "app/picture/stage.h"
 #include "tests/app/scenes.h"
 
 namespace gridlens::test {

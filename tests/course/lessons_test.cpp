@@ -19,7 +19,7 @@ std::vector<std::string> words_on_pages(const std::shared_ptr<const scene::Scene
     std::vector<std::string> words(pages.size());
     for (std::size_t number = 0; number < pages.size(); ++number) {
         const figure::PageLayout layout = lay_out(pages.series(pages.laid_out_with(number)), options);
-        EXPECT_GT(layout.legend.top - layout.passage.bottom, layout.canvas.height * 0.5F);
+        EXPECT_GT(layout.legend.top - layout.passage.bottom, layout.setup.height * 0.5F);
         EXPECT_GE(layout.sides[0].stage.top, layout.passage.bottom);
         for (const picture::Mark& mark : compose(pages.page(number), layout, options)) {
             const auto* text = std::get_if<picture::Text>(&mark);
