@@ -111,7 +111,7 @@ void read_constants(Kernel& kernel, source::Tokens text, const scene::Values& co
         return value;
     };
     for (std::size_t at = 0; at < text.size(); ++at) {
-        const auto near = [&](std::size_t place) { return place < text.size() ? text[place].text : ""; };
+        const auto near = [&](std::size_t place) { return source::text_at(text, place); };
         const std::string name(text[at].text);
         const bool parameter = std::ranges::count(kernel.integers, name) > 0;
         if (constants.contains(name) && !parameter && near(at - 1) != ".") found.insert(constants.at(name));
@@ -134,7 +134,7 @@ std::string bare_name(std::string_view kernel) {
 }
 
 std::vector<Kernel> kernels_of(const ptx::Program& program, std::string_view code) {
-    const std::vector<source::Token> tokens = source::read_text(code).tokens;
+    const std::vector<source::Token> tokens = source::code_tokens(code);
     const std::vector<Definition> definitions = definitions_in(tokens);
     const scene::Values constants = constants_in(code, false), variables = constants_in(code, true);
     std::multimap<u32, Kernel> by_line;

@@ -10,7 +10,7 @@
 #include "app/scene/listing.h"
 #include "gpu/base/encoding.h"
 #include "gpu/base/error.h"
-#include "gpu/base/lookalikes.h"
+#include "gpu/source/rewrite.h"
 
 namespace gridlens::guess {
 namespace {
@@ -38,7 +38,7 @@ std::optional<scene::Scene> proposed_again(const scene::Scene& scene, guess::Com
 /// Whether what stops the code from compiling may be host lines, or a slide's punctuation.
 bool looks_pasted(const std::string& code) {
     const bool host = code.find("<<<") != std::string::npos || code.find("cudaM") != std::string::npos;
-    return plain_punctuation(code) != code || (host && !scene::sift(code).set_aside.empty());
+    return source::plain_punctuation(code) != code || (host && !scene::sift(code).set_aside.empty());
 }
 
 }  // namespace
@@ -51,7 +51,7 @@ guess::Compiled compile_kernels(const scene::Scene& scene, Control& control) {
 }
 
 bool is_whole_program(std::string_view text) {
-    const std::vector<source::Token> tokens = source::read_text(text).tokens;
+    const std::vector<source::Token> tokens = source::code_tokens(text);
     for (std::size_t at = 1; at + 1 < tokens.size(); ++at) {
         if (tokens[at].text != "main" || tokens[at + 1].text != "(" || tokens[at - 1].text == "::") continue;
         const std::size_t after = source::past(tokens, at + 1);

@@ -7,8 +7,8 @@
 
 #include "app/scene/fragment.h"
 #include "app/scene/plan.h"
-#include "gpu/base/lookalikes.h"
 #include "gpu/compile/compiler.h"
+#include "gpu/source/rewrite.h"
 
 namespace gridlens::guess {
 namespace {
@@ -41,7 +41,7 @@ void merge(scene::Draft& draft, const scene::Draft& part, const std::set<std::st
         names[wish] = name;
     };
     const auto rename = [&](std::vector<std::string>& expressions) {
-        for (std::string& expression : expressions) expression = renamed(expression, names);
+        for (std::string& expression : expressions) expression = source::renamed(expression, names);
     };
     for (scene::SliderDraft slider : part.sliders) {
         if (std::ranges::count(draft.sliders, slider) > 0 ||
@@ -67,7 +67,7 @@ void merge(scene::Draft& draft, const scene::Draft& part, const std::set<std::st
     }
     scene::LaunchDraft& launch = draft.launches.emplace_back(part.launches[0]);
     for (auto* expressions : {&launch.grid, &launch.block, &launch.arguments}) rename(*expressions);
-    launch.shared = renamed(launch.shared, names);
+    launch.shared = source::renamed(launch.shared, names);
 }
 
 void merge_at(std::size_t place, scene::Draft& draft, const scene::Draft& part, const scene::Scene& scene) {
@@ -110,7 +110,7 @@ std::set<std::string> names_used(const scene::Draft& draft) {
     std::set<std::string> names;
     const auto add = [&](const std::vector<std::string>& expressions) {
         for (const std::string& expression : expressions) {
-            for (const source::Token& token : source::read_text(expression).tokens) names.emplace(token.text);
+            for (const source::Token& token : source::code_tokens(expression)) names.emplace(token.text);
         }
     };
     for (const scene::LaunchDraft& launch : draft.launches) {
@@ -147,8 +147,8 @@ void drop_orphans(scene::Draft& draft, const scene::Draft& before) {
 }  // namespace
 
 Compiled compile_kernels(const scene::Scene& scene, const Compiler& compiler) {
-    const std::string code = plain_punctuation(scene.code);
-    const std::vector<source::Token> tokens = source::read_text(code).tokens;
+    const std::string code = source::plain_punctuation(scene.code);
+    const std::vector<source::Token> tokens = source::code_tokens(code);
     Compiled compiled;
     std::vector<std::string> instances;
     for (const Definition& definition : definitions_in(tokens)) {

@@ -7,6 +7,7 @@
 #include "app/guess/trial.h"
 #include "app/scene/plan.h"
 #include "gpu/base/text.h"
+#include "gpu/source/rewrite.h"
 
 namespace gridlens::guess {
 namespace {
@@ -56,7 +57,7 @@ std::optional<SetupProblem> problem_in(const scene::Draft& draft, const scene::S
 
 void follow_rename(scene::Draft& draft, const std::string& from, const std::string& to) {
     const auto follow = [&](std::span<std::string> expressions) {
-        for (std::string& expression : expressions) expression = guess::renamed(expression, {{from, to}});
+        for (std::string& expression : expressions) expression = source::renamed(expression, {{from, to}});
     };
     const auto earlier = draft.old_names.extract(from);
     if (const std::string first = earlier ? earlier.mapped() : from; first != to) draft.old_names[to] = first;

@@ -5,6 +5,7 @@
 
 #include "app/guess/sizes.h"
 #include "gpu/base/text.h"
+#include "gpu/source/rewrite.h"
 
 namespace gridlens::guess {
 namespace {
@@ -284,7 +285,7 @@ Names shape_by_names(const SuggestedSizes& suggested, std::size_t buffer, bool s
 
 bool has_side(const scene::BufferDraft& buffer, const std::string& name) {
     return std::ranges::any_of(buffer.shape,
-                               [&](const std::string& side) { return renamed(side, {{name, ""}}) != side; });
+                               [&](const std::string& side) { return source::renamed(side, {{name, ""}}) != side; });
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "gpu/base/error.h"
 #include "gpu/base/text.h"
+#include "gpu/source/directives.h"
 
 namespace gridlens::guess {
 namespace {
@@ -19,13 +20,6 @@ std::string spelled(Tokens tokens) {
     std::string text;
     for (const Token& token : tokens) text += fmt::format("{}{}", text.empty() ? "" : " ", token.text);
     return text;
-}
-
-std::vector<Tokens> between_commas(Tokens tokens) {
-    std::vector<Tokens> parts;
-    for (std::size_t at = 0; at < tokens.size(); at += parts.back().size() + 1)
-        parts.push_back(tokens.subspan(at, source::find_outside(tokens, ",", at) - at));
-    return parts;
 }
 
 std::optional<i64> value_of(Tokens tokens, const scene::Values& constants) {
@@ -45,7 +39,7 @@ std::optional<Dim3> size_of(Tokens tokens, Tokens all, const scene::Values& cons
             tokens = all.subspan(open - 1, source::past(all, open) - open + 1);
     }
     const bool listed = tokens.size() > 3 && is_one_of(tokens[1].text, {"(", "{"}) && !value_of(tokens, constants);
-    const std::vector<Tokens> parts = between_commas(listed ? tokens.subspan(2, tokens.size() - 3) : tokens);
+    const std::vector<Tokens> parts = source::split_outside(listed ? source::inside(tokens, 1) : tokens, ",");
     if (parts.empty() || parts.size() > 3) return std::nullopt;
     Dim3 size;
     for (std::size_t axis = 0; axis < parts.size(); ++axis) {
@@ -84,13 +78,11 @@ std::vector<Definition> definitions_in(Tokens tokens) {
 
 scene::Values constants_in(std::string_view code, bool variables_too) {
     std::vector<std::vector<Token>> meanings;  // a name, and then its value
-    const std::vector<std::string> lines = split(code, '\n');
-    for (const std::string& line : lines) {
-        if (!trimmed(line).starts_with('#')) continue;
-        const std::vector<Token> words = source::read_text(trimmed(line).substr(1)).tokens;
-        if (words.size() > 2 && words[0].text == "define") meanings.emplace_back(words.begin() + 1, words.end());
+    for (const source::Directive& directive : source::directives_in(code)) {
+        const Tokens words = directive.operands();
+        if (directive.word() == "define" && words.size() > 1) meanings.emplace_back(words.begin(), words.end());
     }
-    const std::vector<Token> tokens = source::read_text(code).tokens;
+    const std::vector<Token> tokens = source::code_tokens(code);
     bool constant = false;  // the statement so far says so
     for (std::size_t at = 1; at + 2 < tokens.size(); ++at) {
         const std::string_view last = tokens[at - 1].text;
@@ -117,7 +109,8 @@ Hint hint_for(std::string_view kernel, Tokens tokens, const scene::Values& const
         if (tokens[at].text != kernel) continue;
         const std::size_t open = source::past_template(tokens, at + 1);
         if (open + 2 >= tokens.size() || tokens[open].text != "<<" || tokens[open + 1].text != "<") continue;
-        const auto sizes = between_commas(tokens.first(source::find_outside(tokens, ">>", open)).subspan(open + 2));
+        const auto sizes =
+            source::split_outside(tokens.first(source::find_outside(tokens, ">>", open)).subspan(open + 2), ",");
         if (sizes.size() < 2) continue;
         return {size_of(sizes[0], tokens, constants), size_of(sizes[1], tokens, constants),
                 open > at + 2 ? spelled(tokens.subspan(at + 2, open - at - 3)) : ""};
@@ -135,7 +128,7 @@ std::vector<std::string> instances_of(const Definition& kernel, const Hint& hint
     const bool flat = std::ranges::count(kernel.tokens, "y", &Token::text) == 0;
     for (const std::string& type : types) {
         std::vector<std::string> arguments;
-        for (const Tokens parameter : between_commas(kernel.template_parameters)) {
+        for (const Tokens parameter : source::split_outside(kernel.template_parameters, ",")) {
             if (parameter.empty() || source::find_outside(parameter, "=") < parameter.size()) break;
             const std::string_view name = parameter.back().text;
             const i64 size = !flat ? 8 : has_part(name, {"block", "threads", "size"}) ? 64 : 4;

@@ -11,6 +11,7 @@
 #include "app/scene/plan.h"
 #include "gpu/base/text.h"
 #include "gpu/sim/simulator.h"
+#include "gpu/source/rewrite.h"
 
 namespace gridlens::guess {
 namespace {
@@ -66,19 +67,6 @@ std::string product_text(const std::vector<std::string>& factors) {
     return text.empty() ? "1" : text;
 }
 
-std::string renamed(std::string_view expression, const std::map<std::string, std::string>& names) {
-    std::string text;
-    std::size_t done = 0;
-    for (const source::Token& token : source::read_text(expression).tokens) {
-        const auto found = names.find(std::string(token.text));
-        if (found == names.end()) continue;
-        const std::size_t at = token.text.begin() - expression.begin();
-        text.append(expression.substr(done, at - done)).append(found->second);
-        done = at + token.text.size();
-    }
-    return text.append(expression.substr(done));
-}
-
 i64 Guess::value(const std::string& expression) const {
     return scene::evaluate_integer(scene::parse_expression(expression, "a guess"), values);
 }
@@ -113,7 +101,8 @@ scene::LaunchDraft launch_of(const Kernel& kernel, const Guess& guess) {
         launch.grid.push_back(guess.grid(axis));
         launch.block.push_back(guess.axes[axis].block);
     }
-    for (const std::string& argument : kernel.arguments) launch.arguments.push_back(renamed(argument, guess.ties));
+    for (const std::string& argument : kernel.arguments)
+        launch.arguments.push_back(source::renamed(argument, guess.ties));
     return launch;
 }
 

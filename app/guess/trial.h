@@ -49,9 +49,6 @@ std::string grid_slider(int axis);
 /// "a * b"; "1" for none.
 std::string product_text(const std::vector<std::string>& factors);
 
-/// `expression` with some of its names replaced.
-std::string renamed(std::string_view expression, const std::map<std::string, std::string>& names);
-
 scene::LaunchDraft launch_of(const Kernel& kernel, const Guess& guess);
 
 /// What a launch did to one buffer.

@@ -10,6 +10,7 @@
 #include "gpu/base/text.h"
 #include "gpu/model/host_memory.h"
 #include "gpu/model/host_race_words.h"
+#include "gpu/source/rewrite.h"
 
 namespace gridlens::run {
 namespace {
@@ -110,8 +111,8 @@ private:
         model::host::Call& call = list_.add(Deed::Launch, text.kernel, "", list_.handle(step.stream, "stream"));
         const std::size_t close = text.call.rfind(">>>(");
         call.code =
-            launch_code(text.call.substr(0, close) + guess::renamed(text.call.substr(close), list_.device_names), shape,
-                        call.stream);
+            launch_code(text.call.substr(0, close) + source::renamed(text.call.substr(close), list_.device_names),
+                        shape, call.stream);
         call.launch = launched_;
         if (!summary.refusal) {
             call.blocks = shape.grid.count();

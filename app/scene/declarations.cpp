@@ -7,13 +7,11 @@
 namespace gridlens::scene {
 namespace {
 
+using source::is_name_at;
 using source::is_one_of;
+using source::text_at;
 using source::Token;
 using source::Tokens;
-
-std::string_view text_at(Tokens tokens, std::size_t at) { return at < tokens.size() ? tokens[at].text : ""; }
-
-bool is_name_at(Tokens tokens, std::size_t at) { return at < tokens.size() && tokens[at].kind == Token::Kind::Name; }
 
 /// The number of tokens with which a namespace or an `extern "C"` block opens or closes; 0 for anything else.
 std::size_t brace_length(Tokens tokens) {

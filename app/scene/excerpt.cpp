@@ -11,7 +11,7 @@ constexpr std::string_view probe_macro = "GRIDLENS_TAKEN_", probe_variable = "gr
 
 /// A macro without a value, or with a reserved name, may be meant for a system header.
 bool is_setting(const SourceFile::Directive& define) {
-    return define.end == define.begin + 3 || define.argument.starts_with('_') || define.argument == "NDEBUG";
+    return define.end == define.begin + 3 || define.argument().starts_with('_') || define.argument() == "NDEBUG";
 }
 
 }  // namespace
@@ -33,7 +33,7 @@ std::optional<Sources> Excerpt::probed() const {
 }
 
 SourceFile* Excerpt::included_file(const SourceFile& file, const SourceFile::Directive& include) {
-    for (const std::string& name : {file.path_of(include), std::string(include.argument)}) {
+    for (const std::string& name : {file.path_of(include), std::string(include.argument())}) {
         const auto found = std::ranges::find(files_, name, &SourceFile::name);
         if (found != files_.end() && !name.empty()) return &*found;
     }
@@ -46,7 +46,7 @@ std::vector<Excerpt::Unit> Excerpt::units_of(SourceFile& file, const std::vector
     for (std::size_t at = 0; at < file.tokens.size(); ++at) {
         SourceFile::TokenState& state = file.states[at];
         state.is_taken |= taken[state.branch];
-        if (state.in_directive || !taken[state.branch]) continue;
+        if (file.tokens[at].directive != 0 || !taken[state.branch]) continue;
         code.push_back(file.tokens[at]);
         places.push_back(at);
     }
@@ -69,15 +69,15 @@ std::vector<Excerpt::Unit> Excerpt::units_of(SourceFile& file, const std::vector
             return unit.tokens.front() < directive.begin && directive.begin < unit.tokens.back();
         });
         const bool is_inner =
-            around != units.begin() + declarations && (directive.word == "pragma" || directive.word == "include");
+            around != units.begin() + declarations && (directive.word() == "pragma" || directive.word() == "include");
         Unit& unit = is_inner ? *around : units.emplace_back(Unit{.file = &file});
-        if (directive.word == "define") unit.defines = {directive.argument};
-        if (!is_inner) unit.is_kept = directive.word == "define" ? is_setting(directive) : directive.word != "line";
-        if (is_inner && directive.word == "include") unit.inserts.push_back(included_file(file, directive));
+        if (directive.word() == "define") unit.defines = {directive.argument()};
+        if (!is_inner) unit.is_kept = directive.word() == "define" ? is_setting(directive) : directive.word() != "line";
+        if (is_inner && directive.word() == "include") unit.inserts.push_back(included_file(file, directive));
         for (std::size_t at = directive.begin; at < directive.end; ++at) {
             // The declaration's last token must stay last.
             unit.tokens.insert(is_inner ? unit.tokens.end() - 1 : unit.tokens.end(), at);
-            const bool names_file = directive.word == "include" && !macros.contains(file.tokens[at].text);
+            const bool names_file = directive.word() == "include" && !macros.contains(file.tokens[at].text);
             if (at > directive.begin + 1 && !names_file) unit.needs.insert(file.tokens[at].text);
         }
     }
@@ -93,8 +93,8 @@ void Excerpt::keep(const std::vector<std::string>& kernels, const ptx::Module* p
     Names macros, needed;
     for (const SourceFile& file : files_) {
         for (const SourceFile::Directive& directive : file.directives) {
-            if (directive.word == "define" && taken[file.states[directive.begin].branch])
-                macros.insert(directive.argument);
+            if (directive.word() == "define" && taken[file.states[directive.begin].branch])
+                macros.insert(directive.argument());
         }
     }
     std::vector<Unit> units;
@@ -104,7 +104,7 @@ void Excerpt::keep(const std::vector<std::string>& kernels, const ptx::Module* p
         std::ranges::move(units_of(file, taken, macros), std::back_inserter(units));
     }
     for (const std::string& kernel : kernels) {
-        for (const source::Token& token : source::read_text(kernel).tokens) needed.insert(token.text);
+        for (const source::Token& token : source::code_tokens(kernel)) needed.insert(token.text);
     }
     std::set<const SourceFile*> inserted;
     const auto is_wanted = [&](const Unit& unit) {

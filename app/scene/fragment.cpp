@@ -5,23 +5,21 @@
 #include <algorithm>
 #include <set>
 
-#include "gpu/base/lookalikes.h"
 #include "gpu/base/text.h"
+#include "gpu/source/directives.h"
+#include "gpu/source/rewrite.h"
 #include "gpu/source/tokens.h"
 
 namespace gridlens::scene {
 namespace {
 
 using source::is_one_of;
+using source::mentions;
 using source::Token;
 using source::Tokens;
 
 bool marks_device(const Token& token) {
     return is_one_of(token.text, {"__global__", "__device__", "__constant__", "__managed__", "__shared__"});
-}
-
-bool mentions(Tokens tokens, std::initializer_list<std::string_view> words) {
-    return std::ranges::any_of(tokens, [&](const Token& token) { return is_one_of(token.text, words); });
 }
 
 /// Whether a declaration can start with this word.
@@ -69,11 +67,10 @@ void add_used_names(Tokens tokens, std::set<std::string_view>& names) {
     }
 }
 
-void keep_what_is_named(std::vector<Piece>& pieces, const std::vector<std::string>& lines) {
+void keep_what_is_named(std::vector<Piece>& pieces, std::string_view code) {
     std::set<std::string_view> used;
-    for (const std::string& line : lines) {
-        if (!trimmed(line).starts_with('#')) continue;
-        for (const Token& token : source::read_text(trimmed(line).substr(1)).tokens) used.insert(token.text);
+    for (const source::Directive& directive : source::directives_in(code)) {
+        for (const Token& token : directive.operands()) used.insert(token.text);
     }
     for (const Piece& piece : pieces) {
         if (piece.kept) add_used_names(piece.tokens, used);
@@ -129,9 +126,9 @@ std::size_t piece_end(Tokens tokens, std::size_t begin) {
 }
 
 Sifted sift(std::string_view code) {
-    const std::string plain = plain_punctuation(code);
+    const std::string plain = source::plain_punctuation(code);
     std::vector<Token> left_out;
-    const std::vector<Token> tokens = without_dots(source::read_text(plain).tokens, left_out);
+    const std::vector<Token> tokens = without_dots(source::code_tokens(plain), left_out);
     std::vector<Piece> pieces;
     bool in_host_code = false;
     for (std::size_t at = 0; at < tokens.size(); at += pieces.back().tokens.size()) {
@@ -141,8 +138,7 @@ Sifted sift(std::string_view code) {
         in_host_code =
             !piece.kept && (in_host_code || mentions(piece.tokens, {"<<", "dim3", "cudaMalloc", "cudaFree"}));
     }
-    const std::vector<std::string> lines = split(plain, '\n');
-    keep_what_is_named(pieces, lines);
+    keep_what_is_named(pieces, plain);
     for (const Piece& piece : pieces) {
         if (!piece.kept) std::ranges::copy(piece.tokens, std::back_inserter(left_out));
     }
@@ -150,7 +146,7 @@ Sifted sift(std::string_view code) {
     Sifted result = {plain};
     std::set<u32> numbers;
     for (const Token& token : left_out) {
-        const auto begin = result.text.begin() + (token.text.data() - plain.data());
+        const auto begin = result.text.begin() + static_cast<std::ptrdiff_t>(token.offset_in(plain));
         std::replace_if(begin, begin + std::ssize(token.text), [](char c) { return c != '\n'; }, ' ');
         numbers.insert(token.line);
     }
@@ -159,7 +155,7 @@ Sifted sift(std::string_view code) {
 }
 
 std::string instantiations(std::string_view code, std::span<const std::string> kernels) {
-    const std::vector<Token> tokens = source::read_text(code).tokens;
+    const std::vector<Token> tokens = source::code_tokens(code);
     std::string text;
     std::size_t count = 0;
     for (const std::string& kernel : std::set(kernels.begin(), kernels.end())) {

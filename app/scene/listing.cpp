@@ -1,56 +1,46 @@
 #include "app/scene/listing.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <set>
 
 #include "app/scene/fragment.h"
 #include "app/scene/source_file.h"
 #include "gpu/base/text.h"
+#include "gpu/source/directives.h"
 
 namespace gridlens::scene {
 namespace {
 
-struct Directive {
-    std::string_view word, condition;
-};
-
-Directive directive_of(std::string_view line) {
-    line = trimmed(line.substr(0, std::min(line.find("//"), line.find("/*"))));
-    if (!line.starts_with('#')) return {};
-    line = trimmed(line.substr(1));
-    const std::size_t end = std::min(line.find_first_not_of("abcdefghijklmnopqrstuvwxyz"), line.size());
-    return {line.substr(0, end), trimmed(line.substr(end))};
-}
-
-/// The outcome of an `#if`, `#ifdef`, `#ifndef` or `#elif` that depends on switches alone.
-std::optional<bool> decided(Directive directive, const Values& switches) {
+/// The outcome of an `#if`, `#ifdef`, `#ifndef`, `#elif` or `#else`. None unless it depends on switches alone.
+std::optional<bool> decided(const source::Directive& directive, const Values& switches) {
+    if (directive.word() == "else") return true;
     try {
-        const Expression condition = parse_expression(std::string(directive.condition), "");
+        const Expression condition = parse_expression(std::string(source::text_of(directive.operands())), "");
         if (names_in(condition.root).empty()) return std::nullopt;
-        return (evaluate_integer(condition, switches) != 0) != (directive.word == "ifndef");
+        return (evaluate_integer(condition, switches) != 0) != directive.word().ends_with("ndef");
     } catch (const BadInput&) {
-        return std::nullopt;  // it is about something else, and the preprocessor will see to it
+        return std::nullopt;  // the condition is about something else, and the preprocessor will see to it
     }
 }
 
-/// Whether the conditional that opens at `first` can be resolved here: each of its tests must be.
-bool resolvable(const std::vector<std::string>& lines, std::size_t first, const Values& switches) {
-    int depth = 0;
-    for (std::size_t at = first; at < lines.size(); ++at) {
-        const Directive directive = directive_of(lines[at]);
-        if (directive.word.starts_with("if")) ++depth;
-        if ((at == first || (depth == 1 && directive.word == "elif")) && !decided(directive, switches)) return false;
-        if (directive.word == "endif" && --depth == 0) return true;
+/// The lines of the conditional that the first of `directives` opens, but for those of the branch that is taken.
+/// Empty unless the switches decide each of its tests.
+std::vector<u32> lines_to_hide(std::span<const source::Directive> directives, const Values& switches) {
+    std::vector<u32> hidden;
+    bool is_live = false, was_taken = false;
+    u32 line = directives[0].first_line;
+    for (const source::Directive& directive : directives) {
+        if (!directive.is_conditional() || directive.depth != directives[0].depth) continue;
+        if (is_live) line = directive.first_line;
+        while (line <= directive.last_line) hidden.push_back(line++);
+        if (directive.word() == "endif") return hidden;
+        const std::optional<bool> holds = decided(directive, switches);
+        if (!holds) break;
+        is_live = *holds && !was_taken;
+        was_taken |= is_live;
     }
-    return false;  // nvcc will name the missing #endif
+    return {};
 }
-
-struct Conditional {
-    bool ours = false;
-    bool live = true;    ///< the branch we are in is kept
-    bool taken = false;  ///< some branch was
-};
 
 }  // namespace
 
@@ -60,25 +50,20 @@ Listing listing_of(const Scene& scene, const Values& values) {
     for (const Switch& option : scene.switches) switches[option.name] = values.at(option.name);
 
     const Sifted code = scene.fragment ? sift(scene.code) : Sifted{scene.code};
-    const std::vector<std::string> lines = split(code.text, '\n');
-    std::vector<Conditional> open;
-    for (std::size_t at = 0; at < lines.size(); ++at) {
-        const Directive directive = directive_of(lines[at]);
-        const bool opens = directive.word.starts_with("if");
-        if (opens) open.push_back({.ours = resolvable(lines, at, switches)});
-        const bool branches = opens || directive.word == "elif" || directive.word == "else";
-        const bool scaffolding = (branches || directive.word == "endif") && !open.empty() && open.back().ours;
-        if (scaffolding && branches) {
-            Conditional& conditional = open.back();
-            conditional.live = !conditional.taken && (directive.word == "else" || *decided(directive, switches));
-            conditional.taken |= conditional.live;
-        }
-        if (directive.word == "endif" && !open.empty()) open.pop_back();
-        const bool emptied = lines[at] == left_out_line ||
-                             (trimmed(lines[at]).empty() && std::ranges::binary_search(code.set_aside, at + 1));
-        if (!scaffolding && !emptied && std::ranges::all_of(open, &Conditional::live)) {
-            listing.source.text += lines[at];
-            listing.lines.push_back({static_cast<u32>(at + 1), lines[at]});
+    const std::vector<source::Directive> directives = source::directives_in(code.text);
+    std::set<u32> hidden;
+    for (std::size_t at = 0; at < directives.size(); ++at) {
+        if (!directives[at].opens_conditional() || hidden.contains(directives[at].first_line)) continue;
+        for (const u32 line : lines_to_hide(std::span(directives).subspan(at), switches)) hidden.insert(line);
+    }
+    u32 number = 0;
+    for (const std::string& line : split(code.text, '\n')) {
+        ++number;
+        const bool emptied =
+            line == left_out_line || (trimmed(line).empty() && std::ranges::binary_search(code.set_aside, number));
+        if (!emptied && !hidden.contains(number)) {
+            listing.source.text += line;
+            listing.lines.push_back({number, line});
         }
         listing.source.text += '\n';
     }

@@ -9,59 +9,26 @@
 
 namespace gridlens::scene {
 
-bool SourceFile::Directive::is_conditional() const {
-    return word.starts_with("if") || word.starts_with("el") || word == "endif";
-}
-
 SourceFile::SourceFile(std::string file_name, std::string text, std::size_t& next_branch)
-    : name(std::move(file_name)), first_branch(next_branch++), text_(std::move(text)), tokenised_(text_) {
-    std::ranges::replace(tokenised_, '#', '@');
-    tokens = source::read_text(tokenised_).tokens;
-    for (std::size_t at = 0; at < tokens.size(); at = states.size()) {
-        if (tokens[at].text != "@") {
-            states.push_back({.branch = next_branch - 1});
-            continue;
-        }
-        Directive& directive = directives.emplace_back(at, at + 1);
-        while (directive.end < tokens.size() && continues_directive(directive.end)) ++directive.end;
-        if (at + 1 < directive.end) directive.word = tokens[at + 1].text;
-        if (at + 2 < directive.end) {
-            const std::size_t start = start_of(at + 2);
-            directive.argument = directive.word == "include" && tokens[at + 2].kind != source::Token::Kind::Name
-                                     ? std::string_view(text_).substr(start + 1, end_of(directive.end - 1) - start - 2)
-                                     : tokens[at + 2].text;
-        }
-        states.resize(directive.end, {.branch = next_branch - 1, .in_directive = true});
+    : name(std::move(file_name)), first_branch(next_branch++), text_(std::move(text)) {
+    tokens = source::all_tokens(text_);
+    std::erase_if(tokens, [](const source::Token& token) { return token.kind == source::Token::Kind::Comment; });
+    for (const source::Directive& directive : source::directives_in(text_)) {
+        std::size_t begin = states.size();
+        while (tokens[begin].directive == 0) ++begin;
+        directives.push_back({directive, begin, begin + directive.tokens.size()});
+        states.resize(directives.back().end, {.branch = next_branch - 1});
         if (directive.is_conditional()) ++next_branch;
     }
-}
-
-std::size_t SourceFile::start_of(std::size_t token) const {
-    return token < tokens.size() ? tokens[token].text.data() - tokenised_.data() : text_.size();
-}
-
-std::string_view SourceFile::gap_before(std::size_t token) const {
-    const std::size_t start = token == 0 ? 0 : end_of(token - 1);
-    return std::string_view(text_).substr(start, start_of(token) - start);
-}
-
-/// Whether each line end between this token and the one before it has a backslash, or is inside a comment.
-bool SourceFile::continues_directive(std::size_t token) const {
-    const std::string_view gap = gap_before(token);
-    for (std::size_t at = 0; at < gap.size(); ++at) {
-        if (gap.substr(at).starts_with("//") || gap[at] == '\n') return false;
-        if (gap.substr(at).starts_with("/*")) at = gap.find("*/", at + 2) + 1;
-        if (gap[at] == '\\') at = gap.find('\n', at);
-    }
-    return true;
+    states.resize(tokens.size(), {.branch = next_branch - 1});
 }
 
 std::string SourceFile::path_of(const Directive& include) const {
-    return (std::filesystem::path(name).parent_path() / include.argument).lexically_normal();
+    return (std::filesystem::path(name).parent_path() / include.argument()).lexically_normal();
 }
 
 bool SourceFile::leaves_folder(const Directive& directive) const {
-    return directive.word == "include" &&
+    return directive.word() == "include" &&
            (path_of(directive).starts_with('/') || path_of(directive).starts_with("../"));
 }
 
@@ -70,7 +37,7 @@ std::string SourceFile::probed_text(std::string_view prefix) const {
     std::string text = fmt::format("#define {}{}\n", prefix, branch);
     for (const Directive& directive : directives) {
         if (!directive.is_conditional()) continue;
-        const std::size_t end = end_of(directive.end - 1);
+        const std::size_t end = directive.tokens.back().end_in(text_);
         text += fmt::format("{}\n#define {}{}\n", text_.substr(copied, end - copied), prefix, ++branch);
         copied = end;
     }
@@ -78,11 +45,13 @@ std::string SourceFile::probed_text(std::string_view prefix) const {
 }
 
 std::string SourceFile::kept_gap(std::size_t token, const std::set<u32>& shown) const {
-    const std::string_view gap = gap_before(token);
+    const std::size_t start = token == 0 ? 0 : tokens[token - 1].end_in(text_);
+    const std::size_t end = token < tokens.size() ? tokens[token].offset_in(text_) : text_.size();
+    const std::string_view gap = std::string_view(text_).substr(start, end - start);
     const std::vector<std::string> parts = split(std::string(gap) + '\n', '\n');
-    const u32 first = token == 0 ? 1 : tokens[token - 1].line;
-    const bool in_directive =
-        token > 0 && token < tokens.size() && states[token - 1].in_directive && continues_directive(token);
+    const u32 first = token == 0 ? 1 : tokens[token - 1].last_line();
+    const bool in_directive = token > 0 && token < tokens.size() && tokens[token].directive != 0 &&
+                              tokens[token].directive == tokens[token - 1].directive;
     // Half of a block comment would not compile.
     bool keeps_comments = !in_directive || states[token].is_kept;
     for (u32 part = 0; part < parts.size() && gap.find("/*") != std::string_view::npos; ++part)
@@ -105,7 +74,7 @@ std::string SourceFile::kept_text(const std::set<u32>& shown) const {
     std::map<std::size_t, u32> untaken;  // the first line that is left out of each such branch
     for (std::size_t at = 0; at < tokens.size(); ++at) {
         const TokenState& state = states[at];
-        const std::string_view token = std::string_view(text_).substr(start_of(at), tokens[at].text.size());
+        const std::string_view token = tokens[at].text;
         text += kept_gap(at, shown);
         text += state.is_kept ? std::string(token) : std::string(std::ranges::count(token, '\n'), '\n');
         if (!state.is_kept && !state.is_taken) untaken.try_emplace(state.branch, tokens[at].line);

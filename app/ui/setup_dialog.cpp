@@ -127,10 +127,7 @@ private:
         const bool edited = text("name", typed, 5.5F);
         if (ImGui::IsItemActivated()) dialog_.old_name = value;
         if (!edited) return;
-        const auto tokens = source::read_text(typed).tokens;
-        const bool is_name =
-            tokens.size() == 1 && tokens[0].kind == source::Token::Kind::Name && tokens[0].text == typed;
-        if (is_name && guess::unused_name(draft_, app_.scene(), typed) == typed &&
+        if (source::is_name(typed) && guess::unused_name(draft_, app_.scene(), typed) == typed &&
             !source::is_one_of(typed, {"min", "max"}))
             guess::follow_rename(draft_, std::exchange(dialog_.old_name, typed), typed);
         value = typed;

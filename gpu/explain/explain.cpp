@@ -197,7 +197,7 @@ private:
         for (const TraceStep* step : leg.steps) {
             stretch.accesses.insert(stretch.accesses.end(), step->accesses.begin(), step->accesses.end());
         }
-        for (Explanation& explanation : word(stretch, outline_.text, shape_, trace_.thread)) {
+        for (Explanation& explanation : word(stretch, outline_.constants, shape_, trace_.thread)) {
             lines_.push_back({{std::move(explanation)}, end});
         }
         for (const source::Unit* unit : leg.units) {

@@ -45,8 +45,8 @@ source::Node stored_by(const source::Node& assignment) {
 
 class Writer {
 public:
-    Writer(const Stretch& stretch, const source::Text& text, const LaunchShape& shape, u64 thread)
-        : stretch_(stretch), common_{shape, place_of(thread, shape), text.constants, {}, stretch.accesses} {
+    Writer(const Stretch& stretch, const source::Constants& constants, const LaunchShape& shape, u64 thread)
+        : stretch_(stretch), common_{shape, place_of(thread, shape), constants, {}, stretch.accesses} {
         for (std::size_t at = 0; at < stretch.units.size(); ++at) {
             for_each_node(*stretch.units[at], [&](const source::Node& node) {
                 if (node.assigns() && node.parts[0].kind == Kind::Name) writers_[node.parts[0].text].push_back(at);
@@ -241,8 +241,9 @@ private:
 
 }  // namespace
 
-std::vector<Explanation> word(const Stretch& stretch, const source::Text& text, const LaunchShape& shape, u64 thread) {
-    return Writer(stretch, text, shape, thread).write();
+std::vector<Explanation> word(const Stretch& stretch, const source::Constants& constants, const LaunchShape& shape,
+                              u64 thread) {
+    return Writer(stretch, constants, shape, thread).write();
 }
 
 }  // namespace gridlens::explain

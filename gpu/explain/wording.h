@@ -19,6 +19,7 @@ struct Stretch {
 };
 
 /// A Check's line comes last. Changes that no unit accounts for, such as a macro's, are given as bare facts.
-std::vector<Explanation> word(const Stretch& stretch, const source::Text& text, const LaunchShape& shape, u64 thread);
+std::vector<Explanation> word(const Stretch& stretch, const source::Constants& constants, const LaunchShape& shape,
+                              u64 thread);
 
 }  // namespace gridlens::explain

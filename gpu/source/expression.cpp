@@ -1,6 +1,7 @@
 #include "gpu/source/expression.h"
 
 #include <algorithm>
+#include <map>
 
 namespace gridlens::source {
 namespace {

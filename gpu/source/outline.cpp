@@ -1,7 +1,10 @@
 #include "gpu/source/outline.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
+
+#include "gpu/source/directives.h"
 
 namespace gridlens::source {
 namespace {
@@ -34,9 +37,38 @@ std::optional<std::size_t> declared_name(Tokens tokens) {
     return last_word;
 }
 
+/// The names that are given a number exactly once, and under no #if.
+Constants constants_of(std::string_view source, Tokens tokens) {
+    Constants constants;
+    std::set<std::string_view> seen;
+    std::map<u32, int> depth_from = {{0, 0}};  // by line: how many conditionals are open
+    const auto note = [&](const Token& name, const Token* value) {
+        constants.erase(name.text);
+        const bool is_certain = std::prev(depth_from.upper_bound(name.line))->second == 0;
+        if (seen.insert(name.text).second && is_certain && value != nullptr && value->kind == Token::Kind::Number)
+            constants[name.text] = value->text;
+    };
+    for (const Directive& directive : directives_in(source)) {
+        const Tokens words = directive.operands();
+        depth_from[directive.first_line] =
+            directive.depth + (directive.is_conditional() && directive.word() != "endif" ? 1 : 0);
+        if (!words.empty() && is_one_of(directive.word(), {"define", "undef"}))
+            note(words[0], words.size() == 2 ? &words[1] : nullptr);
+    }
+    int braces = 0;
+    for (std::size_t at = 0; at < tokens.size(); ++at) {
+        braces += tokens[at].text == "{" ? 1 : tokens[at].text == "}" ? -1 : 0;
+        if (!is_name_at(tokens, at) || text_at(tokens, at + 1) != "=") continue;
+        const bool is_constant =
+            braces == 0 && is_one_of(text_at(tokens, at - 2), {"const", "constexpr"}) && text_at(tokens, at + 3) == ";";
+        note(tokens[at], is_constant ? &tokens[at + 2] : nullptr);
+    }
+    return constants;
+}
+
 class Builder {
 public:
-    explicit Builder(Outline& outline) : outline_(outline), tokens_(outline.text.tokens) {}
+    explicit Builder(Outline& outline) : outline_(outline), tokens_(outline.tokens) {}
 
     // A body is a "{" after a ")", with no ";" or "=" between them.
     void read_file() {
@@ -55,7 +87,7 @@ public:
     }
 
 private:
-    bool is(std::string_view text) const { return at_ < tokens_.size() && tokens_[at_].text == text; }
+    bool is(std::string_view text) const { return text_at(tokens_, at_) == text; }
 
     bool accept(std::string_view text) {
         const bool found = is(text);
@@ -65,17 +97,15 @@ private:
 
     Tokens take_parenthesised() {
         if (!is("(")) return {};
-        const std::size_t first = at_ + 1;
-        at_ = past(tokens_, at_);
-        return at_ > first ? tokens_.subspan(first, at_ - first - 1) : Tokens{};
+        return inside(tokens_, std::exchange(at_, past(tokens_, at_)));
     }
 
     /// A macro may stand for a statement with no semicolon, or for a loop's header.
     Tokens take_simple() {
         const std::size_t first = at_;
-        if (at_ + 1 < tokens_.size() && tokens_[at_ + 1].text == "(") {
+        if (text_at(tokens_, at_ + 1) == "(") {
             const std::size_t end = past(tokens_, at_ + 1);
-            if (end < tokens_.size() && (tokens_[end].text == "{" || tokens_[end].kind == Token::Kind::Name)) {
+            if (text_at(tokens_, end) == "{" || is_name_at(tokens_, end)) {
                 at_ = end;
                 return tokens_.subspan(first, end - first);
             }
@@ -252,7 +282,7 @@ private:
 
     // statement = (("case" ... | name) ":")* ("{" statement* "}" | if | loop | do | switch | jump | actions ";")
     void statement(int depth) {
-        while (is("case") || (at_ + 1 < tokens_.size() && tokens_[at_ + 1].text == ":")) {
+        while (is("case") || text_at(tokens_, at_ + 1) == ":") {
             if (is("case") || is("default")) append(open_, cases_);
             at_ = std::min(find_outside(tokens_, ":", at_) + 1, tokens_.size());
         }
@@ -289,7 +319,8 @@ const Passage* Outline::passage_at(u32 line) const {
 }
 
 Outline outline_of(std::string_view source) {
-    Outline outline{read_text(source)};
+    Outline outline{code_tokens(source)};
+    outline.constants = constants_of(source, outline.tokens);
     Builder(outline).read_file();
     return outline;
 }

@@ -40,11 +40,15 @@ struct Passage {
     std::size_t function = 0;
 };
 
-/// It points into the source, which must outlive it.
+/// Names that stand for one number all through the file: `#define TILE 16`, `constexpr int N = 8;`.
+using Constants = std::map<std::string_view, std::string_view>;
+
+/// An outline points into the source, which must outlive it.
 struct Outline {
-    Text text;
+    std::vector<Token> tokens;
+    Constants constants;
     std::vector<Unit> units;        ///< in the order of the source
-    std::vector<Passage> passages;  ///< likewise
+    std::vector<Passage> passages;  ///< in the order of the source
 
     /// Null for a line without a statement.
     const Passage* passage_at(u32 line) const;

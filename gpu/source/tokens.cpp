@@ -1,107 +1,152 @@
 #include "gpu/source/tokens.h"
 
 #include <algorithm>
-#include <set>
+#include <optional>
+#include <string>
 
 namespace gridlens::source {
 namespace {
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
-bool is_letter(char c) { return ((c | ' ') >= 'a' && (c | ' ') <= 'z') || c == '_' || static_cast<u8>(c) >= 0x80; }
-
-/// The length of the blank, comment or spliced line end that `rest` starts with.
-std::size_t gap_length(std::string_view rest) {
-    for (const std::string_view gap : {" ", "\t", "\r", "\f", "\\\n", "\\\r\n", "\xEF\xBB\xBF"}) {
-        if (rest.starts_with(gap)) return gap.size();
-    }
-    if (rest.starts_with("//")) return std::min(rest.find('\n'), rest.size());
-    return rest.starts_with("/*") ? std::min(rest.find("*/", 2), rest.size() - 2) + 2 : 0;
+/// The length of the backslash and line end that `text` starts with; 0 if it starts otherwise.
+std::size_t splice_length(std::string_view text) {
+    return text.starts_with("\\\n") ? 2 : text.starts_with("\\\r\n") ? 3 : 0;
 }
 
-Token first_token(std::string_view rest, u32 line) {
+/// The length of the blank or the line splice that `text` starts with. A byte order mark is a blank.
+std::size_t gap_length(std::string_view text) {
+    if (static_cast<u8>(text[0]) <= ' ') return 1;
+    return text.starts_with("\xEF\xBB\xBF") ? 3 : splice_length(text);
+}
+
+/// A token that runs through the first `closer` from `from` on, or to the end of the text.
+Token through(Token::Kind kind, std::string_view text, std::size_t from, std::string_view closer) {
+    const std::size_t close = text.find(closer, from);
+    if (close == std::string_view::npos) return {.kind = kind, .text = text, .is_unclosed = true};
+    return {kind, text.substr(0, close + closer.size())};
+}
+
+Token line_comment(std::string_view text) {
+    std::size_t end = 2;
+    while (end < text.size() && text[end] != '\n') end += std::max<std::size_t>(splice_length(text.substr(end)), 1);
+    return {Token::Kind::Comment, text.substr(0, end)};
+}
+
+// quoted = quote (escape | splice | any other character but a newline)* quote
+Token quoted_token(std::string_view text) {
     std::size_t end = 1;
-    const auto at = [&](std::size_t place) { return place < rest.size() ? rest[place] : '\n'; };
-    if (is_digit(rest[0]) || (rest[0] == '.' && is_digit(at(1)))) {
-        while (is_digit(at(end)) || is_letter(at(end)) || at(end) == '.' || at(end) == '\'' ||
-               ((at(end) == '-' || at(end) == '+') && (at(end - 1) | ' ') == 'e')) {
-            ++end;
-        }
-        return {Token::Kind::Number, rest.substr(0, end), line};
-    }
-    if (is_letter(rest[0])) {
-        while (is_letter(at(end)) || is_digit(at(end))) ++end;
-        return {Token::Kind::Name, rest.substr(0, end), line};
-    }
-    if (rest[0] == '"' || rest[0] == '\'') {
-        while (at(end) != rest[0] && at(end) != '\n') end += at(end) == '\\' ? 2 : 1;
-        return {Token::Kind::Quoted, rest.substr(0, at(end) == '\n' ? end : end + 1), line};
-    }
-    for (const std::string_view sign : {"<<=", ">>=", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "++",
-                                        "--",  "+=",  "-=", "*=", "/=", "%=", "&=", "|=", "^=", "->", "::"}) {
-        if (rest.starts_with(sign)) return {Token::Kind::Symbol, rest.substr(0, sign.size()), line};
-    }
-    return {Token::Kind::Symbol, rest.substr(0, 1), line};
+    while (end < text.size() && text[end] != text[0] && text[end] != '\n')
+        end += text[end] == '\\' ? std::max<std::size_t>(splice_length(text.substr(end)), 2) : 1;
+    const bool is_closed = end < text.size() && text[end] == text[0];
+    return {.kind = Token::Kind::Quoted, .text = text.substr(0, is_closed ? end + 1 : end), .is_unclosed = !is_closed};
 }
 
-/// Collects the names that are given a number exactly once, and under no #if.
-class Constants {
-public:
-    void read_directive(Tokens words) {
-        if (words.size() < 2) return;
-        if (words[1].text.starts_with("if")) ++conditions_;
-        if (words[1].text == "endif") --conditions_;
-        if (words.size() < 3 || !is_one_of(words[1].text, {"define", "undef"})) return;
-        note(words[2].text, words.size() == 4 && words[3].kind == Token::Kind::Number ? words[3].text : "");
+// raw = prefix '"' delimiter "(" ... ")" delimiter '"'
+std::optional<Token> raw_string(std::string_view text, std::size_t quote) {
+    constexpr std::size_t longest_delimiter = 16;
+    if (!text.substr(quote).starts_with('"') || !is_one_of(text.substr(0, quote), {"R", "LR", "uR", "UR", "u8R"}))
+        return std::nullopt;
+    const std::string_view head = text.substr(quote + 1, longest_delimiter + 1);
+    const std::size_t open = head.find_first_of("() \\\t\n");
+    if (open == std::string_view::npos || head[open] != '(') return std::nullopt;
+    return through(Token::Kind::Quoted, text, quote + open + 2, ')' + std::string(head.substr(0, open)) + '"');
+}
+
+// number = "."? digit (letter | digit | "." | "'" | ("e" | "p") sign)*
+Token number_token(std::string_view text) {
+    std::size_t end = 1;
+    for (; end < text.size(); ++end) {
+        const char c = text[end];
+        const bool is_sign = (c == '-' || c == '+') && std::string_view("eEpP").find(text[end - 1]) != text.npos;
+        if (!is_name_character(c) && c != '.' && c != '\'' && !is_sign) break;
     }
-
-    /// Looks at the last of the tokens so far.
-    void read_code(Tokens tokens) {
-        const auto back = [&](std::size_t count) {
-            return count < tokens.size() ? tokens[tokens.size() - 1 - count] : Token{};
-        };
-        braces_ += back(0).text == "{" ? 1 : back(0).text == "}" ? -1 : 0;
-        if (back(3).kind != Token::Kind::Name || back(2).text != "=") return;
-        const bool constant = braces_ == 0 && is_one_of(back(5).text, {"const", "constexpr"}) &&
-                              back(1).kind == Token::Kind::Number && back(0).text == ";";
-        note(back(3).text, constant ? back(1).text : "");
-    }
-
-    std::map<std::string_view, std::string_view> values;
-
-private:
-    void note(std::string_view name, std::string_view number) {
-        values.erase(name);
-        if (seen_.insert(name).second && conditions_ == 0 && !number.empty()) values[name] = number;
-    }
-
-    std::set<std::string_view> seen_;
-    int conditions_ = 0, braces_ = 0;
-};
+    return {Token::Kind::Number, text.substr(0, end)};
+}
 
 }  // namespace
 
-Text read_text(std::string_view source) {
-    Text text;
-    Constants constants;
-    std::vector<Token> directive;
-    for (u32 line = 1; !source.empty();) {
-        std::size_t length = gap_length(source);
+u32 Token::last_line() const { return line + static_cast<u32>(std::ranges::count(text, '\n')); }
+
+Token first_token(std::string_view text) {
+    if (is_digit(text[0]) || (text[0] == '.' && text.size() > 1 && is_digit(text[1]))) return number_token(text);
+    if (is_name_character(text[0])) {
+        const std::size_t end = std::ranges::find_if_not(text, is_name_character) - text.begin();
+        return raw_string(text, end).value_or(Token{Token::Kind::Name, text.substr(0, end)});
+    }
+    if (text[0] == '"' || text[0] == '\'') return quoted_token(text);
+    if (text.starts_with("//")) return line_comment(text);
+    if (text.starts_with("/*")) return through(Token::Kind::Comment, text, 2, "*/");
+    for (const std::string_view sign : {"<<=", ">>=", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "++",
+                                        "--",  "+=",  "-=", "*=", "/=", "%=", "&=", "|=", "^=", "->", "::"}) {
+        if (text.starts_with(sign)) return {Token::Kind::Symbol, text.substr(0, sign.size())};
+    }
+    return {Token::Kind::Symbol, text.substr(0, 1)};
+}
+
+std::vector<Token> all_tokens(std::string_view source) {
+    std::vector<Token> tokens;
+    std::size_t line_start = 0;  // the first token of the line, which splices and comments may lengthen
+    bool line_has_code = false;
+    for (u32 line = 1, directive = 0, directives = 0; !source.empty();) {
         if (source[0] == '\n') {
-            length = 1;
-            constants.read_directive(directive);
-            directive.clear();
-        } else if (length == 0) {
-            const Token token = first_token(source, line);
-            length = token.text.size();
-            (token.text == "#" || !directive.empty() ? directive : text.tokens).push_back(token);
-            if (directive.empty()) constants.read_code(text.tokens);
+            line_start = tokens.size();
+            line_has_code = false;
+            directive = 0;
+        }
+        std::size_t length = gap_length(source);
+        if (length == 0) {
+            Token token = first_token(source);
+            if (token.text == "#" && !line_has_code) {
+                directive = ++directives;
+                for (Token& comment : std::span(tokens).subspan(line_start)) comment.directive = directive;
+            }
+            line_has_code |= token.kind != Token::Kind::Comment;
+            token.line = line;
+            token.directive = directive;
+            length = tokens.emplace_back(token).text.size();
         }
         line += static_cast<u32>(std::ranges::count(source.substr(0, length), '\n'));
         source.remove_prefix(length);
     }
-    text.constants = std::move(constants.values);
-    return text;
+    return tokens;
+}
+
+std::vector<Token> code_tokens(std::string_view source) {
+    std::vector<Token> tokens = all_tokens(source);
+    std::erase_if(tokens,
+                  [](const Token& token) { return token.kind == Token::Kind::Comment || token.directive != 0; });
+    return tokens;
+}
+
+bool is_name_character(char c) {
+    return ((c | ' ') >= 'a' && (c | ' ') <= 'z') || is_digit(c) || c == '_' || static_cast<u8>(c) >= 0x80;
+}
+
+bool is_name(std::string_view text) {
+    return !text.empty() && !is_digit(text[0]) && std::ranges::all_of(text, is_name_character);
+}
+
+bool has_name(std::string_view source, std::string_view name) { return mentions(all_tokens(source), {name}); }
+
+std::string_view line_text(std::string_view source, u32 line) {
+    if (line == 0) return {};
+    for (; line > 1 && !source.empty(); --line)
+        source.remove_prefix(std::min(source.find('\n'), source.size() - 1) + 1);
+    return source.substr(0, source.find('\n'));
+}
+
+std::string_view text_at(Tokens tokens, std::size_t at) { return at < tokens.size() ? tokens[at].text : ""; }
+
+bool is_name_at(Tokens tokens, std::size_t at) { return at < tokens.size() && tokens[at].kind == Token::Kind::Name; }
+
+std::string_view text_of(Tokens tokens) {
+    if (tokens.empty()) return {};
+    return {tokens.front().text.data(), tokens.back().text.data() + tokens.back().text.size()};
+}
+
+bool mentions(Tokens tokens, std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(tokens, [&](const Token& token) { return is_one_of(token.text, words); });
 }
 
 std::size_t past(Tokens tokens, std::size_t at) {
@@ -114,9 +159,24 @@ std::size_t past(Tokens tokens, std::size_t at) {
     return at;
 }
 
+Tokens inside(Tokens tokens, std::size_t open) {
+    if (open >= tokens.size()) return {};
+    const Tokens rest = tokens.subspan(open + 1);
+    std::size_t close = 0;
+    while (close < rest.size() && !is_one_of(rest[close].text, {")", "]", "}"})) close = past(rest, close);
+    return rest.first(close);
+}
+
 std::size_t find_outside(Tokens tokens, std::string_view wanted, std::size_t at) {
     while (at < tokens.size() && tokens[at].text != wanted) at = past(tokens, at);
     return std::min(at, tokens.size());
+}
+
+std::vector<Tokens> split_outside(Tokens tokens, std::string_view separator) {
+    std::vector<Tokens> parts;
+    for (std::size_t at = 0; at < tokens.size(); at += parts.back().size() + 1)
+        parts.push_back(tokens.subspan(at, find_outside(tokens, separator, at) - at));
+    return parts;
 }
 
 std::size_t past_template(Tokens tokens, std::size_t at) {

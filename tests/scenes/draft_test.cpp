@@ -3,7 +3,7 @@
 
 #include "app/scene/fragment.h"
 #include "app/scene/listing.h"
-#include "gpu/base/lookalikes.h"
+#include "gpu/source/rewrite.h"
 #include "tests/app/scenes.h"
 
 namespace gridlens::scene {
@@ -134,7 +134,7 @@ TEST(Fragment, LeavesASpareBraceForNvcc) {
 }
 
 TEST(Fragment, StraightensPunctuationOutsideCommentsAndStrings) {
-    EXPECT_EQ(plain_punctuation("f(\u201Ca\u201D,\u00A0n \u2013 1, \"\u2013\"); // \u2019\n\u2018x\u2019"),
+    EXPECT_EQ(source::plain_punctuation("f(\u201Ca\u201D,\u00A0n \u2013 1, \"\u2013\"); // \u2019\n\u2018x\u2019"),
               "f(\"a\", n - 1, \"\u2013\"); // \u2019\n'x'");
 }
 
