@@ -1,1 +1,1 @@
-gridlens_module(base fmt::fmt Threads::Threads)
+gridlens_module(base fmt::fmt)

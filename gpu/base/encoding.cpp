@@ -54,21 +54,6 @@ std::string from_utf16(std::string_view bytes, bool big_endian) {
 
 }  // namespace
 
-std::string encode_utf8(char32_t character) {
-    if (character < 0x80) return {static_cast<char>(character)};
-    const int length = character < 0x800 ? 2 : character < 0x10000 ? 3 : 4;
-    std::string bytes(length, '\0');
-    for (int i = length - 1; i > 0; --i, character >>= 6) bytes[i] = static_cast<char>(0x80 | (character & 0x3F));
-    bytes[0] = static_cast<char>(0xFF00U >> length | character);
-    return bytes;
-}
-
-std::u32string decode_utf8(std::string_view text) {
-    std::u32string characters;
-    for (std::size_t at = 0; at < text.size();) characters += next_character(text, at).value_or(replacement);
-    return characters;
-}
-
 std::optional<std::endian> utf16_order(std::string_view bytes) {
     if (bytes.starts_with("\xFF\xFE")) return std::endian::little;
     if (bytes.starts_with("\xFE\xFF")) return std::endian::big;
@@ -80,13 +65,6 @@ std::optional<std::endian> utf16_order(std::string_view bytes) {
     if (is_letter(0) && (is_letter(2) || bytes[0] == '#')) return std::endian::little;
     if (is_letter(1) && (is_letter(3) || bytes[1] == '#')) return std::endian::big;
     return std::nullopt;
-}
-
-bool is_utf8(std::string_view bytes) {
-    for (std::size_t at = 0; at < bytes.size();) {
-        if (!next_character(bytes, at)) return false;
-    }
-    return true;
 }
 
 bool is_utf16(std::string_view bytes) { return utf16_order(bytes).has_value(); }

@@ -6,7 +6,7 @@
 
 namespace gridlens {
 
-/// Its message is for the user, and names the cause.
+/// A failure whose message is for the user, and names the cause.
 struct Error : std::runtime_error {
     using std::runtime_error::runtime_error;
 };

@@ -6,7 +6,7 @@
 #include <array>
 #include <optional>
 
-#include "gpu/base/encoding.h"
+#include "gpu/base/utf8.h"
 
 namespace gridlens {
 namespace {

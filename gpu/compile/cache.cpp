@@ -5,6 +5,7 @@
 #include <map>
 
 #include "gpu/base/error.h"
+#include "gpu/base/hash.h"
 #include "gpu/base/text.h"
 #include "gpu/platform/files.h"
 
@@ -13,8 +14,6 @@
 namespace gridlens::compile {
 namespace fs = std::filesystem;
 namespace {
-
-constexpr std::size_t digest_size = 32;
 
 std::string line_for(const Dependency& file) {
     return fmt::format("{} {} {}", file.by_content ? 'c' : 's', fingerprint(file), file.path.string());
@@ -31,18 +30,6 @@ std::optional<std::string> bytes_of(const fs::path& path) {
 }
 
 }  // namespace
-
-std::string digest(std::string_view bytes) {
-    u64 high = mix(bytes.size());
-    u64 low = mix(high);
-    for (std::size_t at = 0; at < bytes.size(); at += 8) {
-        u64 word = 0;
-        for (const char byte : bytes.substr(at, 8)) word = word << 8 | static_cast<u8>(byte);
-        high = mix(high ^ word);
-        low = mix(low + high);
-    }
-    return fmt::format("{:016x}{:016x}", high, low);
-}
 
 std::string fingerprint(const Dependency& file) {
     if (file.by_content) {

@@ -7,12 +7,10 @@
 #include <string_view>
 #include <vector>
 
+#include "gpu/base/hash.h"
 #include "gpu/base/numbers.h"
 
 namespace gridlens::compile {
-
-/// 32 hexadecimal digits. It guards against accidents, not forgery.
-std::string digest(std::string_view bytes);
 
 struct Dependency {
     std::filesystem::path path;  ///< that it does not exist is a state like any other

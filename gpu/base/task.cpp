@@ -1,37 +1,16 @@
-#include "gpu/base/worker.h"
+#include "gpu/base/task.h"
+
+#include <condition_variable>
+#include <mutex>
 
 namespace gridlens {
 
-Worker::Worker(std::function<void()> done) : done_(std::move(done)), thread_([this] { loop(); }) {}
-
-Worker::~Worker() {
-    {
-        const std::scoped_lock lock(mutex_);
-        closing_ = true;
-    }
-    changed_.notify_one();
-    thread_.join();
-}
-
-void Worker::post(std::function<void()> task) {
-    {
-        const std::scoped_lock lock(mutex_);
-        tasks_.push_back(std::move(task));
-    }
-    changed_.notify_one();
-}
-
-void Worker::loop() {
-    for (;;) {
-        std::unique_lock lock(mutex_);
-        changed_.wait(lock, [this] { return closing_ || !tasks_.empty(); });
-        if (tasks_.empty()) return;
-        const std::function<void()> task = std::move(tasks_.front());
-        tasks_.pop_front();
-        lock.unlock();
-        task();
-        if (done_) done_();
-    }
+void sleep_for(Clock::duration duration, const Control& control) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable never_notified;
+    for (const Clock::time_point end = Clock::now() + duration; Clock::now() < end; control.throw_if_cancelled())
+        never_notified.wait_until(lock, std::min(end, Clock::now() + std::chrono::milliseconds(4)));
 }
 
 struct Task::Shared {
@@ -43,9 +22,9 @@ struct Task::Shared {
     std::string error;
 };
 
-Task::Task(Worker& worker, std::function<std::shared_ptr<const void>(Control&)> work)
+Task::Task(TaskQueue& queue, std::function<std::shared_ptr<const void>(Control&)> work)
     : shared_(std::make_shared<Shared>()) {
-    worker.post([shared = shared_, work = std::move(work)] {
+    queue.post([shared = shared_, work = std::move(work)] {
         try {
             shared->control.throw_if_cancelled();
             shared->value = work(shared->control);
