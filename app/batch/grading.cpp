@@ -28,7 +28,7 @@ constexpr std::string_view unconfined_advice =
     "--unconfined runs submissions with all of your rights: use it only in a container, a virtual machine or a spare "
     "account.";
 
-/// It gets a row, so that nobody drops out of the table unnoticed.
+/// An archive gets a row, so that nobody drops out of the table unnoticed.
 bool is_archive(const fs::path& path) {
     constexpr std::array extensions = {".zip", ".tar", ".gz", ".tgz", ".rar", ".7z", ".ipynb"};
     return std::ranges::count(extensions, extension_of(path)) != 0;
@@ -73,9 +73,8 @@ capture::Capture run_submission(const compile::Executable& executable, const Rub
 }
 
 /// Whether the run was ended by Gridlens, or by a computer that had run out of memory.
-bool was_cut_short(const Ending& ending) {
-    return ending.kind == Ending::Kind::Hung || ending.kind == Ending::Kind::Refused ||
-           (ending.kind == Ending::Kind::Crashed && ending.status == 128 + SIGKILL);
+bool ran_out_of_resources(const Ending& ending) {
+    return ending.is_not_judged() || (ending.kind == Ending::Kind::Crashed && ending.status == 128 + SIGKILL);
 }
 
 void judge(const capture::Capture& capture, const Rubric& rubric, Grade& grade) {
@@ -84,7 +83,7 @@ void judge(const capture::Capture& capture, const Rubric& rubric, Grade& grade) 
     grade.not_checked = capture.not_checked;
     if (ending.kind == Ending::Kind::Exited || ending.kind == Ending::Kind::Crashed) grade.exit_status = ending.status;
     std::vector<std::string> reasons;
-    if (ending.kind != Ending::Kind::Exited && !was_cut_short(ending)) reasons.push_back(ending.message);
+    if (ending.kind != Ending::Kind::Exited && !ran_out_of_resources(ending)) reasons.push_back(ending.message);
     for (const capture::ProgramFinding& found : capture.findings) {
         const std::string kind(findings::name_of(found.finding.kind));
         if (std::ranges::find(grade.kinds, kind) != grade.kinds.end()) continue;
@@ -92,10 +91,9 @@ void judge(const capture::Capture& capture, const Rubric& rubric, Grade& grade) 
         if (std::ranges::find(rubric.allowed, kind) == rubric.allowed.end()) reasons.push_back(found.finding.message);
     }
     // What such a run did not come to do is not held against it. A finding before that is.
-    if (was_cut_short(ending) && reasons.empty()) {
-        constexpr std::string_view heading = "Not judged: ";
+    if (ran_out_of_resources(ending) && reasons.empty()) {
         grade.result = Grade::Result::Unsupported;
-        grade.reason = fmt::format("{}{}", ending.message.starts_with(heading) ? "" : heading, ending.message);
+        grade.reason = fmt::format("{}{}", capture::not_judged_label, ending.message);
         return;
     }
     if (capture.launches.empty()) reasons.emplace_back("It launches no kernel.");

@@ -25,8 +25,8 @@ struct Sweeper {
     u64 stopped_at = UINT64_MAX;
     std::exception_ptr error;
 
-    Verdict judge(run::Runner& runner, const std::shared_ptr<const scene::Scene>& scene, const SweepRequest& request,
-                  u64 run) {
+    RunResult judge(run::Runner& runner, const std::shared_ptr<const scene::Scene>& scene, const SweepRequest& request,
+                    u64 run) {
         std::shared_ptr<const run::Outcome> outcome;
         try {
             outcome = runner.run(scene, setup_of_run(request, run), control);
@@ -34,28 +34,28 @@ struct Sweeper {
             throw;
         } catch (const BadInput& refusal) {
             if (first_skipped.empty()) first_skipped[run] = refusal.what();
-            return Verdict::Skipped;
+            return RunResult::Skipped;
         } catch (const Unsupported& limit) {
             throw Unsupported(fmt::format("at {}: {}", run_text(request, run), limit.what()));
         }
-        Verdict verdict = Verdict::Passes;
+        RunResult verdict = RunResult::Passes;
         std::set<FindingKind> found;
         for (const findings::Finding& finding : outcome->verdict.findings) {
             if (std::ranges::count(request.allowed, finding.kind) > 0) continue;
             if (found.insert(finding.kind).second) ++kinds[finding.kind];
-            verdict =
-                std::max(verdict, finding.severity == findings::Severity::Error ? Verdict::Error : Verdict::Warning);
+            verdict = std::max(verdict,
+                               finding.severity == findings::Severity::Error ? RunResult::Error : RunResult::Warning);
         }
-        if (verdict == Verdict::Passes && !outcome->verdict.not_judged.empty())
+        if (verdict == RunResult::Passes && !outcome->verdict.not_judged.empty())
             throw Unsupported(fmt::format("at {}: {}", run_text(request, run), outcome->verdict.not_judged));
         return verdict;
     }
 };
 
-/// Fills in the verdicts. Runs are handed out in order, so the first error is the same every time.
+/// Fills in the results. Runs are handed out in order, so the first error is the same every time.
 void judge_all(const std::shared_ptr<const scene::Scene>& scene, Sweep& sweep, std::deque<Sweeper>& sweepers,
                Control& control) {
-    const u64 runs = sweep.verdicts.size();
+    const u64 runs = sweep.results.size();
     std::atomic<u64> next = 0;
     std::atomic<bool> stop = false;
     std::mutex mutex;
@@ -66,7 +66,7 @@ void judge_all(const std::shared_ptr<const scene::Scene>& scene, Sweep& sweep, s
         try {
             run::Runner runner(run::EngineChoice::Cpu);
             while (!stop && (run = next++) < runs)
-                sweep.verdicts[run] = sweeper.judge(runner, scene, sweep.request, run);
+                sweep.results[run] = sweeper.judge(runner, scene, sweep.request, run);
         } catch (...) {
             sweeper.stopped_at = run;
             sweeper.error = std::current_exception();
@@ -100,7 +100,7 @@ std::vector<u64> steps_of(const SweepRequest& request, u64 run) {
 std::optional<u64> smallest_failing(const Sweep& sweep) {
     std::optional<u64> smallest;
     u64 least = UINT64_MAX;
-    for (u64 run = 0; run < sweep.verdicts.size(); ++run) {
+    for (u64 run = 0; run < sweep.results.size(); ++run) {
         if (!sweep.fails(run)) continue;
         u64 sum = 0;
         for (const u64 step : steps_of(sweep.request, run)) sum += step;
@@ -189,7 +189,7 @@ std::string run_text(const SweepRequest& request, u64 run) {
 
 Sweep run_sweep(const std::shared_ptr<const scene::Scene>& scene, const SweepRequest& request, Control& control) {
     const u64 runs = count_runs(*scene, request);
-    Sweep sweep = {request, std::vector<Verdict>(runs)};
+    Sweep sweep = {request, std::vector<RunResult>(runs)};
     // Once, ahead of the threads, which then find the PTX in the cache.
     run::compile_scene(*scene, scene::listing_of(*scene, setup_of_run(request, 0).values).source, control);
     std::deque<Sweeper> sweepers(std::clamp<u64>(sim::usable_cores(), 1, runs));
@@ -203,27 +203,27 @@ Sweep run_sweep(const std::shared_ptr<const scene::Scene>& scene, const SweepReq
         for (const auto& [kind, count] : sweeper.kinds) sweep.kinds[kind] += count;
         skipped.merge(sweeper.first_skipped);
     }
-    sweep.skipped = std::ranges::count(sweep.verdicts, Verdict::Skipped);
-    sweep.failing = runs - sweep.skipped - std::ranges::count(sweep.verdicts, Verdict::Passes);
+    sweep.skipped = std::ranges::count(sweep.results, RunResult::Skipped);
+    sweep.failing = runs - sweep.skipped - std::ranges::count(sweep.results, RunResult::Passes);
     if (!skipped.empty())
         sweep.skipped_because =
             fmt::format("at {}: {}", run_text(request, skipped.begin()->first), skipped.begin()->second);
     if (sweep.skipped == runs) throw BadInput(sweep.skipped_because);
     sweep.smallest = smallest_failing(sweep);
     const u64 shown =
-        sweep.smallest.value_or(std::ranges::find(sweep.verdicts, Verdict::Passes) - sweep.verdicts.begin());
+        sweep.smallest.value_or(std::ranges::find(sweep.results, RunResult::Passes) - sweep.results.begin());
     sweep.outcome = run::Runner(run::EngineChoice::Cpu).run(scene, setup_of_run(request, shown), control);
     return sweep;
 }
 
-std::vector<Range> stretches_of(const Sweep& sweep, std::size_t range, bool failing) {
+std::vector<Range> ranges_of(const Sweep& sweep, std::size_t range, bool failing) {
     const Range& whole = sweep.request.ranges.at(range);
     u64 stride = 1;
     for (const Range& later : std::span(sweep.request.ranges).subspan(range + 1)) stride *= later.count();
     std::vector<bool> fails(whole.count()), ran(whole.count());
-    for (u64 run = 0; run < sweep.verdicts.size(); ++run) {
+    for (u64 run = 0; run < sweep.results.size(); ++run) {
         if (sweep.fails(run)) fails[run / stride % whole.count()] = true;
-        if (sweep.verdicts[run] != Verdict::Skipped) ran[run / stride % whole.count()] = true;
+        if (sweep.results[run] != RunResult::Skipped) ran[run / stride % whole.count()] = true;
     }
     std::vector<Range> stretches;
     for (u64 step = 0; step < whole.count(); ++step) {
@@ -239,7 +239,7 @@ std::vector<std::string> where_it_fails(const Sweep& sweep) {
     std::vector<std::string> lines;
     const std::vector<Range>& ranges = sweep.request.ranges;
     for (std::size_t i = 0; i < ranges.size() && sweep.failing > 0; ++i) {
-        const std::vector<Range> failing = stretches_of(sweep, i), passing = stretches_of(sweep, i, false);
+        const std::vector<Range> failing = ranges_of(sweep, i), passing = ranges_of(sweep, i, false);
         if (passing.empty() && ranges.size() > 1) continue;
         lines.push_back(
             fmt::format("{} at {}.", ranges.size() > 1 ? "Some runs fail" : "It fails", stretches_text(failing)));

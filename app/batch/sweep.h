@@ -35,11 +35,11 @@ scene::Setup setup_of_run(const SweepRequest& request, u64 run);
 /// "rows = 3, cols = 5"
 std::string run_text(const SweepRequest& request, u64 run);
 
-enum class Verdict : u8 { Passes, Warning, Error, Skipped };
+enum class RunResult : u8 { Passes, Warning, Error, Skipped };
 
 struct Sweep {
     SweepRequest request;
-    std::vector<Verdict> verdicts;  ///< for each run; Skipped where the scene gives no launch, as with a size below 0
+    std::vector<RunResult> results;  ///< for each run; Skipped where the scene gives no launch, as with a size below 0
     u64 failing = 0, skipped = 0;
     std::map<FindingKind, u64> kinds;  ///< in how many runs each fails
     std::string skipped_because;       ///< for the first such run
@@ -48,7 +48,7 @@ struct Sweep {
     std::optional<u64> smallest;
     std::shared_ptr<const run::Outcome> outcome;  ///< of `smallest`, or else of the first run that was not skipped
 
-    bool fails(u64 run) const { return verdicts[run] == Verdict::Warning || verdicts[run] == Verdict::Error; }
+    bool fails(u64 run) const { return results[run] == RunResult::Warning || results[run] == RunResult::Error; }
 };
 
 /// It uses every core, and the result does not depend on their number. Throws as count_runs() and Runner::run(), and
@@ -56,7 +56,7 @@ struct Sweep {
 Sweep run_sweep(const std::shared_ptr<const scene::Scene>& scene, const SweepRequest& request, Control& control);
 
 /// The stretches of one range's values at which some run fails or, with `failing` false, none does.
-std::vector<Range> stretches_of(const Sweep& sweep, std::size_t range, bool failing = true);
+std::vector<Range> ranges_of(const Sweep& sweep, std::size_t range, bool failing = true);
 
 /// "Fails at n = 1..31, 33..63." or "Passes only where n is a multiple of 32."; a line for each range that matters.
 std::vector<std::string> where_it_fails(const Sweep& sweep);

@@ -86,14 +86,9 @@ std::string program_findings_text(const Capture& run) {
     return text + run.not_checked + '\n';
 }
 
-/// A crash is the program's own doing. The other early ends are limits of Gridlens, or the user's wish.
-bool is_not_judged(const Ending& ending) {
-    return ending.kind == Ending::Kind::Refused || ending.kind == Ending::Kind::Hung;
-}
-
 std::string ending_text(const Capture& run) {
     if (run.ending.kind == Ending::Kind::Exited) return {};
-    return fmt::format("\n{}{}\n", is_not_judged(run.ending) ? "Not judged. " : "", run::not_judged_text(run));
+    return fmt::format("\n{}{}\n", run.ending.is_not_judged() ? "Not judged. " : "", run.ending.message);
 }
 
 Capture run_or_reopen(const CaptureOptions& options, std::span<const std::filesystem::path> files,
@@ -150,7 +145,7 @@ std::string capture_text(const Capture& run) {
 int capture_status(const Capture& run, const std::vector<std::string>& allow) {
     const auto allowed = [&](const capture::ProgramFinding& found) { return is_allowed(found.finding, allow); };
     if (!std::ranges::all_of(run.findings, allowed)) return 1;
-    if (is_not_judged(run.ending)) return status_unsupported;
+    if (run.ending.is_not_judged()) return status_unsupported;
     return run.ending.kind == Ending::Kind::Exited ? 0 : 1;
 }
 

@@ -74,14 +74,14 @@ std::string with_counters_basis(const std::string& tables) {
 
 }  // namespace
 
-std::string counters_text(const run::Outcome& outcome, const run::RunCounters& counters) {
+std::string counters_text(const run::Outcome& outcome, const measure::RunCounters& counters) {
     std::string text;
     for (std::size_t i = 0; i < counters.size(); ++i)
         text += counters_table(outcome.plan.launches[i].call, outcome.record.launches[i], counters[i]);
     return with_counters_basis(text);
 }
 
-std::string counters_text(const capture::Capture& run, const run::RunCounters& counters) {
+std::string counters_text(const capture::Capture& run, const measure::RunCounters& counters) {
     std::string text;
     for (std::size_t i = 0; i < counters.size(); ++i)
         text += counters_table(run.launches[i].text, run.launches[i].summary, counters[i]);

@@ -51,7 +51,7 @@ int inspect(const InspectOptions& options, const Output& output) {
     check_kinds(options.allow);
     const auto scene = std::make_shared<const scene::Scene>(native::open_choice(options.scene));
     Control control;
-    run::RunCounters counters;
+    measure::RunCounters counters;
     if (scene->capture && options.counters) counters = run::count_requests(*scene->capture, control);
     if (scene->capture && options.scene.block.empty() && options.scene.thread.empty()) {
         output.give(capture_text(*scene->capture) + counters_text(*scene->capture, counters),

@@ -71,7 +71,7 @@ Json site_json(const model::SiteCounters& each) {
     return site;
 }
 
-void add_counters(Json& report, const run::RunCounters& counters) {
+void add_counters(Json& report, const measure::RunCounters& counters) {
     for (std::size_t i = 0; i < counters.size(); ++i) {
         Json& launch = report["launches"][i];
         launch["memory"] = counters[i] ? memory_json(*counters[i]) : Json();
@@ -164,7 +164,7 @@ std::string whole_message(const findings::Finding& finding) {
     return titled_with_count ? fmt::format("{}. {}", finding.title, finding.message) : finding.message;
 }
 
-std::string run_report(const run::Outcome& outcome, const ThreadTrace* trace, const run::RunCounters& counters) {
+std::string run_report(const run::Outcome& outcome, const ThreadTrace* trace, const measure::RunCounters& counters) {
     Json report = {{"engine", outcome.record.engine == Engine::Simulator ? "cpu" : "gpu"},
                    {"checks", outcome.verdict.checks},
                    {"not_checked", outcome.verdict.not_checked},
@@ -187,15 +187,15 @@ std::string run_report(const run::Outcome& outcome, const ThreadTrace* trace, co
 }
 
 std::string capture_report(const capture::Capture& run, const run::Outcome* outcome, const ThreadTrace* trace,
-                           const run::RunCounters& counters) {
+                           const measure::RunCounters& counters) {
     constexpr std::array endings = {"exited", "crashed", "hung", "interrupted", "unsupported"};
     Json report = {{"engine", "cpu"},
                    {"checks", run.checks},
                    {"not_checked", run.not_checked},
-                   {"not_judged", text_or_null(run::not_judged_text(run))},
+                   {"not_judged", text_or_null(run.ending.message)},
                    {"program_exit", run.ending.status},
                    {"ending", endings.at(static_cast<u8>(run.ending.kind))},
-                   {"message", text_or_null(run.ending.message)},
+                   {"message", text_or_null(run.ending.labelled_message())},
                    {"launches", Json::array()},
                    {"findings", Json::array()},
                    {"notes", notes_json(run.notes)},

@@ -17,11 +17,12 @@ namespace gridlens::cli {
 std::string whole_message(const findings::Finding& finding);
 
 /// `trace` may be null, and `counters` empty.
-std::string run_report(const run::Outcome& outcome, const ThreadTrace* trace, const run::RunCounters& counters = {});
+std::string run_report(const run::Outcome& outcome, const ThreadTrace* trace,
+                       const measure::RunCounters& counters = {});
 
 /// `trace`, if there is one, is of a thread in `outcome`.
 std::string capture_report(const capture::Capture& run, const run::Outcome* outcome = nullptr,
-                           const ThreadTrace* trace = nullptr, const run::RunCounters& counters = {});
+                           const ThreadTrace* trace = nullptr, const measure::RunCounters& counters = {});
 
 std::string check_report(std::span<const batch::Grade> grades);
 

@@ -14,8 +14,8 @@
 namespace gridlens::cli {
 namespace {
 
+using batch::RunResult;
 using batch::Sweep;
-using batch::Verdict;
 
 std::vector<FindingKind> allowed_kinds(const std::vector<std::string>& names) {
     check_kinds(names);
@@ -38,12 +38,11 @@ std::string sweep_map(const Sweep& sweep) {
     for (u64 row = 0; row < rows; ++row) {
         text += fmt::format("  {:>{}}  ", value(down, row), margin);
         for (u64 column = 0; column < columns; ++column)
-            text +=
-                std::string_view(".wX-").at(static_cast<std::size_t>(sweep.verdicts[row * across.count() + column]));
+            text += std::string_view(".wX-").at(static_cast<std::size_t>(sweep.results[row * across.count() + column]));
         text += '\n';
     }
     return text + fmt::format("  . passes, X error, w warning{}{}\n", sweep.skipped > 0 ? ", - skipped" : "",
-                              rows * columns < sweep.verdicts.size() ? "; only the first values are shown" : "");
+                              rows * columns < sweep.results.size() ? "; only the first values are shown" : "");
 }
 
 std::string shell_word(const std::string& word) {
@@ -76,7 +75,7 @@ std::string sweep_text(const native::SceneChoice& choice, const Sweep& sweep) {
     for (const auto& [kind, runs] : sweep.kinds)
         kinds.push_back(fmt::format("{} in {}", findings::name_of(kind), grouped(runs)));
     std::string text = fmt::format("{}: {} on the CPU simulator, over {}\n\n", outcome.scene->title,
-                                   counted(sweep.verdicts.size(), "run"), fmt::join(ranges, " and "));
+                                   counted(sweep.results.size(), "run"), fmt::join(ranges, " and "));
     const std::string guess = outcome.verdict.guessed.empty() ? "" : outcome.verdict.no_findings_text() + '\n';
     text += sweep.failing == 0 ? "No run fails.\n" + guess
                                : fmt::format("{} {}: {}.\n", counted(sweep.failing, "run"),
@@ -104,7 +103,7 @@ std::string sweep_report(const Sweep& sweep) {
                            {"engine", run["engine"]},
                            {"checks", run["checks"]},
                            {"not_checked", run["not_checked"]},
-                           {"runs", sweep.verdicts.size()},
+                           {"runs", sweep.results.size()},
                            {"failing", sweep.failing},
                            {"skipped", sweep.skipped},
                            {"smallest", nullptr},
@@ -114,7 +113,7 @@ std::string sweep_report(const Sweep& sweep) {
         const std::string& name = sweep.request.ranges[i].name;
         if (sweep.smallest) report["smallest"][name] = sweep.outcome->setup.values.at(name);
         ordered_json& list = report["failing_ranges"][name] = ordered_json::array();
-        for (const batch::Range& stretch : batch::stretches_of(sweep, i)) list.push_back({stretch.from, stretch.to});
+        for (const batch::Range& stretch : batch::ranges_of(sweep, i)) list.push_back({stretch.from, stretch.to});
     }
     return report.dump(2);
 }

@@ -19,19 +19,12 @@ constexpr std::size_t most_findings_elsewhere = 30;
 std::vector<findings::Finding> captured_findings(const capture::Capture& run, const Outcome& outcome) {
     const std::size_t shown = outcome.setup.launch;
     // The wording follows the buffers' shapes, which may have been corrected since.
-    const std::vector<findings::Finding> reworded = findings::verdict_of(outcome.job(), outcome.record).findings;
+    const std::vector<findings::Finding> replayed = findings::verdict_of(outcome.job(), outcome.record).findings;
     std::vector<findings::Finding> here, elsewhere;
     std::set<std::tuple<FindingKind, std::string, u32>> seen;
     for (const capture::ProgramFinding& found : run.findings) {
         if (!found.in_launch || found.finding.launch != shown) continue;
-        const auto same = std::ranges::find_if(reworded, [&wanted = found.finding](const findings::Finding& finding) {
-            return finding.kind == wanted.kind && finding.array == wanted.array && finding.elements == wanted.elements;
-        });
-        // Some causes show only in the host code.
-        const bool as_good =
-            same != reworded.end() && (found.finding.cause.empty() || same->cause == found.finding.cause);
-        here.push_back(as_good ? *same : found.finding);
-        here.back().launch = shown;
+        here.push_back(capture::reworded(found, replayed));
         seen.emplace(found.finding.kind, found.finding.array, found.finding.line);
     }
     for (const capture::ProgramFinding& found : run.findings) {
@@ -91,12 +84,6 @@ std::optional<std::size_t> buffer_at(const Job& job, u64 address) {
 
 }  // namespace
 
-std::string not_judged_text(const capture::Capture& run) {
-    if (run.ending.kind == capture::Ending::Kind::Exited) return {};
-    constexpr std::string_view opening = "Not judged: ";
-    return run.ending.message.substr(run.ending.message.starts_with(opening) ? opening.size() : 0);
-}
-
 void run_captured(Outcome& outcome, Control& control) {
     const capture::Capture& run = *outcome.scene->capture;
     if (run.launches.empty()) throw BadInput(without_launch_text(run));
@@ -113,7 +100,7 @@ void run_captured(Outcome& outcome, Control& control) {
     outcome.record = simulate_outcome(outcome, control);
     outcome.slower_because = "A whole program's kernels always run in the simulator.";
     outcome.verdict = {.findings = captured_findings(run, outcome),
-                       .not_judged = not_judged_text(run),
+                       .not_judged = run.ending.message,
                        .checks = run.checks,
                        .not_checked = run.not_checked};
     std::ranges::copy_if(run.notes, std::back_inserter(outcome.verdict.notes),

@@ -6,9 +6,6 @@
 
 namespace gridlens::run {
 
-/// Why the rest of a program could not be checked; empty if it ran to its end.
-std::string not_judged_text(const capture::Capture& run);
-
 /// Fills in an outcome that has its scene and its setup. Its findings are the shown launch's, and the first of each
 /// other finding in the program. Throws an Error, saying why, where there is no launch or its memory was not kept.
 void run_captured(Outcome& outcome, Control& control);

@@ -1,5 +1,7 @@
 #include "app/run/gpu_checks.h"
 
+#include "app/run/host_calls.h"
+
 #include <algorithm>
 
 #include "app/guess/growth.h"

@@ -4,12 +4,11 @@
 
 #include <utility>
 
-#include "app/run/host_calls.h"
 #include "gpu/base/text.h"
 
 namespace gridlens::run {
 
-using model::host::Deed;
+using model::host::CallType, model::host::stream_code;
 using scene::HostStep;
 
 CallList::CallList(const Job& of_job, const scene::HostScript& of_script, scene::Values setting)
@@ -37,9 +36,9 @@ u32 CallList::handle(const std::optional<scene::Expression>& expression, std::st
     return static_cast<u32>(number(expression, what, most_host_steps));
 }
 
-model::host::Call& CallList::add(Deed deed, const std::string& function, std::string_view arguments, u32 stream) {
+model::host::Call& CallList::add(CallType type, const std::string& function, std::string_view arguments, u32 stream) {
     return program.calls.emplace_back(
-        model::host::Call{.deed = deed,
+        model::host::Call{.type = type,
                           .function = function,
                           .async = function.ends_with("Async"),
                           .stream = stream,
@@ -50,7 +49,8 @@ model::host::Call& CallList::add(Deed deed, const std::string& function, std::st
 u32 CallList::add_array(model::host::Array array, const char* function) {
     const auto made = static_cast<u32>(program.arrays.size());
     if (function != nullptr)
-        add(Deed::Allocate, function, fmt::format("&{}, {}", array.name, array.bytes)).uses = {{made, 0, array.bytes}};
+        add(CallType::Allocate, function, fmt::format("&{}, {}", array.name, array.bytes)).uses = {
+            {made, 0, array.bytes}};
     program.arrays.push_back(std::move(array));
     return made;
 }
@@ -91,7 +91,7 @@ void CallList::copy(const HostStep& step) {
     const auto [to, target] = part(step, in ? arrays.device : arrays.host, true);
     const u32 stream = handle(step.stream, "stream");
     model::host::Call& call =
-        add(Deed::Copy, step.stream ? "cudaMemcpyAsync" : "cudaMemcpy",
+        add(CallType::Copy, step.stream ? "cudaMemcpyAsync" : "cudaMemcpy",
             fmt::format("{}, {}, ...{}", target, source, step.stream ? ", " + stream_code(stream) : ""), stream);
     call.uses = {from, to};
     call.amount = from.bytes;
@@ -104,7 +104,7 @@ void CallList::prefetch(const HostStep& step) {
     const bool in = step.kind == HostStep::Kind::Prefetch;
     const u32 stream = handle(step.stream, "stream");
     model::host::Call& call = add(
-        Deed::Prefetch, "cudaMemPrefetchAsync",
+        CallType::Prefetch, "cudaMemPrefetchAsync",
         fmt::format("{}, ..., {}, ...{}", pointer, in ? "gpu" : "cpu", stream != 0 ? ", " + stream_code(stream) : ""),
         stream);
     call.to_device = in;

@@ -10,7 +10,7 @@ namespace gridlens::run {
 inline constexpr u64 most_host_steps = 100'000;
 
 struct CallList {
-    /// It starts with the allocations of the job's buffers.
+    /// The list starts with the allocations of the job's buffers.
     CallList(const Job& of_job, const scene::HostScript& of_script, scene::Values setting);
 
     bool holds(const scene::Expression& condition) const;
@@ -24,7 +24,7 @@ struct CallList {
     /// The step's part of its buffer in that array, and a pointer to it.
     std::pair<model::host::Use, std::string> part(const scene::HostStep& step, u32 array, bool writes) const;
 
-    model::host::Call& add(model::host::Deed deed, const std::string& function, std::string_view arguments,
+    model::host::Call& add(model::host::CallType type, const std::string& function, std::string_view arguments,
                            u32 stream = 0);
     void copy(const scene::HostStep& step);
     void prefetch(const scene::HostStep& step);

@@ -1,4 +1,3 @@
-// A scene's calls at one setting of its sliders, held against the launches that ran.
 #include "app/run/host_calls.h"
 
 #include <fmt/format.h>
@@ -8,6 +7,7 @@
 #include "app/guess/trial.h"
 #include "app/run/host_call_list.h"
 #include "gpu/base/text.h"
+#include "gpu/measure/footprints.h"
 #include "gpu/model/host_memory.h"
 #include "gpu/model/host_race_words.h"
 #include "gpu/source/rewrite.h"
@@ -15,7 +15,7 @@
 namespace gridlens::run {
 namespace {
 
-using model::host::Deed;
+using model::host::CallType, model::host::launch_code, model::host::stream_code;
 using scene::HostStep;
 
 bool launches_write(const Record& record, std::size_t buffer) {
@@ -29,10 +29,10 @@ public:
         : outcome_(outcome), job_(outcome.job()), list_(outcome.job(), script, outcome.setup.values) {
         bool exact = true;
         for (const LaunchSummary& launch : outcome.record.launches) {
-            for (const model::host::Use& use : footprints_.emplace_back(summarised_uses(job_, launch)))
+            for (const model::host::Use& use : footprints_.emplace_back(measure::summarised_uses(job_, launch)))
                 exact &= use.sure != 0 && job_.buffers[use.array].type.is_scalar();
         }
-        auto found = exact ? std::nullopt : footprints_of(job_, outcome.record.launches, control);
+        auto found = exact ? std::nullopt : measure::exact_uses(job_, outcome.record.launches, control);
         list_.program.complete = exact || found;
         if (found) footprints_ = std::move(*found);
     }
@@ -93,7 +93,7 @@ private:
             list_.program.arrays[arrays.host].set = false;
             list_.program.arrays[arrays.host].awaited = true;
         }
-        model::host::Call& call = list_.add(Deed::Touch, writes ? "fill" : "read", pointer);
+        model::host::Call& call = list_.add(CallType::HostAccess, writes ? "fill" : "read", pointer);
         call.uses = {use};
         call.amount = use.bytes;
     }
@@ -108,7 +108,7 @@ private:
         const scene::LaunchText& text = outcome_.plan.launches[launched_];
         const LaunchShape& shape = job_.launches[launched_].shape;
         const LaunchSummary& summary = outcome_.record.launches[launched_];
-        model::host::Call& call = list_.add(Deed::Launch, text.kernel, "", list_.handle(step.stream, "stream"));
+        model::host::Call& call = list_.add(CallType::Launch, text.kernel, "", list_.handle(step.stream, "stream"));
         const std::size_t close = text.call.rfind(">>>(");
         call.code =
             launch_code(text.call.substr(0, close) + source::renamed(text.call.substr(close), list_.device_names),
@@ -140,13 +140,13 @@ private:
         }
     }
 
-    void order(Deed deed, const std::string& function, u32 stream, u32 event) {
+    void order(CallType type, const std::string& function, u32 stream, u32 event) {
         const std::string in = stream_code(stream), at = fmt::format("e{}", event);
-        const std::string arguments = deed == Deed::Record          ? at + ", " + in
-                                      : deed == Deed::StreamWaits   ? in + ", " + at
-                                      : deed == Deed::WaitForStream ? in
-                                                                    : at;
-        list_.add(deed, function, arguments, stream).event = event;
+        const std::string arguments = type == CallType::Record          ? at + ", " + in
+                                      : type == CallType::StreamWaits   ? in + ", " + at
+                                      : type == CallType::WaitForStream ? in
+                                                                        : at;
+        list_.add(type, function, arguments, stream).event = event;
     }
 
     void take(const std::vector<HostStep>& steps) {
@@ -158,8 +158,8 @@ private:
 
     void take(const HostStep& step) {
         constexpr u64 most_microseconds = 60'000'000;
-        const auto of_event = [&](Deed deed, const char* function) {
-            order(deed, function, list_.handle(step.stream, "stream"), list_.handle(step.number, "the event"));
+        const auto of_event = [&](CallType type, const char* function) {
+            order(type, function, list_.handle(step.stream, "stream"), list_.handle(step.number, "the event"));
         };
         using Kind = HostStep::Kind;
         switch (step.kind) {
@@ -171,16 +171,16 @@ private:
             case Kind::Write: touch(step); break;
             case Kind::Launch: launch(step); break;
             case Kind::Work:
-                list_.add(Deed::Work, step.name.empty() ? "work" : step.name, "").amount =
+                list_.add(CallType::HostWork, step.name.empty() ? "work" : step.name, "").amount =
                     list_.number(step.number, "work", most_microseconds) * 1000;
                 break;
-            case Kind::Sync: list_.add(Deed::WaitForDevice, "cudaDeviceSynchronize", ""); break;
+            case Kind::Sync: list_.add(CallType::WaitForDevice, "cudaDeviceSynchronize", ""); break;
             case Kind::SyncStream:
-                order(Deed::WaitForStream, "cudaStreamSynchronize", list_.handle(step.number, "the stream"), 0);
+                order(CallType::WaitForStream, "cudaStreamSynchronize", list_.handle(step.number, "the stream"), 0);
                 break;
-            case Kind::SyncEvent: of_event(Deed::WaitForEvent, "cudaEventSynchronize"); break;
-            case Kind::Record: of_event(Deed::Record, "cudaEventRecord"); break;
-            case Kind::WaitEvent: of_event(Deed::StreamWaits, "cudaStreamWaitEvent"); break;
+            case Kind::SyncEvent: of_event(CallType::WaitForEvent, "cudaEventSynchronize"); break;
+            case Kind::Record: of_event(CallType::Record, "cudaEventRecord"); break;
+            case Kind::WaitEvent: of_event(CallType::StreamWaits, "cudaStreamWaitEvent"); break;
             case Kind::Repeat: repeat(step); break;
         }
     }
@@ -194,55 +194,62 @@ private:
     u64 steps_ = 0;
 };
 
-/// With the number of the call that each belongs to, in their order.
-std::multimap<std::size_t, findings::Finding> findings_of(const model::host::Program& program, Control& control) {
+/// Marks each call with its first mistake, and gives the mistakes in the order of their calls.
+std::vector<findings::Finding> mark_mistakes(model::host::Program& program, Control& control) {
     std::multimap<std::size_t, findings::Finding> found;
     const auto place_of = [](std::size_t call) { return fmt::format(" (call {})", call); };
     for (const model::host::Race& race : races_in(program, place_of))
         found.emplace(race.later.number, race_finding(race, program.arrays[race.array].name));
-    if (!program.complete) return found;
-    for (auto& [call, finding] : stale_uses(program, control)) {
-        if (!found.contains(call)) found.emplace(call, std::move(finding));
+    if (program.complete) {
+        for (auto& [call, finding] : stale_uses(program, control)) {
+            if (!found.contains(call)) found.emplace(call, std::move(finding));
+        }
     }
-    return found;
-}
-
-}  // namespace
-
-model::host::Program scene_host_calls(const Outcome& outcome, Control& control) {
-    const scene::HostScript none, &script = outcome.scene->host ? *outcome.scene->host : none;
-    CallWriter writer(outcome, script, control);
-    model::host::Program program = script.calls ? writer.stated() : writer.plain();
-    const auto mark = [](model::host::Call& call, const findings::Finding& finding) {
-        if (call.fault.empty()) call.fault = finding.message;
-    };
-    if (script.calls) {
-        for (const auto& [call, finding] : findings_of(program, control)) mark(program.calls[call], finding);
-    }
-    for (const findings::Finding& finding : outcome.verdict.findings) {
-        const auto call = std::ranges::find(program.calls, std::optional(finding.launch), &model::host::Call::launch);
-        if (call != program.calls.end()) mark(*call, finding);
-    }
-    return program;
-}
-
-std::vector<findings::Finding> host_findings(const Outcome& outcome, Control& control) {
-    if (!outcome.scene->host || !outcome.scene->host->calls) return {};
-    model::host::Program program;
-    try {
-        program = CallWriter(outcome, *outcome.scene->host, control).stated();
-    } catch (const BadInput&) {
-        return {};
-    } catch (const Unsupported&) {
-        return {};
-    }
-    // A call in a loop has the same finding each time.
     std::vector<findings::Finding> distinct;
-    for (auto& [call, finding] : findings_of(program, control)) {
+    for (auto& [call, finding] : found) {
+        if (program.calls[call].fault.empty()) program.calls[call].fault = finding.message;
+        // A call in a loop has the same finding each time.
         if (std::ranges::count(distinct, finding.title, &findings::Finding::title) == 0)
             distinct.push_back(std::move(finding));
     }
     return distinct;
+}
+
+model::host::Program analysed_calls(const Outcome& outcome, Control& control) {
+    if (outcome.stated_calls) return *outcome.stated_calls;
+    const scene::HostScript none, &script = outcome.scene->host ? *outcome.scene->host : none;
+    CallWriter writer(outcome, script, control);
+    if (!script.calls) return writer.plain();
+    model::host::Program program = writer.stated();
+    mark_mistakes(program, control);
+    return program;
+}
+
+}  // namespace
+
+void judge_host_calls(Outcome& outcome, Control& control) {
+    if (!outcome.scene->host || !outcome.scene->host->calls) return;
+    for (const FindingKind kind : {FindingKind::ApiError, FindingKind::StreamRace})
+        outcome.verdict.checks.emplace_back(findings::name_of(kind));
+    model::host::Program program;
+    try {
+        program = CallWriter(outcome, *outcome.scene->host, control).stated();
+    } catch (const BadInput&) {
+        return;
+    } catch (const Unsupported&) {
+        return;
+    }
+    std::ranges::move(mark_mistakes(program, control), std::back_inserter(outcome.verdict.findings));
+    outcome.stated_calls = std::make_shared<model::host::Program>(std::move(program));
+}
+
+model::host::Program scene_host_calls(const Outcome& outcome, Control& control) {
+    model::host::Program program = analysed_calls(outcome, control);
+    for (const findings::Finding& finding : outcome.verdict.findings) {
+        const auto call = std::ranges::find(program.calls, std::optional(finding.launch), &model::host::Call::launch);
+        if (call != program.calls.end() && call->fault.empty()) call->fault = finding.message;
+    }
+    return program;
 }
 
 }  // namespace gridlens::run

@@ -20,13 +20,6 @@ std::string engine_text(const Record& record) {
                        record.engine == Engine::GpuInterop ? "CUDA-OpenGL interop" : "host copy");
 }
 
-void judge_host_calls(Outcome& outcome, Control& control) {
-    if (!outcome.scene->host || !outcome.scene->host->calls) return;
-    std::ranges::move(host_findings(outcome, control), std::back_inserter(outcome.verdict.findings));
-    for (const FindingKind kind : {FindingKind::ApiError, FindingKind::StreamRace})
-        outcome.verdict.checks.emplace_back(findings::name_of(kind));
-}
-
 Runner::Runner(EngineChoice choice, std::shared_ptr<device::GlBuffers> gl) : choice_(choice), gl_(std::move(gl)) {}
 
 std::shared_ptr<const Outcome> Runner::run(std::shared_ptr<const scene::Scene> scene, const scene::Setup& setup,

@@ -8,6 +8,7 @@
 #include "app/scene/plan.h"
 #include "gpu/device/gpu.h"
 #include "gpu/findings/verdict.h"
+#include "gpu/model/host_program.h"
 
 namespace gridlens::run {
 
@@ -22,6 +23,7 @@ struct Outcome {
     Record record;
     findings::Verdict verdict;
     std::string slower_because;  ///< why a faster path was not taken; empty on the fastest
+    std::shared_ptr<const model::host::Program> stated_calls;  ///< the scene's host calls, once they are judged
 
     /// Launches are numbered as the scene's are. A whole program's job has only the shown one.
     std::size_t launch_count() const { return scene->launches.size(); }
@@ -34,9 +36,6 @@ struct Outcome {
 
 /// "the CPU simulator", "NVIDIA H100 (CUDA-OpenGL interop)".
 std::string engine_text(const Record& record);
-
-/// Adds the mistakes in the host's calls, if the scene states any, to the verdict on its launches.
-void judge_host_calls(Outcome& outcome, Control& control);
 
 /// Used and destroyed on one thread: the one whose GL context `gl` needs, if it is given.
 class Runner {

@@ -27,7 +27,7 @@ void draw_ending(App& app, Rect& area, const capture::Capture& run) {
     if (app.scene().code != run.files[0].text)
         draw_sentence(app, area, "Stale: the code has changed since this run.", theme.bad);
     if (run.ending.kind != capture::Ending::Kind::Exited) {
-        draw_sentence(app, area, run.ending.message, theme.bad);
+        draw_sentence(app, area, run.ending.labelled_message(), theme.bad);
     } else if (run.ending.status != 0) {
         draw_sentence(app, area, fmt::format("It exited with status {}.", run.ending.status), theme.warning);
     }

@@ -13,8 +13,8 @@ namespace gridlens::ui {
 namespace {
 
 using batch::Range;
+using batch::RunResult;
 using batch::Sweep;
-using batch::Verdict;
 
 /// `length` values from the slider's least, or a switch's two.
 Range opening_range(const scene::Scene& scene, const std::string& name, i64 length) {
@@ -121,12 +121,12 @@ void run_row(App& app, SweepDialog& dialog) {
     app.wake_in(0);
 }
 
-picture::Colour verdict_colour(const picture::Theme& theme, Verdict verdict) {
+picture::Colour verdict_colour(const picture::Theme& theme, RunResult verdict) {
     switch (verdict) {
-        case Verdict::Passes: return blend(theme.good_wash, theme.good, 0.12F);
-        case Verdict::Warning: return blend(theme.warning_wash, theme.warning, 0.6F);
-        case Verdict::Error: return theme.bad;
-        case Verdict::Skipped: break;
+        case RunResult::Passes: return blend(theme.good_wash, theme.good, 0.12F);
+        case RunResult::Warning: return blend(theme.warning_wash, theme.warning, 0.6F);
+        case RunResult::Error: return theme.bad;
+        case RunResult::Skipped: break;
     }
     return theme.idle;
 }
@@ -161,7 +161,7 @@ std::optional<u64> draw_sweep_map(App& app, const Sweep& sweep, const SweepMap& 
         const u64 row = cell / map.columns, column = cell % map.columns;
         const ImVec2 low = {origin.x + width * static_cast<float>(column), origin.y + height * static_cast<float>(row)};
         const ImVec2 high = {low.x + width - gap, low.y + height - gap};
-        list.AddRectFilled(low, high, im(verdict_colour(theme, sweep.verdicts[map.runs[cell]])));
+        list.AddRectFilled(low, high, im(verdict_colour(theme, sweep.results[map.runs[cell]])));
         if (column == 0 && row % row_step == 0) write(value(cell, 0), low.x - em / 2, low.y + (height - em) / 2, 1);
         if (ranges.size() > 1 && row == 0 && column % column_step == 0)
             write((column == 0 ? ranges[1].name + " " : "") + value(cell, 1), low.x, origin.y - head, 0);
@@ -171,7 +171,7 @@ std::optional<u64> draw_sweep_map(App& app, const Sweep& sweep, const SweepMap& 
     }
     if (pointed) {
         ImGui::SetTooltip("%s: %s", batch::run_text(sweep.request, *pointed).c_str(),
-                          verdict_words.at(static_cast<std::size_t>(sweep.verdicts[*pointed])));
+                          verdict_words.at(static_cast<std::size_t>(sweep.results[*pointed])));
     }
     return clicked ? pointed : std::nullopt;
 }
@@ -180,8 +180,9 @@ void sweep_legend(App& app, const Sweep& sweep) {
     const float em = ImGui::GetFontSize();
     for (std::size_t verdict = 0; verdict < (sweep.skipped > 0 ? 4U : 3U); ++verdict) {
         const ImVec2 at = ImGui::GetCursorScreenPos();
-        ImGui::GetWindowDrawList()->AddRectFilled({at.x, at.y + em * 0.15F}, {at.x + em * 0.7F, at.y + em * 0.85F},
-                                                  im(verdict_colour(app.style().theme, static_cast<Verdict>(verdict))));
+        ImGui::GetWindowDrawList()->AddRectFilled(
+            {at.x, at.y + em * 0.15F}, {at.x + em * 0.7F, at.y + em * 0.85F},
+            im(verdict_colour(app.style().theme, static_cast<RunResult>(verdict))));
         ImGui::Dummy({em * 0.5F, em});
         ImGui::SameLine();
         ImGui::TextUnformatted(verdict_words.at(verdict));
@@ -192,7 +193,7 @@ void sweep_legend(App& app, const Sweep& sweep) {
 
 void sweep_result(App& app, const SweepDialog& dialog) {
     const Sweep& sweep = *dialog.result;
-    const std::string runs = counted(sweep.verdicts.size(), "run");
+    const std::string runs = counted(sweep.results.size(), "run");
     ImGui::Separator();
     heading(app, sweep.failing == 0
                      ? "No finding in " + runs
@@ -221,7 +222,7 @@ void sweep_result(App& app, const SweepDialog& dialog) {
 
 SweepMap map_of(const Sweep& sweep) {
     constexpr u64 row_length = 64, most_rows = 64, most_columns = 128;
-    const u64 runs = sweep.verdicts.size();
+    const u64 runs = sweep.results.size();
     const bool wrapped = sweep.request.ranges.size() == 1;
     const u64 across = wrapped ? std::min(runs, row_length * std::bit_ceil(ceil_div(runs, row_length * most_rows)))
                                : sweep.request.ranges[1].count();
@@ -229,7 +230,7 @@ SweepMap map_of(const Sweep& sweep) {
               high = ceil_div(ceil_div(runs, across), most_rows);
     SweepMap map = {ceil_div(across, wide), ceil_div(ceil_div(runs, across), high)};
     const auto gravity = [&](u64 run) {
-        return sweep.verdicts[run] == Verdict::Skipped ? -1 : static_cast<int>(sweep.verdicts[run]);
+        return sweep.results[run] == RunResult::Skipped ? -1 : static_cast<int>(sweep.results[run]);
     };
     for (u64 run = 0; run < runs; ++run) {
         const u64 cell = run / across / high * map.columns + run % across / wide;

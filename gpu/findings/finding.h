@@ -33,6 +33,15 @@ struct Finding {
     u32 other_line = 0;               ///< where that thread is; 0 if it is not known
 };
 
+/// Replaces the finding's cause, if it has one, so that the message ends with the new cause. That may be empty.
+inline void set_cause(Finding& finding, std::string cause) {
+    std::string& message = finding.message;
+    message.resize(message.size() - finding.cause.size());
+    if (message.ends_with(' ')) message.pop_back();
+    if (!cause.empty()) message += ' ' + cause;
+    finding.cause = std::move(cause);
+}
+
 /// Something that is worth knowing about a launch, and is no fault: "Only one thread runs, so nothing is parallel."
 struct Note {
     std::size_t launch = 0;

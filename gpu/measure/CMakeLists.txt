@@ -1,1 +1,1 @@
-gridlens_module(measure gridlens_sim)
+gridlens_module(measure gridlens_sim gridlens_model)

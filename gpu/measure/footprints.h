@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/base/control.h"
+#include "gpu/model/host_program.h"
 #include "gpu/record/record.h"
 
 namespace gridlens::measure {
@@ -20,5 +21,17 @@ struct UsedBytes {
 std::optional<std::vector<std::vector<UsedBytes>>> used_bytes_of(const Job& job,
                                                                  std::span<const LaunchSummary> summaries,
                                                                  u64 most_accesses, Control& control);
+
+/// The threads of all launches that are run again for the host's timeline.
+inline constexpr u64 most_rerun_threads = u64{1} << 23;
+
+/// For each launch of the job, the bytes of its buffers that it uses; `Use::array` is the number of a buffer. None if
+/// the simulator cannot find that out soon.
+std::optional<std::vector<std::vector<model::host::Use>>> exact_uses(const Job& job,
+                                                                     std::span<const LaunchSummary> summaries,
+                                                                     Control& control);
+
+/// The uses that a record alone shows: whole buffers, with no byte sure where the launch uses only a part.
+std::vector<model::host::Use> summarised_uses(const Job& job, const LaunchSummary& launch);
 
 }  // namespace gridlens::measure

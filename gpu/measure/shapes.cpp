@@ -111,7 +111,8 @@ std::optional<u64> width_from_arguments(const Job& job, u64 elements) {
     return std::nullopt;
 }
 
-/// Likewise the rows of a slice and the length of a row. The width comes last unless it is named first.
+/// The rows of a slice and the length of a row that three arguments give. The width comes last unless it is named
+/// first.
 std::vector<u64> volume_from_arguments(const Job& job, u64 elements) {
     const std::vector<SizeArgument> sizes = size_arguments(job);
     for (std::size_t at = 0; at + 2 < sizes.size(); ++at) {

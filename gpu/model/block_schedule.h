@@ -11,8 +11,8 @@
 namespace gridlens::model {
 
 /// A block's time in a place. Place p is on SM p % sms.
-/// In a very long queue it stands for `blocks` blocks, one after another, that are a wave apart in the queue.
-struct Stay {
+/// In a very long queue a span stands for `blocks` blocks, one after another, that are a wave apart in the queue.
+struct BlockSpan {
     u32 position = 0;  ///< in the queue
     u32 blocks = 1;
     u32 place = 0;
@@ -21,21 +21,21 @@ struct Stay {
 
 struct BlockSchedule {
     u32 blocks = 0, sms = 0, per_sm = 0;
-    std::vector<Stay> stays;   ///< by position, and so by start
-    double end = 0, work = 0;  ///< `work` is the sum of the blocks' durations
+    std::vector<BlockSpan> spans;  ///< by position, and so by start
+    double end = 0, work = 0;      ///< `work` is the sum of the blocks' durations
 
     u32 places() const { return sms * per_sm; }
     u32 waves() const { return static_cast<u32>(ceil_div(blocks, places())); }
 
-    /// That of this one block.
-    Stay stay_of(u32 position) const;
+    /// The span of the one block at this position in the queue.
+    BlockSpan span_of(u32 position) const;
 
-    /// The stay that brings the number of finished blocks to `done`, which is at least 1.
-    const Stay& finishing(u32 done) const;
+    /// The span that brings the number of finished blocks to `done`, which is at least 1.
+    const BlockSpan& finishing(u32 done) const;
 };
 
-/// Orders stays as they finish.
-inline bool ends_before(const Stay& a, const Stay& b) {
+/// Orders spans as they finish.
+inline bool ends_before(const BlockSpan& a, const BlockSpan& b) {
     return std::pair(a.end, a.position) < std::pair(b.end, b.position);
 }
 

@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-#include "gpu/model/stretches.h"
+#include "gpu/model/interval_map.h"
 
 namespace gridlens::model::host {
 namespace {
@@ -15,14 +15,14 @@ public:
     explicit Contents(const Program& program) : program_(program) {
         for (u32 number = 0; number < program.arrays.size(); ++number) {
             const Array& array = program.arrays[number];
-            replaced_[number] = Stretches<bool>(array.awaited);
-            held_.emplace_back(Held{array.awaited ? number : array.twin.value_or(number), 0, array.set});
+            replaced_[number] = IntervalMap<bool>(array.awaited);
+            held_.emplace_back(Versioned{array.awaited ? number : array.twin.value_or(number), 0, array.set});
         }
         versions_ = program.arrays.size();
     }
 
     void apply(const Call& call, bool finished = true) {
-        if (call.deed == Deed::Copy) {
+        if (call.type == CallType::Copy) {
             copy(call.uses[0], call.uses[1], finished);
         } else {
             for (const Use& use : call.uses) {
@@ -34,7 +34,7 @@ public:
     /// Calls `visit(first, end, set, stale, changing)`.
     template <class Visit>
     void each(u32 array, u64 first, u64 end, const Visit& visit) const {
-        held_[array].each(first, end, [&](u64 from, u64 to, const Held& held) {
+        held_[array].each(first, end, [&](u64 from, u64 to, const Versioned& held) {
             const auto replaced = replaced_.find(held.version);
             if (replaced == replaced_.end()) return visit(from, to, held.set, false, held.changing);
             replaced->second.each(from + held.shift, to + held.shift, [&](u64 begin, u64 stop, bool stale) {
@@ -50,15 +50,15 @@ public:
     }
 
 private:
-    struct Held {
+    struct Versioned {
         std::size_t version = 0;
         u64 shift = 0;  ///< from a byte's place here to its place where the version was written; it wraps
         bool set = false, changing = false;
-        bool operator==(const Held&) const = default;
+        bool operator==(const Versioned&) const = default;
     };
 
     void write(const Use& use, bool finished) {
-        const auto replace = [this](u64 first, u64 end, const Held& held) {
+        const auto replace = [this](u64 first, u64 end, const Versioned& held) {
             replaced_[held.version].assign(first + held.shift, end + held.shift, true);
         };
         held_[use.array].each(use.first, use.end(), replace);
@@ -73,8 +73,8 @@ private:
             // The host may have written it, unseen.
             held_[from.array].assign(from.first, from.end(), {versions_++, 0, true});
         }
-        std::vector<std::tuple<u64, u64, Held>> pieces;
-        held_[from.array].each(from.first, from.end(), [&pieces](u64 first, u64 end, const Held& held) {
+        std::vector<std::tuple<u64, u64, Versioned>> pieces;
+        held_[from.array].each(from.first, from.end(), [&pieces](u64 first, u64 end, const Versioned& held) {
             pieces.emplace_back(first, end, held);
         });
         const u64 moved = to.first - from.first;
@@ -83,15 +83,16 @@ private:
     }
 
     const Program& program_;
-    std::vector<Stretches<Held>> held_;
-    std::map<std::size_t, Stretches<bool>> replaced_;  ///< by version
+    std::vector<IntervalMap<Versioned>> held_;
+    std::map<std::size_t, IntervalMap<bool>> replaced_;  ///< by version
     std::size_t versions_ = 0;
 };
 
-std::vector<Stretches<Side>> sides_at(const Program& program, const Schedule& schedule, u64 time) {
-    std::vector<Stretches<Side>> sides;
+std::vector<IntervalMap<PageLocation>> sides_at(const Program& program, const Schedule& schedule, u64 time) {
+    std::vector<IntervalMap<PageLocation>> sides;
     sides.reserve(program.arrays.size());
-    for (const Array& array : program.arrays) sides.emplace_back(array.set ? Side::Host : Side::Nowhere);
+    for (const Array& array : program.arrays)
+        sides.emplace_back(array.set ? PageLocation::Host : PageLocation::Nowhere);
     for (const PageMove& move : schedule.moves) {
         if (move.done <= time) {
             sides[move.array].assign(move.first, move.end, move.to);
@@ -116,11 +117,11 @@ findings::Finding stale_finding(const std::string& array, std::string_view state
 std::optional<findings::Finding> stale_use(const Program& program, const Contents& contents, std::size_t number) {
     const Call& call = program.calls[number];
     const std::string subject = fmt::format("{} (call {})",
-                                            call.deed == Deed::Touch    ? "Host code"
-                                            : call.deed == Deed::Launch ? '`' + call.function + '`'
-                                                                        : call.function,
+                                            call.type == CallType::HostAccess ? "Host code"
+                                            : call.type == CallType::Launch   ? '`' + call.function + '`'
+                                                                              : call.function,
                                             number);
-    if (call.deed == Deed::Copy) {
+    if (call.type == CallType::Copy) {
         const Use &from = call.uses[0], &to = call.uses[1];
         bool spoils = false;
         contents.each(from.array, from.first, from.end(), [&](u64 first, u64 end, bool, bool stale, bool) {
@@ -140,7 +141,7 @@ std::optional<findings::Finding> stale_use(const Program& program, const Content
         if ((use.writes && !use.atomic) || !contents.has_stale(use.array, use.first, use.first + use.sure)) continue;
         const Array& array = program.arrays[use.array];
         const std::string_view how = array.memory == Memory::Managed ? " before the host has filled it."
-                                     : call.deed == Deed::Touch
+                                     : call.type == CallType::HostAccess
                                          ? ", which lacks the latest values: no copy has brought them."
                                          : " before its input has been copied there. The launch ran as if it had been.";
         return stale_finding(array.name, "is read without its values",
@@ -160,29 +161,29 @@ std::vector<ArrayState> memories_at(const Program& program, const Schedule& sche
     for (const std::size_t number : order) {
         control.throw_if_cancelled();
         const Call& call = program.calls[number];
-        const Timing& timing = schedule.calls[number];
+        const CallTiming& timing = schedule.calls[number];
         const bool finished = timing.done <= time;
         if (finished || timing.begins < time) contents.apply(call, finished);
-        if (call.deed == (finished ? Deed::Free : Deed::Allocate)) exists[call.uses[0].array] = false;
+        if (call.type == (finished ? CallType::Free : CallType::Allocate)) exists[call.uses[0].array] = false;
     }
-    const std::vector<Stretches<Side>> sides = sides_at(program, schedule, time);
+    const std::vector<IntervalMap<PageLocation>> sides = sides_at(program, schedule, time);
     std::vector<ArrayState> states;
     for (u32 number = 0; number < program.arrays.size(); ++number) {
         if (!exists[number]) continue;
         const Array& array = program.arrays[number];
-        std::vector<Stretch>& stretches = states.emplace_back(ArrayState{number}).stretches;
+        std::vector<MemoryRange>& ranges = states.emplace_back(ArrayState{number}).ranges;
         if (array.memory == Memory::Managed) {
-            sides[number].each(0, ceil_div(array.bytes, page_bytes), [&](u64 first, u64 end, Side side) {
-                stretches.push_back({first * page_bytes, std::min(end * page_bytes, array.bytes),
-                                     side == Side::Nowhere ? Holding::Blank : Holding::Current, side});
+            sides[number].each(0, ceil_div(array.bytes, page_bytes), [&](u64 first, u64 end, PageLocation side) {
+                ranges.push_back({first * page_bytes, std::min(end * page_bytes, array.bytes),
+                                  side == PageLocation::Nowhere ? Freshness::Blank : Freshness::Current, side});
             });
             continue;
         }
         contents.each(number, 0, array.bytes, [&](u64 first, u64 end, bool set, bool stale, bool changing) {
-            using enum Holding;
-            const Holding holding = changing ? Changing : !set ? Blank : stale ? Stale : Current;
-            if (stretches.empty() || stretches.back().holding != holding) stretches.push_back({first, end, holding});
-            stretches.back().end = end;
+            using enum Freshness;
+            const Freshness freshness = changing ? Changing : !set ? Blank : stale ? Stale : Current;
+            if (ranges.empty() || ranges.back().freshness != freshness) ranges.push_back({first, end, freshness});
+            ranges.back().end = end;
         });
     }
     return states;

@@ -6,22 +6,22 @@
 
 namespace gridlens::model::host {
 
-enum class Holding : u8 {
+enum class Freshness : u8 {
     Blank,
     Current,
     Stale,     ///< it is a copy, or was copied, and the other has been rewritten since
     Changing,  ///< a copy or a kernel is writing it
 };
 
-struct Stretch {
+struct MemoryRange {
     u64 first = 0, end = 0;  ///< bytes
-    Holding holding = Holding::Blank;
-    Side side = Side::Nowhere;  ///< of managed memory, which has no Holding but Blank and Current
+    Freshness freshness = Freshness::Blank;
+    PageLocation side = PageLocation::Nowhere;  ///< of managed memory, which has no Freshness but Blank and Current
 };
 
 struct ArrayState {
     u32 array = 0;
-    std::vector<Stretch> stretches;
+    std::vector<MemoryRange> ranges;
 };
 
 /// The arrays that exist at that time, in order.

@@ -4,14 +4,14 @@
 
 namespace gridlens::model::host {
 
-void Point::wait_for(const Point& other) {
+void SyncPoint::wait_for(const SyncPoint& other) {
     time = std::max(time, other.time);
     finished.resize(std::max(finished.size(), other.finished.size()));
     for (std::size_t slot = 0; slot < other.finished.size(); ++slot)
         finished[slot] = std::max(finished[slot], other.finished[slot]);
 }
 
-bool Point::follows(const Point& other) const {
+bool SyncPoint::follows(const SyncPoint& other) const {
     for (std::size_t slot = 0; slot < other.finished.size(); ++slot) {
         if (other.finished[slot] != 0 && !has_finished(slot, other.finished[slot] - 1)) return false;
     }
@@ -23,65 +23,65 @@ HostWait host_wait_in(const Program& program, const Call& call) {
     const Memory from = program.arrays[call.uses.front().array].memory,
                  to = program.arrays[call.uses.back().array].memory;
     const bool within_host = (from == Pageable || from == Pinned) && to == Pinned;
-    if (call.deed == Deed::Copy && (to == Pageable || within_host)) return HostWait::Itself;
+    if (call.type == CallType::Copy && (to == Pageable || within_host)) return HostWait::Itself;
     if (call.async || (from == Device && to == Device)) return HostWait::Nothing;
     // Such a copy returns once its bytes are staged, before the last of them have arrived.
     const bool staged = from == Pageable && to == Device && call.amount > staged_bytes;
     return staged ? HostWait::EarlierWork : HostWait::Itself;
 }
 
-Point Ordering::turn_of(const Call& call) const {
-    Point point = host;
-    if (call.deed == Deed::Touch) return point;
+SyncPoint Ordering::start_of(const Call& call) const {
+    SyncPoint point = host;
+    if (call.type == CallType::HostAccess) return point;
     if (const auto stream = streams_.find(call.stream); stream != streams_.end()) point.wait_for(stream->second.tail);
     if (!call.non_blocking) point.wait_for(call.stream == 0 ? blocking_ : legacy_);
     return point;
 }
 
-Point Ordering::awaited_by(const Call& call) const {
-    if (call.deed == Deed::WaitForDevice) return all_;
-    if (call.deed != Deed::WaitForStream) {
+SyncPoint Ordering::awaited_by(const Call& call) const {
+    if (call.type == CallType::WaitForDevice) return all_;
+    if (call.type != CallType::WaitForStream) {
         const auto event = events_.find(call.event);
-        return event == events_.end() ? Point() : event->second;
+        return event == events_.end() ? SyncPoint() : event->second;
     }
     // Waiting for the default stream covers the blocking streams, but waiting for one of those covers only its own
     // work.
-    Point point = call.stream == 0 ? blocking_ : Point();
+    SyncPoint point = call.stream == 0 ? blocking_ : SyncPoint();
     if (const auto stream = streams_.find(call.stream); stream != streams_.end()) point.wait_for(stream->second.tail);
     return point;
 }
 
-std::optional<std::size_t> Ordering::add(const Call& call, std::size_t number, Point& point) {
-    switch (call.deed) {
-        case Deed::Other:
-        case Deed::Work:
-        case Deed::Touch: return std::nullopt;
-        case Deed::WaitForDevice:
-        case Deed::WaitForStream:
-        case Deed::WaitForEvent: host.wait_for(awaited_by(call)); return std::nullopt;
-        case Deed::Allocate:
-        case Deed::Free:
+std::optional<std::size_t> Ordering::add(const Call& call, std::size_t number, SyncPoint& point) {
+    switch (call.type) {
+        case CallType::Other:
+        case CallType::HostWork:
+        case CallType::HostAccess: return std::nullopt;
+        case CallType::WaitForDevice:
+        case CallType::WaitForStream:
+        case CallType::WaitForEvent: host.wait_for(awaited_by(call)); return std::nullopt;
+        case CallType::Allocate:
+        case CallType::Free:
             if (call.async) break;
-            if (call.deed == Deed::Free) host.wait_for(all_);
+            if (call.type == CallType::Free) host.wait_for(all_);
             return std::nullopt;
-        case Deed::StreamWaits: point.wait_for(awaited_by(call)); break;
-        case Deed::Copy:
-        case Deed::Fill:
-        case Deed::Launch:
-        case Deed::Prefetch:
-        case Deed::Record:
-        case Deed::Callback: break;
+        case CallType::StreamWaits: point.wait_for(awaited_by(call)); break;
+        case CallType::Copy:
+        case CallType::Fill:
+        case CallType::Launch:
+        case CallType::Prefetch:
+        case CallType::Record:
+        case CallType::Callback: break;
     }
-    const bool moves_bytes = call.deed == Deed::Copy || call.deed == Deed::Fill;
+    const bool moves_bytes = call.type == CallType::Copy || call.type == CallType::Fill;
     const HostWait wait = moves_bytes ? host_wait_in(program_, call) : HostWait::Nothing;
-    if (wait == HostWait::EarlierWork) host.wait_for(turn_of(call));
+    if (wait == HostWait::EarlierWork) host.wait_for(start_of(call));
     const std::optional<std::size_t> slot = enqueue(call, number, point);
     if (wait == HostWait::Itself) host.wait_for(point);
-    if (call.deed == Deed::Record) events_[call.event] = point;
+    if (call.type == CallType::Record) events_[call.event] = point;
     return slot;
 }
 
-std::optional<std::size_t> Ordering::enqueue(const Call& call, std::size_t number, Point& point) {
+std::optional<std::size_t> Ordering::enqueue(const Call& call, std::size_t number, SyncPoint& point) {
     Stream& stream = streams_[call.stream];
     if (!stream.slot) stream.slot = free_slot();
     if (stream.slot) {

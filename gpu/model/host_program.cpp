@@ -1,11 +1,13 @@
 #include "gpu/model/host_program.h"
 
+#include <fmt/format.h>
+
 #include <utility>
 
 namespace gridlens::model::host {
 
-Deed ordering_deed(std::string_view function) {
-    using enum Deed;
+CallType ordering_type_of(std::string_view function) {
+    using enum CallType;
     if (function == "cudaDeviceSynchronize" || function == "cudaDeviceReset") return WaitForDevice;
     if (function == "cudaDeviceSetLimit") return WaitForDevice;
     // A query that succeeds has told the program that the work is done.
@@ -14,6 +16,17 @@ Deed ordering_deed(std::string_view function) {
     if (function == "cudaStreamAddCallback" || function == "cudaLaunchHostFunc") return Callback;
     if (function == "cudaStreamWaitEvent") return StreamWaits;
     return function.starts_with("cudaEventRecord") ? Record : Other;
+}
+
+std::string stream_code(u32 stream) {
+    if (stream == per_thread_stream) return "cudaStreamPerThread";
+    return stream == 0 ? "0" : fmt::format("s{}", stream);
+}
+
+std::string launch_code(std::string text, const LaunchShape& shape, u32 stream) {
+    if (const std::size_t close = text.rfind(">>>("); stream != 0 && close != std::string::npos)
+        text.insert(close, (shape.shared_bytes == 0 ? ", 0, " : ", ") + stream_code(stream));
+    return text + ';';
 }
 
 void add_uses(std::vector<Use>& uses, const ByteSet& bytes, Use kind) {

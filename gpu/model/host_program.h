@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "gpu/launch/launch.h"
 #include "gpu/record/byte_set.h"
 
 namespace gridlens::model::host {
@@ -38,7 +39,7 @@ struct Use {
     u64 end() const { return first + bytes; }
 };
 
-enum class Deed : u8 {
+enum class CallType : u8 {
     Other,  ///< it takes the time of a call and does nothing else, as one that fails does
     Allocate,
     Free,
@@ -46,8 +47,8 @@ enum class Deed : u8 {
     Fill,
     Launch,
     Prefetch,
-    Work,   ///< of the host's own
-    Touch,  ///< the host's own code reads or writes memory
+    HostWork,    ///< of the host's own
+    HostAccess,  ///< the host's own code reads or writes memory
     WaitForDevice,
     WaitForStream,
     WaitForEvent,
@@ -59,8 +60,11 @@ enum class Deed : u8 {
 /// The number of cudaStreamPerThread. That of the legacy default stream is 0.
 inline constexpr u32 per_thread_stream = ~0U;
 
+/// Stands for a function's name in a call that is a recorded program's own use of memory.
+inline constexpr std::string_view host_code_name = "host code";
+
 struct Call {
-    Deed deed = Deed::Other;
+    CallType type = CallType::Other;
     std::string function;  ///< "cudaMemcpy"; a kernel's name; what the host's own code does
     bool async = false;    ///< it is the form with Async in its name
     u32 stream = 0, event = 0;
@@ -72,7 +76,7 @@ struct Call {
     std::vector<Use> uses;
     std::optional<std::size_t> launch;  ///< its number in the scene or the program
     std::optional<std::size_t> listed;  ///< its number among a captured program's listed calls
-    std::optional<std::size_t> polled;  ///< the earlier call whose result a Touch waits for, by polling it
+    std::optional<std::size_t> polled;  ///< the earlier call whose result a HostAccess waits for, by polling it
 
     // For showing it; a capture file has these elsewhere.
     std::string code;
@@ -89,8 +93,13 @@ struct Program {
     std::string origin;  ///< where the calls come from, and what is not known of them; whole sentences
 };
 
-/// What a function of CUDA's runtime does, if it only waits or puts work in order; otherwise Deed::Other.
-Deed ordering_deed(std::string_view function);
+/// What a function of CUDA's runtime does, if it only waits or puts work in order; otherwise CallType::Other.
+CallType ordering_type_of(std::string_view function);
+
+/// A stream as code names it: "0", "s2".
+std::string stream_code(u32 stream);
+/// A launch's text as a statement that names its stream.
+std::string launch_code(std::string text, const LaunchShape& shape, u32 stream);
 
 /// Adds uses like `kind` for the members of `bytes`. Many runs are joined across gaps, at first across those that
 /// hold no whole page.

@@ -62,18 +62,18 @@ std::vector<ByteRun> runs_of(const ByteSet& bytes) {
 }
 
 RaceCheck::Result RaceCheck::add(const Call& call, std::size_t number, std::string place, Footprint footprint) {
-    CallFacts facts = {number, call.deed, call.function, std::move(place), call.stream, call.non_blocking, call.async};
-    if (call.deed == Deed::Copy || call.deed == Deed::Fill) facts.wait = host_wait_in(program_, call);
-    Point turn = order_.turn_of(call);
-    Result result = check(facts, footprint, turn);
-    if (call.deed == Deed::Touch) {
-        order_.host = std::move(turn);
+    CallFacts facts = {number, call.type, call.function, std::move(place), call.stream, call.non_blocking, call.async};
+    if (call.type == CallType::Copy || call.type == CallType::Fill) facts.wait = host_wait_in(program_, call);
+    SyncPoint point = order_.start_of(call);
+    Result result = check(facts, footprint, point);
+    if (call.type == CallType::HostAccess) {
+        order_.host = std::move(point);
         return result;
     }
     note_false_wait(call, facts);
-    const std::optional<std::size_t> slot = order_.add(call, number, turn);
-    Pending work = {std::move(facts), std::move(footprint), std::move(turn), slot};
-    if (call.deed == Deed::Callback) callback_ = work;
+    const std::optional<std::size_t> slot = order_.add(call, number, point);
+    Pending work = {std::move(facts), std::move(footprint), std::move(point), slot};
+    if (call.type == CallType::Callback) callback_ = work;
     remember(std::move(work));
     return result;
 }
@@ -87,20 +87,20 @@ std::vector<Race> RaceCheck::add_to_callback(std::string place, Footprint footpr
     return std::move(result.races);
 }
 
-RaceCheck::Result RaceCheck::check(const CallFacts& call, Footprint& footprint, Point& turn) {
+RaceCheck::Result RaceCheck::check(const CallFacts& call, Footprint& footprint, SyncPoint& point) {
     Result result;
-    const bool by_host = call.deed == Deed::Touch || call.deed == Deed::Callback;
+    const bool by_host = call.type == CallType::HostAccess || call.type == CallType::Callback;
     for (std::size_t slot = 0; slot < pending_.size() && !footprint.accesses.empty(); ++slot) {
         for (Pending& work : pending_[slot] | std::views::reverse) {
-            if (turn.has_finished(slot, work.call.number)) break;
+            if (point.has_finished(slot, work.call.number)) break;
             const auto clashes = [&](const Access& later, const Access& earlier) {
-                return clash(later, by_host, earlier, work.call.deed == Deed::Launch);
+                return clash(later, by_host, earlier, work.call.type == CallType::Launch);
             };
             if (!any_pair(footprint, work.footprint, clashes) && !any_pair(footprint, work.footprint, polls)) continue;
             refine(footprint);
             refine(work.footprint);
             if (any_pair(footprint, work.footprint, polls)) {
-                turn.wait_for(work.done);
+                point.wait_for(work.done);
                 result.polled = std::max(result.polled.value_or(0), work.call.number);
                 break;
             }
@@ -143,14 +143,14 @@ void RaceCheck::remember(Pending work) {
 }
 
 void RaceCheck::note_false_wait(const Call& call, const CallFacts& facts) {
-    if (call.deed == Deed::Record) records_[call.event] = facts;
+    if (call.type == CallType::Record) records_[call.event] = facts;
     const auto record = records_.find(call.event);
     const FalseWait wait = {facts, record != records_.end() ? std::optional(record->second) : std::nullopt};
-    const bool unready_query = call.deed == Deed::Other && ordering_deed(call.function) != Deed::Other;
-    const bool blocking_form = (call.deed == Deed::Copy || call.deed == Deed::Fill) && !call.async;
-    if (call.deed == Deed::StreamWaits) stream_waits_.insert_or_assign(call.stream, wait);
-    if (call.deed == Deed::WaitForStream || call.deed == Deed::WaitForEvent || call.deed == Deed::Callback ||
-        call.deed == Deed::StreamWaits || unready_query || blocking_form)
+    const bool unready_query = call.type == CallType::Other && ordering_type_of(call.function) != CallType::Other;
+    const bool blocking_form = (call.type == CallType::Copy || call.type == CallType::Fill) && !call.async;
+    if (call.type == CallType::StreamWaits) stream_waits_.insert_or_assign(call.stream, wait);
+    if (call.type == CallType::WaitForStream || call.type == CallType::WaitForEvent ||
+        call.type == CallType::Callback || call.type == CallType::StreamWaits || unready_query || blocking_form)
         host_wait_ = wait;
 }
 
@@ -161,20 +161,20 @@ void RaceCheck::explain(Race& race) const {
     };
     const auto stream_wait = stream_waits_.find(race.later.stream);
     const bool host_waited = host_wait_ && host_wait_->call.number > race.earlier.number;
-    if (race.later.deed == Deed::Touch) {
+    if (race.later.type == CallType::HostAccess) {
         if (host_waited) take(*host_wait_);
     } else if (stream_wait != stream_waits_.end() &&
                (!stream_wait->second.record || stream_wait->second.call.number > race.earlier.number)) {
         take(stream_wait->second);
-    } else if (host_waited && (host_wait_->call.deed == Deed::WaitForStream ||
-                               (host_wait_->call.deed == Deed::WaitForEvent && !host_wait_->record))) {
+    } else if (host_waited && (host_wait_->call.type == CallType::WaitForStream ||
+                               (host_wait_->call.type == CallType::WaitForEvent && !host_wait_->record))) {
         take(*host_wait_);
     }
 }
 
 Footprint footprint_of(const Program& program, const Call& call) {
     Footprint footprint;
-    const bool owns = call.deed == Deed::Allocate || call.deed == Deed::Free;
+    const bool owns = call.type == CallType::Allocate || call.type == CallType::Free;
     for (const Use& use : call.uses) {
         // A call is done with pageable memory when it returns.
         if (program.arrays[use.array].memory == Memory::Pageable) continue;

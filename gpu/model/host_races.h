@@ -29,15 +29,15 @@ std::vector<ByteRun> runs_of(const ByteSet& bytes);
 
 struct Footprint {
     std::vector<Access> accesses;
-    /// If it is set, it gives more exact accesses, or none if it no longer can. It is slow, so it is called only when
-    /// `accesses` seem to race, and at most once.
+    /// Gives more exact accesses, or none if they can no longer be found. The function is optional and slow, so it
+    /// is called only when `accesses` seem to race, and at most once.
     std::function<std::optional<std::vector<Access>>()> refine;
 };
 
 /// A call, as a message speaks of it.
 struct CallFacts {
     std::size_t number = 0;
-    Deed deed = Deed::Other;
+    CallType type = CallType::Other;
     std::string function;
     std::string place;  ///< " on line 12", " (call 3)"
     u32 stream = 0;
@@ -56,16 +56,17 @@ struct Race {
 
 class RaceCheck {
 public:
-    /// It reads only the program's arrays, which may grow meanwhile.
+    /// The check reads only the program's arrays, which may grow meanwhile.
     explicit RaceCheck(const Program& program) : program_(program), order_(program) {}
 
     struct Result {
         std::vector<Race> races;            ///< at most one for each array
         std::optional<std::size_t> polled;  ///< the latest call that the host has waited for by polling its result
     };
-    /// Takes the next call; `number` must rise, except in a Deed::Touch.
+    /// Takes the next call; `number` must rise, except in a CallType::HostAccess.
     Result add(const Call& call, std::size_t number, std::string place, Footprint footprint);
-    /// Adds what the latest Deed::Callback's function uses, at `place`. No work may have been queued since that call.
+    /// Adds what the latest CallType::Callback's function uses, at `place`. No work may have been queued since that
+    /// call.
     std::vector<Race> add_to_callback(std::string place, Footprint footprint);
 
     /// The host has learnt by means of its own that the latest callback has run.
@@ -80,7 +81,7 @@ private:
     struct Pending {
         CallFacts call;
         Footprint footprint;
-        Point done;
+        SyncPoint done;
         std::optional<std::size_t> slot;
     };
     struct FalseWait {
@@ -88,7 +89,7 @@ private:
         std::optional<CallFacts> record;
     };
 
-    Result check(const CallFacts& call, Footprint& footprint, Point& turn);
+    Result check(const CallFacts& call, Footprint& footprint, SyncPoint& point);
     void remember(Pending work);
     void note_false_wait(const Call& call, const CallFacts& facts);
     void explain(Race& race) const;

@@ -18,38 +18,38 @@ inline constexpr double host_rate = 10;     ///< at which the host's own code go
 inline constexpr double link_share = 0.75;  ///< of the link's peak
 
 /// Rates are peaks in GB/s, and so in bytes a nanosecond.
-struct Machine {
+struct GpuRates {
     u32 sms = 1, sm_threads = 1024;
     double memory_rate = 1, link_rate = 1;
 };
 
-enum class Unit : u8 { ToDevice, ToHost, Sms, Within };
+enum class GpuEngine : u8 { ToDevice, ToHost, Sms, OnDevice };
 
 /// A piece of the GPU's work.
 struct Task {
     std::size_t call = 0;
-    Unit unit = Unit::Sms;
+    GpuEngine engine = GpuEngine::Sms;
     u64 start = 0, end = 0;
     u64 stalled = 0;      ///< how long before `start` a kernel began, and waited for its pages
     bool faults = false;  ///< it serves page faults, so no stream asked for it
 };
 
 /// The host is in the call from `start`, is blocked from `blocked`, and does work of its own from `resumed`.
-struct Timing {
+struct CallTiming {
     u64 start = 0, blocked = 0, resumed = 0, end = 0;
     u64 begins = 0, done = 0;  ///< of what the call brings about, wherever that happens
     u64 pages = 0;             ///< that it moves
     std::optional<std::size_t> task;
 };
 
-enum class Side : u8 { Nowhere, Host, Device };
+enum class PageLocation : u8 { Nowhere, Host, Device };
 
 /// Pages cross one after another. Those from nowhere are touched for the first time, and nothing crosses.
 struct PageMove {
     std::size_t call = 0;
     u32 array = 0;
     u64 first = 0, end = 0;
-    Side from = Side::Nowhere, to = Side::Host;
+    PageLocation from = PageLocation::Nowhere, to = PageLocation::Host;
     u64 begins = 0, done = 0;
 };
 
@@ -62,13 +62,13 @@ struct Totals {
 };
 
 struct Schedule {
-    std::vector<Timing> calls;
+    std::vector<CallTiming> calls;
     std::vector<Task> tasks;  ///< in the order of their calls
     std::vector<PageMove> moves;
     std::map<std::size_t, std::string> mistakes;  ///< each Call::fault, by call
     Totals totals;
 };
 
-Schedule schedule_of(const Program& program, const Machine& machine, Control& control);
+Schedule schedule_of(const Program& program, const GpuRates& gpu, Control& control);
 
 }  // namespace gridlens::model::host

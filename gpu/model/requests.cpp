@@ -45,8 +45,8 @@ u32 lanes_served_together(const Request& request) {
     return bank_count * bank_bytes / request.site.bytes * (paired ? 2 : 1);
 }
 
-RequestTurns bank_turns(const Request& request) {
-    RequestTurns turns;
+RequestPasses bank_passes(const Request& request) {
+    RequestPasses passes;
     const u32 together = lanes_served_together(request);
     for (u32 first = 0; first < warp_size; first += together) {
         const u32 lanes = request.lanes & ~0U >> (warp_size - together) << first;
@@ -59,24 +59,24 @@ RequestTurns bank_turns(const Request& request) {
             u8 depth = request.site.operation == Operation::Atomic ? depths[bank] : 0;
             while (depth < depths[bank] && words[bank][depth] != word) ++depth;
             if (depth == depths[bank]) words[bank][depths[bank]++] = word;
-            turns.of_lane[lane] = static_cast<u8>(turns.cost.units + depth);
-            if (depth != 0) turns.delayed |= 1U << lane;
+            passes.of_lane[lane] = static_cast<u8>(passes.cost.units + depth);
+            if (depth != 0) passes.delayed |= 1U << lane;
         }
-        turns.cost += {std::ranges::max(depths), 1};
+        passes.cost += {std::ranges::max(depths), 1};
     }
-    return turns;
+    return passes;
 }
 
-RequestTurns constant_turns(const Request& request) {
+RequestPasses constant_passes(const Request& request) {
     std::array<u64, warp_size> room;
     const std::span<const u64> addresses = sort_addresses(request, room);
-    RequestTurns turns = {{addresses.size(), addresses.empty() ? 0U : 1U}};
+    RequestPasses passes = {{addresses.size(), addresses.empty() ? 0U : 1U}};
     for (const u32 lane : EachLane(request.lanes)) {
-        turns.of_lane[lane] =
+        passes.of_lane[lane] =
             static_cast<u8>(std::ranges::lower_bound(addresses, request.addresses[lane]) - addresses.begin());
-        if (turns.of_lane[lane] != 0) turns.delayed |= 1U << lane;
+        if (passes.of_lane[lane] != 0) passes.delayed |= 1U << lane;
     }
-    return turns;
+    return passes;
 }
 
 }  // namespace
@@ -89,7 +89,7 @@ RequestCost& RequestCost::operator+=(const RequestCost& other) {
 }
 
 RequestCost cost_of(const Request& request) {
-    return request.site.space == MemorySpace::Global ? sector_cost(request) : turns_of(request).cost;
+    return request.site.space == MemorySpace::Global ? sector_cost(request) : passes_of(request).cost;
 }
 
 bool more_telling(const RequestCost& cost, u32 lanes, const RequestCost& other_cost, u32 other_lanes) {
@@ -102,8 +102,8 @@ std::vector<u64> distinct_addresses(const Request& request) {
     return {addresses.begin(), addresses.end()};
 }
 
-RequestTurns turns_of(const Request& request) {
-    return request.site.space == MemorySpace::Constant ? constant_turns(request) : bank_turns(request);
+RequestPasses passes_of(const Request& request) {
+    return request.site.space == MemorySpace::Constant ? constant_passes(request) : bank_passes(request);
 }
 
 void RequestGatherer::gather(const WarpPlace& warp, const WarpAccess& access, MemorySpace space) {

@@ -32,7 +32,7 @@ struct Request {
     std::array<u64, warp_size> addresses{};
 };
 
-/// Its units are sectors in global memory, wavefronts in shared memory, and reads in constant memory.
+/// A request's units are sectors in global memory, wavefronts in shared memory, and reads in constant memory.
 struct RequestCost {
     u64 units = 0;
     u64 fewest = 0;      ///< that these lanes would need if their data lay as well as it can
@@ -51,14 +51,14 @@ bool more_telling(const RequestCost& cost, u32 lanes, const RequestCost& other_c
 /// Rising, each once.
 std::vector<u64> distinct_addresses(const Request& request);
 
-/// How shared or constant memory serves a request. The hardware's order of turns is not known.
-struct RequestTurns {
+/// How shared or constant memory serves a request. The hardware's order of passes is not known.
+struct RequestPasses {
     RequestCost cost;
     std::array<u8, warp_size> of_lane{};  ///< the wavefront or the read, from 0
     u32 delayed = 0;                      ///< lanes that wait for another word of their bank, or another address
 };
 
-RequestTurns turns_of(const Request& request);
+RequestPasses passes_of(const Request& request);
 
 /// Puts together the accesses that an engine reports for each array into one request for each memory space.
 class RequestGatherer {

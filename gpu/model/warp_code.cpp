@@ -71,11 +71,11 @@ struct Placed {
     u32 round = 0;  ///< how many loads, one after another, must come back before it
 };
 
-void gather_loads(std::vector<Placed>& straight) {
+void gather_loads(std::vector<Placed>& basic_block) {
     std::map<u32, u32> ready, used;
     std::array<u32, 2> stored{};  // in global memory, and in shared
     u32 loads = 0, latest = 0;
-    for (auto& [instruction, step, round] : straight) {
+    for (auto& [instruction, step, round] : basic_block) {
         const bool is_load = step.kind == WarpStep::Kind::Load;
         const bool stores = step.kind == WarpStep::Kind::Store || instruction->opcode == "atom";
         const std::array<bool, 2> reaches = {!instruction->has("shared"), !instruction->has("global")};
@@ -91,10 +91,10 @@ void gather_loads(std::vector<Placed>& straight) {
         for (const u32 number : step.writes) ready[number] = used[number] = round + (is_load ? 1 : 0);
         latest = std::max(latest, round);
     }
-    std::ranges::stable_sort(straight, {}, &Placed::round);
+    std::ranges::stable_sort(basic_block, {}, &Placed::round);
 }
 
-/// Gives the number of the next straight.
+/// Gives the number of the next basic block.
 u32 insert_marks(ptx::Function& function, u32 number) {
     std::vector<ptx::Statement> body = {ptx::Variable{.type = "b32", .name = mark_register}};
     bool marked = false;
@@ -116,7 +116,7 @@ u32 insert_marks(ptx::Function& function, u32 number) {
 }
 
 void add_straights(WarpCode& code, const ptx::Module& module, const ptx::Function& function) {
-    std::vector<std::vector<Placed>> straights;
+    std::vector<std::vector<Placed>> basic_blocks;
     Names names(code.registers);
     u32 line = 0;
     for (const ptx::Statement& statement : function.body) {
@@ -124,20 +124,20 @@ void add_straights(WarpCode& code, const ptx::Module& module, const ptx::Functio
         if (instruction == nullptr) continue;
         if (const u32 own = module.user_line(instruction->location); own != 0) line = own;
         if (!instruction->operands.empty() && instruction->operands[0].name == mark_register) {
-            straights.emplace_back();
+            basic_blocks.emplace_back();
         } else {
-            straights.back().push_back({instruction, step_of(*instruction, line, names)});
+            basic_blocks.back().push_back({instruction, step_of(*instruction, line, names)});
         }
     }
-    for (std::vector<Placed>& placed : straights) {
+    for (std::vector<Placed>& placed : basic_blocks) {
         gather_loads(placed);
-        Straight& straight = code.straights.emplace_back();
-        straight.first = static_cast<u32>(code.steps.size());
-        straight.end = straight.first + static_cast<u32>(placed.size());
+        BasicBlock& basic_block = code.basic_blocks.emplace_back();
+        basic_block.first = static_cast<u32>(code.steps.size());
+        basic_block.end = basic_block.first + static_cast<u32>(placed.size());
         for (Placed& each : placed) {
             if (each.step.kind == WarpStep::Kind::Load)
                 code.load_steps[each.instruction] = static_cast<u32>(code.steps.size());
-            if (each.step.kind != WarpStep::Kind::Free) ++straight.issued;
+            if (each.step.kind != WarpStep::Kind::Free) ++basic_block.issued;
             code.steps.push_back(std::move(each.step));
         }
     }

@@ -24,15 +24,15 @@ struct WarpStep {
 
 /// Straight-line code, which a warp runs whole. Its loads come as early as their operands and the stores before them
 /// allow, as in machine code, so that those which do not depend on each other overlap.
-struct Straight {
+struct BasicBlock {
     u32 first = 0, end = 0;  ///< in WarpCode::steps
     u32 issued = 0;          ///< those of them that are not free
 };
 
 struct WarpCode {
-    /// The same code, in which straight number n begins by loading byte n of the module's last variable.
+    /// A copy of the code, in which basic block number n begins by loading byte n of the module's last variable.
     std::shared_ptr<const ptx::Program> marked;
-    std::vector<Straight> straights;
+    std::vector<BasicBlock> basic_blocks;
     std::vector<WarpStep> steps;
     std::map<const ptx::Instruction*, u32> load_steps;  ///< for the loads of `marked`
     u32 registers = 0;

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "app/run/host_calls.h"
+#include "app/run/host_captured.h"
 #include "gpu/capture/format/file.h"
 #include "gpu/model/host_schedule.h"
 #include "tests/capture/programs.h"
@@ -127,7 +127,7 @@ TEST(HostOrder, OnlyAPollThatIsCertainToSeeTheResultIsAWait) {
     EXPECT_THAT(finding_texts(atomic), IsEmpty());
     const auto calls = run::captured_host_calls(atomic, control);
     const auto times = schedule_of(calls, {}, control).calls;
-    const auto launch = std::ranges::find(calls.calls, model::host::Deed::Launch, &model::host::Call::deed);
+    const auto launch = std::ranges::find(calls.calls, model::host::CallType::Launch, &model::host::Call::type);
     EXPECT_GE(times.back().start, times[launch - calls.calls.begin()].done);
 
     EXPECT_THAT(finding_texts(run("plain")), ElementsAre(HasSubstr("reads `x` on line 14")));

@@ -7,7 +7,7 @@
 #include <set>
 #include <sstream>
 
-#include "app/run/host_calls.h"
+#include "app/run/host_captured.h"
 #include "gpu/base/text.h"
 #include "gpu/capture/format/file.h"
 #include "gpu/model/host_schedule.h"

@@ -147,7 +147,7 @@ TEST(Background, ACrewGivesOneThreadsRecordOrNone) {
 TEST(Background, ASweepGivesAllItsVerdictsOrNone) {
     const Simulation lesson({.name = "vector-add", .grid = "down"});
     const auto sweep = [&lesson](Control& control) {
-        return run_sweep(lesson.scene, batch::SweepRequest{lesson.state.setup, {{"n", 1, 100}}}, control).verdicts;
+        return run_sweep(lesson.scene, batch::SweepRequest{lesson.state.setup, {{"n", 1, 100}}}, control).results;
     };
     const auto whole = unless_cancelled(500s, sweep);
     ASSERT_EQ(whole.value().size(), 100);

@@ -19,7 +19,7 @@ constexpr u64 size = 1'200'000;  // 100 µs over the link, and 19 pages
 Use all(u32 array, bool writes = false) { return {array, 0, size, size, writes}; }
 
 Call copy(u32 from, u32 to, std::optional<u32> stream = {}) {
-    return {.deed = Deed::Copy,
+    return {.type = CallType::Copy,
             .function = "copy",
             .async = stream.has_value(),
             .stream = stream.value_or(0),
@@ -29,7 +29,7 @@ Call copy(u32 from, u32 to, std::optional<u32> stream = {}) {
 
 /// 100 µs, on one of the ten SMs.
 Call kernel(u32 stream = 0, std::vector<Use> uses = {}) {
-    return {.deed = Deed::Launch,
+    return {.type = CallType::Launch,
             .function = "k",
             .stream = stream,
             .amount = u64{196} * 1024 * 8,
@@ -43,7 +43,7 @@ Call apart(Call call) {
     return call;
 }
 
-Call touch(Use use) { return {.deed = Deed::Touch, .uses = {use}}; }
+Call touch(Use use) { return {.type = CallType::HostAccess, .uses = {use}}; }
 
 struct Played {
     explicit Played(std::vector<Call> calls)
@@ -59,8 +59,8 @@ struct Played {
     u64 returns(std::size_t call) const { return schedule.calls.at(call).end / 1000; }
     u64 begins(std::size_t call) const { return schedule.calls.at(call).begins / 1000; }
     u64 done(std::size_t call) const { return schedule.calls.at(call).done / 1000; }
-    std::vector<Stretch> held(u32 array, u64 time) {
-        return memories_at(program, schedule, time * 1000, control).at(array).stretches;
+    std::vector<MemoryRange> held(u32 array, u64 time) {
+        return memories_at(program, schedule, time * 1000, control).at(array).ranges;
     }
 
     /// By the later call.
@@ -78,19 +78,19 @@ struct Played {
 
 TEST(HostModel, ALaunchReturnsAtOnceAndEachWaitCoversItsOwnWork) {
     const Played run({kernel(1),
-                      {.deed = Deed::Record, .stream = 1, .event = 1},
+                      {.type = CallType::Record, .stream = 1, .event = 1},
                       kernel(1),
                       kernel(2),
                       kernel(2),
                       kernel(2),
-                      {.deed = Deed::WaitForEvent, .event = 1},
-                      {.deed = Deed::WaitForStream, .stream = 1},
-                      {.deed = Deed::WaitForDevice}});
+                      {.type = CallType::WaitForEvent, .event = 1},
+                      {.type = CallType::WaitForStream, .stream = 1},
+                      {.type = CallType::WaitForDevice}});
     EXPECT_THAT((std::array{run.returns(0), run.done(0), run.returns(6), run.returns(7), run.returns(8)}),
                 ElementsAre(5, 105, 105, 205, 320));
     EXPECT_EQ(run.schedule.totals.overlap, 185'000);
-    EXPECT_EQ(Played({apart(kernel(1)), {.deed = Deed::Free, .uses = {all(other)}}}).returns(1), 105);
-    EXPECT_EQ(Played({kernel(), {.deed = Deed::Free, .async = true, .uses = {all(other)}}}).returns(1), 10);
+    EXPECT_EQ(Played({apart(kernel(1)), {.type = CallType::Free, .uses = {all(other)}}}).returns(1), 105);
+    EXPECT_EQ(Played({kernel(), {.type = CallType::Free, .async = true, .uses = {all(other)}}}).returns(1), 10);
 }
 
 TEST(HostModel, TheDefaultStreamWaitsForBlockingStreamsAndTheyForIt) {
@@ -122,8 +122,8 @@ TEST(HostModel, WhichCopiesHoldTheHost) {
     EXPECT_EQ(returns(copy(pageable, device, 1)), 221);
     EXPECT_EQ(returns(copy(pageable, pinned, 1)), 125);
     EXPECT_EQ(returns(copy(device, other)), 5);
-    EXPECT_EQ(returns({.deed = Deed::Fill, .amount = size, .uses = {all(device, true)}}), 5);
-    EXPECT_EQ(returns({.deed = Deed::Fill, .amount = size, .uses = {all(pinned, true)}}), 107);
+    EXPECT_EQ(returns({.type = CallType::Fill, .amount = size, .uses = {all(device, true)}}), 5);
+    EXPECT_EQ(returns({.type = CallType::Fill, .amount = size, .uses = {all(pinned, true)}}), 107);
 }
 
 TEST(HostModel, ThereIsOneCopyEngineEachWay) {
@@ -135,12 +135,12 @@ TEST(HostModel, ThereIsOneCopyEngineEachWay) {
 
 TEST(HostModel, OnlyOrderExcusesAUseNotLuck) {
     const Call writer = kernel(1, {all(device, true)}), reader = kernel(2, {all(device)});
-    const Call long_work = {.deed = Deed::Work, .amount = 1'000'000};
+    const Call long_work = {.type = CallType::HostWork, .amount = 1'000'000};
     EXPECT_THAT(Played({writer, long_work, reader}).races(),
                 ElementsAre(Pair(2, HasSubstr("reads `device` at 2 without waiting for `k` at 0"))));
     const Played joined({writer,
-                         {.deed = Deed::Record, .stream = 1, .event = 7},
-                         {.deed = Deed::StreamWaits, .stream = 2, .event = 7},
+                         {.type = CallType::Record, .stream = 1, .event = 7},
+                         {.type = CallType::StreamWaits, .stream = 2, .event = 7},
                          reader});
     EXPECT_THAT(joined.races(), IsEmpty());
     EXPECT_THAT((std::array{joined.returns(2), joined.begins(3)}), ElementsAre(15, 105));
@@ -149,7 +149,7 @@ TEST(HostModel, OnlyOrderExcusesAUseNotLuck) {
     const Use counter = {device, 0, 4, 4, true, true};
     EXPECT_THAT(Played({kernel(1, {counter}), kernel(2, {counter})}).races(), IsEmpty());
     EXPECT_THAT(
-        Played({copy(device, pinned, 1), {.deed = Deed::WaitForStream, .stream = 2}, touch(all(pinned))}).races(),
+        Played({copy(device, pinned, 1), {.type = CallType::WaitForStream, .stream = 2}, touch(all(pinned))}).races(),
         ElementsAre(Pair(2, HasSubstr("still be writing"))));
     EXPECT_THAT(Played({copy(pinned, device, 1), touch(all(pinned, true))}).races(),
                 ElementsAre(Pair(1, HasSubstr("still be reading"))));
@@ -158,7 +158,7 @@ TEST(HostModel, OnlyOrderExcusesAUseNotLuck) {
 TEST(HostModel, AWaitForAStreamCoversTheBlockingStreamsOnlyIfItIsTheDefault) {
     const auto races = [](u32 working, u32 awaited) {
         return Played({kernel(working, {all(managed, true)}),
-                       {.deed = Deed::WaitForStream, .stream = awaited},
+                       {.type = CallType::WaitForStream, .stream = awaited},
                        touch(all(managed))})
             .races();
     };
@@ -178,7 +178,7 @@ TEST(HostModel, FinishedStreamsMakeRoomForNewOnes) {
     std::vector<Call> calls;
     for (u32 stream = 1; stream <= 3 * most_checked_streams; ++stream) {
         calls.push_back(kernel(stream, {all(device, true)}));
-        calls.push_back({.deed = Deed::WaitForStream, .stream = stream});
+        calls.push_back({.type = CallType::WaitForStream, .stream = stream});
     }
     calls.push_back(kernel(1, {all(device, true)}));
     calls.push_back(kernel(2, {all(device)}));
@@ -209,7 +209,7 @@ TEST(HostModel, PagesMoveOnFirstTouchEitherWay) {
     Played run({touch({managed, 0, 3 * page_bytes, 0, true}),
                 kernel(0, {all(managed, true)}),
                 kernel(0, {all(managed)}),
-                {.deed = Deed::WaitForDevice},
+                {.type = CallType::WaitForDevice},
                 touch({managed, page_bytes - 1, 2}),
                 touch({managed, 0, 4})});
     const Totals& totals = run.schedule.totals;
@@ -217,10 +217,11 @@ TEST(HostModel, PagesMoveOnFirstTouchEitherWay) {
     EXPECT_THAT((std::array{run.begins(1), run.begins(2)}), ElementsAre(5 + 190 + 16, 311));
     const auto end = run.held(managed, 1000);
     ASSERT_EQ(end.size(), 2);
-    EXPECT_EQ(std::tuple(end[0].side, end[0].end, end[1].side), std::tuple(Side::Host, 2 * page_bytes, Side::Device));
+    EXPECT_EQ(std::tuple(end[0].side, end[0].end, end[1].side),
+              std::tuple(PageLocation::Host, 2 * page_bytes, PageLocation::Device));
 
     const Played ahead({touch(all(managed, true)),
-                        {.deed = Deed::Prefetch, .async = true, .to_device = true, .uses = {{managed, 0, size}}},
+                        {.type = CallType::Prefetch, .async = true, .to_device = true, .uses = {{managed, 0, size}}},
                         kernel(0, {all(managed)})});
     EXPECT_THAT((std::array{ahead.schedule.totals.pages_to_device, ahead.schedule.totals.faults, ahead.begins(2)}),
                 ElementsAre(19, 0, 107));
@@ -229,11 +230,11 @@ TEST(HostModel, PagesMoveOnFirstTouchEitherWay) {
 TEST(HostModel, ACopyGoesStaleWhereTheOtherIsRewritten) {
     Played run({copy(pinned, device), kernel(0, {{device, 400, 800, 800, true}})});
     const auto holdings = [&run](u32 array, u64 time) {
-        std::vector<std::pair<u64, Holding>> found;
-        for (const Stretch& stretch : run.held(array, time)) found.emplace_back(stretch.first, stretch.holding);
+        std::vector<std::pair<u64, Freshness>> found;
+        for (const MemoryRange& range : run.held(array, time)) found.emplace_back(range.first, range.freshness);
         return found;
     };
-    using enum Holding;
+    using enum Freshness;
     EXPECT_THAT(holdings(device, 0), ElementsAre(Pair(0, Blank)));
     EXPECT_THAT(holdings(device, 50), ElementsAre(Pair(0, Changing)));
     EXPECT_THAT(holdings(pinned, 110), ElementsAre(Pair(0, Current)));

@@ -3,6 +3,7 @@
 #include "app/figure/parts.h"
 #include "app/guess/setup_edit.h"
 #include "app/run/host_calls.h"
+#include "app/run/host_captured.h"
 #include "gpu/capture/format/file.h"
 #include "tests/app/scenes.h"
 #include "tests/capture/programs.h"
@@ -10,7 +11,7 @@
 namespace gridlens::test::host_view {
 namespace {
 
-using model::host::Deed;
+using model::host::CallType;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
@@ -109,7 +110,7 @@ TEST(HostScene, SlidersDecideItsStreamsAndItsCalls) {
     EXPECT_EQ(run.fact("overlap_us"), 0);
     run.state.setup.values["lanes"] = 3;
     EXPECT_THAT(run.schedule().mistakes, ElementsAre(Pair(10, HasSubstr("reads `h_b` (call 10) without waiting"))));
-    const auto found = run::host_findings(*run.runner.run(run.scene, run.state.setup, run.control), run.control);
+    const auto found = run.runner.run(run.scene, run.state.setup, run.control)->verdict.findings;
     ASSERT_EQ(found.size(), 1);
     EXPECT_EQ(std::tuple(found[0].kind, found[0].launch, found[0].message),
               std::tuple(FindingKind::StreamRace, findings::host_code, run.schedule().mistakes.at(10)));
@@ -211,13 +212,13 @@ calls = [{ repeat = 3000, as = "i", calls = [{ to_device = "a", stream = "i % 20
 }
 
 void expect_format_2(Studied run) {
-    using enum Deed;
+    using enum CallType;
     const model::host::Program program = run.program();
-    std::vector<Deed> deeds;
-    deeds.reserve(program.calls.size());
-    for (const model::host::Call& call : program.calls) deeds.push_back(call.deed);
-    ASSERT_THAT(deeds, ElementsAre(Allocate, Allocate, Allocate, Copy, Launch, Record, StreamWaits, Copy, Copy,
-                                   WaitForDevice, Touch, Prefetch, Launch, WaitForStream, Touch));
+    std::vector<CallType> types;
+    types.reserve(program.calls.size());
+    for (const model::host::Call& call : program.calls) types.push_back(call.type);
+    ASSERT_THAT(types, ElementsAre(Allocate, Allocate, Allocate, Copy, Launch, Record, StreamWaits, Copy, Copy,
+                                   WaitForDevice, HostAccess, Prefetch, Launch, WaitForStream, HostAccess));
     EXPECT_EQ(program.arrays[program.calls[3].uses[0].array].name, "h_in");
     const model::host::Call& back = program.calls[7];
     EXPECT_EQ(std::tuple(back.async, back.non_blocking, back.uses[0].first, program.calls[6].event),
@@ -265,7 +266,7 @@ TEST(HostCapture, Format1GetsATimelineAlsoAfterSavingAgain) {
     Studied old(scene::load_scene(source_folder() / "tests/data/capture_format_1.glcap"));
     EXPECT_THAT(old.diagram()->basis(), HasSubstr("older capture"));
     EXPECT_EQ(old.fact("calls"), old.scene->capture->calls.size());
-    EXPECT_EQ(std::ranges::count(old.schedule().tasks, model::host::Unit::Sms, &model::host::Task::unit), 4);
+    EXPECT_EQ(std::ranges::count(old.schedule().tasks, model::host::GpuEngine::Sms, &model::host::Task::engine), 4);
     EXPECT_EQ(Studied(scene::parse_scene(scene_text(*old.scene, old.scene->deck), "saved", {})).diagram()->facts(),
               old.diagram()->facts());
 }

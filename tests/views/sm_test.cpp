@@ -12,7 +12,7 @@ namespace gridlens::views {
 namespace {
 namespace sm {
 
-using model::Doing;
+using model::WarpActivity;
 using scene::Subject;
 using testing::HasSubstr;
 
@@ -90,10 +90,10 @@ struct Bench {
         }
         ADD_FAILURE() << "nothing says " << tip;
     }
-    model::Turns turns() {
+    model::WarpSchedule turns() {
         const auto paths = block_paths_of(frame(), 0, cache, control);
         EXPECT_TRUE(paths->optimised);
-        return take_turns(*paths->code, paths->warps, 1, 0);
+        return schedule_warps(*paths->code, paths->warps, 1, 0);
     }
 
     std::shared_ptr<const scene::Scene> scene =
@@ -108,15 +108,15 @@ struct Bench {
 };
 
 /// Of a kernel without branches, in which every load is far.
-model::Turns turns_of(std::string_view body, u32 warps, u32 blocks) {
+model::WarpSchedule turns_of(std::string_view body, u32 warps, u32 blocks) {
     const std::string text = fmt::format(".version 9.0 .target sm_75 .address_size 64 .entry k() {{ {} ret; }}", body);
     const model::WarpCode code = model::warp_code_of(ptx::parse(text, ""), "k");
     model::WarpPath path;
     for (u32 step = 0; step < code.steps.size(); ++step) path.push_back({step, true});
-    return take_turns(code, std::vector(warps, path), blocks, 0);
+    return schedule_warps(code, std::vector(warps, path), blocks, 0);
 }
 
-std::vector<u32> first_issues(const model::Turns& turns, std::size_t count) {
+std::vector<u32> first_issues(const model::WarpSchedule& turns, std::size_t count) {
     std::vector<u32> cycles;
     for (u32 cycle = 0; cycles.size() < count; ++cycle) {
         if (turns.issuers.at(cycle) >= 0) cycles.push_back(cycle);
@@ -141,7 +141,7 @@ TEST(WarpTurns, WaitOnlyForOperands) {
 TEST(WarpTurns, BusyShareGrowsWithTheWarpsOfOneScheduler) {
     // A warp issues 3 instructions in each 402 cycles, and so begins 60 times and ends 59.
     for (const u32 blocks : {1, 2, 16}) {
-        const model::Turns turns = turns_of("ld.global.u32 %a, [%p]; st.global.u32 [%p], %a;", 4, blocks);
+        const model::WarpSchedule turns = turns_of("ld.global.u32 %a, [%p]; st.global.u32 [%p], %a;", 4, blocks);
         EXPECT_EQ(turns.rows.size(), blocks);
         EXPECT_NEAR(turns.busy_cycles, blocks * (60 + 2 * 59), blocks * 3) << blocks;
     }
@@ -164,11 +164,11 @@ TEST(WarpTurns, FollowTheCompiledKernel) {
 
     Bench tiled(Tiled, Subject::Warps);
     tiled.values["bx"] = 256;
-    const model::Turns turns = tiled.turns();
+    const model::WarpSchedule turns = tiled.turns();
     ASSERT_EQ(turns.rows.size(), 2);
-    EXPECT_EQ(turns.rows[0].at(200).doing, Doing::WaitingForMemory);
+    EXPECT_EQ(turns.rows[0].at(200).activity, WarpActivity::WaitingForMemory);
     EXPECT_EQ(turns.rows[0].at(200).line, 10);
-    EXPECT_EQ(turns.rows[1].at(200).doing, Doing::AtBarrier);
+    EXPECT_EQ(turns.rows[1].at(200).activity, WarpActivity::AtBarrier);
     tiled.hardware.resident_warps = 20;
     EXPECT_EQ(tiled.fact("resident_warps"), 16) << "blocks come whole";
 }
@@ -179,10 +179,10 @@ TEST(BlockSchedule, IsExactForMillionsOfEvenBlocks) {
         const auto schedule = model::schedule_blocks(blocks, 132, 8, [](u32) { return 1.0; }, control);
         EXPECT_EQ(schedule.end, ceil_div(blocks, 1056)) << blocks;
         EXPECT_EQ(schedule.work, blocks);
-        EXPECT_LT(schedule.stays.size(), 1 << 18);
+        EXPECT_LT(schedule.spans.size(), 1 << 18);
         for (const u32 position : {0U, blocks / 3, blocks - 1}) {
-            EXPECT_EQ(schedule.stay_of(position).place, position % 1056);
-            EXPECT_EQ(schedule.stay_of(position).start, position / 1056);
+            EXPECT_EQ(schedule.span_of(position).place, position % 1056);
+            EXPECT_EQ(schedule.span_of(position).start, position / 1056);
         }
     }
 }

@@ -58,37 +58,38 @@ Shelves shelves_of(const Story& story, std::size_t rows) {
     return shelves;
 }
 
-void draw_holding(Drawing& drawing, const Style& style, const Rect& rect, Holding holding) {
+void draw_freshness(Drawing& drawing, const Style& style, const Rect& rect, Freshness freshness) {
     const picture::Theme& theme = style.theme;
     const Colour held = theme.hues[6];
     Run word = {"not set", Font::Text, theme.muted};
-    if (holding == Holding::Current) {
+    if (freshness == Freshness::Current) {
         drawing.emplace_back(picture::Box{rect, held});
         word = {"up to date", Font::Text, ink_on_hue};
-    } else if (holding == Holding::Stale) {
+    } else if (freshness == Freshness::Stale) {
         hatched_box(drawing, style, rect, theme.warning_wash, blend(theme.warning_wash, theme.warning, 0.25F));
         word = {"older values", Font::Text, theme.warning};
-    } else if (holding == Holding::Changing) {
+    } else if (freshness == Freshness::Changing) {
         drawing.emplace_back(picture::Box{rect.inset(style.px(1)), theme.highlight, theme.accent, 0, style.px(1.5F)});
         word = {"being written", Font::Text, theme.ink};
     }
-    if (!write_if_room(drawing, style, rect.inset(style.px(1)), word, 12) && holding != Holding::Blank) {
-        word.text = holding == Holding::Current ? "new" : holding == Holding::Stale ? "old" : "...";
+    if (!write_if_room(drawing, style, rect.inset(style.px(1)), word, 12) && freshness != Freshness::Blank) {
+        word.text = freshness == Freshness::Current ? "new" : freshness == Freshness::Stale ? "old" : "...";
         write_if_room(drawing, style, rect.inset(style.px(1)), word, 12);
     }
 }
 
 /// Gives how many pages are on that side.
-u64 draw_pages(Drawing& drawing, const Style& style, const Rect& rect, const ArrayState& state, u64 bytes, Side side) {
+u64 draw_pages(Drawing& drawing, const Style& style, const Rect& rect, const ArrayState& state, u64 bytes,
+               PageLocation side) {
     const u64 pages = ceil_div(bytes, page_bytes);
     const auto x = [&](u64 page) {
         return std::lerp(rect.left, rect.right, static_cast<float>(page) / static_cast<float>(pages));
     };
     u64 here = 0;
     float drawn = rect.left - 1;
-    for (const Stretch& stretch : state.stretches) {
-        if (stretch.side != side) continue;
-        const u64 first = stretch.first / page_bytes, end = ceil_div(stretch.end, page_bytes);
+    for (const MemoryRange& range : state.ranges) {
+        if (range.side != side) continue;
+        const u64 first = range.first / page_bytes, end = ceil_div(range.end, page_bytes);
         here += end - first;
         if (x(end) < drawn + 1) continue;
         drawn = x(end);
@@ -101,8 +102,8 @@ u64 draw_pages(Drawing& drawing, const Style& style, const Rect& rect, const Arr
     return here;
 }
 
-void draw_array(Drawing& drawing, const Style& style, Rect row, const Story& story, const ArrayState& state, Side side,
-                float name_width, Hotspots& hotspots) {
+void draw_array(Drawing& drawing, const Style& style, Rect row, const Story& story, const ArrayState& state,
+                PageLocation side, float name_width, Hotspots& hotspots) {
     const picture::Theme& theme = style.theme;
     const model::host::Array& array = story.program->arrays[state.array];
     constexpr std::array<std::string_view, 4> kinds = {"pageable", "pinned", "device", "managed"};
@@ -126,10 +127,10 @@ void draw_array(Drawing& drawing, const Style& style, Rect row, const Story& sto
             return std::lerp(bar.left, bar.right, static_cast<float>(byte) / static_cast<float>(array.bytes));
         };
         float drawn = bar.left;
-        for (const Stretch& stretch : state.stretches) {
-            if (x(stretch.end) < drawn + 1) continue;
-            draw_holding(drawing, style, {drawn, bar.top, x(stretch.end), bar.bottom}, stretch.holding);
-            drawn = x(stretch.end);
+        for (const MemoryRange& range : state.ranges) {
+            if (x(range.end) < drawn + 1) continue;
+            draw_freshness(drawing, style, {drawn, bar.top, x(range.end), bar.bottom}, range.freshness);
+            drawn = x(range.end);
         }
     }
     drawing.emplace_back(picture::Box{bar, {}, theme.frame, 0, style.px(1)});
@@ -140,14 +141,15 @@ void draw_array(Drawing& drawing, const Style& style, Rect row, const Story& sto
 std::vector<std::tuple<u32, u32, bool>> crossings_of(const Story& story) {
     std::vector<std::tuple<u32, u32, bool>> crossings;
     const Call& call = story.call();
-    if (call.deed == Deed::Copy && story.timing().task) {
-        const Unit unit = story.schedule->tasks[*story.timing().task].unit;
-        const bool in = unit == Unit::ToDevice;
-        if (unit != Unit::Within) crossings.emplace_back(call.uses[in ? 0 : 1].array, call.uses[in ? 1 : 0].array, in);
+    if (call.type == CallType::Copy && story.timing().task) {
+        const GpuEngine unit = story.schedule->tasks[*story.timing().task].engine;
+        const bool in = unit == GpuEngine::ToDevice;
+        if (unit != GpuEngine::OnDevice)
+            crossings.emplace_back(call.uses[in ? 0 : 1].array, call.uses[in ? 1 : 0].array, in);
     }
     for (const PageMove& move : std::ranges::equal_range(story.schedule->moves, story.chosen, {}, &PageMove::call)) {
-        const std::tuple crossing(move.array, move.array, move.to == Side::Device);
-        if (move.from != Side::Nowhere && (crossings.empty() || crossings.back() != crossing))
+        const std::tuple crossing(move.array, move.array, move.to == PageLocation::Device);
+        if (move.from != PageLocation::Nowhere && (crossings.empty() || crossings.back() != crossing))
             crossings.push_back(crossing);
     }
     return crossings;
@@ -163,12 +165,12 @@ std::size_t array_rows_of(const Program& program) {
     };
     for (u32 array = 0; array < program.arrays.size(); ++array) count(array, 1);
     for (const Call& call : program.calls) {
-        if (call.deed == Deed::Allocate) count(call.uses[0].array, -1);
+        if (call.type == CallType::Allocate) count(call.uses[0].array, -1);
     }
     i64 most = std::ranges::max(counts);
     for (const Call& call : program.calls) {
-        if (call.deed == Deed::Allocate || call.deed == Deed::Free)
-            count(call.uses[0].array, call.deed == Deed::Free ? -1 : 1);
+        if (call.type == CallType::Allocate || call.type == CallType::Free)
+            count(call.uses[0].array, call.type == CallType::Free ? -1 : 1);
         most = std::max(most, std::ranges::max(counts));
     }
     return std::clamp<i64>(most, 1, most_rows);
@@ -215,7 +217,8 @@ void draw_memories(Drawing& drawing, const Style& style, Rect area, const Story&
               11, Align::Right);
         for (const auto& [state, row] : shelves.sides[side]) {
             draw_array(drawing, style, {left, row_top(row), right, row_top(row + 1)}, story, *state,
-                       side == 0 ? Side::Host : Side::Device, std::min(name_width, (right - left) * 0.35F), hotspots);
+                       side == 0 ? PageLocation::Host : PageLocation::Device,
+                       std::min(name_width, (right - left) * 0.35F), hotspots);
         }
     }
     if (story.frame.view.hidden) return;

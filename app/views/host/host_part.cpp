@@ -22,7 +22,7 @@ std::vector<Slice> slices_of(const Schedule& schedule) {
         }
     }
     for (std::size_t call = schedule.calls.size(); call-- != 0;) {
-        const Timing& timing = schedule.calls[call];
+        const CallTiming& timing = schedule.calls[call];
         for (u64 at = slice_at(timing.begins); at <= slice_at(timing.done); ++at) slices[at].call = call;
     }
     for (u64 at = 1; at < count; ++at) slices[at].call = slices[at].call != 0 ? slices[at].call : slices[at - 1].call;
@@ -40,7 +40,7 @@ void choose_part(Story& story) {
     const Schedule& schedule = *story.schedule;
     std::vector<u64> starts;
     starts.reserve(schedule.calls.size() + schedule.tasks.size());
-    for (const Timing& timing : schedule.calls) starts.push_back(timing.start);
+    for (const CallTiming& timing : schedule.calls) starts.push_back(timing.start);
     for (const Task& task : schedule.tasks) starts.push_back(task.start);
     story.to = std::max<u64>(schedule.totals.elapsed, 1);
     if (std::ssize(starts) > most_whole && schedule.totals.elapsed != 0) {

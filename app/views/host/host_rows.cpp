@@ -85,7 +85,7 @@ private:
     bool is_in_view(u64 start, u64 end) const { return end > std::max(start, story_.from) && start < story_.to; }
 
     std::size_t row_of(const Task& task) const {
-        if (!by_stream_) return task.unit == Unit::ToDevice ? 1 : task.unit == Unit::ToHost ? 3 : 2;
+        if (!by_stream_) return task.engine == GpuEngine::ToDevice ? 1 : task.engine == GpuEngine::ToHost ? 3 : 2;
         if (task.faults) return last_row_;
         return 1 + (std::ranges::lower_bound(story_.streams, story_.program->calls[task.call].stream) -
                     story_.streams.begin());
@@ -146,10 +146,10 @@ private:
 
     void host_bars(std::size_t number) {
         const Call& call = story_.program->calls[number];
-        const Timing& timing = story_.schedule->calls[number];
+        const CallTiming& timing = story_.schedule->calls[number];
         if (is_in_view(timing.blocked, timing.resumed)) {
             const Rect rect = bar(0, timing.blocked, timing.resumed);
-            if (call.deed == Deed::Touch) {
+            if (call.type == CallType::HostAccess) {
                 waiting_bar(rect, {"waits for pages", "waits"});
             } else {
                 waiting_bar(rect, {"waits in " + call.function, "waits"});
@@ -187,8 +187,8 @@ private:
             waiting_bar(bar(row, task.start - task.stalled, task.start), {call.function + " waits for pages", "waits"});
         if (is_in_view(task.start, task.end)) {
             Rect rect = bar(row, task.start, task.end);
-            drawing_.emplace_back(picture::Box{rect, colour_of(task.unit, theme_), {}, style_.px(2)});
-            if (task.unit == Unit::Sms) {
+            drawing_.emplace_back(picture::Box{rect, colour_of(task.engine, theme_), {}, style_.px(2)});
+            if (task.engine == GpuEngine::Sms) {
                 if (task.call == story_.shown && story_.progress < 1) {
                     const auto reached =
                         task.end - static_cast<u64>((1 - story_.progress) *
@@ -196,21 +196,21 @@ private:
                     const Rect left = {std::min(x_at(std::max(reached, task.start)), rect.right), rect.top, rect.right,
                                        rect.bottom};
                     drawing_.emplace_back(
-                        picture::Box{left, blend(colour_of(task.unit, theme_), picture::rgb(0xffffff), 0.7F)});
+                        picture::Box{left, blend(colour_of(task.engine, theme_), picture::rgb(0xffffff), 0.7F)});
                 }
                 label(rect, {call.function}, ink_on_hue);
             } else {
-                if (task.unit != Unit::Within) pointer(rect, task.unit == Unit::ToDevice);
-                const std::string way = task.unit == Unit::ToDevice ? " to device"
-                                        : task.unit == Unit::ToHost ? " to host"
-                                                                    : "";
+                if (task.engine != GpuEngine::OnDevice) pointer(rect, task.engine == GpuEngine::ToDevice);
+                const std::string way = task.engine == GpuEngine::ToDevice ? " to device"
+                                        : task.engine == GpuEngine::ToHost ? " to host"
+                                                                           : "";
                 const u64 pages = story_.schedule->calls[task.call].pages;
                 const std::string what = task.faults ? (pages == 0                 ? "new pages"
                                                         : story_.frame.view.hidden ? "pages"
                                                                                    : counted(pages, "page"))
-                                         : call.deed == Deed::Prefetch ? "prefetch"
-                                         : call.deed == Deed::Fill     ? "memset"
-                                                                       : "copy";
+                                         : call.type == CallType::Prefetch ? "prefetch"
+                                         : call.type == CallType::Fill     ? "memset"
+                                                                           : "copy";
                 label(rect, {what + (task.faults && pages == 0 ? "" : way), what}, ink_on_hue);
             }
         }
@@ -219,7 +219,7 @@ private:
 
     /// The bar of what a call brings about; none if that is out of view.
     std::optional<Rect> effect_of(std::size_t call) const {
-        const Timing& timing = story_.schedule->calls[call];
+        const CallTiming& timing = story_.schedule->calls[call];
         if (!timing.task)
             return is_in_view(timing.start, timing.end) ? std::optional(bar(0, timing.start, timing.end))
                                                         : std::nullopt;
@@ -235,7 +235,7 @@ private:
 
     /// From the chosen call to work of its that starts later. It goes under the bars, to spare their labels.
     void tie() {
-        const Timing& timing = story_.timing();
+        const CallTiming& timing = story_.timing();
         const auto effect = effect_of(story_.chosen);
         const Rect made = bar(0, timing.start, timing.end);
         if (effect && is_in_view(timing.start, timing.end) && effect->left > made.right + style_.px(6))
@@ -245,7 +245,7 @@ private:
 
     void marks() {
         if (const auto shown = story_.shown ? effect_of(*story_.shown) : std::nullopt) outline(*shown, theme_.ink);
-        const Timing& timing = story_.timing();
+        const CallTiming& timing = story_.timing();
         const auto effect = effect_of(story_.chosen);
         if (effect) outline(*effect, theme_.accent);
         if (effect && timing.task && is_in_view(timing.start, timing.end))
@@ -284,7 +284,7 @@ private:
 
 }  // namespace
 
-Colour colour_of(Unit unit, const picture::Theme& theme) {
+Colour colour_of(GpuEngine unit, const picture::Theme& theme) {
     return theme.hues.at(std::array{0, 1, 2, 5}.at(static_cast<u8>(unit)));
 }
 

@@ -7,6 +7,7 @@
 #include "app/picture/highlight.h"
 #include "app/run/commands.h"
 #include "app/run/host_calls.h"
+#include "app/run/host_captured.h"
 #include "app/views/gpu_control.h"
 #include "app/views/view_table.h"
 #include "gpu/base/text.h"
@@ -25,7 +26,7 @@ double progress_of(const run::Frame& frame) {
 
 /// When the chosen call's work is done; but a mistake is shown as it is made, and the shown launch at the time cursor.
 u64 moment_of(const Story& story) {
-    const Timing& timing = story.timing();
+    const CallTiming& timing = story.timing();
     if (story.chosen == story.shown && story.progress < 1 && timing.task) {
         const Task& task = story.schedule->tasks[*timing.task];
         const u64 start = task.start - task.stalled;
@@ -155,12 +156,12 @@ public:
 
     Facts facts() const override {
         const Totals& totals = story_.schedule->totals;
-        const Timing& timing = story_.timing();
+        const CallTiming& timing = story_.timing();
         const auto real = [](u64 count) { return static_cast<double>(count); };
         std::array<u64, 3> pages{};
         for (const ArrayState& state : story_.memories) {
-            for (const Stretch& stretch : state.stretches)
-                pages.at(static_cast<u8>(stretch.side)) += ceil_div(stretch.end - stretch.first, page_bytes);
+            for (const MemoryRange& range : state.ranges)
+                pages.at(static_cast<u8>(range.side)) += ceil_div(range.end - range.first, page_bytes);
         }
         return {{"elapsed_us", microseconds(totals.elapsed)},
                 {"waiting_us", microseconds(totals.blocked)},
@@ -174,8 +175,8 @@ public:
                 {"pages_to_host", real(totals.pages_to_host)},
                 {"pages_moved", real(totals.pages_to_device + totals.pages_to_host)},
                 {"page_faults", real(totals.faults)},
-                {"pages_on_host", real(pages[static_cast<u8>(Side::Host)])},
-                {"pages_on_device", real(pages[static_cast<u8>(Side::Device)])},
+                {"pages_on_host", real(pages[static_cast<u8>(PageLocation::Host)])},
+                {"pages_on_device", real(pages[static_cast<u8>(PageLocation::Device)])},
                 {"calls", real(story_.program->calls.size())},
                 {"streams", real(story_.streams.size())},
                 {"mistakes", real(story_.schedule->mistakes.size())},
@@ -225,12 +226,14 @@ private:
         std::vector<KeyEntry> entries = {{"call", theme.muted},
                                          {"waiting", theme.masked, KeyEntry::Kind::Hatched},
                                          {"host work", theme.hues[4]},
-                                         {"to device", colour_of(Unit::ToDevice, theme)},
-                                         {"kernel", colour_of(Unit::Sms, theme)},
-                                         {"to host", colour_of(Unit::ToHost, theme)}};
-        const auto is_within = [this](std::size_t task) { return story_.schedule->tasks[task].unit == Unit::Within; };
+                                         {"to device", colour_of(GpuEngine::ToDevice, theme)},
+                                         {"kernel", colour_of(GpuEngine::Sms, theme)},
+                                         {"to host", colour_of(GpuEngine::ToHost, theme)}};
+        const auto is_within = [this](std::size_t task) {
+            return story_.schedule->tasks[task].engine == GpuEngine::OnDevice;
+        };
         if (std::ranges::any_of(story_.tasks, is_within))
-            entries.push_back({"on device", colour_of(Unit::Within, theme)});
+            entries.push_back({"on device", colour_of(GpuEngine::OnDevice, theme)});
         return entries;
     }
 

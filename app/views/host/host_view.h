@@ -8,10 +8,10 @@ namespace gridlens::views {
 
 namespace host {
 
-using model::host::ArrayState, model::host::Call, model::host::Deed, model::host::Holding, model::host::Memory,
-    model::host::page_bytes, model::host::PageMove, model::host::Program, model::host::Schedule, model::host::Side,
-    model::host::Stretch, model::host::Task, model::host::Timing, model::host::Totals, model::host::Unit,
-    model::host::Use;
+using model::host::ArrayState, model::host::Call, model::host::CallType, model::host::Freshness, model::host::Memory,
+    model::host::page_bytes, model::host::PageMove, model::host::Program, model::host::Schedule,
+    model::host::PageLocation, model::host::MemoryRange, model::host::Task, model::host::CallTiming,
+    model::host::Totals, model::host::GpuEngine, model::host::Use;
 
 /// A slice of the whole run, for the strip above a timeline that shows only a part.
 struct Slice {
@@ -38,7 +38,7 @@ struct Story {
     std::vector<Slice> slices;  ///< none where it is all of it
 
     const Call& call() const { return program->calls[chosen]; }
-    const Timing& timing() const { return schedule->calls[chosen]; }
+    const CallTiming& timing() const { return schedule->calls[chosen]; }
 };
 
 using Hotspots = std::vector<Hotspot>;
@@ -53,7 +53,7 @@ void draw_strip(Drawing& drawing, const Style& style, Rect area, float gutter, c
 /// The height that the rows need if each is `row` units high.
 float rows_height(const Story& story, const Style& style, float row);
 void draw_rows(Drawing& drawing, const Style& style, Rect area, const Story& story, Hotspots& hotspots);
-Colour colour_of(Unit unit, const picture::Theme& theme);
+Colour colour_of(GpuEngine unit, const picture::Theme& theme);
 
 // host_memories.cpp
 /// The most arrays that one side has at once, up to a limit, so that the layout holds still from call to call.

@@ -12,7 +12,7 @@ namespace {
 struct Teller {
     const Story& story;
     const Call& call;
-    const Timing& timing;
+    const CallTiming& timing;
 
     std::string time(u64 nanoseconds) const { return answer(story.frame, duration_text(nanoseconds)); }
     std::string size() const { return answer(story.frame, byte_size(call.amount)); }
@@ -59,9 +59,9 @@ struct Teller {
     std::string touch() const {
         if (call.polled)
             return fmt::format("The host polls {} until call {} has written it.", array().name, *call.polled);
-        const std::string_view verb = story.frame.outcome->scene->capture ? "uses"
-                                      : call.uses[0].writes               ? "writes"
-                                                                          : "reads";
+        const std::string_view verb = call.function == model::host::host_code_name ? "uses"
+                                      : call.uses[0].writes                        ? "writes"
+                                                                                   : "reads";
         std::string text = fmt::format("The host {} {} of {}.", verb, size(), array().name);
         if (timing.pages == 0) return text;
         return fmt::format("{} It stalls {} for {} to come back from the device.", text, time(blocked()), pages());
@@ -76,27 +76,28 @@ struct Teller {
 
     std::string text() const {
         const std::string stream = call.stream == 0 ? "the default stream" : lowered(stream_text(call.stream));
-        switch (call.deed) {
-            case Deed::Other: break;
-            case Deed::Allocate: return allocation();
-            case Deed::Free:
+        switch (call.type) {
+            case CallType::Other: break;
+            case CallType::Allocate: return allocation();
+            case CallType::Free:
                 return fmt::format("{} is freed. {}", array().name,
                                    call.async ? returning() : waiting("all the GPU's work"));
-            case Deed::Copy: return copy();
-            case Deed::Fill: return fmt::format("It sets {} of {}. {}", size(), array().name, returning());
-            case Deed::Launch: return launch();
-            case Deed::Prefetch:
+            case CallType::Copy: return copy();
+            case CallType::Fill: return fmt::format("It sets {} of {}. {}", size(), array().name, returning());
+            case CallType::Launch: return launch();
+            case CallType::Prefetch:
                 return fmt::format("It moves {} of {} to the {} in {}, with no faults. {}", pages(), array().name,
                                    call.to_device ? "device" : "host", time(timing.done - timing.begins), returning());
-            case Deed::Work: return fmt::format("The host does {} of its own work.", time(call.amount));
-            case Deed::Touch: return touch();
-            case Deed::WaitForDevice: return waiting("all the GPU's work");
-            case Deed::WaitForStream: return waiting("the work in " + stream);
-            case Deed::WaitForEvent: return waiting("the work before the event");
-            case Deed::Record: return fmt::format("The event marks this point in {}. {}", stream, returning());
-            case Deed::StreamWaits:
+            case CallType::HostWork: return fmt::format("The host does {} of its own work.", time(call.amount));
+            case CallType::HostAccess: return touch();
+            case CallType::WaitForDevice: return waiting("all the GPU's work");
+            case CallType::WaitForStream: return waiting("the work in " + stream);
+            case CallType::WaitForEvent: return waiting("the work before the event");
+            case CallType::Record: return fmt::format("The event marks this point in {}. {}", stream, returning());
+            case CallType::StreamWaits:
                 return fmt::format("Later work in {} waits for the event. The host does not.", stream);
-            case Deed::Callback: return fmt::format("A host function runs when {} gets here. {}", stream, returning());
+            case CallType::Callback:
+                return fmt::format("A host function runs when {} gets here. {}", stream, returning());
         }
         if (call.error == "cudaErrorNotReady") return "The work is not done yet, so it answers cudaErrorNotReady.";
         return call.error.empty() ? "The model gives this call no effect."

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "app/run/counting.h"
+#include "gpu/measure/counters.h"
 
 namespace gridlens::views::requests {
 namespace {
@@ -13,7 +13,7 @@ constexpr u64 most_surveyed_ops = u64{1} << 23, most_surveyed_requests = u64{1} 
 /// Thrown to stop in the middle of a turn, which in an endless loop takes seconds.
 struct HeardEnough : std::exception {};
 
-class Surveyor final : public run::CountingObserver {
+class Surveyor final : public measure::CountingObserver {
 public:
     void block_begins(u32 /*slot*/) override { ++blocks_; }
 
@@ -60,7 +60,7 @@ struct LogKey {
     bool operator==(const LogKey&) const = default;
 };
 
-class Logger final : public run::RequestObserver {
+class Logger final : public measure::RequestObserver {
 public:
     Logger(const LogKey& key, const LaunchShape& shape) : key_(key) {
         const auto threads = static_cast<u32>(shape.block.count()), first = key.warp * warp_size;

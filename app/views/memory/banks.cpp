@@ -32,7 +32,7 @@ public:
         : RequestView(std::move(chosen)),
           constant_(request.site.space == MemorySpace::Constant),
           span_(constant_ ? 1 : std::max(request.site.bytes / bank_bytes, 1U)),
-          turns_(turns_of(request)) {
+          turns_(passes_of(request)) {
         for (const u32 lane : EachLane(request.lanes)) {
             const u64 address = request.addresses[lane];
             const Served place = {address, column_of(lane), turns_.of_lane[lane]};
@@ -241,7 +241,7 @@ private:
 
     bool constant_;
     u32 span_;  ///< the columns of one lane's access
-    model::RequestTurns turns_;
+    model::RequestPasses turns_;
     std::vector<Served> served_;
     u32 banks_ = 0;  ///< a bit for each that is used
 };

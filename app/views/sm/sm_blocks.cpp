@@ -87,7 +87,7 @@ public:
                        {"done", chart_.done},
                        {"running", chart_.started - chart_.done},
                        {"waiting", schedule.blocks - chart_.started}};
-        if (chart_.selected) facts["selected_sm"] = schedule.stay_of(*chart_.selected).place % schedule.sms;
+        if (chart_.selected) facts["selected_sm"] = schedule.span_of(*chart_.selected).place % schedule.sms;
         return facts;
     }
 
@@ -115,14 +115,14 @@ private:
                         strip.left + pitch * static_cast<float>(end), strip.bottom};
         };
         if (pitch >= style.px(4)) {
-            for (const model::Stay& stay : schedule.stays) {
-                const u32 rank = chart_.rank_at(stay.position);
-                Rect chip = part(stay.position, stay.position + 1);
+            for (const model::BlockSpan& span : schedule.spans) {
+                const u32 rank = chart_.rank_at(span.position);
+                Rect chip = part(span.position, span.position + 1);
                 hotspots.push_back({chip, "Block " + block_index_text(frame, rank),
                                     choosing_thread(frame, rank * frame.outcome->shape().block.count())});
                 chip.right -= std::min(pitch / 6, style.px(2));
                 draw_block_chip(drawing, style, chip, frame, rank,
-                                hidden ? BlockStage::Waiting : chart_.stage_of(stay));
+                                hidden ? BlockStage::Waiting : chart_.stage_of(span));
             }
         } else {
             drawing.emplace_back(picture::Box{strip, {}, theme.masked, 0, style.px(1)});
@@ -185,7 +185,7 @@ std::shared_ptr<const Diagram> make_sms_diagram(const run::Frame& frame, const V
     // Each block that ends lets one more in.
     chart.started = std::min(blocks, chart.done + schedule.places());
     if (chart.done == blocks) {
-        chart.latest = *std::ranges::max_element(schedule.stays, model::ends_before);
+        chart.latest = *std::ranges::max_element(schedule.spans, model::ends_before);
     } else if (chart.done > 0) {
         chart.latest = schedule.finishing(chart.done);
     }

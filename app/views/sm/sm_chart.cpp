@@ -23,11 +23,11 @@ struct Layout {
     float y(u32 sm) const { return rect.top + row_height() * static_cast<float>(sm); }
     float gap() const { return std::min(row_height() * 0.16F, 10.0F); }
 
-    Rect of(const model::Stay& stay, u32 sms) const {
-        const u32 lane = stay.place / sms;
+    Rect of(const model::BlockSpan& placed, u32 sms) const {
+        const u32 lane = placed.place / sms;
         const float height = (row_height() - gap()) / static_cast<float>(lanes);
-        const float top = y(stay.place % sms) + height * static_cast<float>(lane);
-        return {x(stay.start), top, x(stay.end), top + height};
+        const float top = y(placed.place % sms) + height * static_cast<float>(lane);
+        return {x(placed.start), top, x(placed.end), top + height};
     }
 };
 
@@ -69,15 +69,15 @@ void draw_rows(Drawing& drawing, const Style& style, const Layout& layout, float
 void draw_blocks(Drawing& drawing, const Style& style, const Layout& layout, const SmChart& chart,
                  std::vector<Hotspot>& hotspots) {
     const model::BlockSchedule& schedule = *chart.schedule;
-    for (const model::Stay& stay : schedule.stays) {
-        const BlockStage stage = chart.stage_of(stay);
+    for (const model::BlockSpan& placed : schedule.spans) {
+        const BlockStage stage = chart.stage_of(placed);
         if (stage == BlockStage::Waiting) break;
-        const u32 rank = chart.rank_at(stay.position);
-        Rect rect = layout.of(stay, schedule.sms);
+        const u32 rank = chart.rank_at(placed.position);
+        Rect rect = layout.of(placed, schedule.sms);
         hotspots.push_back(
             {rect,
              fmt::format("Block {} is on SM {} from {:.2f} to {:.2f}", block_index_text(chart.frame, rank),
-                         stay.place % schedule.sms, stay.start, stay.end),
+                         placed.place % schedule.sms, placed.start, placed.end),
              choosing_thread(chart.frame, rank * chart.frame.outcome->shape().block.count())});
         rect.right = std::max(rect.right - std::min(rect.width() / 5, style.px(2)), rect.left + 1);
         if (rect.height() > style.px(5)) rect.bottom -= style.px(1);
@@ -94,13 +94,13 @@ void draw_merged(Drawing& drawing, const Style& style, const Layout& layout, con
     const double step = layout.span / static_cast<double>(columns);
     // For each band and column, the changes in how many finished and running blocks are there.
     std::vector changes(ceil_div(layout.rows, together), std::vector<std::array<i32, 2>>(columns + 1));
-    for (const model::Stay& stay : schedule.stays) {
-        const BlockStage stage = chart.stage_of(stay);
+    for (const model::BlockSpan& placed : schedule.spans) {
+        const BlockStage stage = chart.stage_of(placed);
         if (stage == BlockStage::Waiting) break;
         const auto column = [&](double time) { return std::min<std::size_t>(std::lround(time / step), columns); };
-        auto& band = changes[stay.place % schedule.sms / together];
-        ++band[column(stay.start)][stage == BlockStage::Running ? 1 : 0];
-        --band[column(stay.end)][stage == BlockStage::Running ? 1 : 0];
+        auto& band = changes[placed.place % schedule.sms / together];
+        ++band[column(placed.start)][stage == BlockStage::Running ? 1 : 0];
+        --band[column(placed.end)][stage == BlockStage::Running ? 1 : 0];
     }
     const Colour hue = style.theme.hues[picture::mixed_hue];
     for (u32 first = 0; first < layout.rows; first += together) {
@@ -131,7 +131,7 @@ void draw_merged(Drawing& drawing, const Style& style, const Layout& layout, con
     }
     if (!chart.even || layout.x(1) - layout.x(0) < style.px(5)) return;
     for (u32 wave = 1; wave < schedule.waves() && wave * schedule.places() < chart.started; ++wave) {
-        const float x = layout.x(schedule.stay_of(wave * schedule.places()).start);
+        const float x = layout.x(schedule.span_of(wave * schedule.places()).start);
         drawing.emplace_back(
             picture::Path{{{x, layout.rect.top}, {x, layout.rect.bottom}}, {}, style.theme.paper, style.px(1.5F)});
     }
@@ -140,9 +140,9 @@ void draw_merged(Drawing& drawing, const Style& style, const Layout& layout, con
 }  // namespace charting
 }  // namespace
 
-BlockStage SmChart::stage_of(const model::Stay& stay) const {
-    if (latest && !ends_before(*latest, stay)) return BlockStage::Done;
-    return stay.position < started ? BlockStage::Running : BlockStage::Waiting;
+BlockStage SmChart::stage_of(const model::BlockSpan& placed) const {
+    if (latest && !ends_before(*latest, placed)) return BlockStage::Done;
+    return placed.position < started ? BlockStage::Running : BlockStage::Waiting;
 }
 
 u32 SmChart::rank_at(u32 position) const { return block_at(frame.cursor.order, position, schedule->blocks); }
@@ -213,7 +213,7 @@ void draw_sm_chart(Drawing& drawing, const Style& style, Rect area, const SmChar
         dashed_line(drawing, style, {{x, area.top}, {x, area.bottom}}, theme.ink, style.px(1.5F));
     }
     if (chart.selected && *chart.selected < chart.started) {
-        const Rect rect = layout.of(schedule.stay_of(*chart.selected), schedule.sms);
+        const Rect rect = layout.of(schedule.span_of(*chart.selected), schedule.sms);
         const float grow = std::max((style.px(6) - std::min(rect.width(), rect.height())) / 2, 0.0F);
         drawing.emplace_back(picture::Box{rect.inset(-grow).clipped(area), {}, theme.ink, style.px(2), style.px(2)});
     }

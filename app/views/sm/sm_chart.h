@@ -12,13 +12,13 @@ enum class BlockStage : u8 { Waiting, Running, Done };
 struct SmChart {
     run::Frame frame;
     std::shared_ptr<const model::BlockSchedule> schedule;
-    double span = 1;                    ///< of the time axis
-    bool even = true;                   ///< the blocks last about as long as each other
-    u32 done = 0, started = 0;          ///< blocks; the started ones are the first in the queue
-    std::optional<model::Stay> latest;  ///< the last to finish so far
-    std::optional<u32> selected;        ///< a position in the queue
+    double span = 1;                         ///< of the time axis
+    bool even = true;                        ///< the blocks last about as long as each other
+    u32 done = 0, started = 0;               ///< blocks; the started ones are the first in the queue
+    std::optional<model::BlockSpan> latest;  ///< the last to finish so far
+    std::optional<u32> selected;             ///< a position in the queue
 
-    BlockStage stage_of(const model::Stay& stay) const;
+    BlockStage stage_of(const model::BlockSpan& placed) const;
     u32 rank_at(u32 position) const;
 };
 

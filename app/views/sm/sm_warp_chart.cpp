@@ -10,17 +10,17 @@ namespace gridlens::views {
 namespace {
 namespace turning {
 
-using model::Doing;
+using model::WarpActivity;
 
 constexpr u32 page_cycles = 1500;
 static_assert(model::modelled_cycles % page_cycles == 0);
 
-constexpr std::array<std::string_view, 6> doing_texts = {"issues an instruction",
-                                                         "is ready, but another warp has the turn",
-                                                         "waits for the result of its last arithmetic",
-                                                         "waits on memory",
-                                                         "waits at a barrier",
-                                                         "has ended, and its block has not"};
+constexpr std::array<std::string_view, 6> activity_texts = {"issues an instruction",
+                                                            "is ready, but another warp has the turn",
+                                                            "waits for the result of its last arithmetic",
+                                                            "waits on memory",
+                                                            "waits at a barrier",
+                                                            "has ended, and its block has not"};
 
 /// The cycles in view, along a row.
 struct Page {
@@ -36,19 +36,20 @@ struct Page {
 /// Calls `paint` for each longest run of cycles on the page in which `kind` gives the same.
 template <class Kind, class Paint>
 void each_run(const model::WarpRow& row, const Page& page, const Kind& kind, const Paint& paint) {
-    const auto end = row.spells.end();
-    for (auto spell = row.spells.begin() + (&row.at(page.first) - row.spells.data());
-         spell != end && spell->from < page.end();) {
-        const auto next =
-            std::find_if(spell, end, [&](const auto& any) { return kind(any.doing) != kind(spell->doing); });
-        paint(*spell, next[-1].to);
-        spell = next;
+    const auto end = row.intervals.end();
+    for (auto interval = row.intervals.begin() + (&row.at(page.first) - row.intervals.data());
+         interval != end && interval->from < page.end();) {
+        const auto next = std::find_if(interval, end,
+                                       [&](const auto& any) { return kind(any.activity) != kind(interval->activity); });
+        paint(*interval, next[-1].to);
+        interval = next;
     }
 }
 
-bool has_barrier(const model::Turns& turns) {
+bool has_barrier(const model::WarpSchedule& turns) {
     return std::ranges::any_of(turns.rows, [](const model::WarpRow& row) {
-        return std::ranges::find(row.spells, Doing::AtBarrier, &model::Spell::doing) != row.spells.end();
+        return std::ranges::find(row.intervals, WarpActivity::AtBarrier, &model::WarpInterval::activity) !=
+               row.intervals.end();
     });
 }
 
@@ -71,29 +72,32 @@ void draw_warp(Drawing& drawing, const Style& style, const Rect& area, const War
     const auto rect = [&](u32 from, u32 to) {
         return Rect{page.x(from), area.top + margin, page.x(to), area.bottom - margin};
     };
-    const auto phase = [](Doing doing) { return std::max(doing, Doing::WaitingForResult); };
-    each_run(row, page, phase, [&](const model::Spell& spell, u32 to) {
-        const Rect run = rect(spell.from, to);
-        const Doing doing = phase(spell.doing);
+    const auto phase = [](WarpActivity activity) { return std::max(activity, WarpActivity::WaitingForResult); };
+    each_run(row, page, phase, [&](const model::WarpInterval& interval, u32 to) {
+        const Rect run = rect(interval.from, to);
+        const WarpActivity activity = phase(interval.activity);
 
-        if (doing == Doing::AtBarrier) drawing.emplace_back(picture::Box{run, {}, theme.grid_size, 0, style.px(1)});
-        if (doing == Doing::WaitingForMemory) {
+        if (activity == WarpActivity::AtBarrier)
+            drawing.emplace_back(picture::Box{run, {}, theme.grid_size, 0, style.px(1)});
+        if (activity == WarpActivity::WaitingForMemory) {
             const float y = run.centre().y, half = std::min(style.px(1.25F), run.height() / 4);
             drawing.emplace_back(picture::Box{{run.left, y - half, run.right, y + half}, theme.masked});
         }
         if (run.width() < style.px(3)) return;
-        const std::string_view text =
-            doing == Doing::WaitingForResult ? "computes" : doing_texts.at(static_cast<std::size_t>(doing));
+        const std::string_view text = activity == WarpActivity::WaitingForResult
+                                          ? "computes"
+                                          : activity_texts.at(static_cast<std::size_t>(activity));
         hotspots.push_back(
-            {run, fmt::format("Warp {} {}, for {}", row.warp, text, counted(to - spell.from, "cycle")),
-             [cycle = std::max(spell.from, page.first)](scene::State& state) { go_to_cycle(state, cycle); }});
+            {run, fmt::format("Warp {} {}, for {}", row.warp, text, counted(to - interval.from, "cycle")),
+             [cycle = std::max(interval.from, page.first)](scene::State& state) { go_to_cycle(state, cycle); }});
     });
-    each_run(row, page, std::identity(), [&](const model::Spell& spell, u32 to) {
-        const Rect run = rect(spell.from, to);
+    each_run(row, page, std::identity(), [&](const model::WarpInterval& interval, u32 to) {
+        const Rect run = rect(interval.from, to);
         const Rect slim = {run.left, run.top + run.height() / 4, run.right, run.bottom - run.height() / 4};
-        if (spell.doing == Doing::Issuing) drawing.emplace_back(picture::Box{run, theme.accent});
-        if (spell.doing == Doing::Ready) drawing.emplace_back(picture::Box{slim, theme.hues[1]});
-        if (spell.doing == Doing::WaitingForResult) drawing.emplace_back(picture::Box{run, theme.highlight});
+        if (interval.activity == WarpActivity::Issuing) drawing.emplace_back(picture::Box{run, theme.accent});
+        if (interval.activity == WarpActivity::Ready) drawing.emplace_back(picture::Box{slim, theme.hues[1]});
+        if (interval.activity == WarpActivity::WaitingForResult)
+            drawing.emplace_back(picture::Box{run, theme.highlight});
     });
 }
 
@@ -138,10 +142,10 @@ void draw_close_up(Drawing& drawing, const Style& style, Rect area, const WarpCh
     const picture::Theme& theme = style.theme;
     const float size = style.text_size(12);
     area.cut_left(labels);
-    const model::Spell& now = chart.picked_row().at(chart.cycle);
+    const model::WarpInterval& now = chart.picked_row().at(chart.cycle);
     write(drawing, style, area.cut_top(size * 1.7F),
           {fmt::format("At cycle {}, warp {} {}. From there, these warps issue:", grouped(chart.cycle),
-                       chart.picked.warp, doing_texts.at(static_cast<std::size_t>(now.doing))),
+                       chart.picked.warp, activity_texts.at(static_cast<std::size_t>(now.activity))),
            Font::Text, theme.ink},
           12);
     const u32 count = std::clamp(static_cast<u32>(area.width() / (size * 1.8F)), 1U, 48U);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/views/parts.h"
-#include "gpu/model/warp_turns.h"
+#include "gpu/model/warp_schedule.h"
 
 namespace gridlens::views {
 
@@ -17,7 +17,7 @@ struct WarpChart {
     PickedWarp picked;
     u32 block_warps = 0;
     u32 cycle = 0;  ///< that the line and the close-up are at
-    model::Turns turns;
+    model::WarpSchedule turns;
 
     const model::WarpRow& picked_row() const { return turns.rows[picked.warp / model::schedulers_per_sm]; }
 };

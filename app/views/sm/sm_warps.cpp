@@ -41,12 +41,12 @@ public:
         most_blocks_ = std::min(held.warp_slots.blocks, held.block_slots.blocks);
         blocks_ = hardware.resident_warps ? std::clamp(*hardware.resident_warps / chart_.block_warps, 1U, most_blocks_)
                                           : held.blocks;
-        chart_.turns = take_turns(*paths.code, paths.warps, blocks_, picked.warp % model::schedulers_per_sm);
-        const std::vector<model::Spell>& spells = chart_.picked_row().spells;
-        const auto on_line = std::ranges::find_if(spells, [&](const model::Spell& spell) {
-            return spell.doing == model::Doing::Issuing && spell.line == picked.line;
+        chart_.turns = schedule_warps(*paths.code, paths.warps, blocks_, picked.warp % model::schedulers_per_sm);
+        const std::vector<model::WarpInterval>& intervals = chart_.picked_row().intervals;
+        const auto on_line = std::ranges::find_if(intervals, [&](const model::WarpInterval& interval) {
+            return interval.activity == model::WarpActivity::Issuing && interval.line == picked.line;
         });
-        chart_.cycle = picked.line != 0 && on_line != spells.end()
+        chart_.cycle = picked.line != 0 && on_line != intervals.end()
                            ? on_line->from
                            : std::min(hardware.cycle.value_or(0), model::modelled_cycles - 1);
     }

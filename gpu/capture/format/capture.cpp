@@ -2,9 +2,25 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "gpu/base/text.h"
 
 namespace gridlens::capture {
+
+std::string Ending::labelled_message() const {
+    return fmt::format("{}{}", kind == Kind::Hung ? not_judged_label : "", message);
+}
+
+findings::Finding reworded(const ProgramFinding& stored, std::span<const findings::Finding> replayed) {
+    const auto identity = [](const findings::Finding& each) { return std::tie(each.kind, each.array, each.elements); };
+    const auto same = std::ranges::find(replayed, identity(stored.finding), identity);
+    if (same == replayed.end()) return stored.finding;
+    findings::Finding finding = *same;
+    finding.launch = stored.finding.launch;
+    if (!stored.finding.cause.empty()) set_cause(finding, stored.finding.cause);
+    return finding;
+}
 
 std::string place_text(const Capture& capture, FileLine where) {
     return where.line == 0 ? "" : fmt::format("{}:{}", capture.files.at(where.file).name, where.line);

@@ -1,8 +1,10 @@
 // What one run of a whole program left: its runtime calls, its launches, and what was wrong with them.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -44,7 +46,7 @@ struct Call {
 };
 
 /// Device code as seen from one of the user's files: the only one whose lines its program knows.
-struct Unit {
+struct CodeUnit {
     std::size_t code = 0;  ///< in Capture::code
     u32 file = 0;
     std::vector<u32> ptx_files;  ///< that file's number in each PTX text; 0 where it has none
@@ -69,6 +71,9 @@ struct ProgramFinding {
     u32 file = 0;  ///< that its line is in
 };
 
+/// Opens a sentence on why a program is not judged.
+inline constexpr std::string_view not_judged_label = "Not judged: ";
+
 struct Ending {
     enum class Kind : u8 {
         Exited,
@@ -79,7 +84,12 @@ struct Ending {
     };
     Kind kind = Kind::Exited;
     int status = 0;       ///< as a shell gives it: 128 plus the signal that ended it
-    std::string message;  ///< for all but Exited
+    std::string message;  ///< whole sentences; empty for Exited
+
+    /// Whether a limit of Gridlens ended the program, which then has not been judged to its end.
+    bool is_not_judged() const { return kind == Kind::Hung || kind == Kind::Refused; }
+    /// The message for a place that shows it alone. That of a timeout then says that the program is not judged.
+    std::string labelled_message() const;
     bool operator==(const Ending&) const = default;
 };
 
@@ -87,7 +97,7 @@ struct Capture {
     std::vector<TextFile> files;  ///< the first is the first source
     /// For each module, its PTX; or that of several which are linked.
     std::vector<std::vector<std::string>> code;
-    std::vector<Unit> units;
+    std::vector<CodeUnit> units;
     std::vector<Call> calls;
     u64 calls_left_out = 0;
     std::vector<CapturedLaunch> launches;
@@ -97,9 +107,16 @@ struct Capture {
     std::string not_checked;
     Ending ending;
     std::string output, errors;  ///< the start of its stdout and stderr, where they were collected
-    /// The calls as the host's timeline needs them. Null if it was first saved in format 1.
-    std::shared_ptr<const model::host::Program> host;
+    std::shared_ptr<const model::host::Program> host;  ///< the calls as the host's timeline needs them; never null
+    /// Present where the launches among `host`'s calls have no uses, which a reader must then measure. It has the
+    /// number of each allocation among `host`'s arrays, by address.
+    std::optional<std::map<u64, u32>> unmeasured_arrays;
 };
+
+/// A finding of a launch in the words of a new run of that launch, whose buffers may have other shapes. The fault is
+/// known by its kind, its array and its number of elements. A stored cause is kept, since only the host code shows
+/// some causes. Gives the stored finding if `replayed` lacks that fault.
+findings::Finding reworded(const ProgramFinding& stored, std::span<const findings::Finding> replayed);
 
 /// "prog.cu:12"; empty where the line is not known.
 std::string place_text(const Capture& capture, FileLine where);
@@ -107,7 +124,7 @@ std::string place_text(const Capture& capture, FileLine where);
 /// " on line 12", or " on line 12 of util.cu" if the program has several files; empty where the line is not known.
 std::string on_line_text(const Capture& capture, FileLine where);
 
-/// That line of the source, without its indent.
+/// The text of a line of the source, without its indent.
 std::string line_text(const Capture& capture, FileLine where);
 
 }  // namespace gridlens::capture

@@ -94,18 +94,19 @@ void check_finding(const Capture& capture, const ProgramFinding& found) {
 }
 
 void check_host(const Capture& capture) {
-    using model::host::Deed;
+    using model::host::CallType;
     // Far past any real size, and small enough that sums of them cannot overflow.
     constexpr u64 most_bytes = u64{1} << 44;
     const std::vector<model::host::Array>& arrays = capture.host->arrays;
     for (const auto& array : arrays) insist(array.memory <= model::host::Memory::Managed && array.bytes <= most_bytes);
     for (const auto& call : capture.host->calls) {
-        insist(call.deed <= Deed::Callback && call.amount <= most_bytes &&
+        insist(call.type <= CallType::Callback && call.amount <= most_bytes &&
                (!call.listed || *call.listed < capture.calls.size()));
         insist(!call.polled || std::cmp_less(*call.polled, &call - capture.host->calls.data()));
-        const bool about_one = call.deed == Deed::Allocate || call.deed == Deed::Free || call.deed == Deed::Fill ||
-                               call.deed == Deed::Prefetch || call.deed == Deed::Touch;
-        insist(call.uses.size() >= (call.deed == Deed::Copy ? 2 : about_one ? 1 : 0));
+        const bool about_one = call.type == CallType::Allocate || call.type == CallType::Free ||
+                               call.type == CallType::Fill || call.type == CallType::Prefetch ||
+                               call.type == CallType::HostAccess;
+        insist(call.uses.size() >= (call.type == CallType::Copy ? 2 : about_one ? 1 : 0));
         for (const auto& use : call.uses) {
             insist(use.array < arrays.size() && use.first <= arrays[use.array].bytes &&
                    use.bytes <= arrays[use.array].bytes - use.first && use.sure <= use.bytes);
@@ -117,7 +118,7 @@ void check_host(const Capture& capture) {
 
 void complete(Capture& capture) {
     insist(!capture.files.empty() && capture.ending.kind <= Ending::Kind::Refused);
-    for (Unit& unit : capture.units) {
+    for (CodeUnit& unit : capture.units) {
         insist(unit.code < capture.code.size() && unit.file < capture.files.size());
         insist(unit.ptx_files.size() == capture.code[unit.code].size());
         if (unit.program) continue;

@@ -41,7 +41,7 @@ inline void fields(Archive& a, FileLine& v) { a(v.file, v.line); }
 inline void fields(Archive& a, Call& v) {
     a(v.kind, v.function, v.what, v.error, v.where, v.stream, v.bytes, v.address, v.looks_back, v.launch);
 }
-inline void fields(Archive& a, Unit& v) { a(v.code, v.file, v.ptx_files); }
+inline void fields(Archive& a, CodeUnit& v) { a(v.code, v.file, v.ptx_files); }
 inline void fields(Archive& a, ProgramFinding& v) { a(v.finding, v.in_launch, v.call, v.file); }
 inline void fields(Archive& a, Ending& v) { a(v.kind, v.status, v.message); }
 
@@ -56,7 +56,7 @@ inline void fields(Archive& a, CapturedLaunch& v) {
 inline void fields(Archive& a, model::host::Array& v) { a(v.name, v.memory, v.bytes, v.set); }
 inline void fields(Archive& a, model::host::Use& v) { a(v.array, v.first, v.bytes, v.sure, v.writes, v.atomic); }
 inline void fields(Archive& a, model::host::Call& v) {
-    a(v.deed, v.function, v.async, v.stream, v.event, v.non_blocking, v.to_device, v.amount, v.uses, v.listed);
+    a(v.type, v.function, v.async, v.stream, v.event, v.non_blocking, v.to_device, v.amount, v.uses, v.listed);
     if (a.has_format(3)) a(v.polled);
 }
 inline void fields(Archive& a, model::host::Program& v) { a(v.arrays, v.calls, v.origin); }
@@ -65,7 +65,8 @@ inline void fields(Archive& a, Capture& v) {
     a(v.files, v.code, v.units, v.calls, v.calls_left_out, v.launches, v.findings, v.notes, v.checks, v.not_checked,
       v.ending, v.output, v.errors);
     if (!a.has_format(2)) return;
-    std::optional<model::host::Program> host = v.host ? std::optional(*v.host) : std::nullopt;
+    // Calls that a migration has inferred are not stored: the next load infers them again.
+    std::optional<model::host::Program> host = v.host && !v.unmeasured_arrays ? std::optional(*v.host) : std::nullopt;
     a(host);
     if (a.reads() && host) v.host = std::make_shared<model::host::Program>(std::move(*host));
 }

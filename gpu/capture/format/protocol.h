@@ -1,6 +1,6 @@
 // What the stand-in runtime, in a user's program, and Gridlens say to each other.
 //
-// The program sends a Request for each runtime call, and then carries out Orders until one is its Answer. Gridlens
+// The program sends a Request for each runtime call, and then carries out Directives until one is its Answer. Gridlens
 // holds all device memory and runs the kernels, so the program's crash takes nothing with it.
 #pragma once
 
@@ -20,14 +20,14 @@ inline constexpr int channel_descriptor = 198, crash_descriptor = 199;
 inline constexpr std::string_view hook_options =
     "-fsanitize=thread,--param=tsan-distinguish-volatile=1,--param=tsan-instrument-func-entry-exit=0,"
     "-U__SANITIZE_THREAD__,-Wno-tsan,-fno-builtin-memcpy,-fno-builtin-memmove,-fno-builtin-memset,-fno-builtin-memcmp";
-/// What the linker is given, likewise: the functions that standin/c_library.cpp wraps.
+/// What the linker is given, with commas between: the functions that standin/c_library.cpp wraps.
 inline constexpr std::string_view hook_link_options =
     "--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=memcmp,--wrap=strlen,--wrap=strcpy,--wrap=strncpy,"
     "--wrap=strcmp,--wrap=puts,--wrap=fputs,--wrap=fwrite,--wrap=fread,--wrap=printf,--wrap=fprintf,--wrap=sleep,"
     "--wrap=usleep,--wrap=nanosleep";
 
 /// A cudaError_t.
-enum class Code : u16 {
+enum class CudaError : u16 {
     Success = 0,
     InvalidValue = 1,
     MemoryAllocation = 2,
@@ -51,7 +51,7 @@ enum class Code : u16 {
 struct ErrorText {
     const char *name, *meaning;
 };
-ErrorText error_text(Code code);
+ErrorText error_text(CudaError code);
 
 // The modelled GPU. It has an H100's limits, and the simulator's SMs.
 inline constexpr int device_sms = 4;
@@ -72,8 +72,8 @@ struct HostBytes {
 };
 
 /// A call that the stand-in runtime has dealt with by itself.
-struct Plain {
-    Code code = Code::Success;
+struct LocalResult {
+    CudaError code = CudaError::Success;
     std::array<char, 112> reason{};  ///< for a failure
 };
 /// Gives the number of its module.
@@ -140,7 +140,7 @@ struct Describe {
 struct Rows {
     u64 address = 0, pitch = 0, slice_rows = 0;
     u64 heap_bytes = 0;  ///< at least the size of the block from malloc or new that starts there; 0 if none is known
-    // These show a pointer's address that was passed in place of the pointer.
+    // The next two show a pointer's address that was passed in place of the pointer.
     u64 first_word = 0;             ///< the eight bytes at `address`, if that is in the program's own memory
     u64 first_word_heap_bytes = 0;  ///< as `heap_bytes`, for that word
 };
@@ -183,7 +183,7 @@ enum class HostUse : u8 {
     Signal,  ///< a volatile or atomic write
 };
 /// An instruction of the host code that has used managed or pinned memory.
-struct Site {
+struct HostAccessSite {
     Callers callers{};
     HostUse use = HostUse::Read;
 };
@@ -194,47 +194,47 @@ struct UsedPage {
     std::array<u64, size / 64> bytes{};  ///< a bit for each
 };
 inline constexpr u64 most_sites = 1024, most_used_pages = u64{1} << 16;
-/// What one thread's host code has used since it last said so: its Sites, in the order of their first use, and their
-/// UsedPages. This comes before any request that queues work or waits for it.
+/// What one thread's host code has used since it last said so: its HostAccessSites, in the order of their first use,
+/// and their UsedPages. This comes before any request that queues work or waits for it.
 struct UsedMemory {
     HostBytes sites, pages;
     bool in_callback = false;
 };
 
-using Ask = std::variant<Plain, AddCode, AddKernel, AddVariable, FindSymbol, FindKernel, AllowShared, PreferCarveout,
-                         UseLimit, RunKernel, Allocate, Release, Describe, CopyBytes, FillBytes, Prefetch, ResetDevice,
-                         Poll, ReadTimer, Sleep, BeginCallback, UsedMemory>;
+using RequestBody = std::variant<LocalResult, AddCode, AddKernel, AddVariable, FindSymbol, FindKernel, AllowShared,
+                                 PreferCarveout, UseLimit, RunKernel, Allocate, Release, Describe, CopyBytes, FillBytes,
+                                 Prefetch, ResetDevice, Poll, ReadTimer, Sleep, BeginCallback, UsedMemory>;
 
 /// How a call stands to the GPU's work.
-enum class Manner : u8 {
-    Aside,   ///< it works even after a kernel has failed, and is listed only if it fails
-    Query,   ///< it fails after a kernel has; listed only if it fails
-    Polls,   ///< likewise, but its answer depends on whether earlier work is done
-    Queued,  ///< it returns at once
-    Waits,   ///< for the kernels so far, whose printed text then appears
+enum class CallMode : u8 {
+    Local,     ///< works even after a kernel has failed, and is listed only if it fails
+    Query,     ///< fails after a kernel has failed, and is listed only if it fails
+    Poll,      ///< a query whose answer depends on whether earlier work is done
+    Async,     ///< queues work and returns at once
+    Blocking,  ///< waits for the kernels so far, whose printed text then appears
 };
 
 enum class StreamKind : u8 { Blocking, NonBlocking, PerThread };
 
 struct Request {
     std::array<char, 64> function{};
-    Manner manner = Manner::Aside;
+    CallMode mode = CallMode::Local;
     u32 stream = 0;  ///< counted from 1 in order of creation; 0 for the default one
     StreamKind stream_kind = StreamKind::Blocking;
-    u32 event = 0;  ///< counted likewise
+    u32 event = 0;  ///< counted from 1 in order of creation; 0 for none
     Callers callers{};
-    Ask ask;
+    RequestBody body;
 };
 
 using Values = std::array<u64, 7>;
 
 struct Answer {
-    Code code = Code::Success;
+    CudaError code = CudaError::Success;
     Values values{};
     u64 nanoseconds = 0;  ///< the modelled time so far
 };
 
-struct Order {
+struct Directive {
     enum class Kind : u8 {
         Return,
         Send,     ///< the bytes

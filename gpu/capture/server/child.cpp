@@ -99,7 +99,7 @@ Child::Child(const std::filesystem::path& program, const RunOptions& options, Co
 
 std::string Child::timeout_text(std::string_view place) const {
     return fmt::format(
-        "Not judged: Gridlens stopped the program{} at the timeout of {:g} s. The program may have an endless loop, or "
+        "Gridlens stopped the program{} at the timeout of {:g} s. The program may have an endless loop, or "
         "wait for input. If it only needs more time, raise --timeout.",
         place, std::chrono::duration<double>(timer_->reached().value()).count());
 }
@@ -157,24 +157,24 @@ void Child::receive(std::span<std::byte> into) {
     }
 }
 
-void Child::order(Order::Kind kind, HostBytes bytes, const Answer& answer) {
-    const Order order = {kind, bytes, answer};
+void Child::order(Directive::Kind kind, HostBytes bytes, const Answer& answer) {
+    const Directive order = {kind, bytes, answer};
     send(std::as_bytes(std::span(&order, 1)));
 }
 
 Request Child::next_request() {
     Request request;
     receive(std::as_writable_bytes(std::span(&request, 1)));
-    if (request.ask.index() >= std::variant_size_v<Ask>)
+    if (request.body.index() >= std::variant_size_v<RequestBody>)
         throw Unsupported("The program has overwritten the runtime's memory.");
     request.function.back() = '\0';
     return request;
 }
 
-void Child::answer(const Answer& answer) { order(Order::Kind::Return, {}, answer); }
+void Child::answer(const Answer& answer) { order(Directive::Kind::Return, {}, answer); }
 
 void Child::read(u64 address, std::span<std::byte> into) {
-    order(Order::Kind::Send, {address, into.size()});
+    order(Directive::Kind::Send, {address, into.size()});
     receive(into);
 }
 
@@ -185,7 +185,7 @@ std::string Child::read_text(HostBytes bytes) {
 }
 
 void Child::write(u64 address, std::span<const std::byte> bytes) {
-    order(Order::Kind::Receive, {address, bytes.size()});
+    order(Directive::Kind::Receive, {address, bytes.size()});
     send(bytes);
 }
 
@@ -211,17 +211,17 @@ bool Child::shows_pages() {
 }
 
 bool Child::map(HostBytes bytes) {
-    order(Order::Kind::Map, bytes);
+    order(Directive::Kind::Map, bytes);
     std::byte mapped{};
     receive({&mapped, 1});
     return mapped != std::byte{};
 }
 
-void Child::unmap(HostBytes bytes) { order(Order::Kind::Unmap, bytes); }
+void Child::unmap(HostBytes bytes) { order(Directive::Kind::Unmap, bytes); }
 
 void Child::print(int descriptor, std::string_view text) {
     if (text.empty()) return;
-    order(Order::Kind::Print, {static_cast<u64>(descriptor), text.size()});
+    order(Directive::Kind::Print, {static_cast<u64>(descriptor), text.size()});
     send(std::as_bytes(std::span(text)));
 }
 

@@ -64,7 +64,7 @@ private:
 
     void send(std::span<const std::byte> bytes);
     void receive(std::span<std::byte> into);
-    void order(Order::Kind kind, HostBytes bytes, const Answer& answer = {});
+    void order(Directive::Kind kind, HostBytes bytes, const Answer& answer = {});
     void wait_for(short events);
     [[noreturn]] void stop_hung();
 

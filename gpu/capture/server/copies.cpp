@@ -28,7 +28,7 @@ struct Side {
     u64 offset(u64 address) const { return address - allocation->address; }
 };
 
-void check_pitch(Rows rows, Extent extent, Code code) {
+void check_pitch(Rows rows, Extent extent, CudaError code) {
     if (rows.pitch < extent.bytes) throw CallFailed{code, "A pitch is less than the width. Both are in bytes."};
 }
 
@@ -41,7 +41,7 @@ std::string padding_text(Rows rows, Extent extent, u64 room) {
 }
 
 Side side_of(Session& session, Rows rows, Extent extent, std::string_view role) {
-    const auto refuse = [](std::string reason) { throw CallFailed{Code::InvalidValue, std::move(reason)}; };
+    const auto refuse = [](std::string reason) { throw CallFailed{CudaError::InvalidValue, std::move(reason)}; };
     if (rows.address == 0) refuse(session.allocation_failed ? "" : fmt::format("Its {} is a null pointer.", role));
     Side side = {rows, session.allocations.aimed_at(rows.address)};
     if (side.allocation == nullptr) return side;
@@ -72,7 +72,7 @@ void require_known(Session& session, const Side& side, std::string_view role, st
     const std::string slip =
         advice.empty() ? address_of_pointer_text(session, side.rows.first_word) : std::string(advice);
     throw CallFailed{
-        Code::InvalidValue,
+        CudaError::InvalidValue,
         symbol != session.symbols.end()
             ? fmt::format("Its {} is a __device__ or __constant__ variable, which the host reaches only with "
                           "cudaMemcpyToSymbol and cudaMemcpyFromSymbol.",
@@ -99,7 +99,7 @@ Allocation* meant_by(Session& session, Rows rows) {
 std::pair<Side, Side> sides_of(Session& session, const CopyBytes& ask) {
     try {
         for (const Rows& rows : {ask.to, ask.from})
-            check_pitch(rows, ask.extent, ask.extent.rows > 1 ? Code::InvalidPitchValue : Code::InvalidValue);
+            check_pitch(rows, ask.extent, ask.extent.rows > 1 ? CudaError::InvalidPitchValue : CudaError::InvalidValue);
         const Side to = side_of(session, ask.to, ask.extent, "destination"),
                    from = side_of(session, ask.from, ask.extent, "source");
         Call& call = session.call;
@@ -258,7 +258,7 @@ Values serve(Session& session, const FillBytes& ask) {
     call.what = extent_text(ask.extent);
     Side to;
     try {
-        check_pitch(ask.to, ask.extent, Code::InvalidValue);
+        check_pitch(ask.to, ask.extent, CudaError::InvalidValue);
         to = side_of(session, ask.to, ask.extent, "destination");
         require_known(session, to, "destination");
     } catch (const CallFailed&) {

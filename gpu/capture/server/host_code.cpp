@@ -69,7 +69,7 @@ public:
     /// `listed` and `polled` go to the first entry.
     void log(HostLog& log, std::optional<std::size_t> listed = {}, std::optional<std::size_t> polled = {}) {
         for (auto& [array, kinds] : std::exchange(arrays_, {})) {
-            model::host::Call touch = {.deed = model::host::Deed::Touch,
+            model::host::Call touch = {.type = model::host::CallType::HostAccess,
                                        .function = std::string(host_code_name),
                                        .listed = std::exchange(listed, {}),
                                        .polled = std::exchange(polled, {})};
@@ -120,7 +120,8 @@ void note_host_share(Allocation& allocation, const Runs& runs) {
     if (touched->full()) allocation.latest_use->untouched.reset();
 }
 
-void take_site(Session& session, const Site& site, const Runs& addresses, bool in_callback, Touches& touches) {
+void take_site(Session& session, const HostAccessSite& site, const Runs& addresses, bool in_callback,
+               Touches& touches) {
     Capture& capture = session.capture;
     const bool writes = site.use == HostUse::Write || site.use == HostUse::Signal;
     const auto parts = by_allocation(session, addresses);
@@ -149,7 +150,7 @@ void take_site(Session& session, const Site& site, const Runs& addresses, bool i
     if (in_callback) {
         result.races = races.add_to_callback(place, footprint);
     } else {
-        result = races.add({.deed = model::host::Deed::Touch}, session.log.entries, place, footprint);
+        result = races.add({.type = model::host::CallType::HostAccess}, session.log.entries, place, footprint);
     }
     report_races(session, result.races);
 
@@ -166,7 +167,7 @@ void take_site(Session& session, const Site& site, const Runs& addresses, bool i
 }  // namespace
 
 Values serve(Session& session, const UsedMemory& ask) {
-    const auto sites = read_list<Site>(session, ask.sites, most_sites);
+    const auto sites = read_list<HostAccessSite>(session, ask.sites, most_sites);
     const auto pages = read_list<UsedPage>(session, ask.pages, most_used_pages);
     std::vector<std::vector<const UsedPage*>> pages_of(sites.size());
     for (const UsedPage& page : pages) {

@@ -35,12 +35,13 @@ logged::Use pageable_use(Session& session, u64 address, u64 bytes, bool writes) 
     return {log.pageable[address] = static_cast<u32>(log.program.arrays.size() - 1), 0, bytes};
 }
 
-logged::Deed deed_of(const Call& call, const logged::Call& entry) {
-    using logged::Deed;
-    if (call.launch) return Deed::Launch;
-    if (!call.error.empty()) return Deed::Other;
-    if (entry.uses.empty()) return logged::ordering_deed(call.function);
-    constexpr std::array by_kind = {Deed::Allocate, Deed::Free, Deed::Copy, Deed::Fill, Deed::Launch, Deed::Prefetch};
+logged::CallType type_of(const Call& call, const logged::Call& entry) {
+    using logged::CallType;
+    if (call.launch) return CallType::Launch;
+    if (!call.error.empty()) return CallType::Other;
+    if (entry.uses.empty()) return logged::ordering_type_of(call.function);
+    constexpr std::array by_kind = {CallType::Allocate, CallType::Free,   CallType::Copy,
+                                    CallType::Fill,     CallType::Launch, CallType::Prefetch};
     return by_kind.at(static_cast<u8>(call.kind));
 }
 
@@ -83,7 +84,7 @@ void open_log_entry(Session& session, const Request& request) {
 void describe_log_entry(Session& session) {
     const Call& call = session.call;
     logged::Call& entry = session.log.call;
-    entry.deed = deed_of(call, entry);
+    entry.type = type_of(call, entry);
     entry.function = call.function;
     if (!call.launch && call.error.empty()) entry.amount = std::max(entry.amount, call.bytes);
 }

@@ -102,13 +102,14 @@ bool is_wild(const Fault& fault) {
 }
 
 /// The faults after which a real GPU fails every call. An access that merely overruns its array mostly does not.
-Code failure_of(const Fault& fault) {
-    if (fault.kind == FindingKind::Assertion) return fault.detail.empty() ? Code::LaunchFailure : Code::Assert;
-    if (fault.kind == FindingKind::StackOverflow) return Code::IllegalAddress;
-    if (fault.kind == FindingKind::InvalidAtomic) return Code::LaunchFailure;
-    if (fault.kind == FindingKind::Misaligned) return Code::MisalignedAddress;
-    if (fault.kind == FindingKind::NoProgress && fault.halt != Halt::AllAlike) return Code::LaunchTimeout;
-    return is_wild(fault) ? Code::IllegalAddress : Code::Success;
+CudaError failure_of(const Fault& fault) {
+    if (fault.kind == FindingKind::Assertion)
+        return fault.detail.empty() ? CudaError::LaunchFailure : CudaError::Assert;
+    if (fault.kind == FindingKind::StackOverflow) return CudaError::IllegalAddress;
+    if (fault.kind == FindingKind::InvalidAtomic) return CudaError::LaunchFailure;
+    if (fault.kind == FindingKind::Misaligned) return CudaError::MisalignedAddress;
+    if (fault.kind == FindingKind::NoProgress && fault.halt != Halt::AllAlike) return CudaError::LaunchTimeout;
+    return is_wild(fault) ? CudaError::IllegalAddress : CudaError::Success;
 }
 
 /// A launch's job is kept while there is room, and the first of each finding's while there is twice that.
@@ -161,7 +162,7 @@ Values serve(Session& session, const RunKernel& ask) {
     Capture& capture = session.capture;
     const Kernel& kernel = find_kernel(session, ask.function);
     const std::size_t unit_number = unit_of(session, kernel);
-    const Unit unit = capture.units[unit_number];
+    const CodeUnit unit = capture.units[unit_number];
     if (capture.launches.size() == most_launches) {
         throw Unsupported(
             fmt::format("The program has made {} launches, which is Gridlens's limit.", grouped(most_launches)));
@@ -192,18 +193,18 @@ Values serve(Session& session, const RunKernel& ask) {
     apply_results(session, session.modules[kernel.module], reach, record);
     add_findings(session, reach, record, unit.file);
     if (summary.refusal) {
-        const bool lacks_registers = summary.refusal->cuda_error == error_text(Code::LaunchOutOfResources).name;
-        throw CallFailed{lacks_registers ? Code::LaunchOutOfResources : Code::InvalidValue};
+        const bool lacks_registers = summary.refusal->cuda_error == error_text(CudaError::LaunchOutOfResources).name;
+        throw CallFailed{lacks_registers ? CudaError::LaunchOutOfResources : CudaError::InvalidValue};
     }
 
     session.nanoseconds += summary.threads.launched / threads_per_nanosecond;
     session.held_output += record.output;
     session.limits.has_printed |= !record.output.empty();
     for (const Fault& fault : summary.faults) {
-        if (session.sticky == Code::Success) session.sticky = failure_of(fault);
+        if (session.sticky == CudaError::Success) session.sticky = failure_of(fault);
         if (fault.kind == FindingKind::Assertion) session.held_errors += findings::assertion_output(fault, shape);
     }
-    if (session.sticky == Code::LaunchTimeout)
+    if (session.sticky == CudaError::LaunchTimeout)
         note_stuck_launch(session, session.modules[kernel.module], reach, summary);
     return {};
 }

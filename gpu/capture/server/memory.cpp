@@ -16,13 +16,14 @@ std::string_view kind_text(MemoryKind kind) {
 
 void check_registration(Session& session, const Allocate& ask) {
     if (ask.registered == 0 || ask.bytes == 0)
-        throw CallFailed{Code::InvalidValue, "The pointer is null, or the size 0."};
+        throw CallFailed{CudaError::InvalidValue, "The pointer is null, or the size 0."};
     const Allocation* const next = session.allocations.next_from(ask.registered);
     if (next == nullptr ||
         (next->address - next->slack > ask.registered && next->address - ask.registered >= ask.bytes))
         return;
-    if (next->kind != MemoryKind::Registered) throw CallFailed{Code::InvalidValue, "The memory is the runtime's own."};
-    throw CallFailed{Code::HostMemoryAlreadyRegistered, "Some of that memory is registered already."};
+    if (next->kind != MemoryKind::Registered)
+        throw CallFailed{CudaError::InvalidValue, "The memory is the runtime's own."};
+    throw CallFailed{CudaError::HostMemoryAlreadyRegistered, "Some of that memory is registered already."};
 }
 
 /// The padding at the end of each row counts as used, since no kernel is meant to write it.
@@ -70,7 +71,7 @@ Values serve(Session& session, const Allocate& ask) {
     if (bytes == 0) return {};
     if (bytes > device_bytes - (ask.kind == MemoryKind::Device ? session.allocations.device_bytes_used() : 0)) {
         throw CallFailed{
-            Code::MemoryAllocation,
+            CudaError::MemoryAllocation,
             static_cast<i64>(bytes) < 0
                 ? fmt::format("The size is {} as a signed number: it is negative, or has overflowed an int.",
                               grouped(static_cast<i64>(bytes)))
@@ -105,8 +106,8 @@ Values serve(Session& session, const Release& ask) {
     Allocation* const allocation = session.allocations.aimed_at(ask.address);
     if (allocation == nullptr) {
         if (const std::string slip = address_of_pointer_text(session, ask.first_word); !slip.empty() && !unregisters)
-            throw CallFailed{Code::InvalidValue, "The pointer is not one that the runtime gave." + slip};
-        throw CallFailed{unregisters && ask.address != 0 ? Code::HostMemoryNotRegistered : Code::InvalidValue,
+            throw CallFailed{CudaError::InvalidValue, "The pointer is not one that the runtime gave." + slip};
+        throw CallFailed{unregisters && ask.address != 0 ? CudaError::HostMemoryNotRegistered : CudaError::InvalidValue,
                          unregisters
                              ? "That memory is not registered."
                              : "The pointer is not one that the runtime gave. Memory from malloc or new goes back "
@@ -116,7 +117,7 @@ Values serve(Session& session, const Release& ask) {
     const std::string name = quoted_name_of(*allocation, session.capture);
     session.call.address = allocation->address;
     session.call.looks_back = true;
-    const auto refuse = [](std::string reason) { throw CallFailed{Code::InvalidValue, std::move(reason)}; };
+    const auto refuse = [](std::string reason) { throw CallFailed{CudaError::InvalidValue, std::move(reason)}; };
     if (allocation->freed)
         refuse(fmt::format("It has been freed already{}: that is {}.",
                            on_line_text(session.capture, *allocation->freed), name));
@@ -149,7 +150,7 @@ Values serve(Session& session, const ResetDevice& /*ask*/) {
     }
     for (Allocation* allocation : live) release(session, *allocation);
     reset_variables(session);
-    session.sticky = Code::Success;
+    session.sticky = CudaError::Success;
     session.limits = {};
     session.order.stuck.reset();
     return {};

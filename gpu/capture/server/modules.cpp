@@ -59,7 +59,7 @@ std::size_t unit_for_file(Session& session, std::size_t number, u32 file) {
     return module.units[file] = capture.units.size() - 1;
 }
 
-const Unit& any_unit(Session& session, std::size_t number) {
+const CodeUnit& any_unit(Session& session, std::size_t number) {
     return session.capture.units[session.modules[number].units.begin()->second];
 }
 
@@ -155,10 +155,10 @@ FileLine user_line(Session& session, const Callers& callers) {
 }
 
 Kernel& find_kernel(Session& session, u64 function) {
-    if (function == 0) throw CallFailed{Code::InvalidDeviceFunction, "The kernel is a null pointer."};
+    if (function == 0) throw CallFailed{CudaError::InvalidDeviceFunction, "The kernel is a null pointer."};
     const auto found = session.kernels.find(function);
     if (found == session.kernels.end())
-        throw CallFailed{Code::InvalidResourceHandle, "That is not a __global__ function."};
+        throw CallFailed{CudaError::InvalidResourceHandle, "That is not a __global__ function."};
     return found->second;
 }
 
@@ -168,7 +168,7 @@ std::size_t unit_of(Session& session, const Kernel& kernel) {
     const auto file = files.find(kernel.entry);
     const std::size_t unit = unit_for_file(session, kernel.module, file == files.end() ? 0 : file->second);
     if (session.capture.units[unit].program->module.find_function(kernel.entry) != nullptr) return unit;
-    throw CallFailed{Code::InvalidDeviceFunction, "The kernel is not in the program's device code."};
+    throw CallFailed{CudaError::InvalidDeviceFunction, "The kernel is not in the program's device code."};
 }
 
 void reset_variables(Session& session) {
@@ -216,7 +216,7 @@ Values serve(Session& session, const AddVariable& ask) {
 Values serve(Session& session, const FindSymbol& ask) {
     const auto found = session.symbols.find(ask.symbol);
     if (found == session.symbols.end()) {
-        throw CallFailed{Code::InvalidSymbol,
+        throw CallFailed{CudaError::InvalidSymbol,
                          "That is not a __device__ or __constant__ variable. Pass the variable itself: not its name in "
                          "quotes, its address or a pointer from cudaMalloc."};
     }
@@ -246,8 +246,8 @@ Values serve(Session& session, const FindKernel& ask) {
 
 Values serve(Session& session, const AllowShared& ask) {
     if (serve(session, FindKernel{ask.function})[FindKernel::StaticShared] + ask.bytes > opt_in_shared_bytes) {
-        throw CallFailed{Code::InvalidValue, fmt::format("A block can have at most {} bytes of shared memory.",
-                                                         grouped(opt_in_shared_bytes))};
+        throw CallFailed{CudaError::InvalidValue, fmt::format("A block can have at most {} bytes of shared memory.",
+                                                              grouped(opt_in_shared_bytes))};
     }
     find_kernel(session, ask.function).allowed_shared = ask.bytes;
     return {};
@@ -256,7 +256,7 @@ Values serve(Session& session, const AllowShared& ask) {
 Values serve(Session& session, const PreferCarveout& ask) {
     Kernel& kernel = find_kernel(session, ask.function);
     if (ask.percent < -1 || ask.percent > 100)
-        throw CallFailed{Code::InvalidValue, "The carveout is a percentage from 0 to 100, or -1 for the default."};
+        throw CallFailed{CudaError::InvalidValue, "The carveout is a percentage from 0 to 100, or -1 for the default."};
     kernel.carveout = ask.percent;
     return {};
 }

@@ -11,7 +11,7 @@ namespace gridlens::capture {
 namespace {
 
 using model::host::Access;
-using model::host::Deed;
+using model::host::CallType;
 
 /// The memory that is held for running unfinished launches again. The latest is held whatever its size.
 constexpr u64 most_unfinished_bytes = u64{256} << 20;
@@ -65,7 +65,7 @@ void report_races(Session& session, std::span<const model::host::Race> races) {
 void judge_order(Session& session) {
     HostLog& log = session.log;
     OrderState& state = session.order;
-    const bool owns = log.call.deed == Deed::Allocate || log.call.deed == Deed::Free;
+    const bool owns = log.call.type == CallType::Allocate || log.call.type == CallType::Free;
     model::host::Footprint footprint = owns ? footprint_of(log.program, log.call) : std::move(log.footprint);
     const auto result =
         state.races.add(log.call, log.entries, on_line_text(session.capture, session.call.where), std::move(footprint));
@@ -100,16 +100,16 @@ void offer_exact_footprint(Session& session, const Reach& reach, const Module& m
 // The first query from a line finds the work unfinished, as it would on a GPU. So one query is no wait, and a loop is.
 Values serve(Session& session, const Poll& /*ask*/) {
     model::host::Call wait = session.log.call;
-    wait.deed = model::host::ordering_deed(session.call.function);
+    wait.type = model::host::ordering_type_of(session.call.function);
     if (is_done(session, wait) || session.order.slept >= long_sleep) return {};
     const FileLine where = session.call.where;
     const std::vector<std::size_t> work = session.order.races.order().awaited_by(wait).finished;
     if (std::exchange(session.order.polls[{where.file, where.line, wait.stream, wait.event}], work) == work) return {};
-    throw CallFailed{Code::NotReady};
+    throw CallFailed{CudaError::NotReady};
 }
 
 Values serve(Session& session, const ReadTimer& /*ask*/) {
-    const model::host::Call wait = {.deed = Deed::WaitForEvent, .event = session.log.call.event};
+    const model::host::Call wait = {.type = CallType::WaitForEvent, .event = session.log.call.event};
     if (is_done(session, wait)) return {};
     OrderState& state = session.order;
     const std::size_t calls = session.capture.calls.size();
@@ -127,7 +127,7 @@ Values serve(Session& session, const ReadTimer& /*ask*/) {
     }
     ++attempt.entries;  // for this call's own
     state.unready_timer = attempt;
-    throw CallFailed{Code::NotReady,
+    throw CallFailed{CudaError::NotReady,
                      "The GPU may not have reached the later event yet, so the time is not stored. Call "
                      "cudaEventSynchronize on that event first."};
 }

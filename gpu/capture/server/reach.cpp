@@ -41,7 +41,8 @@ void fetch(Session& session, Allocation& allocation) {
 
 class Walk {
 public:
-    Walk(Session& session, const Unit& unit) : session_(session), unit_(unit), module_(session.modules[unit.code]) {}
+    Walk(Session& session, const CodeUnit& unit)
+        : session_(session), unit_(unit), module_(session.modules[unit.code]) {}
 
     Reach from(Launch launch) {
         Job& job = reach_.job = {.program = unit_.program};
@@ -224,7 +225,7 @@ private:
     }
 
     Session& session_;
-    const Unit& unit_;
+    const CodeUnit& unit_;
     Module& module_;
     Reach reach_;
     std::vector<const TypeNode*> nodes_;  ///< beside the buffers
@@ -234,7 +235,7 @@ private:
 
 }  // namespace
 
-Reach reach_of(Session& session, const Unit& unit, Launch launch) {
+Reach reach_of(Session& session, const CodeUnit& unit, Launch launch) {
     return Walk(session, unit).from(std::move(launch));
 }
 

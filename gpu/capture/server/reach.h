@@ -21,6 +21,6 @@ struct Reach {
 
 /// `launch` has its arguments' bytes. A freed allocation becomes a buffer of no elements. Buffers are flat, unless
 /// their allocation or their type says otherwise.
-Reach reach_of(Session& session, const Unit& unit, Launch launch);
+Reach reach_of(Session& session, const CodeUnit& unit, Launch launch);
 
 }  // namespace gridlens::capture

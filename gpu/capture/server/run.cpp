@@ -18,19 +18,19 @@ constexpr u64 call_nanoseconds = 5000;
 /// A real GPU drops older text too, when its buffer is full.
 constexpr std::size_t most_held_bytes = std::size_t{64} << 20;
 
-Values serve(Session& /*session*/, const Plain& ask) {
-    if (ask.code != Code::Success)
+Values serve(Session& /*session*/, const LocalResult& ask) {
+    if (ask.code != CudaError::Success)
         throw CallFailed{ask.code, {ask.reason.begin(), std::ranges::find(ask.reason, '\0')}};
     return {};
 }
 
 /// These come from the stand-in runtime itself, and stand for no call of the program's.
-bool is_message(const Ask& ask) {
+bool is_message(const RequestBody& ask) {
     return std::holds_alternative<UsedMemory>(ask) || std::holds_alternative<Sleep>(ask) ||
            std::holds_alternative<BeginCallback>(ask);
 }
 
-Values dispatch(Session& session, const Ask& question) {
+Values dispatch(Session& session, const RequestBody& question) {
     return std::visit([&session](const auto& ask) { return serve(session, ask); }, question);
 }
 
@@ -44,37 +44,37 @@ void note_failure(Session& session, const Request& request, const CallFailed& fa
     }
     session.allocation_failed |= call.function.starts_with("cudaMalloc") || call.function == "cudaHostAlloc";
     // A race that follows from a wait that failed needs no finding of its own.
-    const bool orders =
-        request.manner == Manner::Waits || model::host::ordering_deed(call.function) != model::host::Deed::Other;
-    if (orders && failure.code != Code::NotReady) session.order.races.forgive();
+    const bool orders = request.mode == CallMode::Blocking ||
+                        model::host::ordering_type_of(call.function) != model::host::CallType::Other;
+    if (orders && failure.code != CudaError::NotReady) session.order.races.forgive();
 }
 
 Answer answer_to(Session& session, const Request& request) {
     Capture& capture = session.capture;
     Call& call = session.call = {
         .function = request.function.data(), .where = user_line(session, request.callers), .stream = request.stream};
-    if (is_message(request.ask)) {
+    if (is_message(request.body)) {
         call.function = host_code_name;
-        return {.values = dispatch(session, request.ask)};
+        return {.values = dispatch(session, request.body)};
     }
     open_log_entry(session, request);
-    if (request.manner == Manner::Waits || session.held_output.size() > most_held_bytes) deliver_text(session);
-    const bool listed = request.manner >= Manner::Queued;
+    if (request.mode == CallMode::Blocking || session.held_output.size() > most_held_bytes) deliver_text(session);
+    const bool listed = request.mode >= CallMode::Async;
     if (listed) session.nanoseconds += call_nanoseconds;
     if (listed) session.order.slept = 0;
     const std::size_t findings_before = capture.findings.size();
     Answer answer;
     try {
         // The kernel's fault has its finding, and what follows from it needs none.
-        const bool works = request.manner == Manner::Aside || std::holds_alternative<ResetDevice>(request.ask);
-        if (session.sticky != Code::Success && !works) throw CallFailed{session.sticky};
-        answer.values = dispatch(session, request.ask);
+        const bool works = request.mode == CallMode::Local || std::holds_alternative<ResetDevice>(request.body);
+        if (session.sticky != CudaError::Success && !works) throw CallFailed{session.sticky};
+        answer.values = dispatch(session, request.body);
     } catch (const CallFailed& failure) {
         answer.code = failure.code;
         note_failure(session, request, failure);
     }
     describe_log_entry(session);
-    if (request.manner >= Manner::Polls) judge_order(session);
+    if (request.mode >= CallMode::Poll) judge_order(session);
     std::optional<std::size_t> number;
     if (call.launch || capture.findings.size() > findings_before || (listed && capture.calls.size() < most_calls)) {
         number = capture.calls.size();
@@ -82,7 +82,7 @@ Answer answer_to(Session& session, const Request& request) {
     } else if (listed) {
         ++capture.calls_left_out;
     }
-    if (number || request.manner >= Manner::Polls) close_log_entry(session, number);
+    if (number || request.mode >= CallMode::Poll) close_log_entry(session, number);
     answer.nanoseconds = session.nanoseconds;
     return answer;
 }
@@ -143,7 +143,7 @@ void conclude(Session& session) {
     const bool exited = capture.ending.kind == Ending::Kind::Exited;
     // After an early end, the launch that would have written the rest may be missing.
     for (const auto& [address, allocation] : session.allocations.all()) {
-        if (exited && session.sticky == Code::Success) judge_unwritten(session, allocation);
+        if (exited && session.sticky == CudaError::Success) judge_unwritten(session, allocation);
         if (!allocation.freed) conclude_notes(session, allocation);
     }
     if (capture.findings.empty()) std::ranges::move(session.untouched_notes, std::back_inserter(capture.notes));

@@ -14,7 +14,7 @@ namespace gridlens::capture {
 
 /// A runtime call fails.
 struct CallFailed {
-    Code code = Code::InvalidValue;
+    CudaError code = CudaError::InvalidValue;
     std::string reason;  ///< whole sentences; empty where a finding has been made already
 };
 
@@ -102,8 +102,7 @@ struct DeviceLimits {
     bool has_printed = false;
 };
 
-/// In place of a function's name, in a Call that stands for the program's own use of memory.
-inline constexpr std::string_view host_code_name = "host code";
+using model::host::host_code_name;
 
 struct Session {
     Session(const compile::Executable& built, const RunOptions& run_options, Control& run_control);
@@ -121,9 +120,9 @@ struct Session {
     std::map<u64, Symbol> symbols;
     std::map<std::string, std::optional<u32>> user_files;  ///< by the path in debug information
 
-    Call call;                             ///< the one being served
-    Code sticky = Code::Success;           ///< how a kernel failed, which every later call then answers
-    std::string held_output, held_errors;  ///< of kernels, until a call waits for them
+    Call call;                              ///< the one being served
+    CudaError sticky = CudaError::Success;  ///< how a kernel failed, which every later call then answers
+    std::string held_output, held_errors;   ///< of kernels, until a call waits for them
     u64 nanoseconds = 0;
     DeviceLimits limits;
     HostLog log;

@@ -8,7 +8,7 @@
 
 namespace gridlens::capture::standin {
 
-/// It has one of the two functions.
+/// A callback has either `plain` or `with_stream`.
 struct Callback {
     cudaHostFn_t plain = nullptr;
     cudaStreamCallback_t with_stream = nullptr;
@@ -16,7 +16,8 @@ struct Callback {
     void* data = nullptr;
 };
 
-/// None may be outstanding. It starts at finish_callback(), or after a short delay if that does not come.
+/// No other callback may be outstanding. The callback starts at finish_callback(), or after a short delay if that does
+/// not come.
 void queue_callback(const Callback& callback);
 /// Returns when none is outstanding.
 void finish_callback();

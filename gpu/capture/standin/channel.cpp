@@ -46,31 +46,31 @@ void move_all(Byte* bytes, u64 count, Move move) {
 void send(const void* bytes, u64 count) { move_all(static_cast<const char*>(bytes), count, ::write); }
 void receive(void* bytes, u64 count) { move_all(static_cast<char*>(bytes), count, ::read); }
 
-void carry_out(const Order& order) {
-    auto* const start = static_cast<char*>(pointer_to(order.bytes.address));
-    if (order.kind == Order::Kind::Map) {
-        const bool mapped = ::mmap(start, order.bytes.bytes, PROT_READ | PROT_WRITE,
+void carry_out(const Directive& directive) {
+    auto* const start = static_cast<char*>(pointer_to(directive.bytes.address));
+    if (directive.kind == Directive::Kind::Map) {
+        const bool mapped = ::mmap(start, directive.bytes.bytes, PROT_READ | PROT_WRITE,
                                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) == start;
         // Gridlens looks at which pages are present, so one use must bring in only one.
-        if (mapped) ::madvise(start, order.bytes.bytes, MADV_NOHUGEPAGE);
+        if (mapped) ::madvise(start, directive.bytes.bytes, MADV_NOHUGEPAGE);
         send(&mapped, 1);
         return;
     }
-    if (order.kind == Order::Kind::Unmap) {
-        ::munmap(start, order.bytes.bytes);
+    if (directive.kind == Directive::Kind::Unmap) {
+        ::munmap(start, directive.bytes.bytes);
         return;
     }
-    for (u64 done = 0; done < order.bytes.bytes; done += staging.size()) {
-        const u64 count = std::min<u64>(order.bytes.bytes - done, staging.size());
-        if (order.kind == Order::Kind::Send) {
+    for (u64 done = 0; done < directive.bytes.bytes; done += staging.size()) {
+        const u64 count = std::min<u64>(directive.bytes.bytes - done, staging.size());
+        if (directive.kind == Directive::Kind::Send) {
             std::memcpy(staging.data(), start + done, count);
             send(staging.data(), count);
             continue;
         }
         receive(staging.data(), count);
-        if (order.kind == Order::Kind::Receive) std::memcpy(start + done, staging.data(), count);
-        if (order.kind == Order::Kind::Print) {
-            std::fwrite(staging.data(), 1, count, order.bytes.address == STDERR_FILENO ? stderr : stdout);
+        if (directive.kind == Directive::Kind::Receive) std::memcpy(start + done, staging.data(), count);
+        if (directive.kind == Directive::Kind::Print) {
+            std::fwrite(staging.data(), 1, count, directive.bytes.address == STDERR_FILENO ? stderr : stdout);
         }
     }
 }
@@ -112,8 +112,8 @@ void copy_text(std::array<char, size>& to, const char* text) {
     std::memcpy(to.data(), text, std::min(std::strlen(text), size - 1));
 }
 
-Plain refusal(cudaError_t error, const char* reason) {
-    Plain failure = {static_cast<Code>(error)};
+LocalResult refusal(cudaError_t error, const char* reason) {
+    LocalResult failure = {static_cast<CudaError>(error)};
     copy_text(failure.reason, reason);
     return failure;
 }
@@ -123,13 +123,14 @@ Answer exchange(const Request& request) {
     asking = true;
     ::pthread_mutex_lock(&channel_lock);
     send(&request, sizeof request);
-    Order order;
-    for (receive(&order, sizeof order); order.kind != Order::Kind::Return; receive(&order, sizeof order))
-        carry_out(order);
+    Directive directive;
+    for (receive(&directive, sizeof directive); directive.kind != Directive::Kind::Return;
+         receive(&directive, sizeof directive))
+        carry_out(directive);
     ::pthread_mutex_unlock(&channel_lock);
     asking = false;
     errno = kept_errno;
-    return order.answer;
+    return directive.answer;
 }
 
 }  // namespace
@@ -152,48 +153,48 @@ Callers present_callers() {
     return walk.callers;
 }
 
-Result ask(const Origin& origin, const Ask& question) {
-    Request request = {.manner = origin.manner, .event = origin.event, .ask = question};
+Result ask(const ApiCall& call, const RequestBody& body) {
+    Request request = {.mode = call.mode, .event = call.event, .body = body};
     if (is_in_callback()) {
-        request.manner = Manner::Aside;
-        request.ask = refusal(cudaErrorNotPermitted, "A host function must not call the CUDA runtime.");
-    } else if (is_stream(origin.stream)) {
-        request.stream = stream_number(origin.stream);
-        request.stream_kind = stream_kind(origin.stream);
+        request.mode = CallMode::Local;
+        request.body = refusal(cudaErrorNotPermitted, "A host function must not call the CUDA runtime.");
+    } else if (is_stream(call.stream)) {
+        request.stream = stream_number(call.stream);
+        request.stream_kind = stream_kind(call.stream);
     } else {
-        request.ask = refusal(cudaErrorInvalidResourceHandle,
-                              "The stream was destroyed, by cudaStreamDestroy or cudaDeviceReset, or never created.");
+        request.body = refusal(cudaErrorInvalidResourceHandle,
+                               "The stream was destroyed, by cudaStreamDestroy or cudaDeviceReset, or never created.");
     }
-    copy_text(request.function, origin.function);
-    request.callers = origin.callers != nullptr ? *origin.callers : present_callers();
-    const bool ordered = request.manner >= Manner::Polls;
+    copy_text(request.function, call.function);
+    request.callers = call.callers != nullptr ? *call.callers : present_callers();
+    const bool ordered = request.mode >= CallMode::Poll;
     if (ordered) {
         ::pthread_mutex_lock(&order_lock);
         finish_callback();
         report_all_uses();
     }
     const Answer answer = exchange(request);
-    if (origin.callback != nullptr && answer.code == Code::Success) queue_callback(*origin.callback);
+    if (call.callback != nullptr && answer.code == CudaError::Success) queue_callback(*call.callback);
     if (ordered) ::pthread_mutex_unlock(&order_lock);
     const auto error = static_cast<cudaError_t>(answer.code);
     if (error != cudaSuccess && error != cudaErrorNotReady) last_error = error;
     return {error, answer.values, answer.nanoseconds};
 }
 
-void tell(const Ask& message) {
-    if (!asking && ::getpid() == own_process) exchange({.ask = message});
+void tell(const RequestBody& message) {
+    if (!asking && ::getpid() == own_process) exchange({.body = message});
 }
 
 bool is_asking() { return asking; }
 
-cudaError_t pass(const Origin& origin) { return ask(origin, Plain{}).error; }
+cudaError_t pass(const ApiCall& call) { return ask(call, LocalResult{}).error; }
 
-cudaError_t fail(const Origin& origin, cudaError_t error, const char* reason) {
-    return ask(origin, refusal(error, reason)).error;
+cudaError_t fail(const ApiCall& call, cudaError_t error, const char* reason) {
+    return ask(call, refusal(error, reason)).error;
 }
 
-cudaError_t fail_on_null(const Origin& origin) {
-    return fail(origin, cudaErrorInvalidValue, "The pointer that is to take its answer is null.");
+cudaError_t fail_on_null(const ApiCall& call) {
+    return fail(call, cudaErrorInvalidValue, "The pointer that is to take its answer is null.");
 }
 
 extern "C" {
@@ -206,8 +207,8 @@ cudaError_t cudaGetLastError() {
     return error;
 }
 
-const char* cudaGetErrorName(cudaError_t error) { return error_text(static_cast<Code>(error)).name; }
-const char* cudaGetErrorString(cudaError_t error) { return error_text(static_cast<Code>(error)).meaning; }
+const char* cudaGetErrorName(cudaError_t error) { return error_text(static_cast<CudaError>(error)).name; }
+const char* cudaGetErrorString(cudaError_t error) { return error_text(static_cast<CudaError>(error)).meaning; }
 }
 
 }  // namespace gridlens::capture::standin

@@ -10,9 +10,9 @@ namespace gridlens::capture::standin {
 struct Callback;
 
 /// The runtime call that the program made.
-struct Origin {
+struct ApiCall {
     const char* function = "";
-    Manner manner = Manner::Aside;
+    CallMode mode = CallMode::Local;
     cudaStream_t stream = nullptr;
     const Callers* callers = nullptr;  ///< null for the present ones
     u32 event = 0;
@@ -26,21 +26,21 @@ struct Result {
 };
 
 /// For a call that the program has made. A failure also becomes this thread's last error.
-Result ask(const Origin& origin, const Ask& question);
+Result ask(const ApiCall& call, const RequestBody& body);
 /// For the stand-in runtime's own messages. It does nothing in a forked process, or while this thread is in a request.
-void tell(const Ask& message);
+void tell(const RequestBody& message);
 /// Whether this thread is in the middle of a request, so that the memory that it uses is not the program's doing.
 bool is_asking();
 
 /// For a call that needs nothing of Gridlens: it is listed, and fails if an earlier kernel has.
-cudaError_t pass(const Origin& origin);
-cudaError_t fail(const Origin& origin, cudaError_t error, const char* reason);
-cudaError_t fail_on_null(const Origin& origin);
+cudaError_t pass(const ApiCall& call);
+cudaError_t fail(const ApiCall& call, cudaError_t error, const char* reason);
+cudaError_t fail_on_null(const ApiCall& call);
 
 /// Gives Gridlens's answer through `out`, which must not be null.
 template <class T, class Value>
-cudaError_t give(const Origin& origin, T* out, Value value) {
-    if (out == nullptr) return fail_on_null(origin);
+cudaError_t give(const ApiCall& call, T* out, Value value) {
+    if (out == nullptr) return fail_on_null(call);
     *out = static_cast<T>(value);
     return cudaSuccess;
 }

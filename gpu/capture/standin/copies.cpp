@@ -11,50 +11,50 @@ Rows described(Rows rows) {
     return rows;
 }
 
-cudaError_t copy(const Origin& origin, Rows to, Rows from, Extent extent, cudaMemcpyKind kind) {
-    if (extent.bytes == 0 || extent.rows == 0 || extent.slices == 0) return pass(origin);
+cudaError_t copy(const ApiCall& call, Rows to, Rows from, Extent extent, cudaMemcpyKind kind) {
+    if (extent.bytes == 0 || extent.rows == 0 || extent.slices == 0) return pass(call);
     if (static_cast<unsigned>(kind) > cudaMemcpyDefault) {
-        return fail(origin, cudaErrorInvalidMemcpyDirection, "Its direction is not a cudaMemcpyKind.");
+        return fail(call, cudaErrorInvalidMemcpyDirection, "Its direction is not a cudaMemcpyKind.");
     }
-    return ask(origin, CopyBytes{described(to), described(from), extent, static_cast<Direction>(kind)}).error;
+    return ask(call, CopyBytes{described(to), described(from), extent, static_cast<Direction>(kind)}).error;
 }
 
-cudaError_t copy_line(const Origin& origin, const void* to, const void* from, u64 bytes, cudaMemcpyKind kind) {
-    return copy(origin, {number_of(to), bytes}, {number_of(from), bytes}, {bytes}, kind);
+cudaError_t copy_line(const ApiCall& call, const void* to, const void* from, u64 bytes, cudaMemcpyKind kind) {
+    return copy(call, {number_of(to), bytes}, {number_of(from), bytes}, {bytes}, kind);
 }
 
-cudaError_t copy_volume(const Origin& origin, const cudaMemcpy3DParms* how) {
-    if (how == nullptr) return fail(origin, cudaErrorInvalidValue, "Its parameters are null.");
+cudaError_t copy_volume(const ApiCall& call, const cudaMemcpy3DParms* how) {
+    if (how == nullptr) return fail(call, cudaErrorInvalidValue, "Its parameters are null.");
     const auto rows = [](const cudaPitchedPtr& memory, const cudaPos& at) {
         return Rows{number_of(memory.ptr) + (at.z * memory.ysize + at.y) * memory.pitch + at.x, memory.pitch,
                     memory.ysize};
     };
-    return copy(origin, rows(how->dstPtr, how->dstPos), rows(how->srcPtr, how->srcPos),
+    return copy(call, rows(how->dstPtr, how->dstPos), rows(how->srcPtr, how->srcPos),
                 {how->extent.width, how->extent.height, how->extent.depth}, how->kind);
 }
 
 /// `usual` is the direction that has the symbol on its proper side.
-cudaError_t copy_symbol(const Origin& origin, const void* symbol, const void* other, u64 bytes, u64 offset,
+cudaError_t copy_symbol(const ApiCall& call, const void* symbol, const void* other, u64 bytes, u64 offset,
                         cudaMemcpyKind kind, cudaMemcpyKind usual) {
-    if (bytes == 0) return pass(origin);
-    const Result found = ask({origin.function, Manner::Query}, FindSymbol{number_of(symbol)});
+    if (bytes == 0) return pass(call);
+    const Result found = ask({call.function, CallMode::Query}, FindSymbol{number_of(symbol)});
     if (found.error != cudaSuccess) return found.error;
     if (kind != usual && kind != cudaMemcpyDeviceToDevice && kind != cudaMemcpyDefault) {
-        return fail(origin, cudaErrorInvalidMemcpyDirection, "Its direction puts the symbol on the host.");
+        return fail(call, cudaErrorInvalidMemcpyDirection, "Its direction puts the symbol on the host.");
     }
-    if (offset > found.values[1]) return fail(origin, cudaErrorInvalidValue, "Its offset is past the symbol's end.");
+    if (offset > found.values[1]) return fail(call, cudaErrorInvalidValue, "Its offset is past the symbol's end.");
     const void* const place = pointer_to(found.values[0] + offset);
-    return usual == cudaMemcpyHostToDevice ? copy_line(origin, place, other, bytes, kind)
-                                           : copy_line(origin, other, place, bytes, kind);
+    return usual == cudaMemcpyHostToDevice ? copy_line(call, place, other, bytes, kind)
+                                           : copy_line(call, other, place, bytes, kind);
 }
 
-cudaError_t fill(const Origin& origin, Rows to, Extent extent, int value) {
-    if (extent.bytes == 0 || extent.rows == 0 || extent.slices == 0) return pass(origin);
-    return ask(origin, FillBytes{described(to), extent, value}).error;
+cudaError_t fill(const ApiCall& call, Rows to, Extent extent, int value) {
+    if (extent.bytes == 0 || extent.rows == 0 || extent.slices == 0) return pass(call);
+    return ask(call, FillBytes{described(to), extent, value}).error;
 }
 
-cudaError_t fill_volume(const Origin& origin, const cudaPitchedPtr& to, const cudaExtent& extent, int value) {
-    return fill(origin, {number_of(to.ptr), to.pitch, to.ysize}, {extent.width, extent.height, extent.depth}, value);
+cudaError_t fill_volume(const ApiCall& call, const cudaPitchedPtr& to, const cudaExtent& extent, int value) {
+    return fill(call, {number_of(to.ptr), to.pitch, to.ysize}, {extent.width, extent.height, extent.depth}, value);
 }
 
 }  // namespace
@@ -64,81 +64,81 @@ extern "C" {
 using std::size_t;
 
 cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
-    return copy_line({__func__, Manner::Waits}, to, from, bytes, kind);
+    return copy_line({__func__, CallMode::Blocking}, to, from, bytes, kind);
 }
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind, cudaStream_t stream) {
-    return copy_line({__func__, Manner::Queued, stream}, to, from, bytes, kind);
+    return copy_line({__func__, CallMode::Async, stream}, to, from, bytes, kind);
 }
 
 cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height,
                          cudaMemcpyKind kind) {
-    return copy({__func__, Manner::Waits}, {number_of(to), to_pitch}, {number_of(from), from_pitch}, {width, height},
-                kind);
+    return copy({__func__, CallMode::Blocking}, {number_of(to), to_pitch}, {number_of(from), from_pitch},
+                {width, height}, kind);
 }
 
 cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
                               size_t height, cudaMemcpyKind kind, cudaStream_t stream) {
-    return copy({__func__, Manner::Queued, stream}, {number_of(to), to_pitch}, {number_of(from), from_pitch},
+    return copy({__func__, CallMode::Async, stream}, {number_of(to), to_pitch}, {number_of(from), from_pitch},
                 {width, height}, kind);
 }
 
-cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* how) { return copy_volume({__func__, Manner::Waits}, how); }
+cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms* how) { return copy_volume({__func__, CallMode::Blocking}, how); }
 
 cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms* how, cudaStream_t stream) {
-    return copy_volume({__func__, Manner::Queued, stream}, how);
+    return copy_volume({__func__, CallMode::Async, stream}, how);
 }
 
 cudaError_t cudaMemcpyToSymbol(const void* symbol, const void* from, size_t bytes, size_t offset, cudaMemcpyKind kind) {
-    return copy_symbol({__func__, Manner::Waits}, symbol, from, bytes, offset, kind, cudaMemcpyHostToDevice);
+    return copy_symbol({__func__, CallMode::Blocking}, symbol, from, bytes, offset, kind, cudaMemcpyHostToDevice);
 }
 
 cudaError_t cudaMemcpyToSymbolAsync(const void* symbol, const void* from, size_t bytes, size_t offset,
                                     cudaMemcpyKind kind, cudaStream_t stream) {
-    return copy_symbol({__func__, Manner::Queued, stream}, symbol, from, bytes, offset, kind, cudaMemcpyHostToDevice);
+    return copy_symbol({__func__, CallMode::Async, stream}, symbol, from, bytes, offset, kind, cudaMemcpyHostToDevice);
 }
 
 cudaError_t cudaMemcpyFromSymbol(void* to, const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind) {
-    return copy_symbol({__func__, Manner::Waits}, symbol, to, bytes, offset, kind, cudaMemcpyDeviceToHost);
+    return copy_symbol({__func__, CallMode::Blocking}, symbol, to, bytes, offset, kind, cudaMemcpyDeviceToHost);
 }
 
 cudaError_t cudaMemcpyFromSymbolAsync(void* to, const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind,
                                       cudaStream_t stream) {
-    return copy_symbol({__func__, Manner::Queued, stream}, symbol, to, bytes, offset, kind, cudaMemcpyDeviceToHost);
+    return copy_symbol({__func__, CallMode::Async, stream}, symbol, to, bytes, offset, kind, cudaMemcpyDeviceToHost);
 }
 
 cudaError_t cudaGetSymbolAddress(void** address, const void* symbol) {
-    const Result found = ask({__func__, Manner::Query}, FindSymbol{number_of(symbol)});
+    const Result found = ask({__func__, CallMode::Query}, FindSymbol{number_of(symbol)});
     return found.error != cudaSuccess ? found.error : give({__func__}, address, pointer_to(found.values[0]));
 }
 
 cudaError_t cudaGetSymbolSize(size_t* bytes, const void* symbol) {
-    const Result found = ask({__func__, Manner::Query}, FindSymbol{number_of(symbol)});
+    const Result found = ask({__func__, CallMode::Query}, FindSymbol{number_of(symbol)});
     return found.error != cudaSuccess ? found.error : give({__func__}, bytes, found.values[1]);
 }
 
 cudaError_t cudaMemset(void* to, int value, size_t bytes) {
-    return fill({__func__, Manner::Queued}, {number_of(to), bytes}, {bytes}, value);
+    return fill({__func__, CallMode::Async}, {number_of(to), bytes}, {bytes}, value);
 }
 
 cudaError_t cudaMemsetAsync(void* to, int value, size_t bytes, cudaStream_t stream) {
-    return fill({__func__, Manner::Queued, stream}, {number_of(to), bytes}, {bytes}, value);
+    return fill({__func__, CallMode::Async, stream}, {number_of(to), bytes}, {bytes}, value);
 }
 
 cudaError_t cudaMemset2D(void* to, size_t pitch, int value, size_t width, size_t height) {
-    return fill({__func__, Manner::Queued}, {number_of(to), pitch}, {width, height}, value);
+    return fill({__func__, CallMode::Async}, {number_of(to), pitch}, {width, height}, value);
 }
 
 cudaError_t cudaMemset2DAsync(void* to, size_t pitch, int value, size_t width, size_t height, cudaStream_t stream) {
-    return fill({__func__, Manner::Queued, stream}, {number_of(to), pitch}, {width, height}, value);
+    return fill({__func__, CallMode::Async, stream}, {number_of(to), pitch}, {width, height}, value);
 }
 
 cudaError_t cudaMemset3D(cudaPitchedPtr to, int value, cudaExtent extent) {
-    return fill_volume({__func__, Manner::Queued}, to, extent, value);
+    return fill_volume({__func__, CallMode::Async}, to, extent, value);
 }
 
 cudaError_t cudaMemset3DAsync(cudaPitchedPtr to, int value, cudaExtent extent, cudaStream_t stream) {
-    return fill_volume({__func__, Manner::Queued, stream}, to, extent, value);
+    return fill_volume({__func__, CallMode::Async, stream}, to, extent, value);
 }
 }
 

@@ -102,7 +102,7 @@ u64 attribute_of(cudaDeviceAttr attribute) {
     }
 }
 
-// These settings are kept only to be read back.
+// Settings that are kept only to be read back.
 unsigned device_flags = cudaDeviceMapHost;
 cudaFuncCache cache_wish = cudaFuncCachePreferNone;
 
@@ -114,10 +114,10 @@ cudaError_t no_such_device(const char* function) {
 
 extern "C" {
 
-cudaError_t cudaDeviceSynchronize() { return pass({__func__, Manner::Waits}); }
+cudaError_t cudaDeviceSynchronize() { return pass({__func__, CallMode::Blocking}); }
 
 cudaError_t cudaDeviceReset() {
-    const cudaError_t error = ask({__func__, Manner::Waits}, ResetDevice{}).error;
+    const cudaError_t error = ask({__func__, CallMode::Blocking}, ResetDevice{}).error;
     if (error == cudaSuccess) destroy_handles();
     return error;
 }
@@ -170,12 +170,12 @@ cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* banks) {
 }
 
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, std::size_t value) {
-    const Manner manner = limit == cudaLimitStackSize ? Manner::Waits : Manner::Query;
-    return ask({__func__, manner}, UseLimit{limit, value}).error;
+    const CallMode mode = limit == cudaLimitStackSize ? CallMode::Blocking : CallMode::Query;
+    return ask({__func__, mode}, UseLimit{limit, value}).error;
 }
 
 cudaError_t cudaDeviceGetLimit(std::size_t* value, cudaLimit limit) {
-    const Result result = ask({__func__, Manner::Query}, UseLimit{limit});
+    const Result result = ask({__func__, CallMode::Query}, UseLimit{limit});
     return result.error != cudaSuccess ? result.error : give({__func__}, value, result.values[0]);
 }
 }

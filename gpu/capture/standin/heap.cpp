@@ -30,7 +30,7 @@ void* forgotten(void* block) {
 
 }  // namespace
 
-// These stand in front of the C library's own, which it also offers under reserved names.
+// The functions below stand in front of the C library's own, which it also offers under reserved names.
 // NOLINTBEGIN(bugprone-reserved-identifier)
 extern "C" {
 

@@ -29,7 +29,7 @@ struct UseTable {
     u32 site_count, page_count;
     u32 poll_reports;  ///< since the latest runtime call
     std::array<u64, most_sites> site_instructions;
-    std::array<Site, most_sites> sites;
+    std::array<HostAccessSite, most_sites> sites;
     std::array<u32, slot_count> slots;  ///< a hash table, by Key: 1 + the number of a page, or 0
     std::array<Key, most_used_pages> keys;
     std::array<UsedPage, most_used_pages> pages;
@@ -52,7 +52,7 @@ struct UseTable {
 
     void report() {
         if (page_count == 0) return;
-        tell(UsedMemory{{number_of(sites.data()), site_count * sizeof(Site)},
+        tell(UsedMemory{{number_of(sites.data()), site_count * sizeof(HostAccessSite)},
                         {number_of(pages.data()), page_count * sizeof(UsedPage)},
                         of_callbacks});
         for (u32 entry = 0; entry < page_count; ++entry) slots[keys[entry].slot] = 0;

@@ -27,7 +27,7 @@ void note_watched_use(u64 address, u64 bytes, HostUse use, const void* instructi
         note_watched_use(reinterpret_cast<std::uintptr_t>(pointer), bytes, use, __builtin_return_address(0));
 }
 
-/// These send UsedMemory for this thread, or for every thread, where there is something to tell.
+/// The two functions send UsedMemory for this thread, or for every thread, where there is something to tell.
 void report_own_uses();
 void report_all_uses();
 

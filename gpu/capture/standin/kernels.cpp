@@ -43,11 +43,11 @@ cudaError_t launch(const char* function, const void* kernel, const Configuration
                            how.shared_bytes,
                            {how.grid.x, how.grid.y, how.grid.z},
                            {how.block.x, how.block.y, how.block.z}};
-    return ask({function, Manner::Queued, how.stream, how.callers[0] != 0 ? &how.callers : nullptr}, run).error;
+    return ask({function, CallMode::Async, how.stream, how.callers[0] != 0 ? &how.callers : nullptr}, run).error;
 }
 
 cudaError_t check_kernel(const char* function, const void* kernel) {
-    return ask({function, Manner::Query}, FindKernel{number_of(kernel)}).error;
+    return ask({function, CallMode::Query}, FindKernel{number_of(kernel)}).error;
 }
 
 }  // namespace
@@ -131,13 +131,13 @@ cudaError_t cudaFuncSetSharedMemConfig(const void* kernel, cudaSharedMemConfig /
 
 cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value) {
     if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout)
-        return ask({__func__, Manner::Query}, PreferCarveout{number_of(kernel), value}).error;
+        return ask({__func__, CallMode::Query}, PreferCarveout{number_of(kernel), value}).error;
     if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize) return check_kernel(__func__, kernel);
-    return ask({__func__, Manner::Query}, AllowShared{number_of(kernel), static_cast<u32>(value)}).error;
+    return ask({__func__, CallMode::Query}, AllowShared{number_of(kernel), static_cast<u32>(value)}).error;
 }
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel) {
-    const auto [error, facts, time] = ask({__func__, Manner::Query}, FindKernel{number_of(kernel), true});
+    const auto [error, facts, time] = ask({__func__, CallMode::Query}, FindKernel{number_of(kernel), true});
     if (error != cudaSuccess) return error;
     const cudaFuncAttributes known = {
         .sharedSizeBytes = facts[FindKernel::StaticShared],
@@ -154,7 +154,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* ke
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* kernel, int threads,
                                                           std::size_t shared_bytes) {
-    const auto [error, facts, time] = ask({__func__, Manner::Query}, FindKernel{number_of(kernel), true});
+    const auto [error, facts, time] = ask({__func__, CallMode::Query}, FindKernel{number_of(kernel), true});
     if (error != cudaSuccess) return error;
     if (threads <= 0) return fail({__func__}, cudaErrorInvalidValue, "A block needs at least one thread.");
     if (static_cast<u64>(threads) > facts[FindKernel::LargestBlock] ||

@@ -7,12 +7,12 @@ namespace {
 
 constexpr const char* bad_flags = "Its flags are not ones that it knows.";
 
-cudaError_t allocate(const Origin& origin, void** out, const Allocate& wanted, std::size_t* pitch = nullptr) {
+cudaError_t allocate(const ApiCall& call, void** out, const Allocate& wanted, std::size_t* pitch = nullptr) {
     if (out == nullptr)
-        return fail(origin, cudaErrorInvalidValue,
+        return fail(call, cudaErrorInvalidValue,
                     "Its first argument is null. It needs the pointer's address, with an &.");
-    if (wanted.pitched && pitch == nullptr) return fail_on_null(origin);
-    const Result result = ask(origin, wanted);
+    if (wanted.pitched && pitch == nullptr) return fail_on_null(call);
+    const Result result = ask(call, wanted);
     *out = pointer_to(result.values[0]);
     if (pitch != nullptr) *pitch = result.values[1];
     return result.error;
@@ -33,23 +33,23 @@ bool is_pinned(const Values& facts) {
     return is_kind(facts, MemoryKind::Pinned) || is_kind(facts, MemoryKind::Registered);
 }
 
-cudaError_t release(const Origin& origin, MemoryKind kind, const void* pointer) {
-    return ask(origin, Release{kind, number_of(pointer), first_word_at(number_of(pointer))}).error;
+cudaError_t release(const ApiCall& call, MemoryKind kind, const void* pointer) {
+    return ask(call, Release{kind, number_of(pointer), first_word_at(number_of(pointer))}).error;
 }
 
 /// Where managed pages lie changes no result, so a good hint needs nothing done.
-cudaError_t hint(const Origin& origin, const void* pointer, std::size_t bytes, cudaMemLocation location,
-                 const Ask& good = Plain{}) {
+cudaError_t hint(const ApiCall& call, const void* pointer, std::size_t bytes, cudaMemLocation location,
+                 const RequestBody& good = LocalResult{}) {
     if (location.type == cudaMemLocationTypeDevice && location.id != 0) {
-        return fail(origin, cudaErrorInvalidDevice, "There is one device, and its number is 0.");
+        return fail(call, cudaErrorInvalidDevice, "There is one device, and its number is 0.");
     }
-    if (bytes == 0) return fail(origin, cudaErrorInvalidValue, "The size is 0.");
+    if (bytes == 0) return fail(call, cudaErrorInvalidValue, "The size is 0.");
     const Values facts = facts_about(pointer);
     if (!is_kind(facts, MemoryKind::Managed))
-        return fail(origin, cudaErrorInvalidValue, "The pointer is not into managed memory.");
+        return fail(call, cudaErrorInvalidValue, "The pointer is not into managed memory.");
     if (bytes > facts[Describe::BytesFromThere])
-        return fail(origin, cudaErrorInvalidValue, "The size reaches past the end of the allocation.");
-    return ask(origin, good).error;
+        return fail(call, cudaErrorInvalidValue, "The size reaches past the end of the allocation.");
+    return ask(call, good).error;
 }
 
 }  // namespace
@@ -57,37 +57,37 @@ cudaError_t hint(const Origin& origin, const void* pointer, std::size_t bytes, c
 extern "C" {
 
 cudaError_t cudaMalloc(void** out, std::size_t bytes) {
-    return allocate({__func__, Manner::Queued}, out, {MemoryKind::Device, bytes});
+    return allocate({__func__, CallMode::Async}, out, {MemoryKind::Device, bytes});
 }
 
 cudaError_t cudaMallocAsync(void** out, std::size_t bytes, cudaStream_t stream) {
-    return allocate({__func__, Manner::Queued, stream}, out, {MemoryKind::Device, bytes});
+    return allocate({__func__, CallMode::Async, stream}, out, {MemoryKind::Device, bytes});
 }
 
 cudaError_t cudaMallocManaged(void** out, std::size_t bytes, unsigned flags) {
     if (flags != cudaMemAttachGlobal && flags != cudaMemAttachHost) return refuse_flags(__func__, out);
-    return allocate({__func__, Manner::Queued}, out, {MemoryKind::Managed, bytes});
+    return allocate({__func__, CallMode::Async}, out, {MemoryKind::Managed, bytes});
 }
 
 cudaError_t cudaMallocHost(void** out, std::size_t bytes) {
-    return allocate({__func__, Manner::Queued}, out,
+    return allocate({__func__, CallMode::Async}, out,
                     {.kind = MemoryKind::Pinned, .bytes = bytes, .flags = cudaHostAllocMapped});
 }
 
 cudaError_t cudaHostAlloc(void** out, std::size_t bytes, unsigned flags) {
     if (flags > 7) return refuse_flags(__func__, out);
-    return allocate({__func__, Manner::Queued}, out,
+    return allocate({__func__, CallMode::Async}, out,
                     {.kind = MemoryKind::Pinned, .bytes = bytes, .flags = flags | cudaHostAllocMapped});
 }
 
 cudaError_t cudaMallocPitch(void** out, std::size_t* pitch, std::size_t width, std::size_t height) {
-    return allocate({__func__, Manner::Queued}, out, {MemoryKind::Device, width, height, 1, true}, pitch);
+    return allocate({__func__, CallMode::Async}, out, {MemoryKind::Device, width, height, 1, true}, pitch);
 }
 
 cudaError_t cudaMalloc3D(cudaPitchedPtr* out, cudaExtent extent) {
     if (out == nullptr) return fail_on_null({__func__});
     *out = {.xsize = extent.width, .ysize = extent.height};
-    return allocate({__func__, Manner::Queued}, &out->ptr,
+    return allocate({__func__, CallMode::Async}, &out->ptr,
                     {MemoryKind::Device, extent.width, extent.height, extent.depth, true}, &out->pitch);
 }
 
@@ -95,26 +95,26 @@ cudaError_t cudaHostRegister(void* pointer, std::size_t bytes, unsigned flags) {
     if (flags > 15) return refuse_flags(__func__, nullptr);
     const Allocate wanted = {
         .kind = MemoryKind::Registered, .bytes = bytes, .registered = number_of(pointer), .flags = cudaHostAllocMapped};
-    const cudaError_t error = ask({__func__, Manner::Queued}, wanted).error;
+    const cudaError_t error = ask({__func__, CallMode::Async}, wanted).error;
     if (error == cudaSuccess) watch_registered({number_of(pointer), bytes});
     return error;
 }
 
 cudaError_t cudaFree(void* pointer) {
-    const Manner manner = pointer == nullptr ? Manner::Query : Manner::Waits;
-    return release({__func__, manner}, MemoryKind::Device, pointer);
+    const CallMode mode = pointer == nullptr ? CallMode::Query : CallMode::Blocking;
+    return release({__func__, mode}, MemoryKind::Device, pointer);
 }
 
 cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
     if (is_kind(facts_about(pointer), MemoryKind::Managed))
         return fail({__func__}, cudaErrorNotSupported, "Managed memory needs cudaFree.");
-    return release({__func__, Manner::Queued, stream}, MemoryKind::Device, pointer);
+    return release({__func__, CallMode::Async, stream}, MemoryKind::Device, pointer);
 }
 
-cudaError_t cudaFreeHost(void* pointer) { return release({__func__, Manner::Waits}, MemoryKind::Pinned, pointer); }
+cudaError_t cudaFreeHost(void* pointer) { return release({__func__, CallMode::Blocking}, MemoryKind::Pinned, pointer); }
 
 cudaError_t cudaHostUnregister(void* pointer) {
-    const cudaError_t error = release({__func__, Manner::Waits}, MemoryKind::Registered, pointer);
+    const cudaError_t error = release({__func__, CallMode::Blocking}, MemoryKind::Registered, pointer);
     if (error == cudaSuccess) unwatch_registered();
     return error;
 }
@@ -145,7 +145,7 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
 }
 
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
-    const Result result = ask({__func__, Manner::Query}, Describe{});
+    const Result result = ask({__func__, CallMode::Query}, Describe{});
     if (free != nullptr) *free = device_bytes - result.values[Describe::DeviceBytesUsed];
     if (total != nullptr) *total = device_bytes;
     return result.error;
@@ -156,17 +156,17 @@ cudaError_t cudaMemPrefetchAsync(const void* pointer, std::size_t bytes, cudaMem
     if (flags != 0) return refuse_flags(__func__, nullptr);
     if (location.type == cudaMemLocationTypeInvalid)
         return fail({__func__}, cudaErrorInvalidValue, "The location has no type, such as cudaMemLocationTypeDevice.");
-    return hint({__func__, Manner::Queued, stream}, pointer, bytes, location,
+    return hint({__func__, CallMode::Async, stream}, pointer, bytes, location,
                 Prefetch{{number_of(pointer), bytes}, location.type == cudaMemLocationTypeDevice});
 }
 
 cudaError_t cudaMemAdvise(const void* pointer, std::size_t bytes, cudaMemoryAdvise advice, cudaMemLocation location) {
     const bool anywhere = advice == cudaMemAdviseSetReadMostly || advice == cudaMemAdviseUnsetReadMostly;
-    return hint({__func__, Manner::Queued}, pointer, bytes, anywhere ? cudaMemLocation{} : location);
+    return hint({__func__, CallMode::Async}, pointer, bytes, anywhere ? cudaMemLocation{} : location);
 }
 
 cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, std::size_t /*bytes*/, unsigned /*flags*/) {
-    return hint({__func__, Manner::Queued, stream}, pointer, 1, {});
+    return hint({__func__, CallMode::Async, stream}, pointer, 1, {});
 }
 }
 

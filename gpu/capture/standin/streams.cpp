@@ -36,7 +36,7 @@ cudaError_t make(const char* function, Handle** out, const Handle& handle, bool 
     if (!good_flags) return fail({function}, cudaErrorInvalidValue, "Its flags are not ones that it knows.");
     *out = static_cast<Handle*>(std::malloc(sizeof(Handle)));
     **out = handle;
-    return pass({function, Manner::Query});
+    return pass({function, CallMode::Query});
 }
 
 cudaError_t make_stream(const char* function, cudaStream_t* out, unsigned flags, int priority) {
@@ -53,12 +53,12 @@ cudaError_t make_event(const char* function, cudaEvent_t* out, unsigned flags) {
 
 bool is_event(cudaEvent_t event) { return number_of(event) > 4096 && event->mark == event_mark; }
 
-Result use_event(Origin origin, cudaEvent_t event, const Ask& question = Plain{}) {
+Result use_event(ApiCall call, cudaEvent_t event, const RequestBody& body = LocalResult{}) {
     if (!is_event(event))
-        return {fail(origin, cudaErrorInvalidResourceHandle, "The event was destroyed, or never created.")};
-    if (event->resets != resets) return {fail(origin, cudaErrorContextIsDestroyed, reset_event)};
-    origin.event = event->number;
-    return ask(origin, question);
+        return {fail(call, cudaErrorInvalidResourceHandle, "The event was destroyed, or never created.")};
+    if (event->resets != resets) return {fail(call, cudaErrorContextIsDestroyed, reset_event)};
+    call.event = event->number;
+    return ask(call, body);
 }
 
 cudaError_t refuse_event_flags(const char* function, unsigned flags) {
@@ -68,7 +68,7 @@ cudaError_t refuse_event_flags(const char* function, unsigned flags) {
 }
 
 cudaError_t record(const char* function, cudaEvent_t event, cudaStream_t stream) {
-    const Result result = use_event({function, Manner::Queued, stream}, event);
+    const Result result = use_event({function, CallMode::Async, stream}, event);
     if (result.error != cudaSuccess) return result.error;
     event->nanoseconds = result.nanoseconds;
     event->recorded = true;
@@ -102,7 +102,7 @@ cudaError_t cudaStreamCreateWithPriority(cudaStream_t* out, unsigned flags, int 
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
     if (is_default(stream)) return fail({__func__}, cudaErrorInvalidResourceHandle, "That is the default stream.");
-    const cudaError_t error = pass({__func__, Manner::Query, stream});
+    const cudaError_t error = pass({__func__, CallMode::Query, stream});
     if (error == cudaSuccess) stream->mark = 0;
     return error;
 }
@@ -114,34 +114,34 @@ cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
 }
 
 cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
-    const cudaError_t error = pass({__func__, Manner::Query, stream});
+    const cudaError_t error = pass({__func__, CallMode::Query, stream});
     return error != cudaSuccess ? error : give({__func__}, priority, is_default(stream) ? 0 : stream->priority);
 }
 
 cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
-    const cudaError_t error = pass({__func__, Manner::Query, stream});
+    const cudaError_t error = pass({__func__, CallMode::Query, stream});
     return error != cudaSuccess ? error : give({__func__}, flags, is_default(stream) ? 0 : stream->flags);
 }
 
-cudaError_t cudaStreamSynchronize(cudaStream_t stream) { return pass({__func__, Manner::Waits, stream}); }
-cudaError_t cudaStreamQuery(cudaStream_t stream) { return ask({__func__, Manner::Polls, stream}, Poll{}).error; }
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) { return pass({__func__, CallMode::Blocking, stream}); }
+cudaError_t cudaStreamQuery(cudaStream_t stream) { return ask({__func__, CallMode::Poll, stream}, Poll{}).error; }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
     if (flags != 0) return refuse_event_flags(__func__, flags);
-    return use_event({__func__, Manner::Queued, stream}, event).error;
+    return use_event({__func__, CallMode::Async, stream}, event).error;
 }
 
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data, unsigned flags) {
     if (callback == nullptr || flags != 0)
         return fail({__func__}, cudaErrorInvalidValue, "It needs a function, and flags of 0.");
     const Callback queued = {.with_stream = callback, .stream = stream, .data = data};
-    return pass({.function = __func__, .manner = Manner::Queued, .stream = stream, .callback = &queued});
+    return pass({.function = __func__, .mode = CallMode::Async, .stream = stream, .callback = &queued});
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
     if (function == nullptr) return fail({__func__}, cudaErrorInvalidValue, "The function is null.");
     const Callback queued = {.plain = function, .data = data};
-    return pass({.function = __func__, .manner = Manner::Queued, .stream = stream, .callback = &queued});
+    return pass({.function = __func__, .mode = CallMode::Async, .stream = stream, .callback = &queued});
 }
 
 cudaError_t cudaEventCreate(cudaEvent_t* out) { return make_event(__func__, out, 0); }
@@ -152,12 +152,12 @@ cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, uns
     return flags != 0 ? refuse_event_flags(__func__, flags) : record(__func__, event, stream);
 }
 
-cudaError_t cudaEventQuery(cudaEvent_t event) { return use_event({__func__, Manner::Polls}, event, Poll{}).error; }
-cudaError_t cudaEventSynchronize(cudaEvent_t event) { return use_event({__func__, Manner::Waits}, event).error; }
+cudaError_t cudaEventQuery(cudaEvent_t event) { return use_event({__func__, CallMode::Poll}, event, Poll{}).error; }
+cudaError_t cudaEventSynchronize(cudaEvent_t event) { return use_event({__func__, CallMode::Blocking}, event).error; }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
     if (is_event(event) && event->resets != resets) return fail({__func__}, cudaErrorDeviceUninitialized, reset_event);
-    const cudaError_t error = use_event({__func__, Manner::Query}, event).error;
+    const cudaError_t error = use_event({__func__, CallMode::Query}, event).error;
     if (error == cudaSuccess) event->mark = 0;
     return error;
 }
@@ -165,7 +165,7 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
     if (milliseconds == nullptr) return fail_on_null({__func__});
     for (cudaEvent_t event : {start, end}) {
-        if (const cudaError_t error = use_event({__func__, Manner::Query}, event).error; error != cudaSuccess)
+        if (const cudaError_t error = use_event({__func__, CallMode::Query}, event).error; error != cudaSuccess)
             return error;
         if (!event->recorded) return fail({__func__}, cudaErrorInvalidResourceHandle, "An event was never recorded.");
         if (!event->timed) return fail({__func__}, cudaErrorInvalidResourceHandle, "An event has its timing disabled.");
@@ -173,7 +173,7 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
     // By the time that the host has waited for the later event, a GPU has passed the earlier one, even in another
     // stream.
     cudaEvent_t later = end->nanoseconds >= start->nanoseconds ? end : start;
-    const cudaError_t error = use_event({__func__, Manner::Query}, later, ReadTimer{}).error;
+    const cudaError_t error = use_event({__func__, CallMode::Query}, later, ReadTimer{}).error;
     if (error != cudaSuccess) return error;
     *milliseconds = static_cast<float>(static_cast<i64>(end->nanoseconds - start->nanoseconds)) / 1e6F;
     return cudaSuccess;

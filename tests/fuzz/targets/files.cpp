@@ -10,6 +10,7 @@
 #include "gpu/capture/format/file.h"
 #include "gpu/capture/format/file_checks.h"
 #include "gpu/capture/format/file_fields.h"
+#include "gpu/capture/format/migrations.h"
 #include "gpu/sim/simulator.h"
 #include "tests/fuzz/targets/checks.h"
 
@@ -160,11 +161,12 @@ void check_capture(std::string_view body) {
         require(body_of(again) == written, "a saved capture reads back the same");
 
         if (!run.files.empty() && run.files[0].text.empty()) run.files[0].text = sample.files[0].text;
-        for (capture::Unit& unit : run.units) {
+        for (capture::CodeUnit& unit : run.units) {
             if (run.code == std::vector<Seeds>{{""}}) unit.program = sample.units[0].program;
         }
         if (whim_of(body) % 4 == 0) run.host = nullptr;  // as in format 1
         complete(run);
+        migrate(run, capture::file_version);
     } catch (const capture::Damaged&) {
         throw BadInput("The capture is damaged.");
     }

@@ -14,7 +14,7 @@ int main(int count, char** arguments) {
     };
     std::ofstream out(arguments[1]);
     out << "#include \"gpu/capture/format/protocol.h\"\n"
-        << "gridlens::capture::ErrorText gridlens::capture::error_text(Code code) {\n"
+        << "gridlens::capture::ErrorText gridlens::capture::error_text(CudaError code) {\n"
         << "switch (static_cast<int>(code)) {\n";
     for (int code = 0; code <= cudaErrorUnknown; ++code) {
         const std::string name = cudaGetErrorName(static_cast<cudaError_t>(code));

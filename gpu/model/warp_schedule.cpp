@@ -1,4 +1,4 @@
-#include "gpu/model/warp_turns.h"
+#include "gpu/model/warp_schedule.h"
 
 #include <algorithm>
 
@@ -21,15 +21,15 @@ public:
     bool at_barrier() const { return at_barrier_; }
     void pass_barrier() { at_barrier_ = false; }
 
-    Doing doing(u32 cycle) const {
-        if (at_barrier_) return Doing::AtBarrier;
-        if (ended()) return Doing::Ended;
-        if (cycle < operands_.loaded) return Doing::WaitingForMemory;
-        return cycle < operands_.computed ? Doing::WaitingForResult : Doing::Ready;
+    WarpActivity activity(u32 cycle) const {
+        if (at_barrier_) return WarpActivity::AtBarrier;
+        if (ended()) return WarpActivity::Ended;
+        if (cycle < operands_.loaded) return WarpActivity::WaitingForMemory;
+        return cycle < operands_.computed ? WarpActivity::WaitingForResult : WarpActivity::Ready;
     }
 
     void issue(u32 cycle) {
-        const RanStep ran = (*path_)[next_++];
+        const ExecutedStep ran = (*path_)[next_++];
         const WarpStep& step = code_->steps[ran.step];
         Due result = {.computed = cycle + arithmetic_latency};
         if (step.kind == WarpStep::Kind::Load) result = {.loaded = cycle + (ran.far ? far_latency : near_latency)};
@@ -74,38 +74,42 @@ ResidentWarp* oldest_ready(std::span<ResidentWarp> warps, u32 scheduler, u32 cyc
     ResidentWarp* oldest = nullptr;
     for (std::size_t number = scheduler; number < warps.size(); number += schedulers_per_sm) {
         ResidentWarp& warp = warps[number];
-        if (warp.doing(cycle) == Doing::Ready && (oldest == nullptr || warp.since() < oldest->since())) oldest = &warp;
+        if (warp.activity(cycle) == WarpActivity::Ready && (oldest == nullptr || warp.since() < oldest->since()))
+            oldest = &warp;
     }
     return oldest;
 }
 
-void note_cycle(Turns& turns, std::span<const ResidentWarp> warps, const ResidentWarp* issuer, u32 cycle) {
-    turns.issuers.push_back(issuer != nullptr ? static_cast<i32>((issuer - warps.data()) / schedulers_per_sm) : -1);
-    turns.busy_cycles += issuer != nullptr ? 1 : 0;
-    for (WarpRow& row : turns.rows) {
+void note_cycle(WarpSchedule& schedule, std::span<const ResidentWarp> warps, const ResidentWarp* issuer, u32 cycle) {
+    schedule.issuers.push_back(issuer != nullptr ? static_cast<i32>((issuer - warps.data()) / schedulers_per_sm) : -1);
+    schedule.busy_cycles += issuer != nullptr ? 1 : 0;
+    for (WarpRow& row : schedule.rows) {
         const ResidentWarp& warp = warps[row.warp];
-        const Doing doing = &warp == issuer ? Doing::Issuing : warp.doing(cycle);
-        if (row.spells.empty() || row.spells.back().doing != doing || row.spells.back().line != warp.line())
-            row.spells.push_back({cycle, cycle, doing, warp.line()});
-        ++row.spells.back().to;
+        const WarpActivity activity = &warp == issuer ? WarpActivity::Issuing : warp.activity(cycle);
+        if (row.intervals.empty() || row.intervals.back().activity != activity ||
+            row.intervals.back().line != warp.line())
+            row.intervals.push_back({cycle, cycle, activity, warp.line()});
+        ++row.intervals.back().to;
     }
 }
 
 }  // namespace
 
-const Spell& WarpRow::at(u32 cycle) const { return *std::ranges::upper_bound(spells, cycle, {}, &Spell::to); }
+const WarpInterval& WarpRow::at(u32 cycle) const {
+    return *std::ranges::upper_bound(intervals, cycle, {}, &WarpInterval::to);
+}
 
-Turns take_turns(const WarpCode& code, std::span<const WarpPath> block, u32 blocks, u32 scheduler) {
+WarpSchedule schedule_warps(const WarpCode& code, std::span<const WarpPath> block, u32 blocks, u32 scheduler) {
     std::vector<ResidentWarp> warps;
-    Turns turns;
+    WarpSchedule schedule;
     for (u32 number = 0; number < blocks * block.size(); ++number) {
         warps.emplace_back(code, block[number % block.size()], 0);
-        if (number % schedulers_per_sm == scheduler) turns.rows.push_back({number});
+        if (number % schedulers_per_sm == scheduler) schedule.rows.push_back({number});
     }
     for (u32 cycle = 0; cycle < modelled_cycles; ++cycle) {
         for (u32 each = 0; each < schedulers_per_sm; ++each) {
             ResidentWarp* const issuer = oldest_ready(warps, each, cycle);
-            if (each == scheduler) note_cycle(turns, warps, issuer, cycle);
+            if (each == scheduler) note_cycle(schedule, warps, issuer, cycle);
             if (issuer != nullptr) issuer->issue(cycle);
         }
         for (u32 copy = 0; copy < blocks; ++copy) {
@@ -122,7 +126,7 @@ Turns take_turns(const WarpCode& code, std::span<const WarpPath> block, u32 bloc
             }
         }
     }
-    return turns;
+    return schedule;
 }
 
 }  // namespace gridlens::model

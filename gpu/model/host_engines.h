@@ -2,12 +2,12 @@
 #pragma once
 
 #include "gpu/model/host_schedule.h"
-#include "gpu/model/stretches.h"
+#include "gpu/model/interval_map.h"
 
 namespace gridlens::model::host {
 
 /// Shares of an engine are in thousandths.
-inline constexpr u32 whole_unit = 1000;
+inline constexpr u32 whole_engine = 1000;
 
 u64 time_for(u64 bytes, double rate);
 
@@ -17,16 +17,16 @@ struct KernelCost {
 };
 
 /// `launch` has at least one block.
-KernelCost kernel_cost(const Program& program, const Call& launch, const Machine& machine);
+KernelCost kernel_cost(const Program& program, const Call& launch, const GpuRates& gpu);
 
 /// How busy one engine is over time.
-class Load {
+class EngineLoad {
 public:
     /// Gives the first time from `ready` on at which there is room. Earlier work keeps its place.
     u64 book(u64 ready, u64 duration, u32 share);
 
 private:
-    Stretches<u32> shares_;
+    IntervalMap<u32> shares_;
     u64 free_from_ = 0;
 };
 

@@ -1,4 +1,4 @@
-// A value for every position from 0 on, kept as stretches of equal values.
+// A value for every position from 0 on, kept as ranges of equal values.
 #pragma once
 
 #include <algorithm>
@@ -9,11 +9,11 @@
 namespace gridlens::model {
 
 template <class T>
-class Stretches {
+class IntervalMap {
 public:
-    explicit Stretches(T everywhere = {}) { starts_.emplace(0, std::move(everywhere)); }
+    explicit IntervalMap(T everywhere = {}) { starts_.emplace(0, std::move(everywhere)); }
 
-    /// Calls `visit(first, end, value)` for each stretch, cut to the range, until that returns false.
+    /// Calls `visit(first, end, value)` for each range, cut to the bounds, until that returns false.
     template <class Visit>
     void until(u64 first, u64 end, const Visit& visit) const {
         for (auto at = std::prev(starts_.upper_bound(first)); first < end; ++at) {
@@ -31,7 +31,7 @@ public:
         });
     }
 
-    /// Likewise, and `edit` may change the value.
+    /// Calls `edit(first, end, value)` for each range within the bounds, and `edit` may change the value.
     template <class Edit>
     void change(u64 first, u64 end, const Edit& edit) {
         if (first >= end) return;

@@ -16,28 +16,28 @@ inline constexpr u32 arithmetic_latency = 4, near_latency = 30, far_latency = 40
 
 inline constexpr u32 modelled_cycles = 24000;
 
-struct RanStep {
+struct ExecutedStep {
     u32 step = 0;      ///< in WarpCode::steps
     bool far = false;  ///< a load that goes to global memory
 };
-using WarpPath = std::vector<RanStep>;
+using WarpPath = std::vector<ExecutedStep>;
 
-enum class Doing : u8 { Issuing, Ready, WaitingForResult, WaitingForMemory, AtBarrier, Ended };
+enum class WarpActivity : u8 { Issuing, Ready, WaitingForResult, WaitingForMemory, AtBarrier, Ended };
 
-struct Spell {
+struct WarpInterval {
     u32 from = 0, to = 0;  ///< cycles
-    Doing doing = Doing::Ready;
+    WarpActivity activity = WarpActivity::Ready;
     u32 line = 0;  ///< of the instruction that it issues, or waits to
 };
 
 struct WarpRow {
     u32 warp = 0;  ///< its number in the SM, counting block after block
-    std::vector<Spell> spells;
+    std::vector<WarpInterval> intervals;
 
-    const Spell& at(u32 cycle) const;
+    const WarpInterval& at(u32 cycle) const;
 };
 
-struct Turns {
+struct WarpSchedule {
     std::vector<WarpRow> rows;  ///< the warps of one scheduler
     std::vector<i32> issuers;   ///< for each cycle, the row that issues; -1 if none does
     u32 busy_cycles = 0;
@@ -45,6 +45,6 @@ struct Turns {
 
 /// `block` has a path for each warp, and the SM holds `blocks` copies of it. A copy that ends makes way for a new one.
 /// Warp n belongs to scheduler n % 4.
-Turns take_turns(const WarpCode& code, std::span<const WarpPath> block, u32 blocks, u32 scheduler);
+WarpSchedule schedule_warps(const WarpCode& code, std::span<const WarpPath> block, u32 blocks, u32 scheduler);
 
 }  // namespace gridlens::model
