@@ -30,7 +30,7 @@ std::pair<u32, u32> parse_size(std::string_view option, const std::string& text)
 
 void check_kinds(const std::vector<std::string>& kinds) {
     std::vector<std::string> known;
-    for (const findings::Kind& kind : findings::all_kinds()) known.emplace_back(kind.name);
+    for (const findings::KindRow& kind : findings::all_kinds()) known.emplace_back(kind.name);
     for (const std::string& kind : kinds) {
         if (findings::finding_kind_named(kind)) continue;
         throw BadInput(fmt::format("--allow: {} is not a kind of finding{}", kind, scene::suggestion(kind, known)));

@@ -15,7 +15,7 @@ namespace {
 
 /// Whether a fine grain stops after this many ticks of a wave. The last turn's end is the next wave's start.
 bool stops_after(const std::vector<Tick>& ticks, u64 count, Grain grain) {
-    return count == 0 || grain == Grain::Line || (count < ticks.size() && ticks[count - 1].ends_turn);
+    return count == 0 || grain == Grain::Line || (count < ticks.size() && ticks[count - 1].ends_slice);
 }
 
 }  // namespace

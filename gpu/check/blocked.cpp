@@ -83,7 +83,7 @@ void Blocked::report(const Array& array, std::vector<Fault>& faults) {
     example_.elements = cells().size();
     if (example_.elements == 0) return;
     example_.evidence.last_index = cells_.back().index;
-    faults.push_back(about(array, example_));
+    faults.push_back(with_array(array, example_));
 }
 
 }  // namespace gridlens::check

@@ -163,27 +163,17 @@ void RaceTally::add(i64 index, bool first, const Race& race) {
 void RaceTally::report(const Array& array, std::vector<Fault>& faults) const {
     if (empty()) return;
     const auto& [index, idiom, racers] = has_race() ? races_ : idioms_;
-    Fault& fault = faults.emplace_back(about(array, {.kind = FindingKind::WriteRace,
-                                                     .elements = elements_,
-                                                     .values_differ = values_differ_,
-                                                     .index = index,
-                                                     .thread = racers.front().thread,
-                                                     .other_thread = racers.back().thread,
-                                                     .operation = racers.front().operation,
-                                                     .line = racers.front().line,
-                                                     .idiom = idiom}));
+    Fault& fault = faults.emplace_back(with_array(array, {.kind = FindingKind::WriteRace,
+                                                          .elements = elements_,
+                                                          .values_differ = values_differ_,
+                                                          .index = index,
+                                                          .thread = racers.front().thread,
+                                                          .other_thread = racers.back().thread,
+                                                          .operation = racers.front().operation,
+                                                          .line = racers.front().line,
+                                                          .idiom = idiom}));
     fault.evidence.other_line = racers.back().line;
     fault.evidence.other_operation = racers.back().operation;
-}
-
-Fault about(const Array& array, Fault fault) {
-    fault.space = array.space;
-    fault.buffer = array.buffer;
-    fault.array = array.name;
-    fault.array_elements = array.elements();
-    fault.evidence.element_bytes = array.type.bytes;
-    fault.evidence.dynamic = array.dynamic;
-    return fault;
 }
 
 }  // namespace gridlens::check

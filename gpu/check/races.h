@@ -115,9 +115,6 @@ private:
     Example races_, idioms_;
 };
 
-/// `fault`, with the array's name and size put in.
-Fault about(const Array& array, Fault fault);
-
 /// Calls `each(index, write, lane's byte)` for every element that the store of one of `lanes` covers. The last argument
 /// is where the write's first byte is in WarpAccess::values and WarpAccess::before.
 template <class Each>

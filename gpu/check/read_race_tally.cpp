@@ -79,9 +79,9 @@ void ReadRaceTally::add_idiom(Idiom idiom, u64 index, const Visit& read, const V
 
 void ReadRaceTally::report(const Array& array, std::vector<Fault>& faults) const {
     if (has_race()) {
-        faults.push_back(about(array, fault_));
+        faults.push_back(with_array(array, fault_));
     } else if (idiom_) {
-        faults.push_back(about(array, *idiom_));
+        faults.push_back(with_array(array, *idiom_));
     }
 }
 

@@ -9,9 +9,6 @@
 
 namespace gridlens::check {
 
-/// Output past this many bytes is dropped.
-inline constexpr std::size_t most_output_bytes = std::size_t{1} << 20;
-
 /// The arrays in global memory whose reads are kept, to find read-write races. Keeping them all would be slow.
 using Followed = std::map<u32, Sharing>;
 

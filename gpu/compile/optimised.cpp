@@ -10,7 +10,7 @@
 #include "gpu/compile/cached.h"
 #include "gpu/compile/nvcc.h"
 #include "gpu/compile/workshop.h"
-#include "gpu/launch/registers.h"
+#include "gpu/launch/occupancy.h"
 
 namespace gridlens::compile {
 namespace {

@@ -1,1 +1,1 @@
-gridlens_module(findings gridlens_check)
+gridlens_module(findings gridlens_record)

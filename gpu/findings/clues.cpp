@@ -9,7 +9,8 @@
 namespace gridlens::findings {
 namespace {
 
-/// In order. The halves of a 64-bit number count apart, which is right for any size.
+/// The 32-bit words of the arguments that are no pointers, in order. The halves of a 64-bit number count apart, which
+/// is right for any size.
 std::vector<u64> argument_words(const Launch& launch) {
     std::vector<u64> words;
     for (const Argument& argument : launch.arguments) {
@@ -82,8 +83,9 @@ const Fault* Clues::fault(FindingKind kind, const Fault& same_array) const {
     return found == summary.faults.end() ? nullptr : &*found;
 }
 
-ptx::Dependence Clues::dependence() const {
-    return job.program ? ptx::dependence_of(job.program, launch.entry) : ptx::Dependence{~0U, ~0U, ~0U};
+const ptx::Dependence& Clues::dependence() const {
+    static const ptx::Dependence on_everything = {~0U, ~0U, ~0U};
+    return job.program ? ptx::dependence_of(job.program, launch.entry) : on_everything;
 }
 
 }  // namespace gridlens::findings

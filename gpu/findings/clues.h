@@ -2,16 +2,13 @@
 // fit the counts exactly; where none does, the cause is empty.
 #pragma once
 
-#include <string>
-#include <vector>
+#include <set>
+#include <span>
 
 #include "gpu/ptx/dependence.h"
 #include "gpu/record/record.h"
 
 namespace gridlens::findings {
-
-/// An array's sizes along the launch's x, y and z; 1 where it has none.
-using Extents = std::array<u64, 3>;
 
 struct Clues {
     const Job& job;
@@ -33,8 +30,9 @@ struct Clues {
     bool is_room(u64 value) const;
     /// The width of a buffer's rows, from its shape or else from two arguments; 0 if that is not known.
     u64 row_width(const Buffer& buffer) const;
+    /// The launch's fault of this kind in the same array; null if there is none.
     const Fault* fault(FindingKind kind, const Fault& same_array) const;
-    ptx::Dependence dependence() const;
+    const ptx::Dependence& dependence() const;
 };
 
 }  // namespace gridlens::findings

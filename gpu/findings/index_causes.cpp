@@ -11,8 +11,6 @@
 namespace gridlens::findings {
 namespace {
 
-constexpr u64 most_block_threads = 1024;
-
 std::string too_little_shared(const Clues& clues, const Fault& fault) {
     const u64 used = fault.evidence.last_index + 1, threads = clues.shape().block.count(),
               given = clues.shape().shared_bytes;
@@ -33,7 +31,7 @@ std::string too_little_shared(const Clues& clues, const Fault& fault) {
                        given == used ? ": multiply by sizeof" : "");
 }
 
-/// Every access outside is a few elements or rows from one that its thread has to itself.
+/// Whether every access outside is a few elements or rows from one that its thread has to itself.
 bool reaches_for_neighbours(const Clues& clues, const Buffer& buffer, const std::vector<OutsideCell>& outside) {
     constexpr i64 widest_stencil = 16;
     const auto count = static_cast<i64>(buffer.elements());
@@ -67,7 +65,8 @@ std::string outside_in_one_dimension(const Clues& clues, const Fault& fault, u64
         counted(threads, "thread"), counted(count, "element"), grouped(threads - count));
 }
 
-/// Every index outside fits rows of another of the kernel's sizes, with the thread's x or y as the row or the column.
+/// The cause if every index outside fits rows of another of the kernel's sizes, with the thread's x or y as the row or
+/// the column.
 std::string wrong_row_length(const Clues& clues, const Buffer& buffer, const std::vector<OutsideCell>& outside) {
     const auto width = static_cast<i64>(clues.row_width(buffer));
     if (width == 0) return {};
@@ -105,6 +104,14 @@ std::string outside_in_two_dimensions(const Clues& clues, const Fault& fault, co
     return fault.index == x * width + y ? "The index has x and y swapped: it must be row * width + column." : "";
 }
 
+std::string too_small_local(const Clues& clues, const Fault& fault) {
+    if (fault.array.empty() || std::cmp_not_equal(fault.index, fault.array_elements)) return {};
+    const u64 used = fault.evidence.last_index + 1;
+    if (fault.elements != used - fault.array_elements || !clues.is_argument(used)) return {};
+    return fmt::format("The kernel is given a size of {}, but `{}` has room for only {}.", grouped(used), fault.array,
+                       grouped(fault.array_elements));
+}
+
 }  // namespace
 
 std::string cause_of_refusal(const LaunchShape& shape) {
@@ -125,7 +132,7 @@ std::string cause_of_refusal(const LaunchShape& shape) {
 }
 
 std::string cause_in_block_index(const Clues& clues) {
-    const ptx::Dependence uses = clues.dependence();
+    const ptx::Dependence& uses = clues.dependence();
     const auto& [grid, block, shared] = clues.shape();
     if (const auto axis = uses.block_index_times_grid; axis && grid[*axis] != block[*axis] && grid[*axis] > 1) {
         return fmt::format(
@@ -142,6 +149,7 @@ std::string cause_in_block_index(const Clues& clues) {
 }
 
 std::string cause_of_out_of_bounds(const Clues& clues, const Fault& fault) {
+    if (fault.space == MemorySpace::Local) return too_small_local(clues, fault);
     if (fault.space == MemorySpace::Shared) return too_little_shared(clues, fault);
     if (!fault.buffer || clues.summary.buffers[*fault.buffer].outside.empty()) return {};
     const Buffer& buffer = clues.job.buffers[*fault.buffer];

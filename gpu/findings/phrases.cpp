@@ -16,7 +16,7 @@ std::string_view verb_of(Operation operation) {
     return operation == Operation::Read ? "reads" : operation == Operation::Write ? "writes" : "atomically updates";
 }
 
-std::string who(u64 thread, const LaunchShape& shape, bool opens_sentence) {
+std::string thread_name(u64 thread, const LaunchShape& shape, bool opens_sentence) {
     const ThreadPlace place = place_of(thread, shape);
     return fmt::format("{}hread {} of block {}", opens_sentence ? 'T' : 't',
                        index_text(place.thread, shape.dimensions()), index_text(place.block, shape.dimensions()));
@@ -38,6 +38,19 @@ std::string alias_sentence(const Fault& fault) {
     const std::string other = spelling.empty() ? fmt::format("{}[{}]", fault.array, fault.index) : spelling;
     if (!fault.other_thread || fault.array.empty() || other == element_of(fault)) return {};
     return fmt::format(" The second thread calls it {}: both pointers lead into the same memory.", other);
+}
+
+std::string assertion_output(const Fault& fault, const LaunchShape& shape) {
+    const AssertSite& site = fault.evidence.assertion;
+    std::string text;
+    for (const u64 rank : site.threads) {
+        if (site.line == 0) break;  // a trap prints nothing
+        const auto [block, thread] = place_of(rank, shape);
+        text += fmt::format("{}:{}: {}: block: [{},{},{}], thread: [{},{},{}] Assertion `{}` failed.\n", site.file,
+                            site.line, site.function, block.x, block.y, block.z, thread.x, thread.y, thread.z,
+                            fault.detail);
+    }
+    return text;
 }
 
 }  // namespace gridlens::findings

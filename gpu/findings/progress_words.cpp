@@ -12,7 +12,7 @@
 namespace gridlens::findings {
 namespace {
 
-void word_repetition(Finding& finding, const Fault& fault, const Clues& clues) {
+void describe_repetition(Finding& finding, const Fault& fault, const Clues& clues) {
     const ThreadCounts& threads = clues.summary.threads;
     const std::string work = repeated_work(clues, fault);
     finding.title = work.empty() ? "The threads repeat each other's work" : work;
@@ -25,39 +25,40 @@ void word_repetition(Finding& finding, const Fault& fault, const Clues& clues) {
     if (race != clues.summary.faults.end()) finding.line = race->line;
 }
 
-void word_too_many_blocks(Finding& finding, const Fault& fault, const Clues& clues) {
+void describe_too_many_blocks(Finding& finding, const Fault& fault, const Clues& clues) {
     finding.title = "The blocks wait for each other, and do not all fit the GPU";
     finding.message = fmt::format(
         "{} waits{} for a value in memory to change, and so does every other block that is running. The launch has {}, "
         "but only {} can be resident together on an H100. The others cannot start until one of those ends, so a real "
         "GPU hangs. The findings up to there are kept.",
-        who(fault.thread, clues.shape()), on_line(fault.line), counted(clues.shape().grid.count(), "block"),
+        thread_name(fault.thread, clues.shape()), on_line(fault.line), counted(clues.shape().grid.count(), "block"),
         grouped(clues.summary.blocks_together));
     finding.cause =
         "Blocks may wait for each other only if all fit the GPU at once: use fewer blocks with a "
         "grid-stride loop, or split the kernel into two launches.";
 }
 
-void word_stuck(Finding& finding, const Fault& fault, const LaunchShape& shape) {
+void describe_stuck(Finding& finding, const Fault& fault, const LaunchShape& shape) {
     finding.title = "The kernel does not finish";
     const std::string why = fault.detail.substr(0, fault.detail.find_last_not_of('.') + 1);
-    finding.message = fmt::format("Gridlens stopped {}{}{}{}. The findings up to there are kept.",
-                                  who(fault.thread, shape, false), on_line(fault.line), why.empty() ? "" : ": ", why);
+    finding.message =
+        fmt::format("Gridlens stopped {}{}{}{}. The findings up to there are kept.",
+                    thread_name(fault.thread, shape, false), on_line(fault.line), why.empty() ? "" : ": ", why);
 }
 
 }  // namespace
 
-void word_no_progress(Finding& finding, const Fault& fault, const Clues& clues) {
-    if (fault.halt != Halt::Stuck) return word_repetition(finding, fault, clues);
-    if (fault.evidence.device_is_full) return word_too_many_blocks(finding, fault, clues);
-    word_stuck(finding, fault, clues.shape());
+void describe_no_progress(Finding& finding, const Fault& fault, const Clues& clues) {
+    if (fault.halt != Halt::Stuck) return describe_repetition(finding, fault, clues);
+    if (fault.evidence.device_is_full) return describe_too_many_blocks(finding, fault, clues);
+    describe_stuck(finding, fault, clues.shape());
 }
 
 std::string out_of_steps_text(const Fault& fault, const Clues& clues) {
     return fmt::format(
         "Gridlens stopped {}{} at its limit of {}. The loop may be endless, or only long. `--loop-limit` raises the "
         "limit.",
-        who(fault.thread, clues.shape(), false), on_line(fault.line),
+        thread_name(fault.thread, clues.shape(), false), on_line(fault.line),
         fault.detail.empty() ? counted(clues.job.loop_budget, "iteration") + " of one thread's loops" : fault.detail);
 }
 

@@ -6,12 +6,12 @@
 
 namespace gridlens::findings {
 
-void word_no_progress(Finding& finding, const Fault& fault, const Clues& clues);
+void describe_no_progress(Finding& finding, const Fault& fault, const Clues& clues);
 
-/// Why a launch that ran out of steps is not judged. It names the limit, and the flag that raises it.
+/// Why a launch that ran out of steps is not judged. The text names the limit, and the flag that raises it.
 std::string out_of_steps_text(const Fault& fault, const Clues& clues);
 
-/// The note on a launch whose blocks waited for later ones, and finished. It is empty for any other launch.
+/// The note on a launch whose blocks waited for later ones, and finished. Empty for any other launch.
 std::string waiting_blocks_note(const Job& job, const Launch& launch, const LaunchSummary& summary);
 
 }  // namespace gridlens::findings

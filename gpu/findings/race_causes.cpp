@@ -27,7 +27,7 @@ bool is_update(const Clues& clues, const Fault& fault) {
 
 /// What the addresses of a line's stores depend on, if that is known.
 std::optional<u32> inputs_of_stores(const Clues& clues, u32 line) {
-    const ptx::Dependence uses = clues.dependence();
+    const ptx::Dependence& uses = clues.dependence();
     const auto found = uses.store_addresses.find(line);
     return found == uses.store_addresses.end() ? std::nullopt : std::optional(found->second);
 }
@@ -36,7 +36,7 @@ std::optional<u32> inputs_of_stores(const Clues& clues, u32 line) {
 /// hide the race and leave the answer wrong.
 std::string lost_update(const Clues& clues, const Fault& fault) {
     if (!is_update(clues, fault)) return {};
-    const ptx::Dependence uses = clues.dependence();
+    const ptx::Dependence& uses = clues.dependence();
     const u32 index = inputs_of_stores(clues, fault.line).value_or(~ptx::scattering_input);
     u32 varying = ptx::varying_inputs(clues.shape()) & ~ptx::other_input;
     for (int axis = 0; axis < 3 && fault.space == MemorySpace::Shared; ++axis) varying &= ~ptx::block_index_input(axis);
@@ -93,7 +93,7 @@ std::string overlapping_rows(const Clues& clues, const Fault& fault) {
                        spare ? "that stride is wrong, or x lacks a bounds check" : "the rows overlap");
 }
 
-/// For a race between blocks in a kernel that tries to hand data from one to another.
+/// The cause of a race between blocks, in a kernel that tries to hand data from one to another.
 std::string broken_handoff(const Clues& clues) {
     if (!clues.job.program) return {};
     const ptx::HandoffFlaws flaws = ptx::sync_analysis_of(clues.job.program, clues.launch.entry).handoff_flaws();
@@ -116,7 +116,7 @@ std::string broken_handoff(const Clues& clues) {
         flaws.unfenced);
 }
 
-/// For a race between blocks, where a barrier stands between the two accesses.
+/// The cause of a race between blocks, where a barrier stands between the two accesses.
 std::string barrier_taken_for_grid_barrier(const Clues& clues, const Fault& fault) {
     const u32 other_line = fault.evidence.other_line;
     if (!clues.job.program || other_line == 0 || (fault.kind == FindingKind::WriteRace && other_line == fault.line))
@@ -148,7 +148,7 @@ std::string repeated_work(const Clues& clues, const Fault& fault) {
             (other.kind == FindingKind::NoProgress && (other.halt == Halt::Stuck || other.halt == Halt::OutOfSteps)))
             return {};
     }
-    const ptx::Dependence uses = clues.dependence();
+    const ptx::Dependence& uses = clues.dependence();
     const u32 varying = ptx::varying_inputs(clues.shape());
     if (!uses.loops || ((uses.addresses | uses.values) & varying) != 0) return {};
     const std::map<std::string, std::string_view> nouns = {{"add", "additions"},
@@ -219,7 +219,7 @@ std::string cause_of_read_race(const Clues& clues, const Fault& fault) {
         return fmt::format("A {} is missing between one thread's write and another's read on that line.", barrier);
     const auto [early, late] = std::minmax(evidence.other_line, fault.line);
     const char *first = early == fault.line ? "read" : "write", *second = early == fault.line ? "write" : "read";
-    const ptx::Dependence uses = clues.dependence();
+    const ptx::Dependence& uses = clues.dependence();
     const auto next = uses.barriers.upper_bound(early);
     if (next != uses.barriers.end() && *next < late) {
         if (!ptx::sync_analysis_of(clues.job.program, clues.launch.entry).leads_from(late, early)) {

@@ -11,14 +11,14 @@
 namespace gridlens::findings {
 namespace {
 
-void word_stale_read(Finding& finding, const Fault& fault, const Clues& clues) {
+void describe_stale_read(Finding& finding, const Fault& fault, const Clues& clues) {
     const LaunchShape& shape = clues.shape();
     finding.title = elements_are(fault.elements, array_of(fault)) + " read from a cache that may be out of date";
     finding.message = fmt::format(
         "{} reads {}{}, after {} has written it{} and handed it on. But the reader's block had already read the same "
         "128-byte cache line{}, so a real GPU may give the old value from its cache.",
-        who(fault.thread, shape), element_of(fault), on_line(fault.line),
-        who(fault.other_thread.value_or(0), shape, false), on_line(fault.evidence.other_line),
+        thread_name(fault.thread, shape), element_of(fault), on_line(fault.line),
+        thread_name(fault.other_thread.value_or(0), shape, false), on_line(fault.evidence.other_line),
         on_line(fault.evidence.cached_line));
     finding.cause =
         "The reader has no fence of its own: call `__threadfence()` after it has seen the flag or the "
@@ -27,15 +27,15 @@ void word_stale_read(Finding& finding, const Fault& fault, const Clues& clues) {
 
 }  // namespace
 
-void word_write_race(Finding& finding, const Fault& fault, const Clues& clues) {
+void describe_write_race(Finding& finding, const Fault& fault, const Clues& clues) {
     const LaunchShape& shape = clues.shape();
     finding.title = elements_are(fault.elements, array_of(fault)) + " written by more than one thread";
     const u32 other_line = fault.evidence.other_line;
     const bool apart = other_line != 0 && fault.line != 0 && other_line != fault.line;
-    finding.message =
-        fmt::format("{} and {} both write {}{}. ", who(fault.thread, shape),
-                    fault.other_thread ? who(*fault.other_thread, shape, false) : "another thread", element_of(fault),
-                    apart ? fmt::format(", on lines {} and {}", fault.line, other_line) : on_line(fault.line));
+    finding.message = fmt::format(
+        "{} and {} both write {}{}. ", thread_name(fault.thread, shape),
+        fault.other_thread ? thread_name(*fault.other_thread, shape, false) : "another thread", element_of(fault),
+        apart ? fmt::format(", on lines {} and {}", fault.line, other_line) : on_line(fault.line));
     if (fault.values_differ) {
         finding.message += "Nothing orders them, so on a real GPU either value may be the one that stays.";
     } else {
@@ -46,13 +46,13 @@ void word_write_race(Finding& finding, const Fault& fault, const Clues& clues) {
     finding.cause = cause_of_write_race(clues, fault);
 }
 
-void word_read_race(Finding& finding, const Fault& fault, const Clues& clues) {
-    if (fault.evidence.cached_line != 0) return word_stale_read(finding, fault, clues);
+void describe_read_race(Finding& finding, const Fault& fault, const Clues& clues) {
+    if (fault.evidence.cached_line != 0) return describe_stale_read(finding, fault, clues);
     const LaunchShape& shape = clues.shape();
     finding.title = elements_are(fault.elements, array_of(fault)) + " read by one thread while another writes";
     finding.message = fmt::format(
-        "{} reads {}{}, and {} {} it{}. {}", who(fault.thread, shape), element_of(fault), on_line(fault.line),
-        who(fault.other_thread.value_or(0), shape, false), verb_of(fault.evidence.other_operation),
+        "{} reads {}{}, and {} {} it{}. {}", thread_name(fault.thread, shape), element_of(fault), on_line(fault.line),
+        thread_name(fault.other_thread.value_or(0), shape, false), verb_of(fault.evidence.other_operation),
         on_line(fault.evidence.other_line),
         fault.tolerated ? "The read is not atomic, so on a real GPU it may give a value that is out of date."
                         : "Nothing orders them, so on a real GPU the read may give the old value or the new one.");
@@ -60,7 +60,7 @@ void word_read_race(Finding& finding, const Fault& fault, const Clues& clues) {
     finding.cause = cause_of_read_race(clues, fault);
 }
 
-void word_divergence(Finding& finding, const Fault& fault, const Clues& clues) {
+void describe_divergence(Finding& finding, const Fault& fault, const Clues& clues) {
     const LaunchShape& shape = clues.shape();
     finding.title = "Only part of a block reaches a __syncthreads()";
     const u32 other_line = fault.evidence.other_line;
@@ -68,9 +68,9 @@ void word_divergence(Finding& finding, const Fault& fault, const Clues& clues) {
                               : other_line == fault.line ? "waits at another, or came through another call"
                                                          : "waits at the one" + on_line(other_line);
     finding.message = fmt::format(
-        "{} waits at the barrier{}, where {} of the block's {} arrive, but {} {}. {}", who(fault.thread, shape),
+        "{} waits at the barrier{}, where {} of the block's {} arrive, but {} {}. {}", thread_name(fault.thread, shape),
         on_line(fault.line), grouped(fault.evidence.arrived), counted(shape.block.count(), "thread"),
-        who(fault.other_thread.value_or(0), shape, false), other,
+        thread_name(fault.other_thread.value_or(0), shape, false), other,
         fault.tolerated ? "Current GPUs let the barrier open without that thread, but the barrier does not order its "
                           "work, and CUDA asks that the whole block reach each barrier."
                         : "A real GPU may hang, or go on before the data is ready.");
@@ -115,13 +115,15 @@ std::string idiom_note(const Fault& fault, const Clues& clues) {
                 "A store to {}{} races with another thread's {}{}. That is safe, since it stores the value that is "
                 "already there.",
                 array, reads ? there : here, reads ? "read" : "store", reads ? here : there);
-        default:
+        case Idiom::EarlyReturn:
             return fmt::format(
                 "{} returns before the barrier{}, where {} of the block's {} arrive. That is safe: a barrier does not "
                 "wait for threads that have ended. But they no longer help, for example to fill a tile.",
-                who(fault.other_thread.value_or(0), clues.shape()), here, grouped(fault.evidence.arrived),
+                thread_name(fault.other_thread.value_or(0), clues.shape()), here, grouped(fault.evidence.arrived),
                 counted(clues.shape().block.count(), "thread"));
+        case Idiom::None: break;
     }
+    return {};
 }
 
 }  // namespace gridlens::findings

@@ -6,9 +6,9 @@
 
 namespace gridlens::findings {
 
-void word_write_race(Finding& finding, const Fault& fault, const Clues& clues);
-void word_read_race(Finding& finding, const Fault& fault, const Clues& clues);
-void word_divergence(Finding& finding, const Fault& fault, const Clues& clues);
+void describe_write_race(Finding& finding, const Fault& fault, const Clues& clues);
+void describe_read_race(Finding& finding, const Fault& fault, const Clues& clues);
+void describe_divergence(Finding& finding, const Fault& fault, const Clues& clues);
 
 /// The note that stands in place of a finding, for a fault that is an idiom.
 std::string idiom_note(const Fault& fault, const Clues& clues);

@@ -84,7 +84,7 @@ private:
     }
     bool falls_short(std::size_t input) const { return read_of(input) < size_of(input) && !is_used_up(input); }
 
-    /// Then the launch has done all its work, and the output is merely larger than it needs.
+    /// If the inputs are used up, the launch has done all its work, and the output is merely larger than it needs.
     bool inputs_are_used_up() const {
         const std::vector<std::size_t> all = inputs();
         return std::ranges::any_of(all, [this](std::size_t input) { return is_used_up(input); }) &&
@@ -121,7 +121,7 @@ private:
         return store == uses_.store_addresses.end() ? 0 : store->second;
     }
 
-    /// Whether that index is computed from threadIdx, and not looked up in the data.
+    /// Whether the store's index is computed from threadIdx, and not looked up in the data.
     bool has_plain_index() const {
         return (index_inputs() & thread_index) != 0 && (index_inputs() & ptx::scattering_input) == 0;
     }
@@ -260,8 +260,7 @@ private:
     /// There are threads enough, and one place is left at one end. A stencil would have read it.
     Cause off_by_one() const {
         if (!map_ || !map_->dense || written_.share() != map_->axes[0].step) return std::nullopt;
-        const bool unset = buffer_.set ? !buffer_.set->has_any(here_.first_untouched * buffer_.type.bytes, 1)
-                                       : buffer_.fill == Fill::Unset;
+        const bool unset = !buffer_.is_set(here_.first_untouched);
         bool any = false;
         for (const MapAxis& axis : map_->axes) {
             const i64 left = axis.places() - (axis.end - axis.first);
@@ -357,7 +356,7 @@ private:
     const Buffer& buffer_ = clues_.job.buffers[number_];
     const BufferSummary& here_ = clues_.summary.buffers[number_];
     u64 size_ = buffer_.elements();
-    ptx::Dependence uses_ = clues_.dependence();
+    const ptx::Dependence& uses_ = clues_.dependence();
     std::set<u64> told_ = clues_.told_sizes(thread_index | block_index);
     std::set<u64> array_sides_ = clues_.told_sizes(block_index);  ///< `threadIdx.x < 32` says nothing of an array
     WrittenElements written_;

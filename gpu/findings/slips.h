@@ -6,7 +6,7 @@
 namespace gridlens::findings {
 
 struct Slip {
-    std::string cause;       ///< may be empty
+    std::string cause;       ///< empty if no cause fits
     bool size_told = false;  ///< the kernel is told the array's whole size, so the rest is not room to spare
 };
 

@@ -9,7 +9,7 @@ namespace gridlens::findings {
 namespace {
 
 constexpr int unknowns = 6;
-/// threadIdx along x, y and z; blockIdx likewise; and last the element.
+/// The x, y and z of threadIdx, then those of blockIdx, and last the element.
 using Equation = std::array<i64, unknowns + 1>;
 using Steps = std::array<i64, unknowns>;
 
@@ -18,7 +18,8 @@ Equation equation_of(u64 thread, u64 element, const LaunchShape& shape) {
     return {index.x, index.y, index.z, block.x, block.y, block.z, static_cast<i64>(element)};
 }
 
-/// By Gauss-Jordan elimination of the differences from the first equation. An index that never varies gets the step 0.
+/// Finds the steps by Gauss-Jordan elimination of the differences from the first equation. An index that never varies
+/// gets the step 0.
 std::optional<Steps> solved(const std::vector<Equation>& equations) {
     std::vector<std::array<long double, unknowns + 1>> rows(equations.size());
     std::array<bool, unknowns + 1> varies{};

@@ -11,7 +11,7 @@
 namespace gridlens::findings {
 
 /// One direction in the array, along which the threads of one of the launch's axes stand side by side. A *place* along
-/// it is a column, a row or a slice. Places count from the end at which thread 0 stands.
+/// the direction is a column, a row or a slice. Places count from the end at which thread 0 stands.
 struct MapAxis {
     int launch_axis = 0;
     u64 step = 1;                     ///< elements from one place to the next
@@ -20,7 +20,7 @@ struct MapAxis {
     i64 origin = 0;                   ///< the place of thread 0
     i64 reach = 0;                    ///< one past the place of the last thread
     i64 first = 0, end = 0;           ///< the places that were seen written lie between these
-    bool last_thread_writes = false;  ///< some block's last thread along this axis does
+    bool last_thread_writes = false;  ///< some block's last thread along this axis writes
 
     i64 places() const { return static_cast<i64>(extent / step); }
 };
@@ -31,7 +31,7 @@ struct ThreadMap {
     bool dense = false;         ///< every thread between `first` and `end` writes
 };
 
-/// The elements that a launch wrote, as far as a few looks at its cells show them.
+/// The elements that a launch wrote, as far as samples of its cells show them.
 class WrittenElements {
 public:
     /// The launch wrote `count` of these cells, and at least one.

@@ -15,7 +15,7 @@ namespace {
 /// Cards know an element for code by its brackets. Other names need backticks.
 std::string as_code(const std::string& name) { return name.ends_with(']') ? name : '`' + name + '`'; }
 
-/// The unset slots are those of the threads past the end of the data.
+/// Whether the unset slots are those of the threads past the end of the data.
 bool is_left_by_spare_threads(const Clues& clues, const Fault& fault) {
     const auto& [grid, block, shared] = clues.shape();
     const u64 reader = fault.evidence.unset.origin_thread;
@@ -77,15 +77,17 @@ std::string use_sentence(const Fault& fault, const LaunchShape& shape) {
     const UnsetTrail& trail = fault.evidence.unset;
     const bool names_thread = trail.from_earlier_launch || fault.thread != trail.origin_thread ||
                               (fault.space == MemorySpace::Local && !trail.shuffle);
-    const std::string where = on_line(fault.line) + (names_thread ? ", in " + who(fault.thread, shape, false) : "");
+    const std::string where =
+        on_line(fault.line) + (names_thread ? ", in " + thread_name(fault.thread, shape, false) : "");
     switch (trail.use) {
         case UnsetUse::Branch: return fmt::format("The value decides a branch{}.", where);
         case UnsetUse::Address: return fmt::format("The value decides an address{}.", where);
         case UnsetUse::Print: return fmt::format("The value goes into a printf{}.", where);
         case UnsetUse::AtomicOperand: return fmt::format("The value goes into an atomic{}.", where);
         case UnsetUse::AtomicTarget: return fmt::format("An atomic builds on the value{}.", where);
-        default: return fmt::format("The value goes into {}{}, and so into a result.", as_code(trail.result), where);
+        case UnsetUse::Result: break;
     }
+    return fmt::format("The value goes into {}{}, and so into a result.", as_code(trail.result), where);
 }
 
 /// "Thread 5 of block 1 reads a[37] on line 9, and nothing has set it."
@@ -93,7 +95,7 @@ std::string origin_sentence(const Fault& fault, const LaunchShape& shape) {
     const UnsetTrail& trail = fault.evidence.unset;
     const std::string line = on_line(trail.origin_line);
     const std::string thread = trail.from_earlier_launch ? fmt::format("An earlier launch, of `{}`,", trail.kernel)
-                                                         : who(trail.origin_thread, shape);
+                                                         : thread_name(trail.origin_thread, shape);
     if (trail.shuffle) {
         return fmt::format("{} reads lane {} in the shuffle{}, but that lane takes no part in it.", thread, fault.index,
                            line);
@@ -124,7 +126,7 @@ std::string unset_title(const Fault& fault) {
 
 }  // namespace
 
-void word_unset_read(Finding& finding, const Fault& fault, const Clues& clues) {
+void describe_unset_read(Finding& finding, const Fault& fault, const Clues& clues) {
     const UnsetTrail& trail = fault.evidence.unset;
     const bool is_the_atomic = trail.use == UnsetUse::AtomicTarget && !trail.from_earlier_launch &&
                                trail.origin_line == fault.line && fault.space != MemorySpace::Local;

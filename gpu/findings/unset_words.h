@@ -6,7 +6,7 @@
 
 namespace gridlens::findings {
 
-void word_unset_read(Finding& finding, const Fault& fault, const Clues& clues);
+void describe_unset_read(Finding& finding, const Fault& fault, const Clues& clues);
 
 /// The note for `clues.summary.lost_values`, which is set.
 std::string lost_values_note(const Clues& clues);

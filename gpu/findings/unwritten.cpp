@@ -13,15 +13,10 @@ namespace {
 
 /// "c[176] (that is, c[8][16])" in a buffer of two dimensions.
 std::string shaped_element(const Buffer& buffer, u64 index) {
-    std::string subscripts;
-    u64 rest = index;
-    for (std::size_t axis = buffer.shape.size(); axis > 0; --axis) {
-        const u64 size = std::max<u64>(buffer.shape[axis - 1], 1);
-        subscripts.insert(0, fmt::format("[{}]", rest % size));
-        rest /= size;
-    }
     const std::string flat = fmt::format("{}[{}]", buffer.name, index);
-    return buffer.shape.size() > 1 ? fmt::format("{} (that is, {}{})", flat, buffer.name, subscripts) : flat;
+    return buffer.shape.size() > 1
+               ? fmt::format("{} (that is, {}{})", flat, buffer.name, subscripts_text(index, buffer.shape))
+               : flat;
 }
 
 /// "72 of the 200 elements in `c`; the first is c[36]".
@@ -31,12 +26,24 @@ std::string untouched_text(const Buffer& buffer, const BufferSummary& left) {
                        shaped_element(buffer, left.first_untouched));
 }
 
-bool is_set(const Buffer& buffer, u64 index) {
-    return buffer.set ? buffer.set->has_any(index * buffer.type.bytes, buffer.type.bytes) : buffer.fill != Fill::Unset;
-}
-
-/// What such a launch leaves untouched is most likely an echo of its fault, and gets no note.
+/// What a launch with a fault leaves untouched is most likely an echo of its fault, and gets no note.
 bool has_fault(const Clues& clues) { return std::ranges::count(clues.summary.faults, Idiom::None, &Fault::idiom) != 0; }
+
+/// An `unwritten` finding with all its facts but the example's index.
+Finding unwritten_finding(std::size_t number, const Clues& clues, u64 elements, std::string title,
+                          const std::string& what, const std::string& cause) {
+    return {.kind = FindingKind::Unwritten,
+            .severity = Severity::Warning,
+            .launch = clues.earlier.size(),
+            .space = MemorySpace::Global,
+            .array = clues.job.buffers[number].name,
+            .elements = elements,
+            .line = clues.summary.buffers[number].store_line,
+            .title = std::move(title),
+            .message = cause.empty() ? what : what + ' ' + cause,
+            .cause = cause,
+            .buffer = number};
+}
 
 std::optional<Untouched> unwritten_output(std::size_t number, const Clues& clues, const Record& record) {
     const Buffer& buffer = clues.job.buffers[number];
@@ -45,26 +52,18 @@ std::optional<Untouched> unwritten_output(std::size_t number, const Clues& clues
     const bool one = left.untouched == 1;
     const std::string what = "No thread reaches " + untouched_text(buffer, left) + ". ";
     const std::string kept =
-        is_set(buffer, left.first_untouched)
+        buffer.is_set(left.first_untouched)
             ? (one ? "It keeps its value." : "They keep their values.")
             : (one ? "It stays unset, and must not be used." : "They stay unset, and must not be used.");
     Untouched said = {.note = {launch, what + kept + " That is usual for a border, a sparse output or spare room."}};
     const std::optional<Slip> slip = slip_in(clues, number, record.partial_cells.at(launch));
     if (!slip) return has_fault(clues) ? std::nullopt : std::optional(said);
     said.size_told = slip->size_told;
-    said.finding = {.kind = FindingKind::Unwritten,
-                    .severity = Severity::Warning,
-                    .launch = launch,
-                    .space = MemorySpace::Global,
-                    .array = buffer.name,
-                    .elements = left.untouched,
-                    .line = left.store_line,
-                    .title = elements_are(left.untouched, '`' + buffer.name + '`') + " never written",
-                    .message = fmt::format("{}On a real GPU {} whatever was there before.{}{}", what,
-                                           one ? "it keeps" : "they keep", slip->cause.empty() ? "" : " ", slip->cause),
-                    .cause = slip->cause,
-                    .buffer = number,
-                    .index = static_cast<i64>(left.first_untouched)};
+    said.finding = unwritten_finding(
+        number, clues, left.untouched, elements_are(left.untouched, '`' + buffer.name + '`') + " never written",
+        fmt::format("{}On a real GPU {} whatever was there before.", what, one ? "it keeps" : "they keep"),
+        slip->cause);
+    said.finding->index = static_cast<i64>(left.first_untouched);
     return said;
 }
 
@@ -75,7 +74,7 @@ std::optional<Untouched> unread_input(std::size_t number, const Clues& clues) {
     const BufferSummary& left = clues.summary.buffers[number];
     const u64 size = buffer.elements(), used = size - left.untouched;
     const bool only_the_end = left.first_untouched == used;
-    if (!is_set(buffer, left.first_untouched) || (only_the_end && clues.is_argument(used))) return std::nullopt;
+    if (!buffer.is_set(left.first_untouched) || (only_the_end && clues.is_argument(used))) return std::nullopt;
     const auto partly_written = [](const BufferSummary& output) {
         return output.store_line != 0 && output.untouched != 0;
     };
@@ -101,18 +100,8 @@ std::optional<Untouched> unwritten_vector_tail(std::size_t number, const Clues& 
         "The threads take the values as {0}, in groups of {1}, and {2} is not a multiple of {1}. The rest must be "
         "handled apart.",
         buffer.type.name, fields.size(), grouped(buffer.bytes() / fields[0].bytes));
-    return Untouched{.finding = Finding{.kind = FindingKind::Unwritten,
-                                        .severity = Severity::Warning,
-                                        .launch = clues.earlier.size(),
-                                        .space = MemorySpace::Global,
-                                        .array = buffer.name,
-                                        .elements = left,
-                                        .line = clues.summary.buffers[number].store_line,
-                                        .title = fmt::format("The end of `{}` is never written", buffer.name),
-                                        .message = what + ' ' + cause,
-                                        .cause = cause,
-                                        .buffer = number},
-                     .note = {clues.earlier.size(), what}};
+    const std::string title = fmt::format("The end of `{}` is never written", buffer.name);
+    return Untouched{unwritten_finding(number, clues, left, title, what, cause), {clues.earlier.size(), what}};
 }
 
 }  // namespace

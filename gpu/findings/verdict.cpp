@@ -5,38 +5,75 @@
 
 #include <algorithm>
 
+#include "gpu/base/text.h"
+#include "gpu/findings/index_causes.h"
 #include "gpu/findings/kinds.h"
-#include "gpu/findings/launch_words.h"
-#include "gpu/findings/notes.h"
 #include "gpu/findings/progress_words.h"
 #include "gpu/findings/race_words.h"
+#include "gpu/findings/unset_words.h"
 #include "gpu/findings/unwritten.h"
 
 namespace gridlens::findings {
 namespace {
 
+Finding refusal_finding(const Refusal& refusal, const LaunchShape& shape) {
+    const bool bad_shape = refusal_of(LaunchShape{shape.grid, shape.block}).has_value();
+    return {.kind = FindingKind::InvalidLaunch,
+            .title = "A GPU refuses this launch",
+            .message = fmt::format("{} CUDA 13 answers {}{}. The kernel does not run, and nothing is printed unless "
+                                   "the program checks cudaGetLastError().",
+                                   refusal.reason, refusal.cuda_error,
+                                   bad_shape ? " (older versions: cudaErrorInvalidConfiguration)" : ""),
+            .cause = cause_of_refusal(shape)};
+}
+
+std::vector<Note> notes_of(const Job& job, const Record& record) {
+    std::vector<Note> notes;
+    for (std::size_t launch = 0; launch < record.launches.size(); ++launch) {
+        const LaunchSummary& summary = record.launches[launch];
+        const ThreadCounts& threads = summary.threads;
+        if (threads.masked != 0 && was_stopped(summary)) {
+            notes.push_back({launch, "Threads that had touched nothing when the launch was stopped count as masked."});
+        } else if (threads.masked != 0 && threads.masked == threads.launched && !job.buffers.empty()) {
+            notes.push_back({launch, "Every thread is masked, so the launch does nothing to its buffers."});
+        }
+        if (summary.lost_values) notes.push_back({launch, lost_values_note({job, job.launches[launch], summary})});
+        if (std::string text = waiting_blocks_note(job, job.launches[launch], summary); !text.empty())
+            notes.push_back({launch, std::move(text)});
+        if (threads.launched != 1) continue;
+        std::string text = "The launch has one thread, so nothing runs in parallel.";
+        const auto most = std::ranges::max_element(summary.buffers, {}, &BufferSummary::written);
+        if (most != summary.buffers.end() && most->written > 1) {
+            text += fmt::format(" It writes {} of `{}`, one after another.", counted(most->written, "element"),
+                                job.buffers[most - summary.buffers.begin()].name);
+        }
+        notes.push_back({launch, text});
+    }
+    if (record.output.size() >= most_output_bytes) {
+        notes.push_back(
+            {record.launches.size() - 1,
+             fmt::format("What the kernels print is cut off at the limit of {}.", byte_size(most_output_bytes))});
+    }
+    return notes;
+}
+
 Finding finding_of(const Fault& fault, const Clues& clues) {
-    const Kind& kind = kind_of(fault.kind);
+    const KindRow& kind = kind_of(fault.kind);
     Finding finding{.kind = fault.kind,
                     .severity = fault.tolerated ? Severity::Warning : Severity::Error,
                     .line = fault.line,
                     .thread = fault.thread,
                     .other_thread = fault.other_thread,
                     .other_line = fault.evidence.other_line};
-    if (kind.subject != Subject::Nothing) {
+    if (kind.points_at != PointsAt::Nothing) {
         finding.space = fault.space;
         finding.array = fault.array;
         finding.buffer = fault.buffer;
         if (!fault.array.empty()) finding.index = fault.index;
     }
-    if (kind.subject == Subject::Elements) finding.elements = fault.elements;
-    kind.word(finding, fault, clues);
+    if (kind.points_at == PointsAt::Elements) finding.elements = fault.elements;
+    kind.describe(finding, fault, clues);
     return finding;
-}
-
-/// The GPU engine knows no fences and no idioms, and cannot tell a long loop from an endless one.
-bool is_certain_on_a_gpu(const Fault& fault) {
-    return fault.kind != FindingKind::WriteRace && fault.kind != FindingKind::NoProgress;
 }
 
 void put_in_order(std::vector<Finding>& findings) {
@@ -53,7 +90,8 @@ void judge_launch(Verdict& verdict, const Clues& clues) {
     };
     if (clues.summary.refusal) add(refusal_finding(*clues.summary.refusal, clues.shape()));
     for (const Fault& fault : clues.summary.faults) {
-        if (verdict.checking && !is_certain_on_a_gpu(fault)) continue;
+        // The GPU engine knows no fences and no idioms, and cannot tell a long loop from an endless one.
+        if (verdict.checking && kind_of(fault.kind).checked_by != CheckedBy::AnyEngine) continue;
         // What a stopped launch leaves unset only echoes its own fault.
         if (fault.kind == FindingKind::UninitializedRead && fault.buffer &&
             std::ranges::any_of(clues.earlier, was_stopped))
@@ -125,8 +163,7 @@ Verdict verdict_of(const Job& job, const Record& record, std::span<const std::si
 
 bool was_stopped(const LaunchSummary& launch) {
     return launch.threads.not_run != 0 || std::ranges::any_of(launch.faults, [](const Fault& fault) {
-               return fault.kind == FindingKind::NoProgress || fault.kind == FindingKind::Assertion ||
-                      fault.kind == FindingKind::StackOverflow;
+               return fault.stops_launch() || fault.kind == FindingKind::Assertion;
            });
 }
 
@@ -137,9 +174,10 @@ bool ran_to_the_end(const Record& record) {
 
 std::vector<std::string> checks_of(const Record& record) {
     std::vector<std::string> names;
-    for (const Kind& each : all_kinds()) {
+    for (const KindRow& each : all_kinds()) {
         const FindingKind kind = each.kind;
-        if (each.scope == Scope::Program || (!record.all_checked && each.scope != Scope::AnyEngine)) continue;
+        if (each.checked_by == CheckedBy::Program || (!record.all_checked && each.checked_by != CheckedBy::AnyEngine))
+            continue;
         if (kind != FindingKind::Unwritten || ran_to_the_end(record)) names.emplace_back(each.name);
     }
     return names;

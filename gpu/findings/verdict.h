@@ -27,7 +27,7 @@ struct Verdict {
     Level level() const;
     /// What to say when there are no findings. Only a Clean or a Guessed run is said to have none.
     std::string no_findings_text() const;
-    /// The verdict on one array: whether it has a finding of this kind in this launch.
+    /// The verdict on one array: whether the array has a finding of this kind in this launch.
     bool blames(std::size_t launch, std::size_t buffer, FindingKind kind) const;
 };
 
@@ -35,10 +35,10 @@ struct Verdict {
 /// checked yet, the verdict is `checking`, and has only the findings that the simulator cannot take back.
 Verdict verdict_of(const Job& job, const Record& record, std::span<const std::size_t> guessed = {});
 
-/// Leaves out the untouched elements, which a whole program's later launches may yet reach.
+/// Like verdict_of(), but leaves out the untouched elements, which a whole program's later launches may yet reach.
 Verdict verdict_of_faults(const Job& job, const Record& record);
 
-/// Whether a failed assertion, a stack overflow or no-progress ended it.
+/// Whether a failed assertion, a stack overflow or no-progress ended the launch.
 bool was_stopped(const LaunchSummary& launch);
 
 /// False if a launch was refused or stopped. `unwritten` is then not judged: it would only echo that fault.

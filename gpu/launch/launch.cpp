@@ -12,7 +12,6 @@ namespace {
 
 constexpr Dim3 largest_block = {1024, 1024, 64};
 constexpr Dim3 largest_grid = {2147483647, 65535, 65535};
-constexpr u64 most_block_threads = 1024;
 constexpr u64 most_shared_bytes = 49152;
 
 std::optional<std::string> broken_limit(const LaunchShape& shape, u64 static_shared_bytes) {

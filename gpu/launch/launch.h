@@ -11,7 +11,7 @@
 
 namespace gridlens {
 
-inline constexpr u32 warp_size = 32;
+inline constexpr u32 warp_size = 32, most_block_threads = 1024;
 
 /// A size or an index, as CUDA's dim3 holds it.
 struct Dim3 {
@@ -41,7 +41,7 @@ struct LaunchShape {
     bool operator==(const LaunchShape&) const = default;
 };
 
-/// Where a thread is. Its *launch rank* is its block's rank times the block's size, plus its rank in the block.
+/// Where a thread is. A thread's *launch rank* is its block's rank times the block's size, plus its rank in the block.
 struct ThreadPlace {
     Dim3 block, thread;
     bool operator==(const ThreadPlace&) const = default;

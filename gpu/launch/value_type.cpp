@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 
@@ -37,6 +38,16 @@ std::string scalar_text(const Scalar& scalar, std::span<const std::byte> value) 
 
 ValueType scalar_type(std::string name, ScalarKind kind, u32 bytes) {
     return {std::move(name), bytes, {{kind, bytes, 0, ""}}};
+}
+
+std::string subscripts_text(u64 index, std::span<const u64> extents) {
+    std::string text;
+    for (std::size_t axis = extents.size(); axis-- > 0;) {
+        const u64 size = std::max<u64>(extents[axis], 1);
+        text.insert(0, fmt::format("[{}]", index % size));
+        index /= size;
+    }
+    return text;
 }
 
 double scalar_number(const Scalar& scalar, std::span<const std::byte> value) {

@@ -35,6 +35,9 @@ ValueType scalar_type(std::string name, ScalarKind kind, u32 bytes);
 /// "517", "0.25" or "{1, 2, 3}". A float gets the fewest digits that read back as the same value.
 std::string value_text(const ValueType& type, std::span<const std::byte> bytes);
 
+/// "[1][2]": a flat index as the subscripts of an array with these extents.
+std::string subscripts_text(u64 index, std::span<const u64> extents);
+
 /// The number that a scalar holds; `value` is the bytes of the whole value around it.
 double scalar_number(const Scalar& scalar, std::span<const std::byte> value);
 

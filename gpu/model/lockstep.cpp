@@ -52,7 +52,7 @@ StepPlace alu_after(std::span<const Tick> ticks, u64 steps) {
     const std::vector<u32> first = outermost_lanes(ticks, false), last = outermost_lanes(ticks, true);
     StepPlace place;
     for (std::size_t begin = 0, end = 0; begin < ticks.size(); begin = end) {
-        for (bool ended = false; end < ticks.size() && !ended; ++end) ended = ticks[end].ends_turn;
+        for (bool ended = false; end < ticks.size() && !ended; ++end) ended = ticks[end].ends_slice;
         for (u32 lane = 0; lane < warp_size; ++lane) {
             for (std::size_t at = begin; at < end; ++at) {
                 if (!has_lane(ticks[at].lanes, lane)) continue;

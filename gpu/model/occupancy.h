@@ -1,10 +1,10 @@
-// How many blocks fit on one SM at a time, by the CUDA toolkit's own calculator. It needs no GPU.
+// A GPU's published numbers, and how full one of its SMs gets with a kernel's blocks.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "gpu/base/numbers.h"
+#include "gpu/launch/occupancy.h"
 
 namespace gridlens::model {
 
@@ -23,29 +23,19 @@ struct GpuModel {
     int capability() const { return major * 10 + minor; }
 };
 
-inline constexpr u32 registers_per_sm = 65536;
-
-/// What a block needs. It has opted in to its shared memory, if that is more than 48 KiB.
+/// What a block needs. A block with more than 48 KiB of shared memory is taken to have opted in to that.
 struct BlockNeeds {
     u32 threads = 0;    ///< 1 to 1,024
     u32 registers = 0;  ///< for each thread
     u32 shared_bytes = 0;
 };
 
-/// One of the four things that an SM can run out of.
-struct Resource {
-    u32 capacity = 0;  ///< of an SM
-    u32 each = 0;      ///< what a block takes, rounded up as the SM allocates it
-    u32 blocks = 0;    ///< how many it alone would allow; very many if a block takes none
-};
-
-struct Occupancy {
+struct Occupancy : SmResources {
     u32 blocks = 0, warps = 0, most_warps = 0;
     std::vector<std::string> limits;  ///< all that allow no further block: "warps", "registers", "shared", "blocks"
-    Resource warp_slots, registers, shared, block_slots;
 };
 
-/// Throws Unsupported for a GPU that the toolkit does not know.
+/// Throws Unsupported for an unknown compute capability.
 Occupancy occupancy_of(const GpuModel& gpu, BlockNeeds block);
 
 }  // namespace gridlens::model

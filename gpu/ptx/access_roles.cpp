@@ -10,11 +10,11 @@ namespace {
 
 /// Where the value that a step reads may go, through registers and through memory.
 struct Uses {
-    std::vector<bool> values;    ///< those that depend on it
-    std::vector<u32> branches;   ///< the steps whose guard depends on it
-    std::vector<u32> atomics;    ///< whose operand or address does
-    bool addresses = false;      ///< the address of some access does
-    bool leaves_kernel = false;  ///< it may be printed, or decide what a store puts where in global memory
+    std::vector<bool> values;    ///< by value: whether it depends on the read
+    std::vector<u32> branches;   ///< the steps whose guard depends on the read
+    std::vector<u32> atomics;    ///< the atomics whose operand or address depends on it
+    bool addresses = false;      ///< the address of some access depends on it
+    bool leaves_kernel = false;  ///< the value may be printed, or decide what a store puts where in global memory
 
     bool only_tests() const { return !branches.empty() && atomics.empty() && !addresses && !leaves_kernel; }
 };
@@ -131,7 +131,8 @@ bool is_peek(const ValueFlow& flow, u32 read, const Uses& uses) {
         if (feeds && (other == own || !is_idempotent(*flow[at].instruction))) return false;
         if (!flow.may_overlap(read, at) || (other.base == own.base && other != own)) continue;
         const bool depends = feeds || is_decided_by(flow, at, branches);
-        // The first reads a result that may be incomplete. The second checks a count and then acts on the old answer.
+        // A read that decides such an atomic acts on an old count. A read after one sees a result that may be
+        // incomplete.
         if (depends ? other == own && !is_idempotent(*flow[at].instruction) : earlier[at]) return false;
         decides_atomic |= depends;
     }
@@ -294,7 +295,8 @@ Spread spread_of(const ValueFlow& flow, u32 store) {
     return has_index ? Spread::ByArgument : Spread::Fixed;
 }
 
-/// Whether the thread that has waited at `wait` then stores there twice. That is a lock taken without an atomic.
+/// Whether the thread that has waited at `wait` then stores there twice. Such a pair is a lock that is taken without an
+/// atomic.
 bool claims_with_stores(const ValueFlow& flow, u32 wait) {
     std::vector<u32> stores;
     for (const u32 at : flow.accesses()) {

@@ -10,9 +10,9 @@ enum class ReadUse : u8 {
     Data,
     FirstOfSwap,    ///< the value that a compare-and-swap loop expects at its first try
     Wait,           ///< a volatile or atomic read that a loop repeats until it changes
-    Peek,           ///< it only decides whether an atomic on the same array is needed
-    TestBeforeSet,  ///< it only decides whether the same flag still needs to be set
-    OtherLevel,     ///< it is only compared with a level that the kernel neither stores nor replaces, as in a search
+    Peek,           ///< the read only decides whether an atomic on the same array is needed
+    TestBeforeSet,  ///< the read only decides whether the same flag still needs to be set
+    OtherLevel,     ///< the value is only compared with a level of a search that the kernel leaves as it is
     Test,           ///< any other volatile or atomic read that only decides branches
 };
 
@@ -32,7 +32,7 @@ enum class Spread : u8 {
 
 /// The default is the role of an access about which nothing is known.
 struct AccessRole {
-    bool acts = true;  ///< the value that it reads decides a branch or an address
+    bool acts = true;  ///< the value read decides a branch or an address
     ReadUse use = ReadUse::Data;
 
     Agreement agreement = Agreement::None;

@@ -7,8 +7,8 @@ namespace gridlens::ptx {
 namespace {
 
 /// The nodes that can reach `exit`, in post-order of a walk against the edges. `exit` comes last.
-std::vector<u32> walk_back(const std::vector<std::vector<u32>>& successors, u32 exit) {
-    std::vector<std::vector<u32>> predecessors(exit + 1);
+std::vector<u32> walk_back(const Graph& successors, u32 exit) {
+    Graph predecessors(exit + 1);
     for (u32 node = 0; node < exit; ++node) {
         for (const u32 next : successors[node]) predecessors[next].push_back(node);
     }
@@ -30,8 +30,20 @@ std::vector<u32> walk_back(const std::vector<std::vector<u32>>& successors, u32 
 
 }  // namespace
 
+std::vector<bool> reachable(const Graph& successors, std::span<const u32> starts, std::span<const u32> walls) {
+    std::vector<bool> seen(successors.size() + 1);
+    for (std::vector<u32> left(starts.begin(), starts.end()); !left.empty();) {
+        const u32 node = left.back();
+        left.pop_back();
+        if (seen[node] || std::ranges::count(walls, node) != 0) continue;
+        seen[node] = true;
+        if (node < successors.size()) left.insert(left.end(), successors[node].begin(), successors[node].end());
+    }
+    return seen;
+}
+
 // The iterative algorithm of Cooper, Harvey and Kennedy, on the reversed graph.
-std::vector<u32> post_dominators(const std::vector<std::vector<u32>>& successors) {
+std::vector<u32> post_dominators(const Graph& successors) {
     constexpr u32 unknown = ~0U;
     const auto exit = static_cast<u32>(successors.size());
     const std::vector<u32> order = walk_back(successors, exit);

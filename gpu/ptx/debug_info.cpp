@@ -68,26 +68,22 @@ std::vector<Home> read_home_list(const Module& module, u64 offset) {
     }
 }
 
-struct Scope {
+struct LexicalScope {
     std::string begin, end;
     bool inlined = false;
     bool hidden = false;  ///< in an inlined function that is not the user's
 };
 
-class Collector {
+class DebugInfoReader {
 public:
-    explicit Collector(const Module& module) : module_(module), tree_(module), types_(tree_) {
+    explicit DebugInfoReader(const Module& module) : module_(module), tree_(module), types_(tree_) {
         const auto add_static = [this](const Variable& variable) {
             if (variable.space == Space::Shared || variable.space == Space::Global || variable.space == Space::Const) {
                 static_names_.insert(variable.name);
             }
         };
         std::ranges::for_each(module.variables, add_static);
-        for (const Function& function : module.functions) {
-            for (const Statement& statement : function.body) {
-                if (const auto* variable = std::get_if<Variable>(&statement)) add_static(*variable);
-            }
-        }
+        for (const Function& function : module.functions) std::ranges::for_each(function.all<Variable>(), add_static);
     }
 
     DebugInfo collect() {
@@ -118,7 +114,7 @@ private:
         return {{Home::Kind::Constant, "", static_cast<i64>(bits)}};
     }
 
-    SourceVariable variable_of(const Entry& entry, const Scope& scope) {
+    SourceVariable variable_of(const Entry& entry, const LexicalScope& scope) {
         SourceVariable variable;
         variable.name = source_name(tree_.text(entry, Key::Name));
         variable.line = static_cast<u32>(tree_.number(entry, Key::Line));
@@ -131,12 +127,12 @@ private:
         return variable;
     }
 
-    void add_variables(const Entry& parent, const Scope& scope, std::vector<SourceVariable>& variables) {
+    void add_variables(const Entry& parent, const LexicalScope& scope, std::vector<SourceVariable>& variables) {
         for (const Entry* entry : parent.children) {
             if (entry->tag == Tag::Parameter || entry->tag == Tag::Variable) {
                 if (!scope.hidden) variables.push_back(variable_of(*entry, scope));
             } else if (entry->tag == Tag::LexicalBlock || entry->tag == Tag::Inlined) {
-                Scope inner = scope;
+                LexicalScope inner = scope;
                 if (entry->values.contains(Key::LowPc)) {
                     inner.begin = tree_.text(*entry, Key::LowPc);
                     inner.end = tree_.text(*entry, Key::HighPc);
@@ -177,6 +173,6 @@ private:
 
 }  // namespace
 
-DebugInfo read_debug_info(const Module& module) { return Collector(module).collect(); }
+DebugInfo read_debug_info(const Module& module) { return DebugInfoReader(module).collect(); }
 
 }  // namespace gridlens::ptx

@@ -1,9 +1,10 @@
 #include "gpu/ptx/dependence.h"
 
-#include <mutex>
 #include <set>
 #include <unordered_map>
 #include <utility>
+
+#include "gpu/ptx/kernel_cache.h"
 
 namespace gridlens::ptx {
 namespace {
@@ -14,7 +15,7 @@ constexpr u32 into_stack = 2 * other_input, into_memory = 4 * other_input;
 static_assert(scattering_input == 2 * into_memory);
 
 /// What one function's names can depend on, wherever in it they are used.
-struct Names {
+struct FunctionInputs {
     std::unordered_map<std::string, u32> inputs;
     std::unordered_map<std::string, const Instruction*> makers;  ///< the latest instruction to write each
 };
@@ -31,10 +32,10 @@ u32 special_inputs(std::string_view name) {
 }
 
 /// Spreads inputs through registers, calls and memory until nothing changes. The order of statements is ignored, and
-/// all of memory is one place, so it errs on the side of more.
-class Spreader {
+/// all of memory is one place, so the result may list an input that has no effect.
+class DependenceAnalysis {
 public:
-    Spreader(const Module& module, const Function& kernel)
+    DependenceAnalysis(const Module& module, const Function& kernel)
         : module_(module), functions_(reachable_functions(module, kernel)) {
         for (const Variable& parameter : kernel.parameters) names_[&kernel].inputs[parameter.name] = into_memory;
         for (const Variable& variable : module.variables) variables_.insert(variable.name);
@@ -85,8 +86,6 @@ private:
             const auto* instruction = std::get_if<Instruction>(&statement);
             if (instruction == nullptr) continue;
             if (instruction->guard) found_.branches |= inputs_of(*instruction->guard);
-            found_.fences |= instruction->opcode == "membar" || instruction->opcode == "fence" ||
-                             instruction->has("release") || instruction->has("acq_rel");
             if (instruction->operands.empty()) continue;
             if ((instruction->opcode == "bar" || instruction->opcode == "barrier") && !instruction->has("warp"))
                 found_.barriers.insert(module_.user_line(instruction->location));
@@ -147,7 +146,7 @@ private:
         const Function* callee = module_.find_function(operands[named].name);
         if (callee == nullptr) found_.addresses = found_.branches = any_input;  // through a pointer
         if (callee == nullptr || !callee->defined) return;
-        Names& theirs = names_[callee];
+        FunctionInputs& theirs = names_[callee];
         for (std::size_t at = 0; named + 1 < operands.size() && at < operands[named + 1].items.size(); ++at) {
             if (at >= callee->parameters.size()) break;
             const u32 inputs = inputs_of(operands[named + 1].items[at]);
@@ -193,8 +192,8 @@ private:
     const Module& module_;
     std::vector<const Function*> functions_;
     std::set<std::string> variables_;
-    std::map<const Function*, Names> names_;
-    Names* here_ = nullptr;
+    std::map<const Function*, FunctionInputs> names_;
+    FunctionInputs* here_ = nullptr;
     std::unordered_map<std::string, u32> slots_;  ///< the arguments of the call in hand; each call declares its own
     u32 stack_ = 0;
     Dependence found_;
@@ -212,15 +211,12 @@ u32 varying_inputs(const LaunchShape& shape) {
     return inputs;
 }
 
-Dependence dependence_of(const std::shared_ptr<const Program>& program, const std::string& entry) {
-    static std::mutex mutex;
-    static std::map<std::weak_ptr<const Program>, std::map<std::string, Dependence>, std::owner_less<>> cache;
-    const std::scoped_lock lock(mutex);
-    std::erase_if(cache, [](const auto& item) { return item.first.expired(); });
-    std::map<std::string, Dependence>& kernels = cache[program];
-    if (!kernels.contains(entry))
-        kernels[entry] = Spreader(program->module, *program->module.find_function(entry)).run();
-    return kernels[entry];
+const Dependence& dependence_of(const std::shared_ptr<const Program>& program, const std::string& entry) {
+    static KernelCache<std::string, Dependence> cache;
+    return cache.get(program, entry, [&] {
+        return std::make_unique<Dependence>(
+            DependenceAnalysis(program->module, *program->module.find_function(entry)).run());
+    });
 }
 
 }  // namespace gridlens::ptx

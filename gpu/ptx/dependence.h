@@ -22,11 +22,11 @@ inline constexpr u32 scattering_input = 1U << 9;
 /// The inputs that are not the same for all the threads of a launch.
 u32 varying_inputs(const LaunchShape& shape);
 
-/// Leaves out what a thread does to its own stack.
+/// A kernel's dependence leaves out what a thread does to its own stack.
 struct Dependence {
-    u32 addresses = 0, values = 0, branches = 0;  ///< inputs; `values` are those that it stores
-    bool loops = false, fences = false;
-    std::set<u32> barriers;                     ///< the user's lines that have one; 0 for one in library code
+    u32 addresses = 0, values = 0, branches = 0;  ///< inputs; `values` are those of what the kernel stores
+    bool loops = false;
+    std::set<u32> barriers;                     ///< the user's lines with a barrier; 0 for library code
     std::optional<int> block_index_times_grid;  ///< an axis along which blockIdx is multiplied by gridDim
     /// By line of the user's source that has a plain store: the opcode that made the value; empty if there are several.
     std::map<u32, std::string> stores;
@@ -36,6 +36,6 @@ struct Dependence {
 };
 
 /// `entry` is one of the program's kernels. The answer is kept while the program lives. Any thread may call it.
-Dependence dependence_of(const std::shared_ptr<const Program>& program, const std::string& entry);
+const Dependence& dependence_of(const std::shared_ptr<const Program>& program, const std::string& entry);
 
 }  // namespace gridlens::ptx

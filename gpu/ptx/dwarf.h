@@ -59,7 +59,7 @@ enum class Key : u16 {
 
 [[noreturn]] void fail(std::string_view why);
 
-/// Reads a stretch of a section, which must outlive it.
+/// Reads a range of a section's bytes. The section must outlive the reader.
 class Reader {
 public:
     Reader() = default;
@@ -100,14 +100,14 @@ public:
     Tree(const Tree&) = delete;
     Tree& operator=(const Tree&) = delete;
 
-    /// All of them, by offset.
+    /// Every entry, by offset.
     const std::map<u64, Entry>& entries() const { return entries_; }
 
     /// The entry's own value, or else that of the declaration it stands for; null if neither has one.
     const Value* find(const Entry& entry, Key key) const;
     u64 number(const Entry& entry, Key key) const;
     std::string text(const Entry& entry, Key key) const;
-    /// Null for void.
+    /// The entry of this entry's type; null for void.
     const Entry* type_of(const Entry& entry) const;
 
 private:

@@ -33,16 +33,6 @@ std::vector<Scalar> number_scalars(ScalarKind kind, u32 bytes) {
     return {{kind, bytes, 0, ""}};
 }
 
-/// "[1][2]"
-std::string subscripts(u64 flat, const std::vector<u64>& extents) {
-    std::string text;
-    for (std::size_t axis = extents.size(); axis > 0; --axis) {
-        text.insert(0, fmt::format("[{}]", flat % extents[axis - 1]));
-        flat /= extents[axis - 1];
-    }
-    return text;
-}
-
 u64 offset_of(const Value* location) {
     if (location == nullptr) return 0;
     if (!location->block) return location->number;
@@ -58,7 +48,7 @@ u64 total_bytes(const std::vector<Scalar>& scalars) {
     return total;
 }
 
-/// In order, inside the type, and never on top of each other.
+/// The scalars in order of offset, inside the type, and never on top of each other.
 std::vector<Scalar> tidied(std::vector<Scalar> scalars, u32 bytes) {
     std::ranges::stable_sort(scalars, {}, &Scalar::offset);
     std::vector<Scalar> kept;
@@ -131,7 +121,7 @@ std::vector<Scalar> Types::scalars_of(const Entry& member, int depth) {
         for (const Scalar& scalar : element.scalars) {
             const u64 offset = std::min(start + index * element.bytes + scalar.offset, furthest);
             scalars.push_back({scalar.kind, scalar.bytes, static_cast<u32>(offset),
-                               path + subscripts(index, layers.extents) + scalar.path});
+                               path + subscripts_text(index, layers.extents) + scalar.path});
         }
     }
     return scalars;

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "gpu/base/text.h"
-
 namespace gridlens::ptx {
 namespace {
 
@@ -55,29 +53,29 @@ public:
     }
 
     FlatKernel run() {
-        Body body = {&kernel_};
+        InlinedCall body = {&kernel_};
         add_body(body);
         for (FlatStep& step : flat_.steps) std::ranges::replace(step.targets, thread_end, next_step());
         return std::move(flat_);
     }
 
 private:
-    using Names = std::map<std::string, u32, std::less<>>;
+    using NameTable = std::map<std::string, u32, std::less<>>;
 
-    struct Scope {
+    struct NameScope {
         u32 parent = 0;
-        Names values, labels;
+        NameTable values, labels;
     };
     struct Jump {
         u32 step = 0, scope = 0;
         std::string label;
     };
     /// One inlined call of a function.
-    struct Body {
+    struct InlinedCall {
         const Function* function = nullptr;
-        const Body* caller = nullptr;
+        const InlinedCall* caller = nullptr;
         u32 call_line = 0;
-        std::vector<Scope> scopes = {{}};
+        std::vector<NameScope> scopes = {{}};
         u32 scope = 0;
         std::vector<Jump> jumps;
         std::vector<u32> returns;
@@ -96,16 +94,16 @@ private:
         return found != globals_.end() ? found->second : globals_[name] = add_value(value);
     }
 
-    void declare_array(const Variable& variable, Names& names) {
+    void declare_array(const Variable& variable, NameTable& names) {
         const FlatValue pointer = {FlatValue::Kind::Pointer, variable.space};
         // All arrays in dynamic shared memory start at one address.
         const bool dynamic = variable.space == Space::Shared && variable.linkage == "extern";
         names[variable.name] = dynamic ? global_value("dynamic shared", pointer) : add_value(pointer);
     }
 
-    u32 value_named(const std::string& name, Body& body) {
+    u32 value_named(const std::string& name, InlinedCall& body) {
         for (u32 scope = body.scope;; scope = body.scopes[scope].parent) {
-            const Names& values = body.scopes[scope].values;
+            const NameTable& values = body.scopes[scope].values;
             if (const auto found = values.find(name); found != values.end()) return found->second;
             if (scope == 0) break;
         }
@@ -114,7 +112,7 @@ private:
         return body.scopes[0].values[name] = add_value();
     }
 
-    void add_values(const Operand& operand, Body& body, std::vector<u32>& values) {
+    void add_values(const Operand& operand, InlinedCall& body, std::vector<u32>& values) {
         for (const Operand& item : operand.items) add_values(item, body, values);
         if (!operand.items.empty() || operand.kind == Operand::Kind::List || operand.name == "_") return;
         values.push_back(operand.name.empty() ? global_value(std::to_string(operand.value),
@@ -133,7 +131,7 @@ private:
                             {wide ? FlatValue::Kind::Pointer : FlatValue::Kind::Uniform});
     }
 
-    void add_operands(FlatStep& step, Body& body) {
+    void add_operands(FlatStep& step, InlinedCall& body) {
         const Instruction& instruction = *step.instruction;
         for (std::size_t at = 0; at < instruction.operands.size(); ++at) {
             const Operand& operand = instruction.operands[at];
@@ -153,7 +151,7 @@ private:
         if (instruction.has("cc")) step.results.push_back(value_named("carry", body));
     }
 
-    void add_branch(FlatStep step, Body& body) {
+    void add_branch(FlatStep step, InlinedCall& body) {
         const Instruction& instruction = *step.instruction;
         step.effect = Effect::Branch;
         if (instruction.opcode == "bra" && !instruction.operands.empty()) {
@@ -170,7 +168,7 @@ private:
         flat_.steps.push_back(std::move(step));
     }
 
-    void add_call(FlatStep step, Body& body) {
+    void add_call(FlatStep step, InlinedCall& body) {
         const std::vector<Operand>& operands = step.instruction->operands;
         const std::size_t named = operands[0].kind == Operand::Kind::List && operands.size() > 1 ? 1 : 0;
         if (named == 1) add_values(operands[0], body, step.results);
@@ -180,21 +178,22 @@ private:
         bool inlines = callee != nullptr && callee->defined && step.guard == no_value &&
                        next_step() < most_flat_steps && callee->parameters.size() == step.sources.size() &&
                        callee->results.size() == step.results.size();
-        for (const Body* above = &body; above != nullptr; above = above->caller) inlines &= above->function != callee;
+        for (const InlinedCall* above = &body; above != nullptr; above = above->caller)
+            inlines &= above->function != callee;
         if (!inlines) {
             step.effect = callee != nullptr && callee->name == "vprintf" ? Effect::Print : Effect::Unknown;
             if (callee == nullptr) add_values(operands[named], body, step.sources);
             flat_.steps.push_back(std::move(step));
             return;
         }
-        Body inner = {callee, &body, step.line};
-        Names& names = inner.scopes[0].values;
+        InlinedCall inner = {callee, &body, step.line};
+        NameTable& names = inner.scopes[0].values;
         for (std::size_t at = 0; at < step.sources.size(); ++at) names[callee->parameters[at].name] = step.sources[at];
         for (std::size_t at = 0; at < step.results.size(); ++at) names[callee->results[at].name] = step.results[at];
         add_body(inner);
     }
 
-    void add_instruction(const Instruction& instruction, u32 line, Body& body) {
+    void add_instruction(const Instruction& instruction, u32 line, InlinedCall& body) {
         static const std::set<std::string_view> branches = {"bra", "brx", "ret", "exit", "trap", "brkpt"};
         FlatStep step = {&instruction, effect_of(instruction), line};
         if (instruction.guard) step.guard = value_named(instruction.guard->name, body);
@@ -205,20 +204,10 @@ private:
         flat_.steps.push_back(std::move(step));
     }
 
-    /// Reads `name: .branchtargets a, b, c;`.
-    static void add_branch_list(std::string_view text, Body& body) {
-        constexpr std::string_view keyword = ".branchtargets";
-        const std::size_t at = text.find(keyword), first = at + keyword.size();
-        if (at == std::string::npos) return;
-        auto& list = body.branch_lists[std::string(trimmed(text.substr(0, text.find(':'))))];
-        for (const std::string& label : split(text.substr(first, text.rfind(';') - first), ','))
-            list.emplace_back(trimmed(label));
-    }
-
-    void add_body(Body& body) {
+    void add_body(InlinedCall& body) {
         u32 line = body.call_line;
         for (const Statement& statement : body.function->body) {
-            Scope& scope = body.scopes[body.scope];
+            NameScope& scope = body.scopes[body.scope];
             if (const auto* instruction = std::get_if<Instruction>(&statement)) {
                 if (const u32 own = module_.user_line(instruction->location); own != 0) line = own;
                 add_instruction(*instruction, line, body);
@@ -229,7 +218,8 @@ private:
                 if (in_memory) declare_array(*variable, scope.values);
                 if (!in_memory) scope.values[variable->name] = add_value();
             } else if (const auto* directive = std::get_if<Directive>(&statement)) {
-                add_branch_list(directive->text, body);
+                if (const auto list = directive->branch_list())
+                    body.branch_lists.insert_or_assign(list->first, list->second);
             } else if (std::holds_alternative<OpenScope>(statement)) {
                 body.scopes.push_back({body.scope});
                 body.scope = static_cast<u32>(body.scopes.size() - 1);
@@ -241,20 +231,18 @@ private:
         for (const Jump& jump : body.jumps) {
             u32 scope = jump.scope;
             while (scope != 0 && !body.scopes[scope].labels.contains(jump.label)) scope = body.scopes[scope].parent;
-            const Names& labels = body.scopes[scope].labels;
+            const NameTable& labels = body.scopes[scope].labels;
             flat_.steps[jump.step].targets.push_back(labels.contains(jump.label) ? labels.at(jump.label) : thread_end);
         }
     }
 
     const Module& module_;
     const Function& kernel_;
-    Names globals_;
+    NameTable globals_;
     FlatKernel flat_;
 };
 
 }  // namespace
-
-bool FlatStep::is_plain() const { return is_plain_access(*instruction); }
 
 FlatKernel flatten(const Module& module, const Function& kernel) { return Flattener(module, kernel).run(); }
 

@@ -35,10 +35,13 @@ enum class Effect : u8 {
     Unknown,  ///< a call that is recursive, goes through a pointer, or would make the list too long
 };
 
+/// Whether the load, store or atomic has no modifier that makes it volatile or atomic.
+bool is_plain_access(const Instruction& instruction);
+
 struct FlatStep {
     const Instruction* instruction = nullptr;
     Effect effect = Effect::Calculate;
-    u32 line = 0;                       ///< the user's line that leads to it
+    u32 line = 0;                       ///< the user's line that leads to the step
     std::vector<u32> results, sources;  ///< values
     u32 guard = no_value, address = no_value;
     i64 offset = 0;            ///< from `address`
@@ -46,8 +49,7 @@ struct FlatStep {
 
     bool reads() const { return effect == Effect::Load || effect == Effect::Atomic; }
     bool writes() const { return effect == Effect::Store || effect == Effect::Atomic; }
-    /// Whether it is an access that is neither volatile nor atomic.
-    bool is_plain() const;
+    bool is_plain() const { return is_plain_access(*instruction); }
 
     template <class Each>
     void for_each_input(const Each& each) const {
@@ -64,9 +66,6 @@ struct FlatKernel {
 
 /// The result points into `module`.
 FlatKernel flatten(const Module& module, const Function& kernel);
-
-/// Whether the load, store or atomic has no modifier that makes it volatile or atomic.
-bool is_plain_access(const Instruction& instruction);
 
 /// Whether the fence or the atomic access orders memory only for the threads of its own block.
 bool has_block_scope(const Instruction& instruction);

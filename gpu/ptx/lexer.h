@@ -20,7 +20,7 @@ struct Token {
     std::string_view text;
 };
 
-/// A copy is a bookmark. The text must outlive it.
+/// A copy of a lexer keeps its place, which allows looking ahead. The text must outlive the lexer.
 class Lexer {
 public:
     explicit Lexer(std::string_view text) : text_(text) { advance(); }

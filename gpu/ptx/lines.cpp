@@ -10,16 +10,11 @@ bool is_glue(const Instruction& instruction) {
 
 std::set<std::string> branch_targets(const Function& function) {
     std::set<std::string> targets;
-    for (const Statement& statement : function.body) {
-        const auto* instruction = std::get_if<Instruction>(&statement);
-        if (instruction == nullptr) continue;
-        if (instruction->opcode == "bra" && !instruction->operands.empty())
-            targets.insert(instruction->operands[0].name);
-        if (instruction->opcode != "brx") continue;
+    for (const Instruction& instruction : function.all<Instruction>()) {
+        if (instruction.opcode == "bra" && !instruction.operands.empty()) targets.insert(instruction.operands[0].name);
+        if (instruction.opcode != "brx") continue;
         // The targets of an indexed branch are in a directive, so any label may be one.
-        for (const Statement& other : function.body) {
-            if (const auto* label = std::get_if<Label>(&other)) targets.insert(label->name);
-        }
+        for (const Label& label : function.all<Label>()) targets.insert(label.name);
     }
     return targets;
 }

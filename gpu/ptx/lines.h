@@ -13,7 +13,7 @@
 
 namespace gridlens::ptx {
 
-/// `mov`, `bra`, `ret`, `not.pred` and `st.param`.
+/// Glue is `mov`, `bra`, `ret`, `not.pred` and `st.param`.
 bool is_glue(const Instruction& instruction);
 
 /// The labels that the function may jump to. The others are only there for DWARF.
@@ -22,8 +22,8 @@ std::set<std::string> branch_targets(const Function& function);
 /// For each statement of the body: the user's line that it counts for, or 0.
 std::vector<u32> counted_lines(const Module& module, const Function& function);
 
-/// The same, keeping only the first of the statements that always run together: a thread has run a line if it
-/// reached a statement marked with it. A mark never splits a call's scope: it is on the OpenScope before it.
+/// Like counted_lines(), but keeps only the first of the statements that always run together: a thread has run a line
+/// if it reached a statement marked with it. A mark never splits a call's scope: it is on the OpenScope before it.
 std::vector<u32> line_marks(const Module& module, const Function& function);
 
 }  // namespace gridlens::ptx

@@ -15,10 +15,10 @@ struct LoopFacts {
     std::set<Site> steering;
     LoopInput input = LoopInput::Unknown;
     bool reads_stack = false;
-    bool polls = false;         ///< its end depends on a volatile or atomic read
-    bool polls_global = false;  ///< and that may be of global memory
-    bool only_waits = false;    ///< it polls, and computes nothing but a count of its tries
-    bool in_wait = false;       ///< it only waits, or it lies in a loop that does
+    bool polls = false;         ///< the loop's end depends on a volatile or atomic read
+    bool polls_global = false;  ///< that read may be of global memory
+    bool only_waits = false;    ///< the loop polls, and computes nothing but a count of its tries
+    bool in_wait = false;       ///< `only_waits` holds for this loop, or for one around it
 };
 
 /// The steps of the loop that have a say in when it ends, in rising order.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "gpu/base/text.h"
+
 namespace gridlens::ptx {
 namespace {
 
@@ -14,10 +16,8 @@ void add_names(const Operand& operand, std::set<std::string>& names) {
 /// The variables, labels and functions that a function's instructions mention.
 std::set<std::string> names_in(const Function& function) {
     std::set<std::string> names;
-    for (const Statement& statement : function.body) {
-        const auto* instruction = std::get_if<Instruction>(&statement);
-        if (instruction == nullptr) continue;
-        for (const Operand& operand : instruction->operands) add_names(operand, names);
+    for (const Instruction& instruction : function.all<Instruction>()) {
+        for (const Operand& operand : instruction.operands) add_names(operand, names);
     }
     return names;
 }
@@ -32,6 +32,15 @@ std::string Instruction::spelling() const {
     std::string text = opcode;
     for (const std::string& modifier : modifiers) text.append(".").append(modifier);
     return text;
+}
+
+std::optional<std::pair<std::string, std::vector<std::string>>> Directive::branch_list() const {
+    constexpr std::string_view keyword = ".branchtargets";
+    const std::size_t at = text.find(keyword), first = at + keyword.size();
+    if (at == std::string::npos) return std::nullopt;
+    std::vector<std::string> labels = split(text.substr(first, text.rfind(';') - first), ',');
+    for (std::string& label : labels) label = std::string(trimmed(label));
+    return std::pair(std::string(trimmed(text.substr(0, text.find(':')))), labels);
 }
 
 u64 Variable::bytes() const { return u64{type_bytes(type)} * vector * count.value_or(1); }
@@ -77,9 +86,7 @@ u64 static_shared_bytes(const Module& module, const Function& kernel) {
     std::set<std::string> names;
     for (const Function* function : reachable_functions(module, kernel)) {
         names.merge(names_in(*function));
-        for (const Statement& statement : function->body) {
-            if (const auto* variable = std::get_if<Variable>(&statement)) add(*variable);
-        }
+        std::ranges::for_each(function->all<Variable>(), add);
     }
     for (const Variable& variable : module.variables) {
         if (names.contains(variable.name)) add(variable);

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <ranges>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -12,8 +13,8 @@
 
 namespace gridlens::ptx {
 
-/// From the latest `.loc` with a line other than 0; or from the next, where line 0 comes right after a label.
-/// All zero in code without one, such as libdevice's.
+/// An instruction's place in the source, from the latest `.loc` with a line other than 0; or from the next, where line
+/// 0 comes right after a label. All zero in code without one, such as libdevice's.
 struct Location {
     u32 file = 0, line = 0, column = 0;
     bool operator==(const Location&) const = default;
@@ -91,9 +92,13 @@ struct CloseScope {
     bool operator==(const CloseScope&) const = default;
 };
 
-/// Kept as written, with its semicolon: `.pragma ...;`, `name: .callprototype ...;`, `name: .branchtargets ...;`.
+/// A directive is kept as written, with its semicolon: `.pragma ...;`, `name: .callprototype ...;`, `name:
+/// .branchtargets ...;`.
 struct Directive {
     std::string text;
+
+    /// The name and the labels of `name: .branchtargets a, b, c;`. None for any other directive.
+    std::optional<std::pair<std::string, std::vector<std::string>>> branch_list() const;
     bool operator==(const Directive&) const = default;
 };
 
@@ -107,6 +112,13 @@ struct Function {
     std::vector<std::string> attributes;  ///< as written: ".maxntid 256, 1, 1", ".noreturn"
     bool defined = false;                 ///< false where it is only declared, as vprintf is
     std::vector<Statement> body;
+
+    /// The statements of the body that are a T, such as an Instruction.
+    template <class T>
+    auto all() const {
+        return body | std::views::filter([](const Statement& any) { return std::holds_alternative<T>(any); }) |
+               std::views::transform([](const Statement& any) -> const T& { return std::get<T>(any); });
+    }
     bool operator==(const Function&) const = default;
 };
 

@@ -131,7 +131,7 @@ std::string parse_attribute(Lexer& in) {
     return std::string(in.since(first));
 }
 
-/// An engine keeps these for every thread, at offsets of 32 bits.
+/// An engine keeps a function's parameters for every thread, at offsets of 32 bits.
 void check_parameter_space(const Lexer& in, const Function& function) {
     constexpr u64 most_bytes = u64{16} << 20;
     u64 total = 0;
@@ -141,9 +141,8 @@ void check_parameter_space(const Lexer& in, const Function& function) {
     };
     std::ranges::for_each(function.results, add);
     std::ranges::for_each(function.parameters, add);
-    for (const Statement& statement : function.body) {
-        const auto* variable = std::get_if<Variable>(&statement);
-        if (variable != nullptr && variable->space == Space::Param) add(*variable);
+    for (const Variable& variable : function.all<Variable>()) {
+        if (variable.space == Space::Param) add(variable);
     }
 }
 

@@ -1,4 +1,4 @@
-// The parser's lower half: numbers, operands and variables. Each function takes its rule's tokens, or throws.
+// Parses PTX's numbers, operands and declarations of variables. Each function takes its rule's tokens, or throws.
 #pragma once
 
 #include <vector>
@@ -24,10 +24,10 @@ Operand parse_list(Lexer& in);
 
 bool at_variable(const Lexer& in);
 
-/// One name, as in a parameter list.
+/// The declaration of one name, as in a parameter list.
 Variable parse_parameter(Lexer& in);
 
-/// One or more names, and the semicolon.
+/// The declaration of one or more names, and its semicolon.
 std::vector<Variable> parse_variables(Lexer& in);
 
 }  // namespace gridlens::ptx

@@ -1,4 +1,4 @@
-// A compiled source file: what the engines run. It never changes, so threads share it freely.
+// A compiled source file: what the engines run. A Program never changes, so threads share it freely.
 #pragma once
 
 #include "gpu/ptx/debug_info.h"

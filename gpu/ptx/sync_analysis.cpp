@@ -2,15 +2,16 @@
 
 #include <algorithm>
 
+#include "gpu/ptx/kernel_cache.h"
+
 namespace gridlens::ptx {
 namespace {
 
 /// Spares the analysis of a kernel that cannot poll.
 bool has_polling_instruction(const Module& module, const Function& kernel) {
     for (const Function* function : reachable_functions(module, kernel)) {
-        for (const Statement& statement : function->body) {
-            const auto* instruction = std::get_if<Instruction>(&statement);
-            if (instruction != nullptr && instruction->opcode != "st" && !is_plain_access(*instruction)) return true;
+        for (const Instruction& instruction : function->all<Instruction>()) {
+            if (instruction.opcode != "st" && !is_plain_access(instruction)) return true;
         }
     }
     return false;
@@ -48,8 +49,6 @@ void add_skipping_lines(const ValueFlow& flow, u32 barrier, std::set<u32>& lines
 }
 
 }  // namespace
-
-SyncAnalysis::SyncAnalysis(const Module& module, const Function& kernel) : module_(module), kernel_(kernel) {}
 
 const ValueFlow& SyncAnalysis::flow() const {
     if (flow_) return *flow_;
@@ -174,11 +173,10 @@ HandoffFlaws SyncAnalysis::handoff_flaws() const {
 }
 
 const SyncAnalysis& sync_analysis_of(const std::shared_ptr<const Program>& program, const std::string& entry) {
-    static std::mutex mutex;
-    static std::map<std::weak_ptr<const Program>, std::map<std::string, SyncAnalysis>, std::owner_less<>> cache;
-    const std::scoped_lock lock(mutex);
-    std::erase_if(cache, [](const auto& item) { return item.first.expired(); });
-    return cache[program].try_emplace(entry, program->module, *program->module.find_function(entry)).first->second;
+    static KernelCache<std::string, SyncAnalysis> cache;
+    return cache.get(program, entry, [&] {
+        return std::make_unique<SyncAnalysis>(program->module, *program->module.find_function(entry));
+    });
 }
 
 }  // namespace gridlens::ptx

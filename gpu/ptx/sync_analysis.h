@@ -17,14 +17,14 @@ struct HandoffFlaws {
     u32 unfenced = 0;       ///< a wait for a flag, or a test of one, in a kernel with no fence
 };
 
-/// It works each answer out when it is first asked for. Any thread may ask. An instruction comes with its line, as in a
-/// Site.
+/// Each answer is worked out when it is first asked for. Any thread may ask. An instruction comes with its line, as in
+/// a Site.
 class SyncAnalysis {
 public:
-    SyncAnalysis(const Module& module, const Function& kernel);
+    SyncAnalysis(const Module& module, const Function& kernel) : module_(module), kernel_(kernel) {}
 
     AccessRole role(const Instruction* access, u32 line) const;
-    /// For the loop that this backward branch closes. The answer lives as long as the analysis.
+    /// The facts of the loop that this backward branch closes. The answer lives as long as the analysis.
     const LoopFacts& loop(const Instruction* branch, u32 line) const;
     /// Whether some loop's end depends on a volatile or atomic read.
     bool polls() const;

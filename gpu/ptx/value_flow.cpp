@@ -3,27 +3,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "gpu/ptx/control_flow.h"
-
 namespace gridlens::ptx {
 namespace {
 
-/// The first stands for any array in global memory. The others take the shared and local arrays that get no bit.
+/// Bits of an ArraySet. The first stands for any array in global memory. The next two take the shared and local arrays
+/// that get no bit.
 constexpr std::size_t any_global_array = 0, further_shared_arrays = 1, further_local_arrays = 2, first_own_array = 3;
-
-std::vector<bool> search(const std::vector<std::vector<u32>>& edges, std::span<const u32> starts,
-                         std::span<const u32> walls) {
-    std::vector<bool> seen(edges.size());
-    std::vector<u32> left(starts.begin(), starts.end());
-    while (!left.empty()) {
-        const u32 step = left.back();
-        left.pop_back();
-        if (seen[step] || std::ranges::count(walls, step) != 0) continue;
-        seen[step] = true;
-        left.insert(left.end(), edges[step].begin(), edges[step].end());
-    }
-    return seen;
-}
 
 bool is_wide(const Instruction& instruction) {
     return instruction.has("u64") || instruction.has("b64") || instruction.has("s64");
@@ -85,11 +70,11 @@ void ValueFlow::find_control() {
 }
 
 std::vector<bool> ValueFlow::reachable(std::span<const u32> starts, std::span<const u32> walls) const {
-    return search(successors_, starts, walls);
+    return ptx::reachable(successors_, starts, walls);
 }
 
 std::vector<bool> ValueFlow::leading_to(u32 goal, std::optional<u32> wall) const {
-    return search(predecessors_, {&goal, 1}, wall ? std::span(&*wall, 1) : std::span<u32>());
+    return ptx::reachable(predecessors_, {&goal, 1}, wall ? std::span(&*wall, 1) : std::span<u32>());
 }
 
 void ValueFlow::find_canonical_values() {

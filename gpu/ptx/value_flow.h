@@ -5,6 +5,7 @@
 #include <bitset>
 #include <span>
 
+#include "gpu/ptx/control_flow.h"
 #include "gpu/ptx/flat_kernel.h"
 
 namespace gridlens::ptx {
@@ -46,7 +47,7 @@ public:
     std::span<const u32> successors(u32 step) const { return successors_[step]; }
     /// The branches that directly decide whether the step runs.
     std::span<const u32> controllers(u32 step) const { return controllers_[step]; }
-    /// In the order of their ends, so a loop comes before those around it.
+    /// The loops in the order of their ends, so a loop comes before those around it.
     std::span<const StepRange> loops() const { return loops_; }
     /// By step: whether a thread that is at one of `starts` can come to it without going through one of `walls`.
     std::vector<bool> reachable(std::span<const u32> starts, std::span<const u32> walls = {}) const;
@@ -57,7 +58,7 @@ public:
     std::span<const u32> writers(u32 value) const { return writers_[value]; }
     std::span<const u32> readers(u32 value) const { return readers_[value]; }
     u8 traits(u32 value) const { return traits_[value]; }
-    /// Of all the step's inputs.
+    /// The traits of all the step's inputs together.
     u8 input_traits(u32 step) const;
     /// The first value that is computed by the same expression.
     u32 canonical(u32 value) const { return canonical_[value]; }
@@ -86,7 +87,7 @@ private:
 
     FlatKernel kernel_;
     // By step.
-    std::vector<std::vector<u32>> successors_, predecessors_, controllers_;
+    Graph successors_, predecessors_, controllers_;
     std::vector<u32> joins_;
     // By value.
     std::vector<std::vector<u32>> writers_, readers_;

@@ -1,4 +1,4 @@
-// A set of an array's bytes, such as those that something has set. It takes no memory while it has none or all.
+// A set of an array's bytes, such as those that something has set. An empty or full set takes no memory.
 #pragma once
 
 #include <span>
@@ -19,7 +19,7 @@ public:
     bool full() const { return count_ == size_; }
 
     bool has_all(u64 first, u64 bytes) const { return full() || (count_ != 0 && count_in(first, bytes) == bytes); }
-    /// The same for several ranges at once. `bytes` is a power of two up to 64, and each range is aligned to it.
+    /// has_all() for several ranges at once. `bytes` is a power of two up to 64, and each range is aligned to it.
     bool has_each(std::span<const i64> firsts, u64 bytes) const;
     bool has_any(u64 first, u64 bytes) const { return count_in(first, bytes) != 0; }
     u64 count_in(u64 first, u64 bytes) const;

@@ -1,4 +1,4 @@
-// For a reader that has no use for each cell of a store that keeps them in a shorter form.
+// Lets a reader take a run of alike cells at once from a store that keeps its cells as runs.
 #pragma once
 
 #include "gpu/base/numbers.h"
@@ -11,7 +11,7 @@ public:
     /// Cells in a row that differ only in which lane of one warp they name, and in a thread's element.
     struct Run {
         Cell first;
-        u32 count = 0;  ///< 0 where the cells have to be read. It may reach past the store's end.
+        u32 count = 0;  ///< 0 where the cells have to be read. A run may reach past the store's end.
     };
 
     virtual ~CellRuns() = default;

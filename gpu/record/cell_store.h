@@ -5,30 +5,28 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <stdexcept>
 
 #include "gpu/record/store.h"
 
 namespace gridlens {
 
 /// A store that works its bytes out on the host, at little more than the cost of a copy.
-class WorkedOutStore : public Store {};
+class ComputedStore : public Store {};
 
-/// Whether reading single cells is cheap, and any thread may do it.
+/// Whether any thread can read single cells of the store cheaply.
 inline bool is_on_host(const Store& store) {
-    return store.host_data() != nullptr || dynamic_cast<const WorkedOutStore*>(&store) != nullptr;
+    return store.host_data() != nullptr || dynamic_cast<const ComputedStore*>(&store) != nullptr;
 }
 
 template <class Cell>
-class CellStore : public WorkedOutStore {
+class CellStore : public ComputedStore {
 public:
     explicit CellStore(u64 count) : count_(count) {}
 
     u64 bytes() const final { return count_ * sizeof(Cell); }
 
     void read(u64 offset, std::span<std::byte> into) const final {
-        if (offset > bytes() || into.size() > bytes() - offset)
-            throw std::out_of_range("read past the end of a record");
+        check_range(offset, into.size());
         while (!into.empty()) {
             const u64 skip = offset % sizeof(Cell);
             u64 part = into.size() - into.size() % sizeof(Cell);
@@ -52,7 +50,7 @@ private:
     u64 count_;
 };
 
-/// Reads a stretch at a time, so it is quick for indices that rise or stay close together.
+/// Reads a store in chunks, which is quick for indices that rise or stay close together.
 template <class Cell>
 class CellReader {
 public:
@@ -62,9 +60,9 @@ public:
 
     Cell operator[](u64 index) {
         if (index - first_ >= cells_.size()) {
-            constexpr u64 stretch = 1024;
-            first_ = index - index % stretch;
-            cells_.resize(std::min(stretch, size() - first_));
+            constexpr u64 chunk = 1024;
+            first_ = index - index % chunk;
+            cells_.resize(std::min(chunk, size() - first_));
             store_.read(first_ * sizeof(Cell), std::as_writable_bytes(std::span(cells_)));
         }
         return cells_[index - first_];

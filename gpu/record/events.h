@@ -1,6 +1,7 @@
 // What a running launch tells its checks, a warp at a time. A set of lanes is a u32 with a bit for each.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <span>
@@ -16,7 +17,7 @@ struct Array {
     std::string name;
     MemorySpace space = MemorySpace::Global;
     std::optional<std::size_t> buffer;
-    ValueType type;  ///< of one element; it has 0 bytes where it is not known
+    ValueType type;  ///< of one element; has 0 bytes where the type is not known
     u64 bytes = 0;
     std::vector<u64> extents;
     bool dynamic = false;  ///< shared memory whose size comes from the launch
@@ -28,11 +29,12 @@ struct WarpPlace {
     u32 slot = 0;  ///< which of the blocks in flight
     u32 block = 0, warp = 0;
     u32 first_thread = 0;  ///< the launch rank of lane 0
-    u32 lanes = 0;         ///< those that are threads
+    u32 lanes = 0;         ///< the lanes that are threads, and not padding
     u32 sm = 0;
 };
 
-/// What a load or a store promises. One of an atomic variable, such as a cuda::atomic, races with no other atomic.
+/// What a load or a store promises. An access to an atomic variable, such as a cuda::atomic, races with no other
+/// atomic.
 enum class Strength : u8 { Plain, Volatile, Atomic };
 
 /// The lanes of one instruction that aim at one array. Accesses within a thread's own stack are not reported.
@@ -44,7 +46,7 @@ struct WarpAccess {
     u32 done = 0, outside = 0, misaligned = 0;  ///< lanes; the last two were blocked
     std::array<i64, warp_size> offsets;         ///< from the array's start
     const std::byte* values = nullptr;          ///< what was loaded or stored, lane after lane
-    const std::byte* before = nullptr;          ///< what a store or an atomic replaced, likewise
+    const std::byte* before = nullptr;          ///< what a store or an atomic replaced, lane after lane
 
     bool adjacent = false;  ///< all 32 lanes were done, each right after the one before
     Strength strength = Strength::Plain;
@@ -72,10 +74,32 @@ inline IndexRange covered(i64 offset, u32 bytes, u32 element_bytes) {
     return {offset >> shift, end >> shift};
 }
 
+/// Calls `each(index, begin, end)` for every element that `bytes` at `offset` cover, with the bytes covered in it.
+template <class Each>
+[[gnu::always_inline]] inline void for_each_covered(i64 offset, u32 bytes, u32 element_bytes, const Each& each) {
+    const IndexRange range = covered(offset, bytes, element_bytes);
+    for (i64 index = range.first; index <= range.last; ++index) {
+        const i64 start = offset - index * element_bytes;
+        each(index, static_cast<u32>(std::max<i64>(start, 0)),
+             static_cast<u32>(std::min<i64>(start + bytes, element_bytes)));
+    }
+}
+
+/// `fault`, with the array's name and size put in.
+inline Fault with_array(const Array& array, Fault fault) {
+    fault.space = array.space;
+    fault.buffer = array.buffer;
+    fault.array = array.name;
+    fault.array_elements = array.elements();
+    fault.evidence.element_bytes = array.type.bytes;
+    fault.evidence.dynamic = array.dynamic;
+    return fault;
+}
+
 constexpr u32 first_lane(u32 lanes) { return static_cast<u32>(std::countr_zero(lanes)); }
 constexpr bool has_lane(u32 lanes, u32 lane) { return (lanes >> lane & 1) != 0; }
 
-/// For `for (const u32 lane : EachLane(lanes))`.
+/// The lanes of a set, in rising order: `for (const u32 lane : EachLane(lanes))`.
 class EachLane {
 public:
     explicit constexpr EachLane(u32 lanes) : left_(lanes) {}
@@ -89,6 +113,7 @@ private:
     u32 left_;
 };
 
+/// Hears the events of a running launch. A `slot` is the place of a block among those in flight.
 class Listener {
 public:
     virtual ~Listener() = default;

@@ -1,4 +1,4 @@
-// What a buffer holds before the first launch. It is constexpr so that the GPU can fill with the same code.
+// What a buffer holds before the first launch. The functions are constexpr so that the GPU can fill with the same code.
 #pragma once
 
 #include <bit>

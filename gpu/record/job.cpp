@@ -6,7 +6,7 @@
 
 #include "gpu/base/error.h"
 #include "gpu/base/text.h"
-#include "gpu/launch/registers.h"
+#include "gpu/launch/occupancy.h"
 #include "gpu/record/cells.h"
 
 namespace gridlens {

@@ -29,14 +29,16 @@ struct Buffer {
     std::vector<u64> shape;  ///< reads like a C array: {rows, cols}. A size may be 0.
     Fill fill = Fill::Unset;
 
-    // What a whole program has made of it. Only the simulator runs a job that has any of these.
+    // What a whole program has put in the buffer. Only the simulator runs a job that has any of these.
     std::shared_ptr<const Store> contents;   ///< in place of the fill's values
     std::shared_ptr<const ByteSet> set;      ///< the bytes that something has set; null to go by the fill
-    std::shared_ptr<const ByteSet> touched;  ///< those that earlier kernels used, and pitch padding; null for none
+    std::shared_ptr<const ByteSet> touched;  ///< the bytes that earlier kernels used, and pitch padding; null for none
     u32 spare_bytes = 0;                     ///< after the last whole element
 
     u64 elements() const { return saturating_product(shape); }
     u64 bytes() const { return saturating_mul(elements(), type.bytes) + spare_bytes; }
+    /// Whether some byte of the element is set before the first launch.
+    bool is_set(u64 index) const { return set ? set->has_any(index * type.bytes, type.bytes) : fill != Fill::Unset; }
     bool operator==(const Buffer&) const = default;
 };
 
@@ -56,7 +58,8 @@ struct Launch {
     std::string entry;  ///< the kernel's PTX name
     LaunchShape shape;
     std::vector<Argument> arguments;
-    /// For replaying a launch that was cut short: it stops when the warp that begins with this launch rank ends.
+    /// For replaying a launch that was cut short: the launch stops when the warp that begins with this launch rank
+    /// ends.
     std::optional<u64> last_warp;
     /// The most dynamic shared bytes, where a program has set that with cudaFuncSetAttribute.
     std::optional<u64> allowed_shared_bytes;
@@ -81,7 +84,7 @@ struct Job {
     u64 work_budget = ~u64{0};       ///< warp-wide instructions in one launch; past it the simulator throws Unsupported
 
     // For a launch of a whole program.
-    std::vector<Placement> placements;                    ///< in order of address; they do not overlap
+    std::vector<Placement> placements;                    ///< in order of address, and without overlaps
     std::vector<std::shared_ptr<const Store>> variables;  ///< the module's; empty, or null, for its initial value
     /// The unset values that earlier launches stored, in each buffer and then each variable; empty, or null, for none.
     std::vector<std::shared_ptr<const UnsetValues>> unset;

@@ -18,8 +18,8 @@ struct Tick {
     u32 block = 0;  ///< rank
     u32 warp = 0;
     u32 line = 0;
-    u32 lanes = 0;           ///< a bit for each lane that runs it
-    bool ends_turn = false;  ///< the warp then ends or waits at a barrier
+    u32 lanes = 0;            ///< a bit for each lane that runs it
+    bool ends_slice = false;  ///< the warp then ends or waits at a barrier
     bool operator==(const Tick&) const = default;
 };
 
@@ -32,8 +32,8 @@ enum class LaneStatus : u8 {
 
 struct LaneState {
     LaneStatus status = LaneStatus::Absent;
-    /// Of the function that the tick's line is in: the same names in the same order for every lane that is not
-    /// Absent. They are the variables in scope on that line, with their values after it.
+    /// The variables in scope on the tick's line, with their values after that line. Every lane that is not Absent has
+    /// the same names in the same order.
     std::vector<VariableValue> variables;
     std::vector<Access> accesses;  ///< made in this tick
     bool operator==(const LaneState&) const = default;
@@ -43,7 +43,7 @@ enum class WarpStatus : u8 { NotStarted, Running, Ready, AtBarrier, Finished };
 
 struct WarpState {
     WarpStatus status = WarpStatus::NotStarted;
-    u32 line = 0;  ///< the last that it ran
+    u32 line = 0;  ///< the last line that the warp ran
     bool operator==(const WarpState&) const = default;
 };
 
@@ -85,12 +85,12 @@ struct Moment {
 
     /// In both forms: the threads of the wave in flight that have started, by launch rank.
     std::map<u32, ThreadCell> threads;
-    /// Those of them that have not ended. One of these that has touched nothing is not known to be masked.
+    /// The threads in `threads` that have not ended. One that has touched nothing is not known to be masked.
     std::vector<u32> unfinished;
     std::optional<BlockState> block;  ///< none at tick 0
 };
 
-// These read a moment of either form. `record` is the full run of `job`.
+// The functions below read a moment of either form. `record` is the full run of `job`.
 // Where blocks share elements that they only read, the derived form sets their `several_...` flags early.
 
 /// Whether the block of this rank is in a wave before the one in flight.

@@ -1,22 +1,19 @@
 #include "gpu/record/recycled_store.h"
 
-#include <fmt/format.h>
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdlib>
 #include <mutex>
-#include <stdexcept>
 
-#include "gpu/base/error.h"
-#include "gpu/base/text.h"
+#include "gpu/base/system.h"
 
 namespace gridlens {
 namespace {
 
-constexpr u64 recycled_from = u64{128} << 10, huge_page_bytes = u64{2} << 20, cache_line_bytes = 64;
+constexpr u64 recycled_from = u64{128} << 10, cache_line_bytes = 64;
+/// The most that is kept for reuse. The system may take it back whenever it runs short.
+constexpr u64 most_recycled_bytes = u64{512} << 20;
 
 struct Mapping {
     void* start = nullptr;
@@ -27,10 +24,10 @@ u64 mapped_bytes(u64 bytes) {
     return bytes < huge_page_bytes ? std::bit_ceil(bytes) : ceil_div(bytes, huge_page_bytes) * huge_page_bytes;
 }
 
-/// It needs no destructor, so a store may outlive main().
+/// This class needs no destructor, so a store may outlive main().
 class SpareMappings {
 public:
-    /// The nearest in size, if that is within a factor of two.
+    /// The mapping that is nearest in size, if that is within a factor of two.
     Mapping take(u64 bytes) {
         const std::scoped_lock lock(mutex_);
         std::size_t best = count_;
@@ -46,7 +43,7 @@ public:
 
     void keep(Mapping mapping) {
         if (mapping.bytes > most_recycled_bytes) return unmap(mapping);
-        if (mapping.bytes >= huge_page_bytes) ::madvise(mapping.start, mapping.bytes, MADV_FREE);
+        if (mapping.bytes >= huge_page_bytes) discard_pages(mapping.start, mapping.bytes);
         const std::scoped_lock lock(mutex_);
         while (count_ == kept_.size() || bytes_ + mapping.bytes > most_recycled_bytes) unmap(remove(0));
         kept_[count_++] = mapping;
@@ -58,9 +55,9 @@ public:
         while (count_ != 0) unmap(remove(count_ - 1));
     }
 
-    static void unmap(Mapping mapping) { ::munmap(mapping.start, mapping.bytes); }
-
 private:
+    static void unmap(Mapping mapping) { unmap_pages(mapping.start, mapping.bytes); }
+
     Mapping remove(std::size_t at) {
         const Mapping mapping = kept_[at];
         std::shift_left(kept_.data() + at, kept_.data() + count_--, 1);
@@ -76,40 +73,25 @@ private:
 
 constinit SpareMappings spare_mappings;
 
-void* map_recycled(u64 bytes) {
-    if (const Mapping spare = spare_mappings.take(bytes); spare.start != nullptr) {
-        void* const resized =
-            spare.bytes == bytes ? spare.start : ::mremap(spare.start, spare.bytes, bytes, MREMAP_MAYMOVE);
-        if (resized != MAP_FAILED) return resized;
-        SpareMappings::unmap(spare);
-    }
-    void* const fresh = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (fresh == MAP_FAILED) return nullptr;
-    if (bytes >= huge_page_bytes) ::madvise(fresh, bytes, MADV_HUGEPAGE);
-    return fresh;
+void* allocate_recycled(u64 bytes) {
+    if (bytes < recycled_from)
+        return std::aligned_alloc(cache_line_bytes, (bytes / cache_line_bytes + 1) * cache_line_bytes);
+    bytes = mapped_bytes(bytes);
+    const Mapping spare = spare_mappings.take(bytes);
+    if (spare.start == nullptr) return map_pages(bytes);
+    return spare.bytes == bytes ? spare.start : remap_pages(spare.start, spare.bytes, bytes);
 }
 
 }  // namespace
 
-RecycledStore::RecycledStore(u64 bytes) : bytes_(bytes) {
-    void* const memory = bytes < recycled_from
-                             ? std::aligned_alloc(cache_line_bytes, (bytes / cache_line_bytes + 1) * cache_line_bytes)
-                             : map_recycled(mapped_bytes(bytes));
-    if (memory == nullptr) throw Unsupported(fmt::format("This computer has no room for {} more.", byte_size(bytes)));
-    data_ = static_cast<std::byte*>(memory);
-}
+RecycledStore::RecycledStore(u64 bytes) : ContiguousStore(allocate_recycled(bytes), bytes) {}
 
 RecycledStore::~RecycledStore() {
-    if (bytes_ < recycled_from) {
-        std::free(data_);
+    if (bytes() < recycled_from) {
+        std::free(data());
     } else {
-        spare_mappings.keep({data_, mapped_bytes(bytes_)});
+        spare_mappings.keep({data(), mapped_bytes(bytes())});
     }
-}
-
-void RecycledStore::read(u64 offset, std::span<std::byte> into) const {
-    if (offset > bytes_ || into.size() > bytes_ - offset) throw std::out_of_range("read past the end of a record");
-    std::copy_n(data_ + offset, into.size(), into.begin());
 }
 
 std::shared_ptr<const Store> in_one_piece(std::shared_ptr<const Store> store) {

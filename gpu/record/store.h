@@ -1,8 +1,10 @@
-// Bytes that a launch left behind, wherever they are: on the host, on the GPU or in GL buffers. They never change.
+// Bytes that a launch left behind, wherever they are: on the host, on the GPU or in GL buffers. A store's bytes never
+// change.
 #pragma once
 
 #include <cstddef>
 #include <span>
+#include <stdexcept>
 #include <vector>
 
 #include "gpu/base/numbers.h"
@@ -44,29 +46,44 @@ public:
         read(index * sizeof(Cell), std::as_writable_bytes(std::span(&result, 1)));
         return result;
     }
+
+protected:
+    void check_range(u64 offset, u64 count) const {
+        if (offset > bytes() || count > bytes() - offset) throw std::out_of_range("read past the end of a record");
+    }
 };
 
-/// Starts as zeros, and takes up memory only where it is written. Throws Unsupported if the memory is not there.
-class HostStore final : public Store {
+/// Bytes in one piece of the host's memory. A derived class allocates and frees them.
+class ContiguousStore : public Store {
 public:
-    explicit HostStore(u64 bytes);
-    HostStore(const HostStore&) = delete;
-    HostStore& operator=(const HostStore&) = delete;
-    ~HostStore() override;
+    ContiguousStore(const ContiguousStore&) = delete;
+    ContiguousStore& operator=(const ContiguousStore&) = delete;
 
-    u64 bytes() const override { return bytes_; }
-    void read(u64 offset, std::span<std::byte> into) const override;
-    const std::byte* host_data() const override { return data_; }
+    u64 bytes() const final { return bytes_; }
+    void read(u64 offset, std::span<std::byte> into) const final;
+    const std::byte* host_data() const final { return data_; }
 
-    /// For the engine that fills it.
+    // For the engine that fills the store.
+    std::byte* data() { return data_; }
     template <class Cell>
     std::span<Cell> writable() {
         return {reinterpret_cast<Cell*>(data_), bytes_ / sizeof(Cell)};
     }
 
+protected:
+    /// Throws Unsupported if `memory` is null.
+    ContiguousStore(void* memory, u64 bytes);
+
 private:
-    std::byte* data_ = nullptr;
+    std::byte* data_;
     u64 bytes_;
+};
+
+/// Starts as zeros, and takes up memory only where it is written. Throws Unsupported if the memory is not there.
+class HostStore final : public ContiguousStore {
+public:
+    explicit HostStore(u64 bytes);
+    ~HostStore() override;
 };
 
 }  // namespace gridlens

@@ -6,12 +6,13 @@ namespace gridlens {
 namespace {
 
 // The shuffle is a Feistel network over the smallest even number of bits that holds every rank, applied again
-// until the result is a rank. It needs no table, so a shader can evaluate it for any one of 2^28 blocks.
+// until the result is a rank. The network needs no table, so a shader can evaluate it for any one of 2^28 blocks.
 constexpr u32 rounds = 4;
 
 u32 scramble(u32 half, u32 seed, u32 round) {
-    u32 x = (half + 1) * 0x9e3779b1U + seed * 0x85ebca6bU + round * 0xc2b2ae35U;
-    x = (x ^ (x >> 15)) * 0x2c1b3c6dU;
+    const auto& [a, b, c, d] = shuffle_multipliers;
+    u32 x = (half + 1) * a + seed * b + round * c;
+    x = (x ^ (x >> 15)) * d;
     return x ^ (x >> 13);
 }
 

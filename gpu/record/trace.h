@@ -13,7 +13,7 @@ namespace gridlens {
 struct Access {
     Operation operation = Operation::Read;
     MemorySpace space = MemorySpace::Global;
-    std::optional<std::size_t> buffer;  ///< its number, if the array is one of the job's buffers
+    std::optional<std::size_t> buffer;  ///< the array's number, if it is one of the job's buffers
     std::string array;                  ///< empty for a pointer that is aimed at nothing
     i64 index = 0;                      ///< flat
     bool out_of_bounds = false;
@@ -46,10 +46,11 @@ struct TraceStep {
 struct ThreadTrace {
     u64 thread = 0;  ///< launch rank
     ThreadState state = ThreadState::NotRun;
-    u32 warp = 0, lane = 0;  ///< as it ran
+    u32 warp = 0, lane = 0;
     std::vector<TraceStep> steps;
     u64 steps_left_out = 0;  ///< only the first and last few thousand steps are kept
-    /// Every variable of the kernel that it gave a value, in scope at the end or not, with the last such value.
+    /// Every variable of the kernel to which the thread gave a value, in scope at the end or not, with the last such
+    /// value.
     std::vector<VariableValue> variables;
     std::vector<Access> accesses;  ///< in order; the parts of one struct copy are one access
     u64 accesses_left_out = 0;

@@ -1,5 +1,6 @@
-// The unset values that launches have stored in one array, as opposed to bytes that nothing has written. Storing one
-// is no fault. It becomes one if those bytes turn out to be a result, so each byte keeps the faults that explain it.
+// The unset values that launches have stored in one array, as opposed to bytes that nothing has written. Storing an
+// unset value is no fault. The store becomes a fault if those bytes turn out to be a result, so each byte keeps the
+// faults that explain it.
 #pragma once
 
 #include <memory>
@@ -27,12 +28,13 @@ public:
     /// A byte is in one layer for each place that its value came from.
     const std::vector<Layer>& layers() const { return layers_; }
 
-    /// What to report if the range is a result. It is empty if the range holds no stored unset value.
+    /// What to report if the range is a result. The list is empty if the range holds no stored unset value.
     std::vector<Explanation> faults_in(u64 first, u64 bytes) const;
 
-    /// If a layer already tells of the same origin and the same store, it takes the bytes and keeps its own fault.
+    /// If a layer already tells of the same origin and the same store, that layer takes the bytes and keeps its own
+    /// fault.
     void add(Layer layer);
-    /// The range has been overwritten.
+    /// Drops the unset values in a range that has been overwritten.
     void forget(u64 first, u64 bytes);
     void forget(const ByteSet& bytes);
     /// Makes the range at `first` like `other`'s at `other_first`. `other` may be this object.

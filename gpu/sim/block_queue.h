@@ -1,4 +1,4 @@
-// The blocks of a launch that have not begun, and how many of them a GPU holds at once.
+// The blocks of a launch that have not begun.
 #pragma once
 
 #include "gpu/launch/launch.h"
@@ -29,16 +29,5 @@ private:
     u32 blocks_;
     u64 taken_, end_;
 };
-
-/// How many such blocks an H100 holds at once. `shared_bytes` is a block's static and dynamic shared memory, and
-/// `registers` is 0 if a thread's are not known.
-constexpr u64 resident_blocks(const LaunchShape& shape, u64 shared_bytes, u32 registers) {
-    constexpr u64 sms = 132, sm_blocks = 32, sm_warps = 64, sm_registers = 65536, sm_shared = 228 << 10;
-    constexpr u64 reserved_shared = 1024, shared_step = 128, register_step = 8;
-    const u64 warp_registers = ceil_div(std::max(registers, 1U), register_step) * register_step * warp_size;
-    const u64 by_warps = std::min(sm_warps, sm_registers / warp_registers) / shape.warps_per_block();
-    const u64 by_shared = sm_shared / (ceil_div(shared_bytes + reserved_shared, shared_step) * shared_step);
-    return sms * std::max<u64>(std::min({sm_blocks, by_warps, by_shared}), 1);
-}
 
 }  // namespace gridlens::sim

@@ -83,17 +83,6 @@ void declare_signature(Decoder& decoder, const ptx::Function& function) {
     offsets.push_back(static_cast<u32>(end));
 }
 
-/// Reads `name: .branchtargets a, b, c;`.
-void note_branch_list(Decoder& decoder, const std::string& text) {
-    constexpr std::string_view keyword = ".branchtargets";
-    const std::size_t at = text.find(keyword);
-    if (at == std::string::npos) return;
-    std::vector<std::string>& list = decoder.branch_lists()[std::string(trimmed(text.substr(0, text.find(':'))))];
-    const std::size_t first = at + keyword.size();
-    for (const std::string& label : split(text.substr(first, text.rfind(';') - first), ','))
-        list.emplace_back(trimmed(label));
-}
-
 /// -G ends every basic block with a `bra`, even to the next statement.
 bool only_falls_through(const ptx::Function& function, std::size_t at) {
     const auto& instruction = std::get<ptx::Instruction>(function.body[at]);
@@ -154,7 +143,8 @@ void decode_function(Linker& linker, u32 number, Detail detail) {
         } else if (const auto* variable = std::get_if<ptx::Variable>(&statement)) {
             decoder.declare(*variable);
         } else if (const auto* directive = std::get_if<ptx::Directive>(&statement)) {
-            note_branch_list(decoder, directive->text);
+            if (const auto list = directive->branch_list())
+                decoder.branch_lists().insert_or_assign(list->first, list->second);
         } else if (std::holds_alternative<ptx::OpenScope>(statement)) {
             decoder.open_scope();
             ++depth;

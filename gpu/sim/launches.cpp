@@ -16,7 +16,7 @@ std::optional<Halt> repeats(const Machine& machine, const Launch& launch, const 
     const u64 warps = launch.shape.grid.count() * launch.shape.warps_per_block();
     const u64 done = ended.place.block * launch.shape.warps_per_block() + ended.place.warp + 1;
     if (saturating_mul(machine.work() / done, warps - done) < most_repeated_ops) return std::nullopt;
-    const ptx::Dependence uses = ptx::dependence_of(machine.job().program, launch.entry);
+    const ptx::Dependence& uses = ptx::dependence_of(machine.job().program, launch.entry);
     const u32 varying = ptx::varying_inputs(launch.shape);
     if (((uses.addresses | uses.values) & varying) != 0) return std::nullopt;
     return (uses.branches & varying) == 0 ? Halt::AllAlike : Halt::AlikeSoFar;
@@ -190,7 +190,7 @@ LaunchResult run_launch(const Job& job, std::size_t launch, JobState& state, Con
         found.summary.refusal = refusal;
         found.summary.blocks_together = attempt.blocks_together();
         if (attempt.blocks_together() > 1) found.summary.blocks_independent = false;
-        state.output.append(recorder.output(), 0, check::most_output_bytes - state.output.size());
+        state.output.append(recorder.output(), 0, most_output_bytes - state.output.size());
         return {std::move(found.summary), recorder.threads().cells(), std::move(found.elements)};
     }
 }

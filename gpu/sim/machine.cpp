@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "gpu/base/text.h"
-#include "gpu/sim/addresses.h"
+#include "gpu/launch/occupancy.h"
 
 namespace gridlens::sim {
 namespace {

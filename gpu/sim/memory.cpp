@@ -14,11 +14,6 @@
 namespace gridlens::sim {
 namespace {
 
-void check_range(const Store& store, u64 offset, u64 bytes) {
-    if (offset > store.bytes() || bytes > store.bytes() - offset)
-        throw std::out_of_range("read past the end of an array");
-}
-
 /// A buffer before the first launch.
 class FilledStore final : public Store {
 public:
@@ -27,7 +22,7 @@ public:
     u64 bytes() const override { return buffer_.bytes(); }
 
     void read(u64 offset, std::span<std::byte> into) const override {
-        check_range(*this, offset, into.size());
+        check_range(offset, into.size());
         if (into.empty()) return;
         const u64 size = buffer_.type.bytes;
         const u64 first = offset / size, count = ceil_div(offset + into.size(), size) - first;
@@ -99,7 +94,7 @@ public:
     u64 bytes() const override { return variable_.space == ptx::Space::Shared ? 0 : variable_.bytes(); }
 
     void read(u64 offset, std::span<std::byte> into) const override {
-        check_range(*this, offset, into.size());
+        check_range(offset, into.size());
         const u64 size = std::max(ptx::type_bytes(variable_.type), 1U);
         for (u64 at = 0; at < into.size(); ++at) {
             const u64 entry = (offset + at) / size, byte = (offset + at) % size;
@@ -133,7 +128,7 @@ public:
     u64 bytes() const override { return patches_.bytes(); }
 
     void read(u64 offset, std::span<std::byte> into) const override {
-        check_range(*this, offset, into.size());
+        check_range(offset, into.size());
         while (!into.empty()) {
             const u64 part = std::min<u64>(into.size(), page_bytes - offset % page_bytes);
             (patched_[offset / page_bytes] ? patches_ : *rest_).read(offset, into.first(part));

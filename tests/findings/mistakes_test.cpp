@@ -1,7 +1,7 @@
 // Runs kernels with and without a mistake, and checks what is found and what cause is given.
 #include <fmt/format.h>
 
-#include "gpu/findings/launch_words.h"
+#include "gpu/findings/phrases.h"
 #include "gpu/findings/verdict.h"
 #include "gpu/platform/files.h"
 #include "gpu/sim/replay/replay.h"

@@ -1,5 +1,5 @@
 // Blocks that wait for each other, and loops that are long or endless.
-#include "gpu/sim/block_queue.h"
+#include "gpu/launch/occupancy.h"
 #include "gpu/sim/options.h"
 #include "gpu/sim/replay/replay.h"
 #include "gpu/sim/replay/rerun.h"
@@ -114,10 +114,11 @@ TEST(WaitingBlocks, ThatDoNotFitAreAFindingThatSaysSo) {
 }
 
 TEST(WaitingBlocks, FitAsOnAnH100) {
-    EXPECT_EQ(sim::resident_blocks({{}, {1024}}, 0, 0), 132U * 2);
-    EXPECT_EQ(sim::resident_blocks({{}, {1024}}, 0, 33), 132U);
-    EXPECT_EQ(sim::resident_blocks({{}, {96}}, 0, 32), 132U * 21);
-    EXPECT_EQ(sim::resident_blocks({{}, {32}}, 100 << 10, 0), 132U * 2);
+    EXPECT_EQ(resident_blocks({{}, {1024}}, 0, 0), 132U * 2);
+    EXPECT_EQ(resident_blocks({{}, {1024}}, 0, 33), 132U);
+    EXPECT_EQ(resident_blocks({{}, {96}}, 0, 32), 132U * 21);
+    EXPECT_EQ(resident_blocks({{}, {96}}, 0, 40), 132U * 16);
+    EXPECT_EQ(resident_blocks({{}, {32}}, 100 << 10, 0), 132U * 2);
 }
 
 TEST(WaitingBlocks, CanBeTracedAndSteppedInAnyOrder) {

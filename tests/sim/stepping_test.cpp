@@ -240,7 +240,7 @@ TEST(Stepping, WarpsWaitAtABarrierWhileSharedMemoryFills) {
     const Order order = {0, 2};
     std::string turns;
     for (const Tick& tick : replay.ticks(order, 0, control))
-        turns += tick.ends_turn ? fmt::format("{}{} ", tick.block, tick.warp) : "";
+        turns += tick.ends_slice ? fmt::format("{}{} ", tick.block, tick.warp) : "";
     EXPECT_EQ(turns, "00 10 01 11 02 12 00 10 01 11 02 12 ");
 
     const Moment moment = replay.moment(order, {0, 10}, control);

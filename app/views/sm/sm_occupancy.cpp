@@ -85,7 +85,7 @@ std::vector<Column> columns_of(const run::Frame& frame, const SmFit& fit) {
 
 struct Bar {
     std::string name, limit;
-    model::Resource resource;
+    SmResource resource;
     std::string takes;  ///< what a block does
 };
 
@@ -207,7 +207,7 @@ private:
     void draw_bar(Drawing& drawing, const Style& style, Rect area, const Bar& bar,
                   std::vector<Hotspot>& hotspots) const {
         const picture::Theme& theme = style.theme;
-        const model::Resource& resource = bar.resource;
+        const SmResource& resource = bar.resource;
         const bool limit = limits(bar) && !frame_.view.hidden;
         const bool unused = bar.limit == "shared" && fit_.needs.shared_bytes == 0;
         hotspots.push_back({area, tip_of(bar)});

@@ -8,7 +8,7 @@
 #include "gpu/capture/server/launch_causes.h"
 #include "gpu/capture/server/order.h"
 #include "gpu/capture/server/unset_memory.h"
-#include "gpu/findings/launch_words.h"
+#include "gpu/findings/phrases.h"
 #include "gpu/measure/shapes.h"
 #include "gpu/ptx/names.h"
 #include "gpu/sim/code.h"

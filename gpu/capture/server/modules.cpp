@@ -7,7 +7,7 @@
 #include "gpu/base/text.h"
 #include "gpu/capture/format/link.h"
 #include "gpu/capture/server/session.h"
-#include "gpu/launch/registers.h"
+#include "gpu/launch/occupancy.h"
 #include "gpu/ptx/names.h"
 #include "gpu/ptx/parse.h"
 #include "gpu/sim/memory.h"

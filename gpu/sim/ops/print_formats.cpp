@@ -41,25 +41,26 @@ std::optional<FormatMistake> mistake_in(std::string_view format,
     std::vector<PrintedValue> values;
     for (std::size_t start = 0; (start = format.find('%')) != std::string_view::npos;) {
         format.remove_prefix(start);
-        if (std::string text; !read_conversion(format, text, values)) return FormatMistake{Misprint::Unknown, text};
+        if (std::string text; !read_conversion(format, text, values))
+            return FormatMistake{PrintfMistake::Unknown, text};
     }
     std::optional<FormatMistake> too_wide;
     for (u32 at = 0, offset = 0; at < values.size(); offset += values[at++].bytes) {
         const PrintedValue& value = values[at];
-        const auto mistake = [&](Misprint kind, u32 bytes) {
+        const auto mistake = [&](PrintfMistake kind, u32 bytes) {
             return FormatMistake{kind, value.conversion, at + 1, bytes};
         };
-        if (at == most_printed_values) return mistake(Misprint::TooMany, 0);
+        if (at == most_printed_values) return mistake(PrintfMistake::TooMany, 0);
         if (!arguments) continue;
-        if (at >= arguments->size()) return mistake(Misprint::Missing, 0);
+        if (at >= arguments->size()) return mistake(PrintfMistake::Missing, 0);
         const PrintArgument& given = (*arguments)[at];
         offset = static_cast<u32>(ceil_div(offset, value.bytes)) * value.bytes;
         // %d prints the low half of a wider integer, which does no harm unless it puts the next value out of place.
         if (offset != given.offset && too_wide) return too_wide;
-        if (given.type.is_float() && !value.is_float) return mistake(Misprint::FloatAsInteger, given.type.bytes);
+        if (given.type.is_float() && !value.is_float) return mistake(PrintfMistake::FloatAsInteger, given.type.bytes);
         if (given.type.bytes < value.bytes || offset != given.offset)
-            return mistake(Misprint::WrongSize, given.type.bytes);
-        if (given.type.bytes > value.bytes) too_wide = mistake(Misprint::WrongSize, given.type.bytes);
+            return mistake(PrintfMistake::WrongSize, given.type.bytes);
+        if (given.type.bytes > value.bytes) too_wide = mistake(PrintfMistake::WrongSize, given.type.bytes);
     }
     return std::nullopt;
 }

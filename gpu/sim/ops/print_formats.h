@@ -6,7 +6,7 @@
 namespace gridlens::sim {
 
 struct FormatMistake {
-    Misprint kind = Misprint::Unknown;
+    PrintfMistake kind = PrintfMistake::Unknown;
     std::string conversion;  ///< "%zu"
     u32 argument = 0;        ///< which value it takes, from 1
     u32 bytes = 0;           ///< of that value

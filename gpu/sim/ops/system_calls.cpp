@@ -108,7 +108,7 @@ void check_format(const Op& op, const Context& context, u32 lane, std::string_vi
                             .index = mistake->argument,
                             .thread = context.warp.place.first_thread + lane,
                             .line = context.line(op),
-                            .evidence = {.element_bytes = mistake->bytes, .misprint = mistake->kind}});
+                            .evidence = {.element_bytes = mistake->bytes, .printf_mistake = mistake->kind}});
 }
 
 }  // namespace

@@ -65,7 +65,7 @@ std::vector<Tick> Cursor::ticks(u64 wave, Control& control) {
             throw Unsupported(fmt::format("These blocks take more than {} steps, which is the limit for stepping.",
                                           grouped(most_ticks)));
         }
-        ticks.push_back(in_flight_ ? ticker_.tick() : Tick{.block = first_block, .ends_turn = true});
+        ticks.push_back(in_flight_ ? ticker_.tick() : Tick{.block = first_block, .ends_slice = true});
     }
     return ticks;
 }

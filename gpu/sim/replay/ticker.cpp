@@ -38,7 +38,7 @@ bool Ticker::step(Control& control) {
     frame_ = nullptr;
     visited_.clear();
     for (const u32 lane : EachLane(std::exchange(accessing_, 0))) accesses_[lane] = {};
-    tick_.ends_turn = machine_.run_turn(control);
+    tick_.ends_slice = machine_.run_turn(control);
     line = tick_.line;
     return true;
 }
@@ -114,7 +114,7 @@ BlockState Ticker::block_state() const {
     const Block& block = machine_.blocks()[slot_];
     BlockState state = {tick_, lanes()};
     for (const Warp& warp : block.warps) {
-        const bool running = warp.place.warp == tick_.warp && !tick_.ends_turn;
+        const bool running = warp.place.warp == tick_.warp && !tick_.ends_slice;
         state.warps.push_back({running ? WarpStatus::Running : status_of(warp), blocks_[slot_].lines[warp.place.warp]});
     }
     for (u32 number = 0; number < block.shared.size(); ++number) state.shared.push_back(shared_array(number));

@@ -64,13 +64,13 @@ private:
     void note(u32 lane, const Place& place, u32 own, const Byte& byte) {
         if (!fault) {
             const Array array = array_of(*machine().job().program, *arrays_[own]);
-            fault = check::about(array, {.kind = FindingKind::SharedOverlap,
-                                         .detail = array_of(*machine().job().program, *arrays_[byte.latest]).name,
-                                         .index = place.offset / array.type.bytes,
-                                         .thread = thread(lane),
-                                         .operation = Operation::Read,
-                                         .line = line(),
-                                         .evidence = {.other_line = byte.line}});
+            fault = with_array(array, {.kind = FindingKind::SharedOverlap,
+                                       .detail = array_of(*machine().job().program, *arrays_[byte.latest]).name,
+                                       .index = place.offset / array.type.bytes,
+                                       .thread = thread(lane),
+                                       .operation = Operation::Read,
+                                       .line = line(),
+                                       .evidence = {.other_line = byte.line}});
         }
         indices_.insert(place.offset / fault->evidence.element_bytes);
         fault->elements = indices_.size();

@@ -68,10 +68,10 @@ Fault UnsetTracker::fault_of(const Element& example, std::vector<u32> indices) c
     const Origin& origin = origins_[example.origin];
     if (!std::ranges::is_sorted(indices)) std::ranges::sort(indices);
     indices.erase(std::unique(indices.begin(), indices.end()), indices.end());
-    Fault fault = check::about(origin.array, {.kind = FindingKind::UninitializedRead,
-                                              .elements = indices.size(),
-                                              .index = example.index,
-                                              .operation = Operation::Read});
+    Fault fault = with_array(origin.array, {.kind = FindingKind::UninitializedRead,
+                                            .elements = indices.size(),
+                                            .index = example.index,
+                                            .operation = Operation::Read});
     fault.evidence.accumulates = example.accumulates;
     const bool is_variable = origin.array.space == MemorySpace::Local && !origin.shuffle;
     fault.evidence.unset = {.shuffle = origin.shuffle,
