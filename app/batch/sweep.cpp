@@ -30,7 +30,7 @@ struct Sweeper {
         std::shared_ptr<const run::Outcome> outcome;
         try {
             outcome = runner.run(scene, setup_of_run(request, run), control);
-        } catch (const compile::CompileError&) {
+        } catch (const source::CompileError&) {
             throw;
         } catch (const BadInput& refusal) {
             if (first_skipped.empty()) first_skipped[run] = refusal.what();

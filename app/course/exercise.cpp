@@ -145,7 +145,7 @@ ExerciseResult judge(const std::shared_ptr<const scene::Scene>& attempt, const s
         std::shared_ptr<const run::Outcome> outcome;
         try {
             outcome = attempts.run(attempt, state.setup, control);
-        } catch (const compile::CompileError&) {
+        } catch (const source::CompileError&) {
             return {.text = "The code does not compile."};
         } catch (const BadInput& error) {
             return {false, fmt::format("It cannot run {}: {}", size, error.what()), state};

@@ -20,7 +20,7 @@ guess::Compiled compile_kernels(const scene::Scene& scene, Control& control);
 bool is_whole_program(std::string_view text);
 
 /// A `proposed` scene with a launch for each kernel. Its `code` is the text as given; `set_aside` has the lines that
-/// are not compiled, and `remarks` what was assumed. Throws compile::CompileError with nvcc's messages, BadInput where
+/// are not compiled, and `remarks` what was assumed. Throws source::CompileError with nvcc's messages, BadInput where
 /// there is no kernel, and Unsupported where no kernel takes arguments that a scene can pass.
 scene::Scene propose_scene(const Code& code, Control& control);
 

@@ -163,14 +163,14 @@ Compiled compile_kernels(const scene::Scene& scene, const Compiler& compiler) {
             try {
                 compiled.program = compile_for(scene, instances, compiler);
                 return true;
-            } catch (const compile::CompileError& error) {
+            } catch (const source::CompileError& error) {
                 instances.pop_back();
                 if (first_error.empty()) first_error = error.what();
                 return false;
             }
         };
         if (std::ranges::none_of(choices, compiles)) {
-            throw compile::CompileError(fmt::format(
+            throw source::CompileError(fmt::format(
                 "{}\nThe template {} was tried as {}. A line such as {}<TYPE><<<1, 32>>>(); says what it is for.",
                 first_error, definition.name, fmt::join(choices, " and "), definition.name));
         }

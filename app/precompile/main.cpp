@@ -33,8 +33,8 @@ bool shows(const scene::Scene& lesson, std::initializer_list<scene::Subject> sub
     return in_slide(lesson.deck.current) || std::ranges::any_of(lesson.deck.pins, in_slide);
 }
 
-std::vector<compile::Source> sources_of(const scene::Scene& lesson) {
-    std::vector<compile::Source> sources;
+std::vector<source::CompileInput> sources_of(const scene::Scene& lesson) {
+    std::vector<source::CompileInput> sources;
     for (u64 setting = 0; setting < u64{1} << lesson.switches.size(); ++setting) {
         scene::Values values;
         u64 bits = setting;
@@ -57,18 +57,17 @@ std::string pack_of(const scene::Scene& lesson, const std::vector<int>& capabili
     for (const scene::Slide& pin : lesson.deck.pins) {
         if (!pin.teaching.exercise) continue;
         const scene::Scene solved = scene::with_code(lesson, pin.teaching.exercise->solution);
-        const compile::Source source = scene::listing_of(solved, pin.state.setup.values).source;
-        add(compile::content_key(source), compile::to_ptx(source, cache, control));
+        const source::CompileInput source = scene::listing_of(solved, pin.state.setup.values).source;
+        add(source::content_key(source), compile::to_ptx(source, cache, control));
     }
-    for (const compile::Source& source : sources_of(lesson)) {
-        add(compile::content_key(source), compile::to_ptx(source, cache, control));
+    for (const source::CompileInput& source : sources_of(lesson)) {
+        add(source::content_key(source), compile::to_ptx(source, cache, control));
         if (!shows(lesson, {Sms, Warps, Occupancy, Speed})) continue;
         const std::string optimised = compile::to_optimised_ptx(source, cache, control);
-        add(compile::optimised_key(source), optimised);
+        add(source::optimised_key(source), optimised);
         if (!shows(lesson, {Sms, Warps, Occupancy})) continue;
         for (const int capability : capabilities)
-            add(compile::usage_key(optimised, capability),
-                compile::usage_report(optimised, capability, cache, control));
+            add(source::usage_key(optimised, capability), compile::usage_report(optimised, capability, cache, control));
     }
     return pack;
 }

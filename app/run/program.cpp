@@ -10,7 +10,7 @@ namespace {
 /// Headers that a scene carries become files, in a folder named after their content.
 std::filesystem::path folder_of_headers(const std::map<std::string, std::string>& headers) {
     const auto write_under = [&headers](const std::filesystem::path& parent) {
-        auto folder = parent / "headers" / compile::content_key({.defines = headers});
+        auto folder = parent / "headers" / source::content_key({.defines = headers});
         for (const auto& [name, text] : headers) {
             std::error_code reported_by_the_write;
             std::filesystem::create_directories((folder / name).parent_path(), reported_by_the_write);
@@ -27,37 +27,38 @@ std::filesystem::path folder_of_headers(const std::map<std::string, std::string>
 
 }  // namespace
 
-compile::Source with_headers(const scene::Scene& scene, compile::Source source) {
+source::CompileInput with_headers(const scene::Scene& scene, source::CompileInput source) {
     if (!scene.headers.empty())
         source.include_folders.insert(source.include_folders.begin(), folder_of_headers(scene.headers));
     return source;
 }
 
-std::shared_ptr<const ptx::Program> compile_scene(const scene::Scene& scene, compile::Source source, Control& control) {
-    if (const auto ptx = precompiled_ptx(compile::content_key(source))) return compile::load_program(*ptx, source.text);
+std::shared_ptr<const ptx::Program> compile_scene(const scene::Scene& scene, source::CompileInput source,
+                                                  Control& control) {
+    if (const auto ptx = precompiled_ptx(source::content_key(source))) return ptx::load_program(*ptx, source.text);
     source = with_headers(scene, std::move(source));
-    return compile::load_program(compile::to_ptx(source, cache_folder() / "ptx", control), source.text);
+    return ptx::load_program(compile::to_ptx(source, cache_folder() / "ptx", control), source.text);
 }
 
-std::string optimised_ptx(const scene::Scene& scene, const compile::Source& source, Control& control) {
-    if (const auto ptx = precompiled_ptx(compile::optimised_key(source))) return std::string(*ptx);
+std::string optimised_ptx(const scene::Scene& scene, const source::CompileInput& source, Control& control) {
+    if (const auto ptx = precompiled_ptx(source::optimised_key(source))) return std::string(*ptx);
     return compile::to_optimised_ptx(with_headers(scene, source), cache_folder() / "ptx", control);
 }
 
-compile::Usage usage_of(std::string_view ptx, const std::string& entry, int capability, Control& control) {
-    const auto ready = precompiled_ptx(compile::usage_key(ptx, capability));
-    const auto usage = compile::usage_in(
+ptx::Usage usage_of(std::string_view ptx, const std::string& entry, int capability, Control& control) {
+    const auto ready = precompiled_ptx(source::usage_key(ptx, capability));
+    const auto usage = ptx::usage_in(
         ready ? std::string(*ready) : compile::usage_report(ptx, capability, cache_folder() / "ptx", control), entry);
     if (!usage) throw Unsupported("The optimised compile does not have this kernel.");
     return *usage;
 }
 
-void add_registers(Job& job, const scene::Scene& scene, const compile::Source& source, Control& control) {
+void add_registers(Job& job, const scene::Scene& scene, const source::CompileInput& source, Control& control) {
     for (Launch& launch : job.launches) {
-        if (!compile::may_lack_registers(job.program->module, launch.entry, launch.shape.block.count())) continue;
+        if (!ptx::may_lack_registers(job.program->module, launch.entry, launch.shape.block.count())) continue;
         try {
             const std::string ptx = optimised_ptx(scene, source, control);
-            launch.registers = usage_of(ptx, launch.entry, compile::modelled_capability, control).registers;
+            launch.registers = usage_of(ptx, launch.entry, ptx::modelled_capability, control).registers;
         } catch (const Error&) {
             return;
         }

@@ -8,20 +8,21 @@
 namespace gridlens::run {
 
 /// The source with the headers that the scene carries, as files that a compiler can find.
-compile::Source with_headers(const scene::Scene& scene, compile::Source source);
+source::CompileInput with_headers(const scene::Scene& scene, source::CompileInput source);
 
 /// `source` is from the scene's listing. It takes a lesson's PTX from the build, and other PTX from the cache or nvcc.
-std::shared_ptr<const ptx::Program> compile_scene(const scene::Scene& scene, compile::Source source, Control& control);
+std::shared_ptr<const ptx::Program> compile_scene(const scene::Scene& scene, source::CompileInput source,
+                                                  Control& control);
 
 /// The same code without -G. The build has made it for the lessons that show an SM or a speed.
 /// Throws CompileError, or Unsupported where there is no nvcc.
-std::string optimised_ptx(const scene::Scene& scene, const compile::Source& source, Control& control);
+std::string optimised_ptx(const scene::Scene& scene, const source::CompileInput& source, Control& control);
 
 /// What a kernel of that PTX takes on a GPU of this capability. Throws Unsupported, with the reason.
-compile::Usage usage_of(std::string_view ptx, const std::string& entry, int capability, Control& control);
+ptx::Usage usage_of(std::string_view ptx, const std::string& entry, int capability, Control& control);
 
 /// Gives the job's launches their kernels' registers, where a block may be too large for those. `source` is the job's.
 /// Without nvcc the registers stay unknown.
-void add_registers(Job& job, const scene::Scene& scene, const compile::Source& source, Control& control);
+void add_registers(Job& job, const scene::Scene& scene, const source::CompileInput& source, Control& control);
 
 }  // namespace gridlens::run

@@ -53,8 +53,8 @@ std::shared_ptr<const Outcome> Runner::run_for_picture(std::shared_ptr<const sce
 std::shared_ptr<const ptx::Program> Runner::program_of(const Outcome& outcome, Control& control) {
     if (compiled_scene_ != outcome.scene) programs_.clear();
     compiled_scene_ = outcome.scene;
-    const compile::Source& source = outcome.listing.source;
-    const std::string key = compile::content_key(source);
+    const source::CompileInput& source = outcome.listing.source;
+    const std::string key = source::content_key(source);
     auto& program = programs_[key];
     if (!program) program = compile_scene(*outcome.scene, source, control);
     return program;

@@ -13,7 +13,7 @@ struct ListedLine {
 
 struct Listing {
     /// `#if` on a switch, with its `#else`, its `#endif` and the branch not taken, has become empty lines.
-    compile::Source source;
+    source::CompileInput source;
     std::vector<ListedLine> lines;  ///< all the others
 };
 

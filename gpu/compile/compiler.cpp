@@ -9,7 +9,7 @@
 #include "gpu/compile/optimised.h"
 #include "gpu/compile/workshop.h"
 #include "gpu/platform/files.h"
-#include "gpu/ptx/parse.h"
+#include "gpu/ptx/usage.h"
 
 namespace gridlens::compile {
 namespace fs = std::filesystem;
@@ -25,12 +25,6 @@ constexpr const char* output_name = "gridlens_output.ptx";
 std::string field(std::string_view text) { return fmt::format("{}:{}", text.size(), text); }
 
 }  // namespace
-
-std::string content_key(const Source& source) {
-    std::string key = field(source.text);
-    for (const auto& [name, value] : source.defines) key += field(name) + field(value);
-    return digest(key);
-}
 
 fs::path cache_entry(const fs::path& cache, std::string key, const Nvcc& nvcc) {
     for (const fs::path& tool : {nvcc.path, nvcc.host_compiler})
@@ -76,19 +70,11 @@ std::string to_ptx(const Source& source, const fs::path& cache, Control& control
     if (!may_exceed_memory_limits(ptx)) return ptx;
     // The optimised code decides, because it drops a shared array that nothing reads.
     try {
-        usage_report(to_optimised_ptx(source, cache, control), modelled_capability, cache, control);
+        usage_report(to_optimised_ptx(source, cache, control), ptx::modelled_capability, cache, control);
     } catch (const Unsupported& refusal) {
         throw_if_past_memory_limits(refusal.what(), source.name);
     }
     return ptx;
-}
-
-std::shared_ptr<const ptx::Program> load_program(std::string_view ptx, std::string_view source) {
-    auto program = std::make_shared<ptx::Program>();
-    program->module = ptx::parse(ptx, source_file_name);
-    program->debug = ptx::read_debug_info(program->module);
-    program->source = source;
-    return program;
 }
 
 }  // namespace gridlens::compile

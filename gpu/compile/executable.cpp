@@ -174,20 +174,20 @@ void Executable::build(bool relocatable, const Runtime& runtime, Control& contro
 const std::string& Executable::report_on(DeviceSource& source, Control& control) const {
     if (source.report) return *source.report;
     const std::vector<std::string> options =
-        joined(source.options, {"-cubin", fmt::format("-code=sm_{}", modelled_capability), "-Xptxas=-v"});
+        joined(source.options, {"-cubin", fmt::format("-code=sm_{}", ptx::modelled_capability), "-Xptxas=-v"});
     std::string report = try_nvcc(options, control).output;
     if (mentions(report, "Unresolved extern")) report = try_nvcc(joined(options, {"-rdc=true"}), control).output;
     return source.report.emplace(std::move(report));
 }
 
-std::optional<Usage> Executable::usage_of(std::string_view entry, Control& control) const {
+std::optional<ptx::Usage> Executable::usage_of(std::string_view entry, Control& control) const {
     const std::scoped_lock lock(reports_mutex_);
     // Relocatable code puts a prefix before a static kernel's name.
     const std::size_t prefix = entry.starts_with("__nv_static_") ? entry.find("__Z") + 1 : 0;
-    std::optional<Usage> least;  // two files may each have a static kernel of one name
+    std::optional<ptx::Usage> least;  // two files may each have a static kernel of one name
     for (DeviceSource& source : device_sources_) {
         for (const std::string_view name : {entry, entry.substr(prefix)}) {
-            const std::optional<Usage> usage = usage_in(report_on(source, control), name);
+            const std::optional<ptx::Usage> usage = ptx::usage_in(report_on(source, control), name);
             if (usage && (!least || usage->registers < least->registers)) least = usage;
         }
     }

@@ -48,7 +48,7 @@ public:
 
     /// What the kernel takes in an optimised build for the modelled GPU, which the first call makes. None if that
     /// build fails or lacks the kernel.
-    std::optional<Usage> usage_of(std::string_view entry, Control& control) const;
+    std::optional<ptx::Usage> usage_of(std::string_view entry, Control& control) const;
 
 private:
     /// A source with device code.

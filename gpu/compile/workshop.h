@@ -9,7 +9,7 @@
 namespace gridlens::compile {
 
 /// What the user's source is called in the PTX.
-inline constexpr std::string_view source_file_name = "gridlens_source.cu";
+using ptx::source_file_name;
 
 /// The folder is removed with this object.
 class Workshop {

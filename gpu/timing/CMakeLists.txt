@@ -1,4 +1,4 @@
-gridlens_module(timing gridlens_platform gridlens_record gridlens_compile)
+gridlens_module(timing gridlens_platform gridlens_measure gridlens_compile)
 
 # The child process. It needs only the C library, so it runs wherever Gridlens itself is moved to.
 file(GLOB sources CONFIGURE_DEPENDS stopwatch/*.cpp)

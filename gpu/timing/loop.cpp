@@ -42,10 +42,6 @@ bool is_warp_wide(const ptx::Instruction& at) {
 
 bool is_shared(const ptx::Instruction& at) { return at.has("shared"); }
 
-bool calls_printf(const ptx::Instruction& at) {
-    return at.opcode == "call" && std::ranges::find(at.operands, "vprintf", &ptx::Operand::name) != at.operands.end();
-}
-
 /// Host code in the same file is never run, but must compile: without its <<<...>>>, a launch is a plain call.
 void blank_launches(std::string& text) {
     for (std::size_t at = text.find("<<<"); at != std::string::npos; at = text.find("<<<", at + 1)) {
@@ -86,8 +82,6 @@ std::string why_no_loop(const Job& job) {
         return fmt::format("{} uses a block's shared memory, which a plain loop does not have.", kernel);
     return {};
 }
-
-bool prints(const Job& job) { return !kernel_with(job, calls_printf).empty(); }
 
 std::string compile_loop(compile::Source source, const Job& job, Control& control) {
     constexpr const char* prelude = "gridlens_loop.h";

@@ -9,9 +9,6 @@ namespace gridlens::timing {
 /// Why the threads of the job's kernels cannot run one after another, each to its end; empty if they can.
 std::string why_no_loop(const Job& job);
 
-/// Whether any of its kernels calls printf.
-bool prints(const Job& job);
-
 /// A shared library for time_on_cpu(), good for every job with these kernels in this order. Throws Unsupported, with
 /// the reason: why_no_loop(), no compiler, or code that only nvcc understands.
 std::string compile_loop(compile::Source source, const Job& job, Control& control);

@@ -110,21 +110,6 @@ Timings run_stopwatch(const char* side, std::string_view code, std::span<const J
 
 }  // namespace
 
-std::vector<Traffic> traffic_of(const Job& job, const Record& record) {
-    std::vector<Traffic> all(job.buffers.size());
-    for (std::size_t buffer = 0; buffer < all.size(); ++buffer) {
-        Traffic& use = all[buffer];
-        for (const LaunchSummary& launch : record.launches) {
-            const BufferSummary& summary = launch.buffers[buffer];
-            use.read |= summary.read > 0;
-            use.written |= summary.written > 0;
-            use.copied_back = summary.written > 0 || (use.copied_back && summary.read == 0);
-        }
-        use.copied_in = job.buffers[buffer].fill != Fill::Unset && (use.read || use.written);
-    }
-    return all;
-}
-
 Timings time_on_cpu(std::string_view library, std::span<const Job> jobs, std::span<const Traffic> traffic,
                     Limits limits, Control& control) {
     return run_stopwatch("cpu", library, jobs, traffic, limits, control);

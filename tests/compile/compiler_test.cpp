@@ -63,7 +63,7 @@ protected:
 };
 
 TEST_F(Compile, TakesABareKernelWithAByteOrderMarkAndCrlf) {
-    const auto program = load_program(
+    const auto program = ptx::load_program(
         ptx({.text = "\xEF\xBB\xBF// one\r\n\r\n__global__ void k(int n) {\r\nassert(n);\r\nprintf(\"%d\", n);\r\n}"}));
     EXPECT_EQ(program->debug.functions.at("_Z1ki").line, 3U);
     EXPECT_EQ(program->debug.functions.at("_Z1ki").file, program->module.user_file);
@@ -232,13 +232,13 @@ void use() { light<<<1, 1>>>(nullptr); })"};
     EXPECT_THAT(ptx(source), HasSubstr(".debug_info")) << "the two have their own entries in the cache";
     const std::string report = usage_report(optimised, 90, cache_, control_);
     EXPECT_EQ(usage_report(optimised, 90, cache_, control_), report) << "it holds a compile time, so it was kept";
-    const Usage heavy = usage_in(report, "heavy").value_or(Usage{});
+    const ptx::Usage heavy = ptx::usage_in(report, "heavy").value_or(ptx::Usage{});
     EXPECT_EQ(heavy.registers, 65536 / 2048);
     EXPECT_EQ(heavy.shared_bytes, 1200);
     EXPECT_GT(heavy.spill_bytes, 0);
-    const Usage light = usage_in(report, "_Z5lightPi").value_or(Usage{});
+    const ptx::Usage light = ptx::usage_in(report, "_Z5lightPi").value_or(ptx::Usage{});
     EXPECT_THAT(light, testing::FieldsAre(AllOf(testing::Gt(0), testing::Lt(16)), 0, 0, 0));
-    EXPECT_FALSE(usage_in(report, "heav"));
+    EXPECT_FALSE(ptx::usage_in(report, "heav"));
     EXPECT_THAT([&] { usage_report(optimised, 12, cache_, control_); },
                 ThrowsMessage<Unsupported>(HasSubstr("compute capability 1.2")));
 }

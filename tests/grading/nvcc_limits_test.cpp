@@ -82,7 +82,7 @@ TEST(Registers, ComeFromAnOptimisedBuildOfEachFile) {
                      {"far.cu", "__device__ int far() { return 1; }"}}},
         control);
     const auto registers = [&](const char* entry) {
-        return program->usage_of(entry, control).value_or(compile::Usage{}).registers;
+        return program->usage_of(entry, control).value_or(ptx::Usage{}).registers;
     };
     EXPECT_GT(registers("_Z5heavyPfi"), 80);
     EXPECT_EQ(registers("__nv_static_22__19cc06c6_4_a_cu_main__Z5heavyPfi"), registers("_Z5heavyPfi"));

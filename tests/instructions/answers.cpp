@@ -122,7 +122,7 @@ void compare_with_gpu(const std::string& family, const std::vector<Trial>& trial
     for (const Trial& trial : trials) {
         try {
             const auto gpu = stored.find(trial.name);
-            if (parsed != trial.ptx) program = compile::load_program(*trial.ptx);
+            if (parsed != trial.ptx) program = ptx::load_program(*trial.ptx);
             parsed = trial.ptx;
             const Outcome outcome = run_in_simulator(trial, program);
             if (gpu == stored.end())

@@ -29,7 +29,7 @@ std::shared_ptr<const ptx::Program> program(std::string_view source) {
     auto& found = known[std::string(source)];
     if (!found) {
         Control control;
-        found = compile::load_program(
+        found = ptx::load_program(
             compile::to_ptx({.text = std::string(source)}, build_folder() / "kernel-cache", control), source);
     }
     return found;

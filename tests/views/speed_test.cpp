@@ -71,7 +71,7 @@ Job job_with(const run::Outcome& outcome, const scene::Values& values) {
     return scene::plan_of(*outcome.scene, setup, outcome.job().program).job;
 }
 
-u64 simulated_digest(Job job, std::span<const timing::Traffic> traffic) {
+u64 simulated_digest(Job job, std::span<const measure::Traffic> traffic) {
     Control control;
     job.shown = job.launches.size() - 1;
     const Record record = sim::run(job, control);
@@ -87,10 +87,10 @@ u64 simulated_digest(Job job, std::span<const timing::Traffic> traffic) {
 /// Sound jobs give the simulator's results, however often they are repeated; others end only the child.
 void check_stopwatch(Viewing& shown, decltype(&timing::time_on_cpu) time, const std::string& code, int deadline) {
     const run::Outcome& outcome = *shown.outcome();
-    const std::vector<timing::Traffic> traffic = timing::traffic_of(outcome.job(), outcome.record);
+    const std::vector<measure::Traffic> traffic = measure::traffic_of(outcome.job(), outcome.record);
     std::vector<Job> jobs = {outcome.job(), job_with(outcome, {{"rows", 40}, {"cols", 16}}),
                              job_with(outcome, {{"how", 2}})};
-    const timing::Timings timings =
+    const measure::Timings timings =
         time(code, jobs, traffic, {.budget = 600, .deadline = std::chrono::seconds(300)}, shown.control);
     ASSERT_EQ(timings.jobs.size(), 2U) << timings.failure;
     EXPECT_NE(timings.failure, "");
@@ -100,7 +100,7 @@ void check_stopwatch(Viewing& shown, decltype(&timing::time_on_cpu) time, const 
         EXPECT_GE(timings.jobs[at].with_copies, timings.jobs[at].seconds);
     }
     jobs = {job_with(outcome, {{"how", 1}})};
-    const timing::Timings endless =
+    const measure::Timings endless =
         time(code, jobs, traffic, {.deadline = std::chrono::seconds(deadline)}, shown.control);
     EXPECT_TRUE(endless.jobs.empty());
     EXPECT_TRUE(endless.failure.starts_with("it was stopped after")) << endless.failure;
@@ -123,9 +123,9 @@ TEST(Stopwatch, TheLoopComputesWhatTheKernelsDoAndItsFailuresAreContained) {
     };
     EXPECT_EQ(reason_with("swap"), "The lanes of a warp work together in swap, so one cannot run after another.");
     EXPECT_EQ(reason_with("stage"), "stage uses a block's shared memory, which a plain loop does not have.");
-    EXPECT_FALSE(timing::prints(job));
+    EXPECT_FALSE(measure::prints(job));
     EXPECT_EQ(reason_with("greet"), "");
-    EXPECT_TRUE(timing::prints(job));
+    EXPECT_TRUE(measure::prints(job));
 }
 
 TEST(Stopwatch, TheGpuComputesTheSameAndItsFailuresLeaveTheEngineWorking) {

@@ -28,10 +28,10 @@ struct Curve {
     std::vector<SpeedPoint> points;
 };
 
-model::Workload workload_of(const Job& job, std::span<const timing::Traffic> traffic) {
+model::Workload workload_of(const Job& job, std::span<const measure::Traffic> traffic) {
     model::Workload work = {.launches = job.launches.size()};
     for (std::size_t buffer = 0; buffer < traffic.size(); ++buffer) {
-        const timing::Traffic& use = traffic[buffer];
+        const measure::Traffic& use = traffic[buffer];
         const auto bytes = static_cast<double>(job.buffers[buffer].bytes());
         const int copies = int{use.copied_in} + int{use.copied_back};
         work.copies += copies;
@@ -149,7 +149,7 @@ private:
 
     std::string shortcomings() const {
         std::vector<std::string> all;
-        const auto add = [&](const char* what, const std::string& because, const timing::Timings& timings) {
+        const auto add = [&](const char* what, const std::string& because, const measure::Timings& timings) {
             if (!because.empty()) all.push_back(fmt::format("No {}. {}", what, because));
             if (!timings.failure.empty()) {
                 all.push_back(fmt::format("No {} from {}: {}.", what,
@@ -294,7 +294,7 @@ std::shared_ptr<const Diagram> make_speed_diagram(const run::Frame& frame, const
                         "guards, so put that right first.",
                         picture::without_backticks(error->title)));
     }
-    if (timing::prints(outcome.job()))
+    if (measure::prints(outcome.job()))
         return remark("This kernel is not timed, because the time would be that of its printf.");
     std::shared_ptr<const Trials> trials = trials_of(outcome, context.cache, context.control, context.timing);
     if (trials->jobs.empty())

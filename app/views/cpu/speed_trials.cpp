@@ -119,10 +119,10 @@ bool has_usable_gpu(Trials& trials) {
 
 void measure(Trials& trials, const run::Outcome& outcome, ViewCache& cache, bool with_gpu, Control& control) {
     const scene::Scene& scene = *outcome.scene;
-    const compile::Source& source = outcome.listing.source;
-    const timing::Limits limits = {.budget = with_gpu ? seconds_with_gpu : seconds_alone};
+    const source::CompileInput& source = outcome.listing.source;
+    const measure::TimingLimits limits = {.budget = with_gpu ? seconds_with_gpu : seconds_alone};
     try {
-        const auto library = cache.of_scene<std::string>("speed loop " + compile::content_key(source), [&] {
+        const auto library = cache.of_scene<std::string>("speed loop " + source::content_key(source), [&] {
             return timing::compile_loop(run::with_headers(scene, source), outcome.job(), control);
         });
         trials.cpu = timing::time_on_cpu(*library, trials.jobs, trials.traffic, limits, control);
@@ -175,13 +175,13 @@ std::shared_ptr<const Trials> trials_of(const run::Outcome& outcome, ViewCache& 
                                         Timing timing) {
     const bool timed = timing == Timing::Asked || run::is_built_in(*outcome.scene);
     const std::vector<scene::Slider> sliders = size_sliders(outcome);
-    const std::vector<timing::Traffic> traffic = timing::traffic_of(outcome.job(), outcome.record);
+    const std::vector<measure::Traffic> traffic = measure::traffic_of(outcome.job(), outcome.record);
     scene::Setup fixed = outcome.setup;
     for (const scene::Slider& slider : sliders) fixed.values.erase(slider.name);
     const Dim3 hand = fixed.hand_grid;
     std::string key = fmt::format("speed {} {} {} {} {} {} {}", timed, fixed.values, static_cast<int>(fixed.grid),
                                   hand.x, hand.y, hand.z, fixed.hand_launch);
-    for (const timing::Traffic& use : traffic)
+    for (const measure::Traffic& use : traffic)
         key += fmt::format(" {:d}{:d}{:d}", use.read, use.written, use.copied_back);
 
     return cache.of_scene<Trials>(key, [&] {

@@ -17,10 +17,10 @@ struct Trials {
     std::vector<scene::Values> settings;
     std::vector<Job> jobs;
     std::size_t left_out = 0;  ///< sizes at which a launch is refused, or the simulator finds an error
-    std::vector<timing::Traffic> traffic;
+    std::vector<measure::Traffic> traffic;
 
     bool timed = false;  ///< false where the user has not asked, so that nothing has been run natively
-    timing::Timings cpu, gpu;
+    measure::Timings cpu, gpu;
     std::string no_cpu_because, no_gpu_because;  ///< sentences; empty where it was tried
 };
 

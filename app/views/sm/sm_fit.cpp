@@ -38,7 +38,7 @@ ReleaseCode release_of_captured(const run::Outcome& outcome, Control& control) {
         const std::filesystem::path name = std::filesystem::path(file.name).filename();
         if (name.has_extension()) carrier.headers[name.string()] = file.text;
     }
-    compile::Source source = outcome.listing.source;
+    source::CompileInput source = outcome.listing.source;
     if (!outcome.scene->folder.empty()) source.include_folders.push_back(outcome.scene->folder);
     const std::string& entry = outcome.launch().entry;
     if (kernel_outline(run::compile_scene(carrier, source, control)->module, entry) !=
@@ -52,7 +52,7 @@ ReleaseCode compile_release(const run::Outcome& outcome, Control& control) {
     try {
         if (outcome.scene->capture) return release_of_captured(outcome, control);
         return {run::optimised_ptx(*outcome.scene, outcome.listing.source, control)};
-    } catch (const compile::CompileError&) {
+    } catch (const source::CompileError&) {
         return {{},
                 outcome.scene->capture ? "The captured source does not compile by itself."
                                        : "The source does not compile without -G."};
@@ -62,7 +62,7 @@ ReleaseCode compile_release(const run::Outcome& outcome, Control& control) {
 }
 
 std::string kernel_key(const run::Outcome& outcome) {
-    return compile::content_key(outcome.listing.source) + (outcome.scene->capture ? outcome.launch().entry : "");
+    return source::content_key(outcome.listing.source) + (outcome.scene->capture ? outcome.launch().entry : "");
 }
 
 }  // namespace
@@ -82,7 +82,7 @@ std::string SmFit::registers_text() const {
 SmFit sm_fit_of(const run::Frame& frame, ViewCache& cache, Control& control) {
     const Launch& launch = frame.outcome->launch();
     SmFit fit = {gpu_of(frame)};
-    const auto usage = [&]() -> std::pair<compile::Usage, std::string> {
+    const auto usage = [&]() -> std::pair<ptx::Usage, std::string> {
         const auto release = release_code_of(frame, cache, control);
         std::string reason = release->lacking_because;
         try {
@@ -94,7 +94,7 @@ SmFit sm_fit_of(const run::Frame& frame, ViewCache& cache, Control& control) {
         const u64 shared = ptx::static_shared_bytes(module, *module.find_function(launch.entry));
         return {{assumed_registers, static_cast<u32>(shared)}, reason};
     };
-    std::tie(fit.usage, fit.assumed_because) = *cache.of_scene<std::pair<compile::Usage, std::string>>(
+    std::tie(fit.usage, fit.assumed_because) = *cache.of_scene<std::pair<ptx::Usage, std::string>>(
         fmt::format("usage {} {} {}", kernel_key(*frame.outcome), launch.entry, fit.gpu.capability()), usage);
     fit.own = {static_cast<u32>(launch.shape.block.count()), fit.usage.registers,
                fit.usage.shared_bytes + static_cast<u32>(launch.shape.shared_bytes)};

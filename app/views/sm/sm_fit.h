@@ -15,7 +15,7 @@ std::shared_ptr<const ReleaseCode> release_code_of(const run::Frame& frame, View
 
 struct SmFit {
     model::GpuModel gpu;
-    compile::Usage usage;         ///< the kernel's own
+    ptx::Usage usage;             ///< the kernel's own
     std::string assumed_because;  ///< a sentence, if `usage` is not from the optimised compile
     model::BlockNeeds own;        ///< of the launch
     model::BlockNeeds needs;      ///< the same, with the controls' registers and shared memory

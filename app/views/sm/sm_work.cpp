@@ -13,7 +13,7 @@ auto with_warp_rerun(const run::Frame& frame, ViewCache& cache, Control& control
     if (const auto release = release_code_of(frame, cache, control); !release->ptx.empty()) {
         try {
             return use(*cache.of_run<WarpRerun>("release rerun", [&] {
-                return WarpRerun(outcome.job(), outcome.record, &compile::load_program(release->ptx)->module);
+                return WarpRerun(outcome.job(), outcome.record, &ptx::load_program(release->ptx)->module);
             }));
         } catch (const Unsupported&) {  // NOLINT(bugprone-empty-catch): the basis says which code was counted
         }

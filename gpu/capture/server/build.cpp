@@ -116,7 +116,7 @@ std::unique_ptr<compile::Executable> build_program(const compile::Project& proje
             compile::Runtime{
                 {gridlens_standin_library, gridlens_standin_library_size}, hook_options, hook_link_options},
             control);
-    } catch (const compile::CompileError& error) {
+    } catch (const source::CompileError& error) {
         judge_messages(project.sources.at(0).name, error.what());
         throw;
     }

@@ -28,7 +28,7 @@ Launch read_launch(Session& session, const RunKernel& ask, const Kernel& kernel,
                                {ask.block[0], ask.block[1], ask.block[2]},
                                ask.shared_bytes},
                      .allowed_shared_bytes = kernel.allowed_shared};
-    if (compile::may_lack_registers(program.module, kernel.entry, launch.shape.block.count())) {
+    if (ptx::may_lack_registers(program.module, kernel.entry, launch.shape.block.count())) {
         if (const auto usage = session.executable.usage_of(kernel.entry, session.control))
             launch.registers = usage->registers;
     }

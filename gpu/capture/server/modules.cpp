@@ -229,8 +229,8 @@ Values serve(Session& session, const FindKernel& ask) {
     const std::size_t unit = unit_of(session, kernel);
     const ptx::Program& program = *session.capture.units[unit].program;
     const u64 fixed = ptx::static_shared_bytes(program.module, *program.module.find_function(kernel.entry));
-    constexpr compile::Usage usual = {.registers = 32};
-    const compile::Usage usage =
+    constexpr ptx::Usage usual = {.registers = 32};
+    const ptx::Usage usage =
         ask.with_usage ? session.executable.usage_of(kernel.entry, session.control).value_or(usual) : usual;
     u64 constant_bytes = 0;
     for (const ptx::Variable& variable : program.module.variables)
