@@ -10,7 +10,8 @@
 #include <set>
 #include <thread>
 
-#include "app/run/program.h"
+#include "app/native/tools.h"
+#include "app/run/runner.h"
 #include "gpu/base/text.h"
 #include "gpu/sim/options.h"
 
@@ -64,7 +65,7 @@ void judge_all(const std::shared_ptr<const scene::Scene>& scene, Sweep& sweep, s
     const auto work = [&](Sweeper& sweeper) {
         u64 run = 0;
         try {
-            run::Runner runner(run::EngineChoice::Cpu);
+            run::Runner runner(native::tools());
             while (!stop && (run = next++) < runs)
                 sweep.results[run] = sweeper.judge(runner, scene, sweep.request, run);
         } catch (...) {
@@ -191,7 +192,7 @@ Sweep run_sweep(const std::shared_ptr<const scene::Scene>& scene, const SweepReq
     const u64 runs = count_runs(*scene, request);
     Sweep sweep = {request, std::vector<RunResult>(runs)};
     // Once, ahead of the threads, which then find the PTX in the cache.
-    run::compile_scene(*scene, scene::listing_of(*scene, setup_of_run(request, 0).values).source, control);
+    native::tools().compiler.program(*scene, setup_of_run(request, 0).values, control);
     std::deque<Sweeper> sweepers(std::clamp<u64>(sim::usable_cores(), 1, runs));
     judge_all(scene, sweep, sweepers, control);
     control.throw_if_cancelled();
@@ -212,7 +213,7 @@ Sweep run_sweep(const std::shared_ptr<const scene::Scene>& scene, const SweepReq
     sweep.smallest = smallest_failing(sweep);
     const u64 shown =
         sweep.smallest.value_or(std::ranges::find(sweep.results, RunResult::Passes) - sweep.results.begin());
-    sweep.outcome = run::Runner(run::EngineChoice::Cpu).run(scene, setup_of_run(request, shown), control);
+    sweep.outcome = run::Runner(native::tools()).run(scene, setup_of_run(request, shown), control);
     return sweep;
 }
 

@@ -5,6 +5,7 @@
 
 #include "app/figure/figure.h"
 #include "app/native/outputs.h"
+#include "app/run/runner.h"
 
 namespace gridlens::cairo {
 

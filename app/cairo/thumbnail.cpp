@@ -3,6 +3,8 @@
 #include "app/cairo/glyphs.h"
 #include "app/cairo/painter.h"
 #include "app/figure/pages.h"
+#include "app/native/tools.h"
+#include "app/run/runner.h"
 
 namespace gridlens::cairo {
 
@@ -27,7 +29,7 @@ scene::State thumbnail_state(const scene::Deck& deck) {
 Thumbnail thumbnail_of(const std::shared_ptr<const scene::Scene>& scene, u32 width, u32 height,
                        const picture::Theme& theme, Control& control) {
     using namespace figure;
-    run::Runner runner(run::EngineChoice::Cpu);
+    run::Runner runner(native::tools());
     const FigurePage page =
         FigurePages(scene, {.current = {thumbnail_state(scene->deck)}}, Steps::None, runner, control).page(0);
 

@@ -9,9 +9,8 @@
 #include "app/cli/interrupt.h"
 #include "app/cli/report.h"
 #include "app/guess/launch_scene.h"
-#include "app/run/captured_run.h"
-#include "app/scene/captured.h"
 #include "app/scene/stamp.h"
+#include "app/scene_file/scene_file.h"
 #include "gpu/base/text.h"
 #include "gpu/capture/format/file.h"
 #include "gpu/capture/server/run.h"
@@ -93,7 +92,7 @@ std::string ending_text(const Capture& run) {
 
 Capture run_or_reopen(const CaptureOptions& options, std::span<const std::filesystem::path> files,
                       const Output& output) {
-    if (const std::string bytes = scene::read_scene_file(files[0]); capture::is_capture_file(bytes)) {
+    if (const std::string bytes = scene_file::read_bytes(files[0]); capture::is_capture_file(bytes)) {
         if (files.size() > 1)
             throw BadInput(fmt::format("{} is a saved capture, which goes with no other file.", files[0].string()));
         return capture::read_capture(bytes, files[0].string());
@@ -172,8 +171,8 @@ int capture_program(const CaptureOptions& options, const Output& output, std::os
     if (!options.scene.empty()) {
         scene::Scene scene =
             guess::scene_of_launch(run, options.launch, std::filesystem::absolute(files[0]).parent_path());
-        if (native::is_source_file(files[0])) guess::carry_build(scene, native::project_of(files, options.build));
-        write_file(options.scene, scene::with_stamp(scene_text(scene, scene.deck)));
+        if (native::is_source_file(files[0])) native::carry_build(scene, native::project_of(files, options.build));
+        write_file(options.scene, scene::with_stamp(scene_file::text(scene, scene.deck)));
         err << fmt::format("Wrote launch {} as the scene {}\n", options.launch, options.scene);
         for (const std::string& remark : scene.remarks) err << remark << '\n';
     }

@@ -144,13 +144,13 @@ int dispatch(std::vector<std::string> arguments, const Desktop& desktop, std::os
     if (*check_app) files.add(check_options);
     if (*lessons_app) files.add(lessons_options);
     files.check();
-    if (*inspect_app) return inspect(inspect_options, output);
-    if (*sweep_app) return sweep(sweep_options, output);
-    if (*figure_app) return figure(figure_options, output);
+    if (*inspect_app) return inspect(inspect_options, files, output);
+    if (*sweep_app) return sweep(sweep_options, files, output);
+    if (*figure_app) return figure(figure_options, files, output);
     if (*capture_app) return capture_program(capture_options, output, err);
     if (*check_app) return check_folder(check_options, output);
     if (*occupancy_app) return occupancy(occupancy_options, output);
-    if (*lessons_app) return lessons(lessons_options, output);
+    if (*lessons_app) return lessons(lessons_options, files, output);
     if (*doctor_app) return doctor(desktop, output);
     if (!window_size.empty()) std::tie(window.width, window.height) = parse_size("--window", window_size);
     if (std::max(window.width, window.height) > largest_window_side)

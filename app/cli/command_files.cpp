@@ -1,7 +1,7 @@
 #include "app/cli/command_files.h"
 
-#include "app/run/lessons.h"
-#include "app/scene/captured.h"
+#include "app/native/open.h"
+#include "app/scene_file/scene_file.h"
 #include "gpu/platform/input_files.h"
 
 namespace gridlens::cli {
@@ -17,8 +17,18 @@ void CommandFiles::add_inputs(const native::InputFiles& files) {
 void CommandFiles::add_scene(const std::string& name) {
     // A pipe can be read only once, and a capture names no other file.
     if (std::error_code ignored; outputs_.empty() || !std::filesystem::is_regular_file(name, ignored)) return;
-    const bool is_scene = !run::is_cuda_source(name) && extension_of(name) != scene::capture_extension;
-    add_inputs(is_scene ? native::scene_files(scene::load_scene(name)) : native::source_files(name));
+    if (scene_file::is_cuda_source(name) || extension_of(name) == scene_file::capture_extension)
+        return add_inputs(native::source_files(name));
+    add_inputs(native::scene_files(loaded_[name] = scene_file::load(name)));
+}
+
+scene::Scene CommandFiles::open_scene(const std::string& name) {
+    auto loaded = loaded_.extract(name);
+    return loaded ? std::move(loaded.mapped()) : native::open_scene(name);
+}
+
+std::shared_ptr<const scene::Scene> CommandFiles::open(const native::SceneChoice& choice) {
+    return std::make_shared<const scene::Scene>(native::with_choice(open_scene(choice.name), choice));
 }
 
 void CommandFiles::add_arguments(const std::vector<std::string>& arguments) {

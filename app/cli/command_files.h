@@ -1,4 +1,4 @@
-// What each subcommand reads and writes, so that document::check_outputs() can judge its outputs before it starts.
+// What each subcommand reads and writes, so that native::check_outputs() can judge its outputs before it starts.
 #pragma once
 
 #include "app/cli/capture.h"
@@ -21,6 +21,10 @@ public:
     /// Throws BadInput.
     void check() const { native::check_outputs(outputs_, inputs_); }
 
+    /// As native::open_scene() and native::open_choice(), but a scene that add() has read is not read again.
+    scene::Scene open_scene(const std::string& name);
+    std::shared_ptr<const scene::Scene> open(const native::SceneChoice& choice);
+
 private:
     /// An empty name and "-" are no files.
     void add_output(const std::string& name, native::FileKind kind);
@@ -30,6 +34,7 @@ private:
 
     std::vector<native::OutputFile> outputs_;
     native::InputFiles inputs_;
+    std::map<std::string, scene::Scene> loaded_;  ///< by name
 };
 
 }  // namespace gridlens::cli

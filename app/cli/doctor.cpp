@@ -4,6 +4,7 @@
 #include "app/cli/report.h"
 #include "app/cli/subcommands.h"
 #include "gpu/base/text.h"
+#include "gpu/compile/compiler.h"
 #include "gpu/platform/files.h"
 
 namespace gridlens::cli {

@@ -5,9 +5,11 @@
 #include <algorithm>
 
 #include "app/cairo/export.h"
+#include "app/cli/command_files.h"
 #include "app/cli/report.h"
 #include "app/figure/figure.h"
-#include "gpu/base/encoding.h"
+#include "app/native/engine.h"
+#include "gpu/base/utf8.h"
 
 namespace gridlens::cli {
 namespace {
@@ -76,28 +78,28 @@ void add_figure_options(CLI::App& app, FigureOptions& options) {
     app.add_flag("--transparent", options.transparent, "Leave the background clear");
 }
 
-int figure(const FigureOptions& options, const Output& output) {
+int figure(const FigureOptions& options, CommandFiles& files, const Output& output) {
     const figure::Options look = look_of(options);
     const auto steps = choice_of<figure::Steps>(figure::steps_words, options.steps, "--steps");
-    const auto scene = std::make_shared<const scene::Scene>(native::open_choice(options.scene));
+    const auto scene = files.open(options.scene);
     scene::Deck deck = scene->deck;
-    if (options.caption) deck.current.caption = utf8_text(*options.caption);
+    if (options.caption) deck.current.caption = normalized_text(*options.caption);
     if (scene::teaches(deck.current)) {
         scene::parse_prose(deck.current.caption, "--caption");
         if (options.scene.pin && steps == figure::Steps::Lesson) deck.pins = {deck.current};
     }
 
     Control control;
-    run::Runner runner(options.engine);
-    if (!options.scene.block.empty() || !options.scene.thread.empty()) {
-        const scene::State& state = deck.current.state;
-        native::check_thread(options.scene, state, *runner.run(scene, state.setup, control));
-    }
+    const auto runner = native::make_runner(options.engine);
+    const scene::State& state = deck.current.state;
+    if (options.scene.selects_thread())
+        native::check_thread(options.scene, state, runner->plan(scene, state.setup, control));
     std::vector<native::OutputFile> report;
     if (!output.report.empty() && output.report != "-") report.push_back({output.report, native::FileKind::Report});
     figure::Manifest manifest;
-    const auto files = cairo::export_deck(scene, deck, steps, look, options.file, runner, control, &manifest, report);
-    output.give(export_text(files, manifest), files_report(files, manifest.text()));
+    const auto written =
+        cairo::export_deck(scene, deck, steps, look, options.file, *runner, control, &manifest, report);
+    output.give(export_text(written, manifest), files_report(written, manifest.text()));
     return 0;
 }
 

@@ -7,7 +7,7 @@ namespace gridlens::cli {
 
 struct FigureOptions {
     native::SceneChoice scene;
-    run::EngineChoice engine = run::EngineChoice::Cpu;  ///< whose result is the same on every machine
+    native::EngineChoice engine = native::EngineChoice::Cpu;  ///< whose result is the same on every machine
     std::string file;
     std::string size;  ///< "WxH", or empty
     std::string aspect = "16:9";
@@ -23,6 +23,6 @@ struct FigureOptions {
 void add_measure_option(CLI::App& app, native::SceneChoice& scene);
 void add_figure_options(CLI::App& app, FigureOptions& options);
 
-int figure(const FigureOptions& options, const Output& output);
+int figure(const FigureOptions& options, CommandFiles& files, const Output& output);
 
 }  // namespace gridlens::cli

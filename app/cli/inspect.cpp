@@ -4,8 +4,10 @@
 #include <algorithm>
 
 #include "app/cli/capture.h"
+#include "app/cli/command_files.h"
 #include "app/cli/counters.h"
 #include "app/cli/report.h"
+#include "app/native/engine.h"
 #include "gpu/base/text.h"
 #include "gpu/explain/explain.h"
 #include "gpu/sim/replay/replay.h"
@@ -45,35 +47,46 @@ std::string findings_text(const Outcome& outcome) {
     return text + outcome.verdict.not_checked + '\n';
 }
 
+/// The shown launch's run, and the trace of the thread that the options select, if any.
+struct Inspected {
+    std::shared_ptr<const Outcome> outcome;
+    std::unique_ptr<ThreadTrace> trace;
+    std::string trace_text;
+};
+
+Inspected run_and_trace(const InspectOptions& options, const std::shared_ptr<const scene::Scene>& scene,
+                        Control& control) {
+    const scene::State& state = scene->deck.current.state;
+    const auto outcome = native::make_runner(options.engine)->run(scene, state.setup, control);
+    native::check_thread(options.scene, state, *outcome);
+    if (!options.scene.selects_thread() || outcome->summary().refusal) return {outcome};
+    sim::Replay replay(outcome->job(), outcome->summary());
+    const u64 thread = launch_rank(*state.selection.thread, outcome->shape());
+    const ThreadTrace trace = replay.trace(thread, control);
+    return {outcome, std::make_unique<ThreadTrace>(trace), trace_text(*outcome, trace)};
+}
+
+/// A program has the report that `gridlens capture` gives, for which no launch has to run again.
+int inspect_program(const InspectOptions& options, const std::shared_ptr<const scene::Scene>& scene,
+                    const capture::Capture& run, const Output& output) {
+    Control control;
+    const auto counters = options.counters ? run::count_requests(run, control) : measure::RunCounters();
+    const Inspected shown = options.scene.selects_thread() ? run_and_trace(options, scene, control) : Inspected();
+    output.give(capture_text(run) + counters_text(run, counters) + shown.trace_text,
+                capture_report(run, shown.outcome.get(), shown.trace.get(), counters));
+    return capture_status(run, options.allow);
+}
+
 }  // namespace
 
-int inspect(const InspectOptions& options, const Output& output) {
+int inspect(const InspectOptions& options, CommandFiles& files, const Output& output) {
     check_kinds(options.allow);
-    const auto scene = std::make_shared<const scene::Scene>(native::open_choice(options.scene));
-    Control control;
-    measure::RunCounters counters;
-    if (scene->capture && options.counters) counters = run::count_requests(*scene->capture, control);
-    if (scene->capture && options.scene.block.empty() && options.scene.thread.empty()) {
-        output.give(capture_text(*scene->capture) + counters_text(*scene->capture, counters),
-                    capture_report(*scene->capture, nullptr, nullptr, counters));
-        return capture_status(*scene->capture, options.allow);
-    }
-    const scene::State& state = scene->deck.current.state;
-    run::Runner runner(options.engine);
-    const auto outcome = runner.run(scene, state.setup, control);
-    native::check_thread(options.scene, state, *outcome);
+    const auto scene = files.open(options.scene);
+    if (const auto run = scene->capture()) return inspect_program(options, scene, *run, output);
 
-    std::optional<ThreadTrace> trace;
-    if ((!options.scene.block.empty() || !options.scene.thread.empty()) && !outcome->summary().refusal) {
-        trace = sim::Replay(outcome->job(), outcome->summary())
-                    .trace(launch_rank(*state.selection.thread, outcome->shape()), control);
-    }
-    if (scene->capture) {
-        output.give(capture_text(*scene->capture) + counters_text(*scene->capture, counters) +
-                        (trace ? trace_text(*outcome, *trace) : ""),
-                    capture_report(*scene->capture, outcome.get(), trace ? &*trace : nullptr, counters));
-        return capture_status(*scene->capture, options.allow);
-    }
+    Control control;
+    const Inspected shown = run_and_trace(options, scene, control);
+    const std::shared_ptr<const Outcome>& outcome = shown.outcome;
     const Record& record = outcome->record;
     std::string text = fmt::format("{}: ran on {}\n", scene->title,
                                    record.engine == Engine::Simulator ? run::engine_text(record) : record.device);
@@ -81,11 +94,10 @@ int inspect(const InspectOptions& options, const Output& output) {
         text += fmt::format("\n{}\n{}", outcome->plan.launches[i].call,
                             counts_text(outcome->job().launches[i].shape, record.launches[i]));
     }
-    if (options.counters) counters = run::count_requests(*outcome, control);
+    const auto counters = options.counters ? run::count_requests(*outcome, control) : measure::RunCounters();
     text += counters_text(*outcome, counters);
     if (!record.output.empty()) text += "\nThe kernels printed:\n" + record.output;
-    if (trace) text += trace_text(*outcome, *trace);
-    output.give(text + findings_text(*outcome), run_report(*outcome, trace ? &*trace : nullptr, counters));
+    output.give(text + shown.trace_text + findings_text(*outcome), run_report(*outcome, shown.trace.get(), counters));
 
     const auto allowed = [&](const findings::Finding& finding) { return is_allowed(finding, options.allow); };
     if (!std::ranges::all_of(outcome->verdict.findings, allowed)) return 1;

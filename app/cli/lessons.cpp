@@ -5,9 +5,12 @@
 
 #include <ostream>
 
+#include "app/cli/command_files.h"
 #include "app/cli/report.h"
 #include "app/cli/subcommands.h"
 #include "app/course/check.h"
+#include "app/native/tools.h"
+#include "app/scene_file/scene_file.h"
 #include "gpu/base/text.h"
 #include "gpu/platform/files.h"
 
@@ -15,14 +18,12 @@ namespace gridlens::cli {
 namespace {
 
 int copy_lesson(const std::string& id, const std::string& file, const Output& output) {
-    std::vector<std::string> ids;
-    for (const run::Lesson& lesson : run::lessons()) ids.push_back(lesson.id);
-    const auto lesson = std::ranges::find(run::lessons(), id, &run::Lesson::id);
-    if (lesson == run::lessons().end())
-        throw BadInput(fmt::format("there is no lesson named {}{}", id, scene::suggestion(id, ids)));
+    const run::Lesson* const lesson = run::find_lesson(id);
+    if (lesson == nullptr)
+        throw BadInput(fmt::format("there is no lesson named {}{}", id, scene::suggestion(id, run::lesson_ids())));
     if (std::error_code ignored; std::filesystem::exists(std::filesystem::symlink_status(file, ignored)))
         throw BadInput(fmt::format("{} exists, and a lesson is never copied over a file", file));
-    if (run::is_cuda_source(file)) throw BadInput("a lesson is a scene file: give it a name that ends in .toml");
+    if (scene_file::is_cuda_source(file)) throw BadInput("a lesson is a scene file: give it a name that ends in .toml");
     write_file(file, lesson->text);
     output.give(fmt::format("Wrote {}\n", file), files_report({file}));
     return 0;
@@ -38,19 +39,19 @@ std::string checked_text(const std::string& name, const course::LessonReport& ch
                        counted(checked.exercises, "exercise"));
 }
 
-int check_lessons(const LessonsOptions& options, const Output& output) {
+int check_lessons(const LessonsOptions& options, CommandFiles& files, const Output& output) {
     std::vector<std::pair<std::string, scene::Scene>> chosen;
     chosen.reserve(options.names.size());
-    for (const std::string& name : options.names) chosen.emplace_back(name, run::open_scene(name));
+    for (const std::string& name : options.names) chosen.emplace_back(name, files.open_scene(name));
     if (chosen.empty()) {
-        for (const run::Lesson& lesson : run::lessons())
-            chosen.emplace_back(lesson.id, scene::parse_scene(std::string(lesson.text), lesson.id, {}));
+        for (const run::Lesson& lesson : run::lessons()) chosen.emplace_back(lesson.id, run::lesson_scene(lesson));
     }
     Control control;
     std::vector<CheckedLesson> results;
     bool right = true;
     for (const auto& [name, lesson] : chosen) {
-        const auto checked = course::check_lesson(std::make_shared<scene::Scene>(lesson), options.seeds, control);
+        const auto checked =
+            course::check_lesson(std::make_shared<scene::Scene>(lesson), options.seeds, native::tools(), control);
         if (output.report != "-") output.out << checked_text(name, checked) << std::flush;
         results.push_back({name, lesson.title, checked});
         right = right && checked.problems.empty();
@@ -61,9 +62,9 @@ int check_lessons(const LessonsOptions& options, const Output& output) {
 
 }  // namespace
 
-int lessons(const LessonsOptions& options, const Output& output) {
+int lessons(const LessonsOptions& options, CommandFiles& files, const Output& output) {
     if (!options.copy.empty()) return copy_lesson(options.copy[0], options.copy[1], output);
-    if (options.check) return check_lessons(options, output);
+    if (options.check) return check_lessons(options, files, output);
     std::size_t width = 16;
     for (const run::Lesson& lesson : run::lessons()) width = std::max(width, lesson.id.size());
     std::string text;

@@ -4,13 +4,14 @@
 
 #include "app/cli/report.h"
 #include "app/cli/subcommands.h"
+#include "app/native/tools.h"
 #include "app/run/gpus.h"
 #include "gpu/base/text.h"
 
 namespace gridlens::cli {
 
 int occupancy(const OccupancyOptions& options, const Output& output) {
-    const model::GpuModel gpu = run::gpu_named(options.gpu);
+    const model::GpuModel gpu = run::gpu_named(options.gpu, native::tools());
     const model::Occupancy fit = occupancy_of(gpu, options.block);
     std::vector<std::string> limits = fit.limits;
     std::ranges::replace(limits, "shared", "shared memory");

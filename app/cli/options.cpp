@@ -54,12 +54,12 @@ void add_setup_options(CLI::App& app, native::SceneChoice& scene) {
     add_loop_option(app, scene.loop_limit);
 }
 
-void add_scene_options(CLI::App& app, native::SceneChoice& scene, run::EngineChoice& engine) {
+void add_scene_options(CLI::App& app, native::SceneChoice& scene, native::EngineChoice& engine) {
     add_setup_options(app, scene);
     app.add_option("--block", scene.block, "Select a thread of this block")->type_name("X,Y,Z");
     app.add_option("--thread", scene.thread, "Select the thread with this threadIdx")->type_name("X,Y,Z");
     const auto choose = [&engine](const std::string& word) {
-        using enum run::EngineChoice;
+        using enum native::EngineChoice;
         engine = word == "gpu" ? Gpu : word == "cpu" ? Cpu : Auto;
     };
     app.add_option_function<std::string>("--engine", choose, "What runs the kernel")

@@ -16,7 +16,7 @@ void add_allow_option(CLI::App& app, std::vector<std::string>& kinds);
 void add_build_options(CLI::App& app, native::BuildChoice& build);
 CLI::Range seconds_range();
 void add_setup_options(CLI::App& app, native::SceneChoice& scene);
-void add_scene_options(CLI::App& app, native::SceneChoice& scene, run::EngineChoice& engine);
+void add_scene_options(CLI::App& app, native::SceneChoice& scene, native::EngineChoice& engine);
 void add_view_options(CLI::App& app, native::SceneChoice& scene);
 
 }  // namespace gridlens::cli

@@ -4,7 +4,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "app/run/captured_run.h"
 #include "app/run/lessons.h"
 #include "gpu/base/text.h"
 

@@ -10,6 +10,8 @@
 
 namespace gridlens::cli {
 
+class CommandFiles;
+
 inline constexpr int status_bad_input = 2, status_unsupported = 3;
 
 /// Where a subcommand's answer goes.
@@ -34,18 +36,18 @@ std::chrono::milliseconds milliseconds_of(double seconds);
 
 struct InspectOptions {
     native::SceneChoice scene;
-    run::EngineChoice engine = run::EngineChoice::Auto;
+    native::EngineChoice engine = native::EngineChoice::Auto;
     std::vector<std::string> allow;
     bool counters = false;
 };
-int inspect(const InspectOptions& options, const Output& output);
+int inspect(const InspectOptions& options, CommandFiles& files, const Output& output);
 
 struct SweepOptions {
     native::SceneChoice scene;
     std::vector<std::string> vary;  ///< "NAME=FROM..TO"
     std::vector<std::string> allow;
 };
-int sweep(const SweepOptions& options, const Output& output);
+int sweep(const SweepOptions& options, CommandFiles& files, const Output& output);
 
 struct OccupancyOptions {
     std::string gpu = "h100";
@@ -59,7 +61,7 @@ struct LessonsOptions {
     u64 seeds = 25;
     std::vector<std::string> copy;  ///< an id and a file, or empty
 };
-int lessons(const LessonsOptions& options, const Output& output);
+int lessons(const LessonsOptions& options, CommandFiles& files, const Output& output);
 
 int doctor(const Desktop& desktop, const Output& output);
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "app/cli/command_files.h"
 #include "app/cli/report.h"
 #include "app/cli/subcommands.h"
 #include "gpu/base/text.h"
@@ -120,9 +121,9 @@ std::string sweep_report(const Sweep& sweep) {
 
 }  // namespace
 
-int sweep(const SweepOptions& options, const Output& output) {
+int sweep(const SweepOptions& options, CommandFiles& files, const Output& output) {
     batch::SweepRequest request = {.allowed = allowed_kinds(options.allow)};
-    const auto scene = std::make_shared<const scene::Scene>(native::open_choice(options.scene));
+    const auto scene = files.open(options.scene);
     request.setup = scene->deck.current.state.setup;
     for (const std::string& range : options.vary) request.ranges.push_back(batch::parse_range(*scene, range));
     Control control;

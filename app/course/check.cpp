@@ -30,6 +30,7 @@ std::string without_commas(std::string text) {
 
 struct StepChecker {
     const std::shared_ptr<const scene::Scene>& lesson;
+    const run::Tools& tools;
     SlideRunner& slide_runner;
     Control& control;
     std::vector<std::string> causes;
@@ -109,7 +110,7 @@ struct StepChecker {
         const scene::Exercise& task = *step.teaching.exercise;
         prose("ask", task.ask, broken, false);
         const auto solution = solved(*lesson, task);
-        const ExerciseResult own = judge(lesson, step, control), right = judge(solution, step, control);
+        const ExerciseResult own = judge(lesson, step, tools, control), right = judge(solution, step, tools, control);
         if (own.passed) causes.emplace_back("exercise: the lesson's own code passes, so there is nothing to fix");
         if (!right.passed) causes.push_back("solution: " + right.text);
         const FactSources mended = slide_runner.show(solution, step, control);
@@ -131,11 +132,12 @@ struct StepChecker {
 
 }  // namespace
 
-LessonReport check_lesson(const std::shared_ptr<const scene::Scene>& lesson, u64 seeds, Control& control) {
+LessonReport check_lesson(const std::shared_ptr<const scene::Scene>& lesson, u64 seeds, const run::Tools& tools,
+                          Control& control) {
     LessonReport checked;
-    SlideRunner slide_runner;
+    SlideRunner slide_runner(tools);
     for (const scene::Slide& slide : lesson->deck.pins) {
-        StepChecker checker = {lesson, slide_runner, control};
+        StepChecker checker = {lesson, tools, slide_runner, control};
         try {
             checker.step(slide, seeds);
         } catch (const Error& error) {

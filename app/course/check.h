@@ -16,6 +16,7 @@ struct LessonReport {
 };
 
 /// Each question is posed `seeds` times. Whatever is wrong with the lesson is a problem, and not an exception.
-LessonReport check_lesson(const std::shared_ptr<const scene::Scene>& lesson, u64 seeds, Control& control);
+LessonReport check_lesson(const std::shared_ptr<const scene::Scene>& lesson, u64 seeds, const run::Tools& tools,
+                          Control& control);
 
 }  // namespace gridlens::course

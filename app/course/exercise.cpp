@@ -126,17 +126,19 @@ std::shared_ptr<const scene::Scene> solved(const scene::Scene& scene, const scen
     return std::make_shared<const scene::Scene>(scene::with_code(scene, exercise.solution));
 }
 
-ExerciseResult judge(const std::shared_ptr<const scene::Scene>& attempt, const scene::Slide& step, Control& control) {
-    if (attempt->capture) throw BadInput("an exercise needs a scene with sliders, and this is a program's run");
+ExerciseResult judge(const std::shared_ptr<const scene::Scene>& attempt, const scene::Slide& step,
+                     const run::Tools& tools, Control& control) {
+    if (!attempt->launch_list->follows_code())
+        throw BadInput("an exercise needs a scene with sliders, and this is a program's run");
     const scene::Exercise& exercise = step.teaching.exercise.value();
     const std::vector<scene::Values> sizes = sizes_of(exercise.vary, step.state.setup.values);
     const auto solution = solved(*attempt, exercise);
     scene::State state = {.setup = step.state.setup, .view = step.state.view};
-    state.setup.launch = attempt->launches.size() - 1;  // the record keeps the values after the shown launch
+    state.setup.launch = attempt->launch_count() - 1;  // the record keeps the values after the shown launch
     state.view.thread_camera = state.view.memory_camera = std::nullopt;
     state.view.subject = scene::Subject::Mapping;
     state.view.hidden = false;
-    run::Runner attempts(run::EngineChoice::Cpu), solutions(run::EngineChoice::Cpu);
+    run::Runner attempts(tools), solutions(tools);
     float done = 0;
     for (const scene::Values& values : sizes) {
         control.throw_if_cancelled();

@@ -16,7 +16,8 @@ struct ExerciseResult {
 
 /// `attempt` is the lesson with the student's code, and `step` has the exercise. It stops at the first failure, so an
 /// endless loop is paid for once. Throws BadInput where the exercise itself is at fault.
-ExerciseResult judge(const std::shared_ptr<const scene::Scene>& attempt, const scene::Slide& step, Control& control);
+ExerciseResult judge(const std::shared_ptr<const scene::Scene>& attempt, const scene::Slide& step,
+                     const run::Tools& tools, Control& control);
 
 /// The lesson with the solution as its code.
 std::shared_ptr<const scene::Scene> solved(const scene::Scene& scene, const scene::Exercise& exercise);

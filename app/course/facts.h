@@ -1,6 +1,7 @@
 // The numbers that a lesson may state or ask for. Each is read off a run; docs/lessons.md lists their names.
 #pragma once
 
+#include "app/run/runner.h"
 #include "app/views/diagram.h"
 
 namespace gridlens::course {
@@ -31,12 +32,14 @@ inline bool was_written(const ElementCell& cell) {
 /// Runs slides in the simulator, on the caller's thread.
 class SlideRunner {
 public:
+    explicit SlideRunner(const run::Tools& tools) : runner_(tools) {}
+
     FactSources show(const std::shared_ptr<const scene::Scene>& scene, const scene::Slide& slide, Control& control);
 
 private:
     FactSource read(const std::shared_ptr<const scene::Scene>& scene, const scene::State& state, Control& control);
 
-    run::Runner runner_{run::EngineChoice::Cpu};
+    run::Runner runner_;
     std::shared_ptr<const run::Outcome> last_;
     views::ViewCache cache_;
 };

@@ -1,2 +1,2 @@
-gridlens_module(document gridlens_platform gridlens_run gridlens_editor)
+gridlens_module(document gridlens_scene_file)
 target_link_libraries(gridlens_document PRIVATE tomlplusplus::tomlplusplus)

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "app/run/lessons.h"
 #include "app/scene/fitting.h"
 #include "app/scene/prose.h"
+#include "app/scene_file/scene_file.h"
 
 namespace gridlens::document {
 namespace {
@@ -42,7 +42,7 @@ void Document::open(scene::Scene scene, fs::path path, bool saved) {
         std::make_shared<Stored>(Stored{.deck = saved ? std::optional(deck) : std::nullopt,
                                         .text = scene.text,
                                         .code = scene.code,
-                                        .code_path = run::is_cuda_source(path) ? path : scene.source_path,
+                                        .code_path = scene_file::is_cuda_source(path) ? path : scene.source_path,
                                         .identity = ++serial_});
     stored->path = std::move(path);
     auto shown = std::ranges::find(deck.pins, deck.current);
@@ -107,7 +107,7 @@ void Document::hide_solution(bool same_step) {
 void Document::adopt(scene::Scene proposal) {
     checkpoint();
     Stored& stored = *now_.stored;
-    if (!path().empty() && !run::is_cuda_source(path())) {
+    if (!path().empty() && !scene_file::is_cuda_source(path())) {
         now_.setup = ++serial_;
     } else if (stored.deck) {
         fit_slide(*now_.scene, stored.deck->current);

@@ -1,16 +1,13 @@
 // The document and its files: saving, and what other programs do to them meanwhile.
 #include "app/document/document.h"
 #include "app/document/edited_bytes.h"
-#include "app/editor/proposer.h"
-#include "app/run/lessons.h"
-#include "app/scene/captured.h"
 #include "app/scene/fitting.h"
 #include "app/scene/prose.h"
-#include "gpu/base/encoding.h"
+#include "app/scene_file/scene_file.h"
 #include "gpu/base/error.h"
-#include "gpu/capture/format/file.h"
 #include "gpu/platform/files.h"
 #include "gpu/platform/input_files.h"
+#include "gpu/platform/text_encoding.h"
 
 namespace gridlens::document {
 namespace {
@@ -20,7 +17,7 @@ namespace fs = std::filesystem;
 /// A file that is gone has not changed: some editors move it away for a moment as they save.
 bool differs_from(const fs::path& file, const std::string& text) {
     std::error_code ignored;
-    return fs::is_regular_file(file, ignored) && utf8_text(read_file(file)) != text;
+    return fs::is_regular_file(file, ignored) && decode_text(read_file(file)) != text;
 }
 
 BadInput changed_outside(const fs::path& file) {
@@ -37,7 +34,7 @@ std::string bytes_in(const fs::path& file) {
 scene::Scene scene_at_origin(const scene::Scene& whole, const Origin& origin) {
     if (origin.scene_text.empty()) return whole;
     try {
-        return scene::with_code(scene::parse_scene(origin.scene_text, origin.path.string(), origin.path.parent_path()),
+        return scene::with_code(scene_file::parse(origin.scene_text, origin.path.string(), origin.path.parent_path()),
                                 whole.code);
     } catch (const BadInput&) {
         return whole;  // the source file is gone
@@ -47,14 +44,14 @@ scene::Scene scene_at_origin(const scene::Scene& whole, const Origin& origin) {
 }  // namespace
 
 bool Document::scene_file_changed() const {
-    return !run::is_cuda_source(path()) && differs_from(path(), now_.stored->text);
+    return !scene_file::is_cuda_source(path()) && differs_from(path(), now_.stored->text);
 }
 
 bool Document::code_file_changed() const { return differs_from(code_path(), now_.stored->code); }
 
 void Document::note_bytes(bool of_scene, bool of_code) {
     FileBytes &last = now_.stored->bytes, loaded = *now_.loaded;
-    if (of_scene && !run::is_cuda_source(path())) loaded.scene = last.scene = bytes_in(path());
+    if (of_scene && !scene_file::is_cuda_source(path())) loaded.scene = last.scene = bytes_in(path());
     if (of_code) loaded.code = last.code = bytes_in(code_path());
     now_.loaded = std::make_shared<FileBytes>(std::move(loaded));
 }
@@ -77,19 +74,18 @@ void Document::save(const fs::path& path) {
     hide_solution();
     const scene::Scene& scene = *now_.scene;
     Stored& stored = *now_.stored;
-    if (extension_of(file) == scene::capture_extension) {
-        if (!scene.capture)
-            throw BadInput("A capture file holds the run of a whole program, and there is none. Press F6 to run it.");
-        write_file(file, capture::file_bytes(*scene.capture));  // a copy: the code and the pins are still to be saved
+    if (extension_of(file) == scene_file::capture_extension) {
+        // The file is a copy: the code and the pins are still to be saved.
+        write_file(file, scene.launch_list->capture_file());
         return;
     }
     // Another program may have given the same text another encoding, or other line ends.
     const auto recoded = [](const std::string& now, const std::string& last) {
-        return now != last && utf8_text(now) == utf8_text(last);
+        return now != last && decode_text(now) == decode_text(last);
     };
     note_bytes(recoded(bytes_in(stored.path), stored.bytes.scene), recoded(bytes_in(code_path()), stored.bytes.code));
     const bool own = is_same_file(file, stored.path);
-    if (run::is_cuda_source(file)) {
+    if (scene_file::is_cuda_source(file)) {
         save_code(file);
         // The rest is in no file now, so pins and a changed setup count as unsaved.
         stored.deck = {.current = {.state = now_.deck.current.state}};
@@ -97,12 +93,13 @@ void Document::save(const fs::path& path) {
     } else {
         if (own && scene_file_changed()) throw changed_outside(file);
         // Under a new name, the code goes into the scene file where its own has changed: that keeps both.
-        const bool names_code = !scene.capture && is_same_file(scene.source_path, stored.code_path) &&
-                                is_same_file(file.parent_path() / scene.source_name, scene.source_path);
+        const fs::path source = scene.launch_list->named_source(scene);
+        const bool names_code =
+            is_same_file(source, stored.code_path) && is_same_file(file.parent_path() / scene.source_name, source);
         const bool apart = names_code && (own || !code_file_changed());
-        if (apart) save_code(scene.source_path);
-        const bool carry = !apart && !scene.source_path.empty() && !scene.capture;
-        std::string text = scene::scene_text(scene, now_.deck, carry ? fs::path() : file.parent_path());
+        if (apart) save_code(source);
+        const bool carry = !apart && !source.empty();
+        std::string text = scene_file::text(scene, now_.deck, carry ? fs::path() : file.parent_path());
         std::string bytes = edited_bytes(now_.loaded->scene, text, file.filename().string());
         write_file(file, bytes);
         stored.bytes.scene = std::move(bytes);
@@ -119,13 +116,14 @@ void Document::save(const fs::path& path) {
 
 UnsavedWork Document::unsaved_work() const {
     const scene::Scene scene = now_.own_code ? scene::with_code(*now_.scene, *now_.own_code) : *now_.scene;
-    UnsavedWork work = {scene::scene_text(scene, now_.deck)};
-    // The copy of a program's run leaves out large launches, so it must not replace the scene file that has them.
-    if (scene.capture && !run::is_cuda_source(path())) return work;
+    UnsavedWork work = {scene_file::text(scene, now_.deck)};
+    // A copy that leaves something out must not replace the scene file that has it all.
+    const bool is_whole = scene.launch_list->embeds_whole();
+    if (!is_whole && !scene_file::is_cuda_source(path())) return work;
     work.origin = {
         .path = path(),
         .code_path = code_path(),
-        .scene_text = scene.capture || path().empty() ? "" : scene::scene_text(scene, now_.deck, path().parent_path()),
+        .scene_text = !is_whole || path().empty() ? "" : scene_file::text(scene, now_.deck, path().parent_path()),
         .stored = now_.stored->bytes,
         .loaded = *now_.loaded,
         .proposed = scene.proposed,
@@ -139,19 +137,19 @@ void Document::restore(const UnsavedWork& work) {
     scene::Scene scene = scene_at_origin(scene::parse_scene(work.scene_text, "Untitled", {}), origin);
     scene.proposed = origin.proposed;
     scene.stated = origin.stated;
-    if (run::is_cuda_source(origin.path)) {
+    if (scene_file::is_cuda_source(origin.path)) {
         scene.folder = origin.path.parent_path();
         if (scene.source_path.empty()) scene.source_name = origin.path.filename().string();
-        if (editor::awaits_proposal(scene)) scene.title = scene.source_name;
+        if (scene::awaits_proposal(scene)) scene.title = scene.source_name;
     }
     const bool own_setup =
-        (!scene.proposed || !scene.stated.empty()) && !editor::awaits_proposal(scene) && !scene.capture;
+        (!scene.proposed || !scene.stated.empty()) && scene.launch_list->no_setup_because(scene).empty();
     open(std::move(scene), origin.path, false);
     Stored& stored = *now_.stored;
     stored.code_path = origin.code_path;
     stored.bytes = origin.stored;
-    if (!origin.path.empty()) stored.text = utf8_text(origin.stored.scene);
-    if (!origin.code_path.empty()) stored.code = utf8_text(origin.stored.code);
+    if (!origin.path.empty()) stored.text = decode_text(origin.stored.scene);
+    if (!origin.code_path.empty()) stored.code = decode_text(origin.stored.code);
     now_.loaded = std::make_shared<FileBytes>(origin.loaded);
     if (own_setup) now_.setup = ++serial_;
     checkpoint_ = now_;
@@ -175,7 +173,7 @@ void Document::reload() {
         checkpoint_ = now_;
         return;
     }
-    scene::Scene loaded = scene::load_scene(stored.path);
+    scene::Scene loaded = scene_file::load(stored.path);
     const bool same_code = is_same_file(loaded.source_path, stored.code_path) && loaded.code == stored.code;
     const scene::Deck theirs = loaded.deck;
     // What is on the screen stays, unless the file now asks for a state of its own.

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "app/scene/carried.h"
+#include "app/scene/hex.h"
 #include "app/scene/toml_reader.h"
 #include "gpu/base/text.h"
 

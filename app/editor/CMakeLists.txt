@@ -1,1 +1,1 @@
-gridlens_module(editor gridlens_guess gridlens_run gridlens_document)
+gridlens_module(editor gridlens_native gridlens_document)

@@ -2,14 +2,9 @@
 #pragma once
 
 #include "app/document/document.h"
-#include "app/run/live.h"
+#include "app/run/live_frame.h"
 
 namespace gridlens::editor {
-
-/// Code that has no setup yet. It can be edited, saved and recovered like any scene, but not run.
-/// `file` is the one that it is from; empty for none.
-scene::Scene bare_scene(std::string code, const std::filesystem::path& file);
-bool awaits_proposal(const scene::Scene& scene);
 
 class Proposer {
 public:
@@ -17,7 +12,7 @@ public:
 
     /// Call it every frame, after `live` has followed the document. `held`: more edits are on their way.
     /// True when the document has just been given a proposal.
-    bool follow(document::Document& document, const run::Live& live, bool held);
+    bool follow(document::Document& document, const run::LiveFrame& live, bool held);
 
     /// Whether a proposal may still come for the code as it is.
     bool busy() const { return due_; }
@@ -30,7 +25,7 @@ private:
     u64 identity_ = 0;
     bool due_ = false;
     std::string error_;
-    Worker worker_;
+    TaskQueue worker_;
     Latest<std::shared_ptr<const scene::Scene>, scene::Scene> proposal_;
 };
 

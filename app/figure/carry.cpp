@@ -8,6 +8,7 @@
 
 #include "app/run/lessons.h"
 #include "app/run/needed_code.h"
+#include "app/scene/captured.h"
 #include "app/scene/standalone.h"
 #include "gpu/base/text.h"
 #include "gpu/capture/format/capture.h"
@@ -50,15 +51,16 @@ Carried whole_scene(const FigurePage& page, scene::Deck deck) {
     const scene::Scene& scene = *page.frame.outcome->scene;
     deck.current = page.slide;
     std::string text =
-        scene.capture ? "the whole program: its source, its data and its output" : "the whole scene and all its code";
-    if (const auto headers = scene::local_headers(scene); !headers.empty()) text += ", " + header_list(headers);
+        scene.capture() ? "the whole program: its source, its data and its output" : "the whole scene and all its code";
+    const scene::Headers headers = page.frame.outcome->tools().compiler.local_headers(scene);
+    if (!headers.empty()) text += ", " + header_list(headers);
     if (!deck.pins.empty())
         text += fmt::format(", and {} with any answers and solutions", counted(deck.pins.size(), "pin"));
-    return {scene::scene_text(scene, deck), {text}};
+    return {scene::scene_text(scene, deck, scene::Destination::Embedded, headers), {text}};
 }
 
 Carried captured_state(const scene::Scene& scene, const scene::Slide& slide) {
-    auto run = std::make_shared<capture::Capture>(*scene.capture);
+    auto run = std::make_shared<capture::Capture>(*scene.capture());
     for (std::size_t launch = 0; launch < run->launches.size(); ++launch) {
         if (launch != slide.state.setup.launch && (!slide.beside || launch != slide.beside->setup.launch))
             run->launches[launch].job.reset();
@@ -67,7 +69,8 @@ Carried captured_state(const scene::Scene& scene, const scene::Slide& slide) {
     for (capture::TextFile& file : run->files) {
         if (const std::filesystem::path path = file.name; path.is_absolute()) file.name = path.filename();
     }
-    const scene::Scene alone = {.title = scene.title, .code = run->files[0].text, .capture = run};
+    scene::Scene alone = scene::with_capture({.code = run->files[0].text}, run);
+    alone.title = scene.title;
     return {scene::scene_text(alone, {slide}),
             {"this state, the program's source and calls, and up to 8 MiB of the data that this launch started from"}};
 }
@@ -95,7 +98,7 @@ std::set<std::size_t> visible_launches(const run::Runs& runs, const Visible& vis
     return launches;
 }
 
-/// Those views cover every launch, and the Memory view can be of a buffer that only another launch uses.
+/// The speed and host views cover every launch, and the Memory view can be of a buffer that only another launch uses.
 bool depends_on_other_launches(const run::Frame& frame) {
     if (frame.view.subject == scene::Subject::Speed || frame.view.subject == scene::Subject::Host) return true;
     const auto buffer = run::shown_buffer(*frame.outcome, frame.view);
@@ -122,8 +125,10 @@ Carried Carrier::carried(const FigurePage& page, const Visible& visible) {
     if (carry_ == Carry::All) return whole_scene(page, deck_);
     const scene::Scene& scene = *page.frame.outcome->scene;
     scene::Slide slide = visible_slide(page, visible);
-    if (scene.capture && carry_ == Carry::State) return captured_state(scene, slide);
-    if (scene.capture) return withheld("redrawing would take the program's source and data", Carry::State);
+    if (scene.capture()) {
+        return carry_ == Carry::State ? captured_state(scene, slide)
+                                      : withheld("redrawing would take the program's source and data", Carry::State);
+    }
     if (is_from_lesson(scene))
         return {scene::slide_scene_text(scene, slide), {"this state and a built-in lesson's code"}};
     if (carry_ == Carry::Shown && !visible.code) return withheld("the picture shows no code", Carry::State);

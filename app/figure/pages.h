@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/figure/layout.h"
+#include "app/run/runner.h"
 
 namespace gridlens::figure {
 

@@ -9,10 +9,8 @@
 
 #include "app/guess/proposal.h"
 #include "app/scene/draft.h"
-#include "gpu/base/encoding.h"
 #include "gpu/base/text.h"
 #include "gpu/capture/format/capture.h"
-#include "gpu/compile/includes.h"
 #include "gpu/measure/shapes.h"
 
 namespace gridlens::guess {
@@ -264,19 +262,6 @@ scene::Scene scene_of_launch(const capture::Capture& run, std::size_t launch, co
         fmt::format("The grid's formula is a guess from one launch: {}. Compare it with the host code's.",
                     fmt::join(draft.launches[0].grid, ", ")));
     return scene;
-}
-
-void carry_build(scene::Scene& scene, const compile::Project& project) {
-    std::vector<std::filesystem::path> folders = {scene.folder};
-    for (const auto& folder : project.include_folders) folders.push_back(std::filesystem::absolute(folder));
-    const compile::Headers headers = compile::headers_of(scene.code, folders);
-    for (const std::filesystem::path& folder : folders) {
-        for (const auto& [path, bytes] : headers) {
-            const std::filesystem::path name = path.lexically_relative(folder.lexically_normal());
-            if (bytes && !name.empty() && *name.begin() != "..") scene.headers.try_emplace(name, utf8_text(*bytes));
-        }
-    }
-    for (const auto& [name, value] : project.defines) scene.code.insert(0, fmt::format("#define {} {}\n", name, value));
 }
 
 }  // namespace gridlens::guess

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "app/scene/scene.h"
-#include "gpu/compile/executable.h"
 
 namespace gridlens::guess {
 
@@ -10,8 +9,5 @@ namespace gridlens::guess {
 /// `folder` is where the code's headers are. Throws Unsupported, saying why, for a launch whose arguments are not all
 /// numbers and pointers to the start of memory without pointers in it.
 scene::Scene scene_of_launch(const capture::Capture& run, std::size_t launch, const std::filesystem::path& folder);
-
-/// Puts into the scene what its code had from the program's build: the defines, and the include folders' headers.
-void carry_build(scene::Scene& scene, const compile::Project& project);
 
 }  // namespace gridlens::guess

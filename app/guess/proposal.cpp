@@ -5,9 +5,7 @@
 
 #include <algorithm>
 
-#include "app/run/program.h"
 #include "app/scene/fragment.h"
-#include "app/scene/listing.h"
 #include "gpu/base/encoding.h"
 #include "gpu/base/error.h"
 #include "gpu/source/rewrite.h"
@@ -43,10 +41,9 @@ bool looks_pasted(const std::string& code) {
 
 }  // namespace
 
-guess::Compiled compile_kernels(const scene::Scene& scene, Control& control) {
-    return guess::compile_kernels(scene, [&control](const scene::Scene& tried) {
-        return run::compile_scene(tried, scene::listing_of(tried, tried.deck.current.state.setup.values).source,
-                                  control);
+guess::Compiled compile_kernels(const scene::Scene& scene, const run::Compiler& compiler, Control& control) {
+    return guess::compile_kernels(scene, [&](const scene::Scene& tried) {
+        return compiler.program(tried, tried.deck.current.state.setup.values, control);
     });
 }
 
@@ -60,28 +57,28 @@ bool is_whole_program(std::string_view text) {
     return false;
 }
 
-scene::Scene propose_scene(const Code& code, Control& control) {
+scene::Scene propose_scene(const Code& code, const run::Compiler& compiler, Control& control) {
     scene::Scene bare = {.title = utf8_text(std::filesystem::path(code.name).stem().string()),
                          .source_name = code.name,
                          .code = utf8_text(code.text),
                          .folder = code.folder,
                          .fragment = true};
-    guess::Compiled compiled = compile_kernels(bare, control);
+    guess::Compiled compiled = compile_kernels(bare, compiler, control);
     if (code.path.empty()) bare.title = guess::bare_name(compiled.kernels[0].name);
     const scene::Draft draft = guess::draft_for_all(bare, compiled, control);
     return as_proposal(scene::scene_of(draft, code), compiled.remarks, {});
 }
 
-std::optional<scene::Scene> refit(const scene::Scene& edited, Control& control) {
+std::optional<scene::Scene> refit(const scene::Scene& edited, const run::Compiler& compiler, Control& control) {
     scene::Scene scene = edited;
     guess::Compiled compiled;
     try {
-        compiled = compile_kernels(scene, control);
+        compiled = compile_kernels(scene, compiler, control);
     } catch (const BadInput&) {
         const bool templated = scene.code.find("template") != std::string::npos;
         if (scene.fragment || !(templated || looks_pasted(scene.code))) throw;
         scene.fragment = true;
-        compiled = compile_kernels(scene, control);
+        compiled = compile_kernels(scene, compiler, control);
     }
     if (scene.proposed) return proposed_again(scene, compiled, control);
     std::optional<scene::Draft> draft = guess::mended(scene, compiled, control);

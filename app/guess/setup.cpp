@@ -7,7 +7,7 @@
 
 #include "app/scene/fragment.h"
 #include "app/scene/plan.h"
-#include "gpu/compile/compiler.h"
+#include "gpu/source/compile_input.h"
 #include "gpu/source/rewrite.h"
 
 namespace gridlens::guess {

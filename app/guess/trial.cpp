@@ -7,7 +7,7 @@
 #include <ranges>
 #include <utility>
 
-#include "app/guess/growth.h"
+#include "app/run/growth.h"
 #include "app/scene/plan.h"
 #include "gpu/base/text.h"
 #include "gpu/sim/simulator.h"
@@ -139,7 +139,7 @@ Trial Bench::run(const Guess& guess) const {
     if (job == last_job) return last_trial;
     last_job = job;
     Record record = sim::run(job, control);
-    for (int runs = 1; runs < 4 && findings::ran_to_the_end(record) && grow_guessed(scene, record, job); ++runs)
+    for (int runs = 1; runs < 4 && findings::ran_to_the_end(record) && run::grow_guessed(scene, record, job); ++runs)
         record = sim::run(job, control);
     for (std::size_t i = 0; i < job.buffers.size(); ++i) trial.buffers[i] = reach_of(record, i, trial.shape);
     trial.faults = std::move(record.launches[0].faults);

@@ -1,1 +1,1 @@
-gridlens_module(native gridlens_platform gridlens_guess gridlens_run)
+gridlens_module(native gridlens_device gridlens_timing gridlens_scene_file gridlens_guess)

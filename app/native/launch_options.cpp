@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "app/guess/proposal.h"
+#include "app/native/open.h"
 #include "app/run/commands.h"
-#include "app/run/lessons.h"
 #include "gpu/base/text.h"
 
 namespace gridlens::native {
@@ -18,8 +18,9 @@ Dim3 index_option(std::string_view option, const std::string& text) {
 
 }  // namespace
 
-scene::Scene open_choice(const SceneChoice& choice) {
-    scene::Scene scene = run::open_scene(choice.name);
+scene::Scene open_choice(const SceneChoice& choice) { return with_choice(open_scene(choice.name), choice); }
+
+scene::Scene with_choice(scene::Scene scene, const SceneChoice& choice) {
     if (choice.tell) choice.tell(guess::proposal_text(scene));
     scene.loop_limit = choice.loop_limit;
     scene::Deck& deck = scene.deck;
@@ -32,9 +33,9 @@ scene::Scene open_choice(const SceneChoice& choice) {
     }
     scene::State& state = deck.current.state;
     if (choice.launch) {
-        if (*choice.launch >= scene.launches.size()) {
+        if (*choice.launch >= scene.launch_count()) {
             throw BadInput(fmt::format("there is no launch {}: the scene's go from 0 to {}", *choice.launch,
-                                       scene.launches.size() - 1));
+                                       scene.launch_count() - 1));
         }
         run::show_launch(state, *choice.launch);
     }
@@ -42,7 +43,7 @@ scene::Scene open_choice(const SceneChoice& choice) {
     for (const std::string& assignment : choice.set) scene::assign(scene, state.setup, assignment);
     if (!choice.grid.empty()) scene::assign_grid(scene, state.setup, choice.grid);
     if (state.setup != before) state.cursor.time.reset();
-    if (!choice.block.empty() || !choice.thread.empty()) {
+    if (choice.selects_thread()) {
         state.selection = {
             .thread = ThreadPlace{index_option("--block", choice.block), index_option("--thread", choice.thread)}};
     }
@@ -61,7 +62,7 @@ scene::Scene open_choice(const SceneChoice& choice) {
 }
 
 void check_thread(const SceneChoice& choice, const scene::State& state, const run::Outcome& outcome) {
-    if ((choice.block.empty() && choice.thread.empty()) || outcome.summary().refusal) return;
+    if (!choice.selects_thread() || refusal_of(outcome.launch(), *outcome.job().program)) return;
     const ThreadPlace place = *state.selection.thread;
     const LaunchShape& shape = outcome.shape();
     for (int axis = 0; axis < 3; ++axis) {

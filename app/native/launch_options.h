@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "app/run/runner.h"
+#include "app/native/engine.h"
 
 namespace gridlens::native {
 
@@ -23,21 +23,24 @@ struct SceneChoice {
     bool measure = false;
     std::optional<u64> loop_limit;
 
+    bool selects_thread() const { return !block.empty() || !thread.empty(); }
     /// Whether the user has asked for the scene's code to be run natively and timed.
     bool asks_to_measure() const { return measure || show == "speed"; }
 
     std::function<void(const std::string&)> tell;  ///< if set, it is given what was proposed and set aside
 };
 
-/// The scene, with the changes made to its deck's current slide. Throws BadInput.
+/// The scene, with the choice's changes made to its deck's current slide. Throws BadInput.
+scene::Scene with_choice(scene::Scene scene, const SceneChoice& choice);
+/// Opens the choice's scene, and makes those changes.
 scene::Scene open_choice(const SceneChoice& choice);
 
-/// Throws BadInput where the choice names a thread that the outcome's launch does not have.
+/// Throws BadInput where the choice names a thread that the outcome's launch does not have. A plan is enough.
 void check_thread(const SceneChoice& choice, const scene::State& state, const run::Outcome& outcome);
 
 struct LaunchOptions {
     SceneChoice scene;
-    run::EngineChoice engine = run::EngineChoice::Auto;
+    EngineChoice engine = EngineChoice::Auto;
     bool interop = true;
     bool named = false;         ///< the user gave the scene, so a lesson opens at its first step
     u32 width = 0, height = 0;  ///< 0 to suit the screen

@@ -9,13 +9,13 @@
 
 #include "app/scene/carried.h"
 #include "app/scene/stamp.h"
-#include "gpu/base/encoding.h"
 #include "gpu/base/text.h"
 #include "gpu/capture/format/file.h"
 #include "gpu/compile/includes.h"
 #include "gpu/platform/confinement.h"
 #include "gpu/platform/files.h"
 #include "gpu/platform/input_files.h"
+#include "gpu/platform/text_encoding.h"
 
 namespace gridlens::native {
 namespace {
@@ -55,7 +55,7 @@ std::optional<FileKind> kind_by_content(const fs::path& file) {
     if (start.starts_with("submission,result,")) return FileKind::Grades;
     if (capture::is_capture_file(start)) return FileKind::Capture;
     if (start.starts_with(scene::png_signature) || start.starts_with("%PDF-")) return FileKind::Figure;
-    const std::string text = utf8_text(start);
+    const std::string text = decode_text(start);
     const auto has = [&](std::string_view part) { return text.find(part) != std::string::npos; };
     if (text.starts_with('<') && has("<svg")) return FileKind::Figure;
     if (has("[[launch]]") || has("\ncapture = ") || has("\ncode = ")) return FileKind::Scene;
@@ -121,7 +121,7 @@ InputFiles source_files(const fs::path& path, std::span<const std::string> inclu
         return files;
     std::vector<fs::path> folders(include_folders.begin(), include_folders.end());
     folders.push_back(fs::absolute(path).parent_path());
-    add_headers(utf8_text(read_at_most(path, most_text_bytes)), folders, files);
+    add_headers(decode_text(read_at_most(path, most_text_bytes)), folders, files);
     return files;
 }
 

@@ -25,7 +25,7 @@ struct ReplacesWork : BadInput {
     using BadInput::BadInput;
 };
 
-/// Call it before the work. Throws BadInput, with the cause, if an output breaks the rule, cannot be written, or is
+/// Call this before the work. Throws BadInput, with the cause, if an output breaks the rule, cannot be written, or is
 /// the same file as another output.
 void check_outputs(std::span<const OutputFile> outputs, const InputFiles& inputs);
 
@@ -33,7 +33,7 @@ void check_outputs(std::span<const OutputFile> outputs, const InputFiles& inputs
 InputFiles source_files(const std::filesystem::path& path, std::span<const std::string> include_folders = {});
 
 InputFiles header_files(const scene::Scene& scene);
-/// Those, the file that the scene was read from, and its source file.
+/// The scene's headers, the file that the scene was read from, and its source file.
 InputFiles scene_files(const scene::Scene& scene);
 
 }  // namespace gridlens::native

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 
-#include "gpu/base/encoding.h"
-#include "gpu/base/lookalikes.h"
+#include "app/scene_file/scene_file.h"
+#include "gpu/base/utf8.h"
 #include "gpu/platform/input_files.h"
+#include "gpu/source/directives.h"
+#include "gpu/source/rewrite.h"
 
 namespace gridlens::native {
 namespace {
@@ -19,11 +21,11 @@ bool has_extension(const fs::path& path, std::initializer_list<std::string_view>
 
 /// A source that another includes would be defined twice if it were compiled as well.
 bool is_included(const compile::SourceFile& source, const std::vector<compile::SourceFile>& sources) {
-    const auto names_it = [name = fs::path(source.name).filename()](const compile::Include& include) {
+    const auto names_it = [name = fs::path(source.name).filename()](const source::Include& include) {
         return include.quoted && fs::path(include.name).filename() == name;
     };
     return std::ranges::any_of(sources, [&](const compile::SourceFile& other) {
-        return &other != &source && std::ranges::any_of(compile::includes_in(other.text), names_it);
+        return &other != &source && std::ranges::any_of(source::includes_in(other.text), names_it);
     });
 }
 
@@ -69,9 +71,16 @@ compile::Project project_of(std::span<const fs::path> files, const BuildChoice& 
     for (const std::string& define : choice.defines) {
         const std::size_t sign = define.find('=');
         project.defines[define.substr(0, sign)] =
-            sign == std::string::npos ? "1" : plain_punctuation(utf8_text(define.substr(sign + 1)));
+            sign == std::string::npos ? "1" : source::plain_punctuation(normalized_text(define.substr(sign + 1)));
     }
     return project;
+}
+
+void carry_build(scene::Scene& scene, const compile::Project& project) {
+    std::vector<fs::path> folders = {scene.folder};
+    for (const fs::path& folder : project.include_folders) folders.push_back(fs::absolute(folder));
+    scene_file::add_headers(scene.headers, scene.code, folders);
+    for (const auto& [name, value] : project.defines) scene.code.insert(0, fmt::format("#define {} {}\n", name, value));
 }
 
 }  // namespace gridlens::native

@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "app/scene/scene.h"
 #include "gpu/compile/executable.h"
 
 namespace gridlens::native {
@@ -14,7 +15,7 @@ struct BuildChoice {
     bool relaxed_constexpr = false;
 };
 
-/// Whether its extension is that of a CUDA, C or C++ source.
+/// Whether the extension is that of a CUDA, C or C++ source.
 bool is_source_file(const std::filesystem::path& path);
 
 /// The sources in a folder and below it, in order of name, leaving out what is hidden and a build's own files.
@@ -24,5 +25,8 @@ std::vector<std::filesystem::path> sources_in(const std::filesystem::path& folde
 /// sources that include them. Throws BadInput.
 compile::Project project_of(std::span<const std::filesystem::path> files, const BuildChoice& choice,
                             const std::filesystem::path& base = {});
+
+/// Puts into the scene what its code had from the program's build: the defines, and the include folders' headers.
+void carry_build(scene::Scene& scene, const compile::Project& project);
 
 }  // namespace gridlens::native

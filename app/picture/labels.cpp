@@ -146,7 +146,7 @@ bool draw_labels(Drawing& drawing, const Pane& pane, const Frame& frame, const S
 }
 
 std::vector<std::string> grid_sums(const scene::Scene& scene, const scene::Setup& setup, bool hidden) {
-    std::vector<std::string> sums = scene::grid_arithmetic(scene, setup);
+    std::vector<std::string> sums = scene.launch_list->grid_arithmetic(scene, setup);
     for (std::string& sum : sums) {
         if (const std::size_t at = sum.rfind(" = "); hidden && at != std::string::npos)
             sum = sum.substr(0, at) + " = ?";

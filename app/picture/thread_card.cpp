@@ -43,20 +43,9 @@ std::vector<Run> runs_of(const explain::Explanation& line, const Theme& theme) {
     return runs;
 }
 
-/// The window draws the same trace in frame after frame, and a layout tries it at many lengths.
-const std::vector<explain::Explanation>& explanation_of(const Frame& frame) {
-    thread_local std::weak_ptr<const ThreadTrace> explained;
-    thread_local std::vector<explain::Explanation> lines;
-    if (explained.lock() != frame.trace) {
-        lines = explain::explain(frame.outcome->listing.source.text, frame.outcome->shape(), *frame.trace);
-        explained = frame.trace;
-    }
-    return lines;
-}
-
 void write_arithmetic(CardBox& box, const Frame& frame, const Style& style, std::size_t most_lines) {
     std::vector<std::vector<Run>> lines;
-    for (const auto& line : explain::abridged(explanation_of(frame), most_lines)) {
+    for (const auto& line : explain::abridged(*frame.explanation, most_lines)) {
         lines.push_back(runs_of(line, style.theme));
     }
     float size = style.text_size(lines.size() > 8 ? 14 : 19);

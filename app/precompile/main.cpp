@@ -44,6 +44,11 @@ std::vector<source::CompileInput> sources_of(const scene::Scene& lesson) {
         }
         sources.push_back(scene::listing_of(lesson, values).source);
     }
+    for (const scene::Slide& pin : lesson.deck.pins) {
+        if (!pin.teaching.exercise) continue;
+        const scene::Scene solved = scene::with_code(lesson, pin.teaching.exercise->solution);
+        sources.push_back(scene::listing_of(solved, pin.state.setup.values).source);
+    }
     return sources;
 }
 
@@ -54,12 +59,6 @@ std::string pack_of(const scene::Scene& lesson, const std::vector<int>& capabili
     const auto add = [&pack](const std::string& key, const std::string& content) {
         pack += fmt::format("{}\n{}\n{}", key, content.size(), content);
     };
-    for (const scene::Slide& pin : lesson.deck.pins) {
-        if (!pin.teaching.exercise) continue;
-        const scene::Scene solved = scene::with_code(lesson, pin.teaching.exercise->solution);
-        const source::CompileInput source = scene::listing_of(solved, pin.state.setup.values).source;
-        add(source::content_key(source), compile::to_ptx(source, cache, control));
-    }
     for (const source::CompileInput& source : sources_of(lesson)) {
         add(source::content_key(source), compile::to_ptx(source, cache, control));
         if (!shows(lesson, {Sms, Warps, Occupancy, Speed})) continue;

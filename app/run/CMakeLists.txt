@@ -1,4 +1,4 @@
-gridlens_module(run gridlens_platform gridlens_device gridlens_measure gridlens_resources gridlens_scene gridlens_guess)
+gridlens_module(run gridlens_explain gridlens_measure gridlens_resources gridlens_scene)
 target_link_libraries(gridlens_run PRIVATE tomlplusplus::tomlplusplus)
 
 file(GLOB lessons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assets/lessons/*.toml)

@@ -8,7 +8,6 @@
 
 #include "app/scene/grid.h"
 #include "gpu/base/text.h"
-#include "gpu/capture/format/capture.h"
 
 namespace gridlens::run {
 
@@ -127,21 +126,11 @@ void toggle_flat(State& state) {
 }
 
 std::vector<GridMode> grid_modes(const scene::Scene& scene, const scene::Setup& setup) {
-    if (scene.capture) return {GridMode::AsWritten};
-    const scene::LaunchSpec& launch = scene.launches.at(setup.launch);
-    std::vector<GridMode> modes;
-    if (written_rounding(launch) == GridMode::AsWritten) modes.push_back(GridMode::AsWritten);
-    if (can_round(launch)) modes.insert(modes.end(), {GridMode::Up, GridMode::Down});
-    modes.push_back(GridMode::ByHand);
-    return modes;
+    return scene.launch_list->grid_modes(scene, setup);
 }
 
 GridMode grid_mode(const scene::Scene& scene, const scene::Setup& setup) {
-    if (scene.capture) return GridMode::AsWritten;
-    const scene::LaunchSpec& launch = scene.launches.at(setup.launch);
-    if (setup.grid == GridMode::ByHand && setup.hand_launch == setup.launch) return GridMode::ByHand;
-    const bool rounded = setup.grid == GridMode::Up || setup.grid == GridMode::Down;
-    return rounded && can_round(launch) ? setup.grid : written_rounding(launch);
+    return scene.launch_list->grid_mode(scene, setup);
 }
 
 std::string contrast_text(const scene::Scene& scene, const scene::Setup& setup, const scene::Setup& other) {
@@ -186,9 +175,7 @@ void toggle_shuffle(State& state, u64 blocks, u32 seed) {
 
 std::optional<Move> show_finding(State& state, const Outcome& outcome, const findings::Finding& finding) {
     if (finding.launch == findings::host_code) return std::nullopt;
-    const capture::Capture* const run = outcome.scene->capture.get();
-    const LaunchShape& shape =
-        run != nullptr ? run->launches[finding.launch].shape : outcome.job().launches[finding.launch].shape;
+    const LaunchInfo launch = outcome.source->launch(outcome, finding.launch);
     show_launch(state, finding.launch);
     state.cursor = {.grain = state.cursor.grain};  // the example comes from running the blocks in rank order
     if (finding.buffer) state.view.buffer = finding.array;
@@ -196,15 +183,14 @@ std::optional<Move> show_finding(State& state, const Outcome& outcome, const fin
     if (finding.buffer && finding.index && (raced || !finding.thread)) {
         state.selection = {.element = finding.index};
     } else if (finding.thread) {
-        state.selection = {.thread = place_of(*finding.thread, shape)};
+        state.selection = {.thread = place_of(*finding.thread, launch.shape)};
     }
     // A launch that was stopped has more steps than the timeline holds.
     const auto stops = [&](const findings::Finding& other) {
         return other.launch == finding.launch && other.kind == FindingKind::NoProgress;
     };
-    const bool cut_short = run != nullptr ? run->launches[finding.launch].summary.threads.not_run != 0
-                                          : outcome.record.launches[finding.launch].threads.not_run != 0;
-    if (!finding.thread || cut_short || std::ranges::any_of(outcome.verdict.findings, stops)) return std::nullopt;
+    if (!finding.thread || launch.cut_short || std::ranges::any_of(outcome.verdict.findings, stops))
+        return std::nullopt;
     // A race shows once its second thread has come.
     if (raced && finding.other_thread > finding.thread)
         return Move{Move::Kind::ToThread, *finding.other_thread,

@@ -1,18 +1,18 @@
-// Changes of state that have consequences for other parts of it. Panels and keys both go through these.
+// Changes of state that have consequences for other parts of it. Panels and keys both use them.
 #pragma once
 
 #include "app/run/frame.h"
 
 namespace gridlens::run {
 
-/// These change the run, so they go to its end: a time in the old run means nothing in the new.
+// A command that changes the run goes to its end, because a time in the old run means nothing in the new.
 void set_value(scene::State& state, const std::string& name, i64 value);
 void set_hand_grid(scene::State& state, Dim3 grid);
 void show_launch(scene::State& state, std::size_t launch);
-/// By hand starts from the grid as it is.
+/// GridMode::ByHand starts from the grid as it is.
 void set_grid_mode(const scene::Scene& scene, scene::State& state, scene::GridMode mode);
 
-/// The buffer of this number, counted round. One of another shape is shown whole.
+/// Shows the buffer of this number, modulo their count. A buffer of another shape is shown whole.
 void show_buffer(scene::State& state, const Outcome& outcome, std::size_t buffer);
 void toggle_flat(scene::State& state);
 

@@ -1,9 +1,9 @@
 #include "app/run/counting.h"
 
-#include "gpu/capture/format/capture.h"
 #include "gpu/sim/simulator.h"
 
 namespace gridlens::run {
+
 measure::RunCounters count_requests(const Outcome& outcome, Control& control) {
     return measure::count_requests(outcome.job(), outcome.record.launches, control);
 }

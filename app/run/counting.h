@@ -1,7 +1,8 @@
 // Counts a run's memory requests by running it again in the simulator, whichever engine ran it first.
 #pragma once
 
-#include "app/run/runner.h"
+#include "app/run/outcome.h"
+#include "gpu/capture/format/capture.h"
 #include "gpu/measure/counters.h"
 
 namespace gridlens::run {

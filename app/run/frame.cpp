@@ -9,6 +9,44 @@ bool within(Dim3 index, Dim3 size) { return index.x < size.x && index.y < size.y
 
 bool inside(const Buffer& buffer, i64 index) { return index >= 0 && static_cast<u64>(index) < buffer.elements(); }
 
+/// An element's threads, if the record alone says who they are.
+std::shared_ptr<const ElementThreads> recorded_threads(const Outcome& outcome, FrameParts::Element element) {
+    const ElementCell cell = final_cell(outcome, element.buffer, element.index);
+    const bool several = (cell.flags & (ElementCell::several_writers | ElementCell::several_readers)) != 0;
+    if (several || !inside(outcome.job().buffers[element.buffer], element.index)) return nullptr;
+    auto threads = std::make_shared<ElementThreads>();
+    if (cell.writer != 0) threads->writers = {cell.writer - 1};
+    if (cell.reader != 0) threads->readers = {cell.reader - 1};
+    threads->writer_count = threads->writers.size();
+    threads->reader_count = threads->readers.size();
+    return threads;
+}
+
+class ImmediateParts final : public FrameParts {
+public:
+    ImmediateParts(const Outcome& outcome, Timeline& timeline, Control& control)
+        : outcome_(outcome), timeline_(timeline), control_(control), replay_(outcome.job(), outcome.summary()) {}
+
+    std::shared_ptr<const Stop> stop_at(std::optional<scene::Cursor> cursor) override {
+        return cursor ? std::make_shared<Stop>(timeline_.stop_at(*cursor, control_)) : nullptr;
+    }
+
+    Trace trace_of(std::optional<u64> thread) override {
+        return {thread ? std::make_shared<TracedThread>(trace_thread(outcome_, replay_, *thread, control_)) : nullptr};
+    }
+
+    std::shared_ptr<const ElementThreads> threads_of(std::optional<Element> element) override {
+        if (!element) return nullptr;
+        return std::make_shared<ElementThreads>(replay_.threads_of(element->buffer, element->index, control_));
+    }
+
+private:
+    const Outcome& outcome_;
+    Timeline& timeline_;
+    Control& control_;
+    sim::Replay replay_;
+};
+
 }  // namespace
 
 std::optional<std::size_t> shown_buffer(const Outcome& outcome, const scene::View& view) {
@@ -66,33 +104,37 @@ Frame bare_frame(std::shared_ptr<const Outcome> outcome, const scene::State& sta
     return frame;
 }
 
-std::optional<ElementThreads> recorded_threads(const Frame& frame) {
-    const std::size_t buffer = *shown_buffer(*frame.outcome, frame.view);
-    const ElementCell cell = final_cell(*frame.outcome, buffer, *frame.selection.element);
-    const bool several = (cell.flags & (ElementCell::several_writers | ElementCell::several_readers)) != 0;
-    if (several || !inside(frame.outcome->job().buffers[buffer], *frame.selection.element)) return std::nullopt;
-    ElementThreads threads;
-    if (cell.writer != 0) threads.writers = {cell.writer - 1};
-    if (cell.reader != 0) threads.readers = {cell.reader - 1};
-    threads.writer_count = threads.writers.size();
-    threads.reader_count = threads.readers.size();
-    return threads;
+TracedThread trace_thread(const Outcome& outcome, sim::Replay& replay, u64 thread, Control& control) {
+    TracedThread traced = {replay.trace(thread, control)};
+    traced.explanation = explain::explain(outcome.listing.source.text, outcome.shape(), traced.trace);
+    return traced;
+}
+
+std::optional<Frame> build_frame(std::shared_ptr<const Outcome> outcome, const scene::State& state, FrameParts& parts) {
+    Frame frame = bare_frame(std::move(outcome), state);
+    frame.stop = parts.stop_at(frame.cursor.time ? std::optional(frame.cursor) : std::nullopt);
+    if (frame.cursor.time && !frame.stop) return std::nullopt;
+    if (frame.stop) frame.cursor = frame.stop->cursor;
+
+    const auto [traced, error] = parts.trace_of(focused_thread(frame));
+    frame.detail_error = error;
+    if (traced) {
+        frame.trace = {traced, &traced->trace};
+        frame.explanation = {traced, &traced->explanation};
+    }
+
+    std::optional<FrameParts::Element> element;
+    if (frame.selection.element) element = {*shown_buffer(*frame.outcome, frame.view), *frame.selection.element};
+    const auto recorded = element ? recorded_threads(*frame.outcome, *element) : nullptr;
+    const auto searched = parts.threads_of(recorded ? std::nullopt : element);
+    frame.element_threads = recorded ? recorded : searched;
+    return frame;
 }
 
 Frame complete_frame(std::shared_ptr<const Outcome> outcome, const scene::State& state, Timeline& timeline,
                      Control& control) {
-    Frame frame = bare_frame(std::move(outcome), state);
-    if (frame.cursor.time) frame.stop = std::make_shared<Stop>(timeline.stop_at(frame.cursor, control));
-    sim::Replay replay(frame.outcome->job(), frame.outcome->summary());
-    if (const auto thread = focused_thread(frame))
-        frame.trace = std::make_shared<ThreadTrace>(replay.trace(*thread, control));
-    if (frame.selection.element) {
-        auto threads = recorded_threads(frame);
-        if (!threads)
-            threads = replay.threads_of(*shown_buffer(*frame.outcome, frame.view), *frame.selection.element, control);
-        frame.element_threads = std::make_shared<ElementThreads>(std::move(*threads));
-    }
-    return frame;
+    ImmediateParts parts(*outcome, timeline, control);
+    return *build_frame(std::move(outcome), state, parts);
 }
 
 }  // namespace gridlens::run

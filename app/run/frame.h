@@ -1,8 +1,8 @@
 // Everything that one picture is drawn from.
 #pragma once
 
-#include "app/run/runner.h"
 #include "app/run/timeline.h"
+#include "gpu/explain/explain.h"
 
 namespace gridlens::run {
 
@@ -14,9 +14,10 @@ struct Frame {
     std::shared_ptr<const Stop> stop;  ///< null after the launch's end
 
     // Detail, which is null until it has been worked out.
-    std::shared_ptr<const ThreadTrace> trace;               ///< of focused_thread()
-    std::shared_ptr<const ElementThreads> element_threads;  ///< of the selected element
-    std::string detail_error;                               ///< why there will be none
+    std::shared_ptr<const ThreadTrace> trace;                              ///< of focused_thread()
+    std::shared_ptr<const std::vector<explain::Explanation>> explanation;  ///< of `trace`, and set with it
+    std::shared_ptr<const ElementThreads> element_threads;                 ///< of the selected element
+    std::string detail_error;                                              ///< why there will be none
 
     u32 marked = 0;  ///< a source line that a hardware view is about
 
@@ -35,10 +36,40 @@ std::optional<u64> focused_thread(const Frame& frame);
 /// A frame without its stop and its detail.
 Frame bare_frame(std::shared_ptr<const Outcome> outcome, const scene::State& state);
 
-/// The selected element's threads, if the record alone says who they are.
-std::optional<ElementThreads> recorded_threads(const Frame& frame);
+struct TracedThread {
+    ThreadTrace trace;
+    std::vector<explain::Explanation> explanation;
+};
 
-/// A whole frame, worked out on this thread. `timeline` is the outcome's; keep it from one frame to the next.
+/// `replay` is of the outcome's job.
+TracedThread trace_thread(const Outcome& outcome, sim::Replay& replay, u64 thread, Control& control);
+
+/// Gives build_frame() the parts of a frame that take a replay, at once or from work in the background. Each function
+/// is given nothing when the frame needs no such part, and gives null for a part that is not ready.
+class FrameParts {
+public:
+    struct Element {
+        std::size_t buffer = 0;
+        i64 index = 0;
+        bool operator==(const Element&) const = default;
+    };
+    struct Trace {
+        std::shared_ptr<const TracedThread> thread;
+        std::string error;  ///< why there will be none
+    };
+
+    virtual ~FrameParts() = default;
+
+    /// The stop of an earlier cursor may stand in while this one's is worked out.
+    virtual std::shared_ptr<const Stop> stop_at(std::optional<scene::Cursor> cursor) = 0;
+    virtual Trace trace_of(std::optional<u64> thread) = 0;
+    virtual std::shared_ptr<const ElementThreads> threads_of(std::optional<Element> element) = 0;
+};
+
+/// The frame of a state, with as much detail as is ready. None while it has no stop for the state's time.
+std::optional<Frame> build_frame(std::shared_ptr<const Outcome> outcome, const scene::State& state, FrameParts& parts);
+
+/// A frame with every part worked out on this thread. `timeline` is the outcome's; keep it from one frame to the next.
 Frame complete_frame(std::shared_ptr<const Outcome> outcome, const scene::State& state, Timeline& timeline,
                      Control& control);
 

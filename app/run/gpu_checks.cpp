@@ -1,10 +1,8 @@
 #include "app/run/gpu_checks.h"
 
-#include "app/run/host_calls.h"
-
 #include <algorithm>
 
-#include "app/guess/growth.h"
+#include "app/run/host_calls.h"
 #include "gpu/record/cell_store.h"
 #include "gpu/sim/simulator.h"
 
@@ -13,7 +11,7 @@ namespace {
 
 /// The GPU's cells, with the simulator's word on races and unset values.
 std::shared_ptr<const Store> with_fault_flags(const Store& cells, const Store& simulated) {
-    constexpr u32 flags = ElementCell::raced | ElementCell::read_raced | ElementCell::read_unset;
+    constexpr u32 flags = ElementCell::finding_flags;
     const auto marked = std::make_shared<HostStore>(cells.bytes());
     cells.read(0, marked->writable<std::byte>());
     CellReader<ElementCell> marks(simulated);
@@ -86,7 +84,7 @@ std::shared_ptr<const Outcome> checked(const Outcome& on_gpu, const Simulation& 
         return outcome;
     }
     const Record& simulated = *simulation.record;
-    outcome->verdict = findings::verdict_of(on_gpu.job(), simulated, guess::guessed_buffers(*on_gpu.scene));
+    outcome->verdict = on_gpu.source->verdict(on_gpu, simulated);
     if (std::ranges::equal(on_gpu.record.launches, simulated.launches, reach_the_same_cells)) {
         take_faults(outcome->record, simulated, on_gpu.job().shown);
     } else {

@@ -1,7 +1,7 @@
 // A GPU gives the picture, and the simulator gives the verdict. So a verdict does not depend on the engine.
 #pragma once
 
-#include "app/run/runner.h"
+#include "app/run/outcome.h"
 
 namespace gridlens::run {
 
@@ -11,10 +11,10 @@ struct Simulation {
     std::string failure;  ///< why there is no record
 };
 
-/// Any thread may call it.
+/// Runs the job in the simulator, on any thread.
 Simulation simulation_of(const Job& job, Control& control);
 
-/// The same, if the job is so small that the picture can wait for it.
+/// The simulation, if the job is so small that the picture can wait for it.
 std::optional<Simulation> quick_simulation_of(const Job& job, Control& control);
 
 /// The GPU's outcome with its final verdict, which is "not judged" if the simulator could not run the job. The calling

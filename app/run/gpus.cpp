@@ -9,7 +9,6 @@
 #include "app/scene/toml_reader.h"
 #include "gpu/base/error.h"
 #include "gpu/base/text.h"
-#include "gpu/device/attached.h"
 
 namespace gridlens::run {
 namespace {
@@ -42,28 +41,6 @@ std::vector<model::GpuModel> read_presets() {
     return presets;
 }
 
-model::GpuModel ask_for_attached() {
-    const device::Attached found = device::attached_gpu();
-    const model::GpuModel* like = &gpu_presets().front();
-    for (const model::GpuModel& preset : gpu_presets()) {
-        if (std::pair(preset.major, preset.minor) <= std::pair(found.major, found.minor)) like = &preset;
-    }
-    return {.id = std::string(attached_id),
-            .name = found.name,
-            .major = found.major,
-            .minor = found.minor,
-            .threads = found.threads,
-            .shared_bytes = found.shared_bytes,
-            .opt_in_bytes = found.opt_in_bytes,
-            .reserved_bytes = found.reserved_bytes,
-            .sms = found.sms,
-            .lanes = like->lanes,
-            .l2_bytes = found.l2_bytes,
-            .clock_hertz = found.clock_hertz,
-            .memory_bytes_per_second = found.memory_bytes_per_second,
-            .link_bytes_per_second = like->link_bytes_per_second};
-}
-
 }  // namespace
 
 const std::vector<model::GpuModel>& gpu_presets() {
@@ -71,21 +48,17 @@ const std::vector<model::GpuModel>& gpu_presets() {
     return presets;
 }
 
-const model::GpuModel* gpu_if_attached() {
-    static const auto found = []() -> std::optional<model::GpuModel> {
-        try {
-            return ask_for_attached();
-        } catch (const Unsupported&) {
-            return std::nullopt;
-        }
-    }();
-    return found ? &*found : nullptr;
+const model::GpuModel* gpu_if_attached(const Tools& tools) {
+    const std::optional<model::GpuModel>& gpu = tools.attached_gpu().model;
+    return gpu ? &*gpu : nullptr;
 }
 
-model::GpuModel gpu_named(std::string id) {
+model::GpuModel gpu_named(std::string id, const Tools& tools) {
     id = id.empty() ? std::string(default_gpu) : lowered(id);
-    // Without one, asking again throws the reason.
-    if (id == attached_id) return gpu_if_attached() != nullptr ? *gpu_if_attached() : ask_for_attached();
+    if (id == attached_id) {
+        if (const model::GpuModel* gpu = gpu_if_attached(tools)) return *gpu;
+        throw Unsupported(tools.attached_gpu().missing_because);
+    }
     std::vector<std::string> ids;
     for (const model::GpuModel& preset : gpu_presets()) {
         if (preset.id == id) return preset;

@@ -3,21 +3,20 @@
 
 #include <string_view>
 
-#include "gpu/model/occupancy.h"
+#include "app/run/tools.h"
 
 namespace gridlens::run {
 
 inline constexpr std::string_view default_gpu = "h100", attached_id = "attached";
 
-/// From the oldest compute capability to the newest.
+/// The presets, from the oldest compute capability to the newest.
 const std::vector<model::GpuModel>& gpu_presets();
 
-/// None without a driver or a GPU. The driver is asked once. It does not say how many lanes an SM has, nor how fast
-/// the link is: those are taken from the latest preset that is no newer.
-const model::GpuModel* gpu_if_attached();
+/// Null without a driver or a GPU.
+const model::GpuModel* gpu_if_attached(const Tools& tools);
 
-/// A preset's id in either case, "attached", or empty for the default.
+/// `id` is a preset's id in either case, "attached", or empty for the default.
 /// Throws BadInput, with the ids that there are; or Unsupported, with the reason, where no GPU is attached.
-model::GpuModel gpu_named(std::string id);
+model::GpuModel gpu_named(std::string id, const Tools& tools);
 
 }  // namespace gridlens::run

@@ -1,7 +1,7 @@
 // The host's calls around a scene's launches: those that the scene states, or those that a plain program would make.
 #pragma once
 
-#include "app/run/runner.h"
+#include "app/run/outcome.h"
 #include "gpu/model/host_program.h"
 
 namespace gridlens::run {

@@ -1,15 +1,8 @@
 #include "app/run/lessons.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
-#include "app/guess/proposal.h"
 #include "app/resources/resources.h"
-#include "gpu/base/error.h"
-#include "gpu/platform/input_files.h"
-
-extern "C" const char gridlens_lesson_ptx[];
 
 namespace gridlens::run {
 namespace {
@@ -23,7 +16,7 @@ std::string lesson_title(std::string_view text, const std::string& id) {
         const std::string_view rest = text.substr(at + key.size()), title = rest.substr(0, rest.find('"'));
         if (!title.empty() && title.find('\\') == std::string_view::npos) return std::string(title);
     }
-    return scene::parse_scene(std::string(text), id, {}).title;
+    return scene::parse_scene(text, id).title;
 }
 
 std::vector<Lesson> read_lessons() {
@@ -37,12 +30,6 @@ std::vector<Lesson> read_lessons() {
     return result;
 }
 
-std::string_view take_line(std::string_view& text) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(line.size() + 1);
-    return line;
-}
-
 }  // namespace
 
 const std::vector<Lesson>& lessons() {
@@ -50,46 +37,25 @@ const std::vector<Lesson>& lessons() {
     return all;
 }
 
-bool names_lesson(const std::string& name) {
-    std::error_code ignored;
-    return !fs::is_regular_file(name, ignored) && std::ranges::find(lessons(), name, &Lesson::id) != lessons().end();
+std::vector<std::string> lesson_ids() {
+    std::vector<std::string> ids(lessons().size());
+    std::ranges::transform(lessons(), ids.begin(), &Lesson::id);
+    return ids;
 }
+
+const Lesson* find_lesson(std::string_view id) {
+    const auto found = std::ranges::find(lessons(), id, &Lesson::id);
+    return found == lessons().end() ? nullptr : &*found;
+}
+
+scene::Scene lesson_scene(const Lesson& lesson) { return scene::parse_scene(lesson.text, lesson.id); }
 
 bool is_built_in(const scene::Scene& scene) {
-    const auto lesson = std::ranges::find(lessons(), scene.name, &Lesson::id);
-    if (lesson == lessons().end() || scene.text != lesson->text) return false;
+    const Lesson* const lesson = find_lesson(scene.name);
+    if (lesson == nullptr || scene.text != lesson->text) return false;
     // Headers could stand in for those that the code includes.
     if (scene.from_figure || !scene.folder.empty() || !scene.headers.empty()) return false;
-    return scene.code == scene::parse_scene(scene.text, scene.name, {}).code;
-}
-
-bool is_cuda_source(const fs::path& path) { return extension_of(path) == ".cu" || extension_of(path) == ".cuh"; }
-
-scene::Scene open_scene(const std::string& name) {
-    if (names_lesson(name)) {
-        return scene::parse_scene(std::string(std::ranges::find(lessons(), name, &Lesson::id)->text), name, {});
-    }
-    const fs::path path = name;
-    if (std::error_code ignored; !fs::exists(path, ignored) && !path.has_extension() && !path.has_parent_path()) {
-        std::vector<std::string> ids(lessons().size());
-        std::ranges::transform(lessons(), ids.begin(), &Lesson::id);
-        throw BadInput(fmt::format("there is no file or lesson named {}{}", name, scene::suggestion(name, ids)));
-    }
-    if (is_cuda_source(path)) {
-        Control control;
-        return guess::propose_scene({name, read_text_file(path), path, fs::absolute(path).parent_path()}, control);
-    }
-    return scene::load_scene(path);
-}
-
-std::optional<std::string_view> precompiled_ptx(std::string_view content_key) {
-    for (std::string_view pack = gridlens_lesson_ptx; !pack.empty();) {
-        const std::string_view key = take_line(pack);
-        const std::size_t size = std::stoul(std::string(take_line(pack)));
-        if (key == content_key) return pack.substr(0, size);
-        pack.remove_prefix(size);
-    }
-    return std::nullopt;
+    return scene.code == lesson_scene(*lesson).code;
 }
 
 }  // namespace gridlens::run

@@ -1,7 +1,6 @@
 // The built-in lessons. They are ordinary scene files, linked into the program with their PTX.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,20 +16,13 @@ struct Lesson {
 };
 
 const std::vector<Lesson>& lessons();
+std::vector<std::string> lesson_ids();
+/// Null if no lesson has this id.
+const Lesson* find_lesson(std::string_view id);
 
-/// Whether `name` means a lesson: it is a lesson's id, and no file's name.
-bool names_lesson(const std::string& name);
+scene::Scene lesson_scene(const Lesson& lesson);
 
 /// Whether the scene is a built-in lesson itself, with the lesson's own code. No file is, whatever it holds.
 bool is_built_in(const scene::Scene& scene);
-
-/// By its extension.
-bool is_cuda_source(const std::filesystem::path& path);
-
-/// A scene file, a lesson by its id, or a proposal for CUDA source. Throws BadInput where it is none of these.
-scene::Scene open_scene(const std::string& name);
-
-/// The PTX that the build made for a source with this content key, if it made any.
-std::optional<std::string_view> precompiled_ptx(std::string_view content_key);
 
 }  // namespace gridlens::run

@@ -2,11 +2,9 @@
 
 #include <algorithm>
 
-#include "app/run/program.h"
 #include "app/scene/fragment.h"
-#include "app/scene/standalone.h"
 #include "gpu/base/text.h"
-#include "gpu/compile/includes.h"
+#include "gpu/source/directives.h"
 
 namespace gridlens::run {
 namespace {
@@ -38,7 +36,7 @@ scene::Scene with_sources(const scene::Scene& scene, const scene::Sources& sourc
 }
 
 std::shared_ptr<const ptx::Program> compiled(const scene::Scene& scene, const Outcome& run, Control& control) {
-    return compile_scene(scene, scene::listing_of(scene, run.setup.values).source, control);
+    return run.tools().compiler.program(scene, run.setup.values, control);
 }
 
 /// What the job's kernels do and on which lines, without the names that nvcc numbers through the whole file.
@@ -74,7 +72,7 @@ bool gives_same_kernels(const scene::Scene& cut, const Outcome& run, Control& co
 
 bool gives_same_runs(const scene::Sources& sources, const Runs& runs, Control& control) {
     const scene::Scene& scene = *runs[0]->scene;
-    if (sources == scene::Sources{scene.code} && compile::includes_in(scene.code).empty()) return true;
+    if (sources == scene::Sources{scene.code} && source::includes_in(scene.code).empty()) return true;
     scene::Scene cut = with_sources(scene, sources);
     cut.folder.clear();
     try {
@@ -95,7 +93,7 @@ bool shows_whole_listing(const Runs& runs, const std::set<u32>& shown) {
 
 std::optional<scene::Sources> needed_code(const Runs& runs, const std::set<u32>& shown, Control& control) {
     const scene::Scene& scene = *runs[0]->scene;
-    scene::Excerpt excerpt({compiled_code(scene), scene::local_headers(scene)});
+    scene::Excerpt excerpt({compiled_code(scene), runs[0]->tools().compiler.local_headers(scene)});
     const std::optional<scene::Sources> probed = excerpt.probed();
     const std::vector<std::string> kernels = kernel_names(runs[0]->job());
     for (const auto& run : runs) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "app/run/runner.h"
 #include "app/scene/draft.h"
 
 namespace gridlens::run {
@@ -47,13 +48,14 @@ scene::Scene scene_with_only(const scene::Scene& scene, const std::set<std::size
     return scene::with_draft(scene, draft);
 }
 
-/// A later launch can decide them, by writing what the shown one left unwritten.
-std::vector<std::string> shown_findings(const Outcome& run) {
-    std::vector<std::string> titles;
+/// The shown launch's findings. A later launch can decide them, by writing what the shown one left unwritten.
+auto shown_findings(const Outcome& run) {
+    std::vector<std::tuple<FindingKind, findings::Severity, std::string, u64, u32>> found;
     for (const findings::Finding& finding : run.verdict.findings) {
-        if (finding.launch == run.setup.launch) titles.push_back(finding.title);
+        if (finding.launch == run.setup.launch)
+            found.emplace_back(finding.kind, finding.severity, finding.array, finding.elements, finding.line);
     }
-    return titles;
+    return found;
 }
 
 }  // namespace
@@ -65,7 +67,7 @@ std::optional<Runs> with_only_launches(const Runs& runs, const std::set<std::siz
     const auto renumbered = [&](std::size_t launch) {
         return static_cast<std::size_t>(std::distance(kept.begin(), kept.find(launch)));
     };
-    Runner runner(EngineChoice::Cpu);
+    Runner runner(runs[0]->tools());
     Runs result;
     for (const auto& run : runs) {
         const auto is_large = [&](std::size_t launch) {

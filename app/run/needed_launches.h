@@ -3,14 +3,15 @@
 
 #include <set>
 
-#include "app/run/runner.h"
+#include "app/run/outcome.h"
 
 namespace gridlens::run {
 
 using Runs = std::vector<std::shared_ptr<const Outcome>>;
 
-/// The same runs of a scene that has only the `kept` launches, which include the shown ones. The runs are of one scene,
-/// which is no capture. None if a shown launch might look different, or if the launches are too large to run again.
+/// The runs, made again from a scene that has only the `kept` launches, which include the shown ones. The runs are of
+/// one scene, which writes its launches out. None if a shown launch might look different, or if the launches are too
+/// large to run again.
 std::optional<Runs> with_only_launches(const Runs& runs, const std::set<std::size_t>& kept, Control& control);
 
 }  // namespace gridlens::run

@@ -1,66 +1,52 @@
-// From a scene and a setting of its sliders to a record: compile, plan, choose an engine, run, analyse.
+// From a scene and a setting of its sliders to an outcome: plan a job, give it to an engine, and judge the record.
 #pragma once
 
-#include <map>
-#include <memory>
+#include <functional>
 
-#include "app/scene/listing.h"
-#include "app/scene/plan.h"
-#include "gpu/device/gpu.h"
-#include "gpu/findings/verdict.h"
-#include "gpu/model/host_program.h"
+#include "app/run/engine.h"
+#include "app/run/outcome.h"
 
 namespace gridlens::run {
 
-enum class EngineChoice : u8 { Auto, Gpu, Cpu };
+/// A Control that also hears of the stages of a run. Both functions are called on the run's thread, if they are set.
+struct RunControl : Control {
+    explicit RunControl(Control& parent) : Control(&parent, {0, 1}) {}
 
-/// One run, with everything that led to it. It never changes.
-struct Outcome {
-    std::shared_ptr<const scene::Scene> scene;
-    scene::Setup setup;
-    scene::Listing listing;
-    scene::Plan plan;
-    Record record;
-    findings::Verdict verdict;
-    std::string slower_because;  ///< why a faster path was not taken; empty on the fastest
-    std::shared_ptr<const model::host::Program> stated_calls;  ///< the scene's host calls, once they are judged
-
-    /// Launches are numbered as the scene's are. A whole program's job has only the shown one.
-    std::size_t launch_count() const { return scene->launches.size(); }
-    const Job& job() const { return plan.job; }
-    const Launch& launch() const { return plan.job.launches[plan.job.shown]; }
-    const LaunchShape& shape() const { return launch().shape; }
-    const LaunchSummary& summary() const { return record.launches[plan.job.shown]; }
-    const scene::LaunchText& launch_text() const { return plan.launches[plan.job.shown]; }
+    /// The code is compiled, and the engine starts.
+    std::function<void()> on_planned;
+    /// What is done so far of a long run in the simulator. The outcome has no verdict, and its record is as
+    /// sim::Options::on_partial describes.
+    std::function<void(std::shared_ptr<const Outcome>)> on_partial;
 };
 
-/// "the CPU simulator", "NVIDIA H100 (CUDA-OpenGL interop)".
-std::string engine_text(const Record& record);
-
-/// Used and destroyed on one thread: the one whose GL context `gl` needs, if it is given.
+/// A runner is used and destroyed on one thread, as its engine is.
 class Runner {
 public:
-    explicit Runner(EngineChoice choice, std::shared_ptr<device::GlBuffers> gl = nullptr);
+    explicit Runner(const Tools& tools, std::unique_ptr<ExecutionEngine> engine = std::make_unique<SimulatorEngine>())
+        : tools_(tools), engine_(std::move(engine)) {}
 
+    /// Compiles, and runs nothing: the outcome has its listing and its plan, and no record.
+    Outcome plan(std::shared_ptr<const scene::Scene> scene, const scene::Setup& setup, Control& control);
     /// Returns when the verdict is final.
     std::shared_ptr<const Outcome> run(std::shared_ptr<const scene::Scene> scene, const scene::Setup& setup,
                                        Control& control);
     /// Returns as soon as there is a picture. The verdict on a large run on a GPU is then still `checking`, and
     /// gpu_checks.h has the way to finish it.
     std::shared_ptr<const Outcome> run_for_picture(std::shared_ptr<const scene::Scene> scene, const scene::Setup& setup,
-                                                   Control& control);
+                                                   RunControl& control);
+
+    const ExecutionEngine& engine() const { return *engine_; }
 
 private:
-    std::shared_ptr<const ptx::Program> program_of(const Outcome& outcome, Control& control);
-    void run_engine(Outcome& outcome, Control& control);
+    void execute(Outcome& outcome, RunControl& control);
 
-    EngineChoice choice_;
-    std::shared_ptr<device::GlBuffers> gl_;
-    std::unique_ptr<device::Gpu> gpu_;
-    std::string no_gpu_because_;  ///< once it has been tried
-
-    std::shared_ptr<const scene::Scene> compiled_scene_;
-    std::map<std::string, std::shared_ptr<const ptx::Program>> programs_;  ///< of that scene, by content key
+    const Tools& tools_;
+    std::unique_ptr<ExecutionEngine> engine_;
+    std::shared_ptr<const scene::Scene> scene_;  ///< the last that was planned
+    std::shared_ptr<LaunchSource> source_;       ///< of that scene
 };
+
+/// "the CPU simulator", "NVIDIA H100 (CUDA-OpenGL interop)".
+std::string engine_text(const Record& record);
 
 }  // namespace gridlens::run

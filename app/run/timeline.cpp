@@ -135,7 +135,7 @@ Stop Timeline::stop_at(const Cursor& cursor, Control& control) {
         count = ticks(cursor.order, time.wave, control).size();
     }
     time.tick = std::min(time.tick, count);
-    return {replay_.moment(order_for(*outcome_, cursor.order), time, control), count};
+    return {replay_.moment(order_for(*outcome_, cursor.order), time, control), count, cursor};
 }
 
 std::string time_text(const Outcome& outcome, const Moment* moment) {

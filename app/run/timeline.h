@@ -1,7 +1,7 @@
 // Moving through one possible order of a run, at four grains. Forward and back visit the same stops.
 #pragma once
 
-#include "app/run/runner.h"
+#include "app/run/outcome.h"
 #include "gpu/sim/replay/replay.h"
 
 namespace gridlens::run {
@@ -27,10 +27,11 @@ struct Position {
 
 struct Stop {
     Moment moment;
-    u64 wave_ticks = 0;  ///< in the wave that the moment is in; 0 at the coarse grains, which do not need it
+    u64 wave_ticks = 0;    ///< in the wave that the moment is in; 0 at the coarse grains, which do not need it
+    scene::Cursor cursor;  ///< that the stop was asked for
 };
 
-/// For one thread at a time.
+/// The steps of one outcome. One thread at a time may use a timeline.
 class Timeline {
 public:
     explicit Timeline(std::shared_ptr<const Outcome> outcome);
@@ -38,7 +39,7 @@ public:
     /// Throws BadInput for a line that no thread runs.
     Position moved(scene::Cursor cursor, Move move, Control& control);
 
-    /// `cursor` has a time. One past the end, as a changed scene may have saved, means the end.
+    /// `cursor` has a time. A time past the end, as a changed scene may have saved, means the end.
     Stop stop_at(const scene::Cursor& cursor, Control& control);
 
 private:

@@ -1,3 +1,3 @@
 find_package(ZLIB REQUIRED)
-gridlens_module(scene gridlens_platform gridlens_source gridlens_compile gridlens_capture_format)
+gridlens_module(scene gridlens_source gridlens_capture_format)
 target_link_libraries(gridlens_scene PRIVATE tomlplusplus::tomlplusplus ZLIB::ZLIB)

@@ -5,12 +5,11 @@
 #include <algorithm>
 #include <set>
 
-#include "app/scene/carried.h"
 #include "app/scene/deck_format.h"
+#include "app/scene/hex.h"
 #include "app/scene/scene_format.h"
-#include "gpu/base/encoding.h"
+#include "gpu/base/utf8.h"
 #include "gpu/capture/format/file.h"
-#include "gpu/platform/input_files.h"
 
 namespace gridlens::scene {
 namespace {
@@ -47,42 +46,80 @@ capture::Capture lightened(capture::Capture run, const Deck& deck) {
     return run;
 }
 
+class CapturedLaunches final : public LaunchList {
+public:
+    explicit CapturedLaunches(std::shared_ptr<const capture::Capture> run) : run_(std::move(run)) {}
+
+    std::size_t count(const Scene& /*scene*/) const override { return std::max<std::size_t>(run_->launches.size(), 1); }
+
+    std::optional<std::vector<std::string_view>> buffer_names(const Scene& /*scene*/) const override {
+        return std::nullopt;
+    }
+
+    std::vector<GridMode> grid_modes(const Scene& /*scene*/, const Setup& /*setup*/) const override {
+        return {GridMode::AsWritten};
+    }
+
+    GridMode grid_mode(const Scene& /*scene*/, const Setup& /*setup*/) const override { return GridMode::AsWritten; }
+
+    std::vector<std::string> grid_arithmetic(const Scene& /*scene*/, const Setup& setup) const override {
+        const LaunchShape& shape = run_->launches.at(setup.launch).shape;
+        std::vector<std::string> lines(shape.dimensions());
+        for (int axis = 0; axis < shape.dimensions(); ++axis) lines[axis] = std::to_string(shape.grid[axis]);
+        return lines;
+    }
+
+    bool follows_code() const override { return false; }
+
+    std::string no_setup_because(const Scene& /*scene*/) const override {
+        return "The program's host code sets up these launches.";
+    }
+
+    std::vector<PrintedText> printed(std::string_view /*by_kernels*/) const override {
+        return {{"THE PROGRAM PRINTED", run_->output}, {"ON STDERR", run_->errors}};
+    }
+
+    std::filesystem::path named_source(const Scene& /*scene*/) const override { return {}; }
+
+    /// In an embedded text, launches keep their memory only where the deck shows them or it is small.
+    std::string text(const Scene& scene, const Deck& deck, Destination destination,
+                     const Headers& headers) const override {
+        const std::string bytes =
+            destination == Destination::Embedded ? file_bytes(lightened(*run_, deck)) : file_bytes(*run_);
+        return fmt::format("format = {}\ntitle = {}\ncode = {}\ncapture = '''{}'''\n{}{}", format_version,
+                           toml_string(scene.title), block_string(scene.code), hex_lines(bytes), headers_text(headers),
+                           deck_text(deck, scene));
+    }
+
+    bool embeds_whole() const override { return false; }
+    std::string capture_file() const override { return file_bytes(*run_); }
+    std::shared_ptr<const capture::Capture> capture() const override { return run_; }
+
+private:
+    std::shared_ptr<const capture::Capture> run_;
+};
+
 }  // namespace
 
 Scene with_capture(const Scene& scene, std::shared_ptr<const capture::Capture> capture) {
     Scene result = {.text = scene.text,
                     .name = scene.name,
-                    .title = utf8_text(std::filesystem::path(capture->files[0].name).filename()),
+                    .title = normalized_text(std::filesystem::path(capture->files[0].name).filename().string()),
                     .source_name = capture->files[0].name,
                     .source_path = scene.source_path,
                     .code = scene.code,
                     .folder = scene.folder,
                     .headers = scene.headers};
-    for (const capture::CapturedLaunch& launch : capture->launches) {
-        result.launches.push_back({.kernel = launch.kernel, .dimensions = launch.shape.dimensions()});
-    }
-    if (result.launches.empty()) result.launches.push_back({.kernel = "no launch"});
     const auto found = std::ranges::find(capture->findings, true, &capture::ProgramFinding::in_launch);
     if (found != capture->findings.end()) result.deck.current.state.setup.launch = found->finding.launch;
-    result.capture = std::move(capture);
+    result.launch_list = std::make_shared<CapturedLaunches>(std::move(capture));
     return result;
-}
-
-std::string read_scene_file(const std::filesystem::path& path) {
-    constexpr u64 most_capture_bytes = u64{4} << 30;
-    return read_at_most(path, extension_of(path) == capture_extension ? most_capture_bytes : most_file_bytes);
 }
 
 Scene scene_of_capture(std::string_view file_bytes, const std::string& name) {
     auto run = std::make_shared<const capture::Capture>(capture::read_capture(file_bytes, name));
     const Scene around = {.name = name, .code = run->files[0].text};
     return with_capture(around, std::move(run));
-}
-
-std::string captured_text(const Scene& scene, const Deck& deck, bool whole) {
-    const std::string bytes = whole ? file_bytes(*scene.capture) : file_bytes(lightened(*scene.capture, deck));
-    return fmt::format("format = {}\ntitle = {}\ncode = {}\ncapture = '''{}'''\n", format_version,
-                       toml_string(scene.title), block_string(scene.code), hex_lines(bytes));
 }
 
 }  // namespace gridlens::scene

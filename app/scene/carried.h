@@ -18,10 +18,6 @@ std::string scene_chunk(std::string_view scene_text);
 /// The SVG element that does.
 std::string scene_element(std::string_view scene_text);
 
-/// Bytes as hexadecimal digits, on lines of their own; and back, or none if it is not that.
-std::string hex_lines(std::string_view bytes);
-std::optional<std::string> from_hex(std::string_view text);
-
 /// The scene's text; none if the bytes are neither a PNG nor an SVG. Throws BadInput, with `name`, for a picture that
 /// carries no scene, is damaged or is cut short.
 std::optional<std::string> carried_scene(std::string_view file_bytes, std::string_view name);

@@ -57,7 +57,7 @@ void read_setup(const Field& table, const Scene& scene, Setup& setup) {
             setup.values[entry.key()] = is_switch(scene, entry.key()) ? i64{entry.boolean()} : entry.integer();
         }
     }
-    const auto launches = std::ssize(scene.launches);
+    const auto launches = static_cast<i64>(scene.launch_count());
     if (const auto launch = table.find("launch")) setup.launch = launch->integer(0, launches - 1);
     read_word(table, "grid", grid_mode_words, setup.grid);
     if (const auto size = table.find("hand_grid")) setup.hand_grid = read_dim3(*size, 1);
@@ -90,12 +90,9 @@ void read_view(const Field& table, const Scene& scene, View& view) {
     read_word(table, "colour", colouring_words, view.colouring);
     read_word(table, "thread_labels", thread_label_words, view.thread_label);
     read_word(table, "memory_labels", memory_label_words, view.memory_label);
-    if (const auto buffer = table.find("buffer"); buffer && scene.capture) {
-        view.buffer = buffer->text();
-    } else if (buffer) {
-        std::vector<std::string_view> names(scene.buffers.size());
-        std::ranges::transform(scene.buffers, names.begin(), &BufferSpec::name);
-        view.buffer = names[buffer->choice(names)];
+    if (const auto buffer = table.find("buffer")) {
+        const auto names = scene.launch_list->buffer_names(scene);
+        view.buffer = names ? std::string((*names)[buffer->choice(*names)]) : buffer->text();
     }
     if (const auto flat = table.find("flat")) view.flat = flat->boolean();
     if (const auto hidden = table.find("hidden")) view.hidden = hidden->boolean();

@@ -12,17 +12,18 @@ void fit_state(const Scene& scene, State& state) {
         if (const auto kept = setup.values.find(name); kept != setup.values.end()) value = kept->second;
     }
     setup.values = std::move(values);
-    if (setup.launch >= scene.launches.size()) {
+    if (setup.launch >= scene.launch_count()) {
         setup.launch = 0;
         state.cursor.time.reset();
     }
-    if (scene.capture) setup = {.launch = setup.launch};
-    if (setup.hand_launch >= scene.launches.size()) {
+    if (scene.launch_list->grid_modes(scene, setup).size() == 1)
+        setup = {.values = setup.values, .launch = setup.launch};
+    if (setup.hand_launch >= scene.launch_count()) {
         setup.hand_launch = 0;
         if (setup.grid == GridMode::ByHand) setup.grid = GridMode::AsWritten;
     }
-    if (!state.view.buffer.empty() && !scene.capture &&
-        std::ranges::find(scene.buffers, state.view.buffer, &BufferSpec::name) == scene.buffers.end()) {
+    const auto names = scene.launch_list->buffer_names(scene);
+    if (!state.view.buffer.empty() && names && std::ranges::count(*names, state.view.buffer) == 0) {
         state.view.buffer.clear();
         state.view.memory_camera.reset();
         state.selection.element.reset();

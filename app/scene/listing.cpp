@@ -45,7 +45,7 @@ std::vector<u32> lines_to_hide(std::span<const source::Directive> directives, co
 }  // namespace
 
 Listing listing_of(const Scene& scene, const Values& values) {
-    Listing listing = {.source = {.name = scene.source_name}};
+    Listing listing = {.source = {.name = scene.source_name, .headers = scene.headers}};
     Values switches;
     for (const Switch& option : scene.switches) switches[option.name] = values.at(option.name);
 

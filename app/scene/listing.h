@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/scene/scene.h"
-#include "gpu/compile/compiler.h"
+#include "gpu/source/compile_input.h"
 
 namespace gridlens::scene {
 

@@ -11,7 +11,6 @@
 #include "app/scene/grid.h"
 #include "gpu/base/error.h"
 #include "gpu/base/text.h"
-#include "gpu/capture/format/capture.h"
 
 namespace gridlens::scene {
 namespace {
@@ -228,25 +227,6 @@ Plan plan_of(const Scene& scene, const Setup& setup, std::shared_ptr<const ptx::
             buffer.type = scalar_type("unsigned char", ScalarKind::Unsigned, 1);  // void*, or unused
     }
     return plan;
-}
-
-std::vector<std::string> grid_arithmetic(const Scene& scene, const Setup& setup) {
-    std::vector<std::string> lines;
-    for (int axis = 0; axis < scene.launches.at(setup.launch).dimensions; ++axis) {
-        if (scene.capture) {
-            lines.push_back(std::to_string(scene.capture->launches.at(setup.launch).shape.grid[axis]));
-            continue;
-        }
-        const Expression size = grid_size(scene, setup, setup.launch, axis);
-        const std::string sum = substituted(size, setup.values);
-        try {
-            const std::string result = std::to_string(evaluate_integer(size, setup.values));
-            lines.push_back(sum == result ? sum : fmt::format("{} = {}", sum, result));
-        } catch (const BadInput&) {
-            lines.push_back(sum + " has no value");
-        }
-    }
-    return lines;
 }
 
 std::string buffer_type_text(const Buffer& buffer) {

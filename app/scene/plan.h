@@ -22,9 +22,6 @@ struct Plan {
 /// Throws BadInput, with the scene's line, where the scene does not fit its kernels or a size is negative.
 Plan plan_of(const Scene& scene, const Setup& setup, std::shared_ptr<const ptx::Program> program);
 
-/// The shown launch's grid with the values put in, an axis a line: "(20 + 8 - 1) / 8 = 3".
-std::vector<std::string> grid_arithmetic(const Scene& scene, const Setup& setup);
-
 /// "float[10][20]"
 std::string buffer_type_text(const Buffer& buffer);
 

@@ -5,18 +5,17 @@
 #include <cctype>
 
 #include "app/scene/captured.h"
-#include "app/scene/carried.h"
 #include "app/scene/deck_format.h"
 #include "app/scene/fragment.h"
+#include "app/scene/hex.h"
 #include "app/scene/limits.h"
 #include "app/scene/scene.h"
 #include "app/scene/scene_format.h"
-#include "gpu/base/encoding.h"
 #include "gpu/base/error.h"
 #include "gpu/base/lookalikes.h"
 #include "gpu/base/text.h"
+#include "gpu/base/utf8.h"
 #include "gpu/capture/format/file.h"
-#include "gpu/platform/input_files.h"
 
 namespace gridlens::scene {
 namespace {
@@ -137,20 +136,21 @@ LaunchSpec read_launch(const Field& table, const std::vector<std::string>& numbe
     return launch;
 }
 
-void read_source(const Field& root, const std::string& name, Scene& scene) {
+void read_source(const Field& root, const std::string& name, const ReadText& read, Scene& scene) {
     const auto source = root.find("source"), code = root.find("code");
     if (source.has_value() == code.has_value()) root.fail("needs either source = \"FILE.cu\" or code = '''...'''");
     if (source) {
         scene.source_name = source->text();
         scene.source_path = scene.folder / scene.source_name;
         scene.folder = scene.source_path.parent_path();
+        if (!read) source->fail("names a file, and no file can be read here");
         try {
-            scene.code = read_text_file(scene.source_path);
+            scene.code = read(scene.source_path);
         } catch (const BadInput& error) {
             throw BadInput(fmt::format("{}: {}", source->place(), error.what()));
         }
     } else {
-        scene.source_name = fmt::format("the code in {}", utf8_text(name));
+        scene.source_name = fmt::format("the code in {}", normalized_text(name));
         scene.code = code->text();
     }
     if (const auto headers = root.find("headers")) {
@@ -197,7 +197,7 @@ std::vector<Field> entries_of(const Field& root, std::string_view key) {
 
 void read_arrangement(const Field& root, Scene& scene) {
     const auto title = root.find("title"), fragment = root.find("fragment");
-    scene.title = title ? title->text() : utf8_text(fs::path(scene.name).stem().string());
+    scene.title = title ? title->text() : normalized_text(fs::path(scene.name).stem().string());
     if (const auto topic = root.find("topic")) scene.topic = topic->text();
     if (const auto summary = root.find("summary")) scene.summary = summary->text();
     scene.fragment = fragment && fragment->boolean();
@@ -226,8 +226,8 @@ void read_arrangement(const Field& root, Scene& scene) {
     label_sliders(scene);
 }
 
-Scene parse_scene(std::string text, const std::string& name, const fs::path& folder) {
-    Scene scene = {.text = utf8_text(std::move(text)), .name = name, .folder = folder};
+Scene parse_scene(std::string_view text, const std::string& name, const fs::path& folder, const ReadText& read) {
+    Scene scene = {.text = normalized_text(text), .name = name, .folder = folder};
     const toml::table table = parse_toml(scene.text, name);
     const Field root(table, "the scene");
     if (const auto format = root.find("format"); format && format->integer(1) > format_version) {
@@ -236,8 +236,8 @@ Scene parse_scene(std::string text, const std::string& name, const fs::path& fol
     }
     root.allow_only({"format", "title", "source", "code", "fragment", "headers", "sliders", "switches", "buffers",
                      "launch", "state", "pin", "presenter", "capture", "host", "topic", "summary"});
-    read_source(root, name, scene);
-    scene.code = utf8_text(std::move(scene.code));
+    read_source(root, name, read, scene);
+    scene.code = normalized_text(scene.code);
 
     if (const auto run = root.find("capture")) {
         root.allow_only({"format", "title", "source", "code", "headers", "capture", "state", "pin", "presenter"});
@@ -253,30 +253,21 @@ Scene parse_scene(std::string text, const std::string& name, const fs::path& fol
     return scene;
 }
 
-Scene with_code(const Scene& scene, std::string code) {
+Scene with_code(const Scene& scene, std::string_view code) {
     Scene result = scene;
-    result.code = utf8_text(std::move(code));
+    result.code = normalized_text(code);
     if (result.fragment) result.set_aside = sift(result.code).set_aside;
     return result;
 }
 
-Scene load_scene(const fs::path& path) {
-    std::string bytes = read_scene_file(path);
-    if (capture::is_capture_file(bytes)) return scene_of_capture(bytes, path.string());
-    auto carried = carried_scene(bytes, path.string());
-    if (!carried) {
-        if (const std::string kind = extension_of(path); kind == ".png" || kind == ".svg" || kind == capture_extension)
-            throw BadInput(fmt::format("{} is damaged or cut short, or is no {} file", path.string(), kind));
-        require_text(utf8_text(bytes.substr(0, 64)), path.string());
-        if (extension_of(path) != ".toml" && bytes.find("__global__") != std::string::npos &&
-            bytes.find("code") == std::string::npos) {
-            throw BadInput(fmt::format("{} is not a scene. CUDA code needs a name that ends in .cu.", path.string()));
-        }
-        return parse_scene(std::move(bytes), path.string(), fs::absolute(path).parent_path());
-    }
-    Scene scene = parse_scene(std::move(*carried), path.string(), {});
-    scene.from_figure = true;
+Scene bare_scene(std::string_view code, const fs::path& file) {
+    constexpr const char* no_setup = "format = 1\ncode = ''\n\n[[launch]]\nkernel = ''\ngrid = [1]\nblock = [1]\n";
+    const std::string name = file.empty() ? "kernel.cu" : file.filename().string();
+    Scene scene = with_code(parse_scene(no_setup, name, file.parent_path()), code);
+    scene.title = scene.source_name = name;
     return scene;
 }
+
+bool awaits_proposal(const Scene& scene) { return !scene.launches.empty() && scene.launches.front().kernel.empty(); }
 
 }  // namespace gridlens::scene

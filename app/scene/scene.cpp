@@ -95,7 +95,8 @@ void assign(const Scene& scene, Setup& setup, std::string_view assignment) {
 }
 
 void assign_grid(const Scene& scene, Setup& setup, std::string_view choice) {
-    if (scene.capture) throw BadInput("a captured launch keeps its grid: make it a scene to change that");
+    if (scene.launch_list->grid_modes(scene, setup).size() == 1)
+        throw BadInput("a captured launch keeps its grid: make it a scene to change that");
     if (choice == "up" || choice == "down") {
         if (std::ranges::none_of(scene.launches, [](const LaunchSpec& launch) { return can_round(launch); })) {
             throw BadInput("this scene's grid is not a size divided by the block's, so it cannot be rounded");

@@ -2,17 +2,14 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
-#include "app/scene/state.h"
+#include "app/scene/launch_list.h"
 #include "gpu/record/fill.h"
-
-namespace gridlens::capture {
-struct Capture;
-}
 
 namespace gridlens::scene {
 
@@ -69,12 +66,12 @@ struct Scene {
     std::string source_name;            ///< for messages
     std::filesystem::path source_path;  ///< empty if the code is in the scene file
     std::string code;
-    std::filesystem::path folder;                ///< where its headers are looked for; empty for none
-    std::map<std::string, std::string> headers;  ///< carried in the file, by the name that includes them
+    std::filesystem::path folder;  ///< where its headers are looked for; empty for none
+    Headers headers;               ///< carried in the file, by the name that includes them
     std::vector<Slider> sliders;
     std::vector<Switch> switches;
     std::vector<BufferSpec> buffers;
-    std::vector<LaunchSpec> launches;
+    std::vector<LaunchSpec> launches;        ///< those that the file writes out; `launch_list` knows all there are
     std::shared_ptr<const HostScript> host;  ///< the host's calls around the launches; null if the file states none
     Deck deck;
     bool from_figure = false;  ///< it was read from a PNG or an SVG, which saving must not overwrite
@@ -87,22 +84,32 @@ struct Scene {
     std::vector<std::string> remarks;  ///< sentences on what a proposal assumed or left out
     std::vector<std::string> stated;   ///< the buffers of a proposal whose size the user has stated
 
-    std::shared_ptr<const capture::Capture> capture;  ///< the run of a whole program; null in an ordinary scene
+    std::shared_ptr<const LaunchList> launch_list = written_launches();
+
+    std::size_t launch_count() const { return launch_list->count(*this); }
+    std::shared_ptr<const capture::Capture> capture() const { return launch_list->capture(); }
 };
 
-/// `name` is for messages. Throws BadInput with the line, or Unsupported for a newer format.
-Scene parse_scene(std::string text, const std::string& name, const std::filesystem::path& folder);
+/// Gives the text of a file, or throws BadInput.
+using ReadText = std::function<std::string(const std::filesystem::path&)>;
 
-/// A scene file, or a figure that carries one.
-Scene load_scene(const std::filesystem::path& path);
+/// `name` is for messages. A source file that the text names is read with `read`, from `folder`.
+/// Throws BadInput with the line, or Unsupported for a newer format.
+Scene parse_scene(std::string_view text, const std::string& name, const std::filesystem::path& folder = {},
+                  const ReadText& read = {});
 
-/// The same scene around other code. It compiles nothing and touches no file.
-Scene with_code(const Scene& scene, std::string code);
+/// Code with no setup yet. `file` is where the code is from, or empty.
+Scene bare_scene(std::string_view code, const std::filesystem::path& file);
+/// Whether the scene is still as bare_scene() made it, but for its code.
+bool awaits_proposal(const Scene& scene);
 
-/// The scene's own text, comments and all, with its present code, and `deck` in place of the one it had.
-/// If it is to be saved in `folder` and its source file is not found from there, or `folder` is empty, the code and
-/// its local headers go into the text. Otherwise the text names the source file, and the caller sees to that.
-std::string scene_text(const Scene& scene, const Deck& deck, const std::filesystem::path& folder = {});
+/// The scene around other code. Nothing is compiled, and no file is touched.
+Scene with_code(const Scene& scene, std::string_view code);
+
+/// The scene's own text, comments and all, with its present code, and `deck` in place of the one it had. Where the
+/// destination cannot find the scene's files, the text holds the code, and `local_headers` besides the carried ones.
+std::string scene_text(const Scene& scene, const Deck& deck, Destination destination = Destination::Embedded,
+                       const Headers& local_headers = {});
 
 /// Each slider and switch at the value that defines it, and the whole launch in view.
 State initial_state(const Scene& scene);

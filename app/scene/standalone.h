@@ -5,11 +5,8 @@
 
 namespace gridlens::scene {
 
-/// The headers that the scene carries, and those at or below its folder that any #include names.
-std::map<std::string, std::string> local_headers(const Scene& scene);
-
 /// The scene's title, code, carried headers, sliders, switches, buffers, launches and host calls, with `slide` as its
-/// state. Nothing else of its file is in the text, and no comment. The scene is no capture.
+/// state. Nothing else of its file is in the text, and no comment. The scene writes its launches out.
 std::string slide_scene_text(const Scene& scene, const Slide& slide);
 
 }  // namespace gridlens::scene

@@ -5,27 +5,13 @@
 #include <algorithm>
 #include <set>
 
-#include "app/scene/captured.h"
 #include "app/scene/deck_format.h"
 #include "app/scene/scene_format.h"
 #include "app/scene/standalone.h"
-#include "gpu/base/encoding.h"
 #include "gpu/base/text.h"
-#include "gpu/compile/includes.h"
-#include "gpu/platform/files.h"
 
 namespace gridlens::scene {
 namespace {
-
-namespace fs = std::filesystem;
-
-std::string headers_text(const Scene& scene, bool carry) {
-    const std::map<std::string, std::string> headers = carry ? local_headers(scene) : scene.headers;
-    std::string text = headers.empty() ? "" : "\n[headers]\n";
-    for (const auto& [name, header] : headers)
-        text += fmt::format("{} = {}\n", toml_string(name), block_string(header));
-    return text;
-}
 
 std::string inline_text(const Field& field);
 
@@ -50,15 +36,11 @@ std::string inline_text(const Field& field) {
 
 }  // namespace
 
-std::map<std::string, std::string> local_headers(const Scene& scene) {
-    std::map<std::string, std::string> headers = scene.headers;
-    if (scene.folder.empty()) return headers;
-    const fs::path folder = fs::absolute(scene.folder).lexically_normal();
-    for (const auto& [path, bytes] : compile::headers_of(scene.code, {&folder, 1})) {
-        const fs::path name = path.lexically_relative(folder);
-        if (bytes && !name.empty() && *name.begin() != "..") headers.try_emplace(name.string(), utf8_text(*bytes));
-    }
-    return headers;
+std::string headers_text(const Headers& headers) {
+    std::string text = headers.empty() ? "" : "\n[headers]\n";
+    for (const auto& [name, header] : headers)
+        text += fmt::format("{} = {}\n", toml_string(name), block_string(header));
+    return text;
 }
 
 std::string slide_scene_text(const Scene& scene, const Slide& slide) {
@@ -73,7 +55,7 @@ std::string slide_scene_text(const Scene& scene, const Slide& slide) {
         if (const auto field = root.find(key)) add(fmt::format("[{}]", key), *field);
     }
     for (const Field& launch : root.at("launch").items()) add("[[launch]]", launch);
-    return text + headers_text(scene, false) + deck_text({slide}, scene);
+    return text + headers_text(scene.headers) + deck_text({slide}, scene);
 }
 
 void add_lines(const toml::node& node, std::set<u32>& lines) {
@@ -96,14 +78,15 @@ std::string block_string(const std::string& text) {
     return literal ? "'''\n" + text + "'''" : toml_string(text);
 }
 
-std::string scene_text(const Scene& scene, const Deck& deck, const fs::path& folder) {
-    if (scene.capture)
-        return captured_text(scene, deck, !folder.empty()) + headers_text(scene, true) + deck_text(deck, scene);
+std::string scene_text(const Scene& scene, const Deck& deck, Destination destination, const Headers& local_headers) {
+    Headers headers = scene.headers;
+    headers.insert(local_headers.begin(), local_headers.end());
+    return scene.launch_list->text(scene, deck, destination, headers);
+}
+
+std::string edited_scene_text(const Scene& scene, const Deck& deck, bool holds_code, const Headers& headers) {
     const toml::table root = parse_toml(scene.text, scene.title);
     const bool has_file = !scene.source_path.empty();
-    const bool stays =
-        has_file ? is_same_file(folder / scene.source_name, scene.source_path) : is_same_file(folder, scene.folder);
-    const bool carry = folder.empty() || !stays;
 
     std::set<u32> dropped;
     for (const char* key : {"state", "pin", "presenter", "headers"}) {
@@ -111,7 +94,7 @@ std::string scene_text(const Scene& scene, const Deck& deck, const fs::path& fol
     }
     u32 source_line = 0;
     const toml::node* source = root.get(has_file ? "source" : "code");
-    if (source != nullptr && (has_file ? carry : source->value_or(std::string()) != scene.code)) {
+    if (source != nullptr && (has_file ? holds_code : source->value_or(std::string()) != scene.code)) {
         add_lines(*source, dropped);
         source_line = source->source().begin.line;
     }
@@ -123,7 +106,7 @@ std::string scene_text(const Scene& scene, const Deck& deck, const fs::path& fol
     }
     text.erase(text.find_last_not_of('\n') + 2);
 
-    return text + headers_text(scene, carry) + deck_text(deck, scene);
+    return text + headers_text(headers) + deck_text(deck, scene);
 }
 
 }  // namespace gridlens::scene

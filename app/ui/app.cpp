@@ -51,7 +51,7 @@ void draw_workspace(App& app, Rect area) {
 void follow_document(App& app) {
     scene::Slide& slide = app.document.slide();
     const bool other_work = std::exchange(app.followed, app.document.identity()) != app.document.identity();
-    const bool runs = !editor::awaits_proposal(app.scene());
+    const bool runs = !scene::awaits_proposal(app.scene());
     for (Side* side : {&app.main, &app.beside}) {
         if (other_work || !runs) side->live.forget();
         side->live.hold(typing(app));

@@ -7,7 +7,7 @@
 #include "app/document/recovery.h"
 #include "app/figure/figure.h"
 #include "app/picture/stage.h"
-#include "app/run/live.h"
+#include "app/run/live_frame.h"
 #include "app/ui/canvas.h"
 #include "app/ui/editor.h"
 #include "app/ui/guessed_sizes.h"
@@ -52,7 +52,7 @@ struct Side {
 
     bool settled() const { return live.settled() && exhibit.settled(); }
 
-    run::Live live;
+    run::LiveFrame live;
     views::LiveDiagram exhibit;
     picture::Stage stage;  ///< as its cameras say, from the last frame
     picture::Stage shown;  ///< as it was drawn, on its way there

@@ -198,11 +198,11 @@ void draw_controls(App& app, Rect area) {
     fill(app, area, style.theme.panel);
     scrolling(app, "controls", area, std::round(style.px(15)), [&](Rect& rest) {
         draw_run_button(app, rest);
-        if (editor::awaits_proposal(app.scene())) return;
+        if (scene::awaits_proposal(app.scene())) return;
         const std::vector<views::ViewControl> knobs = knobs_of(app);
         if (!knobs.empty()) section(app, rest, "THIS VIEW");
         for (const views::ViewControl& knob : knobs) draw_knob(app, knob, rest.cut_top(value_control_height(app)));
-        if (app.scene().capture) {
+        if (app.scene().capture()) {
             draw_program(app, rest, area.height());
         } else {
             draw_launches(app, rest);
@@ -214,7 +214,7 @@ void draw_controls(App& app, Rect area) {
         for (const scene::Switch& option : app.scene().switches)
             draw_value_control(app, option.name, rest.cut_top(style.px(28)));
         if (const auto chosen =
-                app.scene().capture
+                app.scene().capture()
                     ? std::nullopt
                     : choice(app, rest.cut_top(style.px(27)), {"Setup", "Sweep"}, SIZE_MAX,
                              "Edit the sliders, buffers and launches (F3), or try ranges of the sliders (F4)")) {

@@ -18,7 +18,7 @@ void take_outside_change(App& app) {
 
 void note_problem(App& app) {
     Editor& editor = app.editor;
-    const bool bare = editor::awaits_proposal(app.scene());
+    const bool bare = scene::awaits_proposal(app.scene());
     const std::string& problem = bare ? editor.proposer.error() : app.main.live.error();
     const auto& tried = bare ? editor.proposer.tried() : app.main.live.tried();
     if (problem == editor.problem && tried == editor.diagnosed) return;
@@ -52,7 +52,7 @@ void follow_files(App& app) {
 
 void follow_code(App& app) {
     Editor& editor = app.editor;
-    const bool written = !app.scene().proposed && !editor::awaits_proposal(app.scene());
+    const bool written = !app.scene().proposed && !scene::awaits_proposal(app.scene());
     if (editor.proposer.follow(app.document, app.main.live, typing(app))) {
         app.main.live.drop_error();
         app.beside.live.drop_error();

@@ -47,18 +47,11 @@ void mark_run(const App& app, LineMarks& marks) {
     const run::Frame& frame = app.frame();
     if (!frame.outcome || !app.editor.problem.empty()) return;
     const picture::Theme& theme = app.style().theme;
-    const scene::Scene& scene = *frame.outcome->scene;
-    if (scene.capture && frame.outcome->listing.source.name != scene.source_name)
-        return;  // its lines are another file's
-    const editor::LineMap map(scene.capture ? frame.outcome->listing.source.text : scene.code,
-                              app.editor.buffer.text());
+    const auto code = frame.outcome->source->code_as_run(*frame.outcome);
+    if (!code) return;
+    const editor::LineMap map(*code, app.editor.buffer.text());
     marks[map.now(picture::marked_line(frame))].stepped = true;
-    // What lies between the listed lines is on the other side of a switch.
-    u32 next = 1;
-    for (const scene::ListedLine& line : frame.outcome->listing.lines) {
-        for (; next < line.number; ++next) marks[map.now(next)].dim = !scene.capture;
-        ++next;
-    }
+    for (const u32 line : frame.outcome->source->switched_off_lines(*frame.outcome)) marks[map.now(line)].dim = true;
     if (frame.view.hidden) return;
     for (const auto& [line, threads] : frame.outcome->summary().line_threads)
         marks[map.now(line)].count = grouped(threads);

@@ -5,7 +5,9 @@
 #include "app/cairo/export.h"
 #include "app/figure/carry.h"
 #include "app/figure/png.h"
+#include "app/native/tools.h"
 #include "app/render/screen.h"
+#include "app/run/runner.h"
 #include "app/ui/clipboard.h"
 #include "app/ui/exhibits.h"
 #include "app/ui/files.h"
@@ -82,7 +84,7 @@ void start_export(App& app, const fs::path& path) {
     app.notice = {};
     app.export_task = std::make_unique<Task>(
         app.export_worker, [scene = app.document.scene(), deck = app.document.deck(), choice, path](Control& control) {
-            run::Runner runner(run::EngineChoice::Cpu);  // the GPU belongs to the window's own worker
+            run::Runner runner(native::tools());  // the GPU belongs to the window's own worker
             figure::Manifest manifest;
             const auto files =
                 cairo::export_deck(scene, deck, choice.steps, choice.options, path, runner, control, &manifest);

@@ -4,6 +4,7 @@
 #include "app/cairo/export.h"
 #include "app/run/lessons.h"
 #include "app/scene/captured.h"
+#include "app/scene_file/scene_file.h"
 #include "app/ui/dialogs.h"
 #include "app/ui/exports.h"
 #include "app/ui/files.h"
@@ -91,11 +92,12 @@ fs::path typed_save_path(const App& app) {
 void save_typed(App& app, bool replace_work) {
     using enum native::FileKind;
     const fs::path path = typed_save_path(app);
-    const auto kind = run::is_cuda_source(path)                        ? Source
-                      : extension_of(path) == scene::capture_extension ? Capture
-                                                                       : Scene;
+    const auto kind = scene_file::is_cuda_source(path)                      ? Source
+                      : extension_of(path) == scene_file::capture_extension ? Capture
+                                                                            : Scene;
     const fs::path& own = kind == Source ? app.document.code_path() : app.document.path();
-    const bool is_own = kind != Capture && is_same_file(path, own) && run::is_cuda_source(own) == (kind == Source);
+    const bool is_own =
+        kind != Capture && is_same_file(path, own) && scene_file::is_cuda_source(own) == (kind == Source);
     try {
         if (!is_own) confirm_replacing(app, {path, kind}, native::header_files(app.scene()));
     } catch (const native::ReplacesWork&) {

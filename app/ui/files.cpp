@@ -4,8 +4,10 @@
 #include <unistd.h>
 
 #include "app/guess/proposal.h"
+#include "app/native/open.h"
 #include "app/run/lessons.h"
 #include "app/scene/captured.h"
+#include "app/scene_file/scene_file.h"
 #include "app/ui/player.h"
 #include "gpu/base/encoding.h"
 #include "gpu/platform/files.h"
@@ -51,33 +53,23 @@ void replace_scene(App& app, scene::Scene scene, fs::path path, bool saved, cons
     });
 }
 
-fs::path save_path_for(const std::string& name, const scene::Scene& scene) {
-    return run::names_lesson(name) || scene.from_figure || (scene.capture && scene.text.empty()) ? fs::path()
-                                                                                                 : fs::absolute(name);
-}
-
-scene::Scene scene_named(const std::string& name) {
-    if (!run::is_cuda_source(name)) return run::open_scene(name);
-    return editor::bare_scene(read_text_file(name), fs::absolute(name));
-}
-
 void open(App& app, const std::string& name) {
-    scene::Scene scene = scene_named(name);
-    fs::path path = save_path_for(name, scene);
+    scene::Scene scene = native::open_without_proposal(name);
+    fs::path path = native::save_path_for(name, scene);
     replace_scene(app, std::move(scene), std::move(path), true, [name](App& a) {
-        start_lesson(a, run::names_lesson(name));
+        start_lesson(a, native::names_lesson(name));
         welcome_code(a);
     });
 }
 
 void welcome_code(App& app) {
-    if (!editor::awaits_proposal(app.scene())) return;
+    if (!scene::awaits_proposal(app.scene())) return;
     app.editor.open = true;
     if (guess::is_whole_program(app.scene().code)) offer_run(app);
 }
 
 void new_kernel(App& app) {
-    replace_scene(app, editor::bare_scene(starter_kernel, {}), {}, true, [](App& a) { go_to_line(a, 0); });
+    replace_scene(app, scene::bare_scene(starter_kernel, {}), {}, true, [](App& a) { go_to_line(a, 0); });
 }
 
 void paste_kernel(App& app) {
@@ -85,7 +77,7 @@ void paste_kernel(App& app) {
     std::string code = utf8_text(clipboard != nullptr ? clipboard : "");
     if (code.find("__global__") == std::string::npos)
         throw BadInput("The clipboard holds no kernel: there is no __global__ in it.");
-    replace_scene(app, editor::bare_scene(std::move(code), {}), {}, false, welcome_code);
+    replace_scene(app, scene::bare_scene(std::move(code), {}), {}, false, welcome_code);
 }
 
 void ask_open(App& app) { app.open_dialog(Dialog::Open, (working_folder(app) / "").string()); }
@@ -94,7 +86,7 @@ void save(App& app) { app.document.path().empty() ? ask_save_as(app) : save_as(a
 
 void ask_save_as(App& app) {
     const fs::path& own = app.document.path();
-    const bool only_code = app.scene().proposed || editor::awaits_proposal(app.scene());
+    const bool only_code = app.scene().proposed || scene::awaits_proposal(app.scene());
     const fs::path fresh = only_code && app.document.deck().pins.empty() ? unused_file(app, "kernel", "cu")
                                                                          : unused_file(app, "class", "toml");
     app.open_dialog(Dialog::SaveAs, (own.empty() ? fresh : own).string());
@@ -105,7 +97,7 @@ void save_as(App& app, const fs::path& path) {
     const bool edited = app.document.has_unsaved_code();
     const fs::path source = app.document.code_path();
     app.document.save(path);
-    if (extension_of(path) == scene::capture_extension) return app.tell("Saved " + path.string());
+    if (extension_of(path) == scene_file::capture_extension) return app.tell("Saved " + path.string());
     const fs::path& code = app.document.code_path();
     const bool both = edited && !code.empty() && code != app.document.path();
     app.tell("Saved " + app.document.path().string() + (both ? " and " + code.filename().string() : ""));

@@ -10,10 +10,8 @@ namespace gridlens::ui {
 std::filesystem::path unused_file(const App& app, std::string_view stem, std::string_view extension);
 
 /// The file that Save may write for a scene that was opened by this name; empty if there is none.
-std::filesystem::path save_path_for(const std::string& name, const scene::Scene& scene);
 
 /// The scene of a file or a lesson. That of a .cu file is bare, and gets its proposal in the background.
-scene::Scene scene_named(const std::string& name);
 
 /// `saved` is false for work that is in no file of the user's. `then` follows once the scene is open, which may be
 /// after the user has been asked about the work that it replaces.

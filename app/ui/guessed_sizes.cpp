@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-#include "app/guess/growth.h"
+#include "app/run/growth.h"
 #include "app/ui/widgets.h"
 
 namespace gridlens::ui {
@@ -49,7 +49,7 @@ void draw_guessed_sizes(App& app, const Rect& card, Rect& area) {
     if (sizes.identity != app.document.identity()) sizes = {.identity = app.document.identity()};
     const picture::Style& style = app.style();
     const std::shared_ptr<const scene::Scene> scene = app.document.scene();  // stating a size replaces it
-    const std::vector<std::size_t> guessed = guess::guessed_buffers(*scene);
+    const std::vector<std::size_t> guessed = run::guessed_buffers(*scene);
     if (guessed.empty()) return;
 
     const float pad = std::round(style.px(11)), row = std::round(style.px(size_row)),

@@ -100,11 +100,9 @@ void draw_printed(App& app, Rect& area, const std::string& title, const std::str
 }
 
 void draw_output(App& app, Rect& area) {
-    const capture::Capture* const run = app.scene().capture.get();
-    if (run == nullptr && app.outcome() != nullptr) draw_printed(app, area, "PRINTED", app.outcome()->record.output);
-    if (run == nullptr) return;
-    draw_printed(app, area, "THE PROGRAM PRINTED", run->output);
-    draw_printed(app, area, "ON STDERR", run->errors);
+    const std::string_view by_kernels = app.outcome() != nullptr ? app.outcome()->record.output : std::string_view();
+    for (const auto& [title, text] : app.scene().launch_list->printed(by_kernels))
+        draw_printed(app, area, std::string(title), std::string(text));
 }
 
 }  // namespace

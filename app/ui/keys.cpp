@@ -94,7 +94,7 @@ KeyGroup launch_keys() {
               "Next launch",
               {key(GLFW_KEY_L)},
               [](App& a, int) {
-                  if (const std::size_t count = a.scene().launches.size(); count > 0)
+                  if (const std::size_t count = a.scene().launch_count(); count > 0)
                       run::show_launch(a.state(), (a.state().setup.launch + 1) % count);
               }},
              {"F3", "Sliders, buffers and launches", {key(GLFW_KEY_F3)}, opens(Dialog::Setup)},

@@ -1,6 +1,7 @@
 #include "app/ui/lesson.h"
 
 #include "app/course/question.h"
+#include "app/native/tools.h"
 #include "app/run/lessons.h"
 #include "app/ui/player.h"
 #include "app/ui/widgets.h"
@@ -75,8 +76,8 @@ void follow_question(App& app) {
     if (typing(app)) return;
     const std::pair key(app.document.scene(), panel.step);
     panel.asked.want(key, panel.worker, [key](Control& control) {
-        auto readings =
-            std::make_shared<course::FactSources>(course::SlideRunner().show(key.first, key.second, control));
+        auto readings = std::make_shared<course::FactSources>(
+            course::SlideRunner(native::tools()).show(key.first, key.second, control));
         course::add_question_names(*key.second.teaching.question, *readings);
         return readings;
     });
@@ -215,7 +216,7 @@ void check_exercise(App& app) {
     panel.feedback = {};
     panel.judged = app.document.scene();
     panel.judging = std::make_unique<Task>(panel.worker, [scene = panel.judged, step = panel.step](Control& control) {
-        return std::make_shared<course::ExerciseResult>(course::judge(scene, step, control));
+        return std::make_shared<course::ExerciseResult>(course::judge(scene, step, native::tools(), control));
     });
     app.wake_in(0);
 }

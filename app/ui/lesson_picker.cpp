@@ -21,8 +21,7 @@ void follow_thumbnails(App& app, u32 width, u32 height) {
     LessonPicker& picker = app.picker;
     if (picker.cards.empty()) {
         for (const run::Lesson& lesson : run::lessons()) {
-            picker.cards.push_back({lesson.id, std::make_shared<scene::Scene>(
-                                                   scene::parse_scene(std::string(lesson.text), lesson.id, {}))});
+            picker.cards.push_back({lesson.id, std::make_shared<scene::Scene>(run::lesson_scene(lesson))});
         }
     }
     const picture::Theme& theme = app.style().theme;

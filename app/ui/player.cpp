@@ -19,7 +19,7 @@ void advance(App& app, Move move) {
 }  // namespace
 
 bool at_the_end(App& app) {
-    return !app.state().cursor.time && app.state().setup.launch + 1 == app.scene().launches.size();
+    return !app.state().cursor.time && app.state().setup.launch + 1 == app.scene().launch_count();
 }
 
 void step(App& app, int direction) {
@@ -38,7 +38,7 @@ void go_to_start(App& app) {
 void go_to_end(App& app) {
     app.player.playing = false;
     app.main.live.stop_moving();
-    run::show_launch(app.state(), app.scene().launches.size() - 1);
+    run::show_launch(app.state(), app.scene().launch_count() - 1);
     app.state().cursor.time.reset();
 }
 

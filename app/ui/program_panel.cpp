@@ -3,8 +3,8 @@
 
 #include <cmath>
 
-#include "app/run/captured_run.h"
 #include "app/run/commands.h"
+#include "app/run/program_commands.h"
 #include "app/scene/captured.h"
 #include "app/ui/widgets.h"
 #include "gpu/base/text.h"
@@ -114,7 +114,7 @@ void draw_calls(App& app, Rect& area, const capture::Capture& run, float most_he
 void draw_shape(App& app, Rect& area) {
     const run::Outcome* const outcome = app.outcome();
     const auto number = outcome != nullptr ? run::shown_buffer(*outcome, app.frame().view) : std::nullopt;
-    if (!number || outcome->scene->capture != app.scene().capture) return;
+    if (!number || outcome->scene->capture() != app.scene().capture()) return;
     const Buffer& buffer = outcome->job().buffers[*number];
     const std::size_t axes = buffer.shape.size();
     section(app, area, "SHAPE (0 FOR NONE)");
@@ -128,7 +128,8 @@ void draw_shape(App& app, Rect& area) {
         label(app, line, {names[at], Font::Text, app.style().theme.ink}, 13);
         if (!typed || std::exchange(sizes[at], *typed) == *typed) continue;
         attempt(app, [&](App& a) {
-            const auto changed = run::reshaped(*a.scene().capture, outcome->setup.launch, *number, sizes[0], sizes[1]);
+            const auto changed =
+                run::reshaped(*a.scene().capture(), outcome->setup.launch, *number, sizes[0], sizes[1]);
             a.document.edit(scene::with_capture(a.scene(), changed), false);
             a.state().view.memory_camera.reset();
         });
@@ -140,7 +141,7 @@ void draw_shape(App& app, Rect& area) {
 void draw_run_button(App& app, Rect& area) {
     if (!has_program(app)) return;
     const picture::Style& style = app.style();
-    const bool running = app.program.task != nullptr, ran = app.scene().capture != nullptr;
+    const bool running = app.program.task != nullptr, ran = app.scene().capture() != nullptr;
     section(app, area, "PROGRAM");
     Rect line = area.cut_top(style.px(27));
     if (app.program.agreed && !running) {
@@ -149,7 +150,7 @@ void draw_run_button(App& app, Rect& area) {
             attempt(app, offer_run);
         line.cut_right(style.px(6));
     }
-    const bool due = !ran || app.scene().code != app.scene().capture->files[0].text;
+    const bool due = !ran || app.scene().code != app.scene().capture()->files[0].text;
     if (button(app, line,
                running ? "Stop"
                : ran   ? "Run again"
@@ -164,7 +165,7 @@ void draw_run_button(App& app, Rect& area) {
 }
 
 void draw_program(App& app, Rect& area, float panel_height) {
-    const std::shared_ptr<const capture::Capture> run = app.scene().capture;
+    const std::shared_ptr<const capture::Capture> run = app.scene().capture();
     draw_ending(app, area, *run);
     draw_calls(app, area, *run, std::max(panel_height * 0.42F, app.style().px(110)));
     if (run->launches.empty()) return;

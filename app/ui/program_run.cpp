@@ -63,12 +63,12 @@ void start_program(App& app) {
 }
 
 void show_capture(App& app, std::shared_ptr<const capture::Capture> capture) {
-    const bool again = app.scene().capture != nullptr;
+    const bool again = app.scene().capture() != nullptr;
     scene::Scene scene = scene::with_capture(app.scene(), std::move(capture));
     const scene::Slide opening = scene.deck.current;
     app.main.live.stop_moving();
     // A setup or pins of the user's are one Ctrl+Z away.
-    const bool own_work = !again && !app.scene().proposed && !editor::awaits_proposal(app.scene());
+    const bool own_work = !again && !app.scene().proposed && !scene::awaits_proposal(app.scene());
     own_work ? app.document.revise(std::move(scene)) : app.document.adopt(std::move(scene));
     if (again) return;
     app.document.slide() = opening;
@@ -81,7 +81,7 @@ void show_capture(App& app, std::shared_ptr<const capture::Capture> capture) {
 bool has_program(App& app) {
     ProgramRun& run = app.program;
     if (std::exchange(run.judged, app.document.scene()) != app.document.scene()) {
-        run.whole = app.scene().capture || guess::is_whole_program(app.scene().code);
+        run.whole = app.scene().capture() || guess::is_whole_program(app.scene().code);
     }
     return run.whole;
 }
@@ -151,9 +151,9 @@ void run_dialog_body(App& app) {
 }
 
 void make_launch_scene(App& app) {
-    if (!app.scene().capture) throw BadInput("Run the program first: F6.");
+    if (!app.scene().capture()) throw BadInput("Run the program first: F6.");
     replace_scene(
-        app, guess::scene_of_launch(*app.scene().capture, app.state().setup.launch, app.scene().folder), {}, true,
+        app, guess::scene_of_launch(*app.scene().capture(), app.state().setup.launch, app.scene().folder), {}, true,
         [](App& a) {
             a.tell("This launch is now a scene, with fills in place of the program's data. Ctrl+Z goes back.");
         });

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 #include <imgui_stdlib.h>
 
+#include "app/native/tools.h"
 #include "app/ui/dialogs.h"
 
 namespace gridlens::ui {
@@ -214,7 +215,7 @@ const Compiled* follow_setup(App& app, SetupDialog& dialog) {
         dialog.judged.reset();
     }
     dialog.kernels.want(dialog.scene, dialog.worker, [scene = dialog.scene](Control& control) {
-        return std::make_shared<const Compiled>(guess::compile_kernels(*scene, control));
+        return std::make_shared<const Compiled>(guess::compile_kernels(*scene, native::tools().compiler, control));
     });
     if (dialog.proposing && dialog.proposing->wait({})) {
         app.dialog.error = dialog.proposing->error();
@@ -233,10 +234,9 @@ const Compiled* follow_setup(App& app, SetupDialog& dialog) {
 }  // namespace
 
 void setup_dialog_body(App& app, SetupDialog& dialog) {
-    if (app.scene().capture || editor::awaits_proposal(app.scene())) {
+    if (const std::string reason = app.scene().launch_list->no_setup_because(app.scene()); !reason.empty()) {
         heading(app, "Setup");
-        return hint(app, app.scene().capture ? "The program's host code sets up these launches."
-                                             : "There is none until the code compiles.");
+        return hint(app, reason);
     }
     SetupForm form(app, dialog, follow_setup(app, dialog));
     ImGui::AlignTextToFramePadding();

@@ -132,7 +132,7 @@ void draw_side(App& app, scene::State& state, Side& side, Rect area, const std::
     const picture::Style& style = app.style();
     const run::Frame& frame = side.live.frame();
     const Editor& editor = app.editor;
-    std::string problem = editor::awaits_proposal(app.scene()) ? editor.problem : side.live.error();
+    std::string problem = scene::awaits_proposal(app.scene()) ? editor.problem : side.live.error();
     const bool listed = !editor.errors.empty() && editor.open && !app.presenting;
     if (editor.proposer.busy() && editor.errors.empty() && editor.diagnosed == app.document.scene())
         problem.clear();  // a launch that fits the edited kernel is on its way

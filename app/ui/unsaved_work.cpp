@@ -96,9 +96,7 @@ void redo(App& app) {
     app.document.redo_leaves_work() ? when_work_is_kept(app, step) : step(app);
 }
 
-scene::Scene abandoned_scene(const App& app) {
-    return scene::parse_scene(read_file(app.abandoned.at(0)), "Untitled", {});
-}
+scene::Scene abandoned_scene(const App& app) { return scene::parse_scene(read_file(app.abandoned.at(0)), "Untitled"); }
 
 void restore_abandoned(App& app) {
     if (app.abandoned.empty()) return;

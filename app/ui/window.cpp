@@ -5,6 +5,9 @@
 #include <imgui_impl_opengl3.h>
 #include <imgui_internal.h>
 
+#include "app/native/engine.h"
+#include "app/native/open.h"
+#include "app/native/tools.h"
 #include "app/render/screen.h"
 #include "app/render/shared_buffers.h"
 #include "app/run/gpus.h"
@@ -126,7 +129,7 @@ bool show_until_reset(Work& work, document::Recovery& recovery, const std::funct
     GLFWwindow* shared = work.options.interop ? desktop.shared_context() : nullptr;
     const auto start = [shared, engine = work.options.engine] {
         if (shared != nullptr) glfwMakeContextCurrent(shared);
-        return std::make_unique<run::Runner>(engine, shared != nullptr ? render::make_shared_buffers() : nullptr);
+        return native::make_runner(engine, shared != nullptr ? render::make_shared_buffers() : nullptr);
     };
     run::RunService service(start, [] { glfwMakeContextCurrent(nullptr); }, glfwPostEmptyEvent);
     App app(std::move(work.document), recovery, service, glfwPostEmptyEvent);
@@ -150,8 +153,8 @@ bool show_until_reset(Work& work, document::Recovery& recovery, const std::funct
             "The graphics driver was reset, so the window has opened again with your work.",
             app.keep_error};
     // The kernel may have been the cause.
-    if (work.options.engine == run::EngineChoice::Auto && run::gpu_if_attached() != nullptr) {
-        work.options.engine = run::EngineChoice::Cpu;
+    if (work.options.engine == native::EngineChoice::Auto && run::gpu_if_attached(native::tools()) != nullptr) {
+        work.options.engine = native::EngineChoice::Cpu;
         work.notice += " Launches now run in the simulator.";
     }
     return true;
@@ -195,11 +198,11 @@ void open_window(const native::LaunchOptions& options) {
     const bool as_it_is = !choice.pin && !choice.launch && choice.set.empty() && choice.grid.empty() &&
                           choice.block.empty() && choice.thread.empty() && choice.show.empty() &&
                           choice.hardware.empty() && !choice.measure && !choice.loop_limit;
-    scene::Scene scene = as_it_is ? scene_named(choice.name) : native::open_choice(choice);
-    std::filesystem::path path = save_path_for(choice.name, scene);
+    scene::Scene scene = as_it_is ? native::open_without_proposal(choice.name) : native::open_choice(choice);
+    std::filesystem::path path = native::save_path_for(choice.name, scene);
     bool starts_lesson = as_it_is && options.named, measures = choice.asks_to_measure();
     with_window(options, {std::move(scene), std::move(path)}, [&](App& app, Desktop& desktop) {
-        if (std::exchange(starts_lesson, false)) start_lesson(app, run::names_lesson(choice.name));
+        if (std::exchange(starts_lesson, false)) start_lesson(app, native::names_lesson(choice.name));
         if (std::exchange(measures, false)) allow_timing(app);
         run_loop(app, desktop);
     });

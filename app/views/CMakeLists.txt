@@ -1,1 +1,1 @@
-gridlens_module(views gridlens_timing gridlens_picture)
+gridlens_module(views gridlens_picture)

@@ -8,13 +8,14 @@ namespace gridlens::views {
 model::GpuModel gpu_of(const run::Frame& frame) {
     const std::string id = lowered(frame.view.hardware.gpu);
     const bool attached = id.empty() ? frame.outcome->record.engine != Engine::Simulator : id == run::attached_id;
-    if (!attached) return run::gpu_named(id);
-    return run::gpu_if_attached() != nullptr ? *run::gpu_if_attached() : run::gpu_named({});
+    const run::Tools& tools = frame.outcome->tools();
+    if (!attached) return run::gpu_named(id, tools);
+    return tools.attached_gpu().model.value_or(run::gpu_named({}, tools));
 }
 
 ViewControl gpu_control(const run::Frame& frame) {
     std::vector<model::GpuModel> gpus = run::gpu_presets();
-    if (const model::GpuModel* attached = run::gpu_if_attached()) gpus.push_back(*attached);
+    if (const model::GpuModel* attached = run::gpu_if_attached(frame.outcome->tools())) gpus.push_back(*attached);
     const std::string chosen = gpu_of(frame).id;
     ViewControl view_control = {"GPU", "Whose limits and speeds the hardware views take"};
     for (const model::GpuModel& gpu : gpus) {

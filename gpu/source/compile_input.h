@@ -15,6 +15,7 @@ struct CompileInput {
     std::string text;
     std::vector<std::filesystem::path> include_folders;
     std::map<std::string, std::string> defines;
+    std::map<std::string, std::string> headers;  ///< texts by name, which are found before the include folders
 };
 
 /// nvcc refused the source. The message is nvcc's own, with the user's file names and line numbers.

@@ -5,8 +5,10 @@
 #include <csignal>
 
 #include "app/document/recovery.h"
+#include "app/native/open.h"
 #include "app/run/commands.h"
 #include "app/run/lessons.h"
+#include "app/scene_file/scene_file.h"
 #include "tests/app/scenes.h"
 
 namespace gridlens::test {
@@ -18,7 +20,7 @@ using testing::HasSubstr;
 
 /// A pin for each letter.
 Document pinned(std::string_view captions) {
-    scene::Scene scene = run::open_scene("square");
+    scene::Scene scene = native::open_scene("square");
     scene.deck.pins.clear();
     Document work(std::move(scene), {});
     for (const char letter : captions) {
@@ -79,7 +81,7 @@ TEST(Undo, TakesBackWorkButNotLookingAround) {
     EXPECT_EQ(captions(work), "a");
     run::set_value(work.state(), "n", 5);
     EXPECT_FALSE(work.redo());
-    work.open(run::open_scene("volume"), {});
+    work.open(native::open_scene("volume"), {});
     EXPECT_TRUE(work.undo());
     EXPECT_EQ(work.state().setup.values.at("n"), 5);
     EXPECT_TRUE(work.has_unsaved_class());
@@ -97,7 +99,7 @@ TEST(Save, KeepsWhatAnEditorHasWrittenMeanwhile) {
     EXPECT_THAT(complaint([&] { work.save(file); }), HasSubstr("changed by another program"));
     EXPECT_EQ(read_file(file), edited);
     work.save(folder.path() / "other.toml");
-    EXPECT_EQ(scene::load_scene(folder.path() / "other.toml").deck.pins.size(), 2);
+    EXPECT_EQ(scene_file::load(folder.path() / "other.toml").deck.pins.size(), 2);
 }
 
 TEST(Save, AFailedOneLeavesTheFileWhole) {
@@ -106,7 +108,7 @@ TEST(Save, AFailedOneLeavesTheFileWhole) {
     Document work = pinned("ab");
     work.save(file);
     EXPECT_FALSE(work.modified());
-    EXPECT_TRUE(scene::load_scene(file).deck == work.deck());
+    EXPECT_TRUE(scene_file::load(file).deck == work.deck());
     const std::string before = read_file(file);
 
     work.add_pin("c");
@@ -140,7 +142,7 @@ TEST(Recovery, OffersOnlyWorkThatNoWindowOwns) {
     }
     ASSERT_EQ(next.abandoned().size(), 1U);
     std::filesystem::path file = next.abandoned()[0];
-    EXPECT_TRUE(scene::load_scene(file).deck == work.deck());
+    EXPECT_TRUE(scene_file::load(file).deck == work.deck());
     write_file(file.replace_extension(".lock"), "");  // a crash leaves it behind, unlocked
     EXPECT_EQ(next.abandoned().size(), 1U);
 }

@@ -2,8 +2,11 @@
 #include "app/document/document.h"
 #include "app/document/watcher.h"
 #include "app/editor/proposer.h"
+#include "app/native/tools.h"
 #include "app/run/commands.h"
 #include "app/run/lessons.h"
+#include "app/run/runner.h"
+#include "app/scene_file/scene_file.h"
 #include "tests/app/scenes.h"
 
 namespace gridlens::test {
@@ -15,7 +18,7 @@ TEST(Revise, KeepsWhatStillFitsAndIsOneUndoStep) {
     const Scratch folder;
     folder.write("add.cu", "");
     const std::filesystem::path file = folder.write("add.toml", std::string(add_scene));
-    Document work(scene::load_scene(file), file);
+    Document work(scene_file::load(file), file);
     run::set_value(work.state(), "rows", 7);
     work.state().view.buffer = "b";
     work.deck().presented = {"rows", "by"};
@@ -26,13 +29,13 @@ TEST(Revise, KeepsWhatStillFitsAndIsOneUndoStep) {
     text = with(with(text, "(rows + by - 1) / by", "rows"), R"(, "by"])", "]");
     text = with(with(with(text, "\nb = ", "\nd = "), R"("b")", R"("d")"), "value = 20", "value = 30");
     const u64 identity = work.identity();
-    work.revise(scene::parse_scene(text, "add.toml", folder.path()));
+    work.revise(scene_file::parse(text, "add.toml", folder.path()));
     EXPECT_EQ(work.state().setup.values, (scene::Values{{"rows", 7}, {"cols", 30}, {"bx", 8}}));
     EXPECT_EQ(work.deck().pins.at(0).state.setup.values.at("cols"), 20);
     EXPECT_EQ(work.identity(), identity);
     EXPECT_TRUE(work.has_unsaved_class());
     work.save(work.path());
-    EXPECT_TRUE(scene::load_scene(file).deck == work.deck());
+    EXPECT_TRUE(scene_file::load(file).deck == work.deck());
     EXPECT_FALSE(work.modified());
 
     EXPECT_TRUE(work.undo());
@@ -51,16 +54,16 @@ protected:
     const Scratch folder;
     const std::filesystem::path code = folder.write("add.cu", "// one\r\n// two\r\n");
     const std::filesystem::path file = folder.write("add.toml", std::string(add_scene));
-    Document work{scene::load_scene(file), file};
+    Document work{scene_file::load(file), file};
 };
 
 TEST_F(Editing, SavesToTheCodeFileInItsOwnLineEnds) {
     edit_code(work, "one", "1");
     edit_code(work, "two", "2", true);
-    EXPECT_EQ(scene::parse_scene(scene_text(*work.scene(), work.deck()), "recovered", {}).code, "// 1\n// 2\n");
+    EXPECT_EQ(scene::parse_scene(scene_file::text(*work.scene(), work.deck()), "recovered", {}).code, "// 1\n// 2\n");
     work.save(file);
     EXPECT_EQ(read_file(code), "// 1\r\n// 2\r\n");
-    EXPECT_EQ(scene::load_scene(file).source_path, code);
+    EXPECT_EQ(scene_file::load(file).source_path, code);
     EXPECT_FALSE(work.modified());
     EXPECT_EQ(work.outside_change(), Outside::Unchanged);
     EXPECT_TRUE(work.undo());
@@ -75,11 +78,11 @@ TEST_F(Editing, NeverSavesOverAnotherProgramsCode) {
     EXPECT_THAT(complaint([&] { work.save(file); }), testing::HasSubstr("add.cu has been changed"));
     work.save(folder.path() / "both.toml");
     EXPECT_EQ(read_file(code), "// theirs\n");
-    EXPECT_EQ(scene::load_scene(work.path()).code, "// mine\n// two\n");
+    EXPECT_EQ(scene_file::load(work.path()).code, "// mine\n// two\n");
     edit_code(work, "mine", "still mine");
     work.save(work.path());
     EXPECT_EQ(read_file(code), "// theirs\n");
-    EXPECT_EQ(scene::load_scene(work.path()).code, "// still mine\n// two\n");
+    EXPECT_EQ(scene_file::load(work.path()).code, "// still mine\n// two\n");
 }
 
 TEST_F(Editing, EitherSideOfAConflictIsOneUndoAway) {
@@ -114,7 +117,7 @@ TEST_F(Editing, AReloadedSceneFileKeepsTheSlidersAndEditedCode) {
 }
 
 TEST_F(Editing, ACodeFileDoesNotHoldPins) {
-    Document bare(editor::bare_scene("// one\n// two\n", code), code);
+    Document bare(scene::bare_scene("// one\n// two\n", code), code);
     edit_code(bare, "one", "1");
     bare.save(code);
     EXPECT_FALSE(bare.modified());
@@ -126,7 +129,7 @@ TEST_F(Editing, ACodeFileDoesNotHoldPins) {
 
 TEST_F(Editing, AHeaderThatIsOpenedByItselfStaysCode) {
     const std::filesystem::path header = folder.write("k.cuh", "// one\n");
-    Document bare(editor::bare_scene("// one\n", header), header);
+    Document bare(scene::bare_scene("// one\n", header), header);
     edit_code(bare, "one", "1");
     bare.save(header);
     EXPECT_EQ(read_file(header), "// 1\n");
@@ -141,7 +144,7 @@ TEST(Watcher, SeesAHeaderOfAHeaderBeingReplaced) {
         woken = true;
         woken.notify_one();
     });
-    watcher.watch(document::local_headers(editor::bare_scene("#include \"a.h\"\n", folder.path() / "k.cu")));
+    watcher.watch(document::local_headers(scene::bare_scene("#include \"a.h\"\n", folder.path() / "k.cu")));
     write_file(inner, "#include \"c.h\"\n");
     woken.wait(false);
     EXPECT_EQ(watcher.take_changes(), document::Paths{inner});
@@ -149,14 +152,14 @@ TEST(Watcher, SeesAHeaderOfAHeaderBeingReplaced) {
 
 TEST(LiveEditing, BrokenCodeKeepsThePictureAndANewSignatureGetsALaunch) {
     use_build_cache();
-    run::RunService service([] { return std::make_unique<run::Runner>(run::EngineChoice::Cpu); }, {}, {});
-    run::Live live(service);
+    run::RunService service([] { return std::make_unique<run::Runner>(native::tools()); }, {}, {});
+    run::LiveFrame live(service);
     editor::Proposer proposer({});
     Document work(
-        editor::bare_scene("__global__ void k(int* a, int n) { if (threadIdx.x < n) a[threadIdx.x] = x; }", {}), {});
+        scene::bare_scene("__global__ void k(int* a, int n) { if (threadIdx.x < n) a[threadIdx.x] = x; }", {}), {});
     const auto catch_up = [&] {
         for (bool again = true; again; std::this_thread::sleep_for(std::chrono::milliseconds(5))) {
-            if (!editor::awaits_proposal(*work.scene())) live.follow(work.scene(), work.state(), {});
+            if (!scene::awaits_proposal(*work.scene())) live.follow(work.scene(), work.state(), {});
             again = proposer.follow(work, live, false) || proposer.busy() || !live.settled();
         }
     };

@@ -1,6 +1,6 @@
 // The choice of an engine, and a finding on the timeline.
+#include "app/native/engine.h"
 #include "app/run/commands.h"
-#include "app/run/engine_choice.h"
 #include "app/run/timeline.h"
 #include "tests/sim/jobs.h"
 
@@ -21,13 +21,14 @@ Job shown_job(std::string_view kernel, u32 blocks) {
 }
 
 TEST(EngineChoice, KeepsThreadsThatRepeatEachOtherOffTheGpu) {
-    EXPECT_TRUE(repeats_itself(shown_job("repeats", 2)));
-    EXPECT_FALSE(repeats_itself(shown_job("shifts", 2)));
+    EXPECT_TRUE(native::repeats_itself(shown_job("repeats", 2)));
+    EXPECT_FALSE(native::repeats_itself(shown_job("shifts", 2)));
 }
 
 TEST(ShownFinding, TakesTheTimelineToTheSecondThreadOfARace) {
     const auto outcome = std::make_shared<Outcome>();
     outcome->scene = std::make_shared<scene::Scene>();
+    outcome->source = source_of(*outcome->scene, core_tools());
     outcome->plan.job = shown_job("shifts", 2);
     outcome->record = test::simulate(outcome->job());
     scene::State state;

@@ -5,7 +5,9 @@
 #include <thread>
 
 #include "app/document/document.h"
-#include "app/run/live.h"
+#include "app/native/tools.h"
+#include "app/run/live_frame.h"
+#include "app/run/runner.h"
 #include "gpu/capture/server/run.h"
 #include "tests/app/command_line.h"
 
@@ -133,8 +135,8 @@ launch = [{ kernel = "k", grid = 2, block = 256, args = ["c", "fault"] }]
 
 TEST(Faults, EndInAFindingOrAMessageAndTheNextRunWorks) {
     use_build_cache();
-    run::RunService service([] { return std::make_unique<run::Runner>(run::EngineChoice::Cpu); }, {}, {});
-    run::Live live(service);
+    run::RunService service([] { return std::make_unique<run::Runner>(native::tools()); }, {}, {});
+    run::LiveFrame live(service);
     document::Document work(scene::parse_scene(std::string(faulting_scene), "s.toml", {}), {});
     work.edit(scene::with_code(*work.scene(), work.scene()->code + " // unsaved"), false);
     const auto said_at = [&](const scene::Values& values) {

@@ -1,7 +1,9 @@
 // A run that takes long: what is shown meanwhile, and stopping it.
 #include "app/document/document.h"
+#include "app/native/tools.h"
 #include "app/run/commands.h"
-#include "app/run/live.h"
+#include "app/run/live_frame.h"
+#include "app/run/runner.h"
 #include "tests/app/scenes.h"
 
 namespace gridlens::test {
@@ -31,8 +33,8 @@ args = ["c", "turns"]
 
 TEST(LongRun, ShowsItsFinishedBlocksUntilItIsStoppedOrReplaced) {
     use_build_cache();
-    run::RunService service([] { return std::make_unique<run::Runner>(run::EngineChoice::Cpu); }, {}, {});
-    run::Live live(service);
+    run::RunService service([] { return std::make_unique<run::Runner>(native::tools()); }, {}, {});
+    run::LiveFrame live(service);
     document::Document work(scene::parse_scene(std::string(long_scene), "slow.toml", {}), {});
     const auto follow_until = [&](const auto& done) {
         do {
@@ -79,7 +81,7 @@ TEST(LongRun, OneThatIsCutShortOrIdleSaysSo) {
         const std::string text = with(with(long_scene, "float sum = 0;", statement), "value = 200000", "value = 4");
         const auto scene = std::make_shared<const scene::Scene>(scene::parse_scene(text, "slow.toml", {}));
         Control control;
-        return run::Runner(run::EngineChoice::Cpu).run(scene, scene->deck.current.state.setup, control);
+        return run::Runner(native::tools()).run(scene, scene->deck.current.state.setup, control);
     };
     const auto endless = outcome_with("float sum = 0; while (turns > 0) {}");
     EXPECT_EQ(run::time_text(*endless, nullptr), "stopped, not done");

@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "app/cli/cli.h"
+#include "app/native/tools.h"
 #include "app/run/gpus.h"
 #include "tests/support/folders.h"
 
@@ -12,7 +13,7 @@ namespace gridlens::run {
 namespace {
 
 TEST(Occupancy, MatchesAnH100) {
-    const model::GpuModel gpu = gpu_named("H100");
+    const model::GpuModel gpu = gpu_named("H100", run::core_tools());
     const auto rows = test::read_table("occupancy.csv");
     ASSERT_EQ(rows.size(), 833);
     for (const auto& row : rows) {
@@ -28,7 +29,7 @@ TEST(Occupancy, MatchesAnH100) {
 TEST(Occupancy, NamesWhatRunsOutOnEveryGpu) {
     using testing::ElementsAre;
     for (const char* id : {"t4", "a100", "rtx3090", "rtx4090", "h100", "b200", "rtx5090"}) {
-        const model::GpuModel gpu = gpu_named(id);
+        const model::GpuModel gpu = gpu_named(id, run::core_tools());
         const model::Occupancy full = occupancy_of(gpu, {256, 16, 0});
         EXPECT_EQ(full.warps, full.most_warps) << id;
         EXPECT_THAT(full.limits, ElementsAre("warps")) << id;
@@ -46,7 +47,7 @@ TEST(Occupancy, PresetsGiveThePublishedTeraflops) {
     ASSERT_EQ(gpu_presets().size(), published.size());
     for (const model::GpuModel& gpu : gpu_presets())
         EXPECT_NEAR(2e-12 * gpu.sms * gpu.lanes * gpu.clock_hertz, published.at(gpu.id), 0.1) << gpu.id;
-    EXPECT_EQ(gpu_named("").id, "h100");
+    EXPECT_EQ(gpu_named("", run::core_tools()).id, "h100");
 }
 
 TEST(Occupancy, IsACommand) {
@@ -58,7 +59,8 @@ TEST(Occupancy, IsACommand) {
     EXPECT_EQ(nlohmann::json::parse(out.str())["blocks_per_sm"], 4);
     EXPECT_EQ(cli::run({"occupancy", "--gpu", "h10", "--block", "256"}, {}, out, err), 2);
     EXPECT_THAT(err.str(), testing::HasSubstr("did you mean h100?"));
-    EXPECT_EQ(cli::run({"occupancy", "--gpu", "attached", "--block", "256"}, {}, out, err), gpu_if_attached() ? 0 : 3);
+    EXPECT_EQ(cli::run({"occupancy", "--gpu", "attached", "--block", "256"}, {}, out, err),
+              gpu_if_attached(native::tools()) ? 0 : 3);
     EXPECT_EQ(cli::run({"occupancy", "--block", "1025"}, {}, out, err), 2);
 }
 

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "app/document/watcher.h"
+#include "app/scene_file/scene_file.h"
 #include "gpu/base/encoding.h"
 #include "tests/app/command_line.h"
 
@@ -91,16 +92,16 @@ TEST_F(SavedFiles, ScenesAndKernelsGiveTheSameReport) {
         EXPECT_EQ(inspect("s.toml", one_past_scene).out, scene.out) << way;
     }
     const std::filesystem::path untitled = folder.write("caf\xE9.toml", with(one_past_scene, "title", "#"));
-    EXPECT_EQ(scene::load_scene(untitled).title, "café");
+    EXPECT_EQ(scene_file::load(untitled).title, "café");
 }
 
 TEST_F(SavedFiles, HeadersAreCompiledWatchedAndCarried) {
     const std::filesystem::path file = folder.write("s.toml", one_past_scene);
     for (const auto& [way, bytes] : ways_to_save(twice_header)) {
         folder.write("parts/twice.h", bytes);
-        const scene::Scene scene = scene::load_scene(file);
+        const scene::Scene scene = scene_file::load(file);
         EXPECT_TRUE(document::local_headers(scene).contains(folder.path() / "two.h")) << way;
-        EXPECT_EQ(scene::parse_scene(scene_text(scene, scene.deck), "carried", {}).headers.size(), 2) << way;
+        EXPECT_EQ(scene::parse_scene(scene_file::text(scene, scene.deck), "carried", {}).headers.size(), 2) << way;
     }
     folder.write("parts/twice.h", as_utf16(twice_header));
     for (const int two : {2, 3}) {
@@ -123,7 +124,7 @@ TEST_F(SavedFiles, PastedCodeWorksOrItsCharacterIsNamed) {
 }
 
 TEST_F(SavedFiles, ASlipInASceneIsNamedWithItsLine) {
-    EXPECT_EQ(scene::parse_scene(with(one_past_scene, "[\"n\"]", "[\"2 × n\u00A0− 1\"]"), "s", folder.path())
+    EXPECT_EQ(scene_file::parse(with(one_past_scene, "[\"n\"]", "[\"2 × n\u00A0− 1\"]"), "s", folder.path())
                   .buffers[0]
                   .shape[0]
                   .text,

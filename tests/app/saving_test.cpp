@@ -5,6 +5,7 @@
 #include "app/document/edited_bytes.h"
 #include "app/document/recovery.h"
 #include "app/editor/proposer.h"
+#include "app/scene_file/scene_file.h"
 #include "gpu/base/encoding.h"
 #include "tests/app/scenes.h"
 
@@ -25,14 +26,14 @@ void retype(Document& work, std::string_view from, std::string_view to) {
     work.edit(scene::with_code(*work.scene(), with(work.scene()->code, from, to)), false);
 }
 
-Document bare(const fs::path& file) { return {editor::bare_scene(read_file(file), file), file}; }
+Document bare(const fs::path& file) { return {scene::bare_scene(read_file(file), file), file}; }
 
 /// As the next window does after a crash.
 Document recovered(const Document& work) {
     const Scratch state;
     const document::UnsavedWork unsaved = work.unsaved_work();
     Recovery(state.path()).keep(unsaved.scene_text, unsaved.origin);
-    Document next(editor::bare_scene("", {}), {});
+    Document next(scene::bare_scene("", {}), {});
     next.restore(Recovery::read(Recovery(state.path()).abandoned().at(0)));
     return next;
 }
@@ -88,7 +89,7 @@ TEST(Saving, RefusesLettersThatTheFileMayNotHold) {
         EXPECT_THAT(recovered(work).scene()->code, HasSubstr(to));
     }
     const fs::path lesson = folder.write("s.toml", "# \xCF\xDF\r\n" + setup);
-    Document work(scene::load_scene(lesson), lesson);
+    Document work(scene_file::load(lesson), lesson);
     work.add_pin("A thread");
     work.save(lesson);
     EXPECT_THAT(read_file(lesson), testing::StartsWith("# \xCF\xDF\r\n" + setup));
@@ -130,7 +131,7 @@ TEST(RestoredWork, IsSavedToItsSceneAndItsSource) {
     const fs::path code = folder.write("caf\xE9/k.cu", "#include \"h.h\"\n" + gbk);
     const fs::path file = folder.write("caf\xE9/s.toml", "# mine\n" + setup);
     folder.write("caf\xE9/h.h", "// a header\n");
-    Document work(scene::load_scene(file), file);
+    Document work(scene_file::load(file), file);
     retype(work, "a //", "b //");
     work.add_pin("Kept");
     work = recovered(recovered(work));
@@ -146,7 +147,7 @@ TEST(RestoredWork, IsSavedToItsSceneAndItsSource) {
 TEST(RestoredWork, NeitherReplacesNewerWorkNorNeedsItsFile) {
     const Scratch folder;
     const fs::path code = folder.write("k.cu", "a\n"), file = folder.write("s.toml", setup);
-    Document work(scene::load_scene(file), file);
+    Document work(scene_file::load(file), file);
     retype(work, "a", "mine");
     const document::UnsavedWork unsaved = work.unsaved_work();
     write_file(code, "newer\n");
@@ -156,14 +157,14 @@ TEST(RestoredWork, NeitherReplacesNewerWorkNorNeedsItsFile) {
     fs::remove(code);
     work.restore(unsaved);
     work.save(work.path());
-    EXPECT_EQ(scene::load_scene(file).code, "mine\n");
+    EXPECT_EQ(scene_file::load(file).code, "mine\n");
 }
 
 TEST(RestoredWork, OpensInEachStoredForm) {
     const auto restored = [](const std::string& sample) {
         const Scratch state;
         fs::copy(source_folder() / "tests/data/stored" / sample, state.path());
-        Document work(editor::bare_scene("", {}), {});
+        Document work(scene::bare_scene("", {}), {});
         work.restore(Recovery::read(Recovery(state.path()).abandoned().at(0)));
         return work;
     };

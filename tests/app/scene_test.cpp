@@ -1,6 +1,7 @@
 #include <random>
 
 #include "app/scene/grid.h"
+#include "app/scene_file/scene_file.h"
 #include "gpu/base/encoding.h"
 #include "tests/app/scenes.h"
 
@@ -170,10 +171,10 @@ TEST(Saving, GivesTheSameDeckBackAndThenTheSameText) {
     RandomDecks decks(first);
     for (int round = 0; round < 200; ++round) {
         const Deck deck = decks.next();
-        const std::string text = scene_text(read, deck);
+        const std::string text = scene_file::text(read, deck);
         read = parse_scene(text, "s.toml", {});
         ASSERT_TRUE(read.deck == deck) << text;
-        ASSERT_EQ(scene_text(read, deck), text);
+        ASSERT_EQ(scene_file::text(read, deck), text);
     }
     for (const char* comment : {"# beside this file", "# shapes read like C arrays", "# my note", "# the end"}) {
         EXPECT_THAT(read.text, HasSubstr(comment));
@@ -187,15 +188,15 @@ TEST(Saving, ElsewhereCarriesTheCodeAndItsHeaders) {
     home.write("add.cu", code);
     home.write("lib/outer.h", "#include \"inner.h\"\n");
     home.write("lib/inner.h", "#include \"outer.h\"\nchar c = 'c'");
-    const Scene read = load_scene(home.write("s.toml", add_scene));
-    EXPECT_THAT(scene_text(read, read.deck, home.path()), testing::StartsWith(add_scene));
-    EXPECT_THAT(scene_text(read, read.deck, home.path()), Not(HasSubstr("[headers]")));
+    const Scene read = scene_file::load(home.write("s.toml", add_scene));
+    EXPECT_THAT(scene_file::text(read, read.deck, home.path()), testing::StartsWith(add_scene));
+    EXPECT_THAT(scene_file::text(read, read.deck, home.path()), Not(HasSubstr("[headers]")));
 
-    const Scene moved = load_scene(away.write("s.toml", scene_text(read, read.deck, away.path())));
+    const Scene moved = scene_file::load(away.write("s.toml", scene_file::text(read, read.deck, away.path())));
     EXPECT_EQ(moved.code, code);
     EXPECT_EQ(moved.headers, (std::map<std::string, std::string>{{"lib/inner.h", "#include \"outer.h\"\nchar c = 'c'"},
                                                                  {"lib/outer.h", "#include \"inner.h\"\n"}}));
-    EXPECT_EQ(scene_text(moved, moved.deck, away.path()), moved.text);
+    EXPECT_EQ(scene_file::text(moved, moved.deck, away.path()), moved.text);
 }
 
 TEST(Saving, ACarriedHeaderStaysBelowTheScenesFolder) {

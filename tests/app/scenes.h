@@ -6,7 +6,9 @@
 #include <cstdlib>
 
 #include "app/native/launch_options.h"
+#include "app/native/tools.h"
 #include "app/run/frame.h"
+#include "app/run/runner.h"
 #include "gpu/platform/files.h"
 #include "tests/support/folders.h"
 
@@ -72,7 +74,7 @@ struct Simulation {
 
     std::shared_ptr<const scene::Scene> scene;
     scene::State state;
-    run::Runner runner{run::EngineChoice::Cpu};
+    run::Runner runner{native::tools()};
     Control control;
 };
 

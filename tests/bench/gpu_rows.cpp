@@ -1,8 +1,8 @@
 // The GPU engine alone: from a job to its record and findings.
 #include <fmt/format.h>
 
+#include "app/native/tools.h"
 #include "app/render/shared_buffers.h"
-#include "app/run/program.h"
 #include "app/scene/listing.h"
 #include "app/scene/plan.h"
 #include "app/ui/desktop.h"
@@ -31,7 +31,7 @@ Samples engine_times(const scene::Scene& scene, bool interop) {
 
     Control control;
     const scene::Setup& setup = scene.deck.current.state.setup;
-    const auto program = run::compile_scene(scene, scene::listing_of(scene, setup.values).source, control);
+    const auto program = native::tools().compiler.program(scene, setup.values, control);
     const Job job = scene::plan_of(scene, setup, program).job;
     const auto run = [&] {
         const Record record = gpu->run(job, control);

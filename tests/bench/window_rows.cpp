@@ -58,7 +58,7 @@ Samples in_window(Graphics graphics, scene::Scene scene, const std::function<Sam
     std::optional<device::DriverMachine> present;
     if (gpu) note_hardware("GPU", present.emplace().info().name);
     const native::LaunchOptions options = {
-        .engine = gpu ? run::EngineChoice::Gpu : run::EngineChoice::Cpu, .width = 1920, .height = 1080};
+        .engine = gpu ? native::EngineChoice::Gpu : native::EngineChoice::Cpu, .width = 1920, .height = 1080};
     Samples samples;
     ui::with_window(options, {std::move(scene), {}}, [&](ui::App& app, ui::Desktop& desktop) {
         note_hardware("OpenGL", render::gl_description());

@@ -5,9 +5,11 @@
 #include <thread>
 
 #include "app/guess/launch_scene.h"
-#include "app/run/captured_run.h"
+#include "app/native/engine.h"
 #include "app/run/frame.h"
+#include "app/run/program_commands.h"
 #include "app/scene/captured.h"
+#include "app/scene_file/scene_file.h"
 #include "gpu/capture/format/file.h"
 #include "gpu/model/host_program.h"
 #include "gpu/platform/files.h"
@@ -173,12 +175,12 @@ std::shared_ptr<const run::Outcome> shown(const scene::Scene& scene, std::size_t
     Control control;
     scene::Setup setup = scene.deck.current.state.setup;
     setup.launch = launch;
-    return run::Runner(run::EngineChoice::Auto).run(std::make_shared<scene::Scene>(scene), setup, control);
+    return native::make_runner(native::EngineChoice::Auto)->run(std::make_shared<scene::Scene>(scene), setup, control);
 }
 
 /// Holds for a fresh run of `views_source`, and for the one that is kept in format 1.
 void expect_views(const scene::Scene& scene) {
-    const Capture& run = *scene.capture;
+    const Capture& run = *scene.capture();
     EXPECT_THAT(run.code.at(0).at(0), AllOf(HasSubstr("\"prog.cu\""), testing::Not(HasSubstr("\"/"))));
     ASSERT_EQ(run.launches.size(), 4);
     EXPECT_THAT(buffer_texts(*run.launches[0].job), ElementsAre("image: float[10][20]", "tint: float[20]"));
@@ -201,23 +203,23 @@ void expect_views(const scene::Scene& scene) {
 TEST(Views, NameTypeAndShapeEachBufferAndSurviveEveryFile) {
     const Scratch folder;
     const scene::Scene scene =
-        scene::load_scene(folder.write("run.glcap", capture::file_bytes(captured_text(views_source))));
+        scene_file::load(folder.write("run.glcap", capture::file_bytes(captured_text(views_source))));
     expect_views(scene);
     expect_views(scene::parse_scene(scene_text(scene, scene.deck), "carried", {}));
 
-    const auto turned = run::reshaped(*scene.capture, 0, 0, 10, 4);
+    const auto turned = run::reshaped(*scene.capture(), 0, 0, 10, 4);
     EXPECT_EQ(turned->launches[0].job->buffers[0].shape, (Shape{5, 4, 10}));
     EXPECT_THAT(shown(scene::with_capture(scene, turned))->verdict.findings.at(0).message, HasSubstr("image[4][0][0]"));
-    EXPECT_THAT([&] { run::reshaped(*scene.capture, 0, 0, 7, 0); },
+    EXPECT_THAT([&] { run::reshaped(*scene.capture(), 0, 0, 7, 0); },
                 testing::ThrowsMessage<BadInput>(HasSubstr("200 elements")));
 
     scene::State state;
     state.setup.launch = 2;
-    run::show_call(state, *scene.capture, 2);
+    run::show_call(state, *scene.capture(), 2);
     EXPECT_EQ(std::tuple(state.setup.launch, state.view.buffer, state.cursor.time),
               std::tuple(0, "tint", std::optional(Time{})));
 
-    scene::Scene sliders = guess::scene_of_launch(*scene.capture, 0, {});
+    scene::Scene sliders = guess::scene_of_launch(*scene.capture(), 0, {});
     EXPECT_EQ(shown(sliders)->verdict.findings.at(0).elements, 40);
     scene::assign(sliders, sliders.deck.current.state.setup, "rows=12");
     scene::assign(sliders, sliders.deck.current.state.setup, "cols=33");
@@ -225,9 +227,9 @@ TEST(Views, NameTypeAndShapeEachBufferAndSurviveEveryFile) {
     EXPECT_EQ(larger->launch_text().call, "shade<<<dim3(5, 3), dim3(8, 4)>>>(image, tint, 12, 33)");
     EXPECT_THAT(sliders.remarks, ElementsAre(HasSubstr("(cols + bx - 1) / bx, rows / by")));
     EXPECT_THAT(larger->verdict.findings, IsEmpty());
-    EXPECT_THAT([&] { guess::scene_of_launch(*scene.capture, 1, {}); },
+    EXPECT_THAT([&] { guess::scene_of_launch(*scene.capture(), 1, {}); },
                 testing::ThrowsMessage<Unsupported>(HasSubstr("m is a Matrix")));
-    EXPECT_THAT([&] { guess::scene_of_launch(*scene.capture, 3, {}); },
+    EXPECT_THAT([&] { guess::scene_of_launch(*scene.capture(), 3, {}); },
                 testing::ThrowsMessage<Unsupported>(HasSubstr("middle")));
 }
 
@@ -243,7 +245,7 @@ int main() { int *a, n = 256; cudaMalloc(&a, n * 4);
 
 std::filesystem::path format_1() { return source_folder() / "tests/data/capture_format_1.glcap"; }
 
-TEST(CaptureFile, Format1OpensWhole) { expect_views(scene::load_scene(format_1())); }
+TEST(CaptureFile, Format1OpensWhole) { expect_views(scene_file::load(format_1())); }
 
 void expect_format_3(const Capture& run) {
     EXPECT_THAT(finding_texts(run), ElementsAre(HasSubstr("stream-race: Host code reads `sums` on line 20")));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/course/passage.h"
+#include "app/native/tools.h"
 #include "tests/app/scenes.h"
 
 namespace gridlens::test {
@@ -15,7 +16,7 @@ inline std::shared_ptr<const scene::Scene> sample_lesson(const std::string& text
 
 inline course::FactSources readings_of(const std::shared_ptr<const scene::Scene>& lesson, const scene::Slide& slide) {
     Control control;
-    return course::SlideRunner().show(lesson, slide, control);
+    return course::SlideRunner(native::tools()).show(lesson, slide, control);
 }
 
 }  // namespace gridlens::test

@@ -4,6 +4,9 @@
 #include "app/cairo/export.h"
 #include "app/course/check.h"
 #include "app/figure/pages.h"
+#include "app/native/open.h"
+#include "app/native/tools.h"
+#include "app/run/runner.h"
 #include "tests/course/lesson.h"
 
 namespace gridlens::test {
@@ -13,7 +16,7 @@ namespace {
 std::vector<std::string> words_on_pages(const std::shared_ptr<const scene::Scene>& lesson,
                                         const figure::Options& options) {
     Control control;
-    run::Runner runner(run::EngineChoice::Cpu);
+    run::Runner runner(native::tools());
     figure::FigurePages pages(lesson, lesson->deck, figure::Steps::Lesson, runner, control);
     const picture::Style style = options.style(1);
     std::vector<std::string> words(pages.size());
@@ -56,10 +59,10 @@ class BuiltIn : public testing::TestWithParam<std::string> {};
 
 TEST_P(BuiltIn, IsTrueAndMakesADeck) {
     use_build_cache();
-    const auto lesson = std::make_shared<const scene::Scene>(run::open_scene(GetParam()));
+    const auto lesson = std::make_shared<const scene::Scene>(native::open_scene(GetParam()));
     const std::vector<scene::Slide>& steps = lesson->deck.pins;
     Control control;
-    const course::LessonReport checked = course::check_lesson(lesson, 8, control);
+    const course::LessonReport checked = course::check_lesson(lesson, 8, native::tools(), control);
     for (const auto& [step, cause] : checked.problems) ADD_FAILURE() << "step " << step << ": " << cause;
     EXPECT_FALSE(lesson->topic.empty() || lesson->summary.empty());
     EXPECT_GE(steps.size(), 3);
@@ -68,7 +71,7 @@ TEST_P(BuiltIn, IsTrueAndMakesADeck) {
     EXPECT_GE(checked.questions + checked.exercises, 1);
 
     const Scratch folder;
-    run::Runner runner(run::EngineChoice::Cpu);
+    run::Runner runner(native::tools());
     cairo::export_deck(lesson, lesson->deck, figure::Steps::Lesson, {}, folder.path() / "deck.pdf", runner, control);
     const auto doubled = [](const scene::Slide& step) { return step.state.view.hidden || step.teaching.exercise; };
     const std::string pdf = read_file(folder.path() / "deck.pdf");

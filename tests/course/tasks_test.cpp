@@ -8,7 +8,10 @@
 #include "app/course/check.h"
 #include "app/course/exercise.h"
 #include "app/course/question.h"
+#include "app/native/open.h"
+#include "app/native/tools.h"
 #include "app/run/lessons.h"
+#include "app/scene_file/scene_file.h"
 #include "tests/course/lesson.h"
 
 namespace gridlens::test {
@@ -69,7 +72,8 @@ course::ExerciseResult judged(int attempt) {
     scene::Slide step = lesson->deck.pins[3];
     step.teaching.exercise->solution = source(std::vector<std::string>(attempts.size(), "if (i < n) c[i] = 2 * a[i];"));
     Control control;
-    return course::judge(std::make_shared<scene::Scene>(scene::with_code(*lesson, source(attempts))), step, control);
+    return course::judge(std::make_shared<scene::Scene>(scene::with_code(*lesson, source(attempts))), step,
+                         native::tools(), control);
 }
 
 TEST(Exercise, NamesTheSmallestSizeThatFailsAndShowsIt) {
@@ -90,18 +94,18 @@ TEST(Exercise, FailsCodeThatDoesNotCompileAndCanBeCancelled) {
     const auto lesson = sample_lesson();
     Control control;
     const auto broken = std::make_shared<scene::Scene>(scene::with_code(*lesson, "__global__ void twice( {"));
-    const course::ExerciseResult judgement = course::judge(broken, lesson->deck.pins[3], control);
+    const course::ExerciseResult judgement = course::judge(broken, lesson->deck.pins[3], native::tools(), control);
     EXPECT_FALSE(judgement.passed);
     EXPECT_EQ(judgement.text, "The code does not compile.");
     control.cancel();
-    EXPECT_THROW(course::judge(lesson, lesson->deck.pins[3], control), Cancelled);
+    EXPECT_THROW(course::judge(lesson, lesson->deck.pins[3], native::tools(), control), Cancelled);
 }
 
 std::string problems_with(std::string_view from, std::string_view to) {
     Control control;
     std::string text;
     for (const auto& [step, cause] :
-         course::check_lesson(sample_lesson(with(sample_text(), from, to)), 25, control).problems)
+         course::check_lesson(sample_lesson(with(sample_text(), from, to)), 25, native::tools(), control).problems)
         text += fmt::format("{}: {}\n", step, cause);
     return text;
 }
@@ -141,7 +145,7 @@ TEST(Command, ChecksFilesAndCopiesLessons) {
     EXPECT_EQ(command({"lessons", "--check", "no-such-lesson"}).first, 2);
 
     EXPECT_EQ(command({"lessons", "--copy", "vector-add", copy}).first, 0);
-    EXPECT_EQ(read_file(copy), run::open_scene("vector-add").text);
+    EXPECT_EQ(read_file(copy), native::open_scene("vector-add").text);
     EXPECT_EQ(command({"lessons", "--copy", "vector-add", good}).first, 2);
     EXPECT_EQ(read_file(good), sample_text());
     EXPECT_THAT(command({"lessons", "--copy", "vector-ad", copy}).second, HasSubstr("did you mean vector-add?"));
@@ -153,7 +157,7 @@ TEST(Command, DrawsOneStepAndCarriesTheLesson) {
     EXPECT_THAT(command({"figure", lesson, "--pin", "3", "--steps", "lesson", "--size", "640x360", "-o", page}).second,
                 HasSubstr("Wrote 2 files"));
     ASSERT_EQ(command({"figure", lesson, "--pin", "3", "--carry", "all", "--size", "640x360", "-o", page}).first, 0);
-    const scene::Deck carried = scene::load_scene(page).deck;
+    const scene::Deck carried = scene_file::load(page).deck;
     EXPECT_EQ(carried.pins, sample_lesson()->deck.pins);
     EXPECT_EQ(carried.current, course::posed(carried.pins[2], course::figure_seed));
 }

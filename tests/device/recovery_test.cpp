@@ -5,8 +5,10 @@
 
 #include <thread>
 
+#include "app/native/engine.h"
 #include "app/render/shared_buffers.h"
-#include "app/run/live.h"
+#include "app/run/live_frame.h"
+#include "app/run/runner.h"
 #include "gpu/device/driver_machine.h"
 #include "tests/device/cases.h"
 #include "tests/device/engines.h"
@@ -36,7 +38,7 @@ std::string kinds_found(const run::Outcome& outcome) {
 }
 
 TEST(Recovery, EachFaultEndsInItsFindingAndTheNextRunWorks) {
-    run::Runner runner(run::EngineChoice::Auto);
+    run::Runner runner = std::move(*native::make_runner(native::EngineChoice::Auto));
     const auto scene = faulty_scene();
     const Engine usual = run_fault(runner, scene, 0)->record.engine;
     i64 fault = 0;
@@ -64,7 +66,7 @@ void lose_context() {
 }
 
 void go_on_after_a_loss() {
-    run::Runner runner(run::EngineChoice::Auto);
+    run::Runner runner = std::move(*native::make_runner(native::EngineChoice::Auto));
     const auto scene = faulty_scene();
     EXPECT_EQ(run_fault(runner, scene, 0)->record.engine, Engine::GpuHostCopy);
     lose_context();
@@ -90,10 +92,10 @@ TEST_P(DriverRecovery, NoFrameIsMadeOfBuffersThatLackTheirStamps) {
         glfwCreateWindow(1, 1, "worker", nullptr, glfwGetCurrentContext()), glfwDestroyWindow);
     const auto start = [&] {
         glfwMakeContextCurrent(shared.get());
-        return std::make_unique<run::Runner>(run::EngineChoice::Gpu, buffers_);
+        return native::make_runner(native::EngineChoice::Gpu, buffers_);
     };
     run::RunService service(start, [] { glfwMakeContextCurrent(nullptr); }, [] {});
-    run::Live live(service);
+    run::LiveFrame live(service);
     const auto scene = faulty_scene();
     scene::State state = scene::initial_state(*scene);
     const auto engine_shown = [&] {

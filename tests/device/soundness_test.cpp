@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include "app/run/engine_choice.h"
+#include "app/native/engine.h"
 #include "gpu/base/text.h"
 #include "gpu/device/machine_gpu.h"
 #include "gpu/platform/spare_memory.h"
@@ -73,7 +73,7 @@ TEST_F(Soundness, AThreadThatLoopsForLongIsLeftToTheSimulator) {
     open();
     Control control;
     const auto counted_to = [&](int turns) {
-        const Record record = run::run_unless_stuck(*gpu_, int_job("count_up", {}, 1, 1, turns), control);
+        const Record record = native::run_unless_stuck(*gpu_, int_job("count_up", {}, 1, 1, turns), control);
         EXPECT_TRUE(record.launches[0].faults.empty());
         return std::pair(record.engine, record.cells.values[1]->cell<int>(0));
     };

@@ -57,6 +57,7 @@ TEST_P(Verdicts, AreTheSimulatorsAtAnySize) {
             const Job job = job_of(verdict_source, kernel, {{blocks}, {64}},
                                    {ints("in", shape, Fill::Index), ints("out", out_shape, Fill::Zeros)}, {n});
             run::Outcome on_gpu = {.scene = std::make_shared<scene::Scene>(), .plan = {job}, .record = run(job)};
+            on_gpu.source = run::source_of(*on_gpu.scene, run::core_tools());
             on_gpu.verdict = findings::verdict_of(job, on_gpu.record);
             EXPECT_TRUE(on_gpu.verdict.checking);
             EXPECT_NE(on_gpu.verdict.level(), findings::Level::Clean);
@@ -80,6 +81,7 @@ TEST_P(Verdicts, AreTheSimulatorsAtAnySize) {
 TEST_P(Verdicts, AreNotJudgedIfTheSimulatorCannotFinish) {
     Job job = job_of(verdict_source, "right", {{2}, {64}}, {ints("in", {128}, Fill::Index), ints("out", {128})}, {128});
     run::Outcome on_gpu = {.scene = std::make_shared<scene::Scene>(), .plan = {job}, .record = run(job)};
+    on_gpu.source = run::source_of(*on_gpu.scene, run::core_tools());
     on_gpu.verdict = findings::verdict_of(job, on_gpu.record);
     Control control;
     const auto outcome = run::checked(on_gpu, {.failure = "It needs more memory."}, control);

@@ -7,6 +7,7 @@
 #include "app/cairo/painter.h"
 #include "app/figure/png.h"
 #include "app/scene/carried.h"
+#include "app/scene_file/scene_file.h"
 #include "tests/figure/lessons.h"
 
 namespace gridlens::figure {
@@ -151,12 +152,12 @@ TEST(Files, AFigureCanCarryItsWholeScene) {
     lesson.options.carry = Carry::All;
     lesson.state().cursor.time = Time{1, 0};
     for (const char* name : {"a.png", "a.SVG"}) {
-        const scene::Scene opened = scene::load_scene(lesson.write(name).at(0));
+        const scene::Scene opened = scene_file::load(lesson.write(name).at(0));
         EXPECT_TRUE(opened.from_figure);
         EXPECT_EQ(opened.code, lesson.scene->code);
         EXPECT_TRUE(opened.deck == lesson.deck) << name;
     }
-    EXPECT_FALSE(scene::load_scene(lesson.folder.write("a.toml", lesson.scene->text)).from_figure);
+    EXPECT_FALSE(scene_file::load(lesson.folder.write("a.toml", lesson.scene->text)).from_figure);
 }
 
 TEST(Files, DamagedFiguresAreRefused) {
@@ -219,7 +220,7 @@ TEST(Steps, EachStopIsAPage) {
     const std::vector<fs::path> files = lesson.write("a.svg", Steps::Block);
     ASSERT_EQ(files.size(), 3U);
     EXPECT_EQ(files[1].filename(), "a-002.svg");
-    EXPECT_EQ(scene::load_scene(files[1]).deck.current.state.cursor,
+    EXPECT_EQ(scene_file::load(files[1]).deck.current.state.cursor,
               (scene::Cursor{scene::Grain::Block, {5, 3}, Time{1, 0}}));
     EXPECT_EQ(lesson.control.progress(), 1);
     EXPECT_EQ(Lesson({.name = "matrix-add", .set = {"bx=2048"}}).pages(Steps::Line).size(), 1U);

@@ -4,6 +4,8 @@
 #include "app/cairo/export.h"
 #include "app/figure/pages.h"
 #include "app/native/launch_options.h"
+#include "app/native/tools.h"
+#include "app/run/runner.h"
 #include "gpu/platform/files.h"
 #include "tests/support/folders.h"
 
@@ -26,7 +28,7 @@ struct Lesson {
     std::shared_ptr<const scene::Scene> scene;
     scene::Deck deck;
     figure::Options options;
-    run::Runner runner{run::EngineChoice::Cpu};
+    run::Runner runner{native::tools()};
     Control control;
     Scratch folder;
 };

@@ -3,6 +3,7 @@
 
 #include "app/scene/carried.h"
 #include "app/scene/listing.h"
+#include "app/scene_file/scene_file.h"
 #include "gpu/capture/format/capture.h"
 #include "gpu/platform/files.h"
 #include "tests/app/command_line.h"
@@ -104,7 +105,7 @@ caption = "SECRET"
 
     carried(scene, {"--carry", "all"});
     EXPECT_THAT(said, HasSubstr("4 pins with any answers and solutions"));
-    EXPECT_TRUE(scene::load_scene(in("a.svg")).deck == scene::load_scene(scene).deck);
+    EXPECT_TRUE(scene_file::load(in("a.svg")).deck == scene_file::load(scene).deck);
 }
 
 TEST_F(Carry, OnlyWhatTheKernelNeedsOfTheHeadersThatWereTaken) {
@@ -268,11 +269,11 @@ int main() {
     EXPECT_THAT(said, HasSubstr("the program's source and data"));
 
     carried(in("run.glcap"), {"--carry", "state", "--launch", "1"});
-    const scene::Scene opened = scene::load_scene(in("a.svg"));
-    EXPECT_EQ(opened.capture->files.at(0).name, "prog.cu");
+    const scene::Scene opened = scene_file::load(in("a.svg"));
+    EXPECT_EQ(opened.capture()->files.at(0).name, "prog.cu");
     EXPECT_EQ(opened.title, "prog.cu");
-    EXPECT_EQ(opened.capture->launches.at(0).job, nullptr);
-    EXPECT_EQ(opened.capture->launches.at(1).job->buffers.at(0).contents->cell<int>(0), 10);
+    EXPECT_EQ(opened.capture()->launches.at(0).job, nullptr);
+    EXPECT_EQ(opened.capture()->launches.at(1).job->buffers.at(0).contents->cell<int>(0), 10);
 }
 
 TEST_F(Carry, ALessonsFigureRedrawsItself) {
@@ -295,7 +296,7 @@ TEST_F(Carry, StoredFiguresOpenWhole) {
         EXPECT_EQ(report.at("launches").at(0).at("threads").at("out_of_bounds"), 12) << name;
         EXPECT_EQ(report.at("findings").at(0).at("line"), 10) << name;
     }
-    const scene::Scene cut = scene::load_scene(source_folder() / "tests/data/stored/figure_of_one_state.png");
+    const scene::Scene cut = scene_file::load(source_folder() / "tests/data/stored/figure_of_one_state.png");
     EXPECT_EQ(scene::listing_of(cut, cut.deck.current.state.setup.values).lines.size(), 18);
 }
 

@@ -3,7 +3,9 @@
 
 #include <thread>
 
+#include "app/native/open.h"
 #include "app/scene/carried.h"
+#include "app/scene_file/scene_file.h"
 #include "app/views/live_diagram.h"
 #include "gpu/platform/files.h"
 #include "tests/app/command_line.h"
@@ -55,7 +57,7 @@ TEST_F(NativeCode, NoFileAsksToBeTimed) {
         EXPECT_EQ(answer.status, 0) << answer.out << answer.err;
         EXPECT_FALSE(ran()) << command.back();
     }
-    Viewing shown(run::open_scene(scene_file), scene::Subject::Speed);
+    Viewing shown(native::open_scene(scene_file), scene::Subject::Speed);
     EXPECT_TRUE(shown.says("kernel alone (estimate)"));
     EXPECT_TRUE(shown.says("--measure"));
     EXPECT_FALSE(ran());
@@ -71,11 +73,11 @@ TEST_F(NativeCode, AFlagAsksAndTheFigureDoesNotPassThatOn) {
 }
 
 TEST_F(NativeCode, OnlyALessonItselfIsBuiltIn) {
-    const scene::Scene lesson = run::open_scene("vector-add");
+    const scene::Scene lesson = native::open_scene("vector-add");
     EXPECT_TRUE(run::is_built_in(lesson));
     EXPECT_FALSE(run::is_built_in(scene::with_code(lesson, marking_code() + lesson.code)));
     // Beside a copy, a header could stand in for one that every compile includes.
-    EXPECT_FALSE(run::is_built_in(scene::parse_scene(lesson.text, "vector-add", folder.path())));
+    EXPECT_FALSE(run::is_built_in(scene_file::parse(lesson.text, "vector-add", folder.path())));
     EXPECT_FALSE(run::is_built_in(scene::parse_scene(read_file(scene_file), "vector-add", {})));
     scene::Scene changed = lesson;
     changed.headers["stdio.h"] = marking_code();
@@ -92,13 +94,13 @@ TEST_F(NativeCode, ConsentEndsWithTheSceneThatItWasGivenFor) {
             std::this_thread::sleep_for(std::chrono::milliseconds(5));
         return live.shown()->diagram->offers_timing();
     };
-    Viewing first(run::open_scene(scene_file), scene::Subject::Speed);
+    Viewing first(native::open_scene(scene_file), scene::Subject::Speed);
     EXPECT_TRUE(offers_timing(first));
     EXPECT_FALSE(ran());
     live.allow_timing(first.outcome()->scene);
     EXPECT_FALSE(offers_timing(first));
     EXPECT_TRUE(ran());
-    Viewing second(run::open_scene(scene_file), scene::Subject::Speed);
+    Viewing second(native::open_scene(scene_file), scene::Subject::Speed);
     EXPECT_TRUE(offers_timing(second));
     EXPECT_FALSE(ran());
 }

@@ -8,7 +8,9 @@
 #include "app/document/recovery.h"
 #include "app/document/watcher.h"
 #include "app/editor/proposer.h"
+#include "app/native/tools.h"
 #include "app/run/commands.h"
+#include "app/run/runner.h"
 #include "app/views/live_diagram.h"
 #include "gpu/sim/options.h"
 #include "tests/app/scenes.h"
@@ -70,12 +72,12 @@ struct Desk {
 
     std::atomic<int> wakes = 0;
     std::function<void()> wake = [this] { ++wakes; };
-    run::RunService service{[] { return std::make_unique<run::Runner>(run::EngineChoice::Cpu); }, {}, wake};
+    run::RunService service{[] { return std::make_unique<run::Runner>(native::tools()); }, {}, wake};
     document::Document work;
-    run::Live live{service};
+    run::LiveFrame live{service};
     editor::Proposer proposer{wake};
     views::LiveDiagram diagram{wake};
-    run::Runner runner{run::EngineChoice::Cpu};
+    run::Runner runner{native::tools()};
 };
 
 void act(Desk& desk, std::mt19937& random) {
@@ -118,7 +120,7 @@ TEST(Background, AProposalIsForTheLastEdit) {
     const auto code = [](int edit) {
         return "__global__ void k" + std::to_string(edit) + "(int* a) { a[threadIdx.x] = 1; }\n";
     };
-    Desk desk(editor::bare_scene(code(0), {}));
+    Desk desk(scene::bare_scene(code(0), {}));
     for (int edit = 1; edit <= 6; ++edit) {
         desk.follow();
         std::this_thread::sleep_for(edit * edit * 2ms);

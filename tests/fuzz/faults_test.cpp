@@ -1,4 +1,6 @@
 // Inputs that once crashed a reader, or what came after it.
+#include "app/native/tools.h"
+#include "app/run/runner.h"
 #include "app/scene/captured.h"
 #include "gpu/capture/format/file.h"
 #include "gpu/capture/format/file_fields.h"
@@ -93,7 +95,7 @@ TEST(Faults, AKernelMayClaimAnyLine) {
         }));
         Control control;
         const auto scene = std::make_shared<scene::Scene>(scene::with_capture({}, run));
-        const auto outcome = run::Runner(run::EngineChoice::Cpu).run(scene, {}, control);
+        const auto outcome = run::Runner(native::tools()).run(scene, {}, control);
         EXPECT_EQ(outcome->listing.lines.back().number, last_shown);
     }
 }

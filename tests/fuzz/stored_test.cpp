@@ -6,6 +6,8 @@
 #include "app/document/recovery.h"
 #include "app/figure/png.h"
 #include "app/scene/carried.h"
+#include "app/scene/hex.h"
+#include "app/scene_file/scene_file.h"
 #include "gpu/capture/format/file.h"
 #include "gpu/model/host_program.h"
 #include "tests/app/scenes.h"
@@ -41,7 +43,7 @@ void expect_class(const scene::Scene& scene, const scene::Scene& original) {
 
 void expect_varied(const fs::path& file) {
     Simulation run({.name = file.string(), .launch = 0});
-    const capture::Capture& capture = *run.scene->capture;
+    const capture::Capture& capture = *run.scene->capture();
     EXPECT_EQ(capture.files.at(0).text, read_file(sample("stored/varied.cu")));
     std::vector<std::string> launches, findings;
     for (const capture::CapturedLaunch& launch : capture.launches) launches.push_back(launch.text);
@@ -55,7 +57,7 @@ void expect_varied(const fs::path& file) {
 }
 
 TEST(Stored, FiguresOpenWhole) {
-    const scene::Scene original = scene::load_scene(sample("class_format_1.toml"));
+    const scene::Scene original = scene_file::load(sample("class_format_1.toml"));
     for (const char* name : {"stored/figure.png", "stored/figure.svg"}) {
         Simulation run({.name = sample(name).string()});
         expect_class(*run.scene, original);
@@ -67,7 +69,7 @@ TEST(Stored, FiguresOpenWhole) {
 TEST(Stored, ACaptureOpensWholeByItselfAndFromAFigure) {
     expect_varied(sample("stored/varied.glcap"));
     expect_varied(sample("stored/capture_figure.png"));
-    EXPECT_EQ(scene::load_scene(sample("stored/capture_figure.png")).deck.current.state.setup.launch, 1);
+    EXPECT_EQ(scene_file::load(sample("stored/capture_figure.png")).deck.current.state.setup.launch, 1);
 }
 
 TEST(Stored, WorkLeftByACrashIsFound) {
@@ -75,8 +77,8 @@ TEST(Stored, WorkLeftByACrashIsFound) {
     fs::copy(sample("stored/unsaved"), state.path());
     const std::vector<fs::path> left = document::Recovery(state.path()).abandoned();
     ASSERT_EQ(left.size(), 1);
-    const scene::Scene scene = scene::load_scene(left[0]);
-    expect_class(scene, scene::load_scene(sample("class_format_1.toml")));
+    const scene::Scene scene = scene_file::load(left[0]);
+    expect_class(scene, scene_file::load(sample("class_format_1.toml")));
     EXPECT_EQ(scene.deck.pins.back().caption, "Not saved");
     EXPECT_EQ(scene.deck.current.state.setup.hand_grid.x, 5);
 }
@@ -116,8 +118,8 @@ std::vector<std::size_t> places_in(std::size_t size) {
 TEST(Stored, ADamagedFileIsRefusedOrIsTheSame) {
     const Scratch folder;
     const auto content_of = [](const fs::path& file) {
-        const scene::Scene scene = scene::load_scene(file);
-        return scene.text.empty() ? capture::file_bytes(*scene.capture) : scene.text;
+        const scene::Scene scene = scene_file::load(file);
+        return scene.text.empty() ? capture::file_bytes(*scene.capture()) : scene.text;
     };
     for (const char* name : checksummed) {
         const std::string whole = read_file(sample(name)), content = content_of(sample(name));

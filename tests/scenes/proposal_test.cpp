@@ -5,7 +5,10 @@
 #include <fmt/ranges.h>
 
 #include "app/guess/setup.h"
+#include "app/native/open.h"
+#include "app/native/tools.h"
 #include "app/run/lessons.h"
+#include "app/run/runner.h"
 #include "tests/app/command_line.h"
 
 namespace gridlens::guess {
@@ -22,13 +25,13 @@ using testing::IsEmpty;
 scene::Scene proposed(const std::string& text) {
     test::use_build_cache();
     Control control;
-    return propose_scene({"pasted.cu", text}, control);
+    return propose_scene({"pasted.cu", text}, native::tools().compiler, control);
 }
 
 std::optional<scene::Scene> refitted(const scene::Scene& scene, std::string_view from, std::string_view to) {
     test::use_build_cache();
     Control control;
-    return refit(scene::with_code(scene, with(scene.code, from, to)), control);
+    return refit(scene::with_code(scene, with(scene.code, from, to)), native::tools().compiler, control);
 }
 
 /// "out-of-bounds c" for each.
@@ -36,7 +39,7 @@ std::vector<std::string> findings_in(const scene::Scene& scene, const scene::Val
     scene::Setup setup = scene.deck.current.state.setup;
     for (const auto& [name, value] : changes) setup.values.at(name) = value;
     Control control;
-    const auto outcome = run::Runner(run::EngineChoice::Cpu).run(std::make_shared<scene::Scene>(scene), setup, control);
+    const auto outcome = run::Runner(native::tools()).run(std::make_shared<scene::Scene>(scene), setup, control);
     std::vector<std::string> found;
     found.reserve(outcome->verdict.findings.size());
     for (const findings::Finding& finding : outcome->verdict.findings)
@@ -49,7 +52,8 @@ std::map<std::string, scene::Scene> one_by_one(const std::string& file) {
     test::use_build_cache();
     Control control;
     const Code code = {file, read_file(test::source_folder() / "tests/data/kernels" / file)};
-    Compiled compiled = compile_kernels({.source_name = file, .code = code.text, .fragment = true}, control);
+    Compiled compiled =
+        compile_kernels({.source_name = file, .code = code.text, .fragment = true}, native::tools().compiler, control);
     std::map<std::string, scene::Scene> scenes;
     for (const Kernel& kernel : compiled.kernels) {
         scene::Draft draft = guess_setup({compiled.program, kernel, control}, compiled.remarks);
@@ -230,9 +234,9 @@ TEST(Refit, AProposalKeepsTheSizesThatWereStated) {
 }
 
 TEST(Refit, AnAuthorsSceneKeepsWhatStillFits) {
-    scene::Scene lesson = run::open_scene("block-sums");
+    scene::Scene lesson = native::open_scene("block-sums");
     EXPECT_FALSE(refitted(lesson, "part[0]", "part[0]"));
-    lesson = run::open_scene("vector-add");
+    lesson = native::open_scene("vector-add");
     lesson.deck.current.state.setup.values.at("n") = 77;
     const scene::Draft before = scene::draft_of(lesson);
     const scene::Scene scaled = refitted(lesson, "int n)", "int n, float scale)").value();

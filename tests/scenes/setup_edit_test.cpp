@@ -2,6 +2,7 @@
 #include "app/guess/setup_edit.h"
 
 #include "app/guess/proposal.h"
+#include "app/native/tools.h"
 #include "tests/app/scenes.h"
 
 namespace gridlens::guess {
@@ -31,7 +32,7 @@ TEST(SetupEdit, RenamesAndAddsALaunch) {
     scene::Draft draft = scene::draft_of(*lesson.scene);
     follow_rename(draft, std::exchange(draft.sliders[0].name, "length"), "length");
     EXPECT_EQ(draft.launches[0].grid[0], "(length + bx - 1) / bx");
-    const Compiled compiled = compile_kernels(*lesson.scene, lesson.control);
+    const Compiled compiled = compile_kernels(*lesson.scene, native::tools().compiler, lesson.control);
     draft = with_launch(draft, 1, compiled.kernels.at(0), *lesson.scene, compiled, lesson.control);
     EXPECT_THAT(draft.launches.at(1).arguments, testing::ElementsAre("a_2", "b_2", "c_2", "n"));
     draft.old_names.clear();

@@ -2,8 +2,11 @@
 #include "app/views/host/host_view.h"
 #include "app/figure/parts.h"
 #include "app/guess/setup_edit.h"
+#include "app/native/tools.h"
 #include "app/run/host_calls.h"
 #include "app/run/host_captured.h"
+#include "app/run/runner.h"
+#include "app/scene_file/scene_file.h"
 #include "gpu/capture/format/file.h"
 #include "tests/app/scenes.h"
 #include "tests/capture/programs.h"
@@ -69,8 +72,8 @@ struct Studied {
     double fact(const std::string& name) { return diagram()->facts().at(name); }
 
     model::host::Program program() {
-        return scene->capture ? run::captured_host_calls(*scene->capture, control)
-                              : run::scene_host_calls(*runner.run(scene, state.setup, control), control);
+        return scene->capture() ? run::captured_host_calls(*scene->capture(), control)
+                                : run::scene_host_calls(*runner.run(scene, state.setup, control), control);
     }
     model::host::Schedule schedule() { return schedule_of(program(), {40, 1024, 320, 16}, control); }
 
@@ -82,7 +85,7 @@ struct Studied {
 
     std::shared_ptr<const scene::Scene> scene;
     scene::State state;
-    run::Runner runner{run::EngineChoice::Cpu};
+    run::Runner runner{native::tools()};
     views::ViewCache cache;
     Control control;
 };
@@ -226,7 +229,7 @@ void expect_format_2(Studied run) {
     const model::host::Schedule schedule = run.schedule();
     EXPECT_THAT(schedule.mistakes.at(8), HasSubstr("reads `d_v` on line 26 without waiting for `mark`"));
     std::map<std::size_t, std::string> first_findings;
-    for (const capture::ProgramFinding& found : run.scene->capture->findings) {
+    for (const capture::ProgramFinding& found : run.scene->capture()->findings) {
         const auto call = std::ranges::find(program.calls, found.call, &model::host::Call::listed);
         first_findings.try_emplace(call - program.calls.begin(), found.finding.message);
     }
@@ -241,7 +244,7 @@ TEST(HostCapture, AProgramsCallsAndTouchesAreKept) {
     const capture::Capture run = captured_file(source_folder() / "tests/data/capture_format_2.cu");
     EXPECT_EQ(run.output, "2\n");
     const Scratch folder;
-    expect_format_2(Studied(scene::load_scene(folder.write("run.glcap", capture::file_bytes(run)))));
+    expect_format_2(Studied(scene_file::load(folder.write("run.glcap", capture::file_bytes(run)))));
 }
 
 TEST(HostCapture, CallsThatShareALineKeepTheirOwnCode) {
@@ -254,25 +257,25 @@ TEST(HostCapture, CallsThatShareALineKeepTheirOwnCode) {
 })");
     const Scratch folder;
     EXPECT_THAT(
-        Studied(scene::load_scene(folder.write("run.glcap", capture::file_bytes(run)))).code(),
+        Studied(scene_file::load(folder.write("run.glcap", capture::file_bytes(run)))).code(),
         ElementsAre("cudaMalloc(&a, 4);", "cudaMalloc(&b, 4);", "cudaMemset(...);", "cudaFree(a);", "cudaFree(b);"));
 }
 
 TEST(HostCapture, Format2OpensWhole) {
-    expect_format_2(Studied(scene::load_scene(source_folder() / "tests/data/capture_format_2.glcap")));
+    expect_format_2(Studied(scene_file::load(source_folder() / "tests/data/capture_format_2.glcap")));
 }
 
 TEST(HostCapture, Format1GetsATimelineAlsoAfterSavingAgain) {
-    Studied old(scene::load_scene(source_folder() / "tests/data/capture_format_1.glcap"));
+    Studied old(scene_file::load(source_folder() / "tests/data/capture_format_1.glcap"));
     EXPECT_THAT(old.diagram()->basis(), HasSubstr("older capture"));
-    EXPECT_EQ(old.fact("calls"), old.scene->capture->calls.size());
+    EXPECT_EQ(old.fact("calls"), old.scene->capture()->calls.size());
     EXPECT_EQ(std::ranges::count(old.schedule().tasks, model::host::GpuEngine::Sms, &model::host::Task::engine), 4);
     EXPECT_EQ(Studied(scene::parse_scene(scene_text(*old.scene, old.scene->deck), "saved", {})).diagram()->facts(),
               old.diagram()->facts());
 }
 
 TEST(HostCapture, AUseOutsideItsArrayIsDamage) {
-    capture::Capture run = *scene::load_scene(source_folder() / "tests/data/capture_format_2.glcap").capture;
+    capture::Capture run = *scene_file::load(source_folder() / "tests/data/capture_format_2.glcap").capture();
     const auto program = std::make_shared<model::host::Program>(*run.host);
     program->calls[3].uses[1].first = 1;
     run.host = program;

@@ -3,6 +3,7 @@
 
 #include "app/cairo/thumbnail.h"
 #include "app/course/glossary.h"
+#include "app/native/open.h"
 #include "app/run/lessons.h"
 #include "tests/app/scenes.h"
 
@@ -33,7 +34,7 @@ TEST(Hosting, EachLessonHasAThumbnailOfItsOwn) {
     std::set<std::vector<u32>> pictures;
     for (const run::Lesson& lesson : run::lessons()) {
         Control control;
-        const auto scene = std::make_shared<const scene::Scene>(run::open_scene(lesson.id));
+        const auto scene = std::make_shared<const scene::Scene>(native::open_scene(lesson.id));
         const cairo::Thumbnail made = cairo::thumbnail_of(scene, 164, 82, picture::theme_of({}), control);
         ASSERT_EQ(made.pixels.size(), 164U * 82) << lesson.id;
         EXPECT_GT(std::set(made.pixels.begin(), made.pixels.end()).size(), 20U) << lesson.id;

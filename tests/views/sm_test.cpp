@@ -2,7 +2,9 @@
 #include <fmt/format.h>
 
 #include "app/cairo/glyphs.h"
+#include "app/native/tools.h"
 #include "app/run/gpus.h"
+#include "app/run/runner.h"
 #include "app/views/sm/sm_work.h"
 #include "gpu/model/block_schedule.h"
 #include "gpu/ptx/parse.h"
@@ -101,7 +103,7 @@ struct Bench {
     scene::State state = scene::initial_state(*scene);
     scene::Values& values = state.setup.values;
     scene::Hardware& hardware = state.view.hardware;
-    run::Runner runner{run::EngineChoice::Cpu};
+    run::Runner runner{native::tools()};
     std::shared_ptr<const run::Outcome> outcome;
     ViewCache cache;
     Control control;

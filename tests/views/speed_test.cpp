@@ -3,12 +3,14 @@
 
 #include <gtest/gtest.h>
 
+#include "app/native/open.h"
+#include "app/native/tools.h"
 #include "app/run/gpus.h"
-#include "app/run/program.h"
 #include "app/views/cpu/speed_trials.h"
 #include "gpu/sim/simulator.h"
 #include "gpu/timing/loop.h"
 #include "gpu/timing/orders.h"
+#include "gpu/timing/stopwatch.h"
 #include "tests/support/kernels.h"
 #include "tests/views/viewing.h"
 
@@ -129,13 +131,13 @@ TEST(Stopwatch, TheLoopComputesWhatTheKernelsDoAndItsFailuresAreContained) {
 }
 
 TEST(Stopwatch, TheGpuComputesTheSameAndItsFailuresLeaveTheEngineWorking) {
-    if (run::gpu_if_attached() == nullptr) GTEST_SKIP() << "There is no GPU.";
+    if (run::gpu_if_attached(native::tools()) == nullptr) GTEST_SKIP() << "There is no GPU.";
     Viewing shown(scene::parse_scene(mixed_scene, "mixed", {}), scene::Subject::Speed);
     const run::Outcome& outcome = *shown.outcome();
     const auto engine = device::Gpu::open();
     const Record before = engine->run(outcome.job(), shown.control);
     check_stopwatch(shown, timing::time_on_gpu,
-                    run::optimised_ptx(*outcome.scene, outcome.listing.source, shown.control), 3);
+                    outcome.tools().compiler.optimised_ptx(outcome.listing.source, shown.control), 3);
     EXPECT_EQ(engine->run(outcome.job(), shown.control).launches, before.launches);
 }
 
@@ -162,12 +164,12 @@ TEST(Speed, TheEstimateChargesCallsAndBytes) {
 }
 
 TEST(Speed, AKernelWithBarriersHasNoLoopButStillTheGpusCurves) {
-    Viewing shown(run::open_scene("block-sums"), scene::Subject::Speed);
+    Viewing shown(native::open_scene("block-sums"), scene::Subject::Speed);
     EXPECT_TRUE(shown.says("wait for each other at a barrier"));
     EXPECT_TRUE(shown.says("with copies"));
     // The numbers go in and the total comes back; the blocks' sums stay on the GPU.
     EXPECT_EQ(shown.fact("copied_bytes"), 200 * 4 + 4);
-    EXPECT_EQ(shown.says("(estimate)"), run::gpu_if_attached() == nullptr);
+    EXPECT_EQ(shown.says("(estimate)"), run::gpu_if_attached(native::tools()) == nullptr);
 
     const auto trials = views::trials_of(*shown.outcome(), shown.cache, shown.control);
     shown.click("n = 1,024");
@@ -176,7 +178,7 @@ TEST(Speed, AKernelWithBarriersHasNoLoopButStillTheGpusCurves) {
 }
 
 TEST(Speed, ALaunchWithAnErrorIsNotTimedAtAnySize) {
-    Viewing shown(run::open_scene("vector-add"), scene::Subject::Speed);
+    Viewing shown(native::open_scene("vector-add"), scene::Subject::Speed);
     shown.state.setup.values["check"] = 0;
     EXPECT_TRUE(shown.says("not timed"));
 

@@ -4,7 +4,9 @@
 #include <gtest/gtest.h>
 
 #include "app/figure/parts.h"
+#include "app/native/tools.h"
 #include "app/run/lessons.h"
+#include "app/run/runner.h"
 #include "app/views/diagram.h"
 
 namespace gridlens::test {
@@ -61,7 +63,7 @@ private:
     }
 
     std::shared_ptr<const scene::Scene> scene_;
-    run::Runner runner_{run::EngineChoice::Cpu};
+    run::Runner runner_{native::tools()};
     std::shared_ptr<const run::Outcome> outcome_;
 };
 

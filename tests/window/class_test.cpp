@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "app/scene/scene.h"
+#include "app/scene_file/scene_file.h"
 #include "gpu/platform/files.h"
 #include "tests/window/driver.h"
 
@@ -109,7 +110,7 @@ TEST(Class, IsPreparedSavedReopenedGivenAndExported) {
         ASSERT_TRUE(eventually([&] { return fs::exists(home.path() / "edges.toml"); }));
         EXPECT_EQ(window.quit(), 0);
     }
-    ASSERT_NO_FATAL_FAILURE(check_saved(scene::load_scene(home.path() / "edges.toml").deck));
+    ASSERT_NO_FATAL_FAILURE(check_saved(scene_file::load(home.path() / "edges.toml").deck));
 
     Running window(home, "");
     answer("ctrl+o", "edges.toml");

@@ -13,6 +13,7 @@
 #include <thread>
 #include <utility>
 
+#include "app/native/open.h"
 #include "app/run/lessons.h"
 #include "gpu/base/text.h"
 #include "gpu/platform/files.h"
@@ -121,7 +122,7 @@ void type(const std::string& text) { xdotool(fmt::format("type --delay 10 -- '{}
 void move_mouse(picture::Point to) { xdotool(fmt::format("mousemove {:.0f} {:.0f}", to.x, to.y)); }
 
 std::string without_steps(const Scratch& home, const std::string& lesson) {
-    const scene::Scene scene = run::open_scene(lesson);
+    const scene::Scene scene = native::open_scene(lesson);
     return home.write(lesson + ".toml", scene::scene_text(scene, {.current = scene.deck.current})).filename();
 }
 

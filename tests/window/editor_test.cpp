@@ -5,6 +5,7 @@
 
 #include "app/document/recovery.h"
 #include "app/scene/scene.h"
+#include "app/scene_file/scene_file.h"
 #include "gpu/platform/files.h"
 #include "tests/window/driver.h"
 
@@ -29,7 +30,7 @@ TEST(Editor, MarksThePictureStaleAndKeepsTheCodeThroughACrash) {
     }
     const auto kept = document::Recovery(home.path() / ".local/state/gridlens/unsaved").abandoned();
     ASSERT_EQ(kept.size(), 1);
-    EXPECT_THAT(scene::load_scene(kept[0]).code, testing::EndsWith("}\ny "));
+    EXPECT_THAT(scene_file::load(kept[0]).code, testing::EndsWith("}\ny "));
 }
 
 TEST(Editor, MendsSavesAndReloadsABareKernel) {

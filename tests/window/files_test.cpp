@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "app/scene/scene.h"
+#include "app/scene_file/scene_file.h"
 #include "gpu/platform/files.h"
 #include "tests/window/driver.h"
 
@@ -31,7 +32,7 @@ TEST(Window, RunsAFilesCodeOnlyWhenAskedAndKeepsPinsOutOfScreenshots) {
     press("F12");
     ASSERT_TRUE(eventually([&] { return exists(home.path() / "gridlens-1.png"); }));
     for (const char* name : {"figure-1.png", "gridlens-1.png"})
-        EXPECT_THAT(scene::load_scene(home.path() / name).deck.pins.size(), 0) << name;
+        EXPECT_THAT(scene_file::load(home.path() / name).deck.pins.size(), 0) << name;
     EXPECT_FALSE(exists(home.path() / "mark"));
     press("ctrl+m");
     EXPECT_TRUE(eventually([&] { return exists(home.path() / "mark"); }));

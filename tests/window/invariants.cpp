@@ -4,6 +4,8 @@
 
 #include <set>
 
+#include "app/native/tools.h"
+#include "app/run/runner.h"
 #include "app/scene/fitting.h"
 #include "gpu/platform/files.h"
 
@@ -100,7 +102,7 @@ void expect_as_fresh_run(ui::App& app) {
     scene::State state = app.state();
     if (app.main.pointed) state.selection = frame.selection;
     Control control;
-    const auto outcome = run::Runner(run::EngineChoice::Cpu).run(app.document.scene(), state.setup, control);
+    const auto outcome = run::Runner(native::tools()).run(app.document.scene(), state.setup, control);
     run::Timeline timeline(outcome);
     const run::Frame fresh = run::complete_frame(outcome, state, timeline, control);
     EXPECT_TRUE(outcome->summary() == frame.outcome->summary());

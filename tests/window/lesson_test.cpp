@@ -2,7 +2,9 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "app/native/open.h"
 #include "app/run/lessons.h"
+#include "app/scene_file/scene_file.h"
 #include "gpu/platform/files.h"
 #include "tests/window/driver.h"
 
@@ -23,7 +25,7 @@ scene::Slide slide_on_screen(const Scratch& home) {
         return eventually([&] { return std::filesystem::exists(shot); }) &&
                read_file(shot).find("gridlens-scene") != std::string::npos;
     });
-    return scene::load_scene(shot).deck.current;
+    return scene_file::load(shot).deck.current;
 }
 
 void give_answer(const std::string& text) {
@@ -88,7 +90,7 @@ TEST(Lesson, OpensAtItsFirstStepWhenItIsNamed) {
     const Running window(home, lesson->id);
     ASSERT_TRUE(at_first_step(window, lesson->title));
     // In the band, Next ends as Next lesson.
-    for (std::size_t steps = run::open_scene(lesson->id).deck.pins.size(); steps > 0; --steps) {
+    for (std::size_t steps = native::open_scene(lesson->id).deck.pins.size(); steps > 0; --steps) {
         move_mouse({190, 113});
         settle();
         xdotool("click 1");
@@ -110,7 +112,7 @@ TEST(Lesson, IsReachedThroughThePickerAndTheGlossary) {
     type("bank conflict");
     settle();
     press("Return");
-    const std::string title = run::open_scene("banks").title;
+    const std::string title = native::open_scene("banks").title;
     EXPECT_TRUE(eventually([&] { return window.title().starts_with(title + " (1 of "); }));
 }
 

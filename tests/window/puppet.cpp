@@ -4,6 +4,7 @@
 #include <imgui_impl_glfw.h>
 #include <imgui_internal.h>
 
+#include "app/native/open.h"
 #include "app/render/gl_objects.h"
 #include "app/ui/files.h"
 #include "gpu/base/encoding.h"
@@ -154,15 +155,15 @@ void Puppet::resize(int width, int height) {
 }
 
 void with_puppet(const Scratch& home, const std::string& name, const std::function<void(Puppet&)>& body,
-                 run::EngineChoice engine) {
+                 native::EngineChoice engine) {
     const MovedHome moved(home.path());
     native::LaunchOptions options;
     options.engine = engine;
-    options.interop = engine != run::EngineChoice::Cpu;
+    options.interop = engine != native::EngineChoice::Cpu;
     options.width = 1280;
     options.height = 720;
-    scene::Scene scene = ui::scene_named(name);
-    const std::filesystem::path path = ui::save_path_for(name, scene);
+    scene::Scene scene = native::open_without_proposal(name);
+    const std::filesystem::path path = native::save_path_for(name, scene);
     ui::with_window(options, {std::move(scene), path}, [&](ui::App& app, ui::Desktop& desktop) {
         Puppet puppet(app, desktop);
         puppet.frame();

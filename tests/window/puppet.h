@@ -45,6 +45,6 @@ private:
 
 /// Opens a file or a lesson in a window whose current, home and temporary folders are all `home`.
 void with_puppet(const Scratch& home, const std::string& name, const std::function<void(Puppet&)>& body,
-                 run::EngineChoice engine = run::EngineChoice::Cpu);
+                 native::EngineChoice engine = native::EngineChoice::Cpu);
 
 }  // namespace gridlens::test

@@ -1,6 +1,7 @@
 // The window under a graphics driver that reports a reset.
 #include <gmock/gmock.h>
 
+#include "app/native/tools.h"
 #include "app/render/screen.h"
 #include "app/run/commands.h"
 #include "app/run/gpus.h"
@@ -25,7 +26,8 @@ TEST(Reset, AResetOfTheDriverCostsNoWork) {
     const auto work_and_reset = [&](Puppet& puppet) {
         ui::App& app = puppet.app;
         if (++windows == 1) {
-            EXPECT_EQ(app.outcome()->record.engine == Engine::Simulator, run::gpu_if_attached() == nullptr);
+            EXPECT_EQ(app.outcome()->record.engine == Engine::Simulator,
+                      run::gpu_if_attached(native::tools()) == nullptr);
             run::set_value(app.state(), "n", 77);
             puppet.frame();
             app.document.add_pin("Before the reset");
@@ -43,7 +45,7 @@ TEST(Reset, AResetOfTheDriverCostsNoWork) {
         puppet.settle();
         EXPECT_EQ(app.outcome()->summary().threads.working(), 100);
     };
-    with_puppet(home, "vector-add", work_and_reset, run::EngineChoice::Auto);
+    with_puppet(home, "vector-add", work_and_reset, native::EngineChoice::Auto);
     EXPECT_EQ(windows, 2);
 }
 

@@ -6,9 +6,12 @@
 #include <random>
 #include <set>
 
+#include "app/native/open.h"
+#include "app/native/tools.h"
 #include "app/picture/stage.h"
 #include "app/render/screen.h"
 #include "app/run/lessons.h"
+#include "app/run/runner.h"
 #include "app/ui/canvas.h"
 #include "app/ui/desktop.h"
 
@@ -83,12 +86,12 @@ TEST(Shaders, AgreeWithTheFigureOnEveryCell) {
     std::vector<std::shared_ptr<const scene::Scene>> scenes = {
         std::make_shared<scene::Scene>(scene::parse_scene(buggy, "buggy", {}))};
     for (const char* id : {"vector-add", "matrix-add", "volume", "block-sums"})
-        scenes.push_back(std::make_shared<scene::Scene>(run::open_scene(id)));
+        scenes.push_back(std::make_shared<scene::Scene>(native::open_scene(id)));
     std::mt19937 random(7);
     Control control;
     Tally tally;
     for (const auto& scene : scenes) {
-        run::Runner runner(run::EngineChoice::Cpu);
+        run::Runner runner(native::tools());
         for (int round = 0; round < 24; ++round) {
             SCOPED_TRACE(fmt::format("{}, round {}", scene->title, round));
             const bool large = round % 6 == 0;
@@ -165,8 +168,8 @@ TEST(Shaders, PaintWhatTheCpuPaints) {
     render::FieldPainter shaders;
     render::SoftwarePainter host(ui::rasterise);
     render::SoftwareScreen screen;
-    const auto scene = std::make_shared<scene::Scene>(run::open_scene("matrix-add"));
-    run::Runner runner(run::EngineChoice::Cpu);
+    const auto scene = std::make_shared<scene::Scene>(native::open_scene("matrix-add"));
+    run::Runner runner(native::tools());
     scene::Setup setup = scene::initial_state(*scene).setup;
     Control control;
     int turn = 0;
@@ -256,8 +259,8 @@ TEST(Shaders, KeepNothingOfEarlierRunsDuringADrag) {
     const ui::Desktop desktop(64, 64);
     render::FieldPainter painter;
     render::SoftwarePainter host(ui::rasterise);
-    const auto scene = std::make_shared<scene::Scene>(run::open_scene("vector-add"));
-    run::Runner runner(run::EngineChoice::Cpu);
+    const auto scene = std::make_shared<scene::Scene>(native::open_scene("vector-add"));
+    run::Runner runner(native::tools());
     scene::Setup setup = scene::initial_state(*scene).setup;
     Control control;
     std::weak_ptr<const Store> last_cells;

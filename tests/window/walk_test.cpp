@@ -140,7 +140,7 @@ void note_reached(ui::App& app, std::map<std::string, u64>& reached) {
           {"pins", has_pin_strip(app)},
           {"question", teaching.question.has_value()},
           {"exercise", teaching.exercise.has_value()},
-          {"program", app.scene().capture != nullptr},
+          {"program", app.scene().capture() != nullptr},
           {"recovery", !app.abandoned.empty()},
           {"unsaved work", app.document.has_unsaved_class()}}) {
         reached[std::string("panel ") + name] += shown ? 1 : 0;

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 #include <imgui_internal.h>
 
+#include "app/native/open.h"
 #include "app/run/lessons.h"
 #include "gpu/platform/files.h"
 
@@ -54,7 +55,7 @@ Walker::Walker(Puppet& puppet, const Scratch& home, u32 seed)
     : puppet_(puppet), app_(puppet.app), home_(canonical(home.path())), random_(seed) {
     app_.random.seed(seed);
     // The lessons' code is compiled already.
-    const scene::Scene lesson = run::open_scene("matrix-add"), exercise = run::open_scene("fix-the-check");
+    const scene::Scene lesson = native::open_scene("matrix-add"), exercise = native::open_scene("fix-the-check");
     home.write("class.toml",
                scene::scene_text(lesson, {.current = lesson.deck.current, .pins = {lesson.deck.current}}));
     home.write("exercise.toml", exercise.text);

@@ -5,6 +5,7 @@
 
 #include "app/document/recovery.h"
 #include "app/scene/scene.h"
+#include "app/scene_file/scene_file.h"
 #include "app/ui/settings.h"
 #include "gpu/base/error.h"
 #include "gpu/platform/files.h"
@@ -121,13 +122,13 @@ TEST(Window, GivesPicturesThatOpenAgain) {
     const Running window(home, "matrix-add --set rows=7");
     press("F12 ctrl+c");
     ASSERT_TRUE(eventually([&] { return std::filesystem::exists(home.path() / "gridlens-1.png"); }));
-    EXPECT_EQ(scene::load_scene(home.path() / "gridlens-1.png").deck.current.state.setup.values.at("rows"), 7);
+    EXPECT_EQ(scene_file::load(home.path() / "gridlens-1.png").deck.current.state.setup.values.at("rows"), 7);
     std::string png;
     ASSERT_TRUE(eventually([&] {
         png = output_of("'" GRIDLENS_XCLIP "' -selection clipboard -target image/png -out 2>/dev/null");
         return png.starts_with("\x89PNG");
     }));
-    EXPECT_EQ(scene::load_scene(home.write("pasted.png", png)).deck.current.state.setup.values.at("rows"), 7);
+    EXPECT_EQ(scene_file::load(home.write("pasted.png", png)).deck.current.state.setup.values.at("rows"), 7);
 }
 
 TEST(Window, ReadsSettingsOfFormat1AndNoLater) {
@@ -158,7 +159,7 @@ TEST(Window, KeepsPinsAndSettingsThroughACrash) {
     EXPECT_EQ(window.quit(), 0);
     const auto kept = document::Recovery(home.path() / ".local/state/gridlens/unsaved").abandoned();
     ASSERT_EQ(kept.size(), 1);
-    EXPECT_EQ(scene::load_scene(kept[0]).deck.pins.at(0).caption, "Not saved");
+    EXPECT_EQ(scene_file::load(kept[0]).deck.pins.at(0).caption, "Not saved");
 }
 
 }  // namespace

@@ -13,7 +13,6 @@
 #include "app/views/parts.h"
 #include "app/views/view_table.h"
 #include "gpu/base/text.h"
-#include "gpu/timing/loop.h"
 
 namespace gridlens::views {
 namespace {
@@ -60,7 +59,7 @@ public:
     View(run::Frame frame, std::shared_ptr<const Trials> trials)
         : frame_(std::move(frame)), trials_(std::move(trials)) {
         const bool estimated = trials_->gpu.jobs.empty();
-        gpu_ = estimated ? gpu_of(frame_) : *run::gpu_if_attached();
+        gpu_ = estimated ? gpu_of(frame_) : *run::gpu_if_attached(frame_.outcome->tools());
         curves_ = {{{"CPU loop", &picture::Theme::thread_index},
                     {"kernel alone", &picture::Theme::good, estimated},
                     {"with copies", &picture::Theme::accent, estimated}}};
@@ -284,8 +283,7 @@ private:
 
 std::shared_ptr<const Diagram> make_speed_diagram(const run::Frame& frame, const ViewContext& context) {
     const run::Outcome& outcome = *frame.outcome;
-    if (outcome.scene->capture)
-        return remark("A whole program's launch has one size, and is not timed. Make a scene of it to vary its size.");
+    if (const std::string reason = outcome.source->not_timed_because(); !reason.empty()) return remark(reason);
     const auto error =
         std::ranges::find(outcome.verdict.findings, findings::Severity::Error, &findings::Finding::severity);
     if (error != outcome.verdict.findings.end()) {

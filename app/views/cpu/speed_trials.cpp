@@ -5,13 +5,10 @@
 
 #include <algorithm>
 
-#include "app/guess/growth.h"
 #include "app/run/gpus.h"
+#include "app/run/growth.h"
 #include "app/run/lessons.h"
-#include "app/run/program.h"
-#include "gpu/device/attached.h"
 #include "gpu/sim/simulator.h"
-#include "gpu/timing/loop.h"
 
 namespace gridlens::views {
 namespace {
@@ -51,21 +48,21 @@ bool has_error(const std::vector<findings::Finding>& findings) {
     return std::ranges::find(findings, findings::Severity::Error, &findings::Finding::severity) != findings.end();
 }
 
-enum class Verdict : u8 { Unchecked, Sound, Grown, Faulty };
+enum class SizeCheck : u8 { Unchecked, Sound, Grown, Faulty };
 
 /// Guessed buffers grow to fit, as in any run.
-Verdict check(const scene::Scene& scene, Job& job, Control& control) {
-    if (threads_of(job) > most_checked_threads || bytes_of(job) > most_checked_bytes) return Verdict::Unchecked;
+SizeCheck check(const scene::Scene& scene, Job& job, Control& control) {
+    if (threads_of(job) > most_checked_threads || bytes_of(job) > most_checked_bytes) return SizeCheck::Unchecked;
     const u64 before = bytes_of(job);
     job.work_budget = most_checked_ops;
     try {
         Record record;
-        guess::run_until_fitted(scene, record, job, [&] { record = sim::run(job, control); });
-        if (has_error(findings::verdict_of(job, record).findings)) return Verdict::Faulty;
+        run::run_until_fitted(scene, record, job, [&] { record = sim::run(job, control); });
+        if (has_error(findings::verdict_of(job, record).findings)) return SizeCheck::Faulty;
     } catch (const Unsupported&) {
-        return Verdict::Unchecked;
+        return SizeCheck::Unchecked;
     }
-    return bytes_of(job) == before ? Verdict::Sound : Verdict::Grown;
+    return bytes_of(job) == before ? SizeCheck::Sound : SizeCheck::Grown;
 }
 
 /// None for a setting that the scene's expressions or a GPU would refuse.
@@ -85,18 +82,18 @@ std::optional<Job> job_at(const run::Outcome& outcome, const scene::Values& sett
 void climb(Trials& trials, const run::Outcome& outcome, const std::vector<scene::Slider>& sliders, u64 most_bytes,
            Control& control) {
     std::optional<scene::Values> previous;
-    Verdict last_checked = Verdict::Sound;
+    SizeCheck last_checked = SizeCheck::Sound;
     for (i64 value = 1; value <= i64{1} << 32; value *= 2) {
         scene::Values setting;
         for (const scene::Slider& slider : sliders) setting[slider.name] = std::clamp(value, slider.min, slider.max);
         if (std::exchange(previous, setting) == setting) continue;
         std::optional<Job> job = job_at(outcome, setting);
         if (job && (bytes_of(*job) > most_bytes || threads_of(*job) > most_threads)) return;
-        const Verdict verdict = job ? check(*outcome.scene, *job, control) : Verdict::Faulty;
+        const SizeCheck verdict = job ? check(*outcome.scene, *job, control) : SizeCheck::Faulty;
         // What went wrong at the largest size that could be checked is likely to go wrong beyond it.
-        if (verdict == Verdict::Unchecked && last_checked != Verdict::Sound) return;
-        if (job && verdict != Verdict::Unchecked) last_checked = verdict;
-        if (!job || verdict == Verdict::Faulty) {
+        if (verdict == SizeCheck::Unchecked && last_checked != SizeCheck::Sound) return;
+        if (job && verdict != SizeCheck::Unchecked) last_checked = verdict;
+        if (!job || verdict == SizeCheck::Faulty) {
             ++trials.left_out;
             continue;
         }
@@ -107,32 +104,33 @@ void climb(Trials& trials, const run::Outcome& outcome, const std::vector<scene:
 }
 
 /// Whether a GPU is attached that can run the kernels. Where one cannot, the trials get the reason.
-bool has_usable_gpu(Trials& trials) {
-    if (run::gpu_if_attached() == nullptr) return false;
+bool has_usable_gpu(Trials& trials, const run::Tools& tools) {
+    if (run::gpu_if_attached(tools) == nullptr) return false;
     try {
-        device::require_usable_gpu();
+        tools.stopwatch.require_usable_gpu();
     } catch (const Unsupported& error) {
         trials.no_gpu_because = error.what();
     }
     return trials.no_gpu_because.empty();
 }
 
-void measure(Trials& trials, const run::Outcome& outcome, ViewCache& cache, bool with_gpu, Control& control) {
-    const scene::Scene& scene = *outcome.scene;
+void time_trials(Trials& trials, const run::Outcome& outcome, ViewCache& cache, bool with_gpu, Control& control) {
+    const run::Stopwatch& stopwatch = outcome.tools().stopwatch;
     const source::CompileInput& source = outcome.listing.source;
     const measure::TimingLimits limits = {.budget = with_gpu ? seconds_with_gpu : seconds_alone};
     try {
         const auto library = cache.of_scene<std::string>("speed loop " + source::content_key(source), [&] {
-            return timing::compile_loop(run::with_headers(scene, source), outcome.job(), control);
+            return stopwatch.cpu_loop(source, outcome.job(), control);
         });
-        trials.cpu = timing::time_on_cpu(*library, trials.jobs, trials.traffic, limits, control);
+        trials.cpu =
+            stopwatch.time(run::Stopwatch::Processor::Cpu, *library, trials.jobs, trials.traffic, limits, control);
     } catch (const Error& error) {
         trials.no_cpu_because = error.what();
     }
     if (!with_gpu) return;
     try {
-        const std::string ptx = run::optimised_ptx(scene, source, control);
-        trials.gpu = timing::time_on_gpu(ptx, trials.jobs, trials.traffic, limits, control);
+        const std::string ptx = outcome.tools().compiler.optimised_ptx(source, control);
+        trials.gpu = stopwatch.time(run::Stopwatch::Processor::Gpu, ptx, trials.jobs, trials.traffic, limits, control);
     } catch (const Error& error) {
         trials.no_gpu_because = error.what();
     }
@@ -186,10 +184,10 @@ std::shared_ptr<const Trials> trials_of(const run::Outcome& outcome, ViewCache& 
 
     return cache.of_scene<Trials>(key, [&] {
         Trials trials = {.traffic = traffic, .timed = timed};
-        const bool with_gpu = timed && ladder::has_usable_gpu(trials);
+        const bool with_gpu = timed && ladder::has_usable_gpu(trials, outcome.tools());
         ladder::climb(trials, outcome, sliders, with_gpu ? ladder::most_bytes_with_gpu : ladder::most_bytes_alone,
                       control);
-        if (timed && !trials.jobs.empty()) ladder::measure(trials, outcome, cache, with_gpu, control);
+        if (timed && !trials.jobs.empty()) ladder::time_trials(trials, outcome, cache, with_gpu, control);
         return trials;
     });
 }

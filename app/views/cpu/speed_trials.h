@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/views/diagram.h"
-#include "gpu/timing/stopwatch.h"
+#include "gpu/measure/timings.h"
 
 namespace gridlens::views {
 
@@ -24,7 +24,7 @@ struct Trials {
     std::string no_cpu_because, no_gpu_because;  ///< sentences; empty where it was tried
 };
 
-/// The outcome has no errors, and is no whole program's. Moving a size slider measures nothing anew.
+/// The outcome has no errors, and its source can be timed. Moving a size slider measures nothing anew.
 std::shared_ptr<const Trials> trials_of(const run::Outcome& outcome, ViewCache& cache, Control& control,
                                         Timing timing = Timing::Unasked);
 

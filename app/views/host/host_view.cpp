@@ -6,8 +6,6 @@
 
 #include "app/picture/highlight.h"
 #include "app/run/commands.h"
-#include "app/run/host_calls.h"
-#include "app/run/host_captured.h"
 #include "app/views/gpu_control.h"
 #include "app/views/view_table.h"
 #include "gpu/base/text.h"
@@ -274,12 +272,11 @@ std::shared_ptr<const Diagram> make_host_diagram(const run::Frame& frame, const 
     using model::host::Call, model::host::Program, model::host::Schedule;
     const run::Outcome& outcome = *frame.outcome;
     const model::GpuModel gpu = gpu_of(frame);
-    const auto& run = outcome.scene->capture;
+    const bool per_run = outcome.source->host_calls_follow_setup();
     host::Story story = {.frame = frame, .progress = host::progress_of(frame)};
-    story.program = run ? context.cache.of_scene<Program>(
-                              "host calls", [&] { return run::captured_host_calls(*run, context.control); })
-                        : context.cache.of_run<Program>(
-                              "host calls", [&] { return run::scene_host_calls(outcome, context.control); });
+    const auto program = [&] { return outcome.source->host_calls(outcome, context.control); };
+    story.program = per_run ? context.cache.of_run<Program>("host calls", program)
+                            : context.cache.of_scene<Program>("host calls", program);
     const std::vector<Call>& calls = story.program->calls;
     if (calls.empty()) return remark("The capture has none of the host's calls.");
     const auto schedule = [&] {
@@ -289,7 +286,7 @@ std::shared_ptr<const Diagram> make_host_diagram(const run::Frame& frame, const 
     };
     const std::string key = "host schedule " + gpu.id;
     story.schedule =
-        run ? context.cache.of_scene<Schedule>(key, schedule) : context.cache.of_run<Schedule>(key, schedule);
+        per_run ? context.cache.of_run<Schedule>(key, schedule) : context.cache.of_scene<Schedule>(key, schedule);
 
     const auto shown = std::ranges::find(calls, std::optional(outcome.setup.launch), &Call::launch);
     if (shown != calls.end()) story.shown = shown - calls.begin();

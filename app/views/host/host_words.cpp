@@ -4,7 +4,6 @@
 #include "app/run/commands.h"
 #include "app/views/host/host_view.h"
 #include "gpu/base/text.h"
-#include "gpu/capture/format/capture.h"
 
 namespace gridlens::views::host {
 namespace {
@@ -127,8 +126,7 @@ std::string account_of(const Story& story, std::size_t call) {
 }
 
 bool can_show(const run::Frame& frame, const Call& call) {
-    const auto& run = frame.outcome->scene->capture;
-    return call.launch && (!run || run->launches[*call.launch].job);
+    return call.launch && frame.outcome->source->launch(*frame.outcome, *call.launch).can_show;
 }
 
 Hotspot hotspot_of(const Story& story, std::size_t call, Rect rect) {

@@ -4,10 +4,8 @@
 
 #include <algorithm>
 
-#include "app/run/program.h"
 #include "app/views/parts.h"
 #include "gpu/base/text.h"
-#include "gpu/capture/format/capture.h"
 
 namespace gridlens::views {
 namespace {
@@ -15,61 +13,24 @@ namespace {
 /// With no more than this, registers never limit any of the GPUs.
 constexpr u32 assumed_registers = 32;
 
-/// A kernel's operations and constants, which do not depend on what its file was called.
-std::string kernel_outline(const ptx::Module& module, const std::string& entry) {
-    const ptx::Function* kernel = module.find_function(entry);
-    if (kernel == nullptr) return {};
-    std::string outline = std::to_string(ptx::static_shared_bytes(module, *kernel));
-    for (const ptx::Function* function : ptx::reachable_functions(module, *kernel)) {
-        for (const ptx::Statement& statement : function->body) {
-            const auto* instruction = std::get_if<ptx::Instruction>(&statement);
-            if (instruction == nullptr) continue;
-            outline += instruction->spelling();
-            for (const ptx::Operand& operand : instruction->operands) outline += fmt::format(" {}", operand.value);
-        }
-    }
-    return outline;
-}
-
-/// A capture keeps its files but not its defines, so its source counts only if it gives the captured kernel again.
-ReleaseCode release_of_captured(const run::Outcome& outcome, Control& control) {
-    scene::Scene carrier;
-    for (const capture::TextFile& file : outcome.scene->capture->files) {
-        const std::filesystem::path name = std::filesystem::path(file.name).filename();
-        if (name.has_extension()) carrier.headers[name.string()] = file.text;
-    }
-    source::CompileInput source = outcome.listing.source;
-    if (!outcome.scene->folder.empty()) source.include_folders.push_back(outcome.scene->folder);
-    const std::string& entry = outcome.launch().entry;
-    if (kernel_outline(run::compile_scene(carrier, source, control)->module, entry) !=
-        kernel_outline(outcome.job().program->module, entry)) {
-        return {{}, "The captured source, compiled by itself, does not give this kernel."};
-    }
-    return {run::optimised_ptx(carrier, source, control)};
-}
-
-ReleaseCode compile_release(const run::Outcome& outcome, Control& control) {
+run::ReleaseCode compile_release(const run::Outcome& outcome, Control& control) {
     try {
-        if (outcome.scene->capture) return release_of_captured(outcome, control);
-        return {run::optimised_ptx(*outcome.scene, outcome.listing.source, control)};
-    } catch (const source::CompileError&) {
-        return {{},
-                outcome.scene->capture ? "The captured source does not compile by itself."
-                                       : "The source does not compile without -G."};
+        return outcome.source->release_code(outcome, control);
     } catch (const Unsupported& error) {
-        return {{}, compile::find_nvcc() ? error.what() : "There is no nvcc for an optimised compile."};
+        const bool has_nvcc = outcome.tools().compiler.is_installed();
+        return {.lacking_because = has_nvcc ? error.what() : "There is no nvcc for an optimised compile."};
     }
 }
 
 std::string kernel_key(const run::Outcome& outcome) {
-    return source::content_key(outcome.listing.source) + (outcome.scene->capture ? outcome.launch().entry : "");
+    return source::content_key(outcome.listing.source) + outcome.launch().entry;
 }
 
 }  // namespace
 
-std::shared_ptr<const ReleaseCode> release_code_of(const run::Frame& frame, ViewCache& cache, Control& control) {
-    return cache.of_scene<ReleaseCode>("release " + kernel_key(*frame.outcome),
-                                       [&] { return compile_release(*frame.outcome, control); });
+std::shared_ptr<const run::ReleaseCode> release_code_of(const run::Frame& frame, ViewCache& cache, Control& control) {
+    return cache.of_scene<run::ReleaseCode>("release " + kernel_key(*frame.outcome),
+                                            [&] { return compile_release(*frame.outcome, control); });
 }
 
 std::string SmFit::registers_text() const {
@@ -81,12 +42,13 @@ std::string SmFit::registers_text() const {
 
 SmFit sm_fit_of(const run::Frame& frame, ViewCache& cache, Control& control) {
     const Launch& launch = frame.outcome->launch();
+    const run::Compiler& compiler = frame.outcome->tools().compiler;
     SmFit fit = {gpu_of(frame)};
     const auto usage = [&]() -> std::pair<ptx::Usage, std::string> {
         const auto release = release_code_of(frame, cache, control);
         std::string reason = release->lacking_because;
         try {
-            if (reason.empty()) return {run::usage_of(release->ptx, launch.entry, fit.gpu.capability(), control), {}};
+            if (reason.empty()) return {compiler.usage(release->ptx, launch.entry, fit.gpu.capability(), control), {}};
         } catch (const Unsupported& error) {
             reason = split(error.what(), '\n').front();
         }
@@ -95,7 +57,7 @@ SmFit sm_fit_of(const run::Frame& frame, ViewCache& cache, Control& control) {
         return {{assumed_registers, static_cast<u32>(shared)}, reason};
     };
     std::tie(fit.usage, fit.assumed_because) = *cache.of_scene<std::pair<ptx::Usage, std::string>>(
-        fmt::format("usage {} {} {}", kernel_key(*frame.outcome), launch.entry, fit.gpu.capability()), usage);
+        fmt::format("usage {} {}", kernel_key(*frame.outcome), fit.gpu.capability()), usage);
     fit.own = {static_cast<u32>(launch.shape.block.count()), fit.usage.registers,
                fit.usage.shared_bytes + static_cast<u32>(launch.shape.shared_bytes)};
     const scene::Hardware& hardware = frame.view.hardware;

@@ -2,16 +2,11 @@
 #pragma once
 
 #include "app/views/gpu_control.h"
-#include "gpu/compile/optimised.h"
+#include "gpu/ptx/usage.h"
 
 namespace gridlens::views {
 
-struct ReleaseCode {
-    std::string ptx;
-    std::string lacking_because;  ///< a sentence, if there is no PTX
-};
-
-std::shared_ptr<const ReleaseCode> release_code_of(const run::Frame& frame, ViewCache& cache, Control& control);
+std::shared_ptr<const run::ReleaseCode> release_code_of(const run::Frame& frame, ViewCache& cache, Control& control);
 
 struct SmFit {
     model::GpuModel gpu;

@@ -25,7 +25,7 @@ struct Column {
 double percent_of(const model::Occupancy& occupancy) { return 100.0 * occupancy.warps / occupancy.most_warps; }
 
 const scene::Slider* block_slider(const run::Outcome& outcome) {
-    if (outcome.scene->capture) return nullptr;
+    if (outcome.scene->sliders.empty()) return nullptr;
     for (const scene::Expression& size : outcome.scene->launches[outcome.setup.launch].block) {
         for (const std::string& name : names_in(size.root)) {
             const auto slider = std::ranges::find(outcome.scene->sliders, name, &scene::Slider::name);

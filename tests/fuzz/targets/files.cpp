@@ -3,8 +3,9 @@
 #include <cmath>
 
 #include "app/figure/png.h"
+#include "app/native/open.h"
+#include "app/native/tools.h"
 #include "app/run/lessons.h"
-#include "app/run/program.h"
 #include "app/scene/carried.h"
 #include "app/scene/prose.h"
 #include "gpu/capture/format/file.h"
@@ -39,15 +40,16 @@ std::shared_ptr<const ptx::Program> program_titled(const std::string& title) {
     if (lesson == run::lessons().end()) return nullptr;
     auto& program = programs[title];
     if (program) return program;
-    const scene::Scene scene = run::open_scene(lesson->id);
+    const scene::Scene scene = native::open_scene(lesson->id);
     Control control;
-    return program = run::compile_scene(scene, listing_of(scene, initial_state(scene).setup.values).source, control);
+    return program = native::tools().compiler.program(scene, initial_state(scene).setup.values, control);
 }
 
 void use_scene(const std::shared_ptr<const scene::Scene>& scene, const scene::State& state) {
     const auto outcome = std::make_shared<run::Outcome>(run::Outcome{scene, state.setup});
+    outcome->source = run::source_of(*scene, native::tools());
     outcome->listing = listing_of(*scene, state.setup.values);
-    grid_arithmetic(*scene, state.setup);
+    scene->launch_list->grid_arithmetic(*scene, state.setup);
     const auto program = program_titled(scene->title);
     if (!program) return;
     outcome->plan = plan_of(*scene, state.setup, program);
@@ -111,7 +113,7 @@ void check_scene(std::string_view bytes) {
     require(again.deck == scene->deck, "a saved scene keeps its pins");
     require(again.code == scene->code && again.headers == scene->headers, "a saved scene keeps its code");
     require(initial_state(again) == initial_state(*scene), "a saved scene keeps its sliders");
-    if (scene->capture) return;
+    if (scene->capture()) return;
     const std::size_t pin = whim_of(bytes) % (scene->deck.pins.size() + 1);
     use_scene(scene, pin == 0 ? scene->deck.current.state : scene->deck.pins[pin - 1].state);
 }
@@ -119,7 +121,7 @@ void check_scene(std::string_view bytes) {
 Seeds scene_seeds() {
     Seeds seeds = {data_file("class_format_1.toml")};
     for (const run::Lesson& lesson : run::lessons()) {
-        const scene::Scene whole = run::open_scene(lesson.id);
+        const scene::Scene whole = native::open_scene(lesson.id);
         // Without most of its steps, which would take most of the changes.
         scene::Deck deck = whole.deck;
         deck.pins.erase(deck.pins.begin(), deck.pins.end() - std::min<i64>(std::ssize(deck.pins), 1));

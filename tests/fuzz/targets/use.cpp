@@ -3,9 +3,11 @@
 
 #include "app/figure/layout.h"
 #include "app/guess/launch_scene.h"
-#include "app/run/captured_run.h"
+#include "app/native/tools.h"
 #include "app/run/commands.h"
 #include "app/run/counting.h"
+#include "app/run/program_commands.h"
+#include "app/run/runner.h"
 #include "app/scene/captured.h"
 #include "gpu/capture/format/file.h"
 #include "gpu/platform/files.h"
@@ -69,7 +71,7 @@ void use_capture(capture::Capture run, u64 whim) {
     for (const capture::Call& call : shared->calls) line_text(*shared, call.where);
 
     Control control;
-    run::Runner runner(run::EngineChoice::Cpu);
+    run::Runner runner(native::tools());
     auto outcome = runner.run(scene, state.setup, control);
     switch (choose(9)) {
         case 0: guess::scene_of_launch(*shared, state.setup.launch, {}); return;

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "app/scene/scene.h"
-#include "gpu/findings/verdict.h"
+#include "gpu/record/record.h"
 
-namespace gridlens::guess {
+namespace gridlens::run {
 
 /// Lengthens the guessed buffers that `record` shows to be too short, and says whether the job must run again.
 /// An index below 0 or in the many millions is a fault at any size, and lengthens nothing.
@@ -23,4 +23,4 @@ void run_until_fitted(const scene::Scene& scene, const Record& record, Job& job,
 /// The numbers of the guessed buffers.
 std::vector<std::size_t> guessed_buffers(const scene::Scene& scene);
 
-}  // namespace gridlens::guess
+}  // namespace gridlens::run

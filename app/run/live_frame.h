@@ -6,11 +6,10 @@
 
 #include "app/run/frame.h"
 #include "app/run/gpu_checks.h"
-#include "gpu/base/worker.h"
+#include "app/run/runner.h"
+#include "gpu/base/task.h"
 
 namespace gridlens::run {
-
-class Onlooker;
 
 /// The one thread that runs scenes, since it owns the GPU.
 class RunService {
@@ -22,25 +21,25 @@ public:
     ~RunService();
 
 private:
-    friend class Live;
+    friend class LiveFrame;
     std::function<void()> stop_, wake_;
     std::unique_ptr<Runner> runner_;
-    Worker worker_;
+    TaskQueue queue_;
 };
 
-class Live {
+class LiveFrame : FrameParts {
 public:
-    explicit Live(RunService& service);
+    explicit LiveFrame(RunService& service);
 
-    /// Call it every frame. It changes `state` only to carry out moves. `pointed` stands in for the selection.
+    /// Call this every frame. `state` is changed only to carry out moves. `pointed` stands in for the selection.
     void follow(const std::shared_ptr<const scene::Scene>& scene, scene::State& state,
                 const std::optional<scene::Selection>& pointed);
 
-    /// Drops the picture, which otherwise stays until the next scene has run. Call it when other work is opened.
+    /// Drops the picture, which otherwise stays until the next scene has run. Call this when other work is opened.
     void forget();
     /// The scene that the error is about has been mended.
     void drop_error() { error_.clear(); }
-    /// While it is held, a changed scene is not run: more changes are on their way.
+    /// While `held`, a changed scene is not run: more changes are on their way.
     void hold(bool held) { held_ = held; }
 
     /// Moves are carried out in turn, each when the run and the move before it are ready.
@@ -48,7 +47,7 @@ public:
     bool moving() const { return !moves_.empty(); }
     void stop_moving();
 
-    /// The latest that is whole; it has no outcome before the scene's first good run.
+    /// The latest whole frame, which has no outcome before the scene's first good run.
     const Frame& frame() const { return frame_; }
     /// What is done so far of a long run, for its cells alone: it has no findings, time or selection. It has no outcome
     /// unless the state's own run is under way.
@@ -57,7 +56,7 @@ public:
     bool stop_run();
     /// Why the state cannot be shown. The frame is then an older one.
     const std::string& error() const { return error_; }
-    /// Whether that is so, or the frame has been waiting for a newer run for long enough to notice.
+    /// Whether there is an error, or the frame has been waiting for a newer run for long enough to notice.
     bool stale() const;
     /// Whether the state's run has its code, and is under way.
     bool running() const;
@@ -68,12 +67,13 @@ public:
 
     /// Whether the frame is that of the state, detail included. Its verdict may still be `checking`.
     bool shows_state() const;
-    /// Whether that is so, and its verdict is final.
+    /// Whether the frame is that of the state, and its verdict is final.
     bool settled() const;
-    /// Of the work that the picture is waiting for, once that takes long enough to notice.
+    /// The progress of the work that the picture is waiting for, once that takes long enough to notice.
     std::optional<float> progress() const;
 
 private:
+    struct RunProgress;
     using OutcomePtr = std::shared_ptr<const Outcome>;
     using RunKey = std::pair<std::shared_ptr<const scene::Scene>, scene::Setup>;
 
@@ -82,32 +82,34 @@ private:
     void follow_checks();
     void show(OutcomePtr outcome);
     void follow_move(scene::State& state);
-    bool follow_time(Frame& frame);
-    void follow_detail(Frame& frame);
+
+    std::shared_ptr<const Stop> stop_at(std::optional<scene::Cursor> cursor) override;
+    Trace trace_of(std::optional<u64> thread) override;
+    std::shared_ptr<const ElementThreads> threads_of(std::optional<Element> element) override;
 
     RunService& service_;
-    OutcomePtr ran_, outcome_;  ///< the latest run's; and the same, or what the simulator's checks made of it
-    // Each is used by one worker only.
+    OutcomePtr ran_, outcome_;  ///< as the latest run gave it; and as it is shown, perhaps with the simulator's checks
+    // Each is used by one queue only.
     std::shared_ptr<Timeline> timeline_;
     std::shared_ptr<sim::Replay> tracer_, searcher_;
 
     Frame frame_, unfinished_;
-    std::shared_ptr<Onlooker> onlooker_;  ///< of the run for `wanted_`
+    std::shared_ptr<RunProgress> progress_;  ///< of the run for `wanted_`
     RunKey wanted_, stopped_;
     std::shared_ptr<const scene::Scene> tried_;
     bool held_ = false;
     std::string error_, notice_;
     std::deque<Move> moves_;
 
-    // The workers come first, so that the tasks are cancelled before the workers wait for them.
-    Worker time_worker_, trace_worker_, search_worker_, check_worker_;
+    // The queues come first, so that the tasks are cancelled before the queues wait for them.
+    TaskQueue time_queue_, trace_queue_, search_queue_, check_queue_;
     Latest<RunKey, Outcome> run_;
     Latest<OutcomePtr, Simulation> simulation_;
     Latest<OutcomePtr, Outcome> checked_;
     Latest<std::pair<OutcomePtr, scene::Cursor>, Position> move_;
     Latest<std::pair<OutcomePtr, scene::Cursor>, Stop> stop_;
-    Latest<std::pair<OutcomePtr, u64>, ThreadTrace> trace_;
-    Latest<std::tuple<OutcomePtr, std::size_t, i64>, ElementThreads> search_;
+    Latest<std::pair<OutcomePtr, u64>, TracedThread> trace_;
+    Latest<std::pair<OutcomePtr, Element>, ElementThreads> search_;
 };
 
 }  // namespace gridlens::run

@@ -1,9 +1,9 @@
-#include "app/guess/growth.h"
+#include "app/run/growth.h"
 
 #include <algorithm>
 #include <utility>
 
-namespace gridlens::guess {
+namespace gridlens::run {
 
 bool grow_guessed(const scene::Scene& scene, const Record& record, Job& job) {
     bool grown = false;
@@ -33,4 +33,4 @@ std::vector<std::size_t> guessed_buffers(const scene::Scene& scene) {
     return numbers;
 }
 
-}  // namespace gridlens::guess
+}  // namespace gridlens::run

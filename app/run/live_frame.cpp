@@ -1,7 +1,7 @@
-#include "app/run/live.h"
+#include "app/run/live_frame.h"
 
-#include "app/run/onlooker.h"
-#include "gpu/device/soundness.h"
+#include <atomic>
+#include <mutex>
 
 namespace gridlens::run {
 namespace {
@@ -12,25 +12,32 @@ bool is_noticeable(const Task* task) { return task != nullptr && task->age() > s
 
 RunService::RunService(std::function<std::unique_ptr<Runner>()> start, std::function<void()> stop,
                        std::function<void()> wake)
-    : stop_(std::move(stop)), wake_(std::move(wake)), worker_(wake_) {
-    worker_.post([this, start = std::move(start)] { runner_ = start(); });
+    : stop_(std::move(stop)), wake_(std::move(wake)), queue_(wake_, TaskQueue::Affinity::OneThread) {
+    queue_.post([this, start = std::move(start)] { runner_ = start(); });
 }
 
 RunService::~RunService() {
-    worker_.post([this] {
+    queue_.post([this] {
         runner_.reset();
         if (stop_) stop_();
     });
 }
 
-Live::Live(RunService& service)
-    : service_(service),
-      time_worker_(service.wake_),
-      trace_worker_(service.wake_),
-      search_worker_(service.wake_),
-      check_worker_(service.wake_) {}
+/// What the run's thread has said of one run so far.
+struct LiveFrame::RunProgress {
+    std::atomic<bool> planned = false;
+    std::mutex mutex;
+    OutcomePtr partial;  ///< guarded by `mutex`
+};
 
-void Live::forget() {
+LiveFrame::LiveFrame(RunService& service)
+    : service_(service),
+      time_queue_(service.wake_),
+      trace_queue_(service.wake_),
+      search_queue_(service.wake_),
+      check_queue_(service.wake_) {}
+
+void LiveFrame::forget() {
     stop_moving();
     run_.want_nothing();
     simulation_.want_nothing();
@@ -42,8 +49,8 @@ void Live::forget() {
     error_.clear();
 }
 
-void Live::follow(const std::shared_ptr<const scene::Scene>& scene, scene::State& state,
-                  const std::optional<scene::Selection>& pointed) {
+void LiveFrame::follow(const std::shared_ptr<const scene::Scene>& scene, scene::State& state,
+                       const std::optional<scene::Selection>& pointed) {
     follow_run(scene, state.setup);
     follow_checks();
     follow_unfinished(scene, state);
@@ -54,7 +61,7 @@ void Live::follow(const std::shared_ptr<const scene::Scene>& scene, scene::State
     }
     if (!outcome_) return;
     // Only here is the GL context that will draw it current.
-    if (std::string flaw = device::flaw_in(outcome_->record); !flaw.empty()) {
+    if (std::string flaw = service_.runner_->engine().flaw_in(outcome_->record); !flaw.empty()) {
         forget();
         notice_ = std::move(flaw);
         return follow_run(scene, state.setup);
@@ -64,30 +71,36 @@ void Live::follow(const std::shared_ptr<const scene::Scene>& scene, scene::State
 
     scene::State shown = state;
     if (pointed) shown.selection = *pointed;
-    Frame frame = bare_frame(outcome_, shown);
-    if (!follow_time(frame)) return;
-    follow_detail(frame);
-    frame_ = std::move(frame);
+    if (std::optional<Frame> frame = build_frame(outcome_, shown, *this)) frame_ = std::move(*frame);
 }
 
-void Live::follow_run(const std::shared_ptr<const scene::Scene>& scene, const scene::Setup& setup) {
+void LiveFrame::follow_run(const std::shared_ptr<const scene::Scene>& scene, const scene::Setup& setup) {
     if (held_ && scene != tried_) return run_.want_nothing();
     if (const RunKey key = {scene, setup}; key != wanted_) {
         wanted_ = key;
-        onlooker_ = std::make_shared<Onlooker>(service_.wake_);
+        progress_ = std::make_shared<RunProgress>();
         if (std::exchange(stopped_, {}).first) error_.clear();
     }
     if (wanted_ == stopped_) return;
-    const auto work = [&service = service_, onlooker = onlooker_, scene, setup](Control& control) {
-        return onlooker->watch([&] { return service.runner_->run_for_picture(scene, setup, control); });
+    const auto work = [&service = service_, progress = progress_, scene, setup](Control& task_control) {
+        RunControl control(task_control);
+        control.on_planned = [&] { progress->planned = true; };
+        control.on_partial = [&](OutcomePtr partial) {
+            {
+                const std::scoped_lock lock(progress->mutex);
+                progress->partial.swap(partial);
+            }
+            if (service.wake_) service.wake_();
+        };
+        return service.runner_->run_for_picture(scene, setup, control);
     };
-    run_.want(wanted_, service_.worker_, work);
+    run_.want(wanted_, service_.queue_, work);
     // On software GL, one more frame of the old picture would take about this long, and take the cores from the run.
     constexpr std::chrono::milliseconds worth_waiting(35);
     const Task* task = run_.task();
     // A run starts on one core, so at first its progress makes it look about twice as long as it is.
     const bool ends_soon = task != nullptr && task->age() < 2 * worth_waiting * task->progress();
-    if (ends_soon && task->wait(worth_waiting - task->age())) run_.want(wanted_, service_.worker_, work);
+    if (ends_soon && task->wait(worth_waiting - task->age())) run_.want(wanted_, service_.queue_, work);
     const auto* answer = run_.answer();
     if (answer == nullptr || answer->key.first != scene) return;
     tried_ = scene;
@@ -95,7 +108,7 @@ void Live::follow_run(const std::shared_ptr<const scene::Scene>& scene, const sc
     if (answer->value && answer->value != ran_) show(ran_ = answer->value);
 }
 
-void Live::follow_checks() {
+void LiveFrame::follow_checks() {
     // A newer run needs the cores, and will be checked in its turn.
     if (!outcome_ || !outcome_->verdict.checking || run_.task() != nullptr) {
         simulation_.want_nothing();
@@ -103,17 +116,16 @@ void Live::follow_checks() {
     }
     const auto simulate = [outcome = outcome_](Control& control) {
         // While a slider moves, each check is cancelled before it takes cores and memory from the next run.
-        std::this_thread::sleep_for(std::chrono::milliseconds(60));
-        control.throw_if_cancelled();
+        sleep_for(std::chrono::milliseconds(60), control);
         return std::make_shared<Simulation>(simulation_of(outcome->job(), control));
     };
-    simulation_.want(outcome_, check_worker_, simulate, Clock::duration::zero());
+    simulation_.want(outcome_, check_queue_, simulate, Clock::duration::zero());
     if (!simulation_.has(outcome_)) return;
     const auto* simulated = simulation_.answer();
     const auto simulation =
         simulated->value ? simulated->value : std::make_shared<Simulation>(Simulation{.failure = simulated->error});
     // Only the run's own thread and this one can read a GPU's cells.
-    checked_.want(outcome_, service_.worker_, [outcome = outcome_, simulation](Control& control) {
+    checked_.want(outcome_, service_.queue_, [outcome = outcome_, simulation](Control& control) {
         return checked(*outcome, *simulation, control);
     });
     if (!checked_.has(outcome_)) return;
@@ -122,27 +134,27 @@ void Live::follow_checks() {
     show(answer->value ? answer->value : checked(*outcome_, {.failure = answer->error}, unused));
 }
 
-void Live::show(OutcomePtr outcome) {
+void LiveFrame::show(OutcomePtr outcome) {
     outcome_ = std::move(outcome);
     timeline_ = std::make_shared<Timeline>(outcome_);
     tracer_ = std::make_shared<sim::Replay>(outcome_->job(), outcome_->summary());
     searcher_ = std::make_shared<sim::Replay>(outcome_->job(), outcome_->summary());
 }
 
-void Live::follow_unfinished(const std::shared_ptr<const scene::Scene>& scene, const scene::State& state) {
-    const bool running = onlooker_ && run_.task() != nullptr && wanted_.first == scene;
-    // The run drops its own just before it ends, and the old picture must not flash up in between.
-    OutcomePtr outcome = running ? onlooker_->latest() : nullptr;
-    if (running && !outcome) outcome = unfinished_.outcome;
+void LiveFrame::follow_unfinished(const std::shared_ptr<const scene::Scene>& scene, const scene::State& state) {
     unfinished_ = {};
+    if (!progress_) return;
+    const std::scoped_lock lock(progress_->mutex);
+    if (run_.task() == nullptr) progress_->partial = nullptr;
+    const OutcomePtr& outcome = progress_->partial;
     if (!outcome || outcome->scene != scene || outcome->setup != state.setup) return;
     scene::State bare = state;
     bare.selection = {};
     bare.cursor.time.reset();
-    unfinished_ = bare_frame(std::move(outcome), bare);
+    unfinished_ = bare_frame(outcome, bare);
 }
 
-bool Live::stop_run() {
+bool LiveFrame::stop_run() {
     // Esc has other uses, so a compile of the usual length is left alone.
     const Task* const task = run_.task();
     if (!is_noticeable(task) || (task->progress() == 0 && !running() && task->age() < std::chrono::seconds(5)))
@@ -156,9 +168,9 @@ bool Live::stop_run() {
     return true;
 }
 
-void Live::follow_move(scene::State& state) {
+void LiveFrame::follow_move(scene::State& state) {
     const std::pair key(outcome_, state.cursor);
-    move_.want(key, time_worker_,
+    move_.want(key, time_queue_,
                [timeline = timeline_, cursor = state.cursor, move = moves_.front()](Control& control) {
                    return std::make_shared<Position>(timeline->moved(cursor, move, control));
                });
@@ -173,69 +185,59 @@ void Live::follow_move(scene::State& state) {
     if (moving() && service_.wake_) service_.wake_();
 }
 
-void Live::stop_moving() {
+void LiveFrame::stop_moving() {
     moves_.clear();
     move_.want_nothing();
 }
 
-bool Live::follow_time(Frame& frame) {
-    if (!frame.cursor.time) {
+std::shared_ptr<const Stop> LiveFrame::stop_at(std::optional<scene::Cursor> cursor) {
+    if (!cursor) {
         stop_.want_nothing();
-        return true;
+        return nullptr;
     }
-    stop_.want({outcome_, frame.cursor}, time_worker_, [timeline = timeline_, cursor = frame.cursor](Control& control) {
-        return std::make_shared<Stop>(timeline->stop_at(cursor, control));
+    stop_.want({outcome_, *cursor}, time_queue_, [timeline = timeline_, cursor](Control& control) {
+        return std::make_shared<Stop>(timeline->stop_at(*cursor, control));
     });
     const auto* answer = stop_.answer();
-    if (answer == nullptr || answer->key.first != outcome_) return false;
-    if (!answer->value) {
-        error_ = answer->error;
-        return false;
-    }
-    frame.cursor = answer->key.second;
-    frame.stop = answer->value;
-    return true;
+    if (answer == nullptr || answer->key.first != outcome_) return nullptr;
+    if (!answer->value) error_ = answer->error;
+    return answer->value;
 }
 
-void Live::follow_detail(Frame& frame) {
-    if (const auto thread = focused_thread(frame)) {
-        trace_.want({outcome_, *thread}, trace_worker_, [replay = tracer_, thread](Control& control) {
-            return std::make_shared<ThreadTrace>(replay->trace(*thread, control));
-        });
-        if (trace_.has({outcome_, *thread})) {
-            frame.trace = trace_.answer()->value;
-            frame.detail_error = trace_.answer()->error;
-        }
-    } else {
+FrameParts::Trace LiveFrame::trace_of(std::optional<u64> thread) {
+    if (!thread) {
         trace_.want_nothing();
+        return {};
     }
-
-    const auto recorded = frame.selection.element ? recorded_threads(frame) : std::nullopt;
-    if (recorded) frame.element_threads = std::make_shared<ElementThreads>(*recorded);
-    if (recorded || !frame.selection.element) {
-        search_.want_nothing();
-        return;
-    }
-    const std::size_t buffer = *shown_buffer(*outcome_, frame.view);
-    const i64 index = *frame.selection.element;
-    search_.want({outcome_, buffer, index}, search_worker_, [replay = searcher_, buffer, index](Control& control) {
-        return std::make_shared<ElementThreads>(replay->threads_of(buffer, index, control));
+    trace_.want({outcome_, *thread}, trace_queue_, [outcome = outcome_, replay = tracer_, thread](Control& control) {
+        return std::make_shared<TracedThread>(trace_thread(*outcome, *replay, *thread, control));
     });
-    if (search_.has({outcome_, buffer, index})) frame.element_threads = search_.answer()->value;
+    return trace_.has({outcome_, *thread}) ? Trace{trace_.answer()->value, trace_.answer()->error} : Trace{};
 }
 
-bool Live::stale() const { return !error_.empty() || is_noticeable(run_.task()); }
+std::shared_ptr<const ElementThreads> LiveFrame::threads_of(std::optional<Element> element) {
+    if (!element) {
+        search_.want_nothing();
+        return nullptr;
+    }
+    search_.want({outcome_, *element}, search_queue_, [replay = searcher_, element](Control& control) {
+        return std::make_shared<ElementThreads>(replay->threads_of(element->buffer, element->index, control));
+    });
+    return search_.has({outcome_, *element}) ? search_.answer()->value : nullptr;
+}
 
-bool Live::running() const { return run_.task() != nullptr && onlooker_->compiled(); }
+bool LiveFrame::stale() const { return !error_.empty() || is_noticeable(run_.task()); }
 
-bool Live::shows_state() const {
+bool LiveFrame::running() const { return run_.task() != nullptr && progress_->planned; }
+
+bool LiveFrame::shows_state() const {
     return !held_ && !moving() && run_.task() == nullptr && stop_.task() == nullptr && trace_.task() == nullptr &&
            search_.task() == nullptr;
 }
 
-bool Live::settled() const { return shows_state() && simulation_.task() == nullptr && checked_.task() == nullptr; }
+bool LiveFrame::settled() const { return shows_state() && simulation_.task() == nullptr && checked_.task() == nullptr; }
 
-std::optional<float> Live::progress() const {
+std::optional<float> LiveFrame::progress() const {
     for (const Task* task : {run_.task(), move_.task(), stop_.task()}) {
         if (is_noticeable(task)) return task->progress();
     }

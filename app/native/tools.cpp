@@ -1,0 +1,112 @@
+#include "app/native/tools.h"
+
+#include "app/run/gpus.h"
+#include "app/scene_file/scene_file.h"
+#include "gpu/compile/optimised.h"
+#include "gpu/device/attached.h"
+#include "gpu/platform/files.h"
+#include "gpu/platform/spare_folder.h"
+#include "gpu/timing/loop.h"
+#include "gpu/timing/stopwatch.h"
+
+namespace gridlens::native {
+namespace {
+
+/// The headers that a scene carries become files that a compiler can find, in a folder named after their content.
+source::CompileInput with_header_files(source::CompileInput input) {
+    const scene::Headers& headers = input.headers;
+    if (headers.empty()) return input;
+    const auto write_under = [&headers](const std::filesystem::path& parent) {
+        auto folder = parent / "headers" / source::content_key({.defines = headers});
+        for (const auto& [name, text] : headers) {
+            std::error_code reported_by_the_write;
+            std::filesystem::create_directories((folder / name).parent_path(), reported_by_the_write);
+            write_file(folder / name, text);
+        }
+        return folder;
+    };
+    try {
+        input.include_folders.insert(input.include_folders.begin(), write_under(cache_folder()));
+    } catch (const BadInput&) {  // the cache is damaged or full
+        input.include_folders.insert(input.include_folders.begin(), write_under(spare_folder()));
+    }
+    return input;
+}
+
+class NvccCompiler final : public run::Compiler {
+    bool is_installed() const override { return compile::find_nvcc().has_value(); }
+
+    scene::Headers local_headers(const scene::Scene& scene) const override { return scene_file::local_headers(scene); }
+
+    std::string compile(const source::CompileInput& input, Build build, Control& control) const override {
+        const source::CompileInput whole = with_header_files(input);
+        return build == Build::Debug ? compile::to_ptx(whole, cache(), control)
+                                     : compile::to_optimised_ptx(whole, cache(), control);
+    }
+
+    std::string usage_report(std::string_view ptx, int capability, Control& control) const override {
+        return compile::usage_report(ptx, capability, cache(), control);
+    }
+
+    static std::filesystem::path cache() { return cache_folder() / "ptx"; }
+};
+
+class ProcessStopwatch final : public run::Stopwatch {
+    std::string cpu_loop(const source::CompileInput& input, const Job& job, Control& control) const override {
+        return timing::compile_loop(with_header_files(input), job, control);
+    }
+
+    void require_usable_gpu() const override { device::require_usable_gpu(); }
+
+    measure::Timings time(Processor processor, std::string_view code, std::span<const Job> jobs,
+                          std::span<const measure::Traffic> traffic, measure::TimingLimits limits,
+                          Control& control) const override {
+        return processor == Processor::Cpu ? timing::time_on_cpu(code, jobs, traffic, limits, control)
+                                           : timing::time_on_gpu(code, jobs, traffic, limits, control);
+    }
+};
+
+/// The driver does not say how many lanes an SM has, nor how fast the link is. Those are taken from the latest preset
+/// that is no newer than the GPU.
+model::GpuModel model_of(const device::Attached& found) {
+    const model::GpuModel* like = &run::gpu_presets().front();
+    for (const model::GpuModel& preset : run::gpu_presets()) {
+        if (std::pair(preset.major, preset.minor) <= std::pair(found.major, found.minor)) like = &preset;
+    }
+    return {.id = std::string(run::attached_id),
+            .name = found.name,
+            .major = found.major,
+            .minor = found.minor,
+            .threads = found.threads,
+            .shared_bytes = found.shared_bytes,
+            .opt_in_bytes = found.opt_in_bytes,
+            .reserved_bytes = found.reserved_bytes,
+            .sms = found.sms,
+            .lanes = like->lanes,
+            .l2_bytes = found.l2_bytes,
+            .clock_hertz = found.clock_hertz,
+            .memory_bytes_per_second = found.memory_bytes_per_second,
+            .link_bytes_per_second = like->link_bytes_per_second};
+}
+
+const run::AttachedGpu& attached_gpu() {
+    static const auto found = []() -> run::AttachedGpu {
+        try {
+            return {model_of(device::attached_gpu())};
+        } catch (const Unsupported& error) {
+            return {.missing_because = error.what()};
+        }
+    }();
+    return found;
+}
+
+}  // namespace
+
+const run::Tools& tools() {
+    static const NvccCompiler compiler;
+    static const ProcessStopwatch stopwatch;
+    static const run::Tools all = {compiler, stopwatch, attached_gpu};
+    return all;
+}
+
+}  // namespace gridlens::native

@@ -1,0 +1,1 @@
+gridlens_module(scene_file gridlens_platform gridlens_compile gridlens_scene)

@@ -1,0 +1,72 @@
+#include "app/scene_file/scene_file.h"
+
+#include <fmt/format.h>
+
+#include "app/scene/captured.h"
+#include "app/scene/carried.h"
+#include "gpu/base/error.h"
+#include "gpu/capture/format/file.h"
+#include "gpu/compile/includes.h"
+#include "gpu/platform/files.h"
+#include "gpu/platform/input_files.h"
+#include "gpu/platform/text_encoding.h"
+
+namespace gridlens::scene_file {
+
+namespace fs = std::filesystem;
+
+bool is_cuda_source(const fs::path& path) { return extension_of(path) == ".cu" || extension_of(path) == ".cuh"; }
+
+std::string read_bytes(const fs::path& path) {
+    constexpr u64 most_capture_bytes = u64{4} << 30;
+    return read_at_most(path, extension_of(path) == capture_extension ? most_capture_bytes : most_file_bytes);
+}
+
+scene::Scene load(const fs::path& path) {
+    const std::string bytes = read_bytes(path), name = path.string(), extension = extension_of(path);
+    if (capture::is_capture_file(bytes)) return scene::scene_of_capture(bytes, name);
+    if (const auto carried = scene::carried_scene(bytes, name)) {
+        scene::Scene scene = parse(*carried, name, {});
+        scene.from_figure = true;
+        return scene;
+    }
+    if (extension == ".png" || extension == ".svg" || extension == capture_extension)
+        throw BadInput(fmt::format("{} is damaged or cut short, or is no {} file", name, extension));
+    require_text(decode_text(bytes.substr(0, 64)), name);
+    if (extension != ".toml" && bytes.find("__global__") != std::string::npos &&
+        bytes.find("code") == std::string::npos)
+        throw BadInput(fmt::format("{} is not a scene. CUDA code needs a name that ends in .cu.", name));
+    return parse(decode_source(bytes, name), name, fs::absolute(path).parent_path());
+}
+
+scene::Scene parse(std::string_view text, const std::string& name, const fs::path& folder) {
+    return scene::parse_scene(text, name, folder, read_text_file);
+}
+
+std::string text(const scene::Scene& scene, const scene::Deck& deck, const fs::path& folder) {
+    using enum scene::Destination;
+    const bool finds_files = scene.source_path.empty() ? is_same_file(folder, scene.folder)
+                                                       : is_same_file(folder / scene.source_name, scene.source_path);
+    const scene::Destination destination = folder.empty() ? Embedded : finds_files ? SameFolder : OtherFolder;
+    return scene_text(scene, deck, destination, local_headers(scene));
+}
+
+scene::Headers local_headers(const scene::Scene& scene) {
+    scene::Headers headers = scene.headers;
+    if (scene.folder.empty()) return headers;
+    const fs::path folder = fs::absolute(scene.folder).lexically_normal();
+    add_headers(headers, scene.code, {&folder, 1});
+    return headers;
+}
+
+void add_headers(scene::Headers& headers, std::string_view code, std::span<const fs::path> folders) {
+    const compile::Headers found = compile::headers_of(code, folders);
+    for (const fs::path& folder : folders) {
+        for (const auto& [path, bytes] : found) {
+            const fs::path name = path.lexically_relative(folder.lexically_normal());
+            if (bytes && !name.empty() && *name.begin() != "..") headers.try_emplace(name, decode_text(*bytes));
+        }
+    }
+}
+
+}  // namespace gridlens::scene_file

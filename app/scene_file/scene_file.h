@@ -1,0 +1,32 @@
+// A scene and the files around it. app/scene itself works on text, and opens no file.
+#pragma once
+
+#include "app/scene/scene.h"
+
+namespace gridlens::scene_file {
+
+inline constexpr std::string_view capture_extension = ".glcap";
+
+/// Whether the extension is .cu or .cuh.
+bool is_cuda_source(const std::filesystem::path& path);
+
+/// The bytes of a scene, a figure or a capture file. The last may be far larger than other files.
+std::string read_bytes(const std::filesystem::path& path);
+
+/// Opens a scene file, a figure that carries a scene, or a capture file. Throws as scene::parse_scene().
+scene::Scene load(const std::filesystem::path& path);
+
+/// As scene::parse_scene(), for a text that may name a source file in `folder`.
+scene::Scene parse(std::string_view text, const std::string& name, const std::filesystem::path& folder);
+
+/// The scene's text for a file in `folder`; without one, for a figure or a recovery file. If the source file is found
+/// from the folder, the text names it and the caller saves the code. Otherwise the text holds the code and its headers.
+std::string text(const scene::Scene& scene, const scene::Deck& deck, const std::filesystem::path& folder = {});
+
+/// The headers that the scene carries, and those at or below its folder that any #include names.
+scene::Headers local_headers(const scene::Scene& scene);
+
+/// Adds the headers that `code` includes from at or below each of the folders, unless `headers` has their names.
+void add_headers(scene::Headers& headers, std::string_view code, std::span<const std::filesystem::path> folders);
+
+}  // namespace gridlens::scene_file
