@@ -1,4 +1,4 @@
-// Reads the record: the Summary of the cell at a slot. It follows app/picture/sheet.cpp and gpu/record/cells.h.
+// Reads the record: the Summary of the cell at a slot. This is the rule of app/picture/cell_rule.h.
 // PAGES is the number of GL buffers that hold the record; MEMORY is 1 for elements and 0 for threads.
 
 uniform usamplerBuffer pages[PAGES];
@@ -50,9 +50,9 @@ uint id_at(uvec2 slot) {
 #endif
 }
 
-uint scramble(uint part, uint turn) {
-    uint x = (part + 1u) * 0x9e3779b1u + seed * 0x85ebca6bu + turn * 0xc2b2ae35u;
-    x = (x ^ (x >> 15)) * 0x2c1b3c6du;
+uint scramble(uint part, uint pass) {
+    uint x = (part + 1u) * SHUFFLE_MULTIPLIERS.x + seed * SHUFFLE_MULTIPLIERS.y + pass * SHUFFLE_MULTIPLIERS.z;
+    x = (x ^ (x >> 15)) * SHUFFLE_MULTIPLIERS.w;
     return x ^ (x >> 13);
 }
 
@@ -71,21 +71,24 @@ uint position_of(uint rank) {
     return rank;
 }
 
-uint spread(uint rank, uvec3 size) {
+uint hue_of_rank(uint rank, uvec3 size) {
     uint row = quotient(rank, size.x), z = quotient(row, size.y);
-    return (rank - row * size.x + 3u * (row - z * size.y) + 5u * z) % HUES;
+    return (rank - row * size.x + HUE_STEP_Y * (row - z * size.y) + HUE_STEP_Z * z) % HUE_COUNT;
 }
 
 uint hue_of(uint block_rank, uint rank, uint sm) {
-    if (colouring == 3u) return sm % HUES;
-    if (colouring == 1u) return (block_rank * ((block.x * block.y * block.z + 31u) >> 5) + (rank >> 5)) % HUES;
-    return colouring == 0u ? spread(block_rank, grid) : spread(rank, block);
+    uint warps = (block.x * block.y * block.z + WARP_SIZE - 1u) / WARP_SIZE;
+    if (colouring == BY_SM) return sm % HUE_COUNT;
+    if (colouring == BY_WARP) return (block_rank * warps + rank / WARP_SIZE) % HUE_COUNT;
+    return colouring == BY_BLOCK ? hue_of_rank(block_rank, grid) : hue_of_rank(rank, block);
 }
 
+bool has(uint flags, uint any_of) { return (flags & any_of) != 0u; }
+
 Summary reached(uint state, uint detail, uint rest, uint block_rank) {
-    bvec4 kind = bvec4(state == READ, state == WRITTEN, state >= MASKED && state <= RACED, state == OUT_OF_BOUNDS);
+    bvec4 kind = bvec4(state == READ, state == WRITTEN, state > WRITTEN && state < OUT_OF_BOUNDS, state == OUT_OF_BOUNDS);
     uvec4 since = uvec4(position_of(block_rank)) | uvec4(not(kind)) * NEVER;
-    return Summary(state << 4 | (state <= WRITTEN ? detail : 0u), rest << 4, since);
+    return Summary(code_of(state) | (state <= WRITTEN ? detail : 0u), code_of(rest), since);
 }
 
 #if MEMORY
@@ -97,23 +100,30 @@ Summary summary_of(uint id) {
         return owner == 0u ? NOTHING : reached(OUT_OF_BOUNDS, 0u, EMPTY, quotient(owner - 1u, size));
     }
     uvec4 cell = fetch(id - lead);  // writer, reader, flags, sm
-    uint rest = filled || (cell.z & 16u) != 0u ? IDLE : PENDING;
+    uint rest = filled || has(cell.z, WRITTEN_EARLIER) ? IDLE : PENDING;
     if ((cell.x | cell.y) == 0u) {
-        return Summary((unwritten && (cell.z & 48u) == 0u ? UNWRITTEN : rest) << 4, rest << 4, uvec4(NEVER));
+        bool missed = unwritten && !has(cell.z, WRITTEN_EARLIER | READ_EARLIER);
+        return Summary(code_of(missed ? UNWRITTEN : rest), code_of(rest), uvec4(NEVER));
     }
     uint owner = (cell.x != 0u ? cell.x : cell.y) - 1u, block_rank = quotient(owner, size);
-    uint faults = cell.z & fault_flags;
-    uint state = (faults & 68u) != 0u ? RACED : (faults & 128u) != 0u ? READ_UNSET : cell.x != 0u ? WRITTEN : READ;
-    return reached(state, hue_of(block_rank, owner - block_rank * size, cell.w) | (cell.z & 1u) * SEVERAL, rest, block_rank);
+    uint state = cell.x != 0u ? WRITTEN : READ;
+    for (int i = 0; i < ELEMENT_FAULTS.length(); ++i) {  // each is a flag and a state
+        if (has(cell.z & fault_flags, ELEMENT_FAULTS[i].x)) state = max(state, ELEMENT_FAULTS[i].y);
+    }
+    uint several = has(cell.z, SEVERAL_WRITERS) ? SEVERAL_BIT : 0u;
+    return reached(state, hue_of(block_rank, owner - block_rank * size, cell.w) | several, rest, block_rank);
 }
 #else
 Summary summary_of(uint id) {
     uvec4 cell = fetch(id);  // blockIdx's rank, threadIdx and flags, element, buffer and SM
-    uint flags = cell.y >> 26;
-    if ((flags & 1u) == 0u) return Summary(PENDING << 4, PENDING << 4, uvec4(NEVER));
-    uint state = (flags & 16u) != 0u ? OUT_OF_BOUNDS : (flags & 2u) != 0u ? WRITTEN : (flags & 12u) != 0u ? READ : MASKED;
-    uint rank = (((cell.y >> 20) & 63u) * block.y + ((cell.y >> 10) & 1023u)) * block.x + (cell.y & 1023u);
-    return reached(state, hue_of(cell.x, rank, cell.w >> 16), PENDING, cell.x);
+    if (!has(cell.y, THREAD_RAN)) return Summary(code_of(PENDING), code_of(PENDING), uvec4(NEVER));
+    uint state = has(cell.y, THREAD_OUT_OF_BOUNDS) ? OUT_OF_BOUNDS
+               : has(cell.y, THREAD_WROTE) ? WRITTEN
+               : has(cell.y, THREAD_READ | THREAD_OTHER) ? READ : MASKED;
+    uvec3 ends = uvec3(1u << THREAD_Y_SHIFT, 1u << THREAD_Z_SHIFT, THREAD_RAN);
+    uvec3 index = (cell.y & (ends - 1u)) >> uvec3(0u, THREAD_Y_SHIFT, THREAD_Z_SHIFT);
+    uint rank = (index.z * block.y + index.y) * block.x + index.x;
+    return reached(state, hue_of(cell.x, rank, cell.w >> THREAD_SM_SHIFT), PENDING, cell.x);
 }
 #endif
 

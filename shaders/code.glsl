@@ -1,8 +1,6 @@
-// A cell's code, as in app/picture/code.h: state << 4 | several << 3 | hue.
-const uint EMPTY = 0u, PENDING = 1u, IDLE = 2u, READ = 4u, WRITTEN = 5u, MASKED = 6u, UNWRITTEN = 7u, READ_UNSET = 8u,
-           RACED = 9u, OUT_OF_BOUNDS = 10u;
-const uint HUES = 7u, MIXED = 7u, SEVERAL = 8u;
-const uint NEVER = 0xffffffffu;
+// A cell's code, as in app/picture/cell_code.h. Names in capitals come from app/render/shader_prelude.cpp.
+uint code_of(uint state) { return state << STATE_SHIFT; }
+uint state_of(uint code) { return code >> STATE_SHIFT; }
 
 // n / d, for n and d below 2^31. A software renderer divides integers a lane at a time, and floats all at once.
 // The reciprocal is a little low, so that each estimate is too; the second is short by 1 at most.
@@ -14,15 +12,15 @@ uint quotient(uint n, uint d) {
 }
 
 uint merged(uint a, uint b) {
-    if (a >> 4 != b >> 4) return max(a, b);
-    return (a & b & ~7u) | ((a & 7u) == (b & 7u) ? a & 7u : MIXED);
+    if (state_of(a) != state_of(b)) return max(a, b);
+    return (a & b & ~HUE_MASK) | (((a ^ b) & HUE_MASK) == 0u ? a & HUE_MASK : MIXED_HUE);
 }
 
 // A square of cells, through the whole launch, so that a step in time needs no new pass over the record.
 struct Summary {
     uint final;   // the code after the launch
     uint rest;    // the code before it
-    uvec4 since;  // the first block in the order that makes a cell read; written; masked, raced or read unset; out of bounds
+    uvec4 since;  // the first block in the order that makes a cell read; written; masked or faulty; out of bounds
 };
 const Summary NOTHING = Summary(0u, 0u, uvec4(NEVER));
 

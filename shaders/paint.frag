@@ -5,11 +5,8 @@ uniform sampler2D pixel_bands;  // for each pixel of the viewport, across in row
 uniform sampler2D looks;        // by code; the rows are fill, mark, plain and shape
 uniform vec2 corner;            // of the viewport, in the framebuffer
 uniform float density;          // framebuffer pixels to a pixel of the picture
-uniform float smallest_shape;
 
 out vec4 colour;
-
-const int SQUARE = 0, ROUND = 1, HATCHED = 2, DASHED = 3, OUTLINED = 4, RINGED = 5, OCTAGON = 6;
 
 // Signed distance to a rounded box.
 float box(vec2 p, vec2 reach, float radius) {
@@ -19,8 +16,8 @@ float box(vec2 p, vec2 reach, float radius) {
 
 float inside(float gap) { return clamp(0.5 - gap * density, 0.0, 1.0); }
 
-float mark_at(int shape, vec2 p, vec2 reach, float size, float edge) {
-    float line = max(1.0, size / 22.0);
+float mark_at(uint shape, vec2 p, vec2 reach, float size, float edge) {
+    float line = max(1.0, size / SIDE_IN_LINES);
     if (shape == HATCHED) {
         float along = (p.x / reach.x + p.y / reach.y) * 1.5;
         return abs(along) > 2.5 ? 0.0 : inside(abs(along - round(along)) * size * 0.2357 - line / 2.0);
@@ -31,8 +28,8 @@ float mark_at(int shape, vec2 p, vec2 reach, float size, float edge) {
         return along < 0.22 || along > 0.56 ? inside(-box(p, reach, 0.0) - line) : 0.0;
     }
     if (shape == OUTLINED) return inside(-edge - line);
-    if (shape == RINGED) return inside(abs(box(p, reach - line * 1.7, size * 0.06)) - line / 2.0);
-    return inside(length(p - vec2(1.0, -1.0) * (reach - size * 0.17)) - size * 0.09);
+    if (shape == RINGED) return inside(abs(box(p, reach - line * RING_INSET, size * CORNER_RADIUS / 2.0)) - line / 2.0);
+    return inside(length(p - vec2(1.0, -1.0) * (reach - size * DOT_INSET)) - size * DOT_RADIUS);
 }
 
 void main() {
@@ -42,13 +39,13 @@ void main() {
     int code = int(texelFetch(codes, ivec2(column.x, row.x), 0).x);
     vec2 p = pixel - vec2(column.y, row.y), reach = vec2(column.z, row.z);
     float size = 2.0 * min(reach.x, reach.y);
-    bool plain = PLAIN != 0 || size < smallest_shape;
+    bool plain = PLAIN != 0 || size < SMALLEST_SHAPE;
     colour = texelFetch(looks, ivec2(code, plain ? 2 : 0), 0);
     if (plain) return;
 
-    int shape = int(texelFetch(looks, ivec2(code, 3), 0).x * 255.0 + 0.5);
-    float edge = box(p, reach, shape == DASHED ? 0.0 : size * (shape == ROUND ? 0.42 : 0.12));
-    if (shape == OCTAGON) edge = max(edge, (abs(p.x) + abs(p.y) - reach.x - reach.y + size * 0.26) * 0.7071);
+    uint shape = uint(texelFetch(looks, ivec2(code, 3), 0).x * 255.0 + 0.5);
+    float edge = box(p, reach, shape == DASHED ? 0.0 : size * (shape == ROUND ? ROUND_RADIUS : CORNER_RADIUS));
+    if (shape == OCTAGON) edge = max(edge, (abs(p.x) + abs(p.y) - reach.x - reach.y + size * OCTAGON_CUT) * 0.7071);
     vec4 mark = texelFetch(looks, ivec2(code, 1), 0);
     colour = vec4(mix(colour.rgb, mark.rgb, mark.a * mark_at(shape, p, reach, size, edge)), colour.a * inside(edge));
 }

@@ -10,10 +10,10 @@ uint code_now(Summary sum) {
     if (finished == NEVER) return sum.final;
     bvec4 due = lessThan(sum.since, uvec4(finished));
     if (!any(due)) return sum.rest;
-    // Races and unset reads share one time, so a square with both shows the race from the first of them.
-    uint marked = MEMORY == 0 ? MASKED : sum.final >> 4 == READ_UNSET ? READ_UNSET : RACED;
+    // An element's faults share one time, so a square with several shows the worst from the first of them.
+    uint marked = MEMORY == 0 ? MASKED : min(state_of(sum.final), WORST_ELEMENT_FAULT);
     uint state = due.w ? OUT_OF_BOUNDS : due.z ? marked : due.y ? WRITTEN : READ;
-    return state == sum.final >> 4 ? sum.final : state << 4 | (state <= WRITTEN ? MIXED : 0u);
+    return state == state_of(sum.final) ? sum.final : code_of(state) | (state <= WRITTEN ? MIXED_HUE : 0u);
 }
 
 void main() {

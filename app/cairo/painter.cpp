@@ -11,8 +11,8 @@
 #include "app/cairo/glyphs.h"
 #include "app/figure/png.h"
 #include "app/scene/carried.h"
-#include "gpu/base/encoding.h"
 #include "gpu/base/error.h"
+#include "gpu/base/utf8.h"
 
 namespace gridlens::cairo {
 namespace {

@@ -8,7 +8,7 @@ namespace gridlens::cairo {
 
 struct SystemFont {
     std::filesystem::path path;
-    int face = 0;  ///< its number within the file
+    int face = 0;  ///< the font's number within the file
     bool operator==(const SystemFont&) const = default;
 };
 

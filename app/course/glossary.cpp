@@ -8,11 +8,13 @@
 #include "app/scene/prose.h"
 #include "app/scene/toml_reader.h"
 #include "gpu/base/text.h"
+#include "gpu/base/utf8.h"
+#include "gpu/source/tokens.h"
 
 namespace gridlens::course {
 namespace {
 
-bool in_term(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
+bool in_term(char c) { return is_ascii(c) && source::is_name_character(c); }
 
 bool spelled_at(std::string_view text, std::size_t at, std::string_view spelling, bool is_code) {
     const std::string_view there = text.substr(at, spelling.size());
@@ -83,6 +85,8 @@ std::vector<Mention> mentions_in(std::string_view text, bool is_code, const std:
         Mention best = {at};
         for (const Term& term : terms) {
             const auto consider = [&](const std::string& spelling) {
+                // The window asks in every frame, and the first letter, in either case, rules out nearly all.
+                if ((spelling[0] | ' ') != (text[at] | ' ')) return;
                 if (spelling.size() > best.length && spelled_at(text, at, spelling, is_code))
                     best = {at, spelling.size(), &term};
             };

@@ -1,4 +1,4 @@
-// The words of the trade, from assets/glossary.toml, and where they stand in a text.
+// CUDA's terms, from assets/glossary.toml, and where they stand in a text.
 #pragma once
 
 #include <string>
@@ -11,17 +11,17 @@ struct Term {
     std::string name;
     std::vector<std::string> also;  ///< other spellings, and plurals
     std::string means;              ///< prose: see rich_text() in passage.h
-    std::string lesson;             ///< the id of the one that teaches it; may be empty
+    std::string lesson;             ///< the id of the lesson that teaches the term; may be empty
 };
 
 /// `name` is for messages. Throws BadInput, with the line, for a bad entry or a spelling that two terms have.
 std::vector<Term> parse_glossary(std::string_view text, const std::string& name);
 
-/// In the order of the file.
+/// The embedded terms, in the order of their file.
 const std::vector<Term>& glossary();
 
-/// Those that have the text in them, in any case: first in a name, whole or at its start, and last only in what they
-/// mean. Equals are in alphabetical order.
+/// The terms that contain the text, in any case. Matches in a name come first, whole or at its start, and matches in
+/// the meaning alone come last. Terms that match equally well are in alphabetical order.
 std::vector<const Term*> search_terms(std::string_view text, const std::vector<Term>& terms = glossary());
 
 struct Mention {

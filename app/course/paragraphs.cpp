@@ -23,20 +23,10 @@ struct TermRun {
 };
 
 /// Adds `run`, with each term that is new as a run of its own.
-/// The window sets the same words in every frame.
-const std::vector<Mention>& known_mentions(const std::string& text, bool is_code) {
-    constexpr std::size_t most_kept = 1000;
-    thread_local std::map<std::pair<std::string, bool>, std::vector<Mention>> kept;
-    if (kept.size() >= most_kept) kept.clear();
-    const auto [entry, is_new] = kept.try_emplace({text, is_code});
-    if (is_new) entry->second = mentions_in(text, is_code);
-    return entry->second;
-}
-
 void add_with_terms(std::vector<Run>& runs, const Run& run, bool is_code, const std::vector<TermSpot>& known,
                     std::vector<TermRun>& found) {
     std::size_t done = 0;
-    for (const Mention& mention : known_mentions(run.text, is_code)) {
+    for (const Mention& mention : mentions_in(run.text, is_code)) {
         if (std::ranges::count(known, mention.term, &TermSpot::term) > 0 ||
             std::ranges::count(found, mention.term, &TermRun::term) > 0) {
             continue;

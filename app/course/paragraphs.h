@@ -19,15 +19,15 @@ struct Paragraph {
     bool bold = false;
 };
 
-/// Gives the height: 0 if it has no spans. With `terms`, each glossary term that is not yet among them is underlined
-/// and added.
+/// Gives the height: 0 for a paragraph with no spans. With `terms`, each glossary term that is not yet among them is
+/// underlined and added.
 float draw_paragraph(picture::Drawing& drawing, const picture::Style& style, const Paragraph& paragraph, float size,
                      picture::Spot spot, std::vector<TermSpot>* terms = nullptr);
 
-/// All of it but the headline, in order. The working takes the place of the text.
+/// The whole passage but its headline, in order. The working takes the place of the text.
 std::vector<Paragraph> paragraphs_of(const Passage& passage, const picture::Theme& theme);
 
-/// One under another.
+/// The paragraphs, one under another.
 float draw_paragraphs(picture::Drawing& drawing, const picture::Style& style, const std::vector<Paragraph>& paragraphs,
                       float size, picture::Spot spot, std::vector<TermSpot>* terms = nullptr);
 

@@ -56,7 +56,7 @@ std::string number_text(scene::Number value, std::string_view stated) {
 
 RichText rich_text(std::string_view prose, const FactSources* shown) {
     RichText spans;
-    std::optional<bool> one;  // set where the number just told has crossed between 1 and the others
+    std::optional<bool> one;  // set where the last number has crossed between 1 and the others
     for (const scene::Phrase& phrase : scene::parse_prose(prose, "prose")) {
         Span span = {phrase.text, phrase.face, phrase.fact && shown != nullptr};
         if (one && phrase.kind == scene::Phrase::Kind::Text) agree_with_count(span.text, *one);

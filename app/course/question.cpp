@@ -15,7 +15,7 @@ i64 sum_of(const std::string& text, const scene::Values& values) {
     return evaluate_integer(scene::parse_expression(text, "the question"), values);
 }
 
-/// None if the names before it have left it no value.
+/// None if the values drawn before leave these choices empty.
 std::optional<i64> drawn_value(const std::string& choices, const scene::Values& values, u64 random) {
     std::vector<std::pair<i64, u64>> stretches;
     u64 count = 0;
@@ -94,7 +94,7 @@ std::string as_c(std::string_view typed) {
         const std::size_t digits = std::min(text.find_first_not_of("0123456789", at + 1), text.size()) - at - 1;
         text.replace(at, 1, digits == 3 ? "" : ".");
     }
-    while (text.size() > 1 && text[0] == '0' && text[1] >= '0' && text[1] <= '9') text.erase(0, 1);  // it is not octal
+    while (text.size() > 1 && text[0] == '0' && text[1] >= '0' && text[1] <= '9') text.erase(0, 1);  // 010 is not octal
     return text;
 }
 

@@ -12,7 +12,7 @@ inline constexpr u64 figure_seed = 1;
 /// name, so posing it again changes nothing. A slide with no question stays as it is. Throws BadInput.
 scene::Slide posed(scene::Slide slide, u64 seed);
 
-/// Whether each of its names has one value.
+/// Whether each of the question's names has one value.
 bool is_posed(const scene::Question& question);
 
 /// Gives `shown` the names of a posed question, and then `answer`. Throws BadInput.

@@ -12,7 +12,7 @@ namespace {
 
 using namespace picture;
 
-constexpr float margin = 44, gap = 16, column_gap = 36, apology_height = 28;
+constexpr float margin = 44, gap = 16, column_gap = 36, omission_height = 28;
 /// A page is at least this many units wide and high, and exactly one of the two.
 constexpr double least_width = 1440, least_height = 1080;
 
@@ -41,12 +41,13 @@ using Heights = std::array<float, all_cards.size()>;
 
 float& of(Heights& heights, Card card) { return heights.at(static_cast<std::size_t>(card)); }
 
-/// How a side is divided. None of it depends on heights, so that these can be measured in one pass over the pages.
+/// How one state's share of the page is divided. No column depends on a height, so heights are measured in one pass
+/// over the pages.
 struct Columns {
-    float side = 0;            ///< its width
+    float side = 0;            ///< the width of one state's share
     float stage = 0;           ///< the width of the stage, and of the lanes below it
     float code = 0, card = 0;  ///< the widths of the code, and of the other cards
-    bool shelf = false;        ///< these stand below the stage, and not to its right
+    bool shelf = false;        ///< the cards stand below the stage, and not to its right
     bool split = false;        ///< on the shelf, the code has a column of its own
     bool staged = false;
 
@@ -96,10 +97,10 @@ Needs needs_of(const PageSeries& series, const Options& options, const Columns& 
 }
 
 /// The side, if the cards fit in it and leave the stage its share.
-std::optional<StateArea> place(Rect area, const Columns& columns, Heights heights, bool apologize) {
+std::optional<StateArea> place(Rect area, const Columns& columns, Heights heights, bool omits_cards) {
     StateArea side;
     const float room = area.height();
-    if (apologize) side.apology = area.cut_bottom(apology_height);
+    if (omits_cards) side.omission = area.cut_bottom(omission_height);
     std::array<float, 2> stacks{};
     for (const Card card : all_cards) {
         if (card == Card::Lanes || of(heights, card) == 0) continue;
@@ -174,7 +175,7 @@ void place_passage(PageLayout& layout, Rect& body, const PageSeries& series, con
     }
     if (height == 0) return;
     if (height > body.height() / 2) throw BadInput("a step's words do not fit on a page: make several steps of them");
-    body.top -= gap * 0.75F;  // they belong to the headline
+    body.top -= gap * 0.75F;  // the words belong to the headline
     layout.passage = body.cut_top(std::ceil(height));
     body.cut_top(gap);
 }
@@ -183,7 +184,7 @@ void shift(Rect& rect, Point by) { rect = {rect.left + by.x, rect.top + by.y, re
 
 StateArea shifted(StateArea side, Point by) {
     shift(side.stage, by);
-    shift(side.apology, by);
+    shift(side.omission, by);
     for (auto& entry : side.cards) shift(entry.second, by);
     return side;
 }
@@ -246,7 +247,7 @@ float close_up(PageLayout& layout, float stage_spare) {
     for (StateArea& side : layout.sides) {
         const float old_bottom = side.stage.bottom;
         side.stage.bottom -= stage_spare;
-        bottom = std::max({bottom, side.stage.bottom, side.apology.bottom});
+        bottom = std::max({bottom, side.stage.bottom, side.omission.bottom});
         for (auto& [card, rect] : side.cards) {
             if (rect.top >= old_bottom && rect.left < side.stage.right) shift(rect, {0, -stage_spare});
             bottom = std::max(bottom, rect.bottom);
@@ -323,9 +324,9 @@ Drawing compose(const FigurePage& page, const PageLayout& layout, const Options&
         for (const auto& [card, rect] : side->cards) {
             draw_card(drawing, card, page, *frame, options, layout.density, spot_of(rect));
         }
-        if (!side->apology.empty()) {
+        if (!side->omission.empty()) {
             put(drawing, style, {"Some details are left out for lack of room.", Font::Text, style.theme.muted}, 18,
-                {side->apology.left, side->apology.centre().y});
+                {side->omission.left, side->omission.centre().y});
         }
         ++side;
     }

@@ -14,7 +14,7 @@ namespace gridlens::figure {
 struct StateArea {
     picture::Rect stage;                  ///< empty if neither threads nor memory are drawn
     std::map<Card, picture::Rect> cards;  ///< those that some page has, and that there is room for
-    picture::Rect apology;                ///< where it says that a card had no room; otherwise empty
+    picture::Rect omission;               ///< for the note that a card had no room; otherwise empty
 };
 
 struct PageLayout {

@@ -18,14 +18,14 @@ enum class Carry : u8 {
 };
 inline constexpr std::array<std::string_view, 4> carry_words = {"none", "shown", "state", "all"};
 
-/// Of one file.
+/// What one file carries.
 struct Contents {
-    std::string text;             ///< it completes "It carries"
+    std::string text;             ///< completes the sentence "The export carries"
     std::optional<Carry> enough;  ///< where the file cannot be opened as a scene: the choice with which it could
     bool operator==(const Contents&) const = default;
 };
 
-/// Of one export.
+/// What the files of one export carry.
 struct Manifest {
     std::vector<Contents> kinds;  ///< each once
 

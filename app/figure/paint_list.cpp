@@ -70,10 +70,8 @@ void add_shaped(PaintList& list, const Bands& bands, const std::vector<CellCode>
     }
     for (const auto& [key, corners] : alike) {
         const auto [bits, width, height] = key;
-        CellCode code;
-        code.bits = bits;
         Drawing marks;
-        cell_marks(marks, code, {0, 0, width, height}, theme);
+        cell_marks(marks, CellCode::of_bits(bits), {0, 0, width, height}, theme);
         for (const Mark& mark : marks) {
             Batch one = batch_of(mark);
             if (options.transparent && one.fill == theme.paper) one.fill = {};
@@ -88,7 +86,8 @@ bool joins_previous(const std::vector<Band>& bands, std::size_t at) {
 }
 
 /// The cells of one code as few rectangles: runs along a row, which grow downwards while they repeat.
-/// They also reach under each neighbour that is painted later, or smoothing would leave a seam between the two.
+/// The rectangles also reach under each neighbour that is painted later, or smoothing would leave a seam between the
+/// two.
 std::vector<Rect> patches_of(const Bands& bands, const std::vector<CellCode>& codes, u8 bits) {
     const std::size_t width = bands.columns.size();
     const auto covers = [&](std::size_t x, std::size_t y) {

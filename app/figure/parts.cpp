@@ -12,8 +12,8 @@
 #include "app/picture/legend.h"
 #include "app/picture/thread_card.h"
 #include "app/run/commands.h"
-#include "gpu/base/encoding.h"
 #include "gpu/base/text.h"
+#include "gpu/base/utf8.h"
 
 namespace gridlens::figure {
 namespace {
@@ -64,7 +64,7 @@ float draw_titles(Drawing& drawing, const std::vector<const findings::Finding*>&
 }
 
 float draw_findings(Drawing& drawing, const Frame& frame, const Style& style, Spot spot, bool explained) {
-    // They are about the whole launch, so they wait for its end.
+    // Findings are about the whole launch, so they wait for its end.
     if (frame.view.hidden || frame.stop) return 0;
     const Outcome& outcome = *frame.outcome;
     std::vector<const findings::Finding*> findings;
@@ -186,8 +186,7 @@ float draw_headline(Drawing& drawing, const std::string& text, const Options& op
         if (height <= most_height + 0.5F || kept.empty()) return height;
         drawing.resize(start);
         kept.resize(kept.size() * 19 / 20);
-        run.text.clear();
-        for (const char32_t character : kept + U'…') run.text += encode_utf8(character);
+        run.text = encode_utf8(kept + U'…');
     }
 }
 

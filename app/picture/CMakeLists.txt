@@ -1,1 +1,1 @@
-gridlens_module(picture gridlens_explain gridlens_run)
+gridlens_module(picture gridlens_source gridlens_explain gridlens_resources gridlens_run)

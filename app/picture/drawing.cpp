@@ -50,26 +50,28 @@ Path octagon(const Rect& rect, float cut, Colour fill) {
 
 void cell_marks(Drawing& drawing, CellCode code, const Rect& rect, const Theme& theme) {
     if (code.state() == CellState::Empty) return;
-    const Look look = look_of(code, theme);
+    const CellLook look = look_of(code, theme);
     const float size = std::min(rect.width(), rect.height());
     if (size < smallest_shape) {
         drawing.emplace_back(Box{rect, look.plain});
         return;
     }
-    if (look.shape == Shape::Octagon) {
-        drawing.emplace_back(octagon(rect, size * 0.26F, look.fill));
+    if (look.shape == CellShape::Octagon) {
+        drawing.emplace_back(octagon(rect, size * octagon_cut, look.fill));
         return;
     }
-    const float radius = size * (look.shape == Shape::Round ? 0.42F : 0.12F), line = std::max(1.0F, size / 22);
+    const float radius = size * (look.shape == CellShape::Round ? round_radius : corner_radius),
+                line = std::max(1.0F, size / side_in_lines);
     drawing.emplace_back(Box{rect, look.fill, {}, radius});
-    if (look.shape == Shape::Hatched) hatch(drawing, rect, look.mark, line);
-    if (look.shape == Shape::Dashed) dashes(drawing, rect, look.mark, line);
-    if (look.shape == Shape::Outlined) drawing.emplace_back(Box{rect.inset(line / 2), {}, look.mark, radius, line});
-    if (look.shape == Shape::Ringed)
-        drawing.emplace_back(Box{rect.inset(line * 1.7F), {}, look.mark, radius / 2, line});
-    if (look.shape == Shape::Square && look.mark.a != 0) {
-        const Point dot = {rect.right - size * 0.17F, rect.top + size * 0.17F};
-        drawing.emplace_back(Box{Rect{dot.x, dot.y, dot.x, dot.y}.inset(-size * 0.09F), look.mark, {}, size * 0.09F});
+    if (look.shape == CellShape::Hatched) hatch(drawing, rect, look.mark, line);
+    if (look.shape == CellShape::Dashed) dashes(drawing, rect, look.mark, line);
+    if (look.shape == CellShape::Outlined) drawing.emplace_back(Box{rect.inset(line / 2), {}, look.mark, radius, line});
+    if (look.shape == CellShape::Ringed)
+        drawing.emplace_back(Box{rect.inset(line * ring_inset), {}, look.mark, radius / 2, line});
+    if (look.shape == CellShape::Square && look.mark.a != 0) {
+        const Point dot = {rect.right - size * dot_inset, rect.top + size * dot_inset};
+        drawing.emplace_back(
+            Box{Rect{dot.x, dot.y, dot.x, dot.y}.inset(-size * dot_radius), look.mark, {}, size * dot_radius});
     }
 }
 

@@ -21,7 +21,7 @@ struct Box {
     float radius = 0, line = 1;
 };
 
-/// A filled one is convex.
+/// A filled path is convex.
 struct Path {
     std::vector<Point> points;
     Colour fill, stroke;
@@ -61,7 +61,7 @@ struct Style {
     /// The width of a line of text at size 1.
     std::function<float(std::string_view, Font)> measure;
 
-    /// The size that text is really set in, where a painter has only some. It may be empty.
+    /// The size that text is really set in, where a painter has only some sizes. May be empty.
     std::function<float(float, Font)> painted_size;
 
     float px(float units) const { return units * scale; }

@@ -30,7 +30,7 @@ struct Rect {
         return {std::max(left, to.left), std::max(top, to.top), std::min(right, to.right), std::min(bottom, to.bottom)};
     }
 
-    /// These take a strip off this rectangle, and give the strip.
+    /// Each cut takes a strip off this rectangle, and gives the strip.
     Rect cut_top(float size) {
         const float edge = top;
         top = std::min(top + size, std::max(top, bottom));

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <cstring>
 
 #include "app/picture/typeset.h"
 
@@ -13,19 +12,12 @@ namespace {
 using run::Frame;
 using Bytes = std::vector<std::byte>;
 
-template <class Cell>
-Cell cell_in(const Bytes& bytes, std::size_t position) {
-    Cell cell;
-    std::memcpy(&cell, &bytes[position * sizeof cell], sizeof cell);
-    return cell;
-}
-
 std::vector<std::string> thread_labels(const Frame& frame, std::span<const u64> ids) {
     const LaunchShape& shape = frame.outcome->shape();
-    const Bytes cells = gather(*frame.outcome->record.cells.threads, ids, sizeof(ThreadCell));
+    const auto cells = gather<ThreadCell>(*frame.outcome->record.cells.threads, ids);
     std::vector<std::string> labels(ids.size());
     for (std::size_t i = 0; i < ids.size(); ++i) {
-        const auto cell = cell_in<ThreadCell>(cells, i);
+        const ThreadCell& cell = cells[i];
         if (cell.state() == ThreadState::NotRun) continue;
         Dim3 index = cell.thread_index();
         if (frame.view.thread_label == scene::ThreadLabel::Global) {
@@ -45,15 +37,16 @@ std::vector<Bytes> values_at(const Frame& frame, std::size_t buffer, std::span<c
     const bool derived = moment != nullptr && !moment->cells;
     const Cells& source = moment != nullptr && moment->cells ? *moment->cells : outcome.record.cells;
     const Buffer& array = outcome.job().buffers[buffer];
-    const Bytes cells = gather(*source.elements[buffer], indices, sizeof(ElementCell));
-    const Bytes after = gather(*source.values[buffer], indices, array.type.bytes);
-    const Bytes before = derived ? gather(*moment->values_before[buffer], indices, array.type.bytes) : Bytes();
+    const auto cells = gather<ElementCell>(*source.elements[buffer], indices);
+    const Bytes after = gather<std::byte>(*source.values[buffer], indices, array.type.bytes);
+    const Bytes before =
+        derived ? gather<std::byte>(*moment->values_before[buffer], indices, array.type.bytes) : Bytes();
     Sheet time = {.shape = outcome.shape(), .order = frame.cursor.order};
     if (derived) time.finished = blocks_before(moment->order, moment->time.wave, time.shape.grid.count());
 
     std::vector<Bytes> values(indices.size());
     for (std::size_t i = 0; i < indices.size(); ++i) {
-        const auto cell = cell_in<ElementCell>(cells, i);
+        const ElementCell& cell = cells[i];
         const bool written = cell.writer != 0 && is_finished(time, cell.owner());
         const bool was_set =
             array.set ? array.set->has_all(indices[i] * array.type.bytes, array.type.bytes) : array.fill != Fill::Unset;

@@ -107,13 +107,13 @@ std::vector<Wrapping> thread_wrappings(const LaunchShape& shape, int dimensions)
     return result;
 }
 
-u64 Extent::count() const {
+u64 MemoryExtent::count() const {
     u64 product = 1;
     for (const u64 size : shape) product *= size;
     return product;
 }
 
-MemoryLattice memory_lattice(const Extent& extent, Wrapping wrapping) {
+MemoryLattice memory_lattice(const MemoryExtent& extent, Wrapping wrapping) {
     const std::size_t rank = extent.shape.size();
     const u64 columns = rank == 1 ? std::max(wrapping.wrap, 1U) : extent.shape.back();
     const u64 unit = rank < 3 ? columns : columns * extent.shape[rank - 2];  // a row, or a slice
@@ -129,7 +129,7 @@ MemoryLattice memory_lattice(const Extent& extent, Wrapping wrapping) {
     return {lattice, before * unit};
 }
 
-std::vector<Wrapping> memory_wrappings(const Extent& extent) {
+std::vector<Wrapping> memory_wrappings(const MemoryExtent& extent) {
     if (extent.shape.size() > 1) return slice_wrappings(memory_lattice(extent, {}).lattice.tiles);
     const u64 total = std::max<u64>(extent.before + extent.count() + extent.after, 1);
     if (total <= 16) return {{static_cast<u32>(total), 1}};

@@ -58,7 +58,7 @@ Lattice thread_lattice(const LaunchShape& shape, int dimensions, Wrapping wrappi
 std::vector<Wrapping> thread_wrappings(const LaunchShape& shape, int dimensions);
 
 /// A buffer, and the indices around it that are to be drawn too.
-struct Extent {
+struct MemoryExtent {
     std::vector<u64> shape;  ///< one size to lay it out flat
     u64 before = 0, after = 0;
 
@@ -70,7 +70,7 @@ struct MemoryLattice {
     u64 lead = 0;  ///< the id of element 0: `before`, rounded up to whole rows or slices
 };
 
-MemoryLattice memory_lattice(const Extent& extent, Wrapping wrapping);
-std::vector<Wrapping> memory_wrappings(const Extent& extent);
+MemoryLattice memory_lattice(const MemoryExtent& extent, Wrapping wrapping);
+std::vector<Wrapping> memory_wrappings(const MemoryExtent& extent);
 
 }  // namespace gridlens::picture

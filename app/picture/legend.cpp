@@ -9,11 +9,11 @@
 namespace gridlens::picture {
 namespace {
 
-struct Entry {
+struct LegendEntry {
     std::vector<CellCode> swatches;
     std::string text;
-    bool also_plain = false;  ///< it looks different enough when small to need a second swatch
-    bool spare = false;       ///< no cell of this run looks like it
+    bool also_plain = false;  ///< the state looks different enough when small to need a second swatch
+    bool spare = false;       ///< no cell of this run has the state
 };
 
 std::string hue_text(const run::Frame& frame) {
@@ -28,7 +28,7 @@ std::string hue_text(const run::Frame& frame) {
                        record.sm_count);
 }
 
-std::vector<Entry> entries_of(const run::Frame& frame, bool stepping) {
+std::vector<LegendEntry> entries_of(const run::Frame& frame, bool stepping) {
     const run::Outcome& outcome = *frame.outcome;
     const auto buffer = run::shown_buffer(outcome, frame.view);
     const BufferSummary none;
@@ -45,7 +45,7 @@ std::vector<Entry> entries_of(const run::Frame& frame, bool stepping) {
     u64 writes = 0;
     for (const BufferSummary& each : outcome.summary().buffers) writes += each.written;
 
-    std::vector<Entry> entries = {
+    std::vector<LegendEntry> entries = {
         {{CellCode(CellState::Written, 0), CellCode(CellState::Written, 1)}, "written, " + hue_text(frame)}};
     constexpr u64 merges_from = 30000;  // cells; fewer have pixels of their own on any screen
     const u64 count = buffer ? outcome.job().buffers[*buffer].elements() : 0;
@@ -67,10 +67,12 @@ std::vector<Entry> entries_of(const run::Frame& frame, bool stepping) {
     }
     if (stepping && frame.cursor.grain >= scene::Grain::Warp)
         entries.push_back({{CellCode(CellState::Started)}, "running"});
-    const auto has = [&](FindingKind kind) {
-        return buffer && outcome.verdict.blames(outcome.setup.launch, *buffer, kind);
-    };
-    if (has(FindingKind::UninitializedRead)) entries.push_back({{CellCode(CellState::ReadUnset)}, "read while unset"});
+    // Races always have an entry, below. Other faults have one only where the buffer in view shows them.
+    for (const ElementFault& fault : element_faults) {
+        if (fault.state != CellState::Raced && buffer &&
+            outcome.verdict.blames(outcome.setup.launch, *buffer, fault.kind))
+            entries.push_back({{CellCode(fault.state)}, std::string(fault.legend)});
+    }
     // While the answers are hidden, what is left out would give them away.
     const bool open = !frame.view.hidden;
     const auto lacks = [&](FindingKind kind) {
@@ -78,20 +80,22 @@ std::vector<Entry> entries_of(const run::Frame& frame, bool stepping) {
             return finding.kind == kind && finding.launch == outcome.setup.launch;
         });
     };
+    const ElementFault& race_fault = *std::ranges::find(element_faults, CellState::Raced, &ElementFault::state);
     const bool all_written = lacks(FindingKind::Unwritten);
     const bool no_race = lacks(FindingKind::WriteRace) && lacks(FindingKind::ReadWriteRace);
     const bool all_inside = lacks(FindingKind::OutOfBounds) && outcome.summary().threads.out_of_bounds == 0;
-    entries.insert(entries.end(), {{{CellCode(CellState::Masked)}, "masked"},
-                                   {{CellCode(CellState::Unwritten)}, "never written", true, open && all_written},
-                                   {{CellCode(CellState::Raced)}, "in a race", false, open && no_race},
-                                   {{CellCode(CellState::OutOfBounds)}, "out of bounds", false, open && all_inside}});
+    entries.insert(entries.end(),
+                   {{{CellCode(CellState::Masked)}, "masked"},
+                    {{CellCode(CellState::Unwritten)}, "never written", true, open && all_written},
+                    {{CellCode(CellState::Raced)}, std::string(race_fault.legend), false, open && no_race},
+                    {{CellCode(CellState::OutOfBounds)}, "out of bounds", false, open && all_inside}});
     return entries;
 }
 
-float draw_entries(Drawing& drawing, const std::vector<Entry>& entries, const Style& style, Spot spot) {
+float draw_entries(Drawing& drawing, const std::vector<LegendEntry>& entries, const Style& style, Spot spot) {
     const float size = style.text_size(12.5F), side = std::round(size * 1.35F), row = std::round(size * 1.85F);
     float x = 0, y = 0;
-    for (const Entry& entry : entries) {
+    for (const LegendEntry& entry : entries) {
         const float swatches =
             static_cast<float>(entry.swatches.size() + (entry.also_plain ? 1 : 0)) * (side + 2) + size * 0.3F;
         const float width = swatches + style.width(entry.text, Font::Text, size);
@@ -115,9 +119,9 @@ float draw_entries(Drawing& drawing, const std::vector<Entry>& entries, const St
 }  // namespace
 
 float draw_legend(Drawing& drawing, const run::Frame& frame, const Style& style, Spot spot, bool stepping) {
-    const std::vector<Entry> all = entries_of(frame, stepping);
-    std::vector<Entry> needed = all;
-    std::erase_if(needed, [](const Entry& entry) { return entry.spare; });
+    const std::vector<LegendEntry> all = entries_of(frame, stepping);
+    std::vector<LegendEntry> needed = all;
+    std::erase_if(needed, [](const LegendEntry& entry) { return entry.spare; });
     Drawing scrap;
     const bool saves_room = draw_entries(scrap, needed, style, spot) < draw_entries(scrap, all, style, spot);
     return draw_entries(drawing, saves_room ? needed : all, style, spot);

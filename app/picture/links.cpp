@@ -79,7 +79,7 @@ void enclose(Drawing& drawing, const Pane& pane, const std::vector<u64>& ids, Co
 }
 
 void arrow(Drawing& drawing, const Rect& thread, const Rect& element, bool downwards, const Style& style) {
-    // It leaves and lands by the cells' corners, and bows aside, to cross as few labels as it can.
+    // The arrow leaves and lands by the cells' corners, and bows aside, to cross as few labels as it can.
     const Point from = {thread.right, thread.bottom};
     const Point to = downwards ? Point{element.right, element.top} : Point{element.left, element.bottom};
     const float dx = to.x - from.x, dy = to.y - from.y, length = std::max(std::hypot(dx, dy), 1.0F);

@@ -8,8 +8,8 @@ namespace gridlens::picture {
 /// The ids in a pane that are selected or linked to the selection, the foremost first.
 std::vector<u64> linked_ids(const Pane& pane, const run::Frame& frame);
 
-/// Their outlines and the arrow between the panes; the warp that has just run; and, where cells are too small to
-/// find it by eye, a ring round each finding's example.
+/// The outlines of linked cells and the arrow between the panes; the warp that has just run; and, where cells are too
+/// small to find it by eye, a ring round each finding's example.
 void draw_links(Drawing& drawing, const Stage& stage, const run::Frame& frame, const Style& style);
 
 }  // namespace gridlens::picture

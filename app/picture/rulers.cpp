@@ -165,7 +165,7 @@ float thread_ruler_width(const run::Outcome& outcome, const Style& style) {
                : width_for(style, dimensions == 1 ? "block " + zeros(grid.x - 1) : "y = " + zeros(grid.y - 1));
 }
 
-float memory_ruler_width(const Extent& extent, const Style& style) {
+float memory_ruler_width(const MemoryExtent& extent, const Style& style) {
     const u64 most = std::max(extent.count() + extent.after, extent.before * 10);
     if (extent.shape.size() == 1) return width_for(style, zeros(most));
     return extent.shape.size() == 2
@@ -210,7 +210,7 @@ void draw_memory_rulers(Drawing& drawing, const Pane& pane, const run::Frame& fr
     const Ruler ruler = {drawing, pane, style};
     const Sheet& sheet = *pane.sheet;
     const Lattice& lattice = sheet.lattice;
-    const Extent extent = memory_extent(frame, *sheet.buffer);
+    const MemoryExtent extent = memory_extent(frame, *sheet.buffer);
     const std::size_t rank = extent.shape.size();
     const auto lead_rows = static_cast<i64>(sheet.lead / lattice.x.cells);
     if (rank == 1) {

@@ -9,7 +9,7 @@ namespace gridlens::picture {
 /// The room that rulers need above a viewport, and to its left.
 float ruler_height(const Style& style);
 float thread_ruler_width(const run::Outcome& outcome, const Style& style);
-float memory_ruler_width(const Extent& extent, const Style& style);
+float memory_ruler_width(const MemoryExtent& extent, const Style& style);
 
 void draw_thread_rulers(Drawing& drawing, const Pane& pane, const run::Frame& frame, const Style& style);
 void draw_memory_rulers(Drawing& drawing, const Pane& pane, const run::Frame& frame, const Style& style);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include <bit>
+#include "app/picture/row_reader.h"
 #include "gpu/record/cell_store.h"
 #include "gpu/record/recycled_store.h"
 
@@ -10,73 +12,31 @@ namespace gridlens::picture {
 namespace {
 
 using run::Frame;
-using scene::Colouring;
-
-u32 hue_of(const Sheet& sheet, u64 rank, u32 sm) {
-    const auto size = static_cast<u32>(sheet.shape.block.count());
-    const u32 block = static_cast<u32>(rank) / size, thread = static_cast<u32>(rank) % size;
-    switch (sheet.colouring) {
-        case Colouring::Block: return hue_of_index(index_of(block, sheet.shape.grid));
-        case Colouring::Warp:
-            return static_cast<u32>((block * sheet.shape.warps_per_block() + thread / warp_size) % hue_count);
-        case Colouring::Thread: return hue_of_index(index_of(thread, sheet.shape.block));
-        case Colouring::Sm: break;
-    }
-    return sm % hue_count;
-}
-
-/// The hue comes from the blockIdx and threadIdx that the thread itself recorded.
-CellCode thread_code(const Sheet& sheet, const ThreadCell& cell, bool unfinished = false) {
-    const auto hued = [&](CellState state) {
-        const u64 rank = cell.block * sheet.shape.block.count() + rank_of(cell.thread_index(), sheet.shape.block);
-        return CellCode(state, hue_of(sheet, rank, cell.sm));
-    };
-    switch (cell.state()) {
-        case ThreadState::NotRun: return CellCode(CellState::Pending);
-        case ThreadState::OutOfBounds: return CellCode(CellState::OutOfBounds);
-        case ThreadState::Writes: return hued(CellState::Written);
-        case ThreadState::Masked: return unfinished ? hued(CellState::Started) : CellCode(CellState::Masked);
-        case ThreadState::Reads:
-        case ThreadState::Other: break;
-    }
-    return hued(CellState::Read);
-}
-
-CellCode touched_code(const Sheet& sheet, const ElementCell& cell) {
-    const u32 faults = cell.flags & sheet.fault_flags;
-    if ((faults & (ElementCell::raced | ElementCell::read_raced)) != 0) return CellCode(CellState::Raced);
-    if ((faults & ElementCell::read_unset) != 0) return CellCode(CellState::ReadUnset);
-    return CellCode(cell.writer != 0 ? CellState::Written : CellState::Read, hue_of(sheet, cell.owner(), cell.sm),
-                    (cell.flags & ElementCell::several_writers) != 0);
-}
-
-CellCode element_code(const Sheet& sheet, const ElementCell& cell) {
-    if (cell.touched() && is_finished(sheet, cell.owner())) return touched_code(sheet, cell);
-    const bool earlier = (cell.flags & (ElementCell::written_earlier | ElementCell::read_earlier)) != 0;
-    if (sheet.unwritten && !sheet.finished && !earlier) return CellCode(CellState::Unwritten);
-    return CellCode(sheet.filled || (cell.flags & ElementCell::written_earlier) != 0 ? CellState::Idle
-                                                                                     : CellState::Pending);
-}
-
-CellCode outside_code(const Sheet& sheet, i64 index) {
-    const auto found = std::ranges::lower_bound(*sheet.outside, index, {}, &OutsideCell::index);
-    const bool hit = found != sheet.outside->end() && found->index == index && is_finished(sheet, found->cell.owner());
-    return CellCode(hit ? CellState::OutOfBounds : CellState::Empty);
-}
 
 bool in_store(const Sheet& sheet, u64 id) { return id >= sheet.lead && id - sheet.lead < sheet.count; }
 
-/// Before patches. `cell` is the id's cell, if the store has one.
-CellCode recorded_code(const Sheet& sheet, u64 id, const std::byte* cell) {
-    if (!in_store(sheet, id)) return outside_code(sheet, static_cast<i64>(id - sheet.lead));
-    if (sheet.buffer) {
-        ElementCell element;
-        std::memcpy(&element, cell, sizeof element);
-        return element_code(sheet, element);
+CellSummary outside_summary(const Sheet& sheet, CellRule& rule, i64 index) {
+    const auto found = std::ranges::lower_bound(*sheet.outside, index, {}, &OutsideCell::index);
+    return found != sheet.outside->end() && found->index == index ? rule.outside(found->cell.owner()) : CellSummary();
+}
+
+template <class Cell>
+std::vector<CellCode> codes_from(const Sheet& sheet, std::span<const u64> ids) {
+    std::vector<u64> positions;
+    for (const u64 id : ids) {
+        if (in_store(sheet, id)) positions.push_back(id - sheet.lead);
     }
-    ThreadCell thread;
-    std::memcpy(&thread, cell, sizeof thread);
-    return is_finished(sheet, id) ? thread_code(sheet, thread) : CellCode(CellState::Pending);
+    const std::vector<Cell> cells = gather<Cell>(*sheet.cells, positions);
+    auto cell = cells.begin();
+    CellRule rule(sheet);
+    std::vector<CellCode> codes;
+    for (const u64 id : ids) {
+        const CellSummary summary =
+            in_store(sheet, id) ? rule.of(*cell++) : outside_summary(sheet, rule, static_cast<i64>(id - sheet.lead));
+        const auto patch = sheet.patches.find(id);
+        codes.push_back(merged(summary.now(sheet), patch != sheet.patches.end() ? patch->second : CellCode()));
+    }
+    return codes;
 }
 
 Sheet sheet_of(const Frame& frame, const Lattice& lattice) {
@@ -86,16 +46,6 @@ Sheet sheet_of(const Frame& frame, const Lattice& lattice) {
         sheet.finished = blocks_before(moment->order, moment->time.wave, sheet.shape.grid.count());
     }
     return sheet;
-}
-
-/// The flags that this launch's findings on the buffer stand behind.
-u32 blamed_flags(const run::Outcome& outcome, std::size_t buffer) {
-    const auto flag_for = [&](FindingKind kind, u32 flag) {
-        return outcome.verdict.blames(outcome.setup.launch, buffer, kind) ? flag : 0;
-    };
-    return flag_for(FindingKind::WriteRace, ElementCell::raced) |
-           flag_for(FindingKind::ReadWriteRace, ElementCell::read_raced) |
-           flag_for(FindingKind::UninitializedRead, ElementCell::read_unset);
 }
 
 std::optional<std::size_t> position_among(const std::vector<Band>& bands, u64 index) {
@@ -112,15 +62,16 @@ Sheet thread_sheet(const Frame& frame, const Lattice& lattice) {
     sheet.cells = (moment != nullptr && moment->cells ? *moment->cells : frame.outcome->record.cells).threads;
     sheet.count = sheet.shape.threads();
     if (moment == nullptr) return sheet;
-    for (const auto& [rank, cell] : moment->threads) sheet.patches[rank] = thread_code(sheet, cell);
-    for (const u32 rank : moment->unfinished) sheet.patches[rank] = thread_code(sheet, moment->threads.at(rank), true);
+    CellRule rule(sheet);
+    for (const auto& [rank, cell] : moment->threads) sheet.patches[rank] = rule.of(cell).final;
+    for (const u32 rank : moment->unfinished) sheet.patches[rank] = rule.of(moment->threads.at(rank), true).final;
     return sheet;
 }
 
-Extent memory_extent(const Frame& frame, std::size_t buffer) {
+MemoryExtent memory_extent(const Frame& frame, std::size_t buffer) {
     const Buffer& array = frame.outcome->job().buffers[buffer];
     const u64 count = array.elements();
-    Extent extent = {frame.view.flat || count == 0 ? std::vector{count} : array.shape};
+    MemoryExtent extent = {frame.view.flat || count == 0 ? std::vector{count} : array.shape};
     // Far enough for every thread of an unguarded launch, but not for a wild index, which would shrink the rest away.
     const auto reach =
         static_cast<i64>(std::min(std::max({count, frame.outcome->summary().threads.launched, u64{64}}), u64{1} << 22));
@@ -141,7 +92,9 @@ Sheet memory_sheet(const Frame& frame, std::size_t buffer, const MemoryLattice& 
     sheet.count = outcome.job().buffers[buffer].elements();
     sheet.filled = outcome.job().buffers[buffer].fill != Fill::Unset;
     sheet.unwritten = outcome.verdict.blames(outcome.setup.launch, buffer, FindingKind::Unwritten);
-    sheet.fault_flags = blamed_flags(outcome, buffer);
+    for (const ElementFault& fault : element_faults) {
+        if (outcome.verdict.blames(outcome.setup.launch, buffer, fault.kind)) sheet.fault_flags |= fault.flag;
+    }
     const Moment* moment = frame.moment();
     if (moment != nullptr && moment->cells) {
         sheet.cells = moment->cells->elements[buffer];
@@ -152,6 +105,7 @@ Sheet memory_sheet(const Frame& frame, std::size_t buffer, const MemoryLattice& 
     sheet.cells = outcome.record.cells.elements[buffer];
     sheet.outside = {frame.outcome, &outcome.summary().buffers[buffer].outside};
     if (moment == nullptr || moment->elements.empty()) return sheet;
+    CellRule rule(sheet);
     for (const auto& [index, patch] : moment->elements[buffer]) {
         // An element that a finished block has read keeps that block's hue.
         const ElementCell last =
@@ -159,8 +113,7 @@ Sheet memory_sheet(const Frame& frame, std::size_t buffer, const MemoryLattice& 
         if (last.touched() && is_finished(sheet, last.owner())) continue;
         const auto id = id_of_index(sheet, index);
         if (id)
-            sheet.patches[*id] =
-                in_store(sheet, *id) ? touched_code(sheet, patch.cell) : CellCode(CellState::OutOfBounds);
+            sheet.patches[*id] = in_store(sheet, *id) ? rule.of(patch.cell).final : CellCode(CellState::OutOfBounds);
     }
     return sheet;
 }
@@ -181,35 +134,21 @@ bool is_finished(const Sheet& sheet, u64 launch_rank) {
     return position_of(sheet.order, block, static_cast<u32>(sheet.shape.grid.count())) < *sheet.finished;
 }
 
-std::vector<std::byte> gather(const Store& store, std::span<const u64> positions, u64 size) {
+void gather(const Store& store, std::span<const u64> positions, u64 size, std::span<std::byte> into) {
     const u64 worth_skipping = is_on_host(store) ? 1 : (u64{128} << 10) / size;
-    std::vector<std::byte> result(positions.size() * size), run;
+    std::vector<std::byte> run;
     for (std::size_t first = 0, end = 1; first < positions.size(); first = end++) {
         while (end < positions.size() && positions[end] - positions[end - 1] <= worth_skipping) ++end;
         run.resize((positions[end - 1] - positions[first] + 1) * size);
         store.read(positions[first] * size, run);
         for (std::size_t i = first; i < end; ++i) {
-            std::memcpy(&result[i * size], &run[(positions[i] - positions[first]) * size], size);
+            std::memcpy(&into[i * size], &run[(positions[i] - positions[first]) * size], size);
         }
     }
-    return result;
 }
 
 std::vector<CellCode> codes_of(const Sheet& sheet, std::span<const u64> ids) {
-    std::vector<u64> positions;
-    for (const u64 id : ids) {
-        if (in_store(sheet, id)) positions.push_back(id - sheet.lead);
-    }
-    const std::vector<std::byte> cells = gather(*sheet.cells, positions, sizeof(ThreadCell));
-    const std::byte* cell = cells.data();
-    std::vector<CellCode> codes;
-    for (const u64 id : ids) {
-        const auto patch = sheet.patches.find(id);
-        codes.push_back(
-            merged(recorded_code(sheet, id, cell), patch != sheet.patches.end() ? patch->second : CellCode()));
-        if (in_store(sheet, id)) cell += sizeof(ThreadCell);
-    }
-    return codes;
+    return sheet.buffer ? codes_from<ElementCell>(sheet, ids) : codes_from<ThreadCell>(sheet, ids);
 }
 
 std::vector<CellCode> resolve_patches(const Sheet& sheet, const Bands& bands) {
@@ -225,29 +164,48 @@ std::vector<CellCode> resolve_patches(const Sheet& sheet, const Bands& bands) {
     return codes;
 }
 
-std::vector<CellCode> resolve(const Sheet& sheet, const Bands& bands) {
-    const std::shared_ptr<const Store> whole = in_one_piece(sheet.cells);
-    const std::byte* const cells = whole->host_data();
-    const Lattice& lattice = sheet.lattice;
-    std::vector<CellCode> codes = resolve_patches(sheet, bands);
-    auto code = codes.begin();
-    for (const Band& row : bands.rows) {
-        const u64 bottom = std::min((row.index + 1) * bands.merge, lattice.y.slots());
-        for (const Band& column : bands.columns) {
-            const u64 right = std::min((column.index + 1) * bands.merge, lattice.x.slots());
-            for (u64 y = row.index * bands.merge; y < bottom; ++y) {
-                for (u64 x = column.index * bands.merge; x < right; ++x) {
-                    const auto id = lattice.id_at({x, y});
-                    if (!id) continue;
-                    const std::byte* cell =
-                        in_store(sheet, *id) ? cells + (*id - sheet.lead) * sizeof(ThreadCell) : nullptr;
-                    *code = merged(*code, recorded_code(sheet, *id, cell));
-                }
-            }
-            ++code;
-        }
+std::vector<u32> outside_owners(const Sheet& sheet) {
+    std::vector<u32> owners;
+    if (!sheet.outside) return owners;
+    for (const OutsideCell& outside : *sheet.outside) {
+        const auto id = id_of_index(sheet, outside.index);
+        if (!id) continue;
+        const u64 position = outside_place(sheet, *id);
+        owners.resize(position + 1);  // the indices rise
+        owners[position] = outside.cell.owner() + 1;
     }
+    return owners;
+}
+
+std::vector<CellCode> resolve(const Sheet& sheet, const Bands& bands, std::span<const u32> outside) {
+    std::vector<CellCode> codes = resolve_patches(sheet, bands);
+    const std::vector<Band>& columns = bands.columns;
+    if (codes.empty()) return codes;
+    const int shift = std::countr_zero(bands.merge);
+    for_row_ranges(bands.rows.size(), codes.size() << 2 * shift, [&](u64 first, u64 end) {
+        RowReader reader(sheet, outside);
+        for (u64 line = first << shift; line < end << shift; ++line) {
+            const u64 row = line >> shift, y = bands.rows[row].index << shift | (line & (bands.merge - 1));
+            CellCode* const out = &codes[row * columns.size()];
+            std::size_t column = 0;
+            const auto add = [&](u64 x, u64 cells, CellSummary summary) {
+                const CellCode code = summary.now(sheet);
+                while (columns[column].index < x >> shift) ++column;
+                for (std::size_t at = column; at < columns.size() && columns[at].index << shift < x + cells; ++at) {
+                    out[at] = merged(out[at], code);
+                    column = at;
+                }
+            };
+            reader.read_row(y, columns.front().index << shift, (columns.back().index + 1) << shift, add);
+        }
+    });
     return codes;
+}
+
+std::vector<CellCode> resolve(const Sheet& sheet, const Bands& bands) {
+    Sheet on_host = sheet;
+    if (!is_on_host(*sheet.cells)) on_host.cells = in_one_piece(sheet.cells);
+    return resolve(on_host, bands, outside_owners(sheet));
 }
 
 }  // namespace gridlens::picture

@@ -1,5 +1,4 @@
 // The threads of a launch, or the elements of a buffer, at one moment: all that is needed to give each cell its code.
-// The window does that in shaders/cell.glsl and a figure does it here; a test holds the two together.
 #pragma once
 
 #include <span>
@@ -21,7 +20,7 @@ struct Sheet {
     u64 lead = 0;   ///< the id of element 0
     u64 count = 0;  ///< of elements
     std::shared_ptr<const std::vector<OutsideCell>> outside;
-    bool filled = false;  ///< its elements had values before the first launch
+    bool filled = false;  ///< the buffer had values before the first launch
     // A cell is painted as a fault only if a finding says so.
     bool unwritten = false;  ///< the untouched elements are a finding
     u32 fault_flags = 0;     ///< those of an ElementCell's flags that are findings
@@ -34,7 +33,7 @@ struct Sheet {
 Sheet thread_sheet(const run::Frame& frame, const Lattice& lattice);
 
 /// What the Memory view lays out. Indices very far outside the buffer are left off.
-Extent memory_extent(const run::Frame& frame, std::size_t buffer);
+MemoryExtent memory_extent(const run::Frame& frame, std::size_t buffer);
 Sheet memory_sheet(const run::Frame& frame, std::size_t buffer, const MemoryLattice& lattice);
 
 /// The id of a flat index, if the sheet has room for it.
@@ -46,16 +45,29 @@ scene::Selection selection_of(const Sheet& sheet, u64 id);
 /// Whether the block of this thread counts as finished.
 bool is_finished(const Sheet& sheet, u64 launch_rank);
 
-/// The code of each of these cells. It reads the record in few pieces, so the ids must rise.
+/// The code of each of these cells. The ids must rise, so that the record is read in few pieces.
 std::vector<CellCode> codes_of(const Sheet& sheet, std::span<const u64> ids);
 
-/// The code of each band's crossing, row by row. It visits every cell in view.
-std::vector<CellCode> resolve(const Sheet& sheet, const Bands& bands);
+/// 1 + the launch rank of the thread that aimed at each id outside the buffer, by outside_place(); 0 where none did.
+std::vector<u32> outside_owners(const Sheet& sheet);
+inline u64 outside_place(const Sheet& sheet, u64 id) { return id < sheet.lead ? id : id - sheet.count; }
 
-/// The same for the patches alone, which is cheap.
+/// The code of each crossing of bands, row by row, from every cell in view.
+std::vector<CellCode> resolve(const Sheet& sheet, const Bands& bands);
+/// For a caller that keeps the sheet's outside_owners(). Any thread must be able to read the cells.
+std::vector<CellCode> resolve(const Sheet& sheet, const Bands& bands, std::span<const u32> outside);
+
+/// The code of each crossing from the patches alone, which is cheap.
 std::vector<CellCode> resolve_patches(const Sheet& sheet, const Bands& bands);
 
-/// Items of `size` bytes from a store, at rising positions, in as few reads as is sensible.
-std::vector<std::byte> gather(const Store& store, std::span<const u64> positions, u64 size);
+/// Reads items of `size` bytes from a store, at rising positions, in as few reads as is sensible.
+void gather(const Store& store, std::span<const u64> positions, u64 size, std::span<std::byte> into);
+
+template <class T>
+std::vector<T> gather(const Store& store, std::span<const u64> positions, u64 each = 1) {
+    std::vector<T> items(positions.size() * each);
+    gather(store, positions, each * sizeof(T), std::as_writable_bytes(std::span(items)));
+    return items;
+}
 
 }  // namespace gridlens::picture

@@ -98,7 +98,7 @@ void draw_memory(Drawing& drawing, const Pane& pane, const Frame& frame, const S
                          style.theme.muted});
     if (pane.bands.merge > 1) notes.push_back({merge_note(pane), Font::Text, style.theme.muted});
     const Run title = {"Memory", Font::TextBold, style.theme.ink};
-    // That cells are merged, or left off, matters more than the buffer's type.
+    // The notes on merged and missing cells matter more than the buffer's type.
     if (Drawing trial; (pane.bands.merge > 1 || far > 0) && !draw_heading(trial, pane, title, notes, style)) {
         notes[0].text = buffer.name;
         if (pane.bands.merge > 1 && !draw_heading(trial, pane, title, notes, style)) notes.back().text = "merged";

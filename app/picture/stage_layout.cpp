@@ -8,7 +8,7 @@ namespace gridlens::picture {
 namespace {
 
 /// A pane whose lattice is still to be chosen.
-struct Draft {
+struct PaneDraft {
     bool is_memory = false;
     std::vector<MemoryLattice> choices;  ///< none for a refused launch's threads
     std::optional<scene::Camera> camera;
@@ -24,15 +24,15 @@ struct Fit {
     double score = 0;  ///< the scale, as far as more helps, weighted for layouts that teach better
 };
 
-struct Context {
+struct LayoutInput {
     const run::Frame& frame;
     const Style& style;
     const StageOptions& options;
 };
 
-Draft thread_draft(const Context& context) {
-    const run::Outcome& outcome = *context.frame.outcome;
-    Draft draft = {.camera = context.frame.view.thread_camera, .controls = context.options.thread_controls};
+PaneDraft thread_draft(const LayoutInput& input) {
+    const run::Outcome& outcome = *input.frame.outcome;
+    PaneDraft draft = {.camera = input.frame.view.thread_camera, .controls = input.options.thread_controls};
     if (outcome.summary().refusal) return draft;
     const int dimensions = outcome.launch_text().dimensions;
     for (const Wrapping wrapping : thread_wrappings(outcome.shape(), dimensions)) {
@@ -41,29 +41,29 @@ Draft thread_draft(const Context& context) {
     if (draft.camera && draft.camera->wrap != 0) {
         draft.frozen = {thread_lattice(outcome.shape(), dimensions, {draft.camera->wrap, draft.camera->fold})};
     }
-    draft.ruler_width = thread_ruler_width(outcome, context.style);
+    draft.ruler_width = thread_ruler_width(outcome, input.style);
     return draft;
 }
 
-Draft memory_draft(const Context& context, std::size_t buffer) {
-    const Extent extent = memory_extent(context.frame, buffer);
-    Draft draft = {
-        .is_memory = true, .camera = context.frame.view.memory_camera, .controls = context.options.memory_controls};
+PaneDraft memory_draft(const LayoutInput& input, std::size_t buffer) {
+    const MemoryExtent extent = memory_extent(input.frame, buffer);
+    PaneDraft draft = {
+        .is_memory = true, .camera = input.frame.view.memory_camera, .controls = input.options.memory_controls};
     for (const Wrapping wrapping : memory_wrappings(extent)) draft.choices.push_back(memory_lattice(extent, wrapping));
     if (draft.camera && draft.camera->wrap != 0)
         draft.frozen = memory_lattice(extent, {draft.camera->wrap, draft.camera->fold});
-    draft.ruler_width = memory_ruler_width(extent, context.style);
+    draft.ruler_width = memory_ruler_width(extent, input.style);
     return draft;
 }
 
 /// `like` is the other pane's row length, which a flat buffer does well to share.
-Fit fit(const Context& context, const Draft& draft, Rect area, bool stacked_controls, u64 like) {
-    const Style& style = context.style;
+Fit fit(const LayoutInput& input, const PaneDraft& draft, Rect area, bool stacked_controls, u64 like) {
+    const Style& style = input.style;
     Fit best = {.pane = {.area = area}};
     Pane& pane = best.pane;
     const float line = style.text_size(15) * 1.5F;
-    pane.heading = area.cut_top(stacked_controls ? line : std::max(line, context.options.controls_height));
-    if (stacked_controls) pane.controls = area.cut_top(context.options.controls_height).cut_left(draft.controls);
+    pane.heading = area.cut_top(stacked_controls ? line : std::max(line, input.options.controls_height));
+    if (stacked_controls) pane.controls = area.cut_top(input.options.controls_height).cut_left(draft.controls);
     if (!stacked_controls) pane.controls = pane.heading.cut_right(draft.controls);
     area.cut_top(ruler_height(style));
     area.cut_left(draft.ruler_width);
@@ -88,16 +88,16 @@ struct Arrangement {
     double score = -1;
 };
 
-Arrangement arrange(const Context& context, const std::vector<Draft>& drafts, const std::vector<Rect>& areas) {
+Arrangement arrange(const LayoutInput& input, const std::vector<PaneDraft>& drafts, const std::vector<Rect>& areas) {
     bool stacked_controls = false;
     for (std::size_t i = 0; i < drafts.size(); ++i) {
         stacked_controls |=
-            drafts[i].controls > 0 && areas[i].width() < drafts[i].controls + context.style.text_size(15) * 15;
+            drafts[i].controls > 0 && areas[i].width() < drafts[i].controls + input.style.text_size(15) * 15;
     }
     Arrangement result = {.score = 1};
     for (std::size_t i = 0; i < drafts.size(); ++i) {
         const u64 like = i > 0 ? result.fits[0].lattice.lattice.x.cells : 0;
-        result.fits.push_back(fit(context, drafts[i], areas[i], stacked_controls, like));
+        result.fits.push_back(fit(input, drafts[i], areas[i], stacked_controls, like));
         result.score *= result.fits.back().score;
     }
     // Cells of one size are easier to compare.
@@ -106,21 +106,21 @@ Arrangement arrange(const Context& context, const std::vector<Draft>& drafts, co
     return result;
 }
 
-Arrangement best_arrangement(const Context& context, std::vector<Draft> drafts, const Rect& area) {
-    if (drafts.size() == 1) return arrange(context, drafts, {area});
-    std::vector<Draft> aligned = drafts;
+Arrangement best_arrangement(const LayoutInput& input, std::vector<PaneDraft> drafts, const Rect& area) {
+    if (drafts.size() == 1) return arrange(input, drafts, {area});
+    std::vector<PaneDraft> aligned = drafts;
     aligned[0].ruler_width = aligned[1].ruler_width = std::max(drafts[0].ruler_width, drafts[1].ruler_width);
     Arrangement best;
     for (const bool beside : {false, true}) {
-        if (beside && area.width() / 2 < std::max(drafts[0].controls, drafts[1].controls) + context.style.px(12))
+        if (beside && area.width() / 2 < std::max(drafts[0].controls, drafts[1].controls) + input.style.px(12))
             continue;
         for (const float share : {0.5F, 0.53F, 0.47F, 0.56F, 0.44F, 0.6F, 0.4F, 0.65F, 0.35F, 0.72F, 0.28F}) {
             Rect second = area;
-            const Rect first = beside ? second.cut_left(area.width() * share - context.style.px(10))
-                                      : second.cut_top(area.height() * share - context.style.px(4));
-            beside ? second.cut_left(context.style.px(20)) : second.cut_top(context.style.px(8));
+            const Rect first = beside ? second.cut_left(area.width() * share - input.style.px(10))
+                                      : second.cut_top(area.height() * share - input.style.px(4));
+            beside ? second.cut_left(input.style.px(20)) : second.cut_top(input.style.px(8));
             if (second.width() < drafts[1].controls || first.width() < drafts[0].controls) continue;
-            Arrangement candidate = arrange(context, beside ? drafts : aligned, {first, second});
+            Arrangement candidate = arrange(input, beside ? drafts : aligned, {first, second});
             if (beside) candidate.score /= 1.3;  // the arrow reads best from top to bottom
             if (candidate.score > best.score * 1.001) best = std::move(candidate);
         }
@@ -128,7 +128,7 @@ Arrangement best_arrangement(const Context& context, std::vector<Draft> drafts, 
     if (!best.fits.empty()) return best;
     Rect second = area;
     const Rect first = second.cut_top(area.height() / 2);
-    return arrange(context, aligned, {first, second});
+    return arrange(input, aligned, {first, second});
 }
 
 }  // namespace
@@ -136,20 +136,20 @@ Arrangement best_arrangement(const Context& context, std::vector<Draft> drafts, 
 double largest_cell(const Style& style) { return style.px(54); }
 
 Stage lay_out_stage(const run::Frame& frame, Rect area, const Style& style, const StageOptions& options) {
-    const Context context = {frame, style, options};
+    const LayoutInput input = {frame, style, options};
     Stage stage = {.title = options.title};
     if (!options.title.empty()) stage.title_area = area.cut_top(style.text_size(16) * 1.6F);
     if (options.call) stage.call = area.cut_top(style.text_size(20) * 1.9F);
     const auto buffer = run::shown_buffer(*frame.outcome, frame.view);
-    std::vector<Draft> drafts;
-    if (options.threads) drafts.push_back(thread_draft(context));
-    if (options.memory && buffer) drafts.push_back(memory_draft(context, *buffer));
+    std::vector<PaneDraft> drafts;
+    if (options.threads) drafts.push_back(thread_draft(input));
+    if (options.memory && buffer) drafts.push_back(memory_draft(input, *buffer));
     if (drafts.empty()) return stage;
 
-    const std::vector<Fit> fits = best_arrangement(context, drafts, area).fits;
+    const std::vector<Fit> fits = best_arrangement(input, drafts, area).fits;
     const double smaller = std::min(fits.front().scale, fits.back().scale);
     for (std::size_t i = 0; i < drafts.size(); ++i) {
-        const Draft& draft = drafts[i];
+        const PaneDraft& draft = drafts[i];
         Pane& pane = (draft.is_memory ? stage.memory : stage.threads).emplace(fits[i].pane);
         if (draft.choices.empty()) continue;
         const Rect viewport = pane.lens.viewport;

@@ -7,7 +7,7 @@ namespace gridlens::picture {
 
 /// The Threads view or the Memory view.
 struct Pane {
-    Rect area;      ///< all of it
+    Rect area;      ///< the whole pane
     Rect heading;   ///< "Threads", and what its labels are
     Rect controls;  ///< left free for the window's buttons
     /// Null where there is nothing to draw: the threads of a refused launch.

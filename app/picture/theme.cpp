@@ -104,30 +104,31 @@ Theme theme_of(ThemeKind kind, bool colour_blind) {
     return theme;
 }
 
-Look look_of(CellCode code, const Theme& theme) {
+CellLook look_of(CellCode code, const Theme& theme) {
     const Colour hue = theme.hues.at(code.hue());
     const Colour faint = blend(theme.paper, theme.idle, 0.35F);
     switch (code.state()) {
         case CellState::Empty: break;
-        case CellState::Pending: return {Shape::Outlined, theme.paper, theme.idle, faint, theme.muted};
-        case CellState::Idle: return {Shape::Square, theme.idle, {}, theme.idle, theme.ink};
+        case CellState::Pending: return {CellShape::Outlined, theme.paper, theme.idle, faint, theme.muted};
+        case CellState::Idle: return {CellShape::Square, theme.idle, {}, theme.idle, theme.ink};
         case CellState::Started: {
             const Colour wash = blend(theme.paper, hue, 0.25F);
-            return {Shape::Outlined, wash, hue, blend(theme.paper, hue, 0.45F), theme.ink};
+            return {CellShape::Outlined, wash, hue, blend(theme.paper, hue, 0.45F), theme.ink};
         }
-        case CellState::Read: return {Shape::Round, hue, {}, blend(theme.paper, hue, 0.7F), ink_on_hue};
-        case CellState::Written: return {Shape::Square, hue, code.several() ? ink_on_hue : Colour{}, hue, ink_on_hue};
+        case CellState::Read: return {CellShape::Round, hue, {}, blend(theme.paper, hue, 0.7F), ink_on_hue};
+        case CellState::Written:
+            return {CellShape::Square, hue, code.several() ? ink_on_hue : Colour{}, hue, ink_on_hue};
         case CellState::Masked:
-            return {Shape::Hatched, theme.masked_wash, theme.masked, blend(theme.masked, theme.masked_wash, 0.15F),
+            return {CellShape::Hatched, theme.masked_wash, theme.masked, blend(theme.masked, theme.masked_wash, 0.15F),
                     theme.muted};
         case CellState::Unwritten:
-            return {Shape::Dashed, theme.warning_wash, blend(theme.unwritten, theme.paper, 0.4F), theme.unwritten,
+            return {CellShape::Dashed, theme.warning_wash, blend(theme.unwritten, theme.paper, 0.4F), theme.unwritten,
                     theme.ink};
         case CellState::ReadUnset:
-            return {Shape::Hatched, theme.bad_wash, blend(theme.bad, theme.bad_wash, 0.6F),
+            return {CellShape::Hatched, theme.bad_wash, blend(theme.bad, theme.bad_wash, 0.6F),
                     blend(theme.bad, theme.bad_wash, 0.4F), theme.ink};
-        case CellState::Raced: return {Shape::Ringed, theme.raced, white, theme.raced, white};
-        case CellState::OutOfBounds: return {Shape::Octagon, theme.outside, {}, theme.outside, white};
+        case CellState::Raced: return {CellShape::Ringed, theme.raced, white, theme.raced, white};
+        case CellState::OutOfBounds: return {CellShape::Octagon, theme.outside, {}, theme.outside, white};
     }
     return {};
 }

@@ -41,19 +41,25 @@ struct Theme {
 Theme theme_of(ThemeKind kind, bool colour_blind = false);
 
 /// shaders/paint.frag draws the same shapes as cell_marks().
-enum class Shape : u8 { Square, Round, Hatched, Dashed, Outlined, Ringed, Octagon };
+enum class CellShape : u8 { Square, Round, Hatched, Dashed, Outlined, Ringed, Octagon };
 
-struct Look {
-    Shape shape = Shape::Square;
+struct CellLook {
+    CellShape shape = CellShape::Square;
     Colour fill;
-    Colour mark;   ///< of its hatching, outline, ring or corner dot
+    Colour mark;   ///< of the shape's hatching, outline, ring or corner dot
     Colour plain;  ///< of a cell that is too small for a shape
     Colour label;
 };
 
-Look look_of(CellCode code, const Theme& theme);
+CellLook look_of(CellCode code, const Theme& theme);
 
 /// Below this many pixels, a cell is a plain patch of colour.
 inline constexpr float smallest_shape = 6;
+
+// The proportions of the shapes, as shares of a cell's side.
+inline constexpr float corner_radius = 0.12F, round_radius = 0.42F, octagon_cut = 0.26F;
+inline constexpr float dot_inset = 0.17F, dot_radius = 0.09F;
+/// A cell's side, and a ring's distance from the edge, in widths of a shape's lines.
+inline constexpr float side_in_lines = 22, ring_inset = 1.7F;
 
 }  // namespace gridlens::picture

@@ -1,16 +1,12 @@
 #include "app/picture/typeset.h"
 
 #include <algorithm>
-#include <cctype>
+
+#include "gpu/base/utf8.h"
+#include "gpu/source/tokens.h"
 
 namespace gridlens::picture {
 namespace {
-
-/// The end of the UTF-8 character that starts at `at`.
-std::size_t character_end(std::string_view text, std::size_t at) {
-    for (++at; at < text.size() && (static_cast<unsigned char>(text[at]) & 0xC0U) == 0x80;) ++at;
-    return at;
-}
 
 /// How many bytes of whole characters fit.
 std::size_t fitting(const Style& style, std::string_view text, Font font, float size, float width) {
@@ -38,7 +34,7 @@ float word_tail(const Style& style, const std::vector<Run>& runs, const Run& run
 /// The length of the name that `text` starts with, with its fields, subscripts and empty brackets.
 std::size_t name_length(std::string_view text) {
     const auto in_name = [text](std::size_t at) {
-        return at < text.size() && (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
+        return at < text.size() && is_ascii(text[at]) && source::is_name_character(text[at]);
     };
     std::size_t end = 0;
     while (true) {
@@ -114,6 +110,11 @@ float size_to_fit(const Style& style, const std::vector<Run>& runs, float size, 
     size = std::clamp(size * width / std::max(width_of(style, runs, size), 0.01F), least, size);
     while (size > least && width_of(style, runs, size) > width + 0.01F) size = std::max(size - 0.25F, least);
     return size;
+}
+
+float flow_height(const Style& style, const std::vector<Run>& runs, float size, float width) {
+    Drawing scrap;
+    return flow(scrap, style, runs, size, {}, width);
 }
 
 float flow(Drawing& drawing, const Style& style, const std::vector<Run>& runs, float size, Point corner, float width,

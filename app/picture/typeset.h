@@ -38,4 +38,7 @@ float size_to_fit(const Style& style, const std::vector<Run>& runs, float size, 
 float flow(Drawing& drawing, const Style& style, const std::vector<Run>& runs, float size, Point corner, float width,
            float indent = 0);
 
+/// The height that flow() would take.
+float flow_height(const Style& style, const std::vector<Run>& runs, float size, float width);
+
 }  // namespace gridlens::picture

@@ -9,12 +9,10 @@ namespace {
 using picture::Colour;
 
 GlObject looks_texture(const picture::Theme& theme) {
-    constexpr std::size_t codes = std::size_t{picture::cell_state_count} * 16;
+    constexpr std::size_t codes = picture::CellCode::count;
     std::vector<Colour> texels(4 * codes);
-    for (std::size_t bits = 0; bits < codes; ++bits) {
-        picture::CellCode code;
-        code.bits = static_cast<u8>(bits);
-        const picture::Look look = picture::look_of(code, theme);
+    for (u32 bits = 0; bits < codes; ++bits) {
+        const picture::CellLook look = look_of(picture::CellCode::of_bits(bits), theme);
         texels[bits] = look.fill;
         texels[codes + bits] = look.mark;
         texels[2 * codes + bits] = look.plain;
@@ -76,7 +74,6 @@ void FieldPainter::paint(const Prepared& field, const picture::Rect& clip, const
     pass.set_real("corner", field.viewport.left * surface.density,
                   static_cast<float>(surface.height) - field.viewport.top * surface.density);
     pass.set_real("density", surface.density);
-    pass.set_real("smallest_shape", picture::smallest_shape);
     glDisable(GL_SCISSOR_TEST);
     glViewport(device(area.left), surface.height - device(area.bottom), device(area.right) - device(area.left),
                device(area.bottom) - device(area.top));

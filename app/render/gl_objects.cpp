@@ -5,6 +5,7 @@
 #include <array>
 #include <vector>
 
+#include "app/render/shader_prelude.h"
 #include "app/resources/resources.h"
 #include "gpu/base/error.h"
 
@@ -17,7 +18,8 @@ void check_memory() {
 
 void attach_shader(GLuint program, GLenum kind, std::string_view defines,
                    std::initializer_list<std::string_view> files) {
-    std::string text = fmt::format("#version {} core\n{}\n", kind == GL_COMPUTE_SHADER ? 430 : 330, defines);
+    std::string text =
+        fmt::format("#version {} core\n{}\n{}", kind == GL_COMPUTE_SHADER ? 430 : 330, defines, shader_prelude());
     for (const std::string_view file : files) text += resources::files().at(fmt::format("shaders/{}", file));
     const GLuint shader = glCreateShader(kind);
     const char* source = text.c_str();

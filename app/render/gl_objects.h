@@ -41,14 +41,14 @@ inline constexpr Format three_float_format = {GL_RGB32F, GL_RGB, GL_FLOAT};
 inline constexpr Format colour_format = {GL_RGBA8, GL_RGBA, GL_UNSIGNED_BYTE};
 inline constexpr Format pixel_format = {GL_RGBA8, GL_BGRA, GL_UNSIGNED_INT_8_8_8_8_REV};  ///< 0xAARRGGBB
 
-/// `texels` may be null. These throw Unsupported where the graphics memory is full.
+/// `texels` may be null. These three functions throw Unsupported where the graphics memory is full.
 GlObject make_texture(Format format, u64 width, u64 height, const void* texels);
 GlObject make_buffer(std::span<const std::byte> bytes);
 GlObject make_buffer_texture(GLuint buffer, GLenum format);
 
-/// cover.vert, and these files of shaders/ joined as the fragment shader, after `defines`.
+/// cover.vert, and these files of shaders/ joined as the fragment shader, after `defines` and shader_prelude().
 GlObject make_program(std::string_view defines, std::initializer_list<std::string_view> files);
-/// Likewise as a compute shader, which needs OpenGL 4.3.
+/// The files joined in the same way as a compute shader, which needs OpenGL 4.3.
 GlObject make_compute_program(std::string_view defines, std::initializer_list<std::string_view> files);
 
 /// Uses a program and sets its inputs by name. A name that the compiler has dropped is passed over.

@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "app/picture/cell_rule.h"
 #include "app/render/shared_buffers.h"
 #include "app/render/software_resolve.h"
 #include "gpu/record/recycled_store.h"
@@ -17,7 +18,6 @@ namespace {
 
 constexpr u64 most_pages = 8;
 constexpr u64 fold = 8192, compute_group = 128;
-constexpr u64 never = 0xffffffff;
 
 void set_sheet(const Pass& pass, const Sheet& sheet) {
     const picture::Lattice& lattice = sheet.lattice;
@@ -212,7 +212,7 @@ const GlObject& Resolver::resolve(const std::shared_ptr<const Sheet>& sheet, con
     pass.bind("band_indices", indices);
     pass.bind("patches", patches);
     pass.set("side", bands.merge >> (2 * level));
-    pass.set("finished", sheet->finished.value_or(never));
+    pass.set("finished", sheet->finished.value_or(picture::no_block));
     pass.draw_into({&codes}, width, height);
     return resolved_.emplace_back(Resolved{sheet, bands, std::move(codes)}).codes;
 }

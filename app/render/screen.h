@@ -8,7 +8,7 @@
 
 namespace gridlens::render {
 
-/// Loads GL for the current context. Throws Unsupported if it is older than 3.3.
+/// Loads GL for the current context. Throws Unsupported if GL is older than 3.3.
 void load_gl(void* (*address_of)(const char*));
 
 /// "llvmpipe (LLVM 20.1, 256 bits), OpenGL 4.5"

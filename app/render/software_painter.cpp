@@ -22,18 +22,18 @@ bool same_field(const picture::CellField& a, const picture::CellField& b) {
 
 }  // namespace
 
-std::vector<SoftwarePainter::Extent> SoftwarePainter::extents_of(const std::vector<picture::Band>& bands,
-                                                                 float edge) const {
+std::vector<SoftwarePainter::PixelSpan> SoftwarePainter::spans_of(const std::vector<picture::Band>& bands,
+                                                                  float edge) const {
     const auto pixel = [&](float at) { return static_cast<int>(std::round(at * density_) - edge); };
-    std::vector<Extent> extents;
-    extents.reserve(bands.size());
+    std::vector<PixelSpan> spans;
+    spans.reserve(bands.size());
     for (const picture::Band& band : bands)
-        extents.push_back({pixel(band.from), pixel(band.to), band.to - band.from < picture::smallest_shape});
-    return extents;
+        spans.push_back({pixel(band.from), pixel(band.to), band.to - band.from < picture::smallest_shape});
+    return spans;
 }
 
 SoftwarePyramid& SoftwarePainter::pyramid_of(const std::shared_ptr<const picture::Sheet>& sheet) {
-    for (Kept& kept : pyramids_) {
+    for (KeptPyramid& kept : pyramids_) {
         if (!same_but_for_time(kept.pyramid.sheet(), *sheet)) continue;
         kept.used = true;
         return kept.pyramid;
@@ -53,10 +53,10 @@ const u32* SoftwarePainter::sprite_of(CellCode code, int width, int height) {
     return sprite.pixels.data();
 }
 
-void SoftwarePainter::paint_shapes(std::span<u32> pixels, const CellCode* codes, const std::vector<Extent>& columns,
-                                   Extent row, int width) {
+void SoftwarePainter::paint_shapes(std::span<u32> pixels, const CellCode* codes, const std::vector<PixelSpan>& columns,
+                                   PixelSpan row, int width) {
     const int top = std::max(row.from, 0), bottom = std::min(row.to, static_cast<int>(pixels.size() / width));
-    for (const Extent column : columns) {
+    for (const PixelSpan column : columns) {
         const CellCode code = *codes++;
         const int left = std::max(column.from, 0), right = std::min(column.to, width), size = column.to - column.from;
         if (column.plain || code == CellCode() || left >= right) continue;
@@ -71,8 +71,8 @@ void SoftwarePainter::paint_shapes(std::span<u32> pixels, const CellCode* codes,
 std::vector<u32> SoftwarePainter::pixels_of(const picture::CellField& field, const picture::Rect& area) {
     const auto width = static_cast<int>(area.width()), height = static_cast<int>(area.height());
     const std::vector<CellCode> codes = pyramid_of(field.sheet).codes(*field.sheet, field.bands);
-    const std::vector<Extent> columns = extents_of(field.bands.columns, area.left);
-    const bool all_plain = std::ranges::all_of(columns, &Extent::plain);
+    const std::vector<PixelSpan> columns = spans_of(field.bands.columns, area.left);
+    const bool all_plain = std::ranges::all_of(columns, &PixelSpan::plain);
     const u32 paper = packed(theme_.paper);
     // For each pixel across, its column; or one past the last, between two.
     std::vector<u32> column_at(width, static_cast<u32>(columns.size())), colours(columns.size() + 1, paper);
@@ -84,7 +84,7 @@ std::vector<u32> SoftwarePainter::pixels_of(const picture::CellField& field, con
     const auto line = [&](int y) { return pixels.data() + i64{y} * width; };
     int done = 0;
     const CellCode* row_codes = codes.data();
-    for (const Extent row : extents_of(field.bands.rows, area.top)) {
+    for (const PixelSpan row : spans_of(field.bands.rows, area.top)) {
         const CellCode* const own = std::exchange(row_codes, row_codes + columns.size());
         const int top = std::max(row.from, done), bottom = std::min(row.to, height);
         if (top >= bottom) continue;
@@ -110,9 +110,9 @@ const SoftwarePainter::Prepared* SoftwarePainter::prepare(const picture::CellFie
         density_ = surface.density;
         sprites_.clear();
         prepared_.remove_if([](const Prepared& old) { return !old.used; });
-        for (CellCode code; code.bits < 16 * picture::cell_state_count; ++code.bits) {
-            const picture::Colour plain = look_of(code, theme).plain;
-            plain_[code.bits] = packed(blend(theme.paper, plain, static_cast<float>(plain.a) / 255));
+        for (u32 bits = 0; bits < CellCode::count; ++bits) {
+            const picture::Colour plain = look_of(CellCode::of_bits(bits), theme).plain;
+            plain_[bits] = packed(blend(theme.paper, plain, static_cast<float>(plain.a) / 255));
         }
     }
     for (Prepared& old : prepared_) {

@@ -1,5 +1,5 @@
-// Paints the cells of a drawing on the CPU, for software GL. That runs a shader for every pixel, whereas cells are a
-// few small pictures over and over, and copying those is ten times as quick.
+// Paints the cells of a drawing on the CPU. Software GL runs a shader for every pixel, whereas cells are a few small
+// pictures over and over, and copying those is ten times as quick.
 #pragma once
 
 #include <functional>
@@ -34,11 +34,11 @@ public:
 
 private:
     /// The pixels of a band, counted from the area's edge. They may reach past it.
-    struct Extent {
+    struct PixelSpan {
         int from = 0, to = 0;
         bool plain = false;  ///< too narrow for a shape
     };
-    struct Kept {
+    struct KeptPyramid {
         SoftwarePyramid pyramid;
         bool used = true;
     };
@@ -47,18 +47,18 @@ private:
         bool used = true;
     };
 
-    std::vector<Extent> extents_of(const std::vector<picture::Band>& bands, float edge) const;
+    std::vector<PixelSpan> spans_of(const std::vector<picture::Band>& bands, float edge) const;
     SoftwarePyramid& pyramid_of(const std::shared_ptr<const picture::Sheet>& sheet);
     const u32* sprite_of(picture::CellCode code, int width, int height);
     std::vector<u32> pixels_of(const picture::CellField& field, const picture::Rect& area);
-    void paint_shapes(std::span<u32> pixels, const picture::CellCode* codes, const std::vector<Extent>& columns,
-                      Extent row, int width);
+    void paint_shapes(std::span<u32> pixels, const picture::CellCode* codes, const std::vector<PixelSpan>& columns,
+                      PixelSpan row, int width);
 
     Rasteriser rasteriser_;
     picture::Theme theme_;
     float density_ = 0;
     std::array<u32, 256> plain_{};  ///< by code
-    std::list<Kept> pyramids_;
+    std::list<KeptPyramid> pyramids_;
     std::list<Prepared> prepared_;
     std::map<std::tuple<u8, int, int>, Sprite> sprites_;
 };

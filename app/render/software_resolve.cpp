@@ -1,25 +1,27 @@
 #include "app/render/software_resolve.h"
 
 #include <bit>
-#include <thread>
 
-#include "app/render/helpers.h"
-#include "app/render/share_reader.h"
+#include "app/picture/row_reader.h"
 
 namespace gridlens::render {
 namespace {
 
+using picture::CellCode;
+using picture::CellState;
+using picture::CellSummary;
+using picture::no_block;
 using Level = SoftwarePyramid::Level;
 
 /// Squares side by side to which one row of cells adds the same.
-struct Streak {
+struct SquareRun {
     u32 first = 0, last = 0;
-    Share share;
-    bool operator==(const Streak&) const = default;
+    CellSummary summary;
+    bool operator==(const SquareRun&) const = default;
 };
 
-void add_share(Level& level, u64 first, u64 last, Share share) {
-    const CellState state = share.final.state();
+void add_cells(Level& level, u64 first, u64 last, CellSummary summary) {
+    const CellState state = summary.final.state();
     const int kind = state == CellState::Read          ? 0
                      : state == CellState::Written     ? 1
                      : state == CellState::OutOfBounds ? 3
@@ -28,41 +30,33 @@ void add_share(Level& level, u64 first, u64 last, Share share) {
     CellCode *const final = level.final.data(), *const rest = level.rest.data();
     std::array<u32, 4>* const since = level.since.data();
     for (u64 square = first; square <= last; ++square) {
-        if (final[square] != share.final) final[square] = merged(final[square], share.final);
-        rest[square].bits = std::max(rest[square].bits, share.rest.bits);
-        since[square][kind] = std::min(since[square][kind], share.position);
+        if (final[square] != summary.final) final[square] = merged(final[square], summary.final);
+        rest[square].bits = std::max(rest[square].bits, summary.rest.bits);
+        since[square][kind] = std::min(since[square][kind], summary.position);
     }
-}
-
-/// Calls `work(first, end)` for parts of so many rows, on as many threads as their `cells` are worth.
-template <class Work>
-void share_out_rows(u64 rows, u64 cells, const Work& work) {
-    const u64 parts = std::clamp<u64>(cells >> 16, 1, std::max(std::thread::hardware_concurrency(), 1U));
-    const u64 each = ceil_div(rows, parts);
-    share_out(parts, [&](u64 part) { work(std::min(part * each, rows), std::min((part + 1) * each, rows)); });
 }
 
 Level first_level(const picture::Sheet& sheet, std::span<const u32> outside) {
     const u64 width = sheet.lattice.x.slots(), height = sheet.lattice.y.slots();
     Level level(ceil_div(width, 4), ceil_div(height, 4));
-    share_out_rows(level.height, sheet.count, [&](u64 first, u64 end) {
-        ShareReader reader(sheet, outside);
-        std::vector<Streak> streaks, above;
+    picture::for_row_ranges(level.height, sheet.count, [&](u64 first, u64 end) {
+        picture::RowReader reader(sheet, outside);
+        std::vector<SquareRun> runs, above;
         for (u64 y = 4 * first; y < std::min(4 * end, height); ++y) {
-            std::swap(streaks, above);
-            streaks.clear();
-            reader.read_row(y, 0, width, [&](u64 x, u64 cells, Share share) {
-                const Streak next = {static_cast<u32>(x / 4), static_cast<u32>((x + cells - 1) / 4), share};
-                if (!streaks.empty() && streaks.back().share == share && streaks.back().last + 1 >= next.first) {
-                    streaks.back().last = next.last;
+            std::swap(runs, above);
+            runs.clear();
+            reader.read_row(y, 0, width, [&](u64 x, u64 cells, CellSummary summary) {
+                const SquareRun next = {static_cast<u32>(x / 4), static_cast<u32>((x + cells - 1) / 4), summary};
+                if (!runs.empty() && runs.back().summary == summary && runs.back().last + 1 >= next.first) {
+                    runs.back().last = next.last;
                 } else {
-                    streaks.push_back(next);
+                    runs.push_back(next);
                 }
             });
             // A block covers many rows, and adding the same again changes nothing.
-            if (y % 4 != 0 && streaks == above) continue;
+            if (y % 4 != 0 && runs == above) continue;
             const u64 row = y / 4 * level.width;
-            for (const Streak& streak : streaks) add_share(level, row + streak.first, row + streak.last, streak.share);
+            for (const SquareRun& run : runs) add_cells(level, row + run.first, row + run.last, run.summary);
         }
     });
     return level;
@@ -82,44 +76,18 @@ Level halved(const Level& below) {
     return level;
 }
 
-/// As in shaders/resolve.frag.
+/// A square's code at the sheet's time, as shaders/resolve.frag has it.
 CellCode code_now(const picture::Sheet& sheet, const Level& level, u64 square) {
     using enum CellState;
     const CellCode final = level.final[square];
     if (!sheet.finished) return final;
-    const CellState marked = !sheet.buffer ? Masked : final.state() == ReadUnset ? ReadUnset : Raced;
+    const CellState marked = sheet.buffer ? std::min(final.state(), picture::worst_element_fault) : Masked;
     const std::array states = {Read, Written, marked, OutOfBounds};
     for (int kind = 3; kind >= 0; --kind) {
         if (level.since[square][kind] >= *sheet.finished) continue;
         return states[kind] == final.state() ? final : CellCode(states[kind], kind < 2 ? picture::mixed_hue : 0);
     }
     return level.rest[square];
-}
-
-/// It visits every cell in view.
-std::vector<CellCode> codes_from_cells(const picture::Sheet& sheet, std::span<const u32> outside,
-                                       const picture::Bands& bands) {
-    std::vector<CellCode> codes = picture::resolve_patches(sheet, bands);
-    const std::vector<picture::Band>& columns = bands.columns;
-    const int shift = std::countr_zero(bands.merge);
-    share_out_rows(bands.rows.size(), codes.size() << 2 * shift, [&](u64 first, u64 end) {
-        ShareReader reader(sheet, outside);
-        for (u64 line = first << shift; line < end << shift; ++line) {
-            const u64 row = line >> shift, y = bands.rows[row].index << shift | (line & (bands.merge - 1));
-            CellCode* const out = &codes[row * columns.size()];
-            std::size_t column = 0;
-            const auto add = [&](u64 x, u64 cells, Share share) {
-                const CellCode code = !sheet.finished || share.position < *sheet.finished ? share.final : share.rest;
-                while (columns[column].index < x >> shift) ++column;
-                for (std::size_t at = column; at < columns.size() && columns[at].index << shift < x + cells; ++at) {
-                    out[at] = merged(out[at], code);
-                    column = at;
-                }
-            };
-            reader.read_row(y, columns.front().index << shift, (columns.back().index + 1) << shift, add);
-        }
-    });
-    return codes;
 }
 
 }  // namespace
@@ -132,19 +100,6 @@ bool same_but_for_time(const picture::Sheet& a, const picture::Sheet& b) {
 
 bool same_sheet(const picture::Sheet& a, const picture::Sheet& b) {
     return same_but_for_time(a, b) && a.finished == b.finished && a.patches == b.patches;
-}
-
-std::vector<u32> outside_owners(const picture::Sheet& sheet) {
-    std::vector<u32> owners;
-    if (!sheet.outside) return owners;
-    for (const OutsideCell& outside : *sheet.outside) {
-        const auto id = picture::id_of_index(sheet, outside.index);
-        if (!id) continue;
-        const u64 position = *id < sheet.lead ? *id : *id - sheet.count;
-        owners.resize(position + 1);  // they come in rising order
-        owners[position] = outside.cell.owner() + 1;
-    }
-    return owners;
 }
 
 SoftwarePyramid::Level::Level(u64 across, u64 down)
@@ -162,7 +117,7 @@ const Level& SoftwarePyramid::level_for(u64 merge) {
 }
 
 std::vector<CellCode> SoftwarePyramid::codes(const picture::Sheet& now, const picture::Bands& bands) {
-    if (bands.merge < 4) return codes_from_cells(now, outside_, bands);
+    if (bands.merge < 4) return resolve(now, bands, outside_);
     const Level& level = level_for(bands.merge);
     std::vector<CellCode> codes = picture::resolve_patches(now, bands);
     CellCode* code = codes.data();

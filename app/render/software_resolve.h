@@ -1,5 +1,5 @@
-// What the shaders do to turn a record into codes, done by the CPU itself. A software renderer takes ten times as long
-// over it, since it cannot use that neighbouring cells are mostly alike; and this needs no copy of the record.
+// The shaders' pyramid of summaries, built by the CPU itself. A software renderer takes ten times as long to run the
+// shaders, since it cannot use that neighbouring cells are mostly alike; and this way needs no copy of the record.
 #pragma once
 
 #include <array>
@@ -11,11 +11,8 @@ namespace gridlens::render {
 
 /// Whether two sheets differ in nothing but the time.
 bool same_but_for_time(const picture::Sheet& a, const picture::Sheet& b);
-/// Whether they also have the same time.
+/// Whether two sheets differ in nothing.
 bool same_sheet(const picture::Sheet& a, const picture::Sheet& b);
-
-/// 1 + the owner's rank, for the ids before the buffer and then those after it.
-std::vector<u32> outside_owners(const picture::Sheet& sheet);
 
 class SoftwarePyramid {
 public:
@@ -25,7 +22,7 @@ public:
 
     const picture::Sheet& sheet() const { return *sheet_; }
 
-    /// The code at each crossing of bands, row by row. `now` is its sheet at any time.
+    /// The code at each crossing of bands, row by row. `now` is the pyramid's sheet at any time.
     std::vector<picture::CellCode> codes(const picture::Sheet& now, const picture::Bands& bands);
 
     /// The Summary of shaders/code.glsl for each square of slots, row after row.

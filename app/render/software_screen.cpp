@@ -1,11 +1,10 @@
 #include "app/render/software_screen.h"
 
 #include <algorithm>
-#include <atomic>
 #include <bit>
 #include <cmath>
 
-#include "app/render/helpers.h"
+#include "gpu/base/task_pool.h"
 
 namespace gridlens::render {
 namespace {
@@ -98,7 +97,7 @@ void SoftwareScreen::begin(const Surface& surface, picture::Colour colour) {
     pixels_.resize(strips_.size() * strip_rows * surface.width);
     for (std::vector<u32>& strip : strips_) strip.clear();
     batches_.clear();
-    pieces_.clear();
+    triangles_.clear();
     texels_.clear();
 }
 
@@ -148,11 +147,11 @@ void SoftwareScreen::draw_triangle(const std::array<Vertex, 3>& corners, const T
     }
 }
 
-void SoftwareScreen::add_piece(const std::array<Vertex, 3>& corners, int top, int bottom) {
+void SoftwareScreen::add_triangle(const std::array<Vertex, 3>& corners, int top, int bottom) {
     if (top >= bottom) return;
     for (int strip = top / strip_rows; strip * strip_rows < bottom; ++strip)
-        strips_[strip].push_back(static_cast<u32>(pieces_.size()));
-    pieces_.push_back({corners, static_cast<u32>(batches_.size() - 1)});
+        strips_[strip].push_back(static_cast<u32>(triangles_.size()));
+    triangles_.push_back({corners, static_cast<u32>(batches_.size() - 1)});
 }
 
 void SoftwareScreen::draw(const Vertex* vertices, std::span<const u16> indices, const Texels& texture,
@@ -170,8 +169,8 @@ void SoftwareScreen::draw(const Vertex* vertices, std::span<const u16> indices, 
         for (const int upper : {0, 1, 0}) {
             if (corners[upper].y > corners[upper + 1].y) std::swap(corners[upper], corners[upper + 1]);
         }
-        add_piece(corners, pixel_from(corners[0].y, bounds.top, bounds.bottom),
-                  pixel_from(corners[2].y, bounds.top, bounds.bottom));
+        add_triangle(corners, pixel_from(corners[0].y, bounds.top, bounds.bottom),
+                     pixel_from(corners[2].y, bounds.top, bounds.bottom));
     }
 }
 
@@ -195,18 +194,18 @@ void SoftwareScreen::copy(const u32* pixels, const picture::Rect& area, const pi
         std::min(static_cast<int>(area.right), most.right), std::min(static_cast<int>(area.bottom), most.bottom)};
     if (bounds.left >= bounds.right) return;
     batches_.push_back({bounds, {}, pixels, area});
-    add_piece({}, bounds.top, bounds.bottom);
+    add_triangle({}, bounds.top, bounds.bottom);
 }
 
 void SoftwareScreen::draw_strip(int strip, u32* room) const {
     const int top = strip * strip_rows;
     fill_line(room, room + i64{strip_rows} * surface_.width, background_);
     for (const u32 number : strips_[strip]) {
-        const auto& [whole, texture, pixels, area] = batches_[pieces_[number].batch];
+        const auto& [whole, texture, pixels, area] = batches_[triangles_[number].batch];
         const Bounds bounds = {whole.left, std::max(whole.top, top), whole.right,
                                std::min(whole.bottom, top + strip_rows)};
         if (pixels == nullptr) {
-            draw_triangle(pieces_[number].corners, texture, bounds, room);
+            draw_triangle(triangles_[number].corners, texture, bounds, room);
             continue;
         }
         const i64 skipped = bounds.left - static_cast<i64>(area.left), width = static_cast<i64>(area.width());
@@ -217,7 +216,7 @@ void SoftwareScreen::draw_strip(int strip, u32* room) const {
     }
 }
 
-void SoftwareScreen::hand_over(int strip, const u32* room) const {
+void SoftwareScreen::upload(int strip, const u32* room) const {
     const auto [width, height, density] = surface_;
     const int top = strip * strip_rows, rows = std::min(strip_rows, height - top);
     glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, width, rows, window_format.layout, window_format.type, room);
@@ -235,18 +234,15 @@ void SoftwareScreen::present() {
     glBindTexture(GL_TEXTURE_2D, texture_.name());
     glDisable(GL_SCISSOR_TEST);
     glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffer_.name());
-    // A helper draws from the bottom up until it meets this thread, which alone may call GL.
+    // A second thread draws from the bottom up until it meets this thread, which alone may call GL.
     const auto strips = static_cast<int>(strips_.size());
-    std::atomic<int> left = strips;
-    int next = 0;
-    share_out(2, [&](u64 part) {
-        for (int strip = strips - 1; part == 1 && left-- > 0; --strip) draw_strip(strip, room_for(strip));
-        for (; part == 0 && left-- > 0; ++next) {
-            draw_strip(next, room_for(0));
-            hand_over(next, room_for(0));
-        }
+    int next = 0, last = strips;
+    parallel_for(strips, 2, [&](u64 /*index*/, u32 worker) {
+        const int strip = worker == 0 ? next++ : --last;
+        draw_strip(strip, room_for(worker == 0 ? 0 : strip));
+        if (worker == 0) upload(strip, room_for(0));
     });
-    for (; next < strips; ++next) hand_over(next, room_for(next));
+    for (; next < strips; ++next) upload(next, room_for(next));
     glBindFramebuffer(GL_READ_FRAMEBUFFER, 0);
 }
 

@@ -10,7 +10,7 @@
 
 #include <algorithm>
 #include "app/resources/resources.h"
-#include "gpu/base/encoding.h"
+#include "gpu/base/utf8.h"
 
 namespace gridlens::resources {
 namespace {

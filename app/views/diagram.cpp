@@ -32,7 +32,7 @@ std::string_view purpose_of(scene::Subject subject) { return row_of(subject).pur
 
 std::vector<Hotspot> draw_diagram(Drawing& drawing, const Diagram& diagram, const run::Frame& frame, const Style& style,
                                   Rect area, const std::string& heading) {
-    const picture::Theme& theme = style.theme;
+    const Theme& theme = style.theme;
     drawing.emplace_back(picture::Clip{area.inset(-style.px(3))});
     Rect top = area.cut_top(style.text_size(17) * 1.5F);
     area.cut_top(style.px(4));
@@ -48,9 +48,8 @@ std::vector<Hotspot> draw_diagram(Drawing& drawing, const Diagram& diagram, cons
 
     const std::vector<Run> basis = {{diagram.basis(), Font::Text, theme.muted}};
     if (!basis[0].text.empty()) {
-        Drawing scrap;
         const float size = style.text_size(11);
-        const Rect room = area.cut_bottom(flow(scrap, style, basis, size, {}, area.width()));
+        const Rect room = area.cut_bottom(flow_height(style, basis, size, area.width()));
         flow(drawing, style, basis, size, {room.left, room.top}, room.width());
         area.cut_bottom(style.px(4));
     }

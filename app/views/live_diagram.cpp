@@ -7,7 +7,7 @@ void LiveDiagram::follow(const run::Frame& frame) {
     if (!frame.outcome || frame.view.subject == scene::Subject::Mapping) {
         latest_.want_nothing();
         shown_.reset();
-        cache_.reset();  // it holds a run, which may be large
+        cache_.reset();  // the cache holds a run, which may be large
         return;
     }
     if (!cache_) cache_ = std::make_shared<ViewCache>();
@@ -17,12 +17,12 @@ void LiveDiagram::follow(const run::Frame& frame) {
     input.selection = thread ? scene::Selection{place_of(*thread, frame.outcome->shape())} : scene::Selection{};
     const Timing timing = timing_of(frame.outcome->scene);
     const Key key = {frame.outcome, frame.view, input.selection, frame.cursor, timing};
-    latest_.want(key, worker_, [input, timing, cache = cache_](Control& control) {
+    latest_.want(key, queue_, [input, timing, cache = cache_](Control& control) {
         return std::make_shared<ShownDiagram>(ShownDiagram{input, make_diagram(input, *cache, control, timing)});
     });
     if (latest_.has(key)) error_ = latest_.answer()->error;
     if (const auto* answer = latest_.answer(); answer != nullptr && answer->value) shown_ = answer->value;
-    // An older one may stand in for a moment, but must not give away answers that are now hidden.
+    // An older diagram may stand in for a moment, but must not give away answers that are now hidden.
     if (shown_ &&
         (shown_->frame.view.subject != frame.view.subject || (frame.view.hidden && !shown_->frame.view.hidden)))
         shown_.reset();

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/views/diagram.h"
-#include "gpu/base/worker.h"
+#include "gpu/base/task.h"
 
 namespace gridlens::views {
 
@@ -14,9 +14,9 @@ struct ShownDiagram {
 
 class LiveDiagram {
 public:
-    explicit LiveDiagram(std::function<void()> wake) : worker_(std::move(wake)) {}
+    explicit LiveDiagram(std::function<void()> wake) : queue_(std::move(wake)) {}
 
-    /// Call it every frame.
+    /// For every frame of the window.
     void follow(const run::Frame& frame);
 
     /// The user asks for this scene to be timed. An edit, a reload or another file makes another scene.
@@ -25,12 +25,12 @@ public:
         return timed_.lock() == scene ? Timing::Asked : Timing::Unasked;
     }
 
-    /// The latest of the frame's subject and scene; null for the mapping, and until there is one.
+    /// The latest diagram of the frame's subject and scene; null for the mapping, and until there is one.
     const ShownDiagram* shown() const { return shown_.get(); }
     /// Why the frame's diagram could not be made.
     const std::string& error() const { return error_; }
     bool settled() const { return latest_.task() == nullptr; }
-    /// Once the work takes long enough to notice.
+    /// None until the work has taken long enough to notice.
     std::optional<float> progress() const;
 
 private:
@@ -39,8 +39,8 @@ private:
     std::weak_ptr<const scene::Scene> timed_;
     std::shared_ptr<const ShownDiagram> shown_;
     std::string error_;
-    std::shared_ptr<ViewCache> cache_;  ///< used by the worker only
-    Worker worker_;
+    std::shared_ptr<ViewCache> cache_;  ///< used by the queue's tasks only
+    TaskQueue queue_;
     Latest<Key, ShownDiagram> latest_;
 };
 

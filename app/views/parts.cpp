@@ -15,8 +15,7 @@ public:
     std::vector<Hotspot> draw(Drawing& drawing, const Style& style, Rect area) const override {
         const float width = std::min(area.width(), style.px(520)), size = style.text_size(16);
         const std::vector<Run> runs = {{text_, Font::Text, style.theme.muted}};
-        Drawing scrap;
-        const float height = flow(scrap, style, runs, size, {}, width);
+        const float height = flow_height(style, runs, size, width);
         flow(drawing, style, runs, size,
              {area.centre().x - width / 2, area.top + std::max(area.height() - height, 0.0F) * 0.4F}, width);
         return {};
@@ -34,13 +33,12 @@ void draw_swatch(Drawing& drawing, const Style& style, const Rect& rect, const K
     const std::vector<Point> across = {{rect.left, rect.centre().y}, {rect.right, rect.centre().y}};
     switch (entry.kind) {
         using enum KeyEntry::Kind;
-        case Filled: drawing.emplace_back(picture::Box{rect, entry.colour, {}, style.px(2)}); break;
+        case Filled: drawing.emplace_back(Box{rect, entry.colour, {}, style.px(2)}); break;
         case Hatched: hatched_box(drawing, style, rect, style.theme.masked_wash, entry.colour); break;
         case Outlined:
-            drawing.emplace_back(
-                picture::Box{rect.inset(style.px(0.75F)), {}, entry.colour, style.px(2), style.px(1.5F)});
+            drawing.emplace_back(Box{rect.inset(style.px(0.75F)), {}, entry.colour, style.px(2), style.px(1.5F)});
             break;
-        case Line: drawing.emplace_back(picture::Path{across, {}, entry.colour, style.px(2.5F)}); break;
+        case Line: drawing.emplace_back(Path{across, {}, entry.colour, style.px(2.5F)}); break;
         case Dashed: dashed_line(drawing, style, across, entry.colour, style.px(2.5F)); break;
     }
 }
@@ -57,8 +55,20 @@ std::function<void(scene::State&)> choosing_thread(const run::Frame& frame, u64 
     return [place = place_of(thread, frame.outcome->shape())](scene::State& state) { state.selection = {place}; };
 }
 
-Colour block_colour(const run::Frame& frame, u64 block_rank, const picture::Theme& theme) {
+Colour block_colour(const run::Frame& frame, u64 block_rank, const Theme& theme) {
     return theme.hues.at(picture::hue_of_index(index_of(block_rank, frame.outcome->shape().grid)));
+}
+
+Rect across(const Rect& rect, u64 from, u64 to, u64 parts) {
+    const float pitch = rect.width() / static_cast<float>(parts);
+    return {rect.left + pitch * static_cast<float>(from), rect.top, rect.left + pitch * static_cast<float>(to),
+            rect.bottom};
+}
+
+Rect down(const Rect& rect, u64 from, u64 to, u64 parts) {
+    const float pitch = rect.height() / static_cast<float>(parts);
+    return {rect.left, rect.top + pitch * static_cast<float>(from), rect.right,
+            rect.top + pitch * static_cast<float>(to)};
 }
 
 void write(Drawing& drawing, const Style& style, const Rect& rect, const Run& run, float size, Align align) {
@@ -79,15 +89,14 @@ bool write_if_room(Drawing& drawing, const Style& style, const Rect& rect, const
 
 void hatched_box(Drawing& drawing, const Style& style, const Rect& rect, Colour fill, Colour lines) {
     if (rect.empty()) return;
-    drawing.emplace_back(picture::Box{rect, fill});
+    drawing.emplace_back(Box{rect, fill});
     // Each line is where x + y has one value, so those of neighbouring boxes meet.
     const float pitch = style.px(7);
     const auto last = static_cast<i64>((rect.right + rect.bottom) / pitch);
     for (auto step = static_cast<i64>(std::ceil((rect.left + rect.top) / pitch)); step <= last; ++step) {
         const float sum = static_cast<float>(step) * pitch;
         const float from = std::max(rect.left, sum - rect.bottom), to = std::min(rect.right, sum - rect.top);
-        if (from < to)
-            drawing.emplace_back(picture::Path{{{from, sum - from}, {to, sum - to}}, {}, lines, style.px(1)});
+        if (from < to) drawing.emplace_back(Path{{{from, sum - from}, {to, sum - to}}, {}, lines, style.px(1)});
     }
 }
 
@@ -96,9 +105,9 @@ void arrow(Drawing& drawing, const Style& style, Point from, Point to, Colour co
     if (length == 0) return;
     const Point along = {(to.x - from.x) / length * head, (to.y - from.y) / length * head};
     const Point base = {to.x - along.x, to.y - along.y};
-    drawing.emplace_back(picture::Path{{from, base}, {}, colour, style.px(1.6F)});
-    drawing.emplace_back(picture::Path{
-        {to, {base.x - along.y / 2, base.y + along.x / 2}, {base.x + along.y / 2, base.y - along.x / 2}}, colour});
+    drawing.emplace_back(Path{{from, base}, {}, colour, style.px(1.6F)});
+    drawing.emplace_back(
+        Path{{to, {base.x - along.y / 2, base.y + along.x / 2}, {base.x + along.y / 2, base.y - along.x / 2}}, colour});
 }
 
 void draw_headlines(Drawing& drawing, const Style& style, Rect& area, const std::vector<Headline>& headlines) {
@@ -155,7 +164,7 @@ void dashed_line(Drawing& drawing, const Style& style, const std::vector<Point>&
         };
         while (true) {
             const float from = std::max(begun, 0.0F), to = std::min(begun + dash, length);
-            if (from < to) drawing.emplace_back(picture::Path{{at(from), at(to)}, {}, colour, line});
+            if (from < to) drawing.emplace_back(Path{{at(from), at(to)}, {}, colour, line});
             if (begun + period > length) break;
             begun += period;
         }
@@ -169,7 +178,7 @@ Point Plot::at(double x_value, double y_value) const {
 }
 
 Plot draw_axes(Drawing& drawing, const Style& style, Rect area, const PlotAxis& x, const PlotAxis& y) {
-    const picture::Theme& theme = style.theme;
+    const Theme& theme = style.theme;
     const float size = style.text_size(12);
     if (!y.title.empty()) write(drawing, style, area.cut_top(size * 1.5F), {y.title, Font::Text, theme.muted}, 12);
     area.cut_top(size * 0.7F);
@@ -187,7 +196,7 @@ Plot draw_axes(Drawing& drawing, const Style& style, Rect area, const PlotAxis& 
     float free = area.bottom + size;  // labels keep above this, and then to the right of it
     for (const double value : rows) {
         const float level = std::round(plot.at(x.scale.min, value).y);
-        drawing.emplace_back(picture::Path{{{area.left, level}, {area.right, level}}, {}, theme.border, style.px(1)});
+        drawing.emplace_back(Path{{{area.left, level}, {area.right, level}}, {}, theme.border, style.px(1)});
         if (level + size / 2 > free) continue;
         put(drawing, style, {y.text(value), Font::Text, theme.muted}, size, {area.left - size / 2, level},
             Align::Right);
@@ -197,7 +206,7 @@ Plot draw_axes(Drawing& drawing, const Style& style, Rect area, const PlotAxis& 
     for (const double value : ticks_of(x, area.width() / (size * 5))) {
         const float place = std::round(plot.at(value, y.scale.min).x);
         drawing.emplace_back(
-            picture::Path{{{place, area.bottom}, {place, area.bottom + size / 3}}, {}, theme.frame, style.px(1)});
+            Path{{{place, area.bottom}, {place, area.bottom + size / 3}}, {}, theme.frame, style.px(1)});
         const Run text = {x.text(value), Font::Text, theme.muted};
         const float width = style.width(text.text, text.font, size),
                     left = std::min(place - width / 2, outer_right - width);
@@ -205,8 +214,7 @@ Plot draw_axes(Drawing& drawing, const Style& style, Rect area, const PlotAxis& 
         put(drawing, style, text, size, {left, x_labels.centre().y + size * 0.2F});
         free = left + width + size / 2;
     }
-    drawing.emplace_back(
-        picture::Path{{{area.left, area.bottom}, {area.right, area.bottom}}, {}, theme.frame, style.px(1)});
+    drawing.emplace_back(Path{{{area.left, area.bottom}, {area.right, area.bottom}}, {}, theme.frame, style.px(1)});
     write(drawing, style, {area.left, x_title.top, area.right, x_title.bottom}, {x.title, Font::Text, theme.muted}, 12,
           Align::Centre);
     return plot;

@@ -7,15 +7,8 @@
 
 namespace gridlens::views {
 
-using picture::Align;
-using picture::Colour;
-using picture::Drawing;
-using picture::Font;
-using picture::ink_on_hue;
-using picture::Point;
-using picture::Rect;
-using picture::Run;
-using picture::Style;
+using picture::Align, picture::Box, picture::Colour, picture::Drawing, picture::Font, picture::ink_on_hue,
+    picture::Path, picture::Point, picture::Rect, picture::Run, picture::Style, picture::Theme;
 
 /// A diagram that only says why there is nothing to show.
 std::shared_ptr<const Diagram> remark(std::string text, std::vector<ViewControl> controls = {});
@@ -27,7 +20,18 @@ std::string answer(const run::Frame& frame, std::string text);
 std::function<void(scene::State&)> choosing_thread(const run::Frame& frame, u64 thread);
 
 /// The colour that the main picture gives a block.
-Colour block_colour(const run::Frame& frame, u64 block_rank, const picture::Theme& theme);
+Colour block_colour(const run::Frame& frame, u64 block_rank, const Theme& theme);
+
+/// A diagram while it is being drawn.
+struct Sketch {
+    Drawing& drawing;
+    const Style& style;
+    std::vector<Hotspot> hotspots;
+};
+
+/// The part of `rect` from `from` to `to`, of `parts` equal parts.
+Rect across(const Rect& rect, u64 from, u64 to, u64 parts);
+Rect down(const Rect& rect, u64 from, u64 to, u64 parts);
 
 /// One line in the middle of the rectangle's height, shrunk and then cut to its width. `size` is in units.
 void write(Drawing& drawing, const Style& style, const Rect& rect, const Run& run, float size,
@@ -47,7 +51,7 @@ struct Headline {
     Colour colour;  ///< the ink's if there is none
 };
 
-/// In a row, off the top.
+/// Draws the headlines in a row, off the top of `area`.
 void draw_headlines(Drawing& drawing, const Style& style, Rect& area, const std::vector<Headline>& headlines);
 
 struct KeyEntry {
@@ -57,7 +61,7 @@ struct KeyEntry {
     Kind kind = Kind::Filled;
 };
 
-/// In as many rows as it needs, off the bottom.
+/// Draws the key in as many rows as it needs, off the bottom of `area`.
 void draw_key(Drawing& drawing, const Style& style, Rect& area, const std::vector<KeyEntry>& entries);
 
 void dashed_line(Drawing& drawing, const Style& style, const std::vector<Point>& points, Colour colour, float line);

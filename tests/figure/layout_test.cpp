@@ -28,7 +28,7 @@ std::string fault_of(const Drawing& drawing, const PageLayout& layout) {
     const Rect page = {0, 0, layout.setup.width, layout.setup.height};
     std::vector<Rect> areas = {layout.headline, layout.legend, layout.footer};
     for (const StateArea& side : layout.sides) {
-        areas.insert(areas.end(), {side.stage, side.apology});
+        areas.insert(areas.end(), {side.stage, side.omission});
         for (const auto& entry : side.cards) areas.push_back(entry.second);
     }
     for (std::size_t i = 0; i < areas.size(); ++i) {

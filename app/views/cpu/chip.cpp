@@ -11,9 +11,8 @@
 
 namespace gridlens::views {
 namespace {
-namespace chip {
 
-struct Counts {
+struct ChipCounts {
     std::string name, units;
     u64 lanes = 0, threads = 0;
     double bytes_per_second = 0;
@@ -21,19 +20,19 @@ struct Counts {
 
 // Each core has two 256-bit multiply-add units and two threads. The memory is two 64-bit channels of DDR5-5200.
 constexpr u32 cpu_cores = 16;
-Counts cpu_counts() {
+ChipCounts cpu_counts() {
     return {"Ryzen 9 7950X", counted(cpu_cores, "core"), u64{cpu_cores} * 2 * 8, u64{cpu_cores} * 2, 2 * 8 * 5200e6};
 }
 
 constexpr u32 schedulers = 4;
 
-struct Level {
+struct LevelBox {
     std::string name, detail;
 };
 
-class View final : public Diagram {
+class ChipDiagram final : public Diagram {
 public:
-    View(run::Frame frame, model::GpuModel gpu, u32 blocks_per_sm)
+    ChipDiagram(run::Frame frame, model::GpuModel gpu, u32 blocks_per_sm)
         : frame_(std::move(frame)), gpu_(std::move(gpu)), blocks_per_sm_(blocks_per_sm) {
         blocks_ = blocks_per_sm_ == 0 ? 0 : shape().grid.count();
         const Moment* const moment = frame_.moment();
@@ -50,7 +49,7 @@ public:
     }
 
     std::vector<Hotspot> draw(Drawing& drawing, const Style& style, Rect area) const override {
-        const picture::Theme& theme = style.theme;
+        const Theme& theme = style.theme;
         const float zoom =
             std::clamp(std::min(area.width() / style.px(600), area.height() / style.px(340)), 1.0F, 1.5F);
         const float size = style.text_size(12 * zoom);
@@ -73,13 +72,12 @@ public:
             // Left bare, the SMs would all look busy.
             const Rect veil = {sms.front().left, sms.front().top, std::ranges::max(sms, {}, &Rect::right).right,
                                sms.back().bottom};
-            drawing.emplace_back(picture::Box{veil.inset(-1), {theme.paper.r, theme.paper.g, theme.paper.b, 200}});
+            drawing.emplace_back(Box{veil.inset(-1), {theme.paper.r, theme.paper.g, theme.paper.b, 200}});
             write(drawing, style, veil, {"?", Font::TextBold, theme.muted}, 40, Align::Centre);
             return {};
         }
         if (thread_)
-            drawing.emplace_back(
-                picture::Box{sms.at(sm_).inset(-style.px(1)), {}, theme.ink, style.px(2), style.px(2.5F)});
+            drawing.emplace_back(Box{sms.at(sm_).inset(-style.px(1)), {}, theme.ink, style.px(2), style.px(2.5F)});
 
         std::vector<Hotspot> hotspots;
         for (std::size_t sm = 0; sm < sms.size(); ++sm) {
@@ -93,13 +91,12 @@ public:
 
     std::string basis() const override {
         return "Areas are schematic. Counts and peak bandwidths are the makers'. The placing is a model: blocks are "
-               "dealt to "
-               "SMs in turn, and warps to schedulers.";
+               "dealt to SMs in turn, and warps to schedulers.";
     }
 
     Facts facts() const override {
         const auto number = [](u64 count) { return static_cast<double>(count); };
-        const Counts cpu = cpu_counts(), gpu = gpu_counts();
+        const ChipCounts cpu = cpu_counts(), gpu = gpu_counts();
         Facts all = {{"cpu_cores", cpu_cores},
                      {"cpu_lanes", number(cpu.lanes)},
                      {"cpu_threads", number(cpu.threads)},
@@ -129,7 +126,7 @@ private:
         return static_cast<u32>((earlier * shape().warps_per_block() + thread % size / warp_size) % schedulers);
     }
 
-    Counts gpu_counts() const {
+    ChipCounts gpu_counts() const {
         return {gpu_.name, counted(gpu_.sms, "SM"), u64{gpu_.sms} * gpu_.lanes, u64{gpu_.sms} * gpu_.threads,
                 gpu_.memory_bytes_per_second};
     }
@@ -155,26 +152,26 @@ private:
 
     /// The name above and the bars below, which have one scale for both chips. Gives the room for the plan.
     Rect draw_counts(Drawing& drawing, const Style& style, Rect area, float zoom, const char* kind,
-                     const Counts& counts) const {
-        const picture::Theme& theme = style.theme;
+                     const ChipCounts& counts) const {
+        const Theme& theme = style.theme;
         const float size = style.text_size(12 * zoom);
         write(drawing, style, area.cut_top(size * 1.4F),
               {fmt::format("{}: {}, {}", kind, counts.name, counts.units), Font::TextBold, theme.ink}, 13 * zoom);
-        const Counts cpu = cpu_counts(), gpu = gpu_counts();
-        const auto bar = [&](auto Counts::* member, const std::string& text) {
+        const ChipCounts cpu = cpu_counts(), gpu = gpu_counts();
+        const auto bar = [&](auto ChipCounts::* member, const std::string& text) {
             Rect row = area.cut_bottom(size * 1.15F);
             const auto share =
                 static_cast<double>(counts.*member) / static_cast<double>(std::max(cpu.*member, gpu.*member));
             const float width = std::max(row.width() * static_cast<float>(share), style.px(1));
-            drawing.emplace_back(picture::Box{{row.left, row.top, row.left + width, row.bottom},
-                                              blend(theme.accent, theme.paper, 0.72F)});
+            drawing.emplace_back(
+                Box{{row.left, row.top, row.left + width, row.bottom}, blend(theme.accent, theme.paper, 0.72F)});
             row.cut_left(size * 0.9F);
             write(drawing, style, row, {text, Font::Text, theme.ink}, 12 * zoom);
             area.cut_bottom(size * 0.12F * zoom);
         };
-        bar(&Counts::bytes_per_second, grouped(std::llround(counts.bytes_per_second / 1e9)) + " GB/s from memory");
-        bar(&Counts::threads, grouped(counts.threads) + " threads at once");
-        bar(&Counts::lanes, grouped(counts.lanes) + " float ALUs");
+        bar(&ChipCounts::bytes_per_second, grouped(std::llround(counts.bytes_per_second / 1e9)) + " GB/s from memory");
+        bar(&ChipCounts::threads, grouped(counts.threads) + " threads at once");
+        bar(&ChipCounts::lanes, grouped(counts.lanes) + " float ALUs");
         area.cut_bottom(size * 0.2F);
         return area;
     }
@@ -186,14 +183,14 @@ private:
             Rect row = area.cut_top(std::min(size * 1.5F, area.height()));
             if (row.height() < size) return;
             const Point at = row.cut_left(size * 1.2F).centre();
-            drawing.emplace_back(picture::Box{
-                {at.x - size * 0.6F, at.y - size * 0.45F, at.x + size * 0.3F, at.y + size * 0.45F}, entry.colour});
+            drawing.emplace_back(
+                Box{{at.x - size * 0.6F, at.y - size * 0.45F, at.x + size * 0.3F, at.y + size * 0.45F}, entry.colour});
             write(drawing, style, row, {entry.text, Font::Text, style.theme.muted}, 12 * zoom);
         }
     }
 
     /// What the program has, above what runs it.
-    std::array<std::array<Level, 2>, 4> levels() const {
+    std::array<std::array<LevelBox, 2>, 4> levels() const {
         const u64 size = std::max<u64>(shape().block.count(), 1), rank = thread_.value_or(0) % size;
         const auto named = [&](const char* name, const std::string& which) {
             return thread_ ? fmt::format("{} {}", name, which) : name;
@@ -213,17 +210,17 @@ private:
     }
 
     void draw_levels(Drawing& drawing, const Style& style, Rect area, float zoom) const {
-        const picture::Theme& theme = style.theme;
+        const Theme& theme = style.theme;
         const float size = style.text_size(12 * zoom), gap = size * 0.9F, width = (area.width() - 3 * gap) / 4;
         const Colour hue = thread_ ? block_colour(frame_, *thread_ / shape().block.count(), theme) : theme.hues[0];
-        for (const std::array<Level, 2>& pair : levels()) {
+        for (const std::array<LevelBox, 2>& pair : levels()) {
             Rect column = area.cut_left(width);
             area.cut_left(gap);
             const std::array<Rect, 2> boxes = {column.cut_top(size * 2.55F), column.cut_bottom(size * 2.55F)};
             arrow(drawing, style, {column.centre().x, column.top}, {column.centre().x, column.bottom}, theme.frame);
             for (const int row : {0, 1}) {
-                drawing.emplace_back(picture::Box{boxes.at(row), row == 0 ? hue : theme.panel,
-                                                  row == 0 ? Colour{} : theme.frame, style.px(4), style.px(1)});
+                drawing.emplace_back(Box{boxes.at(row), row == 0 ? hue : theme.panel, row == 0 ? Colour{} : theme.frame,
+                                         style.px(4), style.px(1)});
                 Rect text = boxes.at(row).inset(size * 0.1F);
                 write(drawing, style, text.cut_top(text.height() / 2),
                       {pair.at(row).name, Font::TextBold, row == 0 ? ink_on_hue : theme.ink}, 12 * zoom, Align::Centre);
@@ -242,13 +239,12 @@ private:
     u32 sm_ = 0;                     ///< of that thread
 };
 
-}  // namespace chip
 }  // namespace
 
 std::shared_ptr<const Diagram> make_chip_diagram(const run::Frame& frame, const ViewContext& context) {
     const u32 blocks_per_sm =
         frame.outcome->summary().refusal ? 0 : sm_fit_of(frame, context.cache, context.control).occupancy.blocks;
-    return std::make_shared<chip::View>(frame, gpu_of(frame), blocks_per_sm);
+    return std::make_shared<ChipDiagram>(frame, gpu_of(frame), blocks_per_sm);
 }
 
 }  // namespace gridlens::views

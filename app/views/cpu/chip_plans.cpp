@@ -4,11 +4,10 @@
 
 namespace gridlens::views {
 namespace {
-namespace plans {
 
-Colour control_colour(const picture::Theme& theme) { return blend(theme.thread_index, theme.paper, 0.35F); }
-Colour cache_colour(const picture::Theme& theme) { return blend(theme.block_index, theme.paper, 0.62F); }
-Colour alu_colour(const picture::Theme& theme) { return blend(theme.good, theme.paper, 0.12F); }
+Colour control_colour(const Theme& theme) { return blend(theme.thread_index, theme.paper, 0.35F); }
+Colour cache_colour(const Theme& theme) { return blend(theme.block_index, theme.paper, 0.62F); }
+Colour alu_colour(const Theme& theme) { return blend(theme.good, theme.paper, 0.12F); }
 
 /// `count` tiles, in the rows that bring them closest to squares.
 std::vector<Rect> tiles(const Rect& area, u32 count, float gap) {
@@ -37,52 +36,48 @@ std::vector<Rect> tiles(const Rect& area, u32 count, float gap) {
 
 /// Draws the die and the cache that all its cores share, and gives the room for the cores.
 Rect open_die(Drawing& drawing, const Style& style, Rect area, float cache_share, const char* cache_name) {
-    const picture::Theme& theme = style.theme;
-    drawing.emplace_back(picture::Box{area, theme.panel, theme.frame, style.px(4), style.px(1.5F)});
+    const Theme& theme = style.theme;
+    drawing.emplace_back(Box{area, theme.panel, theme.frame, style.px(4), style.px(1.5F)});
     area = area.inset(style.px(4));
     const Rect cache = area.cut_bottom(std::round(area.height() * cache_share));
-    drawing.emplace_back(picture::Box{cache, cache_colour(theme)});
+    drawing.emplace_back(Box{cache, cache_colour(theme)});
     write_if_room(drawing, style, cache, {cache_name, Font::Text, theme.ink}, 13);
     area.cut_bottom(style.px(3));
     return area;
 }
 
-}  // namespace plans
 }  // namespace
 
-std::vector<KeyEntry> chip_key(const picture::Theme& theme) {
-    return {{"control", plans::control_colour(theme)},
-            {"cache", plans::cache_colour(theme)},
-            {"ALUs", plans::alu_colour(theme)}};
+std::vector<KeyEntry> chip_key(const Theme& theme) {
+    return {{"control", control_colour(theme)}, {"cache", cache_colour(theme)}, {"ALUs", alu_colour(theme)}};
 }
 
 void draw_cpu_plan(Drawing& drawing, const Style& style, Rect area, u32 cores) {
-    const picture::Theme& theme = style.theme;
-    for (Rect core :
-         plans::tiles(plans::open_die(drawing, style, area, 0.36F, "L3 cache"), cores, std::round(style.px(3)))) {
+    const Theme& theme = style.theme;
+    for (Rect core : tiles(open_die(drawing, style, area, 0.36F, "L3 cache"), cores, std::round(style.px(3)))) {
         const Rect control = core.cut_top(std::round(core.height() * 0.5F)),
                    alus = core.cut_left(std::round(core.width() * 0.4F));
-        drawing.emplace_back(picture::Box{control, plans::control_colour(theme)});
-        drawing.emplace_back(picture::Box{alus, plans::alu_colour(theme)});
-        drawing.emplace_back(picture::Box{core, plans::cache_colour(theme)});
+        drawing.emplace_back(Box{control, control_colour(theme)});
+        drawing.emplace_back(Box{alus, alu_colour(theme)});
+        drawing.emplace_back(Box{core, cache_colour(theme)});
         write_if_room(drawing, style, control, {"control", Font::Text, theme.ink}, 12);
         write_if_room(drawing, style, alus, {"ALU", Font::Text, theme.paper}, 12);
     }
 }
 
 std::vector<Rect> draw_gpu_plan(Drawing& drawing, const Style& style, Rect area, u32 count, u64 busy) {
-    const picture::Theme& theme = style.theme;
-    const Rect room = plans::open_die(drawing, style, area, 0.15F, "L2 cache");
-    std::vector<Rect> sms = plans::tiles(room, count, std::round(style.px(room.height() > style.px(140) ? 3 : 1)));
+    const Theme& theme = style.theme;
+    const Rect room = open_die(drawing, style, area, 0.15F, "L2 cache");
+    std::vector<Rect> sms = tiles(room, count, std::round(style.px(room.height() > style.px(140) ? 3 : 1)));
     for (std::size_t sm = 0; sm < sms.size(); ++sm) {
         const auto fill = [&](const Rect& rect, Colour colour) {
-            drawing.emplace_back(picture::Box{rect, sm < busy ? colour : blend(colour, theme.panel, 0.75F)});
+            drawing.emplace_back(Box{rect, sm < busy ? colour : blend(colour, theme.panel, 0.75F)});
         };
         Rect rest = sms[sm];
         const float height = rest.height();
-        fill(rest.cut_top(std::max(std::round(height * 0.12F), 1.0F)), plans::control_colour(theme));
-        fill(rest.cut_bottom(std::round(height * 0.2F)), plans::cache_colour(theme));
-        fill(rest, plans::alu_colour(theme));
+        fill(rest.cut_top(std::max(std::round(height * 0.12F), 1.0F)), control_colour(theme));
+        fill(rest.cut_bottom(std::round(height * 0.2F)), cache_colour(theme));
+        fill(rest, alu_colour(theme));
     }
     return sms;
 }

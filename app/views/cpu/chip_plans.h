@@ -7,7 +7,7 @@
 namespace gridlens::views {
 
 /// What the colours of both plans mean.
-std::vector<KeyEntry> chip_key(const picture::Theme& theme);
+std::vector<KeyEntry> chip_key(const Theme& theme);
 
 void draw_cpu_plan(Drawing& drawing, const Style& style, Rect area, u32 cores);
 

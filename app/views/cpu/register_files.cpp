@@ -9,7 +9,6 @@
 
 namespace gridlens::views {
 namespace {
-namespace alus {
 
 using picture::LaneRow;
 
@@ -37,15 +36,16 @@ Registers registers_of(const std::optional<BlockState>& state, bool hidden) {
     return all;
 }
 
-struct Layout {
+struct RegisterLayout {
     u32 across = 1;
     float size = 0, names = 0;  ///< the em, and the width of the rows' names
     std::size_t rows = 0;       ///< the last of them are shown
     std::size_t legible = 0;    ///< of those, the ones in which every value fits
 };
 
-Layout layout_of(const Style& style, const Rect& area, const Registers& registers, u32 across, u32 bands, float size) {
-    Layout layout = {across, size, style.width("lane", Font::Text, size)};
+RegisterLayout layout_of(const Style& style, const Rect& area, const Registers& registers, u32 across, u32 bands,
+                         float size) {
+    RegisterLayout layout = {across, size, style.width("lane", Font::Text, size)};
     const float spare = area.height() / static_cast<float>(bands) / size - wire_height - alu_height;
     layout.rows = std::min(static_cast<std::size_t>(std::max(spare / register_height, 0.0F)), registers.rows.size());
     const auto shown = std::span(registers.rows).last(layout.rows);
@@ -59,14 +59,14 @@ Layout layout_of(const Style& style, const Rect& area, const Registers& register
     return layout;
 }
 
-struct Painter {
+struct RegisterPainter {
     Drawing& drawing;
     const Style& style;
     const run::Frame& frame;
     const std::optional<BlockState>& state;
     Registers registers;
     Colour colour;
-    Layout layout;
+    RegisterLayout layout;
     float alu = alu_height;
 
     float row_top(float top, std::size_t row) const {
@@ -94,18 +94,18 @@ struct Painter {
     LaneStatus status(u32 lane) const { return state ? state->lanes[lane].status : LaneStatus::Absent; }
 
     void wire(std::vector<Point> points, bool live) const {
-        drawing.emplace_back(picture::Path{std::move(points), {}, live ? colour : style.theme.border, style.px(1.5F)});
+        drawing.emplace_back(Path{std::move(points), {}, live ? colour : style.theme.border, style.px(1.5F)});
     }
 
     /// The ALU and its registers. Gives the rectangle that they take.
     Rect column(float left, float right, float top, u32 lane, const std::string& label) const {
-        const picture::Theme& theme = style.theme;
+        const Theme& theme = style.theme;
         const bool active = status(lane) == LaneStatus::Active, absent = status(lane) == LaneStatus::Absent;
         const bool bad = active && std::ranges::any_of(state->lanes[lane].accesses, &Access::out_of_bounds);
         const Rect box = {left, top, right, row_top(top, 0) - style.px(1)};
         if (active || absent) {
-            drawing.emplace_back(picture::Box{box, active ? bad ? theme.bad : colour : Colour{},
-                                              active ? Colour{} : theme.border, style.px(3), style.px(1)});
+            drawing.emplace_back(Box{box, active ? bad ? theme.bad : colour : Colour{},
+                                     active ? Colour{} : theme.border, style.px(3), style.px(1)});
         } else {
             hatched_box(drawing, style, box, theme.masked_wash, theme.masked);
         }
@@ -116,8 +116,8 @@ struct Painter {
             const std::string& value = shown[row].values.at(lane);
             const bool memory = registers.stores && row + 1 == shown.size();
             if (memory && value.empty()) continue;
-            drawing.emplace_back(picture::Box{cell, memory ? block_colour(frame, state->tick.block, theme) : theme.card,
-                                              memory ? Colour{} : theme.border, style.px(memory ? 0 : 3), style.px(1)});
+            drawing.emplace_back(Box{cell, memory ? block_colour(frame, state->tick.block, theme) : theme.card,
+                                     memory ? Colour{} : theme.border, style.px(memory ? 0 : 3), style.px(1)});
             text(cell, {value, Font::Text, memory ? ink_on_hue : active ? theme.ink : theme.muted});
         }
         return {left, top, right, row_top(top, layout.rows)};
@@ -128,7 +128,7 @@ struct Painter {
         const LaunchShape& shape = frame.outcome->shape();
         const u64 thread = state->tick.block * shape.block.count() + u64{state->tick.warp} * warp_size + lane;
         if (focused_thread(frame) == thread)
-            drawing.emplace_back(picture::Box{rect.inset(-style.px(1)), {}, style.theme.ink, style.px(3), style.px(2)});
+            drawing.emplace_back(Box{rect.inset(-style.px(1)), {}, style.theme.ink, style.px(3), style.px(2)});
         std::string tip = thread_text(thread, shape);
         if (status(lane) == LaneStatus::Waiting) tip += ": went the other way";
         if (status(lane) == LaneStatus::Exited) tip += ": has nothing more to do";
@@ -138,19 +138,17 @@ struct Painter {
     }
 };
 
-}  // namespace alus
 }  // namespace
 
 std::vector<Hotspot> draw_warp_lanes(Drawing& drawing, const Style& style, Rect area, float zoom,
                                      const run::Frame& frame, const std::optional<BlockState>& state) {
-    alus::Painter paint = {drawing,           style, frame, state, alus::registers_of(state, frame.view.hidden),
-                           style.theme.accent};
+    RegisterPainter paint = {drawing, style, frame, state, registers_of(state, frame.view.hidden), style.theme.accent};
     const float trunk = area.cut_right(style.px(6)).right - style.px(2);
-    alus::Layout& best = paint.layout;
+    RegisterLayout& best = paint.layout;
     for (int units = static_cast<int>(13 * zoom); units >= 11; --units) {
         for (const u32 across : {16U, 32U, 8U}) {
-            const alus::Layout layout = alus::layout_of(style, area, paint.registers, across, warp_size / across,
-                                                        style.text_size(static_cast<float>(units)));
+            const RegisterLayout layout = layout_of(style, area, paint.registers, across, warp_size / across,
+                                                    style.text_size(static_cast<float>(units)));
             if (best.size == 0 || std::pair(layout.legible, layout.rows) > std::pair(best.legible, best.rows))
                 best = layout;
         }
@@ -158,9 +156,8 @@ std::vector<Hotspot> draw_warp_lanes(Drawing& drawing, const Style& style, Rect 
     if (best.size == 0) return {};
 
     const float band = area.height() * static_cast<float>(best.across) / warp_size;
-    const float spare =
-        band / best.size - alus::wire_height - alus::alu_height - alus::register_height * static_cast<float>(best.rows);
-    const float drop = (alus::wire_height + std::min(spare * 0.35F, 1.6F)) * best.size;
+    const float spare = band / best.size - wire_height - alu_height - register_height * static_cast<float>(best.rows);
+    const float drop = (wire_height + std::min(spare * 0.35F, 1.6F)) * best.size;
     paint.alu += std::min(spare * 0.35F, 1.0F);
     const float left = area.left + best.names, pitch = (area.right - left) / static_cast<float>(best.across);
     std::vector<Hotspot> hotspots;
@@ -183,12 +180,12 @@ std::vector<Hotspot> draw_warp_lanes(Drawing& drawing, const Style& style, Rect 
 
 std::vector<Hotspot> draw_one_alu(Drawing& drawing, const Style& style, Rect area, float zoom, const run::Frame& frame,
                                   const std::optional<BlockState>& state, u32 lane) {
-    alus::Painter paint = {
-        drawing, style, frame, state, alus::registers_of(state, frame.view.hidden), style.theme.thread_index};
+    RegisterPainter paint = {
+        drawing, style, frame, state, registers_of(state, frame.view.hidden), style.theme.thread_index};
     const float size = style.text_size(13 * zoom), top = area.top + size * 1.3F;
     paint.alu = 2.2F;
-    paint.layout = alus::layout_of(style, {area.left, area.top + size * 1.5F, area.right, area.bottom}, paint.registers,
-                                   1, 1, size);
+    paint.layout =
+        layout_of(style, {area.left, area.top + size * 1.5F, area.right, area.bottom}, paint.registers, 1, 1, size);
     if (paint.layout.size == 0) return {};
     const float width = std::min(area.width() - paint.layout.names, size * 5.5F);
     const float left = std::max(area.centre().x - width / 2, area.left + paint.layout.names);
@@ -201,8 +198,7 @@ std::vector<Hotspot> draw_one_alu(Drawing& drawing, const Style& style, Rect are
 
     const std::vector<Run> note = {
         {"One set of registers, used again for each thread.", Font::Text, style.theme.muted}};
-    Drawing scrap;
-    const float small = style.text_size(11 * zoom), height = flow(scrap, style, note, small, {}, area.width());
+    const float small = style.text_size(11 * zoom), height = flow_height(style, note, small, area.width());
     if (column.bottom + height < area.bottom)
         flow(drawing, style, note, small, {area.left, area.bottom - height}, area.width());
     return hotspots;

@@ -7,50 +7,49 @@
 namespace gridlens::views::requests {
 namespace {
 
-// A survey stays within these, so that it keeps up with a slider.
-constexpr u64 most_surveyed_ops = u64{1} << 23, most_surveyed_requests = u64{1} << 21;
+// A sample stays within these, so that it keeps up with a slider.
+constexpr u64 most_sampled_ops = u64{1} << 23, most_sampled_requests = u64{1} << 21;
 
 /// Thrown to stop in the middle of a turn, which in an endless loop takes seconds.
-struct HeardEnough : std::exception {};
+struct StopRerun : std::exception {};
 
-class Surveyor final : public measure::CountingObserver {
+class SampleCounter final : public measure::CountingObserver {
 public:
     void block_begins(u32 /*slot*/) override { ++blocks_; }
 
     u64 requests() const { return requests_; }
-    Survey survey(u64 all_blocks) const {
-        return {launches.back().counters(), blocks_, blocks_ == all_blocks && requests_ <= most_surveyed_requests};
+    LaunchSample sample(u64 all_blocks) const {
+        return {launches.back().counters(), blocks_, blocks_ == all_blocks && requests_ <= most_sampled_requests};
     }
 
 private:
     void requested(const WarpPlace& warp, const model::Request& request) override {
-        if (++requests_ > most_surveyed_requests) throw HeardEnough();
+        if (++requests_ > most_sampled_requests) throw StopRerun();
         CountingObserver::requested(warp, request);
     }
 
     u64 blocks_ = 0, requests_ = 0;
 };
 
-/// Gives how many ops ran; all that a survey may take, if the surveyor stopped them.
-u64 run_survey(sim::Rerun& rerun, std::span<const u32> ranks, Surveyor& surveyor, Control& control) {
+/// Gives how many ops ran; all that a sample may take, if the counter stopped them.
+u64 run_sample(sim::Rerun& rerun, std::span<const u32> ranks, SampleCounter& counter, Control& control) {
     try {
-        return rerun.blocks(ranks, surveyor, control);
-    } catch (const HeardEnough&) {
-        return most_surveyed_ops;
+        return rerun.blocks(ranks, counter, control);
+    } catch (const StopRerun&) {
+        return most_sampled_ops;
     }
 }
 
-Survey survey_of(sim::Rerun& rerun, u64 blocks, Control& control) {
-    Surveyor first;
-    const u64 ops = run_survey(rerun, std::array{0U}, first, control);
-    const u64 count =
-        std::min({most_surveyed_ops / (ops + 1), most_surveyed_requests / (first.requests() + 1), blocks});
-    if (count <= 1) return first.survey(blocks);
+LaunchSample sample_of(sim::Rerun& rerun, u64 blocks, Control& control) {
+    SampleCounter first;
+    const u64 ops = run_sample(rerun, std::array{0U}, first, control);
+    const u64 count = std::min({most_sampled_ops / (ops + 1), most_sampled_requests / (first.requests() + 1), blocks});
+    if (count <= 1) return first.sample(blocks);
     std::vector<u32> ranks(count);
     for (u64 i = 0; i < count; ++i) ranks[i] = static_cast<u32>(rerun.independent() ? i * blocks / count : i);
-    Surveyor surveyor;
-    run_survey(rerun, ranks, surveyor, control);
-    return surveyor.survey(blocks);
+    SampleCounter counter;
+    run_sample(rerun, ranks, counter, control);
+    return counter.sample(blocks);
 }
 
 struct LogKey {
@@ -60,9 +59,9 @@ struct LogKey {
     bool operator==(const LogKey&) const = default;
 };
 
-class Logger final : public measure::RequestObserver {
+class RequestLogger final : public measure::RequestObserver {
 public:
-    Logger(const LogKey& key, const LaunchShape& shape) : key_(key) {
+    RequestLogger(const LogKey& key, const LaunchShape& shape) : key_(key) {
         const auto threads = static_cast<u32>(shape.block.count()), first = key.warp * warp_size;
         log_.family = key.family;
         log_.place = {.block = key.block,
@@ -94,7 +93,7 @@ public:
             } else {
                 rerun.blocks(std::array{key_.block}, *this, control);
             }
-        } catch (const HeardEnough&) {
+        } catch (const StopRerun&) {
             log_.full = true;
         }
         log_.arrays = arrays();
@@ -106,7 +105,7 @@ private:
 
     void requested(const WarpPlace& warp, const model::Request& request) override {
         if (!is_mine(warp) || family_of(request.site.space) != log_.family) return;
-        if (log_.requests.size() == WarpLog::most_kept) throw HeardEnough();
+        if (log_.requests.size() == WarpLog::most_kept) throw StopRerun();
         log_.requests.push_back({request, tick_});
     }
 
@@ -118,14 +117,14 @@ private:
 };
 
 /// A log may have megabytes, so only the latest is kept.
-struct Kept {
+struct CachedRequests {
     sim::Rerun rerun;
-    std::shared_ptr<const Survey> survey;
+    std::shared_ptr<const LaunchSample> sample;
     LogKey key;
     std::shared_ptr<const WarpLog> log;
 };
 
-LogKey warp_in_view(const run::Frame& frame, Family family, const Survey& survey) {
+LogKey warp_in_view(const run::Frame& frame, Family family, const LaunchSample& sample) {
     const LaunchShape& shape = frame.outcome->shape();
     const Moment* const moment = frame.moment();
     if (moment != nullptr && moment->block)
@@ -138,7 +137,7 @@ LogKey warp_in_view(const run::Frame& frame, Family family, const Survey& survey
     }
     if (!thread) {
         model::SiteExample best;
-        for (const model::SiteCounters& each : survey.counters) {
+        for (const model::SiteCounters& each : sample.counters) {
             if (family_of(each.site.space) == family &&
                 more_telling(each.example.cost, each.example.lanes, best.cost, best.lanes))
                 best = each.example;
@@ -157,14 +156,14 @@ std::pair<std::size_t, std::size_t> just_run(const WarpLog& log, const run::Fram
         const auto later = std::ranges::upper_bound(log.barrier_ticks, last);
         first = later == log.barrier_ticks.begin() ? 0 : *(later - 1);
     }
-    return {std::ranges::lower_bound(log.requests, first, {}, &Logged::tick) - log.requests.begin(),
-            std::ranges::upper_bound(log.requests, last, {}, &Logged::tick) - log.requests.begin()};
+    return {std::ranges::lower_bound(log.requests, first, {}, &LoggedRequest::tick) - log.requests.begin(),
+            std::ranges::upper_bound(log.requests, last, {}, &LoggedRequest::tick) - log.requests.begin()};
 }
 
 }  // namespace
 
-std::optional<std::size_t> most_telling(const WarpLog& log, std::size_t first, std::size_t end,
-                                        const model::AccessSite* site) {
+std::optional<std::size_t> most_instructive(const WarpLog& log, std::size_t first, std::size_t end,
+                                            const model::AccessSite* site) {
     std::optional<std::size_t> best;
     model::RequestCost best_cost;
     for (std::size_t number = first; number < end; ++number) {
@@ -178,23 +177,30 @@ std::optional<std::size_t> most_telling(const WarpLog& log, std::size_t first, s
     return best;
 }
 
-Choice choose(const run::Frame& frame, Family family, ViewCache& cache, Control& control) {
+void show_request(scene::State& state, const WarpLog& log, bool stepping, std::size_t number) {
+    state.view.hardware.access = static_cast<u32>(number);
+    if (!stepping || !state.cursor.time) return;
+    state.cursor.grain = scene::Grain::Line;
+    state.cursor.time->tick = log.requests[number].tick + 1;
+}
+
+RequestChoice choose(const run::Frame& frame, Family family, ViewCache& cache, Control& control) {
     const run::Outcome& outcome = *frame.outcome;
-    const auto kept =
-        cache.of_run<Kept>("accesses", [&] { return Kept{sim::Rerun(outcome.job(), outcome.record.launches)}; });
-    if (!kept->survey)
-        kept->survey = std::make_shared<Survey>(survey_of(kept->rerun, outcome.shape().grid.count(), control));
-    const LogKey key = warp_in_view(frame, family, *kept->survey);
+    const auto kept = cache.of_run<CachedRequests>(
+        "accesses", [&] { return CachedRequests{sim::Rerun(outcome.job(), outcome.record.launches)}; });
+    if (!kept->sample)
+        kept->sample = std::make_shared<LaunchSample>(sample_of(kept->rerun, outcome.shape().grid.count(), control));
+    const LogKey key = warp_in_view(frame, family, *kept->sample);
     if (!kept->log || kept->key != key) {
-        kept->log = std::make_shared<WarpLog>(Logger(key, outcome.shape()).run(kept->rerun, control));
+        kept->log = std::make_shared<WarpLog>(RequestLogger(key, outcome.shape()).run(kept->rerun, control));
         kept->key = key;
     }
 
-    Choice choice = {frame, kept->survey, kept->log, std::nullopt, key.wave.has_value()};
+    RequestChoice choice = {frame, kept->sample, kept->log, std::nullopt, key.wave.has_value()};
     const WarpLog& log = *choice.log;
     const auto [first, end] = choice.stepping ? just_run(log, frame) : std::pair(std::size_t{0}, log.requests.size());
     const std::optional<u32> asked = frame.view.hardware.access;
-    choice.number = asked && *asked >= first && *asked < end ? *asked : most_telling(log, first, end);
+    choice.number = asked && *asked >= first && *asked < end ? *asked : most_instructive(log, first, end);
     choice.earlier = !choice.number && end > 0;
     if (choice.earlier) choice.number = end - 1;
     return choice;

@@ -1,7 +1,7 @@
-// The kernel's accesses, with the launch's totals for each.
+#include "app/views/memory/access_list.h"
+
 #include <fmt/format.h>
 
-#include "app/views/memory/access_view.h"
 #include "gpu/base/text.h"
 
 namespace gridlens::views::requests {
@@ -9,16 +9,16 @@ namespace {
 
 using Sites = std::vector<const model::SiteCounters*>;
 
-Sites sites_of(const Choice& choice) {
+Sites sites_of(const RequestChoice& choice) {
     Sites sites;
-    for (const model::SiteCounters& each : choice.survey->counters) {
+    for (const model::SiteCounters& each : choice.sample->counters) {
         if (family_of(each.site.space) == choice.log->family) sites.push_back(&each);
     }
     return sites;
 }
 
-/// The one in view and the most wasteful, in their old order.
-void keep_most_telling(Sites& sites, std::size_t count, const model::AccessSite& shown) {
+/// Keeps the access in view and the most wasteful ones, in their old order.
+void keep_most_instructive(Sites& sites, std::size_t count, const model::AccessSite& shown) {
     std::ranges::stable_sort(sites, std::greater(), [&shown](const model::SiteCounters* each) {
         return std::pair(each->site == shown, each->totals.cost.excess());
     });
@@ -38,7 +38,7 @@ std::array<Rect, 5> list_cells(Rect row, const Style& style) {
 }
 
 void draw_verdict(Sketch& sketch, Rect cell, MemorySpace space, const model::RequestCost& cost, float size) {
-    const picture::Theme& theme = sketch.style.theme;
+    const Theme& theme = sketch.style.theme;
     const Colour colour = cost.excess() == 0 ? theme.good : space == MemorySpace::Global ? theme.warning : theme.bad;
     if (space != MemorySpace::Global) {
         const bool shared = space == MemorySpace::Shared;
@@ -52,11 +52,11 @@ void draw_verdict(Sketch& sketch, Rect cell, MemorySpace space, const model::Req
           {model::tenths_text(percent) + '%', Font::Text, sketch.style.theme.ink}, size, Align::Right);
     Rect bar = down(cell, 3, 7, 10);
     if (bar.empty()) return;
-    sketch.drawing.emplace_back(picture::Box{bar, theme.idle});
-    sketch.drawing.emplace_back(picture::Box{bar.cut_left(bar.width() * static_cast<float>(percent / 100)), colour});
+    sketch.drawing.emplace_back(Box{bar, theme.idle});
+    sketch.drawing.emplace_back(Box{bar.cut_left(bar.width() * static_cast<float>(percent / 100)), colour});
 }
 
-void draw_totals(Sketch& sketch, const Choice& choice, const Rect& row, const Run& name, MemorySpace space,
+void draw_totals(Sketch& sketch, const RequestChoice& choice, const Rect& row, const Run& name, MemorySpace space,
                  const model::RequestTotals& totals, float size) {
     const auto cells = list_cells(row, sketch.style);
     const double each = static_cast<double>(totals.cost.units) / static_cast<double>(totals.requests);
@@ -69,11 +69,11 @@ void draw_totals(Sketch& sketch, const Choice& choice, const Rect& row, const Ru
     if (!choice.frame.view.hidden) draw_verdict(sketch, cells[4], space, totals.cost, size);
 }
 
-/// It stays with the warp in view if that makes the access too.
-std::function<void(scene::State&)> show_site(const Choice& choice, const model::SiteCounters& counted) {
+/// A click stays with the warp in view if that warp makes the access too.
+std::function<void(scene::State&)> show_site(const RequestChoice& choice, const model::SiteCounters& counted) {
     return [log = choice.log, stepping = choice.stepping, site = counted.site, example = counted.example,
             shape = choice.frame.outcome->shape()](scene::State& state) {
-        if (const auto number = most_telling(*log, 0, log->requests.size(), &site))
+        if (const auto number = most_instructive(*log, 0, log->requests.size(), &site))
             return show_request(state, *log, stepping, *number);
         state.selection = {.thread = place_of(example.thread, shape)};
         state.view.hardware.access = example.number;
@@ -83,15 +83,15 @@ std::function<void(scene::State&)> show_site(const Choice& choice, const model::
 
 }  // namespace
 
-ListLayout lay_out_list(const Style& style, const Choice& choice, float room) {
+ListLayout lay_out_list(const Style& style, const RequestChoice& choice, float room) {
     const float size = room >= style.px(110) ? 13 : 11, row = style.text_size(size) * 1.45F;
     const std::size_t wanted = std::max<std::size_t>(sites_of(choice).size() + 2, 4);
     return {std::min(wanted, static_cast<std::size_t>(room / row)), row, size};
 }
 
-void draw_list(Sketch& sketch, const Choice& choice, const ListLayout& layout, Rect area) {
+void draw_list(Sketch& sketch, const RequestChoice& choice, const ListLayout& layout, Rect area) {
     const Style& style = sketch.style;
-    const picture::Theme& theme = style.theme;
+    const Theme& theme = style.theme;
     Sites sites = sites_of(choice);
     const std::size_t all = sites.size(), rows = layout.rows;
     const float height = layout.row_height, size = layout.text_size;
@@ -99,9 +99,9 @@ void draw_list(Sketch& sketch, const Choice& choice, const ListLayout& layout, R
     const MemorySpace space = sites[0]->site.space;
     const bool mixed = std::ranges::any_of(sites, [space](const auto* each) { return each->site.space != space; });
     const bool summed = !mixed && all > 1 && rows >= std::min<std::size_t>(all + 2, 5);
-    keep_most_telling(sites, rows - (summed ? 2 : 1), choice.request().site);
+    keep_most_instructive(sites, rows - (summed ? 2 : 1), choice.request().site);
 
-    std::string scope = choice.survey->whole ? "Whole launch" : "In " + counted(choice.survey->blocks, "block");
+    std::string scope = choice.sample->whole ? "Whole launch" : "In " + counted(choice.sample->blocks, "block");
     if (sites.size() < all) scope += fmt::format(", {} of {}", sites.size(), all);
     const std::array<std::string, 5> titles = {scope, "requests",
                                                mixed ? "turns" : fmt::format("{}s", model::unit_word(space)), "each",
@@ -113,21 +113,21 @@ void draw_list(Sketch& sketch, const Choice& choice, const ListLayout& layout, R
     }
     const auto rule = [&] {
         sketch.drawing.emplace_back(
-            picture::Path{{{area.left, area.top}, {area.right, area.top}}, {}, theme.border, style.px(1)});
+            Path{{{area.left, area.top}, {area.right, area.top}}, {}, theme.border, style.px(1)});
     };
     rule();
     for (const model::SiteCounters* each : sites) {
         const Rect row = area.cut_top(height);
         const std::string name = fmt::format("line {}: {}", each->site.line, site_text(*each));
         if (each->site == choice.request().site)
-            sketch.drawing.emplace_back(picture::Box{row, theme.highlight, {}, style.px(3)});
+            sketch.drawing.emplace_back(Box{row, theme.highlight, {}, style.px(3)});
         draw_totals(sketch, choice, row, {name, Font::Text, theme.ink}, each->site.space, each->totals, size);
         sketch.hotspots.push_back({row, "Show " + name, show_site(choice, *each)});
     }
     if (!summed) return;
     rule();
     draw_totals(sketch, choice, area.cut_top(height), {"all", Font::TextBold, theme.ink}, space,
-                totals_of(choice.survey->counters, space), size);
+                totals_of(choice.sample->counters, space), size);
 }
 
 }  // namespace gridlens::views::requests

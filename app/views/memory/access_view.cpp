@@ -2,19 +2,22 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
+#include "app/views/memory/access_list.h"
 #include "gpu/base/text.h"
 
 namespace gridlens::views::requests {
 namespace {
 
-std::string warp_text(const Choice& choice) {
+std::string warp_text(const RequestChoice& choice) {
     const run::Outcome& outcome = *choice.frame.outcome;
     const WarpPlace& place = choice.log->place;
     return fmt::format("warp {} of block {}", place.warp,
                        index_text(index_of(place.block, outcome.shape().grid), outcome.launch_text().dimensions));
 }
 
-std::vector<ViewControl> controls_for(const Choice& choice) {
+std::vector<ViewControl> controls_for(const RequestChoice& choice) {
     if (choice.log->requests.size() < 2) return {};
     return {{.label = "Access",
              .tip = "Which of the warp's accesses, in the order in which it made them",
@@ -29,21 +32,15 @@ u64 element_size(const Array& array, const model::Request& request) {
     return array.type.bytes != 0 ? array.type.bytes : request.site.bytes;
 }
 
+constexpr u64 most_map_rows = 64, most_map_columns = 66;
+constexpr u64 least_folded = 256;  ///< elements; the map of a shorter 1D array says nothing
+
+/// Where a window of `size` begins among `all`, to hold as much as it can of `first` to `last`.
+u64 window_start(u64 first, u64 last, u64 size, u64 all) { return last < size ? 0 : std::min(first, all - size); }
+
 }  // namespace
 
-Rect across(const Rect& rect, u64 from, u64 to, u64 parts) {
-    const float pitch = rect.width() / static_cast<float>(parts);
-    return {rect.left + pitch * static_cast<float>(from), rect.top, rect.left + pitch * static_cast<float>(to),
-            rect.bottom};
-}
-
-Rect down(const Rect& rect, u64 from, u64 to, u64 parts) {
-    const float pitch = rect.height() / static_cast<float>(parts);
-    return {rect.left, rect.top + pitch * static_cast<float>(from), rect.right,
-            rect.top + pitch * static_cast<float>(to)};
-}
-
-std::shared_ptr<const Diagram> without_request(const Choice& choice) {
+std::shared_ptr<const Diagram> without_request(const RequestChoice& choice) {
     if (choice.number) return nullptr;
     const Family family = choice.log->family;
     const char* const memory = family == Family::Sectors ? "global memory" : "shared or constant memory";
@@ -52,48 +49,41 @@ std::shared_ptr<const Diagram> without_request(const Choice& choice) {
             fmt::format("So far, {} has not used {}. Step on to see its first access.", warp_text(choice), memory),
             controls_for(choice));
     }
-    const bool others_do = std::ranges::any_of(choice.survey->counters, [family](const model::SiteCounters& each) {
+    const bool others_do = std::ranges::any_of(choice.sample->counters, [family](const model::SiteCounters& each) {
         return family_of(each.site.space) == family;
     });
     if (others_do)
         return remark(fmt::format("In this launch, {} uses no {}. Other warps do.", warp_text(choice), memory));
-    if (choice.survey->whole) return remark(fmt::format("This launch uses no {}.", memory));
+    if (choice.sample->whole) return remark(fmt::format("This launch uses no {}.", memory));
     return remark(
-        fmt::format("In a sample of {}, this launch uses no {}.", counted(choice.survey->blocks, "block"), memory));
+        fmt::format("In a sample of {}, this launch uses no {}.", counted(choice.sample->blocks, "block"), memory));
 }
 
-void show_request(scene::State& state, const WarpLog& log, bool stepping, std::size_t number) {
-    state.view.hardware.access = static_cast<u32>(number);
-    if (!stepping || !state.cursor.time) return;
-    state.cursor.grain = scene::Grain::Line;
-    state.cursor.time->tick = log.requests[number].tick + 1;
-}
-
-RequestView::RequestView(Choice chosen)
+RequestDiagram::RequestDiagram(RequestChoice chosen)
     : choice(std::move(chosen)),
       request(choice.request()),
       cost(cost_of(request)),
       addresses(distinct_addresses(request)) {}
 
-std::vector<ViewControl> RequestView::controls() const { return controls_for(choice); }
+std::vector<ViewControl> RequestDiagram::controls() const { return controls_for(choice); }
 
-Facts RequestView::facts() const {
+Facts RequestDiagram::facts() const {
     Facts facts = {{"access", static_cast<double>(*choice.number)},
                    {"accesses", static_cast<double>(choice.log->requests.size())},
                    {"line", request.site.line},
                    {"lanes", std::popcount(request.lanes)},
                    {"lane_bytes", request.site.bytes},
                    {"addresses", static_cast<double>(addresses.size())},
-                   {"blocks_counted", static_cast<double>(choice.survey->blocks)}};
+                   {"blocks_counted", static_cast<double>(choice.sample->blocks)}};
     add_facts(facts);
     return facts;
 }
 
-Colour RequestView::hue(const picture::Theme& theme) const {
+Colour RequestDiagram::hue(const Theme& theme) const {
     return block_colour(choice.frame, choice.log->place.block, theme);
 }
 
-std::optional<u32> RequestView::selected_lane() const {
+std::optional<u32> RequestDiagram::selected_lane() const {
     if (!choice.frame.selection.thread) return std::nullopt;
     const u64 lane =
         launch_rank(*choice.frame.selection.thread, choice.frame.outcome->shape()) - choice.log->place.first_thread;
@@ -101,11 +91,24 @@ std::optional<u32> RequestView::selected_lane() const {
     return static_cast<u32>(lane);
 }
 
-u64 RequestView::element_index(u64 address) const {
+std::optional<u32> RequestDiagram::selected_active_lane() const {
+    const std::optional<u32> lane = selected_lane();
+    return lane && has_lane(request.lanes, *lane) ? lane : std::nullopt;
+}
+
+std::function<void(scene::State&)> RequestDiagram::choosing_lane(u32 lane) const {
+    return [choose = choosing_thread(choice.frame, u64{choice.log->place.first_thread} + lane),
+            number = *choice.number](scene::State& state) {
+        choose(state);
+        state.view.hardware.access = static_cast<u32>(number);
+    };
+}
+
+u64 RequestDiagram::element_index(u64 address) const {
     return model::offset_in(address) / element_size(choice.log->arrays[model::array_in(address)], request);
 }
 
-std::string RequestView::element_text(u64 address) const {
+std::string RequestDiagram::element_text(u64 address) const {
     const Array& array = choice.log->arrays[model::array_in(address)];
     if (array.extents.empty() && array.elements() == 1) return array.name;
     u64 index = element_index(address);
@@ -117,14 +120,14 @@ std::string RequestView::element_text(u64 address) const {
     return fmt::format("{}[{}]{}", array.name, index, inner);
 }
 
-bool RequestView::indices_fit(const Style& style, float width) const {
+bool RequestDiagram::indices_fit(const Style& style, float width) const {
     return std::ranges::all_of(addresses, [&](u64 address) {
         return style.width(std::to_string(element_index(address)), Font::Text, style.text_size(11)) <=
                width - style.px(1);
     });
 }
 
-std::string RequestView::lanes_text(u32 lanes) {
+std::string RequestDiagram::lanes_text(u32 lanes) {
     const auto count = static_cast<u32>(std::popcount(lanes));
     if (count == 1) return fmt::format("lane {}", first_lane(lanes));
     if (count == 0 || static_cast<u32>(std::countr_one(lanes >> first_lane(lanes))) != count)
@@ -132,20 +135,20 @@ std::string RequestView::lanes_text(u32 lanes) {
     return fmt::format("lanes {} to {}", first_lane(lanes), first_lane(lanes) + count - 1);
 }
 
-std::string RequestView::noun_for(u64 count, std::string_view noun) const {
+std::string RequestDiagram::noun_for(u64 count, std::string_view noun) const {
     return fmt::format("{}{}", noun, count == 1 && !choice.frame.view.hidden ? "" : "s");
 }
 
-std::string RequestView::limits_text() const {
+std::string RequestDiagram::limits_text() const {
     std::string text;
-    if (!choice.survey->whole) text += " The totals are of part of the launch.";
+    if (!choice.sample->whole) text += " The totals are of part of the launch.";
     if (choice.log->full)
         text += fmt::format(" Only the warp's first {} accesses are kept.", grouped(WarpLog::most_kept));
     return text;
 }
 
-void RequestView::draw_heading(Sketch& sketch, Rect row) const {
-    const picture::Theme& theme = sketch.style.theme;
+void RequestDiagram::draw_heading(Sketch& sketch, Rect row) const {
+    const Theme& theme = sketch.style.theme;
     const std::string& name = choice.log->arrays[request.site.array].name;
     const Operation operation = request.site.operation;
     const char* const verb = operation == Operation::Read    ? "loads from"
@@ -166,7 +169,7 @@ void RequestView::draw_heading(Sketch& sketch, Rect row) const {
         13);
 }
 
-void RequestView::draw_lanes(Sketch& sketch, const Rect& row) const {
+void RequestDiagram::draw_lanes(Sketch& sketch, const Rect& row) const {
     using picture::CellState;
     const Style& style = sketch.style;
     const LaunchShape& shape = choice.frame.outcome->shape();
@@ -189,31 +192,90 @@ void RequestView::draw_lanes(Sketch& sketch, const Rect& row) const {
                                  : active  ? ": " + element_text(request.addresses[lane])
                                  : blocked ? ": out of bounds or misaligned, so it was blocked"
                                            : ": takes no part";
-        sketch.hotspots.push_back({slot, fmt::format("Lane {}, {}{}", lane, thread_text(thread, shape), does),
-                                   [place = place_of(thread, shape), number = *choice.number](scene::State& to) {
-                                       to.selection = {.thread = place};
-                                       to.view.hardware.access = static_cast<u32>(number);
-                                   }});
+        sketch.hotspots.push_back(
+            {slot, fmt::format("Lane {}, {}{}", lane, thread_text(thread, shape), does), choosing_lane(lane)});
     }
     if (const auto lane = selected_lane()) {
         sketch.drawing.emplace_back(
-            picture::Box{across(row, *lane, *lane + 1, warp_size), {}, style.theme.accent, style.px(3), style.px(2)});
+            Box{across(row, *lane, *lane + 1, warp_size), {}, style.theme.accent, style.px(3), style.px(2)});
     }
 }
 
-void RequestView::draw_wires(Sketch& sketch, const Rect& area, const std::function<Point(u32)>& end_of) const {
+void RequestDiagram::draw_wires(Sketch& sketch, const Rect& area, const std::function<Point(u32)>& end_of) const {
     const auto wire = [&](u32 lane, Colour colour, float units) {
         const Point start = {across(area, lane, lane + 1, warp_size).centre().x, area.top};
-        sketch.drawing.emplace_back(picture::Path{{start, end_of(lane)}, {}, colour, sketch.style.px(units)});
+        sketch.drawing.emplace_back(Path{{start, end_of(lane)}, {}, colour, sketch.style.px(units)});
     };
     for (const u32 lane : EachLane(request.lanes)) wire(lane, sketch.style.theme.frame, 1);
-    if (const auto lane = selected_lane(); lane && has_lane(request.lanes, *lane))
-        wire(*lane, sketch.style.theme.accent, 2.4F);
+    if (const auto lane = selected_active_lane()) wire(*lane, sketch.style.theme.accent, 2.4F);
 }
 
-std::vector<Hotspot> RequestView::draw(Drawing& drawing, const Style& style, Rect area) const {
+bool RequestDiagram::has_map() const {
+    if (choice.frame.view.hidden || addresses.empty() || request.site.space == MemorySpace::Constant) return false;
+    const Array& array = choice.log->arrays[model::array_in(addresses[0])];
+    if (model::array_in(addresses.back()) != model::array_in(addresses[0]) || array.elements() < 2) return false;
+    return array.extents.size() > 1 || (request.site.space == MemorySpace::Shared && array.elements() >= least_folded);
+}
+
+/// The array that the request is aimed at, in its own shape, with the elements in use.
+void RequestDiagram::draw_map(Sketch& sketch, Rect area) const {
+    const Style& style = sketch.style;
+    const u32 number = model::array_in(addresses[0]);
+    const Array& array = choice.log->arrays[number];
+    // Folded so that a column is a bank, where the elements' size allows.
+    const u64 fold = std::clamp<u64>(model::bank_count * model::bank_bytes / array.type.bytes, 1, model::bank_count);
+    const u64 columns = array.extents.size() > 1 ? array.extents.back() : fold;
+    const u64 rows = ceil_div(array.elements(), columns);
+    const u64 wide = std::min(columns, most_map_columns), high = std::min(rows, most_map_rows);
+    std::vector<u64> used, used_columns;
+    for (const u64 address : addresses) {
+        for (u64 index = element_index(address); index <= element_index(address + request.site.bytes - 1); ++index) {
+            used.push_back(index);
+            used_columns.push_back(index % columns);
+        }
+    }
+    const u64 top = window_start(used.front() / columns, used.back() / columns, high, rows);
+    const u64 left = window_start(std::ranges::min(used_columns), std::ranges::max(used_columns), wide, columns);
+
+    const std::string name = (wide < columns || high < rows ? "part of " : "") + array.name;
+    std::string title = name;
+    for (const u64 extent : array.extents) title += fmt::format("[{}]", extent);
+    if (style.width(title, Font::Code, style.text_size(11)) > area.width()) title = name;
+    const Rect caption = area.cut_top(style.text_size(12) * 1.45F);
+    write(sketch.drawing, style, caption, {title, Font::Code, style.theme.muted}, 12);
+    const float pitch =
+        std::min({area.width() / static_cast<float>(wide), area.height() / static_cast<float>(high), style.px(22)});
+    const Rect map = {area.left, area.top, area.left + pitch * static_cast<float>(wide),
+                      area.top + pitch * static_cast<float>(high)};
+    // Whole pixels, so that no seams show between neighbours.
+    const auto whole = [](const Rect& rect) {
+        return Rect{std::ceil(rect.left), std::ceil(rect.top), std::ceil(rect.right), std::ceil(rect.bottom)};
+    };
+    for (u64 at = 0; at < wide * high; ++at) {
+        const u64 x = at % wide, y = at / wide, index = (top + y) * columns + left + x;
+        if (index >= array.elements()) break;
+        const Rect cell = whole(down(across(map.inset(1), x, x + 1, wide), y, y + 1, high));
+        const bool in_use = std::ranges::binary_search(used, index);
+        const Colour colour = map_colour(model::model_address(number, index * array.type.bytes), style.theme);
+        if (colour.a != 0) sketch.drawing.emplace_back(Box{cell, colour});
+        if (in_use) {
+            sketch.drawing.emplace_back(
+                Box{cell.inset(pitch < style.px(5) ? 0 : pitch / 7), style.theme.ink, {}, pitch / 3});
+        }
+    }
+    sketch.drawing.emplace_back(Box{whole(map.inset(1)), {}, style.theme.frame, 0, style.px(1)});
+    const char* const shade = request.site.space == MemorySpace::Shared ? "shade: the bank" : "shade: moved with them";
+    sketch.hotspots.push_back({map, fmt::format("The array. Dots: elements in use; {}.", shade)});
+    area.top = map.bottom + style.px(3);
+    if (area.height() < style.text_size(11) * 2.8F || area.width() < style.text_size(11) * 12) return;
+    for (const char* const text : {"dots: elements in use", shade})
+        write(sketch.drawing, style, area.cut_top(style.text_size(11) * 1.4F), {text, Font::Text, style.theme.muted},
+              11);
+}
+
+std::vector<Hotspot> RequestDiagram::draw(Drawing& drawing, const Style& style, Rect area) const {
     Sketch sketch = {drawing, style};
-    const picture::Theme& theme = style.theme;
+    const Theme& theme = style.theme;
     const bool hidden = choice.frame.view.hidden, wide = area.width() >= style.px(760);
     const float height = area.height();
     draw_heading(sketch, area.cut_top(style.text_size(15) * 1.4F));

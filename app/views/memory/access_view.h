@@ -5,38 +5,14 @@
 #include "app/views/memory/access_choice.h"
 #include "app/views/parts.h"
 
-namespace gridlens::views {
-
-namespace requests {
-
-struct Sketch {
-    Drawing& drawing;
-    const Style& style;
-    std::vector<Hotspot> hotspots;
-};
-
-/// The part of `rect` from `from` to `to`, of `parts` equal parts.
-Rect across(const Rect& rect, u64 from, u64 to, u64 parts);
-Rect down(const Rect& rect, u64 from, u64 to, u64 parts);
+namespace gridlens::views::requests {
 
 /// Null if the choice has a request; otherwise a diagram that says why not.
-std::shared_ptr<const Diagram> without_request(const Choice& choice);
+std::shared_ptr<const Diagram> without_request(const RequestChoice& choice);
 
-/// Turns to this request of the warp in view. While stepping, it goes to the line that made it.
-void show_request(scene::State& state, const WarpLog& log, bool stepping, std::size_t number);
-
-struct ListLayout {
-    std::size_t rows = 0;
-    float row_height = 0, text_size = 0;  ///< in pixels, and in units
-};
-
-/// No higher than `room`.
-ListLayout lay_out_list(const Style& style, const Choice& choice, float room);
-void draw_list(Sketch& sketch, const Choice& choice, const ListLayout& layout, Rect area);
-
-class RequestView : public Diagram {
+class RequestDiagram : public Diagram {
 public:
-    explicit RequestView(Choice chosen);
+    explicit RequestDiagram(RequestChoice chosen);
 
     std::vector<Hotspot> draw(Drawing& drawing, const Style& style, Rect area) const final;
     Facts facts() const final;
@@ -44,19 +20,23 @@ public:
     u32 marked_line() const final { return choice.earlier ? 0 : request.site.line; }
 
 protected:
-    virtual std::vector<Headline> headlines(const picture::Theme& theme) const = 0;
-    virtual std::vector<KeyEntry> key(const picture::Theme& theme) const = 0;
-    /// Below the lanes, which stand in the 32 equal parts of its width. Names go in `gutter`, to its left.
+    virtual std::vector<Headline> headlines(const Theme& theme) const = 0;
+    virtual std::vector<KeyEntry> key(const Theme& theme) const = 0;
+    /// Draws below the lanes, which stand in the 32 equal parts of the area's width. Names go in `gutter`, to its left.
     virtual void draw_memory(Sketch& sketch, Rect gutter, Rect area) const = 0;
-    /// Of an element that no lane uses, in the array's map; no colour to leave it plain.
-    virtual Colour map_colour(u64 address, const picture::Theme& theme) const = 0;
+    /// The colour of an element in the array's map; no colour to leave it plain.
+    virtual Colour map_colour(u64 address, const Theme& theme) const = 0;
     virtual void add_facts(Facts& facts) const = 0;
 
-    /// From each lane, at the top of `area`, to the point that `end_of` gives for it.
+    /// A wire from each lane, at the top of `area`, to the point that `end_of` gives for it.
     void draw_wires(Sketch& sketch, const Rect& area, const std::function<Point(u32)>& end_of) const;
-    Colour hue(const picture::Theme& theme) const;
+    Colour hue(const Theme& theme) const;
     /// None where the selected thread is in another warp.
     std::optional<u32> selected_lane() const;
+    /// The selected lane, if it takes part in the request.
+    std::optional<u32> selected_active_lane() const;
+    /// For a hotspot: selects the lane's thread, and stays with this request.
+    std::function<void(scene::State&)> choosing_lane(u32 lane) const;
     /// "tile[3][0]", "a[96]".
     std::string element_text(u64 address) const;
     u64 element_index(u64 address) const;
@@ -69,7 +49,7 @@ protected:
     /// The end of a basis: that the totals are of a sample, or that the warp's list is cut; or nothing.
     std::string limits_text() const;
 
-    const Choice choice;
+    const RequestChoice choice;
     const model::Request& request;
     const model::RequestCost cost;
     const std::vector<u64> addresses;  ///< distinct
@@ -81,5 +61,13 @@ private:
     void draw_map(Sketch& sketch, Rect area) const;
 };
 
-}  // namespace requests
-}  // namespace gridlens::views
+template <class Kind>
+std::shared_ptr<const Diagram> make_request_diagram(const run::Frame& frame, Family family,
+                                                    const ViewContext& context) {
+    if (const auto& refusal = frame.outcome->summary().refusal) return remark("Nothing ran. " + refusal->reason);
+    RequestChoice choice = choose(frame, family, context.cache, context.control);
+    if (auto none = without_request(choice)) return none;
+    return std::make_shared<Kind>(std::move(choice));
+}
+
+}  // namespace gridlens::views::requests

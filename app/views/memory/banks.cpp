@@ -13,31 +13,32 @@ using model::bank_bytes;
 using model::bank_count;
 
 /// What one turn gives or takes in one place: a word, the words of a wide access, or a constant.
-struct Served {
+struct BankSlot {
     u64 address = 0;
     u32 column = 0, turn = 0;
     u32 lanes = 0;
 };
 
 /// The ramp tells banks apart in the array's map, where their numbers do not fit.
-Colour bank_colour(u32 bank, const picture::Theme& theme) {
+Colour bank_colour(u32 bank, const Theme& theme) {
     return blend(theme.hues[0], theme.hues[1], static_cast<float>(bank) / (bank_count - 1));
 }
 
-Colour delay_colour(const picture::Theme& theme) { return blend(theme.bad_wash, theme.bad, 0.5F); }
+Colour delay_colour(const Theme& theme) { return blend(theme.bad_wash, theme.bad, 0.5F); }
 
-class Banks final : public RequestView {
+class BanksDiagram final : public RequestDiagram {
 public:
-    explicit Banks(Choice chosen)
-        : RequestView(std::move(chosen)),
+    explicit BanksDiagram(RequestChoice chosen)
+        : RequestDiagram(std::move(chosen)),
           constant_(request.site.space == MemorySpace::Constant),
           span_(constant_ ? 1 : std::max(request.site.bytes / bank_bytes, 1U)),
           turns_(passes_of(request)) {
         for (const u32 lane : EachLane(request.lanes)) {
             const u64 address = request.addresses[lane];
-            const Served place = {address, column_of(lane), turns_.of_lane[lane]};
-            auto same = std::ranges::find_if(
-                served_, [&](const Served& other) { return other.column == place.column && other.turn == place.turn; });
+            const BankSlot place = {address, column_of(lane), turns_.of_lane[lane]};
+            auto same = std::ranges::find_if(served_, [&](const BankSlot& other) {
+                return other.column == place.column && other.turn == place.turn;
+            });
             if (same == served_.end()) same = served_.insert(same, place);
             same->lanes |= 1U << lane;
             if (!constant_) banks_ |= ~0U >> (bank_count - span_) << place.column;
@@ -61,7 +62,7 @@ private:
         std::array<u64, bank_count> runs{};
         u64 most = 0;
         for (u32 turn = 0; turn < cost.units; ++turn) {
-            for (const Served& each : served_) {
+            for (const BankSlot& each : served_) {
                 if (each.turn != turn) continue;
                 u64& run = runs[each.column];
                 run = (each.lanes & turns_.delayed) != 0 ? run + 1 : 1;
@@ -72,10 +73,10 @@ private:
     }
 
     bool has_broadcast() const {
-        return std::ranges::any_of(served_, [](const Served& each) { return std::popcount(each.lanes) > 1; });
+        return std::ranges::any_of(served_, [](const BankSlot& each) { return std::popcount(each.lanes) > 1; });
     }
 
-    std::vector<Headline> headlines(const picture::Theme& theme) const override {
+    std::vector<Headline> headlines(const Theme& theme) const override {
         const Colour colour = cost.excess() == 0 ? theme.good : theme.bad;
         if (constant_) {
             return {{grouped(cost.units), noun_for(cost.units, "read"), colour},
@@ -92,7 +93,7 @@ private:
                 {cost.excess() == 0 ? "none" : fmt::format("{}-way", ways()), "bank conflict", colour}};
     }
 
-    std::vector<KeyEntry> key(const picture::Theme& theme) const override {
+    std::vector<KeyEntry> key(const Theme& theme) const override {
         std::vector<KeyEntry> entries = {{"served at once", hue(theme)}};
         if (turns_.delayed != 0) entries.push_back({"waits its turn", delay_colour(theme), KeyEntry::Kind::Hatched});
         if (has_broadcast()) {
@@ -102,13 +103,13 @@ private:
         return entries;
     }
 
-    Colour map_colour(u64 address, const picture::Theme& theme) const override {
+    Colour map_colour(u64 address, const Theme& theme) const override {
         return bank_colour(model::bank_of(address), theme);
     }
 
     void add_facts(Facts& facts) const override {
         const auto add = [&facts](const std::string& name, u64 value) { facts[name] = static_cast<double>(value); };
-        const model::LaunchCounters& counters = choice.survey->counters;
+        const model::LaunchCounters& counters = choice.sample->counters;
         add("shared_load_wavefronts", totals_of(counters, MemorySpace::Shared, Operation::Read).cost.units);
         add("shared_store_wavefronts", totals_of(counters, MemorySpace::Shared, Operation::Write).cost.units);
         add("constant_requests", totals_of(counters, MemorySpace::Constant).requests);
@@ -120,17 +121,17 @@ private:
         add("banks", std::popcount(banks_));
         add("all_banks", bank_count);
         add("bank_bytes", bank_bytes);
-        if (const auto lane = selected_lane(); lane && has_lane(request.lanes, *lane)) add("bank", column_of(*lane));
+        if (const auto lane = selected_active_lane()) add("bank", column_of(*lane));
     }
 
     void draw_header(Sketch& sketch, const Rect& row, u32 columns) const {
         const Style& style = sketch.style;
-        const picture::Theme& theme = style.theme;
+        const Theme& theme = style.theme;
         for (u32 column = 0; column < columns; ++column) {
             const Rect slot = across(row, column, column + 1, columns);
             const Colour fill = constant_ ? theme.idle : bank_colour(column, theme);
             const Colour ink = constant_ ? theme.ink : ink_on_hue;
-            sketch.drawing.emplace_back(picture::Box{slot.inset(style.px(0.5F)), fill});
+            sketch.drawing.emplace_back(Box{slot.inset(style.px(0.5F)), fill});
             if (constant_ && write_if_room(sketch.drawing, style, slot.inset(style.px(1)),
                                            {element_text(addresses[column]), Font::Code, ink}, 13))
                 continue;
@@ -140,23 +141,22 @@ private:
         }
     }
 
-    void draw_served(Sketch& sketch, const Served& served, const Rect& slot) const {
+    void draw_served(Sketch& sketch, const BankSlot& served, const Rect& slot) const {
         const Style& style = sketch.style;
-        const picture::Theme& theme = style.theme;
+        const Theme& theme = style.theme;
         const Rect cell = slot.inset(std::min(style.px(1.2F), slot.height() / 9));
         const bool waits = (served.lanes & turns_.delayed) != 0;
         if (!waits) {
-            sketch.drawing.emplace_back(picture::Box{cell, hue(theme), {}, std::min(style.px(2), cell.height() / 4)});
+            sketch.drawing.emplace_back(Box{cell, hue(theme), {}, std::min(style.px(2), cell.height() / 4)});
         } else if (cell.height() >= style.px(6)) {
             hatched_box(sketch.drawing, style, cell, theme.bad_wash, blend(theme.bad_wash, theme.bad, 0.3F));
-            sketch.drawing.emplace_back(picture::Box{cell, {}, delay_colour(theme), 0, style.px(1)});
+            sketch.drawing.emplace_back(Box{cell, {}, delay_colour(theme), 0, style.px(1)});
         } else {
-            sketch.drawing.emplace_back(picture::Box{cell, delay_colour(theme)});
+            sketch.drawing.emplace_back(Box{cell, delay_colour(theme)});
         }
         const int lanes = std::popcount(served.lanes);
         if (lanes > 1)
-            sketch.drawing.emplace_back(
-                picture::Box{cell, {}, theme.ink, 0, std::min(style.px(1.5F), cell.height() / 6)});
+            sketch.drawing.emplace_back(Box{cell, {}, theme.ink, 0, std::min(style.px(1.5F), cell.height() / 6)});
         const Colour ink = waits ? theme.ink : ink_on_hue;
         if (constant_) {
             write_if_room(sketch.drawing, style, cell, {"to " + counted(lanes, "lane"), Font::Text, ink}, 12);
@@ -169,12 +169,7 @@ private:
             {slot,
              fmt::format("{}{}: {}, in {} {}", element_text(served.address), bank, lanes_text(served.lanes),
                          model::unit_word(request.site.space), served.turn + 1),
-             [place = place_of(u64{choice.log->place.first_thread} + first_lane(served.lanes),
-                               choice.frame.outcome->shape()),
-              number = *choice.number](scene::State& state) {
-                 state.selection = {.thread = place};
-                 state.view.hardware.access = static_cast<u32>(number);
-             }});
+             choosing_lane(first_lane(served.lanes))});
     }
 
     /// Numbers the first turn and the last, and those between where there is room.
@@ -190,8 +185,7 @@ private:
         float free = stack.top;
         for (u64 turn = 1; turn <= cost.units; ++turn) {
             if (turn % 2 == 1)
-                sketch.drawing.emplace_back(
-                    picture::Box{down(stack, turn - 1, turn, cost.units), style.theme.masked_wash});
+                sketch.drawing.emplace_back(Box{down(stack, turn - 1, turn, cost.units), style.theme.masked_wash});
             const bool last = turn == cost.units, clear = last || middle(turn) + size * 1.2F <= middle(cost.units);
             if ((turn != 1 && !last && turn % every != 0) || middle(turn) < free || !clear) continue;
             put(sketch.drawing, style, {std::to_string(turn), Font::Text, style.theme.muted}, size,
@@ -225,11 +219,10 @@ private:
         const auto slot_of = [&](u32 column, u32 turn) {
             return down(across(stack, column, column + span_, columns), turn, turn + 1, cost.units);
         };
-        for (const Served& each : served_) draw_served(sketch, each, slot_of(each.column, each.turn));
-        if (const auto lane = selected_lane(); lane && has_lane(request.lanes, *lane)) {
+        for (const BankSlot& each : served_) draw_served(sketch, each, slot_of(each.column, each.turn));
+        if (const auto lane = selected_active_lane()) {
             const Rect slot = slot_of(column_of(*lane), turns_.of_lane[*lane]);
-            sketch.drawing.emplace_back(
-                picture::Box{slot, {}, style.theme.accent, 0, std::min(style.px(2), slot.height() / 2)});
+            sketch.drawing.emplace_back(Box{slot, {}, style.theme.accent, 0, std::min(style.px(2), slot.height() / 2)});
         }
         if (area.height() >= style.text_size(11) * 1.4F) {
             write(sketch.drawing, style, area.cut_top(style.text_size(11) * 1.6F),
@@ -242,7 +235,7 @@ private:
     bool constant_;
     u32 span_;  ///< the columns of one lane's access
     model::RequestPasses turns_;
-    std::vector<Served> served_;
+    std::vector<BankSlot> served_;
     u32 banks_ = 0;  ///< a bit for each that is used
 };
 
@@ -250,10 +243,7 @@ private:
 }  // namespace requests
 
 std::shared_ptr<const Diagram> make_banks_diagram(const run::Frame& frame, const ViewContext& context) {
-    if (const auto& refusal = frame.outcome->summary().refusal) return remark("Nothing ran. " + refusal->reason);
-    requests::Choice choice = requests::choose(frame, requests::Family::Banks, context.cache, context.control);
-    if (auto none = without_request(choice)) return none;
-    return std::make_shared<requests::Banks>(std::move(choice));
+    return requests::make_request_diagram<requests::BanksDiagram>(frame, requests::Family::Banks, context);
 }
 
 }  // namespace gridlens::views

@@ -23,11 +23,11 @@ struct PlacedLine {
     }
 };
 
-Colour waste_colour(const picture::Theme& theme) { return blend(theme.warning_wash, theme.warning, 0.45F); }
+Colour waste_colour(const Theme& theme) { return blend(theme.warning_wash, theme.warning, 0.45F); }
 
-class Coalescing final : public RequestView {
+class CoalescingDiagram final : public RequestDiagram {
 public:
-    explicit Coalescing(Choice chosen) : RequestView(std::move(chosen)) {
+    explicit CoalescingDiagram(RequestChoice chosen) : RequestDiagram(std::move(chosen)) {
         for (const u64 address : addresses) {
             const u64 start = address - address % cache_line_bytes;
             if (starts_.empty() || starts_.back() != start) starts_.push_back(start);
@@ -36,13 +36,12 @@ public:
 
     std::string basis() const override {
         return "Addresses from a simulated run, access by access as the source has them. Model: 32-byte sectors, four "
-               "to "
-               "a cache line; a cache may serve some." +
+               "to a cache line; a cache may serve some." +
                limits_text();
     }
 
 private:
-    std::vector<Headline> headlines(const picture::Theme& theme) const override {
+    std::vector<Headline> headlines(const Theme& theme) const override {
         const Colour colour = cost.excess() == 0 ? theme.good : theme.warning;
         return {{grouped(cost.units), noun_for(cost.units, "sector") + " moved", colour},
                 {grouped(cost.fewest), "would hold the data"},
@@ -51,13 +50,13 @@ private:
                 {model::tenths_text(percent_used(cost)) + '%', "used", colour}};
     }
 
-    std::vector<KeyEntry> key(const picture::Theme& theme) const override {
+    std::vector<KeyEntry> key(const Theme& theme) const override {
         return {{"used", hue(theme)},
                 {"moved, not used", waste_colour(theme), KeyEntry::Kind::Hatched},
                 {"rest of the cache line", theme.border, KeyEntry::Kind::Outlined}};
     }
 
-    Colour map_colour(u64 address, const picture::Theme& theme) const override {
+    Colour map_colour(u64 address, const Theme& theme) const override {
         return lanes_in(address - address % sector_bytes) != 0 ? waste_colour(theme) : Colour{};
     }
 
@@ -71,7 +70,7 @@ private:
         add("bytes_moved", cost.units * sector_bytes);
         facts["percent_used"] = percent_used(cost);
         for (const Operation operation : {Operation::Read, Operation::Write, Operation::Atomic}) {
-            const model::RequestTotals totals = totals_of(choice.survey->counters, MemorySpace::Global, operation);
+            const model::RequestTotals totals = totals_of(choice.sample->counters, MemorySpace::Global, operation);
             add(fmt::format("{}_requests", model::operation_word(operation)), totals.requests);
             add(fmt::format("{}_sectors", model::operation_word(operation)), totals.cost.units);
         }
@@ -106,12 +105,11 @@ private:
 
     void draw_line(Sketch& sketch, const PlacedLine& line) const {
         const Style& style = sketch.style;
-        const picture::Theme& theme = style.theme;
-        sketch.drawing.emplace_back(picture::Box{line.rect, {}, theme.border, 0, style.px(1)});
+        const Theme& theme = style.theme;
+        sketch.drawing.emplace_back(Box{line.rect, {}, theme.border, 0, style.px(1)});
         for (u64 sector = line.start; sector < line.start + cache_line_bytes; sector += sector_bytes) {
             const Rect rect = line.part(sector, sector_bytes);
-            if (lanes_in(sector) == 0)
-                sketch.drawing.emplace_back(picture::Box{rect, {}, theme.border, 0, style.px(1)});
+            if (lanes_in(sector) == 0) sketch.drawing.emplace_back(Box{rect, {}, theme.border, 0, style.px(1)});
         }
         for (u64 sector = line.start; sector < line.start + cache_line_bytes; sector += sector_bytes) {
             const u32 lanes = lanes_in(sector);
@@ -124,14 +122,14 @@ private:
                 used += request.site.bytes;
                 const Rect part = line.part(address, request.site.bytes);
                 const bool roomy = std::min(part.width(), part.height()) >= style.px(5);
-                sketch.drawing.emplace_back(picture::Box{
-                    part, hue(theme), blend(hue(theme), roomy ? theme.paper : theme.ink, roomy ? 0.7F : 0.3F), 0,
-                    style.px(1)});
+                sketch.drawing.emplace_back(Box{part, hue(theme),
+                                                blend(hue(theme), roomy ? theme.paper : theme.ink, roomy ? 0.7F : 0.3F),
+                                                0, style.px(1)});
                 if (!indices_fit(style, part.width())) continue;
                 write_if_room(sketch.drawing, style, part,
                               {std::to_string(element_index(address)), Font::Text, ink_on_hue}, 11);
             }
-            sketch.drawing.emplace_back(picture::Box{rect, {}, theme.ink, 0, style.px(1.3F)});
+            sketch.drawing.emplace_back(Box{rect, {}, theme.ink, 0, style.px(1.3F)});
             sketch.hotspots.push_back({rect, fmt::format("The sector from {}: {} of its {} bytes are used, by {}",
                                                          element_text(sector), used, sector_bytes, lanes_text(lanes))});
         }
@@ -149,14 +147,14 @@ private:
                 const u64 dots = gap.width() >= style.px(14) ? 3 : 1;
                 for (u64 dot = 0; dot < dots; ++dot) {
                     const Point at = across(gap, 2 * dot + 1, 2 * dot + 3, 2 * dots + 2).centre();
-                    sketch.drawing.emplace_back(picture::Box{
+                    sketch.drawing.emplace_back(Box{
                         Rect{at.x, at.y, at.x, at.y}.inset(-style.px(1.1F)), style.theme.muted, {}, style.px(1.1F)});
                 }
             }
             const Run label = {element_text(lines[i].start), Font::Code, style.theme.muted};
             const float left = rect.left + size / 4, end = left + style.width(label.text, label.font, size);
             if (rect.left < free || end > row.right) continue;
-            sketch.drawing.emplace_back(picture::Path{
+            sketch.drawing.emplace_back(Path{
                 {{rect.left, rect.bottom}, {rect.left, row.bottom - size / 4}}, {}, style.theme.frame, style.px(1)});
             put(sketch.drawing, style, label, size, {left, row.centre().y + size / 8});
             free = end + size / 2;
@@ -198,29 +196,26 @@ private:
         for (const u64 address : upright ? addresses : std::vector<u64>()) {
             const Rect part = line_of(address).part(address, request.site.bytes);
             sketch.drawing.emplace_back(
-                picture::Path{{{part.centre().x, room.top}, part.centre()}, {}, style.theme.frame, style.px(1)});
+                Path{{{part.centre().x, room.top}, part.centre()}, {}, style.theme.frame, style.px(1)});
         }
         for (const PlacedLine& line : lines) draw_line(sketch, line);
         label_lines(sketch, lines, area.cut_top(label_height));
         label_gutter(sketch, {gutter.left, room.top, gutter.right, room.bottom}, upright);
-        if (const auto lane = selected_lane(); lane && has_lane(request.lanes, *lane)) {
+        if (const auto lane = selected_active_lane()) {
             const u64 address = request.addresses[*lane];
-            sketch.drawing.emplace_back(picture::Box{
-                line_of(address).part(address, request.site.bytes), {}, style.theme.accent, 0, style.px(2)});
+            sketch.drawing.emplace_back(
+                Box{line_of(address).part(address, request.site.bytes), {}, style.theme.accent, 0, style.px(2)});
         }
     }
 
-    std::vector<u64> starts_;  ///< of the cache lines that it touches
+    std::vector<u64> starts_;  ///< of the cache lines that the request touches
 };
 
 }  // namespace
 }  // namespace requests
 
 std::shared_ptr<const Diagram> make_coalescing_diagram(const run::Frame& frame, const ViewContext& context) {
-    if (const auto& refusal = frame.outcome->summary().refusal) return remark("Nothing ran. " + refusal->reason);
-    requests::Choice choice = requests::choose(frame, requests::Family::Sectors, context.cache, context.control);
-    if (auto none = without_request(choice)) return none;
-    return std::make_shared<requests::Coalescing>(std::move(choice));
+    return requests::make_request_diagram<requests::CoalescingDiagram>(frame, requests::Family::Sectors, context);
 }
 
 }  // namespace gridlens::views

@@ -13,7 +13,6 @@
 
 namespace gridlens::views {
 namespace {
-namespace queueing {
 
 /// While the slider is in use, the time axis is at least this long, so that a launch visibly shrinks.
 constexpr double steady_span = 8;
@@ -39,9 +38,9 @@ struct Schedules {
     double on_one_sm = 0;
 };
 
-class BlocksView final : public Diagram {
+class BlocksDiagram final : public Diagram {
 public:
-    BlocksView(SmChart chart, SmFit fit, std::shared_ptr<const BlockWork> work, double on_one_sm)
+    BlocksDiagram(SmChart chart, SmFit fit, std::shared_ptr<const BlockWork> work, double on_one_sm)
         : chart_(std::move(chart)), fit_(std::move(fit)), work_(std::move(work)), on_one_sm_(on_one_sm) {}
 
     std::vector<Hotspot> draw(Drawing& drawing, const Style& style, Rect area) const override {
@@ -99,7 +98,7 @@ private:
     void draw_queue(Drawing& drawing, const Style& style, Rect& area, std::vector<Hotspot>& hotspots) const {
         const model::BlockSchedule& schedule = *chart_.schedule;
         const run::Frame& frame = chart_.frame;
-        const picture::Theme& theme = style.theme;
+        const Theme& theme = style.theme;
         const u32 running = chart_.started - chart_.done, waiting = schedule.blocks - chart_.started;
         const bool hidden = frame.view.hidden;
         std::string text = "The queue of " + counted(schedule.blocks, "block");
@@ -125,13 +124,13 @@ private:
                                 hidden ? BlockStage::Waiting : chart_.stage_of(span));
             }
         } else {
-            drawing.emplace_back(picture::Box{strip, {}, theme.masked, 0, style.px(1)});
-            if (!hidden) drawing.emplace_back(picture::Box{part(0, chart_.done), theme.hues[picture::mixed_hue]});
-            if (!hidden) drawing.emplace_back(picture::Box{part(chart_.done, chart_.started), theme.accent});
+            drawing.emplace_back(Box{strip, {}, theme.masked, 0, style.px(1)});
+            if (!hidden) drawing.emplace_back(Box{part(0, chart_.done), theme.hues[picture::mixed_hue]});
+            if (!hidden) drawing.emplace_back(Box{part(chart_.done, chart_.started), theme.accent});
         }
         if (!chart_.selected) return;
         drawing.emplace_back(
-            picture::Box{part(*chart_.selected, *chart_.selected + 1), {}, theme.ink, style.px(2), style.px(2)});
+            Box{part(*chart_.selected, *chart_.selected + 1), {}, theme.ink, style.px(2), style.px(2)});
     }
 
     SmChart chart_;
@@ -140,7 +139,6 @@ private:
     double on_one_sm_;
 };
 
-}  // namespace queueing
 }  // namespace
 
 std::shared_ptr<const Diagram> make_sms_diagram(const run::Frame& frame, const ViewContext& context) {
@@ -149,7 +147,7 @@ std::shared_ptr<const Diagram> make_sms_diagram(const run::Frame& frame, const V
     const Record& record = frame.outcome->record;
     if (record.engine != Engine::Simulator && !hardware.sms &&
         (hardware.gpu.empty() || lowered(hardware.gpu) == run::attached_id)) {
-        return make_placement_diagram(frame, context.cache, queueing::controls_of(frame, record.sm_count));
+        return make_placement_diagram(frame, context.cache, controls_of(frame, record.sm_count));
     }
     const auto stuck = [](const Fault& fault) {
         return fault.kind == FindingKind::NoProgress && fault.halt == Halt::Stuck;
@@ -169,8 +167,7 @@ std::shared_ptr<const Diagram> make_sms_diagram(const run::Frame& frame, const V
         return work->of(block_at(order, position, blocks)) / unit;
     };
     const u32 sms = hardware.sms.value_or(fit.gpu.sms), per_sm = fit.occupancy.blocks;
-    const auto kept =
-        context.cache.of_run<queueing::Schedules>("block schedules", [] { return queueing::Schedules(); });
+    const auto kept = context.cache.of_run<Schedules>("block schedules", [] { return Schedules(); });
     if (const std::tuple key(sms, per_sm, order.seed); kept->key != key) {
         *kept = {key,
                  std::make_shared<model::BlockSchedule>(
@@ -180,7 +177,7 @@ std::shared_ptr<const Diagram> make_sms_diagram(const run::Frame& frame, const V
     const model::BlockSchedule& schedule = *kept->chosen;
     SmChart chart = {frame, kept->chosen, std::max(schedule.end, 1.0),
                      lengths[lengths.size() / 50] * 10 >= lengths.back() * 9};
-    if (hardware.sms) chart.span = std::max(chart.span, std::min(kept->on_one_sm, queueing::steady_span));
+    if (hardware.sms) chart.span = std::max(chart.span, std::min(kept->on_one_sm, steady_span));
     chart.done = frame.cursor.time ? static_cast<u32>(blocks_before(order, frame.cursor.time->wave, blocks)) : blocks;
     // Each block that ends lets one more in.
     chart.started = std::min(blocks, chart.done + schedule.places());
@@ -191,7 +188,7 @@ std::shared_ptr<const Diagram> make_sms_diagram(const run::Frame& frame, const V
     }
     if (const auto thread = focused_thread(frame))
         chart.selected = position_of(order, static_cast<u32>(*thread / shape.block.count()), blocks);
-    return std::make_shared<queueing::BlocksView>(std::move(chart), std::move(fit), work, kept->on_one_sm);
+    return std::make_shared<BlocksDiagram>(std::move(chart), std::move(fit), work, kept->on_one_sm);
 }
 
 }  // namespace gridlens::views

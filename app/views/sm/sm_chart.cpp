@@ -8,11 +8,10 @@
 
 namespace gridlens::views {
 namespace {
-namespace charting {
 
 constexpr std::size_t most_drawn_blocks = 2500;
 
-struct Layout {
+struct ChartLayout {
     Rect rect;
     double span = 1;
     u32 rows = 0;   ///< SMs; those that get no block may be left out
@@ -33,7 +32,7 @@ struct Layout {
 
 /// Cuts the labels' room off `area`.
 void draw_time_axis(Drawing& drawing, const Style& style, Rect& area, double span) {
-    const picture::Theme& theme = style.theme;
+    const Theme& theme = style.theme;
     const float size = style.text_size(12);
     write(drawing, style, area.cut_bottom(size * 1.3F), {"time; a typical block takes 1", Font::Text, theme.muted}, 12,
           Align::Centre);
@@ -44,29 +43,28 @@ void draw_time_axis(Drawing& drawing, const Style& style, Rect& area, double spa
     for (const double time : scale.ticks(std::max(most, 2))) {
         if (time != std::floor(time)) continue;
         const float x = std::lerp(area.left, area.right, static_cast<float>(scale.position(time)));
-        drawing.emplace_back(
-            picture::Path{{{x, labels.top}, {x, labels.top + size / 3}}, {}, theme.frame, style.px(1)});
+        drawing.emplace_back(Path{{{x, labels.top}, {x, labels.top + size / 3}}, {}, theme.frame, style.px(1)});
         const Run text = {grouped(static_cast<u64>(time)), Font::Text, theme.muted};
         const float width = style.width(text.text, text.font, size);
         put(drawing, style, text, size, {std::min(x - width / 2, area.right - width), labels.bottom - size * 0.6F});
     }
 }
 
-void draw_rows(Drawing& drawing, const Style& style, const Layout& layout, float left, bool tracks) {
+void draw_rows(Drawing& drawing, const Style& style, const ChartLayout& layout, float left, bool tracks) {
     const float size = style.text_size(12);
     u32 every = 1;
     while (layout.row_height() * static_cast<float>(every) < size * 1.15F) every *= 2;
-    if (!tracks) drawing.emplace_back(picture::Box{layout.rect, style.theme.masked_wash});
+    if (!tracks) drawing.emplace_back(Box{layout.rect, style.theme.masked_wash});
     for (u32 sm = 0; sm < layout.rows; ++sm) {
         const Rect row = {layout.rect.left, layout.y(sm), layout.rect.right, layout.y(sm + 1) - layout.gap()};
-        if (tracks) drawing.emplace_back(picture::Box{row, style.theme.masked_wash});
+        if (tracks) drawing.emplace_back(Box{row, style.theme.masked_wash});
         if (sm % every != 0) continue;
         put(drawing, style, {fmt::format("SM {}", sm), Font::Text, style.theme.ink}, size,
             {left, std::max(row.centre().y, layout.rect.top + size * 0.3F)});
     }
 }
 
-void draw_blocks(Drawing& drawing, const Style& style, const Layout& layout, const SmChart& chart,
+void draw_blocks(Drawing& drawing, const Style& style, const ChartLayout& layout, const SmChart& chart,
                  std::vector<Hotspot>& hotspots) {
     const model::BlockSchedule& schedule = *chart.schedule;
     for (const model::BlockSpan& placed : schedule.spans) {
@@ -86,7 +84,7 @@ void draw_blocks(Drawing& drawing, const Style& style, const Layout& layout, con
 }
 
 /// Each band of SMs is filled, at each time, to the share of its places that are taken.
-void draw_merged(Drawing& drawing, const Style& style, const Layout& layout, const SmChart& chart,
+void draw_merged(Drawing& drawing, const Style& style, const ChartLayout& layout, const SmChart& chart,
                  std::vector<Hotspot>& hotspots) {
     const model::BlockSchedule& schedule = *chart.schedule;
     const auto together = static_cast<u32>(std::ceil(style.px(6) / layout.row_height()));
@@ -117,7 +115,7 @@ void draw_merged(Drawing& drawing, const Style& style, const Layout& layout, con
                 rect.bottom = rect.top;
                 if (count[running] > 0) {
                     rect.top -= std::max(each * static_cast<float>(count[running]), 1.0F);
-                    drawing.emplace_back(picture::Box{rect, running != 0 ? style.theme.accent : hue});
+                    drawing.emplace_back(Box{rect, running != 0 ? style.theme.accent : hue});
                 }
                 count[running] += change[running];
             }
@@ -133,11 +131,10 @@ void draw_merged(Drawing& drawing, const Style& style, const Layout& layout, con
     for (u32 wave = 1; wave < schedule.waves() && wave * schedule.places() < chart.started; ++wave) {
         const float x = layout.x(schedule.span_of(wave * schedule.places()).start);
         drawing.emplace_back(
-            picture::Path{{{x, layout.rect.top}, {x, layout.rect.bottom}}, {}, style.theme.paper, style.px(1.5F)});
+            Path{{{x, layout.rect.top}, {x, layout.rect.bottom}}, {}, style.theme.paper, style.px(1.5F)});
     }
 }
 
-}  // namespace charting
 }  // namespace
 
 BlockStage SmChart::stage_of(const model::BlockSpan& placed) const {
@@ -154,19 +151,18 @@ std::string block_index_text(const run::Frame& frame, u32 rank) {
 
 void draw_block_chip(Drawing& drawing, const Style& style, const Rect& rect, const run::Frame& frame, u32 rank,
                      BlockStage stage) {
-    const picture::Theme& theme = style.theme;
+    const Theme& theme = style.theme;
     const Colour hue = block_colour(frame, rank, theme);
     const float least = std::min(rect.width(), rect.height()), line = std::min(style.px(2), least / 4);
     const float radius = least > style.px(10) ? style.px(3) : 0;
     Colour ink = ink_on_hue;
     if (stage == BlockStage::Done) {
-        drawing.emplace_back(picture::Box{rect, hue, {}, radius});
+        drawing.emplace_back(Box{rect, hue, {}, radius});
     } else if (stage == BlockStage::Running) {
-        drawing.emplace_back(
-            picture::Box{rect.inset(line / 2), blend(theme.paper, hue, 0.3F), theme.accent, radius, line});
+        drawing.emplace_back(Box{rect.inset(line / 2), blend(theme.paper, hue, 0.3F), theme.accent, radius, line});
         ink = theme.ink;
     } else {
-        drawing.emplace_back(picture::Box{rect.inset(line / 4), {}, theme.masked, radius, line / 2});
+        drawing.emplace_back(Box{rect.inset(line / 4), {}, theme.masked, radius, line / 2});
         ink = theme.muted;
     }
     if (least >= style.text_size(11))
@@ -176,12 +172,12 @@ void draw_block_chip(Drawing& drawing, const Style& style, const Rect& rect, con
 void draw_sm_chart(Drawing& drawing, const Style& style, Rect area, const SmChart& chart,
                    std::vector<Hotspot>& hotspots) {
     const model::BlockSchedule& schedule = *chart.schedule;
-    const picture::Theme& theme = style.theme;
+    const Theme& theme = style.theme;
     const float size = style.text_size(12), left = area.left;
     const bool all_fit = static_cast<float>(schedule.sms) * size * 1.15F <= area.height() - size * 3;
-    charting::Layout layout = {{}, chart.span, all_fit ? schedule.sms : std::min(schedule.sms, schedule.blocks)};
+    ChartLayout layout = {{}, chart.span, all_fit ? schedule.sms : std::min(schedule.sms, schedule.blocks)};
     area.cut_left(style.width(fmt::format("SM {}", layout.rows), Font::Text, size) + size * 0.7F);
-    charting::draw_time_axis(drawing, style, area, chart.span);
+    draw_time_axis(drawing, style, area, chart.span);
     const float idle_height = layout.rows < schedule.sms ? size * 1.8F : 0;
     layout.rect = area;
     layout.rect.bottom -= idle_height;
@@ -193,7 +189,7 @@ void draw_sm_chart(Drawing& drawing, const Style& style, Rect area, const SmChar
                        : std::min(schedule.per_sm, static_cast<u32>(ceil_div(schedule.blocks, schedule.sms)));
     if (idle_height > 0) {
         const Rect idle = {area.left, layout.rect.bottom, area.right, area.bottom};
-        drawing.emplace_back(picture::Box{idle, theme.masked_wash});
+        drawing.emplace_back(Box{idle, theme.masked_wash});
         const u32 count = schedule.sms - layout.rows;
         write(
             drawing, style, idle,
@@ -202,11 +198,11 @@ void draw_sm_chart(Drawing& drawing, const Style& style, Rect area, const SmChar
             12, Align::Centre);
     }
     const Rect first = layout.of({.end = schedule.work / schedule.blocks}, schedule.sms);
-    const bool apart = schedule.blocks <= charting::most_drawn_blocks && first.height() >= style.px(2) &&
-                       first.width() >= style.px(2.5F);
-    charting::draw_rows(drawing, style, layout, left, layout.row_height() >= style.px(6));
+    const bool apart =
+        schedule.blocks <= most_drawn_blocks && first.height() >= style.px(2) && first.width() >= style.px(2.5F);
+    draw_rows(drawing, style, layout, left, layout.row_height() >= style.px(6));
     if (chart.frame.view.hidden) return;
-    (apart ? charting::draw_blocks : charting::draw_merged)(drawing, style, layout, chart, hotspots);
+    (apart ? draw_blocks : draw_merged)(drawing, style, layout, chart, hotspots);
 
     if (chart.latest && chart.done < schedule.blocks) {
         const float x = layout.x(chart.latest->end);
@@ -215,7 +211,7 @@ void draw_sm_chart(Drawing& drawing, const Style& style, Rect area, const SmChar
     if (chart.selected && *chart.selected < chart.started) {
         const Rect rect = layout.of(schedule.span_of(*chart.selected), schedule.sms);
         const float grow = std::max((style.px(6) - std::min(rect.width(), rect.height())) / 2, 0.0F);
-        drawing.emplace_back(picture::Box{rect.inset(-grow).clipped(area), {}, theme.ink, style.px(2), style.px(2)});
+        drawing.emplace_back(Box{rect.inset(-grow).clipped(area), {}, theme.ink, style.px(2), style.px(2)});
     }
 }
 

@@ -11,11 +11,10 @@
 
 namespace gridlens::views {
 namespace {
-namespace placing {
 
 constexpr u64 most_read_cells = u64{1} << 20;
 
-/// The cells may be in GL buffers, which the thread that studies cannot read. So they are read on first use.
+/// The cells may be in GL buffers, which the thread that makes the diagram cannot read. So they are read on first use.
 class Placement {
 public:
     explicit Placement(const run::Outcome& outcome)
@@ -24,7 +23,7 @@ public:
         count = static_cast<u32>(std::min(outcome.shape().grid.count(), most));
     }
 
-    u32 count = 0;  ///< it covers this many blocks, from the first
+    u32 count = 0;  ///< of the blocks that are read, from the first
 
     /// For each SM, the ranks of its blocks.
     const std::vector<std::vector<u32>>& by_sm() const {
@@ -71,9 +70,9 @@ Rect tile_at(const Rect& area, u32 number, u32 count, u32 columns) {
     return {corner.x, corner.y, corner.x + width, corner.y + height};
 }
 
-class PlacementView final : public Diagram {
+class PlacementDiagram final : public Diagram {
 public:
-    PlacementView(run::Frame frame, std::shared_ptr<const Placement> placement, std::vector<ViewControl> controls)
+    PlacementDiagram(run::Frame frame, std::shared_ptr<const Placement> placement, std::vector<ViewControl> controls)
         : frame_(std::move(frame)), placement_(std::move(placement)), controls_(std::move(controls)) {
         if (const auto thread = focused_thread(frame_))
             selected_ = static_cast<u32>(*thread / frame_.outcome->shape().block.count());
@@ -134,11 +133,11 @@ private:
 
     void draw_sm(Drawing& drawing, const Style& style, Rect tile, u32 sm, u32 most,
                  std::vector<Hotspot>& hotspots) const {
-        const picture::Theme& theme = style.theme;
+        const Theme& theme = style.theme;
         const Rect whole = tile;
         const std::span<const u32> blocks = frame_.view.hidden ? std::span<const u32>() : placement_->by_sm()[sm];
         const u64 size = frame_.outcome->shape().block.count();
-        drawing.emplace_back(picture::Box{whole, theme.masked_wash, theme.border, style.px(2), style.px(1)});
+        drawing.emplace_back(Box{whole, theme.masked_wash, theme.border, style.px(2), style.px(1)});
         hotspots.push_back({whole, fmt::format("SM {} ran {}", sm, answer(frame_, counted(blocks.size(), "block")))});
         if (!blocks.empty()) hotspots.back().choose = choosing_thread(frame_, blocks[0] * size);
         const bool above = tile.height() >= style.text_size(11) * 2.7F;
@@ -164,13 +163,12 @@ private:
                                   ? std::ssize(blocks)
                                   : std::ranges::count_if(blocks, [this](u32 any) { return is_done(any); });
             Rect bar = tile;
-            drawing.emplace_back(
-                picture::Box{bar.cut_left(tile.width() * static_cast<float>(done) / static_cast<float>(most)),
-                             blend(theme.paper, theme.hues[picture::mixed_hue], 0.55F)});
+            drawing.emplace_back(Box{bar.cut_left(tile.width() * static_cast<float>(done) / static_cast<float>(most)),
+                                     blend(theme.paper, theme.hues[picture::mixed_hue], 0.55F)});
             write_if_room(drawing, style, tile, {grouped(blocks.size()), Font::Text, theme.ink}, 13);
         }
         if (selected_ && std::ranges::binary_search(blocks, *selected_))
-            drawing.emplace_back(picture::Box{whole, {}, theme.ink, style.px(2), style.px(2)});
+            drawing.emplace_back(Box{whole, {}, theme.ink, style.px(2), style.px(2)});
     }
 
     run::Frame frame_;
@@ -179,14 +177,12 @@ private:
     std::optional<u32> selected_;  ///< a block's rank
 };
 
-}  // namespace placing
 }  // namespace
 
 std::shared_ptr<const Diagram> make_placement_diagram(const run::Frame& frame, ViewCache& cache,
                                                       std::vector<ViewControl> controls) {
-    const auto placement =
-        cache.of_run<placing::Placement>("placement", [&] { return placing::Placement(*frame.outcome); });
-    return std::make_shared<placing::PlacementView>(frame, placement, std::move(controls));
+    const auto placement = cache.of_run<Placement>("placement", [&] { return Placement(*frame.outcome); });
+    return std::make_shared<PlacementDiagram>(frame, placement, std::move(controls));
 }
 
 }  // namespace gridlens::views

@@ -11,7 +11,6 @@
 
 namespace gridlens::views {
 namespace {
-namespace turning {
 
 PickedWarp picked_in(const run::Frame& frame) {
     if (frame.moment() != nullptr && frame.moment()->block) {
@@ -30,9 +29,9 @@ PickedWarp picked_in(const run::Frame& frame) {
     return {block_at(order, static_cast<u32>(next), static_cast<u32>(shape.grid.count()))};
 }
 
-class WarpsView final : public Diagram {
+class WarpsDiagram final : public Diagram {
 public:
-    WarpsView(run::Frame frame, SmFit fit, PickedWarp picked, const BlockPaths& paths)
+    WarpsDiagram(run::Frame frame, SmFit fit, PickedWarp picked, const BlockPaths& paths)
         : chart_{std::move(frame), picked, fit.occupancy.warp_slots.each},
           fit_(std::move(fit)),
           optimised_(paths.optimised) {
@@ -52,7 +51,7 @@ public:
     }
 
     std::vector<Hotspot> draw(Drawing& drawing, const Style& style, Rect area) const override {
-        const picture::Theme& theme = style.theme;
+        const Theme& theme = style.theme;
         const u32 grid_blocks = static_cast<u32>(ceil_div(chart_.frame.outcome->shape().grid.count(), fit_.gpu.sms));
         draw_headlines(drawing, style, area,
                        {{answer(chart_.frame, fmt::format("{:.0f}%", busy())), "of cycles busy", theme.accent},
@@ -63,7 +62,7 @@ public:
                          "on this scheduler, one of the SM's 4"}});
         if (chart_.frame.view.hidden) {
             // Even the number of rows is an answer.
-            drawing.emplace_back(picture::Box{area, theme.masked_wash});
+            drawing.emplace_back(Box{area, theme.masked_wash});
             write(drawing, style, area, {"?", Font::TextBold, theme.muted}, 40, Align::Centre);
             return {};
         }
@@ -127,20 +126,19 @@ private:
     u32 blocks_ = 0, most_blocks_ = 0;
 };
 
-}  // namespace turning
 }  // namespace
 
 std::shared_ptr<const Diagram> make_warps_diagram(const run::Frame& frame, const ViewContext& context) {
     if (auto refused = if_refused(frame)) return refused;
     SmFit fit = sm_fit_of(frame, context.cache, context.control);
     if (fit.occupancy.blocks == 0) return no_block_fits(frame, fit);
-    const PickedWarp picked = turning::picked_in(frame);
+    const PickedWarp picked = picked_in(frame);
     const auto paths = block_paths_of(frame, picked.block, context.cache, context.control);
     if (paths->warps.empty()) {
         return remark(fmt::format("The launch was stopped before block {} ran. Select an earlier block.",
                                   block_index_text(frame, picked.block)));
     }
-    return std::make_shared<turning::WarpsView>(frame, std::move(fit), picked, *paths);
+    return std::make_shared<WarpsDiagram>(frame, std::move(fit), picked, *paths);
 }
 
 }  // namespace gridlens::views

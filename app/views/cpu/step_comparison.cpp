@@ -1,4 +1,4 @@
-#include "app/views/cpu/step_race.h"
+#include "app/views/cpu/step_comparison.h"
 
 #include <fmt/format.h>
 
@@ -11,7 +11,6 @@
 
 namespace gridlens::views {
 namespace {
-namespace race {
 
 // A larger launch is sampled, so that the count takes a few hundredths of a second.
 constexpr u64 most_counted_ticks = u64{1} << 16, most_counted_waves = 2048, most_sampled_waves = 64;
@@ -21,9 +20,9 @@ u64 scaled(u64 count, u64 times, u64 over) {
 }
 
 /// The steps of a launch in one order.
-class Tally {
+class StepCounter {
 public:
-    Tally(const run::Outcome& outcome, Order order, Control& control)
+    StepCounter(const run::Outcome& outcome, Order order, Control& control)
         : replay_(outcome.job(), outcome.summary(), sim::Form::Derived),
           shape_(outcome.shape()),
           order_(order),
@@ -105,7 +104,7 @@ bool between_lines(const run::Frame& frame) {
 }
 
 /// The state of the warp that is in view at `time`, which is past the start.
-std::optional<BlockState> warp_in_view(const run::Frame& frame, Tally& tally, Time time, Control& control) {
+std::optional<BlockState> warp_in_view(const run::Frame& frame, StepCounter& counter, Time time, Control& control) {
     const run::Outcome& outcome = *frame.outcome;
     const LaunchShape& shape = outcome.shape();
     const Order order = frame.cursor.order;
@@ -123,7 +122,7 @@ std::optional<BlockState> warp_in_view(const run::Frame& frame, Tally& tally, Ti
             wanted = Tick{block, static_cast<u32>(*thread % shape.block.count() / warp_size)};
         }
     }
-    const std::vector<Tick>& ticks = tally.ticks(wave, control);
+    const std::vector<Tick>& ticks = counter.ticks(wave, control);
     const std::size_t end = time.tick > 0 ? time.tick : ticks.size();
     if (!wanted) wanted = moment != nullptr ? ticks.at(end - 1) : ticks.front();
     std::optional<std::size_t> chosen;
@@ -132,10 +131,9 @@ std::optional<BlockState> warp_in_view(const run::Frame& frame, Tally& tally, Ti
         chosen = at;
         if (!does_nothing(outcome, ticks[at].line)) break;
     }
-    return chosen ? tally.state(wave, *chosen, control) : std::nullopt;
+    return chosen ? counter.state(wave, *chosen, control) : std::nullopt;
 }
 
-}  // namespace race
 }  // namespace
 
 std::string listed_line(const run::Outcome& outcome, u32 line) {
@@ -144,31 +142,30 @@ std::string listed_line(const run::Outcome& outcome, u32 line) {
     return found != lines.end() && found->number == line ? std::string(trimmed(found->text)) : "";
 }
 
-StepRace step_race(const run::Frame& frame, ViewCache& cache, Control& control) {
+StepComparison compare_steps(const run::Frame& frame, ViewCache& cache, Control& control) {
     const Order order = frame.cursor.order;
-    const auto tally = cache.of_run<race::Tally>(fmt::format("steps {} {}", order.seed, order.together),
-                                                 [&] { return race::Tally(*frame.outcome, order, control); });
+    const auto counter = cache.of_run<StepCounter>(fmt::format("steps {} {}", order.seed, order.together),
+                                                   [&] { return StepCounter(*frame.outcome, order, control); });
     const Time time = frame.stop ? frame.stop->moment.time : Time{run::wave_count(*frame.outcome, order)};
-    StepRace result = {.total = tally->total,
-                       .counted_blocks = tally->counted_blocks,
-                       .exact = tally->wave_starts != nullptr,
-                       .steps = tally->steps_until(time.wave) + time.tick,
-                       .wave_starts = tally->wave_starts};
+    StepComparison result = {.total = counter->total,
+                             .counted_blocks = counter->counted_blocks,
+                             .exact = counter->wave_starts != nullptr,
+                             .steps = counter->steps_until(time.wave) + time.tick,
+                             .wave_starts = counter->wave_starts};
     if (result.steps == 0) return result;
 
-    const auto [wave, steps] = tally->alu_wave(result.steps);
-    const model::StepPlace alu = model::alu_after(tally->ticks(wave, control), steps);
-    const u64 behind = tally->threads_until(wave);
-    const std::vector<Tick>& ticks = tally->ticks(wave, control);
-    const bool idle =
-        !race::between_lines(frame) && steps > 1 && race::does_nothing(*frame.outcome, ticks[alu.tick].line);
+    const auto [wave, steps] = counter->alu_wave(result.steps);
+    const model::StepPlace alu = model::alu_after(counter->ticks(wave, control), steps);
+    const u64 behind = counter->threads_until(wave);
+    const std::vector<Tick>& ticks = counter->ticks(wave, control);
+    const bool idle = !between_lines(frame) && steps > 1 && does_nothing(*frame.outcome, ticks[alu.tick].line);
     const model::StepPlace shown = idle ? model::alu_after(ticks, steps - 1) : alu;
-    result.alu = {tally->state(wave, shown.tick, control), shown.lane, behind + alu.begun, behind + alu.done};
+    result.alu = {counter->state(wave, shown.tick, control), shown.lane, behind + alu.begun, behind + alu.done};
 
     const model::StepPlace warps =
-        time.tick > 0 ? model::warps_after(tally->ticks(time.wave, control), time.tick) : model::StepPlace{};
-    const u64 finished = tally->threads_until(time.wave);
-    result.warps = {race::warp_in_view(frame, *tally, time, control), 0, finished + warps.begun, finished + warps.done};
+        time.tick > 0 ? model::warps_after(counter->ticks(time.wave, control), time.tick) : model::StepPlace{};
+    const u64 finished = counter->threads_until(time.wave);
+    result.warps = {warp_in_view(frame, *counter, time, control), 0, finished + warps.begun, finished + warps.done};
     return result;
 }
 
