@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "app/native/open.h"
-#include "app/views/cpu/step_race.h"
+#include "app/views/cpu/step_comparison.h"
 #include "tests/views/viewing.h"
 
 namespace gridlens::test {
@@ -44,7 +44,7 @@ TEST(CpuGpu, BothSidesFollowTheStepsWithTheirOwnRegisters) {
     EXPECT_EQ(shown.fact("cpu_done"), 2);
 
     shown.diagram()->controls().at(0).set(shown.state, each + 1);
-    const views::StepRace race = views::step_race(shown.frame(), shown.cache, shown.control);
+    const views::StepComparison race = views::compare_steps(shown.frame(), shown.cache, shown.control);
     ASSERT_TRUE(race.alu.state && race.warps.state);
     const auto i_of = [](const std::optional<BlockState>& state, u32 lane) {
         const std::vector<VariableValue>& variables = state->lanes[lane].variables;
