@@ -19,7 +19,8 @@ std::vector<Lattice> lattices() {
             result.push_back(thread_lattice(shape, shape.dimensions(), wrapping));
         }
     }
-    for (const MemoryExtent& extent : std::vector<Extent>{{{1003}, 2, 21}, {{62, 76}, 0, 200}, {{2, 3, 5, 9}, 1, 50}}) {
+    for (const MemoryExtent& extent :
+         std::vector<MemoryExtent>{{{1003}, 2, 21}, {{62, 76}, 0, 200}, {{2, 3, 5, 9}, 1, 50}}) {
         for (const Wrapping wrapping : memory_wrappings(extent)) {
             result.push_back(memory_lattice(extent, wrapping).lattice);
         }
