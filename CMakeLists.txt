@@ -34,7 +34,7 @@ find_package(glfw3 REQUIRED)
 # Each folder is one target, and uses only those before it.
 foreach(folder gpu/base gpu/platform gpu/launch gpu/ptx gpu/record gpu/check gpu/source gpu/compile gpu/sim gpu/device
                gpu/explain gpu/findings gpu/model gpu/measure gpu/timing gpu/capture/format gpu/capture/standin
-               gpu/capture/server app/resources app/scene app/scene_file app/precompile app/run app/guess app/native app/document
+               gpu/capture/server app/resources app/scene app/figure_file app/scene_file app/precompile app/run app/guess app/native app/document
                app/batch app/editor app/picture app/views app/course app/figure app/cairo app/render app/ui app/cli app/main)
   add_subdirectory(${folder})
 endforeach()

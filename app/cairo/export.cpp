@@ -8,7 +8,7 @@
 #include "app/cairo/painter.h"
 #include "app/figure/carry.h"
 #include "app/figure/pages.h"
-#include "app/scene/carried.h"
+#include "app/figure_file/carried.h"
 #include "gpu/base/text.h"
 #include "gpu/platform/files.h"
 
@@ -53,7 +53,7 @@ std::string file_of(const FigurePage& page, const PageLayout& layout, Format for
     Coarseness level = 0;
     if (format == Format::Png)
         return png_file(paint_list_for(page, layout, format, options, level), layout.setup, text);
-    for (const std::size_t most = largest_svg + scene::scene_element(text).size();; ++level) {
+    for (const std::size_t most = largest_svg + figure_file::scene_element(text).size();; ++level) {
         std::string svg = svg_file(paint_list_for(page, layout, format, options, level), layout.setup, text);
         if (svg.size() < most || level >= coarsest) return svg;
     }

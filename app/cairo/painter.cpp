@@ -9,8 +9,8 @@
 #include <numbers>
 
 #include "app/cairo/glyphs.h"
-#include "app/figure/png.h"
-#include "app/scene/carried.h"
+#include "app/figure_file/carried.h"
+#include "app/figure_file/png.h"
 #include "gpu/base/error.h"
 #include "gpu/base/utf8.h"
 
@@ -162,7 +162,7 @@ std::vector<u32> pixels_of(const PaintList& list, const PageSetup& setup) {
 }
 
 std::string png_file(const PaintList& list, const PageSetup& setup, std::string_view scene_text) {
-    return encode_png(pixels_of(list, setup), setup.pixel_width(), setup.pixel_height(), scene_text);
+    return figure_file::encode_png(pixels_of(list, setup), setup.pixel_width(), setup.pixel_height(), scene_text);
 }
 
 // An SVG is painted in units, whose numbers are short, and only the root element knows the size in pixels.
@@ -179,7 +179,7 @@ std::string svg_file(const PaintList& list, const PageSetup& setup, std::string_
                                      R"(xmlns:xlink="http://www.w3.org/1999/xlink" )"
                                      R"(width="{}" height="{}" viewBox="0 0 {} {}">{}{})",
                                      setup.pixel_width(), setup.pixel_height(), setup.width, setup.height, '\n',
-                                     scene_text.empty() ? "" : scene::scene_element(scene_text)));
+                                     scene_text.empty() ? "" : figure_file::scene_element(scene_text)));
 }
 
 PdfFile::PdfFile(const std::string& title)

@@ -1,2 +1,1 @@
-find_package(ZLIB REQUIRED)
-gridlens_module(figure gridlens_course ZLIB::ZLIB)
+gridlens_module(figure gridlens_course)

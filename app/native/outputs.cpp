@@ -7,7 +7,7 @@
 #include <fstream>
 #include <set>
 
-#include "app/scene/carried.h"
+#include "app/figure_file/png.h"
 #include "app/scene/stamp.h"
 #include "gpu/base/text.h"
 #include "gpu/capture/format/file.h"
@@ -54,7 +54,7 @@ std::optional<FileKind> kind_by_content(const fs::path& file) {
     if (start.starts_with("{\n  \"format\": ")) return FileKind::Report;
     if (start.starts_with("submission,result,")) return FileKind::Grades;
     if (capture::is_capture_file(start)) return FileKind::Capture;
-    if (start.starts_with(scene::png_signature) || start.starts_with("%PDF-")) return FileKind::Figure;
+    if (start.starts_with(figure_file::png_signature) || start.starts_with("%PDF-")) return FileKind::Figure;
     const std::string text = decode_text(start);
     const auto has = [&](std::string_view part) { return text.find(part) != std::string::npos; };
     if (text.starts_with('<') && has("<svg")) return FileKind::Figure;

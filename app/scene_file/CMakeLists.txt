@@ -1,1 +1,1 @@
-gridlens_module(scene_file gridlens_platform gridlens_compile gridlens_scene)
+gridlens_module(scene_file gridlens_platform gridlens_compile gridlens_scene gridlens_figure_file)

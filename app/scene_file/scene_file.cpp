@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "app/figure_file/carried.h"
 #include "app/scene/captured.h"
-#include "app/scene/carried.h"
 #include "gpu/base/error.h"
 #include "gpu/capture/format/file.h"
 #include "gpu/compile/includes.h"
@@ -25,7 +25,7 @@ std::string read_bytes(const fs::path& path) {
 scene::Scene load(const fs::path& path) {
     const std::string bytes = read_bytes(path), name = path.string(), extension = extension_of(path);
     if (capture::is_capture_file(bytes)) return scene::scene_of_capture(bytes, name);
-    if (const auto carried = scene::carried_scene(bytes, name)) {
+    if (const auto carried = figure_file::carried_scene(bytes, name)) {
         scene::Scene scene = parse(*carried, name, {});
         scene.from_figure = true;
         return scene;

@@ -4,7 +4,7 @@
 
 #include "app/cairo/export.h"
 #include "app/figure/carry.h"
-#include "app/figure/png.h"
+#include "app/figure_file/png.h"
 #include "app/native/tools.h"
 #include "app/render/screen.h"
 #include "app/run/runner.h"
@@ -108,8 +108,8 @@ void copy_figure(App& app) {
 void save_screenshot(App& app, const render::Surface& surface) {
     const fs::path path = unused_file(app, "gridlens", "png");
     const figure::Carried carried = carried_by_screenshot(app);
-    write_file(path,
-               figure::encode_png(render::read_pixels(surface), surface.width, surface.height, carried.scene_text));
+    write_file(
+        path, figure_file::encode_png(render::read_pixels(surface), surface.width, surface.height, carried.scene_text));
     app.tell(written_text({path}, {{carried.contents}}));
 }
 

@@ -5,8 +5,8 @@
 #include <cstring>
 
 #include "app/cairo/painter.h"
-#include "app/figure/png.h"
-#include "app/scene/carried.h"
+#include "app/figure_file/carried.h"
+#include "app/figure_file/png.h"
 #include "app/scene_file/scene_file.h"
 #include "tests/figure/lessons.h"
 
@@ -40,7 +40,7 @@ TEST(Files, PixelsSurviveEncoding) {
     const test::Scratch folder;
     for (const u32 odd : {0xFF123456U, 0x80402000U}) {
         const std::vector<u32> pixels = {0xFF000000, odd, 0xFF000000, odd, odd, 0xFFFFFFFF};
-        const Image image(folder.write("a.png", encode_png(pixels, 2, 3, "")));
+        const Image image(folder.write("a.png", figure_file::encode_png(pixels, 2, 3, "")));
         ASSERT_EQ(image.height(), 3);
         for (int i = 0; i < 6; ++i) EXPECT_EQ(image.at(i % 2, i / 2), pixels[i]);
     }
@@ -166,17 +166,18 @@ TEST(Files, DamagedFiguresAreRefused) {
         const std::string whole = lesson.bytes(name);
         const std::size_t scene = whole.find("gridlens-scene");
         for (const std::size_t size : {scene - 3, scene + 15, scene + 40, whole.size() / 2, whole.size() - 3}) {
-            EXPECT_THROW(scene::carried_scene(whole.substr(0, size), name), BadInput) << name << ' ' << size;
+            EXPECT_THROW(figure_file::carried_scene(whole.substr(0, size), name), BadInput) << name << ' ' << size;
         }
         std::string changed = whole;
         changed[scene + 60] = changed[scene + 60] == '0' ? '1' : '0';
-        EXPECT_THROW(scene::carried_scene(changed, name), BadInput);
+        EXPECT_THROW(figure_file::carried_scene(changed, name), BadInput);
     }
     const std::vector<u32> pixel = {0xFF000000};
-    EXPECT_THROW(scene::carried_scene(encode_png(pixel, 1, 1, ""), "a"), BadInput);
-    EXPECT_THROW(scene::carried_scene(encode_png(pixel, 1, 1, std::string(33 << 20, ' ')), "a"), BadInput);
-    EXPECT_THROW(scene::carried_scene("<svg></svg>", "a"), BadInput);
-    EXPECT_EQ(scene::carried_scene("title = '<svg>'", "a"), std::nullopt);
+    EXPECT_THROW(figure_file::carried_scene(figure_file::encode_png(pixel, 1, 1, ""), "a"), BadInput);
+    EXPECT_THROW(figure_file::carried_scene(figure_file::encode_png(pixel, 1, 1, std::string(33 << 20, ' ')), "a"),
+                 BadInput);
+    EXPECT_THROW(figure_file::carried_scene("<svg></svg>", "a"), BadInput);
+    EXPECT_EQ(figure_file::carried_scene("title = '<svg>'", "a"), std::nullopt);
 }
 
 TEST(Files, BadNamesAndSizesAreRefused) {

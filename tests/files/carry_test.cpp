@@ -1,7 +1,7 @@
 // A figure carries what redraws its own state, and nothing else unless the user asks.
 #include <gmock/gmock.h>
 
-#include "app/scene/carried.h"
+#include "app/figure_file/carried.h"
 #include "app/scene/listing.h"
 #include "app/scene_file/scene_file.h"
 #include "gpu/capture/format/capture.h"
@@ -42,7 +42,7 @@ args = ["weights", "data", "n"]
         EXPECT_EQ(answer.status, 0) << answer.err;
         said = answer.out;
         const std::string svg = read_file(in("a.svg"));
-        return svg.find("gridlens-scene") == std::string::npos ? "" : scene::carried_scene(svg, "a.svg").value();
+        return svg.find("gridlens-scene") == std::string::npos ? "" : figure_file::carried_scene(svg, "a.svg").value();
     }
 
     /// The figure must keep every secret, and give the same run as the scene.
@@ -253,6 +253,7 @@ TEST_F(Carry, NothingWhereTheKernelNeedsAFileOutsideTheFolder) {
 
 TEST_F(Carry, AProgramsSourceAndDataOnlyWhenAsked) {
     const std::string program = folder.write("prog.cu", R"(#include <cstdio>
+#include "app/figure_file/png.h"
 __global__ void twice(int* v) { v[threadIdx.x] *= 2; }
 int main() {
     int *v, values[4] = {5, 6, 7, 8};
@@ -285,8 +286,12 @@ TEST_F(Carry, ALessonsFigureRedrawsItself) {
 
 // Pillow refuses a PNG with a text chunk that unpacks to more than 1 MiB.
 TEST_F(Carry, ALargeSceneIsInNoTextChunk) {
-    EXPECT_EQ(scene::scene_chunk(std::string(1'000'000, ' ')).substr(4, 4), "iTXt");
-    EXPECT_EQ(scene::scene_chunk(std::string(1'000'001, ' ')).substr(4, 4), "glSc");
+    const auto second_chunk = [](std::size_t bytes) {
+        constexpr std::size_t type_at = 37;  // after the signature, IHDR, and the chunk's length
+        return figure_file::encode_png(std::array{0xFF000000U}, 1, 1, std::string(bytes, ' ')).substr(type_at, 4);
+    };
+    EXPECT_EQ(second_chunk(1'000'000), "iTXt");
+    EXPECT_EQ(second_chunk(1'000'001), "glSc");
 }
 
 TEST_F(Carry, StoredFiguresOpenWhole) {

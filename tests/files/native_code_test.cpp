@@ -3,8 +3,8 @@
 
 #include <thread>
 
+#include "app/figure_file/carried.h"
 #include "app/native/open.h"
-#include "app/scene/carried.h"
 #include "app/scene_file/scene_file.h"
 #include "app/views/live_diagram.h"
 #include "gpu/platform/files.h"

@@ -4,8 +4,8 @@
 
 #include "app/cli/cli.h"
 #include "app/document/recovery.h"
-#include "app/figure/png.h"
-#include "app/scene/carried.h"
+#include "app/figure_file/carried.h"
+#include "app/figure_file/png.h"
 #include "app/scene/hex.h"
 #include "app/scene_file/scene_file.h"
 #include "gpu/capture/format/file.h"
@@ -95,8 +95,8 @@ TEST(Stored, ALaterFormatIsRefusedByItsNumber) {
     const std::array<u32, 1> pixel = {0};
     const std::map<std::string, std::string> files = {
         {"a.toml", text},
-        {"a.png", figure::encode_png(pixel, 1, 1, text)},
-        {"a.svg", "<svg>" + scene::scene_element(text) + "</svg>"},
+        {"a.png", figure_file::encode_png(pixel, 1, 1, text)},
+        {"a.svg", "<svg>" + figure_file::scene_element(text) + "</svg>"},
         {"a.glcap", capture},
         {"b.toml", "format = 1\ncode = ''\ncapture = '''" + scene::hex_lines(capture) + "'''\n"}};
     for (const auto& [name, bytes] : files) {

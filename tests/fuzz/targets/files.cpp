@@ -2,11 +2,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "app/figure/png.h"
+#include <zlib.h>
+#include "app/figure_file/carried.h"
+#include "app/figure_file/png.h"
 #include "app/native/open.h"
 #include "app/native/tools.h"
 #include "app/run/lessons.h"
-#include "app/scene/carried.h"
 #include "app/scene/prose.h"
 #include "gpu/capture/format/file.h"
 #include "gpu/capture/format/file_checks.h"
@@ -62,10 +63,16 @@ void use_scene(const std::shared_ptr<const scene::Scene>& scene, const scene::St
 
 /// A PNG's chunks, with checksums that fit whatever they now hold.
 std::string with_checksums(std::string_view png) {
-    std::string whole(png.substr(0, scene::png_signature.size()));
+    std::string whole(png.substr(0, figure_file::png_signature.size()));
     for (png.remove_prefix(whole.size()); png.size() >= 12;) {
         const std::size_t length = static_cast<u8>(png[2]) << 8 | static_cast<u8>(png[3]);
-        whole += scene::png_chunk(png.substr(4, 4), png.substr(8, length));
+        const std::string_view chunk = png.substr(4, 4 + length);  // its type and its data
+        const auto append = [&whole](u64 number) {
+            for (const int shift : {24, 16, 8, 0}) whole += static_cast<char>(number >> shift);
+        };
+        append(chunk.size() - 4);
+        whole += chunk;
+        append(crc32_z(0, reinterpret_cast<const Bytef*>(chunk.data()), chunk.size()));
         png.remove_prefix(std::min(png.size(), length + 12));
     }
     return whole;
@@ -134,19 +141,19 @@ void check_figure(std::string_view bytes) {
     if (bytes.empty()) return;
     const std::array<u32, 1> pixel = {0xFF000000};
     for (const std::string& file :
-         {figure::encode_png(pixel, 1, 1, bytes), "<svg>" + scene::scene_element(bytes) + "</svg>"}) {
-        require(surely("a figure opens", [&file] { return scene::carried_scene(file, "figure"); }) == bytes,
+         {figure_file::encode_png(pixel, 1, 1, bytes), "<svg>" + figure_file::scene_element(bytes) + "</svg>"}) {
+        require(surely("a figure opens", [&file] { return figure_file::carried_scene(file, "figure"); }) == bytes,
                 "a figure gives back the text that it was given");
     }
     if (capture::is_capture_file(bytes)) return static_cast<void>(capture::read_capture(bytes, "run.glcap"));
-    const bool mends = bytes.starts_with(scene::png_signature) && whim_of(bytes) % 4 != 0;
-    scene::carried_scene(mends ? with_checksums(bytes) : std::string(bytes), "figure");
+    const bool mends = bytes.starts_with(figure_file::png_signature) && whim_of(bytes) % 4 != 0;
+    figure_file::carried_scene(mends ? with_checksums(bytes) : std::string(bytes), "figure");
 }
 
 Seeds figure_seeds() {
     const std::array<u32, 1> pixel = {0x80000000};
-    return {figure::encode_png(pixel, 1, 1, "title = 'a'"),
-            "<?xml version='1.0'?>\n<svg>" + scene::scene_element("title = 'a'") + "</svg>\n",
+    return {figure_file::encode_png(pixel, 1, 1, "title = 'a'"),
+            "<?xml version='1.0'?>\n<svg>" + figure_file::scene_element("title = 'a'") + "</svg>\n",
             capture::file_bytes({.files = {{"a.cu", "int main() {}"}}})};
 }
 
