@@ -1,2 +1,1 @@
 gridlens_module(course gridlens_views)
-target_link_libraries(gridlens_course PRIVATE tomlplusplus::tomlplusplus)

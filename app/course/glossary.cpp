@@ -6,7 +6,7 @@
 
 #include "app/resources/resources.h"
 #include "app/scene/prose.h"
-#include "app/scene/toml_reader.h"
+#include "app/scene/toml/reader.h"
 #include "gpu/base/text.h"
 #include "gpu/base/utf8.h"
 #include "gpu/source/tokens.h"
@@ -29,8 +29,7 @@ bool spelled_at(std::string_view text, std::size_t at, std::string_view spelling
 }  // namespace
 
 std::vector<Term> parse_glossary(std::string_view text, const std::string& name) {
-    const toml::table table = scene::parse_toml(text, name);
-    const scene::Field root(table, "the glossary");
+    const scene::Field root = scene::parse_toml(text, name, "the glossary");
     root.allow_only({"term"});
     std::set<std::string> taken;
     const auto spelling = [&taken](const scene::Field& field) {

@@ -1,2 +1,1 @@
 gridlens_module(document gridlens_scene_file)
-target_link_libraries(gridlens_document PRIVATE tomlplusplus::tomlplusplus)

@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "app/scene/hex.h"
-#include "app/scene/toml_reader.h"
+#include "app/scene/toml/reader.h"
 #include "gpu/base/text.h"
 
 namespace gridlens::document {
@@ -31,8 +31,7 @@ std::string origin_text(const Origin& origin) {
 }
 
 Origin parse_origin(std::string_view text, const std::string& name) {
-    const toml::table table = scene::parse_toml(text, name);
-    const scene::Field root(table, "the origin");
+    const scene::Field root = scene::parse_toml(text, name, "the origin");
     root.at("format").integer(1, origin_format);
     const auto bytes = [&](std::string_view key) {
         std::optional<std::string> value = scene::from_hex(root.at(key).text());

@@ -1,11 +1,12 @@
-// The block's size, and the bounds checks that decide the grid's.
+#include "app/guess/block.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
 #include <climits>
 
-#include "app/guess/launch.h"
+#include "app/guess/names.h"
 
 namespace gridlens::guess {
 namespace {
@@ -27,7 +28,7 @@ Dim3 usual_block(const Kernel& kernel) {
     return on_used_axes(kernel, {axes == 2 ? 8 : 4, 4, 2});
 }
 
-/// Whether it asks how large its block is wherever it needs to know.
+/// Whether the kernel reads blockDim along each axis on which it reads threadIdx.
 bool reads_its_size(const Kernel& kernel) {
     for (int axis = 0; axis < 3; ++axis) {
         if (kernel.thread[axis] && !kernel.block_size[axis]) return false;
@@ -86,20 +87,19 @@ void set_block(Guess& guess, const Kernel& kernel, Dim3 block, bool sliders) {
 }
 
 /// How badly two blocks a side of this size fit the kernel; 0 if they do.
-double misfit(const Bench& bench, Guess guess, Dim3 block) {
-    const Kernel& kernel = bench.kernel;
+double misfit(const TrialRunner& runner, Guess guess, Dim3 block) {
+    const Kernel& kernel = runner.kernel;
     set_block(guess, kernel, block, false);
     const bool many = std::ranges::count(kernel.block, true) > 0;
     for (int axis = 0; axis < 3; ++axis) guess.values[grid_slider(axis)] = 2;
     for (const std::string& name : kernel.integers) {
         if (!small_value_for(name)) guess.values[name] = i64{std::max({block.x, block.y, block.z})} * (many ? 2 : 1);
     }
-    const Trial trial = bench.run(guess);
+    const Trial trial = runner.run(guess);
     if (!trial.ran) return 100;
     double holes = 0;
-    for (const Reach& reach : trial.buffers) {
-        if (reach.end > 0)
-            holes = std::max(holes, 1 - static_cast<double>(reach.touched) / static_cast<double>(reach.end));
+    for (const BufferUse& use : trial.buffers) {
+        if (use.end > 0) holes = std::max(holes, 1 - static_cast<double>(use.touched) / static_cast<double>(use.end));
     }
     return (trial.overruns() ? 8 : 0) + (trial.has(FindingKind::WriteRace, MemorySpace::Global) ? 2 : 0) +
            (trial.has(FindingKind::UninitializedRead) ? 4 : 0) + (holes > 0.2 ? 1 : 0);
@@ -124,9 +124,9 @@ i64 blocks_needed(const Trial& trial, const Trial& base, int axis) {
     return needed;
 }
 
-/// Whether it takes more blocks to reach all that is stored in some buffer.
+/// Whether `trial` needs more blocks than `base` to reach all that is stored in some buffer.
 bool stores_further(const Trial& trial, const Trial& base, int axis) {
-    return !std::ranges::equal(trial.buffers, base.buffers, [axis](const Reach& now, const Reach& before) {
+    return !std::ranges::equal(trial.buffers, base.buffers, [axis](const BufferUse& now, const BufferUse& before) {
         return !now.stored || now.blocks[axis] <= before.blocks[axis];
     });
 }
@@ -136,13 +136,13 @@ struct Need {
     i64 blocks = 0;
 };
 
-/// With `names` as large as a probe can follow.
-Need need_with(const Bench& bench, const Guess& probe, const Trial& base, int axis,
+/// The blocks that the kernel needs when `names` are as large as a probe can follow.
+Need need_with(const TrialRunner& runner, const Guess& probe, const Trial& base, int axis,
                std::span<const std::string> names) {
     Need need = {probe};
     for (i64 size = 16 * std::max<i64>(probe.value(probe.axes[axis].block), 16); size > 8; size /= 2) {
         for (const std::string& name : names) need.guess.values[name] = size;
-        need.blocks = blocks_needed(bench.run(need.guess), base, axis);
+        need.blocks = blocks_needed(runner.run(need.guess), base, axis);
         if (need.blocks < probe_blocks) return need;
     }
     return {probe};
@@ -157,7 +157,7 @@ std::vector<std::string> candidate_covers(const Kernel& kernel, const Guess& gue
         covers.push_back(fmt::format("{} * {}", ratio, block));
         if (guess.value(block) % ratio == 0) covers.push_back(fmt::format("{} / {}", block, ratio));
     }
-    for (const Axis& other : guess.axes) covers.insert(covers.end(), {other.block, block + " * " + other.block});
+    for (const AxisGuess& other : guess.axes) covers.insert(covers.end(), {other.block, block + " * " + other.block});
     for (const i64 ratio : ratios) covers.push_back(std::to_string(ratio));
     for (std::string& cover : covers) {
         if (cover.find('b') == std::string::npos) cover = std::to_string(guess.value(cover));
@@ -165,12 +165,12 @@ std::vector<std::string> candidate_covers(const Kernel& kernel, const Guess& gue
     return covers;
 }
 
-/// Where blocks overlap, as after a slip in the index, the number that it takes says nothing.
-void follow_last_element(const Bench& bench, Guess& guess) {
+/// Where blocks overlap, as after a slip in the index, the number of blocks that the kernel needs says nothing.
+void follow_last_element(const TrialRunner& runner, Guess& guess) {
     Guess tried = guess;
-    for (const std::string& name : bench.kernel.integers) {
+    for (const std::string& name : runner.kernel.integers) {
         tried.axes[0] = {guess.axes[0].block, {name}, guess.axes[0].block};
-        if (bench.kernel.unused.contains(name) || !stops_at_total(bench, tried)) continue;
+        if (runner.kernel.unused.contains(name) || !stops_at_total(runner, tried)) continue;
         guess = tried;
         return;
     }
@@ -178,30 +178,30 @@ void follow_last_element(const Bench& bench, Guess& guess) {
 
 }  // namespace
 
-void choose_block(const Bench& bench, Guess& guess) {
-    const Kernel& kernel = bench.kernel;
+void choose_block(const TrialRunner& runner, Guess& guess) {
+    const Kernel& kernel = runner.kernel;
     const std::vector<Dim3> blocks = candidate_blocks(kernel);
     Dim3 best = blocks[0];
-    double least = blocks.size() > 1 ? misfit(bench, guess, best) : 0;
+    double least = blocks.size() > 1 ? misfit(runner, guess, best) : 0;
     for (std::size_t i = 1; i < blocks.size() && least > 0; ++i) {
-        const double cost = misfit(bench, guess, blocks[i]);
+        const double cost = misfit(runner, guess, blocks[i]);
         if (cost < least) std::tie(least, best) = std::pair(cost, blocks[i]);
     }
     const bool one_block = std::ranges::count(kernel.block, true) == 0;
     bool sliders = kernel.shared.empty() && (reads_its_size(kernel) || one_block || kernel.constants.empty());
     if (!kernel.shared.empty() && reads_its_size(kernel) && best.x == best.count() && best.x > 1)
-        sliders = least == 0 && misfit(bench, guess, {best.x / 2}) == 0;
+        sliders = least == 0 && misfit(runner, guess, {best.x / 2}) == 0;
     set_block(guess, kernel, best, sliders);
 }
 
-void follow_guard(const Bench& bench, Guess& guess, int axis) {
-    const Kernel& kernel = bench.kernel;
+void follow_guard(const TrialRunner& runner, Guess& guess, int axis) {
+    const Kernel& kernel = runner.kernel;
     const Guess probe = along(guess, axis, probe_blocks);
-    const Trial base = bench.run(probe);
+    const Trial base = runner.run(probe);
     std::vector<Need> needs = {{probe, blocks_needed(base, base, axis)}};
     std::vector<std::string> bounds, sizes;
     const auto bounded_by = [&](std::span<const std::string> names) {
-        const Need need = need_with(bench, probe, base, axis, names);
+        const Need need = need_with(runner, probe, base, axis, names);
         if (need.blocks <= std::max<i64>(needs[0].blocks, 1)) return;
         needs.push_back(need);
         bounds.push_back(names[0]);
@@ -212,10 +212,10 @@ void follow_guard(const Bench& bench, Guess& guess, int axis) {
         if (!small_value_for(name)) sizes.push_back(name);
     }
     if (bounds.empty() && sizes.size() > 1) bounded_by(sizes);  // i < n && i < m
-    if (bounds.empty() && kernel.dimensions() == 1 && kernel.thread[0]) follow_last_element(bench, guess);
+    if (bounds.empty() && kernel.dimensions() == 1 && kernel.thread[0]) follow_last_element(runner, guess);
     if (bounds.empty()) return;
     // The grid of a matrix covers its result. A load may be checked against another size by mistake.
-    const auto only_loads = [&](const Need& need) { return !stores_further(bench.run(need.guess), base, axis); };
+    const auto only_loads = [&](const Need& need) { return !stores_further(runner.run(need.guess), base, axis); };
     for (std::size_t i = bounds.size(); kernel.dimensions() > 1 && bounds.size() > 1 && i > 0; --i) {
         if (!only_loads(needs[i])) continue;
         needs.erase(needs.begin() + static_cast<i64>(i));
@@ -240,21 +240,21 @@ void follow_guard(const Bench& bench, Guess& guess, int axis) {
     }
 }
 
-void follow_constant_guard(const Bench& bench, Guess& guess, int axis) {
-    const Kernel& kernel = bench.kernel;
-    Axis& found = guess.axes[axis];
+void follow_constant_guard(const TrialRunner& runner, Guess& guess, int axis) {
+    const Kernel& kernel = runner.kernel;
+    AxisGuess& found = guess.axes[axis];
     const i64 block = guess.value(found.block), number = std::min<i64>(kernel.largest_number, 1 << 15);
     const i64 threads = kernel.dimensions() == 1 && kernel.constants.size() > 1 ? number * number : number;
     i64 across = 1;
-    for (const Axis& other : guess.axes) across *= guess.value(other.block);
+    for (const AxisGuess& other : guess.axes) across *= guess.value(other.block);
     // A bound in a device function is not among the kernel's own numbers.
     const i64 blocks = std::min(std::max<i64>(threads / block + 2, 4096 / across), (1 << 15) / across + 2);
     const auto length_with = [&](const Guess& tried) -> i64 {
-        const Trial trial = bench.run(along(tried, axis, blocks));
+        const Trial trial = runner.run(along(tried, axis, blocks));
         i64 needed = 0, length = 0;
-        for (const Reach& reach : trial.buffers) {
-            needed = std::max<i64>(needed, reach.blocks[axis]);
-            length = std::max<i64>(length, reach.threads[axis]);
+        for (const BufferUse& use : trial.buffers) {
+            needed = std::max<i64>(needed, use.blocks[axis]);
+            length = std::max<i64>(length, use.threads[axis]);
         }
         return needed == blocks || trial.has(FindingKind::NoProgress) ? 0 : length;
     };

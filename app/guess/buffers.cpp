@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "app/guess/launch.h"
+#include "app/guess/names.h"
 #include "app/guess/signature.h"
 #include "app/guess/sizes.h"
 #include "gpu/base/text.h"
@@ -17,43 +18,43 @@ namespace {
 constexpr std::size_t exact_samples = 3;
 
 /// Runs whose grids cover their sizes exactly, and last the proposal itself.
-struct Evidence {
+struct SampleRuns {
     std::vector<Guess> guesses;
     std::vector<Trial> trials;
     std::vector<Factor> sides, factors;
 
-    std::vector<i64> measured(std::size_t buffer, i64 Reach::* what, std::size_t samples) const {
+    std::vector<i64> measured(std::size_t buffer, i64 BufferUse::* what, std::size_t samples) const {
         std::vector<i64> values(samples);
         for (std::size_t i = 0; i < samples; ++i) values[i] = trials[i].buffers[buffer].*what;
         return values;
     }
-    bool ever(std::size_t buffer, bool Reach::* what) const {
+    bool ever(std::size_t buffer, bool BufferUse::* what) const {
         return std::ranges::any_of(trials, [&](const Trial& trial) { return trial.buffers[buffer].*what; });
     }
 };
 
-Evidence evidence_for(const Bench& bench, const Guess& guess) {
-    Evidence evidence;
+SampleRuns sample_runs_for(const TrialRunner& runner, const Guess& guess) {
+    SampleRuns runs;
     for (int variant = 0; std::cmp_less(variant, exact_samples); ++variant) {
-        Guess sample = exactly_covered(bench.kernel, guess, variant);
-        Trial trial = bench.run(sample);
-        if (!trial.ran) trial = bench.run(sample = guess);
-        evidence.guesses.push_back(std::move(sample));
-        evidence.trials.push_back(std::move(trial));
+        Guess sample = exactly_covered(runner.kernel, guess, variant);
+        Trial trial = runner.run(sample);
+        if (!trial.ran) trial = runner.run(sample = guess);
+        runs.guesses.push_back(std::move(sample));
+        runs.trials.push_back(std::move(trial));
     }
-    evidence.guesses.push_back(guess);
-    evidence.trials.push_back(bench.run(guess));
-    evidence.sides = sides_of(bench.kernel, evidence.guesses);
-    evidence.factors = launch_factors(bench.kernel, evidence.guesses);
-    return evidence;
+    runs.guesses.push_back(guess);
+    runs.trials.push_back(runner.run(guess));
+    runs.sides = sides_of(runner.kernel, runs.guesses);
+    runs.factors = launch_factors(runner.kernel, runs.guesses);
+    return runs;
 }
 
 /// Laid out in rows of the right length, each step down moves the owning thread by the same amount in every column.
 /// This counts the elements for which that fails.
 i64 skew_of(const Trial& trial, std::size_t buffer, i64 row) {
-    const Reach& reach = trial.buffers[buffer];
+    const BufferUse& use = trial.buffers[buffer];
     if (row < 1) return 0;
-    const std::vector<ElementCell>& cells = reach.cells;
+    const std::vector<ElementCell>& cells = use.cells;
     const auto position = [&](i64 index) {
         const ThreadPlace place = place_of(cells[index].owner(), trial.shape);
         i64 packed = 0;
@@ -62,7 +63,7 @@ i64 skew_of(const Trial& trial, std::size_t buffer, i64 row) {
         return packed;
     };
     i64 skew = 0;
-    for (i64 at = row + 1; at < std::min<i64>(reach.end, 20'000); ++at) {
+    for (i64 at = row + 1; at < std::min<i64>(use.end, 20'000); ++at) {
         const std::array<i64, 4> corners = {at, at - 1, at - row, at - row - 1};
         if (at % row == 0 || !std::ranges::all_of(corners, [&](i64 i) { return cells[i].touched(); })) continue;
         const i64 step = position(at) - position(at - 1);
@@ -72,7 +73,7 @@ i64 skew_of(const Trial& trial, std::size_t buffer, i64 row) {
 }
 
 /// The product's factors from the outermost in.
-std::vector<std::string> shape_of(Product product, const Evidence& evidence, std::size_t buffer) {
+std::vector<std::string> shape_of(Product product, const SampleRuns& runs, std::size_t buffer) {
     std::vector<Factor>& sides = product.factors;
     std::ranges::stable_sort(sides, std::greater(), &Factor::outward);
     std::vector<std::size_t> order(sides.size()), best;
@@ -83,7 +84,7 @@ std::vector<std::string> shape_of(Product product, const Evidence& evidence, std
         for (std::size_t sample = 0; sample < exact_samples; ++sample) {
             i64 row = product.times;
             for (std::size_t i = order.size(); i > 1; --i)
-                skew += skew_of(evidence.trials[sample], buffer, row *= sides[order[i - 1]].values[sample]);
+                skew += skew_of(runs.trials[sample], buffer, row *= sides[order[i - 1]].values[sample]);
         }
         if (skew < least) std::tie(least, best) = std::pair(skew, order);
     } while (least > 0 && std::ranges::next_permutation(order).found);
@@ -96,29 +97,29 @@ std::vector<std::string> shape_of(Product product, const Evidence& evidence, std
     return shape;
 }
 
-/// Whether its values say where other buffers are read, as the row starts of a sparse matrix do.
-bool steers(const Bench& bench, const Evidence& evidence, std::size_t buffer) {
-    Guess zeroed = evidence.guesses[0];
+/// Whether the buffer's values say where other buffers are read, as the row starts of a sparse matrix do.
+bool steers(const TrialRunner& runner, const SampleRuns& runs, std::size_t buffer) {
+    Guess zeroed = runs.guesses[0];
     zeroed.fills[buffer] = Fill::Zeros;
-    const Trial trial = bench.run(zeroed);
+    const Trial trial = runner.run(zeroed);
     for (std::size_t i = 0; i < trial.buffers.size(); ++i) {
-        const Reach& before = evidence.trials[0].buffers[i];
+        const BufferUse& before = runs.trials[0].buffers[i];
         if (i != buffer && !before.stored && trial.buffers[i].touched != before.touched) return true;
     }
     return false;
 }
 
 /// The stated size that a buffer's accesses fall just short of, or overstep as a stencil without edge checks does.
-std::optional<Product> nearby_product(const Evidence& evidence, std::size_t buffer, bool may_overstep) {
-    const std::vector<i64> ends = evidence.measured(buffer, &Reach::end, exact_samples);
+std::optional<Product> nearby_product(const SampleRuns& runs, std::size_t buffer, bool may_overstep) {
+    const std::vector<i64> ends = runs.measured(buffer, &BufferUse::end, exact_samples);
     std::optional<Product> best;
     i64 least = INT64_MAX;
-    for (const Product& product : products_of(evidence.sides, 3)) {
+    for (const Product& product : products_of(runs.sides, 3)) {
         const auto fixed = [](const Factor& side) { return side.stated || side.values.front() == side.values[1]; };
         bool near = !product.factors.empty() && std::ranges::all_of(product.factors, fixed);
         i64 distance = 0;
         for (std::size_t i = 0; near && i < ends.size(); ++i) {
-            const i64 size = product.value(i), before = -evidence.trials[i].buffers[buffer].first;
+            const i64 size = product.value(i), before = -runs.trials[i].buffers[buffer].first;
             i64 slice = 1;
             for (const Factor& factor : product.factors)
                 slice = std::max(slice, size / std::max<i64>(factor.values[i], 1));
@@ -132,9 +133,9 @@ std::optional<Product> nearby_product(const Evidence& evidence, std::size_t buff
 }
 
 /// An image with a border: (rows + 2) * (cols + 2).
-std::optional<Product> padded_product(const Evidence& evidence, const std::vector<i64>& ends) {
+std::optional<Product> padded_product(const SampleRuns& runs, const std::vector<i64>& ends) {
     for (i64 border = 1; border <= 16; ++border) {
-        std::vector<Factor> sides = evidence.sides;
+        std::vector<Factor> sides = runs.sides;
         for (Factor& side : sides) {
             side = {fmt::format("{} + {}", side.text, border), side.values, false, side.outward};
             for (i64& value : side.values) value += border;
@@ -145,90 +146,91 @@ std::optional<Product> padded_product(const Evidence& evidence, const std::vecto
 }
 
 /// For `float a[][32]`, whose rows have a length of their own.
-std::vector<std::string> declared_shape(const Pointer& pointer, const Evidence& evidence, std::vector<i64> ends) {
+std::vector<std::string> declared_shape(const PointerParameter& pointer, const SampleRuns& runs,
+                                        std::vector<i64> ends) {
     std::vector<std::string> shape(1);
     for (const u64 extent : pointer.extents) {
         shape.push_back(std::to_string(extent));
         for (i64& end : ends) end = static_cast<i64>(ceil_div(end, std::max<u64>(extent, 1)));
     }
-    shape[0] = upper_bound_text(evidence.factors, ends);
+    shape[0] = upper_bound_text(runs.factors, ends);
     return shape;
 }
 
-scene::BufferDraft buffer_for(const Bench& bench, const Evidence& evidence, std::size_t number,
+scene::BufferDraft buffer_for(const TrialRunner& runner, const SampleRuns& runs, std::size_t number,
                               std::vector<std::string>& arguments, std::vector<std::string>& remarks) {
-    const Pointer& pointer = bench.kernel.pointers[number];
-    const Guess& guess = evidence.guesses.back();
-    const bool stored = evidence.ever(number, &Reach::stored), read = evidence.ever(number, &Reach::read);
+    const PointerParameter& pointer = runner.kernel.pointers[number];
+    const Guess& guess = runs.guesses.back();
+    const bool stored = runs.ever(number, &BufferUse::stored), read = runs.ever(number, &BufferUse::read);
     scene::BufferDraft buffer = {.name = pointer.name, .fill = guess.fills[number], .guessed = true};
-    if (evidence.ever(number, &Reach::atomic)) buffer.fill = Fill::Zeros;
-    if (stored && !read && !evidence.ever(number, &Reach::atomic)) buffer.fill = Fill::Unset;
+    if (runs.ever(number, &BufferUse::atomic)) buffer.fill = Fill::Zeros;
+    if (stored && !read && !runs.ever(number, &BufferUse::atomic)) buffer.fill = Fill::Unset;
     if (guess.overrun_shapes.contains(number)) return {buffer.name, guess.overrun_shapes.at(number), buffer.fill};
 
-    std::vector<i64> ends = evidence.measured(number, &Reach::end, exact_samples + 1);
-    std::vector<i64> before = evidence.measured(number, &Reach::first, exact_samples + 1);
+    std::vector<i64> ends = runs.measured(number, &BufferUse::end, exact_samples + 1);
+    std::vector<i64> before = runs.measured(number, &BufferUse::first, exact_samples + 1);
     for (i64& first : before) first = -first;
     const std::vector<i64> exact(ends.begin(), ends.end() - 1);
     if (std::ranges::max(ends) == 0) {
-        buffer.shape = {evidence.sides.empty() ? "1" : evidence.sides[0].text};
+        buffer.shape = {runs.sides.empty() ? "1" : runs.sides[0].text};
         return buffer;
     }
-    std::optional<Product> product = exact_product(evidence.sides, exact);
+    std::optional<Product> product = exact_product(runs.sides, exact);
     if (!pointer.extents.empty() && !(product && product->stated())) {
-        buffer.shape = declared_shape(pointer, evidence, ends);
+        buffer.shape = declared_shape(pointer, runs, ends);
         return buffer;
     }
     if (!product) {
         const bool whole_numbers = pointer.type.is_scalar() && pointer.type.scalars[0].kind != ScalarKind::Float;
-        product = nearby_product(evidence, number, stored || !whole_numbers || !steers(bench, evidence, number));
+        product = nearby_product(runs, number, stored || !whole_numbers || !steers(runner, runs, number));
     }
-    if (!product) product = padded_product(evidence, exact);
+    if (!product) product = padded_product(runs, exact);
     const bool only_past_total = std::ranges::max(exact) == 0 && guess.axes[0].total.size() == 1;  // as after i > n
-    if (!(product && product->stated()) && (only_past_total || stops_at_total(bench, guess, number))) {
-        const auto side = std::ranges::find(evidence.sides, guess.axes[0].total[0], &Factor::text);
-        if (side != evidence.sides.end() && exact[0] < side->values[0]) product = Product{{*side}};
+    if (!(product && product->stated()) && (only_past_total || stops_at_total(runner, guess, number))) {
+        const auto side = std::ranges::find(runs.sides, guess.axes[0].total[0], &Factor::text);
+        if (side != runs.sides.end() && exact[0] < side->values[0]) product = Product{{*side}};
     }
     const bool sized =
-        std::ranges::any_of(bench.kernel.integers, [&](const auto& name) { return guess.axis_of(name).has_value(); });
+        std::ranges::any_of(runner.kernel.integers, [&](const auto& name) { return guess.axis_of(name).has_value(); });
     const bool halo = !sized && !stored && std::ranges::max(before) > 0 && std::ranges::max(before) < (1 << 16);
     if (product && !halo && (product->stated() || product->value(exact_samples) >= ends.back())) {
-        buffer.shape = shape_of(*product, evidence, number);
-        const Reach& reach = evidence.trials.back().buffers[number];
+        buffer.shape = shape_of(*product, runs, number);
+        const BufferUse& use = runs.trials.back().buffers[number];
         const i64 size = product->value(exact_samples);
         // A kernel that leaves more than a border, at any block size, may be meant for a smaller array.
-        const bool border = reach.end < size && 2 * reach.touched > size && !reach.cells[0].touched();
-        const bool partly = stored && reach.touched < size && reach.end <= size && reach.first == 0 && !border &&
-                            !gaps_follow_block(bench, guess, number);
+        const bool border = use.end < size && 2 * use.touched > size && !use.cells[0].touched();
+        const bool partly = stored && use.touched < size && use.end <= size && use.first == 0 && !border &&
+                            !gaps_follow_block(runner, guess, number);
         buffer.guessed = !product->stated() || partly;
         if (product->stated() && partly) {
             remarks.push_back(fmt::format("`{}` uses only part of `{}[{}]`, so that may not be its size.",
-                                          bench.kernel.name, pointer.name, fmt::join(buffer.shape, "][")));
+                                          runner.kernel.name, pointer.name, fmt::join(buffer.shape, "][")));
         }
         return buffer;
     }
     if (halo) {
-        const std::string offset = upper_bound_text(evidence.factors, before);
+        const std::string offset = upper_bound_text(runs.factors, before);
         const std::string argument =
             fmt::format("{} + {}", pointer.name, offset.find('+') == std::string::npos ? offset : "(" + offset + ")");
         std::ranges::replace(arguments, pointer.name, argument);
-        for (std::size_t i = 0; i < ends.size(); ++i) ends[i] += evidence.guesses[i].value(offset);
+        for (std::size_t i = 0; i < ends.size(); ++i) ends[i] += runs.guesses[i].value(offset);
         remarks.push_back(fmt::format("`{}` reads `{}[-{}]`, so it is passed `{}`. Host code must leave that room too.",
-                                      bench.kernel.name, pointer.name, before.back(), argument));
+                                      runner.kernel.name, pointer.name, before.back(), argument));
     }
-    buffer.shape = {upper_bound_text(evidence.factors, ends)};
+    buffer.shape = {upper_bound_text(runs.factors, ends)};
     return buffer;
 }
 
 /// The fewest elements of dynamic shared memory that a block stays inside; none if no number will do.
-std::optional<i64> shared_elements(const Bench& bench, Guess guess) {
-    const i64 element = bench.kernel.dynamic_element, most = guess.value(guess.shared) / element;
+std::optional<i64> shared_elements(const TrialRunner& runner, Guess guess) {
+    const i64 element = runner.kernel.dynamic_element, most = guess.value(guess.shared) / element;
     for (int axis = 0; axis < 3; ++axis) {
         guess.axes[axis].free = true;
         guess.values[grid_slider(axis)] = 1;
     }
     const auto fits = [&](i64 elements) {
         guess.shared = std::to_string(elements * element);
-        return !bench.run(guess).overruns(MemorySpace::Shared);
+        return !runner.run(guess).overruns(MemorySpace::Shared);
     };
     if (!fits(most)) return std::nullopt;
     i64 low = 0, high = most;
@@ -236,14 +238,14 @@ std::optional<i64> shared_elements(const Bench& bench, Guess guess) {
     return high;
 }
 
-std::string shared_for(const Bench& bench, const Evidence& evidence) {
+std::string shared_for(const TrialRunner& runner, const SampleRuns& runs) {
     std::vector<i64> needs;
-    for (const Guess& guess : evidence.guesses) {
+    for (const Guess& guess : runs.guesses) {
         i64 threads = 1;
-        for (const Axis& axis : guess.axes) threads *= guess.value(axis.block);
-        needs.push_back(shared_elements(bench, guess).value_or(threads));
+        for (const AxisGuess& axis : guess.axes) threads *= guess.value(axis.block);
+        needs.push_back(shared_elements(runner, guess).value_or(threads));
     }
-    return product_text({upper_bound_text(evidence.factors, needs), std::to_string(bench.kernel.dynamic_element)});
+    return product_text({upper_bound_text(runs.factors, needs), std::to_string(runner.kernel.dynamic_element)});
 }
 
 std::vector<scene::SliderDraft> sliders_for(const Kernel& kernel, const Guess& guess) {
@@ -260,7 +262,7 @@ std::vector<scene::SliderDraft> sliders_for(const Kernel& kernel, const Guess& g
         add(name, small_value_for(name) == 1 ? 0 : 1, guess.sizes_block(name) ? 1024 : guess.is_size(name) ? side : 64);
     }
     for (int axis = 0; axis < kernel.dimensions(); ++axis) {
-        const Axis& along = guess.axes[axis];
+        const AxisGuess& along = guess.axes[axis];
         if (along.free) add(grid_slider(axis), 1, 1024, fmt::format("gridDim.{}", axis_name(axis)));
         if (along.block != block_slider(axis)) continue;
         const bool divided = along.cover.find('/') != std::string::npos;
@@ -289,10 +291,10 @@ void remark_on_sizes(const Kernel& kernel, const Guess& guess, std::vector<std::
 
 }  // namespace
 
-scene::Draft guess_setup(const Bench& bench, std::vector<std::string>& remarks) {
-    const Kernel& kernel = bench.kernel;
-    Guess guess = guess_launch(bench);
-    const Evidence evidence = evidence_for(bench, guess);
+scene::Draft guess_setup(const TrialRunner& runner, std::vector<std::string>& remarks) {
+    const Kernel& kernel = runner.kernel;
+    Guess guess = guess_launch(runner);
+    const SampleRuns runs = sample_runs_for(runner, guess);
     if (!kernel.uses(0) && kernel.dimensions() == 1) {
         // Nothing in it says how many threads it is meant for.
         guess.axes[0] = {.block = block_slider(0), .free = true};
@@ -300,11 +302,11 @@ scene::Draft guess_setup(const Bench& bench, std::vector<std::string>& remarks) 
         guess.values[block_slider(0)] = kernel.hint.block.value_or(Dim3{}).x;
     }
 
-    if (kernel.dynamic_element != 0) guess.shared = shared_for(bench, evidence);
+    if (kernel.dynamic_element != 0) guess.shared = shared_for(runner, runs);
     scene::Draft draft = {.launches = {launch_of(kernel, guess)}};
     for (std::size_t i = 0; i < kernel.pointers.size(); ++i)
-        draft.buffers.push_back(buffer_for(bench, evidence, i, draft.launches[0].arguments, remarks));
-    start_at_overrun(bench, guess, draft.buffers);
+        draft.buffers.push_back(buffer_for(runner, runs, i, draft.launches[0].arguments, remarks));
+    start_at_overrun(runner, guess, draft.buffers);
     draft.sliders = sliders_for(kernel, guess);
     remark_on_sizes(kernel, guess, remarks);
     return draft;

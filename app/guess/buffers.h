@@ -6,6 +6,6 @@
 namespace gridlens::guess {
 
 /// Adds a sentence to `remarks` for each thing that it assumes and a reader might not.
-scene::Draft guess_setup(const Bench& bench, std::vector<std::string>& remarks);
+scene::Draft guess_setup(const TrialRunner& runner, std::vector<std::string>& remarks);
 
 }  // namespace gridlens::guess

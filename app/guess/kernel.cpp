@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "app/guess/names.h"
 #include "gpu/base/text.h"
 
 namespace gridlens::guess {

@@ -9,7 +9,7 @@
 
 namespace gridlens::guess {
 
-struct Pointer {
+struct PointerParameter {
     std::string name;
     ValueType type;
     std::vector<u64> extents;  ///< {8} for float (*)[8]
@@ -19,28 +19,29 @@ struct Kernel {
     std::string name;
     std::string obstacle;  ///< why a scene cannot launch it; empty if one can
 
-    std::vector<std::string> parameters;  ///< as a reader knows them: "float* a"
-    std::vector<Pointer> pointers;        ///< each becomes a buffer
-    std::vector<std::string> integers;    ///< parameters and their members; each may become a slider
-    std::set<std::string> unused;         ///< parameters that its body never names
-    std::vector<std::string> arguments;   ///< in terms of those names
+    std::vector<std::string> parameters;     ///< as a reader knows them: "float* a"
+    std::vector<PointerParameter> pointers;  ///< each becomes a buffer
+    std::vector<std::string> integers;       ///< parameters and their members; each may become a slider
+    std::set<std::string> unused;            ///< parameters that its body never names
+    std::vector<std::string> arguments;      ///< in terms of those names
 
-    /// By axis, whether it reads threadIdx, blockIdx, blockDim and gridDim.
+    /// By axis, whether the kernel reads threadIdx, blockIdx, blockDim and gridDim.
     std::array<bool, 3> thread{}, block{}, block_size{}, grid_size{};
-    bool warp_wide = false;  ///< it shuffles or votes
+    bool warp_wide = false;  ///< the kernel shuffles or votes
 
     std::vector<std::vector<u64>> shared;  ///< the extents of its fixed __shared__ arrays
     u32 dynamic_element = 0;               ///< the bytes of an element of its extern __shared__ array, if it has one
     std::vector<i64> constants;            ///< that it names, or multiplies blockIdx by; the largest first
     i64 largest_number = 0;                ///< of those and its literals
-    Hint hint;
+    LaunchHint hint;
 
     bool uses(int axis) const { return thread[axis] || block[axis]; }
     int dimensions() const { return uses(2) ? 3 : uses(1) ? 2 : 1; }
     bool cooperates() const { return warp_wide || !shared.empty() || dynamic_element != 0; }
 };
 
-/// In the order of the source. `code` is the whole text, with the host code that was not compiled.
+/// The program's kernels, in the order of the source. `code` is the whole text, with the host code that was not
+/// compiled.
 std::vector<Kernel> kernels_of(const ptx::Program& program, std::string_view code);
 
 /// "scale" for "maths::scale<float>".

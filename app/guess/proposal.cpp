@@ -81,7 +81,7 @@ std::optional<scene::Scene> refit(const scene::Scene& edited, const run::Compile
         compiled = compile_kernels(scene, compiler, control);
     }
     if (scene.proposed) return proposed_again(scene, compiled, control);
-    std::optional<scene::Draft> draft = guess::mended(scene, compiled, control);
+    std::optional<scene::Draft> draft = guess::repaired_draft(scene, compiled, control);
     if (!draft && scene.fragment == edited.fragment) return std::nullopt;
     scene::Scene result = scene::with_draft(edited, draft ? *draft : scene::draft_of(scene));
     result.remarks = compiled.remarks;

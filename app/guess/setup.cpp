@@ -77,7 +77,7 @@ void merge_at(std::size_t place, scene::Draft& draft, const scene::Draft& part, 
         std::rotate(launches.begin() + static_cast<i64>(place), launches.end() - 1, launches.end());
 }
 
-/// None, with a remark, for a kernel that a scene cannot launch.
+/// The kernel's setup. None, with a remark, for a kernel that a scene cannot launch.
 std::optional<scene::Draft> setup_for(const Kernel& kernel, Compiled& compiled, Control& control) {
     std::string obstacle = kernel.obstacle;
     try {
@@ -224,11 +224,11 @@ bool keep_size(scene::Draft& draft, const scene::Draft& before, const std::strin
     return true;
 }
 
-std::optional<scene::Draft> mended(const scene::Scene& scene, Compiled& compiled, Control& control) {
+std::optional<scene::Draft> repaired_draft(const scene::Scene& scene, Compiled& compiled, Control& control) {
     const scene::Draft before = scene::draft_of(scene);
     scene::Draft draft = before;
     draft.launches.clear();
-    std::vector<std::pair<std::size_t, scene::Draft>> strangers;
+    std::vector<std::pair<std::size_t, scene::Draft>> newcomers;
     for (std::size_t i = 0; i < before.launches.size(); ++i) {
         scene::LaunchDraft old = before.launches[i];
         scene::LaunchSpec spec = scene.launches[i];
@@ -245,7 +245,7 @@ std::optional<scene::Draft> mended(const scene::Scene& scene, Compiled& compiled
         if (!part) continue;
         if (!same_name || !same_axes) {
             const auto known = [&](const auto& other) { return other.second.launches[0].kernel == kernel->name; };
-            if (std::ranges::none_of(strangers, known)) strangers.emplace_back(i, std::move(*part));
+            if (std::ranges::none_of(newcomers, known)) newcomers.emplace_back(i, std::move(*part));
             continue;
         }
         std::tie(part->launches[0].grid, part->launches[0].block) = std::tie(old.grid, old.block);
@@ -255,7 +255,7 @@ std::optional<scene::Draft> mended(const scene::Scene& scene, Compiled& compiled
     }
     if (draft.launches == before.launches) return std::nullopt;
     drop_orphans(draft, before);
-    for (const auto& [place, part] : strangers) merge_at(place, draft, part, scene);
+    for (const auto& [place, part] : newcomers) merge_at(place, draft, part, scene);
     require_launch(draft, compiled);
     return draft;
 }

@@ -31,6 +31,6 @@ scene::Draft with_launch(scene::Draft draft, std::size_t place, const Kernel& ke
 bool keep_size(scene::Draft& draft, const scene::Draft& before, const std::string& buffer);
 
 /// An author's setup, with new launches only for those that no longer fit. None if they all do.
-std::optional<scene::Draft> mended(const scene::Scene& scene, Compiled& compiled, Control& control);
+std::optional<scene::Draft> repaired_draft(const scene::Scene& scene, Compiled& compiled, Control& control);
 
 }  // namespace gridlens::guess

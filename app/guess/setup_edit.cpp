@@ -4,15 +4,14 @@
 
 #include <algorithm>
 
-#include "app/guess/trial.h"
 #include "app/scene/plan.h"
-#include "gpu/base/text.h"
+#include "gpu/base/error.h"
 #include "gpu/source/rewrite.h"
 
 namespace gridlens::guess {
 namespace {
 
-/// Empty if there is none. A draft without launches is judged on the rest.
+/// The error message that the draft causes; empty if there is none. A draft without launches is judged on the rest.
 std::string complaint_about(scene::Draft draft, const scene::Scene& scene,
                             const std::shared_ptr<const ptx::Program>& program) {
     const bool launches = !draft.launches.empty();
@@ -59,9 +58,11 @@ void follow_rename(scene::Draft& draft, const std::string& from, const std::stri
     const auto follow = [&](std::span<std::string> expressions) {
         for (std::string& expression : expressions) expression = source::renamed(expression, {{from, to}});
     };
-    const auto earlier = draft.old_names.extract(from);
-    if (const std::string first = earlier ? earlier.mapped() : from; first != to) draft.old_names[to] = first;
-    follow(draft.host_texts);
+    const auto earlier = std::ranges::find(draft.new_names, from, [](const auto& entry) { return entry.second; });
+    // A slider that was added under a name which another gave up has no old name.
+    const auto entry = earlier != draft.new_names.end() ? earlier : draft.new_names.try_emplace(from, to).first;
+    if (entry == earlier) entry->second = to;
+    if (entry->first == entry->second) draft.new_names.erase(entry);
     for (scene::BufferDraft& buffer : draft.buffers) follow(buffer.shape);
     for (scene::LaunchDraft& launch : draft.launches) {
         for (auto* expressions : {&launch.grid, &launch.block, &launch.arguments}) follow(*expressions);
@@ -79,17 +80,6 @@ std::string unused_name(const scene::Draft& draft, const scene::Scene& scene, co
         name = fmt::format("{}_{}", stem, number);
     }
     return name;
-}
-
-std::vector<std::string> split_expressions(std::string_view text) {
-    std::vector<std::string> parts(1);
-    int depth = 0;
-    for (const char c : text) {
-        depth += c == '(' ? 1 : c == ')' ? -1 : 0;
-        c == ',' && depth == 0 ? static_cast<void>(parts.emplace_back()) : parts.back().push_back(c);
-    }
-    for (std::string& part : parts) part = std::string(trimmed(part));
-    return parts;
 }
 
 }  // namespace gridlens::guess

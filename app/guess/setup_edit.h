@@ -13,7 +13,7 @@ struct SetupProblem {
     std::string text;  ///< without a file and line, since the draft is in no file
 };
 
-/// The first. Launches are held against the kernels only if there is a `program`.
+/// The draft's first problem. Launches are held against the kernels only if there is a `program`.
 std::optional<SetupProblem> problem_in(const scene::Draft& draft, const scene::Scene& scene,
                                        const std::shared_ptr<const ptx::Program>& program);
 
@@ -22,8 +22,5 @@ void follow_rename(scene::Draft& draft, const std::string& from, const std::stri
 
 /// `stem`, or that with a number, whichever names no slider, switch or buffer yet.
 std::string unused_name(const scene::Draft& draft, const scene::Scene& scene, const std::string& stem);
-
-/// "min(a, b), c" as its two expressions.
-std::vector<std::string> split_expressions(std::string_view text);
 
 }  // namespace gridlens::guess

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "app/guess/names.h"
 #include "app/guess/sizes.h"
 #include "gpu/base/text.h"
 #include "gpu/source/rewrite.h"
@@ -10,21 +11,21 @@
 namespace gridlens::guess {
 namespace {
 
-using Names = std::vector<std::string>;
+using NameList = std::vector<std::string>;
 
 constexpr i64 enlargement = 4;            ///< the largest size of a run is this many times the others
 constexpr std::size_t equal_samples = 2;  ///< runs at equal sizes
 constexpr std::size_t most_sizes = 6;
 
-bool has_name(const Names& names, const std::string& name) { return std::ranges::count(names, name) > 0; }
+bool contains(const NameList& names, const std::string& name) { return std::ranges::count(names, name) > 0; }
 
 bool is_in_launch(const Guess& guess, const std::string& name) {
     return guess.axis_of(name) || guess.sizes_block(name);
 }
 
 /// The integers that may be sizes. The others are small numbers, such as a radius, or pitches.
-Names possible_sizes(const Kernel& kernel, const Guess& guess) {
-    Names names;
+NameList possible_sizes(const Kernel& kernel, const Guess& guess) {
+    NameList names;
     std::ranges::copy_if(kernel.integers, std::back_inserter(names), [&](const std::string& name) {
         return is_in_launch(guess, name) || !(small_value_for(name) || sounds_like_pitch(name));
     });
@@ -34,13 +35,13 @@ Names possible_sizes(const Kernel& kernel, const Guess& guess) {
 /// The value of every size in the first run. It fills whole blocks, where that is cheap.
 i64 side_for(const Guess& guess, std::size_t sizes) {
     i64 cover = 16;
-    for (const Axis& axis : guess.axes) cover = std::max(cover, guess.value(axis.cover));
+    for (const AxisGuess& axis : guess.axes) cover = std::max(cover, guess.value(axis.cover));
     return sizes <= 3 ? std::min<i64>(cover, 32) : sizes == 4 ? 16 : 8;
 }
 
 /// Rows that have a length of their own lie too far apart to overlap. The `second` run differs in every number.
 Guess at_equal_sizes(const Kernel& kernel, Guess guess, bool second) {
-    const Names sizes = possible_sizes(kernel, guess);
+    const NameList sizes = possible_sizes(kernel, guess);
     const i64 side = side_for(guess, sizes.size()) * (second ? 2 : 1);
     Guess apart = guess;
     for (const std::string& name : kernel.integers) apart.values[name] = enlargement * side + 4;
@@ -49,7 +50,7 @@ Guess at_equal_sizes(const Kernel& kernel, Guess guess, bool second) {
         const std::optional<i64> small = small_value_for(name);
         if (guess.ties.contains(name)) {
             value = apart.value(guess.ties.at(name));
-        } else if (has_name(sizes, name) && !guess.row_lengths.contains(name)) {
+        } else if (contains(sizes, name) && !guess.row_lengths.contains(name)) {
             value = side;
         } else {
             value = !small ? apart.values[name] : *small + (!second ? 0 : *small == 3 ? 2 : 1);
@@ -76,17 +77,17 @@ bool any_buffer(const Trial& trial, const auto& holds) {
 bool far_more(i64 more, i64 less) { return 2 * more > 3 * less; }
 
 /// A size bounds an index, so the kernel touches ever more elements as it grows. A row length only spreads them out.
-void find_roles(const Bench& bench, Guess& guess) {
-    const Guess equal = at_equal_sizes(bench.kernel, guess, false);
-    const Trial base = bench.run(equal);
+void find_roles(const TrialRunner& runner, Guess& guess) {
+    const Guess equal = at_equal_sizes(runner.kernel, guess, false);
+    const Trial base = runner.run(equal);
     std::map<std::string, Trial> larger;
-    for (const std::string& name : possible_sizes(bench.kernel, guess)) {
-        if (bench.kernel.unused.contains(name) && !is_in_launch(guess, name)) continue;
-        const Trial& trial = larger[name] = bench.run(enlarged(equal, name));
+    for (const std::string& name : possible_sizes(runner.kernel, guess)) {
+        if (runner.kernel.unused.contains(name) && !is_in_launch(guess, name)) continue;
+        const Trial& trial = larger[name] = runner.run(enlarged(equal, name));
         const auto is_bounded = [&](std::size_t i) {
             Guess largest = equal;
             largest.values[name] *= 2 * enlargement;
-            return trial.ran && bench.run(largest).buffers[i].touched > trial.buffers[i].touched;
+            return trial.ran && runner.run(largest).buffers[i].touched > trial.buffers[i].touched;
         };
         if (is_in_launch(guess, name) || any_buffer(base, is_bounded)) {
             guess.sizes.push_back(name);
@@ -97,7 +98,7 @@ void find_roles(const Bench& bench, Guess& guess) {
     }
     for (const std::string& name : guess.steps) {
         for (const std::string& size : guess.sizes) {
-            const Trial apart = bench.run(enlarged(enlarged(equal, size), name));
+            const Trial apart = runner.run(enlarged(enlarged(equal, size), name));
             const auto overlaps = [&](std::size_t i) {
                 const i64 touched = larger.at(size).buffers[i].touched;
                 return touched > base.buffers[i].touched && far_more(apart.buffers[i].touched, touched);
@@ -121,31 +122,31 @@ bool are_siblings(const Kernel& kernel, const std::string& a, const std::string&
 
 /// Runs at equal sizes, and then one for each of `sizes` in which that is the largest.
 struct SizeSamples {
-    Names sizes;
+    NameList sizes;
     std::vector<Trial> trials;
     std::vector<Factor> sides;
     bool one_matrix = false;  ///< the signature has just two sizes, and names them as the sides of a matrix
 };
 
-SizeSamples samples_for(const Bench& bench, const Guess& guess) {
-    std::vector<Guess> guesses = {at_equal_sizes(bench.kernel, guess, false),
-                                  at_equal_sizes(bench.kernel, guess, true)};
+SizeSamples samples_for(const TrialRunner& runner, const Guess& guess) {
+    std::vector<Guess> guesses = {at_equal_sizes(runner.kernel, guess, false),
+                                  at_equal_sizes(runner.kernel, guess, true)};
     for (const std::string& size : guess.sizes) guesses.push_back(enlarged(guesses[0], size));
-    SizeSamples samples = {.sizes = guess.sizes, .sides = sides_of(bench.kernel, guesses)};
-    for (const Guess& sample : guesses) samples.trials.push_back(bench.run(sample));
+    SizeSamples samples = {.sizes = guess.sizes, .sides = sides_of(runner.kernel, guesses)};
+    for (const Guess& sample : guesses) samples.trials.push_back(runner.run(sample));
     return samples;
 }
 
 /// The size that the signature suggests for one array of two or more dimensions.
 struct SuggestedSize {
-    Names shape;
+    NameList shape;
     i64 times = 1;
     bool holds = false;  ///< the accesses stay inside it, whichever size is the largest
 };
 
 /// With an array's outermost side first. Of two sizes, the inner is the one that makes rows overlap when it is large.
-Names shape_by_overlap(const Product& product, const SizeSamples& samples, std::size_t buffer) {
-    const auto is_size = [&](const Factor& factor) { return has_name(samples.sizes, factor.text); };
+NameList shape_by_overlap(const Product& product, const SizeSamples& samples, std::size_t buffer) {
+    const auto is_size = [&](const Factor& factor) { return contains(samples.sizes, factor.text); };
     const bool matrix = std::ranges::count_if(product.factors, is_size) == 2;
     const auto depth = [&](const Factor& factor) -> std::pair<int, i64> {
         if (!is_size(factor)) return {factor.stated ? 2 : 0, 0};  // channels, or else blocks
@@ -154,7 +155,7 @@ Names shape_by_overlap(const Product& product, const SizeSamples& samples, std::
     };
     std::vector<Factor> factors = product.factors;
     std::ranges::stable_sort(factors, {}, depth);
-    Names shape;
+    NameList shape;
     std::ranges::transform(factors, std::back_inserter(shape), &Factor::text);
     return shape;
 }
@@ -170,13 +171,12 @@ struct Fit {
 Fit fit_of(const Product& product, const SizeSamples& samples, std::size_t buffer) {
     Fit fit;
     for (std::size_t i = 0; i < samples.trials.size(); ++i) {
-        const Reach& reach = samples.trials[i].buffers[buffer];
+        const BufferUse& use = samples.trials[i].buffers[buffer];
         const i64 size = product.value(i);
-        if (i < equal_samples)
-            fit.fills &= reach.end <= size && 10 * reach.end > 7 * size && 20 * reach.touched > 11 * size;
-        fit.enough &= reach.touched <= size;
-        fit.holds &= reach.end <= size;
-        fit.sparse |= 3 * reach.touched < size;
+        if (i < equal_samples) fit.fills &= use.end <= size && 10 * use.end > 7 * size && 20 * use.touched > 11 * size;
+        fit.enough &= use.touched <= size;
+        fit.holds &= use.end <= size;
+        fit.sparse |= 3 * use.touched < size;
     }
     return fit;
 }
@@ -184,13 +184,13 @@ Fit fit_of(const Product& product, const SizeSamples& samples, std::size_t buffe
 /// A product that the accesses fill at equal sizes, and that has as many elements as they touch at any others. Where
 /// they lie does not matter, since a slip in the index moves them.
 std::optional<SuggestedSize> suggested_size(const SizeSamples& samples, std::size_t buffer) {
-    const Reach& at_equal = samples.trials[0].buffers[buffer];
+    const BufferUse& at_equal = samples.trials[0].buffers[buffer];
     std::optional<SuggestedSize> best;
     std::tuple<bool, std::size_t, bool, i64> best_rank;
     for (Product& product : products_of(samples.sides, samples.sides.size() <= 6 ? 4 : 3)) {
-        Names sizes;
+        NameList sizes;
         for (const Factor& factor : product.factors) {
-            if (has_name(samples.sizes, factor.text)) sizes.push_back(factor.text);
+            if (contains(samples.sizes, factor.text)) sizes.push_back(factor.text);
         }
         if (sizes.size() < 2) continue;
         product.times = static_cast<i64>(ceil_div(at_equal.end, product.value(0)));
@@ -209,26 +209,26 @@ std::optional<SuggestedSize> suggested_size(const SizeSamples& samples, std::siz
 
 using SuggestedSizes = std::map<std::size_t, SuggestedSize>;
 
-SuggestedSizes suggested_sizes(const Bench& bench, const Guess& guess, bool one_matrix = false) {
+SuggestedSizes suggested_sizes(const TrialRunner& runner, const Guess& guess, bool one_matrix = false) {
     SuggestedSizes found;
     if (guess.sizes.size() < 2 || guess.sizes.size() > most_sizes) return found;
-    SizeSamples samples = samples_for(bench, guess);
+    SizeSamples samples = samples_for(runner, guess);
     samples.one_matrix = one_matrix;
     if (!std::ranges::all_of(samples.trials, &Trial::ran)) return found;
-    for (std::size_t buffer = 0; buffer < bench.kernel.pointers.size(); ++buffer) {
+    for (std::size_t buffer = 0; buffer < runner.kernel.pointers.size(); ++buffer) {
         if (const auto size = suggested_size(samples, buffer)) found[buffer] = *size;
     }
     return found;
 }
 
 /// Where one size bounds two indices and its sibling `idle` bounds none, the signature gives one of them to `idle`.
-bool employ_idle_size(const Bench& bench, Guess& guess, const std::string& idle, SuggestedSizes& suggested) {
-    const auto is_sibling = [&](const std::string& size) { return are_siblings(bench.kernel, idle, size); };
+bool assign_idle_size(const TrialRunner& runner, Guess& guess, const std::string& idle, SuggestedSizes& suggested) {
+    const auto is_sibling = [&](const std::string& size) { return are_siblings(runner.kernel, idle, size); };
     if (std::ranges::none_of(guess.sizes, is_sibling)) return false;
     Guess tried = guess;
     tried.sizes.push_back(idle);
     const bool used = tried.row_lengths.erase(idle) > 0;
-    SuggestedSizes found = suggested_sizes(bench, tried);
+    SuggestedSizes found = suggested_sizes(runner, tried);
     const auto doubled = std::ranges::find_if(guess.sizes, [&](const std::string& size) {
         return is_sibling(size) && std::ranges::any_of(found, [&](const auto& entry) {
                    return std::ranges::count(entry.second.shape, size) > 1;
@@ -246,8 +246,8 @@ bool employ_idle_size(const Bench& bench, Guess& guess, const std::string& idle,
         }
     }
     const std::optional<int> axis = axis_suggested_by(idle);
-    if (axis && std::ranges::count(tried.axes, Names{*doubled}, &Axis::total) > 1 &&
-        tried.axes.at(*axis).total == Names{*doubled})
+    if (axis && std::ranges::count(tried.axes, NameList{*doubled}, &AxisGuess::total) > 1 &&
+        tried.axes.at(*axis).total == NameList{*doubled})
         tried.axes.at(*axis).total = {idle};
     guess = std::move(tried);
     suggested = std::move(found);
@@ -256,23 +256,23 @@ bool employ_idle_size(const Bench& bench, Guess& guess, const std::string& idle,
 
 /// A kernel with a block for each row needs no bounds check. Where its only use of `rows` is as the length of rows that
 /// hold `cols` elements, the name says that `rows` counts those blocks.
-void follow_unchecked_rows(const Bench& bench, Guess& guess) {
-    if (bench.kernel.dimensions() > 1 || !guess.axes[0].free) return;
+void follow_unchecked_rows(const TrialRunner& runner, Guess& guess) {
+    if (runner.kernel.dimensions() > 1 || !guess.axes[0].free) return;
     for (const auto& [name, sizes] : guess.row_lengths) {
-        if (axis_suggested_by(name) != 1 || !are_siblings(bench.kernel, name, sizes[0])) continue;
+        if (axis_suggested_by(name) != 1 || !are_siblings(runner.kernel, name, sizes[0])) continue;
         Guess tried = guess;
         tried.axes[0] = {guess.axes[0].block, {name}};
         tried.sizes.push_back(name);
         tried.row_lengths.erase(name);
-        if (suggested_sizes(bench, tried).empty()) continue;
+        if (suggested_sizes(runner, tried).empty()) continue;
         guess = std::move(tried);
         return;
     }
 }
 
 /// Names such as `width` and `height` say which side is the outer, unless the array may be a transposed copy.
-Names shape_by_names(const SuggestedSizes& suggested, std::size_t buffer, bool stored) {
-    Names shape = suggested.at(buffer).shape;
+NameList shape_by_names(const SuggestedSizes& suggested, std::size_t buffer, bool stored) {
+    NameList shape = suggested.at(buffer).shape;
     const bool copy = stored && std::ranges::any_of(suggested, [&](const auto& other) {
                           return other.second.holds && std::ranges::is_permutation(other.second.shape, shape);
                       });
@@ -290,32 +290,32 @@ bool has_side(const scene::BufferDraft& buffer, const std::string& name) {
 
 }  // namespace
 
-void follow_signature(const Bench& bench, Guess& guess) {
-    const Kernel& kernel = bench.kernel;
-    const Names possible = possible_sizes(kernel, guess);
+void follow_signature(const TrialRunner& runner, Guess& guess) {
+    const Kernel& kernel = runner.kernel;
+    const NameList possible = possible_sizes(kernel, guess);
     if (possible.size() < 2) return;
-    find_roles(bench, guess);
-    follow_unchecked_rows(bench, guess);
+    find_roles(runner, guess);
+    follow_unchecked_rows(runner, guess);
     const bool one_matrix = guess.sizes.size() == 2 && are_siblings(kernel, guess.sizes[0], guess.sizes[1]);
-    SuggestedSizes suggested = suggested_sizes(bench, guess, one_matrix);
+    SuggestedSizes suggested = suggested_sizes(runner, guess, one_matrix);
     for (const std::string& name : possible) {
         const bool idle =
-            guess.row_lengths.contains(name) || (kernel.unused.contains(name) && !has_name(guess.sizes, name));
-        if (idle && employ_idle_size(bench, guess, name, suggested)) break;
+            guess.row_lengths.contains(name) || (kernel.unused.contains(name) && !contains(guess.sizes, name));
+        if (idle && assign_idle_size(runner, guess, name, suggested)) break;
     }
     for (const auto& [buffer, size] : suggested) {
         if (size.holds) continue;
-        const bool stored = bench.run(at_equal_sizes(kernel, guess, false)).buffers[buffer].stored;
+        const bool stored = runner.run(at_equal_sizes(kernel, guess, false)).buffers[buffer].stored;
         guess.overrun_shapes[buffer] = shape_by_names(suggested, buffer, stored);
     }
 }
 
-void start_at_overrun(const Bench& bench, Guess& guess, std::span<const scene::BufferDraft> buffers) {
+void start_at_overrun(const TrialRunner& runner, Guess& guess, std::span<const scene::BufferDraft> buffers) {
     const auto overruns = [&](Guess tried, std::size_t buffer) {
         lengthen_rows(tried);
-        const Reach reach = bench.run(tried).buffers[buffer];
+        const BufferUse use = runner.run(tried).buffers[buffer];
         return !buffers[buffer].guessed &&
-               (reach.first < 0 || reach.end > tried.value(product_text(buffers[buffer].shape)));
+               (use.first < 0 || use.end > tried.value(product_text(buffers[buffer].shape)));
     };
     for (std::size_t buffer = 0; buffer < buffers.size(); ++buffer) {
         if (overruns(guess, buffer)) return;

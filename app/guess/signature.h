@@ -9,9 +9,9 @@
 namespace gridlens::guess {
 
 /// Fills in the guess's `sizes`, `row_lengths` and `overrun_shapes`.
-void follow_signature(const Bench& bench, Guess& guess);
+void follow_signature(const TrialRunner& runner, Guess& guess);
 
 /// Exchanges the starting values of two sizes, if the kernel overruns one of `buffers` only that way round.
-void start_at_overrun(const Bench& bench, Guess& guess, std::span<const scene::BufferDraft> buffers);
+void start_at_overrun(const TrialRunner& runner, Guess& guess, std::span<const scene::BufferDraft> buffers);
 
 }  // namespace gridlens::guess

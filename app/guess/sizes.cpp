@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/guess/names.h"
+
 namespace gridlens::guess {
 namespace {
 
@@ -73,7 +75,7 @@ std::vector<Factor> sides_of(const Kernel& kernel, std::span<const Guess> sample
         add_factor(sides, {.text = name, .stated = axis || !sounds_like_pitch(name), .outward = outward}, samples);
     }
     for (int axis = 0; axis < kernel.dimensions(); ++axis) {
-        const Axis& along = guess.axes[axis];
+        const AxisGuess& along = guess.axes[axis];
         const std::string threads = along.total.empty() || along.free ? product_text({guess.grid(axis), along.block})
                                                                       : product_text(along.total);
         if (along.total.size() < 2) add_factor(sides, {.text = threads, .outward = axis}, samples);

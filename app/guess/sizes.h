@@ -8,7 +8,7 @@ namespace gridlens::guess {
 struct Factor {
     std::string text;
     std::vector<i64> values;  ///< in each sample
-    bool stated = false;      ///< it is one of the kernel's arguments
+    bool stated = false;      ///< the factor is one of the kernel's arguments
     int outward = 0;          ///< of two sides of an array, the one with more is likelier the outer
 };
 

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
+#include "app/guess/names.h"
 #include "gpu/base/error.h"
-#include "gpu/base/text.h"
 #include "gpu/source/directives.h"
 
 namespace gridlens::guess {
@@ -30,7 +30,7 @@ std::optional<i64> value_of(Tokens tokens, const scene::Values& constants) {
     }
 }
 
-/// Of "256", "dim3(16, 16)", or the name of a dim3 that `all` declares.
+/// The size given by "256", "dim3(16, 16)", or the name of a dim3 that `all` declares.
 std::optional<Dim3> size_of(Tokens tokens, Tokens all, const scene::Values& constants) {
     for (std::size_t at = 1; tokens.size() == 1 && at + 2 < all.size(); ++at) {
         if (all[at].text != tokens[0].text || !is_one_of(all[at - 1].text, {"dim3", ","})) continue;
@@ -48,10 +48,6 @@ std::optional<Dim3> size_of(Tokens tokens, Tokens all, const scene::Values& cons
         size[static_cast<int>(axis)] = static_cast<u32>(value);
     }
     return size;
-}
-
-bool has_part(std::string_view name, std::initializer_list<std::string_view> parts) {
-    return std::ranges::any_of(parts, [&](std::string_view part) { return lowered(name).find(part) != name.npos; });
 }
 
 }  // namespace
@@ -104,7 +100,7 @@ scene::Values constants_in(std::string_view code, bool variables_too) {
     return constants;
 }
 
-Hint hint_for(std::string_view kernel, Tokens tokens, const scene::Values& constants) {
+LaunchHint hint_for(std::string_view kernel, Tokens tokens, const scene::Values& constants) {
     for (std::size_t at = 0; at < tokens.size(); ++at) {
         if (tokens[at].text != kernel) continue;
         const std::size_t open = source::past_template(tokens, at + 1);
@@ -118,7 +114,7 @@ Hint hint_for(std::string_view kernel, Tokens tokens, const scene::Values& const
     return {};
 }
 
-std::vector<std::string> instances_of(const Definition& kernel, const Hint& hint, Tokens tokens) {
+std::vector<std::string> instances_of(const Definition& kernel, const LaunchHint& hint, Tokens tokens) {
     std::vector<std::string> types = {"float", "int"}, instances;
     for (std::size_t at = 0; at + 2 < tokens.size() && types.size() < 3; ++at) {
         if (tokens[at].text == "struct" && tokens[at + 2].text == "{") types.emplace_back(tokens[at + 1].text);
@@ -140,42 +136,6 @@ std::vector<std::string> instances_of(const Definition& kernel, const Hint& hint
         if (std::ranges::count(instances, instance) == 0) instances.push_back(instance);
     }
     return instances;
-}
-
-std::optional<i64> small_value_for(std::string_view name) {
-    if (has_part(name, {"offset", "shift", "start", "begin", "first", "pad", "seed"})) return 1;
-    if (has_part(name, {"radius", "stride", "halo", "scale", "factor"}) || lowered(name) == "step") return 2;
-    if (has_part(name, {"mask", "filter", "kernel", "ksize", "window", "channel", "value", "alpha"})) return 3;
-    if (has_part(name, {"iter", "steps", "repeat", "times"})) return 5;
-    return std::nullopt;
-}
-
-std::optional<int> axis_suggested_by(std::string_view name) {
-    const std::string word = lowered(name);
-    const auto lettered = [&](char axis) {  // nx, dimX, size_x, xsize
-        if (word.size() < 2) return false;
-        const bool apart =
-            word.size() == 2 || name.back() != axis || word[word.size() - 2] == '_' || has_part(name, {"dim", "size"});
-        return (word.back() == axis && apart) || (word[0] == axis && has_part(name, {"dim", "size", "len", "max"}));
-    };
-    if (has_part(name, {"col", "width"}) || word == "w" || lettered('x')) return 0;
-    if (has_part(name, {"row", "height"}) || word == "h" || lettered('y')) return 1;
-    if (has_part(name, {"depth", "slice", "batch", "plane"}) || word == "d" || lettered('z')) return 2;
-    return std::nullopt;
-}
-
-bool sounds_like_size(std::string_view name) {
-    if (small_value_for(name) || sounds_like_pitch(name)) return false;
-    return axis_suggested_by(name) || lowered(name).starts_with('n') || is_one_of(lowered(name), {"m", "k"}) ||
-           has_part(name, {"size", "len", "count", "dim", "total", "elem", "many"});
-}
-
-bool sounds_like_pitch(std::string_view name) { return has_part(name, {"pitch", "stride"}) || name.starts_with("ld"); }
-
-std::string real_value_for(std::string_view name) {
-    if (has_part(name, {"eps", "tol"})) return "0.00001";
-    if (has_part(name, {"dt", "step", "rate", "delta"}) || is_one_of(name, {"dx", "dy", "dz", "h", "lr"})) return "0.1";
-    return has_part(name, {"beta", "thresh", "prob", "min", "low"}) ? "0.5" : "2.0";
 }
 
 }  // namespace gridlens::guess

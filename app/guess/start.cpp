@@ -1,15 +1,16 @@
-// The values that a proposal starts at, and what a run at those values corrects.
+#include "app/guess/start.h"
+
 #include <algorithm>
 #include <bit>
 
-#include "app/guess/launch.h"
+#include "app/guess/names.h"
 
 namespace gridlens::guess {
 namespace {
 
 /// A few blocks, of which the last is partly idle.
 i64 readable_length(const Kernel& kernel, const Guess& guess, const std::string& name, int axis) {
-    const Axis& along = guess.axes[axis];
+    const AxisGuess& along = guess.axes[axis];
     const i64 cover = guess.value(along.cover);
     if (along.total.size() > 1) {
         if (along.total[0] == along.total[1]) return along.total.size() == 2 ? 13 : 5;
@@ -70,27 +71,27 @@ void separate_sizes(const Kernel& kernel, Guess& guess) {
 }
 
 /// With a block for each element, a short array may never show what the blocks' other threads do.
-void employ_second_thread(const Bench& bench, Guess& guess) {
-    const Axis& along = guess.axes[0];
-    if (bench.kernel.dimensions() > 1 || !bench.kernel.thread[0] || along.cover != "1" || along.total.size() != 1)
+void give_second_thread_work(const TrialRunner& runner, Guess& guess) {
+    const AxisGuess& along = guess.axes[0];
+    if (runner.kernel.dimensions() > 1 || !runner.kernel.thread[0] || along.cover != "1" || along.total.size() != 1)
         return;
     const i64 block = guess.value(along.block);
-    for (const Reach& reach : bench.run(guess).buffers) {
+    for (const BufferUse& use : runner.run(guess).buffers) {
         const auto by_other = [block](const ElementCell& cell) { return cell.touched() && cell.owner() % block != 0; };
-        if (std::ranges::any_of(reach.cells, by_other)) return;
+        if (std::ranges::any_of(use.cells, by_other)) return;
     }
     if (guess.values.contains(along.total[0])) guess.values[along.total[0]] = block + 4;
 }
 
 /// A grid-stride loop does all its work at any gridDim, and shows more with too few blocks.
-void free_strided_axes(const Bench& bench, Guess& guess) {
+void free_strided_axes(const TrialRunner& runner, Guess& guess) {
     const auto work = [&](const Guess& tried) {
         i64 most = 0;
-        for (const Reach& reach : bench.run(tried).buffers) most = std::max(most, reach.touched);
+        for (const BufferUse& use : runner.run(tried).buffers) most = std::max(most, use.touched);
         return most;
     };
     for (int axis = 0; axis < 3; ++axis) {
-        if (!bench.kernel.grid_size[axis] || guess.axes[axis].total.empty()) continue;
+        if (!runner.kernel.grid_size[axis] || guess.axes[axis].total.empty()) continue;
         Guess few = guess;
         few.axes[axis].free = true;
         few.values[grid_slider(axis)] = 1;
@@ -101,26 +102,26 @@ void free_strided_axes(const Bench& bench, Guess& guess) {
 }
 
 /// A kernel that steps by another axis's blockDim seems to cover more with each block, and leaves gaps.
-void undo_borrowed_covers(const Bench& bench, Guess& guess) {
+void undo_borrowed_covers(const TrialRunner& runner, Guess& guess) {
     for (int axis = 0; axis < 3; ++axis) {
-        Axis& along = guess.axes[axis];
-        if (along.block != block_slider(axis) || bench.kernel.block_size[axis] || along.total.empty()) continue;
+        AxisGuess& along = guess.axes[axis];
+        if (along.block != block_slider(axis) || runner.kernel.block_size[axis] || along.total.empty()) continue;
         for (std::size_t buffer = 0; buffer < guess.fills.size() && along.cover != along.block; ++buffer) {
-            if (!bench.run(guess).buffers[buffer].dense() && gaps_follow_block(bench, guess, buffer))
+            if (!runner.run(guess).buffers[buffer].dense() && gaps_follow_block(runner, guess, buffer))
                 along.cover = along.block;
         }
     }
 }
 
 /// Rows that overlap are a race, so a pitch that follows no size is made long enough.
-void lengthen_pitches(const Bench& bench, Guess& guess) {
-    for (const std::string& name : bench.kernel.integers) {
+void lengthen_pitches(const TrialRunner& runner, Guess& guess) {
+    for (const std::string& name : runner.kernel.integers) {
         const bool pitch = sounds_like_pitch(name) ||
                            (std::ranges::count(guess.steps, name) > 0 && std::ranges::count(guess.sizes, name) == 0);
         if (!pitch || guess.axis_of(name) || guess.ties.contains(name)) continue;
         for (Guess tried = guess; tried.values[name] <= 256;
              tried.values[name] = static_cast<i64>(std::bit_ceil<u64>(tried.values[name] + 1))) {
-            if (equals_another_size(bench.kernel, tried, name) || bench.run(tried).has(FindingKind::WriteRace))
+            if (equals_another_size(runner.kernel, tried, name) || runner.run(tried).has(FindingKind::WriteRace))
                 continue;
             guess = tried;
             break;
@@ -130,10 +131,10 @@ void lengthen_pitches(const Bench& bench, Guess& guess) {
 
 /// Looks for a fill or a value under which the kernel keeps to its own arrays and assertions. The block stays: a
 /// smaller one would hide a real overrun.
-void respect_fixed_arrays(const Bench& bench, Guess& guess) {
-    const Kernel& kernel = bench.kernel;
+void respect_fixed_arrays(const TrialRunner& runner, Guess& guess) {
+    const Kernel& kernel = runner.kernel;
     const auto sound = [&](const Guess& tried) {
-        const Trial trial = bench.run(tried);
+        const Trial trial = runner.run(tried);
         const bool fine = trial.ran && !trial.overruns() && !trial.has(FindingKind::Assertion);
         if (fine) guess = tried;
         return fine;
@@ -162,14 +163,14 @@ void respect_fixed_arrays(const Bench& bench, Guess& guess) {
 
 }  // namespace
 
-void choose_start(const Bench& bench, Guess& guess) {
-    choose_values(bench.kernel, guess);
-    employ_second_thread(bench, guess);
-    separate_sizes(bench.kernel, guess);
-    free_strided_axes(bench, guess);
-    undo_borrowed_covers(bench, guess);
-    lengthen_pitches(bench, guess);
-    respect_fixed_arrays(bench, guess);
+void choose_start(const TrialRunner& runner, Guess& guess) {
+    choose_values(runner.kernel, guess);
+    give_second_thread_work(runner, guess);
+    separate_sizes(runner.kernel, guess);
+    free_strided_axes(runner, guess);
+    undo_borrowed_covers(runner, guess);
+    lengthen_pitches(runner, guess);
+    respect_fixed_arrays(runner, guess);
 }
 
 }  // namespace gridlens::guess

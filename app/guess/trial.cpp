@@ -7,6 +7,7 @@
 #include <ranges>
 #include <utility>
 
+#include "app/guess/names.h"
 #include "app/run/growth.h"
 #include "app/scene/plan.h"
 #include "gpu/base/text.h"
@@ -17,29 +18,29 @@ namespace gridlens::guess {
 namespace {
 
 constexpr u64 most_trial_threads = u64{1} << 17;
-constexpr u64 trial_turns = u64{1} << 16;  ///< of loops, shared out among the warps
-constexpr u64 lone_thread_turns = u64{1} << 19;
+constexpr u64 trial_iterations = u64{1} << 16;  ///< of loops, shared out among the warps
+constexpr u64 lone_thread_iterations = u64{1} << 19;
 
-Reach reach_of(const Record& record, std::size_t buffer, const LaunchShape& shape) {
+BufferUse use_of(const Record& record, std::size_t buffer, const LaunchShape& shape) {
     const BufferSummary& summary = record.launches[0].buffers[buffer];
-    Reach reach = {.read = summary.read > 0,
-                   .stored = summary.store_line != 0,
-                   .atomic = summary.written > 0 && summary.store_line == 0,
-                   .cells = record.cells.elements[buffer]->cells<ElementCell>()};
-    for (const OutsideCell& outside : summary.outside) reach.first = std::min(reach.first, outside.index);
-    const std::vector<ElementCell>& cells = reach.cells;
+    BufferUse use = {.read = summary.read > 0,
+                     .stored = summary.store_line != 0,
+                     .atomic = summary.written > 0 && summary.store_line == 0,
+                     .cells = record.cells.elements[buffer]->cells<ElementCell>()};
+    for (const OutsideCell& outside : summary.outside) use.first = std::min(use.first, outside.index);
+    const std::vector<ElementCell>& cells = use.cells;
     for (std::size_t index = 0; index < cells.size(); ++index) {
         if (!cells[index].touched()) continue;
-        reach.end = static_cast<i64>(index) + 1;
-        ++reach.touched;
+        use.end = static_cast<i64>(index) + 1;
+        ++use.touched;
         const ThreadPlace place = place_of(cells[index].owner(), shape);
         for (int axis = 0; axis < 3; ++axis) {
-            reach.blocks[axis] = std::max(reach.blocks[axis], place.block[axis] + 1);
-            reach.threads[axis] =
-                std::max(reach.threads[axis], place.block[axis] * shape.block[axis] + place.thread[axis] + 1);
+            use.blocks[axis] = std::max(use.blocks[axis], place.block[axis] + 1);
+            use.threads[axis] =
+                std::max(use.threads[axis], place.block[axis] * shape.block[axis] + place.thread[axis] + 1);
         }
     }
-    return reach;
+    return use;
 }
 
 }  // namespace
@@ -89,7 +90,7 @@ std::optional<int> Guess::axis_of(const std::string& name) const {
     return std::nullopt;
 }
 
-bool Guess::sizes_block(const std::string& name) const { return std::ranges::count(axes, name, &Axis::block) > 0; }
+bool Guess::sizes_block(const std::string& name) const { return std::ranges::count(axes, name, &AxisGuess::block) > 0; }
 
 bool Guess::is_size(const std::string& name) const {
     return axis_of(name) || sounds_like_size(name) || std::ranges::count(sizes, name) > 0 || row_lengths.contains(name);
@@ -117,14 +118,14 @@ bool Trial::has(FindingKind kind, std::optional<MemorySpace> space) const {
         faults, [&](const Fault& fault) { return fault.kind == kind && (!space || fault.space == space); });
 }
 
-Trial Bench::run(const Guess& guess) const {
+Trial TrialRunner::run(const Guess& guess) const {
     control.throw_if_cancelled();
     scene::Draft draft = {.launches = {launch_of(kernel, guess)}};
     for (const auto& [name, value] : guess.values) draft.sliders.push_back({name, value, value, value});
     for (std::size_t i = 0; i < kernel.pointers.size(); ++i)
         draft.buffers.push_back({kernel.pointers[i].name, {"16384"}, guess.fills[i], true});
     const scene::Scene scene = scene::scene_of(draft, {kernel.name});
-    Trial trial = {.buffers = std::vector<Reach>(kernel.pointers.size())};
+    Trial trial = {.buffers = std::vector<BufferUse>(kernel.pointers.size())};
     Job job;
     try {
         job = scene::plan_of(scene, scene.deck.current.state.setup, program).job;
@@ -134,30 +135,30 @@ Trial Bench::run(const Guess& guess) const {
     trial.shape = job.launches[0].shape;
     if (trial.shape.threads() > most_trial_threads || refusal_of(job.launches[0], *program)) return trial;
     job.loop_budget = trial.shape.threads() == 1
-                          ? lone_thread_turns
-                          : std::max<u64>(trial_turns / ceil_div(trial.shape.threads(), warp_size), 2048);
+                          ? lone_thread_iterations
+                          : std::max<u64>(trial_iterations / ceil_div(trial.shape.threads(), warp_size), 2048);
     if (job == last_job) return last_trial;
     last_job = job;
     Record record = sim::run(job, control);
     for (int runs = 1; runs < 4 && findings::ran_to_the_end(record) && run::grow_guessed(scene, record, job); ++runs)
         record = sim::run(job, control);
-    for (std::size_t i = 0; i < job.buffers.size(); ++i) trial.buffers[i] = reach_of(record, i, trial.shape);
+    for (std::size_t i = 0; i < job.buffers.size(); ++i) trial.buffers[i] = use_of(record, i, trial.shape);
     trial.faults = std::move(record.launches[0].faults);
     trial.ran = true;
     return last_trial = std::move(trial);
 }
 
-bool stops_at_total(const Bench& bench, Guess guess, std::optional<std::size_t> buffer) {
-    Axis& along = guess.axes[0];
-    const std::vector<std::string>& integers = bench.kernel.integers;
-    if (bench.kernel.dimensions() > 1 || along.total.size() != 1 || std::ranges::count(integers, along.total[0]) == 0)
+bool stops_at_total(const TrialRunner& runner, Guess guess, std::optional<std::size_t> buffer) {
+    AxisGuess& along = guess.axes[0];
+    const std::vector<std::string>& integers = runner.kernel.integers;
+    if (runner.kernel.dimensions() > 1 || along.total.size() != 1 || std::ranges::count(integers, along.total[0]) == 0)
         return false;
     along.free = true;
     const i64 cover = guess.value(along.cover), most_blocks = i64{most_trial_threads / 2} / guess.value(along.block);
     return std::ranges::all_of(std::array{cover + 5, (160 / cover + 1) * cover + 3}, [&](i64 total) {
         guess.values[along.total[0]] = total;
         guess.values[grid_slider(0)] = std::min(total + 2, most_blocks);  // so one result a block goes past it
-        const Trial trial = bench.run(guess);
+        const Trial trial = runner.run(guess);
         i64 end = 0;
         for (std::size_t i = 0; i < trial.buffers.size(); ++i) {
             if (buffer.value_or(i) == i) end = std::max(end, trial.buffers[i].end);
@@ -166,18 +167,17 @@ bool stops_at_total(const Bench& bench, Guess guess, std::optional<std::size_t> 
     });
 }
 
-bool gaps_follow_block(const Bench& bench, const Guess& guess, std::size_t buffer) {
-    const Trial trial = bench.run(guess);
-    const Reach& reach = trial.buffers[buffer];
-    if (!reach.stored || std::cmp_less_equal(reach.touched, trial.shape.grid.count())) return false;
+bool gaps_follow_block(const TrialRunner& runner, const Guess& guess, std::size_t buffer) {
+    const Trial trial = runner.run(guess);
+    const BufferUse& use = trial.buffers[buffer];
+    if (!use.stored || std::cmp_less_equal(use.touched, trial.shape.grid.count())) return false;
     for (int axis = 0; axis < 3; ++axis) {
         if (guess.axes[axis].block != block_slider(axis) || guess.axes[axis].free) continue;
         Guess smaller = guess;
         smaller.values[block_slider(axis)] /= 2;
-        const Trial other = bench.run(smaller);
+        const Trial other = runner.run(smaller);
         const auto touched = &ElementCell::touched;
-        if (other.ran && !std::ranges::equal(reach.cells, other.buffers[buffer].cells, {}, touched, touched))
-            return true;
+        if (other.ran && !std::ranges::equal(use.cells, other.buffers[buffer].cells, {}, touched, touched)) return true;
     }
     return false;
 }

@@ -8,8 +8,8 @@
 
 namespace gridlens::guess {
 
-/// Its texts are expressions over the sliders.
-struct Axis {
+/// A launch along one axis. The texts are expressions over the sliders.
+struct AxisGuess {
     std::string block = "1";
     std::vector<std::string> total;  ///< the factors of the length that the grid covers, if there is one
     std::string cover = "1";         ///< how much of that length one block sees to
@@ -17,7 +17,7 @@ struct Axis {
 };
 
 struct Guess {
-    std::array<Axis, 3> axes;
+    std::array<AxisGuess, 3> axes;
     scene::Values values;                     ///< of the kernel's integers, and of bx, gx and so on
     std::map<std::string, std::string> ties;  ///< integers that follow others: a pitch that is the width
     std::vector<Fill> fills;                  ///< for each pointer
@@ -25,7 +25,7 @@ struct Guess {
 
     std::vector<std::string> sizes;  ///< the integers that bound an index, in a kernel that has several
     std::vector<std::string> steps;  ///< the integers that only set the distance between accesses
-    /// Those steps that are the length of a row, each with the sizes that its rows must hold.
+    /// The steps that are the length of a row, each with the sizes that its rows must hold.
     std::map<std::string, std::vector<std::string>> row_lengths;
     /// By pointer, the shape that the signature suggests, where the kernel stays inside it only at equal sizes.
     std::map<std::size_t, std::vector<std::string>> overrun_shapes;
@@ -52,7 +52,7 @@ std::string product_text(const std::vector<std::string>& factors);
 scene::LaunchDraft launch_of(const Kernel& kernel, const Guess& guess);
 
 /// What a launch did to one buffer.
-struct Reach {
+struct BufferUse {
     i64 first = 0, end = 0;  ///< `first` is below 0, or else 0
     i64 touched = 0;         ///< elements from 0 on
     bool read = false, stored = false, atomic = false;
@@ -62,9 +62,9 @@ struct Reach {
 };
 
 struct Trial {
-    bool ran = false;  ///< false if it was refused or too large
+    bool ran = false;  ///< false if the launch was refused or too large
     LaunchShape shape;
-    std::vector<Reach> buffers;
+    std::vector<BufferUse> buffers;
     std::vector<Fault> faults;
 
     /// Whether an array of a fixed size is overrun.
@@ -72,7 +72,8 @@ struct Trial {
     bool has(FindingKind kind, std::optional<MemorySpace> space = {}) const;
 };
 
-struct Bench {
+/// Runs one kernel in the simulator, as each guess would launch it.
+struct TrialRunner {
     std::shared_ptr<const ptx::Program> program;
     const Kernel& kernel;
     Control& control;
@@ -85,12 +86,12 @@ struct Bench {
 };
 
 /// Whether a 1D launch whose grid follows one argument is held to that by the kernel itself: with blocks to spare, its
-/// accesses end there. That is asked of one buffer, or else of the longest.
-bool stops_at_total(const Bench& bench, Guess guess, std::optional<std::size_t> buffer = {});
+/// accesses end there. The test looks at `buffer`, or else at the longest buffer.
+bool stops_at_total(const TrialRunner& runner, Guess guess, std::optional<std::size_t> buffer = {});
 
 /// Whether the launch skips other elements of that buffer when its blocks are smaller. Such gaps are not meant, unless
 /// each block leaves just one result.
-bool gaps_follow_block(const Bench& bench, const Guess& guess, std::size_t buffer);
+bool gaps_follow_block(const TrialRunner& runner, const Guess& guess, std::size_t buffer);
 
 /// The guess at other values, for which its grid covers each total exactly, so that a missing bounds check does no
 /// harm. Each `variant` from 0 to 2 gives other values.

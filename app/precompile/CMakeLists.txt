@@ -1,3 +1,3 @@
 add_executable(gridlens_precompile main.cpp)
-target_link_libraries(gridlens_precompile PRIVATE gridlens_compile gridlens_scene tomlplusplus::tomlplusplus)
+target_link_libraries(gridlens_precompile PRIVATE gridlens_compile gridlens_scene)
 set_target_properties(gridlens_precompile PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

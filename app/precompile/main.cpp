@@ -9,7 +9,7 @@
 #include <span>
 
 #include "app/scene/listing.h"
-#include "app/scene/toml_reader.h"
+#include "app/scene/toml/reader.h"
 #include "gpu/compile/optimised.h"
 #include "gpu/platform/files.h"
 
@@ -17,9 +17,9 @@ namespace gridlens {
 namespace {
 
 std::vector<int> capabilities_in(const char* path) {
-    const toml::table table = scene::parse_toml(read_file(path), path);
+    const scene::Field root = scene::parse_toml(read_file(path), path, "the GPUs");
     std::vector<int> capabilities;
-    for (const scene::Field& gpu : scene::Field(table, "the GPUs").entries()) {
+    for (const scene::Field& gpu : root.entries()) {
         const std::vector<scene::Field> parts = gpu.at("capability").items(2, 2);
         capabilities.push_back(static_cast<int>(parts[0].integer() * 10 + parts[1].integer()));
     }

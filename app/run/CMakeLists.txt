@@ -1,5 +1,4 @@
 gridlens_module(run gridlens_explain gridlens_measure gridlens_resources gridlens_scene)
-target_link_libraries(gridlens_run PRIVATE tomlplusplus::tomlplusplus)
 
 file(GLOB lessons CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assets/lessons/*.toml)
 set(pack ${CMAKE_CURRENT_BINARY_DIR}/lessons.ptx)

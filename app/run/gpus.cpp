@@ -6,7 +6,7 @@
 
 #include "app/resources/resources.h"
 #include "app/scene/scene.h"
-#include "app/scene/toml_reader.h"
+#include "app/scene/toml/reader.h"
 #include "gpu/base/error.h"
 #include "gpu/base/text.h"
 
@@ -34,9 +34,10 @@ model::GpuModel read_preset(const scene::Field& gpu) {
 }
 
 std::vector<model::GpuModel> read_presets() {
-    const toml::table table = scene::parse_toml(std::string(resources::files().at("assets/gpus.toml")), "gpus.toml");
+    const scene::Field root =
+        scene::parse_toml(std::string(resources::files().at("assets/gpus.toml")), "gpus.toml", "the GPUs");
     std::vector<model::GpuModel> presets;
-    for (const scene::Field& gpu : scene::Field(table, "the GPUs").entries()) presets.push_back(read_preset(gpu));
+    for (const scene::Field& gpu : root.entries()) presets.push_back(read_preset(gpu));
     std::ranges::sort(presets, {}, &model::GpuModel::capability);
     return presets;
 }

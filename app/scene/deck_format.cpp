@@ -211,14 +211,10 @@ std::string deck_text(const Deck& deck, const Scene& scene) {
     return text;
 }
 
-std::string toml_string(std::string_view text) {
-    std::string result = "\"";
-    for (const char c : text) {
-        if (c == '"' || c == '\\') result += '\\';
-        const auto byte = static_cast<unsigned char>(c);
-        result += c == '\n' ? "\\n" : byte < 0x20 || byte == 0x7F ? fmt::format("\\u{:04X}", byte) : std::string(1, c);
+void remove_deck(TomlEditor& editor) {
+    for (const char* key : {"state", "pin", "presenter"}) {
+        if (const auto table = editor.root().find(key)) editor.remove(*table);
     }
-    return result + '"';
 }
 
 }  // namespace gridlens::scene

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/scene/scene.h"
-#include "app/scene/toml_reader.h"
+#include "app/scene/toml/editor.h"
 
 namespace gridlens::scene {
 
@@ -10,7 +10,7 @@ Deck read_deck(const Field& root, const Scene& scene);
 
 std::string deck_text(const Deck& deck, const Scene& scene);
 
-/// `text` as a TOML string on one line.
-std::string toml_string(std::string_view text);
+/// Takes the three tables out of a scene's text. The comments in them stay.
+void remove_deck(TomlEditor& editor);
 
 }  // namespace gridlens::scene

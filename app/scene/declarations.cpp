@@ -38,7 +38,7 @@ bool is_attribute(std::string_view word) {
     return word == "alignas" || (word.starts_with("__") && word.ends_with("__"));
 }
 
-bool can_reach_device(Tokens tokens, const Names& macros) {
+bool can_reach_device(Tokens tokens, const NameSet& macros) {
     for (std::size_t at = 0; at < tokens.size(); at = source::past(tokens, at)) {
         const std::string_view word = tokens[at].text;
         if (word == "=" || word == "{") break;
@@ -50,7 +50,7 @@ bool can_reach_device(Tokens tokens, const Names& macros) {
     return false;
 }
 
-void add_names(Tokens tokens, Names& names) {
+void add_names(Tokens tokens, NameSet& names) {
     for (const Token& token : tokens) {
         if (token.kind == Token::Kind::Name) names.insert(token.text);
     }
@@ -78,10 +78,10 @@ std::vector<Declaration> declarations_in(Tokens tokens) {
     return declarations;
 }
 
-Names device_names(Tokens declaration, const Names& macros) {
+NameSet device_names(Tokens declaration, const NameSet& macros) {
     const Tokens tokens = without_template_head(declaration);
     if (!can_reach_device(tokens, macros)) return {};
-    Names names;
+    NameSet names;
     bool is_enum = false, is_operator = false;
     for (std::size_t at = 0; at < tokens.size(); at = source::past(tokens, at)) {
         const std::string_view word = tokens[at].text;
@@ -107,8 +107,8 @@ Names device_names(Tokens declaration, const Names& macros) {
     return names;
 }
 
-Names needed_names(Tokens declaration, const Names& macros) {
-    Names needed, own;
+NameSet needed_names(Tokens declaration, const NameSet& macros) {
+    NameSet needed, own;
     std::vector<bool> brackets;  // whether each open bracket is that of the parameters
     for (std::size_t at = 0; at < declaration.size(); ++at) {
         const std::string_view word = declaration[at].text, before = text_at(declaration, at - 1);

@@ -8,7 +8,7 @@
 
 namespace gridlens::scene {
 
-using Names = std::set<std::string_view>;
+using NameSet = std::set<std::string_view>;
 
 struct Declaration {
     source::Tokens tokens;
@@ -21,9 +21,9 @@ std::vector<Declaration> declarations_in(source::Tokens tokens);
 
 /// The names by which device code can use the declaration. A host function or a host variable has none.
 /// Any of `macros` may stand for `__device__`.
-Names device_names(source::Tokens declaration, const Names& macros);
+NameSet device_names(source::Tokens declaration, const NameSet& macros);
 
 /// The names that the declaration takes from elsewhere: not its parameters, its locals or the fields that it reads.
-Names needed_names(source::Tokens declaration, const Names& macros);
+NameSet needed_names(source::Tokens declaration, const NameSet& macros);
 
 }  // namespace gridlens::scene

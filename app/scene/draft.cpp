@@ -4,21 +4,20 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 #include "app/scene/deck_format.h"
 #include "app/scene/fitting.h"
-#include "app/scene/host_texts.h"
 #include "app/scene/scene_format.h"
-#include "gpu/base/encoding.h"
+#include "app/scene/toml/editor.h"
 #include "gpu/base/error.h"
 #include "gpu/base/text.h"
+#include "gpu/base/utf8.h"
+#include "gpu/source/rewrite.h"
+#include "gpu/source/tokens.h"
 
 namespace gridlens::scene {
 namespace {
-
-/// A key, and its value as TOML.
-using Entry = std::pair<std::string, std::string>;
-using Entries = std::vector<Entry>;
 
 std::string expression_toml(std::string_view expression) {
     const std::string_view text = trimmed(expression);
@@ -32,14 +31,14 @@ std::string list_toml(std::vector<std::string> expressions) {
     return fmt::format("[{}]", fmt::join(expressions, ", "));
 }
 
-Entries top_entries(const Draft& draft) {
-    Entries entries = {{"title", toml_string(draft.title)}};
+TomlEntries top_entries(const Draft& draft) {
+    TomlEntries entries = {{"format", std::to_string(format_version)}, {"title", toml_string(draft.title)}};
     if (draft.fragment) entries.emplace_back("fragment", "true");
     return entries;
 }
 
-Entries slider_entries(const Draft& draft) {
-    Entries entries;
+TomlEntries slider_entries(const Draft& draft) {
+    TomlEntries entries;
     for (const SliderDraft& slider : draft.sliders) {
         entries.emplace_back(slider.name,
                              fmt::format("{{ value = {}, min = {}, max = {}{} }}", slider.value, slider.min, slider.max,
@@ -48,8 +47,8 @@ Entries slider_entries(const Draft& draft) {
     return entries;
 }
 
-Entries buffer_entries(const Draft& draft) {
-    Entries entries;
+TomlEntries buffer_entries(const Draft& draft) {
+    TomlEntries entries;
     for (const BufferDraft& buffer : draft.buffers) {
         const std::string fill = fmt::format(", fill = \"{}\"", fill_words.at(static_cast<std::size_t>(buffer.fill)));
         entries.emplace_back(
@@ -59,8 +58,8 @@ Entries buffer_entries(const Draft& draft) {
     return entries;
 }
 
-Entries launch_entries(const LaunchDraft& launch) {
-    Entries entries = {
+TomlEntries launch_entries(const LaunchDraft& launch) {
+    TomlEntries entries = {
         {"kernel", toml_string(launch.kernel)}, {"grid", list_toml(launch.grid)}, {"block", list_toml(launch.block)}};
     if (!trimmed(launch.shared).empty() && trimmed(launch.shared) != "0")
         entries.emplace_back("shared", expression_toml(launch.shared));
@@ -68,103 +67,67 @@ Entries launch_entries(const LaunchDraft& launch) {
     return entries;
 }
 
-std::string entry_line(const Entry& entry) {
-    const auto bare = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
-    const auto& [key, value] = entry;
-    return fmt::format("{} = {}", !key.empty() && std::ranges::all_of(key, bare) ? key : toml_string(key), value);
+/// Whether the keys that both lists have come in the same order.
+bool keeps_order(const TomlEntries& before, const TomlEntries& after) {
+    std::vector<std::ptrdiff_t> places;
+    for (const TomlEntry& entry : after) {
+        const auto found = std::ranges::find(before, entry.first, &TomlEntry::first);
+        if (found != before.end()) places.push_back(found - before.begin());
+    }
+    return std::ranges::is_sorted(places);
 }
 
-std::string table_text(std::string_view header, const Entries& entries) {
-    std::string text = entries.empty() ? "" : fmt::format("\n{}\n", header);
-    for (const Entry& entry : entries) text += entry_line(entry) + '\n';
-    return text;
+/// The tables of the launches, if they are written as [[launch]].
+std::vector<Field> launch_tables(const TomlEditor& editor) {
+    const Field launches = editor.root().at("launch");
+    const bool has_headers = launches.kind() == Field::Kind::Array && editor.is_plain_table(launches.items()[0]);
+    return has_headers ? launches.items() : std::vector<Field>();
 }
 
-/// Changes to a TOML text, by the numbers that its lines had at first.
-class LineEdits {
-public:
-    explicit LineEdits(const std::string& text) : lines_(split(text, '\n')), added_(lines_.size() + 1) {}
-
-    void drop(const toml::node* node) {
-        if (node != nullptr) add_lines(*node, dropped_);
-    }
-    /// After the line `line`; 0 is the start.
-    void add(u32 line, const std::string& text) { added_.at(line) += text; }
-    u32 end() const { return static_cast<u32>(lines_.size()); }
-
-    /// Whether each entry has lines of its own, under a header.
-    bool is_plain(const toml::node* node) const {
-        const toml::table* table = node != nullptr ? node->as_table() : nullptr;
-        if (table == nullptr || table->is_inline()) return false;
-        const auto nested = [](const auto& entry) {
-            return entry.second.is_table() && !entry.second.as_table()->is_inline();
-        };
-        return trimmed(lines_.at(node->source().begin.line - 1)).starts_with('[') &&
-               std::none_of(table->begin(), table->end(), nested);
-    }
-
-    /// Makes a table that has `before` have `after`. A new first entry goes after the line `top`.
-    void change(const toml::table& table, u32 top, const Entries& before, const Entries& after) {
-        const auto has = [](const Entries& entries, const std::string& key) {
-            return std::ranges::find(entries, key, &Entry::first) != entries.end();
-        };
-        for (const Entry& entry : before) {
-            if (!has(after, entry.first)) drop(table.get(entry.first));
-        }
-        for (std::size_t i = 0; i < after.size(); ++i) {
-            const toml::node* node = table.get(after[i].first);
-            const bool renamed = node == nullptr && i < before.size() && !has(after, before[i].first);
-            if (renamed) node = table.get(before[i].first);
-            if (node != nullptr) top = std::max(top, node->source().end.line);
-            if (std::ranges::find(before, after[i]) != before.end()) continue;
-            drop(node);
-            add(top, entry_line(after[i]) + (node != nullptr ? rest_of_line(*node) : "") + '\n');
-        }
-    }
-
-    std::string text() const {
-        std::string text = added_[0];
-        for (u32 line = 1; line <= end(); ++line)
-            text += (dropped_.contains(line) ? "" : lines_[line - 1] + '\n') + added_[line];
-        return text;
-    }
-
-private:
-    /// The comment after a value. Columns count characters, not bytes.
-    std::string rest_of_line(const toml::node& node) const {
-        const toml::source_position end = node.source().end;
-        const std::u32string line = decode_utf8(lines_.at(end.line - 1));
-        std::string rest;
-        for (std::size_t at = end.column - 1; at < line.size(); ++at) rest += encode_utf8(line[at]);
-        return trimmed(rest).starts_with('#') ? rest : "";
-    }
-
-    std::vector<std::string> lines_, added_;
-    std::set<u32> dropped_;
-};
-
-u32 last_line(const toml::node& node) {
-    std::set<u32> lines;
-    add_lines(node, lines);
-    return *lines.rbegin();
+/// Changes [sliders] or [buffers]. A table in any other spelling is written anew, in front of the launches.
+void change_table(TomlEditor& editor, std::string_view key, const TomlEntries& before, const TomlEntries& after) {
+    if (before == after) return;
+    const std::optional<Field> table = editor.root().find(key);
+    if (table && editor.is_plain_table(*table) && keeps_order(before, after))
+        return editor.update(*table, before, after);
+    if (table) editor.remove(*table);
+    if (after.empty()) return;
+    const std::string text = fmt::format("[{}]\n{}\n", key, entries_text(after));
+    const std::vector<Field> launches = launch_tables(editor);
+    launches.empty() ? editor.append(text) : editor.insert_before(launches[0], text);
 }
 
-void change_launches(LineEdits& edits, const toml::node& node, const Draft& before, const Draft& after) {
-    const toml::array* tables = node.as_array();
-    const bool plain = tables != nullptr && edits.is_plain(&tables->front());
-    if (!plain) edits.drop(&node);
-    const std::size_t kept = plain ? tables->size() : 0;
-    for (std::size_t i = 0; i < std::max(kept, after.launches.size()); ++i) {
+void change_launches(TomlEditor& editor, const Draft& before, const Draft& after) {
+    if (before.launches == after.launches) return;
+    const std::vector<Field> tables = launch_tables(editor);
+    if (tables.empty()) editor.remove(editor.root().at("launch"));
+    for (std::size_t i = 0; i < std::max(tables.size(), after.launches.size()); ++i) {
         if (i >= after.launches.size()) {
-            edits.drop(tables->get(i));
-        } else if (i >= kept) {
-            edits.add(plain ? last_line(node) : edits.end(),
-                      table_text("[[launch]]", launch_entries(after.launches[i])));
+            editor.remove(tables[i]);
+        } else if (i < tables.size()) {
+            editor.update(tables[i], launch_entries(before.launches[i]), launch_entries(after.launches[i]));
         } else {
-            const toml::table& table = *tables->get(i)->as_table();
-            edits.change(table, table.source().begin.line, launch_entries(before.launches[i]),
-                         launch_entries(after.launches[i]));
+            const std::string text = table_text("[[launch]]", launch_entries(after.launches[i]));
+            tables.empty() ? editor.append(text) : editor.insert_after(tables.back(), text);
         }
+    }
+}
+
+/// Gives the sliders and buffers that a part of the [host] table names their new names.
+void rename_in_host(TomlEditor& editor, const Field& part, const std::map<std::string, std::string>& new_names,
+                    bool is_keyed_by_buffer = false) {
+    if (is_keyed_by_buffer) editor.set_key(part, source::renamed(part.key(), new_names));
+    const auto has_key = [&](std::initializer_list<std::string_view> keys) {
+        return !is_keyed_by_buffer && source::is_one_of(part.key(), keys);
+    };
+    if (part.kind() == Field::Kind::Text && !has_key({"label", "sync", "as"})) {
+        const std::string text = source::renamed(part.text(), new_names);
+        if (text != part.text()) editor.set_value(part, toml_string(text));
+    } else if (part.kind() == Field::Kind::Array) {
+        for (const Field& item : part.items()) rename_in_host(editor, item, new_names);
+    } else if (part.kind() == Field::Kind::Table || part.kind() == Field::Kind::InlineTable) {
+        for (const Field& entry : part.entries())
+            rename_in_host(editor, entry, new_names, has_key({"pinned", "managed"}));
     }
 }
 
@@ -172,8 +135,8 @@ void change_launches(LineEdits& edits, const toml::node& node, const Draft& befo
 void check_draft(const Draft& draft) {
     if (draft.launches.empty()) throw BadInput("a scene needs at least one launch");
     std::set<std::string> names;
-    for (const Entries& entries : {slider_entries(draft), buffer_entries(draft)}) {
-        for (const Entry& entry : entries) {
+    for (const TomlEntries& entries : {slider_entries(draft), buffer_entries(draft)}) {
+        for (const TomlEntry& entry : entries) {
             if (!names.insert(entry.first).second) throw BadInput(fmt::format("{} names two things", entry.first));
         }
     }
@@ -189,11 +152,10 @@ std::vector<std::string> texts_of(const std::vector<Expression>& expressions, st
 
 Draft draft_of(const Scene& scene) {
     Draft draft = {.title = scene.title, .fragment = scene.fragment};
-    const toml::table root = parse_toml(scene.text, scene.name);
-    draft.host_texts = host_texts_of(root);
+    const Field root = parse_toml(scene.text, scene.name, "the scene");
     for (const Slider& slider : scene.sliders) {
-        draft.sliders.push_back({slider.name, slider.value, slider.min, slider.max,
-                                 root["sliders"][slider.name]["label"].value_or(std::string())});
+        const std::optional<Field> label = root.at("sliders").at(slider.name).find("label");
+        draft.sliders.push_back({slider.name, slider.value, slider.min, slider.max, label ? label->text() : ""});
     }
     for (const BufferSpec& buffer : scene.buffers)
         draft.buffers.push_back({buffer.name, texts_of(buffer.shape, SIZE_MAX), buffer.fill, buffer.guessed});
@@ -207,21 +169,20 @@ Draft draft_of(const Scene& scene) {
 
 Scene scene_of(const Draft& draft, const Code& code) {
     check_draft(draft);
-    Scene scene = {.name = code.name, .source_name = code.name, .code = utf8_text(code.text), .folder = code.folder};
-    scene.text = fmt::format("format = {}\n", format_version);
-    for (const Entry& entry : top_entries(draft)) scene.text += entry_line(entry) + '\n';
+    Scene scene = {
+        .name = code.name, .source_name = code.name, .code = normalized_text(code.text), .folder = code.folder};
     if (!code.path.empty()) {
         scene.source_path = std::filesystem::absolute(code.path);
         scene.source_name = code.path.filename().string();
     }
-    scene.text += entry_line(code.path.empty() ? Entry("code", block_string(scene.code))
-                                               : Entry("source", toml_string(utf8_text(scene.source_name))));
-    scene.text +=
-        '\n' + table_text("[sliders]", slider_entries(draft)) + table_text("[buffers]", buffer_entries(draft));
+    TomlEntries top = top_entries(draft);
+    top.push_back(code.path.empty() ? TomlEntry("code", block_string(scene.code))
+                                    : TomlEntry("source", toml_string(normalized_text(scene.source_name))));
+    scene.text = entries_text(top) + '\n' + table_text("[sliders]", slider_entries(draft)) +
+                 table_text("[buffers]", buffer_entries(draft));
     for (const LaunchDraft& launch : draft.launches) scene.text += table_text("[[launch]]", launch_entries(launch));
     scene.name = "the setup of " + scene.source_name;
-    const toml::table root = parse_toml(scene.text, scene.name);
-    read_arrangement(Field(root, "the scene"), scene);
+    read_arrangement(parse_toml(scene.text, scene.name, "the scene"), scene);
     scene.deck.current.state = initial_state(scene);
     return scene;
 }
@@ -229,40 +190,24 @@ Scene scene_of(const Draft& draft, const Code& code) {
 Scene with_draft(const Scene& scene, const Draft& draft) {
     check_draft(draft);
     const Draft before = draft_of(scene);
-    const std::string renamed = with_host_texts(scene.text, parse_toml(scene.text, scene.name), draft.host_texts);
-    const toml::table root = parse_toml(renamed, scene.name);
-    LineEdits edits(renamed);
-    const toml::node* format = root.get("format");
-    edits.change(root, format != nullptr ? format->source().end.line : 0, top_entries(before), top_entries(draft));
-    // New tables go in front of the launches' if there is such a place.
-    const toml::node& launches = *root.get("launch");
-    const bool headed = launches.is_array() && edits.is_plain(&launches.as_array()->front());
-    const u32 room = headed ? launches.source().begin.line - 1 : edits.end();
-    for (const auto& [key, entries] : {std::pair("sliders", &slider_entries), {"buffers", &buffer_entries}}) {
-        const toml::node* table = root.get(key);
-        if (entries(before) == entries(draft)) continue;
-        if (edits.is_plain(table)) {
-            edits.change(*table->as_table(), table->source().begin.line, entries(before), entries(draft));
-            continue;
-        }
-        edits.drop(table);
-        const std::string text = table_text(fmt::format("[{}]", key), entries(draft));
-        if (!text.empty()) edits.add(room, text.substr(1) + '\n');
-    }
-    if (before.launches != draft.launches) change_launches(edits, launches, before, draft);
-    // They may name what has gone. scene_text() writes them from the deck.
-    for (const char* key : {"state", "pin", "presenter"}) edits.drop(root.get(key));
+    TomlEditor editor(scene.text, scene.name, "the scene");
+    editor.update(editor.root(), top_entries(before), top_entries(draft));
+    change_table(editor, "sliders", slider_entries(before), slider_entries(draft));
+    change_table(editor, "buffers", buffer_entries(before), buffer_entries(draft));
+    change_launches(editor, before, draft);
+    if (const auto host = editor.root().find("host")) rename_in_host(editor, *host, draft.new_names);
+    remove_deck(editor);  // which may name what has gone; saving writes it anew
 
     Scene result = scene;
-    result.text = edits.text();
+    result.text = editor.text();
     result.proposed = false;
     result.remarks.clear();
     result.stated.clear();
-    const toml::table changed = parse_toml(result.text, scene.name);
-    read_arrangement(Field(changed, "the scene"), result);
-    if (scene.host) result.host = read_host(Field(changed, "the scene"), result);
+    const Field changed = parse_toml(result.text, scene.name, "the scene");
+    read_arrangement(changed, result);
+    if (scene.host) result.host = read_host(changed, result);
     Scene old = scene;
-    rename_in_deck(old, draft.old_names);
+    rename_in_deck(old, draft.new_names);
     result.deck = fitted_deck(old, result, old.deck);
     return result;
 }

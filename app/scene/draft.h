@@ -36,8 +36,7 @@ struct Draft {
     std::vector<SliderDraft> sliders;
     std::vector<BufferDraft> buffers;
     std::vector<LaunchDraft> launches;
-    std::vector<std::string> host_texts;  ///< the expressions and the buffers' names in [host]; empty to leave them
-    std::map<std::string, std::string> old_names;  ///< of the sliders and buffers that were renamed, by their new ones
+    std::map<std::string, std::string> new_names;  ///< of the sliders and buffers that were renamed, by their old ones
     bool operator==(const Draft&) const = default;
 };
 
@@ -45,7 +44,7 @@ struct Draft {
 struct Code {
     std::string name;  ///< for messages and the title: "add.cu"
     std::string text;
-    std::filesystem::path path;    ///< the file that it is from; empty if it was pasted
+    std::filesystem::path path;    ///< the file that the code is from; empty if it was pasted
     std::filesystem::path folder;  ///< where its headers are looked for; empty for none
 };
 
@@ -54,7 +53,7 @@ Draft draft_of(const Scene& scene);
 /// A new scene. Its text names the code's file or, if there is none, holds the code. Throws BadInput as parse_scene().
 Scene scene_of(const Draft& draft, const Code& code);
 
-/// Changes only the lines of the scene's text that differ, so its comments and its switches stay. The deck is
+/// Changes only the values in the scene's text that differ, so its comments and its switches stay. The deck is
 /// carried over, and the result is not `proposed`. Throws BadInput as parse_scene().
 Scene with_draft(const Scene& scene, const Draft& draft);
 

@@ -40,7 +40,7 @@ SourceFile* Excerpt::included_file(const SourceFile& file, const SourceFile::Dir
     return nullptr;
 }
 
-std::vector<Excerpt::Unit> Excerpt::units_of(SourceFile& file, const std::vector<bool>& taken, const Names& macros) {
+std::vector<Excerpt::Item> Excerpt::items_of(SourceFile& file, const std::vector<bool>& taken, const NameSet& macros) {
     std::vector<source::Token> code;
     std::vector<std::size_t> places;
     for (std::size_t at = 0; at < file.tokens.size(); ++at) {
@@ -50,38 +50,38 @@ std::vector<Excerpt::Unit> Excerpt::units_of(SourceFile& file, const std::vector
         code.push_back(file.tokens[at]);
         places.push_back(at);
     }
-    std::vector<Unit> units;
+    std::vector<Item> items;
     for (const Declaration& declaration : declarations_in(code)) {
         const auto first = places.begin() + (declaration.tokens.data() - code.data());
-        units.push_back({.file = &file,
+        items.push_back({.file = &file,
                          .tokens = {first, first + std::ssize(declaration.tokens)},
                          .defines = device_names(declaration.tokens, macros),
                          .needs = needed_names(declaration.tokens, macros),
                          .is_kept = declaration.is_structure});
     }
-    const auto declarations = std::ssize(units);
+    const auto declarations = std::ssize(items);
     for (const SourceFile::Directive& directive : file.directives) {
         if (!directive.is_conditional() &&
             (!taken[file.states[directive.begin].branch] || file.leaves_folder(directive)))
             continue;
         // A pragma or an include inside a declaration goes with that declaration.
-        const auto around = std::find_if(units.begin(), units.begin() + declarations, [&](const Unit& unit) {
-            return unit.tokens.front() < directive.begin && directive.begin < unit.tokens.back();
+        const auto around = std::find_if(items.begin(), items.begin() + declarations, [&](const Item& item) {
+            return item.tokens.front() < directive.begin && directive.begin < item.tokens.back();
         });
         const bool is_inner =
-            around != units.begin() + declarations && (directive.word() == "pragma" || directive.word() == "include");
-        Unit& unit = is_inner ? *around : units.emplace_back(Unit{.file = &file});
-        if (directive.word() == "define") unit.defines = {directive.argument()};
-        if (!is_inner) unit.is_kept = directive.word() == "define" ? is_setting(directive) : directive.word() != "line";
-        if (is_inner && directive.word() == "include") unit.inserts.push_back(included_file(file, directive));
+            around != items.begin() + declarations && (directive.word() == "pragma" || directive.word() == "include");
+        Item& item = is_inner ? *around : items.emplace_back(Item{.file = &file});
+        if (directive.word() == "define") item.defines = {directive.argument()};
+        if (!is_inner) item.is_kept = directive.word() == "define" ? is_setting(directive) : directive.word() != "line";
+        if (is_inner && directive.word() == "include") item.inserts.push_back(included_file(file, directive));
         for (std::size_t at = directive.begin; at < directive.end; ++at) {
             // The declaration's last token must stay last.
-            unit.tokens.insert(is_inner ? unit.tokens.end() - 1 : unit.tokens.end(), at);
+            item.tokens.insert(is_inner ? item.tokens.end() - 1 : item.tokens.end(), at);
             const bool names_file = directive.word() == "include" && !macros.contains(file.tokens[at].text);
-            if (at > directive.begin + 1 && !names_file) unit.needs.insert(file.tokens[at].text);
+            if (at > directive.begin + 1 && !names_file) item.needs.insert(file.tokens[at].text);
         }
     }
-    return units;
+    return items;
 }
 
 void Excerpt::keep(const std::vector<std::string>& kernels, const ptx::Module* probed) {
@@ -90,29 +90,29 @@ void Excerpt::keep(const std::vector<std::string>& kernels, const ptx::Module* p
         const std::string name = fmt::format("{}{}", probe_variable, branch);
         taken[branch] = std::ranges::count(probed->variables, name, &ptx::Variable::name) > 0;
     }
-    Names macros, needed;
+    NameSet macros, needed;
     for (const SourceFile& file : files_) {
         for (const SourceFile::Directive& directive : file.directives) {
             if (directive.word() == "define" && taken[file.states[directive.begin].branch])
                 macros.insert(directive.argument());
         }
     }
-    std::vector<Unit> units;
+    std::vector<Item> items;
     for (SourceFile& file : files_) {
         if (!taken[file.first_branch]) continue;
         taken_files_.insert(&file);
-        std::ranges::move(units_of(file, taken, macros), std::back_inserter(units));
+        std::ranges::move(items_of(file, taken, macros), std::back_inserter(items));
     }
     for (const std::string& kernel : kernels) {
         for (const source::Token& token : source::code_tokens(kernel)) needed.insert(token.text);
     }
     std::set<const SourceFile*> inserted;
-    const auto is_wanted = [&](const Unit& unit) {
-        return unit.is_kept || inserted.contains(unit.file) ||
-               std::ranges::any_of(unit.defines, [&](std::string_view name) { return needed.contains(name); });
+    const auto is_wanted = [&](const Item& item) {
+        return item.is_kept || inserted.contains(item.file) ||
+               std::ranges::any_of(item.defines, [&](std::string_view name) { return needed.contains(name); });
     };
-    for (auto next = units.begin(), end = std::partition(next, units.end(), is_wanted); next != end;
-         end = std::partition(next, units.end(), is_wanted)) {
+    for (auto next = items.begin(), end = std::partition(next, items.end(), is_wanted); next != end;
+         end = std::partition(next, items.end(), is_wanted)) {
         for (; next != end; ++next) {
             needed.merge(next->needs);
             inserted.insert(next->inserts.begin(), next->inserts.end());

@@ -15,7 +15,7 @@ struct Sources {
     bool operator==(const Sources&) const = default;
 };
 
-/// It starts by keeping nothing.
+/// An excerpt keeps nothing until keep() or keep_lines() is called.
 class Excerpt {
 public:
     explicit Excerpt(const Sources& sources);
@@ -34,14 +34,14 @@ public:
 
 private:
     /// A declaration or a directive: what is kept or left out as a whole.
-    struct Unit {
+    struct Item {
         SourceFile* file = nullptr;
         std::vector<std::size_t> tokens;
-        Names defines, needs;
+        NameSet defines, needs;
         bool is_kept = false;                    ///< even if nothing names it
         std::vector<const SourceFile*> inserts;  ///< the headers that are included in its middle
     };
-    std::vector<Unit> units_of(SourceFile& file, const std::vector<bool>& taken, const Names& macros);
+    std::vector<Item> items_of(SourceFile& file, const std::vector<bool>& taken, const NameSet& macros);
     SourceFile* included_file(const SourceFile& file, const SourceFile::Directive& include);
 
     std::deque<SourceFile> files_;  ///< the code, and then the headers

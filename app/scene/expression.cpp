@@ -4,30 +4,18 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <charconv>
+#include <cmath>
 
 #include "app/scene/limits.h"
-#include "app/scene/prose.h"
 #include "gpu/base/error.h"
+#include "gpu/base/text.h"
+#include "gpu/base/utf8.h"
+#include "gpu/source/expression.h"
+#include "gpu/source/rewrite.h"
 
 namespace gridlens::scene {
 namespace {
-
-bool in_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
-/// The end of the number or name that starts at `at`.
-std::size_t word_end(std::string_view text, std::size_t at) {
-    const bool number = is_digit(text[at]) || text[at] == '.';
-    const bool hex = text.substr(at, 2) == "0x" || text.substr(at, 2) == "0X";
-    std::size_t end = at + 1;
-    for (; end < text.size(); ++end) {
-        const bool exponent = (text[end] == '-' || text[end] == '+') && (text[end - 1] | 0x20) == 'e' && !hex;
-        if (!in_word(text[end]) && !(number && (text[end] == '.' || exponent))) break;
-    }
-    return end;
-}
 
 const std::map<std::string_view, i64>& type_sizes() {
     static const std::map<std::string_view, i64> sizes = {{"bool", 1},    {"char", 1},     {"unsigned char", 1},
@@ -40,117 +28,92 @@ const std::map<std::string_view, i64>& type_sizes() {
     return sizes;
 }
 
-Node operation(std::string_view text, std::vector<Node> operands) {
-    return {Node::Kind::Operation, {}, std::string(text), std::move(operands)};
+/// The tokens of an expression, which has no ++ or --. With `facts`, "view.sms" and "line.5" are one name each.
+std::vector<source::Token> tokens_of(std::string_view text, bool facts) {
+    std::vector<source::Token> tokens;
+    for (source::Token token : source::all_tokens(text)) {
+        const bool lengthens_name = facts && source::is_name_at(tokens, tokens.size() - 1) &&
+                                    tokens.back().end_in(text) == token.offset_in(text) &&
+                                    (token.text[0] == '.' || token.kind == source::Token::Kind::Name);
+        if (lengthens_name) {
+            tokens.back().text = source::text_of(std::array{tokens.back(), token});
+        } else if (token.text == "++" || token.text == "--") {
+            tokens.insert(tokens.end(), {{.text = token.text.substr(0, 1)}, {.text = token.text.substr(1)}});
+        } else {
+            tokens.push_back(token);
+        }
+    }
+    return tokens;
 }
 
-class Parser {
-public:
-    Parser(std::string_view text, std::string_view place, bool facts) : text_(text), place_(place), facts_(facts) {}
+/// Turns the tree of a C++ expression into a scene's, and refuses what a scene cannot work out.
+struct Converter {
+    std::string_view text, place;
+    bool facts = false;
+    std::vector<source::Token> tokens = tokens_of(text, facts);
 
-    Node whole() {
-        Node node = conditional();
-        skip_blanks();
-        if (at_ < text_.size()) fail("expected an operator");
+    [[noreturn]] void fail(std::size_t token, std::string_view what) const {
+        const std::size_t offset = token < tokens.size() ? tokens[token].offset_in(text) : text.size();
+        throw BadInput(fmt::format("{}: {}\n    {}\n    {:>{}}", place, what, text, '^', offset + 1));
+    }
+
+    Node whole() const {
+        const auto parsed = source::parse_or_explain(tokens, source::NamesAre::Values);
+        if (const auto* error = std::get_if<source::SyntaxError>(&parsed))
+            fail(error->at, "expected " + error->expected);
+        return convert(std::get<source::Node>(parsed));
+    }
+
+    Node operation(std::string name, std::span<const source::Node> operands) const {
+        Node node = {.kind = Node::Kind::Operation, .text = std::move(name)};
+        for (const source::Node& operand : operands) node.operands.push_back(convert(operand));
         return node;
     }
 
-private:
-    // conditional = binary ["?" conditional ":" conditional]
-    Node conditional() {
-        Node test = binary(1);
-        if (!take("?")) return test;
-        Node yes = conditional();
-        expect(":");
-        return operation("?", {std::move(test), std::move(yes), conditional()});
-    }
-
-    // binary = unary {operator unary}, by C's precedence
-    Node binary(int weakest) {
-        static constexpr std::array<std::pair<std::string_view, int>, 18> operators = {{{"||", 1},
-                                                                                        {"&&", 2},
-                                                                                        {"==", 6},
-                                                                                        {"!=", 6},
-                                                                                        {"<<", 8},
-                                                                                        {">>", 8},
-                                                                                        {"<=", 7},
-                                                                                        {">=", 7},
-                                                                                        {"|", 3},
-                                                                                        {"^", 4},
-                                                                                        {"&", 5},
-                                                                                        {"<", 7},
-                                                                                        {">", 7},
-                                                                                        {"+", 9},
-                                                                                        {"-", 9},
-                                                                                        {"*", 10},
-                                                                                        {"/", 10},
-                                                                                        {"%", 10}}};
-        Node left = unary();
-        for (;;) {
-            skip_blanks();
-            const auto* next = std::ranges::find_if(operators, [&](auto& op) { return rest().starts_with(op.first); });
-            if (next == operators.end() || next->second < weakest) return left;
-            at_ += next->first.size();
-            std::vector<Node> operands(2);
-            operands[0] = std::move(left);
-            operands[1] = binary(next->second + 1);
-            left = operation(next->first, std::move(operands));
+    Node convert(const source::Node& node) const {
+        using Kind = source::Node::Kind;
+        const std::span parts(node.parts);
+        switch (node.kind) {
+            case Kind::Number: return {Node::Kind::Literal, number(node)};
+            case Kind::Group: return convert(parts[0]);
+            case Kind::Choice: return operation("?", parts);
+            case Kind::Name:
+                if (node.text == "true" || node.text == "false") return {Node::Kind::Literal, i64{node.text == "true"}};
+                if (!std::ranges::all_of(node.text, is_ascii) || node.text.find(':') != std::string::npos) break;
+                return {Node::Kind::Name, {}, node.text};
+            case Kind::Prefix:
+                if (node.text == "*" || node.text == "&") break;
+                return operation(node.text, parts);
+            case Kind::Cast:
+                if (!source::is_one_of(node.text, {"int", "size_t", "float", "double"}))
+                    fail(node.at, "the only casts are (int), (size_t), (float) and (double)");
+                return operation('(' + node.text + ')', parts);
+            case Kind::Call:
+                if (!parts[0].is(Kind::Name, "min") && !parts[0].is(Kind::Name, "max"))
+                    fail(node.at, "the only functions are min, max and sizeof");
+                if (parts.size() != 3) fail(node.at, parts[0].text + " takes two numbers");
+                return operation(parts[0].text, parts.subspan(1));
+            case Kind::Verbatim:
+                if (!node.text.starts_with("sizeof")) break;
+                for (const auto& [type, size] : type_sizes()) {
+                    if (node.text == fmt::format("sizeof({})", type)) return {Node::Kind::Literal, size};
+                }
+                fail(node.at, "sizeof knows the built-in types only: write the number of bytes");
+            case Kind::Binary:
+                if (source::precedence(node.text) > source::precedence("=")) return operation(node.text, parts);
+                fail(node.at, "expected an operator");
+            case Kind::Index:
+                if (facts && parts[0].kind == Kind::Name) return operation("[]", parts);
+                [[fallthrough]];
+            case Kind::Member:
+            case Kind::Postfix: fail(node.at, "expected an operator");
+            case Kind::List: break;
         }
+        fail(node.at, "expected a number or a name");
     }
 
-    // unary = ("-" | "+" | "!" | "~" | cast) unary | primary
-    Node unary() {
-        for (const std::string_view op : {"-", "+", "!", "~", "(int)", "(size_t)", "(float)", "(double)"}) {
-            if (take(op)) return operation(op, {unary()});
-        }
-        return primary();
-    }
-
-    // primary = "(" conditional ")" | number | name | ("min" | "max") "(" two ")" | "sizeof" "(" type ")"
-    Node primary() {
-        if (take("(")) {
-            Node inner = conditional();
-            expect(")");
-            return inner;
-        }
-        if (at_ == text_.size() || !(in_word(text_[at_]) || text_[at_] == '.')) fail("expected a number or a name");
-        const std::string_view word = text_.substr(at_, word_end(text_, at_) - at_);
-        if (is_digit(word[0]) || word[0] == '.') return number(word);
-        at_ += word.size();
-        if (word == "true" || word == "false") return {Node::Kind::Literal, i64{word == "true"}};
-        if (!take("(")) return facts_ ? fact(word) : Node{Node::Kind::Name, {}, std::string(word)};
-        if (word == "sizeof") return size_of();
-        if (word != "min" && word != "max") fail("the only functions are min, max and sizeof");
-        Node first = conditional();
-        expect(",");
-        Node second = conditional();
-        expect(")");
-        return operation(word, {std::move(first), std::move(second)});
-    }
-
-    // fact = name {"." word} ["[" conditional "]"]
-    Node fact(std::string_view word) {
-        Node name = {Node::Kind::Name, {}, std::string(word)};
-        while (rest().size() > 1 && rest()[0] == '.' && in_word(rest()[1])) {
-            name.text += text_[at_++];
-            while (at_ < text_.size() && in_word(text_[at_])) name.text += text_[at_++];
-        }
-        if (!take("[")) return name;
-        Node index = conditional();
-        expect("]");
-        return operation("[]", {std::move(name), std::move(index)});
-    }
-
-    Node size_of() {
-        for (const auto& [name, size] : type_sizes()) {
-            const std::size_t start = at_;
-            if (take(name) && take(")")) return {Node::Kind::Literal, size};
-            at_ = start;
-        }
-        fail("sizeof knows the built-in types only: write the number of bytes");
-    }
-
-    Node number(std::string_view word) {
+    Number number(const source::Node& node) const {
+        const std::string_view word = node.text;
         const bool hex = word.starts_with("0x") || word.starts_with("0X");
         const bool real = !hex && word.find_first_of(".eE") != std::string_view::npos;
         std::string_view digits = word.substr(0, word.find_last_not_of(real ? "fF" : "uUlL") + 1);
@@ -160,42 +123,126 @@ private:
         const int base = hex ? 16 : word[0] == '0' ? 8 : 10;
         const auto result = real ? std::from_chars(digits.begin(), digits.end(), fraction)
                                  : std::from_chars(digits.begin(), digits.end(), whole, base);
-        if (result.ec == std::errc::result_out_of_range) fail("this number is too large");
-        if (result.ec != std::errc() || result.ptr != digits.end()) fail("this is not a number");
-        at_ += word.size();
-        return {Node::Kind::Literal, real ? Number(fraction) : Number(whole)};
+        if (result.ec == std::errc::result_out_of_range) fail(node.at, "this number is too large");
+        if (result.ec != std::errc() || result.ptr != digits.end()) fail(node.at, "this is not a number");
+        return real ? Number(fraction) : Number(whole);
     }
-
-    std::string_view rest() const { return text_.substr(at_); }
-    void skip_blanks() { at_ = std::min(text_.find_first_not_of(" \t\r\n", at_), text_.size()); }
-
-    bool take(std::string_view token) {
-        skip_blanks();
-        if (!rest().starts_with(token)) return false;
-        at_ += token.size();
-        return true;
-    }
-
-    void expect(std::string_view token) {
-        if (!take(token)) fail(fmt::format("expected '{}'", token));
-    }
-
-    [[noreturn]] void fail(std::string_view what) const {
-        throw BadInput(fmt::format("{}: {}\n    {}\n    {:>{}}", place_, what, text_, '^', at_ + 1));
-    }
-
-    std::string_view text_, place_;
-    bool facts_;
-    std::size_t at_ = 0;
 };
 
 Expression expression_of(std::string text, std::string place, bool facts) {
     if (text.size() > longest_expression) {
         throw BadInput(fmt::format("{}: an expression may have {} characters at most", place, longest_expression));
     }
-    Node root = Parser(text, place, facts).whole();
+    Node root = Converter{text, place, facts}.whole();
     return {std::move(text), std::move(root), std::move(place)};
 }
+
+double real(Number number) {
+    return std::visit([](auto value) { return static_cast<double>(value); }, number);
+}
+
+template <class T>
+std::optional<Number> compare(std::string_view op, T a, T b) {
+    if (op == "min") return std::min(a, b);
+    if (op == "max") return std::max(a, b);
+    if (op == "==") return i64{a == b};
+    if (op == "!=") return i64{a != b};
+    if (op == "<") return i64{a < b};
+    if (op == ">") return i64{a > b};
+    if (op == "<=") return i64{a <= b};
+    if (op == ">=") return i64{a >= b};
+    return std::nullopt;
+}
+
+/// Whether C would give the node a floating type.
+bool is_real(const Node& node) {
+    if (node.kind != Node::Kind::Operation) return std::holds_alternative<double>(node.literal);
+    if (node.text == "(float)" || node.text == "(double)") return true;
+    if (node.text == "?") return is_real(node.operands[1]) || is_real(node.operands[2]);
+    constexpr std::array<std::string_view, 6> arithmetic = {"+", "-", "*", "/", "min", "max"};
+    return std::ranges::count(arithmetic, node.text) > 0 && std::ranges::any_of(node.operands, is_real);
+}
+
+struct Evaluator {
+    const Expression& expression;
+    const Values& values;
+
+    [[noreturn]] void fail(std::string_view what) const {
+        const std::string filled = substituted(expression, values);
+        throw BadInput(fmt::format("{}: {}{} {}", expression.place, expression.text,
+                                   filled == expression.text ? "" : ", which is " + filled + ",", what));
+    }
+
+    i64 whole(Number number) const {
+        if (!std::holds_alternative<i64>(number)) fail("has a fraction where a whole number is needed");
+        return std::get<i64>(number);
+    }
+
+    i64 integers(std::string_view op, i64 a, i64 b) const {
+        i64 result = 0;
+        bool overflow = false;
+        if (op == "+") overflow = __builtin_add_overflow(a, b, &result);
+        if (op == "-") overflow = __builtin_sub_overflow(a, b, &result);
+        if (op == "*") overflow = __builtin_mul_overflow(a, b, &result);
+        if (op == "&") result = a & b;
+        if (op == "|") result = a | b;
+        if (op == "^") result = a ^ b;
+        if (op == "<<" || op == ">>") {
+            if (b < 0 || b > 62) fail("shifts by less than 0 or more than 62 bits");
+            return op == ">>" ? a >> b : integers("*", a, i64{1} << b);
+        }
+        if (op == "/" || op == "%") {
+            if (b == 0) fail("divides by zero");
+            if (b == -1) return op == "/" ? integers("-", 0, a) : 0;
+            result = op == "/" ? a / b : a % b;
+        }
+        if (overflow) fail("overflows 64 bits");
+        return result;
+    }
+
+    Number binary(std::string_view op, Number left, Number right) const {
+        if (std::holds_alternative<double>(left) || std::holds_alternative<double>(right)) {
+            const double a = real(left), b = real(right);
+            if (const auto result = compare(op, a, b)) return *result;
+            if (op == "+") return a + b;
+            if (op == "-") return a - b;
+            if (op == "*") return a * b;
+            if (op == "/") return a / b;
+        }
+        if (const auto result = compare(op, whole(left), whole(right))) return *result;
+        return integers(op, whole(left), whole(right));
+    }
+
+    Number unary(std::string_view op, Number operand) const {
+        if (op == "-") return binary("*", i64{-1}, operand);
+        if (op == "!") return i64{real(operand) == 0};
+        if (op == "~") return ~whole(operand);
+        if (op == "(float)") return static_cast<double>(static_cast<float>(real(operand)));
+        if (op == "(double)") return real(operand);
+        if (op == "+" || std::holds_alternative<i64>(operand)) return operand;
+        if (!(std::abs(real(operand)) < 0x1p63)) fail("overflows 64 bits");
+        return static_cast<i64>(real(operand));
+    }
+
+    Number operator()(const Node& node) const {
+        if (node.kind == Node::Kind::Literal) return node.literal;
+        if (node.kind == Node::Kind::Name) {
+            const auto found = values.find(node.text);
+            if (found == values.end()) fail(fmt::format("uses {}, which is not a slider", node.text));
+            return found->second;
+        }
+        const auto operand = [&](std::size_t which) { return (*this)(node.operands[which]); };
+        const auto holds = [&](std::size_t which) { return real(operand(which)) != 0; };
+        if (node.operands.size() == 1) return unary(node.text, operand(0));
+        if (node.text == "?") {
+            const Number chosen = operand(holds(0) ? 1 : 2);
+            return is_real(node) ? Number(real(chosen)) : chosen;
+        }
+        if (node.text == "&&") return i64{holds(0) && holds(1)};
+        if (node.text == "||") return i64{holds(0) || holds(1)};
+        return binary(node.text, operand(0), operand(1));
+    }
+};
 
 }  // namespace
 
@@ -207,17 +254,30 @@ Expression parse_fact(std::string text, std::string place) {
     return expression_of(std::move(text), std::move(place), true);
 }
 
+Number evaluate(const Expression& expression, const Values& values) {
+    return Evaluator{expression, values}(expression.root);
+}
+
+i64 evaluate_integer(const Expression& expression, const Values& values) {
+    return Evaluator{expression, values}.whole(evaluate(expression, values));
+}
+
 std::string substituted(const Expression& expression, const Values& values) {
-    const std::string& text = expression.text;
-    std::string result;
-    for (std::size_t at = 0; at < text.size();) {
-        const std::size_t end = in_word(text[at]) ? word_end(text, at) : at + 1;
-        const std::string word = text.substr(at, end - at);
-        const auto found = values.find(word);
-        result += found == values.end() ? word : std::to_string(found->second);
-        at = end;
+    std::map<std::string, std::string> numbers;
+    for (const auto& [name, value] : values) numbers[name] = std::to_string(value);
+    return source::renamed(expression.text, numbers);
+}
+
+std::vector<std::string> split_expressions(std::string_view text) {
+    const std::vector<source::Token> tokens = source::all_tokens(text);
+    std::vector<std::string> parts;
+    std::size_t start = 0;
+    for (std::size_t at = 0; (at = source::find_outside(tokens, ",", at)) < tokens.size(); ++at) {
+        parts.emplace_back(trimmed(text.substr(start, tokens[at].offset_in(text) - start)));
+        start = tokens[at].end_in(text);
     }
-    return result;
+    parts.emplace_back(trimmed(text.substr(start)));
+    return parts;
 }
 
 std::vector<std::string> names_in(const Node& node) {

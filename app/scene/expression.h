@@ -33,6 +33,12 @@ struct Expression {
 /// Throws BadInput, with a caret under the fault.
 Expression parse_expression(std::string text, std::string place);
 
+/// As parse_expression(), but a name may have dots in it, and `name[index]` is the operation "[]" on those two.
+Expression parse_fact(std::string text, std::string place);
+
+/// "min(a, b), c" as its two expressions.
+std::vector<std::string> split_expressions(std::string_view text);
+
 /// Throws BadInput for an unknown name, a division by zero or an overflow.
 Number evaluate(const Expression& expression, const Values& values);
 

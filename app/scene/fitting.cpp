@@ -60,14 +60,13 @@ Deck fitted_deck(const Scene& before, const Scene& after, Deck deck) {
     return deck;
 }
 
-void rename_in_deck(Scene& scene, const std::map<std::string, std::string>& old_names) {
-    const auto rename = [&old_names](std::string& name) {
-        const auto entry = std::ranges::find_if(old_names, [&name](const auto& each) { return each.second == name; });
-        if (entry != old_names.end()) name = entry->first;
+void rename_in_deck(Scene& scene, const std::map<std::string, std::string>& new_names) {
+    const auto rename = [&new_names](std::string& name) {
+        if (new_names.contains(name)) name = new_names.at(name);
     };
     const auto rename_in_state = [&](State& state) {
         const Values old = state.setup.values;
-        for (const auto& [name, old_name] : old_names) {
+        for (const auto& [old_name, name] : new_names) {
             if (const auto value = old.find(old_name); value != old.end()) state.setup.values[name] = value->second;
         }
         rename(state.view.buffer);

@@ -12,6 +12,6 @@ void fit_slide(const Scene& scene, Slide& slide);
 Deck fitted_deck(const Scene& before, const Scene& after, Deck deck);
 
 /// Gives the scene's sliders, and what its deck says of sliders and buffers, their new names.
-void rename_in_deck(Scene& scene, const std::map<std::string, std::string>& old_names);
+void rename_in_deck(Scene& scene, const std::map<std::string, std::string>& new_names);
 
 }  // namespace gridlens::scene

@@ -34,7 +34,7 @@ std::pair<HostStep::Kind, Field> host_step_kind(const Field& table) {
     if (head == entries.end()) {
         std::vector<std::string> known(host_step_words.begin(), host_step_words.end());
         known.insert(known.end(), {"if", "first", "count", "stream", "label", "as", "calls"});
-        Field(table.node(), "a call").allow_only(known);
+        table.called("a call").allow_only(known);
         table.fail(fmt::format("has a call with none of the keys {}", fmt::join(host_step_words, ", ")));
     }
     const auto kind = static_cast<HostStep::Kind>(word_of(*head) - host_step_words.begin());
@@ -44,7 +44,7 @@ std::pair<HostStep::Kind, Field> host_step_kind(const Field& table) {
         keys.emplace_back("stream");
     if (kind == Work) keys.emplace_back("label");
     if (kind == Repeat) keys.insert(keys.end(), {"as", "calls"});
-    Field(table.node(), "a call with " + head->key()).allow_only(keys);
+    table.called("a call with " + head->key()).allow_only(keys);
     return {kind, *head};
 }
 

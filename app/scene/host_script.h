@@ -1,5 +1,5 @@
 // A scene's [host] table: the calls that the host makes around the launches, and the kinds of memory that it uses.
-// Sliders and switches decide what becomes of it; document/host_calls.h works that out.
+// Sliders and switches decide which calls are made; app/run/host_calls.h works that out.
 #pragma once
 
 #include "app/scene/scene.h"
@@ -33,7 +33,7 @@ struct HostStep {
 };
 
 struct HostScript {
-    std::map<std::size_t, Expression> pinned, managed;  ///< by buffer: whether it is
+    std::map<std::size_t, Expression> pinned, managed;  ///< by buffer: the condition under which it is of that kind
     std::optional<Expression> non_blocking;
     std::optional<std::vector<HostStep>> calls;  ///< none for those of a plain program
     std::string place;

@@ -103,17 +103,10 @@ std::vector<Phrase> parse_prose(std::string_view text, const std::string& place)
 std::vector<Stretch> parse_choices(std::string_view text, const std::string& place) {
     std::vector<Stretch> stretches;
     const auto parsed = [&](std::string_view part) { return parse_expression(std::string(trimmed(part)), place); };
-    int depth = 0;
-    for (std::size_t at = 0, start = 0; at <= text.size(); ++at) {
-        if (at < text.size()) {
-            depth += text[at] == '(' ? 1 : text[at] == ')' ? -1 : 0;
-            if (text[at] != ',' || depth != 0) continue;
-        }
-        const std::string_view item = text.substr(start, at - start);
+    for (const std::string& item : split_expressions(text)) {
         const std::size_t dots = item.find("..");
         stretches.push_back(
             {parsed(item.substr(0, dots)), parsed(dots == std::string_view::npos ? item : item.substr(dots + 2))});
-        start = at + 1;
     }
     return stretches;
 }

@@ -1,5 +1,5 @@
 // The small languages of a lesson's step: its prose, the facts in that, and the values that a name may take.
-// They are checked here for their form only. What a fact is worth, only a run can say.
+// Only their form is checked here, since a fact's value comes from a run.
 #pragma once
 
 #include "app/scene/state.h"
@@ -20,10 +20,7 @@ struct Phrase {
 /// "Its `n` is *only* {70 = n}, not {96} or {n + 1}." Throws BadInput, naming `place`.
 std::vector<Phrase> parse_prose(std::string_view text, const std::string& place);
 
-/// As parse_expression(), but a name may have dots in it, and `name[index]` is the operation "[]" on those two.
-Expression parse_fact(std::string text, std::string place);
-
-/// Both ends count.
+/// A range of values that includes both ends.
 struct Stretch {
     Expression from, to;
 };
@@ -31,10 +28,10 @@ struct Stretch {
 /// "1..n - 1" or "64, 128, 200..256". Throws BadInput, naming `place`.
 std::vector<Stretch> parse_choices(std::string_view text, const std::string& place);
 
-/// Whether it is a step of a lesson. Only then is its caption prose.
+/// Whether the slide is a step of a lesson. Only then is its caption prose.
 inline bool teaches(const Slide& slide) { return slide.teaching != Teaching{}; }
 
-/// On both sides. A pin with a question always has them hidden.
+/// Hides or shows the answers on both sides of a slide. A pin with a question always has them hidden.
 inline void hide_answers(Slide& slide, bool hidden) {
     slide.state.view.hidden = hidden;
     if (slide.beside) slide.beside->view.hidden = hidden;

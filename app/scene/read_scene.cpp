@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "app/scene/captured.h"
 #include "app/scene/deck_format.h"
@@ -16,6 +15,7 @@
 #include "gpu/base/text.h"
 #include "gpu/base/utf8.h"
 #include "gpu/capture/format/file.h"
+#include "gpu/source/tokens.h"
 
 namespace gridlens::scene {
 namespace {
@@ -25,10 +25,8 @@ namespace fs = std::filesystem;
 /// Sliders, switches and buffers share one set of names, since all may stand among a launch's arguments.
 void claim_name(const Field& entry, std::vector<std::string>& taken) {
     const std::string& name = entry.key();
-    const auto allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
-    if (name.empty() || std::isdigit(static_cast<unsigned char>(name[0])) != 0 || !std::ranges::all_of(name, allowed)) {
+    if (!source::is_name(name) || !std::ranges::all_of(name, is_ascii))
         entry.fail("is not a C name: use letters, digits and _");
-    }
     if (std::ranges::find(taken, name) != taken.end()) entry.fail("is already the name of a slider or switch");
     taken.push_back(name);
 }
@@ -36,35 +34,25 @@ void claim_name(const Field& entry, std::vector<std::string>& taken) {
 /// "{nx, ny, 1}": the numbers in a struct.
 Expression parse_braces(const std::string& text, const std::string& place) {
     Expression list = {text, {.kind = Node::Kind::Operation, .text = "{}"}, place};
-    std::string member;
-    int depth = 0;
-    for (const char c : text.substr(1, text.size() - 2) + ',') {
-        depth += c == '(' ? 1 : c == ')' ? -1 : 0;
-        if (c != ',' || depth > 0) {
-            member += c;
-            continue;
-        }
-        if (!trimmed(member).empty()) list.root.operands.push_back(parse_expression(member, place).root);
-        member.clear();
+    for (const std::string& member : split_expressions(std::string_view(text).substr(1, text.size() - 2))) {
+        if (!member.empty()) list.root.operands.push_back(parse_expression(member, place).root);
     }
-    if (!member.empty()) return parse_expression(member, place);  // which names the open parenthesis
     return list;
 }
 
 }  // namespace
 
 Expression read_expression(const Field& field, const std::vector<std::string>& names) {
-    const toml::node& node = field.node();
     std::string text;
-    if (node.is_integer()) {
+    if (field.kind() == Field::Kind::Integer) {
         text = std::to_string(field.integer());
-    } else if (node.is_floating_point()) {
+    } else if (field.kind() == Field::Kind::Real) {
         text = fmt::format("{}", field.real());
         if (text.find_first_of(".e") == std::string::npos) text += ".0";
-    } else if (node.is_boolean()) {
+    } else if (field.kind() == Field::Kind::Boolean) {
         text = field.boolean() ? "true" : "false";
     } else {
-        if (!node.is_string()) field.fail("must hold numbers, or expressions in quotes");
+        if (field.kind() != Field::Kind::Text) field.fail("must hold numbers, or expressions in quotes");
         text = trimmed(plain_characters(field.text()));
     }
     if (text.size() > longest_expression && !text.starts_with('{')) {
@@ -228,8 +216,7 @@ void read_arrangement(const Field& root, Scene& scene) {
 
 Scene parse_scene(std::string_view text, const std::string& name, const fs::path& folder, const ReadText& read) {
     Scene scene = {.text = normalized_text(text), .name = name, .folder = folder};
-    const toml::table table = parse_toml(scene.text, name);
-    const Field root(table, "the scene");
+    const Field root = parse_toml(scene.text, name, "the scene");
     if (const auto format = root.find("format"); format && format->integer(1) > format_version) {
         throw Unsupported(fmt::format("{}: this scene has format {}, and this Gridlens reads up to {}: update it",
                                       format->place(), format->integer(), format_version));

@@ -11,7 +11,7 @@ namespace gridlens::scene {
 /// Names, each with the values that it may take: "1..300" or "64, 128, 256". A later one may use an earlier one.
 using Varied = std::vector<std::pair<std::string, std::string>>;
 
-/// It is asked with fresh numbers each time, and its answer comes from running the kernel with them.
+/// A question is asked with fresh numbers each time, and its answer comes from running the kernel with them.
 struct Question {
     std::string ask, working;
     std::string answer;  ///< an expression over the run's facts

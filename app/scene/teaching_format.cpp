@@ -3,9 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "app/scene/deck_format.h"
 #include "app/scene/prose.h"
-#include "app/scene/scene_format.h"
 #include "gpu/base/error.h"
 
 namespace gridlens::scene {
@@ -18,7 +16,7 @@ std::string read_prose(const std::optional<Field>& field) {
 }
 
 std::string number_or_text(const Field& field) {
-    return field.node().is_integer() ? std::to_string(field.integer()) : field.text();
+    return field.kind() == Field::Kind::Integer ? std::to_string(field.integer()) : field.text();
 }
 
 std::string read_sum(const Field& field) { return parse_expression(number_or_text(field), field.place()).text; }

@@ -1,7 +1,6 @@
 find_package(imgui REQUIRED)
 gridlens_module(ui gridlens_platform gridlens_document gridlens_batch gridlens_editor gridlens_cairo gridlens_render imgui::imgui glfw)
 target_compile_definitions(gridlens_ui PUBLIC GLFW_INCLUDE_NONE)
-target_link_libraries(gridlens_ui PRIVATE tomlplusplus::tomlplusplus)
 
 find_program(GRIDLENS_XCLIP xclip)
 target_compile_definitions(gridlens_ui PRIVATE GRIDLENS_XCLIP="${GRIDLENS_XCLIP}")

@@ -15,7 +15,7 @@ constexpr float size_row = 28, size_gap = 5;
 
 void state_size(App& app, std::size_t buffer, const std::string& text) {
     scene::Draft draft = scene::draft_of(app.scene());
-    draft.buffers.at(buffer).shape = guess::split_expressions(text);
+    draft.buffers.at(buffer).shape = scene::split_expressions(text);
     draft.buffers.at(buffer).guessed = false;
     if (const auto problem = guess::problem_in(draft, app.scene(), nullptr)) {
         throw BadInput(fmt::format("The size of {} is not set: {}", draft.buffers[buffer].name,

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "app/scene/toml_reader.h"
+#include "app/scene/toml/reader.h"
 #include "gpu/base/error.h"
 #include "gpu/platform/files.h"
 
@@ -11,8 +11,7 @@ namespace gridlens::ui {
 Settings load_settings(const std::filesystem::path& file) {
     Settings settings;
     if (std::error_code ignored; !std::filesystem::exists(file, ignored)) return settings;
-    const toml::table table = scene::parse_toml(read_file(file), file.string());
-    const scene::Field root(table, "the settings");
+    const scene::Field root = scene::parse_toml(read_file(file), file.string(), "the settings");
     if (const auto format = root.find("format"); format && format->integer(1) > 1) {
         throw Unsupported(fmt::format("{}: these settings have format {}, and this Gridlens reads up to 1",
                                       format->place(), format->integer()));

@@ -112,7 +112,7 @@ private:
     bool list(const char* id, std::vector<std::string>& expressions, float width) {
         std::string joined = fmt::format("{}", fmt::join(expressions, ", "));
         const bool edited = text(id, joined, width);
-        if (edited) expressions = guess::split_expressions(joined);
+        if (edited) expressions = scene::split_expressions(joined);
         return edited;
     }
 

@@ -100,27 +100,27 @@ struct Reading {
     }
 };
 
-Verdict compare(Number value, Number result, const Reading& reading) {
+Agreement compare(Number value, Number result, const Reading& reading) {
     // The last digit of a __half is the coarsest that a fraction can have. Floats count exactly up to 2^24.
     const bool whole = reading.exact && is_whole(result);
     const Number slack = !is_whole(result) ? 2e-3L : whole && reading.largest < 0x1p24L ? 0 : 2e-7L;
-    if (std::abs(value - result) <= slack * reading.largest) return Verdict::Agrees;
+    if (std::abs(value - result) <= slack * reading.largest) return Agreement::Agrees;
     const bool wrapped = whole && (value < 0 || value > 127) && std::fmod(value - result, 256.0L) == 0;
-    return wrapped || std::trunc(value) == result ? Verdict::Converted : Verdict::Differs;
+    return wrapped || std::trunc(value) == result ? Agreement::Converted : Agreement::Differs;
 }
 
-/// The kindest verdict that any reading earns.
+/// The best agreement of any reading.
 template <class Judge>
-Verdict best_verdict(const source::Node& node, const Lookup& lookup, const Judge& judge) {
-    Verdict best = Verdict::Differs;
+Agreement best_agreement(const source::Node& node, const Lookup& lookup, const Judge& judge) {
+    Agreement best = Agreement::Differs;
     for (const bool as_unsigned : {false, true}) {
         for (u32 real = 0, ways = 1; real < ways; ++real) {
             Reading reading{lookup, real, as_unsigned};
             const Value value = reading.of(node);
-            if (!value && !as_unsigned) return Verdict::Agrees;
-            const Verdict verdict = value ? judge(*value, reading) : Verdict::Differs;
-            best = std::min(best, as_unsigned ? std::max(verdict, Verdict::Converted) : verdict);
-            if (best == Verdict::Agrees) return best;
+            if (!value && !as_unsigned) return Agreement::Agrees;
+            const Agreement agreement = value ? judge(*value, reading) : Agreement::Differs;
+            best = std::min(best, as_unsigned ? std::max(agreement, Agreement::Converted) : agreement);
+            if (best == Agreement::Agrees) return best;
             ways = 1U << std::min(reading.divisions, 6U);
         }
     }
@@ -158,14 +158,14 @@ std::optional<i64> whole_value(const source::Node& node, const Lookup& lookup) {
     return value && is_whole(*value) ? std::optional(static_cast<i64>(*value)) : std::nullopt;
 }
 
-Verdict check_value(const source::Node& node, Number result, const Lookup& lookup) {
-    return best_verdict(node, lookup,
-                        [=](Number value, const Reading& reading) { return compare(value, result, reading); });
+Agreement check_value(const source::Node& node, Number result, const Lookup& lookup) {
+    return best_agreement(node, lookup,
+                          [=](Number value, const Reading& reading) { return compare(value, result, reading); });
 }
 
-Verdict check_outcome(const source::Node& node, bool held, const Lookup& lookup) {
-    return best_verdict(node, lookup, [=](Number value, const Reading&) {
-        return (value != 0) == held ? Verdict::Agrees : Verdict::Differs;
+Agreement check_outcome(const source::Node& node, bool held, const Lookup& lookup) {
+    return best_agreement(node, lookup, [=](Number value, const Reading&) {
+        return (value != 0) == held ? Agreement::Agrees : Agreement::Differs;
     });
 }
 

@@ -22,7 +22,7 @@ struct Cut {
 };
 
 /// By the line where each begins. A turn lasts from one test of its loop to the next.
-std::map<std::size_t, Cut> loop_cuts(const std::vector<Line>& lines, std::size_t precious) {
+std::map<std::size_t, Cut> loop_cuts(const std::vector<TracedLine>& lines, std::size_t precious) {
     std::map<u64, std::vector<std::size_t>> runs;
     for (std::size_t at = 0; at < lines.size(); ++at) {
         if (lines[at].loop_run != 0) runs[lines[at].loop_run].push_back(at);
@@ -73,10 +73,10 @@ std::vector<Explanation> abridged(std::vector<Explanation> lines, std::size_t mo
     return lines;
 }
 
-std::vector<Explanation> fold(const std::vector<Line>& lines) {
-    const auto precious = std::ranges::find_if(lines, is_precious, &Line::explanation);
+std::vector<Explanation> fold(const std::vector<TracedLine>& lines) {
+    const auto precious = std::ranges::find_if(lines, is_precious, &TracedLine::explanation);
     const std::map<std::size_t, Cut> cuts = loop_cuts(lines, precious - lines.begin());
-    const auto is_gap = [](const Line& line) { return line.explanation.pieces.empty(); };
+    const auto is_gap = [](const TracedLine& line) { return line.explanation.pieces.empty(); };
     std::vector<Explanation> kept;
     for (std::size_t at = 0; at < lines.size();) {
         const auto cut = cuts.find(at);

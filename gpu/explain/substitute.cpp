@@ -13,57 +13,56 @@ std::string without_suffix(std::string_view number) {
     return std::string(number.substr(0, number.find_last_not_of(hex ? "uUlL" : "uUlLfF") + 1));
 }
 
-std::optional<Piece> built_in(const source::Node& node, const Knowledge& knowledge) {
+std::optional<Piece> built_in(const source::Node& node, const KnownValues& known) {
     if (node.kind != Kind::Member || node.parts[0].kind != Kind::Name) return std::nullopt;
     const std::string& name = node.parts[0].text;
-    if (!source::is_one_of(node.text, {".x", ".y", ".z"}) || knowledge.variables.contains(name)) return std::nullopt;
+    if (!source::is_one_of(node.text, {".x", ".y", ".z"}) || known.variables.contains(name)) return std::nullopt;
     const int axis = node.text[1] - 'x';
-    if (name == "threadIdx") return Piece{std::to_string(knowledge.place.thread[axis]), Role::ThreadIdx};
-    if (name == "blockIdx") return Piece{std::to_string(knowledge.place.block[axis]), Role::BlockIdx};
-    if (name == "blockDim") return Piece{std::to_string(knowledge.shape.block[axis]), Role::BlockDim};
-    if (name == "gridDim") return Piece{std::to_string(knowledge.shape.grid[axis]), Role::GridDim};
+    if (name == "threadIdx") return Piece{std::to_string(known.place.thread[axis]), Role::ThreadIdx};
+    if (name == "blockIdx") return Piece{std::to_string(known.place.block[axis]), Role::BlockIdx};
+    if (name == "blockDim") return Piece{std::to_string(known.shape.block[axis]), Role::BlockDim};
+    if (name == "gridDim") return Piece{std::to_string(known.shape.grid[axis]), Role::GridDim};
     return std::nullopt;
 }
 
 /// What to show in place of a name or a built-in's member.
-std::optional<Piece> value_of(const source::Node& node, const Knowledge& knowledge) {
-    if (node.kind != Kind::Name) return built_in(node, knowledge);
-    if (const auto found = knowledge.variables.find(node.text); found != knowledge.variables.end()) {
+std::optional<Piece> value_of(const source::Node& node, const KnownValues& known) {
+    if (node.kind != Kind::Name) return built_in(node, known);
+    if (const auto found = known.variables.find(node.text); found != known.variables.end()) {
         const auto& text = found->second.text;
         return text && (found->second.is_number || text == "true" || text == "false") ? std::optional(Piece{*text})
                                                                                       : std::nullopt;
     }
-    const auto constant = knowledge.constants.find(node.text);
-    return constant == knowledge.constants.end() ? std::nullopt
-                                                 : std::optional(Piece{without_suffix(constant->second)});
+    const auto constant = known.constants.find(node.text);
+    return constant == known.constants.end() ? std::nullopt : std::optional(Piece{without_suffix(constant->second)});
 }
 
 /// The subscript of `name[...]` as one number, where the trace shows that the thread went there.
-std::optional<i64> reached_index(const source::Node& node, const Knowledge& knowledge) {
+std::optional<i64> reached_index(const source::Node& node, const KnownValues& known) {
     if (node.kind != Kind::Index || node.parts[0].kind != Kind::Name) return std::nullopt;
-    const Target target = target_of(node.parts[0], knowledge);
+    const PointerTarget target = target_of(node.parts[0], known);
     std::set<i64> reached;
-    for (const Access& access : knowledge.accesses) {
+    for (const Access& access : known.accesses) {
         if (access.array == target.array) reached.insert(access.index - target.offset);
     }
-    if (const auto index = whole_value(node.parts[1], knowledge.lookup())) {
+    if (const auto index = whole_value(node.parts[1], known.lookup())) {
         return reached.contains(*index) ? index : std::nullopt;
     }
     // A subscript with a macro or a call in it. A local pointer may count in another type than the array does.
-    const auto pointer = knowledge.variables.find(node.parts[0].text);
+    const auto pointer = known.variables.find(node.parts[0].text);
     const bool own_type =
-        pointer == knowledge.variables.end() || pointer->second.is_parameter || pointer->first == target.array;
-    const auto mentions = knowledge.mentions.find(target.array);
-    const bool alone = mentions != knowledge.mentions.end() && mentions->second == 1;
+        pointer == known.variables.end() || pointer->second.is_parameter || pointer->first == target.array;
+    const auto mentions = known.mentions.find(target.array);
+    const bool alone = mentions != known.mentions.end() && mentions->second == 1;
     return own_type && alone && reached.size() == 1 ? std::optional(*reached.begin()) : std::nullopt;
 }
 
-std::optional<Number> loaded_value(const source::Node& node, const Knowledge& knowledge) {
-    const std::optional<i64> index = reached_index(node, knowledge);
+std::optional<Number> loaded_value(const source::Node& node, const KnownValues& known) {
+    const std::optional<i64> index = reached_index(node, known);
     if (!index) return std::nullopt;
-    const Target target = target_of(node.parts[0], knowledge);
+    const PointerTarget target = target_of(node.parts[0], known);
     std::set<std::string> values;
-    for (const Access& access : knowledge.accesses) {
+    for (const Access& access : known.accesses) {
         if (access.operation != Operation::Read || access.array != target.array) continue;
         if (access.index - target.offset == *index) values.insert(access.value);
     }
@@ -71,14 +70,14 @@ std::optional<Number> loaded_value(const source::Node& node, const Knowledge& kn
 }
 
 struct Printer {
-    const Knowledge* knowledge;
+    const KnownValues* known;
     std::vector<Piece>& pieces;
 
     void text(std::string_view text) const { append(pieces, text); }
 
     /// `after_sign`: it directly follows an arithmetic sign, where a negative value needs parentheses.
     void value(const source::Node& node, bool after_sign = false) const {
-        if (const auto piece = knowledge != nullptr ? value_of(node, *knowledge) : std::nullopt) {
+        if (const auto piece = known != nullptr ? value_of(node, *known) : std::nullopt) {
             append(pieces, after_sign && piece->text.starts_with('-') ? "(" + piece->text + ")" : piece->text,
                    piece->role);
             return;
@@ -139,9 +138,9 @@ struct Printer {
             value(node);
         } else {
             place(node.parts[0], true);
-            const auto index = knowledge != nullptr && !is_row ? reached_index(node, *knowledge) : std::nullopt;
+            const auto index = known != nullptr && !is_row ? reached_index(node, *known) : std::nullopt;
             // A lone threadIdx.x is already one number, and keeps its colour.
-            if (index && !built_in(node.parts[1], *knowledge)) return text("[" + std::to_string(*index) + "]");
+            if (index && !built_in(node.parts[1], *known)) return text("[" + std::to_string(*index) + "]");
             enclosed("[", std::span(node.parts).subspan(1), "]");
         }
     }
@@ -149,7 +148,7 @@ struct Printer {
 
 }  // namespace
 
-Lookup Knowledge::lookup() const {
+Lookup KnownValues::lookup() const {
     return [this](const source::Node& node) {
         const auto piece = value_of(node, *this);
         return piece ? number_in(piece->text) : loaded_value(node, *this);
@@ -163,9 +162,9 @@ const source::Node* root_of(const source::Node& node) {
     return leads_on ? root_of(node.parts[0]) : nullptr;
 }
 
-Target target_of(const source::Node& name, const Knowledge& knowledge) {
-    const auto found = knowledge.variables.find(name.text);
-    if (found == knowledge.variables.end()) return {name.text};
+PointerTarget target_of(const source::Node& name, const KnownValues& known) {
+    const auto found = known.variables.find(name.text);
+    if (found == known.variables.end()) return {name.text};
     const VariableValue& variable = found->second;
     // A pointer whose value is unknown leads nowhere, though it may share a buffer's name.
     if (!variable.text || variable.is_number || variable.text->starts_with('{')) return {"?" + name.text};
@@ -173,15 +172,15 @@ Target target_of(const source::Node& name, const Knowledge& knowledge) {
     const std::size_t open = text.find('[');
     if (!text.starts_with('&') || open == std::string::npos || !text.ends_with(']')) return {text};
     const auto offset = number_in(std::string_view(text).substr(open + 1, text.size() - open - 2));
-    return offset ? Target{text.substr(1, open - 1), static_cast<i64>(*offset)} : Target{text};
+    return offset ? PointerTarget{text.substr(1, open - 1), static_cast<i64>(*offset)} : PointerTarget{text};
 }
 
-void print(const source::Node& node, const Knowledge* knowledge, std::vector<Piece>& pieces) {
-    Printer{knowledge, pieces}.value(node);
+void print(const source::Node& node, const KnownValues* known, std::vector<Piece>& pieces) {
+    Printer{known, pieces}.value(node);
 }
 
-void print_place(const source::Node& node, const Knowledge* knowledge, std::vector<Piece>& pieces) {
-    Printer{knowledge, pieces}.place(node);
+void print_place(const source::Node& node, const KnownValues* known, std::vector<Piece>& pieces) {
+    Printer{known, pieces}.place(node);
 }
 
 void append(std::vector<Piece>& pieces, std::string_view text, Role role) {

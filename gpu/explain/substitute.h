@@ -10,21 +10,21 @@
 
 namespace gridlens::explain {
 
-/// What holds just before one unit runs. A name that is not here stays a name.
-struct Knowledge {
+/// What holds just before one clause runs. A name that is not here stays a name.
+struct KnownValues {
     const LaunchShape& shape;
     ThreadPlace place;
     const std::map<std::string_view, std::string_view>& constants;
     std::map<std::string, VariableValue> variables;
-    std::vector<Access> accesses;         ///< of this unit and those that the trace cannot tell from it
-    std::map<std::string, int> mentions;  ///< by array: how many places in those units reach into it
+    std::vector<Access> accesses;         ///< of this clause and those that the trace cannot tell from it
+    std::map<std::string, int> mentions;  ///< by array: how many places in those clauses reach into it
 
-    /// For check_value(). It refers to this object.
+    /// The lookup for check_value(). This object must outlive it.
     Lookup lookup() const;
 };
 
 /// Where a pointer or an array's name leads.
-struct Target {
+struct PointerTarget {
     std::string array;
     i64 offset = 0;
 };
@@ -32,13 +32,13 @@ struct Target {
 /// The name at the bottom of `v.x`, `p[i].x`, `tile[y][x]` or `*(p + 1)`; null if there is none.
 const source::Node* root_of(const source::Node& node);
 
-Target target_of(const source::Node& name, const Knowledge& knowledge);
+PointerTarget target_of(const source::Node& name, const KnownValues& known);
 
-/// Appends the expression. With no knowledge it reads as in the source.
-void print(const source::Node& node, const Knowledge* knowledge, std::vector<Piece>& pieces);
+/// Appends the expression. If `known` is null, it reads as in the source.
+void print(const source::Node& node, const KnownValues* known, std::vector<Piece>& pieces);
 
-/// Likewise for what is assigned to: its subscripts get values, but it keeps its name.
-void print_place(const source::Node& node, const Knowledge* knowledge, std::vector<Piece>& pieces);
+/// Appends the left side of an assignment. Its subscripts get values, but its name stays.
+void print_place(const source::Node& node, const KnownValues* known, std::vector<Piece>& pieces);
 
 void append(std::vector<Piece>& pieces, std::string_view text, Role role = Role::Plain);
 

@@ -19,8 +19,8 @@ const VariableValue* find_variable(const std::vector<VariableValue>& variables, 
 }
 
 template <class Visit>
-void for_each_node(const source::Unit& unit, const Visit& visit) {
-    if (unit.expression) for_each_node(*unit.expression, visit);
+void for_each_node(const source::Clause& clause, const Visit& visit) {
+    if (clause.expression) for_each_node(*clause.expression, visit);
 }
 
 source::Node grouped_below(const source::Node& node, int level) {
@@ -45,21 +45,21 @@ source::Node stored_by(const source::Node& assignment) {
 
 class Writer {
 public:
-    Writer(const Stretch& stretch, const source::Constants& constants, const LaunchShape& shape, u64 thread)
-        : stretch_(stretch), common_{shape, place_of(thread, shape), constants, {}, stretch.accesses} {
-        for (std::size_t at = 0; at < stretch.units.size(); ++at) {
-            for_each_node(*stretch.units[at], [&](const source::Node& node) {
+    Writer(const Segment& segment, const source::Constants& constants, const LaunchShape& shape, u64 thread)
+        : segment_(segment), common_{shape, place_of(thread, shape), constants, {}, segment.accesses} {
+        for (std::size_t at = 0; at < segment.clauses.size(); ++at) {
+            for_each_node(*segment.clauses[at], [&](const source::Node& node) {
                 if (node.assigns() && node.parts[0].kind == Kind::Name) writers_[node.parts[0].text].push_back(at);
             });
         }
-        for (std::size_t at = 0; at < stretch.units.size(); ++at) survey(at);
+        for (std::size_t at = 0; at < segment.clauses.size(); ++at) survey(at);
     }
 
     std::vector<Explanation> write() {
         std::vector<Explanation> lines;
         std::optional<Explanation> check;
-        for (std::size_t at = 0; at < stretch_.units.size(); ++at) {
-            Explanation line = explain_unit(at);
+        for (std::size_t at = 0; at < segment_.clauses.size(); ++at) {
+            Explanation line = explain_clause(at);
             if (line.pieces.empty()) continue;
             line.out_of_bounds = went_outside(at);
             if (line.condition) check = line;
@@ -71,14 +71,14 @@ public:
     }
 
 private:
-    /// A variable's value where a unit starts is known if all that change it come before, or none does.
-    Knowledge knowledge_at(std::size_t at) const {
-        Knowledge knowledge = common_;
-        const source::Unit& unit = *stretch_.units[at];
-        for (const source::Token& token : unit.tokens) {
+    /// A variable's value where a clause starts is known if all that change it come before, or none does.
+    KnownValues known_at(std::size_t at) const {
+        KnownValues known = common_;
+        const source::Clause& clause = *segment_.clauses[at];
+        for (const source::Token& token : clause.tokens) {
             if (token.kind != source::Token::Kind::Name) continue;
-            const VariableValue* before = find_variable(stretch_.before, token.text);
-            const VariableValue* after = find_variable(stretch_.after, token.text);
+            const VariableValue* before = find_variable(segment_.before, token.text);
+            const VariableValue* after = find_variable(segment_.after, token.text);
             const auto writers = writers_.find(token.text);
             if (before == nullptr && after == nullptr) continue;
             const VariableValue* value = nullptr;
@@ -88,53 +88,54 @@ private:
                     value = before != nullptr ? before : after;
             } else if (writers->second.back() < at) {
                 value = after;
-            } else if (writers->second.front() >= at && !changes_midway(unit, token.text)) {
+            } else if (writers->second.front() >= at && !changes_midway(clause, token.text)) {
                 value = before;
             }
-            knowledge.variables[std::string(token.text)] = value != nullptr ? *value : VariableValue{};
+            known.variables[std::string(token.text)] = value != nullptr ? *value : VariableValue{};
         }
-        return knowledge;
+        return known;
     }
 
-    static bool changes_midway(const source::Unit& unit, std::string_view name) {
+    static bool changes_midway(const source::Clause& clause, std::string_view name) {
         bool found = false;
-        for_each_node(unit, [&](const source::Node& node) {
-            const bool inner = &node != &*unit.expression || unit.kind != source::Unit::Kind::Action || unit.declares;
+        for_each_node(clause, [&](const source::Node& node) {
+            const bool inner =
+                &node != &*clause.expression || clause.kind != source::Clause::Kind::Action || clause.declares;
             found = found || (inner && node.assigns() && node.parts[0].is(Kind::Name, name));
         });
         return found;
     }
 
-    /// Notes which arrays a unit reaches into, and which it stores to.
+    /// Notes which arrays a clause reaches into, and which it stores to.
     void survey(std::size_t at) {
-        const Knowledge knowledge = knowledge_at(at);
+        const KnownValues known = known_at(at);
         std::set<std::string>& arrays = arrays_.emplace_back();
-        for_each_node(*stretch_.units[at], [&](const source::Node& node) {
+        for_each_node(*segment_.clauses[at], [&](const source::Node& node) {
             if (node.kind == Kind::Name) {
-                const std::string array = target_of(node, knowledge).array;
+                const std::string array = target_of(node, known).array;
                 arrays.insert(array);
                 ++common_.mentions[array];
             }
-            if (const auto array = stored_array(node, knowledge)) stores_[*array].push_back(&node);
+            if (const auto array = stored_array(node, known)) stores_[*array].push_back(&node);
         });
     }
 
-    static std::optional<std::string> stored_array(const source::Node& node, const Knowledge& knowledge) {
+    static std::optional<std::string> stored_array(const source::Node& node, const KnownValues& known) {
         const source::Node* root = node.assigns() ? root_of(node.parts[0]) : nullptr;
-        if (root == nullptr || (root == node.parts.data() && knowledge.variables.contains(root->text))) return {};
-        return target_of(*root, knowledge).array;
+        if (root == nullptr || (root == node.parts.data() && known.variables.contains(root->text))) return {};
+        return target_of(*root, known).array;
     }
 
     bool went_outside(std::size_t at) const {
-        return std::ranges::any_of(stretch_.accesses, [&](const Access& access) {
-            return access.out_of_bounds && (arrays_[at].contains(access.array) || stretch_.units.size() == 1);
+        return std::ranges::any_of(segment_.accesses, [&](const Access& access) {
+            return access.out_of_bounds && (arrays_[at].contains(access.array) || segment_.clauses.size() == 1);
         });
     }
 
     /// The store of an assignment, if stores and assignments pair off.
     const Access* store_of(const source::Node& assignment, const std::string& array) const {
         std::vector<const Access*> writes;
-        for (const Access& access : stretch_.accesses) {
+        for (const Access& access : segment_.accesses) {
             if (access.array == array && access.operation == Operation::Write) writes.push_back(&access);
         }
         const auto stores = stores_.find(array);
@@ -143,87 +144,88 @@ private:
         return place == stores->second.end() ? nullptr : writes[place - stores->second.begin()];
     }
 
-    std::optional<std::string> result_of(std::size_t at, const Knowledge& knowledge) const {
-        const source::Unit& unit = *stretch_.units[at];
-        const source::Node& assignment = *unit.expression;
+    std::optional<std::string> result_of(std::size_t at, const KnownValues& known) const {
+        const source::Clause& clause = *segment_.clauses[at];
+        const source::Node& assignment = *clause.expression;
         const source::Node& place = assignment.parts[0];
-        if (went_outside(at) || unit.declares_reference) return std::nullopt;
-        if (const auto array = stored_array(assignment, knowledge)) {
+        if (went_outside(at) || clause.declares_reference) return std::nullopt;
+        if (const auto array = stored_array(assignment, known)) {
             const Access* store = store_of(assignment, *array);
             const bool whole = store != nullptr && (place.kind != Kind::Member || !store->value.starts_with('{'));
             return whole && !store->value.empty() ? std::optional(store->value) : std::nullopt;
         }
-        const VariableValue* after = place.kind == Kind::Name ? find_variable(stretch_.after, place.text) : nullptr;
+        const VariableValue* after = place.kind == Kind::Name ? find_variable(segment_.after, place.text) : nullptr;
         if (after == nullptr || !after->text || writers_.at(place.text).back() != at) return std::nullopt;
         if (after->is_number || number_in(*after->text))
             return after->text->starts_with("0x") ? std::nullopt : after->text;
         // A reference reads as the pointer that it is underneath, and assigning through it leaves that alone.
-        const VariableValue* before = find_variable(stretch_.before, place.text);
-        return unit.declares || (before != nullptr && *before != *after) ? after->text : std::nullopt;
+        const VariableValue* before = find_variable(segment_.before, place.text);
+        return clause.declares || (before != nullptr && *before != *after) ? after->text : std::nullopt;
     }
 
-    void write_assignment(std::size_t at, const Knowledge& knowledge, std::vector<Piece>& pieces) const {
-        const source::Node& assignment = *stretch_.units[at]->expression;
+    void write_assignment(std::size_t at, const KnownValues& known, std::vector<Piece>& pieces) const {
+        const source::Node& assignment = *segment_.clauses[at]->expression;
         const source::Node value = stored_by(assignment);
-        const std::optional<std::string> result = result_of(at, knowledge);
+        const std::optional<std::string> result = result_of(at, known);
         const std::optional<Number> number = result ? number_in(*result) : std::nullopt;
-        const Verdict verdict = number ? check_value(value, *number, knowledge.lookup()) : Verdict::Agrees;
-        if (verdict == Verdict::Differs) return print(assignment, nullptr, pieces);
+        const Agreement agreement = number ? check_value(value, *number, known.lookup()) : Agreement::Agrees;
+        if (agreement == Agreement::Differs) return print(assignment, nullptr, pieces);
 
         Explanation right;
-        print(value, &knowledge, right.pieces);
-        print_place(assignment.parts[0], &knowledge, pieces);
+        print(value, &known, right.pieces);
+        print_place(assignment.parts[0], &known, pieces);
         append(pieces, " = ");
         const bool needs_no_result = !result || right.text() == *result ||
                                      (value.kind == Kind::Binary && value.assigns()) ||
                                      (!number && (value.kind == Kind::List || value.kind == Kind::Group));
-        if (!needs_no_result && verdict == Verdict::Agrees && number_in(right.text())) return append(pieces, *result);
+        if (!needs_no_result && agreement == Agreement::Agrees && number_in(right.text()))
+            return append(pieces, *result);
         for (const Piece& piece : right.pieces) append(pieces, piece.text, piece.role);
         if (needs_no_result) return;
-        if (verdict == Verdict::Agrees) append(pieces, " = ");
-        if (verdict == Verdict::Converted) append(pieces, ", stored as ", Role::Remark);
+        if (agreement == Agreement::Agrees) append(pieces, " = ");
+        if (agreement == Agreement::Converted) append(pieces, ", stored as ", Role::Remark);
         append(pieces, *result);
     }
 
-    Explanation explain_unit(std::size_t at) const {
-        const source::Unit& unit = *stretch_.units[at];
-        const Knowledge knowledge = knowledge_at(at);
-        Explanation line{.line = unit.line()};
-        if (unit.kind == source::Unit::Kind::Check) {
-            line.condition = stretch_.condition;
+    Explanation explain_clause(std::size_t at) const {
+        const source::Clause& clause = *segment_.clauses[at];
+        const KnownValues known = known_at(at);
+        Explanation line{.line = clause.line()};
+        if (clause.kind == source::Clause::Kind::Check) {
+            line.condition = segment_.condition;
             if (!line.condition) return line;  // the compiler decided it
-            if (!unit.expression) return {line.line, {{"the condition", Role::Remark}}, line.condition};
-            const Verdict verdict = check_outcome(*unit.expression, *line.condition, knowledge.lookup());
-            print(*unit.expression, verdict == Verdict::Differs ? nullptr : &knowledge, line.pieces);
-            if (verdict == Verdict::Converted) append(line.pieces, " (as unsigned)", Role::Remark);
-        } else if (!unit.keyword.empty()) {
-            append(line.pieces, unit.keyword);
-            if (!unit.expression) return line;
+            if (!clause.expression) return {line.line, {{"the condition", Role::Remark}}, line.condition};
+            const Agreement agreement = check_outcome(*clause.expression, *line.condition, known.lookup());
+            print(*clause.expression, agreement == Agreement::Differs ? nullptr : &known, line.pieces);
+            if (agreement == Agreement::Converted) append(line.pieces, " (as unsigned)", Role::Remark);
+        } else if (!clause.keyword.empty()) {
+            append(line.pieces, clause.keyword);
+            if (!clause.expression) return line;
             append(line.pieces, " ");
-            print(*unit.expression, &knowledge, line.pieces);
-        } else if (unit.expression && unit.expression->assigns()) {
-            write_assignment(at, knowledge, line.pieces);
-        } else if (unit.expression) {
-            print(*unit.expression, &knowledge, line.pieces);
+            print(*clause.expression, &known, line.pieces);
+        } else if (clause.expression && clause.expression->assigns()) {
+            write_assignment(at, known, line.pieces);
+        } else if (clause.expression) {
+            print(*clause.expression, &known, line.pieces);
         }
         return line;
     }
 
     void add_facts(std::vector<Explanation>& lines) const {
-        const u32 line = stretch_.units.empty() ? stretch_.tokens.front().line : stretch_.units.back()->line();
-        for (const VariableValue& variable : stretch_.after) {
-            const VariableValue* before = find_variable(stretch_.before, variable.name);
+        const u32 line = segment_.clauses.empty() ? segment_.tokens.front().line : segment_.clauses.back()->line();
+        for (const VariableValue& variable : segment_.after) {
+            const VariableValue* before = find_variable(segment_.before, variable.name);
             const bool named =
-                std::ranges::find(stretch_.tokens, variable.name, &source::Token::text) != stretch_.tokens.end();
+                std::ranges::find(segment_.tokens, variable.name, &source::Token::text) != segment_.tokens.end();
             if (!variable.is_number || !variable.text || !named || writers_.contains(variable.name) ||
-                before == nullptr || *before == variable || find_variable(stretch_.after, variable.name) != &variable) {
+                before == nullptr || *before == variable || find_variable(segment_.after, variable.name) != &variable) {
                 continue;
             }
             lines.push_back({line, {{variable.name + " = " + *variable.text}}});
         }
         const bool outside_shown = std::ranges::any_of(lines, &Explanation::out_of_bounds) ||
-                                   (stretch_.condition && went_outside(stretch_.units.size() - 1));
-        for (const Access& access : stretch_.accesses) {
+                                   (segment_.condition && went_outside(segment_.clauses.size() - 1));
+        for (const Access& access : segment_.accesses) {
             const bool unshown_store = access.operation == Operation::Write && !access.out_of_bounds && stores_.empty();
             if (access.array.empty() || (!unshown_store && (!access.out_of_bounds || outside_shown))) continue;
             std::string text = fmt::format("{}[{}]", access.array, access.index);
@@ -232,18 +234,18 @@ private:
         }
     }
 
-    const Stretch& stretch_;
-    Knowledge common_;
-    std::map<std::string, std::vector<std::size_t>, std::less<>> writers_;  ///< by variable: the units that assign it
+    const Segment& segment_;
+    KnownValues common_;
+    std::map<std::string, std::vector<std::size_t>, std::less<>> writers_;  ///< by variable: the clauses that assign it
     std::map<std::string, std::vector<const source::Node*>> stores_;        ///< by array: the assignments to it
-    std::vector<std::set<std::string>> arrays_;                             ///< for each unit
+    std::vector<std::set<std::string>> arrays_;                             ///< for each clause
 };
 
 }  // namespace
 
-std::vector<Explanation> word(const Stretch& stretch, const source::Constants& constants, const LaunchShape& shape,
-                              u64 thread) {
-    return Writer(stretch, constants, shape, thread).write();
+std::vector<Explanation> explain_segment(const Segment& segment, const source::Constants& constants,
+                                         const LaunchShape& shape, u64 thread) {
+    return Writer(segment, constants, shape, thread).write();
 }
 
 }  // namespace gridlens::explain

@@ -8,7 +8,7 @@ namespace {
 
 using Kind = Node::Kind;
 
-/// This also bounds the depth of the tree, and so of every walk over it.
+/// The limit also bounds the depth of the tree, and so of every walk over it.
 constexpr std::size_t most_tokens = 400;
 
 std::string spelled(Tokens tokens) {
@@ -24,23 +24,31 @@ std::string spelled(Tokens tokens) {
 
 class Parser {
 public:
-    explicit Parser(Tokens tokens) : tokens_(tokens) {}
+    Parser(Tokens tokens, NamesAre names) : tokens_(tokens), has_types_(names == NamesAre::Anything) {}
 
-    std::optional<Node> parse() {
+    std::variant<Node, SyntaxError> parse() {
         Node node = binary(1);
-        return failed_ || at_ != tokens_.size() ? std::nullopt : std::optional(std::move(node));
+        if (at_ != tokens_.size()) fail("an operator");
+        if (error_) return *error_;
+        return node;
     }
 
 private:
     Token peek(std::size_t place) const { return place < tokens_.size() ? tokens_[place] : Token{}; }
 
     bool accept(std::string_view text) {
-        if (failed_ || peek(at_).text != text) return false;
+        if (error_ || peek(at_).text != text) return false;
         ++at_;
         return true;
     }
 
-    void expect(std::string_view text) { failed_ = !accept(text); }
+    void fail(std::string expected) {
+        if (!error_) error_ = {at_, std::move(expected)};
+    }
+
+    void expect(std::string_view text) {
+        if (!accept(text)) fail("'" + std::string(text) + "'");
+    }
 
     std::string take_until(std::size_t end) {
         const std::string text = spelled(tokens_.subspan(at_, end - at_));
@@ -51,12 +59,11 @@ private:
     // binary = unary (sign unary | "?" binary ":" binary)*
     Node binary(int lowest) {
         Node left = unary();
-        while (!failed_) {
+        while (!error_) {
             const std::string sign(peek(at_).text);
             const int level = sign == "?" ? precedence("=") : precedence(sign);
             if (level < lowest) break;
-            ++at_;
-            Node joined{sign == "?" ? Kind::Choice : Kind::Binary, sign};
+            Node joined{sign == "?" ? Kind::Choice : Kind::Binary, sign, {}, at_++};
             joined.parts.push_back(std::move(left));
             if (sign == "?") {
                 joined.parts.push_back(binary(1));
@@ -76,41 +83,45 @@ private:
             return token.kind == Token::Kind::Name || is_one_of(token.text, {"*", "&", "::"});
         });
         const bool operand_follows = peek(end).kind != Token::Kind::Symbol || peek(end).text == "(";
-        return only_words &&
-               (operand_follows || last.ends_with("_t") ||
-                is_one_of(last, {"*", "&", "int", "unsigned", "long", "short", "char", "float", "double"}));
+        const bool is_built_in =
+            is_one_of(last, {"int", "unsigned", "long", "short", "char", "float", "double", "size_t"});
+        const bool may_be_type = operand_follows || last.ends_with("_t") || last == "*" || last == "&";
+        return only_words && (is_built_in || (has_types_ && may_be_type));
     }
 
     // unary = sign unary | "(" type ")" unary | postfix
     Node unary() {
+        const std::size_t first = at_;
         const std::string sign(peek(at_).text);
         if (is_one_of(sign, {"-", "+", "!", "~", "*", "&", "++", "--"}) && accept(sign)) {
-            return {Kind::Prefix, sign, {unary()}};
+            return {Kind::Prefix, sign, {unary()}, first};
         }
         if (sign != "(" || !is_cast(past(tokens_, at_))) return postfix();
         const std::size_t close = past(tokens_, at_++) - 1;
         const std::string type = take_until(close);
         expect(")");
-        return {Kind::Cast, type, {unary()}};
+        return {Kind::Cast, type, {unary()}, first};
     }
 
     // list = (binary ("," binary)*)? close
     void list(Node& node, std::string_view close) {
-        for (bool first = true; !failed_ && !accept(close); first = false) {
-            if (!first) expect(",");
+        for (bool first = true; !error_ && !accept(close); first = false) {
+            if (!first && !accept(",")) return expect(close);
             node.parts.push_back(binary(precedence("=")));
         }
     }
 
     // postfix = primary ("[" list | "(" list | ("." | "->") name | "++" | "--")*
     Node postfix() {
+        const std::size_t first = at_;
         Node node = primary();
+        node.at = first;
         for (std::string sign(peek(at_).text); is_one_of(sign, {"[", "(", ".", "->", "++", "--"}) && accept(sign);
              sign = peek(at_).text) {
-            Node outer{sign == "[" ? Kind::Index : sign == "(" ? Kind::Call : Kind::Postfix, sign};
+            Node outer{sign == "[" ? Kind::Index : sign == "(" ? Kind::Call : Kind::Postfix, sign, {}, at_ - 1};
             outer.parts.push_back(std::move(node));
             if (sign == "[" || sign == "(") list(outer, sign == "[" ? "]" : ")");
-            if (sign == "[" && outer.parts.size() != 2) failed_ = true;
+            if (sign == "[" && outer.parts.size() != 2) fail("one index");
             if (sign == "." || sign == "->") {
                 outer.kind = Kind::Member;
                 outer.text += name();
@@ -124,9 +135,9 @@ private:
     std::string name() {
         std::string text;
         for (bool more = true; more; text += more ? "::" : "") {
-            if (peek(at_).kind != Token::Kind::Name) failed_ = true;
-            if (failed_) break;
-            const std::size_t end = past_template(tokens_, at_ + 1);
+            if (peek(at_).kind != Token::Kind::Name) fail("a number or a name");
+            if (error_) break;
+            const std::size_t end = has_types_ ? past_template(tokens_, at_ + 1) : at_ + 1;
             text += take_until(is_one_of(peek(end).text, {"(", "::"}) ? end : at_ + 1);
             more = accept("::");
         }
@@ -158,8 +169,9 @@ private:
     }
 
     Tokens tokens_;
+    bool has_types_;
     std::size_t at_ = 0;
-    bool failed_ = false;
+    std::optional<SyntaxError> error_;
 };
 
 }  // namespace
@@ -169,8 +181,15 @@ bool Node::assigns() const {
     return (kind == Kind::Prefix || kind == Kind::Postfix) && (text == "++" || text == "--");
 }
 
+std::variant<Node, SyntaxError> parse_or_explain(Tokens tokens, NamesAre names) {
+    return Parser(tokens, names).parse();
+}
+
 std::optional<Node> parse_expression(Tokens tokens) {
-    return tokens.size() > most_tokens ? std::nullopt : Parser(tokens).parse();
+    if (tokens.size() > most_tokens) return std::nullopt;
+    auto result = parse_or_explain(tokens, NamesAre::Anything);
+    Node* const node = std::get_if<Node>(&result);
+    return node != nullptr ? std::optional(std::move(*node)) : std::nullopt;
 }
 
 int precedence(std::string_view sign) {

@@ -1,8 +1,9 @@
-// A C++ expression as a tree. It is read without knowing any types, so what is unclear is not read at all.
+// A C++ expression as a tree. The parser knows no declarations, so it does not read what is unclear.
 #pragma once
 
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "gpu/source/tokens.h"
@@ -28,13 +29,28 @@ struct Node {
     Kind kind = Kind::Name;
     std::string text;
     std::vector<Node> parts;
+    std::size_t at = 0;  ///< among the tokens: the node's operator or opening bracket, or else its first token
 
     bool is(Kind wanted, std::string_view sign) const { return kind == wanted && text == sign; }
-    /// An assignment, ++ or --: it changes parts[0].
+    /// Whether the node changes parts[0]: an assignment, ++ or --.
     bool assigns() const;
 };
 
-/// None unless the tokens are exactly one expression.
+/// What the names in an expression may stand for.
+enum class NamesAre : u8 {
+    Anything,
+    Values,  ///< there is no template, and the only types are the built-in ones and size_t
+};
+
+struct SyntaxError {
+    std::size_t at = 0;    ///< the token at fault; the number of tokens if they end too soon
+    std::string expected;  ///< "an operator", "')'"
+};
+
+/// The caller limits the number of tokens, which bounds the depth of the tree.
+std::variant<Node, SyntaxError> parse_or_explain(Tokens tokens, NamesAre names);
+
+/// None unless the tokens are exactly one expression, of a moderate length.
 std::optional<Node> parse_expression(Tokens tokens);
 
 /// How tightly a binary operator binds: 1 for the comma, 2 for assignments, 12 for *; 0 for any other text.

@@ -11,9 +11,9 @@ namespace {
 
 constexpr int deepest_nesting = 200;
 
-/// A way out of a unit that does not lead anywhere yet.
+/// A way out of a clause that does not lead anywhere yet.
 struct Exit {
-    std::size_t unit = 0;
+    std::size_t clause = 0;
     bool otherwise = false;
 };
 using Exits = std::vector<Exit>;
@@ -117,23 +117,23 @@ private:
     }
 
     void connect(const Exits& exits, std::size_t target) {
-        if (target >= outline_.units.size()) return;
+        if (target >= outline_.clauses.size()) return;
         for (const Exit exit : exits) {
-            Unit& unit = outline_.units[exit.unit];
-            (exit.otherwise ? unit.otherwise : unit.next).push_back(target);
+            Clause& clause = outline_.clauses[exit.clause];
+            (exit.otherwise ? clause.otherwise : clause.next).push_back(target);
         }
     }
 
-    std::size_t add(Unit unit) {
-        const std::size_t number = outline_.units.size();
-        auto& passages = outline_.passages;
-        if (passages.empty() || passages.back().last_line < unit.line()) {
-            passages.push_back({.begin = number, .first_line = unit.line(), .function = function_});
+    std::size_t add(Clause clause) {
+        const std::size_t number = outline_.clauses.size();
+        auto& groups = outline_.groups;
+        if (groups.empty() || groups.back().last_line < clause.line()) {
+            groups.push_back({.begin = number, .first_line = clause.line(), .function = function_});
         }
-        passages.back().end = number + 1;
-        passages.back().last_line = unit.tokens.back().line;
-        unit.passage = passages.size() - 1;
-        outline_.units.push_back(std::move(unit));
+        groups.back().end = number + 1;
+        groups.back().last_line = clause.tokens.back().line;
+        clause.group = groups.size() - 1;
+        outline_.clauses.push_back(std::move(clause));
         connect(open_, number);
         open_ = {{number}};
         return number;
@@ -145,13 +145,13 @@ private:
         while (end < tokens.size() && !is_one_of(tokens[end].text, {"=", "[", "(", "{"})) ++end;
         const std::size_t equals = find_outside(tokens, "=");
         if (end == 0 || end == tokens.size() || (tokens[end].text == "[" && equals == tokens.size())) return;
-        Unit unit{.tokens = whole, .declares = true};
-        unit.declares_reference = end > 1 && tokens[end - 2].text.starts_with('&');
+        Clause clause{.tokens = whole, .declares = true};
+        clause.declares_reference = end > 1 && tokens[end - 2].text.starts_with('&');
         if (auto value = parse_expression(tokens.subspan(equals < tokens.size() ? equals + 1 : end))) {
-            unit.expression = {
+            clause.expression = {
                 Node::Kind::Binary, "=", {{Node::Kind::Name, std::string(tokens[end - 1].text)}, *value}};
         }
-        add(std::move(unit));
+        add(std::move(clause));
     }
 
     // actions = type declarator ("," declarator)* | expression ("," expression)*
@@ -174,7 +174,7 @@ private:
     /// Gives the way out where it fails. `for (;;)` has no check, and so no such way.
     Exits add_check(Tokens tokens) {
         if (tokens.empty()) return {};
-        return {{add({.kind = Unit::Kind::Check, .tokens = tokens, .expression = parse_expression(tokens)}), true}};
+        return {{add({.kind = Clause::Kind::Check, .tokens = tokens, .expression = parse_expression(tokens)}), true}};
     }
 
     // if = "constexpr"? "(" (actions ";")? check ")" statement ("else" statement)?
@@ -204,8 +204,8 @@ private:
     void close_loop(std::size_t begin, const Exits& failed, const Exits& breaks) {
         connect(open_, begin);
         for (const Exit exit : failed) {
-            outline_.units[exit.unit].loop_begin = begin;
-            outline_.units[exit.unit].loop_end = outline_.units.size();
+            outline_.clauses[exit.clause].loop_begin = begin;
+            outline_.clauses[exit.clause].loop_end = outline_.clauses.size();
         }
         open_ = failed;
         append(open_, breaks);
@@ -218,9 +218,9 @@ private:
         const std::size_t second = find_outside(header, ";", first + 1);
         const bool three_parts = second < header.size();
         if (three_parts) add_actions(header.first(first));
-        const std::size_t begin = outline_.units.size();
+        const std::size_t begin = outline_.clauses.size();
         if (is_for && !three_parts && !header.empty()) {
-            add({.kind = Unit::Kind::Fork, .tokens = header});
+            add({.kind = Clause::Kind::Fork, .tokens = header});
             const Exits breaks = read_loop_body(depth);
             close_loop(begin, {}, breaks);
             open_.push_back({begin});
@@ -229,10 +229,10 @@ private:
         const Exits failed = add_check(three_parts ? header.subspan(first + 1, second - first - 1) : header);
         // The step stands before the body in the source, but runs after it.
         const Exits into_body = std::exchange(open_, {});
-        const std::size_t step = outline_.units.size();
+        const std::size_t step = outline_.clauses.size();
         if (three_parts) add_actions(header.subspan(second + 1));
         const Exits after_step = std::exchange(open_, into_body);
-        const std::size_t body = outline_.units.size();
+        const std::size_t body = outline_.clauses.size();
         const Exits breaks = read_loop_body(depth);
         if (!after_step.empty()) connect(std::exchange(open_, after_step), step);
         if (failed.empty()) connect(std::exchange(open_, {}), body);
@@ -241,7 +241,7 @@ private:
 
     // do = statement "while" "(" check ")" ";"
     void read_do(int depth) {
-        const std::size_t begin = outline_.units.size();
+        const std::size_t begin = outline_.clauses.size();
         const Exits breaks = read_loop_body(depth);
         accept("while");
         const Exits failed = add_check(take_parenthesised());
@@ -253,7 +253,7 @@ private:
     void read_switch(int depth) {
         const Tokens subject = take_parenthesised();
         if (subject.empty()) return;
-        add({.kind = Unit::Kind::Fork,
+        add({.kind = Clause::Kind::Fork,
              .tokens = subject,
              .keyword = "switch",
              .expression = parse_expression(subject)});
@@ -270,7 +270,7 @@ private:
         at_ = find_outside(tokens_, ";", at_);
         const Tokens tokens = tokens_.subspan(first, at_ - first);
         const std::string_view keyword = tokens[0].text;
-        add({.kind = Unit::Kind::Jump,
+        add({.kind = Clause::Kind::Jump,
              .tokens = tokens,
              .keyword = keyword,
              .expression = parse_expression(tokens.subspan(1))});
@@ -313,9 +313,9 @@ private:
 
 }  // namespace
 
-const Passage* Outline::passage_at(u32 line) const {
-    const auto found = std::ranges::lower_bound(passages, line, {}, &Passage::last_line);
-    return found != passages.end() && found->first_line <= line ? &*found : nullptr;
+const LineGroup* Outline::group_at(u32 line) const {
+    const auto found = std::ranges::lower_bound(groups, line, {}, &LineGroup::last_line);
+    return found != groups.end() && found->first_line <= line ? &*found : nullptr;
 }
 
 Outline outline_of(std::string_view source) {

@@ -11,7 +11,7 @@
 namespace gridlens::source {
 
 /// The smallest piece that gets a line of explanation. A `for` header is at least three; `int a = 1, b = 2;` is two.
-struct Unit {
+struct Clause {
     enum class Kind : u8 {
         Action,  ///< an expression, or a declarator as an assignment
         Check,   ///< the condition of an `if` or a loop
@@ -26,16 +26,16 @@ struct Unit {
     bool declares_reference = false;
     std::vector<std::size_t> next;             ///< after a Check, where it holds
     std::vector<std::size_t> otherwise;        ///< after a Check that does not
-    std::size_t loop_begin = 0, loop_end = 0;  ///< for a loop's Check: the units that repeat
-    std::size_t passage = 0;
+    std::size_t loop_begin = 0, loop_end = 0;  ///< for a loop's Check: the clauses that repeat
+    std::size_t group = 0;
 
     bool is_loop() const { return loop_end != 0; }
     u32 line() const { return tokens.front().line; }
 };
 
-/// Neighbouring units that share lines, so that a trace cannot tell them apart by line.
-struct Passage {
-    std::size_t begin = 0, end = 0;  ///< its units
+/// Neighbouring clauses that share lines, so that a trace cannot tell them apart by line.
+struct LineGroup {
+    std::size_t begin = 0, end = 0;  ///< its clauses
     u32 first_line = 0, last_line = 0;
     std::size_t function = 0;
 };
@@ -47,11 +47,11 @@ using Constants = std::map<std::string_view, std::string_view>;
 struct Outline {
     std::vector<Token> tokens;
     Constants constants;
-    std::vector<Unit> units;        ///< in the order of the source
-    std::vector<Passage> passages;  ///< in the order of the source
+    std::vector<Clause> clauses;    ///< in the order of the source
+    std::vector<LineGroup> groups;  ///< in the order of the source
 
     /// Null for a line without a statement.
-    const Passage* passage_at(u32 line) const;
+    const LineGroup* group_at(u32 line) const;
 };
 
 Outline outline_of(std::string_view source);

@@ -55,10 +55,11 @@ std::optional<Token> raw_string(std::string_view text, std::size_t quote) {
 
 // number = "."? digit (letter | digit | "." | "'" | ("e" | "p") sign)*
 Token number_token(std::string_view text) {
+    const char exponent = text.starts_with("0x") || text.starts_with("0X") ? 'p' : 'e';
     std::size_t end = 1;
     for (; end < text.size(); ++end) {
         const char c = text[end];
-        const bool is_sign = (c == '-' || c == '+') && std::string_view("eEpP").find(text[end - 1]) != text.npos;
+        const bool is_sign = (c == '-' || c == '+') && (text[end - 1] | ' ') == exponent;
         if (!is_name_character(c) && c != '.' && c != '\'' && !is_sign) break;
     }
     return {Token::Kind::Number, text.substr(0, end)};

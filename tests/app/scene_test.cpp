@@ -36,6 +36,8 @@ TEST(Expressions, FollowC) {
                                                  {"b * sizeof(float3)", i64{384}},
                                                  {"min(n, max(b, 64))", i64{64}},
                                                  {"(int)-2.9", i64{-2}},
+                                                 {"0x1E+n--1", i64{131}},
+                                                 {"b < n > (0)", i64{1}},
                                                  {"(float)n / b", 3.125},
                                                  {"1e-1 * 5 + .5f", 1.0},
                                                  {"(n ? 1 : 2.0) / 2", 0.5},
@@ -55,6 +57,10 @@ TEST(Expressions, NameWhatHasNoValue) {
                                                       {"1.5 % 2", "fraction"},
                                                       {"ceil(n)", "only functions"},
                                                       {"1,000", "expected an operator"},
+                                                      {"n // 2", "expected an operator"},
+                                                      {"n = 2", "expected an operator"},
+                                                      {"(short)n", "only casts"},
+                                                      {"min(n)", "takes two numbers"},
                                                       {"08", "not a number"},
                                                       {"n +", "\n    n +\n       ^"}};
     for (const auto& entry : cases) EXPECT_THAT(complaint([&] { value(entry.first); }), HasSubstr(entry.second));

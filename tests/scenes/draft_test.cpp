@@ -86,6 +86,71 @@ TEST(Draft, RewritesTablesInOtherSpellings) {
     }
 }
 
+TEST(Draft, NoCommentIsLost) {
+    const std::string text = R"toml(# c01
+
+title = "größe # no comment"   # c02
+code = """
+# no comment either
+""" # c03
+sliders.n = { value = 3 } # c04
+
+# c05
+
+[buffers] # c06
+a = { shape = [ # c07
+  "n"] } # c08
+# c09
+[[launch]]  # c10
+kernel = 'k#'
+grid = 1
+block = [ # c11
+  # c12
+  "n", # c13
+  # c14
+]  # c15
+[[pin]] # c16
+caption = "#" # c17
+[pin.beside]
+flat = true # c18
+[[launch]]
+kernel = 'gone' # c19
+grid = 1
+block = 1
+# c20)toml";
+    std::string with_returns;
+    for (const char c : text) with_returns += c == '\n' ? "\r\n" : std::string(1, c);
+    for (const std::string& written : {text, with_returns}) {
+        const Scene scene = with_code(parse_scene(written, "odd.toml", {}), "// edited\n");
+        Draft draft = draft_of(scene);
+        draft.title = "Other";
+        draft.sliders = {{"m", 4}};
+        draft.buffers = {{"b", {"m"}}, {"c", {"2"}}};
+        draft.launches = {{"k", {"2"}, {"m"}, "0", {"b"}}};
+        const Scene saved = reopened(with_draft(scene, draft));
+        EXPECT_EQ(draft_of(saved), draft);
+        EXPECT_EQ(saved.code, "// edited\n");
+        for (int number = 1; number <= 20; ++number)
+            EXPECT_THAT(saved.text, HasSubstr((number < 10 ? "# c0" : "# c") + std::to_string(number) + '\n'));
+        EXPECT_THAT(saved.text, Not(HasSubstr("no comment")));
+        EXPECT_EQ(reopened(saved).text, saved.text);
+    }
+}
+
+TEST(Draft, EntriesKeepTheirOrderAndTheirTable) {
+    const Scene scene = parse_scene(
+        "code = ''\n[buffers]\na = { shape = [1] }\nb = { shape = [2] }\nc = { shape = [3] }\n"
+        "[[launch]]\nkernel = 'k'\ngrid = 1\nblock = 1\n",
+        "tight.toml", {});
+    for (const std::string_view names : {"abcd", "cba", "cd", "xya", "axc", "x", ""}) {
+        Draft draft = draft_of(scene);
+        draft.sliders = {{"n", 4}};
+        draft.buffers.clear();
+        for (const char name : names) draft.buffers.push_back({{name}, {"2"}});
+        EXPECT_EQ(draft_of(with_draft(scene, draft)), draft) << names;
+    }
+}
+
 TEST(Draft, FaultsAreNamed) {
     const Scene scene = commented();
     Draft draft = draft_of(scene);

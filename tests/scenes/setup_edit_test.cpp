@@ -21,7 +21,7 @@ TEST(SetupEdit, NamesTheRowAtFault) {
     EXPECT_FALSE(problem_in(draft, *lesson.scene, program));
     draft.launches[0].arguments[0] = "7";
     expect(SetupProblem::Part::Launch, 0, "the parameter a is a pointer");
-    draft.buffers[2].shape = split_expressions("min(rows, 2), colz");
+    draft.buffers[2].shape = scene::split_expressions("min(rows, 2), colz");
     expect(SetupProblem::Part::Buffer, 2, "shape uses the unknown name colz; did you mean cols?");
     draft.sliders[1].max = 3;
     expect(SetupProblem::Part::Slider, 1, "cols has the value 20, outside");
@@ -35,7 +35,7 @@ TEST(SetupEdit, RenamesAndAddsALaunch) {
     const Compiled compiled = compile_kernels(*lesson.scene, native::tools().compiler, lesson.control);
     draft = with_launch(draft, 1, compiled.kernels.at(0), *lesson.scene, compiled, lesson.control);
     EXPECT_THAT(draft.launches.at(1).arguments, testing::ElementsAre("a_2", "b_2", "c_2", "n"));
-    draft.old_names.clear();
+    draft.new_names.clear();
     EXPECT_EQ(scene::draft_of(scene::with_draft(*lesson.scene, draft)), draft);
     EXPECT_EQ(unused_name(draft, *lesson.scene, "check"), "check_2");
 }
@@ -62,6 +62,13 @@ buffer = "a"
     EXPECT_EQ(after.pins.at(0).state.setup.values.at("rows"), 7);
     EXPECT_EQ(after.pins.at(0).state.view.buffer, "left");
     EXPECT_THAT(after.presented, testing::ElementsAre("height"));
+}
+
+TEST(SetupEdit, ANewSliderDoesNotTakeOverAnOldName) {
+    scene::Draft draft;
+    follow_rename(draft, "rows", "height");
+    follow_rename(draft, "rows", "extra");
+    EXPECT_THAT(draft.new_names, testing::ElementsAre(testing::Pair("rows", "height")));
 }
 
 TEST(SetupEdit, ARenameReachesTheHostsCalls) {

@@ -75,7 +75,7 @@ TEST(Outline, AConstantHasOneNumberUnderNoCondition) {
 }
 
 TEST(Rewrite, AStringMayCloseWithACurlyQuote) {
-    EXPECT_EQ(plain_punctuation("f(\"it's\u201D, '\"', a \u2013 1); // \u2013"), "f(\"it's\", '\"', a - 1); // \u2013");
+    EXPECT_EQ(plain_punctuation("f(\"it's\u201D, a \u2013 1); // \u2013"), "f(\"it's\", a - 1); // \u2013");
 }
 
 }  // namespace

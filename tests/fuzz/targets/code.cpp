@@ -21,7 +21,7 @@ namespace {
 
 constexpr std::array<const char*, 3> dwarf_sections = {".debug_abbrev", ".debug_loc", ".debug_info"};
 
-const std::shared_ptr<const ptx::Program>& varied_program() { return varied_capture().units[0].program; }
+const std::shared_ptr<const ptx::Program>& varied_program() { return varied_capture().clauses[0].program; }
 
 /// Each parameter of eight bytes gets a buffer.
 Job job_for(std::shared_ptr<const ptx::Program> program, const ptx::Function& kernel) {
@@ -122,7 +122,7 @@ void check_dwarf(std::string_view sections) {
     }
     program->debug = ptx::read_debug_info(program->module);
     capture::Capture run = varied_capture();
-    run.units[0].program = program;
+    run.clauses[0].program = program;
     try {
         complete(run);
     } catch (const capture::Damaged&) {
@@ -156,13 +156,13 @@ void check_source(std::string_view text) {
     const explain::Lookup lookup = [](const source::Node& node) {
         return static_cast<explain::Number>(std::ssize(node.text) - 2);
     };
-    for (const source::Unit& unit : outline.units) {
-        require(outline.passage_at(unit.line()) != nullptr, "a unit's line has a passage");
-        for (const std::size_t next : unit.next) require(next < outline.units.size(), "a unit leads to a unit");
-        if (!unit.expression) continue;
-        require(!printed(*unit.expression).empty(), "an expression can be shown");
-        for_each_node(*unit.expression, [&](const source::Node& node) { explain::whole_value(node, lookup); });
-        explain::check_value(unit.expression->parts.empty() ? *unit.expression : unit.expression->parts.back(), 3,
+    for (const source::Clause& clause : outline.clauses) {
+        require(outline.group_at(clause.line()) != nullptr, "a clause's line has a group");
+        for (const std::size_t next : clause.next) require(next < outline.clauses.size(), "a clause leads to a clause");
+        if (!clause.expression) continue;
+        require(!printed(*clause.expression).empty(), "an expression can be shown");
+        for_each_node(*clause.expression, [&](const source::Node& node) { explain::whole_value(node, lookup); });
+        explain::check_value(clause.expression->parts.empty() ? *clause.expression : clause.expression->parts.back(), 3,
                              lookup);
     }
     require(std::ranges::count(scene::sift(text).text, '\n') >= std::ranges::count(text, '\n'),

@@ -1,4 +1,5 @@
-// toml++, with two of its faults mended. Its headers end in .hpp from version 3.4 on.
+// toml++, with two of its faults mended. Only reader.cpp includes this. The library's
+// headers end in .hpp from version 3.4 on.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +10,7 @@
 #include <toml++/impl/preprocessor.h>
 #endif
 
-// It asserts on some bad input, such as `[.a]`, just before it would report it.
+// The parser asserts on some bad input, such as `[.a]`, just before it would report it.
 #undef TOML_ASSERT
 #undef TOML_ASSERT_ASSUME
 #define TOML_ASSERT(condition)
