@@ -1,3 +1,3 @@
 find_package(ZLIB REQUIRED)
-gridlens_module(capture_format gridlens_platform gridlens_model)
+gridlens_module(capture_format gridlens_model gridlens_source)
 target_link_libraries(gridlens_capture_format PRIVATE ZLIB::ZLIB)

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <utility>
 
-#include "gpu/platform/spare_memory.h"
+#include "gpu/base/system.h"
 
 namespace gridlens::capture {
 

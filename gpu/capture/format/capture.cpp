@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "gpu/base/text.h"
+#include "gpu/source/tokens.h"
 
 namespace gridlens::capture {
 
@@ -22,23 +23,21 @@ findings::Finding reworded(const ProgramFinding& stored, std::span<const finding
     return finding;
 }
 
+void sort_by_call(std::vector<ProgramFinding>& findings) {
+    std::ranges::stable_sort(findings, {}, [](const ProgramFinding& found) { return found.call.value_or(SIZE_MAX); });
+}
+
 std::string place_text(const Capture& capture, FileLine where) {
     return where.line == 0 ? "" : fmt::format("{}:{}", capture.files.at(where.file).name, where.line);
 }
 
-std::string on_line_text(const Capture& capture, FileLine where) {
+std::string on_line_text(std::span<const TextFile> files, FileLine where) {
     if (where.line == 0) return "";
-    return fmt::format(" on line {}{}", where.line,
-                       capture.files.size() == 1 ? "" : " of " + capture.files.at(where.file).name);
+    return fmt::format(" on line {}{}", where.line, files.size() == 1 ? "" : " of " + files[where.file].name);
 }
 
-std::string line_text(const Capture& capture, FileLine where) {
-    if (where.line == 0) return "";
-    std::string_view rest = capture.files.at(where.file).text;
-    for (u32 line = 1; line < where.line && !rest.empty(); ++line) {
-        rest.remove_prefix(std::min(rest.find('\n'), rest.size() - 1) + 1);
-    }
-    return std::string(trimmed(rest.substr(0, rest.find('\n'))));
+std::string line_text(std::span<const TextFile> files, FileLine where) {
+    return std::string(trimmed(source::line_text(files[where.file].text, where.line)));
 }
 
 }  // namespace gridlens::capture

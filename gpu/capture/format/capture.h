@@ -118,13 +118,18 @@ struct Capture {
 /// some causes. Gives the stored finding if `replayed` lacks that fault.
 findings::Finding reworded(const ProgramFinding& stored, std::span<const findings::Finding> replayed);
 
+/// Puts findings in the order of their calls.
+void sort_by_call(std::vector<ProgramFinding>& findings);
+
 /// "prog.cu:12"; empty where the line is not known.
 std::string place_text(const Capture& capture, FileLine where);
 
 /// " on line 12", or " on line 12 of util.cu" if the program has several files; empty where the line is not known.
-std::string on_line_text(const Capture& capture, FileLine where);
+std::string on_line_text(std::span<const TextFile> files, FileLine where);
+inline std::string on_line_text(const Capture& capture, FileLine where) { return on_line_text(capture.files, where); }
 
 /// The text of a line of the source, without its indent.
-std::string line_text(const Capture& capture, FileLine where);
+std::string line_text(std::span<const TextFile> files, FileLine where);
+inline std::string line_text(const Capture& capture, FileLine where) { return line_text(capture.files, where); }
 
 }  // namespace gridlens::capture

@@ -113,8 +113,7 @@ void add_stream_races(Capture& capture) {
         finding.line = place.line;
         capture.findings.push_back({std::move(finding), false, program.calls[race.later.number].listed, place.file});
     }
-    std::ranges::stable_sort(capture.findings, {},
-                             [](const ProgramFinding& found) { return found.call.value_or(SIZE_MAX); });
+    sort_by_call(capture.findings);
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "gpu/platform/spare_memory.h"
+#include "gpu/base/system.h"
 
 namespace gridlens::capture {
 

@@ -101,6 +101,12 @@ struct FindKernel {
     u64 function = 0;
     bool with_usage = false;  ///< whether it needs the facts that take an optimised build
 };
+/// Gives how many blocks of the kernel an SM can hold.
+struct FindOccupancy {
+    u64 function = 0;
+    int threads = 0;
+    u64 shared_bytes = 0;  ///< dynamic
+};
 struct AllowShared {
     u64 function = 0, bytes = 0;
 };
@@ -201,9 +207,10 @@ struct UsedMemory {
     bool in_callback = false;
 };
 
-using RequestBody = std::variant<LocalResult, AddCode, AddKernel, AddVariable, FindSymbol, FindKernel, AllowShared,
-                                 PreferCarveout, UseLimit, RunKernel, Allocate, Release, Describe, CopyBytes, FillBytes,
-                                 Prefetch, ResetDevice, Poll, ReadTimer, Sleep, BeginCallback, UsedMemory>;
+using RequestBody =
+    std::variant<LocalResult, AddCode, AddKernel, AddVariable, FindSymbol, FindKernel, FindOccupancy, AllowShared,
+                 PreferCarveout, UseLimit, RunKernel, Allocate, Release, Describe, CopyBytes, FillBytes, Prefetch,
+                 ResetDevice, Poll, ReadTimer, Sleep, BeginCallback, UsedMemory>;
 
 /// How a call stands to the GPU's work.
 enum class CallMode : u8 {

@@ -1,7 +1,8 @@
 #include "gpu/capture/server/allocations.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <cctype>
 
 #include "gpu/base/error.h"
 #include "gpu/base/text.h"
@@ -16,6 +17,11 @@ u64 slack_at(u64 address) {
 }
 
 }  // namespace
+
+std::string Allocation::name() const {
+    if (!source_name().empty()) return source_name();
+    return made.line == 0 ? "an allocation" : "the memory allocated" + sources->on_line(made);
+}
 
 std::span<std::byte> Allocation::writable() {
     if (contents.use_count() != 1 || dynamic_cast<const HostStore*>(contents.get()) == nullptr) {
@@ -43,6 +49,7 @@ Allocation& Allocations::add(Allocation allocation) {
         }
     }
     if (allocation.kind == MemoryKind::Device) device_bytes_ += allocation.bytes;
+    allocation.sources = &sources_;
     const u64 address = allocation.address;
     return by_address_[address] = std::move(allocation);
 }
@@ -85,49 +92,16 @@ Allocation* Allocations::aimed_at(u64 pointer) {
     return next != nullptr && pointer >= next->address - next->slack ? next : nullptr;
 }
 
-std::string name_of(const Allocation& allocation, const Capture& capture) {
-    if (!allocation.host_name.empty()) return allocation.host_name;
-    if (!allocation.view.name.empty()) return allocation.view.name;
-    return allocation.made.line == 0 ? "an allocation"
-                                     : "the memory allocated" + on_line_text(capture, allocation.made);
+Allocation* Allocations::holding(u64 pointer) {
+    Allocation* const allocation = aimed_at(pointer);
+    return allocation != nullptr && !allocation->freed && allocation->holds(pointer) ? allocation : nullptr;
 }
 
-std::string quoted_name_of(const Allocation& allocation, const Capture& capture) {
-    const std::string name = name_of(allocation, capture);
-    return allocation.host_name.empty() && allocation.view.name.empty() ? name : '`' + name + '`';
-}
-
-std::string allocated_name(std::string_view line, std::string_view function) {
-    const std::size_t call = line.find(function);
-    // Of two calls on one line, it is not known which this is.
-    if (call == std::string_view::npos || line.find(std::string(function) + '(', call + 1) != std::string_view::npos)
-        return {};
-    line.remove_prefix(call);
-    line = line.substr(0, line.find(','));
-    // Without an &, the name is only that of a wrapper's parameter.
-    const std::size_t sign = line.rfind('&');
-    if (sign == std::string_view::npos) return {};
-    std::string name(line.substr(sign + 1));
-    std::erase_if(name, [](char c) { return c == ' ' || c == '\t' || c == '(' || c == ')'; });
-    return name;
-}
-
-std::string argument_name(std::string_view line, std::string_view function, int wanted) {
-    const std::size_t call = line.find(function);
-    if (call == std::string_view::npos || line.find(std::string(function) + '(', call + 1) != std::string_view::npos)
-        return {};
-    std::string name;
-    int depth = 0, argument = 0;
-    for (const char c : line.substr(call + function.size())) {
-        depth += c == '(' || c == '[' ? 1 : c == ')' || c == ']' ? -1 : 0;
-        argument += c == ',' && depth == 1 ? 1 : 0;
-        if (argument == wanted && depth == 1 && (std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_')) {
-            name += c;
-        } else if (!name.empty()) {
-            break;
-        }
-    }
-    return name.ends_with("_cast") || name.starts_with("cudaMemcpy") ? "" : name;
+std::string Allocations::address_of_pointer_text(u64 first_word) {
+    const Allocation* const held = holding(first_word);
+    if (held == nullptr) return {};
+    const std::string name = held->host_name.empty() ? "pointer" : held->host_name;
+    return fmt::format(" It is the address of the variable that holds the pointer: pass `{0}`, not `&{0}`.", name);
 }
 
 }  // namespace gridlens::capture

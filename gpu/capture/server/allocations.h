@@ -4,21 +4,12 @@
 
 #include <map>
 
-#include "gpu/capture/format/capture.h"
-#include "gpu/capture/format/protocol.h"
-#include "gpu/findings/unwritten.h"
+#include "gpu/capture/server/source_map.h"
 #include "gpu/record/unset_values.h"
 
 namespace gridlens::capture {
 
-/// The latest launch that wrote an allocation, or else that read it. Its untouched elements are judged and shown there.
-struct LatestUse {
-    std::size_t launch = 0;
-    bool writes = false;
-    Buffer view;                                   ///< its name, type and shape there
-    std::shared_ptr<const Job> job;                ///< null where launches are not kept
-    std::optional<findings::Untouched> untouched;  ///< as things stood after it
-};
+struct LatestUse;
 
 /// A cudaMemset whose bytes nothing has used or replaced yet.
 struct ByteFill {
@@ -37,9 +28,10 @@ struct Allocation {
     u64 address = 0, bytes = 0;
     u64 slack = 0;  ///< an address this far before or after it is aimed at it
     u64 pitch = 0, slice_rows = 0;
-    u64 row_bytes = 0;  ///< without the padding
-    u32 flags = 0;      ///< for cudaHostGetFlags
-    u64 filled = 0;     ///< at most this many of its bytes on the device have been copied into or set
+    u64 row_bytes = 0;                   ///< without the padding
+    u32 flags = 0;                       ///< for cudaHostGetFlags
+    u64 filled = 0;                      ///< at most this many of its bytes on the device have been copied into or set
+    const SourceMap* sources = nullptr;  ///< that `made` and `freed` are in
     FileLine made;
     std::optional<FileLine> freed;
     std::string host_name;  ///< what the line that made it calls it; may be empty
@@ -61,7 +53,7 @@ struct Allocation {
     ByteSet copied_out;  ///< the bytes that copies have read; it has no size before the first
     std::pair<std::string, u64>
         latest_fill;  ///< the latest copy or memset into it, "cudaMemset on line 9", and its bytes
-    std::optional<LatestUse> latest_use;
+    std::shared_ptr<LatestUse> latest_use;
     bool judged = true;  ///< false once a launch that was to use it did not run to its end
 
     // For the notes on host code.
@@ -76,6 +68,14 @@ struct Allocation {
     bool on_host() const { return kind != MemoryKind::Device && kind != MemoryKind::Variable; }
     bool holds(u64 pointer) const { return pointer - address < bytes; }
 
+    /// What host code or else the latest launch calls the allocation; may be empty.
+    const std::string& source_name() const { return host_name.empty() ? view.name : host_name; }
+    /// "d_a", "the memory allocated on line 12".
+    std::string name() const;
+    /// The name for a message, where a name from the source stands between backticks.
+    std::string quoted_name() const { return source_name().empty() ? name() : '`' + name() + '`'; }
+    std::string freed_on_line() const { return sources->on_line(*freed); }
+
     /// The bytes of memory on the device, to be changed.
     std::span<std::byte> writable();
     ByteSet& writable_set();
@@ -83,36 +83,36 @@ struct Allocation {
 
 class Allocations {
 public:
-    /// Finds it an address, unless it is the program's own memory. Throws Unsupported when there are too many.
+    explicit Allocations(const SourceMap& sources) : sources_(sources) {}
+
+    bool one_has_failed = false;  ///< so a null pointer needs no finding of its own
+
+    /// Finds the allocation an address, unless it is the program's own memory. Throws Unsupported when there are too
+    /// many.
     Allocation& add(Allocation allocation);
-    /// Counts bytes that are copied into it or set, which from then on take real memory.
+    /// Counts bytes that are copied into the allocation or set, which from then on take real memory.
     void fill(Allocation& allocation, u64 bytes);
     u64 filled_bytes() const { return filled_bytes_; }
-    /// Keeps what identifies it. Registered memory is forgotten, since the program still has it.
+    /// Keeps what identifies the allocation. Registered memory is forgotten, since the program still has it.
     void free(Allocation& allocation, FileLine where);
 
     /// Freed or not; null for a pointer that is near none.
     Allocation* aimed_at(u64 pointer);
-    /// The first that ends after `pointer`; null if there is none.
+    /// The allocation that is not freed and holds the pointer; null if there is none.
+    Allocation* holding(u64 pointer);
+    /// The first allocation that ends after `pointer`; null if there is none.
     Allocation* next_from(u64 pointer);
+
+    /// Where a pointer's address was passed in place of the pointer: a space and a sentence on that. Otherwise empty.
+    std::string address_of_pointer_text(u64 first_word);
 
     std::map<u64, Allocation>& all() { return by_address_; }
     u64 device_bytes_used() const { return device_bytes_; }
 
 private:
+    const SourceMap& sources_;
     std::map<u64, Allocation> by_address_;
     u64 next_address_ = 0, device_bytes_ = 0, filled_bytes_ = 0;
 };
-
-/// "d_a", "the memory allocated on line 12".
-std::string name_of(const Allocation& allocation, const Capture& capture);
-/// The same for a message, where a name from the source stands between backticks.
-std::string quoted_name_of(const Allocation& allocation, const Capture& capture);
-
-/// What an allocating line of source calls the memory: "d_a" in `cudaMalloc((void**)&d_a, n)`. May be empty.
-std::string allocated_name(std::string_view line, std::string_view function);
-
-/// What a call's line of source names as that argument: "h_a" for `(void*)&h_a[3]`. May be empty.
-std::string argument_name(std::string_view line, std::string_view function, int wanted);
 
 }  // namespace gridlens::capture

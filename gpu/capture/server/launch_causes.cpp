@@ -9,7 +9,7 @@ namespace gridlens::capture {
 namespace {
 
 /// An access that is aimed at nothing, or at freed memory, is the host code's fault where the pointer came from there.
-void blame_pointer(Session& session, const Reach& reach, findings::Finding& finding) {
+void blame_pointer(const Reach& reach, findings::Finding& finding) {
     if (finding.kind != FindingKind::OutOfBounds || finding.space != MemorySpace::Global) return;
     const std::string use = fmt::format("{} uses it{}", thread_text(*finding.thread, reach.job.launches[0].shape),
                                         findings::on_line(finding.line));
@@ -22,23 +22,23 @@ void blame_pointer(Session& session, const Reach& reach, findings::Finding& find
                    .array = name,
                    .line = finding.line,
                    .title = std::move(title),
-                   .message = what + ' ' + cause,
-                   .cause = std::move(cause),
+                   .message = what,
                    .thread = finding.thread};
+        set_cause(finding, std::move(cause));
     };
     if (finding.buffer) {
-        const auto& freed = reach.allocations[*finding.buffer]->freed;
-        if (!freed) return;
+        const Allocation& allocation = *reach.allocations[*finding.buffer];
+        if (!allocation.freed) return;
         const std::string name = finding.array;
         blame(name, fmt::format("`{}` is used after it was freed", name),
               fmt::format("The memory behind `{}` is gone, and {}. A real GPU may fault, or use whatever is there now.",
                           name, use),
-              fmt::format("It was freed{}: free it after its last launch.", on_line_text(session.capture, *freed)));
+              fmt::format("It was freed{}: free it after its last launch.", allocation.freed_on_line()));
     } else if (finding.array.empty() && reach.host_pointer) {
         const std::string& name = reach.host_pointer->name;
         blame(name, fmt::format("`{}` is a host pointer", name),
               fmt::format("`{}` does not point to memory that the GPU can reach, and {}. {}", name, use, fatal),
-              session.symbols.contains(reach.host_pointer->address)
+              reach.host_pointer->is_symbol
                   ? "It is a __device__ variable named in host code: get its address with cudaGetSymbolAddress."
                   : "Give the kernel memory from cudaMalloc or cudaMallocManaged, and copy the data there.");
     } else if (finding.array.empty() && reach.null_pointer) {
@@ -58,7 +58,7 @@ void blame_short_fill(const Reach& reach, findings::Finding& finding) {
     if (bytes == 0 || bytes != buffer.set->count() ||
         (!counted_elements && (bytes != sizeof(void*) || buffer.type.bytes == bytes)))
         return;
-    replace_cause(
+    set_cause(
         finding,
         fmt::format("{} sets only {} of its {}: {}", call, grouped(bytes), counted(buffer.bytes(), "byte"),
                     counted_elements ? fmt::format("the size is in bytes, so multiply by sizeof({}).", buffer.type.name)
@@ -75,23 +75,17 @@ void blame_pitch_in_elements(const Reach& reach, findings::Finding& finding) {
     const bool skips_second_row = !allocation.touched->has_any(pitch, allocation.row_bytes);
     if (!skips_second_row || index / pitch >= allocation.bytes / pitch || index % pitch >= allocation.row_bytes / size)
         return;
-    replace_cause(finding, fmt::format("The pitch, {0}, is in bytes, but the kernel uses it as a number of elements: "
-                                       "find a row as ({1}*)((char*){2} + row * pitch).",
-                                       grouped(pitch), buffer.type.name, buffer.name));
+    set_cause(finding, fmt::format("The pitch, {0}, is in bytes, but the kernel uses it as a number of elements: "
+                                   "find a row as ({1}*)((char*){2} + row * pitch).",
+                                   grouped(pitch), buffer.type.name, buffer.name));
 }
 
 }  // namespace
 
-void find_host_cause(Session& session, const Reach& reach, findings::Finding& finding) {
-    blame_pointer(session, reach, finding);
+void find_host_cause(const Reach& reach, findings::Finding& finding) {
+    blame_pointer(reach, finding);
     blame_short_fill(reach, finding);
     blame_pitch_in_elements(reach, finding);
-}
-
-void replace_cause(findings::Finding& finding, std::string cause) {
-    const std::string_view facts(finding.message.data(), finding.message.size() - finding.cause.size());
-    finding.message = fmt::format("{} {}", trimmed(facts), cause);
-    finding.cause = std::move(cause);
 }
 
 }  // namespace gridlens::capture

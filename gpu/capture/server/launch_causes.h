@@ -6,9 +6,6 @@
 namespace gridlens::capture {
 
 /// Rewrites the finding if its cause lies in a pointer, a size or a pitch from the host.
-void find_host_cause(Session& session, const Reach& reach, findings::Finding& finding);
-
-/// Keeps the message ending with the cause.
-void replace_cause(findings::Finding& finding, std::string cause);
+void find_host_cause(const Reach& reach, findings::Finding& finding);
 
 }  // namespace gridlens::capture

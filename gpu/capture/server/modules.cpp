@@ -1,4 +1,5 @@
-// The program's device code: registered before main(), and loaded when it is first used.
+#include "gpu/capture/server/modules.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -6,7 +7,6 @@
 
 #include "gpu/base/text.h"
 #include "gpu/capture/format/link.h"
-#include "gpu/capture/server/session.h"
 #include "gpu/launch/occupancy.h"
 #include "gpu/ptx/names.h"
 #include "gpu/ptx/parse.h"
@@ -23,15 +23,14 @@ std::string ptx_in(const std::string& fatbin) {
 }
 
 /// Finds which file each kernel is in, and its parameters' types.
-void survey(Session& session, std::size_t number) {
-    Module& module = session.modules[number];
-    const std::vector<std::string>& texts = session.capture.code[number];
+void survey(Module& module, SourceMap& sources) {
+    const std::vector<std::string>& texts = module.texts;
     for (std::size_t text = 0; text < texts.size(); ++text) {
         const ptx::Module part = ptx::parse(texts[text], {});
         module.types.read(part);
         std::map<u32, u32> files;
         for (const auto& [ptx_file, path] : part.files) {
-            const auto file = user_file(session, path);
+            const auto file = sources.file_of(path);
             if (!file) continue;
             files[ptx_file] = *file;
             module.ptx_files.try_emplace(*file, texts.size()).first->second[text] = ptx_file;
@@ -49,24 +48,6 @@ void survey(Session& session, std::size_t number) {
     module.ptx_files.try_emplace(0, texts.size());
 }
 
-std::size_t unit_for_file(Session& session, std::size_t number, u32 file) {
-    Module& module = session.modules[number];
-    if (const auto known = module.units.find(file); known != module.units.end()) return known->second;
-    Capture& capture = session.capture;
-    const std::vector<u32>& ptx_files = module.ptx_files.at(file);
-    capture.units.push_back(
-        {number, file, ptx_files, link_program(capture.code[number], ptx_files, capture.files[file].text)});
-    return module.units[file] = capture.units.size() - 1;
-}
-
-const CodeUnit& any_unit(Session& session, std::size_t number) {
-    return session.capture.units[session.modules[number].units.begin()->second];
-}
-
-sim::Snapshot initial_values(Session& session, std::size_t number) {
-    return sim::initial_memory({.program = any_unit(session, number).program});
-}
-
 std::size_t variable_number(const ptx::Program& program, const std::string& name) {
     const std::vector<ptx::Variable>& variables = program.module.variables;
     const auto found = std::ranges::find(variables, name, &ptx::Variable::name);
@@ -74,56 +55,17 @@ std::size_t variable_number(const ptx::Program& program, const std::string& name
     return found - variables.begin();
 }
 
-Allocation& allocate_variable(Session& session, const Symbol& symbol, MemoryKind kind,
-                              std::shared_ptr<const Store> value) {
-    const auto all = std::make_shared<ByteSet>(value->bytes(), true);
-    return session.allocations.add({.kind = kind,
-                                    .bytes = all->size(),
-                                    .host_name = ptx::source_name(symbol.name),
-                                    .module = symbol.module,
-                                    .contents = std::move(value),
-                                    .set = all,
-                                    .touched = all});
-}
-
-void load(Session& session, std::size_t number) {
-    Module& module = session.modules[number];
-    if (!module.units.empty()) return;
-    survey(session, number);
-    unit_for_file(session, number, module.files.empty() ? 0 : module.files.begin()->second);
-    module.variables = initial_values(session, number);
-    for (auto& [address, symbol] : session.symbols) {
-        if (symbol.module != number) continue;
-        const std::size_t variable = variable_number(*any_unit(session, number).program, symbol.name);
-        // A managed variable has had its memory since before main().
-        if (symbol.allocation == nullptr) {
-            symbol.allocation = &allocate_variable(session, symbol, MemoryKind::Variable, module.variables[variable]);
-        }
-        symbol.allocation->variable = variable;
-        module.named_variables.push_back(symbol.allocation);
+/// A capture may be handed on, and only the files' numbers matter from here on.
+void drop_folders(std::string& ptx) {
+    constexpr std::string_view directive = ".file\t";
+    for (std::size_t at = 0; (at = ptx.find(directive, at)) != std::string::npos; at += directive.size()) {
+        const std::size_t end = ptx.find('\n', at), open = ptx.find('"', at), slash = ptx.rfind('/', end);
+        if (open < slash && slash < end) ptx.erase(open + 1, slash - open);
     }
 }
 
-void send_contents(Session& session, const Allocation& allocation) {
-    const auto bytes = allocation.contents->cells<std::byte>();
-    session.child.write(allocation.address, bytes);
-}
-
-/// The program needs its address at once, when relocatable code may still be to come. So its size and first value
-/// are taken from its own file's PTX, and its place in the module when that is loaded.
-u64 add_managed(Session& session, std::size_t number, const std::string& name) {
-    for (const auto& [address, symbol] : session.symbols) {
-        if (symbol.module == number && symbol.name == name && symbol.allocation != nullptr) return address;
-    }
-    const std::array<u32, 1> no_file = {};
-    const auto program = link_program({&session.capture.code[number].back(), 1}, no_file, {});
-    const auto value = sim::initial_memory({.program = program})[variable_number(*program, name)];
-    Allocation& allocation = allocate_variable(session, {number, name}, MemoryKind::Managed, value);
-    if (!session.child.map({allocation.address, allocation.bytes}))
-        throw Unsupported("There is no room for a managed variable.");
-    send_contents(session, allocation);
-    session.symbols[allocation.address] = {number, name, &allocation};
-    return allocation.address;
+void send_contents(Child& child, const Allocation& allocation) {
+    child.write(allocation.address, allocation.contents->cells<std::byte>());
 }
 
 u32 largest_block(const ptx::Program& program, const std::string& entry) {
@@ -133,105 +75,147 @@ u32 largest_block(const ptx::Program& program, const std::string& entry) {
 
 }  // namespace
 
-std::optional<u32> user_file(Session& session, const std::string& path) {
-    const auto [known, fresh] = session.user_files.try_emplace(path);
-    if (!fresh) return known->second;
-    if (const auto source = session.executable.users_file(path)) {
-        std::vector<TextFile>& files = session.capture.files;
-        const TextFile file = {source->name, source->text};
-        known->second = static_cast<u32>(std::ranges::find(files, file) - files.begin());
-        if (known->second == files.size()) files.push_back(file);
-    }
-    return known->second;
+std::size_t Modules::unit_for_file(Module& module, u32 file) {
+    if (const auto known = module.units.find(file); known != module.units.end()) return known->second;
+    const std::vector<u32>& ptx_files = module.ptx_files.at(file);
+    units_.push_back(
+        {module.number, file, ptx_files, link_program(module.texts, ptx_files, sources_.files()[file].text)});
+    return module.units[file] = units_.size() - 1;
 }
 
-FileLine user_line(Session& session, const Callers& callers) {
-    for (const u64 address : callers) {
-        const LineTable::Row row = session.lines.find(address);
-        if (row.line == 0) continue;
-        if (const auto file = user_file(session, session.lines.file_name(row.file))) return {*file, row.line};
-    }
-    return {};
+Allocation& Modules::allocate_variable(const Symbol& symbol, MemoryKind kind, std::shared_ptr<const Store> value) {
+    const auto all = std::make_shared<ByteSet>(value->bytes(), true);
+    return allocations_.add({.kind = kind,
+                             .bytes = all->size(),
+                             .host_name = ptx::source_name(symbol.name),
+                             .module = symbol.module,
+                             .contents = std::move(value),
+                             .set = all,
+                             .touched = all});
 }
 
-Kernel& find_kernel(Session& session, u64 function) {
+void Modules::load(Module& module) {
+    if (!module.units.empty()) return;
+    survey(module, sources_);
+    const auto program = units_[unit_for_file(module, module.files.empty() ? 0 : module.files.begin()->second)].program;
+    module.variables = sim::initial_memory({.program = program});
+    for (auto& [address, symbol] : symbols_) {
+        if (symbol.module != module.number) continue;
+        const std::size_t variable = variable_number(*program, symbol.name);
+        // A managed variable has had its memory since before main().
+        if (symbol.allocation == nullptr) {
+            symbol.allocation = &allocate_variable(symbol, MemoryKind::Variable, module.variables[variable]);
+        }
+        symbol.allocation->variable = variable;
+        module.named_variables.push_back(symbol.allocation);
+    }
+}
+
+/// The program needs a managed variable's address at once, when relocatable code may still be to come. So its size and
+/// first value are taken from its own file's PTX, and its place in the module when that is loaded.
+u64 Modules::add_managed(const Module& module, const std::string& name) {
+    const std::size_t number = module.number;
+    for (const auto& [address, symbol] : symbols_) {
+        if (symbol.module == number && symbol.name == name && symbol.allocation != nullptr) return address;
+    }
+    const std::array<u32, 1> no_file = {};
+    const auto program = link_program({&module.texts.back(), 1}, no_file, {});
+    const auto value = sim::initial_memory({.program = program})[variable_number(*program, name)];
+    Allocation& allocation = allocate_variable({number, name}, MemoryKind::Managed, value);
+    if (!child_.map({allocation.address, allocation.bytes}))
+        throw Unsupported("There is no room for a managed variable.");
+    send_contents(child_, allocation);
+    symbols_[allocation.address] = {number, name, &allocation};
+    return allocation.address;
+}
+
+Kernel& Modules::kernel_at(u64 function) {
     if (function == 0) throw CallFailed{CudaError::InvalidDeviceFunction, "The kernel is a null pointer."};
-    const auto found = session.kernels.find(function);
-    if (found == session.kernels.end())
+    const auto found = kernels_.find(function);
+    if (found == kernels_.end())
         throw CallFailed{CudaError::InvalidResourceHandle, "That is not a __global__ function."};
     return found->second;
 }
 
-std::size_t unit_of(Session& session, const Kernel& kernel) {
-    load(session, kernel.module);
-    const auto& files = session.modules[kernel.module].files;
-    const auto file = files.find(kernel.entry);
-    const std::size_t unit = unit_for_file(session, kernel.module, file == files.end() ? 0 : file->second);
-    if (session.capture.units[unit].program->module.find_function(kernel.entry) != nullptr) return unit;
+std::size_t Modules::unit_of(const Kernel& kernel) {
+    Module& module = module_of(kernel);
+    load(module);
+    const auto file = module.files.find(kernel.entry);
+    const std::size_t unit = unit_for_file(module, file == module.files.end() ? 0 : file->second);
+    if (units_[unit].program->module.find_function(kernel.entry) != nullptr) return unit;
     throw CallFailed{CudaError::InvalidDeviceFunction, "The kernel is not in the program's device code."};
 }
 
-void reset_variables(Session& session) {
-    for (std::size_t number = 0; number < session.modules.size(); ++number) {
-        Module& module = session.modules[number];
+std::optional<ptx::Usage> Modules::usage_of(const Kernel& kernel) const {
+    return executable_.usage_of(kernel.entry, child_.control());
+}
+
+void Modules::move_into(Capture& capture) {
+    for (Module& module : modules_) {
+        std::ranges::for_each(module.texts, drop_folders);
+        capture.code.push_back(std::move(module.texts));
+    }
+    capture.units = std::move(units_);
+}
+
+void Modules::reset_variables() {
+    for (Module& module : modules_) {
         if (module.units.empty()) continue;
-        module.variables = initial_values(session, number);
+        module.variables = sim::initial_memory({.program = units_[module.units.begin()->second].program});
         module.unset.clear();
         for (Allocation* allocation : module.named_variables) {
             allocation->unset.reset();
             allocation->contents = module.variables[allocation->variable];
-            if (allocation->on_host()) send_contents(session, *allocation);
+            if (allocation->on_host()) send_contents(child_, *allocation);
         }
     }
 }
 
-Values serve(Session& session, const AddCode& ask) {
-    auto module =
-        ask.relocatable ? std::ranges::find(session.modules, true, &Module::relocatable) : session.modules.end();
+Values Modules::serve(const AddCode& ask) {
+    auto module = ask.relocatable ? std::ranges::find(modules_, true, &Module::relocatable) : modules_.end();
     // A constructor may have used the code so far, and then the rest cannot join it.
-    if (module != session.modules.end() && !module->units.empty()) {
+    if (module != modules_.end() && !module->units.empty()) {
         throw Unsupported("The program uses the GPU before main(), while some of its files are not yet registered.");
     }
-    const auto number = static_cast<u64>(module - session.modules.begin());
-    if (module == session.modules.end()) {
-        session.modules.emplace_back().relocatable = ask.relocatable;
-        session.capture.code.emplace_back();
+    const auto number = static_cast<u64>(module - modules_.begin());
+    if (module == modules_.end()) {
+        modules_.emplace_back().number = number;
+        modules_.back().relocatable = ask.relocatable;
     }
-    session.capture.code[number].push_back(ptx_in(session.child.read_text(ask.fatbin)));
+    modules_[number].texts.push_back(ptx_in(child_.read_text(ask.fatbin)));
     return {number + 1};  // the program takes 0 for no handle
 }
 
-Values serve(Session& session, const AddKernel& ask) {
-    session.kernels[ask.function] = {ask.module - 1, session.child.read_text(ask.name)};
+Values Modules::serve(const AddKernel& ask) {
+    kernels_[ask.function] = {ask.module - 1, child_.read_text(ask.name)};
     return {};
 }
 
-Values serve(Session& session, const AddVariable& ask) {
-    const std::string name = session.child.read_text(ask.name);
-    if (ask.managed) return {add_managed(session, ask.module - 1, name)};
-    session.symbols[ask.symbol] = {ask.module - 1, name};
+Values Modules::serve(const AddVariable& ask) {
+    const std::string name = child_.read_text(ask.name);
+    if (ask.managed) return {add_managed(modules_[ask.module - 1], name)};
+    symbols_[ask.symbol] = {ask.module - 1, name};
     return {};
 }
 
-Values serve(Session& session, const FindSymbol& ask) {
-    const auto found = session.symbols.find(ask.symbol);
-    if (found == session.symbols.end()) {
+Values Modules::serve(const FindSymbol& ask) {
+    const auto found = symbols_.find(ask.symbol);
+    if (found == symbols_.end()) {
         throw CallFailed{CudaError::InvalidSymbol,
                          "That is not a __device__ or __constant__ variable. Pass the variable itself: not its name in "
                          "quotes, its address or a pointer from cudaMalloc."};
     }
-    load(session, found->second.module);
+    load(modules_[found->second.module]);
     return {found->second.allocation->address, found->second.allocation->bytes};
 }
 
-Values serve(Session& session, const FindKernel& ask) {
-    const Kernel& kernel = find_kernel(session, ask.function);
-    const std::size_t unit = unit_of(session, kernel);
-    const ptx::Program& program = *session.capture.units[unit].program;
+Values Modules::serve(const FindKernel& ask) {
+    const Kernel& kernel = kernel_at(ask.function);
+    const std::size_t unit = unit_of(kernel);
+    const ptx::Program& program = *units_[unit].program;
     const u64 fixed = ptx::static_shared_bytes(program.module, *program.module.find_function(kernel.entry));
     constexpr ptx::Usage usual = {.registers = 32};
-    const ptx::Usage usage =
-        ask.with_usage ? session.executable.usage_of(kernel.entry, session.control).value_or(usual) : usual;
+    const ptx::Usage usage = ask.with_usage ? usage_of(kernel).value_or(usual) : usual;
     u64 constant_bytes = 0;
     for (const ptx::Variable& variable : program.module.variables)
         constant_bytes += variable.space == ptx::Space::Const ? variable.bytes() : 0;
@@ -244,17 +228,28 @@ Values serve(Session& session, const FindKernel& ask) {
             static_cast<u64>(kernel.carveout)};
 }
 
-Values serve(Session& session, const AllowShared& ask) {
-    if (serve(session, FindKernel{ask.function})[FindKernel::StaticShared] + ask.bytes > opt_in_shared_bytes) {
+Values Modules::serve(const FindOccupancy& ask) {
+    const Values facts = serve(FindKernel{ask.function, true});
+    if (ask.threads <= 0) throw CallFailed{CudaError::InvalidValue, "A block needs at least one thread."};
+    const auto threads = static_cast<u32>(ask.threads);
+    if (threads > facts[FindKernel::LargestBlock] || ask.shared_bytes > facts[FindKernel::MostDynamicShared])
+        return {0};
+    const auto shared = static_cast<u32>(facts[FindKernel::StaticShared] + ask.shared_bytes);
+    return {
+        sm_resources(SmLimits{}, threads, static_cast<u32>(facts[FindKernel::Registers]), shared).resident_blocks()};
+}
+
+Values Modules::serve(const AllowShared& ask) {
+    if (serve(FindKernel{ask.function})[FindKernel::StaticShared] + ask.bytes > opt_in_shared_bytes) {
         throw CallFailed{CudaError::InvalidValue, fmt::format("A block can have at most {} bytes of shared memory.",
                                                               grouped(opt_in_shared_bytes))};
     }
-    find_kernel(session, ask.function).allowed_shared = ask.bytes;
+    kernel_at(ask.function).allowed_shared = ask.bytes;
     return {};
 }
 
-Values serve(Session& session, const PreferCarveout& ask) {
-    Kernel& kernel = find_kernel(session, ask.function);
+Values Modules::serve(const PreferCarveout& ask) {
+    Kernel& kernel = kernel_at(ask.function);
     if (ask.percent < -1 || ask.percent > 100)
         throw CallFailed{CudaError::InvalidValue, "The carveout is a percentage from 0 to 100, or -1 for the default."};
     kernel.carveout = ask.percent;

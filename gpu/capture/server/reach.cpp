@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "gpu/capture/server/unset_memory.h"
+#include "gpu/capture/server/unset_check.h"
 #include "gpu/measure/shapes.h"
 
 namespace gridlens::capture {
@@ -29,33 +29,25 @@ bool may_hide_pointers(const ValueType& type) {
     return type.scalars.empty() || std::ranges::any_of(type.scalars, is_opaque);
 }
 
-void fetch(Session& session, Allocation& allocation) {
-    if (!allocation.on_host() || allocation.freed) return;
-    find_unseen_writes(session, allocation, 0, allocation.bytes);
-    const auto now = std::make_shared<HostStore>(allocation.bytes);
-    session.child.read(allocation.address, now->writable<std::byte>());
-    // Launches that start from the same bytes then share them.
-    const std::byte* const before = allocation.contents ? allocation.contents->host_data() : nullptr;
-    if (before == nullptr || std::memcmp(before, now->host_data(), allocation.bytes) != 0) allocation.contents = now;
-}
-
-class Walk {
+class PointerWalk {
 public:
-    Walk(Session& session, const CodeUnit& unit)
-        : session_(session), unit_(unit), module_(session.modules[unit.code]) {}
+    PointerWalk(Job job, const Module& module, const Modules& modules, Allocations& allocations,
+                const std::function<void(Allocation&)>& fetch)
+        : program_(*job.program),
+          module_(module),
+          modules_(modules),
+          allocations_(allocations),
+          fetch_(fetch),
+          reach_{std::move(job)} {}
 
-    Reach from(Launch launch) {
-        Job& job = reach_.job = {.program = unit_.program};
-        job.loop_budget = session_.options.loop_budget.value_or(job.loop_budget);
-        job.leaves_results = false;
-        job.stack_bytes = session_.limits.values[DeviceLimits::StackSize];
+    Reach run() {
+        Job& job = reach_.job;
         job.variables = module_.variables;
         for (Allocation* variable : module_.named_variables) {
-            fetch(session_, *variable);
+            fetch_(*variable);
             job.variables[variable->variable] = variable->contents;
         }
-        add_arguments(launch);
-        job.launches.push_back(std::move(launch));
+        add_arguments(job.launches[0]);
         add_variables();
         for (std::size_t number = 0; number < job.buffers.size(); ++number) {
             const Buffer buffer = job.buffers[number];
@@ -70,11 +62,11 @@ public:
 
 private:
     void add_arguments(Launch& launch) {
-        const auto source = unit_.program->debug.functions.find(launch.entry);
+        const auto source = program_.debug.functions.find(launch.entry);
         for (std::size_t number = 0; number < launch.arguments.size(); ++number) {
             Argument& argument = launch.arguments[number];
             const bool named =
-                source != unit_.program->debug.functions.end() && !source->second.variables[number].name.empty();
+                source != program_.debug.functions.end() && !source->second.variables[number].name.empty();
             const std::string name =
                 named ? source->second.variables[number].name : fmt::format("argument{}", number + 1);
             const TypeNode* const node = module_.types.parameter(launch.entry, number);
@@ -100,11 +92,11 @@ private:
     }
 
     void add_variables() {
-        const std::vector<ptx::Variable>& variables = unit_.program->module.variables;
+        const std::vector<ptx::Variable>& variables = program_.module.variables;
         for (std::size_t number = 0; number < variables.size(); ++number) {
             const TypeNode* const node = module_.types.variable(variables[number].name);
-            const auto known = unit_.program->debug.statics.find(variables[number].name);
-            if (node == nullptr || known == unit_.program->debug.statics.end()) continue;
+            const auto known = program_.debug.statics.find(variables[number].name);
+            if (node == nullptr || known == program_.debug.statics.end()) continue;
             // A module's pointer may be meant for another kernel, so one that is null says nothing.
             const auto null_pointer = reach_.null_pointer;
             look_into(*reach_.job.variables[number], node, known->second.name);
@@ -129,7 +121,7 @@ private:
             const TypeNode* const target = node->target_of(scalar);
             for (u64 element = 0; element < bytes.size() / size; ++element) {
                 const u64 pointer = word_at(bytes, element * size + scalar.offset);
-                if (!is_news(pointer)) continue;
+                if (!is_new(pointer)) continue;
                 follow(pointer, target,
                        (bytes.size() == size ? name : fmt::format("{}[{}]", name, element)) + scalar.path);
             }
@@ -138,31 +130,31 @@ private:
         for (u64 offset = 0; offset + sizeof(u64) <= bytes.size(); offset += sizeof(u64)) {
             const u64 word = word_at(bytes, offset);
             const Allocation* const allocation =
-                word >> 32 != 0 && word < host_addresses_end ? session_.allocations.aimed_at(word) : nullptr;
-            if (allocation != nullptr && allocation->holds(word) && !allocation->freed && is_news(word)) {
+                word >> 32 != 0 && word < host_addresses_end ? allocations_.holding(word) : nullptr;
+            if (allocation != nullptr && is_new(word)) {
                 follow(word, nullptr, allocation->host_name.empty() ? name + " (pointed to)" : allocation->host_name);
             }
         }
     }
 
     /// Saves making a name for each of a million pointers into one allocation.
-    bool is_news(u64 pointer) {
+    bool is_new(u64 pointer) {
         if (pointer == 0) return !reach_.null_pointer;
-        const Allocation* const allocation = session_.allocations.aimed_at(pointer);
+        const Allocation* const allocation = allocations_.aimed_at(pointer);
         return allocation != nullptr ? !numbers_.contains(allocation) : !reach_.host_pointer;
     }
 
     std::optional<std::size_t> follow(u64 pointer, const TypeNode* node, const std::string& name) {
-        Allocation* const allocation = session_.allocations.aimed_at(pointer);
+        Allocation* const allocation = allocations_.aimed_at(pointer);
         if (allocation == nullptr) {
             auto& stray = pointer == 0 ? reach_.null_pointer : reach_.host_pointer;
-            if (!stray && pointer < host_addresses_end) stray = {name, pointer};
+            if (!stray && pointer < host_addresses_end) stray = {name, modules_.is_symbol(pointer)};
             return std::nullopt;
         }
-        if (allocation->module == unit_.code) return std::nullopt;
+        if (allocation->module == module_.number) return std::nullopt;
         const auto [known, fresh] = numbers_.try_emplace(allocation, reach_.allocations.size());
         if (!fresh) return known->second;
-        fetch(session_, *allocation);
+        fetch_(*allocation);
         if (node == nullptr || !node->type.is_scalar()) fill_member_gaps(*allocation, 0, allocation->bytes);
         // Indices count from the allocation's start, so a pointer into its middle cannot lend it its name.
         const bool whole = pointer == allocation->address || allocation->host_name.empty();
@@ -224,9 +216,11 @@ private:
         buffer.shape = measure::shape_with_rows(elements, inner).value_or(std::vector{elements});
     }
 
-    Session& session_;
-    const CodeUnit& unit_;
-    Module& module_;
+    const ptx::Program& program_;
+    const Module& module_;
+    const Modules& modules_;
+    Allocations& allocations_;
+    const std::function<void(Allocation&)>& fetch_;
     Reach reach_;
     std::vector<const TypeNode*> nodes_;  ///< beside the buffers
     std::map<const Allocation*, std::size_t> numbers_;
@@ -235,8 +229,9 @@ private:
 
 }  // namespace
 
-Reach reach_of(Session& session, const CodeUnit& unit, Launch launch) {
-    return Walk(session, unit).from(std::move(launch));
+Reach reach_of(Job job, const Module& module, const Modules& modules, Allocations& allocations,
+               const std::function<void(Allocation&)>& fetch) {
+    return PointerWalk(std::move(job), module, modules, allocations, fetch).run();
 }
 
 }  // namespace gridlens::capture

@@ -2,7 +2,10 @@
 // variables point to, and those that they point to in turn.
 #pragma once
 
-#include "gpu/capture/server/session.h"
+#include <functional>
+
+#include "gpu/capture/server/modules.h"
+#include "gpu/record/cell_store.h"
 
 namespace gridlens::capture {
 
@@ -12,15 +15,39 @@ struct Reach {
     std::vector<std::string> arguments;    ///< as a launch's text shows them
 
     /// The first pointer on the way that is to the program's own memory, and the first that is null.
-    struct Stray {
+    struct StrayPointer {
         std::string name;
-        u64 address = 0;
+        bool is_symbol = false;  ///< it is the host's address of a __device__ variable
     };
-    std::optional<Stray> host_pointer, null_pointer;
+    std::optional<StrayPointer> host_pointer, null_pointer;
 };
 
-/// `launch` has its arguments' bytes. A freed allocation becomes a buffer of no elements. Buffers are flat, unless
-/// their allocation or their type says otherwise.
-Reach reach_of(Session& session, const CodeUnit& unit, Launch launch);
+/// `job` has its program, and one launch with its arguments' bytes. `fetch` brings an allocation's contents up to date.
+/// A freed allocation becomes a buffer of no elements. Buffers are flat, unless their allocation or their type says
+/// otherwise.
+Reach reach_of(Job job, const Module& module, const Modules& modules, Allocations& allocations,
+               const std::function<void(Allocation&)>& fetch);
+
+/// A launch that has run, as the checks of the program's memory read it.
+struct FinishedLaunch : Reach {
+    std::size_t number = 0;
+    Record record;
+    std::shared_ptr<const Job> kept;  ///< a copy of the job; null where launches are not kept
+
+    const LaunchSummary& summary() const { return record.launches[0]; }
+
+    /// Adds to `bytes` the buffer's elements whose cells pass `test`, and stops once it has `enough` bytes.
+    template <class Test>
+    void add_elements(ByteSet& bytes, std::size_t buffer, u64 enough, const Test& test) const {
+        const u64 size = job.buffers[buffer].type.bytes, elements = job.buffers[buffer].elements();
+        CellReader<ElementCell> cells(*record.cells.elements[buffer]);
+        for (u64 first = 0; first < elements && bytes.count() < enough; ++first) {
+            u64 end = first;
+            while (end < elements && test(cells[end])) ++end;
+            if (end != first) bytes.add(first * size, (end - first) * size);
+            first = end;
+        }
+    }
+};
 
 }  // namespace gridlens::capture

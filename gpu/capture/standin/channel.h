@@ -45,6 +45,13 @@ cudaError_t give(const ApiCall& call, T* out, Value value) {
     return cudaSuccess;
 }
 
+/// Asks, and gives the answer's value number `which` through `out`.
+template <class T>
+cudaError_t ask_for(const ApiCall& call, const RequestBody& body, T* out, std::size_t which = 0) {
+    const Result result = ask(call, body);
+    return result.error != cudaSuccess ? result.error : give({call.function}, out, result.values[which]);
+}
+
 Callers present_callers();
 
 /// For Rows::heap_bytes.

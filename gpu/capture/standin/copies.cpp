@@ -113,8 +113,7 @@ cudaError_t cudaGetSymbolAddress(void** address, const void* symbol) {
 }
 
 cudaError_t cudaGetSymbolSize(size_t* bytes, const void* symbol) {
-    const Result found = ask({__func__, CallMode::Query}, FindSymbol{number_of(symbol)});
-    return found.error != cudaSuccess ? found.error : give({__func__}, bytes, found.values[1]);
+    return ask_for({__func__, CallMode::Query}, FindSymbol{number_of(symbol)}, bytes, 1);
 }
 
 cudaError_t cudaMemset(void* to, int value, size_t bytes) {

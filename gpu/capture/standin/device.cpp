@@ -175,8 +175,7 @@ cudaError_t cudaDeviceSetLimit(cudaLimit limit, std::size_t value) {
 }
 
 cudaError_t cudaDeviceGetLimit(std::size_t* value, cudaLimit limit) {
-    const Result result = ask({__func__, CallMode::Query}, UseLimit{limit});
-    return result.error != cudaSuccess ? result.error : give({__func__}, value, result.values[0]);
+    return ask_for({__func__, CallMode::Query}, UseLimit{limit}, value);
 }
 }
 

@@ -1,5 +1,4 @@
 // Registering device code, launching it, and asking about it.
-#include <algorithm>
 #include <cstring>
 #include <span>
 
@@ -154,23 +153,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* ke
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* kernel, int threads,
                                                           std::size_t shared_bytes) {
-    const auto [error, facts, time] = ask({__func__, CallMode::Query}, FindKernel{number_of(kernel), true});
-    if (error != cudaSuccess) return error;
-    if (threads <= 0) return fail({__func__}, cudaErrorInvalidValue, "A block needs at least one thread.");
-    if (static_cast<u64>(threads) > facts[FindKernel::LargestBlock] ||
-        shared_bytes > facts[FindKernel::MostDynamicShared])
-        return give({__func__}, blocks, 0);
-    cudaDeviceProp device;
-    cudaGetDeviceProperties(&device, 0);
-    const u64 shared =
-        ceil_div(facts[FindKernel::StaticShared] + shared_bytes + device.reservedSharedMemPerBlock, 128) * 128;
-    // Each quarter of an SM has its own registers, and gives a warp its share in units of 256.
-    const u64 warp_registers = ceil_div(std::max<u64>(facts[FindKernel::Registers], 1), 8) * 256;
-    const u64 warps =
-        std::min<u64>(device.maxThreadsPerMultiProcessor / 32, device.regsPerMultiprocessor / 4 / warp_registers * 4);
-    return give({__func__}, blocks,
-                std::min({static_cast<u64>(device.maxBlocksPerMultiProcessor),
-                          device.sharedMemPerMultiprocessor / shared, warps / ceil_div(threads, 32)}));
+    return ask_for({__func__, CallMode::Query}, FindOccupancy{number_of(kernel), threads, shared_bytes}, blocks);
 }
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* kernel, int threads,

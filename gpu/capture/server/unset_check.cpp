@@ -1,4 +1,4 @@
-#include "gpu/capture/server/unset_memory.h"
+#include "gpu/capture/server/unset_check.h"
 
 #include <fmt/format.h>
 
@@ -6,6 +6,7 @@
 
 #include "gpu/base/text.h"
 #include "gpu/capture/server/launch_causes.h"
+#include "gpu/capture/server/unwritten_check.h"
 
 namespace gridlens::capture {
 namespace {
@@ -42,11 +43,10 @@ void note_known_pages(Allocation& allocation, u64 first, u64 bytes) {
 }
 
 /// Whether the program has used a page that neither a hook nor Gridlens knows of.
-bool has_unknown_page(Session& session, const Allocation& allocation, u64 first, u64 bytes) {
-    if (!session.child.shows_pages() || allocation.known_pages.count() * UsedPage::size >= allocation.bytes)
-        return false;
+bool has_unknown_page(Child& child, const Allocation& allocation, u64 first, u64 bytes) {
+    if (!child.shows_pages() || allocation.known_pages.count() * UsedPage::size >= allocation.bytes) return false;
     const u64 start = first - first % UsedPage::size;
-    for (const HostBytes& run : session.child.used_pages({allocation.address + start, first + bytes - start})) {
+    for (const HostBytes& run : child.used_pages({allocation.address + start, first + bytes - start})) {
         for (u64 at = start + run.address; at < start + run.address + run.bytes; at += UsedPage::size) {
             const bool known =
                 allocation.known_pages.size() != 0 && allocation.known_pages.has_any(at / UsedPage::size, 1);
@@ -57,14 +57,14 @@ bool has_unknown_page(Session& session, const Allocation& allocation, u64 first,
 }
 
 /// Whether a byte that counts as unset has changed. It starts as 0, and only a stored unset value differs from that.
-bool has_stray_value(Session& session, const Allocation& allocation, u64 first, u64 bytes) {
+bool has_stray_value(Child& child, const Allocation& allocation, u64 first, u64 bytes) {
     constexpr u64 bytes_at_once = u64{4} << 20;
     std::vector<std::byte> now, before;
     bool found = false;
     for (u64 start = first, end = first + bytes; start < end && !found; start += bytes_at_once) {
         now.resize(std::min(end - start, bytes_at_once));
         if (allocation.set->has_all(start, now.size())) continue;
-        session.child.read(allocation.address + start, now);
+        child.read(allocation.address + start, now);
         before.assign(now.size(), std::byte{});
         if (allocation.unset && allocation.contents) allocation.contents->read(start, before);
         for_each_gap(*allocation.set, start, start + now.size(), [&](u64 from, u64 to) {
@@ -73,24 +73,6 @@ bool has_stray_value(Session& session, const Allocation& allocation, u64 first, 
         });
     }
     return found;
-}
-
-/// A part that is set has `unwritten`, and memory that no launch was given is no result.
-void check_read_result_is_set(Session& session, const Allocation& allocation) {
-    if (allocation.set->count() != 0 || allocation.unset || allocation.view.name.empty() || !allocation.judged) return;
-    const std::string name = name_of(allocation, session.capture);
-    add_host_finding(
-        session,
-        {.kind = FindingKind::UninitializedRead,
-         .severity = findings::Severity::Warning,
-         .space = MemorySpace::Global,
-         .array = name,
-         .elements = allocation.view.elements(),
-         .title = fmt::format("Nothing has set `{}`", name),
-         .message = fmt::format("Host code reads `{}`{}, but nothing has set any of its {}: no thread of a launch that "
-                                "was given it stored to it.",
-                                name, on_line_text(session.capture, session.call.where),
-                                counted(allocation.view.elements(), "element"))});
 }
 
 }  // namespace
@@ -116,24 +98,9 @@ void excuse(Allocation& allocation) {
     allocation.judged = false;
 }
 
-void note_host_write(Allocation& allocation, u64 first, u64 bytes) {
-    mark_set(allocation, first, bytes);
-    allocation.host_wrote = true;
-}
-
-void note_host_read(Session& session, Allocation& allocation, u64 first, u64 bytes) {
-    if (!allocation.set->full()) note_known_pages(allocation, first, bytes);
-    if (allocation.is_output) note_copy_out(allocation, first, bytes);
-    report_stored_values(session, allocation, first, bytes);
-    if (allocation.set->count() == 0 && !allocation.view.name.empty()) {
-        find_unseen_writes(session, allocation, first, bytes);
-        check_read_result_is_set(session, allocation);
-    }
-}
-
-void find_unseen_writes(Session& session, Allocation& allocation, u64 first, u64 bytes) {
+void find_unseen_writes(Child& child, Allocation& allocation, u64 first, u64 bytes) {
     if (!allocation.on_host() || allocation.freed || allocation.set->has_all(first, bytes)) return;
-    if (has_unknown_page(session, allocation, first, bytes) || has_stray_value(session, allocation, first, bytes))
+    if (has_unknown_page(child, allocation, first, bytes) || has_stray_value(child, allocation, first, bytes))
         mark_set(allocation, 0, allocation.bytes);
     note_known_pages(allocation, first, bytes);
 }
@@ -151,32 +118,28 @@ void fill_member_gaps(Allocation& allocation, u64 first, u64 bytes) {
     for (const auto& [from, count] : gaps) allocation.writable_set().add(from, count);
 }
 
-void word_stored_values(Session& session, const Reach& reach, const Record& record,
-                        const std::shared_ptr<const Job>& kept) {
-    std::erase_if(session.stored_values, [](const auto& entry) { return entry.first.use_count() == 1; });
-    const CapturedLaunch& launch = session.capture.launches.back();
-    for (const std::shared_ptr<const UnsetValues>& values : record.cells.unset) {
+void UnsetCheck::word_stored_values(const FinishedLaunch& launch) {
+    std::erase_if(stored_values_, [](const auto& entry) { return entry.first.use_count() == 1; });
+    for (const std::shared_ptr<const UnsetValues>& values : launch.record.cells.unset) {
         if (!values) continue;
         for (const UnsetValues::Layer& layer : values->layers()) {
-            if (session.stored_values.contains(layer.fault)) continue;
-            Record alone = record;
+            if (stored_values_.contains(layer.fault)) continue;
+            Record alone = launch.record;
             alone.launches[0].faults = {*layer.fault};
-            std::vector<findings::Finding> worded = findings::verdict_of_faults(reach.job, alone).findings;
+            std::vector<findings::Finding> worded = findings::verdict_of_faults(launch.job, alone).findings;
             const auto finding = std::ranges::find(worded, FindingKind::UninitializedRead, &findings::Finding::kind);
             if (finding == worded.end()) continue;
-            finding->launch = session.capture.launches.size() - 1;
-            find_host_cause(session, reach, *finding);
-            session.stored_values[layer.fault] = {
-                {std::move(*finding), true, launch.call, session.capture.units[launch.unit].file}, kept};
+            find_host_cause(launch, *finding);
+            stored_values_[layer.fault] = {launches_.in_launch(launch.number, std::move(*finding)), launch.kept};
         }
     }
 }
 
-void report_stored_values(Session& session, const Allocation& allocation, u64 first, u64 bytes) {
+void UnsetCheck::report_stored_values(const Allocation& allocation, u64 first, u64 bytes) {
     if (!allocation.unset || !allocation.judged) return;
     for (const UnsetValues::Explanation& fault : allocation.unset->faults_in(first, bytes)) {
-        const auto stored = session.stored_values.find(fault);
-        if (stored == session.stored_values.end()) continue;
+        const auto stored = stored_values_.find(fault);
+        if (stored == stored_values_.end()) continue;
         const auto& [found, job] = stored->second;
         const findings::Finding& finding = found.finding;
         // An origin that has a finding from this launch or a later one needs no second.
@@ -184,15 +147,44 @@ void report_stored_values(Session& session, const Allocation& allocation, u64 fi
             return other.in_launch && other.finding.kind == finding.kind && other.finding.launch >= finding.launch &&
                    other.finding.space == finding.space && other.finding.array == finding.array;
         };
-        const bool is_new = session.seen.emplace(finding.kind, finding.array, finding.line).second;
-        if (!is_new || std::ranges::any_of(session.capture.findings, is_same)) continue;
-        session.capture.findings.push_back(found);
+        if (!findings_.is_first(finding) || std::ranges::any_of(findings_.all, is_same)) continue;
+        findings_.all.push_back(found);
         if (!job) continue;
-        // Its replay then marks the cells that hold the unset values.
+        // The launch's replay then marks the cells that hold the unset values.
         const auto shown = std::make_shared<Job>(*job);
         shown->leaves_results = true;
-        session.capture.launches[finding.launch].job = shown;
+        launches_.all[finding.launch].job = shown;
     }
+}
+
+// A part that is set has `unwritten`, and memory that no launch was given is no result.
+void UnsetCheck::report_if_nothing_is_set(const Allocation& allocation, std::string_view use) {
+    if (allocation.set->count() != 0 || allocation.view.name.empty() || !allocation.judged) return;
+    const u64 elements = allocation.view.elements();
+    findings_.add_host_fault(
+        {.kind = FindingKind::UninitializedRead,
+         .severity = findings::Severity::Warning,
+         .elements = elements,
+         .title = "Nothing has set " + allocation.quoted_name(),
+         .message =
+             fmt::format("{}, but nothing has set any of its {}: no thread of a launch that was given it stored to it.",
+                         use, counted(elements, "element"))},
+        &allocation);
+}
+
+void UnsetCheck::check_copied_result(const Allocation& allocation) {
+    if (allocation.latest_use && allocation.latest_use->writes) return;
+    report_if_nothing_is_set(allocation,
+                             fmt::format("{} copies {} to the host", calls_.text(), allocation.quoted_name()));
+}
+
+void UnsetCheck::check_host_read(Allocation& allocation, u64 first, u64 bytes) {
+    if (!allocation.set->full()) note_known_pages(allocation, first, bytes);
+    report_stored_values(allocation, first, bytes);
+    if (allocation.set->count() != 0 || allocation.view.name.empty()) return;
+    find_unseen_writes(child_, allocation, first, bytes);
+    if (!allocation.unset)
+        report_if_nothing_is_set(allocation, "Host code reads " + allocation.quoted_name() + calls_.on_line());
 }
 
 }  // namespace gridlens::capture

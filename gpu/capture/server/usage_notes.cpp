@@ -1,11 +1,10 @@
-#include "gpu/capture/server/host_notes.h"
+#include "gpu/capture/server/usage_notes.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "gpu/base/text.h"
-#include "gpu/capture/server/launch_causes.h"
 
 namespace gridlens::capture {
 namespace {
@@ -18,51 +17,61 @@ bool looks_like_an_element(int value, ScalarKind kind) {
     return value < -1 ? value != -128 : value > 0 && value < large && value != half_large;
 }
 
-void note_byte_fill(Session& session, const Allocation& allocation, const ByteFill& fill) {
+/// Rows that lie together in every use do no harm, so it takes a use of each kind.
+void blame_pitch(std::vector<ProgramFinding>& all, const Allocation& allocation) {
+    if (!allocation.pitch_ignored || !allocation.pitch_used) return;
+    bool blamed = false;
+    for (ProgramFinding& found : all) {
+        findings::Finding& finding = found.finding;
+        const bool follows = finding.kind == FindingKind::Unwritten || finding.kind == FindingKind::UninitializedRead;
+        if (!follows || finding.space != MemorySpace::Global || finding.array != allocation.view.name) continue;
+        set_cause(finding, allocation.pitch_ignored->finding.cause);
+        blamed = true;
+    }
+    if (!blamed) all.push_back(*allocation.pitch_ignored);
+}
+
+}  // namespace
+
+void UsageNotes::note_byte_fill(const Allocation& allocation, const ByteFill& fill, std::size_t launch) {
     const ValueType& type = allocation.view.type;
     if (type.scalars.empty()) return;
     const Scalar& scalar = type.scalars[0];
     if (scalar.bytes == 1 || scalar.kind == ScalarKind::Pointer || !looks_like_an_element(fill.value, scalar.kind))
         return;
     const std::vector bytes(scalar.bytes, static_cast<std::byte>(fill.value));
-    const std::string name = name_of(allocation, session.capture);
-    if (!session.seen.emplace(FindingKind::ApiError, "note on " + fill.call + name, 0).second) return;
-    session.capture.notes.push_back(
-        {session.capture.launches.size() - 1,
+    const std::string name = allocation.name();
+    if (!noted_fills_.insert(fill.call + name).second) return;
+    findings_.notes.push_back(
+        {launch,
          fmt::format("{} sets bytes, not elements, so each number in `{}` starts as {} and not as {}. To give every "
                      "element a value, copy it from the host or use a kernel.",
                      fill.call, name, value_text(scalar_type({}, scalar.kind, scalar.bytes), bytes), fill.value)});
 }
 
-/// The call that is being served runs the allocation's rows together.
-void note_ignored_pitch(Session& session, Allocation& allocation, const std::string& subject, std::string_view advice) {
-    const Capture& capture = session.capture;
-    if (allocation.pitch_ignored || capture.calls.size() >= most_calls) return;
-    const FileLine where = session.call.where;
-    const std::string name = quoted_name_of(allocation, capture);
-    const std::string cause = fmt::format("{}{} ignores the pitch of {}, whose rows are {} apart and not {}: {}.",
-                                          subject, on_line_text(capture, where), name,
-                                          counted(allocation.pitch, "byte"), grouped(allocation.row_bytes), advice);
-    allocation.pitch_ignored = {
-        {.kind = FindingKind::ApiError,
-         .severity = findings::Severity::Warning,
-         .space = MemorySpace::Global,
-         .array = name_of(allocation, capture),
-         .line = where.line,
-         .title = fmt::format("The pitch of {} is ignored", name),
-         .message = fmt::format("The program's uses of {} disagree on where its rows are. {}", name, cause),
-         .cause = cause},
-        false,
-        capture.calls.size(),
-        where.file};
+/// The current call runs the allocation's rows together.
+void UsageNotes::note_ignored_pitch(Allocation& allocation, const std::string& subject, std::string_view advice) {
+    if (allocation.pitch_ignored || calls_.is_full()) return;
+    const std::string name = allocation.quoted_name();
+    findings::Finding finding = {
+        .kind = FindingKind::ApiError,
+        .severity = findings::Severity::Warning,
+        .space = MemorySpace::Global,
+        .array = allocation.name(),
+        .title = fmt::format("The pitch of {} is ignored", name),
+        .message = fmt::format("The program's uses of {} disagree on where its rows are.", name)};
+    set_cause(finding, fmt::format("{}{} ignores the pitch of {}, whose rows are {} apart and not {}: {}.", subject,
+                                   calls_.on_line(), name, counted(allocation.pitch, "byte"),
+                                   grouped(allocation.row_bytes), advice));
+    allocation.pitch_ignored = findings_.in_current_call(std::move(finding));
 }
 
-/// Whether the latest launch went by the pitch, or ran its rows together.
-void note_launch_rows(Session& session, Allocation& allocation) {
+/// Notes whether the latest launch went by the pitch, or ran its rows together.
+void UsageNotes::note_launch_rows(Allocation& allocation, const model::host::Footprint& footprint) {
     const u64 rows = allocation.bytes / allocation.pitch;
     bool uses_padding = false;
     u64 end = 0;
-    for (const model::host::Access& access : session.log.footprint.accesses) {
+    for (const model::host::Access& access : footprint.accesses) {
         if (access.array != allocation.array) continue;
         end = std::max(end, access.runs.back().end);
         const auto past = std::ranges::upper_bound(access.runs, allocation.row_bytes, {}, &model::host::ByteRun::end);
@@ -72,35 +81,21 @@ void note_launch_rows(Session& session, Allocation& allocation) {
     // A stencil may leave out the last row, but a launch that uses less may be borrowing the memory for other data.
     const u64 unpadded = rows * allocation.row_bytes;
     if (uses_padding && end <= unpadded && end + 2 * allocation.row_bytes > unpadded) {
-        note_ignored_pitch(session, allocation, '`' + session.call.function + '`',
+        note_ignored_pitch(allocation, '`' + calls_.current.function + '`',
                            "find a row as (char*)pointer + row * pitch");
     }
 }
 
-/// Rows that lie together in every use do no harm, so it takes a use of each kind.
-void blame_pitch(Session& session, const Allocation& allocation) {
-    if (!allocation.pitch_ignored || !allocation.pitch_used) return;
-    bool blamed = false;
-    for (ProgramFinding& found : session.capture.findings) {
-        findings::Finding& finding = found.finding;
-        const bool follows = finding.kind == FindingKind::Unwritten || finding.kind == FindingKind::UninitializedRead;
-        if (!follows || finding.space != MemorySpace::Global || finding.array != allocation.view.name) continue;
-        replace_cause(finding, allocation.pitch_ignored->finding.cause);
-        blamed = true;
-    }
-    if (!blamed) session.capture.findings.push_back(*allocation.pitch_ignored);
-}
-
-}  // namespace
-
-void note_launch_use(Session& session, Allocation& allocation, const LaunchSummary& whole, std::size_t buffer) {
+void UsageNotes::note_launch(const FinishedLaunch& launch, std::size_t buffer,
+                             const model::host::Footprint& footprint) {
+    Allocation& allocation = *launch.allocations[buffer];
+    const LaunchSummary& whole = launch.summary();
     const BufferSummary& summary = whole.buffers[buffer];
     if (summary.read + summary.written == 0) return;
-    const std::size_t launch = session.capture.launches.size() - 1;
     const bool only_atomics = summary.written != 0 && summary.store_line == 0;
     const std::optional<ByteFill> fill = std::exchange(allocation.byte_fill, std::nullopt);
-    if (fill && (summary.read != 0 || only_atomics)) note_byte_fill(session, allocation, *fill);
-    if (allocation.pitch > allocation.row_bytes) note_launch_rows(session, allocation);
+    if (fill && (summary.read != 0 || only_atomics)) note_byte_fill(allocation, *fill, launch.number);
+    if (allocation.pitch > allocation.row_bytes) note_launch_rows(allocation, footprint);
     // Memory that only kernels have filled, and that its last launch also reads, is working room.
     const bool is_scratch = summary.read != 0 && allocation.filled == 0 && !allocation.host_wrote;
     // Blocks use a lock, a counter or each other's partial results themselves.
@@ -108,24 +103,25 @@ void note_launch_use(Session& session, Allocation& allocation, const LaunchSumma
     const bool links_blocks = !whole.blocks_independent &&
                               (summary.read != 0 || (only_atomics && std::ranges::any_of(whole.buffers, has_stores)));
     allocation.unread =
-        summary.written == 0 || is_scratch || links_blocks ? std::nullopt : std::optional(UnreadOutput{launch});
+        summary.written == 0 || is_scratch || links_blocks ? std::nullopt : std::optional(UnreadOutput{launch.number});
     allocation.is_output |= summary.written != 0;
 }
 
-void note_output_read(Session& session, Allocation& allocation) {
+void UsageNotes::note_read(Allocation& allocation) {
     const std::optional<UnreadOutput> output = std::exchange(allocation.unread, std::nullopt);
     if (!output || output->overwritten_by.empty()) return;
-    session.unread_notes.push_back(
+    findings_.notes_if_successful.push_back(
         {output->launch,
          fmt::format("What this launch writes to `{}` is lost: {} overwrites it before anything reads it.",
-                     name_of(allocation, session.capture), output->overwritten_by)});
+                     allocation.name(), output->overwritten_by)});
 }
 
-void note_rows_use(Session& session, Allocation& allocation, Rows rows, Extent extent, bool writes) {
-    const std::string call = session.call.function + on_line_text(session.capture, session.call.where);
+void UsageNotes::note_rows(Allocation& allocation, Rows rows, Extent extent, bool writes) {
+    const std::string call = calls_.text();
     if (writes) allocation.byte_fill.reset();
-    if (writes && allocation.unread && session.call.bytes == allocation.bytes) allocation.unread->overwritten_by = call;
-    if (!writes) note_output_read(session, allocation);
+    if (writes && allocation.unread && calls_.current.bytes == allocation.bytes)
+        allocation.unread->overwritten_by = call;
+    if (!writes) note_read(allocation);
     if (allocation.pitch <= allocation.row_bytes) return;
     const bool has_rows = extent.rows * extent.slices > 1;
     const u64 unpadded = allocation.bytes / allocation.pitch * allocation.row_bytes;
@@ -134,20 +130,19 @@ void note_rows_use(Session& session, Allocation& allocation, Rows rows, Extent e
     } else if (has_rows ? rows.pitch == allocation.row_bytes
                         : extent.bytes == unpadded && unpadded > allocation.row_bytes) {
         note_ignored_pitch(
-            session, allocation, session.call.function,
+            allocation, calls_.current.function,
             has_rows ? "pass the pitch that the allocation returned" : "use its 2D form, with the pitch");
     }
 }
 
-void conclude_notes(Session& session, const Allocation& allocation) {
-    blame_pitch(session, allocation);
+void UsageNotes::conclude(const Allocation& allocation) {
+    blame_pitch(findings_.all, allocation);
     // Host code may pass a struct to a function without a hook.
     const bool may_be_read_unseen = allocation.on_host() && !allocation.view.type.is_scalar();
     if (!allocation.unread || !allocation.judged || may_be_read_unseen || allocation.module) return;
-    session.unread_notes.push_back(
+    findings_.notes_if_successful.push_back(
         {allocation.unread->launch,
-         fmt::format("Nothing reads what this launch writes to `{}`. If that is a result, {}.",
-                     name_of(allocation, session.capture),
+         fmt::format("Nothing reads what this launch writes to `{}`. If that is a result, {}.", allocation.name(),
                      allocation.on_host() ? "the host reads another array in its place"
                                           : "the copy back is missing, or copies another array")});
 }

@@ -1,8 +1,8 @@
-// Allocating and freeing, with the real runtime's answers to each misuse.
+#include "gpu/capture/server/device_memory.h"
+
 #include <fmt/format.h>
 
 #include "gpu/base/text.h"
-#include "gpu/capture/server/host_notes.h"
 
 namespace gridlens::capture {
 namespace {
@@ -14,10 +14,10 @@ std::string_view kind_text(MemoryKind kind) {
     return words.at(static_cast<u8>(kind));
 }
 
-void check_registration(Session& session, const Allocate& ask) {
+void check_registration(Allocations& allocations, const Allocate& ask) {
     if (ask.registered == 0 || ask.bytes == 0)
         throw CallFailed{CudaError::InvalidValue, "The pointer is null, or the size 0."};
-    const Allocation* const next = session.allocations.next_from(ask.registered);
+    const Allocation* const next = allocations.next_from(ask.registered);
     if (next == nullptr ||
         (next->address - next->slack > ask.registered && next->address - ask.registered >= ask.bytes))
         return;
@@ -35,29 +35,13 @@ std::shared_ptr<const ByteSet> padding_of(const Allocation& allocation, u64 row_
     return padding;
 }
 
-void release(Session& session, Allocation& allocation) {
-    judge_unwritten(session, allocation);
-    conclude_notes(session, allocation);
-    if (allocation.on_host() && allocation.kind != MemoryKind::Registered) {
-        session.child.unmap({allocation.address, allocation.bytes});
-    }
-    session.allocations.free(allocation, session.call.where);
-}
-
 }  // namespace
 
-std::string address_of_pointer_text(Session& session, u64 first_word) {
-    const Allocation* const held = session.allocations.aimed_at(first_word);
-    if (held == nullptr || held->freed || !held->holds(first_word)) return {};
-    const std::string name = held->host_name.empty() ? "pointer" : held->host_name;
-    return fmt::format(" It is the address of the variable that holds the pointer: pass `{0}`, not `&{0}`.", name);
-}
-
-Values serve(Session& session, const Allocate& ask) {
+Values DeviceMemory::serve(const Allocate& ask) const {
     const u64 pitch = ask.pitched ? saturating_mul(ceil_div(ask.bytes, pitch_unit), pitch_unit) : 0;
     const u64 bytes = ask.pitched ? saturating_mul(pitch, saturating_mul(ask.rows, ask.slices)) : ask.bytes;
-    Call& call = session.call;
-    const std::string source = line_text(session.capture, call.where);
+    Call& call = calls.current;
+    const std::string source = calls.source_line();
     // The runtime's header turns the one into the other.
     if (call.function == "cudaHostAlloc" && source.find("cudaMallocHost") != std::string::npos)
         call.function = "cudaMallocHost";
@@ -67,16 +51,16 @@ Values serve(Session& session, const Allocate& ask) {
     call.bytes = bytes;
     call.what =
         fmt::format("{}{} of {} memory", name.empty() ? "" : name + ": ", counted(bytes, "byte"), kind_text(ask.kind));
-    if (ask.kind == MemoryKind::Registered) check_registration(session, ask);
+    if (ask.kind == MemoryKind::Registered) check_registration(allocations, ask);
     if (bytes == 0) return {};
-    if (bytes > device_bytes - (ask.kind == MemoryKind::Device ? session.allocations.device_bytes_used() : 0)) {
+    if (bytes > device_bytes - (ask.kind == MemoryKind::Device ? allocations.device_bytes_used() : 0)) {
         throw CallFailed{
             CudaError::MemoryAllocation,
             static_cast<i64>(bytes) < 0
                 ? fmt::format("The size is {} as a signed number: it is negative, or has overflowed an int.",
                               grouped(static_cast<i64>(bytes)))
                 : fmt::format("It asks for {}. The modelled GPU has {}, of which {} are in use.", byte_size(bytes),
-                              byte_size(device_bytes), byte_size(session.allocations.device_bytes_used()))};
+                              byte_size(device_bytes), byte_size(allocations.device_bytes_used()))};
     }
     Allocation wanted = {.kind = ask.kind,
                          .address = ask.registered,
@@ -90,22 +74,22 @@ Values serve(Session& session, const Allocate& ask) {
     if (!wanted.on_host()) wanted.contents = std::make_shared<HostStore>(bytes);
     wanted.set = std::make_shared<ByteSet>(bytes, ask.kind == MemoryKind::Registered);
     wanted.touched = padding_of(wanted, ask.bytes);
-    Allocation& allocation = session.allocations.add(std::move(wanted));
-    if (allocation.on_host() && ask.kind != MemoryKind::Registered && !session.child.map({allocation.address, bytes})) {
+    Allocation& allocation = allocations.add(std::move(wanted));
+    if (allocation.on_host() && ask.kind != MemoryKind::Registered && !child.map({allocation.address, bytes})) {
         throw Unsupported(fmt::format("This computer has no room for {} more.", byte_size(bytes)));
     }
     call.address = allocation.address;
-    log_use(session, allocation, false);
+    timeline.add_whole(allocation, false);
     return {allocation.address, pitch};
 }
 
-Values serve(Session& session, const Release& ask) {
-    session.call.kind = CallKind::Free;
+Values DeviceMemory::serve(const Release& ask) const {
+    calls.current.kind = CallKind::Free;
     const bool unregisters = ask.kind == MemoryKind::Registered;
     if (ask.address == 0 && !unregisters) return {};
-    Allocation* const allocation = session.allocations.aimed_at(ask.address);
+    Allocation* const allocation = allocations.aimed_at(ask.address);
     if (allocation == nullptr) {
-        if (const std::string slip = address_of_pointer_text(session, ask.first_word); !slip.empty() && !unregisters)
+        if (const std::string slip = allocations.address_of_pointer_text(ask.first_word); !slip.empty() && !unregisters)
             throw CallFailed{CudaError::InvalidValue, "The pointer is not one that the runtime gave." + slip};
         throw CallFailed{unregisters && ask.address != 0 ? CudaError::HostMemoryNotRegistered : CudaError::InvalidValue,
                          unregisters
@@ -113,14 +97,13 @@ Values serve(Session& session, const Release& ask) {
                              : "The pointer is not one that the runtime gave. Memory from malloc or new goes back "
                                "with free or delete."};
     }
-    session.call.what = name_of(*allocation, session.capture);
-    const std::string name = quoted_name_of(*allocation, session.capture);
-    session.call.address = allocation->address;
-    session.call.looks_back = true;
+    calls.current.what = allocation->name();
+    const std::string name = allocation->quoted_name();
+    calls.current.address = allocation->address;
+    calls.current.looks_back = true;
     const auto refuse = [](std::string reason) { throw CallFailed{CudaError::InvalidValue, std::move(reason)}; };
     if (allocation->freed)
-        refuse(fmt::format("It has been freed already{}: that is {}.",
-                           on_line_text(session.capture, *allocation->freed), name));
+        refuse(fmt::format("It has been freed already{}: that is {}.", allocation->freed_on_line(), name));
     if (allocation->module) refuse(fmt::format("The pointer is to the variable {}, which is never freed.", name));
     if ((allocation->kind == MemoryKind::Managed ? MemoryKind::Device : allocation->kind) != ask.kind) {
         constexpr std::array<std::string_view, 4> right = {"cudaFree", "cudaFree", "cudaFreeHost",
@@ -129,31 +112,46 @@ Values serve(Session& session, const Release& ask) {
                            right.at(static_cast<u8>(allocation->kind))));
     }
     if (allocation->address != ask.address) refuse(fmt::format("The pointer is not to the start of {}.", name));
-    session.call.bytes = allocation->bytes;
-    log_use(session, *allocation, false);
-    release(session, *allocation);
+    calls.current.bytes = allocation->bytes;
+    timeline.add_whole(*allocation, false);
+    release(*allocation);
     return {};
 }
 
-Values serve(Session& session, const Describe& ask) {
-    const Allocation* const allocation = session.allocations.aimed_at(ask.address);
-    const bool known = allocation != nullptr && !allocation->freed && allocation->holds(ask.address);
-    if (!known) return {0, session.allocations.device_bytes_used()};
-    return {1U + static_cast<u8>(allocation->kind), session.allocations.device_bytes_used(),
+Values DeviceMemory::serve(const Describe& ask) const {
+    const Allocation* const allocation = allocations.holding(ask.address);
+    if (allocation == nullptr) return {0, allocations.device_bytes_used()};
+    return {1U + static_cast<u8>(allocation->kind), allocations.device_bytes_used(),
             allocation->address + allocation->bytes - ask.address, allocation->flags};
 }
 
-Values serve(Session& session, const ResetDevice& /*ask*/) {
+Values DeviceMemory::serve(const Prefetch& ask) const {
+    // The stand-in runtime has asked about the pointer, but another thread may have freed it since.
+    Allocation* const allocation = allocations.aimed_at(ask.bytes.address);
+    if (allocation == nullptr || !allocation->holds(ask.bytes.address)) return {};
+    const u64 first = ask.bytes.address - allocation->address;
+    model::host::Call& entry = timeline.entry;
+    entry.to_device = ask.to_device;
+    entry.amount = std::min(ask.bytes.bytes, allocation->bytes - first);
+    entry.uses.push_back({timeline.array_of(*allocation), first, entry.amount});
+    return {};
+}
+
+void DeviceMemory::release(Allocation& allocation) const {
+    unwritten.judge(allocation);
+    notes.conclude(allocation);
+    if (allocation.on_host() && allocation.kind != MemoryKind::Registered) {
+        child.unmap({allocation.address, allocation.bytes});
+    }
+    allocations.free(allocation, calls.current.where);
+}
+
+void DeviceMemory::release_all() const {
     std::vector<Allocation*> live;
-    for (auto& [address, allocation] : session.allocations.all()) {
+    for (auto& [address, allocation] : allocations.all()) {
         if (!allocation.freed && !allocation.module) live.push_back(&allocation);
     }
-    for (Allocation* allocation : live) release(session, *allocation);
-    reset_variables(session);
-    session.sticky = CudaError::Success;
-    session.limits = {};
-    session.order.stuck.reset();
-    return {};
+    for (Allocation* allocation : live) release(*allocation);
 }
 
 }  // namespace gridlens::capture
