@@ -7,16 +7,17 @@
 #include <csignal>
 #include <future>
 #include <mutex>
-#include <thread>
 
 #include "app/batch/submission_access.h"
-#include "gpu/base/encoding.h"
 #include "gpu/base/lookalikes.h"
+#include "gpu/base/task_pool.h"
 #include "gpu/base/text.h"
+#include "gpu/base/utf8.h"
 #include "gpu/capture/server/run.h"
 #include "gpu/compile/nvcc.h"
 #include "gpu/platform/files.h"
 #include "gpu/platform/input_files.h"
+#include "gpu/platform/text_encoding.h"
 
 namespace gridlens::batch {
 namespace {
@@ -99,7 +100,7 @@ void judge(const capture::Capture& capture, const Rubric& rubric, Grade& grade) 
     if (capture.launches.empty()) reasons.emplace_back("It launches no kernel.");
     if (ending.status != 0) reasons.push_back(fmt::format("It exits with status {}.", ending.status));
     if (rubric.expected) {
-        auto difference = first_difference(plain_characters(utf8_text(capture.output)),
+        auto difference = first_difference(plain_characters(decode_text(capture.output)),
                                            plain_characters(*rubric.expected), rubric.tolerance);
         if (capture.output.size() >= capture::most_collected_bytes)
             difference = fmt::format("It prints {} or more, which is Gridlens's limit.",
@@ -111,7 +112,7 @@ void judge(const capture::Capture& capture, const Rubric& rubric, Grade& grade) 
     if (!reasons.empty()) grade.reason = reasons[0];
 }
 
-/// nvcc's warnings may come before it.
+/// The first error among a compiler's messages, where warnings may come before it.
 std::string first_error(std::string_view messages) {
     const std::vector<std::string> lines = split(messages, '\n');
     const auto error = std::ranges::find_if(lines, [](const std::string& line) {
@@ -135,7 +136,7 @@ bool toolchain_works_confined(Control& control) {
 
 Grade grade_one(const fs::path& submission, const Rubric& rubric, const std::vector<fs::path>& secrets,
                 Control& control) {
-    Grade grade = {.name = utf8_text(submission.filename().string()),
+    Grade grade = {.name = normalized_text(submission.filename().string()),
                    .not_checked = "Not checked: everything, since it did not run."};
     if (rubric.expected) grade.output_matches = false;
     try {
@@ -210,25 +211,18 @@ std::vector<Grade> grade_all(std::span<const fs::path> submissions, const Rubric
         std::async(std::launch::deferred, toolchain_works_confined, std::ref(control));
     std::vector<Grade> grades(submissions.size());
     std::mutex mutex;
-    std::size_t told = 0;
-    std::atomic<std::size_t> next = 0;
-    const auto work = [&] {
-        for (std::size_t number = next++; number < submissions.size(); number = next++) {
-            Grade grade = grade_one(submissions[number], rubric, secrets, control);
-            if (rubric.confined && grade.result == Grade::Result::Fail && grade.launches == 0 &&
-                !toolchain_works.get()) {
-                grade.result = Grade::Result::Unsupported;
-                grade.reason =
-                    fmt::format("This computer's compiler does not work when it is confined. {}", unconfined_advice);
-            }
-            const std::scoped_lock lock(mutex);
-            grades[number] = std::move(grade);
-            while (told < grades.size() && !grades[told].name.empty()) done(grades[told++]);
+    std::size_t reported = 0;
+    parallel_for(submissions.size(), jobs, [&](u64 number, u32 /*worker*/) {
+        Grade grade = grade_one(submissions[number], rubric, secrets, control);
+        if (rubric.confined && grade.result == Grade::Result::Fail && grade.launches == 0 && !toolchain_works.get()) {
+            grade.result = Grade::Result::Unsupported;
+            grade.reason =
+                fmt::format("This computer's compiler does not work when it is confined. {}", unconfined_advice);
         }
-    };
-    std::vector<std::jthread> workers(std::min<std::size_t>(jobs, submissions.size()));
-    for (std::jthread& worker : workers) worker = std::jthread(work);
-    workers.clear();
+        const std::scoped_lock lock(mutex);
+        grades[number] = std::move(grade);
+        while (reported < grades.size() && !grades[reported].name.empty()) done(grades[reported++]);
+    });
     return grades;
 }
 

@@ -4,90 +4,68 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <condition_variable>
-#include <deque>
 #include <mutex>
 #include <set>
-#include <thread>
 
 #include "app/native/tools.h"
-#include "app/run/runner.h"
+#include "gpu/base/system.h"
+#include "gpu/base/task_pool.h"
 #include "gpu/base/text.h"
-#include "gpu/sim/options.h"
 
 namespace gridlens::batch {
 namespace {
 
-/// One of a sweep's threads, and what it has found.
-struct Sweeper {
-    Control control;
-    std::map<FindingKind, u64> kinds;
-    std::map<u64, std::string> first_skipped;
-    u64 stopped_at = UINT64_MAX;
-    std::exception_ptr error;
-
-    RunResult judge(run::Runner& runner, const std::shared_ptr<const scene::Scene>& scene, const SweepRequest& request,
-                    u64 run) {
-        std::shared_ptr<const run::Outcome> outcome;
-        try {
-            outcome = runner.run(scene, setup_of_run(request, run), control);
-        } catch (const source::CompileError&) {
-            throw;
-        } catch (const BadInput& refusal) {
-            if (first_skipped.empty()) first_skipped[run] = refusal.what();
-            return RunResult::Skipped;
-        } catch (const Unsupported& limit) {
-            throw Unsupported(fmt::format("at {}: {}", run_text(request, run), limit.what()));
-        }
-        RunResult verdict = RunResult::Passes;
-        std::set<FindingKind> found;
-        for (const findings::Finding& finding : outcome->verdict.findings) {
-            if (std::ranges::count(request.allowed, finding.kind) > 0) continue;
-            if (found.insert(finding.kind).second) ++kinds[finding.kind];
-            verdict = std::max(verdict,
-                               finding.severity == findings::Severity::Error ? RunResult::Error : RunResult::Warning);
-        }
-        if (verdict == RunResult::Passes && !outcome->verdict.not_judged.empty())
-            throw Unsupported(fmt::format("at {}: {}", run_text(request, run), outcome->verdict.not_judged));
-        return verdict;
-    }
+/// What a sweep keeps of one run.
+struct JudgedRun {
+    RunResult result = RunResult::Passes;
+    std::set<FindingKind> kinds;
+    std::string skipped_because;
 };
 
-/// Fills in the results. Runs are handed out in order, so the first error is the same every time.
-void judge_all(const std::shared_ptr<const scene::Scene>& scene, Sweep& sweep, std::deque<Sweeper>& sweepers,
-               Control& control) {
-    const u64 runs = sweep.results.size();
-    std::atomic<u64> next = 0;
-    std::atomic<bool> stop = false;
-    std::mutex mutex;
-    std::condition_variable ended;
-    std::size_t working = sweepers.size();
-    const auto work = [&](Sweeper& sweeper) {
-        u64 run = 0;
-        try {
-            run::Runner runner(native::tools());
-            while (!stop && (run = next++) < runs)
-                sweep.results[run] = sweeper.judge(runner, scene, sweep.request, run);
-        } catch (...) {
-            sweeper.stopped_at = run;
-            sweeper.error = std::current_exception();
-            stop = true;
-        }
-        const std::scoped_lock lock(mutex);
-        --working;
-        ended.notify_one();
-    };
-    std::vector<std::jthread> threads;
-    threads.reserve(sweepers.size());
-    for (Sweeper& sweeper : sweepers) threads.emplace_back(work, std::ref(sweeper));
-    // A run reports its own progress, so each thread has a Control to itself, and this one passes a cancel on.
-    std::unique_lock lock(mutex);
-    while (!ended.wait_for(lock, std::chrono::milliseconds(10), [&] { return working == 0; })) {
-        control.set_progress(static_cast<float>(std::min<u64>(next, runs)) / static_cast<float>(runs));
-        if (!control.cancelled()) continue;
-        stop = true;
-        for (Sweeper& sweeper : sweepers) sweeper.control.cancel();
+JudgedRun judge_run(run::Runner& runner, const std::shared_ptr<const scene::Scene>& scene, const SweepRequest& request,
+                    u64 run, Control& control) {
+    std::shared_ptr<const run::Outcome> outcome;
+    try {
+        outcome = runner.run(scene, setup_of_run(request, run), control);
+    } catch (const source::CompileError&) {
+        throw;
+    } catch (const BadInput& refusal) {
+        return {.result = RunResult::Skipped, .skipped_because = refusal.what()};
+    } catch (const Unsupported& limit) {
+        throw Unsupported(fmt::format("at {}: {}", run_text(request, run), limit.what()));
     }
+    JudgedRun judged;
+    for (const findings::Finding& finding : outcome->verdict.findings) {
+        if (std::ranges::count(request.allowed, finding.kind) > 0) continue;
+        judged.kinds.insert(finding.kind);
+        const bool is_error = finding.severity == findings::Severity::Error;
+        judged.result = std::max(judged.result, is_error ? RunResult::Error : RunResult::Warning);
+    }
+    if (judged.kinds.empty() && !outcome->verdict.not_judged.empty())
+        throw Unsupported(fmt::format("at {}: {}", run_text(request, run), outcome->verdict.not_judged));
+    return judged;
+}
+
+/// Fills in the results, the kinds, and the reason for the first skipped run.
+void judge_all(const std::shared_ptr<const scene::Scene>& scene, Sweep& sweep, Control& control) {
+    const u64 runs = sweep.results.size();
+    std::vector<std::optional<run::Runner>> runners(usable_cores());
+    std::mutex mutex;
+    u64 done = 0, first_skipped = runs;
+    parallel_for(runs, static_cast<u32>(runners.size()), [&](u64 run, u32 worker) {
+        Control own_progress(&control);
+        own_progress.throw_if_cancelled();
+        if (!runners[worker]) runners[worker].emplace(native::tools());
+        const JudgedRun judged = judge_run(*runners[worker], scene, sweep.request, run, own_progress);
+        const std::scoped_lock lock(mutex);
+        sweep.results[run] = judged.result;
+        for (const FindingKind kind : judged.kinds) ++sweep.kinds[kind];
+        if (judged.result == RunResult::Skipped && run < first_skipped) {
+            first_skipped = run;
+            sweep.skipped_because = fmt::format("at {}: {}", run_text(sweep.request, run), judged.skipped_because);
+        }
+        control.set_progress(static_cast<float>(++done) / static_cast<float>(runs));
+    });
 }
 
 /// How far each range is from its start in this run.
@@ -110,25 +88,25 @@ std::optional<u64> smallest_failing(const Sweep& sweep) {
     return smallest;
 }
 
-std::string stretches_text(const std::vector<Range>& stretches) {
+std::string ranges_text(const std::vector<Range>& ranges) {
     constexpr std::size_t most = 8;
     std::vector<std::string> parts;
-    for (const Range& range : std::span(stretches).first(std::min(most, stretches.size())))
+    for (const Range& range : std::span(ranges).first(std::min(most, ranges.size())))
         parts.push_back(range.from == range.to ? std::to_string(range.from)
                                                : fmt::format("{}..{}", range.from, range.to));
-    return fmt::format("{} = {}{}", stretches[0].name, fmt::join(parts, ", "),
-                       stretches.size() > most ? fmt::format(" and {} more", grouped(stretches.size() - most)) : "");
+    return fmt::format("{} = {}{}", ranges[0].name, fmt::join(parts, ", "),
+                       ranges.size() > most ? fmt::format(" and {} more", grouped(ranges.size() - most)) : "");
 }
 
 /// The number whose multiples these are, if they are all of its multiples in `range`.
-std::optional<i64> common_step(const std::vector<Range>& stretches, const Range& range) {
-    if (stretches.size() < 3) return std::nullopt;
-    const i64 step = stretches[1].from - stretches[0].from;
-    for (std::size_t i = 0; i < stretches.size(); ++i) {
-        const i64 value = stretches[0].from + static_cast<i64>(i) * step;
-        if (stretches[i].from != value || stretches[i].to != value || value % step != 0) return std::nullopt;
+std::optional<i64> common_step(const std::vector<Range>& ranges, const Range& range) {
+    if (ranges.size() < 3) return std::nullopt;
+    const i64 step = ranges[1].from - ranges[0].from;
+    for (std::size_t i = 0; i < ranges.size(); ++i) {
+        const i64 value = ranges[0].from + static_cast<i64>(i) * step;
+        if (ranges[i].from != value || ranges[i].to != value || value % step != 0) return std::nullopt;
     }
-    if (stretches[0].from - range.from >= step || range.to - stretches.back().to >= step) return std::nullopt;
+    if (ranges[0].from - range.from >= step || range.to - ranges.back().to >= step) return std::nullopt;
     return step;
 }
 
@@ -193,22 +171,9 @@ Sweep run_sweep(const std::shared_ptr<const scene::Scene>& scene, const SweepReq
     Sweep sweep = {request, std::vector<RunResult>(runs)};
     // Once, ahead of the threads, which then find the PTX in the cache.
     native::tools().compiler.program(*scene, setup_of_run(request, 0).values, control);
-    std::deque<Sweeper> sweepers(std::clamp<u64>(sim::usable_cores(), 1, runs));
-    judge_all(scene, sweep, sweepers, control);
-    control.throw_if_cancelled();
-    if (const auto error = std::ranges::min_element(sweepers, {}, &Sweeper::stopped_at)->error)
-        std::rethrow_exception(error);
-
-    std::map<u64, std::string> skipped;
-    for (Sweeper& sweeper : sweepers) {
-        for (const auto& [kind, count] : sweeper.kinds) sweep.kinds[kind] += count;
-        skipped.merge(sweeper.first_skipped);
-    }
+    judge_all(scene, sweep, control);
     sweep.skipped = std::ranges::count(sweep.results, RunResult::Skipped);
     sweep.failing = runs - sweep.skipped - std::ranges::count(sweep.results, RunResult::Passes);
-    if (!skipped.empty())
-        sweep.skipped_because =
-            fmt::format("at {}: {}", run_text(request, skipped.begin()->first), skipped.begin()->second);
     if (sweep.skipped == runs) throw BadInput(sweep.skipped_because);
     sweep.smallest = smallest_failing(sweep);
     const u64 shown =
@@ -226,14 +191,14 @@ std::vector<Range> ranges_of(const Sweep& sweep, std::size_t range, bool failing
         if (sweep.fails(run)) fails[run / stride % whole.count()] = true;
         if (sweep.results[run] != RunResult::Skipped) ran[run / stride % whole.count()] = true;
     }
-    std::vector<Range> stretches;
+    std::vector<Range> ranges;
     for (u64 step = 0; step < whole.count(); ++step) {
         if (!ran[step] || fails[step] != failing) continue;
         const i64 value = whole.from + static_cast<i64>(step);
-        if (stretches.empty() || stretches.back().to != value - 1) stretches.push_back({whole.name, value});
-        stretches.back().to = value;
+        if (ranges.empty() || ranges.back().to != value - 1) ranges.push_back({whole.name, value});
+        ranges.back().to = value;
     }
-    return stretches;
+    return ranges;
 }
 
 std::vector<std::string> where_it_fails(const Sweep& sweep) {
@@ -243,7 +208,7 @@ std::vector<std::string> where_it_fails(const Sweep& sweep) {
         const std::vector<Range> failing = ranges_of(sweep, i), passing = ranges_of(sweep, i, false);
         if (passing.empty() && ranges.size() > 1) continue;
         lines.push_back(
-            fmt::format("{} at {}.", ranges.size() > 1 ? "Some runs fail" : "It fails", stretches_text(failing)));
+            fmt::format("{} at {}.", ranges.size() > 1 ? "Some runs fail" : "It fails", ranges_text(failing)));
         if (const auto step = common_step(passing, ranges[i])) {
             lines.push_back(fmt::format("{} where {} is a multiple of {}.",
                                         ranges.size() > 1 ? "All pass" : "It passes only", ranges[i].name, *step));

@@ -22,7 +22,7 @@ Range parse_range(const scene::Scene& scene, std::string_view text);
 struct SweepRequest {
     scene::Setup setup;  ///< for all that does not vary
     std::vector<Range> ranges;
-    std::vector<FindingKind> allowed;  ///< they do not fail a run
+    std::vector<FindingKind> allowed;  ///< kinds that do not fail a run
     bool operator==(const SweepRequest&) const = default;
 };
 
@@ -51,11 +51,11 @@ struct Sweep {
     bool fails(u64 run) const { return results[run] == RunResult::Warning || results[run] == RunResult::Error; }
 };
 
-/// It uses every core, and the result does not depend on their number. Throws as count_runs() and Runner::run(), and
-/// BadInput if every run is skipped.
+/// The sweep uses every core, and the result does not depend on their number. Throws as count_runs() and Runner::run(),
+/// and BadInput if every run is skipped.
 Sweep run_sweep(const std::shared_ptr<const scene::Scene>& scene, const SweepRequest& request, Control& control);
 
-/// The stretches of one range's values at which some run fails or, with `failing` false, none does.
+/// The parts of one range at which some run fails or, with `failing` false, none does.
 std::vector<Range> ranges_of(const Sweep& sweep, std::size_t range, bool failing = true);
 
 /// "Fails at n = 1..31, 33..63." or "Passes only where n is a multiple of 32."; a line for each range that matters.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "gpu/measure/footprints.h"
+#include "gpu/source/tokens.h"
 
 namespace gridlens::run {
 namespace {
@@ -36,26 +37,21 @@ void measure_launches(const capture::Capture& run, const std::map<u64, u32>& arr
 
 constexpr std::size_t most_line_bytes = 200;
 
-/// Without what follows it on its line, such as the end of a macro that checks it.
-std::string first_call(std::string_view text) {
-    int depth = 0;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        depth += text[at] == '(' ? 1 : 0;
-        if (text[at] == ')' && --depth == 0) return std::string(text.substr(0, at + 1)) + ';';
-    }
-    return std::string(text) + " ...";
-}
-
-/// The code of the function's call from this line that has so many before it; empty if that cannot be told.
+/// The code of the function's call from this line that has so many before it; empty if that cannot be told. What
+/// follows the call, such as the end of a macro that checks it, is left out.
 std::string call_on_line(std::string_view line, const std::string& function, std::size_t before) {
-    std::vector<std::size_t> starts;
-    for (std::size_t at = 0; (at = line.find(function + '(', at)) != std::string::npos; ++at) starts.push_back(at);
-    const auto branches = [line](std::string_view word) { return line.find(word) != std::string::npos; };
-    const bool in_turn =
-        line.size() < most_line_bytes &&
-        std::ranges::none_of(std::array{"if (", "if(", "else ", "for (", "for(", "while", "?", "//", "/*"}, branches);
-    if (starts.empty() || (starts.size() > 1 && !in_turn)) return {};
-    return first_call(line.substr(starts[before % starts.size()]));
+    const std::vector<source::Token> tokens = source::code_tokens(line);
+    std::vector<std::size_t> opens;
+    for (std::size_t at = 1; at < tokens.size(); ++at) {
+        if (tokens[at].text == "(" && tokens[at - 1].text.ends_with(function)) opens.push_back(at);
+    }
+    const bool in_order =
+        line.size() < most_line_bytes && !source::mentions(tokens, {"if", "else", "for", "while", "?"});
+    if (opens.empty() || (opens.size() > 1 && !in_order)) return {};
+    const std::size_t open = opens[before % opens.size()], close = open + 1 + source::inside(tokens, open).size();
+    const std::size_t start = tokens[open - 1].end_in(line) - function.size();
+    if (close == tokens.size()) return std::string(line.substr(start)) + " ...";
+    return std::string(line.substr(start, tokens[close].end_in(line) - start)) + ';';
 }
 
 /// Host code is not seen filling its own arrays, but one that is first of all read must have been filled.

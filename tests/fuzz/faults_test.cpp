@@ -10,6 +10,7 @@
 #include "gpu/sim/code.h"
 #include "tests/app/scenes.h"
 #include "tests/fuzz/targets/checks.h"
+#include "tests/support/folders.h"
 
 namespace gridlens::fuzz::faults {
 namespace {
@@ -125,7 +126,7 @@ TEST(Faults, ExtentsThatDoNotFitTheirArrayAreDropped) {
 }
 
 TEST(LineTable, GivesWhatReadelfDoes) {
-    const capture::LineTable table(data_file("lines.elf"));
+    const capture::LineTable table(test::source_folder() / "tests/data/lines.elf");
     const auto place = [&table](u64 address) {
         const capture::LineTable::Row row = table.find(address);
         return table.file_name(row.file) + ':' + std::to_string(row.line);

@@ -1,4 +1,6 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(libdwarf REQUIRED IMPORTED_TARGET libdwarf)
 gridlens_module(capture_server gridlens_platform gridlens_compile gridlens_measure gridlens_capture_format)
-target_link_libraries(gridlens_capture_server PRIVATE gridlens_error_table)
+target_link_libraries(gridlens_capture_server PRIVATE gridlens_error_table PkgConfig::libdwarf)
 add_dependencies(gridlens_capture_server gridlens_standin)
 gridlens_embed(gridlens_capture_server gridlens_standin_library ${PROJECT_BINARY_DIR}/gpu/capture/standin/libgridlens_standin.a)

@@ -34,7 +34,7 @@ ChildTimer::ChildTimer(pid_t program, const RunOptions& options, bool sleep_is_f
       host_limit_(options.host_time),
       total_limit_(options.total_time),
       sleep_is_free_(sleep_is_free),
-      outer_(outer) {
+      control_(&outer, {0, 1}) {
     if (::clock_getcpuclockid(program, &program_clock_) != 0 ||
         ::pthread_getcpuclockid(::pthread_self(), &server_clock_) != 0) {
         throw Unsupported("cannot measure the program's processor time");
@@ -76,8 +76,7 @@ void ChildTimer::watch(const std::stop_token& stop) {
         } else if (total_limit_ && host + (time_on(gridlens_clock_) - gridlens_start_) > *total_limit_) {
             reached_ = &*total_limit_;
         }
-        outer_.set_progress(control_.progress());
-        if (outer_.cancelled() || reached_ != nullptr) control_.cancel();
+        if (reached_ != nullptr) control_.cancel();
     }
 }
 

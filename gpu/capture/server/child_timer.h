@@ -17,7 +17,7 @@ public:
     /// Sleep is free for a program that may be waiting for a person.
     ChildTimer(pid_t program, const RunOptions& options, bool sleep_is_free, Control& outer);
 
-    /// It is cancelled when the outer control is, and when a limit is reached.
+    /// The control is cancelled when the outer control is, and when a limit is reached.
     Control& control() { return control_; }
 
     /// The limit that has been reached, if any.
@@ -36,7 +36,6 @@ private:
     std::chrono::milliseconds host_limit_;
     std::optional<std::chrono::milliseconds> total_limit_;
     bool sleep_is_free_;
-    Control& outer_;
     Control control_;
     std::atomic<bool> waiting_ = false;
     std::atomic<const std::chrono::milliseconds*> reached_ = nullptr;

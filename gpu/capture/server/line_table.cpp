@@ -1,122 +1,97 @@
 #include "gpu/capture/server/line_table.h"
 
-#include <elf.h>
-
+#include <fcntl.h>
+#include <libdwarf.h>
 #include <algorithm>
-#include <cstring>
+#include <memory>
+#include <optional>
+#include <span>
 
-#include "gpu/base/error.h"
-#include "gpu/ptx/dwarf.h"
+#include "gpu/platform/process.h"
 
 namespace gridlens::capture {
 namespace {
 
-using ptx::dwarf::Reader;
+/// libdwarf takes over a hundred bytes for a row, and a row can take one byte of the file. This bounds the size of
+/// the section, and also the rows and the bytes of names that are read, since many units can share one table.
+constexpr u64 most_table_size = u64{8} << 20;
 
-template <class Header>
-Header header_at(std::string_view elf, u64 offset) {
-    Header header{};
-    if (offset <= elf.size() && elf.size() - offset >= sizeof header) std::memcpy(&header, &elf[offset], sizeof header);
-    return header;
-}
+/// libdwarf calls this for each error, and then returns DW_DLV_ERROR. dwarf_finish() frees the errors.
+void ignore_error(Dwarf_Error /*error*/, Dwarf_Ptr /*argument*/) {}
 
-ptx::Section line_section(std::string_view elf) {
-    const auto file = header_at<Elf64_Ehdr>(elf, 0);
-    const auto section = [&](u64 number) {
-        return header_at<Elf64_Shdr>(elf, file.e_shoff + number * file.e_shentsize);
-    };
-    const auto from = [elf](u64 offset) { return elf.substr(std::min<u64>(offset, elf.size())); };
-    for (u64 number = 0; number < file.e_shnum; ++number) {
-        const Elf64_Shdr header = section(number);
-        const std::string_view name = from(section(file.e_shstrndx).sh_offset + header.sh_name);
-        if (name.substr(0, name.find('\0')) != ".debug_line") continue;
-        const std::string_view bytes = from(header.sh_offset).substr(0, header.sh_size);
-        return {{bytes.begin(), bytes.end()}};
+/// The files of one unit, by their numbers from 1. A relative name stays relative to the compiler's folder.
+std::vector<std::string> files_of(Dwarf_Line_Context table, u64& size) {
+    std::vector<std::string> files;
+    const char* name = nullptr;
+    Dwarf_Unsigned folder_number = 0;
+    while (size <= most_table_size && dwarf_srclines_files_data_b(table, std::ssize(files) + 1, &name, &folder_number,
+                                                                  nullptr, nullptr, nullptr, nullptr) == DW_DLV_OK) {
+        const char* folder = nullptr;
+        const bool in_folder = name[0] != '/' && folder_number != 0 &&
+                               dwarf_srclines_include_dir_data(table, static_cast<Dwarf_Signed>(folder_number), &folder,
+                                                               nullptr) == DW_DLV_OK;
+        files.push_back(in_folder ? std::string(folder) + '/' + name : name);
+        size += files.back().size() + 1;
     }
-    return {};
+    return files;
 }
 
-struct LineHeader {
-    u64 step = 1, line_range = 1, first_special = 1;
-    i64 line_base = 0;
-    std::vector<u64> operand_counts = {0};  ///< by standard opcode
-    u64 before_first_file = 0;
-};
-
-// header = step most_ops is_statement line_base line_range first_special count* (folder)* 0 (name folder time size)* 0
-LineHeader read_line_header(Reader in, std::vector<std::string>& files) {
-    LineHeader header = {.step = in.fixed(1), .before_first_file = files.size() - 1};
-    in.fixed(2);
-    const u64 base = in.fixed(1);
-    header.line_base = static_cast<i64>(base) - (base < 128 ? 0 : 256);
-    header.line_range = std::max<u64>(in.fixed(1), 1);
-    header.first_special = in.fixed(1);
-    while (header.operand_counts.size() < header.first_special) header.operand_counts.push_back(in.fixed(1));
-    std::vector<std::string> folders = {""};
-    for (std::string folder; !(folder = in.text()).empty();) folders.push_back(folder + '/');
-    for (std::string name; !(name = in.text()).empty();) {
-        const u64 folder = in.unsigned_leb();
-        files.push_back(folder < folders.size() && !name.starts_with('/') ? folders[folder] + name : name);
-        in.unsigned_leb();
-        in.unsigned_leb();
-    }
-    return header;
-}
-
-void run_line_program(Reader in, const LineHeader& header, std::size_t files, std::vector<LineTable::Row>& rows) {
-    enum Opcode : u8 { Extended, Copy, AdvanceAddress, AdvanceLine, SetFile, ConstantAdvance = 8, FixedAdvance };
-    constexpr u64 end_sequence = 1, set_address = 2;
-    u64 start = 0, address = 0, file = 1, line = 1;  // a step back wraps round
-    const auto add_row = [&](bool ends) {
-        // The linker leaves the functions that it dropped at address 0.
-        const u64 number = header.before_first_file + file;
-        if (start > 1)
-            rows.push_back({address, static_cast<u32>(number < files ? number : 0), ends ? 0 : static_cast<u32>(line)});
-    };
-    while (in.left() != 0) {
-        const u64 opcode = in.fixed(1);
-        if (opcode >= header.first_special) {
-            address += (opcode - header.first_special) / header.line_range * header.step;
-            line += header.line_base + (opcode - header.first_special) % header.line_range;
-            add_row(false);
-            continue;
-        }
-        switch (opcode) {
-            case Extended: {
-                Reader operands = in.part(in.unsigned_leb());
-                const u64 which = operands.fixed(1);
-                if (which == set_address) start = address = operands.fixed(8);
-                if (which != end_sequence) break;
-                add_row(true);
-                file = line = 1;
-                break;
-            }
-            case Copy: add_row(false); break;
-            case AdvanceAddress: address += in.unsigned_leb() * header.step; break;
-            case AdvanceLine: line += in.signed_leb(); break;
-            case SetFile: file = in.unsigned_leb(); break;
-            case ConstantAdvance: address += (255 - header.first_special) / header.line_range * header.step; break;
-            case FixedAdvance: address += in.fixed(2); break;
-            default:
-                for (u64 operand = 0; operand < header.operand_counts[opcode]; ++operand) in.unsigned_leb();
-        }
+/// Adds one unit's rows and files, and counts both in `size`.
+void read_unit(Dwarf_Line_Context table, std::vector<LineTable::Row>& rows, std::vector<std::string>& files,
+               u64& size) {
+    const std::size_t before_first_file = files.size() - 1;
+    std::ranges::move(files_of(table, size), std::back_inserter(files));
+    Dwarf_Line* lines = nullptr;
+    Dwarf_Signed count = 0;
+    if (dwarf_srclines_from_linecontext(table, &lines, &count, nullptr) != DW_DLV_OK) return;
+    size += count;
+    std::optional<u64> sequence_start;
+    for (Dwarf_Line each : std::span(lines, count)) {
+        Dwarf_Addr address = 0;
+        Dwarf_Unsigned file = 0, line = 0;
+        Dwarf_Bool ends_sequence = 0;
+        dwarf_lineaddr(each, &address, nullptr);
+        dwarf_line_srcfileno(each, &file, nullptr);
+        dwarf_lineno(each, &line, nullptr);
+        dwarf_lineendsequence(each, &ends_sequence, nullptr);
+        sequence_start = sequence_start.value_or(address);
+        file += before_first_file;
+        // The linker leaves the functions that it dropped at address 0 or 1.
+        if (*sequence_start > 1)
+            rows.push_back({address, static_cast<u32>(file < files.size() ? file : 0),
+                            ends_sequence != 0 ? 0 : static_cast<u32>(line)});
+        if (ends_sequence != 0) sequence_start.reset();
     }
 }
 
 }  // namespace
 
-LineTable::LineTable(std::string_view elf) {
-    const ptx::Section section = line_section(elf);
-    try {
-        // unit = length version header_length header program
-        for (Reader in(section); in.left() != 0;) {
-            Reader unit = in.part(in.fixed(4));
-            if (unit.fixed(2) != 4) continue;
-            const LineHeader header = read_line_header(unit.part(unit.fixed(4)), files_);
-            run_line_program(unit, header, files_.size(), rows_);
-        }
-    } catch (const Unsupported&) {
-        rows_.clear();
+LineTable::LineTable(const std::filesystem::path& program) {
+    // Given a path, libdwarf may also open other files that the program names.
+    const Descriptor file(::open(program.c_str(), O_RDONLY | O_CLOEXEC));
+    Dwarf_Debug debug = nullptr;
+    Dwarf_Error error = nullptr;
+    const int opened = dwarf_init_b(file.number(), DW_GROUPNUMBER_BASE, ignore_error, nullptr, &debug, &error);
+    if (opened == DW_DLV_ERROR) dwarf_dealloc_error(debug, error);
+    const std::unique_ptr<Dwarf_Debug_s, decltype(&dwarf_finish)> closer(debug, dwarf_finish);
+    Dwarf_Unsigned section_size = 0;
+    if (opened != DW_DLV_OK ||
+        dwarf_get_section_info_by_name(debug, ".debug_line", nullptr, &section_size, nullptr) != DW_DLV_OK ||
+        section_size > most_table_size)
+        return;
+    Dwarf_Die unit = nullptr;
+    for (u64 size = 0; size <= most_table_size &&
+                       dwarf_next_cu_header_e(debug, 1, &unit, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr,
+                                              nullptr, nullptr, nullptr, nullptr, nullptr) == DW_DLV_OK;
+         dwarf_dealloc_die(unit)) {
+        Dwarf_Unsigned version = 0;
+        Dwarf_Small tables = 0;
+        Dwarf_Line_Context table = nullptr;
+        if (dwarf_srclines_b(unit, &version, &tables, &table, nullptr) != DW_DLV_OK) continue;
+        const std::unique_ptr<Dwarf_Line_Context_s, decltype(&dwarf_srclines_dealloc_b)> freer(
+            table, dwarf_srclines_dealloc_b);
+        // Only the user's code is compiled with version 4. A library's tables may number their files from 0.
+        if (version == 4) read_unit(table, rows_, files_, size);
     }
     // Where one function ends and the next begins, the next holds.
     std::ranges::stable_sort(rows_, {}, [](const Row& row) { return std::pair(row.address, row.line != 0); });

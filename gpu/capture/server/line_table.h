@@ -1,8 +1,8 @@
 // Which source line an address in a program's host code belongs to, from the DWARF 4 line table in its ELF file.
 #pragma once
 
+#include <filesystem>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "gpu/base/numbers.h"
@@ -11,8 +11,8 @@ namespace gridlens::capture {
 
 class LineTable {
 public:
-    /// What it cannot read it leaves out: lines only make messages better.
-    explicit LineTable(std::string_view elf);
+    /// The program is not trusted. What cannot be read is left out, since lines only make messages better.
+    explicit LineTable(const std::filesystem::path& program);
 
     struct Row {
         u64 address = 0;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "gpu/platform/files.h"
 #include "gpu/source/tokens.h"
 
 namespace gridlens::capture {
@@ -20,8 +19,7 @@ std::vector<source::Token> tokens_after(std::string_view line, std::string_view 
 
 }  // namespace
 
-SourceMap::SourceMap(const compile::Executable& executable)
-    : executable_(executable), lines_(read_file(executable.path())) {
+SourceMap::SourceMap(const compile::Executable& executable) : executable_(executable), lines_(executable.path()) {
     for (const compile::SourceFile& source : executable.project().sources) files_.push_back({source.name, source.text});
 }
 

@@ -14,6 +14,7 @@
 #include "gpu/sim/replay/replay.h"
 #include "gpu/source/outline.h"
 #include "tests/fuzz/targets/checks.h"
+#include "tests/support/folders.h"
 #include "tests/support/kernels.h"
 
 namespace gridlens::fuzz {
@@ -141,7 +142,8 @@ Seeds dwarf_seeds() {
 }
 
 void check_elf(std::string_view bytes) {
-    const capture::LineTable table(bytes);
+    static const test::Scratch folder;
+    const capture::LineTable table(folder.write("program", bytes));
     for (const u64 address : {u64{0}, u64{0x400130}, u64{0x400162}, ~u64{0}}) {
         const capture::LineTable::Row row = table.find(address);
         require(row.address <= address, "a row starts at or before the address");
