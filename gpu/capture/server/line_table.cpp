@@ -16,20 +16,30 @@ namespace {
 /// the section, and also the rows and the bytes of names that are read, since many units can share one table.
 constexpr u64 most_table_size = u64{8} << 20;
 
-/// libdwarf calls this for each error, and then returns DW_DLV_ERROR. dwarf_finish() frees the errors.
-void ignore_error(Dwarf_Error /*error*/, Dwarf_Ptr /*argument*/) {}
+// dwarf_finish() frees the errors that libdwarf reports, so the functions here only give them a place.
+
+bool next_unit(Dwarf_Debug debug, Dwarf_Die& unit) {
+    // libdwarf reads back some of the header's fields, so none may be null.
+    Dwarf_Unsigned length = 0, abbreviations = 0, type_offset = 0, next = 0;
+    Dwarf_Half version = 0, address_size = 0, length_size = 0, extension_size = 0, type = 0;
+    Dwarf_Sig8 signature{};
+    Dwarf_Error error = nullptr;
+    return dwarf_next_cu_header_e(debug, 1, &unit, &length, &version, &abbreviations, &address_size, &length_size,
+                                  &extension_size, &signature, &type_offset, &next, &type, &error) == DW_DLV_OK;
+}
 
 /// The files of one unit, by their numbers from 1. A relative name stays relative to the compiler's folder.
 std::vector<std::string> files_of(Dwarf_Line_Context table, u64& size) {
     std::vector<std::string> files;
     const char* name = nullptr;
     Dwarf_Unsigned folder_number = 0;
+    Dwarf_Error error = nullptr;
     while (size <= most_table_size && dwarf_srclines_files_data_b(table, std::ssize(files) + 1, &name, &folder_number,
-                                                                  nullptr, nullptr, nullptr, nullptr) == DW_DLV_OK) {
+                                                                  nullptr, nullptr, nullptr, &error) == DW_DLV_OK) {
         const char* folder = nullptr;
         const bool in_folder = name[0] != '/' && folder_number != 0 &&
                                dwarf_srclines_include_dir_data(table, static_cast<Dwarf_Signed>(folder_number), &folder,
-                                                               nullptr) == DW_DLV_OK;
+                                                               &error) == DW_DLV_OK;
         files.push_back(in_folder ? std::string(folder) + '/' + name : name);
         size += files.back().size() + 1;
     }
@@ -43,17 +53,18 @@ void read_unit(Dwarf_Line_Context table, std::vector<LineTable::Row>& rows, std:
     std::ranges::move(files_of(table, size), std::back_inserter(files));
     Dwarf_Line* lines = nullptr;
     Dwarf_Signed count = 0;
-    if (dwarf_srclines_from_linecontext(table, &lines, &count, nullptr) != DW_DLV_OK) return;
+    Dwarf_Error error = nullptr;
+    if (dwarf_srclines_from_linecontext(table, &lines, &count, &error) != DW_DLV_OK) return;
     size += count;
     std::optional<u64> sequence_start;
     for (Dwarf_Line each : std::span(lines, count)) {
         Dwarf_Addr address = 0;
         Dwarf_Unsigned file = 0, line = 0;
         Dwarf_Bool ends_sequence = 0;
-        dwarf_lineaddr(each, &address, nullptr);
-        dwarf_line_srcfileno(each, &file, nullptr);
-        dwarf_lineno(each, &line, nullptr);
-        dwarf_lineendsequence(each, &ends_sequence, nullptr);
+        dwarf_lineaddr(each, &address, &error);
+        dwarf_line_srcfileno(each, &file, &error);
+        dwarf_lineno(each, &line, &error);
+        dwarf_lineendsequence(each, &ends_sequence, &error);
         sequence_start = sequence_start.value_or(address);
         file += before_first_file;
         // The linker leaves the functions that it dropped at address 0 or 1.
@@ -71,23 +82,20 @@ LineTable::LineTable(const std::filesystem::path& program) {
     const Descriptor file(::open(program.c_str(), O_RDONLY | O_CLOEXEC));
     Dwarf_Debug debug = nullptr;
     Dwarf_Error error = nullptr;
-    const int opened = dwarf_init_b(file.number(), DW_GROUPNUMBER_BASE, ignore_error, nullptr, &debug, &error);
+    const int opened = dwarf_init_b(file.number(), DW_GROUPNUMBER_BASE, nullptr, nullptr, &debug, &error);
     if (opened == DW_DLV_ERROR) dwarf_dealloc_error(debug, error);
     const std::unique_ptr<Dwarf_Debug_s, decltype(&dwarf_finish)> closer(debug, dwarf_finish);
     Dwarf_Unsigned section_size = 0;
     if (opened != DW_DLV_OK ||
-        dwarf_get_section_info_by_name(debug, ".debug_line", nullptr, &section_size, nullptr) != DW_DLV_OK ||
+        dwarf_get_section_info_by_name(debug, ".debug_line", nullptr, &section_size, &error) != DW_DLV_OK ||
         section_size > most_table_size)
         return;
-    Dwarf_Die unit = nullptr;
-    for (u64 size = 0; size <= most_table_size &&
-                       dwarf_next_cu_header_e(debug, 1, &unit, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr,
-                                              nullptr, nullptr, nullptr, nullptr, nullptr) == DW_DLV_OK;
-         dwarf_dealloc_die(unit)) {
+    u64 size = 0;
+    for (Dwarf_Die unit = nullptr; size <= most_table_size && next_unit(debug, unit); dwarf_dealloc_die(unit)) {
         Dwarf_Unsigned version = 0;
         Dwarf_Small tables = 0;
         Dwarf_Line_Context table = nullptr;
-        if (dwarf_srclines_b(unit, &version, &tables, &table, nullptr) != DW_DLV_OK) continue;
+        if (dwarf_srclines_b(unit, &version, &tables, &table, &error) != DW_DLV_OK) continue;
         const std::unique_ptr<Dwarf_Line_Context_s, decltype(&dwarf_srclines_dealloc_b)> freer(
             table, dwarf_srclines_dealloc_b);
         // Only the user's code is compiled with version 4. A library's tables may number their files from 0.
