@@ -8,10 +8,10 @@
 #include "app/cli/interrupt.h"
 #include "app/cli/report.h"
 #include "gpu/base/encoding.h"
+#include "gpu/base/system.h"
 #include "gpu/base/text.h"
 #include "gpu/platform/files.h"
 #include "gpu/platform/input_files.h"
-#include "gpu/sim/options.h"
 
 namespace gridlens::cli {
 namespace {
@@ -52,7 +52,7 @@ std::string grade_text(const Grade& grade) {
 }  // namespace
 
 void add_check_options(CLI::App& app, CheckOptions& options) {
-    options.jobs = std::min(sim::usable_cores(), 256U);
+    options.jobs = std::min(usable_cores(), 256U);
     app.add_option("folder", options.folder, "Each .cu file and each folder in it is a submission")->required();
     add_build_options(app, options.build);
     add_allow_option(app, options.allow);

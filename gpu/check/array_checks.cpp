@@ -2,26 +2,28 @@
 
 namespace gridlens::check {
 
-ArrayChecks::ArrayChecks(const Array& array, const Touched& earlier, Sharing followed, Manner manner)
+ArrayChecks::ArrayChecks(const Array& array, const BufferUse& earlier, Sharing followed, LaunchSettings settings)
     : array_(array),
-      roles_(array, manner),
+      roles_(array, settings),
       set_before_(array.space == MemorySpace::Shared ? std::make_shared<ByteSet>(array.bytes, false) : earlier.set),
       followed_(followed),
-      shortcuts_(manner.shortcuts) {
+      shortcuts_(settings.shortcuts) {
     if (array.space != MemorySpace::Global) return;
-    elements_.emplace(array, earlier, manner, roles_);
+    elements_.emplace(array, earlier, settings, roles_);
     if (followed == Sharing::AcrossBlocks) reads_.emplace(array, roles_, false, false);
-    if (shortcuts_ && array.buffer && followed == Sharing::None) halves_bytes_ = array.type.bytes;
+    if (!shortcuts_ || !array.buffer || followed != Sharing::None) return;
+    coalesced_bytes_ = {AccessChecks::need_coalesced(array, Operation::Read) ? 0 : array.type.bytes,
+                        AccessChecks::need_coalesced(array, Operation::Write) ? 0 : array.type.bytes};
 }
 
-ArrayChecks::InBlock& ArrayChecks::add_blocks(u32 slot) {
+ArrayChecks::PerBlock& ArrayChecks::add_blocks(u32 slot) {
     while (slot >= blocks_.size()) blocks_.emplace_back(ReadRaces(array_, roles_, true, shortcuts_));
     return blocks_[slot];
 }
 
 void ArrayChecks::block_begins(u32 slot) {
     if (slot >= blocks_.size()) return;
-    InBlock& block = blocks_[slot];
+    PerBlock& block = blocks_[slot];
     block.reads.clear();
     block.lists.clear();
     block.writes.clear();
@@ -31,9 +33,8 @@ void ArrayChecks::block_synced(u32 slot) {
     if (slot < blocks_.size()) blocks_[slot].reads.clear();
 }
 
-void ArrayChecks::accessed(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering) {
-    if (access.outside != 0) outside_.add(warp, access, array_);
-    if (access.misaligned != 0) misaligned_.add(warp, access, array_);
+void ArrayChecks::accessed(const WarpPlace& warp, const WarpAccess& access, const BlockOrdering& ordering) {
+    readers_.accessed(warp, access, array_);
     if (access.operation == Operation::Write) note_store_line(access.line);
     if (access.done == 0) return;
     if ((access.operation == Operation::Read ? loads_ : stores_).adds_nothing(warp, access, ordering.now())) return;
@@ -48,7 +49,7 @@ u32 ArrayChecks::silent_lanes_of(const WarpAccess& access) {
     return access.operation == Operation::Write ? silent_lanes(access, roles_.of(access), set_before_.get()) : 0;
 }
 
-void ArrayChecks::find_races(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering) {
+void ArrayChecks::find_races(const WarpPlace& warp, const WarpAccess& access, const BlockOrdering& ordering) {
     const bool shared = array_.space == MemorySpace::Shared;
     if (elements_) elements_->accessed(warp, access, ordering);
     if (reads_ || shared || followed_ == Sharing::WithinBlocks) {
@@ -58,21 +59,21 @@ void ArrayChecks::find_races(const WarpPlace& warp, const WarpAccess& access, co
     if (shared && access.operation != Operation::Read) write_shared(warp, access, ordering);
 }
 
-void ArrayChecks::write_shared(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering) {
-    InBlock& block = blocks_[warp.slot];
+void ArrayChecks::write_shared(const WarpPlace& warp, const WarpAccess& access, const BlockOrdering& ordering) {
+    PerBlock& block = blocks_[warp.slot];
     const u32 size = array_.type.bytes;
     block.writes.resize(ceil_div(array_.bytes, size));
     const u32 site = block.lists.site_of(access.line);
     u32 lanes = access.done;
-    const History whole = Histories::first({0, ordering.now(), site, 0, size});
+    const WriteHistory whole = WriteHistories::first({0, ordering.now(), site, 0, size});
     if (shortcuts_ && access.bytes == size && !access.atomic() && whole != 0) {
         for (const int shift = std::countr_zero(size); lanes != 0; lanes &= lanes - 1) {
-            History& history = block.writes[access.offsets[first_lane(lanes)] >> shift];
-            if (!Histories::is_past(history, ordering)) break;
-            history = Histories::against(whole, warp.first_thread + first_lane(lanes));
+            WriteHistory& history = block.writes[access.offsets[first_lane(lanes)] >> shift];
+            if (!WriteHistories::is_past(history, ordering)) break;
+            history = WriteHistories::against(whole, warp.first_thread + first_lane(lanes));
         }
     }
-    for_each_write(warp, access, lanes, size, ordering.now(), site, [&](i64 index, const Write& write, i64 at) {
+    for_each_write(warp, access, lanes, size, ordering.now(), site, [&](i64 index, const ElementWrite& write, i64 at) {
         const auto race = block.lists.add(block.writes[index], write, size, ordering, {access, roles_}, at);
         if (!race) return;
         raced_.resize(block.writes.size());
@@ -81,10 +82,8 @@ void ArrayChecks::write_shared(const WarpPlace& warp, const WarpAccess& access, 
     });
 }
 
-u32 ArrayChecks::marks(u64 index) const { return read_races_.has(index) ? ElementCell::read_raced : 0; }
-
 void ArrayChecks::mark(CellPages& cells) const {
-    if (!read_races_.has_race()) return;
+    if (!read_races_.has_race() && !readers_.mark_any()) return;
     for (u64 index = 0, count = cells.bytes() / sizeof(ElementCell); index < count; ++index) {
         if (const u32 flags = marks(index); flags != 0) cells.at(index).flags |= flags;
     }
@@ -95,31 +94,25 @@ bool ArrayChecks::can_be_absorbed() const {
     return !elements_ || (elements_->races().empty() && !elements_->passed_between_blocks() && !reads_);
 }
 
-void ArrayChecks::settle() {
-    if (elements_) elements_->settle();
-}
-
 bool ArrayChecks::absorb(ArrayChecks& other) {
     other.settle();
     const std::scoped_lock lock(absorbing_);
-    outside_.absorb(other.outside_);
-    misaligned_.absorb(other.misaligned_);
+    readers_.absorb(other.readers_);
     note_store_line(other.store_line_);
     return !elements_ || elements_->absorb(*other.elements_);
 }
 
-std::shared_ptr<const Store> ArrayChecks::finish(BufferSummary& summary, Touched& touched) {
+std::shared_ptr<const Store> ArrayChecks::finish(BufferSummary& summary, BufferUse& touched) {
     const std::shared_ptr<CellPages> cells = elements_->finish(summary);
     mark(*cells);
     summary.store_line = store_line_;
-    summary.outside = outside_.cells();
-    touched = touched_after(cells, summary, touched.set);
+    summary.outside = outside();
+    touched = buffer_use_after(cells, summary, touched.set);
     return cells;
 }
 
 void ArrayChecks::report(LaunchSummary& launch) {
-    outside_.report(array_, launch.faults);
-    misaligned_.report(array_, launch.faults);
+    readers_.report(array_, launch.faults);
     read_races_.report(array_, launch.faults);
     (elements_ ? elements_->races() : shared_races_).report(array_, launch.faults);
     if (elements_ && elements_->passed_between_blocks()) launch.blocks_independent = false;

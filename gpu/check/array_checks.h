@@ -4,8 +4,8 @@
 #include <mutex>
 #include <optional>
 
-#include "gpu/check/blocked.h"
-#include "gpu/check/elements.h"
+#include "gpu/check/access_checks.h"
+#include "gpu/check/element_recorder.h"
 #include "gpu/check/read_races.h"
 #include "gpu/check/repeats.h"
 
@@ -13,72 +13,84 @@ namespace gridlens::check {
 
 class ArrayChecks {
 public:
-    /// In global memory, read-write races are looked for only as far as `followed` says. `array` must outlive it.
-    ArrayChecks(const Array& array, const Touched& earlier, Sharing followed, Manner manner);
+    /// In global memory, read-write races are looked for only as far as `followed` says. `array` must outlive the
+    /// checks.
+    ArrayChecks(const Array& array, const BufferUse& earlier, Sharing followed, LaunchSettings settings);
 
     void block_begins(u32 slot);
     void block_synced(u32 slot);
-    void accessed(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering);
-    /// False, with nothing changed, if it needs accessed().
-    bool take_halves(const WarpPlace& warp, const Halves& halves, std::array<u64, 2> indices, const Ordering& ordering);
+    void accessed(const WarpPlace& warp, const WarpAccess& access, const BlockOrdering& ordering);
+    /// Returns false, with nothing changed, if the access needs accessed().
+    [[gnu::always_inline]] bool record_coalesced(const WarpPlace& warp, const CoalescedAccess& access,
+                                                 std::array<u64, 2> indices, const BlockOrdering& ordering) {
+        if (access.bytes != coalesced_bytes_[access.writes ? 1 : 0]) return false;
+        if (!elements_->record_coalesced(warp, access, indices, ordering)) return false;
+        if (access.writes) note_store_line(access.line);
+        return true;
+    }
 
     // The state so far, of an array in global memory.
-    const Elements& elements() const { return *elements_; }
+    const ElementRecorder& elements() const { return *elements_; }
     /// The flags that an element's cell gets from these checks.
-    u32 marks(u64 index) const;
+    u32 marks(u64 index) const {
+        return (read_races_.has(index) ? ElementCell::read_raced : 0) | readers_.flags_of(index);
+    }
     void mark(CellPages& cells) const;
-    const std::vector<OutsideCell>& outside() { return outside_.cells(); }
+    const std::vector<OutsideCell>& outside() { return readers_.get<OutOfBoundsCheck>().cells(); }
 
-    /// How much would have to be followed, from what it has seen.
+    /// How far reads would have to be followed, judging by the accesses so far.
     Sharing sharing() const { return elements_ ? elements_->sharing() : Sharing::None; }
     bool has_global_race() const { return elements_ && elements_->races().has_race(); }
     bool missed_sharing() const { return sharing() > followed_; }
 
     // For blocks that are checked apart: see Recorder.
     bool can_be_absorbed() const;
-    void settle();
+    void settle() {
+        if (elements_) elements_->settle();
+    }
     bool absorb(ArrayChecks& other);
     u64 bytes_in_use() const { return elements_ ? elements_->bytes_in_use() : 0; }
 
-    /// Ends the launch for a buffer, and returns its cells. It comes before report().
-    std::shared_ptr<const Store> finish(BufferSummary& summary, Touched& touched);
+    /// Ends the launch for a buffer, and returns its cells. Call this before report().
+    std::shared_ptr<const Store> finish(BufferSummary& summary, BufferUse& touched);
     void report(LaunchSummary& launch);
 
 private:
     /// What one block in flight keeps to itself.
-    struct InBlock {
+    struct PerBlock {
         ReadRaces reads;
-        Histories lists;
-        std::vector<History> writes;
+        WriteHistories lists;
+        std::vector<WriteHistory> writes;
     };
 
-    InBlock& in_block(u32 slot) { return slot < blocks_.size() ? blocks_[slot] : add_blocks(slot); }
-    InBlock& add_blocks(u32 slot);
+    PerBlock& in_block(u32 slot) { return slot < blocks_.size() ? blocks_[slot] : add_blocks(slot); }
+    PerBlock& add_blocks(u32 slot);
     /// Taking 1 away makes "none" the highest.
     void note_store_line(u32 line) { store_line_ = std::min(store_line_ - 1, line - 1) + 1; }
-    void find_races(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering);
+    void find_races(const WarpPlace& warp, const WarpAccess& access, const BlockOrdering& ordering);
     u32 silent_lanes_of(const WarpAccess& access);
-    void write_shared(const WarpPlace& warp, const WarpAccess& access, const Ordering& ordering);
+    void write_shared(const WarpPlace& warp, const WarpAccess& access, const BlockOrdering& ordering);
 
     const Array& array_;
-    Roles roles_;
+    AccessRoles roles_;
     std::shared_ptr<const ByteSet> set_before_;  ///< before the launch; null if all bytes were
     Sharing followed_;
     bool shortcuts_;
-    u32 halves_bytes_ = 0;  ///< of the Halves that it may take
+    std::array<u32, 2>
+        coalesced_bytes_{};  ///< the lane's size that record_coalesced() accepts, in a load and in a store
     std::mutex absorbing_;
-    Blocked outside_{FindingKind::OutOfBounds}, misaligned_{FindingKind::Misaligned};
+    AccessChecks readers_;
     u32 store_line_ = 0;
-    Repeats loads_, stores_;
+    RepeatFilter loads_, stores_;
     ReadRaceTally read_races_;
-    std::vector<InBlock> blocks_;  ///< by slot
+    std::vector<PerBlock> blocks_;  ///< by slot
 
     // In global memory.
-    std::optional<Elements> elements_;
+    std::optional<ElementRecorder> elements_;
     std::optional<ReadRaces> reads_;
 
     // In shared memory, which starts afresh in each block. An index counts once, however many blocks race on it.
-    RaceTally shared_races_;
+    WriteRaceTally shared_races_;
     std::vector<bool> raced_;
 };
 

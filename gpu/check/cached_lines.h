@@ -11,23 +11,23 @@ public:
     /// Whether the load may be served from the SM's cache.
     static bool uses_cache(const WarpAccess& load);
 
-    void add(const WarpPlace& warp, const WarpAccess& load, const Ordering& ordering);
+    void add(const WarpPlace& warp, const WarpAccess& load, const BlockOrdering& ordering);
 
-    /// The source line on which the warp's block read this byte's cache line before it had heard of the release `turn`;
-    /// 0 if it did not.
-    u32 read_before(const WarpPlace& warp, u64 offset, u64 turn) const;
+    /// The source line on which the warp's block read this byte's cache line before it had observed `release`; 0 if
+    /// there is none.
+    u32 read_before(const WarpPlace& warp, u64 offset, u64 release) const;
 
 private:
     struct Read {
-        u64 heard = 0;  ///< the latest release that the reader knew of
+        u64 latest = 0;  ///< the latest release that the reader knew of
         u32 line = 0;
     };
-    struct OfBlock {
+    struct BlockReads {
         u32 block = 0;
-        std::unordered_map<u64, Read> reads;  ///< by cache line: the one that knew least
+        std::unordered_map<u64, Read> reads;  ///< by cache line: the read that had observed the fewest releases
     };
 
-    std::vector<OfBlock> blocks_;  ///< by slot
+    std::vector<BlockReads> blocks_;  ///< by slot
 };
 
 }  // namespace gridlens::check

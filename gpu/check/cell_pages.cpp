@@ -71,7 +71,7 @@ void CellPages::spread(u64 number) {
     table_[number] = cells;
 }
 
-void CellPages::set_page(u64 number, Page from) {
+void CellPages::set_page(u64 number, CellPage from) {
     std::byte* const start = allocate(from.cells.size());
     std::memcpy(start, from.cells.data(), from.cells.size_bytes());
     table_[number] = start + (from.is_spread() ? 0 : runs_tag + from.lead);
@@ -100,7 +100,7 @@ void CellPages::write_cells(u64 first, u64 count, std::byte* to) const {
 }
 
 CellPages::Run CellPages::run_from(u64 index) const {
-    const Page found = page(index / page_cells);
+    const CellPage found = page(index / page_cells);
     const auto place = static_cast<u32>(index % page_cells);
     if (found.cells.empty()) return {{}, page_cells - place};
     if (found.is_spread()) return {};

@@ -21,8 +21,8 @@ class CellPages final : public CellStore<ElementCell>, public CellRuns<ElementCe
 public:
     static constexpr u32 run_cells = 16, page_cells = 128, page_runs = page_cells / run_cells;
 
-    /// A page's runs or its single cells, as their number tells; none if it is not in use.
-    struct Page {
+    /// A page's runs or its single cells, as their number tells; none if the page is not in use.
+    struct CellPage {
         std::span<ElementCell> cells;
         u32 lead = 0;  ///< how many elements of its first run lie in the page before
 
@@ -48,7 +48,7 @@ public:
         return tag_of(entry) == tag ? cells_at(entry - tag) + (index % page_cells + lead) / run_cells : nullptr;
     }
 
-    /// Spreads its page out.
+    /// The cell of one element. This spreads the element's page out into single cells.
     [[gnu::always_inline]] ElementCell& at(u64 index) {
         std::byte*& entry = table_[index / page_cells];
         if (entry == nullptr || tag_of(entry) != 0) spread(index / page_cells);
@@ -63,14 +63,14 @@ public:
 
     /// The numbers of the pages in use, in no order.
     std::span<const u32> used() const { return used_; }
-    Page page(u64 number) const {
+    CellPage page(u64 number) const {
         std::byte* const entry = table_[number];
         const u32 tag = tag_of(entry), lead = tag % runs_tag;
         if (tag != 0) return {{cells_at(entry - tag), page_runs + (lead != 0 ? 1 : 0)}, lead};
         return {{cells_at(entry), entry == nullptr ? 0 : page_cells}};
     }
-    /// Gives a page that is not in use a copy of this.
-    void set_page(u64 number, Page from);
+    /// Copies `from` into a page that is not in use.
+    void set_page(u64 number, CellPage from);
 
     Run run_from(u64 index) const override;
     u64 bytes_in_use() const { return bytes_in_use_; }

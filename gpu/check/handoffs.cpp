@@ -11,20 +11,20 @@ void Handoffs::add(std::vector<Release>& releases, Released released) {
         releases.back().atomics = all.atomics;
         return;
     }
-    releases.push_back({all, ++turn_});
+    releases.push_back({all, ++last_release_});
 }
 
-u64 Handoffs::turn_at(u32 array, i64 offset) const {
+u64 Handoffs::release_at(u32 array, i64 offset) const {
     const auto found = places_.find(key_of(array, offset));
     return found == places_.end() ? 0 : found->second;
 }
 
-u64 Handoffs::turn_of(u32 thread, u32 stamp, u32 Released::* bound) const {
+u64 Handoffs::first_release(u32 thread, u32 stamp, u32 Released::* bound) const {
     const auto among = [&](const Releases& all, u32 key) {
         const auto found = all.find(key);
         if (found == all.end()) return never;
         const auto first = std::ranges::upper_bound(found->second, stamp, {}, bound);
-        return first == found->second.end() ? never : first->turn;
+        return first == found->second.end() ? never : first->number;
     };
     return std::min(among(threads_, thread), among(blocks_, thread - thread % block_threads_));
 }

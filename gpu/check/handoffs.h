@@ -1,8 +1,8 @@
 // Order made of a fence and an atomic, as in a lock or a counter of finished blocks. A thread releases what it did
 // before its fence, and a thread that later reads the atomic's address, and acts on what it reads, comes after that.
 //
-// Releases are numbered in turn, and a reader takes over all up to the latest at its address, wherever they were made.
-// That can only order too much: it misses data under two different locks, and raises no false alarm.
+// Releases get rising numbers, and a reader takes over all up to the latest at its address, wherever they were made.
+// This rule can only order too much: it misses data under two different locks, and raises no false alarm.
 #pragma once
 
 #include <algorithm>
@@ -23,21 +23,22 @@ public:
     explicit Handoffs(u32 block_threads) : block_threads_(block_threads) {}
 
     void release_thread(u32 thread, Released released) { add(threads_[thread], released); }
-    /// For all the threads of the block that begins with this one.
+    /// A release by all the threads of the block that begins with `first_thread`.
     void release_block(u32 first_thread, Released released) { add(blocks_[first_thread], released); }
 
-    /// Leaves the releases so far at an address, and finds the latest one there; 0 if there is none.
-    void leave_at(u32 array, i64 offset) { places_[key_of(array, offset)] = turn_; }
-    u64 turn_at(u32 array, i64 offset) const;
+    /// Publishes all the releases so far at an address.
+    void publish_at(u32 array, i64 offset) { places_[key_of(array, offset)] = last_release_; }
+    /// The number of the latest release that is published at an address; 0 if there is none.
+    u64 release_at(u32 array, i64 offset) const;
     bool empty() const { return places_.empty(); }
 
-    /// The first release whose `bound` covers what `thread` did at `stamp`; `never` if there is none.
-    u64 turn_of(u32 thread, u32 stamp, u32 Released::* bound) const;
+    /// The number of the first release whose `bound` covers what `thread` did at `stamp`; `never` if there is none.
+    u64 first_release(u32 thread, u32 stamp, u32 Released::* bound) const;
     static constexpr u64 never = ~u64{0};
 
 private:
     struct Release : Released {
-        u64 turn = 0;
+        u64 number = 0;
     };
     using Releases = std::unordered_map<u32, std::vector<Release>>;
 
@@ -45,7 +46,7 @@ private:
     void add(std::vector<Release>& releases, Released released);
 
     u32 block_threads_;
-    u64 turn_ = 0;
+    u64 last_release_ = 0;
     Releases threads_, blocks_;
     std::unordered_map<u64, u64> places_;
 };

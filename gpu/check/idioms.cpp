@@ -4,14 +4,14 @@
 
 namespace gridlens::check {
 
-Roles::Roles(const Array& array, const Manner& manner)
-    : analysis_(manner.analysis),
+AccessRoles::AccessRoles(const Array& array, const LaunchSettings& settings)
+    : analysis_(settings.analysis),
       shared_(array.space == MemorySpace::Shared),
       elements_(array.elements()),
-      blocks_(shared_ ? 1 : manner.blocks),
-      threads_(blocks_ * manner.block_threads) {}
+      blocks_(shared_ ? 1 : settings.blocks),
+      threads_(blocks_ * settings.block_threads) {}
 
-bool Roles::is_meant_to_be_shared(ptx::Spread spread) const {
+bool AccessRoles::is_meant_to_be_shared(ptx::Spread spread) const {
     // A few flags may stand side by side. An array with an element for each thread shows a forgotten index.
     constexpr u64 few_flags = 4, most_flags = 32, most_flags_of_block = 8;
     const bool for_each_thread = elements_ >= threads_ && elements_ > few_flags;
@@ -26,7 +26,7 @@ bool Roles::is_meant_to_be_shared(ptx::Spread spread) const {
     }
 }
 
-ptx::AccessRole Roles::find(const ptx::Instruction* instruction, u32 line) const {
+ptx::AccessRole AccessRoles::find(const ptx::Instruction* instruction, u32 line) const {
     if (analysis_ == nullptr || instruction == nullptr) return {};
     ptx::AccessRole role = analysis_->role(instruction, line);
     if (!is_meant_to_be_shared(role.spread)) role.agreement = ptx::Agreement::None;

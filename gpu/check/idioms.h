@@ -1,14 +1,16 @@
-// Tells the races that are idioms from those that are slips. It takes both the run and the code: values that are merely
-// equal in this run excuse nothing.
+// Tells the races that are idioms from those that are slips. Telling them apart takes both the run and the code: values
+// that are merely equal in this run excuse nothing.
 #pragma once
+
+#include <bit>
 
 #include "gpu/ptx/sync_analysis.h"
 #include "gpu/record/events.h"
 
 namespace gridlens::check {
 
-/// What every check needs to know of the launch.
-struct Manner {
+/// What every check needs to know about the launch.
+struct LaunchSettings {
     u32 block_threads = 1, sm_count = 1;
     bool shortcuts = true;  ///< false to take every lane by itself, which must give the same result
     u64 blocks = 1;
@@ -16,13 +18,14 @@ struct Manner {
 };
 
 /// The roles of the accesses to one array.
-class Roles {
+class AccessRoles {
 public:
-    Roles(const Array& array, const Manner& manner);
+    AccessRoles(const Array& array, const LaunchSettings& settings);
 
     /// A store's agreement is None where the array's size shows that each thread was meant to have its own element.
     const ptx::AccessRole& of(const ptx::Instruction* instruction, u32 line) {
-        Entry& entry = entries_[std::bit_cast<std::uintptr_t>(instruction) / sizeof(ptx::Statement) % entries_.size()];
+        CachedRole& entry =
+            entries_[std::bit_cast<std::uintptr_t>(instruction) / sizeof(ptx::Statement) % entries_.size()];
         if (entry.instruction != instruction || entry.line != line)
             entry = {instruction, line, find(instruction, line)};
         return entry.role;
@@ -30,7 +33,7 @@ public:
     const ptx::AccessRole& of(const WarpAccess& access) { return of(access.instruction, access.line); }
 
 private:
-    struct Entry {
+    struct CachedRole {
         const ptx::Instruction* instruction = nullptr;
         u32 line = 0;
         ptx::AccessRole role;
@@ -42,7 +45,7 @@ private:
     const ptx::SyncAnalysis* analysis_;
     bool shared_;
     u64 elements_, blocks_, threads_;  ///< the last two count those that can reach the array
-    std::array<Entry, 16> entries_;
+    std::array<CachedRole, 16> entries_;
 };
 
 /// Whether two threads that are so far apart are sure to store the same value.

@@ -5,30 +5,30 @@
 
 namespace gridlens::check {
 
-void Ordering::Knowledge::add(const Knowledge& other) {
-    *this = {std::max(heard, other.heard), std::max(in_block, other.in_block), std::max(in_device, other.in_device)};
+void BlockOrdering::ObservedReleases::add(const ObservedReleases& other) {
+    *this = {std::max(latest, other.latest), std::max(in_block, other.in_block), std::max(in_device, other.in_device)};
 }
 
-void Ordering::reset(u32 first_thread, u32 threads, Handoffs& handoffs) {
+void BlockOrdering::reset(u32 first_thread, u32 threads, Handoffs& handoffs) {
     first_thread_ = first_thread;
     threads_ = threads;
     now_ = barrier_ = 0;
     known_.clear();
     handoffs_ = &handoffs;
-    if (fences_.empty() && heard_.empty()) return;
+    if (fences_.empty() && observed_.empty()) return;
     fences_.clear();
-    heard_.clear();
-    heard_by_any_ = heard_by_all_ = {};
+    observed_.clear();
+    observed_by_any_ = observed_by_all_ = {};
     fenced_barrier_ = released_barrier_ = 0;
     block_releases_.clear();
 }
 
-void Ordering::sync_block() {
+void BlockOrdering::sync_block() {
     barrier_ = ++now_;
-    heard_by_all_ = heard_by_any_;
+    observed_by_all_ = observed_by_any_;
 }
 
-void Ordering::sync_lanes(u32 warp, u32 lanes) {
+void BlockOrdering::sync_lanes(u32 warp, u32 lanes) {
     known_.resize(threads_);
     ++now_;
     const std::span<std::array<u32, warp_size>> known = std::span(known_).subspan(u64{warp} * warp_size);
@@ -38,53 +38,53 @@ void Ordering::sync_lanes(u32 warp, u32 lanes) {
         merged[lane] = now_;
     }
     for (const u32 lane : EachLane(lanes)) known[lane] = merged;
-    if (heard_.empty()) return;
-    Knowledge heard;
-    for (const u32 lane : EachLane(lanes)) heard.add(heard_[warp * warp_size + lane]);
-    for (const u32 lane : EachLane(lanes)) heard_[warp * warp_size + lane] = heard;
+    if (observed_.empty()) return;
+    ObservedReleases latest;
+    for (const u32 lane : EachLane(lanes)) latest.add(observed_[warp * warp_size + lane]);
+    for (const u32 lane : EachLane(lanes)) observed_[warp * warp_size + lane] = latest;
 }
 
-Ordering::Knowledge Ordering::knowledge_of(u32 thread) const {
-    Knowledge knowledge = heard_by_all_;
-    if (!heard_.empty()) knowledge.add(heard_[thread - first_thread_]);
-    return knowledge;
+BlockOrdering::ObservedReleases BlockOrdering::observed_releases(u32 thread) const {
+    ObservedReleases observed = observed_by_all_;
+    if (!observed_.empty()) observed.add(observed_[thread - first_thread_]);
+    return observed;
 }
 
-void Ordering::acquire(u32 rank, u64 Knowledge::* scope) {
-    if (heard_.empty()) return;
-    heard_[rank].*scope = heard_by(first_thread_ + rank);
-    heard_by_any_.add(heard_[rank]);
+void BlockOrdering::acquire(u32 rank, u64 ObservedReleases::* scope) {
+    if (observed_.empty()) return;
+    observed_[rank].*scope = observed_by(first_thread_ + rank);
+    observed_by_any_.add(observed_[rank]);
 }
 
-void Ordering::fence_block(u32 warp, u32 lanes) {
+void BlockOrdering::fence_block(u32 warp, u32 lanes) {
     fences_.resize(threads_);
     ++now_;
     for (const u32 lane : EachLane(lanes)) {
         fences_[warp * warp_size + lane].to_block = now_;
-        acquire(warp * warp_size + lane, &Knowledge::in_block);
+        acquire(warp * warp_size + lane, &ObservedReleases::in_block);
     }
 }
 
 // A fence also passes on what its thread knows others to have done: through a barrier, __syncwarp() or a hand-off.
-void Ordering::fence(u32 warp, u32 lanes) {
+void BlockOrdering::fence(u32 warp, u32 lanes) {
     fence_block(warp, lanes);
     fenced_barrier_ = barrier_;
     for (const u32 lane : EachLane(lanes)) {
         const u32 rank = warp * warp_size + lane;
         fences_[rank].to_device = now_;
-        acquire(rank, &Knowledge::in_device);
+        acquire(rank, &ObservedReleases::in_device);
         for (u32 other = 0; !known_.empty() && other < warp_size; ++other) {
             if (known_[rank][other] == 0) continue;
             u32& fenced = fences_[rank - lane + other].to_device;
             fenced = std::max(fenced, known_[rank][other]);
         }
-        if (heard_by(first_thread_ + rank) == 0) continue;
+        if (observed_by(first_thread_ + rank) == 0) continue;
         for (const auto& [thread, stamp] : std::exchange(block_releases_, {}))
             handoffs_->release_thread(thread, {.to_device = stamp});
     }
 }
 
-void Ordering::release(u32 thread) {
+void BlockOrdering::release(u32 thread) {
     const u32 rank = thread - first_thread_, first = rank - rank % warp_size;
     const auto hand_on = [this](u32 own, Released released) {
         handoffs_->release_thread(first_thread_ + own, released);
@@ -99,7 +99,7 @@ void Ordering::release(u32 thread) {
     }
 }
 
-void Ordering::release_before_barrier() {
+void BlockOrdering::release_before_barrier() {
     handoffs_->release_block(first_thread_, {.to_device = fenced_barrier_, .atomics = barrier_});
     if (std::exchange(released_barrier_, barrier_) == barrier_) return;
     for (u32 rank = 0; rank < threads_; ++rank) {
@@ -108,25 +108,25 @@ void Ordering::release_before_barrier() {
     }
 }
 
-void Ordering::signal(const WarpPlace& warp, const WarpAccess& access, const ptx::SyncAnalysis* analysis) {
+void BlockOrdering::signal(const WarpPlace& warp, const WarpAccess& access, const ptx::SyncAnalysis* analysis) {
     if (access.operation != Operation::Read && !fences_.empty()) {
         release_before_barrier();
         for (const u32 lane : EachLane(access.done)) release(warp.first_thread + lane);
-        for (const u32 lane : EachLane(access.done)) handoffs_->leave_at(access.array, access.offsets[lane]);
+        for (const u32 lane : EachLane(access.done)) handoffs_->publish_at(access.array, access.offsets[lane]);
     }
     if (access.operation == Operation::Write || handoffs_->empty()) return;
     if (analysis != nullptr && !analysis->role(access.instruction, access.line).acts) return;
-    heard_.resize(threads_);
+    observed_.resize(threads_);
     for (const u32 lane : EachLane(access.done)) {
-        Knowledge& knowledge = heard_[warp.warp * warp_size + lane];
-        knowledge.add({.heard = handoffs_->turn_at(access.array, access.offsets[lane])});
-        heard_by_any_.add(knowledge);
+        ObservedReleases& observed = observed_[warp.warp * warp_size + lane];
+        observed.add({.latest = handoffs_->release_at(access.array, access.offsets[lane])});
+        observed_by_any_.add(observed);
     }
 }
 
-u64 Ordering::release_of(u32 earlier, u32 stamp, bool atomic) const {
-    if (atomic) return handoffs_->turn_of(earlier, stamp, &Released::atomics);
-    return handoffs_->turn_of(earlier, stamp, in_block(earlier) ? &Released::to_block : &Released::to_device);
+u64 BlockOrdering::release_of(u32 earlier, u32 stamp, bool atomic) const {
+    if (atomic) return handoffs_->first_release(earlier, stamp, &Released::atomics);
+    return handoffs_->first_release(earlier, stamp, in_block(earlier) ? &Released::to_block : &Released::to_device);
 }
 
 }  // namespace gridlens::check

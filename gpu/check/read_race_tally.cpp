@@ -2,12 +2,10 @@
 
 #include <utility>
 
-#include "gpu/check/races.h"
-
 namespace gridlens::check {
 namespace {
 
-Idiom idiom_of(const Purpose& read, const Purpose& write, bool across_blocks) {
+Idiom idiom_of(const AccessPurpose& read, const AccessPurpose& write, bool across_blocks) {
     using enum ptx::ReadUse;
     const bool is_atomic = write.atomic() && !write.signals,
                is_strong = write.atomic() || write.strength != Strength::Plain;
@@ -20,7 +18,7 @@ Idiom idiom_of(const Purpose& read, const Purpose& write, bool across_blocks) {
     return write.silent ? Idiom::OldValue : Idiom::None;
 }
 
-void set_example(Fault& fault, u64 index, const Visit& read, const Visit& write) {
+void set_example(Fault& fault, u64 index, const ElementAccess& read, const ElementAccess& write) {
     fault.index = static_cast<i64>(index);
     fault.thread = read.thread();
     fault.line = read.line;
@@ -32,8 +30,9 @@ void set_example(Fault& fault, u64 index, const Visit& read, const Visit& write)
 
 }  // namespace
 
-void ReadRaceTally::judge(u64 index, u64 offset, const Visit& old, const Visit& visit, const Visitor& visitor) {
-    const Ordering& ordering = visitor.ordering;
+void ReadRaceTally::judge(u64 index, u64 offset, const ElementAccess& old, const ElementAccess& visit,
+                          const AccessContext& context) {
+    const BlockOrdering& ordering = context.ordering;
     const u32 thread = visit.thread();
     const bool reads = visit.operation == Operation::Read, across_blocks = !ordering.in_block(old.first_thread);
     // A volatile read of a flag comes before the same thread's store to it, as in `serving = serving + 1`.
@@ -41,24 +40,25 @@ void ReadRaceTally::judge(u64 index, u64 offset, const Visit& old, const Visit& 
     for (const u32 lane : EachLane(old.lanes)) {
         const u32 other = old.first_thread + lane;
         if (ordering.synced(other, old.stamp, thread)) continue;
-        Visit racer = old;
+        ElementAccess racer = old;
         racer.lanes = 1U << lane;
-        const Visit &read = reads ? visit : racer, &write = reads ? racer : visit;
-        const u64 heard = ordering.heard_by(thread);
-        const u64 release = heard == 0 ? Handoffs::never : ordering.release_of(other, old.stamp, needs_no_fence);
-        if (release <= (reads ? ordering.acquired_by(thread, other) : heard)) continue;
+        const ElementAccess &read = reads ? visit : racer, &write = reads ? racer : visit;
+        const u64 latest = ordering.observed_by(thread);
+        const u64 release = latest == 0 ? Handoffs::never : ordering.release_of(other, old.stamp, needs_no_fence);
+        if (release <= (reads ? ordering.acquired_by(thread, other) : latest)) continue;
         if (const Idiom idiom = idiom_of(read, write, across_blocks); idiom != Idiom::None)
             return add_idiom(idiom, index, read, write);
-        if (release > heard) return add_race(index, read, write, across_blocks, 0);
-        const bool may_be_stale = across_blocks && visitor.cache != nullptr;
-        if (const u32 line = may_be_stale ? visitor.cache->read_before(visitor.warp, offset + visit.begin, release) : 0;
+        if (release > latest) return add_race(index, read, write, across_blocks, 0);
+        const bool may_be_stale = across_blocks && context.cache != nullptr;
+        if (const u32 line = may_be_stale ? context.cache->read_before(context.warp, offset + visit.begin, release) : 0;
             line != 0)
             return add_race(index, read, write, across_blocks, line);
         add_idiom(Idiom::UnfencedReader, index, read, write);
     }
 }
 
-void ReadRaceTally::add_race(u64 index, const Visit& read, const Visit& write, bool across_blocks, u32 cached_line) {
+void ReadRaceTally::add_race(u64 index, const ElementAccess& read, const ElementAccess& write, bool across_blocks,
+                             u32 cached_line) {
     const bool tolerated = write.atomic() && !write.signals && cached_line == 0, first = raced_.empty();
     if (index >= raced_.size()) raced_.resize(std::max(index + 1, 2 * raced_.size()));
     if (!raced_[index]) ++fault_.elements;
@@ -71,7 +71,7 @@ void ReadRaceTally::add_race(u64 index, const Visit& read, const Visit& write, b
     set_example(fault_, index, read, write);
 }
 
-void ReadRaceTally::add_idiom(Idiom idiom, u64 index, const Visit& read, const Visit& write) {
+void ReadRaceTally::add_idiom(Idiom idiom, u64 index, const ElementAccess& read, const ElementAccess& write) {
     if (idiom_ && std::pair(idiom, static_cast<i64>(index)) >= std::pair(idiom_->idiom, idiom_->index)) return;
     idiom_ = {.kind = FindingKind::ReadWriteRace, .operation = Operation::Read, .tolerated = true, .idiom = idiom};
     set_example(*idiom_, index, read, write);

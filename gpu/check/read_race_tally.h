@@ -7,7 +7,7 @@
 namespace gridlens::check {
 
 /// What tells accesses apart, for the question whether their race is an idiom.
-struct Purpose {
+struct AccessPurpose {
     Operation operation = Operation::Read;
     Strength strength = Strength::Plain;
     ptx::ReadUse use = ptx::ReadUse::Data;
@@ -18,11 +18,11 @@ struct Purpose {
     bool reads_back = false;  ///< the reader has itself stored there the value that all agree on
 
     bool atomic() const { return operation == Operation::Atomic || strength == Strength::Atomic; }
-    bool operator==(const Purpose&) const = default;
+    bool operator==(const AccessPurpose&) const = default;
 };
 
 /// What some lanes of one warp did to bytes `begin` to `end` of an element.
-struct Visit : Purpose {
+struct ElementAccess : AccessPurpose {
     u32 first_thread = 0, lanes = 0;
     u32 stamp = 0, line = 0;
     u32 begin = 0, end = 0;
@@ -32,9 +32,9 @@ struct Visit : Purpose {
 };
 
 /// The access that is being checked.
-struct Visitor {
+struct AccessContext {
     const WarpPlace& warp;
-    const Ordering& ordering;
+    const BlockOrdering& ordering;
     const CachedLines* cache = nullptr;  ///< set for a load that another block's store may not reach
 };
 
@@ -43,7 +43,8 @@ struct Visitor {
 class ReadRaceTally {
 public:
     /// `visit` has one lane, and overlaps `old` in the element that starts at byte `offset`. One of them is a read.
-    void judge(u64 index, u64 offset, const Visit& old, const Visit& visit, const Visitor& visitor);
+    void judge(u64 index, u64 offset, const ElementAccess& old, const ElementAccess& visit,
+               const AccessContext& context);
 
     bool has(u64 index) const { return index < raced_.size() && raced_[index]; }
     bool has_race() const { return !raced_.empty(); }
@@ -52,8 +53,9 @@ public:
 
 private:
     // Each visit has the one lane that raced.
-    void add_race(u64 index, const Visit& read, const Visit& write, bool across_blocks, u32 cached_line);
-    void add_idiom(Idiom idiom, u64 index, const Visit& read, const Visit& write);
+    void add_race(u64 index, const ElementAccess& read, const ElementAccess& write, bool across_blocks,
+                  u32 cached_line);
+    void add_idiom(Idiom idiom, u64 index, const ElementAccess& read, const ElementAccess& write);
 
     Fault fault_ = {.kind = FindingKind::ReadWriteRace, .operation = Operation::Read, .tolerated = true};
     std::vector<bool> raced_;

@@ -7,35 +7,35 @@
 namespace gridlens::check {
 namespace {
 
-constexpr std::size_t most_noted = 1 << 16, most_holders = 1 << 14;
+constexpr std::size_t most_deferred = 1 << 16, most_holders = 1 << 14;
 
 // The parts of a holder. The low bits of their ranks tell a block's threads apart.
 constexpr u32 holder_thread = 1023, holder_several = 1024, holder_wrote = 2048, holder_round = 4096;
 
-bool may_race(const Visit& a, const Visit& b) {
+bool may_race(const ElementAccess& a, const ElementAccess& b) {
     return (a.operation == Operation::Read) != (b.operation == Operation::Read) && a.begin < b.end && b.begin < a.end &&
            !(a.atomic() && b.atomic());
 }
 
 }  // namespace
 
-ReadRaces::ReadRaces(const Array& array, Roles& roles, bool one_block, bool shortcuts)
+ReadRaces::ReadRaces(const Array& array, AccessRoles& roles, bool one_block, bool shortcuts)
     : roles_(roles),
       element_bytes_(std::max(array.type.bytes, 1U)),
       elements_(ceil_div(array.bytes, element_bytes_)),
       one_block_(one_block),
-      may_note_(one_block && array.bytes >> 32 == 0),
+      may_defer_(one_block && array.bytes >> 32 == 0),
       shortcuts_(shortcuts) {}
 
-ReadRaces::Noted::Noted(const Whole& whole, const WarpAccess& access) : Whole(whole) {
+ReadRaces::DeferredAccess::DeferredAccess(const WholeAccess& whole, const WarpAccess& access) : WholeAccess(whole) {
 #pragma GCC unroll 8
     for (u32 lane = 0; lane < warp_size; ++lane) offsets[lane] = static_cast<u32>(access.offsets[lane]);
 }
 
-bool ReadRaces::keeps_apart() {
+bool ReadRaces::deferred_are_disjoint() {
     if (!shortcuts_) return false;
     holders_.resize(std::min(std::bit_ceil(elements_), most_holders));
-    if (sifted_ == 0) round_ += holder_round;
+    if (scanned_ == 0) round_ += holder_round;
     if (round_ == 0) {
         std::ranges::fill(holders_, 0);
         round_ = holder_round;
@@ -44,9 +44,9 @@ bool ReadRaces::keeps_apart() {
     const u32 round = round_, size = element_bytes_;
     const u64 kept_bits = holders_.size() - 1;
     u32 clashes = 0;
-    for (; sifted_ < noted_.size(); ++sifted_) {
-        const Noted& noted = noted_[sifted_];
-        const Visit visit = noted.visit;
+    for (; scanned_ < deferred_.size(); ++scanned_) {
+        const DeferredAccess& deferred = deferred_[scanned_];
+        const ElementAccess visit = deferred.visit;
         const u32 wrote = visit.operation == Operation::Read ? 0 : holder_wrote;
         const auto hold = [&](u64 index, u32 lane) {
             u32& holder = holders[index & kept_bits];
@@ -58,9 +58,10 @@ bool ReadRaces::keeps_apart() {
             clashes |= holder & holder >> 1;
         };
         const int shift = std::countr_zero(size);
-        for (const u32 lane : EachLane(visit.end == size ? visit.lanes : 0)) hold(noted.offsets[lane] >> shift, lane);
+        for (const u32 lane : EachLane(visit.end == size ? visit.lanes : 0))
+            hold(deferred.offsets[lane] >> shift, lane);
         for (const u32 lane : EachLane(visit.end == size ? 0 : visit.lanes)) {
-            const IndexRange range = covered(noted.offsets[lane], visit.end, size);
+            const IndexRange range = covered(deferred.offsets[lane], visit.end, size);
             for (i64 index = range.first; index <= range.last; ++index) hold(index, lane);
         }
     }
@@ -71,40 +72,40 @@ void ReadRaces::clear() {
     for (const u32 index : used_) heads_->writable<u32>()[index] = 0;
     used_.clear();
     pool_.clear();
-    noted_.clear();
+    deferred_.clear();
     free_ = 0;
-    sifted_ = 0;
+    scanned_ = 0;
     read_ = written_ = entered_ = has_agreed_store_ = false;
 }
 
-void ReadRaces::accessed(const WarpPlace& warp, const WarpAccess& access, u32 silent, const Ordering& ordering,
+void ReadRaces::accessed(const WarpPlace& warp, const WarpAccess& access, u32 silent, const BlockOrdering& ordering,
                          ReadRaceTally& tally) {
-    const Whole whole = {{{access.operation, access.strength},
-                          warp.first_thread,
-                          access.done,
-                          ordering.now(),
-                          access.line,
-                          0,
-                          access.bytes},
-                         access.instruction,
-                         silent};
+    const WholeAccess whole = {{{access.operation, access.strength},
+                                warp.first_thread,
+                                access.done,
+                                ordering.now(),
+                                access.line,
+                                0,
+                                access.bytes},
+                               access.instruction,
+                               silent};
     (access.operation == Operation::Read ? read_ : written_) = true;
-    const bool notes = may_note_ && !entered_ && noted_.size() < most_noted;
-    if (notes) noted_.emplace_back(whole, access);
-    if (notes && (!(read_ && written_) || keeps_apart())) return;
+    const bool defers = may_defer_ && !entered_ && deferred_.size() < most_deferred;
+    if (defers) deferred_.emplace_back(whole, access);
+    if (defers && (!(read_ && written_) || deferred_are_disjoint())) return;
     entered_ = true;
-    const Visitor visitor = {warp, ordering, !one_block_ && CachedLines::uses_cache(access) ? &cache_ : nullptr};
-    for (const Noted& noted : noted_) enter(noted, noted.offsets, visitor, tally);
-    noted_.clear();
-    if (!notes) enter(whole, access.offsets, visitor, tally);
-    if (visitor.cache != nullptr) cache_.add(warp, access, ordering);
+    const AccessContext context = {warp, ordering, !one_block_ && CachedLines::uses_cache(access) ? &cache_ : nullptr};
+    for (const DeferredAccess& deferred : deferred_) enter(deferred, deferred.offsets, context, tally);
+    deferred_.clear();
+    if (!defers) enter(whole, access.offsets, context, tally);
+    if (context.cache != nullptr) cache_.add(warp, access, ordering);
 }
 
 template <class Offsets>
-void ReadRaces::enter(const Whole& whole, const Offsets& offsets, const Visitor& visitor, ReadRaceTally& tally) {
+void ReadRaces::enter(const WholeAccess& whole, const Offsets& offsets, const AccessContext& context,
+                      ReadRaceTally& tally) {
     if (!heads_) heads_ = std::make_unique<HostStore>(elements_ * sizeof(u32));
-    const i64 size = element_bytes_, bytes = whole.visit.end;
-    Visit visit = whole.visit;
+    ElementAccess visit = whole.visit;
     const bool reads = visit.operation == Operation::Read,
                is_strong = visit.atomic() || visit.strength != Strength::Plain;
     if (visit.operation != Operation::Atomic) {
@@ -115,23 +116,21 @@ void ReadRaces::enter(const Whole& whole, const Offsets& offsets, const Visitor&
         has_agreed_store_ |= role.agreement != ptx::Agreement::None;
     }
     for (const u32 lane : EachLane(whole.visit.lanes)) {
-        const i64 offset = offsets[lane];
-        const IndexRange range = covered(offset, whole.visit.end, element_bytes_);
         visit.lanes = 1U << lane;
         visit.silent = has_lane(whole.silent, lane);
-        visit.fenced = !reads && is_strong && visitor.ordering.has_fenced(visit.thread());
-        for (i64 index = range.first; index <= range.last; ++index) {
-            visit.begin = static_cast<u32>(std::max<i64>(offset - index * size, 0));
-            visit.end = static_cast<u32>(std::min(offset + bytes - index * size, size));
+        visit.fenced = !reads && is_strong && context.ordering.has_fenced(visit.thread());
+        for_each_covered(offsets[lane], whole.visit.end, element_bytes_, [&](i64 index, u32 begin, u32 end) {
+            visit.begin = begin;
+            visit.end = end;
             visit.reads_back = reads && has_agreed_store_ && reads_back(heads_->writable<u32>()[index], visit);
-            add(index, visit, visitor, tally);
-        }
+            add(index, visit, context, tally);
+        });
     }
 }
 
-bool ReadRaces::reads_back(u32 head, const Visit& read) const {
+bool ReadRaces::reads_back(u32 head, const ElementAccess& read) const {
     for (u32 at = head; at != 0; at = pool_[at - 1].next) {
-        const Visit& old = pool_[at - 1];
+        const ElementAccess& old = pool_[at - 1];
         if (old.agreement != ptx::Agreement::None && old.first_thread == read.first_thread &&
             (old.lanes & read.lanes) != 0 && old.begin <= read.begin && read.end <= old.end)
             return true;
@@ -139,17 +138,17 @@ bool ReadRaces::reads_back(u32 head, const Visit& read) const {
     return false;
 }
 
-void ReadRaces::add(u64 index, const Visit& visit, const Visitor& visitor, ReadRaceTally& tally) {
-    const Ordering& ordering = visitor.ordering;
+void ReadRaces::add(u64 index, const ElementAccess& visit, const AccessContext& context, ReadRaceTally& tally) {
+    const BlockOrdering& ordering = context.ordering;
     u32& head = heads_->writable<u32>()[index];
     if (head == 0) used_.push_back(static_cast<u32>(index));
     bool merged = false, has_other_warp = false, has_other_block = false;
     for (u32* link = &head; *link != 0;) {
-        Visit& old = pool_[*link - 1];
-        if (may_race(old, visit)) tally.judge(index, index * element_bytes_, old, visit, visitor);
+        ElementAccess& old = pool_[*link - 1];
+        if (may_race(old, visit)) tally.judge(index, index * element_bytes_, old, visit, context);
         bool needed = true;
         // Among like visits, one from another warp and one from another block stand for all the rest.
-        if (static_cast<const Purpose&>(old) == visit && old.begin == visit.begin && old.end == visit.end) {
+        if (static_cast<const AccessPurpose&>(old) == visit && old.begin == visit.begin && old.end == visit.end) {
             if (!ordering.in_block(old.first_thread)) {
                 needed = !std::exchange(has_other_block, true);
             } else if (ordering.before_barrier(old.stamp)) {

@@ -12,16 +12,16 @@ constexpr std::size_t most_listed_assertions = 4096;
 
 }  // namespace
 
-Recorder::Recorder(Setup setup, std::shared_ptr<ThreadCells> thread_cells)
+Recorder::Recorder(RecorderSetup setup, std::shared_ptr<ThreadCells> thread_cells)
     : setup_(std::move(setup)),
-      manner_{static_cast<u32>(setup_.shape.block.count()), setup_.sm_count, setup_.shortcuts,
-              setup_.shape.grid.count(), setup_.analysis},
+      settings_{static_cast<u32>(setup_.shape.block.count()), setup_.sm_count, setup_.shortcuts,
+                setup_.shape.grid.count(), setup_.analysis},
       threads_(setup_.shape,
                thread_cells ? std::move(thread_cells)
                             : std::make_shared<ThreadCells>(setup_.shape, setup_.sm_count, setup_.keep_thread_cells),
                setup_.shortcuts),
       set_(setup_.arrays, sets_of(setup_.earlier)),
-      handoffs_(manner_.block_threads),
+      handoffs_(settings_.block_threads),
       arrays_(setup_.arrays.size()) {}
 
 void Recorder::block_begins(u32 slot) {
@@ -36,7 +36,7 @@ void Recorder::block_synced(u32 slot) {
 }
 
 void Recorder::warp_begins(const WarpPlace& warp) {
-    if (warp.warp == 0) orderings_[warp.slot].reset(warp.first_thread, manner_.block_threads, handoffs_);
+    if (warp.warp == 0) orderings_[warp.slot].reset(warp.first_thread, settings_.block_threads, handoffs_);
     threads_.warp_begins(warp);
 }
 
@@ -44,20 +44,42 @@ ArrayChecks& Recorder::begin_checks(u32 array) {
     std::unique_ptr<ArrayChecks>& checks = arrays_[array];
     const auto followed = setup_.followed.find(array);
     checks = std::make_unique<ArrayChecks>(
-        setup_.arrays[array], array < setup_.earlier.size() ? setup_.earlier[array] : Touched{},
-        followed == setup_.followed.end() ? Sharing::None : followed->second, manner_);
+        setup_.arrays[array], array < setup_.earlier.size() ? setup_.earlier[array] : BufferUse{},
+        followed == setup_.followed.end() ? Sharing::None : followed->second, settings_);
     return *used_.emplace_back(checks.get());
 }
 
 void Recorder::accessed(const WarpPlace& warp, const WarpAccess& access) {
     threads_.accessed(warp, access, setup_.arrays[access.array]);
-    Ordering& ordering = orderings_[warp.slot];
+    BlockOrdering& ordering = orderings_[warp.slot];
     if (access.strength != Strength::Plain) ordering.signal(warp, access, setup_.analysis);
     ArrayChecks& array = checks(access.array);
     array.accessed(warp, access, ordering);
     if (set_.accessed(warp.slot, access)) met_unset(warp);
     missed_sharing_ |= array.missed_sharing();
     if (warp.first_thread == 0 && alike_) watch_first_warp(warp, access);
+}
+
+bool Recorder::record_coalesced(const WarpPlace& warp, const CoalescedAccess& access) {
+    ArrayChecks* const array = arrays_[access.array].get();
+    if (array == nullptr || warp.first_thread == 0 || !threads_.can_record_coalesced(warp, access.writes)) return false;
+    const int shift = std::countr_zero(access.bytes);
+    const std::array indices = {access.offsets[0] >> shift, access.offsets[1] >> shift};
+    const u64 bytes = u64{access.bytes} * half_lanes;
+    SetBytes* const set = set_.partly_set(access.array);
+    if (set != nullptr &&
+        (access.writes ? set_.has_padding(access.array)
+                       : !set->has_all(access.offsets[0], bytes) || !set->has_all(access.offsets[1], bytes)))
+        return false;
+    if (!array->record_coalesced(warp, access, indices, orderings_[warp.slot])) return false;
+    if (set != nullptr && access.writes) {
+        set->add(access.offsets[0], bytes);
+        set->add(access.offsets[1], bytes);
+    }
+    // Nothing is followed in such an array.
+    missed_sharing_ |= array->elements().sharing() != Sharing::None;
+    threads_.record_coalesced(warp, access, indices);
+    return true;
 }
 
 void Recorder::met_unset(const WarpPlace& warp) {
@@ -75,8 +97,8 @@ bool Recorder::races_alike() const {
     return same_stores_ != 0 && std::ranges::any_of(used_, &ArrayChecks::has_global_race);
 }
 
-Followed Recorder::to_follow() const {
-    Followed followed = setup_.followed;
+FollowedArrays Recorder::to_follow() const {
+    FollowedArrays followed = setup_.followed;
     for (u32 array = 0; array < arrays_.size(); ++array) {
         if (arrays_[array] && arrays_[array]->missed_sharing()) followed[array] = arrays_[array]->sharing();
     }
@@ -123,33 +145,29 @@ void Recorder::failed(const Fault& fault) {
     known->evidence.assertion.threads = std::move(threads);
 }
 
-void Recorder::warp_ends(const WarpPlace& warp, std::span<const u32> lines, std::span<const u32> lanes) {
-    threads_.warp_ends(warp, lines, lanes);
-}
-
 bool Recorder::can_be_absorbed() const {
     return failures_.empty() && !printed_ && !missed_sharing_ && handoffs_.empty() &&
            std::ranges::all_of(used_, &ArrayChecks::can_be_absorbed);
 }
 
-std::unique_ptr<Recorder> Recorder::helper() {
+std::unique_ptr<Recorder> Recorder::worker_recorder() {
     const std::scoped_lock lock(absorbing_);
     for (ArrayChecks* array : used_) array->settle();
-    Setup setup = setup_;
+    RecorderSetup setup = setup_;
     // The earlier launches' flags stay here.
-    for (Touched& touched : setup.earlier) touched.elements = 0;
+    for (BufferUse& touched : setup.earlier) touched.elements = 0;
     return std::make_unique<Recorder>(std::move(setup), threads_.cells());
 }
 
-bool Recorder::absorb(Recorder& helper) {
+bool Recorder::absorb(Recorder& worker) {
     std::vector<std::pair<ArrayChecks*, ArrayChecks*>> pairs;
     {
         const std::scoped_lock lock(absorbing_);
-        threads_.absorb(helper.threads_);
-        set_.absorb(helper.set_);
-        for (const u32 block : std::exchange(helper.blocks_with_unset_, {})) blocks_with_unset_.push_back(block);
+        threads_.absorb(worker.threads_);
+        set_.absorb(worker.set_);
+        for (const u32 block : std::exchange(worker.blocks_with_unset_, {})) blocks_with_unset_.push_back(block);
         for (u32 array = 0; array < arrays_.size(); ++array) {
-            if (helper.arrays_[array]) pairs.emplace_back(&checks(array), helper.arrays_[array].get());
+            if (worker.arrays_[array]) pairs.emplace_back(&checks(array), worker.arrays_[array].get());
         }
     }
     return std::ranges::all_of(pairs, [](const auto& pair) { return pair.first->absorb(*pair.second); });
@@ -161,20 +179,20 @@ u64 Recorder::bytes_in_use() const {
     return bytes;
 }
 
-Result Recorder::so_far(std::span<const Touched> touched) {
-    Result result;
+RecordedLaunch Recorder::so_far(std::span<const BufferUse> touched) {
+    RecordedLaunch result;
     threads_.summarize(result.summary);
     result.summary.buffers.resize(touched.size());
     for (u32 number = 0; number < touched.size(); ++number) {
-        const Elements* const elements = arrays_[number] ? &arrays_[number]->elements() : nullptr;
+        const ElementRecorder* const elements = arrays_[number] ? &arrays_[number]->elements() : nullptr;
         result.elements.push_back(elements != nullptr ? elements->copy_cells() : touched[number].cells);
         result.summary.buffers[number].written = elements != nullptr ? elements->written() : 0;
     }
     return result;
 }
 
-Result Recorder::finish(std::vector<Touched>& touched) {
-    Result result;
+RecordedLaunch Recorder::finish(std::vector<BufferUse>& touched) {
+    RecordedLaunch result;
     LaunchSummary& summary = result.summary;
     threads_.summarize(summary);
     summary.faults = failures_;

@@ -5,35 +5,35 @@
 
 #include "gpu/check/array_checks.h"
 #include "gpu/check/set_memory.h"
-#include "gpu/check/threads.h"
+#include "gpu/check/thread_recorder.h"
 
 namespace gridlens::check {
 
 /// The arrays in global memory whose reads are kept, to find read-write races. Keeping them all would be slow.
-using Followed = std::map<u32, Sharing>;
+using FollowedArrays = std::map<u32, Sharing>;
 
-struct Setup {
+struct RecorderSetup {
     LaunchShape shape;
-    std::span<const Array> arrays;  ///< the job's buffers come first, in order; they outlive the Recorder
-    std::vector<Touched> earlier;   ///< for each buffer
+    std::span<const Array> arrays;   ///< the job's buffers come first; all must outlive the Recorder
+    std::vector<BufferUse> earlier;  ///< for each buffer
     u32 sm_count = 1;
     bool keep_thread_cells = true;
-    Followed followed;
+    FollowedArrays followed;
     bool shortcuts = true;  ///< false to take every lane by itself, which must give the same result
     /// For a replay: the launch's faults. An element that one counts as unset is marked once a thread has touched it.
     std::span<const Fault> known_faults;
     const ptx::SyncAnalysis* analysis = nullptr;  ///< of the kernel
 };
 
-struct Result {
+struct RecordedLaunch {
     LaunchSummary summary;
     std::vector<std::shared_ptr<const Store>> elements;  ///< the cells of each buffer
 };
 
 class Recorder final : public Listener {
 public:
-    /// It fills in `thread_cells`, if it is given any.
-    explicit Recorder(Setup setup, std::shared_ptr<ThreadCells> thread_cells = nullptr);
+    /// The recorder fills in `thread_cells`, or cells of its own if that is null.
+    explicit Recorder(RecorderSetup setup, std::shared_ptr<ThreadCells> thread_cells = nullptr);
 
     void block_begins(u32 slot) override;
     void warp_begins(const WarpPlace& warp) override;
@@ -47,13 +47,16 @@ public:
         orderings_[warp.slot].fence_block(warp.warp, lanes);
     }
     void failed(const Fault& fault) override;
-    void warp_ends(const WarpPlace& warp, std::span<const u32> lines, std::span<const u32> lanes) override;
+    void warp_ends(const WarpPlace& warp, std::span<const u32> lines, std::span<const u32> lanes) override {
+        threads_.warp_ends(warp, lines, lanes);
+    }
 
-    /// In place of accessed(), before the access is done. False, with nothing changed, if it needs that after all.
-    bool take_halves(const WarpPlace& warp, const Halves& halves);
+    /// A quicker accessed(), to call before the access is done. Returns false, with nothing changed, if the access
+    /// needs accessed() after all.
+    bool record_coalesced(const WarpPlace& warp, const CoalescedAccess& access);
 
     // The state so far.
-    const Threads& threads() const { return threads_; }
+    const ThreadRecorder& threads() const { return threads_; }
     ElementCell cell(u32 buffer, u64 index);
     std::shared_ptr<const Store> copy_cells(u32 buffer);
     const std::vector<OutsideCell>& outside(u32 buffer) { return checks(buffer).outside(); }
@@ -61,41 +64,42 @@ public:
 
     /// Whether a read-write race may have gone unseen. The launch must then run again, with to_follow().
     bool missed_sharing() const { return missed_sharing_; }
-    Followed to_follow() const;
+    FollowedArrays to_follow() const;
 
     /// Whether the first warp's lanes agreed on the address of every store, and there is a write-race in global memory.
     bool races_alike() const;
 
-    // Blocks that are independent can be checked apart, on several threads. Each thread has a helper(), which it
-    // empties into this Recorder now and then, between two blocks.
+    // Blocks that are independent can be checked apart, on several threads. Each thread has a worker's recorder, which
+    // it empties into this Recorder now and then, between two blocks.
 
-    /// False once it has seen what depends on the order of blocks: a block that touches what another writes, output,
-    /// or any fault but a blocked access.
+    /// False once the recorder has seen something that depends on the order of blocks: a block that touches what
+    /// another writes, output, or any fault but a blocked access.
     bool can_be_absorbed() const;
-    /// After this it takes no more events itself.
-    std::unique_ptr<Recorder> helper();
-    /// Several threads may call it at once. False if the blocks are not independent; this Recorder is then of no use.
-    bool absorb(Recorder& helper);
+    /// A recorder for one worker. After this call, this recorder itself takes no more events.
+    std::unique_ptr<Recorder> worker_recorder();
+    /// Takes what a worker's recorder has found. Several threads may call this at once. False if the blocks are not
+    /// independent; this Recorder is then of no use.
+    bool absorb(Recorder& worker);
     u64 bytes_in_use() const;
 
     /// The counts of threads and the cells so far, with no findings. No block is in flight.
-    Result so_far(std::span<const Touched> touched);
+    RecordedLaunch so_far(std::span<const BufferUse> touched);
 
     /// Ends the launch, and brings `touched` up to date for each buffer.
-    Result finish(std::vector<Touched>& touched);
+    RecordedLaunch finish(std::vector<BufferUse>& touched);
 
 private:
     ArrayChecks& checks(u32 array) { return arrays_[array] ? *arrays_[array] : begin_checks(array); }
     ArrayChecks& begin_checks(u32 array);
     void watch_first_warp(const WarpPlace& warp, const WarpAccess& access);
 
-    Setup setup_;
-    Manner manner_;
-    Threads threads_;
+    RecorderSetup setup_;
+    LaunchSettings settings_;
+    ThreadRecorder threads_;
     SetMemory set_;
     std::vector<u32> blocks_with_unset_;
     Handoffs handoffs_;
-    std::vector<Ordering> orderings_;                   ///< by slot
+    std::vector<BlockOrdering> orderings_;              ///< by slot
     std::vector<std::unique_ptr<ArrayChecks>> arrays_;  ///< made on first use
     std::vector<ArrayChecks*> used_;
     std::vector<Fault> failures_;
@@ -106,7 +110,7 @@ private:
     bool aborted_ = false;  ///< a thread has failed an assertion, so what it leaves undone is no further fault
 };
 
-/// Into the order of LaunchSummary::faults.
+/// Sorts faults into the order of LaunchSummary::faults.
 void sort_faults(std::vector<Fault>& faults);
 
 /// Flags the touched cells of a buffer that these faults count as unset.

@@ -23,7 +23,7 @@ u32 lanes_that_change(const WarpAccess& access) {
 
 }  // namespace
 
-bool Repeats::is_repeated(const WarpPlace& warp, const WarpAccess& access, u32 stamp) {
+bool RepeatFilter::is_repeated(const WarpPlace& warp, const WarpAccess& access, u32 stamp) {
     const Key key = {access.offsets[first_lane(access.done)],
                      warp.first_thread,
                      access.done,
@@ -46,7 +46,7 @@ bool Repeats::is_repeated(const WarpPlace& warp, const WarpAccess& access, u32 s
     return false;
 }
 
-u32 telling_lanes(const WarpAccess& access) {
+u32 representative_lanes(const WarpAccess& access) {
     const u32 first = first_lane(access.done), last = std::bit_width(access.done) - 1;
     if (access.offsets[first] != access.offsets[last] || access.atomic()) return access.done;
     const bool reads = access.operation == Operation::Read;

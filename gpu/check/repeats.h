@@ -6,10 +6,10 @@
 
 namespace gridlens::check {
 
-/// Follows either the loads or the stores of one array.
-class Repeats {
+/// One filter follows either the loads or the stores of one array.
+class RepeatFilter {
 public:
-    /// Whether the same lanes have just done this several times over, and changed the same values each time.
+    /// Whether the same lanes have just made this access several times over, and changed the same values each time.
     bool adds_nothing(const WarpPlace& warp, const WarpAccess& access, u32 stamp) {
         if (key_.first_thread == warp.first_thread && key_.offset == access.offsets[first_lane(access.done)])
             return is_repeated(warp, access, stamp);
@@ -47,6 +47,6 @@ inline bool has_stride(const WarpAccess& access, u32 first, i64 stride) {
 
 /// The lanes that were done. Where they all read one address, or write one value to it, the two lowest and the highest
 /// stand for them all.
-u32 telling_lanes(const WarpAccess& access);
+u32 representative_lanes(const WarpAccess& access);
 
 }  // namespace gridlens::check

@@ -1,5 +1,5 @@
-// Which bytes of an array are set: those that were to begin with, and those stored since. It keeps a bit for each byte
-// only in the pages that are partly stored to, so its cost follows the stores and not the size of the array.
+// Which bytes of an array are set: those that were to begin with, and those stored since. Only the pages that are
+// partly stored to have a bit for each byte, so the cost follows the stores and not the size of the array.
 #pragma once
 
 #include <array>
@@ -48,7 +48,7 @@ private:
         u64 unset = 0;
     };
 
-    /// The page is not `unchanged`.
+    /// The bits of a word whose page is not `unchanged`.
     u64 word_at(u64 word) const {
         const u32 page = pages_[word / page_words];
         return page == all_set ? ~u64{0} : bits_[page - first_place].words[word % page_words];

@@ -13,14 +13,14 @@ bool covers_access(const SetBytes& set, const WarpAccess& access) {
 
 }  // namespace
 
-Sets sets_of(std::span<const Touched> buffers) {
-    Sets sets;
+SetsByArray sets_of(std::span<const BufferUse> buffers) {
+    SetsByArray sets;
     sets.reserve(buffers.size());
-    for (const Touched& buffer : buffers) sets.push_back(buffer.set);
+    for (const BufferUse& buffer : buffers) sets.push_back(buffer.set);
     return sets;
 }
 
-SetMemory::SetMemory(std::span<const Array> arrays, Sets first)
+SetMemory::SetMemory(std::span<const Array> arrays, SetsByArray first)
     : arrays_(arrays), first_(std::move(first)), states_(arrays.size()) {
     first_.resize(arrays.size());
 }

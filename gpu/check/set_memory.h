@@ -3,21 +3,21 @@
 
 #include <optional>
 
+#include "gpu/check/buffer_use.h"
 #include "gpu/check/set_bytes.h"
-#include "gpu/check/touched.h"
 #include "gpu/record/events.h"
 
 namespace gridlens::check {
 
 /// For each array: the bytes that are set. Null, or no entry, stands for all of them.
-using Sets = std::vector<std::shared_ptr<const ByteSet>>;
+using SetsByArray = std::vector<std::shared_ptr<const ByteSet>>;
 
-Sets sets_of(std::span<const Touched> buffers);
+SetsByArray sets_of(std::span<const BufferUse> buffers);
 
 class SetMemory {
 public:
-    /// `arrays` must outlive it. `first` is for global memory; shared memory starts unset in each block.
-    SetMemory(std::span<const Array> arrays, Sets first);
+    /// `arrays` must outlive this object. `first` is for global memory; shared memory starts unset in each block.
+    SetMemory(std::span<const Array> arrays, SetsByArray first);
 
     void block_begins(u32 slot);
     /// True if the access read bytes that were not set.
@@ -25,7 +25,7 @@ public:
 
     /// The set bytes of an array as the block in this slot sees it; null if all are set.
     SetBytes* find(u32 slot, u32 array);
-    /// The same for an array in global memory.
+    /// Like find(), for an array in global memory.
     SetBytes* partly_set(u32 array) {
         State& state = states_[array] ? *states_[array] : state_of(array);
         return state.global && !state.global->full() ? &*state.global : nullptr;
@@ -35,7 +35,8 @@ public:
 
     /// Takes over the bytes that other blocks set in `other`.
     void absorb(SetMemory& other);
-    /// Of an array in global memory: its first set itself if nothing has changed; otherwise null if all bytes are set.
+    /// The set bytes of an array in global memory: its first set itself if nothing has changed; otherwise null if all
+    /// bytes are set.
     std::shared_ptr<const ByteSet> result(u32 array) const;
 
 private:
@@ -52,7 +53,7 @@ private:
     void store(SetBytes& set, const WarpAccess& access);
 
     std::span<const Array> arrays_;
-    Sets first_;
+    SetsByArray first_;
     std::vector<std::unique_ptr<State>> states_;  ///< made on first use
     std::vector<u32> used_;
 };

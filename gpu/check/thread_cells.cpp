@@ -27,16 +27,16 @@ ThreadCells::ThreadCells(const LaunchShape& shape, u32 sm_count, bool keeps)
       block_warps_(static_cast<u32>(shape.warps_per_block())),
       sm_count_(sm_count),
       pattern_store_(keeps ? shape.grid.count() * block_warps_ * sizeof(WarpPattern) : 0),
-      list_store_(keeps ? shape.threads() * sizeof(Deeds) : 0),
+      list_store_(keeps ? shape.threads() * sizeof(ThreadActivity) : 0),
       patterns_(pattern_store_.writable<WarpPattern>().data()),
-      lists_(reinterpret_cast<Deeds*>(list_store_.data())) {
+      lists_(reinterpret_cast<ThreadActivity*>(list_store_.data())) {
     for (u64 rank = 0; rank < block_threads_; ++rank) {
         const Dim3 index = index_of(rank, shape.block);
-        indices_.push_back(index.x | index.y << 10 | index.z << 20);
+        indices_.push_back(index.x | index.y << ThreadCell::y_shift | index.z << ThreadCell::z_shift);
     }
 }
 
-void ThreadCells::list(const WarpPlace& warp, std::span<const Deeds> lanes) {
+void ThreadCells::list(const WarpPlace& warp, std::span<const ThreadActivity> lanes) {
     std::ranges::copy(lanes, lists_ + warp.first_thread);
     set(warp, {.listed = true});
 }

@@ -12,10 +12,10 @@
 namespace gridlens::check {
 
 /// What one thread did.
-struct Deeds {
+struct ThreadActivity {
     i32 element = 0;
     u16 buffer = 0;
-    u8 flags = 0;  ///< those of its cell, shifted down by `flag_shift`
+    u8 flags = 0;  ///< the flags of its ThreadCell, shifted down by `flag_shift`
 };
 
 inline constexpr int flag_shift = std::countr_zero(ThreadCell::ran);
@@ -26,9 +26,9 @@ struct WarpPattern {
     u32 step = 0;
     u16 buffer = 0;
     u8 flags = 0;
-    bool listed = false;  ///< there is no such pattern, so each lane has Deeds of its own
+    bool listed = false;  ///< there is no such pattern, so each lane has ThreadActivity of its own
 
-    Deeds operator[](u32 lane) const {
+    ThreadActivity operator[](u32 lane) const {
         return {static_cast<i32>(first[lane / (warp_size / 2)] + lane % (warp_size / 2) * step), buffer, flags};
     }
 };
@@ -36,21 +36,21 @@ struct WarpPattern {
 /// Different threads may set different warps at once.
 class ThreadCells final : public CellStore<ThreadCell>, public CellRuns<ThreadCell> {
 public:
-    /// With `keeps` false it has no cells, and only serves cell_of().
+    /// With `keeps` false the store has no cells, and only serves cell_of().
     ThreadCells(const LaunchShape& shape, u32 sm_count, bool keeps);
 
     void set(const WarpPlace& warp, const WarpPattern& pattern) { patterns_[number_of(warp)] = pattern; }
-    void list(const WarpPlace& warp, std::span<const Deeds> lanes);
+    void list(const WarpPlace& warp, std::span<const ThreadActivity> lanes);
 
-    ThreadCell cell_of(u32 block, u32 sm, u32 rank_in_block, Deeds deeds) const {
-        return {block, indices_[rank_in_block] | u32{deeds.flags} << flag_shift, deeds.element, deeds.buffer,
+    ThreadCell cell_of(u32 block, u32 sm, u32 rank_in_block, ThreadActivity activity) const {
+        return {block, indices_[rank_in_block] | u32{activity.flags} << flag_shift, activity.element, activity.buffer,
                 static_cast<u16>(sm)};
     }
 
     Run run_from(u64 index) const override;
 
-    /// The cells as they are, given that only blocks below `blocks` have run. Those are not set again, so it copies
-    /// nothing.
+    /// The cells as they are, given that only blocks below `blocks` have run. Their cells never change again, so
+    /// nothing is copied.
     static std::shared_ptr<const Store> so_far(std::shared_ptr<const ThreadCells> cells, u64 blocks);
 
 private:
@@ -62,7 +62,7 @@ private:
     HostStore pattern_store_;
     RecycledStore list_store_;  ///< the warps at a matrix's edge are few, but they reach every page of it
     WarpPattern* patterns_;
-    Deeds* lists_;  ///< by launch rank
+    ThreadActivity* lists_;  ///< by launch rank
 };
 
 }  // namespace gridlens::check

@@ -32,17 +32,18 @@ bool has_fault(const Clues& clues) { return std::ranges::count(clues.summary.fau
 /// An `unwritten` finding with all its facts but the example's index.
 Finding unwritten_finding(std::size_t number, const Clues& clues, u64 elements, std::string title,
                           const std::string& what, const std::string& cause) {
-    return {.kind = FindingKind::Unwritten,
-            .severity = Severity::Warning,
-            .launch = clues.earlier.size(),
-            .space = MemorySpace::Global,
-            .array = clues.job.buffers[number].name,
-            .elements = elements,
-            .line = clues.summary.buffers[number].store_line,
-            .title = std::move(title),
-            .message = cause.empty() ? what : what + ' ' + cause,
-            .cause = cause,
-            .buffer = number};
+    Finding finding = {.kind = FindingKind::Unwritten,
+                       .severity = Severity::Warning,
+                       .launch = clues.earlier.size(),
+                       .space = MemorySpace::Global,
+                       .array = clues.job.buffers[number].name,
+                       .elements = elements,
+                       .line = clues.summary.buffers[number].store_line,
+                       .title = std::move(title),
+                       .message = what,
+                       .buffer = number};
+    set_cause(finding, cause);
+    return finding;
 }
 
 std::optional<Untouched> unwritten_output(std::size_t number, const Clues& clues, const Record& record) {

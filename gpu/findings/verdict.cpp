@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "gpu/base/text.h"
 #include "gpu/findings/index_causes.h"
@@ -86,6 +87,7 @@ void judge_launch(Verdict& verdict, const Clues& clues) {
     const std::size_t launch = clues.earlier.size();
     const auto add = [&](Finding finding) {
         finding.launch = launch;
+        set_cause(finding, std::exchange(finding.cause, {}));
         verdict.findings.push_back(std::move(finding));
     };
     if (clues.summary.refusal) add(refusal_finding(*clues.summary.refusal, clues.shape()));
@@ -138,9 +140,6 @@ Verdict verdict_of_faults(const Job& job, const Record& record) {
     for (std::size_t launch = 0; launch < record.launches.size(); ++launch) {
         judge_launch(verdict,
                      {job, job.launches.at(launch), record.launches[launch], std::span(record.launches).first(launch)});
-    }
-    for (Finding& finding : verdict.findings) {
-        if (!finding.cause.empty()) finding.message += " " + finding.cause;
     }
     put_in_order(verdict.findings);
     return verdict;

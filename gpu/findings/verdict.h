@@ -5,7 +5,7 @@
 
 namespace gridlens::findings {
 
-/// From the best to the worst.
+/// The levels of a verdict, from the best to the worst.
 enum class Level : u8 {
     Clean,      ///< every check has finished, found nothing, and nothing was guessed
     Guessed,    ///< as Clean, but the size of some array is a guess

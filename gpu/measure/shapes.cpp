@@ -176,7 +176,7 @@ void guess_types(Job& job) {
     WidthListener listener;
     if (!refusal_of(trial.launches[0], *trial.program)) {
         sim::Memory memory(sim::initial_memory(trial));
-        sim::Machine machine(trial, trial.launches[0], memory, sim::Detail::Plain);
+        sim::Executor machine(trial, trial.launches[0], memory, sim::DecodeMode::Plain);
         machine.listeners = {&listener};
         Control control;
         sim::run_blocks(machine, 0, 1, control);

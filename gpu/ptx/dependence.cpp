@@ -1,5 +1,6 @@
 #include "gpu/ptx/dependence.h"
 
+#include <algorithm>
 #include <set>
 #include <unordered_map>
 #include <utility>
@@ -42,6 +43,7 @@ public:
     }
 
     Dependence run() {
+        found_.loops = std::ranges::any_of(functions_, &Function::has_loop);
         while (std::exchange(changed_, false)) {
             for (const Function* function : functions_) walk(*function);
         }
@@ -75,9 +77,7 @@ private:
     void walk(const Function& function) {
         here_ = &names_[&function];
         slots_.clear();
-        std::set<std::string_view> labels;
         for (const Statement& statement : function.body) {
-            if (const auto* label = std::get_if<Label>(&statement)) labels.insert(label->name);
             if (const auto* variable = std::get_if<Variable>(&statement)) {
                 if (variable->space == Space::Param) slots_[variable->name] = 0;
                 if (variable->space == Space::Local) join(here_->inputs[variable->name], into_stack);
@@ -89,7 +89,6 @@ private:
             if (instruction->operands.empty()) continue;
             if ((instruction->opcode == "bar" || instruction->opcode == "barrier") && !instruction->has("warp"))
                 found_.barriers.insert(module_.user_line(instruction->location));
-            found_.loops |= instruction->opcode == "bra" && labels.contains(instruction->operands[0].name);
             step(*instruction);
         }
     }

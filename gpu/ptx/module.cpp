@@ -45,6 +45,16 @@ std::optional<std::pair<std::string, std::vector<std::string>>> Directive::branc
 
 u64 Variable::bytes() const { return u64{type_bytes(type)} * vector * count.value_or(1); }
 
+bool Function::has_loop() const {
+    std::set<std::string_view> labels;
+    return std::ranges::any_of(body, [&labels](const Statement& statement) {
+        if (const auto* label = std::get_if<Label>(&statement)) labels.insert(label->name);
+        const auto* step = std::get_if<Instruction>(&statement);
+        return step != nullptr && step->opcode == "bra" && !step->operands.empty() &&
+               labels.contains(step->operands[0].name);
+    });
+}
+
 const Function* Module::find_function(std::string_view name) const {
     const auto found = std::ranges::find(functions, name, &Function::name);
     return found == functions.end() ? nullptr : &*found;

@@ -113,6 +113,8 @@ struct Function {
     bool defined = false;                 ///< false where it is only declared, as vprintf is
     std::vector<Statement> body;
 
+    /// Whether some branch goes back to an earlier label.
+    bool has_loop() const;
     /// The statements of the body that are a T, such as an Instruction.
     template <class T>
     auto all() const {

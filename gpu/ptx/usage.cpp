@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <set>
 
 #include "gpu/launch/occupancy.h"
 
@@ -22,16 +21,6 @@ u32 number_before(std::string_view text, std::string_view unit) {
     return number;
 }
 
-bool has_loop(const Function& function) {
-    std::set<std::string_view> labels;
-    for (const Statement& statement : function.body) {
-        if (const auto* label = std::get_if<Label>(&statement)) labels.insert(label->name);
-        const auto* step = std::get_if<Instruction>(&statement);
-        if (step != nullptr && step->opcode == "bra" && labels.contains(step->operands.at(0).name)) return true;
-    }
-    return false;
-}
-
 }  // namespace
 
 bool may_lack_registers(const Module& module, std::string_view entry, u64 block_threads) {
@@ -41,9 +30,8 @@ bool may_lack_registers(const Module& module, std::string_view entry, u64 block_
     constexpr std::ptrdiff_t few_instructions = 150;
     std::ptrdiff_t instructions = 0;
     for (const Function* function : reachable_functions(module, *kernel)) {
-        if (has_loop(*function)) return true;
-        instructions += std::ranges::count_if(
-            function->body, [](const Statement& each) { return std::holds_alternative<Instruction>(each); });
+        if (function->has_loop()) return true;
+        instructions += std::ranges::distance(function->all<Instruction>());
     }
     return instructions > few_instructions;
 }

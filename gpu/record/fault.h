@@ -67,7 +67,7 @@ struct UnsetTrail {
     bool shuffle = false;       ///< the values came from lanes that took no part in a shuffle; the index is such a lane
     bool wholly_unset = false;  ///< no part of the buffer was set before the launch
     u32 origin_line = 0;        ///< of the example's load or shuffle, or of a local variable's declaration
-    u64 origin_thread = 0;      ///< that made the load or the shuffle
+    u64 origin_thread = 0;      ///< the thread that made the load or the shuffle
     std::string element;        ///< the example as the source would spell it: "a[3].x", "m[1][2]", "sum"
     std::string kernel;         ///< the source's name for the kernel in which the values arose
     bool from_earlier_launch = false;
@@ -88,10 +88,10 @@ struct Overflow {
 /// How a printf goes wrong on a GPU. The fault's detail is the conversion, and its index counts the values from 1.
 enum class PrintfMistake : u8 {
     Unknown,    ///< CUDA's printf does not have the conversion
-    Missing,    ///< no value is left for it
+    Missing,    ///< no value is left for the conversion
     WrongSize,  ///< the value has another size, which is in `element_bytes`
     FloatAsInteger,
-    TooMany,  ///< it comes after the 32 values that CUDA's printf takes
+    TooMany,  ///< the value comes after the 32 values that CUDA's printf takes
 };
 
 /// What the simulator saw around a fault, from which the cause may follow. The GPU engine leaves all of this empty.
@@ -114,7 +114,7 @@ struct Evidence {
     AssertSite assertion;
     UnsetTrail unset;
     PrintfMistake printf_mistake = PrintfMistake::Unknown;
-    std::optional<Overflow> overflow;  ///< that an index out of bounds was computed from
+    std::optional<Overflow> overflow;  ///< the overflow behind an index out of bounds
     /// Where several pointer parameters lead into the buffer: the example as `line` and `other_line` spell it, such as
     /// "mass[0]". Each is empty if the buffer's own name will do.
     std::string spelling, other_spelling;

@@ -84,7 +84,7 @@ struct Cells {
     // Only the simulator keeps these.
     std::vector<std::shared_ptr<const ByteSet>> set;      ///< for each buffer, the bytes that are set; null if all are
     std::vector<std::shared_ptr<const Store>> variables;  ///< the values of the module's variables
-    /// For each buffer, and then each of the module's variables; null where no unset value is stored.
+    /// The stored unset values of each buffer, and then of each of the module's variables; null where there are none.
     std::vector<std::shared_ptr<const UnsetValues>> unset;
 };
 

@@ -1,1 +1,1 @@
-gridlens_module(sim gridlens_platform gridlens_check)
+gridlens_module(sim gridlens_check gridlens_source)

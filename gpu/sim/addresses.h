@@ -36,6 +36,13 @@ constexpr u64 generic_to_shared(u64 address) {
 constexpr u64 local_to_generic(u64 address) { return address - local_origin + window_origin(local_window); }
 constexpr u64 generic_to_local(u64 address) { return address - window_origin(local_window) + local_origin; }
 
+/// The generic address for one in `space`.
+constexpr u64 to_generic(ptx::Space space, u64 address) {
+    return space == ptx::Space::Shared  ? shared_to_generic(address)
+           : space == ptx::Space::Local ? local_to_generic(address)
+                                        : address;
+}
+
 /// A pointer that is made from a local array has that array's tag above the 32 bits of its offset in the stack, so that
 /// an access past the array's end is still known to be aimed at it. Any other pointer into the stack has the tag 0.
 inline constexpr u64 most_local_arrays = 2000;

@@ -1,9 +1,10 @@
-// Where threads wait for each other: a block's barriers, and the meetings of a warp's lanes.
+#include "gpu/sim/barriers.h"
+
 #include <algorithm>
 
 #include "gpu/base/text.h"
 #include "gpu/record/bit_words.h"
-#include "gpu/sim/machine.h"
+#include "gpu/sim/executor.h"
 #include "gpu/sim/ops/opcodes.h"
 
 namespace gridlens::sim {
@@ -12,18 +13,16 @@ namespace {
 /// A loop around a barrier makes all the block's warps go round, so it has a budget for them together.
 constexpr u64 most_barrier_waits = u64{1} << 22;
 
-const Op& op_at(const Path& path) { return path.frame->routine->ops[path.pc]; }
-
 /// Calls `each(path, op, context)` for every path of the block that waits at a barrier.
 template <class Each>
-void for_each_waiting(Machine& machine, Block& block, const Each& each) {
+void for_each_waiting(Executor& executor, Block& block, const Each& each) {
     for (Warp& warp : block.warps) {
         for (Path& path : warp.paths) {
             if (path.wait != Wait::Barrier) continue;
-            Context context(machine, block, warp);
+            OpContext context(executor, block, warp);
             context.enter(path.frame);
             context.lanes = path.lanes;
-            each(path, op_at(path), context);
+            each(path, path.op(), context);
         }
     }
 }
@@ -35,13 +34,13 @@ struct Barrier {
     bool open = false;
 };
 
-u64 barrier_number(const Op& op, const Context& context) {
+u64 barrier_number(const Op& op, const OpContext& context) {
     return context.get(op.from[0], first_lane(context.lanes)) % 16;
 }
 
-/// Whether both are at one instruction, and came there through the same calls.
+/// Whether both paths are at one instruction, and came there through the same calls.
 bool at_same_place(const Path& a, const Path& b) {
-    const Frame *one = a.frame, *other = b.frame;
+    const CallFrame *one = a.frame, *other = b.frame;
     if (a.pc != b.pc || one->depth != other->depth || one->routine != other->routine) return false;
     for (; one->caller != nullptr; one = one->caller, other = other->caller) {
         if (one->call != other->call) return false;
@@ -49,12 +48,10 @@ bool at_same_place(const Path& a, const Path& b) {
     return true;
 }
 
-u32 user_line(const Path& path) { return op_at(path).line != 0 ? op_at(path).line : path.frame->line; }
-
 /// Whether the block's threads that have exited left by a `return`, and did not skip the path's barrier and go on.
-bool have_only_returned(const Machine& machine, const Block& block, const Path& waiting) {
-    const std::vector<u32>& lines = machine.code().lines;
-    for (const u32 line : machine.analysis().lines_that_skip(op_at(waiting).source, user_line(waiting))) {
+bool have_only_returned(const Executor& executor, const Block& block, const Path& waiting) {
+    const std::vector<u32>& lines = executor.code().lines;
+    for (const u32 line : executor.analysis().lines_that_skip(waiting.op().source, waiting.user_line())) {
         const auto mark = static_cast<std::size_t>(std::ranges::find(lines, line) - lines.begin());
         if (line == 0 || mark == lines.size()) return false;
         if (std::ranges::any_of(block.warps,
@@ -64,8 +61,8 @@ bool have_only_returned(const Machine& machine, const Block& block, const Path& 
     return true;
 }
 
-/// For a barrier that waits for the whole block, and is about to open.
-void report_divergence(Machine& machine, const Block& block) {
+/// Reports a barrier for the whole block that is about to open, if not every thread is at it.
+void report_divergence(Executor& executor, const Block& block) {
     Fault fault = {.kind = FindingKind::BarrierDivergence, .thread = ~u64{0}};
     const Path* first = nullptr;
     const auto thread_of = [](const Warp& warp, u32 lanes) { return u64{warp.place.first_thread} + first_lane(lanes); };
@@ -85,36 +82,36 @@ void report_divergence(Machine& machine, const Block& block) {
                 fault.evidence.arrived += lane_count(path.lanes);
             } else if (!fault.other_thread) {
                 fault.other_thread = thread_of(warp, path.lanes);
-                fault.evidence.other_line = user_line(path);
+                fault.evidence.other_line = path.user_line();
             }
         }
     }
     if (!fault.other_thread && !exited) return;
-    fault.line = user_line(*first);
+    fault.line = first->user_line();
     fault.tolerated = !fault.other_thread;
     if (fault.tolerated) fault.other_thread = exited;
-    if (fault.tolerated && have_only_returned(machine, block, *first)) fault.idiom = Idiom::EarlyReturn;
-    for (Listener* listener : machine.listeners) listener->failed(fault);
+    if (fault.tolerated && have_only_returned(executor, block, *first)) fault.idiom = Idiom::EarlyReturn;
+    executor.report(fault);
 }
 
 /// Stops the launch if the block has passed too many barriers.
-bool is_past_budget(Machine& machine, Block& block) {
-    const u64 budget = std::max(machine.job().loop_budget, most_barrier_waits) / block.warps.size();
-    if (++machine.barriers_passed(block) <= budget) return false;
+bool is_past_budget(Executor& executor, Block& block) {
+    const u64 budget = std::max(executor.job().loop_budget, most_barrier_waits) / block.warps.size();
+    if (++executor.barriers_passed(block) <= budget) return false;
     const Warp& warp = *std::ranges::find_if(block.warps, [](const Warp& any) { return any.live != 0; });
-    machine.halt(warp, warp.paths.back().lanes, user_line(warp.paths.back()),
-                 counted(budget, "barrier") + " in one block", Halt::OutOfSteps);
+    executor.halt(warp, warp.paths.back().lanes, warp.paths.back().user_line(),
+                  counted(budget, "barrier") + " in one block", Halt::OutOfSteps);
     return true;
 }
 
-/// Those whose members all name the same group. They go first: a wider group that counts them in must wait for them
-/// to come to its own meeting.
-u32 lanes_that_agree(const Meeting& meeting, u32 ready, u32 live) {
+/// The ready lanes whose members all name the same group. These lanes go first: a wider group that includes them must
+/// wait for them to come to its own collective.
+u32 lanes_that_agree(const Collective& collective, u32 ready, u32 live) {
     u32 agreed = 0;
     for (u32 left = ready; left != 0;) {
-        const u32 group = meeting.members[first_lane(left)] & live;
+        const u32 group = collective.members[first_lane(left)] & live;
         u32 alike = 0;
-        for (const u32 lane : EachLane(left)) alike |= (meeting.members[lane] & live) == group ? 1U << lane : 0;
+        for (const u32 lane : EachLane(left)) alike |= (collective.members[lane] & live) == group ? 1U << lane : 0;
         if (alike == group) agreed |= group;
         left &= ~alike;
     }
@@ -123,9 +120,9 @@ u32 lanes_that_agree(const Meeting& meeting, u32 ready, u32 live) {
 
 }  // namespace
 
-void open_barriers(Machine& machine, Block& block) {
+void open_barriers(Executor& executor, Block& block) {
     std::array<Barrier, 16> barriers{};
-    for_each_waiting(machine, block, [&](const Path& path, const Op& op, const Context& context) {
+    for_each_waiting(executor, block, [&](const Path& path, const Op& op, const OpContext& context) {
         Barrier& barrier = barriers[barrier_number(op, context)];
         barrier.threads += lane_count(path.lanes);
         if (op.from[2]) barrier.agreeing += std::popcount(path.lanes & context.predicate(op.from[2]));
@@ -143,59 +140,59 @@ void open_barriers(Machine& machine, Block& block) {
         }
         barrier.open = barrier.threads == live;
         any |= barrier.open;
-        if (barrier.open && barrier.expected == 0) report_divergence(machine, block);
+        if (barrier.open && barrier.expected == 0) report_divergence(executor, block);
     }
-    if (!any || is_past_budget(machine, block)) return;
-    for_each_waiting(machine, block, [&](Path& path, const Op& op, Context& context) {
+    if (!any || is_past_budget(executor, block)) return;
+    for_each_waiting(executor, block, [&](Path& path, const Op& op, OpContext& context) {
         const Barrier& barrier = barriers[barrier_number(op, context)];
         if (!barrier.open) return;
-        const auto reduction = static_cast<Reduction>(op.variant);
-        if (reduction == Reduction::Count) context.fill(op.to[0], barrier.agreeing);
-        if (reduction == Reduction::And) context.fill(op.to[0], barrier.agreeing == barrier.threads ? 1 : 0);
-        if (reduction == Reduction::Or) context.fill(op.to[0], barrier.agreeing != 0 ? 1 : 0);
+        const auto reduction = static_cast<BarrierReduction>(op.variant);
+        if (reduction == BarrierReduction::Count) context.fill(op.to[0], barrier.agreeing);
+        if (reduction == BarrierReduction::And) context.fill(op.to[0], barrier.agreeing == barrier.threads ? 1 : 0);
+        if (reduction == BarrierReduction::Or) context.fill(op.to[0], barrier.agreeing != 0 ? 1 : 0);
         path.wait = Wait::None;
         ++path.pc;
     });
-    for (Listener* listener : machine.listeners) listener->block_synced(block.warps[0].place.slot);
+    for (Listener* listener : executor.listeners) listener->block_synced(block.warps[0].place.slot);
 }
 
-void join_meeting(const Op& op, Context& context) {
-    Meeting& meeting = context.warp.meeting;
-    meeting.present |= context.lanes;
+void join_collective(const Op& op, OpContext& context) {
+    Collective& collective = context.warp.collective;
+    collective.present |= context.lanes;
     for (const u32 lane : EachLane(context.lanes)) {
-        meeting.members[lane] = static_cast<u32>(context.get(op.address, lane)) | 1U << lane;
-        meeting.values[lane] = extended(op.type, context.get(op.from[0], lane));
+        collective.members[lane] = static_cast<u32>(context.get(op.address, lane)) | 1U << lane;
+        collective.values[lane] = extended(op.type, context.get(op.from[0], lane));
     }
 }
 
-void hold_meetings(Context& context) {
+void run_collectives(OpContext& context) {
     Warp& warp = context.warp;
-    Meeting& meeting = warp.meeting;
+    Collective& collective = warp.collective;
     u32 ready = 0;
-    for (const u32 lane : EachLane(meeting.present)) {
-        const u32 members = meeting.members[lane] & warp.live;
-        if ((members & ~meeting.present) == 0) ready |= 1U << lane;
+    for (const u32 lane : EachLane(collective.present)) {
+        const u32 members = collective.members[lane] & warp.live;
+        if ((members & ~collective.present) == 0) ready |= 1U << lane;
     }
-    // A lane that waits for a wider group is in another meeting, to which these lanes will come later.
-    for (bool changed = ready != meeting.present; changed;) {
+    // A lane that waits for a wider group is in another collective, to which these lanes will come later.
+    for (bool changed = ready != collective.present; changed;) {
         const u32 before = ready;
         for (const u32 lane : EachLane(before)) {
-            if ((meeting.members[lane] & warp.live & ~ready) != 0) ready &= ~(1U << lane);
+            if ((collective.members[lane] & warp.live & ~ready) != 0) ready &= ~(1U << lane);
         }
         changed = ready != before;
     }
-    if (const u32 agreed = lanes_that_agree(meeting, ready, warp.live); agreed != 0) ready = agreed;
+    if (const u32 agreed = lanes_that_agree(collective, ready, warp.live); agreed != 0) ready = agreed;
     for (std::size_t at = 0; at < warp.paths.size(); ++at) {
         Path path = warp.paths[at];
-        if (path.wait != Wait::Meeting || (path.lanes & ready) == 0) continue;
+        if (path.wait != Wait::Collective || (path.lanes & ready) == 0) continue;
         context.enter(path.frame);
         context.lanes = path.lanes & ready;
-        op_at(path).run(op_at(path), context);
+        path.op().run(path.op(), context);
         warp.paths[at] = {path.pc + 1, context.lanes, path.frame, path.join};
         path.lanes &= ~ready;
         if (path.lanes != 0) warp.paths.push_back(path);
     }
-    meeting.present &= ~ready;
+    collective.present &= ~ready;
 }
 
 }  // namespace gridlens::sim

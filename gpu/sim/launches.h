@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gpu/check/recorder.h"
-#include "gpu/sim/machine.h"
+#include "gpu/sim/executor.h"
 #include "gpu/sim/options.h"
 
 namespace gridlens::sim {
@@ -12,7 +12,7 @@ struct JobState {
     explicit JobState(const Job& job);
 
     Memory memory;
-    std::vector<check::Touched> touched;
+    std::vector<check::BufferUse> touched;
     std::string output;
 };
 
@@ -22,23 +22,23 @@ struct LaunchResult {
     std::vector<std::shared_ptr<const Store>> elements;
 };
 
-/// The part of a Control's progress bar that one piece of work fills.
-struct Progress {
-    float from = 0, to = 1;
-    std::function<void(LaunchResult)> offer;  ///< if set, takes what is done so far, as Options::on_partial does
-};
-
-/// Runs the blocks of ranks `first` up to `end`, unless the machine halts first. Each runs alone, unless it waits for
+/// Runs the blocks of ranks `first` up to `end`, unless the executor halts first. Each runs alone, unless it waits for
 /// later ones. Returns `end`; or, if that block began beside an earlier one, the rank of the first in its wave.
-u64 run_blocks(Machine& machine, u64 first, u64 end, Control& control);
+u64 run_blocks(Executor& executor, u64 first, u64 end, Control& control);
 
-/// Whether the fault says that the launch was cut short at the end of its thread's warp: see Launch::last_warp.
-inline bool cuts_short(const Fault& fault) { return fault.halt == Halt::AllAlike || fault.halt == Halt::AlikeSoFar; }
+/// The launch, for running it again: a refused one has no blocks, and one that was cut short stops at the same place.
+Launch launch_as_run(Launch launch, const LaunchSummary& summary);
 
-/// Keeps thread cells only for the job's shown launch. A launch in which every thread repeats the same long work is cut
-/// short; its no-progress fault then names the last warp that ran.
-LaunchResult run_launch(const Job& job, std::size_t launch, JobState& state, Control& control, const Progress& progress,
-                        const Options& options = {});
+/// Whether each block of a launch that has run gives the same result when it runs again without the others.
+bool blocks_run_alone(const LaunchSummary& summary);
+
+/// Takes what the finished blocks have left, as Options::on_partial does.
+using PartialSink = std::function<void(LaunchResult)>;
+
+/// Runs one launch with every check. Thread cells are kept only for the job's shown launch. A launch in which every
+/// thread repeats the same long work is cut short; its no-progress fault then names the last warp that ran.
+LaunchResult run_launch(const Job& job, std::size_t launch, JobState& state, Control& control,
+                        const Options& options = {}, const PartialSink& on_partial = {});
 
 /// Throws Unsupported if running the first `launches` launches would need more memory than this computer has.
 void require_room_for(const Job& job, std::size_t launches);

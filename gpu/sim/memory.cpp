@@ -4,12 +4,11 @@
 
 #include <algorithm>
 #include <cstring>
-#include <thread>
 
 #include "gpu/base/error.h"
+#include "gpu/base/system.h"
 #include "gpu/base/text.h"
-#include "gpu/platform/spare_memory.h"
-#include "gpu/sim/code.h"
+#include "gpu/sim/decode/decode.h"
 
 namespace gridlens::sim {
 namespace {
@@ -151,7 +150,7 @@ void Segment::allocate() {
     if (store_) return;
     store_ = std::make_shared<RecycledStore>(source_->bytes());
     data_ = store_->data();
-    pages_.assign(ceil_div(source_->bytes(), page_bytes), Page::Missing);
+    pages_.assign(ceil_div(source_->bytes(), page_bytes), PageState::Missing);
 }
 
 void Segment::load(u64 first_page, u64 end_page) {
@@ -159,18 +158,18 @@ void Segment::load(u64 first_page, u64 end_page) {
     for (u64 page = first_page; page < end_page; ++page) {
         const std::atomic_ref state(pages_[page]);
         while (!is_loaded(page)) {
-            if (Page missing = Page::Missing; !state.compare_exchange_strong(missing, Page::Loading)) {
-                std::this_thread::yield();
+            if (PageState missing = PageState::Missing; !state.compare_exchange_strong(missing, PageState::Loading)) {
+                yield_thread();
                 continue;
             }
             const u64 start = page * page_bytes;
             try {
                 source_->read(start, {data_ + start, std::min(page_bytes, source_->bytes() - start)});
             } catch (...) {
-                state = Page::Missing;
+                state = PageState::Missing;
                 throw;
             }
-            state.store(Page::Loaded, std::memory_order_release);
+            state.store(PageState::Loaded, std::memory_order_release);
         }
     }
 }
@@ -190,7 +189,7 @@ std::shared_ptr<const Store> Segment::copy() const {
     if (!written_) return source_;
     const auto copy = std::make_shared<PatchedStore>(source_);
     for (u64 page = 0; page < pages_.size(); ++page) {
-        if (pages_[page] == Page::Loaded) copy->patch(page, data_ + page * page_bytes);
+        if (pages_[page] == PageState::Loaded) copy->patch(page, data_ + page * page_bytes);
     }
     return copy;
 }

@@ -10,8 +10,8 @@
 
 namespace gridlens::sim {
 
-/// The bytes of one array. It copies pages from its source when they are first used, so running one block of a huge
-/// launch costs no more than running one block of a small one.
+/// The bytes of one array. A segment copies pages from its source when they are first used, so running one block of a
+/// huge launch costs no more than running one block of a small one.
 class Segment {
 public:
     static constexpr u64 page_bytes = 4096;
@@ -19,7 +19,7 @@ public:
     explicit Segment(std::shared_ptr<const Store> source)
         : source_(std::move(source)), source_data_(source_->host_data()) {}
 
-    /// After this, several threads may use it at once, each for bytes that no other writes.
+    /// After this call, several threads may use the segment at once, each for bytes that no other writes.
     void allocate();
 
     /// The array's first byte, with at least the range asked for in place. The range is not empty.
@@ -29,7 +29,7 @@ public:
         return use_little(offset, bytes);
     }
 
-    /// The same for at most a page. A caller that writes calls note_written().
+    /// Like use(), for at most a page. A caller that writes calls note_written().
     [[gnu::always_inline]] std::byte* use_little(u64 offset, u64 bytes) {
         const u64 first = offset / page_bytes, last = (offset + bytes - 1) / page_bytes;
         if (data_ == nullptr || !is_loaded(first) || !is_loaded(last)) load(first, last + 1);
@@ -47,13 +47,15 @@ public:
 
     /// The bytes as they are now. Changing them later costs a copy. If nothing was written, that is the source.
     std::shared_ptr<const Store> snapshot();
-    /// The same, but it copies the pages in use at once, and leaves the segment as it is.
+    /// Like snapshot(), but copies the pages in use at once, and leaves the segment as it is.
     std::shared_ptr<const Store> copy() const;
 
 private:
-    enum class Page : u8 { Missing, Loading, Loaded };
+    enum class PageState : u8 { Missing, Loading, Loaded };
 
-    bool is_loaded(u64 page) { return std::atomic_ref(pages_[page]).load(std::memory_order_acquire) == Page::Loaded; }
+    bool is_loaded(u64 page) {
+        return std::atomic_ref(pages_[page]).load(std::memory_order_acquire) == PageState::Loaded;
+    }
     bool is_written() { return std::atomic_ref(written_).load(std::memory_order_relaxed); }
     void load(u64 first_page, u64 end_page);
 
@@ -61,13 +63,14 @@ private:
     const std::byte* source_data_;
     std::shared_ptr<RecycledStore> store_;
     std::byte* data_ = nullptr;
-    std::vector<Page> pages_;
+    std::vector<PageState> pages_;
     bool written_ = false;
 };
 
 using Snapshot = std::vector<std::shared_ptr<const Store>>;
 
-/// Before the first launch. It takes no time and no memory: the stores work out their bytes when they are read.
+/// The memory before the first launch. Making it takes no time and no memory: the stores work out their bytes when they
+/// are read.
 Snapshot initial_memory(const Job& job);
 
 struct Memory {

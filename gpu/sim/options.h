@@ -16,30 +16,27 @@ enum class Paths : u8 {
 
 /// What a run did on several threads.
 struct SharedWork {
-    u64 blocks = 0;    ///< that ran there, in launches that ended there
+    u64 blocks = 0;    ///< blocks that ran in parallel, in launches that did not start again
     u64 restarts = 0;  ///< launches that had to start again on one thread
 };
 
 struct Options {
-    u32 threads = 0;  ///< the most that run blocks; 0 for one on each core that no other run has
+    u32 threads = 0;  ///< the most threads that run blocks; 0 for one on each free core
     Paths paths = Paths::Fastest;
-    /// A thread takes about this many warp-wide instructions at a time. A launch with under twice that keeps to one.
+    /// A thread takes about this many ops at a time. A launch with less than twice as many runs on one thread.
     u64 share = u64{1} << 17;
     SharedWork* shared_work = nullptr;
     /// False spares the search for LaunchSummary::lost_values, which runs a reduction's first block again, and slowly.
     bool lost_values = true;
 
     /// Called on the caller's thread, between two blocks of the shown launch, with what the finished blocks have left.
-    /// Other threads are NotRun. The launch's summary has only its counts of threads, lines and
-    /// written elements, and later launches'
-    /// are empty. Calls come no more often than `partial_every`, and take at most a tenth of the run.
+    /// The other blocks' threads are NotRun. The launch's summary has only its counts of threads, lines and written
+    /// elements, and those of later launches are empty. Calls come no more often than `partial_every`, and take at most
+    /// a tenth of the run.
     std::function<void(Record)> on_partial;
     std::chrono::milliseconds partial_every{500};
 };
 
 Record run(const Job& job, Control& control, const Options& options);
-
-/// The cores that this process may use.
-u32 usable_cores();
 
 }  // namespace gridlens::sim

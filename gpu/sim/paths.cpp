@@ -12,9 +12,9 @@ void resume(Warp& warp, Join& join) {
 
 }  // namespace
 
-Frame* FramePool::take(const Routine& routine) {
-    if (free_.empty()) free_.push_back(frames_.emplace_back(std::make_unique<Frame>()).get());
-    Frame* const frame = free_.back();
+CallFrame* FramePool::take(const Routine& routine) {
+    if (free_.empty()) free_.push_back(frames_.emplace_back(std::make_unique<CallFrame>()).get());
+    CallFrame* const frame = free_.back();
     free_.pop_back();
     frame->routine = &routine;
     frame->serial = ++serial_;

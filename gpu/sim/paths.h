@@ -8,12 +8,12 @@ namespace gridlens::sim {
 /// Keeps frames for reuse. A frame that was given back stays intact until the next take().
 class FramePool {
 public:
-    Frame* take(const Routine& routine);
-    void give_back(Frame* frame) { free_.push_back(frame); }
+    CallFrame* take(const Routine& routine);
+    void give_back(CallFrame* frame) { free_.push_back(frame); }
 
 private:
-    std::vector<std::unique_ptr<Frame>> frames_;
-    std::vector<Frame*> free_;
+    std::vector<std::unique_ptr<CallFrame>> frames_;
+    std::vector<CallFrame*> free_;
     u64 serial_ = 0;
 };
 
@@ -22,7 +22,7 @@ u32 add_join(Warp& warp, const Join& join);
 /// Splits the running path: `taken` goes to the branch's target.
 void diverge(Warp& warp, const Op& branch, u32 taken);
 
-/// Ends the running path. Its lanes wait at the Join `until`, or exit if that is no_join.
+/// Ends the running path. The path's lanes wait at the Join `until`, or exit if that is no_join.
 void leave(Warp& warp, u32 until, FramePool& frames);
 
 /// Lets the lanes that wait at one Join go on without the others. False if none wait.

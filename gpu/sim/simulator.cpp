@@ -2,42 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "gpu/platform/spare_memory.h"
+#include "gpu/base/system.h"
 #include "gpu/sim/launches.h"
 #include "gpu/sim/trackers/lost_values.h"
 #include "gpu/sim/trackers/pointer_trackers.h"
 #include "gpu/sim/trackers/unset_launches.h"
 
 namespace gridlens::sim {
-namespace {
-
-/// Counts as one of the runs under way. A sweep or a class's submissions have one on each core already.
-class CoreShare {
-public:
-    CoreShare() { ++runs; }
-    CoreShare(const CoreShare&) = delete;
-    CoreShare& operator=(const CoreShare&) = delete;
-    ~CoreShare() { --runs; }
-
-    static Options applied_to(Options options) {
-        const u32 cores = usable_cores(), others = runs - 1;
-        if (options.threads == 0) options.threads = cores > others ? cores - others : 1;
-        return options;
-    }
-
-private:
-    static inline std::atomic<u32> runs = 0;
-};
-
-/// One that was cut short stops at the same place when it runs again.
-Launch launch_as_run(Launch launch, const LaunchSummary& summary) {
-    for (const Fault& fault : summary.faults) {
-        if (cuts_short(fault)) launch.last_warp = fault.thread;
-    }
-    return launch;
-}
-
-}  // namespace
 
 Record run(const Job& job, Control& control) { return run(job, control, {}); }
 
@@ -50,7 +21,6 @@ Record run(const Job& job, Control& control, const Options& options) {
     Record record = {.sm_count = modelled_sms};
     JobState state(job);
     UnsetLaunches unset(job);
-    const CoreShare running;
     const auto offer = [&](LaunchResult so_far) {
         Record partial = record;
         partial.launches.push_back(std::move(so_far.summary));
@@ -67,11 +37,11 @@ Record run(const Job& job, Control& control, const Options& options) {
         const auto share = [launches](std::size_t done) {
             return static_cast<float>(done) / static_cast<float>(launches);
         };
-        Progress progress = {share(launch), share(launch + 1)};
-        if (offers && launch == job.shown) progress.offer = offer;
+        Control part(&control, {share(launch), share(launch + 1)});
         const Snapshot memory = state.memory.snapshot();
         const std::vector<std::shared_ptr<const ByteSet>> sets = check::sets_of(state.touched);
-        LaunchResult result = run_launch(job, launch, state, control, progress, CoreShare::applied_to(options));
+        LaunchResult result =
+            run_launch(job, launch, state, part, options, offers && launch == job.shown ? PartialSink(offer) : nullptr);
         if (!result.summary.refusal) {
             const LaunchStart start = {job, launch_as_run(job.launches[launch], result.summary), memory, sets};
             unset.follow(start, launch, result.summary, state.touched, control);

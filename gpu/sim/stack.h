@@ -1,25 +1,25 @@
 // A thread's stack: which part of it a pointer may reach, and what a GPU does not allow there.
 #pragma once
 
-#include "gpu/sim/machine.h"
+#include "gpu/sim/executor.h"
 
 namespace gridlens::sim {
 
 /// A local array, or else all of the stack that is in use.
 struct StackRange {
-    u32 array = 0;  ///< which of Machine::arrays()
+    u32 array = 0;  ///< which of Executor::arrays()
     i64 begin = 0, end = 0;
 
     bool holds(i64 offset, u32 bytes) const { return begin <= offset && offset + bytes <= end; }
 };
 
-StackRange tagged_stack_range(const Context& context, i64 tagged);
+StackRange tagged_stack_range(const OpContext& context, i64 tagged);
 
-/// What a pointer is aimed at, given its offset in the stack's window. It is empty for an array whose call has
+/// What a pointer is aimed at, given its offset in the stack's window. The range is empty for an array whose call has
 /// returned.
-inline StackRange stack_range(const Context& context, i64 tagged) {
+inline StackRange stack_range(const OpContext& context, i64 tagged) {
     if (tag_of(tagged) != 0) return tagged_stack_range(context, tagged);
-    return {context.machine.last_array(LastArray::Stack), 0, context.frame->local_end};
+    return {context.executor.arrays().special(SpecialArray::Stack), 0, context.frame->local_end};
 }
 
 /// A variable, and where in the stack it starts.
@@ -30,13 +30,13 @@ struct PlacedVariable {
 };
 
 /// The variable that has this byte of the stack; none if the byte belongs to one of the compiler's temporaries.
-std::optional<PlacedVariable> variable_at(const Frame& frame, i64 offset);
+std::optional<PlacedVariable> variable_at(const CallFrame& frame, i64 offset);
 
-/// `tagged` has each lane's offset in the stack's window.
-void report_local_atomic(const Op& op, const Context& context, const Row<i64>& tagged, u32 lanes);
+/// Reports an atomic on the stack. `tagged` has each lane's offset in the stack's window.
+void report_local_atomic(const Op& op, const OpContext& context, const Row<i64>& tagged, u32 lanes);
 
-/// For a call that has just been given its frame. If the thread's stack would overflow on a GPU, it reports that, stops
-/// the launch and returns false.
-bool fits_stack(const Op& op, Context& context, Frame& callee);
+/// Checks a call that has just been given its frame. If the thread's stack would overflow on a GPU, this reports that,
+/// stops the launch and returns false.
+bool fits_stack(const Op& op, OpContext& context, CallFrame& callee);
 
 }  // namespace gridlens::sim

@@ -8,76 +8,79 @@
 #include <cstring>
 #include <memory>
 
-#include "gpu/sim/code.h"
-#include "gpu/sim/cycles.h"
+#include "gpu/sim/cycle_detector.h"
+#include "gpu/sim/decoded_kernel.h"
 
 namespace gridlens::sim {
 
-class Machine;
+class Executor;
 
 /// The registers of one call, for all the lanes that made it together.
-struct Frame {
+struct CallFrame {
     const Routine* routine = nullptr;
     Words words;
-    Frame* caller = nullptr;
-    const Call* call = nullptr;
-    u32 local_start = 0, local_end = 0;  ///< its part of each lane's stack
-    u32 line = 0;                        ///< the user's line that led to it
+    CallFrame* caller = nullptr;
+    const CallSite* call = nullptr;
+    u32 local_start = 0, local_end = 0;  ///< the frame's part of each lane's stack
+    u32 line = 0;                        ///< the user's line that led to this call
     u32 depth = 0;
-    u32 stack_bytes = 0;  ///< the sum of Call::stack_bytes over the calls that led to it
-    u32 lanes = 0;        ///< those that made the call
-    u64 serial = 0;       ///< tells it from the calls that had this Frame before
+    u32 stack_bytes = 0;  ///< the sum of CallSite::stack_bytes over the calls that led to this one
+    u32 lanes = 0;        ///< the lanes that made the call
+    u64 serial = 0;       ///< tells this call from the calls that had this CallFrame before
 };
 
 inline constexpr u32 no_join = ~0U;
 
 struct Join {
     u32 pc = 0;
-    Frame* frame = nullptr;
-    Frame* callee = nullptr;  ///< set if this is the end of a call
+    CallFrame* frame = nullptr;
+    CallFrame* callee = nullptr;  ///< set if this is the end of a call
     u32 parent = no_join;
     u32 pending = 0, arrived = 0;  ///< lanes; the Join is free if none is pending
 };
 
-enum class Wait : u8 { None, Resting, Barrier, Meeting };
+enum class Wait : u8 { None, Yielded, Barrier, Collective };
 
 struct Path {
     u32 pc = 0, lanes = 0;
-    Frame* frame = nullptr;
+    CallFrame* frame = nullptr;
     u32 join = no_join;
     Wait wait = Wait::None;
+
+    const Op& op() const { return frame->routine->ops[pc]; }
+    u32 user_line() const { return op().line != 0 ? op().line : frame->line; }
 };
 
-/// What lanes bring to a shuffle, a vote or the like. They may come from different places in the program.
-struct Meeting {
+/// What lanes bring to a shuffle, a vote or the like. The lanes may come from different places in the program.
+struct Collective {
     u32 present = 0;
     std::array<u32, warp_size> members{};
     std::array<u64, warp_size> values{};
 };
 
 /// Tells a loop that waits for another thread from one that works.
-struct SpinWatch {
-    std::array<u64, 4> addresses{};  ///< the latest that it polled
+struct SpinDetector {
+    std::array<u64, 4> addresses{};  ///< the latest addresses that the warp polled
     u32 repeats = 0;
 };
 
 struct Warp {
     WarpPlace place;
     bool started = false;
-    bool strayed = false;  ///< some access of its threads was out of bounds
+    bool went_out_of_bounds = false;  ///< some access of its threads was out of bounds
     u32 live = 0;
-    Frame* frame = nullptr;  ///< the kernel's
+    CallFrame* frame = nullptr;  ///< the kernel's
     std::vector<Path> paths;
     std::vector<Join> joins;
-    std::vector<u32> line_lanes;  ///< for each of Code::lines
-    Meeting meeting;
-    SpinWatch spin;
-    CycleWatch cycle;
+    std::vector<u32> line_lanes;  ///< for each of DecodedKernel::lines
+    Collective collective;
+    SpinDetector spin;
+    std::vector<CycleDetector> cycle;  ///< for each group of lanes, the loops that they are in
     u64 clock = 0;
 
-    u64 loops = 0;        ///< backward branches taken by any lane
-    u64 joint_loops = 0;  ///< by all live lanes at once
-    std::array<u64, warp_size> own_loops{};
+    u64 loops = 0;                           ///< backward branches taken by any lane
+    u64 joint_loops = 0;                     ///< backward branches taken by all live lanes at once
+    std::array<u64, warp_size> own_loops{};  ///< by lane: the other backward branches
 
     /// Local memory. `stack_set` has a 1 for each byte that is set.
     std::array<std::vector<std::byte>, warp_size> stack, stack_set;
@@ -117,22 +120,24 @@ inline u64 lane_value(const u32* words, Ref ref, u32 lane) {
     return value;
 }
 
-struct Context {
-    Context(Machine& owner, Block& in_block, Warp& of_warp);
-    void enter(Frame* next) {
+/// What an op's handler works on.
+struct OpContext {
+    OpContext(Executor& owner, Block& in_block, Warp& of_warp);
+    void enter(CallFrame* next) {
         frame = next;
         banks[0] = next->words.data();
     }
 
-    Machine& machine;
+    Executor& executor;
     Block& block;
     Warp& warp;
-    Frame* frame = nullptr;
+    CallFrame* frame = nullptr;
     std::array<const u32*, 4> banks{};
-    u32 lanes = 0;  ///< those that run the op
+    u32 lanes = 0;  ///< the lanes that run the op
 
     const u32* words(Ref ref) const { return banks[static_cast<u8>(ref.bank)] + ref.word; }
     u32 line(const Op& op) const { return op.line != 0 ? op.line : frame->line; }
+    u32 thread(u32 lane) const { return warp.place.first_thread + lane; }
     u64 get(Ref ref, u32 lane) const { return lane_value(banks[static_cast<u8>(ref.bank)], ref, lane); }
     u32 predicate(Ref ref) const { return ref.negated ? ~*words(ref) : *words(ref); }
 
@@ -154,7 +159,7 @@ struct Context {
         if (lanes != warp.live) return blend(ref, values);
         copy_row<T>(frame->words.data() + ref.word, values);
     }
-    /// The same, for a narrow or a wide row, leaving every other lane as it is.
+    /// Writes the running lanes of a narrow or a wide row, and leaves every other lane as it is.
     void blend(Ref ref, const void* values);
 
     /// Gives every running lane the same value.

@@ -6,6 +6,7 @@
 #include <future>
 #include <thread>
 
+#include "gpu/base/system.h"
 #include "gpu/base/text.h"
 #include "gpu/platform/files.h"
 #include "gpu/platform/process.h"
@@ -87,7 +88,7 @@ Record checked_run(const Job& job, u32 threads) {
 }
 
 Samples run_times(std::string_view kernel, u32 n, u32 threads, int count = 7) {
-    if (threads > sim::usable_cores()) throw Unsupported(fmt::format("It needs {} cores.", threads));
+    if (threads > usable_cores()) throw Unsupported(fmt::format("It needs {} cores.", threads));
     const Job job = job_for(kernel, n);
     if (threads != 1 && checked_run(job, threads).launches != checked_run(job, 1).launches)
         throw std::logic_error("the report differs from that of one core");
@@ -96,7 +97,7 @@ Samples run_times(std::string_view kernel, u32 n, u32 threads, int count = 7) {
 
 /// What a second core is worth at best on this computer: it may be the other half of the first.
 Samples side_by_side_times() {
-    if (sim::usable_cores() < 2) throw Unsupported("It needs 2 cores.");
+    if (usable_cores() < 2) throw Unsupported("It needs 2 cores.");
     const Job job = job_for("add", many / 2), other = job_for("add", many / 2);
     return timed(7, [&] {
         auto second = std::async(std::launch::async, [&] { checked_run(other, 1); });
@@ -117,7 +118,7 @@ Samples side_by_side_times() {
 }
 
 Samples sums_times(u32 threads) {
-    if (threads > sim::usable_cores()) throw Unsupported("It needs 2 cores.");
+    if (threads > usable_cores()) throw Unsupported("It needs 2 cores.");
     const u64 turns = u64{8} * many / threads;
     return timed(7, [&] {
         const std::jthread second = threads > 1 ? std::jthread(add_in_registers, turns) : std::jthread();

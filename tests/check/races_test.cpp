@@ -150,7 +150,7 @@ std::vector<Fault> faults_after(const std::vector<std::pair<int, int>>& stores) 
                                  std::as_bytes(std::span(after)).data(),
                                  std::as_bytes(std::span(before)).data()});
     }
-    std::vector<Touched> touched(1);
+    std::vector<BufferUse> touched(1);
     return recorder.finish(touched).summary.faults;
 }
 

@@ -108,7 +108,7 @@ public:
         Launch launch{call.entry, call.shape};
         for (const auto& bytes : call.arguments) launch.arguments.push_back({std::nullopt, bytes});
         memory_.segments.resize(slots + job_.program->module.variables.size(), sim::Segment(empty_));
-        sim::Machine machine(job_, launch, memory_, sim::Detail::Plain);
+        sim::Executor machine(job_, launch, memory_, sim::DecodeMode::Plain);
         CrashDetector detector;
         machine.listeners = {&detector};
         Control control;

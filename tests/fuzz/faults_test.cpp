@@ -7,7 +7,7 @@
 #include "gpu/capture/format/packing.h"
 #include "gpu/capture/server/line_table.h"
 #include "gpu/ptx/parse.h"
-#include "gpu/sim/code.h"
+#include "gpu/sim/decode/decode.h"
 #include "tests/app/scenes.h"
 #include "tests/fuzz/targets/checks.h"
 #include "tests/support/folders.h"

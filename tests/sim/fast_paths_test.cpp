@@ -290,10 +290,10 @@ TEST(FastPaths, CountThePlainWork) {
         job.launches.resize(1);
         job.shown = 0;
         sim::Memory plain_memory(sim::initial_memory(job)), tuned_memory(sim::initial_memory(job));
-        sim::Machine plain(job, job.launches[0], plain_memory, sim::Detail::Plain);
-        sim::Machine tuned(job, job.launches[0], tuned_memory, sim::fastest_detail());
+        sim::Executor plain(job, job.launches[0], plain_memory, sim::DecodeMode::Plain);
+        sim::Executor tuned(job, job.launches[0], tuned_memory, sim::fastest_mode());
         Control control;
-        for (sim::Machine* machine : {&plain, &tuned}) sim::run_blocks(*machine, 0, 3, control);
+        for (sim::Executor* machine : {&plain, &tuned}) sim::run_blocks(*machine, 0, 3, control);
         EXPECT_EQ(tuned.work(), plain.work()) << job.launches[0].entry;
     }
 }

@@ -9,7 +9,7 @@
 #include "gpu/findings/phrases.h"
 #include "gpu/measure/shapes.h"
 #include "gpu/ptx/names.h"
-#include "gpu/sim/code.h"
+#include "gpu/sim/decoded_kernel.h"
 #include "gpu/sim/options.h"
 
 namespace gridlens::capture {

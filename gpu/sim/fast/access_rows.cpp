@@ -1,8 +1,8 @@
 // The usual load or store, a whole warp at a time: one number for each lane, aligned, and all inside one array in
-// global, constant or shared memory. Any other is left to access.cpp, which must do the same with these.
+// global, constant or shared memory. Any other is left to ops/access.cpp, which must do the same with these.
 #include "gpu/check/recorder.h"
+#include "gpu/sim/executor.h"
 #include "gpu/sim/fast/vectors.h"
-#include "gpu/sim/machine.h"
 #include "gpu/sim/ops/opcodes.h"
 
 namespace gridlens::sim {
@@ -17,7 +17,7 @@ constexpr u32 quarters = warp_size / 4;
 /// Works out an op's `scaled`.
 class ScaledRow {
 public:
-    [[gnu::always_inline]] ScaledRow(const Scaled& scaled, const Context& context)
+    [[gnu::always_inline]] ScaledRow(const Scaled& scaled, const OpContext& context)
         : base_(context.words(scaled.base)),
           index_(context.words(scaled.index)),
           kept_bits_(scaled.is_signed ? ~u64{0} : 0xffffffff),
@@ -43,23 +43,23 @@ private:
     u64 kept_bits_, shift_;
 };
 
-[[gnu::always_inline]] inline void put_scaled(const Op& op, Context& context, Ref to) {
+[[gnu::always_inline]] inline void put_scaled(const Op& op, OpContext& context, Ref to) {
     Row<u64> spare;
     const bool all = context.lanes == context.warp.live;
     ScaledRow(op.scaled, context).write(all ? static_cast<void*>(&context.frame->words[to.word]) : spare.data(), 0);
     if (!all) context.blend(to, spare.data());
 }
 
-[[gnu::always_inline]] inline void add_scaled(const Op& op, Context& context) { put_scaled(op, context, op.to[0]); }
+[[gnu::always_inline]] inline void add_scaled(const Op& op, OpContext& context) { put_scaled(op, context, op.to[0]); }
 
-[[gnu::noinline]] void access_plainly(const Op& op, Context& context, Handler plain) {
+[[gnu::noinline]] void access_plainly(const Op& op, OpContext& context, Handler plain) {
     if (op.scaled.base != op.address) put_scaled(op, context, op.address);
     plain(op, context);
 }
 
-[[gnu::always_inline]] inline void note_store(Context& context) {
+[[gnu::always_inline]] inline void note_store(OpContext& context) {
     context.warp.spin.repeats = 0;
-    context.machine.stored_at(context.warp) = context.warp.loops;
+    context.executor.stored_at(context.warp) = context.warp.loops;
 }
 
 /// Whether the lanes of each half are `stride` apart.
@@ -78,11 +78,11 @@ private:
 }
 
 /// Fills in all of `access` but its operation, its data and `adjacent`. False if it is not of the usual kind.
-[[gnu::always_inline]] inline bool aim_row(const Op& op, const Context& context, u32 bytes, WarpAccess& access) {
+[[gnu::always_inline]] inline bool describe_row(const Op& op, const OpContext& context, u32 bytes, WarpAccess& access) {
     const ScaledRow addresses(op.scaled, context);
     const u32 lanes = context.lanes;
     const u64 address = addresses[first_lane(lanes)] + op.offset;
-    const Target target = context.machine.target_of(address);
+    const ArrayRange target = context.executor.arrays().range_at(address);
     if (target.bytes < bytes) return false;
     addresses.write(access.offsets.data(), op.offset - target.origin);
     for (const u32 lane : EachLane(~lanes)) access.offsets[lane] = static_cast<i64>(address - target.origin);
@@ -119,15 +119,15 @@ template <class T>
     __builtin_prefetch(std::bit_cast<const void*>(ahead + high), 0, 2);
 }
 
-/// Does the whole access, if the recorder takes it as Halves. They lie inside one of the job's buffers.
+/// Does the whole access, if the recorder takes it as CoalescedAccess. Both halves lie inside one of the job's buffers.
 template <class T, bool writes>
-[[gnu::always_inline]] inline bool move_halves(const Op& op, Context& context, u32 array, u64 low, u64 high) {
+[[gnu::always_inline]] inline bool access_coalesced(const Op& op, OpContext& context, u32 array, u64 low, u64 high) {
     constexpr u64 half_bytes = sizeof(T) * half_lanes;
-    Machine& machine = context.machine;
-    if (!machine.only_recorder->take_halves(context.warp.place,
-                                            {{low, high}, array, sizeof(T), context.line(op), writes}))
+    Executor& executor = context.executor;
+    if (!executor.only_recorder->record_coalesced(context.warp.place,
+                                                  {{low, high}, array, sizeof(T), context.line(op), writes}))
         return false;
-    Segment& segment = machine.segment(array);
+    Segment& segment = executor.segment(array);
     const auto use_both = [&]() __attribute__((always_inline)) {
         if (high == low + half_bytes) return segment.use_little(low, 2 * half_bytes);
         segment.use_little(low, half_bytes);
@@ -152,10 +152,11 @@ template <class T, bool writes>
     return true;
 }
 
-/// For `pointer[index]`, where the pointer is the same all through the launch. The indices alone then tell.
+/// Tries `pointer[index]` as a coalesced access. The pointer is the same all through the launch, so only the indices
+/// need a test.
 template <class T, bool writes>
-[[gnu::always_inline]] inline bool move_indexed_halves(const Op& op, Context& context) {
-    if (context.lanes != ~0U || context.machine.only_recorder == nullptr) return false;
+[[gnu::always_inline]] inline bool access_indexed_coalesced(const Op& op, OpContext& context) {
+    if (context.lanes != ~0U || context.executor.only_recorder == nullptr) return false;
     const u32* const indices = context.words(op.scaled.index);
     const auto* const rows = reinterpret_cast<const EightNarrow*>(indices);
     const EightNarrow first_steps = {0, 1, 2, 3, 4, 5, 6, 7}, next_steps = first_steps + 8;
@@ -165,28 +166,28 @@ template <class T, bool writes>
                              ((rows[2] - first_steps) ^ high_index) | ((rows[3] - next_steps) ^ high_index);
     if ((any_bits(reinterpret_cast<const FourWide&>(gaps)) | (low_index | high_index) >> 30) != 0) return false;
     const u64 base = lane_of<u64>(context.words(op.scaled.base), 0) + op.offset;
-    const Target target = context.machine.target_of(base + u64{low_index} * sizeof(T));
+    const ArrayRange target = context.executor.arrays().range_at(base + u64{low_index} * sizeof(T));
     const u64 low = base - target.origin + u64{low_index} * sizeof(T);
     const u64 high = base - target.origin + u64{high_index} * sizeof(T), furthest = std::max(low, high);
     return furthest < target.bytes && furthest + sizeof(T) * half_lanes <= target.bytes && low % sizeof(T) == 0 &&
-           move_halves<T, writes>(op, context, target.array, low, high);
+           access_coalesced<T, writes>(op, context, target.array, low, high);
 }
 
-/// Sets `adjacent`. True if it could do the whole access as Halves.
+/// Sets `adjacent`. True if it could do the whole access as CoalescedAccess.
 template <class T, bool writes>
-[[gnu::always_inline]] inline bool try_halves(const Op& op, Context& context, WarpAccess& access) {
+[[gnu::always_inline]] inline bool try_coalesced(const Op& op, OpContext& context, WarpAccess& access) {
     if (context.lanes != ~0U || !has_even_halves(access, sizeof(T))) return false;
     const i64 low = access.offsets[0], high = access.offsets[half_lanes];
     access.adjacent = high - low == sizeof(T) * half_lanes;
     if constexpr (sizeof(T) >= 4) {
-        return context.machine.only_recorder != nullptr && access.array < context.machine.first_shared_array() &&
-               move_halves<T, writes>(op, context, access.array, low, high);
+        return context.executor.only_recorder != nullptr && access.array < context.executor.arrays().first_shared() &&
+               access_coalesced<T, writes>(op, context, access.array, low, high);
     }
     return false;
 }
 
 /// The array's first byte, with all that the access needs in place.
-std::byte* bring_in(Segment& segment, const WarpAccess& access) {
+std::byte* load_pages(Segment& segment, const WarpAccess& access) {
     std::byte* const start = segment.use_little(access.offsets[0], access.bytes);
     for (u32 lane = 1; lane < warp_size; ++lane) {
         if (static_cast<u64>(access.offsets[lane] ^ access.offsets[lane - 1]) >= Segment::page_bytes)
@@ -196,22 +197,22 @@ std::byte* bring_in(Segment& segment, const WarpAccess& access) {
 }
 
 template <class T>
-[[gnu::always_inline]] inline void load_row(const Op& op, Context& context) {
+[[gnu::always_inline]] inline void load_row(const Op& op, OpContext& context) {
     WarpAccess access;
-    if (!aim_row(op, context, sizeof(T), access)) return access_plainly(op, context, load_anywhere);
-    if (try_halves<T, false>(op, context, access)) return;
-    Machine& machine = context.machine;
+    if (!describe_row(op, context, sizeof(T), access)) return access_plainly(op, context, load_anywhere);
+    if (try_coalesced<T, false>(op, context, access)) return;
+    Executor& executor = context.executor;
     const std::byte* start = nullptr;
-    if (access.array >= machine.first_shared_array()) {
-        start = context.block.shared[access.array - machine.first_shared_array()].data();
-    } else if (start = machine.segment(access.array).unchanged(); start == nullptr) {
-        start = bring_in(machine.segment(access.array), access);
+    if (access.array >= executor.arrays().first_shared()) {
+        start = context.block.shared[access.array - executor.arrays().first_shared()].data();
+    } else if (start = executor.segment(access.array).unchanged(); start == nullptr) {
+        start = load_pages(executor.segment(access.array), access);
     }
     Row<T> values;
 #pragma GCC unroll 32
     for (u32 lane = 0; lane < warp_size; ++lane) std::memcpy(&values[lane], start + access.offsets[lane], sizeof(T));
     access.values = access.before = std::as_bytes(std::span(values)).data();
-    for (Listener* listener : machine.listeners) listener->accessed(context.warp.place, access);
+    for (Listener* listener : executor.listeners) listener->accessed(context.warp.place, access);
     if constexpr (sizeof(T) == 1) {
         const u32 sign = op.type.is_signed() ? 0x80 : 0;
         put_each<u32>(context, op.to[0], [&values, sign](u32 lane) { return (values[lane] ^ sign) - sign; });
@@ -221,16 +222,16 @@ template <class T>
 }
 
 template <class T>
-[[gnu::always_inline]] inline void store_row(const Op& op, Context& context) {
-    Machine& machine = context.machine;
+[[gnu::always_inline]] inline void store_row(const Op& op, OpContext& context) {
+    Executor& executor = context.executor;
     WarpAccess access;
-    if (!aim_row(op, context, sizeof(T), access) || machine.arrays()[access.array].space == MemorySpace::Constant)
+    if (!describe_row(op, context, sizeof(T), access) || executor.arrays()[access.array].space == MemorySpace::Constant)
         return access_plainly(op, context, store_anywhere);
-    if (try_halves<T, true>(op, context, access)) return;
-    const bool shared = access.array >= machine.first_shared_array();
-    std::byte* const start = shared ? context.block.shared[access.array - machine.first_shared_array()].data()
-                                    : bring_in(machine.segment(access.array), access);
-    if (!shared) machine.segment(access.array).note_written();
+    if (try_coalesced<T, true>(op, context, access)) return;
+    const bool shared = access.array >= executor.arrays().first_shared();
+    std::byte* const start = shared ? context.block.shared[access.array - executor.arrays().first_shared()].data()
+                                    : load_pages(executor.segment(access.array), access);
+    if (!shared) executor.segment(access.array).note_written();
     const u32* const row = context.words(op.from[0]);
     Row<T> before, narrowed;
     const auto* values = reinterpret_cast<const std::byte*>(row);
@@ -249,18 +250,18 @@ template <class T>
     access.operation = Operation::Write;
     access.values = values;
     access.before = std::as_bytes(std::span(before)).data();
-    for (Listener* listener : machine.listeners) listener->accessed(context.warp.place, access);
+    for (Listener* listener : executor.listeners) listener->accessed(context.warp.place, access);
     note_store(context);
 }
 
 template <class T, bool writes, Handler otherwise>
-[[gnu::always_inline]] inline void access_indexed(const Op& op, Context& context) {
-    if (!move_indexed_halves<T, writes>(op, context)) otherwise(op, context);
+[[gnu::always_inline]] inline void access_indexed(const Op& op, OpContext& context) {
+    if (!access_indexed_coalesced<T, writes>(op, context)) otherwise(op, context);
 }
 
 /// A call of its own keeps the longer way's stack frame off the short one.
 template <Handler body>
-[[gnu::noinline]] void called(const Op& op, Context& context) {
+[[gnu::noinline]] void called(const Op& op, OpContext& context) {
     body(op, context);
 }
 
@@ -281,7 +282,7 @@ Versions row_access(const Op& op) {
 
 }  // namespace
 
-Handler scaled_add_handler(Detail detail) { return versions_of<add_scaled>.at(detail); }
+Handler scaled_add_handler(DecodeMode mode) { return versions_of<add_scaled>.at(mode); }
 
 bool accesses_row(const Op& op) {
     const bool stores = op.run == store_anywhere;
@@ -290,9 +291,9 @@ bool accesses_row(const Op& op) {
            (stores ? op.from[0] : op.to[0]).width == width_of(op.type);
 }
 
-Handler row_access_handler(const Op& op, Detail detail) {
-    if (op.type.bytes == 1) return row_access<u8>(op).at(detail);
-    return (op.type.bytes == 4 ? row_access<u32>(op) : row_access<u64>(op)).at(detail);
+Handler row_access_handler(const Op& op, DecodeMode mode) {
+    if (op.type.bytes == 1) return row_access<u8>(op).at(mode);
+    return (op.type.bytes == 4 ? row_access<u32>(op) : row_access<u64>(op)).at(mode);
 }
 
 }  // namespace gridlens::sim

@@ -11,7 +11,7 @@
 namespace gridlens::sim {
 namespace {
 
-struct Fast {
+struct FastHandler {
     Versions run;
     std::array<Width, 4> widths;  ///< of the destination, then the sources
 };
@@ -22,7 +22,7 @@ constexpr Width width = std::is_same_v<T, bool> ? Width::Bit
                                                 : Width::Narrow;
 
 template <auto function, class Result, class... Sources>
-[[gnu::always_inline]] inline void run_lanes(const Op& op, Context& context) {
+[[gnu::always_inline]] inline void run_lanes(const Op& op, OpContext& context) {
     const std::array rows = {context.words(op.from[0]), context.words(op.from[1]), context.words(op.from[2])};
     const auto each = [rows]<std::size_t... n>(u32 lane, std::index_sequence<n...>) {
         return function(lane_of<Sources>(rows[n], lane)...);
@@ -39,7 +39,7 @@ template <auto function, class Result, class... Sources>
 }
 
 template <auto function, bool widens, class Result, class... Sources>
-constexpr Fast describe(Result (* /*signature*/)(Sources...)) {
+constexpr FastHandler describe(Result (* /*signature*/)(Sources...)) {
     constexpr Handler run = run_lanes<function, Result, Sources...>;
     // Code for 64 bits is rare once addresses are fused. And which of two NaNs a double gets depends on the
     // instruction.
@@ -54,24 +54,24 @@ template <Handler run>
 constexpr Versions everywhere = {run, run};
 
 template <auto function>
-constexpr Fast fast = describe<function, true>(+function);
+constexpr FastHandler fast = describe<function, true>(+function);
 
-/// For what is too rare, or gains too little, to be worth compiling twice.
+/// Like `fast`, for an instruction that is too rare, or gains too little, to be worth compiling twice.
 template <auto function>
-constexpr Fast fast_once = describe<function, false>(+function);
+constexpr FastHandler fast_once = describe<function, false>(+function);
 
 template <class Combine>
-void run_predicates(const Op& op, Context& context) {
+void run_predicates(const Op& op, OpContext& context) {
     context.set_predicate(op.to[0], Combine()(context.predicate(op.from[0]), context.predicate(op.from[1])));
 }
 
-void run_not(const Op& op, Context& context) { context.set_predicate(op.to[0], ~context.predicate(op.from[0])); }
+void run_not(const Op& op, OpContext& context) { context.set_predicate(op.to[0], ~context.predicate(op.from[0])); }
 
 template <class T, class Combine>
-constexpr Fast binary = fast<[](T a, T b) { return Combine()(a, b); }>;
+constexpr FastHandler binary = fast<[](T a, T b) { return Combine()(a, b); }>;
 
 template <class T>
-constexpr Fast fast_select = fast<[](T a, T b, bool which) { return which ? a : b; }>;
+constexpr FastHandler fast_select = fast<[](T a, T b, bool which) { return which ? a : b; }>;
 
 template <class T>
 [[gnu::always_inline]] inline T all_if(bool holds) {
@@ -117,16 +117,16 @@ GRIDLENS_WITH_FMA void fuse_doubles(const u32* a, const u32* b, const u32* c, do
 }
 
 template <class T, auto fuse>
-void run_fused(const Op& op, Context& context) {
+void run_fused(const Op& op, OpContext& context) {
     Row<T> row;
     fuse(context.words(op.from[0]), context.words(op.from[1]), context.words(op.from[2]), row.data());
     context.put<T>(op.to[0], row.data());
 }
 
 template <class T, auto fuse>
-constexpr Fast fast_fused = {everywhere<run_fused<T, fuse>>, {width<T>, width<T>, width<T>, width<T>}};
+constexpr FastHandler fast_fused = {everywhere<run_fused<T, fuse>>, {width<T>, width<T>, width<T>, width<T>}};
 
-using Table = std::map<std::string, Fast>;
+using Table = std::map<std::string, FastHandler>;
 
 template <class T>
 void add_comparisons(Table& table, const std::string& type) {
@@ -230,12 +230,12 @@ const Table& fast_table() {
 }
 
 template <class T>
-[[gnu::always_inline]] inline void copy_register(const Op& op, Context& context) {
+[[gnu::always_inline]] inline void copy_register(const Op& op, OpContext& context) {
     context.put<T>(op.to[0], context.words(op.from[0]));
 }
 
 /// Every array index is scaled by such a shift, and plain x86-64 can only shift all lanes by the same amount.
-[[gnu::always_inline]] inline void run_shift_by_constant(const Op& op, Context& context) {
+[[gnu::always_inline]] inline void run_shift_by_constant(const Op& op, OpContext& context) {
     const u32 by = *context.words(op.from[1]);
     const u32* const from = context.words(op.from[0]);
     put_each<u64>(context, op.to[0], [=](u32 lane) { return lane_of<u64>(from, lane) << by; });
@@ -254,20 +254,19 @@ Handler fast_handler(const std::string& spelling, const Op& op) {
     return by_constant ? run_shift_by_constant : found->second.run.baseline;
 }
 
-Handler version_of(Handler handler, Detail detail) {
+Handler version_of(Handler handler, DecodeMode mode) {
     static const std::map<Handler, Versions> known = [] {
         std::map<Handler, Versions> all = {{run_shift_by_constant, versions_of<run_shift_by_constant>}};
         for (const auto& [spelling, entry] : fast_table()) all[entry.run.baseline] = entry.run;
         return all;
     }();
     const auto found = known.find(handler);
-    return found == known.end() ? handler : found->second.at(detail);
+    return found == known.end() ? handler : found->second.at(mode);
 }
 
-Handler copy_handler(const Op& op, Detail detail) {
+Handler copy_handler(const Op& op, DecodeMode mode) {
     if (op.to[0].width != op.from[0].width || op.to[0].width == Width::Bit) return run_copy;
-    return (op.to[0].width == Width::Wide ? versions_of<copy_register<u64>> : versions_of<copy_register<u32>>)
-        .at(detail);
+    return (op.to[0].width == Width::Wide ? versions_of<copy_register<u64>> : versions_of<copy_register<u32>>).at(mode);
 }
 
 }  // namespace gridlens::sim

@@ -20,14 +20,14 @@ typedef u32 EightNarrow __attribute__((vector_size(32), aligned(1), may_alias));
 
 /// `body` is always_inline.
 template <Handler body>
-[[gnu::noinline]] GRIDLENS_WITH_AVX2 void with_avx2(const Op& op, Context& context) {
+[[gnu::noinline]] GRIDLENS_WITH_AVX2 void with_avx2(const Op& op, OpContext& context) {
     body(op, context);
 }
 
 struct Versions {
     Handler baseline = nullptr, avx2 = nullptr;
 
-    Handler at(Detail detail) const { return detail == Detail::TunedAvx2 ? avx2 : baseline; }
+    Handler at(DecodeMode mode) const { return mode == DecodeMode::FastAvx2 ? avx2 : baseline; }
 };
 
 template <Handler body>
@@ -46,7 +46,7 @@ template <class T>
 
 /// Gives each running lane of `to` its `value(lane)`, which may read that lane of `to` and no other.
 template <class T, class Value>
-[[gnu::always_inline]] inline void put_each(Context& context, Ref to, const Value& value) {
+[[gnu::always_inline]] inline void put_each(OpContext& context, Ref to, const Value& value) {
     Row<T> spare;
     const bool all = context.lanes == context.warp.live;
     auto* const row = reinterpret_cast<std::byte*>(all ? static_cast<void*>(&context.frame->words[to.word]) : &spare);
@@ -61,17 +61,18 @@ template <class T, class Value>
     if (!all) context.blend(to, spare.data());
 }
 
-/// The version of `handler` for this detail, if it is one of ops_fast.cpp; otherwise `handler` itself.
-Handler version_of(Handler handler, Detail detail);
+/// The version of `handler` for this mode, if it is one of vector_ops.cpp; otherwise `handler` itself.
+Handler version_of(Handler handler, DecodeMode mode);
 
-/// For an op that has run_copy().
-Handler copy_handler(const Op& op, Detail detail);
+/// A faster handler for an op that has run_copy().
+Handler copy_handler(const Op& op, DecodeMode mode);
 
-/// Writes `base + (index << shift)` to `to[0]`.
-Handler scaled_add_handler(Detail detail);
+/// The handler that writes `base + (index << shift)` to `to[0]`.
+Handler scaled_add_handler(DecodeMode mode);
 /// Whether the op is a plain load or store of one number.
 bool accesses_row(const Op& op);
-/// For such an op, once it has its `scaled`. Every wide row of the constants must be the same in all its lanes.
-Handler row_access_handler(const Op& op, Detail detail);
+/// The handler of an op for which accesses_row() holds, once the op has its `scaled`. Every wide row of the constants
+/// must be the same in all its lanes.
+Handler row_access_handler(const Op& op, DecodeMode mode);
 
 }  // namespace gridlens::sim

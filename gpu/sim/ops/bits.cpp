@@ -9,7 +9,7 @@ namespace {
 
 u64 low_bits(u64 count) { return count >= 64 ? ~u64{0} : (u64{1} << count) - 1; }
 
-/// With as many copies of the sign, or zeros, as are shifted in.
+/// Shifts in copies of the sign for a signed type, and zeros for any other.
 u64 shifted_right(Type type, u64 bits, u64 by) {
     const u64 wide = extended(type, bits);
     if (type.is_signed()) return static_cast<u64>(static_cast<i64>(wide) >> std::min<u64>(by, 63));

@@ -1,63 +1,64 @@
-// What lanes do together: shuffles, votes, matches, reductions and barriers. An op with Flow::Meet has its member mask
-// in `address` and the value that it brings in `from[0]`; its handler runs once the members are all there.
+// What lanes do together: shuffles, votes, matches, reductions and barriers. An op with Flow::Collective has its member
+// mask in `address` and the value that it brings in `from[0]`; its handler runs once the members are all there.
 #include <algorithm>
 
-#include "gpu/sim/machine.h"
+#include "gpu/sim/executor.h"
 #include "gpu/sim/ops/opcodes.h"
 
 namespace gridlens::sim {
 namespace {
 
-u32 members_of(const Meeting& meeting, u32 lane) { return meeting.members[lane] & meeting.present; }
+u32 members_of(const Collective& collective, u32 lane) { return collective.members[lane] & collective.present; }
 
-u32 lanes_with(const Meeting& meeting, u32 among, u64 value) {
+u32 lanes_with(const Collective& collective, u32 among, u64 value) {
     u32 lanes = 0;
-    for (const u32 lane : EachLane(among)) lanes |= meeting.values[lane] == value ? 1U << lane : 0;
+    for (const u32 lane : EachLane(among)) lanes |= collective.values[lane] == value ? 1U << lane : 0;
     return lanes;
 }
 
 enum Shuffle : u8 { Up, Down, Butterfly, Index };
 
-void shuffle(const Op& op, Context& context) {
+void shuffle(const Op& op, OpContext& context) {
     bool unset = false;
     for (const u32 lane : EachLane(context.lanes)) {
         const ShuffleSource source = shuffle_source(op, context, lane);
-        context.set(op.to[0], lane, source.takes_part ? context.warp.meeting.values[source.lane] : 0);
+        context.set(op.to[0], lane, source.takes_part ? context.warp.collective.values[source.lane] : 0);
         context.set(op.to[1], lane, source.in_range ? 1 : 0);
         unset |= !source.takes_part;
     }
-    if (unset) context.machine.report_unset(context.warp);
+    if (unset) context.executor.report_unset(context.warp);
 }
 
-enum Poll : u8 { All, Any, Uniform, Ballot };
+enum VoteMode : u8 { All, Any, Uniform, Ballot };
 
-void vote(const Op& op, Context& context) {
-    const Meeting& meeting = context.warp.meeting;
-    const u32 all_for = lanes_with(meeting, meeting.present, 1);
+void vote(const Op& op, OpContext& context) {
+    const Collective& collective = context.warp.collective;
+    const u32 all_for = lanes_with(collective, collective.present, 1);
     for (const u32 lane : EachLane(context.lanes)) {
-        const u32 members = members_of(meeting, lane), ayes = all_for & members;
+        const u32 members = members_of(collective, lane), ayes = all_for & members;
         const std::array<u32, 4> answers = {ayes == members, ayes != 0, ayes == members || ayes == 0, ayes};
         context.set(op.to[0], lane, answers[op.variant]);
     }
 }
 
-void match(const Op& op, Context& context) {
-    const Meeting& meeting = context.warp.meeting;
+void match(const Op& op, OpContext& context) {
+    const Collective& collective = context.warp.collective;
     for (const u32 lane : EachLane(context.lanes)) {
-        const u32 members = members_of(meeting, lane), alike = lanes_with(meeting, members, meeting.values[lane]);
+        const u32 members = members_of(collective, lane),
+                  alike = lanes_with(collective, members, collective.values[lane]);
         context.set(op.to[0], lane, op.variant == Any || alike == members ? alike : 0);
         context.set(op.to[1], lane, alike == members ? 1 : 0);
     }
 }
 
-void reduce_lanes(const Op& op, Context& context) {
-    const Meeting& meeting = context.warp.meeting;
+void reduce_lanes(const Op& op, OpContext& context) {
+    const Collective& collective = context.warp.collective;
     for (u32 left = context.lanes; left != 0;) {
-        const u32 members = members_of(meeting, first_lane(left));
+        const u32 members = members_of(collective, first_lane(left));
         // Values of 32 bits were extended by their type, so they compare rightly as signed.
-        auto total = static_cast<i64>(meeting.values[first_lane(members)]);
+        auto total = static_cast<i64>(collective.values[first_lane(members)]);
         for (const u32 lane : EachLane(members & (members - 1))) {
-            const auto next = static_cast<i64>(meeting.values[lane]);
+            const auto next = static_cast<i64>(collective.values[lane]);
             total = std::array{total + next, std::min(total, next), std::max(total, next),
                                total & next, total | next,          total ^ next}[op.variant];
         }
@@ -66,19 +67,19 @@ void reduce_lanes(const Op& op, Context& context) {
     }
 }
 
-void sync_warp(const Op& /*op*/, Context& context) {
+void sync_warp(const Op& /*op*/, OpContext& context) {
     for (u32 left = context.lanes; left != 0;) {
-        const u32 members = members_of(context.warp.meeting, first_lane(left));
-        for (Listener* listener : context.machine.listeners) listener->lanes_synced(context.warp.place, members);
+        const u32 members = members_of(context.warp.collective, first_lane(left));
+        for (Listener* listener : context.executor.listeners) listener->lanes_synced(context.warp.place, members);
         left &= ~members;
     }
 }
 
-void active_mask(const Op& op, Context& context) { context.fill(op.to[0], context.lanes); }
+void active_mask(const Op& op, OpContext& context) { context.fill(op.to[0], context.lanes); }
 
-void decode_meeting(Decoder& decoder, Handler run, std::optional<u8> variant, std::string_view sources) {
+void decode_warp_collective(Decoder& decoder, Handler run, std::optional<u8> variant, std::string_view sources) {
     require(decoder.take("sync") && variant.has_value());
-    Op op = {.run = run, .flow = Flow::Meet, .type = decoder.take_type(), .variant = *variant};
+    Op op = {.run = run, .flow = Flow::Collective, .type = decoder.take_type(), .variant = *variant};
     set_operands(decoder, op, sources);
     op.address = op.from[sources.size() - 1];
     decoder.emit(op);
@@ -89,7 +90,8 @@ void decode_barrier(Decoder& decoder) {
     decoder.ignore({"cta", "aligned"});
     if (decoder.take("warp")) {
         require(decoder.take("sync"));
-        decoder.emit({.run = sync_warp, .flow = Flow::Meet, .address = decoder.source(decoder.operand(0), b32_type)});
+        decoder.emit(
+            {.run = sync_warp, .flow = Flow::Collective, .address = decoder.source(decoder.operand(0), b32_type)});
         return;
     }
     Op op = {.flow = Flow::Barrier};
@@ -112,7 +114,7 @@ void decode_barrier(Decoder& decoder) {
 
 }  // namespace
 
-ShuffleSource shuffle_source(const Op& op, const Context& context, u32 lane) {
+ShuffleSource shuffle_source(const Op& op, const OpContext& context, u32 lane) {
     const auto own = static_cast<i32>(lane);
     const auto by = static_cast<i32>(context.get(op.from[1], lane) & 31);
     const u64 packed = context.get(op.from[2], lane);
@@ -121,7 +123,7 @@ ShuffleSource shuffle_source(const Op& op, const Context& context, u32 lane) {
     const std::array sources = {own - by, own + by, own ^ by, (own & segment) | (by & ~segment)};
     const bool in_range = op.variant == Up ? sources[Up] >= limit : sources[op.variant] <= limit;
     const auto source = static_cast<u32>(in_range ? sources[op.variant] : own);
-    return {source, in_range, has_lane(members_of(context.warp.meeting, lane), source)};
+    return {source, in_range, has_lane(members_of(context.warp.collective, lane), source)};
 }
 
 bool decode_collective(Decoder& decoder) {
@@ -129,15 +131,16 @@ bool decode_collective(Decoder& decoder) {
     if (opcode == "bar" || opcode == "barrier") {
         decode_barrier(decoder);
     } else if (opcode == "shfl") {
-        decode_meeting(decoder, shuffle, decoder.take_one({"up", "down", "bfly", "idx"}), "tuuu");
+        decode_warp_collective(decoder, shuffle, decoder.take_one({"up", "down", "bfly", "idx"}), "tuuu");
     } else if (opcode == "vote") {
-        decode_meeting(decoder, vote, decoder.take_one({"all", "any", "uni", "ballot"}), "pu");
+        decode_warp_collective(decoder, vote, decoder.take_one({"all", "any", "uni", "ballot"}), "pu");
     } else if (opcode == "match") {
-        decode_meeting(decoder, match, decoder.take_one({"all", "any"}), "tu");
+        decode_warp_collective(decoder, match, decoder.take_one({"all", "any"}), "tu");
     } else if (opcode == "redux") {
         require(std::ranges::any_of(std::array{"u32", "s32", "b32"},
                                     [&](auto type) { return decoder.instruction().has(type); }));
-        decode_meeting(decoder, reduce_lanes, decoder.take_one({"add", "min", "max", "and", "or", "xor"}), "tu");
+        decode_warp_collective(decoder, reduce_lanes, decoder.take_one({"add", "min", "max", "and", "or", "xor"}),
+                               "tu");
     } else if (opcode == "activemask") {
         Op op = {.run = active_mask, .type = decoder.take_type()};
         set_operands(decoder, op, "");

@@ -6,21 +6,21 @@ namespace gridlens::sim {
 namespace {
 
 /// A comparison is the set of outcomes that make it true. Above those bits is how it combines with a predicate.
-enum Outcome : u8 { Less = 1, Equal = 2, Greater = 4, Unordered = 8 };
+enum Relation : u8 { Less = 1, Equal = 2, Greater = 4, Unordered = 8 };
 enum Combination : u8 { Alone, And, Or, Xor };
 constexpr int combination_shift = 4;
 
 template <class T>
-Outcome outcome_of(T a, T b) {
+Relation relation_of(T a, T b) {
     return a < b ? Less : a == b ? Equal : a > b ? Greater : Unordered;
 }
 
 bool holds(const Op& op, u64 a, u64 b) {
     const Type type = op.source_type;
     if (type.is_float())
-        return (op.variant & outcome_of(float_value(type, a, op.ftz), float_value(type, b, op.ftz))) != 0;
+        return (op.variant & relation_of(float_value(type, a, op.ftz), float_value(type, b, op.ftz))) != 0;
     const u64 flip = type.is_signed() ? u64{1} << 63 : 0;
-    return (op.variant & outcome_of(extended(type, a) ^ flip, extended(type, b) ^ flip)) != 0;
+    return (op.variant & relation_of(extended(type, a) ^ flip, extended(type, b) ^ flip)) != 0;
 }
 
 bool combined(const Op& op, bool result, u64 predicate) {

@@ -2,20 +2,20 @@
 // that rounding a sum, product, quotient or root twice gives the same as rounding it once.
 #pragma once
 
-#include "gpu/sim/code.h"
+#include "gpu/sim/decoded_kernel.h"
 
 namespace gridlens::sim {
 
-/// Of the low half, in a pair.
+/// The sign's bit; in a pair, that of the low half.
 inline u64 sign_bit(Type type) { return u64{1} << (type.pair ? 15 : type.bits() - 1); }
 
-/// Of the low half, in a pair. With `ftz`, a subnormal reads as zero.
+/// The number in `bits`; in a pair, that of the low half. With `ftz`, a subnormal reads as zero.
 double float_value(Type type, u64 bits, bool ftz = false);
 
 /// Rounds in the host's current mode. Every NaN becomes the one that a GPU gives.
 u64 float_bits(Type type, double value);
 
-/// The same, after the op's .sat or .relu and with its .ftz.
+/// Like float_bits(), after the op's .sat or .relu and with its .ftz.
 u64 result_bits(const Op& op, double value);
 
 /// A double that any narrower type rounds as it would `near + error`, where `near` is that sum rounded.

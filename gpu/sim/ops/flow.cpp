@@ -1,5 +1,5 @@
 // Decodes branches, calls and the ways out of a function. interpreter.cpp runs them.
-#include "gpu/sim/machine.h"
+#include "gpu/sim/executor.h"
 #include "gpu/sim/ops/opcodes.h"
 
 namespace gridlens::sim {
@@ -7,9 +7,7 @@ namespace {
 
 using Kind = ptx::Operand::Kind;
 
-void trap(const Op& op, Context& context) {
-    context.machine.report(FindingKind::Assertion, context.warp, context.lanes, context.line(op), "");
-}
+void trap(const Op& op, OpContext& context) { context.executor.report_assertion(context, op, ""); }
 
 Outputs is_case(const Op& op, const Inputs& in) { return {static_cast<u32>(in[0]) == op.offset}; }
 
@@ -26,10 +24,10 @@ void decode_indexed_branch(Decoder& decoder) {
 }
 
 /// A `.param` variable is a slot already. A register or a number is given one.
-Slot slot_for(Decoder& decoder, const ptx::Operand& operand, bool is_result, std::vector<Op>& after) {
+ParameterSlot slot_for(Decoder& decoder, const ptx::Operand& operand, bool is_result, std::vector<Op>& after) {
     const Symbol* symbol = operand.kind == Kind::Name ? decoder.find(operand.name) : nullptr;
     if (symbol != nullptr && symbol->kind == Symbol::Kind::Slot) return symbol->slot;
-    const Slot slot = decoder.allocate_slot(8);
+    const ParameterSlot slot = decoder.allocate_slot(8);
     if (is_result) {
         after.push_back({.run = run_copy, .to = {decoder.destination(operand)}, .from = {row_of(slot, 0)}});
     } else {
@@ -39,7 +37,7 @@ Slot slot_for(Decoder& decoder, const ptx::Operand& operand, bool is_result, std
 }
 
 /// The functions that the driver supplies.
-void decode_system_call(Decoder& decoder, const std::string& name, const Call& call) {
+void decode_system_call(Decoder& decoder, const std::string& name, const CallSite& call) {
     const bool prints = name == "vprintf" && call.arguments.size() == 2;
     require(prints || (name == "__assertfail" && !call.arguments.empty()));
     Op op = {.run = prints ? run_printf : run_assertion, .from = {row_of(call.arguments[0], 0)}};
@@ -55,7 +53,7 @@ void decode_call(Decoder& decoder) {
     const std::size_t named = decoder.operand(0).kind == Kind::List ? 1 : 0;
     const ptx::Operand& callee = decoder.operand(named);
     require(!aborts_grid_sync(decoder.linker().program.module, decoder.instruction()));
-    Call call;
+    CallSite call;
     std::vector<Op> after;
     if (named + 1 < operands.size()) {
         for (const ptx::Operand& item : operands[named + 1].items)

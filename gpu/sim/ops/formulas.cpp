@@ -8,7 +8,7 @@ namespace gridlens::sim {
 namespace {
 
 /// Zeros for an operand that the op lacks.
-void widen_row(const Context& context, Ref ref, Row<u64>& row) {
+void widen_row(const OpContext& context, Ref ref, Row<u64>& row) {
     const u32* const words = context.words(ref);
     if (ref.width == Width::Wide) {
         copy_row<u64>(row.data(), words);
@@ -20,7 +20,7 @@ void widen_row(const Context& context, Ref ref, Row<u64>& row) {
     }
 }
 
-void put_row(Context& context, Ref ref, const Row<u64>& row) {
+void put_row(OpContext& context, Ref ref, const Row<u64>& row) {
     if (ref.width == Width::Wide) {
         context.put<u64>(ref, row.data());
     } else if (ref.width == Width::Narrow) {
@@ -32,18 +32,6 @@ void put_row(Context& context, Ref ref, const Row<u64>& row) {
         for (u32 lane = 0; lane < warp_size; ++lane) bits |= lane_bits[lane] & -static_cast<u32>(row[lane] & 1);
         context.set_predicate(ref, bits);
     }
-}
-
-template <class T>
-void blend_row(void* to, const void* from, u32 lanes) {
-    Row<T> fresh, kept;
-    copy_row<T>(fresh.data(), from);
-    copy_row<T>(kept.data(), to);
-    for (u32 lane = 0; lane < warp_size; ++lane) {
-        const auto running = static_cast<T>(-static_cast<i32>((lanes & lane_bits[lane]) != 0));
-        kept[lane] ^= (kept[lane] ^ fresh[lane]) & running;
-    }
-    copy_row<T>(to, kept.data());
 }
 
 }  // namespace
@@ -70,7 +58,7 @@ void emit_formula(Decoder& decoder, Op op, std::string_view sources) {
     decoder.emit(op);
 }
 
-void run_formula(const Op& op, Context& context) {
+void run_formula(const Op& op, OpContext& context) {
     constexpr std::array<int, 4> modes = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
     std::array<Row<u64>, 4> rows;
     for (std::size_t at = 0; at < rows.size(); ++at) widen_row(context, op.from[at], rows[at]);
@@ -86,7 +74,7 @@ void run_formula(const Op& op, Context& context) {
     put_row(context, op.to[1], rows[1]);
 }
 
-void run_copy(const Op& op, Context& context) {
+void run_copy(const Op& op, OpContext& context) {
     const Ref to = op.to[0], from = op.from[0];
     if (to.width != from.width) {
         Row<u64> row;
@@ -103,25 +91,6 @@ void run_copy(const Op& op, Context& context) {
     }
 }
 
-void Context::blend(Ref ref, const void* values) {
-    u32* const to = frame->words.data() + ref.word;
-    (ref.width == Width::Wide ? blend_row<u64> : blend_row<u32>)(to, values, lanes);
-}
-
-void do_nothing(const Op& /*op*/, Context& /*context*/) {}
-
-void Context::fill(Ref ref, u64 value) {
-    if (ref.width == Width::Wide) {
-        Row<u64> row;
-        row.fill(value);
-        put<u64>(ref, row.data());
-    } else if (ref.width == Width::Narrow) {
-        Row<u32> row;
-        row.fill(static_cast<u32>(value));
-        put<u32>(ref, row.data());
-    } else if (ref.width == Width::Bit) {
-        set_predicate(ref, value != 0 ? ~0U : 0);
-    }
-}
+void do_nothing(const Op& /*op*/, OpContext& /*context*/) {}
 
 }  // namespace gridlens::sim

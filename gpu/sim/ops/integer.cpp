@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <map>
 
-#include "gpu/sim/machine.h"
+#include "gpu/sim/executor.h"
 #include "gpu/sim/ops/opcodes.h"
 
 namespace gridlens::sim {
@@ -63,8 +63,8 @@ Outputs remainder(const Op& op, const Inputs& in) {
     return {in[0] - divide(op, in).first * in[1]};
 }
 
-/// An op of its own, so that tuning may move or drop the division that follows it.
-void watch_divisor(const Op& op, Context& context) {
+/// An op of its own, so that the optimiser may move or drop the division that follows it.
+void watch_divisor(const Op& op, OpContext& context) {
     const u32* const row = context.words(op.from[0]);
     if (op.from[0].width == Width::Narrow && op.type.bytes == 4) {
         u32 zeros = 0;
@@ -73,12 +73,10 @@ void watch_divisor(const Op& op, Context& context) {
     }
     for (const u32 lane : EachLane(context.lanes)) {
         if (bits_of(op.type, context.get(op.from[0], lane)) != 0) continue;
-        const Fault fault = {.kind = FindingKind::DivisionByZero,
-                             .thread = context.warp.place.first_thread + lane,
-                             .line = context.line(op),
-                             .tolerated = true};
-        for (Listener* listener : context.machine.listeners) listener->failed(fault);
-        return;
+        return context.executor.report({.kind = FindingKind::DivisionByZero,
+                                        .thread = context.thread(lane),
+                                        .line = context.line(op),
+                                        .tolerated = true});
     }
 }
 

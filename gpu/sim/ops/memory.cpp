@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "gpu/sim/addresses.h"
-#include "gpu/sim/machine.h"
+#include "gpu/sim/executor.h"
 #include "gpu/sim/ops/floats.h"
 #include "gpu/sim/ops/opcodes.h"
 
@@ -18,14 +18,14 @@ Outputs store_in_slot(const Op& op, const Inputs& in) {
 }
 
 // Every int and float that a call passes takes these two.
-void load_word_from_slot(const Op& op, Context& context) {
+void load_word_from_slot(const Op& op, OpContext& context) {
     const u32* const halves = context.words(op.from[0]) + op.offset / 4;
     Row<u32> row;
     for (std::size_t lane = 0; lane < warp_size; ++lane) row[lane] = halves[2 * lane];
     context.put<u32>(op.to[0], row.data());
 }
 
-void store_word_in_slot(const Op& op, Context& context) {
+void store_word_in_slot(const Op& op, OpContext& context) {
     const u32* const words = context.words(op.from[0]);
     const u64 shift = 8 * op.offset, kept = ~(u64{0xffffffff} << shift);
     Row<u64> row;
@@ -59,12 +59,12 @@ void decode_parameter(Decoder& decoder, const Op& whole, const Symbol& symbol, i
     }
 }
 
-void run_fence(const Op& /*op*/, Context& context) {
-    for (Listener* listener : context.machine.listeners) listener->fenced(context.warp.place, context.lanes);
+void run_fence(const Op& /*op*/, OpContext& context) {
+    for (Listener* listener : context.executor.listeners) listener->fenced(context.warp.place, context.lanes);
 }
 
-void run_block_fence(const Op& /*op*/, Context& context) {
-    for (Listener* listener : context.machine.listeners) listener->fenced_block(context.warp.place, context.lanes);
+void run_block_fence(const Op& /*op*/, OpContext& context) {
+    for (Listener* listener : context.executor.listeners) listener->fenced_block(context.warp.place, context.lanes);
 }
 
 void emit_fence(Decoder& decoder) {
@@ -77,15 +77,13 @@ void emit_access(Decoder& decoder, const Op& op) {
     if (decoder.instruction().has("acquire") || decoder.instruction().has("acq_rel")) emit_fence(decoder);
 }
 
-static_assert(volatile_load == static_cast<u8>(Strength::Volatile));
-
 /// The `variant` of a load or a store is its Strength.
 void take_space_and_hints(Decoder& decoder, Op& op) {
     decoder.ignore({"global", "const", "weak", "cta", "gpu", "sys", "nc", "ca", "cg", "cs", "lu", "cv", "wb", "wt"});
     for (const std::string& modifier : decoder.instruction().modifiers) {
         if (modifier.starts_with("L1::") || modifier.starts_with("L2::")) decoder.take(modifier);
     }
-    if (decoder.take("volatile")) op.variant = volatile_load;
+    if (decoder.take("volatile")) op.variant = static_cast<u8>(Strength::Volatile);
     const bool releases = decoder.take_one({"release", "acq_rel"}).has_value();
     if (releases) emit_fence(decoder);
     if (releases || decoder.take_one({"relaxed", "acquire"})) op.variant = static_cast<u8>(Strength::Atomic);
@@ -112,7 +110,7 @@ void decode_load_or_store(Decoder& decoder, bool stores) {
             decode_parameter(decoder, op, *symbol, address.value);
             return;
         }
-        const Code& code = decoder.linker().code;
+        const DecodedKernel& code = decoder.linker().code;
         if (&decoder.routine() != &code.routines[code.kernel]) op.space = ptx::Space::Local;
     }
     decoder.set_address(op, address);
@@ -166,9 +164,9 @@ void decode_atomic(Decoder& decoder, bool answers) {
 
 }  // namespace
 
-void load_kernel_parameter(const Op& op, Context& context) {
+void load_kernel_parameter(const Op& op, OpContext& context) {
     u64 bits = 0;
-    std::memcpy(&bits, &context.machine.parameters()[op.offset], op.type.bytes);
+    std::memcpy(&bits, &context.executor.parameters()[op.offset], op.type.bytes);
     context.fill(op.to[0], extended(op.type, bits));
 }
 

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "gpu/sim/addresses.h"
-#include "gpu/sim/machine.h"
+#include "gpu/sim/executor.h"
 #include "gpu/sim/ops/floats.h"
 #include "gpu/sim/ops/opcodes.h"
 
@@ -17,7 +17,7 @@ Outputs pack(const Op& op, const Inputs& in) {
     return {result};
 }
 
-void unpack(const Op& op, Context& context) {
+void unpack(const Op& op, OpContext& context) {
     for (const u32 lane : EachLane(context.lanes)) {
         const u64 whole = context.get(op.from[0], lane);
         for (u32 part = 0; part < op.count; ++part) {
@@ -121,7 +121,7 @@ void decode_cvt(Decoder& decoder) {
 }
 
 template <u64 (*translate)(u64)>
-void translate_addresses(const Op& op, Context& context) {
+void translate_addresses(const Op& op, OpContext& context) {
     if (op.from[0].width != Width::Wide || op.to[0].width != Width::Wide) {
         for (const u32 lane : EachLane(context.lanes))
             context.set(op.to[0], lane, translate(context.get(op.from[0], lane)));
@@ -154,13 +154,13 @@ void decode_cvta(Decoder& decoder) {
 }
 
 /// As on a GPU, whatever is in no other space is global.
-void test_space(const Op& op, Context& context) {
-    const Machine& machine = context.machine;
+void test_space(const Op& op, OpContext& context) {
+    const Executor& executor = context.executor;
     for (const u32 lane : EachLane(context.lanes)) {
-        const u32 array = machine.array_at(machine.in_window(context.get(op.from[0], lane)));
+        const u32 array = executor.arrays().array_at(executor.arrays().in_window(context.get(op.from[0], lane)));
         constexpr std::array names = {Global, Shared, LocalSpace, Constant};
-        const bool parameter = array == machine.last_array(LastArray::Parameters);
-        const SpaceName space = parameter ? Parameter : names[static_cast<u8>(machine.arrays()[array].space)];
+        const bool parameter = array == executor.arrays().special(SpecialArray::Parameters);
+        const SpaceName space = parameter ? Parameter : names[static_cast<u8>(executor.arrays()[array].space)];
         context.set(op.to[0], lane, space == op.variant ? 1 : 0);
     }
 }

@@ -1,10 +1,11 @@
 // The families of opcodes, one to a file. Each decode function returns false for an opcode that is not its own, and
-// throws Lacking for a form that it does not know.
+// throws UnsupportedInstruction for a form that it does not know.
 #pragma once
 
 #include <span>
 
-#include "gpu/sim/decoder.h"
+#include "gpu/sim/decode/decoder.h"
+#include "gpu/sim/ops/access.h"
 
 namespace gridlens::sim {
 
@@ -33,43 +34,33 @@ struct OpcodeFormula {
 /// Emits an op that has a formula, with a handler that does all 32 lanes at once if there is one.
 void emit_formula(Decoder& decoder, Op op, std::string_view sources);
 
-/// That handler, for the instructions that most kernels spend their time in; otherwise null.
+/// The handler that does all 32 lanes at once, for the instructions that most kernels spend their time in; otherwise
+/// null.
 Handler fast_handler(const std::string& spelling, const Op& op);
 
 /// Applies the op's formula to one lane after another.
-void run_formula(const Op& op, Context& context);
-void run_copy(const Op& op, Context& context);
-void do_nothing(const Op& op, Context& context);
-void load_kernel_parameter(const Op& op, Context& context);
-void run_load(const Op& op, Context& context);
-void run_store(const Op& op, Context& context);
-void run_atomic(const Op& op, Context& context);
-
-/// These look at the address first, and leave all that is usual to the three above.
-void load_anywhere(const Op& op, Context& context);
-void store_anywhere(const Op& op, Context& context);
-void atomic_anywhere(const Op& op, Context& context);
+void run_formula(const Op& op, OpContext& context);
+void run_copy(const Op& op, OpContext& context);
+void do_nothing(const Op& op, OpContext& context);
+void load_kernel_parameter(const Op& op, OpContext& context);
 
 /// The lane whose value a shuffle gives to another. The value is undefined unless that lane takes part.
 struct ShuffleSource {
     u32 lane = 0;
     bool in_range = false, takes_part = false;
 };
-/// Valid while the shuffle's meeting is held.
-ShuffleSource shuffle_source(const Op& op, const Context& context, u32 lane);
+/// Valid only while the shuffle's collective runs.
+ShuffleSource shuffle_source(const Op& op, const OpContext& context, u32 lane);
 
-void run_printf(const Op& op, Context& context);
-void run_assertion(const Op& op, Context& context);
+void run_printf(const Op& op, OpContext& context);
+void run_assertion(const Op& op, OpContext& context);
 
 /// Throws Unsupported, with the user's line and the name of the feature that the op's instruction belongs to.
-[[noreturn]] void run_refusal(const Op& op, Context& context);
+[[noreturn]] void run_refusal(const Op& op, OpContext& context);
 
 /// Whether this is the call with which a grid's sync() gives up in a launch that is not cooperative.
 bool aborts_grid_sync(const ptx::Module& module, const ptx::Instruction& instruction);
 
-/// An op's `variant` for a load that may be waiting for another thread's store.
-inline constexpr u8 volatile_load = 1;
-
-enum class Reduction : u8 { None, Count, And, Or };
+enum class BarrierReduction : u8 { None, Count, And, Or };
 
 }  // namespace gridlens::sim

@@ -1,7 +1,7 @@
 // Finds what CUDA's printf would get wrong in a format, given the values that the call passes.
 #pragma once
 
-#include "gpu/sim/code.h"
+#include "gpu/sim/decoded_kernel.h"
 
 namespace gridlens::sim {
 

@@ -3,37 +3,37 @@
 #include <cstdio>
 
 #include "gpu/sim/addresses.h"
-#include "gpu/sim/machine.h"
+#include "gpu/sim/executor.h"
 #include "gpu/sim/ops/opcodes.h"
 #include "gpu/sim/ops/print_formats.h"
 
 namespace gridlens::sim {
 namespace {
 
-/// For one string, and for one conversion's width and precision.
+/// The limit for one string, and for one conversion's width and precision.
 constexpr std::size_t longest_text = 4096;
 
 /// Reads one lane's view of memory without telling the checks. A byte outside every array is 0.
-struct Reader {
-    Context& context;
+struct LaneMemory {
+    OpContext& context;
     u32 lane;
 
     u8 byte_at(u64 address) const {
-        Machine& machine = context.machine;
-        address = machine.in_window(address);
-        const u32 array = machine.array_at(address);
-        const bool on_stack = array == machine.last_array(LastArray::Stack);
+        Executor& executor = context.executor;
+        address = executor.arrays().in_window(address);
+        const u32 array = executor.arrays().array_at(address);
+        const bool on_stack = array == executor.arrays().special(SpecialArray::Stack);
         const auto offset =
             static_cast<u64>(on_stack ? stack_offset_of(offset_in_window(address)) : offset_in_window(address));
         const auto from = [offset](std::span<const std::byte> bytes) {
             return offset < bytes.size() ? static_cast<u8>(bytes[offset]) : u8{0};
         };
         if (on_stack) return from(context.warp.stack[lane]);
-        if (array == machine.last_array(LastArray::Parameters)) return from(machine.parameters());
-        if (offset >= machine.arrays()[array].bytes) return 0;
-        if (array >= machine.first_shared_array())
-            return from(context.block.shared[array - machine.first_shared_array()]);
-        return static_cast<u8>(machine.segment(array).use(offset, 1)[offset]);
+        if (array == executor.arrays().special(SpecialArray::Parameters)) return from(executor.parameters());
+        if (offset >= executor.arrays()[array].bytes) return 0;
+        if (array >= executor.arrays().first_shared())
+            return from(context.block.shared[array - executor.arrays().first_shared()]);
+        return static_cast<u8>(executor.segment(array).use(offset, 1)[offset]);
     }
 
     std::string text_at(u64 address) const {
@@ -61,7 +61,7 @@ std::string formatted(const std::string& specification, T value) {
 }
 
 /// One conversion, from after its `%`. Only flags, bounded numbers and a known letter ever reach the host's printf.
-std::string convert(std::string_view& format, const Reader& reader, u64& arguments) {
+std::string convert(std::string_view& format, const LaneMemory& memory, u64& arguments) {
     const auto take = [&format](std::string_view letters) {
         const std::string taken(format.substr(0, format.find_first_not_of(letters)));
         format.remove_prefix(taken.size());
@@ -69,7 +69,7 @@ std::string convert(std::string_view& format, const Reader& reader, u64& argumen
     };
     const auto take_number = [&]() -> std::optional<i64> {
         constexpr auto most = static_cast<i64>(longest_text);
-        if (!take("*").empty()) return std::clamp<i64>(static_cast<i32>(reader.argument(arguments, 4)), -most, most);
+        if (!take("*").empty()) return std::clamp<i64>(static_cast<i32>(memory.argument(arguments, 4)), -most, most);
         const std::string digits = take("0123456789");
         return digits.empty() ? std::nullopt
                               : std::optional(std::min<i64>(std::strtoll(digits.c_str(), nullptr, 10), most));
@@ -87,37 +87,37 @@ std::string convert(std::string_view& format, const Reader& reader, u64& argumen
     const auto among = [letter](std::string_view letters) { return letters.find(letter) != std::string_view::npos; };
     if (among("diouxX")) {
         const u8 bytes = size.empty() ? 4 : size == "h" ? 2 : size == "hh" ? 1 : 8;
-        const u64 bits = reader.argument(arguments, std::max<u32>(bytes, 4));
+        const u64 bits = memory.argument(arguments, std::max<u32>(bytes, 4));
         const Type type = {among("di") ? Type::Kind::Signed : Type::Kind::Unsigned, bytes};
         return formatted(specification + "ll" + letter, static_cast<unsigned long long>(extended(type, bits)));
     }
     if (among("fFeEgGaA"))
-        return formatted(specification + letter, std::bit_cast<double>(reader.argument(arguments, 8)));
-    if (letter == 'c') return formatted(specification + letter, static_cast<int>(reader.argument(arguments, 4)));
-    if (letter == 'p') return formatted(specification + letter, std::bit_cast<void*>(reader.argument(arguments, 8)));
+        return formatted(specification + letter, std::bit_cast<double>(memory.argument(arguments, 8)));
+    if (letter == 'c') return formatted(specification + letter, static_cast<int>(memory.argument(arguments, 4)));
+    if (letter == 'p') return formatted(specification + letter, std::bit_cast<void*>(memory.argument(arguments, 8)));
     if (letter != 's') return letter == '%' ? "%" : specification + size + letter;
-    const u64 pointer = reader.argument(arguments, 8);
-    return formatted(specification + letter, pointer == 0 ? "(null)" : reader.text_at(pointer).c_str());
+    const u64 pointer = memory.argument(arguments, 8);
+    return formatted(specification + letter, pointer == 0 ? "(null)" : memory.text_at(pointer).c_str());
 }
 
-void check_format(const Op& op, const Context& context, u32 lane, std::string_view format) {
+void check_format(const Op& op, const OpContext& context, u32 lane, std::string_view format) {
     const std::optional<FormatMistake> mistake = mistake_in(format, context.frame->routine->print_arguments[op.target]);
     if (!mistake) return;
-    context.machine.report({.kind = FindingKind::InvalidPrintf,
-                            .detail = mistake->conversion,
-                            .index = mistake->argument,
-                            .thread = context.warp.place.first_thread + lane,
-                            .line = context.line(op),
-                            .evidence = {.element_bytes = mistake->bytes, .printf_mistake = mistake->kind}});
+    context.executor.report({.kind = FindingKind::InvalidPrintf,
+                             .detail = mistake->conversion,
+                             .index = mistake->argument,
+                             .thread = context.thread(lane),
+                             .line = context.line(op),
+                             .evidence = {.element_bytes = mistake->bytes, .printf_mistake = mistake->kind}});
 }
 
 }  // namespace
 
-void run_printf(const Op& op, Context& context) {
+void run_printf(const Op& op, OpContext& context) {
     std::string checked;
     for (const u32 lane : EachLane(context.lanes)) {
-        const Reader reader = {context, lane};
-        const std::string whole = reader.text_at(context.get(op.from[0], lane));
+        const LaneMemory memory = {context, lane};
+        const std::string whole = memory.text_at(context.get(op.from[0], lane));
         if (whole != checked) check_format(op, context, lane, checked = whole);
         u64 arguments = context.get(op.from[1], lane);
         std::string text;
@@ -126,20 +126,21 @@ void run_printf(const Op& op, Context& context) {
             const char next = format[0];
             format.remove_prefix(1);
             const u64 before = arguments;
-            text += next == '%' ? convert(format, reader, arguments) : std::string(1, next);
+            text += next == '%' ? convert(format, memory, arguments) : std::string(1, next);
             used += arguments != before ? 1 : 0;
         }
         // CUDA's printf answers with the number of arguments, not of characters.
         context.set(op.to[0], lane, used);
-        for (Listener* listener : context.machine.listeners) listener->printed(context.warp.place, lane, text);
+        for (Listener* listener : context.executor.listeners) listener->printed(context.warp.place, lane, text);
     }
 }
 
-void run_assertion(const Op& op, Context& context) {
+void run_assertion(const Op& op, OpContext& context) {
     const u32 lane = first_lane(context.lanes);
-    const auto text = [&](Ref pointer) { return Reader{context, lane}.text_at(context.get(pointer, lane)); };
-    context.machine.report(FindingKind::Assertion, context.warp, context.lanes, context.line(op), text(op.from[0]),
-                           {text(op.from[1]), text(op.from[3]), static_cast<u32>(context.get(op.from[2], lane))});
+    const auto text = [&](Ref pointer) { return LaneMemory{context, lane}.text_at(context.get(pointer, lane)); };
+    context.executor.report_assertion(
+        context, op, text(op.from[0]),
+        {text(op.from[1]), text(op.from[3]), static_cast<u32>(context.get(op.from[2], lane))});
 }
 
 }  // namespace gridlens::sim

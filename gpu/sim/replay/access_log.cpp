@@ -12,16 +12,14 @@ void AccessLog::add(const WarpAccess& access, u32 lane, const Array& array) {
     if (!has_lane(access.lanes(), lane)) return;
     const u32 size = element_bytes(array, access);
     const i64 offset = access.offsets[lane];
-    const IndexRange range = covered(offset, access.bytes, size);
-    for (i64 index = range.first; index <= range.last; ++index) {
-        const i64 start = offset - index * size;
-        Part part = {static_cast<u32>(std::max<i64>(start, 0))};
-        part.bytes = static_cast<u32>(std::min<i64>(start + access.bytes, size)) - part.begin;
+    for_each_covered(offset, access.bytes, size, [&](i64 index, u32 begin, u32 end) {
+        Part part = {begin, end - begin};
         const bool blocked = !has_lane(access.done, lane);
         if (!blocked)
-            std::memcpy(part.value.data(), access.values + i64{lane} * access.bytes + part.begin - start, part.bytes);
+            std::memcpy(part.value.data(), access.values + i64{lane} * access.bytes + index * size + begin - offset,
+                        part.bytes);
 
-        const auto lacks_part = [&](const Entry& entry) {
+        const auto lacks_part = [&](const LoggedAccess& entry) {
             return entry.array == access.array && entry.index == index && entry.operation == access.operation &&
                    entry.blocked == blocked && std::ranges::none_of(entry.parts, [&part](const Part& other) {
                        return other.begin < part.begin + part.bytes && part.begin < other.begin + other.bytes;
@@ -37,10 +35,10 @@ void AccessLog::add(const WarpAccess& access, u32 lane, const Array& array) {
         } else {
             ++left_out_;
         }
-    }
+    });
 }
 
-std::string AccessLog::value_of(const Entry& entry, const ValueType& type) {
+std::string AccessLog::value_of(const LoggedAccess& entry, const ValueType& type) {
     std::vector<std::byte> bytes(type.bytes), known(type.bytes);
     for (const Part& part : entry.parts) {
         std::memcpy(&bytes[part.begin], part.value.data(), part.bytes);
@@ -68,7 +66,7 @@ std::string AccessLog::value_of(const Entry& entry, const ValueType& type) {
 
 std::vector<Access> AccessLog::described(std::span<const Array> arrays) const {
     std::vector<Access> accesses;
-    for (const Entry& entry : entries_) {
+    for (const LoggedAccess& entry : entries_) {
         const Array& array = arrays[entry.array];
         accesses.push_back({entry.operation, array.space, array.buffer, array.name, entry.index, entry.outside,
                             entry.line, entry.blocked ? "" : value_of(entry, array.type)});

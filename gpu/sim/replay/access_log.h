@@ -23,7 +23,7 @@ private:
         u32 begin = 0, bytes = 0;  ///< within the element
         std::array<std::byte, 16> value{};
     };
-    struct Entry {
+    struct LoggedAccess {
         u32 array = 0, line = 0;
         Operation operation = Operation::Read;
         i64 index = 0;
@@ -31,9 +31,9 @@ private:
         std::vector<Part> parts;
     };
 
-    static std::string value_of(const Entry& entry, const ValueType& type);
+    static std::string value_of(const LoggedAccess& entry, const ValueType& type);
 
-    std::vector<Entry> entries_;
+    std::vector<LoggedAccess> entries_;
     u64 left_out_ = 0;
 };
 

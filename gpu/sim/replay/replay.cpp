@@ -7,7 +7,7 @@
 
 #include "gpu/base/text.h"
 #include "gpu/sim/launches.h"
-#include "gpu/sim/replay/cursor.h"
+#include "gpu/sim/replay/moment_builder.h"
 #include "gpu/sim/replay/tracer.h"
 
 namespace gridlens::sim {
@@ -66,21 +66,22 @@ struct Replay::State {
     Job job;  ///< a refused launch is given no blocks
     Form form;
     bool independent, disjoint;
-    check::Followed followed;
     std::vector<Fault> faults;
-    std::optional<Start> start;
+    std::optional<ReplayStart> start;
     std::optional<bool> large;
-    std::unique_ptr<Cursor> for_ticks, for_moments;
+    // A call takes one of these, and puts it back at the end. So one that an exception stopped halfway is dropped.
+    std::unique_ptr<WaveStepper> for_ticks;
+    std::unique_ptr<MomentBuilder> for_moments;
 
     const Launch& launch() const { return job.launches[job.shown]; }
 
-    const Start& prepared(Control& control) {
+    const ReplayStart& prepared(Control& control) {
         if (start) return *start;
         check_limits(job);
         if (job.shown != 0) require_room_for(job, job.shown);
         JobState state(job);
-        for (std::size_t earlier = 0; earlier < job.shown; ++earlier) run_launch(job, earlier, state, control, {});
-        return start.emplace(Start{state.memory.snapshot(), state.touched, followed, faults});
+        for (std::size_t earlier = 0; earlier < job.shown; ++earlier) run_launch(job, earlier, state, control);
+        return start.emplace(ReplayStart{state.memory.snapshot(), state.touched});
     }
 
     bool is_large(Control& control) {
@@ -88,10 +89,10 @@ struct Replay::State {
         for (const Buffer& buffer : job.buffers) elements += buffer.elements();
         if (launch().shape.threads() > most_replayed_threads || elements > most_replayed_elements) return true;
         Memory memory(prepared(control).memory);
-        Machine machine(job, launch(), memory, fastest_detail());
+        Executor executor(job, launch(), memory, fastest_mode());
         const u64 blocks = launch().shape.grid.count();
-        run_blocks(machine, 0, blocks > 1 ? 1 : 0, control);
-        return machine.work() * blocks > most_replayed_ops;
+        run_blocks(executor, 0, blocks > 1 ? 1 : 0, control);
+        return executor.work() * blocks > most_replayed_ops;
     }
 
     bool derives(Order order, Control& control) {
@@ -105,29 +106,13 @@ struct Replay::State {
         const u64 waves = wave_count(order, launch().shape.grid.count());
         if (time > Time{waves}) throw BadInput(fmt::format("The launch has only {}.", counted(waves, "wave")));
     }
-
-    /// The caller puts it back when its work is done, so that one which an exception stopped halfway is dropped.
-    std::unique_ptr<Cursor> take(std::unique_ptr<Cursor>& kept, Order order, Time time, bool alone, Control& control) {
-        if (kept && kept->can_reach(order, time)) return std::move(kept);
-        kept.reset();
-        return std::make_unique<Cursor>(job, prepared(control), order, alone ? std::optional(time.wave) : std::nullopt);
-    }
 };
 
 Replay::Replay(Job job, const LaunchSummary& summary, Form form) {
     if (job.shown >= job.launches.size()) throw BadInput(fmt::format("There is no launch {} to show.", job.shown + 1));
-    if (summary.refusal) job.launches[job.shown].shape = {.grid = {0, 0, 0}};
-    // Whether a block runs at all depends on the others, if one of them stops the launch.
-    bool stopped = false;
-    check::Followed followed;
-    for (const Fault& fault : summary.faults) {
-        stopped |= fault.kind == FindingKind::NoProgress || fault.kind == FindingKind::StackOverflow;
-        if (cuts_short(fault)) job.launches[job.shown].last_warp = fault.thread;
-        if (fault.kind == FindingKind::ReadWriteRace && fault.buffer)
-            followed[static_cast<u32>(*fault.buffer)] = check::Sharing::AcrossBlocks;
-    }
-    state_ = std::make_unique<State>(State{std::move(job), form, summary.blocks_independent && !stopped,
-                                           summary.blocks_disjoint, followed, summary.faults});
+    job.launches[job.shown] = launch_as_run(job.launches[job.shown], summary);
+    state_ = std::make_unique<State>(
+        State{std::move(job), form, blocks_run_alone(summary), summary.blocks_disjoint, summary.faults});
 }
 
 Replay::~Replay() = default;
@@ -142,17 +127,17 @@ ThreadTrace Replay::trace(u64 thread, Control& control) {
     Memory memory(state_->prepared(control).memory);
     u64 first = block;
     if (!state_->independent) {
-        Machine machine(state_->job, state_->launch(), memory, fastest_detail());
-        first = run_blocks(machine, 0, block, control);
+        Executor executor(state_->job, state_->launch(), memory, fastest_mode());
+        first = run_blocks(executor, 0, block, control);
         const auto rank = static_cast<u32>(thread % shape.block.count());
-        if (first == block && machine.halted())
+        if (first == block && executor.halted())
             return {.thread = thread, .warp = rank / warp_size, .lane = rank % warp_size};
     }
     if (first != block) {
         // The block has run beside an earlier one, so the trace starts from before that.
         memory = Memory(state_->prepared(control).memory);
-        Machine machine(state_->job, state_->launch(), memory, fastest_detail());
-        run_blocks(machine, 0, first, control);
+        Executor executor(state_->job, state_->launch(), memory, fastest_mode());
+        run_blocks(executor, 0, first, control);
     }
     return trace_thread(state_->job, memory, first, static_cast<u32>(thread), control);
 }
@@ -160,29 +145,39 @@ ThreadTrace Replay::trace(u64 thread, Control& control) {
 ElementThreads Replay::threads_of(std::size_t buffer, i64 index, Control& control) {
     if (buffer >= state_->job.buffers.size()) throw BadInput(fmt::format("There is no buffer {}.", buffer + 1));
     Memory memory(state_->prepared(control).memory);
-    Machine machine(state_->job, state_->launch(), memory, fastest_detail());
-    ElementListener listener(machine.arrays()[buffer], index);
-    machine.listeners = {&listener};
-    run_blocks(machine, 0, state_->launch().shape.grid.count(), control);
+    Executor executor(state_->job, state_->launch(), memory, fastest_mode());
+    ElementListener listener(executor.arrays()[static_cast<u32>(buffer)], index);
+    executor.listeners = {&listener};
+    run_blocks(executor, 0, state_->launch().shape.grid.count(), control);
     return listener.finish();
 }
 
 std::vector<Tick> Replay::ticks(Order order, u64 wave, Control& control) {
     state_->check(order, {wave, 1});
-    auto cursor = state_->take(state_->for_ticks, order, {wave}, state_->independent, control);
-    std::vector<Tick> ticks = cursor->ticks(wave, control);
-    state_->for_ticks = std::move(cursor);
+    std::unique_ptr<WaveStepper> stepper = std::move(state_->for_ticks);
+    if (!stepper || !stepper->can_reach(order, {wave})) {
+        stepper.reset();
+        stepper = std::make_unique<WaveStepper>(state_->job, state_->prepared(control).memory, order,
+                                                state_->independent ? std::optional(wave) : std::nullopt);
+    }
+    std::vector<Tick> ticks = stepper->ticks(wave, control);
+    state_->for_ticks = std::move(stepper);
     return ticks;
 }
 
 Moment Replay::moment(Order order, Time time, Control& control) {
     state_->check(order, time);
     const bool derived = state_->derives(order, control);
-    // A replayed moment is a copy of the cursor's cells and values.
+    // A replayed moment is a copy of the builder's cells and values.
     if (!derived) require_room(2 * record_bytes(state_->job));
-    auto cursor = state_->take(state_->for_moments, order, time, derived, control);
-    Moment moment = cursor->moment(time, control);
-    state_->for_moments = std::move(cursor);
+    std::unique_ptr<MomentBuilder> builder = std::move(state_->for_moments);
+    if (!builder || !builder->can_reach(order, time)) {
+        builder.reset();
+        builder = std::make_unique<MomentBuilder>(state_->job, state_->prepared(control), state_->faults, order,
+                                                  derived ? std::optional(time.wave) : std::nullopt);
+    }
+    Moment moment = builder->moment(time, control);
+    state_->for_moments = std::move(builder);
     return moment;
 }
 

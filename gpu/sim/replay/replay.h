@@ -17,9 +17,9 @@ inline constexpr u64 most_ticks = u64{1} << 22;
 /// launches that are too large to replay in a frame or two.
 enum class Form : u8 { Automatic, Replayed, Derived };
 
-/// For one thread at a time, though not always the same. It stays usable after a call was cancelled.
-/// A thread, wave or tick that the launch does not have is BadInput.
-/// Where blocks are independent, trace(), ticks() and moment() run only the blocks they are about.
+/// One thread at a time may use a Replay, though not always the same one. A Replay stays usable after a call was
+/// cancelled. A thread, wave or tick that the launch does not have is BadInput. Where blocks are independent, trace(),
+/// ticks() and moment() run only the blocks they are about.
 class Replay {
 public:
     /// `summary` is the shown launch's, from either engine. Does no work yet.

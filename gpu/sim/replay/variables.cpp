@@ -9,34 +9,34 @@
 namespace gridlens::sim {
 namespace {
 
-enum class Knowledge : u8 { None, FromEarlierPass, Current };
+enum class ValueState : u8 { None, FromEarlierPass, Current };
 
 /// A larger struct or array would not fit where it is shown.
 constexpr u64 largest_shown = 128;
 
-/// 0 for a variable that is never shown.
+/// How many bytes of the variable are shown; 0 for a variable that is never shown.
 u64 shown_bytes(const Local& local) {
     const u64 each = local.source->type.scalars.empty() ? 0 : local.source->type.bytes;
     const u64 bytes = saturating_mul(each, saturating_product(local.source->extents));
     return bytes <= largest_shown ? bytes : 0;
 }
 
-Knowledge read_from_stack(const Warp& warp, u64 start, u32 lane, const ValueType& type, std::span<std::byte> into) {
+ValueState read_from_stack(const Warp& warp, u64 start, u32 lane, const ValueType& type, std::span<std::byte> into) {
     const std::vector<std::byte>& set = warp.stack_set[lane];
-    if (start + into.size() > set.size()) return Knowledge::None;
+    if (start + into.size() > set.size()) return ValueState::None;
     for (u64 element = start; element < start + into.size(); element += type.bytes) {
         for (const Scalar& scalar : type.scalars) {
-            if (std::memchr(&set[element + scalar.offset], 0, scalar.bytes) != nullptr) return Knowledge::None;
+            if (std::memchr(&set[element + scalar.offset], 0, scalar.bytes) != nullptr) return ValueState::None;
         }
     }
     std::memcpy(into.data(), &warp.stack[lane][start], into.size());
-    return Knowledge::Current;
+    return ValueState::Current;
 }
 
-std::string pointer_text(u64 address, const Machine& machine) {
+std::string pointer_text(u64 address, const Executor& executor) {
     if (address == 0) return "nullptr";
-    address = machine.in_window(address);
-    const Array& array = machine.arrays()[machine.array_at(address)];
+    address = executor.arrays().in_window(address);
+    const Array& array = executor.arrays()[executor.arrays().array_at(address)];
     if (array.space == MemorySpace::Local) return "(local memory)";
     if (array.type.bytes == 0) return fmt::format("{:#x}", address);
     const i64 offset = offset_in_window(address);
@@ -47,13 +47,13 @@ std::string pointer_text(u64 address, const Machine& machine) {
 }
 
 std::string text_of(const ValueType& type, std::span<const u64> extents, std::span<const std::byte> bytes,
-                    const Machine& machine) {
+                    const Executor& executor) {
     std::string text;
     const auto add = [&text](const std::string& part) { text.append(text.empty() ? "{" : ", ").append(part); };
     if (!extents.empty()) {
         const u64 size = bytes.size() / extents[0];
         for (u64 at = 0; at < extents[0]; ++at)
-            add(text_of(type, extents.subspan(1), bytes.subspan(at * size, size), machine));
+            add(text_of(type, extents.subspan(1), bytes.subspan(at * size, size), executor));
         return text + "}";
     }
     for (const Scalar& scalar : type.scalars) {
@@ -61,7 +61,7 @@ std::string text_of(const ValueType& type, std::span<const u64> extents, std::sp
         u64 address = 0;
         std::memcpy(&address, own.data(), std::min(own.size(), sizeof address));
         std::string part = scalar.kind == ScalarKind::Pointer
-                               ? pointer_text(address, machine)
+                               ? pointer_text(address, executor)
                                : value_text(scalar_type("", scalar.kind, scalar.bytes), own);
         if (type.is_scalar()) return part;
         add(part);
@@ -71,16 +71,16 @@ std::string text_of(const ValueType& type, std::span<const u64> extents, std::sp
 
 /// `wanted(local, knowledge)` picks the variables; a value shows if it is known on `line` at least as well as `least`.
 template <class Wanted>
-std::vector<VariableValue> describe(const RawVariables& raw, const Machine& machine, Knowledge least, u32 line,
+std::vector<VariableValue> describe(const RawVariables& raw, const Executor& executor, ValueState least, u32 line,
                                     const Wanted& wanted) {
     std::vector<VariableValue> variables;
     std::vector<u32> scopes;
     std::span<const std::byte> rest = raw.bytes;
     for (const Local& local : raw.routine->locals) {
-        const auto knowledge = static_cast<Knowledge>(rest[0]);
+        const auto state = static_cast<ValueState>(rest[0]);
         const std::span<const std::byte> bytes = rest.subspan(1, shown_bytes(local));
         rest = rest.subspan(1 + bytes.size());
-        if (!wanted(local, knowledge)) continue;
+        if (!wanted(local, state)) continue;
         const ptx::SourceVariable& source = *local.source;
         const auto at = static_cast<std::size_t>(std::ranges::find(variables, source.name, &VariableValue::name) -
                                                  variables.begin());
@@ -92,14 +92,14 @@ std::vector<VariableValue> describe(const RawVariables& raw, const Machine& mach
             source.extents.empty() && source.type.is_scalar() && source.type.scalars[0].kind <= ScalarKind::Float;
         variables[at] = {source.name, std::nullopt, is_number, source.is_parameter};
         const bool stale = line >= local.stale_from && !local.stack_offset;
-        if (knowledge >= least && !stale) variables[at].text = text_of(source.type, source.extents, bytes, machine);
+        if (state >= least && !stale) variables[at].text = text_of(source.type, source.extents, bytes, executor);
     }
     return variables;
 }
 
 }  // namespace
 
-void read_variables(const Warp& warp, const Frame& frame, u32 lane, RawVariables& into) {
+void read_variables(const Warp& warp, const CallFrame& frame, u32 lane, RawVariables& into) {
     into.routine = frame.routine;
     u64 total = 0;
     for (const Local& local : frame.routine->locals) total += 1 + shown_bytes(local);
@@ -108,33 +108,33 @@ void read_variables(const Warp& warp, const Frame& frame, u32 lane, RawVariables
     for (const Local& local : frame.routine->locals) {
         const std::span<std::byte> value(next + 1, shown_bytes(local));
         const auto holds = [&](Ref ref) { return lane_value(frame.words.data(), ref, lane); };
-        Knowledge knowledge = Knowledge::None;
+        ValueState state = ValueState::None;
         if (!value.empty() && has_lane(frame.lanes, lane)) {
             if (local.stack_offset) {
-                knowledge =
-                    read_from_stack(warp, frame.local_start + *local.stack_offset, lane, local.source->type, value);
+                state = read_from_stack(warp, frame.local_start + *local.stack_offset, lane, local.source->type, value);
             } else if (holds(local.was_set) != 0) {
-                knowledge = holds(local.is_set) != 0 ? Knowledge::Current : Knowledge::FromEarlierPass;
+                state = holds(local.is_set) != 0 ? ValueState::Current : ValueState::FromEarlierPass;
                 const u64 bits = holds(local.copy);
                 std::memcpy(value.data(), &bits, value.size());
             }
         }
-        *next = static_cast<std::byte>(knowledge);
+        *next = static_cast<std::byte>(state);
         next += 1 + value.size();
     }
 }
 
-std::vector<VariableValue> variables_in(Stretch stretch, const RawVariables& raw, const Machine& machine) {
-    return describe(
-        raw, machine, Knowledge::Current, stretch.line, [stretch](const Local& local, Knowledge /*knowledge*/) {
-            return local.source->is_parameter || (local.source->line <= stretch.line &&
-                                                  local.scope_begin <= stretch.last && stretch.first < local.scope_end);
-        });
+std::vector<VariableValue> variables_in(StatementRange statements, const RawVariables& raw, const Executor& executor) {
+    return describe(raw, executor, ValueState::Current, statements.line,
+                    [statements](const Local& local, ValueState /*state*/) {
+                        return local.source->is_parameter ||
+                               (local.source->line <= statements.line && local.scope_begin <= statements.last &&
+                                statements.first < local.scope_end);
+                    });
 }
 
-std::vector<VariableValue> variables_given_values(const RawVariables& raw, const Machine& machine) {
-    return describe(raw, machine, Knowledge::FromEarlierPass, ~0U - 1,
-                    [](const Local& /*local*/, Knowledge knowledge) { return knowledge != Knowledge::None; });
+std::vector<VariableValue> variables_given_values(const RawVariables& raw, const Executor& executor) {
+    return describe(raw, executor, ValueState::FromEarlierPass, ~0U - 1,
+                    [](const Local& /*local*/, ValueState state) { return state != ValueState::None; });
 }
 
 }  // namespace gridlens::sim

@@ -2,32 +2,33 @@
 #pragma once
 
 #include "gpu/record/trace.h"
-#include "gpu/sim/machine.h"
+#include "gpu/sim/executor.h"
 
 namespace gridlens::sim {
 
 struct RawVariables {
     const Routine* routine = nullptr;
-    std::vector<std::byte> bytes;  ///< for each Local: its Knowledge, then its value
+    std::vector<std::byte> bytes;  ///< for each Local: its ValueState, then its value
 };
 
 /// The code that a step or a tick ran.
-struct Stretch {
+struct StatementRange {
     u32 line = 0;
     u32 first = 0, last = 0;  ///< places in the function's body
 
-    void add(const Note& note) {
-        first = std::min(first, note.statement);
-        last = std::max(last, note.statement);
+    void add(const StopPoint& point) {
+        first = std::min(first, point.statement);
+        last = std::max(last, point.statement);
     }
 };
 
-void read_variables(const Warp& warp, const Frame& frame, u32 lane, RawVariables& into);
+void read_variables(const Warp& warp, const CallFrame& frame, u32 lane, RawVariables& into);
 
-/// Those that have been declared by the stretch's line and are in scope in it, less any that another hides.
-std::vector<VariableValue> variables_in(Stretch stretch, const RawVariables& raw, const Machine& machine);
+/// The variables that have been declared by the range's line and are in scope in the range, less any that another
+/// hides.
+std::vector<VariableValue> variables_in(StatementRange statements, const RawVariables& raw, const Executor& executor);
 
-/// Those that were ever given a value. Of two with one name, the later.
-std::vector<VariableValue> variables_given_values(const RawVariables& raw, const Machine& machine);
+/// The variables that were ever given a value. Of two with one name, the later.
+std::vector<VariableValue> variables_given_values(const RawVariables& raw, const Executor& executor);
 
 }  // namespace gridlens::sim

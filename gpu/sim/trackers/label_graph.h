@@ -8,7 +8,7 @@ namespace gridlens::sim {
 template <class Leaf>
 class LabelGraph {
 public:
-    /// Past this many labels, a union keeps only its first part. That bounds the memory, and loses only counts.
+    /// Past this many labels, a union keeps only its first part. This limit bounds the memory, and loses only counts.
     static constexpr std::size_t most_labels = std::size_t{1} << 23;
 
     bool is_full() const { return nodes_.size() >= most_labels; }
@@ -27,9 +27,9 @@ public:
         return end() - 1;
     }
 
-    /// Null for a union.
+    /// The label's origin; null for a union.
     Leaf* leaf(Label label) { return nodes_[label].first == 0 ? &leaves_[nodes_[label].second] : nullptr; }
-    /// Of a union.
+    /// The two labels of a union.
     std::array<Label, 2> parts(Label label) const { return {nodes_[label].first, nodes_[label].second}; }
 
     /// Calls `each(label)` for the label and all its parts, leaving out those in `seen`, to which it adds them.

@@ -19,7 +19,7 @@ class LostValueTracker final : public TaintTracker {
 public:
     explicit LostValueTracker(const LaunchStart& start) : TaintTracker(start) { limit_work(most_ops_for_lost_values); }
 
-    /// After the block has run.
+    /// Call this after the block has run.
     std::optional<LostValues> lost() {
         std::vector<bool> delivered(labels_.end());
         while (!results_.empty()) {
@@ -47,7 +47,7 @@ public:
         for (const auto& [array, tally] : tallies) {
             if (!is_broken_reduction(tally)) continue;
             const Load& example = *labels_.leaf(tally.example);
-            return LostValues{machine().arrays()[array].name, tally.lost, tally.passed, example.index, example.line,
+            return LostValues{executor().arrays()[array].name, tally.lost, tally.passed, example.index, example.line,
                               last_place_of(tally.example)};
         }
         return std::nullopt;
@@ -57,7 +57,7 @@ private:
     /// An element of a buffer.
     struct Load {
         u32 array = 0, index = 0, line = 0;
-        bool combined = false;  ///< with another
+        bool combined = false;  ///< with another value
     };
     struct Tally {
         static constexpr u32 none = ~0U;
@@ -90,8 +90,8 @@ private:
                 labels_.leaf(label) == nullptr && (has_it[labels_.parts(label)[0]] || has_it[labels_.parts(label)[1]]);
         const auto store =
             std::find_if(stores_.rbegin(), stores_.rend(), [&](const SharedStore& any) { return has_it[any.label]; });
-        if (store == stores_.rend() || machine().arrays()[store->array].extents.size() != 1) return {};
-        return fmt::format("{}[{}]", machine().arrays()[store->array].name, store->index);
+        if (store == stores_.rend() || executor().arrays()[store->array].extents.size() != 1) return {};
+        return fmt::format("{}[{}]", executor().arrays()[store->array].name, store->index);
     }
 
     Label merge(Label first, Label second) override {
@@ -113,7 +113,7 @@ private:
     }
 
     Taint loaded(u32 /*lane*/, const Place& place, Taint stored) override {
-        const Array& array = machine().arrays()[place.array];
+        const Array& array = executor().arrays()[place.array];
         if (stored || !array.buffer || array.type.bytes == 0) return stored;
         const auto index = static_cast<u32>(place.offset / array.type.bytes);
         Label& label = loads_[u64{place.array} << 32 | index];
@@ -122,7 +122,7 @@ private:
     }
 
     void stored(u32 /*lane*/, const Place& place, Taint value) override {
-        const Array& array = machine().arrays()[place.array];
+        const Array& array = executor().arrays()[place.array];
         if (array.space == MemorySpace::Global) {
             result_places_.emplace(place.array, place.offset);
             if (value) results_.push_back(value.label);
@@ -145,16 +145,16 @@ private:
 
     LabelGraph<Load> labels_;
     std::unordered_map<u64, Label> loads_;  ///< by array and index
-    std::vector<bool> passed_;              ///< by label: it went through shared memory or a shuffle
+    std::vector<bool> passed_;              ///< by label: whether the value went through shared memory or a shuffle
     std::unordered_multimap<Label, Label> compared_;
     std::vector<Label> results_;  ///< stored in global memory, or used in another way
     std::set<std::pair<u32, i64>> result_places_;
     std::vector<SharedStore> stores_;
 };
 
-bool passes_values_on(const Code& code) {
+bool passes_values_on(const DecodedKernel& code) {
     return !code.shared.empty() || std::ranges::any_of(code.routines, [](const Routine& routine) {
-        return std::ranges::find(routine.ops, Flow::Meet, &Op::flow) != routine.ops.end();
+        return std::ranges::find(routine.ops, Flow::Collective, &Op::flow) != routine.ops.end();
     });
 }
 
@@ -168,7 +168,7 @@ void find_lost_values(const LaunchStart& start, LaunchSummary& summary, Control&
     }
     const bool reduces = written <= start.launch.shape.grid.count() || written * least_values_for_result <= read;
     if (!summary.faults.empty() || read <= written || !reduces ||
-        !passes_values_on(*code_of(start.job.program, start.launch.entry, fastest_detail())))
+        !passes_values_on(decoded_kernel(start.job.program, start.launch.entry, fastest_mode())))
         return;
     LostValueTracker tracker(start);
     if (tracker.run(0, 1, control)) summary.lost_values = tracker.lost();

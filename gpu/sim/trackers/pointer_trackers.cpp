@@ -6,7 +6,6 @@
 #include <set>
 #include <utility>
 
-#include "gpu/check/races.h"
 #include "gpu/ptx/names.h"
 #include "gpu/sim/ops/opcodes.h"
 
@@ -51,21 +50,21 @@ private:
     }
 
     void addressed(u32 lane, const Place& place, Label label) override {
-        if (!place.done || !machine().arrays()[place.array].dynamic) return;
+        if (!place.done || !executor().arrays()[place.array].dynamic) return;
         const u32 own = label - 1;
         const bool reads = op().formula != nullptr || !op().from[0], writes = static_cast<bool>(op().from[0]);
         for (Byte& byte : std::span(bytes_).subspan(place.offset, place.bytes)) {
             if (reads && has_lane(byte.writers, own) && has_lane(rivals_[own], byte.latest))
-                note(lane, place, own, byte);
+                add_overlap(lane, place, own, byte);
             if (writes) byte = {byte.writers | 1U << own, own, line()};
         }
     }
 
-    void note(u32 lane, const Place& place, u32 own, const Byte& byte) {
+    void add_overlap(u32 lane, const Place& place, u32 own, const Byte& byte) {
         if (!fault) {
-            const Array array = array_of(*machine().job().program, *arrays_[own]);
+            const Array array = array_of(*executor().job().program, *arrays_[own]);
             fault = with_array(array, {.kind = FindingKind::SharedOverlap,
-                                       .detail = array_of(*machine().job().program, *arrays_[byte.latest]).name,
+                                       .detail = array_of(*executor().job().program, *arrays_[byte.latest]).name,
                                        .index = place.offset / array.type.bytes,
                                        .thread = thread(lane),
                                        .operation = Operation::Read,
@@ -106,7 +105,7 @@ protected:
 
 private:
     void addressed(u32 lane, const Place& place, Label label) override {
-        const Array& array = machine().arrays()[place.array];
+        const Array& array = executor().arrays()[place.array];
         if (thread(lane) != thread_ || line() != line_ || array.name != fault_.array || found_.first != 0) return;
         const IndexRange range = covered(place.offset, place.bytes, std::max(array.type.bytes, 1U));
         if (array.name.empty() ? place.done : fault_.index < range.first || fault_.index > range.last) return;
@@ -158,7 +157,7 @@ public:
 private:
     void calculated() override {
         if (op().run != load_kernel_parameter) return;
-        const std::vector<u32>& offsets = machine().code().parameter_offsets;
+        const std::vector<u32>& offsets = executor().code().parameter_offsets;
         const auto number = static_cast<u32>(std::ranges::find(offsets, op().offset) - offsets.begin());
         if (number >= arguments_.size() || arguments_[number].buffer != buffer_) return;
         for (const u32 lane : EachLane(own_lane())) set_taint(op().to[0], lane, {~u64{0}, number + 1});
@@ -199,7 +198,7 @@ void find_shared_overlap(const LaunchStart& start, LaunchSummary& summary, Contr
     if (arrays.size() < 2 || start.launch.shape.shared_bytes == 0) return;
     // Functions that each declare their own array mostly mean the same memory.
     std::vector<u32> rivals(arrays.size());
-    for (const Routine& routine : code_of(start.job.program, start.launch.entry, Detail::Plain)->routines) {
+    for (const Routine& routine : decoded_kernel(start.job.program, start.launch.entry, DecodeMode::Plain).routines) {
         u32 together = 0;
         for (const Op& op : routine.ops) {
             if (const ptx::Variable* const array = dynamic_shared_in(op, arrays))

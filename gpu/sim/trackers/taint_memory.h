@@ -1,4 +1,4 @@
-// The taint of an array's bytes. It takes memory only in the pages to which a tainted value has been stored.
+// The taint of an array's bytes. Memory is used only for the pages to which a tainted value has been stored.
 #pragma once
 
 #include <algorithm>
@@ -30,7 +30,7 @@ public:
     Word& at(u64 offset) {
         const u64 page = offset / page_bytes;
         pages_.resize(std::max<u64>(pages_.size(), page + 1));
-        if (!pages_[page]) pages_[page] = std::make_unique<Page>();
+        if (!pages_[page]) pages_[page] = std::make_unique<TaintPage>();
         return (*pages_[page])[offset % page_bytes / word_bytes];
     }
 
@@ -49,9 +49,9 @@ public:
 
 private:
     static constexpr u64 page_bytes = 256;
-    using Page = std::array<Word, page_bytes / word_bytes>;
+    using TaintPage = std::array<Word, page_bytes / word_bytes>;
 
-    std::vector<std::unique_ptr<Page>> pages_;
+    std::vector<std::unique_ptr<TaintPage>> pages_;
 };
 
 }  // namespace gridlens::sim

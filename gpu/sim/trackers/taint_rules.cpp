@@ -3,20 +3,20 @@
 #include <map>
 #include <utility>
 
-#include "gpu/sim/fast/stretches.h"
+#include "gpu/sim/decode/basic_blocks.h"
 #include "gpu/sim/ops/opcodes.h"
 #include "gpu/sim/trackers/taint_tracker.h"
 
 namespace gridlens::sim {
 namespace {
 
-void observe_next(const Op& op, Context& context) {
-    context.machine.tracker->observe(static_cast<TaintRule>(op.variant), (&op)[1], context);
+void observe_next(const Op& op, OpContext& context) {
+    context.executor.tracker->observe(static_cast<TaintRule>(op.variant), (&op)[1], context);
 }
 
-void observe_meeting(const Op& op, Context& context) {
-    context.machine.tracker->observe_meeting(op, context);
-    context.frame->routine->meetings[op.target](op, context);
+void observe_collective(const Op& op, OpContext& context) {
+    context.executor.tracker->observe_collective(op, context);
+    context.frame->routine->collective_handlers[op.target](op, context);
 }
 
 TaintRule rule_for_calculation(const Op& op) {
@@ -25,7 +25,7 @@ TaintRule rule_for_calculation(const Op& op) {
     if (op.source == nullptr || !op.from[0]) return Whole;
     const std::string& opcode = op.source->opcode;
     if (opcode == "mov") return op.formula != nullptr ? Move : Unpack;
-    // These two reach a call's arguments and results.
+    // An ld or st that is a calculation reaches a call's arguments and results.
     if (opcode == "ld" || opcode == "st") return Move;
     if (opcode == "selp") return Select;
     if (op.type.is_float() || op.source_type.is_float() || op.saturate || op.type.pair || op.to[1]) return Whole;
@@ -41,7 +41,7 @@ TaintRule rule_for_calculation(const Op& op) {
 
 TaintRule rule_for(const Op& op) {
     if (op.flow == Flow::Return) return TaintRule::Return;
-    if (op.flow == Flow::Meet) return TaintRule::Meet;
+    if (op.flow == Flow::Collective) return TaintRule::Collective;
     if (op.flow == Flow::Barrier) return TaintRule::Barrier;
     if (op.flow == Flow::Call) return TaintRule::Call;
     if (op.flow != Flow::Next) return TaintRule::None;
@@ -81,13 +81,13 @@ void add_taint_observers(Routine& routine) {
     routine.ops.insert(routine.ops.begin(), observer(TaintRule::Enter));
     for (Op& op : routine.ops) {
         if (op.flow == Flow::Branch) ++op.target;
-        if (op.flow != Flow::Meet) continue;
-        op.target = static_cast<u32>(routine.meetings.size());
-        routine.meetings.push_back(std::exchange(op.run, observe_meeting));
+        if (op.flow != Flow::Collective) continue;
+        op.target = static_cast<u32>(routine.collective_handlers.size());
+        routine.collective_handlers.push_back(std::exchange(op.run, observe_collective));
     }
 }
 
-std::array<u64, 4> tainted_results(TaintRule rule, const Op& op, const Context& context, u32 lane,
+std::array<u64, 4> tainted_results(TaintRule rule, const Op& op, const OpContext& context, u32 lane,
                                    std::array<Taint, 4>& sources) {
     constexpr u64 all = ~u64{0};
     const auto value = [&](u32 source) { return context.get(op.from[source], lane); };

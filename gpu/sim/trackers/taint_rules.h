@@ -8,7 +8,7 @@ namespace gridlens::sim {
 /// Says where a taint came from. Each TaintTracker gives the numbers its own meaning; 0 is none.
 using Label = u32;
 
-/// Of a value of up to 64 bits.
+/// The taint of a value of up to 64 bits.
 struct Taint {
     u64 bits = 0;
     Label label = 0;
@@ -24,10 +24,10 @@ enum class TaintRule : u8 {
     And,
     Or,
     Carry,     ///< a tainted bit taints those above it
-    Multiply,  ///< the same, but a factor of 0 gives a clean product
+    Multiply,  ///< as Carry, but a factor of 0 gives a clean product
     Move,      ///< the op's formula moves the bits of its sources about
-    MoveOne,   ///< the same for its first source, as the others direct
-    MoveTwo,   ///< and for its first two
+    MoveOne,   ///< the formula moves the bits of its first source, as the other sources direct
+    MoveTwo,   ///< as MoveOne, for the first two sources
     Unpack,
     Equality,
     Select,
@@ -39,16 +39,17 @@ enum class TaintRule : u8 {
     Store,
     Atomic,
     Print,
-    Meet,
+    Collective,
     Barrier,
     Call,
 };
 
-/// Puts an op before each op of the routine that tells the machine's tracker of it, and one that tells it of each call.
+/// Puts an op before each op of the routine that tells the executor's tracker of it, and one that tells it of each
+/// call.
 void add_taint_observers(Routine& routine);
 
-/// One lane's tainted bits in the op's results, before the op runs. It clears those of `sources` that have no effect.
-std::array<u64, 4> tainted_results(TaintRule rule, const Op& op, const Context& context, u32 lane,
+/// One lane's tainted bits in the op's results, before the op runs. Clears those of `sources` that have no effect.
+std::array<u64, 4> tainted_results(TaintRule rule, const Op& op, const OpContext& context, u32 lane,
                                    std::array<Taint, 4>& sources);
 
 }  // namespace gridlens::sim

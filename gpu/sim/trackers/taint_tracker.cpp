@@ -1,31 +1,42 @@
-// The part of the TaintTracker that follows registers, calls and meetings. taint_accesses.cpp has the rest.
 #include "gpu/sim/trackers/taint_tracker.h"
 
 #include "gpu/sim/launches.h"
 #include "gpu/sim/ops/opcodes.h"
+#include "gpu/sim/stack.h"
 
 namespace gridlens::sim {
+namespace {
+
+/// The bits of a word of TaintMemory that a range of at most 4 bytes covers.
+u32 bits_in_word(i64 offset, u32 bytes) {
+    return static_cast<u32>(bits_of({.bytes = static_cast<u8>(bytes)}, ~u64{0}))
+           << 8 * (offset % TaintMemory::word_bytes);
+}
+
+}  // namespace
 
 TaintTracker::TaintTracker(const LaunchStart& start)
-    : memory_(start.memory), machine_(start.job, start.launch, memory_, Detail::Tracked), global_(start.memory.size()) {
-    machine_.tracker = this;
-    machine_.listeners = {this};
+    : memory_(start.memory),
+      executor_(start.job, start.launch, memory_, DecodeMode::Tracked),
+      global_(start.memory.size()) {
+    executor_.tracker = this;
+    executor_.listeners = {this};
 }
 
 bool TaintTracker::run(u64 first, u64 end, Control& control) {
-    run_blocks(machine_, first, end, control);
-    return !machine_.halted();
+    run_blocks(executor_, first, end, control);
+    return !executor_.halted();
 }
 
 void TaintTracker::block_begins(u32 slot) {
     blocks_.resize(std::max<std::size_t>(blocks_.size(), slot + 1));
     // A stack keeps what an earlier block left, since a load from it only gives the taint of bytes that are set.
-    blocks_[slot].warps.resize(machine_.blocks()[slot].warps.size());
+    blocks_[slot].warps.resize(executor_.blocks()[slot].warps.size());
     blocks_[slot].shared.clear();
-    blocks_[slot].shared.resize(machine_.code().shared.size());
+    blocks_[slot].shared.resize(executor_.code().shared.size());
 }
 
-void TaintTracker::select(const Op& op, Context& context) {
+void TaintTracker::select(const Op& op, OpContext& context) {
     op_ = &op;
     context_ = &context;
     lanes_ = context.lanes;
@@ -65,8 +76,8 @@ void TaintTracker::decide(Ref ref, UnsetUse use) {
     for (const u32 lane : EachLane(lanes_ & tainted_lanes(ref))) decide(lane, use, taint_of(ref, lane).label);
 }
 
-void TaintTracker::observe(TaintRule rule, const Op& op, Context& context) {
-    if (reached_limit() && !machine_.halted()) machine_.stop();
+void TaintTracker::observe(TaintRule rule, const Op& op, OpContext& context) {
+    if (reached_limit() && !executor_.halted()) executor_.stop();
     select(op, context);
     if (rule == TaintRule::Enter) return enter();
     if (op.guard) {
@@ -85,7 +96,7 @@ void TaintTracker::observe(TaintRule rule, const Op& op, Context& context) {
             decide(op.from[2], UnsetUse::Branch);
             clean(op.to[0]);
             break;
-        case TaintRule::Meet:
+        case TaintRule::Collective:
             for (const u32 lane : EachLane(lanes_)) {
                 warp().brought[lane] = taint_of(op.from[0], lane);
                 if (const Taint mask = taint_of(op.address, lane)) used(lane, UnsetUse::Branch, mask.label);
@@ -113,8 +124,8 @@ void TaintTracker::calculate(TaintRule rule) {
     calculated();
 }
 
-void TaintTracker::copy_slots(const Frame& from, std::span<const Slot> sources, const Frame& to,
-                              std::span<const Slot> results) {
+void TaintTracker::copy_slots(const CallFrame& from, std::span<const ParameterSlot> sources, const CallFrame& to,
+                              std::span<const ParameterSlot> results) {
     const Registers& giver = frames_[&from];
     Registers& taker = frames_[&to];
     for (std::size_t at = 0; at < std::min(sources.size(), results.size()); ++at) {
@@ -133,7 +144,7 @@ void TaintTracker::enter() {
     const Routine& routine = *frame_->routine;
     registers_->lanes.assign(routine.registers, 0);
     registers_->steered = {};
-    if (const Frame* const caller = frame_->caller) {
+    if (const CallFrame* const caller = frame_->caller) {
         copy_slots(*caller, frame_->call->arguments, *frame_, routine.parameters);
         if (routine.is_library) registers_->steered = frames_[caller].steered;
     }
@@ -144,7 +155,7 @@ void TaintTracker::leave() {
     if (frame_->caller == nullptr) return;
     for (const u32 lane : EachLane(frame_->routine->is_library ? lanes_ : 0)) {
         if (registers_->steered[lane] == 0) continue;
-        for (const Slot& slot : frame_->routine->results) {
+        for (const ParameterSlot& slot : frame_->routine->results) {
             for (u32 row = 0; row < slot.rows; ++row) {
                 const Ref ref = row_of(slot, row);
                 set_taint(ref, lane, {~u64{0}, merged(taint_of(ref, lane).label, registers_->steered[lane])});
@@ -166,17 +177,17 @@ void TaintTracker::shuffle() {
     }
 }
 
-void TaintTracker::observe_meeting(const Op& op, Context& context) {
+void TaintTracker::observe_collective(const Op& op, OpContext& context) {
     select(op, context);
     clean(op.to[1]);
     if (!op.to[0]) return;
     if (op.source->opcode == "shfl") return shuffle();
-    const Meeting& meeting = context.warp.meeting;
+    const Collective& collective = context.warp.collective;
     const bool is_ballot = op.source->has("ballot");
     Taint result;
     u32 members = 0;
     for (const u32 lane : EachLane(lanes_)) {
-        if (const u32 own = meeting.members[lane] & meeting.present; std::exchange(members, own) != own) {
+        if (const u32 own = collective.members[lane] & collective.present; std::exchange(members, own) != own) {
             result = {};
             for (const u32 member : EachLane(members)) {
                 const Taint brought = warp().brought[member];
@@ -186,6 +197,115 @@ void TaintTracker::observe_meeting(const Op& op, Context& context) {
             }
         }
         set_taint(op.to[0], lane, result);
+    }
+}
+
+TaintTracker::Place TaintTracker::place_of(u64 address, u32 bytes) const {
+    address = executor_.arrays().in_window(address);
+    Place place = {executor_.arrays().array_at(address), offset_in_window(address), bytes};
+    if (is_stack(place)) {
+        const StackRange range = stack_range(*context_, place.offset);
+        place.offset = stack_offset_of(place.offset);
+        if (!range.holds(place.offset, bytes)) return {range.array, place.offset - range.begin, bytes};
+    } else if (place.offset < 0 || static_cast<u64>(place.offset) + bytes > executor_.arrays()[place.array].bytes) {
+        return place;
+    }
+    place.done = place.offset % bytes == 0;
+    return place;
+}
+
+TaintMemory* TaintTracker::memory_at(u32 lane, const Place& place) {
+    if (!place.done) return nullptr;
+    if (is_stack(place)) return &warp().stacks[lane];
+    if (executor_.arrays()[place.array].space == MemorySpace::Constant) return nullptr;
+    if (place.array < global_.size()) return &global_[place.array];
+    return &blocks_[context_->warp.place.slot].shared[place.array - global_.size()];
+}
+
+Taint TaintTracker::load(u32 lane, const Place& place) {
+    Taint taint;
+    const TaintMemory* const memory = memory_at(lane, place);
+    for (u32 at = 0; memory != nullptr && at < place.bytes; at += TaintMemory::word_bytes) {
+        const i64 offset = place.offset + at;
+        const TaintMemory::Word* const word = memory->find(offset);
+        if (word == nullptr) continue;
+        u32 bits = word->bits & bits_in_word(offset, std::min(place.bytes, TaintMemory::word_bytes));
+        for (u32 byte = 0; is_stack(place) && byte < std::min(place.bytes, TaintMemory::word_bytes); ++byte) {
+            if (context_->warp.stack_set[lane][offset + byte] == std::byte{}) bits &= ~bits_in_word(offset + byte, 1);
+        }
+        if (bits == 0) continue;
+        taint = {taint.bits | u64{bits >> 8 * (offset % TaintMemory::word_bytes)} << 8 * at,
+                 merged(taint.label, word->label)};
+    }
+    return place.done ? loaded(lane, place, taint) : taint;
+}
+
+void TaintTracker::store(u32 lane, const Place& place, Taint value) {
+    TaintMemory* const memory = memory_at(lane, place);
+    if (memory == nullptr) return;
+    value.bits = bits_of({.bytes = static_cast<u8>(place.bytes)}, value.bits);
+    if (const Label steered = registers_->steered[lane]; steered != 0) value = {~u64{0}, merged(value.label, steered)};
+    for (u32 at = 0; at < place.bytes; at += TaintMemory::word_bytes) {
+        const i64 offset = place.offset + at;
+        const u32 mask = bits_in_word(offset, std::min(place.bytes, TaintMemory::word_bytes));
+        const u32 bits = static_cast<u32>(value.bits >> 8 * at) << 8 * (offset % TaintMemory::word_bytes) & mask;
+        if (TaintMemory::Word* const old = memory->find(offset)) old->bits &= ~mask;
+        if (bits == 0) continue;
+        TaintMemory::Word& word = memory->at(offset);
+        word = {word.bits | bits, merged(word.bits != 0 ? word.label : 0, value.label), thread(lane), line()};
+    }
+    stored(lane, place, value);
+}
+
+void TaintTracker::addressed(u32 lane, const Place& place, Label label) {
+    // A library function may look its argument up in a table of its own.
+    const Array& array = executor_.arrays()[place.array];
+    if (array.buffer || array.space == MemorySpace::Shared || op_->formula != nullptr)
+        return used(lane, UnsetUse::Address, label);
+    decide(lane, UnsetUse::Address, label);
+}
+
+void TaintTracker::update_atomically(u32 lane, const Place& place) {
+    for (const Ref operand : op_->from) {
+        if (const Taint taint = taint_of(operand, lane); bits_of(op_->type, taint.bits) != 0)
+            used(lane, UnsetUse::AtomicOperand, taint.label);
+    }
+    // An exchange only hands the old value back.
+    const Taint old = load(lane, place);
+    const bool exchanges = op_->source->has("exch");
+    if (old && !exchanges) used(lane, UnsetUse::AtomicTarget, old.label);
+    set_taint(op_->to[0], lane, exchanges ? old : Taint());
+    store(lane, place, {});
+}
+
+void TaintTracker::access(TaintRule rule) {
+    const Op& op = *op_;
+    for (const u32 lane : EachLane(lanes_)) {
+        const u64 address = to_generic(op.space, context_->get(op.address, lane) + op.offset);
+        Place place = place_of(address, op.type.bytes * op.count);
+        if (const Taint taint = taint_of(op.address, lane)) addressed(lane, place, taint.label);
+        place.bytes = op.type.bytes;
+        for (u32 part = 0; part < op.count; ++part, place.offset += place.bytes) {
+            if (rule == TaintRule::Atomic) {
+                update_atomically(lane, place);
+            } else if (rule == TaintRule::Store) {
+                store(lane, place, taint_of(op.from[part], lane));
+            } else {
+                const Taint taint = load(lane, place);
+                set_taint(op.to[part], lane, {extended(op.type, taint.bits), taint.label});
+            }
+        }
+    }
+}
+
+void TaintTracker::print() {
+    clean(op_->to[0]);
+    const std::optional<std::vector<PrintArgument>>& arguments = frame_->routine->print_arguments[op_->target];
+    for (const u32 lane : EachLane(arguments ? lanes_ : 0)) {
+        for (const PrintArgument& argument : *arguments) {
+            const Place place = place_of(context_->get(op_->from[1], lane) + argument.offset, argument.type.bytes);
+            if (const Taint taint = load(lane, place)) used(lane, UnsetUse::Print, taint.label);
+        }
     }
 }
 

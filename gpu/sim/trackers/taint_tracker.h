@@ -7,7 +7,7 @@
 #include <unordered_map>
 
 #include "gpu/check/set_memory.h"
-#include "gpu/sim/machine.h"
+#include "gpu/sim/executor.h"
 #include "gpu/sim/trackers/taint_memory.h"
 
 namespace gridlens::sim {
@@ -17,7 +17,7 @@ struct LaunchStart {
     const Job& job;
     Launch launch;
     const Snapshot& memory;
-    const check::Sets& sets;  ///< of the buffers
+    const check::SetsByArray& sets;  ///< of the buffers
 };
 
 class TaintTracker : public Listener {
@@ -27,9 +27,9 @@ public:
     /// Runs the blocks of ranks `first` up to `end`. False once the launch has been stopped.
     bool run(u64 first, u64 end, Control& control);
 
-    // For the ops of Detail::Tracked. Both come before `op` runs.
-    void observe(TaintRule rule, const Op& op, Context& context);
-    void observe_meeting(const Op& op, Context& context);
+    // For the ops of DecodeMode::Tracked. Both come before `op` runs.
+    void observe(TaintRule rule, const Op& op, OpContext& context);
+    void observe_collective(const Op& op, OpContext& context);
 
     void block_begins(u32 slot) override;
 
@@ -42,7 +42,7 @@ protected:
         bool done = false;  ///< false if the access is blocked
     };
 
-    /// The label of a value that is made from two. They differ, and neither is 0.
+    /// The label of a value that is made from two. The two labels differ, and neither is 0.
     virtual Label merge(Label first, Label /*second*/) { return first; }
     /// The lanes have begun a call.
     virtual void entered() {}
@@ -60,47 +60,49 @@ protected:
 
     // The op in hand, and its lanes.
     const Op& op() const { return *op_; }
-    const Context& context() const { return *context_; }
+    const OpContext& context() const { return *context_; }
     u32 lanes() const { return lanes_; }
     u32 line() const { return context_->line(*op_); }
-    u32 thread(u32 lane) const { return context_->warp.place.first_thread + lane; }
+    u32 thread(u32 lane) const { return context_->thread(lane); }
     Taint taint_of(Ref ref, u32 lane) const;
     void set_taint(Ref ref, u32 lane, Taint taint);
 
     Label merged(Label a, Label b) { return a == 0 || b == 0 || a == b ? a | b : merge(a, b); }
-    const Machine& machine() const { return machine_; }
-    bool is_stack(const Place& place) const { return place.array == machine_.last_array(LastArray::Stack); }
-    /// Of an array in global memory.
+    const Executor& executor() const { return executor_; }
+    bool is_stack(const Place& place) const { return place.array == executor_.arrays().special(SpecialArray::Stack); }
+    /// The taint that stores have left in an array in global memory.
     const TaintMemory& taint_in(u32 array) const { return global_[array]; }
     /// Stops the launch once it has run this many ops in all.
     void limit_work(u64 ops) { most_work_ = ops; }
-    bool reached_limit() const { return machine_.work() > most_work_; }
+    bool reached_limit() const { return executor_.work() > most_work_; }
 
 private:
     /// The taint of one frame, by Routine::register_numbers.
     struct Registers {
-        std::vector<u32> lanes;          ///< that are tainted
-        std::vector<Row<Taint>> values;  ///< valid in those lanes; it grows as they are needed
-        /// Library code branches on its arguments, as sinf does. That is no use, but it taints all that the call gives.
+        std::vector<u32> lanes;          ///< the tainted lanes of each register
+        std::vector<Row<Taint>> values;  ///< valid in the tainted lanes; empty until some lane is tainted
+        /// Library code branches on its arguments, as sinf does. Such a branch is no use, but taints all that the call
+        /// gives.
         Row<Label> steered{};
     };
     struct WarpTaint {
         std::array<TaintMemory, warp_size> stacks;
-        Row<Taint> brought;  ///< to the meeting
+        Row<Taint> brought;  ///< by each lane, to the warp's collective
     };
     struct BlockTaint {
         std::vector<WarpTaint> warps;
         std::vector<TaintMemory> shared;
     };
 
-    void select(const Op& op, Context& context);
+    void select(const Op& op, OpContext& context);
     u32 tainted_lanes(Ref ref) const;
     void clean(Ref ref);
     void decide(u32 lane, UnsetUse use, Label label);
     void decide(Ref ref, UnsetUse use);
     void enter();
     void leave();
-    void copy_slots(const Frame& from, std::span<const Slot> sources, const Frame& to, std::span<const Slot> results);
+    void copy_slots(const CallFrame& from, std::span<const ParameterSlot> sources, const CallFrame& to,
+                    std::span<const ParameterSlot> results);
     void calculate(TaintRule rule);
     void access(TaintRule rule);
     void update_atomically(u32 lane, const Place& place);
@@ -114,15 +116,15 @@ private:
     WarpTaint& warp() { return blocks_[context_->warp.place.slot].warps[context_->warp.place.warp]; }
 
     Memory memory_;
-    Machine machine_;
+    Executor executor_;
     u64 most_work_ = ~u64{0};
-    std::unordered_map<const Frame*, Registers> frames_;
+    std::unordered_map<const CallFrame*, Registers> frames_;
     std::vector<BlockTaint> blocks_;  ///< by slot
     std::vector<TaintMemory> global_;
 
     const Op* op_ = nullptr;
-    const Context* context_ = nullptr;
-    const Frame* frame_ = nullptr;
+    const OpContext* context_ = nullptr;
+    const CallFrame* frame_ = nullptr;
     Registers* registers_ = nullptr;  ///< of `frame_`
     u32 lanes_ = 0;
 };

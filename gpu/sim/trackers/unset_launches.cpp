@@ -55,7 +55,7 @@ void UnsetLaunches::forget(std::size_t array, const ByteSet* written) {
 }
 
 void UnsetLaunches::follow(const LaunchStart& start, std::size_t launch, LaunchSummary& summary,
-                           std::vector<check::Touched>& touched, Control& control) {
+                           std::vector<check::BufferUse>& touched, Control& control) {
     const std::vector<std::shared_ptr<const UnsetValues>> before = stored_;
     for (std::size_t buffer = 0; buffer < touched.size(); ++buffer) {
         if (stored_[buffer] && touched[buffer].set != start.sets[buffer]) forget(buffer, touched[buffer].set.get());
@@ -85,7 +85,7 @@ void UnsetLaunches::follow(const LaunchStart& start, std::size_t launch, LaunchS
 }
 
 void UnsetLaunches::keep_stored(UnsetTracker& tracker, std::size_t launch, LaunchSummary& summary,
-                                std::vector<check::Touched>& touched) {
+                                std::vector<check::BufferUse>& touched) {
     const bool stores_results = job_.leaves_results && launch + 1 == job_.launches.size();
     for (u32 array = 0; array < stored_.size(); ++array) {
         std::shared_ptr<UnsetValues> values;

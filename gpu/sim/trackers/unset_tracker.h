@@ -18,9 +18,9 @@ public:
         Fault fault;
         UnsetValues::Explanation inherited;  ///< set if an earlier launch stored it
     };
-    /// After the run: one for each origin.
+    /// After the run: one use for each origin.
     std::vector<Use> uses();
-    /// After the run: the unset values that it has left in a buffer or a variable.
+    /// After the run: the unset values that the launch has left in a buffer or a variable.
     std::vector<UnsetValues::Layer> left_in(u32 array);
     bool arose_here(const UnsetValues::Explanation& fault) const { return !origin_numbers_.contains({fault.get(), 0}); }
     /// The bytes of a variable that are not left from earlier launches; null for all, and if it stopped early.
@@ -53,7 +53,7 @@ private:
         u32 use_thread = 0, use_line = 0;
         std::optional<UnsetUse> use;
         bool overwritten = false, accumulates = false;
-        bool raced = false;  ///< in another order it would have been set, so it is a race and nothing more
+        bool raced = false;  ///< in another order the element would have been set, so this is only a race
     };
 
     Label merge(Label first, Label second) override { return labels_.merge(first, second); }
@@ -72,7 +72,8 @@ private:
     u64 leaf_key(const Origin& origin, u64 index) const;
     Label unset_in_stack(u32 lane, i64 offset);
     Label unset_in_array(u32 lane, u32 array, i64 offset);
-    /// The unset values are sure to be reported, unless they are stored and then thrown away.
+    /// Limits the rest of the run. The unset values are sure to be reported, unless they are stored and then thrown
+    /// away.
     void finish_soon();
     void taint_register(const UnsetRegister& unset);
 
@@ -84,7 +85,7 @@ private:
 
     std::string kernel_;
     std::span<const std::shared_ptr<const UnsetValues>> inherited_;
-    const check::Sets& first_sets_;
+    const check::SetsByArray& first_sets_;
     check::SetMemory set_;
     std::vector<bool> has_race_;  ///< by array
     LabelGraph<Element> labels_;

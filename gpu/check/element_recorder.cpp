@@ -1,0 +1,298 @@
+#include "gpu/check/element_recorder.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "gpu/check/repeats.h"
+
+namespace gridlens::check {
+namespace {
+
+constexpr u32 run_cells = CellPages::run_cells, page_cells = CellPages::page_cells;
+static_assert(run_cells == half_lanes);
+
+}  // namespace
+
+ElementRecorder::ElementRecorder(const Array& array, const BufferUse& earlier, LaunchSettings settings,
+                                 AccessRoles& roles)
+    : element_bytes_(std::max(array.type.bytes, 1U)),
+      settings_(settings),
+      roles_(roles),
+      whole_elements_(array.bytes / element_bytes_),
+      cells_(std::make_shared<CellPages>(whole_elements_)),
+      touched_(earlier.elements) {
+    if (earlier.elements != 0) begin_with(*earlier.cells);
+}
+
+void ElementRecorder::begin_with(const Store& earlier) {
+    for (u64 first = 0; first < whole_elements_; first += page_cells) {
+        std::array<ElementCell, page_cells> cells;
+        const u64 count = std::min<u64>(page_cells, whole_elements_ - first);
+        earlier.read(first * sizeof(ElementCell), std::as_writable_bytes(std::span(cells).first(count)));
+        std::array<ElementCell, CellPages::page_runs> runs;
+        u32 any = 0, uneven = settings_.shortcuts ? 0 : 1;
+        for (u32 at = 0; at < page_cells; at += run_cells) {
+            any |= (runs[at / run_cells] = cells[at]).flags;
+            for (u32 step = 1; step < run_cells; ++step) uneven |= cells[at + step].flags ^ cells[at].flags;
+        }
+        if (uneven != 0) cells_->set_page(first / page_cells, {cells});
+        if (uneven == 0 && any != 0) cells_->set_page(first / page_cells, {runs});
+    }
+}
+
+void ElementRecorder::note_access(ElementCell& cell, u32 count, bool writes, const BlockOrdering& ordering) {
+    if (is_blank(cell)) touched_ += count;
+    const auto elsewhere = [&ordering](u32 visitor) { return visitor != 0 && !ordering.in_block(visitor - 1); };
+    if (elsewhere(cell.writer) || elsewhere(cell.reader)) cell.flags |= ElementCell::several_blocks;
+    if ((cell.flags & ElementCell::several_blocks) == 0) return;
+    shared_by_blocks_ = true;
+    passed_between_blocks_ |= writes || cell.writer != 0;
+}
+
+void ElementRecorder::note_sharing(const ElementCell& cell) {
+    constexpr u32 several = ElementCell::several_readers | ElementCell::several_writers;
+    if (cell.writer == 0 || cell.reader == 0 || (cell.writer == cell.reader && (cell.flags & several) == 0)) return;
+    const bool across = (cell.flags & ElementCell::several_blocks) != 0;
+    sharing_ = std::max(sharing_, across ? Sharing::AcrossBlocks : Sharing::WithinBlocks);
+}
+
+void ElementRecorder::read_again(ElementCell& cell, u32 count, u32 reader, u32 sm, const BlockOrdering& ordering) {
+    note_access(cell, count, false, ordering);
+    if (cell.reader == 0) read_ += count;
+    if (cell.reader != 0 && cell.reader != reader) cell.flags |= ElementCell::several_readers;
+    if (cell.reader == 0 || reader < cell.reader) {
+        cell.reader = reader;
+        if (cell.writer == 0) cell.sm = sm;
+    }
+    note_sharing(cell);
+}
+
+// A run's threads are all of one warp, so whatever holds for its first cell and the first lane holds for the others.
+[[gnu::always_inline]] inline bool ElementRecorder::record_run(const WarpPlace& warp, const WarpAccess& access,
+                                                               u32 lane, u64 index, const BlockOrdering& ordering) {
+    ElementCell* const run = cells_->run(index);
+    if (run == nullptr) return false;
+    const u32 thread = warp.first_thread + lane;
+    if (access.operation == Operation::Read) {
+        read_cell(*run, run_cells, thread + 1, warp.sm, ordering);
+        return true;
+    }
+    const WriteHistory first =
+        WriteHistories::first({0, ordering.now(), lists_.site_of(access.line), 0, element_bytes_, access.atomic()});
+    if (run->writer != 0 || first == 0) return false;
+    write_first(*run, run_cells, thread + 1, first, ordering);
+    return true;
+}
+
+void ElementRecorder::accessed(const WarpPlace& warp, const WarpAccess& access, const BlockOrdering& ordering) {
+    const bool reads = access.operation == Operation::Read;
+    has_histories_ |= !reads;
+    const auto take_lanes = [&](u32 lanes) {
+        if (lanes != 0) reads ? read(warp, access, lanes, ordering) : write(warp, access, lanes, ordering);
+    };
+    if (!settings_.shortcuts || access.bytes != element_bytes_) return take_lanes(representative_lanes(access));
+    // Lanes must be taken in order, so those before a run go first.
+    u32 left = access.adjacent ? ~0U : representative_lanes(access);
+    for (u32 lane = 0; lane < warp_size; lane += run_cells) {
+        const u32 half = 0xffffU << lane;
+        if ((left & half) != half) continue;
+        if (!access.adjacent && reads && has_stride(access, lane, 0)) {
+            // Two readers tell all that more would.
+            left &= ~half | 3U << lane;
+            continue;
+        }
+        const u64 index = static_cast<u64>(access.offsets[lane]) >> std::countr_zero(access.bytes);
+        if (index % run_cells != 0 || !(access.adjacent || has_stride(access, lane, access.bytes))) continue;
+        const u32 before = left & ((1U << lane) - 1);
+        take_lanes(before);
+        left &= ~(before | (record_run(warp, access, lane, index, ordering) ? half : 0));
+    }
+    take_lanes(left);
+}
+
+template <class Each>
+[[gnu::always_inline]] inline void ElementRecorder::for_each_of_half(u64 index, const Each& each) {
+    const auto lead = static_cast<u32>((0 - index) % half_lanes);
+    for (u32 lane = 0; lane < half_lanes;) {
+        const u64 at = index + lane;
+        const auto count =
+            static_cast<u32>(std::min<u64>(half_lanes - lane, CellPages::page_cells - at % CellPages::page_cells));
+        if (ElementCell* const run = cells_->run(at, lead)) {
+            // A run that began in the page before still counts from the half's first lane.
+            each(*run, count, 0);
+        } else {
+            ElementCell* const cells = &cells_->at(at);
+            for (u32 step = 0; step < count; ++step) each(cells[step], 1, lane + step);
+        }
+        lane += count;
+    }
+}
+
+[[gnu::noinline]] bool ElementRecorder::record_unaligned(const WarpPlace& warp, std::array<u64, 2> indices,
+                                                         WriteHistory first, const BlockOrdering& ordering) {
+    u32 writers = 0;
+    for (u32 half = 0; first != 0 && half < 2; ++half)
+        for_each_of_half(indices[half],
+                         [&writers](const ElementCell& cell, u32 /*count*/, u32 /*lane*/) { writers |= cell.writer; });
+    if (writers != 0) return false;
+    for (u32 half = 0; half < 2; ++half) {
+        const u32 visitor = warp.first_thread + half * half_lanes + 1, sm = warp.sm;
+        if (first == 0) {
+            for_each_of_half(indices[half], [&](ElementCell& cell, u32 count, u32 lane) __attribute__((always_inline)) {
+                read_cell(cell, count, visitor + lane, sm, ordering);
+            });
+        } else {
+            for_each_of_half(indices[half], [&](ElementCell& cell, u32 count, u32 lane) __attribute__((always_inline)) {
+                write_first(cell, count, visitor + lane, first, ordering);
+            });
+        }
+    }
+    return true;
+}
+
+void ElementRecorder::read(const WarpPlace& warp, const WarpAccess& access, u32 lanes, const BlockOrdering& ordering) {
+    // Copies, because the compiler must assume that a store to a cell changes any other u32.
+    const u32 first_reader = warp.first_thread + 1, sm = warp.sm, bytes = access.bytes, size = element_bytes_;
+    CellPages& cells = *cells_;
+    if (settings_.shortcuts && bytes == size) {
+        const int shift = std::countr_zero(size);
+        for (const u32 lane : EachLane(lanes))
+            read_cell(cells.at(access.offsets[lane] >> shift), 1, first_reader + lane, sm, ordering);
+        return;
+    }
+    for (const u32 lane : EachLane(lanes)) {
+        const IndexRange range = covered(access.offsets[lane], bytes, size);
+        for (i64 index = range.first; index <= range.last; ++index)
+            read_cell(cells.at(index), 1, first_reader + lane, sm, ordering);
+    }
+}
+
+void ElementRecorder::write(const WarpPlace& warp, const WarpAccess& access, u32 lanes, const BlockOrdering& ordering) {
+    const u32 size = element_bytes_, stamp = ordering.now(), site = lists_.site_of(access.line);
+    CellPages& cells = *cells_;
+    const WriteHistory whole = WriteHistories::first({0, stamp, site, 0, size, access.atomic()});
+    if (settings_.shortcuts && access.bytes == size && whole != 0) {
+        for (const int shift = std::countr_zero(size); lanes != 0; lanes &= lanes - 1) {
+            ElementCell& cell = cells.at(access.offsets[first_lane(lanes)] >> shift);
+            if (cell.writer != 0) break;
+            write_first(cell, 1, warp.first_thread + first_lane(lanes) + 1, whole, ordering);
+        }
+    }
+    for_each_write(warp, access, lanes, size, stamp, site, [&](i64 index, const ElementWrite& write, i64 at) {
+        ElementCell& cell = cells.at(index);
+        const u32 writer = write.thread + 1;
+        note_access(cell, 1, true, ordering);
+        WriteHistory history = history_of(cell);
+        if (const auto race = lists_.add(history, write, size, ordering, {access, roles_}, at)) {
+            races_.add(index, (cell.flags & ElementCell::raced) == 0, *race);
+            if (race->idiom == Idiom::None) cell.flags |= ElementCell::raced;
+        }
+        if (cell.writer == 0) {
+            ++written_;
+        } else if (cell.writer != writer && (cell.flags & ElementCell::several_writers) == 0) {
+            cell.flags |= ElementCell::several_writers;
+            ++several_writers_;
+        }
+        if (cell.writer == 0 || writer < cell.writer) cell.writer = writer;
+        set_history(cell, history);
+        note_sharing(cell);
+    });
+}
+
+void ElementRecorder::settle(std::span<ElementCell> cells) const {
+    // Neighbours mostly have writers in one block, which saves two divisions.
+    const u32 block_threads = settings_.block_threads;
+    u32 block_start = 0, sm = 0;
+    for (ElementCell& cell : cells) {
+        if (cell.writer == 0) continue;
+        if (cell.writer - 1 - block_start >= block_threads) {
+            const u32 block = (cell.writer - 1) / block_threads;
+            block_start = block * block_threads;
+            sm = block % settings_.sm_count;
+        }
+        cell.flags &= real_flags;
+        cell.sm = sm;
+    }
+}
+
+void ElementRecorder::settle() {
+    if (!std::exchange(has_histories_, false)) return;
+    for (const u32 number : cells_->used()) settle(cells_->page(number).cells);
+    lists_.clear();
+}
+
+ElementCell ElementRecorder::cell(u64 index) const {
+    const CellPages::CellPage page = cells_->page(index / page_cells);
+    if (page.cells.empty()) return {};
+    ElementCell cell = page[index % page_cells];
+    settle({&cell, 1});
+    return cell;
+}
+
+std::shared_ptr<CellPages> ElementRecorder::copy_cells() const {
+    std::shared_ptr<CellPages> copy = cells_->copy();
+    for (const u32 number : has_histories_ ? copy->used() : std::span<const u32>()) settle(copy->page(number).cells);
+    return copy;
+}
+
+bool ElementRecorder::merge_cell(ElementCell& cell, u32 count, const ElementCell& other) {
+    if (!other.touched()) return true;
+    if (!is_blank(cell)) touched_ -= count;
+    const u32 flags = cell.flags | other.flags;
+    if (!cell.touched()) {
+        cell = {other.writer, other.reader, flags, other.sm};
+        return true;
+    }
+    if (cell.writer != 0 || other.writer != 0) return false;
+    read_ -= count;
+    if (other.reader < cell.reader) cell = other;
+    cell.flags = flags | ElementCell::several_readers | ElementCell::several_blocks;
+    shared_by_blocks_ = true;
+    return true;
+}
+
+bool ElementRecorder::absorb(ElementRecorder& other) {
+    // Merging takes off again what both have counted.
+    for (const auto count : {&ElementRecorder::touched_, &ElementRecorder::written_, &ElementRecorder::read_,
+                             &ElementRecorder::several_writers_})
+        this->*count += std::exchange(other.*count, 0);
+    shared_by_blocks_ |= other.shared_by_blocks_;
+    sharing_ = std::max(sharing_, other.sharing_);
+    bool apart = true;
+    for (const u32 number : other.cells_->used()) {
+        const CellPages::CellPage theirs = other.cells_->page(number), own = cells_->page(number);
+        if (own.cells.empty()) {
+            cells_->set_page(number, theirs);
+        } else if (own.cells.size() == theirs.cells.size() && own.lead == theirs.lead) {
+            for (u32 at = 0; at < own.cells.size(); ++at)
+                apart &= merge_cell(own.cells[at], own.start(at + 1) - own.start(at), theirs.cells[at]);
+        } else {
+            ElementCell* const cells = &cells_->at(u64{number} * page_cells);
+            for (u32 place = 0; place < page_cells; ++place) apart &= merge_cell(cells[place], 1, theirs[place]);
+        }
+    }
+    other.cells_->clear();
+    return apart;
+}
+
+u64 ElementRecorder::first_blank() const {
+    for (u64 first = 0;; first += page_cells) {
+        const CellPages::CellPage page = cells_->page(first / page_cells);
+        if (page.cells.empty()) return first;
+        const auto blank = std::ranges::find_if(page.cells, is_blank);
+        if (blank != page.cells.end()) return first + page.start(static_cast<u32>(blank - page.cells.begin()));
+    }
+}
+
+std::shared_ptr<CellPages> ElementRecorder::finish(BufferSummary& summary) {
+    settle();
+    const ElementCell spare = cell(whole_elements_);
+    summary.written = written_ - (spare.writer != 0 ? 1 : 0);
+    summary.read = read_ - (spare.reader != 0 ? 1 : 0);
+    summary.several_writers = several_writers_ - ((spare.flags & ElementCell::several_writers) != 0 ? 1 : 0);
+    summary.untouched = whole_elements_ - (touched_ - (is_blank(spare) ? 0 : 1));
+    if (summary.untouched != 0) summary.first_untouched = first_blank();
+    return cells_;
+}
+
+}  // namespace gridlens::check

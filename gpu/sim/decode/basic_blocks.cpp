@@ -1,0 +1,140 @@
+#include "gpu/sim/decode/basic_blocks.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "gpu/sim/decode/decoder.h"
+
+namespace gridlens::sim {
+
+ptx::Graph flow_graph(std::span<const Op> ops) {
+    const auto end = static_cast<u32>(ops.size());
+    ptx::Graph successors(end);
+    for (u32 at = 0; at < end; ++at) {
+        const Op& op = ops[at];
+        if (op.flow == Flow::Branch) successors[at].push_back(op.target);
+        if (op.flow != Flow::Branch || op.guard)
+            successors[at].push_back(op.flow == Flow::Return || op.flow == Flow::Exit ? end : at + 1);
+    }
+    return successors;
+}
+
+std::vector<u32> basic_block_starts(std::span<const Op> ops) {
+    std::vector<bool> begins(ops.size() + 1);
+    begins[0] = begins[ops.size()] = true;
+    for (std::size_t at = 0; at < ops.size(); ++at) {
+        const Op& op = ops[at];
+        if (op.flow != Flow::Next && op.flow != Flow::StopPoint) begins[at + 1] = true;
+        if (op.flow == Flow::Branch) begins[op.target] = begins[op.join] = true;
+    }
+    std::vector<u32> starts;
+    for (u32 at = 0; at < begins.size(); ++at) {
+        if (begins[at]) starts.push_back(at);
+    }
+    return starts;
+}
+
+std::vector<bool> passed_registers(const Routine& routine) {
+    std::vector<bool> passed(routine.words);
+    const auto add = [&passed](std::span<const ParameterSlot> slots) {
+        for (const ParameterSlot& slot : slots) {
+            for (u32 row = 0; row < slot.rows; ++row) passed[row_of(slot, row).word] = true;
+        }
+    };
+    add(routine.parameters);
+    add(routine.results);
+    for (const CallSite& call : routine.calls) {
+        add(call.arguments);
+        add(call.results);
+    }
+    return passed;
+}
+
+std::vector<bool> lasting_registers(const Routine& routine) {
+    std::vector<bool> lasting = passed_registers(routine);
+    std::vector<u32> written_before(routine.words);  // the end of the latest basic block that is sure to write it
+    const std::vector<u32> starts = basic_block_starts(routine.ops);
+    for (std::size_t block = 1; block < starts.size(); ++block) {
+        for (u32 at = starts[block - 1], end = starts[block]; at < end; ++at) {
+            const Op& op = routine.ops[at];
+            for_each_source(op, [&](Ref ref) {
+                if (ref.bank == Bank::Frame && written_before[ref.word] != end) lasting[ref.word] = true;
+            });
+            for (const Ref ref : op.to) {
+                if (ref && !op.guard) written_before[ref.word] = end;
+            }
+        }
+    }
+    return lasting;
+}
+
+Liveness::Liveness(const Routine& routine) : starts_(basic_block_starts(routine.ops)) {
+    const std::vector<bool> lasting = lasting_registers(routine), passed = passed_registers(routine);
+    std::map<u32, std::size_t> numbers;
+    for (const Op& op : routine.ops) {
+        for_each_source(op, [&](Ref ref) {
+            if (ref.bank != Bank::Frame || !lasting[ref.word] || passed[ref.word]) return;
+            if (numbers.emplace(ref.word, registers_.size()).second)
+                registers_.push_back({ref.word, Bank::Frame, ref.width});
+        });
+    }
+    const std::size_t blocks = starts_.size() - 1, words = ceil_div(registers_.size(), 64);
+    live_.assign(blocks + 1, std::vector<u64>(words));
+    std::vector<std::vector<u64>> written = live_;
+    const auto assign = [&numbers](std::vector<u64>& bits, Ref ref, bool member) {
+        const auto found = ref && ref.bank == Bank::Frame ? numbers.find(ref.word) : numbers.end();
+        if (found == numbers.end()) return;
+        const u64 bit = u64{1} << found->second % 64;
+        bits[found->second / 64] = member ? bits[found->second / 64] | bit : bits[found->second / 64] & ~bit;
+    };
+    for (std::size_t block = 0; block < blocks; ++block) {
+        for (u32 at = starts_[block + 1]; at-- > starts_[block];) {
+            const Op& op = routine.ops[at];
+            for (const Ref ref : op.guard ? std::array<Ref, 4>() : op.to) {
+                assign(written[block], ref, true);
+                assign(live_[block], ref, false);
+            }
+            for_each_source(op, [&](Ref ref) { assign(live_[block], ref, true); });
+        }
+    }
+    const ptx::Graph successors = flow_graph(routine.ops);
+    for (bool changed = true; std::exchange(changed, false);) {
+        for (std::size_t block = blocks; block-- > 0;) {
+            for (const u32 start : successors[starts_[block + 1] - 1]) {
+                const std::vector<u64>& later = live_[std::ranges::lower_bound(starts_, start) - starts_.begin()];
+                for (std::size_t word = 0; word < words; ++word) {
+                    const u64 fresh = later[word] & ~written[block][word] & ~live_[block][word];
+                    live_[block][word] |= fresh;
+                    changed |= fresh != 0;
+                }
+            }
+        }
+    }
+}
+
+std::vector<Ref> Liveness::live_at(u32 start) const {
+    const std::vector<u64>& bits = live_[std::ranges::lower_bound(starts_, start) - starts_.begin()];
+    std::vector<Ref> live;
+    for (std::size_t number = 0; number < registers_.size(); ++number) {
+        if ((bits[number / 64] >> number % 64 & 1) != 0) live.push_back(registers_[number]);
+    }
+    return live;
+}
+
+void insert_before(std::vector<Op>& ops, const std::function<void(const Op&, std::vector<Op>&)>& add) {
+    std::vector<Op> longer;
+    std::vector<u32> moved;
+    for (const Op& op : ops) {
+        moved.push_back(static_cast<u32>(longer.size()));
+        add(op, longer);
+        longer.push_back(op);
+    }
+    moved.push_back(static_cast<u32>(longer.size()));
+    for (Op& op : longer) {
+        if (op.flow == Flow::Branch) op.target = moved[op.target];
+    }
+    ops = std::move(longer);
+}
+
+}  // namespace gridlens::sim

@@ -1,0 +1,417 @@
+#include "gpu/sim/ops/access.h"
+
+#include <algorithm>
+
+#include "gpu/sim/addresses.h"
+#include "gpu/sim/executor.h"
+#include "gpu/sim/ops/opcodes.h"
+#include "gpu/sim/stack.h"
+
+namespace gridlens::sim {
+namespace {
+
+constexpr u32 widest_access = 16;
+
+/// One instruction's data, lane after lane.
+using Data = std::array<std::byte, std::size_t{warp_size} * widest_access>;
+
+struct Transfer {
+    Operation operation = Operation::Read;
+    u32 bytes = 0;
+    Row<u64> addresses;
+    bool adjacent = false;  ///< all 32 lanes run, and each address is right after the one before
+    Data values, before;
+};
+
+/// With a constant size, a copy is one instruction.
+void copy_bytes(void* to, const void* from, u32 bytes) {
+    if (bytes == 4) {
+        std::memcpy(to, from, 4);
+    } else if (bytes == 8) {
+        std::memcpy(to, from, 8);
+    } else {
+        std::memcpy(to, from, bytes);
+    }
+}
+
+void copy_lanes(void* to, const void* from, u32 bytes) {
+    if (bytes == 4) {
+        copy_row<u32>(to, from);
+    } else {
+        std::memcpy(to, from, u64{bytes} * warp_size);
+    }
+}
+
+void find_addresses(const Op& op, const OpContext& context, Row<u64>& addresses) {
+    if (op.address.width == Width::Wide) {
+        copy_row<u64>(addresses.data(), context.words(op.address));
+    } else {
+        std::copy_n(context.words(op.address), warp_size, addresses.begin());
+    }
+    if (const i64 offset = op.offset; offset != 0) {
+        for (u64& address : addresses) address += offset;
+    }
+    if (op.space == ptx::Space::Shared) std::ranges::transform(addresses, addresses.begin(), shared_to_generic);
+    if (op.space == ptx::Space::Local) std::ranges::transform(addresses, addresses.begin(), local_to_generic);
+    if (context.executor.job().placements.empty()) return;
+    for (const u32 lane : EachLane(context.lanes))
+        addresses[lane] = context.executor.arrays().in_window(addresses[lane]);
+}
+
+/// Sorts `lanes` into done, outside and misaligned.
+void judge(WarpAccess& access, u32 lanes, u64 array_bytes, bool adjacent) {
+    const u64 bytes = access.bytes;
+    const u64 last = array_bytes - bytes;
+    // The top bit of either is set if any offset is below 0 or past `last`; the low bits of `lows` if any is
+    // misaligned.
+    u64 signs = last - static_cast<u64>(access.offsets.back()), lows = access.offsets.front();
+    if (lanes == ~0U && !adjacent) {
+        for (const i64 offset : access.offsets) {
+            signs |= last - static_cast<u64>(offset);
+            lows |= static_cast<u64>(offset);
+        }
+    }
+    if (lanes != ~0U || (signs | lows) >> 63 != 0 || (lows & (bytes - 1)) != 0) {
+        for (const u32 lane : EachLane(lanes)) {
+            const auto offset = static_cast<u64>(access.offsets[lane]);
+            if (array_bytes < bytes || offset > last) {
+                access.outside |= 1U << lane;
+            } else if ((offset & (bytes - 1)) != 0) {
+                access.misaligned |= 1U << lane;
+            }
+        }
+    }
+    access.done = lanes & ~(access.outside | access.misaligned);
+    access.adjacent = adjacent && access.done == ~0U;
+}
+
+bool is_adjacent(const Transfer& transfer) {
+    u64 gaps = 0, expected = transfer.addresses[0];
+    for (const u64 address : transfer.addresses) {
+        gaps |= address ^ expected;
+        expected += transfer.bytes;
+    }
+    return gaps == 0 && window_of(transfer.addresses.front()) == window_of(transfer.addresses.back());
+}
+
+void move_lane(const Op& op, const OpContext& context, Transfer& transfer, u32 lane, std::byte* memory) {
+    const u32 bytes = transfer.bytes;
+    std::byte* const value = &transfer.values[u64{lane} * bytes];
+    if (transfer.operation == Operation::Read) {
+        copy_bytes(value, memory, bytes);
+        return;
+    }
+    copy_bytes(&transfer.before[u64{lane} * bytes], memory, bytes);
+    if (transfer.operation == Operation::Atomic) {
+        u64 old = 0;
+        copy_bytes(&old, memory, bytes);
+        const u64 next = op.formula(op, {old, context.get(op.from[0], lane), context.get(op.from[1], lane)}).first;
+        copy_bytes(value, &next, bytes);
+    }
+    copy_bytes(memory, value, bytes);
+}
+
+void move_data(const Op& op, OpContext& context, Transfer& transfer, const WarpAccess& access) {
+    Executor& executor = context.executor;
+    const u64 bytes = transfer.bytes;
+    const u32 first_shared = executor.arrays().first_shared();
+    Segment* const segment = access.array < first_shared ? &executor.segment(access.array) : nullptr;
+    const bool shared = access.array - first_shared < context.block.shared.size();
+    std::byte* const base =
+        shared ? context.block.shared[access.array - first_shared].data() : executor.parameters().data();
+    const auto start = [segment, base, writes = transfer.operation != Operation::Read](i64 offset, u64 span) {
+        return (segment != nullptr ? segment->use(offset, span, writes) : base) + offset;
+    };
+    if (transfer.operation != Operation::Atomic && access.adjacent) {
+        std::byte* const memory = start(access.offsets[0], bytes * warp_size);
+        const bool reads = transfer.operation == Operation::Read;
+        copy_lanes((reads ? transfer.values : transfer.before).data(), memory, transfer.bytes);
+        if (!reads) copy_lanes(memory, transfer.values.data(), transfer.bytes);
+    } else if (transfer.operation == Operation::Read && bytes == 4) {
+        for (const u32 lane : EachLane(access.done))
+            std::memcpy(&transfer.values[u64{lane} * 4], start(access.offsets[lane], 4), 4);
+    } else {
+        for (const u32 lane : EachLane(access.done))
+            move_lane(op, context, transfer, lane, start(access.offsets[lane], bytes));
+    }
+}
+
+/// Gives 0 to the lanes whose access was blocked.
+void answer_blocked(Transfer& transfer, u32 lanes) {
+    Data& answer = transfer.operation == Operation::Read ? transfer.values : transfer.before;
+    for (const u32 lane : EachLane(lanes)) std::memset(&answer[u64{lane} * transfer.bytes], 0, transfer.bytes);
+}
+
+/// The listeners hear only of the lanes that are blocked. `access` has the tagged offsets.
+void serve_stack(const Op& op, OpContext& context, Transfer& transfer, const WarpAccess& access, u32 lanes) {
+    Warp& warp = context.warp;
+    if (transfer.operation == Operation::Atomic) report_local_atomic(op, context, access.offsets, lanes);
+    bool unset = false;
+    for (const u32 lane : EachLane(lanes)) {
+        const StackRange range = stack_range(context, access.offsets[lane]);
+        const i64 offset = stack_offset_of(access.offsets[lane]);
+        const bool inside = range.holds(offset, transfer.bytes);
+        if (inside && offset % transfer.bytes == 0) {
+            move_lane(op, context, transfer, lane, &warp.stack[lane][offset]);
+            std::byte* const set = &warp.stack_set[lane][offset];
+            unset |= transfer.operation != Operation::Write && std::memchr(set, 0, transfer.bytes) != nullptr;
+            if (transfer.operation != Operation::Read) std::memset(set, 1, transfer.bytes);
+            continue;
+        }
+        warp.went_out_of_bounds |= !inside;
+        WarpAccess blocked = access;
+        blocked.array = range.array;
+        blocked.offsets[lane] = offset - range.begin;
+        (inside ? blocked.misaligned : blocked.outside) = 1U << lane;
+        answer_blocked(transfer, 1U << lane);
+        for (Listener* listener : context.executor.listeners) listener->accessed(warp.place, blocked);
+    }
+    if (unset) context.executor.report_unset(warp);
+}
+
+/// Serves lanes whose addresses are all in one window.
+void serve(const Op& op, OpContext& context, Transfer& transfer, u32 lanes) {
+    Executor& executor = context.executor;
+    const u64 address = transfer.addresses[first_lane(lanes)];
+    WarpAccess access;
+    access.array = executor.arrays().array_at(address);
+    access.operation = transfer.operation;
+    access.bytes = transfer.bytes;
+    access.line = context.line(op);
+    access.running = context.lanes;
+    access.instruction = op.source;
+    access.values = transfer.values.data();
+    access.before = transfer.before.data();
+    access.strength = transfer.operation == Operation::Atomic ? Strength::Atomic : static_cast<Strength>(op.variant);
+
+    const Array& array = executor.arrays()[access.array];
+    const bool wild = access.array == executor.arrays().special(SpecialArray::Nothing);
+    const bool forbidden = array.space == MemorySpace::Constant && transfer.operation != Operation::Read;
+    const u64 origin = wild ? 0 : window_origin(window_of(address));
+    // Only a wild address can be so high that sums with its offset would overflow.
+    const u64 kept_bits = ~u64{0} >> (wild ? 2 : 0);
+    for (u32 lane = 0; lane < warp_size; ++lane)
+        access.offsets[lane] = static_cast<i64>((transfer.addresses[lane] - origin) & kept_bits);
+    if (array.space == MemorySpace::Local) return serve_stack(op, context, transfer, access, lanes);
+    judge(access, lanes, forbidden ? 0 : array.bytes, transfer.adjacent);
+    context.warp.went_out_of_bounds |= access.outside != 0;
+    move_data(op, context, transfer, access);
+    answer_blocked(transfer, lanes & ~access.done);
+    if (access.array == executor.arrays().special(SpecialArray::Parameters)) access.done = 0;
+    if (access.lanes() == 0) return;
+    for (Listener* listener : executor.listeners) listener->accessed(context.warp.place, access);
+}
+
+void transfer_all(const Op& op, OpContext& context, Transfer& transfer) {
+    find_addresses(op, context, transfer.addresses);
+    transfer.adjacent = context.lanes == ~0U && is_adjacent(transfer);
+    if (transfer.adjacent) return serve(op, context, transfer, context.lanes);
+    for (u32 left = context.lanes; left != 0;) {
+        const u64 first = transfer.addresses[first_lane(left)];
+        u64 differing = 0;
+        for (const u64 address : transfer.addresses) differing |= address ^ first;
+        u32 lanes = left;
+        for (const u32 lane : EachLane(window_of(differing) == 0 ? 0 : left)) {
+            if (window_of(transfer.addresses[lane] ^ first) != 0) lanes &= ~(1U << lane);
+        }
+        serve(op, context, transfer, lanes);
+        left &= ~lanes;
+    }
+}
+
+void to_registers(const Op& op, OpContext& context, const Data& data) {
+    const u32 size = op.type.bytes;
+    if (op.count == 1 && size == 4 && op.to[0].width == Width::Narrow) return context.put<u32>(op.to[0], data.data());
+    if (op.count == 1 && size == 8 && op.to[0].width == Width::Wide) return context.put<u64>(op.to[0], data.data());
+    for (const u32 lane : EachLane(context.lanes)) {
+        for (u32 part = 0; part < op.count; ++part) {
+            u64 bits = 0;
+            copy_bytes(&bits, &data[u64{lane * op.count + part} * size], size);
+            context.set(op.to[part], lane, extended(op.type, bits));
+        }
+    }
+}
+
+void from_registers(const Op& op, const OpContext& context, Data& data) {
+    const u32 size = op.type.bytes;
+    if (op.count == 1 && size >= 4 && op.from[0].width == width_of(op.type)) {
+        copy_lanes(data.data(), context.words(op.from[0]), size);
+        return;
+    }
+    for (const u32 lane : EachLane(context.lanes)) {
+        for (u32 part = 0; part < op.count; ++part) {
+            const u64 bits = context.get(op.from[part], lane);
+            copy_bytes(&data[u64{lane * op.count + part} * size], &bits, size);
+        }
+    }
+}
+
+/// The warp looked at memory that another thread may change, and changed nothing.
+void note_poll(OpContext& context, const Transfer& transfer) {
+    SpinDetector& spin = context.warp.spin;
+    const u64 address = transfer.addresses[first_lane(context.lanes)];
+    if (std::ranges::find(spin.addresses, address) != spin.addresses.end()) {
+        ++spin.repeats;
+        return;
+    }
+    std::shift_right(spin.addresses.begin(), spin.addresses.end(), 1);
+    spin.addresses[0] = address;
+}
+
+/// -G keeps every struct and array on the stack, and no check needs to hear of an access that stays inside it.
+/// False unless the access is plain, and aligned and inside in every lane.
+bool find_stack_offsets(const Op& op, const OpContext& context, Row<u64>& offsets) {
+    if (op.address.width != Width::Wide || op.space == ptx::Space::Shared || op.count != 1 || op.variant != 0)
+        return false;
+    const u64 window = (op.space == ptx::Space::Local ? local_origin : window_origin(local_window)) - op.offset;
+    const u64 first = context.get(op.address, first_lane(context.lanes)) - window;
+    if (first >= tag_bits(most_local_arrays + 1)) return false;
+    const StackRange range = stack_range(context, static_cast<i64>(first));
+    const u64 bytes = op.type.bytes, origin = window + tag_bits(tag_of(static_cast<i64>(first)));
+    copy_row<u64>(offsets.data(), context.words(op.address));
+    // The top bit of either is set if an offset is outside; the low bits of `lows` if one is misaligned.
+    u64 signs = 0, lows = 0;
+    for (u32 lane = 0; lane < warp_size; ++lane) {
+        const u64 running = -static_cast<i32>((context.lanes & lane_bits[lane]) != 0);
+        offsets[lane] = (offsets[lane] - origin) & running;
+        signs |= ((range.end - bytes - offsets[lane]) | (offsets[lane] - range.begin)) & running;
+        lows |= offsets[lane];
+    }
+    return (signs | lows) >> 63 == 0 && (lows & (bytes - 1)) == 0;
+}
+
+/// What Warp::stack_set has for a number that is set.
+template <class T>
+constexpr T all_bytes_set = static_cast<T>(0x0101010101010101);
+
+template <class T>
+void load_lanes(const Op& op, OpContext& context, const Row<u64>& offsets) {
+    Row<T> row{};
+    T set_in_all = all_bytes_set<T>;
+    for (const u32 lane : EachLane(context.lanes)) {
+        T set = 0;
+        std::memcpy(&row[lane], &context.warp.stack[lane][offsets[lane]], sizeof(T));
+        std::memcpy(&set, &context.warp.stack_set[lane][offsets[lane]], sizeof(T));
+        set_in_all &= set;
+    }
+    context.put<T>(op.to[0], row.data());
+    if (set_in_all != all_bytes_set<T>) context.executor.report_unset(context.warp);
+}
+
+template <class T>
+void store_lanes(const Op& op, OpContext& context, const Row<u64>& offsets) {
+    const auto* const row = reinterpret_cast<const std::byte*>(context.words(op.from[0]));
+    for (const u32 lane : EachLane(context.lanes)) {
+        std::memcpy(&context.warp.stack[lane][offsets[lane]], row + lane * sizeof(T), sizeof(T));
+        std::memcpy(&context.warp.stack_set[lane][offsets[lane]], &all_bytes_set<T>, sizeof(T));
+    }
+}
+
+bool fills(Type type, Ref ref) {
+    return type.bytes >= 4 && ref.width == (type.bytes == 4 ? Width::Narrow : Width::Wide);
+}
+
+u64 generic_address(const Op& op, const OpContext& context, u32 lane) {
+    return to_generic(op.space, context.get(op.address, lane) + op.offset);
+}
+
+/// Which of DecodedKernel::shared, or a number past them all.
+u64 shared_array_at(u64 address) { return std::min(window_of(address) - shared_windows, most_shared_arrays); }
+
+bool in_tile_memory(const Op& op, const OpContext& context) {
+    const auto& tile_memory = context.executor.code().tile_memory;
+    return tile_memory.any() && tile_memory[shared_array_at(generic_address(op, context, first_lane(context.lanes)))];
+}
+
+Op as_atomic(Op op) {
+    op.variant = static_cast<u8>(Strength::Atomic);
+    return op;
+}
+
+/// A GPU clears the barriers of tiles itself, so the checks are told that this one is set.
+void announce_barrier(const Op& op, OpContext& context) {
+    const u32 lane = first_lane(context.lanes);
+    const u64 address = generic_address(op, context, lane);
+    const Row<u32> zeros{};
+    WarpAccess access = {.array = context.executor.arrays().array_at(address),
+                         .operation = Operation::Write,
+                         .bytes = sizeof(u32),
+                         .line = context.line(op),
+                         .done = 1U << lane,
+                         .values = std::as_bytes(std::span(zeros)).data(),
+                         .before = std::as_bytes(std::span(zeros)).data(),
+                         .strength = Strength::Atomic};
+    access.offsets.fill(offset_in_window(address));
+    const u64 size = context.executor.arrays()[access.array].bytes, offset = access.offsets[0];
+    if (offset >= size || offset + access.bytes > size) return;
+    for (Listener* listener : context.executor.listeners) listener->accessed(context.warp.place, access);
+}
+
+}  // namespace
+
+void run_load(const Op& op, OpContext& context) {
+    Transfer transfer;
+    transfer.bytes = op.type.bytes * op.count;
+    transfer_all(op, context, transfer);
+    to_registers(op, context, transfer.values);
+    if (static_cast<Strength>(op.variant) != Strength::Plain) note_poll(context, transfer);
+}
+
+void run_store(const Op& op, OpContext& context) {
+    Transfer transfer;
+    transfer.operation = Operation::Write;
+    transfer.bytes = op.type.bytes * op.count;
+    from_registers(op, context, transfer.values);
+    transfer_all(op, context, transfer);
+    if (window_of(transfer.addresses[first_lane(context.lanes)]) == local_window) return;
+    context.warp.spin.repeats = 0;
+    context.executor.stored_at(context.warp) = context.warp.loops;
+}
+
+void run_atomic(const Op& op, OpContext& context) {
+    Transfer transfer;
+    transfer.operation = Operation::Atomic;
+    transfer.bytes = op.type.bytes;
+    transfer.values = {};
+    transfer_all(op, context, transfer);
+    if (op.to[0]) to_registers(op, context, transfer.before);
+    for (const u32 lane : EachLane(context.lanes)) {
+        const u64 at = u64{lane} * transfer.bytes;
+        if (std::memcmp(&transfer.before[at], &transfer.values[at], transfer.bytes) == 0) continue;
+        context.warp.spin.repeats = 0;
+        return;
+    }
+    note_poll(context, transfer);
+}
+
+void load_anywhere(const Op& op, OpContext& context) {
+    if (Row<u64> offsets; fills(op.type, op.to[0]) && find_stack_offsets(op, context, offsets))
+        return (op.type.bytes == 4 ? load_lanes<u32> : load_lanes<u64>)(op, context, offsets);
+    if (!in_tile_memory(op, context)) return run_load(op, context);
+    if (op.variant != 0) announce_barrier(op, context);
+    run_load(as_atomic(op), context);
+}
+
+void store_anywhere(const Op& op, OpContext& context) {
+    if (Row<u64> offsets; fills(op.type, op.from[0]) && find_stack_offsets(op, context, offsets))
+        return (op.type.bytes == 4 ? store_lanes<u32> : store_lanes<u64>)(op, context, offsets);
+    if (!in_tile_memory(op, context)) return run_store(op, context);
+    run_store(as_atomic(op), context);
+}
+
+void atomic_anywhere(const Op& op, OpContext& context) {
+    if (in_tile_memory(op, context)) announce_barrier(op, context);
+    // Only in global memory does an f32 atomic flush subnormals.
+    u32 shared = 0;
+    for (const u32 lane : EachLane(op.ftz ? context.lanes : 0))
+        shared |= shared_array_at(generic_address(op, context, lane)) < most_shared_arrays ? 1U << lane : 0;
+    context.lanes &= ~shared;
+    if (context.lanes != 0) run_atomic(op, context);
+    if (shared == 0) return;
+    Op exact = op;
+    exact.ftz = false;
+    context.lanes = shared;
+    run_atomic(exact, context);
+}
+
+}  // namespace gridlens::sim

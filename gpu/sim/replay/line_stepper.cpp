@@ -1,0 +1,125 @@
+#include "gpu/sim/replay/line_stepper.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace gridlens::sim {
+namespace {
+
+WarpStatus status_of(const Warp& warp) {
+    if (!warp.started) return WarpStatus::NotStarted;
+    if (warp.live == 0) return WarpStatus::Finished;
+    const auto waits = [](const Path& path) { return path.wait == Wait::Barrier || path.wait == Wait::Collective; };
+    return std::ranges::all_of(warp.paths, waits) ? WarpStatus::AtBarrier : WarpStatus::Ready;
+}
+
+/// The lanes that have nothing left to do but the kernel's `ret`, and those that are past it.
+u32 lanes_gone(const Warp& warp) {
+    const auto at_end = [](const CallFrame& frame, u32 pc) {
+        return frame.caller == nullptr && frame.routine->ops[pc].flow == Flow::Return;
+    };
+    u32 gone = ~warp.live;
+    for (const Path& path : warp.paths) gone |= at_end(*path.frame, path.pc) ? path.lanes : 0;
+    for (const Join& join : warp.joins) gone |= join.arrived != 0 && at_end(*join.frame, join.pc) ? join.arrived : 0;
+    return gone;
+}
+
+}  // namespace
+
+bool LineStepper::step(Control& control) {
+    if (!executor_.next_warp()) return false;
+    const Warp& warp = executor_.current_warp();
+    slot_ = warp.place.slot;
+    if (slot_ >= blocks_.size()) blocks_.resize(slot_ + 1);
+    u32& line = blocks_[slot_].lines[warp.place.warp];
+    // These values stand if the time slice has no stop point: the end of a function after its last barrier, or code
+    // without lines.
+    tick_ = {warp.place.block, warp.place.warp, warp.started ? line : 0, warp.live};
+    frame_ = nullptr;
+    visited_.clear();
+    for (const u32 lane : EachLane(std::exchange(accessing_, 0))) accesses_[lane] = {};
+    tick_.ends_slice = executor_.run_slice(control);
+    line = tick_.line;
+    return true;
+}
+
+bool LineStepper::pauses_at(const StopPoint& point, const OpContext& context) {
+    if (point.kind != StopPoint::Kind::Statement) return false;
+    if (frame_ == nullptr) {
+        frame_ = context.frame;
+        serial_ = frame_->serial;
+        statements_ = {point.line, point.statement, point.statement};
+        tick_.line = point.line;
+        tick_.lanes = context.lanes;
+    }
+    if (context.frame->serial != serial_ || point.line != tick_.line || (context.lanes & ~tick_.lanes) != 0)
+        return true;
+    // A lane that comes to the same place again has begun the next pass of a loop.
+    for (const auto& [statement, lanes] : visited_) {
+        if (statement == point.statement && (lanes & context.lanes) != 0) return true;
+    }
+    visited_.emplace_back(point.statement, context.lanes);
+    statements_.add(point);
+    return false;
+}
+
+void LineStepper::block_begins(u32 slot) {
+    if (slot >= blocks_.size()) blocks_.resize(slot + 1);
+    blocks_[slot] = {};
+    for (const std::vector<std::byte>& bytes : executor_.blocks()[slot].shared)
+        blocks_[slot].shared_set.emplace_back(bytes.size());
+}
+
+void LineStepper::accessed(const WarpPlace& warp, const WarpAccess& access) {
+    const Array& array = executor_.arrays()[access.array];
+    accessing_ |= access.lanes();
+    for (const u32 lane : EachLane(access.lanes())) accesses_[lane].add(access, lane, array);
+    if (array.space != MemorySpace::Shared || access.operation == Operation::Read) return;
+    std::vector<std::byte>& set = blocks_[warp.slot].shared_set[access.array - executor_.arrays().first_shared()];
+    for (const u32 lane : EachLane(access.done)) std::memset(&set[access.offsets[lane]], 1, access.bytes);
+}
+
+std::vector<LaneState> LineStepper::lanes() const {
+    const Warp& warp = executor_.blocks()[slot_].warps[tick_.warp];
+    std::vector<LaneState> lanes(warp_size);
+    const u32 gone = lanes_gone(warp);
+    RawVariables raw;
+    for (const u32 lane : EachLane(warp.place.lanes)) {
+        LaneState& state = lanes[lane];
+        state.status = has_lane(tick_.lanes, lane) ? LaneStatus::Active
+                       : has_lane(gone, lane)      ? LaneStatus::Exited
+                                                   : LaneStatus::Waiting;
+        state.accesses = accesses_[lane].described(executor_.arrays());
+        if (frame_ == nullptr) continue;
+        // If the tick returned from its function, the frame is still whole: a stop point comes before any next call.
+        read_variables(warp, *frame_, lane, raw);
+        state.variables = variables_in(statements_, raw, executor_);
+    }
+    return lanes;
+}
+
+SharedArray LineStepper::shared_array(u32 number) const {
+    const Array& array = executor_.arrays()[executor_.arrays().first_shared() + number];
+    const std::span<const std::byte> bytes = executor_.blocks()[slot_].shared[number];
+    const std::vector<std::byte>& set = blocks_[slot_].shared_set[number];
+    SharedArray shown = {array.name, array.type.name, array.extents};
+    for (u64 start = 0; start + array.type.bytes <= bytes.size(); start += array.type.bytes) {
+        const bool is_set = std::memchr(&set[start], 1, array.type.bytes) != nullptr;
+        shown.values.push_back(is_set ? std::optional(value_text(array.type, bytes.subspan(start, array.type.bytes)))
+                                      : std::nullopt);
+    }
+    return shown;
+}
+
+BlockState LineStepper::block_state() const {
+    const Block& block = executor_.blocks()[slot_];
+    BlockState state = {tick_, lanes()};
+    for (const Warp& warp : block.warps) {
+        const bool running = warp.place.warp == tick_.warp && !tick_.ends_slice;
+        state.warps.push_back({running ? WarpStatus::Running : status_of(warp), blocks_[slot_].lines[warp.place.warp]});
+    }
+    for (u32 number = 0; number < block.shared.size(); ++number) state.shared.push_back(shared_array(number));
+    return state;
+}
+
+}  // namespace gridlens::sim
