@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 namespace gridlens::model {
 
 RequestTotals totals_of(const LaunchCounters& counters, MemorySpace space, std::optional<Operation> operation) {
@@ -38,28 +36,6 @@ double percent_used(const RequestCost& cost) {
 
 std::string tenths_text(double value) {
     return fmt::format("{:.{}f}", value, value == static_cast<double>(static_cast<i64>(value)) ? 0 : 1);
-}
-
-void RequestCounter::add(const WarpPlace& warp, const Request& request, const std::string& array) {
-    const u32 number = made_[warp.warp][request.site.space == MemorySpace::Global ? 0 : 1]++;
-    if (request.lanes == 0) return;
-    const auto [place, is_new] = places_.try_emplace(request.site, sites_.size());
-    if (is_new) sites_.push_back({request.site, array});
-    SiteCounters& site = sites_[place->second];
-    const RequestCost cost = cost_of(request);
-    ++site.totals.requests;
-    site.totals.cost += cost;
-    if (more_telling(cost, request.lanes, site.example.cost, site.example.lanes))
-        site.example = {u64{warp.first_thread} + first_lane(request.lanes), number, request.lanes, cost};
-}
-
-LaunchCounters RequestCounter::counters() const {
-    LaunchCounters sorted = sites_;
-    std::ranges::stable_sort(sorted, {}, [](const SiteCounters& each) { return each.site.line; });
-    std::map<std::tuple<u32, u32, Operation>, u32> seen;
-    for (SiteCounters& each : sorted)
-        each.namesakes_before = seen[{each.site.line, each.site.array, each.site.operation}]++;
-    return sorted;
 }
 
 }  // namespace gridlens::model

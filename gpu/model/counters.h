@@ -1,7 +1,5 @@
-// Sums a launch's requests, and what they cost, for each load, store and atomic in the kernel.
+// A launch's requests, and what they cost, summed for each load, store and atomic in the kernel.
 #pragma once
-
-#include <map>
 
 #include "gpu/model/requests.h"
 
@@ -50,19 +48,5 @@ std::string site_text(const SiteCounters& counted);
 double percent_used(const RequestCost& cost);
 /// "4", "12.5": with one decimal, unless it is whole.
 std::string tenths_text(double value);
-
-/// For blocks that run one at a time.
-class RequestCounter {
-public:
-    void warp_begins(const WarpPlace& warp) { made_[warp.warp] = {}; }
-    /// A request in which every lane was blocked is not counted.
-    void add(const WarpPlace& warp, const Request& request, const std::string& array);
-    LaunchCounters counters() const;
-
-private:
-    std::map<AccessSite, std::size_t> places_;
-    LaunchCounters sites_;
-    std::array<std::array<u32, 2>, warp_size> made_{};  ///< by warp: the next SiteExample::number of either kind
-};
 
 }  // namespace gridlens::model

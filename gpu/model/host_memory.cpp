@@ -88,7 +88,7 @@ private:
     std::size_t versions_ = 0;
 };
 
-std::vector<IntervalMap<PageLocation>> sides_at(const Program& program, const Schedule& schedule, u64 time) {
+std::vector<IntervalMap<PageLocation>> locations_at(const Program& program, const Schedule& schedule, u64 time) {
     std::vector<IntervalMap<PageLocation>> sides;
     sides.reserve(program.arrays.size());
     for (const Array& array : program.arrays)
@@ -166,7 +166,7 @@ std::vector<ArrayState> memories_at(const Program& program, const Schedule& sche
         if (finished || timing.begins < time) contents.apply(call, finished);
         if (call.type == (finished ? CallType::Free : CallType::Allocate)) exists[call.uses[0].array] = false;
     }
-    const std::vector<IntervalMap<PageLocation>> sides = sides_at(program, schedule, time);
+    const std::vector<IntervalMap<PageLocation>> sides = locations_at(program, schedule, time);
     std::vector<ArrayState> states;
     for (u32 number = 0; number < program.arrays.size(); ++number) {
         if (!exists[number]) continue;

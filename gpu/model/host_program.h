@@ -47,7 +47,7 @@ enum class CallType : u8 {
     Fill,
     Launch,
     Prefetch,
-    HostWork,    ///< of the host's own
+    HostWork,    ///< the host's own work, which uses no array
     HostAccess,  ///< the host's own code reads or writes memory
     WaitForDevice,
     WaitForStream,
@@ -66,9 +66,9 @@ inline constexpr std::string_view host_code_name = "host code";
 struct Call {
     CallType type = CallType::Other;
     std::string function;  ///< "cudaMemcpy"; a kernel's name; what the host's own code does
-    bool async = false;    ///< it is the form with Async in its name
+    bool async = false;    ///< the function has Async in its name
     u32 stream = 0, event = 0;
-    bool non_blocking = false;  ///< its stream is
+    bool non_blocking = false;  ///< the stream was made with cudaStreamNonBlocking
     bool to_device = false;     ///< of a prefetch
     u64 amount = 0;             ///< the bytes of a copy or a fill, or that a kernel uses; the nanoseconds of work
     u64 blocks = 0;             ///< none in a refused launch

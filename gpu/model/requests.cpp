@@ -106,31 +106,4 @@ RequestPasses passes_of(const Request& request) {
     return request.site.space == MemorySpace::Constant ? constant_passes(request) : bank_passes(request);
 }
 
-void RequestGatherer::gather(const WarpPlace& warp, const WarpAccess& access, MemorySpace space) {
-    if (access.instruction == nullptr || space == MemorySpace::Local) return;
-    const bool goes_on = !open_.empty() && open_[0].site.instruction == access.instruction &&
-                         warp_.first_thread == warp.first_thread && (access.lanes() & ~awaited_) == 0;
-    if (!goes_on) {
-        flush();
-        warp_ = warp;
-        awaited_ = access.running;
-    }
-    auto request = std::ranges::find(open_, space, [](const Request& open) { return open.site.space; });
-    if (request == open_.end()) {
-        request = open_.insert(request, Request{AccessSite{access.instruction, access.line, access.array,
-                                                           access.operation, space, access.bytes}});
-    }
-    request->lanes |= access.done;
-    request->blocked |= access.outside | access.misaligned;
-    for (const u32 lane : EachLane(access.done))
-        request->addresses[lane] = model_address(access.array, access.offsets[lane]);
-    awaited_ &= ~access.lanes();
-    if (awaited_ == 0) flush();
-}
-
-void RequestGatherer::flush() {
-    for (const Request& request : open_) requested(warp_, request);
-    open_.clear();
-}
-
 }  // namespace gridlens::model

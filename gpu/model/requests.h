@@ -60,22 +60,4 @@ struct RequestPasses {
 
 RequestPasses passes_of(const Request& request);
 
-/// Puts together the accesses that an engine reports for each array into one request for each memory space.
-class RequestGatherer {
-public:
-    virtual ~RequestGatherer() = default;
-
-    void gather(const WarpPlace& warp, const WarpAccess& access, MemorySpace space);
-    /// Gives out a request that some lanes have left open, by aiming at their own stacks.
-    void flush();
-
-protected:
-    virtual void requested(const WarpPlace& warp, const Request& request) = 0;
-
-private:
-    std::vector<Request> open_;
-    WarpPlace warp_;
-    u32 awaited_ = 0;  ///< lanes
-};
-
 }  // namespace gridlens::model

@@ -7,7 +7,6 @@
 
 namespace gridlens::model {
 namespace {
-namespace marking {
 
 constexpr const char *marks_name = "gridlens_marks", *mark_register = "%gridlens_mark";
 
@@ -18,7 +17,7 @@ bool is_any(const ptx::Instruction& instruction, std::initializer_list<std::stri
     return std::ranges::find(opcodes, instruction.opcode) != opcodes.end();
 }
 
-bool ends_straight(const ptx::Instruction& instruction) {
+bool ends_basic_block(const ptx::Instruction& instruction) {
     return is_any(instruction, {"bra", "brx", "call", "ret", "exit", "trap", "bar", "barrier", "membar", "fence"});
 }
 
@@ -37,9 +36,9 @@ WarpStep::Kind kind_of(const ptx::Instruction& instruction) {
 }
 
 /// Every name counts as a register. One that nothing writes, such as a label, never makes a warp wait.
-class Names {
+class RegisterNumbers {
 public:
-    explicit Names(u32& count) : count_(count) {}
+    explicit RegisterNumbers(u32& count) : count_(count) {}
 
     void add(const ptx::Operand& operand, std::vector<u32>& list) {
         for (const ptx::Operand& item : operand.items) add(item, list);
@@ -54,24 +53,24 @@ private:
     std::map<std::string, u32> numbers_;
 };
 
-WarpStep step_of(const ptx::Instruction& instruction, u32 line, Names& names) {
+WarpStep step_of(const ptx::Instruction& instruction, u32 line, RegisterNumbers& names) {
     WarpStep step = {kind_of(instruction), line};
     if (instruction.guard) names.add(*instruction.guard, step.reads);
     for (const ptx::Operand& operand : instruction.operands) {
-        const bool written = &operand == instruction.operands.data() && !ends_straight(instruction) &&
+        const bool written = &operand == instruction.operands.data() && !ends_basic_block(instruction) &&
                              operand.kind != ptx::Operand::Kind::Address;
         names.add(operand, written ? step.writes : step.reads);
     }
     return step;
 }
 
-struct Placed {
+struct PlacedStep {
     const ptx::Instruction* instruction = nullptr;
     WarpStep step;
     u32 round = 0;  ///< how many loads, one after another, must come back before it
 };
 
-void gather_loads(std::vector<Placed>& basic_block) {
+void gather_loads(std::vector<PlacedStep>& basic_block) {
     std::map<u32, u32> ready, used;
     std::array<u32, 2> stored{};  // in global memory, and in shared
     u32 loads = 0, latest = 0;
@@ -81,7 +80,7 @@ void gather_loads(std::vector<Placed>& basic_block) {
         const std::array<bool, 2> reaches = {!instruction->has("shared"), !instruction->has("global")};
         for (const u32 number : step.reads) round = std::max(round, ready[number]);
         for (const u32 number : step.writes) round = std::max(round, used[number]);
-        if (stores || ends_straight(*instruction)) round = std::max(round, latest);
+        if (stores || ends_basic_block(*instruction)) round = std::max(round, latest);
         if (is_load) round = std::max(round, loads++ / most_gathered_loads);
         for (std::size_t space = 0; space < stored.size(); ++space) {
             if (is_load && reaches[space] && !instruction->has("nc")) round = std::max(round, stored[space]);
@@ -91,7 +90,7 @@ void gather_loads(std::vector<Placed>& basic_block) {
         for (const u32 number : step.writes) ready[number] = used[number] = round + (is_load ? 1 : 0);
         latest = std::max(latest, round);
     }
-    std::ranges::stable_sort(basic_block, {}, &Placed::round);
+    std::ranges::stable_sort(basic_block, {}, &PlacedStep::round);
 }
 
 /// Gives the number of the next basic block.
@@ -107,7 +106,7 @@ u32 insert_marks(ptx::Function& function, u32 number) {
                 .operands = {{.name = mark_register}, {ptx::Operand::Kind::Address, marks_name, number++}},
                 .location = instruction->location});
         }
-        if (instruction != nullptr) marked = !ends_straight(*instruction);
+        if (instruction != nullptr) marked = !ends_basic_block(*instruction);
         if (std::holds_alternative<ptx::Label>(statement)) marked = false;
         body.push_back(std::move(statement));
     }
@@ -115,9 +114,9 @@ u32 insert_marks(ptx::Function& function, u32 number) {
     return number;
 }
 
-void add_straights(WarpCode& code, const ptx::Module& module, const ptx::Function& function) {
-    std::vector<std::vector<Placed>> basic_blocks;
-    Names names(code.registers);
+void add_basic_blocks(WarpCode& code, const ptx::Module& module, const ptx::Function& function) {
+    std::vector<std::vector<PlacedStep>> basic_blocks;
+    RegisterNumbers names(code.registers);
     u32 line = 0;
     for (const ptx::Statement& statement : function.body) {
         const auto* instruction = std::get_if<ptx::Instruction>(&statement);
@@ -129,12 +128,12 @@ void add_straights(WarpCode& code, const ptx::Module& module, const ptx::Functio
             basic_blocks.back().push_back({instruction, step_of(*instruction, line, names)});
         }
     }
-    for (std::vector<Placed>& placed : basic_blocks) {
+    for (std::vector<PlacedStep>& placed : basic_blocks) {
         gather_loads(placed);
         BasicBlock& basic_block = code.basic_blocks.emplace_back();
         basic_block.first = static_cast<u32>(code.steps.size());
         basic_block.end = basic_block.first + static_cast<u32>(placed.size());
-        for (Placed& each : placed) {
+        for (PlacedStep& each : placed) {
             if (each.step.kind == WarpStep::Kind::Load)
                 code.load_steps[each.instruction] = static_cast<u32>(code.steps.size());
             if (each.step.kind != WarpStep::Kind::Free) ++basic_block.issued;
@@ -143,7 +142,6 @@ void add_straights(WarpCode& code, const ptx::Module& module, const ptx::Functio
     }
 }
 
-}  // namespace marking
 }  // namespace
 
 WarpCode warp_code_of(ptx::Module module, const std::string& entry) {
@@ -155,11 +153,11 @@ WarpCode warp_code_of(ptx::Module module, const std::string& entry) {
     u32 count = 0;
     for (const ptx::Function* reached : ptx::reachable_functions(marked, *kernel)) {
         ptx::Function& function = marked.functions[reached - marked.functions.data()];
-        count = marking::insert_marks(function, count);
-        marking::add_straights(code, marked, function);
+        count = insert_marks(function, count);
+        add_basic_blocks(code, marked, function);
     }
     marked.variables.push_back(
-        {.space = ptx::Space::Const, .type = "b8", .name = marking::marks_name, .count = std::max(count, 1U)});
+        {.space = ptx::Space::Const, .type = "b8", .name = marks_name, .count = std::max(count, 1U)});
     return code;
 }
 

@@ -1,5 +1,4 @@
 // From a scene's [host] table, or a captured program, to the timeline.
-#include "app/views/host/host_view.h"
 #include "app/figure/parts.h"
 #include "app/guess/setup_edit.h"
 #include "app/native/tools.h"
@@ -7,6 +6,7 @@
 #include "app/run/host_captured.h"
 #include "app/run/runner.h"
 #include "app/scene_file/scene_file.h"
+#include "app/views/host/host_timeline.h"
 #include "gpu/capture/format/file.h"
 #include "tests/app/scenes.h"
 #include "tests/capture/programs.h"

@@ -1,9 +1,9 @@
-// The host's memory beside the device's, at one moment.
+#include "app/views/host/host_memories.h"
+
 #include <fmt/format.h>
 
 #include <cmath>
 
-#include "app/views/host/host_view.h"
 #include "gpu/base/text.h"
 
 namespace gridlens::views::host {
@@ -11,14 +11,14 @@ namespace {
 
 constexpr float memory_title = 22, memory_margin = 5, least_array_row = 16;
 
-struct Shelved {
+struct PlacedArray {
     const ArrayState* state = nullptr;
     std::size_t row = 0;
 };
 
 /// The host's side and the device's. A managed array is in both, on one row.
-struct Shelves {
-    std::array<std::vector<Shelved>, 2> sides;
+struct ArrayLayout {
+    std::array<std::vector<PlacedArray>, 2> sides;
     std::array<u64, 2> left_out{};
 };
 
@@ -27,23 +27,25 @@ bool is_on(Memory memory, std::size_t side) {
 }
 
 /// Where rows are short, the chosen call's arrays come first.
-Shelves shelves_of(const Story& story, std::size_t rows) {
-    const auto memory_of = [&story](const ArrayState* state) { return story.program->arrays[state->array].memory; };
+ArrayLayout layout_of(const HostTimeline& timeline, std::size_t rows) {
+    const auto memory_of = [&timeline](const ArrayState* state) {
+        return timeline.program->arrays[state->array].memory;
+    };
     std::vector<u32> used;
-    for (const Use& use : story.call().uses) {
+    for (const Use& use : timeline.call().uses) {
         used.push_back(use.array);
-        if (const auto twin = story.program->arrays[use.array].twin) used.push_back(*twin);
+        if (const auto twin = timeline.program->arrays[use.array].twin) used.push_back(*twin);
     }
     std::ranges::sort(used);
-    Shelves shelves;
+    ArrayLayout layout;
     std::vector<const ArrayState*> kept;
     std::array<std::size_t, 2> taken{};
     for (const bool wanted : {true, false}) {
-        for (const ArrayState& state : story.memories) {
+        for (const ArrayState& state : timeline.memories) {
             if (std::ranges::binary_search(used, state.array) != wanted) continue;
             const std::array on = {is_on(memory_of(&state), 0), is_on(memory_of(&state), 1)};
             const bool fits = (!on[0] || taken[0] < rows) && (!on[1] || taken[1] < rows);
-            for (const std::size_t side : {0, 1}) (fits ? taken[side] : shelves.left_out[side]) += on[side] ? 1 : 0;
+            for (const std::size_t side : {0, 1}) (fits ? taken[side] : layout.left_out[side]) += on[side] ? 1 : 0;
             if (fits) kept.push_back(&state);
         }
     }
@@ -52,24 +54,24 @@ Shelves shelves_of(const Story& story, std::size_t rows) {
     });
     for (const ArrayState* state : kept) {
         for (const std::size_t side : {0, 1}) {
-            if (is_on(memory_of(state), side)) shelves.sides[side].push_back({state, shelves.sides[side].size()});
+            if (is_on(memory_of(state), side)) layout.sides[side].push_back({state, layout.sides[side].size()});
         }
     }
-    return shelves;
+    return layout;
 }
 
 void draw_freshness(Drawing& drawing, const Style& style, const Rect& rect, Freshness freshness) {
-    const picture::Theme& theme = style.theme;
+    const Theme& theme = style.theme;
     const Colour held = theme.hues[6];
     Run word = {"not set", Font::Text, theme.muted};
     if (freshness == Freshness::Current) {
-        drawing.emplace_back(picture::Box{rect, held});
+        drawing.emplace_back(Box{rect, held});
         word = {"up to date", Font::Text, ink_on_hue};
     } else if (freshness == Freshness::Stale) {
         hatched_box(drawing, style, rect, theme.warning_wash, blend(theme.warning_wash, theme.warning, 0.25F));
         word = {"older values", Font::Text, theme.warning};
     } else if (freshness == Freshness::Changing) {
-        drawing.emplace_back(picture::Box{rect.inset(style.px(1)), theme.highlight, theme.accent, 0, style.px(1.5F)});
+        drawing.emplace_back(Box{rect.inset(style.px(1)), theme.highlight, theme.accent, 0, style.px(1.5F)});
         word = {"being written", Font::Text, theme.ink};
     }
     if (!write_if_room(drawing, style, rect.inset(style.px(1)), word, 12) && freshness != Freshness::Blank) {
@@ -93,31 +95,31 @@ u64 draw_pages(Drawing& drawing, const Style& style, const Rect& rect, const Arr
         here += end - first;
         if (x(end) < drawn + 1) continue;
         drawn = x(end);
-        drawing.emplace_back(
-            picture::Box{{std::min(x(first), drawn - 1), rect.top, drawn, rect.bottom}, style.theme.hues[6]});
+        drawing.emplace_back(Box{{std::min(x(first), drawn - 1), rect.top, drawn, rect.bottom}, style.theme.hues[6]});
     }
     for (u64 page = 1; page < pages && x(1) - rect.left >= style.px(4); ++page)
         drawing.emplace_back(
-            picture::Path{{{x(page), rect.top}, {x(page), rect.bottom}}, {}, style.theme.frame, style.px(0.6F)});
+            Path{{{x(page), rect.top}, {x(page), rect.bottom}}, {}, style.theme.frame, style.px(0.6F)});
     return here;
 }
 
-void draw_array(Drawing& drawing, const Style& style, Rect row, const Story& story, const ArrayState& state,
-                PageLocation side, float name_width, Hotspots& hotspots) {
-    const picture::Theme& theme = style.theme;
-    const model::host::Array& array = story.program->arrays[state.array];
+void draw_array(Sketch& sketch, Rect row, const HostTimeline& timeline, const ArrayState& state, PageLocation side,
+                float name_width) {
+    auto& [drawing, style, hotspots] = sketch;
+    const Theme& theme = style.theme;
+    const model::host::Array& array = timeline.program->arrays[state.array];
     constexpr std::array<std::string_view, 4> kinds = {"pageable", "pinned", "device", "managed"};
     const std::string kind(kinds.at(static_cast<u8>(array.memory)));
     hotspots.push_back(
-        {row, fmt::format("{}: {} of {} memory", array.name, answer(story.frame, byte_size(array.bytes)), kind)});
+        {row, fmt::format("{}: {} of {} memory", array.name, answer(timeline.frame, byte_size(array.bytes)), kind)});
     write(drawing, style, row.cut_left(name_width), {array.name, Font::Code, theme.ink}, 13);
     row.cut_left(style.px(6));
     const Rect note = row.cut_right(style.width("000 pages", Font::Text, style.text_size(11)) + style.px(5));
     const float margin = std::max(row.height() * 0.12F, style.px(1));
     const Rect bar = {row.left, row.top + margin, row.right, row.bottom - margin};
-    drawing.emplace_back(picture::Box{bar, theme.paper});
+    drawing.emplace_back(Box{bar, theme.paper});
     std::string text = array.memory == Memory::Device ? byte_size(array.bytes) : kind;
-    if (story.frame.view.hidden) {
+    if (timeline.frame.view.hidden) {
         write_if_room(drawing, style, bar, {"?", Font::Text, theme.muted}, 12);
         text = array.memory == Memory::Device ? "" : kind;
     } else if (array.memory == Memory::Managed) {
@@ -133,21 +135,22 @@ void draw_array(Drawing& drawing, const Style& style, Rect row, const Story& sto
             drawn = x(range.end);
         }
     }
-    drawing.emplace_back(picture::Box{bar, {}, theme.frame, 0, style.px(1)});
+    drawing.emplace_back(Box{bar, {}, theme.frame, 0, style.px(1)});
     write(drawing, style, note, {text, Font::Text, theme.muted}, 11, Align::Right);
 }
 
 /// The arrays between which the chosen call moves bytes across the link: the host's, the device's, and which way.
-std::vector<std::tuple<u32, u32, bool>> crossings_of(const Story& story) {
+std::vector<std::tuple<u32, u32, bool>> crossings_of(const HostTimeline& timeline) {
     std::vector<std::tuple<u32, u32, bool>> crossings;
-    const Call& call = story.call();
-    if (call.type == CallType::Copy && story.timing().task) {
-        const GpuEngine unit = story.schedule->tasks[*story.timing().task].engine;
+    const Call& call = timeline.call();
+    if (call.type == CallType::Copy && timeline.timing().task) {
+        const GpuEngine unit = timeline.schedule->tasks[*timeline.timing().task].engine;
         const bool in = unit == GpuEngine::ToDevice;
         if (unit != GpuEngine::OnDevice)
             crossings.emplace_back(call.uses[in ? 0 : 1].array, call.uses[in ? 1 : 0].array, in);
     }
-    for (const PageMove& move : std::ranges::equal_range(story.schedule->moves, story.chosen, {}, &PageMove::call)) {
+    for (const PageMove& move :
+         std::ranges::equal_range(timeline.schedule->moves, timeline.chosen, {}, &PageMove::call)) {
         const std::tuple crossing(move.array, move.array, move.to == PageLocation::Device);
         if (move.from != PageLocation::Nowhere && (crossings.empty() || crossings.back() != crossing))
             crossings.push_back(crossing);
@@ -176,18 +179,20 @@ std::size_t array_rows_of(const Program& program) {
     return std::clamp<i64>(most, 1, most_rows);
 }
 
-float memories_height(const Story& story, const Style& style, float row) {
-    return style.px(memory_title + memory_margin + row * static_cast<float>(story.array_rows));
+float memories_height(std::size_t array_rows, const Style& style, float row) {
+    return style.px(memory_title + memory_margin + row * static_cast<float>(array_rows));
 }
 
-void draw_memories(Drawing& drawing, const Style& style, Rect area, const Story& story, Hotspots& hotspots) {
-    const picture::Theme& theme = style.theme;
+void draw_memories(Sketch& sketch, Rect area, const HostTimeline& timeline, std::size_t array_rows) {
+    Drawing& drawing = sketch.drawing;
+    const Style& style = sketch.style;
+    const Theme& theme = style.theme;
     const float room = area.height() - style.px(memory_title + memory_margin);
-    const auto wanted = static_cast<float>(story.array_rows);
+    const auto wanted = static_cast<float>(array_rows);
     const auto rows = static_cast<std::size_t>(std::clamp(
         room / std::max(style.px(least_array_row), style.text_size(11) * 1.3F) + 0.01F, 0.0F, wanted + 0.01F));
     const float row_height = room / static_cast<float>(std::max<std::size_t>(rows, 1));
-    const Shelves shelves = shelves_of(story, rows);
+    const ArrayLayout layout = layout_of(timeline, rows);
     const float link = std::clamp(area.width() * 0.07F, style.px(36), style.px(70));
     const std::array cards = {area.cut_left((area.width() - link) / 2), area.cut_right(area.width() - link)};
     write(drawing, style, {area.left, area.top, area.right, area.top + style.px(memory_title)},
@@ -196,39 +201,39 @@ void draw_memories(Drawing& drawing, const Style& style, Rect area, const Story&
         return area.top + style.px(memory_title) + row_height * static_cast<float>(row);
     };
     float name_width = 0;
-    for (const std::vector<Shelved>& side : shelves.sides) {
-        for (const Shelved& shelved : side)
-            name_width = std::max(name_width, style.width(story.program->arrays[shelved.state->array].name, Font::Code,
-                                                          style.text_size(13)));
+    for (const std::vector<PlacedArray>& side : layout.sides) {
+        for (const PlacedArray& placed : side)
+            name_width = std::max(name_width, style.width(timeline.program->arrays[placed.state->array].name,
+                                                          Font::Code, style.text_size(13)));
     }
     for (const std::size_t side : {0, 1}) {
         drawing.emplace_back(
-            picture::Box{cards[side], side == 0 ? theme.card : theme.panel, theme.border, style.px(5), style.px(1)});
+            Box{cards[side], side == 0 ? theme.card : theme.panel, theme.border, style.px(5), style.px(1)});
         const float left = cards[side].left + style.px(7), right = cards[side].right - style.px(7);
         Rect title = {left, area.top, right, row_top(0)};
         const Run name = {side == 0 ? "Host memory" : "Device memory", Font::TextBold, theme.ink};
         write(drawing, style, title.cut_left(style.width(name.text, name.font, style.text_size(12)) + style.px(8)),
               name, 12);
-        const u64 more = shelves.left_out[side];
+        const u64 more = layout.left_out[side];
         write(drawing, style, title,
               {fmt::format("{}at {}", more != 0 ? fmt::format("{} more, ", grouped(more)) : "",
-                           answer(story.frame, duration_text(story.moment))),
+                           answer(timeline.frame, duration_text(timeline.moment))),
                Font::Text, theme.accent},
               11, Align::Right);
-        for (const auto& [state, row] : shelves.sides[side]) {
-            draw_array(drawing, style, {left, row_top(row), right, row_top(row + 1)}, story, *state,
+        for (const auto& [state, row] : layout.sides[side]) {
+            draw_array(sketch, {left, row_top(row), right, row_top(row + 1)}, timeline, *state,
                        side == 0 ? PageLocation::Host : PageLocation::Device,
-                       std::min(name_width, (right - left) * 0.35F), hotspots);
+                       std::min(name_width, (right - left) * 0.35F));
         }
     }
-    if (story.frame.view.hidden) return;
-    for (const auto& [near, far, in] : crossings_of(story)) {
+    if (timeline.frame.view.hidden) return;
+    for (const auto& [near, far, in] : crossings_of(timeline)) {
         const auto find = [&](std::size_t side, u32 array) {
-            return std::ranges::find(shelves.sides[side], array,
-                                     [](const Shelved& shelved) { return shelved.state->array; });
+            return std::ranges::find(layout.sides[side], array,
+                                     [](const PlacedArray& placed) { return placed.state->array; });
         };
         const auto on_host = find(0, near), on_device = find(1, far);
-        if (on_host == shelves.sides[0].end() || on_device == shelves.sides[1].end()) continue;
+        if (on_host == layout.sides[0].end() || on_device == layout.sides[1].end()) continue;
         const Point a = {area.left + style.px(3), row_top(on_host->row) + row_height / 2};
         const Point b = {area.right - style.px(3), row_top(on_device->row) + row_height / 2};
         arrow(drawing, style, in ? a : b, in ? b : a, theme.accent);

@@ -1,10 +1,10 @@
-// The host's thread and the GPU's streams, each a row along the time axis.
+#include "app/views/host/host_rows.h"
+
 #include <fmt/format.h>
 
 #include <cmath>
 #include <set>
 
-#include "app/views/host/host_view.h"
 #include "gpu/base/text.h"
 
 namespace gridlens::views::host {
@@ -14,31 +14,35 @@ namespace {
 constexpr std::size_t most_stream_rows = 6;
 constexpr float least_row = 17, axis_height = 20, strip_height = 22, marker_height = 8;
 
-bool has_faults(const Story& story) { return story.schedule->totals.faults != 0; }
+bool has_faults(const HostTimeline& timeline) { return timeline.schedule->totals.faults != 0; }
 
-std::size_t row_count(const Story& story, bool by_stream) {
-    return 1 + (by_stream ? std::max<std::size_t>(story.streams.size(), 1) + (has_faults(story) ? 1 : 0) : 3);
+std::size_t row_count(const HostTimeline& timeline, bool by_stream) {
+    return 1 + (by_stream ? std::max<std::size_t>(timeline.streams.size(), 1) + (has_faults(timeline) ? 1 : 0) : 3);
 }
 
-float around_rows(const Story& story, const Style& style) {
-    return style.px(axis_height + marker_height + (story.slices.empty() ? 0 : strip_height));
+float around_rows(const HostTimeline& timeline, const Style& style) {
+    return style.px(axis_height + marker_height + (timeline.slices.empty() ? 0 : strip_height));
 }
 
 class RowPainter {
 public:
-    RowPainter(Drawing& drawing, const Style& style, const Story& story, Hotspots& hotspots)
-        : drawing_(drawing), style_(style), theme_(style.theme), story_(story), hotspots_(hotspots) {}
+    RowPainter(Sketch& sketch, const HostTimeline& timeline)
+        : drawing_(sketch.drawing),
+          style_(sketch.style),
+          theme_(style_.theme),
+          timeline_(timeline),
+          hotspots_(sketch.hotspots) {}
 
     void paint(Rect area) {
-        const float room = area.height() - around_rows(story_, style_);
-        by_stream_ = story_.streams.size() <= most_stream_rows &&
-                     (row_count(story_, true) <= 4 ||
-                      room >= style_.px(least_row) * static_cast<float>(row_count(story_, true)));
+        const float room = area.height() - around_rows(timeline_, style_);
+        by_stream_ = timeline_.streams.size() <= most_stream_rows &&
+                     (row_count(timeline_, true) <= 4 ||
+                      room >= style_.px(least_row) * static_cast<float>(row_count(timeline_, true)));
         std::vector<std::string> names = {"Host"};
         if (by_stream_) {
-            for (const u32 stream : story_.streams) names.push_back(stream_text(stream));
-            if (story_.streams.empty() || story_.streams == std::vector<u32>{0}) names = {"Host", "GPU"};
-            if (has_faults(story_)) names.emplace_back("Page faults");
+            for (const u32 stream : timeline_.streams) names.push_back(stream_text(stream));
+            if (timeline_.streams.empty() || timeline_.streams == std::vector<u32>{0}) names = {"Host", "GPU"};
+            if (has_faults(timeline_)) names.emplace_back("Page faults");
         } else {
             names.insert(names.end(), {"To device", "Kernels", "To host"});
         }
@@ -46,31 +50,30 @@ public:
         for (const std::string& name : names)
             widest = std::max(widest, style_.width(name, Font::TextBold, style_.text_size(12)));
         const float gutter = std::max(widest, style_.px(44)) + style_.px(10);
-        if (!story_.slices.empty())
-            draw_strip(drawing_, style_, area.cut_top(style_.px(strip_height)), gutter, story_, hotspots_);
+        if (!timeline_.slices.empty()) strip(area.cut_top(style_.px(strip_height)), gutter);
         area.cut_top(style_.px(marker_height));
         const Rect ticks = area.cut_bottom(style_.px(axis_height)), labels = area.cut_left(gutter);
         plot_ = area;
         row_height_ = plot_.height() / static_cast<float>(names.size());
         last_row_ = names.size() - 1;
-        drawing_.emplace_back(picture::Box{
-            {labels.left, plot_.top + row_height_, plot_.right, plot_.bottom}, theme_.panel, {}, style_.px(3)});
+        drawing_.emplace_back(
+            Box{{labels.left, plot_.top + row_height_, plot_.right, plot_.bottom}, theme_.panel, {}, style_.px(3)});
         for (std::size_t row = 0; row < names.size(); ++row) {
             const Rect rect = bar(row, 0, 0);
             write(drawing_, style_, {labels.left + style_.px(4), rect.top, labels.right, rect.bottom},
                   {names[row], Font::TextBold, theme_.ink}, 12);
         }
         axis(ticks);
-        tie();
-        for (const std::size_t call : story_.calls) host_bars(call);
-        for (const std::size_t task : story_.tasks) task_bar(story_.schedule->tasks[task]);
+        link_call_to_work();
+        for (const std::size_t call : timeline_.calls) host_bars(call);
+        for (const std::size_t task : timeline_.tasks) task_bar(timeline_.schedule->tasks[task]);
         marks();
     }
 
 private:
     float x_at(u64 time) const {
-        const double share = static_cast<double>(std::clamp(time, story_.from, story_.to) - story_.from) /
-                             static_cast<double>(story_.to - story_.from);
+        const double share = static_cast<double>(std::clamp(time, timeline_.from, timeline_.to) - timeline_.from) /
+                             static_cast<double>(timeline_.to - timeline_.from);
         return std::lerp(plot_.left, plot_.right - style_.px(2), static_cast<float>(share));
     }
 
@@ -82,35 +85,62 @@ private:
                 top + row_height_ - margin};
     }
 
-    bool is_in_view(u64 start, u64 end) const { return end > std::max(start, story_.from) && start < story_.to; }
+    bool is_in_view(u64 start, u64 end) const { return end > std::max(start, timeline_.from) && start < timeline_.to; }
 
     std::size_t row_of(const Task& task) const {
         if (!by_stream_) return task.engine == GpuEngine::ToDevice ? 1 : task.engine == GpuEngine::ToHost ? 3 : 2;
         if (task.faults) return last_row_;
-        return 1 + (std::ranges::lower_bound(story_.streams, story_.program->calls[task.call].stream) -
-                    story_.streams.begin());
+        return 1 + (std::ranges::lower_bound(timeline_.streams, timeline_.program->calls[task.call].stream) -
+                    timeline_.streams.begin());
     }
 
     void add_hotspot(std::size_t call, Rect rect) {
         const float missing = std::max(style_.px(5) - rect.width(), 0.0F) / 2;
         hotspots_.push_back(
-            hotspot_of(story_, call, {rect.left - missing, rect.top, rect.right + missing, rect.bottom}));
+            hotspot_of(timeline_, call, {rect.left - missing, rect.top, rect.right + missing, rect.bottom}));
+    }
+
+    /// The whole run, with the part that the rows show framed. The strip's name takes the first `gutter` pixels.
+    void strip(Rect area, float gutter) {
+        area.cut_bottom(style_.px(4));
+        write(drawing_, style_, area.cut_left(gutter), {"All", Font::Text, theme_.muted}, 12);
+        drawing_.emplace_back(Box{area, theme_.panel, theme_.border});
+        const float each = area.width() / static_cast<float>(timeline_.slices.size());
+        Rect rest = area;
+        for (const Slice& slice : timeline_.slices) {
+            Rect rect = rest.cut_left(each);
+            hotspots_.push_back(hotspot_of(timeline_, slice.call, rect));
+            const bool red = slice.mistaken && !timeline_.frame.view.hidden;
+            drawing_.emplace_back(
+                Box{rect.cut_bottom(rect.height() * (red ? 1 : slice.busy * 0.8F)), red ? theme_.bad : theme_.masked});
+        }
+        const auto x = [&](u64 time) {
+            return std::lerp(area.left, area.right - style_.px(3),
+                             static_cast<float>(time) / static_cast<float>(timeline_.schedule->totals.elapsed));
+        };
+        drawing_.emplace_back(Box{{x(timeline_.from), area.top, x(timeline_.to) + style_.px(3), area.bottom},
+                                  {},
+                                  theme_.accent,
+                                  0,
+                                  style_.px(2)});
     }
 
     void axis(Rect area) {
-        const double unit = story_.to - story_.from < 10'000'000 ? 1e3 : 1e6;
-        const model::Scale scale = {static_cast<double>(story_.from) / unit, static_cast<double>(story_.to) / unit};
+        const double unit = timeline_.to - timeline_.from < 10'000'000 ? 1e3 : 1e6;
+        const model::Scale scale = {static_cast<double>(timeline_.from) / unit,
+                                    static_cast<double>(timeline_.to) / unit};
         const float size = style_.text_size(11);
         float free = area.left;
         for (const double tick : scale.ticks(std::max(static_cast<int>(plot_.width() / (size * 6)), 2))) {
             const float x = x_at(static_cast<u64>(tick * unit));
-            drawing_.emplace_back(picture::Path{{{x, plot_.top}, {x, plot_.bottom + style_.px(3)}},
-                                                {},
-                                                blend(theme_.paper, theme_.frame, 0.35F),
-                                                style_.px(1)});
+            drawing_.emplace_back(Path{{{x, plot_.top}, {x, plot_.bottom + style_.px(3)}},
+                                       {},
+                                       blend(theme_.paper, theme_.frame, 0.35F),
+                                       style_.px(1)});
             const std::string number =
                 tick == std::floor(tick) ? grouped(static_cast<u64>(tick)) : fmt::format("{:.1f}", tick);
-            const Run text = {answer(story_.frame, number) + (unit == 1e3 ? " µs" : " ms"), Font::Text, theme_.muted};
+            const Run text = {answer(timeline_.frame, number) + (unit == 1e3 ? " µs" : " ms"), Font::Text,
+                              theme_.muted};
             const float width = style_.width(text.text, text.font, size),
                         left = std::min(x - width / 2, area.right - width);
             if (left < free) continue;
@@ -129,24 +159,24 @@ private:
 
     void waiting_bar(const Rect& rect, std::initializer_list<std::string> texts) {
         hatched_box(drawing_, style_, rect, theme_.paper, theme_.masked);
-        drawing_.emplace_back(picture::Box{rect, {}, theme_.masked, 0, style_.px(1)});
+        drawing_.emplace_back(Box{rect, {}, theme_.masked, 0, style_.px(1)});
         const float size = style_.text_size(12);
         for (const std::string& text : texts) {
             const float half = style_.width(text, Font::Text, size) / 2 + style_.px(3);
             if (half * 2 + style_.px(6) > rect.width() || size > rect.height()) continue;
             const Point middle = rect.centre();
-            drawing_.emplace_back(picture::Box{
-                Rect{middle.x - half, middle.y - size * 0.65F, middle.x + half, middle.y + size * 0.65F}.clipped(
-                    rect.inset(style_.px(1))),
-                theme_.paper});
+            drawing_.emplace_back(
+                Box{Rect{middle.x - half, middle.y - size * 0.65F, middle.x + half, middle.y + size * 0.65F}.clipped(
+                        rect.inset(style_.px(1))),
+                    theme_.paper});
             put(drawing_, style_, {text, Font::Text, theme_.muted}, size, middle, Align::Centre);
             return;
         }
     }
 
     void host_bars(std::size_t number) {
-        const Call& call = story_.program->calls[number];
-        const CallTiming& timing = story_.schedule->calls[number];
+        const Call& call = timeline_.program->calls[number];
+        const CallTiming& timing = timeline_.schedule->calls[number];
         if (is_in_view(timing.blocked, timing.resumed)) {
             const Rect rect = bar(0, timing.blocked, timing.resumed);
             if (call.type == CallType::HostAccess) {
@@ -157,14 +187,14 @@ private:
         }
         if (is_in_view(timing.start, timing.blocked)) {
             const Rect rect = bar(0, timing.start, timing.blocked);
-            drawing_.emplace_back(picture::Box{rect, theme_.muted});
+            drawing_.emplace_back(Box{rect, theme_.muted});
             write_if_room(drawing_, style_, rect.inset(style_.px(1)),
                           {std::to_string(number), Font::Text, theme_.paper}, 11);
         }
         if (is_in_view(timing.resumed, timing.end)) {
             const Rect rect = bar(0, timing.resumed, timing.end);
-            drawing_.emplace_back(picture::Box{rect, theme_.hues[4], {}, style_.px(2)});
-            const std::string name = call.uses.empty() ? "" : ' ' + story_.program->arrays[call.uses[0].array].name;
+            drawing_.emplace_back(Box{rect, theme_.hues[4], {}, style_.px(2)});
+            const std::string name = call.uses.empty() ? "" : ' ' + timeline_.program->arrays[call.uses[0].array].name;
             label(rect, {call.function + name, call.function}, ink_on_hue);
         }
         add_hotspot(number, bar(0, timing.start, timing.end));
@@ -177,26 +207,26 @@ private:
         const Point at = rect.cut_left(half * 2 + style_.px(5)).centre();
         const float rise = down ? half : -half;
         drawing_.emplace_back(
-            picture::Path{{{at.x - half, at.y - rise}, {at.x + half, at.y - rise}, {at.x, at.y + rise}}, ink_on_hue});
+            Path{{{at.x - half, at.y - rise}, {at.x + half, at.y - rise}, {at.x, at.y + rise}}, ink_on_hue});
     }
 
     void task_bar(const Task& task) {
-        const Call& call = story_.program->calls[task.call];
+        const Call& call = timeline_.program->calls[task.call];
         const std::size_t row = row_of(task);
         if (by_stream_ && is_in_view(task.start - task.stalled, task.start))
             waiting_bar(bar(row, task.start - task.stalled, task.start), {call.function + " waits for pages", "waits"});
         if (is_in_view(task.start, task.end)) {
             Rect rect = bar(row, task.start, task.end);
-            drawing_.emplace_back(picture::Box{rect, colour_of(task.engine, theme_), {}, style_.px(2)});
+            drawing_.emplace_back(Box{rect, colour_of(task.engine, theme_), {}, style_.px(2)});
             if (task.engine == GpuEngine::Sms) {
-                if (task.call == story_.shown && story_.progress < 1) {
+                if (task.call == timeline_.shown && timeline_.progress < 1) {
                     const auto reached =
-                        task.end - static_cast<u64>((1 - story_.progress) *
+                        task.end - static_cast<u64>((1 - timeline_.progress) *
                                                     static_cast<double>(task.end - task.start + task.stalled));
                     const Rect left = {std::min(x_at(std::max(reached, task.start)), rect.right), rect.top, rect.right,
                                        rect.bottom};
                     drawing_.emplace_back(
-                        picture::Box{left, blend(colour_of(task.engine, theme_), picture::rgb(0xffffff), 0.7F)});
+                        Box{left, blend(colour_of(task.engine, theme_), picture::rgb(0xffffff), 0.7F)});
                 }
                 label(rect, {call.function}, ink_on_hue);
             } else {
@@ -204,10 +234,10 @@ private:
                 const std::string way = task.engine == GpuEngine::ToDevice ? " to device"
                                         : task.engine == GpuEngine::ToHost ? " to host"
                                                                            : "";
-                const u64 pages = story_.schedule->calls[task.call].pages;
-                const std::string what = task.faults ? (pages == 0                 ? "new pages"
-                                                        : story_.frame.view.hidden ? "pages"
-                                                                                   : counted(pages, "page"))
+                const u64 pages = timeline_.schedule->calls[task.call].pages;
+                const std::string what = task.faults ? (pages == 0                    ? "new pages"
+                                                        : timeline_.frame.view.hidden ? "pages"
+                                                                                      : counted(pages, "page"))
                                          : call.type == CallType::Prefetch ? "prefetch"
                                          : call.type == CallType::Fill     ? "memset"
                                                                            : "copy";
@@ -219,24 +249,25 @@ private:
 
     /// The bar of what a call brings about; none if that is out of view.
     std::optional<Rect> effect_of(std::size_t call) const {
-        const CallTiming& timing = story_.schedule->calls[call];
+        const CallTiming& timing = timeline_.schedule->calls[call];
         if (!timing.task)
             return is_in_view(timing.start, timing.end) ? std::optional(bar(0, timing.start, timing.end))
                                                         : std::nullopt;
-        const Task& task = story_.schedule->tasks[*timing.task];
+        const Task& task = timeline_.schedule->tasks[*timing.task];
         const u64 start = task.start - (by_stream_ ? task.stalled : 0);
-        if (!std::ranges::binary_search(story_.tasks, *timing.task)) return std::nullopt;
+        if (!std::ranges::binary_search(timeline_.tasks, *timing.task)) return std::nullopt;
         return bar(row_of(task), start, task.end);
     }
 
     void outline(const Rect& rect, Colour colour) {
-        drawing_.emplace_back(picture::Box{rect.inset(-style_.px(0.75F)), {}, colour, style_.px(2), style_.px(2)});
+        drawing_.emplace_back(Box{rect.inset(-style_.px(0.75F)), {}, colour, style_.px(2), style_.px(2)});
     }
 
-    /// From the chosen call to work of its that starts later. It goes under the bars, to spare their labels.
-    void tie() {
-        const CallTiming& timing = story_.timing();
-        const auto effect = effect_of(story_.chosen);
+    /// Draws a line from the chosen call to its work, if that starts later. The line goes under the bars, to spare
+    /// their labels.
+    void link_call_to_work() {
+        const CallTiming& timing = timeline_.timing();
+        const auto effect = effect_of(timeline_.chosen);
         const Rect made = bar(0, timing.start, timing.end);
         if (effect && is_in_view(timing.start, timing.end) && effect->left > made.right + style_.px(6))
             dashed_line(drawing_, style_, {{made.right, made.bottom}, {effect->left, effect->top}}, theme_.accent,
@@ -244,38 +275,39 @@ private:
     }
 
     void marks() {
-        if (const auto shown = story_.shown ? effect_of(*story_.shown) : std::nullopt) outline(*shown, theme_.ink);
-        const CallTiming& timing = story_.timing();
-        const auto effect = effect_of(story_.chosen);
+        if (const auto shown = timeline_.shown ? effect_of(*timeline_.shown) : std::nullopt)
+            outline(*shown, theme_.ink);
+        const CallTiming& timing = timeline_.timing();
+        const auto effect = effect_of(timeline_.chosen);
         if (effect) outline(*effect, theme_.accent);
         if (effect && timing.task && is_in_view(timing.start, timing.end))
             outline(bar(0, timing.start, timing.end), theme_.accent);
-        const float x = std::min(x_at(story_.moment), plot_.right - style_.px(2)), half = style_.px(5);
-        drawing_.emplace_back(picture::Path{{{x, plot_.top}, {x, plot_.bottom}}, {}, theme_.accent, style_.px(1)});
-        drawing_.emplace_back(picture::Path{{{x - half, plot_.top - half * 1.4F},
-                                             {std::min(x + half, plot_.right), plot_.top - half * 1.4F},
-                                             {x, plot_.top}},
-                                            theme_.accent});
-        if (story_.frame.view.hidden) return;
+        const float x = std::min(x_at(timeline_.moment), plot_.right - style_.px(2)), half = style_.px(5);
+        drawing_.emplace_back(Path{{{x, plot_.top}, {x, plot_.bottom}}, {}, theme_.accent, style_.px(1)});
+        drawing_.emplace_back(Path{{{x - half, plot_.top - half * 1.4F},
+                                    {std::min(x + half, plot_.right), plot_.top - half * 1.4F},
+                                    {x, plot_.top}},
+                                   theme_.accent});
+        if (timeline_.frame.view.hidden) return;
         const float radius = style_.text_size(11) * 0.62F;
         std::set<std::pair<int, int>> taken;
-        for (const auto& [call, text] : story_.schedule->mistakes) {
+        for (const auto& [call, text] : timeline_.schedule->mistakes) {
             const auto rect = effect_of(call);
             if (!rect ||
                 !taken.emplace(static_cast<int>(rect->left / (radius * 4)), static_cast<int>(rect->top)).second)
                 continue;
             outline(*rect, theme_.bad);
             const Point at = {std::min(rect->left, plot_.right - radius), rect->top};
-            drawing_.emplace_back(picture::Box{Rect{at.x, at.y, at.x, at.y}.inset(-radius), theme_.bad, {}, radius});
+            drawing_.emplace_back(Box{Rect{at.x, at.y, at.x, at.y}.inset(-radius), theme_.bad, {}, radius});
             put(drawing_, style_, {"!", Font::TextBold, theme_.paper}, style_.text_size(11), at, Align::Centre);
         }
     }
 
     Drawing& drawing_;
     const Style& style_;
-    const picture::Theme& theme_;
-    const Story& story_;
-    Hotspots& hotspots_;
+    const Theme& theme_;
+    const HostTimeline& timeline_;
+    std::vector<Hotspot>& hotspots_;
     Rect plot_;
     float row_height_ = 0;
     std::size_t last_row_ = 0;
@@ -284,17 +316,15 @@ private:
 
 }  // namespace
 
-Colour colour_of(GpuEngine unit, const picture::Theme& theme) {
-    return theme.hues.at(std::array{0, 1, 2, 5}.at(static_cast<u8>(unit)));
+Colour colour_of(GpuEngine engine, const Theme& theme) {
+    return theme.hues.at(std::array{0, 1, 2, 5}.at(static_cast<u8>(engine)));
 }
 
-float rows_height(const Story& story, const Style& style, float row) {
-    return around_rows(story, style) +
-           style.px(row) * static_cast<float>(row_count(story, story.streams.size() <= most_stream_rows));
+float rows_height(const HostTimeline& timeline, const Style& style, float row) {
+    return around_rows(timeline, style) +
+           style.px(row) * static_cast<float>(row_count(timeline, timeline.streams.size() <= most_stream_rows));
 }
 
-void draw_rows(Drawing& drawing, const Style& style, Rect area, const Story& story, Hotspots& hotspots) {
-    RowPainter(drawing, style, story, hotspots).paint(area);
-}
+void draw_rows(Sketch& sketch, Rect area, const HostTimeline& timeline) { RowPainter(sketch, timeline).paint(area); }
 
 }  // namespace gridlens::views::host

@@ -1,5 +1,4 @@
-#include "app/views/host/host_view.h"
-
+// The host view: the headlines, the list of calls, and the layout of the rows and the memories.
 #include <fmt/format.h>
 
 #include <cmath>
@@ -7,31 +6,14 @@
 #include "app/picture/highlight.h"
 #include "app/run/commands.h"
 #include "app/views/gpu_control.h"
+#include "app/views/host/host_memories.h"
+#include "app/views/host/host_rows.h"
 #include "app/views/view_table.h"
 #include "gpu/base/text.h"
 
 namespace gridlens::views {
 namespace host {
 namespace {
-
-double progress_of(const run::Frame& frame) {
-    if (!frame.stop) return 1;
-    const Moment& moment = frame.stop->moment;
-    const u64 waves = run::wave_count(*frame.outcome, moment.order), ticks = frame.stop->wave_ticks;
-    const double part = ticks == 0 ? 0 : static_cast<double>(moment.time.tick) / static_cast<double>(ticks);
-    return waves == 0 ? 1 : std::min((static_cast<double>(moment.time.wave) + part) / static_cast<double>(waves), 1.0);
-}
-
-/// When the chosen call's work is done; but a mistake is shown as it is made, and the shown launch at the time cursor.
-u64 moment_of(const Story& story) {
-    const CallTiming& timing = story.timing();
-    if (story.chosen == story.shown && story.progress < 1 && timing.task) {
-        const Task& task = story.schedule->tasks[*timing.task];
-        const u64 start = task.start - task.stalled;
-        return start + static_cast<u64>(story.progress * static_cast<double>(task.end - start));
-    }
-    return story.schedule->mistakes.contains(story.chosen) ? timing.begins : timing.done;
-}
 
 void draw_code(Drawing& drawing, const Style& style, Rect row, std::string_view code, float size) {
     bool in_comment = false;
@@ -42,11 +24,12 @@ void draw_code(Drawing& drawing, const Style& style, Rect row, std::string_view 
     }
 }
 
-void draw_calls(Drawing& drawing, const Style& style, Rect area, const Story& story, Hotspots& hotspots) {
-    const picture::Theme& theme = style.theme;
-    drawing.emplace_back(picture::Box{area, theme.card, theme.border, style.px(5), style.px(1)});
+void draw_calls(Sketch& sketch, Rect area, const HostTimeline& timeline) {
+    auto& [drawing, style, hotspots] = sketch;
+    const Theme& theme = style.theme;
+    drawing.emplace_back(Box{area, theme.card, theme.border, style.px(5), style.px(1)});
     area = area.inset(style.px(6));
-    const std::vector<Call>& calls = story.program->calls;
+    const std::vector<Call>& calls = timeline.program->calls;
     const float size = style.text_size(area.height() > style.px(500) ? 13 : 12), height = size * 1.5F;
     Rect title = area.cut_top(height);
     const std::size_t lines = std::max<std::size_t>(static_cast<std::size_t>(area.height() / height), 1);
@@ -54,7 +37,7 @@ void draw_calls(Drawing& drawing, const Style& style, Rect area, const Story& st
     const std::size_t room = std::min(lines * columns, calls.size());
     const float width = area.width() / static_cast<float>(columns);
     Rect column;
-    const std::size_t first = std::min(story.chosen - std::min(story.chosen, room / 2), calls.size() - room);
+    const std::size_t first = std::min(timeline.chosen - std::min(timeline.chosen, room / 2), calls.size() - room);
     write(drawing, style, title.cut_left(title.width() / 2), {"The host's calls", Font::TextBold, theme.ink}, 12);
     if (room < calls.size())
         write(drawing, style, title, {fmt::format("{} of {}", room, grouped(calls.size())), Font::Text, theme.muted},
@@ -64,12 +47,11 @@ void draw_calls(Drawing& drawing, const Style& style, Rect area, const Story& st
         if ((number - first) % lines == 0) column = area.cut_left(width);
         if (number == first && columns == 2) column.cut_right(style.px(16));
         Rect row = column.cut_top(height);
-        hotspots.push_back(hotspot_of(story, number, row));
-        const bool wrong = story.schedule->mistakes.contains(number) && !story.frame.view.hidden;
-        if (wrong || number == story.chosen) {
-            drawing.emplace_back(picture::Box{row, wrong ? theme.bad_wash : theme.highlight,
-                                              number == story.chosen ? theme.accent : Colour{}, style.px(3),
-                                              style.px(1)});
+        hotspots.push_back(hotspot_of(timeline, number, row));
+        const bool wrong = timeline.schedule->mistakes.contains(number) && !timeline.frame.view.hidden;
+        if (wrong || number == timeline.chosen) {
+            drawing.emplace_back(Box{row, wrong ? theme.bad_wash : theme.highlight,
+                                     number == timeline.chosen ? theme.accent : Colour{}, style.px(3), style.px(1)});
         }
         write(drawing, style, row.cut_left(gutter),
               {wrong ? "!" : std::to_string(number), wrong ? Font::CodeBold : Font::Code,
@@ -91,20 +73,21 @@ double microseconds(u64 nanoseconds) { return std::round(static_cast<double>(nan
 
 class HostDiagram final : public Diagram {
 public:
-    HostDiagram(Story story, model::GpuModel gpu) : story_(std::move(story)), gpu_(std::move(gpu)) {}
+    HostDiagram(HostTimeline timeline, model::GpuModel gpu)
+        : timeline_(std::move(timeline)), gpu_(std::move(gpu)), array_rows_(array_rows_of(*timeline_.program)) {}
 
-    Hotspots draw(Drawing& drawing, const Style& style, Rect area) const override {
-        Hotspots hotspots;
+    std::vector<Hotspot> draw(Drawing& drawing, const Style& style, Rect area) const override {
+        Sketch sketch = {drawing, style};
         const bool lists = area.width() >= style.px(860);
         if (lists) {
-            draw_calls(drawing, style, area.cut_right(std::min(area.width() * 0.35F, style.px(460))), story_, hotspots);
+            draw_calls(sketch, area.cut_right(std::min(area.width() * 0.35F, style.px(460))), timeline_);
             area.cut_right(style.px(14));
         }
         const float gap = style.px(area.height() > style.px(460) ? 14 : 4);
         draw_headlines(drawing, style, area, headlines(style.theme));
         const float size = style.text_size(area.height() > style.px(330) ? 14 : 12);
         // A finding's message is longer than a call's account.
-        const bool has_findings = !story_.schedule->mistakes.empty() && area.height() > style.px(460);
+        const bool has_findings = !timeline_.schedule->mistakes.empty() && area.height() > style.px(460);
         const int account_lines = (lists ? 2 : 3) + (has_findings ? 1 : 0);
         const float account_height = size * picture::line_spacing * static_cast<float>(account_lines);
         Rect above = area;
@@ -115,49 +98,50 @@ public:
         // The rows of both parts grow together; where even the least do not fit, the memories give way first.
         const float room = area.height() - account_height - key_height - gap * 2;
         const auto needed = [&](float row) {
-            return rows_height(story_, style, row) + memories_height(story_, style, std::max(row * 0.7F, 16.0F));
+            return rows_height(timeline_, style, row) +
+                   memories_height(array_rows_, style, std::max(row * 0.7F, 16.0F));
         };
         // Height to spare goes to the calls, where they are not at the side.
         const float spare = lists ? 0 : room - needed(34);
         const bool lists_below = spare >= style.text_size(12) * 1.5F * 4 + style.px(12) + gap;
         float row = lists_below ? 34 : 60;
         while (row > 17 && needed(row) > room) row -= 1;
-        const float rows = std::min(rows_height(story_, style, row), std::max(room - style.px(44), room * 0.6F));
-        Rect timeline = area.cut_top(rows + key_height);
-        draw_key(drawing, style, timeline, key(style.theme));
-        draw_rows(drawing, style, timeline, story_, hotspots);
+        const float rows = std::min(rows_height(timeline_, style, row), std::max(room - style.px(44), room * 0.6F));
+        Rect rows_area = area.cut_top(rows + key_height);
+        draw_key(drawing, style, rows_area, key(style.theme));
+        draw_rows(sketch, rows_area, timeline_);
         area.cut_top(gap);
         draw_account(drawing, style, area.cut_top(account_height), size, !lists);
         area.cut_top(gap);
         if (area.height() >= style.px(26))
-            draw_memories(drawing, style, area.cut_top(memories_height(story_, style, std::max(row * 0.7F, 16.0F))),
-                          story_, hotspots);
+            draw_memories(sketch, area.cut_top(memories_height(array_rows_, style, std::max(row * 0.7F, 16.0F))),
+                          timeline_, array_rows_);
         area.cut_top(gap);
         if (lists_below) {
             const float all =
-                style.text_size(12) * 1.5F * static_cast<float>(story_.program->calls.size() + 1) + style.px(13);
-            draw_calls(drawing, style, area.cut_top(all), story_, hotspots);
+                style.text_size(12) * 1.5F * static_cast<float>(timeline_.program->calls.size() + 1) + style.px(13);
+            draw_calls(sketch, area.cut_top(all), timeline_);
         }
-        return hotspots;
+        return std::move(sketch.hotspots);
     }
 
     std::string basis() const override {
-        const bool managed = !story_.schedule->moves.empty();
+        const bool managed = !timeline_.schedule->moves.empty();
         return fmt::format(
             "{} Times are a model of the {}: {} a call, {:.0f} GB/s over PCIe{}; kernels go by their bytes and "
             "threads, not their arithmetic.",
-            story_.program->origin, gpu_.name, duration_text(model::host::call_time), link_rate(),
+            timeline_.program->origin, gpu_.name, duration_text(model::host::call_time), link_rate(),
             managed ? fmt::format(", {} for each {} KiB page that faults", duration_text(model::host::fault_time),
                                   page_bytes >> 10)
                     : fmt::format(" and {:.0f} GB/s to stage pageable memory", model::host::host_rate));
     }
 
     Facts facts() const override {
-        const Totals& totals = story_.schedule->totals;
-        const CallTiming& timing = story_.timing();
+        const Totals& totals = timeline_.schedule->totals;
+        const CallTiming& timing = timeline_.timing();
         const auto real = [](u64 count) { return static_cast<double>(count); };
         std::array<u64, 3> pages{};
-        for (const ArrayState& state : story_.memories) {
+        for (const ArrayState& state : timeline_.memories) {
             for (const MemoryRange& range : state.ranges)
                 pages.at(static_cast<u8>(range.side)) += ceil_div(range.end - range.first, page_bytes);
         }
@@ -175,52 +159,52 @@ public:
                 {"page_faults", real(totals.faults)},
                 {"pages_on_host", real(pages[static_cast<u8>(PageLocation::Host)])},
                 {"pages_on_device", real(pages[static_cast<u8>(PageLocation::Device)])},
-                {"calls", real(story_.program->calls.size())},
-                {"streams", real(story_.streams.size())},
-                {"mistakes", real(story_.schedule->mistakes.size())},
-                {"call", real(story_.chosen)},
+                {"calls", real(timeline_.program->calls.size())},
+                {"streams", real(timeline_.streams.size())},
+                {"mistakes", real(timeline_.schedule->mistakes.size())},
+                {"call", real(timeline_.chosen)},
                 {"call_us", microseconds(timing.end - timing.start)},
                 {"call_waiting_us", microseconds(timing.resumed - timing.blocked)},
                 {"call_work_us", microseconds(timing.done - timing.begins)},
                 {"call_pages", real(timing.pages)},
-                {"moment_us", microseconds(story_.moment)},
+                {"moment_us", microseconds(timeline_.moment)},
                 {"page_bytes", real(page_bytes)},
                 {"link_gbs", link_rate()}};
     }
 
     std::vector<ViewControl> controls() const override {
-        ViewControl call = {"Call", "The host's call at which the memories are shown", static_cast<i64>(story_.chosen),
-                            0, std::ssize(story_.program->calls) - 1};
-        call.set = [frame = story_.frame, program = story_.program](scene::State& state, i64 number) {
+        ViewControl call = {"Call", "The host's call at which the memories are shown",
+                            static_cast<i64>(timeline_.chosen), 0, std::ssize(timeline_.program->calls) - 1};
+        call.set = [frame = timeline_.frame, program = timeline_.program](scene::State& state, i64 number) {
             number = std::clamp<i64>(number, 0, std::ssize(program->calls) - 1);
             state.view.hardware.call = static_cast<u32>(number);
             if (can_show(frame, program->calls[number])) run::show_launch(state, *program->calls[number].launch);
         };
-        return {call, gpu_control(story_.frame)};
+        return {call, gpu_control(timeline_.frame)};
     }
 
 private:
     double link_rate() const { return gpu_.link_bytes_per_second / 1e9 * model::host::link_share; }
 
-    std::vector<Headline> headlines(const picture::Theme& theme) const {
-        const Totals& totals = story_.schedule->totals;
+    std::vector<Headline> headlines(const Theme& theme) const {
+        const Totals& totals = timeline_.schedule->totals;
         std::vector<Headline> all = {{duration_text(totals.elapsed), "in all"},
                                      {duration_text(totals.blocked), "host waits"}};
-        all.push_back(story_.streams.size() > 1 ? Headline{duration_text(totals.overlap), "overlap"}
-                                                : Headline{duration_text(totals.kernels), "in kernels"});
+        all.push_back(timeline_.streams.size() > 1 ? Headline{duration_text(totals.overlap), "overlap"}
+                                                   : Headline{duration_text(totals.kernels), "in kernels"});
         const u64 copied = totals.bytes_to_device + totals.bytes_to_host;
-        if (copied != 0 || story_.schedule->moves.empty()) all.push_back({byte_size(copied), "copied"});
-        if (!story_.schedule->moves.empty()) {
+        if (copied != 0 || timeline_.schedule->moves.empty()) all.push_back({byte_size(copied), "copied"});
+        if (!timeline_.schedule->moves.empty()) {
             all.push_back({grouped(totals.pages_to_device + totals.pages_to_host), "pages moved"});
             if (copied == 0) all.push_back({grouped(totals.faults), "page faults"});
         }
-        const std::size_t mistakes = story_.frame.view.hidden ? 0 : story_.schedule->mistakes.size();
+        const std::size_t mistakes = timeline_.frame.view.hidden ? 0 : timeline_.schedule->mistakes.size();
         if (mistakes != 0) all.push_back({grouped(mistakes), mistakes == 1 ? "mistake" : "mistakes", theme.bad});
-        for (Headline& headline : all) headline.value = answer(story_.frame, headline.value);
+        for (Headline& headline : all) headline.value = answer(timeline_.frame, headline.value);
         return all;
     }
 
-    std::vector<KeyEntry> key(const picture::Theme& theme) const {
+    std::vector<KeyEntry> key(const Theme& theme) const {
         std::vector<KeyEntry> entries = {{"call", theme.muted},
                                          {"waiting", theme.masked, KeyEntry::Kind::Hatched},
                                          {"host work", theme.hues[4]},
@@ -228,25 +212,25 @@ private:
                                          {"kernel", colour_of(GpuEngine::Sms, theme)},
                                          {"to host", colour_of(GpuEngine::ToHost, theme)}};
         const auto is_within = [this](std::size_t task) {
-            return story_.schedule->tasks[task].engine == GpuEngine::OnDevice;
+            return timeline_.schedule->tasks[task].engine == GpuEngine::OnDevice;
         };
-        if (std::ranges::any_of(story_.tasks, is_within))
+        if (std::ranges::any_of(timeline_.tasks, is_within))
             entries.push_back({"on device", colour_of(GpuEngine::OnDevice, theme)});
         return entries;
     }
 
     void draw_account(Drawing& drawing, const Style& style, Rect area, float size, bool with_code) const {
-        const picture::Theme& theme = style.theme;
-        const bool wrong = story_.schedule->mistakes.contains(story_.chosen) && !story_.frame.view.hidden;
-        const std::string& line = story_.call().line;
-        const Run number = {fmt::format("Call {}{}{}  ", story_.chosen, line.empty() ? "" : ", ", line), Font::TextBold,
-                            wrong ? theme.bad : theme.accent};
+        const Theme& theme = style.theme;
+        const bool wrong = timeline_.schedule->mistakes.contains(timeline_.chosen) && !timeline_.frame.view.hidden;
+        const std::string& line = timeline_.call().line;
+        const Run number = {fmt::format("Call {}{}{}  ", timeline_.chosen, line.empty() ? "" : ", ", line),
+                            Font::TextBold, wrong ? theme.bad : theme.accent};
         if (with_code) {
             Rect row = area.cut_top(size * picture::line_spacing);
             row.left += put(drawing, style, number, size, {row.left, row.centre().y});
-            draw_code(drawing, style, row, story_.call().code, size);
+            draw_code(drawing, style, row, timeline_.call().code, size);
         }
-        std::string account = account_of(story_, story_.chosen);
+        std::string account = account_of(timeline_, timeline_.chosen);
         const auto draw_on = [&](Drawing& target) {
             std::vector<Run> runs = picture::with_code({account, Font::Text, wrong ? theme.bad : theme.ink});
             if (!with_code) runs.insert(runs.begin(), number);
@@ -261,42 +245,29 @@ private:
         draw_on(drawing);
     }
 
-    Story story_;
+    HostTimeline timeline_;
     model::GpuModel gpu_;
+    std::size_t array_rows_;
 };
 
 }  // namespace
 }  // namespace host
 
 std::shared_ptr<const Diagram> make_host_diagram(const run::Frame& frame, const ViewContext& context) {
-    using model::host::Call, model::host::Program, model::host::Schedule;
     const run::Outcome& outcome = *frame.outcome;
-    const model::GpuModel gpu = gpu_of(frame);
-    const bool per_run = outcome.source->host_calls_follow_setup();
-    host::Story story = {.frame = frame, .progress = host::progress_of(frame)};
-    const auto program = [&] { return outcome.source->host_calls(outcome, context.control); };
-    story.program = per_run ? context.cache.of_run<Program>("host calls", program)
-                            : context.cache.of_scene<Program>("host calls", program);
-    const std::vector<Call>& calls = story.program->calls;
-    if (calls.empty()) return remark("The capture has none of the host's calls.");
-    const auto schedule = [&] {
-        return schedule_of(*story.program,
-                           {gpu.sms, gpu.threads, gpu.memory_bytes_per_second / 1e9, gpu.link_bytes_per_second / 1e9},
-                           context.control);
+    const auto cached = [&](const std::string& key, const auto& make) {
+        using Value = decltype(make());
+        return outcome.source->host_calls_follow_setup() ? context.cache.of_run<Value>(key, make)
+                                                         : context.cache.of_scene<Value>(key, make);
     };
-    const std::string key = "host schedule " + gpu.id;
-    story.schedule =
-        per_run ? context.cache.of_run<Schedule>(key, schedule) : context.cache.of_scene<Schedule>(key, schedule);
-
-    const auto shown = std::ranges::find(calls, std::optional(outcome.setup.launch), &Call::launch);
-    if (shown != calls.end()) story.shown = shown - calls.begin();
-    const auto wanted = frame.view.hardware.call;
-    story.chosen = std::min(wanted ? *wanted : story.shown.value_or(calls.size()), calls.size() - 1);
-    story.moment = host::moment_of(story);
-    story.memories = memories_at(*story.program, *story.schedule, story.moment, context.control);
-    story.array_rows = host::array_rows_of(*story.program);
-    host::choose_part(story);
-    return std::make_shared<host::HostDiagram>(std::move(story), gpu);
+    const auto program = cached("host calls", [&] { return outcome.source->host_calls(outcome, context.control); });
+    if (program->calls.empty()) return remark("The capture has none of the host's calls.");
+    const model::GpuModel gpu = gpu_of(frame);
+    const model::host::GpuRates rates = {gpu.sms, gpu.threads, gpu.memory_bytes_per_second / 1e9,
+                                         gpu.link_bytes_per_second / 1e9};
+    const auto schedule =
+        cached("host schedule " + gpu.id, [&] { return schedule_of(*program, rates, context.control); });
+    return std::make_shared<host::HostDiagram>(host::timeline_of(frame, program, schedule, context.control), gpu);
 }
 
 }  // namespace gridlens::views

@@ -19,7 +19,7 @@ public:
 
     u64 requests() const { return requests_; }
     LaunchSample sample(u64 all_blocks) const {
-        return {launches.back().counters(), blocks_, blocks_ == all_blocks && requests_ <= most_sampled_requests};
+        return {counters(launch_count() - 1), blocks_, blocks_ == all_blocks && requests_ <= most_sampled_requests};
     }
 
 private:

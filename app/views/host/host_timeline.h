@@ -1,12 +1,10 @@
-// The host and device timeline: what its parts are drawn from, and those parts.
+// What the host view shows: the host's calls, their schedule, the chosen call and moment, and all that in words.
 #pragma once
 
 #include "app/views/parts.h"
 #include "gpu/model/host_memory.h"
 
-namespace gridlens::views {
-
-namespace host {
+namespace gridlens::views::host {
 
 using model::host::ArrayState, model::host::Call, model::host::CallType, model::host::Freshness, model::host::Memory,
     model::host::page_bytes, model::host::PageMove, model::host::Program, model::host::Schedule,
@@ -20,7 +18,7 @@ struct Slice {
     bool mistaken = false;
 };
 
-struct Story {
+struct HostTimeline {
     run::Frame frame;
     std::shared_ptr<const Program> program;
     std::shared_ptr<const Schedule> schedule;
@@ -29,48 +27,29 @@ struct Story {
     std::size_t chosen = 0;
     u64 moment = 0;  ///< at which the memories are shown
     std::vector<ArrayState> memories;
-    std::size_t array_rows = 1;
 
     // The part of the run that the rows show.
     u64 from = 0, to = 1;
     std::vector<std::size_t> calls, tasks;
     std::vector<u32> streams;   ///< that have work at any time, in order
-    std::vector<Slice> slices;  ///< none where it is all of it
+    std::vector<Slice> slices;  ///< none where the rows show the whole run
 
     const Call& call() const { return program->calls[chosen]; }
     const CallTiming& timing() const { return schedule->calls[chosen]; }
 };
 
-using Hotspots = std::vector<Hotspot>;
+/// The timeline of the frame's run. `program` has at least one call.
+HostTimeline timeline_of(const run::Frame& frame, std::shared_ptr<const Program> program,
+                         std::shared_ptr<const Schedule> schedule, Control& control);
 
-// host_part.cpp
-/// Sets the story's part of the run, around its moment.
-void choose_part(Story& story);
-/// The whole run, with that part framed. Its name takes the first `gutter` pixels.
-void draw_strip(Drawing& drawing, const Style& style, Rect area, float gutter, const Story& story, Hotspots& hotspots);
-
-// host_rows.cpp
-/// The height that the rows need if each is `row` units high.
-float rows_height(const Story& story, const Style& style, float row);
-void draw_rows(Drawing& drawing, const Style& style, Rect area, const Story& story, Hotspots& hotspots);
-Colour colour_of(GpuEngine unit, const picture::Theme& theme);
-
-// host_memories.cpp
-/// The most arrays that one side has at once, up to a limit, so that the layout holds still from call to call.
-std::size_t array_rows_of(const Program& program);
-float memories_height(const Story& story, const Style& style, float row);
-void draw_memories(Drawing& drawing, const Style& style, Rect area, const Story& story, Hotspots& hotspots);
-
-// host_words.cpp
 /// "35 µs", "12.5 ms".
 std::string duration_text(u64 nanoseconds);
 std::string stream_text(u32 stream);
 /// What a call does and who waits for it, or what is wrong with it.
-std::string account_of(const Story& story, std::size_t call);
-/// A click on it chooses the call, and shows it if it is a launch.
-Hotspot hotspot_of(const Story& story, std::size_t call, Rect rect);
+std::string account_of(const HostTimeline& timeline, std::size_t call);
+/// A click on the hotspot chooses the call, and shows it if it is a launch.
+Hotspot hotspot_of(const HostTimeline& timeline, std::size_t call, Rect rect);
 /// Whether choosing the call can show its launch.
 bool can_show(const run::Frame& frame, const Call& call);
 
-}  // namespace host
-}  // namespace gridlens::views
+}  // namespace gridlens::views::host
