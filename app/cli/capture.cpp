@@ -7,6 +7,7 @@
 #include <set>
 
 #include "app/cli/interrupt.h"
+#include "app/cli/options.h"
 #include "app/cli/report.h"
 #include "app/guess/launch_scene.h"
 #include "app/scene/stamp.h"
@@ -18,6 +19,16 @@
 
 namespace gridlens::cli {
 namespace {
+
+struct CaptureOptions {
+    std::vector<std::string> files, allow;
+    native::BuildChoice build;
+    std::string save, scene;
+    std::size_t launch = 0;  ///< that becomes the scene
+    std::optional<double> timeout;
+    std::optional<u64> loop_limit;
+    u64 memory_limit = 0;  ///< in MiB; 0 for the usual one
+};
 
 using capture::Capture;
 using capture::Ending;
@@ -90,8 +101,7 @@ std::string ending_text(const Capture& run) {
     return fmt::format("\n{}{}\n", run.ending.is_not_judged() ? "Not judged. " : "", run.ending.message);
 }
 
-Capture run_or_reopen(const CaptureOptions& options, std::span<const std::filesystem::path> files,
-                      const Output& output) {
+Capture run_or_reopen(const CaptureOptions& options, std::span<const std::filesystem::path> files, Invocation& call) {
     if (const std::string bytes = scene_file::read_bytes(files[0]); capture::is_capture_file(bytes)) {
         if (files.size() > 1)
             throw BadInput(fmt::format("{} is a saved capture, which goes with no other file.", files[0].string()));
@@ -101,16 +111,14 @@ Capture run_or_reopen(const CaptureOptions& options, std::span<const std::filesy
     const Interrupt interrupt(control);
     const auto executable = capture::build_program(native::project_of(files, options.build), control);
     // Without --timeout a long simulation may finish, and yet an endless loop around a launch ends.
-    capture::RunOptions run = {.arguments = options.arguments, .total_time = std::chrono::minutes(10)};
+    capture::RunOptions run = {.arguments = call.program_arguments, .total_time = std::chrono::minutes(10)};
     if (options.timeout) run.total_time = run.host_time = milliseconds_of(*options.timeout);
     run.loop_budget = options.loop_limit;
     run.memory_limit = options.memory_limit << 20;
     if (options.save.empty() && options.scene.empty()) run.kept_bytes = 0;
-    output.out.flush();
+    call.out.flush();
     return capture::run_program(*executable, run, control);
 }
-
-}  // namespace
 
 void add_capture_options(CLI::App& app, CaptureOptions& options) {
     app.add_option("files", options.files, "The program's sources, or a saved capture")->required();
@@ -126,6 +134,51 @@ void add_capture_options(CLI::App& app, CaptureOptions& options) {
     add_memory_option(app, options.memory_limit);
     add_loop_option(app, options.loop_limit);
 }
+
+void check_capture_files(const CaptureOptions& options, Invocation& call) {
+    call.add_output(options.save, native::FileKind::Capture);
+    call.add_output(options.scene, native::FileKind::Scene);
+    if (call.outputs.empty()) return;
+    for (const std::string& file : options.files)
+        call.add_inputs(native::source_files(file, options.build.include_folders));
+    call.inputs.emplace_back("/dev/stdin");
+    call.check_files();
+}
+
+/// The standard output is the program's, so Gridlens talks on the standard error.
+int capture_program(const CaptureOptions& options, Invocation& call) {
+    check_capture_files(options, call);
+    if (call.report == "-" || options.save == "-" || options.scene == "-") {
+        throw BadInput(
+            "capture leaves the standard output to the program, so each of its own files needs a name, not -");
+    }
+    check_kinds(options.allow);
+    const std::vector<std::filesystem::path> files(options.files.begin(), options.files.end());
+    const Capture run = run_or_reopen(options, files, call);
+    call.err << capture_text(run) << std::flush;
+    if (!call.report.empty()) write_file(call.report, report_text(capture_report(run)));
+    if (!options.save.empty()) {
+        write_file(options.save, capture::file_bytes(run));
+        const auto unkept = std::ranges::count(run.launches, nullptr, &capture::CapturedLaunch::job);
+        call.err << fmt::format(
+            "Saved {}{}\n", options.save,
+            unkept == 0
+                ? ""
+                : fmt::format("; there was no room for the memory of {} of its launches, which cannot be drawn.",
+                              grouped(unkept)));
+    }
+    if (!options.scene.empty()) {
+        scene::Scene scene =
+            guess::scene_of_launch(run, options.launch, std::filesystem::absolute(files[0]).parent_path());
+        if (native::is_source_file(files[0])) native::carry_build(scene, native::project_of(files, options.build));
+        write_file(options.scene, scene::with_stamp(scene_file::text(scene, scene.deck)));
+        call.err << fmt::format("Wrote launch {} as the scene {}\n", options.launch, options.scene);
+        for (const std::string& remark : scene.remarks) call.err << remark << '\n';
+    }
+    return capture_status(run, options.allow);
+}
+
+}  // namespace
 
 std::string capture_text(const Capture& run) {
     const std::size_t launches = run.launches.size();
@@ -148,35 +201,6 @@ int capture_status(const Capture& run, const std::vector<std::string>& allow) {
     return run.ending.kind == Ending::Kind::Exited ? 0 : 1;
 }
 
-int capture_program(const CaptureOptions& options, const Output& output, std::ostream& err) {
-    if (output.report == "-" || options.save == "-" || options.scene == "-") {
-        throw BadInput(
-            "capture leaves the standard output to the program, so each of its own files needs a name, not -");
-    }
-    check_kinds(options.allow);
-    const std::vector<std::filesystem::path> files(options.files.begin(), options.files.end());
-    const Capture run = run_or_reopen(options, files, output);
-    err << capture_text(run) << std::flush;
-    if (!output.report.empty()) write_file(output.report, capture_report(run) + '\n');
-    if (!options.save.empty()) {
-        write_file(options.save, capture::file_bytes(run));
-        const auto unkept = std::ranges::count(run.launches, nullptr, &capture::CapturedLaunch::job);
-        err << fmt::format(
-            "Saved {}{}\n", options.save,
-            unkept == 0
-                ? ""
-                : fmt::format("; there was no room for the memory of {} of its launches, which cannot be drawn.",
-                              grouped(unkept)));
-    }
-    if (!options.scene.empty()) {
-        scene::Scene scene =
-            guess::scene_of_launch(run, options.launch, std::filesystem::absolute(files[0]).parent_path());
-        if (native::is_source_file(files[0])) native::carry_build(scene, native::project_of(files, options.build));
-        write_file(options.scene, scene::with_stamp(scene_file::text(scene, scene.deck)));
-        err << fmt::format("Wrote launch {} as the scene {}\n", options.launch, options.scene);
-        for (const std::string& remark : scene.remarks) err << remark << '\n';
-    }
-    return capture_status(run, options.allow);
-}
+Action add_capture(CLI::App& app) { return action_of(app, add_capture_options, capture_program); }
 
 }  // namespace gridlens::cli

@@ -1,12 +1,12 @@
-#include "app/cli/check.h"
-
+// gridlens check
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <ostream>
 
+#include "app/batch/grading.h"
 #include "app/cli/interrupt.h"
-#include "app/cli/report.h"
+#include "app/cli/options.h"
 #include "gpu/base/encoding.h"
 #include "gpu/base/system.h"
 #include "gpu/base/text.h"
@@ -15,6 +15,18 @@
 
 namespace gridlens::cli {
 namespace {
+
+struct CheckOptions {
+    std::string folder, expect, input, csv;
+    std::vector<std::string> data, allow;
+    native::BuildChoice build;
+    double timeout = 30;
+    batch::Tolerance tolerance;
+    std::optional<u64> loop_limit;
+    u64 memory_limit = 0;  ///< in MiB; 0 for the usual one
+    u32 jobs = 1;
+    bool unconfined = false;
+};
 
 using batch::Grade;
 
@@ -27,16 +39,16 @@ std::string input_of(const std::string& file) {
     return is_text && std::ranges::all_of(text, is_printed) ? text : bytes;
 }
 
-batch::Rubric rubric_of(const CheckOptions& options, const Output& output) {
+batch::Rubric rubric_of(const CheckOptions& options, const Invocation& call) {
     batch::Rubric rubric = {.build = options.build,
-                            .arguments = options.arguments,
+                            .arguments = call.program_arguments,
                             .tolerance = options.tolerance,
                             .time_limit = milliseconds_of(options.timeout),
                             .loop_budget = options.loop_limit,
                             .memory_limit = options.memory_limit << 20,
                             .allowed = options.allow,
                             .confined = !options.unconfined,
-                            .secrets = {options.expect, options.csv, output.report}};
+                            .secrets = {options.expect, options.csv, call.report}};
     if (!options.input.empty()) rubric.input = input_of(options.input);
     if (!options.expect.empty()) rubric.expected = utf8_text(read_at_most(options.expect, most_text_bytes));
     for (const std::string& file : options.data) rubric.data.push_back(std::filesystem::canonical(file));
@@ -48,8 +60,6 @@ std::string grade_text(const Grade& grade) {
     std::ranges::replace_if(name, [](unsigned char c) { return c < ' '; }, '?');
     return fmt::format("{:<12}{}{}\n", name_of(grade.result), name, grade.reason.empty() ? "" : ": " + grade.reason);
 }
-
-}  // namespace
 
 void add_check_options(CLI::App& app, CheckOptions& options) {
     options.jobs = std::min(usable_cores(), 256U);
@@ -83,18 +93,48 @@ void add_check_options(CLI::App& app, CheckOptions& options) {
     app.add_option("--csv", options.csv, "Write a row for each; - is the standard output")->type_name("FILE");
 }
 
-int check_folder(const CheckOptions& options, const Output& output) {
+Json check_report(std::span<const batch::Grade> grades) {
+    Json list = Json::array();
+    for (const batch::Grade& grade : grades) {
+        list.push_back({{"submission", grade.name},
+                        {"result", name_of(grade.result)},
+                        {"compiled", grade.compiled},
+                        {"launches", grade.launches},
+                        {"output_matches", grade.output_matches ? Json(*grade.output_matches) : Json()},
+                        {"program_exit", grade.exit_status ? Json(*grade.exit_status) : Json()},
+                        {"findings", grade.kinds},
+                        {"not_checked", grade.not_checked},
+                        {"reason", text_or_null(grade.reason)}});
+    }
+    return {{"submissions", list}};
+}
+
+void check_grading_files(const CheckOptions& options, Invocation& call) {
+    call.add_output(options.csv, native::FileKind::Grades);
+    call.add_inputs({options.expect, options.input});
+    call.add_inputs({options.data.begin(), options.data.end()});
+    // Each submission is named by itself, because it may be a link to somewhere else.
+    std::error_code reported_by_the_grading;
+    for (const auto& entry : std::filesystem::directory_iterator(options.folder, reported_by_the_grading)) {
+        if (std::error_code ignored; entry.is_directory(ignored) || native::is_source_file(entry.path()))
+            call.inputs.push_back(entry.path());
+    }
+    call.check_files();
+}
+
+int check_folder(const CheckOptions& options, Invocation& call) {
+    check_grading_files(options, call);
     check_kinds(options.allow);
-    if (options.csv == "-" && output.report == "-")
+    if (options.csv == "-" && call.report == "-")
         throw BadInput("--csv and --report cannot both go to the standard output");
-    const batch::Rubric rubric = rubric_of(options, output);
+    const batch::Rubric rubric = rubric_of(options, call);
     const std::vector<std::filesystem::path> submissions = batch::submissions_in(options.folder, rubric);
 
     Control control;
     const Interrupt interrupt(control);
-    const bool talks = options.csv != "-" && output.report != "-";
+    const bool talks = options.csv != "-" && call.report != "-";
     const std::vector<Grade> grades = grade_all(submissions, rubric, options.jobs, control, [&](const Grade& grade) {
-        if (talks && !control.cancelled()) output.out << grade_text(grade) << std::flush;
+        if (talks && !control.cancelled()) call.out << grade_text(grade) << std::flush;
     });
     // Rows for submissions that never ran would read as failures.
     control.throw_if_cancelled();
@@ -106,8 +146,12 @@ int check_folder(const CheckOptions& options, const Output& output) {
                     count(Grade::Result::Pass) == 1 ? "passes" : "pass",
                     unjudged == 0 ? "" : fmt::format(", and {} could not be judged", grouped(unjudged)),
                     rubric.expected ? "" : " Their output was not checked: that needs --expect.");
-    output.give(options.csv == "-" ? grades_csv(grades) : summary, check_report(grades));
+    call.give(options.csv == "-" ? grades_csv(grades) : summary, check_report(grades));
     return count(Grade::Result::Fail) != 0 ? 1 : unjudged != 0 ? status_unsupported : 0;
 }
+
+}  // namespace
+
+Action add_check(CLI::App& app) { return action_of(app, add_check_options, check_folder); }
 
 }  // namespace gridlens::cli

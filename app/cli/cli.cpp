@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <CLI/CLI.hpp>
 #include <algorithm>
 
-#include "app/cli/command_files.h"
-#include "app/cli/usage.h"
+#include "app/cli/options.h"
 #include "app/run/lessons.h"
+#include "gpu/base/lookalikes.h"
+#include "gpu/base/utf8.h"
 #include "gpu/compile/failure.h"
 
 namespace gridlens::cli {
@@ -15,28 +15,49 @@ namespace {
 
 constexpr u32 largest_window_side = 16384;
 
-void add_occupancy_options(CLI::App& app, OccupancyOptions& options) {
-    app.add_option("--gpu", options.gpu, "Which GPU, such as t4, a100, rtx4090 or attached")->capture_default_str();
-    app.add_option("--block", options.block.threads, "Threads in a block")->check(CLI::Range(1, 1024))->required();
-    app.add_option("--registers", options.block.registers, "Of a thread")
-        ->check(CLI::Range(0, 255))
-        ->capture_default_str();
-    app.add_option("--shared", options.block.shared_bytes, "Bytes of shared memory in a block")
-        ->check(CLI::Range(0, 1 << 30))
-        ->capture_default_str();
+struct Subcommand {
+    const char *name, *description;
+    Action (*add)(CLI::App&);
+};
+
+constexpr std::array<Subcommand, 8> all_subcommands = {
+    {{"inspect", "Run a scene and report on its threads and findings", add_inspect},
+     {"sweep", "Run a scene over ranges of its sliders, and say where it fails", add_sweep},
+     {"figure", "Draw a scene for a slide", add_figure},
+     {"capture", "Run a whole program, with its kernels in the simulator, and report on every launch", add_capture},
+     {"check", "Run and grade a folder of programs", add_check},
+     {"occupancy", "Say how many blocks fit on an SM, and what runs out", add_occupancy},
+     {"lessons", "List the built-in lessons, copy one, or check some", add_lessons},
+     {"doctor", "Say what was found on this computer, and which engine will run", add_doctor}}};
+
+bool names_file(const std::string& argument) {
+    std::error_code ignored;
+    return std::filesystem::exists(argument, ignored);
 }
 
-void add_lessons_options(CLI::App& app, LessonsOptions& options) {
-    CLI::Option* check = app.add_flag("--check", options.check, "Run every step, and check what it states and asks");
-    app.add_option("lessons", options.names, "The files or ids to check; none for all")->needs(check);
-    app.add_option("--seeds", options.seeds, "How many times each question is posed")
-        ->check(CLI::Range(1, 100000, ""))
-        ->needs(check)
-        ->capture_default_str();
-    app.add_option("--copy", options.copy, "Write a lesson to a new file, to change it")
-        ->type_name("ID FILE")
-        ->expected(2)
-        ->excludes(check);
+/// Names the first argument that is none of `options` but starts as one does. Empty if there is none.
+std::string unknown_option_text(const std::vector<std::string>& arguments, const std::vector<std::string>& options) {
+    for (const std::string& argument : arguments) {
+        if (argument == "--") break;
+        const std::string name = argument.substr(0, argument.find('='));
+        if (!name.starts_with('-') || name.size() < 3 || std::ranges::count(options, name) != 0) continue;
+        if (names_file(argument)) return fmt::format("{0} reads as an option: write ./{0} for the file", argument);
+        if (name.starts_with("--"))
+            return fmt::format("there is no option {}{}", name, scene::suggestion(name, options));
+    }
+    return {};
+}
+
+/// Where `message` quotes an argument's character that is from a slide, a line that names it. Otherwise empty.
+std::string pasted_argument_text(const std::vector<std::string>& arguments, std::string_view message) {
+    for (const std::string& argument : arguments) {
+        for (const char32_t character : decode_utf8(names_file(argument) ? "" : argument)) {
+            const std::string spelled = encode_utf8(character), found = lookalike_in(spelled);
+            if (found.empty() || message.find(spelled) == std::string_view::npos) continue;
+            return message.find(found) != std::string_view::npos ? "" : fmt::format("{} has {}.\n", argument, found);
+        }
+    }
+    return {};
 }
 
 /// Takes what follows "--" out of a command that runs a program.
@@ -46,16 +67,6 @@ std::vector<std::string> take_program_arguments(std::vector<std::string>& argume
     std::vector<std::string> taken(dashes + 1, arguments.end());
     arguments.erase(dashes, arguments.end());
     return taken;
-}
-
-void add_sweep_options(CLI::App& app, SweepOptions& options) {
-    app.add_option("scene", options.scene.name, scene_help)->required();
-    app.add_option("--vary", options.vary, "Run every value of this slider or switch, both ends included")
-        ->type_name("NAME=FROM..TO")
-        ->allow_extra_args(false)
-        ->required();
-    add_setup_options(app, options.scene);
-    add_allow_option(app, options.allow);
 }
 
 /// The parser's own words do not say what was probably meant.
@@ -84,43 +95,15 @@ int dispatch(std::vector<std::string> arguments, const Desktop& desktop, std::os
     app.add_option("scene", window.scene.name, "A scene file, a figure that carries one, a .cu file, or a lesson's id");
     add_scene_options(app, window.scene, window.engine);
     add_view_options(app, window.scene);
-    add_measure_option(app, window.scene);
     app.add_flag("!--no-interop", window.interop, "Copy the GPU's record through the host");
     app.add_option("--window", window_size, "The window's size in pixels")->type_name("WxH");
 
-    InspectOptions inspect_options;
-    CLI::App* inspect_app = app.add_subcommand("inspect", "Run a scene and report on its threads and findings");
-    inspect_app->add_option("scene", inspect_options.scene.name, scene_help)->required();
-    add_scene_options(*inspect_app, inspect_options.scene, inspect_options.engine);
-    add_allow_option(*inspect_app, inspect_options.allow);
-    inspect_app->add_flag("--counters", inspect_options.counters, "Count memory requests, sectors and wavefronts");
-    SweepOptions sweep_options;
-    CLI::App* sweep_app = app.add_subcommand("sweep", "Run a scene over ranges of its sliders, and say where it fails");
-    add_sweep_options(*sweep_app, sweep_options);
-    FigureOptions figure_options;
-    CLI::App* figure_app = app.add_subcommand("figure", "Draw a scene for a slide");
-    add_figure_options(*figure_app, figure_options);
-    CaptureOptions capture_options;
-    CLI::App* capture_app = app.add_subcommand(
-        "capture", "Run a whole program, with its kernels in the simulator, and report on every launch");
-    add_capture_options(*capture_app, capture_options);
-    CheckOptions check_options;
-    CLI::App* check_app = app.add_subcommand("check", "Run and grade a folder of programs");
-    add_check_options(*check_app, check_options);
-    capture_options.arguments = check_options.arguments = take_program_arguments(arguments);
-    OccupancyOptions occupancy_options;
-    CLI::App* occupancy_app = app.add_subcommand("occupancy", "Say how many blocks fit on an SM, and what runs out");
-    add_occupancy_options(*occupancy_app, occupancy_options);
-    LessonsOptions lessons_options;
-    CLI::App* lessons_app = app.add_subcommand("lessons", "List the built-in lessons, copy one, or check some");
-    add_lessons_options(*lessons_app, lessons_options);
-    CLI::App* doctor_app =
-        app.add_subcommand("doctor", "Say what was found on this computer, and which engine will run");
-
-    Output output = {out};
-    for (CLI::App* subcommand :
-         {inspect_app, sweep_app, figure_app, capture_app, check_app, occupancy_app, lessons_app, doctor_app}) {
-        subcommand->add_option("--report", output.report, "Write JSON to this file; - is the standard output")
+    Invocation call = {desktop, out, err, {}, take_program_arguments(arguments)};
+    std::map<const CLI::App*, Action> actions;
+    for (const Subcommand& subcommand : all_subcommands) {
+        CLI::App* const parser = app.add_subcommand(subcommand.name, subcommand.description);
+        actions[parser] = subcommand.add(*parser);
+        parser->add_option("--report", call.report, "Write JSON to this file; - is the standard output")
             ->type_name("FILE");
     }
     try {
@@ -129,29 +112,14 @@ int dispatch(std::vector<std::string> arguments, const Desktop& desktop, std::os
         if (error.get_exit_code() == 0) return app.exit(error, out, out);
         throw BadInput(usage_complaint(app, arguments, error));
     }
-    if (!app.get_subcommands().empty() && !app.parse_order().empty()) {
+    if (const std::vector<CLI::App*> chosen = app.get_subcommands(); !chosen.empty()) {
         for (const CLI::Option* option : app.get_options()) {
             if (option->count() > 0) throw BadInput(option->get_name() + " stands before the subcommand; put it after");
         }
+        call.add_output(call.report, native::FileKind::Report);
+        return actions.at(chosen[0])(call);
     }
-    for (auto* choice : {&window.scene, &inspect_options.scene, &sweep_options.scene, &figure_options.scene})
-        choice->tell = [&](const std::string& text) { (output.report == "-" ? err : out) << text << std::flush; };
-    CommandFiles files(output);
-    if (*inspect_app) files.add(inspect_options.scene);
-    if (*sweep_app) files.add(sweep_options.scene);
-    if (*figure_app) files.add(figure_options);
-    if (*capture_app) files.add(capture_options);
-    if (*check_app) files.add(check_options);
-    if (*lessons_app) files.add(lessons_options);
-    files.check();
-    if (*inspect_app) return inspect(inspect_options, files, output);
-    if (*sweep_app) return sweep(sweep_options, files, output);
-    if (*figure_app) return figure(figure_options, files, output);
-    if (*capture_app) return capture_program(capture_options, output, err);
-    if (*check_app) return check_folder(check_options, output);
-    if (*occupancy_app) return occupancy(occupancy_options, output);
-    if (*lessons_app) return lessons(lessons_options, files, output);
-    if (*doctor_app) return doctor(desktop, output);
+    window.scene.tell = [&out](const std::string& text) { out << text << std::flush; };
     if (!window_size.empty()) std::tie(window.width, window.height) = parse_size("--window", window_size);
     if (std::max(window.width, window.height) > largest_window_side)
         throw Unsupported(fmt::format("--window: the limit is {} pixels a side", largest_window_side));

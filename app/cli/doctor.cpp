@@ -1,7 +1,6 @@
 // gridlens doctor
 #include <fmt/format.h>
 
-#include "app/cli/report.h"
 #include "app/cli/subcommands.h"
 #include "gpu/base/text.h"
 #include "gpu/compile/compiler.h"
@@ -20,9 +19,7 @@ std::string compiler_fact() {
     }
 }
 
-}  // namespace
-
-int doctor(const Desktop& desktop, const Output& output) {
+int doctor(Invocation& call) {
     std::string gpu;
     bool has_gpu = false;
     try {
@@ -34,7 +31,7 @@ int doctor(const Desktop& desktop, const Output& output) {
     } catch (const Error& error) {
         gpu = fmt::format("none. {}", error.what());
     }
-    const native::Graphics graphics = desktop.probe();
+    const native::Graphics graphics = call.desktop.probe();
     const bool has_window = graphics.problem.empty();
     const bool interop = has_gpu && has_window && graphics.interop_refusal.empty();
     const std::vector<std::pair<std::string, std::string>> facts = {
@@ -49,12 +46,18 @@ int doctor(const Desktop& desktop, const Output& output) {
         {"engine", has_gpu ? "gpu" : "cpu"},
         {"cache", cache_folder().string()}};
     std::string text;
+    Json report;
     for (const auto& [key, fact] : facts) {
+        report[key] = fact;
         text += fmt::format("{:<9}{}{}\n", key, fact,
                             key == "engine" && !has_gpu ? " (the simulator runs the same PTX)" : "");
     }
-    output.give(text, facts_report(facts));
+    call.give(text, report);
     return 0;
 }
+
+}  // namespace
+
+Action add_doctor(CLI::App& /*app*/) { return doctor; }
 
 }  // namespace gridlens::cli

@@ -1,18 +1,30 @@
-#include "app/cli/figure.h"
-
+// gridlens figure
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "app/cairo/export.h"
-#include "app/cli/command_files.h"
-#include "app/cli/report.h"
+#include "app/cli/options.h"
 #include "app/figure/figure.h"
-#include "app/native/engine.h"
 #include "gpu/base/utf8.h"
+#include "gpu/platform/input_files.h"
 
 namespace gridlens::cli {
 namespace {
+
+struct FigureOptions {
+    native::SceneChoice scene;
+    native::EngineChoice engine = native::EngineChoice::Cpu;  ///< whose result is the same on every machine
+    std::string file;
+    std::string size;  ///< "WxH", or empty
+    std::string aspect = "16:9";
+    std::string steps = "none";
+    std::vector<std::string> parts;  ///< empty for all
+    std::optional<std::string> caption;
+    std::string theme = "light";
+    std::string carry = "shown";
+    bool colour_blind = false, transparent = false;
+};
 
 template <class Enum>
 Enum choice_of(std::span<const std::string_view> words, const std::string& word, std::string_view option) {
@@ -48,19 +60,11 @@ std::string export_text(const std::vector<std::filesystem::path>& files, const f
     return text + '\n';
 }
 
-}  // namespace
-
-void add_measure_option(CLI::App& app, native::SceneChoice& scene) {
-    app.add_flag("--measure", scene.measure,
-                 "Let the speed view run the scene's code on this computer, with your rights; --show speed does too");
-}
-
 void add_figure_options(CLI::App& app, FigureOptions& options) {
     app.add_option("scene", options.scene.name, scene_help)->required();
     app.add_option("-o,--output", options.file, "The .png, .svg or .pdf file to write")->type_name("FILE")->required();
     add_scene_options(app, options.scene, options.engine);
     add_view_options(app, options.scene);
-    add_measure_option(app, options.scene);
     app.add_option("--size", options.size, "In pixels, up to 8192 a side")->type_name("WxH");
     app.add_option("--aspect", options.aspect, "The figure's shape")->check(one_of({"16:9", "4:3", "tight"}));
     app.add_option("--steps", options.steps, "A page for each step, or with lesson for each pin")
@@ -78,10 +82,14 @@ void add_figure_options(CLI::App& app, FigureOptions& options) {
     app.add_flag("--transparent", options.transparent, "Leave the background clear");
 }
 
-int figure(const FigureOptions& options, CommandFiles& files, const Output& output) {
+int export_figure(const FigureOptions& options, Invocation& call) {
     const figure::Options look = look_of(options);
     const auto steps = choice_of<figure::Steps>(figure::steps_words, options.steps, "--steps");
-    const auto scene = files.open(options.scene);
+    // Numbered pages are checked by the export, once it knows how many there are.
+    const std::vector<native::OutputFile> report = call.outputs;
+    if (steps == figure::Steps::None || extension_of(options.file) == ".pdf")
+        call.add_output(options.file, native::FileKind::Figure);
+    const auto scene = call.open(options.scene);
     scene::Deck deck = scene->deck;
     if (options.caption) deck.current.caption = normalized_text(*options.caption);
     if (scene::teaches(deck.current)) {
@@ -94,13 +102,15 @@ int figure(const FigureOptions& options, CommandFiles& files, const Output& outp
     const scene::State& state = deck.current.state;
     if (options.scene.selects_thread())
         native::check_thread(options.scene, state, runner->plan(scene, state.setup, control));
-    std::vector<native::OutputFile> report;
-    if (!output.report.empty() && output.report != "-") report.push_back({output.report, native::FileKind::Report});
     figure::Manifest manifest;
     const auto written =
         cairo::export_deck(scene, deck, steps, look, options.file, *runner, control, &manifest, report);
-    output.give(export_text(written, manifest), files_report(written, manifest.text()));
+    call.give(export_text(written, manifest), {{"files", written}, {"carries", manifest.text()}});
     return 0;
 }
+
+}  // namespace
+
+Action add_figure(CLI::App& app) { return action_of(app, add_figure_options, export_figure); }
 
 }  // namespace gridlens::cli

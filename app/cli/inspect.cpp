@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "app/cli/capture.h"
-#include "app/cli/command_files.h"
 #include "app/cli/counters.h"
+#include "app/cli/options.h"
 #include "app/cli/report.h"
 #include "app/native/engine.h"
 #include "gpu/base/text.h"
@@ -14,6 +14,13 @@
 
 namespace gridlens::cli {
 namespace {
+
+struct InspectOptions {
+    native::SceneChoice scene;
+    native::EngineChoice engine = native::EngineChoice::Auto;
+    std::vector<std::string> allow;
+    bool counters = false;
+};
 
 using run::Outcome;
 
@@ -68,21 +75,26 @@ Inspected run_and_trace(const InspectOptions& options, const std::shared_ptr<con
 
 /// A program has the report that `gridlens capture` gives, for which no launch has to run again.
 int inspect_program(const InspectOptions& options, const std::shared_ptr<const scene::Scene>& scene,
-                    const capture::Capture& run, const Output& output) {
+                    const capture::Capture& run, Invocation& call) {
     Control control;
     const auto counters = options.counters ? run::count_requests(run, control) : measure::RunCounters();
     const Inspected shown = options.scene.selects_thread() ? run_and_trace(options, scene, control) : Inspected();
-    output.give(capture_text(run) + counters_text(run, counters) + shown.trace_text,
-                capture_report(run, shown.outcome.get(), shown.trace.get(), counters));
+    call.give(capture_text(run) + counters_text(run, counters) + shown.trace_text,
+              capture_report(run, shown.outcome.get(), shown.trace.get(), counters));
     return capture_status(run, options.allow);
 }
 
-}  // namespace
+void add_inspect_options(CLI::App& app, InspectOptions& options) {
+    app.add_option("scene", options.scene.name, scene_help)->required();
+    add_scene_options(app, options.scene, options.engine);
+    add_allow_option(app, options.allow);
+    app.add_flag("--counters", options.counters, "Count memory requests, sectors and wavefronts");
+}
 
-int inspect(const InspectOptions& options, CommandFiles& files, const Output& output) {
+int inspect(const InspectOptions& options, Invocation& call) {
     check_kinds(options.allow);
-    const auto scene = files.open(options.scene);
-    if (const auto run = scene->capture()) return inspect_program(options, scene, *run, output);
+    const auto scene = call.open(options.scene);
+    if (const auto run = scene->capture()) return inspect_program(options, scene, *run, call);
 
     Control control;
     const Inspected shown = run_and_trace(options, scene, control);
@@ -97,11 +109,15 @@ int inspect(const InspectOptions& options, CommandFiles& files, const Output& ou
     const auto counters = options.counters ? run::count_requests(*outcome, control) : measure::RunCounters();
     text += counters_text(*outcome, counters);
     if (!record.output.empty()) text += "\nThe kernels printed:\n" + record.output;
-    output.give(text + shown.trace_text + findings_text(*outcome), run_report(*outcome, shown.trace.get(), counters));
+    call.give(text + shown.trace_text + findings_text(*outcome), run_report(*outcome, shown.trace.get(), counters));
 
     const auto allowed = [&](const findings::Finding& finding) { return is_allowed(finding, options.allow); };
     if (!std::ranges::all_of(outcome->verdict.findings, allowed)) return 1;
     return outcome->verdict.not_judged.empty() ? 0 : status_unsupported;
 }
+
+}  // namespace
+
+Action add_inspect(CLI::App& app) { return action_of(app, add_inspect_options, inspect); }
 
 }  // namespace gridlens::cli

@@ -5,9 +5,7 @@
 
 #include <ostream>
 
-#include "app/cli/command_files.h"
-#include "app/cli/report.h"
-#include "app/cli/subcommands.h"
+#include "app/cli/options.h"
 #include "app/course/check.h"
 #include "app/native/tools.h"
 #include "app/scene_file/scene_file.h"
@@ -17,15 +15,24 @@
 namespace gridlens::cli {
 namespace {
 
-int copy_lesson(const std::string& id, const std::string& file, const Output& output) {
+struct LessonsOptions {
+    bool check = false;
+    std::vector<std::string> names;  ///< to check; empty for all that are built in
+    u64 seeds = 25;
+    std::vector<std::string> copy;  ///< an id and a file, or empty
+};
+
+int copy_lesson(const std::string& id, const std::string& file, Invocation& call) {
     const run::Lesson* const lesson = run::find_lesson(id);
     if (lesson == nullptr)
         throw BadInput(fmt::format("there is no lesson named {}{}", id, scene::suggestion(id, run::lesson_ids())));
     if (std::error_code ignored; std::filesystem::exists(std::filesystem::symlink_status(file, ignored)))
         throw BadInput(fmt::format("{} exists, and a lesson is never copied over a file", file));
     if (scene_file::is_cuda_source(file)) throw BadInput("a lesson is a scene file: give it a name that ends in .toml");
+    call.add_output(file, native::FileKind::Scene);
+    call.check_files();
     write_file(file, lesson->text);
-    output.give(fmt::format("Wrote {}\n", file), files_report({file}));
+    call.give(fmt::format("Wrote {}\n", file), {{"files", Json::array({file})}});
     return 0;
 }
 
@@ -39,39 +46,60 @@ std::string checked_text(const std::string& name, const course::LessonReport& ch
                        counted(checked.exercises, "exercise"));
 }
 
-int check_lessons(const LessonsOptions& options, CommandFiles& files, const Output& output) {
+int check_lessons(const LessonsOptions& options, Invocation& call) {
     std::vector<std::pair<std::string, scene::Scene>> chosen;
     chosen.reserve(options.names.size());
-    for (const std::string& name : options.names) chosen.emplace_back(name, files.open_scene(name));
+    for (const std::string& name : options.names) chosen.emplace_back(name, call.open_scene(name));
     if (chosen.empty()) {
         for (const run::Lesson& lesson : run::lessons()) chosen.emplace_back(lesson.id, run::lesson_scene(lesson));
     }
+    call.check_files();
     Control control;
-    std::vector<CheckedLesson> results;
+    Json results = Json::array();
     bool right = true;
     for (const auto& [name, lesson] : chosen) {
         const auto checked =
             course::check_lesson(std::make_shared<scene::Scene>(lesson), options.seeds, native::tools(), control);
-        if (output.report != "-") output.out << checked_text(name, checked) << std::flush;
-        results.push_back({name, lesson.title, checked});
+        if (call.report != "-") call.out << checked_text(name, checked) << std::flush;
+        Json problems = Json::array();
+        for (const auto& [step, cause] : checked.problems) problems.push_back({{"step", step}, {"cause", cause}});
+        results.push_back({{"id", name}, {"title", lesson.title}, {"steps", checked.steps}, {"problems", problems}});
         right = right && checked.problems.empty();
     }
-    output.give("", checked_lessons_report(results));
+    call.give("", {{"lessons", results}});
     return right ? 0 : 1;
+}
+
+void add_lessons_options(CLI::App& app, LessonsOptions& options) {
+    CLI::Option* check = app.add_flag("--check", options.check, "Run every step, and check what it states and asks");
+    app.add_option("lessons", options.names, "The files or ids to check; none for all")->needs(check);
+    app.add_option("--seeds", options.seeds, "How many times each question is posed")
+        ->check(CLI::Range(1, 100000, ""))
+        ->needs(check)
+        ->capture_default_str();
+    app.add_option("--copy", options.copy, "Write a lesson to a new file, to change it")
+        ->type_name("ID FILE")
+        ->expected(2)
+        ->excludes(check);
+}
+
+int lessons(const LessonsOptions& options, Invocation& call) {
+    if (!options.copy.empty()) return copy_lesson(options.copy[0], options.copy[1], call);
+    if (options.check) return check_lessons(options, call);
+    std::size_t width = 16;
+    for (const run::Lesson& lesson : run::lessons()) width = std::max(width, lesson.id.size());
+    std::string text;
+    Json list = Json::array();
+    for (const run::Lesson& lesson : run::lessons()) {
+        text += fmt::format("{:<{}}  {}\n", lesson.id, width, lesson.title);
+        list.push_back({{"id", lesson.id}, {"title", lesson.title}});
+    }
+    call.give(text, {{"lessons", list}});
+    return 0;
 }
 
 }  // namespace
 
-int lessons(const LessonsOptions& options, CommandFiles& files, const Output& output) {
-    if (!options.copy.empty()) return copy_lesson(options.copy[0], options.copy[1], output);
-    if (options.check) return check_lessons(options, files, output);
-    std::size_t width = 16;
-    for (const run::Lesson& lesson : run::lessons()) width = std::max(width, lesson.id.size());
-    std::string text;
-    for (const run::Lesson& lesson : run::lessons())
-        text += fmt::format("{:<{}}  {}\n", lesson.id, width, lesson.title);
-    output.give(text, lessons_report());
-    return 0;
-}
+Action add_lessons(CLI::App& app) { return action_of(app, add_lessons_options, lessons); }
 
 }  // namespace gridlens::cli

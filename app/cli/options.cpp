@@ -5,6 +5,9 @@
 
 #include <algorithm>
 
+#include "gpu/base/lookalikes.h"
+#include "gpu/findings/kinds.h"
+
 namespace gridlens::cli {
 
 CLI::Validator one_of(const std::vector<std::string>& words) {
@@ -67,12 +70,40 @@ void add_scene_options(CLI::App& app, native::SceneChoice& scene, native::Engine
 }
 
 void add_view_options(CLI::App& app, native::SceneChoice& scene) {
-    std::string views;
-    for (const std::string_view word : scene::subject_words) views.append(views.empty() ? "" : ", ").append(word);
-    app.add_option("--show", scene.show, "The view: " + views)->type_name("VIEW");
+    app.add_option("--show", scene.show, fmt::format("The view: {}", fmt::join(scene::subject_words, ", ")))
+        ->type_name("VIEW");
     app.add_option("--hardware", scene.hardware, "A setting of the hardware views, such as gpu=t4 or sms=4")
         ->type_name("KEY=VALUE")
         ->allow_extra_args(false);
+    app.add_flag("--measure", scene.measure,
+                 "Let the speed view run the scene's code on this computer, with your rights; --show speed does too");
+}
+
+std::pair<u32, u32> parse_size(std::string_view option, const std::string& text) {
+    std::string pair = plain_characters(text);
+    std::ranges::replace_if(pair, [](char c) { return c == 'x' || c == 'X' || c == '*'; }, ',');
+    const auto size = std::ranges::count(pair, ',') == 1 ? scene::parse_dim3(pair, 0) : std::nullopt;
+    if (!size || size->x == 0 || size->y == 0) {
+        throw BadInput(fmt::format("{} needs WIDTHxHEIGHT in pixels, such as 1920x1080, not {}", option, text));
+    }
+    return {size->x, size->y};
+}
+
+void check_kinds(const std::vector<std::string>& kinds) {
+    std::vector<std::string> known;
+    for (const findings::KindRow& kind : findings::all_kinds()) known.emplace_back(kind.name);
+    for (const std::string& kind : kinds) {
+        if (findings::finding_kind_named(kind)) continue;
+        throw BadInput(fmt::format("--allow: {} is not a kind of finding{}", kind, scene::suggestion(kind, known)));
+    }
+}
+
+bool is_allowed(const findings::Finding& finding, const std::vector<std::string>& kinds) {
+    return std::ranges::find(kinds, findings::name_of(finding.kind)) != kinds.end();
+}
+
+std::chrono::milliseconds milliseconds_of(double seconds) {
+    return std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(seconds));
 }
 
 }  // namespace gridlens::cli

@@ -1,9 +1,10 @@
 // The options that several subcommands share.
 #pragma once
 
-#include <CLI/CLI.hpp>
+#include <chrono>
 
 #include "app/cli/subcommands.h"
+#include "app/native/project.h"
 
 namespace gridlens::cli {
 
@@ -18,5 +19,13 @@ CLI::Range seconds_range();
 void add_setup_options(CLI::App& app, native::SceneChoice& scene);
 void add_scene_options(CLI::App& app, native::SceneChoice& scene, native::EngineChoice& engine);
 void add_view_options(CLI::App& app, native::SceneChoice& scene);
+
+/// "1920x1080". Throws BadInput, naming `option`.
+std::pair<u32, u32> parse_size(std::string_view option, const std::string& text);
+std::chrono::milliseconds milliseconds_of(double seconds);
+
+/// For --allow. Throws BadInput for a word that is not a kind of finding.
+void check_kinds(const std::vector<std::string>& kinds);
+bool is_allowed(const findings::Finding& finding, const std::vector<std::string>& kinds);
 
 }  // namespace gridlens::cli

@@ -2,24 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
-
-#include "app/run/lessons.h"
 #include "gpu/base/text.h"
 
 namespace gridlens::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
 using findings::name_of;
-
-std::string finish(const Json& fields) {
-    Json report = {{"format", 1}};
-    report.update(fields);
-    return report.dump(2, ' ', false, Json::error_handler_t::replace);
-}
-
-Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 Json triple(Dim3 value) { return {value.x, value.y, value.z}; }
 
@@ -163,7 +151,20 @@ std::string whole_message(const findings::Finding& finding) {
     return titled_with_count ? fmt::format("{}. {}", finding.title, finding.message) : finding.message;
 }
 
-std::string run_report(const run::Outcome& outcome, const ThreadTrace* trace, const measure::RunCounters& counters) {
+std::string counts_text(const LaunchShape& shape, const LaunchSummary& summary) {
+    if (summary.refusal) return fmt::format("  refused: {}\n", summary.refusal->cuda_error);
+    const ThreadCounts& counts = summary.threads;
+    const auto some = [](u64 count, std::string_view what) {
+        return count == 0 ? "" : fmt::format(", {} {}", grouped(count), what);
+    };
+    return fmt::format("  {}, {}: {} working, {} masked{}{}\n  {}: {} partly masked, {} fully masked\n",
+                       counted(shape.grid.count(), "block"), counted(counts.launched, "thread"),
+                       grouped(counts.working()), grouped(counts.masked), some(counts.out_of_bounds, "out of bounds"),
+                       some(counts.not_run, "not run"), counted(counts.warps, "warp"),
+                       grouped(counts.partly_masked_warps), grouped(counts.fully_masked_warps));
+}
+
+Json run_report(const run::Outcome& outcome, const ThreadTrace* trace, const measure::RunCounters& counters) {
     Json report = {{"engine", outcome.record.engine == Engine::Simulator ? "cpu" : "gpu"},
                    {"checks", outcome.verdict.checks},
                    {"not_checked", outcome.verdict.not_checked},
@@ -182,11 +183,11 @@ std::string run_report(const run::Outcome& outcome, const ThreadTrace* trace, co
     }
     add_counters(report, counters);
     if (trace != nullptr) report["thread"] = thread_json(outcome, *trace);
-    return finish(report);
+    return report;
 }
 
-std::string capture_report(const capture::Capture& run, const run::Outcome* outcome, const ThreadTrace* trace,
-                           const measure::RunCounters& counters) {
+Json capture_report(const capture::Capture& run, const run::Outcome* outcome, const ThreadTrace* trace,
+                    const measure::RunCounters& counters) {
     constexpr std::array endings = {"exited", "crashed", "hung", "interrupted", "unsupported"};
     Json report = {{"engine", "cpu"},
                    {"checks", run.checks},
@@ -217,61 +218,7 @@ std::string capture_report(const capture::Capture& run, const run::Outcome* outc
     for (const capture::Call& call : run.calls) report["calls"].push_back(call_json(run, call));
     add_counters(report, counters);
     if (trace != nullptr) report["thread"] = thread_json(*outcome, *trace);
-    return finish(report);
-}
-
-std::string check_report(std::span<const batch::Grade> grades) {
-    Json list = Json::array();
-    for (const batch::Grade& grade : grades) {
-        list.push_back({{"submission", grade.name},
-                        {"result", name_of(grade.result)},
-                        {"compiled", grade.compiled},
-                        {"launches", grade.launches},
-                        {"output_matches", grade.output_matches ? Json(*grade.output_matches) : Json()},
-                        {"program_exit", grade.exit_status ? Json(*grade.exit_status) : Json()},
-                        {"findings", grade.kinds},
-                        {"not_checked", grade.not_checked},
-                        {"reason", text_or_null(grade.reason)}});
-    }
-    return finish({{"submissions", list}});
-}
-
-std::string occupancy_report(const model::GpuModel& gpu, const model::Occupancy& occupancy) {
-    return finish({{"gpu", gpu.id},
-                   {"blocks_per_sm", occupancy.blocks},
-                   {"warps_per_sm", occupancy.warps},
-                   {"occupancy", static_cast<double>(occupancy.warps) / occupancy.most_warps},
-                   {"limited_by", occupancy.limits}});
-}
-
-std::string lessons_report() {
-    Json list = Json::array();
-    for (const run::Lesson& lesson : run::lessons()) list.push_back({{"id", lesson.id}, {"title", lesson.title}});
-    return finish({{"lessons", list}});
-}
-
-std::string checked_lessons_report(std::span<const CheckedLesson> lessons) {
-    Json list = Json::array();
-    for (const auto& [id, title, checked] : lessons) {
-        Json problems = Json::array();
-        for (const auto& [step, cause] : checked.problems) problems.push_back({{"step", step}, {"cause", cause}});
-        list.push_back({{"id", id}, {"title", title}, {"steps", checked.steps}, {"problems", problems}});
-    }
-    return finish({{"lessons", list}});
-}
-
-std::string files_report(const std::vector<std::filesystem::path>& files, const std::optional<std::string>& carries) {
-    Json list = Json::array();
-    for (const std::filesystem::path& file : files) list.push_back(file.string());
-    Json report = {{"files", list}};
-    if (carries) report["carries"] = *carries;
-    return finish(report);
-}
-
-std::string facts_report(const std::vector<std::pair<std::string, std::string>>& facts) {
-    Json object = Json::object();
-    for (const auto& [key, text] : facts) object[key] = text;
-    return finish(object);
+    return report;
 }
 
 }  // namespace gridlens::cli

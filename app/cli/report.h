@@ -1,14 +1,9 @@
-// The JSON that subcommands write. docs/command-line.md lists the fields; none may be renamed or dropped.
+// The reports on runs. docs/command-line.md lists the fields; none may be renamed or dropped.
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "app/batch/grading.h"
-#include "app/course/check.h"
-#include "app/run/counting.h"
-#include "app/run/runner.h"
-#include "gpu/model/occupancy.h"
+#include "app/cli/subcommands.h"
+#include "gpu/capture/format/capture.h"
+#include "gpu/measure/counters.h"
 #include "gpu/record/trace.h"
 
 namespace gridlens::cli {
@@ -16,31 +11,14 @@ namespace gridlens::cli {
 /// A finding's message, with how many elements it is about where only its title says that.
 std::string whole_message(const findings::Finding& finding);
 
+/// A launch's threads and warps, or its refusal, as indented lines.
+std::string counts_text(const LaunchShape& shape, const LaunchSummary& summary);
+
 /// `trace` may be null, and `counters` empty.
-std::string run_report(const run::Outcome& outcome, const ThreadTrace* trace,
-                       const measure::RunCounters& counters = {});
+Json run_report(const run::Outcome& outcome, const ThreadTrace* trace, const measure::RunCounters& counters = {});
 
 /// `trace`, if there is one, is of a thread in `outcome`.
-std::string capture_report(const capture::Capture& run, const run::Outcome* outcome = nullptr,
-                           const ThreadTrace* trace = nullptr, const measure::RunCounters& counters = {});
-
-std::string check_report(std::span<const batch::Grade> grades);
-
-std::string occupancy_report(const model::GpuModel& gpu, const model::Occupancy& occupancy);
-
-std::string lessons_report();
-
-struct CheckedLesson {
-    std::string id, title;
-    course::LessonReport checked;
-};
-std::string checked_lessons_report(std::span<const CheckedLesson> lessons);
-
-/// `carries` says what exported figures hold besides the picture.
-std::string files_report(const std::vector<std::filesystem::path>& files,
-                         const std::optional<std::string>& carries = {});
-
-/// An object of these texts.
-std::string facts_report(const std::vector<std::pair<std::string, std::string>>& facts);
+Json capture_report(const capture::Capture& run, const run::Outcome* outcome = nullptr,
+                    const ThreadTrace* trace = nullptr, const measure::RunCounters& counters = {});
 
 }  // namespace gridlens::cli

@@ -1,61 +1,57 @@
 #include "app/cli/subcommands.h"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <ostream>
-
-#include "gpu/base/lookalikes.h"
-#include "gpu/base/text.h"
-#include "gpu/findings/kinds.h"
+#include "app/native/open.h"
+#include "app/scene_file/scene_file.h"
 #include "gpu/platform/files.h"
 
 namespace gridlens::cli {
 
-void Output::give(const std::string& text, const std::string& json) const {
-    if (!report.empty() && report != "-") write_file(report, json + '\n');
-    out << (report == "-" ? json + '\n' : text) << std::flush;
+void Invocation::add_output(const std::string& name, native::FileKind kind) {
+    if (!name.empty() && name != "-") outputs.push_back({name, kind});
+}
+
+void Invocation::add_inputs(const native::InputFiles& files) {
+    inputs.insert(inputs.end(), files.begin(), files.end());
+}
+
+void Invocation::check_files() {
+    for (const std::string& argument : program_arguments) {
+        if (std::error_code ignored; std::filesystem::is_regular_file(argument, ignored)) inputs.emplace_back(argument);
+    }
+    native::check_outputs(outputs, inputs);
+    checked = true;
+}
+
+scene::Scene Invocation::open_scene(const std::string& name) {
+    if (outputs.empty()) return native::open_scene(name);
+    // Opening CUDA source compiles it, so the check comes first.
+    if (scene_file::is_cuda_source(name)) {
+        add_inputs(native::source_files(name));
+        check_files();
+        return native::open_scene(name);
+    }
+    scene::Scene scene = native::open_scene(name);
+    add_inputs(native::scene_files(scene));
+    check_files();
+    return scene;
+}
+
+std::shared_ptr<const scene::Scene> Invocation::open(native::SceneChoice choice) {
+    choice.tell = [this](const std::string& text) { (report == "-" ? err : out) << text << std::flush; };
+    return std::make_shared<const scene::Scene>(native::with_choice(open_scene(choice.name), choice));
+}
+
+void Invocation::give(const std::string& text, const Json& fields) {
+    if (!checked) check_files();
+    if (!report.empty() && report != "-") write_file(report, report_text(fields));
+    out << (report == "-" ? report_text(fields) : text) << std::flush;
     if (!out) throw BadInput("cannot write to the standard output");
 }
 
-std::pair<u32, u32> parse_size(std::string_view option, const std::string& text) {
-    std::string pair = plain_characters(text);
-    std::ranges::replace_if(pair, [](char c) { return c == 'x' || c == 'X' || c == '*'; }, ',');
-    const auto size = std::ranges::count(pair, ',') == 1 ? scene::parse_dim3(pair, 0) : std::nullopt;
-    if (!size || size->x == 0 || size->y == 0) {
-        throw BadInput(fmt::format("{} needs WIDTHxHEIGHT in pixels, such as 1920x1080, not {}", option, text));
-    }
-    return {size->x, size->y};
-}
-
-void check_kinds(const std::vector<std::string>& kinds) {
-    std::vector<std::string> known;
-    for (const findings::KindRow& kind : findings::all_kinds()) known.emplace_back(kind.name);
-    for (const std::string& kind : kinds) {
-        if (findings::finding_kind_named(kind)) continue;
-        throw BadInput(fmt::format("--allow: {} is not a kind of finding{}", kind, scene::suggestion(kind, known)));
-    }
-}
-
-bool is_allowed(const findings::Finding& finding, const std::vector<std::string>& kinds) {
-    return std::ranges::find(kinds, findings::name_of(finding.kind)) != kinds.end();
-}
-
-std::string counts_text(const LaunchShape& shape, const LaunchSummary& summary) {
-    if (summary.refusal) return fmt::format("  refused: {}\n", summary.refusal->cuda_error);
-    const ThreadCounts& counts = summary.threads;
-    const auto some = [](u64 count, std::string_view what) {
-        return count == 0 ? "" : fmt::format(", {} {}", grouped(count), what);
-    };
-    return fmt::format("  {}, {}: {} working, {} masked{}{}\n  {}: {} partly masked, {} fully masked\n",
-                       counted(shape.grid.count(), "block"), counted(counts.launched, "thread"),
-                       grouped(counts.working()), grouped(counts.masked), some(counts.out_of_bounds, "out of bounds"),
-                       some(counts.not_run, "not run"), counted(counts.warps, "warp"),
-                       grouped(counts.partly_masked_warps), grouped(counts.fully_masked_warps));
-}
-
-std::chrono::milliseconds milliseconds_of(double seconds) {
-    return std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(seconds));
+std::string report_text(const Json& fields) {
+    Json report = {{"format", 1}};
+    report.update(fields);
+    return report.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
 }  // namespace gridlens::cli

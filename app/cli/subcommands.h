@@ -1,68 +1,66 @@
-// What the subcommands share, and those that have no header of their own. Each gives its exit status, or throws an
-// Error.
+// Each subcommand is one file, which defines one of the functions at the end of this header.
 #pragma once
 
-#include <chrono>
+#include <CLI/CLI.hpp>
+#include <nlohmann/json.hpp>
 
 #include "app/cli/cli.h"
-#include "app/native/project.h"
-#include "gpu/model/occupancy.h"
+#include "app/native/outputs.h"
 
 namespace gridlens::cli {
 
-class CommandFiles;
-
 inline constexpr int status_bad_input = 2, status_unsupported = 3;
 
-/// Where a subcommand's answer goes.
-struct Output {
-    std::ostream& out;
-    std::string report;  ///< the file for the JSON; "-" puts it on `out`, in place of the text
+using Json = nlohmann::ordered_json;
 
-    void give(const std::string& text, const std::string& json) const;
+inline Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+/// One use of the command line: where its answer goes, and the files that it reads and writes.
+struct Invocation {
+    const Desktop& desktop;
+    std::ostream &out, &err;
+    std::string report;  ///< the file for the JSON; "-" puts the JSON on `out`, in place of the text
+    std::vector<std::string> program_arguments;  ///< what followed "--"
+    std::vector<native::OutputFile> outputs;
+    native::InputFiles inputs;
+    bool checked = false;  ///< whether check_files() has passed
+
+    /// An empty name and "-" are no files.
+    void add_output(const std::string& name, native::FileKind kind);
+    void add_inputs(const native::InputFiles& files);
+    /// Throws BadInput if an output must not be written. Call this before any long work.
+    void check_files();
+
+    /// Opens a scene, and checks the outputs against the scene's files.
+    scene::Scene open_scene(const std::string& name);
+    /// As open_scene(), with the choice's changes. What Gridlens proposed is printed.
+    std::shared_ptr<const scene::Scene> open(native::SceneChoice choice);
+
+    /// Prints `text`, and writes the report with these fields.
+    void give(const std::string& text, const Json& fields);
 };
 
-/// "1920x1080". Throws BadInput, naming `option`.
-std::pair<u32, u32> parse_size(std::string_view option, const std::string& text);
+/// A whole report: its format, and then the fields.
+std::string report_text(const Json& fields);
 
-/// For --allow. Throws BadInput for a word that is not a kind of finding.
-void check_kinds(const std::vector<std::string>& kinds);
-bool is_allowed(const findings::Finding& finding, const std::vector<std::string>& kinds);
+/// Does a subcommand's work once its options are parsed. Gives the exit status, or throws an Error.
+using Action = std::function<int(Invocation&)>;
 
-/// A launch's threads and warps, or its refusal, as indented lines.
-std::string counts_text(const LaunchShape& shape, const LaunchSummary& summary);
+/// Adds a subcommand's options to `app`, and gives the action that calls `run` with their values.
+template <class Options>
+Action action_of(CLI::App& app, void (*add_options)(CLI::App&, Options&), int (*run)(const Options&, Invocation&)) {
+    const auto options = std::make_shared<Options>();
+    add_options(app, *options);
+    return [options, run](Invocation& call) { return run(*options, call); };
+}
 
-std::chrono::milliseconds milliseconds_of(double seconds);
-
-struct InspectOptions {
-    native::SceneChoice scene;
-    native::EngineChoice engine = native::EngineChoice::Auto;
-    std::vector<std::string> allow;
-    bool counters = false;
-};
-int inspect(const InspectOptions& options, CommandFiles& files, const Output& output);
-
-struct SweepOptions {
-    native::SceneChoice scene;
-    std::vector<std::string> vary;  ///< "NAME=FROM..TO"
-    std::vector<std::string> allow;
-};
-int sweep(const SweepOptions& options, CommandFiles& files, const Output& output);
-
-struct OccupancyOptions {
-    std::string gpu = "h100";
-    model::BlockNeeds block = {.registers = 32};
-};
-int occupancy(const OccupancyOptions& options, const Output& output);
-
-struct LessonsOptions {
-    bool check = false;
-    std::vector<std::string> names;  ///< to check; empty for all that are built in
-    u64 seeds = 25;
-    std::vector<std::string> copy;  ///< an id and a file, or empty
-};
-int lessons(const LessonsOptions& options, CommandFiles& files, const Output& output);
-
-int doctor(const Desktop& desktop, const Output& output);
+Action add_inspect(CLI::App& app);
+Action add_sweep(CLI::App& app);
+Action add_figure(CLI::App& app);
+Action add_capture(CLI::App& app);
+Action add_check(CLI::App& app);
+Action add_occupancy(CLI::App& app);
+Action add_lessons(CLI::App& app);
+Action add_doctor(CLI::App& app);
 
 }  // namespace gridlens::cli

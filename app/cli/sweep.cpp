@@ -5,15 +5,19 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
-#include "app/cli/command_files.h"
+#include "app/cli/options.h"
 #include "app/cli/report.h"
-#include "app/cli/subcommands.h"
 #include "gpu/base/text.h"
 
 namespace gridlens::cli {
 namespace {
+
+struct SweepOptions {
+    native::SceneChoice scene;
+    std::vector<std::string> vary;  ///< "NAME=FROM..TO"
+    std::vector<std::string> allow;
+};
 
 using batch::RunResult;
 using batch::Sweep;
@@ -96,40 +100,50 @@ std::string sweep_text(const native::SceneChoice& choice, const Sweep& sweep) {
     return text + outcome.verdict.not_checked + '\n';
 }
 
-std::string sweep_report(const Sweep& sweep) {
-    using nlohmann::ordered_json;
+Json sweep_report(const Sweep& sweep) {
     // The findings are those of inspect's report, field for field.
-    const ordered_json run = ordered_json::parse(run_report(*sweep.outcome, nullptr));
-    ordered_json report = {{"format", run["format"]},
-                           {"engine", run["engine"]},
-                           {"checks", run["checks"]},
-                           {"not_checked", run["not_checked"]},
-                           {"runs", sweep.results.size()},
-                           {"failing", sweep.failing},
-                           {"skipped", sweep.skipped},
-                           {"smallest", nullptr},
-                           {"findings", sweep.smallest ? run["findings"] : ordered_json::array()},
-                           {"failing_ranges", ordered_json::object()}};
+    const Json run = run_report(*sweep.outcome, nullptr);
+    Json report = {{"engine", run["engine"]},
+                   {"checks", run["checks"]},
+                   {"not_checked", run["not_checked"]},
+                   {"runs", sweep.results.size()},
+                   {"failing", sweep.failing},
+                   {"skipped", sweep.skipped},
+                   {"smallest", nullptr},
+                   {"findings", sweep.smallest ? run["findings"] : Json::array()},
+                   {"failing_ranges", Json::object()}};
     for (std::size_t i = 0; i < sweep.request.ranges.size(); ++i) {
         const std::string& name = sweep.request.ranges[i].name;
         if (sweep.smallest) report["smallest"][name] = sweep.outcome->setup.values.at(name);
-        ordered_json& list = report["failing_ranges"][name] = ordered_json::array();
+        Json& list = report["failing_ranges"][name] = Json::array();
         for (const batch::Range& stretch : batch::ranges_of(sweep, i)) list.push_back({stretch.from, stretch.to});
     }
-    return report.dump(2);
+    return report;
 }
 
-}  // namespace
+void add_sweep_options(CLI::App& app, SweepOptions& options) {
+    app.add_option("scene", options.scene.name, scene_help)->required();
+    app.add_option("--vary", options.vary, "Run every value of this slider or switch, both ends included")
+        ->type_name("NAME=FROM..TO")
+        ->allow_extra_args(false)
+        ->required();
+    add_setup_options(app, options.scene);
+    add_allow_option(app, options.allow);
+}
 
-int sweep(const SweepOptions& options, CommandFiles& files, const Output& output) {
+int sweep(const SweepOptions& options, Invocation& call) {
     batch::SweepRequest request = {.allowed = allowed_kinds(options.allow)};
-    const auto scene = files.open(options.scene);
+    const auto scene = call.open(options.scene);
     request.setup = scene->deck.current.state.setup;
     for (const std::string& range : options.vary) request.ranges.push_back(batch::parse_range(*scene, range));
     Control control;
     const Sweep result = batch::run_sweep(scene, request, control);
-    output.give(sweep_text(options.scene, result), sweep_report(result));
+    call.give(sweep_text(options.scene, result), sweep_report(result));
     return result.failing > 0 ? 1 : 0;
 }
+
+}  // namespace
+
+Action add_sweep(CLI::App& app) { return action_of(app, add_sweep_options, sweep); }
 
 }  // namespace gridlens::cli
