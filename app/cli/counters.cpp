@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "gpu/base/text.h"
-#include "gpu/capture/format/capture.h"
+#include "gpu/sim/simulator.h"
 
 namespace gridlens::cli {
 namespace {
@@ -72,20 +72,33 @@ std::string with_counters_basis(const std::string& tables) {
     return tables.empty() ? tables : fmt::format("{}\n{}\n", tables, model::counters_basis);
 }
 
+std::optional<model::LaunchCounters> counters_of(const capture::CapturedLaunch& launch, Control& control) {
+    if (launch.summary.refusal) return model::LaunchCounters();
+    if (!launch.job) return std::nullopt;
+    // A capture does not keep where a launch was cut short.
+    const std::vector<LaunchSummary> summaries =
+        launch.summary.threads.not_run != 0 ? sim::run(*launch.job, control).launches : std::vector{launch.summary};
+    return measure::count_requests(*launch.job, summaries, control).at(0);
+}
+
 }  // namespace
 
-std::string counters_text(const run::Outcome& outcome, const measure::RunCounters& counters) {
+CountedRequests count_requests(const run::Outcome& outcome, Control& control) {
+    const measure::RunCounters counters = measure::count_requests(outcome.job(), outcome.record.launches, control);
     std::string text;
     for (std::size_t i = 0; i < counters.size(); ++i)
         text += counters_table(outcome.plan.launches[i].call, outcome.record.launches[i], counters[i]);
-    return with_counters_basis(text);
+    return {counters, with_counters_basis(text)};
 }
 
-std::string counters_text(const capture::Capture& run, const measure::RunCounters& counters) {
+CountedRequests count_requests(const capture::Capture& run, Control& control) {
+    measure::RunCounters counters;
     std::string text;
-    for (std::size_t i = 0; i < counters.size(); ++i)
-        text += counters_table(run.launches[i].text, run.launches[i].summary, counters[i]);
-    return with_counters_basis(text);
+    for (const capture::CapturedLaunch& launch : run.launches) {
+        counters.push_back(counters_of(launch, control));
+        text += counters_table(launch.text, launch.summary, counters.back());
+    }
+    return {counters, with_counters_basis(text)};
 }
 
 }  // namespace gridlens::cli

@@ -77,9 +77,9 @@ Inspected run_and_trace(const InspectOptions& options, const std::shared_ptr<con
 int inspect_program(const InspectOptions& options, const std::shared_ptr<const scene::Scene>& scene,
                     const capture::Capture& run, Invocation& call) {
     Control control;
-    const auto counters = options.counters ? run::count_requests(run, control) : measure::RunCounters();
+    const auto [counters, counters_text] = options.counters ? count_requests(run, control) : CountedRequests();
     const Inspected shown = options.scene.selects_thread() ? run_and_trace(options, scene, control) : Inspected();
-    call.give(capture_text(run) + counters_text(run, counters) + shown.trace_text,
+    call.give(capture_text(run) + counters_text + shown.trace_text,
               capture_report(run, shown.outcome.get(), shown.trace.get(), counters));
     return capture_status(run, options.allow);
 }
@@ -106,8 +106,8 @@ int inspect(const InspectOptions& options, Invocation& call) {
         text += fmt::format("\n{}\n{}", outcome->plan.launches[i].call,
                             counts_text(outcome->job().launches[i].shape, record.launches[i]));
     }
-    const auto counters = options.counters ? run::count_requests(*outcome, control) : measure::RunCounters();
-    text += counters_text(*outcome, counters);
+    const auto [counters, counters_text] = options.counters ? count_requests(*outcome, control) : CountedRequests();
+    text += counters_text;
     if (!record.output.empty()) text += "\nThe kernels printed:\n" + record.output;
     call.give(text + shown.trace_text + findings_text(*outcome), run_report(*outcome, shown.trace.get(), counters));
 

@@ -20,14 +20,14 @@ public:
 
     /// The work as the text of a scene that needs no other file, and the files that it belongs to.
     UnsavedWork unsaved_work() const;
-    /// Opens such work, as open() does. Save writes its files again, unless another program has changed them since.
+    /// Opens unsaved work, as open() does. Save writes its files again, unless another program has changed them since.
     void restore(const UnsavedWork& work);
 
-    /// The same work with a changed scene, as one undo step. Values, pins and view stay where they still fit.
+    /// Changes the scene of the open work, as one undo step. Values, pins and view stay where they still fit.
     void revise(scene::Scene scene);
-    /// Likewise where only the code differs. With `same_step`, it joins the last undo step.
+    /// As revise(), where only the code differs. With `same_step`, the edit joins the last undo step.
     void edit(scene::Scene scene, bool same_step);
-    /// Likewise for a setup that was proposed for the code. It is no step of the user's, so it makes none.
+    /// As revise(), for a setup that was proposed for the code. The user did not ask for it, so it makes no undo step.
     void adopt(scene::Scene proposal);
     /// Puts an exercise's solution in place of the user's code, which stays the work that is saved and recovered.
     /// Editing the solution makes that the user's code.
@@ -37,7 +37,7 @@ public:
     bool shows_solution() const { return now_.own_code.has_value(); }
     /// A header has changed: the scene is to be compiled again.
     void refresh();
-    /// The same for all revisions of what was opened once, and different for anything else.
+    /// A number that all revisions of one opened scene share, and nothing else does.
     u64 identity() const { return now_.stored->identity; }
 
     const std::shared_ptr<const scene::Scene>& scene() const { return now_.scene; }
@@ -54,7 +54,7 @@ public:
     void start_at_pin(std::size_t pin);
     /// The picture stays, without the pin's caption and words.
     void leave_pins();
-    /// One click of a clicker. Going forward, it first reveals what is hidden. False at either end.
+    /// Goes to the next or the previous pin. Going forward first reveals what is hidden. False at either end.
     bool walk(int direction);
     /// The current slide becomes a pin, after the current one.
     void add_pin(std::string caption);
@@ -63,26 +63,26 @@ public:
     void remove_pin();
     void move_pin(std::size_t from, std::size_t to);
 
-    /// Makes an undo step of what has changed since the last. Call it between gestures, so that a drag is one step.
+    /// Makes an undo step of what has changed since the last. Call this between gestures, so that a drag is one step.
     /// Looking around (selection, camera, time) makes no step of its own.
     void checkpoint();
-    /// It changes with each undo step that is made or taken, and with each save.
+    /// A number that changes with each undo step that is made or taken, and with each save.
     u64 revision() const { return revision_; }
     bool undo();
     bool redo();
-    /// Whether that step leads to something else that was opened.
+    /// Whether the next undo or redo step leads to another opened scene.
     bool undo_leaves_work() const { return !past_.empty() && past_.back().stored != now_.stored; }
     bool redo_leaves_work() const { return !future_.empty() && future_.back().stored != now_.stored; }
 
     /// Whether the file lacks more than where we are looking.
     bool modified() const;
-    /// Whether it lacks code, a setup, pins or captions: work that would take more than a moment to do again.
+    /// Whether the file lacks code, a setup, pins or captions: work that would take more than a moment to do again.
     bool has_unsaved_class() const;
     bool has_unsaved_code() const { return now_.scene->code != now_.stored->code; }
     const std::string& saved_code() const { return now_.stored->code; }
-    /// To a scene file, with edited code going to the .cu file that it names; or the code alone to a .cu file. Each
-    /// file is written atomically, and not if another program has changed it meanwhile. Text that was not edited keeps
-    /// its bytes. Throws BadInput, also for a character that the file's encoding cannot be trusted to hold.
+    /// Saves to a scene file, with edited code going to the .cu file that it names; or the code alone to a .cu file.
+    /// Each file is written atomically, and not if another program has changed it meanwhile. Text that was not edited
+    /// keeps its bytes. Throws BadInput, also for a character that the file's encoding cannot be trusted to hold.
     void save(const std::filesystem::path& path);
     /// The .cu file that holds the code; empty if there is none.
     const std::filesystem::path& code_path() const { return now_.stored->code_path; }
@@ -91,11 +91,11 @@ public:
     bool has_unknown_encoding() const;
 
     enum class Outside : u8 { Unchanged, Changed, Conflicting };
-    /// What another program has done to the files. It conflicts where loading it would replace unsaved work.
+    /// What another program has done to the files. A change conflicts where loading it would replace unsaved work.
     Outside outside_change() const;
-    /// Loads that change, as one undo step. Throws BadInput for a scene file that is not valid.
+    /// Loads the outside change, as one undo step. Throws BadInput for a scene file that is not valid.
     void reload();
-    /// Keeps the work here, and lets Save write over that change. Undo leads to the other program's version.
+    /// Keeps the work here, and lets Save write over the outside change. Undo leads to the other program's version.
     void overrule();
 
 private:

@@ -20,8 +20,8 @@ struct Origin {
     std::string scene_text;           ///< as Save would write it: it names the source file and its headers
     FileBytes stored;                 ///< as last read or written, to tell whether another program has changed them
     FileBytes loaded;                 ///< what the work's text was decoded from
-    bool proposed = false;            ///< see Scene
-    std::vector<std::string> stated;  ///< likewise
+    bool proposed = false;            ///< see Scene::proposed
+    std::vector<std::string> stated;  ///< see Scene::stated
 };
 
 struct UnsavedWork {
@@ -29,7 +29,7 @@ struct UnsavedWork {
     std::optional<Origin> origin;
 };
 
-/// TOML. Paths and contents are in hexadecimal, because they need not be UTF-8.
+/// The origin as TOML. Paths and contents are in hexadecimal, because they need not be UTF-8.
 std::string origin_text(const Origin& origin);
 
 /// `name` is for messages. Throws BadInput for other text, and for a later format.

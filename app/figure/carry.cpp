@@ -7,7 +7,6 @@
 #include <ranges>
 
 #include "app/run/lessons.h"
-#include "app/run/needed_code.h"
 #include "app/scene/captured.h"
 #include "app/scene/standalone.h"
 #include "gpu/base/text.h"
@@ -30,7 +29,7 @@ std::string prose_of(const course::RichText& spans) {
 }
 
 /// An exercise, or a question whose answer is hidden, becomes the plain words that the page has of it.
-scene::Slide visible_slide(const FigurePage& page, const Visible& visible) {
+scene::Slide visible_slide(const FigurePage& page, const VisibleParts& visible) {
     scene::Slide slide = page.slide;
     if (!visible.words) return {slide.state, slide.beside};
     scene::Teaching& teaching = slide.teaching;
@@ -83,7 +82,7 @@ bool is_from_lesson(const scene::Scene& scene) {
 }
 
 /// The shown launches, and those of any kernel that starts in the picture.
-std::set<std::size_t> visible_launches(const run::Runs& runs, const Visible& visible) {
+std::set<std::size_t> visible_launches(const Runs& runs, const VisibleParts& visible) {
     std::set<std::size_t> launches;
     for (const auto& run : runs) {
         for (std::size_t number = 0; number < run->launch_count(); ++number) {
@@ -105,7 +104,7 @@ bool depends_on_other_launches(const run::Frame& frame) {
     return buffer && std::ranges::count(frame.outcome->launch().arguments, buffer, &Argument::buffer) == 0;
 }
 
-std::string code_text(const scene::Scene& scene, const run::Runs& runs, const Visible& visible) {
+std::string code_text(const scene::Scene& scene, const Runs& runs, const VisibleParts& visible) {
     const auto is_visible = [&](const scene::ListedLine& line) {
         return visible.code_lines.contains(line.number) || trimmed(line.text).empty();
     };
@@ -120,7 +119,7 @@ std::string code_text(const scene::Scene& scene, const run::Runs& runs, const Vi
 
 }  // namespace
 
-Carried Carrier::carried(const FigurePage& page, const Visible& visible) {
+Carried Carrier::carried(const FigurePage& page, const VisibleParts& visible) {
     if (carry_ == Carry::None) return {.contents = {"nothing but the picture"}};
     if (carry_ == Carry::All) return whole_scene(page, deck_);
     const scene::Scene& scene = *page.frame.outcome->scene;
@@ -133,35 +132,37 @@ Carried Carrier::carried(const FigurePage& page, const Visible& visible) {
         return {scene::slide_scene_text(scene, slide), {"this state and a built-in lesson's code"}};
     if (carry_ == Carry::Shown && !visible.code) return withheld("the picture shows no code", Carry::State);
 
-    run::Runs runs = {page.frame.outcome};
+    Runs runs = {page.frame.outcome};
     if (page.beside) runs.push_back(page.beside->outcome);
     if (std::exchange(cut_runs_, runs) != runs) cuts_.clear();
     const auto [entry, is_new] = cuts_.try_emplace(visible.code_lines);
     if (is_new) entry->second = cut_for(page, visible);
-    const Cut& cut = entry->second;
+    const ReducedScene& cut = entry->second;
     if (!cut.scene) return {.contents = cut.contents};
     slide.state.setup = cut.setups.front();
     if (slide.beside) slide.beside->setup = cut.setups.back();
     return {scene::slide_scene_text(*cut.scene, slide), cut.contents};
 }
 
-Carrier::Cut Carrier::cut_for(const FigurePage& page, const Visible& visible) const {
-    const auto nothing = [](std::string_view reason, Carry enough) { return Cut{withheld(reason, enough).contents}; };
+Carrier::ReducedScene Carrier::cut_for(const FigurePage& page, const VisibleParts& visible) const {
+    const auto nothing = [](std::string_view reason, Carry enough) {
+        return ReducedScene{withheld(reason, enough).contents};
+    };
     constexpr std::string_view inseparable = "the kernels do not compile without the rest of the code";
     try {
         const std::set<std::size_t> kept = visible_launches(cut_runs_, visible);
         const bool needs_all =
             kept.size() < page.frame.outcome->launch_count() &&
             (depends_on_other_launches(page.frame) || (page.beside && depends_on_other_launches(*page.beside)));
-        const auto fewer = needs_all ? std::nullopt : run::with_only_launches(cut_runs_, kept, control_);
+        const auto fewer = needs_all ? std::nullopt : with_only_launches(cut_runs_, kept, control_);
         if (!fewer && carry_ == Carry::Shown)
             return nothing("redrawing would take a kernel that is not in the picture", Carry::State);
-        const run::Runs& runs = fewer ? *fewer : cut_runs_;
-        const auto sources = run::needed_code(runs, visible.code_lines, control_);
+        const Runs& runs = fewer ? *fewer : cut_runs_;
+        const auto sources = needed_code(runs, visible.code_lines, control_);
         if (!sources) return nothing(inseparable, Carry::All);
         scene::Scene scene = scene::with_code(*runs[0]->scene, sources->code);
         scene.headers = sources->headers;
-        Cut cut = {{"this state and " + code_text(scene, runs, visible)}, std::move(scene)};
+        ReducedScene cut = {{"this state and " + code_text(scene, runs, visible)}, std::move(scene)};
         for (const auto& run : runs) cut.setups.push_back(run->setup);
         return cut;
     } catch (const BadInput&) {

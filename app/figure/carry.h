@@ -2,12 +2,12 @@
 #pragma once
 
 #include "app/figure/figure.h"
-#include "app/run/needed_launches.h"
+#include "app/figure/reduced_scene.h"
 
 namespace gridlens::figure {
 
 /// What of a page can be seen in the picture.
-struct Visible {
+struct VisibleParts {
     bool words = true;  ///< the caption, and a step's text
     bool code = true;
     std::set<u32> code_lines;  ///< those that are known to be in the picture
@@ -23,22 +23,22 @@ class Carrier {
 public:
     Carrier(Carry carry, const scene::Deck& deck, Control& control) : carry_(carry), deck_(deck), control_(control) {}
 
-    Carried carried(const FigurePage& page, const Visible& visible);
+    Carried carried(const FigurePage& page, const VisibleParts& visible);
 
 private:
     /// A scene that is cut down to what a page needs.
-    struct Cut {
+    struct ReducedScene {
         Contents contents;
         std::optional<scene::Scene> scene;  ///< none if the page carries nothing
         std::vector<scene::Setup> setups;   ///< of the page's state, and then of the one beside it
     };
-    Cut cut_for(const FigurePage& page, const Visible& visible) const;
+    ReducedScene cut_for(const FigurePage& page, const VisibleParts& visible) const;
 
     Carry carry_;
     const scene::Deck& deck_;
     Control& control_;
-    run::Runs cut_runs_;                 ///< of the last page
-    std::map<std::set<u32>, Cut> cuts_;  ///< of those runs, by the visible lines
+    Runs cut_runs_;                               ///< of the last page
+    std::map<std::set<u32>, ReducedScene> cuts_;  ///< of those runs, by the visible lines
 };
 
 }  // namespace gridlens::figure

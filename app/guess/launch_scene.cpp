@@ -12,12 +12,13 @@
 #include "gpu/base/text.h"
 #include "gpu/capture/format/capture.h"
 #include "gpu/measure/shapes.h"
+#include "gpu/source/tokens.h"
 
 namespace gridlens::guess {
 namespace {
 
 /// An expression over the sliders, and its value at the start.
-struct Term {
+struct SizeTerm {
     std::string text;
     u64 value = 0;
 };
@@ -51,10 +52,15 @@ bool seems_to_round_down(const capture::Capture& run, capture::FileLine launch) 
     constexpr u32 lines_back = 8;
     bool divides = false;
     for (u32 line = launch.line - std::min(launch.line, lines_back) + 1; line <= launch.line; ++line) {
-        std::string text = line_text(run, {launch.file, line});
-        text = text.substr(0, std::min(text.find("//"), text.find("/*")));
-        if (text.find('/') == std::string::npos || text.starts_with("for")) continue;
-        if (text.find_first_of("+%") != std::string::npos || text.find("ceil") != std::string::npos) return false;
+        const std::string text = line_text(run, {launch.file, line});
+        const std::vector<source::Token> tokens = source::code_tokens(text);
+        const auto has = [&](std::string_view part) {
+            return std::ranges::any_of(tokens, [&](const source::Token& token) {
+                return token.kind != source::Token::Kind::Quoted && token.text.find(part) != std::string_view::npos;
+            });
+        };
+        if (!has("/") || tokens[0].text == "for") continue;
+        if (has("+") || has("%") || has("ceil")) return false;
         divides = true;
     }
     return divides;
@@ -86,7 +92,7 @@ private:
         throw Unsupported(fmt::format("This launch of {} cannot become a scene: {}.", draft_.title, why));
     }
 
-    Term add_slider(std::string name, i64 value, i64 least, i64 most) {
+    SizeTerm add_slider(std::string name, i64 value, i64 least, i64 most) {
         while (std::ranges::count(draft_.sliders, name, &scene::SliderDraft::name) +
                    std::ranges::count(job_.buffers, name, &Buffer::name) !=
                0) {
@@ -108,7 +114,8 @@ private:
         }
         const i64 type_limit = scalar.bytes < 4 ? (i64{1} << (8 * scalar.bytes - 1)) - 1 : i64{most_elements};
         const auto whole = static_cast<i64>(value);
-        const Term term = add_slider(parameter.name, whole, 1, std::min(std::max<i64>(whole * 4, 1024), type_limit));
+        const SizeTerm term =
+            add_slider(parameter.name, whole, 1, std::min(std::max<i64>(whole * 4, 1024), type_limit));
         if (whole > 0) sizes_.push_back(term);
         return term.text;
     }
@@ -141,12 +148,12 @@ private:
     }
 
     /// The size arguments, and the products of two or three of them.
-    std::vector<Term> size_terms(bool last_first) const {
-        std::vector<Term> terms = sizes_;
+    std::vector<SizeTerm> size_terms(bool last_first) const {
+        std::vector<SizeTerm> terms = sizes_;
         if (last_first) std::ranges::reverse(terms);
         for (std::size_t a = 0; a < sizes_.size(); ++a) {
             for (std::size_t b = sizes_.size(); b-- > a;) {
-                const Term pair = {sizes_[a].text + " * " + sizes_[b].text, sizes_[a].value * sizes_[b].value};
+                const SizeTerm pair = {sizes_[a].text + " * " + sizes_[b].text, sizes_[a].value * sizes_[b].value};
                 terms.push_back(pair);
                 for (std::size_t c = b + 1; c < sizes_.size() && a != b; ++c) {
                     terms.push_back({pair.text + " * " + sizes_[c].text, saturating_mul(pair.value, sizes_[c].value)});
@@ -157,9 +164,9 @@ private:
     }
 
     /// Where two arguments are equal, the innermost extent takes the one that is named like a width, or else the later.
-    std::optional<Term> term_for(u64 value, bool innermost) const {
+    std::optional<SizeTerm> term_for(u64 value, bool innermost) const {
         const bool width_first = !sizes_.empty() && measure::names_width(sizes_[0].text);
-        for (const Term& term : size_terms(innermost != width_first)) {
+        for (const SizeTerm& term : size_terms(innermost != width_first)) {
             if (term.value == value) return term;
         }
         return std::nullopt;
@@ -190,9 +197,9 @@ private:
     std::optional<std::string> rounded_text(int axis, bool up) const {
         const u64 blocks = launch_.shape.grid[axis], threads = launch_.shape.block[axis];
         const bool width_first = !sizes_.empty() && measure::names_width(sizes_[0].text);
-        const std::vector<Term> terms = size_terms(launch_.shape.dimensions() > 1 && (axis == 0) != width_first);
+        const std::vector<SizeTerm> terms = size_terms(launch_.shape.dimensions() > 1 && (axis == 0) != width_first);
         const std::string& block = block_[axis].text;
-        for (const Term& term : terms) {
+        for (const SizeTerm& term : terms) {
             if (threads == 0 || blocks != (up ? ceil_div(term.value, threads) : term.value / threads)) continue;
             // One block covers any small number, so that is no evidence unless a buffer has that size.
             if (blocks == 1 && !sizes_buffer(term)) continue;
@@ -216,7 +223,7 @@ private:
         return add_slider(fmt::format("g{}", axis_name(axis)), blocks, 1, std::max<i64>(blocks * 4, 64)).text;
     }
 
-    bool sizes_buffer(const Term& term) const {
+    bool sizes_buffer(const SizeTerm& term) const {
         return std::ranges::any_of(draft_.buffers, [&](const scene::BufferDraft& buffer) {
             return std::ranges::count(buffer.shape, term.text) != 0;
         });
@@ -236,7 +243,7 @@ private:
     const std::vector<ptx::SourceVariable>& parameters_;
     bool down_;
     scene::Draft draft_;
-    std::vector<Term> sizes_, block_;
+    std::vector<SizeTerm> sizes_, block_;
     std::vector<std::pair<std::size_t, std::size_t>> per_block_;  ///< buffers' axes that have an element for each block
 };
 

@@ -1,5 +1,5 @@
-#include "app/run/captured_source.h"
-
+// The launches of a captured program. A capture keeps each launch's findings and the memory that it started from, but
+// no cells, so the shown launch runs by itself in the simulator to give its picture.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,6 +9,7 @@
 #include "app/run/host_captured.h"
 #include "app/run/outcome.h"
 #include "gpu/base/text.h"
+#include "gpu/capture/format/capture.h"
 
 namespace gridlens::run {
 namespace {
@@ -173,8 +174,9 @@ private:
 
 }  // namespace
 
-std::shared_ptr<LaunchSource> captured_source(std::shared_ptr<const capture::Capture> run, const Tools& tools) {
-    return std::make_shared<CapturedSource>(std::move(run), tools);
+std::shared_ptr<LaunchSource> source_of(const scene::Scene& scene, const Tools& tools) {
+    const auto run = scene.capture();
+    return run ? std::make_shared<CapturedSource>(run, tools) : written_source(tools);
 }
 
 }  // namespace gridlens::run

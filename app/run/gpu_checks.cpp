@@ -63,7 +63,7 @@ Simulation simulation_of(const Job& job, Control& control) {
 }
 
 std::optional<Simulation> quick_simulation_of(const Job& job, Control& control) {
-    // These keep it to a fraction of a second.
+    // These limits keep the simulation to a fraction of a second.
     constexpr u64 few_threads = u64{1} << 17, few_elements = u64{1} << 22, few_instructions = u64{1} << 23;
     u64 threads = 0, elements = 0;
     for (const Launch& launch : job.launches) threads += std::min(launch.shape.threads(), most_threads);

@@ -58,6 +58,10 @@ private:
     const Tools& tools_;
 };
 
+/// A source keeps what it has compiled, so it serves only the scene that it is made for.
 std::shared_ptr<LaunchSource> source_of(const scene::Scene& scene, const Tools& tools);
+
+/// What source_of() gives for a scene that writes its launches out.
+std::shared_ptr<LaunchSource> written_source(const Tools& tools);
 
 }  // namespace gridlens::run

@@ -1,5 +1,4 @@
-#include "app/run/written_source.h"
-
+// The launches that a scene writes out: its code is compiled, and all of them run as one job.
 #include "app/run/growth.h"
 #include "app/run/host_calls.h"
 #include "app/run/outcome.h"

@@ -16,7 +16,6 @@
 
 namespace gridlens::views {
 namespace {
-namespace speed {
 
 using model::SpeedPoint;
 
@@ -54,9 +53,9 @@ std::string setting_text(const scene::Values& setting) {
     return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-class View final : public Diagram {
+class SpeedDiagram final : public Diagram {
 public:
-    View(run::Frame frame, std::shared_ptr<const Trials> trials)
+    SpeedDiagram(run::Frame frame, std::shared_ptr<const Trials> trials)
         : frame_(std::move(frame)), trials_(std::move(trials)) {
         const bool estimated = trials_->gpu.jobs.empty();
         gpu_ = estimated ? gpu_of(frame_) : *run::gpu_if_attached(frame_.outcome->tools());
@@ -278,7 +277,6 @@ private:
     std::array<Curve, 3> curves_;  ///< the loop, the kernel alone, and with copies
 };
 
-}  // namespace speed
 }  // namespace
 
 std::shared_ptr<const Diagram> make_speed_diagram(const run::Frame& frame, const ViewContext& context) {
@@ -297,7 +295,7 @@ std::shared_ptr<const Diagram> make_speed_diagram(const run::Frame& frame, const
     std::shared_ptr<const Trials> trials = trials_of(outcome, context.cache, context.control, context.timing);
     if (trials->jobs.empty())
         return remark("Nothing is timed: at every size that was tried, the launch has an error or is too large.");
-    return std::make_shared<speed::View>(frame, std::move(trials));
+    return std::make_shared<SpeedDiagram>(frame, std::move(trials));
 }
 
 }  // namespace gridlens::views

@@ -12,7 +12,6 @@
 
 namespace gridlens::views {
 namespace {
-namespace ladder {
 
 // Without a GPU there is only a straight line to learn from large sizes, so they are not worth a wait.
 constexpr u64 most_bytes_alone = u64{64} << 20, most_bytes_with_gpu = u64{1} << 30;
@@ -51,7 +50,7 @@ bool has_error(const std::vector<findings::Finding>& findings) {
 enum class SizeCheck : u8 { Unchecked, Sound, Grown, Faulty };
 
 /// Guessed buffers grow to fit, as in any run.
-SizeCheck check(const scene::Scene& scene, Job& job, Control& control) {
+SizeCheck check_size(const scene::Scene& scene, Job& job, Control& control) {
     if (threads_of(job) > most_checked_threads || bytes_of(job) > most_checked_bytes) return SizeCheck::Unchecked;
     const u64 before = bytes_of(job);
     job.work_budget = most_checked_ops;
@@ -79,8 +78,8 @@ std::optional<Job> job_at(const run::Outcome& outcome, const scene::Values& sett
     return std::nullopt;
 }
 
-void climb(Trials& trials, const run::Outcome& outcome, const std::vector<scene::Slider>& sliders, u64 most_bytes,
-           Control& control) {
+void choose_sizes(Trials& trials, const run::Outcome& outcome, const std::vector<scene::Slider>& sliders,
+                  u64 most_bytes, Control& control) {
     std::optional<scene::Values> previous;
     SizeCheck last_checked = SizeCheck::Sound;
     for (i64 value = 1; value <= i64{1} << 32; value *= 2) {
@@ -89,7 +88,7 @@ void climb(Trials& trials, const run::Outcome& outcome, const std::vector<scene:
         if (std::exchange(previous, setting) == setting) continue;
         std::optional<Job> job = job_at(outcome, setting);
         if (job && (bytes_of(*job) > most_bytes || threads_of(*job) > most_threads)) return;
-        const SizeCheck verdict = job ? check(*outcome.scene, *job, control) : SizeCheck::Faulty;
+        const SizeCheck verdict = job ? check_size(*outcome.scene, *job, control) : SizeCheck::Faulty;
         // What went wrong at the largest size that could be checked is likely to go wrong beyond it.
         if (verdict == SizeCheck::Unchecked && last_checked != SizeCheck::Sound) return;
         if (job && verdict != SizeCheck::Unchecked) last_checked = verdict;
@@ -136,7 +135,6 @@ void time_trials(Trials& trials, const run::Outcome& outcome, ViewCache& cache, 
     }
 }
 
-}  // namespace ladder
 }  // namespace
 
 std::vector<scene::Slider> size_sliders(const run::Outcome& outcome) {
@@ -145,7 +143,7 @@ std::vector<scene::Slider> size_sliders(const run::Outcome& outcome) {
     scene::Values top = outcome.setup.values;
     for (const scene::Slider& slider : scene.sliders) top[slider.name] = slider.max;
     double largest = 0;
-    for (const scene::BufferSpec& buffer : scene.buffers) largest = std::max(largest, ladder::elements_at(buffer, top));
+    for (const scene::BufferSpec& buffer : scene.buffers) largest = std::max(largest, elements_at(buffer, top));
 
     std::vector<scene::Slider> sliders;
     for (const scene::Slider& slider : scene.sliders) {
@@ -153,8 +151,8 @@ std::vector<scene::Slider> size_sliders(const run::Outcome& outcome) {
         lower[slider.name] = std::max(slider.min, slider.max / 4);
         // A margin around a buffer is not its size.
         const auto grows = [&](const scene::BufferSpec& buffer) {
-            const double elements = ladder::elements_at(buffer, top);
-            return elements > largest / 16 && elements > ladder::elements_at(buffer, lower) * 1.25;
+            const double elements = elements_at(buffer, top);
+            return elements > largest / 16 && elements > elements_at(buffer, lower) * 1.25;
         };
         if (std::ranges::any_of(scene.buffers, grows)) sliders.push_back(slider);
     }
@@ -166,7 +164,7 @@ std::vector<scene::Slider> size_sliders(const run::Outcome& outcome) {
 u64 problem_size(const Job& job) {
     u64 size = 0;
     for (const Buffer& buffer : job.buffers) size = std::max(size, buffer.elements());
-    return job.buffers.empty() ? ladder::threads_of(job) : size;
+    return job.buffers.empty() ? threads_of(job) : size;
 }
 
 std::shared_ptr<const Trials> trials_of(const run::Outcome& outcome, ViewCache& cache, Control& control,
@@ -184,10 +182,9 @@ std::shared_ptr<const Trials> trials_of(const run::Outcome& outcome, ViewCache& 
 
     return cache.of_scene<Trials>(key, [&] {
         Trials trials = {.traffic = traffic, .timed = timed};
-        const bool with_gpu = timed && ladder::has_usable_gpu(trials, outcome.tools());
-        ladder::climb(trials, outcome, sliders, with_gpu ? ladder::most_bytes_with_gpu : ladder::most_bytes_alone,
-                      control);
-        if (timed && !trials.jobs.empty()) ladder::time_trials(trials, outcome, cache, with_gpu, control);
+        const bool with_gpu = timed && has_usable_gpu(trials, outcome.tools());
+        choose_sizes(trials, outcome, sliders, with_gpu ? most_bytes_with_gpu : most_bytes_alone, control);
+        if (timed && !trials.jobs.empty()) time_trials(trials, outcome, cache, with_gpu, control);
         return trials;
     });
 }

@@ -1,4 +1,4 @@
-// A scene at a ladder of sizes, timed as a CPU loop and on the GPU.
+// A scene at a series of sizes, timed as a CPU loop and on the GPU.
 #pragma once
 
 #include "app/views/diagram.h"
@@ -13,7 +13,7 @@ std::vector<scene::Slider> size_sliders(const run::Outcome& outcome);
 u64 problem_size(const Job& job);
 
 struct Trials {
-    /// By rising size. Every size slider has the same value, as far as its range allows.
+    /// The settings, by rising size. Every size slider has the same value, as far as its range allows.
     std::vector<scene::Values> settings;
     std::vector<Job> jobs;
     std::size_t left_out = 0;  ///< sizes at which a launch is refused, or the simulator finds an error

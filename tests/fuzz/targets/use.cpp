@@ -5,11 +5,11 @@
 #include "app/guess/launch_scene.h"
 #include "app/native/tools.h"
 #include "app/run/commands.h"
-#include "app/run/counting.h"
 #include "app/run/program_commands.h"
 #include "app/run/runner.h"
 #include "app/scene/captured.h"
 #include "gpu/capture/format/file.h"
+#include "gpu/measure/counters.h"
 #include "gpu/platform/files.h"
 #include "tests/fuzz/targets/checks.h"
 #include "tests/support/folders.h"
@@ -95,7 +95,7 @@ void use_capture(capture::Capture run, u64 whim) {
             state.selection.thread = {{0, 0, 0}, {1, 0, 0}};
             state.view.memory_label = scene::MemoryLabel::Value;
             break;
-        default: run::count_requests(*shared, control); return;
+        default: measure::count_requests(shared->job(), shared->record.launches, control); return;
     }
     draw(state.setup == outcome->setup ? outcome : runner.run(scene, state.setup, control), state);
 }
