@@ -29,7 +29,7 @@ std::string prose_of(const course::RichText& spans) {
 }
 
 /// An exercise, or a question whose answer is hidden, becomes the plain words that the page has of it.
-scene::Slide visible_slide(const FigurePage& page, const VisibleParts& visible) {
+scene::Slide visible_slide(const FigurePage& page, const Visible& visible) {
     scene::Slide slide = page.slide;
     if (!visible.words) return {slide.state, slide.beside};
     scene::Teaching& teaching = slide.teaching;
@@ -82,7 +82,7 @@ bool is_from_lesson(const scene::Scene& scene) {
 }
 
 /// The shown launches, and those of any kernel that starts in the picture.
-std::set<std::size_t> visible_launches(const Runs& runs, const VisibleParts& visible) {
+std::set<std::size_t> visible_launches(const Runs& runs, const Visible& visible) {
     std::set<std::size_t> launches;
     for (const auto& run : runs) {
         for (std::size_t number = 0; number < run->launch_count(); ++number) {
@@ -104,7 +104,7 @@ bool depends_on_other_launches(const run::Frame& frame) {
     return buffer && std::ranges::count(frame.outcome->launch().arguments, buffer, &Argument::buffer) == 0;
 }
 
-std::string code_text(const scene::Scene& scene, const Runs& runs, const VisibleParts& visible) {
+std::string code_text(const scene::Scene& scene, const Runs& runs, const Visible& visible) {
     const auto is_visible = [&](const scene::ListedLine& line) {
         return visible.code_lines.contains(line.number) || trimmed(line.text).empty();
     };
@@ -119,7 +119,7 @@ std::string code_text(const scene::Scene& scene, const Runs& runs, const Visible
 
 }  // namespace
 
-Carried Carrier::carried(const FigurePage& page, const VisibleParts& visible) {
+Carried Carrier::carried(const FigurePage& page, const Visible& visible) {
     if (carry_ == Carry::None) return {.contents = {"nothing but the picture"}};
     if (carry_ == Carry::All) return whole_scene(page, deck_);
     const scene::Scene& scene = *page.frame.outcome->scene;
@@ -144,7 +144,7 @@ Carried Carrier::carried(const FigurePage& page, const VisibleParts& visible) {
     return {scene::slide_scene_text(*cut.scene, slide), cut.contents};
 }
 
-Carrier::ReducedScene Carrier::cut_for(const FigurePage& page, const VisibleParts& visible) const {
+Carrier::ReducedScene Carrier::cut_for(const FigurePage& page, const Visible& visible) const {
     const auto nothing = [](std::string_view reason, Carry enough) {
         return ReducedScene{withheld(reason, enough).contents};
     };

@@ -7,7 +7,7 @@
 namespace gridlens::figure {
 
 /// What of a page can be seen in the picture.
-struct VisibleParts {
+struct Visible {
     bool words = true;  ///< the caption, and a step's text
     bool code = true;
     std::set<u32> code_lines;  ///< those that are known to be in the picture
@@ -23,7 +23,7 @@ class Carrier {
 public:
     Carrier(Carry carry, const scene::Deck& deck, Control& control) : carry_(carry), deck_(deck), control_(control) {}
 
-    Carried carried(const FigurePage& page, const VisibleParts& visible);
+    Carried carried(const FigurePage& page, const Visible& visible);
 
 private:
     /// A scene that is cut down to what a page needs.
@@ -32,7 +32,7 @@ private:
         std::optional<scene::Scene> scene;  ///< none if the page carries nothing
         std::vector<scene::Setup> setups;   ///< of the page's state, and then of the one beside it
     };
-    ReducedScene cut_for(const FigurePage& page, const VisibleParts& visible) const;
+    ReducedScene cut_for(const FigurePage& page, const Visible& visible) const;
 
     Carry carry_;
     const scene::Deck& deck_;

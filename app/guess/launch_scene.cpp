@@ -53,10 +53,12 @@ bool seems_to_round_down(const capture::Capture& run, capture::FileLine launch) 
     bool divides = false;
     for (u32 line = launch.line - std::min(launch.line, lines_back) + 1; line <= launch.line; ++line) {
         const std::string text = line_text(run, {launch.file, line});
-        const std::vector<source::Token> tokens = source::code_tokens(text);
+        const std::vector<source::Token> tokens = source::all_tokens(text);
         const auto has = [&](std::string_view part) {
             return std::ranges::any_of(tokens, [&](const source::Token& token) {
-                return token.kind != source::Token::Kind::Quoted && token.text.find(part) != std::string_view::npos;
+                const bool is_code =
+                    token.kind != source::Token::Kind::Quoted && token.kind != source::Token::Kind::Comment;
+                return is_code && token.text.find(part) != std::string_view::npos;
             });
         };
         if (!has("/") || tokens[0].text == "for") continue;

@@ -13,7 +13,7 @@ struct SmFit {
     ptx::Usage usage;             ///< the kernel's own
     std::string assumed_because;  ///< a sentence, if `usage` is not from the optimised compile
     model::BlockNeeds own;        ///< of the launch
-    model::BlockNeeds needs;      ///< the same, with the controls' registers and shared memory
+    model::BlockNeeds needs;      ///< of the launch, with the controls' registers and shared memory
     model::Occupancy occupancy;
 
     bool what_if() const { return own.registers != needs.registers || own.shared_bytes != needs.shared_bytes; }
@@ -21,7 +21,7 @@ struct SmFit {
     std::string registers_text() const;
 };
 
-/// The launch was not refused.
+/// The frame's launch must not have been refused.
 SmFit sm_fit_of(const run::Frame& frame, ViewCache& cache, Control& control);
 
 /// "registers and shared memory"
