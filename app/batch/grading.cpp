@@ -12,7 +12,6 @@
 #include "gpu/base/lookalikes.h"
 #include "gpu/base/task_pool.h"
 #include "gpu/base/text.h"
-#include "gpu/base/utf8.h"
 #include "gpu/capture/server/run.h"
 #include "gpu/compile/nvcc.h"
 #include "gpu/platform/files.h"
@@ -136,7 +135,7 @@ bool toolchain_works_confined(Control& control) {
 
 Grade grade_one(const fs::path& submission, const Rubric& rubric, const std::vector<fs::path>& secrets,
                 Control& control) {
-    Grade grade = {.name = normalized_text(submission.filename().string()),
+    Grade grade = {.name = decode_text(submission.filename().string()),
                    .not_checked = "Not checked: everything, since it did not run."};
     if (rubric.expected) grade.output_matches = false;
     try {

@@ -6,7 +6,6 @@
 #include <ostream>
 #include <set>
 
-#include "app/cli/interrupt.h"
 #include "app/cli/options.h"
 #include "app/cli/report.h"
 #include "app/guess/launch_scene.h"
@@ -16,6 +15,7 @@
 #include "gpu/capture/format/file.h"
 #include "gpu/capture/server/run.h"
 #include "gpu/platform/files.h"
+#include "gpu/platform/interrupt.h"
 
 namespace gridlens::cli {
 namespace {

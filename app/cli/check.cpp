@@ -5,13 +5,13 @@
 #include <ostream>
 
 #include "app/batch/grading.h"
-#include "app/cli/interrupt.h"
 #include "app/cli/options.h"
-#include "gpu/base/encoding.h"
 #include "gpu/base/system.h"
 #include "gpu/base/text.h"
 #include "gpu/platform/files.h"
 #include "gpu/platform/input_files.h"
+#include "gpu/platform/interrupt.h"
+#include "gpu/platform/text_encoding.h"
 
 namespace gridlens::cli {
 namespace {
@@ -32,11 +32,11 @@ using batch::Grade;
 
 /// Text is given as a Linux program expects it. Anything else may be data, and is given byte for byte.
 std::string input_of(const std::string& file) {
-    const std::string bytes = read_file(file), text = utf8_text(bytes);
+    const std::string bytes = read_file(file), text = decode_text(bytes);
     const auto is_printed = [](unsigned char c) { return c >= ' ' || c == '\t' || c == '\n'; };
     const bool is_text =
         extension_of(file) == ".txt" || std::ranges::all_of(text, [](unsigned char c) { return c < 0x7F; });
-    return is_text && std::ranges::all_of(text, is_printed) ? text : bytes;
+    return is_text && std::ranges::all_of(text, is_printed) ? decode_exactly(bytes, file) : bytes;
 }
 
 batch::Rubric rubric_of(const CheckOptions& options, const Invocation& call) {
@@ -50,7 +50,8 @@ batch::Rubric rubric_of(const CheckOptions& options, const Invocation& call) {
                             .confined = !options.unconfined,
                             .secrets = {options.expect, options.csv, call.report}};
     if (!options.input.empty()) rubric.input = input_of(options.input);
-    if (!options.expect.empty()) rubric.expected = utf8_text(read_at_most(options.expect, most_text_bytes));
+    if (!options.expect.empty())
+        rubric.expected = decode_exactly(read_at_most(options.expect, most_text_bytes), options.expect);
     for (const std::string& file : options.data) rubric.data.push_back(std::filesystem::canonical(file));
     return rubric;
 }

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "app/document/edited_bytes.h"
 #include "app/scene/fitting.h"
 #include "app/scene/prose.h"
 #include "app/scene_file/scene_file.h"
 #include "gpu/base/error.h"
+#include "gpu/platform/edited_bytes.h"
 #include "gpu/platform/files.h"
 #include "gpu/platform/input_files.h"
 #include "gpu/platform/text_encoding.h"

@@ -1,12 +1,10 @@
 #include "app/document/recovery.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
+#include <random>
 
 #include "gpu/base/error.h"
 #include "gpu/platform/files.h"
@@ -16,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The lock is a file of its own, because each write replaces the scene's file. The system drops it if we die.
+// The lock is a file of its own, because each write replaces the scene's file.
 fs::path lock_of(fs::path file) { return file.replace_extension(".lock"); }
 
 fs::path origin_of(fs::path file) { return file.replace_extension(".origin"); }
@@ -25,15 +23,6 @@ fs::path origin_of(fs::path file) { return file.replace_extension(".origin"); }
 void hide_from_others(const fs::path& path) {
     std::error_code ignored;
     fs::permissions(path, fs::perms::group_all | fs::perms::others_all, fs::perm_options::remove, ignored);
-}
-
-bool owned(const fs::path& file) {
-    const int lock = ::open(lock_of(file).c_str(), O_RDONLY | O_CLOEXEC);
-    if (lock < 0) return false;
-    const bool held = ::flock(lock, LOCK_SH | LOCK_NB) != 0;
-    ::close(lock);
-    if (!held) ::unlink(lock_of(file).c_str());
-    return held;
 }
 
 }  // namespace
@@ -47,20 +36,17 @@ Recovery::Recovery(fs::path folder) : folder_(std::move(folder)) {
 }
 
 void Recovery::keep(const std::string& scene_text, const std::optional<Origin>& origin) {
-    std::error_code reported_by_the_write;
-    fs::create_directories(folder_, reported_by_the_write);
+    std::error_code ignored;  // the write reports a failure
+    fs::create_directories(folder_, ignored);
     hide_from_others(folder_);
     if (file_.empty()) {
         const auto now = std::chrono::system_clock::now().time_since_epoch();
-        file_ = folder_ / fmt::format("{:020}-{}.toml", now / std::chrono::microseconds(1), ::getpid());
+        file_ = folder_ / fmt::format("{:020}-{}.toml", now / std::chrono::microseconds(1), std::random_device()());
     }
-    if (lock_ < 0) {
-        lock_ = ::open(lock_of(file_).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-        if (lock_ >= 0) ::flock(lock_, LOCK_EX | LOCK_NB);
-    }
+    if (!lock_ || !fs::exists(lock_of(file_), ignored)) lock_.emplace(lock_of(file_));
     write_file(file_, scene_text);
     hide_from_others(file_);
-    if (!origin) return static_cast<void>(::unlink(origin_of(file_).c_str()));
+    if (!origin) return static_cast<void>(fs::remove(origin_of(file_), ignored));
     write_file(origin_of(file_), origin_text(*origin));
     hide_from_others(origin_of(file_));
 }
@@ -81,19 +67,15 @@ void Recovery::remove(const fs::path& file) {
 }
 
 void Recovery::discard() {
-    if (!file_.empty()) {
-        ::unlink(file_.c_str());
-        ::unlink(origin_of(file_).c_str());
+    if (std::error_code ignored; !file_.empty()) {
+        fs::remove(file_, ignored);
+        fs::remove(origin_of(file_), ignored);
     }
     release();
 }
 
 void Recovery::release() {
-    if (lock_ >= 0) {
-        ::unlink(lock_of(file_).c_str());
-        ::close(lock_);
-    }
-    lock_ = -1;
+    lock_.reset();
     file_.clear();
 }
 
@@ -101,9 +83,10 @@ std::vector<fs::path> Recovery::abandoned() const {
     std::vector<fs::path> files;
     std::error_code no_folder;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder_, no_folder)) {
-        // Its owner may have discarded it, and let go, since the folder was listed.
+        // A file's owner may have discarded it, and let go, since the folder was listed.
         const fs::path& file = entry.path();
-        if (file.extension() == ".toml" && !owned(file) && fs::exists(file, no_folder)) files.push_back(file);
+        if (file.extension() == ".toml" && !FileLock::is_held(lock_of(file)) && fs::exists(file, no_folder))
+            files.push_back(file);
     }
     std::ranges::sort(files, std::greater());
     return files;

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "gpu/base/text.h"
-#include "gpu/compile/includes.h"
+#include "gpu/source/directives.h"
 
 namespace gridlens::editor {
 namespace {
@@ -53,7 +53,7 @@ std::vector<Diagnostic> diagnostics_of(std::string_view messages, std::string_vi
             error->source_line = error->line;
         } else {
             const std::filesystem::path header = std::filesystem::path(error->file).filename();
-            for (const compile::Include& include : compile::includes_in(source)) {
+            for (const source::Include& include : source::includes_in(source)) {
                 if (std::filesystem::path(include.name).filename() == header) error->source_line = include.line;
             }
         }

@@ -1,7 +1,6 @@
 #include "app/native/outputs.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
@@ -107,8 +106,7 @@ void check_outputs(std::span<const OutputFile> outputs, const InputFiles& inputs
         if (fs::is_other(status)) continue;  // a device or a pipe is written to, and never replaced
         const fs::path whole = fs::absolute(output.path);
         if (fs::exists(status)) check_replacing(output, inputs);
-        if (::access((fs::exists(status) ? whole : whole.parent_path()).c_str(), W_OK) != 0)
-            throw BadInput(fmt::format("cannot write {}: {}", name, std::generic_category().message(errno)));
+        require_writable(output.path);
         if (!taken.insert(fs::weakly_canonical(whole)).second)
             throw BadInput(fmt::format("Two outputs would both be written to {}. Give each its own name.", name));
     }

@@ -2,36 +2,14 @@
 
 #include "app/run/gpus.h"
 #include "app/scene_file/scene_file.h"
-#include "gpu/compile/optimised.h"
+#include "gpu/compile/compiler.h"
 #include "gpu/device/attached.h"
 #include "gpu/platform/files.h"
-#include "gpu/platform/spare_folder.h"
 #include "gpu/timing/loop.h"
 #include "gpu/timing/stopwatch.h"
 
 namespace gridlens::native {
 namespace {
-
-/// The headers that a scene carries become files that a compiler can find, in a folder named after their content.
-source::CompileInput with_header_files(source::CompileInput input) {
-    const scene::Headers& headers = input.headers;
-    if (headers.empty()) return input;
-    const auto write_under = [&headers](const std::filesystem::path& parent) {
-        auto folder = parent / "headers" / source::content_key({.defines = headers});
-        for (const auto& [name, text] : headers) {
-            std::error_code reported_by_the_write;
-            std::filesystem::create_directories((folder / name).parent_path(), reported_by_the_write);
-            write_file(folder / name, text);
-        }
-        return folder;
-    };
-    try {
-        input.include_folders.insert(input.include_folders.begin(), write_under(cache_folder()));
-    } catch (const BadInput&) {  // the cache is damaged or full
-        input.include_folders.insert(input.include_folders.begin(), write_under(spare_folder()));
-    }
-    return input;
-}
 
 class NvccCompiler final : public run::Compiler {
     bool is_installed() const override { return compile::find_nvcc().has_value(); }
@@ -39,9 +17,8 @@ class NvccCompiler final : public run::Compiler {
     scene::Headers local_headers(const scene::Scene& scene) const override { return scene_file::local_headers(scene); }
 
     std::string compile(const source::CompileInput& input, Build build, Control& control) const override {
-        const source::CompileInput whole = with_header_files(input);
-        return build == Build::Debug ? compile::to_ptx(whole, cache(), control)
-                                     : compile::to_optimised_ptx(whole, cache(), control);
+        return build == Build::Debug ? compile::to_ptx(input, cache(), control)
+                                     : compile::to_optimised_ptx(input, cache(), control);
     }
 
     std::string usage_report(std::string_view ptx, int capability, Control& control) const override {
@@ -53,7 +30,7 @@ class NvccCompiler final : public run::Compiler {
 
 class ProcessStopwatch final : public run::Stopwatch {
     std::string cpu_loop(const source::CompileInput& input, const Job& job, Control& control) const override {
-        return timing::compile_loop(with_header_files(input), job, control);
+        return timing::compile_loop(input, job, control);
     }
 
     void require_usable_gpu() const override { device::require_usable_gpu(); }
@@ -68,7 +45,7 @@ class ProcessStopwatch final : public run::Stopwatch {
 
 /// The driver does not say how many lanes an SM has, nor how fast the link is. Those are taken from the latest preset
 /// that is no newer than the GPU.
-model::GpuModel model_of(const device::Attached& found) {
+model::GpuModel model_of(const device::AttachedGpu& found) {
     const model::GpuModel* like = &run::gpu_presets().front();
     for (const model::GpuModel& preset : run::gpu_presets()) {
         if (std::pair(preset.major, preset.minor) <= std::pair(found.major, found.minor)) like = &preset;

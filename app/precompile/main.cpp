@@ -10,7 +10,7 @@
 
 #include "app/scene/listing.h"
 #include "app/scene/toml/reader.h"
-#include "gpu/compile/optimised.h"
+#include "gpu/compile/compiler.h"
 #include "gpu/platform/files.h"
 
 namespace gridlens {

@@ -62,9 +62,9 @@ scene::Headers local_headers(const scene::Scene& scene) {
 void add_headers(scene::Headers& headers, std::string_view code, std::span<const fs::path> folders) {
     const compile::Headers found = compile::headers_of(code, folders);
     for (const fs::path& folder : folders) {
-        for (const auto& [path, bytes] : found) {
+        for (const auto& [path, header] : found) {
             const fs::path name = path.lexically_relative(folder.lexically_normal());
-            if (bytes && !name.empty() && *name.begin() != "..") headers.try_emplace(name, decode_text(*bytes));
+            if (header && !name.empty() && *name.begin() != "..") headers.try_emplace(name, *header);
         }
     }
 }

@@ -1,11 +1,11 @@
 // The code editor. Its text is the document's code: each edit goes there at once, and undo is the document's.
 #pragma once
 
-#include "app/document/watcher.h"
 #include "app/editor/diagnostics.h"
 #include "app/editor/proposer.h"
 #include "app/editor/text_buffer.h"
 #include "app/picture/geometry.h"
+#include "gpu/platform/file_watcher.h"
 
 namespace gridlens::ui {
 
@@ -34,7 +34,7 @@ struct Editor {
     std::vector<editor::Diagnostic> errors;  ///< nvcc's, by the lines of that scene's code
 
     editor::Proposer proposer;
-    document::Watcher watcher;
+    FileWatcher watcher;
     std::pair<std::shared_ptr<const scene::Scene>, u64> watched;  ///< the scene and revision whose files it has
     bool conflict = false;  ///< another program has changed a file that has unsaved work here
 };

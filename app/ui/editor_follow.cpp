@@ -2,6 +2,7 @@
 #include "app/guess/proposal.h"
 #include "app/ui/files.h"
 #include "app/ui/widgets.h"
+#include "gpu/compile/includes.h"
 
 namespace gridlens::ui {
 namespace {
@@ -37,7 +38,7 @@ void follow_files(App& app) {
     const document::Document& document = app.document;
     if (const std::pair now(document.scene(), document.revision());
         !typing(app) && std::exchange(editor.watched, now) != now) {
-        document::Paths files = document::local_headers(app.scene());
+        Paths files = compile::header_places(app.scene().code, app.scene().folder);
         files.insert({document.path(), document.code_path()});
         files.erase(std::filesystem::path());
         editor.watcher.watch(files);
@@ -45,7 +46,7 @@ void follow_files(App& app) {
         if (app.followed != document.identity()) editor.conflict = false;
         if (editor.conflict || app.followed != document.identity()) attempt(app, take_outside_change);
     }
-    document::Paths changed = editor.watcher.take_changes();
+    Paths changed = editor.watcher.take_changes();
     if (changed.erase(document.path()) + changed.erase(document.code_path()) > 0) attempt(app, take_outside_change);
     if (!changed.empty()) app.document.refresh();
 }

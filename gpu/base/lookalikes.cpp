@@ -69,27 +69,6 @@ std::string plain_characters(std::string_view text) {
     return plain;
 }
 
-std::string plain_punctuation(std::string_view code) {
-    const std::u32string text = decode_utf8(code);
-    std::string plain;
-    std::u32string_view closer;  // of the comment or the straight-quoted string that is open
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        const std::u32string_view rest = std::u32string_view(text).substr(at);
-        if (closer.empty()) {
-            closer = rest.starts_with(U"//") ? U"\n" : rest.starts_with(U"/*") ? U"*/" : rest[0] == '"' ? U"\"" : U"";
-            plain += ascii_for(rest[0]);
-            continue;
-        }
-        const bool quoted = closer == U"\"";
-        const bool curly_end =
-            quoted && rest[0] == 0x201D && rest.substr(0, rest.find('\n')).find('"') == std::u32string_view::npos;
-        plain += curly_end ? "\"" : encode_utf8(rest[0]);
-        if (quoted && rest.size() > 1 && rest[0] == '\\') plain += encode_utf8(text[++at]);
-        if (curly_end || rest.starts_with(closer) || (quoted && rest[0] == '\n')) closer = {};
-    }
-    return plain;
-}
-
 std::string lookalike_in(std::string_view text) {
     for (const char32_t character : decode_utf8(text)) {
         const auto found = lookalike(character);

@@ -9,9 +9,6 @@ namespace gridlens {
 /// `text` with each lookalike as the ASCII that it stands for. An em dash stays: it may be - or --.
 std::string plain_characters(std::string_view text);
 
-/// Likewise for C++, outside its comments and strings.
-std::string plain_punctuation(std::string_view code);
-
 /// The first lookalike in `text`, in words: "an en dash (U+2013) in place of -". Empty if there is none.
 std::string lookalike_in(std::string_view text);
 

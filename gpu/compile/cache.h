@@ -7,22 +7,21 @@
 #include <string_view>
 #include <vector>
 
-#include "gpu/base/hash.h"
 #include "gpu/base/numbers.h"
 
 namespace gridlens::compile {
 
 struct Dependency {
-    std::filesystem::path path;  ///< that it does not exist is a state like any other
+    std::filesystem::path path;  ///< a missing file is a state like any other
     bool by_content = true;      ///< false for the toolchain's many files, whose size and date are enough
 };
 
-/// Changes when the file does.
+/// A text that changes when the file does.
 std::string fingerprint(const Dependency& file);
 
 std::optional<std::string> read_entry(const std::filesystem::path& entry);
 
-/// Atomic. Says whether it was written.
+/// Writes the whole entry or nothing, and says which.
 bool write_entry(const std::filesystem::path& entry, const std::vector<Dependency>& files, std::string_view content);
 
 /// Removes the oldest of the entries beside this one, and with its extension, until they fit in `most_bytes`.

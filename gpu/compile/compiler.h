@@ -1,37 +1,25 @@
-// CUDA C++ to a Program, through nvcc and a cache. No text of the user's ever reaches a command line.
+// CUDA C++ to PTX, through nvcc and a cache. No text of the user's ever reaches a command line.
 #pragma once
 
 #include <filesystem>
-#include <map>
-#include <memory>
-#include <optional>
 #include <string>
-#include <vector>
 
 #include "gpu/base/control.h"
-#include "gpu/ptx/program.h"
+#include "gpu/compile/nvcc.h"
 #include "gpu/source/compile_input.h"
 
 namespace gridlens::compile {
 
-using Source = source::CompileInput;
-using source::CompileError;
-using source::content_key;
-
-struct Nvcc {
-    std::filesystem::path path;
-    std::filesystem::path host_compiler;  ///< empty to let nvcc choose
-    std::string origin;                   ///< "GRIDLENS_NVCC", "this build" or "PATH"
-};
-
-/// The setting GRIDLENS_NVCC, else the nvcc that built Gridlens, else PATH. A setting that is no program throws.
-std::optional<Nvcc> find_nvcc();
-
-/// "13.0.88"
-std::string nvcc_version(const Nvcc& nvcc);
-
 /// PTX for the source, cached in `cache` by its content, its headers' and the nvcc in use. A cache that is damaged
 /// or cannot be written only costs time. Throws CompileError, or Unsupported where there is no nvcc.
-std::string to_ptx(const Source& source, const std::filesystem::path& cache, Control& control);
+std::string to_ptx(const source::CompileInput& input, const std::filesystem::path& cache, Control& control);
+
+/// The PTX that a release build would run, cached as by to_ptx(). It has line numbers and no DWARF, and its kernels
+/// have the same names.
+std::string to_optimised_ptx(const source::CompileInput& input, const std::filesystem::path& cache, Control& control);
+
+/// What `ptxas -v` says of `ptx`. `capability` is 90 for compute capability 9.0.
+/// Throws Unsupported where there is no nvcc, or where ptxas refuses the code or does not know that GPU.
+std::string usage_report(std::string_view ptx, int capability, const std::filesystem::path& cache, Control& control);
 
 }  // namespace gridlens::compile

@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <fstream>
 
-#include "gpu/base/encoding.h"
 #include "gpu/base/text.h"
+#include "gpu/base/utf8.h"
 #include "gpu/compile/memory_limits.h"
 #include "gpu/compile/nvcc.h"
 #include "gpu/platform/files.h"
 #include "gpu/platform/input_files.h"
+#include "gpu/platform/text_encoding.h"
+#include "gpu/source/tokens.h"
 
 namespace gridlens::compile {
 namespace fs = std::filesystem;
@@ -49,9 +51,9 @@ std::string line_name(const SourceFile& source, std::size_t number) {
 }
 
 /// Each source's folder has that source's number, so one without is given a folder that cannot exist.
-/// The text only tells the workshop which headers there are.
-Source shared_part(const Project& project) {
-    Source shared = {.defines = project.defines};
+/// The text only tells the build folder which headers there are.
+source::CompileInput shared_part(const Project& project) {
+    source::CompileInput shared = {.defines = project.defines};
     for (const SourceFile& source : project.sources) {
         shared.text += source.text + '\n';
         shared.include_folders.push_back(source.folder.empty() ? "/proc/none" : source.folder);
@@ -67,7 +69,7 @@ std::string registration_in(const std::string& object) {
     const std::size_t at = object.find(stem);
     if (at == std::string::npos) return {};
     const auto end = std::find_if_not(object.begin() + static_cast<std::ptrdiff_t>(at), object.end(),
-                                      [](unsigned char c) { return c == '_' || (c < 128 && std::isalnum(c) != 0); });
+                                      [](char c) { return is_ascii(c) && source::is_name_character(c); });
     return {object.begin() + static_cast<std::ptrdiff_t>(at), end};
 }
 
@@ -79,9 +81,9 @@ std::vector<std::string> joined(std::vector<std::string> first, const std::vecto
 }  // namespace
 
 Executable::Executable(Project project, const Runtime& runtime, Control& control)
-    : project_(std::move(project)), workshop_(shared_part(project_), project_.access) {
-    std::ofstream(workshop_.folder() / runtime_name, std::ios::binary) << runtime.library;
-    workshop_.add("cuda_profiler_api.h", profiler_header);
+    : project_(std::move(project)), folder_(shared_part(project_), project_.access) {
+    std::ofstream(folder_.path() / runtime_name, std::ios::binary) << runtime.library;
+    folder_.add("cuda_profiler_api.h", profiler_header);
     const auto is_cuda = [](const SourceFile& source) { return language_of(source) == "cu"; };
     if (std::ranges::count_if(project_.sources, is_cuda) < 2) {
         build(false, runtime, control);
@@ -90,25 +92,16 @@ Executable::Executable(Project project, const Runtime& runtime, Control& control
     // Files may call each other's device functions, or each have a __constant__ of one name, but not both.
     try {
         build(true, runtime, control);
-    } catch (const CompileError& error) {
+    } catch (const source::CompileError& error) {
         if (!mentions(error.what(), "multiple definition")) throw;
         build(false, runtime, control);
     }
 }
 
-Outcome Executable::try_nvcc(const std::vector<std::string>& options, Control& control) const {
-    const Nvcc nvcc = required_nvcc(project_.sources.at(0).name);
-    Command command = nvcc_command(nvcc, options);
-    command.folder = workshop_.folder();
-    command.confinement = workshop_.confinement(nvcc);
-    return run_process(command, control);
-}
-
-void Executable::run_nvcc(const std::vector<std::string>& options, Control& control) const {
-    const Outcome outcome = try_nvcc(options, control);
-    if (outcome.status == 0) return;
-    std::string messages = workshop_.in_users_names(trimmed(outcome.output));
-    Texts texts;
+void Executable::require_success(const ProcessResult& result) const {
+    if (result.status == 0) return;
+    std::string messages = folder_.in_users_names(trimmed(result.output));
+    NamedTexts texts;
     for (std::size_t number = 0; number < project_.sources.size(); ++number) {
         const SourceFile& source = project_.sources[number];
         texts.emplace_back(source.name, source.text);
@@ -117,7 +110,7 @@ void Executable::run_nvcc(const std::vector<std::string>& options, Control& cont
             messages.replace(at, messages.find_first_not_of("cupo", at + stem.size()) - at, source.name);
         }
     }
-    workshop_.refuse(messages.empty() ? fmt::format("nvcc ended with status {}.", outcome.status) : messages, texts);
+    folder_.refuse(messages.empty() ? fmt::format("nvcc ended with status {}.", result.status) : messages, texts);
 }
 
 void Executable::build(bool relocatable, const Runtime& runtime, Control& control) {
@@ -134,9 +127,8 @@ void Executable::build(bool relocatable, const Runtime& runtime, Control& contro
         const SourceFile& source = project_.sources[number];
         const std::string file = fmt::format("gridlens_source_{}.{}", number, language_of(source));
         const std::string object = fmt::format("gridlens_source_{}.o", number);
-        workshop_.add(file, fmt::format("#line 1 \"{}\"\n{}", line_name(source, number), source.text));
-        std::vector<std::string> options =
-            joined(workshop_.include_options(number), {"-I.", "--extended-lambda", file});
+        folder_.add(file, fmt::format("#line 1 \"{}\"\n{}", line_name(source, number), source.text));
+        std::vector<std::string> options = joined(folder_.include_options(number), {"-I.", "--extended-lambda", file});
         if (project_.relaxed_constexpr) options.emplace_back("--expt-relaxed-constexpr");
         if (mentions(source.text, "<omp.h>")) {
             for (auto* list : {&options, &link}) list->emplace_back("-Xcompiler=-fopenmp");
@@ -148,14 +140,14 @@ void Executable::build(bool relocatable, const Runtime& runtime, Control& contro
             object, fmt::format("-Xcompiler=-gdwarf-4,-g1,-gz=none,-ffunction-sections,{}", runtime.host_options)};
         if (relocatable) debug.emplace_back("-rdc=true");
         try {
-            run_nvcc(joined(options, debug), control);
-        } catch (const CompileError& error) {
+            require_success(folder_.compile(nvcc(), joined(options, debug), control, line_name(source, number)));
+        } catch (const source::CompileError& error) {
             // Intrinsics such as __reduce_add_sync exist only for newer GPUs.
             if (!mentions(error.what(), "identifier \"__")) throw;
             options.back() = "-arch=compute_90";
-            run_nvcc(joined(options, debug), control);
+            require_success(folder_.compile(nvcc(), joined(options, debug), control, line_name(source, number)));
         }
-        const std::string code = read_file(workshop_.folder() / object);
+        const std::string code = read_file(folder_.path() / object);
         if (language_of(source) == "cu") {
             DeviceSource& device = device_sources_.emplace_back(DeviceSource{std::move(options)});
             if (may_exceed_memory_limits(code)) throw_if_past_memory_limits(report_on(device, control), source.name);
@@ -167,7 +159,7 @@ void Executable::build(bool relocatable, const Runtime& runtime, Control& contro
     }
     link.push_back(fmt::format("-Xlinker=--undefined={}", linked_code_hook));
     link.insert(link.end(), {runtime_name, fmt::format("-Xlinker={}", runtime.link_options)});
-    run_nvcc(link, control);
+    require_success(folder_.run(nvcc(), link, control));
     fs::permissions(path(), fs::perms::owner_all);  // a confined linker cannot
 }
 
@@ -175,8 +167,9 @@ const std::string& Executable::report_on(DeviceSource& source, Control& control)
     if (source.report) return *source.report;
     const std::vector<std::string> options =
         joined(source.options, {"-cubin", fmt::format("-code=sm_{}", ptx::modelled_capability), "-Xptxas=-v"});
-    std::string report = try_nvcc(options, control).output;
-    if (mentions(report, "Unresolved extern")) report = try_nvcc(joined(options, {"-rdc=true"}), control).output;
+    std::string report = folder_.run(nvcc(), options, control).output;
+    if (mentions(report, "Unresolved extern"))
+        report = folder_.run(nvcc(), joined(options, {"-rdc=true"}), control).output;
     return source.report.emplace(std::move(report));
 }
 
@@ -194,17 +187,17 @@ std::optional<ptx::Usage> Executable::usage_of(std::string_view entry, Control& 
     return least;
 }
 
-fs::path Executable::path() const { return workshop_.folder() / program_name; }
+fs::path Executable::path() const { return folder_.path() / program_name; }
 
 std::optional<SourceFile> Executable::users_file(std::string_view path) const {
-    const fs::path absolute = (workshop_.folder() / path).lexically_normal();
+    const fs::path absolute = (folder_.path() / path).lexically_normal();
     for (std::size_t number = 0; number < project_.sources.size(); ++number) {
         const SourceFile& source = project_.sources[number];
-        if (absolute == (workshop_.folder() / line_name(source, number)).lexically_normal()) return source;
+        if (absolute == (folder_.path() / line_name(source, number)).lexically_normal()) return source;
     }
-    const auto header = workshop_.users_header(path);
+    const auto header = folder_.users_header(path);
     if (std::error_code ignored; !header || !fs::is_regular_file(*header, ignored)) return std::nullopt;
-    return SourceFile{header->filename().string(), utf8_text(read_file(*header)), header->parent_path()};
+    return SourceFile{header->filename().string(), decode_text(read_file(*header)), header->parent_path()};
 }
 
 }  // namespace gridlens::compile

@@ -3,9 +3,8 @@
 
 #include <mutex>
 
-#include "gpu/compile/optimised.h"
-#include "gpu/compile/workshop.h"
-#include "gpu/platform/process.h"
+#include "gpu/compile/build_folder.h"
+#include "gpu/ptx/usage.h"
 
 namespace gridlens::compile {
 
@@ -28,13 +27,14 @@ struct Project {
 struct Runtime {
     std::string_view library;       ///< a static one
     std::string_view host_options;  ///< for the host compiler, with commas between them
-    std::string_view link_options;  ///< for the linker, likewise
+    std::string_view link_options;  ///< for the linker, with commas between them
 };
 
 /// The runtime has a function of this name, with which relocatable device code registers itself.
 inline constexpr std::string_view linked_code_hook = "gridlens_register_linked";
 
-/// It is removed with this object. Its device code is PTX with DWARF, and its host code has a DWARF 4 line table.
+/// The program's file is removed with this object. The device code in it is PTX with DWARF, and the host code has a
+/// DWARF 4 line table.
 class Executable {
 public:
     /// Throws CompileError, or Unsupported where there is no nvcc.
@@ -59,11 +59,11 @@ private:
 
     void build(bool relocatable, const Runtime& runtime, Control& control);
     const std::string& report_on(DeviceSource& source, Control& control) const;
-    Outcome try_nvcc(const std::vector<std::string>& options, Control& control) const;
-    void run_nvcc(const std::vector<std::string>& options, Control& control) const;
+    Nvcc nvcc() const { return required_nvcc(project_.sources.at(0).name); }
+    void require_success(const ProcessResult& result) const;
 
     Project project_;
-    Workshop workshop_;
+    BuildFolder folder_;
     mutable std::mutex reports_mutex_;
     mutable std::vector<DeviceSource> device_sources_;
 };

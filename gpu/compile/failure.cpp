@@ -6,20 +6,22 @@
 
 #include "gpu/base/lookalikes.h"
 #include "gpu/base/text.h"
+#include "gpu/base/utf8.h"
+#include "gpu/source/rewrite.h"
 
 namespace gridlens::compile {
 namespace {
 
 std::string lookalike_errors(const std::string& name, const std::string& text) {
     constexpr int most_named = 10;
-    const std::vector<std::string> lines = split(text, '\n'), plain = split(plain_punctuation(text), '\n');
+    const std::vector<std::string> lines = split(text, '\n'), plain = split(source::plain_punctuation(text), '\n');
     std::string errors;
     int named = 0;
     for (std::size_t at = 0; at < std::min(lines.size(), plain.size()) && named < most_named; ++at) {
         const std::string& line = lines[at];
         if (line == plain[at]) continue;
         auto start = static_cast<std::size_t>(std::ranges::mismatch(line, plain[at]).in1 - line.begin());
-        while (start > 0 && (static_cast<u8>(line[start]) & 0xC0U) == 0x80) --start;  // to the character's first byte
+        while (start > 0 && is_inside_character(line, start)) --start;
         const std::string found = lookalike_in(line.substr(start));
         if (found.empty()) continue;
         errors += fmt::format("{}:{}: error: this line has {}\n", name, at + 1, found);
@@ -30,7 +32,7 @@ std::string lookalike_errors(const std::string& name, const std::string& text) {
 
 }  // namespace
 
-void throw_compile_error(const std::string& messages, const Texts& files) {
+void throw_compile_error(const std::string& messages, const NamedTexts& files) {
     // The rest of such messages lists every level.
     for (const std::string& line : split(messages, '\n')) {
         const std::string place = line.substr(0, line.find(": error"));
@@ -46,7 +48,7 @@ void throw_compile_error(const std::string& messages, const Texts& files) {
     }
     std::string errors;
     for (const auto& [name, text] : files) errors += lookalike_errors(name, text);
-    throw CompileError(errors + messages);
+    throw source::CompileError(errors + messages);
 }
 
 }  // namespace gridlens::compile

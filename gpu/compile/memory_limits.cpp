@@ -5,8 +5,8 @@
 #include <cstdlib>
 
 #include "gpu/base/text.h"
-#include "gpu/compile/compiler.h"
 #include "gpu/ptx/names.h"
+#include "gpu/source/compile_input.h"
 
 namespace gridlens::compile {
 namespace {
@@ -56,7 +56,7 @@ void throw_if_past_memory_limits(std::string_view messages, std::string_view sou
         }
         originals += line + '\n';
     }
-    if (!causes.empty()) throw CompileError(causes + std::string(trimmed(originals)));
+    if (!causes.empty()) throw source::CompileError(causes + std::string(trimmed(originals)));
 }
 
 }  // namespace gridlens::compile

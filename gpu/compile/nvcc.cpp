@@ -18,14 +18,6 @@ Nvcc described(const fs::path& path, const char* origin) {
     return {fs::absolute(path), is_program(compiler) ? compiler : "", origin};
 }
 
-/// Empty if there is none.
-fs::path program_on_path(std::string_view name) {
-    for (const fs::path folder : split(environment("PATH"), ':')) {
-        if (folder.is_absolute() && is_program(folder / name)) return folder / name;
-    }
-    return {};
-}
-
 }  // namespace
 
 std::optional<Nvcc> find_nvcc() {
@@ -73,13 +65,13 @@ std::vector<fs::path> toolchain_folders(const Nvcc& nvcc) {
 
 std::string nvcc_version(const Nvcc& nvcc) {
     Control control;
-    const Outcome outcome = run_process(nvcc_command(nvcc, {"--version"}), control);
+    const ProcessResult result = run_process(nvcc_command(nvcc, {"--version"}), control);
     constexpr std::string_view mark = ", V";  // "release 13.0, V13.0.88"
-    const std::size_t found = outcome.output.find(mark);
-    if (outcome.status != 0 || found == std::string::npos) {
+    const std::size_t found = result.output.find(mark);
+    if (result.status != 0 || found == std::string::npos) {
         throw Unsupported(fmt::format("{} does not answer --version as nvcc does.", nvcc.path.string()));
     }
-    const std::string rest = outcome.output.substr(found + mark.size());
+    const std::string rest = result.output.substr(found + mark.size());
     return rest.substr(0, rest.find_first_not_of("0123456789."));
 }
 

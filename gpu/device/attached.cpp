@@ -9,7 +9,7 @@
 
 namespace gridlens::device {
 
-Attached attached_gpu() {
+AttachedGpu attached_gpu() {
     const CUresult started = driver().init(0);
     if (started == CUDA_ERROR_NO_DEVICE) throw Unsupported("The NVIDIA driver is installed, but it finds no GPU.");
     check(started, "start");
@@ -40,7 +40,7 @@ Attached attached_gpu() {
 }
 
 void require_usable_gpu() {
-    const Attached gpu = attached_gpu();
+    const AttachedGpu gpu = attached_gpu();
     if (std::pair(gpu.major, gpu.minor) < std::pair(7, 5)) {
         throw Unsupported(fmt::format(
             "The {} has compute capability {}.{}, and CUDA 13 needs 7.5 (Turing) or newer. No driver changes that.",

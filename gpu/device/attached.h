@@ -7,7 +7,7 @@
 
 namespace gridlens::device {
 
-struct Attached {
+struct AttachedGpu {
     std::string name;
     int major = 0, minor = 0;
     u32 sms = 0;
@@ -17,7 +17,7 @@ struct Attached {
 };
 
 /// Throws Unsupported where there is no driver or no GPU.
-Attached attached_gpu();
+AttachedGpu attached_gpu();
 
 /// Throws Unsupported unless that GPU and its driver can run what Gridlens compiles. The message advises a newer
 /// driver only where one would help.

@@ -1,33 +1,21 @@
 #include "gpu/device/driver.h"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include "gpu/base/error.h"
 
 namespace gridlens::device {
 
-void* Driver::find(const char* name) {
-    // It stays loaded: the driver has threads of its own.
-    static void* const library = ::dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
-    if (library == nullptr) {
+void Driver::report_missing(const char* function) {
+    if (function == nullptr) {
         throw Unsupported(
             "There is no NVIDIA driver: libcuda.so.1 could not be loaded. If this computer has an NVIDIA GPU of "
             "compute capability 7.5 (Turing) or newer, install driver 580 or newer (under WSL2, in Windows).");
     }
-    void* function = ::dlsym(library, name);
-    if (function == nullptr) {
-        throw Unsupported(
-            fmt::format("The NVIDIA driver is too old: it lacks {}. Driver 580 or newer helps only if the GPU has "
-                        "compute capability 7.5 (Turing) or newer.",
-                        name));
-    }
-    return function;
-}
-
-const Driver& driver() {
-    static const Driver loaded;
-    return loaded;
+    throw Unsupported(
+        fmt::format("The NVIDIA driver is too old: it lacks {}. Driver 580 or newer helps only if the GPU has "
+                    "compute capability 7.5 (Turing) or newer.",
+                    function));
 }
 
 std::string error_text(CUresult result) {

@@ -1,72 +1,13 @@
-// The CUDA driver, loaded at run time, and a move-only owner for its handles.
+// The CUDA driver's errors as exceptions, and owners for its handles.
 #pragma once
-
-#include <cuda.h>
 
 #include <string>
 #include <string_view>
 #include <utility>
 
+#include "gpu/device/driver_loader.h"
+
 namespace gridlens::device {
-
-// cudaGL.h declares this one, but it would bring in a GL header.
-extern "C" CUresult cuGraphicsGLRegisterBuffer(CUgraphicsResource* resource, unsigned buffer, unsigned flags);
-
-// cuda.h renames some functions (cuMemAlloc is cuMemAlloc_v2), so a name is expanded before it is quoted.
-#define GRIDLENS_QUOTED(name) #name
-// NOLINTBEGIN(bugprone-macro-parentheses): `member` is a name that is declared
-#define GRIDLENS_ENTRY(member, name) \
-    decltype(&(name)) member = reinterpret_cast<decltype(&(name))>(find(GRIDLENS_QUOTED(name)))
-// NOLINTEND(bugprone-macro-parentheses)
-
-struct Driver {
-    /// Throws Unsupported where the library, or this function of it, is missing.
-    static void* find(const char* name);
-
-    GRIDLENS_ENTRY(init, cuInit);
-    GRIDLENS_ENTRY(version, cuDriverGetVersion);
-    GRIDLENS_ENTRY(error_name, cuGetErrorName);
-    GRIDLENS_ENTRY(error_text, cuGetErrorString);
-    GRIDLENS_ENTRY(device, cuDeviceGet);
-    GRIDLENS_ENTRY(device_name, cuDeviceGetName);
-    GRIDLENS_ENTRY(device_attribute, cuDeviceGetAttribute);
-    GRIDLENS_ENTRY(device_memory, cuDeviceTotalMem);
-    GRIDLENS_ENTRY(free_memory, cuMemGetInfo);
-    GRIDLENS_ENTRY(retain_context, cuDevicePrimaryCtxRetain);
-    GRIDLENS_ENTRY(release_context, cuDevicePrimaryCtxRelease);
-    GRIDLENS_ENTRY(push_context, cuCtxPushCurrent);
-    GRIDLENS_ENTRY(pop_context, cuCtxPopCurrent);
-    GRIDLENS_ENTRY(get_limit, cuCtxGetLimit);
-    GRIDLENS_ENTRY(set_limit, cuCtxSetLimit);
-    GRIDLENS_ENTRY(create_stream, cuStreamCreate);
-    GRIDLENS_ENTRY(destroy_stream, cuStreamDestroy);
-    GRIDLENS_ENTRY(query_stream, cuStreamQuery);
-    GRIDLENS_ENTRY(wait_for_stream, cuStreamSynchronize);
-    GRIDLENS_ENTRY(allocate, cuMemAlloc);
-    GRIDLENS_ENTRY(free, cuMemFree);
-    GRIDLENS_ENTRY(set_bytes, cuMemsetD8Async);
-    GRIDLENS_ENTRY(upload, cuMemcpyHtoDAsync);
-    GRIDLENS_ENTRY(download, cuMemcpyDtoHAsync);
-    GRIDLENS_ENTRY(download_now, cuMemcpyDtoH);
-    GRIDLENS_ENTRY(copy, cuMemcpyDtoDAsync);
-    GRIDLENS_ENTRY(load_module, cuModuleLoadDataEx);
-    GRIDLENS_ENTRY(unload_module, cuModuleUnload);
-    GRIDLENS_ENTRY(get_function, cuModuleGetFunction);
-    GRIDLENS_ENTRY(get_function_attribute, cuFuncGetAttribute);
-    GRIDLENS_ENTRY(set_function_attribute, cuFuncSetAttribute);
-    GRIDLENS_ENTRY(launch, cuLaunchKernel);
-    GRIDLENS_ENTRY(register_buffer, cuGraphicsGLRegisterBuffer);
-    GRIDLENS_ENTRY(unregister_resource, cuGraphicsUnregisterResource);
-    GRIDLENS_ENTRY(map_resources, cuGraphicsMapResources);
-    GRIDLENS_ENTRY(unmap_resources, cuGraphicsUnmapResources);
-    GRIDLENS_ENTRY(mapped_pointer, cuGraphicsResourceGetMappedPointer);
-};
-
-#undef GRIDLENS_ENTRY
-#undef GRIDLENS_QUOTED
-
-/// Throws Unsupported, with the remedy, where there is no driver.
-const Driver& driver();
 
 /// "out of memory (CUDA_ERROR_OUT_OF_MEMORY)"
 std::string error_text(CUresult result);

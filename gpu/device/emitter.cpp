@@ -57,7 +57,7 @@ void Emitter::call_ending_hook(std::string_view hook, std::vector<ptx::Operand> 
 }
 
 void Emitter::save_marks() {
-    // They seldom change, and a load is much cheaper than a store.
+    // The marks and lines seldom change, and a load is much cheaper than a store.
     const auto save = [this](const std::string& type, const ptx::Operand& value, const ptx::Operand& old, u64 offset) {
         add("ld." + type, {old, at(own::thread, offset)});
         add("setp.ne." + type, {own::test, old, value});

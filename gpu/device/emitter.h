@@ -45,11 +45,11 @@ public:
     /// For a hook that may end the thread, and so takes own::marks and own::lines first.
     void call_ending_hook(std::string_view hook, std::vector<ptx::Operand> arguments = {});
 
-    /// These carry own::marks and own::lines into a function and out of it, through the thread's state.
+    /// Carry own::marks and own::lines into a function and out of it, through the thread's state.
     void save_marks();
     void load_marks();
 
-    /// What is added between the two runs only where `guard`, if there is one, holds.
+    /// What is added between begin_if() and end_if() runs only where `guard`, if there is one, holds.
     std::string begin_if(const std::optional<ptx::Operand>& guard);
     void end_if(const std::string& label);
 

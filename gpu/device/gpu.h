@@ -1,4 +1,4 @@
-// Runs a job on an NVIDIA GPU. The driver is loaded at run time, so a machine without one is no error until open().
+// Runs a job on an NVIDIA GPU. The driver is loaded at run time, so a computer without one is no error until open().
 #pragma once
 
 #include <cstddef>
@@ -35,8 +35,8 @@ struct GpuInfo {
     int driver_version = 0;  ///< the newest CUDA that it runs: 13000 for 13.0
 };
 
-/// Used and destroyed on one thread. If it has GlBuffers, their GL context is current there. Its records may be read
-/// and dropped on any thread, and may outlive it, though then they can no longer be read.
+/// A Gpu is used and destroyed on one thread. If it has GlBuffers, their GL context is current there. Its records may
+/// be read and dropped on any thread, and may outlive it, though then they can no longer be read.
 class Gpu {
 public:
     /// Throws Unsupported with the reason, and the remedy if there is one: no driver, no GPU, or either too old.

@@ -4,18 +4,18 @@
 #include <memory>
 #include <vector>
 
-#include "gpu/device/canvas.h"
+#include "gpu/device/cell_storage.h"
 #include "gpu/device/pool.h"
 #include "gpu/device/shared_stores.h"
 
 namespace gridlens::device {
 
-class InteropCanvas final : public Canvas {
+class InteropCellStorage final : public CellStorage {
 public:
-    InteropCanvas(Machine& machine, std::shared_ptr<GlBuffers> gl);
-    InteropCanvas(const InteropCanvas&) = delete;
-    InteropCanvas& operator=(const InteropCanvas&) = delete;
-    ~InteropCanvas() override;
+    InteropCellStorage(Backend& backend, std::shared_ptr<GlBuffers> gl);
+    InteropCellStorage(const InteropCellStorage&) = delete;
+    InteropCellStorage& operator=(const InteropCellStorage&) = delete;
+    ~InteropCellStorage() override;
 
     /// Writes a stamp through CUDA and reads it through GL. Throws InteropRefused.
     void try_out();
@@ -23,28 +23,28 @@ public:
     Engine engine() const override { return Engine::GpuInterop; }
     u64 page_bytes() const override { return gl_->page_bytes(); }
     u64 idle_bytes() const override { return pool_.idle_bytes(); }
-    std::unique_ptr<Sheets> open(const std::vector<u64>& sizes) override;
+    std::unique_ptr<CellArrays> open(const std::vector<u64>& sizes) override;
     std::shared_ptr<const Store> keep(const Memory& values, bool final) override;
 
     void end_round() { pool_.end_round(); }
     void free_idle() { pool_.free_idle(); }
-    Link& link() const { return *link_; }
+    GpuConnection& connection() const { return *connection_; }
 
 private:
     struct DestroyBuffer {
         u32 name;
         void operator()(GlBuffers* gl) const { gl->destroy(name); }
     };
-    struct Page {
+    struct GlPage {
         std::unique_ptr<GlBuffers, DestroyBuffer> buffer;
-        std::unique_ptr<Share> share;
+        std::unique_ptr<SharedBuffer> share;
     };
-    Page make_page(u64 bytes);
+    GlPage make_page(u64 bytes);
 
-    Machine& machine_;
+    Backend& backend_;
     std::shared_ptr<GlBuffers> gl_;
-    std::shared_ptr<Link> link_;
-    Pool<Page> pool_;
+    std::shared_ptr<GpuConnection> connection_;
+    Pool<GlPage> pool_;
 };
 
 }  // namespace gridlens::device

@@ -4,22 +4,23 @@
 #include <algorithm>
 #include <bitset>
 
-#include "gpu/device/canvas.h"
-#include "gpu/device/survey.h"
+#include "gpu/device/cell_storage.h"
+#include "gpu/device/kernel_analysis.h"
 
 namespace gridlens::device {
 
 struct Kernel {
-    Survey survey;
-    std::shared_ptr<Code> code;
-    /// The buffers in which some launch of it has come to an element twice. Until one has ended, that is not known.
+    KernelAnalysis analysis;
+    std::shared_ptr<LoadedModule> code;
+    /// The buffers in which some launch of the kernel has come to an element twice. Until one has ended, that is not
+    /// known.
     std::optional<std::bitset<most_buffers>> revisits;
 };
 
 /// What lasts from one launch of a job to the next.
 struct JobState {
-    Machine& machine;
-    Code& summary;
+    Backend& backend;
+    LoadedModule& summary;
     const Job& job;
     const Statics& statics;
     Memory static_values;
@@ -27,49 +28,50 @@ struct JobState {
 };
 
 /// What only running a launch can tell. Most launches need nothing more than they start with, and so run once.
-struct Needs {
+struct LaunchNeeds {
     struct RaceSearch {
         u8 granule_shift = 0;
         bool mixed = false;
         bool operator==(const RaceSearch&) const = default;
     };
-    u32 stray_capacity = 1U << 12;
+    u32 fault_capacity = 1U << 12;
     /// By array: those with a plain write and an element that several threads wrote. No other can have a race.
     std::map<u32, RaceSearch> races;
-    bool operator==(const Needs&) const = default;
+    bool operator==(const LaunchNeeds&) const = default;
 };
 
 /// Launches one of the kernels in summary.cu over `items` pieces of work.
-template <class Task>
-void run_task(Machine& machine, Code& summary, std::string entry, u64 items, const Task& task) {
+template <class Arguments>
+void run_task(Backend& backend, LoadedModule& summary, std::string entry, u64 items, const Arguments& arguments) {
     constexpr u32 block = 256, most_blocks = 2048;
     if (items == 0) return;
-    const auto bytes = std::as_bytes(std::span(&task, 1));
+    const auto bytes = std::as_bytes(std::span(&arguments, 1));
     const auto blocks = static_cast<u32>(std::min<u64>(ceil_div(items, u64{4} * block), most_blocks));
-    machine.launch(summary, {std::move(entry), {{blocks}, {block}}, {{bytes.begin(), bytes.end()}}});
+    backend.launch(summary, {std::move(entry), {{blocks}, {block}}, {{bytes.begin(), bytes.end()}}});
 }
 
 class LaunchRun {
 public:
     /// `kernel` is null for a launch that is refused: nothing runs, but the cells still say what earlier ones did.
-    LaunchRun(const JobState& state, const Launch& launch, const Kernel* kernel, Canvas& canvas, const Needs& needs);
+    LaunchRun(const JobState& state, const Launch& launch, const Kernel* kernel, CellStorage& storage,
+              const LaunchNeeds& needs);
 
     /// Throws Unsupported where the kernel did something at run time that cannot be guarded.
     /// While it takes long, `progress` is told what share of the threads has ended.
     void execute(const Control& control, const std::function<void(float)>& progress);
     /// Whether the launch needed more than it had. If so, what it recorded is incomplete.
-    bool raise(Needs& needs) const;
+    bool raise(LaunchNeeds& needs) const;
     /// Adds to the kernel's `revisits`. False if the launch counted on one not happening, and so is incomplete.
     bool learn(Kernel& kernel) const;
     LaunchSummary summary();
     /// The threads' cells, and then each buffer's.
-    std::vector<std::shared_ptr<const Store>> finish_cells() { return sheets_->finish(); }
+    std::vector<std::shared_ptr<const Store>> finish_cells() { return cell_arrays_->finish(); }
 
 private:
     void describe_arrays();
     /// The addresses of all pages of cells: the threads', and then those that `table` is given a place in.
-    std::vector<u64> open_pages(Canvas& canvas, std::vector<Array>& table);
-    void make_tables(Canvas& canvas, const Needs& needs);
+    std::vector<u64> open_pages(CellStorage& storage, std::vector<Array>& table);
+    void make_tables(CellStorage& storage, const LaunchNeeds& needs);
     void read_results();
     /// The sum of one word over the rows of `counts_`.
     u32 count_at(u64 word) const;
@@ -86,11 +88,11 @@ private:
     u32 line_of(u64 slot) const;
     Fault fault_in(FindingKind kind, u32 array) const;
     Fault race_in(u32 array) const;
-    void report_strays(LaunchSummary& summary);
+    void report_faults(LaunchSummary& summary);
     std::string text_in(u32 array) const;
 
     const JobState& state_;
-    Machine& machine_ = state_.machine;
+    Backend& backend_ = state_.backend;
     const Launch& launch_;
     const Kernel* kernel_;
     u64 threads_;
@@ -99,10 +101,10 @@ private:
     /// The buffers whose cells start as rubbish. Only a second visit to an element needs them cleared, and clearing
     /// takes about a third as long as a simple kernel.
     std::bitset<most_buffers> uncleared_;
-    std::unique_ptr<Sheets> sheets_;
+    std::unique_ptr<CellArrays> cell_arrays_;
     std::vector<Memory> held_;
-    Plan plan_;
-    Pointer<Plan> plan_address_;
+    LaunchPlan plan_;
+    Pointer<LaunchPlan> plan_address_;
     Totals totals_;
     std::vector<Tally> tallies_;
     std::vector<u32> counts_;

@@ -17,7 +17,7 @@ constexpr u64 stepped_size(u64 bytes) {
     return bytes > u64{64} << 10 && bytes <= power / 4 * 3 ? power / 4 * 3 : power;
 }
 
-/// Used on one thread, which is also where its items are destroyed. Leases may be dropped on any.
+/// A pool is used on one thread, which is also where its items are destroyed. Leases may be dropped on any.
 template <class Item>
 class Pool {
 public:
@@ -30,10 +30,10 @@ public:
     /// first, since the window may still have a frame in flight that reads a newer one.
     template <class Make>
     Loan take(u64 bytes, Make make) {
-        auto found = std::ranges::find_if(entries_, [bytes](const Entry& entry) {
+        auto found = std::ranges::find_if(entries_, [bytes](const PooledItem& entry) {
             return entry.lease.expired() && entry.bytes >= bytes && entry.bytes <= 2 * bytes;
         });
-        if (found == entries_.end()) found = entries_.insert(found, Entry{make(bytes), bytes});
+        if (found == entries_.end()) found = entries_.insert(found, PooledItem{make(bytes), bytes});
         entries_.splice(entries_.end(), entries_, found);
         Loan loan{&found->item, std::make_shared<char>()};
         found->lease = loan.lease;
@@ -41,34 +41,34 @@ public:
         return loan;
     }
 
-    /// Call it after each run: it frees what has been idle for a few.
+    /// Call this after each run: it frees what has been idle for a few.
     void end_round() {
         ++round_;
-        std::erase_if(entries_, [this](const Entry& entry) {
+        std::erase_if(entries_, [this](const PooledItem& entry) {
             return entry.lease.expired() && round_ - entry.round > rounds_kept;
         });
     }
 
     u64 idle_bytes() const {
         u64 bytes = 0;
-        for (const Entry& entry : entries_) bytes += entry.lease.expired() ? entry.bytes : 0;
+        for (const PooledItem& entry : entries_) bytes += entry.lease.expired() ? entry.bytes : 0;
         return bytes;
     }
 
     void free_idle() {
-        std::erase_if(entries_, [](const Entry& entry) { return entry.lease.expired(); });
+        std::erase_if(entries_, [](const PooledItem& entry) { return entry.lease.expired(); });
     }
 
 private:
     static constexpr u64 rounds_kept = 4;
 
-    struct Entry {
+    struct PooledItem {
         Item item;
         u64 bytes = 0;
         u64 round = 0;  ///< when it was last lent
         std::weak_ptr<const void> lease;
     };
-    std::list<Entry> entries_;
+    std::list<PooledItem> entries_;
     u64 round_ = 0;
 };
 

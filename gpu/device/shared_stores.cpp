@@ -15,35 +15,35 @@ void require_inside(const Store& store, u64 offset, u64 bytes) {
 
 }  // namespace
 
-std::shared_lock<std::shared_mutex> Link::hold() {
+std::shared_lock<std::shared_mutex> GpuConnection::hold() {
     std::shared_lock lock(mutex_);
     if (!cut_because_.empty()) throw Unsupported(cut_because_);
     return lock;
 }
 
-void Link::read_memory(u64 address, std::span<std::byte> into) {
+void GpuConnection::read_memory(u64 address, std::span<std::byte> into) {
     const auto lock = hold();
-    machine_->fetch(address, into);
+    backend_->fetch(address, into);
 }
 
-void Link::read_buffer(u32 buffer, u64 offset, std::span<std::byte> into) {
+void GpuConnection::read_buffer(u32 buffer, u64 offset, std::span<std::byte> into) {
     const auto lock = hold();
     gl_->read(buffer, offset, into);
 }
 
-void Link::cut(const std::string& reason) {
+void GpuConnection::cut(const std::string& reason) {
     const std::unique_lock lock(mutex_);
     if (cut_because_.empty()) cut_because_ = reason;
 }
 
-std::string Link::cut_because() {
+std::string GpuConnection::cut_because() {
     const std::shared_lock lock(mutex_);
     return cut_because_;
 }
 
 void DeviceStore::read(u64 offset, std::span<std::byte> into) const {
     require_inside(*this, offset, into.size());
-    link_->read_memory(memory_.address + offset, into);
+    connection_->read_memory(memory_.address + offset, into);
 }
 
 void GlStore::add_page(u32 name, std::shared_ptr<const void> lease) {
@@ -52,12 +52,12 @@ void GlStore::add_page(u32 name, std::shared_ptr<const void> lease) {
 }
 
 std::string GlStore::flaw() const try {
-    if (stamps_seen_by_ == std::this_thread::get_id()) return link_->cut_because();
+    if (stamps_seen_by_ == std::this_thread::get_id()) return connection_->cut_because();
     for (std::size_t page = 0; page < names_.size(); ++page) {
         u64 found = 0;
-        link_->read_buffer(names_[page], stamp_offset(page), std::as_writable_bytes(std::span(&found, 1)));
+        connection_->read_buffer(names_[page], stamp_offset(page), std::as_writable_bytes(std::span(&found, 1)));
         if (found == stamp_) continue;
-        link_->distrusted = true;
+        connection_->distrusted = true;
         return unstamped_text;
     }
     stamps_seen_by_ = std::this_thread::get_id();
@@ -71,7 +71,7 @@ void GlStore::read(u64 offset, std::span<std::byte> into) const {
     if (const std::string why = flaw(); !why.empty()) throw InteropRefused(why);
     while (!into.empty()) {
         const u64 part = std::min<u64>(into.size(), page_bytes_ - offset % page_bytes_);
-        link_->read_buffer(names_[offset / page_bytes_], offset % page_bytes_, into.first(part));
+        connection_->read_buffer(names_[offset / page_bytes_], offset % page_bytes_, into.first(part));
         offset += part;
         into = into.subspan(part);
     }

@@ -5,22 +5,22 @@
 #include <shared_mutex>
 #include <thread>
 
-#include "gpu/device/machine.h"
+#include "gpu/device/backend.h"
 
 namespace gridlens::device {
 
-/// What stores read through. They may outlive their GPU, and then find it cut.
-class Link {
+/// What stores read through. A store may outlive its GPU, and then finds the connection cut.
+class GpuConnection {
 public:
-    Link(const Machine& machine, const GlBuffers& gl) : machine_(&machine), gl_(&gl) {}
+    GpuConnection(const Backend& backend, const GlBuffers& gl) : backend_(&backend), gl_(&gl) {}
 
-    // These throw Unsupported once it is cut.
+    // Both reads throw Unsupported once the connection is cut.
     void read_memory(u64 address, std::span<std::byte> into);
     void read_buffer(u32 buffer, u64 offset, std::span<std::byte> into);
 
     /// Waits for reads under way. The first reason stays.
     void cut(const std::string& reason);
-    /// Empty until it is cut.
+    /// Empty until the connection is cut.
     std::string cut_because();
 
     /// Set once a GL buffer has lacked its stamp.
@@ -30,7 +30,7 @@ private:
     std::shared_lock<std::shared_mutex> hold();
 
     std::shared_mutex mutex_;
-    const Machine* machine_;
+    const Backend* backend_;
     const GlBuffers* gl_;
     std::string cut_because_;
 };
@@ -40,21 +40,22 @@ inline constexpr const char* unstamped_text =
 
 class DeviceStore final : public Store {
 public:
-    DeviceStore(std::shared_ptr<Link> link, Memory memory) : link_(std::move(link)), memory_(std::move(memory)) {}
+    DeviceStore(std::shared_ptr<GpuConnection> connection, Memory memory)
+        : connection_(std::move(connection)), memory_(std::move(memory)) {}
 
     u64 bytes() const override { return memory_.bytes; }
     void read(u64 offset, std::span<std::byte> into) const override;
 
 private:
-    std::shared_ptr<Link> link_;
+    std::shared_ptr<GpuConnection> connection_;
     Memory memory_;
 };
 
 /// Each page has a stamp after its cells, which CUDA writes last and no other launch has.
 class GlStore final : public Store {
 public:
-    GlStore(std::shared_ptr<Link> link, u64 bytes, u64 page_bytes, u64 stamp)
-        : link_(std::move(link)), bytes_(bytes), page_bytes_(page_bytes), stamp_(stamp) {}
+    GlStore(std::shared_ptr<GpuConnection> connection, u64 bytes, u64 page_bytes, u64 stamp)
+        : connection_(std::move(connection)), bytes_(bytes), page_bytes_(page_bytes), stamp_(stamp) {}
 
     void add_page(u32 name, std::shared_ptr<const void> lease);
     u64 stamp() const { return stamp_; }
@@ -69,7 +70,7 @@ public:
     void read(u64 offset, std::span<std::byte> into) const override;
 
 private:
-    std::shared_ptr<Link> link_;
+    std::shared_ptr<GpuConnection> connection_;
     u64 bytes_, page_bytes_, stamp_;
     std::vector<u32> names_;
     std::vector<std::shared_ptr<const void>> leases_;

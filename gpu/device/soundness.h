@@ -8,8 +8,8 @@
 
 namespace gridlens::device {
 
-/// Gpu::run() throws it when the driver has ended the context, as a display's watchdog does to a long kernel. That Gpu
-/// is of no further use, and another can be opened only once it has gone.
+/// Gpu::run() throws this when the driver has ended the context, as a display's watchdog does to a long kernel. That
+/// Gpu is of no further use, and another can be opened only once it has gone.
 struct GpuLost : Unsupported {
     using Unsupported::Unsupported;
 };

@@ -13,7 +13,7 @@ namespace gridlens {
 struct Confinement {
     std::vector<std::filesystem::path> readable;  ///< files, and folders with all that is in them
     std::filesystem::path writable;               ///< a folder
-    bool is_compiler = false;                     ///< it may start programs, and list any folder
+    bool is_compiler = false;                     ///< a compiler may start programs, and list any folder
 };
 
 /// Why this system cannot confine a process, as a clause; none if it can.
@@ -22,7 +22,7 @@ std::optional<std::string> confinement_problem();
 /// The user's files that a confined program may be built from. The paths in it are real ones, with no links.
 struct FileAccess {
     std::vector<std::filesystem::path> open;            ///< files, and folders with all that is in them
-    std::vector<std::filesystem::path> header_folders;  ///< only the files in these that are named as headers are
+    std::vector<std::filesystem::path> header_folders;  ///< open only for the files that are named as headers
     std::vector<std::filesystem::path> secrets;         ///< files and folders that stay closed inside either kind
 
     /// Judges the file that `path` leads to.

@@ -2,9 +2,11 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <pwd.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <cerrno>
 #include <cstdlib>
@@ -12,7 +14,6 @@
 
 #include "gpu/base/error.h"
 #include "gpu/platform/input_files.h"
-#include "gpu/platform/spare_folder.h"
 
 namespace gridlens {
 namespace fs = std::filesystem;
@@ -22,8 +23,8 @@ namespace {
     throw BadInput(fmt::format("cannot {} {}: {}", verb, path.string(), std::generic_category().message(code)));
 }
 
-/// Writes and closes. Gives the errno of the first failure, or 0.
-int pour(int file, std::string_view bytes, bool durable) {
+/// Gives the errno of the first failure, or 0.
+int write_and_close(int file, std::string_view bytes, bool durable) {
     int code = 0;
     while (!bytes.empty() && code == 0) {
         const ssize_t written = ::write(file, bytes.data(), bytes.size());
@@ -36,15 +37,14 @@ int pour(int file, std::string_view bytes, bool durable) {
 }
 
 fs::path xdg_folder(const char* variable, const char* under_home) {
-    if (const fs::path set = environment(variable); set.is_absolute()) return set / "gridlens";
-    if (const fs::path home = environment("HOME"); home.is_absolute()) return home / under_home / "gridlens";
-    return spare_folder() / under_home;
+    const fs::path setting = environment(variable);
+    return (setting.is_absolute() ? setting : home_folder() / under_home) / "gridlens";
 }
 
-fs::path private_xdg_folder(const char* variable, const char* under_home) {
-    fs::path folder = xdg_folder(variable, under_home);
-    if (!can_write_in(folder)) folder = spare_folder() / under_home;
-    make_private_folder(folder);
+fs::path made_private(fs::path folder) {
+    std::error_code ignored;
+    fs::create_directories(folder, ignored);
+    if (fs::is_directory(folder, ignored)) fs::permissions(folder, fs::perms::owner_all, ignored);
     return folder;
 }
 
@@ -57,11 +57,12 @@ void write_file(const fs::path& path, std::string_view bytes) {
     const bool exists = ::stat(path.c_str(), &old) == 0;
     if (exists && !S_ISREG(old.st_mode)) {  // a device or a pipe is written to, never replaced
         const int file = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
-        if (const int code = file < 0 ? errno : pour(file, bytes, false); code != 0) fail("write", path, code);
+        if (const int code = file < 0 ? errno : write_and_close(file, bytes, false); code != 0)
+            fail("write", path, code);
         return;
     }
     // A rename would replace a read-only file without complaint.
-    if (exists && ::access(path.c_str(), W_OK) != 0) fail("write", path, errno);
+    if (exists && !can_write(path)) fail("write", path, errno);
 
     static std::atomic<unsigned> serial = 0;
     const fs::path target = exists ? fs::canonical(path) : path;
@@ -69,7 +70,7 @@ void write_file(const fs::path& path, std::string_view bytes) {
     const int file = ::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     if (file < 0) fail("write", path, errno);
     if (exists) ::fchmod(file, old.st_mode & 0777U);
-    int code = pour(file, bytes, true);
+    int code = write_and_close(file, bytes, true);
     if (code == 0 && ::rename(draft.c_str(), target.c_str()) != 0) code = errno;
     if (code != 0) {
         ::unlink(draft.c_str());
@@ -82,17 +83,29 @@ bool is_same_file(const fs::path& a, const fs::path& b) {
     return fs::equivalent(a, b, ignored);
 }
 
-void make_private_folder(const fs::path& folder) {
-    std::error_code ignored;
-    fs::create_directories(folder, ignored);
-    if (fs::is_directory(folder, ignored)) fs::permissions(folder, fs::perms::owner_all, ignored);
+bool can_read(const fs::path& path) { return ::access(path.c_str(), R_OK) == 0; }
+
+bool can_write(const fs::path& path) { return ::access(path.c_str(), W_OK) == 0; }
+
+void require_writable(const fs::path& path) {
+    std::error_code missing;
+    if (!can_write(fs::exists(path, missing) ? path : fs::absolute(path).parent_path())) fail("write", path, errno);
 }
 
-fs::path cache_folder() { return private_xdg_folder("XDG_CACHE_HOME", ".cache"); }
+fs::path home_folder() {
+    if (fs::path home = environment("HOME"); home.is_absolute()) return home;
+    std::array<char, 16384> strings{};
+    passwd account{}, *found = nullptr;
+    ::getpwuid_r(::getuid(), &account, strings.data(), strings.size(), &found);
+    if (found == nullptr) throw Unsupported("This user has no home folder. Set HOME to a folder for Gridlens's files.");
+    return account.pw_dir;
+}
+
+fs::path cache_folder() { return made_private(xdg_folder("XDG_CACHE_HOME", ".cache")); }
 
 fs::path config_folder() { return xdg_folder("XDG_CONFIG_HOME", ".config"); }
 
-fs::path state_folder() { return private_xdg_folder("XDG_STATE_HOME", ".local/state"); }
+fs::path state_folder() { return made_private(xdg_folder("XDG_STATE_HOME", ".local/state")); }
 
 std::string environment(const char* name) {
     const char* value = std::getenv(name);

@@ -10,9 +10,9 @@
 #include <cerrno>
 #include <system_error>
 
-#include "gpu/base/encoding.h"
 #include "gpu/base/error.h"
 #include "gpu/base/text.h"
+#include "gpu/platform/text_encoding.h"
 
 namespace gridlens {
 namespace {
@@ -20,7 +20,7 @@ namespace {
 constexpr int pipe_wait_milliseconds = 2000;
 
 /// Gives the errno of a failure, or 0.
-int drain(int file, u64 most_bytes, std::string& bytes) {
+int read_to_end(int file, u64 most_bytes, std::string& bytes) {
     struct stat status{};
     if (::fstat(file, &status) != 0) return errno;
     if (S_ISREG(status.st_mode) && static_cast<u64>(status.st_size) > most_bytes) return EFBIG;
@@ -43,7 +43,7 @@ std::string read_at_most(const std::filesystem::path& path, u64 most_bytes) {
     // Without O_NONBLOCK, opening a pipe waits for a writer for ever.
     const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     std::string bytes;
-    const int code = file < 0 ? errno : drain(file, most_bytes, bytes);
+    const int code = file < 0 ? errno : read_to_end(file, most_bytes, bytes);
     if (file >= 0) ::close(file);
     if (code == 0) return bytes;
     if (code == EFBIG) {
@@ -56,7 +56,7 @@ std::string read_at_most(const std::filesystem::path& path, u64 most_bytes) {
 }
 
 std::string read_text_file(const std::filesystem::path& path) {
-    std::string text = utf8_text(read_at_most(path, most_text_bytes));
+    std::string text = decode_source(read_at_most(path, most_text_bytes), path.string());
     require_text(text, path.string());
     return text;
 }

@@ -13,7 +13,7 @@ inline constexpr u64 most_file_bytes = u64{256} << 20, most_text_bytes = u64{32}
 /// Throws as read_file() does, and Unsupported for more than `most_bytes`. A pipe needs a writer within two seconds.
 std::string read_at_most(const std::filesystem::path& path, u64 most_bytes);
 
-/// A source, or other text that people write, as utf8_text() gives it.
+/// A source, or other text that people write, as decode_source() gives it.
 std::string read_text_file(const std::filesystem::path& path);
 
 /// Throws BadInput if what the file `name` holds does not start as text does.

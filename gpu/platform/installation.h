@@ -1,4 +1,4 @@
-// The programs that were installed together with Gridlens.
+// Where other programs are found.
 #pragma once
 
 #include <filesystem>
@@ -9,7 +9,11 @@ namespace gridlens {
 
 bool is_program(const std::filesystem::path& path);
 
-/// `cmake --install` puts them in PREFIX/lib/gridlens/runtime/bin, and a conda package beside the running program.
+/// Empty if no absolute folder of $PATH has the program.
+std::filesystem::path program_on_path(std::string_view name);
+
+/// A program that was installed with Gridlens. `cmake --install` puts such programs in PREFIX/lib/gridlens/runtime/bin,
+/// and a conda package puts them beside the running program.
 std::optional<std::filesystem::path> installed_tool(std::string_view name);
 
 }  // namespace gridlens

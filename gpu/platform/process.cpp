@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -12,6 +13,7 @@
 #include <csignal>
 #include <system_error>
 
+#include "gpu/base/task.h"
 #include "gpu/base/text.h"
 #include "gpu/platform/process_state.h"
 #include "gpu/platform/sandbox.h"
@@ -51,7 +53,7 @@ u64 bytes_of_files_in(const std::filesystem::path& folder) {
 }
 
 /// All that a child needs between its start and its exec, when it shares our memory and may not allocate.
-struct Start {
+struct ChildSetup {
     std::vector<char*> arguments, environment;
     const char* folder;
     std::span<const Handover> descriptors;
@@ -65,7 +67,7 @@ bool hand_over(const Handover& handover) {
     return ::dup2(file, handover.theirs) >= 0 && ::fcntl(handover.theirs, F_SETFD, 0) == 0;
 }
 
-[[noreturn]] void become_program(Start& start) {
+[[noreturn]] void become_program(ChildSetup& start) {
     for (int signal = 1; signal < NSIG; ++signal) std::signal(signal, SIG_DFL);
     sigset_t none;
     sigemptyset(&none);
@@ -78,8 +80,8 @@ bool hand_over(const Handover& handover) {
     ::_exit(127);
 }
 
-/// As posix_spawn, which cannot confine its child. No handler of ours may run in the child.
-[[gnu::noinline]] pid_t spawn(Start& start) {
+/// Does the work of posix_spawn, which cannot confine its child. No handler of ours may run in the child.
+[[gnu::noinline]] pid_t spawn(ChildSetup& start) {
     sigset_t all, before;
     sigfillset(&all);
     ::pthread_sigmask(SIG_SETMASK, &all, &before);
@@ -92,8 +94,10 @@ bool hand_over(const Handover& handover) {
 
 }  // namespace
 
-Descriptor::~Descriptor() {
-    if (number_ >= 0) ::close(number_);
+std::vector<std::string> own_environment() {
+    std::vector<std::string> variables;
+    for (char** variable = environ; *variable != nullptr; ++variable) variables.emplace_back(*variable);
+    return variables;
 }
 
 Pipe::Pipe() {
@@ -111,12 +115,12 @@ Process::Process(Command command, std::span<const Handover> descriptors, bool sh
     given_bytes_ = bytes_of_files_in(own_folder_);
     std::optional<Sandbox> sandbox;
     if (command.confinement) sandbox.emplace(*command.confinement);
-    Start start = {pointers_to(command.arguments),
-                   pointers_to(command.environment),
-                   command.folder.c_str(),
-                   descriptors,
-                   leads_group_,
-                   sandbox ? &*sandbox : nullptr};
+    ChildSetup start = {pointers_to(command.arguments),
+                        pointers_to(command.environment),
+                        command.folder.c_str(),
+                        descriptors,
+                        leads_group_,
+                        sandbox ? &*sandbox : nullptr};
     id_ = spawn(start);
     if (start.error == 0) return;
     if (id_ > 0) ::waitpid(id_, nullptr, 0);
@@ -125,7 +129,7 @@ Process::Process(Command command, std::span<const Handover> descriptors, bool sh
 }
 
 Process::~Process() {
-    // Until it is reaped its number cannot be reused, so this reaches no stranger.
+    // Until the program is reaped, its number cannot be reused, so this reaches no stranger.
     if (leads_group_) ::kill(-id_, SIGKILL);
     ::kill(id_, SIGKILL);
     while (::waitpid(id_, nullptr, 0) < 0 && errno == EINTR) continue;
@@ -170,7 +174,7 @@ std::optional<Process::End> Process::end() const {
     return info.si_code == CLD_EXITED ? End{info.si_status} : End{128 + info.si_status, info.si_status};
 }
 
-Outcome run_process(const Command& command, Control& control) {
+ProcessResult run_process(const Command& command, Control& control) {
     control.throw_if_cancelled();
     Pipe pipe;
     const std::array<Handover, 3> descriptors = {
@@ -194,6 +198,20 @@ Outcome run_process(const Command& command, Control& control) {
             throw stopped_at(byte_size(command.most_bytes) + " of memory and files");
     }
     return {128 + SIGKILL, output};
+}
+
+bool feed_process(std::vector<std::string> arguments, std::string_view input) {
+    // A file in memory, unlike a pipe, takes all of the input before the helper reads any.
+    const Descriptor file(::memfd_create("input", MFD_CLOEXEC));
+    if (::pwrite(file.number(), input.data(), input.size(), 0) != std::ssize(input)) return false;
+    const std::array<Handover, 3> descriptors = {
+        {{file.number(), STDIN_FILENO}, {-1, STDOUT_FILENO}, {-1, STDERR_FILENO}}};
+    const Process process({.arguments = std::move(arguments), .environment = own_environment()}, descriptors, true);
+    for (const auto deadline = Clock::now() + std::chrono::seconds(10); Clock::now() < deadline;) {
+        if (const auto end = process.end()) return end->status == 0;
+        ::poll(nullptr, 0, 1);
+    }
+    return false;
 }
 
 }  // namespace gridlens

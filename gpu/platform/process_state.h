@@ -10,12 +10,12 @@
 namespace gridlens {
 
 struct ProcessState {
-    bool is_asleep = false;                      ///< it waits for something other than a processor or the disk
-    std::chrono::milliseconds processor_time{};  ///< with that of the children that it has waited for
+    bool is_asleep = false;                      ///< waiting for something other than a processor or the disk
+    std::chrono::milliseconds processor_time{};  ///< with that of the children that have been waited for
     u64 resident_bytes = 0;
 };
 
-/// `folder` is /proc/PID or /proc/PID/task/TID. None if that has gone.
+/// `folder` is /proc/PID or /proc/PID/task/TID. None if the process has gone.
 std::optional<ProcessState> process_state(const std::filesystem::path& folder);
 
 }  // namespace gridlens

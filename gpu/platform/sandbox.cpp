@@ -12,6 +12,8 @@
 #include <cerrno>
 #include <system_error>
 
+#include "gpu/base/error.h"
+
 namespace gridlens {
 namespace {
 

@@ -1,7 +1,9 @@
 // A Confinement in the kernel's terms: Landlock decides about files, and a seccomp filter about everything else.
 #pragma once
 
-#include "gpu/platform/process.h"
+#include "gpu/base/numbers.h"
+#include "gpu/platform/confinement.h"
+#include "gpu/platform/descriptor.h"
 #include "gpu/platform/system_call_filter.h"
 
 namespace gridlens {
@@ -9,7 +11,7 @@ namespace gridlens {
 /// The version of Landlock's interface; 0 where the kernel lacks it or has it switched off.
 int landlock_version();
 
-/// It is prepared in the parent, because a child may not allocate before its exec.
+/// A sandbox is prepared in the parent, because a child may not allocate before its exec.
 class Sandbox {
 public:
     /// Throws Unsupported if the kernel refuses. A path that does not exist is left out.

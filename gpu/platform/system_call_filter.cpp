@@ -17,7 +17,7 @@ namespace gridlens {
 namespace {
 
 // clang-format off
-/// These reach only the process itself, its open descriptors, or paths that Landlock guards.
+/// The calls that reach only the process itself, its open descriptors, or paths that Landlock guards.
 constexpr auto harmless_calls = std::to_array<u32>({
     SYS_brk, SYS_mmap, SYS_munmap, SYS_mremap, SYS_mprotect, SYS_madvise, SYS_msync, SYS_mincore, SYS_mlock, SYS_munlock,
 

@@ -1,11 +1,218 @@
 #include "gpu/platform/text_encoding.h"
 
-#include "gpu/base/encoding.h"
+#include <fmt/format.h>
+#include <iconv.h>
+#include <uchardet/uchardet.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <memory>
+#include <vector>
+
+#include "gpu/base/error.h"
+#include "gpu/base/text.h"
+#include "gpu/base/utf8.h"
+#include "gpu/source/tokens.h"
 
 namespace gridlens {
+namespace {
 
-std::string decode_source(std::string_view bytes, std::string_view /*name*/) { return decode_text(bytes); }
+using Kind = Encoding::Kind;
 
-std::string decode_text(std::string_view bytes) { return utf8_text(std::string(bytes)); }
+constexpr const char *utf8 = "UTF-8", *windows_1252 = "CP1252", *latin_1 = "ISO-8859-1", *shift_jis = "CP932";
+
+/// The detector's answers that are believed, each with the superset that Windows writes. It cannot tell the encodings
+/// of Latin letters apart in a source's few words.
+constexpr auto recognised_encodings = std::to_array<std::pair<std::string_view, const char*>>(
+    {{"GB18030", "GB18030"}, {"SHIFT_JIS", shift_jis}, {"BIG5", "CP950"}, {"WINDOWS-1251", "CP1251"}});
+
+struct Conversion {
+    std::string bytes;
+    bool is_exact = true;
+};
+
+/// Input that cannot be converted makes the result inexact, and gives U+FFFD in UTF-8.
+Conversion convert(std::string_view input, const char* from, const char* to) {
+    const std::unique_ptr<void, int (*)(iconv_t)> converter(::iconv_open(to, from), ::iconv_close);
+    const std::size_t unit = std::string_view(from).starts_with("UTF-16") ? 2 : 1;
+    Conversion result = {std::string(input.size() * 4, '\0')};
+    char *in = const_cast<char*>(input.data()), *out = result.bytes.data();
+    std::size_t in_left = input.size(), out_left = result.bytes.size();
+    while (::iconv(converter.get(), &in, &in_left, &out, &out_left) != 0) {
+        result.is_exact = false;
+        if (in_left < unit) break;
+        in += unit;
+        in_left -= unit;
+        out = std::ranges::copy(std::string_view("\uFFFD"), out).out;
+        out_left -= 3;
+    }
+    result.bytes.resize(result.bytes.size() - out_left);
+    return result;
+}
+
+/// The lines, each with its line end.
+std::vector<std::string_view> byte_lines(std::string_view bytes) {
+    std::vector<std::string_view> lines;
+    while (!bytes.empty()) {
+        lines.push_back(bytes.substr(0, std::min(bytes.find_first_of("\r\n"), bytes.size()) + 1));
+        bytes.remove_prefix(lines.back().size());
+    }
+    return lines;
+}
+
+/// Goes by the mark, or else by the zero bytes of the two ASCII characters that the text starts with.
+const char* utf16_name(std::string_view bytes) {
+    const auto starts_with_ascii = [bytes](std::size_t low) {
+        const auto is_letter = [bytes](std::size_t at) {
+            return bytes[at ^ 1] == '\0' && bytes[at] >= '\t' && is_ascii(bytes[at]);
+        };
+        // A scene may start with a comment in any script, so `#` is enough.
+        return bytes.size() >= 4 && bytes.size() % 2 == 0 && is_letter(low) &&
+               (is_letter(low + 2) || bytes[low] == '#');
+    };
+    if (bytes.starts_with("\xFF\xFE") || starts_with_ascii(0)) return "UTF-16LE";
+    return bytes.starts_with("\xFE\xFF") || starts_with_ascii(1) ? "UTF-16BE" : nullptr;
+}
+
+/// In Western text, a character beyond ASCII stands alone, or beside one more within a word. Windows-1252 shows the
+/// other encodings as longer runs, as letters that it lacks, or as the "ƒ" and "‚" with which Shift-JIS starts kana.
+bool looks_western(std::string_view bytes) {
+    const auto is_letter = [bytes](std::size_t at) {
+        return at < bytes.size() && (bytes[at] | ' ') >= 'a' && (bytes[at] | ' ') <= 'z';
+    };
+    for (std::size_t at = 0, run = 0; at <= bytes.size(); ++at) {
+        if (at < bytes.size() && !is_ascii(bytes[at])) {
+            ++run;
+            continue;
+        }
+        // The letter of an escape such as "\n" is not part of a word.
+        const bool follows_word = is_letter(at - run - 1) && (at < run + 2 || bytes[at - run - 2] != '\\');
+        if (run > 2 || (run == 2 && !is_letter(at) && !follows_word)) return false;
+        run = 0;
+    }
+    const auto backslashes = [](std::string_view text) { return std::ranges::count(text, '\\'); };
+    // Shift-JIS starts its common kanji with the bytes of Windows-1252's quotes and dashes.
+    const auto may_start_kanji = [](char first, char second) {
+        return static_cast<u8>(first) >> 5 == 4 && second == '\\';
+    };
+    const Conversion japanese = convert(bytes, shift_jis, utf8);
+    return convert(bytes, windows_1252, utf8).is_exact && bytes.find_first_of("\x82\x83") == std::string_view::npos &&
+           !(japanese.is_exact && backslashes(japanese.bytes) != backslashes(bytes) &&
+             std::ranges::adjacent_find(bytes, may_start_kanji) != bytes.end());
+}
+
+const char* recognised_name(std::string_view sample) {
+    const std::unique_ptr<uchardet, void (*)(uchardet_t)> detector(::uchardet_new(), ::uchardet_delete);
+    ::uchardet_handle_data(detector.get(), sample.data(), std::min<std::size_t>(sample.size(), 1 << 16));
+    ::uchardet_data_end(detector.get());
+    const auto* const found = std::ranges::find(recognised_encodings, ::uchardet_get_charset(detector.get()),
+                                                &std::pair<std::string_view, const char*>::first);
+    return found == recognised_encodings.end() ? nullptr : found->second;
+}
+
+std::string decode_as(std::string_view bytes, const Encoding& encoding) {
+    if (encoding.kind == Kind::Utf8) return normalized_text(bytes);
+    if (!encoding.is_assumed()) return normalized_text(convert(bytes, encoding.name, utf8).bytes);
+    std::string text;
+    if (bytes.starts_with(utf8_mark)) bytes.remove_prefix(utf8_mark.size());
+    for (const std::string_view line : byte_lines(bytes)) {
+        const Conversion western = convert(line, is_utf8(line) ? utf8 : windows_1252, utf8);
+        text += western.is_exact ? western.bytes : convert(line, latin_1, utf8).bytes;  // which has every byte
+    }
+    return normalized_text(text);
+}
+
+/// The first line with a string or a character constant that goes beyond ASCII; 0 if there is none.
+u32 line_of_foreign_literal(std::string_view text) {
+    for (const source::Token& token : source::all_tokens(text)) {
+        if (token.kind == source::Token::Kind::Quoted && !std::ranges::all_of(token.text, is_ascii)) return token.line;
+    }
+    return 0;
+}
+
+/// The first line that a backslash joins to the next, although in Shift-JIS, GBK or Big5 that byte would be the second
+/// half of a character; 0 if there is none.
+u32 line_of_doubtful_splice(std::string_view bytes, std::string_view text) {
+    u32 number = 0;
+    const std::vector<std::string> lines = split(text, '\n');
+    for (std::string_view raw : byte_lines(bytes)) {
+        const bool ends_crlf = raw == "\n" && raw.data() != bytes.data() && *(raw.data() - 1) == '\r';
+        if (ends_crlf || ++number > lines.size() || !trimmed(lines[number - 1]).ends_with('\\')) continue;
+        raw = trimmed(raw);
+        if (is_utf8(raw)) continue;
+        for (const char* other : {shift_jis, "GB18030"}) {
+            const Conversion reading = convert(raw, other, utf8);
+            if (reading.is_exact && !reading.bytes.ends_with('\\')) return number;
+        }
+    }
+    return 0;
+}
+
+[[noreturn]] void refuse_encoding(std::string_view place, std::string_view consequence) {
+    throw BadInput(
+        fmt::format("{}: the file is not in UTF-8, and Gridlens cannot tell whether it is in Shift-JIS, GBK, "
+                    "Windows-1251 (CP1251) or another encoding. {} Save the file as UTF-8.",
+                    place, consequence));
+}
+
+}  // namespace
+
+Encoding encoding_of(std::string_view bytes) {
+    if (const char* const name = utf16_name(bytes)) return {Kind::Utf16, name};
+    if (is_utf8(bytes)) return {};
+    std::string sample;
+    for (const std::string_view line : byte_lines(bytes.substr(bytes.starts_with(utf8_mark) ? utf8_mark.size() : 0))) {
+        if (!is_utf8(line)) sample += line;
+    }
+    if (looks_western(sample)) return {Kind::Western, windows_1252};
+    // The bytes must come back as they were, or saving an edited line could change the rest of it.
+    const char* const name = recognised_name(sample);
+    if (name != nullptr && !bytes.starts_with(utf8_mark) &&
+        convert(convert(bytes, name, utf8).bytes, utf8, name).bytes == bytes) {
+        return {Kind::Recognised, name};
+    }
+    return {Kind::Unknown, windows_1252};
+}
+
+std::string decode_text(std::string_view bytes) { return decode_as(bytes, encoding_of(bytes)); }
+
+std::string decode_source(std::string_view bytes, std::string_view name) {
+    const Encoding encoding = encoding_of(bytes);
+    std::string text = decode_as(bytes, encoding);
+    if (encoding.kind == Kind::Utf8 || encoding.kind == Kind::Utf16) return text;
+    if (const u32 line = line_of_doubtful_splice(bytes, text); line != 0) {
+        refuse_encoding(fmt::format("{}:{}", name, line),
+                        "This line ends in a letter in some encodings, and in others in a backslash that joins the "
+                        "next line to it.");
+    }
+    if (const u32 line = encoding.kind == Kind::Unknown ? line_of_foreign_literal(text) : 0; line != 0)
+        refuse_encoding(fmt::format("{}:{}", name, line), "The text in quotes on this line depends on that.");
+    return text;
+}
+
+std::string decode_exactly(std::string_view bytes, std::string_view name) {
+    const Encoding encoding = encoding_of(bytes);
+    if (encoding.kind == Kind::Unknown) refuse_encoding(name, "Its letters depend on that.");
+    return decode_as(bytes, encoding);
+}
+
+bool needs_decoding(std::string_view bytes) {
+    const Encoding encoding = encoding_of(bytes);
+    if (encoding.kind != Kind::Recognised) return encoding.kind == Kind::Utf16;
+    const std::string text = decode_as(bytes, encoding);
+    return std::ranges::count(text, '\\') != std::ranges::count(bytes, '\\') || line_of_foreign_literal(text) != 0;
+}
+
+std::optional<std::string> encode_text(std::string_view text, const Encoding& encoding) {
+    for (const char* name : {encoding.name, encoding.is_assumed() ? latin_1 : encoding.name}) {
+        // iconv may store a letter as a similar one, such as "¥" as a backslash.
+        std::string bytes = convert(text, utf8, name).bytes;
+        if (convert(bytes, name, utf8).bytes == text) return bytes;
+    }
+    return std::nullopt;
+}
+
+bool is_unknown_encoding(std::string_view bytes) { return utf16_name(bytes) == nullptr && !is_utf8(bytes); }
 
 }  // namespace gridlens

@@ -5,11 +5,12 @@
 #include <algorithm>
 
 #include "gpu/base/text.h"
+#include "gpu/compile/build_folder.h"
 #include "gpu/compile/nvcc.h"
-#include "gpu/compile/workshop.h"
 #include "gpu/platform/files.h"
 #include "gpu/ptx/names.h"
-#include "gpu/timing/orders.h"
+#include "gpu/source/tokens.h"
+#include "gpu/timing/protocol.h"
 
 extern "C" const char gridlens_loop_prelude[];
 
@@ -43,12 +44,20 @@ bool is_warp_wide(const ptx::Instruction& at) {
 bool is_shared(const ptx::Instruction& at) { return at.has("shared"); }
 
 /// Host code in the same file is never run, but must compile: without its <<<...>>>, a launch is a plain call.
-void blank_launches(std::string& text) {
-    for (std::size_t at = text.find("<<<"); at != std::string::npos; at = text.find("<<<", at + 1)) {
-        const std::size_t end = text.find(">>>", at);
-        if (end == std::string::npos || text.find_first_of(";\"", at) < end) continue;
-        for (char& character : std::span(text).subspan(at, end + 3 - at)) character = character == '\n' ? '\n' : ' ';
+std::string without_launches(std::string_view code) {
+    std::string text(code);
+    std::optional<std::size_t> open;
+    for (const source::Token& token : source::all_tokens(code)) {
+        const std::size_t at = token.offset_in(code);
+        if (token.text == ";") open.reset();
+        if (token.text == "<<" && code.substr(at).starts_with("<<<")) open = at;
+        if (!open || token.text != ">>" || !code.substr(at).starts_with(">>>")) continue;
+        // Newlines stay, and so do the backslashes that continue a macro.
+        const auto is_blanked = [](char character) { return character != '\n' && character != '\\'; };
+        std::ranges::replace_if(std::span(text).subspan(*open, at + 3 - *open), is_blanked, ' ');
+        open.reset();
     }
+    return text;
 }
 
 std::string entry_point(const Job& job) {
@@ -83,31 +92,28 @@ std::string why_no_loop(const Job& job) {
     return {};
 }
 
-std::string compile_loop(compile::Source source, const Job& job, Control& control) {
+std::string compile_loop(source::CompileInput input, const Job& job, Control& control) {
     constexpr const char* prelude = "gridlens_loop.h";
     constexpr const char* library = "gridlens_loop.so";
     if (const std::string reason = why_no_loop(job); !reason.empty()) throw Unsupported(reason);
     const compile::Nvcc nvcc = compile::required_nvcc("the loop");
-    blank_launches(source.text);
-    source.text += entry_point(job);
-    const compile::Workshop workshop(source);
-    workshop.add(prelude, gridlens_loop_prelude);
+    input.text = without_launches(input.text) + entry_point(job);
+    const compile::BuildFolder build(input);
+    build.add(prelude, gridlens_loop_prelude);
 
     // nvcc only passes this on to the host's compiler, with the toolkit's headers. Unused functions are dropped, so
     // that what they call need not exist.
-    std::vector<std::string> options = workshop.include_options(0);
+    std::vector<std::string> options = build.include_options(0);
     options.insert(options.end(), {"-include", prelude, "-x", "c++", "-O2", "-w", "-shared", "-cudart=none",
                                    "--cudadevrt=none", "--no-device-link", "-Xlinker=--gc-sections",
                                    "-Xcompiler=-fPIC,-fvisibility=hidden,-ffunction-sections,-fno-strict-aliasing",
-                                   "-o", library, std::string(compile::source_file_name)});
-    Command command = compile::nvcc_command(nvcc, options);
-    command.folder = workshop.folder();
-    const Outcome outcome = run_process(command, control);
-    if (outcome.status != 0) {
+                                   "-o", library, std::string(ptx::source_file_name)});
+    const ProcessResult result = build.run(nvcc, options, control);
+    if (result.status != 0) {
         throw Unsupported(fmt::format("The host's compiler cannot make a loop of this code: {}.",
-                                      first_error(workshop.in_users_names(trimmed(outcome.output)))));
+                                      first_error(build.in_users_names(trimmed(result.output)))));
     }
-    return read_file(workshop.folder() / library);
+    return read_file(build.path() / library);
 }
 
 }  // namespace gridlens::timing

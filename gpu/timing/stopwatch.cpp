@@ -1,16 +1,15 @@
 #include "gpu/timing/stopwatch.h"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <cstring>
 #include <sstream>
 
 #include "gpu/base/text.h"
-#include "gpu/compile/workshop.h"
 #include "gpu/platform/files.h"
 #include "gpu/platform/process.h"
-#include "gpu/timing/orders.h"
+#include "gpu/platform/temporary_folder.h"
+#include "gpu/timing/protocol.h"
 
 extern "C" const char gridlens_stopwatch_program[];
 extern "C" const unsigned long gridlens_stopwatch_program_size;
@@ -19,7 +18,7 @@ namespace gridlens::timing {
 namespace {
 
 template <class T>
-void append_orders(std::string& bytes, const std::vector<T>& items) {
+void append_items(std::string& bytes, const std::vector<T>& items) {
     if (!items.empty()) bytes.append(reinterpret_cast<const char*>(items.data()), items.size() * sizeof(T));
 }
 
@@ -31,9 +30,9 @@ u32 add_words(std::vector<u64>& words, std::span<const std::byte> value) {
     return static_cast<u32>(first);
 }
 
-std::string orders_for(const Job& job, std::span<const Traffic> traffic) {
-    std::vector<BufferOrder> buffers;
-    std::vector<ScalarOrder> scalars;
+std::string serialised(const Job& job, std::span<const Traffic> traffic) {
+    std::vector<WireBuffer> buffers;
+    std::vector<WireScalar> scalars;
     for (const Buffer& buffer : job.buffers) {
         const Traffic& use = traffic[buffers.size()];
         buffers.push_back({buffer.elements(), buffer.type.bytes, static_cast<u32>(scalars.size()),
@@ -41,8 +40,8 @@ std::string orders_for(const Job& job, std::span<const Traffic> traffic) {
                            use.copied_back});
         for (const Scalar& scalar : buffer.type.scalars) scalars.push_back({scalar.kind, scalar.bytes, scalar.offset});
     }
-    std::vector<LaunchOrder> launches;
-    std::vector<ArgumentOrder> arguments;
+    std::vector<WireLaunch> launches;
+    std::vector<WireArgument> arguments;
     std::vector<u64> words;
     for (const Launch& launch : job.launches) {
         launches.push_back({launch.shape, add_words(words, std::as_bytes(std::span(launch.entry))),
@@ -54,12 +53,12 @@ std::string orders_for(const Job& job, std::span<const Traffic> traffic) {
         }
     }
     std::string bytes;
-    append_orders<JobOrder>(bytes, {{buffers.size(), scalars.size(), launches.size(), arguments.size(), words.size()}});
-    append_orders(bytes, buffers);
-    append_orders(bytes, scalars);
-    append_orders(bytes, launches);
-    append_orders(bytes, arguments);
-    append_orders(bytes, words);
+    append_items<WireJob>(bytes, {{buffers.size(), scalars.size(), launches.size(), arguments.size(), words.size()}});
+    append_items(bytes, buffers);
+    append_items(bytes, scalars);
+    append_items(bytes, launches);
+    append_items(bytes, arguments);
+    append_items(bytes, words);
     return bytes;
 }
 
@@ -77,21 +76,21 @@ Timings read_results(const std::string& text) {
 Timings run_stopwatch(const char* side, std::string_view code, std::span<const Job> jobs,
                       std::span<const Traffic> traffic, Limits limits, Control& control) {
     namespace fs = std::filesystem;
-    const compile::Workshop workshop({});
+    const TemporaryFolder folder;
     const auto file = [&](const char* name, std::string_view bytes) {
-        write_file(workshop.folder() / name, bytes);
-        return (workshop.folder() / name).string();
+        write_file(folder.path() / name, bytes);
+        return (folder.path() / name).string();
     };
-    std::string orders;
-    for (const Job& job : jobs) orders += orders_for(job, traffic);
+    std::string input;
+    for (const Job& job : jobs) input += serialised(job, traffic);
     const std::string program = file("stopwatch", {gridlens_stopwatch_program, gridlens_stopwatch_program_size});
     fs::permissions(program, fs::perms::owner_all);
     const std::string results = file("results", "");
-    Command command = {.arguments = {program, side, file("code", code), file("orders", orders), results,
-                                     fmt::to_string(limits.budget)},
-                       .time_limit = limits.deadline};
     // The driver is found, and its GPU chosen, as in this process.
-    for (char** variable = environ; *variable != nullptr; ++variable) command.environment.emplace_back(*variable);
+    const Command command = {
+        .arguments = {program, side, file("code", code), file("jobs", input), results, fmt::to_string(limits.budget)},
+        .environment = own_environment(),
+        .time_limit = limits.deadline};
 
     std::string failure;
     const auto start = std::chrono::steady_clock::now();

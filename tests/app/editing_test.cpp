@@ -1,12 +1,13 @@
 // Changing an open scene: revisions, edited code, saving it, and other programs' changes.
 #include "app/document/document.h"
-#include "app/document/watcher.h"
 #include "app/editor/proposer.h"
 #include "app/native/tools.h"
 #include "app/run/commands.h"
 #include "app/run/lessons.h"
 #include "app/run/runner.h"
 #include "app/scene_file/scene_file.h"
+#include "gpu/compile/includes.h"
+#include "gpu/platform/file_watcher.h"
 #include "tests/app/scenes.h"
 
 namespace gridlens::test {
@@ -140,14 +141,14 @@ TEST(Watcher, SeesAHeaderOfAHeaderBeingReplaced) {
     folder.write("a.h", "#include \"b.h\"\n");
     const std::filesystem::path inner = folder.write("b.h", "#include \"a.h\"\n");
     std::atomic<bool> woken = false;
-    document::Watcher watcher([&] {
+    FileWatcher watcher([&] {
         woken = true;
         woken.notify_one();
     });
-    watcher.watch(document::local_headers(scene::bare_scene("#include \"a.h\"\n", folder.path() / "k.cu")));
+    watcher.watch(compile::header_places("#include \"a.h\"\n", folder.path()));
     write_file(inner, "#include \"c.h\"\n");
     woken.wait(false);
-    EXPECT_EQ(watcher.take_changes(), document::Paths{inner});
+    EXPECT_EQ(watcher.take_changes(), Paths{inner});
 }
 
 TEST(LiveEditing, BrokenCodeKeepsThePictureAndANewSignatureGetsALaunch) {

@@ -1,9 +1,9 @@
 // Files as people save and name them, and text as they paste it.
 #include <fmt/format.h>
 
-#include "app/document/watcher.h"
 #include "app/scene_file/scene_file.h"
-#include "gpu/base/encoding.h"
+#include "gpu/base/utf8.h"
+#include "gpu/compile/includes.h"
 #include "tests/app/command_line.h"
 
 namespace gridlens::test {
@@ -100,7 +100,7 @@ TEST_F(SavedFiles, HeadersAreCompiledWatchedAndCarried) {
     for (const auto& [way, bytes] : ways_to_save(twice_header)) {
         folder.write("parts/twice.h", bytes);
         const scene::Scene scene = scene_file::load(file);
-        EXPECT_TRUE(document::local_headers(scene).contains(folder.path() / "two.h")) << way;
+        EXPECT_TRUE(compile::header_places(scene.code, scene.folder).contains(folder.path() / "two.h")) << way;
         EXPECT_EQ(scene::parse_scene(scene_file::text(scene, scene.deck), "carried", {}).headers.size(), 2) << way;
     }
     folder.write("parts/twice.h", as_utf16(twice_header));
@@ -197,6 +197,23 @@ int main(int, char** words) { int* c; cudaMalloc(&c, 4); k<<<1, 1>>>(c); say(wor
     ::setenv("PATH", path.c_str(), 1);
     EXPECT_EQ(answer.status, 0) << answer.out << answer.err;
     EXPECT_FALSE(std::filesystem::exists(folder.path() / "marker.ran"));
+}
+
+TEST_F(SavedFiles, AProgramInShiftJisRunsAsWrittenOrIsRefused) {
+    // The sentence is 配列の和を求める機能, and the word 能. The last byte of each is that of a backslash.
+    const std::string sentence = "\x94\x7A\x97\xF1\x82\xCC\x98\x61\x82\xF0\x8B\x81\x82\xDF\x82\xE9\x8B\x40\x94\x5C";
+    const auto capture = [&](const std::string& in_source, const std::string& in_header) {
+        folder.write("add.h", "inline int add(int x) { // " + in_header + "\nx += 10;\nreturn x; }\n");
+        const std::string code = "#include \"add.h\"\nint main() { int x = 1; // " + in_source +
+                                 "\nx += 100;\nprintf(\"x is %d\", add(x)); }\n";
+        return run_gridlens({"check", folder.write("sum.cu", code), "--expect", folder.write("out.txt", "x is 111")});
+    };
+    EXPECT_EQ(capture(sentence, sentence).status, 0);
+    for (const auto& [answer, place] :
+         {std::pair(capture("\x94\x5C", ""), "sum.cu:2"), std::pair(capture("", "\x94\x5C"), "add.h:1")}) {
+        EXPECT_NE(answer.status, 0);
+        EXPECT_THAT(answer.out + answer.err, testing::AllOf(HasSubstr(place), HasSubstr("Shift-JIS")));
+    }
 }
 
 }  // namespace

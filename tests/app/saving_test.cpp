@@ -2,11 +2,11 @@
 #include <sys/stat.h>
 
 #include "app/document/document.h"
-#include "app/document/edited_bytes.h"
 #include "app/document/recovery.h"
 #include "app/editor/proposer.h"
 #include "app/scene_file/scene_file.h"
-#include "gpu/base/encoding.h"
+#include "gpu/platform/edited_bytes.h"
+#include "gpu/platform/text_encoding.h"
 #include "tests/app/scenes.h"
 
 namespace gridlens::test::saving {
@@ -69,9 +69,9 @@ TEST(Saving, AnyEditOfLinesReadsBackAsItWasTyped) {
     for (u64 seed = 0; seed < 2000; ++seed) {
         std::string old = "// \xCF\xDF \xE9\n", text;
         for (u64 i = 0; i < mix(seed) % 6; ++i) old += lines[mix(seed * 16 + i) % lines.size()];
-        for (u64 i = 8; i < 8 + mix(~seed) % 6; ++i) text += utf8_text(lines[mix(seed * 16 + i) % lines.size()]);
-        ASSERT_EQ(document::edited_bytes(old, utf8_text(old), "k.cu"), old);
-        ASSERT_EQ(utf8_text(document::edited_bytes(old, text, "k.cu")), text) << old;
+        for (u64 i = 8; i < 8 + mix(~seed) % 6; ++i) text += decode_text(lines[mix(seed * 16 + i) % lines.size()]);
+        ASSERT_EQ(edited_bytes(old, decode_text(old), "k.cu"), old);
+        ASSERT_EQ(decode_text(edited_bytes(old, text, "k.cu")), text) << old;
     }
 }
 

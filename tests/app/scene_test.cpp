@@ -2,7 +2,8 @@
 
 #include "app/scene/grid.h"
 #include "app/scene_file/scene_file.h"
-#include "gpu/base/encoding.h"
+#include "gpu/base/utf8.h"
+#include "gpu/platform/text_encoding.h"
 #include "tests/app/scenes.h"
 
 namespace gridlens::test {
@@ -114,7 +115,7 @@ TEST(Listing, ShowsTheBranchThatRunsAndKeepsLineNumbers) {
     EXPECT_EQ(shown(1, 0), "2A;4B;");
     EXPECT_EQ(shown(0, 1), "7C;");
     EXPECT_EQ(shown(0, 0), "9D;");
-    const compile::Source source = listing_of(read, {{"p", 0}, {"q", 1}}).source;
+    const source::CompileInput source = listing_of(read, {{"p", 0}, {"q", 1}}).source;
     EXPECT_EQ(source.text, "\n\n\n\n\n\nC\n\n\n\n#if OTHER\nE\n#endif\n");
     EXPECT_EQ(source.defines.at("q"), "1");
 }
@@ -236,10 +237,10 @@ TEST(Saving, AClassOfFormat1StillOpensAndRuns) {
 TEST(Encodings, AllGiveTheSameText) {
     for (const std::string& bytes :
          {"é\nb"s, "\xEF\xBB\xBFé\r\nb"s, "\xE9\rb"s, "\xFF\xFE\xE9\0\r\0\n\0b\0"s, "\xFE\xFF\0\xE9\0\n\0b"s}) {
-        EXPECT_EQ(utf8_text(bytes), "é\nb");
+        EXPECT_EQ(decode_text(bytes), "é\nb");
     }
-    EXPECT_EQ(utf8_text("\xFF\xFE\x3D\xD8\x00\xDE"s), "😀");
-    EXPECT_EQ(utf8_text("\x93x\x94 \x96 \x80"), "“x” – €");
+    EXPECT_EQ(decode_text("\xFF\xFE\x3D\xD8\x00\xDE"s), "😀");
+    EXPECT_EQ(decode_text("\x93x\x94 \x96 \x80"), "“x” – €");
     EXPECT_EQ(decode_utf8("线\xC0\x80"), U"线\uFFFD\uFFFD");
 }
 

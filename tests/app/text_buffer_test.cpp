@@ -116,7 +116,7 @@ TEST(Diagnostics, AreReadFromWhatNvccSays) {
     folder.write("h.h", "\n__device__ int one() { return nothing; }\n");
     const auto errors = [&](const std::string& text) {
         Control control;
-        const compile::Source source = {"my (1).cu", text, {folder.path()}};
+        const source::CompileInput source = {"my (1).cu", text, {folder.path()}};
         const std::string messages = complaint([&] { compile::to_ptx(source, folder.path() / "cache", control); });
         return editor::diagnostics_of(messages, source.name, text);
     };

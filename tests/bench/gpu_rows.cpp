@@ -6,7 +6,7 @@
 #include "app/scene/listing.h"
 #include "app/scene/plan.h"
 #include "app/ui/desktop.h"
-#include "gpu/device/driver_machine.h"
+#include "gpu/device/driver_backend.h"
 #include "gpu/device/interop.h"
 #include "gpu/findings/verdict.h"
 #include "gpu/ptx/parse.h"
@@ -22,7 +22,7 @@ namespace {
 constexpr int gpu_threads = 1 << 24;
 
 Samples engine_times(const scene::Scene& scene, bool interop) {
-    const device::DriverMachine present;  // so that having no GPU is the reason given, before having no display
+    const device::DriverBackend present;  // so that having no GPU is the reason given, before having no display
     note_hardware("GPU", present.info().name);
     std::optional<ui::Desktop> desktop;
     if (interop) desktop.emplace(64, 64);
@@ -43,9 +43,9 @@ Samples engine_times(const scene::Scene& scene, bool interop) {
 }
 
 Samples hand_written_times() {
-    device::DriverMachine machine;
+    device::DriverBackend machine;
     const ui::Desktop desktop(64, 64);
-    device::InteropCanvas canvas(machine, render::make_shared_buffers());
+    device::InteropCellStorage canvas(machine, render::make_shared_buffers());
     constexpr u64 bytes = gpu_threads * sizeof(ThreadCell);
     if (canvas.page_bytes() < bytes) throw Unsupported("One GL buffer cannot hold 2^24 cells here.");
     const auto code = machine.load(ptx::parse(gridlens_baseline_ptx));

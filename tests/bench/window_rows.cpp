@@ -8,7 +8,7 @@
 #include "app/run/commands.h"
 #include "app/ui/frames.h"
 #include "app/ui/navigate.h"
-#include "gpu/device/driver_machine.h"
+#include "gpu/device/driver_backend.h"
 #include "gpu/platform/files.h"
 #include "tests/bench/rows.h"
 #include "tests/bench/scenes.h"
@@ -55,7 +55,7 @@ struct Window {
 
 Samples in_window(Graphics graphics, scene::Scene scene, const std::function<Samples(const Window&)>& measure) {
     const bool gpu = graphics == Graphics::Gpu;
-    std::optional<device::DriverMachine> present;
+    std::optional<device::DriverBackend> present;
     if (gpu) note_hardware("GPU", present.emplace().info().name);
     const native::LaunchOptions options = {
         .engine = gpu ? native::EngineChoice::Gpu : native::EngineChoice::Cpu, .width = 1920, .height = 1080};
@@ -146,7 +146,7 @@ u64 host_bytes_used() {
 }
 
 u64 gpu_bytes_used() {
-    const device::DriverMachine machine;
+    const device::DriverBackend machine;
     return machine.info().memory_bytes - machine.free_bytes();
 }
 

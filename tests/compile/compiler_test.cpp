@@ -7,15 +7,20 @@
 
 #include "gpu/base/text.h"
 #include "gpu/compile/cache.h"
-#include "gpu/compile/optimised.h"
+#include "gpu/compile/includes.h"
 #include "gpu/platform/files.h"
 #include "gpu/platform/process.h"
+#include "gpu/ptx/program.h"
+#include "gpu/ptx/usage.h"
 #include "tests/support/folders.h"
 
 namespace gridlens::compile {
 namespace {
 
 namespace fs = std::filesystem;
+using source::CompileError;
+using source::CompileInput;
+using source::content_key;
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
@@ -25,7 +30,7 @@ const std::string store = "__global__ void k(int* c) { c[0] = VALUE; }";
 
 class Compile : public testing::Test {
 protected:
-    std::string ptx(const Source& source) { return to_ptx(source, cache_, control_); }
+    std::string ptx(const CompileInput& source) { return to_ptx(source, cache_, control_); }
 
     void set(const char* name, const std::string& value) {
         settings_.try_emplace(name, environment(name));
@@ -46,7 +51,7 @@ protected:
     }
 
     /// Whether the cache holds it: a cancelled compile cannot start nvcc.
-    bool is_cached(const Source& source) {
+    bool is_cached(const CompileInput& source) {
         Control cancelled;
         cancelled.cancel();
         try {
@@ -75,7 +80,8 @@ TEST_F(Compile, GivesTheSamePtxEachTimeAndLeavesNothingBehind) {
     set("TMPDIR", temporary);
     set("NVCC_PREPEND_FLAGS", "--no-such-option");
     set("NVCC_CCBIN", "/no/such/compiler");
-    const Source source{.text = "namespace { __device__ int n; } __global__ void k() { assert(atomicAdd(&n, 1)); }"};
+    const CompileInput source{.text =
+                                  "namespace { __device__ int n; } __global__ void k() { assert(atomicAdd(&n, 1)); }"};
     const std::string first = ptx(source);
     fs::remove_all(cache_);
     EXPECT_TRUE(ptx(source) == first);
@@ -87,16 +93,80 @@ TEST_F(Compile, NamesAndDefinesAreOnlyText) {
     const std::string touch = "touch " + (scratch_.path() / "ran").string();
     const std::string odd = "a b'\"$(" + touch + ")`" + touch + "`;#$x";
     scratch_.write(odd + "/odd $ name#.h", "#define VALUE (40000 + sizeof(TEXT) * 0 + MORE)");
-    set("TMPDIR", scratch_.path() / odd);
-    const Source source = {odd + ".CU",
-                           "#include \"odd $ name#.h\"\n" + store,
-                           {scratch_.path() / odd},
-                           {{"TEXT", "\"$(" + touch + ") `" + touch + "`\""}, {"MORE", "1 + 2"}}};
+    const CompileInput source = {odd + ".CU",
+                                 "#include \"odd $ name#.h\"\n" + store,
+                                 {scratch_.path() / odd},
+                                 {{"TEXT", "\"$(" + touch + ") `" + touch + "`\""}, {"MORE", "1 + 2"}}};
     EXPECT_THAT(ptx(source), HasSubstr("40003"));
     EXPECT_FALSE(fs::exists(scratch_.path() / "ran"));
     EXPECT_TRUE(is_cached(source));
     scratch_.write(odd + "/odd $ name#.h", "#define VALUE 1");
     EXPECT_FALSE(is_cached(source));
+    set("TMPDIR", scratch_.path() / odd);
+    EXPECT_THAT([&] { ptx(source); }, ThrowsMessage<Unsupported>(HasSubstr("Set TMPDIR")));
+    EXPECT_FALSE(fs::exists(scratch_.path() / "ran"));
+    set("TMPDIR", scratch_.path() / "missing");
+    EXPECT_THAT([&] { ptx(source); }, ThrowsMessage<Unsupported>(HasSubstr("missing: No such file")));
+}
+
+TEST_F(Compile, CarriedHeadersComeFirstAndAreNamedPlainly) {
+    scratch_.write("parts/value.h", "#define VALUE 41111");
+    CompileInput input = {.text = "#include \"parts/value.h\"\n" + store,
+                          .include_folders = {scratch_.path()},
+                          .headers = {{"parts/value.h", "#define VALUE 42222"}}};
+    EXPECT_THAT(ptx(input), HasSubstr("42222"));
+    EXPECT_TRUE(is_cached(input));
+    input.headers["parts/value.h"] = "int broken = missing;";
+    EXPECT_THAT([&] { ptx(input); }, ThrowsMessage<CompileError>(testing::StartsWith("parts/value.h(1): error")));
+    input.headers = {{"../value.h", ""}};
+    EXPECT_THROW(ptx(input), BadInput);
+}
+
+TEST_F(Compile, AShiftJisCommentInAHeaderNeverSwallowsALine) {
+    const std::string rest = "\n#define VALUE 41111\n#ifndef VALUE\n#define VALUE 42222\n#endif\n";
+    // The sentence is 配列の和を求める機能, and the word 能.
+    const fs::path sentence = scratch_.write(
+        "sentence.h", "// \x94\x7A\x97\xF1\x82\xCC\x98\x61\x82\xF0\x8B\x81\x82\xDF\x82\xE9\x8B\x40\x94\x5C" + rest);
+    scratch_.write("word.h", "// \x94\x5C" + rest);
+    scratch_.write("needed.h", "// \x94\x5C\nconstexpr int VALUE = 1;\n");
+    const auto with = [&](const std::string& lines) {
+        return ptx({.text = lines + "\n" + store, .include_folders = {scratch_.path()}});
+    };
+    EXPECT_THAT(with("#include \"sentence.h\"\n#ifdef NEVER\n#include \"word.h\"\n#endif"), HasSubstr("41111"));
+    for (const auto& [lines, said] : std::map<std::string, std::string>{
+             {"#include \"word.h\"", "word.h:1: the file is not in UTF-8"},
+             {"#include \"needed.h\"", "needed.h:1: the file is not in UTF-8"},
+             {"#define NAME \"word.h\"\n#include NAME", "word.h:1: the file is not in UTF-8"},
+             {"#define NAME \"sentence.h\"\n#include NAME", "sentence.h is in the encoding CP932"},
+             {"#include \"" + sentence.string() + "\"", "sentence.h is in the encoding CP932"}}) {
+        EXPECT_THAT([&] { with(lines); }, ThrowsMessage<BadInput>(HasSubstr(said))) << lines;
+    }
+    const Headers copies = headers_of("#include \"word.h\"", std::array{scratch_.path()});
+    const CompileInput carried = {.text = "#include \"word.h\"\n" + store,
+                                  .headers = {{"word.h", copies.begin()->second.value_or("")}}};
+    EXPECT_THAT([&] { ptx(carried); }, ThrowsMessage<CompileError>(HasSubstr("Shift-JIS")));
+}
+
+TEST_F(Compile, AHeaderCountsUnlessItsBranchIsPlainlyDead) {
+    const std::string text = R"(#if 0
+#include "dead.h"
+#if X
+#else
+#include "nested.h"
+#endif
+#elif SWITCH
+#include "on.h"
+#else
+#include "off.h"
+#endif
+#if 1
+#include "live.h"
+#else
+#include "other.h"
+#endif
+/*
+#include "comment.h" */)";
+    EXPECT_THAT(header_places(text, "/f"), testing::ElementsAre("/f/live.h", "/f/off.h", "/f/on.h"));
 }
 
 TEST_F(Compile, RefusesDefinesThatAreNotOne) {
@@ -110,8 +180,8 @@ TEST_F(Compile, RefusesDefinesThatAreNotOne) {
 TEST_F(Compile, TheCacheFollowsTextDefinesAndHeaders) {
     scratch_.write("second/outer.h", "#include \"../inner.h\"");
     const fs::path inner = scratch_.write("inner.h", "#define VALUE 41111");
-    const Source source{.text = "#include <outer.h>\n" + store,
-                        .include_folders = {scratch_.path() / "first", scratch_.path() / "second"}};
+    const CompileInput source{.text = "#include <outer.h>\n" + store,
+                              .include_folders = {scratch_.path() / "first", scratch_.path() / "second"}};
     EXPECT_THAT(ptx(source), HasSubstr("41111"));
     EXPECT_TRUE(is_cached(source));
     EXPECT_TRUE(is_cached({"renamed.cu", source.text, source.include_folders}));
@@ -128,7 +198,7 @@ TEST_F(Compile, TheCacheFollowsTextDefinesAndHeaders) {
 }
 
 TEST_F(Compile, ADamagedOrUnwritableCacheOnlyCostsTime) {
-    const Source source{.text = store, .defines = {{"VALUE", "41111"}}};
+    const CompileInput source{.text = store, .defines = {{"VALUE", "41111"}}};
     const std::string good = ptx(source);
     const fs::path entry = fs::directory_iterator(cache_)->path();
     const std::string bytes = read_file(entry);
@@ -206,13 +276,13 @@ TEST_F(Compile, AProgramIsStoppedWhenItGrowsOrPrintsWithoutEnd) {
         EXPECT_THAT([&] { run_process(command, control_); },
                     ThrowsMessage<Unsupported>(HasSubstr("limit of 32.0 MiB")));
     }
-    const Outcome flood = run_process({.arguments = {script("exec yes error")}}, control_);
+    const ProcessResult flood = run_process({.arguments = {script("exec yes error")}}, control_);
     EXPECT_NE(flood.status, 0);
     EXPECT_THAT(flood.output, testing::StartsWith("error\n"));
 }
 
 TEST_F(Compile, OptimisesAndSaysWhatEachKernelTakes) {
-    const Source source = {"`touch x`.cu", R"(
+    const CompileInput source = {"`touch x`.cu", R"(
 static __global__ void light(int* c) { c[0] = 1; }
 extern "C" __global__ void __launch_bounds__(1024, 2) heavy(float* c, int n) {
     __shared__ float s[300];

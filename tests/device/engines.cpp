@@ -4,7 +4,7 @@
 #include <glad/glad.h>
 
 #include "app/render/shared_buffers.h"
-#include "tests/device/simulated_machine.h"
+#include "tests/device/simulated_backend.h"
 
 namespace gridlens::test {
 
@@ -36,8 +36,8 @@ std::string way_name(const testing::TestParamInfo<Way>& way) {
 
 void EngineTest::SetUp() {
     if (!on_gpu()) {
-        machine_ = make_simulated_machine();
-        runner_.emplace(*machine_);
+        backend_ = make_simulated_backend();
+        runner_.emplace(*backend_);
         return;
     }
     try {
@@ -58,8 +58,8 @@ void EngineTest::SetUp() {
 
 Record EngineTest::run(const Job& job, Control& control) {
     if (!on_gpu()) {
-        device::HostCanvas canvas(*machine_, tiny_page_bytes / 8);
-        return runner_->run(job, canvas, control);
+        device::HostCellStorage storage(*backend_, tiny_page_bytes / 8);
+        return runner_->run(job, storage, control);
     }
     Record record = gpu_->run(job, control);
     EXPECT_EQ(record.engine, in_gl() ? Engine::GpuInterop : Engine::GpuHostCopy) << gpu_->interop_refusal();

@@ -6,7 +6,7 @@
 #include <atomic>
 
 #include "gpu/device/gpu.h"
-#include "gpu/device/runner.h"
+#include "gpu/device/job_runner.h"
 
 namespace gridlens::test {
 
@@ -53,8 +53,8 @@ protected:
     std::unique_ptr<device::Gpu> gpu_;
 
 private:
-    std::unique_ptr<device::Machine> machine_;
-    std::optional<device::Runner> runner_;
+    std::unique_ptr<device::Backend> backend_;
+    std::optional<device::JobRunner> runner_;
 };
 
 }  // namespace gridlens::test

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "gpu/base/text.h"
-#include "gpu/device/driver_machine.h"
+#include "gpu/device/driver_backend.h"
 #include "tests/device/cases.h"
 #include "tests/device/engines.h"
 #include "tests/support/folders.h"
@@ -22,8 +22,8 @@ Dim3 dim_of(const std::map<std::string, std::string>& row, const std::string& na
 }
 
 TEST_P(GpuTest, RefusesWhatTheHardwareRefuses) {
-    device::DriverMachine machine;
-    const auto code = machine.load(program("__global__ void nothing() {}")->module);
+    device::DriverBackend backend;
+    const auto code = backend.load(program("__global__ void nothing() {}")->module);
     for (const auto& row : read_table("launch_errors.csv")) {
         const LaunchShape shape = {dim_of(row, "grid"), dim_of(row, "block"), std::stoull(row.at("shared_bytes"))};
         const bool legal = row.at("error") == "cudaSuccess";
@@ -32,14 +32,14 @@ TEST_P(GpuTest, RefusesWhatTheHardwareRefuses) {
         EXPECT_EQ(launch.refusal ? launch.refusal->cuda_error : "cudaSuccess", row.at("error"));
         EXPECT_EQ(launch.threads.masked, legal ? shape.threads() : 0);
 
-        const auto launch_plain = [&] { machine.launch(*code, {job.launches[0].entry, shape}); };
+        const auto launch_plain = [&] { backend.launch(*code, {job.launches[0].entry, shape}); };
         if (legal) {
             EXPECT_NO_THROW(launch_plain());
         } else {
             EXPECT_THAT(launch_plain, testing::ThrowsMessage<Unsupported>(testing::HasSubstr("INVALID_VALUE")));
         }
     }
-    machine.wait(Control(), 0);
+    backend.wait(Control(), 0);
 }
 
 TEST_P(GpuTest, FormsWarpsAsTheTableSays) {
@@ -115,7 +115,7 @@ TEST_P(GpuTest, ShowsProgressDuringOneLongKernel) {
 }
 
 TEST_P(GpuTest, RefusesWhatAnotherProgramLeftNoRoomFor) {
-    device::DriverMachine other;
+    device::DriverBackend other;
     std::vector<device::Memory> taken;
     while (other.free_bytes() > u64{2} << 30) taken.push_back(other.allocate(u64{1} << 29));
     const u64 made = buffers_->made;

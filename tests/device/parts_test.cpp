@@ -18,8 +18,9 @@ namespace {
 std::string instrumented(const std::string& file, std::string_view kernel) {
     const auto compiled = program(data_source(file));
     const ptx::Function& function = *compiled->module.find_function(entry(*compiled, kernel));
-    const device::Survey survey = device::survey_kernel(*compiled, device::lay_out_statics(*compiled), function);
-    return ptx::print(device::instrument(compiled->module, survey));
+    const device::KernelAnalysis analysis =
+        device::analyse_kernel(*compiled, device::lay_out_statics(*compiled), function);
+    return ptx::print(device::instrument(compiled->module, analysis));
 }
 
 TEST(Instrumenter, GivesCodeThatPtxasAccepts) {

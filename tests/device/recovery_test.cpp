@@ -9,7 +9,7 @@
 #include "app/render/shared_buffers.h"
 #include "app/run/live_frame.h"
 #include "app/run/runner.h"
-#include "gpu/device/driver_machine.h"
+#include "gpu/device/driver_backend.h"
 #include "tests/device/cases.h"
 #include "tests/device/engines.h"
 
@@ -58,11 +58,11 @@ TEST(Recovery, EachFaultEndsInItsFindingAndTheNextRunWorks) {
 
 /// Ends the context with a kernel that nothing guards, as a display's watchdog would.
 void lose_context() {
-    device::DriverMachine machine;
+    device::DriverBackend backend;
     const auto trapping = program("__global__ void traps() { __trap(); }");
-    const auto code = machine.load(trapping->module);
-    machine.launch(*code, {entry(*trapping, "traps")});
-    EXPECT_THROW(machine.wait(Control(), 0), Unsupported);
+    const auto code = backend.load(trapping->module);
+    backend.launch(*code, {entry(*trapping, "traps")});
+    EXPECT_THROW(backend.wait(Control(), 0), Unsupported);
 }
 
 void go_on_after_a_loss() {

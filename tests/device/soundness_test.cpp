@@ -4,18 +4,18 @@
 #include <gmock/gmock.h>
 
 #include "app/native/engine.h"
+#include "gpu/base/system.h"
 #include "gpu/base/text.h"
-#include "gpu/device/machine_gpu.h"
-#include "gpu/platform/spare_memory.h"
+#include "gpu/device/backend.h"
 #include "tests/device/cases.h"
-#include "tests/device/simulated_machine.h"
+#include "tests/device/simulated_backend.h"
 
 namespace gridlens::test {
 namespace {
 
 class Soundness : public testing::Test {
 protected:
-    void open() { gpu_ = device::gpu_on(make_simulated_machine(driver_), driver_); }
+    void open() { gpu_ = device::gpu_on(make_simulated_backend(driver_), driver_); }
 
     Record run(const Job& job) {
         if (!gpu_) open();
@@ -87,7 +87,7 @@ TEST_F(Soundness, AHostCopyTooLargeForTheHostIsRefusedWithItsSize) {
     const u64 bytes = (most_buffers * 20 + 16) << 28;
     if (has_room(bytes)) GTEST_SKIP() << "This computer has room for it.";
     driver_->free_bytes = 2 * bytes;
-    gpu_ = device::gpu_on(make_simulated_machine(driver_), nullptr);
+    gpu_ = device::gpu_on(make_simulated_backend(driver_), nullptr);
     EXPECT_THAT([&] { run(huge); }, testing::ThrowsMessage<Unsupported>(testing::HasSubstr(
                                         "Copying the record from the GPU needs " + byte_size(bytes))));
     EXPECT_EQ(difference_from_simulator(job_, run(job_)), "");

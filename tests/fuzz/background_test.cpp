@@ -6,12 +6,12 @@
 
 #include "app/batch/sweep.h"
 #include "app/document/recovery.h"
-#include "app/document/watcher.h"
 #include "app/editor/proposer.h"
 #include "app/native/tools.h"
 #include "app/run/commands.h"
 #include "app/run/runner.h"
 #include "app/views/live_diagram.h"
+#include "gpu/platform/file_watcher.h"
 #include "gpu/sim/options.h"
 #include "tests/app/scenes.h"
 
@@ -160,10 +160,10 @@ TEST(Background, TheWatcherSeesTheLastWrite) {
     const Scratch folder;
     const auto busy = folder.write("busy.h", ""), quiet = folder.write("quiet.h", "");
     std::atomic<int> wakes = 0;
-    document::Watcher watcher([&wakes] { ++wakes; });
+    FileWatcher watcher([&wakes] { ++wakes; });
     std::mt19937 random(1);
     for (int round = 0; round < 300; ++round) {
-        watcher.watch(random() % 2 == 0 ? document::Paths{busy, quiet} : document::Paths{quiet});
+        watcher.watch(random() % 2 == 0 ? Paths{busy, quiet} : Paths{quiet});
         std::ofstream(busy, std::ios::app) << 'x';
         EXPECT_FALSE(watcher.take_changes().contains(quiet));
         std::this_thread::sleep_for(1ms);

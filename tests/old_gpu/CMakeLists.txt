@@ -1,6 +1,6 @@
 # These tests are linked with a fake libcuda.so.1, which Gridlens then finds in place of a real driver.
 # Every function that Gridlens looks up exists in it, and fails unless driver/fake_driver.cpp defines it.
-set(header ${PROJECT_SOURCE_DIR}/gpu/device/driver.h)
+set(header ${PROJECT_SOURCE_DIR}/gpu/device/driver_loader.h)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
 file(READ ${header} text)
 string(REGEX MATCHALL ", cu[A-Za-z0-9]+\\)" names "${text}")

@@ -42,7 +42,7 @@ std::string complaints_of(const test::Scratch& folder, const std::vector<std::st
     Control control;
     Command command = compile::nvcc_command(compile::find_nvcc().value(), options);
     command.folder = folder.path();
-    const Outcome outcome = run_process(command, control);
+    const ProcessResult outcome = run_process(command, control);
     return outcome.status == 0 ? "" : "failed: " + outcome.output;
 }
 

@@ -9,7 +9,7 @@
 #include "app/views/cpu/speed_trials.h"
 #include "gpu/sim/simulator.h"
 #include "gpu/timing/loop.h"
-#include "gpu/timing/orders.h"
+#include "gpu/timing/protocol.h"
 #include "gpu/timing/stopwatch.h"
 #include "tests/support/kernels.h"
 #include "tests/views/viewing.h"

@@ -6,6 +6,7 @@
 #include "gpu/base/text.h"
 #include "gpu/capture/format/protocol.h"
 #include "gpu/capture/server/run.h"
+#include "gpu/source/directives.h"
 
 extern "C" const char gridlens_standin_library[];
 extern "C" const unsigned long gridlens_standin_library_size;
@@ -63,7 +64,7 @@ void refuse_library(std::string_view file, std::string_view header) {
 /// Some libraries come with nvcc, and would take long to compile before failing. An include under an #if is left
 /// for the compiler to judge.
 void check_includes(const compile::SourceFile& source) {
-    for (const compile::Include& include : compile::includes_in(source.text)) {
+    for (const source::Include& include : source::includes_in(source.text)) {
         if (!include.quoted && !include.conditional) refuse_library(source.name, include.name);
     }
 }

@@ -9,42 +9,42 @@ extern __shared__ __align__(16) unsigned char gridlens_shared[];
 
 namespace gridlens::device {
 
-struct Request {
+struct AccessRequest {
     u32 bytes, slot;
     Operation operation;
 };
 
 /// Local memory has no elements, so an index in it counts accesses of this size.
-__device__ inline i64 element_size(const Array& array, Request request) {
+__device__ inline i64 element_size(const Array& array, AccessRequest request) {
     return array.space == MemorySpace::Local ? request.bytes : array.element_bytes;
 }
 
 /// Adds the thread to a table entry. With no room it is only counted: the host then runs the job again with more.
-__device__ __noinline__ inline void note_stray(const Thread& thread, u64 key, u32 slot, Operation operation) {
+__device__ __noinline__ inline void note_fault(const Thread& thread, u64 key, u32 slot, Operation operation) {
     constexpr u32 most_probes = 128;
-    const Plan& plan = thread.plan[0];
+    const LaunchPlan& plan = thread.plan[0];
     Totals& totals = plan.totals[0];
-    const u32 probes = totals.strays_dropped == 0 ? most_probes : 0;
+    const u32 probes = totals.faults_dropped == 0 ? most_probes : 0;
     const auto home = static_cast<u32>(mix(key));
 #pragma unroll 1
     for (u32 probe = 0; probe < probes; ++probe) {
-        Stray& stray = plan.strays[(home + probe * (probe + 1) / 2) & (plan.stray_capacity - 1)];
-        u64 holder = stray.key;
-        if (holder == 0) holder = atomicCAS(atomic(stray.key), 0, key);
+        FaultEntry& entry = plan.fault_entries[(home + probe * (probe + 1) / 2) & (plan.fault_capacity - 1)];
+        u64 holder = entry.key;
+        if (holder == 0) holder = atomicCAS(atomic(entry.key), 0, key);
         if (holder != 0 && holder != key) continue;
-        if (holder == 0) atomicAdd(&totals.strays, 1);
-        raise_to(operation == Operation::Read ? stray.reader : stray.writer, ~thread.rank);
+        if (holder == 0) atomicAdd(&totals.fault_entries, 1);
+        raise_to(operation == Operation::Read ? entry.reader : entry.writer, ~thread.rank);
         // A thread's first access stays its example.
-        if (~stray.example >> 32 != thread.rank) {
-            raise_to(stray.example, ~(u64{thread.rank} << 32 | site_of(slot, operation)));
+        if (~entry.example >> 32 != thread.rank) {
+            raise_to(entry.example, ~(u64{thread.rank} << 32 | site_of(slot, operation)));
         }
         return;
     }
-    if (totals.strays_dropped < 1U << 30) atomicAdd(&totals.strays_dropped, 1);
+    if (totals.faults_dropped < 1U << 30) atomicAdd(&totals.faults_dropped, 1);
 }
 
 /// For an access that is aimed at an array, in bounds or not.
-__device__ inline void note_aim(const Plan& plan, Marks& marks, u32 number, i32 index, Request request) {
+__device__ inline void note_aim(const LaunchPlan& plan, Marks& marks, u32 number, i32 index, AccessRequest request) {
     if (number >= plan.buffer_count) return;
     if (request.operation == Operation::Write) lower_to(plan.tallies[number].store_slot, request.slot);
     const u32 strength = request.operation == Operation::Read ? Marks::loaded : Marks::stored;
@@ -52,8 +52,8 @@ __device__ inline void note_aim(const Plan& plan, Marks& marks, u32 number, i32 
 }
 
 __device__ inline void note_global(const Thread& thread, Marks& marks, u32 number, const Array& array, u64 offset,
-                                   Request request) {
-    const Plan& plan = thread.plan[0];
+                                   AccessRequest request) {
+    const LaunchPlan& plan = thread.plan[0];
     const u32 size = array.element_bytes, rank = thread.rank;
     // A GPU has no instruction that divides.
     auto index = static_cast<u32>((size & (size - 1)) == 0 ? offset >> __popc(size - 1) : offset / size);
@@ -72,13 +72,13 @@ __device__ inline void note_global(const Thread& thread, Marks& marks, u32 numbe
 }
 
 /// The bytes of an array that an access may use.
-__device__ inline u64 open_bytes(const Array& array, Request request) {
+__device__ inline u64 open_bytes(const Array& array, AccessRequest request) {
     return array.space == MemorySpace::Constant && request.operation != Operation::Read ? 0 : array.bytes;
 }
 
 __device__ __noinline__ inline Marks note_blocked(const Thread& thread, Marks marks, u64 address, u32 bytes, u32 slot,
                                                   Operation operation) {
-    const Request request{bytes, slot, operation};
+    const AccessRequest request{bytes, slot, operation};
     const u64 window = (address >> window_bits) - first_window;
     const bool wild = window >= thread.plan->array_count;
     const u32 number = wild ? no_array : static_cast<u32>(window);
@@ -87,7 +87,7 @@ __device__ __noinline__ inline Marks note_blocked(const Thread& thread, Marks ma
     const i64 first = floor_div(offset, size);
     if (wild) {
         marks.bits |= ThreadCell::out_of_bounds;
-        note_stray(thread, Stray::key_of(Mishap::OutOfBounds, no_array, first), slot, operation);
+        note_fault(thread, FaultEntry::key_of(FaultCause::OutOfBounds, no_array, first), slot, operation);
         return marks;
     }
     constexpr i64 most = std::numeric_limits<i32>::max();
@@ -100,21 +100,21 @@ __device__ __noinline__ inline Marks note_blocked(const Thread& thread, Marks ma
     if (array.space == MemorySpace::Shared) marks.bits |= ThreadCell::other;
     const u64 open = open_bytes(array, request);
     if (offset >= 0 && static_cast<u64>(offset) + bytes <= open) {
-        note_stray(thread, Stray::key_of(Mishap::Misaligned, number, first), slot, operation);
+        note_fault(thread, FaultEntry::key_of(FaultCause::Misaligned, number, first), slot, operation);
         return marks;
     }
     marks.bits |= ThreadCell::out_of_bounds;
 #pragma unroll 1
     for (i64 index = first; index * size < offset + bytes; ++index) {
         if (index >= 0 && static_cast<u64>((index + 1) * size) <= open) continue;
-        note_stray(thread, Stray::key_of(Mishap::OutOfBounds, number, index), slot, operation);
+        note_fault(thread, FaultEntry::key_of(FaultCause::OutOfBounds, number, index), slot, operation);
     }
     return marks;
 }
 
 /// The real address of an access, or null if it is blocked.
-__device__ __forceinline__ void* guard(Thread& thread, Marks& marks, u64 address, Request request) {
-    const Plan& plan = thread.plan[0];
+__device__ __forceinline__ void* guard(Thread& thread, Marks& marks, u64 address, AccessRequest request) {
+    const LaunchPlan& plan = thread.plan[0];
     const u64 window = (address >> window_bits) - first_window;
     if (window < plan.array_count) {
         const auto number = static_cast<u32>(window);
@@ -128,7 +128,7 @@ __device__ __forceinline__ void* guard(Thread& thread, Marks& marks, u64 address
             if (array.space == MemorySpace::Global) note_global(thread, marks, number, array, offset, request);
             if (array.space != MemorySpace::Local) return &Pointer<u8>{array.address}[offset];
             if (request.operation != Operation::Atomic) return reinterpret_cast<u8*>(&thread) + array.address + offset;
-            lower_to(plan.totals->trouble, static_cast<u64>(Trouble::LocalAtomic) << 32 | request.slot);
+            lower_to(plan.totals->aborted, static_cast<u64>(AbortReason::LocalAtomic) << 32 | request.slot);
             return nullptr;
         }
     }

@@ -10,7 +10,7 @@ inline constexpr u32 other_values_flag = 1U << 31;
 inline constexpr u32 whole_warp = ~0U;
 
 template <class Cell>
-__device__ Cell& cell_at(const Plan& plan, Pointer<Pointer<Cell>> pages, u32 index) {
+__device__ Cell& cell_at(const LaunchPlan& plan, Pointer<Pointer<Cell>> pages, u32 index) {
     return pages[index >> plan.page_shift][index & ((1U << plan.page_shift) - 1)];
 }
 
@@ -34,8 +34,9 @@ __device__ AtomicWord<T>* atomic(T& word) {
     return reinterpret_cast<AtomicWord<T>*>(&word);
 }
 
-// These three look before they use an atomic, so that millions of threads on one word do not queue. The words only
-// ever move one way, so a stale look costs an atomic and nothing else. They return a value that the word has held.
+// The next three functions look before they use an atomic, so that millions of threads on one word do not queue. The
+// words only ever move one way, so a stale look costs an atomic and nothing else. They return a value that the word has
+// held.
 
 template <class T>
 __device__ T raise_to(T& word, T value) {
@@ -71,7 +72,7 @@ __device__ inline u32 own_lane() {
     return lane;
 }
 
-__device__ inline u32* count_row(const Plan& plan) { return &plan.counts[sm_id() % count_rows * plan.row_words]; }
+__device__ inline u32* count_row(const LaunchPlan& plan) { return &plan.counts[sm_id() % count_rows * plan.row_words]; }
 
 /// Of the lanes that call it together with the same key: their number for the lowest, and 0 for the others.
 __device__ inline u32 count_alike(u32 key) {

@@ -18,7 +18,7 @@ __device__ u32 slot_or_caller(const Thread& thread, u32 slot) { return slot != 0
 
 /// Lanes that ran the same lines are counted together.
 __device__ void count_lines(Thread& thread, u32 first_lines) {
-    const Plan& plan = thread.plan[0];
+    const LaunchPlan& plan = thread.plan[0];
     u32* counts = count_row(plan);
 #pragma unroll 1
     for (u32 word = 0; word < plan.line_words; ++word) {
@@ -35,7 +35,7 @@ __device__ void count_lines(Thread& thread, u32 first_lines) {
 }
 
 __device__ void store_own_cell(const Thread& thread, ThreadCell cell) {
-    const Plan& plan = thread.plan[0];
+    const LaunchPlan& plan = thread.plan[0];
     store_cell(cell_at(plan, plan.thread_pages, thread.rank), cell);
     constexpr u32 work = ThreadCell::wrote | ThreadCell::read | ThreadCell::other;
     if ((cell.thread & work) == 0 || (cell.thread & ThreadCell::out_of_bounds) != 0) {
@@ -99,7 +99,7 @@ HOOK void gridlens_begin(Thread& thread, u64 plan_address) {
     thread.plan = {plan_address};
     thread.rank = block_start() + in_block;
     thread.slot = 0;
-    const Plan& plan = thread.plan[0];
+    const LaunchPlan& plan = thread.plan[0];
     if (plan.loops) thread.loops = thread.depth = 0;
     if (plan.finds_races) {
         thread.epoch = 0;
@@ -149,7 +149,8 @@ HOOK void gridlens_descend(Thread& thread, u64 marks, u32 lines, u32 slot) {
     if (thread.depth == 0) thread.stack_start = stack;
     const auto used = static_cast<u32>(abs(static_cast<i32>(thread.stack_start - stack)));
     if (++thread.depth > thread.plan->most_depth || used > thread.plan->recursion_bytes) {
-        lower_to(thread.plan->totals->trouble, static_cast<u64>(Trouble::TooDeep) << 32 | slot_or_caller(thread, slot));
+        lower_to(thread.plan->totals->aborted,
+                 static_cast<u64>(AbortReason::TooDeep) << 32 | slot_or_caller(thread, slot));
         stop_launch(thread);
         gridlens_end(thread, marks, lines);
     }
@@ -206,7 +207,7 @@ HOOK void gridlens_barrier(Thread& thread, u32 lanes_meet) {
 
 /// Before an integer division whose divisor is 0.
 HOOK void gridlens_divide(Thread& thread, u32 slot) {
-    note_stray(thread, Stray::key_of(Mishap::DivisionByZero, no_array, 0), slot_or_caller(thread, slot),
+    note_fault(thread, FaultEntry::key_of(FaultCause::DivisionByZero, no_array, 0), slot_or_caller(thread, slot),
                Operation::Write);
 }
 
@@ -214,7 +215,8 @@ HOOK void gridlens_divide(Thread& thread, u32 slot) {
 HOOK void gridlens_fail(Thread& thread, u64 marks, u32 lines, u64 text, u32 slot) {
     const u64 number = (text >> window_bits) - first_window;
     const u32 array = number < thread.plan->array_count ? static_cast<u32>(number) : no_array;
-    note_stray(thread, Stray::key_of(Mishap::Assertion, array, 0), slot_or_caller(thread, slot), Operation::Write);
+    note_fault(thread, FaultEntry::key_of(FaultCause::Assertion, array, 0), slot_or_caller(thread, slot),
+               Operation::Write);
     gridlens_end(thread, marks, lines);
 }
 

@@ -43,7 +43,7 @@ struct alignas(16) Array {
     Pointer<Shadow> shadows;              ///< null unless races are being looked for
     Pointer<u32> claims;                  ///< a bit for each element, set by the first thread to touch it
     u32 element_bytes = 1;
-    u32 touches = 0;  ///< where its Touch counts start in a row of Plan::counts
+    u32 touches = 0;  ///< where its Touch counts start in a row of LaunchPlan::counts
     MemorySpace space = MemorySpace::Global;
     u8 granule_shift = 0;    ///< a Shadow covers 2 to this power bytes
     bool mixed = false;      ///< whether the race check must compare atomics with plain writes
@@ -69,21 +69,21 @@ struct alignas(16) Tally {
     u64 race_site = nothing;             ///< the lowest racer's site, in its low bits
 };
 
-enum class Mishap : u8 { OutOfBounds, Misaligned, Assertion, DivisionByZero };
+enum class FaultCause : u8 { OutOfBounds, Misaligned, Assertion, DivisionByZero };
 
 /// A slot and an Operation.
 inline constexpr u32 site_bits = slot_bits + 2;
 constexpr u32 site_of(u32 slot, Operation operation) { return slot << 2 | static_cast<u32>(operation); }
 
-/// One entry of the hash table of blocked accesses and other mishaps. Ranks are stored inverted, so that zeroed
+/// One entry of the hash table of blocked accesses and other faults. Ranks are stored inverted, so that zeroed
 /// memory is empty and a running maximum finds the lowest.
-struct Stray {
+struct FaultEntry {
     static constexpr u32 index_bits = 45;
-    static constexpr u64 key_of(Mishap mishap, u32 array, i64 index) {
-        return ((static_cast<u64>(mishap) + 1) << 16 | array) << index_bits |
+    static constexpr u64 key_of(FaultCause cause, u32 array, i64 index) {
+        return ((static_cast<u64>(cause) + 1) << 16 | array) << index_bits |
                (static_cast<u64>(index) & ((u64{1} << index_bits) - 1));
     }
-    constexpr Mishap mishap() const { return static_cast<Mishap>((key >> (index_bits + 16)) - 1); }
+    constexpr FaultCause cause() const { return static_cast<FaultCause>((key >> (index_bits + 16)) - 1); }
     constexpr u32 array() const { return (key >> index_bits) & 0xffff; }
     constexpr i64 index() const { return static_cast<i64>(key << (64 - index_bits)) >> (64 - index_bits); }
 
@@ -94,18 +94,18 @@ struct Stray {
 };
 
 /// Why a kernel was given up.
-enum class Trouble : u8 { TooDeep, LocalAtomic };
+enum class AbortReason : u8 { TooDeep, LocalAtomic };
 
 /// What one launch did as a whole.
 struct alignas(16) Totals {
     u32 alarm = 0;            ///< the host sets it to end the kernel
     u32 last_rank = ~0U;      ///< blocks that start after this launch rank do not run
     u64 stalled = nothing;    ///< launch rank << 32 | slot, of the lowest thread that used up its loop budget
-    u64 trouble = nothing;    ///< Trouble << 32 | slot
+    u64 aborted = nothing;    ///< AbortReason << 32 | slot
     u32 first_unusual = ~0U;  ///< the lowest launch rank that was masked, out of bounds or not run
-    u32 strays = 0;
-    u32 strays_dropped = 0;  ///< at least so many found no room
-    u32 strays_listed = 0;
+    u32 fault_entries = 0;
+    u32 faults_dropped = 0;  ///< at least so many found no room
+    u32 faults_listed = 0;
     u32 masked = 0, out_of_bounds = 0, not_run = 0, partly_masked_warps = 0, fully_masked_warps = 0;
 };
 
@@ -113,7 +113,7 @@ struct alignas(16) Totals {
 inline constexpr u32 count_rows = 64;
 
 /// What the hooks need to know of a launch. The instrumented kernel takes its address as a last argument.
-struct alignas(16) Plan {
+struct alignas(16) LaunchPlan {
     u64 zeros[2] = {};  ///< where a blocked load reads
     Pointer<Array> arrays;
     u32 array_count = 0, buffer_count = 0;
@@ -125,9 +125,9 @@ struct alignas(16) Plan {
     Pointer<Tally> tallies;  ///< one for each array
     Pointer<Totals> totals;
     Pointer<Pointer<ThreadCell>> thread_pages;
-    Pointer<Stray> strays;
+    Pointer<FaultEntry> fault_entries;
     u64 loop_budget = 0;
-    u32 stray_capacity = 0;   ///< a power of two
+    u32 fault_capacity = 0;   ///< a power of two
     u32 first_shared = 0;     ///< the number of the first shared array
     u32 local_count = 0;      ///< local arrays at each depth of recursion
     u32 most_depth = 0;       ///< of recursive calls
@@ -152,7 +152,7 @@ struct alignas(8) Marks {
 /// A thread's own state, in local memory. A bit for each slot follows it, and then the thread's local arrays.
 struct alignas(16) Thread {
     u64 value[2];  ///< what the coming store will write
-    Pointer<Plan> plan;
+    Pointer<LaunchPlan> plan;
     Marks marks;  ///< only while a call enters or leaves a function of the user's
     u32 rank;     ///< in the launch
     u32 slot;     ///< the user's line that called the library code it is in
@@ -176,19 +176,19 @@ struct FillTask {
 };
 
 struct SettleTask {
-    Pointer<Plan> plan;
+    Pointer<LaunchPlan> plan;
     Pointer<u8> history;  ///< each element's `_earlier` flags; null in a job of one launch
     u32 array, elements, block_size;
 };
 
 struct CountTask {
-    Pointer<Plan> plan;
+    Pointer<LaunchPlan> plan;
     u32 first_block, blocks, block_size;
 };
 
 struct ListTask {
-    Pointer<Plan> plan;
-    Pointer<Stray> list;
+    Pointer<LaunchPlan> plan;
+    Pointer<FaultEntry> list;
 };
 
 }  // namespace gridlens::device

@@ -126,7 +126,7 @@ struct RaceCheck {
 /// Checks a write of `bytes` at `offset`, which is in bounds. A plain write's value is in `thread.value`.
 __device__ __noinline__ inline void check_races(const Thread& thread, u32 number, u64 offset, u32 bytes, u32 slot,
                                                 Operation operation) {
-    const Plan& plan = thread.plan[0];
+    const LaunchPlan& plan = thread.plan[0];
     const Array& array = plan.arrays[number];
     if (operation == Operation::Atomic && !array.mixed) return;
     const u32 granule = 1U << array.granule_shift;

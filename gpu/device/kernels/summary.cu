@@ -15,14 +15,14 @@ __device__ void add_up(u32& total, u32 count) {
     if (threadIdx.x % warp_size == 0 && count != 0) atomicAdd(&total, count);
 }
 
-/// From the inverted rank that a Stray keeps to a cell's 1 + rank.
+/// From the inverted rank that a FaultEntry keeps to a cell's 1 + rank.
 __device__ u32 settled(u32 inverted) { return inverted == 0 ? 0 : ~inverted + 1; }
 
-__device__ u32 sm_of(const Plan& plan, const ElementCell& cell) {
+__device__ u32 sm_of(const LaunchPlan& plan, const ElementCell& cell) {
     return cell_at(plan, plan.thread_pages, cell.owner()).sm;
 }
 
-__device__ ElementCell settle(const Plan& plan, ElementCell cell, u32 block_size) {
+__device__ ElementCell settle(const LaunchPlan& plan, ElementCell cell, u32 block_size) {
     cell.flags &= ~other_values_flag;
     // The hooks compare writers with writers, and readers with readers.
     if (cell.writer != 0 && cell.reader != 0 && (cell.writer - 1) / block_size != (cell.reader - 1) / block_size) {
@@ -57,7 +57,7 @@ extern "C" __global__ void gridlens_fill(FillTask task) {
 
 /// Turns one array's cells into their final form, and counts them.
 extern "C" __global__ void gridlens_settle(SettleTask task) {
-    const Plan plan = task.plan[0];
+    const LaunchPlan plan = task.plan[0];
     const Array array = plan.arrays[task.array];
     Tally sum;
     for (u32 index = first_item(); index < task.elements; index += stride()) {
@@ -102,7 +102,7 @@ extern "C" __global__ void gridlens_settle(SettleTask task) {
 
 /// Each warp here counts warps of the user's launch, a lane for a lane.
 extern "C" __global__ void gridlens_count(CountTask task) {
-    const Plan plan = task.plan[0];
+    const LaunchPlan plan = task.plan[0];
     const u32 lane = threadIdx.x % warp_size;
     const u32 warps_per_block = (task.block_size + warp_size - 1) / warp_size;
     Totals sum;
@@ -131,14 +131,14 @@ extern "C" __global__ void gridlens_count(CountTask task) {
 
 /// Packs the hash table's entries into a list, with their ranks as an OutsideCell has them.
 extern "C" __global__ void gridlens_list(ListTask task) {
-    const Plan plan = task.plan[0];
-    for (u32 at = first_item(); at < plan.stray_capacity; at += stride()) {
-        Stray stray = plan.strays[at];
-        if (stray.key == 0) continue;
-        stray.writer = settled(stray.writer);
-        stray.reader = settled(stray.reader);
-        stray.sm = sm_of(plan, {stray.writer, stray.reader});
-        task.list[atomicAdd(&plan.totals->strays_listed, 1)] = stray;
+    const LaunchPlan plan = task.plan[0];
+    for (u32 at = first_item(); at < plan.fault_capacity; at += stride()) {
+        FaultEntry entry = plan.fault_entries[at];
+        if (entry.key == 0) continue;
+        entry.writer = settled(entry.writer);
+        entry.reader = settled(entry.reader);
+        entry.sm = sm_of(plan, {entry.writer, entry.reader});
+        task.list[atomicAdd(&plan.totals->faults_listed, 1)] = entry;
     }
 }
 

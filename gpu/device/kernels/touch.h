@@ -6,13 +6,13 @@
 
 namespace gridlens::device {
 
-__device__ inline void count_touches(const Plan& plan, const Array& array, Touch kind, u32 count) {
+__device__ inline void count_touches(const LaunchPlan& plan, const Array& array, Touch kind, u32 count) {
     if (count != 0) atomicAdd(count_row(plan) + array.touches + static_cast<u32>(kind), count);
 }
 
 /// `writer` and `reader` are what the cell has held at some time, and are not both 0.
-__device__ __noinline__ inline void touch_again(const Plan& plan, u32 me, u32 number, ElementCell& cell, u32 writer,
-                                                u32 reader, bool writes) {
+__device__ __noinline__ inline void touch_again(const LaunchPlan& plan, u32 me, u32 number, ElementCell& cell,
+                                                u32 writer, u32 reader, bool writes) {
     u32& lowest = writes ? cell.writer : cell.reader;
     u32 before = writes ? writer : reader;
     if (before == 0) before = atomicCAS(&lowest, 0, me);
@@ -33,7 +33,7 @@ __device__ __noinline__ inline void touch_again(const Plan& plan, u32 me, u32 nu
 
 /// Sets the element's bit, and says whether it was clear. Lanes on neighbouring elements share one atomic.
 /// All of `lanes` call it, with one `kind`.
-__device__ inline bool claim(const Plan& plan, u32 lanes, u32 number, const Array& array, u32 index, Touch kind) {
+__device__ inline bool claim(const LaunchPlan& plan, u32 lanes, u32 number, const Array& array, u32 index, Touch kind) {
     // Lanes agree on the key if their bits are in one word, and lie there as the lanes do in the warp.
     const int shift = static_cast<int>(index % 32 - own_lane());
     const u32 peers = __match_any_sync(lanes, u64{number} << 32 | (index / 32 * 64 + 32 + shift));
@@ -47,7 +47,7 @@ __device__ inline bool claim(const Plan& plan, u32 lanes, u32 number, const Arra
     return (__shfl_sync(lanes, before, leader) >> index % 32 & 1) == 0;
 }
 
-__device__ __forceinline__ void touch(const Plan& plan, u32 rank, u32 number, const Array& array, u32 index,
+__device__ __forceinline__ void touch(const LaunchPlan& plan, u32 rank, u32 number, const Array& array, u32 index,
                                       bool writes) {
     ElementCell& cell = cell_at(plan, array.pages, index);
     const u32 me = rank + 1;

@@ -1,4 +1,4 @@
-// The stopwatch: a process of its own, because the code that it times is not guarded. orders.h says how it is used.
+// The stopwatch: a process of its own, because the code that it times is not guarded. protocol.h says how it is used.
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -10,7 +10,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "gpu/timing/stopwatch/trial.h"
+#include "gpu/timing/stopwatch/timed_job.h"
 
 namespace gridlens::timing {
 namespace {
@@ -18,27 +18,27 @@ namespace {
 std::FILE* results = nullptr;
 
 template <class T>
-std::span<T> read_orders(std::FILE* from, u64 count) {
+std::span<T> read_items(std::FILE* from, u64 count) {
     T* const items = reinterpret_cast<T*>(allocate(count * sizeof(T)));
-    if (std::fread(items, sizeof(T), count, from) != count) give_up("its orders are cut short");
+    if (std::fread(items, sizeof(T), count, from) != count) give_up("its input is cut short");
     return {items, count};
 }
 
-void time_all(std::FILE* orders, Lap (*time)(const Trial&), double budget) {
+void time_all(std::FILE* input, BestTimes (*time)(const TimedJob&), double budget) {
     const double start = seconds_now();
     double earlier_run = 1e9;
-    for (JobOrder job; std::fread(&job, sizeof job, 1, orders) == 1;) {
-        const Trial trial = {read_orders<BufferOrder>(orders, job.buffers),
-                             read_orders<ScalarOrder>(orders, job.scalars),
-                             read_orders<LaunchOrder>(orders, job.launches),
-                             read_orders<ArgumentOrder>(orders, job.arguments), read_orders<u64>(orders, job.words)};
-        const Lap lap = time(trial);
-        std::fprintf(results, "%.12f %.12f %" PRIu64 "\n", lap.seconds, lap.with_copies, lap.digest);
+    for (WireJob sizes; std::fread(&sizes, sizeof sizes, 1, input) == 1;) {
+        const TimedJob job = {read_items<WireBuffer>(input, sizes.buffers),
+                              read_items<WireScalar>(input, sizes.scalars),
+                              read_items<WireLaunch>(input, sizes.launches),
+                              read_items<WireArgument>(input, sizes.arguments), read_items<u64>(input, sizes.words)};
+        const BestTimes best = time(job);
+        std::fprintf(results, "%.12f %.12f %" PRIu64 "\n", best.seconds, best.with_copies, best.digest);
         std::fflush(results);
         // The next job is taken to grow as this one did, and runs at least twice.
-        const double growth = std::clamp(lap.with_copies / earlier_run, 1.0, 16.0);
-        if (seconds_now() - start + 2 * lap.with_copies * growth > budget) return;
-        earlier_run = lap.with_copies;
+        const double growth = std::clamp(best.with_copies / earlier_run, 1.0, 16.0);
+        if (seconds_now() - start + 2 * best.with_copies * growth > budget) return;
+        earlier_run = best.with_copies;
     }
 }
 
@@ -58,11 +58,11 @@ int main(int count, char** arguments) {
     ::prctl(PR_SET_PDEATHSIG, SIGKILL);
     const rlimit no_core = {0, 0};
     ::setrlimit(RLIMIT_CORE, &no_core);
-    std::FILE* const orders = std::fopen(arguments[3], "rb");
+    std::FILE* const input = std::fopen(arguments[3], "rb");
     results = std::fopen(arguments[4], "w");
-    if (orders == nullptr || results == nullptr) ::_exit(2);
+    if (input == nullptr || results == nullptr) ::_exit(2);
     const bool on_gpu = std::strcmp(arguments[1], "gpu") == 0;
     (on_gpu ? open_gpu : open_loop)(arguments[2]);
-    time_all(orders, on_gpu ? time_gpu : time_loop, std::strtod(arguments[5], nullptr));
+    time_all(input, on_gpu ? time_gpu : time_loop, std::strtod(arguments[5], nullptr));
     ::_exit(0);  // the user's library may have destructors that call CUDA
 }

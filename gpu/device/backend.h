@@ -32,16 +32,16 @@ struct InteropRefused : Unsupported {
     using Unsupported::Unsupported;
 };
 
-/// A GL buffer that a machine can map.
-class Share {
+/// A GL buffer that a backend can map.
+class SharedBuffer {
 public:
-    virtual ~Share() = default;
+    virtual ~SharedBuffer() = default;
 };
 
 /// A module that is ready to launch.
-class Code {
+class LoadedModule {
 public:
-    virtual ~Code() = default;
+    virtual ~LoadedModule() = default;
 };
 
 struct KernelCall {
@@ -53,17 +53,17 @@ struct KernelCall {
     bool more_shared = false;
 };
 
-class Machine {
+class Backend {
 public:
-    virtual ~Machine() = default;
+    virtual ~Backend() = default;
 
     virtual const GpuInfo& info() const = 0;
-    /// Whether an error has ended its context, so that every call now fails.
+    /// Whether an error has ended the context, so that every call now fails.
     virtual bool is_lost() const = 0;
 
-    /// What nobody has allocated, this program or another. It may be slow to find out.
+    /// The memory that no program has allocated. Finding out may be slow.
     virtual u64 free_bytes() const = 0;
-    /// What it keeps for later allocations.
+    /// The memory that is kept for later allocations.
     virtual u64 idle_bytes() const = 0;
     /// Before each run: gives back memory that has been idle for a few.
     virtual void end_round() = 0;
@@ -74,46 +74,49 @@ public:
     virtual void clear(u64 address, u64 bytes) = 0;
     virtual void copy(u64 to, u64 from, u64 bytes) = 0;
     virtual void upload(u64 address, std::span<const std::byte> bytes) = 0;
-    /// Waits for everything before it.
+    /// Waits for all earlier work.
     virtual void download(u64 address, std::span<std::byte> into) = 0;
     /// Waits for nothing, so it sees what a kernel has done so far.
     virtual void peek(u64 address, std::span<std::byte> into) = 0;
-    /// For memory that nothing writes any more. It alone may be called on any thread.
+    /// For memory that nothing writes any more. Only this function may be called on any thread.
     virtual void fetch(u64 address, std::span<std::byte> into) const = 0;
 
-    // These three throw InteropRefused or NoRoom.
-    virtual std::unique_ptr<Share> share(u32 gl_buffer) = 0;
-    /// The address of each, which holds until unmap(). GL must leave them alone meanwhile.
-    virtual std::vector<u64> map(std::span<Share* const> shares) = 0;
-    /// Waits for everything before it.
-    virtual void unmap(std::span<Share* const> shares) = 0;
+    // share(), map() and unmap() throw InteropRefused or NoRoom.
+    virtual std::unique_ptr<SharedBuffer> share(u32 gl_buffer) = 0;
+    /// The address of each buffer, which holds until unmap(). GL must leave them alone meanwhile.
+    virtual std::vector<u64> map(std::span<SharedBuffer* const> shares) = 0;
+    /// Waits for all earlier work.
+    virtual void unmap(std::span<SharedBuffer* const> shares) = 0;
 
-    virtual std::shared_ptr<Code> load(const ptx::Module& module) = 0;
-    virtual void launch(Code& code, const KernelCall& call) = 0;
+    virtual std::shared_ptr<LoadedModule> load(const ptx::Module& module) = 0;
+    virtual void launch(LoadedModule& code, const KernelCall& call) = 0;
 
-    /// Waits for everything before it. If `control` is cancelled meanwhile, it sets the 32 bits at `alarm`, which
-    /// ends an instrumented kernel, and throws Cancelled once the machine is idle. During a long wait it calls
+    /// Waits for all earlier work. If `control` is cancelled meanwhile, it sets the 32 bits at `alarm`, which
+    /// ends an instrumented kernel, and throws Cancelled once the backend is idle. During a long wait it calls
     /// `meanwhile`, if there is one, some twenty times a second.
     virtual void wait(const Control& control, u64 alarm, const std::function<void()>& meanwhile = {}) = 0;
 };
 
+/// The GPU engine on `backend`. Without `gl`, records are copied through the host.
+std::unique_ptr<Gpu> gpu_on(std::unique_ptr<Backend> backend, std::shared_ptr<GlBuffers> gl);
+
 template <class T>
-std::vector<T> download(Machine& machine, u64 address, u64 count) {
+std::vector<T> download(Backend& backend, u64 address, u64 count) {
     std::vector<T> items(count);
-    machine.download(address, std::as_writable_bytes(std::span(items)));
+    backend.download(address, std::as_writable_bytes(std::span(items)));
     return items;
 }
 
 template <class T>
-Memory upload(Machine& machine, const std::vector<T>& items) {
-    Memory memory = machine.allocate(items.size() * sizeof(T));
-    machine.upload(memory.address, std::as_bytes(std::span(items)));
+Memory upload(Backend& backend, const std::vector<T>& items) {
+    Memory memory = backend.allocate(items.size() * sizeof(T));
+    backend.upload(memory.address, std::as_bytes(std::span(items)));
     return memory;
 }
 
-inline Memory allocate_cleared(Machine& machine, u64 bytes) {
-    Memory memory = machine.allocate(bytes);
-    machine.clear(memory.address, bytes);
+inline Memory allocate_cleared(Backend& backend, u64 bytes) {
+    Memory memory = backend.allocate(bytes);
+    backend.clear(memory.address, bytes);
     return memory;
 }
 

@@ -1,4 +1,4 @@
-#include "tests/device/simulated_machine.h"
+#include "tests/device/simulated_backend.h"
 
 #include <fmt/format.h>
 
@@ -14,11 +14,11 @@ namespace {
 /// that kernels see, so one that was not translated is caught.
 constexpr std::size_t first_slot = 128, slots = 256;
 
-struct SimulatedCode final : device::Code {
+struct SimulatedCode final : device::LoadedModule {
     std::shared_ptr<const ptx::Program> program;
 };
 
-struct SimulatedShare final : device::Share {
+struct SimulatedShare final : device::SharedBuffer {
     u32 name = 0;
     device::Memory mapped;
 };
@@ -36,9 +36,9 @@ struct CrashDetector final : Listener {
     }
 };
 
-class SimulatedMachine final : public device::Machine {
+class SimulatedBackend final : public device::Backend {
 public:
-    explicit SimulatedMachine(std::shared_ptr<SimulatedDriver> driver) : driver_(std::move(driver)) {
+    explicit SimulatedBackend(std::shared_ptr<SimulatedDriver> driver) : driver_(std::move(driver)) {
         job_.buffers.assign(slots, {"", scalar_type("byte", ScalarKind::Unsigned, 1), {0}});
         job_.loop_budget = u64{1} << 30;
     }
@@ -73,15 +73,15 @@ public:
         std::copy_n(bytes_at(address, into.size()), into.size(), into.begin());
     }
 
-    std::unique_ptr<device::Share> share(u32 gl_buffer) override {
+    std::unique_ptr<device::SharedBuffer> share(u32 gl_buffer) override {
         auto share = std::make_unique<SimulatedShare>();
         share->name = gl_buffer;
         return share;
     }
 
-    std::vector<u64> map(std::span<device::Share* const> shares) override {
+    std::vector<u64> map(std::span<device::SharedBuffer* const> shares) override {
         std::vector<u64> addresses;
-        for (device::Share* share : shares) {
+        for (device::SharedBuffer* share : shares) {
             auto& own = static_cast<SimulatedShare&>(*share);
             own.mapped = device::upload(*this, driver_->buffers.at(own.name));
             addresses.push_back(own.mapped.address);
@@ -89,21 +89,21 @@ public:
         return addresses;
     }
 
-    void unmap(std::span<device::Share* const> shares) override {
-        for (device::Share* share : shares) {
+    void unmap(std::span<device::SharedBuffer* const> shares) override {
+        for (device::SharedBuffer* share : shares) {
             auto& own = static_cast<SimulatedShare&>(*share);
             const device::Memory mapped = std::exchange(own.mapped, {});
             if (!driver_->drops || !driver_->drops(own.name)) download(mapped.address, driver_->buffers.at(own.name));
         }
     }
 
-    std::shared_ptr<device::Code> load(const ptx::Module& module) override {
+    std::shared_ptr<device::LoadedModule> load(const ptx::Module& module) override {
         auto code = std::make_shared<SimulatedCode>();
         code->program = std::make_shared<ptx::Program>(module);
         return code;
     }
 
-    void launch(device::Code& code, const device::KernelCall& call) override {
+    void launch(device::LoadedModule& code, const device::KernelCall& call) override {
         job_.program = static_cast<SimulatedCode&>(code).program;
         Launch launch{call.entry, call.shape};
         for (const auto& bytes : call.arguments) launch.arguments.push_back({std::nullopt, bytes});
@@ -148,8 +148,8 @@ void SimulatedDriver::read(u32 buffer, u64 offset, std::span<std::byte> into) co
     std::ranges::copy(std::span(buffers.at(buffer)).subspan(offset, into.size()), into.begin());
 }
 
-std::unique_ptr<device::Machine> make_simulated_machine(std::shared_ptr<SimulatedDriver> driver) {
-    return std::make_unique<SimulatedMachine>(std::move(driver));
+std::unique_ptr<device::Backend> make_simulated_backend(std::shared_ptr<SimulatedDriver> driver) {
+    return std::make_unique<SimulatedBackend>(std::move(driver));
 }
 
 }  // namespace gridlens::test

@@ -1,13 +1,13 @@
-// A Machine on the simulator, and GL buffers in plain memory, so that the GPU engine's own code runs with no GPU.
+// A Backend on the simulator, and GL buffers in plain memory, so that the GPU engine's own code runs with no GPU.
 #pragma once
 
 #include <map>
 
-#include "gpu/device/machine.h"
+#include "gpu/device/backend.h"
 
 namespace gridlens::test {
 
-/// What a simulated machine shares its buffers with. A test changes the last three to play a faulty driver.
+/// What a simulated backend shares its buffers with. A test changes the last three to play a faulty driver.
 struct SimulatedDriver final : device::GlBuffers {
     std::map<u32, std::vector<std::byte>> buffers;
     u32 names = 0;
@@ -23,7 +23,7 @@ struct SimulatedDriver final : device::GlBuffers {
 };
 
 /// Fresh memory holds rubbish, and a launch throws if it does anything that would crash or hang a GPU.
-std::unique_ptr<device::Machine> make_simulated_machine(
+std::unique_ptr<device::Backend> make_simulated_backend(
     std::shared_ptr<SimulatedDriver> driver = std::make_shared<SimulatedDriver>());
 
 }  // namespace gridlens::test

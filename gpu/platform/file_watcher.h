@@ -7,44 +7,41 @@
 #include <map>
 #include <mutex>
 #include <set>
-#include <thread>
+#include <string>
 
-#include "app/scene/scene.h"
+#include "gpu/base/task_pool.h"
 
-namespace gridlens::document {
+namespace gridlens {
 
 using Paths = std::set<std::filesystem::path>;
 
-/// The files that the scene's code includes by name in quotes, and theirs in turn, whether or not they exist.
-Paths local_headers(const scene::Scene& scene);
-
-class Watcher {
+class FileWatcher {
 public:
-    /// `wake` is called on the watcher's thread when there is a change to take.
-    explicit Watcher(std::function<void()> wake);
-    Watcher(const Watcher&) = delete;
-    Watcher& operator=(const Watcher&) = delete;
-    ~Watcher();
+    /// `wake` is called on another thread when there is a change to take.
+    explicit FileWatcher(std::function<void()> wake);
+    FileWatcher(const FileWatcher&) = delete;
+    FileWatcher& operator=(const FileWatcher&) = delete;
+    ~FileWatcher();
 
-    /// In place of those before.
+    /// Watches these files in place of the earlier ones. They need not exist.
     void watch(const Paths& files);
     /// The files that have been written, replaced or made since the last call, and have then stayed as they are.
     Paths take_changes();
 
 private:
-    struct Watched {
+    struct WatchedFile {
         std::string stamp;
         bool unsettled = false;
     };
-    void loop();
+    void poll_until_closed();
 
     std::function<void()> wake_;
     std::mutex mutex_;
     std::condition_variable changed_;
-    std::map<std::filesystem::path, Watched> files_;
+    std::map<std::filesystem::path, WatchedFile> files_;
     Paths changes_;
     bool closing_ = false;
-    std::thread thread_;
+    TaskQueue queue_;  ///< last, so that the polling ends before the other members go
 };
 
-}  // namespace gridlens::document
+}  // namespace gridlens

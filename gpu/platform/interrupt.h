@@ -1,4 +1,4 @@
-// Turns Ctrl+C into a cancel for as long as it lives, so that the work so far can still be reported.
+// Turns Ctrl+C into a cancel for as long as an Interrupt lives, so that the work so far can still be reported.
 #pragma once
 
 #include <array>
@@ -6,9 +6,9 @@
 
 #include "gpu/base/control.h"
 
-namespace gridlens::cli {
+namespace gridlens {
 
-/// One at a time. A second Ctrl+C ends the process as usual.
+/// Only one may exist at a time. A second Ctrl+C ends the process as usual.
 class Interrupt {
 public:
     explicit Interrupt(Control& control);
@@ -20,4 +20,4 @@ private:
     std::array<struct sigaction, 2> before_{};
 };
 
-}  // namespace gridlens::cli
+}  // namespace gridlens

@@ -4,20 +4,20 @@
 
 #include <span>
 
-#include "gpu/timing/orders.h"
+#include "gpu/timing/protocol.h"
 
 namespace gridlens::timing {
 
-struct Trial {
-    std::span<const BufferOrder> buffers;
-    std::span<const ScalarOrder> scalars;
-    std::span<const LaunchOrder> launches;
-    std::span<const ArgumentOrder> arguments;
+struct TimedJob {
+    std::span<const WireBuffer> buffers;
+    std::span<const WireScalar> scalars;
+    std::span<const WireLaunch> launches;
+    std::span<const WireArgument> arguments;
     std::span<u64> words;
 };
 
 /// The best of several runs.
-struct Lap {
+struct BestTimes {
     double seconds = 1e9, with_copies = 1e9;
     u64 digest = 0;
 };
@@ -33,20 +33,20 @@ bool runs_again(int runs, double start);
 std::byte* allocate(u64 bytes);
 
 /// Where a buffer starts when a job's buffers lie one after another; for the number of buffers, their end.
-u64 offset_of(const Trial& trial, std::size_t buffer);
+u64 offset_of(const TimedJob& job, std::size_t buffer);
 
 /// With `again`, only what a run has changed.
-void fill_buffers(const Trial& trial, std::byte* memory, bool again);
+void fill_buffers(const TimedJob& job, std::byte* memory, bool again);
 
 /// For each argument, the address of its value; pointers lead into the buffers at `base`. For std::free().
-void** arguments_at(const Trial& trial, u64 base);
+void** arguments_at(const TimedJob& job, u64 base);
 
-u64 digest_of_results(const Trial& trial, const std::byte* memory);
+u64 digest_of_results(const TimedJob& job, const std::byte* memory);
 
 void open_loop(const char* library);
-Lap time_loop(const Trial& trial);
+BestTimes time_loop(const TimedJob& job);
 
 void open_gpu(const char* ptx);
-Lap time_gpu(const Trial& trial);
+BestTimes time_gpu(const TimedJob& job);
 
 }  // namespace gridlens::timing

@@ -1,17 +1,17 @@
-// A real GPU as a Machine: the first that the driver lists, which CUDA_VISIBLE_DEVICES can choose.
+// A real GPU as a Backend: the first that the driver lists, which CUDA_VISIBLE_DEVICES can choose.
 #pragma once
 
+#include "gpu/device/backend.h"
 #include "gpu/device/driver.h"
-#include "gpu/device/machine.h"
 #include "gpu/device/pool.h"
 
 namespace gridlens::device {
 
-/// Its context is current on the thread that made it, for as long as it lives.
-class DriverMachine final : public Machine {
+/// The GPU's context is current on the thread that made this object, for as long as the object lives.
+class DriverBackend final : public Backend {
 public:
     /// Throws Unsupported with the reason and the remedy.
-    DriverMachine();
+    DriverBackend();
 
     const GpuInfo& info() const override { return info_; }
     bool is_lost() const override;
@@ -26,11 +26,11 @@ public:
     void download(u64 address, std::span<std::byte> into) override;
     void peek(u64 address, std::span<std::byte> into) override;
     void fetch(u64 address, std::span<std::byte> into) const override;
-    std::unique_ptr<Share> share(u32 gl_buffer) override;
-    std::vector<u64> map(std::span<Share* const> shares) override;
-    void unmap(std::span<Share* const> shares) override;
-    std::shared_ptr<Code> load(const ptx::Module& module) override;
-    void launch(Code& code, const KernelCall& call) override;
+    std::unique_ptr<SharedBuffer> share(u32 gl_buffer) override;
+    std::vector<u64> map(std::span<SharedBuffer* const> shares) override;
+    void unmap(std::span<SharedBuffer* const> shares) override;
+    std::shared_ptr<LoadedModule> load(const ptx::Module& module) override;
+    void launch(LoadedModule& code, const KernelCall& call) override;
     void wait(const Control& control, u64 alarm, const std::function<void()>& meanwhile = {}) override;
 
 private:

@@ -34,7 +34,7 @@ struct Statics {
 /// Throws Unsupported where there are too many.
 Statics lay_out_statics(const ptx::Program& program);
 
-struct Survey {
+struct KernelAnalysis {
     std::vector<const ptx::Function*> functions;  ///< the kernel first
     /// The user's line that leads to each function, for messages about library code.
     std::map<std::string, u32> call_lines;
@@ -63,7 +63,7 @@ struct Survey {
 inline constexpr u32 recursion_bytes = 8 << 10;
 
 /// Throws Unsupported for a kernel past the engine's limits.
-Survey survey_kernel(const ptx::Program& program, const Statics& statics, const ptx::Function& kernel);
+KernelAnalysis analyse_kernel(const ptx::Program& program, const Statics& statics, const ptx::Function& kernel);
 
 /// The name that a call instruction calls: a register's, if the call is through a pointer.
 const std::string& callee_of(const ptx::Instruction& call);

@@ -1,4 +1,4 @@
-#include "gpu/device/driver_machine.h"
+#include "gpu/device/driver_backend.h"
 
 #include <fmt/format.h>
 
@@ -16,18 +16,19 @@ namespace {
 
 constexpr u64 default_shared_limit = 48 << 10;
 
-struct LoadedModule final : Code {
+struct DriverModule final : LoadedModule {
     Handle<CUmodule, &Driver::unload_module> module;
 };
 
-struct RegisteredBuffer final : Share {
+struct RegisteredBuffer final : SharedBuffer {
     Handle<CUgraphicsResource, &Driver::unregister_resource> resource;
 };
 
-std::vector<CUgraphicsResource> resources_of(std::span<Share* const> shares) {
+std::vector<CUgraphicsResource> resources_of(std::span<SharedBuffer* const> shares) {
     std::vector<CUgraphicsResource> resources;
     resources.reserve(shares.size());
-    for (const Share* share : shares) resources.push_back(static_cast<const RegisteredBuffer*>(share)->resource.get());
+    for (const SharedBuffer* share : shares)
+        resources.push_back(static_cast<const RegisteredBuffer*>(share)->resource.get());
     return resources;
 }
 
@@ -57,7 +58,7 @@ void reserve_stack(CUfunction function, u64 recursion_bytes) {
 
 }  // namespace
 
-CUcontext DriverMachine::retain_context() {
+CUcontext DriverBackend::retain_context() {
     require_usable_gpu();
     check(driver().version(&info_.driver_version), "tell its version");
     CUdevice device = 0;
@@ -75,25 +76,25 @@ CUcontext DriverMachine::retain_context() {
     return context;
 }
 
-DriverMachine::Stream DriverMachine::make_stream() {
+DriverBackend::Stream DriverBackend::make_stream() {
     // Non-blocking, so that another thread can read an earlier record while a kernel runs.
     CUstream stream = nullptr;
     check(driver().create_stream(&stream, CU_STREAM_NON_BLOCKING), "make a stream");
     return Stream(stream);
 }
 
-DriverMachine::DriverMachine() = default;
+DriverBackend::DriverBackend() = default;
 
 // Only the errors that end a context come back from every later call.
-bool DriverMachine::is_lost() const { return driver().wait_for_stream(stream()) != CUDA_SUCCESS; }
+bool DriverBackend::is_lost() const { return driver().wait_for_stream(stream()) != CUDA_SUCCESS; }
 
-u64 DriverMachine::free_bytes() const {
+u64 DriverBackend::free_bytes() const {
     std::size_t free = 0, total = 0;
     check(driver().free_memory(&free, &total), "tell how much memory is free");
     return free;
 }
 
-Memory DriverMachine::allocate(u64 bytes) {
+Memory DriverBackend::allocate(u64 bytes) {
     auto [allocation, lease] = pool_.take(stepped_size(bytes), [this](u64 size) {
         CUdeviceptr address = 0;
         const CUresult result = driver().allocate(&address, size);
@@ -106,36 +107,36 @@ Memory DriverMachine::allocate(u64 bytes) {
     return {allocation->get(), bytes, std::move(lease)};
 }
 
-void DriverMachine::copy(u64 to, u64 from, u64 bytes) {
+void DriverBackend::copy(u64 to, u64 from, u64 bytes) {
     if (bytes != 0) check(driver().copy(to, from, bytes, stream()), "copy memory");
 }
 
-void DriverMachine::clear(u64 address, u64 bytes) {
+void DriverBackend::clear(u64 address, u64 bytes) {
     if (bytes != 0) check(driver().set_bytes(address, 0, bytes, stream()), "clear memory");
 }
 
-void DriverMachine::upload(u64 address, std::span<const std::byte> bytes) {
+void DriverBackend::upload(u64 address, std::span<const std::byte> bytes) {
     // The driver stages pageable memory before it returns, so `bytes` may go at once.
     if (!bytes.empty()) check(driver().upload(address, bytes.data(), bytes.size(), stream()), "copy to the GPU");
 }
 
-void DriverMachine::download(u64 address, std::span<std::byte> into) {
+void DriverBackend::download(u64 address, std::span<std::byte> into) {
     if (!into.empty()) check(driver().download(into.data(), address, into.size(), stream()), "copy from the GPU");
     check(driver().wait_for_stream(stream()), "copy from the GPU");
 }
 
-void DriverMachine::peek(u64 address, std::span<std::byte> into) {
+void DriverBackend::peek(u64 address, std::span<std::byte> into) {
     check(driver().download(into.data(), address, into.size(), alarm_stream_.get()), "copy from the GPU");
     check(driver().wait_for_stream(alarm_stream_.get()), "copy from the GPU");
 }
 
-void DriverMachine::fetch(u64 address, std::span<std::byte> into) const {
+void DriverBackend::fetch(u64 address, std::span<std::byte> into) const {
     if (into.empty()) return;
     const ContextScope scope(context_);
     check(driver().download_now(into.data(), address, into.size()), "copy from the GPU");
 }
 
-std::unique_ptr<Share> DriverMachine::share(u32 gl_buffer) {
+std::unique_ptr<SharedBuffer> DriverBackend::share(u32 gl_buffer) {
     CUgraphicsResource resource = nullptr;
     check_interop(driver().register_buffer(&resource, gl_buffer, CU_GRAPHICS_REGISTER_FLAGS_NONE),
                   "register a GL buffer");
@@ -144,7 +145,7 @@ std::unique_ptr<Share> DriverMachine::share(u32 gl_buffer) {
     return registered;
 }
 
-std::vector<u64> DriverMachine::map(std::span<Share* const> shares) {
+std::vector<u64> DriverBackend::map(std::span<SharedBuffer* const> shares) {
     std::vector<CUgraphicsResource> resources = resources_of(shares);
     check_interop(driver().map_resources(static_cast<unsigned>(resources.size()), resources.data(), stream()),
                   "map a GL buffer");
@@ -160,14 +161,14 @@ std::vector<u64> DriverMachine::map(std::span<Share* const> shares) {
     return addresses;
 }
 
-void DriverMachine::unmap(std::span<Share* const> shares) {
+void DriverBackend::unmap(std::span<SharedBuffer* const> shares) {
     std::vector<CUgraphicsResource> resources = resources_of(shares);
     check_interop(driver().unmap_resources(static_cast<unsigned>(resources.size()), resources.data(), stream()),
                   "unmap a GL buffer");
     check(driver().wait_for_stream(stream()), "finish the record");
 }
 
-std::shared_ptr<Code> DriverMachine::load(const ptx::Module& module) {
+std::shared_ptr<LoadedModule> DriverBackend::load(const ptx::Module& module) {
     std::array<char, 2048> log{};
     // A block of 1,024 threads allows 64 registers a thread. With fewer, more warps wait for memory at once.
     std::array options = {CU_JIT_MAX_REGISTERS, CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
@@ -179,14 +180,14 @@ std::shared_ptr<Code> DriverMachine::load(const ptx::Module& module) {
         throw Unsupported(fmt::format("The CUDA driver could not compile the instrumented kernel: {}. {}",
                                       error_text(result), log.data()));
     }
-    auto code = std::make_shared<LoadedModule>();
+    auto code = std::make_shared<DriverModule>();
     code->module = decltype(code->module)(loaded);
     return code;
 }
 
-void DriverMachine::launch(Code& code, const KernelCall& call) {
+void DriverBackend::launch(LoadedModule& code, const KernelCall& call) {
     CUfunction function = nullptr;
-    check(driver().get_function(&function, static_cast<LoadedModule&>(code).module.get(), call.entry.c_str()),
+    check(driver().get_function(&function, static_cast<DriverModule&>(code).module.get(), call.entry.c_str()),
           "find the kernel");
     if (call.stack_bytes != 0) reserve_stack(function, call.stack_bytes);
     const auto& [grid, block, shared_bytes] = call.shape;
@@ -203,7 +204,7 @@ void DriverMachine::launch(Code& code, const KernelCall& call) {
           "launch the kernel");
 }
 
-void DriverMachine::wait(const Control& control, u64 alarm, const std::function<void()>& meanwhile) {
+void DriverBackend::wait(const Control& control, u64 alarm, const std::function<void()>& meanwhile) {
     using namespace std::chrono_literals;
     const auto start = std::chrono::steady_clock::now();
     auto looked = start;

@@ -1,4 +1,4 @@
-#include "gpu/device/survey.h"
+#include "gpu/device/kernel_analysis.h"
 
 #include <fmt/format.h>
 
@@ -82,31 +82,31 @@ bool may_branch_back(const ptx::Function& function) {
     return false;
 }
 
-void survey_code(const ptx::Module& module, Survey& survey) {
+void analyse_code(const ptx::Module& module, KernelAnalysis& analysis) {
     std::set<u32> lines = {0};
     CallGraph calls;
-    for (const ptx::Function* function : survey.functions) {
-        u32 line = survey.call_lines[function->name];
+    for (const ptx::Function* function : analysis.functions) {
+        u32 line = analysis.call_lines[function->name];
         for (const auto* instruction : statements_of<ptx::Instruction>(*function)) {
             if (const u32 own = module.user_line(instruction->location); own != 0) line = own;
             lines.insert(line);
-            survey.has_warp_operations |= is_warp_operation(*instruction);
+            analysis.has_warp_operations |= is_warp_operation(*instruction);
             if (instruction->opcode != "call") continue;
             calls[function->name].insert(callee_of(*instruction));
-            survey.call_lines.emplace(callee_of(*instruction), line);
+            analysis.call_lines.emplace(callee_of(*instruction), line);
         }
     }
-    for (const ptx::Function* function : survey.functions) {
+    for (const ptx::Function* function : analysis.functions) {
         for (const std::string& callee : calls[function->name]) {
-            if (leads_to(calls, callee, function->name)) survey.recursive_calls.emplace(function->name, callee);
+            if (leads_to(calls, callee, function->name)) analysis.recursive_calls.emplace(function->name, callee);
         }
     }
-    survey.loops = !survey.recursive_calls.empty() || std::ranges::any_of(survey.functions, [](const auto* function) {
-        return may_branch_back(*function);
-    });
+    analysis.loops =
+        !analysis.recursive_calls.empty() ||
+        std::ranges::any_of(analysis.functions, [](const auto* function) { return may_branch_back(*function); });
     check_count(lines.size() - 1, (1U << slot_bits) - 2, "lines");
-    survey.lines.assign(lines.begin(), lines.end());
-    survey.line_words = static_cast<u32>(ceil_div(lines.size(), 32));
+    analysis.lines.assign(lines.begin(), lines.end());
+    analysis.line_words = static_cast<u32>(ceil_div(lines.size(), 32));
 }
 
 /// The names that a function uses as values, and not only inside an address.
@@ -120,41 +120,41 @@ std::set<std::string> names_taken(const ptx::Function& function, bool addresses_
     return names;
 }
 
-void add_array(Survey& survey, const std::string& function, const std::string& name, ArrayInfo array) {
-    survey.numbers[{function, name}] = survey.first_shared + static_cast<u32>(survey.arrays.size());
-    survey.arrays.push_back(std::move(array));
+void add_array(KernelAnalysis& analysis, const std::string& function, const std::string& name, ArrayInfo array) {
+    analysis.numbers[{function, name}] = analysis.first_shared + static_cast<u32>(analysis.arrays.size());
+    analysis.arrays.push_back(std::move(array));
 }
 
-void survey_shared(const ptx::Program& program, Survey& survey) {
+void analyse_shared(const ptx::Program& program, KernelAnalysis& analysis) {
     const auto add = [&](const std::string& function, const ptx::Variable& variable) {
         if (variable.space != ptx::Space::Shared) return;
-        ArrayInfo array = describe(program, variable, MemorySpace::Shared, survey.static_shared_bytes);
+        ArrayInfo array = describe(program, variable, MemorySpace::Shared, analysis.static_shared_bytes);
         array.dynamic = variable.count == 0;
-        survey.static_shared_bytes += aligned(array.bytes);
-        add_array(survey, function, variable.name, std::move(array));
+        analysis.static_shared_bytes += aligned(array.bytes);
+        add_array(analysis, function, variable.name, std::move(array));
     };
     std::set<std::string> used;
-    for (const ptx::Function* function : survey.functions) {
+    for (const ptx::Function* function : analysis.functions) {
         used.merge(names_taken(*function, true));
         for (const auto* variable : statements_of<ptx::Variable>(*function)) add(function->name, *variable);
     }
     for (const ptx::Variable& variable : program.module.variables) {
         if (used.contains(variable.name)) add("", variable);
     }
-    for (ArrayInfo& array : survey.arrays) {
-        if (array.dynamic) array.offset = survey.static_shared_bytes;
+    for (ArrayInfo& array : analysis.arrays) {
+        if (array.dynamic) array.offset = analysis.static_shared_bytes;
     }
-    check_count(survey.arrays.size(), most_shared_arrays, "shared arrays");
+    check_count(analysis.arrays.size(), most_shared_arrays, "shared arrays");
 }
 
 /// All local arrays move into one block after the Thread, so a pointer that outlives its function stays harmless.
-void survey_locals(Survey& survey) {
-    const std::size_t first = survey.arrays.size();
-    const u64 start = aligned(sizeof(Thread) + survey.line_words * sizeof(u32));
+void analyse_locals(KernelAnalysis& analysis) {
+    const std::size_t first = analysis.arrays.size();
+    const u64 start = aligned(sizeof(Thread) + analysis.line_words * sizeof(u32));
     u64 level_bytes = 0, widest_frame = 0;
-    for (const ptx::Function* function : survey.functions) {
+    for (const ptx::Function* function : analysis.functions) {
         const auto add = [&](const ptx::Variable& variable) {
-            add_array(survey, function->name, variable.name,
+            add_array(analysis, function->name, variable.name,
                       {"", MemorySpace::Local, variable.bytes(), 1, start + level_bytes});
             level_bytes += aligned(variable.bytes());
         };
@@ -171,18 +171,18 @@ void survey_locals(Survey& survey) {
             if (taken.contains(parameter.name)) add(parameter);
         }
     }
-    survey.local_count = static_cast<u32>(survey.arrays.size() - first);
-    if (!survey.recursive_calls.empty()) {
-        survey.most_depth = static_cast<u32>(std::clamp<u64>(recursion_bytes / (level_bytes + 1), 4, 256));
+    analysis.local_count = static_cast<u32>(analysis.arrays.size() - first);
+    if (!analysis.recursive_calls.empty()) {
+        analysis.most_depth = static_cast<u32>(std::clamp<u64>(recursion_bytes / (level_bytes + 1), 4, 256));
         // The last call that the guard lets through still needs a frame, and so do the functions that it calls.
-        survey.stack_bytes = aligned(recursion_bytes + widest_frame + 2048);
+        analysis.stack_bytes = aligned(recursion_bytes + widest_frame + 2048);
     }
-    for (u64 copy = 0; copy < u64{survey.most_depth} * survey.local_count; ++copy) {
-        ArrayInfo deeper = survey.arrays[first + copy];
+    for (u64 copy = 0; copy < u64{analysis.most_depth} * analysis.local_count; ++copy) {
+        ArrayInfo deeper = analysis.arrays[first + copy];
         deeper.offset += level_bytes;
-        survey.arrays.push_back(std::move(deeper));
+        analysis.arrays.push_back(std::move(deeper));
     }
-    survey.thread_bytes = start + level_bytes * (survey.most_depth + 1);
+    analysis.thread_bytes = start + level_bytes * (analysis.most_depth + 1);
 }
 
 }  // namespace
@@ -197,7 +197,9 @@ bool is_warp_operation(const ptx::Instruction& instruction) {
            (opcode == "shfl" || opcode == "vote" || opcode == "match" || (opcode == "bar" && instruction.has("warp")));
 }
 
-u32 Survey::slot_of(u32 line) const { return static_cast<u32>(std::ranges::lower_bound(lines, line) - lines.begin()); }
+u32 KernelAnalysis::slot_of(u32 line) const {
+    return static_cast<u32>(std::ranges::lower_bound(lines, line) - lines.begin());
+}
 
 Statics lay_out_statics(const ptx::Program& program) {
     Statics statics;
@@ -218,16 +220,16 @@ Statics lay_out_statics(const ptx::Program& program) {
     return statics;
 }
 
-Survey survey_kernel(const ptx::Program& program, const Statics& statics, const ptx::Function& kernel) {
-    Survey survey;
-    survey.functions = ptx::reachable_functions(program.module, kernel);
-    survey.first_shared = static_cast<u32>(most_buffers + statics.arrays.size());
-    for (const auto& [name, number] : statics.numbers) survey.numbers[{"", name}] = number;
-    survey_code(program.module, survey);
-    survey_shared(program, survey);
-    survey_locals(survey);
-    check_count(survey.first_shared + survey.arrays.size(), most_arrays, "variables and local arrays");
-    return survey;
+KernelAnalysis analyse_kernel(const ptx::Program& program, const Statics& statics, const ptx::Function& kernel) {
+    KernelAnalysis analysis;
+    analysis.functions = ptx::reachable_functions(program.module, kernel);
+    analysis.first_shared = static_cast<u32>(most_buffers + statics.arrays.size());
+    for (const auto& [name, number] : statics.numbers) analysis.numbers[{"", name}] = number;
+    analyse_code(program.module, analysis);
+    analyse_shared(program, analysis);
+    analyse_locals(analysis);
+    check_count(analysis.first_shared + analysis.arrays.size(), most_arrays, "variables and local arrays");
+    return analysis;
 }
 
 }  // namespace gridlens::device

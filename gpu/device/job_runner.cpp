@@ -1,20 +1,20 @@
-#include "gpu/device/runner.h"
+#include "gpu/device/job_runner.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "gpu/base/system.h"
 #include "gpu/base/text.h"
 #include "gpu/device/embedded.h"
 #include "gpu/device/instrument.h"
-#include "gpu/platform/spare_memory.h"
 
 namespace gridlens::device {
 namespace {
 
 constexpr std::size_t most_programs_kept = 16;
 
-void check_memory(const Job& job, const Machine& machine, const Canvas& canvas) {
+void check_memory(const Job& job, const Backend& backend, const CellStorage& storage) {
     u64 threads = 0;
     for (const Launch& launch : job.launches) {
         if (!refusal_of(launch, *job.program)) threads = std::max(threads, launch.shape.threads());
@@ -28,8 +28,8 @@ void check_memory(const Job& job, const Machine& machine, const Canvas& canvas) 
         for (const Buffer& buffer : job.buffers)
             bytes += buffer.elements() * (sizeof(ElementCell) + 1) + (copied ? buffer.bytes() : 0);
     }
-    u64 available = machine.idle_bytes() + canvas.idle_bytes();
-    if (bytes > available) available += machine.free_bytes();
+    u64 available = backend.idle_bytes() + storage.idle_bytes();
+    if (bytes > available) available += backend.free_bytes();
     if (bytes <= available) return;
     throw Unsupported(fmt::format("The buffers and their record need {}, and the GPU has {} free.", byte_size(bytes),
                                   byte_size(available)));
@@ -56,7 +56,7 @@ void check_arguments(const Launch& launch, const ptx::Function& kernel) {
     }
 }
 
-void fill_buffer(Machine& machine, Code& summary, const Buffer& buffer, u32 number, const Memory& values) {
+void fill_buffer(Backend& backend, LoadedModule& summary, const Buffer& buffer, u32 number, const Memory& values) {
     std::vector<FillTask::Scalar> scalars;
     u64 covered = 0;
     for (const Scalar& scalar : buffer.type.scalars) {
@@ -64,11 +64,11 @@ void fill_buffer(Machine& machine, Code& summary, const Buffer& buffer, u32 numb
         covered += std::min(scalar.bytes, 8U);
     }
     const bool zeros = buffer.fill == Fill::Unset || buffer.fill == Fill::Zeros;
-    if (zeros || covered != buffer.type.bytes) machine.clear(values.address, values.bytes);
+    if (zeros || covered != buffer.type.bytes) backend.clear(values.address, values.bytes);
     if (zeros) return;
-    const Memory table = upload(machine, scalars);
+    const Memory table = upload(backend, scalars);
     const auto elements = static_cast<u32>(buffer.elements());
-    run_task(machine, summary, "gridlens_fill", elements,
+    run_task(backend, summary, "gridlens_fill", elements,
              FillTask{{values.address},
                       {table.address},
                       elements,
@@ -79,16 +79,16 @@ void fill_buffer(Machine& machine, Code& summary, const Buffer& buffer, u32 numb
 }
 
 void fill_state(const JobState& state) {
-    state.machine.upload(state.static_values.address, state.statics.image);
+    state.backend.upload(state.static_values.address, state.statics.image);
     for (u32 number = 0; number < state.values.size(); ++number) {
-        fill_buffer(state.machine, state.summary, state.job.buffers[number], number, state.values[number]);
-        state.machine.clear(state.histories[number].address, state.histories[number].bytes);
+        fill_buffer(state.backend, state.summary, state.job.buffers[number], number, state.values[number]);
+        state.backend.clear(state.histories[number].address, state.histories[number].bytes);
     }
 }
 
 }  // namespace
 
-Runner::Prepared& Runner::prepare(const Job& job) {
+JobRunner::Prepared& JobRunner::prepare(const Job& job) {
     std::erase_if(prepared_, [](const Prepared& entry) { return entry.program.expired(); });
     auto found = std::ranges::find(prepared_, job.program, [](const Prepared& entry) { return entry.program.lock(); });
     if (found == prepared_.end()) found = prepared_.insert(found, {job.program, lay_out_statics(*job.program)});
@@ -100,23 +100,23 @@ Runner::Prepared& Runner::prepare(const Job& job) {
         const ptx::Function& kernel = *job.program->module.find_function(launch.entry);
         check_arguments(launch, kernel);
         if (found->kernels.contains(launch.entry)) continue;
-        Survey survey = survey_kernel(*job.program, found->statics, kernel);
-        std::shared_ptr<Code> code = machine_.load(instrument(job.program->module, survey));
-        found->kernels[launch.entry] = {std::move(survey), std::move(code)};
+        KernelAnalysis analysis = analyse_kernel(*job.program, found->statics, kernel);
+        std::shared_ptr<LoadedModule> code = backend_.load(instrument(job.program->module, analysis));
+        found->kernels[launch.entry] = {std::move(analysis), std::move(code)};
     }
-    if (!summary_) summary_ = machine_.load(summary_module());
+    if (!summary_) summary_ = backend_.load(summary_module());
     return *found;
 }
 
-std::optional<Record> Runner::attempt(const Job& job, Prepared& prepared, Canvas& canvas, std::vector<Needs>& needs,
-                                      Control& control) {
-    JobState state{machine_, *summary_, job, prepared.statics, machine_.allocate(prepared.statics.image.size())};
+std::optional<Record> JobRunner::attempt(const Job& job, Prepared& prepared, CellStorage& storage,
+                                         std::vector<LaunchNeeds>& needs, Control& control) {
+    JobState state{backend_, *summary_, job, prepared.statics, backend_.allocate(prepared.statics.image.size())};
     for (const Buffer& buffer : job.buffers) {
-        state.values.push_back(machine_.allocate(buffer.bytes()));
-        state.histories.push_back(job.launches.size() > 1 ? machine_.allocate(buffer.elements()) : Memory{});
+        state.values.push_back(backend_.allocate(buffer.bytes()));
+        state.histories.push_back(job.launches.size() > 1 ? backend_.allocate(buffer.elements()) : Memory{});
     }
-    Record record{.engine = canvas.engine(), .all_checked = false};
-    HostCanvas scratch(machine_, canvas.page_bytes());
+    Record record{.engine = storage.engine(), .all_checked = false};
+    HostCellStorage scratch(backend_, storage.page_bytes());
     bool complete = true;
     for (std::size_t place = 0; place < job.launches.size(); ++place) {
         control.throw_if_cancelled();
@@ -125,8 +125,8 @@ std::optional<Record> Runner::attempt(const Job& job, Prepared& prepared, Canvas
         // An attempt that is already lost goes on only to learn what the later launches need.
         const bool shown = place == job.shown && complete;
         Kernel* const kernel = refusal ? nullptr : &prepared.kernels.at(launch.entry);
-        LaunchRun run(state, launch, kernel, shown ? canvas : scratch, needs[place]);
-        // Only now, with the sheets open: mapping them takes the GPU to GL and back, if CUDA has it by then.
+        LaunchRun run(state, launch, kernel, shown ? storage : scratch, needs[place]);
+        // Only now, with the cell arrays open: mapping them takes the GPU to GL and back, if CUDA has it by then.
         if (place == 0) fill_state(state);
         const auto progress = [&](float part) {
             control.set_progress((static_cast<float>(place) + part) / static_cast<float>(job.launches.size()));
@@ -142,23 +142,23 @@ std::optional<Record> Runner::attempt(const Job& job, Prepared& prepared, Canvas
         const std::vector<std::shared_ptr<const Store>> stores = run.finish_cells();
         record.cells = {stores.front(), {stores.begin() + 1, stores.end()}};
         for (const Memory& values : state.values) {
-            record.cells.values.push_back(canvas.keep(values, place + 1 == job.launches.size()));
+            record.cells.values.push_back(storage.keep(values, place + 1 == job.launches.size()));
         }
     }
     return complete ? std::optional(std::move(record)) : std::nullopt;
 }
 
-Record Runner::run(const Job& job, Canvas& canvas, Control& control) {
+Record JobRunner::run(const Job& job, CellStorage& storage, Control& control) {
     if (job.shown >= job.launches.size()) throw BadInput(fmt::format("There is no launch {} to show.", job.shown + 1));
     check_limits(job);
-    check_memory(job, machine_, canvas);
-    if (canvas.engine() == Engine::GpuHostCopy) check_host_memory(job);
+    check_memory(job, backend_, storage);
+    if (storage.engine() == Engine::GpuHostCopy) check_host_memory(job);
     control.throw_if_cancelled();
     Prepared& prepared = prepare(job);
-    std::vector<Needs> needs(job.launches.size());
-    // Needs only grow, and have limits, so this ends.
+    std::vector<LaunchNeeds> needs(job.launches.size());
+    // The needs only grow, and have limits, so this ends.
     for (;;) {
-        if (auto record = attempt(job, prepared, canvas, needs, control)) return std::move(*record);
+        if (auto record = attempt(job, prepared, storage, needs, control)) return std::move(*record);
     }
 }
 

@@ -1,4 +1,4 @@
-#include "gpu/timing/stopwatch/trial.h"
+#include "gpu/timing/stopwatch/timed_job.h"
 
 #include <cstdlib>
 #include <cstring>
@@ -32,19 +32,19 @@ std::byte* allocate(u64 bytes) {
     return static_cast<std::byte*>(memory);
 }
 
-u64 offset_of(const Trial& trial, std::size_t buffer) {
+u64 offset_of(const TimedJob& job, std::size_t buffer) {
     u64 offset = 0;
-    for (const BufferOrder& earlier : trial.buffers.first(buffer)) offset += aligned(earlier.bytes());
+    for (const WireBuffer& earlier : job.buffers.first(buffer)) offset += aligned(earlier.bytes());
     return offset;
 }
 
-void fill_buffers(const Trial& trial, std::byte* memory, bool again) {
-    for (std::size_t number = 0; number < trial.buffers.size(); ++number) {
-        const BufferOrder buffer = trial.buffers[number];
+void fill_buffers(const TimedJob& job, std::byte* memory, bool again) {
+    for (std::size_t number = 0; number < job.buffers.size(); ++number) {
+        const WireBuffer buffer = job.buffers[number];
         if (buffer.fill == Fill::Unset || (again && !buffer.written)) continue;
         for (u32 part = 0; part < buffer.scalars; ++part) {
-            const ScalarOrder scalar = trial.scalars[buffer.first_scalar + part];
-            std::byte* at = memory + offset_of(trial, number) + scalar.offset;
+            const WireScalar scalar = job.scalars[buffer.first_scalar + part];
+            std::byte* at = memory + offset_of(job, number) + scalar.offset;
             for (u64 element = 0; element < buffer.elements; ++element, at += buffer.element_bytes) {
                 const u64 bits = fill_bits(buffer.fill, scalar.kind, scalar.bytes, number, element, part);
                 // A size that the compiler knows makes the commonest case a plain store.
@@ -55,27 +55,27 @@ void fill_buffers(const Trial& trial, std::byte* memory, bool again) {
     }
 }
 
-void** arguments_at(const Trial& trial, u64 base) {
-    const std::size_t count = trial.arguments.size();
+void** arguments_at(const TimedJob& job, u64 base) {
+    const std::size_t count = job.arguments.size();
     std::byte* const memory = allocate(count * (sizeof(void*) + sizeof(u64)));
     void** const addresses = reinterpret_cast<void**>(memory);
     u64* const pointers = reinterpret_cast<u64*>(memory + count * sizeof(void*));
     for (std::size_t at = 0; at < count; ++at) {
-        const ArgumentOrder& argument = trial.arguments[at];
-        u64& value = trial.words[argument.word];
-        if (argument.buffer != 0) pointers[at] = base + offset_of(trial, argument.buffer - 1) + value;
+        const WireArgument& argument = job.arguments[at];
+        u64& value = job.words[argument.word];
+        if (argument.buffer != 0) pointers[at] = base + offset_of(job, argument.buffer - 1) + value;
         addresses[at] = argument.buffer != 0 ? &pointers[at] : &value;
     }
     return addresses;
 }
 
-u64 digest_of_results(const Trial& trial, const std::byte* memory) {
+u64 digest_of_results(const TimedJob& job, const std::byte* memory) {
     u64 digest = 0;
-    for (std::size_t number = 0; number < trial.buffers.size(); ++number) {
-        const BufferOrder& buffer = trial.buffers[number];
+    for (std::size_t number = 0; number < job.buffers.size(); ++number) {
+        const WireBuffer& buffer = job.buffers[number];
         if (!buffer.copied_back) continue;
         if (buffer.bytes() > most_digested_bytes) return 0;
-        for (const std::byte next : std::span(memory + offset_of(trial, number), buffer.bytes()))
+        for (const std::byte next : std::span(memory + offset_of(job, number), buffer.bytes()))
             digest = digest_with(digest, next);
     }
     return digest;

@@ -1,16 +1,18 @@
-#include "gpu/compile/workshop.h"
+#include "gpu/compile/build_folder.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdlib>
 #include <fstream>
+#include <ranges>
 
-#include "gpu/base/encoding.h"
 #include "gpu/base/text.h"
+#include "gpu/base/utf8.h"
 #include "gpu/compile/nvcc.h"
 #include "gpu/platform/files.h"
+#include "gpu/platform/text_encoding.h"
+#include "gpu/ptx/program.h"
 
 namespace gridlens::compile {
 namespace fs = std::filesystem;
@@ -22,21 +24,18 @@ constexpr std::string_view name_characters = "abcdefghijklmnopqrstuvwxyzABCDEFGH
 
 std::string link_name(std::size_t number) { return fmt::format("gridlens_include_{}", number); }
 
-/// nvcc also hands the shell the source's full path, so an oddly named $TMPDIR is passed over.
-fs::path make_root() {
-    std::error_code ignored;
-    const std::string plain = std::string(name_characters) + "/.-";
-    for (const fs::path& parent : {fs::canonical(environment("TMPDIR"), ignored), fs::canonical("/tmp", ignored)}) {
-        if (parent.empty() || parent.native().find_first_not_of(plain) != std::string::npos) continue;
-        std::string name = parent / "gridlens-XXXXXX";
-        if (::mkdtemp(name.data()) != nullptr) return name;
-    }
-    throw Unsupported(fmt::format("cannot make a folder in /tmp for nvcc: {}", std::generic_category().message(errno)));
+/// nvcc also hands the shell the source's full path.
+void require_plain_path(const fs::path& folder) {
+    if (folder.native().find_first_not_of(std::string(name_characters) + "/.-") == std::string::npos) return;
+    throw Unsupported(
+        fmt::format("nvcc cannot work in the temporary folder {}. Set TMPDIR to a folder whose path has only ASCII "
+                    "letters, digits and the characters _ . - /",
+                    folder.parent_path().string()));
 }
 
-std::string prelude_for(const Source& source) {
+std::string prelude_for(const source::CompileInput& input) {
     std::string text = "#include <stdio.h>\n";
-    for (const auto& [name, value] : source.defines) {
+    for (const auto& [name, value] : input.defines) {
         if (name.empty() || name.find_first_not_of(name_characters) != std::string::npos ||
             (name[0] >= '0' && name[0] <= '9')) {
             throw BadInput(fmt::format("{:?} cannot be the name of a define.", name));
@@ -51,6 +50,8 @@ std::string prelude_for(const Source& source) {
 
 /// Unlike write_file(), this does not wait for the disk.
 void write_scratch(const fs::path& path, std::string_view bytes) {
+    std::error_code reported_by_the_write;
+    fs::create_directories(path.parent_path(), reported_by_the_write);
     if (!(std::ofstream(path, std::ios::binary) << bytes << std::flush)) {
         throw Unsupported(fmt::format("cannot write {}: {}", path.string(), std::generic_category().message(errno)));
     }
@@ -92,65 +93,50 @@ std::string with_strings_unwrapped(std::string_view ptx) {
 }  // namespace
 
 // The source lies deep, so that an #include "../x.h" cannot pick up what someone left in /tmp.
-Workshop::Workshop(const Source& source, std::optional<FileAccess> access)
-    : root_(make_root()), folder_(root_ / "a/b/c/d"), name_(source.name), access_(std::move(access)) {
-    try {
-        for (const fs::path& folder : source.include_folders) {
-            include_folders_.push_back(fs::absolute(folder.empty() ? "." : folder));
-        }
-        prelude_ = prelude_for(source);
-        headers_ = headers_of(source.text, include_folders_, access_);
-        fill(source);
-        link_folders();
-    } catch (...) {
-        std::error_code ignored;
-        fs::remove_all(root_, ignored);
-        throw;
+BuildFolder::BuildFolder(const source::CompileInput& input, std::optional<FileAccess> access)
+    : folder_(root_.path() / "a/b/c/d"), name_(input.name), prelude_(prelude_for(input)), access_(std::move(access)) {
+    require_plain_path(root_.path());
+    for (const auto& [name, text] : input.headers) {
+        const fs::path path = (carried_folder() / name).lexically_normal();
+        if (!is_within(path, carried_folder())) throw BadInput(fmt::format("{} cannot be the name of a header.", name));
+        write_scratch(path, text);
     }
+    if (!input.headers.empty()) include_folders_.push_back(carried_folder());
+    for (const fs::path& folder : input.include_folders)
+        include_folders_.push_back(fs::absolute(folder.empty() ? "." : folder));
+    headers_ = header_bytes_of(input.text, include_folders_, access_);
+    const std::string_view text = input.text;
+    add(std::string(ptx::source_file_name), text.substr(text.starts_with(utf8_mark) ? utf8_mark.size() : 0));
+    write_scratch(folder_ / prelude_name, prelude_);
+    link_folders();
 }
 
-Workshop::~Workshop() {
-    std::error_code ignored;
-    fs::remove_all(root_, ignored);
-}
-
-void Workshop::add(const std::string& name, std::string_view text) const {
+void BuildFolder::add(const std::string& name, std::string_view text) const {
     write_scratch(folder_ / name, replaced(text, {{"\r\n", "\n"}}) + "\n");
 }
 
-void Workshop::fill(const Source& source) const {
-    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-    std::string_view text = source.text;
-    if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-    fs::create_directories(folder_);
-    add(std::string(source_file_name), text);
-    write_scratch(folder_ / prelude_name, prelude_);
-}
-
-// nvcc cannot read UTF-16. Where a header is in that, the links lead to a tree with copies of all the headers.
-void Workshop::link_folders() const {
-    bool copies = false;
+// nvcc reads only UTF-8 rightly. Where that matters for a header, the links lead to a tree with copies of them all.
+void BuildFolder::link_folders() {
     for (const auto& [path, bytes] : headers_) {
         if (std::error_code ignored; !bytes && fs::is_other(path, ignored) && path != "/dev/null")
             throw BadInput(fmt::format("cannot include {}: it is a pipe or a device", path.string()));
-        copies |= bytes && is_utf16(*bytes);
+        links_copies_ |= bytes && needs_decoding(*bytes);
     }
     const auto copy_of = [this](const fs::path& path) {
-        return root_ / "copies" / path.lexically_normal().relative_path();
+        return root_.path() / "copies" / path.lexically_normal().relative_path();
     };
     for (const auto& [path, bytes] : headers_) {
-        if (!copies || !bytes) continue;
-        fs::create_directories(copy_of(path).parent_path());
-        write_scratch(copy_of(path), utf8_text(*bytes));
+        if (!links_copies_ || !bytes) continue;
+        write_scratch(copy_of(path), decode_text(*bytes));
     }
     for (std::size_t number = 0; number < include_folders_.size(); ++number) {
         const fs::path& folder = include_folders_[number];
-        if (copies) fs::create_directories(copy_of(folder));
-        fs::create_directory_symlink(copies ? copy_of(folder) : folder, folder_ / link_name(number));
+        if (links_copies_) fs::create_directories(copy_of(folder));
+        fs::create_directory_symlink(links_copies_ ? copy_of(folder) : folder, folder_ / link_name(number));
     }
 }
 
-std::optional<Confinement> Workshop::confinement(const Nvcc& nvcc) const {
+std::optional<Confinement> BuildFolder::confinement(const Nvcc& nvcc) const {
     if (!access_) return std::nullopt;
     std::vector<fs::path> readable = toolchain_folders(nvcc);
     // Landlock cannot close a part of an open folder, so next to a secret each header is opened by itself.
@@ -159,10 +145,10 @@ std::optional<Confinement> Workshop::confinement(const Nvcc& nvcc) const {
     for (const auto& [path, bytes] : headers_) {
         if (bytes) readable.push_back(path);
     }
-    return Confinement{.readable = std::move(readable), .writable = root_, .is_compiler = true};
+    return Confinement{.readable = std::move(readable), .writable = root_.path(), .is_compiler = true};
 }
 
-std::vector<std::string> Workshop::include_options(std::size_t first) const {
+std::vector<std::string> BuildFolder::include_options(std::size_t first) const {
     std::vector<std::string> options = {"-include", std::string(prelude_name)};
     if (first < include_folders_.size()) options.push_back("-I" + link_name(first));
     for (std::size_t number = 0; number < include_folders_.size(); ++number) {
@@ -171,13 +157,37 @@ std::vector<std::string> Workshop::include_options(std::size_t first) const {
     return options;
 }
 
-std::vector<std::string> Workshop::options() const {
-    std::vector<std::string> options = include_options(0);
-    options.insert(options.end(), {"-MD", "-MF", std::string(header_list_name), std::string(source_file_name)});
-    return options;
+ProcessResult BuildFolder::run(const Nvcc& nvcc, const std::vector<std::string>& options, Control& control) const {
+    Command command = nvcc_command(nvcc, options);
+    command.folder = folder_;
+    command.confinement = confinement(nvcc);
+    return run_process(command, control);
 }
 
-std::optional<fs::path> Workshop::users_header(std::string_view path) const {
+ProcessResult BuildFolder::compile(const Nvcc& nvcc, std::vector<std::string> options, Control& control,
+                                   std::string_view line_name) const {
+    write_scratch(folder_ / header_list_name, "");
+    options.insert(options.end(), {"-MD", "-MF", std::string(header_list_name)});
+    ProcessResult result = run(nvcc, options, control);
+    const std::vector<fs::path> toolchain = toolchain_folders(nvcc);
+    for (const std::string& listed : listed_headers()) {
+        const std::optional<fs::path> linked = users_header(listed);
+        const fs::path path = linked.value_or(folder_ / listed);
+        const auto holds_it = [&path](const fs::path& folder) { return is_within(path.lexically_normal(), folder); };
+        if (!linked && (listed == line_name || std::ranges::any_of(toolchain, holds_it))) continue;
+        const std::string bytes = header_bytes(path, access_).value_or("");
+        decode_source(bytes, path.string());
+        if (needs_decoding(bytes) && !(linked && links_copies_)) {
+            throw BadInput(
+                fmt::format("{} is in the encoding {}, which nvcc misreads. Save the file as UTF-8, or spell out "
+                            "its relative name in the #include, without a macro.",
+                            path.string(), encoding_of(bytes).name));
+        }
+    }
+    return result;
+}
+
+std::optional<fs::path> BuildFolder::users_header(std::string_view path) const {
     if (path.starts_with(folder_.native())) path.remove_prefix(std::min(folder_.native().size() + 1, path.size()));
     if (path.starts_with("./")) path.remove_prefix(2);
     for (std::size_t number = 0; number < include_folders_.size(); ++number) {
@@ -189,58 +199,65 @@ std::optional<fs::path> Workshop::users_header(std::string_view path) const {
     return std::nullopt;
 }
 
-std::vector<Dependency> Workshop::headers() const {
-    std::vector<Dependency> files;
+std::vector<std::string> BuildFolder::listed_headers() const {
     // After the line for the source, nvcc lists one header a line, in make's syntax.
-    const std::vector<std::string> lines = split(read_file(folder_ / header_list_name), '\n');
-    for (std::size_t line = 1; line < lines.size(); ++line) {
-        const std::string path(trimmed(replaced(lines[line] + "\n", {{" \\\n", ""}, {"\\ ", " "}})));
+    std::vector<std::string> paths;
+    for (const std::string& line : split(read_file(folder_ / header_list_name), '\n') | std::views::drop(1))
+        paths.emplace_back(trimmed(replaced(line + "\n", {{" \\\n", ""}, {"\\ ", " "}})));
+    return paths;
+}
+
+std::optional<std::vector<Dependency>> BuildFolder::dependencies() const {
+    std::vector<Dependency> files;
+    for (const std::string& path : listed_headers()) {
         if (path.starts_with('/')) files.push_back({path, false});
         for (std::size_t number = 0; number < include_folders_.size(); ++number) {
             const std::string link = link_name(number) + "/";
             if (!path.starts_with(link)) continue;
-            for (std::size_t earlier = 0; earlier <= number; ++earlier) {
-                files.push_back({include_folders_[earlier] / path.substr(link.size()), true});
+            for (const fs::path& folder : std::span(include_folders_).first(number + 1)) {
+                if (folder != carried_folder()) files.push_back({folder / path.substr(link.size()), true});
             }
         }
     }
-    return files;
-}
-
-bool Workshop::changed_meanwhile(const std::vector<Dependency>& headers) const {
     std::error_code ignored;
-    const fs::file_time_type start = fs::last_write_time(folder_ / source_file_name, ignored);
-    return std::ranges::any_of(headers, [&](const Dependency& header) {
+    const fs::file_time_type start = fs::last_write_time(folder_ / ptx::source_file_name, ignored);
+    const auto has_changed = [&](const Dependency& header) {
         const fs::file_time_type written = fs::last_write_time(header.path, ignored);
         return written > start && written <= fs::file_time_type::clock::now();
-    });
+    };
+    return std::ranges::any_of(files, has_changed) ? std::nullopt : std::optional(std::move(files));
 }
 
-std::string Workshop::in_users_names(std::string_view messages) const {
-    std::vector<std::pair<std::string, std::string>> pairs = {
-        {folder_.string() + "/", ""}, {std::string(source_file_name), name_}, {std::string(prelude_name), "<defines>"}};
+std::string BuildFolder::in_users_names(std::string_view messages) const {
+    std::vector<std::pair<std::string, std::string>> pairs = {{folder_.string() + "/", ""},
+                                                              {std::string(ptx::source_file_name), name_},
+                                                              {std::string(prelude_name), "<defines>"}};
     for (std::size_t number = 0; number < include_folders_.size(); ++number) {
-        pairs.emplace_back(link_name(number) + "/", (include_folders_[number] / "").lexically_normal().string());
+        const fs::path& folder = include_folders_[number];
+        pairs.emplace_back(link_name(number) + "/", folder == carried_folder() ? "" : (folder / "").lexically_normal());
     }
     return replaced(messages, pairs);
 }
 
-void Workshop::refuse(const std::string& messages, Texts sources) const {
+void BuildFolder::refuse(const std::string& messages, NamedTexts sources) const {
     sources.emplace_back("<defines>", prelude_);
     for (const auto& [path, bytes] : headers_) {
-        if (bytes) sources.emplace_back(path.string(), utf8_text(*bytes));
+        const bool is_carried = is_within(path, carried_folder());
+        if (bytes)
+            sources.emplace_back(is_carried ? path.lexically_relative(carried_folder()) : path, decode_text(*bytes));
     }
     throw_compile_error(messages, sources);
 }
 
-std::string Workshop::without_folder(std::string_view ptx) const {
+std::string BuildFolder::without_folder(std::string_view ptx) const {
     const std::string& path = folder_.native();
     // DWARF counts in bytes, so there the path gives way to an equally long one: ".////".
     std::vector<std::pair<std::string, std::string>> pairs = {
         {path + "/", ""}, {as_data(path), as_data("." + std::string(path.size() - 1, '/'))}};
     // The names of file-local symbols hold a hash of the path, in front of the file's name.
     constexpr std::size_t hash_size = 8;
-    const std::string file = fmt::format("_{}_{}", source_file_name.size(), fs::path(source_file_name).stem().string());
+    const std::string file =
+        fmt::format("_{}_{}", ptx::source_file_name.size(), fs::path(ptx::source_file_name).stem().string());
     if (const std::size_t at = ptx.find(file); at != std::string_view::npos && at >= hash_size) {
         const std::string hashed = std::string(ptx.substr(at - hash_size, hash_size)) + file;
         const std::string plain = std::string(hash_size, '0') + file;

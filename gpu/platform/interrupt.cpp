@@ -1,6 +1,6 @@
-#include "app/cli/interrupt.h"
+#include "gpu/platform/interrupt.h"
 
-namespace gridlens::cli {
+namespace gridlens {
 namespace {
 
 constexpr std::array interrupting_signals = {SIGINT, SIGTERM};
@@ -20,4 +20,4 @@ Interrupt::~Interrupt() {
     for (std::size_t at = 0; at < before_.size(); ++at) ::sigaction(interrupting_signals[at], &before_[at], nullptr);
 }
 
-}  // namespace gridlens::cli
+}  // namespace gridlens

@@ -1,13 +1,11 @@
-#include "app/document/watcher.h"
+#include "gpu/platform/file_watcher.h"
 
 #include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <utility>
 
-#include "gpu/compile/includes.h"
-
-namespace gridlens::document {
+namespace gridlens {
 namespace {
 
 namespace fs = std::filesystem;
@@ -21,25 +19,17 @@ std::string stamp_of(const fs::path& file) {
 
 }  // namespace
 
-Paths local_headers(const scene::Scene& scene) {
-    Paths found;
-    if (scene.folder.empty()) return found;
-    for (const auto& header : compile::headers_of(scene.code, {&scene.folder, 1})) found.insert(header.first);
-    return found;
+FileWatcher::FileWatcher(std::function<void()> wake) : wake_(std::move(wake)) {
+    queue_.post([this] { poll_until_closed(); });
 }
 
-Watcher::Watcher(std::function<void()> wake) : wake_(std::move(wake)), thread_([this] { loop(); }) {}
-
-Watcher::~Watcher() {
-    {
-        const std::scoped_lock lock(mutex_);
-        closing_ = true;
-    }
+FileWatcher::~FileWatcher() {
+    const std::scoped_lock lock(mutex_);
+    closing_ = true;
     changed_.notify_one();
-    thread_.join();
 }
 
-void Watcher::watch(const Paths& files) {
+void FileWatcher::watch(const Paths& files) {
     const std::scoped_lock lock(mutex_);
     std::erase_if(files_, [&](const auto& entry) { return !files.contains(entry.first); });
     for (const fs::path& file : files) {
@@ -48,12 +38,12 @@ void Watcher::watch(const Paths& files) {
     changed_.notify_one();
 }
 
-Paths Watcher::take_changes() {
+Paths FileWatcher::take_changes() {
     const std::scoped_lock lock(mutex_);
     return std::exchange(changes_, {});
 }
 
-void Watcher::loop() {
+void FileWatcher::poll_until_closed() {
     using std::chrono::milliseconds;
     std::unique_lock lock(mutex_);
     for (bool unsettled = false;;) {
@@ -76,4 +66,4 @@ void Watcher::loop() {
     }
 }
 
-}  // namespace gridlens::document
+}  // namespace gridlens

@@ -1,9 +1,9 @@
 // What Gridlens tells the stopwatch, a child process, and what it hears back. Both sides are built together.
 //
-//   stopwatch cpu|gpu CODE ORDERS RESULTS SECONDS
+//   stopwatch cpu|gpu CODE JOBS RESULTS SECONDS
 //
-// ORDERS holds jobs, the smallest first. Each is a JobOrder, its BufferOrders, its ScalarOrders, its LaunchOrders, its
-// ArgumentOrders and the words of their values. RESULTS gets a line for each job as soon as it is timed,
+// JOBS holds jobs, the smallest first. Each is a WireJob, its WireBuffers, its WireScalars, its WireLaunchs, its
+// WireArguments and the words of their values. RESULTS gets a line for each job as soon as it is timed,
 // "SECONDS WITH_COPIES DIGEST", so that a crash loses none. A line that starts with "!" says why it gave up.
 #pragma once
 
@@ -12,11 +12,11 @@
 
 namespace gridlens::timing {
 
-struct JobOrder {
+struct WireJob {
     u64 buffers = 0, scalars = 0, launches = 0, arguments = 0, words = 0;
 };
 
-struct BufferOrder {
+struct WireBuffer {
     u64 elements = 0, element_bytes = 0;
     u32 first_scalar = 0, scalars = 0;
     Fill fill = Fill::Unset;
@@ -25,18 +25,18 @@ struct BufferOrder {
     u64 bytes() const { return elements * element_bytes; }
 };
 
-struct alignas(u64) ScalarOrder {
+struct alignas(u64) WireScalar {
     ScalarKind kind = ScalarKind::Signed;
     u32 bytes = 0, offset = 0;
 };
 
-struct LaunchOrder {
+struct WireLaunch {
     LaunchShape shape;
     u32 name = 0;  ///< the word at which the kernel's PTX name starts
     u32 first_argument = 0, arguments = 0;
 };
 
-struct ArgumentOrder {
+struct WireArgument {
     u32 buffer = 0;  ///< 1 + its number, for a pointer, whose value is then an offset in bytes; otherwise 0
     u32 word = 0;    ///< at which its value starts
 };

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <utility>
+
+namespace gridlens {
+
+/// An open file, pipe or socket, closed with this object.
+class Descriptor {
+public:
+    explicit Descriptor(int number = -1) : number_(number) {}
+    Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+    Descriptor& operator=(Descriptor&& other) noexcept {
+        std::swap(number_, other.number_);
+        return *this;
+    }
+    ~Descriptor();
+
+    /// -1 if there is none.
+    int number() const { return number_; }
+
+private:
+    int number_;
+};
+
+}  // namespace gridlens
