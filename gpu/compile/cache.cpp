@@ -4,10 +4,10 @@
 
 #include <map>
 
-#include "gpu/base/error.h"
 #include "gpu/base/hash.h"
 #include "gpu/base/text.h"
 #include "gpu/platform/files.h"
+#include "gpu/platform/input_files.h"
 
 // An entry is the digest of all that follows; a line "c|s FINGERPRINT PATH" for each file; an empty line; the content.
 
@@ -19,21 +19,11 @@ std::string line_for(const Dependency& file) {
     return fmt::format("{} {} {}", file.by_content ? 'c' : 's', fingerprint(file), file.path.string());
 }
 
-std::optional<std::string> bytes_of(const fs::path& path) {
-    std::error_code ignored;
-    if (!fs::is_regular_file(path, ignored)) return std::nullopt;
-    try {
-        return read_file(path);
-    } catch (const Error&) {
-        return std::nullopt;
-    }
-}
-
 }  // namespace
 
 std::string fingerprint(const Dependency& file) {
     if (file.by_content) {
-        const auto bytes = bytes_of(file.path);
+        const auto bytes = read_if_regular(file.path);
         return digest(bytes ? "+" + *bytes : "-");
     }
     std::error_code ignored;
@@ -42,7 +32,7 @@ std::string fingerprint(const Dependency& file) {
 }
 
 std::optional<std::string> read_entry(const fs::path& entry) {
-    const auto bytes = bytes_of(entry);
+    const auto bytes = read_if_regular(entry);
     if (!bytes || bytes->size() < digest_size) return std::nullopt;
     const std::string_view rest = std::string_view(*bytes).substr(digest_size);
     const std::size_t gap = rest.find("\n\n");

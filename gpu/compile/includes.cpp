@@ -56,13 +56,7 @@ void add_headers(std::string_view text, const fs::path& within, std::span<const 
 }  // namespace
 
 std::optional<std::string> header_bytes(const fs::path& path, const std::optional<FileAccess>& access) {
-    if (std::error_code ignored; !fs::is_regular_file(path, ignored) || (access && !access->allows(path)))
-        return std::nullopt;
-    try {
-        return read_at_most(path, most_text_bytes);
-    } catch (const Error&) {
-        return std::nullopt;  // nvcc reports it
-    }
+    return !access || access->allows(path) ? read_if_regular(path, most_text_bytes) : std::nullopt;
 }
 
 Headers header_bytes_of(std::string_view text, std::span<const fs::path> folders,

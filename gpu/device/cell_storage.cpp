@@ -13,27 +13,26 @@ class HostCellArrays final : public CellArrays {
 public:
     HostCellArrays(Backend& backend, u64 page_bytes, const std::vector<u64>& sizes)
         : backend_(backend), page_bytes_(page_bytes) {
-        for (const u64 bytes : sizes) cell_arrays_.push_back(backend.allocate(bytes));
+        for (const u64 bytes : sizes) arrays_.push_back(backend.allocate(bytes));
     }
 
     std::vector<u64> pages(std::size_t array) const override {
         std::vector<u64> addresses;
-        for (u64 at = 0; at < cell_arrays_[array].bytes; at += page_bytes_)
-            addresses.push_back(cell_arrays_[array].address + at);
+        for (u64 at = 0; at < arrays_[array].bytes; at += page_bytes_) addresses.push_back(arrays_[array].address + at);
         return addresses;
     }
 
     std::vector<std::shared_ptr<const Store>> finish() override {
         std::vector<std::shared_ptr<const Store>> stores;
-        stores.reserve(cell_arrays_.size());
-        for (const Memory& array : cell_arrays_) stores.push_back(copy_to_host(backend_, array));
+        stores.reserve(arrays_.size());
+        for (const Memory& array : arrays_) stores.push_back(copy_to_host(backend_, array));
         return stores;
     }
 
 private:
     Backend& backend_;
     u64 page_bytes_;
-    std::vector<Memory> cell_arrays_;
+    std::vector<Memory> arrays_;
 };
 
 }  // namespace

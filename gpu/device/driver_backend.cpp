@@ -40,12 +40,6 @@ void check_interop(CUresult result, std::string_view action) {
         error_text(result)));
 }
 
-int attribute(CUdevice device, CUdevice_attribute which) {
-    int value = 0;
-    check(driver().device_attribute(&value, which, device), "describe the GPU");
-    return value;
-}
-
 /// The driver gives every thread a stack that fits the kernel's frames, unless the kernel is recursive.
 void reserve_stack(CUfunction function, u64 recursion_bytes) {
     int frame = 0;
@@ -60,16 +54,12 @@ void reserve_stack(CUfunction function, u64 recursion_bytes) {
 
 CUcontext DriverBackend::retain_context() {
     require_usable_gpu();
-    check(driver().version(&info_.driver_version), "tell its version");
+    const AttachedGpu gpu = attached_gpu();
+    info_ = {gpu.name, gpu.major, gpu.minor, gpu.sms};
     CUdevice device = 0;
-    std::array<char, 256> name{};
+    check(driver().version(&info_.driver_version), "tell its version");
     check(driver().device(&device, 0), "find a GPU");
-    check(driver().device_name(name.data(), name.size(), device), "describe the GPU");
     check(driver().device_memory(&info_.memory_bytes, device), "describe the GPU");
-    info_.name = name.data();
-    info_.major = attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
-    info_.minor = attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
-    info_.sm_count = attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
     CUcontext context = nullptr;
     check(driver().retain_context(&context, device), "open the GPU");
     device_ = decltype(device_)(device);
@@ -82,8 +72,6 @@ DriverBackend::Stream DriverBackend::make_stream() {
     check(driver().create_stream(&stream, CU_STREAM_NON_BLOCKING), "make a stream");
     return Stream(stream);
 }
-
-DriverBackend::DriverBackend() = default;
 
 // Only the errors that end a context come back from every later call.
 bool DriverBackend::is_lost() const { return driver().wait_for_stream(stream()) != CUDA_SUCCESS; }

@@ -11,7 +11,7 @@ namespace gridlens::device {
 class DriverBackend final : public Backend {
 public:
     /// Throws Unsupported with the reason and the remedy.
-    DriverBackend();
+    DriverBackend() = default;
 
     const GpuInfo& info() const override { return info_; }
     bool is_lost() const override;

@@ -5,10 +5,17 @@
 #include <cstddef>
 
 #include "gpu/base/text.h"
-#include "gpu/device/embedded.h"
 #include "gpu/device/kernels/layout.h"
+#include "gpu/ptx/parse.h"
+
+extern "C" const char gridlens_hooks_ptx[];
 
 namespace gridlens::device {
+
+const ptx::Module& hooks_module() {
+    static const ptx::Module module = ptx::parse(gridlens_hooks_ptx);
+    return module;
+}
 
 Emitter::Emitter() {
     for (const ptx::Operand& wide : {own::thread, own::marks, own::wide, own::spare})

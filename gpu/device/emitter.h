@@ -30,6 +30,9 @@ inline const ptx::Operand word = named("%gridlens_word");      ///< 32 bits
 inline const ptx::Operand test = named("%gridlens_test");      ///< a predicate
 }  // namespace own
 
+/// The functions of kernels/hooks.cu, compiled when Gridlens is built.
+const ptx::Module& hooks_module();
+
 class Emitter {
 public:
     /// Declares the registers above.

@@ -8,8 +8,6 @@
 #include <ranges>
 
 #include "gpu/base/error.h"
-#include "gpu/base/text.h"
-#include "gpu/device/embedded.h"
 #include "gpu/device/emitter.h"
 #include "gpu/ptx/lines.h"
 
@@ -282,15 +280,13 @@ void Rewriter::branch(Instruction instruction) {
 
 /// Becomes a chain of comparisons, so that no index can jump outside the list.
 void Rewriter::indexed_branch(Instruction instruction) {
-    constexpr std::string_view keyword = ".branchtargets";
-    for (const ptx::Statement& other : function_.body) {
-        const auto* list = std::get_if<ptx::Directive>(&other);
-        if (list == nullptr || trimmed(split(list->text, ':').front()) != instruction.operands.at(1).name) continue;
-        const std::string labels = list->text.substr(list->text.find(keyword) + keyword.size());
+    for (const ptx::Directive& directive : function_.all<ptx::Directive>()) {
+        const auto list = directive.branch_list();
+        if (!list || list->first != instruction.operands.at(1).name) continue;
         u64 index = 0;
-        for (const std::string& label : split(split(labels, ';').front(), ',')) {
+        for (const std::string& label : list->second) {
             out_.add("setp.eq.u32", {own::test, instruction.operands[0], number(index++)});
-            branch({own::test, "bra", {}, {named(std::string(trimmed(label)))}});
+            branch({own::test, "bra", {}, {named(label)}});
         }
     }
     out_.call_ending_hook("fail", {number(0), number(slot_)});

@@ -6,8 +6,10 @@
 
 #include "gpu/base/system.h"
 #include "gpu/base/text.h"
-#include "gpu/device/embedded.h"
 #include "gpu/device/instrument.h"
+#include "gpu/ptx/parse.h"
+
+extern "C" const char gridlens_summary_ptx[];
 
 namespace gridlens::device {
 namespace {
@@ -104,7 +106,7 @@ JobRunner::Prepared& JobRunner::prepare(const Job& job) {
         std::shared_ptr<LoadedModule> code = backend_.load(instrument(job.program->module, analysis));
         found->kernels[launch.entry] = {std::move(analysis), std::move(code)};
     }
-    if (!summary_) summary_ = backend_.load(summary_module());
+    if (!summary_) summary_ = backend_.load(ptx::parse(gridlens_summary_ptx));
     return *found;
 }
 

@@ -7,6 +7,7 @@
 
 #include "gpu/base/error.h"
 #include "gpu/base/text.h"
+#include "gpu/ptx/control_flow.h"
 
 namespace gridlens::device {
 namespace {
@@ -47,63 +48,32 @@ void write_initial_value(const ptx::Variable& variable, Statics& statics) {
     }
 }
 
-template <class T>
-std::vector<const T*> statements_of(const ptx::Function& function) {
-    std::vector<const T*> found;
-    for (const ptx::Statement& statement : function.body) {
-        if (const T* wanted = std::get_if<T>(&statement)) found.push_back(wanted);
-    }
-    return found;
-}
-
-using CallGraph = std::map<std::string, std::set<std::string>>;
-
-bool leads_to(CallGraph& calls, const std::string& from, const std::string& to) {
-    std::set<std::string> seen = {from};
-    std::vector<std::string> pending = {from};
-    while (!pending.empty()) {
-        const std::set<std::string>& callees = calls[pending.back()];
-        pending.pop_back();
-        for (const std::string& callee : callees) {
-            if (seen.insert(callee).second) pending.push_back(callee);
-        }
-    }
-    return seen.contains(to);
-}
-
-bool may_branch_back(const ptx::Function& function) {
-    std::set<std::string> labels;
-    for (const ptx::Statement& statement : function.body) {
-        if (const auto* label = std::get_if<ptx::Label>(&statement)) labels.insert(label->name);
-        const auto* code = std::get_if<ptx::Instruction>(&statement);
-        if (code == nullptr) continue;
-        if (code->opcode == "brx" || (code->opcode == "bra" && labels.contains(code->operands.at(0).name))) return true;
-    }
-    return false;
-}
-
 void analyse_code(const ptx::Module& module, KernelAnalysis& analysis) {
     std::set<u32> lines = {0};
-    CallGraph calls;
-    for (const ptx::Function* function : analysis.functions) {
+    ptx::Graph calls;  // by place in `functions`
+    const auto& functions = analysis.functions;
+    for (const ptx::Function* function : functions) {
+        std::vector<u32>& callees = calls.emplace_back();
         u32 line = analysis.call_lines[function->name];
-        for (const auto* instruction : statements_of<ptx::Instruction>(*function)) {
-            if (const u32 own = module.user_line(instruction->location); own != 0) line = own;
+        analysis.loops |= function->has_loop();
+        for (const ptx::Instruction& instruction : function->all<ptx::Instruction>()) {
+            if (const u32 own = module.user_line(instruction.location); own != 0) line = own;
             lines.insert(line);
-            analysis.has_warp_operations |= is_warp_operation(*instruction);
-            if (instruction->opcode != "call") continue;
-            calls[function->name].insert(callee_of(*instruction));
-            analysis.call_lines.emplace(callee_of(*instruction), line);
+            analysis.has_warp_operations |= is_warp_operation(instruction);
+            analysis.loops |= instruction.opcode == "brx";
+            if (instruction.opcode != "call") continue;
+            analysis.call_lines.emplace(callee_of(instruction), line);
+            const auto callee = std::ranges::find(functions, callee_of(instruction), &ptx::Function::name);
+            if (callee != functions.end()) callees.push_back(static_cast<u32>(callee - functions.begin()));
         }
     }
-    for (const ptx::Function* function : analysis.functions) {
-        for (const std::string& callee : calls[function->name]) {
-            if (leads_to(calls, callee, function->name)) analysis.recursive_calls.emplace(function->name, callee);
+    for (std::size_t caller = 0; caller < functions.size(); ++caller) {
+        for (const u32 callee : calls[caller]) {
+            if (ptx::reachable(calls, {&callee, 1})[caller])
+                analysis.recursive_calls.emplace(functions[caller]->name, functions[callee]->name);
         }
     }
-    analysis.loops =
-        !analysis.recursive_calls.empty() ||
-        std::ranges::any_of(analysis.functions, [](const auto* function) { return may_branch_back(*function); });
+    analysis.loops |= !analysis.recursive_calls.empty();
     check_count(lines.size() - 1, (1U << slot_bits) - 2, "lines");
     analysis.lines.assign(lines.begin(), lines.end());
     analysis.line_words = static_cast<u32>(ceil_div(lines.size(), 32));
@@ -112,8 +82,8 @@ void analyse_code(const ptx::Module& module, KernelAnalysis& analysis) {
 /// The names that a function uses as values, and not only inside an address.
 std::set<std::string> names_taken(const ptx::Function& function, bool addresses_too) {
     std::set<std::string> names;
-    for (const auto* instruction : statements_of<ptx::Instruction>(function)) {
-        for (const ptx::Operand& operand : instruction->operands) {
+    for (const ptx::Instruction& instruction : function.all<ptx::Instruction>()) {
+        for (const ptx::Operand& operand : instruction.operands) {
             if (addresses_too || operand.kind == ptx::Operand::Kind::Name) names.insert(operand.name);
         }
     }
@@ -136,7 +106,7 @@ void analyse_shared(const ptx::Program& program, KernelAnalysis& analysis) {
     std::set<std::string> used;
     for (const ptx::Function* function : analysis.functions) {
         used.merge(names_taken(*function, true));
-        for (const auto* variable : statements_of<ptx::Variable>(*function)) add(function->name, *variable);
+        for (const ptx::Variable& variable : function->all<ptx::Variable>()) add(function->name, variable);
     }
     for (const ptx::Variable& variable : program.module.variables) {
         if (used.contains(variable.name)) add("", variable);
@@ -159,10 +129,10 @@ void analyse_locals(KernelAnalysis& analysis) {
             level_bytes += aligned(variable.bytes());
         };
         u64 frame = 0;
-        for (const auto* variable : statements_of<ptx::Variable>(*function)) {
-            if (variable->space == ptx::Space::Local) add(*variable);
-            if (variable->space == ptx::Space::Register) frame += variable->bytes() * std::max(variable->registers, 1U);
-            if (variable->space == ptx::Space::Param) frame += variable->bytes();
+        for (const ptx::Variable& variable : function->all<ptx::Variable>()) {
+            if (variable.space == ptx::Space::Local) add(variable);
+            if (variable.space == ptx::Space::Register) frame += variable.bytes() * std::max(variable.registers, 1U);
+            if (variable.space == ptx::Space::Param) frame += variable.bytes();
         }
         widest_frame = std::max(widest_frame, frame);
         // A parameter whose address is taken is copied to a local array.

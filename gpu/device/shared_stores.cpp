@@ -1,19 +1,10 @@
 #include "gpu/device/shared_stores.h"
 
 #include <mutex>
-#include <stdexcept>
 
 #include "gpu/device/soundness.h"
 
 namespace gridlens::device {
-namespace {
-
-void require_inside(const Store& store, u64 offset, u64 bytes) {
-    if (offset > store.bytes() || bytes > store.bytes() - offset)
-        throw std::out_of_range("read past the end of a record");
-}
-
-}  // namespace
 
 std::shared_lock<std::shared_mutex> GpuConnection::hold() {
     std::shared_lock lock(mutex_);
@@ -42,7 +33,7 @@ std::string GpuConnection::cut_because() {
 }
 
 void DeviceStore::read(u64 offset, std::span<std::byte> into) const {
-    require_inside(*this, offset, into.size());
+    check_range(offset, into.size());
     connection_->read_memory(memory_.address + offset, into);
 }
 
@@ -67,7 +58,7 @@ std::string GlStore::flaw() const try {
 }
 
 void GlStore::read(u64 offset, std::span<std::byte> into) const {
-    require_inside(*this, offset, into.size());
+    check_range(offset, into.size());
     if (const std::string why = flaw(); !why.empty()) throw InteropRefused(why);
     while (!into.empty()) {
         const u64 part = std::min<u64>(into.size(), page_bytes_ - offset % page_bytes_);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <utility>
 
 namespace gridlens {
@@ -13,7 +15,9 @@ public:
         std::swap(number_, other.number_);
         return *this;
     }
-    ~Descriptor();
+    ~Descriptor() {
+        if (number_ >= 0) ::close(number_);
+    }
 
     /// -1 if there is none.
     int number() const { return number_; }

@@ -12,6 +12,7 @@
 
 #include "gpu/base/error.h"
 #include "gpu/base/text.h"
+#include "gpu/platform/descriptor.h"
 #include "gpu/platform/text_encoding.h"
 
 namespace gridlens {
@@ -41,10 +42,9 @@ int read_to_end(int file, u64 most_bytes, std::string& bytes) {
 
 std::string read_at_most(const std::filesystem::path& path, u64 most_bytes) {
     // Without O_NONBLOCK, opening a pipe waits for a writer for ever.
-    const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
     std::string bytes;
-    const int code = file < 0 ? errno : read_to_end(file, most_bytes, bytes);
-    if (file >= 0) ::close(file);
+    const int code = file.number() < 0 ? errno : read_to_end(file.number(), most_bytes, bytes);
     if (code == 0) return bytes;
     if (code == EFBIG) {
         throw Unsupported(fmt::format("{} has more than {}, which is Gridlens's limit for such a file.", path.string(),
@@ -53,6 +53,14 @@ std::string read_at_most(const std::filesystem::path& path, u64 most_bytes) {
     throw BadInput(
         fmt::format("cannot read {}: {}", path.string(),
                     code == EPIPE ? "it is a pipe that nothing writes to" : std::generic_category().message(code)));
+}
+
+std::optional<std::string> read_if_regular(const std::filesystem::path& path, u64 most_bytes) try {
+    std::error_code ignored;
+    return std::filesystem::is_regular_file(path, ignored) ? std::optional(read_at_most(path, most_bytes))
+                                                           : std::nullopt;
+} catch (const Error&) {
+    return std::nullopt;
 }
 
 std::string read_text_file(const std::filesystem::path& path) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 
 #include "gpu/base/numbers.h"
@@ -12,6 +13,9 @@ inline constexpr u64 most_file_bytes = u64{256} << 20, most_text_bytes = u64{32}
 
 /// Throws as read_file() does, and Unsupported for more than `most_bytes`. A pipe needs a writer within two seconds.
 std::string read_at_most(const std::filesystem::path& path, u64 most_bytes);
+
+/// None for anything but a regular file that can be read.
+std::optional<std::string> read_if_regular(const std::filesystem::path& path, u64 most_bytes = most_file_bytes);
 
 /// A source, or other text that people write, as decode_source() gives it.
 std::string read_text_file(const std::filesystem::path& path);

@@ -75,8 +75,11 @@ const char* utf16_name(std::string_view bytes) {
     return bytes.starts_with("\xFE\xFF") || starts_with_ascii(1) ? "UTF-16BE" : nullptr;
 }
 
-/// In Western text, a character beyond ASCII stands alone, or beside one more within a word. Windows-1252 shows the
-/// other encodings as longer runs, as letters that it lacks, or as the "ƒ" and "‚" with which Shift-JIS starts kana.
+/// The detector cannot be asked this. Of 40 short comments in GBK, Shift-JIS and Windows-1251 it named 10 rightly and
+/// called 16 Windows-1252, and for 5 of 29 Western ones it named no encoding, or one such as VISCII.
+///
+/// In Western text, a byte beyond ASCII stands alone, or beside one more within a word. Shift-JIS can look so too, but
+/// starts its kana with 0x82 or 0x83, and its common kanji with a byte below 0xA0.
 bool looks_western(std::string_view bytes) {
     const auto is_letter = [bytes](std::size_t at) {
         return at < bytes.size() && (bytes[at] | ' ') >= 'a' && (bytes[at] | ' ') <= 'z';
@@ -91,15 +94,11 @@ bool looks_western(std::string_view bytes) {
         if (run > 2 || (run == 2 && !is_letter(at) && !follows_word)) return false;
         run = 0;
     }
-    const auto backslashes = [](std::string_view text) { return std::ranges::count(text, '\\'); };
-    // Shift-JIS starts its common kanji with the bytes of Windows-1252's quotes and dashes.
-    const auto may_start_kanji = [](char first, char second) {
-        return static_cast<u8>(first) >> 5 == 4 && second == '\\';
-    };
-    const Conversion japanese = convert(bytes, shift_jis, utf8);
-    return convert(bytes, windows_1252, utf8).is_exact && bytes.find_first_of("\x82\x83") == std::string_view::npos &&
-           !(japanese.is_exact && backslashes(japanese.bytes) != backslashes(bytes) &&
-             std::ranges::adjacent_find(bytes, may_start_kanji) != bytes.end());
+    const auto hides_backslash = [](u8 first, u8 second) { return first > 0x80 && first < 0xA0 && second == '\\'; };
+    const bool may_be_japanese = bytes.find_first_of("\x82\x83") != std::string_view::npos ||
+                                 std::ranges::adjacent_find(bytes, hides_backslash) != bytes.end();
+    return convert(bytes, windows_1252, utf8).is_exact &&
+           !(may_be_japanese && convert(bytes, shift_jis, utf8).is_exact);
 }
 
 const char* recognised_name(std::string_view sample) {
@@ -131,20 +130,14 @@ u32 line_of_foreign_literal(std::string_view text) {
     return 0;
 }
 
-/// The first line that a backslash joins to the next, although in Shift-JIS, GBK or Big5 that byte would be the second
-/// half of a character; 0 if there is none.
-u32 line_of_doubtful_splice(std::string_view bytes, std::string_view text) {
+/// The first line that ends in a backslash after a character beyond ASCII; 0 if there is none. In Shift-JIS, GBK and
+/// Big5, that byte can be the second half of the character.
+u32 line_of_doubtful_splice(std::string_view text) {
     u32 number = 0;
-    const std::vector<std::string> lines = split(text, '\n');
-    for (std::string_view raw : byte_lines(bytes)) {
-        const bool ends_crlf = raw == "\n" && raw.data() != bytes.data() && *(raw.data() - 1) == '\r';
-        if (ends_crlf || ++number > lines.size() || !trimmed(lines[number - 1]).ends_with('\\')) continue;
-        raw = trimmed(raw);
-        if (is_utf8(raw)) continue;
-        for (const char* other : {shift_jis, "GB18030"}) {
-            const Conversion reading = convert(raw, other, utf8);
-            if (reading.is_exact && !reading.bytes.ends_with('\\')) return number;
-        }
+    for (const std::string& whole : split(text, '\n')) {
+        ++number;
+        const std::string_view line = trimmed(whole);
+        if (line.size() > 1 && line.ends_with('\\') && !is_ascii(line[line.size() - 2])) return number;
     }
     return 0;
 }
@@ -181,7 +174,7 @@ std::string decode_source(std::string_view bytes, std::string_view name) {
     const Encoding encoding = encoding_of(bytes);
     std::string text = decode_as(bytes, encoding);
     if (encoding.kind == Kind::Utf8 || encoding.kind == Kind::Utf16) return text;
-    if (const u32 line = line_of_doubtful_splice(bytes, text); line != 0) {
+    if (const u32 line = line_of_doubtful_splice(text); line != 0) {
         refuse_encoding(fmt::format("{}:{}", name, line),
                         "This line ends in a letter in some encodings, and in others in a backslash that joins the "
                         "next line to it.");
