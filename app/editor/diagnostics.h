@@ -17,7 +17,7 @@ struct Diagnostic {
     bool operator==(const Diagnostic&) const = default;
 };
 
-/// `name` is what the messages call `source`. It gives none for any other kind of message.
+/// `name` is what the messages call `source`. Messages that are not errors give no diagnostic.
 std::vector<Diagnostic> diagnostics_of(std::string_view messages, std::string_view name, std::string_view source);
 
 }  // namespace gridlens::editor

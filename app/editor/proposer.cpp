@@ -22,7 +22,7 @@ bool Proposer::follow(document::Document& document, const run::LiveFrame& live, 
     if (!scene->proposed && !bare && live.error().empty()) return due_ = false;
 
     const guess::Code code = {scene->source_name, scene->code, document.code_path(), scene->folder};
-    proposal_.want(scene, worker_, [scene, bare, code](Control& control) {
+    proposal_.want(scene, queue_, [scene, bare, code](Control& control) {
         const run::Compiler& compiler = native::tools().compiler;
         std::optional<scene::Scene> proposal =
             bare ? guess::propose_scene(code, compiler, control) : guess::refit(*scene, compiler, control);

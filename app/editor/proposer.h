@@ -8,15 +8,15 @@ namespace gridlens::editor {
 
 class Proposer {
 public:
-    explicit Proposer(std::function<void()> wake) : worker_(std::move(wake)) {}
+    explicit Proposer(std::function<void()> wake) : queue_(std::move(wake)) {}
 
-    /// Call it every frame, after `live` has followed the document. `held`: more edits are on their way.
+    /// Call it every frame, after `live` has followed the document. `held` says that more edits are on their way.
     /// True when the document has just been given a proposal.
     bool follow(document::Document& document, const run::LiveFrame& live, bool held);
 
     /// Whether a proposal may still come for the code as it is.
     bool busy() const { return due_; }
-    /// Why bare code has none, and the scene that this is about.
+    /// Why bare code has no proposal, and the scene that this error is about.
     const std::string& error() const { return error_; }
     const std::shared_ptr<const scene::Scene>& tried() const { return tried_; }
 
@@ -25,7 +25,7 @@ private:
     u64 identity_ = 0;
     bool due_ = false;
     std::string error_;
-    TaskQueue worker_;
+    TaskQueue queue_;
     Latest<std::shared_ptr<const scene::Scene>, scene::Scene> proposal_;
 };
 

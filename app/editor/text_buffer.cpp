@@ -1,9 +1,11 @@
 #include "app/editor/text_buffer.h"
 
-#include <cctype>
+#include <ranges>
 #include <utility>
 
 #include "gpu/base/text.h"
+#include "gpu/base/utf8.h"
+#include "gpu/source/tokens.h"
 
 namespace gridlens::editor {
 namespace {
@@ -13,12 +15,7 @@ enum class Letter : u8 { Blank, Newline, Name, Sign };
 Letter letter_of(char c) {
     if (c == ' ' || c == '\t') return Letter::Blank;
     if (c == '\n') return Letter::Newline;
-    const auto byte = static_cast<unsigned char>(c);
-    return std::isalnum(byte) != 0 || c == '_' || byte >= 0x80 ? Letter::Name : Letter::Sign;
-}
-
-bool inside_character(std::string_view text, std::size_t at) {
-    return at < text.size() && (static_cast<unsigned char>(text[at]) & 0xC0U) == 0x80;
+    return source::is_name_character(c) ? Letter::Name : Letter::Sign;
 }
 
 std::size_t next_column(std::size_t column, char c) {
@@ -50,11 +47,6 @@ std::pair<std::size_t, std::size_t> shared_ends(std::string_view a, std::string_
 }
 
 }  // namespace
-
-std::size_t after_character(std::string_view text, std::size_t at) {
-    for (++at; inside_character(text, at);) ++at;
-    return std::min(at, text.size());
-}
 
 TextBuffer::TextBuffer(std::string text) : text_(std::move(text)) { index_lines(); }
 
@@ -89,13 +81,13 @@ std::string TextBuffer::indent_unit() const {
 
 std::size_t TextBuffer::column_of(std::size_t place) const {
     std::size_t column = 0;
-    for (std::size_t at = starts_[line_of(place)]; at < place; at = after_character(text_, at))
+    for (std::size_t at = starts_[line_of(place)]; at < place; at = character_end(text_, at))
         column = next_column(column, text_[at]);
     return column;
 }
 
 void TextBuffer::place(std::size_t at, bool extend) {
-    for (caret_ = std::min(at, text_.size()); caret_ > 0 && inside_character(text_, caret_);) --caret_;
+    for (caret_ = std::min(at, text_.size()); caret_ > 0 && is_inside_character(text_, caret_);) --caret_;
     if (!extend) anchor_ = caret_;
     column_.reset();
 }
@@ -104,8 +96,8 @@ std::size_t TextBuffer::reached(Motion motion, int by) const {
     const std::size_t number = line_of(caret_), start = starts_[number];
     if (motion == Motion::Word) return past_word(text_, caret_, by);
     if (motion == Motion::Character) {
-        std::size_t at = by > 0 ? after_character(text_, caret_) : std::max<std::size_t>(caret_, 1) - 1;
-        while (at > 0 && inside_character(text_, at)) --at;
+        std::size_t at = by > 0 ? character_end(text_, caret_) : std::max<std::size_t>(caret_, 1) - 1;
+        while (at > 0 && is_inside_character(text_, at)) --at;
         return at;
     }
     if (motion == Motion::LineEdge) {
@@ -116,7 +108,7 @@ std::size_t TextBuffer::reached(Motion motion, int by) const {
     if (motion == Motion::All || target < 0 || target >= std::ssize(starts_)) return by > 0 ? text_.size() : 0;
     const std::size_t end = starts_[target] + line(target).size(), wanted = column_.value_or(column_of(caret_));
     std::size_t at = starts_[target];
-    for (std::size_t column = 0; at < end && column < wanted; at = after_character(text_, at))
+    for (std::size_t column = 0; at < end && column < wanted; at = character_end(text_, at))
         column = next_column(column, text_[at]);
     return at;
 }
@@ -156,11 +148,11 @@ void TextBuffer::type(std::string_view character) {
     const std::size_t number = line_of(selection_start()), start = starts_[number];
     if (character == "}" && selection_start() <= start + indent_of(number).size()) {
         int depth = 1;
-        for (std::size_t at = start; at-- > 0;) {
-            depth += text_[at] == '}' ? 1 : text_[at] == '{' ? -1 : 0;
+        for (const source::Token& token : source::code_tokens({text_.data(), start}) | std::views::reverse) {
+            depth += token.text == "}" ? 1 : token.text == "{" ? -1 : 0;
             if (depth > 0) continue;
             // Where a list of parameters runs over several lines, the first of them has the indent.
-            std::size_t opener = line_of(at);
+            std::size_t opener = line_of(token.offset_in(text_));
             while (opener > 0 && trimmed(line(opener - 1)).ends_with(',')) --opener;
             return replace(start, selection_end(), std::string(indent_of(opener)) + '}');
         }
@@ -210,7 +202,7 @@ void TextBuffer::indent(int by) {
 
 void TextBuffer::assign(std::string text) {
     std::size_t end = text.size() - shared_ends(text_, text).second;
-    while (inside_character(text, end)) ++end;
+    while (is_inside_character(text, end)) ++end;
     text_ = std::move(text);
     index_lines();
     place(end);

@@ -15,9 +15,6 @@ inline constexpr std::size_t tab_columns = 4;
 
 enum class Motion : u8 { Character, Word, Line, LineEdge, All };
 
-/// The end of the character that starts at `at`.
-std::size_t after_character(std::string_view text, std::size_t at);
-
 class TextBuffer {
 public:
     explicit TextBuffer(std::string text = {});
@@ -41,15 +38,15 @@ public:
     void select_word(std::size_t at);
     void select_line(std::size_t number);
 
-    /// In place of the selection.
+    /// Puts the text in place of the selection.
     void insert(std::string_view text);
-    /// The same, but a `}` that begins a line goes under the line of its `{`.
+    /// As insert(), but a `}` that begins a line goes under the line of its `{`.
     void type(std::string_view character);
-    /// The selection, or else as far as the caret would move.
+    /// Erases the selection, or else as far as the caret would move.
     void erase(Motion motion, int by);
-    /// A new line, indented as the code before it suggests.
+    /// Starts a new line, indented as the code before it suggests.
     void break_line();
-    /// Tab, or with -1 Shift+Tab: it shifts the lines of a selection.
+    /// Tab, or with -1 Shift+Tab. The lines of a selection are shifted.
     void indent(int by);
     /// Takes text that was changed elsewhere, with the caret at the end of the difference.
     void assign(std::string text);
@@ -65,7 +62,7 @@ private:
     std::string text_;
     std::vector<std::size_t> starts_;
     std::size_t caret_ = 0, anchor_ = 0;
-    std::optional<std::size_t> column_;  ///< that the caret returns to after passing shorter lines
+    std::optional<std::size_t> column_;  ///< the column that the caret returns to after passing shorter lines
 };
 
 /// Follows lines, numbered from 1, from one version of a text to another.

@@ -1,196 +1,138 @@
-// What the panels share. Each panel is a function of this, in a file of its own.
+// Puts the window together: it owns every part, gives each the others that it uses, and runs them in order. No part
+// knows of this class.
 #pragma once
 
-#include <random>
+#include "app/ui/dialogs/caption_dialog.h"
+#include "app/ui/dialogs/display_dialog.h"
+#include "app/ui/dialogs/export_dialog.h"
+#include "app/ui/dialogs/glossary_dialog.h"
+#include "app/ui/dialogs/go_to_dialog.h"
+#include "app/ui/dialogs/keys_dialog.h"
+#include "app/ui/dialogs/lesson_picker.h"
+#include "app/ui/dialogs/open_dialog.h"
+#include "app/ui/dialogs/run_to_line_dialog.h"
+#include "app/ui/dialogs/save_dialog.h"
+#include "app/ui/dialogs/setup_dialog.h"
+#include "app/ui/dialogs/sweep_dialog.h"
+#include "app/ui/dialogs/unsaved_dialog.h"
+#include "app/ui/dialogs/view_dialog.h"
+#include "app/ui/editor/editor_panel.h"
+#include "app/ui/panels/controls_panel.h"
+#include "app/ui/panels/inspector.h"
+#include "app/ui/panels/lesson_panel.h"
+#include "app/ui/panels/pin_strip.h"
+#include "app/ui/panels/presenter.h"
+#include "app/ui/panels/question_bar.h"
+#include "app/ui/panels/stage_panel.h"
+#include "app/ui/panels/status_overlay.h"
+#include "app/ui/panels/timeline_bar.h"
+#include "app/ui/panels/top_bar.h"
+#include "app/ui/widgets/desktop.h"
 
-#include "app/document/document.h"
-#include "app/document/recovery.h"
-#include "app/figure/figure.h"
-#include "app/picture/stage.h"
-#include "app/run/live_frame.h"
-#include "app/ui/canvas.h"
-#include "app/ui/editor.h"
-#include "app/ui/guessed_sizes.h"
-#include "app/ui/lesson.h"
-#include "app/ui/lesson_picker.h"
-#include "app/ui/program.h"
-#include "app/ui/settings.h"
-#include "app/ui/setup_dialog.h"
-#include "app/ui/sweep_dialog.h"
-#include "app/views/live_diagram.h"
+namespace gridlens::test {
+class Puppet;
+}
 
 namespace gridlens::ui {
 
-using picture::Point;
-using picture::Rect;
-
-enum class Dialog : u8 {
-    None,
-    Lessons,
-    Open,
-    SaveAs,
-    Export,
-    Pin,
-    Caption,
-    GoTo,
-    RunToLine,
-    View,
-    Keys,
-    Setup,
-    Sweep,
-    Run,
-    Subject,
-    Glossary,
-    Unsaved
-};
-
-enum class PaneKind : u8 { Threads, Memory };
-
-/// One of the two states that can be on the stage.
-struct Side {
-    Side(run::RunService& service, const std::function<void()>& wake) : live(service), exhibit(wake) {}
-
-    bool settled() const { return live.settled() && exhibit.settled(); }
-
-    run::LiveFrame live;
-    views::LiveDiagram exhibit;
-    picture::Stage stage;  ///< as its cameras say, from the last frame
-    picture::Stage shown;  ///< as it was drawn, on its way there
-    std::optional<scene::Selection> pointed;
-    bool reveal = false;           ///< bring the selection into view once its frame is ready
-    bool reveal_closely = false;   ///< and zoom in until cells have labels
-    Point lanes_room;              ///< the width that the lanes were last given, and the most height they took at it
-    bool stepped = false;          ///< the time was last changed by a step, and not by showing a pin
-    std::optional<Tick> followed;  ///< the last tick that was brought into view
-};
-
-struct Notice {
-    std::string text;
-    bool is_error = false;
-    double until = 0;
-};
-
-struct Player {
-    bool playing = false;
-    int speed = 2;
-    double last_step = 0;
-};
-
-/// The number entries, which Tab walks through.
-struct Entries {
-    int drawn = 0, active = -1, wanted = -1;
-    int first = 0;     ///< where Tab starts
-    int tab = 0;       ///< 1 for Tab in this frame, -1 for Shift+Tab
-    std::string text;  ///< of the active one
-};
-
-/// The frames that Dear ImGui may take to move the keyboard to another field.
-inline constexpr int focus_frames = 4;
-
-/// A key with its modifiers, and the character that it types.
-struct Keystroke {
-    int chord = 0;
-    char32_t character = 0;
-    bool repeated = false;
-};
-
-struct DialogState {
-    Dialog kind = Dialog::None;
-    std::string text, error;
-    bool fresh = false;              ///< its first control takes the keyboard in this frame
-    bool refocus = false;            ///< and in the next
-    bool has_list = false;           ///< one of its drop-down lists is open
-    std::string confirmed;           ///< the file that the user has been told exists
-    std::filesystem::path folder;    ///< that a file dialog last listed
-    std::vector<std::string> names;  ///< and what it offers of it
-};
-
-/// The visible part of something that takes the mouse.
-struct Target {
-    std::string name;
-    u32 id = 0;  ///< Dear ImGui's
-    Rect rect;
-};
-
-struct ExportChoice {
-    figure::Options options;
-    figure::Steps steps = figure::Steps::None;
-    std::string file;
-};
-
-struct App {
-    App(document::Document opened, document::Recovery& unsaved, run::RunService& service,
-        const std::function<void()>& wake);
-
+/// What a window starts from. After a reset of the graphics driver, it is what the window before had.
+struct WindowState {
     document::Document document;
-    Side main, beside;
-    u64 followed = 0;  ///< the identity of the work that they show
-    Canvas canvas;
-
-    Editor editor;
-    ProgramRun program;
-    Settings settings;
-    float most_zoom = Settings::largest_zoom;  ///< at which the panels still fit the window
-    bool presenting = false;
-    bool presents_code = true;
-    PaneKind active_pane = PaneKind::Threads;  ///< the one that keys zoom and pan
-    bool pointer_live = false;                 ///< the mouse has moved since the last key
-    std::size_t next_finding = 0;              ///< one more than that which the user last went to
-    Player player;
-    Entries entries;
-    std::deque<Keystroke> keystrokes;
-    int key_wait = 0;  ///< frames before the next is handled
-    DialogState dialog;
-    Notice notice;
-    std::string defect;                               ///< the latest failure that was Gridlens's own fault
-    std::vector<Target> targets;                      ///< of the last frame, so that a test can click as a user does
-    std::minstd_rand random{std::random_device()()};  ///< for questions and shuffles
-
-    document::Recovery& recovery;
-    u64 kept_revision = 0;
-    double kept_at = 0;
-    u64 kept_class = 0;      ///< the identity of the work whose unsaved code or pins are in the recovery file
-    std::string keep_error;  ///< why the recovery file lacks the unsaved work; empty if it has it
-    std::function<void(App&)> after_asking;  ///< what the user asked for, which would lose that work
-    std::vector<std::filesystem::path> abandoned;
-    std::pair<std::filesystem::path, std::string> offered;  ///< the first of those, and its title
-
-    ExportChoice export_choice;
-    std::function<void(App&)> when_settled;  ///< work that needs the finished frame
-    Worker export_worker;
-    std::unique_ptr<Task> export_task;  ///< gives a message, as a std::string
-
-    LessonPicker picker;
-    SetupDialog setup_dialog;
-    GuessedSizes guessed_sizes;
-    SweepDialog sweep_dialog;
-    LessonPanel lesson;
-
-    // For the window's loop.
-    std::string dropped;  ///< a file that was dropped on the window
-    std::optional<double> wake_at;
-    bool wants_screenshot = false, wants_quit = false;
-
-    const picture::Style& style() const { return canvas.style(); }
-    scene::State& state() { return document.state(); }
-    const scene::Scene& scene() const { return *document.scene(); }
-    const run::Frame& frame() const { return main.live.frame(); }
-    /// Null before the scene's first good run.
-    const run::Outcome* outcome() const { return frame().outcome.get(); }
-
-    /// Asks for another frame within this time; without one, the window sleeps until there is input.
-    void wake_in(double seconds);
-    void tell(std::string text, bool is_error = false);
-    void open_dialog(Dialog kind, std::string text = {});
+    bool presenting = false, editor_open = false;
+    std::string notice;          ///< why the window has opened again
+    std::string recovery_error;  ///< why the unsaved work has no recovery copy
 };
 
-/// On to the next of an enum's `count` values, and round.
-template <class Enum>
-void cycle(Enum& value, std::size_t count) {
-    value = static_cast<Enum>((static_cast<std::size_t>(value) + 1) % count);
-}
+class App {
+public:
+    /// Dear ImGui must have its context. The App takes the window's keys and dropped files.
+    App(Desktop& desktop, WindowState state, document::Recovery& recovery, run::RunService& service);
 
-/// One frame of the whole interface. A part that fails says so, and the other parts go on.
-void draw_app(App& app);
+    /// Draws frames, and sleeps between them, until the user quits or the graphics driver is reset.
+    void run();
+    /// Takes the input that has arrived, and draws one frame into the back buffer. A part that fails says so, and the
+    /// other parts go on. Without `pixels`, all is done but the painting, which on software GL is most of the work.
+    void draw_frame(bool pixels = true);
+    /// Call it last. After a reset of the graphics driver, it gives what the next window starts from.
+    std::optional<WindowState> close();
+
+    document::Document& document() { return document_; }
+    Pictures& pictures() { return pictures_; }
+
+private:
+    friend class test::Puppet;
+
+    void follow();
+    bool take_key(const Keystroke& stroke);
+    void draw_workspace(Rect area);
+    void draw_presentation(Rect area);
+    void welcome_code();
+    void new_kernel();
+    void escape();
+    void quit();
+    void add_launch_keys();
+    void add_picture_keys();
+    void add_time_keys();
+    void add_file_keys();
+    void add_class_keys();
+    void add_window_keys();
+
+    Desktop& desktop_;
+    Canvas canvas_;
+    Redraw redraw_;
+    Notices notices_;
+    Widgets ui_{canvas_, notices_, redraw_};
+    Keyboard keyboard_;
+    Shortcuts keys_;
+    std::string dropped_;  ///< a file that was dropped on the window
+    bool wants_screenshot_ = false, wants_quit_ = false;
+    std::minstd_rand random_{std::random_device()()};  ///< for questions and shuffles
+
+    document::Document document_;
+    Display display_{notices_};
+    Pictures pictures_;
+    LiveView& view_ = pictures_.main;
+    Navigator navigator_{document_, view_, notices_, redraw_};
+    Player player_{document_, view_, notices_, redraw_, random_};
+    LessonStep step_{document_, pictures_, player_, navigator_, redraw_, random_};
+    Autosave autosave_;
+    WorkOpener opener_;
+    OutsideEdits outside_{document_, autosave_, notices_};
+    Exporter exporter_{document_, pictures_, step_, canvas_.style().theme, notices_};
+    ProgramRun program_{document_, notices_};
+    CodeEditor editor_;
+    CodeStatus code_{document_, pictures_, editor_, notices_, redraw_};
+
+    DialogHost dialogs_;
+    CaptionDialog pin_dialog_{dialogs_, document_, CaptionDialog::Purpose::NewPin};
+    CaptionDialog caption_dialog_{dialogs_, document_, CaptionDialog::Purpose::Edit};
+    DisplayDialog display_dialog_{dialogs_, document_, display_};
+    ExportDialog export_dialog_{dialogs_, document_, code_, exporter_};
+    GlossaryDialog glossary_{dialogs_, opener_};
+    GoToDialog go_to_dialog_{dialogs_, navigator_};
+    KeysDialog keys_dialog_{dialogs_, keys_};
+    LessonPicker lesson_picker_{dialogs_, document_, opener_, glossary_};
+    OpenDialog open_dialog_{dialogs_, document_, opener_};
+    RunDialog run_dialog_{dialogs_, document_, program_};
+    RunToLineDialog line_dialog_{dialogs_, view_.live};
+    SaveDialog save_dialog_{dialogs_, document_, notices_};
+    SetupDialog setup_dialog_{dialogs_, document_};
+    SweepDialog sweep_dialog_{dialogs_, document_};
+    UnsavedDialog unsaved_dialog_{dialogs_, document_, autosave_, save_dialog_};
+    ViewDialog view_dialog_{dialogs_, document_};
+
+    TopBar top_bar_;
+    QuestionBar question_bar_{ui_, outside_, autosave_, opener_, notices_};
+    LessonPanel lesson_panel_;
+    PinStrip pin_strip_{ui_, document_, step_, pin_dialog_, caption_dialog_};
+    ProgramPanel program_panel_;
+    ControlsPanel controls_{ui_, document_, view_, program_panel_, setup_dialog_, sweep_dialog_};
+    EditorPanel editor_panel_{ui_, document_, view_, editor_, code_, [this] { new_kernel(); }};
+    Inspector inspector_{ui_, document_, view_, navigator_, code_, notices_};
+    TimelineBar timeline_{ui_, document_, view_, player_, pin_dialog_};
+    StagePanel stage_{ui_, document_, pictures_, navigator_, code_, go_to_dialog_};
+    Presenter presenter_{ui_, document_, view_, navigator_, step_, display_};
+    StatusOverlay status_{ui_, notices_, view_, exporter_};
+};
 
 }  // namespace gridlens::ui

@@ -5,7 +5,7 @@
 #include "app/render/shared_buffers.h"
 #include "app/scene/listing.h"
 #include "app/scene/plan.h"
-#include "app/ui/desktop.h"
+#include "app/ui/widgets/desktop.h"
 #include "gpu/device/driver_backend.h"
 #include "gpu/device/interop.h"
 #include "gpu/findings/verdict.h"

@@ -6,8 +6,8 @@
 
 #include "app/render/screen.h"
 #include "app/run/commands.h"
-#include "app/ui/frames.h"
-#include "app/ui/navigate.h"
+#include "app/ui/app.h"
+#include "app/ui/window.h"
 #include "gpu/device/driver_backend.h"
 #include "gpu/platform/files.h"
 #include "tests/bench/rows.h"
@@ -24,6 +24,7 @@ struct Window {
     Graphics graphics;
     /// Software GL copies the frame to the display itself. A GPU's swap would only measure the display.
     bool swaps = graphics == Graphics::Software;
+    ui::LiveView& view = app.pictures().main;
 
     void finish_frame() const {
         if (swaps) glfwSwapBuffers(desktop.window());
@@ -32,23 +33,23 @@ struct Window {
 
     void frame() const {
         glfwPollEvents();
-        ui::draw_frame(app, desktop);
+        app.draw_frame();
         finish_frame();
     }
 
     /// Draws frames as the window's loop does, until one shows the state with all its detail.
     void catch_up() const {
-        for (frame(); !app.main.live.shows_state(); frame()) glfwWaitEventsTimeout(0.1);
-        if (!app.main.live.error().empty()) throw Unsupported(app.main.live.error());
-        const run::Outcome& outcome = *app.outcome();
+        for (frame(); !view.live.shows_state(); frame()) glfwWaitEventsTimeout(0.1);
+        if (!view.live.error().empty()) throw Unsupported(view.live.error());
+        const run::Outcome& outcome = *view.outcome();
         if (graphics == Graphics::Gpu && outcome.record.engine != Engine::GpuInterop)
             throw Unsupported(outcome.slower_because);
-        if (outcome.setup != app.state().setup || !outcome.verdict.findings.empty())
+        if (outcome.setup != app.document().state().setup || !outcome.verdict.findings.empty())
             throw std::logic_error("the frame is wrong");
     }
 
     void slide(const std::string& slider, i64 value) const {
-        run::set_value(app.state(), slider, value);
+        run::set_value(app.document().state(), slider, value);
         catch_up();
     }
 };
@@ -78,7 +79,7 @@ Samples in_window(Graphics graphics, scene::Scene scene, const std::function<Sam
 Samples empty_frame_times(Graphics graphics) {
     return in_window(graphics, vector_add_scene(1000), [](const Window& window) {
         return timed(21, [&] {
-            render::clear(window.desktop.surface(), window.app.style().theme.paper);
+            render::clear(window.desktop.surface(), picture::theme_of(picture::ThemeKind::Light).paper);
             window.finish_frame();
         });
     });
@@ -99,15 +100,14 @@ Samples pan_and_zoom_times(const Window& window) {
     int turn = 0;
     const auto move = [&] {
         const double factor = turn++ / steps % 2 == 0 ? 1.22 : 1 / 1.22;
-        ui::Side& side = window.app.main;
-        for (const ui::PaneKind kind : {ui::PaneKind::Threads, ui::PaneKind::Memory}) {
-            const picture::Lens& lens = ui::pane_of(side.stage, kind)->lens;
+        for (const ui::PaneKind kind : ui::both_panes) {
+            const picture::Lens& lens = window.view.pane(kind)->lens;
             picture::Lens moved = zoomed(lens, factor, lens.viewport.centre());
             moved.x += 17;
             moved.y -= 11;
-            ui::look_through(window.app.state(), side, kind, moved);
+            window.view.look_through(window.app.document().state(), kind, moved);
         }
-        side.shown = {};  // as under the hand, with no glide
+        window.view.shown = {};  // as under the hand, with no glide
         window.frame();
     };
     return timed(2 * steps, move, 2 * steps);

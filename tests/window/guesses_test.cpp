@@ -7,21 +7,22 @@ namespace gridlens::test {
 namespace {
 
 void replace_in_code(Puppet& puppet, const std::string& from, const std::string& to) {
-    std::string code = puppet.app.scene().code;
+    std::string code = puppet.scene().code;
     code.replace(code.find(from), from.size(), to);
-    puppet.app.document.edit(scene::with_code(puppet.app.scene(), code), false);
+    puppet.document.edit(scene::with_code(puppet.scene(), code), false);
     puppet.frame();
     puppet.settle();
 }
 
-findings::Level level_shown(Puppet& puppet) { return puppet.app.outcome()->verdict.level(); }
+findings::Level level_shown(Puppet& puppet) { return puppet.outcome()->verdict.level(); }
 
 TEST(Guesses, ASizeIsStatedOnTheCardAndOutlivesEdits) {
     const Scratch home;
     const auto file =
         home.write("k.cu", "__global__ void k(int* a) { a[2 * threadIdx.x + 1] = a[2 * threadIdx.x]; }\n");
     const auto state = [](Puppet& puppet, const std::string& size) {
-        puppet.app.guessed_sizes.fields.at("a").text = size;
+        puppet.press(ui::shift | GLFW_KEY_TAB);  // the sizes come last in the order of Tab
+        puppet.type(size);
         puppet.click("Set##State that a");
         puppet.frame();
         puppet.settle();
@@ -29,7 +30,7 @@ TEST(Guesses, ASizeIsStatedOnTheCardAndOutlivesEdits) {
     with_puppet(home, file, [&](Puppet& puppet) {
         EXPECT_EQ(level_shown(puppet), findings::Level::Guessed);
         state(puppet, "2 * nothing");
-        EXPECT_THAT(puppet.app.notice.text, testing::StartsWith("The size of a is not set"));
+        EXPECT_THAT(puppet.notices.latest().text, testing::StartsWith("The size of a is not set"));
         EXPECT_EQ(level_shown(puppet), findings::Level::Guessed);
         state(puppet, "bx");
         EXPECT_EQ(level_shown(puppet), findings::Level::Error);
@@ -44,7 +45,7 @@ TEST(Guesses, ASizeIsStatedOnTheCardAndOutlivesEdits) {
         puppet.press(ui::ctrl | GLFW_KEY_R);
         puppet.settle();
         replace_in_code(puppet, "int* a", "int* a, int* b");
-        EXPECT_EQ(puppet.app.scene().buffers.size(), 2U);
+        EXPECT_EQ(puppet.scene().buffers.size(), 2U);
         EXPECT_EQ(level_shown(puppet), findings::Level::Error);
     });
 }

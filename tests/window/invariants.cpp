@@ -21,7 +21,9 @@ void expect_for_people(const std::string& message) {
     }
 }
 
-bool is_shown(ui::App& app) { return !typing(app) && app.outcome() != nullptr && app.main.live.error().empty(); }
+bool is_shown(Puppet& puppet) {
+    return !puppet.editor.typing() && puppet.outcome() != nullptr && puppet.view.live.error().empty();
+}
 
 /// Each cell of the threads and of the buffer in view, as far as a quick check can go.
 std::vector<picture::CellCode> cells_of(const run::Frame& frame, const picture::Style& style) {
@@ -47,35 +49,38 @@ std::vector<std::string> messages_of(const run::Outcome& outcome) {
 
 }  // namespace
 
-void expect_sound(ui::App& app) {
-    EXPECT_EQ(app.defect, "");
-    for (const ui::Side* side : {&app.main, &app.beside}) {
-        for (const std::string& message : {side->live.error(), side->exhibit.error(), side->live.frame().detail_error})
+void expect_sound(Puppet& puppet) {
+    EXPECT_EQ(puppet.notices.defect, "");
+    for (const ui::LiveView* view : {&puppet.pictures.main, &puppet.pictures.beside}) {
+        for (const std::string& message : {view->live.error(), view->diagram.error(), view->live.frame().detail_error})
             expect_for_people(message);
     }
-    for (const std::string& message : {app.notice.text, app.dialog.error, app.lesson.problem, app.lesson.feedback.text})
+    for (const std::string& message :
+         {puppet.notices.latest().text, puppet.step.problem(), puppet.step.feedback().text})
         expect_for_people(message);
 
-    const scene::Deck& deck = app.document.deck();
-    EXPECT_FALSE(app.document.pin() >= deck.pins.size());
+    if (puppet.dialogs.current() != nullptr) expect_for_people(puppet.dialogs.current()->error());
+
+    const scene::Deck& deck = puppet.document.deck();
+    EXPECT_FALSE(puppet.document.pin() >= deck.pins.size());
     scene::Slide fitted = deck.current;
-    scene::fit_slide(app.scene(), fitted);
+    scene::fit_slide(puppet.scene(), fitted);
     EXPECT_TRUE(fitted == deck.current) << "the state names what the scene does not have";
-    if (app.editor.scene == app.document.scene()) {
-        EXPECT_EQ(app.editor.buffer.text(), app.scene().code);
+    if (puppet.editor.synced()) {
+        EXPECT_EQ(puppet.editor.buffer.text(), puppet.scene().code);
     }
 
     std::set<u32> ids;
-    for (const ui::Target& target : app.targets)
+    for (const ui::MouseTarget& target : puppet.widgets.targets)
         EXPECT_TRUE(ids.insert(target.id).second) << "two controls are named " << target.name;
 }
 
-void expect_caught_up(ui::App& app) {
-    if (!is_shown(app)) return;
-    const run::Frame& frame = app.frame();
+void expect_caught_up(Puppet& puppet) {
+    if (!is_shown(puppet)) return;
+    const run::Frame& frame = puppet.view.frame();
     const run::Outcome& outcome = *frame.outcome;
-    const scene::State& state = app.state();
-    ASSERT_EQ(outcome.scene, app.document.scene());
+    const scene::State& state = puppet.document.state();
+    ASSERT_EQ(outcome.scene, puppet.document.scene());
     EXPECT_TRUE(outcome.setup == state.setup);
     EXPECT_TRUE(frame.view == state.view);
     scene::Cursor cursor = state.cursor;
@@ -96,20 +101,20 @@ void expect_caught_up(ui::App& app) {
     }
 }
 
-void expect_as_fresh_run(ui::App& app) {
-    if (!is_shown(app)) return;
-    const run::Frame& frame = app.frame();
-    scene::State state = app.state();
-    if (app.main.pointed) state.selection = frame.selection;
+void expect_as_fresh_run(Puppet& puppet) {
+    if (!is_shown(puppet)) return;
+    const run::Frame& frame = puppet.view.frame();
+    scene::State state = puppet.document.state();
+    if (puppet.view.pointed) state.selection = frame.selection;
     Control control;
-    const auto outcome = run::Runner(native::tools()).run(app.document.scene(), state.setup, control);
+    const auto outcome = run::Runner(native::tools()).run(puppet.document.scene(), state.setup, control);
     run::Timeline timeline(outcome);
     const run::Frame fresh = run::complete_frame(outcome, state, timeline, control);
     EXPECT_TRUE(outcome->summary() == frame.outcome->summary());
     EXPECT_EQ(messages_of(*outcome), messages_of(*frame.outcome));
     EXPECT_TRUE(fresh.selection == frame.selection);
     EXPECT_EQ(run::time_text(*outcome, fresh.moment()), run::time_text(*frame.outcome, frame.moment()));
-    EXPECT_TRUE(cells_of(fresh, app.style()) == cells_of(frame, app.style()));
+    EXPECT_TRUE(cells_of(fresh, puppet.widgets.style) == cells_of(frame, puppet.widgets.style));
 }
 
 Work work_of(const scene::Scene& scene, const scene::Deck& deck) {

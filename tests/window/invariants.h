@@ -1,18 +1,18 @@
 // What must hold of the window, whatever its user has done. Each breach fails the test.
 #pragma once
 
-#include "app/ui/app.h"
+#include "tests/window/puppet.h"
 
 namespace gridlens::test {
 
 /// After any frame: the document is whole, nothing has failed by Gridlens's own fault, and no two controls share an id.
-void expect_sound(ui::App& app);
+void expect_sound(Puppet& puppet);
 
 /// Once the background work has ended: the frame is that of the state, and its selection and its time exist.
-void expect_caught_up(ui::App& app);
+void expect_caught_up(Puppet& puppet);
 
-/// Likewise: a new run of the same state gives the same cells and findings.
-void expect_as_fresh_run(ui::App& app);
+/// Once the background work has ended: a new run of the same state gives the same cells and findings.
+void expect_as_fresh_run(Puppet& puppet);
 
 /// The code and the pins, which the user must never lose.
 struct Work {
@@ -23,7 +23,7 @@ struct Work {
 
 Work work_of(const scene::Scene& scene, const scene::Deck& deck);
 
-/// Whether a crash now would leave it in a file that the next window offers.
+/// Whether a crash now would leave the work in a file that the next window offers.
 bool is_recoverable(const Work& work);
 
 }  // namespace gridlens::test

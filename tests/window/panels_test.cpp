@@ -13,8 +13,9 @@ namespace {
 
 using testing::HasSubstr;
 
-bool in_sight(const ui::App& app, std::string_view name) {
-    return std::ranges::any_of(app.targets, [&](const ui::Target& target) { return target.name.starts_with(name); });
+bool in_sight(const Puppet& puppet, std::string_view name) {
+    return std::ranges::any_of(puppet.widgets.targets,
+                               [&](const ui::MouseTarget& target) { return target.name.starts_with(name); });
 }
 
 void tab(Puppet& puppet, int times) {
@@ -24,7 +25,6 @@ void tab(Puppet& puppet, int times) {
 TEST(Panels, SetupChangesTheSceneInOneUndoStepAndRefusesWhatIsWrong) {
     const Scratch home;
     with_puppet(home, "vector-add", [](Puppet& puppet) {
-        ui::App& app = puppet.app;
         puppet.click("Setup");
         puppet.settle();
         tab(puppet, 1);  // from the title to the first slider's name
@@ -34,42 +34,41 @@ TEST(Panels, SetupChangesTheSceneInOneUndoStepAndRefusesWhatIsWrong) {
         tab(puppet, 1);
         puppet.press(ui::ctrl | GLFW_KEY_ENTER);
         puppet.settle();
-        ASSERT_EQ(app.dialog.kind, ui::Dialog::None) << app.setup_dialog.problem.value_or(guess::SetupProblem{}).text;
-        EXPECT_EQ(app.state().setup.values.at("count"), 40);
-        EXPECT_EQ(app.outcome()->summary().threads.working(), 40);  // the launch followed the new name
+        ASSERT_EQ(puppet.dialog(), "") << puppet.setup.problem().value_or(guess::SetupProblem{}).text;
+        EXPECT_EQ(puppet.document.state().setup.values.at("count"), 40);
+        EXPECT_EQ(puppet.outcome()->summary().threads.working(), 40);  // the launch followed the new name
 
         puppet.press(ui::ctrl | GLFW_KEY_Z);
         puppet.settle();
-        EXPECT_EQ(app.outcome()->summary().threads.working(), 100);
+        EXPECT_EQ(puppet.outcome()->summary().threads.working(), 100);
 
         puppet.press(GLFW_KEY_F3);
         puppet.settle();
         tab(puppet, 1);
         puppet.type("2 bad");
         puppet.press(ui::ctrl | GLFW_KEY_ENTER);
-        EXPECT_EQ(app.dialog.kind, ui::Dialog::Setup);
-        EXPECT_TRUE(app.setup_dialog.problem);
-        EXPECT_EQ(app.scene().sliders.at(0).name, "n");
+        EXPECT_EQ(puppet.dialog(), "setup");
+        EXPECT_TRUE(puppet.setup.problem());
+        EXPECT_EQ(puppet.scene().sliders.at(0).name, "n");
     });
 }
 
 TEST(Panels, SweepFindsTheSmallestFailureAndSetsTheSlidersToIt) {
     const Scratch home;
     with_puppet(home, "vector-add", [](Puppet& puppet) {
-        ui::App& app = puppet.app;
         puppet.click("Bounds check");
         puppet.click("Sweep");
         puppet.settle();
         puppet.press(GLFW_KEY_ENTER);
-        ASSERT_TRUE(puppet.wait_for([&] { return app.sweep_dialog.result != nullptr; }));
-        EXPECT_EQ(app.sweep_dialog.result->failing, 1024 - 1024 / 64);  // all but whole blocks
+        ASSERT_TRUE(puppet.wait_for([&] { return puppet.sweep.result() != nullptr; }));
+        EXPECT_EQ(puppet.sweep.result()->failing, 1024 - 1024 / 64);  // all but whole blocks
         puppet.settle();
         tab(puppet, 1);  // to "Show it"
         puppet.press(GLFW_KEY_ENTER);
         puppet.settle();
-        EXPECT_EQ(app.dialog.kind, ui::Dialog::None);
-        EXPECT_EQ(app.state().setup.values.at("n"), 1);
-        EXPECT_EQ(app.outcome()->summary().threads.out_of_bounds, 63);
+        EXPECT_EQ(puppet.dialog(), "");
+        EXPECT_EQ(puppet.document.state().setup.values.at("n"), 1);
+        EXPECT_EQ(puppet.outcome()->summary().threads.out_of_bounds, 63);
     });
 }
 
@@ -78,33 +77,31 @@ TEST(Panels, AFindingThatIsGoneToStaysInSight) {
     with_puppet(home, "vector-add", [](Puppet& puppet) {
         puppet.click("Bounds check");
         puppet.settle();
-        ASSERT_EQ(puppet.app.outcome()->verdict.findings.size(), 3);
+        ASSERT_EQ(puppet.outcome()->verdict.findings.size(), 3);
         puppet.click("finding 2");
         puppet.settle();
-        EXPECT_TRUE(puppet.app.frame().trace);
-        for (const char* name : {"finding 0", "finding 1", "finding 2"})
-            EXPECT_TRUE(in_sight(puppet.app, name)) << name;
+        EXPECT_TRUE(puppet.view.frame().trace);
+        for (const char* name : {"finding 0", "finding 1", "finding 2"}) EXPECT_TRUE(in_sight(puppet, name)) << name;
     });
 }
 
 TEST(Panels, TheMouseAloneClosesADialogAndPresents) {
     const Scratch home;
     with_puppet(home, "vector-add", [](Puppet& puppet) {
-        ui::App& app = puppet.app;
         for (const char* dialog : {"Keys", "Open", "Display"}) {
             puppet.click(dialog);
             puppet.settle();
-            EXPECT_NE(app.dialog.kind, ui::Dialog::None);
+            EXPECT_NE(puppet.dialog(), "");
             puppet.click("close");
-            EXPECT_EQ(app.dialog.kind, ui::Dialog::None);
+            EXPECT_EQ(puppet.dialog(), "");
         }
         puppet.click("Present");
         puppet.settle();
         for (int click = 0; click < 4; ++click) puppet.click("Next");
-        EXPECT_EQ(app.document.pin(), 3);
-        EXPECT_TRUE(in_sight(app, "n")) << "the step says to drag it";
+        EXPECT_EQ(puppet.document.pin(), 3);
+        EXPECT_TRUE(in_sight(puppet, "n")) << "the step says to drag it";
         puppet.click("Leave");
-        EXPECT_FALSE(app.presenting);
+        EXPECT_FALSE(puppet.display.presenting);
     });
 }
 
@@ -116,19 +113,19 @@ bool is_finite(const picture::Mark& mark) {
 TEST(Panels, EveryPictureIsDrawnInHoweverLittleRoom) {
     const Scratch home;
     with_puppet(home, "scaling", [](Puppet& puppet) {
-        ui::App& app = puppet.app;
         for (std::size_t view = 0; view < scene::subject_words.size(); ++view) {
             if (static_cast<scene::Subject>(view) == scene::Subject::Speed) continue;  // it times whole programs
-            app.state().view.subject = static_cast<scene::Subject>(view);
+            puppet.document.state().view.subject = static_cast<scene::Subject>(view);
             puppet.frame();
             puppet.settle();
-            const views::ShownDiagram* shown = app.main.exhibit.shown();
+            const views::ShownDiagram* shown = puppet.view.diagram.shown();
             for (int height = 0; height < 330; height += 5) {
                 const picture::Rect area = {0, 0, height % 2 == 0 ? 245.0F : 500.0F, static_cast<float>(height)};
                 picture::Drawing drawing;
-                if (shown != nullptr) draw_diagram(drawing, *shown->diagram, shown->frame, app.style(), area);
+                if (shown != nullptr) draw_diagram(drawing, *shown->diagram, shown->frame, puppet.widgets.style, area);
                 if (view == 0)
-                    draw_stage(drawing, lay_out_stage(app.frame(), area, app.style()), app.frame(), app.style());
+                    draw_stage(drawing, lay_out_stage(puppet.view.frame(), area, puppet.widgets.style),
+                               puppet.view.frame(), puppet.widgets.style);
                 ASSERT_FALSE(drawing.empty());
                 EXPECT_TRUE(std::ranges::all_of(drawing, is_finite))
                     << scene::subject_words.at(view) << " at " << height;
@@ -140,26 +137,25 @@ TEST(Panels, EveryPictureIsDrawnInHoweverLittleRoom) {
 TEST(Panels, AFailureWhileDrawingCostsNeitherTheWindowNorTheEdits) {
     const Scratch home;
     with_puppet(home, "vector-add", [](Puppet& puppet) {
-        ui::App& app = puppet.app;
         GImGui->ErrorCallback = nullptr;  // it hears of each window that has to be ended
         puppet.press(GLFW_KEY_F2);
         puppet.type("// mine");
-        const Work work = work_of(app.scene(), app.document.deck());
+        const Work work = work_of(puppet.scene(), puppet.document.deck());
 
         // The left panel then throws from within its scrolling window.
-        app.state().setup.values.erase("n");
+        puppet.document.state().setup.values.erase("n");
         puppet.frame(0, true);
-        EXPECT_NE(app.defect, "");
-        EXPECT_THAT(app.notice.text, HasSubstr("Your work is still here"));
-        EXPECT_TRUE(in_sight(app, "Step") && in_sight(app, "threads")) << "the panels after it";
+        EXPECT_NE(puppet.notices.defect, "");
+        EXPECT_THAT(puppet.notices.latest().text, HasSubstr("Your work is still here"));
+        EXPECT_TRUE(in_sight(puppet, "Step") && in_sight(puppet, "threads")) << "the panels after it";
         EXPECT_EQ(GImGui->CurrentWindowStack.Size, 0);
 
-        app.defect.clear();
-        app.notice = {};
+        puppet.notices.defect.clear();
+        puppet.notices.clear();
         puppet.frame(3);
-        expect_sound(app);
-        EXPECT_TRUE(in_sight(app, "Setup"));
-        EXPECT_TRUE(app.scene().code.starts_with("// mine"));
+        expect_sound(puppet);
+        EXPECT_TRUE(in_sight(puppet, "Setup"));
+        EXPECT_TRUE(puppet.scene().code.starts_with("// mine"));
         EXPECT_TRUE(is_recoverable(work));
     });
 }

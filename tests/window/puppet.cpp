@@ -6,8 +6,8 @@
 
 #include "app/native/open.h"
 #include "app/render/gl_objects.h"
-#include "app/ui/files.h"
-#include "gpu/base/encoding.h"
+#include "app/ui/window.h"
+#include "gpu/base/utf8.h"
 #include "gpu/platform/files.h"
 
 namespace gridlens::test {
@@ -43,9 +43,9 @@ private:
 
 }  // namespace
 
-Puppet::Puppet(ui::App& shown, ui::Desktop& desktop) : app(shown), desktop_(desktop) {
+Puppet::Puppet(ui::App& app) : app_(app) {
     // The X server's own pointer must not be heard from.
-    GLFWwindow* window = desktop.window();
+    GLFWwindow* window = app.desktop_.window();
     glfwSetCursorPosCallback(window, nullptr);
     glfwSetCursorEnterCallback(window, nullptr);
     glfwSetWindowFocusCallback(window, nullptr);
@@ -66,24 +66,23 @@ Puppet::Puppet(ui::App& shown, ui::Desktop& desktop) : app(shown), desktop_(desk
 void Puppet::frame(double seconds, bool pixels) {
     if (before_frame) before_frame();
     glfwSetTime(clock_ += seconds);
-    draw_frame(app, desktop_, pixels);
-    if (pixels) glfwSwapBuffers(desktop_.window());
+    app_.draw_frame(pixels);
+    if (pixels) glfwSwapBuffers(app_.desktop_.window());
     ++frames;
     EXPECT_EQ(glGetError(), GLenum{GL_NO_ERROR});
 }
 
 bool Puppet::busy() const {
-    if (typing(app)) return false;  // nothing starts until that pauses
-    return !app.main.settled() || !app.beside.settled() || app.editor.proposer.busy() ||
-           app.lesson.asked.task() != nullptr || app.when_settled || app.setup_dialog.proposing ||
-           (app.dialog.kind == ui::Dialog::Setup && app.setup_dialog.kernels.task() != nullptr);
+    if (editor.typing()) return false;  // nothing starts until that pauses
+    return !view.settled() || !pictures.beside.settled() || code.proposing() || step.asking() || exporter.waiting() ||
+           setup.busy();
 }
 
 bool Puppet::wait_for(const std::function<bool()>& condition, double patience) {
     const auto deadline = Clock::now() + std::chrono::duration<double>(patience);
     while (!condition()) {
         if (Clock::now() > deadline) return false;
-        glfwWaitEventsTimeout(app.wake_at <= ImGui::GetTime() && app.wake_at ? 0.001 : 0.2);
+        glfwWaitEventsTimeout(app_.redraw_.due.value_or(1e300) <= ImGui::GetTime() ? 0.001 : 0.2);
         frame(0);  // how long the work takes must not show on the window's clock
     }
     return true;
@@ -92,8 +91,8 @@ bool Puppet::wait_for(const std::function<bool()>& condition, double patience) {
 bool Puppet::rest() {
     constexpr int most_frames = 200;
     for (int drawn = 0; drawn < most_frames; ++drawn) {
-        if (GImGui->InputEventsQueue.empty() && app.wake_at.value_or(1e300) > ImGui::GetTime()) return true;
-        frame(typing(app) ? 0.001 : 0.05);
+        if (GImGui->InputEventsQueue.empty() && app_.redraw_.due.value_or(1e300) > ImGui::GetTime()) return true;
+        frame(editor.typing() ? 0.001 : 0.05);
     }
     return false;
 }
@@ -106,16 +105,15 @@ void Puppet::settle() {
 }
 
 void Puppet::press(int chord, char32_t character) {
-    app.keystrokes.push_back({chord, character});
+    app_.keyboard_.push({chord, character});
     do frame();
-    while (!app.keystrokes.empty() || app.key_wait > 0 || !GImGui->InputEventsQueue.empty());
+    while (!app_.keyboard_.idle() || !GImGui->InputEventsQueue.empty());
 }
 
 void Puppet::type(std::string_view text) {
     const std::u32string characters = decode_utf8(text);
     if (characters.empty()) return;
-    for (const char32_t character : characters.substr(0, characters.size() - 1))
-        app.keystrokes.push_back({0, character});
+    for (const char32_t character : characters.substr(0, characters.size() - 1)) app_.keyboard_.push({0, character});
     press(0, characters.back());
 }
 
@@ -137,9 +135,9 @@ void Puppet::click(picture::Point at) {
 }
 
 void Puppet::click(std::string_view name) {
-    const auto found =
-        std::ranges::find_if(app.targets, [&](const ui::Target& target) { return target.name.starts_with(name); });
-    ASSERT_NE(found, app.targets.end()) << name << " is not in sight";
+    const auto found = std::ranges::find_if(
+        widgets.targets, [&](const ui::MouseTarget& target) { return target.name.starts_with(name); });
+    ASSERT_NE(found, widgets.targets.end()) << name << " is not in sight";
     click(found->rect.centre());
 }
 
@@ -148,8 +146,13 @@ void Puppet::wheel(float turns) {
     frame();
 }
 
+void Puppet::drop(const std::string& file) {
+    app_.dropped_ = file;
+    frame();
+}
+
 void Puppet::resize(int width, int height) {
-    glfwSetWindowSize(desktop_.window(), width, height);
+    glfwSetWindowSize(app_.desktop_.window(), width, height);
     frame();
     frame();
 }
@@ -164,8 +167,8 @@ void with_puppet(const Scratch& home, const std::string& name, const std::functi
     options.height = 720;
     scene::Scene scene = native::open_without_proposal(name);
     const std::filesystem::path path = native::save_path_for(name, scene);
-    ui::with_window(options, {std::move(scene), path}, [&](ui::App& app, ui::Desktop& desktop) {
-        Puppet puppet(app, desktop);
+    ui::with_window(options, {std::move(scene), path}, [&](ui::App& app, ui::Desktop&) {
+        Puppet puppet(app);
         puppet.frame();
         puppet.settle();
         body(puppet);

@@ -1,15 +1,17 @@
 // The real window in this process, with its input, its clock and its frames in the test's hands.
 #pragma once
 
-#include "app/ui/frames.h"
-#include "app/ui/keys.h"
+#include "app/native/engine.h"
+#include "app/ui/app.h"
 #include "tests/support/folders.h"
 
 namespace gridlens::test {
 
 class Puppet {
+    ui::App& app_;
+
 public:
-    Puppet(ui::App& shown, ui::Desktop& desktop);
+    explicit Puppet(ui::App& app);
 
     /// One frame, this much later than the last. An error of Dear ImGui's or of GL's fails the test.
     void frame(double seconds = 0.001, bool pixels = false);
@@ -19,7 +21,7 @@ public:
     bool wait_for(const std::function<bool()>& condition, double patience = 120);
     /// Draws the frames that the window asks for at once; false if it never stops asking.
     bool rest();
-    /// Both of these.
+    /// Waits until the window is not busy, and rests.
     void settle();
 
     // Each gives the input, and draws the frames that take it in.
@@ -28,18 +30,45 @@ public:
     void move(picture::Point to);
     void button(bool down);
     void click(picture::Point at);
-    /// The control whose name starts like this, which must be in sight.
+    /// Clicks the control whose name starts like this, which must be in sight.
     void click(std::string_view name);
     void wheel(float turns);
+    void drop(const std::string& file);
     void resize(int width, int height);
 
-    ui::App& app;
+    const scene::Scene& scene() const { return *document.scene(); }
+    const run::Outcome* outcome() const { return view.outcome(); }
+    /// The name of the dialog that is open; empty if none is.
+    std::string dialog() const { return dialogs.current() != nullptr ? dialogs.current()->name() : ""; }
+
+    // The parts of the window that tests look at.
+    document::Document& document = app_.document_;
+    ui::Pictures& pictures = app_.pictures_;
+    ui::LiveView& view = pictures.main;
+    ui::Widgets& widgets = app_.ui_;
+    ui::Notices& notices = app_.notices_;
+    ui::Display& display = app_.display_;
+    ui::CodeEditor& editor = app_.editor_;
+    ui::LessonStep& step = app_.step_;
+    ui::Exporter& exporter = app_.exporter_;
+    ui::ProgramRun& program = app_.program_;
+    ui::SweepDialog& sweep = app_.sweep_dialog_;
+    std::minstd_rand& random = app_.random_;
+    const ui::CodeStatus& code = app_.code_;
+    const ui::Player& player = app_.player_;
+    const ui::Autosave& autosave = app_.autosave_;
+    const ui::Shortcuts& keys = app_.keys_;
+    const ui::DialogHost& dialogs = app_.dialogs_;
+    const ui::SetupDialog& setup = app_.setup_dialog_;
+    const ui::ExportDialog& export_dialog = app_.export_dialog_;
+    const ui::PinStrip& pin_strip = app_.pin_strip_;
+    const bool& wants_quit = app_.wants_quit_;
+
     std::string clipboard;
     std::function<void()> before_frame;
     u64 frames = 0;
 
 private:
-    ui::Desktop& desktop_;
     double clock_ = 1;
 };
 

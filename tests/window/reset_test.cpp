@@ -5,7 +5,6 @@
 #include "app/render/screen.h"
 #include "app/run/commands.h"
 #include "app/run/gpus.h"
-#include "app/ui/files.h"
 #include "tests/window/puppet.h"
 
 namespace gridlens::test {
@@ -24,26 +23,25 @@ TEST(Reset, AResetOfTheDriverCostsNoWork) {
     const Scratch home;
     int windows = 0;
     const auto work_and_reset = [&](Puppet& puppet) {
-        ui::App& app = puppet.app;
         if (++windows == 1) {
-            EXPECT_EQ(app.outcome()->record.engine == Engine::Simulator,
+            EXPECT_EQ(puppet.outcome()->record.engine == Engine::Simulator,
                       run::gpu_if_attached(native::tools()) == nullptr);
-            run::set_value(app.state(), "n", 77);
+            run::set_value(puppet.document.state(), "n", 77);
             puppet.frame();
-            app.document.add_pin("Before the reset");
-            app.presenting = true;
+            puppet.document.add_pin("Before the reset");
+            puppet.display.presenting = true;
             return pretend_reset();
         }
         puppet.frame(0, true);
-        EXPECT_THAT(app.notice.text, testing::HasSubstr("driver was reset"));
-        EXPECT_TRUE(app.presenting);
-        EXPECT_EQ(app.outcome()->record.engine, Engine::Simulator);
-        EXPECT_EQ(app.outcome()->summary().threads.working(), 77);
-        EXPECT_EQ(app.document.slide().caption, "Before the reset");
-        EXPECT_THAT(app.abandoned, testing::IsEmpty());  // the work is not offered a second time
+        EXPECT_THAT(puppet.notices.latest().text, testing::HasSubstr("driver was reset"));
+        EXPECT_TRUE(puppet.display.presenting);
+        EXPECT_EQ(puppet.outcome()->record.engine, Engine::Simulator);
+        EXPECT_EQ(puppet.outcome()->summary().threads.working(), 77);
+        EXPECT_EQ(puppet.document.slide().caption, "Before the reset");
+        EXPECT_THAT(puppet.autosave.abandoned(), testing::IsEmpty());  // the work is not offered a second time
         for (int step = 0; step < 2; ++step) puppet.press(ui::ctrl | GLFW_KEY_Z);
         puppet.settle();
-        EXPECT_EQ(app.outcome()->summary().threads.working(), 100);
+        EXPECT_EQ(puppet.outcome()->summary().threads.working(), 100);
     };
     with_puppet(home, "vector-add", work_and_reset, native::EngineChoice::Auto);
     EXPECT_EQ(windows, 2);
@@ -52,14 +50,14 @@ TEST(Reset, AResetOfTheDriverCostsNoWork) {
 TEST(Reset, EndlessResetsEndInAMessageAndTheWorkIsOffered) {
     const Scratch home;
     const auto pin_and_reset = [](Puppet& puppet) {
-        puppet.app.document.add_pin("Unsaved");
+        puppet.document.add_pin("Unsaved");
         pretend_reset();
     };
     EXPECT_THAT([&] { with_puppet(home, "vector-add", pin_and_reset); },
                 testing::ThrowsMessage<Unsupported>(testing::HasSubstr("keeps being reset")));
     with_puppet(home, "vector-add", [](Puppet& puppet) {
-        ASSERT_EQ(puppet.app.abandoned.size(), 1U);
-        const std::vector<scene::Slide> pins = ui::abandoned_scene(puppet.app).deck.pins;
+        ASSERT_EQ(puppet.autosave.abandoned().size(), 1U);
+        const std::vector<scene::Slide> pins = puppet.autosave.abandoned_scene().deck.pins;
         EXPECT_EQ(std::ranges::count(pins, "Unsaved", &scene::Slide::caption), 3);
     });
 }

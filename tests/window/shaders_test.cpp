@@ -12,8 +12,8 @@
 #include "app/render/screen.h"
 #include "app/run/lessons.h"
 #include "app/run/runner.h"
-#include "app/ui/canvas.h"
-#include "app/ui/desktop.h"
+#include "app/ui/widgets/canvas.h"
+#include "app/ui/widgets/desktop.h"
 
 namespace gridlens {
 namespace {
@@ -237,7 +237,7 @@ TEST(Shaders, DrawTheInterfaceAsTheCpuDoes) {
         ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
         const std::vector<u32> wanted = render::read_pixels(surface);
         screen.begin(surface, picture::rgb(0xfff0e0));
-        ui::draw_on_host(screen, *ImGui::GetDrawData());
+        ui::draw_in_software(screen, *ImGui::GetDrawData());
         screen.present();
         EXPECT_GT(unlike_pixels(blank, wanted), 10'000U);
         EXPECT_LE(unlike_pixels(render::read_pixels(surface), wanted, 4), 20U) << density;

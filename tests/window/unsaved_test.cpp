@@ -1,7 +1,6 @@
 // No way of closing or replacing the work loses it unasked.
 #include <gmock/gmock.h>
 
-#include "app/ui/files.h"
 #include "gpu/platform/files.h"
 #include "tests/window/puppet.h"
 
@@ -11,7 +10,7 @@ namespace {
 const std::string small_kernel = "__global__ void k(int* a) { a[threadIdx.x] = 1; }\n";
 
 void type_comment(Puppet& puppet) {
-    puppet.app.editor.open = puppet.app.editor.focused = true;
+    puppet.editor.show(true);
     puppet.press(ui::ctrl | GLFW_KEY_END);
     puppet.type("// mine");
     puppet.frame(5);
@@ -23,12 +22,11 @@ TEST(Unsaved, WorkWithNoCopyIsLeftOnlyAfterAsking) {
     const Scratch home;
     home.write(".own/XDG_STATE_HOME/gridlens/unsaved", "a file in the folder's place");
     with_puppet(home, "vector-add", [&](Puppet& puppet) {
-        ui::App& app = puppet.app;
         const auto expect_question = [&](const std::string& way) {
             puppet.settle();
-            EXPECT_EQ(app.dialog.kind, ui::Dialog::Unsaved) << way;
-            EXPECT_FALSE(app.wants_quit) << way;
-            EXPECT_THAT(app.scene().code, testing::EndsWith("// mine")) << way;
+            EXPECT_EQ(puppet.dialog(), "unsaved") << way;
+            EXPECT_FALSE(puppet.wants_quit) << way;
+            EXPECT_THAT(puppet.scene().code, testing::EndsWith("// mine")) << way;
             puppet.press(GLFW_KEY_ESCAPE);
         };
         puppet.clipboard = small_kernel + "// mine";
@@ -40,8 +38,7 @@ TEST(Unsaved, WorkWithNoCopyIsLeftOnlyAfterAsking) {
             puppet.press(ui::ctrl | key);
             expect_question({key});
         }
-        app.dropped = home.write("other.cu", small_kernel);
-        puppet.frame();
+        puppet.drop(home.write("other.cu", small_kernel));
         expect_question("a dropped file");
         puppet.press(ui::ctrl | GLFW_KEY_L);
         puppet.press(GLFW_KEY_1);
@@ -49,12 +46,12 @@ TEST(Unsaved, WorkWithNoCopyIsLeftOnlyAfterAsking) {
 
         puppet.press(ui::ctrl | GLFW_KEY_Q);
         puppet.press(GLFW_KEY_ENTER);
-        EXPECT_EQ(app.dialog.kind, ui::Dialog::SaveAs);
+        EXPECT_EQ(puppet.dialog(), "save as");
         puppet.press(GLFW_KEY_ESCAPE);
         puppet.press(ui::ctrl | GLFW_KEY_Q);
         puppet.press(GLFW_KEY_TAB);
         puppet.press(GLFW_KEY_ENTER);
-        EXPECT_TRUE(app.wants_quit);
+        EXPECT_TRUE(puppet.wants_quit);
     });
 }
 
@@ -64,14 +61,14 @@ TEST(Unsaved, RestoredWorkIsSavedToItsFile) {
     with_puppet(home, file, [](Puppet& puppet) {
         type_comment(puppet);
         puppet.press(ui::ctrl | GLFW_KEY_Q);
-        EXPECT_TRUE(puppet.app.wants_quit);
+        EXPECT_TRUE(puppet.wants_quit);
     });
     with_puppet(home, "vector-add", [](Puppet& puppet) {
         puppet.press(ui::ctrl | GLFW_KEY_R);
         puppet.settle();
         puppet.press(ui::ctrl | GLFW_KEY_S);
-        EXPECT_EQ(puppet.app.dialog.kind, ui::Dialog::None);
-        EXPECT_FALSE(puppet.app.document.has_unsaved_class());
+        EXPECT_EQ(puppet.dialog(), "");
+        EXPECT_FALSE(puppet.document.has_unsaved_class());
     });
     EXPECT_EQ(read_file(file), small_kernel + "// mine");
     EXPECT_TRUE(is_empty(home.path() / ".own/XDG_STATE_HOME/gridlens/unsaved"));
@@ -81,31 +78,30 @@ TEST(Unsaved, TheStudentsCodeIsNotTakenForTheSolution) {
     const Scratch home;
     const std::filesystem::path file = home.write("lesson.toml", read_file(source_folder() / "tests/data/lesson.toml"));
     with_puppet(home, file, [](Puppet& puppet) {
-        ui::App& app = puppet.app;
-        show_step(app, 3);
+        puppet.step.show(3);
         puppet.frame();
         puppet.settle();
-        const std::string solution = app.document.slide().teaching.exercise.value().solution;
-        app.document.edit(scene::with_code(app.scene(), solution), false);
+        const std::string solution = puppet.document.slide().teaching.exercise.value().solution;
+        puppet.document.edit(scene::with_code(puppet.scene(), solution), false);
         puppet.frame();
         puppet.settle();
-        EXPECT_TRUE(app.document.has_unsaved_class());
+        EXPECT_TRUE(puppet.document.has_unsaved_class());
         puppet.click("Show a solution");
         puppet.click("Back to my code");
         puppet.click("step 2");
-        EXPECT_EQ(app.scene().code, solution);
+        EXPECT_EQ(puppet.scene().code, solution);
 
         puppet.click("step 3");
         type_comment(puppet);
         puppet.click("Show a solution");
-        EXPECT_EQ(app.scene().code, solution);
+        EXPECT_EQ(puppet.scene().code, solution);
         puppet.press(ui::ctrl | GLFW_KEY_Z);
         puppet.press(ui::ctrl | GLFW_KEY_Y);
-        EXPECT_TRUE(app.document.shows_solution());
+        EXPECT_TRUE(puppet.document.shows_solution());
     });
     with_puppet(home, "vector-add", [](Puppet& puppet) {
-        ASSERT_EQ(puppet.app.abandoned.size(), 1U);
-        EXPECT_THAT(ui::abandoned_scene(puppet.app).code, testing::EndsWith("// mine"));
+        ASSERT_EQ(puppet.autosave.abandoned().size(), 1U);
+        EXPECT_THAT(puppet.autosave.abandoned_scene().code, testing::EndsWith("// mine"));
     });
 }
 

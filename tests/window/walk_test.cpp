@@ -9,7 +9,6 @@
 
 #include "app/picture/block_card.h"
 #include "app/picture/typeset.h"
-#include "app/ui/panels.h"
 #include "gpu/platform/files.h"
 #include "tests/window/invariants.h"
 #include "tests/window/walker.h"
@@ -56,13 +55,13 @@ private:
 };
 
 /// A slider goes up to millions, which would take the whole walk's time.
-void keep_small(ui::App& app) {
+void keep_small(Puppet& puppet) {
     constexpr i64 most_blocks_an_axis = 40;
-    scene::Setup& setup = app.state().setup;
-    for (const scene::Slider& slider : app.scene().sliders) {
+    scene::Setup& setup = puppet.document.state().setup;
+    for (const scene::Slider& slider : puppet.scene().sliders) {
         i64 most = slider.sizes_block ? 1025 : std::max<i64>(std::min<i64>(slider.value, 4096), 100);
         i64& value = setup.values.at(slider.name);
-        for (const scene::Slide& pin : app.scene().deck.pins) {
+        for (const scene::Slide& pin : puppet.scene().deck.pins) {
             if (pin.state.setup.values == setup.values) most = std::max(most, value);
         }
         value = std::min(value, most);
@@ -73,7 +72,7 @@ void keep_small(ui::App& app) {
 
 /// Some views need an optimised compile, which only the lessons about them bring along, and one times whole programs.
 /// Only a longer walk has time for those.
-void avoid_compiling_views(ui::App& app) {
+void avoid_compiling_views(Puppet& puppet) {
     using enum scene::Subject;
     const auto needs_compile = [](scene::Subject view) {
         return view == Sms || view == Warps || view == Occupancy || view == Chip;
@@ -81,9 +80,9 @@ void avoid_compiling_views(ui::App& app) {
     const auto is_about_sms = [](const scene::Slide& pin) {
         return pin.state.view.subject == Sms || pin.state.view.subject == Warps || pin.state.view.subject == Occupancy;
     };
-    const bool brought = std::ranges::any_of(app.scene().deck.pins, is_about_sms) && ui::lesson_number(app) &&
-                         !app.document.has_unsaved_code();
-    scene::Slide& slide = app.document.slide();
+    const bool brought = std::ranges::any_of(puppet.scene().deck.pins, is_about_sms) &&
+                         ui::lesson_number(puppet.scene()) && !puppet.document.has_unsaved_code();
+    scene::Slide& slide = puppet.document.slide();
     for (scene::State* state : {&slide.state, slide.beside ? &*slide.beside : &slide.state}) {
         scene::Subject& view = state->view.subject;
         if (view == Speed) view = Host;
@@ -93,60 +92,57 @@ void avoid_compiling_views(ui::App& app) {
 
 /// Work that goes on beside the picture is let finish now and then, and is otherwise dropped at once.
 void ration_work(Walker& walker, Puppet& puppet) {
-    ui::App& app = puppet.app;
-    const auto ration = [&](std::unique_ptr<Task>& task, const std::string& name, u64 every) {
-        if (!task) return;
-        const Task& running = *task;
-        if (!walker.affords(name, every) || !running.wait(std::chrono::seconds(20))) task.reset();
+    const auto ration = [&](const Task* task, const std::string& name, u64 every, const ui::Action& cancel) {
+        if (task == nullptr) return;
+        if (!walker.affords(name, every) || !task->wait(std::chrono::seconds(20))) cancel();
         puppet.frame();
     };
-    ration(app.sweep_dialog.task, "a sweep", 2600);
-    ration(app.lesson.judging, "an exercise", 2600);
-    if (app.export_choice.steps != figure::Steps::Lesson) app.export_task.reset();  // it may be 2,000 pages
-    ration(app.export_task, "an export", 2500);
-    if (app.program.task) {
-        app.program.stop->cancel();  // its host code may be anything by now
-        EXPECT_TRUE(puppet.wait_for([&] { return !app.program.task; }));
+    ration(puppet.sweep.task(), "a sweep", 2600, [&] { puppet.sweep.cancel(); });
+    ration(puppet.step.judging(), "an exercise", 2600, [&] { puppet.step.check_exercise(); });
+    if (puppet.export_dialog.steps() != figure::Steps::Lesson) puppet.exporter.cancel();  // it may be 2,000 pages
+    ration(puppet.exporter.task(), "an export", 2500, [&] { puppet.exporter.cancel(); });
+    if (puppet.program.running()) {
+        puppet.program.stop();  // its host code may be anything by now
+        EXPECT_TRUE(puppet.wait_for([&] { return !puppet.program.running(); }));
     }
 }
 
 void catch_up(Puppet& puppet) {
-    ui::App& app = puppet.app;
     constexpr double patience = 10;
     if (puppet.busy()) puppet.frame(0);  // at once, so that work which the walk avoids is dropped
     // An edit may have made an endless loop.
     if (!puppet.wait_for([&] { return !puppet.busy(); }, patience)) {
-        for (ui::Side* side : {&app.main, &app.beside}) side->live.stop_run();
+        for (ui::LiveView* view : {&puppet.pictures.main, &puppet.pictures.beside}) view->live.stop_run();
     }
     puppet.settle();
 }
 
-void note_reached(ui::App& app, std::map<std::string, u64>& reached) {
-    const run::Frame& frame = app.frame();
+void note_reached(Puppet& puppet, std::map<std::string, u64>& reached) {
+    const run::Frame& frame = puppet.view.frame();
     const bool run = frame.outcome != nullptr;
-    const scene::Teaching& teaching = app.lesson.step.teaching;
+    const scene::Teaching& teaching = puppet.step.slide().teaching;
     for (const auto& [name, shown] :
-         {std::pair("presenting", app.presenting),
-          {"two states", app.document.slide().beside.has_value()},
-          {"editor", app.editor.open},
-          {"compile errors", !app.editor.errors.empty()},
+         {std::pair("presenting", puppet.display.presenting),
+          {"two states", puppet.document.slide().beside.has_value()},
+          {"editor", puppet.editor.open},
+          {"compile errors", !puppet.code.errors().empty()},
           {"findings", run && !frame.outcome->verdict.findings.empty()},
           {"refused launch", run && frame.outcome->summary().refusal},
           {"thread", frame.trace != nullptr},
           {"element", frame.element_threads != nullptr},
           {"lanes", picture::shows_block(frame) && frame.cursor.grain == scene::Grain::Line},
-          {"playing", app.player.playing},
+          {"playing", puppet.player.playing()},
           {"zoomed", frame.view.thread_camera || frame.view.memory_camera},
-          {"pins", has_pin_strip(app)},
+          {"pins", puppet.pin_strip.is_shown()},
           {"question", teaching.question.has_value()},
           {"exercise", teaching.exercise.has_value()},
-          {"program", app.scene().capture() != nullptr},
-          {"recovery", !app.abandoned.empty()},
-          {"unsaved work", app.document.has_unsaved_class()}}) {
+          {"program", puppet.scene().capture() != nullptr},
+          {"recovery", !puppet.autosave.abandoned().empty()},
+          {"unsaved work", puppet.document.has_unsaved_class()}}) {
         reached[std::string("panel ") + name] += shown ? 1 : 0;
     }
-    if (app.dialog.kind != ui::Dialog::None) ++reached[fmt::format("dialog {}", static_cast<int>(app.dialog.kind))];
-    if (app.main.exhibit.shown() != nullptr)
+    if (!puppet.dialog().empty()) ++reached["dialog " + puppet.dialog()];
+    if (puppet.view.diagram.shown() != nullptr)
         ++reached[fmt::format("view {}", scene::subject_words.at(static_cast<std::size_t>(frame.view.subject)))];
 }
 
@@ -154,8 +150,8 @@ void note_reached(ui::App& app, std::map<std::string, u64>& reached) {
 class WorkWatch {
 public:
     /// Call it between frames. Work is written once the gesture or the typing has paused.
-    void check(ui::App& app) {
-        const document::Document& document = app.document;
+    void check(Puppet& puppet) {
+        const document::Document& document = puppet.document;
         if (ImGui::IsMouseDown(ImGuiMouseButton_Left)) return;
         if (std::exchange(revision_, document.revision()) != document.revision()) {
             const std::optional<Work> before = std::exchange(unsaved_, std::nullopt);
@@ -166,12 +162,12 @@ public:
                 // While a solution is shown, the work is still the user's own code.
                 unsaved_ = work_of(document.shows_solution()
                                        ? scene::parse_scene(document.unsaved_work().scene_text, "work", {})
-                                       : app.scene(),
+                                       : puppet.scene(),
                                    document.deck());
             }
             due_ |= unsaved_ != before;
         }
-        if (!typing(app) && std::exchange(due_, false) && unsaved_) {
+        if (!puppet.editor.typing() && std::exchange(due_, false) && unsaved_) {
             EXPECT_TRUE(is_recoverable(*unsaved_));
         }
     }
@@ -190,22 +186,21 @@ TEST(Walk, NothingThatAUserDoesBreaksTheWindowOrLosesWork) {
     const LastWords last_words;
     std::map<std::string, u64> reached;
     with_puppet(home, "vector-add", [&](Puppet& puppet) {
-        ui::App& app = puppet.app;
         Walker walker(puppet, home, seed);
         const auto story = [&] {
             return fmt::format("Seed {}, in \"{}\", whose last notice was \"{}\", after:\n{}\n", seed,
-                               app.scene().title, app.notice.text, fmt::join(walker.trail, "\n"));
+                               puppet.scene().title, puppet.notices.latest().text, fmt::join(walker.trail, "\n"));
         };
         u64 told = 0;
         WorkWatch work;
         puppet.before_frame = [&] {
-            work.check(app);
-            keep_small(app);
-            if (length <= usual_actions && !typing(app)) avoid_compiling_views(app);
+            work.check(puppet);
+            keep_small(puppet);
+            if (length <= usual_actions && !puppet.editor.typing()) avoid_compiling_views(puppet);
             if (std::exchange(told, walker.actions) != walker.actions) LastWords::are(story());
         };
-        app.export_choice.options.width = 480;
-        app.export_choice.options.height = 270;
+        puppet.exporter.options.width = 480;
+        puppet.exporter.options.height = 270;
         for (u64 turn = 0; walker.actions < length && !HasFailure(); ++turn) {
             EXPECT_NO_THROW({
                 walker.act();
@@ -213,12 +208,12 @@ TEST(Walk, NothingThatAUserDoesBreaksTheWindowOrLosesWork) {
                 if (!hasty || turn % 8 == 0) {
                     catch_up(puppet);
                     if (turn % 96 == 0) puppet.frame(0, true);
-                    if (!puppet.busy()) expect_caught_up(app);
-                    if (!puppet.busy() && turn % 32 == 0) expect_as_fresh_run(app);
+                    if (!puppet.busy()) expect_caught_up(puppet);
+                    if (!puppet.busy() && turn % 32 == 0) expect_as_fresh_run(puppet);
                 }
-                expect_sound(app);
+                expect_sound(puppet);
             });
-            note_reached(app, reached);
+            note_reached(puppet, reached);
         }
         ASSERT_FALSE(HasFailure()) << story();
         fmt::print("{} actions, {} frames, {} controls clicked. Reached: {}\n", walker.actions, puppet.frames,

@@ -12,7 +12,6 @@ namespace gridlens::test {
 namespace {
 
 using ui::ctrl;
-using ui::Dialog;
 using ui::shift;
 
 constexpr std::array files_to_open = {"class.toml", "exercise.toml", "run.glcap", "add.cu"};
@@ -45,15 +44,13 @@ bool is_costly(std::string_view name) {
     return std::ranges::any_of(starts, [&](const char* start) { return name.starts_with(start); });
 }
 
-bool names_a_file(Dialog dialog) {
-    return dialog == Dialog::Open || dialog == Dialog::SaveAs || dialog == Dialog::Export;
-}
+bool names_a_file(const std::string& dialog) { return dialog == "open" || dialog == "save as" || dialog == "export"; }
 
 }  // namespace
 
 Walker::Walker(Puppet& puppet, const Scratch& home, u32 seed)
-    : puppet_(puppet), app_(puppet.app), home_(canonical(home.path())), random_(seed) {
-    app_.random.seed(seed);
+    : puppet_(puppet), home_(canonical(home.path())), random_(seed) {
+    puppet_.random.seed(seed);
     // The lessons' code is compiled already.
     const scene::Scene lesson = native::open_scene("matrix-add"), exercise = native::open_scene("fix-the-check");
     home.write("class.toml",
@@ -81,7 +78,7 @@ void Walker::note(std::string action) {
 }
 
 void Walker::press(int chord) {
-    const int code = chord & ~(ctrl | shift | ui::alt);
+    const int code = chord & ~ui::modifier_keys;
     note(fmt::format("press {}{}GLFW key {}", (chord & ctrl) != 0 ? "Ctrl+" : "", (chord & shift) != 0 ? "Shift+" : "",
                      code));
     puppet_.press(chord);
@@ -93,13 +90,13 @@ void Walker::type(const std::string& text) {
 }
 
 void Walker::use_shortcut() {
-    const std::vector<ui::KeyGroup>& groups = ui::key_groups();
+    const std::vector<ui::KeyGroup>& groups = puppet_.keys.groups();
     const std::vector<ui::Binding>& bindings = groups[below(groups.size())].bindings;
     const ui::Binding& binding = bindings[below(bindings.size())];
     if (binding.triggers.empty() || binding.meaning == "Quit") return;
     const ui::Trigger trigger = any_of(binding.triggers);
     if (is_costly(binding.meaning) && !affords(std::string(binding.meaning), rarely)) return;
-    if (editing(app_) && (trigger.character != 0 || (trigger.chord & ctrl) != 0)) return;
+    if (puppet_.editor.has_keyboard() && (trigger.character != 0 || (trigger.chord & ctrl) != 0)) return;
     // Several come at once from a key that is held, before the picture has caught up.
     const u32 times = (binding.repeats || trigger.character == '.' || trigger.character == ',') && one_in(3) ? 4 : 1;
     for (u32 time = 0; time < times; ++time) {
@@ -109,8 +106,8 @@ void Walker::use_shortcut() {
 }
 
 void Walker::use_control() {
-    if (app_.targets.empty()) return;
-    const ui::Target target = any_of(app_.targets);
+    if (puppet_.widgets.targets.empty()) return;
+    const ui::MouseTarget target = any_of(puppet_.widgets.targets);
     const picture::Point at = somewhere_in(target.rect);
     const std::string name = target.name.substr(0, target.name.find("##"));
     if (is_costly(name) && !affords(name, rarely)) return;
@@ -139,17 +136,17 @@ void Walker::use_control() {
 }
 
 void Walker::use_picture() {
-    const auto is_picture = [](const ui::Target& target) {
+    const auto is_picture = [](const ui::MouseTarget& target) {
         return target.name == "threads" || target.name == "memory" || target.name == "exhibit";
     };
-    std::erase_if(app_.targets, std::not_fn(is_picture));  // the next frame lists them all again
+    std::erase_if(puppet_.widgets.targets, std::not_fn(is_picture));  // the next frame lists them all again
     use_control();
 }
 
 void Walker::use_entry() {
-    if (app_.entries.active < 0) {
+    if (!puppet_.widgets.entry_has_keyboard()) {
         for (u32 tabs = below(3); tabs < 3; ++tabs) press(GLFW_KEY_TAB);
-        if (app_.entries.active < 0) return;
+        if (!puppet_.widgets.entry_has_keyboard()) return;
     }
     one_in(4) ? press(one_in(2) ? GLFW_KEY_UP : GLFW_KEY_DOWN) : type(any_of(typed_numbers));
     press(one_in(6) ? GLFW_KEY_ESCAPE : GLFW_KEY_ENTER);
@@ -170,35 +167,35 @@ void Walker::click_in_dialog() {
 }
 
 bool Walker::leaves_home() const {
-    if (!names_a_file(app_.dialog.kind)) return false;
-    const std::string folder = weakly_canonical(home_ / app_.dialog.text).parent_path().string();
-    const bool is_home =
-        weakly_canonical(home_ / app_.dialog.text / "x").parent_path() == home_ && app_.dialog.text.ends_with('/');
+    if (!names_a_file(puppet_.dialog())) return false;
+    const std::string folder = weakly_canonical(home_ / puppet_.dialogs.current()->text()).parent_path().string();
+    const bool is_home = weakly_canonical(home_ / puppet_.dialogs.current()->text() / "x").parent_path() == home_ &&
+                         puppet_.dialogs.current()->text().ends_with('/');
     return !is_home && !(folder + "/").starts_with(home_.string() + "/");
 }
 
 void Walker::use_dialog() {
-    const Dialog dialog = app_.dialog.kind;
+    const std::string dialog = puppet_.dialog();
     // What follows is one key or one click, or else gives a whole name, so no file outside is ever reached.
-    if (leaves_home() || one_in(dialog == Dialog::Keys ? 2 : 9)) return press(GLFW_KEY_ESCAPE);
+    if (leaves_home() || one_in(dialog == "keys" ? 2 : 9)) return press(GLFW_KEY_ESCAPE);
     const u32 choice = below(10);
     if (choice < 3) return press(any_of(dialog_keys));
     if (choice < 6) return click_in_dialog();
     if (choice < 7 || !ImGui::GetIO().WantTextInput) return one_in(3) ? use_control() : click_in_dialog();
     press(ctrl | GLFW_KEY_A);
     if (names_a_file(dialog)) {
-        type(dialog == Dialog::Open && !one_in(3) ? any_of(files_to_open) : any_of(file_names));
-    } else if (dialog == Dialog::GoTo) {
+        type(dialog == "open" && !one_in(3) ? any_of(files_to_open) : any_of(file_names));
+    } else if (dialog == "go to") {
         type(any_of(typed_places));
     } else {
-        type(dialog == Dialog::Setup || dialog == Dialog::Sweep ? any_of(typed_numbers) : any_of(typed_words));
+        type(dialog == "setup" || dialog == "sweep" ? any_of(typed_numbers) : any_of(typed_words));
     }
     if (!leaves_home() && !one_in(4)) press(GLFW_KEY_ENTER);
 }
 
 /// Typing never pauses here, so only an edit that is kept costs a compile.
 void Walker::edit_code() {
-    const std::string before = app_.scene().code;
+    const std::string before = puppet_.scene().code;
     for (u32 edits = below(8); edits < 8; ++edits) {
         const u32 choice = below(10);
         if (choice < 3) {
@@ -209,13 +206,13 @@ void Walker::edit_code() {
             press(ctrl | any_of(std::array{GLFW_KEY_A, GLFW_KEY_C, GLFW_KEY_X, GLFW_KEY_V}));
         }
     }
-    if (app_.scene().code != before && !affords("a compile", rarely)) {
-        const std::string edited = app_.scene().code;
+    if (puppet_.scene().code != before && !affords("a compile", rarely)) {
+        const std::string edited = puppet_.scene().code;
         int undone = 0;
-        for (; app_.scene().code != before && undone < 20; ++undone) press(ctrl | GLFW_KEY_Z);
-        EXPECT_EQ(app_.scene().code, before);
+        for (; puppet_.scene().code != before && undone < 20; ++undone) press(ctrl | GLFW_KEY_Z);
+        EXPECT_EQ(puppet_.scene().code, before);
         for (int time = 0; time < undone; ++time) press(ctrl | GLFW_KEY_Y);
-        EXPECT_EQ(app_.scene().code, edited);
+        EXPECT_EQ(puppet_.scene().code, edited);
         for (int time = 0; time < undone; ++time) press(ctrl | GLFW_KEY_Z);
     }
     puppet_.frame(3);
@@ -224,8 +221,7 @@ void Walker::edit_code() {
 
 void Walker::drop(const std::string& name) {
     note("drop " + name);
-    app_.dropped = name;
-    puppet_.frame();
+    puppet_.drop(name);
 }
 
 void Walker::use_desktop() {
@@ -238,21 +234,23 @@ void Walker::use_desktop() {
 }
 
 void Walker::act() {
-    if (one_in(4) && !typing(app_)) puppet_.frame(0.6);  // so that play goes on, and not every click is a double one
+    if (one_in(4) && !puppet_.editor.typing())
+        puppet_.frame(0.6);  // so that play goes on, and not every click is a double one
     if (one_in(150)) return use_desktop();
-    if (app_.dialog.kind != Dialog::None) return use_dialog();
-    if (app_.entries.active >= 0) return use_entry();
+    if (!puppet_.dialog().empty()) return use_dialog();
+    if (puppet_.widgets.entry_has_keyboard()) return use_entry();
     // Code of the walk's own needs nvcc at every turn, so the walk soon goes back to a lesson.
-    const bool own_code = app_.document.has_unsaved_code() || app_.scene().proposed || !app_.editor.errors.empty();
+    const bool own_code =
+        puppet_.document.has_unsaved_code() || puppet_.scene().proposed || !puppet_.code.errors().empty();
     if (own_code && one_in(6)) return drop(any_of(run::lessons()).id);
-    if (editing(app_) && !one_in(3)) return edit_code();
+    if (puppet_.editor.has_keyboard() && !one_in(3)) return edit_code();
     const u32 choice = below(100);
     if (choice < 35) return use_control();
     if (choice < 48) return use_picture();
-    if (choice < 51 && !editing(app_)) return use_entry();
+    if (choice < 51 && !puppet_.editor.has_keyboard()) return use_entry();
     if (choice < 56) return press(GLFW_KEY_PAGE_DOWN);
-    if (choice < 58 && !editing(app_)) return press(GLFW_KEY_I | (one_in(3) ? shift : 0));
-    if (choice < 59 && !editing(app_)) return press(ctrl | GLFW_KEY_L);
+    if (choice < 58 && !puppet_.editor.has_keyboard()) return press(GLFW_KEY_I | (one_in(3) ? shift : 0));
+    if (choice < 59 && !puppet_.editor.has_keyboard()) return press(ctrl | GLFW_KEY_L);
     use_shortcut();
 }
 

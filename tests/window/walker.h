@@ -48,7 +48,6 @@ private:
     bool leaves_home() const;
 
     Puppet& puppet_;
-    ui::App& app_;
     std::filesystem::path home_;
     std::mt19937 random_;
     std::map<std::string, u64> spent_;

@@ -6,7 +6,7 @@
 #include "app/document/recovery.h"
 #include "app/scene/scene.h"
 #include "app/scene_file/scene_file.h"
-#include "app/ui/settings.h"
+#include "app/ui/work/display.h"
 #include "gpu/base/error.h"
 #include "gpu/platform/files.h"
 #include "tests/window/driver.h"

@@ -1,0 +1,43 @@
+// The editor's column: its heading, and the text with what the run and nvcc say about each line.
+#pragma once
+
+#include "app/document/document.h"
+#include "app/ui/editor/code_editor.h"
+#include "app/ui/editor/code_status.h"
+#include "app/ui/editor/text_view.h"
+#include "app/ui/work/live_view.h"
+
+namespace gridlens::ui {
+
+class EditorPanel {
+public:
+    EditorPanel(Widgets& ui, const document::Document& document, const LiveView& view, CodeEditor& editor,
+                const CodeStatus& status, Action new_kernel)
+        : ui_(ui),
+          document_(document),
+          view_(view),
+          editor_(editor),
+          status_(status),
+          new_kernel_(std::move(new_kernel)) {}
+
+    /// Takes the column from the right of `area`, and gives the part of it that is left under the text.
+    Rect draw(Rect& area, bool behind_dialog);
+
+private:
+    picture::Run status_text() const;
+    void draw_heading(Rect area);
+    void mark_run(LineMarks& marks) const;
+    LineMarks line_marks() const;
+
+    Widgets& ui_;
+    const document::Document& document_;
+    const LiveView& view_;
+    CodeEditor& editor_;
+    const CodeStatus& status_;
+    Action new_kernel_;
+    TextView text_{ui_, editor_};
+    float width_share_ = 0.39F;          ///< of the window's width
+    std::optional<float> height_share_;  ///< of the column's height; none until the user drags it
+};
+
+}  // namespace gridlens::ui

@@ -1,0 +1,54 @@
+// One state on the stage: the frame and the diagram that follow it, and the cameras through which it is seen.
+#pragma once
+
+#include "app/picture/stage.h"
+#include "app/run/live_frame.h"
+#include "app/ui/widgets/redraw.h"
+#include "app/views/live_diagram.h"
+
+namespace gridlens::ui {
+
+enum class PaneKind : u8 { Threads, Memory };
+inline constexpr std::array both_panes = {PaneKind::Threads, PaneKind::Memory};
+
+class LiveView {
+public:
+    explicit LiveView(run::RunService& service) : live(service) {}
+
+    const run::Frame& frame() const { return live.frame(); }
+    /// Null before the scene's first good run.
+    const run::Outcome* outcome() const { return frame().outcome.get(); }
+    bool settled() const { return live.settled() && diagram.settled(); }
+    /// Null for the mapping, and until the hardware view has been worked out.
+    std::shared_ptr<const views::Diagram> shown_diagram() const;
+    /// The hardware view's controls; none for the mapping.
+    std::vector<views::ViewControl> controls() const;
+    /// The frame, with the line that the hardware view is about marked.
+    run::Frame code_frame() const;
+
+    /// Null if the stage has no such pane, or the pane has no sheet.
+    const picture::Pane* pane(PaneKind kind) const;
+    /// Sets the pane's camera to what the lens sees.
+    void look_through(scene::State& state, PaneKind kind, const picture::Lens& lens);
+    /// Brings the selection into view once its frame is ready. `closely` also zooms in until cells have labels.
+    void reveal(bool closely = false) { reveal_ = true, reveal_closely_ |= closely; }
+    /// Carries out reveal(), and keeps a warp that is being stepped in view.
+    void follow_focus(scene::State& state, const picture::Style& style);
+    /// Moves `shown` a little towards `stage`, and gives whether it has arrived.
+    bool glide(const picture::Style& style, float seconds);
+
+    run::LiveFrame live;
+    views::LiveDiagram diagram{wake_window};
+    picture::Stage stage;  ///< as its cameras say, from the last frame
+    picture::Stage shown;  ///< as it was drawn, on its way there
+    std::optional<scene::Selection> pointed;
+    bool stepped = false;  ///< the time was last changed by a step, and not by showing a pin
+
+private:
+    void bring_into_view(scene::State& state, PaneKind kind, u64 id, double least_scale);
+
+    bool reveal_ = false, reveal_closely_ = false;
+    std::optional<Tick> followed_;  ///< the last tick that was brought into view
+};
+
+}  // namespace gridlens::ui

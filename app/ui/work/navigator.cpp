@@ -1,0 +1,92 @@
+#include "app/ui/work/navigator.h"
+
+#include "app/picture/labels.h"
+#include "app/run/commands.h"
+
+namespace gridlens::ui {
+namespace {
+
+/// The next slot that has a cell, stepping over the padding between slices.
+std::optional<u64> neighbour(const picture::Axis& axis, u64 slot, int step) {
+    if (step == 0) return slot;
+    const u64 cell = slot % axis.stride();
+    if (step < 0)
+        return slot == 0 ? std::nullopt : std::optional(cell > 0 ? slot - 1 : slot - axis.stride() + axis.cells - 1);
+    return cell + 1 < axis.cells ? slot + 1 : slot - cell + axis.stride();
+}
+
+}  // namespace
+
+void Navigator::zoom(double factor) {
+    const picture::Pane* pane = view_.pane(active_pane);
+    if (pane == nullptr) return;
+    picture::Point anchor = pane->lens.viewport.centre();
+    if (const auto id = focused_id(*pane, view_.frame())) {
+        const picture::Point focus =
+            pane->lens.rect_of(pane->sheet->lattice, pane->sheet->lattice.slot_of(*id)).centre();
+        if (pane->lens.viewport.contains(focus)) anchor = focus;
+    }
+    view_.look_through(document_.state(), active_pane, zoomed(pane->lens, factor, anchor));
+}
+
+void Navigator::pan(int dx, int dy) {
+    const picture::Pane* pane = view_.pane(active_pane);
+    if (pane == nullptr) return;
+    picture::Lens lens = pane->lens;
+    lens.x -= dx * static_cast<double>(lens.viewport.width()) / 4;
+    lens.y -= dy * static_cast<double>(lens.viewport.height()) / 4;
+    view_.look_through(document_.state(), active_pane, lens);
+}
+
+void Navigator::move_selection(int dx, int dy) {
+    const picture::Pane* pane = view_.pane(active_pane);
+    if (pane == nullptr) return;
+    const picture::Sheet& sheet = *pane->sheet;
+    std::optional<u64> id = sheet.lead;
+    if (const auto from = focused_id(*pane, view_.frame())) {
+        const picture::Slot slot = sheet.lattice.slot_of(*from);
+        const auto x = neighbour(sheet.lattice.x, slot.x, dx), y = neighbour(sheet.lattice.y, slot.y, dy);
+        id = x && y ? sheet.lattice.id_at({*x, *y}) : std::nullopt;
+    }
+    if (!id || codes_of(sheet, {&*id, 1})[0].state() == picture::CellState::Empty) return;
+    document_.state().selection = selection_of(sheet, *id);
+    view_.reveal();
+}
+
+void Navigator::switch_pane() {
+    const PaneKind other = active_pane == PaneKind::Threads ? PaneKind::Memory : PaneKind::Threads;
+    if (view_.pane(other) == nullptr) return;
+    active_pane = other;
+    notices_.tell(other == PaneKind::Threads ? "The keys now act on Threads." : "The keys now act on Memory.");
+}
+
+void Navigator::next_buffer() {
+    if (const run::Outcome* outcome = view_.outcome())
+        run::show_buffer(document_.state(), *outcome,
+                         run::shown_buffer(*outcome, document_.state().view).value_or(0) + 1);
+}
+
+void Navigator::go_to(std::string_view place) {
+    if (view_.outcome() == nullptr) throw BadInput("Nothing has run yet.");
+    run::go_to(document_.state(), *view_.outcome(), place);
+    active_pane = document_.state().selection.thread ? PaneKind::Threads : PaneKind::Memory;
+    view_.reveal(true);
+}
+
+void Navigator::go_to_finding(std::size_t number) {
+    const run::Outcome& outcome = *view_.outcome();
+    visited_finding = number;
+    if (outcome.scene != document_.scene()) return notices_.tell("The findings are those of earlier code.");
+    if (const auto move = run::show_finding(document_.state(), outcome, outcome.verdict.findings[number]))
+        view_.live.move(*move);
+    view_.reveal(true);
+    redraw_.now();
+}
+
+void Navigator::go_to_next_finding() {
+    const run::Outcome* outcome = view_.outcome();
+    if (outcome == nullptr || outcome->verdict.findings.empty()) return notices_.tell("There are no findings.");
+    go_to_finding(visited_finding ? (*visited_finding + 1) % outcome->verdict.findings.size() : 0);
+}
+
+}  // namespace gridlens::ui

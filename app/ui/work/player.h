@@ -1,0 +1,59 @@
+// Stepping and playing through time, as the keys and the timeline's buttons ask for it.
+#pragma once
+
+#include <random>
+
+#include "app/document/document.h"
+#include "app/ui/widgets/notices.h"
+#include "app/ui/work/live_view.h"
+
+namespace gridlens::ui {
+
+class Player {
+public:
+    Player(document::Document& document, LiveView& view, Notices& notices, Redraw& redraw, std::minstd_rand& random)
+        : document_(document), view_(view), notices_(notices), redraw_(redraw), random_(random) {}
+
+    /// Call it every frame.
+    void follow();
+
+    /// Whether the time is after the last launch.
+    bool at_the_end() const;
+    void step(int direction);
+    void go_to_start();
+    void go_to_end();
+    void set_grain(int grain) { document_.state().cursor.grain = static_cast<scene::Grain>(std::clamp(grain, 0, 3)); }
+    /// Goes to the first line of the selected thread's warp.
+    void step_selected_warp();
+    /// Shuffling also starts playing, since the point is to see blocks finish out of order.
+    void shuffle();
+
+    bool playing() const { return playing_; }
+    void toggle_play();
+    void pause() { playing_ = false; }
+    /// Pauses, and drops the steps that are under way.
+    void interrupt();
+    /// As interrupt(), before showing a state that was not reached by steps.
+    void stop();
+
+    /// Also tells the user the new speed.
+    void change_speed(int by);
+    /// One faster, and from the fastest round to the slowest.
+    void next_speed();
+    /// "4/s"
+    std::string speed_text() const;
+
+private:
+    void advance(run::Move move);
+
+    document::Document& document_;
+    LiveView& view_;
+    Notices& notices_;
+    Redraw& redraw_;
+    std::minstd_rand& random_;
+    bool playing_ = false;
+    int speed_ = 2;
+    double last_step_ = 0;
+};
+
+}  // namespace gridlens::ui
