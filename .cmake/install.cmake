@@ -1,4 +1,4 @@
-# What `cmake --install` leaves: the program, its desktop entry and icon, the manual, and the fonts' licences.
+# What `cmake --install` leaves: the program, its desktop entry and icon, the manual, and the notices of libraries and fonts.
 set(GRIDLENS_PIXI "" CACHE FILEPATH "With pixi, an installation gets its own nvcc and libraries")
 set(GRIDLENS_TOOLS "" CACHE PATH "The folder with the pixi.toml and pixi.lock of this build")
 

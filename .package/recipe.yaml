@@ -38,6 +38,12 @@ requirements:
     - freetype
     - fontconfig
     - zlib
+    - libpng 1.6.*
+    - libiconv
+    - uchardet 0.0.8.*
+    - libdwarf-dev 2.1.*
+    - icu
+    - xxhash 0.8.*
     - tomlplusplus 3.3.*
     - nlohmann_json 3.12.*
     - cli11 2.7.*
@@ -49,6 +55,8 @@ requirements:
     - gxx_linux-64 15.* # the newest that this nvcc takes
     - imgui 1.92.3.*
     - glad 0.1.36.*
+    - uchardet 0.0.8.*
+    - libdwarf 2.1.*
     - xclip
 
 tests:
@@ -61,6 +69,8 @@ tests:
       files:
         - share/applications/gridlens.desktop
         - share/icons/hicolor/scalable/apps/gridlens.svg
+        - share/licenses/gridlens/README.md
+        - share/licenses/gridlens/imgui.txt
         - share/licenses/gridlens/Inter.txt
         - share/licenses/gridlens/SourceCodePro.txt
 

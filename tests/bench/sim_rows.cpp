@@ -185,7 +185,7 @@ double oclgrind_time(std::string_view kernel, u32 n) {
                                         shape.block.x, shape.block.y, shape.threads() * sizeof(float), n));
     return milliseconds([&] {
         Control control;
-        const Outcome outcome =
+        const ProcessResult outcome =
             run_process({{program, "--data-races", "--num-threads", "1", "run.sim"}, {}, folder.path()}, control);
         if (outcome.status != 0 || !outcome.output.empty()) throw std::runtime_error("Oclgrind: " + outcome.output);
     });
