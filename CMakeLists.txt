@@ -24,23 +24,35 @@ set(THREADS_HAVE_PTHREAD_ARG OFF)
 
 set(GRIDLENS_HOST_COMPILER ${CMAKE_CXX_COMPILER} CACHE FILEPATH "The C++ compiler that nvcc uses")
 
-find_package(CUDAToolkit 13 REQUIRED)
-find_package(Threads REQUIRED)
+option(GRIDLENS_CORE_ONLY "Build only the core. GRIDLENS_LESSON_PACK must then be that of a whole build" OFF)
+set(GRIDLENS_LESSON_PACK ${PROJECT_BINARY_DIR}/lessons.ptx CACHE FILEPATH "The PTX of the lessons' kernels")
+
+# Each folder is one target. tests/layers says which may use which.
+# The core is everything from PTX to a list of marks. It needs no CUDA toolkit, GL, Cairo, threads or POSIX.
+set(core_folders gpu/base gpu/launch gpu/ptx gpu/record gpu/check gpu/source gpu/sim gpu/explain gpu/findings gpu/model
+                 gpu/measure gpu/capture/format app/resources app/scene app/run app/guess app/picture app/views
+                 app/course app/figure)
+set(desktop_folders gpu/platform gpu/compile gpu/device gpu/timing gpu/capture/standin gpu/capture/server
+                    app/figure_file app/scene_file app/precompile app/native app/document app/batch app/editor app/cairo
+                    app/render app/ui app/cli app/main)
+
 find_package(fmt REQUIRED)
 find_package(tomlplusplus REQUIRED)
-find_package(glad REQUIRED)
-find_package(glfw3 REQUIRED)
-
-# Each folder is one target, and uses only those before it.
-foreach(folder gpu/base gpu/platform gpu/launch gpu/ptx gpu/record gpu/check gpu/source gpu/compile gpu/sim gpu/device
-               gpu/explain gpu/findings gpu/model gpu/measure gpu/timing gpu/capture/format gpu/capture/standin
-               gpu/capture/server app/resources app/scene app/figure_file app/scene_file app/precompile app/run app/guess app/native app/document
-               app/batch app/editor app/picture app/views app/course app/figure app/cairo app/render app/ui app/cli app/main)
+set(folders ${core_folders} gpu/portable)
+if(NOT GRIDLENS_CORE_ONLY)
+  find_package(CUDAToolkit 13 REQUIRED)
+  find_package(Threads REQUIRED)
+  find_package(glad REQUIRED)
+  find_package(glfw3 REQUIRED)
+  list(APPEND folders ${desktop_folders})
+endif()
+foreach(folder ${folders})
   add_subdirectory(${folder})
 endforeach()
 
-include(.cmake/install.cmake)
-
+if(NOT GRIDLENS_CORE_ONLY)
+  include(.cmake/install.cmake)
+endif()
 if(BUILD_TESTING)
   add_subdirectory(tests)
 endif()

@@ -35,6 +35,7 @@ endfunction()
 function(gridlens_embed target symbol file)
   set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded/${symbol}.cpp)
   file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[
+// ccache:disable, because the bytes that this object holds are not in its source.
 asm(R"(
     .pushsection .rodata
     .global @symbol@, @symbol@_size

@@ -16,6 +16,11 @@ endfunction()
 # Tests spend their time in the product's code, so they are built for a quick compile.
 add_compile_options(-O0)
 
+if(GRIDLENS_CORE_ONLY)
+  add_subdirectory(core)
+  return()
+endif()
+
 add_subdirectory(support)
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(list ${lists})
