@@ -21,21 +21,20 @@ std::string_view participle_of(const CallFacts& call, bool writes) {
 
 /// Why the call that looks like a wait does not put the two in order.
 std::string false_wait_text(const Race& race) {
-    const CallFacts& wait = *race.false_wait;
+    const auto& [wait, record] = *race.false_wait;
     const std::string name = wait.function + wait.place;
     const bool for_event = wait.type == CallType::WaitForEvent || wait.type == CallType::StreamWaits;
     if (wait.type == CallType::StreamWaits && race.later.type == CallType::HostAccess)
         return name + " makes a stream wait, but not the host: call cudaEventSynchronize or cudaStreamSynchronize.";
-    if (for_event && !race.record) {
+    if (for_event && !record) {
         return fmt::format(
             "{} waits for nothing, because its event has not been recorded: call cudaEventRecord after {}, in the "
             "same stream and before the wait.",
             name, subject_of(race.earlier, false));
     }
     if (for_event) {
-        return fmt::format("{} waits only for the event that {}{} recorded {} {}.", name, race.record->function,
-                           race.record->place,
-                           race.record->number < race.earlier.number ? "before" : "in another stream than",
+        return fmt::format("{} waits only for the event that {}{} recorded {} {}.", name, record->function,
+                           record->place, record->number < race.earlier.number ? "before" : "in another stream than",
                            subject_of(race.earlier, false));
     }
     if (wait.type == CallType::Other)

@@ -62,7 +62,7 @@ std::vector<ByteRun> runs_of(const ByteSet& bytes) {
 }
 
 RaceCheck::Result RaceCheck::add(const Call& call, std::size_t number, std::string place, Footprint footprint) {
-    CallFacts facts = {number, call.type, call.function, std::move(place), call.stream, call.non_blocking, call.async};
+    CallFacts facts = {number, call.type, call.function, std::move(place), call.stream};
     if (call.type == CallType::Copy || call.type == CallType::Fill) facts.wait = host_wait_in(program_, call);
     SyncPoint point = order_.start_of(call);
     Result result = check(facts, footprint, point);
@@ -155,20 +155,16 @@ void RaceCheck::note_false_wait(const Call& call, const CallFacts& facts) {
 }
 
 void RaceCheck::explain(Race& race) const {
-    const auto take = [&race](const FalseWait& wait) {
-        race.false_wait = wait.call;
-        race.record = wait.record;
-    };
     const auto stream_wait = stream_waits_.find(race.later.stream);
     const bool host_waited = host_wait_ && host_wait_->call.number > race.earlier.number;
     if (race.later.type == CallType::HostAccess) {
-        if (host_waited) take(*host_wait_);
+        if (host_waited) race.false_wait = host_wait_;
     } else if (stream_wait != stream_waits_.end() &&
                (!stream_wait->second.record || stream_wait->second.call.number > race.earlier.number)) {
-        take(stream_wait->second);
+        race.false_wait = stream_wait->second;
     } else if (host_waited && (host_wait_->call.type == CallType::WaitForStream ||
                                (host_wait_->call.type == CallType::WaitForEvent && !host_wait_->record))) {
-        take(*host_wait_);
+        race.false_wait = host_wait_;
     }
 }
 

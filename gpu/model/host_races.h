@@ -41,17 +41,20 @@ struct CallFacts {
     std::string function;
     std::string place;  ///< " on line 12", " (call 3)"
     u32 stream = 0;
-    bool non_blocking = false, async = false;
     HostWait wait = HostWait::Nothing;  ///< of a copy or a fill
+};
+
+/// A call that may have been meant to put two others in order, and does not.
+struct FalseWait {
+    CallFacts call;
+    std::optional<CallFacts> record;  ///< of the call's event, if that had been recorded
 };
 
 struct Race {
     u32 array = 0;
     CallFacts earlier, later;
     bool earlier_writes = false, later_writes = false;
-    /// The latest call that may have been meant to put the two in order, and does not.
-    std::optional<CallFacts> false_wait;
-    std::optional<CallFacts> record;  ///< of that call's event, if it had been recorded
+    std::optional<FalseWait> false_wait;  ///< the latest
 };
 
 class RaceCheck {
@@ -83,10 +86,6 @@ private:
         Footprint footprint;
         SyncPoint done;
         std::optional<std::size_t> slot;
-    };
-    struct FalseWait {
-        CallFacts call;
-        std::optional<CallFacts> record;
     };
 
     Result check(const CallFacts& call, Footprint& footprint, SyncPoint& point);

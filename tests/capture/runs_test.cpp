@@ -11,6 +11,7 @@
 #include "app/scene/captured.h"
 #include "app/scene_file/scene_file.h"
 #include "gpu/capture/format/file.h"
+#include "gpu/capture/server/source_map.h"
 #include "gpu/model/host_program.h"
 #include "gpu/platform/files.h"
 #include "tests/capture/programs.h"
@@ -272,6 +273,52 @@ TEST(CaptureFile, Format2GetsItsRacesOnceAndItsJobsKeepTheirDefaults) {
     EXPECT_EQ(finding_texts(capture::read_capture(capture::file_bytes(old), "again")), finding_texts(old));
     const Job& job = *old.launches.at(0).job;
     EXPECT_EQ(std::tuple(job.stack_bytes, job.leaves_results, job.launches[0].registers), std::tuple(1024, true, 0));
+}
+
+TEST(CaptureFile, AStoredTimeoutLosesItsLabelAndReportsStillHaveOne) {
+    Capture run = capture::read_capture(read_file(format_1()), "old");
+    run.ending = {capture::Ending::Kind::Hung, 137, "Not judged: It was stopped."};
+    const capture::Ending ending = capture::read_capture(capture::file_bytes(run), "again").ending;
+    EXPECT_EQ(ending.message, "It was stopped.");
+    EXPECT_EQ(ending.labelled_message(), "Not judged: It was stopped.");
+    EXPECT_TRUE(ending.is_not_judged());
+}
+
+TEST(StoredFinding, TakesNewWordsByItsIdentityAndKeepsItsCause) {
+    const capture::ProgramFinding stored = {
+        {.launch = 3, .array = "a", .elements = 4, .message = "Old words. Host cause.", .cause = "Host cause."}};
+    std::vector<findings::Finding> replayed = {
+        {.array = "b", .elements = 4, .message = "Another array."},
+        {.array = "a", .elements = 4, .message = "New words. Kernel cause.", .cause = "Kernel cause."}};
+    const findings::Finding finding = reworded(stored, replayed);
+    EXPECT_EQ(std::pair(finding.launch, finding.message),
+              std::pair(std::size_t{3}, std::string("New words. Host cause.")));
+    replayed.pop_back();
+    EXPECT_EQ(reworded(stored, replayed).message, stored.finding.message);
+}
+
+TEST(Unwritten, EachOfManyOutputsIsJudgedAtItsLatestLaunch) {
+    const Capture run = captured_text(
+        R"(__global__ void k(int* a, int n) { int i = blockIdx.x * 32 + threadIdx.x; if (i < n) a[i] = i; }
+int main() { int* a[20];
+    for (int*& each : a) cudaMalloc(&each, 400);
+    for (int round = 0; round < 2; ++round) for (int* each : a) k<<<3, 32>>>(each, 100); })");
+    ASSERT_EQ(run.findings.size(), 20);
+    for (std::size_t number = 0; number < run.findings.size(); ++number) {
+        const findings::Finding& finding = run.findings[number].finding;
+        EXPECT_EQ(std::tuple(finding.kind, finding.launch, finding.elements),
+                  std::tuple(FindingKind::Unwritten, 20 + number, 4));
+    }
+}
+
+TEST(CallText, NamesComeFromCodeAndNotFromCommentsOrStrings) {
+    EXPECT_EQ(capture::allocated_name("CHECK(cudaMalloc((void**)&(p->d_a), n)); // cudaMalloc(&b, n)", "cudaMalloc"),
+              "p->d_a");
+    EXPECT_EQ(capture::allocated_name("cudaMalloc(&a, n); cudaMalloc(&b, n);", "cudaMalloc"), "");
+    EXPECT_EQ(capture::allocated_name("cudaMalloc(out, n);", "cudaMalloc"), "");
+    EXPECT_EQ(capture::argument_name("cudaMemcpy(f(x, y), /* in */ (void*)&h_a[3], n", "cudaMemcpy", 1), "h_a");
+    EXPECT_EQ(capture::argument_name("cudaMemcpy(static_cast<int*>(p), q", "cudaMemcpy", 0), "");
+    EXPECT_EQ(capture::argument_name("cudaMemcpy(", "cudaMemcpy", 1), "");
 }
 
 TEST(CaptureFile, DamageIsRefused) {

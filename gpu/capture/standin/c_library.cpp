@@ -11,25 +11,6 @@
 #include "gpu/capture/standin/channel.h"
 #include "gpu/capture/standin/host_uses.h"
 
-// NOLINTBEGIN(bugprone-reserved-identifier)
-extern "C" {
-decltype(memcpy) __real_memcpy;
-decltype(memmove) __real_memmove;
-decltype(memset) __real_memset;
-decltype(memcmp) __real_memcmp;
-decltype(strlen) __real_strlen;
-decltype(strcpy) __real_strcpy;
-decltype(strncpy) __real_strncpy;
-decltype(strcmp) __real_strcmp;
-decltype(puts) __real_puts;
-decltype(fputs) __real_fputs;
-decltype(fwrite) __real_fwrite;
-decltype(fread) __real_fread;
-decltype(sleep) __real_sleep;
-decltype(usleep) __real_usleep;
-decltype(nanosleep) __real_nanosleep;
-}
-
 namespace gridlens::capture::standin {
 namespace {
 
@@ -80,68 +61,41 @@ void note_sleep(u64 nanoseconds) {
 
 }  // namespace
 
+// NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses)
+/// Defines a wrapper that runs `note` and then calls the library's own function.
+#define GRIDLENS_WRAP(name, parameters, arguments, note)        \
+    decltype(::name) __real_##name;                             \
+    auto __wrap_##name parameters->decltype(::name arguments) { \
+        note;                                                   \
+        return __real_##name arguments;                         \
+    }
+
 extern "C" {
 
 using std::size_t;
 
-void* __wrap_memcpy(void* to, const void* from, size_t bytes) {
-    note_copy(to, from, bytes);
-    return __real_memcpy(to, from, bytes);
-}
+// clang-format off
+GRIDLENS_WRAP(memcpy, (void* to, const void* from, size_t bytes), (to, from, bytes), note_copy(to, from, bytes))
+GRIDLENS_WRAP(memmove, (void* to, const void* from, size_t bytes), (to, from, bytes), note_copy(to, from, bytes))
+GRIDLENS_WRAP(memset, (void* to, int value, size_t bytes), (to, value, bytes), note_use(to, bytes, HostUse::Write))
+GRIDLENS_WRAP(memcmp, (const void* a, const void* b, size_t bytes), (a, b, bytes),
+              note_use(a, bytes, HostUse::Read); note_use(b, bytes, HostUse::Read))
+GRIDLENS_WRAP(strlen, (const char* text), (text), note_text(text))
+GRIDLENS_WRAP(strcpy, (char* to, const char* from), (to, from), note_copy(to, from, __real_strlen(from) + 1))
+GRIDLENS_WRAP(strncpy, (char* to, const char* from, size_t bytes), (to, from, bytes),
+              note_text(from, bytes); note_use(to, bytes, HostUse::Write))
+GRIDLENS_WRAP(strcmp, (const char* a, const char* b), (a, b), note_text(a); note_text(b))
+GRIDLENS_WRAP(puts, (const char* text), (text), note_text(text))
+GRIDLENS_WRAP(fputs, (const char* text, FILE* file), (text, file), note_text(text))
+GRIDLENS_WRAP(fwrite, (const void* from, size_t size, size_t count, FILE* file), (from, size, count, file),
+              note_use(from, size * count, HostUse::Read))
+GRIDLENS_WRAP(sleep, (unsigned seconds), (seconds), note_sleep(seconds * u64{1'000'000'000}))
+GRIDLENS_WRAP(usleep, (useconds_t microseconds), (microseconds), note_sleep(microseconds * u64{1000}))
+GRIDLENS_WRAP(nanosleep, (const timespec* time, timespec* left), (time, left),
+              if (time != nullptr) note_sleep(time->tv_sec * u64{1'000'000'000} + time->tv_nsec))
+// clang-format on
 
-void* __wrap_memmove(void* to, const void* from, size_t bytes) {
-    note_copy(to, from, bytes);
-    return __real_memmove(to, from, bytes);
-}
-
-void* __wrap_memset(void* to, int value, size_t bytes) {
-    note_use(to, bytes, HostUse::Write);
-    return __real_memset(to, value, bytes);
-}
-
-int __wrap_memcmp(const void* a, const void* b, size_t bytes) {
-    note_use(a, bytes, HostUse::Read);
-    note_use(b, bytes, HostUse::Read);
-    return __real_memcmp(a, b, bytes);
-}
-
-size_t __wrap_strlen(const char* text) {
-    note_text(text);
-    return __real_strlen(text);
-}
-
-char* __wrap_strcpy(char* to, const char* from) {
-    note_copy(to, from, __real_strlen(from) + 1);
-    return __real_strcpy(to, from);
-}
-
-char* __wrap_strncpy(char* to, const char* from, size_t bytes) {
-    note_text(from, bytes);
-    note_use(to, bytes, HostUse::Write);
-    return __real_strncpy(to, from, bytes);
-}
-
-int __wrap_strcmp(const char* a, const char* b) {
-    note_text(a);
-    note_text(b);
-    return __real_strcmp(a, b);
-}
-
-int __wrap_puts(const char* text) {
-    note_text(text);
-    return __real_puts(text);
-}
-
-int __wrap_fputs(const char* text, FILE* file) {
-    note_text(text);
-    return __real_fputs(text, file);
-}
-
-size_t __wrap_fwrite(const void* from, size_t size, size_t count, FILE* file) {
-    note_use(from, size * count, HostUse::Read);
-    return __real_fwrite(from, size, count, file);
-}
-
+decltype(::fread) __real_fread;
 size_t __wrap_fread(void* to, size_t size, size_t count, FILE* file) {
     const size_t got = __real_fread(to, size, count, file);
     note_use(to, size * got, HostUse::Write);
@@ -169,22 +123,7 @@ int __wrap_fprintf(FILE* file, const char* format, ...) {
     va_end(arguments);
     return printed;
 }
-
-unsigned __wrap_sleep(unsigned seconds) {
-    note_sleep(seconds * u64{1'000'000'000});
-    return __real_sleep(seconds);
 }
-
-int __wrap_usleep(useconds_t microseconds) {
-    note_sleep(microseconds * u64{1000});
-    return __real_usleep(microseconds);
-}
-
-int __wrap_nanosleep(const timespec* time, timespec* left) {
-    if (time != nullptr) note_sleep(time->tv_sec * u64{1'000'000'000} + time->tv_nsec);
-    return __real_nanosleep(time, left);
-}
-}
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(bugprone-reserved-identifier, bugprone-macro-parentheses)
 
 }  // namespace gridlens::capture::standin
