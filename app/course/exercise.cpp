@@ -23,11 +23,11 @@ std::vector<scene::Values> sizes_of(const scene::Varied& vary, const scene::Valu
     std::vector<scene::Values> sizes = {sliders};
     for (const auto& [name, choices] : vary) {
         if (!sliders.contains(name)) throw BadInput(fmt::format("vary: there is no slider or switch named {}", name));
-        const std::vector<scene::Stretch> stretches = scene::parse_choices(choices, "vary");
+        const std::vector<scene::ValueRange> ranges = scene::parse_choices(choices, "vary");
         for (const scene::Values& before : std::exchange(sizes, {})) {
-            for (const scene::Stretch& stretch : stretches) {
-                const i64 last = evaluate_integer(stretch.to, before);
-                for (i64 value = evaluate_integer(stretch.from, before); value <= last; ++value) {
+            for (const scene::ValueRange& range : ranges) {
+                const i64 last = evaluate_integer(range.to, before);
+                for (i64 value = evaluate_integer(range.from, before); value <= last; ++value) {
                     if (sizes.size() == most_exercise_runs)
                         throw BadInput(fmt::format("vary: an exercise may have {} runs", grouped(most_exercise_runs)));
                     sizes.emplace_back(before)[name] = value;

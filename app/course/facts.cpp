@@ -10,7 +10,7 @@ namespace {
 
 using run::Frame;
 using run::Outcome;
-using scene::Node;
+using scene::ExpressionNode;
 using scene::Number;
 using views::Facts;
 
@@ -169,7 +169,9 @@ struct Resolver {
     const scene::Expression& expression;
     const FactSources& shown;
 
-    scene::Expression resolved(const Node& node) const { return {expression.text, (*this)(node), expression.place}; }
+    scene::Expression resolved(const ExpressionNode& node) const {
+        return {expression.text, (*this)(node), expression.place};
+    }
 
     Number look_up(const std::string& name, std::optional<i64> index) const {
         if (const auto own = shown.names.find(name); own != shown.names.end() && !index) return own->second;
@@ -186,16 +188,16 @@ struct Resolver {
         }
     }
 
-    Node operator()(const Node& node) const {
-        if (node.kind == Node::Kind::Literal) return node;
-        if (node.kind == Node::Kind::Name) return {.literal = look_up(node.text, std::nullopt)};
+    ExpressionNode operator()(const ExpressionNode& node) const {
+        if (node.kind == ExpressionNode::Kind::Literal) return node;
+        if (node.kind == ExpressionNode::Kind::Name) return {.literal = look_up(node.text, std::nullopt)};
         if (node.text == "[]")
             return {.literal = look_up(node.operands[0].text, evaluate_integer(resolved(node.operands[1]), {}))};
         // The branch that is not taken may name what this run lacks.
         if (node.text == "?")
             return (*this)(node.operands[real_of(evaluate(resolved(node.operands[0]), {})) != 0 ? 1 : 2]);
-        Node result = {.kind = node.kind, .text = node.text};
-        for (const Node& operand : node.operands) result.operands.push_back((*this)(operand));
+        ExpressionNode result = {.kind = node.kind, .text = node.text};
+        for (const ExpressionNode& operand : node.operands) result.operands.push_back((*this)(operand));
         return result;
     }
 };

@@ -17,16 +17,16 @@ i64 sum_of(const std::string& text, const scene::Values& values) {
 
 /// None if the values drawn before leave these choices empty.
 std::optional<i64> drawn_value(const std::string& choices, const scene::Values& values, u64 random) {
-    std::vector<std::pair<i64, u64>> stretches;
+    std::vector<std::pair<i64, u64>> ranges;
     u64 count = 0;
-    for (const scene::Stretch& stretch : scene::parse_choices(choices, "vary")) {
-        const i64 from = evaluate_integer(stretch.from, values), to = evaluate_integer(stretch.to, values);
+    for (const scene::ValueRange& range : scene::parse_choices(choices, "vary")) {
+        const i64 from = evaluate_integer(range.from, values), to = evaluate_integer(range.to, values);
         if (from > to) continue;
-        stretches.emplace_back(from, static_cast<u64>(to) - static_cast<u64>(from) + 1);
-        count += stretches.back().second;
+        ranges.emplace_back(from, static_cast<u64>(to) - static_cast<u64>(from) + 1);
+        count += ranges.back().second;
     }
     random %= std::max<u64>(count, 1);
-    for (const auto& [from, size] : stretches) {
+    for (const auto& [from, size] : ranges) {
         if (random < size) return static_cast<i64>(static_cast<u64>(from) + random);
         random -= size;
     }
@@ -77,9 +77,9 @@ Dim3 index_from(const std::vector<std::string>& sums, const scene::Values& value
 }
 
 /// So that 7 / 2 is 3.5.
-void make_real(scene::Node& node) {
-    if (node.kind == scene::Node::Kind::Literal) node.literal = real_of(node.literal);
-    for (scene::Node& operand : node.operands) make_real(operand);
+void make_real(scene::ExpressionNode& node) {
+    if (node.kind == scene::ExpressionNode::Kind::Literal) node.literal = real_of(node.literal);
+    for (scene::ExpressionNode& operand : node.operands) make_real(operand);
 }
 
 std::string as_c(std::string_view typed) {

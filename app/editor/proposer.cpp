@@ -21,7 +21,7 @@ bool Proposer::follow(document::Document& document, const run::LiveFrame& live, 
     if (!due_ || held || (!bare && live.tried() != scene)) return false;
     if (!scene->proposed && !bare && live.error().empty()) return due_ = false;
 
-    const guess::Code code = {scene->source_name, scene->code, document.code_path(), scene->folder};
+    const scene::SourceCode code = {scene->source_name, scene->code, document.code_path(), scene->folder};
     proposal_.want(scene, queue_, [scene, bare, code](Control& control) {
         const run::Compiler& compiler = native::tools().compiler;
         std::optional<scene::Scene> proposal =

@@ -8,7 +8,7 @@
 
 #include "app/run/lessons.h"
 #include "app/scene/captured.h"
-#include "app/scene/standalone.h"
+#include "app/scene/write_scene.h"
 #include "gpu/base/text.h"
 #include "gpu/capture/format/capture.h"
 

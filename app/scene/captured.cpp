@@ -7,7 +7,7 @@
 
 #include "app/scene/deck_format.h"
 #include "app/scene/hex.h"
-#include "app/scene/scene_format.h"
+#include "app/scene/write_scene.h"
 #include "gpu/base/utf8.h"
 #include "gpu/capture/format/file.h"
 

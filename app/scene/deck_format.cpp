@@ -4,9 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
+#include <functional>
 
 #include "app/scene/prose.h"
-#include "app/scene/teaching_format.h"
 
 namespace gridlens::scene {
 namespace {
@@ -14,10 +15,65 @@ namespace {
 constexpr i64 most_u32 = std::numeric_limits<u32>::max();
 constexpr i64 most_together = 64;
 
-std::vector<std::string> value_names(const Scene& scene) {
-    std::vector<std::string> names;
-    for (const auto& entry : initial_state(scene).setup.values) names.push_back(entry.first);
-    return names;
+/// One key of a table, bound to the variable that it stands for. One list of keys serves for reading and for writing.
+struct Key {
+    std::string name;
+    std::string value;  ///< the variable as TOML; empty where the key is left out
+    std::function<void(const Field&)> read;
+    bool is_required = false;
+};
+using Keys = std::vector<Key>;
+
+void read_keys(const Field& table, const Keys& keys) {
+    table.allow_only(names_of(keys));
+    for (const Key& key : keys) {
+        if (key.is_required || table.find(key.name)) key.read(table.at(key.name));
+    }
+}
+
+TomlEntries written_entries(const Keys& keys) {
+    TomlEntries entries;
+    for (const Key& key : keys) {
+        if (!key.value.empty()) entries.emplace_back(key.name, key.value);
+    }
+    return entries;
+}
+
+Key inline_table_key(std::string name, const Keys& keys) {
+    const TomlEntries entries = written_entries(keys);
+    return {std::move(name), entries.empty() ? "" : inline_table_text(entries),
+            [keys](const Field& table) { read_keys(table, keys); }};
+}
+
+/// The key is left out when the number is the least that it may be.
+template <std::integral Integer>
+Key number_key(std::string name, Integer& number, i64 least, i64 most) {
+    return {std::move(name), std::cmp_equal(number, least) ? "" : std::to_string(number),
+            [=, &number](const Field& field) { number = static_cast<Integer>(field.integer(least, most)); }};
+}
+
+template <std::integral Integer>
+Key number_key(std::string name, std::optional<Integer>& number, i64 least, i64 most) {
+    return {std::move(name), number ? std::to_string(*number) : "",
+            [=, &number](const Field& field) { number = static_cast<Integer>(field.integer(least, most)); }};
+}
+
+Key flag_key(std::string name, bool& flag) {
+    return {std::move(name), flag ? "true" : "", [&flag](const Field& field) { flag = field.boolean(); }};
+}
+
+template <class Enum>
+Key word_key(std::string name, std::span<const std::string_view> words, Enum& choice, Enum usual) {
+    return {std::move(name), choice == usual ? "" : toml_string(words[static_cast<std::size_t>(choice)]),
+            [words, &choice](const Field& field) { choice = static_cast<Enum>(field.choice(words)); }};
+}
+
+using TextReader = std::function<std::string(const Field&)>;
+
+Key text_key(std::string name, std::string& text, const TextReader& read = &Field::text, bool is_required = false) {
+    const std::string value = text.find('\n') != std::string::npos ? block_string(text) : toml_string(text);
+    return {std::move(name), text.empty() && !is_required ? "" : value,
+            [read, &text](const Field& field) { text = read(field); }, is_required};
 }
 
 Dim3 read_dim3(const Field& field, u32 rest) {
@@ -28,6 +84,12 @@ Dim3 read_dim3(const Field& field, u32 rest) {
 }
 
 std::string dim3_text(Dim3 value) { return fmt::format("[{}, {}, {}]", value.x, value.y, value.z); }
+
+/// A table that selects a thread needs both of its keys.
+void require_block_with_thread(const Field& table) {
+    if (table.find("block")) table.at("thread");
+    if (table.find("thread")) table.at("block");
+}
 
 Camera read_camera(const Field& field) {
     field.allow_only({"x", "y", "width", "height", "wrap", "fold"});
@@ -40,145 +102,168 @@ Camera read_camera(const Field& field) {
     return camera;
 }
 
-std::string camera_text(const Camera& camera) {
-    return fmt::format("{{ x = {}, y = {}, width = {}, height = {}, wrap = {}, fold = {} }}", camera.x, camera.y,
-                       camera.width, camera.height, camera.wrap, camera.fold);
+Key camera_key(std::string name, std::optional<Camera>& camera) {
+    return {std::move(name),
+            camera ? fmt::format("{{ x = {}, y = {}, width = {}, height = {}, wrap = {}, fold = {} }}", camera->x,
+                                 camera->y, camera->width, camera->height, camera->wrap, camera->fold)
+                   : "",
+            [&camera](const Field& field) { camera = read_camera(field); }};
 }
 
-template <class Enum>
-void read_word(const Field& table, std::string_view key, std::span<const std::string_view> words, Enum& value) {
-    if (const auto field = table.find(key)) value = static_cast<Enum>(field->choice(words));
-}
-
-void read_setup(const Field& table, const Scene& scene, Setup& setup) {
-    if (const auto set = table.find("set")) {
-        set->allow_only(value_names(scene));
-        for (const Field& entry : set->entries()) {
-            setup.values[entry.key()] = is_switch(scene, entry.key()) ? i64{entry.boolean()} : entry.integer();
-        }
+/// Every slider's value is written, so that a pin outlives a change of the defaults.
+Keys value_keys(Values& values, const Scene& scene) {
+    Keys keys;
+    for (auto& [name, value] : values) {
+        const bool is_flag = is_switch(scene, name);
+        keys.push_back(
+            {name, is_flag ? fmt::to_string(value != 0) : std::to_string(value),
+             [is_flag, &value](const Field& field) { value = is_flag ? field.boolean() : field.integer(); }});
     }
-    const auto launches = static_cast<i64>(scene.launch_count());
-    if (const auto launch = table.find("launch")) setup.launch = launch->integer(0, launches - 1);
-    read_word(table, "grid", grid_mode_words, setup.grid);
-    if (const auto size = table.find("hand_grid")) setup.hand_grid = read_dim3(*size, 1);
-    if (const auto launch = table.find("hand_launch")) setup.hand_launch = launch->integer(0, launches - 1);
+    return keys;
 }
 
-void read_hardware(const Field& table, Hardware& hardware) {
-    std::vector<std::string> keys = {"gpu"};
-    for (const HardwareNumber& number : hardware_numbers) keys.emplace_back(number.key);
-    table.allow_only(keys);
-    if (const auto gpu = table.find("gpu")) hardware.gpu = gpu->text();
-    for (const HardwareNumber& number : hardware_numbers) {
-        if (const auto field = table.find(number.key))
-            hardware.*number.member = static_cast<u32>(field->integer(number.least, number.most));
-    }
+Keys hardware_keys(Hardware& hardware) {
+    Keys keys = {text_key("gpu", hardware.gpu)};
+    for (const HardwareNumber& number : hardware_numbers)
+        keys.push_back(number_key(std::string(number.key), hardware.*number.member, number.least, number.most));
+    return keys;
 }
 
-std::string hardware_text(const Hardware& hardware) {
-    std::vector<std::string> entries;
-    if (!hardware.gpu.empty()) entries.push_back("gpu = " + toml_string(hardware.gpu));
-    for (const HardwareNumber& number : hardware_numbers) {
-        if (const auto value = hardware.*number.member) entries.push_back(fmt::format("{} = {}", number.key, *value));
-    }
-    return fmt::format("{{ {} }}", fmt::join(entries, ", "));
-}
-
-void read_view(const Field& table, const Scene& scene, View& view) {
-    read_word(table, "show", subject_words, view.subject);
-    if (const auto hardware = table.find("hardware")) read_hardware(*hardware, view.hardware);
-    read_word(table, "colour", colouring_words, view.colouring);
-    read_word(table, "thread_labels", thread_label_words, view.thread_label);
-    read_word(table, "memory_labels", memory_label_words, view.memory_label);
-    if (const auto buffer = table.find("buffer")) {
+Keys state_keys(State& state, const Scene& scene) {
+    auto& [setup, view, selection, cursor] = state;
+    const State usual;
+    const i64 last_launch = static_cast<i64>(scene.launch_count()) - 1;
+    const auto read_buffer = [&scene](const Field& field) {
         const auto names = scene.launch_list->buffer_names(scene);
-        view.buffer = names ? std::string((*names)[buffer->choice(*names)]) : buffer->text();
-    }
-    if (const auto flat = table.find("flat")) view.flat = flat->boolean();
-    if (const auto hidden = table.find("hidden")) view.hidden = hidden->boolean();
-    if (const auto camera = table.find("thread_camera")) view.thread_camera = read_camera(*camera);
-    if (const auto camera = table.find("memory_camera")) view.memory_camera = read_camera(*camera);
+        return names ? std::string((*names)[field.choice(*names)]) : field.text();
+    };
+    const auto place_key = [&selection](std::string name, Dim3 ThreadPlace::* part) -> Key {
+        return {std::move(name), selection.thread ? dim3_text(*selection.thread.*part) : "",
+                [part, &thread = selection.thread](const Field& field) {
+                    (thread ? *thread : thread.emplace()).*part = read_dim3(field, 0);
+                }};
+    };
+    return {
+        inline_table_key("set", value_keys(setup.values, scene)),
+        number_key("launch", setup.launch, 0, last_launch),
+        word_key("grid", grid_mode_words, setup.grid, usual.setup.grid),
+        {"hand_grid", setup.hand_grid == usual.setup.hand_grid ? "" : dim3_text(setup.hand_grid),
+         [&setup](const Field& field) { setup.hand_grid = read_dim3(field, 1); }},
+        number_key("hand_launch", setup.hand_launch, 0, last_launch),
+        word_key("show", subject_words, view.subject, usual.view.subject),
+        inline_table_key("hardware", hardware_keys(view.hardware)),
+        word_key("colour", colouring_words, view.colouring, usual.view.colouring),
+        word_key("thread_labels", thread_label_words, view.thread_label, usual.view.thread_label),
+        word_key("memory_labels", memory_label_words, view.memory_label, usual.view.memory_label),
+        text_key("buffer", view.buffer, read_buffer),
+        flag_key("flat", view.flat),
+        flag_key("hidden", view.hidden),
+        camera_key("thread_camera", view.thread_camera),
+        camera_key("memory_camera", view.memory_camera),
+        place_key("block", &ThreadPlace::block),
+        place_key("thread", &ThreadPlace::thread),
+        number_key("element", selection.element, INT64_MIN, INT64_MAX),
+        word_key("grain", grain_words, cursor.grain, usual.cursor.grain),
+        number_key("shuffle", cursor.order.seed, 0, most_u32),
+        number_key("together", cursor.order.together, 1, most_together),
+        {"time", cursor.time ? fmt::format("[{}, {}]", cursor.time->wave, cursor.time->tick) : "",
+         [&cursor](const Field& field) {
+             const std::vector<Field> parts = field.items(2, 2);
+             cursor.time = {static_cast<u64>(parts[0].integer(0)), static_cast<u64>(parts[1].integer(0))};
+         }},
+    };
 }
 
-State read_state(const Field& table, const Scene& scene, std::vector<std::string> keys) {
-    keys.insert(keys.end(), {"set",           "launch",        "grid",   "hand_grid", "hand_launch", "colour",
-                             "thread_labels", "memory_labels", "buffer", "flat",      "hidden",      "thread_camera",
-                             "memory_camera", "block",         "thread", "element",   "grain",       "shuffle",
-                             "together",      "time",          "show",   "hardware"});
-    table.allow_only(keys);
-    State state = initial_state(scene);
-    read_setup(table, scene, state.setup);
-    read_view(table, scene, state.view);
-    if (table.find("block") || table.find("thread")) {
-        state.selection.thread = {read_dim3(table.at("block"), 0), read_dim3(table.at("thread"), 0)};
-    }
-    if (const auto element = table.find("element")) state.selection.element = element->integer();
-    Cursor& cursor = state.cursor;
-    read_word(table, "grain", grain_words, cursor.grain);
-    if (const auto seed = table.find("shuffle")) cursor.order.seed = static_cast<u32>(seed->integer(0, most_u32));
-    if (const auto count = table.find("together"))
-        cursor.order.together = static_cast<u32>(count->integer(1, most_together));
-    if (const auto time = table.find("time")) {
-        const std::vector<Field> parts = time->items(2, 2);
-        cursor.time = {static_cast<u64>(parts[0].integer(0)), static_cast<u64>(parts[1].integer(0))};
-    }
-    return state;
+std::string read_prose(const Field& field) {
+    parse_prose(field.text(), field.place());
+    return field.text();
+}
+
+std::string number_or_text(const Field& field) {
+    return field.kind() == Field::Kind::Integer ? std::to_string(field.integer()) : field.text();
+}
+
+std::string read_sum(const Field& field) { return parse_expression(number_or_text(field), field.place()).text; }
+
+/// One to three expressions.
+Key sums_key(std::string name, std::vector<std::string>& sums) {
+    std::vector<std::string> items(sums.size());
+    std::ranges::transform(sums, items.begin(), toml_string);
+    return {std::move(name), items.empty() ? "" : fmt::format("[{}]", fmt::join(items, ", ")),
+            [&sums](const Field& field) { std::ranges::transform(field.items(1, 3), back_inserter(sums), read_sum); }};
+}
+
+Key vary_key(Varied& varied) {
+    TomlEntries entries;
+    for (const auto& [name, choices] : varied) entries.emplace_back(name, toml_string(choices));
+    return {"vary", entries.empty() ? "" : inline_table_text(entries), [&varied](const Field& table) {
+                for (const Field& entry : table.entries()) {
+                    if (plain_name(parse_expression(entry.key(), entry.place())) != entry.key())
+                        entry.fail("is not a name");
+                    parse_choices(number_or_text(entry), entry.place());
+                    varied.emplace_back(entry.key(), number_or_text(entry));
+                }
+            }};
+}
+
+Keys question_keys(Question& question) {
+    const auto read_fact = [](const Field& field) { return parse_fact(field.text(), field.place()).text; };
+    return {vary_key(question.vary),
+            sums_key("block", question.block),
+            sums_key("thread", question.thread),
+            text_key("element", question.element, read_sum),
+            text_key("ask", question.ask, read_prose, true),
+            text_key("answer", question.answer, read_fact, true),
+            text_key("working", question.working, read_prose)};
+}
+
+Keys exercise_keys(Exercise& exercise) {
+    return {text_key("ask", exercise.ask, read_prose, true), vary_key(exercise.vary),
+            text_key("solution", exercise.solution, &Field::text, true),
+            text_key("working", exercise.working, read_prose)};
+}
+
+/// The last three keys are tables of their own, which slide_text() writes.
+Keys slide_keys(Slide& slide, const Scene& scene) {
+    Teaching& teaching = slide.teaching;
+    const auto read_beside = [&](const Field& table) {
+        read_keys(table, state_keys(slide.beside.emplace(initial_state(scene)), scene));
+        require_block_with_thread(table);
+    };
+    const auto read_question = [&teaching](const Field& table) {
+        read_keys(table, question_keys(teaching.question.emplace()));
+        require_block_with_thread(table);
+        if (table.find("element") && table.find("block"))
+            table.at("element").fail("cannot be selected together with a thread");
+    };
+    const auto read_exercise = [&teaching](const Field& table) {
+        if (teaching.question) table.fail("needs a step of its own: this one has a question");
+        read_keys(table, exercise_keys(teaching.exercise.emplace()));
+    };
+    Keys keys = {text_key("caption", slide.caption), text_key("text", teaching.text, read_prose),
+                 text_key("try", teaching.to_try, read_prose)};
+    std::ranges::move(state_keys(slide.state, scene), std::back_inserter(keys));
+    keys.insert(keys.end(),
+                {{"beside", "", read_beside}, {"question", "", read_question}, {"exercise", "", read_exercise}});
+    return keys;
 }
 
 Slide read_slide(const Field& table, const Scene& scene) {
-    Slide slide = {.state = read_state(table, scene, {"caption", "beside", "text", "try", "question", "exercise"}),
-                   .teaching = read_teaching(table)};
-    if (const auto caption = table.find("caption")) slide.caption = caption->text();
-    if (const auto beside = table.find("beside")) slide.beside = read_state(*beside, scene, {});
+    Slide slide = {.state = initial_state(scene)};
+    read_keys(table, slide_keys(slide, scene));
+    require_block_with_thread(table);
+    if (const auto caption = table.find("caption"); caption && teaches(slide)) read_prose(*caption);
     return slide;
 }
 
-/// Every slider's value, so that a pin outlives a change of the defaults; the rest only where it is not the default.
-std::string state_text(const State& state, const Scene& scene) {
-    std::string text;
-    const auto put = [&text](bool needed, std::string_view key, const auto& value) {
-        if (needed) text += fmt::format("{} = {}\n", key, value);
+std::string slide_text(Slide slide, const Scene& scene, std::string_view header, std::string_view key) {
+    std::string text = fmt::format("\n{}\n{}", header, entries_text(written_entries(slide_keys(slide, scene))));
+    const auto add_table = [&](std::string_view name, const Keys& keys) {
+        text += fmt::format("\n[{}.{}]\n{}", key, name, entries_text(written_entries(keys)));
     };
-    const auto put_word = [&put](std::string_view key, const auto& words, auto value, auto usual) {
-        put(value != usual, key, toml_string(words.at(static_cast<std::size_t>(value))));
-    };
-    const auto& [setup, view, selection, cursor] = state;
-    const State usual;
-    std::vector<std::string> values;
-    for (const auto& [name, value] : setup.values) {
-        values.push_back(is_switch(scene, name) ? fmt::format("{} = {}", name, value != 0)
-                                                : fmt::format("{} = {}", name, value));
-    }
-    put(!values.empty(), "set", fmt::format("{{ {} }}", fmt::join(values, ", ")));
-    put(setup.launch != 0, "launch", setup.launch);
-    put_word("grid", grid_mode_words, setup.grid, usual.setup.grid);
-    put(setup.hand_grid != usual.setup.hand_grid, "hand_grid", dim3_text(setup.hand_grid));
-    put(setup.hand_launch != 0, "hand_launch", setup.hand_launch);
-    put_word("show", subject_words, view.subject, usual.view.subject);
-    put(view.hardware != usual.view.hardware, "hardware", hardware_text(view.hardware));
-    put_word("colour", colouring_words, view.colouring, usual.view.colouring);
-    put_word("thread_labels", thread_label_words, view.thread_label, usual.view.thread_label);
-    put_word("memory_labels", memory_label_words, view.memory_label, usual.view.memory_label);
-    put(!view.buffer.empty(), "buffer", toml_string(view.buffer));
-    put(view.flat, "flat", true);
-    put(view.hidden, "hidden", true);
-    if (view.thread_camera) put(true, "thread_camera", camera_text(*view.thread_camera));
-    if (view.memory_camera) put(true, "memory_camera", camera_text(*view.memory_camera));
-    if (selection.thread) put(true, "block", dim3_text(selection.thread->block));
-    if (selection.thread) put(true, "thread", dim3_text(selection.thread->thread));
-    if (selection.element) put(true, "element", *selection.element);
-    put_word("grain", grain_words, cursor.grain, usual.cursor.grain);
-    put(cursor.order.seed != 0, "shuffle", cursor.order.seed);
-    put(cursor.order.together != 1, "together", cursor.order.together);
-    if (cursor.time) put(true, "time", fmt::format("[{}, {}]", cursor.time->wave, cursor.time->tick));
-    return text;
-}
-
-std::string slide_text(const Slide& slide, const Scene& scene, std::string_view header, std::string_view key) {
-    std::string text = fmt::format("\n{}\n", header);
-    if (!slide.caption.empty()) text += fmt::format("caption = {}\n", toml_string(slide.caption));
-    text += teaching_keys(slide.teaching) + state_text(slide.state, scene) + teaching_tables(slide.teaching, key);
-    if (slide.beside) text += fmt::format("\n[{}.beside]\n{}", key, state_text(*slide.beside, scene));
+    if (slide.teaching.question) add_table("question", question_keys(*slide.teaching.question));
+    if (slide.teaching.exercise) add_table("exercise", exercise_keys(*slide.teaching.exercise));
+    if (slide.beside) add_table("beside", state_keys(*slide.beside, scene));
     return text;
 }
 

@@ -6,9 +6,10 @@
 #include <algorithm>
 #include <set>
 
+#include "app/scene/arrangement.h"
 #include "app/scene/deck_format.h"
 #include "app/scene/fitting.h"
-#include "app/scene/scene_format.h"
+#include "app/scene/host_script.h"
 #include "app/scene/toml/editor.h"
 #include "gpu/base/error.h"
 #include "gpu/base/text.h"
@@ -167,7 +168,7 @@ Draft draft_of(const Scene& scene) {
     return draft;
 }
 
-Scene scene_of(const Draft& draft, const Code& code) {
+Scene scene_of(const Draft& draft, const SourceCode& code) {
     check_draft(draft);
     Scene scene = {
         .name = code.name, .source_name = code.name, .code = normalized_text(code.text), .folder = code.folder};

@@ -41,7 +41,7 @@ struct Draft {
 };
 
 /// CUDA source that has no scene yet.
-struct Code {
+struct SourceCode {
     std::string name;  ///< for messages and the title: "add.cu"
     std::string text;
     std::filesystem::path path;    ///< the file that the code is from; empty if it was pasted
@@ -51,7 +51,7 @@ struct Code {
 Draft draft_of(const Scene& scene);
 
 /// A new scene. Its text names the code's file or, if there is none, holds the code. Throws BadInput as parse_scene().
-Scene scene_of(const Draft& draft, const Code& code);
+Scene scene_of(const Draft& draft, const SourceCode& code);
 
 /// Changes only the values in the scene's text that differ, so its comments and its switches stay. The deck is
 /// carried over, and the result is not `proposed`. Throws BadInput as parse_scene().

@@ -7,7 +7,6 @@
 #include <charconv>
 #include <cmath>
 
-#include "app/scene/limits.h"
 #include "gpu/base/error.h"
 #include "gpu/base/text.h"
 #include "gpu/base/utf8.h"
@@ -57,30 +56,31 @@ struct Converter {
         throw BadInput(fmt::format("{}: {}\n    {}\n    {:>{}}", place, what, text, '^', offset + 1));
     }
 
-    Node whole() const {
+    ExpressionNode whole() const {
         const auto parsed = source::parse_or_explain(tokens, source::NamesAre::Values);
         if (const auto* error = std::get_if<source::SyntaxError>(&parsed))
             fail(error->at, "expected " + error->expected);
         return convert(std::get<source::Node>(parsed));
     }
 
-    Node operation(std::string name, std::span<const source::Node> operands) const {
-        Node node = {.kind = Node::Kind::Operation, .text = std::move(name)};
+    ExpressionNode operation(std::string name, std::span<const source::Node> operands) const {
+        ExpressionNode node = {.kind = ExpressionNode::Kind::Operation, .text = std::move(name)};
         for (const source::Node& operand : operands) node.operands.push_back(convert(operand));
         return node;
     }
 
-    Node convert(const source::Node& node) const {
+    ExpressionNode convert(const source::Node& node) const {
         using Kind = source::Node::Kind;
         const std::span parts(node.parts);
         switch (node.kind) {
-            case Kind::Number: return {Node::Kind::Literal, number(node)};
+            case Kind::Number: return {ExpressionNode::Kind::Literal, number(node)};
             case Kind::Group: return convert(parts[0]);
             case Kind::Choice: return operation("?", parts);
             case Kind::Name:
-                if (node.text == "true" || node.text == "false") return {Node::Kind::Literal, i64{node.text == "true"}};
+                if (node.text == "true" || node.text == "false")
+                    return {ExpressionNode::Kind::Literal, i64{node.text == "true"}};
                 if (!std::ranges::all_of(node.text, is_ascii) || node.text.find(':') != std::string::npos) break;
-                return {Node::Kind::Name, {}, node.text};
+                return {ExpressionNode::Kind::Name, {}, node.text};
             case Kind::Prefix:
                 if (node.text == "*" || node.text == "&") break;
                 return operation(node.text, parts);
@@ -96,7 +96,7 @@ struct Converter {
             case Kind::Verbatim:
                 if (!node.text.starts_with("sizeof")) break;
                 for (const auto& [type, size] : type_sizes()) {
-                    if (node.text == fmt::format("sizeof({})", type)) return {Node::Kind::Literal, size};
+                    if (node.text == fmt::format("sizeof({})", type)) return {ExpressionNode::Kind::Literal, size};
                 }
                 fail(node.at, "sizeof knows the built-in types only: write the number of bytes");
             case Kind::Binary:
@@ -133,7 +133,7 @@ Expression expression_of(std::string text, std::string place, bool facts) {
     if (text.size() > longest_expression) {
         throw BadInput(fmt::format("{}: an expression may have {} characters at most", place, longest_expression));
     }
-    Node root = Converter{text, place, facts}.whole();
+    ExpressionNode root = Converter{text, place, facts}.whole();
     return {std::move(text), std::move(root), std::move(place)};
 }
 
@@ -155,8 +155,8 @@ std::optional<Number> compare(std::string_view op, T a, T b) {
 }
 
 /// Whether C would give the node a floating type.
-bool is_real(const Node& node) {
-    if (node.kind != Node::Kind::Operation) return std::holds_alternative<double>(node.literal);
+bool is_real(const ExpressionNode& node) {
+    if (node.kind != ExpressionNode::Kind::Operation) return std::holds_alternative<double>(node.literal);
     if (node.text == "(float)" || node.text == "(double)") return true;
     if (node.text == "?") return is_real(node.operands[1]) || is_real(node.operands[2]);
     constexpr std::array<std::string_view, 6> arithmetic = {"+", "-", "*", "/", "min", "max"};
@@ -224,9 +224,9 @@ struct Evaluator {
         return static_cast<i64>(real(operand));
     }
 
-    Number operator()(const Node& node) const {
-        if (node.kind == Node::Kind::Literal) return node.literal;
-        if (node.kind == Node::Kind::Name) {
+    Number operator()(const ExpressionNode& node) const {
+        if (node.kind == ExpressionNode::Kind::Literal) return node.literal;
+        if (node.kind == ExpressionNode::Kind::Name) {
             const auto found = values.find(node.text);
             if (found == values.end()) fail(fmt::format("uses {}, which is not a slider", node.text));
             return found->second;
@@ -280,15 +280,15 @@ std::vector<std::string> split_expressions(std::string_view text) {
     return parts;
 }
 
-std::vector<std::string> names_in(const Node& node) {
-    if (node.kind == Node::Kind::Name) return {node.text};
+std::vector<std::string> names_in(const ExpressionNode& node) {
+    if (node.kind == ExpressionNode::Kind::Name) return {node.text};
     std::vector<std::string> names;
-    for (const Node& operand : node.operands) std::ranges::move(names_in(operand), std::back_inserter(names));
+    for (const ExpressionNode& operand : node.operands) std::ranges::move(names_in(operand), std::back_inserter(names));
     return names;
 }
 
 std::optional<std::string> plain_name(const Expression& expression) {
-    if (expression.root.kind != Node::Kind::Name) return std::nullopt;
+    if (expression.root.kind != ExpressionNode::Kind::Name) return std::nullopt;
     return expression.root.text;
 }
 

@@ -12,21 +12,23 @@
 
 namespace gridlens::scene {
 
+inline constexpr std::size_t longest_expression = 1000;  ///< in characters, which also bounds the depth of its tree
+
 using Number = std::variant<i64, double>;
 using Values = std::map<std::string, i64>;
 
-struct Node {
+struct ExpressionNode {
     enum class Kind : u8 { Literal, Name, Operation };
     Kind kind = Kind::Literal;
     Number literal;
     std::string text;  ///< a name, or an operator: "+", "?", "min", "(float)"
-    std::vector<Node> operands;
-    bool operator==(const Node&) const = default;
+    std::vector<ExpressionNode> operands;
+    bool operator==(const ExpressionNode&) const = default;
 };
 
 struct Expression {
     std::string text;
-    Node root;
+    ExpressionNode root;
     std::string place;  ///< "add.toml:12", for messages
 };
 
@@ -48,7 +50,7 @@ i64 evaluate_integer(const Expression& expression, const Values& values);
 /// The text with each name replaced by its value: "(20 + 8 - 1) / 8".
 std::string substituted(const Expression& expression, const Values& values);
 
-std::vector<std::string> names_in(const Node& node);
+std::vector<std::string> names_in(const ExpressionNode& node);
 
 /// The name, if the expression is one and nothing else.
 std::optional<std::string> plain_name(const Expression& expression);

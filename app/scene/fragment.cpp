@@ -8,7 +8,6 @@
 #include "gpu/base/text.h"
 #include "gpu/source/directives.h"
 #include "gpu/source/rewrite.h"
-#include "gpu/source/tokens.h"
 
 namespace gridlens::scene {
 namespace {
@@ -29,19 +28,19 @@ bool opens_declaration(std::string_view word) {
                             "struct", "class", "enum", "union", "namespace", "static_assert"});
 }
 
-struct Piece {
+struct TopLevelPiece {
     Tokens tokens;
     bool kept = false;
     std::vector<std::string_view> offers;  ///< it is kept if kept code uses one of these names
 };
 
-Piece piece_of(Tokens tokens) {
+TopLevelPiece piece_of(Tokens tokens) {
     const std::size_t start = tokens[0].text == "template" ? source::find_outside(tokens, ">") + 1 : 0;
     const bool type = start < tokens.size() &&
                       is_one_of(tokens[start].text,
                                 {"typedef", "using", "struct", "class", "enum", "union", "namespace", "static_assert"});
     if (type || std::ranges::any_of(tokens, marks_device)) return {tokens, true};
-    Piece piece = {tokens};
+    TopLevelPiece piece = {tokens};
     const std::size_t call = source::find_outside(tokens, "("), equals = source::find_outside(tokens, "=");
     if (call < equals && call > 1 && tokens.back().text == "}") piece.offers.push_back(tokens[call - 1].text);
     if (mentions(tokens, {"threadIdx", "blockIdx"})) piece.kept = true;
@@ -67,17 +66,17 @@ void add_used_names(Tokens tokens, std::set<std::string_view>& names) {
     }
 }
 
-void keep_what_is_named(std::vector<Piece>& pieces, std::string_view code) {
+void keep_what_is_named(std::vector<TopLevelPiece>& pieces, std::string_view code) {
     std::set<std::string_view> used;
     for (const source::Directive& directive : source::directives_in(code)) {
         for (const Token& token : directive.operands()) used.insert(token.text);
     }
-    for (const Piece& piece : pieces) {
+    for (const TopLevelPiece& piece : pieces) {
         if (piece.kept) add_used_names(piece.tokens, used);
     }
     for (bool more = true; more;) {
         more = false;
-        for (Piece& piece : pieces) {
+        for (TopLevelPiece& piece : pieces) {
             const auto is_used = [&](std::string_view name) { return used.contains(name); };
             if (piece.kept || std::ranges::none_of(piece.offers, is_used)) continue;
             more = piece.kept = true;
@@ -129,17 +128,17 @@ Sifted sift(std::string_view code) {
     const std::string plain = source::plain_punctuation(code);
     std::vector<Token> left_out;
     const std::vector<Token> tokens = without_dots(source::code_tokens(plain), left_out);
-    std::vector<Piece> pieces;
+    std::vector<TopLevelPiece> pieces;
     bool in_host_code = false;
     for (std::size_t at = 0; at < tokens.size(); at += pieces.back().tokens.size()) {
-        Piece& piece = pieces.emplace_back(piece_of(Tokens(tokens).subspan(at, piece_end(tokens, at) - at)));
+        TopLevelPiece& piece = pieces.emplace_back(piece_of(Tokens(tokens).subspan(at, piece_end(tokens, at) - at)));
         // A spare brace is the end of a main() that was half copied, or else a slip in the kernel before it.
         piece.kept |= piece.tokens[0].text == "}" && !in_host_code;
         in_host_code =
             !piece.kept && (in_host_code || mentions(piece.tokens, {"<<", "dim3", "cudaMalloc", "cudaFree"}));
     }
     keep_what_is_named(pieces, plain);
-    for (const Piece& piece : pieces) {
+    for (const TopLevelPiece& piece : pieces) {
         if (!piece.kept) std::ranges::copy(piece.tokens, std::back_inserter(left_out));
     }
 

@@ -9,49 +9,49 @@ namespace {
 
 /// gridDim = total / block, one way or the other.
 struct Division {
-    Node total;
+    ExpressionNode total;
     GridMode rounding = GridMode::Down;
 };
 
-bool is(const Node& node, std::string_view op) {
-    return node.kind == Node::Kind::Operation && node.text == op && node.operands.size() == 2;
+bool is(const ExpressionNode& node, std::string_view op) {
+    return node.kind == ExpressionNode::Kind::Operation && node.text == op && node.operands.size() == 2;
 }
 
-Node literal(i64 value) { return {Node::Kind::Literal, value}; }
+ExpressionNode literal(i64 value) { return {ExpressionNode::Kind::Literal, value}; }
 
 /// Whether `node` is `block - 1`, worked out or not.
-bool is_one_less(const Node& node, const Node& block) {
+bool is_one_less(const ExpressionNode& node, const ExpressionNode& block) {
     if (is(node, "-")) return node.operands[0] == block && node.operands[1] == literal(1);
     const i64* size = std::get_if<i64>(&block.literal);
-    return block.kind == Node::Kind::Literal && size != nullptr && node == literal(*size - 1);
+    return block.kind == ExpressionNode::Kind::Literal && size != nullptr && node == literal(*size - 1);
 }
 
 /// The x of `x + term` or `term + x`; null for anything else.
-const Node* other_term(const Node& node, const Node& term) {
+const ExpressionNode* other_term(const ExpressionNode& node, const ExpressionNode& term) {
     if (!is(node, "+")) return nullptr;
     return node.operands[1] == term ? &node.operands[0] : node.operands[0] == term ? &node.operands[1] : nullptr;
 }
 
 /// The x of `x - 1`; null for anything else.
-const Node* less_one(const Node& node) {
+const ExpressionNode* less_one(const ExpressionNode& node) {
     return is(node, "-") && node.operands[1] == literal(1) ? &node.operands[0] : nullptr;
 }
 
-std::optional<Division> rounded_up(const Node* total) {
+std::optional<Division> rounded_up(const ExpressionNode* total) {
     if (total == nullptr) return {};
     return Division{*total, GridMode::Up};
 }
 
-std::optional<Division> division_of(const Node& grid, const Node& block) {
-    if (const Node* quotient = other_term(grid, literal(1))) {  // (n - 1) / b + 1
+std::optional<Division> division_of(const ExpressionNode& grid, const ExpressionNode& block) {
+    if (const ExpressionNode* quotient = other_term(grid, literal(1))) {  // (n - 1) / b + 1
         if (!is(*quotient, "/") || quotient->operands[1] != block) return {};
         return rounded_up(less_one(quotient->operands[0]));
     }
     if (!is(grid, "/") || grid.operands[1] != block) return {};
-    const Node& top = grid.operands[0];
+    const ExpressionNode& top = grid.operands[0];
     if (is(top, "+") && is_one_less(top.operands[1], block)) return Division{top.operands[0], GridMode::Up};
-    if (const Node* sum = less_one(top)) return rounded_up(other_term(*sum, block));    // (n + b - 1) / b
-    if (const Node* rest = other_term(top, block)) return rounded_up(less_one(*rest));  // (n - 1 + b) / b
+    if (const ExpressionNode* sum = less_one(top)) return rounded_up(other_term(*sum, block));    // (n + b - 1) / b
+    if (const ExpressionNode* rest = other_term(top, block)) return rounded_up(less_one(*rest));  // (n - 1 + b) / b
     if (is(top, "+") || is(top, "-")) return {};  // some other rounding, which is not ours to change
     return Division{top, GridMode::Down};
 }
@@ -61,13 +61,13 @@ std::optional<Division> division_of(const LaunchSpec& launch, int axis) {
 }
 
 /// C text for the node. Operations are in parentheses, except a product where `bare_product` allows it.
-std::string text_of(const Node& node, bool bare_product = false) {
-    if (node.kind == Node::Kind::Name) return node.text;
-    if (node.kind == Node::Kind::Literal) {
+std::string text_of(const ExpressionNode& node, bool bare_product = false) {
+    if (node.kind == ExpressionNode::Kind::Name) return node.text;
+    if (node.kind == ExpressionNode::Kind::Literal) {
         const i64* whole = std::get_if<i64>(&node.literal);
         return whole != nullptr ? std::to_string(*whole) : fmt::format("{:#}", std::get<double>(node.literal));
     }
-    const std::vector<Node>& parts = node.operands;
+    const std::vector<ExpressionNode>& parts = node.operands;
     if (parts.size() == 1) return fmt::format("({}{})", node.text, text_of(parts[0]));
     if (parts.size() == 3)
         return fmt::format("({} ? {} : {})", text_of(parts[0]), text_of(parts[1]), text_of(parts[2]));

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "app/scene/scene_format.h"
+#include "app/scene/arrangement.h"
 
 namespace gridlens::scene {
 namespace {
@@ -16,9 +16,7 @@ constexpr std::array<std::string_view, 14> host_step_words = {
     "work",      "sync",    "sync_stream", "sync_event",       "record", "wait_event", "repeat"};
 
 std::size_t host_buffer(const Field& field, const std::string& name, const Scene& scene) {
-    std::vector<std::string> names;
-    names.reserve(scene.buffers.size());
-    for (const BufferSpec& buffer : scene.buffers) names.push_back(buffer.name);
+    const std::vector<std::string> names = names_of(scene.buffers);
     const auto found = std::ranges::find(names, name);
     if (found == names.end()) field.fail(fmt::format("names the unknown buffer {}{}", name, suggestion(name, names)));
     return found - names.begin();
@@ -91,8 +89,7 @@ std::shared_ptr<const HostScript> read_host(const Field& root, const Scene& scen
     const auto table = root.find("host");
     if (!table) return nullptr;
     table->allow_only({"pinned", "managed", "non_blocking", "calls"});
-    std::vector<std::string> names;
-    for (const auto& [name, value] : initial_state(scene).setup.values) names.push_back(name);
+    const std::vector<std::string> names = value_names(scene);
     HostScript script = {.place = table->place()};
     for (const auto& [key, conditions] : {std::pair("pinned", &script.pinned), {"managed", &script.managed}}) {
         const auto buffers = table->find(key);

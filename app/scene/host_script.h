@@ -3,6 +3,7 @@
 #pragma once
 
 #include "app/scene/scene.h"
+#include "app/scene/toml/reader.h"
 
 namespace gridlens::scene {
 
@@ -38,5 +39,8 @@ struct HostScript {
     std::optional<std::vector<HostStep>> calls;  ///< none for those of a plain program
     std::string place;
 };
+
+/// The [host] table of a scene that has its sliders, switches and buffers; null if there is none.
+std::shared_ptr<const HostScript> read_host(const Field& root, const Scene& scene);
 
 }  // namespace gridlens::scene

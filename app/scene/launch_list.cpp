@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "app/scene/grid.h"
-#include "app/scene/scene_format.h"
+#include "app/scene/write_scene.h"
 #include "gpu/base/error.h"
 
 namespace gridlens::scene {

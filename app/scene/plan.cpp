@@ -15,7 +15,7 @@
 namespace gridlens::scene {
 namespace {
 
-struct Kernel {
+struct FoundKernel {
     std::string entry;
     const ptx::SourceFunction* source = nullptr;
 };
@@ -26,9 +26,9 @@ std::string without_blanks(std::string text) {
 }
 
 /// By its full name or, where that is enough to tell, without its namespace or its template arguments.
-Kernel find_kernel(const ptx::Program& program, const LaunchSpec& launch) {
+FoundKernel find_kernel(const ptx::Program& program, const LaunchSpec& launch) {
     const std::string wanted = without_blanks(launch.kernel);
-    std::vector<Kernel> exact, near;
+    std::vector<FoundKernel> exact, near;
     std::vector<std::string> names;
     for (const ptx::Function& function : program.module.functions) {
         const auto source = program.debug.functions.find(function.name);
@@ -41,14 +41,14 @@ Kernel find_kernel(const ptx::Program& program, const LaunchSpec& launch) {
             near.push_back({function.name, &source->second});
         }
     }
-    const std::vector<Kernel>& found = exact.empty() ? near : exact;
+    const std::vector<FoundKernel>& found = exact.empty() ? near : exact;
     if (found.size() == 1) return found[0];
     if (found.empty()) {
         throw BadInput(fmt::format("{}: the code has no __global__ function named {}{}", launch.place, launch.kernel,
                                    suggestion(launch.kernel, names)));
     }
     names.clear();
-    for (const Kernel& kernel : found) names.push_back(exact.empty() ? kernel.source->name : kernel.entry);
+    for (const FoundKernel& kernel : found) names.push_back(exact.empty() ? kernel.source->name : kernel.entry);
     throw BadInput(fmt::format("{}: several kernels are named {}; choose from {}", launch.place, launch.kernel,
                                fmt::join(names, ", ")));
 }
@@ -147,8 +147,8 @@ Argument value_argument(const Expression& expression, const Values& values, cons
 
 /// The name that "a" or "a + 3" starts with, and the number of elements that is added to it.
 std::pair<std::string, Expression> base_and_offset(const Expression& argument) {
-    const Node& root = argument.root;
-    if (root.text == "+" && root.operands.size() == 2 && root.operands[0].kind == Node::Kind::Name) {
+    const ExpressionNode& root = argument.root;
+    if (root.text == "+" && root.operands.size() == 2 && root.operands[0].kind == ExpressionNode::Kind::Name) {
         return {root.operands[0].text, {argument.text, root.operands[1], argument.place}};
     }
     return {plain_name(argument).value_or(""), {}};
@@ -175,7 +175,7 @@ Argument buffer_argument(const Expression& expression, std::size_t number, i64 o
 
 void add_launch(const Scene& scene, const Setup& setup, std::size_t number, Plan& plan) {
     const LaunchSpec& spec = scene.launches[number];
-    const Kernel kernel = find_kernel(*plan.job.program, spec);
+    const FoundKernel kernel = find_kernel(*plan.job.program, spec);
     const std::vector<ptx::SourceVariable>& parameters = kernel.source->variables;
     const std::vector<ptx::Variable>& slots = plan.job.program->module.find_function(kernel.entry)->parameters;
     const std::size_t count = slots.size();

@@ -100,15 +100,15 @@ std::vector<Phrase> parse_prose(std::string_view text, const std::string& place)
     return ProseReader(trimmed(text), place).whole();
 }
 
-std::vector<Stretch> parse_choices(std::string_view text, const std::string& place) {
-    std::vector<Stretch> stretches;
+std::vector<ValueRange> parse_choices(std::string_view text, const std::string& place) {
+    std::vector<ValueRange> ranges;
     const auto parsed = [&](std::string_view part) { return parse_expression(std::string(trimmed(part)), place); };
     for (const std::string& item : split_expressions(text)) {
         const std::size_t dots = item.find("..");
-        stretches.push_back(
+        ranges.push_back(
             {parsed(item.substr(0, dots)), parsed(dots == std::string_view::npos ? item : item.substr(dots + 2))});
     }
-    return stretches;
+    return ranges;
 }
 
 }  // namespace gridlens::scene

@@ -21,12 +21,12 @@ struct Phrase {
 std::vector<Phrase> parse_prose(std::string_view text, const std::string& place);
 
 /// A range of values that includes both ends.
-struct Stretch {
+struct ValueRange {
     Expression from, to;
 };
 
 /// "1..n - 1" or "64, 128, 200..256". Throws BadInput, naming `place`.
-std::vector<Stretch> parse_choices(std::string_view text, const std::string& place);
+std::vector<ValueRange> parse_choices(std::string_view text, const std::string& place);
 
 /// Whether the slide is a step of a lesson. Only then is its caption prose.
 inline bool teaches(const Slide& slide) { return slide.teaching != Teaching{}; }

@@ -3,19 +3,28 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <charconv>
 #include <numeric>
 #include <span>
 #include <utility>
 
+#include "app/scene/arrangement.h"
+#include "app/scene/captured.h"
+#include "app/scene/deck_format.h"
+#include "app/scene/fragment.h"
 #include "app/scene/grid.h"
+#include "app/scene/hex.h"
+#include "app/scene/host_script.h"
 #include "gpu/base/error.h"
 #include "gpu/base/lookalikes.h"
 #include "gpu/base/text.h"
+#include "gpu/base/utf8.h"
+#include "gpu/capture/format/file.h"
 
 namespace gridlens::scene {
 namespace {
+
+namespace fs = std::filesystem;
 
 /// Two letters that are swapped count as one slip, and case as none.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
@@ -43,7 +52,84 @@ std::optional<T> whole_number(std::string_view text) {
     return value;
 }
 
+void read_source(const Field& root, const std::string& name, const ReadText& read, Scene& scene) {
+    const auto source = root.find("source"), code = root.find("code");
+    if (source.has_value() == code.has_value()) root.fail("needs either source = \"FILE.cu\" or code = '''...'''");
+    if (source) {
+        scene.source_name = source->text();
+        scene.source_path = scene.folder / scene.source_name;
+        scene.folder = scene.source_path.parent_path();
+        if (!read) source->fail("names a file, and no file can be read here");
+        try {
+            scene.code = read(scene.source_path);
+        } catch (const BadInput& error) {
+            throw BadInput(fmt::format("{}: {}", source->place(), error.what()));
+        }
+    } else {
+        scene.source_name = fmt::format("the code in {}", normalized_text(name));
+        scene.code = code->text();
+    }
+    if (const auto headers = root.find("headers")) {
+        for (const Field& header : headers->entries()) {
+            const fs::path path = fs::path(header.key()).lexically_normal();
+            if (path.is_absolute() || !path.has_filename() || *path.begin() == ".." || path == ".") {
+                header.fail("must be a file at or below the scene's folder");
+            }
+            scene.headers[path.string()] = header.text();
+        }
+    }
+}
+
 }  // namespace
+
+Scene parse_scene(std::string_view text, const std::string& name, const fs::path& folder, const ReadText& read) {
+    Scene scene = {.text = normalized_text(text), .name = name, .folder = folder};
+    const Field root = parse_toml(scene.text, name, "the scene");
+    if (const auto format = root.find("format"); format && format->integer(1) > format_version) {
+        throw Unsupported(fmt::format("{}: this scene has format {}, and this Gridlens reads up to {}: update it",
+                                      format->place(), format->integer(), format_version));
+    }
+    root.allow_only({"format", "title", "source", "code", "fragment", "headers", "sliders", "switches", "buffers",
+                     "launch", "state", "pin", "presenter", "capture", "host", "topic", "summary"});
+    read_source(root, name, read, scene);
+    scene.code = normalized_text(scene.code);
+
+    if (const auto run = root.find("capture")) {
+        root.allow_only({"format", "title", "source", "code", "headers", "capture", "state", "pin", "presenter"});
+        const auto bytes = from_hex(run->text());
+        if (!bytes) run->fail("must be a capture file in hexadecimal");
+        scene = with_capture(
+            scene, std::make_shared<capture::Capture>(capture::read_capture(*bytes, "the capture in " + name)));
+    } else {
+        read_arrangement(root, scene);
+        scene.host = read_host(root, scene);
+    }
+    scene.deck = read_deck(root, scene);
+    return scene;
+}
+
+std::string scene_text(const Scene& scene, const Deck& deck, Destination destination, const Headers& local_headers) {
+    Headers headers = scene.headers;
+    headers.insert(local_headers.begin(), local_headers.end());
+    return scene.launch_list->text(scene, deck, destination, headers);
+}
+
+Scene with_code(const Scene& scene, std::string_view code) {
+    Scene result = scene;
+    result.code = normalized_text(code);
+    if (result.fragment) result.set_aside = sift(result.code).set_aside;
+    return result;
+}
+
+Scene bare_scene(std::string_view code, const fs::path& file) {
+    constexpr const char* no_setup = "format = 1\ncode = ''\n\n[[launch]]\nkernel = ''\ngrid = [1]\nblock = [1]\n";
+    const std::string name = file.empty() ? "kernel.cu" : file.filename().string();
+    Scene scene = with_code(parse_scene(no_setup, name, file.parent_path()), code);
+    scene.title = scene.source_name = name;
+    return scene;
+}
+
+bool awaits_proposal(const Scene& scene) { return !scene.launches.empty() && scene.launches.front().kernel.empty(); }
 
 std::string suggestion(std::string_view word, const std::vector<std::string>& known) {
     constexpr std::size_t longest_compared = 100, most_listed = 40;
@@ -57,6 +143,12 @@ std::string suggestion(std::string_view word, const std::vector<std::string>& kn
     return fmt::format("; choose from {}{}",
                        fmt::join(std::span(known).first(std::min(known.size(), most_listed)), ", "),
                        known.size() > most_listed ? " and others" : "");
+}
+
+std::vector<std::string> value_names(const Scene& scene) {
+    std::vector<std::string> names;
+    for (const auto& entry : initial_state(scene).setup.values) names.push_back(entry.first);
+    return names;
 }
 
 bool is_switch(const Scene& scene, const std::string& name) {
@@ -75,13 +167,10 @@ void assign(const Scene& scene, Setup& setup, std::string_view assignment) {
     if (equals == std::string_view::npos) throw BadInput(fmt::format("--set needs NAME=VALUE, not {}", assignment));
     const std::string name(trimmed(assignment.substr(0, equals)));
     const std::string_view text = trimmed(assignment.substr(equals + 1));
-    if (!setup.values.contains(name)) {
-        std::vector<std::string> known;
-        known.reserve(setup.values.size());
-        for (const auto& entry : setup.values) known.push_back(entry.first);
-        throw BadInput(fmt::format("there is no slider or switch named {}{}", name, suggestion(name, known)));
-    }
-    if (std::ranges::find(scene.switches, name, &Switch::name) != scene.switches.end()) {
+    if (!setup.values.contains(name))
+        throw BadInput(
+            fmt::format("there is no slider or switch named {}{}", name, suggestion(name, value_names(scene))));
+    if (is_switch(scene, name)) {
         const bool on = text == "1" || text == "on" || text == "true";
         if (!on && text != "0" && text != "off" && text != "false") {
             throw BadInput(fmt::format("{} is a switch: set it to on or off, not {}", name, text));

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <algorithm>
 #include "app/scene/launch_list.h"
 #include "gpu/record/fill.h"
 
@@ -50,7 +51,7 @@ struct LaunchSpec {
 
 struct HostScript;
 
-/// What the lecturer has set up. It is the part of a scene file that Gridlens writes.
+/// What the lecturer has set up, which is the part of a scene file that Gridlens writes.
 struct Deck {
     Slide current;
     std::vector<Slide> pins;
@@ -66,7 +67,7 @@ struct Scene {
     std::string source_name;            ///< for messages
     std::filesystem::path source_path;  ///< empty if the code is in the scene file
     std::string code;
-    std::filesystem::path folder;  ///< where its headers are looked for; empty for none
+    std::filesystem::path folder;  ///< where the code's headers are looked for; empty for none
     Headers headers;               ///< carried in the file, by the name that includes them
     std::vector<Slider> sliders;
     std::vector<Switch> switches;
@@ -74,12 +75,12 @@ struct Scene {
     std::vector<LaunchSpec> launches;        ///< those that the file writes out; `launch_list` knows all there are
     std::shared_ptr<const HostScript> host;  ///< the host's calls around the launches; null if the file states none
     Deck deck;
-    bool from_figure = false;  ///< it was read from a PNG or an SVG, which saving must not overwrite
+    bool from_figure = false;  ///< the scene was read from a PNG or an SVG, which saving must not overwrite
 
     std::optional<u64> loop_limit;  ///< from the command line, in place of Job::loop_budget's default; it is not saved
 
     bool fragment = false;             ///< host code and other loose text in `code` are left out when it is compiled
-    std::vector<u32> set_aside;        ///< the lines of `code` that are, from 1 and in order
+    std::vector<u32> set_aside;        ///< the lines of `code` that are left out, from 1 and in order
     bool proposed = false;             ///< Gridlens made up the sliders, buffers and launches, and follows each edit
     std::vector<std::string> remarks;  ///< sentences on what a proposal assumed or left out
     std::vector<std::string> stated;   ///< the buffers of a proposal whose size the user has stated
@@ -114,6 +115,16 @@ std::string scene_text(const Scene& scene, const Deck& deck, Destination destina
 /// Each slider and switch at the value that defines it, and the whole launch in view.
 State initial_state(const Scene& scene);
 
+/// The names of the sliders and switches, in alphabetical order.
+std::vector<std::string> value_names(const Scene& scene);
+
+/// The `name` of each item.
+std::vector<std::string> names_of(const auto& items) {
+    std::vector<std::string> names(items.size());
+    std::ranges::transform(items, names.begin(), [](const auto& item) { return item.name; });
+    return names;
+}
+
 bool is_switch(const Scene& scene, const std::string& name);
 
 /// Applies "NAME=VALUE" for a slider or a switch. The value may be outside the slider's range.
@@ -125,7 +136,7 @@ void assign_grid(const Scene& scene, Setup& setup, std::string_view choice);
 /// Applies "gpu=ID", or "KEY=NUMBER" for one of hardware_numbers.
 void assign_hardware(Hardware& hardware, std::string_view assignment);
 
-/// "3,2" as {3, 2, `rest`}; none if it is not one to three whole numbers.
+/// "3,2" as {3, 2, `rest`}; none if the text is not one to three whole numbers.
 std::optional<Dim3> parse_dim3(std::string_view text, u32 rest);
 
 /// "; did you mean rows?", or "; choose from a, b, c" if none is close.

@@ -1,29 +1,25 @@
-// Saving edits the scene's own text, so that what its author wrote, comments included, stays as it is.
+#include "app/scene/write_scene.h"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
-
 #include "app/scene/deck_format.h"
-#include "app/scene/scene_format.h"
-#include "app/scene/standalone.h"
-#include "gpu/base/text.h"
 
 namespace gridlens::scene {
 namespace {
 
 std::string inline_text(const Field& field);
 
-/// Each as `key = value`, in the order of the file.
-std::vector<std::string> entry_texts(const Field& table) {
-    std::vector<std::string> texts;
-    for (const Field& entry : table.entries()) texts.push_back(fmt::format("{} = {}", entry.key(), inline_text(entry)));
-    return texts;
+/// The table's entries in the order of the file, without comments.
+TomlEntries inline_entries(const Field& table) {
+    TomlEntries entries;
+    for (const Field& entry : table.entries()) entries.emplace_back(entry.key(), inline_text(entry));
+    return entries;
 }
 
 std::string inline_text(const Field& field) {
     if (field.kind() == Field::Kind::Table || field.kind() == Field::Kind::InlineTable)
-        return fmt::format("{{ {} }}", fmt::join(entry_texts(field), ", "));
+        return inline_table_text(inline_entries(field));
     if (field.kind() == Field::Kind::Text) return toml_string(field.text());
     if (field.kind() == Field::Kind::Boolean) return fmt::format("{}", field.boolean());
     if (field.kind() == Field::Kind::Integer) return std::to_string(field.integer());
@@ -46,25 +42,16 @@ std::string slide_scene_text(const Scene& scene, const Slide& slide) {
     const Field root = parse_toml(scene.text, scene.title, "the scene");
     std::string text = fmt::format("format = {}\ntitle = {}\n{}code = {}\n", format_version, toml_string(scene.title),
                                    scene.fragment ? "fragment = true\n" : "", block_string(scene.code));
-    const auto add = [&text](const std::string& heading, const Field& field) {
-        text += fmt::format("\n{}\n{}\n", heading, fmt::join(entry_texts(field), "\n"));
-    };
     for (const char* key : {"sliders", "switches", "buffers", "host"}) {
-        if (const auto field = root.find(key)) add(fmt::format("[{}]", key), *field);
+        if (const auto field = root.find(key))
+            text += fmt::format("\n[{}]\n{}", key, entries_text(inline_entries(*field)));
     }
-    for (const Field& launch : root.at("launch").items()) add("[[launch]]", launch);
+    for (const Field& launch : root.at("launch").items()) text += table_text("[[launch]]", inline_entries(launch));
     return text + headers_text(scene.headers) + deck_text({slide}, scene);
-}
-
-std::string scene_text(const Scene& scene, const Deck& deck, Destination destination, const Headers& local_headers) {
-    Headers headers = scene.headers;
-    headers.insert(local_headers.begin(), local_headers.end());
-    return scene.launch_list->text(scene, deck, destination, headers);
 }
 
 std::string edited_scene_text(const Scene& scene, const Deck& deck, bool holds_code, const Headers& headers) {
     const bool has_file = !scene.source_path.empty();
-
     TomlEditor editor(scene.text, scene.title, "the scene");
     remove_deck(editor);
     if (const auto table = editor.root().find("headers")) editor.remove(*table);

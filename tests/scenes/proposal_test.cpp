@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "app/guess/setup.h"
+#include "app/guess/buffers.h"
 #include "app/native/open.h"
 #include "app/native/tools.h"
 #include "app/run/lessons.h"
@@ -51,7 +51,7 @@ std::vector<std::string> findings_in(const scene::Scene& scene, const scene::Val
 std::map<std::string, scene::Scene> one_by_one(const std::string& file) {
     test::use_build_cache();
     Control control;
-    const Code code = {file, read_file(test::source_folder() / "tests/data/kernels" / file)};
+    const scene::SourceCode code = {file, read_file(test::source_folder() / "tests/data/kernels" / file)};
     Compiled compiled =
         compile_kernels({.source_name = file, .code = code.text, .fragment = true}, native::tools().compiler, control);
     std::map<std::string, scene::Scene> scenes;

@@ -49,6 +49,13 @@ std::string entries_text(const TomlEntries& entries) {
     return text;
 }
 
+std::string inline_table_text(const TomlEntries& entries) {
+    std::string text;
+    for (const auto& [key, value] : entries)
+        text += fmt::format("{} {} = {}", text.empty() ? "" : ",", toml_key(key), value);
+    return '{' + text + " }";
+}
+
 std::string table_text(std::string_view header, const TomlEntries& entries) {
     return entries.empty() ? "" : fmt::format("\n{}\n{}", header, entries_text(entries));
 }

@@ -20,6 +20,9 @@ using TomlEntries = std::vector<TomlEntry>;
 /// A line for each entry.
 std::string entries_text(const TomlEntries& entries);
 
+/// "{ a = 1, b = 2 }"
+std::string inline_table_text(const TomlEntries& entries);
+
 /// A blank line, the header and the entries. Empty if there are no entries.
 std::string table_text(std::string_view header, const TomlEntries& entries);
 

@@ -17,6 +17,8 @@
 namespace gridlens::scene {
 namespace {
 
+constexpr std::size_t deepest_toml = 256;  ///< for dotted keys; the parser has the same limit for brackets
+
 [[noreturn]] void refuse_nesting(const std::string& name, std::ptrdiff_t line) {
     throw Unsupported(
         fmt::format("{}:{}: this nests more than {} deep, which is Gridlens's limit", name, line, deepest_toml));

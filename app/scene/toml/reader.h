@@ -9,10 +9,11 @@
 #include <string>
 #include <vector>
 
-#include "app/scene/limits.h"
 #include "gpu/base/numbers.h"
 
 namespace gridlens::scene {
+
+inline constexpr std::size_t most_items = 10000;  ///< of any array or table: launches, pins
 
 /// Lines and columns count from 1, and columns count characters.
 struct TextPosition {

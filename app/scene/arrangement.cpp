@@ -1,26 +1,20 @@
-// The part of a scene file that people write.
+#include "app/scene/arrangement.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "app/scene/captured.h"
-#include "app/scene/deck_format.h"
 #include "app/scene/fragment.h"
-#include "app/scene/hex.h"
-#include "app/scene/limits.h"
-#include "app/scene/scene.h"
-#include "app/scene/scene_format.h"
 #include "gpu/base/error.h"
 #include "gpu/base/lookalikes.h"
 #include "gpu/base/text.h"
 #include "gpu/base/utf8.h"
-#include "gpu/capture/format/file.h"
 #include "gpu/source/tokens.h"
 
 namespace gridlens::scene {
 namespace {
 
-namespace fs = std::filesystem;
+constexpr std::size_t most_names = 1000;  ///< of sliders, of switches, and of buffers before they are run
 
 /// Sliders, switches and buffers share one set of names, since all may stand among a launch's arguments.
 void claim_name(const Field& entry, std::vector<std::string>& taken) {
@@ -33,7 +27,7 @@ void claim_name(const Field& entry, std::vector<std::string>& taken) {
 
 /// "{nx, ny, 1}": the numbers in a struct.
 Expression parse_braces(const std::string& text, const std::string& place) {
-    Expression list = {text, {.kind = Node::Kind::Operation, .text = "{}"}, place};
+    Expression list = {text, {.kind = ExpressionNode::Kind::Operation, .text = "{}"}, place};
     for (const std::string& member : split_expressions(std::string_view(text).substr(1, text.size() - 2))) {
         if (!member.empty()) list.root.operands.push_back(parse_expression(member, place).root);
     }
@@ -124,34 +118,6 @@ LaunchSpec read_launch(const Field& table, const std::vector<std::string>& numbe
     return launch;
 }
 
-void read_source(const Field& root, const std::string& name, const ReadText& read, Scene& scene) {
-    const auto source = root.find("source"), code = root.find("code");
-    if (source.has_value() == code.has_value()) root.fail("needs either source = \"FILE.cu\" or code = '''...'''");
-    if (source) {
-        scene.source_name = source->text();
-        scene.source_path = scene.folder / scene.source_name;
-        scene.folder = scene.source_path.parent_path();
-        if (!read) source->fail("names a file, and no file can be read here");
-        try {
-            scene.code = read(scene.source_path);
-        } catch (const BadInput& error) {
-            throw BadInput(fmt::format("{}: {}", source->place(), error.what()));
-        }
-    } else {
-        scene.source_name = fmt::format("the code in {}", normalized_text(name));
-        scene.code = code->text();
-    }
-    if (const auto headers = root.find("headers")) {
-        for (const Field& header : headers->entries()) {
-            const fs::path path = fs::path(header.key()).lexically_normal();
-            if (path.is_absolute() || !path.has_filename() || *path.begin() == ".." || path == ".") {
-                header.fail("must be a file at or below the scene's folder");
-            }
-            scene.headers[path.string()] = header.text();
-        }
-    }
-}
-
 /// A slider that is a block's size along one axis, and nothing's length, is shown as that.
 void label_sliders(Scene& scene) {
     for (Slider& slider : scene.sliders) {
@@ -185,7 +151,7 @@ std::vector<Field> entries_of(const Field& root, std::string_view key) {
 
 void read_arrangement(const Field& root, Scene& scene) {
     const auto title = root.find("title"), fragment = root.find("fragment");
-    scene.title = title ? title->text() : normalized_text(fs::path(scene.name).stem().string());
+    scene.title = title ? title->text() : normalized_text(std::filesystem::path(scene.name).stem().string());
     if (const auto topic = root.find("topic")) scene.topic = topic->text();
     if (const auto summary = root.find("summary")) scene.summary = summary->text();
     scene.fragment = fragment && fragment->boolean();
@@ -213,48 +179,5 @@ void read_arrangement(const Field& root, Scene& scene) {
         scene.launches.push_back(read_launch(launch, numbers, names));
     label_sliders(scene);
 }
-
-Scene parse_scene(std::string_view text, const std::string& name, const fs::path& folder, const ReadText& read) {
-    Scene scene = {.text = normalized_text(text), .name = name, .folder = folder};
-    const Field root = parse_toml(scene.text, name, "the scene");
-    if (const auto format = root.find("format"); format && format->integer(1) > format_version) {
-        throw Unsupported(fmt::format("{}: this scene has format {}, and this Gridlens reads up to {}: update it",
-                                      format->place(), format->integer(), format_version));
-    }
-    root.allow_only({"format", "title", "source", "code", "fragment", "headers", "sliders", "switches", "buffers",
-                     "launch", "state", "pin", "presenter", "capture", "host", "topic", "summary"});
-    read_source(root, name, read, scene);
-    scene.code = normalized_text(scene.code);
-
-    if (const auto run = root.find("capture")) {
-        root.allow_only({"format", "title", "source", "code", "headers", "capture", "state", "pin", "presenter"});
-        const auto bytes = from_hex(run->text());
-        if (!bytes) run->fail("must be a capture file in hexadecimal");
-        scene = with_capture(
-            scene, std::make_shared<capture::Capture>(capture::read_capture(*bytes, "the capture in " + name)));
-    } else {
-        read_arrangement(root, scene);
-        scene.host = read_host(root, scene);
-    }
-    scene.deck = read_deck(root, scene);
-    return scene;
-}
-
-Scene with_code(const Scene& scene, std::string_view code) {
-    Scene result = scene;
-    result.code = normalized_text(code);
-    if (result.fragment) result.set_aside = sift(result.code).set_aside;
-    return result;
-}
-
-Scene bare_scene(std::string_view code, const fs::path& file) {
-    constexpr const char* no_setup = "format = 1\ncode = ''\n\n[[launch]]\nkernel = ''\ngrid = [1]\nblock = [1]\n";
-    const std::string name = file.empty() ? "kernel.cu" : file.filename().string();
-    Scene scene = with_code(parse_scene(no_setup, name, file.parent_path()), code);
-    scene.title = scene.source_name = name;
-    return scene;
-}
-
-bool awaits_proposal(const Scene& scene) { return !scene.launches.empty() && scene.launches.front().kernel.empty(); }
 
 }  // namespace gridlens::scene

@@ -1,0 +1,18 @@
+// The texts of scene files. Saving edits the scene's own text, so what its author wrote stays, comments included.
+#pragma once
+
+#include "app/scene/scene.h"
+
+namespace gridlens::scene {
+
+/// The scene's title, code, carried headers, sliders, switches, buffers, launches and host calls, with `slide` as its
+/// state. Nothing else of its file is in the text, and no comment. The scene writes its launches out.
+std::string slide_scene_text(const Scene& scene, const Slide& slide);
+
+/// The text of a scene that writes its launches out. With `holds_code`, the code replaces the source file's name.
+std::string edited_scene_text(const Scene& scene, const Deck& deck, bool holds_code, const Headers& headers);
+
+/// The [headers] table; empty if there are none.
+std::string headers_text(const Headers& headers);
+
+}  // namespace gridlens::scene
