@@ -59,7 +59,7 @@ App::App(Desktop& desktop, WindowState state, document::Recovery& recovery, run:
                     {.edit_code = [this] { editor_.show(true); },
                      .toggle_pin_strip = [this] { pin_strip_.toggle_in_lessons(); },
                      .choose_lesson = opens(lesson_picker_)}),
-      program_panel_(ui_, document_, view_.live, program_, run_dialog_, opener_, [this] { editor_.show(false); }) {
+      program_panel_(ui_, document_, view_.live, run_dialog_, opener_, [this] { editor_.show(false); }) {
     add_launch_keys();
     add_picture_keys();
     add_time_keys();

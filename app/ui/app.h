@@ -99,7 +99,6 @@ private:
     WorkOpener opener_;
     OutsideEdits outside_{document_, autosave_, notices_};
     Exporter exporter_{document_, pictures_, step_, canvas_.style().theme, notices_};
-    ProgramRun program_{document_, notices_};
     CodeEditor editor_;
     CodeStatus code_{document_, pictures_, editor_, notices_, redraw_};
 
@@ -113,7 +112,7 @@ private:
     KeysDialog keys_dialog_{dialogs_, keys_};
     LessonPicker lesson_picker_{dialogs_, document_, opener_, glossary_};
     OpenDialog open_dialog_{dialogs_, document_, opener_};
-    RunDialog run_dialog_{dialogs_, document_, program_};
+    RunDialog run_dialog_{dialogs_, document_, notices_};
     RunToLineDialog line_dialog_{dialogs_, view_.live};
     SaveDialog save_dialog_{dialogs_, document_, notices_};
     SetupDialog setup_dialog_{dialogs_, document_};

@@ -29,7 +29,7 @@ u32 pixel_of(picture::Colour colour) { return u32{colour.r} << 16 | u32{colour.g
 }  // namespace
 
 Screen screen() {
-    // It is polled many times a second, and copying it would take a core from the program.
+    // The screen is polled many times a second, and copying it would take a core from the program.
     static const Screen mapped = [] {
         const std::string path = environment("GRIDLENS_TEST_SCREEN");  // in the format of xwd
         const std::size_t size = std::filesystem::file_size(path);

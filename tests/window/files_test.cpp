@@ -9,7 +9,7 @@
 namespace gridlens::test {
 namespace {
 
-/// Its code leaves the file `mark` in `home` as soon as it is loaded natively.
+/// A scene whose code leaves the file `mark` in `home` as soon as it is loaded natively.
 std::string marking_scene(const Scratch& home) {
     return "code = '''\nstruct Mark { Mark() { fclose(fopen(\"" + (home.path() / "mark").string() +
            R"(", "w")); } } mark;

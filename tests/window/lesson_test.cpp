@@ -17,7 +17,7 @@ bool band_has(picture::Colour colour) { return screen().count(colour, {890, 48, 
 /// A screenshot carries the state, and so the numbers that were drawn.
 scene::Slide slide_on_screen(const Scratch& home) {
     const std::filesystem::path shot = home.path() / "gridlens-1.png";
-    // It carries nothing until the first run has finished.
+    // The screenshot carries nothing until the first run has finished.
     eventually([&] {
         std::filesystem::remove(shot);
         settle();

@@ -51,7 +51,7 @@ public:
     ui::CodeEditor& editor = app_.editor_;
     ui::LessonStep& step = app_.step_;
     ui::Exporter& exporter = app_.exporter_;
-    ui::ProgramRun& program = app_.program_;
+    ui::RunDialog& program = app_.run_dialog_;
     ui::SweepDialog& sweep = app_.sweep_dialog_;
     std::minstd_rand& random = app_.random_;
     const ui::CodeStatus& code = app_.code_;

@@ -39,7 +39,7 @@ public:
     LastWords& operator=(const LastWords&) = delete;
     ~LastWords() { ::alarm(0); }
 
-    /// It must be called again within 150 seconds.
+    /// Call this again within 150 seconds.
     static void are(const std::string& words) {
         size = static_cast<int>(words.copy(text.data(), text.size()));
         ::alarm(150);

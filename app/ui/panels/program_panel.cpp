@@ -29,6 +29,9 @@ std::optional<Colour> call_colour(const picture::Theme& theme, const capture::Ca
 
 }  // namespace
 
+/// Null unless the launches are those of a program's run.
+const capture::Capture* ProgramPanel::last_run() const { return document_.scene()->capture().get(); }
+
 /// Whether the code has a main(), or is that of a capture.
 bool ProgramPanel::has_program() {
     if (std::exchange(judged_, document_.scene()) != document_.scene())
@@ -37,23 +40,17 @@ bool ProgramPanel::has_program() {
 }
 
 void ProgramPanel::run_or_stop() {
-    if (program_.running()) return program_.stop();
-    if (program_.request.agreed) return program_.start();
+    if (dialog_.running()) return dialog_.stop();
+    if (dialog_.agreed()) return dialog_.start();
     if (!has_program()) throw BadInput("This code has no main(), so there is no program to run.");
     dialog_.open();
 }
 
 void ProgramPanel::follow() {
-    program_.follow_work();
-    const auto result = program_.take_result();
-    if (!result) return;
-    ui_.wake_in(0);
-    if (!result->capture) {
-        if (!result->error.empty()) dialog_.show_failure(result->error);
-        return;
-    }
+    const auto ended = dialog_.take_run();
+    if (!ended) return;
     const bool again = last_run() != nullptr;
-    scene::Scene scene = scene::with_capture(*document_.scene(), result->capture);
+    scene::Scene scene = scene::with_capture(*document_.scene(), ended);
     const scene::Slide opening = scene.deck.current;
     live_.stop_moving();
     // A setup or pins of the user's are one Ctrl+Z away.
@@ -159,10 +156,10 @@ void ProgramPanel::draw_shape(Rect& area) {
 
 void ProgramPanel::draw_run_button(Rect& area) {
     if (!has_program()) return;
-    const bool running = program_.running(), ran = last_run() != nullptr;
+    const bool running = dialog_.running(), ran = last_run() != nullptr;
     ui_.section(area, "PROGRAM");
     Rect line = area.cut_top(ui_.px(27));
-    if (program_.request.agreed && !running &&
+    if (dialog_.agreed() && !running &&
         ui_.button_right(line, 6, "Input", "Its arguments, its stdin and its other files"))
         ui_.attempt([&] { dialog_.open(); });
     const bool due = !ran || document_.scene()->code != last_run()->files[0].text;

@@ -12,12 +12,11 @@ namespace gridlens::ui {
 class ProgramPanel {
 public:
     /// `first_run` is called when a program's own launches take the place of a scene's.
-    ProgramPanel(Widgets& ui, document::Document& document, run::LiveFrame& live, ProgramRun& program,
-                 RunDialog& dialog, WorkOpener& opener, Action first_run)
+    ProgramPanel(Widgets& ui, document::Document& document, run::LiveFrame& live, RunDialog& dialog, WorkOpener& opener,
+                 Action first_run)
         : ui_(ui),
           document_(document),
           live_(live),
-          program_(program),
           dialog_(dialog),
           opener_(opener),
           first_run_(std::move(first_run)) {}
@@ -34,7 +33,7 @@ public:
     void draw_run(Rect& area, float panel_height);
 
 private:
-    const capture::Capture* last_run() const { return document_.scene()->capture().get(); }
+    const capture::Capture* last_run() const;
     bool has_program();
     void draw_call(const capture::Capture& run, std::size_t number, Rect row);
     void draw_calls(Rect& area, const capture::Capture& run, float most_height);
@@ -43,7 +42,6 @@ private:
     Widgets& ui_;
     document::Document& document_;
     run::LiveFrame& live_;
-    ProgramRun& program_;
     RunDialog& dialog_;
     WorkOpener& opener_;
     Action first_run_;

@@ -6,7 +6,6 @@
 #include "app/ui/widgets/dialog.h"
 #include "app/ui/work/live_view.h"
 #include "app/ui/work/navigator.h"
-#include "app/ui/work/pictures.h"
 
 namespace gridlens::ui {
 

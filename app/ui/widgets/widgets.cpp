@@ -56,7 +56,7 @@ Hit Widgets::hit_area(const std::string& id, const Rect& rect, const std::string
             load_glyphs(tip);
             ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, ImVec2(px(9), px(6)));
             ImGui::BeginTooltip();
-            if (ImGui::IsWindowAppearing()) wake_in(0);  // its first frame only measures it
+            if (ImGui::IsWindowAppearing()) wake_in(0);  // a tooltip is only measured in its first frame
             ImGui::PushTextWrapPos(ImGui::GetFontSize() * 26);
             ImGui::TextUnformatted(tip.c_str());
             ImGui::PopTextWrapPos();
@@ -96,7 +96,7 @@ void Widgets::section(Rect& area, const std::string& title, const std::string& r
 }
 
 float Widgets::button_width(std::string_view text) const {
-    return std::ceil(style.width(text, Font::Text, style.text_size(button_text)) + px(20));
+    return std::ceil(text_width(text, Font::Text, button_text) + px(20));
 }
 
 bool Widgets::button(const Rect& rect, const std::string& text, const std::string& tip, bool strong) {

@@ -6,7 +6,7 @@
 #include "app/document/document.h"
 #include "app/render/field_painter.h"
 #include "app/ui/work/lesson_step.h"
-#include "app/ui/work/pictures.h"
+#include "app/ui/work/live_view.h"
 #include "gpu/base/task.h"
 
 namespace gridlens::ui {

@@ -6,8 +6,8 @@
 #include "app/course/exercise.h"
 #include "app/course/paragraphs.h"
 #include "app/document/document.h"
+#include "app/ui/work/live_view.h"
 #include "app/ui/work/navigator.h"
-#include "app/ui/work/pictures.h"
 #include "app/ui/work/player.h"
 #include "gpu/base/task.h"
 

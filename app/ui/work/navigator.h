@@ -12,10 +12,11 @@ public:
     Navigator(document::Document& document, LiveView& view, Notices& notices, Redraw& redraw)
         : document_(document), view_(view), notices_(notices), redraw_(redraw) {}
 
-    // These act on the active pane. `dx` and `dy` are -1, 0 or 1.
+    // The next three act on the active pane. `dx` and `dy` are -1, 0 or 1.
     void zoom(double factor);
     void pan(int dx, int dy);
     void move_selection(int dx, int dy);
+
     void switch_pane();
     void next_buffer();
 
