@@ -71,6 +71,25 @@ void go_to_thread(State& state, const Outcome& outcome, std::string_view text) {
     state.selection = {.thread = place};
 }
 
+std::vector<std::string> setup_differences(const scene::Scene& scene, const scene::Setup& setup,
+                                           const scene::Setup& other) {
+    constexpr std::array grids = {"Grid as written", "Grid rounded up", "Grid rounded down", "Grid set by hand"};
+    std::vector<std::string> parts;
+    if (setup.launch != other.launch) parts.push_back(fmt::format("Launch {}", setup.launch));
+    const GridMode mode = grid_mode(scene, setup);
+    if (mode != grid_mode(scene, other) || setup.hand_grid != other.hand_grid)
+        parts.emplace_back(grids.at(static_cast<std::size_t>(mode)));
+    for (const scene::Slider& slider : scene.sliders) {
+        const i64 value = setup.values.at(slider.name);
+        if (value != other.values.at(slider.name)) parts.push_back(fmt::format("{} = {}", slider.label, value));
+    }
+    for (const scene::Switch& option : scene.switches) {
+        const i64 value = setup.values.at(option.name);
+        if (value != other.values.at(option.name)) parts.push_back(option.label + (value != 0 ? " on" : " off"));
+    }
+    return parts;
+}
+
 }  // namespace
 
 void set_value(State& state, const std::string& name, i64 value) {
@@ -133,30 +152,10 @@ GridMode grid_mode(const scene::Scene& scene, const scene::Setup& setup) {
     return scene.launch_list->grid_mode(scene, setup);
 }
 
-std::string contrast_text(const scene::Scene& scene, const scene::Setup& setup, const scene::Setup& other) {
-    constexpr std::array grids = {"Grid as written", "Grid rounded up", "Grid rounded down", "Grid set by hand"};
-    std::vector<std::string> parts;
-    if (setup.launch != other.launch) parts.push_back(fmt::format("Launch {}", setup.launch));
-    const GridMode mode = grid_mode(scene, setup);
-    if (mode != grid_mode(scene, other) || setup.hand_grid != other.hand_grid)
-        parts.emplace_back(grids.at(static_cast<std::size_t>(mode)));
-    for (const scene::Slider& slider : scene.sliders) {
-        const i64 value = setup.values.at(slider.name);
-        if (value != other.values.at(slider.name)) parts.push_back(fmt::format("{} = {}", slider.label, value));
-    }
-    for (const scene::Switch& option : scene.switches) {
-        const i64 value = setup.values.at(option.name);
-        if (value != other.values.at(option.name)) parts.push_back(option.label + (value != 0 ? " on" : " off"));
-    }
-    return parts.empty() ? "The same launch" : fmt::format("{}", fmt::join(parts, ", "));
-}
-
 std::string contrast_text(const Frame& frame, const Frame& other) {
-    const scene::Setup& setup = frame.outcome->setup;
     if (!other.outcome || other.outcome->scene != frame.outcome->scene) return " ";
-    std::vector<std::string> parts;
-    if (setup != other.outcome->setup)
-        parts.push_back(contrast_text(*frame.outcome->scene, setup, other.outcome->setup));
+    std::vector<std::string> parts =
+        setup_differences(*frame.outcome->scene, frame.outcome->setup, other.outcome->setup);
     const scene::Hardware &mine = frame.view.hardware, &theirs = other.view.hardware;
     if (frame.view.subject != scene::Subject::Mapping) {
         if (mine.sms && mine.sms != theirs.sms) parts.push_back(counted(*mine.sms, "SM"));

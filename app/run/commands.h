@@ -22,7 +22,6 @@ scene::GridMode grid_mode(const scene::Scene& scene, const scene::Setup& setup);
 
 /// How one side differs from the other, as a title for it: "Grid rounded down, Bounds check off".
 std::string contrast_text(const Frame& frame, const Frame& other);
-std::string contrast_text(const scene::Scene& scene, const scene::Setup& setup, const scene::Setup& other);
 
 /// A new shuffle with several blocks at once, or rank order again; either way from the launch's start.
 void toggle_shuffle(scene::State& state, u64 blocks, u32 seed);
