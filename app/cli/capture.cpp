@@ -152,7 +152,6 @@ int capture_program(const CaptureOptions& options, Invocation& call) {
         throw BadInput(
             "capture leaves the standard output to the program, so each of its own files needs a name, not -");
     }
-    check_kinds(options.allow);
     const std::vector<std::filesystem::path> files(options.files.begin(), options.files.end());
     const Capture run = run_or_reopen(options, files, call);
     call.err << capture_text(run) << std::flush;

@@ -125,7 +125,6 @@ void check_grading_files(const CheckOptions& options, Invocation& call) {
 
 int check_folder(const CheckOptions& options, Invocation& call) {
     check_grading_files(options, call);
-    check_kinds(options.allow);
     if (options.csv == "-" && call.report == "-")
         throw BadInput("--csv and --report cannot both go to the standard output");
     const batch::Rubric rubric = rubric_of(options, call);

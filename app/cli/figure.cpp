@@ -18,24 +18,17 @@ struct FigureOptions {
     std::string file;
     std::string size;  ///< "WxH", or empty
     std::string aspect = "16:9";
-    std::string steps = "none";
+    figure::Steps steps = figure::Steps::None;
     std::vector<std::string> parts;  ///< empty for all
     std::optional<std::string> caption;
-    std::string theme = "light";
-    std::string carry = "shown";
+    picture::ThemeKind theme = picture::ThemeKind::Light;
+    figure::Carry carry = figure::Carry::Shown;
     bool colour_blind = false, transparent = false;
 };
 
-template <class Enum>
-Enum choice_of(std::span<const std::string_view> words, const std::string& word, std::string_view option) {
-    const auto found = std::ranges::find(words, word);
-    if (found == words.end()) throw BadInput(fmt::format("{} cannot be {}", option, word));
-    return static_cast<Enum>(found - words.begin());
-}
-
 figure::Options look_of(const FigureOptions& given) {
     figure::Options options = {.tight = given.aspect == "tight", .transparent = given.transparent};
-    options.carry = choice_of<figure::Carry>(figure::carry_words, given.carry, "--carry");
+    options.carry = given.carry;
     if (given.scene.asks_to_measure()) options.timing = views::Timing::Asked;
     if (given.aspect == "4:3") options.width = options.height / 3 * 4;
     if (!given.size.empty()) std::tie(options.width, options.height) = parse_size("--size", given.size);
@@ -43,8 +36,7 @@ figure::Options look_of(const FigureOptions& given) {
         return given.parts.empty() || std::ranges::find(given.parts, part) != given.parts.end();
     };
     options.parts = {has("threads"), has("memory"), has("code"), has("arithmetic"), has("legend"), has("caption")};
-    options.theme = picture::theme_of(choice_of<picture::ThemeKind>(picture::theme_words, given.theme, "--theme"),
-                                      given.colour_blind);
+    options.theme = picture::theme_of(given.theme, given.colour_blind);
     return options;
 }
 
@@ -67,34 +59,32 @@ void add_figure_options(CLI::App& app, FigureOptions& options) {
     add_view_options(app, options.scene);
     app.add_option("--size", options.size, "In pixels, up to 8192 a side")->type_name("WxH");
     app.add_option("--aspect", options.aspect, "The figure's shape")->check(one_of({"16:9", "4:3", "tight"}));
-    app.add_option("--steps", options.steps, "A page for each step, or with lesson for each pin")
-        ->check(one_of({"launch", "block", "warp", "line", "lesson"}));
+    add_word_option(app, "--steps", options.steps, figure::steps_words,
+                    "A page for each step, or with lesson for each pin", figure::Steps::Launch);
     app.add_option("--parts", options.parts, "What to draw, with commas between")
         ->delimiter(',')
         ->allow_extra_args(false)
         ->check(one_of({"threads", "memory", "code", "arithmetic", "legend", "caption"}));
     app.add_option("--caption", options.caption, "In place of the scene's caption");
-    app.add_option("--carry", options.carry,
-                   "How much of the scene a PNG or an SVG holds, so that it can be opened; shown by default")
-        ->check(one_of({"none", "shown", "state", "all"}));
-    app.add_option("--theme", options.theme, "The colours")->check(one_of({"light", "dark", "contrast"}));
+    add_word_option(app, "--carry", options.carry, figure::carry_words,
+                    "How much of the scene a PNG or an SVG holds, so that it can be opened; shown by default");
+    add_word_option(app, "--theme", options.theme, picture::theme_words, "The colours");
     app.add_flag("--colour-blind", options.colour_blind, "Use the colour-blind-safe hues");
     app.add_flag("--transparent", options.transparent, "Leave the background clear");
 }
 
 int export_figure(const FigureOptions& options, Invocation& call) {
     const figure::Options look = look_of(options);
-    const auto steps = choice_of<figure::Steps>(figure::steps_words, options.steps, "--steps");
     // Numbered pages are checked by the export, once it knows how many there are.
     const std::vector<native::OutputFile> report = call.outputs;
-    if (steps == figure::Steps::None || extension_of(options.file) == ".pdf")
+    if (options.steps == figure::Steps::None || extension_of(options.file) == ".pdf")
         call.add_output(options.file, native::FileKind::Figure);
     const auto scene = call.open(options.scene);
     scene::Deck deck = scene->deck;
     if (options.caption) deck.current.caption = normalized_text(*options.caption);
     if (scene::teaches(deck.current)) {
         scene::parse_prose(deck.current.caption, "--caption");
-        if (options.scene.pin && steps == figure::Steps::Lesson) deck.pins = {deck.current};
+        if (options.scene.pin && options.steps == figure::Steps::Lesson) deck.pins = {deck.current};
     }
 
     Control control;
@@ -104,7 +94,7 @@ int export_figure(const FigureOptions& options, Invocation& call) {
         native::check_thread(options.scene, state, runner->plan(scene, state.setup, control));
     figure::Manifest manifest;
     const auto written =
-        cairo::export_deck(scene, deck, steps, look, options.file, *runner, control, &manifest, report);
+        cairo::export_deck(scene, deck, options.steps, look, options.file, *runner, control, &manifest, report);
     call.give(export_text(written, manifest), {{"files", written}, {"carries", manifest.text()}});
     return 0;
 }

@@ -4,13 +4,11 @@
 #include <algorithm>
 
 #include "app/cli/capture.h"
-#include "app/cli/counters.h"
 #include "app/cli/options.h"
 #include "app/cli/report.h"
-#include "app/native/engine.h"
+#include "app/run/frame.h"
 #include "gpu/base/text.h"
-#include "gpu/explain/explain.h"
-#include "gpu/sim/replay/replay.h"
+#include "gpu/sim/simulator.h"
 
 namespace gridlens::cli {
 namespace {
@@ -24,10 +22,109 @@ struct InspectOptions {
 
 using run::Outcome;
 
-std::string trace_text(const Outcome& outcome, const ThreadTrace& trace) {
-    std::string text = fmt::format("\n{} (warp {}, lane {}): {}\n", thread_text(trace.thread, outcome.shape()),
+struct CountedRequests {
+    measure::RunCounters counters;
+    std::string text;  ///< a table for each launch
+};
+
+struct CounterRow {
+    std::string name;
+    MemorySpace space = MemorySpace::Global;
+    model::RequestTotals totals;
+};
+
+/// What it is, its requests, its units, and how good that is.
+std::array<std::string, 4> counter_cells(const CounterRow& row) {
+    const model::RequestCost& cost = row.totals.cost;
+    std::string verdict = fmt::format(
+        "{} a request", model::tenths_text(static_cast<double>(cost.units) / static_cast<double>(row.totals.requests)));
+    if (row.space == MemorySpace::Global) {
+        verdict +=
+            fmt::format(", {} of {} bytes used ({}%)", grouped(cost.bytes_used),
+                        grouped(cost.units * model::sector_bytes), model::tenths_text(model::percent_used(cost)));
+    } else if (row.space == MemorySpace::Shared) {
+        verdict += cost.excess() == 0 ? ", no conflict" : fmt::format(", {} from conflicts", grouped(cost.excess()));
+    } else {
+        verdict += cost.excess() == 0 ? ", all broadcast" : fmt::format(", {} serialised", grouped(cost.excess()));
+    }
+    return {row.name, counted(row.totals.requests, "request"), counted(cost.units, model::unit_word(row.space)),
+            verdict};
+}
+
+std::vector<CounterRow> counter_rows(const model::LaunchCounters& counters) {
+    std::vector<CounterRow> rows;
+    for (const MemorySpace space : {MemorySpace::Global, MemorySpace::Shared, MemorySpace::Constant}) {
+        for (const Operation operation : {Operation::Read, Operation::Write, Operation::Atomic}) {
+            const model::RequestTotals totals = model::totals_of(counters, space, operation);
+            if (totals.requests == 0) continue;
+            rows.push_back(
+                {fmt::format("{} {}s", findings::name_of(space), model::operation_word(operation)), space, totals});
+            for (const model::SiteCounters& each : counters) {
+                if (each.site.space == space && each.site.operation == operation)
+                    rows.push_back({fmt::format("  line {}: {}", each.site.line, site_text(each)), space, each.totals});
+            }
+        }
+    }
+    return rows;
+}
+
+std::string counters_table(const std::string& call, const LaunchSummary& summary,
+                           const std::optional<model::LaunchCounters>& counters) {
+    std::string text = fmt::format("\nMemory requests of {}\n", call);
+    if (!counters) return text + "  Not counted: there was no room to keep the memory that it started from.\n";
+    std::vector<std::array<std::string, 4>> table;
+    std::array<std::size_t, 3> widths{};
+    for (const CounterRow& row : counter_rows(*counters)) {
+        table.push_back(counter_cells(row));
+        for (std::size_t i = 0; i < widths.size(); ++i) widths[i] = std::max(widths[i], table.back()[i].size());
+    }
+    for (const auto& [name, requests, units, verdict] : table)
+        text += fmt::format("  {:<{}}  {:>{}}  {:>{}}  {}\n", name, widths[0], requests, widths[1], units, widths[2],
+                            verdict);
+    if (table.empty()) text += "  None.\n";
+    if (summary.threads.not_run != 0) text += "  The launch was stopped, so only the threads that ran are counted.\n";
+    if (summary.threads.out_of_bounds != 0) text += "  Accesses out of bounds were blocked, and are not counted.\n";
+    return text;
+}
+
+std::string with_counters_basis(const std::string& tables) {
+    return tables.empty() ? tables : fmt::format("{}\n{}\n", tables, model::counters_basis);
+}
+
+std::optional<model::LaunchCounters> counters_of(const capture::CapturedLaunch& launch, Control& control) {
+    if (launch.summary.refusal) return model::LaunchCounters();
+    if (!launch.job) return std::nullopt;
+    // A capture does not keep where a launch was cut short.
+    const std::vector<LaunchSummary> summaries =
+        launch.summary.threads.not_run != 0 ? sim::run(*launch.job, control).launches : std::vector{launch.summary};
+    return measure::count_requests(*launch.job, summaries, control).at(0);
+}
+
+/// Every block runs again in the simulator, whichever engine ran it first.
+CountedRequests count_requests(const run::Outcome& outcome, Control& control) {
+    const measure::RunCounters counters = measure::count_requests(outcome.job(), outcome.record.launches, control);
+    std::string text;
+    for (std::size_t i = 0; i < counters.size(); ++i)
+        text += counters_table(outcome.plan.launches[i].call, outcome.record.launches[i], counters[i]);
+    return {counters, with_counters_basis(text)};
+}
+
+CountedRequests count_requests(const capture::Capture& run, Control& control) {
+    measure::RunCounters counters;
+    std::string text;
+    for (const capture::CapturedLaunch& launch : run.launches) {
+        counters.push_back(counters_of(launch, control));
+        text += counters_table(launch.text, launch.summary, counters.back());
+    }
+    return {counters, with_counters_basis(text)};
+}
+
+std::string trace_text(const run::Frame& frame) {
+    if (!frame.trace) return {};
+    const ThreadTrace& trace = *frame.trace;
+    std::string text = fmt::format("\n{} (warp {}, lane {}): {}\n", thread_text(trace.thread, frame.outcome->shape()),
                                    trace.warp, trace.lane, findings::name_of(trace.state));
-    for (const auto& line : explain::explain(outcome.listing.source.text, outcome.shape(), trace)) {
+    for (const auto& line : *frame.explanation) {
         const char* remark = line.out_of_bounds ? "  (out of bounds)"
                              : !line.condition  ? ""
                              : *line.condition  ? "  (true)"
@@ -54,23 +151,15 @@ std::string findings_text(const Outcome& outcome) {
     return text + outcome.verdict.not_checked + '\n';
 }
 
-/// The shown launch's run, and the trace of the thread that the options select, if any.
-struct Inspected {
-    std::shared_ptr<const Outcome> outcome;
-    std::unique_ptr<ThreadTrace> trace;
-    std::string trace_text;
-};
-
-Inspected run_and_trace(const InspectOptions& options, const std::shared_ptr<const scene::Scene>& scene,
-                        Control& control) {
+/// The shown launch after its end, with the thread that the options select, if any.
+run::Frame run_frame(const InspectOptions& options, const std::shared_ptr<const scene::Scene>& scene,
+                     Control& control) {
     const scene::State& state = scene->deck.current.state;
     const auto outcome = native::make_runner(options.engine)->run(scene, state.setup, control);
     native::check_thread(options.scene, state, *outcome);
-    if (!options.scene.selects_thread() || outcome->summary().refusal) return {outcome};
-    sim::Replay replay(outcome->job(), outcome->summary());
-    const u64 thread = launch_rank(*state.selection.thread, outcome->shape());
-    const ThreadTrace trace = replay.trace(thread, control);
-    return {outcome, std::make_unique<ThreadTrace>(trace), trace_text(*outcome, trace)};
+    run::Timeline timeline(outcome);
+    const scene::Selection selection = options.scene.selects_thread() ? state.selection : scene::Selection();
+    return run::complete_frame(outcome, {.selection = selection}, timeline, control);
 }
 
 /// A program has the report that `gridlens capture` gives, for which no launch has to run again.
@@ -78,8 +167,8 @@ int inspect_program(const InspectOptions& options, const std::shared_ptr<const s
                     const capture::Capture& run, Invocation& call) {
     Control control;
     const auto [counters, counters_text] = options.counters ? count_requests(run, control) : CountedRequests();
-    const Inspected shown = options.scene.selects_thread() ? run_and_trace(options, scene, control) : Inspected();
-    call.give(capture_text(run) + counters_text + shown.trace_text,
+    const run::Frame shown = options.scene.selects_thread() ? run_frame(options, scene, control) : run::Frame();
+    call.give(capture_text(run) + counters_text + trace_text(shown),
               capture_report(run, shown.outcome.get(), shown.trace.get(), counters));
     return capture_status(run, options.allow);
 }
@@ -92,12 +181,11 @@ void add_inspect_options(CLI::App& app, InspectOptions& options) {
 }
 
 int inspect(const InspectOptions& options, Invocation& call) {
-    check_kinds(options.allow);
     const auto scene = call.open(options.scene);
     if (const auto run = scene->capture()) return inspect_program(options, scene, *run, call);
 
     Control control;
-    const Inspected shown = run_and_trace(options, scene, control);
+    const run::Frame shown = run_frame(options, scene, control);
     const std::shared_ptr<const Outcome>& outcome = shown.outcome;
     const Record& record = outcome->record;
     std::string text = fmt::format("{}: ran on {}\n", scene->title,
@@ -109,7 +197,7 @@ int inspect(const InspectOptions& options, Invocation& call) {
     const auto [counters, counters_text] = options.counters ? count_requests(*outcome, control) : CountedRequests();
     text += counters_text;
     if (!record.output.empty()) text += "\nThe kernels printed:\n" + record.output;
-    call.give(text + shown.trace_text + findings_text(*outcome), run_report(*outcome, shown.trace.get(), counters));
+    call.give(text + trace_text(shown) + findings_text(*outcome), run_report(*outcome, shown.trace.get(), counters));
 
     const auto allowed = [&](const findings::Finding& finding) { return is_allowed(finding, options.allow); };
     if (!std::ranges::all_of(outcome->verdict.findings, allowed)) return 1;

@@ -33,9 +33,16 @@ void add_loop_option(CLI::App& app, std::optional<u64>& limit) {
 }
 
 void add_allow_option(CLI::App& app, std::vector<std::string>& kinds) {
+    const auto check = [](const std::string& word) {
+        if (findings::finding_kind_named(word)) return;
+        std::vector<std::string> known;
+        for (const findings::KindRow& kind : findings::all_kinds()) known.emplace_back(kind.name);
+        throw BadInput(fmt::format("--allow: {} is not a kind of finding{}", word, scene::suggestion(word, known)));
+    };
     app.add_option("--allow", kinds, "Exit with 0 despite this kind of finding")
         ->type_name("KIND")
         ->delimiter(',')
+        ->each(check)
         ->allow_extra_args(false);
 }
 
@@ -61,12 +68,8 @@ void add_scene_options(CLI::App& app, native::SceneChoice& scene, native::Engine
     add_setup_options(app, scene);
     app.add_option("--block", scene.block, "Select a thread of this block")->type_name("X,Y,Z");
     app.add_option("--thread", scene.thread, "Select the thread with this threadIdx")->type_name("X,Y,Z");
-    const auto choose = [&engine](const std::string& word) {
-        using enum native::EngineChoice;
-        engine = word == "gpu" ? Gpu : word == "cpu" ? Cpu : Auto;
-    };
-    app.add_option_function<std::string>("--engine", choose, "What runs the kernel")
-        ->check(one_of({"auto", "gpu", "cpu"}));
+    static constexpr std::array<std::string_view, 3> engine_words = {"auto", "gpu", "cpu"};
+    add_word_option(app, "--engine", engine, engine_words, "What runs the kernel");
 }
 
 void add_view_options(CLI::App& app, native::SceneChoice& scene) {
@@ -87,15 +90,6 @@ std::pair<u32, u32> parse_size(std::string_view option, const std::string& text)
         throw BadInput(fmt::format("{} needs WIDTHxHEIGHT in pixels, such as 1920x1080, not {}", option, text));
     }
     return {size->x, size->y};
-}
-
-void check_kinds(const std::vector<std::string>& kinds) {
-    std::vector<std::string> known;
-    for (const findings::KindRow& kind : findings::all_kinds()) known.emplace_back(kind.name);
-    for (const std::string& kind : kinds) {
-        if (findings::finding_kind_named(kind)) continue;
-        throw BadInput(fmt::format("--allow: {} is not a kind of finding{}", kind, scene::suggestion(kind, known)));
-    }
 }
 
 bool is_allowed(const findings::Finding& finding, const std::vector<std::string>& kinds) {

@@ -11,6 +11,19 @@ namespace gridlens::cli {
 inline constexpr const char* scene_help = "A scene file, a .cu file with a kernel, or a lesson's id";
 
 CLI::Validator one_of(const std::vector<std::string>& words);
+
+/// Adds an option that sets `value` by one of `words`, which are in the order of its enum. Those before `first` are
+/// not offered.
+template <class Enum>
+void add_word_option(CLI::App& app, const std::string& name, Enum& value, std::span<const std::string_view> words,
+                     const std::string& help, Enum first = {}) {
+    const auto set = [&value, words](const std::string& word) {
+        value = static_cast<Enum>(std::ranges::find(words, word) - words.begin());
+    };
+    app.add_option_function<std::string>(name, set, help)
+        ->check(one_of({words.begin() + static_cast<int>(first), words.end()}));
+}
+
 void add_memory_option(CLI::App& app, u64& mebibytes);
 void add_loop_option(CLI::App& app, std::optional<u64>& limit);
 void add_allow_option(CLI::App& app, std::vector<std::string>& kinds);
@@ -24,8 +37,6 @@ void add_view_options(CLI::App& app, native::SceneChoice& scene);
 std::pair<u32, u32> parse_size(std::string_view option, const std::string& text);
 std::chrono::milliseconds milliseconds_of(double seconds);
 
-/// For --allow. Throws BadInput for a word that is not a kind of finding.
-void check_kinds(const std::vector<std::string>& kinds);
 bool is_allowed(const findings::Finding& finding, const std::vector<std::string>& kinds);
 
 }  // namespace gridlens::cli

@@ -23,7 +23,6 @@ using batch::RunResult;
 using batch::Sweep;
 
 std::vector<FindingKind> allowed_kinds(const std::vector<std::string>& names) {
-    check_kinds(names);
     std::vector<FindingKind> kinds(names.size());
     std::ranges::transform(names, kinds.begin(),
                            [](const std::string& name) { return *findings::finding_kind_named(name); });

@@ -99,12 +99,10 @@ std::vector<std::string> instructions_of(const Job& job) {
     std::vector<std::string> texts;
     for (const Launch& launch : job.launches) {
         for (const ptx::Function* function : reachable_functions(module, *module.find_function(launch.entry))) {
-            for (const ptx::Statement& statement : function->body) {
-                const auto* const instruction = std::get_if<ptx::Instruction>(&statement);
-                if (instruction == nullptr) continue;
-                std::string& text = texts.emplace_back(instruction->spelling());
-                for (const ptx::Operand& operand : instruction->operands) text += ' ' + std::to_string(operand.value);
-                text += ' ' + std::to_string(module.user_line(instruction->location));
+            for (const ptx::Instruction& instruction : function->all<ptx::Instruction>()) {
+                std::string& text = texts.emplace_back(instruction.spelling());
+                for (const ptx::Operand& operand : instruction.operands) text += ' ' + std::to_string(operand.value);
+                text += ' ' + std::to_string(module.user_line(instruction.location));
             }
         }
     }

@@ -43,33 +43,22 @@ class ProcessStopwatch final : public run::Stopwatch {
     }
 };
 
-/// The driver does not say how many lanes an SM has, nor how fast the link is. Those are taken from the latest preset
-/// that is no newer than the GPU.
-model::GpuModel model_of(const device::AttachedGpu& found) {
+/// What the driver leaves out is taken from the latest preset that is no newer than the GPU.
+model::GpuModel completed(model::GpuModel gpu) {
     const model::GpuModel* like = &run::gpu_presets().front();
     for (const model::GpuModel& preset : run::gpu_presets()) {
-        if (std::pair(preset.major, preset.minor) <= std::pair(found.major, found.minor)) like = &preset;
+        if (preset.capability() <= gpu.capability()) like = &preset;
     }
-    return {.id = std::string(run::attached_id),
-            .name = found.name,
-            .major = found.major,
-            .minor = found.minor,
-            .threads = found.threads,
-            .shared_bytes = found.shared_bytes,
-            .opt_in_bytes = found.opt_in_bytes,
-            .reserved_bytes = found.reserved_bytes,
-            .sms = found.sms,
-            .lanes = like->lanes,
-            .l2_bytes = found.l2_bytes,
-            .clock_hertz = found.clock_hertz,
-            .memory_bytes_per_second = found.memory_bytes_per_second,
-            .link_bytes_per_second = like->link_bytes_per_second};
+    gpu.id = run::attached_id;
+    gpu.lanes = like->lanes;
+    gpu.link_bytes_per_second = like->link_bytes_per_second;
+    return gpu;
 }
 
 const run::AttachedGpu& attached_gpu() {
     static const auto found = []() -> run::AttachedGpu {
         try {
-            return {model_of(device::attached_gpu())};
+            return {completed(device::attached_gpu())};
         } catch (const Unsupported& error) {
             return {.missing_because = error.what()};
         }

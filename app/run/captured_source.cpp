@@ -56,9 +56,8 @@ std::vector<scene::ListedLine> device_lines(const Job& job, std::string_view sou
         const bool users =
             described != program.debug.functions.end() && described->second.file == program.module.user_file;
         u32 first = users ? described->second.line : ~0U, last = 0;
-        for (const ptx::Statement& statement : function->body) {
-            const auto* const instruction = std::get_if<ptx::Instruction>(&statement);
-            const u32 line = instruction != nullptr ? program.module.user_line(instruction->location) : 0;
+        for (const ptx::Instruction& instruction : function->all<ptx::Instruction>()) {
+            const u32 line = program.module.user_line(instruction.location);
             if (line != 0) std::tie(first, last) = std::pair(std::min(first, line), std::max(last, line));
         }
         for (u32 line = first; line <= std::min<u64>(last, texts.size()); ++line) numbers.insert(line);
@@ -84,11 +83,9 @@ std::string kernel_outline(const ptx::Module& module, const std::string& entry) 
     if (kernel == nullptr) return {};
     std::string outline = std::to_string(ptx::static_shared_bytes(module, *kernel));
     for (const ptx::Function* function : ptx::reachable_functions(module, *kernel)) {
-        for (const ptx::Statement& statement : function->body) {
-            const auto* instruction = std::get_if<ptx::Instruction>(&statement);
-            if (instruction == nullptr) continue;
-            outline += instruction->spelling();
-            for (const ptx::Operand& operand : instruction->operands) outline += fmt::format(" {}", operand.value);
+        for (const ptx::Instruction& instruction : function->all<ptx::Instruction>()) {
+            outline += instruction.spelling();
+            for (const ptx::Operand& operand : instruction.operands) outline += fmt::format(" {}", operand.value);
         }
     }
     return outline;

@@ -76,8 +76,8 @@ std::vector<std::string> setup_differences(const scene::Scene& scene, const scen
     constexpr std::array grids = {"Grid as written", "Grid rounded up", "Grid rounded down", "Grid set by hand"};
     std::vector<std::string> parts;
     if (setup.launch != other.launch) parts.push_back(fmt::format("Launch {}", setup.launch));
-    const GridMode mode = grid_mode(scene, setup);
-    if (mode != grid_mode(scene, other) || setup.hand_grid != other.hand_grid)
+    const GridMode mode = scene.launch_list->grid_mode(scene, setup);
+    if (mode != scene.launch_list->grid_mode(scene, other) || setup.hand_grid != other.hand_grid)
         parts.emplace_back(grids.at(static_cast<std::size_t>(mode)));
     for (const scene::Slider& slider : scene.sliders) {
         const i64 value = setup.values.at(slider.name);
@@ -111,7 +111,7 @@ void show_launch(State& state, std::size_t launch) {
 }
 
 void set_grid_mode(const scene::Scene& scene, State& state, GridMode mode) {
-    if (mode == grid_mode(scene, state.setup)) return;
+    if (mode == scene.launch_list->grid_mode(scene, state.setup)) return;
     if (mode != GridMode::ByHand) {
         state.setup = {.values = state.setup.values, .grid = mode, .launch = state.setup.launch};
         state.cursor.time.reset();
@@ -142,14 +142,6 @@ void show_buffer(State& state, const Outcome& outcome, std::size_t buffer) {
 void toggle_flat(State& state) {
     state.view.flat = !state.view.flat;
     state.view.memory_camera.reset();
-}
-
-std::vector<GridMode> grid_modes(const scene::Scene& scene, const scene::Setup& setup) {
-    return scene.launch_list->grid_modes(scene, setup);
-}
-
-GridMode grid_mode(const scene::Scene& scene, const scene::Setup& setup) {
-    return scene.launch_list->grid_mode(scene, setup);
 }
 
 std::string contrast_text(const Frame& frame, const Frame& other) {

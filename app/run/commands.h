@@ -16,10 +16,6 @@ void set_grid_mode(const scene::Scene& scene, scene::State& state, scene::GridMo
 void show_buffer(scene::State& state, const Outcome& outcome, std::size_t buffer);
 void toggle_flat(scene::State& state);
 
-/// The modes that make a difference to the shown launch, and which of them is in force.
-std::vector<scene::GridMode> grid_modes(const scene::Scene& scene, const scene::Setup& setup);
-scene::GridMode grid_mode(const scene::Scene& scene, const scene::Setup& setup);
-
 /// How one side differs from the other, as a title for it: "Grid rounded down, Bounds check off".
 std::string contrast_text(const Frame& frame, const Frame& other);
 

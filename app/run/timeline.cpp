@@ -32,8 +32,6 @@ u64 wave_count(const Outcome& outcome, Order order) {
 Timeline::Timeline(std::shared_ptr<const Outcome> outcome)
     : outcome_(std::move(outcome)), replay_(outcome_->job(), outcome_->summary()) {}
 
-u64 Timeline::waves(Order order) const { return wave_count(*outcome_, order); }
-
 const std::vector<Tick>& Timeline::ticks(Order order, u64 wave, Control& control) {
     if (ticks_of_ != std::pair(order, wave)) {
         ticks_ = replay_.ticks(order_for(*outcome_, order), wave, control);
@@ -43,7 +41,7 @@ const std::vector<Tick>& Timeline::ticks(Order order, u64 wave, Control& control
 }
 
 Position Timeline::moved(Cursor cursor, Move move, Control& control) {
-    if (cursor.time && cursor.time->wave >= waves(cursor.order)) cursor.time.reset();
+    if (cursor.time && cursor.time->wave >= wave_count(*outcome_, cursor.order)) cursor.time.reset();
     if (move.kind == Move::Kind::Forward) return forward(cursor, control);
     if (move.kind == Move::Kind::Back) return back(cursor, control);
     cursor.time = move.kind == Move::Kind::ToLine ? next_on_line(cursor, static_cast<u32>(move.target), control)
@@ -67,16 +65,16 @@ Position Timeline::forward(Cursor cursor, Control& control) {
         }
     }
     time = {time.wave + 1, 0};
-    if (cursor.grain == Grain::Launch || time.wave == waves(cursor.order)) cursor.time.reset();
+    if (cursor.grain == Grain::Launch || time.wave == wave_count(*outcome_, cursor.order)) cursor.time.reset();
     return {launch, cursor};
 }
 
 Position Timeline::back(Cursor cursor, Control& control) {
     const std::size_t launch = outcome_->setup.launch;
-    Time time = cursor.time.value_or(Time{waves(cursor.order), 0});
+    Time time = cursor.time.value_or(Time{wave_count(*outcome_, cursor.order), 0});
     if (time == Time{} || cursor.grain == Grain::Launch) {
         if (launch > 0) return {launch - 1, {cursor.grain, cursor.order, std::nullopt}};
-        if (waves(cursor.order) > 0) cursor.time = Time{};
+        if (wave_count(*outcome_, cursor.order) > 0) cursor.time = Time{};
         return {launch, cursor};
     }
     if (time.tick == 0) time = {time.wave - 1, std::numeric_limits<u64>::max()};
@@ -92,7 +90,7 @@ Position Timeline::back(Cursor cursor, Control& control) {
 }
 
 Time Timeline::next_on_line(const Cursor& cursor, u32 line, Control& control) {
-    const u64 count = outcome_->summary().line_threads.contains(line) ? waves(cursor.order) : 0;
+    const u64 count = outcome_->summary().line_threads.contains(line) ? wave_count(*outcome_, cursor.order) : 0;
     const Time from = cursor.time.value_or(Time{});
     for (u64 passed = 0; count > 0 && passed <= count; ++passed) {
         control.throw_if_cancelled();
@@ -129,9 +127,9 @@ Time Timeline::start_of_warp(Order order, u64 thread, u32 line, Control& control
 }
 
 Stop Timeline::stop_at(const Cursor& cursor, Control& control) {
-    Time time = std::min(*cursor.time, Time{waves(cursor.order), 0});
+    Time time = std::min(*cursor.time, Time{wave_count(*outcome_, cursor.order), 0});
     u64 count = 0;
-    if (time.wave < waves(cursor.order) && (time.tick > 0 || cursor.grain >= Grain::Warp)) {
+    if (time.wave < wave_count(*outcome_, cursor.order) && (time.tick > 0 || cursor.grain >= Grain::Warp)) {
         count = ticks(cursor.order, time.wave, control).size();
     }
     time.tick = std::min(time.tick, count);

@@ -43,7 +43,6 @@ public:
     Stop stop_at(const scene::Cursor& cursor, Control& control);
 
 private:
-    u64 waves(Order order) const;
     const std::vector<Tick>& ticks(Order order, u64 wave, Control& control);
     Position forward(scene::Cursor cursor, Control& control);
     Position back(scene::Cursor cursor, Control& control);

@@ -1,4 +1,4 @@
-gridlens_module(device gridlens_record ${CMAKE_DL_LIBS})
+gridlens_module(device gridlens_model ${CMAKE_DL_LIBS})
 # Only cuda.h's types are used: the driver itself is loaded at run time.
 target_include_directories(gridlens_device SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
 

@@ -9,7 +9,7 @@
 
 namespace gridlens::device {
 
-AttachedGpu attached_gpu() {
+model::GpuModel attached_gpu() {
     const CUresult started = driver().init(0);
     if (started == CUDA_ERROR_NO_DEVICE) throw Unsupported("The NVIDIA driver is installed, but it finds no GPU.");
     check(started, "start");
@@ -28,19 +28,19 @@ AttachedGpu attached_gpu() {
     return {.name = name.data(),
             .major = major,
             .minor = static_cast<int>(asked(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)),
-            .sms = asked(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
             .threads = asked(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),
             .shared_bytes = asked(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
             .opt_in_bytes = asked(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
             // Drivers before CUDA 11 refuse this question, and GPUs before 8.0 reserve nothing.
             .reserved_bytes = major < 8 ? 0 : asked(CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK),
+            .sms = asked(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
             .l2_bytes = asked(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE),
             .clock_hertz = 1e3 * asked(CU_DEVICE_ATTRIBUTE_CLOCK_RATE),
             .memory_bytes_per_second = transfers * asked(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH) / 8};
 }
 
 void require_usable_gpu() {
-    const AttachedGpu gpu = attached_gpu();
+    const model::GpuModel gpu = attached_gpu();
     if (std::pair(gpu.major, gpu.minor) < std::pair(7, 5)) {
         throw Unsupported(fmt::format(
             "The {} has compute capability {}.{}, and CUDA 13 needs 7.5 (Turing) or newer. No driver changes that.",

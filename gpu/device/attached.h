@@ -1,23 +1,13 @@
 // What the driver says of the GPU that the engine would use. Asking makes no context, and any thread may.
 #pragma once
 
-#include <string>
-
-#include "gpu/base/numbers.h"
+#include "gpu/model/occupancy.h"
 
 namespace gridlens::device {
 
-struct AttachedGpu {
-    std::string name;
-    int major = 0, minor = 0;
-    u32 sms = 0;
-    u32 threads = 0;  ///< on an SM
-    u64 shared_bytes = 0, opt_in_bytes = 0, reserved_bytes = 0, l2_bytes = 0;
-    double clock_hertz = 0, memory_bytes_per_second = 0;
-};
-
+/// The driver does not say how many lanes an SM has, nor how fast the link is: those stay 0, and the id empty.
 /// Throws Unsupported where there is no driver or no GPU.
-AttachedGpu attached_gpu();
+model::GpuModel attached_gpu();
 
 /// Throws Unsupported unless that GPU and its driver can run what Gridlens compiles. The message advises a newer
 /// driver only where one would help.

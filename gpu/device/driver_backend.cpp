@@ -54,7 +54,7 @@ void reserve_stack(CUfunction function, u64 recursion_bytes) {
 
 CUcontext DriverBackend::retain_context() {
     require_usable_gpu();
-    const AttachedGpu gpu = attached_gpu();
+    const model::GpuModel gpu = attached_gpu();
     info_ = {gpu.name, gpu.major, gpu.minor, gpu.sms};
     CUdevice device = 0;
     check(driver().version(&info_.driver_version), "tell its version");

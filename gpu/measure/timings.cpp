@@ -20,15 +20,13 @@ std::vector<Traffic> traffic_of(const Job& job, const Record& record) {
 }
 
 bool prints(const Job& job) {
-    const auto calls_printf = [](const ptx::Statement& statement) {
-        const auto* const call = std::get_if<ptx::Instruction>(&statement);
-        return call != nullptr && call->opcode == "call" &&
-               std::ranges::count(call->operands, "vprintf", &ptx::Operand::name) > 0;
+    const auto calls_printf = [](const ptx::Instruction& call) {
+        return call.opcode == "call" && std::ranges::count(call.operands, "vprintf", &ptx::Operand::name) > 0;
     };
     const ptx::Module& module = job.program->module;
     for (const Launch& launch : job.launches) {
         for (const ptx::Function* function : reachable_functions(module, *module.find_function(launch.entry))) {
-            if (std::ranges::any_of(function->body, calls_printf)) return true;
+            if (std::ranges::any_of(function->all<ptx::Instruction>(), calls_printf)) return true;
         }
     }
     return false;

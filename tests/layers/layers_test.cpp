@@ -44,7 +44,7 @@ const std::vector<Layer> layers = {
     {"gpu/portable", "gpu/base"},
     {"gpu/platform", "gpu/source POSIX files threads"},
     {"gpu/compile", "gpu/platform gpu/ptx files"},
-    {"gpu/device", "gpu/record CUDA POSIX threads"},
+    {"gpu/device", "gpu/model CUDA POSIX threads"},
     {"gpu/timing", "gpu/compile gpu/device gpu/measure CUDA POSIX"},
     {"gpu/capture/standin", "gpu/capture/format CUDA POSIX files"},
     {"gpu/capture/server", "gpu/capture/format gpu/compile gpu/measure POSIX threads"},

@@ -15,8 +15,9 @@ void ControlsPanel::next_launch() {
 
 void ControlsPanel::next_grid_mode() {
     const scene::Scene& scene = *document_.scene();
-    const std::vector<scene::GridMode> modes = run::grid_modes(scene, document_.state().setup);
-    const auto now = std::ranges::find(modes, run::grid_mode(scene, document_.state().setup)) - modes.begin();
+    const std::vector<scene::GridMode> modes = scene.launch_list->grid_modes(scene, document_.state().setup);
+    const auto now =
+        std::ranges::find(modes, scene.launch_list->grid_mode(scene, document_.state().setup)) - modes.begin();
     run::set_grid_mode(scene, document_.state(), modes[(now + 1) % modes.size()]);
 }
 
@@ -58,8 +59,9 @@ void ControlsPanel::draw_hand_grid(Rect line) {
 void ControlsPanel::draw_grid(Rect& area) {
     scene::State& state = document_.state();
     ui_.section(area, "GRID");
-    const std::vector<scene::GridMode> modes = run::grid_modes(*document_.scene(), state.setup);
-    const scene::GridMode mode = run::grid_mode(*document_.scene(), state.setup);
+    const scene::Scene& scene = *document_.scene();
+    const std::vector<scene::GridMode> modes = scene.launch_list->grid_modes(scene, state.setup);
+    const scene::GridMode mode = scene.launch_list->grid_mode(scene, state.setup);
     constexpr std::array words = {"As written", "Round up", "Down", "By hand"}, brief = {"Scene", "Up", "Down", "Hand"};
     std::vector<std::string> texts(modes.size());
     std::ranges::transform(modes, texts.begin(), [&](auto each) {
@@ -70,7 +72,7 @@ void ControlsPanel::draw_grid(Rect& area) {
         run::set_grid_mode(*document_.scene(), state, modes[*chosen]);
     }
     area.cut_top(ui_.px(6));
-    if (run::grid_mode(*document_.scene(), state.setup) == scene::GridMode::ByHand)
+    if (scene.launch_list->grid_mode(scene, state.setup) == scene::GridMode::ByHand)
         return draw_hand_grid(area.cut_top(ui_.px(24)));
 
     const std::vector<std::string> sums = picture::grid_sums(*document_.scene(), state.setup, state.view.hidden);
