@@ -7,13 +7,15 @@
 #include "app/run/runner.h"
 
 namespace gridlens::cairo {
+namespace {
 
+/// The first pin of the view that most of the deck's pins show, or else the deck's current state.
 scene::State thumbnail_state(const scene::Deck& deck) {
     const scene::State* best = &deck.current.state;
     i64 most = 0;
     for (const scene::Slide& pin : deck.pins) {
         const scene::Subject subject = pin.state.view.subject;
-        if (subject == scene::Subject::Speed) continue;  // it takes seconds to measure
+        if (subject == scene::Subject::Speed) continue;  // that view takes seconds to measure
         const i64 count = std::ranges::count_if(
             deck.pins, [&](const scene::Slide& other) { return other.state.view.subject == subject; });
         // The mapping looks alike in many scenes, so a hardware view counts double.
@@ -25,6 +27,8 @@ scene::State thumbnail_state(const scene::Deck& deck) {
     if (state.view.subject == scene::Subject::Speed) state.view.subject = scene::Subject::Mapping;
     return state;
 }
+
+}  // namespace
 
 Thumbnail thumbnail_of(const std::shared_ptr<const scene::Scene>& scene, u32 width, u32 height,
                        const picture::Theme& theme, Control& control) {

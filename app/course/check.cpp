@@ -135,7 +135,8 @@ struct StepChecker {
 LessonReport check_lesson(const std::shared_ptr<const scene::Scene>& lesson, u64 seeds, const run::Tools& tools,
                           Control& control) {
     LessonReport checked;
-    SlideRunner slide_runner(tools);
+    run::Runner runner(tools);
+    SlideRunner slide_runner(runner);
     for (const scene::Slide& slide : lesson->deck.pins) {
         StepChecker checker = {lesson, tools, slide_runner, control};
         try {

@@ -101,7 +101,7 @@ std::optional<std::size_t> buffer_named(const Outcome& outcome, std::string_view
     return found == buffers.end() ? std::nullopt : std::optional<std::size_t>(found - buffers.begin());
 }
 
-/// Those whose names begin with `family` and a dot.
+/// The facts whose names begin with `family` and a dot.
 Facts family_facts(const FactSource& source, const std::string& family) {
     const Frame& frame = source.frame;
     const Outcome& outcome = *frame.outcome;
@@ -165,7 +165,7 @@ Number element_of(const FactSource& source, const std::string& name, i64 index) 
 }
 
 /// Puts each fact's value in its place, so that what is left is arithmetic.
-struct Resolver {
+struct FactSubstitution {
     const scene::Expression& expression;
     const FactSources& shown;
 
@@ -209,7 +209,7 @@ double real_of(Number number) {
 }
 
 Number value_of(const scene::Expression& expression, const FactSources& shown) {
-    const Number value = evaluate(Resolver{expression, shown}.resolved(expression.root), {});
+    const Number value = evaluate(FactSubstitution{expression, shown}.resolved(expression.root), {});
     if (!std::isfinite(real_of(value)))
         throw BadInput(fmt::format("{}: {} is not a finite number", expression.place, expression.text));
     return std::holds_alternative<i64>(value) ? value : whole_if_it_is(real_of(value));
@@ -217,21 +217,27 @@ Number value_of(const scene::Expression& expression, const FactSources& shown) {
 
 FactSources SlideRunner::show(const std::shared_ptr<const scene::Scene>& scene, const scene::Slide& slide,
                               Control& control) {
-    FactSources shown = {read(scene, slide.state, control)};
-    if (slide.beside) shown.beside = read(scene, *slide.beside, control);
+    const auto source_of = [&](const scene::State& state, views::ViewCache& cache) {
+        const KeptRun& run = run_of(scene, state.setup, control);
+        FactSource source = {run::complete_frame(run.outcome, state, *run.timeline, control)};
+        if (state.view.subject == scene::Subject::Mapping) return source;
+        source.diagram = views::make_diagram(source.frame, cache, control, timing_);
+        source.frame.marked = source.diagram->marked_line();
+        return source;
+    };
+    FactSources shown = {source_of(slide.state, cache_)};
+    if (slide.beside) shown.beside = source_of(*slide.beside, cache_beside_);
     return shown;
 }
 
-FactSource SlideRunner::read(const std::shared_ptr<const scene::Scene>& scene, const scene::State& state,
-                             Control& control) {
-    if (!last_ || last_->scene != scene || last_->setup != state.setup)
-        last_ = runner_.run(scene, state.setup, control);
-    run::Timeline timeline(last_);
-    FactSource source = {run::complete_frame(last_, state, timeline, control)};
-    cache_.follow(last_);
-    if (state.view.subject != scene::Subject::Mapping)
-        source.diagram = views::make_diagram(source.frame, cache_, control);
-    return source;
+const SlideRunner::KeptRun& SlideRunner::run_of(const std::shared_ptr<const scene::Scene>& scene,
+                                                const scene::Setup& setup, Control& control) {
+    const auto is_it = [&](const KeptRun& run) { return run.outcome->scene == scene && run.outcome->setup == setup; };
+    if (runs_.size() == 2 && is_it(runs_[0])) std::swap(runs_[0], runs_[1]);
+    if (!runs_.empty() && is_it(runs_.back())) return runs_.back();
+    if (runs_.size() == 2) runs_.erase(runs_.begin());
+    const auto outcome = runner_.run(scene, setup, control);
+    return runs_.emplace_back(outcome, std::make_unique<run::Timeline>(outcome));
 }
 
 }  // namespace gridlens::course

@@ -6,7 +6,7 @@
 
 namespace gridlens::course {
 
-/// One state, run.
+/// One state of a slide, as it ran.
 struct FactSource {
     run::Frame frame;
     std::shared_ptr<const views::Diagram> diagram;  ///< null for threads and memory
@@ -19,29 +19,38 @@ struct FactSources {
     std::map<std::string, scene::Number> names;  ///< a question's own, and `answer`
 };
 
-/// Of an expression from scene::parse_fact(). Throws BadInput, naming the fact, where the run has no such thing.
+/// The value of an expression from scene::parse_fact(). Throws BadInput, naming the fact, where the run has no such
+/// thing.
 scene::Number value_of(const scene::Expression& expression, const FactSources& shown);
 
 double real_of(scene::Number number);
 
-/// By its launch or an earlier one.
+/// Whether the element was written, by the shown launch or an earlier one.
 inline bool was_written(const ElementCell& cell) {
     return cell.writer != 0 || (cell.flags & ElementCell::written_earlier) != 0;
 }
 
-/// Runs slides in the simulator, on the caller's thread.
+/// Runs slides on the caller's thread, and keeps the last two runs for the next slide.
 class SlideRunner {
 public:
-    explicit SlideRunner(const run::Tools& tools) : runner_(tools) {}
+    struct KeptRun {
+        std::shared_ptr<const run::Outcome> outcome;
+        std::unique_ptr<run::Timeline> timeline;
+    };
+
+    explicit SlideRunner(run::Runner& runner, views::Timing timing = views::Timing::Unasked)
+        : runner_(runner), timing_(timing) {}
 
     FactSources show(const std::shared_ptr<const scene::Scene>& scene, const scene::Slide& slide, Control& control);
+    /// The result lasts until the next call.
+    const KeptRun& run_of(const std::shared_ptr<const scene::Scene>& scene, const scene::Setup& setup,
+                          Control& control);
 
 private:
-    FactSource read(const std::shared_ptr<const scene::Scene>& scene, const scene::State& state, Control& control);
-
-    run::Runner runner_;
-    std::shared_ptr<const run::Outcome> last_;
-    views::ViewCache cache_;
+    run::Runner& runner_;
+    views::Timing timing_;
+    std::vector<KeptRun> runs_;  ///< the latest last
+    views::ViewCache cache_, cache_beside_;
 };
 
 }  // namespace gridlens::course

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "app/picture/typeset.h"
-
 namespace gridlens::course {
 namespace {
 
@@ -49,7 +47,7 @@ void underline(picture::Drawing& drawing, std::size_t first, const picture::Styl
             const auto [left, base] = text->at;
             const float right = left + style.width(text->text, text->font, text->size);
             const float y = std::round(base + text->size * 0.18F), thick = std::max(std::floor(style.scale), 1.0F);
-            lines.emplace_back(picture::Box{{left, y, right, y + thick}, style.theme.frame});
+            lines.fill({left, y, right, y + thick}, style.theme.frame);
             terms.push_back({{left, base - text->size, right, base + text->size * 0.35F}, wanted.term});
             break;
         }

@@ -1,12 +1,12 @@
 // A figure is a picture composed for a slide. This is what one is made from; app/cairo makes its file.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "app/course/passage.h"
-#include "app/figure/manifest.h"
 #include "app/picture/theme.h"
 #include "app/run/frame.h"
 #include "app/views/diagram.h"
@@ -23,6 +23,43 @@ struct Parts {
 
 inline constexpr u32 largest_side = 8192, smallest_width = 320, smallest_height = 180;
 inline constexpr std::size_t most_pages = 2000;
+
+/// How much a figure may carry besides its picture.
+enum class Carry : u8 {
+    None,
+    Shown,  ///< as State, but nothing where that takes a kernel which is not in the picture, or a program's data
+    State,  ///< what redraws the page's own state: no other pin, no hidden answer, and only the code that it needs
+    All,    ///< the whole scene
+};
+inline constexpr std::array<std::string_view, 4> carry_words = {"none", "shown", "state", "all"};
+
+/// What one file carries.
+struct Contents {
+    std::string text;             ///< completes the sentence "The export carries"
+    std::optional<Carry> enough;  ///< where the file cannot be opened as a scene: the choice with which it could
+    bool operator==(const Contents&) const = default;
+};
+
+/// What the files of one export carry.
+struct Manifest {
+    std::vector<Contents> kinds;  ///< each once
+
+    void add(const Contents& contents) {
+        if (std::ranges::count(kinds, contents) == 0) kinds.push_back(contents);
+    }
+    /// Whole sentences.
+    std::string text() const {
+        if (kinds.size() == 1) return "The export carries " + kinds[0].text + '.';
+        std::string text;
+        for (const Contents& kind : kinds)
+            text += (text.empty() ? "Some pages carry " : " Some pages carry ") + kind.text + '.';
+        return text;
+    }
+    /// The choice with which every file could be opened as a scene; none if nothing was withheld.
+    std::optional<Carry> enough() const {
+        return kinds.empty() ? std::nullopt : std::ranges::max(kinds, {}, &Contents::enough).enough;
+    }
+};
 
 struct Options {
     u32 width = 1920, height = 1080;

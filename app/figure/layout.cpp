@@ -325,7 +325,7 @@ Drawing compose(const FigurePage& page, const PageLayout& layout, const Options&
             draw_card(drawing, card, page, *frame, options, layout.density, spot_of(rect));
         }
         if (!side->omission.empty()) {
-            put(drawing, style, {"Some details are left out for lack of room.", Font::Text, style.theme.muted}, 18,
+            put(drawing, style, style.muted("Some details are left out for lack of room."), 18,
                 {side->omission.left, side->omission.centre().y});
         }
         ++side;

@@ -25,7 +25,7 @@ auto kind_of(const Slide& slide) {
                       state.view.subject != scene::Subject::Mapping);
 }
 
-/// With its question posed, and its answers hidden or not as they were.
+/// The slide with its question posed, and its answers hidden or not as they were.
 Slide asked(const Slide& slide) {
     Slide result = course::posed(slide, course::figure_seed);
     if (slide.teaching.question) scene::hide_answers(result, slide.state.view.hidden);
@@ -36,7 +36,7 @@ Slide asked(const Slide& slide) {
 
 FigurePages::FigurePages(std::shared_ptr<const scene::Scene> scene, const scene::Deck& deck, Steps steps,
                          run::Runner& runner, Control& control, views::Timing timing)
-    : scene_(std::move(scene)), steps_(steps), runner_(runner), control_(control), timing_(timing) {
+    : scene_(std::move(scene)), steps_(steps), runner_(runner, timing), control_(control) {
     switch (steps) {
         case Steps::None: add(asked(deck.current)); break;
         case Steps::Launch: add_steps(deck.current, Grain::Launch); break;
@@ -55,13 +55,9 @@ void FigurePages::add(Slide slide, std::shared_ptr<const scene::Scene> scene) {
                                                               : "choose a coarser step, make the launch smaller, or "
                                                                 "pin the moments that matter and export the lesson"));
     }
-    Entry& entry = entries_.emplace_back(std::move(slide), scene ? std::move(scene) : scene_);
-    if (!scene::teaches(entry.slide)) return;
+    PlannedPage& entry = entries_.emplace_back(std::move(slide), scene ? std::move(scene) : scene_);
     // The layout needs every page's words beforehand.
-    const FigurePage made = page(entries_.size() - 1);
-    course::FactSources readings = {{made.frame, made.diagram}};
-    if (made.beside) readings.beside = {*made.beside, made.diagram_beside};
-    last_page_->second.passage = entry.passage = course::passage_of(entry.slide, readings);
+    if (scene::teaches(entry.slide)) entry.passage = course::passage_of(entry.slide, sources_of(entries_.size() - 1));
 }
 
 void FigurePages::add_pins(const scene::Deck& deck) {
@@ -80,8 +76,8 @@ void FigurePages::add_steps(Slide current, Grain grain) {
     if (scene::teaches(current)) {
         // A step's words are about its own moment, so only its headline goes on every page.
         add(asked(current));
-        const Entry step = std::exchange(entries_, {}).front();
-        last_page_.reset();
+        const PlannedPage step = std::exchange(entries_, {}).front();
+        last_.reset();
         current = {step.slide.state, step.slide.beside, plain_text(step.passage.headline)};
     }
     run::Position position = {0, {grain, current.state.cursor.order, std::nullopt}};
@@ -90,7 +86,7 @@ void FigurePages::add_steps(Slide current, Grain grain) {
         control_.throw_if_cancelled();
         Slide slide = current;
         run::show_launch(slide.state, position.launch);
-        const Run& run = run_of(scene_, slide.state.setup);
+        const auto& run = runner_.run_of(scene_, slide.state.setup, control_);
         if (run::wave_count(*run.outcome, position.cursor.order) == 0) position.cursor.time.reset();
         slide.state.cursor = position.cursor;
         add(std::move(slide));
@@ -100,36 +96,22 @@ void FigurePages::add_steps(Slide current, Grain grain) {
     }
 }
 
-FigurePages::Run& FigurePages::run_of(const std::shared_ptr<const scene::Scene>& scene, const scene::Setup& setup) {
-    const auto is_it = [&](const Run& run) { return run.outcome->scene == scene && run.outcome->setup == setup; };
-    if (runs_.size() == 2 && is_it(runs_[0])) std::swap(runs_[0], runs_[1]);
-    if (!runs_.empty() && is_it(runs_.back())) return runs_.back();
-    if (runs_.size() == 2) runs_.erase(runs_.begin());
-    const auto outcome = runner_.run(scene, setup, control_);
-    return runs_.emplace_back(outcome, std::make_unique<run::Timeline>(outcome));
-}
-
-run::Frame FigurePages::frame_of(const Entry& entry, const scene::State& state, views::ViewCache& cache,
-                                 std::shared_ptr<const views::Diagram>& diagram) {
-    const Run& run = run_of(entry.scene, state.setup);
-    run::Frame frame = run::complete_frame(run.outcome, state, *run.timeline, control_);
-    if (state.view.subject == scene::Subject::Mapping) return frame;
-    diagram = views::make_diagram(frame, cache, control_, timing_);
-    frame.marked = diagram->marked_line();
-    return frame;
-}
-
 FigurePage FigurePages::page(std::size_t number) {
     control_.throw_if_cancelled();
-    if (!last_page_ || last_page_->first != number) {
-        const Entry& entry = entries_.at(number);
-        const Slide& slide = entry.slide;
-        FigurePage page = {.slide = slide, .passage = entry.passage};
-        page.frame = frame_of(entry, slide.state, cache_, page.diagram);
-        if (slide.beside) page.beside = frame_of(entry, *slide.beside, cache_beside_, page.diagram_beside);
-        last_page_ = {number, std::move(page)};
-    }
-    return last_page_->second;
+    const PlannedPage& entry = entries_.at(number);
+    const auto& [main, beside, names] = sources_of(number);
+    return {entry.slide,
+            main.frame,
+            beside ? std::optional(beside->frame) : std::nullopt,
+            main.diagram,
+            beside ? beside->diagram : nullptr,
+            entry.passage};
+}
+
+const course::FactSources& FigurePages::sources_of(std::size_t number) {
+    if (!last_ || last_->first != number)
+        last_ = {number, runner_.show(entries_[number].scene, entries_[number].slide, control_)};
+    return last_->second;
 }
 
 std::vector<std::size_t> FigurePages::laid_out_with(std::size_t number) const {
@@ -150,7 +132,7 @@ PageSeries FigurePages::series(std::vector<std::size_t> numbers) {
     for (const std::size_t number : numbers) {
         if (scene::teaches(entries_[number].slide)) series.passages.push_back(entries_[number].passage);
     }
-    for (const Entry& entry : entries_) {
+    for (const PlannedPage& entry : entries_) {
         const std::string text = headline_of(entry.slide, entry.passage, *scene_);
         if (series.headlines.empty() || series.headlines.back() != text) series.headlines.push_back(text);
     }

@@ -18,35 +18,26 @@ public:
     /// The pages that share this page's layout, itself included.
     /// All the steps of a timeline do; pins do where they show the same kinds of thing, with the same words.
     std::vector<std::size_t> laid_out_with(std::size_t number) const;
-    /// It refers to this object.
+    /// The series refers to this object.
     PageSeries series(std::vector<std::size_t> numbers);
 
 private:
-    struct Run {
-        std::shared_ptr<const run::Outcome> outcome;
-        std::unique_ptr<run::Timeline> timeline;
-    };
-    struct Entry {
+    struct PlannedPage {
         scene::Slide slide;
-        std::shared_ptr<const scene::Scene> scene;  ///< another one where the page shows a solution
+        std::shared_ptr<const scene::Scene> scene;  ///< another scene where the page shows a solution
         course::Passage passage;
     };
-    Run& run_of(const std::shared_ptr<const scene::Scene>& scene, const scene::Setup& setup);
-    run::Frame frame_of(const Entry& entry, const scene::State& state, views::ViewCache& cache,
-                        std::shared_ptr<const views::Diagram>& diagram);
+    const course::FactSources& sources_of(std::size_t number);
     void add(scene::Slide slide, std::shared_ptr<const scene::Scene> scene = nullptr);
     void add_pins(const scene::Deck& deck);
     void add_steps(scene::Slide current, scene::Grain grain);
 
     std::shared_ptr<const scene::Scene> scene_;
     Steps steps_;
-    run::Runner& runner_;
+    course::SlideRunner runner_;
     Control& control_;
-    views::Timing timing_;
-    std::vector<Entry> entries_;
-    std::vector<Run> runs_;  ///< the last two that were used, the latest last
-    views::ViewCache cache_, cache_beside_;
-    std::optional<std::pair<std::size_t, FigurePage>> last_page_;
+    std::vector<PlannedPage> entries_;
+    std::optional<std::pair<std::size_t, course::FactSources>> last_;  ///< of the page that was made last
 };
 
 }  // namespace gridlens::figure

@@ -1,6 +1,5 @@
 #include "app/figure/paint_list.h"
 
-#include <cmath>
 #include <map>
 
 namespace gridlens::figure {

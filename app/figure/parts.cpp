@@ -30,7 +30,7 @@ float draw_grid(Drawing& drawing, const Frame& frame, const Style& style, Spot s
     CardBox box(drawing, style, spot, theme.card, theme.border);
     for (const std::string& sum : picture::grid_sums(*outcome.scene, outcome.setup, frame.view.hidden)) {
         const std::string name = fmt::format("gridDim.{}", axis_name(static_cast<int>(lines.size())));
-        lines.push_back({{name, Font::CodeBold, theme.grid_size}, {" = " + sum, Font::Code, theme.ink}});
+        lines.push_back({{name, Font::CodeBold, theme.grid_size}, style.code(" = " + sum)});
         size = std::min(size, size_to_fit(style, lines.back(), size, style.text_size(11), box.width()));
     }
     for (const auto& line : lines) box.write(line, size, size * 1.2F);
@@ -39,7 +39,7 @@ float draw_grid(Drawing& drawing, const Frame& frame, const Style& style, Spot s
         const std::string text =
             fmt::format("{} × {} = {}", counted(outcome.shape().grid.count(), "block"),
                         grouped(outcome.shape().block.count()), counted(counts.launched, "thread"));
-        box.write({{text, Font::Text, theme.muted}}, style.text_size(13));
+        box.write({style.muted(text)}, style.text_size(13));
     }
     return box.close();
 }
@@ -57,9 +57,8 @@ float draw_titles(Drawing& drawing, const std::vector<const findings::Finding*>&
         box.write(with_code({finding->title, Font::TextBold, is_error(finding) ? theme.bad : theme.warning}), size,
                   size);
     }
-    if (findings.size() > most_titles) {
-        box.write({{fmt::format("and {} more", findings.size() - most_titles), Font::Text, theme.muted}}, size);
-    }
+    if (findings.size() > most_titles)
+        box.write({style.muted(fmt::format("and {} more", findings.size() - most_titles))}, size);
     return box.close();
 }
 

@@ -5,7 +5,6 @@
 #include "app/figure_file/png.h"
 #include "app/scene/hex.h"
 #include "gpu/base/error.h"
-#include "gpu/base/numbers.h"
 #include "gpu/capture/format/packing.h"
 
 namespace gridlens::figure_file {

@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "app/picture/card_box.h"
-#include "gpu/base/text.h"
 
 namespace gridlens::picture {
 namespace {
@@ -71,7 +70,7 @@ void write_warps(Drawing& drawing, CardBox& box, const BlockState& block, const 
         chips.push_back(std::ranges::find(kinds, warp.status, &Kind::status)->look);
         chips.back().text = std::to_string(chips.size() - 1);
     }
-    std::vector<Run> words = {{"Warps: ", Font::Text, theme.muted}};
+    std::vector<Run> words = {style.muted("Warps: ")};
     for (const Kind& kind : kinds) {
         const auto count = std::ranges::count(block.warps, kind.status, &WarpState::status);
         if (count == 0) continue;
@@ -135,7 +134,7 @@ void write_shared(Drawing& drawing, CardBox& box, const std::vector<SharedChips>
         std::vector<Run> title = array.title;
         if (const u64 columns = fitting_columns(array.chips, array.columns, width, style);
             array.has_rows && columns < array.columns)
-            title.push_back({fmt::format("  wrapped at {}", columns), Font::Text, style.theme.muted});
+            title.push_back(style.muted(fmt::format("  wrapped at {}", columns)));
         const float size = size_to_fit(style, title, style.text_size(13), least, width);
         const float top = flow(drawing, style, title, size, {left, box.y()}, width + 0.5F);
         return top + draw_chips(drawing, {{left, box.y() + top}, width}, array.chips, array.columns, style);

@@ -41,13 +41,13 @@ public:
             const bool earlier = (cell.flags & (ElementCell::written_earlier | ElementCell::read_earlier)) != 0;
             return {sheet_.unwritten && !earlier ? CellCode(CellState::Unwritten) : rest, rest};
         }
+        const u32 thread = cell.owner() % block_size_;
         const Block& block = known_block(cell.owner() / block_size_);
         if (const u32 faults = cell.flags & sheet_.fault_flags; faults != 0)
             return {CellCode(worst_of(faults)), rest, block.position};
-        return {
-            CellCode(cell.writer != 0 ? CellState::Written : CellState::Read,
-                     hue(block, cell.owner() % block_size_, cell.sm), (cell.flags & ElementCell::several_writers) != 0),
-            rest, block.position};
+        return {CellCode(cell.writer != 0 ? CellState::Written : CellState::Read, hue(block, thread, cell.sm),
+                         (cell.flags & ElementCell::several_writers) != 0),
+                rest, block.position};
     }
 
     /// An index outside the buffer, at which the thread of this launch rank aimed.
@@ -55,29 +55,30 @@ public:
         return {CellCode(CellState::OutOfBounds), {}, known_block(owner / block_size_).position};
     }
 
-    /// How many cells from the first, at least 1, are sure to have the first's summary.
-    [[gnu::always_inline]] u64 alike(std::span<const ThreadCell> cells) const {
+    /// How many of the cells that follow `cell` in its store are sure to have its summary.
+    [[gnu::always_inline]] u64 alike(const ThreadCell& cell, std::span<const ThreadCell> rest) const {
         constexpr u32 flags = ~(ThreadCell::ran - 1);
-        const u32 thread = rank_in_block(cells[0]);
+        const u32 thread = rank_in_block(cell);
         const auto [first, ranks] = same_hue(thread);
-        const u64 most = std::min<u64>(cells.size(), first + ranks - thread);
-        u64 count = 1;
-        while (count < most && ((cells[count].thread ^ cells[0].thread) & flags) == 0) ++count;
+        const u64 most = std::min<u64>(rest.size(), first + ranks - thread - 1);
+        u64 count = 0;
+        while (count < most && ((rest[count].thread ^ cell.thread) & flags) == 0) ++count;
         return count;
     }
 
-    [[gnu::always_inline]] u64 alike(std::span<const ElementCell> cells) const {
-        const ElementCell cell = cells[0];
-        u64 count = 1;
+    [[gnu::always_inline]] u64 alike(const ElementCell& cell, std::span<const ElementCell> rest) const {
+        u64 count = 0;
         if (!cell.touched()) {
-            while (count < cells.size() && cells[count] == cell) ++count;
+            while (count < rest.size() && rest[count] == cell) ++count;
             return count;
         }
-        const u32 thread = cell.owner() % block_size_;
+        // By thread, each owner has a hue of its own, wherever it is in its block. That spares a division for every
+        // cell.
+        const u32 thread = sheet_.colouring == scene::Colouring::Thread ? 0 : cell.owner() % block_size_;
         const auto [first, ranks] = same_hue(thread);
         const u32 lowest = 1 + cell.owner() - thread + first;
-        for (; count < cells.size(); ++count) {
-            const ElementCell& next = cells[count];
+        for (; count < rest.size(); ++count) {
+            const ElementCell& next = rest[count];
             const u32 owner = cell.writer != 0 ? next.writer : next.writer == 0 ? next.reader : 0;
             if (owner - lowest >= ranks || next.flags != cell.flags) break;
         }
@@ -118,7 +119,7 @@ private:
         return static_cast<u32>(rank_of(cell.thread_index(), sheet_.shape.block));
     }
 
-    const Block& known_block(u32 rank) {
+    [[gnu::always_inline]] const Block& known_block(u32 rank) {
         Block& block = blocks_[rank % blocks_.size()];
         const Dim3& grid = sheet_.shape.grid;
         if (block.rank != rank)
@@ -126,7 +127,7 @@ private:
         return block;
     }
 
-    u32 hue(const Block& block, u32 thread, u32 sm) const {
+    [[gnu::always_inline]] u32 hue(const Block& block, u32 thread, u32 sm) const {
         switch (sheet_.colouring) {
             case scene::Colouring::Block: return block.hue;
             case scene::Colouring::Warp: return (block.rank * block_warps_ + thread / warp_size) % hue_count;

@@ -100,7 +100,7 @@ CodeCard draw_code(Drawing& drawing, const run::Frame& frame, const Style& style
     for (const scene::ListedLine& line : lines) {
         const std::size_t mark = drawing.size();
         if (line.number == marked) drawing.emplace_back(Box{{}, theme.highlight});
-        const Run count = {count_of(line.number), Font::Text, theme.muted};
+        const Run count = style.muted(count_of(line.number));
         const float room = box.width() - gutter - style.width(count.text, count.font, size) - size * 0.55F;
         const float top = box.y(), lead = size * 0.12F;
         const auto blanks = static_cast<float>(std::min(line.text.find_first_not_of(" \t"), std::size_t{12}));

@@ -1,7 +1,5 @@
 #include "app/picture/drawing.h"
 
-#include <cmath>
-
 namespace gridlens::picture {
 namespace {
 
@@ -14,7 +12,7 @@ void hatch(Drawing& drawing, const Rect& rect, Colour colour, float line) {
         const auto at = [&](float x, float y) {
             return Point{inner.left + x * inner.width(), inner.top + y * inner.height()};
         };
-        drawing.emplace_back(Path{{at(far + trim, near - trim), at(near - trim, far + trim)}, {}, colour, line});
+        drawing.line({at(far + trim, near - trim), at(near - trim, far + trim)}, colour, line);
     }
 }
 
@@ -24,12 +22,10 @@ void dashes(Drawing& drawing, const Rect& rect, Colour colour, float line) {
     const float half_x = (rect.width() - line) / 2, half_y = (rect.height() - line) / 2;
     const auto at = [&](float x, float y) { return Point{middle.x + x * half_x, middle.y + y * half_y}; };
     for (const float side : {-1.0F, 1.0F}) {
-        for (const float other : {-1.0F, 1.0F}) {
-            drawing.emplace_back(
-                Path{{at(side, other * 0.6F), at(side, other), at(side * 0.6F, other)}, {}, colour, line});
-        }
-        drawing.emplace_back(Path{{at(side, -0.22F), at(side, 0.22F)}, {}, colour, line});
-        drawing.emplace_back(Path{{at(-0.22F, side), at(0.22F, side)}, {}, colour, line});
+        for (const float other : {-1.0F, 1.0F})
+            drawing.line({at(side, other * 0.6F), at(side, other), at(side * 0.6F, other)}, colour, line);
+        drawing.line({at(side, -0.22F), at(side, 0.22F)}, colour, line);
+        drawing.line({at(-0.22F, side), at(0.22F, side)}, colour, line);
     }
 }
 
@@ -53,7 +49,7 @@ void cell_marks(Drawing& drawing, CellCode code, const Rect& rect, const Theme& 
     const CellLook look = look_of(code, theme);
     const float size = std::min(rect.width(), rect.height());
     if (size < smallest_shape) {
-        drawing.emplace_back(Box{rect, look.plain});
+        drawing.fill(rect, look.plain);
         return;
     }
     if (look.shape == CellShape::Octagon) {
@@ -62,16 +58,14 @@ void cell_marks(Drawing& drawing, CellCode code, const Rect& rect, const Theme& 
     }
     const float radius = size * (look.shape == CellShape::Round ? round_radius : corner_radius),
                 line = std::max(1.0F, size / side_in_lines);
-    drawing.emplace_back(Box{rect, look.fill, {}, radius});
+    drawing.fill(rect, look.fill, radius);
     if (look.shape == CellShape::Hatched) hatch(drawing, rect, look.mark, line);
     if (look.shape == CellShape::Dashed) dashes(drawing, rect, look.mark, line);
-    if (look.shape == CellShape::Outlined) drawing.emplace_back(Box{rect.inset(line / 2), {}, look.mark, radius, line});
-    if (look.shape == CellShape::Ringed)
-        drawing.emplace_back(Box{rect.inset(line * ring_inset), {}, look.mark, radius / 2, line});
+    if (look.shape == CellShape::Outlined) drawing.outline(rect.inset(line / 2), look.mark, radius, line);
+    if (look.shape == CellShape::Ringed) drawing.outline(rect.inset(line * ring_inset), look.mark, radius / 2, line);
     if (look.shape == CellShape::Square && look.mark.a != 0) {
         const Point dot = {rect.right - size * dot_inset, rect.top + size * dot_inset};
-        drawing.emplace_back(
-            Box{Rect{dot.x, dot.y, dot.x, dot.y}.inset(-size * dot_radius), look.mark, {}, size * dot_radius});
+        drawing.fill(Rect{dot.x, dot.y, dot.x, dot.y}.inset(-size * dot_radius), look.mark, size * dot_radius);
     }
 }
 

@@ -51,7 +51,25 @@ struct Clip {
 struct Unclip {};
 
 using Mark = std::variant<Box, Path, Text, CellField, Clip, Unclip>;
-using Drawing = std::vector<Mark>;
+
+struct Drawing : std::vector<Mark> {
+    using vector::vector;
+
+    void fill(const Rect& rect, Colour colour, float radius = 0) { emplace_back(Box{rect, colour, {}, radius}); }
+    void outline(const Rect& rect, Colour colour, float radius, float width) {
+        emplace_back(Box{rect, {}, colour, radius, width});
+    }
+    void line(std::vector<Point> points, Colour colour, float width) {
+        emplace_back(Path{std::move(points), {}, colour, width});
+    }
+};
+
+/// Text in one font and one colour.
+struct Run {
+    std::string text;
+    Font font = Font::Text;
+    Colour colour;
+};
 
 struct Style {
     Theme theme;
@@ -63,6 +81,11 @@ struct Style {
 
     /// The size that text is really set in, where a painter has only some sizes. May be empty.
     std::function<float(float, Font)> painted_size;
+
+    Run plain(std::string text) const { return {std::move(text), Font::Text, theme.ink}; }
+    Run muted(std::string text) const { return {std::move(text), Font::Text, theme.muted}; }
+    Run bold(std::string text) const { return {std::move(text), Font::TextBold, theme.ink}; }
+    Run code(std::string text) const { return {std::move(text), Font::Code, theme.ink}; }
 
     float px(float units) const { return units * scale; }
     float text_size(float units) const { return std::max(units * scale, smallest_text); }

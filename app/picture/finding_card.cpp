@@ -22,8 +22,7 @@ std::string clean_title(const run::Outcome& outcome) {
 
 void write_notes(CardBox& box, const run::Outcome& outcome, const Style& style) {
     for (const findings::Note& note : outcome.verdict.notes) {
-        if (note.launch == outcome.setup.launch)
-            box.say({note.text, Font::Text, style.theme.ink}, style.text_size(13), "Note: ");
+        if (note.launch == outcome.setup.launch) box.say(style.plain(note.text), style.text_size(13), "Note: ");
     }
 }
 
@@ -41,13 +40,13 @@ float draw_verdict_card(Drawing& drawing, const run::Outcome& outcome, const Sty
     // The first sentence is the verdict, and the rest explains it.
     const std::string text = level == Level::Clean ? clean_title(outcome) : verdict.no_findings_text();
     const std::size_t stop = std::min(text.find(". "), text.size() - 1) + 1;
-    box.say({text.substr(0, stop), Font::TextBold, theme.ink}, size);
-    if (stop < text.size()) box.say({text.substr(stop + 1), Font::Text, theme.ink}, size);
+    box.say(style.bold(text.substr(0, stop)), size);
+    if (stop < text.size()) box.say(style.plain(text.substr(stop + 1)), size);
     if (waiting) return box.close();
     if (outcome.scene->proposed && level != Level::NotJudged)
-        box.say({"That is under a proposed launch, which may not be your host code's.", Font::Text, theme.ink}, size);
+        box.say(style.plain("That is under a proposed launch, which may not be your host code's."), size);
     write_notes(box, outcome, style);
-    if (level != Level::NotJudged) box.say({verdict.not_checked, Font::Text, theme.muted}, size);
+    if (level != Level::NotJudged) box.say(style.muted(verdict.not_checked), size);
     return box.close();
 }
 
@@ -83,12 +82,11 @@ float draw_finding(Drawing& drawing, const run::Outcome& outcome, const findings
     box.say({launch + finding->title, Font::TextBold, error ? theme.bad : theme.warning}, size);
     // The cause stands apart, since it is what to act on.
     const std::string facts = finding->message.substr(0, finding->message.size() - finding->cause.size());
-    if (!brief) box.say({std::string(trimmed(facts)), Font::Text, theme.ink}, size);
-    if (!brief && !finding->cause.empty()) box.say({finding->cause, Font::Text, theme.ink}, size, "Likely cause: ");
+    if (!brief) box.say(style.plain(std::string(trimmed(facts))), size);
+    if (!brief && !finding->cause.empty()) box.say(style.plain(finding->cause), size, "Likely cause: ");
     if (verdict.findings.empty() || finding != &verdict.findings.back()) return box.close();
     write_notes(box, outcome, style);
-    if (verdict.checking || !verdict.not_judged.empty())
-        box.say({verdict.no_findings_text(), Font::Text, theme.muted}, size);
+    if (verdict.checking || !verdict.not_judged.empty()) box.say(style.muted(verdict.no_findings_text()), size);
     return box.close();
 }
 

@@ -53,8 +53,7 @@ float draw_lanes(Drawing& drawing, const run::Frame& frame, const Style& style, 
     const Theme& theme = style.theme;
     const std::vector<LaneRow> rows = lane_rows(block, frame.view.hidden);
     CardBox box(drawing, style, spot, theme.card, theme.border);
-    box.write({{fmt::format("Warp {}  ", block.tick.warp), Font::TextBold, theme.ink},
-               {summary_of(block), Font::Text, theme.muted}},
+    box.write({style.bold(fmt::format("Warp {}  ", block.tick.warp)), style.muted(summary_of(block))},
               style.text_size(13));
 
     // As many lanes to a band as there is room for at a size that can be read.
@@ -80,8 +79,7 @@ float draw_lanes(Drawing& drawing, const run::Frame& frame, const Style& style, 
         const auto middle = [&](std::size_t row) { return top + (static_cast<float>(row) + 0.5F) * height; };
         put(drawing, style, {"lane", Font::Code, theme.muted}, size, {box.left(), middle(0)});
         for (std::size_t r = 0; r < rows.size(); ++r) {
-            const Run name = {shortened(style, {rows[r].name, Font::Code}, size, name_width * size), Font::Code,
-                              theme.ink};
+            const Run name = style.code(shortened(style, {rows[r].name, Font::Code}, size, name_width * size));
             put(drawing, style, name, size, {box.left(), middle(r + 1)});
         }
         box.skip(height * static_cast<float>(rows.size() + 1));
@@ -94,17 +92,14 @@ float draw_lanes(Drawing& drawing, const run::Frame& frame, const Style& style, 
             const Rect column = {std::round(x), top, std::round(x + pitch) - 1, box.y()};
             const Colour dark =
                 blend(theme.masked, theme.masked_wash, state.status == LaneStatus::Exited ? 0.75F : 0.3F);
-            drawing.emplace_back(Box{column,
-                                     bad      ? theme.bad_wash
-                                     : active ? blend(theme.card, theme.accent, 0.13F)
-                                              : dark,
-                                     {},
-                                     size * 0.2F});
+            drawing.fill(column,
+                         bad      ? theme.bad_wash
+                         : active ? blend(theme.card, theme.accent, 0.13F)
+                                  : dark,
+                         size * 0.2F);
             if (active)
-                drawing.emplace_back(Box{{column.left, top, column.right, top + height},
-                                         bad ? theme.outside : theme.accent,
-                                         {},
-                                         size * 0.2F});
+                drawing.fill({column.left, top, column.right, top + height}, bad ? theme.outside : theme.accent,
+                             size * 0.2F);
             const Colour number = bad ? rgb(0xffffff) : active ? theme.on_accent : theme.muted;
             put(drawing, style, {std::to_string(lane), Font::Text, number}, size, {column.centre().x, middle(0)},
                 Align::Centre);

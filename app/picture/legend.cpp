@@ -107,10 +107,8 @@ float draw_entries(Drawing& drawing, const std::vector<LegendEntry>& entries, co
             left += side + 2;
         }
         if (entry.also_plain)
-            drawing.emplace_back(
-                Box{{left, top, left + side, top + side}, look_of(entry.swatches[0], style.theme).plain});
-        put(drawing, style, {entry.text, Font::Text, style.theme.muted}, size,
-            {spot.corner.x + x + swatches, top + side / 2});
+            drawing.fill({left, top, left + side, top + side}, look_of(entry.swatches[0], style.theme).plain);
+        put(drawing, style, style.muted(entry.text), size, {spot.corner.x + x + swatches, top + side / 2});
         x += width + size * 0.9F;
     }
     return y + row;

@@ -51,7 +51,7 @@ void outline(Drawing& drawing, const Pane& pane, const std::vector<u64>& ids, Co
         if (rect.clipped(pane.lens.viewport).empty() || drawn.size() == most_outlines) continue;
         const float grain = style.px(3);
         if (!drawn.emplace(static_cast<int>(rect.left / grain), static_cast<int>(rect.top / grain)).second) continue;
-        drawing.emplace_back(Box{rect, {}, colour, rect.width() * 0.14F, std::min(line, rect.width() / 5)});
+        drawing.outline(rect, colour, rect.width() * 0.14F, std::min(line, rect.width() / 5));
     }
     drawing.emplace_back(Unclip{});
 }
@@ -66,14 +66,11 @@ void enclose(Drawing& drawing, const Pane& pane, const std::vector<u64>& ids, Co
     drawing.emplace_back(Clip{pane.lens.viewport});
     for (const auto& [x, y] : slots) {
         const auto [left, top, right, bottom] = pane.lens.rect_of(lattice, {x, y});
-        if (!slots.contains({x - 1, y}))
-            drawing.emplace_back(Box{{left - half, top - half, left + half, bottom + half}, colour});
-        if (!slots.contains({x + 1, y}))
-            drawing.emplace_back(Box{{right - half, top - half, right + half, bottom + half}, colour});
-        if (!slots.contains({x, y - 1}))
-            drawing.emplace_back(Box{{left - half, top - half, right + half, top + half}, colour});
+        if (!slots.contains({x - 1, y})) drawing.fill({left - half, top - half, left + half, bottom + half}, colour);
+        if (!slots.contains({x + 1, y})) drawing.fill({right - half, top - half, right + half, bottom + half}, colour);
+        if (!slots.contains({x, y - 1})) drawing.fill({left - half, top - half, right + half, top + half}, colour);
         if (!slots.contains({x, y + 1}))
-            drawing.emplace_back(Box{{left - half, bottom - half, right + half, bottom + half}, colour});
+            drawing.fill({left - half, bottom - half, right + half, bottom + half}, colour);
     }
     drawing.emplace_back(Unclip{});
 }
@@ -114,31 +111,22 @@ void ring_findings(Drawing& drawing, const Pane& pane, const Frame& frame, const
         if (!id || !in_view(pane, marker_rect(pane, *id, style))) continue;
         const Rect ring = marker_rect(pane, *id, style).inset(-style.px(5));
         const Colour colour = finding.severity == findings::Severity::Error ? style.theme.bad : style.theme.warning;
-        drawing.emplace_back(Box{ring, {}, colour, ring.width() / 2, style.px(2)});
+        drawing.outline(ring, colour, ring.width() / 2, style.px(2));
     }
 }
 
-/// The active lanes of the tick, or the elements that they have just touched.
-std::vector<u64> ticked_ids(const Pane& pane, const BlockState& block) {
-    const Sheet& sheet = *pane.sheet;
+/// By line: the active lanes of the tick, or the elements that they have just touched. By warp: the whole warp.
+std::vector<u64> ticked_ids(const Sheet& sheet, const BlockState& block, bool by_line) {
     std::vector<u64> ids;
     for (u32 lane = 0; lane < block.lanes.size(); ++lane) {
-        if (!sheet.buffer && block.lanes[lane].status == LaneStatus::Active) {
+        const LaneStatus status = block.lanes[lane].status;
+        if (!sheet.buffer && (by_line ? status == LaneStatus::Active : status != LaneStatus::Absent))
             ids.push_back(block.tick.block * sheet.shape.block.count() + u64{block.tick.warp} * warp_size + lane);
-        }
         for (const Access& access : block.lanes[lane].accesses) {
-            if (!sheet.buffer || access.buffer != sheet.buffer) continue;
+            if (!by_line || !sheet.buffer || access.buffer != sheet.buffer) continue;
             if (const auto id = id_of_index(sheet, access.index)) ids.push_back(*id);
         }
     }
-    return ids;
-}
-
-/// The whole warp, at the grain where its lanes are not looked at one by one.
-std::vector<u64> warp_ids(const Sheet& sheet, const Tick& tick) {
-    std::vector<u64> ids;
-    const u64 size = sheet.shape.block.count(), first = u64{tick.warp} * warp_size;
-    for (u64 rank = first; rank < std::min(first + warp_size, size); ++rank) ids.push_back(tick.block * size + rank);
     return ids;
 }
 
@@ -166,9 +154,8 @@ void draw_links(Drawing& drawing, const Stage& stage, const Frame& frame, const 
         if (!frame.view.hidden) ring_findings(drawing, **pane, frame, style);
         if (moment != nullptr && moment->block) {
             const bool by_line = frame.cursor.grain == scene::Grain::Line;
-            if (by_line) enclose(drawing, **pane, ticked_ids(**pane, *moment->block), style.theme.accent, style);
-            if (!by_line && !sheet.buffer)
-                enclose(drawing, **pane, warp_ids(sheet, moment->block->tick), style.theme.accent, style);
+            if (by_line || !sheet.buffer)
+                enclose(drawing, **pane, ticked_ids(sheet, *moment->block, by_line), style.theme.accent, style);
         }
         const std::vector<u64> ids = linked_ids(**pane, frame);
         outline(drawing, **pane, ids, style.theme.ink, style.px(2.5F), style);

@@ -73,7 +73,7 @@ private:
             const std::span<Cell> cells(source.room.data(), count);
             sheet_.cells->read(index * sizeof(Cell), as_writable_bytes(cells));
             for (u64 at = 0, alike = 0; at < count; at += alike) {
-                alike = rule_.alike(cells.subspan(at));
+                alike = 1 + rule_.alike(cells[at], cells.subspan(at + 1));
                 add(x + at, alike, rule_.of(cells[at]));
             }
         }

@@ -49,7 +49,7 @@ struct Ruler {
                 continue;
             const auto middle = static_cast<float>((std::max<double>(begin, from) + std::min<double>(end, to)) / 2);
             const std::string prefix = common != prefixes.end() ? *common : taken < -1e8F ? prefixes.back() : "";
-            const Run run = {prefix + number(group), Font::Text, style.theme.muted};
+            const Run run = style.muted(prefix + number(group));
             // A lone prefix hangs out to the left, so that the number stays over its cells.
             const float hang = top && common == prefixes.end() ? width(prefix) : 0;
             const float length = top ? width(run.text) : size;
@@ -101,7 +101,7 @@ struct Ruler {
             if (rect.top > visible.top + 1 && rect.top < visible.top + size * 0.6F) return;
             for (const std::string& text : words(first)) {
                 if (width(text) > rect.width()) continue;
-                put(drawing, style, {text, Font::Text, style.theme.muted}, size,
+                put(drawing, style, style.muted(text), size,
                     {rect.centre().x, rect.top - size * 0.6F - std::min(style.px(6), size * 0.45F)}, Align::Centre);
                 return;
             }
@@ -134,8 +134,8 @@ struct Ruler {
             const Rect rect = pane.lens.rect_of(lattice, first, last).inset(-std::min(gap * 0.2F, style.px(2.5F)));
             const Rect sharp = {std::round(rect.left) - 0.5F, std::round(rect.top) - 0.5F,
                                 std::round(rect.right) + 0.5F, std::round(rect.bottom) + 0.5F};
-            drawing.emplace_back(Box{
-                sharp, {}, style.theme.frame, std::min(gap / 2, style.px(6)), std::max(1.0F, std::floor(style.scale))});
+            drawing.outline(sharp, style.theme.frame, std::min(gap / 2, style.px(6)),
+                            std::max(1.0F, std::floor(style.scale)));
             const u64 id = *lattice.id_at(first), rank = id % lattice.tile_cells;
             const u64 end = std::min(rank + lattice.x.tile * lattice.y.tile, lattice.tile_cells);
             for (u64 warp = (rank / warp_size + 1) * warp_size; warp < end; warp += warp_size) {

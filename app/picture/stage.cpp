@@ -44,10 +44,10 @@ bool draw_cells(Drawing& drawing, const Pane& pane, const Frame& frame, const St
 void draw_refusal(Drawing& drawing, const Pane& pane, const Refusal& refusal, const Style& style) {
     const Theme& theme = style.theme;
     const std::vector<Run> runs = {{"CUDA refuses this launch, so no thread runs.\n", Font::TextBold, theme.bad},
-                                   {refusal.reason + "\nThe launch itself says nothing; ", Font::Text, theme.ink},
-                                   {"cudaGetLastError() ", Font::Code, theme.ink},
-                                   {"answers ", Font::Text, theme.ink},
-                                   {refusal.cuda_error + ".", Font::Code, theme.ink}};
+                                   style.plain(refusal.reason + "\nThe launch itself says nothing; "),
+                                   style.code("cudaGetLastError() "),
+                                   style.plain("answers "),
+                                   style.code(refusal.cuda_error + ".")};
     const float width = std::min(pane.area.width(), style.px(620)), left = pane.area.centre().x - width / 2;
     const float top = std::max(pane.heading.bottom, pane.controls.bottom) + style.px(4);
     for (float size = style.text_size(16);;) {
@@ -71,11 +71,11 @@ void draw_threads(Drawing& drawing, const Pane& pane, const Frame& frame, const 
             "labelled with {}{}", frame.view.thread_label == scene::ThreadLabel::Global ? "global index" : "threadIdx",
             frame.outcome->launch_text().dimensions > 1 ? " x,y" : "");
         const std::string note = labelled ? labels : pane.bands.merge > 1 ? merge_note(pane) : "one cell each";
-        notes.push_back({note, Font::Text, style.theme.muted});
+        notes.push_back(style.muted(note));
     } else {
         draw_refusal(drawing, pane, *frame.outcome->summary().refusal, style);
     }
-    draw_heading(drawing, pane, {"Threads", Font::TextBold, style.theme.ink}, notes, style);
+    draw_heading(drawing, pane, style.bold("Threads"), notes, style);
 }
 
 void draw_memory(Drawing& drawing, const Pane& pane, const Frame& frame, const Style& style) {
@@ -90,14 +90,12 @@ void draw_memory(Drawing& drawing, const Pane& pane, const Frame& frame, const S
         return id_of_index(sheet, cell.index).has_value();
     });
     const u64 far = sheet.outside->size() - (end - first);
-    if (far > 0) {
+    if (far > 0)
         notes.push_back({fmt::format("{} too far outside to draw", grouped(far)), Font::Text, style.theme.bad});
-    }
     if (labelled)
-        notes.push_back({frame.view.memory_label == scene::MemoryLabel::Value ? "values" : "indices", Font::Text,
-                         style.theme.muted});
-    if (pane.bands.merge > 1) notes.push_back({merge_note(pane), Font::Text, style.theme.muted});
-    const Run title = {"Memory", Font::TextBold, style.theme.ink};
+        notes.push_back(style.muted(frame.view.memory_label == scene::MemoryLabel::Value ? "values" : "indices"));
+    if (pane.bands.merge > 1) notes.push_back(style.muted(merge_note(pane)));
+    const Run title = style.bold("Memory");
     // The notes on merged and missing cells matter more than the buffer's type.
     if (Drawing trial; (pane.bands.merge > 1 || far > 0) && !draw_heading(trial, pane, title, notes, style)) {
         notes[0].text = buffer.name;

@@ -7,68 +7,42 @@ namespace {
 
 constexpr Colour white = rgb(0xffffff), black = rgb(0x000000);
 
-constexpr Theme light = {.paper = white,
-                         .panel = rgb(0xf4f6fa),
-                         .card = white,
-                         .border = rgb(0xdde1e9),
-                         .ink = ink_on_hue,
-                         .muted = rgb(0x626b80),
-                         .frame = rgb(0x8d96a9),
-                         .accent = rgb(0x2457d6),
-                         .on_accent = white,
-                         .highlight = rgb(0xe5ecfd),
-                         .good = rgb(0x11703f),
-                         .good_wash = rgb(0xe5f5ec),
-                         .warning = rgb(0x8a5300),
-                         .warning_wash = rgb(0xfdf2da),
-                         .bad = rgb(0xb8261a),
-                         .bad_wash = rgb(0xfdeae7),
-                         .block_index = rgb(0x155fb8),
-                         .block_size = rgb(0x0b7550),
-                         .thread_index = rgb(0xb34c00),
-                         .grid_size = rgb(0x8236b8),
-                         .keyword = rgb(0x4a4f9c),
-                         .raced = rgb(0x7431b4),
-                         .outside = rgb(0xc92a1c),
-                         .unwritten = rgb(0x39425a),
-                         .masked = rgb(0xb4bbc9),
-                         .masked_wash = rgb(0xf0f2f6),
-                         .idle = rgb(0xdde1e9),
-                         .hues = {rgb(0xa6cbf0), rgb(0xf8cf87), rgb(0xa0dcc3), rgb(0xebb5d5), rgb(0xf2e99c),
-                                  rgb(0xc4bcf0), rgb(0xc6dd94), rgb(0x7fb2bd)}};
-
-constexpr Theme dark = {.paper = rgb(0x12151d),
-                        .panel = rgb(0x1a1f2a),
-                        .card = rgb(0x222836),
-                        .border = rgb(0x343c4e),
-                        .ink = rgb(0xe9ecf3),
-                        .muted = rgb(0x9ea8bd),
-                        .frame = rgb(0x6b758c),
-                        .accent = rgb(0x6f9bff),
-                        .on_accent = rgb(0x0d1322),
-                        .highlight = rgb(0x2e3c60),
-                        .good = rgb(0x6fd89e),
-                        .good_wash = rgb(0x183326),
-                        .warning = rgb(0xf3c266),
-                        .warning_wash = rgb(0x3a2f17),
-                        .bad = rgb(0xff9488),
-                        .bad_wash = rgb(0x40201e),
-                        .block_index = rgb(0x7db8ff),
-                        .block_size = rgb(0x62d6a8),
-                        .thread_index = rgb(0xffa866),
-                        .grid_size = rgb(0xd0a2f7),
-                        .keyword = rgb(0xaab0f5),
-                        .raced = rgb(0x8a45d0),
-                        .outside = rgb(0xd93425),
-                        .unwritten = rgb(0xf0f2f8),
-                        .masked = rgb(0x4d566b),
-                        .masked_wash = rgb(0x1f2430),
-                        .idle = rgb(0x39415a),
-                        .hues = {rgb(0x86b3e2), rgb(0xe5b765), rgb(0x7cc4a6), rgb(0xd697bb), rgb(0xd9cf78),
-                                 rgb(0xa79edf), rgb(0xaac572), rgb(0x5f97a3)}};
+Theme light_or_dark(bool is_dark) {
+    const auto pick = [is_dark](u32 light, u32 dark) { return rgb(is_dark ? dark : light); };
+    return {.paper = pick(0xffffff, 0x12151d),
+            .panel = pick(0xf4f6fa, 0x1a1f2a),
+            .card = pick(0xffffff, 0x222836),
+            .border = pick(0xdde1e9, 0x343c4e),
+            .ink = pick(0x1a2030, 0xe9ecf3),
+            .muted = pick(0x626b80, 0x9ea8bd),
+            .frame = pick(0x8d96a9, 0x6b758c),
+            .accent = pick(0x2457d6, 0x6f9bff),
+            .on_accent = pick(0xffffff, 0x0d1322),
+            .highlight = pick(0xe5ecfd, 0x2e3c60),
+            .good = pick(0x11703f, 0x6fd89e),
+            .good_wash = pick(0xe5f5ec, 0x183326),
+            .warning = pick(0x8a5300, 0xf3c266),
+            .warning_wash = pick(0xfdf2da, 0x3a2f17),
+            .bad = pick(0xb8261a, 0xff9488),
+            .bad_wash = pick(0xfdeae7, 0x40201e),
+            .block_index = pick(0x155fb8, 0x7db8ff),
+            .block_size = pick(0x0b7550, 0x62d6a8),
+            .thread_index = pick(0xb34c00, 0xffa866),
+            .grid_size = pick(0x8236b8, 0xd0a2f7),
+            .keyword = pick(0x4a4f9c, 0xaab0f5),
+            .raced = pick(0x7431b4, 0x8a45d0),
+            .outside = pick(0xc92a1c, 0xd93425),
+            .unwritten = pick(0x39425a, 0xf0f2f8),
+            .masked = pick(0xb4bbc9, 0x4d566b),
+            .masked_wash = pick(0xf0f2f6, 0x1f2430),
+            .idle = pick(0xdde1e9, 0x39415a),
+            .hues = {pick(0xa6cbf0, 0x86b3e2), pick(0xf8cf87, 0xe5b765), pick(0xa0dcc3, 0x7cc4a6),
+                     pick(0xebb5d5, 0xd697bb), pick(0xf2e99c, 0xd9cf78), pick(0xc4bcf0, 0xa79edf),
+                     pick(0xc6dd94, 0xaac572), pick(0x7fb2bd, 0x5f97a3)}};
+}
 
 Theme high_contrast() {
-    Theme theme = light;
+    Theme theme = light_or_dark(false);
     theme.panel = white;
     theme.ink = theme.muted = theme.border = theme.frame = theme.unwritten = theme.keyword = black;
     theme.accent = rgb(0x0030b0);
@@ -95,7 +69,7 @@ Colour blend(Colour from, Colour to, float share) {
 }
 
 Theme theme_of(ThemeKind kind, bool colour_blind) {
-    Theme theme = kind == ThemeKind::Light ? light : kind == ThemeKind::Dark ? dark : high_contrast();
+    Theme theme = kind == ThemeKind::Contrast ? high_contrast() : light_or_dark(kind == ThemeKind::Dark);
     if (colour_blind) {
         // Seven colours of Paul Tol's "light" scheme, which is made for labelled cells.
         theme.hues = {rgb(0x77aadd), rgb(0xeedd88), rgb(0xee8866), rgb(0x99ddff),

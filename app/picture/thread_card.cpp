@@ -80,12 +80,11 @@ void write_accesses(CardBox& box, const ThreadTrace& trace, const Style& style) 
                             access.out_of_bounds ? theme.bad : theme.ink});
         }
         if (more > 0)
-            runs.push_back({fmt::format(" and {}{} more", trace.accesses_left_out > 0 ? "over " : "", grouped(more)),
-                            Font::Text, theme.muted});
+            runs.push_back(
+                style.muted(fmt::format(" and {}{} more", trace.accesses_left_out > 0 ? "over " : "", grouped(more))));
         if (runs.size() > 1) box.write(runs, size, style.width(runs[0].text, Font::Code, size));
     }
-    if (trace.state == ThreadState::Masked)
-        box.write({{"Masked: it touches no memory.", Font::Text, theme.muted}}, size);
+    if (trace.state == ThreadState::Masked) box.write({style.muted("Masked: it touches no memory.")}, size);
     if (trace.state == ThreadState::OutOfBounds) {
         box.write(
             {{"Out of bounds. Gridlens blocked it; a real GPU may silently corrupt memory.", Font::Text, theme.bad}},
@@ -102,7 +101,7 @@ void write_element(CardBox& box, const Frame& frame, const Style& style) {
     std::vector<Run> title = {
         {fmt::format("{}[{}]", buffer.name, index), Font::CodeBold, inside ? theme.ink : theme.bad}};
     const auto value = inside && !frame.view.hidden ? value_of(frame, number, index) : std::nullopt;
-    if (value) title.push_back({" = " + *value, Font::Code, theme.ink});
+    if (value) title.push_back(style.code(" = " + *value));
     box.write(title, style.text_size(15));
 
     const float size = style.text_size(13);
@@ -125,7 +124,7 @@ void write_element(CardBox& box, const Frame& frame, const Style& style) {
     } else {
         text += "Finding its threads…";
     }
-    box.write({{text, Font::Text, theme.muted}}, size);
+    box.write({style.muted(text)}, size);
     box.skip(size * 0.4F);
 }
 
@@ -153,20 +152,18 @@ float draw_thread(Drawing& drawing, const Frame& frame, const Style& style, Spot
     }
     const float size = style.text_size(13);
     if (frame.view.hidden) {
-        box.write({{"Its working is hidden.", Font::Text, theme.muted}}, size);
+        box.write({style.muted("Its working is hidden.")}, size);
     } else if (frame.trace) {
         const Record& record = outcome.record;
         const std::string sm = fmt::format(" · SM {}{}", record.cells.threads->cell<ThreadCell>(*thread).sm,
                                            record.engine == Engine::Simulator ? " (modelled)" : "");
-        box.write({{fmt::format("warp {} · lane {}{}", frame.trace->warp, frame.trace->lane,
-                                frame.view.colouring == scene::Colouring::Sm ? sm : ""),
-                    Font::Text, theme.muted}},
+        box.write({style.muted(fmt::format("warp {} · lane {}{}", frame.trace->warp, frame.trace->lane,
+                                           frame.view.colouring == scene::Colouring::Sm ? sm : ""))},
                   size);
         write_arithmetic(box, frame, style, most_lines);
         write_accesses(box, *frame.trace, style);
     } else {
-        box.write({{frame.detail_error.empty() ? "Running it again…" : frame.detail_error, Font::Text, theme.muted}},
-                  size);
+        box.write({style.muted(frame.detail_error.empty() ? "Running it again…" : frame.detail_error)}, size);
     }
     return box.close();
 }

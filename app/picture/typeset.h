@@ -5,12 +5,6 @@
 
 namespace gridlens::picture {
 
-struct Run {
-    std::string text;
-    Font font = Font::Text;
-    Colour colour;
-};
-
 /// The run in parts, with its names in the code font: what stands between backticks, and whatever is spelt as only code
 /// is, such as c[3], blockIdx.x, d_in and __syncthreads().
 std::vector<Run> with_code(const Run& run);

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <vector>
 
 #include "app/render/shader_prelude.h"
@@ -120,31 +119,12 @@ GlObject make_compute_program(std::string_view defines, std::initializer_list<st
 
 Pass::Pass(const GlObject& program) : program_(program.name()) { glUseProgram(program_); }
 
-void Pass::set(const char* name, u64 value) const {
-    glUniform1ui(glGetUniformLocation(program_, name), static_cast<GLuint>(value));
-}
-
-void Pass::set(const char* name, u64 x, u64 y) const {
-    glUniform2ui(glGetUniformLocation(program_, name), static_cast<GLuint>(x), static_cast<GLuint>(y));
-}
-
-void Pass::set(const char* name, u64 x, u64 y, u64 z) const {
-    glUniform3ui(glGetUniformLocation(program_, name), static_cast<GLuint>(x), static_cast<GLuint>(y),
-                 static_cast<GLuint>(z));
-}
-
-void Pass::set_real(const char* name, float value) const { glUniform1f(glGetUniformLocation(program_, name), value); }
-
-void Pass::set_real(const char* name, float x, float y) const {
-    glUniform2f(glGetUniformLocation(program_, name), x, y);
-}
-
 void Pass::bind(const std::string& name, const GlObject& texture, GLenum target) {
     // Unit 0 is left for making textures, and for Dear ImGui.
     glActiveTexture(GL_TEXTURE0 + ++units_);
     glBindTexture(target, texture.name());
     glActiveTexture(GL_TEXTURE0);
-    glUniform1i(glGetUniformLocation(program_, name.c_str()), units_);
+    glUniform1i(location(name.c_str()), units_);
 }
 
 void Pass::draw() const {

@@ -3,6 +3,7 @@
 
 #include <glad/glad.h>
 
+#include <array>
 #include <initializer_list>
 #include <span>
 #include <string>
@@ -56,16 +57,20 @@ class Pass {
 public:
     explicit Pass(const GlObject& program);
 
-    void set(const char* name, u64 value) const;
-    void set(const char* name, u64 x, u64 y) const;
-    void set(const char* name, u64 x, u64 y, u64 z) const;
-    void set_real(const char* name, float value) const;
-    void set_real(const char* name, float x, float y) const;
+    /// A uint, a uvec2 or a uvec3.
+    template <class... Whole>
+    void set(const char* name, Whole... parts) const {
+        const std::array values = {static_cast<GLuint>(parts)...};
+        const std::array setters = {glUniform1uiv, glUniform2uiv, glUniform3uiv};
+        std::get<sizeof...(parts) - 1>(setters)(location(name), 1, values.data());
+    }
+    void set_real(const char* name, float value) const { glUniform1f(location(name), value); }
+    void set_real(const char* name, float x, float y) const { glUniform2f(location(name), x, y); }
     void bind(const std::string& name, const GlObject& texture, GLenum target = GL_TEXTURE_2D);
 
-    /// Into the framebuffer as it is set up.
+    /// Draws into the framebuffer as it is set up.
     void draw() const;
-    /// Into this much of some textures.
+    /// Draws into this much of some textures.
     void draw_into(std::initializer_list<const GlObject*> targets, u64 width, u64 height) const;
 
     struct Image {
@@ -76,6 +81,8 @@ public:
     void compute_into(std::initializer_list<Image> images, u64 groups_x, u64 groups_y) const;
 
 private:
+    GLint location(const char* name) const { return glGetUniformLocation(program_, name); }
+
     GLuint program_;
     GLint units_ = 0;
 };

@@ -24,8 +24,8 @@ void set_sheet(const Pass& pass, const Sheet& sheet) {
     const auto [grid, block, shared] = sheet.shape;
     pass.set("lead", sheet.lead);
     pass.set("count", sheet.count);
-    pass.set("filled", sheet.filled ? 1 : 0);
-    pass.set("unwritten", sheet.unwritten ? 1 : 0);
+    pass.set("filled", sheet.filled);
+    pass.set("unwritten", sheet.unwritten);
     pass.set("fault_flags", sheet.fault_flags);
     pass.set("slice_cells", lattice.x.cells, lattice.y.cells);
     pass.set("slice_shift", std::countr_zero(lattice.x.stride()), std::countr_zero(lattice.y.stride()));
@@ -37,7 +37,7 @@ void set_sheet(const Pass& pass, const Sheet& sheet) {
     pass.set("tiles", lattice.tiles);
     pass.set("grid", grid.x, grid.y, grid.z);
     pass.set("block", block.x, block.y, block.z);
-    pass.set("colouring", static_cast<u64>(sheet.colouring));
+    pass.set("colouring", sheet.colouring);
     pass.set("seed", grid.count() > 1 ? sheet.order.seed : 0);
     pass.set("shuffle_bits", (std::bit_width(grid.count() - 1) + 1) / 2);
 }

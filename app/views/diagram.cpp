@@ -46,7 +46,7 @@ std::vector<Hotspot> draw_diagram(Drawing& drawing, const Diagram& diagram, cons
     if (const std::size_t end = call.text.rfind(">>>"); !fits() && end != std::string::npos) call.text.resize(end + 3);
     if (fits() && !frame.view.hidden) write(drawing, style, top, call, 14);
 
-    const std::vector<Run> basis = {{diagram.basis(), Font::Text, theme.muted}};
+    const std::vector<Run> basis = {style.muted(diagram.basis())};
     if (!basis[0].text.empty()) {
         const float size = style.text_size(11);
         const Rect room = area.cut_bottom(flow_height(style, basis, size, area.width()));
@@ -57,7 +57,7 @@ std::vector<Hotspot> draw_diagram(Drawing& drawing, const Diagram& diagram, cons
     if (area.width() >= style.px(240) && area.height() >= style.px(140)) {
         hotspots = diagram.draw(drawing, style, area);
     } else if (!area.empty()) {
-        write(drawing, style, area, {"There is no room for this view.", Font::Text, theme.muted}, 13, Align::Centre);
+        write(drawing, style, area, style.muted("There is no room for this view."), 13, Align::Centre);
     }
     drawing.emplace_back(picture::Unclip{});
     return hotspots;

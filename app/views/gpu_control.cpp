@@ -17,19 +17,26 @@ ViewControl gpu_control(const run::Frame& frame) {
     std::vector<model::GpuModel> gpus = run::gpu_presets();
     if (const model::GpuModel* attached = run::gpu_if_attached(frame.outcome->tools())) gpus.push_back(*attached);
     const std::string chosen = gpu_of(frame).id;
-    ViewControl view_control = {"GPU", "Whose limits and speeds the hardware views take"};
+    ViewControl list = {"GPU", "Whose limits and speeds the hardware views take"};
     for (const model::GpuModel& gpu : gpus) {
-        view_control.max = std::ssize(view_control.choices);
-        if (gpu.id == chosen) view_control.value = view_control.max;
-        view_control.choices.push_back(gpu.id == run::attached_id ? "Attached: " + gpu.name : gpu.name);
+        list.max = std::ssize(list.choices);
+        if (gpu.id == chosen) list.value = list.max;
+        list.choices.push_back(gpu.id == run::attached_id ? "Attached: " + gpu.name : gpu.name);
     }
-    view_control.set = [gpus](scene::State& state, i64 choice) {
+    list.set = [gpus](scene::State& state, i64 choice) {
         scene::Hardware& hardware = state.view.hardware;
         hardware.gpu = gpus.at(choice).id;
-        // They would hide what is different about the new one.
+        // These numbers would hide what is different about the new GPU.
         hardware.sms = hardware.resident_warps = std::nullopt;
     };
-    return view_control;
+    return list;
+}
+
+ViewControl hardware_slider(ViewControl slider, std::optional<u32> scene::Hardware::* number, i64 own, i64 unit) {
+    slider.set = [=](scene::State& state, i64 value) {
+        state.view.hardware.*number = value == own ? std::nullopt : std::optional(static_cast<u32>(value * unit));
+    };
+    return slider;
 }
 
 }  // namespace gridlens::views

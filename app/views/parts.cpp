@@ -14,7 +14,7 @@ public:
 
     std::vector<Hotspot> draw(Drawing& drawing, const Style& style, Rect area) const override {
         const float width = std::min(area.width(), style.px(520)), size = style.text_size(16);
-        const std::vector<Run> runs = {{text_, Font::Text, style.theme.muted}};
+        const std::vector<Run> runs = {style.muted(text_)};
         const float height = flow_height(style, runs, size, width);
         flow(drawing, style, runs, size,
              {area.centre().x - width / 2, area.top + std::max(area.height() - height, 0.0F) * 0.4F}, width);
@@ -33,12 +33,10 @@ void draw_swatch(Drawing& drawing, const Style& style, const Rect& rect, const K
     const std::vector<Point> across = {{rect.left, rect.centre().y}, {rect.right, rect.centre().y}};
     switch (entry.kind) {
         using enum KeyEntry::Kind;
-        case Filled: drawing.emplace_back(Box{rect, entry.colour, {}, style.px(2)}); break;
+        case Filled: drawing.fill(rect, entry.colour, style.px(2)); break;
         case Hatched: hatched_box(drawing, style, rect, style.theme.masked_wash, entry.colour); break;
-        case Outlined:
-            drawing.emplace_back(Box{rect.inset(style.px(0.75F)), {}, entry.colour, style.px(2), style.px(1.5F)});
-            break;
-        case Line: drawing.emplace_back(Path{across, {}, entry.colour, style.px(2.5F)}); break;
+        case Outlined: drawing.outline(rect.inset(style.px(0.75F)), entry.colour, style.px(2), style.px(1.5F)); break;
+        case Line: drawing.line(across, entry.colour, style.px(2.5F)); break;
         case Dashed: dashed_line(drawing, style, across, entry.colour, style.px(2.5F)); break;
     }
 }
@@ -89,14 +87,14 @@ bool write_if_room(Drawing& drawing, const Style& style, const Rect& rect, const
 
 void hatched_box(Drawing& drawing, const Style& style, const Rect& rect, Colour fill, Colour lines) {
     if (rect.empty()) return;
-    drawing.emplace_back(Box{rect, fill});
+    drawing.fill(rect, fill);
     // Each line is where x + y has one value, so those of neighbouring boxes meet.
     const float pitch = style.px(7);
     const auto last = static_cast<i64>((rect.right + rect.bottom) / pitch);
     for (auto step = static_cast<i64>(std::ceil((rect.left + rect.top) / pitch)); step <= last; ++step) {
         const float sum = static_cast<float>(step) * pitch;
         const float from = std::max(rect.left, sum - rect.bottom), to = std::min(rect.right, sum - rect.top);
-        if (from < to) drawing.emplace_back(Path{{{from, sum - from}, {to, sum - to}}, {}, lines, style.px(1)});
+        if (from < to) drawing.line({{from, sum - from}, {to, sum - to}}, lines, style.px(1));
     }
 }
 
@@ -105,7 +103,7 @@ void arrow(Drawing& drawing, const Style& style, Point from, Point to, Colour co
     if (length == 0) return;
     const Point along = {(to.x - from.x) / length * head, (to.y - from.y) / length * head};
     const Point base = {to.x - along.x, to.y - along.y};
-    drawing.emplace_back(Path{{from, base}, {}, colour, style.px(1.6F)});
+    drawing.line({from, base}, colour, style.px(1.6F));
     drawing.emplace_back(
         Path{{to, {base.x - along.y / 2, base.y + along.x / 2}, {base.x + along.y / 2, base.y - along.x / 2}}, colour});
 }
@@ -128,7 +126,7 @@ void draw_headlines(Drawing& drawing, const Style& style, Rect& area, const std:
         row.cut_left(gap);
         write(drawing, style, cell.cut_top(large * 1.3F),
               {headline.value, Font::TextBold, headline.colour.a != 0 ? headline.colour : style.theme.ink}, 20);
-        write(drawing, style, cell, {headline.name, Font::Text, style.theme.muted}, 12);
+        write(drawing, style, cell, style.muted(headline.name), 12);
     }
 }
 
@@ -148,7 +146,7 @@ void draw_key(Drawing& drawing, const Style& style, Rect& area, const std::vecto
     for (std::size_t i = 0; i < entries.size(); ++i) {
         const float x = room.left + places[i].x, y = room.top + places[i].y + height / 2;
         draw_swatch(drawing, style, {x, y - size / 2, x + swatch, y + size / 2}, entries[i]);
-        put(drawing, style, {entries[i].text, Font::Text, style.theme.muted}, size, {x + swatch + size * 0.45F, y});
+        put(drawing, style, style.muted(entries[i].text), size, {x + swatch + size * 0.45F, y});
     }
 }
 
@@ -164,7 +162,7 @@ void dashed_line(Drawing& drawing, const Style& style, const std::vector<Point>&
         };
         while (true) {
             const float from = std::max(begun, 0.0F), to = std::min(begun + dash, length);
-            if (from < to) drawing.emplace_back(Path{{at(from), at(to)}, {}, colour, line});
+            if (from < to) drawing.line({at(from), at(to)}, colour, line);
             if (begun + period > length) break;
             begun += period;
         }
@@ -180,7 +178,7 @@ Point Plot::at(double x_value, double y_value) const {
 Plot draw_axes(Drawing& drawing, const Style& style, Rect area, const PlotAxis& x, const PlotAxis& y) {
     const Theme& theme = style.theme;
     const float size = style.text_size(12);
-    if (!y.title.empty()) write(drawing, style, area.cut_top(size * 1.5F), {y.title, Font::Text, theme.muted}, 12);
+    if (!y.title.empty()) write(drawing, style, area.cut_top(size * 1.5F), style.muted(y.title), 12);
     area.cut_top(size * 0.7F);
     const Rect x_title = area.cut_bottom(x.title.empty() ? 0 : size * 1.4F), x_labels = area.cut_bottom(size * 1.7F);
     const auto ticks_of = [](const PlotAxis& axis, float most) {
@@ -196,26 +194,24 @@ Plot draw_axes(Drawing& drawing, const Style& style, Rect area, const PlotAxis& 
     float free = area.bottom + size;  // labels keep above this, and then to the right of it
     for (const double value : rows) {
         const float level = std::round(plot.at(x.scale.min, value).y);
-        drawing.emplace_back(Path{{{area.left, level}, {area.right, level}}, {}, theme.border, style.px(1)});
+        drawing.line({{area.left, level}, {area.right, level}}, theme.border, style.px(1));
         if (level + size / 2 > free) continue;
-        put(drawing, style, {y.text(value), Font::Text, theme.muted}, size, {area.left - size / 2, level},
-            Align::Right);
+        put(drawing, style, style.muted(y.text(value)), size, {area.left - size / 2, level}, Align::Right);
         free = level - size * 0.6F;
     }
     free = outer_left;
     for (const double value : ticks_of(x, area.width() / (size * 5))) {
         const float place = std::round(plot.at(value, y.scale.min).x);
-        drawing.emplace_back(
-            Path{{{place, area.bottom}, {place, area.bottom + size / 3}}, {}, theme.frame, style.px(1)});
-        const Run text = {x.text(value), Font::Text, theme.muted};
+        drawing.line({{place, area.bottom}, {place, area.bottom + size / 3}}, theme.frame, style.px(1));
+        const Run text = style.muted(x.text(value));
         const float width = style.width(text.text, text.font, size),
                     left = std::min(place - width / 2, outer_right - width);
         if (left < free) continue;
         put(drawing, style, text, size, {left, x_labels.centre().y + size * 0.2F});
         free = left + width + size / 2;
     }
-    drawing.emplace_back(Path{{{area.left, area.bottom}, {area.right, area.bottom}}, {}, theme.frame, style.px(1)});
-    write(drawing, style, {area.left, x_title.top, area.right, x_title.bottom}, {x.title, Font::Text, theme.muted}, 12,
+    drawing.line({{area.left, area.bottom}, {area.right, area.bottom}}, theme.frame, style.px(1));
+    write(drawing, style, {area.left, x_title.top, area.right, x_title.bottom}, style.muted(x.title), 12,
           Align::Centre);
     return plot;
 }

@@ -19,6 +19,11 @@ std::string answer(const run::Frame& frame, std::string text);
 /// For a hotspot: selects the thread of this launch rank.
 std::function<void(scene::State&)> choosing_thread(const run::Frame& frame, u64 thread);
 
+/// For a hotspot: selects the first thread of a block, or of one of its warps.
+inline auto choosing_block(const run::Frame& frame, u32 block, u32 warp = 0) {
+    return choosing_thread(frame, block * frame.outcome->shape().block.count() + u64{warp} * warp_size);
+}
+
 /// The colour that the main picture gives a block.
 Colour block_colour(const run::Frame& frame, u64 block_rank, const Theme& theme);
 

@@ -16,7 +16,8 @@ inline std::shared_ptr<const scene::Scene> sample_lesson(const std::string& text
 
 inline course::FactSources readings_of(const std::shared_ptr<const scene::Scene>& lesson, const scene::Slide& slide) {
     Control control;
-    return course::SlideRunner(native::tools()).show(lesson, slide, control);
+    run::Runner runner(native::tools());
+    return course::SlideRunner(runner).show(lesson, slide, control);
 }
 
 }  // namespace gridlens::test

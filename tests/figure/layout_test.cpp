@@ -4,6 +4,7 @@
 #include "app/cairo/glyphs.h"
 #include "app/cairo/system_fonts.h"
 #include "app/run/lessons.h"
+#include "gpu/base/utf8.h"
 #include "tests/figure/lessons.h"
 
 namespace gridlens::figure {
@@ -198,7 +199,32 @@ TEST(Layout, AQuestionHidesTheFindings) {
     EXPECT_FALSE(says(lesson, title));
 }
 
-TEST(Lettering, OtherScriptsComeOutAsTyped) {
+// The core measures with stb_truetype, and Cairo paints with FreeType.
+TEST(Glyphs, TheCoreMeasuresWhatCairoPaints) {
+    constexpr double size = 4096;
+    cairo_matrix_t scale, identity;
+    cairo_matrix_init_scale(&scale, size, size);
+    cairo_matrix_init_identity(&identity);
+    const std::unique_ptr<cairo_font_options_t, decltype(&cairo_font_options_destroy)> options(
+        cairo_font_options_create(), cairo_font_options_destroy);
+    cairo_font_options_set_hint_metrics(options.get(), CAIRO_HINT_METRICS_OFF);
+    for (u32 face = 0; face < resources::font_count; ++face) {
+        const std::unique_ptr<cairo_scaled_font_t, decltype(&cairo_scaled_font_destroy)> font(
+            cairo_scaled_font_create(font_face(face), &scale, &identity, options.get()), cairo_scaled_font_destroy);
+        for (const char32_t character : std::u32string_view(U" aW0_[{…×→≈−–·éПΩ\u00A0")) {
+            const std::string text = encode_utf8(character);
+            cairo_text_extents_t painted;
+            cairo_scaled_font_text_extents(font.get(), text.c_str(), &painted);
+            EXPECT_NEAR(resources::embedded_text_width(text, static_cast<picture::Font>(face)),
+                        painted.x_advance / size, 1e-4)
+                << text << " in face " << face;
+        }
+    }
+    EXPECT_EQ(resources::embedded_text_width("線", picture::Font::Code),
+              resources::embedded_text_width("[U+7DDA]", picture::Font::Code));
+}
+
+TEST(Glyphs, OtherScriptsComeOutAsTyped) {
     const auto characters = [](std::string_view text) {
         std::u32string result;
         for (const resources::Glyph& glyph : glyphs_of(text, picture::Font::TextBold)) result += glyph.character;

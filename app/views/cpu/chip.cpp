@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "app/views/cpu/chip_plans.h"
+#include "app/views/parts.h"
 #include "app/views/sm/sm_fit.h"
 #include "app/views/view_table.h"
 #include "gpu/base/text.h"
@@ -11,6 +11,85 @@
 
 namespace gridlens::views {
 namespace {
+
+// The floor plans are schematic. The counts of cores and SMs are real; the shares of area only show the kind of
+// difference, and are measured from no die.
+Colour control_colour(const Theme& theme) { return blend(theme.thread_index, theme.paper, 0.35F); }
+Colour cache_colour(const Theme& theme) { return blend(theme.block_index, theme.paper, 0.62F); }
+Colour alu_colour(const Theme& theme) { return blend(theme.good, theme.paper, 0.12F); }
+
+/// `count` tiles, in the rows that bring them closest to squares.
+std::vector<Rect> tiles(const Rect& area, u32 count, float gap) {
+    u32 rows = 1;
+    float best = 0;
+    for (u32 tried = 1; tried <= count; ++tried) {
+        const u64 columns = ceil_div(count, tried);
+        const float side =
+            std::min(area.width() / static_cast<float>(columns), area.height() / static_cast<float>(tried));
+        const float score = side * (columns * tried == count ? 1.4F : 1);
+        if (score > best) std::tie(best, rows) = std::pair(score, tried);
+    }
+    const auto columns = static_cast<u32>(ceil_div(count, rows));
+    const auto edge = [gap](float from, float to, u32 at, u32 of) {
+        return std::round(std::lerp(from, to + gap, static_cast<float>(at) / static_cast<float>(of)));
+    };
+    std::vector<Rect> all;
+    for (u32 tile = 0; tile < count; ++tile) {
+        const u32 x = tile % columns, y = tile / columns;
+        all.push_back({edge(area.left, area.right, x, columns), edge(area.top, area.bottom, y, rows),
+                       edge(area.left, area.right, x + 1, columns) - gap,
+                       edge(area.top, area.bottom, y + 1, rows) - gap});
+    }
+    return all;
+}
+
+/// Draws the die and the cache that all its cores share, and gives the room for the cores.
+Rect open_die(Drawing& drawing, const Style& style, Rect area, float cache_share, const char* cache_name) {
+    const Theme& theme = style.theme;
+    drawing.emplace_back(Box{area, theme.panel, theme.frame, style.px(4), style.px(1.5F)});
+    area = area.inset(style.px(4));
+    const Rect cache = area.cut_bottom(std::round(area.height() * cache_share));
+    drawing.fill(cache, cache_colour(theme));
+    write_if_room(drawing, style, cache, style.plain(cache_name), 13);
+    area.cut_bottom(style.px(3));
+    return area;
+}
+
+/// What the colours of both plans mean.
+std::vector<KeyEntry> chip_key(const Theme& theme) {
+    return {{"control", control_colour(theme)}, {"cache", cache_colour(theme)}, {"ALUs", alu_colour(theme)}};
+}
+
+void draw_cpu_plan(Drawing& drawing, const Style& style, Rect area, u32 cores) {
+    const Theme& theme = style.theme;
+    for (Rect core : tiles(open_die(drawing, style, area, 0.36F, "L3 cache"), cores, std::round(style.px(3)))) {
+        const Rect control = core.cut_top(std::round(core.height() * 0.5F)),
+                   alus = core.cut_left(std::round(core.width() * 0.4F));
+        drawing.fill(control, control_colour(theme));
+        drawing.fill(alus, alu_colour(theme));
+        drawing.fill(core, cache_colour(theme));
+        write_if_room(drawing, style, control, style.plain("control"), 12);
+        write_if_room(drawing, style, alus, {"ALU", Font::Text, theme.paper}, 12);
+    }
+}
+
+/// All but the first `busy` SMs are faint. Gives each SM's rectangle.
+std::vector<Rect> draw_gpu_plan(Drawing& drawing, const Style& style, Rect area, u32 count, u64 busy) {
+    const Theme& theme = style.theme;
+    const Rect room = open_die(drawing, style, area, 0.15F, "L2 cache");
+    std::vector<Rect> sms = tiles(room, count, std::round(style.px(room.height() > style.px(140) ? 3 : 1)));
+    for (std::size_t sm = 0; sm < sms.size(); ++sm) {
+        const auto fill = [&](const Rect& rect, Colour colour) {
+            drawing.fill(rect, sm < busy ? colour : blend(colour, theme.panel, 0.75F));
+        };
+        Rect rest = sms[sm];
+        const float height = rest.height();
+        fill(rest.cut_top(std::max(std::round(height * 0.12F), 1.0F)), control_colour(theme));
+        fill(rest.cut_bottom(std::round(height * 0.2F)), cache_colour(theme));
+        fill(rest, alu_colour(theme));
+    }
+    return sms;
+}
 
 struct ChipCounts {
     std::string name, units;
@@ -55,7 +134,7 @@ public:
         const float size = style.text_size(12 * zoom);
         draw_levels(drawing, style, area.cut_bottom(size * 5.9F), zoom);
         area.cut_bottom(size * 0.2F * zoom * zoom);
-        write(drawing, style, area.cut_bottom(size * 1.5F), {filling_text(), Font::TextBold, theme.ink}, 13 * zoom);
+        write(drawing, style, area.cut_bottom(size * 1.5F), style.bold(filling_text()), 13 * zoom);
         area.cut_bottom(size * 0.2F * zoom * zoom);
 
         // The key stands between the two plans, and is about both.
@@ -72,19 +151,18 @@ public:
             // Left bare, the SMs would all look busy.
             const Rect veil = {sms.front().left, sms.front().top, std::ranges::max(sms, {}, &Rect::right).right,
                                sms.back().bottom};
-            drawing.emplace_back(Box{veil.inset(-1), {theme.paper.r, theme.paper.g, theme.paper.b, 200}});
+            drawing.fill(veil.inset(-1), {theme.paper.r, theme.paper.g, theme.paper.b, 200});
             write(drawing, style, veil, {"?", Font::TextBold, theme.muted}, 40, Align::Centre);
             return {};
         }
-        if (thread_)
-            drawing.emplace_back(Box{sms.at(sm_).inset(-style.px(1)), {}, theme.ink, style.px(2), style.px(2.5F)});
+        if (thread_) drawing.outline(sms.at(sm_).inset(-style.px(1)), theme.ink, style.px(2), style.px(2.5F));
 
         std::vector<Hotspot> hotspots;
         for (std::size_t sm = 0; sm < sms.size(); ++sm) {
             const bool busy = sm < busy_sms();
             hotspots.push_back(
                 {sms[sm], fmt::format("SM {}: {}", sm, busy ? "click to select its first block" : "idle")});
-            if (busy) hotspots.back().choose = choosing_thread(frame_, first_blocks_[sm] * shape().block.count());
+            if (busy) hotspots.back().choose = choosing_block(frame_, first_blocks_[sm]);
         }
         return hotspots;
     }
@@ -156,17 +234,16 @@ private:
         const Theme& theme = style.theme;
         const float size = style.text_size(12 * zoom);
         write(drawing, style, area.cut_top(size * 1.4F),
-              {fmt::format("{}: {}, {}", kind, counts.name, counts.units), Font::TextBold, theme.ink}, 13 * zoom);
+              style.bold(fmt::format("{}: {}, {}", kind, counts.name, counts.units)), 13 * zoom);
         const ChipCounts cpu = cpu_counts(), gpu = gpu_counts();
         const auto bar = [&](auto ChipCounts::* member, const std::string& text) {
             Rect row = area.cut_bottom(size * 1.15F);
             const auto share =
                 static_cast<double>(counts.*member) / static_cast<double>(std::max(cpu.*member, gpu.*member));
             const float width = std::max(row.width() * static_cast<float>(share), style.px(1));
-            drawing.emplace_back(
-                Box{{row.left, row.top, row.left + width, row.bottom}, blend(theme.accent, theme.paper, 0.72F)});
+            drawing.fill({row.left, row.top, row.left + width, row.bottom}, blend(theme.accent, theme.paper, 0.72F));
             row.cut_left(size * 0.9F);
-            write(drawing, style, row, {text, Font::Text, theme.ink}, 12 * zoom);
+            write(drawing, style, row, style.plain(text), 12 * zoom);
             area.cut_bottom(size * 0.12F * zoom);
         };
         bar(&ChipCounts::bytes_per_second, grouped(std::llround(counts.bytes_per_second / 1e9)) + " GB/s from memory");
@@ -183,9 +260,9 @@ private:
             Rect row = area.cut_top(std::min(size * 1.5F, area.height()));
             if (row.height() < size) return;
             const Point at = row.cut_left(size * 1.2F).centre();
-            drawing.emplace_back(
-                Box{{at.x - size * 0.6F, at.y - size * 0.45F, at.x + size * 0.3F, at.y + size * 0.45F}, entry.colour});
-            write(drawing, style, row, {entry.text, Font::Text, style.theme.muted}, 12 * zoom);
+            drawing.fill({at.x - size * 0.6F, at.y - size * 0.45F, at.x + size * 0.3F, at.y + size * 0.45F},
+                         entry.colour);
+            write(drawing, style, row, style.muted(entry.text), 12 * zoom);
         }
     }
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "app/views/parts.h"
 #include "gpu/base/text.h"
 #include "gpu/sim/replay/replay.h"
 

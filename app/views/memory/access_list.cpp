@@ -49,11 +49,11 @@ void draw_verdict(Sketch& sketch, Rect cell, MemorySpace space, const model::Req
     }
     const double percent = percent_used(cost);
     write(sketch.drawing, sketch.style, cell.cut_right(sketch.style.text_size(size) * 3.7F),
-          {model::tenths_text(percent) + '%', Font::Text, sketch.style.theme.ink}, size, Align::Right);
+          sketch.style.plain(model::tenths_text(percent) + '%'), size, Align::Right);
     Rect bar = down(cell, 3, 7, 10);
     if (bar.empty()) return;
-    sketch.drawing.emplace_back(Box{bar, theme.idle});
-    sketch.drawing.emplace_back(Box{bar.cut_left(bar.width() * static_cast<float>(percent / 100)), colour});
+    sketch.drawing.fill(bar, theme.idle);
+    sketch.drawing.fill(bar.cut_left(bar.width() * static_cast<float>(percent / 100)), colour);
 }
 
 void draw_totals(Sketch& sketch, const RequestChoice& choice, const Rect& row, const Run& name, MemorySpace space,
@@ -107,26 +107,22 @@ void draw_list(Sketch& sketch, const RequestChoice& choice, const ListLayout& la
                                                mixed ? "turns" : fmt::format("{}s", model::unit_word(space)), "each",
                                                space == MemorySpace::Global ? "bytes used" : ""};
     const auto cells = list_cells(area.cut_top(height), style);
-    for (std::size_t i = 0; i < titles.size(); ++i) {
-        write(sketch.drawing, style, cells.at(i), {titles.at(i), Font::Text, theme.muted}, size,
-              i == 0 ? Align::Left : Align::Right);
-    }
+    for (std::size_t i = 0; i < titles.size(); ++i)
+        write(sketch.drawing, style, cells.at(i), style.muted(titles.at(i)), size, i == 0 ? Align::Left : Align::Right);
     const auto rule = [&] {
-        sketch.drawing.emplace_back(
-            Path{{{area.left, area.top}, {area.right, area.top}}, {}, theme.border, style.px(1)});
+        sketch.drawing.line({{area.left, area.top}, {area.right, area.top}}, theme.border, style.px(1));
     };
     rule();
     for (const model::SiteCounters* each : sites) {
         const Rect row = area.cut_top(height);
         const std::string name = fmt::format("line {}: {}", each->site.line, site_text(*each));
-        if (each->site == choice.request().site)
-            sketch.drawing.emplace_back(Box{row, theme.highlight, {}, style.px(3)});
-        draw_totals(sketch, choice, row, {name, Font::Text, theme.ink}, each->site.space, each->totals, size);
+        if (each->site == choice.request().site) sketch.drawing.fill(row, theme.highlight, style.px(3));
+        draw_totals(sketch, choice, row, style.plain(name), each->site.space, each->totals, size);
         sketch.hotspots.push_back({row, "Show " + name, show_site(choice, *each)});
     }
     if (!summed) return;
     rule();
-    draw_totals(sketch, choice, area.cut_top(height), {"all", Font::TextBold, theme.ink}, space,
+    draw_totals(sketch, choice, area.cut_top(height), style.bold("all"), space,
                 totals_of(choice.sample->counters, space), size);
 }
 

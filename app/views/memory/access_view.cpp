@@ -156,17 +156,14 @@ void RequestDiagram::draw_heading(Sketch& sketch, Rect row) const {
                                                              : "runs an atomic on";
     const std::string what =
         fmt::format("{} {} {} ", choice.earlier ? "Earlier, line" : "Line", request.site.line, verb);
-    for (const Run& run :
-         {Run{what, Font::TextBold, theme.ink},
-          name.empty() ? Run{"no array", Font::TextBold, theme.ink} : Run{name, Font::CodeBold, theme.accent}}) {
+    for (const Run& run : {sketch.style.bold(what),
+                           name.empty() ? sketch.style.bold("no array") : Run{name, Font::CodeBold, theme.accent}}) {
         const float width = sketch.style.width(run.text, run.font, sketch.style.text_size(15));
         write(sketch.drawing, sketch.style, row.cut_left(std::min(width + 1, row.width() * 0.6F)), run, 15);
     }
     row.cut_left(sketch.style.px(10));
-    write(
-        sketch.drawing, sketch.style, row,
-        {fmt::format("{}, {} a lane", warp_text(choice), counted(request.site.bytes, "byte")), Font::Text, theme.muted},
-        13);
+    write(sketch.drawing, sketch.style, row,
+          sketch.style.muted(fmt::format("{}, {} a lane", warp_text(choice), counted(request.site.bytes, "byte"))), 13);
 }
 
 void RequestDiagram::draw_lanes(Sketch& sketch, const Rect& row) const {
@@ -195,16 +192,14 @@ void RequestDiagram::draw_lanes(Sketch& sketch, const Rect& row) const {
         sketch.hotspots.push_back(
             {slot, fmt::format("Lane {}, {}{}", lane, thread_text(thread, shape), does), choosing_lane(lane)});
     }
-    if (const auto lane = selected_lane()) {
-        sketch.drawing.emplace_back(
-            Box{across(row, *lane, *lane + 1, warp_size), {}, style.theme.accent, style.px(3), style.px(2)});
-    }
+    if (const auto lane = selected_lane())
+        sketch.drawing.outline(across(row, *lane, *lane + 1, warp_size), style.theme.accent, style.px(3), style.px(2));
 }
 
 void RequestDiagram::draw_wires(Sketch& sketch, const Rect& area, const std::function<Point(u32)>& end_of) const {
     const auto wire = [&](u32 lane, Colour colour, float units) {
         const Point start = {across(area, lane, lane + 1, warp_size).centre().x, area.top};
-        sketch.drawing.emplace_back(Path{{start, end_of(lane)}, {}, colour, sketch.style.px(units)});
+        sketch.drawing.line({start, end_of(lane)}, colour, sketch.style.px(units));
     };
     for (const u32 lane : EachLane(request.lanes)) wire(lane, sketch.style.theme.frame, 1);
     if (const auto lane = selected_active_lane()) wire(*lane, sketch.style.theme.accent, 2.4F);
@@ -257,20 +252,16 @@ void RequestDiagram::draw_map(Sketch& sketch, Rect area) const {
         const Rect cell = whole(down(across(map.inset(1), x, x + 1, wide), y, y + 1, high));
         const bool in_use = std::ranges::binary_search(used, index);
         const Colour colour = map_colour(model::model_address(number, index * array.type.bytes), style.theme);
-        if (colour.a != 0) sketch.drawing.emplace_back(Box{cell, colour});
-        if (in_use) {
-            sketch.drawing.emplace_back(
-                Box{cell.inset(pitch < style.px(5) ? 0 : pitch / 7), style.theme.ink, {}, pitch / 3});
-        }
+        if (colour.a != 0) sketch.drawing.fill(cell, colour);
+        if (in_use) sketch.drawing.fill(cell.inset(pitch < style.px(5) ? 0 : pitch / 7), style.theme.ink, pitch / 3);
     }
-    sketch.drawing.emplace_back(Box{whole(map.inset(1)), {}, style.theme.frame, 0, style.px(1)});
+    sketch.drawing.outline(whole(map.inset(1)), style.theme.frame, 0, style.px(1));
     const char* const shade = request.site.space == MemorySpace::Shared ? "shade: the bank" : "shade: moved with them";
     sketch.hotspots.push_back({map, fmt::format("The array. Dots: elements in use; {}.", shade)});
     area.top = map.bottom + style.px(3);
     if (area.height() < style.text_size(11) * 2.8F || area.width() < style.text_size(11) * 12) return;
     for (const char* const text : {"dots: elements in use", shade})
-        write(sketch.drawing, style, area.cut_top(style.text_size(11) * 1.4F), {text, Font::Text, style.theme.muted},
-              11);
+        write(sketch.drawing, style, area.cut_top(style.text_size(11) * 1.4F), style.muted(text), 11);
 }
 
 std::vector<Hotspot> RequestDiagram::draw(Drawing& drawing, const Style& style, Rect area) const {
@@ -313,12 +304,12 @@ std::vector<Hotspot> RequestDiagram::draw(Drawing& drawing, const Style& style, 
 
     Rect gutter = area.cut_left(style.text_size(11) * 3.4F);
     const float lane_height = std::clamp(area.width() / warp_size, style.text_size(11) * 1.6F, style.text_size(11) * 3);
-    write(drawing, style, gutter.cut_top(lane_height), {"lane", Font::Text, theme.muted}, 11);
+    write(drawing, style, gutter.cut_top(lane_height), style.muted("lane"), 11);
     draw_lanes(sketch, area.cut_top(lane_height));
     if (hidden) {
         write_if_room(drawing, style, area, {"?", Font::TextBold, theme.muted}, 48);
     } else if (addresses.empty()) {
-        write(drawing, style, area, {"Every lane's access was blocked.", Font::Text, theme.muted}, 14, Align::Centre);
+        write(drawing, style, area, style.muted("Every lane's access was blocked."), 14, Align::Centre);
     } else {
         draw_memory(sketch, gutter, area);
     }

@@ -131,7 +131,7 @@ private:
             const Rect slot = across(row, column, column + 1, columns);
             const Colour fill = constant_ ? theme.idle : bank_colour(column, theme);
             const Colour ink = constant_ ? theme.ink : ink_on_hue;
-            sketch.drawing.emplace_back(Box{slot.inset(style.px(0.5F)), fill});
+            sketch.drawing.fill(slot.inset(style.px(0.5F)), fill);
             if (constant_ && write_if_room(sketch.drawing, style, slot.inset(style.px(1)),
                                            {element_text(addresses[column]), Font::Code, ink}, 13))
                 continue;
@@ -147,16 +147,15 @@ private:
         const Rect cell = slot.inset(std::min(style.px(1.2F), slot.height() / 9));
         const bool waits = (served.lanes & turns_.delayed) != 0;
         if (!waits) {
-            sketch.drawing.emplace_back(Box{cell, hue(theme), {}, std::min(style.px(2), cell.height() / 4)});
+            sketch.drawing.fill(cell, hue(theme), std::min(style.px(2), cell.height() / 4));
         } else if (cell.height() >= style.px(6)) {
             hatched_box(sketch.drawing, style, cell, theme.bad_wash, blend(theme.bad_wash, theme.bad, 0.3F));
-            sketch.drawing.emplace_back(Box{cell, {}, delay_colour(theme), 0, style.px(1)});
+            sketch.drawing.outline(cell, delay_colour(theme), 0, style.px(1));
         } else {
-            sketch.drawing.emplace_back(Box{cell, delay_colour(theme)});
+            sketch.drawing.fill(cell, delay_colour(theme));
         }
         const int lanes = std::popcount(served.lanes);
-        if (lanes > 1)
-            sketch.drawing.emplace_back(Box{cell, {}, theme.ink, 0, std::min(style.px(1.5F), cell.height() / 6)});
+        if (lanes > 1) sketch.drawing.outline(cell, theme.ink, 0, std::min(style.px(1.5F), cell.height() / 6));
         const Colour ink = waits ? theme.ink : ink_on_hue;
         if (constant_) {
             write_if_room(sketch.drawing, style, cell, {"to " + counted(lanes, "lane"), Font::Text, ink}, 12);
@@ -184,11 +183,10 @@ private:
         while (pitch * static_cast<float>(every) < size * 1.3F && every < warp_size) every *= 2;
         float free = stack.top;
         for (u64 turn = 1; turn <= cost.units; ++turn) {
-            if (turn % 2 == 1)
-                sketch.drawing.emplace_back(Box{down(stack, turn - 1, turn, cost.units), style.theme.masked_wash});
+            if (turn % 2 == 1) sketch.drawing.fill(down(stack, turn - 1, turn, cost.units), style.theme.masked_wash);
             const bool last = turn == cost.units, clear = last || middle(turn) + size * 1.2F <= middle(cost.units);
             if ((turn != 1 && !last && turn % every != 0) || middle(turn) < free || !clear) continue;
-            put(sketch.drawing, style, {std::to_string(turn), Font::Text, style.theme.muted}, size,
+            put(sketch.drawing, style, style.muted(std::to_string(turn)), size,
                 {gutter.right - size * 0.6F, middle(turn)}, Align::Right);
             free = middle(turn) + size * 1.2F;
         }
@@ -213,7 +211,7 @@ private:
             return Point{across(header, column_of(lane), column_of(lane) + span_, columns).centre().x, header.top};
         });
         write(sketch.drawing, style, {gutter.left, header.top, gutter.right, header.bottom},
-              {constant_ ? "index" : "bank", Font::Text, style.theme.muted}, 11);
+              style.muted(constant_ ? "index" : "bank"), 11);
         draw_header(sketch, header, columns);
         draw_turns(sketch, gutter, stack);
         const auto slot_of = [&](u32 column, u32 turn) {
@@ -222,13 +220,12 @@ private:
         for (const BankSlot& each : served_) draw_served(sketch, each, slot_of(each.column, each.turn));
         if (const auto lane = selected_active_lane()) {
             const Rect slot = slot_of(column_of(*lane), turns_.of_lane[*lane]);
-            sketch.drawing.emplace_back(Box{slot, {}, style.theme.accent, 0, std::min(style.px(2), slot.height() / 2)});
+            sketch.drawing.outline(slot, style.theme.accent, 0, std::min(style.px(2), slot.height() / 2));
         }
         if (area.height() >= style.text_size(11) * 1.4F) {
             write(sketch.drawing, style, area.cut_top(style.text_size(11) * 1.6F),
-                  {fmt::format("Each row is one {}.", model::unit_word(request.site.space)), Font::Text,
-                   style.theme.muted},
-                  11, constant_ ? Align::Centre : Align::Left);
+                  style.muted(fmt::format("Each row is one {}.", model::unit_word(request.site.space))), 11,
+                  constant_ ? Align::Centre : Align::Left);
         }
     }
 

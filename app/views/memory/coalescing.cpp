@@ -106,10 +106,10 @@ private:
     void draw_line(Sketch& sketch, const PlacedLine& line) const {
         const Style& style = sketch.style;
         const Theme& theme = style.theme;
-        sketch.drawing.emplace_back(Box{line.rect, {}, theme.border, 0, style.px(1)});
+        sketch.drawing.outline(line.rect, theme.border, 0, style.px(1));
         for (u64 sector = line.start; sector < line.start + cache_line_bytes; sector += sector_bytes) {
             const Rect rect = line.part(sector, sector_bytes);
-            if (lanes_in(sector) == 0) sketch.drawing.emplace_back(Box{rect, {}, theme.border, 0, style.px(1)});
+            if (lanes_in(sector) == 0) sketch.drawing.outline(rect, theme.border, 0, style.px(1));
         }
         for (u64 sector = line.start; sector < line.start + cache_line_bytes; sector += sector_bytes) {
             const u32 lanes = lanes_in(sector);
@@ -129,7 +129,7 @@ private:
                 write_if_room(sketch.drawing, style, part,
                               {std::to_string(element_index(address)), Font::Text, ink_on_hue}, 11);
             }
-            sketch.drawing.emplace_back(Box{rect, {}, theme.ink, 0, style.px(1.3F)});
+            sketch.drawing.outline(rect, theme.ink, 0, style.px(1.3F));
             sketch.hotspots.push_back({rect, fmt::format("The sector from {}: {} of its {} bytes are used, by {}",
                                                          element_text(sector), used, sector_bytes, lanes_text(lanes))});
         }
@@ -147,15 +147,15 @@ private:
                 const u64 dots = gap.width() >= style.px(14) ? 3 : 1;
                 for (u64 dot = 0; dot < dots; ++dot) {
                     const Point at = across(gap, 2 * dot + 1, 2 * dot + 3, 2 * dots + 2).centre();
-                    sketch.drawing.emplace_back(Box{
-                        Rect{at.x, at.y, at.x, at.y}.inset(-style.px(1.1F)), style.theme.muted, {}, style.px(1.1F)});
+                    sketch.drawing.fill(Rect{at.x, at.y, at.x, at.y}.inset(-style.px(1.1F)), style.theme.muted,
+                                        style.px(1.1F));
                 }
             }
             const Run label = {element_text(lines[i].start), Font::Code, style.theme.muted};
             const float left = rect.left + size / 4, end = left + style.width(label.text, label.font, size);
             if (rect.left < free || end > row.right) continue;
-            sketch.drawing.emplace_back(Path{
-                {{rect.left, rect.bottom}, {rect.left, row.bottom - size / 4}}, {}, style.theme.frame, style.px(1)});
+            sketch.drawing.line({{rect.left, rect.bottom}, {rect.left, row.bottom - size / 4}}, style.theme.frame,
+                                style.px(1));
             put(sketch.drawing, style, label, size, {left, row.centre().y + size / 8});
             free = end + size / 2;
         }
@@ -167,7 +167,7 @@ private:
         const float height = style.text_size(11) * 1.2F;
         const auto label = [&](Rect rect, const std::string& text, Align align) {
             rect.cut_right(upright ? style.px(4) : 0);
-            write(sketch.drawing, style, rect, {text, Font::Text, style.theme.muted}, 11, align);
+            write(sketch.drawing, style, rect, style.muted(text), 11, align);
         };
         if (!upright) return label(gutter, "sector", Align::Left);
         label({gutter.left, gutter.top - height, gutter.right, gutter.top}, "byte", Align::Right);
@@ -195,16 +195,15 @@ private:
         // In an upright line, the wires go on down to the last sector in use.
         for (const u64 address : upright ? addresses : std::vector<u64>()) {
             const Rect part = line_of(address).part(address, request.site.bytes);
-            sketch.drawing.emplace_back(
-                Path{{{part.centre().x, room.top}, part.centre()}, {}, style.theme.frame, style.px(1)});
+            sketch.drawing.line({{part.centre().x, room.top}, part.centre()}, style.theme.frame, style.px(1));
         }
         for (const PlacedLine& line : lines) draw_line(sketch, line);
         label_lines(sketch, lines, area.cut_top(label_height));
         label_gutter(sketch, {gutter.left, room.top, gutter.right, room.bottom}, upright);
         if (const auto lane = selected_active_lane()) {
             const u64 address = request.addresses[*lane];
-            sketch.drawing.emplace_back(
-                Box{line_of(address).part(address, request.site.bytes), {}, style.theme.accent, 0, style.px(2)});
+            sketch.drawing.outline(line_of(address).part(address, request.site.bytes), style.theme.accent, 0,
+                                   style.px(2));
         }
     }
 

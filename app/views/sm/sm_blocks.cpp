@@ -19,16 +19,9 @@ constexpr double steady_span = 8;
 
 std::vector<ViewControl> controls_of(const run::Frame& frame, u32 own_sms) {
     const u32 sms = frame.view.hardware.sms.value_or(own_sms);
+    const std::string tip = fmt::format("The same grid on a smaller or a larger GPU. This one has {}.", own_sms);
     return {gpu_control(frame),
-            {"SMs",
-             fmt::format("The same grid on a smaller or a larger GPU. This one has {}.", own_sms),
-             sms,
-             1,
-             std::max({sms, own_sms, 192U}),
-             {},
-             [own_sms](scene::State& state, i64 value) {
-                 state.view.hardware.sms = value == own_sms ? std::nullopt : std::optional(static_cast<u32>(value));
-             }}};
+            hardware_slider({"SMs", tip, sms, 1, std::max({sms, own_sms, 192U})}, &scene::Hardware::sms, own_sms)};
 }
 
 /// The launch on the chosen number of SMs, and how long it takes on one.
@@ -105,7 +98,7 @@ private:
         if (!hidden && chart_.done < schedule.blocks)
             text += fmt::format(": {} done, {} running, {} waiting", grouped(chart_.done), grouped(running),
                                 grouped(waiting));
-        write(drawing, style, area.cut_top(style.text_size(12) * 1.4F), {text, Font::Text, theme.ink}, 12);
+        write(drawing, style, area.cut_top(style.text_size(12) * 1.4F), style.plain(text), 12);
         const Rect strip = area.cut_top(std::clamp(area.height() * 0.08F, style.text_size(12) * 1.4F, style.px(30)));
         area.cut_top(style.px(9));
         const float pitch = std::min(strip.width() / static_cast<float>(schedule.blocks), style.px(64));
@@ -117,20 +110,18 @@ private:
             for (const model::BlockSpan& span : schedule.spans) {
                 const u32 rank = chart_.rank_at(span.position);
                 Rect chip = part(span.position, span.position + 1);
-                hotspots.push_back({chip, "Block " + block_index_text(frame, rank),
-                                    choosing_thread(frame, rank * frame.outcome->shape().block.count())});
+                hotspots.push_back({chip, "Block " + block_index_text(frame, rank), choosing_block(frame, rank)});
                 chip.right -= std::min(pitch / 6, style.px(2));
                 draw_block_chip(drawing, style, chip, frame, rank,
                                 hidden ? BlockStage::Waiting : chart_.stage_of(span));
             }
         } else {
-            drawing.emplace_back(Box{strip, {}, theme.masked, 0, style.px(1)});
-            if (!hidden) drawing.emplace_back(Box{part(0, chart_.done), theme.hues[picture::mixed_hue]});
-            if (!hidden) drawing.emplace_back(Box{part(chart_.done, chart_.started), theme.accent});
+            drawing.outline(strip, theme.masked, 0, style.px(1));
+            if (!hidden) drawing.fill(part(0, chart_.done), theme.hues[picture::mixed_hue]);
+            if (!hidden) drawing.fill(part(chart_.done, chart_.started), theme.accent);
         }
         if (!chart_.selected) return;
-        drawing.emplace_back(
-            Box{part(*chart_.selected, *chart_.selected + 1), {}, theme.ink, style.px(2), style.px(2)});
+        drawing.outline(part(*chart_.selected, *chart_.selected + 1), theme.ink, style.px(2), style.px(2));
     }
 
     SmChart chart_;

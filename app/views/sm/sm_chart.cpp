@@ -34,7 +34,7 @@ struct ChartLayout {
 void draw_time_axis(Drawing& drawing, const Style& style, Rect& area, double span) {
     const Theme& theme = style.theme;
     const float size = style.text_size(12);
-    write(drawing, style, area.cut_bottom(size * 1.3F), {"time; a typical block takes 1", Font::Text, theme.muted}, 12,
+    write(drawing, style, area.cut_bottom(size * 1.3F), style.muted("time; a typical block takes 1"), 12,
           Align::Centre);
     const Rect labels = area.cut_bottom(size * 1.6F);
     const model::Scale scale = {0, span};
@@ -43,8 +43,8 @@ void draw_time_axis(Drawing& drawing, const Style& style, Rect& area, double spa
     for (const double time : scale.ticks(std::max(most, 2))) {
         if (time != std::floor(time)) continue;
         const float x = std::lerp(area.left, area.right, static_cast<float>(scale.position(time)));
-        drawing.emplace_back(Path{{{x, labels.top}, {x, labels.top + size / 3}}, {}, theme.frame, style.px(1)});
-        const Run text = {grouped(static_cast<u64>(time)), Font::Text, theme.muted};
+        drawing.line({{x, labels.top}, {x, labels.top + size / 3}}, theme.frame, style.px(1));
+        const Run text = style.muted(grouped(static_cast<u64>(time)));
         const float width = style.width(text.text, text.font, size);
         put(drawing, style, text, size, {std::min(x - width / 2, area.right - width), labels.bottom - size * 0.6F});
     }
@@ -54,12 +54,12 @@ void draw_rows(Drawing& drawing, const Style& style, const ChartLayout& layout, 
     const float size = style.text_size(12);
     u32 every = 1;
     while (layout.row_height() * static_cast<float>(every) < size * 1.15F) every *= 2;
-    if (!tracks) drawing.emplace_back(Box{layout.rect, style.theme.masked_wash});
+    if (!tracks) drawing.fill(layout.rect, style.theme.masked_wash);
     for (u32 sm = 0; sm < layout.rows; ++sm) {
         const Rect row = {layout.rect.left, layout.y(sm), layout.rect.right, layout.y(sm + 1) - layout.gap()};
-        if (tracks) drawing.emplace_back(Box{row, style.theme.masked_wash});
+        if (tracks) drawing.fill(row, style.theme.masked_wash);
         if (sm % every != 0) continue;
-        put(drawing, style, {fmt::format("SM {}", sm), Font::Text, style.theme.ink}, size,
+        put(drawing, style, style.plain(fmt::format("SM {}", sm)), size,
             {left, std::max(row.centre().y, layout.rect.top + size * 0.3F)});
     }
 }
@@ -76,7 +76,7 @@ void draw_blocks(Drawing& drawing, const Style& style, const ChartLayout& layout
             {rect,
              fmt::format("Block {} is on SM {} from {:.2f} to {:.2f}", block_index_text(chart.frame, rank),
                          placed.place % schedule.sms, placed.start, placed.end),
-             choosing_thread(chart.frame, rank * chart.frame.outcome->shape().block.count())});
+             choosing_block(chart.frame, rank)});
         rect.right = std::max(rect.right - std::min(rect.width() / 5, style.px(2)), rect.left + 1);
         if (rect.height() > style.px(5)) rect.bottom -= style.px(1);
         draw_block_chip(drawing, style, rect, chart.frame, rank, stage);
@@ -115,7 +115,7 @@ void draw_merged(Drawing& drawing, const Style& style, const ChartLayout& layout
                 rect.bottom = rect.top;
                 if (count[running] > 0) {
                     rect.top -= std::max(each * static_cast<float>(count[running]), 1.0F);
-                    drawing.emplace_back(Box{rect, running != 0 ? style.theme.accent : hue});
+                    drawing.fill(rect, running != 0 ? style.theme.accent : hue);
                 }
                 count[running] += change[running];
             }
@@ -125,13 +125,12 @@ void draw_merged(Drawing& drawing, const Style& style, const ChartLayout& layout
         hotspots.push_back(
             {{layout.rect.left, layout.y(first), layout.rect.right, layout.y(end)},
              end == first + 1 ? fmt::format("SM {}", first) : fmt::format("SMs {} to {}", first, end - 1),
-             choosing_thread(chart.frame, chart.rank_at(first) * chart.frame.outcome->shape().block.count())});
+             choosing_block(chart.frame, chart.rank_at(first))});
     }
     if (!chart.even || layout.x(1) - layout.x(0) < style.px(5)) return;
     for (u32 wave = 1; wave < schedule.waves() && wave * schedule.places() < chart.started; ++wave) {
         const float x = layout.x(schedule.span_of(wave * schedule.places()).start);
-        drawing.emplace_back(
-            Path{{{x, layout.rect.top}, {x, layout.rect.bottom}}, {}, style.theme.paper, style.px(1.5F)});
+        drawing.line({{x, layout.rect.top}, {x, layout.rect.bottom}}, style.theme.paper, style.px(1.5F));
     }
 }
 
@@ -157,12 +156,12 @@ void draw_block_chip(Drawing& drawing, const Style& style, const Rect& rect, con
     const float radius = least > style.px(10) ? style.px(3) : 0;
     Colour ink = ink_on_hue;
     if (stage == BlockStage::Done) {
-        drawing.emplace_back(Box{rect, hue, {}, radius});
+        drawing.fill(rect, hue, radius);
     } else if (stage == BlockStage::Running) {
         drawing.emplace_back(Box{rect.inset(line / 2), blend(theme.paper, hue, 0.3F), theme.accent, radius, line});
         ink = theme.ink;
     } else {
-        drawing.emplace_back(Box{rect.inset(line / 4), {}, theme.masked, radius, line / 2});
+        drawing.outline(rect.inset(line / 4), theme.masked, radius, line / 2);
         ink = theme.muted;
     }
     if (least >= style.text_size(11))
@@ -189,13 +188,12 @@ void draw_sm_chart(Drawing& drawing, const Style& style, Rect area, const SmChar
                        : std::min(schedule.per_sm, static_cast<u32>(ceil_div(schedule.blocks, schedule.sms)));
     if (idle_height > 0) {
         const Rect idle = {area.left, layout.rect.bottom, area.right, area.bottom};
-        drawing.emplace_back(Box{idle, theme.masked_wash});
+        drawing.fill(idle, theme.masked_wash);
         const u32 count = schedule.sms - layout.rows;
-        write(
-            drawing, style, idle,
-            {fmt::format("{} {} no block", answer(chart.frame, counted(count, "more SM")), count == 1 ? "gets" : "get"),
-             Font::Text, theme.muted},
-            12, Align::Centre);
+        write(drawing, style, idle,
+              style.muted(fmt::format("{} {} no block", answer(chart.frame, counted(count, "more SM")),
+                                      count == 1 ? "gets" : "get")),
+              12, Align::Centre);
     }
     const Rect first = layout.of({.end = schedule.work / schedule.blocks}, schedule.sms);
     const bool apart =
@@ -211,7 +209,7 @@ void draw_sm_chart(Drawing& drawing, const Style& style, Rect area, const SmChar
     if (chart.selected && *chart.selected < chart.started) {
         const Rect rect = layout.of(schedule.span_of(*chart.selected), schedule.sms);
         const float grow = std::max((style.px(6) - std::min(rect.width(), rect.height())) / 2, 0.0F);
-        drawing.emplace_back(Box{rect.inset(-grow).clipped(area), {}, theme.ink, style.px(2), style.px(2)});
+        drawing.outline(rect.inset(-grow).clipped(area), theme.ink, style.px(2), style.px(2));
     }
 }
 

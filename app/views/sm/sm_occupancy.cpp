@@ -1,8 +1,6 @@
 // The occupancy view: what a block takes of an SM, what runs out first, and the same for every size of block.
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "app/run/commands.h"
 #include "app/views/parts.h"
 #include "app/views/sm/sm_fit.h"
@@ -11,7 +9,6 @@
 
 namespace gridlens::views {
 namespace {
-namespace occupying {
 
 constexpr u32 most_block_warps = 32;
 
@@ -89,9 +86,9 @@ struct Bar {
     std::string takes;  ///< what a block does
 };
 
-class OccupancyView final : public Diagram {
+class OccupancyDiagram final : public Diagram {
 public:
-    OccupancyView(run::Frame frame, SmFit fit)
+    OccupancyDiagram(run::Frame frame, SmFit fit)
         : frame_(std::move(frame)), fit_(std::move(fit)), columns_(columns_of(frame_, fit_)) {}
 
     std::vector<Hotspot> draw(Drawing& drawing, const Style& style, Rect area) const override {
@@ -155,28 +152,17 @@ public:
 
     std::vector<ViewControl> controls() const override {
         const auto kibibytes = [](u64 bytes) { return static_cast<i64>(ceil_div(bytes, 1024)); };
-        // At the kernel's own value, a control follows the kernel again.
-        const auto setter = [](std::optional<u32> scene::Hardware::* member, i64 own, i64 unit) {
-            return [=](scene::State& state, i64 value) {
-                state.view.hardware.*member =
-                    value == own ? std::nullopt : std::optional(static_cast<u32>(value * unit));
-            };
-        };
-        return {gpu_control(frame_),
-                {"Registers",
-                 fmt::format("What if a thread took this many? The kernel takes {}.", fit_.own.registers),
-                 fit_.needs.registers,
-                 1,
-                 255,
-                 {},
-                 setter(&scene::Hardware::registers, fit_.own.registers, 1)},
-                {"Shared KiB",
-                 fmt::format("What if a block took this much? The launch takes {}.", byte_size(fit_.own.shared_bytes)),
-                 kibibytes(fit_.needs.shared_bytes),
-                 0,
-                 kibibytes(fit_.gpu.opt_in_bytes),
-                 {},
-                 setter(&scene::Hardware::shared_bytes, kibibytes(fit_.own.shared_bytes), 1024)}};
+        const model::BlockNeeds &own = fit_.own, &needs = fit_.needs;
+        const std::string registers =
+            fmt::format("What if a thread took this many? The kernel takes {}.", own.registers);
+        const std::string shared =
+            fmt::format("What if a block took this much? The launch takes {}.", byte_size(own.shared_bytes));
+        return {
+            gpu_control(frame_),
+            hardware_slider({"Registers", registers, needs.registers, 1, 255}, &scene::Hardware::registers,
+                            own.registers),
+            hardware_slider({"Shared KiB", shared, kibibytes(needs.shared_bytes), 0, kibibytes(fit_.gpu.opt_in_bytes)},
+                            &scene::Hardware::shared_bytes, kibibytes(own.shared_bytes), 1024)};
     }
 
 private:
@@ -216,7 +202,7 @@ private:
         const Run name = {bar.name, Font::TextBold, limit ? theme.warning : theme.ink};
         write(drawing, style, words.cut_left(style.width(name.text, name.font, style.text_size(size)) + style.px(8)),
               name, size);
-        write(drawing, style, words, {bar.takes, Font::Text, theme.muted}, size - 1);
+        write(drawing, style, words, style.muted(bar.takes), size - 1);
         Rect track = area.cut_top(std::min(area.height() - style.px(7), style.px(40)));
         const std::string room = unused ? "no limit" : "fits " + answer(frame_, grouped(resource.blocks));
         write(drawing, style, track.cut_right(style.text_size(size) * 4.4F),
@@ -226,10 +212,9 @@ private:
         for (u32 block = 0; block < (frame_.view.hidden || unused ? 0 : fit_.occupancy.blocks); ++block) {
             const float left = track.left + each * static_cast<float>(block);
             const float gap = each > style.px(4) ? style.px(1) : 0;
-            drawing.emplace_back(picture::Box{{left, track.top, left + each - gap, track.bottom},
-                                              theme.hues.at(block % picture::hue_count)});
+            drawing.fill({left, track.top, left + each - gap, track.bottom}, theme.hues.at(block % picture::hue_count));
         }
-        if (limit) drawing.emplace_back(picture::Box{track, {}, theme.warning, 0, style.px(2)});
+        if (limit) drawing.outline(track, theme.warning, 0, style.px(2));
     }
 
     void draw_plot(Drawing& drawing, const Style& style, Rect area, std::vector<Hotspot>& hotspots) const {
@@ -250,7 +235,7 @@ private:
             const Point top = plot.at(middle - 13, frame_.view.hidden ? 0 : column.percent);
             const Rect bar = {top.x, top.y, plot.at(middle + 13, 0).x, plot.rect.bottom};
             const bool own = at + 1 == fit_.occupancy.warp_slots.each;
-            if (!bar.empty()) drawing.emplace_back(picture::Box{bar, own ? theme.accent : theme.masked});
+            if (!bar.empty()) drawing.fill(bar, own ? theme.accent : theme.masked);
             if (own) mark_own(drawing, style, plot.rect, {bar.centre().x, bar.top});
             Hotspot& spot = hotspots.emplace_back(
                 Hotspot{{plot.at(middle - 16, 0).x, plot.rect.top, plot.at(middle + 16, 0).x, plot.rect.bottom},
@@ -277,12 +262,11 @@ private:
     std::vector<Column> columns_;
 };
 
-}  // namespace occupying
 }  // namespace
 
 std::shared_ptr<const Diagram> make_occupancy_diagram(const run::Frame& frame, const ViewContext& context) {
     if (auto refused = if_refused(frame)) return refused;
-    return std::make_shared<occupying::OccupancyView>(frame, sm_fit_of(frame, context.cache, context.control));
+    return std::make_shared<OccupancyDiagram>(frame, sm_fit_of(frame, context.cache, context.control));
 }
 
 }  // namespace gridlens::views

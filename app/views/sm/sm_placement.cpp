@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
 #include <mutex>
 
 #include "app/views/sm/sm_chart.h"
@@ -136,15 +135,13 @@ private:
         const Theme& theme = style.theme;
         const Rect whole = tile;
         const std::span<const u32> blocks = frame_.view.hidden ? std::span<const u32>() : placement_->by_sm()[sm];
-        const u64 size = frame_.outcome->shape().block.count();
         drawing.emplace_back(Box{whole, theme.masked_wash, theme.border, style.px(2), style.px(1)});
         hotspots.push_back({whole, fmt::format("SM {} ran {}", sm, answer(frame_, counted(blocks.size(), "block")))});
-        if (!blocks.empty()) hotspots.back().choose = choosing_thread(frame_, blocks[0] * size);
+        if (!blocks.empty()) hotspots.back().choose = choosing_block(frame_, blocks[0]);
         const bool above = tile.height() >= style.text_size(11) * 2.7F;
         const Rect label =
             above ? tile.cut_top(style.text_size(11) * 1.35F) : tile.cut_left(style.text_size(11) * 2.1F);
-        write_if_room(drawing, style, label, {fmt::format("{}{}", above ? "SM " : "", sm), Font::Text, theme.muted},
-                      11);
+        write_if_room(drawing, style, label, style.muted(fmt::format("{}{}", above ? "SM " : "", sm)), 11);
         tile = tile.inset(style.px(2));
         const bool apart = tile.width() * tile.height() >= static_cast<float>(most) * style.px(4) * style.px(4);
         if (apart && !blocks.empty()) {
@@ -156,19 +153,19 @@ private:
                 if (chip.height() < style.px(8)) continue;
                 hotspots.push_back({chip,
                                     fmt::format("Block {} ran on SM {}", block_index_text(frame_, blocks[at]), sm),
-                                    choosing_thread(frame_, blocks[at] * size)});
+                                    choosing_block(frame_, blocks[at])});
             }
         } else if (!blocks.empty()) {
             const auto done = frame_.moment() == nullptr
                                   ? std::ssize(blocks)
                                   : std::ranges::count_if(blocks, [this](u32 any) { return is_done(any); });
             Rect bar = tile;
-            drawing.emplace_back(Box{bar.cut_left(tile.width() * static_cast<float>(done) / static_cast<float>(most)),
-                                     blend(theme.paper, theme.hues[picture::mixed_hue], 0.55F)});
-            write_if_room(drawing, style, tile, {grouped(blocks.size()), Font::Text, theme.ink}, 13);
+            drawing.fill(bar.cut_left(tile.width() * static_cast<float>(done) / static_cast<float>(most)),
+                         blend(theme.paper, theme.hues[picture::mixed_hue], 0.55F));
+            write_if_room(drawing, style, tile, style.plain(grouped(blocks.size())), 13);
         }
         if (selected_ && std::ranges::binary_search(blocks, *selected_))
-            drawing.emplace_back(Box{whole, {}, theme.ink, style.px(2), style.px(2)});
+            drawing.outline(whole, theme.ink, style.px(2), style.px(2));
     }
 
     run::Frame frame_;
