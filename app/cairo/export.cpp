@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "app/cairo/glyphs.h"
+#include "app/cairo/fonts.h"
 #include "app/cairo/painter.h"
 #include "app/figure/carry.h"
 #include "app/figure/pages.h"

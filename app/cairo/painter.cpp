@@ -8,7 +8,7 @@
 #include <limits>
 #include <numbers>
 
-#include "app/cairo/glyphs.h"
+#include "app/cairo/fonts.h"
 #include "app/figure_file/carried.h"
 #include "app/figure_file/png.h"
 #include "gpu/base/error.h"

@@ -1,6 +1,6 @@
 #include "app/cairo/thumbnail.h"
 
-#include "app/cairo/glyphs.h"
+#include "app/cairo/fonts.h"
 #include "app/cairo/painter.h"
 #include "app/figure/pages.h"
 #include "app/native/tools.h"

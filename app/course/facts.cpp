@@ -102,7 +102,7 @@ std::optional<std::size_t> buffer_named(const Outcome& outcome, std::string_view
 }
 
 /// The facts whose names begin with `family` and a dot.
-Facts family_facts(const FactSource& source, const std::string& family) {
+Facts family_facts(const views::ShownDiagram& source, const std::string& family) {
     const Frame& frame = source.frame;
     const Outcome& outcome = *frame.outcome;
     if (family == "found") return found_facts(outcome);
@@ -132,7 +132,7 @@ Facts family_facts(const FactSource& source, const std::string& family) {
             {"untouched", as_real(summary.untouched)}};
 }
 
-Number fact_of(const FactSource& source, const std::string& name) {
+Number fact_of(const views::ShownDiagram& source, const std::string& name) {
     const scene::Values& values = source.frame.outcome->setup.values;
     if (const auto slider = values.find(name); slider != values.end()) return slider->second;
     if (name == "warps_at_barrier")
@@ -148,7 +148,7 @@ Number fact_of(const FactSource& source, const std::string& name) {
     throw BadInput("the run has no such number" + scene::suggestion(key, known));
 }
 
-Number element_of(const FactSource& source, const std::string& name, i64 index) {
+Number element_of(const views::ShownDiagram& source, const std::string& name, i64 index) {
     const Outcome& outcome = *source.frame.outcome;
     const auto number = buffer_named(outcome, name);
     if (!number) throw BadInput("there is no such buffer");
@@ -179,7 +179,7 @@ struct FactSubstitution {
         const bool beside = name.starts_with(other_side);
         try {
             if (beside && !shown.beside) throw BadInput("the step has no state beside it");
-            const FactSource& source = beside ? *shown.beside : shown.main;
+            const views::ShownDiagram& source = beside ? *shown.beside : shown.main;
             if (!source.frame.outcome) throw BadInput("nothing has run");
             const std::string rest = name.substr(beside ? other_side.size() : 0);
             return index ? element_of(source, rest, *index) : fact_of(source, rest);
@@ -219,7 +219,7 @@ FactSources SlideRunner::show(const std::shared_ptr<const scene::Scene>& scene, 
                               Control& control) {
     const auto source_of = [&](const scene::State& state, views::ViewCache& cache) {
         const KeptRun& run = run_of(scene, state.setup, control);
-        FactSource source = {run::complete_frame(run.outcome, state, *run.timeline, control)};
+        views::ShownDiagram source = {run::complete_frame(run.outcome, state, *run.timeline, control)};
         if (state.view.subject == scene::Subject::Mapping) return source;
         source.diagram = views::make_diagram(source.frame, cache, control, timing_);
         source.frame.marked = source.diagram->marked_line();

@@ -6,16 +6,10 @@
 
 namespace gridlens::course {
 
-/// One state of a slide, as it ran.
-struct FactSource {
-    run::Frame frame;
-    std::shared_ptr<const views::Diagram> diagram;  ///< null for threads and memory
-};
-
 /// What facts are read from.
 struct FactSources {
-    FactSource main;
-    std::optional<FactSource> beside;
+    views::ShownDiagram main;
+    std::optional<views::ShownDiagram> beside;
     std::map<std::string, scene::Number> names;  ///< a question's own, and `answer`
 };
 

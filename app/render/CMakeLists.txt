@@ -1,1 +1,1 @@
-gridlens_module(render gridlens_picture glad::glad)
+gridlens_module(render gridlens_picture gridlens_cairo glad::glad)

@@ -230,12 +230,4 @@ void Resolver::end_frame() {
     pyramids_.remove_if([](Pyramid& entry) { return !std::exchange(entry.used, false); });
 }
 
-std::vector<picture::CellCode> read_codes(const GlObject& texture, const Bands& bands) {
-    std::vector<picture::CellCode> codes(bands.columns.size() * bands.rows.size());
-    glBindTexture(GL_TEXTURE_2D, texture.name());
-    glPixelStorei(GL_PACK_ALIGNMENT, 1);
-    glGetTexImage(GL_TEXTURE_2D, 0, byte_format.layout, byte_format.type, codes.data());
-    return codes;
-}
-
 }  // namespace gridlens::render

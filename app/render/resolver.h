@@ -53,7 +53,4 @@ private:
     std::list<Level> spare_levels_;  ///< of the pyramids that went last, for a slider's next
 };
 
-/// The codes in a texture that resolve() gave, row by row.
-std::vector<picture::CellCode> read_codes(const GlObject& texture, const picture::Bands& bands);
-
 }  // namespace gridlens::render

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include "app/cairo/painter.h"
 
 namespace gridlens::render {
 namespace {
@@ -46,9 +47,10 @@ const u32* SoftwarePainter::sprite_of(CellCode code, int width, int height) {
     sprite.used = true;
     if (sprite.pixels.empty()) {
         picture::Drawing marks;
-        cell_marks(marks, code, {0, 0, static_cast<float>(width) / density_, static_cast<float>(height) / density_},
-                   theme_);
-        sprite.pixels = rasteriser_(marks, theme_, {width, height, density_});
+        const figure::PageSetup setup = {static_cast<float>(width) / density_, static_cast<float>(height) / density_,
+                                         density_, theme_.paper};
+        cell_marks(marks, code, {0, 0, setup.width, setup.height}, theme_);
+        sprite.pixels = cairo::pixels_of(figure::paint_list_of(marks, theme_, {}), setup);
     }
     return sprite.pixels.data();
 }

@@ -2,7 +2,6 @@
 // pictures over and over, and copying those is ten times as quick.
 #pragma once
 
-#include <functional>
 #include <list>
 #include <map>
 
@@ -13,17 +12,12 @@ namespace gridlens::render {
 
 class SoftwarePainter {
 public:
-    /// The pixels of marks on the theme's paper, top row first, each 0xFFRRGGBB.
-    using Rasteriser = std::function<std::vector<u32>(const picture::Drawing&, const picture::Theme&, const Surface&)>;
-
     struct Prepared {
         picture::CellField field;
         picture::Rect area;       ///< in the framebuffer's pixels, from its top
         std::vector<u32> pixels;  ///< 0xFFRRGGBB, top row first. What lies between the cells is paper.
         bool used = true;
     };
-
-    explicit SoftwarePainter(Rasteriser rasteriser) : rasteriser_(std::move(rasteriser)) {}
 
     /// Null for a field with nothing in view. The result lasts until end_frame(). Any thread must be able to read the
     /// field's cells.
@@ -54,7 +48,6 @@ private:
     void paint_shapes(std::span<u32> pixels, const picture::CellCode* codes, const std::vector<PixelSpan>& columns,
                       PixelSpan row, int width);
 
-    Rasteriser rasteriser_;
     picture::Theme theme_;
     float density_ = 0;
     std::array<u32, 256> plain_{};  ///< by code

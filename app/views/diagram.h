@@ -48,6 +48,12 @@ public:
     virtual bool offers_timing() const { return false; }
 };
 
+/// A diagram, and the frame that it was made from.
+struct ShownDiagram {
+    run::Frame frame;
+    std::shared_ptr<const Diagram> diagram;  ///< null for threads and memory
+};
+
 /// Keeps costly results from one frame to the next. For one thread at a time; a key always stands for one type.
 class ViewCache {
 public:

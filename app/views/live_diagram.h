@@ -6,12 +6,6 @@
 
 namespace gridlens::views {
 
-/// A diagram, and the frame that it was made from.
-struct ShownDiagram {
-    run::Frame frame;
-    std::shared_ptr<const Diagram> diagram;
-};
-
 class LiveDiagram {
 public:
     explicit LiveDiagram(std::function<void()> wake) : queue_(std::move(wake)) {}

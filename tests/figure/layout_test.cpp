@@ -1,8 +1,7 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include "app/cairo/glyphs.h"
-#include "app/cairo/system_fonts.h"
+#include "app/cairo/fonts.h"
 #include "app/run/lessons.h"
 #include "gpu/base/utf8.h"
 #include "tests/figure/lessons.h"

@@ -1,7 +1,7 @@
 // Blocks on SMs, warps in one SM, and occupancy. Expected numbers are worked out from the models' stated rules.
 #include <fmt/format.h>
 
-#include "app/cairo/glyphs.h"
+#include "app/cairo/fonts.h"
 #include "app/native/tools.h"
 #include "app/run/gpus.h"
 #include "app/run/runner.h"

@@ -62,9 +62,18 @@ struct Tally {
     int derived = 0;
 };
 
+/// The codes in a texture that the resolver gave, row by row.
+std::vector<picture::CellCode> read_codes(const render::GlObject& texture, const picture::Bands& bands) {
+    std::vector<picture::CellCode> codes(bands.columns.size() * bands.rows.size());
+    glBindTexture(GL_TEXTURE_2D, texture.name());
+    glPixelStorei(GL_PACK_ALIGNMENT, 1);
+    glGetTexImage(GL_TEXTURE_2D, 0, render::byte_format.layout, render::byte_format.type, codes.data());
+    return codes;
+}
+
 void compare(render::Resolver& resolver, const picture::Pane& pane, Tally& tally) {
     if (!pane.sheet) return;
-    const auto window = render::read_codes(resolver.resolve(pane.sheet, pane.bands), pane.bands);
+    const auto window = read_codes(resolver.resolve(pane.sheet, pane.bands), pane.bands);
     ASSERT_EQ(glGetError(), GLenum{GL_NO_ERROR});
     const auto on_host = render::SoftwarePyramid(pane.sheet).codes(*pane.sheet, pane.bands);
     const auto figure = picture::resolve(*pane.sheet, pane.bands);
@@ -145,7 +154,7 @@ TEST(Shaders, DivideLargeRanksExactly) {
             cell.writer = 1 + static_cast<u32>(random() % shape.threads());
         const auto sheet = std::make_shared<picture::Sheet>(
             picture::Sheet{.lattice = memory.lattice, .shape = shape, .cells = cells, .buffer = 0, .count = count});
-        EXPECT_TRUE(render::read_codes(resolver.resolve(sheet, bands), bands) == picture::resolve(*sheet, bands));
+        EXPECT_TRUE(read_codes(resolver.resolve(sheet, bands), bands) == picture::resolve(*sheet, bands));
         resolver.end_frame();
     }
 }
@@ -166,7 +175,7 @@ TEST(Shaders, PaintWhatTheCpuPaints) {
     const ui::Desktop desktop(700, 600);
     glfwShowWindow(desktop.window());
     render::FieldPainter shaders;
-    render::SoftwarePainter host(ui::rasterise);
+    render::SoftwarePainter host;
     render::SoftwareScreen screen;
     const auto scene = std::make_shared<scene::Scene>(native::open_scene("matrix-add"));
     run::Runner runner(native::tools());
@@ -258,7 +267,7 @@ int gl_objects_alive() {
 TEST(Shaders, KeepNothingOfEarlierRunsDuringADrag) {
     const ui::Desktop desktop(64, 64);
     render::FieldPainter painter;
-    render::SoftwarePainter host(ui::rasterise);
+    render::SoftwarePainter host;
     const auto scene = std::make_shared<scene::Scene>(native::open_scene("vector-add"));
     run::Runner runner(native::tools());
     scene::Setup setup = scene::initial_state(*scene).setup;

@@ -5,7 +5,6 @@
 #include <cmath>
 #include <exception>
 
-#include "app/cairo/painter.h"
 #include "app/render/screen.h"
 
 namespace gridlens::ui {
@@ -64,12 +63,6 @@ void match_widgets(const picture::Style& style, const Fonts& fonts) {
 }
 
 }  // namespace
-
-std::vector<u32> rasterise(const picture::Drawing& marks, const picture::Theme& theme, const render::Surface& size) {
-    return cairo::pixels_of(figure::paint_list_of(marks, theme, {}),
-                            {static_cast<float>(size.width) / size.density,
-                             static_cast<float>(size.height) / size.density, size.density, theme.paper});
-}
 
 void Canvas::begin_frame(const render::Surface& surface, const picture::Theme& theme, float scale,
                          float smallest_text) {

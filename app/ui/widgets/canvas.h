@@ -14,9 +14,6 @@ inline ImU32 im(picture::Colour colour) { return IM_COL32(colour.r, colour.g, co
 inline picture::Colour translucent(picture::Colour colour, u8 alpha) { return {colour.r, colour.g, colour.b, alpha}; }
 inline picture::Point point_of(ImVec2 point) { return {point.x, point.y}; }
 
-/// Paints the marks with Cairo, as a figure is painted.
-std::vector<u32> rasterise(const picture::Drawing& marks, const picture::Theme& theme, const render::Surface& size);
-
 /// Draws what Dear ImGui has listed, with the CPU.
 void draw_in_software(render::SoftwareScreen& screen, const ImDrawData& data);
 
@@ -42,7 +39,7 @@ private:
     picture::Style style_;
     render::Surface surface_;
     render::FieldPainter painter_;
-    render::SoftwarePainter software_painter_{rasterise};
+    render::SoftwarePainter software_painter_;
     render::SoftwareScreen software_screen_;
     std::deque<Call> calls_;
 };

@@ -8,7 +8,7 @@
 #include <string>
 #include <unordered_map>
 
-#include "app/cairo/system_fonts.h"
+#include "app/cairo/fonts.h"
 #include "app/resources/fonts.h"
 
 namespace gridlens::ui {

@@ -67,12 +67,12 @@ void LessonStep::settle() {
 
 /// None while the picture is catching up, or shows what the mouse is merely passing over.
 std::optional<course::FactSources> LessonStep::facts_on_screen() const {
-    const auto source = [&](const LiveView& view, const scene::State& state) -> std::optional<course::FactSource> {
+    const auto source = [&](const LiveView& view, const scene::State& state) -> std::optional<views::ShownDiagram> {
         const run::Frame& frame = view.frame();
         const bool current = frame.outcome && frame.outcome->scene == document_.scene() &&
                              frame.outcome->setup == state.setup && frame.view.subject == state.view.subject;
         if (!current || !view.settled() || (view.pointed && frame.selection != state.selection)) return std::nullopt;
-        return course::FactSource{frame, view.shown_diagram()};
+        return views::ShownDiagram{frame, view.shown_diagram()};
     };
     const scene::Slide& slide = document_.slide();
     const auto main = source(pictures_.main, slide.state);
@@ -89,8 +89,9 @@ const course::FactSources* LessonStep::question_run() const {
 void LessonStep::follow_question() {
     const std::pair key(document_.scene(), step_);
     asked_.want(key, queue_, [key](Control& control) {
-        auto facts = std::make_shared<course::FactSources>(
-            course::SlideRunner(native::tools()).show(key.first, key.second, control));
+        run::Runner runner(native::tools());
+        auto facts =
+            std::make_shared<course::FactSources>(course::SlideRunner(runner).show(key.first, key.second, control));
         course::add_question_names(*key.second.teaching.question, *facts);
         return facts;
     });
