@@ -10,19 +10,6 @@
 namespace gridlens::ui {
 namespace {
 
-/// Ascent plus descent, over the em, from the head and hhea tables of one of our own TrueType files.
-float lines_per_em(std::string_view file) {
-    const auto word = [&](std::size_t at) {
-        return static_cast<u32>(static_cast<u8>(file.at(at))) << 8 | static_cast<u8>(file.at(at + 1));
-    };
-    const auto table = [&](std::string_view tag) {
-        const std::size_t entry = file.find(tag);
-        return word(entry + 8) << 16 | word(entry + 10);
-    };
-    const int height = static_cast<i16>(word(table("hhea") + 4)) - static_cast<i16>(word(table("hhea") + 6));
-    return static_cast<float>(height) / static_cast<float>(word(table("head") + 18));
-}
-
 ImFont* add_font(std::string_view bytes, int face, bool merge) {
     ImFontConfig config;
     config.FontDataOwnedByAtlas = false;
@@ -43,7 +30,7 @@ void Fonts::update() {
     for (int number = 0; number < resources::font_count; ++number) {
         const std::string_view bytes = resources::font_bytes(static_cast<resources::Font>(number));
         ImFont* old = faces_.at(number).font;
-        faces_.at(number) = {add_font(bytes, 0, false), lines_per_em(bytes)};
+        faces_.at(number) = {add_font(bytes, 0, false), resources::line_height(static_cast<resources::Font>(number))};
         for (const auto& [font, file] : fallbacks_) add_font(file, font.face, true);
         io.FontDefault = faces_[0].font;
         if (old != nullptr) io.Fonts->RemoveFont(old);
