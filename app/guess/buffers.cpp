@@ -240,15 +240,12 @@ std::optional<i64> shared_elements(const TrialRunner& runner, Guess guess) {
 
 std::string shared_for(const TrialRunner& runner, const SampleRuns& runs) {
     std::vector<i64> needs;
-    for (const Guess& guess : runs.guesses) {
-        i64 threads = 1;
-        for (const AxisGuess& axis : guess.axes) threads *= guess.value(axis.block);
-        needs.push_back(shared_elements(runner, guess).value_or(threads));
-    }
+    for (const Guess& guess : runs.guesses)
+        needs.push_back(shared_elements(runner, guess).value_or(guess.block_threads()));
     return product_text({upper_bound_text(runs.factors, needs), std::to_string(runner.kernel.dynamic_element)});
 }
 
-std::vector<scene::SliderDraft> sliders_for(const Kernel& kernel, const Guess& guess) {
+std::vector<scene::SliderDraft> sliders_for(const KernelFacts& kernel, const Guess& guess) {
     std::vector<scene::SliderDraft> sliders;
     const auto add = [&](const std::string& name, i64 min, i64 max, std::string label = {}) {
         const i64 value = guess.values.at(name);
@@ -272,7 +269,7 @@ std::vector<scene::SliderDraft> sliders_for(const Kernel& kernel, const Guess& g
     return sliders;
 }
 
-void remark_on_sizes(const Kernel& kernel, const Guess& guess, std::vector<std::string>& remarks) {
+void remark_on_sizes(const KernelFacts& kernel, const Guess& guess, std::vector<std::string>& remarks) {
     for (const auto& [name, tie] : guess.ties)
         remarks.push_back(fmt::format("`{}` is passed `{}`, as if the rows had no padding.", name, tie));
     for (const auto& [name, sizes] : guess.row_lengths)
@@ -292,7 +289,7 @@ void remark_on_sizes(const Kernel& kernel, const Guess& guess, std::vector<std::
 }  // namespace
 
 scene::Draft guess_setup(const TrialRunner& runner, std::vector<std::string>& remarks) {
-    const Kernel& kernel = runner.kernel;
+    const KernelFacts& kernel = runner.kernel;
     Guess guess = guess_launch(runner);
     const SampleRuns runs = sample_runs_for(runner, guess);
     if (!kernel.uses(0) && kernel.dimensions() == 1) {

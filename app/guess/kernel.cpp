@@ -24,7 +24,7 @@ bool holds_pointer(const ValueType& type) {
     return std::ranges::count(type.scalars, ScalarKind::Pointer, &Scalar::kind) > 0;
 }
 
-void read_parameters(Kernel& kernel, std::span<const ptx::SourceVariable> parameters, source::Tokens text) {
+void read_parameters(KernelFacts& kernel, std::span<const ptx::SourceVariable> parameters, source::Tokens text) {
     std::set<std::string> taken = {"bx", "by", "bz", "gx", "gy", "gz", "min", "max"};
     for (const ptx::SourceVariable& parameter : parameters) {
         kernel.parameters.push_back(fmt::format(
@@ -59,7 +59,7 @@ void read_parameters(Kernel& kernel, std::span<const ptx::SourceVariable> parame
     }
 }
 
-void note_operand(Kernel& kernel, const ptx::Operand& operand, bool users_line, std::set<std::string>& names) {
+void note_operand(KernelFacts& kernel, const ptx::Operand& operand, bool users_line, std::set<std::string>& names) {
     for (const ptx::Operand& item : operand.items) note_operand(kernel, item, users_line, names);
     const std::string& name = operand.name;
     if (!name.starts_with('%')) names.insert(name);
@@ -72,7 +72,7 @@ void note_operand(Kernel& kernel, const ptx::Operand& operand, bool users_line, 
     }
 }
 
-void read_instructions(Kernel& kernel, const ptx::Program& program, const ptx::Function& entry) {
+void read_instructions(KernelFacts& kernel, const ptx::Program& program, const ptx::Function& entry) {
     const ptx::Module& module = program.module;
     std::set<std::string> names;
     std::vector<const ptx::Variable*> variables;
@@ -104,7 +104,7 @@ void read_instructions(Kernel& kernel, const ptx::Program& program, const ptx::F
     }
 }
 
-void read_constants(Kernel& kernel, source::Tokens text, const scene::Values& constants) {
+void read_constants(KernelFacts& kernel, source::Tokens text, const scene::Values& constants) {
     std::set<i64, std::greater<>> found;
     const auto literal = [](std::string_view digits) {
         i64 value = 0;
@@ -134,18 +134,18 @@ std::string bare_name(std::string_view kernel) {
     return std::string(trimmed(kernel.substr(kernel.rfind(':') + 1)));
 }
 
-std::vector<Kernel> kernels_of(const ptx::Program& program, std::string_view code) {
+std::vector<KernelFacts> kernels_of(const ptx::Program& program, std::string_view code) {
     const std::vector<source::Token> tokens = source::code_tokens(code);
     const std::vector<Definition> definitions = definitions_in(tokens);
     const scene::Values constants = constants_in(code, false), variables = constants_in(code, true);
-    std::multimap<u32, Kernel> by_line;
+    std::multimap<u32, KernelFacts> by_line;
     for (const ptx::Function& function : program.module.functions) {
         const auto found = program.debug.functions.find(function.name);
         if (!function.is_kernel || found == program.debug.functions.end()) continue;
         const ptx::SourceFunction& source = found->second;
         const auto same_name = [&](const auto& other) { return other.second.name == source.name; };
         const bool overloaded = std::ranges::count_if(program.debug.functions, same_name) > 1;
-        Kernel kernel = {.name = overloaded ? function.name : source.name};
+        KernelFacts kernel = {.name = overloaded ? function.name : source.name};
         source::Tokens text;
         for (const Definition& definition : definitions) {
             if (definition.name == bare_name(source.name) && (text.empty() || definition.tokens[0].line <= source.line))
@@ -157,7 +157,7 @@ std::vector<Kernel> kernels_of(const ptx::Program& program, std::string_view cod
         kernel.hint = hint_for(bare_name(source.name), tokens, variables);
         by_line.emplace(source.line, std::move(kernel));
     }
-    std::vector<Kernel> kernels;
+    std::vector<KernelFacts> kernels;
     for (auto& entry : by_line) kernels.push_back(std::move(entry.second));
     return kernels;
 }

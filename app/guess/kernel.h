@@ -15,7 +15,7 @@ struct PointerParameter {
     std::vector<u64> extents;  ///< {8} for float (*)[8]
 };
 
-struct Kernel {
+struct KernelFacts {
     std::string name;
     std::string obstacle;  ///< why a scene cannot launch it; empty if one can
 
@@ -42,7 +42,7 @@ struct Kernel {
 
 /// The program's kernels, in the order of the source. `code` is the whole text, with the host code that was not
 /// compiled.
-std::vector<Kernel> kernels_of(const ptx::Program& program, std::string_view code);
+std::vector<KernelFacts> kernels_of(const ptx::Program& program, std::string_view code);
 
 /// "scale" for "maths::scale<float>".
 std::string bare_name(std::string_view kernel);

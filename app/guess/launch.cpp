@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-
 #include <bit>
 #include <climits>
+
 #include "app/guess/names.h"
 #include "app/guess/signature.h"
 #include "app/guess/sizes.h"
@@ -14,7 +14,7 @@ namespace gridlens::guess {
 namespace {
 
 /// `sizes` along the axes whose threadIdx the kernel reads.
-Dim3 on_used_axes(const Kernel& kernel, std::array<i64, 3> sizes) {
+Dim3 on_used_axes(const KernelFacts& kernel, std::array<i64, 3> sizes) {
     Dim3 block;
     for (int axis = 0, next = 0; axis < 3; ++axis) {
         if (kernel.thread[axis]) block[axis] = static_cast<u32>(std::clamp<i64>(sizes.at(next++), 1, 2048));
@@ -22,7 +22,7 @@ Dim3 on_used_axes(const Kernel& kernel, std::array<i64, 3> sizes) {
     return block;
 }
 
-Dim3 usual_block(const Kernel& kernel) {
+Dim3 usual_block(const KernelFacts& kernel) {
     const auto axes = std::ranges::count(kernel.thread, true);
     if (axes == 1) return on_used_axes(kernel, {kernel.cooperates() ? 64 : kernel.dimensions() > 1 ? 8 : 32});
     if (kernel.warp_wide) return on_used_axes(kernel, {32, 2, 1});
@@ -31,14 +31,14 @@ Dim3 usual_block(const Kernel& kernel) {
 }
 
 /// Whether the kernel reads blockDim along each axis on which it reads threadIdx.
-bool reads_its_size(const Kernel& kernel) {
+bool reads_its_size(const KernelFacts& kernel) {
     for (int axis = 0; axis < 3; ++axis) {
         if (kernel.thread[axis] && !kernel.block_size[axis]) return false;
     }
     return true;
 }
 
-std::vector<Dim3> candidate_blocks(const Kernel& kernel) {
+std::vector<Dim3> candidate_blocks(const KernelFacts& kernel) {
     std::vector<Dim3> blocks;
     const auto add = [&](Dim3 block) {
         if (block.count() <= 1024 && std::ranges::count(blocks, block) == 0) blocks.push_back(block);
@@ -81,7 +81,7 @@ std::vector<Dim3> candidate_blocks(const Kernel& kernel) {
     return blocks;
 }
 
-void set_block(Guess& guess, const Kernel& kernel, Dim3 block, bool sliders) {
+void set_block(Guess& guess, const KernelFacts& kernel, Dim3 block, bool sliders) {
     for (int axis = 0; axis < 3; ++axis) {
         guess.values[block_slider(axis)] = block[axis];
         guess.axes[axis].block = sliders && kernel.thread[axis] ? block_slider(axis) : std::to_string(block[axis]);
@@ -90,7 +90,7 @@ void set_block(Guess& guess, const Kernel& kernel, Dim3 block, bool sliders) {
 
 /// How badly two blocks a side of this size fit the kernel; 0 if they do.
 double misfit(const TrialRunner& runner, Guess guess, Dim3 block) {
-    const Kernel& kernel = runner.kernel;
+    const KernelFacts& kernel = runner.kernel;
     set_block(guess, kernel, block, false);
     const bool many = std::ranges::count(kernel.block, true) > 0;
     for (int axis = 0; axis < 3; ++axis) guess.values[grid_slider(axis)] = 2;
@@ -150,7 +150,7 @@ Need need_with(const TrialRunner& runner, const Guess& probe, const Trial& base,
     return {probe};
 }
 
-std::vector<std::string> candidate_covers(const Kernel& kernel, const Guess& guess, int axis) {
+std::vector<std::string> candidate_covers(const KernelFacts& kernel, const Guess& guess, int axis) {
     const std::string& block = guess.axes[axis].block;
     std::vector<std::string> covers = {block, "1"};
     std::vector<i64> ratios = {2, 4, 8, 16, 32};
@@ -180,7 +180,7 @@ void follow_last_element(const TrialRunner& runner, Guess& guess) {
 
 /// Sets the block that fits the kernel's tiles and shared arrays.
 void choose_block(const TrialRunner& runner, Guess& guess) {
-    const Kernel& kernel = runner.kernel;
+    const KernelFacts& kernel = runner.kernel;
     const std::vector<Dim3> blocks = candidate_blocks(kernel);
     Dim3 best = blocks[0];
     double least = blocks.size() > 1 ? misfit(runner, guess, best) : 0;
@@ -197,7 +197,7 @@ void choose_block(const TrialRunner& runner, Guess& guess) {
 
 /// Sets the axis's total to the arguments that the kernel's own bounds check holds it to, if there are any.
 void follow_guard(const TrialRunner& runner, Guess& guess, int axis) {
-    const Kernel& kernel = runner.kernel;
+    const KernelFacts& kernel = runner.kernel;
     const Guess probe = along(guess, axis, probe_blocks);
     const Trial base = runner.run(probe);
     std::vector<Need> needs = {{probe, blocks_needed(base, base, axis)}};
@@ -244,12 +244,11 @@ void follow_guard(const TrialRunner& runner, Guess& guess, int axis) {
 
 /// Sets the axis's total to the constant that the kernel's own bounds check holds it to, if there is one.
 void follow_constant_guard(const TrialRunner& runner, Guess& guess, int axis) {
-    const Kernel& kernel = runner.kernel;
+    const KernelFacts& kernel = runner.kernel;
     AxisGuess& found = guess.axes[axis];
     const i64 block = guess.value(found.block), number = std::min<i64>(kernel.largest_number, 1 << 15);
     const i64 threads = kernel.dimensions() == 1 && kernel.constants.size() > 1 ? number * number : number;
-    i64 across = 1;
-    for (const AxisGuess& other : guess.axes) across *= guess.value(other.block);
+    const i64 across = guess.block_threads();
     // A bound in a device function is not among the kernel's own numbers.
     const i64 blocks = std::min(std::max<i64>(threads / block + 2, 4096 / across), (1 << 15) / across + 2);
     const auto length_with = [&](const Guess& tried) -> i64 {
@@ -317,7 +316,7 @@ bool counts_blocks(const TrialRunner& runner, const Guess& guess) {
 }
 
 /// What an axis might follow, where no bounds check tells. The first choice leaves it as it is.
-std::vector<AxisGuess> choices_for(const Kernel& kernel, const Guess& guess, int axis,
+std::vector<AxisGuess> choices_for(const KernelFacts& kernel, const Guess& guess, int axis,
                                    std::span<const std::string> sizes) {
     const AxisGuess& now = guess.axes[axis];
     std::vector<AxisGuess> choices = {now};
@@ -350,7 +349,7 @@ std::vector<AxisGuess> choices_for(const Kernel& kernel, const Guess& guess, int
 
 /// Ranks launches that make equal sense. A size that the kernel never reads is there to bound an axis; one that it
 /// reads has some other job already.
-int plausibility(const Kernel& kernel, const Guess& guess, std::span<const std::string> sizes) {
+int plausibility(const KernelFacts& kernel, const Guess& guess, std::span<const std::string> sizes) {
     int points = 0;
     for (const std::string& size : sizes) {
         if (guess.axis_of(size) || guess.sizes_block(size)) points += kernel.unused.contains(size) ? 8 : -4;
@@ -362,7 +361,7 @@ int plausibility(const Kernel& kernel, const Guess& guess, std::span<const std::
 }
 
 void match_unguarded_axes(const TrialRunner& runner, Guess& guess) {
-    const Kernel& kernel = runner.kernel;
+    const KernelFacts& kernel = runner.kernel;
     std::vector<std::string> sizes;
     std::ranges::copy_if(kernel.integers, std::back_inserter(sizes), [&](const std::string& name) {
         return sizes.size() < 4 && (kernel.unused.contains(name) ? sounds_like_size(name) : !small_value_for(name));
@@ -422,7 +421,7 @@ bool follow_long_product(const TrialRunner& runner, Guess& guess) {
 
 /// A pitch follows the size with which the kernel makes the most sense. Sizes never follow each other.
 void tie_pitches(const TrialRunner& runner, Guess& guess) {
-    const Kernel& kernel = runner.kernel;
+    const KernelFacts& kernel = runner.kernel;
     std::optional<Irregularity> least;
     for (const std::string& name : kernel.integers) {
         if (!sounds_like_pitch(name) || guess.axis_of(name) || guess.sizes_block(name) || kernel.unused.contains(name))
@@ -448,7 +447,7 @@ void tie_pitches(const TrialRunner& runner, Guess& guess) {
 }
 
 /// A few blocks, of which the last is partly idle.
-i64 readable_length(const Kernel& kernel, const Guess& guess, const std::string& name, int axis) {
+i64 readable_length(const KernelFacts& kernel, const Guess& guess, const std::string& name, int axis) {
     const AxisGuess& along = guess.axes[axis];
     const i64 cover = guess.value(along.cover);
     if (along.total.size() > 1) {
@@ -464,7 +463,7 @@ i64 readable_length(const Kernel& kernel, const Guess& guess, const std::string&
 }
 
 /// Sets starting values at which the launch makes a readable picture.
-void choose_values(const Kernel& kernel, Guess& guess) {
+void choose_values(const KernelFacts& kernel, Guess& guess) {
     const std::optional<Dim3>& hinted = kernel.hint.grid;
     for (int axis = 0; axis < 3; ++axis) {
         const i64 usual = kernel.dimensions() == 1 ? 4 : axis == 0 ? 3 : 2;
@@ -486,7 +485,7 @@ void choose_values(const Kernel& kernel, Guess& guess) {
     }
 }
 
-bool equals_another_size(const Kernel& kernel, const Guess& guess, const std::string& name) {
+bool equals_another_size(const KernelFacts& kernel, const Guess& guess, const std::string& name) {
     return std::ranges::count(kernel.integers, name) > 0 && guess.is_size(name) &&
            std::ranges::any_of(kernel.integers, [&](const std::string& other) {
                return other != name && guess.is_size(other) && guess.values.at(other) == guess.values.at(name);
@@ -494,7 +493,7 @@ bool equals_another_size(const Kernel& kernel, const Guess& guess, const std::st
 }
 
 /// Equal sizes hide the use of one for the other.
-void separate_sizes(const Kernel& kernel, Guess& guess) {
+void separate_sizes(const KernelFacts& kernel, Guess& guess) {
     lengthen_rows(guess);
     std::vector<std::string> names(kernel.integers.rbegin(), kernel.integers.rend());
     std::ranges::stable_partition(names, [&](const std::string& name) { return !guess.axis_of(name); });
@@ -572,7 +571,7 @@ void lengthen_pitches(const TrialRunner& runner, Guess& guess) {
 /// Looks for a fill or a value under which the kernel keeps to its own arrays and assertions. The block stays: a
 /// smaller one would hide a real overrun.
 void respect_fixed_arrays(const TrialRunner& runner, Guess& guess) {
-    const Kernel& kernel = runner.kernel;
+    const KernelFacts& kernel = runner.kernel;
     const auto sound = [&](const Guess& tried) {
         const Trial trial = runner.run(tried);
         const bool fine = trial.ran && !trial.overruns() && !trial.has(FindingKind::Assertion);
@@ -604,7 +603,7 @@ void respect_fixed_arrays(const TrialRunner& runner, Guess& guess) {
 }  // namespace
 
 Guess guess_launch(const TrialRunner& runner) {
-    const Kernel& kernel = runner.kernel;
+    const KernelFacts& kernel = runner.kernel;
     Guess guess = {.shared = kernel.dynamic_element == 0 ? "0" : kernel.shared.empty() ? "49152" : "32768"};
     for (const PointerParameter& pointer : kernel.pointers) {
         // Counting up makes every value a valid index, but a signed byte would wrap.

@@ -73,7 +73,7 @@ void merge_at(std::size_t place, scene::Draft& draft, const scene::Draft& part, 
 }
 
 /// The kernel's setup. None, with a remark, for a kernel that a scene cannot launch.
-std::optional<scene::Draft> setup_for(const Kernel& kernel, Compiled& compiled, Control& control) {
+std::optional<scene::Draft> setup_for(const KernelFacts& kernel, Compiled& compiled, Control& control) {
     std::string obstacle = kernel.obstacle;
     try {
         if (obstacle.empty()) return guess_setup({compiled.program, kernel, control}, compiled.remarks);
@@ -118,9 +118,9 @@ std::set<std::string> names_used(const scene::Draft& draft) {
 }
 
 /// The kernel of that name or, where it has gone, the first that nothing launches yet.
-const Kernel* successor_of(const std::string& name, const scene::Draft& draft, const Compiled& compiled) {
-    const Kernel* spare = nullptr;
-    for (const Kernel& kernel : compiled.kernels) {
+const KernelFacts* successor_of(const std::string& name, const scene::Draft& draft, const Compiled& compiled) {
+    const KernelFacts* spare = nullptr;
+    for (const KernelFacts& kernel : compiled.kernels) {
         const auto launches = [&](const auto& launch) { return bare_name(launch.kernel) == bare_name(kernel.name); };
         if (bare_name(kernel.name) == bare_name(name)) return &kernel;
         if (spare == nullptr && std::ranges::none_of(draft.launches, launches)) spare = &kernel;
@@ -142,7 +142,7 @@ void drop_orphans(scene::Draft& draft, const scene::Draft& before) {
 /// A launch for each kernel that can have one. Throws Unsupported if none can.
 scene::Draft draft_for_all(const scene::Scene& scene, Compiled& compiled, Control& control) {
     scene::Draft draft = {.title = scene.title, .fragment = true};
-    for (const Kernel& kernel : compiled.kernels) {
+    for (const KernelFacts& kernel : compiled.kernels) {
         if (draft.launches.size() == most_proposed_launches ||
             draft.buffers.size() + kernel.pointers.size() > most_buffers) {
             compiled.remarks.push_back(kernel.name + " is left out: the scene has no room for more.");
@@ -180,7 +180,7 @@ std::optional<scene::Draft> repaired_draft(const scene::Scene& scene, Compiled& 
     for (std::size_t i = 0; i < before.launches.size(); ++i) {
         scene::LaunchDraft old = before.launches[i];
         scene::LaunchSpec spec = scene.launches[i];
-        const Kernel* kernel = successor_of(old.kernel, before, compiled);
+        const KernelFacts* kernel = successor_of(old.kernel, before, compiled);
         const bool same_name = kernel != nullptr && bare_name(kernel->name) == bare_name(old.kernel);
         const bool same_axes = kernel != nullptr && kernel->dimensions() == spec.dimensions;
         const bool only_renamed = same_axes && !same_name && kernel->arguments == old.arguments;
@@ -278,7 +278,7 @@ Compiled compile_kernels(const scene::Scene& scene, const run::Compiler& compile
     return compiled;
 }
 
-scene::Draft with_launch(scene::Draft draft, std::size_t place, const Kernel& kernel, const scene::Scene& scene,
+scene::Draft with_launch(scene::Draft draft, std::size_t place, const KernelFacts& kernel, const scene::Scene& scene,
                          Compiled compiled, Control& control) {
     compiled.remarks.clear();
     const scene::Draft part = setup_for(kernel, compiled, control).value_or(scene::Draft());

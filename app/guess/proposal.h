@@ -14,7 +14,7 @@ namespace gridlens::guess {
 
 struct Compiled {
     std::shared_ptr<const ptx::Program> program;
-    std::vector<Kernel> kernels;
+    std::vector<KernelFacts> kernels;
     std::vector<std::string> remarks;
 };
 
@@ -24,7 +24,7 @@ Compiled compile_kernels(const scene::Scene& scene, const run::Compiler& compile
 
 /// The draft with a proposed launch of `kernel` in place of launch number `place`, or after the last. Sliders and
 /// buffers that only the old launch used go with it. Throws Unsupported if the kernel can have no launch.
-scene::Draft with_launch(scene::Draft draft, std::size_t place, const Kernel& kernel, const scene::Scene& scene,
+scene::Draft with_launch(scene::Draft draft, std::size_t place, const KernelFacts& kernel, const scene::Scene& scene,
                          Compiled compiled, Control& control);
 
 /// Whether the code defines main(), outside comments and strings.

@@ -24,7 +24,7 @@ bool is_in_launch(const Guess& guess, const std::string& name) {
 }
 
 /// The integers that may be sizes. The others are small numbers, such as a radius, or pitches.
-NameList possible_sizes(const Kernel& kernel, const Guess& guess) {
+NameList possible_sizes(const KernelFacts& kernel, const Guess& guess) {
     NameList names;
     std::ranges::copy_if(kernel.integers, std::back_inserter(names), [&](const std::string& name) {
         return is_in_launch(guess, name) || !(small_value_for(name) || sounds_like_pitch(name));
@@ -40,7 +40,7 @@ i64 side_for(const Guess& guess, std::size_t sizes) {
 }
 
 /// Rows that have a length of their own lie too far apart to overlap. The `second` run differs in every number.
-Guess at_equal_sizes(const Kernel& kernel, Guess guess, bool second) {
+Guess at_equal_sizes(const KernelFacts& kernel, Guess guess, bool second) {
     const NameList sizes = possible_sizes(kernel, guess);
     const i64 side = side_for(guess, sizes.size()) * (second ? 2 : 1);
     Guess apart = guess;
@@ -110,7 +110,7 @@ void find_roles(const TrialRunner& runner, Guess& guess) {
 
 /// Whether they are named as two sides of one problem: `width` and `height`, or `N` and `K`. They are not where each
 /// array has sizes of its own, such as `inWidth` and `outWidth`.
-bool are_siblings(const Kernel& kernel, const std::string& a, const std::string& b) {
+bool are_siblings(const KernelFacts& kernel, const std::string& a, const std::string& b) {
     const auto is_letter = [](const std::string& name) { return source::is_one_of(lowered(name), {"m", "n", "k"}); };
     const auto names_an_axis = [&](const std::string& name) {
         const std::optional<int> axis = axis_suggested_by(name);
@@ -291,7 +291,7 @@ bool has_side(const scene::BufferDraft& buffer, const std::string& name) {
 }  // namespace
 
 void follow_signature(const TrialRunner& runner, Guess& guess) {
-    const Kernel& kernel = runner.kernel;
+    const KernelFacts& kernel = runner.kernel;
     const NameList possible = possible_sizes(kernel, guess);
     if (possible.size() < 2) return;
     find_roles(runner, guess);

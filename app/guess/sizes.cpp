@@ -64,7 +64,7 @@ i64 Product::value(std::size_t sample) const {
 
 bool Product::stated() const { return !factors.empty() && std::ranges::all_of(factors, &Factor::stated); }
 
-std::vector<Factor> sides_of(const Kernel& kernel, std::span<const Guess> samples) {
+std::vector<Factor> sides_of(const KernelFacts& kernel, std::span<const Guess> samples) {
     const Guess& guess = samples[0];
     std::vector<Factor> sides;
     const int unnamed = guess.axes[0].total.size() > 3 ? 3 : 0;  // in N * C * H * W, those are the outer sides
@@ -84,7 +84,7 @@ std::vector<Factor> sides_of(const Kernel& kernel, std::span<const Guess> sample
     return sides;
 }
 
-std::vector<Factor> launch_factors(const Kernel& kernel, std::span<const Guess> samples) {
+std::vector<Factor> launch_factors(const KernelFacts& kernel, std::span<const Guess> samples) {
     std::vector<Factor> factors;
     for (int axis = 0; axis < kernel.dimensions(); ++axis) {
         const std::string& block = samples[0].axes[axis].block;

@@ -21,10 +21,10 @@ struct Product {
 };
 
 /// What an array's side may be: an argument, a constant bound, or a free grid's threads or blocks.
-std::vector<Factor> sides_of(const Kernel& kernel, std::span<const Guess> samples);
+std::vector<Factor> sides_of(const KernelFacts& kernel, std::span<const Guess> samples);
 
 /// blockDim and gridDim, in front of the sides.
-std::vector<Factor> launch_factors(const Kernel& kernel, std::span<const Guess> samples);
+std::vector<Factor> launch_factors(const KernelFacts& kernel, std::span<const Guess> samples);
 
 /// Every product of up to `degree` factors, the shortest first.
 std::vector<Product> products_of(std::span<const Factor> factors, int degree);

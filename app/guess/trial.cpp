@@ -96,7 +96,7 @@ bool Guess::is_size(const std::string& name) const {
     return axis_of(name) || sounds_like_size(name) || std::ranges::count(sizes, name) > 0 || row_lengths.contains(name);
 }
 
-scene::LaunchDraft launch_of(const Kernel& kernel, const Guess& guess) {
+scene::LaunchDraft launch_of(const KernelFacts& kernel, const Guess& guess) {
     scene::LaunchDraft launch = {.kernel = kernel.name, .shared = guess.shared};
     for (int axis = 0; axis < kernel.dimensions(); ++axis) {
         launch.grid.push_back(guess.grid(axis));
@@ -182,7 +182,7 @@ bool gaps_follow_block(const TrialRunner& runner, const Guess& guess, std::size_
     return false;
 }
 
-Guess exactly_covered(const Kernel& kernel, Guess guess, int variant) {
+Guess exactly_covered(const KernelFacts& kernel, Guess guess, int variant) {
     // No two columns are alike, so that no size is taken for another.
     using Table = std::array<std::array<i64, 8>, 3>;
     constexpr Table multiples = {{{3, 5, 2, 7, 4, 6, 3, 2}, {2, 5, 4, 1, 3, 2, 6, 3}, {5, 2, 3, 4, 2, 3, 4, 6}}};

@@ -32,6 +32,7 @@ struct Guess {
 
     i64 value(const std::string& expression) const;
     std::string grid(int axis) const;
+    i64 block_threads() const { return value(axes[0].block) * value(axes[1].block) * value(axes[2].block); }
     /// The axis whose total has this integer as a factor.
     std::optional<int> axis_of(const std::string& name) const;
     bool sizes_block(const std::string& name) const;
@@ -49,7 +50,7 @@ std::string grid_slider(int axis);
 /// "a * b"; "1" for none.
 std::string product_text(const std::vector<std::string>& factors);
 
-scene::LaunchDraft launch_of(const Kernel& kernel, const Guess& guess);
+scene::LaunchDraft launch_of(const KernelFacts& kernel, const Guess& guess);
 
 /// What a launch did to one buffer.
 struct BufferUse {
@@ -75,7 +76,7 @@ struct Trial {
 /// Runs one kernel in the simulator, as each guess would launch it.
 struct TrialRunner {
     std::shared_ptr<const ptx::Program> program;
-    const Kernel& kernel;
+    const KernelFacts& kernel;
     Control& control;
 
     // Guesses that differ in nothing that the kernel sees often follow each other.
@@ -95,6 +96,6 @@ bool gaps_follow_block(const TrialRunner& runner, const Guess& guess, std::size_
 
 /// The guess at other values, for which its grid covers each total exactly, so that a missing bounds check does no
 /// harm. Each `variant` from 0 to 2 gives other values.
-Guess exactly_covered(const Kernel& kernel, Guess guess, int variant);
+Guess exactly_covered(const KernelFacts& kernel, Guess guess, int variant);
 
 }  // namespace gridlens::guess

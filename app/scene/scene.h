@@ -1,6 +1,7 @@
 // A scene: a source file, the sliders, buffers and launches around it, and the class that was prepared with it.
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <functional>
 #include <map>
@@ -8,7 +9,6 @@
 #include <string>
 #include <vector>
 
-#include <algorithm>
 #include "app/scene/launch_list.h"
 #include "gpu/record/fill.h"
 

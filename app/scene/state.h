@@ -5,9 +5,9 @@
 #include <optional>
 #include <string>
 #include <string_view>
-
 #include <utility>
 #include <vector>
+
 #include "app/scene/expression.h"
 #include "gpu/launch/launch.h"
 #include "gpu/record/time.h"

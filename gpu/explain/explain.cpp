@@ -1,14 +1,15 @@
 // Follows a trace through the outline of the source, to learn which clauses each step ran, and folds the lines.
 #include "gpu/explain/explain.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <deque>
+#include <map>
 #include <set>
+#include <span>
 #include <utility>
 
-#include <fmt/format.h>
-#include <map>
-#include <span>
 #include "gpu/base/text.h"
 #include "gpu/explain/wording.h"
 

@@ -55,7 +55,7 @@ std::map<std::string, scene::Scene> one_by_one(const std::string& file) {
     Compiled compiled =
         compile_kernels({.source_name = file, .code = code.text, .fragment = true}, native::tools().compiler, control);
     std::map<std::string, scene::Scene> scenes;
-    for (const Kernel& kernel : compiled.kernels) {
+    for (const KernelFacts& kernel : compiled.kernels) {
         scene::Draft draft = guess_setup({compiled.program, kernel, control}, compiled.remarks);
         draft.fragment = true;
         scenes[bare_name(kernel.name)] = scene::scene_of(draft, code);

@@ -11,7 +11,7 @@ namespace gridlens::ui {
 namespace {
 
 using guess::Compiled;
-using guess::Kernel;
+using guess::KernelFacts;
 
 // The form's fields stand side by side. Their widths are in multiples of the font's size.
 float ems(float count) { return ImGui::GetFontSize() * count; }
@@ -56,8 +56,8 @@ void number_field(const char* id, i64& value, float width) {
     ImGui::SameLine();
 }
 
-std::span<const Kernel> kernels_in(const Compiled* compiled) {
-    return compiled != nullptr ? compiled->kernels : std::span<const Kernel>();
+std::span<const KernelFacts> kernels_in(const Compiled* compiled) {
+    return compiled != nullptr ? compiled->kernels : std::span<const KernelFacts>();
 }
 
 }  // namespace
@@ -89,7 +89,7 @@ void SetupDialog::kernel_menu(const char* id, const std::string& shown, std::siz
     ImGui::SetNextItemWidth(ems(10));
     if (!ImGui::BeginCombo(id, shown.c_str())) return;
     if (compiled_ == nullptr) muted_text(ui_, "The code has not compiled.");
-    for (const Kernel& kernel : kernels_in(compiled_)) {
+    for (const KernelFacts& kernel : kernels_in(compiled_)) {
         if (!ImGui::Selectable(kernel.name.c_str(), kernel.name == shown) || kernel.name == shown) continue;
         proposing_ = std::make_unique<Future<scene::Draft>>(
             queue_, [draft = draft_, place, kernel, scene = scene_, compiled = *compiled_](Control& control) {
@@ -102,7 +102,7 @@ void SetupDialog::kernel_menu(const char* id, const std::string& shown, std::siz
 
 void SetupDialog::argument_fields(scene::LaunchDraft& launch) {
     std::vector<std::string> labels;
-    for (const Kernel& kernel : kernels_in(compiled_)) {
+    for (const KernelFacts& kernel : kernels_in(compiled_)) {
         const bool likely = labels.empty() && guess::bare_name(kernel.name) == launch.kernel;
         if (kernel.name != launch.kernel && !likely) continue;
         labels = kernel.parameters;
