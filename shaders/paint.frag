@@ -1,5 +1,4 @@
 // Paints the resolved codes. The shapes are those of cell_marks() in app/picture/drawing.cpp.
-// PLAIN is 1 where every cell is too small for a shape.
 uniform usampler2D codes;
 uniform sampler2D pixel_bands;  // for each pixel of the viewport, across in row 0 and down in row 1: band, centre, half
 uniform sampler2D looks;        // by code; the rows are fill, mark, plain and shape
@@ -39,7 +38,7 @@ void main() {
     int code = int(texelFetch(codes, ivec2(column.x, row.x), 0).x);
     vec2 p = pixel - vec2(column.y, row.y), reach = vec2(column.z, row.z);
     float size = 2.0 * min(reach.x, reach.y);
-    bool plain = PLAIN != 0 || size < SMALLEST_SHAPE;
+    bool plain = size < SMALLEST_SHAPE;
     colour = texelFetch(looks, ivec2(code, plain ? 2 : 0), 0);
     if (plain) return;
 

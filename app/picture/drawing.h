@@ -42,6 +42,13 @@ struct CellField {
     std::shared_ptr<const Sheet> sheet;
     Bands bands;
     Rect viewport;
+
+    /// The part of the viewport that has cells; empty if none is in view.
+    Rect area() const {
+        const auto& [merge, columns, rows] = bands;
+        if (columns.empty() || rows.empty()) return {};
+        return viewport.clipped({columns.front().from, rows.front().from, columns.back().to, rows.back().to});
+    }
 };
 
 /// Marks between these two are cut to the rectangle. They nest.

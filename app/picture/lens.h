@@ -48,6 +48,7 @@ struct Band {
 struct Bands {
     u64 merge = 1;  ///< a power of two: a square of this many slots a side shows as one cell
     std::vector<Band> columns, rows;
+    bool operator==(const Bands&) const = default;
 };
 
 /// Cells merge until they are `smallest` pixels or more.

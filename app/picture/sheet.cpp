@@ -1,9 +1,9 @@
 #include "app/picture/sheet.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
-#include <bit>
 #include "app/picture/row_reader.h"
 #include "gpu/record/cell_store.h"
 #include "gpu/record/recycled_store.h"

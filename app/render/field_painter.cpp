@@ -35,19 +35,11 @@ void fill(std::span<PixelBand> pixels, const std::vector<picture::Band>& bands, 
     }
 }
 
-bool all_plain(const std::vector<picture::Band>& bands) {
-    return std::ranges::all_of(bands,
-                               [](const picture::Band& band) { return band.to - band.from < picture::smallest_shape; });
-}
-
 }  // namespace
 
 const FieldPainter::Prepared* FieldPainter::prepare(const picture::CellField& field, const picture::Theme& theme) {
-    if (field.bands.columns.empty() || field.bands.rows.empty()) return nullptr;
-    // A software renderer pays for the shapes' code even where no pixel needs it.
-    const bool plain = all_plain(field.bands.columns) || all_plain(field.bands.rows);
-    GlObject& program = plain ? plain_program_ : program_;
-    if (program.name() == 0) program = make_program(plain ? "#define PLAIN 1" : "#define PLAIN 0", {"paint.frag"});
+    if (field.area().empty()) return nullptr;
+    if (program_.name() == 0) program_ = make_program("", {"paint.frag"});
     if (looks_.name() == 0 || theme != theme_) looks_ = looks_texture(theme);
     theme_ = theme;
 
@@ -56,18 +48,16 @@ const FieldPainter::Prepared* FieldPainter::prepare(const picture::CellField& fi
     std::vector<PixelBand> pixels(2 * size);
     fill(std::span(pixels).first(size), field.bands.columns, field.viewport.left);
     fill(std::span(pixels).last(size), field.bands.rows, field.viewport.top);
-    const auto& [merge, columns, rows] = field.bands;
-    const picture::Rect area = {columns.front().from, rows.front().from, columns.back().to, rows.back().to};
     return &prepared_.emplace_back(Prepared{&resolver_.resolve(field.sheet, field.bands),
                                             make_texture(three_float_format, size, 2, pixels.data()), field.viewport,
-                                            area.clipped(field.viewport), &program});
+                                            field.area()});
 }
 
 void FieldPainter::paint(const Prepared& field, const picture::Rect& clip, const Surface& surface) const {
     const picture::Rect area = field.area.clipped(clip);
     if (area.empty()) return;
     const auto device = [&](float pixels) { return static_cast<GLint>(std::lround(pixels * surface.density)); };
-    Pass pass(*field.program);
+    Pass pass(program_);
     pass.bind("codes", *field.codes);
     pass.bind("pixel_bands", field.pixel_bands);
     pass.bind("looks", looks_);

@@ -19,8 +19,7 @@ public:
     struct Prepared {
         const GlObject* codes = nullptr;
         GlObject pixel_bands;
-        picture::Rect viewport, area;  ///< the second is the part that has cells
-        const GlObject* program = nullptr;
+        picture::Rect viewport, area;  ///< as in the CellField
     };
 
     /// Does the work that needs other framebuffers, so call it before drawing starts. Null for a field with nothing
@@ -34,7 +33,7 @@ public:
 
 private:
     Resolver resolver_;
-    GlObject program_, plain_program_, looks_;
+    GlObject program_, looks_;
     picture::Theme theme_;
     std::deque<Prepared> prepared_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+
 #include "app/cairo/painter.h"
 
 namespace gridlens::render {
@@ -14,11 +15,6 @@ u32 packed(picture::Colour colour) { return 0xFF000000U | colour.r << 16 | colou
 picture::Rect in_pixels(const picture::Rect& rect, float density) {
     return {std::round(rect.left * density), std::round(rect.top * density), std::round(rect.right * density),
             std::round(rect.bottom * density)};
-}
-
-bool same_field(const picture::CellField& a, const picture::CellField& b) {
-    return a.viewport == b.viewport && a.bands.merge == b.bands.merge && a.bands.columns == b.bands.columns &&
-           a.bands.rows == b.bands.rows && same_sheet(*a.sheet, *b.sheet);
 }
 
 }  // namespace
@@ -102,10 +98,7 @@ std::vector<u32> SoftwarePainter::pixels_of(const picture::CellField& field, con
 
 const SoftwarePainter::Prepared* SoftwarePainter::prepare(const picture::CellField& field, const picture::Theme& theme,
                                                           const Surface& surface) {
-    const auto& [merge, columns, rows] = field.bands;
-    if (columns.empty() || rows.empty()) return nullptr;
-    const picture::Rect cells = {columns.front().from, rows.front().from, columns.back().to, rows.back().to};
-    const picture::Rect area = in_pixels(cells.clipped(field.viewport), surface.density);
+    const picture::Rect area = in_pixels(field.area(), surface.density);
     if (area.empty()) return nullptr;
     if (theme != theme_ || surface.density != density_) {
         theme_ = theme;
@@ -118,7 +111,9 @@ const SoftwarePainter::Prepared* SoftwarePainter::prepare(const picture::CellFie
         }
     }
     for (Prepared& old : prepared_) {
-        if (!same_field(old.field, field)) continue;
+        if (old.field.viewport != field.viewport || old.field.bands != field.bands ||
+            !same_sheet(*old.field.sheet, *field.sheet))
+            continue;
         old.used = true;
         pyramid_of(field.sheet);
         return &old;

@@ -27,7 +27,7 @@ public:
     void end_frame();
 
 private:
-    /// The pixels of a band, counted from the area's edge. They may reach past it.
+    /// The pixels of a band, counted from the area's edge. A band may reach past the area.
     struct PixelSpan {
         int from = 0, to = 0;
         bool plain = false;  ///< too narrow for a shape

@@ -5,10 +5,10 @@
 #include <fmt/format.h>
 #include <imstb_truetype.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
-#include <algorithm>
 #include "app/resources/resources.h"
 #include "gpu/base/utf8.h"
 

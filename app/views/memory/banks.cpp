@@ -6,9 +6,9 @@
 #include "gpu/base/text.h"
 
 namespace gridlens::views {
-namespace requests {
 namespace {
 
+using namespace requests;
 using model::bank_bytes;
 using model::bank_count;
 
@@ -237,10 +237,9 @@ private:
 };
 
 }  // namespace
-}  // namespace requests
 
 std::shared_ptr<const Diagram> make_banks_diagram(const run::Frame& frame, const ViewContext& context) {
-    return requests::make_request_diagram<requests::BanksDiagram>(frame, requests::Family::Banks, context);
+    return make_request_diagram<BanksDiagram>(frame, Family::Banks, context);
 }
 
 }  // namespace gridlens::views

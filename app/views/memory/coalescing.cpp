@@ -6,9 +6,9 @@
 #include "gpu/base/text.h"
 
 namespace gridlens::views {
-namespace requests {
 namespace {
 
+using namespace requests;
 using model::cache_line_bytes;
 using model::sector_bytes;
 
@@ -211,10 +211,9 @@ private:
 };
 
 }  // namespace
-}  // namespace requests
 
 std::shared_ptr<const Diagram> make_coalescing_diagram(const run::Frame& frame, const ViewContext& context) {
-    return requests::make_request_diagram<requests::CoalescingDiagram>(frame, requests::Family::Sectors, context);
+    return make_request_diagram<CoalescingDiagram>(frame, Family::Sectors, context);
 }
 
 }  // namespace gridlens::views

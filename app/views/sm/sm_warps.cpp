@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+
 #include "app/views/parts.h"
 #include "app/views/sm/sm_chart.h"
 #include "app/views/sm/sm_fit.h"
