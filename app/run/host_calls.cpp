@@ -9,7 +9,7 @@
 #include "gpu/base/text.h"
 #include "gpu/measure/footprints.h"
 #include "gpu/model/host_memory.h"
-#include "gpu/model/host_race_words.h"
+#include "gpu/model/host_races.h"
 #include "gpu/source/rewrite.h"
 
 namespace gridlens::run {

@@ -5,6 +5,7 @@
 #include <deque>
 #include <functional>
 
+#include "gpu/findings/finding.h"
 #include "gpu/model/host_order.h"
 
 namespace gridlens::model::host {
@@ -56,6 +57,9 @@ struct Race {
     bool earlier_writes = false, later_writes = false;
     std::optional<FalseWait> false_wait;  ///< the latest
 };
+
+/// A finding of the host code, with no line. `allocated` is such as " on line 9", where the name needs that.
+findings::Finding race_finding(const Race& race, const std::string& array, std::string_view allocated = {});
 
 class RaceCheck {
 public:

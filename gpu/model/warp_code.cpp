@@ -1,7 +1,6 @@
 #include "gpu/model/warp_code.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "gpu/base/error.h"
 
@@ -118,14 +117,12 @@ void add_basic_blocks(WarpCode& code, const ptx::Module& module, const ptx::Func
     std::vector<std::vector<PlacedStep>> basic_blocks;
     RegisterNumbers names(code.registers);
     u32 line = 0;
-    for (const ptx::Statement& statement : function.body) {
-        const auto* instruction = std::get_if<ptx::Instruction>(&statement);
-        if (instruction == nullptr) continue;
-        if (const u32 own = module.user_line(instruction->location); own != 0) line = own;
-        if (!instruction->operands.empty() && instruction->operands[0].name == mark_register) {
+    for (const ptx::Instruction& instruction : function.all<ptx::Instruction>()) {
+        if (const u32 own = module.user_line(instruction.location); own != 0) line = own;
+        if (!instruction.operands.empty() && instruction.operands[0].name == mark_register) {
             basic_blocks.emplace_back();
         } else {
-            basic_blocks.back().push_back({instruction, step_of(*instruction, line, names)});
+            basic_blocks.back().push_back({&instruction, step_of(instruction, line, names)});
         }
     }
     for (std::vector<PlacedStep>& placed : basic_blocks) {

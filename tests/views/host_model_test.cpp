@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "gpu/model/host_memory.h"
-#include "gpu/model/host_race_words.h"
+#include "gpu/model/host_races.h"
 
 namespace gridlens::test::host_model {
 namespace {

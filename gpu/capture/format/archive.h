@@ -2,7 +2,6 @@
 // order. Numbers are LEB128; a text or a list has its length first; what is shared is stored once.
 #pragma once
 
-#include <algorithm>
 #include <map>
 #include <memory>
 #include <optional>

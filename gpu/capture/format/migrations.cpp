@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "gpu/model/host_race_words.h"
+#include "gpu/model/host_races.h"
 
 namespace gridlens::capture {
 namespace {

@@ -152,6 +152,10 @@ struct Rows {
 };
 struct Extent {
     u64 bytes = 0, rows = 1, slices = 1;
+
+    u64 total() const { return saturating_mul(bytes, saturating_mul(rows, slices)); }
+    /// The bytes from the start of the first of these rows to the end of the last.
+    u64 reach(const Rows& in) const { return ((slices - 1) * in.slice_rows + rows - 1) * in.pitch + bytes; }
 };
 /// As cudaMemcpyKind.
 enum class Direction : u8 { HostToHost, HostToDevice, DeviceToHost, DeviceToDevice, Default };
@@ -259,7 +263,7 @@ struct Directive {
 struct Crash {
     u64 address = 0;  ///< that it could not reach
     Callers callers{};
-    bool in_free = false;  ///< it was in free() or delete
+    bool in_free = false;  ///< the program was in free() or delete
 };
 
 }  // namespace gridlens::capture

@@ -1,6 +1,8 @@
 // The runtime call that is being served, and the earlier calls that the capture lists.
 #pragma once
 
+#include <fmt/format.h>
+
 #include "gpu/capture/server/run.h"
 #include "gpu/capture/server/source_map.h"
 
@@ -11,6 +13,12 @@ struct CallFailed {
     CudaError code = CudaError::InvalidValue;
     std::string reason;  ///< whole sentences; empty where a finding has been made already
 };
+
+/// Makes the current call fail with cudaErrorInvalidValue, for this reason.
+template <class... Parts>
+[[noreturn]] void refuse_value(fmt::format_string<Parts...> reason, Parts&&... parts) {
+    throw CallFailed{CudaError::InvalidValue, fmt::format(reason, std::forward<Parts>(parts)...)};
+}
 
 struct CallLog {
     const SourceMap& sources;

@@ -86,9 +86,8 @@ Child::Child(const std::filesystem::path& program, const RunOptions& options, Co
         collected_[0].from = without_waiting(std::move(output.out));
         collected_[1].from = without_waiting(std::move(errors.out));
     }
-    Command command = {.arguments = {program.string()}, .folder = options.folder};
+    Command command = {.arguments = {program.string()}, .environment = own_environment(), .folder = options.folder};
     command.arguments.insert(command.arguments.end(), options.arguments.begin(), options.arguments.end());
-    for (char** variable = environ; *variable != nullptr; ++variable) command.environment.emplace_back(*variable);
     if (options.confinement) confine(command, *options.confinement);
     // Threads that spin while they wait would use more processor time on a busy computer.
     command.environment.emplace_back("OMP_WAIT_POLICY=passive");
@@ -157,9 +156,9 @@ void Child::receive(std::span<std::byte> into) {
     }
 }
 
-void Child::order(Directive::Kind kind, HostBytes bytes, const Answer& answer) {
-    const Directive order = {kind, bytes, answer};
-    send(std::as_bytes(std::span(&order, 1)));
+void Child::direct(Directive::Kind kind, HostBytes bytes, const Answer& answer) {
+    const Directive directive = {kind, bytes, answer};
+    send(std::as_bytes(std::span(&directive, 1)));
 }
 
 Request Child::next_request() {
@@ -171,10 +170,10 @@ Request Child::next_request() {
     return request;
 }
 
-void Child::answer(const Answer& answer) { order(Directive::Kind::Return, {}, answer); }
+void Child::answer(const Answer& answer) { direct(Directive::Kind::Return, {}, answer); }
 
 void Child::read(u64 address, std::span<std::byte> into) {
-    order(Directive::Kind::Send, {address, into.size()});
+    direct(Directive::Kind::Send, {address, into.size()});
     receive(into);
 }
 
@@ -185,11 +184,13 @@ std::string Child::read_text(HostBytes bytes) {
 }
 
 void Child::write(u64 address, std::span<const std::byte> bytes) {
-    order(Directive::Kind::Receive, {address, bytes.size()});
+    direct(Directive::Kind::Receive, {address, bytes.size()});
     send(bytes);
 }
 
-std::vector<HostBytes> Child::used_pages(HostBytes bytes) const {
+std::vector<HostBytes> Child::used_pages(HostBytes bytes) {
+    if (page_table_.number() < 0)
+        page_table_ = Descriptor(::open(fmt::format("/proc/{}/pagemap", process_->id()).c_str(), O_RDONLY | O_CLOEXEC));
     const auto page = static_cast<u64>(::sysconf(_SC_PAGESIZE));
     std::vector<u64> entries(ceil_div(bytes.bytes, page));
     const ssize_t got = ::pread(page_table_.number(), entries.data(), entries.size() * sizeof(u64),
@@ -204,24 +205,18 @@ std::vector<HostBytes> Child::used_pages(HostBytes bytes) const {
     return runs;
 }
 
-bool Child::shows_pages() {
-    if (page_table_.number() < 0)
-        page_table_ = Descriptor(::open(fmt::format("/proc/{}/pagemap", process_->id()).c_str(), O_RDONLY | O_CLOEXEC));
-    return page_table_.number() >= 0;
-}
-
 bool Child::map(HostBytes bytes) {
-    order(Directive::Kind::Map, bytes);
+    direct(Directive::Kind::Map, bytes);
     std::byte mapped{};
     receive({&mapped, 1});
     return mapped != std::byte{};
 }
 
-void Child::unmap(HostBytes bytes) { order(Directive::Kind::Unmap, bytes); }
+void Child::unmap(HostBytes bytes) { direct(Directive::Kind::Unmap, bytes); }
 
 void Child::print(int descriptor, std::string_view text) {
     if (text.empty()) return;
-    order(Directive::Kind::Print, {static_cast<u64>(descriptor), text.size()});
+    direct(Directive::Kind::Print, {static_cast<u64>(descriptor), text.size()});
     send(std::as_bytes(std::span(text)));
 }
 

@@ -2,8 +2,6 @@
 // its memory.
 #pragma once
 
-#include <functional>
-
 #include "gpu/capture/format/protocol.h"
 #include "gpu/capture/server/child_timer.h"
 #include "gpu/capture/server/run.h"
@@ -21,10 +19,10 @@ class Child {
 public:
     Child(const std::filesystem::path& program, const RunOptions& options, Control& control);
 
-    /// For the work that is done for the program. It is also cancelled when the program's time is up.
+    /// The control for work that is done for the program, which is also cancelled when the program's time is up.
     Control& control() { return timer_->control(); }
     bool is_out_of_time() const { return timer_->reached().has_value(); }
-    /// Says so to the user. `place` is such as " on line 12", or empty.
+    /// Tells the user that the time is up. `place` is such as " on line 12", or empty.
     std::string timeout_text(std::string_view place) const;
 
     Request next_request();
@@ -37,21 +35,20 @@ public:
     bool map(HostBytes bytes);
     void unmap(HostBytes bytes);
 
-    /// Whether the system tells which of its pages the program has used.
-    bool shows_pages();
-    /// The bytes on the pages that the program has used, in runs from `bytes.address`, which starts a page.
-    std::vector<HostBytes> used_pages(HostBytes bytes) const;
+    /// The bytes on the pages that the program has used, in runs from `bytes.address`, which starts a page. There
+    /// are none where the system does not tell.
+    std::vector<HostBytes> used_pages(HostBytes bytes);
 
-    /// Through its stdout or stderr, in order with what it prints itself.
+    /// Prints through the program's stdout or stderr, in order with what the program prints itself.
     void print(int descriptor, std::string_view text);
 
-    /// Throws Unsupported if its own memory, with what Gridlens holds for it, is past the limit.
+    /// Throws Unsupported if the program's own memory, with what Gridlens holds for it, is past the limit.
     void check_memory(u64 held_bytes = 0);
 
-    /// After ProgramEnded.
+    /// The program's report of its crash. Call this after ProgramEnded.
     std::optional<Crash> crash() const;
 
-    /// What it has printed, if that is collected.
+    /// What the program has printed, if that is collected.
     std::pair<std::string, std::string> take_output();
 
 private:
@@ -64,7 +61,7 @@ private:
 
     void send(std::span<const std::byte> bytes);
     void receive(std::span<std::byte> into);
-    void order(Directive::Kind kind, HostBytes bytes, const Answer& answer = {});
+    void direct(Directive::Kind kind, HostBytes bytes, const Answer& answer = {});
     void wait_for(short events);
     [[noreturn]] void stop_hung();
 

@@ -22,9 +22,6 @@ struct CopySide {
 
     bool on_device() const { return allocation != nullptr && !allocation->on_host(); }
     u64 row_start(u64 slice, u64 row) const { return rows.address + (slice * rows.slice_rows + row) * rows.pitch; }
-    u64 reach(Extent extent) const {
-        return row_start(extent.slices - 1, extent.rows - 1) + extent.bytes - rows.address;
-    }
     u64 offset(u64 address) const { return address - allocation->address; }
 };
 
@@ -34,48 +31,46 @@ void check_pitch(Rows rows, Extent extent, CudaError code) {
 
 /// Where memory without padding is given another side's pitch: a space and a sentence on that. Otherwise empty.
 std::string padding_text(Rows rows, Extent extent, u64 room) {
-    if (rows.pitch == extent.bytes || saturating_mul(extent.bytes, saturating_mul(extent.rows, extent.slices)) > room)
-        return {};
+    if (rows.pitch == extent.bytes || extent.total() > room) return {};
     return fmt::format(" Its pitch there is {}, but that memory has no padding: pass the width of a row, {}.",
                        grouped(rows.pitch), grouped(extent.bytes));
 }
 
 CopySide side_of(Allocations& allocations, Rows rows, Extent extent, std::string_view role) {
-    const auto refuse = [](std::string reason) { throw CallFailed{CudaError::InvalidValue, std::move(reason)}; };
-    if (rows.address == 0) refuse(allocations.one_has_failed ? "" : fmt::format("Its {} is a null pointer.", role));
+    if (rows.address == 0 && allocations.one_has_failed) throw CallFailed();
+    if (rows.address == 0) refuse_value("Its {} is a null pointer.", role);
     CopySide side = {rows, allocations.aimed_at(rows.address)};
     if (side.allocation == nullptr) return side;
     const Allocation& allocation = *side.allocation;
     side.name = allocation.name();
     const std::string name = allocation.quoted_name();
-    if (allocation.freed) refuse(fmt::format("Its {}, {}, was freed{}.", role, name, allocation.freed_on_line()));
-    if (!allocation.holds(rows.address)) refuse(fmt::format("Its {} points outside {}.", role, name));
+    if (allocation.freed) refuse_value("Its {}, {}, was freed{}.", role, name, allocation.freed_on_line());
+    if (!allocation.holds(rows.address)) refuse_value("Its {} points outside {}.", role, name);
     const u64 offset = rows.address - allocation.address, room = allocation.bytes - offset;
     const u64 last_row =
         std::min(saturating_mul(extent.slices - 1, rows.slice_rows), room) + std::min(extent.rows - 1, room);
     const u64 reach =
         std::min(saturating_mul(last_row, rows.pitch), device_bytes) + std::min(extent.bytes, device_bytes);
     if (reach > room) {
-        refuse(fmt::format("It needs {} in its {}, {}, which has {}{}.{}",
-                           counted(std::max(reach, extent.bytes), "byte"), role, name, grouped(room),
-                           offset != 0 ? " from there on" : "",
-                           allocation.pitch == 0 ? padding_text(rows, extent, room) : ""));
+        refuse_value("It needs {} in its {}, {}, which has {}{}.{}", counted(std::max(reach, extent.bytes), "byte"),
+                     role, name, grouped(room), offset != 0 ? " from there on" : "",
+                     allocation.pitch == 0 ? padding_text(rows, extent, room) : "");
     }
     return side;
 }
 
 void require_known(const Copies& copies, const CopySide& side, std::string_view role, std::string_view advice = {}) {
     if (side.allocation != nullptr) return;
+    if (copies.modules.is_symbol(side.rows.address)) {
+        refuse_value(
+            "Its {} is a __device__ or __constant__ variable, which the host reaches only with "
+            "cudaMemcpyToSymbol and cudaMemcpyFromSymbol.",
+            role);
+    }
     // A struct that starts with a pointer looks the same, so swapped pointers are the likelier cause.
-    const std::string slip =
-        advice.empty() ? copies.allocations.address_of_pointer_text(side.rows.first_word) : std::string(advice);
-    throw CallFailed{
-        CudaError::InvalidValue,
-        copies.modules.is_symbol(side.rows.address)
-            ? fmt::format("Its {} is a __device__ or __constant__ variable, which the host reaches only with "
-                          "cudaMemcpyToSymbol and cudaMemcpyFromSymbol.",
-                          role)
-            : fmt::format("Its {} must be on the device, but it is a host pointer.{}", role, slip)};
+    refuse_value(
+        "Its {} must be on the device, but it is a host pointer.{}", role,
+        advice.empty() ? copies.allocations.address_of_pointer_text(side.rows.first_word) : std::string(advice));
 }
 
 void check_direction(const Copies& copies, const CopySide& to, const CopySide& from, Direction direction) {
@@ -129,20 +124,17 @@ void for_each_piece(Extent extent, const Each& each) {
 
 void store_piece(Child& child, Allocations& allocations, const CopySide& to, u64 address,
                  std::span<const std::byte> bytes) {
-    if (!to.on_device()) {
-        child.write(address, bytes);
-        return;
-    }
+    if (!to.on_device()) return child.write(address, bytes);
     child.control().throw_if_cancelled();
     allocations.fill(*to.allocation, bytes.size());
     child.check_memory(allocations.filled_bytes());
-    std::ranges::copy(bytes, to.allocation->writable().subspan(address - to.allocation->address).begin());
+    std::ranges::copy(bytes, to.allocation->writable().subspan(to.offset(address)).begin());
 }
 
 /// The real runtime cannot know this, and copies all the same.
 void check_heap_room(const CallLog& calls, FindingLog& findings, const CopySide& side, Extent extent,
                      std::string_view role) {
-    const u64 reach = side.reach(extent);
+    const u64 reach = extent.reach(side.rows);
     if (side.rows.heap_bytes == 0 || reach <= side.rows.heap_bytes) return;
     const std::string padding = padding_text(side.rows, extent, side.rows.heap_bytes);
     findings.add_api_error(calls.current.function + " overruns the host's memory",
@@ -154,7 +146,7 @@ void check_heap_room(const CallLog& calls, FindingLog& findings, const CopySide&
 /// Whether a side of the copy starts at a variable that points to a block of just the copy's size.
 bool is_pointer_variable(const CopySide& side, Extent extent) {
     constexpr u64 heap_unit = 24, page = 4096;
-    const u64 bytes = side.reach(extent), block = side.rows.first_word_heap_bytes;
+    const u64 bytes = extent.reach(side.rows), block = side.rows.first_word_heap_bytes;
     return side.allocation == nullptr && side.rows.heap_bytes == 0 && bytes <= block &&
            block - bytes < (bytes < 16 * page ? heap_unit : page);
 }
@@ -198,8 +190,7 @@ void carry_set_bytes(UnsetCheck& unset, const CopySide& to, u64 target, const Co
 
 /// Charges the time of a copy or a fill that has written its bytes.
 void finish_writing(const Copies& copies, const CopySide& to, Extent extent) {
-    const u64 bytes = saturating_mul(extent.bytes, saturating_mul(extent.rows, extent.slices));
-    copies.calls.current.bytes = bytes;
+    const u64 bytes = copies.calls.current.bytes = extent.total();
     copies.device.nanoseconds += bytes * 1000 / bytes_per_microsecond;
     if (to.on_device()) to.allocation->latest_fill = {copies.calls.text(), bytes};
 }
@@ -221,8 +212,8 @@ Values Copies::serve(const CopyBytes& ask) const {
     check_heap_room(calls, findings, from, ask.extent, "source");
     check_pointer_variables(*this, to, from, ask.extent);
     if (from.allocation != nullptr && !from.on_device()) {
-        find_unseen_writes(child, *from.allocation, from.offset(from.rows.address), from.reach(ask.extent));
-        fill_member_gaps(*from.allocation, from.offset(from.rows.address), from.reach(ask.extent));
+        find_unseen_writes(child, *from.allocation, from.offset(from.rows.address), ask.extent.reach(from.rows));
+        fill_member_gaps(*from.allocation, from.offset(from.rows.address), ask.extent.reach(from.rows));
     }
     std::vector<std::byte> piece;
     for_each_piece(ask.extent, [&](u64 slice, u64 row, u64 at, u64 bytes) {

@@ -15,14 +15,12 @@ std::string_view kind_text(MemoryKind kind) {
 }
 
 void check_registration(Allocations& allocations, const Allocate& ask) {
-    if (ask.registered == 0 || ask.bytes == 0)
-        throw CallFailed{CudaError::InvalidValue, "The pointer is null, or the size 0."};
+    if (ask.registered == 0 || ask.bytes == 0) refuse_value("The pointer is null, or the size 0.");
     const Allocation* const next = allocations.next_from(ask.registered);
     if (next == nullptr ||
         (next->address - next->slack > ask.registered && next->address - ask.registered >= ask.bytes))
         return;
-    if (next->kind != MemoryKind::Registered)
-        throw CallFailed{CudaError::InvalidValue, "The memory is the runtime's own."};
+    if (next->kind != MemoryKind::Registered) refuse_value("The memory is the runtime's own.");
     throw CallFailed{CudaError::HostMemoryAlreadyRegistered, "Some of that memory is registered already."};
 }
 
@@ -39,7 +37,7 @@ std::shared_ptr<const ByteSet> padding_of(const Allocation& allocation, u64 row_
 
 Values DeviceMemory::serve(const Allocate& ask) const {
     const u64 pitch = ask.pitched ? saturating_mul(ceil_div(ask.bytes, pitch_unit), pitch_unit) : 0;
-    const u64 bytes = ask.pitched ? saturating_mul(pitch, saturating_mul(ask.rows, ask.slices)) : ask.bytes;
+    const u64 bytes = ask.pitched ? Extent{pitch, ask.rows, ask.slices}.total() : ask.bytes;
     Call& call = calls.current;
     const std::string source = calls.source_line();
     // The runtime's header turns the one into the other.
@@ -88,30 +86,26 @@ Values DeviceMemory::serve(const Release& ask) const {
     const bool unregisters = ask.kind == MemoryKind::Registered;
     if (ask.address == 0 && !unregisters) return {};
     Allocation* const allocation = allocations.aimed_at(ask.address);
+    if (allocation == nullptr && unregisters)
+        throw CallFailed{ask.address != 0 ? CudaError::HostMemoryNotRegistered : CudaError::InvalidValue,
+                         "That memory is not registered."};
     if (allocation == nullptr) {
-        if (const std::string slip = allocations.address_of_pointer_text(ask.first_word); !slip.empty() && !unregisters)
-            throw CallFailed{CudaError::InvalidValue, "The pointer is not one that the runtime gave." + slip};
-        throw CallFailed{unregisters && ask.address != 0 ? CudaError::HostMemoryNotRegistered : CudaError::InvalidValue,
-                         unregisters
-                             ? "That memory is not registered."
-                             : "The pointer is not one that the runtime gave. Memory from malloc or new goes back "
-                               "with free or delete."};
+        const std::string slip = allocations.address_of_pointer_text(ask.first_word);
+        refuse_value("The pointer is not one that the runtime gave.{}",
+                     slip.empty() ? " Memory from malloc or new goes back with free or delete." : slip);
     }
     calls.current.what = allocation->name();
     const std::string name = allocation->quoted_name();
     calls.current.address = allocation->address;
     calls.current.looks_back = true;
-    const auto refuse = [](std::string reason) { throw CallFailed{CudaError::InvalidValue, std::move(reason)}; };
-    if (allocation->freed)
-        refuse(fmt::format("It has been freed already{}: that is {}.", allocation->freed_on_line(), name));
-    if (allocation->module) refuse(fmt::format("The pointer is to the variable {}, which is never freed.", name));
+    if (allocation->freed) refuse_value("It has been freed already{}: that is {}.", allocation->freed_on_line(), name);
+    if (allocation->module) refuse_value("The pointer is to the variable {}, which is never freed.", name);
     if ((allocation->kind == MemoryKind::Managed ? MemoryKind::Device : allocation->kind) != ask.kind) {
-        constexpr std::array<std::string_view, 4> right = {"cudaFree", "cudaFree", "cudaFreeHost",
-                                                           "cudaHostUnregister"};
-        refuse(fmt::format("The pointer is into {} memory, which needs {}.", kind_text(allocation->kind),
-                           right.at(static_cast<u8>(allocation->kind))));
+        constexpr std::array right = {"cudaFree", "cudaFree", "cudaFreeHost", "cudaHostUnregister"};
+        refuse_value("The pointer is into {} memory, which needs {}.", kind_text(allocation->kind),
+                     right.at(static_cast<u8>(allocation->kind)));
     }
-    if (allocation->address != ask.address) refuse(fmt::format("The pointer is not to the start of {}.", name));
+    if (allocation->address != ask.address) refuse_value("The pointer is not to the start of {}.", name);
     calls.current.bytes = allocation->bytes;
     timeline.add_whole(*allocation, false);
     release(*allocation);

@@ -1,7 +1,5 @@
 #include "gpu/capture/server/device_state.h"
 
-#include <fmt/format.h>
-
 #include <unistd.h>
 
 #include "gpu/base/text.h"
@@ -53,16 +51,13 @@ void DeviceState::reset() {
 
 Values DeviceState::serve(const UseLimit& ask) {
     constexpr u64 stack_unit = 16, largest_stack = (u64{512} << 10) - 1024;
-    if (ask.limit >= limits_.values.size()) throw CallFailed{CudaError::InvalidValue, "There is no such limit."};
+    if (ask.limit >= limits_.values.size()) refuse_value("There is no such limit.");
     u64& value = limits_.values[ask.limit];
     if (!ask.new_value) return {value};
-    if (ask.limit == Limits::StackSize && *ask.new_value > largest_stack) {
-        throw CallFailed{CudaError::InvalidValue,
-                         fmt::format("A thread's stack can have at most {}.", counted(largest_stack, "byte"))};
-    }
+    if (ask.limit == Limits::StackSize && *ask.new_value > largest_stack)
+        refuse_value("A thread's stack can have at most {}.", counted(largest_stack, "byte"));
     if (ask.limit == Limits::PrintfFifoSize && limits_.has_printed)
-        throw CallFailed{CudaError::InvalidValue,
-                         "A kernel has already called printf: set the limit before that launch."};
+        refuse_value("A kernel has already called printf: set the limit before that launch.");
     value = ask.limit == Limits::StackSize ? ceil_div(*ask.new_value, stack_unit) * stack_unit : *ask.new_value;
     return {value};
 }

@@ -26,32 +26,30 @@ std::string_view signal_text(int signal) {
 /// A crash in or near memory from the runtime shows what went wrong.
 void blame_address(FindingLog& findings, const Allocation& allocation, const Crash& crash, const std::string& on_line) {
     const std::string name = allocation.quoted_name();
+    findings::Finding found = {.kind = FindingKind::ApiError};
     if (allocation.freed) {
-        findings.add_api_error(
-            name + " is used after it was freed",
-            fmt::format("Host code uses {}{}, but that was freed{}.", name, on_line, allocation.freed_on_line()),
-            &allocation);
+        found.title = name + " is used after it was freed";
+        found.message =
+            fmt::format("Host code uses {}{}, but that was freed{}.", name, on_line, allocation.freed_on_line());
     } else if (crash.in_free) {
-        findings.add_api_error(
-            name + " is freed the wrong way",
+        found.title = name + " is freed the wrong way";
+        found.message =
             fmt::format("Host code gives {} to free() or delete{}, but memory from the CUDA runtime needs {}.", name,
-                        on_line, allocation.kind == MemoryKind::Pinned ? "cudaFreeHost" : "cudaFree"),
-            &allocation);
+                        on_line, allocation.kind == MemoryKind::Pinned ? "cudaFreeHost" : "cudaFree");
     } else if (!allocation.on_host()) {
-        findings.add_api_error(
-            "A device pointer is used on the host",
-            fmt::format("Host code uses {}{}, which is in the GPU's memory, so the program crashes. Copy the data "
-                        "with cudaMemcpy, or allocate it with cudaMallocManaged.",
-                        name, on_line),
-            &allocation);
+        found.title = "A device pointer is used on the host";
+        found.message = fmt::format(
+            "Host code uses {}{}, which is in the GPU's memory, so the program crashes. Copy the data "
+            "with cudaMemcpy, or allocate it with cudaMallocManaged.",
+            name, on_line);
     } else {
-        findings.add_host_fault({.kind = FindingKind::OutOfBounds,
-                                 .title = "An access is outside " + name,
-                                 .message = fmt::format("Host code reaches byte {} of {}{}, which has {}.",
-                                                        grouped(static_cast<i64>(crash.address - allocation.address)),
-                                                        name, on_line, counted(allocation.bytes, "byte"))},
-                                &allocation);
+        found.kind = FindingKind::OutOfBounds;
+        found.title = "An access is outside " + name;
+        found.message = fmt::format("Host code reaches byte {} of {}{}, which has {}.",
+                                    grouped(static_cast<i64>(crash.address - allocation.address)), name, on_line,
+                                    counted(allocation.bytes, "byte"));
     }
+    findings.add_host_fault(std::move(found), &allocation);
 }
 
 }  // namespace

@@ -21,8 +21,8 @@ void FindingLog::add_host_fault(findings::Finding finding, const Allocation* abo
     all.push_back(in_current_call(std::move(finding)));
 }
 
-void FindingLog::add_api_error(std::string title, std::string message, const Allocation* about) {
-    add_host_fault({.kind = FindingKind::ApiError, .title = std::move(title), .message = std::move(message)}, about);
+void FindingLog::add_api_error(std::string title, std::string message) {
+    add_host_fault({.kind = FindingKind::ApiError, .title = std::move(title), .message = std::move(message)});
 }
 
 void FindingLog::add_failure(std::string_view reason) {

@@ -23,7 +23,7 @@ public:
     ProgramFinding in_current_call(findings::Finding finding) const;
     /// Adds such a fault, unless a loop has already made the same one. `about` gives the finding its array.
     void add_host_fault(findings::Finding finding, const Allocation* about = nullptr);
-    void add_api_error(std::string title, std::string message, const Allocation* about = nullptr);
+    void add_api_error(std::string title, std::string message);
 
     /// The current call has failed, and has its error's name.
     void add_failure(std::string_view reason);

@@ -37,10 +37,9 @@ void survey(Module& module, SourceMap& sources) {
         }
         for (const ptx::Function& function : part.functions) {
             if (!function.is_kernel) continue;
-            for (const ptx::Statement& statement : function.body) {
-                const auto* const instruction = std::get_if<ptx::Instruction>(&statement);
-                if (instruction == nullptr || !files.contains(instruction->location.file)) continue;
-                module.files.try_emplace(function.name, files[instruction->location.file]);
+            for (const ptx::Instruction& instruction : function.all<ptx::Instruction>()) {
+                if (!files.contains(instruction.location.file)) continue;
+                module.files.try_emplace(function.name, files[instruction.location.file]);
                 break;
             }
         }
@@ -129,6 +128,11 @@ u64 Modules::add_managed(const Module& module, const std::string& name) {
     return allocation.address;
 }
 
+const Module& Modules::module_at(u64 handle) const {
+    if (handle - 1 >= modules_.size()) throw Unsupported("The program has overwritten the runtime's memory.");
+    return modules_[handle - 1];
+}
+
 Kernel& Modules::kernel_at(u64 function) {
     if (function == 0) throw CallFailed{CudaError::InvalidDeviceFunction, "The kernel is a null pointer."};
     const auto found = kernels_.find(function);
@@ -187,14 +191,14 @@ Values Modules::serve(const AddCode& ask) {
 }
 
 Values Modules::serve(const AddKernel& ask) {
-    kernels_[ask.function] = {ask.module - 1, child_.read_text(ask.name)};
+    kernels_[ask.function] = {module_at(ask.module).number, child_.read_text(ask.name)};
     return {};
 }
 
 Values Modules::serve(const AddVariable& ask) {
     const std::string name = child_.read_text(ask.name);
-    if (ask.managed) return {add_managed(modules_[ask.module - 1], name)};
-    symbols_[ask.symbol] = {ask.module - 1, name};
+    if (ask.managed) return {add_managed(module_at(ask.module), name)};
+    symbols_[ask.symbol] = {module_at(ask.module).number, name};
     return {};
 }
 
@@ -230,20 +234,18 @@ Values Modules::serve(const FindKernel& ask) {
 
 Values Modules::serve(const FindOccupancy& ask) {
     const Values facts = serve(FindKernel{ask.function, true});
-    if (ask.threads <= 0) throw CallFailed{CudaError::InvalidValue, "A block needs at least one thread."};
+    if (ask.threads <= 0) refuse_value("A block needs at least one thread.");
     const auto threads = static_cast<u32>(ask.threads);
     if (threads > facts[FindKernel::LargestBlock] || ask.shared_bytes > facts[FindKernel::MostDynamicShared])
         return {0};
-    const auto shared = static_cast<u32>(facts[FindKernel::StaticShared] + ask.shared_bytes);
+    const u64 shared = facts[FindKernel::StaticShared] + ask.shared_bytes;
     return {
         sm_resources(SmLimits{}, threads, static_cast<u32>(facts[FindKernel::Registers]), shared).resident_blocks()};
 }
 
 Values Modules::serve(const AllowShared& ask) {
-    if (serve(FindKernel{ask.function})[FindKernel::StaticShared] + ask.bytes > opt_in_shared_bytes) {
-        throw CallFailed{CudaError::InvalidValue, fmt::format("A block can have at most {} bytes of shared memory.",
-                                                              grouped(opt_in_shared_bytes))};
-    }
+    if (serve(FindKernel{ask.function})[FindKernel::StaticShared] + ask.bytes > opt_in_shared_bytes)
+        refuse_value("A block can have at most {} bytes of shared memory.", grouped(opt_in_shared_bytes));
     kernel_at(ask.function).allowed_shared = ask.bytes;
     return {};
 }
@@ -251,7 +253,7 @@ Values Modules::serve(const AllowShared& ask) {
 Values Modules::serve(const PreferCarveout& ask) {
     Kernel& kernel = kernel_at(ask.function);
     if (ask.percent < -1 || ask.percent > 100)
-        throw CallFailed{CudaError::InvalidValue, "The carveout is a percentage from 0 to 100, or -1 for the default."};
+        refuse_value("The carveout is a percentage from 0 to 100, or -1 for the default.");
     kernel.carveout = ask.percent;
     return {};
 }

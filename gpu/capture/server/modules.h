@@ -67,6 +67,7 @@ private:
         Allocation* allocation = nullptr;  ///< once the module is loaded
     };
 
+    const Module& module_at(u64 handle) const;
     std::size_t unit_for_file(Module& module, u32 file);
     void load(Module& module);
     Allocation& allocate_variable(const Symbol& symbol, MemoryKind kind, std::shared_ptr<const Store> value);

@@ -11,21 +11,21 @@ namespace gridlens::capture {
 
 struct RunOptions {
     std::vector<std::string> arguments;
-    std::filesystem::path folder;  ///< where it runs; empty for the current one
+    std::filesystem::path folder;  ///< where the program runs; empty for the current one
 
-    /// With this as its stdin, and its output collected. Without, it shares our stdin, stdout and stderr.
+    /// The program's stdin, with which its output is collected. With none, the program shares our stdin, stdout and
+    /// stderr.
     std::optional<std::string> input;
-    /// What it may reach, besides itself and its libraries. It then gets only harmless variables of our environment.
+    /// What the program may reach besides itself and its libraries. It then gets only harmless environment variables.
     std::optional<Confinement> confinement;
 
-    /// The processor time of its own code, and the time that it sleeps, unless it reads from a terminal.
+    /// The processor time of the program's own code, and the time that it sleeps, unless it reads from a terminal.
     std::chrono::milliseconds host_time = std::chrono::seconds(30);
-    /// For that and Gridlens's own processor time together.
+    /// A limit on that time and Gridlens's own processor time together.
     std::optional<std::chrono::milliseconds> total_time;
-    /// The simulator keeps to the calling thread, and only that thread's time counts, so other runs may go on beside
-    /// it.
+    /// The simulator keeps to the calling thread, and only that thread's time counts, so runs may go on side by side.
     bool one_thread = false;
-    /// The memory that it may use, with the device memory that it fills; 0 for half of this computer's.
+    /// The memory that the program may use, with the device memory that it fills; 0 for half of this computer's.
     u64 memory_limit = 0;
     std::optional<u64> loop_budget;  ///< as in Job
     /// The memory for launches' starting states. Launches past it are listed and checked, but cannot be shown.

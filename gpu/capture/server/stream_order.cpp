@@ -1,9 +1,6 @@
 #include "gpu/capture/server/stream_order.h"
 
-#include <fmt/format.h>
-
 #include "gpu/measure/footprints.h"
-#include "gpu/model/host_race_words.h"
 #include "gpu/source/tokens.h"
 
 namespace gridlens::capture {

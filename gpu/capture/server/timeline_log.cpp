@@ -14,12 +14,11 @@ namespace logged = model::host;
 constexpr u64 most_logged_uses = 2'000'000;
 
 logged::CallType type_of(const Call& call, const logged::Call& entry) {
-    using logged::CallType;
-    if (call.launch) return CallType::Launch;
-    if (!call.error.empty()) return CallType::Other;
+    using enum logged::CallType;
+    if (call.launch) return Launch;
+    if (!call.error.empty()) return Other;
     if (entry.uses.empty()) return logged::ordering_type_of(call.function);
-    constexpr std::array by_kind = {CallType::Allocate, CallType::Free,   CallType::Copy,
-                                    CallType::Fill,     CallType::Launch, CallType::Prefetch};
+    constexpr std::array by_kind = {Allocate, Free, Copy, Fill, Launch, Prefetch};
     return by_kind.at(static_cast<u8>(call.kind));
 }
 
@@ -90,7 +89,7 @@ void TimelineLog::add_whole(Allocation& allocation, bool writes) {
 }
 
 void TimelineLog::add_rows(Allocation* allocation, Rows rows, Extent extent, bool writes) {
-    const u64 reach = ((extent.slices - 1) * rows.slice_rows + extent.rows - 1) * rows.pitch + extent.bytes;
+    const u64 reach = extent.reach(rows);
     logged::Use use = allocation != nullptr
                           ? logged::Use{array_of(*allocation), rows.address - allocation->address, reach}
                           : pageable_use(rows.address, reach, writes);

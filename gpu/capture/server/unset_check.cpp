@@ -44,7 +44,7 @@ void note_known_pages(Allocation& allocation, u64 first, u64 bytes) {
 
 /// Whether the program has used a page that neither a hook nor Gridlens knows of.
 bool has_unknown_page(Child& child, const Allocation& allocation, u64 first, u64 bytes) {
-    if (!child.shows_pages() || allocation.known_pages.count() * UsedPage::size >= allocation.bytes) return false;
+    if (allocation.known_pages.count() * UsedPage::size >= allocation.bytes) return false;
     const u64 start = first - first % UsedPage::size;
     for (const HostBytes& run : child.used_pages({allocation.address + start, first + bytes - start})) {
         for (u64 at = start + run.address; at < start + run.address + run.bytes; at += UsedPage::size) {
