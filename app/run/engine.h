@@ -1,7 +1,7 @@
 // What turns a job into a record. The simulator is here; app/native has the engine that uses a GPU.
 #pragma once
 
-#include "gpu/sim/options.h"
+#include "gpu/sim/simulator.h"
 
 namespace gridlens::run {
 

@@ -5,7 +5,6 @@
 // This rule can only order too much: it misses data under two different locks, and raises no false alarm.
 #pragma once
 
-#include <algorithm>
 #include <unordered_map>
 
 #include "gpu/record/events.h"

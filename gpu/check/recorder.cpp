@@ -179,8 +179,9 @@ u64 Recorder::bytes_in_use() const {
     return bytes;
 }
 
-RecordedLaunch Recorder::so_far(std::span<const BufferUse> touched) {
-    RecordedLaunch result;
+RecordedLaunch Recorder::so_far(u64 blocks) {
+    const std::vector<BufferUse>& touched = setup_.earlier;
+    RecordedLaunch result = {.threads = ThreadCells::so_far(threads_.cells(), blocks)};
     threads_.summarize(result.summary);
     result.summary.buffers.resize(touched.size());
     for (u32 number = 0; number < touched.size(); ++number) {
@@ -192,7 +193,7 @@ RecordedLaunch Recorder::so_far(std::span<const BufferUse> touched) {
 }
 
 RecordedLaunch Recorder::finish(std::vector<BufferUse>& touched) {
-    RecordedLaunch result;
+    RecordedLaunch result = {.threads = threads_.cells()};
     LaunchSummary& summary = result.summary;
     threads_.summarize(summary);
     summary.faults = failures_;

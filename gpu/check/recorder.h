@@ -27,6 +27,7 @@ struct RecorderSetup {
 
 struct RecordedLaunch {
     LaunchSummary summary;
+    std::shared_ptr<const Store> threads;
     std::vector<std::shared_ptr<const Store>> elements;  ///< the cells of each buffer
 };
 
@@ -60,6 +61,7 @@ public:
     ElementCell cell(u32 buffer, u64 index);
     std::shared_ptr<const Store> copy_cells(u32 buffer);
     const std::vector<OutsideCell>& outside(u32 buffer) { return checks(buffer).outside(); }
+    SetMemory& set_memory() { return set_; }
     const std::string& output() const { return output_; }
 
     /// Whether a read-write race may have gone unseen. The launch must then run again, with to_follow().
@@ -82,8 +84,9 @@ public:
     bool absorb(Recorder& worker);
     u64 bytes_in_use() const;
 
-    /// The counts of threads and the cells so far, with no findings. No block is in flight.
-    RecordedLaunch so_far(std::span<const BufferUse> touched);
+    /// The counts of threads and the cells so far, with no findings. The first `blocks` have ended, and none is in
+    /// flight.
+    RecordedLaunch so_far(u64 blocks);
 
     /// Ends the launch, and brings `touched` up to date for each buffer.
     RecordedLaunch finish(std::vector<BufferUse>& touched);

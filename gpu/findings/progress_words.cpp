@@ -6,7 +6,7 @@
 
 #include "gpu/base/text.h"
 #include "gpu/findings/phrases.h"
-#include "gpu/findings/race_causes.h"
+#include "gpu/findings/race_words.h"
 #include "gpu/ptx/sync_analysis.h"
 
 namespace gridlens::findings {

@@ -1,7 +1,6 @@
 #include "gpu/ptx/dependence.h"
 
 #include <algorithm>
-#include <set>
 #include <unordered_map>
 #include <utility>
 

@@ -1,4 +1,5 @@
 // The tree of entries in a module's DWARF 2, without their meaning. Every read is checked, and throws Unsupported.
+// PTX has its DWARF as text, with names of labels in place of addresses, so a library for ELF files cannot read it.
 #pragma once
 
 #include <map>

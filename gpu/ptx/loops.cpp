@@ -1,7 +1,6 @@
 #include "gpu/ptx/loops.h"
 
 #include <algorithm>
-#include <ranges>
 
 namespace gridlens::ptx {
 namespace {

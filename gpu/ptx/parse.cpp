@@ -1,12 +1,293 @@
 #include "gpu/ptx/parse.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
+#include <charconv>
 #include <span>
 
-#include "gpu/ptx/parse_operand.h"
+#include "gpu/ptx/lexer.h"
 
 namespace gridlens::ptx {
 namespace {
+
+using Kind = Operand::Kind;
+
+constexpr int deepest_nesting = 32;
+/// More than any GPU has, and so little that no sum of sizes overflows.
+constexpr u64 largest_variable = u64{1} << 40;
+
+u64 digits_value(const Lexer& in, std::string_view digits, int base) {
+    u64 value = 0;
+    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value, base);
+    if (error != std::errc() || end != digits.end()) in.fail("a number");
+    return value;
+}
+
+bool has_prefix(std::string_view number, char letter) {
+    return number.size() > 1 && number[0] == '0' && (number[1] | ' ') == letter;
+}
+
+bool at_float(const Lexer& in) {
+    const std::string_view text = in.peek().text;
+    if (!in.at(Token::Kind::Number) || has_prefix(text, 'x')) return false;
+    return has_prefix(text, 'f') || has_prefix(text, 'd') || text.find_first_of(".eE") != std::string_view::npos;
+}
+
+// float = 0f hex | 0d hex | decimal
+Operand parse_float(Lexer& in, bool negative) {
+    const std::string_view text = in.peek().text;
+    const bool single = has_prefix(text, 'f');
+    u64 bits = 0;
+    if (single || has_prefix(text, 'd')) {
+        bits = digits_value(in, text.substr(2), 16);
+    } else {
+        double number = 0;
+        const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+        if (error != std::errc() || end != text.end()) in.fail("a number");
+        bits = std::bit_cast<u64>(number);
+    }
+    in.take();
+    if (negative) bits ^= u64{1} << (single ? 31 : 63);
+    return {.kind = single ? Kind::Float32 : Kind::Float64, .value = static_cast<i64>(bits)};
+}
+
+// count = (decimal | 0x hex | 0b binary | 0 octal) "U"?
+u64 parse_count(Lexer& in) {
+    if (!in.at(Token::Kind::Number)) in.fail("a number");
+    std::string_view text = in.peek().text;
+    if (text.ends_with('U')) text.remove_suffix(1);
+    const u64 value = has_prefix(text, 'x')   ? digits_value(in, text.substr(2), 16)
+                      : has_prefix(text, 'b') ? digits_value(in, text.substr(2), 2)
+                                              : digits_value(in, text, text[0] == '0' ? 8 : 10);
+    in.take();
+    return value;
+}
+
+u64 parse_binary(Lexer& in, int lowest, int depth);
+
+// unary = ("-" | "+" | "~") unary | "(" binary ")" | count
+u64 parse_unary(Lexer& in, int depth) {
+    if (depth > deepest_nesting) in.fail("less nesting");
+    if (in.accept("-")) return 0 - parse_unary(in, depth + 1);
+    if (in.accept("+")) return parse_unary(in, depth + 1);
+    if (in.accept("~")) return ~parse_unary(in, depth + 1);
+    if (!in.accept("(")) return parse_count(in);
+    const u64 value = parse_binary(in, 1, depth + 1);
+    in.expect(")");
+    return value;
+}
+
+int precedence(const Token& token) {
+    if (token.kind != Token::Kind::Symbol) return 0;
+    if (token.text == "<<") return 3;
+    switch (token.text[0]) {
+        case '|': return 1;
+        case '&': return 2;
+        case '+':
+        case '-': return 4;
+        case '*': return 5;
+        default: return 0;
+    }
+}
+
+// binary = unary (("|" | "&" | "<<" | "+" | "-" | "*") unary)*
+u64 parse_binary(Lexer& in, int lowest, int depth) {
+    u64 value = parse_unary(in, depth);
+    for (int level = precedence(in.peek()); level >= lowest; level = precedence(in.peek())) {
+        const char sign = in.take().text[0];
+        const u64 right = parse_binary(in, level + 1, depth);
+        switch (sign) {
+            case '|': value |= right; break;
+            case '&': value &= right; break;
+            case '<': value = right < 64 ? value << right : 0; break;
+            case '+': value += right; break;
+            case '-': value -= right; break;
+            default: value *= right;
+        }
+    }
+    return value;
+}
+
+i64 parse_integer(Lexer& in) { return static_cast<i64>(parse_binary(in, 1, 0)); }
+
+// offset = (&("+" | "-") binary)?
+i64 parse_offset(Lexer& in) { return in.at("+") || in.at("-") ? parse_integer(in) : 0; }
+
+// constant = "-"? float | binary
+Operand parse_constant(Lexer& in) {
+    Lexer past_sign = in;
+    const bool negative = past_sign.accept("-");
+    if (!at_float(past_sign)) return {.kind = Kind::Integer, .value = parse_integer(in)};
+    in = past_sign;
+    return parse_float(in, negative);
+}
+
+// name = word dotted*
+std::string parse_name(Lexer& in) {
+    std::string name(in.expect(Token::Kind::Word, "a name"));
+    while (in.at(Token::Kind::Dotted)) name += in.take().text;
+    return name;
+}
+
+// simple = "!"? name offset | constant
+Operand parse_simple(Lexer& in) {
+    if (!in.at(Token::Kind::Word) && !in.at("!")) return parse_constant(in);
+    Operand operand;
+    operand.negated = in.accept("!");
+    operand.name = parse_name(in);
+    operand.value = parse_offset(in);
+    return operand;
+}
+
+// group = open (simple ("," simple)*)? close
+Operand parse_group(Lexer& in, Kind kind, std::string_view open, std::string_view close) {
+    Operand group{.kind = kind};
+    in.expect(open);
+    while (!in.accept(close)) {
+        if (!group.items.empty()) in.expect(",");
+        group.items.push_back(parse_simple(in));
+    }
+    return group;
+}
+
+// value = "{" group "}" | simple
+Operand parse_value(Lexer& in) { return in.at("{") ? parse_group(in, Kind::Vector, "{", "}") : parse_simple(in); }
+
+// address = "[" (name offset | binary) ("," value)* "]"
+Operand parse_address(Lexer& in) {
+    Operand address{.kind = Kind::Address};
+    in.expect("[");
+    if (in.at(Token::Kind::Word)) address.name = parse_name(in);
+    address.value = address.name.empty() ? parse_integer(in) : parse_offset(in);
+    while (in.accept(",")) address.items.push_back(parse_value(in));  // a texture's coordinates
+    in.expect("]");
+    return address;
+}
+
+/// The bits that a constant has as a value of `type`.
+u64 bits_as(const Operand& constant, std::string_view type) {
+    const auto bits = static_cast<u64>(constant.value);
+    if (type == "f32" || type == "f64") {
+        if (constant.kind == (type == "f32" ? Kind::Float32 : Kind::Float64)) return bits;
+        const double number = constant.kind == Kind::Integer   ? static_cast<double>(constant.value)
+                              : constant.kind == Kind::Float64 ? std::bit_cast<double>(bits)
+                                                               : std::bit_cast<float>(static_cast<u32>(bits));
+        return type == "f32" ? std::bit_cast<u32>(static_cast<float>(number)) : std::bit_cast<u64>(number);
+    }
+    const u32 bytes = type_bytes(type);
+    return bytes >= 8 ? bits : bits & ((u64{1} << (8 * bytes)) - 1);
+}
+
+// pointer = ("generic" "(" word ")" | word) offset
+Initializer parse_pointer(Lexer& in) {
+    Initializer entry;
+    entry.symbol = in.expect(Token::Kind::Word, "a name");
+    entry.generic = entry.symbol == "generic" && in.accept("(");
+    if (entry.generic) {
+        entry.symbol = in.expect(Token::Kind::Word, "a name");
+        in.expect(")");
+    }
+    entry.bits = static_cast<u64>(parse_offset(in));
+    return entry;
+}
+
+// entry = pointer | constant "(" pointer ")" | constant
+Initializer parse_entry(Lexer& in, std::string_view type) {
+    if (in.at(Token::Kind::Word)) return parse_pointer(in);
+    const Operand constant = parse_constant(in);
+    if (!in.accept("(")) return {.bits = bits_as(constant, type)};
+    Initializer entry = parse_pointer(in);
+    entry.mask = static_cast<u64>(constant.value);
+    in.expect(")");
+    return entry;
+}
+
+// initializer = "{" entry ("," entry)* "}" | entry
+void parse_initializer(Lexer& in, Variable& variable) {
+    const bool list = in.accept("{");
+    do {
+        variable.initial.push_back(parse_entry(in, variable.type));
+    } while (list && in.accept(","));
+    if (list) in.expect("}");
+    if (variable.count == u64{0}) variable.count = ceil_div(variable.initial.size(), variable.vector);
+    if (variable.initial.size() > saturating_mul(variable.count.value_or(1), variable.vector)) {
+        in.fail("no more values than the variable holds");
+    }
+}
+
+std::optional<Space> space_at(const Lexer& in) {
+    constexpr std::array<std::string_view, 6> names = {".reg", ".param", ".local", ".shared", ".global", ".const"};
+    const auto* found = std::ranges::find(names, in.peek().text);
+    if (found == names.end()) return std::nullopt;
+    return static_cast<Space>(found - names.begin());
+}
+
+bool at_variable(const Lexer& in) { return space_at(in).has_value(); }
+
+// qualifiers = space (".align" count | ".v2" | ".v4" | ".attribute" "(" ".managed" ")" | type | pointee)+
+// pointee = ".ptr" space? (".align" count)?
+Variable parse_qualifiers(Lexer& in) {
+    if (!at_variable(in)) in.fail("a state space");
+    Variable variable{.space = *space_at(in)};
+    in.take();
+    while (in.at(Token::Kind::Dotted)) {
+        if (in.accept(".align")) {
+            const u64 align = parse_count(in);
+            if (!std::has_single_bit(align) || align > u64{1} << 31) in.fail("an alignment that is a power of two");
+            variable.align = static_cast<u32>(align);
+        } else if (in.at(".v2") || in.at(".v4")) {
+            variable.vector = in.take().text == ".v2" ? 2 : 4;
+        } else if (in.accept(".attribute")) {
+            for (const char* part : {"(", ".managed", ")"}) in.expect(part);
+            variable.managed = true;
+        } else if (in.accept(".ptr")) {  // only a hint to the optimiser
+            if (at_variable(in)) in.take();
+            if (in.accept(".align")) parse_count(in);
+        } else {
+            if (type_bytes(in.peek().text.substr(1)) == 0) in.fail("a type");
+            variable.type = in.take().text.substr(1);
+        }
+    }
+    if (variable.type.empty()) in.fail("a type");
+    return variable;
+}
+
+// declarator = word ("<" count ">")? ("[" count? "]")* ("=" initializer)?
+Variable parse_declarator(Lexer& in, Variable variable) {
+    variable.name = in.expect(Token::Kind::Word, "a name");
+    if (in.accept("<")) {
+        variable.registers = static_cast<u32>(parse_count(in));
+        in.expect(">");
+    }
+    while (in.accept("[")) {
+        variable.count = saturating_mul(variable.count.value_or(1), in.at("]") ? 0 : parse_count(in));
+        in.expect("]");
+    }
+    if (saturating_mul(variable.count.value_or(1), u64{type_bytes(variable.type)} * variable.vector) > largest_variable)
+        in.fail("a variable of at most 1 TiB");
+    if (in.accept("=")) parse_initializer(in, variable);
+    return variable;
+}
+
+// operand = address | value ("|" simple)?
+Operand parse_operand(Lexer& in) {
+    if (in.at("[")) return parse_address(in);
+    Operand first = parse_value(in);
+    if (!in.accept("|")) return first;
+    return {.kind = Kind::Pair, .items = {std::move(first), parse_simple(in)}};
+}
+
+// variables = qualifiers declarator ("," declarator)* ";"
+std::vector<Variable> parse_variables(Lexer& in) {
+    const Variable common = parse_qualifiers(in);
+    std::vector<Variable> variables;
+    do {
+        variables.push_back(parse_declarator(in, common));
+    } while (in.accept(","));
+    in.expect(";");
+    return variables;
+}
 
 // instruction = ("@" operand)? word dotted* ((list | operand) ("," (list | operand))*)? ";"
 Instruction parse_instruction(Lexer& in, Location location) {
@@ -20,7 +301,7 @@ Instruction parse_instruction(Lexer& in, Location location) {
     while (!in.accept(";")) {
         if (!instruction.operands.empty()) in.expect(",");
         const bool list = instruction.opcode == "call" && in.at("(");
-        instruction.operands.push_back(list ? parse_list(in) : parse_operand(in));
+        instruction.operands.push_back(list ? parse_group(in, Kind::List, "(", ")") : parse_operand(in));
     }
     return instruction;
 }
@@ -112,13 +393,13 @@ std::vector<Statement> parse_body(Lexer& in) {
     return body;
 }
 
-// parameters = ("(" (parameter ("," parameter)*)? ")")?
+// parameters = ("(" (qualifiers declarator ("," qualifiers declarator)*)? ")")?
 std::vector<Variable> parse_parameters(Lexer& in) {
     std::vector<Variable> parameters;
     if (!in.accept("(")) return parameters;
     while (!in.accept(")")) {
         if (!parameters.empty()) in.expect(",");
-        parameters.push_back(parse_parameter(in));
+        parameters.push_back(parse_declarator(in, parse_qualifiers(in)));
     }
     return parameters;
 }

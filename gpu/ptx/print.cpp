@@ -1,6 +1,7 @@
 #include "gpu/ptx/print.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 
@@ -9,12 +10,7 @@ namespace {
 
 template <class Item, class Print>
 std::string joined(const std::vector<Item>& items, Print print_item, std::string_view separator = ", ") {
-    std::string text;
-    for (const Item& item : items) {
-        if (&item != items.data()) text += separator;
-        text += print_item(item);
-    }
-    return text;
+    return fmt::to_string(fmt::join(items | std::views::transform(print_item), separator));
 }
 
 std::string with_offset(const std::string& name, i64 offset) {

@@ -97,7 +97,7 @@ void report_divergence(Executor& executor, const Block& block) {
 /// Stops the launch if the block has passed too many barriers.
 bool is_past_budget(Executor& executor, Block& block) {
     const u64 budget = std::max(executor.job().loop_budget, most_barrier_waits) / block.warps.size();
-    if (++executor.barriers_passed(block) <= budget) return false;
+    if (++block.barriers_passed <= budget) return false;
     const Warp& warp = *std::ranges::find_if(block.warps, [](const Warp& any) { return any.live != 0; });
     executor.halt(warp, warp.paths.back().lanes, warp.paths.back().user_line(),
                   counted(budget, "barrier") + " in one block", Halt::OutOfSteps);

@@ -3,7 +3,6 @@
 
 #include <array>
 #include <bitset>
-#include <memory>
 #include <new>
 #include <string>
 #include <vector>

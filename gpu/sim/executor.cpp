@@ -125,7 +125,6 @@ bool Executor::begin_more_blocks() {
 
 void Executor::begin_block(u32 slot, u32 rank) {
     if (slot == blocks_.size()) blocks_.push_back(new_block());
-    if (slot == counters_.size()) counters_.emplace_back();
     if (slot == in_flight_) ++in_flight_;
     Block& block = blocks_[slot];
     live_warps_ += block.warps.size();
@@ -135,7 +134,7 @@ void Executor::begin_block(u32 slot, u32 rank) {
     set_rows(block.specials, BlockIndexRow,
              rank < grid.x ? Dim3{rank, 0, 0} : Dim3{rank % grid.x, rank / grid.x % grid.y, rank / grid.x / grid.y});
     set_row(block.specials, SmRow, sm);
-    counters_[slot].barriers = 0;
+    block.barriers_passed = 0;
     for (u32 array = 0; array < block.shared.size(); ++array) {
         block.shared[array].assign(arrays_[arrays_.first_shared() + array].bytes, std::byte{});
     }
@@ -192,7 +191,7 @@ void Executor::begin_warp(Warp& warp) {
         warp.cycle.clear();
     }
     warp.went_out_of_bounds = false;
-    stored_at(warp) = warp.clock = warp.loops = warp.joint_loops = 0;
+    warp.stored_at = warp.clock = warp.loops = warp.joint_loops = 0;
     for (Listener* listener : listeners) listener->warp_begins(warp.place);
 }
 

@@ -9,10 +9,6 @@
 #include "gpu/sim/memory.h"
 #include "gpu/sim/paths.h"
 
-namespace gridlens::check {
-class Recorder;
-}
-
 namespace gridlens::sim {
 
 inline constexpr u32 deepest_call = 1024;
@@ -82,9 +78,6 @@ public:
     Segment& segment(u32 array) { return memory_.segments[array]; }
     FramePool& frames() { return frames_; }
     void add_work(u64 ops) { work_ += ops; }
-    /// How many barriers a block in flight has passed, and how many loops a warp had gone round at its latest store.
-    u64& barriers_passed(const Block& block) { return counters_[block.warps[0].place.slot].barriers; }
-    u64& stored_at(const Warp& warp) { return counters_[warp.place.slot].stored_at[warp.place.warp]; }
     const ptx::SyncAnalysis& analysis() const { return analysis_; }
     HangDetector& hang_detector() { return hang_detector_; }
     bool has_more_blocks() const { return queue_ != nullptr && !queue_->empty(); }
@@ -109,11 +102,6 @@ public:
     void stop();
 
 private:
-    struct BlockCounters {
-        u64 barriers = 0;
-        std::array<u64, warp_size> stored_at{};
-    };
-
     Block new_block() const;
     void run_prologue();
     void begin_wave(BlockQueue* queue);
@@ -136,7 +124,6 @@ private:
     CallFrame constants_;
     FramePool frames_;
     std::vector<Block> blocks_;
-    std::vector<BlockCounters> counters_;  ///< by slot
     u32 in_flight_ = 0, slot_ = 0, warp_ = 0;
     u64 work_ = 0, live_warps_ = 0;
     bool halted_ = false;

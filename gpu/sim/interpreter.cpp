@@ -29,7 +29,7 @@ bool has_looped_long(const OpContext& context) {
     if (warp.loops < loops_before_yielding || warp.loops % short_slice != 0) return false;
     const auto leader = std::ranges::find_if(context.block.warps, [](const Warp& any) { return any.live != 0; });
     if (&*leader != &warp || warp.loops % long_slice == 0) return true;
-    return std::has_single_bit(warp.loops) && warp.loops - context.executor.stored_at(warp) >= short_slice;
+    return std::has_single_bit(warp.loops) && warp.loops - warp.stored_at >= short_slice;
 }
 
 /// Whether the whole warp is at a backward branch at which may_loop() would only count.

@@ -32,14 +32,13 @@ class LaunchAttempt {
 public:
     enum class End : u8 { Done, MissedSharing, NeedsOneThread };
 
-    LaunchAttempt(const Job& job, const Launch& launch, JobState& state, check::RecorderSetup setup,
+    LaunchAttempt(const Job& job, const Launch& launch, Memory& memory, check::RecorderSetup setup,
                   const Options& options, const PartialSink& on_partial)
         : launch_(launch),
-          state_(state),
           on_partial_(on_partial),
           options_(options),
           blocks_(launch.shape.grid.count()),
-          executor_(job, launch, state.memory, mode_for(options.paths)),
+          executor_(job, launch, memory, mode_for(options.paths)),
           recorder_(with_arrays(std::move(setup), executor_)),
           next_offer_(on_partial ? Clock::now() + options.partial_every : Clock::time_point::max()) {
         executor_.listeners = {&recorder_};
@@ -54,13 +53,13 @@ public:
         for (BlockQueue queue(launch_.shape); !queue.empty() && !executor_.halted();) {
             if (!run_wave(queue, control)) return End::MissedSharing;
             if (executor_.work() < next_review || executor_.halted()) continue;
-            next_review = executor_.work() + options_.share / 8;
+            next_review = executor_.work() + options_.chunk_ops / 8;
             const u64 done = queue.taken(), left = blocks_ - done;
             control.set_progress(static_cast<float>(done) / static_cast<float>(blocks_));
             if (on_partial_ && Clock::now() >= next_offer_) offer(done);
             // Most launches whose blocks are not independent show it in the first few, which spares starting again.
-            if (threads == 1 || left < 2 || executor_.work() < options_.share / 8) continue;
-            if (saturating_mul(executor_.work() / done, left) / 2 < options_.share) continue;
+            if (threads == 1 || left < 2 || executor_.work() < options_.chunk_ops / 8) continue;
+            if (saturating_mul(executor_.work() / done, left) / 2 < options_.chunk_ops) continue;
             // A block that polls may need others to begin beside it.
             if (recorder_.can_be_absorbed() && !executor_.analysis().polls())
                 return run_in_parallel(done, static_cast<u32>(std::min<u64>(threads, left)), control);
@@ -99,28 +98,25 @@ private:
     }
 
     End run_in_parallel(u64 first, u32 threads, Control& control) {
-        ParallelBlocks rest(executor_, launch_, recorder_, first, threads, options_.share);
+        ParallelBlocks rest(executor_, launch_, recorder_, first, threads, options_.chunk_ops);
         for (; rest.finished() != blocks_; offer(rest.finished())) {
             if (rest.run(control, next_offer_)) continue;
-            if (options_.shared_work != nullptr) ++options_.shared_work->restarts;
+            if (options_.parallel_counts != nullptr) ++options_.parallel_counts->restarts;
             return End::NeedsOneThread;
         }
-        if (options_.shared_work != nullptr) options_.shared_work->blocks += blocks_ - first;
+        if (options_.parallel_counts != nullptr) options_.parallel_counts->blocks += blocks_ - first;
         return End::Done;
     }
 
     void offer(u64 done) {
         if (done == blocks_) return;
         const Clock::time_point start = Clock::now();
-        check::RecordedLaunch found = recorder_.so_far(state_.touched);
-        on_partial_({std::move(found.summary), check::ThreadCells::so_far(recorder_.threads().cells(), done),
-                     std::move(found.elements)});
+        on_partial_(recorder_.so_far(done));
         const Clock::time_point end = Clock::now();
         next_offer_ = end + std::max<Clock::duration>(options_.partial_every, 10 * (end - start));
     }
 
     const Launch& launch_;
-    const JobState& state_;
     const PartialSink& on_partial_;
     const Options& options_;
     u64 blocks_;
@@ -168,8 +164,8 @@ JobState::JobState(const Job& job) : memory(initial_memory(job)) {
     for (const Buffer& buffer : job.buffers) touched.push_back(check::buffer_use_before(buffer));
 }
 
-LaunchResult run_launch(const Job& job, std::size_t launch, JobState& state, Control& control, const Options& options,
-                        const PartialSink& on_partial) {
+check::RecordedLaunch run_launch(const Job& job, std::size_t launch, JobState& state, Control& control,
+                                 const Options& options, const PartialSink& on_partial) {
     Launch actual = job.launches[launch];
     const auto refusal = refusal_of(actual, *job.program);
     if (refusal) actual.shape = {.grid = {0, 0, 0}};
@@ -178,7 +174,7 @@ LaunchResult run_launch(const Job& job, std::size_t launch, JobState& state, Con
     check::RecorderSetup setup = {
         actual.shape, {}, state.touched, modelled_sms, launch == job.shown, {}, options.paths != Paths::Plain};
     for (;; state.memory = Memory(before)) {
-        LaunchAttempt attempt(job, actual, state, setup, options, on_partial);
+        LaunchAttempt attempt(job, actual, state.memory, setup, options, on_partial);
         check::Recorder& recorder = attempt.recorder();
         const LaunchAttempt::End end = attempt.run(threads, control);
         if (end == LaunchAttempt::End::NeedsOneThread) threads = 1;
@@ -191,7 +187,7 @@ LaunchResult run_launch(const Job& job, std::size_t launch, JobState& state, Con
         found.summary.blocks_together = attempt.blocks_together();
         if (attempt.blocks_together() > 1) found.summary.blocks_independent = false;
         state.output.append(recorder.output(), 0, most_output_bytes - state.output.size());
-        return {std::move(found.summary), recorder.threads().cells(), std::move(found.elements)};
+        return found;
     }
 }
 

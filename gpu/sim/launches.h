@@ -3,7 +3,7 @@
 
 #include "gpu/check/recorder.h"
 #include "gpu/sim/executor.h"
-#include "gpu/sim/options.h"
+#include "gpu/sim/simulator.h"
 
 namespace gridlens::sim {
 
@@ -14,12 +14,6 @@ struct JobState {
     Memory memory;
     std::vector<check::BufferUse> touched;
     std::string output;
-};
-
-struct LaunchResult {
-    LaunchSummary summary;
-    std::shared_ptr<const Store> threads;
-    std::vector<std::shared_ptr<const Store>> elements;
 };
 
 /// Runs the blocks of ranks `first` up to `end`, unless the executor halts first. Each runs alone, unless it waits for
@@ -33,12 +27,12 @@ Launch launch_as_run(Launch launch, const LaunchSummary& summary);
 bool blocks_run_alone(const LaunchSummary& summary);
 
 /// Takes what the finished blocks have left, as Options::on_partial does.
-using PartialSink = std::function<void(LaunchResult)>;
+using PartialSink = std::function<void(check::RecordedLaunch)>;
 
 /// Runs one launch with every check. Thread cells are kept only for the job's shown launch. A launch in which every
 /// thread repeats the same long work is cut short; its no-progress fault then names the last warp that ran.
-LaunchResult run_launch(const Job& job, std::size_t launch, JobState& state, Control& control,
-                        const Options& options = {}, const PartialSink& on_partial = {});
+check::RecordedLaunch run_launch(const Job& job, std::size_t launch, JobState& state, Control& control,
+                                 const Options& options = {}, const PartialSink& on_partial = {});
 
 /// Throws Unsupported if running the first `launches` launches would need more memory than this computer has.
 void require_room_for(const Job& job, std::size_t launches);

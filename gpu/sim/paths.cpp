@@ -20,11 +20,8 @@ CallFrame* FramePool::take(const Routine& routine) {
     frame->serial = ++serial_;
     if (frame->words.size() < routine.words) frame->words.resize(routine.words);
     for (const Ref ref : routine.cleared) {
-        std::fill_n(&frame->words[ref.word],
-                    ref.width == Width::Wide     ? wide_words
-                    : ref.width == Width::Narrow ? narrow_words
-                                                 : 1,
-                    0);
+        const u32 words = ref.width == Width::Wide ? wide_words : ref.width == Width::Narrow ? narrow_words : 1;
+        std::fill_n(&frame->words[ref.word], words, 0);
     }
     return frame;
 }

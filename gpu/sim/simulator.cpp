@@ -10,8 +10,6 @@
 
 namespace gridlens::sim {
 
-Record run(const Job& job, Control& control) { return run(job, control, {}); }
-
 Record run(const Job& job, Control& control, const Options& options) {
     const std::size_t launches = job.launches.size();
     if (job.shown >= launches) throw BadInput(fmt::format("There is no launch {} to show.", job.shown + 1));
@@ -21,7 +19,7 @@ Record run(const Job& job, Control& control, const Options& options) {
     Record record = {.sm_count = modelled_sms};
     JobState state(job);
     UnsetLaunches unset(job);
-    const auto offer = [&](LaunchResult so_far) {
+    const auto offer = [&](check::RecordedLaunch so_far) {
         Record partial = record;
         partial.launches.push_back(std::move(so_far.summary));
         partial.launches.resize(launches, {.buffers = std::vector<BufferSummary>(job.buffers.size())});
@@ -40,7 +38,7 @@ Record run(const Job& job, Control& control, const Options& options) {
         Control part(&control, {share(launch), share(launch + 1)});
         const Snapshot memory = state.memory.snapshot();
         const std::vector<std::shared_ptr<const ByteSet>> sets = check::sets_of(state.touched);
-        LaunchResult result =
+        check::RecordedLaunch result =
             run_launch(job, launch, state, part, options, offers && launch == job.shown ? PartialSink(offer) : nullptr);
         if (!result.summary.refusal) {
             const LaunchStart start = {job, launch_as_run(job.launches[launch], result.summary), memory, sets};

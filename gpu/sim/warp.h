@@ -6,7 +6,6 @@
 #pragma once
 
 #include <cstring>
-#include <memory>
 
 #include "gpu/sim/cycle_detector.h"
 #include "gpu/sim/decoded_kernel.h"
@@ -79,6 +78,7 @@ struct Warp {
     u64 clock = 0;
 
     u64 loops = 0;                           ///< backward branches taken by any lane
+    u64 stored_at = 0;                       ///< `loops` at the warp's latest store
     u64 joint_loops = 0;                     ///< backward branches taken by all live lanes at once
     std::array<u64, warp_size> own_loops{};  ///< by lane: the other backward branches
 
@@ -90,6 +90,7 @@ struct Block {
     std::vector<Warp> warps;
     Words specials;  ///< the Block bank
     std::vector<std::vector<std::byte>> shared;
+    u64 barriers_passed = 0;
 };
 
 template <class T>

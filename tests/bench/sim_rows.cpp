@@ -11,7 +11,7 @@
 #include "gpu/platform/files.h"
 #include "gpu/platform/process.h"
 #include "gpu/record/recycled_store.h"
-#include "gpu/sim/options.h"
+#include "gpu/sim/simulator.h"
 #include "tests/bench/rows.h"
 #include "tests/support/folders.h"
 #include "tests/support/kernels.h"

@@ -5,8 +5,8 @@
 #include "gpu/findings/verdict.h"
 #include "gpu/platform/files.h"
 #include "gpu/record/unset_values.h"
-#include "gpu/sim/options.h"
 #include "gpu/sim/replay/replay.h"
+#include "gpu/sim/simulator.h"
 #include "tests/sim/jobs.h"
 #include "tests/support/folders.h"
 
@@ -179,7 +179,7 @@ TEST(UnsetValues, OnlyTheBlocksThatMeetOneAreFollowedOnAnyNumberOfCores) {
     const LaunchSummary alone = sim::run(job, control, {.threads = 1}).launches[0];
     EXPECT_THAT(alone.blocks_with_unset, ElementsAre(700));
     EXPECT_EQ(alone.faults.at(0).evidence.unset.result, "out[22400]");
-    EXPECT_TRUE(sim::run(job, control, {.threads = 2, .share = 256}).launches[0] == alone);
+    EXPECT_TRUE(sim::run(job, control, {.threads = 2, .chunk_ops = 256}).launches[0] == alone);
 }
 
 TEST(LocalArrays, AnOverrunIsNamedAndSparesTheNeighbour) {

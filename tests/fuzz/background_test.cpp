@@ -12,7 +12,7 @@
 #include "app/run/runner.h"
 #include "app/views/live_diagram.h"
 #include "gpu/platform/file_watcher.h"
-#include "gpu/sim/options.h"
+#include "gpu/sim/simulator.h"
 #include "tests/app/scenes.h"
 
 namespace gridlens::test::background {
@@ -137,7 +137,7 @@ TEST(Background, ACrewGivesOneThreadsRecordOrNone) {
         const auto run = [&alone](Control& control) {
             const auto look = [](const Record& part) { part.cells.threads->cells<ThreadCell>(); };
             return sim::run(alone->job(), control,
-                            {.threads = 4, .share = 64, .on_partial = look, .partial_every = 0ms});
+                            {.threads = 4, .chunk_ops = 64, .on_partial = look, .partial_every = 0ms});
         };
         for (const auto delay : {0us, 200us, 500us, 1000us, 2000us, 5000us, 20'000us, 100'000us, 500'000'000us}) {
             const std::optional<Record> record = unless_cancelled(delay, run);

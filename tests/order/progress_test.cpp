@@ -1,8 +1,8 @@
 // Blocks that wait for each other, and loops that are long or endless.
 #include "gpu/launch/occupancy.h"
-#include "gpu/sim/options.h"
 #include "gpu/sim/replay/replay.h"
 #include "gpu/sim/replay/rerun.h"
+#include "gpu/sim/simulator.h"
 #include "tests/order/order_jobs.h"
 
 namespace gridlens::test {
@@ -86,7 +86,7 @@ TEST(WaitingBlocks, RunTogetherInEveryKindOfWait) {
         for (u32 thread = 0; thread < next.size(); ++thread) ASSERT_EQ(next[thread], (thread / 40 + 1) % 7);
         Control control;
         for (const sim::Options& options :
-             {sim::Options{.paths = sim::Paths::Plain}, sim::Options{.threads = 4, .share = 16}})
+             {sim::Options{.paths = sim::Paths::Plain}, sim::Options{.threads = 4, .chunk_ops = 16}})
             EXPECT_EQ(sim::run(job, control, options).launches, record.launches);
     }
 }

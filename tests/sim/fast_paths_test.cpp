@@ -260,7 +260,7 @@ TEST(FastPaths, SetBytesOfAnArrayWhoseFirstAccessWasBlocked) {
 TEST(FastPaths, GiveThePlainRecord) {
     const char* const asked = std::getenv("GRIDLENS_SEEDS");
     const u32 seeds = asked != nullptr ? static_cast<u32>(std::stoul(asked)) : 700;
-    sim::SharedWork shared;
+    sim::ParallelCounts shared;
     std::map<FindingKind, u32> found;
     for (u32 seed = 0; seed < seeds; ++seed) {
         const Job job = JobMaker(seed).job();
@@ -269,7 +269,7 @@ TEST(FastPaths, GiveThePlainRecord) {
         for (const sim::Options& options :
              {sim::Options{.threads = 1, .paths = sim::Paths::Baseline},
               {.threads = 1},
-              {.threads = 2 + seed % 3, .share = 40 + seed % 300, .shared_work = &shared}}) {
+              {.threads = 2 + seed % 3, .chunk_ops = 40 + seed % 300, .parallel_counts = &shared}}) {
             ASSERT_EQ(difference(run_with(job, options), plain), "")
                 << "seed " << seed << ", " << job.launches[0].entry << ", " << options.threads << " threads";
         }
@@ -300,8 +300,8 @@ TEST(FastPaths, CountThePlainWork) {
 
 TEST(FastPaths, ShareOutIndependentBlocksEvenPastTheEnd) {
     const Job job = sum_job("add", 2000, 2000 * 128, 5);
-    sim::SharedWork shared;
-    const Record record = run_with(job, {.threads = 3, .share = 1 << 12, .shared_work = &shared});
+    sim::ParallelCounts shared;
+    const Record record = run_with(job, {.threads = 3, .chunk_ops = 1 << 12, .parallel_counts = &shared});
     EXPECT_GT(shared.blocks, 1900U);
     EXPECT_EQ(shared.restarts, 0U);
     EXPECT_EQ(record.launches[0].threads.out_of_bounds, 5U);
@@ -316,7 +316,7 @@ TEST(FastPaths, KeepRunsInRowsOfAnyLength) {
                                {static_cast<int>(size), off, 1});
         const Record plain = run_with(job, {.paths = sim::Paths::Plain}), fast = run_with(job, {.threads = 1});
         EXPECT_EQ(difference(fast, plain), "") << off;
-        EXPECT_EQ(difference(run_with(job, {.threads = 3, .share = 1 << 10}), plain), "") << off;
+        EXPECT_EQ(difference(run_with(job, {.threads = 3, .chunk_ops = 1 << 10}), plain), "") << off;
         const auto& cells = dynamic_cast<const check::CellPages&>(*fast.cells.elements[0]);
         EXPECT_LT(cells.bytes_in_use(), cells.bytes() * 2 / 3) << off;
     }
@@ -324,8 +324,8 @@ TEST(FastPaths, KeepRunsInRowsOfAnyLength) {
 
 TEST(FastPaths, StartAgainWhenTheLastBlockReadsWhatTheFirstWrote) {
     const Job job = sum_job("late", 200, 200 * 128);
-    sim::SharedWork shared;
-    const Record record = run_with(job, {.threads = 2, .share = 1 << 10, .shared_work = &shared});
+    sim::ParallelCounts shared;
+    const Record record = run_with(job, {.threads = 2, .chunk_ops = 1 << 10, .parallel_counts = &shared});
     EXPECT_EQ(shared.blocks, 0U);
     EXPECT_EQ(shared.restarts, 1U);
     EXPECT_FALSE(record.launches[0].blocks_independent);

@@ -10,7 +10,7 @@
 #include "gpu/measure/shapes.h"
 #include "gpu/ptx/names.h"
 #include "gpu/sim/decoded_kernel.h"
-#include "gpu/sim/options.h"
+#include "gpu/sim/simulator.h"
 
 namespace gridlens::capture {
 namespace {

@@ -41,10 +41,7 @@ void decode_instruction(Decoder& decoder, const ptx::Instruction& instruction, u
     const std::size_t first = ops.size();
     try {
         decoder.begin(instruction, line);
-        require(std::ranges::binary_search(known_opcodes(), instruction.opcode));
-        require(decode_move(decoder) || decode_memory(decoder) || decode_compare(decoder) || decode_float(decoder) ||
-                decode_integer(decoder) || decode_bits(decoder) || decode_async_copy(decoder) ||
-                decode_collective(decoder) || decode_flow(decoder));
+        decode_opcode(decoder);
         decoder.end();
         branch_around(ops, first);
     } catch (const UnsupportedInstruction&) {
@@ -177,22 +174,6 @@ std::unique_ptr<const DecodedKernel> decode(const ptx::Program& program, const s
 }
 
 }  // namespace
-
-std::span<const std::string_view> known_opcodes() {
-    static constexpr auto opcodes = std::to_array<std::string_view>(
-        {"abs",  "activemask", "add",       "addc",  "and",   "atom",     "bar",    "barrier",   "bfe",
-         "bfi",  "bfind",      "bmsk",      "bra",   "brev",  "brkpt",    "brx",    "call",      "clz",
-         "cnot", "copysign",   "cos",       "cp",    "cvt",   "cvta",     "div",    "dp2a",      "dp4a",
-         "ex2",  "exit",       "fence",     "fma",   "fns",   "isspacep", "ld",     "ldu",       "lg2",
-         "lop3", "mad",        "mad24",     "madc",  "match", "max",      "membar", "min",       "mov",
-         "mul",  "mul24",      "nanosleep", "neg",   "not",   "or",       "popc",   "prefetch",  "prefetchu",
-         "prmt", "rcp",        "red",       "redux", "rem",   "ret",      "rsqrt",  "sad",       "selp",
-         "set",  "setp",       "shf",       "shfl",  "shl",   "shr",      "sin",    "slct",      "sqrt",
-         "st",   "sub",        "subc",      "szext", "tanh",  "testp",    "trap",   "vabsdiff2", "vabsdiff4",
-         "vote", "xor"});
-    static_assert(std::ranges::is_sorted(opcodes));
-    return opcodes;
-}
 
 const DecodedKernel& decoded_kernel(const std::shared_ptr<const ptx::Program>& program, const std::string& entry,
                                     DecodeMode mode) {

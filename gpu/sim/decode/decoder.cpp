@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "gpu/base/error.h"
 #include "gpu/sim/addresses.h"
@@ -112,10 +111,6 @@ std::optional<u8> Decoder::take_one(std::initializer_list<std::string_view> choi
         ++position;
     }
     return std::nullopt;
-}
-
-void Decoder::ignore(std::initializer_list<std::string_view> modifiers) {
-    for (const std::string_view modifier : modifiers) take(modifier);
 }
 
 Type Decoder::take_type() {

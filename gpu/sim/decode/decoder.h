@@ -49,7 +49,14 @@ public:
     bool take(std::string_view modifier);
     /// Takes the first of `choices` that the instruction has, and returns its position.
     std::optional<u8> take_one(std::initializer_list<std::string_view> choices);
-    void ignore(std::initializer_list<std::string_view> modifiers);
+    /// Like take_one(), for a modifier that the instruction must have.
+    u8 require_one(std::initializer_list<std::string_view> choices) {
+        if (const auto position = take_one(choices)) return *position;
+        throw UnsupportedInstruction();
+    }
+    void ignore(std::initializer_list<std::string_view> modifiers) {
+        for (const std::string_view modifier : modifiers) take(modifier);
+    }
     /// Takes the first modifier that names a type.
     Type take_type();
 

@@ -1,7 +1,5 @@
 #include "gpu/sim/decode/print_arguments.h"
 
-#include <algorithm>
-
 #include "gpu/sim/decode/locals.h"
 #include "gpu/sim/ops/opcodes.h"
 

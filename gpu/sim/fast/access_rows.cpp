@@ -59,7 +59,7 @@ private:
 
 [[gnu::always_inline]] inline void note_store(OpContext& context) {
     context.warp.spin.repeats = 0;
-    context.executor.stored_at(context.warp) = context.warp.loops;
+    context.warp.stored_at = context.warp.loops;
 }
 
 /// Whether the lanes of each half are `stride` apart.

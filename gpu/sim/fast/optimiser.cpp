@@ -1,6 +1,5 @@
 #include "gpu/sim/fast/optimiser.h"
 
-#include <algorithm>
 #include <map>
 #include <utility>
 

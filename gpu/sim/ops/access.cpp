@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "gpu/sim/addresses.h"
 #include "gpu/sim/executor.h"
 #include "gpu/sim/ops/opcodes.h"
 #include "gpu/sim/stack.h"
@@ -365,7 +364,7 @@ void run_store(const Op& op, OpContext& context) {
     transfer_all(op, context, transfer);
     if (window_of(transfer.addresses[first_lane(context.lanes)]) == local_window) return;
     context.warp.spin.repeats = 0;
-    context.executor.stored_at(context.warp) = context.warp.loops;
+    context.warp.stored_at = context.warp.loops;
 }
 
 void run_atomic(const Op& op, OpContext& context) {

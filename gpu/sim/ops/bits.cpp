@@ -1,6 +1,5 @@
 // Logic, shifts, and operations on the bits and bytes of a word.
 #include <algorithm>
-#include <map>
 
 #include "gpu/sim/ops/opcodes.h"
 
@@ -116,38 +115,32 @@ Outputs look_up(const Op& /*op*/, const Inputs& in) {
     return {result};
 }
 
-const std::map<std::string_view, OpcodeFormula>& bit_operations() {
-    static const std::map<std::string_view, OpcodeFormula> entries = {
-        {"not", {[](const Op&, const Inputs& in) { return Outputs{~in[0]}; }, "t"}},
-        {"cnot", {[](const Op& op, const Inputs& in) { return Outputs{bits_of(op.type, in[0]) == 0}; }, "t"}},
-        {"and", {[](const Op&, const Inputs& in) { return Outputs{in[0] & in[1]}; }, "tt"}},
-        {"or", {[](const Op&, const Inputs& in) { return Outputs{in[0] | in[1]}; }, "tt"}},
-        {"xor", {[](const Op&, const Inputs& in) { return Outputs{in[0] ^ in[1]}; }, "tt"}},
-        {"shl", {shift_left, "tu"}},
-        {"shr", {shift_right, "tu"}},
-        {"shf", {funnel_shift, "ttu"}},
-        {"popc", {count_ones, "t"}},
-        {"clz", {count_zeros, "t"}},
-        {"bfind", {find_top_bit, "t"}},
-        {"brev", {reverse, "t"}},
-        {"bfe", {extract_field, "tuu"}},
-        {"bfi", {insert_field, "ttuu"}},
-        {"bmsk", {bit_mask, "uu"}},
-        {"fns", {find_nth_set, "uuu"}},
-        {"prmt", {permute, "ttt"}},
-        {"lop3", {look_up, "tttu"}},
-        {"szext", {extend_low_bits, "tu"}},
-    };
-    return entries;
-}
+constexpr auto bit_operations = std::to_array<OpcodeFormula>({
+    {"not", [](const Op&, const Inputs& in) { return Outputs{~in[0]}; }, "t"},
+    {"cnot", [](const Op& op, const Inputs& in) { return Outputs{bits_of(op.type, in[0]) == 0}; }, "t"},
+    {"and", [](const Op&, const Inputs& in) { return Outputs{in[0] & in[1]}; }, "tt"},
+    {"or", [](const Op&, const Inputs& in) { return Outputs{in[0] | in[1]}; }, "tt"},
+    {"xor", [](const Op&, const Inputs& in) { return Outputs{in[0] ^ in[1]}; }, "tt"},
+    {"shl", shift_left, "tu"},
+    {"shr", shift_right, "tu"},
+    {"shf", funnel_shift, "ttu"},
+    {"popc", count_ones, "t"},
+    {"clz", count_zeros, "t"},
+    {"bfind", find_top_bit, "t"},
+    {"brev", reverse, "t"},
+    {"bfe", extract_field, "tuu"},
+    {"bfi", insert_field, "ttuu"},
+    {"bmsk", bit_mask, "uu"},
+    {"fns", find_nth_set, "uuu"},
+    {"prmt", permute, "ttt"},
+    {"lop3", look_up, "tttu"},
+    {"szext", extend_low_bits, "tu"},
+});
 
-}  // namespace
-
-bool decode_bits(Decoder& decoder) {
+void decode_bits(Decoder& decoder) {
     const std::string& opcode = decoder.instruction().opcode;
-    const auto found = bit_operations().find(opcode);
-    if (found == bit_operations().end()) return false;
-    Op op = {.formula = found->second.formula, .type = decoder.take_type()};
+    const auto* const found = std::ranges::find(bit_operations, opcode, &OpcodeFormula::opcode);
+    Op op = {.formula = found->formula, .type = decoder.take_type()};
     require(!op.type.is_float());
     if (opcode == "shf") {
         op.variant = static_cast<u8>((decoder.take_one({"l", "r"}) == 1 ? Right : 0) |
@@ -159,8 +152,15 @@ bool decode_bits(Decoder& decoder) {
     } else if (opcode == "prmt") {
         op.variant = decoder.take_one({"f4e", "b4e", "rc8", "ecl", "ecr", "rc16"}).value_or(named_permutations.size());
     }
-    emit_formula(decoder, op, found->second.sources);
-    return true;
+    emit_with_operands(decoder, op, found->sources);
+}
+
+}  // namespace
+
+OpcodeTable bit_opcodes() {
+    OpcodeTable table;
+    for (const OpcodeFormula& each : bit_operations) table[each.opcode] = decode_bits;
+    return table;
 }
 
 }  // namespace gridlens::sim

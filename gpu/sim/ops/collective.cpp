@@ -77,9 +77,9 @@ void sync_warp(const Op& /*op*/, OpContext& context) {
 
 void active_mask(const Op& op, OpContext& context) { context.fill(op.to[0], context.lanes); }
 
-void decode_warp_collective(Decoder& decoder, Handler run, std::optional<u8> variant, std::string_view sources) {
-    require(decoder.take("sync") && variant.has_value());
-    Op op = {.run = run, .flow = Flow::Collective, .type = decoder.take_type(), .variant = *variant};
+void decode_warp_collective(Decoder& decoder, Handler run, u8 variant, std::string_view sources) {
+    require(decoder.take("sync"));
+    Op op = {.run = run, .flow = Flow::Collective, .type = decoder.take_type(), .variant = variant};
     set_operands(decoder, op, sources);
     op.address = op.from[sources.size() - 1];
     decoder.emit(op);
@@ -97,10 +97,9 @@ void decode_barrier(Decoder& decoder) {
     Op op = {.flow = Flow::Barrier};
     std::span<const ptx::Operand> operands = decoder.instruction().operands;
     if (decoder.take("red")) {
-        const auto reduction = decoder.take_one({"popc", "and", "or"});
-        require(reduction.has_value() && operands.size() >= 3);
+        op.variant = static_cast<u8>(decoder.require_one({"popc", "and", "or"}) + 1);
+        require(operands.size() >= 3);
         decoder.take_type();
-        op.variant = static_cast<u8>(*reduction + 1);
         op.from[2] = decoder.source(operands.back(), predicate_type);
         op.to[0] = decoder.destination(operands.front());
         operands = operands.subspan(1, operands.size() - 2);
@@ -110,6 +109,28 @@ void decode_barrier(Decoder& decoder) {
     require(operands.size() == 1 || operands.size() == 2);
     for (std::size_t at = 0; at < operands.size(); ++at) op.from[at] = decoder.source(operands[at], b32_type);
     decoder.emit(op);
+}
+
+void decode_shfl(Decoder& decoder) {
+    decode_warp_collective(decoder, shuffle, decoder.require_one({"up", "down", "bfly", "idx"}), "tuuu");
+}
+
+void decode_vote(Decoder& decoder) {
+    decode_warp_collective(decoder, vote, decoder.require_one({"all", "any", "uni", "ballot"}), "pu");
+}
+
+void decode_match(Decoder& decoder) {
+    decode_warp_collective(decoder, match, decoder.require_one({"all", "any"}), "tu");
+}
+
+void decode_redux(Decoder& decoder) {
+    const ptx::Instruction& instruction = decoder.instruction();
+    require(instruction.has("u32") || instruction.has("s32") || instruction.has("b32"));
+    decode_warp_collective(decoder, reduce_lanes, decoder.require_one({"add", "min", "max", "and", "or", "xor"}), "tu");
+}
+
+void decode_activemask(Decoder& decoder) {
+    emit_with_operands(decoder, {.run = active_mask, .type = decoder.take_type()}, "");
 }
 
 }  // namespace
@@ -126,29 +147,14 @@ ShuffleSource shuffle_source(const Op& op, const OpContext& context, u32 lane) {
     return {source, in_range, has_lane(members_of(context.warp.collective, lane), source)};
 }
 
-bool decode_collective(Decoder& decoder) {
-    const std::string& opcode = decoder.instruction().opcode;
-    if (opcode == "bar" || opcode == "barrier") {
-        decode_barrier(decoder);
-    } else if (opcode == "shfl") {
-        decode_warp_collective(decoder, shuffle, decoder.take_one({"up", "down", "bfly", "idx"}), "tuuu");
-    } else if (opcode == "vote") {
-        decode_warp_collective(decoder, vote, decoder.take_one({"all", "any", "uni", "ballot"}), "pu");
-    } else if (opcode == "match") {
-        decode_warp_collective(decoder, match, decoder.take_one({"all", "any"}), "tu");
-    } else if (opcode == "redux") {
-        require(std::ranges::any_of(std::array{"u32", "s32", "b32"},
-                                    [&](auto type) { return decoder.instruction().has(type); }));
-        decode_warp_collective(decoder, reduce_lanes, decoder.take_one({"add", "min", "max", "and", "or", "xor"}),
-                               "tu");
-    } else if (opcode == "activemask") {
-        Op op = {.run = active_mask, .type = decoder.take_type()};
-        set_operands(decoder, op, "");
-        decoder.emit(op);
-    } else {
-        return false;
-    }
-    return true;
+OpcodeTable collective_opcodes() {
+    return {{"bar", decode_barrier},
+            {"barrier", decode_barrier},
+            {"shfl", decode_shfl},
+            {"vote", decode_vote},
+            {"match", decode_match},
+            {"redux", decode_redux},
+            {"activemask", decode_activemask}};
 }
 
 }  // namespace gridlens::sim

@@ -52,37 +52,38 @@ u8 take_comparison(Decoder& decoder) {
             {"lt", "eq", "le", "gt", "ne", "ge", "num", "nan", "ltu", "equ", "leu", "gtu", "neu", "geu"})) {
         return static_cast<u8>(*at + 1);
     }
-    const auto at = decoder.take_one({"lo", "ls", "hi", "hs"});
-    require(at.has_value());
-    return std::array<u8, 4>{Less, Less | Equal, Greater, Greater | Equal}[*at];
+    return std::array<u8, 4>{Less, Less | Equal, Greater,
+                             Greater | Equal}[decoder.require_one({"lo", "ls", "hi", "hs"})];
+}
+
+void decode_selp(Decoder& decoder) {
+    emit_with_operands(decoder, {.formula = select, .type = decoder.take_type()}, "ttp");
+}
+
+void decode_slct(Decoder& decoder) {
+    const Op op = {.formula = select_by_sign,
+                   .type = decoder.take_type(),
+                   .source_type = decoder.take_type(),
+                   .ftz = decoder.take("ftz"),
+                   .variant = Greater | Equal};
+    emit_with_operands(decoder, op, "tts");
+}
+
+void decode_set(Decoder& decoder) {
+    const bool sets_value = decoder.instruction().opcode == "set";
+    Op op = {.formula = sets_value ? set_value : set_predicates, .ftz = decoder.take("ftz")};
+    if (sets_value) op.type = decoder.take_type();
+    op.source_type = decoder.take_type();
+    const auto combination = decoder.take_one({"and", "or", "xor"});
+    op.variant =
+        static_cast<u8>(take_comparison(decoder) | (combination ? *combination + And : Alone) << combination_shift);
+    emit_with_operands(decoder, op, combination ? "ssp" : "ss");
 }
 
 }  // namespace
 
-bool decode_compare(Decoder& decoder) {
-    const std::string& opcode = decoder.instruction().opcode;
-    if (opcode == "selp") {
-        emit_formula(decoder, {.formula = select, .type = decoder.take_type()}, "ttp");
-    } else if (opcode == "slct") {
-        emit_formula(decoder,
-                     {.formula = select_by_sign,
-                      .type = decoder.take_type(),
-                      .source_type = decoder.take_type(),
-                      .ftz = decoder.take("ftz"),
-                      .variant = Greater | Equal},
-                     "tts");
-    } else if (opcode == "setp" || opcode == "set") {
-        Op op = {.formula = opcode == "set" ? set_value : set_predicates, .ftz = decoder.take("ftz")};
-        if (opcode == "set") op.type = decoder.take_type();
-        op.source_type = decoder.take_type();
-        const auto combination = decoder.take_one({"and", "or", "xor"});
-        op.variant =
-            static_cast<u8>(take_comparison(decoder) | (combination ? *combination + And : Alone) << combination_shift);
-        emit_formula(decoder, op, combination ? "ssp" : "ss");
-    } else {
-        return false;
-    }
-    return true;
+OpcodeTable compare_opcodes() {
+    return {{"selp", decode_selp}, {"slct", decode_slct}, {"set", decode_set}, {"setp", decode_set}};
 }
 
 }  // namespace gridlens::sim

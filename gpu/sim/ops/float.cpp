@@ -2,7 +2,6 @@
 // PTX promises for it but is not always the GPU's own answer.
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "gpu/sim/ops/floats.h"
 #include "gpu/sim/ops/opcodes.h"
@@ -98,41 +97,28 @@ Outputs test_class(const Op& op, const Inputs& in) {
     return {answers[op.variant]};
 }
 
-bool is_float_type(const std::string& modifier) {
-    const auto type = type_named(modifier);
-    return type && type->is_float();
+void decode_copysign(Decoder& decoder) {
+    emit_with_operands(decoder, {.formula = copy_sign, .type = decoder.take_type()}, "tt");
 }
 
-}  // namespace
+void decode_testp(Decoder& decoder) {
+    const u8 kind = decoder.require_one({"finite", "infinite", "number", "notanumber", "normal", "subnormal"});
+    emit_with_operands(decoder, {.formula = test_class, .type = decoder.take_type(), .variant = kind}, "t");
+}
 
-bool decode_float(Decoder& decoder) {
+void decode_extreme(Decoder& decoder) {
+    const auto how =
+        static_cast<u8>((decoder.instruction().opcode == "max" ? Maximum : 0) | (decoder.take("NaN") ? KeepsNan : 0) |
+                        (decoder.take("xorsign") && decoder.take("abs") ? OfSizes : 0));
+    const Op op = {.formula = extreme, .type = decoder.take_type(), .ftz = decoder.take("ftz"), .variant = how};
+    emit_with_operands(decoder, op, "tt");
+}
+
+void decode_float_operation(Decoder& decoder) {
     const ptx::Instruction& instruction = decoder.instruction();
-    if (std::ranges::none_of(instruction.modifiers, is_float_type)) return false;
-    if (instruction.opcode == "copysign") {
-        emit_formula(decoder, {.formula = copy_sign, .type = decoder.take_type()}, "tt");
-        return true;
-    }
-    if (instruction.opcode == "testp") {
-        const auto kind = decoder.take_one({"finite", "infinite", "number", "notanumber", "normal", "subnormal"});
-        require(kind.has_value());
-        emit_formula(decoder, {.formula = test_class, .type = decoder.take_type(), .variant = *kind}, "t");
-        return true;
-    }
-    if (instruction.opcode == "min" || instruction.opcode == "max") {
-        const int how = (instruction.opcode == "max" ? Maximum : 0) | (decoder.take("NaN") ? KeepsNan : 0) |
-                        (decoder.take("xorsign") && decoder.take("abs") ? OfSizes : 0);
-        emit_formula(decoder,
-                     {.formula = extreme,
-                      .type = decoder.take_type(),
-                      .ftz = decoder.take("ftz"),
-                      .variant = static_cast<u8>(how)},
-                     "tt");
-        return true;
-    }
     const bool approximate = decoder.take("approx");
     const std::string name = approximate && instruction.opcode == "div" ? "div.approx" : instruction.opcode;
     const auto* const entry = std::ranges::find(float_operations, name, &FloatOperation::opcode);
-    if (entry == float_operations.end()) return false;
     decoder.ignore({"full"});
     Op op = {.formula = calculate,
              .type = decoder.take_type(),
@@ -145,8 +131,17 @@ bool decode_float(Decoder& decoder) {
     // ptxas accepts some forms that PTX does not define.
     require(approximate || op.formula != calculate_upper_word);
     require(op.rounding == Rounding::Nearest || (op.type.bytes >= 4 && !op.type.pair));
-    emit_formula(decoder, op, entry->sources);
-    return true;
+    emit_with_operands(decoder, op, entry->sources);
+}
+
+}  // namespace
+
+OpcodeTable float_opcodes() {
+    OpcodeTable table = {
+        {"copysign", decode_copysign}, {"testp", decode_testp}, {"min", decode_extreme}, {"max", decode_extreme}};
+    for (const FloatOperation& each : float_operations)
+        table[each.opcode.substr(0, each.opcode.find('.'))] = decode_float_operation;
+    return table;
 }
 
 }  // namespace gridlens::sim

@@ -12,6 +12,7 @@ void trap(const Op& op, OpContext& context) { context.executor.report_assertion(
 Outputs is_case(const Op& op, const Inputs& in) { return {static_cast<u32>(in[0]) == op.offset}; }
 
 void decode_indexed_branch(Decoder& decoder) {
+    decoder.ignore({"uni"});
     const auto list = decoder.branch_lists().find(decoder.operand(1).name);
     require(decoder.take("idx") && list != decoder.branch_lists().end() && !decoder.guard());
     const Ref index = decoder.source(decoder.operand(0), b32_type);
@@ -49,6 +50,7 @@ void decode_system_call(Decoder& decoder, const std::string& name, const CallSit
 }
 
 void decode_call(Decoder& decoder) {
+    decoder.ignore({"uni"});
     const std::vector<ptx::Operand>& operands = decoder.instruction().operands;
     const std::size_t named = decoder.operand(0).kind == Kind::List ? 1 : 0;
     const ptx::Operand& callee = decoder.operand(named);
@@ -82,28 +84,25 @@ void decode_call(Decoder& decoder) {
     for (const Op& op : after) decoder.emit(op);
 }
 
-}  // namespace
+void decode_branch(Decoder& decoder) {
+    decoder.ignore({"uni"});
+    const std::string& label = decoder.operand(0).name;
+    decoder.end();
+    decoder.emit_branch(label, decoder.guard());
+}
 
-bool decode_flow(Decoder& decoder) {
+void decode_exit(Decoder& decoder) {
     const std::string& opcode = decoder.instruction().opcode;
     decoder.ignore({"uni"});
-    if (opcode == "bra") {
-        const std::string& label = decoder.operand(0).name;
-        decoder.end();
-        decoder.emit_branch(label, decoder.guard());
-    } else if (opcode == "brx") {
-        decode_indexed_branch(decoder);
-    } else if (opcode == "call") {
-        decode_call(decoder);
-    } else if (opcode == "ret" || opcode == "exit") {
-        decoder.emit({.flow = opcode == "ret" ? Flow::Return : Flow::Exit});
-    } else if (opcode == "trap" || opcode == "brkpt") {
-        decoder.emit({.run = trap});
-        decoder.emit({.flow = Flow::Exit});
-    } else {
-        return false;
-    }
-    return true;
+    if (opcode == "trap" || opcode == "brkpt") decoder.emit({.run = trap});
+    decoder.emit({.flow = opcode == "ret" ? Flow::Return : Flow::Exit});
+}
+
+}  // namespace
+
+OpcodeTable flow_opcodes() {
+    return {{"bra", decode_branch}, {"brx", decode_indexed_branch}, {"call", decode_call}, {"ret", decode_exit},
+            {"exit", decode_exit},  {"trap", decode_exit},          {"brkpt", decode_exit}};
 }
 
 }  // namespace gridlens::sim

@@ -1,6 +1,5 @@
 // Integer arithmetic.
 #include <algorithm>
-#include <map>
 
 #include "gpu/sim/executor.h"
 #include "gpu/sim/ops/opcodes.h"
@@ -125,39 +124,32 @@ Outputs on_both_halves(const Op& op, const Inputs& in) {
     return {(formula(op, in).first & 0xffff) | formula(op, {in[0] >> 16, in[1] >> 16}).first << 16};
 }
 
-const std::map<std::string_view, OpcodeFormula>& integer_operations() {
-    static const std::map<std::string_view, OpcodeFormula> entries = {
-        {"add", {add, "tt"}},
-        {"addc", {add, "tt"}},
-        {"sub", {subtract, "tt"}},
-        {"subc", {subtract, "tt"}},
-        {"mul", {multiply_add, "tt"}},
-        {"mad", {multiply_add, "ttt"}},
-        {"madc", {multiply_add, "ttt"}},
-        {"mul24", {multiply_add_24, "tt"}},
-        {"mad24", {multiply_add_24, "ttt"}},
-        {"div", {divide, "tt"}},
-        {"rem", {remainder, "tt"}},
-        {"abs", {absolute, "t"}},
-        {"min", {least, "tt"}},
-        {"max", {most, "tt"}},
-        {"sad", {add_distance, "ttt"}},
-        {"neg", {[](const Op&, const Inputs& in) { return Outputs{0 - in[0]}; }, "t"}},
-        {"dp2a", {dot_product, "ttt"}},
-        {"dp4a", {dot_product, "ttt"}},
-        {"vabsdiff2", {part_distances, "ttt"}},
-        {"vabsdiff4", {part_distances, "ttt"}},
-    };
-    return entries;
-}
+constexpr auto integer_operations = std::to_array<OpcodeFormula>({
+    {"add", add, "tt"},
+    {"addc", add, "tt"},
+    {"sub", subtract, "tt"},
+    {"subc", subtract, "tt"},
+    {"mul", multiply_add, "tt"},
+    {"mad", multiply_add, "ttt"},
+    {"madc", multiply_add, "ttt"},
+    {"mul24", multiply_add_24, "tt"},
+    {"mad24", multiply_add_24, "ttt"},
+    {"div", divide, "tt"},
+    {"rem", remainder, "tt"},
+    {"abs", absolute, "t"},
+    {"min", least, "tt"},
+    {"max", most, "tt"},
+    {"sad", add_distance, "ttt"},
+    {"neg", [](const Op&, const Inputs& in) { return Outputs{0 - in[0]}; }, "t"},
+    {"dp2a", dot_product, "ttt"},
+    {"dp4a", dot_product, "ttt"},
+    {"vabsdiff2", part_distances, "ttt"},
+    {"vabsdiff4", part_distances, "ttt"},
+});
 
-}  // namespace
-
-bool decode_integer(Decoder& decoder) {
+void decode_integer(Decoder& decoder) {
     const std::string& opcode = decoder.instruction().opcode;
-    const auto found = integer_operations().find(opcode);
-    if (found == integer_operations().end()) return false;
-    auto [formula, sources] = found->second;
+    auto [name, formula, sources] = *std::ranges::find(integer_operations, opcode, &OpcodeFormula::opcode);
     Op op = {.formula = formula, .relu = decoder.take("relu")};
     if (const auto pair = decoder.take_one({"u16x2", "s16x2"})) {
         op.type = {*pair == 0 ? Type::Kind::Unsigned : Type::Kind::Signed, 2, true};
@@ -170,9 +162,7 @@ bool decode_integer(Decoder& decoder) {
     op.saturate = formula != part_distances && decoder.take("sat");
     require(!op.type.is_float());
     if (formula == multiply_add || formula == multiply_add_24) {
-        const auto half = decoder.take_one({"lo", "hi", "wide"});
-        require(half.has_value());
-        op.variant = *half;
+        op.variant = decoder.require_one({"lo", "hi", "wide"});
         if (opcode == "mad" && op.variant == Whole) sources = "ttw";
     } else if (formula == dot_product) {
         op.source_type = decoder.take_type();
@@ -192,8 +182,15 @@ bool decode_integer(Decoder& decoder) {
         if (divisor.kind != ptx::Operand::Kind::Integer || divisor.value == 0)
             decoder.emit({.run = watch_divisor, .from = {decoder.source(divisor, op.type)}, .type = op.type});
     }
-    emit_formula(decoder, op, sources);
-    return true;
+    emit_with_operands(decoder, op, sources);
+}
+
+}  // namespace
+
+OpcodeTable integer_opcodes() {
+    OpcodeTable table;
+    for (const OpcodeFormula& each : integer_operations) table[each.opcode] = decode_integer;
+    return table;
 }
 
 }  // namespace gridlens::sim

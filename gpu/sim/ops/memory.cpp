@@ -1,8 +1,7 @@
-// Decodes ld, st, atom, red and fences. One warp runs at a time, so every access is already ordered and coherent: the
-// modifiers that ask for that matter only to the search for races, and cache hints change nothing.
+// Decodes ld, st, atom, red, cp.async and fences. One warp runs at a time, so every access is already ordered and
+// coherent: the modifiers that ask for that matter only to the search for races, and cache hints change nothing.
 #include <algorithm>
 
-#include "gpu/sim/addresses.h"
 #include "gpu/sim/executor.h"
 #include "gpu/sim/ops/floats.h"
 #include "gpu/sim/ops/opcodes.h"
@@ -91,7 +90,8 @@ void take_space_and_hints(Decoder& decoder, Op& op) {
     if (decoder.take("local")) op.space = ptx::Space::Local;
 }
 
-void decode_load_or_store(Decoder& decoder, bool stores) {
+void decode_load_or_store(Decoder& decoder) {
+    const bool stores = decoder.instruction().opcode == "st";
     Op op = {.run = stores ? store_anywhere : load_anywhere, .type = decoder.take_type()};
     take_space_and_hints(decoder, op);
     op.count = decoder.take("v2") ? 2 : decoder.take("v4") ? 4 : 1;
@@ -145,14 +145,13 @@ Outputs apply_atomic(const Op& op, const Inputs& in) {
     }
 }
 
-void decode_atomic(Decoder& decoder, bool answers) {
+void decode_atomic(Decoder& decoder) {
+    const bool answers = decoder.instruction().opcode == "atom";
     Op op = {.run = atomic_anywhere, .formula = apply_atomic, .type = decoder.take_type()};
     take_space_and_hints(decoder, op);
-    const auto kind = decoder.take_one({"add", "min", "max", "and", "or", "xor", "inc", "dec", "exch", "cas"});
-    require(kind.has_value());
-    const auto atomic = static_cast<Atomic>(*kind);
+    op.variant = decoder.require_one({"add", "min", "max", "and", "or", "xor", "inc", "dec", "exch", "cas"});
+    const auto atomic = static_cast<Atomic>(op.variant);
     require(atomic == Atomic::Add || !op.type.is_float());
-    op.variant = *kind;
     op.ftz = !decoder.take("noftz") && op.type.is_float() && op.type.bytes == 4;
     const std::size_t first = answers ? 1 : 0;
     decoder.set_address(op, decoder.operand(first));
@@ -160,6 +159,51 @@ void decode_atomic(Decoder& decoder, bool answers) {
     if (atomic == Atomic::CompareAndSwap) op.from[1] = decoder.source(decoder.operand(first + 2), op.type);
     if (answers) op.to[0] = decoder.destination(decoder.operand(0));
     emit_access(decoder, op);
+}
+
+/// A hint changes nothing here.
+void decode_hint(Decoder& decoder) {
+    for (const std::string& modifier : decoder.instruction().modifiers) decoder.take(modifier);
+}
+
+void decode_fence(Decoder& decoder) {
+    decode_hint(decoder);
+    emit_fence(decoder);
+}
+
+Outputs byte_is_copied(const Op& op, const Inputs& in) { return {op.offset < static_cast<u32>(in[0])}; }
+
+/// `size` says how many of the bytes come from the source. The others are zero, and their source is not touched.
+void copy_and_pad(Decoder& decoder, Op load, Op store, i64 bytes, Ref size) {
+    require(!decoder.guard() && size.width != Width::Bit);
+    load.type = store.type = {.bytes = 1};
+    load.to[0] = store.from[0] = decoder.allocate(Width::Narrow);
+    load.guard = decoder.allocate(Width::Bit);
+    for (i64 byte = 0; byte < bytes; ++byte, ++load.offset, ++store.offset) {
+        decoder.emit({.run = run_copy, .to = load.to, .from = {decoder.constant(0, Width::Narrow)}});
+        decoder.emit({.to = {load.guard}, .from = {size}, .formula = byte_is_copied, .offset = byte});
+        decoder.emit_unguarded(load);
+        decoder.emit(store);
+    }
+}
+
+/// memcpy_async becomes cp.async from compute capability 8.0 on. A copy is done at once, so no wait is needed.
+void decode_async_copy(Decoder& decoder) {
+    require(decoder.take("async"));
+    if (decoder.take_one({"commit_group", "wait_group", "wait_all"})) return;
+    require(decoder.take_one({"ca", "cg"}) && decoder.take_one({"shared", "shared::cta"}) && decoder.take("global"));
+    decoder.ignore({"L2::64B", "L2::128B", "L2::256B"});
+    Op load = {.run = run_load}, store = {.run = run_store, .space = ptx::Space::Shared};
+    decoder.set_address(store, decoder.operand(0));
+    decoder.set_address(load, decoder.operand(1));
+    const ptx::Operand& size = decoder.instruction().operands.back();
+    const i64 bytes = decoder.operand(2).value;
+    require(bytes == 4 || bytes == 8 || bytes == 16);
+    if (size != decoder.operand(2)) return copy_and_pad(decoder, load, store, bytes, decoder.source(size, b32_type));
+    load.count = store.count = static_cast<u8>(bytes / 4);
+    for (u32 part = 0; part < load.count; ++part) load.to[part] = store.from[part] = decoder.allocate(Width::Narrow);
+    decoder.emit(load);
+    decoder.emit(store);
 }
 
 }  // namespace
@@ -170,20 +214,11 @@ void load_kernel_parameter(const Op& op, OpContext& context) {
     context.fill(op.to[0], extended(op.type, bits));
 }
 
-bool decode_memory(Decoder& decoder) {
-    const std::string& opcode = decoder.instruction().opcode;
-    if (opcode == "ld" || opcode == "ldu" || opcode == "st") {
-        decode_load_or_store(decoder, opcode == "st");
-    } else if (opcode == "atom" || opcode == "red") {
-        decode_atomic(decoder, opcode == "atom");
-    } else if (opcode == "membar" || opcode == "fence" || opcode == "prefetch" || opcode == "prefetchu" ||
-               opcode == "nanosleep") {
-        for (const std::string& modifier : decoder.instruction().modifiers) decoder.take(modifier);
-        if (opcode == "membar" || opcode == "fence") emit_fence(decoder);
-    } else {
-        return false;
-    }
-    return true;
+OpcodeTable memory_opcodes() {
+    return {{"ld", decode_load_or_store}, {"ldu", decode_load_or_store}, {"st", decode_load_or_store},
+            {"atom", decode_atomic},      {"red", decode_atomic},        {"cp", decode_async_copy},
+            {"membar", decode_fence},     {"fence", decode_fence},       {"prefetch", decode_hint},
+            {"prefetchu", decode_hint},   {"nanosleep", decode_hint}};
 }
 
 }  // namespace gridlens::sim

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "gpu/sim/addresses.h"
 #include "gpu/sim/executor.h"
 #include "gpu/sim/ops/floats.h"
 #include "gpu/sim/ops/opcodes.h"
@@ -31,11 +30,7 @@ void decode_mov(Decoder& decoder) {
     const ptx::Operand& to = decoder.operand(0);
     const ptx::Operand& from = decoder.operand(1);
     const std::size_t parts = to.items.size() + from.items.size();
-    if (parts == 0) {
-        set_operands(decoder, op, "t");
-        decoder.emit(op);
-        return;
-    }
+    if (parts == 0) return emit_with_operands(decoder, op, "t");
     require((to.items.empty() || from.items.empty()) && parts <= std::min<std::size_t>(4, op.type.bytes));
     op.count = static_cast<u8>(parts);
     op.source_type = {.bytes = static_cast<u8>(op.type.bytes / parts)};
@@ -117,7 +112,7 @@ void decode_cvt(Decoder& decoder) {
         (is_float_of(op.source_type, 4) || op.source_type.kind == Type::Kind::BrainFloat)) {
         op.formula = keep_bits;
     }
-    emit_formula(decoder, op, op.type.pair ? "ss" : "s");
+    emit_with_operands(decoder, op, op.type.pair ? "ss" : "s");
 }
 
 template <u64 (*translate)(u64)>
@@ -136,9 +131,8 @@ void translate_addresses(const Op& op, OpContext& context) {
 enum SpaceName : u8 { Global, Constant, Parameter, LocalSpace, Shared };
 
 SpaceName take_space(Decoder& decoder) {
-    const auto space = decoder.take_one({"global", "const", "param", "local", "shared", "shared::cta"});
-    require(space.has_value());
-    return static_cast<SpaceName>(std::min<u8>(*space, Shared));
+    const u8 space = decoder.require_one({"global", "const", "param", "local", "shared", "shared::cta"});
+    return static_cast<SpaceName>(std::min<u8>(space, Shared));
 }
 
 void decode_cvta(Decoder& decoder) {
@@ -149,8 +143,7 @@ void decode_cvta(Decoder& decoder) {
         op.run = to_space ? translate_addresses<generic_to_shared> : translate_addresses<shared_to_generic>;
     if (space == LocalSpace)
         op.run = to_space ? translate_addresses<generic_to_local> : translate_addresses<local_to_generic>;
-    set_operands(decoder, op, "t");
-    decoder.emit(op);
+    emit_with_operands(decoder, op, "t");
 }
 
 /// As on a GPU, whatever is in no other space is global.
@@ -165,24 +158,14 @@ void test_space(const Op& op, OpContext& context) {
     }
 }
 
+void decode_isspacep(Decoder& decoder) {
+    emit_with_operands(decoder, {.run = test_space, .type = b64_type, .variant = take_space(decoder)}, "t");
+}
+
 }  // namespace
 
-bool decode_move(Decoder& decoder) {
-    const std::string& opcode = decoder.instruction().opcode;
-    if (opcode == "mov") {
-        decode_mov(decoder);
-    } else if (opcode == "cvt") {
-        decode_cvt(decoder);
-    } else if (opcode == "cvta") {
-        decode_cvta(decoder);
-    } else if (opcode == "isspacep") {
-        Op op = {.run = test_space, .type = b64_type, .variant = take_space(decoder)};
-        set_operands(decoder, op, "t");
-        decoder.emit(op);
-    } else {
-        return false;
-    }
-    return true;
+OpcodeTable move_opcodes() {
+    return {{"mov", decode_mov}, {"cvt", decode_cvt}, {"cvta", decode_cvta}, {"isspacep", decode_isspacep}};
 }
 
 }  // namespace gridlens::sim

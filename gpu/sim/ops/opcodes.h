@@ -1,38 +1,42 @@
-// The families of opcodes, one to a file. Each decode function returns false for an opcode that is not its own, and
-// throws UnsupportedInstruction for a form that it does not know.
+// The families of opcodes, one to a file. Each family has a table of the functions that decode its instructions.
 #pragma once
 
-#include <span>
+#include <set>
 
 #include "gpu/sim/decode/decoder.h"
 #include "gpu/sim/ops/access.h"
 
 namespace gridlens::sim {
 
-/// Every opcode that the simulator runs. tests/instructions compares each with a GPU.
-std::span<const std::string_view> known_opcodes();
+/// By opcode. Each function throws UnsupportedInstruction for a form that it does not know.
+using OpcodeTable = std::map<std::string_view, void (*)(Decoder&)>;
 
-bool decode_move(Decoder& decoder);
-bool decode_compare(Decoder& decoder);
-bool decode_float(Decoder& decoder);
-bool decode_integer(Decoder& decoder);
-bool decode_bits(Decoder& decoder);
-bool decode_async_copy(Decoder& decoder);
-bool decode_memory(Decoder& decoder);
-bool decode_collective(Decoder& decoder);
-bool decode_flow(Decoder& decoder);
+OpcodeTable move_opcodes();
+OpcodeTable compare_opcodes();
+OpcodeTable float_opcodes();  ///< used only for an instruction that has a float type
+OpcodeTable integer_opcodes();
+OpcodeTable bit_opcodes();
+OpcodeTable memory_opcodes();
+OpcodeTable collective_opcodes();
+OpcodeTable flow_opcodes();
+
+/// Emits the ops for the decoder's instruction, or throws UnsupportedInstruction.
+void decode_opcode(Decoder& decoder);
+/// Every opcode that the simulator runs. tests/instructions compares each with a GPU.
+std::set<std::string_view> known_opcodes();
 
 /// Gives `op` the instruction's destinations, and a source for each letter of `sources`: `t` has the op's type, `s`
 /// its source type, `w` twice its size, `u` 32 bits, and `p` is a predicate.
 void set_operands(Decoder& decoder, Op& op, std::string_view sources);
 
 struct OpcodeFormula {
+    std::string_view opcode;
     Formula formula;
     std::string_view sources;
 };
 
-/// Emits an op that has a formula, with a handler that does all 32 lanes at once if there is one.
-void emit_formula(Decoder& decoder, Op op, std::string_view sources);
+/// Sets the op's operands in that way, and emits it. An op with a formula gets a fast_handler() if there is one.
+void emit_with_operands(Decoder& decoder, Op op, std::string_view sources);
 
 /// The handler that does all 32 lanes at once, for the instructions that most kernels spend their time in; otherwise
 /// null.

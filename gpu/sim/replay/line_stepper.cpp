@@ -24,14 +24,25 @@ u32 lanes_gone(const Warp& warp) {
     return gone;
 }
 
+/// `set` is null if all the bytes are set.
+SharedArray shared_array(const Array& array, std::span<const std::byte> bytes, const check::SetBytes* set) {
+    SharedArray shown = {array.name, array.type.name, array.extents};
+    for (u64 start = 0, size = array.type.bytes; start + size <= bytes.size(); start += size) {
+        shown.values.emplace_back();
+        if (set == nullptr || set->has_any(start, size))
+            shown.values.back() = value_text(array.type, bytes.subspan(start, size));
+    }
+    return shown;
+}
+
 }  // namespace
 
 bool LineStepper::step(Control& control) {
     if (!executor_.next_warp()) return false;
     const Warp& warp = executor_.current_warp();
     slot_ = warp.place.slot;
-    if (slot_ >= blocks_.size()) blocks_.resize(slot_ + 1);
-    u32& line = blocks_[slot_].lines[warp.place.warp];
+    if (slot_ >= lines_.size()) lines_.resize(slot_ + 1);
+    u32& line = lines_[slot_][warp.place.warp];
     // These values stand if the time slice has no stop point: the end of a function after its last barrier, or code
     // without lines.
     tick_ = {warp.place.block, warp.place.warp, warp.started ? line : 0, warp.live};
@@ -63,20 +74,10 @@ bool LineStepper::pauses_at(const StopPoint& point, const OpContext& context) {
     return false;
 }
 
-void LineStepper::block_begins(u32 slot) {
-    if (slot >= blocks_.size()) blocks_.resize(slot + 1);
-    blocks_[slot] = {};
-    for (const std::vector<std::byte>& bytes : executor_.blocks()[slot].shared)
-        blocks_[slot].shared_set.emplace_back(bytes.size());
-}
-
-void LineStepper::accessed(const WarpPlace& warp, const WarpAccess& access) {
+void LineStepper::accessed(const WarpPlace& /*warp*/, const WarpAccess& access) {
     const Array& array = executor_.arrays()[access.array];
     accessing_ |= access.lanes();
     for (const u32 lane : EachLane(access.lanes())) accesses_[lane].add(access, lane, array);
-    if (array.space != MemorySpace::Shared || access.operation == Operation::Read) return;
-    std::vector<std::byte>& set = blocks_[warp.slot].shared_set[access.array - executor_.arrays().first_shared()];
-    for (const u32 lane : EachLane(access.done)) std::memset(&set[access.offsets[lane]], 1, access.bytes);
 }
 
 std::vector<LaneState> LineStepper::lanes() const {
@@ -98,27 +99,18 @@ std::vector<LaneState> LineStepper::lanes() const {
     return lanes;
 }
 
-SharedArray LineStepper::shared_array(u32 number) const {
-    const Array& array = executor_.arrays()[executor_.arrays().first_shared() + number];
-    const std::span<const std::byte> bytes = executor_.blocks()[slot_].shared[number];
-    const std::vector<std::byte>& set = blocks_[slot_].shared_set[number];
-    SharedArray shown = {array.name, array.type.name, array.extents};
-    for (u64 start = 0; start + array.type.bytes <= bytes.size(); start += array.type.bytes) {
-        const bool is_set = std::memchr(&set[start], 1, array.type.bytes) != nullptr;
-        shown.values.push_back(is_set ? std::optional(value_text(array.type, bytes.subspan(start, array.type.bytes)))
-                                      : std::nullopt);
-    }
-    return shown;
-}
-
-BlockState LineStepper::block_state() const {
+BlockState LineStepper::block_state(check::SetMemory& set) const {
     const Block& block = executor_.blocks()[slot_];
     BlockState state = {tick_, lanes()};
     for (const Warp& warp : block.warps) {
         const bool running = warp.place.warp == tick_.warp && !tick_.ends_slice;
-        state.warps.push_back({running ? WarpStatus::Running : status_of(warp), blocks_[slot_].lines[warp.place.warp]});
+        state.warps.push_back(
+            {running ? WarpStatus::Running : status_of(warp), warp.started ? lines_[slot_][warp.place.warp] : 0});
     }
-    for (u32 number = 0; number < block.shared.size(); ++number) state.shared.push_back(shared_array(number));
+    for (u32 array = executor_.arrays().first_shared(); const std::vector<std::byte>& bytes : block.shared) {
+        state.shared.push_back(shared_array(executor_.arrays()[array], bytes, set.find(slot_, array)));
+        ++array;
+    }
     return state;
 }
 

@@ -1,6 +1,7 @@
 // Cuts a wave's run into ticks: one warp, one source line.
 #pragma once
 
+#include "gpu/check/set_memory.h"
 #include "gpu/record/moment.h"
 #include "gpu/sim/replay/access_log.h"
 #include "gpu/sim/replay/variables.h"
@@ -18,23 +19,17 @@ public:
 
     /// The tick that has just run.
     const Tick& tick() const { return tick_; }
-    BlockState block_state() const;
+    /// `set` must have heard the same run.
+    BlockState block_state(check::SetMemory& set) const;
 
     bool pauses_at(const StopPoint& point, const OpContext& context) override;
-    void block_begins(u32 slot) override;
     void accessed(const WarpPlace& warp, const WarpAccess& access) override;
 
 private:
-    struct BlockProgress {
-        std::array<u32, warp_size> lines{};              ///< the last line that each warp ran
-        std::vector<std::vector<std::byte>> shared_set;  ///< a 1 for each byte that was stored to
-    };
-
     std::vector<LaneState> lanes() const;
-    SharedArray shared_array(u32 number) const;
 
     Executor& executor_;
-    std::vector<BlockProgress> blocks_;  ///< by slot
+    std::vector<Row<u32>> lines_;  ///< by slot and warp: the last line that the warp ran
 
     Tick tick_;
     u32 slot_ = 0;

@@ -117,7 +117,7 @@ Moment MomentBuilder::moment(Time time, Control& control) {
     moment.values_before.assign(start_.memory.begin(), start_.memory.begin() + static_cast<std::ptrdiff_t>(buffers));
     if (stepper_.in_flight()) {
         add_threads(moment);
-        moment.block = stepper_.lines.block_state();
+        moment.block = stepper_.lines.block_state(recorder_.set_memory());
     }
     if (derives_) {
         add_patches(moment);

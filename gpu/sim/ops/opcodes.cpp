@@ -1,7 +1,8 @@
-// Ops that work out each lane's result from that lane's operands alone.
+#include "gpu/sim/ops/opcodes.h"
+
+#include <algorithm>
 #include <cfenv>
 
-#include "gpu/sim/ops/opcodes.h"
 #include "gpu/sim/warp.h"
 
 namespace gridlens::sim {
@@ -34,7 +35,31 @@ void put_row(OpContext& context, Ref ref, const Row<u64>& row) {
     }
 }
 
+const OpcodeTable& opcodes_for(bool has_float_type) {
+    const auto with_others = [](OpcodeTable table) {
+        for (const auto family : {move_opcodes, compare_opcodes, integer_opcodes, bit_opcodes, memory_opcodes,
+                                  collective_opcodes, flow_opcodes})
+            table.merge(family());
+        return table;
+    };
+    static const OpcodeTable for_floats = with_others(float_opcodes()), for_others = with_others({});
+    return has_float_type ? for_floats : for_others;
+}
+
 }  // namespace
+
+void decode_opcode(Decoder& decoder) {
+    const auto is_float = [](const std::string& modifier) { return type_named(modifier).value_or(Type()).is_float(); };
+    const OpcodeTable& table = opcodes_for(std::ranges::any_of(decoder.instruction().modifiers, is_float));
+    const auto found = table.find(decoder.instruction().opcode);
+    require(found != table.end());
+    found->second(decoder);
+}
+
+std::set<std::string_view> known_opcodes() {
+    const auto opcodes = std::views::keys(opcodes_for(true));
+    return {opcodes.begin(), opcodes.end()};
+}
 
 void set_operands(Decoder& decoder, Op& op, std::string_view sources) {
     require(decoder.instruction().operands.size() == sources.size() + 1);
@@ -51,10 +76,10 @@ void set_operands(Decoder& decoder, Op& op, std::string_view sources) {
     decoder.set_destinations(op);
 }
 
-void emit_formula(Decoder& decoder, Op op, std::string_view sources) {
+void emit_with_operands(Decoder& decoder, Op op, std::string_view sources) {
     set_operands(decoder, op, sources);
     op.source = &decoder.instruction();
-    op.run = fast_handler(decoder.instruction().spelling(), op);
+    if (op.formula != nullptr) op.run = fast_handler(decoder.instruction().spelling(), op);
     decoder.emit(op);
 }
 
