@@ -15,7 +15,6 @@
 #include "gpu/capture/server/run.h"
 #include "gpu/compile/nvcc.h"
 #include "gpu/platform/files.h"
-#include "gpu/platform/input_files.h"
 #include "gpu/platform/text_encoding.h"
 
 namespace gridlens::batch {

@@ -9,7 +9,6 @@
 #include "gpu/base/system.h"
 #include "gpu/base/text.h"
 #include "gpu/platform/files.h"
-#include "gpu/platform/input_files.h"
 #include "gpu/platform/interrupt.h"
 #include "gpu/platform/text_encoding.h"
 
@@ -51,7 +50,7 @@ batch::Rubric rubric_of(const CheckOptions& options, const Invocation& call) {
                             .secrets = {options.expect, options.csv, call.report}};
     if (!options.input.empty()) rubric.input = input_of(options.input);
     if (!options.expect.empty())
-        rubric.expected = decode_exactly(read_at_most(options.expect, most_text_bytes), options.expect);
+        rubric.expected = decode_exactly(read_file(options.expect, most_text_bytes), options.expect);
     for (const std::string& file : options.data) rubric.data.push_back(std::filesystem::canonical(file));
     return rubric;
 }

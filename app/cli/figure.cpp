@@ -7,7 +7,7 @@
 #include "app/cli/options.h"
 #include "app/figure/figure.h"
 #include "gpu/base/utf8.h"
-#include "gpu/platform/input_files.h"
+#include "gpu/platform/files.h"
 
 namespace gridlens::cli {
 namespace {

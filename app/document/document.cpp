@@ -8,7 +8,6 @@
 #include "gpu/base/error.h"
 #include "gpu/platform/edited_bytes.h"
 #include "gpu/platform/files.h"
-#include "gpu/platform/input_files.h"
 #include "gpu/platform/text_encoding.h"
 
 namespace gridlens::document {

@@ -6,7 +6,7 @@
 #include "app/native/tools.h"
 #include "app/run/lessons.h"
 #include "app/scene_file/scene_file.h"
-#include "gpu/platform/input_files.h"
+#include "gpu/platform/files.h"
 
 namespace gridlens::native {
 

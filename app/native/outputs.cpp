@@ -13,7 +13,6 @@
 #include "gpu/compile/includes.h"
 #include "gpu/platform/confinement.h"
 #include "gpu/platform/files.h"
-#include "gpu/platform/input_files.h"
 #include "gpu/platform/text_encoding.h"
 
 namespace gridlens::native {
@@ -119,7 +118,7 @@ InputFiles source_files(const fs::path& path, std::span<const std::string> inclu
         return files;
     std::vector<fs::path> folders(include_folders.begin(), include_folders.end());
     folders.push_back(fs::absolute(path).parent_path());
-    add_headers(decode_text(read_at_most(path, most_text_bytes)), folders, files);
+    add_headers(decode_text(read_file(path, most_text_bytes)), folders, files);
     return files;
 }
 

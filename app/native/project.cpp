@@ -6,7 +6,7 @@
 
 #include "app/scene_file/scene_file.h"
 #include "gpu/base/utf8.h"
-#include "gpu/platform/input_files.h"
+#include "gpu/platform/files.h"
 #include "gpu/source/directives.h"
 #include "gpu/source/rewrite.h"
 

@@ -8,7 +8,6 @@
 #include "gpu/capture/format/file.h"
 #include "gpu/compile/includes.h"
 #include "gpu/platform/files.h"
-#include "gpu/platform/input_files.h"
 #include "gpu/platform/text_encoding.h"
 
 namespace gridlens::scene_file {
@@ -19,7 +18,7 @@ bool is_cuda_source(const fs::path& path) { return extension_of(path) == ".cu" |
 
 std::string read_bytes(const fs::path& path) {
     constexpr u64 most_capture_bytes = u64{4} << 30;
-    return read_at_most(path, extension_of(path) == capture_extension ? most_capture_bytes : most_file_bytes);
+    return read_file(path, extension_of(path) == capture_extension ? most_capture_bytes : most_file_bytes);
 }
 
 scene::Scene load(const fs::path& path) {

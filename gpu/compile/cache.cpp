@@ -7,7 +7,6 @@
 #include "gpu/base/hash.h"
 #include "gpu/base/text.h"
 #include "gpu/platform/files.h"
-#include "gpu/platform/input_files.h"
 
 // An entry is the digest of all that follows; a line "c|s FINGERPRINT PATH" for each file; an empty line; the content.
 

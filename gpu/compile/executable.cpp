@@ -10,7 +10,6 @@
 #include "gpu/compile/memory_limits.h"
 #include "gpu/compile/nvcc.h"
 #include "gpu/platform/files.h"
-#include "gpu/platform/input_files.h"
 #include "gpu/platform/text_encoding.h"
 #include "gpu/source/tokens.h"
 

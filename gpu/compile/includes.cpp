@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "gpu/base/error.h"
-#include "gpu/platform/input_files.h"
+#include "gpu/platform/files.h"
 #include "gpu/platform/text_encoding.h"
 #include "gpu/source/directives.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "gpu/platform/input_files.h"
+#include "gpu/platform/files.h"
 #include "gpu/platform/sandbox.h"
 
 namespace gridlens {

@@ -2,12 +2,31 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 
+#include "gpu/base/numbers.h"
+
 namespace gridlens {
 
-std::string read_file(const std::filesystem::path& path);
+inline constexpr u64 most_file_bytes = u64{256} << 20, most_text_bytes = u64{32} << 20;
+
+/// A file that the user names may be huge or endless, so this throws Unsupported for more than `most_bytes`. A pipe
+/// needs a writer within two seconds.
+std::string read_file(const std::filesystem::path& path, u64 most_bytes = most_file_bytes);
+
+/// None for anything but a regular file that can be read.
+std::optional<std::string> read_if_regular(const std::filesystem::path& path, u64 most_bytes = most_file_bytes);
+
+/// A source, or other text that people write, as decode_source() gives it.
+std::string read_text_file(const std::filesystem::path& path);
+
+/// Throws BadInput if what the file `name` holds does not start as text does.
+void require_text(std::string_view text, std::string_view name);
+
+/// In lower case: ".cu".
+std::string extension_of(const std::filesystem::path& path);
 
 /// Atomic: after a failure or a crash, `path` holds either its old bytes or all of the new ones.
 void write_file(const std::filesystem::path& path, std::string_view bytes);

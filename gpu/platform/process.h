@@ -44,6 +44,16 @@ struct Handover {
     int ours = -1, theirs = -1;
 };
 
+/// What the kernel says of a process, or of one of its threads.
+struct ProcessState {
+    bool is_asleep = false;                      ///< waiting for something other than a processor or the disk
+    std::chrono::milliseconds processor_time{};  ///< with that of the children that have been waited for
+    u64 resident_bytes = 0;
+};
+
+/// `folder` is /proc/PID or /proc/PID/task/TID. None if the process has gone.
+std::optional<ProcessState> process_state(const std::filesystem::path& folder);
+
 /// A running program, ended with this object.
 class Process {
 public:

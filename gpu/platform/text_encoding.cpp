@@ -79,7 +79,8 @@ const char* utf16_name(std::string_view bytes) {
 /// called 16 Windows-1252, and for 5 of 29 Western ones it named no encoding, or one such as VISCII.
 ///
 /// In Western text, a byte beyond ASCII stands alone, or beside one more within a word. Shift-JIS can look so too, but
-/// starts its kana with 0x82 or 0x83, and its common kanji with a byte below 0xA0.
+/// starts its common letters with the bytes of Windows-1252's quotes and dashes. Of those, only an apostrophe is often
+/// followed by a letter.
 bool looks_western(std::string_view bytes) {
     const auto is_letter = [bytes](std::size_t at) {
         return at < bytes.size() && (bytes[at] | ' ') >= 'a' && (bytes[at] | ' ') <= 'z';
@@ -94,9 +95,10 @@ bool looks_western(std::string_view bytes) {
         if (run > 2 || (run == 2 && !is_letter(at) && !follows_word)) return false;
         run = 0;
     }
-    const auto hides_backslash = [](u8 first, u8 second) { return first > 0x80 && first < 0xA0 && second == '\\'; };
-    const bool may_be_japanese = bytes.find_first_of("\x82\x83") != std::string_view::npos ||
-                                 std::ranges::adjacent_find(bytes, hides_backslash) != bytes.end();
+    const auto starts_kanji = [](u8 first, u8 second) {
+        return first > 0x80 && first < 0xA0 && (first != 0x92 || second == '\\');
+    };
+    const bool may_be_japanese = std::ranges::adjacent_find(bytes, starts_kanji) != bytes.end();
     return convert(bytes, windows_1252, utf8).is_exact &&
            !(may_be_japanese && convert(bytes, shift_jis, utf8).is_exact);
 }

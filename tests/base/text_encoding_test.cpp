@@ -72,7 +72,8 @@ TEST(Encodings, NoShortCommentJoinsOrPartsLines) {
 TEST(Encodings, AShortStringIsReadRightlyOrRefused) {
     const std::vector<std::pair<const char*, std::vector<std::string>>> words = {
         {"GB18030", {"线程", "块", "和", "错误", "成功！", "计算结果", "向量加法", "核函数，计算"}},
-        {"CP932", {"能", "表", "ソ", "表示", "機能", "成功", "テスト", "スレッド", "計算する", "初期化"}},
+        {"CP932",
+         {"能", "表", "ソ", "表示", "機能", "成功", "テスト", "スレッド", "計算する", "初期化", "計算", "配列", "秒"}},
         {"CP1251", {"ок", "да", "сумма", "Ядро", "индекс", "Ошибка", "Привет, мир"}}};
     for (const auto& [encoding, list] : words) {
         for (const std::string& word : list) {

@@ -8,7 +8,7 @@
 #include <condition_variable>
 #include <ctime>
 
-#include "gpu/platform/process_state.h"
+#include "gpu/platform/process.h"
 
 namespace gridlens::capture {
 namespace {
