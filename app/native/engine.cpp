@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "app/native/tools.h"
-#include "gpu/device/soundness.h"
+#include "gpu/device/gpu.h"
 #include "gpu/ptx/dependence.h"
 
 namespace gridlens::native {

@@ -9,7 +9,6 @@
 
 #include "gpu/base/text.h"
 #include "gpu/base/utf8.h"
-#include "gpu/compile/nvcc.h"
 #include "gpu/platform/files.h"
 #include "gpu/platform/text_encoding.h"
 #include "gpu/ptx/program.h"

@@ -4,7 +4,7 @@
 
 #include "gpu/base/text.h"
 #include "gpu/compile/build_folder.h"
-#include "gpu/compile/memory_limits.h"
+#include "gpu/compile/failure.h"
 #include "gpu/platform/files.h"
 #include "gpu/ptx/program.h"
 #include "gpu/ptx/usage.h"

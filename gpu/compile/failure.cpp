@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "gpu/base/lookalikes.h"
 #include "gpu/base/text.h"
 #include "gpu/base/utf8.h"
+#include "gpu/ptx/names.h"
 #include "gpu/source/rewrite.h"
 
 namespace gridlens::compile {
@@ -30,6 +32,23 @@ std::string lookalike_errors(const std::string& name, const std::string& text) {
     return errors;
 }
 
+constexpr u64 most_constant_bytes = u64{64} << 10, most_static_shared_bytes = u64{48} << 10;
+
+/// The sum, with the most padding, over declarations such as ".const .align 4 .b8 table[80000]".
+u64 declared_bytes(std::string_view ptx, std::string_view space) {
+    const std::string start = fmt::format(".{} .align ", space);
+    u64 total = 0;
+    for (std::size_t at = ptx.find(start); at != std::string_view::npos; at = ptx.find(start, at)) {
+        at += start.size();
+        const std::vector<std::string> words = split(ptx.substr(at, ptx.find_first_of(";=\n", at) - at), ' ');
+        if (words.size() < 3 || words[1].empty()) continue;
+        const std::size_t bracket = words[2].find('[');
+        const u64 count = bracket == std::string::npos ? 1 : std::strtoull(&words[2][bracket + 1], nullptr, 10);
+        total += std::strtoull(words[0].c_str(), nullptr, 10) + count * ptx::type_bytes(words[1].substr(1));
+    }
+    return total;
+}
+
 }  // namespace
 
 void throw_compile_error(const std::string& messages, const NamedTexts& files) {
@@ -49,6 +68,35 @@ void throw_compile_error(const std::string& messages, const NamedTexts& files) {
     std::string errors;
     for (const auto& [name, text] : files) errors += lookalike_errors(name, text);
     throw source::CompileError(errors + messages);
+}
+
+bool may_exceed_memory_limits(std::string_view ptx) {
+    return declared_bytes(ptx, "const") > most_constant_bytes ||
+           declared_bytes(ptx, "shared") > most_static_shared_bytes;
+}
+
+void throw_if_past_memory_limits(std::string_view messages, std::string_view source_name) {
+    std::string causes, originals;
+    // "ptxas error   : Entry function '_Z4tilePf' uses too much shared data (0xcb20 bytes, 0xc000 max)"
+    for (const std::string& line : split(messages, '\n')) {
+        const std::size_t size = line.find(" data (0x");
+        if (line.find("uses too much") == std::string::npos || size == std::string::npos) continue;
+        const std::string bytes = grouped(std::strtoull(&line[line.find('(', size) + 1], nullptr, 16));
+        const std::vector<std::string> quoted = split(line, '\'');
+        if (line.find("shared data") != std::string::npos && quoted.size() > 1) {
+            causes += fmt::format(
+                "{}: error: the kernel {} has {} bytes of __shared__ variables, and nvcc allows {}. Make them smaller, "
+                "or use extern __shared__ memory and raise its limit with cudaFuncSetAttribute.\n",
+                source_name, ptx::source_name(quoted[1]), bytes, grouped(most_static_shared_bytes));
+        } else if (line.find("constant data") != std::string::npos) {
+            causes += fmt::format(
+                "{}: error: the __constant__ variables have {} bytes together, and nvcc allows {}. Keep larger data in "
+                "global memory.\n",
+                source_name, bytes, grouped(most_constant_bytes));
+        }
+        originals += line + '\n';
+    }
+    if (!causes.empty()) throw source::CompileError(causes + std::string(trimmed(originals)));
 }
 
 }  // namespace gridlens::compile

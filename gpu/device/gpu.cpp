@@ -8,7 +8,6 @@
 #include "gpu/device/driver_backend.h"
 #include "gpu/device/interop.h"
 #include "gpu/device/job_runner.h"
-#include "gpu/device/soundness.h"
 
 namespace gridlens::device {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "gpu/device/soundness.h"
+#include "gpu/device/gpu.h"
 
 namespace gridlens::device {
 

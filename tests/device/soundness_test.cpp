@@ -1,5 +1,5 @@
 // The engine under a driver that fails it: writes that never reach GL, a lost context, and a host without room.
-#include "gpu/device/soundness.h"
+#include "gpu/device/gpu.h"
 
 #include <gmock/gmock.h>
 

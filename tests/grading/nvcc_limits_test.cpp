@@ -1,6 +1,6 @@
 // What plain nvcc refuses to compile, and the registers that it gives a kernel.
 #include "gpu/capture/server/run.h"
-#include "gpu/compile/memory_limits.h"
+#include "gpu/compile/failure.h"
 #include "tests/grading/course.h"
 
 namespace gridlens::test {

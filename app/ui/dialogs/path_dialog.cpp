@@ -4,7 +4,6 @@
 
 #include "gpu/base/text.h"
 #include "gpu/platform/files.h"
-#include "gpu/platform/input_files.h"
 
 namespace gridlens::ui {
 namespace {

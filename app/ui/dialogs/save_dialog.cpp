@@ -6,7 +6,6 @@
 #include "app/ui/work/work_opener.h"
 #include "gpu/base/text.h"
 #include "gpu/platform/files.h"
-#include "gpu/platform/input_files.h"
 
 namespace gridlens::ui {
 
