@@ -7,6 +7,7 @@
 #include <random>
 
 #include "gpu/base/error.h"
+#include "gpu/platform/edited_bytes.h"
 #include "gpu/platform/files.h"
 
 namespace gridlens::document {
@@ -56,8 +57,10 @@ UnsavedWork Recovery::read(const fs::path& file) {
     try {
         work.origin = parse_origin(read_file(origin_of(file)), origin_of(file).string());
     } catch (const Error&) {
-        work.origin.reset();
+        return work;
     }
+    for (std::string* text : {&work.scene_text, &work.origin->scene_text})
+        *text = with_true_letters(with_true_letters(*text, work.origin->loaded.code), work.origin->loaded.scene);
     return work;
 }
 

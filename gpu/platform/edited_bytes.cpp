@@ -131,4 +131,19 @@ std::string edited_bytes(std::string_view old, std::string_view text, std::strin
     return needs_mark ? mark + bytes : bytes;
 }
 
+std::string with_true_letters(std::string_view text, std::string_view old) {
+    const Encoding encoding = encoding_of(old), shown = {Encoding::Kind::Unknown, "CP1252"};
+    if (encoding.kind != Encoding::Kind::Recognised) return std::string(text);
+    const auto is_old = [old](std::string_view run) { return old.find(run) != std::string_view::npos; };
+    std::string result;
+    for (const auto& [line, end] : raw_lines(text)) {
+        std::string bytes;  // with "\r", which no line has, for a letter that Windows-1252 lacks
+        for (const char32_t letter : decode_utf8(line)) bytes += encode_text(encode_utf8(letter), shown).value_or("\r");
+        const bool is_misread =
+            bytes.find('\r') == std::string::npos && std::ranges::all_of(foreign_runs(bytes), is_old);
+        result.append(is_misread ? decode_as(bytes, encoding) : line).append(end);
+    }
+    return result;
+}
+
 }  // namespace gridlens

@@ -11,4 +11,8 @@ namespace gridlens {
 /// `old` does not have.
 std::string edited_bytes(std::string_view old, std::string_view text, std::string_view name);
 
+/// Unsaved work may hold the file `old` as Windows-1252 shows it, although the file's encoding is recognised. This
+/// gives such lines of `text` their true letters, so that saving keeps their bytes.
+std::string with_true_letters(std::string_view text, std::string_view old);
+
 }  // namespace gridlens

@@ -112,18 +112,6 @@ const char* recognised_name(std::string_view sample) {
     return found == recognised_encodings.end() ? nullptr : found->second;
 }
 
-std::string decode_as(std::string_view bytes, const Encoding& encoding) {
-    if (encoding.kind == Kind::Utf8) return normalized_text(bytes);
-    if (!encoding.is_assumed()) return normalized_text(convert(bytes, encoding.name, utf8).bytes);
-    std::string text;
-    if (bytes.starts_with(utf8_mark)) bytes.remove_prefix(utf8_mark.size());
-    for (const std::string_view line : byte_lines(bytes)) {
-        const Conversion western = convert(line, is_utf8(line) ? utf8 : windows_1252, utf8);
-        text += western.is_exact ? western.bytes : convert(line, latin_1, utf8).bytes;  // which has every byte
-    }
-    return normalized_text(text);
-}
-
 /// The first line with a string or a character constant that goes beyond ASCII; 0 if there is none.
 u32 line_of_foreign_literal(std::string_view text) {
     for (const source::Token& token : source::all_tokens(text)) {
@@ -168,6 +156,18 @@ Encoding encoding_of(std::string_view bytes) {
         return {Kind::Recognised, name};
     }
     return {Kind::Unknown, windows_1252};
+}
+
+std::string decode_as(std::string_view bytes, const Encoding& encoding) {
+    if (encoding.kind == Kind::Utf8) return normalized_text(bytes);
+    if (!encoding.is_assumed()) return normalized_text(convert(bytes, encoding.name, utf8).bytes);
+    std::string text;
+    if (bytes.starts_with(utf8_mark)) bytes.remove_prefix(utf8_mark.size());
+    for (const std::string_view line : byte_lines(bytes)) {
+        const Conversion western = convert(line, is_utf8(line) ? utf8 : windows_1252, utf8);
+        text += western.is_exact ? western.bytes : convert(line, latin_1, utf8).bytes;  // which has every byte
+    }
+    return normalized_text(text);
 }
 
 std::string decode_text(std::string_view bytes) { return decode_as(bytes, encoding_of(bytes)); }

@@ -28,6 +28,7 @@ struct Encoding {
 };
 
 Encoding encoding_of(std::string_view bytes);
+std::string decode_as(std::string_view bytes, const Encoding& encoding);
 
 /// Decodes text on which no result depends, such as text that is only shown. Never throws.
 std::string decode_text(std::string_view bytes);

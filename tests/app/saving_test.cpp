@@ -97,6 +97,19 @@ TEST(Saving, RefusesLettersThatTheFileMayNotHold) {
     EXPECT_THAT(complaint([&] { work.save(lesson); }), HasSubstr("s.toml is not saved"));
 }
 
+TEST(RestoredWork, ThatShowsShiftJisAsWindows1252KeepsItsBytes) {
+    const Scratch folder;
+    const std::string comment =
+        " // \x94\x7A\x97\xF1\x82\xCC\x98\x61\x82\xF0\x8B\x81\x82\xDF\x82\xE9\x8B\x40\x94\x5C\n";
+    const fs::path file = folder.write("k.cu", "x" + comment);
+    Document work = bare(file);
+    retype(work, "x // 配列の和を求める機能", "y // ”z—ñ‚Ì˜a‚ð‹\u0081‚ß‚é‹@”\\");
+    work = recovered(work);
+    EXPECT_EQ(work.scene()->code, "y // 配列の和を求める機能\n");
+    work.save(file);
+    EXPECT_EQ(read_file(file), "y" + comment);
+}
+
 TEST(Saving, ACommentThatIsPutBackHasItsOldBytes) {
     const Scratch folder;
     const fs::path file = folder.write("k.cu", gbk);
