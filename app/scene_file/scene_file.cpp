@@ -5,6 +5,7 @@
 #include "app/figure_file/carried.h"
 #include "app/scene/captured.h"
 #include "gpu/base/error.h"
+#include "gpu/base/utf8.h"
 #include "gpu/capture/format/file.h"
 #include "gpu/compile/includes.h"
 #include "gpu/platform/files.h"
@@ -35,7 +36,10 @@ scene::Scene load(const fs::path& path) {
     if (extension != ".toml" && bytes.find("__global__") != std::string::npos &&
         bytes.find("code") == std::string::npos)
         throw BadInput(fmt::format("{} is not a scene. CUDA code needs a name that ends in .cu.", name));
-    return parse(decode_source(bytes, name), name, fs::absolute(path).parent_path());
+    scene::Scene scene = parse(decode_source(bytes, name), name, fs::absolute(path).parent_path());
+    // A scene without a title goes by its file's name, which need not be UTF-8.
+    if (const std::string stem = path.stem(); scene.title == normalized_text(stem)) scene.title = decode_text(stem);
+    return scene;
 }
 
 scene::Scene parse(std::string_view text, const std::string& name, const fs::path& folder) {

@@ -26,7 +26,7 @@ void retype(Document& work, std::string_view from, std::string_view to) {
     work.edit(scene::with_code(*work.scene(), with(work.scene()->code, from, to)), false);
 }
 
-Document bare(const fs::path& file) { return {scene::bare_scene(read_file(file), file), file}; }
+Document bare(const fs::path& file) { return {scene::bare_scene(read_text_file(file), file), file}; }
 
 /// As the next window does after a crash.
 Document recovered(const Document& work) {

@@ -7,7 +7,7 @@
 #include "app/scene/captured.h"
 #include "app/scene_file/scene_file.h"
 #include "gpu/capture/format/capture.h"
-#include "gpu/compile/optimised.h"
+#include "gpu/compile/compiler.h"
 #include "gpu/platform/files.h"
 #include "tests/app/scenes.h"
 
