@@ -6,6 +6,8 @@
 namespace gridlens::check {
 namespace {
 
+constexpr u64 cache_line_bytes = 128;
+
 Idiom idiom_of(const AccessPurpose& read, const AccessPurpose& write, bool across_blocks) {
     using enum ptx::ReadUse;
     const bool is_atomic = write.atomic() && !write.signals,
@@ -40,6 +42,32 @@ bool may_race(const ElementAccess& a, const ElementAccess& b) {
 }
 
 }  // namespace
+
+bool CachedLines::uses_cache(const WarpAccess& load) {
+    return load.operation == Operation::Read && load.strength == Strength::Plain &&
+           (load.instruction == nullptr || !(load.instruction->has("cg") || load.instruction->has("cv")));
+}
+
+void CachedLines::add(const WarpPlace& warp, const WarpAccess& load, const BlockOrdering& ordering) {
+    if (warp.slot >= blocks_.size()) blocks_.resize(warp.slot + 1);
+    BlockReads& own = blocks_[warp.slot];
+    if (own.block != warp.block) own = {warp.block};
+    std::pair latest = {~u64{0}, u64{0}};
+    for (const u32 lane : EachLane(load.done)) {
+        const std::pair next = {load.offsets[lane] / cache_line_bytes, ordering.observed_by(warp.first_thread + lane)};
+        if (std::exchange(latest, next) == next) continue;
+        const Read read = {next.second, load.line};
+        Read& known = own.reads.try_emplace(next.first, read).first->second;
+        if (read.latest < known.latest) known = read;
+    }
+}
+
+u32 CachedLines::read_before(const WarpPlace& warp, u64 offset, u64 release) const {
+    if (warp.slot >= blocks_.size() || blocks_[warp.slot].block != warp.block) return 0;
+    const std::unordered_map<u64, Read>& reads = blocks_[warp.slot].reads;
+    const auto found = reads.find(offset / cache_line_bytes);
+    return found != reads.end() && found->second.latest < release ? found->second.line : 0;
+}
 
 void ReadRaceTally::judge(u64 index, u64 offset, const ElementAccess& old, const ElementAccess& visit,
                           const AccessContext& context) {

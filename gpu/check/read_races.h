@@ -4,10 +4,36 @@
 
 #include <memory>
 
-#include "gpu/check/cached_lines.h"
 #include "gpu/check/idioms.h"
+#include "gpu/check/ordering.h"
 
 namespace gridlens::check {
+
+/// The lines of one array that each block in flight may hold in its SM's cache. Another block's store does not reach
+/// that copy, so a reader with no fence of its own gets the old value from it.
+class CachedLines {
+public:
+    /// Whether the load may be served from the SM's cache.
+    static bool uses_cache(const WarpAccess& load);
+
+    void add(const WarpPlace& warp, const WarpAccess& load, const BlockOrdering& ordering);
+
+    /// The source line on which the warp's block read this byte's cache line before it had observed `release`; 0 if
+    /// there is none.
+    u32 read_before(const WarpPlace& warp, u64 offset, u64 release) const;
+
+private:
+    struct Read {
+        u64 latest = 0;  ///< the latest release that the reader knew of
+        u32 line = 0;
+    };
+    struct BlockReads {
+        u32 block = 0;
+        std::unordered_map<u64, Read> reads;  ///< by cache line: the read that had observed the fewest releases
+    };
+
+    std::vector<BlockReads> blocks_;  ///< by slot
+};
 
 /// What tells accesses apart, for the question whether their race is an idiom.
 struct AccessPurpose {
@@ -45,7 +71,8 @@ struct AccessContext {
 /// races are idioms, so is the fault, and no element counts as raced.
 class ReadRaceTally {
 public:
-    /// `visit` has one lane, and overlaps `old` in the element that starts at byte `offset`. One of them is a read.
+    /// Judges a read and a write of one element. `visit` has one lane, and overlaps `old` in the element that starts at
+    /// byte `offset`. One of them is a read.
     void judge(u64 index, u64 offset, const ElementAccess& old, const ElementAccess& visit,
                const AccessContext& context);
 

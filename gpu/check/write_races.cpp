@@ -58,11 +58,6 @@ u32 WriteHistories::find_site(u32 line) {
     return site;
 }
 
-void WriteHistories::clear() {
-    nodes_.clear();
-    free_ = 0;
-}
-
 void WriteHistories::open(WriteHistory history, u32 element_bytes) {
     writes_.clear();
     if ((history & packed) != 0) {

@@ -66,7 +66,10 @@ public:
     u32 site_of(u32 line) { return !lines_.empty() && lines_[0] == line ? 0 : find_site(line); }
 
     /// Forgets every history.
-    void clear();
+    void clear() {
+        nodes_.clear();
+        free_ = 0;
+    }
 
 private:
     // From bit 0: atomic, changed, contested, thread, begin, the bytes after end, site, stamp, packed.

@@ -12,7 +12,6 @@
 #include "gpu/sim/decode/annotator.h"
 #include "gpu/sim/decode/basic_blocks.h"
 #include "gpu/sim/decode/locals.h"
-#include "gpu/sim/decode/print_arguments.h"
 #include "gpu/sim/decode/recursion.h"
 #include "gpu/sim/decode/unset_registers.h"
 #include "gpu/sim/decode/vector_pointers.h"

@@ -56,6 +56,9 @@ struct ShuffleSource {
 /// Valid only while the shuffle's collective runs.
 ShuffleSource shuffle_source(const Op& op, const OpContext& context, u32 lane);
 
+/// Fills in the routine's `print_arguments`. PTX only has a pointer to a printf's values, so this looks at the stores
+/// before each call.
+void find_print_arguments(Routine& routine);
 void run_printf(const Op& op, OpContext& context);
 void run_assertion(const Op& op, OpContext& context);
 

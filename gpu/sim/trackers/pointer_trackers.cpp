@@ -15,11 +15,11 @@ namespace {
 /// A block that takes longer than this is given up.
 constexpr u64 most_ops_for_pointers = u64{1} << 20;
 
-/// The extern __shared__ array that an op takes the address of; null if there is none.
-const ptx::Variable* dynamic_shared_in(const Op& op, std::span<const ptx::Variable* const> arrays) {
-    if (op.source == nullptr || op.from[0].bank != Bank::Constants || op.source->operands.size() != 2) return nullptr;
+/// The extern __shared__ array whose address an op takes, as a set of places in `arrays`. Empty if there is none.
+u32 dynamic_shared_in(const Op& op, std::span<const ptx::Variable* const> arrays) {
+    if (op.source == nullptr || op.from[0].bank != Bank::Constants || op.source->operands.size() != 2) return 0;
     const auto found = std::ranges::find(arrays, op.source->operands[1].name, &ptx::Variable::name);
-    return found == arrays.end() ? nullptr : *found;
+    return found == arrays.end() ? 0 : 1U << (found - arrays.begin());
 }
 
 /// A label is 1 + a place among the arrays.
@@ -44,9 +44,9 @@ private:
     };
 
     void calculated() override {
-        const ptx::Variable* const array = dynamic_shared_in(op(), arrays_);
-        const auto label = static_cast<Label>(std::ranges::find(arrays_, array) - arrays_.begin() + 1);
-        for (const u32 lane : EachLane(array != nullptr ? lanes() : 0)) set_taint(op().to[0], lane, {~u64{0}, label});
+        const u32 array = dynamic_shared_in(op(), arrays_);
+        for (const u32 lane : EachLane(array != 0 ? lanes() : 0))
+            set_taint(op().to[0], lane, {~u64{0}, first_lane(array) + 1});
     }
 
     void addressed(u32 lane, const Place& place, Label label) override {
@@ -200,10 +200,7 @@ void find_shared_overlap(const LaunchStart& start, LaunchSummary& summary, Contr
     std::vector<u32> rivals(arrays.size());
     for (const Routine& routine : decoded_kernel(start.job.program, start.launch.entry, DecodeMode::Plain).routines) {
         u32 together = 0;
-        for (const Op& op : routine.ops) {
-            if (const ptx::Variable* const array = dynamic_shared_in(op, arrays))
-                together |= 1U << (std::ranges::find(arrays, array) - arrays.begin());
-        }
+        for (const Op& op : routine.ops) together |= dynamic_shared_in(op, arrays);
         for (const u32 array : EachLane(together)) rivals[array] |= together & ~(1U << array);
     }
     if (std::ranges::all_of(rivals, [](u32 others) { return others == 0; })) return;
