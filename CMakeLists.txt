@@ -15,7 +15,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 # The simulator must round each PTX instruction on its own, so the host compiler may not fuse them.
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
-                    -ffp-contract=off)
+                    -Werror=switch -ffp-contract=off)
 # A sixth of GCC's time on units this large goes to collecting its own garbage.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1000000>)
 

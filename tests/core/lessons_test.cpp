@@ -26,7 +26,7 @@ TEST_P(Lesson, EveryStepBecomesMarks) {
         const figure::FigurePage page = pages.page(number);
         EXPECT_EQ(page.frame.outcome->verdict.not_judged, "") << "page " << number;
         const figure::PageLayout layout = figure::lay_out(pages.series({number}), options);
-        EXPECT_GT(figure::compose(page, layout, options).marks.size(), 10) << "page " << number;
+        EXPECT_GT(figure::compose(page, layout, options).size(), 10) << "page " << number;
     }
 }
 

@@ -22,7 +22,7 @@ namespace {
 
 constexpr std::array<const char*, 3> dwarf_sections = {".debug_abbrev", ".debug_loc", ".debug_info"};
 
-const std::shared_ptr<const ptx::Program>& varied_program() { return varied_capture().clauses[0].program; }
+const std::shared_ptr<const ptx::Program>& varied_program() { return varied_capture().units[0].program; }
 
 /// Each parameter of eight bytes gets a buffer.
 Job job_for(std::shared_ptr<const ptx::Program> program, const ptx::Function& kernel) {
@@ -123,7 +123,7 @@ void check_dwarf(std::string_view sections) {
     }
     program->debug = ptx::read_debug_info(program->module);
     capture::Capture run = varied_capture();
-    run.clauses[0].program = program;
+    run.units[0].program = program;
     try {
         complete(run);
     } catch (const capture::Damaged&) {

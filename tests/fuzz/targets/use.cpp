@@ -95,7 +95,7 @@ void use_capture(capture::Capture run, u64 whim) {
             state.selection.thread = {{0, 0, 0}, {1, 0, 0}};
             state.view.memory_label = scene::MemoryLabel::Value;
             break;
-        default: measure::count_requests(shared->job(), shared->record.launches, control); return;
+        default: measure::count_requests(outcome->job(), outcome->record.launches, control); return;
     }
     draw(state.setup == outcome->setup ? outcome : runner.run(scene, state.setup, control), state);
 }
