@@ -611,7 +611,10 @@ Guess guess_launch(const TrialRunner& runner) {
         guess.fills.push_back(bytes ? Fill::Random : Fill::Index);
     }
     for (const std::string& name : kernel.integers) guess.values[name] = small_value_for(name).value_or(8);
-    for (int axis = 0; axis < 3; ++axis) guess.axes[axis].free = kernel.block[axis];
+    for (int axis = 0; axis < 3; ++axis) {
+        guess.axes[axis].free = kernel.block[axis];
+        guess.values[grid_slider(axis)] = 2;
+    }
     choose_block(runner, guess);
     for (int axis = 0; axis < 3; ++axis) {
         if (kernel.thread[axis] && !kernel.block[axis] && !kernel.block_size[axis])

@@ -179,7 +179,7 @@ Scene scene_of(const Draft& draft, const SourceCode& code) {
     TomlEntries top = top_entries(draft);
     top.push_back(code.path.empty() ? TomlEntry("code", block_string(scene.code))
                                     : TomlEntry("source", toml_string(normalized_text(scene.source_name))));
-    scene.text = entries_text(top) + '\n' + table_text("[sliders]", slider_entries(draft)) +
+    scene.text = entries_text(top) + table_text("[sliders]", slider_entries(draft)) +
                  table_text("[buffers]", buffer_entries(draft));
     for (const LaunchDraft& launch : draft.launches) scene.text += table_text("[[launch]]", launch_entries(launch));
     scene.name = "the setup of " + scene.source_name;

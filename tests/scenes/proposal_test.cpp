@@ -204,6 +204,16 @@ TEST(Proposal, KnowsAWholeProgram) {
     EXPECT_FALSE(is_whole_program("// int main() {}\n/* int main() {} */ auto s = \"int main() {}\"; int domain() {}"));
 }
 
+TEST(Proposal, HasAGridForAKernelThatChecksNoBlockIndex) {
+    test::use_build_cache();
+    Control control;
+    const scene::SourceCode code = {"rows.cu", R"(__global__ void rows(int (*out)[4], int n) {
+    if (threadIdx.y < n) out[blockIdx.x * 2 + threadIdx.y][threadIdx.x] = 1;
+})"};
+    EXPECT_THAT(scene::draft_of(propose_scene(code, native::tools().compiler, control)).launches,
+                testing::ElementsAre(testing::Field(&scene::LaunchDraft::kernel, "rows")));
+}
+
 TEST(Refit, AProposalFollowsItsKernel) {
     const scene::Scene scene = proposed(
         "__global__ void k(int* a, int n) {\n  int i = blockIdx.x * blockDim.x + threadIdx.x;\n  if (i < n) a[i] = "
