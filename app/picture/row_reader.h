@@ -4,7 +4,7 @@
 #include "app/picture/cell_rule.h"
 #include "gpu/base/system.h"
 #include "gpu/base/task_pool.h"
-#include "gpu/record/cell_runs.h"
+#include "gpu/record/cell_store.h"
 
 namespace gridlens::picture {
 

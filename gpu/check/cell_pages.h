@@ -10,7 +10,6 @@
 #include <bit>
 #include <memory>
 
-#include "gpu/record/cell_runs.h"
 #include "gpu/record/cell_store.h"
 #include "gpu/record/cells.h"
 #include "gpu/record/recycled_store.h"

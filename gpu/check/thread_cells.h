@@ -4,7 +4,6 @@
 
 #include <memory>
 
-#include "gpu/record/cell_runs.h"
 #include "gpu/record/cell_store.h"
 #include "gpu/record/events.h"
 #include "gpu/record/recycled_store.h"

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "gpu/base/error.h"
-
 #include "gpu/base/text.h"
 
 namespace gridlens {

@@ -63,7 +63,7 @@ struct BlockState {
     bool operator==(const BlockState&) const = default;
 };
 
-/// Elements that the blocks in flight have touched so far, by index; those outside the buffer too.
+/// An element that the blocks in flight have touched so far. It may be outside the buffer.
 struct ElementPatch {
     ElementCell cell;
     std::vector<std::byte> value;  ///< empty outside the buffer
@@ -90,19 +90,11 @@ struct Moment {
     std::optional<BlockState> block;  ///< none at tick 0
 };
 
-// The functions below read a moment of either form. `record` is the full run of `job`.
-// Where blocks share elements that they only read, the derived form sets their `several_...` flags early.
-
 /// Whether the block of this rank is in a wave before the one in flight.
-bool is_finished(const Moment& moment, const LaunchShape& shape, u64 block);
-
-ThreadCell thread_at(const Moment& moment, const Job& job, const Record& record, u32 thread);
-
-/// `index` may be outside the buffer.
-ElementCell element_at(const Moment& moment, const Job& job, const Record& record, std::size_t buffer, i64 index);
-
-/// The element's bytes. `index` is inside the buffer.
-std::vector<std::byte> value_at(const Moment& moment, const Job& job, const Record& record, std::size_t buffer,
-                                u64 index);
+inline bool is_finished(const Moment& moment, const LaunchShape& shape, u64 block) {
+    const u64 blocks = shape.grid.count();
+    return position_of(moment.order, static_cast<u32>(block), static_cast<u32>(blocks)) <
+           blocks_before(moment.order, moment.time.wave, blocks);
+}
 
 }  // namespace gridlens

@@ -10,6 +10,7 @@
 #include "app/run/lessons.h"
 #include "app/scene_file/scene_file.h"
 #include "tests/app/scenes.h"
+#include "tests/support/moments.h"
 
 namespace gridlens::test {
 namespace {

@@ -5,6 +5,7 @@
 
 #include "gpu/sim/replay/replay.h"
 #include "tests/sim/jobs.h"
+#include "tests/support/moments.h"
 
 namespace gridlens::test {
 namespace {

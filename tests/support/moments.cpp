@@ -1,8 +1,8 @@
-#include "gpu/record/moment.h"
+#include "tests/support/moments.h"
 
 #include <algorithm>
 
-namespace gridlens {
+namespace gridlens::test {
 namespace {
 
 ElementCell outside_cell(const std::vector<OutsideCell>& cells, i64 index) {
@@ -16,12 +16,6 @@ bool owner_is_finished(const Moment& moment, const Job& job, const ElementCell& 
 }
 
 }  // namespace
-
-bool is_finished(const Moment& moment, const LaunchShape& shape, u64 block) {
-    const u64 blocks = shape.grid.count();
-    return position_of(moment.order, static_cast<u32>(block), static_cast<u32>(blocks)) <
-           blocks_before(moment.order, moment.time.wave, blocks);
-}
 
 ThreadCell thread_at(const Moment& moment, const Job& job, const Record& record, u32 thread) {
     if (moment.cells) return moment.cells->threads->cell<ThreadCell>(thread);
@@ -56,4 +50,4 @@ std::vector<std::byte> value_at(const Moment& moment, const Job& job, const Reco
         ->cells<std::byte>(index * size, size);
 }
 
-}  // namespace gridlens
+}  // namespace gridlens::test
