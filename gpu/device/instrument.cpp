@@ -31,11 +31,8 @@ bool is_harmless(std::string_view opcode) {
 
 /// Without a rounding mode, the driver may fuse a multiply and an add, and round once where the simulator does twice.
 void forbid_fusing(Instruction& instruction) {
-    const auto has_any = [&instruction](std::initializer_list<std::string_view> words) {
-        return std::ranges::any_of(words, [&instruction](std::string_view word) { return instruction.has(word); });
-    };
-    const bool fusable = instruction.opcode == "add" || instruction.opcode == "sub" || instruction.opcode == "mul";
-    if (fusable && has_any({"f16", "f16x2", "f32", "f64"}) && !has_any({"rn", "rz", "rm", "rp"})) {
+    if (instruction.is_any({"add", "sub", "mul"}) && instruction.has_any({"f16", "f16x2", "f32", "f64"}) &&
+        !instruction.has_any({"rn", "rz", "rm", "rp"})) {
         instruction.modifiers.insert(instruction.modifiers.begin(), "rn");
     }
 }

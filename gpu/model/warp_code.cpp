@@ -12,20 +12,16 @@ constexpr const char *marks_name = "gridlens_marks", *mark_register = "%gridlens
 /// Each load in flight holds registers, so a compiler gathers only so many.
 constexpr u32 most_gathered_loads = 16;
 
-bool is_any(const ptx::Instruction& instruction, std::initializer_list<std::string_view> opcodes) {
-    return std::ranges::find(opcodes, instruction.opcode) != opcodes.end();
-}
-
 bool ends_basic_block(const ptx::Instruction& instruction) {
-    return is_any(instruction, {"bra", "brx", "call", "ret", "exit", "trap", "bar", "barrier", "membar", "fence"});
+    return instruction.is_any({"bra", "brx", "call", "ret", "exit", "trap", "bar", "barrier", "membar", "fence"});
 }
 
 WarpStep::Kind kind_of(const ptx::Instruction& instruction) {
     using enum WarpStep::Kind;
     if (instruction.has("param")) return instruction.opcode == "ld" ? Free : Arithmetic;
-    if (is_any(instruction, {"ld", "ldu", "atom"})) return Load;
-    if (is_any(instruction, {"st", "red"})) return Store;
-    if (is_any(instruction, {"bar", "barrier"}))
+    if (instruction.is_any({"ld", "ldu", "atom"})) return Load;
+    if (instruction.is_any({"st", "red"})) return Store;
+    if (instruction.is_any({"bar", "barrier"}))
         return instruction.has("warp") || instruction.has("arrive") ? Arithmetic : Barrier;
     if (instruction.opcode == "mov" && instruction.operands.size() == 2) {
         const std::string& source = instruction.operands[1].name;

@@ -112,10 +112,7 @@ bool is_wait(const ValueFlow& flow, u32 read, const Uses& uses) {
 }
 
 /// Whether doing the atomic twice, or with an operand that is out of date, does no harm.
-bool is_idempotent(const Instruction& atomic) {
-    return std::ranges::any_of(std::array{"min", "max", "and", "or", "cas"},
-                               [&atomic](const char* name) { return atomic.has(name); });
-}
+bool is_idempotent(const Instruction& atomic) { return atomic.has_any({"min", "max", "and", "or", "cas"}); }
 
 bool is_peek(const ValueFlow& flow, u32 read, const Uses& uses) {
     if (uses.leaves_kernel) return false;
@@ -178,7 +175,7 @@ std::optional<Sum> level_sought_by(const ValueFlow& flow, u32 read) {
             }
             if (step.instruction->opcode != "setp" || step.sources.size() != 2) return std::nullopt;
             const u32 other = step.sources[step.sources[0] == copies[next] ? 1 : 0];
-            const bool tests_equality = step.instruction->has("eq") || step.instruction->has("ne");
+            const bool tests_equality = step.instruction->has_any({"eq", "ne"});
             if (!tests_equality || (flow.traits(other) & ~FromMemory) != 0 ||
                 level.value_or(flow.sum_of(other)) != flow.sum_of(other))
                 return std::nullopt;
@@ -235,8 +232,7 @@ bool is_made_of(const ValueFlow& flow, std::vector<u32> starts, const std::funct
 
 bool keeps_old(const ValueFlow& flow, u32 store) {
     const auto chooses = [&flow](u32 step) {
-        const std::string& opcode = flow[step].instruction->opcode;
-        return flow[step].effect == Effect::Copy || opcode == "min" || opcode == "max" || opcode == "selp";
+        return flow[step].effect == Effect::Copy || flow[step].instruction->is_any({"min", "max", "selp"});
     };
     return is_made_of(flow, flow[store].sources, chooses, [&](u32 value) {
         return std::ranges::any_of(flow.writers(value), [&](u32 writer) {
@@ -250,11 +246,9 @@ bool follows_from_index(const ValueFlow& flow, u32 store) {
     std::vector<u32> indices;
     const auto scales = [&flow](u32 step) {
         const auto varies = [&flow](u32 value) { return (flow.traits(value) & (ByThread | ByIteration)) != 0; };
-        const std::string& opcode = flow[step].instruction->opcode;
         return flow.writers(flow[step].results[0]).size() == 1 &&
                std::ranges::count_if(flow[step].sources, varies) == 1 &&
-               (flow[step].effect == Effect::Copy || opcode == "add" || opcode == "cvt" || opcode == "shl" ||
-                opcode == "mul");
+               (flow[step].effect == Effect::Copy || flow[step].instruction->is_any({"add", "cvt", "shl", "mul"}));
     };
     is_made_of(flow, {flow[store].address}, scales, [&](u32 value) {
         indices.push_back(flow.canonical(value));

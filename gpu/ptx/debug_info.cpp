@@ -119,7 +119,6 @@ private:
         variable.name = source_name(tree_.text(entry, Key::Name));
         variable.line = static_cast<u32>(tree_.number(entry, Key::Line));
         variable.is_parameter = entry.tag == Tag::Parameter && !scope.inlined;
-        variable.is_inlined = scope.inlined;
         variable.scope_begin = scope.begin;
         variable.scope_end = scope.end;
         variable.homes = homes_of(entry);

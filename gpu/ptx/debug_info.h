@@ -24,18 +24,15 @@ struct Home {
 struct SourceVariable {
     std::string name;
     u32 line = 0;              ///< of its declaration
-    ValueType type;            ///< of one element, in an array; a pointer is one Pointer scalar
+    ValueType type;            ///< of one element, in an array; a pointer or a reference is one Pointer scalar
     std::vector<u64> extents;  ///< {4, 8} for float[4][8]; {0} for float[]; empty if not an array
     /// What a pointer points to: for `float (*)[8]`, a float. void has 0 bytes, and so has a struct that no device code
     /// looks into, because nvcc leaves its members out.
     std::optional<ValueType> pointee;
-    bool points_to_const = false;
+    std::vector<u64> pointee_extents;  ///< {8} for float (*)[8]
     bool is_parameter = false;
     std::string scope_begin, scope_end;  ///< the labels around its lexical block; empty for the whole function
     std::vector<Home> homes;
-    std::vector<u64> pointee_extents;  ///< {8} for float (*)[8]
-    bool is_reference = false;         ///< a reference is described as the pointer that implements it
-    bool is_inlined = false;  ///< a parameter or local of a __forceinline__ function of the user's, called from here
 };
 
 struct SourceFunction {

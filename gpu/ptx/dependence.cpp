@@ -86,7 +86,7 @@ private:
             if (instruction == nullptr) continue;
             if (instruction->guard) found_.branches |= inputs_of(*instruction->guard);
             if (instruction->operands.empty()) continue;
-            if ((instruction->opcode == "bar" || instruction->opcode == "barrier") && !instruction->has("warp"))
+            if (instruction->is_any({"bar", "barrier"}) && !instruction->has("warp"))
                 found_.barriers.insert(module_.user_line(instruction->location));
             step(*instruction);
         }
@@ -100,24 +100,22 @@ private:
         if (operands.size() < 2 && opcode != "activemask") return;
         u32 sources = 0;
         for (std::size_t at = 1; at < operands.size(); ++at) sources |= inputs_of(operands[at]);
-        if ((opcode == "st" || opcode == "red") && !instruction.has("param")) return store(instruction, sources);
+        if (instruction.is_any({"st", "red"}) && !instruction.has("param")) return store(instruction, sources);
         if (opcode == "atom") {
             found_.addresses |= inputs_of(operands[1]);
             join(found_.values, sources);
         }
-        if ((opcode == "ld" || opcode == "ldu") && !instruction.has("param")) {
+        if (instruction.is_any({"ld", "ldu"}) && !instruction.has("param")) {
             if (reaches_memory(sources)) found_.addresses |= sources;
             sources = (sources & any_input) | ((sources & into_stack) != 0 ? stack_ : 0) |
                       (reaches_memory(sources) ? found_.values | into_memory | scattering_input : 0);
         }
-        if (opcode == "div" || opcode == "rem" || opcode == "shr" || (opcode == "and" && !instruction.has("pred"))) {
-            if ((sources & any_input) != 0) sources |= scattering_input;
-        }
-        for (const std::string_view each : {"atom", "shfl", "vote", "match", "activemask", "bar", "barrier"}) {
-            if (opcode == each) sources |= other_input;
-        }
+        const bool divides = instruction.is_any({"div", "rem", "shr"}) || (opcode == "and" && !instruction.has("pred"));
+        if (divides && (sources & any_input) != 0) sources |= scattering_input;
+        if (instruction.is_any({"atom", "shfl", "vote", "match", "activemask", "bar", "barrier"}))
+            sources |= other_input;
         assign(operands[0], sources);
-        if (opcode == "mul" || opcode == "mad") note_product(operands);
+        if (instruction.is_any({"mul", "mad"})) note_product(operands);
         if (opcode == "setp" && (sources & any_input) != 0) note_bound(operands.back(), sources);
         here_->makers[operands[0].name] = &instruction;
     }
@@ -144,13 +142,13 @@ private:
         const Function* callee = module_.find_function(operands[named].name);
         if (callee == nullptr) found_.addresses = found_.branches = any_input;  // through a pointer
         if (callee == nullptr || !callee->defined) return;
-        FunctionInputs& theirs = names_[callee];
+        FunctionInputs& of_callee = names_[callee];
         for (std::size_t at = 0; named + 1 < operands.size() && at < operands[named + 1].items.size(); ++at) {
             if (at >= callee->parameters.size()) break;
             const u32 inputs = inputs_of(operands[named + 1].items[at]);
-            join(theirs.inputs[callee->parameters[at].name], inputs);
+            join(of_callee.inputs[callee->parameters[at].name], inputs);
         }
-        if (named == 1 && !callee->results.empty()) assign(operands[0], theirs.inputs[callee->results[0].name]);
+        if (named == 1 && !callee->results.empty()) assign(operands[0], of_callee.inputs[callee->results[0].name]);
     }
 
     /// The instruction that made a register's value, looking through copies.
@@ -161,7 +159,7 @@ private:
             const auto found = here_->makers.find(*next);
             if (found == here_->makers.end()) break;
             maker = found->second;
-            if (maker->opcode != "mov" && maker->opcode != "cvt") break;
+            if (!maker->is_any({"mov", "cvt"})) break;
             next = &maker->operands[1].name;
         }
         return maker;

@@ -68,9 +68,7 @@ Types::Layers Types::peel(const Entry* type) const {
     Layers layers;
     for (int depth = 0; type != nullptr; type = tree_.type_of(*type)) {
         if (++depth > deepest_type) fail("a type contains itself");
-        if (type->tag == Tag::Const) {
-            layers.is_const = true;
-        } else if (type->tag == Tag::Typedef) {
+        if (type->tag == Tag::Typedef) {
             if (layers.alias.empty()) layers.alias = tree_.text(*type, Key::Name);
         } else if (type->tag == Tag::Array) {
             layers.alias.clear();
@@ -79,7 +77,7 @@ Types::Layers Types::peel(const Entry* type) const {
                 const Value* upper = tree_.find(*range, Key::UpperBound);
                 layers.extents.push_back(upper != nullptr ? upper->number + 1 : tree_.number(*range, Key::Count));
             }
-        } else if (type->tag != Tag::Volatile && type->tag != Tag::Restrict) {
+        } else if (type->tag != Tag::Const && type->tag != Tag::Volatile && type->tag != Tag::Restrict) {
             break;
         }
     }
@@ -170,12 +168,10 @@ void Types::describe(const Entry* type, SourceVariable& variable) {
     const Layers layers = peel(type);
     variable.type = element_of(layers, 0);
     variable.extents = layers.extents;
-    variable.is_reference = is_reference(layers.core);
     if (!is_pointer(layers.core)) return;
     const Layers target = peel(tree_.type_of(*layers.core));
     variable.pointee = element_of(target, 0);
     variable.pointee_extents = target.extents;
-    variable.points_to_const = target.is_const;
 }
 
 }  // namespace gridlens::ptx::dwarf

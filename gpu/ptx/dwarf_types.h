@@ -21,7 +21,6 @@ private:
         const Entry* core = nullptr;  ///< no typedef, qualifier or array; null for void
         std::string alias;            ///< the outermost typedef of `core`
         std::vector<u64> extents;
-        bool is_const = false;
     };
 
     Layers peel(const Entry* type) const;

@@ -1,7 +1,6 @@
 #include "gpu/ptx/flat_kernel.h"
 
 #include <algorithm>
-#include <set>
 
 namespace gridlens::ptx {
 namespace {
@@ -38,12 +37,9 @@ Effect effect_of(const Instruction& instruction) {
 }
 
 bool has_result(const Instruction& instruction) {
-    static const std::set<std::string_view> without = {"red",      "membar",    "fence", "nanosleep",
-                                                       "prefetch", "prefetchu", "cp"};
-    const std::string& opcode = instruction.opcode;
-    if (opcode == "st") return instruction.has("param");
-    if (opcode == "bar" || opcode == "barrier") return instruction.has("red");
-    return !without.contains(opcode);
+    if (instruction.opcode == "st") return instruction.has("param");
+    if (instruction.is_any({"bar", "barrier"})) return instruction.has("red");
+    return !instruction.is_any({"red", "membar", "fence", "nanosleep", "prefetch", "prefetchu", "cp"});
 }
 
 class Flattener {
@@ -126,7 +122,7 @@ private:
             return std::nullopt;
         const Operand& address = instruction.operands[1];
         if (std::ranges::count(kernel_.parameters, address.name, &Variable::name) == 0) return std::nullopt;
-        const bool wide = instruction.has("u64") || instruction.has("b64");
+        const bool wide = instruction.has_any({"u64", "b64"});
         return global_value(address.name + '+' + std::to_string(address.value),
                             {wide ? FlatValue::Kind::Pointer : FlatValue::Kind::Uniform});
     }
@@ -135,7 +131,7 @@ private:
         const Instruction& instruction = *step.instruction;
         for (std::size_t at = 0; at < instruction.operands.size(); ++at) {
             const Operand& operand = instruction.operands[at];
-            if (operand.kind == Operand::Kind::Address && (step.reads() || step.writes())) {
+            if (operand.kind == Operand::Kind::Address && step.is_access()) {
                 step.address = value_named(operand.name, body);
                 step.offset = operand.value;
             } else {
@@ -145,9 +141,7 @@ private:
         if (const auto argument = argument_loaded_by(instruction)) step.sources = {*argument};
         if (step.effect == Effect::Copy && (step.sources.size() != 1 || step.results.size() != 1))
             step.effect = Effect::Calculate;
-        const std::string& opcode = instruction.opcode;
-        if (opcode == "addc" || opcode == "subc" || opcode == "madc")
-            step.sources.push_back(value_named("carry", body));
+        if (instruction.is_any({"addc", "subc", "madc"})) step.sources.push_back(value_named("carry", body));
         if (instruction.has("cc")) step.results.push_back(value_named("carry", body));
     }
 
@@ -194,13 +188,13 @@ private:
     }
 
     void add_instruction(const Instruction& instruction, u32 line, InlinedCall& body) {
-        static const std::set<std::string_view> branches = {"bra", "brx", "ret", "exit", "trap", "brkpt"};
         FlatStep step = {&instruction, effect_of(instruction), line};
         if (instruction.guard) step.guard = value_named(instruction.guard->name, body);
-        if (branches.contains(instruction.opcode)) return add_branch(std::move(step), body);
+        if (instruction.is_any({"bra", "brx", "ret", "exit", "trap", "brkpt"}))
+            return add_branch(std::move(step), body);
         if (instruction.opcode == "call" && !instruction.operands.empty()) return add_call(std::move(step), body);
         add_operands(step, body);
-        if ((step.reads() || step.writes()) && step.address == no_value) step.effect = Effect::Unknown;
+        if (step.is_access() && step.address == no_value) step.effect = Effect::Unknown;
         flat_.steps.push_back(std::move(step));
     }
 
@@ -218,8 +212,7 @@ private:
                 if (in_memory) declare_array(*variable, scope.values);
                 if (!in_memory) scope.values[variable->name] = add_value();
             } else if (const auto* directive = std::get_if<Directive>(&statement)) {
-                if (const auto list = directive->branch_list())
-                    body.branch_lists.insert_or_assign(list->first, list->second);
+                if (const auto list = directive->branch_list()) body.branch_lists[list->first] = list->second;
             } else if (std::holds_alternative<OpenScope>(statement)) {
                 body.scopes.push_back({body.scope});
                 body.scope = static_cast<u32>(body.scopes.size() - 1);
@@ -247,9 +240,7 @@ private:
 FlatKernel flatten(const Module& module, const Function& kernel) { return Flattener(module, kernel).run(); }
 
 bool is_plain_access(const Instruction& instruction) {
-    return instruction.opcode != "atom" && instruction.opcode != "red" &&
-           std::ranges::none_of(std::array{"volatile", "relaxed", "acquire", "release"},
-                                [&instruction](const char* modifier) { return instruction.has(modifier); });
+    return !instruction.is_any({"atom", "red"}) && !instruction.has_any({"volatile", "relaxed", "acquire", "release"});
 }
 
 bool has_block_scope(const Instruction& instruction) { return instruction.has("cta"); }

@@ -49,6 +49,7 @@ struct FlatStep {
 
     bool reads() const { return effect == Effect::Load || effect == Effect::Atomic; }
     bool writes() const { return effect == Effect::Store || effect == Effect::Atomic; }
+    bool is_access() const { return reads() || writes(); }
     bool is_plain() const { return is_plain_access(*instruction); }
 
     template <class Each>

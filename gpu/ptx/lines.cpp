@@ -3,9 +3,8 @@
 namespace gridlens::ptx {
 
 bool is_glue(const Instruction& instruction) {
-    const std::string& opcode = instruction.opcode;
-    return opcode == "mov" || opcode == "bra" || opcode == "ret" || (opcode == "not" && instruction.has("pred")) ||
-           (opcode == "st" && instruction.has("param"));
+    return instruction.is_any({"mov", "bra", "ret"}) || (instruction.opcode == "not" && instruction.has("pred")) ||
+           (instruction.opcode == "st" && instruction.has("param"));
 }
 
 std::set<std::string> branch_targets(const Function& function) {

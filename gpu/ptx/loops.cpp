@@ -31,11 +31,10 @@ bool carries_no_work(const ValueFlow& flow, StepRange loop, u32 value) {
     const auto feeds_itself = [&](u32 writer) { return std::ranges::binary_search(users, writer); };
     return std::ranges::none_of(flow.writers(value), feeds_itself) || std::ranges::all_of(users, [&](u32 user) {
                const FlatStep& step = flow[user];
-               const std::string& opcode = step.instruction->opcode;
-               if (opcode == "add" || opcode == "sub")
+               if (step.instruction->is_any({"add", "sub"}))
                    return step.sources.size() == 2 && flow.is_number(step.sources[1]);
                return step.effect == Effect::Copy || step.effect == Effect::Branch || step.instruction->has("pred") ||
-                      opcode == "setp" || opcode == "selp" || opcode == "cvt";
+                      step.instruction->is_any({"setp", "selp", "cvt"});
            });
 }
 

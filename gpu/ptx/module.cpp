@@ -24,8 +24,16 @@ std::set<std::string> names_in(const Function& function) {
 
 }  // namespace
 
+bool Instruction::is_any(std::initializer_list<std::string_view> opcodes) const {
+    return std::ranges::find(opcodes, opcode) != opcodes.end();
+}
+
 bool Instruction::has(std::string_view modifier) const {
     return std::ranges::find(modifiers, modifier) != modifiers.end();
+}
+
+bool Instruction::has_any(std::initializer_list<std::string_view> wanted) const {
+    return std::ranges::find_first_of(modifiers, wanted) != modifiers.end();
 }
 
 std::string Instruction::spelling() const {

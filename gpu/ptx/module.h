@@ -1,6 +1,7 @@
 // A PTX module as plain data. Printing a parsed module gives PTX with the same meaning.
 #pragma once
 
+#include <array>
 #include <map>
 #include <optional>
 #include <ranges>
@@ -46,13 +47,16 @@ struct Instruction {
     std::vector<Operand> operands;
     Location location;
 
+    bool is_any(std::initializer_list<std::string_view> opcodes) const;
     bool has(std::string_view modifier) const;
+    bool has_any(std::initializer_list<std::string_view> wanted) const;
     /// "ld.global.v2.f32"
     std::string spelling() const;
     bool operator==(const Instruction&) const = default;
 };
 
 enum class Space : u8 { Register, Param, Local, Shared, Global, Const };
+inline constexpr std::array space_names = {".reg", ".param", ".local", ".shared", ".global", ".const"};
 
 /// One entry of an initializer list: a number, or the address of `symbol` plus `bits`.
 struct Initializer {

@@ -1,7 +1,6 @@
 #include "gpu/ptx/parse.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <charconv>
 #include <span>
@@ -17,9 +16,11 @@ constexpr int deepest_nesting = 32;
 /// More than any GPU has, and so little that no sum of sizes overflows.
 constexpr u64 largest_variable = u64{1} << 40;
 
-u64 digits_value(const Lexer& in, std::string_view digits, int base) {
-    u64 value = 0;
-    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value, base);
+/// Reads the whole of `digits`. An integer takes a base, and a double takes none.
+template <class Number>
+Number number_in(const Lexer& in, std::string_view digits, auto... base) {
+    Number value = 0;
+    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value, base...);
     if (error != std::errc() || end != digits.end()) in.fail("a number");
     return value;
 }
@@ -38,15 +39,8 @@ bool at_float(const Lexer& in) {
 Operand parse_float(Lexer& in, bool negative) {
     const std::string_view text = in.peek().text;
     const bool single = has_prefix(text, 'f');
-    u64 bits = 0;
-    if (single || has_prefix(text, 'd')) {
-        bits = digits_value(in, text.substr(2), 16);
-    } else {
-        double number = 0;
-        const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-        if (error != std::errc() || end != text.end()) in.fail("a number");
-        bits = std::bit_cast<u64>(number);
-    }
+    u64 bits = single || has_prefix(text, 'd') ? number_in<u64>(in, text.substr(2), 16)
+                                               : std::bit_cast<u64>(number_in<double>(in, text));
     in.take();
     if (negative) bits ^= u64{1} << (single ? 31 : 63);
     return {.kind = single ? Kind::Float32 : Kind::Float64, .value = static_cast<i64>(bits)};
@@ -57,9 +51,9 @@ u64 parse_count(Lexer& in) {
     if (!in.at(Token::Kind::Number)) in.fail("a number");
     std::string_view text = in.peek().text;
     if (text.ends_with('U')) text.remove_suffix(1);
-    const u64 value = has_prefix(text, 'x')   ? digits_value(in, text.substr(2), 16)
-                      : has_prefix(text, 'b') ? digits_value(in, text.substr(2), 2)
-                                              : digits_value(in, text, text[0] == '0' ? 8 : 10);
+    const u64 value = has_prefix(text, 'x')   ? number_in<u64>(in, text.substr(2), 16)
+                      : has_prefix(text, 'b') ? number_in<u64>(in, text.substr(2), 2)
+                                              : number_in<u64>(in, text, text[0] == '0' ? 8 : 10);
     in.take();
     return value;
 }
@@ -217,10 +211,9 @@ void parse_initializer(Lexer& in, Variable& variable) {
 }
 
 std::optional<Space> space_at(const Lexer& in) {
-    constexpr std::array<std::string_view, 6> names = {".reg", ".param", ".local", ".shared", ".global", ".const"};
-    const auto* found = std::ranges::find(names, in.peek().text);
-    if (found == names.end()) return std::nullopt;
-    return static_cast<Space>(found - names.begin());
+    const auto* found = std::ranges::find(space_names, in.peek().text);
+    if (found == space_names.end()) return std::nullopt;
+    return static_cast<Space>(found - space_names.begin());
 }
 
 bool at_variable(const Lexer& in) { return space_at(in).has_value(); }
@@ -334,7 +327,7 @@ Location parse_loc(Lexer& in) {
 void adopt_preparations(std::span<Statement> statements, Location location) {
     const auto branches = [](const Statement& statement) {
         const auto* instruction = std::get_if<Instruction>(&statement);
-        return instruction != nullptr && (instruction->opcode == "bra" || instruction->opcode == "ret");
+        return instruction != nullptr && instruction->is_any({"bra", "ret"});
     };
     if (std::ranges::any_of(statements, branches)) return;
     for (Statement& statement : statements) {

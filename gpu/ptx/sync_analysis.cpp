@@ -71,7 +71,7 @@ AccessRole SyncAnalysis::role(const Instruction* access, u32 line) const {
     if (const auto known = roles_.find({access, line}); known != roles_.end()) return known->second;
     std::optional<AccessRole> all;
     for (const u32 step : steps_at({access, line})) {
-        if (!flow()[step].reads() && !flow()[step].writes()) continue;
+        if (!flow()[step].is_access()) continue;
         const AccessRole one = role_of(flow(), step);
         all = !all || *all == one ? one : AccessRole{.acts = all->acts || one.acts};
     }
@@ -158,7 +158,7 @@ HandoffFlaws SyncAnalysis::handoff_flaws() const {
     bool fenced = false, widely = false, acts = false;
     for (u32 at = 0; at < steps.size(); ++at) {
         const FlatStep& step = steps[at];
-        if (step.effect == Effect::Fence || step.instruction->has("release") || step.instruction->has("acq_rel")) {
+        if (step.effect == Effect::Fence || step.instruction->has_any({"release", "acq_rel"})) {
             fenced = true;
             widely |= !has_block_scope(*step.instruction);
             if (flaws.block_fence == 0) flaws.block_fence = step.line;

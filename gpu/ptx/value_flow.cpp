@@ -10,20 +10,13 @@ namespace {
 /// that get no bit.
 constexpr std::size_t any_global_array = 0, further_shared_arrays = 1, further_local_arrays = 2, first_own_array = 3;
 
-bool is_wide(const Instruction& instruction) {
-    return instruction.has("u64") || instruction.has("b64") || instruction.has("s64");
-}
-
 /// The sources of a calculation that its result may be an offset from.
 std::span<const u32> pointer_sources(const FlatStep& step) {
     const std::span<const u32> all = step.sources;
-    const std::string& opcode = step.instruction->opcode;
     if (all.empty() || step.effect == Effect::Copy) return all;
-    if (opcode == "sub" || opcode == "cvt") return all.first(1);
-    if (opcode == "mad") return all.last(1);
-    const bool passes = opcode == "add" || opcode == "selp" || opcode == "and" || opcode == "or" || opcode == "mov" ||
-                        opcode == "ld" || opcode == "st";
-    return passes ? all : all.first(0);
+    if (step.instruction->is_any({"sub", "cvt"})) return all.first(1);
+    if (step.instruction->opcode == "mad") return all.last(1);
+    return step.instruction->is_any({"add", "selp", "and", "or", "mov", "ld", "st"}) ? all : all.first(0);
 }
 
 template <class Bits>
@@ -39,7 +32,7 @@ ValueFlow::ValueFlow(FlatKernel kernel)
         const FlatStep& step = kernel_.steps[at];
         for (const u32 result : step.results) writers_[result].push_back(at);
         step.for_each_input([&](u32 value) { readers_[value].push_back(at); });
-        if (step.reads() || step.writes()) accesses_.push_back(at);
+        if (step.is_access()) accesses_.push_back(at);
     }
     find_control();
     find_canonical_values();
@@ -127,7 +120,7 @@ bool ValueFlow::spread_arrays(const FlatStep& step, std::vector<ArraySet>& conte
     if (step.effect == Effect::Copy || step.effect == Effect::Calculate || step.effect == Effect::Store) {
         for (const u32 source : pointer_sources(step)) arrays |= arrays_[source];
     }
-    if (step.address != no_value && is_wide(*step.instruction)) {
+    if (step.address != no_value && step.instruction->has_any({"u64", "b64", "s64"})) {
         const ArraySet places = arrays_[step.address];
         for (std::size_t place = 0; place < places.size(); ++place) {
             if (places[place] && step.writes()) changed |= add_bits(contents[place], arrays);
@@ -168,7 +161,6 @@ u8 ValueFlow::input_traits(u32 step) const {
 u8 ValueFlow::result_traits(u32 at, std::span<const u8> contents) const {
     const FlatStep& step = kernel_.steps[at];
     u8 traits = input_traits(at);
-    const std::string& opcode = step.instruction->opcode;
     const bool by_thread = (traits & ByThread) != 0;
     if (step.effect == Effect::Load) {
         const ArraySet stacks = arrays_of(at) & local_;
@@ -181,9 +173,9 @@ u8 ValueFlow::result_traits(u32 at, std::span<const u8> contents) const {
         traits = ByBlock | FromMemory;
     } else if (step.effect != Effect::Copy && step.effect != Effect::Calculate) {
         traits |= ByThread | FromMemory;
-    } else if (by_thread && (opcode == "min" || opcode == "max" || opcode == "selp")) {
+    } else if (by_thread && step.instruction->is_any({"min", "max", "selp"})) {
         traits |= Scattered;
-    } else if (by_thread && (opcode == "mul" || opcode == "mad") && step.sources.size() > 1) {
+    } else if (by_thread && step.instruction->is_any({"mul", "mad"}) && step.sources.size() > 1) {
         const auto varies = [this](u32 value) { return (traits_[value] & (ByThread | ByIteration)) != 0; };
         if (varies(step.sources[0]) && varies(step.sources[1])) traits |= Scattered;
     }
