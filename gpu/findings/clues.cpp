@@ -83,6 +83,11 @@ const Fault* Clues::fault(FindingKind kind, const Fault& same_array) const {
     return found == summary.faults.end() ? nullptr : &*found;
 }
 
+std::optional<u32> Clues::inputs_of_stores(u32 line) const {
+    const std::map<u32, u32>& inputs = dependence().store_addresses;
+    return inputs.contains(line) ? std::optional(inputs.at(line)) : std::nullopt;
+}
+
 const ptx::Dependence& Clues::dependence() const {
     static const ptx::Dependence on_everything = {~0U, ~0U, ~0U};
     return job.program ? ptx::dependence_of(job.program, launch.entry) : on_everything;

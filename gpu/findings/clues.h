@@ -6,6 +6,7 @@
 #include <span>
 
 #include "gpu/ptx/dependence.h"
+#include "gpu/ptx/sync_analysis.h"
 #include "gpu/record/record.h"
 
 namespace gridlens::findings {
@@ -16,6 +17,8 @@ struct Clues {
     const LaunchSummary& summary;
     std::span<const LaunchSummary> earlier;
 
+    /// The launch's number in the job.
+    std::size_t number() const { return earlier.size(); }
     const LaunchShape& shape() const { return launch.shape; }
     /// How many threads the launch has along an axis.
     u64 threads(int axis) const { return u64{shape().grid[axis]} * shape().block[axis]; }
@@ -32,7 +35,15 @@ struct Clues {
     u64 row_width(const Buffer& buffer) const;
     /// The launch's fault of this kind in the same array; null if there is none.
     const Fault* fault(FindingKind kind, const Fault& same_array) const;
+    /// What the addresses of a line's stores depend on, if that is known.
+    std::optional<u32> inputs_of_stores(u32 line) const;
     const ptx::Dependence& dependence() const;
+    /// Needs the job's program.
+    const ptx::SyncAnalysis& sync_analysis() const { return ptx::sync_analysis_of(job.program, launch.entry); }
 };
+
+inline Clues clues_of(const Job& job, const Record& record, std::size_t launch) {
+    return {job, job.launches.at(launch), record.launches[launch], std::span(record.launches).first(launch)};
+}
 
 }  // namespace gridlens::findings

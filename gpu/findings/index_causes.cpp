@@ -67,10 +67,8 @@ std::string outside_in_one_dimension(const Clues& clues, const Fault& fault, u64
 
 /// The cause if every index outside fits rows of another of the kernel's sizes, with the thread's x or y as the row or
 /// the column.
-std::string wrong_row_length(const Clues& clues, const Buffer& buffer, const std::vector<OutsideCell>& outside) {
-    const auto width = static_cast<i64>(clues.row_width(buffer));
-    if (width == 0) return {};
-    const i64 height = static_cast<i64>(buffer.elements()) / width;
+std::string wrong_row_length(const Clues& clues, const Buffer& buffer, const std::vector<OutsideCell>& outside,
+                             i64 width, i64 height) {
     std::set<u64> steps = clues.told_sizes(0);
     steps.insert(height);
     for (const i64 step : steps | std::views::transform([](u64 size) { return static_cast<i64>(size); })) {
@@ -89,7 +87,8 @@ std::string wrong_row_length(const Clues& clues, const Buffer& buffer, const std
     return {};
 }
 
-std::string outside_in_two_dimensions(const Clues& clues, const Fault& fault, const Buffer& buffer) {
+std::string outside_in_two_dimensions(const Clues& clues, const Fault& fault, const Buffer& buffer,
+                                      const std::vector<OutsideCell>& outside) {
     const auto width = static_cast<i64>(clues.row_width(buffer));
     if (width == 0) return {};
     const i64 height = static_cast<i64>(buffer.elements()) / width;
@@ -100,8 +99,9 @@ std::string outside_in_two_dimensions(const Clues& clues, const Fault& fault, co
             "stop it along {}.",
             grouped(x), grouped(y), counted(width, "column"), counted(height, "row"), x >= width ? 'x' : 'y');
     }
-    if (x >= width || y >= height || width == height) return {};
-    return fault.index == x * width + y ? "The index has x and y swapped: it must be row * width + column." : "";
+    if (x < width && y < height && width != height && fault.index == x * width + y)
+        return "The index has x and y swapped: it must be row * width + column.";
+    return wrong_row_length(clues, buffer, outside, width, height);
 }
 
 std::string too_small_local(const Clues& clues, const Fault& fault) {
@@ -168,9 +168,8 @@ std::string cause_of_out_of_bounds(const Clues& clues, const Fault& fault) {
     }
     const int dimensions = clues.shape().dimensions();
     std::string cause = dimensions == 1   ? outside_in_one_dimension(clues, fault, last)
-                        : dimensions == 2 ? outside_in_two_dimensions(clues, fault, buffer)
+                        : dimensions == 2 ? outside_in_two_dimensions(clues, fault, buffer, outside)
                                           : "";
-    if (cause.empty() && dimensions == 2) cause = wrong_row_length(clues, buffer, outside);
     if (!cause.empty() || !reaches_for_neighbours(clues, buffer, outside)) return cause;
     return "Threads at the edge reach past their own element for a neighbour that is not there: check that index too.";
 }

@@ -7,7 +7,6 @@
 #include "gpu/base/text.h"
 #include "gpu/findings/phrases.h"
 #include "gpu/findings/race_words.h"
-#include "gpu/ptx/sync_analysis.h"
 
 namespace gridlens::findings {
 namespace {
@@ -38,20 +37,16 @@ void describe_too_many_blocks(Finding& finding, const Fault& fault, const Clues&
         "grid-stride loop, or split the kernel into two launches.";
 }
 
-void describe_stuck(Finding& finding, const Fault& fault, const LaunchShape& shape) {
-    finding.title = "The kernel does not finish";
-    const std::string why = fault.detail.substr(0, fault.detail.find_last_not_of('.') + 1);
-    finding.message =
-        fmt::format("Gridlens stopped {}{}{}{}. The findings up to there are kept.",
-                    thread_name(fault.thread, shape, false), on_line(fault.line), why.empty() ? "" : ": ", why);
-}
-
 }  // namespace
 
 void describe_no_progress(Finding& finding, const Fault& fault, const Clues& clues) {
     if (fault.halt != Halt::Stuck) return describe_repetition(finding, fault, clues);
     if (fault.evidence.device_is_full) return describe_too_many_blocks(finding, fault, clues);
-    describe_stuck(finding, fault, clues.shape());
+    finding.title = "The kernel does not finish";
+    const std::string why = fault.detail.substr(0, fault.detail.find_last_not_of('.') + 1);
+    finding.message =
+        fmt::format("Gridlens stopped {}{}{}{}. The findings up to there are kept.",
+                    thread_name(fault.thread, clues.shape(), false), on_line(fault.line), why.empty() ? "" : ": ", why);
 }
 
 std::string out_of_steps_text(const Fault& fault, const Clues& clues) {
@@ -62,10 +57,11 @@ std::string out_of_steps_text(const Fault& fault, const Clues& clues) {
         fault.detail.empty() ? counted(clues.job.loop_budget, "iteration") + " of one thread's loops" : fault.detail);
 }
 
-std::string waiting_blocks_note(const Job& job, const Launch& launch, const LaunchSummary& summary) {
+std::string waiting_blocks_note(const Clues& clues) {
+    const LaunchSummary& summary = clues.summary;
     if (summary.blocks_together == 1 ||
         std::ranges::count(summary.faults, FindingKind::NoProgress, &Fault::kind) != 0 ||
-        !ptx::sync_analysis_of(job.program, launch.entry).waits_for_global_memory())
+        !clues.sync_analysis().waits_for_global_memory())
         return {};
     return fmt::format(
         "Blocks of this launch wait for later ones, so Gridlens ran {} at once. A GPU that cannot hold the waiting "

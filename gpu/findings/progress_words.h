@@ -12,6 +12,6 @@ void describe_no_progress(Finding& finding, const Fault& fault, const Clues& clu
 std::string out_of_steps_text(const Fault& fault, const Clues& clues);
 
 /// The note on a launch whose blocks waited for later ones, and finished. Empty for any other launch.
-std::string waiting_blocks_note(const Job& job, const Launch& launch, const LaunchSummary& summary);
+std::string waiting_blocks_note(const Clues& clues);
 
 }  // namespace gridlens::findings

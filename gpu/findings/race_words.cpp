@@ -9,7 +9,6 @@
 #include "gpu/base/text.h"
 #include "gpu/findings/index_causes.h"
 #include "gpu/findings/phrases.h"
-#include "gpu/ptx/sync_analysis.h"
 
 namespace gridlens::findings {
 namespace {
@@ -25,19 +24,12 @@ bool is_update(const Clues& clues, const Fault& fault) {
     return reads->line == writes->line || (reads->line < writes->line && reader_writes);
 }
 
-/// What the addresses of a line's stores depend on, if that is known.
-std::optional<u32> inputs_of_stores(const Clues& clues, u32 line) {
-    const ptx::Dependence& uses = clues.dependence();
-    const auto found = uses.store_addresses.find(line);
-    return found == uses.store_addresses.end() ? std::nullopt : std::optional(found->second);
-}
-
 /// An atomic is the cure only where threads are meant to share elements. Where their indices merely overlap, it would
 /// hide the race and leave the answer wrong.
 std::string lost_update(const Clues& clues, const Fault& fault) {
     if (!is_update(clues, fault)) return {};
     const ptx::Dependence& uses = clues.dependence();
-    const u32 index = inputs_of_stores(clues, fault.line).value_or(~ptx::scattering_input);
+    const u32 index = clues.inputs_of_stores(fault.line).value_or(~ptx::scattering_input);
     u32 varying = ptx::varying_inputs(clues.shape()) & ~ptx::other_input;
     for (int axis = 0; axis < 3 && fault.space == MemorySpace::Shared; ++axis) varying &= ~ptx::block_index_input(axis);
     const bool one_total = fault.array_elements == 1 || (fault.elements == 1 && (index & varying) == 0);
@@ -64,7 +56,7 @@ std::string short_stride(const Clues& clues, const Fault& fault) {
 std::string index_within_block(const Clues& clues, const Fault& fault) {
     const u64 block = clues.shape().block.x;
     if (!fault.buffer || clues.shape().dimensions() > 1 || clues.shape().grid.x == 1) return {};
-    if (inputs_of_stores(clues, fault.line) != ptx::thread_index_input(0)) return {};
+    if (clues.inputs_of_stores(fault.line) != ptx::thread_index_input(0)) return {};
     if (fault.elements != block || fault.array_elements <= clues.threads(0) - block) return {};
     return fmt::format("The index of `{}` on line {} leaves out blockIdx.x, so the {} all write the same {}.",
                        fault.array, fault.line, counted(clues.shape().grid.x, "block"), counted(block, "element"));
@@ -96,7 +88,7 @@ std::string overlapping_rows(const Clues& clues, const Fault& fault) {
 /// The cause of a race between blocks, in a kernel that tries to hand data from one to another.
 std::string broken_handoff(const Clues& clues) {
     if (!clues.job.program) return {};
-    const ptx::HandoffFlaws flaws = ptx::sync_analysis_of(clues.job.program, clues.launch.entry).handoff_flaws();
+    const ptx::HandoffFlaws flaws = clues.sync_analysis().handoff_flaws();
     if (flaws.unused_result != 0) {
         return fmt::format(
             "The result of the atomic on line {} decides nothing, so no block knows that the others have got that far: "
@@ -121,8 +113,7 @@ std::string barrier_taken_for_grid_barrier(const Clues& clues, const Fault& faul
     const u32 other_line = fault.evidence.other_line;
     if (!clues.job.program || other_line == 0 || (fault.kind == FindingKind::WriteRace && other_line == fault.line))
         return {};
-    const u32 barrier =
-        ptx::sync_analysis_of(clues.job.program, clues.launch.entry).barrier_between(fault.line, other_line);
+    const u32 barrier = clues.sync_analysis().barrier_between(fault.line, other_line);
     if (barrier == 0) return {};
     const bool clears = fault.kind == FindingKind::WriteRace &&
                         (fault.operation == Operation::Atomic) != (fault.evidence.other_operation == Operation::Atomic);
@@ -131,11 +122,6 @@ std::string barrier_taken_for_grid_barrier(const Clues& clues, const Fault& faul
         barrier,
         clears ? fmt::format("set {} before the launch, for example with `cudaMemset`", array_of(fault))
                : "split the kernel there into two launches");
-}
-
-std::string missing_order_across_blocks(const Clues& clues, const Fault& fault) {
-    const std::string cause = broken_handoff(clues);
-    return cause.empty() ? barrier_taken_for_grid_barrier(clues, fault) : cause;
 }
 
 void describe_stale_read(Finding& finding, const Fault& fault, const Clues& clues) {
@@ -173,10 +159,10 @@ std::string cause_of_write_race(const Clues& clues, const Fault& fault) {
 std::string cause_of_read_race(const Clues& clues, const Fault& fault) {
     const Evidence& evidence = fault.evidence;
     if (is_update(clues, fault)) return cause_of_write_race(clues, *clues.fault(FindingKind::WriteRace, fault));
-    if (std::string cause = evidence.across_blocks ? missing_order_across_blocks(clues, fault) : ""; !cause.empty())
-        return cause;
-    if (fault.tolerated) return {};
     if (evidence.across_blocks) {
+        std::string cause = broken_handoff(clues);
+        if (cause.empty()) cause = barrier_taken_for_grid_barrier(clues, fault);
+        if (!cause.empty() || fault.tolerated) return cause;
         const u64 block = clues.shape().block.count();
         return fmt::format(
             "{} barrier reaches across blocks, not even __syncthreads(): write to a second buffer, or do the reading "
@@ -185,8 +171,9 @@ std::string cause_of_read_race(const Clues& clues, const Fault& fault) {
                 ? "No"
                 : "Those two share a block, but threads of different blocks race too, and no");
     }
+    if (fault.tolerated) return {};
     // Threads that write wherever their data leads, as in a search of a graph, have no phases for a barrier to part.
-    if (fault.buffer && (inputs_of_stores(clues, evidence.other_line).value_or(0) & ptx::scattering_input) != 0)
+    if (fault.buffer && (clues.inputs_of_stores(evidence.other_line).value_or(0) & ptx::scattering_input) != 0)
         return {};
     if (evidence.is_volatile && !evidence.across_warps) {
         return "This is warp-synchronous code: volatile orders nothing, and since Volta a warp's lanes need not run in "
@@ -200,7 +187,7 @@ std::string cause_of_read_race(const Clues& clues, const Fault& fault) {
     const ptx::Dependence& uses = clues.dependence();
     const auto next = uses.barriers.upper_bound(early);
     if (next != uses.barriers.end() && *next < late) {
-        if (!ptx::sync_analysis_of(clues.job.program, clues.launch.entry).leads_from(late, early)) {
+        if (!clues.sync_analysis().leads_from(late, early)) {
             return fmt::format(
                 "A {} is missing between the {} on line {} and the {} on line {}: these threads do not both pass the "
                 "one on line {}.",

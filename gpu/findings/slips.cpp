@@ -24,11 +24,7 @@ public:
     using Cause = std::optional<std::string>;
 
     SlipSearch(const Clues& clues, std::size_t number, std::span<const std::shared_ptr<const Store>> cells)
-        : clues_(clues),
-          number_(number),
-          cells_(cells),
-          written_(*cells[number], here_.written),
-          map_(written_.thread_map(clues.shape())) {}
+        : clues_(clues), number_(number), cells_(cells) {}
 
     std::optional<Slip> find() const {
         for (const auto slip :
@@ -59,7 +55,7 @@ private:
     }
 
     /// The buffers that the launch reads, and that are not much smaller than what it writes.
-    std::vector<std::size_t> inputs() const {
+    std::vector<std::size_t> find_inputs() const {
         std::vector<std::size_t> numbers;
         for (std::size_t number = 0; number < clues_.job.buffers.size(); ++number) {
             if (read_of(number) != 0 && size_of(number) * written_.share() >= written_.count())
@@ -86,9 +82,8 @@ private:
 
     /// If the inputs are used up, the launch has done all its work, and the output is merely larger than it needs.
     bool inputs_are_used_up() const {
-        const std::vector<std::size_t> all = inputs();
-        return std::ranges::any_of(all, [this](std::size_t input) { return is_used_up(input); }) &&
-               std::ranges::none_of(all, [this](std::size_t input) { return falls_short(input); });
+        return std::ranges::any_of(inputs_, [this](std::size_t input) { return is_used_up(input); }) &&
+               std::ranges::none_of(inputs_, [this](std::size_t input) { return falls_short(input); });
     }
 
     /// Whether the launch leaves out the very same elements of an input, and reads no input to its end.
@@ -98,9 +93,8 @@ private:
             return size_of(input) == size_ && other.read == here_.written &&
                    !cells_[input]->cell<ElementCell>(here_.first_untouched).touched();
         };
-        const std::vector<std::size_t> all = inputs();
-        return std::ranges::any_of(all, alike) &&
-               std::ranges::none_of(all, [this](std::size_t input) { return is_used_up(input); });
+        return std::ranges::any_of(inputs_, alike) &&
+               std::ranges::none_of(inputs_, [this](std::size_t input) { return is_used_up(input); });
     }
 
     /// Threads collide, or write outside the array, and about as many elements are left.
@@ -116,10 +110,7 @@ private:
     }
 
     /// What the index of the store can depend on.
-    u32 index_inputs() const {
-        const auto store = uses_.store_addresses.find(here_.store_line);
-        return store == uses_.store_addresses.end() ? 0 : store->second;
-    }
+    u32 index_inputs() const { return clues_.inputs_of_stores(here_.store_line).value_or(0); }
 
     /// Whether the store's index is computed from threadIdx, and not looked up in the data.
     bool has_plain_index() const {
@@ -269,7 +260,7 @@ private:
             const bool asked = clues_.is_argument(axis.places() - 1) && !clues_.is_argument(axis.places());
             any |= left == 1 && !asked;
         }
-        if (!any || !(inputs().empty() ? unset && is_named(size_) : inputs_fall_short_alike())) return std::nullopt;
+        if (!any || !(inputs_.empty() ? unset && is_named(size_) : inputs_fall_short_alike())) return std::nullopt;
         return "There are threads enough, and the bounds check lets one too few through: see whether it is off by one.";
     }
 
@@ -280,8 +271,7 @@ private:
             written_.end() == size_ || here_.written % shape.grid.count() != 0 || is_told(here_.written) ||
             inputs_are_used_up())
             return std::nullopt;
-        const std::vector<std::size_t> all = inputs();
-        const bool input_cut_short = std::ranges::any_of(all, [this](std::size_t input) {
+        const bool input_cut_short = std::ranges::any_of(inputs_, [this](std::size_t input) {
             return input != number_ && falls_short(input) && is_named(size_of(input)) && !is_named(read_of(input)) &&
                    !cells_[input]->cell<ElementCell>(size_of(input) - 1).touched();
         });
@@ -345,7 +335,7 @@ private:
     }
 
     bool inputs_fall_short_in_chunks() const {
-        return is_named(size_) || std::ranges::any_of(inputs(), [this](std::size_t input) {
+        return is_named(size_) || std::ranges::any_of(inputs_, [this](std::size_t input) {
                    return size_of(input) == size_ && clues_.summary.buffers[input].untouched == here_.untouched;
                });
     }
@@ -359,8 +349,9 @@ private:
     const ptx::Dependence& uses_ = clues_.dependence();
     std::set<u64> told_ = clues_.told_sizes(thread_index | block_index);
     std::set<u64> array_sides_ = clues_.told_sizes(block_index);  ///< `threadIdx.x < 32` says nothing of an array
-    WrittenElements written_;
-    std::optional<ThreadMap> map_;
+    WrittenElements written_{*cells_[number_], here_.written};
+    std::optional<ThreadMap> map_ = written_.thread_map(clues_.shape());
+    std::vector<std::size_t> inputs_ = find_inputs();
 };
 
 }  // namespace

@@ -31,16 +31,16 @@ Finding refusal_finding(const Refusal& refusal, const LaunchShape& shape) {
 std::vector<Note> notes_of(const Job& job, const Record& record) {
     std::vector<Note> notes;
     for (std::size_t launch = 0; launch < record.launches.size(); ++launch) {
-        const LaunchSummary& summary = record.launches[launch];
+        const Clues clues = clues_of(job, record, launch);
+        const LaunchSummary& summary = clues.summary;
         const ThreadCounts& threads = summary.threads;
         if (threads.masked != 0 && was_stopped(summary)) {
             notes.push_back({launch, "Threads that had touched nothing when the launch was stopped count as masked."});
         } else if (threads.masked != 0 && threads.masked == threads.launched && !job.buffers.empty()) {
             notes.push_back({launch, "Every thread is masked, so the launch does nothing to its buffers."});
         }
-        if (summary.lost_values) notes.push_back({launch, lost_values_note({job, job.launches[launch], summary})});
-        if (std::string text = waiting_blocks_note(job, job.launches[launch], summary); !text.empty())
-            notes.push_back({launch, std::move(text)});
+        if (summary.lost_values) notes.push_back({launch, lost_values_note(clues)});
+        if (std::string text = waiting_blocks_note(clues); !text.empty()) notes.push_back({launch, std::move(text)});
         if (threads.launched != 1) continue;
         std::string text = "The launch has one thread, so nothing runs in parallel.";
         const auto most = std::ranges::max_element(summary.buffers, {}, &BufferSummary::written);
@@ -84,7 +84,7 @@ void put_in_order(std::vector<Finding>& findings) {
 }
 
 void judge_launch(Verdict& verdict, const Clues& clues) {
-    const std::size_t launch = clues.earlier.size();
+    const std::size_t launch = clues.number();
     const auto add = [&](Finding finding) {
         finding.launch = launch;
         set_cause(finding, std::exchange(finding.cause, {}));
@@ -137,10 +137,8 @@ Verdict verdict_of_faults(const Job& job, const Record& record) {
                        .checking = !record.all_checked,
                        .checks = checks_of(record),
                        .not_checked = not_checked(record)};
-    for (std::size_t launch = 0; launch < record.launches.size(); ++launch) {
-        judge_launch(verdict,
-                     {job, job.launches.at(launch), record.launches[launch], std::span(record.launches).first(launch)});
-    }
+    for (std::size_t launch = 0; launch < record.launches.size(); ++launch)
+        judge_launch(verdict, clues_of(job, record, launch));
     put_in_order(verdict.findings);
     return verdict;
 }
@@ -174,20 +172,18 @@ bool ran_to_the_end(const Record& record) {
 std::vector<std::string> checks_of(const Record& record) {
     std::vector<std::string> names;
     for (const KindRow& each : all_kinds()) {
-        const FindingKind kind = each.kind;
         if (each.checked_by == CheckedBy::Program || (!record.all_checked && each.checked_by != CheckedBy::AnyEngine))
             continue;
-        if (kind != FindingKind::Unwritten || ran_to_the_end(record)) names.emplace_back(each.name);
+        if (each.kind != FindingKind::Unwritten || ran_to_the_end(record)) names.emplace_back(each.name);
     }
     return names;
 }
 
 std::string not_checked(const Record& record) {
-    std::string text;
-    if (!ran_to_the_end(record) || !record.all_checked) text += "unwritten elements, ";
-    if (!record.all_checked) text += "races, barriers, unset values, ";
-    if (text.empty()) return "Not checked: whether the values are right.";
-    return fmt::format("Not checked: {} and whether the values are right.", text.substr(0, text.size() - 2));
+    const char* also = !record.all_checked       ? "unwritten elements, races, barriers, unset values and "
+                       : !ran_to_the_end(record) ? "unwritten elements and "
+                                                 : "";
+    return fmt::format("Not checked: {}whether the values are right.", also);
 }
 
 }  // namespace gridlens::findings
