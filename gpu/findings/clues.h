@@ -17,8 +17,7 @@ struct Clues {
     const LaunchSummary& summary;
     std::span<const LaunchSummary> earlier;
 
-    /// The launch's number in the job.
-    std::size_t number() const { return earlier.size(); }
+    std::size_t launch_number() const { return earlier.size(); }
     const LaunchShape& shape() const { return launch.shape; }
     /// How many threads the launch has along an axis.
     u64 threads(int axis) const { return u64{shape().grid[axis]} * shape().block[axis]; }

@@ -34,7 +34,7 @@ Finding unwritten_finding(std::size_t number, const Clues& clues, u64 elements, 
                           const std::string& what, const std::string& cause) {
     Finding finding = {.kind = FindingKind::Unwritten,
                        .severity = Severity::Warning,
-                       .launch = clues.number(),
+                       .launch = clues.launch_number(),
                        .space = MemorySpace::Global,
                        .array = clues.job.buffers[number].name,
                        .elements = elements,
@@ -49,15 +49,15 @@ Finding unwritten_finding(std::size_t number, const Clues& clues, u64 elements, 
 std::optional<Untouched> unwritten_output(std::size_t number, const Clues& clues, const Record& record) {
     const Buffer& buffer = clues.job.buffers[number];
     const BufferSummary& left = clues.summary.buffers[number];
+    const std::size_t launch = clues.launch_number();
     const bool one = left.untouched == 1;
     const std::string what = "No thread reaches " + untouched_text(buffer, left) + ". ";
     const std::string kept =
         buffer.is_set(left.first_untouched)
             ? (one ? "It keeps its value." : "They keep their values.")
             : (one ? "It stays unset, and must not be used." : "They stay unset, and must not be used.");
-    Untouched said = {
-        .note = {clues.number(), what + kept + " That is usual for a border, a sparse output or spare room."}};
-    const std::optional<Slip> slip = slip_in(clues, number, record.partial_cells.at(clues.number()));
+    Untouched said = {.note = {launch, what + kept + " That is usual for a border, a sparse output or spare room."}};
+    const std::optional<Slip> slip = slip_in(clues, number, record.partial_cells.at(launch));
     if (!slip) return has_fault(clues) ? std::nullopt : std::optional(said);
     said.size_told = slip->size_told;
     said.finding = unwritten_finding(
@@ -82,7 +82,7 @@ std::optional<Untouched> unread_input(std::size_t number, const Clues& clues) {
     if (has_fault(clues) || std::ranges::any_of(clues.summary.buffers, partly_written)) return std::nullopt;
     if (left.untouched * much < size && !(only_the_end && left.untouched > 1)) return std::nullopt;
     return Untouched{
-        .note = {clues.number(),
+        .note = {clues.launch_number(),
                  fmt::format("No thread reads {}. If all of it is input, check the index and the grid's size.",
                              untouched_text(buffer, left))}};
 }
@@ -102,7 +102,7 @@ std::optional<Untouched> unwritten_vector_tail(std::size_t number, const Clues& 
         "handled apart.",
         buffer.type.name, fields.size(), grouped(buffer.bytes() / fields[0].bytes));
     const std::string title = fmt::format("The end of `{}` is never written", buffer.name);
-    return Untouched{unwritten_finding(number, clues, left, title, what, cause), {clues.number(), what}};
+    return Untouched{unwritten_finding(number, clues, left, title, what, cause), {clues.launch_number(), what}};
 }
 
 }  // namespace

@@ -84,7 +84,7 @@ void put_in_order(std::vector<Finding>& findings) {
 }
 
 void judge_launch(Verdict& verdict, const Clues& clues) {
-    const std::size_t launch = clues.number();
+    const std::size_t launch = clues.launch_number();
     const auto add = [&](Finding finding) {
         finding.launch = launch;
         set_cause(finding, std::exchange(finding.cause, {}));

@@ -1,12 +1,10 @@
 #include "gpu/launch/value_type.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <ranges>
 
 namespace gridlens {
 namespace {
@@ -62,8 +60,12 @@ double scalar_number(const Scalar& scalar, std::span<const std::byte> value) {
 
 std::string value_text(const ValueType& type, std::span<const std::byte> bytes) {
     if (type.is_scalar()) return scalar_text(type.scalars[0], bytes);
-    const auto text_of = [bytes](const Scalar& scalar) { return scalar_text(scalar, bytes); };
-    return fmt::format("{{{}}}", fmt::join(type.scalars | std::views::transform(text_of), ", "));
+    std::string text = "{";
+    for (const Scalar& scalar : type.scalars) {
+        if (text.size() > 1) text += ", ";
+        text += scalar_text(scalar, bytes);
+    }
+    return text + "}";
 }
 
 }  // namespace gridlens

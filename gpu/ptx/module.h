@@ -56,7 +56,9 @@ struct Instruction {
 };
 
 enum class Space : u8 { Register, Param, Local, Shared, Global, Const };
-inline constexpr std::array space_names = {".reg", ".param", ".local", ".shared", ".global", ".const"};
+/// How PTX spells each Space.
+inline constexpr auto space_names =
+    std::to_array<std::string_view>({".reg", ".param", ".local", ".shared", ".global", ".const"});
 
 /// One entry of an initializer list: a number, or the address of `symbol` plus `bits`.
 struct Initializer {

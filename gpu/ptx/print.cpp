@@ -44,7 +44,8 @@ std::string initializer_text(const Initializer& entry, std::string_view type) {
 std::string linkage_text(const std::string& linkage) { return linkage.empty() ? "" : "." + linkage + " "; }
 
 std::string variable_text(const Variable& variable) {
-    std::string text = linkage_text(variable.linkage) + space_names.at(static_cast<std::size_t>(variable.space));
+    std::string text = linkage_text(variable.linkage);
+    text += space_names.at(static_cast<std::size_t>(variable.space));
     if (variable.managed) text += " .attribute(.managed)";
     if (variable.align != 0) text += fmt::format(" .align {}", variable.align);
     if (variable.vector != 1) text += fmt::format(" .v{}", variable.vector);
