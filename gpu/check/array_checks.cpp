@@ -45,16 +45,14 @@ void ArrayChecks::accessed(const WarpPlace& warp, const WarpAccess& access, cons
     find_races(warp, signal, ordering);
 }
 
-u32 ArrayChecks::silent_lanes_of(const WarpAccess& access) {
-    return access.operation == Operation::Write ? silent_lanes(access, roles_.of(access), set_before_.get()) : 0;
-}
-
 void ArrayChecks::find_races(const WarpPlace& warp, const WarpAccess& access, const BlockOrdering& ordering) {
     const bool shared = array_.space == MemorySpace::Shared;
     if (elements_) elements_->accessed(warp, access, ordering);
     if (reads_ || shared || followed_ == Sharing::WithinBlocks) {
         ReadRaces& reads = reads_ ? *reads_ : in_block(warp.slot).reads;
-        reads.accessed(warp, access, silent_lanes_of(access), ordering, read_races_);
+        const bool stores = access.operation == Operation::Write;
+        const u32 silent = stores ? silent_lanes(access, roles_.of(access), set_before_.get()) : 0;
+        reads.accessed(warp, access, silent, ordering, read_races_);
     }
     if (shared && access.operation != Operation::Read) write_shared(warp, access, ordering);
 }

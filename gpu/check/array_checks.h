@@ -7,7 +7,6 @@
 #include "gpu/check/access_checks.h"
 #include "gpu/check/element_recorder.h"
 #include "gpu/check/read_races.h"
-#include "gpu/check/repeats.h"
 
 namespace gridlens::check {
 
@@ -68,7 +67,6 @@ private:
     /// Taking 1 away makes "none" the highest.
     void note_store_line(u32 line) { store_line_ = std::min(store_line_ - 1, line - 1) + 1; }
     void find_races(const WarpPlace& warp, const WarpAccess& access, const BlockOrdering& ordering);
-    u32 silent_lanes_of(const WarpAccess& access);
     void write_shared(const WarpPlace& warp, const WarpAccess& access, const BlockOrdering& ordering);
 
     const Array& array_;
@@ -76,8 +74,8 @@ private:
     std::shared_ptr<const ByteSet> set_before_;  ///< before the launch; null if all bytes were
     Sharing followed_;
     bool shortcuts_;
-    std::array<u32, 2>
-        coalesced_bytes_{};  ///< the lane's size that record_coalesced() accepts, in a load and in a store
+    /// The lane's size that record_coalesced() accepts, in a load and in a store.
+    std::array<u32, 2> coalesced_bytes_{};
     std::mutex absorbing_;
     AccessChecks readers_;
     u32 store_line_ = 0;

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "gpu/check/repeats.h"
-
 namespace gridlens::check {
 namespace {
 
@@ -115,8 +113,7 @@ template <class Each>
     const auto lead = static_cast<u32>((0 - index) % half_lanes);
     for (u32 lane = 0; lane < half_lanes;) {
         const u64 at = index + lane;
-        const auto count =
-            static_cast<u32>(std::min<u64>(half_lanes - lane, CellPages::page_cells - at % CellPages::page_cells));
+        const auto count = static_cast<u32>(std::min<u64>(half_lanes - lane, page_cells - at % page_cells));
         if (ElementCell* const run = cells_->run(at, lead)) {
             // A run that began in the page before still counts from the half's first lane.
             each(*run, count, 0);

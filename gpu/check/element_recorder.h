@@ -3,9 +3,9 @@
 
 #include <memory>
 
+#include "gpu/check/access_patterns.h"
 #include "gpu/check/buffer_use.h"
 #include "gpu/check/cell_pages.h"
-#include "gpu/check/coalesced_access.h"
 #include "gpu/check/write_races.h"
 
 namespace gridlens::check {

@@ -10,11 +10,10 @@ constexpr u64 cache_line_bytes = 128;
 
 Idiom idiom_of(const AccessPurpose& read, const AccessPurpose& write, bool across_blocks) {
     using enum ptx::ReadUse;
-    const bool is_atomic = write.atomic() && !write.signals,
-               is_strong = write.atomic() || write.strength != Strength::Plain;
+    const bool is_atomic = write.atomic() && !write.signals;
     if (read.use == FirstOfSwap && is_atomic) return Idiom::FirstOfSwap;
     if (read.use == Peek && is_atomic) return Idiom::Peek;
-    if ((read.use == Wait && is_strong) || (read.use == Test && write.fenced)) return Idiom::VolatileFlag;
+    if ((read.use == Wait && write.is_strong()) || (read.use == Test && write.fenced)) return Idiom::VolatileFlag;
     if ((read.use == TestBeforeSet || read.use == OtherLevel || read.reads_back) &&
         agree(write.agreement, across_blocks))
         return Idiom::SameValue;
@@ -41,12 +40,13 @@ bool may_race(const ElementAccess& a, const ElementAccess& b) {
            !(a.atomic() && b.atomic());
 }
 
-}  // namespace
-
-bool CachedLines::uses_cache(const WarpAccess& load) {
+/// Whether the load may be served from the SM's cache.
+bool uses_cache(const WarpAccess& load) {
     return load.operation == Operation::Read && load.strength == Strength::Plain &&
            (load.instruction == nullptr || !(load.instruction->has("cg") || load.instruction->has("cv")));
 }
+
+}  // namespace
 
 void CachedLines::add(const WarpPlace& warp, const WarpAccess& load, const BlockOrdering& ordering) {
     if (warp.slot >= blocks_.size()) blocks_.resize(warp.slot + 1);
@@ -116,14 +116,6 @@ void ReadRaceTally::add_idiom(Idiom idiom, u64 index, const ElementAccess& read,
     set_example(*idiom_, index, read, write);
 }
 
-void ReadRaceTally::report(const Array& array, std::vector<Fault>& faults) const {
-    if (has_race()) {
-        faults.push_back(with_array(array, fault_));
-    } else if (idiom_) {
-        faults.push_back(with_array(array, *idiom_));
-    }
-}
-
 ReadRaces::ReadRaces(const Array& array, AccessRoles& roles, bool one_block, bool shortcuts)
     : roles_(roles),
       element_bytes_(std::max(array.type.bytes, 1U)),
@@ -185,21 +177,15 @@ void ReadRaces::clear() {
 
 void ReadRaces::accessed(const WarpPlace& warp, const WarpAccess& access, u32 silent, const BlockOrdering& ordering,
                          ReadRaceTally& tally) {
-    const WholeAccess whole = {{{access.operation, access.strength},
-                                warp.first_thread,
-                                access.done,
-                                ordering.now(),
-                                access.line,
-                                0,
-                                access.bytes},
-                               access.instruction,
-                               silent};
+    const AccessPurpose purpose = {access.operation, access.strength};
+    const ElementAccess visit = {purpose, warp.first_thread, access.done, ordering.now(), access.line, 0, access.bytes};
+    const WholeAccess whole = {visit, access.instruction, silent};
     (access.operation == Operation::Read ? read_ : written_) = true;
     const bool defers = may_defer_ && !entered_ && deferred_.size() < most_deferred;
     if (defers) deferred_.emplace_back(whole, access);
     if (defers && (!(read_ && written_) || deferred_are_disjoint())) return;
     entered_ = true;
-    const AccessContext context = {warp, ordering, !one_block_ && CachedLines::uses_cache(access) ? &cache_ : nullptr};
+    const AccessContext context = {warp, ordering, !one_block_ && uses_cache(access) ? &cache_ : nullptr};
     for (const DeferredAccess& deferred : deferred_) enter(deferred, deferred.offsets, context, tally);
     deferred_.clear();
     if (!defers) enter(whole, access.offsets, context, tally);
@@ -211,8 +197,7 @@ void ReadRaces::enter(const WholeAccess& whole, const Offsets& offsets, const Ac
                       ReadRaceTally& tally) {
     if (!heads_) heads_ = std::make_unique<HostStore>(elements_ * sizeof(u32));
     ElementAccess visit = whole.visit;
-    const bool reads = visit.operation == Operation::Read,
-               is_strong = visit.atomic() || visit.strength != Strength::Plain;
+    const bool reads = visit.operation == Operation::Read, is_strong = visit.is_strong();
     if (visit.operation != Operation::Atomic) {
         const ptx::AccessRole& role = roles_.of(whole.instruction, visit.line);
         visit.use = role.use;

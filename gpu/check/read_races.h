@@ -13,9 +13,6 @@ namespace gridlens::check {
 /// that copy, so a reader with no fence of its own gets the old value from it.
 class CachedLines {
 public:
-    /// Whether the load may be served from the SM's cache.
-    static bool uses_cache(const WarpAccess& load);
-
     void add(const WarpPlace& warp, const WarpAccess& load, const BlockOrdering& ordering);
 
     /// The source line on which the warp's block read this byte's cache line before it had observed `release`; 0 if
@@ -47,6 +44,7 @@ struct AccessPurpose {
     bool reads_back = false;  ///< the reader has itself stored there the value that all agree on
 
     bool atomic() const { return operation == Operation::Atomic || strength == Strength::Atomic; }
+    bool is_strong() const { return atomic() || strength != Strength::Plain; }
     bool operator==(const AccessPurpose&) const = default;
 };
 
@@ -79,7 +77,9 @@ public:
     bool has(u64 index) const { return index < raced_.size() && raced_[index]; }
     bool has_race() const { return !raced_.empty(); }
     bool empty() const { return !has_race() && !idiom_; }
-    void report(const Array& array, std::vector<Fault>& faults) const;
+    void report(const Array& array, std::vector<Fault>& faults) const {
+        if (!empty()) faults.push_back(with_array(array, has_race() ? fault_ : *idiom_));
+    }
 
 private:
     // Each visit has the one lane that raced.

@@ -10,6 +10,8 @@ namespace {
 
 constexpr std::size_t most_listed_assertions = 4096;
 
+auto sort_key(const Fault& fault) { return std::tie(fault.kind, fault.space, fault.array); }
+
 }  // namespace
 
 Recorder::Recorder(RecorderSetup setup, std::shared_ptr<ThreadCells> thread_cells)
@@ -213,8 +215,7 @@ RecordedLaunch Recorder::finish(std::vector<BufferUse>& touched) {
     sort_faults(summary.faults);
     // A vector type's fields and its whole may both be misaligned in one array.
     const auto repeated = std::ranges::unique(summary.faults, [](const Fault& a, const Fault& b) {
-        return a.kind == FindingKind::Misaligned &&
-               std::tie(a.kind, a.space, a.array) == std::tie(b.kind, b.space, b.array);
+        return a.kind == FindingKind::Misaligned && sort_key(a) == sort_key(b);
     });
     summary.faults.erase(repeated.begin(), repeated.end());
     const std::set<u32> blocks(blocks_with_unset_.begin(), blocks_with_unset_.end());
@@ -222,11 +223,7 @@ RecordedLaunch Recorder::finish(std::vector<BufferUse>& touched) {
     return result;
 }
 
-void sort_faults(std::vector<Fault>& faults) {
-    std::ranges::stable_sort(faults, [](const Fault& a, const Fault& b) {
-        return std::tie(a.kind, a.space, a.array) < std::tie(b.kind, b.space, b.array);
-    });
-}
+void sort_faults(std::vector<Fault>& faults) { std::ranges::stable_sort(faults, {}, sort_key); }
 
 void mark_unset(CellPages& cells, std::size_t buffer, std::span<const Fault> faults) {
     for (const Fault& fault : faults) {

@@ -45,8 +45,8 @@ void ThreadCells::write_cells(u64 first, u64 count, std::byte* to) const {
     auto block = static_cast<u32>(first / block_threads_), rank = static_cast<u32>(first % block_threads_);
     for (u32 sm = block % sm_count_; count != 0;) {
         const WarpPattern pattern = patterns_[u64{block} * block_warps_ + rank / warp_size];
-        const u32 half = warp_size / 2;
-        const auto part = static_cast<u32>(std::min<u64>(count, std::min(half - rank % half, block_threads_ - rank)));
+        const auto part =
+            static_cast<u32>(std::min<u64>(count, std::min(half_lanes - rank % half_lanes, block_threads_ - rank)));
         if (pattern.listed) {
             for (u32 at = 0; at < part; ++at) {
                 const ThreadCell cell = cell_of(block, sm, rank + at, lists_[first + at]);

@@ -4,8 +4,8 @@
 
 #include <memory>
 
+#include "gpu/check/access_patterns.h"
 #include "gpu/record/cell_store.h"
-#include "gpu/record/events.h"
 #include "gpu/record/recycled_store.h"
 
 namespace gridlens::check {
@@ -28,7 +28,7 @@ struct WarpPattern {
     bool listed = false;  ///< there is no such pattern, so each lane has ThreadActivity of its own
 
     ThreadActivity operator[](u32 lane) const {
-        return {static_cast<i32>(first[lane / (warp_size / 2)] + lane % (warp_size / 2) * step), buffer, flags};
+        return {static_cast<i32>(first[lane / half_lanes] + lane % half_lanes * step), buffer, flags};
     }
 };
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "gpu/check/repeats.h"
 #include "gpu/record/bit_words.h"
 
 namespace gridlens::check {
@@ -11,14 +10,14 @@ namespace {
 
 /// The elements of an access that all 32 lanes did, if they make a pattern.
 std::optional<WarpPattern> pattern_of(const WarpAccess& access, u32 size, u16 buffer) {
-    constexpr u32 half = warp_size / 2;
     const auto element = [&](u32 lane) { return static_cast<u32>(covered(access.offsets[lane], 1, size).first); };
-    if (access.adjacent && access.bytes == size) return WarpPattern{{element(0), element(0) + half}, 1, buffer};
+    if (access.adjacent && access.bytes == size) return WarpPattern{{element(0), element(0) + half_lanes}, 1, buffer};
     const i64 stride = access.offsets[1] - access.offsets[0];
-    if (access.done != ~0U || !has_stride(access, 0, stride) || !has_stride(access, half, stride)) return std::nullopt;
+    if (access.done != ~0U || !has_stride(access, 0, stride) || !has_stride(access, half_lanes, stride))
+        return std::nullopt;
     const auto step = static_cast<i32>(element(1) - element(0));
     if (i64{step} * size != stride) return std::nullopt;
-    return WarpPattern{{element(0), element(half)}, static_cast<u32>(step), buffer};
+    return WarpPattern{{element(0), element(half_lanes)}, static_cast<u32>(step), buffer};
 }
 
 }  // namespace
@@ -81,10 +80,9 @@ ThreadActivity ThreadRecorder::WarpState::activity_of(u32 lane) const {
     return {pattern[lane].element, pattern.buffer, flags_of(lane)};
 }
 
-void ThreadRecorder::cells_of(const WarpPlace& warp, std::span<ThreadCell> into) const {
-    const WarpState& state = warps_[number_of(warp)];
-    for (u32 lane = 0; lane < into.size(); ++lane)
-        into[lane] = cells_->cell_of(warp.block, warp.sm, warp.warp * warp_size + lane, state.activity_of(lane));
+ThreadCell ThreadRecorder::cell_of(const WarpPlace& warp, u32 lane) const {
+    const ThreadActivity activity = warps_[number_of(warp)].activity_of(lane);
+    return cells_->cell_of(warp.block, warp.sm, warp.warp * warp_size + lane, activity);
 }
 
 [[gnu::always_inline]] inline void ThreadRecorder::keep(const WarpPlace& warp, const WarpState& state) {

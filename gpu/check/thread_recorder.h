@@ -1,7 +1,6 @@
 // Builds the thread cells, and counts threads by state and by line.
 #pragma once
 
-#include "gpu/check/coalesced_access.h"
 #include "gpu/check/thread_cells.h"
 
 namespace gridlens::check {
@@ -36,8 +35,8 @@ public:
         (access.writes ? state.wrote : state.read) = ~0U;
     }
 
-    /// The cells so far of a warp that has begun, while its block is in flight; `into` has one for each thread.
-    void cells_of(const WarpPlace& warp, std::span<ThreadCell> into) const;
+    /// The cell so far of a thread whose warp has begun, while its block is in flight.
+    ThreadCell cell_of(const WarpPlace& warp, u32 lane) const;
 
     /// Takes over the other's counts.
     void absorb(ThreadRecorder& other);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "gpu/base/text.h"
+#include "gpu/check/access_patterns.h"
 #include "gpu/sim/executor.h"
 
 namespace gridlens::sim {
@@ -86,10 +87,7 @@ void HangDetector::accessed(const WarpPlace& /*warp*/, const WarpAccess& access)
         steering_arrays_.insert(access.array).second)
         return begin_epoch();
     if (access.operation == Operation::Read || !steering_arrays_.contains(access.array)) return;
-    for (const u32 lane : EachLane(access.done)) {
-        const u64 at = u64{lane} * access.bytes;
-        if (std::memcmp(access.before + at, access.values + at, access.bytes) != 0) return begin_epoch();
-    }
+    if (check::lanes_that_change(access) != 0) begin_epoch();
 }
 
 bool HangDetector::looped(const Op& branch, const OpContext& context, YieldReason reason) {

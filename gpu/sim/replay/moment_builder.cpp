@@ -59,10 +59,8 @@ void MomentBuilder::add_threads(Moment& moment) const {
     for (const Block& block : stepper_.by_tick.blocks()) {
         for (const Warp& warp : block.warps) {
             if (!warp.started) continue;
-            std::array<ThreadCell, warp_size> cells;
-            recorder_.threads().cells_of(warp.place, std::span(cells).first(std::popcount(warp.place.lanes)));
             for (const u32 lane : EachLane(warp.place.lanes))
-                moment.threads[warp.place.first_thread + lane] = cells[lane];
+                moment.threads[warp.place.first_thread + lane] = recorder_.threads().cell_of(warp.place, lane);
             for (const u32 lane : EachLane(warp.live)) moment.unfinished.push_back(warp.place.first_thread + lane);
         }
     }

@@ -87,9 +87,7 @@ public:
     ThreadTrace finish() {
         if (!slot_) return trace_;
         if (!exited_) end();
-        std::array<ThreadCell, warp_size> cells;
-        threads_.cells_of(warp().place, std::span(cells).first(trace_.lane + 1));
-        trace_.state = cells[trace_.lane].state();
+        trace_.state = threads_.cell_of(warp().place, trace_.lane).state();
         if (trace_.steps_left_out != 0) {
             std::rotate(steps_.begin() + steps_kept, steps_.begin() + static_cast<std::ptrdiff_t>(oldest_late_step()),
                         steps_.end());

@@ -1,10 +1,20 @@
-// Tells which accesses, and which of their lanes, can show nothing new, so that they can be passed over.
-// The worst mistakes make millions of those: an endless loop, or every lane on the same element.
+// The patterns that make an access quick to check: lanes on neighbouring elements, and accesses or lanes that can show
+// nothing new. The worst mistakes make millions of the latter: an endless loop, or every lane on the same element.
 #pragma once
 
 #include "gpu/record/events.h"
 
 namespace gridlens::check {
+
+inline constexpr u32 half_lanes = warp_size / 2;
+
+/// A plain load or store that all 32 lanes do, where each half of the warp is on 16 numbers in a row. That covers
+/// blocks 16 threads wide as well as wider ones.
+struct CoalescedAccess {
+    std::array<u64, 2> offsets;  ///< of each half's first lane, from the array's start
+    u32 array, bytes, line;
+    bool writes;
+};
 
 /// One filter follows either the loads or the stores of one array.
 class RepeatFilter {
@@ -38,12 +48,15 @@ private:
 /// Whether each of the 16 lanes from `first` on is `stride` bytes past the one before.
 inline bool has_stride(const WarpAccess& access, u32 first, i64 stride) {
     const i64* const offsets = &access.offsets[first];
-    if (offsets[warp_size / 2 - 1] - offsets[0] != stride * (warp_size / 2 - 1)) return false;
+    if (offsets[half_lanes - 1] - offsets[0] != stride * (half_lanes - 1)) return false;
     i64 gaps = 0;
 #pragma GCC unroll 14
-    for (u32 lane = 0; lane < warp_size / 2 - 2; ++lane) gaps |= (offsets[lane + 1] - offsets[lane]) ^ stride;
+    for (u32 lane = 0; lane < half_lanes - 2; ++lane) gaps |= (offsets[lane + 1] - offsets[lane]) ^ stride;
     return gaps == 0;
 }
+
+/// The lanes of a store or an atomic that changed their value in memory.
+u32 lanes_that_change(const WarpAccess& access);
 
 /// The lanes that were done. Where they all read one address, or write one value to it, the two lowest and the highest
 /// stand for them all.

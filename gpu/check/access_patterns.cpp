@@ -1,4 +1,4 @@
-#include "gpu/check/repeats.h"
+#include "gpu/check/access_patterns.h"
 
 #include <cstring>
 #include <utility>
@@ -11,6 +11,8 @@ bool same_bytes(const std::byte* a, const std::byte* b, u32 bytes) {
     return (bytes == 4 ? std::memcmp(a, b, 4) : std::memcmp(a, b, bytes)) == 0;
 }
 
+}  // namespace
+
 u32 lanes_that_change(const WarpAccess& access) {
     if (access.operation == Operation::Read) return 0;
     u32 lanes = 0;
@@ -21,16 +23,9 @@ u32 lanes_that_change(const WarpAccess& access) {
     return lanes;
 }
 
-}  // namespace
-
 bool RepeatFilter::is_repeated(const WarpPlace& warp, const WarpAccess& access, u32 stamp) {
-    const Key key = {access.offsets[first_lane(access.done)],
-                     warp.first_thread,
-                     access.done,
-                     access.line,
-                     stamp,
-                     access.bytes,
-                     access.atomic()};
+    const i64 offset = access.offsets[first_lane(access.done)];
+    const Key key = {offset, warp.first_thread, access.done, access.line, stamp, access.bytes, access.atomic()};
     if (std::exchange(key_, key) != key) {
         times_ = 0;
         return false;
