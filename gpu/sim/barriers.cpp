@@ -98,7 +98,7 @@ void report_divergence(Executor& executor, const Block& block) {
 bool is_past_budget(Executor& executor, Block& block) {
     const u64 budget = std::max(executor.job().loop_budget, most_barrier_waits) / block.warps.size();
     if (++block.barriers_passed <= budget) return false;
-    const Warp& warp = *std::ranges::find_if(block.warps, [](const Warp& any) { return any.live != 0; });
+    const Warp& warp = *block.first_unfinished();
     executor.halt(warp, warp.paths.back().lanes, warp.paths.back().user_line(),
                   counted(budget, "barrier") + " in one block", Halt::OutOfSteps);
     return true;

@@ -55,7 +55,6 @@ Executor::Executor(const Job& job, const Launch& launch, Memory& memory, DecodeM
       shape_(launch.shape),
       last_warp_(launch.last_warp),
       memory_(memory),
-      mode_(mode),
       code_(decoded_kernel(job.program, launch.entry, mode)),
       arrays_(job, code_, shape_),
       parameters_(packed_arguments(launch, job.program->module.functions[code_.kernel], code_)),
@@ -115,10 +114,8 @@ bool Executor::begin_more_blocks() {
         shape_.shared_bytes +
         ptx::static_shared_bytes(job_.program->module, job_.program->module.functions[code_.kernel]);
     const u64 room = resident_blocks(shape_, shared_bytes, registers_), taken = queue_->taken();
-    const auto has_ended = [](const Warp& warp) { return warp.live == 0; };
     for (u32 slot = 0; slot < room && has_more_blocks(); ++slot) {
-        if (slot == in_flight_ || std::ranges::all_of(blocks_[slot].warps, has_ended))
-            begin_block(slot, queue_->take());
+        if (slot == in_flight_ || blocks_[slot].first_unfinished() == nullptr) begin_block(slot, queue_->take());
     }
     return queue_->taken() != taken;
 }
@@ -225,9 +222,8 @@ bool Executor::next_warp() {
         warp_ = 0;
         for (u32 slot = 0; slot < in_flight_ && !halted_; ++slot) {
             if (prepare_round(blocks_[slot])) continue;
-            const auto stuck =
-                std::ranges::find_if(blocks_[slot].warps, [](const Warp& warp) { return warp.live != 0; });
-            if (stuck == blocks_[slot].warps.end()) continue;
+            const Warp* const stuck = blocks_[slot].first_unfinished();
+            if (stuck == nullptr) continue;
             halt(*stuck, stuck->paths.back().lanes, stuck->paths.back().user_line(),
                  "it waits for threads that are waiting somewhere else");
         }

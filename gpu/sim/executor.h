@@ -2,12 +2,11 @@
 #pragma once
 
 #include "gpu/base/control.h"
+#include "gpu/record/time.h"
 #include "gpu/sim/array_table.h"
-#include "gpu/sim/block_queue.h"
 #include "gpu/sim/decode/decode.h"
 #include "gpu/sim/hang_detector.h"
 #include "gpu/sim/memory.h"
-#include "gpu/sim/paths.h"
 
 namespace gridlens::sim {
 
@@ -15,6 +14,34 @@ inline constexpr u32 deepest_call = 1024;
 inline constexpr u32 most_stack_bytes = 512 << 10;  ///< for a thread, as on a GPU
 
 class TaintTracker;
+
+/// For Control::set_progress().
+inline float fraction_of(u64 part, u64 whole) { return static_cast<float>(part) / static_cast<float>(whole); }
+
+/// The blocks of a launch that have not begun.
+class BlockQueue {
+public:
+    /// Has the launch's blocks from position `first` of the order on.
+    BlockQueue(const LaunchShape& shape, Order order = {}, u64 first = 0)
+        : order_(order), blocks_(static_cast<u32>(shape.grid.count())), taken_(first), end_(blocks_) {}
+
+    /// Leaves out the blocks from this position on.
+    void cut_at(u64 end) { end_ = std::min(end_, end); }
+
+    /// The position of the next block.
+    u64 taken() const { return taken_; }
+    bool empty() const { return taken_ >= end_; }
+    /// The next block's rank.
+    u32 take() {
+        const auto position = static_cast<u32>(taken_++);
+        return order_.seed == 0 ? position : block_at(order_, position, blocks_);
+    }
+
+private:
+    Order order_;
+    u32 blocks_;
+    u64 taken_, end_;
+};
 
 /// Follows a run at the level of the source. The kernel must be decoded with DecodeMode::Debug.
 class Debugger {
@@ -32,7 +59,6 @@ public:
     /// Throws BadInput if the launch's arguments do not fit its kernel.
     Executor(const Job& job, const Launch& launch, Memory& memory, DecodeMode mode);
     Executor(const Executor&) = delete;
-    Executor& operator=(const Executor&) = delete;
 
     std::vector<Listener*> listeners;
     /// Set if a Recorder is the only listener. Fast code then sends it coalesced accesses without a virtual call.
@@ -64,9 +90,6 @@ public:
     const ArrayTable& arrays() const { return arrays_; }
     std::span<const Block> blocks() const { return std::span(blocks_).first(in_flight_); }
     const Warp& current_warp() const { return blocks_[slot_].warps[warp_]; }
-
-    Memory& memory() { return memory_; }
-    DecodeMode mode() const { return mode_; }
 
     // For the ops.
     const u32* constants() const { return code_.prologue.empty() ? code_.constants.data() : constants_.words.data(); }
@@ -116,7 +139,6 @@ private:
     LaunchShape shape_;
     std::optional<u64> last_warp_;
     Memory& memory_;
-    DecodeMode mode_;
     const DecodedKernel& code_;
     ArrayTable arrays_;
     std::vector<std::byte> parameters_;

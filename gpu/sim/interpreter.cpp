@@ -27,8 +27,7 @@ constexpr u64 out_of_bounds_budget_divisor = 8, least_out_of_bounds_budget = u64
 bool has_looped_long(const OpContext& context) {
     const Warp& warp = context.warp;
     if (warp.loops < loops_before_yielding || warp.loops % short_slice != 0) return false;
-    const auto leader = std::ranges::find_if(context.block.warps, [](const Warp& any) { return any.live != 0; });
-    if (&*leader != &warp || warp.loops % long_slice == 0) return true;
+    if (context.block.first_unfinished() != &warp || warp.loops % long_slice == 0) return true;
     return std::has_single_bit(warp.loops) && warp.loops - warp.stored_at >= short_slice;
 }
 
@@ -121,8 +120,7 @@ void call(const Op& op, OpContext& context) {
             context, op,
             "a call through a pointer that is not a function, which is also what nvcc makes of a host "
             "function, such as std::max, in a __host__ __device__ function");
-        exit_lanes(context);
-        return;
+        return exit_lanes(context);
     }
     if (is_under_way(*callee, caller) && !count_iteration(op, context)) return;
     CallFrame* const frame = executor.push_frame(warp, context.lanes, *callee, caller);
@@ -149,10 +147,7 @@ void call(const Op& op, OpContext& context) {
 
 void return_lanes(OpContext& context) {
     const CallFrame& frame = *context.frame;
-    if (frame.caller == nullptr) {
-        exit_lanes(context);
-        return;
-    }
+    if (frame.caller == nullptr) return exit_lanes(context);
     if (context.executor.debugger != nullptr) context.executor.debugger->leaving(context, false);
     context.enter(frame.caller);
     copy_slots(context, frame, frame.routine->results, frame.call->results);

@@ -1,16 +1,18 @@
 #include "gpu/sim/launches.h"
 
 #include <algorithm>
+#include <atomic>
 
 #include "gpu/base/task_pool.h"
 #include "gpu/ptx/dependence.h"
-#include "gpu/sim/parallel_blocks.h"
 
 namespace gridlens::sim {
 namespace {
 
 /// Threads that repeat each other are stopped once this many ops have run, if as many again are to come.
 constexpr u64 most_repeated_ops = u64{1} << 19;
+/// A worker hands its cells over before they outgrow the processor's cache.
+constexpr u64 most_own_cell_bytes = u64{512} << 10;
 
 /// Whether the threads after `ended` would only repeat it at great length, and if so, how sure that is.
 std::optional<Halt> repeats(const Executor& executor, const Launch& launch, const Warp& ended) {
@@ -35,6 +37,7 @@ public:
     LaunchAttempt(const Job& job, const Launch& launch, Memory& memory, check::RecorderSetup setup,
                   const Options& options, const PartialSink& on_partial)
         : launch_(launch),
+          memory_(memory),
           on_partial_(on_partial),
           options_(options),
           blocks_(launch.shape.grid.count()),
@@ -55,7 +58,7 @@ public:
             if (executor_.work() < next_review || executor_.halted()) continue;
             next_review = executor_.work() + options_.chunk_ops / 8;
             const u64 done = queue.taken(), left = blocks_ - done;
-            control.set_progress(static_cast<float>(done) / static_cast<float>(blocks_));
+            control.set_progress(fraction_of(done, blocks_));
             if (on_partial_ && Clock::now() >= next_offer_) offer(done);
             // Most launches whose blocks are not independent show it in the first few, which spares starting again.
             if (threads == 1 || left < 2 || executor_.work() < options_.chunk_ops / 8) continue;
@@ -70,6 +73,12 @@ public:
 
 private:
     using Clock = std::chrono::steady_clock;
+
+    struct Worker {
+        std::unique_ptr<Executor> executor;
+        std::unique_ptr<check::Recorder> recorder;
+        u64 block_ops = 1;  ///< the mean of the latest chunk
+    };
 
     static check::RecorderSetup with_arrays(check::RecorderSetup setup, const Executor& executor) {
         setup.arrays = executor.arrays();
@@ -97,15 +106,69 @@ private:
         return true;
     }
 
+    /// Runs the blocks from `first` on with several threads, in the hope that they are independent.
+    ///
+    /// The threads share the arrays' values, and each checks its own blocks. If no element that one block writes is
+    /// touched by another, no block can have seen whether another had run, so the record is that of rank order.
+    /// Otherwise the checks find that out, and all that the threads did is thrown away.
     End run_in_parallel(u64 first, u32 threads, Control& control) {
-        ParallelBlocks rest(executor_, launch_, recorder_, first, threads, options_.chunk_ops);
-        for (; rest.finished() != blocks_; offer(rest.finished())) {
-            if (rest.run(control, next_offer_)) continue;
+        for (Segment& segment : memory_.segments) segment.allocate();
+        std::vector<Worker> workers(threads);
+        for (Worker& worker : workers) worker.block_ops = std::max<u64>(executor_.work() / first, 1);
+        for (next_ = finished_ = first; finished_ != blocks_; offer(finished_)) {
+            if (run_workers(workers, control)) continue;
             if (options_.parallel_counts != nullptr) ++options_.parallel_counts->restarts;
             return End::NeedsOneThread;
         }
         if (options_.parallel_counts != nullptr) options_.parallel_counts->blocks += blocks_ - first;
         return End::Done;
+    }
+
+    /// Runs blocks until there are no more, or until an offer is due. The recorder then has exactly the blocks below
+    /// `finished_`. False if the launch must start again on one thread.
+    bool run_workers(std::span<Worker> workers, Control& control) {
+        Control attempt(&control);
+        parallel_for(workers.size(), static_cast<u32>(workers.size()), [&](u64 index, u32 thread) {
+            try {
+                do {
+                    if (!run_chunk(workers[index], workers.size(), attempt)) return attempt.cancel();
+                    if (thread == 0) control.set_progress(fraction_of(finished_, blocks_));
+                } while (next_ < blocks_ && Clock::now() < next_offer_);
+            } catch (const std::exception&) {
+                // A run in rank order may never get to this error, or may meet another first.
+                attempt.cancel();
+            }
+        });
+        control.throw_if_cancelled();
+        return !attempt.cancelled();
+    }
+
+    /// Runs about Options::chunk_ops of work. False if the launch must start again.
+    bool run_chunk(Worker& worker, u64 workers, Control& control) {
+        // Chunks shrink towards the end, so that the workers finish together.
+        const u64 left = blocks_ - std::min(next_.load(), blocks_);
+        const u64 count = std::max<u64>(std::min(options_.chunk_ops / worker.block_ops, left / (2 * workers)), 1);
+        const u64 first = next_.fetch_add(count), end = std::min(first + count, blocks_);
+        if (first >= blocks_) return true;
+        if (!worker.executor) {
+            // The worker's own thread makes its recorder and executor, so that workers share no cache line.
+            worker.recorder = recorder_.worker_recorder();
+            worker.executor = std::make_unique<Executor>(executor_.job(), launch_, memory_, mode_for(options_.paths));
+            worker.executor->listeners = {worker.recorder.get()};
+            worker.executor->only_recorder = worker.recorder.get();
+        }
+        Executor& executor = *worker.executor;
+        const u64 work_before = executor.work();
+        for (auto block = static_cast<u32>(first); block < end; ++block) {
+            executor.start(block);
+            executor.finish(control);
+            if (!worker.recorder->can_be_absorbed()) return false;
+            const bool hands_over = block + 1 == end || worker.recorder->bytes_in_use() > most_own_cell_bytes;
+            if (hands_over && !recorder_.absorb(*worker.recorder)) return false;
+        }
+        worker.block_ops = std::max<u64>((executor.work() - work_before) / (end - first), 1);
+        finished_ += end - first;
+        return true;
     }
 
     void offer(u64 done) {
@@ -117,13 +180,15 @@ private:
     }
 
     const Launch& launch_;
+    Memory& memory_;
     const PartialSink& on_partial_;
     const Options& options_;
     u64 blocks_;
     Executor executor_;
     check::Recorder recorder_;
     Clock::time_point next_offer_;
-    bool judged_ = false;  ///< whether the threads only repeat each other
+    bool judged_ = false;                       ///< whether the threads only repeat each other
+    std::atomic<u64> next_ = 0, finished_ = 0;  ///< how many blocks the workers have taken, and have ended
 };
 
 u32 threads_for(const Job& job, const Launch& launch, const Options& options) {
@@ -140,8 +205,7 @@ u64 run_blocks(Executor& executor, u64 first, u64 end, Control& control) {
         executor.start(queue, block + 1);
         executor.finish(control);
         if (queue.taken() > end) return block;
-        if (block % 16 == 0)
-            control.set_progress(static_cast<float>(block + 1 - first) / static_cast<float>(end - first));
+        if (block % 16 == 0) control.set_progress(fraction_of(block + 1 - first, end - first));
     }
     return end;
 }

@@ -25,10 +25,7 @@ public:
         if (into.empty()) return;
         const u64 size = buffer_.type.bytes;
         const u64 first = offset / size, count = ceil_div(offset + into.size(), size) - first;
-        if (count * size == into.size()) {
-            write_elements(first, count, into.data());
-            return;
-        }
+        if (count * size == into.size()) return write_elements(first, count, into.data());
         std::vector<std::byte> whole(count * size);
         write_elements(first, count, whole.data());
         std::memcpy(into.data(), &whole[offset % size], into.size());

@@ -32,12 +32,9 @@ Record run(const Job& job, Control& control, const Options& options) {
     // The caller may hold one partial record while the next is made.
     const bool offers = options.on_partial && has_room(saturating_mul(record_bytes(job), 3));
     for (std::size_t launch = 0; launch < launches; ++launch) {
-        const auto share = [launches](std::size_t done) {
-            return static_cast<float>(done) / static_cast<float>(launches);
-        };
-        Control part(&control, {share(launch), share(launch + 1)});
+        Control part(&control, {fraction_of(launch, launches), fraction_of(launch + 1, launches)});
         const Snapshot memory = state.memory.snapshot();
-        const std::vector<std::shared_ptr<const ByteSet>> sets = check::sets_of(state.touched);
+        const check::SetsByArray sets = check::sets_of(state.touched);
         check::RecordedLaunch result =
             run_launch(job, launch, state, part, options, offers && launch == job.shown ? PartialSink(offer) : nullptr);
         if (!result.summary.refusal) {

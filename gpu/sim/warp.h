@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstring>
+#include <memory>
 
 #include "gpu/sim/cycle_detector.h"
 #include "gpu/sim/decoded_kernel.h"
@@ -84,6 +85,12 @@ struct Warp {
 
     /// Local memory. `stack_set` has a 1 for each byte that is set.
     std::array<std::vector<std::byte>, warp_size> stack, stack_set;
+
+    /// A warp that stores outside its stack is at work, and does not spin.
+    [[gnu::always_inline]] void note_store() {
+        spin.repeats = 0;
+        stored_at = loops;
+    }
 };
 
 struct Block {
@@ -91,7 +98,42 @@ struct Block {
     Words specials;  ///< the Block bank
     std::vector<std::vector<std::byte>> shared;
     u64 barriers_passed = 0;
+
+    /// Null if all the warps have ended.
+    const Warp* first_unfinished() const {
+        const auto found = std::ranges::find_if(warps, [](const Warp& warp) { return warp.live != 0; });
+        return found == warps.end() ? nullptr : &*found;
+    }
 };
+
+/// Keeps frames for reuse. A frame that was given back stays intact until the next take().
+class FramePool {
+public:
+    CallFrame* take(const Routine& routine);
+    void give_back(CallFrame* frame) { free_.push_back(frame); }
+
+private:
+    std::vector<std::unique_ptr<CallFrame>> frames_;
+    std::vector<CallFrame*> free_;
+    u64 serial_ = 0;
+};
+
+// How a warp's lanes part and rejoin. The path that runs is always the last of Warp::paths.
+
+u32 add_join(Warp& warp, const Join& join);
+
+/// Splits the running path: `taken` goes to the branch's target.
+void diverge(Warp& warp, const Op& branch, u32 taken);
+
+/// Ends the running path. The path's lanes wait at the Join `until`, or exit if that is no_join.
+void leave(Warp& warp, u32 until, FramePool& frames);
+
+/// Lets the lanes that wait at one Join go on without the others. False if none wait.
+bool release_waiting_lanes(Warp& warp);
+
+/// Moves the path that should run next to the end, and returns the op before which it must give way to another.
+/// None if no path can run.
+std::optional<u32> choose_path(Warp& warp);
 
 template <class T>
 using Row = std::array<T, warp_size>;

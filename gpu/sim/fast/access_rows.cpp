@@ -57,11 +57,6 @@ private:
     plain(op, context);
 }
 
-[[gnu::always_inline]] inline void note_store(OpContext& context) {
-    context.warp.spin.repeats = 0;
-    context.warp.stored_at = context.warp.loops;
-}
-
 /// Whether the lanes of each half are `stride` apart.
 [[gnu::always_inline]] inline bool has_even_halves(const WarpAccess& access, u64 stride) {
     const auto offset = [&access](u32 lane) { return static_cast<u64>(access.offsets[lane]); };
@@ -140,7 +135,7 @@ template <class T, bool writes>
         copy_half<T>(start + high, row + half_bytes);
         fetch_ahead(start, low, high);
         segment.note_written();
-        note_store(context);
+        context.warp.note_store();
     } else {
         auto* const row = reinterpret_cast<std::byte*>(&context.frame->words[op.to[0].word]);
         const std::byte* start = segment.unchanged();
@@ -251,7 +246,7 @@ template <class T>
     access.values = values;
     access.before = std::as_bytes(std::span(before)).data();
     for (Listener* listener : executor.listeners) listener->accessed(context.warp.place, access);
-    note_store(context);
+    context.warp.note_store();
 }
 
 template <class T, bool writes, Handler otherwise>

@@ -362,9 +362,7 @@ void run_store(const Op& op, OpContext& context) {
     transfer.bytes = op.type.bytes * op.count;
     from_registers(op, context, transfer.values);
     transfer_all(op, context, transfer);
-    if (window_of(transfer.addresses[first_lane(context.lanes)]) == local_window) return;
-    context.warp.spin.repeats = 0;
-    context.warp.stored_at = context.warp.loops;
+    if (window_of(transfer.addresses[first_lane(context.lanes)]) != local_window) context.warp.note_store();
 }
 
 void run_atomic(const Op& op, OpContext& context) {

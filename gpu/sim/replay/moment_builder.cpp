@@ -105,7 +105,7 @@ Moment MomentBuilder::moment(Time time, Control& control) {
         if (!stepper_.step(control))
             throw BadInput(fmt::format("The wave has {}, so there is no tick {}.",
                                        counted(stepper_.time().tick, "tick"), grouped(time.tick)));
-        control.set_progress(static_cast<float>(stepper_.time().tick - first) / static_cast<float>(time.tick - first));
+        control.set_progress(fraction_of(stepper_.time().tick - first, time.tick - first));
     }
 
     const std::size_t buffers = job_.buffers.size();

@@ -28,7 +28,7 @@ void WaveStepper::go_to_wave(u64 wave, Control& control) {
             by_wave.start(queue_, first_block_of(time_.wave + 1));
             by_wave.finish(control);
         }
-        control.set_progress(static_cast<float>(time_.wave + 1 - first) / static_cast<float>(wave - first));
+        control.set_progress(fraction_of(time_.wave + 1 - first, wave - first));
     }
 }
 
