@@ -145,14 +145,14 @@ inline constexpr Row<u32> lane_bits = [] {
 }();
 
 // Clang ignores `aligned` in an alias, and GCC `may_alias` in a template's own typedef.
-typedef u32 RowPiece __attribute__((vector_size(32), aligned(1), may_alias));  // NOLINT(modernize-use-using)
+typedef u32 EightNarrow __attribute__((vector_size(32), aligned(1), may_alias));  // NOLINT(modernize-use-using)
 
 /// For a whole row, memcpy() becomes a string instruction that takes longer to start than these moves to finish.
 template <class T>
 [[gnu::always_inline]] inline void copy_row(void* to, const void* from) {
 #pragma GCC unroll 8
-    for (std::size_t at = 0; at < sizeof(Row<T>) / sizeof(RowPiece); ++at)
-        static_cast<RowPiece*>(to)[at] = static_cast<const RowPiece*>(from)[at];
+    for (std::size_t at = 0; at < sizeof(Row<T>) / sizeof(EightNarrow); ++at)
+        static_cast<EightNarrow*>(to)[at] = static_cast<const EightNarrow*>(from)[at];
 }
 
 inline u64 lane_value(const u32* words, Ref ref, u32 lane) {

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "gpu/ptx/lines.h"
 #include "gpu/sim/decode/stale_variables.h"
 #include "gpu/sim/decode/stop_points.h"
 #include "gpu/sim/ops/opcodes.h"
@@ -23,13 +22,12 @@ void run_assignment(const Op& op, OpContext& context) {
 
 }  // namespace
 
-Annotator::Annotator(Decoder& decoder, const ptx::Function& function)
-    : decoder_(decoder), function_(function), targets_(ptx::branch_targets(function)) {
-    const ptx::Program& program = decoder.linker().program;
-    const auto source = program.debug.functions.find(function.name);
-    const bool described = source != program.debug.functions.end();
-    stop_points_ = stop_points_of(program.module, function, described ? &source->second : nullptr);
-    if (!described || stop_points_.empty()) return;
+Annotator::Annotator(Decoder& decoder) : decoder_(decoder) {
+    const ptx::Program& program = decoder.linker.program;
+    const ptx::Function& function = decoder.function;
+    const ptx::SourceFunction* const source = decoder.source_function;
+    stop_points_ = stop_points_of(program.module, function, source);
+    if (source == nullptr || stop_points_.empty()) return;
     for (u32 at = 0; at < function.body.size(); ++at) {
         if (const auto* label = std::get_if<ptx::Label>(&function.body[at])) places_[label->name] = at;
         const auto* instruction = std::get_if<ptx::Instruction>(&function.body[at]);
@@ -38,14 +36,14 @@ Annotator::Annotator(Decoder& decoder, const ptx::Function& function)
             places_.emplace(instruction->operands[0].name, at);
         for (const ptx::Operand& part : instruction->operands[0].items) places_.emplace(part.name, at);
     }
-    for (const ptx::SourceVariable& variable : source->second.variables) {
+    for (const ptx::SourceVariable& variable : source->variables) {
         // A __shared__ or static variable is an array of its own, not a thread's variable.
         const bool is_static = !variable.homes.empty() && variable.homes[0].kind == HomeKind::Memory &&
                                !variable.homes[0].name.starts_with("__local_depot") && !variable.is_parameter;
         if (!is_static && !variable.name.empty()) add_local(variable);
     }
-    const std::map<std::string, u32> stale = stale_from(program, function, source->second);
-    for (Local& local : decoder.routine().locals) {
+    const std::map<std::string, u32> stale = stale_from(program, function, *source);
+    for (Local& local : decoder.routine.locals) {
         if (const auto found = stale.find(local.source->name); found != stale.end()) local.stale_from = found->second;
     }
 }
@@ -55,8 +53,9 @@ void Annotator::add_local(const ptx::SourceVariable& variable) {
         const auto found = places_.find(label);
         return found == places_.end() ? static_cast<u32>(otherwise) : found->second;
     };
-    std::vector<Local>& locals = decoder_.routine().locals;
-    locals.push_back({&variable, place(variable.scope_begin, 0), place(variable.scope_end, function_.body.size()),
+    std::vector<Local>& locals = decoder_.routine.locals;
+    locals.push_back({&variable, place(variable.scope_begin, 0),
+                      place(variable.scope_end, decoder_.function.body.size()),
                       decoder_.allocate(variable.type.bytes > 4 ? Width::Wide : Width::Narrow),
                       decoder_.allocate_cleared(Width::Bit), decoder_.allocate_cleared(Width::Bit)});
     for (const ptx::Home& home : variable.homes) {
@@ -75,7 +74,7 @@ void Annotator::add_local(const ptx::SourceVariable& variable) {
 }
 
 void Annotator::assign(const Assignment& assignment) {
-    Local& local = decoder_.routine().locals[assignment.local];
+    Local& local = decoder_.routine.locals[assignment.local];
     const ptx::Home& home = *assignment.home;
     const ValueType& type = local.source->type;
     const Symbol* symbol = home.name.empty() ? nullptr : decoder_.find(home.name);
@@ -115,10 +114,10 @@ void Annotator::add_stop_point(StopPoint point) {
     if (point.kind == StopPoint::Kind::Condition) {
         const bool holds_if_taken = !point.truth.negated;
         point.truth =
-            decoder_.source(*std::get<ptx::Instruction>(function_.body[point.statement]).guard, predicate_type);
+            decoder_.source(*std::get<ptx::Instruction>(decoder_.function.body[point.statement]).guard, predicate_type);
         point.truth.negated = point.truth.negated == holds_if_taken;
     }
-    std::vector<StopPoint>& stop_points = decoder_.routine().stop_points;
+    std::vector<StopPoint>& stop_points = decoder_.routine.stop_points;
     decoder_.emit_unguarded({.flow = Flow::StopPoint, .target = static_cast<u32>(stop_points.size())});
     stop_points.push_back(point);
 }
@@ -134,15 +133,15 @@ void Annotator::after(std::size_t at) {
         const auto [first, last] = assignments_.equal_range(name);
         for (auto next = first; next != last; ++next) assign(next->second);
     };
-    const ptx::Statement& statement = function_.body[at];
+    const ptx::Statement& statement = decoder_.function.body[at];
     if (const auto* label = std::get_if<ptx::Label>(&statement)) {
-        if (targets_.contains(label->name)) {
+        if (decoder_.branch_targets.contains(label->name)) {
             reachable_ = true;
             written_at_.clear();
             newest_.clear();
         }
         if (!reachable_) return;
-        for (const Local& local : decoder_.routine().locals) {
+        for (const Local& local : decoder_.routine.locals) {
             if (local.source->scope_begin != label->name || local.source->is_parameter) continue;
             decoder_.emit_unguarded(
                 {.run = run_copy, .to = {local.is_set}, .from = {decoder_.constant(0, Width::Bit)}});

@@ -5,15 +5,13 @@
 // it comes right after an assignment. Each lane therefore keeps a copy, which is assigned there.
 #pragma once
 
-#include <set>
-
 #include "gpu/sim/decode/decoder.h"
 
 namespace gridlens::sim {
 
 class Annotator {
 public:
-    Annotator(Decoder& decoder, const ptx::Function& function);
+    explicit Annotator(Decoder& decoder);
 
     /// Called around each statement of the body, in order.
     void before(std::size_t at);
@@ -30,8 +28,6 @@ private:
     void add_stop_point(StopPoint point);
 
     Decoder& decoder_;
-    const ptx::Function& function_;
-    std::set<std::string> targets_;
     std::map<std::string, u32> places_;                  ///< of each label, and of the first write to each register
     std::multimap<std::size_t, StopPoint> stop_points_;  ///< by the statement that they come before
     /// By the label that starts the range; or by the register or the stack variable, for a home that has no range.

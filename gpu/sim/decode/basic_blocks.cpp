@@ -1,7 +1,7 @@
 #include "gpu/sim/decode/basic_blocks.h"
 
 #include <algorithm>
-#include <map>
+#include <set>
 #include <utility>
 
 #include "gpu/sim/decode/decoder.h"
@@ -21,18 +21,13 @@ ptx::Graph flow_graph(std::span<const Op> ops) {
 }
 
 std::vector<u32> basic_block_starts(std::span<const Op> ops) {
-    std::vector<bool> begins(ops.size() + 1);
-    begins[0] = begins[ops.size()] = true;
-    for (std::size_t at = 0; at < ops.size(); ++at) {
+    std::set<u32> starts = {0, static_cast<u32>(ops.size())};
+    for (u32 at = 0; at < ops.size(); ++at) {
         const Op& op = ops[at];
-        if (op.flow != Flow::Next && op.flow != Flow::StopPoint) begins[at + 1] = true;
-        if (op.flow == Flow::Branch) begins[op.target] = begins[op.join] = true;
+        if (op.flow != Flow::Next && op.flow != Flow::StopPoint) starts.insert(at + 1);
+        if (op.flow == Flow::Branch) starts.insert({op.target, op.join});
     }
-    std::vector<u32> starts;
-    for (u32 at = 0; at < begins.size(); ++at) {
-        if (begins[at]) starts.push_back(at);
-    }
-    return starts;
+    return {starts.begin(), starts.end()};
 }
 
 std::vector<bool> passed_registers(const Routine& routine) {
@@ -61,9 +56,7 @@ std::vector<bool> lasting_registers(const Routine& routine) {
             for_each_source(op, [&](Ref ref) {
                 if (ref.bank == Bank::Frame && written_before[ref.word] != end) lasting[ref.word] = true;
             });
-            for (const Ref ref : op.to) {
-                if (ref && !op.guard) written_before[ref.word] = end;
-            }
+            if (!op.guard) for_each_result(op, [&](Ref ref) { written_before[ref.word] = end; });
         }
     }
     return lasting;
@@ -83,10 +76,10 @@ Liveness::Liveness(const Routine& routine) : starts_(basic_block_starts(routine.
     live_.assign(blocks + 1, std::vector<u64>(words));
     std::vector<std::vector<u64>> written = live_;
     const auto assign = [&numbers](std::vector<u64>& bits, Ref ref, bool member) {
-        const auto found = ref && ref.bank == Bank::Frame ? numbers.find(ref.word) : numbers.end();
-        if (found == numbers.end()) return;
-        const u64 bit = u64{1} << found->second % 64;
-        bits[found->second / 64] = member ? bits[found->second / 64] | bit : bits[found->second / 64] & ~bit;
+        const std::size_t* const number = find_register(numbers, ref);
+        if (number == nullptr) return;
+        const u64 bit = u64{1} << *number % 64;
+        bits[*number / 64] = member ? bits[*number / 64] | bit : bits[*number / 64] & ~bit;
     };
     for (std::size_t block = 0; block < blocks; ++block) {
         for (u32 at = starts_[block + 1]; at-- > starts_[block];) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <span>
 
 #include "gpu/ptx/control_flow.h"
@@ -27,6 +28,21 @@ void for_each_source(Operation& op, const Each& each) {
     if (!op.scaled.index) visit(op.address);
     visit(op.scaled.base);
     visit(op.scaled.index);
+}
+
+/// Calls `each(ref)` for every register that the op writes.
+template <class Each>
+void for_each_result(const Op& op, const Each& each) {
+    for (const Ref ref : op.to) {
+        if (ref) each(ref);
+    }
+}
+
+/// The operand's entry in a table that goes by word of the frame; null if it has none, or is no register.
+template <class Value>
+const Value* find_register(const std::map<u32, Value>& table, Ref ref) {
+    const auto found = ref && ref.bank == Bank::Frame ? table.find(ref.word) : table.end();
+    return found == table.end() ? nullptr : &found->second;
 }
 
 /// By word of the frame: whether it starts a row that a call copies, to or from the routine.

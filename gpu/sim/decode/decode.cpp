@@ -36,7 +36,7 @@ void branch_around(std::vector<Op>& ops, std::size_t first) {
 }
 
 void decode_instruction(Decoder& decoder, const ptx::Instruction& instruction, u32 line) {
-    std::vector<Op>& ops = decoder.routine().ops;
+    std::vector<Op>& ops = decoder.routine.ops;
     const std::size_t first = ops.size();
     try {
         decoder.begin(instruction, line);
@@ -52,7 +52,8 @@ void decode_instruction(Decoder& decoder, const ptx::Instruction& instruction, u
     }
 }
 
-void declare_signature(Decoder& decoder, const ptx::Function& function) {
+void declare_signature(Decoder& decoder) {
+    const ptx::Function& function = decoder.function;
     const auto declare = [&decoder](const ptx::Variable& variable) {
         const ParameterSlot slot = decoder.allocate_slot(variable.bytes());
         const bool is_register = variable.space == ptx::Space::Register;
@@ -60,14 +61,14 @@ void declare_signature(Decoder& decoder, const ptx::Function& function) {
                         {is_register ? Symbol::Kind::Register : Symbol::Kind::Slot, row_of(slot, 0), slot});
         return slot;
     };
-    Routine& routine = decoder.routine();
+    Routine& routine = decoder.routine;
     if (!function.is_kernel) {
         for (const ptx::Variable& variable : function.parameters) routine.parameters.push_back(declare(variable));
         for (const ptx::Variable& variable : function.results) routine.results.push_back(declare(variable));
         return;
     }
     u64 end = 0;
-    std::vector<u32>& offsets = decoder.linker().code.parameter_offsets;
+    std::vector<u32>& offsets = decoder.linker.code.parameter_offsets;
     for (const ptx::Variable& variable : function.parameters) {
         const u64 align = std::max({variable.align, ptx::type_bytes(variable.type), 1U});
         const u64 start = ceil_div(end, align) * align;
@@ -89,11 +90,6 @@ bool only_falls_through(const ptx::Function& function, std::size_t at) {
     return false;
 }
 
-void find_joins(std::vector<Op>& ops) {
-    const std::vector<u32> joins = ptx::post_dominators(flow_graph(ops));
-    for (std::size_t at = 0; at < ops.size(); ++at) ops[at].join = joins[at];
-}
-
 u32 mark_for(DecodedKernel& code, u32 line) {
     const auto at = static_cast<u32>(std::ranges::find(code.lines, line) - code.lines.begin());
     if (at == code.lines.size()) code.lines.push_back(line);
@@ -102,15 +98,14 @@ u32 mark_for(DecodedKernel& code, u32 line) {
 
 void decode_function(Linker& linker, u32 number, DecodeMode mode) {
     const ptx::Module& module = linker.program.module;
-    const ptx::Function& function = module.functions[number];
-    std::vector<Op>& ops = linker.code.routines[number].ops;
-    Decoder decoder(linker, linker.code.routines[number]);
-    declare_signature(decoder, function);
+    Decoder decoder(linker, number);
+    const ptx::Function& function = decoder.function;
+    std::vector<Op>& ops = decoder.routine.ops;
+    declare_signature(decoder);
     std::optional<Annotator> annotator;
-    if (mode == DecodeMode::Debug) annotator.emplace(decoder, function);
+    if (mode == DecodeMode::Debug) annotator.emplace(decoder);
 
     const std::vector<u32> marks = ptx::line_marks(module, function);
-    const std::set<std::string> targets = ptx::branch_targets(function);
     u32 line = 0, marked = 0, depth = 0;
     for (std::size_t at = 0; at < function.body.size(); ++at) {
         const ptx::Statement& statement = function.body[at];
@@ -124,12 +119,12 @@ void decode_function(Linker& linker, u32 number, DecodeMode mode) {
             if (marked != 0 && ops.size() == first) decoder.emit_unguarded({.run = do_nothing});
             if (marked != 0) ops[first].mark = mark_for(linker.code, std::exchange(marked, 0));
         } else if (const auto* label = std::get_if<ptx::Label>(&statement)) {
-            decoder.place_label(label->name, targets.contains(label->name));
+            decoder.place_label(label->name);
         } else if (const auto* variable = std::get_if<ptx::Variable>(&statement)) {
             decoder.declare(*variable);
         } else if (const auto* directive = std::get_if<ptx::Directive>(&statement)) {
             if (const auto list = directive->branch_list())
-                decoder.branch_lists().insert_or_assign(list->first, list->second);
+                decoder.branch_lists.insert_or_assign(list->first, list->second);
         } else if (std::holds_alternative<ptx::OpenScope>(statement)) {
             decoder.open_scope();
             ++depth;
@@ -140,17 +135,18 @@ void decode_function(Linker& linker, u32 number, DecodeMode mode) {
         if (annotator) annotator->after(at);
     }
     decoder.emit_unguarded({.flow = Flow::Return});
-    const RegisterVariables variables = describe_locals(decoder, function);
+    const RegisterVariables variables = describe_locals(decoder);
     for (u32 open = 0; open <= depth; ++open) decoder.close_scope();
-    find_print_arguments(decoder.routine());
+    find_print_arguments(decoder.routine);
     watch_vector_pointers(decoder, variables);
-    if (mode != DecodeMode::Debug) find_unset_registers(decoder, function, variables);
+    if (mode != DecodeMode::Debug) find_unset_registers(decoder, variables);
     if (mode == DecodeMode::Tracked) {
-        add_taint_observers(decoder.routine());
+        add_taint_observers(decoder.routine);
     } else {
         watch_unset_registers(decoder);
     }
-    find_joins(ops);
+    const std::vector<u32> joins = ptx::post_dominators(flow_graph(ops));
+    for (std::size_t at = 0; at < ops.size(); ++at) ops[at].join = joins[at];
 }
 
 std::unique_ptr<const DecodedKernel> decode(const ptx::Program& program, const std::string& entry, DecodeMode mode) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "gpu/base/error.h"
+#include "gpu/ptx/lines.h"
 #include "gpu/sim/addresses.h"
 #include "gpu/sim/decode/decode.h"
 #include "gpu/sim/ops/floats.h"
@@ -67,6 +68,19 @@ std::optional<Type> type_named(std::string_view name) {
     return Type{kind, bytes, name.ends_with("x2")};
 }
 
+const ptx::SourceFunction* Linker::source_of(u32 function) const {
+    const auto found = program.debug.functions.find(program.module.functions[function].name);
+    return found == program.debug.functions.end() ? nullptr : &found->second;
+}
+
+Decoder::Decoder(Linker& shared, u32 number)
+    : linker(shared),
+      routine(shared.code.routines[number]),
+      function(shared.program.module.functions[number]),
+      source_function(shared.source_of(number)),
+      branch_targets(ptx::branch_targets(function)),
+      scopes_(1) {}
+
 void Decoder::begin(const ptx::Instruction& instruction, u32 line) {
     instruction_ = &instruction;
     line_ = line;
@@ -87,8 +101,8 @@ void Decoder::begin(const ptx::Instruction& instruction, u32 line) {
 void Decoder::end() {
     require(modifiers_.empty());
     if (guard_) return;
-    for (Declaration* entry : written_) {
-        if (entry->written_in != 1) entry->written_in = basic_block_;
+    for (Symbol* symbol : written_) {
+        if (symbol->written_in != 1) symbol->written_in = basic_block_;
     }
 }
 
@@ -124,21 +138,21 @@ Type Decoder::take_type() {
 }
 
 Ref Decoder::allocate(Width width) {
-    const Ref ref = {routine_.words, Bank::Frame, width};
+    const Ref ref = {routine.words, Bank::Frame, width};
     // Predicates share a row, to keep the others aligned.
     if (width == Width::Bit && next_predicate_ % narrow_words != 0) return {next_predicate_++, Bank::Frame, width};
     if (width == Width::Bit) next_predicate_ = ref.word + 1;
-    routine_.words += width == Width::Wide ? wide_words : narrow_words;
+    routine.words += width == Width::Wide ? wide_words : narrow_words;
     return ref;
 }
 
-Ref Decoder::allocate_cleared(Width width) { return routine_.cleared.emplace_back(allocate(width)); }
+Ref Decoder::allocate_cleared(Width width) { return routine.cleared.emplace_back(allocate(width)); }
 
 ParameterSlot Decoder::allocate_slot(u64 bytes) {
-    const ParameterSlot slot = {routine_.words, std::max(static_cast<u32>(ceil_div(bytes, 8)), 1U)};
-    routine_.words += slot.rows * wide_words;
+    const ParameterSlot slot = {routine.words, std::max(static_cast<u32>(ceil_div(bytes, 8)), 1U)};
+    routine.words += slot.rows * wide_words;
     // A struct may have parts that nothing writes.
-    for (u32 row = 0; bytes > 8 && row < slot.rows; ++row) routine_.cleared.push_back(row_of(slot, row));
+    for (u32 row = 0; bytes > 8 && row < slot.rows; ++row) routine.cleared.push_back(row_of(slot, row));
     return slot;
 }
 
@@ -156,26 +170,26 @@ void Decoder::emit_unguarded(Op op) {
     op.line = line_;
     op.source = instruction_;
     if (op.formula != nullptr && op.run == nullptr) op.run = run_formula;
-    routine_.ops.push_back(op);
+    routine.ops.push_back(op);
 }
 
 void Decoder::emit_branch(const std::string& label, Ref guard) {
-    scopes_.back().jumps.emplace_back(label, static_cast<u32>(routine_.ops.size()));
+    scopes_.back().jumps.emplace_back(label, static_cast<u32>(routine.ops.size()));
     emit_unguarded({.flow = Flow::Branch, .guard = guard});
-    end_basic_block();
+    ++basic_block_;
 }
 
-void Decoder::place_label(const std::string& name, bool is_target) {
-    if (!is_target) return;
-    scopes_.back().labels[name] = static_cast<u32>(routine_.ops.size());
-    end_basic_block();
+void Decoder::place_label(const std::string& name) {
+    if (!branch_targets.contains(name)) return;
+    scopes_.back().labels[name] = static_cast<u32>(routine.ops.size());
+    ++basic_block_;
 }
 
 void Decoder::close_scope() {
     const Scope scope = std::move(scopes_.back());
     scopes_.pop_back();
     for (const auto& [label, at] : scope.jumps) {
-        Op& op = routine_.ops[at];
+        Op& op = routine.ops[at];
         if (const auto found = scope.labels.find(label); found != scope.labels.end()) {
             op.target = found->second;
             op.backward = op.target <= at;
@@ -199,33 +213,28 @@ void Decoder::declare(const ptx::Variable& variable) {
     } else if (variable.space == ptx::Space::Shared) {
         declare(variable.name, {.kind = Shared, .address = shared_variable(variable)});
     } else if (variable.space == ptx::Space::Local) {
-        const u64 start = ceil_div(routine_.local_bytes, 16) * 16;
+        const u64 start = ceil_div(routine.local_bytes, 16) * 16;
         declare(variable.name, {.kind = Stack, .address = start});
-        routine_.local_bytes = static_cast<u32>(std::min<u64>(start + variable.bytes(), local_origin));
+        routine.local_bytes = static_cast<u32>(std::min<u64>(start + variable.bytes(), local_origin));
     }
 }
 
-Decoder::Declaration* Decoder::find_entry(const std::string& name) {
+Symbol* Decoder::find(const std::string& name) {
     const std::string family = name.substr(0, name.find_last_not_of("0123456789") + 1);
     for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
         if (const auto found = scope->symbols.find(name); found != scope->symbols.end()) return &found->second;
         const auto found = scope->families.find(family);
         if (found == scope->families.end() || family == name || register_width(*found->second) == Width::None) continue;
         if (std::strtoull(name.c_str() + family.size(), nullptr, 10) >= found->second->registers) continue;
-        return &(scope->symbols[name] = {{.ref = allocate(register_width(*found->second))}});
+        return &(scope->symbols[name] = {.ref = allocate(register_width(*found->second))});
     }
     return nullptr;
 }
 
-const Symbol* Decoder::find(const std::string& name) {
-    const Declaration* entry = find_entry(name);
-    return entry == nullptr ? nullptr : &entry->symbol;
-}
-
 Ref Decoder::constant(u64 bits, Width width) {
-    const auto [entry, fresh] = linker_.constants.try_emplace({bits, width});
+    const auto [entry, fresh] = linker.constants.try_emplace({bits, width});
     if (!fresh) return entry->second;
-    Words& words = linker_.code.constants;
+    Words& words = linker.code.constants;
     entry->second = {static_cast<u32>(words.size()), Bank::Constants, width};
     if (width == Width::Bit) words.insert(words.end(), narrow_words, bits != 0 ? ~0U : 0);
     for (u32 lane = 0; width != Width::Bit && lane < warp_size; ++lane) {
@@ -260,19 +269,19 @@ Ref Decoder::special_register(const std::string& name) {
         return reading;
     }
     require(lane_constant(name, 0).has_value());
-    Words& words = linker_.code.constants;
+    Words& words = linker.code.constants;
     const Ref ref = {static_cast<u32>(words.size()), Bank::Constants, Width::Narrow};
     for (u32 lane = 0; lane < warp_size; ++lane) words.push_back(*lane_constant(name, lane));
     return ref;
 }
 
 u64 Decoder::shared_variable(const ptx::Variable& variable) {
-    DecodedKernel& code = linker_.code;
+    DecodedKernel& code = linker.code;
     // Every extern __shared__ array starts at the same place.
     const bool dynamic = variable.count == 0;
     if (dynamic && code.dynamic_shared) return shared_address(*code.dynamic_shared);
-    const auto [entry, fresh] = linker_.shared.try_emplace(&variable, static_cast<u32>(code.shared.size()));
-    if (fresh) code.shared.push_back(array_of(linker_.program, variable));
+    const auto [entry, fresh] = linker.shared.try_emplace(&variable, static_cast<u32>(code.shared.size()));
+    if (fresh) code.shared.push_back(array_of(linker.program, variable));
     if (dynamic) code.dynamic_shared = entry->second;
     if (code.shared.size() > most_shared_arrays) {
         throw Unsupported(fmt::format(
@@ -284,7 +293,7 @@ u64 Decoder::shared_variable(const ptx::Variable& variable) {
 }
 
 Ref Decoder::address_of(const std::string& name, i64 offset, Width width) {
-    const ptx::Module& module = linker_.program.module;
+    const ptx::Module& module = linker.program.module;
     const Symbol* symbol = find(name);
     if (symbol == nullptr) {
         const auto variable = std::ranges::find(module.variables, name, &ptx::Variable::name);
@@ -305,8 +314,8 @@ Ref Decoder::address_of(const std::string& name, i64 offset, Width width) {
     }
     // Taking the address of a device function's parameter copies it to the stack.
     require(symbol->kind == Symbol::Kind::Slot && offset == 0);
-    const u64 start = ceil_div(routine_.local_bytes, 16) * 16;
-    routine_.local_bytes = static_cast<u32>(start + u64{8} * symbol->slot.rows);
+    const u64 start = ceil_div(routine.local_bytes, 16) * 16;
+    routine.local_bytes = static_cast<u32>(start + u64{8} * symbol->slot.rows);
     emit_unguarded({.run = stack_address, .to = {address}, .offset = static_cast<i64>(start)});
     for (u32 row = 0; row < symbol->slot.rows; ++row) {
         emit({.run = run_store,
@@ -325,18 +334,18 @@ Ref Decoder::source(const ptx::Operand& operand, Type type) {
     }
     require(operand.kind == Kind::Name);
     if (operand.name == "WARP_SZ") return constant(warp_size, width_of(type));
-    Declaration* entry = find_entry(operand.name);
-    if (entry == nullptr && operand.name.starts_with('%')) return special_register(operand.name);
-    if (entry == nullptr || entry->symbol.kind != Symbol::Kind::Register) {
+    Symbol* symbol = find(operand.name);
+    if (symbol == nullptr && operand.name.starts_with('%')) return special_register(operand.name);
+    if (symbol == nullptr || symbol->kind != Symbol::Kind::Register) {
         return address_of(operand.name, operand.value, width_of(type));
     }
     require(operand.value == 0);
     // Frames are reused, and what an earlier warp left in one must never show.
-    if (entry->written_in != 1 && entry->written_in != basic_block_ && !entry->cleared) {
-        routine_.cleared.push_back(entry->symbol.ref);
-        entry->cleared = true;
+    if (symbol->written_in != 1 && symbol->written_in != basic_block_ && !symbol->cleared) {
+        routine.cleared.push_back(symbol->ref);
+        symbol->cleared = true;
     }
-    Ref ref = entry->symbol.ref;
+    Ref ref = symbol->ref;
     ref.negated = operand.negated;
     return ref;
 }
@@ -344,16 +353,10 @@ Ref Decoder::source(const ptx::Operand& operand, Type type) {
 Ref Decoder::destination(const ptx::Operand& operand) {
     require(operand.kind == Kind::Name);
     if (operand.name == "_") return {};
-    Declaration* entry = find_entry(operand.name);
-    require(entry != nullptr && entry->symbol.kind == Symbol::Kind::Register);
-    written_.push_back(entry);
-    return entry->symbol.ref;
-}
-
-void Decoder::set_destinations(Op& op) {
-    const ptx::Operand& first = operand(0);
-    op.to[0] = destination(first.kind == Kind::Pair ? first.items[0] : first);
-    if (first.kind == Kind::Pair) op.to[1] = destination(first.items[1]);
+    Symbol* symbol = find(operand.name);
+    require(symbol != nullptr && symbol->kind == Symbol::Kind::Register);
+    written_.push_back(symbol);
+    return symbol->ref;
 }
 
 void Decoder::set_address(Op& op, const ptx::Operand& operand) {
@@ -363,7 +366,7 @@ void Decoder::set_address(Op& op, const ptx::Operand& operand) {
     require(op.address.width != Width::Bit);
     if (op.space != ptx::Space::Global || op.address.bank != Bank::Constants || operand.name.empty()) return;
     // A generic access may name a shared variable.
-    if (linker_.code.constants[op.address.word + 1] == 0) op.space = ptx::Space::Shared;
+    if (linker.code.constants[op.address.word + 1] == 0) op.space = ptx::Space::Shared;
 }
 
 }  // namespace gridlens::sim

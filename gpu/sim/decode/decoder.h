@@ -3,6 +3,7 @@
 
 #include <initializer_list>
 #include <map>
+#include <set>
 #include <string_view>
 
 #include "gpu/sim/decoded_kernel.h"
@@ -22,7 +23,9 @@ struct Symbol {
     Kind kind = Kind::Register;
     Ref ref;
     ParameterSlot slot;
-    u64 address = 0;  ///< in its own space; for Stack, from the frame's start
+    u64 address = 0;     ///< in its own space; for Stack, from the frame's start
+    u32 written_in = 0;  ///< the latest basic block that is sure to write the register
+    bool cleared = false;
 };
 
 /// What the functions of one kernel share while they are decoded.
@@ -32,14 +35,22 @@ struct Linker {
     std::map<std::pair<u64, Width>, Ref> constants;
     std::map<const ptx::Variable*, u32> shared;
     std::vector<u32> wanted;  ///< functions that something calls
+
+    /// What the DWARF says of one of the module's functions; null if it says nothing.
+    const ptx::SourceFunction* source_of(u32 function) const;
 };
 
 class Decoder {
 public:
-    Decoder(Linker& linker, Routine& routine) : linker_(linker), routine_(routine), scopes_(1) {}
+    /// Decodes the module's function of this number.
+    Decoder(Linker& shared, u32 number);
 
-    Linker& linker() { return linker_; }
-    Routine& routine() { return routine_; }
+    Linker& linker;
+    Routine& routine;
+    const ptx::Function& function;
+    const ptx::SourceFunction* const source_function;  ///< null if the DWARF leaves the function out
+    const std::set<std::string> branch_targets;
+    std::map<std::string, std::vector<std::string>> branch_lists;
 
     // The instruction in hand. Every modifier must be taken, so that none is silently ignored.
     void begin(const ptx::Instruction& instruction, u32 line);
@@ -63,8 +74,6 @@ public:
     Ref source(const ptx::Operand& operand, Type type);
     /// The register that the instruction writes; none for "_".
     Ref destination(const ptx::Operand& operand);
-    /// Sets `to[0]`, and `to[1]` for `a|b`.
-    void set_destinations(Op& op);
     /// Sets `address` and `offset` from `[name+offset]`.
     void set_address(Op& op, const ptx::Operand& operand);
     Ref constant(u64 bits, Width width);
@@ -85,38 +94,26 @@ public:
     void open_scope() { scopes_.emplace_back(); }
     void close_scope();
     void declare(const ptx::Variable& variable);
-    void declare(const std::string& name, const Symbol& symbol) { scopes_.back().symbols[name] = {symbol}; }
-    const Symbol* find(const std::string& name);
-    void place_label(const std::string& name, bool is_target);
-    /// Ends a run of instructions that always run together.
-    void end_basic_block() { ++basic_block_; }
-    std::map<std::string, std::vector<std::string>>& branch_lists() { return branch_lists_; }
+    void declare(const std::string& name, const Symbol& symbol) { scopes_.back().symbols[name] = symbol; }
+    Symbol* find(const std::string& name);
+    void place_label(const std::string& name);
 
 private:
-    struct Declaration {
-        Symbol symbol;
-        u32 written_in = 0;  ///< the latest basic block that is sure to write it
-        bool cleared = false;
-    };
     struct Scope {
-        std::map<std::string, Declaration> symbols;
+        std::map<std::string, Symbol> symbols;
         std::map<std::string, const ptx::Variable*> families;  ///< "%r" for `%r<5>`
         std::map<std::string, u32> labels;
         std::vector<std::pair<std::string, u32>> jumps;  ///< labels that ops wait for
     };
 
-    Declaration* find_entry(const std::string& name);
     Ref special_register(const std::string& name);
     Ref address_of(const std::string& name, i64 offset, Width width);
     u64 shared_variable(const ptx::Variable& variable);
 
-    Linker& linker_;
-    Routine& routine_;
     std::vector<Scope> scopes_;
-    std::map<std::string, std::vector<std::string>> branch_lists_;
     const ptx::Instruction* instruction_ = nullptr;
     std::vector<std::string_view> modifiers_;
-    std::vector<Declaration*> written_;
+    std::vector<Symbol*> written_;
     Ref guard_, carry_;
     u32 line_ = 0, basic_block_ = 1, next_predicate_ = 0;
 };

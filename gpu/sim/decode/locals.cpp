@@ -9,16 +9,15 @@ namespace {
 
 bool is_toolkit_code(const Linker& linker, const ptx::SourceFunction& source) {
     const ptx::Module& module = linker.program.module;
-    const auto kernel = linker.program.debug.functions.find(module.functions[linker.code.kernel].name);
-    if (source.file == module.user_file) return false;
-    if (kernel != linker.program.debug.functions.end() && kernel->second.file == source.file) return false;
+    const ptx::SourceFunction* const kernel = linker.source_of(linker.code.kernel);
+    if (source.file == module.user_file || (kernel != nullptr && kernel->file == source.file)) return false;
     const auto file = module.files.find(source.file);
     return file == module.files.end() || file->second.find("/include/") != std::string::npos;
 }
 
 void tag_local_arrays(Decoder& decoder) {
-    Routine& routine = decoder.routine();
-    std::vector<LocalArray>& arrays = decoder.linker().code.local_arrays;
+    Routine& routine = decoder.routine;
+    std::vector<LocalArray>& arrays = decoder.linker.code.local_arrays;
     for (const StackVariable& variable : routine.stack_variables) {
         const ptx::SourceVariable& source = *variable.source;
         const auto shares_place = [&variable](const StackVariable& other) {
@@ -27,10 +26,8 @@ void tag_local_arrays(Decoder& decoder) {
         if (source.extents.empty() || arrays.size() == most_local_arrays ||
             std::ranges::any_of(routine.stack_variables, shares_place))
             continue;
-        arrays.push_back(
-            {&routine,
-             variable.offset,
-             {source.name, MemorySpace::Local, std::nullopt, source.type, variable.bytes, source.extents}});
+        const Array array = {source.name, MemorySpace::Local, {}, source.type, variable.bytes, source.extents};
+        arrays.push_back({&routine, variable.offset, array});
         const Ref tagged = decoder.constant(tag_bits(arrays.size()) + variable.offset, Width::Wide);
         for (Op& op : routine.ops) {
             if (frame_offset_taken(op) == variable.offset) op.from[1] = tagged;
@@ -58,19 +55,17 @@ void mark_unset_numbers(Routine& routine) {
 
 }  // namespace
 
-RegisterVariables describe_locals(Decoder& decoder, const ptx::Function& function) {
-    Routine& routine = decoder.routine();
-    const auto& described = decoder.linker().program.debug.functions;
-    const auto source = described.find(function.name);
-    routine.is_library =
-        !function.is_kernel && (source == described.end() || is_toolkit_code(decoder.linker(), source->second));
+RegisterVariables describe_locals(Decoder& decoder) {
+    Routine& routine = decoder.routine;
+    const ptx::SourceFunction* const source = decoder.source_function;
+    routine.is_library = !decoder.function.is_kernel && (source == nullptr || is_toolkit_code(decoder.linker, *source));
     RegisterVariables registers;
     // A routine with a larger frame never runs.
     if (routine.local_bytes > most_stack_bytes) return registers;
     routine.first_stack_set.assign(routine.local_bytes, std::byte{1});
-    if (source == described.end()) return registers;
-    routine.in_user_file = source->second.file == decoder.linker().program.module.user_file;
-    for (const ptx::SourceVariable& variable : source->second.variables) {
+    if (source == nullptr) return registers;
+    routine.in_user_file = source->file == decoder.linker.program.module.user_file;
+    for (const ptx::SourceVariable& variable : source->variables) {
         const u64 bytes = saturating_mul(variable.type.bytes, saturating_product(variable.extents));
         for (const ptx::Home& home : variable.homes) {
             const Symbol* const symbol = home.name.empty() ? nullptr : decoder.find(home.name);

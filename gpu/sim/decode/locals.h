@@ -12,7 +12,7 @@ using RegisterVariables = std::multimap<u32, const ptx::SourceVariable*>;
 
 /// Fills in what the routine knows of its source and its stack, and tags the pointers to its local arrays. Call this
 /// after the function's last statement, while its names are still in scope.
-RegisterVariables describe_locals(Decoder& decoder, const ptx::Function& function);
+RegisterVariables describe_locals(Decoder& decoder);
 
 /// If the op makes a pointer to something in the frame: that thing's offset.
 std::optional<u32> frame_offset_taken(const Op& op);

@@ -56,7 +56,7 @@ InstructionList list(const ptx::Function& function) {
         }
     }
     const auto end = static_cast<u32>(listing.entries.size());
-    std::vector<std::vector<u32>> successors(end);
+    ptx::Graph successors(end);
     for (u32 at = 0; at < end; ++at) {
         const Instruction& instruction = listing[at];
         const bool branches = instruction.opcode == "bra" && !instruction.operands.empty();
@@ -93,13 +93,11 @@ bool is_inside_expression(const InstructionList& listing, std::size_t branch, co
         nameless |= !merges_variable(listing, at, source);
     }
     if (!nameless) return false;
-    if (!listing.starts_run(join) || listing[join].location == listing[branch].location) {
-        // The returns of a function merge their values too, but each has a location of its own.
-        const bool returns = at < listing.entries.size() && listing[at].opcode == "st" &&
-                             !listing[at].operands.empty() && listing[at].operands[0].name.starts_with("func_retval");
-        return !returns || listing[join].location == listing[branch].location;
-    }
-    return false;
+    if (listing[join].location == listing[branch].location) return true;
+    // The returns of a function merge their values too, but each has a location of its own.
+    const bool returns = at < listing.entries.size() && listing[at].opcode == "st" && !listing[at].operands.empty() &&
+                         listing[at].operands[0].name.starts_with("func_retval");
+    return !listing.starts_run(join) && !returns;
 }
 
 /// For a branch that tests an `if` or a loop: whether it is taken when the condition holds.
@@ -146,15 +144,14 @@ std::multimap<std::size_t, StopPoint> stop_points_of(const ptx::Module& module, 
 
         const auto sense = sense_of(listing, at, source);
         const bool opens = listing.starts_run(at) && !only_merges(listing, at);
+        const auto add = [&](StopPoint::Kind kind, Ref truth) {
+            stop_points.emplace(statement, StopPoint{kind, location.line, location.column, statement, truth});
+        };
         if (!noted && (opens || !ptx::is_glue(instruction) || (sense && !after_and))) {
-            stop_points.emplace(statement,
-                                StopPoint{StopPoint::Kind::Statement, location.line, location.column, statement});
+            add(StopPoint::Kind::Statement, {});
             noted = true;
         }
-        if (sense)
-            stop_points.emplace(
-                statement,
-                StopPoint{StopPoint::Kind::Condition, location.line, location.column, statement, {.negated = !*sense}});
+        if (sense) add(StopPoint::Kind::Condition, {.negated = !*sense});
         if (instruction.opcode == "call" || instruction.opcode.starts_with("bar")) noted = false;
     }
     return stop_points;

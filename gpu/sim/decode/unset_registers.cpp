@@ -51,10 +51,11 @@ std::vector<std::string_view> valueless_on(std::string_view line, bool only_floa
 }
 
 /// DWARF leaves out a variable that is never assigned, so this looks for it among the names on the line that uses it.
-bool name_from_source(UnsetRegister& unset, const ptx::Program& program, const ptx::SourceFunction& function, u32 use) {
-    for (u32 line = use; line >= function.line && line != 0; --line) {
-        for (const std::string_view name : valueless_on(source::line_text(program.source, line), unset.folded)) {
-            if (!source::has_name(source::line_text(program.source, use), name)) continue;
+bool name_from_source(UnsetRegister& unset, const Decoder& decoder, u32 use) {
+    const std::string& text = decoder.linker.program.source;
+    for (u32 line = use; line >= decoder.source_function->line && line != 0; --line) {
+        for (const std::string_view name : valueless_on(source::line_text(text, line), unset.folded)) {
+            if (!source::has_name(source::line_text(text, use), name)) continue;
             unset.name = name;
             unset.line = line;
             return true;
@@ -80,11 +81,9 @@ bool spells_nan(const ptx::Program& program) {
 
 }  // namespace
 
-void find_unset_registers(Decoder& decoder, const ptx::Function& function, const RegisterVariables& variables) {
-    Routine& routine = decoder.routine();
-    const ptx::Program& program = decoder.linker().program;
-    const auto source = program.debug.functions.find(function.name);
-    if (source == program.debug.functions.end()) return;
+void find_unset_registers(Decoder& decoder, const RegisterVariables& variables) {
+    Routine& routine = decoder.routine;
+    if (decoder.source_function == nullptr) return;
     for (const Ref ref : Liveness(routine).live_at(0)) {
         UnsetRegister& unset = routine.unset_registers.emplace_back(ref);
         // After `b = a`, one register holds both variables. The one that is declared first is the origin.
@@ -97,13 +96,13 @@ void find_unset_registers(Decoder& decoder, const ptx::Function& function, const
         }
         for (const Op& op : routine.ops) {
             if (unset.name.empty() && (std::ranges::count(op.from, ref) != 0 || op.address == ref))
-                name_from_source(unset, program, source->second, op.line);
+                name_from_source(unset, decoder, op.line);
         }
         if (!routine.in_user_file) unset.line = 0;
     }
     for (const Op& op : routine.ops) {
         UnsetRegister unset = {.ref = op.to[0], .folded = true};
-        if (has_folded_nan(op) && !spells_nan(program) && name_from_source(unset, program, source->second, op.line))
+        if (has_folded_nan(op) && !spells_nan(decoder.linker.program) && name_from_source(unset, decoder, op.line))
             routine.unset_registers.push_back(unset);
     }
 }
@@ -113,15 +112,15 @@ bool assigns_folded_value(const Op& op, const UnsetRegister& unset) {
 }
 
 void watch_unset_registers(Decoder& decoder) {
-    Routine& routine = decoder.routine();
+    Routine& routine = decoder.routine;
     if (routine.unset_registers.empty()) return;
     std::set<u32> words;
     for (const UnsetRegister& unset : routine.unset_registers) words.insert(unset.ref.word);
     std::map<u32, Ref> flags;
     for (const u32 word : with_copies(routine, words)) flags[word] = decoder.allocate_cleared(Width::Bit);
     const auto flag_of = [&flags](Ref ref) {
-        const auto found = ref && ref.bank == Bank::Frame ? flags.find(ref.word) : flags.end();
-        return found == flags.end() ? Ref() : found->second;
+        const Ref* const flag = find_register(flags, ref);
+        return flag != nullptr ? *flag : Ref();
     };
     insert_before(routine.ops, [&](const Op& op, std::vector<Op>& ops) {
         const bool passes_on = copies_register(op) && flag_of(op.from[0]) && flag_of(op.to[0]);

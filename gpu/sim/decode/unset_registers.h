@@ -6,7 +6,7 @@
 namespace gridlens::sim {
 
 /// Fills in the routine's `unset_registers`. Call this after the function's branches have their targets.
-void find_unset_registers(Decoder& decoder, const ptx::Function& function, const RegisterVariables& variables);
+void find_unset_registers(Decoder& decoder, const RegisterVariables& variables);
 
 /// Adds ops that keep a flag for each such register and its copies, and that tell the listeners when a thread does
 /// more with an unset one than to copy it. A routine that has none gets no ops.

@@ -59,7 +59,7 @@ public:
         for (const Op& op : routine.ops) {
             if (op.to[0].width != Width::Wide) continue;
             const auto [entry, fresh] = writers_.emplace(op.to[0].word, &op);
-            if (!fresh) entry->second = nullptr;
+            if (!fresh || op.source == nullptr) entry->second = nullptr;
         }
     }
 
@@ -79,8 +79,7 @@ public:
 private:
     const Op* writer_of(Ref ref) const {
         const auto found = ref.bank == Bank::Frame ? writers_.find(ref.word) : writers_.end();
-        return found == writers_.end() || found->second == nullptr || found->second->source == nullptr ? nullptr
-                                                                                                       : found->second;
+        return found == writers_.end() ? nullptr : found->second;
     }
 
     /// The vector pointer in a register; none if the register also holds a pointer of another type.
@@ -112,15 +111,15 @@ private:
 
     const ptx::Program& program_;
     const RegisterVariables& variables_;
-    std::map<u32, const Op*> writers_;  ///< by word of a wide register; null where there are several
+    std::map<u32, const Op*> writers_;  ///< by word of a wide register; null unless one instruction writes it
 };
 
 }  // namespace
 
 void watch_vector_pointers(Decoder& decoder, const RegisterVariables& variables) {
-    Routine& routine = decoder.routine();
+    Routine& routine = decoder.routine;
     if (routine.is_library) return;
-    const PointerFinder finder(decoder.linker().program, routine, variables);
+    const PointerFinder finder(decoder.linker.program, routine, variables);
     insert_before(routine.ops, [&finder](const Op& op, std::vector<Op>& ops) {
         if (op.flow != Flow::Next || op.address.width != Width::Wide || op.formula != nullptr) return;
         const std::optional<VectorPointer> pointer = finder.behind(op);

@@ -62,10 +62,10 @@ public:
         for (const Ref ref : routine.cleared) varies_[ref.word] = true;
         std::vector<bool> written(routine.words);
         for (const Op& op : routine.ops) {
-            for (const Ref ref : op.to) {
-                if (ref && written[ref.word]) varies_[ref.word] = true;
-                if (ref) written[ref.word] = true;
-            }
+            for_each_result(op, [&](Ref ref) {
+                if (written[ref.word]) varies_[ref.word] = true;
+                written[ref.word] = true;
+            });
         }
     }
 
@@ -95,9 +95,9 @@ private:
     void look_through_copies(Op& op) const {
         for_each_source(op, [&](Ref& ref) {
             for (const auto* known : {&fixed_, &copies_}) {
-                const auto found = ref.bank == Bank::Frame ? known->find(ref.word) : known->end();
-                if (found == known->end() || (found->second.negated && &ref != &op.guard)) continue;
-                ref = {found->second.word, found->second.bank, ref.width, ref.negated != found->second.negated};
+                const Ref* const original = find_register(*known, ref);
+                if (original == nullptr || (original->negated && &ref != &op.guard)) continue;
+                ref = {original->word, original->bank, ref.width, ref.negated != original->negated};
             }
         });
     }
@@ -114,11 +114,6 @@ private:
 
     static bool is_copy(const Op& op) { return op.run == run_copy && op.to[0] && op.to[0].width == op.from[0].width; }
 
-    const Scaled* scaled_at(Ref ref) const {
-        const auto found = ref && ref.bank == Bank::Frame ? scaled_.find(ref.word) : scaled_.end();
-        return found == scaled_.end() ? nullptr : &found->second;
-    }
-
     /// The op's result, if that is a scaled index.
     std::optional<Scaled> as_scaled(const Op& op) const {
         if (op.formula == nullptr || op.to[0].width != Width::Wide || op.to[1]) return std::nullopt;
@@ -134,7 +129,7 @@ private:
                 return Scaled{{}, op.from[0], shift, name == "mul.wide.s32"};
         }
         for (const int side : {1, 0}) {
-            const Scaled* const part = scaled_at(op.from[side]);
+            const Scaled* const part = find_register(scaled_, op.from[side]);
             if (part == nullptr || part->base) continue;
             if ((name == "add.s64" || name == "add.u64") && op.from[1 - side].width == Width::Wide)
                 return Scaled{op.from[1 - side], part->index, part->shift, part->is_signed};
@@ -156,7 +151,7 @@ private:
     void simplify(Op& op, bool in_first_block) {
         look_through_copies(op);
         if (code_.tile_memory.none() && accesses_row(op)) {
-            const Scaled* const address = scaled_at(op.address);
+            const Scaled* const address = find_register(scaled_, op.address);
             op.scaled = address != nullptr && address->base ? *address : Scaled{op.address, zeros_};
             op.run = row_access_handler(op, mode_);
         }
@@ -168,9 +163,7 @@ private:
             op.from = {};
             op.scaled = *scaled;
         }
-        for (const Ref ref : op.to) {
-            if (ref) forget(ref.word);
-        }
+        for_each_result(op, [this](Ref ref) { forget(ref.word); });
         const u32 word = op.to[0].word;
         if (scaled && !is_register(scaled->base, word) && !is_register(scaled->index, word)) scaled_[word] = *scaled;
         const bool negates = calculates && op.to[0].width == Width::Bit && op.from[0].width == Width::Bit &&
@@ -189,19 +182,14 @@ private:
 
     /// Which of the basic block's ops have an effect that something can see.
     std::vector<bool> find_needed(std::span<const Op> block) {
-        const auto for_each_result = [](const Op& op, const auto& each) {
-            for (const Ref ref : op.to) {
-                if (ref) each(ref.word);
-            }
-        };
-        for (const Op& op : block) for_each_result(op, [this](u32 word) { live_[word] = lasting_[word]; });
+        for (const Op& op : block) for_each_result(op, [this](Ref ref) { live_[ref.word] = lasting_[ref.word]; });
         std::vector<bool> needed(block.size());
         for (std::size_t at = block.size(); at-- > 0;) {
             const Op& op = block[at];
             needed[at] = !only_calculates(op) && !(op.flow == Flow::Next && op.run == do_nothing);
-            for_each_result(op, [&](u32 word) { needed[at] = needed[at] || live_[word]; });
+            for_each_result(op, [&](Ref ref) { needed[at] = needed[at] || live_[ref.word]; });
             if (!needed[at]) continue;
-            if (!op.guard) for_each_result(op, [this](u32 word) { live_[word] = false; });
+            if (!op.guard) for_each_result(op, [this](Ref ref) { live_[ref.word] = false; });
             for_each_source(op, [this](Ref ref) {
                 if (ref.bank == Bank::Frame) live_[ref.word] = true;
             });

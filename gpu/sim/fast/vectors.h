@@ -15,8 +15,7 @@ namespace gridlens::sim {
 // A compiler splits these where the processor's own are narrower. Clang ignores `aligned` in an alias.
 typedef u64 FourWide __attribute__((vector_size(32), aligned(1), may_alias));  // NOLINT(modernize-use-using)
 using FourSigned = i64 __attribute__((vector_size(32)));
-typedef i32 FourNarrow __attribute__((vector_size(16), aligned(1), may_alias));   // NOLINT(modernize-use-using)
-typedef u32 EightNarrow __attribute__((vector_size(32), aligned(1), may_alias));  // NOLINT(modernize-use-using)
+typedef i32 FourNarrow __attribute__((vector_size(16), aligned(1), may_alias));  // NOLINT(modernize-use-using)
 
 /// `body` is always_inline.
 template <Handler body>

@@ -13,8 +13,8 @@ Outputs is_case(const Op& op, const Inputs& in) { return {static_cast<u32>(in[0]
 
 void decode_indexed_branch(Decoder& decoder) {
     decoder.ignore({"uni"});
-    const auto list = decoder.branch_lists().find(decoder.operand(1).name);
-    require(decoder.take("idx") && list != decoder.branch_lists().end() && !decoder.guard());
+    const auto list = decoder.branch_lists.find(decoder.operand(1).name);
+    require(decoder.take("idx") && list != decoder.branch_lists.end() && !decoder.guard());
     const Ref index = decoder.source(decoder.operand(0), b32_type);
     const Ref chosen = decoder.allocate(Width::Bit);
     for (std::size_t at = 0; at < list->second.size(); ++at) {
@@ -54,7 +54,7 @@ void decode_call(Decoder& decoder) {
     const std::vector<ptx::Operand>& operands = decoder.instruction().operands;
     const std::size_t named = decoder.operand(0).kind == Kind::List ? 1 : 0;
     const ptx::Operand& callee = decoder.operand(named);
-    require(!aborts_grid_sync(decoder.linker().program.module, decoder.instruction()));
+    require(!aborts_grid_sync(decoder.linker.program.module, decoder.instruction()));
     CallSite call;
     std::vector<Op> after;
     if (named + 1 < operands.size()) {
@@ -63,14 +63,14 @@ void decode_call(Decoder& decoder) {
     }
     for (const ptx::Operand& item : operands[0].items) call.results.push_back(slot_for(decoder, item, true, after));
 
-    Linker& linker = decoder.linker();
+    Linker& linker = decoder.linker;
     const std::vector<ptx::Function>& functions = linker.program.module.functions;
     const ptx::Function* function = linker.program.module.find_function(callee.name);
     require(function == nullptr || !function->is_kernel);
     if (function != nullptr && !function->defined) {
         decode_system_call(decoder, callee.name, call);
     } else {
-        Op op = {.flow = Flow::Call, .target = static_cast<u32>(decoder.routine().calls.size())};
+        Op op = {.flow = Flow::Call, .target = static_cast<u32>(decoder.routine.calls.size())};
         if (function == nullptr) op.address = decoder.source(callee, b64_type);
         if (function != nullptr) call.function = static_cast<u32>(function - functions.data());
         // An earlier launch may have stored the pointer, so it can lead to any function.
@@ -78,7 +78,7 @@ void decode_call(Decoder& decoder) {
             const bool possible = function == nullptr && functions[number].defined && !functions[number].is_kernel;
             if (possible || &functions[number] == function) linker.wanted.push_back(number);
         }
-        decoder.routine().calls.push_back(call);
+        decoder.routine.calls.push_back(call);
         decoder.emit(op);
     }
     for (const Op& op : after) decoder.emit(op);

@@ -42,7 +42,7 @@ void decode_parameter(Decoder& decoder, const Op& whole, const Symbol& symbol, i
         if (symbol.kind == Symbol::Kind::KernelParameter) {
             op.run = load_kernel_parameter;
             op.offset = offset_in_window(symbol.address) + offset;
-            require(!stores && op.offset + op.type.bytes <= decoder.linker().code.parameter_offsets.back());
+            require(!stores && op.offset + op.type.bytes <= decoder.linker.code.parameter_offsets.back());
         } else {
             require(offset / 8 < symbol.slot.rows && offset % 8 + op.type.bytes <= 8);
             const Ref row = row_of(symbol.slot, offset / 8);
@@ -110,8 +110,8 @@ void decode_load_or_store(Decoder& decoder) {
             decode_parameter(decoder, op, *symbol, address.value);
             return;
         }
-        const DecodedKernel& code = decoder.linker().code;
-        if (&decoder.routine() != &code.routines[code.kernel]) op.space = ptx::Space::Local;
+        const DecodedKernel& code = decoder.linker.code;
+        if (&decoder.routine != &code.routines[code.kernel]) op.space = ptx::Space::Local;
     }
     decoder.set_address(op, address);
     emit_access(decoder, op);

@@ -73,7 +73,10 @@ void set_operands(Decoder& decoder, Op& op, std::string_view sources) {
                                           : b32_type;
         op.from[at] = decoder.source(decoder.operand(at + 1), type);
     }
-    decoder.set_destinations(op);
+    const ptx::Operand& result = decoder.operand(0);
+    const bool is_pair = result.kind == ptx::Operand::Kind::Pair;
+    op.to[0] = decoder.destination(is_pair ? result.items[0] : result);
+    if (is_pair) op.to[1] = decoder.destination(result.items[1]);
 }
 
 void emit_with_operands(Decoder& decoder, Op op, std::string_view sources) {
