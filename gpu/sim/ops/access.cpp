@@ -96,10 +96,7 @@ bool is_adjacent(const Transfer& transfer) {
 void move_lane(const Op& op, const OpContext& context, Transfer& transfer, u32 lane, std::byte* memory) {
     const u32 bytes = transfer.bytes;
     std::byte* const value = &transfer.values[u64{lane} * bytes];
-    if (transfer.operation == Operation::Read) {
-        copy_bytes(value, memory, bytes);
-        return;
-    }
+    if (transfer.operation == Operation::Read) return copy_bytes(value, memory, bytes);
     copy_bytes(&transfer.before[u64{lane} * bytes], memory, bytes);
     if (transfer.operation == Operation::Atomic) {
         u64 old = 0;
@@ -218,6 +215,11 @@ void transfer_all(const Op& op, OpContext& context, Transfer& transfer) {
     }
 }
 
+/// Whether the operand is a row of numbers of just this type's size.
+bool fills(Type type, Ref ref) {
+    return type.bytes >= 4 && ref.width == (type.bytes == 4 ? Width::Narrow : Width::Wide);
+}
+
 void to_registers(const Op& op, OpContext& context, const Data& data) {
     const u32 size = op.type.bytes;
     if (op.count == 1 && size == 4 && op.to[0].width == Width::Narrow) return context.put<u32>(op.to[0], data.data());
@@ -233,10 +235,7 @@ void to_registers(const Op& op, OpContext& context, const Data& data) {
 
 void from_registers(const Op& op, const OpContext& context, Data& data) {
     const u32 size = op.type.bytes;
-    if (op.count == 1 && size >= 4 && op.from[0].width == width_of(op.type)) {
-        copy_lanes(data.data(), context.words(op.from[0]), size);
-        return;
-    }
+    if (op.count == 1 && fills(op.type, op.from[0])) return copy_lanes(data.data(), context.words(op.from[0]), size);
     for (const u32 lane : EachLane(context.lanes)) {
         for (u32 part = 0; part < op.count; ++part) {
             const u64 bits = context.get(op.from[part], lane);
@@ -304,10 +303,6 @@ void store_lanes(const Op& op, OpContext& context, const Row<u64>& offsets) {
         std::memcpy(&context.warp.stack[lane][offsets[lane]], row + lane * sizeof(T), sizeof(T));
         std::memcpy(&context.warp.stack_set[lane][offsets[lane]], &all_bytes_set<T>, sizeof(T));
     }
-}
-
-bool fills(Type type, Ref ref) {
-    return type.bytes >= 4 && ref.width == (type.bytes == 4 ? Width::Narrow : Width::Wide);
 }
 
 u64 generic_address(const Op& op, const OpContext& context, u32 lane) {

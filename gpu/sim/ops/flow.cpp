@@ -41,8 +41,8 @@ ParameterSlot slot_for(Decoder& decoder, const ptx::Operand& operand, bool is_re
 void decode_system_call(Decoder& decoder, const std::string& name, const CallSite& call) {
     const bool prints = name == "vprintf" && call.arguments.size() == 2;
     require(prints || (name == "__assertfail" && !call.arguments.empty()));
-    Op op = {.run = prints ? run_printf : run_assertion, .from = {row_of(call.arguments[0], 0)}};
-    for (std::size_t at = 1; at < std::min(call.arguments.size(), op.from.size()); ++at)
+    Op op = {.run = prints ? run_printf : run_assertion};
+    for (std::size_t at = 0; at < std::min(call.arguments.size(), op.from.size()); ++at)
         op.from[at] = row_of(call.arguments[at], 0);
     if (!call.results.empty()) op.to[0] = row_of(call.results[0], 0);
     decoder.emit(op);

@@ -12,7 +12,7 @@ namespace {
 Outputs load_from_slot(const Op& op, const Inputs& in) { return {extended(op.type, in[0] >> (8 * op.offset))}; }
 
 Outputs store_in_slot(const Op& op, const Inputs& in) {
-    const u64 mask = extended({.bytes = op.type.bytes}, ~u64{0}) << (8 * op.offset);
+    const u64 mask = bits_of(op.type, ~u64{0}) << (8 * op.offset);
     return {(in[1] & ~mask) | (in[0] << (8 * op.offset) & mask)};
 }
 
@@ -58,16 +58,14 @@ void decode_parameter(Decoder& decoder, const Op& whole, const Symbol& symbol, i
     }
 }
 
+template <void (Listener::*event)(const WarpPlace&, u32)>
 void run_fence(const Op& /*op*/, OpContext& context) {
-    for (Listener* listener : context.executor.listeners) listener->fenced(context.warp.place, context.lanes);
-}
-
-void run_block_fence(const Op& /*op*/, OpContext& context) {
-    for (Listener* listener : context.executor.listeners) listener->fenced_block(context.warp.place, context.lanes);
+    for (Listener* listener : context.executor.listeners) (listener->*event)(context.warp.place, context.lanes);
 }
 
 void emit_fence(Decoder& decoder) {
-    decoder.emit({.run = ptx::has_block_scope(decoder.instruction()) ? run_block_fence : run_fence});
+    const bool for_block = ptx::has_block_scope(decoder.instruction());
+    decoder.emit({.run = for_block ? run_fence<&Listener::fenced_block> : run_fence<&Listener::fenced>});
 }
 
 /// An access that acquires is one that a fence follows.
@@ -106,12 +104,9 @@ void decode_load_or_store(Decoder& decoder) {
     if (decoder.take_one({"param", "param::entry", "param::func"})) {
         const Symbol* symbol = decoder.find(address.name);
         require(symbol != nullptr);
-        if (symbol->kind == Symbol::Kind::Slot || symbol->kind == Symbol::Kind::KernelParameter) {
-            decode_parameter(decoder, op, *symbol, address.value);
-            return;
-        }
-        const DecodedKernel& code = decoder.linker.code;
-        if (&decoder.routine != &code.routines[code.kernel]) op.space = ptx::Space::Local;
+        if (symbol->kind == Symbol::Kind::Slot || symbol->kind == Symbol::Kind::KernelParameter)
+            return decode_parameter(decoder, op, *symbol, address.value);
+        if (!decoder.function.is_kernel) op.space = ptx::Space::Local;
     }
     decoder.set_address(op, address);
     emit_access(decoder, op);

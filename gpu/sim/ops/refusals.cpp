@@ -10,28 +10,21 @@
 namespace gridlens::sim {
 namespace {
 
-struct Feature {
-    std::string_view name;
-    std::vector<std::string_view> signs;  ///< how its instructions, special registers or functions start
+/// Each feature that the simulator lacks, and how its instructions, special registers or functions start.
+const std::vector<std::pair<std::string_view, std::vector<std::string_view>>> lacking_features = {
+    {"textures", {"tex.", "tld4.", "txq.", "istypep."}},
+    {"surfaces", {"suld.", "sust.", "sured.", "suq."}},
+    {"tensor cores (wmma)", {"wmma.", "mma.", "wgmma.", "tcgen05.", "ldmatrix.", "stmatrix.", "movmatrix."}},
+    {"malloc in a kernel (or free, new or delete)", {"malloc(", "free(", "__nv_aligned_device_malloc"}},
+    {"dynamic parallelism", {"__cudaCDP", "cudaLaunchDevice", "cudaGetParameterBuffer", "cudaDeviceSynchronize"}},
+    {"grid-wide synchronisation", {"cudaCG"}},
+    {"thread block clusters",
+     {"barrier.cluster", "isspacep.shared::cluster", "mapa.", "getctarank.", "%cluster", "%ncluster",
+      "%is_explicit_cluster"}},
+    {"asynchronous barriers",
+     {"mbarrier.", "cp.async.mbarrier", "bar.arrive", "barrier.arrive", "bar.cta.arrive", "barrier.cta.arrive"}},
+    {"bulk asynchronous copies", {"cp.async.bulk", "cp.reduce.async"}},
 };
-
-const std::vector<Feature>& lacking_features() {
-    static const std::vector<Feature> features = {
-        {"textures", {"tex.", "tld4.", "txq.", "istypep."}},
-        {"surfaces", {"suld.", "sust.", "sured.", "suq."}},
-        {"tensor cores (wmma)", {"wmma.", "mma.", "wgmma.", "tcgen05.", "ldmatrix.", "stmatrix.", "movmatrix."}},
-        {"malloc in a kernel (or free, new or delete)", {"malloc(", "free(", "__nv_aligned_device_malloc"}},
-        {"dynamic parallelism", {"__cudaCDP", "cudaLaunchDevice", "cudaGetParameterBuffer", "cudaDeviceSynchronize"}},
-        {"grid-wide synchronisation", {"cudaCG"}},
-        {"thread block clusters",
-         {"barrier.cluster", "isspacep.shared::cluster", "mapa.", "getctarank.", "%cluster", "%ncluster",
-          "%is_explicit_cluster"}},
-        {"asynchronous barriers",
-         {"mbarrier.", "cp.async.mbarrier", "bar.arrive", "barrier.arrive", "bar.cta.arrive", "barrier.cta.arrive"}},
-        {"bulk asynchronous copies", {"cp.async.bulk", "cp.reduce.async"}},
-    };
-    return features;
-}
 
 std::string what_is_lacking(const ptx::Module& module, const ptx::Instruction& instruction) {
     if (aborts_grid_sync(module, instruction)) return "grid-wide synchronisation";
@@ -49,9 +42,9 @@ std::string what_is_lacking(const ptx::Module& module, const ptx::Instruction& i
             what += " from " + operand.name;
         }
     }
-    for (const Feature& feature : lacking_features()) {
-        if (std::ranges::any_of(feature.signs, [&sign](std::string_view start) { return sign.starts_with(start); }))
-            return std::string(feature.name);
+    for (const auto& [name, signs] : lacking_features) {
+        if (std::ranges::any_of(signs, [&sign](std::string_view start) { return sign.starts_with(start); }))
+            return std::string(name);
     }
     return what;
 }

@@ -40,17 +40,6 @@ std::optional<std::vector<PrintArgument>> arguments_of(const Op& print, std::spa
     return std::nullopt;
 }
 
-struct FormatMistake {
-    PrintfMistake kind = PrintfMistake::Unknown;
-    std::string conversion;  ///< "%zu"
-    u32 argument = 0;        ///< which value it takes, from 1
-    u32 bytes = 0;           ///< of that value
-};
-
-/// The first mistake that changes what is printed. With no `arguments`, only the format itself is looked at.
-std::optional<FormatMistake> mistake_in(std::string_view format,
-                                        const std::optional<std::vector<PrintArgument>>& arguments);
-
 constexpr u32 most_printed_values = 32;
 
 /// What a conversion reads from the values.
@@ -80,19 +69,28 @@ bool read_conversion(std::string_view& format, std::string& text, std::vector<Pr
     return true;
 }
 
-std::optional<FormatMistake> mistake_in(std::string_view format,
-                                        const std::optional<std::vector<PrintArgument>>& arguments) {
+/// `conversion` is such as "%zu". It takes the value numbered `argument`, from 1, which has this many `bytes`.
+Fault printf_fault(PrintfMistake mistake, const std::string& conversion, u32 argument, u32 bytes) {
+    return {.kind = FindingKind::InvalidPrintf,
+            .detail = conversion,
+            .index = argument,
+            .evidence = {.element_bytes = bytes, .printf_mistake = mistake}};
+}
+
+/// The first mistake that changes what is printed, as a fault without its thread and line. With no `arguments`, only
+/// the format itself is looked at.
+std::optional<Fault> mistake_in(std::string_view format, const std::optional<std::vector<PrintArgument>>& arguments) {
     std::vector<PrintedValue> values;
     for (std::size_t start = 0; (start = format.find('%')) != std::string_view::npos;) {
         format.remove_prefix(start);
         if (std::string text; !read_conversion(format, text, values))
-            return FormatMistake{PrintfMistake::Unknown, text};
+            return printf_fault(PrintfMistake::Unknown, text, 0, 0);
     }
-    std::optional<FormatMistake> too_wide;
+    std::optional<Fault> too_wide;
     for (u32 at = 0, offset = 0; at < values.size(); offset += values[at++].bytes) {
         const PrintedValue& value = values[at];
         const auto mistake = [&](PrintfMistake kind, u32 bytes) {
-            return FormatMistake{kind, value.conversion, at + 1, bytes};
+            return printf_fault(kind, value.conversion, at + 1, bytes);
         };
         if (at == most_printed_values) return mistake(PrintfMistake::TooMany, 0);
         if (!arguments) continue;
@@ -200,14 +198,11 @@ std::string convert(std::string_view& format, const LaneMemory& memory, u64& arg
 }
 
 void check_format(const Op& op, const OpContext& context, u32 lane, std::string_view format) {
-    const std::optional<FormatMistake> mistake = mistake_in(format, context.frame->routine->print_arguments[op.target]);
-    if (!mistake) return;
-    context.executor.report({.kind = FindingKind::InvalidPrintf,
-                             .detail = mistake->conversion,
-                             .index = mistake->argument,
-                             .thread = context.thread(lane),
-                             .line = context.line(op),
-                             .evidence = {.element_bytes = mistake->bytes, .printf_mistake = mistake->kind}});
+    std::optional<Fault> fault = mistake_in(format, context.frame->routine->print_arguments[op.target]);
+    if (!fault) return;
+    fault->thread = context.thread(lane);
+    fault->line = context.line(op);
+    context.executor.report(*fault);
 }
 
 }  // namespace

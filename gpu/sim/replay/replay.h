@@ -24,8 +24,6 @@ class Replay {
 public:
     /// `summary` is the shown launch's, from either engine. Does no work yet.
     Replay(Job job, const LaunchSummary& summary, Form form = Form::Automatic);
-    Replay(const Replay&) = delete;
-    Replay& operator=(const Replay&) = delete;
     ~Replay();
 
     /// What the thread of this launch rank does when blocks run in rank order.

@@ -17,7 +17,7 @@ constexpr u64 least_values_for_result = 8;
 
 class LostValueTracker final : public TaintTracker {
 public:
-    explicit LostValueTracker(const LaunchStart& start) : TaintTracker(start) { limit_work(most_ops_for_lost_values); }
+    explicit LostValueTracker(const LaunchStart& start) : TaintTracker(start, most_ops_for_lost_values) {}
 
     /// Call this after the block has run.
     std::optional<LostValues> lost() {

@@ -6,7 +6,6 @@
 #include <set>
 #include <utility>
 
-#include "gpu/ptx/names.h"
 #include "gpu/sim/ops/opcodes.h"
 
 namespace gridlens::sim {
@@ -28,12 +27,10 @@ public:
     static constexpr std::size_t most_arrays = 32;
 
     OverlapTracker(const LaunchStart& start, std::vector<const ptx::Variable*> arrays, std::vector<u32> rivals)
-        : TaintTracker(start),
+        : TaintTracker(start, most_ops_for_pointers),
           arrays_(std::move(arrays)),
           rivals_(std::move(rivals)),
-          bytes_(start.launch.shape.shared_bytes) {
-        limit_work(most_ops_for_pointers);
-    }
+          bytes_(start.launch.shape.shared_bytes) {}
 
     std::optional<Fault> fault;
 
@@ -85,17 +82,12 @@ private:
 class ExampleTracker : public TaintTracker {
 public:
     ExampleTracker(const LaunchStart& start, const Fault& fault, u64 thread, u32 line)
-        : TaintTracker(start),
-          fault_(fault),
-          thread_(thread),
-          line_(line),
-          block_threads_(start.launch.shape.block.count()) {
-        limit_work(most_ops_for_pointers);
-    }
+        : TaintTracker(start, most_ops_for_pointers), fault_(fault), thread_(thread), line_(line) {}
 
     /// The label of the access's address, and its offset in the array; 0 if it has none.
     std::pair<Label, i64> find(Control& control) {
-        run(thread_ / block_threads_, thread_ / block_threads_ + 1, control);
+        const u64 block = thread_ / executor().shape().block.count();
+        run(block, block + 1, control);
         return found_;
     }
 
@@ -116,7 +108,6 @@ private:
     const Fault& fault_;
     u64 thread_;
     u32 line_;
-    u64 block_threads_;
     std::pair<Label, i64> found_;
 };
 

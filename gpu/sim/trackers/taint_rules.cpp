@@ -56,12 +56,12 @@ void number_registers(Routine& routine) {
     for (u32 word = 0; word < routine.words; word += narrow_words) routine.register_numbers[word] = ++routine.registers;
     // Predicates share rows. Number 0 is for those that nothing writes or reads.
     const auto number = [&routine](Ref ref) {
-        if (ref && ref.bank == Bank::Frame && routine.register_numbers[ref.word] == 0)
+        if (ref.bank == Bank::Frame && routine.register_numbers[ref.word] == 0)
             routine.register_numbers[ref.word] = ++routine.registers;
     };
     for (const Op& op : routine.ops) {
         for_each_source(op, number);
-        for (const Ref ref : op.to) number(ref);
+        for_each_result(op, number);
     }
     ++routine.registers;
 }

@@ -15,9 +15,10 @@ u32 bits_in_word(i64 offset, u32 bytes) {
 
 }  // namespace
 
-TaintTracker::TaintTracker(const LaunchStart& start)
+TaintTracker::TaintTracker(const LaunchStart& start, u64 most_work)
     : memory_(start.memory),
       executor_(start.job, start.launch, memory_, DecodeMode::Tracked),
+      most_work_(most_work),
       global_(start.memory.size()) {
     executor_.tracker = this;
     executor_.listeners = {this};
@@ -44,17 +45,16 @@ void TaintTracker::select(const Op& op, OpContext& context) {
 }
 
 u32 TaintTracker::tainted_lanes(Ref ref) const {
-    return ref && ref.bank == Bank::Frame ? registers_->lanes[frame_->routine->register_numbers[ref.word]] : 0;
+    return ref && ref.bank == Bank::Frame ? registers_->lanes[number_of(ref)] : 0;
 }
 
 Taint TaintTracker::taint_of(Ref ref, u32 lane) const {
-    return has_lane(tainted_lanes(ref), lane) ? registers_->values[frame_->routine->register_numbers[ref.word]][lane]
-                                              : Taint();
+    return has_lane(tainted_lanes(ref), lane) ? registers_->values[number_of(ref)][lane] : Taint();
 }
 
 void TaintTracker::set_taint(Ref ref, u32 lane, Taint taint) {
     if (!ref) return;
-    const u32 number = frame_->routine->register_numbers[ref.word];
+    const u32 number = number_of(ref);
     taint.bits &= ref.width == Width::Wide ? ~u64{0} : ref.width == Width::Narrow ? 0xffffffff : 1;
     registers_->lanes[number] &= ~(1U << lane);
     if (!taint) return;
@@ -63,8 +63,8 @@ void TaintTracker::set_taint(Ref ref, u32 lane, Taint taint) {
     registers_->values[number][lane] = taint;
 }
 
-void TaintTracker::clean(Ref ref) {
-    if (ref) registers_->lanes[frame_->routine->register_numbers[ref.word]] &= ~lanes_;
+void TaintTracker::clean(Ref ref, u32 lanes) {
+    if (ref) registers_->lanes[number_of(ref)] &= ~lanes;
 }
 
 void TaintTracker::decide(u32 lane, UnsetUse use, Label label) {
@@ -94,7 +94,7 @@ void TaintTracker::observe(TaintRule rule, const Op& op, OpContext& context) {
         case TaintRule::Call: decide(op.address, UnsetUse::Address); break;
         case TaintRule::Barrier:
             decide(op.from[2], UnsetUse::Branch);
-            clean(op.to[0]);
+            clean(op.to[0], lanes_);
             break;
         case TaintRule::Collective:
             for (const u32 lane : EachLane(lanes_)) {
@@ -118,9 +118,7 @@ void TaintTracker::calculate(TaintRule rule) {
         for (const Taint& source : sources) label = merged(label, source.label);
         for (u32 at = 0; at < results.size(); ++at) set_taint(op.to[at], lane, {results[at], label});
     }
-    for (const Ref ref : op.to) {
-        if (ref) registers_->lanes[frame_->routine->register_numbers[ref.word]] &= ~lanes_ | tainted;
-    }
+    for (const Ref ref : op.to) clean(ref, lanes_ & ~tainted);
     calculated();
 }
 
@@ -179,7 +177,7 @@ void TaintTracker::shuffle() {
 
 void TaintTracker::observe_collective(const Op& op, OpContext& context) {
     select(op, context);
-    clean(op.to[1]);
+    clean(op.to[1], lanes_);
     if (!op.to[0]) return;
     if (op.source->opcode == "shfl") return shuffle();
     const Collective& collective = context.warp.collective;
@@ -299,7 +297,7 @@ void TaintTracker::access(TaintRule rule) {
 }
 
 void TaintTracker::print() {
-    clean(op_->to[0]);
+    clean(op_->to[0], lanes_);
     const std::optional<std::vector<PrintArgument>>& arguments = frame_->routine->print_arguments[op_->target];
     for (const u32 lane : EachLane(arguments ? lanes_ : 0)) {
         for (const PrintArgument& argument : *arguments) {

@@ -71,7 +71,8 @@ struct LaunchStart {
 
 class TaintTracker : public Listener {
 public:
-    explicit TaintTracker(const LaunchStart& start);
+    /// The launch is stopped once it has run `most_work` ops.
+    explicit TaintTracker(const LaunchStart& start, u64 most_work = ~u64{0});
 
     /// Runs the blocks of ranks `first` up to `end`. False once the launch has been stopped.
     bool run(u64 first, u64 end, Control& control);
@@ -145,7 +146,8 @@ private:
 
     void select(const Op& op, OpContext& context);
     u32 tainted_lanes(Ref ref) const;
-    void clean(Ref ref);
+    u32 number_of(Ref ref) const { return frame_->routine->register_numbers[ref.word]; }
+    void clean(Ref ref, u32 lanes);
     void decide(u32 lane, UnsetUse use, Label label);
     void decide(Ref ref, UnsetUse use);
     void enter();
@@ -166,7 +168,7 @@ private:
 
     Memory memory_;
     Executor executor_;
-    u64 most_work_ = ~u64{0};
+    u64 most_work_;
     std::unordered_map<const CallFrame*, Registers> frames_;
     std::vector<BlockTaint> blocks_;  ///< by slot
     std::vector<TaintMemory> global_;

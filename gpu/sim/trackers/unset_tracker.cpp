@@ -151,15 +151,16 @@ Label UnsetTracker::unset_in_stack(u32 lane, i64 offset) {
 
 Label UnsetTracker::unset_in_array(u32 lane, u32 number, i64 offset) {
     Label label = 0;
-    if (number < inherited_.size() && inherited_[number]) {
-        for (const UnsetValues::Explanation& fault : inherited_[number]->faults_in(offset, 1))
-            label = merged(
-                label, label_for(origin_for(fault.get(), 0, [&] { return Origin{.inherited = fault}; }), 0, 0, lane));
+    const bool stored_to = number < inherited_.size() && inherited_[number];
+    if (stored_to) {
+        for (const UnsetValues::Explanation& fault : inherited_[number]->faults_in(offset, 1)) {
+            const u32 origin = origin_for(fault.get(), 0, [&] { return Origin{.inherited = fault}; });
+            label = merged(label, label_for(origin, 0, 0, lane));
+        }
     }
     if (label != 0) return label;
     const Array& array = executor().arrays()[number];
     const u32 origin = origin_for(&array, 0, [&] {
-        const bool stored_to = number < inherited_.size() && inherited_[number];
         return Origin{.array = array,
                       .wholly_unset = array.buffer && first_sets_[number]->count() == 0 && !stored_to,
                       .has_race = has_race_[number]};
