@@ -177,9 +177,15 @@ void ReadRaces::clear() {
 
 void ReadRaces::accessed(const WarpPlace& warp, const WarpAccess& access, u32 silent, const BlockOrdering& ordering,
                          ReadRaceTally& tally) {
-    const AccessPurpose purpose = {access.operation, access.strength};
-    const ElementAccess visit = {purpose, warp.first_thread, access.done, ordering.now(), access.line, 0, access.bytes};
-    const WholeAccess whole = {visit, access.instruction, silent};
+    const WholeAccess whole = {{{access.operation, access.strength},
+                                warp.first_thread,
+                                access.done,
+                                ordering.now(),
+                                access.line,
+                                0,
+                                access.bytes},
+                               access.instruction,
+                               silent};
     (access.operation == Operation::Read ? read_ : written_) = true;
     const bool defers = may_defer_ && !entered_ && deferred_.size() < most_deferred;
     if (defers) deferred_.emplace_back(whole, access);

@@ -60,7 +60,7 @@ Executor::Executor(const Job& job, const Launch& launch, Memory& memory, DecodeM
       parameters_(packed_arguments(launch, job.program->module.functions[code_.kernel], code_)),
       warp_specials_(shape_.warps_per_block() * WarpRows * narrow_words),
       analysis_(ptx::sync_analysis_of(job.program, launch.entry)),
-      hang_detector_(*this, analysis_),
+      hang_detector_(*this),
       registers_(launch.registers) {
     for (u64 rank = 0; rank < shape_.block.count(); ++rank) {
         u32* const lane = &warp_specials_[rank / warp_size * WarpRows * narrow_words + rank % warp_size];
@@ -185,7 +185,7 @@ void Executor::begin_warp(Warp& warp) {
     warp.spin.repeats = 0;
     if (warp.loops != 0) {
         warp.own_loops = {};
-        warp.cycle.clear();
+        warp.cycle_detectors.clear();
     }
     warp.went_out_of_bounds = false;
     warp.stored_at = warp.clock = warp.loops = warp.joint_loops = 0;

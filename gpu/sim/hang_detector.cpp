@@ -53,13 +53,12 @@ void HangDetector::note_work() {
 const Loop& HangDetector::loop_of(const Op& branch, const OpContext& context) {
     const u32 line = context.line(branch);
     if (const auto known = loops_.find({&branch, line}); known != loops_.end()) return known->second;
-    return loops_
-        .try_emplace({&branch, line}, *context.frame->routine, branch, line, analysis_.loop(branch.source, line))
-        .first->second;
+    const ptx::LoopFacts& facts = executor_.analysis().loop(branch.source, line);
+    return loops_.try_emplace({&branch, line}, *context.frame->routine, branch, line, facts).first->second;
 }
 
 CycleDetector& HangDetector::detector_of(const Op& branch, const OpContext& context) {
-    std::vector<CycleDetector>& watches = context.warp.cycle;
+    std::vector<CycleDetector>& watches = context.warp.cycle_detectors;
     const auto is_own = [&](const CycleDetector& watch) {
         return &watch.loop->branch == &branch && watch.lanes == context.lanes &&
                !watch.is_ended_by(*watch.loop, context);
@@ -94,7 +93,7 @@ bool HangDetector::looped(const Op& branch, const OpContext& context, YieldReaso
     const u64 iterations = context.warp.loops;
     if (iterations < unwatched_iterations()) {
         if (reason == YieldReason::None && iterations % iterations_between_probes != 0) return true;
-        if (!kernel_polls_) kernel_polls_ = analysis_.polls();
+        if (!kernel_polls_) kernel_polls_ = executor_.analysis().polls();
         const ptx::LoopFacts* const facts = *kernel_polls_ ? &loop_of(branch, context).facts : nullptr;
         const bool looks_busy = reason == YieldReason::None && iterations < polls_in_a_long_slice;
         if (facts == nullptr || !(looks_busy ? facts->only_waits : facts->polls)) return reason == YieldReason::None;
@@ -141,7 +140,7 @@ bool HangDetector::poll(CycleDetector& watch, YieldReason reason) {
 
 u32 HangDetector::cycling_lanes(const Warp& warp) const {
     u32 lanes = 0;
-    for (const CycleDetector& watch : warp.cycle)
+    for (const CycleDetector& watch : warp.cycle_detectors)
         lanes |= watch.epoch == epoch_ && watch.is_cycling() ? watch.lanes : 0;
     return lanes;
 }
@@ -166,7 +165,7 @@ bool HangDetector::is_stuck() const {
 void HangDetector::halt(Halt why, const std::string& detail, bool device_is_full) {
     for (const Block& block : executor_.blocks()) {
         for (const Warp& warp : block.warps) {
-            for (const CycleDetector& watch : warp.cycle) {
+            for (const CycleDetector& watch : warp.cycle_detectors) {
                 const ptx::LoopFacts& facts = watch.loop->facts;
                 if (!warp.started || (watch.lanes & warp.live) == 0 || watch.epoch != epoch_ ||
                     !(facts.polls || watch.is_cycling()))

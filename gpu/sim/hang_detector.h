@@ -23,7 +23,7 @@ public:
     /// A warp's loops are all watched from this many iterations on, and probed at each multiple of the second number.
     static constexpr u64 first_watched_iteration = u64{1} << 14, iterations_between_probes = 64;
 
-    HangDetector(Executor& executor, const ptx::SyncAnalysis& analysis) : executor_(executor), analysis_(analysis) {}
+    explicit HangDetector(Executor& executor) : executor_(executor) {}
 
     /// Up to this many iterations of a warp's loops, looped() need only hear of the probes.
     u64 unwatched_iterations() const { return watches_all_ ? 0 : first_watched_iteration; }
@@ -59,7 +59,6 @@ private:
     void halt(Halt why, const std::string& detail, bool device_is_full);
 
     Executor& executor_;
-    const ptx::SyncAnalysis& analysis_;
     std::optional<bool> kernel_polls_;
     std::map<std::pair<const Op*, u32>, Loop> loops_;  ///< by branch and line
 

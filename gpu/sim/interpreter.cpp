@@ -6,9 +6,8 @@
 
 #include "gpu/base/text.h"
 #include "gpu/sim/barriers.h"
+#include "gpu/sim/decode/decoder.h"
 #include "gpu/sim/executor.h"
-#include "gpu/sim/ops/opcodes.h"
-#include "gpu/sim/stack.h"
 
 namespace gridlens::sim {
 namespace {
@@ -107,6 +106,25 @@ void exit_lanes(OpContext& context) {
 bool is_under_way(const Routine& routine, const CallFrame* frame) {
     while (frame != nullptr && frame->routine != &routine) frame = frame->caller;
     return frame != nullptr;
+}
+
+/// Checks a call that has just been given its frame. If the thread's stack would overflow on a GPU, this reports that,
+/// stops the launch and returns false.
+bool fits_stack(const Op& op, OpContext& context, CallFrame& callee) {
+    const CallFrame& caller = *callee.caller;
+    const u32 more = caller.routine->calls[op.target].stack_bytes;
+    callee.stack_bytes = caller.stack_bytes + more;
+    // An optimised build may inline the outermost call.
+    if (caller.stack_bytes <= context.executor.job().stack_bytes || more == 0) return true;
+    Fault fault = {.kind = FindingKind::StackOverflow,
+                   .space = MemorySpace::Local,
+                   .thread = context.thread(first_lane(context.lanes)),
+                   .line = context.line(op)};
+    for (const CallFrame* frame = &caller; frame != nullptr; frame = frame->caller)
+        fault.elements += frame->routine == callee.routine ? 1 : 0;
+    fault.evidence.element_bytes = more;
+    context.executor.halt(fault);
+    return false;
 }
 
 void call(const Op& op, OpContext& context) {

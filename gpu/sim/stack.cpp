@@ -30,35 +30,4 @@ std::optional<PlacedVariable> variable_at(const CallFrame& frame, i64 offset) {
     return std::nullopt;
 }
 
-void report_local_atomic(const Op& op, const OpContext& context, const Row<i64>& tagged, u32 lanes) {
-    Fault fault = {.kind = FindingKind::InvalidAtomic,
-                   .space = MemorySpace::Local,
-                   .thread = context.thread(first_lane(lanes)),
-                   .operation = Operation::Atomic,
-                   .line = context.line(op)};
-    const i64 offset = stack_offset_of(tagged[first_lane(lanes)]);
-    if (const auto variable = variable_at(*context.frame, offset)) {
-        fault.array = variable->source->name;
-        fault.index = (offset - variable->begin) / variable->source->type.bytes;
-    }
-    context.executor.report(fault);
-}
-
-bool fits_stack(const Op& op, OpContext& context, CallFrame& callee) {
-    const CallFrame& caller = *callee.caller;
-    const u32 more = caller.routine->calls[op.target].stack_bytes;
-    callee.stack_bytes = caller.stack_bytes + more;
-    // An optimised build may inline the outermost call.
-    if (caller.stack_bytes <= context.executor.job().stack_bytes || more == 0) return true;
-    Fault fault = {.kind = FindingKind::StackOverflow,
-                   .space = MemorySpace::Local,
-                   .thread = context.thread(first_lane(context.lanes)),
-                   .line = context.line(op)};
-    for (const CallFrame* frame = &caller; frame != nullptr; frame = frame->caller)
-        fault.elements += frame->routine == callee.routine ? 1 : 0;
-    fault.evidence.element_bytes = more;
-    context.executor.halt(fault);
-    return false;
-}
-
 }  // namespace gridlens::sim

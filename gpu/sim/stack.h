@@ -1,4 +1,4 @@
-// A thread's stack: which part of it a pointer may reach, and what a GPU does not allow there.
+// A thread's stack: which part of it a pointer may reach, and which variable lies there.
 #pragma once
 
 #include "gpu/sim/executor.h"
@@ -31,12 +31,5 @@ struct PlacedVariable {
 
 /// The variable that has this byte of the stack; none if the byte belongs to one of the compiler's temporaries.
 std::optional<PlacedVariable> variable_at(const CallFrame& frame, i64 offset);
-
-/// Reports an atomic on the stack. `tagged` has each lane's offset in the stack's window.
-void report_local_atomic(const Op& op, const OpContext& context, const Row<i64>& tagged, u32 lanes);
-
-/// Checks a call that has just been given its frame. If the thread's stack would overflow on a GPU, this reports that,
-/// stops the launch and returns false.
-bool fits_stack(const Op& op, OpContext& context, CallFrame& callee);
 
 }  // namespace gridlens::sim

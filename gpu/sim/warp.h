@@ -75,7 +75,7 @@ struct Warp {
     std::vector<u32> line_lanes;  ///< for each of DecodedKernel::lines
     Collective collective;
     SpinDetector spin;
-    std::vector<CycleDetector> cycle;  ///< for each group of lanes, the loops that they are in
+    std::vector<CycleDetector> cycle_detectors;  ///< for each group of lanes, the loops that they are in
     u64 clock = 0;
 
     u64 loops = 0;                           ///< backward branches taken by any lane

@@ -202,9 +202,8 @@ Array array_of(const ptx::Program& program, const ptx::Variable& variable) {
         return array;
     }
     const u32 bytes = std::clamp(ptx::type_bytes(variable.type), 1U, 8U);
-    return {variable.name,    space,
-            std::nullopt,     scalar_type(variable.type, ScalarKind::Unsigned, bytes),
-            variable.bytes(), {variable.bytes() / bytes}};
+    const ValueType type = scalar_type(variable.type, ScalarKind::Unsigned, bytes);
+    return {variable.name, space, std::nullopt, type, variable.bytes(), {variable.bytes() / bytes}};
 }
 
 std::optional<u64> symbol_address(const ptx::Module& module, const std::string& name) {

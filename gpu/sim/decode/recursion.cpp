@@ -5,7 +5,6 @@
 
 #include "gpu/sim/decode/basic_blocks.h"
 #include "gpu/sim/decode/locals.h"
-#include "gpu/sim/ops/opcodes.h"
 
 namespace gridlens::sim {
 namespace {

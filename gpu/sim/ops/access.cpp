@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "gpu/sim/executor.h"
-#include "gpu/sim/ops/opcodes.h"
 #include "gpu/sim/stack.h"
 
 namespace gridlens::sim {
@@ -136,6 +135,21 @@ void move_data(const Op& op, OpContext& context, Transfer& transfer, const WarpA
 void answer_blocked(Transfer& transfer, u32 lanes) {
     Data& answer = transfer.operation == Operation::Read ? transfer.values : transfer.before;
     for (const u32 lane : EachLane(lanes)) std::memset(&answer[u64{lane} * transfer.bytes], 0, transfer.bytes);
+}
+
+/// `tagged` has each lane's offset in the stack's window.
+void report_local_atomic(const Op& op, const OpContext& context, const Row<i64>& tagged, u32 lanes) {
+    Fault fault = {.kind = FindingKind::InvalidAtomic,
+                   .space = MemorySpace::Local,
+                   .thread = context.thread(first_lane(lanes)),
+                   .operation = Operation::Atomic,
+                   .line = context.line(op)};
+    const i64 offset = stack_offset_of(tagged[first_lane(lanes)]);
+    if (const auto variable = variable_at(*context.frame, offset)) {
+        fault.array = variable->source->name;
+        fault.index = (offset - variable->begin) / variable->source->type.bytes;
+    }
+    context.executor.report(fault);
 }
 
 /// The listeners hear only of the lanes that are blocked. `access` has the tagged offsets.

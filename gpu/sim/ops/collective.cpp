@@ -90,9 +90,8 @@ void decode_barrier(Decoder& decoder) {
     decoder.ignore({"cta", "aligned"});
     if (decoder.take("warp")) {
         require(decoder.take("sync"));
-        decoder.emit(
-            {.run = sync_warp, .flow = Flow::Collective, .address = decoder.source(decoder.operand(0), b32_type)});
-        return;
+        const Ref members = decoder.source(decoder.operand(0), b32_type);
+        return decoder.emit({.run = sync_warp, .flow = Flow::Collective, .address = members});
     }
     Op op = {.flow = Flow::Barrier};
     std::span<const ptx::Operand> operands = decoder.instruction().operands;

@@ -69,7 +69,7 @@ bool read_conversion(std::string_view& format, std::string& text, std::vector<Pr
     return true;
 }
 
-/// `conversion` is such as "%zu". It takes the value numbered `argument`, from 1, which has this many `bytes`.
+/// The `conversion`, such as "%zu", takes the value numbered `argument`, from 1. That value has this many `bytes`.
 Fault printf_fault(PrintfMistake mistake, const std::string& conversion, u32 argument, u32 bytes) {
     return {.kind = FindingKind::InvalidPrintf,
             .detail = conversion,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gpu/check/recorder.h"
-#include "gpu/sim/replay/wave_stepper.h"
+#include "gpu/sim/replay/stepper.h"
 
 namespace gridlens::sim {
 

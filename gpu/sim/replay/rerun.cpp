@@ -1,7 +1,7 @@
 #include "gpu/sim/replay/rerun.h"
 
 #include "gpu/sim/launches.h"
-#include "gpu/sim/replay/wave_stepper.h"
+#include "gpu/sim/replay/stepper.h"
 
 namespace gridlens::sim {
 namespace {

@@ -1,6 +1,8 @@
 // Follows unset values from launch to launch. A launch that met none costs nothing here.
 #pragma once
 
+#include <map>
+
 #include "gpu/record/unset_values.h"
 #include "gpu/sim/trackers/taint_tracker.h"
 
