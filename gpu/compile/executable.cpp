@@ -83,16 +83,12 @@ Executable::Executable(Project project, const Runtime& runtime, Control& control
     : project_(std::move(project)), folder_(shared_part(project_), project_.access) {
     std::ofstream(folder_.path() / runtime_name, std::ios::binary) << runtime.library;
     folder_.add("cuda_profiler_api.h", profiler_header);
-    const auto is_cuda = [](const SourceFile& source) { return language_of(source) == "cu"; };
-    if (std::ranges::count_if(project_.sources, is_cuda) < 2) {
-        build(false, runtime, control);
-        return;
-    }
+    const bool relocatable = std::ranges::count(project_.sources, "cu", language_of) > 1;
     // Files may call each other's device functions, or each have a __constant__ of one name, but not both.
     try {
-        build(true, runtime, control);
+        build(relocatable, runtime, control);
     } catch (const source::CompileError& error) {
-        if (!mentions(error.what(), "multiple definition")) throw;
+        if (!relocatable || !mentions(error.what(), "multiple definition")) throw;
         build(false, runtime, control);
     }
 }

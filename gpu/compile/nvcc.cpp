@@ -4,7 +4,6 @@
 
 #include "gpu/base/text.h"
 #include "gpu/platform/files.h"
-#include "gpu/platform/installation.h"
 
 namespace gridlens::compile {
 namespace fs = std::filesystem;

@@ -16,9 +16,11 @@
 
 #include "gpu/base/task.h"
 #include "gpu/base/text.h"
+#include "gpu/platform/files.h"
 #include "gpu/platform/sandbox.h"
 
 namespace gridlens {
+namespace fs = std::filesystem;
 namespace {
 
 constexpr std::size_t most_output = std::size_t{64} << 10;
@@ -42,10 +44,10 @@ u64 read_some(Descriptor& from, std::string& text) {
     return got > 0 ? static_cast<u64>(got) : 0;
 }
 
-u64 bytes_of_files_in(const std::filesystem::path& folder) {
+u64 bytes_of_files_in(const fs::path& folder) {
     u64 total = 0;
     std::error_code error;
-    for (std::filesystem::recursive_directory_iterator file(folder, error), end; file != end; file.increment(error)) {
+    for (fs::recursive_directory_iterator file(folder, error), end; file != end; file.increment(error)) {
         const u64 bytes = file->file_size(error);
         total += error ? 0 : bytes;
     }
@@ -94,6 +96,28 @@ bool hand_over(const Handover& handover) {
 
 }  // namespace
 
+bool is_program(const fs::path& path) {
+    std::error_code ignored;
+    return fs::is_regular_file(path, ignored) && ::access(path.c_str(), X_OK) == 0;
+}
+
+fs::path program_on_path(std::string_view name) {
+    for (const fs::path folder : split(environment("PATH"), ':')) {
+        if (folder.is_absolute() && is_program(folder / name)) return folder / name;
+    }
+    return {};
+}
+
+std::optional<fs::path> installed_tool(std::string_view name) {
+    std::error_code ignored;
+    const fs::path bin = fs::read_symlink("/proc/self/exe", ignored).parent_path();
+    // The real path, because the link exists to get round one that the compiler cannot take.
+    for (const fs::path& folder : {fs::canonical(bin / "../lib/gridlens/runtime/bin", ignored), bin}) {
+        if (folder.is_absolute() && is_program(folder / name)) return folder / name;
+    }
+    return std::nullopt;
+}
+
 std::vector<std::string> own_environment() {
     std::vector<std::string> variables;
     for (char** variable = environ; *variable != nullptr; ++variable) variables.emplace_back(*variable);
@@ -109,7 +133,7 @@ Pipe::Pipe() {
     in = Descriptor(ends[1]);
 }
 
-std::optional<ProcessState> process_state(const std::filesystem::path& folder) {
+std::optional<ProcessState> process_state(const fs::path& folder) {
     std::string line;
     std::getline(std::ifstream(folder / "stat"), line, '\0');
     // proc(5) numbers the fields from 1. The second is a name in brackets, which may hold any character.
@@ -159,7 +183,7 @@ void Process::measure() {
     processor_time_ = {};
     bool all_asleep = true;
     std::error_code error;
-    for (std::filesystem::directory_iterator entry("/proc", error), end; entry != end; entry.increment(error)) {
+    for (fs::directory_iterator entry("/proc", error), end; entry != end; entry.increment(error)) {
         const auto id = static_cast<pid_t>(std::strtol(entry->path().filename().c_str(), nullptr, 10));
         if (id != id_ && (id <= 0 || !leads_group_ || ::getpgid(id) != id_)) continue;
         const ProcessState state = process_state(entry->path()).value_or(ProcessState());
@@ -199,7 +223,7 @@ ProcessResult run_process(const Command& command, Control& control) {
     pipe.in = Descriptor();
     const auto stopped_at = [&command](const std::string& limit) {
         return Unsupported(fmt::format("{} was stopped at Gridlens's limit of {}.",
-                                       std::filesystem::path(command.arguments[0]).filename().string(), limit));
+                                       fs::path(command.arguments[0]).filename().string(), limit));
     };
     std::string output;
     for (u64 printed = 0; printed <= most_printed_bytes;) {

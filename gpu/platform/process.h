@@ -22,6 +22,15 @@
 
 namespace gridlens {
 
+bool is_program(const std::filesystem::path& path);
+
+/// Empty if no absolute folder of $PATH has the program.
+std::filesystem::path program_on_path(std::string_view name);
+
+/// A program that was installed with Gridlens. `cmake --install` puts such programs in PREFIX/lib/gridlens/runtime/bin,
+/// and a conda package puts them beside the running program.
+std::optional<std::filesystem::path> installed_tool(std::string_view name);
+
 struct Command {
     std::vector<std::string> arguments;    ///< the program's path comes first
     std::vector<std::string> environment;  ///< "NAME=value": all that the program gets

@@ -22,10 +22,7 @@ std::string kernel_with(const Job& job, bool (*test)(const ptx::Instruction&)) {
     const ptx::Module& module = job.program->module;
     for (const Launch& launch : job.launches) {
         for (const ptx::Function* function : reachable_functions(module, *module.find_function(launch.entry))) {
-            for (const ptx::Statement& statement : function->body) {
-                const auto* const instruction = std::get_if<ptx::Instruction>(&statement);
-                if (instruction != nullptr && test(*instruction)) return ptx::source_name(launch.entry);
-            }
+            if (std::ranges::any_of(function->all<ptx::Instruction>(), test)) return ptx::source_name(launch.entry);
         }
     }
     return {};
@@ -36,9 +33,7 @@ bool is_block_barrier(const ptx::Instruction& at) {
 }
 
 bool is_warp_wide(const ptx::Instruction& at) {
-    const std::array<std::string_view, 8> opcodes = {"shfl",       "vote", "match", "redux",
-                                                     "activemask", "bar",  "wmma",  "mma"};
-    return std::ranges::find(opcodes, at.opcode) != opcodes.end();
+    return source::is_one_of(at.opcode, {"shfl", "vote", "match", "redux", "activemask", "bar", "wmma", "mma"});
 }
 
 bool is_shared(const ptx::Instruction& at) { return at.has("shared"); }

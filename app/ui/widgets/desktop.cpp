@@ -9,7 +9,6 @@
 #include "app/render/screen.h"
 #include "gpu/base/error.h"
 #include "gpu/platform/files.h"
-#include "gpu/platform/installation.h"
 #include "gpu/platform/process.h"
 
 namespace gridlens::ui {
