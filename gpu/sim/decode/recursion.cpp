@@ -55,16 +55,13 @@ bool can_become_loop(const CallSite& call, std::span<const Op* const> later) {
         results.insert(op->to[0].word);
         const std::string_view opcode = op->source->opcode;
         // A bool is widened, masked and tested on its way back.
-        const bool passes_on = opcode == "mov" || opcode == "ld" || opcode == "st" || opcode == "setp" ||
-                               opcode == "selp" || opcode == "not" || opcode == "and" ||
-                               (opcode == "cvt" && !op->type.is_float());
-        if (passes_on) continue;
+        if (op->source->is_any({"mov", "ld", "st", "setp", "selp", "not", "and"})) continue;
         if (op->type.is_float()) return false;
+        if (opcode == "cvt") continue;
+        if (!op->source->is_any({"add", "sub", "mul", "or", "xor"})) return false;
         arithmetic.insert(opcode == "sub" ? "add" : opcode);
     }
-    return arithmetic.size() <= 1 && std::ranges::all_of(arithmetic, [](std::string_view opcode) {
-               return opcode == "add" || opcode == "mul" || opcode == "or" || opcode == "xor";
-           });
+    return arithmetic.size() <= 1;
 }
 
 u32 least_frame_bytes(const Routine& routine, const Liveness& liveness, u32 at) {

@@ -60,7 +60,7 @@ InstructionList list(const ptx::Function& function) {
     for (u32 at = 0; at < end; ++at) {
         const Instruction& instruction = listing[at];
         const bool branches = instruction.opcode == "bra" && !instruction.operands.empty();
-        const bool leaves = instruction.opcode == "ret" || instruction.opcode == "exit";
+        const bool leaves = instruction.is_any({"ret", "exit"});
         if (branches) listing.entries[at].target = labels[instruction.operands[0].name];
         if (branches || leaves) successors[at].push_back(leaves ? end : listing.entries[at].target);
         if (instruction.guard || !(branches || leaves)) successors[at].push_back(at + 1);

@@ -123,8 +123,7 @@ void decode_match(Decoder& decoder) {
 }
 
 void decode_redux(Decoder& decoder) {
-    const ptx::Instruction& instruction = decoder.instruction();
-    require(instruction.has("u32") || instruction.has("s32") || instruction.has("b32"));
+    require(decoder.instruction().has_any({"u32", "s32", "b32"}));
     decode_warp_collective(decoder, reduce_lanes, decoder.require_one({"add", "min", "max", "and", "or", "xor"}), "tu");
 }
 

@@ -71,7 +71,7 @@ void emit_fence(Decoder& decoder) {
 /// An access that acquires is one that a fence follows.
 void emit_access(Decoder& decoder, const Op& op) {
     decoder.emit(op);
-    if (decoder.instruction().has("acquire") || decoder.instruction().has("acq_rel")) emit_fence(decoder);
+    if (decoder.instruction().has_any({"acquire", "acq_rel"})) emit_fence(decoder);
 }
 
 /// The `variant` of a load or a store is its Strength.

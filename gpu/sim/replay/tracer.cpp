@@ -140,7 +140,7 @@ private:
         close_step();
         RawVariables raw;
         read_variables(warp(), *warp().frame, trace_.lane, raw);
-        trace_.variables = variables_given_values(raw, executor_);
+        trace_.variables = variables_in(std::nullopt, raw, executor_);
         exited_ = true;
     }
 

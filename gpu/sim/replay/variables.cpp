@@ -69,32 +69,9 @@ std::string text_of(const ValueType& type, std::span<const u64> extents, std::sp
     return text + "}";
 }
 
-/// `wanted(local, knowledge)` picks the variables; a value shows if it is known on `line` at least as well as `least`.
-template <class Wanted>
-std::vector<VariableValue> describe(const RawVariables& raw, const Executor& executor, ValueState least, u32 line,
-                                    const Wanted& wanted) {
-    std::vector<VariableValue> variables;
-    std::vector<u32> scopes;
-    std::span<const std::byte> rest = raw.bytes;
-    for (const Local& local : raw.routine->locals) {
-        const auto state = static_cast<ValueState>(rest[0]);
-        const std::span<const std::byte> bytes = rest.subspan(1, shown_bytes(local));
-        rest = rest.subspan(1 + bytes.size());
-        if (!wanted(local, state)) continue;
-        const ptx::SourceVariable& source = *local.source;
-        const auto at = static_cast<std::size_t>(std::ranges::find(variables, source.name, &VariableValue::name) -
-                                                 variables.begin());
-        if (at < variables.size() && scopes[at] > local.scope_begin) continue;
-        variables.resize(std::max(variables.size(), at + 1));
-        scopes.resize(variables.size());
-        scopes[at] = local.scope_begin;
-        const bool is_number =
-            source.extents.empty() && source.type.is_scalar() && source.type.scalars[0].kind <= ScalarKind::Float;
-        variables[at] = {source.name, std::nullopt, is_number, source.is_parameter};
-        const bool stale = line >= local.stale_from && !local.stack_offset;
-        if (state >= least && !stale) variables[at].text = text_of(source.type, source.extents, bytes, executor);
-    }
-    return variables;
+bool is_in_scope(const Local& local, StatementRange statements) {
+    return local.source->is_parameter || (local.source->line <= statements.line &&
+                                          local.scope_begin <= statements.last && statements.first < local.scope_end);
 }
 
 }  // namespace
@@ -123,18 +100,33 @@ void read_variables(const Warp& warp, const CallFrame& frame, u32 lane, RawVaria
     }
 }
 
-std::vector<VariableValue> variables_in(StatementRange statements, const RawVariables& raw, const Executor& executor) {
-    return describe(raw, executor, ValueState::Current, statements.line,
-                    [statements](const Local& local, ValueState /*state*/) {
-                        return local.source->is_parameter ||
-                               (local.source->line <= statements.line && local.scope_begin <= statements.last &&
-                                statements.first < local.scope_end);
-                    });
-}
-
-std::vector<VariableValue> variables_given_values(const RawVariables& raw, const Executor& executor) {
-    return describe(raw, executor, ValueState::FromEarlierPass, ~0U - 1,
-                    [](const Local& /*local*/, ValueState state) { return state != ValueState::None; });
+std::vector<VariableValue> variables_in(std::optional<StatementRange> statements, const RawVariables& raw,
+                                        const Executor& executor) {
+    // A value shows if it is known on `line` at least as well as `least`.
+    const ValueState least = statements ? ValueState::Current : ValueState::FromEarlierPass;
+    const u32 line = statements ? statements->line : ~0U - 1;
+    std::vector<VariableValue> variables;
+    std::vector<u32> scopes;
+    std::span<const std::byte> rest = raw.bytes;
+    for (const Local& local : raw.routine->locals) {
+        const auto state = static_cast<ValueState>(rest[0]);
+        const std::span<const std::byte> bytes = rest.subspan(1, shown_bytes(local));
+        rest = rest.subspan(1 + bytes.size());
+        if (statements ? !is_in_scope(local, *statements) : state == ValueState::None) continue;
+        const ptx::SourceVariable& source = *local.source;
+        const auto at = static_cast<std::size_t>(std::ranges::find(variables, source.name, &VariableValue::name) -
+                                                 variables.begin());
+        if (at < variables.size() && scopes[at] > local.scope_begin) continue;
+        variables.resize(std::max(variables.size(), at + 1));
+        scopes.resize(variables.size());
+        scopes[at] = local.scope_begin;
+        const bool is_number =
+            source.extents.empty() && source.type.is_scalar() && source.type.scalars[0].kind <= ScalarKind::Float;
+        variables[at] = {source.name, std::nullopt, is_number, source.is_parameter};
+        const bool stale = line >= local.stale_from && !local.stack_offset;
+        if (state >= least && !stale) variables[at].text = text_of(source.type, source.extents, bytes, executor);
+    }
+    return variables;
 }
 
 }  // namespace gridlens::sim

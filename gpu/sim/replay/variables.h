@@ -25,10 +25,8 @@ struct StatementRange {
 void read_variables(const Warp& warp, const CallFrame& frame, u32 lane, RawVariables& into);
 
 /// The variables that have been declared by the range's line and are in scope in the range, less any that another
-/// hides.
-std::vector<VariableValue> variables_in(StatementRange statements, const RawVariables& raw, const Executor& executor);
-
-/// The variables that were ever given a value. Of two with one name, the later.
-std::vector<VariableValue> variables_given_values(const RawVariables& raw, const Executor& executor);
+/// hides. With no range: those that were ever given a value, and of two with one name, the later.
+std::vector<VariableValue> variables_in(std::optional<StatementRange> statements, const RawVariables& raw,
+                                        const Executor& executor);
 
 }  // namespace gridlens::sim

@@ -82,7 +82,7 @@ private:
 class ExampleTracker : public TaintTracker {
 public:
     ExampleTracker(const LaunchStart& start, const Fault& fault, u64 thread, u32 line)
-        : TaintTracker(start, most_ops_for_pointers), fault_(fault), thread_(thread), line_(line) {}
+        : TaintTracker(start, most_ops_for_pointers), start_(start), fault_(fault), thread_(thread), line_(line) {}
 
     /// The label of the access's address, and its offset in the array; 0 if it has none.
     std::pair<Label, i64> find(Control& control) {
@@ -95,6 +95,9 @@ protected:
     /// The lane of the example's thread, if it runs the op in hand.
     u32 own_lane() const { return thread_ - thread(0) < warp_size ? lanes() & 1U << (thread_ - thread(0)) : 0; }
 
+    const LaunchStart& start_;
+    const Fault& fault_;
+
 private:
     void addressed(u32 lane, const Place& place, Label label) override {
         const Array& array = executor().arrays()[place.array];
@@ -105,7 +108,6 @@ private:
         limit_work(0);
     }
 
-    const Fault& fault_;
     u64 thread_;
     u32 line_;
     std::pair<Label, i64> found_;
@@ -142,20 +144,16 @@ private:
 /// A label is 1 + the number of one of the kernel's parameters.
 class ParameterTracker final : public ExampleTracker {
 public:
-    ParameterTracker(const LaunchStart& start, const Fault& fault, u64 thread, u32 line)
-        : ExampleTracker(start, fault, thread, line), arguments_(start.launch.arguments), buffer_(fault.buffer) {}
+    using ExampleTracker::ExampleTracker;
 
 private:
     void calculated() override {
         if (op().run != load_kernel_parameter) return;
         const std::vector<u32>& offsets = executor().code().parameter_offsets;
         const auto number = static_cast<u32>(std::ranges::find(offsets, op().offset) - offsets.begin());
-        if (number >= arguments_.size() || arguments_[number].buffer != buffer_) return;
+        if (number >= start_.launch.arguments.size() || start_.launch.arguments[number].buffer != fault_.buffer) return;
         for (const u32 lane : EachLane(own_lane())) set_taint(op().to[0], lane, {~u64{0}, number + 1});
     }
-
-    std::span<const Argument> arguments_;
-    std::optional<std::size_t> buffer_;
 };
 
 /// Where a pointer argument is in its buffer.
