@@ -9,7 +9,6 @@
 #include "app/cli/options.h"
 #include "app/cli/report.h"
 #include "app/guess/launch_scene.h"
-#include "app/scene/stamp.h"
 #include "app/scene_file/scene_file.h"
 #include "gpu/base/text.h"
 #include "gpu/capture/format/file.h"
@@ -170,7 +169,7 @@ int capture_program(const CaptureOptions& options, Invocation& call) {
         scene::Scene scene =
             guess::scene_of_launch(run, options.launch, std::filesystem::absolute(files[0]).parent_path());
         if (native::is_source_file(files[0])) native::carry_build(scene, native::project_of(files, options.build));
-        write_file(options.scene, scene::with_stamp(scene_file::text(scene, scene.deck)));
+        write_file(options.scene, native::with_stamp(scene_file::text(scene, scene.deck)));
         call.err << fmt::format("Wrote launch {} as the scene {}\n", options.launch, options.scene);
         for (const std::string& remark : scene.remarks) call.err << remark << '\n';
     }

@@ -36,4 +36,7 @@ InputFiles header_files(const scene::Scene& scene);
 /// The scene's headers, the file that the scene was read from, and its source file.
 InputFiles scene_files(const scene::Scene& scene);
 
+/// The text, below a comment that holds its checksum. An output may replace such a scene until somebody changes it.
+std::string with_stamp(std::string_view scene_text);
+
 }  // namespace gridlens::native

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "app/scene/excerpt.h"
 #include "app/scene/fragment.h"
-#include "app/scene/source_file.h"
 #include "gpu/base/text.h"
 #include "gpu/source/directives.h"
 

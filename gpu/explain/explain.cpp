@@ -21,6 +21,8 @@ using Steps = std::span<const TraceStep* const>;
 struct TracedLine {
     Explanation explanation;
     u64 loop_run = 0;  ///< for a loop's check: a number shared by its tests from entering the loop to leaving it
+    const TraceStep* step = nullptr;
+    bool turns_away = false;  ///< the line is a check that kept the thread from the code that it guards
 };
 
 /// One call of one function, inlined or not.
@@ -61,24 +63,15 @@ public:
         }
         for (; !frames_.empty(); frames_.pop_back()) finish_group(frames_.back(), nullptr);
         // A statement is explained when it is complete, which is after the functions that it calls.
-        std::ranges::stable_sort(lines_, {}, &Placed::step);
+        std::ranges::stable_sort(lines_, {}, &TracedLine::step);
         if (trace_.state == ThreadState::Masked) {
-            const auto last = std::ranges::find(lines_.rbegin(), lines_.rend(), true, &Placed::turns_away);
-            if (last != lines_.rend()) last->line.explanation.stopped = true;
+            const auto last = std::ranges::find(lines_.rbegin(), lines_.rend(), true, &TracedLine::turns_away);
+            if (last != lines_.rend()) last->explanation.stopped = true;
         }
-        std::vector<TracedLine> lines;
-        lines.reserve(lines_.size());
-        for (Placed& placed : lines_) lines.push_back(std::move(placed.line));
-        return lines;
+        return std::move(lines_);
     }
 
 private:
-    struct Placed {
-        TracedLine line;
-        const TraceStep* step = nullptr;
-        bool turns_away = false;
-    };
-
     /// The group that the gap cuts into is dropped on both sides, since half of it would be misread.
     void skip_gap(const TraceStep& first_after) {
         for (CallFrame& frame : frames_) {
@@ -210,7 +203,7 @@ private:
             segment.accesses.insert(segment.accesses.end(), step->accesses.begin(), step->accesses.end());
         }
         for (Explanation& explanation : explain_segment(segment, outline_.constants, shape_, trace_.thread)) {
-            lines_.push_back({{std::move(explanation)}, end});
+            lines_.push_back({.explanation = std::move(explanation), .step = end});
         }
         for (const source::Clause* clause : leg.clauses) {
             std::erase_if(frame.loops, [&](const auto& loop) {
@@ -221,14 +214,14 @@ private:
         if (leg.condition) note_check(frame, *leg.clauses.back(), *leg.condition, lines_.back());
     }
 
-    void note_check(CallFrame& frame, const source::Clause& check, bool held, Placed& placed) {
+    void note_check(CallFrame& frame, const source::Clause& check, bool held, TracedLine& line) {
         const bool leaves =
             check.next.size() == 1 && outline_.clauses[check.next[0]].kind == source::Clause::Kind::Jump;
-        placed.turns_away = held == leaves;
+        line.turns_away = held == leaves;
         if (!check.is_loop()) return;
         const auto [loop, is_first_test] = frame.loops.try_emplace(&check, ++loop_runs_);
-        placed.line.loop_run = loop->second;
-        placed.turns_away = is_first_test && !held;
+        line.loop_run = loop->second;
+        line.turns_away = is_first_test && !held;
         if (!held) frame.loops.erase(loop);
     }
 
@@ -236,7 +229,7 @@ private:
     const LaunchShape& shape_;
     const ThreadTrace& trace_;
     std::vector<CallFrame> frames_;
-    std::vector<Placed> lines_;
+    std::vector<TracedLine> lines_;
     u64 loop_runs_ = 0;
     bool resuming_ = false;
 };

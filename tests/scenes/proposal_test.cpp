@@ -205,12 +205,10 @@ TEST(Proposal, KnowsAWholeProgram) {
 }
 
 TEST(Proposal, HasAGridForAKernelThatChecksNoBlockIndex) {
-    test::use_build_cache();
-    Control control;
-    const scene::SourceCode code = {"rows.cu", R"(__global__ void rows(int (*out)[4], int n) {
+    const scene::Scene scene = proposed(R"(__global__ void rows(int (*out)[4], int n) {
     if (threadIdx.y < n) out[blockIdx.x * 2 + threadIdx.y][threadIdx.x] = 1;
-})"};
-    EXPECT_THAT(scene::draft_of(propose_scene(code, native::tools().compiler, control)).launches,
+})");
+    EXPECT_THAT(scene::draft_of(scene).launches,
                 testing::ElementsAre(testing::Field(&scene::LaunchDraft::kernel, "rows")));
 }
 

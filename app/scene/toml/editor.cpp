@@ -20,20 +20,14 @@ bool is_spread(const Field& field) {
     return !items.empty() && items[0].kind() == Field::Kind::Table;
 }
 
-/// Adds the regions of the headers and the values that make up the field, by their first lines.
-void add_statements(const Field& field, std::map<u32, u32>& last_lines) {
-    const TextRegion region = field.region();
-    u32& last = last_lines[region.begin.line];
-    last = std::max(last, is_spread(field) ? region.begin.line : region.end.line);
-    if (!is_spread(field)) return;
-    for (const Field& part : field.kind() == Field::Kind::Array ? field.items() : field.entries())
-        add_statements(part, last_lines);
-}
-
 /// The first and the last line of each header and each `key = value` of the field.
 std::map<u32, u32> statements_of(const Field& field) {
+    const TextRegion region = field.region();
+    if (!is_spread(field)) return {{region.begin.line, region.end.line}};
     std::map<u32, u32> last_lines;
-    add_statements(field, last_lines);
+    for (const Field& part : field.kind() == Field::Kind::Array ? field.items() : field.entries())
+        last_lines.merge(statements_of(part));
+    last_lines.try_emplace(region.begin.line, region.begin.line);
     return last_lines;
 }
 
