@@ -11,6 +11,7 @@
 #include "app/cairo/fonts.h"
 #include "app/figure_file/carried.h"
 #include "app/figure_file/png.h"
+#include "app/resources/resources.h"
 #include "gpu/base/error.h"
 #include "gpu/base/utf8.h"
 
@@ -180,6 +181,21 @@ std::string svg_file(const PaintList& list, const PageSetup& setup, std::string_
                                      R"(width="{}" height="{}" viewBox="0 0 {} {}">{}{})",
                                      setup.pixel_width(), setup.pixel_height(), setup.width, setup.height, '\n',
                                      scene_text.empty() ? "" : figure_file::scene_element(scene_text)));
+}
+
+Icon icon() {
+    std::string_view png = resources::files().at("assets/icon.png");
+    const auto read = [](void* from, unsigned char* to, unsigned count) {
+        auto& rest = *static_cast<std::string_view*>(from);
+        rest.remove_prefix(rest.copy(reinterpret_cast<char*>(to), count));
+        return CAIRO_STATUS_SUCCESS;
+    };
+    const OwnedSurface image(cairo_image_surface_create_from_png_stream(read, &png), cairo_surface_destroy);
+    Icon result = {cairo_image_surface_get_width(image.get()), cairo_image_surface_get_height(image.get())};
+    const u8* bgra = cairo_image_surface_get_data(image.get());
+    for (int pixel = 0; pixel < result.width * result.height; ++pixel, bgra += 4)
+        result.rgba.insert(result.rgba.end(), {bgra[2], bgra[1], bgra[0], bgra[3]});
+    return result;
 }
 
 PdfFile::PdfFile(const std::string& title)

@@ -15,6 +15,14 @@ std::vector<u32> pixels_of(const figure::PaintList& list, const figure::PageSetu
 std::string png_file(const figure::PaintList& list, const figure::PageSetup& setup, std::string_view scene_text);
 std::string svg_file(const figure::PaintList& list, const figure::PageSetup& setup, std::string_view scene_text);
 
+struct Icon {
+    int width = 0, height = 0;
+    std::vector<u8> rgba;  ///< top row first
+};
+
+/// Gridlens's own icon.
+Icon icon();
+
 using OwnedSurface = std::unique_ptr<cairo_surface_t, decltype(&cairo_surface_destroy)>;
 
 /// Two pixels are a point, which makes 1920 x 1080 the usual size of a slide.

@@ -23,12 +23,6 @@ Number whole_if_it_is(double value) {
     return value == std::round(value) && std::abs(value) < 0x1p62 ? Number(static_cast<i64>(value)) : Number(value);
 }
 
-u32 largest_block_that_runs() {
-    u32 threads = warp_size;
-    while (!refusal_of(LaunchShape{{1, 1, 1}, {threads + warp_size, 1, 1}})) threads += warp_size;
-    return threads;
-}
-
 Facts launch_facts(const Frame& frame) {
     const Outcome& outcome = *frame.outcome;
     const ThreadCounts& counts = outcome.summary().threads;
@@ -44,7 +38,7 @@ Facts launch_facts(const Frame& frame) {
                    {"fully_masked_warps", as_real(counts.fully_masked_warps)},
                    {"launches", as_real(outcome.launch_count())},
                    {"warp_size", warp_size},
-                   {"most_block_threads", largest_block_that_runs()},
+                   {"most_block_threads", most_block_threads},
                    {"findings", as_real(outcome.verdict.findings.size())}};
     for (int axis = 0; axis < 3; ++axis) {
         facts[std::string("grid_") + "xyz"[axis]] = grid[axis];

@@ -107,12 +107,6 @@ std::vector<Wrapping> thread_wrappings(const LaunchShape& shape, int dimensions)
     return result;
 }
 
-u64 MemoryExtent::count() const {
-    u64 product = 1;
-    for (const u64 size : shape) product *= size;
-    return product;
-}
-
 MemoryLattice memory_lattice(const MemoryExtent& extent, Wrapping wrapping) {
     const std::size_t rank = extent.shape.size();
     const u64 columns = rank == 1 ? std::max(wrapping.wrap, 1U) : extent.shape.back();

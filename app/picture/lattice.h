@@ -62,7 +62,7 @@ struct MemoryExtent {
     std::vector<u64> shape;  ///< one size to lay it out flat
     u64 before = 0, after = 0;
 
-    u64 count() const;
+    u64 count() const { return saturating_product(shape); }
 };
 
 struct MemoryLattice {

@@ -222,15 +222,10 @@ void draw_memory_rulers(Drawing& drawing, const Pane& pane, const run::Frame& fr
     } else {
         const std::string& name = frame.outcome->job().buffers[*sheet.buffer].name;
         ruler.titles(lattice.x.cells, lattice.y.cells, lattice.y.slice_gap, [&](Slot first) {
-            i64 slice = static_cast<i64>(lattice.slice_at(first)) - static_cast<i64>(sheet.lead / lattice.tile_cells);
-            const bool outside = slice < 0 || static_cast<u64>(slice) * lattice.tile_cells >= sheet.count;
-            std::string index;
-            for (std::size_t axis = rank - 3; axis > 0 && !outside; --axis) {
-                index.insert(0, fmt::format("[{}]", slice % static_cast<i64>(extent.shape[axis])));
-                slice /= static_cast<i64>(extent.shape[axis]);
-            }
-            index.insert(0, fmt::format("[{}]", slice));
-            return outside ? Wordings{"outside " + name, "outside"} : Wordings{name + index, index};
+            const u64 slice = lattice.slice_at(first) - sheet.lead / lattice.tile_cells;  // wraps before the buffer
+            if (slice >= ceil_div(sheet.count, lattice.tile_cells)) return Wordings{"outside " + name, "outside"};
+            const std::string index = subscripts_text(slice, std::span(extent.shape).first(rank - 2));
+            return Wordings{name + index, index};
         });
     }
     if (pane.lens.scale < smallest_shape) return;  // the line would cover the cells that it sets apart

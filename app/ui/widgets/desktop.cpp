@@ -5,7 +5,7 @@
 #include <span>
 #include <thread>
 
-#include "app/cairo/icon.h"
+#include "app/cairo/painter.h"
 #include "app/render/screen.h"
 #include "gpu/base/error.h"
 #include "gpu/platform/files.h"
