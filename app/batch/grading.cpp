@@ -8,7 +8,6 @@
 #include <future>
 #include <mutex>
 
-#include "app/batch/submission_access.h"
 #include "gpu/base/lookalikes.h"
 #include "gpu/base/task_pool.h"
 #include "gpu/base/text.h"
@@ -26,6 +25,77 @@ using capture::Ending;
 constexpr std::string_view unconfined_advice =
     "--unconfined runs submissions with all of your rights: use it only in a container, a virtual machine or a spare "
     "account.";
+
+// A confined submission gets only its own files, and those that the rubric hands to every submission.
+
+/// The path without links; empty if there is no such file.
+fs::path real_path(const fs::path& path) {
+    std::error_code missing;
+    return fs::canonical(path, missing);
+}
+
+fs::path real_parent(const fs::path& submission) { return real_path(fs::absolute(submission).parent_path()); }
+
+/// Where the submission's own files are. A link has none if it leads to another submission, or to what lies directly in
+/// a folder above the submissions, where graders keep their solutions.
+fs::path own_place(const fs::path& submission) {
+    const fs::path place = real_path(submission), parent = real_parent(submission);
+    const bool among_others = is_within(place, parent) || is_within(parent, place.parent_path());
+    return among_others && fs::is_symlink(submission) ? fs::path() : place;
+}
+
+/// The path in "/data/in.txt", in "--input=/data/in.txt" and in "INPUT=\"/data/in.txt\""; else empty.
+fs::path absolute_path_in(std::string_view word) {
+    if (!word.starts_with('/')) word.remove_prefix(word.find('=') + 1);
+    if (word.size() > 2 && word.starts_with('"') && word.ends_with('"')) word = word.substr(1, word.size() - 2);
+    return word.starts_with('/') ? word : "";
+}
+
+/// Copies a file or a folder of data, but for the secrets inside a folder.
+void copy_without_secrets(const fs::path& from, const fs::path& to, const FileAccess& access) {
+    if (!fs::is_directory(from)) {
+        fs::copy(from, to);
+        return;
+    }
+    fs::create_directory(to);
+    for (const fs::directory_entry& entry : fs::directory_iterator(from)) {
+        if (std::ranges::count(access.secrets, real_path(entry.path())) == 0)
+            copy_without_secrets(entry.path(), to / entry.path().filename(), access);
+    }
+}
+
+/// The real paths of the submissions and of the rubric's secrets.
+std::vector<fs::path> secrets_among(std::span<const fs::path> submissions, const Rubric& rubric) {
+    std::vector<fs::path> secrets;
+    std::ranges::transform(submissions, std::back_inserter(secrets), own_place);
+    std::ranges::transform(rubric.secrets, std::back_inserter(secrets), real_path);
+    std::erase(secrets, fs::path());
+    return secrets;
+}
+
+/// What the submission's compiler may read.
+FileAccess build_access(const fs::path& submission, const Rubric& rubric, std::vector<fs::path> secrets) {
+    FileAccess access = {{own_place(submission)}, {real_parent(submission)}, std::move(secrets)};
+    for (const std::string& name : rubric.build.include_folders) {
+        // A folder with a secret in it is the grader's own, and may hold the solution too.
+        const fs::path folder = real_path(name);
+        (access.holds_secret(folder) ? access.header_folders : access.open).push_back(folder);
+    }
+    return access;
+}
+
+/// The submission may write in `folder`. It may read that, the rubric's data, and what the rubric's arguments and
+/// defines name by an absolute path, except for a folder that holds a secret.
+Confinement run_confinement(const fs::path& folder, const Rubric& rubric, const FileAccess& access) {
+    std::vector<fs::path> readable = rubric.data;
+    for (const auto* words : {&rubric.arguments, &rubric.build.defines}) {
+        for (const std::string& word : *words) readable.push_back(real_path(absolute_path_in(word)));
+    }
+    std::erase_if(readable, [&](const fs::path& path) {
+        return access.holds_secret(path) || !(fs::is_regular_file(path) || fs::is_directory(path));
+    });
+    return {std::move(readable), folder};
+}
 
 /// An archive gets a row, so that nobody drops out of the table unnoticed.
 bool is_archive(const fs::path& path) {
@@ -64,7 +134,8 @@ capture::Capture run_submission(const compile::Executable& executable, const Rub
                                    .kept_bytes = 0};
     const std::optional<FileAccess>& access = executable.project().access;
     fs::create_directory(options.folder);
-    copy_data(rubric, options.folder, access);
+    for (const fs::path& file : rubric.data)
+        copy_without_secrets(file, options.folder / file.filename(), access.value_or(FileAccess()));
     if (access) options.confinement = run_confinement(options.folder, rubric, *access);
     capture::Capture capture = capture::run_program(executable, options, control);
     control.throw_if_cancelled();

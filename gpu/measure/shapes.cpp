@@ -39,11 +39,6 @@ ValueType type_of_width(const Job& job, u32 bytes) {
     return scalar_type(bytes == 1 ? "byte" : fmt::format("{}-byte word", bytes), ScalarKind::Unsigned, bytes);
 }
 
-u64 most_common(const std::map<u64, u64>& counts) {
-    const auto best = std::ranges::max_element(counts, {}, [](const auto& count) { return count.second; });
-    return best == counts.end() ? 0 : best->first;
-}
-
 /// How far apart the elements of neighbouring threads mostly are, along each axis; 0 where there is no telling.
 std::array<u64, 3> strides_of(const Store& elements, const LaunchShape& shape) {
     constexpr u64 enough = 1 << 16;
@@ -67,7 +62,8 @@ std::array<u64, 3> strides_of(const Store& elements, const LaunchShape& shape) {
             const auto found = lowest.find(next);
             if (found != lowest.end()) ++steps[std::max(found->second, index) - std::min(found->second, index)];
         }
-        strides[axis] = most_common(steps);
+        if (!steps.empty())
+            strides[axis] = std::ranges::max_element(steps, {}, &std::pair<const u64, u64>::second)->first;
     }
     return strides;
 }

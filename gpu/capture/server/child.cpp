@@ -3,12 +3,17 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
+#include <pthread.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
+#include <condition_variable>
 #include <csignal>
+#include <ctime>
 #include <thread>
 
 #include "gpu/base/text.h"
@@ -53,7 +58,99 @@ u64 installed_bytes() { return static_cast<u64>(::sysconf(_SC_PHYS_PAGES) * ::sy
 
 bool would_wait() { return errno == EAGAIN || errno == EINTR; }
 
+constexpr std::chrono::milliseconds between_samples{20};
+
+std::chrono::nanoseconds time_on(clockid_t clock) {
+    timespec time = {};
+    ::clock_gettime(clock, &time);
+    return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
+bool is_asleep(const std::filesystem::path& thread) {
+    const auto state = process_state(thread);
+    return state && state->is_asleep;
+}
+
 }  // namespace
+
+/// Counts, on a thread of its own, the program's processor time, the time that it sleeps while Gridlens has nothing to
+/// do for it, and Gridlens's processor time. Waiting for a processor does not count, so a busy computer stops no
+/// program sooner. Make the timer on the thread that serves the program.
+class Child::Timer {
+public:
+    /// Sleep is free for a program that may be waiting for a person.
+    Timer(pid_t program, const RunOptions& options, bool sleep_is_free, Control& outer)
+        : program_(program),
+          server_(static_cast<pid_t>(::syscall(SYS_gettid))),
+          host_limit_(options.host_time),
+          total_limit_(options.total_time),
+          sleep_is_free_(sleep_is_free),
+          control_(&outer, {0, 1}) {
+        if (::clock_getcpuclockid(program, &program_clock_) != 0 ||
+            ::pthread_getcpuclockid(::pthread_self(), &server_clock_) != 0) {
+            throw Unsupported("cannot measure the program's processor time");
+        }
+        if (options.one_thread) gridlens_clock_ = server_clock_;
+        gridlens_start_ = time_on(gridlens_clock_);
+        watcher_ = std::jthread([this](const std::stop_token& stop) { watch(stop); });
+    }
+
+    /// The control is cancelled when the outer control is, and when a limit is reached.
+    Control& control() { return control_; }
+
+    /// The limit that has been reached, if any.
+    std::optional<std::chrono::milliseconds> reached() const {
+        const std::chrono::milliseconds* const limit = reached_;
+        return limit != nullptr ? std::optional(*limit) : std::nullopt;
+    }
+
+    /// Whether the serving thread is waiting for the program.
+    void set_waiting(bool waiting) { waiting_ = waiting; }
+
+private:
+    // The threads are looked at one after another. The answer holds only if none has run, and so woken another,
+    // meanwhile.
+    bool nothing_can_run() const {
+        const std::chrono::nanoseconds before = time_on(program_clock_) + time_on(server_clock_);
+        if (!waiting_) return false;
+        std::error_code gone;
+        for (std::filesystem::directory_iterator thread(fmt::format("/proc/{}/task", program_), gone), end;
+             thread != end; thread.increment(gone)) {
+            if (!is_asleep(thread->path())) return false;
+        }
+        return is_asleep(fmt::format("/proc/self/task/{}", server_)) &&
+               time_on(program_clock_) + time_on(server_clock_) == before;
+    }
+
+    void watch(const std::stop_token& stop) {
+        std::mutex mutex;
+        std::unique_lock lock(mutex);
+        std::condition_variable_any never_notified;
+        std::chrono::nanoseconds slept{};
+        while (!control_.cancelled() &&
+               !never_notified.wait_for(lock, stop, between_samples, [&stop] { return stop.stop_requested(); })) {
+            if (!sleep_is_free_ && nothing_can_run()) slept += between_samples;
+            const std::chrono::nanoseconds host = time_on(program_clock_) + slept;
+            if (host > host_limit_) {
+                reached_ = &host_limit_;
+            } else if (total_limit_ && host + (time_on(gridlens_clock_) - gridlens_start_) > *total_limit_) {
+                reached_ = &*total_limit_;
+            }
+            if (reached_ != nullptr) control_.cancel();
+        }
+    }
+
+    pid_t program_, server_;
+    clockid_t program_clock_ = 0, server_clock_ = 0, gridlens_clock_ = CLOCK_PROCESS_CPUTIME_ID;
+    std::chrono::nanoseconds gridlens_start_{};
+    std::chrono::milliseconds host_limit_;
+    std::optional<std::chrono::milliseconds> total_limit_;
+    bool sleep_is_free_;
+    Control control_;
+    std::atomic<bool> waiting_ = false;
+    std::atomic<const std::chrono::milliseconds*> reached_ = nullptr;
+    std::jthread watcher_;
+};
 
 bool Child::Collected::read_some() {
     std::array<char, 16384> chunk;
@@ -93,8 +190,14 @@ Child::Child(const std::filesystem::path& program, const RunOptions& options, Co
     command.environment.emplace_back("OMP_WAIT_POLICY=passive");
     const bool at_terminal = !options.input && ::isatty(STDIN_FILENO) != 0;
     process_.emplace(std::move(command), descriptors, at_terminal);
-    timer_.emplace(process_->id(), options, at_terminal, control);
+    timer_ = std::make_unique<Timer>(process_->id(), options, at_terminal, control);
 }
+
+Child::~Child() = default;
+
+Control& Child::control() { return timer_->control(); }
+
+bool Child::is_out_of_time() const { return timer_->reached().has_value(); }
 
 std::string Child::timeout_text(std::string_view place) const {
     return fmt::format(

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "gpu/capture/format/protocol.h"
-#include "gpu/capture/server/child_timer.h"
 #include "gpu/capture/server/run.h"
 #include "gpu/platform/process.h"
 
@@ -18,10 +17,11 @@ struct ProgramEnded {
 class Child {
 public:
     Child(const std::filesystem::path& program, const RunOptions& options, Control& control);
+    ~Child();
 
     /// The control for work that is done for the program, which is also cancelled when the program's time is up.
-    Control& control() { return timer_->control(); }
-    bool is_out_of_time() const { return timer_->reached().has_value(); }
+    Control& control();
+    bool is_out_of_time() const;
     /// Tells the user that the time is up. `place` is such as " on line 12", or empty.
     std::string timeout_text(std::string_view place) const;
 
@@ -52,6 +52,7 @@ public:
     std::pair<std::string, std::string> take_output();
 
 private:
+    class Timer;
     struct Collected {
         Descriptor from;
         std::string text;
@@ -71,7 +72,7 @@ private:
     Descriptor channel_, crashes_, page_table_;
     std::array<Collected, 2> collected_;
     std::optional<Process> process_;
-    std::optional<ChildTimer> timer_;
+    std::unique_ptr<Timer> timer_;
 };
 
 }  // namespace gridlens::capture
