@@ -141,7 +141,7 @@ struct RegisterPainter {
 };
 
 /// The 32 ALUs of a warp with their registers below them, in one, two or four rows, whichever shows the most values.
-/// They are wired to an instruction just above the area, and stand idle without a state. `zoom` enlarges the text.
+/// Wires lead to an instruction just above the area. With no state, the ALUs stand idle. `zoom` enlarges the text.
 std::vector<Hotspot> draw_warp_lanes(Drawing& drawing, const Style& style, Rect area, float zoom,
                                      const run::Frame& frame, const std::optional<BlockState>& state) {
     RegisterPainter paint = {drawing, style, frame, state, registers_of(state, frame.view.hidden), style.theme.accent};
