@@ -35,11 +35,10 @@ class ProcessStopwatch final : public run::Stopwatch {
 
     void require_usable_gpu() const override { device::require_usable_gpu(); }
 
-    measure::Timings time(Processor processor, std::string_view code, std::span<const Job> jobs,
+    measure::Timings time(measure::Processor processor, std::string_view code, std::span<const Job> jobs,
                           std::span<const measure::Traffic> traffic, measure::TimingLimits limits,
                           Control& control) const override {
-        return processor == Processor::Cpu ? timing::time_on_cpu(code, jobs, traffic, limits, control)
-                                           : timing::time_on_gpu(code, jobs, traffic, limits, control);
+        return timing::time_jobs(processor, code, jobs, traffic, limits, control);
     }
 };
 

@@ -49,15 +49,10 @@ const std::vector<model::GpuModel>& gpu_presets() {
     return presets;
 }
 
-const model::GpuModel* gpu_if_attached(const Tools& tools) {
-    const std::optional<model::GpuModel>& gpu = tools.attached_gpu().model;
-    return gpu ? &*gpu : nullptr;
-}
-
 model::GpuModel gpu_named(std::string id, const Tools& tools) {
     id = id.empty() ? std::string(default_gpu) : lowered(id);
     if (id == attached_id) {
-        if (const model::GpuModel* gpu = gpu_if_attached(tools)) return *gpu;
+        if (const auto& gpu = tools.attached_gpu().model) return *gpu;
         throw Unsupported(tools.attached_gpu().missing_because);
     }
     std::vector<std::string> ids;

@@ -45,7 +45,7 @@ class NoStopwatch final : public Stopwatch {
         refuse();
     }
     void require_usable_gpu() const override { refuse(); }
-    measure::Timings time(Processor /*processor*/, std::string_view /*code*/, std::span<const Job> /*jobs*/,
+    measure::Timings time(measure::Processor /*processor*/, std::string_view /*code*/, std::span<const Job> /*jobs*/,
                           std::span<const measure::Traffic> /*traffic*/, measure::TimingLimits /*limits*/,
                           Control& /*control*/) const override {
         refuse();

@@ -43,8 +43,6 @@ protected:
 /// Runs kernels natively, with no guards. The functions throw an Error, with the reason, where they cannot.
 class Stopwatch {
 public:
-    enum class Processor : u8 { Cpu, Gpu };
-
     virtual ~Stopwatch() = default;
 
     /// The job's kernels inside a loop over their threads, compiled for one core of the CPU.
@@ -52,7 +50,7 @@ public:
     /// Throws unless the attached GPU can run what Gridlens compiles.
     virtual void require_usable_gpu() const = 0;
     /// `code` is from cpu_loop(), or is optimised PTX. The jobs differ only in their sizes, and come smallest first.
-    virtual measure::Timings time(Processor processor, std::string_view code, std::span<const Job> jobs,
+    virtual measure::Timings time(measure::Processor processor, std::string_view code, std::span<const Job> jobs,
                                   std::span<const measure::Traffic> traffic, measure::TimingLimits limits,
                                   Control& control) const = 0;
 };

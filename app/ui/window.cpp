@@ -71,7 +71,7 @@ void with_window(native::LaunchOptions options, document::Document opened,
         if (!state) return;
         brief_windows = Clock::now() - start < std::chrono::seconds(30) ? brief_windows + 1 : 0;
         // The kernel may have been the cause.
-        if (options.engine == native::EngineChoice::Auto && run::gpu_if_attached(native::tools()) != nullptr) {
+        if (options.engine == native::EngineChoice::Auto && native::tools().attached_gpu().model) {
             options.engine = native::EngineChoice::Cpu;
             state->notice += " Launches now run in the simulator.";
         }

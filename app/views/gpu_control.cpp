@@ -15,7 +15,7 @@ model::GpuModel gpu_of(const run::Frame& frame) {
 
 ViewControl gpu_control(const run::Frame& frame) {
     std::vector<model::GpuModel> gpus = run::gpu_presets();
-    if (const model::GpuModel* attached = run::gpu_if_attached(frame.outcome->tools())) gpus.push_back(*attached);
+    if (const auto& attached = frame.outcome->tools().attached_gpu().model) gpus.push_back(*attached);
     const std::string chosen = gpu_of(frame).id;
     ViewControl list = {"GPU", "Whose limits and speeds the hardware views take"};
     for (const model::GpuModel& gpu : gpus) {

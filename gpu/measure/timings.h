@@ -28,6 +28,8 @@ struct Timings {
     std::string failure;      ///< why the next one has no time, to follow a colon; empty if nothing went wrong
 };
 
+enum class Processor : u8 { Cpu, Gpu };
+
 struct TimingLimits {
     double budget = 1;                  ///< no job is begun that would end after this many seconds
     std::chrono::seconds deadline{10};  ///< the process is ended

@@ -10,7 +10,7 @@ namespace gridlens::timing {
 /// Why the threads of the job's kernels cannot run one after another, each to its end; empty if they can.
 std::string why_no_loop(const Job& job);
 
-/// A shared library for time_on_cpu(), good for every job with these kernels in this order. Throws Unsupported, with
+/// A shared library for time_jobs(), good for every job with these kernels in this order. Throws Unsupported, with
 /// the reason: why_no_loop(), no compiler, or code that only nvcc understands.
 std::string compile_loop(source::CompileInput input, const Job& job, Control& control);
 

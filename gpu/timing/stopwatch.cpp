@@ -73,8 +73,10 @@ Timings read_results(const std::string& text) {
     return timings;
 }
 
-Timings run_stopwatch(const char* side, std::string_view code, std::span<const Job> jobs,
-                      std::span<const Traffic> traffic, Limits limits, Control& control) {
+}  // namespace
+
+Timings time_jobs(measure::Processor processor, std::string_view code, std::span<const Job> jobs,
+                  std::span<const Traffic> traffic, Limits limits, Control& control) {
     namespace fs = std::filesystem;
     const TemporaryFolder folder;
     const auto file = [&](const char* name, std::string_view bytes) {
@@ -88,7 +90,8 @@ Timings run_stopwatch(const char* side, std::string_view code, std::span<const J
     const std::string results = file("results", "");
     // The driver is found, and its GPU chosen, as in this process.
     const Command command = {
-        .arguments = {program, side, file("code", code), file("jobs", input), results, fmt::to_string(limits.budget)},
+        .arguments = {program, processor == measure::Processor::Cpu ? "cpu" : "gpu", file("code", code),
+                      file("jobs", input), results, fmt::to_string(limits.budget)},
         .environment = own_environment(),
         .time_limit = limits.deadline};
 
@@ -105,18 +108,6 @@ Timings run_stopwatch(const char* side, std::string_view code, std::span<const J
     Timings timings = read_results(read_file(results));
     if (timings.failure.empty() && timings.jobs.size() < jobs.size()) timings.failure = failure;
     return timings;
-}
-
-}  // namespace
-
-Timings time_on_cpu(std::string_view library, std::span<const Job> jobs, std::span<const Traffic> traffic,
-                    Limits limits, Control& control) {
-    return run_stopwatch("cpu", library, jobs, traffic, limits, control);
-}
-
-Timings time_on_gpu(std::string_view ptx, std::span<const Job> jobs, std::span<const Traffic> traffic, Limits limits,
-                    Control& control) {
-    return run_stopwatch("gpu", ptx, jobs, traffic, limits, control);
 }
 
 }  // namespace gridlens::timing

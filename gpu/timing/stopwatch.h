@@ -12,12 +12,9 @@ namespace gridlens::timing {
 using measure::Timed, measure::Timings, measure::Traffic;
 using Limits = measure::TimingLimits;
 
-/// `library` is compile_loop()'s. The jobs differ only in their sizes, and come smallest first.
-Timings time_on_cpu(std::string_view library, std::span<const Job> jobs, std::span<const Traffic> traffic,
-                    Limits limits, Control& control);
-
-/// `ptx` is an optimised compile of the jobs' source.
-Timings time_on_gpu(std::string_view ptx, std::span<const Job> jobs, std::span<const Traffic> traffic, Limits limits,
-                    Control& control);
+/// `code` is from compile_loop() for the CPU, and optimised PTX for the GPU. The jobs differ only in their sizes, and
+/// come smallest first.
+Timings time_jobs(measure::Processor processor, std::string_view code, std::span<const Job> jobs,
+                  std::span<const Traffic> traffic, Limits limits, Control& control);
 
 }  // namespace gridlens::timing

@@ -60,7 +60,7 @@ TEST(Occupancy, IsACommand) {
     EXPECT_EQ(cli::run({"occupancy", "--gpu", "h10", "--block", "256"}, {}, out, err), 2);
     EXPECT_THAT(err.str(), testing::HasSubstr("did you mean h100?"));
     EXPECT_EQ(cli::run({"occupancy", "--gpu", "attached", "--block", "256"}, {}, out, err),
-              gpu_if_attached(native::tools()) ? 0 : 3);
+              native::tools().attached_gpu().model ? 0 : 3);
     EXPECT_EQ(cli::run({"occupancy", "--block", "1025"}, {}, out, err), 2);
 }
 

@@ -87,13 +87,13 @@ u64 simulated_digest(Job job, std::span<const measure::Traffic> traffic) {
 }
 
 /// Sound jobs give the simulator's results, however often they are repeated; others end only the child.
-void check_stopwatch(Viewing& shown, decltype(&timing::time_on_cpu) time, const std::string& code, int deadline) {
+void check_stopwatch(Viewing& shown, measure::Processor processor, const std::string& code, int deadline) {
     const run::Outcome& outcome = *shown.outcome();
     const std::vector<measure::Traffic> traffic = measure::traffic_of(outcome.job(), outcome.record);
     std::vector<Job> jobs = {outcome.job(), job_with(outcome, {{"rows", 40}, {"cols", 16}}),
                              job_with(outcome, {{"how", 2}})};
-    const measure::Timings timings =
-        time(code, jobs, traffic, {.budget = 600, .deadline = std::chrono::seconds(300)}, shown.control);
+    const measure::Timings timings = timing::time_jobs(
+        processor, code, jobs, traffic, {.budget = 600, .deadline = std::chrono::seconds(300)}, shown.control);
     ASSERT_EQ(timings.jobs.size(), 2U) << timings.failure;
     EXPECT_NE(timings.failure, "");
     for (const int at : {0, 1}) {
@@ -103,7 +103,7 @@ void check_stopwatch(Viewing& shown, decltype(&timing::time_on_cpu) time, const 
     }
     jobs = {job_with(outcome, {{"how", 1}})};
     const measure::Timings endless =
-        time(code, jobs, traffic, {.deadline = std::chrono::seconds(deadline)}, shown.control);
+        timing::time_jobs(processor, code, jobs, traffic, {.deadline = std::chrono::seconds(deadline)}, shown.control);
     EXPECT_TRUE(endless.jobs.empty());
     EXPECT_TRUE(endless.failure.starts_with("it was stopped after")) << endless.failure;
 }
@@ -111,7 +111,7 @@ void check_stopwatch(Viewing& shown, decltype(&timing::time_on_cpu) time, const 
 TEST(Stopwatch, TheLoopComputesWhatTheKernelsDoAndItsFailuresAreContained) {
     Viewing shown(scene::parse_scene(mixed_scene, "mixed", {}), scene::Subject::Speed);
     const run::Outcome& outcome = *shown.outcome();
-    check_stopwatch(shown, timing::time_on_cpu,
+    check_stopwatch(shown, measure::Processor::Cpu,
                     timing::compile_loop(outcome.listing.source, outcome.job(), shown.control), 1);
 
     const std::vector<scene::Slider> sliders = views::size_sliders(outcome);
@@ -131,12 +131,12 @@ TEST(Stopwatch, TheLoopComputesWhatTheKernelsDoAndItsFailuresAreContained) {
 }
 
 TEST(Stopwatch, TheGpuComputesTheSameAndItsFailuresLeaveTheEngineWorking) {
-    if (run::gpu_if_attached(native::tools()) == nullptr) GTEST_SKIP() << "There is no GPU.";
+    if (native::tools().attached_gpu().model == std::nullopt) GTEST_SKIP() << "There is no GPU.";
     Viewing shown(scene::parse_scene(mixed_scene, "mixed", {}), scene::Subject::Speed);
     const run::Outcome& outcome = *shown.outcome();
     const auto engine = device::Gpu::open();
     const Record before = engine->run(outcome.job(), shown.control);
-    check_stopwatch(shown, timing::time_on_gpu,
+    check_stopwatch(shown, measure::Processor::Gpu,
                     outcome.tools().compiler.optimised_ptx(outcome.listing.source, shown.control), 3);
     EXPECT_EQ(engine->run(outcome.job(), shown.control).launches, before.launches);
 }
@@ -169,7 +169,7 @@ TEST(Speed, AKernelWithBarriersHasNoLoopButStillTheGpusCurves) {
     EXPECT_TRUE(shown.says("with copies"));
     // The numbers go in and the total comes back; the blocks' sums stay on the GPU.
     EXPECT_EQ(shown.fact("copied_bytes"), 200 * 4 + 4);
-    EXPECT_EQ(shown.says("(estimate)"), run::gpu_if_attached(native::tools()) == nullptr);
+    EXPECT_EQ(shown.says("(estimate)"), native::tools().attached_gpu().model == std::nullopt);
 
     const auto trials = views::trials_of(*shown.outcome(), shown.cache, shown.control);
     shown.click("n = 1,024");

@@ -25,7 +25,7 @@ TEST(Reset, AResetOfTheDriverCostsNoWork) {
     const auto work_and_reset = [&](Puppet& puppet) {
         if (++windows == 1) {
             EXPECT_EQ(puppet.outcome()->record.engine == Engine::Simulator,
-                      run::gpu_if_attached(native::tools()) == nullptr);
+                      native::tools().attached_gpu().model == std::nullopt);
             run::set_value(puppet.document.state(), "n", 77);
             puppet.frame();
             puppet.document.add_pin("Before the reset");

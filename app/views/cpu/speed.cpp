@@ -58,7 +58,7 @@ public:
     SpeedDiagram(run::Frame frame, std::shared_ptr<const Trials> trials)
         : frame_(std::move(frame)), trials_(std::move(trials)) {
         const bool estimated = trials_->gpu.jobs.empty();
-        gpu_ = estimated ? gpu_of(frame_) : *run::gpu_if_attached(frame_.outcome->tools());
+        gpu_ = estimated ? gpu_of(frame_) : *frame_.outcome->tools().attached_gpu().model;
         curves_ = {{{"CPU loop", &picture::Theme::thread_index},
                     {"kernel alone", &picture::Theme::good, estimated},
                     {"with copies", &picture::Theme::accent, estimated}}};

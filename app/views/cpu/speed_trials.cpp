@@ -43,10 +43,6 @@ u64 threads_of(const Job& job) {
     return threads;
 }
 
-bool has_error(const std::vector<findings::Finding>& findings) {
-    return std::ranges::find(findings, findings::Severity::Error, &findings::Finding::severity) != findings.end();
-}
-
 enum class SizeCheck : u8 { Unchecked, Sound, Grown, Faulty };
 
 /// Guessed buffers grow to fit, as in any run.
@@ -57,7 +53,7 @@ SizeCheck check_size(const scene::Scene& scene, Job& job, Control& control) {
     try {
         Record record;
         run::run_until_fitted(scene, record, job, [&] { record = sim::run(job, control); });
-        if (has_error(findings::verdict_of(job, record).findings)) return SizeCheck::Faulty;
+        if (findings::verdict_of(job, record).level() == findings::Level::Error) return SizeCheck::Faulty;
     } catch (const Unsupported&) {
         return SizeCheck::Unchecked;
     }
@@ -71,11 +67,10 @@ std::optional<Job> job_at(const run::Outcome& outcome, const scene::Values& sett
     try {
         Job job = scene::plan_of(*outcome.scene, setup, outcome.job().program).job;
         const auto refused = [&](const Launch& launch) { return refusal_of(launch, *job.program).has_value(); };
-        if (std::ranges::none_of(job.launches, refused)) return job;
+        return std::ranges::any_of(job.launches, refused) ? std::nullopt : std::optional(std::move(job));
     } catch (const BadInput&) {
         return std::nullopt;
     }
-    return std::nullopt;
 }
 
 void choose_sizes(Trials& trials, const run::Outcome& outcome, const std::vector<scene::Slider>& sliders,
@@ -104,7 +99,7 @@ void choose_sizes(Trials& trials, const run::Outcome& outcome, const std::vector
 
 /// Whether a GPU is attached that can run the kernels. Where one cannot, the trials get the reason.
 bool has_usable_gpu(Trials& trials, const run::Tools& tools) {
-    if (run::gpu_if_attached(tools) == nullptr) return false;
+    if (tools.attached_gpu().model == std::nullopt) return false;
     try {
         tools.stopwatch.require_usable_gpu();
     } catch (const Unsupported& error) {
@@ -121,15 +116,14 @@ void time_trials(Trials& trials, const run::Outcome& outcome, ViewCache& cache, 
         const auto library = cache.of_scene<std::string>("speed loop " + source::content_key(source), [&] {
             return stopwatch.cpu_loop(source, outcome.job(), control);
         });
-        trials.cpu =
-            stopwatch.time(run::Stopwatch::Processor::Cpu, *library, trials.jobs, trials.traffic, limits, control);
+        trials.cpu = stopwatch.time(measure::Processor::Cpu, *library, trials.jobs, trials.traffic, limits, control);
     } catch (const Error& error) {
         trials.no_cpu_because = error.what();
     }
     if (!with_gpu) return;
     try {
         const std::string ptx = outcome.tools().compiler.optimised_ptx(source, control);
-        trials.gpu = stopwatch.time(run::Stopwatch::Processor::Gpu, ptx, trials.jobs, trials.traffic, limits, control);
+        trials.gpu = stopwatch.time(measure::Processor::Gpu, ptx, trials.jobs, trials.traffic, limits, control);
     } catch (const Error& error) {
         trials.no_gpu_because = error.what();
     }
