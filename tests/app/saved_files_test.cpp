@@ -203,10 +203,11 @@ TEST_F(SavedFiles, AProgramInShiftJisRunsAsWrittenOrIsRefused) {
     // The sentence is 配列の和を求める機能, and the word 能. The last byte of each is that of a backslash.
     const std::string sentence = "\x94\x7A\x97\xF1\x82\xCC\x98\x61\x82\xF0\x8B\x81\x82\xDF\x82\xE9\x8B\x40\x94\x5C";
     const auto capture = [&](const std::string& in_source, const std::string& in_header) {
-        folder.write("add.h", "inline int add(int x) { // " + in_header + "\nx += 10;\nreturn x; }\n");
-        const std::string code = "#include \"add.h\"\nint main() { int x = 1; // " + in_source +
-                                 "\nx += 100;\nprintf(\"x is %d\", add(x)); }\n";
-        return run_gridlens({"check", folder.write("sum.cu", code), "--expect", folder.write("out.txt", "x is 111")});
+        folder.write("class/add.h", "inline int add(int x) { // " + in_header + "\nx += 10;\nreturn x; }\n");
+        const std::string code = "#include \"add.h\"\n__global__ void k() {} int main() { int x = 1; // " + in_source +
+                                 "\nx += 100;\nk<<<1, 1>>>(); printf(\"x is %d\", add(x)); }\n";
+        folder.write("class/sum.cu", code);
+        return run_gridlens({"check", folder.path() / "class", "--expect", folder.write("out.txt", "x is 111")});
     };
     EXPECT_EQ(capture(sentence, sentence).status, 0);
     for (const auto& [answer, place] :
