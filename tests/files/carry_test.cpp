@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "app/figure_file/carried.h"
+#include "app/figure_file/png.h"
 #include "app/scene/listing.h"
 #include "app/scene_file/scene_file.h"
 #include "gpu/capture/format/capture.h"
@@ -253,7 +254,6 @@ TEST_F(Carry, NothingWhereTheKernelNeedsAFileOutsideTheFolder) {
 
 TEST_F(Carry, AProgramsSourceAndDataOnlyWhenAsked) {
     const std::string program = folder.write("prog.cu", R"(#include <cstdio>
-#include "app/figure_file/png.h"
 __global__ void twice(int* v) { v[threadIdx.x] *= 2; }
 int main() {
     int *v, values[4] = {5, 6, 7, 8};
