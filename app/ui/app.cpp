@@ -60,12 +60,8 @@ App::App(Desktop& desktop, WindowState state, document::Recovery& recovery, run:
                      .toggle_pin_strip = [this] { pin_strip_.toggle_in_lessons(); },
                      .choose_lesson = opens(lesson_picker_)}),
       program_panel_(ui_, document_, view_.live, run_dialog_, opener_, [this] { editor_.show(false); }) {
-    add_launch_keys();
-    add_picture_keys();
-    add_time_keys();
-    add_file_keys();
-    add_class_keys();
-    add_window_keys();
+    add_stage_keys();
+    add_work_keys();
     display_.presenting = state.presenting;
     editor_.open = state.editor_open;
     state.notice.empty() ? welcome_code() : notices_.warn(state.notice);
@@ -274,7 +270,7 @@ void App::escape() {
     }
 }
 
-void App::add_launch_keys() {
+void App::add_stage_keys() {
     std::vector<Trigger> switches = {GLFW_KEY_B};
     for (int number = 0; number < 9; ++number) switches.emplace_back(GLFW_KEY_1 + number, number);
     keys_.begin_group("The launch");
@@ -293,9 +289,7 @@ void App::add_launch_keys() {
     keys_.add("Ctrl+Z", "Undo", {ctrl | GLFW_KEY_Z}, [this] { autosave_.undo(); }).repeats = true;
     keys_.add("Ctrl+Y", "Redo", {ctrl | GLFW_KEY_Y, ctrl | shift | GLFW_KEY_Z}, [this] { autosave_.redo(); }).repeats =
         true;
-}
 
-void App::add_picture_keys() {
     const auto view = [this]() -> scene::View& { return document_.state().view; };
     keys_.begin_group("The picture");
     keys_.add("I", "Next view; with Shift, the one before", with_shift(GLFW_KEY_I),
@@ -314,9 +308,7 @@ void App::add_picture_keys() {
     keys_.add("Ctrl+arrows", "Pan", arrows(ctrl), [this](int way) { navigator_.pan(way % 2, way / 2); }).repeats = true;
     keys_.add("O", "Keys act on the other view", {GLFW_KEY_O}, [this] { navigator_.switch_pane(); });
     keys_.add("F", "Fit", {GLFW_KEY_F}, [=] { view().thread_camera = view().memory_camera = std::nullopt; });
-}
 
-void App::add_time_keys() {
     keys_.begin_group("Time");
     keys_.add(",  .", "Step back, step on", {{',', -1}, {'.', 1}}, [this](int way) { player_.step(way); });
     keys_.add("Space", "Play or pause", {GLFW_KEY_SPACE}, [this] { player_.toggle_play(); });
@@ -334,7 +326,7 @@ void App::add_time_keys() {
     keys_.add("S", "Shuffle, several blocks at once", {GLFW_KEY_S}, [this] { player_.shuffle(); });
 }
 
-void App::add_file_keys() {
+void App::add_work_keys() {
     keys_.begin_group("Files");
     keys_.add("Ctrl+L", "Lessons", {ctrl | GLFW_KEY_L}, opens(lesson_picker_));
     keys_.add("Ctrl+G", "Glossary", {ctrl | GLFW_KEY_G}, opens(glossary_));
@@ -352,9 +344,7 @@ void App::add_file_keys() {
               [this](int pins) { pins != 0 ? export_dialog_.open_for_pins() : export_dialog_.open(); });
     keys_.add("F12", "Save the window as a PNG", {GLFW_KEY_F12}, [this] { wants_screenshot_ = true; });
     keys_.add("Ctrl+Q", "Quit", {ctrl | GLFW_KEY_Q}, [this] { quit(); });
-}
 
-void App::add_class_keys() {
     const std::vector<Trigger> clicker = {{GLFW_KEY_PAGE_DOWN, 1}, {GLFW_KEY_RIGHT, 1}, {GLFW_KEY_DOWN, 1},
                                           {GLFW_KEY_PAGE_UP, -1},  {GLFW_KEY_LEFT, -1}, {GLFW_KEY_UP, -1}};
     keys_.begin_group("A class");
@@ -385,9 +375,7 @@ void App::add_class_keys() {
     keys_.add("K", "Present with or without the code", {GLFW_KEY_K},
               [this] { display_.presents_code = !display_.presents_code; });
     keys_.add("Esc", "Stop, leave, or deselect", {GLFW_KEY_ESCAPE}, [this] { escape(); });
-}
 
-void App::add_window_keys() {
     Settings& settings = display_.settings;
     const std::vector<Trigger> sizes = {{ctrl | GLFW_KEY_EQUAL, 1},        {ctrl | shift | GLFW_KEY_EQUAL, 1},
                                         {ctrl | GLFW_KEY_KP_ADD, 1},       {ctrl | GLFW_KEY_MINUS, -1},

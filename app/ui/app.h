@@ -70,12 +70,8 @@ private:
     void new_kernel();
     void escape();
     void quit();
-    void add_launch_keys();
-    void add_picture_keys();
-    void add_time_keys();
-    void add_file_keys();
-    void add_class_keys();
-    void add_window_keys();
+    void add_stage_keys();
+    void add_work_keys();
 
     Desktop& desktop_;
     Canvas canvas_;

@@ -127,14 +127,6 @@ void sweep_legend(Widgets& ui, const Sweep& sweep) {
 
 }  // namespace
 
-void SweepDialog::follow_document() {
-    if (std::exchange(scene_, document_.scene()) == document_.scene()) return;
-    task_.reset();
-    result_.reset();
-    const auto known = [&](const Range& range) { return document_.state().setup.values.contains(range.name); };
-    if (ranges_.empty() || !std::ranges::all_of(ranges_, known)) ranges_ = opening_ranges(*scene_);
-}
-
 void SweepDialog::collect_result() {
     if (!task_ || !task_->wait({})) return;
     const auto task = std::move(task_);
@@ -236,7 +228,12 @@ void SweepDialog::draw() {
     ui_.heading("Sweep");
     if (document_.state().setup.values.empty()) return ui_.hint("This has no sliders to vary.");
     ui_.hint("Runs the kernel at every value in a range, and maps where it has findings.");
-    follow_document();
+    if (std::exchange(scene_, document_.scene()) != document_.scene()) {
+        task_.reset();
+        result_.reset();
+        const auto known = [&](const Range& range) { return document_.state().setup.values.contains(range.name); };
+        if (ranges_.empty() || !std::ranges::all_of(ranges_, known)) ranges_ = opening_ranges(*scene_);
+    }
     collect_result();
     draw_range(0);
     if (document_.state().setup.values.size() > 1) draw_range(1);

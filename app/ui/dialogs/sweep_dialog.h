@@ -26,7 +26,6 @@ public:
 
 private:
     void draw() override;
-    void follow_document();
     void collect_result();
     void draw_range(std::size_t row);
     void draw_run_button();

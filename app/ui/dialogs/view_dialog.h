@@ -3,6 +3,7 @@
 
 #include "app/document/document.h"
 #include "app/ui/widgets/dialog.h"
+#include "app/views/diagram.h"
 
 namespace gridlens::ui {
 
@@ -10,11 +11,30 @@ class ViewDialog : public Dialog {
 public:
     ViewDialog(DialogHost& host, document::Document& document) : Dialog(host, "view", 600), document_(document) {}
     /// Goes `by` views on in the list, and round, without opening the dialog.
-    void choose_next(int by);
+    void choose_next(int by) {
+        constexpr auto count = static_cast<int>(scene::subject_words.size());
+        choose(static_cast<scene::Subject>((static_cast<int>(document_.state().view.subject) + count + by) % count));
+    }
 
 private:
-    void draw() override;
-    void choose(scene::Subject subject);
+    void draw() override {
+        ui_.heading("Show");
+        for (std::size_t i = 0; i < scene::subject_words.size(); ++i) {
+            const auto subject = static_cast<scene::Subject>(i);
+            const bool shown = subject == document_.state().view.subject;
+            if (shown) start_here();
+            if (ImGui::Selectable(std::string(views::title_of(subject)).c_str(), shown,
+                                  ImGuiSelectableFlags_NoAutoClosePopups))
+                submit([&] { choose(subject); });
+            ImGui::SameLine(ui_.px(176));
+            ui_.hint(std::string(views::purpose_of(subject)));
+        }
+    }
+    void choose(scene::Subject subject) {
+        scene::Slide& slide = document_.slide();
+        slide.state.view.subject = subject;
+        if (slide.beside) slide.beside->view.subject = subject;
+    }
 
     document::Document& document_;
 };

@@ -12,11 +12,8 @@ void CodeStatus::follow() {
         redraw_.now();
     }
     editor_.sync();
-    note_problem();
     if (editor_.typing()) redraw_.in(editor_.seconds_to_pause());
-}
 
-void CodeStatus::note_problem() {
     const bool bare = scene::awaits_proposal(*document_.scene());
     const std::string& problem = bare ? proposer_.error() : pictures_.main.live.error();
     const auto& tried = bare ? proposer_.tried() : pictures_.main.live.tried();

@@ -30,8 +30,6 @@ public:
     void go_to_next_error();
 
 private:
-    void note_problem();
-
     document::Document& document_;
     Pictures& pictures_;
     CodeEditor& editor_;

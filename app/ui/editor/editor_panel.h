@@ -4,7 +4,7 @@
 #include "app/document/document.h"
 #include "app/ui/editor/code_editor.h"
 #include "app/ui/editor/code_status.h"
-#include "app/ui/editor/text_view.h"
+#include "app/ui/widgets/widgets.h"
 #include "app/ui/work/live_view.h"
 
 namespace gridlens::ui {
@@ -26,8 +26,7 @@ public:
 private:
     picture::Run status_text() const;
     void draw_heading(Rect area);
-    void mark_run(LineMarks& marks) const;
-    LineMarks line_marks() const;
+    void draw_text(Rect area);
 
     Widgets& ui_;
     const document::Document& document_;
@@ -35,7 +34,7 @@ private:
     CodeEditor& editor_;
     const CodeStatus& status_;
     Action new_kernel_;
-    TextView text_{ui_, editor_};
+    u32 followed_line_ = 0;              ///< the stepped line that was last scrolled to
     float width_share_ = 0.39F;          ///< of the window's width
     std::optional<float> height_share_;  ///< of the column's height; none until the user drags it
 };

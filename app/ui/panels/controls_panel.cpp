@@ -96,15 +96,6 @@ void ControlsPanel::draw_launches(Rect& area) {
     }
 }
 
-void ControlsPanel::draw_colouring(Rect& area) {
-    ui_.section(area, "COLOUR BY");
-    scene::Colouring& colouring = document_.state().view.colouring;
-    if (const auto chosen = ui_.choice(area.cut_top(ui_.px(27)), {"Block", "Warp", "Thread", "SM"},
-                                       static_cast<std::size_t>(colouring), "What the hues mean (C)")) {
-        colouring = static_cast<scene::Colouring>(*chosen);
-    }
-}
-
 void ControlsPanel::draw_counts(Rect& area) {
     const run::Outcome* outcome = view_.outcome();
     if (outcome == nullptr || outcome->summary().refusal) return;
@@ -161,7 +152,11 @@ void ControlsPanel::draw(Rect area) {
         const auto chosen =
             has_setup ? ui_.choice(rest.cut_top(ui_.px(27)), {"Setup", "Sweep"}, SIZE_MAX, tip) : std::nullopt;
         if (chosen) (*chosen == 0 ? setup_ : sweep_).open();
-        if (document_.state().view.subject == scene::Subject::Mapping) draw_colouring(rest);
+        if (scene::View& view = document_.state().view; view.subject == scene::Subject::Mapping) {
+            ui_.section(rest, "COLOUR BY");
+            ui_.choose(rest.cut_top(ui_.px(27)), {"Block", "Warp", "Thread", "SM"}, view.colouring,
+                       "What the hues mean (C)");
+        }
         draw_counts(rest);
     });
 }

@@ -24,7 +24,6 @@ private:
     void draw_sliders(Rect& area, bool of_block, const std::string& title);
     void draw_grid(Rect& area);
     void draw_hand_grid(Rect line);
-    void draw_colouring(Rect& area);
     void draw_counts(Rect& area);
 
     Widgets& ui_;

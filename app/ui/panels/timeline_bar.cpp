@@ -45,10 +45,7 @@ void TimelineBar::draw(Rect area, bool offers_pin) {
     row.cut_left(ui_.px(6));
     const std::vector<std::string> grains = {"Launch", "Block", "Warp", "Line"};
     const Rect grain_area = row.cut_left(ui_.choice_width(grains) - ui_.px(12));
-    if (const auto chosen = ui_.choice(grain_area, grains, static_cast<std::size_t>(document_.state().cursor.grain),
-                                       "The size of a step ([ and ])")) {
-        player_.set_grain(static_cast<int>(*chosen));
-    }
+    ui_.choose(grain_area, grains, document_.state().cursor.grain, "The size of a step ([ and ])");
     row.cut_left(ui_.px(10));
     if (offers_pin && ui_.button_right(row, 0, "Pin", "Keep this state as a step of a class (P)")) pin_.open();
     row.cut_right(ui_.px(8));

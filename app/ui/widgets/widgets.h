@@ -68,6 +68,11 @@ public:
     /// Buttons that share the rectangle by their texts' widths, one of them on. Gives the one that was clicked.
     std::optional<std::size_t> choice(const Rect& rect, const std::vector<std::string>& texts, std::size_t on,
                                       const std::string& tip);
+    /// A choice between the values of an enum, in their order.
+    template <class Enum>
+    void choose(const Rect& rect, const std::vector<std::string>& texts, Enum& value, const std::string& tip) {
+        if (const auto i = choice(rect, texts, static_cast<std::size_t>(value), tip)) value = static_cast<Enum>(*i);
+    }
     float choice_width(const std::vector<std::string>& texts) const;
     bool toggle(const Rect& rect, const std::string& text, bool on, const std::string& tip);
     /// A slider's track. Gives where along it, from 0 to 1, the mouse is holding it.
