@@ -119,19 +119,19 @@ Capture run_or_reopen(const CaptureOptions& options, std::span<const std::filesy
     return capture::run_program(*executable, run, control);
 }
 
-void add_capture_options(CLI::App& app, CaptureOptions& options) {
-    app.add_option("files", options.files, "The program's sources, or a saved capture")->required();
-    add_build_options(app, options.build);
-    add_allow_option(app, options.allow);
-    app.add_option("--save", options.save, "Write a capture file, which the window opens without the source")
+void add_capture_options(Parser& parser, CaptureOptions& options) {
+    parser.add_option("files", options.files, "The program's sources, or a saved capture")->required();
+    add_build_options(parser, options.build);
+    add_allow_option(parser, options.allow);
+    parser.add_option("--save", options.save, "Write a capture file, which the window opens without the source")
         ->type_name("FILE");
     CLI::Option* scene =
-        app.add_option("--scene", options.scene, "Write a launch as a scene with sliders")->type_name("FILE");
-    app.add_option("--launch", options.launch, "That launch, counted from 0")->type_name("N")->needs(scene);
-    app.add_option("--timeout", options.timeout, "Processor time for the host code and the simulator together")
+        parser.add_option("--scene", options.scene, "Write a launch as a scene with sliders")->type_name("FILE");
+    parser.add_option("--launch", options.launch, "That launch, counted from 0")->type_name("N")->needs(scene);
+    parser.add_option("--timeout", options.timeout, "Processor time for the host code and the simulator together")
         ->check(seconds_range());
-    add_memory_option(app, options.memory_limit);
-    add_loop_option(app, options.loop_limit);
+    add_memory_option(parser, options.memory_limit);
+    add_loop_option(parser, options.loop_limit);
 }
 
 void check_capture_files(const CaptureOptions& options, Invocation& call) {
@@ -199,6 +199,6 @@ int capture_status(const Capture& run, const std::vector<std::string>& allow) {
     return run.ending.kind == Ending::Kind::Exited ? 0 : 1;
 }
 
-Action add_capture(CLI::App& app) { return action_of(app, add_capture_options, capture_program); }
+Action add_capture(Parser& parser) { return action_of(parser, add_capture_options, capture_program); }
 
 }  // namespace gridlens::cli

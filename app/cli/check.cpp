@@ -61,36 +61,38 @@ std::string grade_text(const Grade& grade) {
     return fmt::format("{:<12}{}{}\n", name_of(grade.result), name, grade.reason.empty() ? "" : ": " + grade.reason);
 }
 
-void add_check_options(CLI::App& app, CheckOptions& options) {
+void add_check_options(Parser& parser, CheckOptions& options) {
     options.jobs = std::min(usable_cores(), 256U);
-    app.add_option("folder", options.folder, "Each .cu file and each folder in it is a submission")->required();
-    add_build_options(app, options.build);
-    add_allow_option(app, options.allow);
-    app.add_option("--expect", options.expect, "What each must print")->type_name("FILE");
-    CLI::Option* const relative = app.add_option("--relative-tolerance", options.tolerance.relative,
-                                                 "A float may be off by this part of its value")
+    parser.add_option("folder", options.folder, "Each .cu file and each folder in it is a submission")->required();
+    add_build_options(parser, options.build);
+    add_allow_option(parser, options.allow);
+    parser.add_option("--expect", options.expect, "What each must print")->type_name("FILE");
+    CLI::Option* const relative = parser
+                                      .add_option("--relative-tolerance", options.tolerance.relative,
+                                                  "A float may be off by this part of its value")
                                       ->check(CLI::Range(0.0, 1e9, ""))
                                       ->capture_default_str();
     const auto set_both = [&options](double value) { options.tolerance = {value, value}; };
-    app.add_option_function<double>("--tolerance", set_both,
-                                    "A float may be off by this much, or by this part of its value")
+    parser
+        .add_option_function<double>("--tolerance", set_both,
+                                     "A float may be off by this much, or by this part of its value")
         ->check(CLI::Range(0.0, 1e9, ""))
         ->excludes(relative);
-    app.add_option("--stdin", options.input, "What each reads")->type_name("FILE");
-    app.add_option("--data", options.data, "A file that each finds where it runs")
+    parser.add_option("--stdin", options.input, "What each reads")->type_name("FILE");
+    parser.add_option("--data", options.data, "A file that each finds where it runs")
         ->type_name("FILE")
         ->check(CLI::ExistingPath.description(""))
         ->allow_extra_args(false);
-    app.add_option("--timeout", options.timeout, "Processor time for each run")
+    parser.add_option("--timeout", options.timeout, "Processor time for each run")
         ->check(seconds_range())
         ->capture_default_str();
-    add_loop_option(app, options.loop_limit);
-    add_memory_option(app, options.memory_limit);
-    app.add_option("--jobs", options.jobs, "How many run at a time")
+    add_loop_option(parser, options.loop_limit);
+    add_memory_option(parser, options.memory_limit);
+    parser.add_option("--jobs", options.jobs, "How many run at a time")
         ->check(CLI::Range(1U, 256U, ""))
         ->capture_default_str();
-    app.add_flag("--unconfined", options.unconfined, "Build and run the submissions with all of your rights");
-    app.add_option("--csv", options.csv, "Write a row for each; - is the standard output")->type_name("FILE");
+    parser.add_flag("--unconfined", options.unconfined, "Build and run the submissions with all of your rights");
+    parser.add_option("--csv", options.csv, "Write a row for each; - is the standard output")->type_name("FILE");
 }
 
 Json check_report(std::span<const batch::Grade> grades) {
@@ -151,6 +153,6 @@ int check_folder(const CheckOptions& options, Invocation& call) {
 
 }  // namespace
 
-Action add_check(CLI::App& app) { return action_of(app, add_check_options, check_folder); }
+Action add_check(Parser& parser) { return action_of(parser, add_check_options, check_folder); }
 
 }  // namespace gridlens::cli

@@ -17,7 +17,7 @@ constexpr u32 largest_window_side = 16384;
 
 struct Subcommand {
     const char *name, *description;
-    Action (*add)(CLI::App&);
+    Action (*add)(Parser&);
 };
 
 constexpr std::array<Subcommand, 8> all_subcommands = {
@@ -70,13 +70,13 @@ std::vector<std::string> take_program_arguments(std::vector<std::string>& argume
 }
 
 /// The parser's own words do not say what was probably meant.
-std::string usage_complaint(CLI::App& app, const std::vector<std::string>& arguments, const CLI::ParseError& error) {
-    const std::vector<CLI::App*> chosen = app.get_subcommands();
+std::string usage_complaint(Parser& parser, const std::vector<std::string>& arguments, const CLI::ParseError& error) {
+    const std::vector<Parser*> chosen = parser.get_subcommands();
     std::vector<std::string> options, subcommands;
-    for (const CLI::Option* option : (chosen.empty() ? app : *chosen[0]).get_options()) {
+    for (const CLI::Option* option : (chosen.empty() ? parser : *chosen[0]).get_options()) {
         for (const std::string& name : option->get_lnames()) options.push_back("--" + name);
     }
-    for (const CLI::App* subcommand : app.get_subcommands({})) subcommands.push_back(subcommand->get_name());
+    for (const Parser* subcommand : parser.get_subcommands({})) subcommands.push_back(subcommand->get_name());
     if (chosen.empty() && arguments.size() > 1 && !arguments[0].starts_with('-') && !arguments[1].starts_with('-')) {
         const std::string meant = scene::suggestion(arguments[0], subcommands);
         if (meant.ends_with('?')) return "there is no subcommand " + arguments[0] + meant;
@@ -86,34 +86,35 @@ std::string usage_complaint(CLI::App& app, const std::vector<std::string>& argum
 }
 
 int dispatch(std::vector<std::string> arguments, const Desktop& desktop, std::ostream& out, std::ostream& err) {
-    CLI::App app("Gridlens shows which CUDA thread touches which element. With no subcommand it opens the window.",
-                 "gridlens");
-    app.set_version_flag("--version", "gridlens " GRIDLENS_VERSION);
-    app.require_subcommand(0, 1);
+    Parser parser("Gridlens shows which CUDA thread touches which element. With no subcommand it opens the window.",
+                  "gridlens");
+    parser.set_version_flag("--version", "gridlens " GRIDLENS_VERSION);
+    parser.require_subcommand(0, 1);
     native::LaunchOptions window = {.scene = {.name = std::string(run::opening_lesson)}};
     std::string window_size;
-    app.add_option("scene", window.scene.name, "A scene file, a figure that carries one, a .cu file, or a lesson's id");
-    add_scene_options(app, window.scene, window.engine);
-    add_view_options(app, window.scene);
-    app.add_flag("!--no-interop", window.interop, "Copy the GPU's record through the host");
-    app.add_option("--window", window_size, "The window's size in pixels")->type_name("WxH");
+    parser.add_option("scene", window.scene.name,
+                      "A scene file, a figure that carries one, a .cu file, or a lesson's id");
+    add_scene_options(parser, window.scene, window.engine);
+    add_view_options(parser, window.scene);
+    parser.add_flag("!--no-interop", window.interop, "Copy the GPU's record through the host");
+    parser.add_option("--window", window_size, "The window's size in pixels")->type_name("WxH");
 
     Invocation call = {desktop, out, err, {}, take_program_arguments(arguments)};
-    std::map<const CLI::App*, Action> actions;
+    std::map<const Parser*, Action> actions;
     for (const Subcommand& subcommand : all_subcommands) {
-        CLI::App* const parser = app.add_subcommand(subcommand.name, subcommand.description);
-        actions[parser] = subcommand.add(*parser);
-        parser->add_option("--report", call.report, "Write JSON to this file; - is the standard output")
+        Parser* const own = parser.add_subcommand(subcommand.name, subcommand.description);
+        actions[own] = subcommand.add(*own);
+        own->add_option("--report", call.report, "Write JSON to this file; - is the standard output")
             ->type_name("FILE");
     }
     try {
-        app.parse(std::vector(arguments.rbegin(), arguments.rend()));
+        parser.parse(std::vector(arguments.rbegin(), arguments.rend()));
     } catch (const CLI::ParseError& error) {
-        if (error.get_exit_code() == 0) return app.exit(error, out, out);
-        throw BadInput(usage_complaint(app, arguments, error));
+        if (error.get_exit_code() == 0) return parser.exit(error, out, out);
+        throw BadInput(usage_complaint(parser, arguments, error));
     }
-    if (const std::vector<CLI::App*> chosen = app.get_subcommands(); !chosen.empty()) {
-        for (const CLI::Option* option : app.get_options()) {
+    if (const std::vector<Parser*> chosen = parser.get_subcommands(); !chosen.empty()) {
+        for (const CLI::Option* option : parser.get_options()) {
             if (option->count() > 0) throw BadInput(option->get_name() + " stands before the subcommand; put it after");
         }
         call.add_output(call.report, native::FileKind::Report);
@@ -123,7 +124,7 @@ int dispatch(std::vector<std::string> arguments, const Desktop& desktop, std::os
     if (!window_size.empty()) std::tie(window.width, window.height) = parse_size("--window", window_size);
     if (std::max(window.width, window.height) > largest_window_side)
         throw Unsupported(fmt::format("--window: the limit is {} pixels a side", largest_window_side));
-    window.named = app.count("scene") > 0;
+    window.named = parser.count("scene") > 0;
     desktop.open_window(window);
     return 0;
 }

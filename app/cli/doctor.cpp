@@ -58,6 +58,6 @@ int doctor(Invocation& call) {
 
 }  // namespace
 
-Action add_doctor(CLI::App& /*app*/) { return doctor; }
+Action add_doctor(Parser& /*parser*/) { return doctor; }
 
 }  // namespace gridlens::cli

@@ -52,25 +52,27 @@ std::string export_text(const std::vector<std::filesystem::path>& files, const f
     return text + '\n';
 }
 
-void add_figure_options(CLI::App& app, FigureOptions& options) {
-    app.add_option("scene", options.scene.name, scene_help)->required();
-    app.add_option("-o,--output", options.file, "The .png, .svg or .pdf file to write")->type_name("FILE")->required();
-    add_scene_options(app, options.scene, options.engine);
-    add_view_options(app, options.scene);
-    app.add_option("--size", options.size, "In pixels, up to 8192 a side")->type_name("WxH");
-    app.add_option("--aspect", options.aspect, "The figure's shape")->check(one_of({"16:9", "4:3", "tight"}));
-    add_word_option(app, "--steps", options.steps, figure::steps_words,
+void add_figure_options(Parser& parser, FigureOptions& options) {
+    parser.add_option("scene", options.scene.name, scene_help)->required();
+    parser.add_option("-o,--output", options.file, "The .png, .svg or .pdf file to write")
+        ->type_name("FILE")
+        ->required();
+    add_scene_options(parser, options.scene, options.engine);
+    add_view_options(parser, options.scene);
+    parser.add_option("--size", options.size, "In pixels, up to 8192 a side")->type_name("WxH");
+    parser.add_option("--aspect", options.aspect, "The figure's shape")->check(one_of({"16:9", "4:3", "tight"}));
+    add_word_option(parser, "--steps", options.steps, figure::steps_words,
                     "A page for each step, or with lesson for each pin", figure::Steps::Launch);
-    app.add_option("--parts", options.parts, "What to draw, with commas between")
+    parser.add_option("--parts", options.parts, "What to draw, with commas between")
         ->delimiter(',')
         ->allow_extra_args(false)
         ->check(one_of({"threads", "memory", "code", "arithmetic", "legend", "caption"}));
-    app.add_option("--caption", options.caption, "In place of the scene's caption");
-    add_word_option(app, "--carry", options.carry, figure::carry_words,
+    parser.add_option("--caption", options.caption, "In place of the scene's caption");
+    add_word_option(parser, "--carry", options.carry, figure::carry_words,
                     "How much of the scene a PNG or an SVG holds, so that it can be opened; shown by default");
-    add_word_option(app, "--theme", options.theme, picture::theme_words, "The colours");
-    app.add_flag("--colour-blind", options.colour_blind, "Use the colour-blind-safe hues");
-    app.add_flag("--transparent", options.transparent, "Leave the background clear");
+    add_word_option(parser, "--theme", options.theme, picture::theme_words, "The colours");
+    parser.add_flag("--colour-blind", options.colour_blind, "Use the colour-blind-safe hues");
+    parser.add_flag("--transparent", options.transparent, "Leave the background clear");
 }
 
 int export_figure(const FigureOptions& options, Invocation& call) {
@@ -101,6 +103,6 @@ int export_figure(const FigureOptions& options, Invocation& call) {
 
 }  // namespace
 
-Action add_figure(CLI::App& app) { return action_of(app, add_figure_options, export_figure); }
+Action add_figure(Parser& parser) { return action_of(parser, add_figure_options, export_figure); }
 
 }  // namespace gridlens::cli

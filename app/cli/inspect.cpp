@@ -173,11 +173,11 @@ int inspect_program(const InspectOptions& options, const std::shared_ptr<const s
     return capture_status(run, options.allow);
 }
 
-void add_inspect_options(CLI::App& app, InspectOptions& options) {
-    app.add_option("scene", options.scene.name, scene_help)->required();
-    add_scene_options(app, options.scene, options.engine);
-    add_allow_option(app, options.allow);
-    app.add_flag("--counters", options.counters, "Count memory requests, sectors and wavefronts");
+void add_inspect_options(Parser& parser, InspectOptions& options) {
+    parser.add_option("scene", options.scene.name, scene_help)->required();
+    add_scene_options(parser, options.scene, options.engine);
+    add_allow_option(parser, options.allow);
+    parser.add_flag("--counters", options.counters, "Count memory requests, sectors and wavefronts");
 }
 
 int inspect(const InspectOptions& options, Invocation& call) {
@@ -206,6 +206,6 @@ int inspect(const InspectOptions& options, Invocation& call) {
 
 }  // namespace
 
-Action add_inspect(CLI::App& app) { return action_of(app, add_inspect_options, inspect); }
+Action add_inspect(Parser& parser) { return action_of(parser, add_inspect_options, inspect); }
 
 }  // namespace gridlens::cli

@@ -70,14 +70,14 @@ int check_lessons(const LessonsOptions& options, Invocation& call) {
     return right ? 0 : 1;
 }
 
-void add_lessons_options(CLI::App& app, LessonsOptions& options) {
-    CLI::Option* check = app.add_flag("--check", options.check, "Run every step, and check what it states and asks");
-    app.add_option("lessons", options.names, "The files or ids to check; none for all")->needs(check);
-    app.add_option("--seeds", options.seeds, "How many times each question is posed")
+void add_lessons_options(Parser& parser, LessonsOptions& options) {
+    CLI::Option* check = parser.add_flag("--check", options.check, "Run every step, and check what it states and asks");
+    parser.add_option("lessons", options.names, "The files or ids to check; none for all")->needs(check);
+    parser.add_option("--seeds", options.seeds, "How many times each question is posed")
         ->check(CLI::Range(1, 100000, ""))
         ->needs(check)
         ->capture_default_str();
-    app.add_option("--copy", options.copy, "Write a lesson to a new file, to change it")
+    parser.add_option("--copy", options.copy, "Write a lesson to a new file, to change it")
         ->type_name("ID FILE")
         ->expected(2)
         ->excludes(check);
@@ -100,6 +100,6 @@ int lessons(const LessonsOptions& options, Invocation& call) {
 
 }  // namespace
 
-Action add_lessons(CLI::App& app) { return action_of(app, add_lessons_options, lessons); }
+Action add_lessons(Parser& parser) { return action_of(parser, add_lessons_options, lessons); }
 
 }  // namespace gridlens::cli

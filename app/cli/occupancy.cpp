@@ -15,13 +15,13 @@ struct OccupancyOptions {
     model::BlockNeeds block = {.registers = 32};
 };
 
-void add_occupancy_options(CLI::App& app, OccupancyOptions& options) {
-    app.add_option("--gpu", options.gpu, "Which GPU, such as t4, a100, rtx4090 or attached")->capture_default_str();
-    app.add_option("--block", options.block.threads, "Threads in a block")->check(CLI::Range(1, 1024))->required();
-    app.add_option("--registers", options.block.registers, "Of a thread")
+void add_occupancy_options(Parser& parser, OccupancyOptions& options) {
+    parser.add_option("--gpu", options.gpu, "Which GPU, such as t4, a100, rtx4090 or attached")->capture_default_str();
+    parser.add_option("--block", options.block.threads, "Threads in a block")->check(CLI::Range(1, 1024))->required();
+    parser.add_option("--registers", options.block.registers, "Of a thread")
         ->check(CLI::Range(0, 255))
         ->capture_default_str();
-    app.add_option("--shared", options.block.shared_bytes, "Bytes of shared memory in a block")
+    parser.add_option("--shared", options.block.shared_bytes, "Bytes of shared memory in a block")
         ->check(CLI::Range(0, 1 << 30))
         ->capture_default_str();
 }
@@ -48,6 +48,6 @@ int occupancy(const OccupancyOptions& options, Invocation& call) {
 
 }  // namespace
 
-Action add_occupancy(CLI::App& app) { return action_of(app, add_occupancy_options, occupancy); }
+Action add_occupancy(Parser& parser) { return action_of(parser, add_occupancy_options, occupancy); }
 
 }  // namespace gridlens::cli

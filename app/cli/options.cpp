@@ -19,67 +19,71 @@ CLI::Validator one_of(const std::vector<std::string>& words) {
     return {complaint, fmt::format("{{{}}}", fmt::join(words, ","))};
 }
 
-void add_memory_option(CLI::App& app, u64& mebibytes) {
-    app.add_option("--memory-limit", mebibytes,
-                   "For a program and the device memory that it fills; by default half of this computer's")
+void add_memory_option(Parser& parser, u64& mebibytes) {
+    parser
+        .add_option("--memory-limit", mebibytes,
+                    "For a program and the device memory that it fills; by default half of this computer's")
         ->type_name("MIB")
         ->check(CLI::Range(u64{1}, u64{1} << 30, ""));
 }
 
-void add_loop_option(CLI::App& app, std::optional<u64>& limit) {
-    app.add_option("--loop-limit", limit, "Iterations of its loops that one thread may take")
+void add_loop_option(Parser& parser, std::optional<u64>& limit) {
+    parser.add_option("--loop-limit", limit, "Iterations of its loops that one thread may take")
         ->type_name("N")
         ->check(CLI::Range(u64{1}, u64{1} << 40, ""));
 }
 
-void add_allow_option(CLI::App& app, std::vector<std::string>& kinds) {
+void add_allow_option(Parser& parser, std::vector<std::string>& kinds) {
     const auto check = [](const std::string& word) {
         if (findings::finding_kind_named(word)) return;
         std::vector<std::string> known;
         for (const findings::KindRow& kind : findings::all_kinds()) known.emplace_back(kind.name);
         throw BadInput(fmt::format("--allow: {} is not a kind of finding{}", word, scene::suggestion(word, known)));
     };
-    app.add_option("--allow", kinds, "Exit with 0 despite this kind of finding")
+    parser.add_option("--allow", kinds, "Exit with 0 despite this kind of finding")
         ->type_name("KIND")
         ->delimiter(',')
         ->each(check)
         ->allow_extra_args(false);
 }
 
-void add_build_options(CLI::App& app, native::BuildChoice& build) {
-    app.add_option("-I", build.include_folders, "Look for headers here too")->type_name("DIR")->allow_extra_args(false);
-    app.add_option("-D", build.defines, "Define a macro")->type_name("NAME=VALUE")->allow_extra_args(false);
-    app.add_flag("--expt-relaxed-constexpr", build.relaxed_constexpr,
-                 "Let kernels call constexpr host functions, such as std::max");
-    app.footer("What follows -- are the program's own arguments.");
+void add_build_options(Parser& parser, native::BuildChoice& build) {
+    parser.add_option("-I", build.include_folders, "Look for headers here too")
+        ->type_name("DIR")
+        ->allow_extra_args(false);
+    parser.add_option("-D", build.defines, "Define a macro")->type_name("NAME=VALUE")->allow_extra_args(false);
+    parser.add_flag("--expt-relaxed-constexpr", build.relaxed_constexpr,
+                    "Let kernels call constexpr host functions, such as std::max");
+    parser.footer("What follows -- are the program's own arguments.");
 }
 
 CLI::Range seconds_range() { return {0.01, 1e6, "SECONDS"}; }
 
-void add_setup_options(CLI::App& app, native::SceneChoice& scene) {
-    app.add_option("--set", scene.set, "Set a slider or a switch")->type_name("NAME=VALUE")->allow_extra_args(false);
-    app.add_option("--grid", scene.grid, "Round the grid, or set it by hand")->type_name("up|down|X,Y,Z");
-    app.add_option("--pin", scene.pin, "Start from this pinned state, counted from 1")->type_name("N");
-    app.add_option("--launch", scene.launch, "Show this launch, counted from 0")->type_name("N");
-    add_loop_option(app, scene.loop_limit);
+void add_setup_options(Parser& parser, native::SceneChoice& scene) {
+    parser.add_option("--set", scene.set, "Set a slider or a switch")->type_name("NAME=VALUE")->allow_extra_args(false);
+    parser.add_option("--grid", scene.grid, "Round the grid, or set it by hand")->type_name("up|down|X,Y,Z");
+    parser.add_option("--pin", scene.pin, "Start from this pinned state, counted from 1")->type_name("N");
+    parser.add_option("--launch", scene.launch, "Show this launch, counted from 0")->type_name("N");
+    add_loop_option(parser, scene.loop_limit);
 }
 
-void add_scene_options(CLI::App& app, native::SceneChoice& scene, native::EngineChoice& engine) {
-    add_setup_options(app, scene);
-    app.add_option("--block", scene.block, "Select a thread of this block")->type_name("X,Y,Z");
-    app.add_option("--thread", scene.thread, "Select the thread with this threadIdx")->type_name("X,Y,Z");
+void add_scene_options(Parser& parser, native::SceneChoice& scene, native::EngineChoice& engine) {
+    add_setup_options(parser, scene);
+    parser.add_option("--block", scene.block, "Select a thread of this block")->type_name("X,Y,Z");
+    parser.add_option("--thread", scene.thread, "Select the thread with this threadIdx")->type_name("X,Y,Z");
     static constexpr std::array<std::string_view, 3> engine_words = {"auto", "gpu", "cpu"};
-    add_word_option(app, "--engine", engine, engine_words, "What runs the kernel");
+    add_word_option(parser, "--engine", engine, engine_words, "What runs the kernel");
 }
 
-void add_view_options(CLI::App& app, native::SceneChoice& scene) {
-    app.add_option("--show", scene.show, fmt::format("The view: {}", fmt::join(scene::subject_words, ", ")))
+void add_view_options(Parser& parser, native::SceneChoice& scene) {
+    parser.add_option("--show", scene.show, fmt::format("The view: {}", fmt::join(scene::subject_words, ", ")))
         ->type_name("VIEW");
-    app.add_option("--hardware", scene.hardware, "A setting of the hardware views, such as gpu=t4 or sms=4")
+    parser.add_option("--hardware", scene.hardware, "A setting of the hardware views, such as gpu=t4 or sms=4")
         ->type_name("KEY=VALUE")
         ->allow_extra_args(false);
-    app.add_flag("--measure", scene.measure,
-                 "Let the speed view run the scene's code on this computer, with your rights; --show speed does too");
+    parser.add_flag(
+        "--measure", scene.measure,
+        "Let the speed view run the scene's code on this computer, with your rights; --show speed does too");
 }
 
 std::pair<u32, u32> parse_size(std::string_view option, const std::string& text) {

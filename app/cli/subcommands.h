@@ -12,6 +12,7 @@ namespace gridlens::cli {
 inline constexpr int status_bad_input = 2, status_unsupported = 3;
 
 using Json = nlohmann::ordered_json;
+using Parser = CLI::App;  ///< of the whole command line, or of one subcommand
 
 inline Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
@@ -46,21 +47,21 @@ std::string report_text(const Json& fields);
 /// Does a subcommand's work once its options are parsed. Gives the exit status, or throws an Error.
 using Action = std::function<int(Invocation&)>;
 
-/// Adds a subcommand's options to `app`, and gives the action that calls `run` with their values.
+/// Adds a subcommand's options to `parser`, and gives the action that calls `run` with their values.
 template <class Options>
-Action action_of(CLI::App& app, void (*add_options)(CLI::App&, Options&), int (*run)(const Options&, Invocation&)) {
+Action action_of(Parser& parser, void (*add_options)(Parser&, Options&), int (*run)(const Options&, Invocation&)) {
     const auto options = std::make_shared<Options>();
-    add_options(app, *options);
+    add_options(parser, *options);
     return [options, run](Invocation& call) { return run(*options, call); };
 }
 
-Action add_inspect(CLI::App& app);
-Action add_sweep(CLI::App& app);
-Action add_figure(CLI::App& app);
-Action add_capture(CLI::App& app);
-Action add_check(CLI::App& app);
-Action add_occupancy(CLI::App& app);
-Action add_lessons(CLI::App& app);
-Action add_doctor(CLI::App& app);
+Action add_inspect(Parser& parser);
+Action add_sweep(Parser& parser);
+Action add_figure(Parser& parser);
+Action add_capture(Parser& parser);
+Action add_check(Parser& parser);
+Action add_occupancy(Parser& parser);
+Action add_lessons(Parser& parser);
+Action add_doctor(Parser& parser);
 
 }  // namespace gridlens::cli

@@ -120,14 +120,14 @@ Json sweep_report(const Sweep& sweep) {
     return report;
 }
 
-void add_sweep_options(CLI::App& app, SweepOptions& options) {
-    app.add_option("scene", options.scene.name, scene_help)->required();
-    app.add_option("--vary", options.vary, "Run every value of this slider or switch, both ends included")
+void add_sweep_options(Parser& parser, SweepOptions& options) {
+    parser.add_option("scene", options.scene.name, scene_help)->required();
+    parser.add_option("--vary", options.vary, "Run every value of this slider or switch, both ends included")
         ->type_name("NAME=FROM..TO")
         ->allow_extra_args(false)
         ->required();
-    add_setup_options(app, options.scene);
-    add_allow_option(app, options.allow);
+    add_setup_options(parser, options.scene);
+    add_allow_option(parser, options.allow);
 }
 
 int sweep(const SweepOptions& options, Invocation& call) {
@@ -143,6 +143,6 @@ int sweep(const SweepOptions& options, Invocation& call) {
 
 }  // namespace
 
-Action add_sweep(CLI::App& app) { return action_of(app, add_sweep_options, sweep); }
+Action add_sweep(Parser& parser) { return action_of(parser, add_sweep_options, sweep); }
 
 }  // namespace gridlens::cli
