@@ -21,7 +21,9 @@ bool Proposer::follow(document::Document& document, const run::LiveFrame& live, 
     if (!due_ || held || (!bare && live.tried() != scene)) return false;
     if (!scene->proposed && !bare && live.error().empty()) return due_ = false;
 
-    const scene::SourceCode code = {scene->source_name, scene->code, document.code_path(), scene->folder};
+    const std::filesystem::path& file = document.code_path();
+    const scene::SourceCode code = {scene->source_name, scene->code, file.empty() ? file : absolute(file),
+                                    scene->folder};
     proposal_.want(scene, queue_, [scene, bare, code](Control& control) {
         const run::Compiler& compiler = native::tools().compiler;
         std::optional<scene::Scene> proposal =

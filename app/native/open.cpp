@@ -18,8 +18,8 @@ bool names_lesson(const std::string& name) {
 scene::Scene open_scene(const std::string& name) {
     if (!scene_file::is_cuda_source(name)) return open_without_proposal(name);
     Control control;
-    return guess::propose_scene({name, read_text_file(name), name, std::filesystem::absolute(name).parent_path()},
-                                tools().compiler, control);
+    const std::filesystem::path file = std::filesystem::absolute(name);
+    return guess::propose_scene({name, read_text_file(name), file, file.parent_path()}, tools().compiler, control);
 }
 
 scene::Scene open_without_proposal(const std::string& name) {

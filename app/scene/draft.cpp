@@ -173,7 +173,7 @@ Scene scene_of(const Draft& draft, const SourceCode& code) {
     Scene scene = {
         .name = code.name, .source_name = code.name, .code = normalized_text(code.text), .folder = code.folder};
     if (!code.path.empty()) {
-        scene.source_path = std::filesystem::absolute(code.path);
+        scene.source_path = code.path;
         scene.source_name = code.path.filename().string();
     }
     TomlEntries top = top_entries(draft);

@@ -44,7 +44,7 @@ struct Draft {
 struct SourceCode {
     std::string name;  ///< for messages and the title: "add.cu"
     std::string text;
-    std::filesystem::path path;    ///< the file that the code is from; empty if it was pasted
+    std::filesystem::path path;    ///< the absolute path of its file; empty if it was pasted
     std::filesystem::path folder;  ///< where its headers are looked for; empty for none
 };
 

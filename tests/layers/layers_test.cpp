@@ -53,11 +53,11 @@ const std::vector<Layer> layers = {
     {"app/precompile", "app/scene gpu/compile"},
     {"app/native", "app/guess app/scene_file gpu/timing files"},
     {"app/document", "app/scene_file"},
-    {"app/batch", "app/native gpu/capture/server"},
-    {"app/editor", "gpu/source"},
+    {"app/batch", "app/native gpu/capture/server threads"},
+    {"app/editor", "app/document app/native"},
     {"app/cairo", "app/figure app/native Cairo"},
-    {"app/render", "app/picture gpu/device GL"},
-    {"app/ui", "app/batch app/cairo app/document app/editor app/render ImGui"},
+    {"app/render", "app/cairo GL"},
+    {"app/ui", "app/batch app/editor app/render ImGui threads"},
     {"app/cli", "app/batch app/cairo"},
     {"app/main", "app/cli app/ui"},
 };
@@ -67,7 +67,7 @@ const std::vector<Layer> layers = {
 const std::map<std::string, std::string> facility_headers = {
     {"cuda", "CUDA"},      {"glad/", "GL"},       {"GL/", "GL"},          {"imgui", "ImGui"},
     {"GLFW/", "ImGui"},    {"cairo", "Cairo"},    {"freetype/", "Cairo"}, {"fontconfig/", "Cairo"},
-    {"thread", "threads"}, {"future", "threads"}, {"fstream", "files"},   {"csignal", "POSIX"}};
+    {"thread", "threads"}, {"future", "threads"}, {"fstream", "files"}};
 const Names portable_libraries = {"fmt/",           "zlib.h",   "toml",  "xxhash.h",  "imstb_truetype.h",
                                   "unicode/utf8.h", "cxxabi.h", "png.h", "nlohmann/", "CLI/"};
 
