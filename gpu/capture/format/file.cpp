@@ -49,10 +49,8 @@ std::string file_bytes(const Capture& capture) {
 
 Capture read_capture(std::string_view bytes, std::string_view name) {
     if (!is_capture_file(bytes)) throw BadInput(fmt::format("{} is not a capture file.", name));
-    const auto damage = [name] {
-        return BadInput(fmt::format("{} is damaged or cut short. Capture the program again.", name));
-    };
-    if (bytes.size() < head_bytes) throw damage();
+    const std::string damage = fmt::format("{} is damaged or cut short. Capture the program again.", name);
+    if (bytes.size() < head_bytes) throw BadInput(damage);
     u32 version = 0;
     u64 size = 0;
     std::memcpy(&version, &bytes[file_signature.size()], sizeof version);
@@ -64,7 +62,7 @@ Capture read_capture(std::string_view bytes, std::string_view name) {
     try {
         return read_body(bytes.substr(head_bytes), size, version);
     } catch (const Damaged&) {
-        throw damage();
+        throw BadInput(damage);
     } catch (const std::bad_alloc&) {
         throw Unsupported(fmt::format("This computer has too little memory to open {}.", name));
     } catch (const Unsupported& error) {

@@ -132,10 +132,10 @@ void complete(Capture& capture) {
     for (CapturedLaunch& launch : capture.launches) {
         insist(launch.call < capture.calls.size() && launch.unit < capture.units.size());
         if (!launch.job) continue;
-        Job job = *launch.job;
-        job.program = capture.units[launch.unit].program;
-        check_job(job, launch);
-        launch.job = std::make_shared<Job>(std::move(job));
+        const auto job = std::make_shared<Job>(*launch.job);
+        job->program = capture.units[launch.unit].program;
+        check_job(*job, launch);
+        launch.job = job;
     }
     for (const ProgramFinding& finding : capture.findings) check_finding(capture, finding);
     for (const findings::Note& note : capture.notes) insist(note.launch < capture.launches.size());

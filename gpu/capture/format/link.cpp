@@ -26,11 +26,7 @@ void rename(ptx::Operand& operand, const Renaming& names) {
 
 template <class Value>
 void merge_renamed(std::map<std::string, Value>& from, std::map<std::string, Value>& into, const Renaming& names) {
-    for (auto& [key, value] : from) {
-        std::string name = key;
-        rename(name, names);
-        into.try_emplace(std::move(name), std::move(value));
-    }
+    for (auto& [key, value] : from) into.try_emplace(names.contains(key) ? names.at(key) : key, std::move(value));
 }
 
 /// Every file has its own `$str`, for one.

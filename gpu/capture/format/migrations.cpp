@@ -68,15 +68,12 @@ private:
             const Memory memory = what.ends_with("device memory")    ? Memory::Device
                                   : what.ends_with("managed memory") ? Memory::Managed
                                                                      : Memory::Pinned;
+            const std::string unnamed = fmt::format("allocation {}", program_.arrays.size());
             by_address_[old.address] =
-                add_array(colon != std::string::npos ? what.substr(0, colon)
-                                                     : fmt::format("allocation {}", program_.arrays.size()),
-                          memory, call.amount);
+                add_array(colon != std::string::npos ? what.substr(0, colon) : unnamed, memory, call.amount);
         } else if (!by_address_.contains(old.address)) {
-            by_address_[old.address] = add_array(!copies          ? "a variable"
-                                                 : old.looks_back ? source
-                                                                  : target,
-                                                 Memory::Device, 0);
+            const std::string& device_side = old.looks_back ? source : target;
+            by_address_[old.address] = add_array(copies ? device_side : "a variable", Memory::Device, 0);
         }
         const u32 own = by_address_[old.address];
         if (old.kind != CallKind::Copy) {

@@ -39,7 +39,6 @@ ByteSet& Allocation::writable_set() {
 
 Allocation& Allocations::add(Allocation allocation) {
     if (allocation.kind != MemoryKind::Registered) {
-        next_address_ = std::max(next_address_, arena_begin);
         allocation.slack = slack_at(next_address_);
         allocation.address = next_address_ + allocation.slack;
         next_address_ = allocation.address + (ceil_div(allocation.bytes, 1U << 22) << 22) + allocation.slack;

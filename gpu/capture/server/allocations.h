@@ -50,9 +50,8 @@ struct Allocation {
     ByteSet known_pages;  ///< that a hook or Gridlens has read; it has no size before the first
     bool host_wrote = false;
 
-    ByteSet copied_out;  ///< the bytes that copies have read; it has no size before the first
-    std::pair<std::string, u64>
-        latest_fill;  ///< the latest copy or memset into it, "cudaMemset on line 9", and its bytes
+    ByteSet copied_out;                       ///< the bytes that copies have read; it has no size before the first
+    std::pair<std::string, u64> latest_fill;  ///< the latest copy or memset ("cudaMemset on line 9"), and its bytes
     std::shared_ptr<LatestUse> latest_use;
     bool judged = true;  ///< false once a launch that was to use it did not run to its end
 
@@ -112,7 +111,7 @@ public:
 private:
     const SourceMap& sources_;
     std::map<u64, Allocation> by_address_;
-    u64 next_address_ = 0, device_bytes_ = 0, filled_bytes_ = 0;
+    u64 next_address_ = arena_begin, device_bytes_ = 0, filled_bytes_ = 0;
 };
 
 }  // namespace gridlens::capture

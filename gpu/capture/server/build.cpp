@@ -83,16 +83,13 @@ void judge_messages(std::string_view file, std::string_view messages) {
     const std::vector<std::string> lines = split(messages, '\n');
     for (const std::string& line : lines) {
         refuse_library(file, between(line, "fatal error: ", ": No such file"));
-        if (line.find("kernel launch from __device__ or __global__") != std::string::npos) {
+        if (line.find("kernel launch from __device__ or __global__") != std::string::npos)
             refuse(file, "dynamic parallelism (a launch from a kernel)");
-        }
-        if (line.find("\"texture\"") != std::string::npos || line.find("error: texture is not") != std::string::npos) {
+        if (line.find("\"texture\"") != std::string::npos || line.find("error: texture is not") != std::string::npos)
             refuse(file, "textures (and CUDA 13 has no texture references either)");
-        }
         const std::string_view missing = between(line, "undefined reference to `", "'");
-        if (missing == "main") {
+        if (missing == "main")
             throw BadInput(fmt::format("{0} has no main(). For a kernel alone, try: gridlens inspect {0}", file));
-        }
         // A function of the user's own would be shown with its parameters.
         if (!missing.starts_with("cu") || missing.find('(') != std::string_view::npos || missing.size() < 5) continue;
         if (std::isupper(static_cast<unsigned char>(missing[2])) != 0)
@@ -111,12 +108,10 @@ void judge_messages(std::string_view file, std::string_view messages) {
 
 std::unique_ptr<compile::Executable> build_program(const compile::Project& project, Control& control) {
     std::ranges::for_each(project.sources, check_includes);
+    const compile::Runtime runtime = {
+        {gridlens_standin_library, gridlens_standin_library_size}, hook_options, hook_link_options};
     try {
-        return std::make_unique<compile::Executable>(
-            project,
-            compile::Runtime{
-                {gridlens_standin_library, gridlens_standin_library_size}, hook_options, hook_link_options},
-            control);
+        return std::make_unique<compile::Executable>(project, runtime, control);
     } catch (const source::CompileError& error) {
         judge_messages(project.sources.at(0).name, error.what());
         throw;

@@ -27,13 +27,6 @@ std::filesystem::path input_path(const std::filesystem::path& program) {
     return program.parent_path() / "gridlens_input";
 }
 
-/// A file, so that the program can read as much or as little of it as it likes.
-Descriptor input_file(const std::filesystem::path& program, std::string_view input) {
-    const std::filesystem::path path = input_path(program);
-    write_file(path, input);
-    return Descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-}
-
 void confine(Command& command, Confinement confinement) {
     const std::filesystem::path program = command.arguments[0];
     const std::vector<std::filesystem::path> folders = toolchain_folders(compile::required_nvcc("the program"));
@@ -80,16 +73,10 @@ class Child::Timer {
 public:
     /// Sleep is free for a program that may be waiting for a person.
     Timer(pid_t program, const RunOptions& options, bool sleep_is_free, Control& outer)
-        : program_(program),
-          server_(static_cast<pid_t>(::syscall(SYS_gettid))),
-          host_limit_(options.host_time),
-          total_limit_(options.total_time),
-          sleep_is_free_(sleep_is_free),
-          control_(&outer, {0, 1}) {
+        : program_(program), options_(options), sleep_is_free_(sleep_is_free), control_(&outer, {0, 1}) {
         if (::clock_getcpuclockid(program, &program_clock_) != 0 ||
-            ::pthread_getcpuclockid(::pthread_self(), &server_clock_) != 0) {
+            ::pthread_getcpuclockid(::pthread_self(), &server_clock_) != 0)
             throw Unsupported("cannot measure the program's processor time");
-        }
         if (options.one_thread) gridlens_clock_ = server_clock_;
         gridlens_start_ = time_on(gridlens_clock_);
         watcher_ = std::jthread([this](const std::stop_token& stop) { watch(stop); });
@@ -98,11 +85,8 @@ public:
     /// The control is cancelled when the outer control is, and when a limit is reached.
     Control& control() { return control_; }
 
-    /// The limit that has been reached, if any.
-    std::optional<std::chrono::milliseconds> reached() const {
-        const std::chrono::milliseconds* const limit = reached_;
-        return limit != nullptr ? std::optional(*limit) : std::nullopt;
-    }
+    /// The limit that has been reached; null if none has.
+    const std::chrono::milliseconds* reached() const { return reached_; }
 
     /// Whether the serving thread is waiting for the program.
     void set_waiting(bool waiting) { waiting_ = waiting; }
@@ -131,20 +115,20 @@ private:
                !never_notified.wait_for(lock, stop, between_samples, [&stop] { return stop.stop_requested(); })) {
             if (!sleep_is_free_ && nothing_can_run()) slept += between_samples;
             const std::chrono::nanoseconds host = time_on(program_clock_) + slept;
-            if (host > host_limit_) {
-                reached_ = &host_limit_;
-            } else if (total_limit_ && host + (time_on(gridlens_clock_) - gridlens_start_) > *total_limit_) {
-                reached_ = &*total_limit_;
+            if (host > options_.host_time) {
+                reached_ = &options_.host_time;
+            } else if (options_.total_time &&
+                       host + (time_on(gridlens_clock_) - gridlens_start_) > *options_.total_time) {
+                reached_ = &*options_.total_time;
             }
             if (reached_ != nullptr) control_.cancel();
         }
     }
 
-    pid_t program_, server_;
+    pid_t program_, server_ = static_cast<pid_t>(::syscall(SYS_gettid));
     clockid_t program_clock_ = 0, server_clock_ = 0, gridlens_clock_ = CLOCK_PROCESS_CPUTIME_ID;
     std::chrono::nanoseconds gridlens_start_{};
-    std::chrono::milliseconds host_limit_;
-    std::optional<std::chrono::milliseconds> total_limit_;
+    const RunOptions& options_;
     bool sleep_is_free_;
     Control control_;
     std::atomic<bool> waiting_ = false;
@@ -165,18 +149,19 @@ Child::Child(const std::filesystem::path& program, const RunOptions& options, Co
       memory_limit_(options.memory_limit != 0 ? options.memory_limit : installed_bytes() / 2),
       is_confined_(options.confinement.has_value()) {
     std::array<int, 2> ends{};
-    if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-        throw Unsupported(
-            fmt::format("cannot open a channel to the program: {}", std::generic_category().message(errno)));
-    }
+    if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+        throw Unsupported("cannot open a channel to the program: " + std::generic_category().message(errno));
     channel_ = without_waiting(Descriptor(ends[0]));
     const Descriptor theirs(ends[1]);
     Pipe crashes, output, errors;
     crashes_ = without_waiting(std::move(crashes.out));
     std::vector<Handover> descriptors = {{theirs.number(), channel_descriptor},
                                          {crashes.in.number(), crash_descriptor}};
-    const Descriptor input = options.input ? input_file(program, *options.input) : Descriptor();
+    Descriptor input;
     if (options.input) {
+        // The input is a file, so that the program can read as much or as little of it as it likes.
+        write_file(input_path(program), *options.input);
+        input = Descriptor(::open(input_path(program).c_str(), O_RDONLY | O_CLOEXEC));
         descriptors.insert(
             descriptors.begin(),
             {{input.number(), STDIN_FILENO}, {output.in.number(), STDOUT_FILENO}, {errors.in.number(), STDERR_FILENO}});
@@ -197,13 +182,13 @@ Child::~Child() = default;
 
 Control& Child::control() { return timer_->control(); }
 
-bool Child::is_out_of_time() const { return timer_->reached().has_value(); }
+bool Child::is_out_of_time() const { return timer_->reached() != nullptr; }
 
 std::string Child::timeout_text(std::string_view place) const {
     return fmt::format(
         "Gridlens stopped the program{} at the timeout of {:g} s. The program may have an endless loop, or "
         "wait for input. If it only needs more time, raise --timeout.",
-        place, std::chrono::duration<double>(timer_->reached().value()).count());
+        place, std::chrono::duration<double>(*timer_->reached()).count());
 }
 
 void Child::wait_for(short events) {
@@ -234,9 +219,8 @@ void Child::check_memory(u64 held_bytes) {
 
 void Child::stop_hung() {
     ::kill(process_->id(), SIGXCPU);
-    for (int waited = 0; waited < 200 && !process_->end(); ++waited) {
+    for (int waited = 0; waited < 200 && !process_->end(); ++waited)
         std::this_thread::sleep_for(std::chrono::milliseconds(5));
-    }
     throw ProgramEnded{{128 + SIGKILL, SIGKILL}, true};
 }
 
@@ -272,8 +256,6 @@ Request Child::next_request() {
     request.function.back() = '\0';
     return request;
 }
-
-void Child::answer(const Answer& answer) { direct(Directive::Kind::Return, {}, answer); }
 
 void Child::read(u64 address, std::span<std::byte> into) {
     direct(Directive::Kind::Send, {address, into.size()});
@@ -314,8 +296,6 @@ bool Child::map(HostBytes bytes) {
     receive({&mapped, 1});
     return mapped != std::byte{};
 }
-
-void Child::unmap(HostBytes bytes) { direct(Directive::Kind::Unmap, bytes); }
 
 void Child::print(int descriptor, std::string_view text) {
     if (text.empty()) return;

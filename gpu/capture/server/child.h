@@ -16,24 +16,25 @@ struct ProgramEnded {
 
 class Child {
 public:
+    /// `options` must outlive the child.
     Child(const std::filesystem::path& program, const RunOptions& options, Control& control);
     ~Child();
 
     /// The control for work that is done for the program, which is also cancelled when the program's time is up.
     Control& control();
     bool is_out_of_time() const;
-    /// Tells the user that the time is up. `place` is such as " on line 12", or empty.
+    /// The message for when is_out_of_time(). `place` is such as " on line 12", or empty.
     std::string timeout_text(std::string_view place) const;
 
     Request next_request();
-    void answer(const Answer& answer);
+    void answer(const Answer& answer) { direct(Directive::Kind::Return, {}, answer); }
 
     // The program's own memory. A bad address crashes it.
     void read(u64 address, std::span<std::byte> into);
     std::string read_text(HostBytes bytes);
     void write(u64 address, std::span<const std::byte> bytes);
     bool map(HostBytes bytes);
-    void unmap(HostBytes bytes);
+    void unmap(HostBytes bytes) { direct(Directive::Kind::Unmap, bytes); }
 
     /// The bytes on the pages that the program has used, in runs from `bytes.address`, which starts a page. There
     /// are none where the system does not tell.

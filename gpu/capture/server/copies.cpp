@@ -16,6 +16,7 @@ constexpr u64 bytes_per_microsecond = 12500;
 
 /// One side of a copy.
 struct CopySide {
+    std::string_view role;  ///< "source" or "destination"
     Rows rows;
     Allocation* allocation = nullptr;  ///< null for the program's own memory
     std::string name = "host";
@@ -39,7 +40,7 @@ std::string padding_text(Rows rows, Extent extent, u64 room) {
 CopySide side_of(Allocations& allocations, Rows rows, Extent extent, std::string_view role) {
     if (rows.address == 0 && allocations.one_has_failed) throw CallFailed();
     if (rows.address == 0) refuse_value("Its {} is a null pointer.", role);
-    CopySide side = {rows, allocations.aimed_at(rows.address)};
+    CopySide side = {role, rows, allocations.aimed_at(rows.address)};
     if (side.allocation == nullptr) return side;
     const Allocation& allocation = *side.allocation;
     side.name = allocation.name();
@@ -59,27 +60,26 @@ CopySide side_of(Allocations& allocations, Rows rows, Extent extent, std::string
     return side;
 }
 
-void require_known(const Copies& copies, const CopySide& side, std::string_view role, std::string_view advice = {}) {
+void require_known(const Copies& copies, const CopySide& side, const std::string& advice = {}) {
     if (side.allocation != nullptr) return;
     if (copies.modules.is_symbol(side.rows.address)) {
         refuse_value(
             "Its {} is a __device__ or __constant__ variable, which the host reaches only with "
             "cudaMemcpyToSymbol and cudaMemcpyFromSymbol.",
-            role);
+            side.role);
     }
     // A struct that starts with a pointer looks the same, so swapped pointers are the likelier cause.
-    refuse_value(
-        "Its {} must be on the device, but it is a host pointer.{}", role,
-        advice.empty() ? copies.allocations.address_of_pointer_text(side.rows.first_word) : std::string(advice));
+    refuse_value("Its {} must be on the device, but it is a host pointer.{}", side.role,
+                 advice.empty() ? copies.allocations.address_of_pointer_text(side.rows.first_word) : advice);
 }
 
 void check_direction(const Copies& copies, const CopySide& to, const CopySide& from, Direction direction) {
     const bool to_device = direction == Direction::HostToDevice, to_host = direction == Direction::DeviceToHost;
     const bool swapped = to_device ? from.on_device() : to_host && to.on_device();
-    const std::string_view advice =
+    const std::string advice =
         swapped ? " The destination comes first: swap the pointers, or turn the direction round." : "";
-    if (to_device || direction == Direction::DeviceToDevice) require_known(copies, to, "destination", advice);
-    if (to_host || direction == Direction::DeviceToDevice) require_known(copies, from, "source", advice);
+    if (to_device || direction == Direction::DeviceToDevice) require_known(copies, to, advice);
+    if (to_host || direction == Direction::DeviceToDevice) require_known(copies, from, advice);
 }
 
 /// The allocation that a pointer leads to, or that it would lead to without an & too many; null if there is none.
@@ -132,14 +132,13 @@ void store_piece(Child& child, Allocations& allocations, const CopySide& to, u64
 }
 
 /// The real runtime cannot know this, and copies all the same.
-void check_heap_room(const CallLog& calls, FindingLog& findings, const CopySide& side, Extent extent,
-                     std::string_view role) {
+void check_heap_room(const CallLog& calls, FindingLog& findings, const CopySide& side, Extent extent) {
     const u64 reach = extent.reach(side.rows);
     if (side.rows.heap_bytes == 0 || reach <= side.rows.heap_bytes) return;
     const std::string padding = padding_text(side.rows, extent, side.rows.heap_bytes);
     findings.add_api_error(calls.current.function + " overruns the host's memory",
                            fmt::format("{} needs {} in its {}, a block from malloc or new that has at most {}.{}",
-                                       calls.text(), counted(reach, "byte"), role, grouped(side.rows.heap_bytes),
+                                       calls.text(), counted(reach, "byte"), side.role, grouped(side.rows.heap_bytes),
                                        padding.empty() ? " Sizes are in bytes there too." : padding));
 }
 
@@ -197,8 +196,7 @@ void finish_writing(const Copies& copies, const CopySide& to, Extent extent) {
 
 std::string extent_text(Extent extent) {
     if (extent.rows == 1 && extent.slices == 1) return counted(extent.bytes, "byte");
-    return fmt::format("{} of {}", counted(saturating_mul(extent.rows, extent.slices), "row"),
-                       counted(extent.bytes, "byte"));
+    return counted(saturating_mul(extent.rows, extent.slices), "row") + " of " + counted(extent.bytes, "byte");
 }
 
 }  // namespace
@@ -208,8 +206,7 @@ Values Copies::serve(const CopyBytes& ask) const {
     call.kind = CallKind::Copy;
     call.what = extent_text(ask.extent);
     const auto [to, from] = sides_of(*this, ask);
-    check_heap_room(calls, findings, to, ask.extent, "destination");
-    check_heap_room(calls, findings, from, ask.extent, "source");
+    for (const CopySide* side : {&to, &from}) check_heap_room(calls, findings, *side, ask.extent);
     check_pointer_variables(*this, to, from, ask.extent);
     if (from.allocation != nullptr && !from.on_device()) {
         find_unseen_writes(child, *from.allocation, from.offset(from.rows.address), ask.extent.reach(from.rows));
@@ -219,11 +216,7 @@ Values Copies::serve(const CopyBytes& ask) const {
     for_each_piece(ask.extent, [&](u64 slice, u64 row, u64 at, u64 bytes) {
         const u64 source = from.row_start(slice, row) + at, target = to.row_start(slice, row) + at;
         piece.resize(bytes);
-        if (from.on_device()) {
-            from.allocation->contents->read(from.offset(source), piece);
-        } else {
-            child.read(source, piece);
-        }
+        from.on_device() ? from.allocation->contents->read(from.offset(source), piece) : child.read(source, piece);
         store_piece(child, allocations, to, target, piece);
         carry_set_bytes(unset, to, target, from, source, bytes);
     });
@@ -245,7 +238,7 @@ Values Copies::serve(const FillBytes& ask) const {
     try {
         check_pitch(ask.to, ask.extent, CudaError::InvalidValue);
         to = side_of(allocations, ask.to, ask.extent, "destination");
-        require_known(*this, to, "destination");
+        require_known(*this, to);
     } catch (const CallFailed&) {
         if (Allocation* const meant = meant_by(allocations, ask.to)) excuse(*meant);
         throw;

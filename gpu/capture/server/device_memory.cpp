@@ -17,9 +17,8 @@ std::string_view kind_text(MemoryKind kind) {
 void check_registration(Allocations& allocations, const Allocate& ask) {
     if (ask.registered == 0 || ask.bytes == 0) refuse_value("The pointer is null, or the size 0.");
     const Allocation* const next = allocations.next_from(ask.registered);
-    if (next == nullptr ||
-        (next->address - next->slack > ask.registered && next->address - ask.registered >= ask.bytes))
-        return;
+    if (next == nullptr) return;
+    if (next->address - next->slack > ask.registered && next->address - ask.registered >= ask.bytes) return;
     if (next->kind != MemoryKind::Registered) refuse_value("The memory is the runtime's own.");
     throw CallFailed{CudaError::HostMemoryAlreadyRegistered, "Some of that memory is registered already."};
 }
@@ -27,9 +26,8 @@ void check_registration(Allocations& allocations, const Allocate& ask) {
 /// The padding at the end of each row counts as used, since no kernel is meant to write it.
 std::shared_ptr<const ByteSet> padding_of(const Allocation& allocation, u64 row_bytes) {
     const auto padding = std::make_shared<ByteSet>(allocation.bytes, false);
-    for (u64 row = 0; allocation.pitch > row_bytes && row < allocation.bytes; row += allocation.pitch) {
+    for (u64 row = 0; allocation.pitch > row_bytes && row < allocation.bytes; row += allocation.pitch)
         padding->add(row + row_bytes, allocation.pitch - row_bytes);
-    }
     return padding;
 }
 
@@ -73,9 +71,8 @@ Values DeviceMemory::serve(const Allocate& ask) const {
     wanted.set = std::make_shared<ByteSet>(bytes, ask.kind == MemoryKind::Registered);
     wanted.touched = padding_of(wanted, ask.bytes);
     Allocation& allocation = allocations.add(std::move(wanted));
-    if (allocation.on_host() && ask.kind != MemoryKind::Registered && !child.map({allocation.address, bytes})) {
+    if (allocation.on_host() && ask.kind != MemoryKind::Registered && !child.map({allocation.address, bytes}))
         throw Unsupported(fmt::format("This computer has no room for {} more.", byte_size(bytes)));
-    }
     call.address = allocation.address;
     timeline.add_whole(allocation, false);
     return {allocation.address, pitch};
@@ -134,9 +131,8 @@ Values DeviceMemory::serve(const Prefetch& ask) const {
 void DeviceMemory::release(Allocation& allocation) const {
     unwritten.judge(allocation);
     notes.conclude(allocation);
-    if (allocation.on_host() && allocation.kind != MemoryKind::Registered) {
+    if (allocation.on_host() && allocation.kind != MemoryKind::Registered)
         child.unmap({allocation.address, allocation.bytes});
-    }
     allocations.free(allocation, calls.current.where);
 }
 

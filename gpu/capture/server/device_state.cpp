@@ -11,10 +11,6 @@ namespace {
 /// The model's GPU starts ten threads a nanosecond.
 constexpr u64 threads_per_nanosecond = 10;
 
-bool is_wild(const Fault& fault) {
-    return fault.kind == FindingKind::OutOfBounds && fault.space == MemorySpace::Global && fault.array.empty();
-}
-
 /// The faults after which a real GPU fails every call. An access that merely overruns its array mostly does not.
 CudaError failure_of(const Fault& fault) {
     if (fault.kind == FindingKind::Assertion)
@@ -23,7 +19,9 @@ CudaError failure_of(const Fault& fault) {
     if (fault.kind == FindingKind::InvalidAtomic) return CudaError::LaunchFailure;
     if (fault.kind == FindingKind::Misaligned) return CudaError::MisalignedAddress;
     if (fault.kind == FindingKind::NoProgress && fault.halt != Halt::AllAlike) return CudaError::LaunchTimeout;
-    return is_wild(fault) ? CudaError::IllegalAddress : CudaError::Success;
+    const bool is_wild =
+        fault.kind == FindingKind::OutOfBounds && fault.space == MemorySpace::Global && fault.array.empty();
+    return is_wild ? CudaError::IllegalAddress : CudaError::Success;
 }
 
 }  // namespace

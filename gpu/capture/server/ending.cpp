@@ -72,11 +72,10 @@ Ending ending_of(const ProgramEnded& ended, const Child& child, SourceMap& sourc
         if (const Allocation* const allocation = allocations.aimed_at(crash->address)) {
             blame_address(findings, *allocation, *crash, on_line);
         } else if (latest.kind == CallKind::Copy && latest.where == calls.current.where) {
-            findings.add_api_error(
-                latest.function + " runs off the host's memory",
-                fmt::format(
-                    "{}{} crashes the program: its host pointer is bad, or has fewer bytes behind it than are copied.",
-                    latest.function, on_line));
+            const std::string message =
+                latest.function + on_line +
+                " crashes the program: its host pointer is bad, or has fewer bytes behind it than are copied.";
+            findings.add_api_error(latest.function + " runs off the host's memory", message);
         }
     }
     return {Ending::Kind::Crashed, status,

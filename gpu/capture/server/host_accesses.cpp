@@ -57,41 +57,32 @@ std::vector<std::pair<Allocation*, Runs>> by_allocation(Allocations& allocations
     return parts;
 }
 
-/// Collects the uses of several instructions, for one entry in the timeline for each array.
-class AccessEntries {
-public:
-    void add(u32 array, bool writes, const Runs& runs) {
-        Runs& all = arrays_[array][writes ? 0 : 1];
-        all.insert(all.end(), runs.begin(), runs.end());
-    }
+/// What several instructions have written and read, by array, until it goes into the timeline.
+using PendingUses = std::map<u32, std::array<Runs, 2>>;
 
-    /// `listed` and `polled` go to the first entry.
-    void log(TimelineLog& timeline, std::optional<std::size_t> listed = {}, std::optional<std::size_t> polled = {}) {
-        for (auto& [array, kinds] : std::exchange(arrays_, {})) {
-            model::host::Call entry = {.type = model::host::CallType::HostAccess,
-                                       .function = std::string(model::host::host_code_name),
-                                       .listed = std::exchange(listed, {}),
-                                       .polled = std::exchange(polled, {})};
-            for (const bool writes : {true, false}) {
-                Runs &runs = kinds[writes ? 0 : 1], exact, joined;
-                std::ranges::sort(runs, {}, &ByteRun::first);
-                for (const ByteRun& run : runs) append_run(exact, run);
-                u64 bytes = 0;
-                for (const ByteRun& run : exact) {
-                    bytes += run.end - run.first;
-                    append_run(joined, run, model::host::page_bytes - 1);
-                }
-                for (const ByteRun& run : joined)
-                    entry.uses.push_back({array, run.first, run.end - run.first, 0, writes});
-                entry.amount = std::max(entry.amount, bytes);
+/// Empties `pending` into one entry in the timeline for each array. `listed` and `polled` go to the first entry.
+void log_uses(PendingUses& pending, TimelineLog& timeline, std::optional<std::size_t> listed = {},
+              std::optional<std::size_t> polled = {}) {
+    for (auto& [array, kinds] : std::exchange(pending, {})) {
+        model::host::Call entry = {.type = model::host::CallType::HostAccess,
+                                   .function = std::string(model::host::host_code_name),
+                                   .listed = std::exchange(listed, {}),
+                                   .polled = std::exchange(polled, {})};
+        for (const bool writes : {true, false}) {
+            Runs &runs = kinds[writes ? 0 : 1], exact, joined;
+            std::ranges::sort(runs, {}, &ByteRun::first);
+            for (const ByteRun& run : runs) append_run(exact, run);
+            u64 bytes = 0;
+            for (const ByteRun& run : exact) {
+                bytes += run.end - run.first;
+                append_run(joined, run, model::host::page_bytes - 1);
             }
-            timeline.add_entry(std::move(entry));
+            for (const ByteRun& run : joined) entry.uses.push_back({array, run.first, run.end - run.first, 0, writes});
+            entry.amount = std::max(entry.amount, bytes);
         }
+        timeline.add_entry(std::move(entry));
     }
-
-private:
-    std::map<u32, std::array<Runs, 2>> arrays_;  ///< written, and read
-};
+}
 
 /// A kernel that waits for host code cannot end here, where it runs before the host goes on.
 void refuse_signal_to_stuck_kernel(const std::optional<StuckLaunch>& stuck, FindingLog& findings,
@@ -123,7 +114,7 @@ void take_reads(UnsetCheck& unset, UsageNotes& notes, Allocation& allocation, co
 }
 
 void take_site(const HostAccesses& host, const HostAccessSite& site, const Runs& addresses, bool in_callback,
-               AccessEntries& entries) {
+               PendingUses& pending) {
     const bool writes = site.use == HostUse::Write || site.use == HostUse::Signal;
     const auto parts = by_allocation(host.allocations, addresses);
     if (parts.empty()) return;
@@ -144,10 +135,11 @@ void take_site(const HostAccesses& host, const HostAccessSite& site, const Runs&
     const bool found = host.findings.all.size() != findings_before;
     // The timeline does not draw what a host function uses, except to mark a finding.
     if (in_callback && !found) return;
-    if (found || polled) entries.log(host.timeline);
-    for (const model::host::Access& access : footprint.accesses) entries.add(access.array, writes, access.runs);
+    if (found || polled) log_uses(pending, host.timeline);
+    for (const model::host::Access& access : footprint.accesses)
+        std::ranges::copy(access.runs, std::back_inserter(pending[access.array][writes ? 0 : 1]));
     if (found || polled)
-        entries.log(host.timeline, found ? std::optional(host.calls.list_current()) : std::nullopt, polled);
+        log_uses(pending, host.timeline, found ? std::optional(host.calls.list_current()) : std::nullopt, polled);
 }
 
 }  // namespace
@@ -159,7 +151,7 @@ Values HostAccesses::serve(const UsedMemory& ask) const {
     for (const UsedPage& page : pages) {
         if (page.site < sites.size()) pages_of[page.site].push_back(&page);
     }
-    AccessEntries entries;
+    PendingUses pending;
     // A poll may be what the other instructions have waited for.
     for (const bool polls : {true, false}) {
         for (std::size_t site = 0; site < sites.size(); ++site) {
@@ -167,10 +159,10 @@ Values HostAccesses::serve(const UsedMemory& ask) const {
             std::ranges::sort(pages_of[site], {}, &UsedPage::address);
             Runs addresses;
             for (const UsedPage* page : pages_of[site]) append_addresses(addresses, *page);
-            take_site(*this, sites[site], addresses, ask.in_callback, entries);
+            take_site(*this, sites[site], addresses, ask.in_callback, pending);
         }
     }
-    entries.log(timeline);
+    log_uses(pending, timeline);
     return {};
 }
 

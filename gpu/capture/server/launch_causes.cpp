@@ -14,15 +14,14 @@ void blame_pointer(const Reach& reach, findings::Finding& finding) {
     const std::string use = fmt::format("{} uses it{}", thread_text(*finding.thread, reach.job.launches[0].shape),
                                         findings::on_line(finding.line));
     constexpr std::string_view fatal = "A real GPU stops the kernel with cudaErrorIllegalAddress.";
-    const auto blame = [&finding](const std::string& name, std::string title, const std::string& what,
-                                  std::string cause) {
+    const auto blame = [&](const std::string& name, std::string_view fault, std::string what, std::string cause) {
         finding = {.kind = FindingKind::ApiError,
                    .launch = finding.launch,
                    .space = MemorySpace::Global,
                    .array = name,
                    .line = finding.line,
-                   .title = std::move(title),
-                   .message = what,
+                   .title = fmt::format("`{}` {}", name, fault),
+                   .message = std::move(what),
                    .thread = finding.thread};
         set_cause(finding, std::move(cause));
     };
@@ -30,21 +29,20 @@ void blame_pointer(const Reach& reach, findings::Finding& finding) {
         const Allocation& allocation = *reach.allocations[*finding.buffer];
         if (!allocation.freed) return;
         const std::string name = finding.array;
-        blame(name, fmt::format("`{}` is used after it was freed", name),
+        blame(name, "is used after it was freed",
               fmt::format("The memory behind `{}` is gone, and {}. A real GPU may fault, or use whatever is there now.",
                           name, use),
               fmt::format("It was freed{}: free it after its last launch.", allocation.freed_on_line()));
     } else if (finding.array.empty() && reach.host_pointer) {
         const std::string& name = reach.host_pointer->name;
-        blame(name, fmt::format("`{}` is a host pointer", name),
+        blame(name, "is a host pointer",
               fmt::format("`{}` does not point to memory that the GPU can reach, and {}. {}", name, use, fatal),
               reach.host_pointer->is_symbol
                   ? "It is a __device__ variable named in host code: get its address with cudaGetSymbolAddress."
                   : "Give the kernel memory from cudaMalloc or cudaMallocManaged, and copy the data there.");
     } else if (finding.array.empty() && reach.null_pointer) {
         const std::string& name = reach.null_pointer->name;
-        blame(name, fmt::format("`{}` is a null pointer", name),
-              fmt::format("`{}` is null, and {}. {}", name, use, fatal),
+        blame(name, "is a null pointer", fmt::format("`{}` is null, and {}. {}", name, use, fatal),
               "No cudaMalloc has set it: it needs the pointer's address, and must succeed.");
     }
 }
@@ -55,14 +53,13 @@ void blame_short_fill(const Reach& reach, findings::Finding& finding) {
     const Buffer& buffer = reach.job.buffers[*finding.buffer];
     const auto& [call, bytes] = reach.allocations[*finding.buffer]->latest_fill;
     const bool counted_elements = bytes == buffer.elements() && buffer.type.bytes > 1;
-    if (bytes == 0 || bytes != buffer.set->count() ||
-        (!counted_elements && (bytes != sizeof(void*) || buffer.type.bytes == bytes)))
-        return;
-    set_cause(
-        finding,
-        fmt::format("{} sets only {} of its {}: {}", call, grouped(bytes), counted(buffer.bytes(), "byte"),
-                    counted_elements ? fmt::format("the size is in bytes, so multiply by sizeof({}).", buffer.type.name)
-                                     : "is that the sizeof of a pointer, and not of the array?"));
+    const bool sized_pointer = bytes == sizeof(void*) && buffer.type.bytes != bytes;
+    if (bytes == 0 || bytes != buffer.set->count() || (!counted_elements && !sized_pointer)) return;
+    const std::string advice = counted_elements
+                                   ? fmt::format("the size is in bytes, so multiply by sizeof({}).", buffer.type.name)
+                                   : "is that the sizeof of a pointer, and not of the array?";
+    set_cause(finding, fmt::format("{} sets only {} of its {}: {}", call, grouped(bytes),
+                                   counted(buffer.bytes(), "byte"), advice));
 }
 
 /// A pitch in bytes that is added to a pointer to larger elements skips rows, and then leaves the array.

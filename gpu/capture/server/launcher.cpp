@@ -1,7 +1,5 @@
 #include "gpu/capture/server/launcher.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "gpu/base/text.h"
@@ -16,16 +14,6 @@ namespace gridlens::capture {
 namespace {
 
 static_assert(device_sms == sim::modelled_sms);
-
-void fetch(Child& child, Allocation& allocation) {
-    if (!allocation.on_host() || allocation.freed) return;
-    find_unseen_writes(child, allocation, 0, allocation.bytes);
-    const auto now = std::make_shared<HostStore>(allocation.bytes);
-    child.read(allocation.address, now->writable<std::byte>());
-    // Launches that start from the same bytes then share them.
-    const std::byte* const before = allocation.contents ? allocation.contents->host_data() : nullptr;
-    if (before == nullptr || std::memcmp(before, now->host_data(), allocation.bytes) != 0) allocation.contents = now;
-}
 
 void put_back(Child& child, Allocation& allocation, const std::shared_ptr<const Store>& contents) {
     if (allocation.contents == contents) return;
@@ -53,12 +41,10 @@ std::vector<u64> addresses_used(const FinishedLaunch& launch, const Module& modu
 }  // namespace
 
 Job Launcher::job_of(const RunKernel& ask, const Kernel& kernel, std::shared_ptr<const ptx::Program> program) const {
-    Launch launch = {.entry = kernel.entry,
-                     .shape = {{ask.grid[0], ask.grid[1], ask.grid[2]},
-                               {ask.block[0], ask.block[1], ask.block[2]},
-                               ask.shared_bytes},
-                     .allowed_shared_bytes = kernel.allowed_shared};
-    if (ptx::may_lack_registers(program->module, kernel.entry, launch.shape.block.count())) {
+    const Dim3 grid = {ask.grid[0], ask.grid[1], ask.grid[2]}, block = {ask.block[0], ask.block[1], ask.block[2]};
+    Launch launch = {
+        .entry = kernel.entry, .shape = {grid, block, ask.shared_bytes}, .allowed_shared_bytes = kernel.allowed_shared};
+    if (ptx::may_lack_registers(program->module, kernel.entry, block.count())) {
         if (const auto usage = modules.usage_of(kernel)) launch.registers = usage->registers;
     }
     const std::vector<ptx::Variable>& parameters = program->module.find_function(kernel.entry)->parameters;
@@ -135,15 +121,11 @@ Values Launcher::serve(const RunKernel& ask) {
     Module& module = modules.module_of(kernel);
     const std::size_t unit_number = modules.unit_of(kernel);
     const CodeUnit& unit = modules.unit(unit_number);
-    if (launches.all.size() == most_launches) {
-        throw Unsupported(
-            fmt::format("The program has made {} launches, which is Gridlens's limit.", grouped(most_launches)));
-    }
+    if (launches.all.size() == most_launches)
+        throw Unsupported("The program has made " + grouped(most_launches) + " launches, which is Gridlens's limit.");
     const std::string name = calls.current.function = ptx::source_name(kernel.entry);
-    const auto launch = std::make_shared<FinishedLaunch>(
-        FinishedLaunch{reach_of(job_of(ask, kernel, unit.program), module, modules, allocations,
-                                [this](Allocation& each) { fetch(child, each); }),
-                       launches.all.size()});
+    Reach reach = reach_of(job_of(ask, kernel, unit.program), module, modules, allocations, child);
+    const auto launch = std::make_shared<FinishedLaunch>(FinishedLaunch{std::move(reach), launches.all.size()});
     const LaunchShape shape = launch->job.launches[0].shape;
     // A loop of launches needs the note on lost values only once.
     const bool is_first = launched.emplace(ask.function, shape.block.x, shape.block.y, shape.block.z).second;
@@ -155,13 +137,9 @@ Values Launcher::serve(const RunKernel& ask) {
     const LaunchSummary& summary = launch->summary();
     calls.current.kind = CallKind::Launch;
     calls.current.launch = launch->number;
-    launches.add({calls.number(),
-                  unit_number,
-                  name,
-                  call_text(name, shape, shape.dimensions(), launch->arguments),
-                  first_line_of(*unit.program, kernel.entry),
-                  shape,
-                  {summary.refusal, summary.threads, summary.line_threads}},
+    const std::string text = call_text(name, shape, shape.dimensions(), launch->arguments);
+    const LaunchSummary brief = {summary.refusal, summary.threads, summary.line_threads};
+    launches.add({calls.number(), unit_number, name, text, first_line_of(*unit.program, kernel.entry), shape, brief},
                  unit.file);
     const bool whole = findings::ran_to_the_end(launch->record);
     if (!whole && stopped.empty()) stopped = launch->record.launches;

@@ -63,10 +63,6 @@ void drop_folders(std::string& ptx) {
     }
 }
 
-void send_contents(Child& child, const Allocation& allocation) {
-    child.write(allocation.address, allocation.contents->cells<std::byte>());
-}
-
 u32 largest_block(const ptx::Program& program, const std::string& entry) {
     const auto runs = [&](u32 threads) { return !refusal_of({entry, {.block = {threads}}}, program); };
     return runs(1024) ? 1024 : *std::ranges::partition_point(std::views::iota(1U, 1025U), runs) - 1;
@@ -102,9 +98,8 @@ void Modules::load(Module& module) {
         if (symbol.module != module.number) continue;
         const std::size_t variable = variable_number(*program, symbol.name);
         // A managed variable has had its memory since before main().
-        if (symbol.allocation == nullptr) {
+        if (symbol.allocation == nullptr)
             symbol.allocation = &allocate_variable(symbol, MemoryKind::Variable, module.variables[variable]);
-        }
         symbol.allocation->variable = variable;
         module.named_variables.push_back(symbol.allocation);
     }
@@ -123,7 +118,7 @@ u64 Modules::add_managed(const Module& module, const std::string& name) {
     Allocation& allocation = allocate_variable({number, name}, MemoryKind::Managed, value);
     if (!child_.map({allocation.address, allocation.bytes}))
         throw Unsupported("There is no room for a managed variable.");
-    send_contents(child_, allocation);
+    child_.write(allocation.address, value->cells<std::byte>());
     symbols_[allocation.address] = {number, name, &allocation};
     return allocation.address;
 }
@@ -135,10 +130,8 @@ const Module& Modules::module_at(u64 handle) const {
 
 Kernel& Modules::kernel_at(u64 function) {
     if (function == 0) throw CallFailed{CudaError::InvalidDeviceFunction, "The kernel is a null pointer."};
-    const auto found = kernels_.find(function);
-    if (found == kernels_.end())
-        throw CallFailed{CudaError::InvalidResourceHandle, "That is not a __global__ function."};
-    return found->second;
+    if (const auto found = kernels_.find(function); found != kernels_.end()) return found->second;
+    throw CallFailed{CudaError::InvalidResourceHandle, "That is not a __global__ function."};
 }
 
 std::size_t Modules::unit_of(const Kernel& kernel) {
@@ -170,7 +163,7 @@ void Modules::reset_variables() {
         for (Allocation* allocation : module.named_variables) {
             allocation->unset.reset();
             allocation->contents = module.variables[allocation->variable];
-            if (allocation->on_host()) send_contents(child_, *allocation);
+            if (allocation->on_host()) child_.write(allocation->address, allocation->contents->cells<std::byte>());
         }
     }
 }
@@ -178,14 +171,10 @@ void Modules::reset_variables() {
 Values Modules::serve(const AddCode& ask) {
     auto module = ask.relocatable ? std::ranges::find(modules_, true, &Module::relocatable) : modules_.end();
     // A constructor may have used the code so far, and then the rest cannot join it.
-    if (module != modules_.end() && !module->units.empty()) {
+    if (module != modules_.end() && !module->units.empty())
         throw Unsupported("The program uses the GPU before main(), while some of its files are not yet registered.");
-    }
     const auto number = static_cast<u64>(module - modules_.begin());
-    if (module == modules_.end()) {
-        modules_.emplace_back().number = number;
-        modules_.back().relocatable = ask.relocatable;
-    }
+    if (module == modules_.end()) modules_.emplace_back(number, ask.relocatable);
     modules_[number].texts.push_back(ptx_in(child_.read_text(ask.fatbin)));
     return {number + 1};  // the program takes 0 for no handle
 }
@@ -215,8 +204,7 @@ Values Modules::serve(const FindSymbol& ask) {
 
 Values Modules::serve(const FindKernel& ask) {
     const Kernel& kernel = kernel_at(ask.function);
-    const std::size_t unit = unit_of(kernel);
-    const ptx::Program& program = *units_[unit].program;
+    const ptx::Program& program = *unit(unit_of(kernel)).program;
     const u64 fixed = ptx::static_shared_bytes(program.module, *program.module.find_function(kernel.entry));
     constexpr ptx::Usage usual = {.registers = 32};
     const ptx::Usage usage = ask.with_usage ? usage_of(kernel).value_or(usual) : usual;
@@ -239,8 +227,8 @@ Values Modules::serve(const FindOccupancy& ask) {
     if (threads > facts[FindKernel::LargestBlock] || ask.shared_bytes > facts[FindKernel::MostDynamicShared])
         return {0};
     const u64 shared = facts[FindKernel::StaticShared] + ask.shared_bytes;
-    return {
-        sm_resources(SmLimits{}, threads, static_cast<u32>(facts[FindKernel::Registers]), shared).resident_blocks()};
+    const auto registers = static_cast<u32>(facts[FindKernel::Registers]);
+    return {sm_resources(SmLimits{}, threads, registers, shared).resident_blocks()};
 }
 
 Values Modules::serve(const AllowShared& ask) {

@@ -17,7 +17,7 @@ struct TypeNode {
     const TypeNode* target_of(const Scalar& pointer) const;
 };
 
-/// Nodes point to each other, so it stays where it is.
+/// Nodes point to each other, so a PointerTypes is neither copied nor moved.
 class PointerTypes {
 public:
     PointerTypes() = default;
@@ -32,7 +32,7 @@ public:
     const TypeNode* variable(const std::string& ptx_name) const;
 
 private:
-    class Reader;
+    struct Reader;
 
     std::deque<TypeNode> nodes_;
     std::map<std::string, std::vector<const TypeNode*>> parameters_;

@@ -29,88 +29,95 @@ bool may_hide_pointers(const ValueType& type) {
     return type.scalars.empty() || std::ranges::any_of(type.scalars, is_opaque);
 }
 
-class PointerWalk {
-public:
-    PointerWalk(Job job, const Module& module, const Modules& modules, Allocations& allocations,
-                const std::function<void(Allocation&)>& fetch)
-        : program_(*job.program),
-          module_(module),
-          modules_(modules),
-          allocations_(allocations),
-          fetch_(fetch),
-          reach_{std::move(job)} {}
+/// Brings an allocation's contents up to date with what host code has written.
+void fetch(Child& child, Allocation& allocation) {
+    if (!allocation.on_host() || allocation.freed) return;
+    find_unseen_writes(child, allocation, 0, allocation.bytes);
+    const auto now = std::make_shared<HostStore>(allocation.bytes);
+    child.read(allocation.address, now->writable<std::byte>());
+    // Launches that start from the same bytes then share them.
+    const std::byte* const before = allocation.contents ? allocation.contents->host_data() : nullptr;
+    if (before == nullptr || std::memcmp(before, now->host_data(), allocation.bytes) != 0) allocation.contents = now;
+}
+
+struct PointerWalk {
+    const Module& module;
+    const Modules& modules;
+    Allocations& allocations;
+    Child& child;
+    Reach reach;
+    Job& job = reach.job;
+    const ptx::Program& program = *job.program;
+    std::vector<const TypeNode*> nodes;  ///< beside the buffers
+    std::map<const Allocation*, std::size_t> numbers;
+    std::map<std::string, u32> name_uses;
 
     Reach run() {
-        Job& job = reach_.job;
-        job.variables = module_.variables;
-        for (Allocation* variable : module_.named_variables) {
-            fetch_(*variable);
+        job.variables = module.variables;
+        for (Allocation* variable : module.named_variables) {
+            fetch(child, *variable);
             job.variables[variable->variable] = variable->contents;
         }
         add_arguments(job.launches[0]);
         add_variables();
         for (std::size_t number = 0; number < job.buffers.size(); ++number) {
             const Buffer buffer = job.buffers[number];
-            if (buffer.contents) look_into(*buffer.contents, nodes_[number], buffer.name);
+            if (buffer.contents) look_into(*buffer.contents, nodes[number], buffer.name);
         }
         place();
         add_unset_values();
         measure::guess_types(job);
         for (std::size_t number = 0; number < job.buffers.size(); ++number) give_shape(number);
-        return std::move(reach_);
+        return std::move(reach);
     }
 
-private:
     void add_arguments(Launch& launch) {
-        const auto source = program_.debug.functions.find(launch.entry);
+        const auto source = program.debug.functions.find(launch.entry);
         for (std::size_t number = 0; number < launch.arguments.size(); ++number) {
             Argument& argument = launch.arguments[number];
             const bool named =
-                source != program_.debug.functions.end() && !source->second.variables[number].name.empty();
+                source != program.debug.functions.end() && !source->second.variables[number].name.empty();
             const std::string name =
                 named ? source->second.variables[number].name : fmt::format("argument{}", number + 1);
-            const TypeNode* const node = module_.types.parameter(launch.entry, number);
+            const TypeNode* const node = module.types.parameter(launch.entry, number);
             const bool is_plain =
                 node != nullptr && node->type.is_scalar() && node->type.bytes == argument.bytes.size();
             if (is_plain && node->type.scalars[0].kind == ScalarKind::Pointer) {
                 const u64 pointer = word_at(argument.bytes, 0);
                 argument.buffer = follow(pointer, node->target_of(node->type.scalars[0]), name);
-                reach_.arguments.push_back(pointer_text(pointer, argument.buffer, name));
+                reach.arguments.push_back(pointer_text(pointer, argument.buffer, name));
             } else {
                 look_into(argument.bytes, node, name);
-                reach_.arguments.push_back(is_plain ? value_text(node->type, argument.bytes) : name);
+                reach.arguments.push_back(is_plain ? value_text(node->type, argument.bytes) : name);
             }
         }
     }
 
     std::string pointer_text(u64 pointer, std::optional<std::size_t> number, const std::string& name) const {
         if (!number) return pointer == 0 ? "nullptr" : name;
-        const Buffer& buffer = reach_.job.buffers[*number];
-        const auto offset = static_cast<i64>(pointer - reach_.allocations[*number]->address);
+        const Buffer& buffer = job.buffers[*number];
+        const auto offset = static_cast<i64>(pointer - reach.allocations[*number]->address);
         if (offset == 0 || buffer.type.bytes == 0) return buffer.name;
         return fmt::format("{} {} {}", buffer.name, offset < 0 ? '-' : '+', std::abs(offset) / buffer.type.bytes);
     }
 
     void add_variables() {
-        const std::vector<ptx::Variable>& variables = program_.module.variables;
+        const std::vector<ptx::Variable>& variables = program.module.variables;
         for (std::size_t number = 0; number < variables.size(); ++number) {
-            const TypeNode* const node = module_.types.variable(variables[number].name);
-            const auto known = program_.debug.statics.find(variables[number].name);
-            if (node == nullptr || known == program_.debug.statics.end()) continue;
+            const TypeNode* const node = module.types.variable(variables[number].name);
+            const auto known = program.debug.statics.find(variables[number].name);
+            if (node == nullptr || known == program.debug.statics.end()) continue;
             // A module's pointer may be meant for another kernel, so one that is null says nothing.
-            const auto null_pointer = reach_.null_pointer;
-            look_into(*reach_.job.variables[number], node, known->second.name);
-            reach_.null_pointer = null_pointer;
+            const auto null_pointer = reach.null_pointer;
+            look_into(*job.variables[number], node, known->second.name);
+            reach.null_pointer = null_pointer;
         }
     }
 
     void look_into(const Store& store, const TypeNode* node, const std::string& name) {
         if (node != nullptr && node->targets.empty() && !may_hide_pointers(node->type)) return;
-        if (store.host_data() != nullptr) {
-            look_into({store.host_data(), store.bytes()}, node, name);
-        } else {
-            look_into(store.cells<std::byte>(), node, name);
-        }
+        if (store.host_data() == nullptr) return look_into(store.cells<std::byte>(), node, name);
+        look_into({store.host_data(), store.bytes()}, node, name);
     }
 
     void look_into(std::span<const std::byte> bytes, const TypeNode* node, const std::string& name) {
@@ -130,31 +137,30 @@ private:
         for (u64 offset = 0; offset + sizeof(u64) <= bytes.size(); offset += sizeof(u64)) {
             const u64 word = word_at(bytes, offset);
             const Allocation* const allocation =
-                word >> 32 != 0 && word < host_addresses_end ? allocations_.holding(word) : nullptr;
-            if (allocation != nullptr && is_new(word)) {
+                word >> 32 != 0 && word < host_addresses_end ? allocations.holding(word) : nullptr;
+            if (allocation != nullptr && is_new(word))
                 follow(word, nullptr, allocation->host_name.empty() ? name + " (pointed to)" : allocation->host_name);
-            }
         }
     }
 
     /// Saves making a name for each of a million pointers into one allocation.
     bool is_new(u64 pointer) {
-        if (pointer == 0) return !reach_.null_pointer;
-        const Allocation* const allocation = allocations_.aimed_at(pointer);
-        return allocation != nullptr ? !numbers_.contains(allocation) : !reach_.host_pointer;
+        if (pointer == 0) return !reach.null_pointer;
+        const Allocation* const allocation = allocations.aimed_at(pointer);
+        return allocation != nullptr ? !numbers.contains(allocation) : !reach.host_pointer;
     }
 
     std::optional<std::size_t> follow(u64 pointer, const TypeNode* node, const std::string& name) {
-        Allocation* const allocation = allocations_.aimed_at(pointer);
+        Allocation* const allocation = allocations.aimed_at(pointer);
         if (allocation == nullptr) {
-            auto& stray = pointer == 0 ? reach_.null_pointer : reach_.host_pointer;
-            if (!stray && pointer < host_addresses_end) stray = {name, modules_.is_symbol(pointer)};
+            auto& stray = pointer == 0 ? reach.null_pointer : reach.host_pointer;
+            if (!stray && pointer < host_addresses_end) stray = {name, modules.is_symbol(pointer)};
             return std::nullopt;
         }
-        if (allocation->module == module_.number) return std::nullopt;
-        const auto [known, fresh] = numbers_.try_emplace(allocation, reach_.allocations.size());
+        if (allocation->module == module.number) return std::nullopt;
+        const auto [known, fresh] = numbers.try_emplace(allocation, reach.allocations.size());
         if (!fresh) return known->second;
-        fetch_(*allocation);
+        fetch(child, *allocation);
         if (node == nullptr || !node->type.is_scalar()) fill_member_gaps(*allocation, 0, allocation->bytes);
         // Indices count from the allocation's start, so a pointer into its middle cannot lend it its name.
         const bool whole = pointer == allocation->address || allocation->host_name.empty();
@@ -164,9 +170,9 @@ private:
                          .set = allocation->set,
                          .touched = allocation->touched};
         if (buffer.set && buffer.set->full()) buffer.fill = Fill::Zeros;  // which says that it has values to show
-        reach_.job.buffers.push_back(std::move(buffer));
-        reach_.allocations.push_back(allocation);
-        nodes_.push_back(node);
+        job.buffers.push_back(std::move(buffer));
+        reach.allocations.push_back(allocation);
+        nodes.push_back(node);
         return known->second;
     }
 
@@ -175,63 +181,49 @@ private:
         constexpr std::size_t longest = 48;
         if (name.size() > longest)
             name = name.substr(0, name.find_first_of(".[")) + "..." + name.substr(name.rfind('.') + 1, longest / 2);
-        const u32 uses = ++name_uses_[name];
+        const u32 uses = ++name_uses[name];
         return uses == 1 ? name : fmt::format("{} ({})", name, uses);
     }
 
     void place() {
-        Job& job = reach_.job;
-        const auto add = [&job](const Allocation& allocation, std::size_t array) {
+        const auto add = [this](const Allocation& allocation, std::size_t array) {
             job.placements.push_back({allocation.address - allocation.slack,
                                       allocation.address + allocation.bytes + allocation.slack, allocation.address,
                                       static_cast<u32>(array)});
         };
-        for (std::size_t number = 0; number < job.buffers.size(); ++number) add(*reach_.allocations[number], number);
-        for (const Allocation* variable : module_.named_variables)
+        for (std::size_t number = 0; number < job.buffers.size(); ++number) add(*reach.allocations[number], number);
+        for (const Allocation* variable : module.named_variables)
             add(*variable, job.buffers.size() + variable->variable);
         std::ranges::sort(job.placements, {}, &Placement::begin);
     }
 
     void add_unset_values() {
-        Job& job = reach_.job;
-        for (const Allocation* allocation : reach_.allocations) job.unset.push_back(allocation->unset);
-        job.unset.insert(job.unset.end(), module_.unset.begin(), module_.unset.end());
+        for (const Allocation* allocation : reach.allocations) job.unset.push_back(allocation->unset);
+        job.unset.insert(job.unset.end(), module.unset.begin(), module.unset.end());
         job.unset.resize(job.buffers.size() + job.variables.size());
-        for (const Allocation* variable : module_.named_variables)
+        for (const Allocation* variable : module.named_variables)
             job.unset[job.buffers.size() + variable->variable] = variable->unset;
     }
 
     void give_shape(std::size_t number) {
-        Buffer& buffer = reach_.job.buffers[number];
-        const Allocation& allocation = *reach_.allocations[number];
+        Buffer& buffer = job.buffers[number];
+        const Allocation& allocation = *reach.allocations[number];
         const u64 bytes = allocation.freed ? 0 : allocation.bytes, size = buffer.type.bytes, elements = bytes / size;
         buffer.spare_bytes = static_cast<u32>(bytes % size);
-        std::vector<u64> inner = nodes_[number] != nullptr ? nodes_[number]->extents : std::vector<u64>();
+        std::vector<u64> inner = nodes[number] != nullptr ? nodes[number]->extents : std::vector<u64>();
         if (allocation.pitch != 0 && allocation.pitch % size == 0) inner = {allocation.pitch / size};
         if (allocation.slice_rows != 0 && allocation.pitch % size == 0)
             inner.insert(inner.begin(), allocation.slice_rows);
-        if (inner.empty() && allocation.view.type == buffer.type && !allocation.view.shape.empty()) {
+        if (inner.empty() && allocation.view.type == buffer.type && !allocation.view.shape.empty())
             inner.assign(allocation.view.shape.begin() + 1, allocation.view.shape.end());
-        }
         buffer.shape = measure::shape_with_rows(elements, inner).value_or(std::vector{elements});
     }
-
-    const ptx::Program& program_;
-    const Module& module_;
-    const Modules& modules_;
-    Allocations& allocations_;
-    const std::function<void(Allocation&)>& fetch_;
-    Reach reach_;
-    std::vector<const TypeNode*> nodes_;  ///< beside the buffers
-    std::map<const Allocation*, std::size_t> numbers_;
-    std::map<std::string, u32> name_uses_;
 };
 
 }  // namespace
 
-Reach reach_of(Job job, const Module& module, const Modules& modules, Allocations& allocations,
-               const std::function<void(Allocation&)>& fetch) {
-    return PointerWalk(std::move(job), module, modules, allocations, fetch).run();
+Reach reach_of(Job job, const Module& module, const Modules& modules, Allocations& allocations, Child& child) {
+    return PointerWalk{module, modules, allocations, child, {std::move(job)}}.run();
 }
 
 }  // namespace gridlens::capture

@@ -2,8 +2,6 @@
 // variables point to, and those that they point to in turn.
 #pragma once
 
-#include <functional>
-
 #include "gpu/capture/server/modules.h"
 #include "gpu/record/cell_store.h"
 
@@ -22,11 +20,10 @@ struct Reach {
     std::optional<StrayPointer> host_pointer, null_pointer;
 };
 
-/// `job` has its program, and one launch with its arguments' bytes. `fetch` brings an allocation's contents up to date.
+/// `job` has its program, and one launch with its arguments' bytes. What the host can write is fetched from `child`.
 /// A freed allocation becomes a buffer of no elements. Buffers are flat, unless their allocation or their type says
 /// otherwise.
-Reach reach_of(Job job, const Module& module, const Modules& modules, Allocations& allocations,
-               const std::function<void(Allocation&)>& fetch);
+Reach reach_of(Job job, const Module& module, const Modules& modules, Allocations& allocations, Child& child);
 
 /// A launch that has run, as the checks of the program's memory read it.
 struct FinishedLaunch : Reach {

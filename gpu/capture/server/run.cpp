@@ -63,11 +63,10 @@ public:
 
 private:
     Values dispatch(const RequestBody& any) {
-        return std::visit(
-            [this](const auto& body) {
-                return serve_by(body, *this, modules_, device_, memory_, copies_, launcher_, order_, host_accesses_);
-            },
-            any);
+        const auto serve_body = [this](const auto& body) {
+            return serve_by(body, *this, modules_, device_, memory_, copies_, launcher_, order_, host_accesses_);
+        };
+        return std::visit(serve_body, any);
     }
 
     void note_failure(const Request& request, const CallFailed& failure) {

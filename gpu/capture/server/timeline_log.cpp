@@ -43,8 +43,6 @@ logged::Use TimelineLog::pageable_use(u64 address, u64 bytes, bool writes) {
     return {pageable_[address] = static_cast<u32>(program_.arrays.size() - 1), 0, bytes};
 }
 
-FileLine TimelineLog::made_at(u32 array) const { return made_.contains(array) ? made_.at(array) : FileLine(); }
-
 u32 TimelineLog::array_of(Allocation& allocation) {
     using enum logged::Memory;
     constexpr std::array by_kind = {Device, Managed, Pinned, Pinned, Device};
@@ -123,11 +121,9 @@ void TimelineLog::add_buffer(const FinishedLaunch& launch, std::size_t buffer) {
         const u32 array = array_of(*launch.allocations[buffer]);
         logged::add_uses(entry.uses, bytes, {.array = array, .writes = writes, .atomic = atomic});
         // Two kernels may use different members of one element.
-        footprint.accesses.push_back({.array = array,
-                                      .runs = logged::runs_of(bytes),
-                                      .writes = writes,
-                                      .atomic = atomic,
-                                      .sure = view.type.is_scalar()});
+        const bool sure = view.type.is_scalar();
+        footprint.accesses.push_back(
+            {.array = array, .runs = logged::runs_of(bytes), .writes = writes, .atomic = atomic, .sure = sure});
     }
 }
 

@@ -19,7 +19,7 @@ public:
     std::size_t entries() const { return entries_; }
     /// The allocation's number among the program's arrays, and the way back to where that array was allocated.
     u32 array_of(Allocation& allocation);
-    FileLine made_at(u32 array) const;
+    FileLine made_at(u32 array) const { return made_.contains(array) ? made_.at(array) : FileLine(); }
 
     /// open_entry() comes before a call is served, and describe_entry() after, to say what the call did.
     void open_entry(const Request& request);

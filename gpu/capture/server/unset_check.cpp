@@ -12,10 +12,8 @@ namespace gridlens::capture {
 namespace {
 
 UnsetValues& writable_unset(Allocation& allocation) {
-    if (allocation.unset.use_count() != 1) {
-        allocation.unset = allocation.unset ? std::make_shared<UnsetValues>(*allocation.unset)
-                                            : std::make_shared<UnsetValues>(allocation.bytes);
-    }
+    if (!allocation.unset) allocation.unset = std::make_shared<UnsetValues>(allocation.bytes);
+    if (allocation.unset.use_count() != 1) allocation.unset = std::make_shared<UnsetValues>(*allocation.unset);
     return const_cast<UnsetValues&>(*allocation.unset);
 }
 

@@ -58,9 +58,7 @@ void note_copy_out(Allocation& allocation, u64 first, u64 bytes) {
 }
 
 void note_host_share(Allocation& allocation, std::span<const model::host::ByteRun> runs) {
-    const auto is_touched = [&](const auto& run) {
-        return allocation.touched->has_any(run.first, run.end - run.first);
-    };
+    const auto is_touched = [&](auto run) { return allocation.touched->has_any(run.first, run.end - run.first); };
     if (!allocation.latest_use || std::ranges::any_of(runs, is_touched) || !allocation.latest_use->judge_untouched())
         return;
     const auto touched = std::make_shared<ByteSet>(*allocation.touched);

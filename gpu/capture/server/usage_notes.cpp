@@ -117,10 +117,9 @@ void UsageNotes::note_read(Allocation& allocation) {
 }
 
 void UsageNotes::note_rows(Allocation& allocation, Rows rows, Extent extent, bool writes) {
-    const std::string call = calls_.text();
     if (writes) allocation.byte_fill.reset();
     if (writes && allocation.unread && calls_.current.bytes == allocation.bytes)
-        allocation.unread->overwritten_by = call;
+        allocation.unread->overwritten_by = calls_.text();
     if (!writes) note_read(allocation);
     if (allocation.pitch <= allocation.row_bytes) return;
     const bool has_rows = extent.rows * extent.slices > 1;
@@ -129,9 +128,9 @@ void UsageNotes::note_rows(Allocation& allocation, Rows rows, Extent extent, boo
         allocation.pitch_used = true;
     } else if (has_rows ? rows.pitch == allocation.row_bytes
                         : extent.bytes == unpadded && unpadded > allocation.row_bytes) {
-        note_ignored_pitch(
-            allocation, calls_.current.function,
-            has_rows ? "pass the pitch that the allocation returned" : "use its 2D form, with the pitch");
+        const char* advice =
+            has_rows ? "pass the pitch that the allocation returned" : "use its 2D form, with the pitch";
+        note_ignored_pitch(allocation, calls_.current.function, advice);
     }
 }
 

@@ -72,8 +72,6 @@ void note_sleep(u64 nanoseconds) {
 
 extern "C" {
 
-using std::size_t;
-
 // clang-format off
 GRIDLENS_WRAP(memcpy, (void* to, const void* from, size_t bytes), (to, from, bytes), note_copy(to, from, bytes))
 GRIDLENS_WRAP(memmove, (void* to, const void* from, size_t bytes), (to, from, bytes), note_copy(to, from, bytes))

@@ -13,6 +13,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <utility>
 
 #include "gpu/capture/standin/callbacks.h"
 #include "gpu/capture/standin/host_uses.h"
@@ -47,31 +48,30 @@ void send(const void* bytes, u64 count) { move_all(static_cast<const char*>(byte
 void receive(void* bytes, u64 count) { move_all(static_cast<char*>(bytes), count, ::read); }
 
 void carry_out(const Directive& directive) {
-    auto* const start = static_cast<char*>(pointer_to(directive.bytes.address));
-    if (directive.kind == Directive::Kind::Map) {
-        const bool mapped = ::mmap(start, directive.bytes.bytes, PROT_READ | PROT_WRITE,
-                                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) == start;
+    using enum Directive::Kind;
+    const auto [address, bytes] = directive.bytes;
+    auto* const start = static_cast<char*>(pointer_to(address));
+    if (directive.kind == Map) {
+        const bool mapped =
+            ::mmap(start, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0) == start;
         // Gridlens looks at which pages are present, so one use must bring in only one.
-        if (mapped) ::madvise(start, directive.bytes.bytes, MADV_NOHUGEPAGE);
-        send(&mapped, 1);
+        if (mapped) ::madvise(start, bytes, MADV_NOHUGEPAGE);
+        return send(&mapped, 1);
+    }
+    if (directive.kind == Unmap) {
+        ::munmap(start, bytes);
         return;
     }
-    if (directive.kind == Directive::Kind::Unmap) {
-        ::munmap(start, directive.bytes.bytes);
-        return;
-    }
-    for (u64 done = 0; done < directive.bytes.bytes; done += staging.size()) {
-        const u64 count = std::min<u64>(directive.bytes.bytes - done, staging.size());
-        if (directive.kind == Directive::Kind::Send) {
+    for (u64 done = 0; done < bytes; done += staging.size()) {
+        const u64 count = std::min<u64>(bytes - done, staging.size());
+        if (directive.kind == Send) {
             std::memcpy(staging.data(), start + done, count);
             send(staging.data(), count);
             continue;
         }
         receive(staging.data(), count);
-        if (directive.kind == Directive::Kind::Receive) std::memcpy(start + done, staging.data(), count);
-        if (directive.kind == Directive::Kind::Print) {
-            std::fwrite(staging.data(), 1, count, directive.bytes.address == STDERR_FILENO ? stderr : stdout);
-        }
+        if (directive.kind == Receive) std::memcpy(start + done, staging.data(), count);
+        if (directive.kind == Print) std::fwrite(staging.data(), 1, count, address == STDERR_FILENO ? stderr : stdout);
     }
 }
 
@@ -193,20 +193,19 @@ cudaError_t fail(const ApiCall& call, cudaError_t error, const char* reason) {
     return ask(call, refusal(error, reason)).error;
 }
 
+cudaError_t fail_on_device(const ApiCall& call) {
+    return fail(call, cudaErrorInvalidDevice, "There is one device, and its number is 0.");
+}
+
+cudaError_t fail_on_flags(const ApiCall& call) { return refuse(call, "Its flags are not ones that it knows."); }
 cudaError_t fail_on_null(const ApiCall& call) {
-    return fail(call, cudaErrorInvalidValue, "The pointer that is to take its answer is null.");
+    return refuse(call, "The pointer that is to take its answer is null.");
 }
 
 extern "C" {
 
 cudaError_t cudaPeekAtLastError() { return last_error; }
-
-cudaError_t cudaGetLastError() {
-    const cudaError_t error = last_error;
-    last_error = cudaSuccess;
-    return error;
-}
-
+cudaError_t cudaGetLastError() { return std::exchange(last_error, cudaSuccess); }
 const char* cudaGetErrorName(cudaError_t error) { return error_text(static_cast<CudaError>(error)).name; }
 const char* cudaGetErrorString(cudaError_t error) { return error_text(static_cast<CudaError>(error)).meaning; }
 }

@@ -35,7 +35,11 @@ bool is_asking();
 /// For a call that needs nothing of Gridlens: it is listed, and fails if an earlier kernel has.
 cudaError_t pass(const ApiCall& call);
 cudaError_t fail(const ApiCall& call, cudaError_t error, const char* reason);
+/// Fails with cudaErrorInvalidValue.
+inline cudaError_t refuse(const ApiCall& call, const char* reason) { return fail(call, cudaErrorInvalidValue, reason); }
 cudaError_t fail_on_null(const ApiCall& call);
+cudaError_t fail_on_flags(const ApiCall& call);
+cudaError_t fail_on_device(const ApiCall& call);
 
 /// Gives Gridlens's answer through `out`, which must not be null.
 template <class T, class Value>

@@ -12,10 +12,9 @@ Rows described(Rows rows) {
 }
 
 cudaError_t copy(const ApiCall& call, Rows to, Rows from, Extent extent, cudaMemcpyKind kind) {
-    if (extent.bytes == 0 || extent.rows == 0 || extent.slices == 0) return pass(call);
-    if (static_cast<unsigned>(kind) > cudaMemcpyDefault) {
+    if (extent.total() == 0) return pass(call);
+    if (static_cast<unsigned>(kind) > cudaMemcpyDefault)
         return fail(call, cudaErrorInvalidMemcpyDirection, "Its direction is not a cudaMemcpyKind.");
-    }
     return ask(call, CopyBytes{described(to), described(from), extent, static_cast<Direction>(kind)}).error;
 }
 
@@ -24,7 +23,7 @@ cudaError_t copy_line(const ApiCall& call, const void* to, const void* from, u64
 }
 
 cudaError_t copy_volume(const ApiCall& call, const cudaMemcpy3DParms* how) {
-    if (how == nullptr) return fail(call, cudaErrorInvalidValue, "Its parameters are null.");
+    if (how == nullptr) return refuse(call, "Its parameters are null.");
     const auto rows = [](const cudaPitchedPtr& memory, const cudaPos& at) {
         return Rows{number_of(memory.ptr) + (at.z * memory.ysize + at.y) * memory.pitch + at.x, memory.pitch,
                     memory.ysize};
@@ -39,17 +38,16 @@ cudaError_t copy_symbol(const ApiCall& call, const void* symbol, const void* oth
     if (bytes == 0) return pass(call);
     const Result found = ask({call.function, CallMode::Query}, FindSymbol{number_of(symbol)});
     if (found.error != cudaSuccess) return found.error;
-    if (kind != usual && kind != cudaMemcpyDeviceToDevice && kind != cudaMemcpyDefault) {
+    if (kind != usual && kind != cudaMemcpyDeviceToDevice && kind != cudaMemcpyDefault)
         return fail(call, cudaErrorInvalidMemcpyDirection, "Its direction puts the symbol on the host.");
-    }
-    if (offset > found.values[1]) return fail(call, cudaErrorInvalidValue, "Its offset is past the symbol's end.");
+    if (offset > found.values[1]) return refuse(call, "Its offset is past the symbol's end.");
     const void* const place = pointer_to(found.values[0] + offset);
     return usual == cudaMemcpyHostToDevice ? copy_line(call, place, other, bytes, kind)
                                            : copy_line(call, other, place, bytes, kind);
 }
 
 cudaError_t fill(const ApiCall& call, Rows to, Extent extent, int value) {
-    if (extent.bytes == 0 || extent.rows == 0 || extent.slices == 0) return pass(call);
+    if (extent.total() == 0) return pass(call);
     return ask(call, FillBytes{described(to), extent, value}).error;
 }
 
@@ -60,8 +58,6 @@ cudaError_t fill_volume(const ApiCall& call, const cudaPitchedPtr& to, const cud
 }  // namespace
 
 extern "C" {
-
-using std::size_t;
 
 cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
     return copy_line({__func__, CallMode::Blocking}, to, from, bytes, kind);

@@ -106,10 +106,6 @@ u64 attribute_of(cudaDeviceAttr attribute) {
 unsigned device_flags = cudaDeviceMapHost;
 cudaFuncCache cache_wish = cudaFuncCachePreferNone;
 
-cudaError_t no_such_device(const char* function) {
-    return fail({function}, cudaErrorInvalidDevice, "There is one device, and its number is 0.");
-}
-
 }  // namespace
 
 extern "C" {
@@ -125,32 +121,31 @@ cudaError_t cudaDeviceReset() {
 cudaError_t cudaGetDeviceCount(int* count) { return give({__func__}, count, 1); }
 cudaError_t cudaGetDevice(int* device) { return give({__func__}, device, 0); }
 cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* /*wish*/) { return give({__func__}, device, 0); }
-cudaError_t cudaSetDevice(int device) { return device == 0 ? cudaSuccess : no_such_device(__func__); }
+cudaError_t cudaSetDevice(int device) { return device == 0 ? cudaSuccess : fail_on_device({__func__}); }
 cudaError_t cudaInitDevice(int device, unsigned /*device_flags*/, unsigned /*flags*/) { return cudaSetDevice(device); }
 cudaError_t cudaDriverGetVersion(int* version) { return give({__func__}, version, CUDART_VERSION); }
 cudaError_t cudaRuntimeGetVersion(int* version) { return give({__func__}, version, CUDART_VERSION); }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
-    return device == 0 ? give({__func__}, properties, modelled) : no_such_device(__func__);
+    return device == 0 ? give({__func__}, properties, modelled) : fail_on_device({__func__});
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
-    if (device != 0) return no_such_device(__func__);
-    if (attribute < 1 || attribute >= cudaDevAttrMax)
-        return fail({__func__}, cudaErrorInvalidValue, "There is no such attribute.");
+    if (device != 0) return fail_on_device({__func__});
+    if (attribute < 1 || attribute >= cudaDevAttrMax) return refuse({__func__}, "There is no such attribute.");
     return give({__func__}, value, attribute_of(attribute));
 }
 
 cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
-    return device == 0 && peer == 0 ? give({__func__}, can, 0) : no_such_device(__func__);
+    return device == 0 && peer == 0 ? give({__func__}, can, 0) : fail_on_device({__func__});
 }
 
-cudaError_t cudaDeviceEnablePeerAccess(int /*peer*/, unsigned /*flags*/) { return no_such_device(__func__); }
+cudaError_t cudaDeviceEnablePeerAccess(int /*peer*/, unsigned /*flags*/) { return fail_on_device({__func__}); }
 
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
     const unsigned schedule = flags & cudaDeviceScheduleMask;
     if (flags > cudaDeviceMask || (schedule & (schedule - 1)) != 0)
-        return fail({__func__}, cudaErrorInvalidValue, "Its flags are unknown, or name two ways of scheduling.");
+        return refuse({__func__}, "Its flags are unknown, or name two ways of scheduling.");
     device_flags = flags | cudaDeviceMapHost;
     return cudaSuccess;
 }

@@ -56,8 +56,8 @@ bool is_freeing() { return freeing; }
 
 u64 heap_bytes_at(u64 address) {
     void* const block = pointer_to(address);
-    return block != nullptr && slot_of(block).load(std::memory_order_relaxed) == block ? ::malloc_usable_size(block)
-                                                                                       : 0;
+    const bool is_noted = block != nullptr && slot_of(block).load(std::memory_order_relaxed) == block;
+    return is_noted ? ::malloc_usable_size(block) : 0;
 }
 
 u64 first_word_at(u64 address) {

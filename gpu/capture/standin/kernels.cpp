@@ -37,11 +37,8 @@ void** add_code(const void* wrapper, bool relocatable) {
 HostBytes bytes_of(const char* text) { return {number_of(text), std::strlen(text)}; }
 
 cudaError_t launch(const char* function, const void* kernel, const Configuration& how, void** arguments) {
-    const RunKernel run = {number_of(kernel),
-                           number_of(static_cast<void*>(arguments)),
-                           how.shared_bytes,
-                           {how.grid.x, how.grid.y, how.grid.z},
-                           {how.block.x, how.block.y, how.block.z}};
+    const std::array grid = {how.grid.x, how.grid.y, how.grid.z}, block = {how.block.x, how.block.y, how.block.z};
+    const RunKernel run = {number_of(kernel), number_of(static_cast<void*>(arguments)), how.shared_bytes, grid, block};
     return ask({function, CallMode::Async, how.stream, how.callers[0] != 0 ? &how.callers : nullptr}, run).error;
 }
 
@@ -107,17 +104,15 @@ cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** a
 }
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* how, const void* kernel, void** arguments) {
+    const char* const function = "cudaLaunchKernelEx";
     for (const cudaLaunchAttribute& attribute : std::span(how->attrs, how->numAttrs)) {
         if (attribute.id != cudaLaunchAttributeClusterDimension) continue;
         const auto& [x, y, z] = attribute.val.clusterDim;
         const dim3& grid = how->gridDim;
-        if (x != 0 && y != 0 && z != 0 && (grid.x % x != 0 || grid.y % y != 0 || grid.z % z != 0)) {
-            return fail({"cudaLaunchKernelEx"}, cudaErrorInvalidClusterSize,
-                        "The grid's size is not a multiple of the cluster's.");
-        }
+        if (x != 0 && y != 0 && z != 0 && (grid.x % x != 0 || grid.y % y != 0 || grid.z % z != 0))
+            return fail({function}, cudaErrorInvalidClusterSize, "The grid's size is not a multiple of the cluster's.");
     }
-    return launch("cudaLaunchKernelEx", kernel, {how->gridDim, how->blockDim, how->dynamicSmemBytes, how->stream},
-                  arguments);
+    return launch(function, kernel, {how->gridDim, how->blockDim, how->dynamicSmemBytes, how->stream}, arguments);
 }
 
 cudaError_t cudaFuncSetCacheConfig(const void* kernel, cudaFuncCache /*wish*/) {

@@ -5,12 +5,8 @@
 namespace gridlens::capture::standin {
 namespace {
 
-constexpr const char* bad_flags = "Its flags are not ones that it knows.";
-
 cudaError_t allocate(const ApiCall& call, void** out, const Allocate& wanted, std::size_t* pitch = nullptr) {
-    if (out == nullptr)
-        return fail(call, cudaErrorInvalidValue,
-                    "Its first argument is null. It needs the pointer's address, with an &.");
+    if (out == nullptr) return refuse(call, "Its first argument is null. It needs the pointer's address, with an &.");
     if (wanted.pitched && pitch == nullptr) return fail_on_null(call);
     const Result result = ask(call, wanted);
     *out = pointer_to(result.values[0]);
@@ -20,7 +16,7 @@ cudaError_t allocate(const ApiCall& call, void** out, const Allocate& wanted, st
 
 cudaError_t refuse_flags(const char* function, void** out) {
     if (out != nullptr) *out = nullptr;
-    return fail({function}, cudaErrorInvalidValue, bad_flags);
+    return fail_on_flags({function});
 }
 
 Values facts_about(const void* pointer) { return ask({"a query"}, Describe{number_of(pointer)}).values; }
@@ -29,8 +25,11 @@ bool is_kind(const Values& facts, MemoryKind kind) {
     return facts[Describe::KindPlusOne] == 1U + static_cast<u8>(kind);
 }
 
-bool is_pinned(const Values& facts) {
-    return is_kind(facts, MemoryKind::Pinned) || is_kind(facts, MemoryKind::Registered);
+/// Gives `value` through `out` if the facts are those of pinned memory.
+template <class T, class Value>
+cudaError_t give_if_pinned(const ApiCall& call, const Values& facts, T* out, Value value) {
+    const bool pinned = is_kind(facts, MemoryKind::Pinned) || is_kind(facts, MemoryKind::Registered);
+    return pinned ? give(call, out, value) : refuse(call, "The pointer is not into pinned memory.");
 }
 
 cudaError_t release(const ApiCall& call, MemoryKind kind, const void* pointer) {
@@ -40,15 +39,12 @@ cudaError_t release(const ApiCall& call, MemoryKind kind, const void* pointer) {
 /// Where managed pages lie changes no result, so a good hint needs nothing done.
 cudaError_t hint(const ApiCall& call, const void* pointer, std::size_t bytes, cudaMemLocation location,
                  const RequestBody& good = LocalResult{}) {
-    if (location.type == cudaMemLocationTypeDevice && location.id != 0) {
-        return fail(call, cudaErrorInvalidDevice, "There is one device, and its number is 0.");
-    }
-    if (bytes == 0) return fail(call, cudaErrorInvalidValue, "The size is 0.");
+    if (location.type == cudaMemLocationTypeDevice && location.id != 0) return fail_on_device(call);
+    if (bytes == 0) return refuse(call, "The size is 0.");
     const Values facts = facts_about(pointer);
-    if (!is_kind(facts, MemoryKind::Managed))
-        return fail(call, cudaErrorInvalidValue, "The pointer is not into managed memory.");
+    if (!is_kind(facts, MemoryKind::Managed)) return refuse(call, "The pointer is not into managed memory.");
     if (bytes > facts[Describe::BytesFromThere])
-        return fail(call, cudaErrorInvalidValue, "The size reaches past the end of the allocation.");
+        return refuse(call, "The size reaches past the end of the allocation.");
     return ask(call, good).error;
 }
 
@@ -92,7 +88,7 @@ cudaError_t cudaMalloc3D(cudaPitchedPtr* out, cudaExtent extent) {
 }
 
 cudaError_t cudaHostRegister(void* pointer, std::size_t bytes, unsigned flags) {
-    if (flags > 15) return refuse_flags(__func__, nullptr);
+    if (flags > 15) return fail_on_flags({__func__});
     const Allocate wanted = {
         .kind = MemoryKind::Registered, .bytes = bytes, .registered = number_of(pointer), .flags = cudaHostAllocMapped};
     const cudaError_t error = ask({__func__, CallMode::Async}, wanted).error;
@@ -120,16 +116,13 @@ cudaError_t cudaHostUnregister(void* pointer) {
 }
 
 cudaError_t cudaHostGetDevicePointer(void** out, void* pointer, unsigned flags) {
-    if (flags != 0) return fail({__func__}, cudaErrorInvalidValue, bad_flags);
-    if (!is_pinned(facts_about(pointer)))
-        return fail({__func__}, cudaErrorInvalidValue, "The pointer is not into pinned memory.");
-    return give({__func__}, out, pointer);
+    if (flags != 0) return fail_on_flags({__func__});
+    return give_if_pinned({__func__}, facts_about(pointer), out, pointer);
 }
 
 cudaError_t cudaHostGetFlags(unsigned* flags, void* pointer) {
     const Values facts = facts_about(pointer);
-    if (!is_pinned(facts)) return fail({__func__}, cudaErrorInvalidValue, "The pointer is not into pinned memory.");
-    return give({__func__}, flags, facts[Describe::Flags]);
+    return give_if_pinned({__func__}, facts, flags, facts[Describe::Flags]);
 }
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
@@ -153,9 +146,9 @@ cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
 
 cudaError_t cudaMemPrefetchAsync(const void* pointer, std::size_t bytes, cudaMemLocation location, unsigned flags,
                                  cudaStream_t stream) {
-    if (flags != 0) return refuse_flags(__func__, nullptr);
+    if (flags != 0) return fail_on_flags({__func__});
     if (location.type == cudaMemLocationTypeInvalid)
-        return fail({__func__}, cudaErrorInvalidValue, "The location has no type, such as cudaMemLocationTypeDevice.");
+        return refuse({__func__}, "The location has no type, such as cudaMemLocationTypeDevice.");
     return hint({__func__, CallMode::Async, stream}, pointer, bytes, location,
                 Prefetch{{number_of(pointer), bytes}, location.type == cudaMemLocationTypeDevice});
 }

@@ -33,7 +33,7 @@ bool is_default(cudaStream_t stream) { return number_of(stream) <= 2; }  // or t
 template <class Handle>
 cudaError_t make(const char* function, Handle** out, const Handle& handle, bool good_flags) {
     if (out == nullptr) return fail_on_null({function});
-    if (!good_flags) return fail({function}, cudaErrorInvalidValue, "Its flags are not ones that it knows.");
+    if (!good_flags) return fail_on_flags({function});
     *out = static_cast<Handle*>(std::malloc(sizeof(Handle)));
     **out = handle;
     return pass({function, CallMode::Query});
@@ -62,9 +62,8 @@ Result use_event(ApiCall call, cudaEvent_t event, const RequestBody& body = Loca
 }
 
 cudaError_t refuse_event_flags(const char* function, unsigned flags) {
-    return flags == cudaEventRecordExternal
-               ? fail({function}, cudaErrorIllegalState, "That flag is only for a stream that is capturing a graph.")
-               : fail({function}, cudaErrorInvalidValue, "Its flags are not ones that it knows.");
+    if (flags != cudaEventRecordExternal) return fail_on_flags({function});
+    return fail({function}, cudaErrorIllegalState, "That flag is only for a stream that is capturing a graph.");
 }
 
 cudaError_t record(const char* function, cudaEvent_t event, cudaStream_t stream) {
@@ -132,14 +131,13 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
 }
 
 cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data, unsigned flags) {
-    if (callback == nullptr || flags != 0)
-        return fail({__func__}, cudaErrorInvalidValue, "It needs a function, and flags of 0.");
+    if (callback == nullptr || flags != 0) return refuse({__func__}, "It needs a function, and flags of 0.");
     const Callback queued = {.with_stream = callback, .stream = stream, .data = data};
     return pass({.function = __func__, .mode = CallMode::Async, .stream = stream, .callback = &queued});
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
-    if (function == nullptr) return fail({__func__}, cudaErrorInvalidValue, "The function is null.");
+    if (function == nullptr) return refuse({__func__}, "The function is null.");
     const Callback queued = {.plain = function, .data = data};
     return pass({.function = __func__, .mode = CallMode::Async, .stream = stream, .callback = &queued});
 }
@@ -165,8 +163,8 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
     if (milliseconds == nullptr) return fail_on_null({__func__});
     for (cudaEvent_t event : {start, end}) {
-        if (const cudaError_t error = use_event({__func__, CallMode::Query}, event).error; error != cudaSuccess)
-            return error;
+        const cudaError_t error = use_event({__func__, CallMode::Query}, event).error;
+        if (error != cudaSuccess) return error;
         if (!event->recorded) return fail({__func__}, cudaErrorInvalidResourceHandle, "An event was never recorded.");
         if (!event->timed) return fail({__func__}, cudaErrorInvalidResourceHandle, "An event has its timing disabled.");
     }
