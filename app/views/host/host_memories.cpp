@@ -11,14 +11,9 @@ namespace {
 
 constexpr float memory_title = 22, memory_margin = 5, least_array_row = 16;
 
-struct PlacedArray {
-    const ArrayState* state = nullptr;
-    std::size_t row = 0;
-};
-
 /// The host's side and the device's. A managed array is in both, on one row.
 struct ArrayLayout {
-    std::array<std::vector<PlacedArray>, 2> sides;
+    std::array<std::vector<const ArrayState*>, 2> sides;  ///< by row
     std::array<u64, 2> left_out{};
 };
 
@@ -28,13 +23,12 @@ bool is_on(Memory memory, std::size_t side) {
 
 /// Where rows are short, the chosen call's arrays come first.
 ArrayLayout layout_of(const HostTimeline& timeline, std::size_t rows) {
-    const auto memory_of = [&timeline](const ArrayState* state) {
-        return timeline.program->arrays[state->array].memory;
-    };
+    const auto& arrays = timeline.program->arrays;
+    const auto memory_of = [&arrays](const ArrayState* state) { return arrays[state->array].memory; };
     std::vector<u32> used;
     for (const Use& use : timeline.call().uses) {
         used.push_back(use.array);
-        if (const auto twin = timeline.program->arrays[use.array].twin) used.push_back(*twin);
+        if (const auto twin = arrays[use.array].twin) used.push_back(*twin);
     }
     std::ranges::sort(used);
     ArrayLayout layout;
@@ -54,7 +48,7 @@ ArrayLayout layout_of(const HostTimeline& timeline, std::size_t rows) {
     });
     for (const ArrayState* state : kept) {
         for (const std::size_t side : {0, 1}) {
-            if (is_on(memory_of(state), side)) layout.sides[side].push_back({state, layout.sides[side].size()});
+            if (is_on(memory_of(state), side)) layout.sides[side].push_back(state);
         }
     }
     return layout;
@@ -62,17 +56,16 @@ ArrayLayout layout_of(const HostTimeline& timeline, std::size_t rows) {
 
 void draw_freshness(Drawing& drawing, const Style& style, const Rect& rect, Freshness freshness) {
     const Theme& theme = style.theme;
-    const Colour held = theme.hues[6];
-    Run word = {"not set", Font::Text, theme.muted};
+    Run word = style.muted("not set");
     if (freshness == Freshness::Current) {
-        drawing.emplace_back(Box{rect, held});
+        drawing.fill(rect, theme.hues[6]);
         word = {"up to date", Font::Text, ink_on_hue};
     } else if (freshness == Freshness::Stale) {
         hatched_box(drawing, style, rect, theme.warning_wash, blend(theme.warning_wash, theme.warning, 0.25F));
         word = {"older values", Font::Text, theme.warning};
     } else if (freshness == Freshness::Changing) {
         drawing.emplace_back(Box{rect.inset(style.px(1)), theme.highlight, theme.accent, 0, style.px(1.5F)});
-        word = {"being written", Font::Text, theme.ink};
+        word = style.plain("being written");
     }
     if (!write_if_room(drawing, style, rect.inset(style.px(1)), word, 12) && freshness != Freshness::Blank) {
         word.text = freshness == Freshness::Current ? "new" : freshness == Freshness::Stale ? "old" : "...";
@@ -95,32 +88,30 @@ u64 draw_pages(Drawing& drawing, const Style& style, const Rect& rect, const Arr
         here += end - first;
         if (x(end) < drawn + 1) continue;
         drawn = x(end);
-        drawing.emplace_back(Box{{std::min(x(first), drawn - 1), rect.top, drawn, rect.bottom}, style.theme.hues[6]});
+        drawing.fill({std::min(x(first), drawn - 1), rect.top, drawn, rect.bottom}, style.theme.hues[6]);
     }
     for (u64 page = 1; page < pages && x(1) - rect.left >= style.px(4); ++page)
-        drawing.emplace_back(
-            Path{{{x(page), rect.top}, {x(page), rect.bottom}}, {}, style.theme.frame, style.px(0.6F)});
+        drawing.line({{x(page), rect.top}, {x(page), rect.bottom}}, style.theme.frame, style.px(0.6F));
     return here;
 }
 
 void draw_array(Sketch& sketch, Rect row, const HostTimeline& timeline, const ArrayState& state, PageLocation side,
                 float name_width) {
     auto& [drawing, style, hotspots] = sketch;
-    const Theme& theme = style.theme;
     const model::host::Array& array = timeline.program->arrays[state.array];
     constexpr std::array<std::string_view, 4> kinds = {"pageable", "pinned", "device", "managed"};
     const std::string kind(kinds.at(static_cast<u8>(array.memory)));
     hotspots.push_back(
         {row, fmt::format("{}: {} of {} memory", array.name, answer(timeline.frame, byte_size(array.bytes)), kind)});
-    write(drawing, style, row.cut_left(name_width), {array.name, Font::Code, theme.ink}, 13);
+    write(drawing, style, row.cut_left(name_width), style.code(array.name), 13);
     row.cut_left(style.px(6));
     const Rect note = row.cut_right(style.width("000 pages", Font::Text, style.text_size(11)) + style.px(5));
     const float margin = std::max(row.height() * 0.12F, style.px(1));
     const Rect bar = {row.left, row.top + margin, row.right, row.bottom - margin};
-    drawing.emplace_back(Box{bar, theme.paper});
+    drawing.fill(bar, style.theme.paper);
     std::string text = array.memory == Memory::Device ? byte_size(array.bytes) : kind;
     if (timeline.frame.view.hidden) {
-        write_if_room(drawing, style, bar, {"?", Font::Text, theme.muted}, 12);
+        write_if_room(drawing, style, bar, style.muted("?"), 12);
         text = array.memory == Memory::Device ? "" : kind;
     } else if (array.memory == Memory::Managed) {
         text = counted(draw_pages(drawing, style, bar, state, array.bytes, side), "page");
@@ -135,8 +126,8 @@ void draw_array(Sketch& sketch, Rect row, const HostTimeline& timeline, const Ar
             drawn = x(range.end);
         }
     }
-    drawing.emplace_back(Box{bar, {}, theme.frame, 0, style.px(1)});
-    write(drawing, style, note, {text, Font::Text, theme.muted}, 11, Align::Right);
+    drawing.outline(bar, style.theme.frame, 0, style.px(1));
+    write(drawing, style, note, style.muted(text), 11, Align::Right);
 }
 
 /// The arrays between which the chosen call moves bytes across the link: the host's, the device's, and which way.
@@ -195,47 +186,44 @@ void draw_memories(Sketch& sketch, Rect area, const HostTimeline& timeline, std:
     const ArrayLayout layout = layout_of(timeline, rows);
     const float link = std::clamp(area.width() * 0.07F, style.px(36), style.px(70));
     const std::array cards = {area.cut_left((area.width() - link) / 2), area.cut_right(area.width() - link)};
-    write(drawing, style, {area.left, area.top, area.right, area.top + style.px(memory_title)},
-          {"PCIe", Font::Text, theme.muted}, 11, Align::Centre);
+    write(drawing, style, {area.left, area.top, area.right, area.top + style.px(memory_title)}, style.muted("PCIe"), 11,
+          Align::Centre);
     const auto row_top = [&](std::size_t row) {
         return area.top + style.px(memory_title) + row_height * static_cast<float>(row);
     };
     float name_width = 0;
-    for (const std::vector<PlacedArray>& side : layout.sides) {
-        for (const PlacedArray& placed : side)
-            name_width = std::max(name_width, style.width(timeline.program->arrays[placed.state->array].name,
-                                                          Font::Code, style.text_size(13)));
+    for (const auto& side : layout.sides) {
+        for (const ArrayState* state : side) {
+            const std::string& name = timeline.program->arrays[state->array].name;
+            name_width = std::max(name_width, style.width(name, Font::Code, style.text_size(13)));
+        }
     }
     for (const std::size_t side : {0, 1}) {
         drawing.emplace_back(
             Box{cards[side], side == 0 ? theme.card : theme.panel, theme.border, style.px(5), style.px(1)});
         const float left = cards[side].left + style.px(7), right = cards[side].right - style.px(7);
         Rect title = {left, area.top, right, row_top(0)};
-        const Run name = {side == 0 ? "Host memory" : "Device memory", Font::TextBold, theme.ink};
+        const Run name = style.bold(side == 0 ? "Host memory" : "Device memory");
         write(drawing, style, title.cut_left(style.width(name.text, name.font, style.text_size(12)) + style.px(8)),
               name, 12);
         const u64 more = layout.left_out[side];
-        write(drawing, style, title,
-              {fmt::format("{}at {}", more != 0 ? fmt::format("{} more, ", grouped(more)) : "",
-                           answer(timeline.frame, duration_text(timeline.moment))),
-               Font::Text, theme.accent},
-              11, Align::Right);
-        for (const auto& [state, row] : layout.sides[side]) {
-            draw_array(sketch, {left, row_top(row), right, row_top(row + 1)}, timeline, *state,
+        const std::string when = fmt::format("{}at {}", more != 0 ? fmt::format("{} more, ", grouped(more)) : "",
+                                             answer(timeline.frame, duration_text(timeline.moment)));
+        write(drawing, style, title, {when, Font::Text, theme.accent}, 11, Align::Right);
+        for (std::size_t row = 0; row < layout.sides[side].size(); ++row) {
+            draw_array(sketch, {left, row_top(row), right, row_top(row + 1)}, timeline, *layout.sides[side][row],
                        side == 0 ? PageLocation::Host : PageLocation::Device,
                        std::min(name_width, (right - left) * 0.35F));
         }
     }
     if (timeline.frame.view.hidden) return;
     for (const auto& [near, far, in] : crossings_of(timeline)) {
-        const auto find = [&](std::size_t side, u32 array) {
-            return std::ranges::find(layout.sides[side], array,
-                                     [](const PlacedArray& placed) { return placed.state->array; });
-        };
-        const auto on_host = find(0, near), on_device = find(1, far);
-        if (on_host == layout.sides[0].end() || on_device == layout.sides[1].end()) continue;
-        const Point a = {area.left + style.px(3), row_top(on_host->row) + row_height / 2};
-        const Point b = {area.right - style.px(3), row_top(on_device->row) + row_height / 2};
+        const auto& [host, device] = layout.sides;
+        const std::size_t host_row = std::ranges::find(host, near, &ArrayState::array) - host.begin();
+        const std::size_t device_row = std::ranges::find(device, far, &ArrayState::array) - device.begin();
+        if (host_row == host.size() || device_row == device.size()) continue;
+        const Point a = {area.left + style.px(3), row_top(host_row) + row_height / 2};
+        const Point b = {area.right - style.px(3), row_top(device_row) + row_height / 2};
         arrow(drawing, style, in ? a : b, in ? b : a, theme.accent);
     }
 }

@@ -26,18 +26,13 @@ float around_rows(const HostTimeline& timeline, const Style& style) {
 
 class RowPainter {
 public:
-    RowPainter(Sketch& sketch, const HostTimeline& timeline)
-        : drawing_(sketch.drawing),
-          style_(sketch.style),
-          theme_(style_.theme),
-          timeline_(timeline),
-          hotspots_(sketch.hotspots) {}
+    RowPainter(Sketch& sketch, const HostTimeline& timeline) : sketch_(sketch), timeline_(timeline) {}
 
     void paint(Rect area) {
         const float room = area.height() - around_rows(timeline_, style_);
+        const auto stream_rows = static_cast<float>(row_count(timeline_, true));
         by_stream_ = timeline_.streams.size() <= most_stream_rows &&
-                     (row_count(timeline_, true) <= 4 ||
-                      room >= style_.px(least_row) * static_cast<float>(row_count(timeline_, true)));
+                     (stream_rows <= 4 || room >= style_.px(least_row) * stream_rows);
         std::vector<std::string> names = {"Host"};
         if (by_stream_) {
             for (const u32 stream : timeline_.streams) names.push_back(stream_text(stream));
@@ -56,12 +51,11 @@ public:
         plot_ = area;
         row_height_ = plot_.height() / static_cast<float>(names.size());
         last_row_ = names.size() - 1;
-        drawing_.emplace_back(
-            Box{{labels.left, plot_.top + row_height_, plot_.right, plot_.bottom}, theme_.panel, {}, style_.px(3)});
+        drawing_.fill({labels.left, plot_.top + row_height_, plot_.right, plot_.bottom}, theme_.panel, style_.px(3));
         for (std::size_t row = 0; row < names.size(); ++row) {
             const Rect rect = bar(row, 0, 0);
             write(drawing_, style_, {labels.left + style_.px(4), rect.top, labels.right, rect.bottom},
-                  {names[row], Font::TextBold, theme_.ink}, 12);
+                  style_.bold(names[row]), 12);
         }
         axis(ticks);
         link_call_to_work();
@@ -96,33 +90,30 @@ private:
 
     void add_hotspot(std::size_t call, Rect rect) {
         const float missing = std::max(style_.px(5) - rect.width(), 0.0F) / 2;
-        hotspots_.push_back(
+        sketch_.hotspots.push_back(
             hotspot_of(timeline_, call, {rect.left - missing, rect.top, rect.right + missing, rect.bottom}));
     }
 
     /// The whole run, with the part that the rows show framed. The strip's name takes the first `gutter` pixels.
     void strip(Rect area, float gutter) {
         area.cut_bottom(style_.px(4));
-        write(drawing_, style_, area.cut_left(gutter), {"All", Font::Text, theme_.muted}, 12);
+        write(drawing_, style_, area.cut_left(gutter), style_.muted("All"), 12);
         drawing_.emplace_back(Box{area, theme_.panel, theme_.border});
         const float each = area.width() / static_cast<float>(timeline_.slices.size());
         Rect rest = area;
         for (const Slice& slice : timeline_.slices) {
             Rect rect = rest.cut_left(each);
-            hotspots_.push_back(hotspot_of(timeline_, slice.call, rect));
+            sketch_.hotspots.push_back(hotspot_of(timeline_, slice.call, rect));
             const bool red = slice.mistaken && !timeline_.frame.view.hidden;
-            drawing_.emplace_back(
-                Box{rect.cut_bottom(rect.height() * (red ? 1 : slice.busy * 0.8F)), red ? theme_.bad : theme_.masked});
+            drawing_.fill(rect.cut_bottom(rect.height() * (red ? 1 : slice.busy * 0.8F)),
+                          red ? theme_.bad : theme_.masked);
         }
         const auto x = [&](u64 time) {
             return std::lerp(area.left, area.right - style_.px(3),
                              static_cast<float>(time) / static_cast<float>(timeline_.schedule->totals.elapsed));
         };
-        drawing_.emplace_back(Box{{x(timeline_.from), area.top, x(timeline_.to) + style_.px(3), area.bottom},
-                                  {},
-                                  theme_.accent,
-                                  0,
-                                  style_.px(2)});
+        drawing_.outline({x(timeline_.from), area.top, x(timeline_.to) + style_.px(3), area.bottom}, theme_.accent, 0,
+                         style_.px(2));
     }
 
     void axis(Rect area) {
@@ -133,14 +124,11 @@ private:
         float free = area.left;
         for (const double tick : scale.ticks(std::max(static_cast<int>(plot_.width() / (size * 6)), 2))) {
             const float x = x_at(static_cast<u64>(tick * unit));
-            drawing_.emplace_back(Path{{{x, plot_.top}, {x, plot_.bottom + style_.px(3)}},
-                                       {},
-                                       blend(theme_.paper, theme_.frame, 0.35F),
-                                       style_.px(1)});
+            drawing_.line({{x, plot_.top}, {x, plot_.bottom + style_.px(3)}}, blend(theme_.paper, theme_.frame, 0.35F),
+                          style_.px(1));
             const std::string number =
                 tick == std::floor(tick) ? grouped(static_cast<u64>(tick)) : fmt::format("{:.1f}", tick);
-            const Run text = {answer(timeline_.frame, number) + (unit == 1e3 ? " µs" : " ms"), Font::Text,
-                              theme_.muted};
+            const Run text = style_.muted(answer(timeline_.frame, number) + (unit == 1e3 ? " µs" : " ms"));
             const float width = style_.width(text.text, text.font, size),
                         left = std::min(x - width / 2, area.right - width);
             if (left < free) continue;
@@ -149,27 +137,25 @@ private:
         }
     }
 
-    /// The first of the texts for which there is room.
-    bool label(const Rect& rect, std::initializer_list<std::string> texts, Colour ink) {
+    /// Writes the first of the texts for which there is room.
+    void label(const Rect& rect, std::initializer_list<std::string> texts) {
         const Rect inner = {rect.left + style_.px(2), rect.top, rect.right - style_.px(2), rect.bottom};
-        return std::ranges::any_of(texts, [&](const std::string& text) {
-            return write_if_room(drawing_, style_, inner, {text, Font::Text, ink}, 13);
-        });
+        for (const std::string& text : texts) {
+            if (write_if_room(drawing_, style_, inner, {text, Font::Text, ink_on_hue}, 13)) return;
+        }
     }
 
     void waiting_bar(const Rect& rect, std::initializer_list<std::string> texts) {
         hatched_box(drawing_, style_, rect, theme_.paper, theme_.masked);
-        drawing_.emplace_back(Box{rect, {}, theme_.masked, 0, style_.px(1)});
+        drawing_.outline(rect, theme_.masked, 0, style_.px(1));
         const float size = style_.text_size(12);
         for (const std::string& text : texts) {
             const float half = style_.width(text, Font::Text, size) / 2 + style_.px(3);
             if (half * 2 + style_.px(6) > rect.width() || size > rect.height()) continue;
             const Point middle = rect.centre();
-            drawing_.emplace_back(
-                Box{Rect{middle.x - half, middle.y - size * 0.65F, middle.x + half, middle.y + size * 0.65F}.clipped(
-                        rect.inset(style_.px(1))),
-                    theme_.paper});
-            put(drawing_, style_, {text, Font::Text, theme_.muted}, size, middle, Align::Centre);
+            const Rect behind = {middle.x - half, middle.y - size * 0.65F, middle.x + half, middle.y + size * 0.65F};
+            drawing_.fill(behind.clipped(rect.inset(style_.px(1))), theme_.paper);
+            put(drawing_, style_, style_.muted(text), size, middle, Align::Centre);
             return;
         }
     }
@@ -178,24 +164,21 @@ private:
         const Call& call = timeline_.program->calls[number];
         const CallTiming& timing = timeline_.schedule->calls[number];
         if (is_in_view(timing.blocked, timing.resumed)) {
-            const Rect rect = bar(0, timing.blocked, timing.resumed);
-            if (call.type == CallType::HostAccess) {
-                waiting_bar(rect, {"waits for pages", "waits"});
-            } else {
-                waiting_bar(rect, {"waits in " + call.function, "waits"});
-            }
+            const std::string text =
+                call.type == CallType::HostAccess ? "waits for pages" : "waits in " + call.function;
+            waiting_bar(bar(0, timing.blocked, timing.resumed), {text, "waits"});
         }
         if (is_in_view(timing.start, timing.blocked)) {
             const Rect rect = bar(0, timing.start, timing.blocked);
-            drawing_.emplace_back(Box{rect, theme_.muted});
+            drawing_.fill(rect, theme_.muted);
             write_if_room(drawing_, style_, rect.inset(style_.px(1)),
                           {std::to_string(number), Font::Text, theme_.paper}, 11);
         }
         if (is_in_view(timing.resumed, timing.end)) {
             const Rect rect = bar(0, timing.resumed, timing.end);
-            drawing_.emplace_back(Box{rect, theme_.hues[4], {}, style_.px(2)});
+            drawing_.fill(rect, theme_.hues[4], style_.px(2));
             const std::string name = call.uses.empty() ? "" : ' ' + timeline_.program->arrays[call.uses[0].array].name;
-            label(rect, {call.function + name, call.function}, ink_on_hue);
+            label(rect, {call.function + name, call.function});
         }
         add_hotspot(number, bar(0, timing.start, timing.end));
     }
@@ -210,84 +193,80 @@ private:
             Path{{{at.x - half, at.y - rise}, {at.x + half, at.y - rise}, {at.x, at.y + rise}}, ink_on_hue});
     }
 
+    void label_transfer(Rect rect, const Task& task, const Call& call) {
+        const bool in = task.engine == GpuEngine::ToDevice, crosses = task.engine != GpuEngine::OnDevice;
+        if (crosses) pointer(rect, in);
+        const u64 pages = timeline_.schedule->calls[task.call].pages;
+        if (task.faults && pages == 0) return label(rect, {"new pages"});
+        std::string what = call.type == CallType::Prefetch ? "prefetch"
+                           : call.type == CallType::Fill   ? "memset"
+                                                           : "copy";
+        if (task.faults) what = timeline_.frame.view.hidden ? "pages" : counted(pages, "page");
+        label(rect, {crosses ? what + (in ? " to device" : " to host") : what, what});
+    }
+
+    /// Pales the part of the shown launch's bar that the time cursor has yet to reach.
+    void pale_remainder(Rect rect, const Task& task) {
+        const auto length = static_cast<double>(task.end - task.start + task.stalled);
+        const u64 reached = task.end - static_cast<u64>((1 - timeline_.progress) * length);
+        rect.left = std::min(x_at(std::max(reached, task.start)), rect.right);
+        drawing_.fill(rect, blend(colour_of(task.engine, theme_), picture::rgb(0xffffff), 0.7F));
+    }
+
+    /// A task's bar, which in a stream's row includes the time for which it was stalled.
+    Rect whole_bar(const Task& task) const {
+        return bar(row_of(task), task.start - (by_stream_ ? task.stalled : 0), task.end);
+    }
+
     void task_bar(const Task& task) {
         const Call& call = timeline_.program->calls[task.call];
         const std::size_t row = row_of(task);
         if (by_stream_ && is_in_view(task.start - task.stalled, task.start))
             waiting_bar(bar(row, task.start - task.stalled, task.start), {call.function + " waits for pages", "waits"});
-        if (is_in_view(task.start, task.end)) {
-            Rect rect = bar(row, task.start, task.end);
-            drawing_.emplace_back(Box{rect, colour_of(task.engine, theme_), {}, style_.px(2)});
-            if (task.engine == GpuEngine::Sms) {
-                if (task.call == timeline_.shown && timeline_.progress < 1) {
-                    const auto reached =
-                        task.end - static_cast<u64>((1 - timeline_.progress) *
-                                                    static_cast<double>(task.end - task.start + task.stalled));
-                    const Rect left = {std::min(x_at(std::max(reached, task.start)), rect.right), rect.top, rect.right,
-                                       rect.bottom};
-                    drawing_.emplace_back(
-                        Box{left, blend(colour_of(task.engine, theme_), picture::rgb(0xffffff), 0.7F)});
-                }
-                label(rect, {call.function}, ink_on_hue);
-            } else {
-                if (task.engine != GpuEngine::OnDevice) pointer(rect, task.engine == GpuEngine::ToDevice);
-                const std::string way = task.engine == GpuEngine::ToDevice ? " to device"
-                                        : task.engine == GpuEngine::ToHost ? " to host"
-                                                                           : "";
-                const u64 pages = timeline_.schedule->calls[task.call].pages;
-                const std::string what = task.faults ? (pages == 0                    ? "new pages"
-                                                        : timeline_.frame.view.hidden ? "pages"
-                                                                                      : counted(pages, "page"))
-                                         : call.type == CallType::Prefetch ? "prefetch"
-                                         : call.type == CallType::Fill     ? "memset"
-                                                                           : "copy";
-                label(rect, {what + (task.faults && pages == 0 ? "" : way), what}, ink_on_hue);
-            }
-        }
-        add_hotspot(task.call, bar(row, task.start - (by_stream_ ? task.stalled : 0), task.end));
+        add_hotspot(task.call, whole_bar(task));
+        if (!is_in_view(task.start, task.end)) return;
+        const Rect rect = bar(row, task.start, task.end);
+        drawing_.fill(rect, colour_of(task.engine, theme_), style_.px(2));
+        if (task.engine != GpuEngine::Sms) return label_transfer(rect, task, call);
+        if (task.call == timeline_.shown && timeline_.progress < 1) pale_remainder(rect, task);
+        label(rect, {call.function});
+    }
+
+    /// The bar of the host's time in a call; none if that is out of view.
+    std::optional<Rect> call_bar(const CallTiming& timing) const {
+        return is_in_view(timing.start, timing.end) ? std::optional(bar(0, timing.start, timing.end)) : std::nullopt;
     }
 
     /// The bar of what a call brings about; none if that is out of view.
     std::optional<Rect> effect_of(std::size_t call) const {
         const CallTiming& timing = timeline_.schedule->calls[call];
-        if (!timing.task)
-            return is_in_view(timing.start, timing.end) ? std::optional(bar(0, timing.start, timing.end))
-                                                        : std::nullopt;
-        const Task& task = timeline_.schedule->tasks[*timing.task];
-        const u64 start = task.start - (by_stream_ ? task.stalled : 0);
+        if (!timing.task) return call_bar(timing);
         if (!std::ranges::binary_search(timeline_.tasks, *timing.task)) return std::nullopt;
-        return bar(row_of(task), start, task.end);
+        return whole_bar(timeline_.schedule->tasks[*timing.task]);
     }
 
-    void outline(const Rect& rect, Colour colour) {
-        drawing_.emplace_back(Box{rect.inset(-style_.px(0.75F)), {}, colour, style_.px(2), style_.px(2)});
+    void outline(const std::optional<Rect>& rect, Colour colour) {
+        if (rect) drawing_.outline(rect->inset(-style_.px(0.75F)), colour, style_.px(2), style_.px(2));
     }
 
     /// Draws a line from the chosen call to its work, if that starts later. The line goes under the bars, to spare
     /// their labels.
     void link_call_to_work() {
-        const CallTiming& timing = timeline_.timing();
-        const auto effect = effect_of(timeline_.chosen);
-        const Rect made = bar(0, timing.start, timing.end);
-        if (effect && is_in_view(timing.start, timing.end) && effect->left > made.right + style_.px(6))
-            dashed_line(drawing_, style_, {{made.right, made.bottom}, {effect->left, effect->top}}, theme_.accent,
+        const auto made = call_bar(timeline_.timing()), effect = effect_of(timeline_.chosen);
+        if (made && effect && effect->left > made->right + style_.px(6))
+            dashed_line(drawing_, style_, {{made->right, made->bottom}, {effect->left, effect->top}}, theme_.accent,
                         style_.px(1.5F));
     }
 
     void marks() {
-        if (const auto shown = timeline_.shown ? effect_of(*timeline_.shown) : std::nullopt)
-            outline(*shown, theme_.ink);
-        const CallTiming& timing = timeline_.timing();
+        if (timeline_.shown) outline(effect_of(*timeline_.shown), theme_.ink);
         const auto effect = effect_of(timeline_.chosen);
-        if (effect) outline(*effect, theme_.accent);
-        if (effect && timing.task && is_in_view(timing.start, timing.end))
-            outline(bar(0, timing.start, timing.end), theme_.accent);
+        outline(effect, theme_.accent);
+        if (effect && timeline_.timing().task) outline(call_bar(timeline_.timing()), theme_.accent);
         const float x = std::min(x_at(timeline_.moment), plot_.right - style_.px(2)), half = style_.px(5);
-        drawing_.emplace_back(Path{{{x, plot_.top}, {x, plot_.bottom}}, {}, theme_.accent, style_.px(1)});
-        drawing_.emplace_back(Path{{{x - half, plot_.top - half * 1.4F},
-                                    {std::min(x + half, plot_.right), plot_.top - half * 1.4F},
-                                    {x, plot_.top}},
-                                   theme_.accent});
+        drawing_.line({{x, plot_.top}, {x, plot_.bottom}}, theme_.accent, style_.px(1));
+        const float top = plot_.top - half * 1.4F, right = std::min(x + half, plot_.right);
+        drawing_.emplace_back(Path{{{x - half, top}, {right, top}, {x, plot_.top}}, theme_.accent});
         if (timeline_.frame.view.hidden) return;
         const float radius = style_.text_size(11) * 0.62F;
         std::set<std::pair<int, int>> taken;
@@ -296,18 +275,18 @@ private:
             if (!rect ||
                 !taken.emplace(static_cast<int>(rect->left / (radius * 4)), static_cast<int>(rect->top)).second)
                 continue;
-            outline(*rect, theme_.bad);
+            outline(rect, theme_.bad);
             const Point at = {std::min(rect->left, plot_.right - radius), rect->top};
-            drawing_.emplace_back(Box{Rect{at.x, at.y, at.x, at.y}.inset(-radius), theme_.bad, {}, radius});
+            drawing_.fill(Rect{at.x, at.y, at.x, at.y}.inset(-radius), theme_.bad, radius);
             put(drawing_, style_, {"!", Font::TextBold, theme_.paper}, style_.text_size(11), at, Align::Centre);
         }
     }
 
-    Drawing& drawing_;
-    const Style& style_;
-    const Theme& theme_;
+    Sketch& sketch_;
     const HostTimeline& timeline_;
-    std::vector<Hotspot>& hotspots_;
+    Drawing& drawing_ = sketch_.drawing;
+    const Style& style_ = sketch_.style;
+    const Theme& theme_ = style_.theme;
     Rect plot_;
     float row_height_ = 0;
     std::size_t last_row_ = 0;

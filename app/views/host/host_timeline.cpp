@@ -129,10 +129,10 @@ struct CallDescriber {
                                timing.pages != 0 ? pages() + " move to the device" : "it is given its pages",
                                time(task.end - task.start));
         }
-        return fmt::format(
-            "The launch returns at once. The kernel {}runs for {}.",
-            task.start >= timing.end + 1000 ? fmt::format("starts {} later, and ", time(task.start - timing.end)) : "",
-            time(task.end - task.start));
+        const bool late = task.start >= timing.end + 1000;
+        return fmt::format("The launch returns at once. The kernel {}runs for {}.",
+                           late ? fmt::format("starts {} later, and ", time(task.start - timing.end)) : "",
+                           time(task.end - task.start));
     }
 
     std::string touch() const {
@@ -215,8 +215,7 @@ std::string stream_text(u32 stream) {
 }
 
 std::string account_of(const HostTimeline& timeline, std::size_t call) {
-    const auto mistake = timeline.schedule->mistakes.find(call);
-    if (mistake != timeline.schedule->mistakes.end() && !timeline.frame.view.hidden) return mistake->second;
+    if (timeline.shows_mistake(call)) return timeline.schedule->mistakes.at(call);
     return CallDescriber{timeline, timeline.program->calls[call], timeline.schedule->calls[call]}.text();
 }
 

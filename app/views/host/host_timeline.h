@@ -36,6 +36,7 @@ struct HostTimeline {
 
     const Call& call() const { return program->calls[chosen]; }
     const CallTiming& timing() const { return schedule->calls[chosen]; }
+    bool shows_mistake(std::size_t call) const { return schedule->mistakes.contains(call) && !frame.view.hidden; }
 };
 
 /// The timeline of the frame's run. `program` has at least one call.

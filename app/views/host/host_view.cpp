@@ -38,32 +38,30 @@ void draw_calls(Sketch& sketch, Rect area, const HostTimeline& timeline) {
     const float width = area.width() / static_cast<float>(columns);
     Rect column;
     const std::size_t first = std::min(timeline.chosen - std::min(timeline.chosen, room / 2), calls.size() - room);
-    write(drawing, style, title.cut_left(title.width() / 2), {"The host's calls", Font::TextBold, theme.ink}, 12);
+    write(drawing, style, title.cut_left(title.width() / 2), style.bold("The host's calls"), 12);
     if (room < calls.size())
-        write(drawing, style, title, {fmt::format("{} of {}", room, grouped(calls.size())), Font::Text, theme.muted},
-              11, Align::Right);
+        write(drawing, style, title, style.muted(fmt::format("{} of {}", room, grouped(calls.size()))), 11,
+              Align::Right);
     const float gutter = style.width(std::to_string(first + room), Font::Code, size) + style.px(2);
     for (std::size_t number = first; number < first + room; ++number) {
         if ((number - first) % lines == 0) column = area.cut_left(width);
         if (number == first && columns == 2) column.cut_right(style.px(16));
         Rect row = column.cut_top(height);
         hotspots.push_back(hotspot_of(timeline, number, row));
-        const bool wrong = timeline.schedule->mistakes.contains(number) && !timeline.frame.view.hidden;
+        const bool wrong = timeline.shows_mistake(number);
         if (wrong || number == timeline.chosen) {
             drawing.emplace_back(Box{row, wrong ? theme.bad_wash : theme.highlight,
                                      number == timeline.chosen ? theme.accent : Colour{}, style.px(3), style.px(1)});
         }
-        write(drawing, style, row.cut_left(gutter),
-              {wrong ? "!" : std::to_string(number), wrong ? Font::CodeBold : Font::Code,
-               wrong ? theme.bad : theme.muted},
-              11, Align::Right);
+        const Run label =
+            wrong ? Run{"!", Font::CodeBold, theme.bad} : Run{std::to_string(number), Font::Code, theme.muted};
+        write(drawing, style, row.cut_left(gutter), label, 11, Align::Right);
         row.cut_left(style.px(7));
         row.cut_right(style.px(6));
         // Findings name lines of the source, which the numbers of the calls are not.
         if (const std::string& line = calls[number].line; !line.empty()) {
             const float line_width = std::min(style.width(line, Font::Text, style.text_size(11)), row.width() / 3);
-            write(drawing, style, row.cut_right(line_width + style.px(6)), {line, Font::Text, theme.muted}, 11,
-                  Align::Right);
+            write(drawing, style, row.cut_right(line_width + style.px(6)), style.muted(line), 11, Align::Right);
         }
         draw_code(drawing, style, row, calls[number].code, size);
     }
@@ -97,10 +95,10 @@ public:
 
         // The rows of both parts grow together; where even the least do not fit, the memories give way first.
         const float room = area.height() - account_height - key_height - gap * 2;
-        const auto needed = [&](float row) {
-            return rows_height(timeline_, style, row) +
-                   memories_height(array_rows_, style, std::max(row * 0.7F, 16.0F));
+        const auto memories = [&](float row) {
+            return memories_height(array_rows_, style, std::max(row * 0.7F, 16.0F));
         };
+        const auto needed = [&](float row) { return rows_height(timeline_, style, row) + memories(row); };
         // Height to spare goes to the calls, where they are not at the side.
         const float spare = lists ? 0 : room - needed(34);
         const bool lists_below = spare >= style.text_size(12) * 1.5F * 4 + style.px(12) + gap;
@@ -113,9 +111,7 @@ public:
         area.cut_top(gap);
         draw_account(drawing, style, area.cut_top(account_height), size, !lists);
         area.cut_top(gap);
-        if (area.height() >= style.px(26))
-            draw_memories(sketch, area.cut_top(memories_height(array_rows_, style, std::max(row * 0.7F, 16.0F))),
-                          timeline_, array_rows_);
+        if (area.height() >= style.px(26)) draw_memories(sketch, area.cut_top(memories(row)), timeline_, array_rows_);
         area.cut_top(gap);
         if (lists_below) {
             const float all =
@@ -221,7 +217,7 @@ private:
 
     void draw_account(Drawing& drawing, const Style& style, Rect area, float size, bool with_code) const {
         const Theme& theme = style.theme;
-        const bool wrong = timeline_.schedule->mistakes.contains(timeline_.chosen) && !timeline_.frame.view.hidden;
+        const bool wrong = timeline_.shows_mistake(timeline_.chosen);
         const std::string& line = timeline_.call().line;
         const Run number = {fmt::format("Call {}{}{}  ", timeline_.chosen, line.empty() ? "" : ", ", line),
                             Font::TextBold, wrong ? theme.bad : theme.accent};
