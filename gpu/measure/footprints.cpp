@@ -7,6 +7,8 @@
 namespace gridlens::measure {
 namespace {
 
+using model::host::Use;
+
 class FootprintObserver final : public sim::Observer {
 public:
     FootprintObserver(const Job& job, u64 most_accesses)
@@ -61,29 +63,27 @@ std::optional<std::vector<std::vector<UsedBytes>>> used_bytes_of(const Job& job,
     return std::move(observer.launches);
 }
 
-std::optional<std::vector<std::vector<model::host::Use>>> exact_uses(const Job& job,
-                                                                     std::span<const LaunchSummary> summaries,
-                                                                     Control& control) {
+std::optional<std::vector<std::vector<Use>>> exact_uses(const Job& job, std::span<const LaunchSummary> summaries,
+                                                        Control& control) {
     u64 threads = 0;
     for (const LaunchSummary& summary : summaries) threads += summary.threads.launched;
     if (threads > most_rerun_threads) return std::nullopt;
     constexpr u64 most_accesses = u64{1} << 23;
     const auto launches = used_bytes_of(job, summaries, most_accesses, control);
     if (!launches) return std::nullopt;
-    std::vector<std::vector<model::host::Use>> uses;
+    std::vector<std::vector<Use>> uses;
     for (const std::vector<UsedBytes>& launch : *launches) {
-        uses.emplace_back();
+        std::vector<Use>& own = uses.emplace_back();
         for (const UsedBytes& used : launch) {
             if (used.array >= job.buffers.size()) continue;
-            model::host::add_uses(uses.back(), used.bytes,
-                                  {.array = used.array, .writes = used.writes, .atomic = used.atomic});
+            model::host::add_uses(own, used.bytes, {.array = used.array, .writes = used.writes, .atomic = used.atomic});
         }
     }
     return uses;
 }
 
-std::vector<model::host::Use> summarised_uses(const Job& job, const LaunchSummary& launch) {
-    std::vector<model::host::Use> uses;
+std::vector<Use> summarised_uses(const Job& job, const LaunchSummary& launch) {
+    std::vector<Use> uses;
     for (u32 number = 0; number < job.buffers.size(); ++number) {
         const Buffer& buffer = job.buffers[number];
         const BufferSummary& summary = launch.buffers[number];

@@ -76,15 +76,15 @@ struct SizeArgument {
 std::vector<SizeArgument> size_arguments(const Job& job) {
     const Launch& launch = job.launches[0];
     const auto source = job.program->debug.functions.find(launch.entry);
+    if (source == job.program->debug.functions.end()) return {};
     std::vector<SizeArgument> sizes;
-    for (std::size_t number = 0; source != job.program->debug.functions.end() && number < launch.arguments.size();
-         ++number) {
+    for (std::size_t number = 0; number < launch.arguments.size(); ++number) {
         const ptx::SourceVariable& parameter = source->second.variables[number];
-        if (parameter.type.bytes != launch.arguments[number].bytes.size() || parameter.type.scalars.size() > 16)
-            continue;
+        const auto& bytes = launch.arguments[number].bytes;
+        if (parameter.type.bytes != bytes.size() || parameter.type.scalars.size() > 16) continue;
         for (const Scalar& scalar : parameter.type.scalars) {
             if (scalar.kind != ScalarKind::Signed && scalar.kind != ScalarKind::Unsigned) continue;
-            const double value = scalar_number(scalar, launch.arguments[number].bytes);
+            const double value = scalar_number(scalar, bytes);
             if (value >= 2 && value <= most_elements)
                 sizes.push_back({parameter.name + scalar.path, static_cast<u64>(value)});
         }
@@ -93,24 +93,22 @@ std::vector<SizeArgument> size_arguments(const Job& job) {
 }
 
 /// The row length that two of the arguments give, or one of them twice. Rows come first unless the names say not.
-std::optional<u64> width_from_arguments(const Job& job, u64 elements) {
-    const std::vector<SizeArgument> sizes = size_arguments(job);
+std::vector<u64> width_from_arguments(std::span<const SizeArgument> sizes, u64 elements) {
     for (std::size_t first = 0; first < sizes.size(); ++first) {
         for (std::size_t second = first + 1; second < sizes.size(); ++second) {
             if (sizes[first].value * sizes[second].value != elements) continue;
-            return sizes[names_width(sizes[first].name) ? first : second].value;
+            return {sizes[names_width(sizes[first].name) ? first : second].value};
         }
     }
     for (const SizeArgument& size : sizes) {
-        if (size.value * size.value == elements) return size.value;
+        if (size.value * size.value == elements) return {size.value};
     }
-    return std::nullopt;
+    return {};
 }
 
 /// The rows of a slice and the length of a row that three arguments give. The width comes last unless it is named
 /// first.
-std::vector<u64> volume_from_arguments(const Job& job, u64 elements) {
-    const std::vector<SizeArgument> sizes = size_arguments(job);
+std::vector<u64> volume_from_arguments(std::span<const SizeArgument> sizes, u64 elements) {
     for (std::size_t at = 0; at + 2 < sizes.size(); ++at) {
         if (saturating_mul(sizes[at].value * sizes[at + 1].value, sizes[at + 2].value) != elements) continue;
         return {sizes[at + 1].value, sizes[names_width(sizes[at].name) ? at : at + 2].value};
@@ -126,7 +124,7 @@ std::vector<u64> inner_extents(const Job& job, const Record& record, std::size_t
         return fault.kind == FindingKind::WriteRace && fault.buffer == number;
     });
     if (collides && shape.dimensions() == 3) {
-        if (auto inner = volume_from_arguments(job, elements); !inner.empty()) return inner;
+        if (auto inner = volume_from_arguments(size_arguments(job), elements); !inner.empty()) return inner;
     }
     std::set<u64> strides;
     if (shape.dimensions() > 1 && !record.launches[0].refusal) {
@@ -141,8 +139,7 @@ std::vector<u64> inner_extents(const Job& job, const Record& record, std::size_t
     if (strides.size() == 2 && *strides.rbegin() % *strides.begin() == 0)
         return {*strides.rbegin() / *strides.begin(), *strides.begin()};
     if (strides.size() == 1) return {*strides.begin()};
-    const auto width = width_from_arguments(job, elements);
-    return width ? std::vector{*width} : std::vector<u64>();
+    return width_from_arguments(size_arguments(job), elements);
 }
 
 }  // namespace
@@ -179,9 +176,8 @@ void guess_types(Job& job) {
     }
     for (u32 number = 0; number < job.buffers.size(); ++number) {
         if (is_typed(job.buffers[number])) continue;
-        const u32 unseen = trial.buffers[number].bytes() % 4 == 0 ? 4 : 1;
-        job.buffers[number].type =
-            type_of_width(job, listener.widths.contains(number) ? listener.widths[number] : unseen);
+        listener.widths.try_emplace(number, trial.buffers[number].bytes() % 4 == 0 ? 4 : 1);  // if it was not accessed
+        job.buffers[number].type = type_of_width(job, listener.widths[number]);
     }
 }
 

@@ -22,15 +22,13 @@ BlockSpan BlockSchedule::span_of(u32 position) const {
 }
 
 const BlockSpan& BlockSchedule::finishing(u32 done) const {
-    std::vector<const BlockSpan*> order;
-    order.reserve(spans.size());
-    for (const BlockSpan& span : spans) order.push_back(&span);
-    std::ranges::sort(order, [](const BlockSpan* a, const BlockSpan* b) { return ends_before(*a, *b); });
-    for (const BlockSpan* span : order) {
-        if (done <= span->blocks) return *span;
-        done -= span->blocks;
+    std::vector<std::reference_wrapper<const BlockSpan>> order(spans.begin(), spans.end());
+    std::ranges::sort(order, [](const BlockSpan& a, const BlockSpan& b) { return ends_before(a, b); });
+    for (const BlockSpan& span : order) {
+        if (done <= span.blocks) return span;
+        done -= span.blocks;
     }
-    return *order.back();
+    return order.back();
 }
 
 BlockSchedule schedule_blocks(u32 blocks, u32 sms, u32 per_sm, const std::function<double(u32)>& duration,

@@ -12,22 +12,18 @@ namespace {
 /// Each write makes a new version, copies share it, and a byte is stale once any copy of it has been written over.
 class Contents {
 public:
-    explicit Contents(const Program& program) : program_(program) {
+    explicit Contents(const Program& program) : program_(program), versions_(program.arrays.size()) {
         for (u32 number = 0; number < program.arrays.size(); ++number) {
             const Array& array = program.arrays[number];
             replaced_[number] = IntervalMap<bool>(array.awaited);
             held_.emplace_back(Versioned{array.awaited ? number : array.twin.value_or(number), 0, array.set});
         }
-        versions_ = program.arrays.size();
     }
 
     void apply(const Call& call, bool finished = true) {
-        if (call.type == CallType::Copy) {
-            copy(call.uses[0], call.uses[1], finished);
-        } else {
-            for (const Use& use : call.uses) {
-                if (use.writes) write(use, finished);
-            }
+        if (call.type == CallType::Copy) return copy(call.uses[0], call.uses[1], finished);
+        for (const Use& use : call.uses) {
+            if (use.writes) write(use, finished);
         }
     }
 
@@ -85,7 +81,7 @@ private:
     const Program& program_;
     std::vector<IntervalMap<Versioned>> held_;
     std::map<std::size_t, IntervalMap<bool>> replaced_;  ///< by version
-    std::size_t versions_ = 0;
+    std::size_t versions_;
 };
 
 std::vector<IntervalMap<PageLocation>> locations_at(const Program& program, const Schedule& schedule, u64 time) {
@@ -116,11 +112,9 @@ findings::Finding stale_finding(const std::string& array, std::string_view state
 
 std::optional<findings::Finding> stale_use(const Program& program, const Contents& contents, std::size_t number) {
     const Call& call = program.calls[number];
-    const std::string subject = fmt::format("{} (call {})",
-                                            call.type == CallType::HostAccess ? "Host code"
-                                            : call.type == CallType::Launch   ? '`' + call.function + '`'
-                                                                              : call.function,
-                                            number);
+    const std::string caller = call.type == CallType::Launch ? '`' + call.function + '`' : call.function;
+    const std::string subject =
+        fmt::format("{} (call {})", call.type == CallType::HostAccess ? "Host code" : caller, number);
     if (call.type == CallType::Copy) {
         const Use &from = call.uses[0], &to = call.uses[1];
         bool spoils = false;
@@ -194,9 +188,8 @@ std::map<std::size_t, findings::Finding> stale_uses(const Program& program, Cont
     Contents contents(program);
     for (std::size_t number = 0; number < program.calls.size(); ++number) {
         control.throw_if_cancelled();
-        const Call& call = program.calls[number];
         if (auto finding = stale_use(program, contents, number)) found[number] = std::move(*finding);
-        contents.apply(call);
+        contents.apply(program.calls[number]);
     }
     return found;
 }

@@ -19,6 +19,7 @@ bool SyncPoint::follows(const SyncPoint& other) const {
 }
 
 HostWait host_wait_in(const Program& program, const Call& call) {
+    if (call.type != CallType::Copy && call.type != CallType::Fill) return HostWait::Nothing;
     using enum Memory;
     const Memory from = program.arrays[call.uses.front().array].memory,
                  to = program.arrays[call.uses.back().array].memory;
@@ -72,8 +73,7 @@ std::optional<std::size_t> Ordering::add(const Call& call, std::size_t number, S
         case CallType::Record:
         case CallType::Callback: break;
     }
-    const bool moves_bytes = call.type == CallType::Copy || call.type == CallType::Fill;
-    const HostWait wait = moves_bytes ? host_wait_in(program_, call) : HostWait::Nothing;
+    const HostWait wait = host_wait_in(program_, call);
     if (wait == HostWait::EarlierWork) host.wait_for(start_of(call));
     const std::optional<std::size_t> slot = enqueue(call, number, point);
     if (wait == HostWait::Itself) host.wait_for(point);

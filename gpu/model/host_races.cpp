@@ -142,8 +142,7 @@ std::vector<ByteRun> runs_of(const ByteSet& bytes) {
 }
 
 RaceCheck::Result RaceCheck::add(const Call& call, std::size_t number, std::string place, Footprint footprint) {
-    CallFacts facts = {number, call.type, call.function, std::move(place), call.stream};
-    if (call.type == CallType::Copy || call.type == CallType::Fill) facts.wait = host_wait_in(program_, call);
+    CallFacts facts = {number, call.type, call.function, std::move(place), call.stream, host_wait_in(program_, call)};
     SyncPoint point = order_.start_of(call);
     Result result = check(facts, footprint, point);
     if (call.type == CallType::HostAccess) {
@@ -186,9 +185,8 @@ RaceCheck::Result RaceCheck::check(const CallFacts& call, Footprint& footprint, 
             }
             any_pair(footprint, work.footprint, [&](const Access& later, const Access& earlier) {
                 const bool is_new = std::ranges::count(result.races, later.array, &Race::array) == 0;
-                if (is_new && later.sure && earlier.sure && clashes(later, earlier))
-                    explain(
-                        result.races.emplace_back(Race{later.array, work.call, call, earlier.writes, later.writes}));
+                if (!is_new || !later.sure || !earlier.sure || !clashes(later, earlier)) return false;
+                explain(result.races.emplace_back(Race{later.array, work.call, call, earlier.writes, later.writes}));
                 return false;
             });
         }

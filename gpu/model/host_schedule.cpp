@@ -1,5 +1,6 @@
 #include "gpu/model/host_schedule.h"
 
+#include <array>
 #include <cmath>
 
 #include "gpu/model/host_order.h"
@@ -180,15 +181,14 @@ private:
     }
 
     void land(Migration& migration, u64 start, u64 end) {
+        const auto reached = [&](u64 pages) {
+            return start + time_for(end - start, static_cast<double>(migration.pages) / static_cast<double>(pages));
+        };
         u64 before = 0;
         for (PageMove& move : migration.moves) {
-            const auto reached = [&] {
-                return start +
-                       time_for(end - start, static_cast<double>(migration.pages) / static_cast<double>(before));
-            };
-            move.begins = before == 0 ? start : reached();
+            move.begins = before == 0 ? start : reached(before);
             before += move.end - move.first;
-            move.done = reached();
+            move.done = reached(before);
             pages_[move.array].assign(move.first, move.end, {move.to, move.done});
             schedule_.moves.push_back(move);
         }
@@ -197,6 +197,15 @@ private:
         (migration.moves[0].to == PageLocation::Device ? totals.pages_to_device : totals.pages_to_host) +=
             migration.crossing;
         timing_.pages += migration.crossing;
+    }
+
+    /// Books the link for the pages' way to that side, which takes `overhead` besides the time of their bytes.
+    Task cross(Migration& migration, PageLocation to, u64 ready, u64 overhead) {
+        const GpuEngine engine = to == PageLocation::Device ? GpuEngine::ToDevice : GpuEngine::ToHost;
+        const Task task =
+            book(engine, std::max(ready, migration.ready), overhead + time_for(migration.bytes, link_rate()));
+        land(migration, task.start, task.end);
+        return task;
     }
 
     /// Gives the time at which all the call's pages are there.
@@ -208,13 +217,10 @@ private:
             land(migration, ready, ready);
             return std::max(ready, migration.ready);
         }
-        Task task =
-            book(to == PageLocation::Device ? GpuEngine::ToDevice : GpuEngine::ToHost, std::max(ready, migration.ready),
-                 faults * fault_time + time_for(migration.bytes, link_rate()));
+        Task task = cross(migration, to, ready, faults * fault_time);
         task.faults = true;
         schedule_.tasks.push_back(task);
         schedule_.totals.faults += faults;
-        land(migration, task.start, task.end);
         return task.end;
     }
 
@@ -225,12 +231,9 @@ private:
     }
 
     void prefetch(const Call& call, SyncPoint& point) {
-        Migration migration = gather(call.uses, call.to_device ? PageLocation::Device : PageLocation::Host);
-        const Task task =
-            book(call.to_device ? GpuEngine::ToDevice : GpuEngine::ToHost, std::max(point.time, migration.ready),
-                 start_time + time_for(migration.bytes, link_rate()));
-        land(migration, task.start, task.end);
-        run(task, point);
+        const PageLocation to = call.to_device ? PageLocation::Device : PageLocation::Host;
+        Migration migration = gather(call.uses, to);
+        run(cross(migration, to, point.time, start_time), point);
     }
 
     void launch(const Call& call, SyncPoint& point) {
@@ -261,17 +264,15 @@ private:
 
     void fill(const Call& call, SyncPoint& point) {
         const bool on_device = memory_at(call.uses[0], point.time) == Memory::Device;
-        run(book(GpuEngine::OnDevice, point.time,
-                 start_time + time_for(call.amount, on_device ? gpu_.memory_rate : link_rate())),
-            point);
+        const double rate = on_device ? gpu_.memory_rate : link_rate();
+        run(book(GpuEngine::OnDevice, point.time, start_time + time_for(call.amount, rate)), point);
     }
 
     void copy(const Call& call, SyncPoint& point) {
         const Memory from = memory_at(call.uses[0], point.time), to = memory_at(call.uses[1], point.time);
         if (from != Memory::Device && to != Memory::Device) {
             point.time += time_for(call.amount, host_rate);
-            pass(point);
-            return;
+            return pass(point);
         }
         const GpuEngine engine = from == to             ? GpuEngine::OnDevice
                                  : to == Memory::Device ? GpuEngine::ToDevice
@@ -292,7 +293,7 @@ private:
     const GpuRates& gpu_;
     Ordering order_;
     std::vector<IntervalMap<PageState>> pages_;
-    std::vector<EngineLoad> loads_ = std::vector<EngineLoad>(4);  ///< by engine
+    std::array<EngineLoad, 4> loads_;  ///< by engine
     Schedule schedule_;
 
     std::size_t number_ = 0;

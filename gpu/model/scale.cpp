@@ -19,11 +19,8 @@ std::vector<double> Scale::ticks(int most) const {
     const double least = (to - from) / std::max(most - 1, 1);
     if (!(least > 0) || !std::isfinite(least)) return {};
     const double power = std::pow(10.0, std::floor(std::log10(least))), share = least / power - slack;
-    const double step = logarithmic ? std::ceil(least - slack)
-                                    : power * (share <= 1   ? 1
-                                               : share <= 2 ? 2
-                                               : share <= 5 ? 5
-                                                            : 10);
+    const double multiple = share <= 1 ? 1 : share <= 2 ? 2 : share <= 5 ? 5 : 10;
+    const double step = logarithmic ? std::ceil(least - slack) : power * multiple;
     std::vector<double> values;
     const double first = std::ceil(from / step - slack);
     for (int count = 0; count < most && first + count <= to / step + slack; ++count)

@@ -123,9 +123,8 @@ void add_basic_blocks(WarpCode& code, const ptx::Module& module, const ptx::Func
     }
     for (std::vector<PlacedStep>& placed : basic_blocks) {
         gather_loads(placed);
-        BasicBlock& basic_block = code.basic_blocks.emplace_back();
-        basic_block.first = static_cast<u32>(code.steps.size());
-        basic_block.end = basic_block.first + static_cast<u32>(placed.size());
+        const auto first = static_cast<u32>(code.steps.size());
+        BasicBlock& basic_block = code.basic_blocks.emplace_back(first, first + static_cast<u32>(placed.size()));
         for (PlacedStep& each : placed) {
             if (each.step.kind == WarpStep::Kind::Load)
                 code.load_steps[each.instruction] = static_cast<u32>(code.steps.size());

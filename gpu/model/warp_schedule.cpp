@@ -52,8 +52,8 @@ private:
             const WarpStep& step = code_->steps[(*path_)[next_].step];
             operands_ = {};
             for (const u32 number : step.reads) {
-                operands_ = {std::max(operands_.computed, due_[number].computed),
-                             std::max(operands_.loaded, due_[number].loaded)};
+                operands_.computed = std::max(operands_.computed, due_[number].computed);
+                operands_.loaded = std::max(operands_.loaded, due_[number].loaded);
             }
             line_ = step.line;
             if (step.kind != WarpStep::Kind::Free) return;
@@ -118,11 +118,10 @@ WarpSchedule schedule_warps(const WarpCode& code, std::span<const WarpPath> bloc
                 continue;
             const bool over = std::ranges::all_of(own, &ResidentWarp::ended);
             for (std::size_t number = 0; number < own.size(); ++number) {
-                own[number].pass_barrier();
-                if (!over) continue;
+                ResidentWarp& warp = own[number];
+                warp.pass_barrier();
                 // Were new warps to go to the back, none would start its loads until all the old ones had ended.
-                own[number] =
-                    ResidentWarp(code, block[number], own[number].has_waited() ? own[number].since() : cycle + 1);
+                if (over) warp = ResidentWarp(code, block[number], warp.has_waited() ? warp.since() : cycle + 1);
             }
         }
     }
