@@ -147,6 +147,11 @@ bool ran_out_of_resources(const Ending& ending) {
     return ending.is_not_judged() || (ending.kind == Ending::Kind::Crashed && ending.status == 128 + SIGKILL);
 }
 
+void leave_unjudged(Grade& grade, std::string reason) {
+    grade.result = Grade::Result::Unsupported;
+    grade.reason = std::move(reason);
+}
+
 void judge(const capture::Capture& capture, const Rubric& rubric, Grade& grade) {
     const Ending& ending = capture.ending;
     grade.launches = capture.launches.size();
@@ -161,11 +166,8 @@ void judge(const capture::Capture& capture, const Rubric& rubric, Grade& grade) 
         if (std::ranges::find(rubric.allowed, kind) == rubric.allowed.end()) reasons.push_back(found.finding.message);
     }
     // What such a run did not come to do is not held against it. A finding before that is.
-    if (ran_out_of_resources(ending) && reasons.empty()) {
-        grade.result = Grade::Result::Unsupported;
-        grade.reason = fmt::format("{}{}", capture::not_judged_label, ending.message);
-        return;
-    }
+    if (ran_out_of_resources(ending) && reasons.empty())
+        return leave_unjudged(grade, fmt::format("{}{}", capture::not_judged_label, ending.message));
     if (capture.launches.empty()) reasons.emplace_back("It launches no kernel.");
     if (ending.status != 0) reasons.push_back(fmt::format("It exits with status {}.", ending.status));
     if (rubric.expected) {
@@ -183,13 +185,12 @@ void judge(const capture::Capture& capture, const Rubric& rubric, Grade& grade) 
 
 /// The first error among a compiler's messages, where warnings may come before it.
 std::string first_error(std::string_view messages) {
-    const std::vector<std::string> lines = split(messages, '\n');
-    const auto error = std::ranges::find_if(lines, [](const std::string& line) {
-        return lowered(line).find("error") != std::string::npos ||
-               line.find("undefined reference") != std::string::npos ||
-               line.find("multiple definition") != std::string::npos;
-    });
-    return error != lines.end() ? *error : std::string(messages.substr(0, messages.find('\n')));
+    for (const std::string& line : split(messages, '\n')) {
+        if (lowered(line).find("error") != std::string::npos || line.find("undefined reference") != std::string::npos ||
+            line.find("multiple definition") != std::string::npos)
+            return line;
+    }
+    return std::string(messages.substr(0, messages.find('\n')));
 }
 
 /// Whether a program that does nothing can be built and run confined. An unusual toolchain may need other files.
@@ -216,11 +217,9 @@ Grade grade_one(const fs::path& submission, const Rubric& rubric, const std::vec
     } catch (const Cancelled&) {
         grade.reason = "The check was interrupted.";
     } catch (const Unsupported& error) {
-        grade.result = Grade::Result::Unsupported;
-        grade.reason = error.what();
+        leave_unjudged(grade, error.what());
     } catch (const std::bad_alloc&) {
-        grade.result = Grade::Result::Unsupported;
-        grade.reason = "This computer ran out of memory.";
+        leave_unjudged(grade, "This computer ran out of memory.");
     } catch (const std::exception& error) {
         grade.reason = first_error(error.what());
         if (rubric.confined && grade.reason.ends_with(": Permission denied"))
@@ -256,10 +255,9 @@ std::vector<fs::path> submissions_in(const fs::path& folder, const Rubric& rubri
     for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
         const std::string name = entry.path().filename().string();
         if (name.starts_with('.') || name == "__MACOSX") continue;
-        if (std::error_code ignored;
-            entry.is_directory(ignored) ? !is_given(entry.path()) : native::is_source_file(name) || is_archive(name)) {
+        std::error_code ignored;
+        if (entry.is_directory(ignored) ? !is_given(entry.path()) : native::is_source_file(name) || is_archive(name))
             submissions.push_back(entry.path());
-        }
     }
     if (error) throw BadInput(fmt::format("cannot read the folder {}: {}", folder.string(), error.message()));
     if (submissions.empty())
@@ -284,9 +282,8 @@ std::vector<Grade> grade_all(std::span<const fs::path> submissions, const Rubric
     parallel_for(submissions.size(), jobs, [&](u64 number, u32 /*worker*/) {
         Grade grade = grade_one(submissions[number], rubric, secrets, control);
         if (rubric.confined && grade.result == Grade::Result::Fail && grade.launches == 0 && !toolchain_works.get()) {
-            grade.result = Grade::Result::Unsupported;
-            grade.reason =
-                fmt::format("This computer's compiler does not work when it is confined. {}", unconfined_advice);
+            leave_unjudged(grade, fmt::format("This computer's compiler does not work when it is confined. {}",
+                                              unconfined_advice));
         }
         const std::scoped_lock lock(mutex);
         grades[number] = std::move(grade);

@@ -39,12 +39,11 @@ struct StepChecker {
     /// In a question, whose numbers are drawn, a fact need not be stated.
     void prose(const std::string& key, const std::string& text, const FactSources& shown, bool drawn) {
         for (const scene::Phrase& phrase : scene::parse_prose(text, key)) {
-            if (phrase.kind == scene::Phrase::Kind::Text && phrase.face != scene::Face::Code) {
-                if (const auto number = loose_number(phrase.text)) {
-                    causes.push_back(fmt::format(
-                        "{0}: nothing checks the number {1}; write {{{1} = FACT}}, or {{{1}}} if it states nothing",
-                        key, *number));
-                }
+            const bool is_words = phrase.kind == scene::Phrase::Kind::Text && phrase.face != scene::Face::Code;
+            if (const auto number = is_words ? loose_number(phrase.text) : std::nullopt) {
+                causes.push_back(fmt::format(
+                    "{0}: nothing checks the number {1}; write {{{1} = FACT}}, or {{{1}}} if it states nothing", key,
+                    *number));
             }
             if (!phrase.fact) continue;
             try {

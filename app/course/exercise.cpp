@@ -17,6 +17,7 @@ namespace {
 
 /// Floats that are added in another order differ by far less.
 constexpr double float_tolerance = 1e-4;
+constexpr std::size_t most_exercise_runs = 10000;
 
 /// Every setting that `vary` allows, the least sum of values first.
 std::vector<scene::Values> sizes_of(const scene::Varied& vary, const scene::Values& sliders) {
@@ -61,18 +62,20 @@ bool same_value(const ValueType& type, std::span<const std::byte> got, std::span
     });
 }
 
-struct Difference {
-    std::string text;
-    std::size_t buffer = 0;
-    std::optional<i64> index;
-};
-
-std::optional<Difference> difference_in(std::size_t number, const run::Outcome& attempt, const run::Outcome& solution) {
+/// How one buffer differs from the solution's, if it does; `state` then shows that.
+std::optional<std::string> difference_in(std::size_t number, const run::Outcome& attempt, const run::Outcome& solution,
+                                         scene::State& state) {
+    const auto show = [&](std::optional<i64> element) {
+        run::show_buffer(state, attempt, number);
+        state.selection = {.element = element};
+        state.view.memory_label = scene::MemoryLabel::Value;
+    };
     const Buffer& buffer = solution.job().buffers[number];
-    const ValueType& type = buffer.type;
-    if (const ValueType& own = attempt.job().buffers[number].type;
-        own.scalars != type.scalars || own.bytes != type.bytes)
-        return Difference{fmt::format("{} holds {}, and should hold {}.", buffer.name, own.name, type.name), number};
+    const ValueType &type = buffer.type, &own = attempt.job().buffers[number].type;
+    if (own.scalars != type.scalars || own.bytes != type.bytes) {
+        show(std::nullopt);
+        return fmt::format("{} holds {}, and should hold {}.", buffer.name, own.name, type.name);
+    }
     const Cells &mine = attempt.record.cells, &right = solution.record.cells;
     const auto my_cells = mine.elements[number]->cells<ElementCell>(),
                cells = right.elements[number]->cells<ElementCell>();
@@ -83,10 +86,10 @@ std::optional<Difference> difference_in(std::size_t number, const run::Outcome& 
         const auto got = std::span(my_bytes).subspan(i * type.bytes, type.bytes);
         const auto wanted = std::span(bytes).subspan(i * type.bytes, type.bytes);
         if (same_value(type, got, wanted) && (!unset || was_written(my_cells[i]))) continue;
-        return Difference{
-            fmt::format("{}[{}] is {}, and should be {}.", buffer.name, i,
-                        was_written(my_cells[i]) ? value_text(type, got) : "never written", value_text(type, wanted)),
-            number, static_cast<i64>(i)};
+        show(static_cast<i64>(i));
+        return fmt::format("{}[{}] is {}, and should be {}.", buffer.name, i,
+                           was_written(my_cells[i]) ? value_text(type, got) : "never written",
+                           value_text(type, wanted));
     }
     return std::nullopt;
 }
@@ -98,12 +101,7 @@ std::optional<std::string> fault_of(const run::Outcome& attempt, const run::Outc
         return attempt.verdict.findings[0].title + ".";
     }
     for (std::size_t number = 0; number < solution.job().buffers.size(); ++number) {
-        const auto difference = difference_in(number, attempt, solution);
-        if (!difference) continue;
-        run::show_buffer(state, attempt, difference->buffer);
-        state.selection = {.element = difference->index};
-        state.view.memory_label = scene::MemoryLabel::Value;
-        return difference->text;
+        if (auto difference = difference_in(number, attempt, solution, state)) return difference;
     }
     return std::nullopt;
 }

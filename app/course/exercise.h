@@ -5,8 +5,6 @@
 
 namespace gridlens::course {
 
-inline constexpr std::size_t most_exercise_runs = 10000;
-
 struct ExerciseResult {
     bool passed = false;
     std::string text;  ///< sentences for the student

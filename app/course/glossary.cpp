@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <set>
 
 #include "app/resources/resources.h"
@@ -40,13 +41,12 @@ std::vector<Term> parse_glossary(std::string_view text, const std::string& name)
     std::vector<Term> terms;
     for (const scene::Field& entry : root.at("term").items()) {
         entry.allow_only({"name", "also", "means", "lesson"});
-        Term term = {.name = spelling(entry.at("name")), .means = entry.at("means").text()};
+        Term& term = terms.emplace_back(Term{.name = spelling(entry.at("name")), .means = entry.at("means").text()});
         scene::parse_prose(term.means, entry.at("means").place());
         if (const auto also = entry.find("also")) {
             for (const scene::Field& item : also->items()) term.also.push_back(spelling(item));
         }
         if (const auto lesson = entry.find("lesson")) term.lesson = lesson->text();
-        terms.push_back(std::move(term));
     }
     return terms;
 }
@@ -71,10 +71,8 @@ std::vector<const Term*> search_terms(std::string_view text, const std::vector<T
         const std::size_t letters = std::min(term.name.find_first_not_of('_'), term.name.size());
         if (best != Nowhere) ranked.insert({{best, lowered(term.name.substr(letters))}, &term});
     }
-    std::vector<const Term*> found;
-    found.reserve(ranked.size());
-    for (const auto& entry : ranked) found.push_back(entry.second);
-    return found;
+    const auto found = std::views::values(ranked);
+    return {found.begin(), found.end()};
 }
 
 std::vector<Mention> mentions_in(std::string_view text, bool is_code, const std::vector<Term>& terms) {

@@ -25,10 +25,8 @@ void add_with_terms(std::vector<Run>& runs, const Run& run, bool is_code, const 
                     std::vector<TermRun>& found) {
     std::size_t done = 0;
     for (const Mention& mention : mentions_in(run.text, is_code)) {
-        if (std::ranges::count(known, mention.term, &TermSpot::term) > 0 ||
-            std::ranges::count(found, mention.term, &TermRun::term) > 0) {
-            continue;
-        }
+        if (std::ranges::count(known, mention.term, &TermSpot::term) > 0) continue;
+        if (std::ranges::count(found, mention.term, &TermRun::term) > 0) continue;
         found.push_back({unbroken(run.text.substr(mention.at, mention.length)), mention.term});
         runs.push_back({run.text.substr(done, mention.at - done), run.font, run.colour});
         runs.push_back({found.back().text, run.font, run.colour});

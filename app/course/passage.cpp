@@ -58,13 +58,12 @@ RichText rich_text(std::string_view prose, const FactSources* shown) {
     RichText spans;
     std::optional<bool> one;  // set where the last number has crossed between 1 and the others
     for (const scene::Phrase& phrase : scene::parse_prose(prose, "prose")) {
-        Span span = {phrase.text, phrase.face, phrase.fact && shown != nullptr};
+        Span& span = spans.emplace_back(phrase.text, phrase.face, phrase.fact && shown != nullptr);
         if (one && phrase.kind == scene::Phrase::Kind::Text) agree_with_count(span.text, *one);
         if (phrase.fact)
             span.text = shown != nullptr ? fact_text(phrase, *shown) : phrase.text.empty() ? "?" : phrase.text;
         one.reset();
         if (phrase.fact && (span.text == "1") != (phrase.text == "1")) one = span.text == "1";
-        spans.push_back(std::move(span));
     }
     return spans;
 }

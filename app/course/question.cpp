@@ -66,8 +66,7 @@ void put_value(scene::State& state, const std::string& name, i64 value) {
 
 Dim3 index_from(const std::vector<std::string>& sums, const scene::Values& values) {
     Dim3 index = {0, 0, 0};
-    int axis = 0;
-    for (const std::string& sum : sums) {
+    for (int axis = 0; const std::string& sum : sums) {
         const i64 value = sum_of(sum, values);
         if (value < 0 || value > std::numeric_limits<u32>::max())
             throw BadInput(fmt::format("the question: {} is {}, which is no index", sum, value));
@@ -124,8 +123,7 @@ bool is_posed(const scene::Question& question) {
 
 void add_question_names(const scene::Question& question, FactSources& shown) {
     for (const auto& [name, value] : question.vary) shown.names[name] = sum_of(value, {});
-    const scene::Number answer = value_of(scene::parse_fact(question.answer, "answer"), shown);
-    shown.names["answer"] = answer;
+    shown.names.insert_or_assign("answer", value_of(scene::parse_fact(question.answer, "answer"), shown));
 }
 
 bool is_right(std::string_view typed, scene::Number answer) {

@@ -21,11 +21,6 @@ using scene::HostStep;
 
 constexpr u64 most_host_steps = 100'000;
 
-bool launches_write(const Record& record, std::size_t buffer) {
-    return std::ranges::any_of(record.launches,
-                               [buffer](const LaunchSummary& launch) { return launch.buffers[buffer].written != 0; });
-}
-
 /// Lists a scene's calls at one setting of its sliders, and holds them against the launches that ran.
 class CallWriter {
 public:
@@ -58,18 +53,18 @@ public:
     }
 
     Program plain() {
-        const std::size_t buffers = job_.buffers.size();
-        for (std::size_t buffer = 0; buffer < buffers; ++buffer) {
+        std::vector<std::size_t> results;
+        for (std::size_t buffer = 0; buffer < job_.buffers.size(); ++buffer) {
             if (job_.buffers[buffer].fill != Fill::Unset) copy({HostStep::Kind::ToDevice, buffer});
+            const auto writes = [buffer](const LaunchSummary& launch) { return launch.buffers[buffer].written != 0; };
+            if (std::ranges::any_of(outcome_.record.launches, writes)) results.push_back(buffer);
         }
         while (launched_ < job_.launches.size()) launch({});
         const std::size_t before = program_.calls.size();
-        for (std::size_t buffer = 0; buffer < buffers; ++buffer) {
-            if (launches_write(outcome_.record, buffer)) copy({HostStep::Kind::ToHost, buffer});
-        }
+        for (const std::size_t buffer : results) copy({HostStep::Kind::ToHost, buffer});
         if (program_.calls.size() == before) take(HostStep{.kind = HostStep::Kind::Sync});
-        for (std::size_t buffer = 0; buffer < buffers; ++buffer) {
-            if (is_managed(buffer) && launches_write(outcome_.record, buffer)) touch({HostStep::Kind::Read, buffer});
+        for (const std::size_t buffer : results) {
+            if (is_managed(buffer)) touch({HostStep::Kind::Read, buffer});
         }
         program_.origin = "The scene states no calls, so these are a plain program's.";
         return std::move(program_);
@@ -101,13 +96,17 @@ private:
         return static_cast<u32>(number(expression, what, most_host_steps));
     }
 
-    Call& add(CallType type, const std::string& function, std::string_view arguments, u32 stream = 0) {
+    /// A call with `uses` moves as many bytes as the first of them has.
+    Call& add(CallType type, const std::string& function, std::string_view arguments, u32 stream = 0,
+              const std::vector<Use>& uses = {}) {
         return program_.calls.emplace_back(
             Call{.type = type,
                  .function = function,
                  .async = function.ends_with("Async"),
                  .stream = stream,
                  .non_blocking = stream != 0 && script_.non_blocking && holds(*script_.non_blocking),
+                 .amount = uses.empty() ? 0 : uses[0].bytes,
+                 .uses = uses,
                  .code = fmt::format("{}({});", function, arguments)});
     }
 
@@ -157,11 +156,9 @@ private:
         const auto [from, source] = part(step, in ? arrays.host : arrays.device, false);
         const auto [to, target] = part(step, in ? arrays.device : arrays.host, true);
         const u32 stream = handle(step.stream, "stream");
-        Call& call =
-            add(CallType::Copy, step.stream ? "cudaMemcpyAsync" : "cudaMemcpy",
-                fmt::format("{}, {}, ...{}", target, source, step.stream ? ", " + stream_code(stream) : ""), stream);
-        call.uses = {from, to};
-        call.amount = from.bytes;
+        add(CallType::Copy, step.stream ? "cudaMemcpyAsync" : "cudaMemcpy",
+            fmt::format("{}, {}, ...{}", target, source, step.stream ? ", " + stream_code(stream) : ""), stream,
+            {from, to});
     }
 
     void prefetch(const HostStep& step) {
@@ -170,13 +167,9 @@ private:
         use.sure = 0;  // it neither reads nor writes
         const bool in = step.kind == HostStep::Kind::Prefetch;
         const u32 stream = handle(step.stream, "stream");
-        Call& call = add(CallType::Prefetch, "cudaMemPrefetchAsync",
-                         fmt::format("{}, ..., {}, ...{}", pointer, in ? "gpu" : "cpu",
-                                     stream != 0 ? ", " + stream_code(stream) : ""),
-                         stream);
-        call.to_device = in;
-        call.uses = {use};
-        call.amount = use.bytes;
+        const std::string arguments = fmt::format("{}, ..., {}, ...{}", pointer, in ? "gpu" : "cpu",
+                                                  stream != 0 ? ", " + stream_code(stream) : "");
+        add(CallType::Prefetch, "cudaMemPrefetchAsync", arguments, stream, {use}).to_device = in;
     }
 
     void touch(const HostStep& step) {
@@ -188,21 +181,17 @@ private:
             if (buffer.fill == Fill::Unset)
                 throw BadInput(
                     fmt::format("{}: write gives {} the values of its fill, and it has none", step.place, buffer.name));
-            for (const Use& used : used_) {
-                if (used.array != step.buffer || used.end() <= use.first || use.end() <= used.first ||
-                    !program_.complete)
-                    continue;
-                throw BadInput(
-                    fmt::format("{}: the host cannot write {} after a launch has used it, since the launches ran "
-                                "without that",
-                                step.place, buffer.name));
-            }
+            const auto overlaps = [&, first = use.first, end = use.end()](const Use& used) {
+                return used.array == step.buffer && first < used.end() && used.first < end;
+            };
+            if (program_.complete && std::ranges::any_of(used_, overlaps))
+                throw BadInput(fmt::format(
+                    "{}: the host cannot write {} after a launch has used it, since the launches ran without that",
+                    step.place, buffer.name));
             program_.arrays[arrays.host].set = false;
             program_.arrays[arrays.host].awaited = true;
         }
-        Call& call = add(CallType::HostAccess, writes ? "fill" : "read", pointer);
-        call.uses = {use};
-        call.amount = use.bytes;
+        add(CallType::HostAccess, writes ? "fill" : "read", pointer, 0, {use});
     }
 
     void launch(const HostStep& step) {
@@ -232,12 +221,6 @@ private:
         for (Use& use : call.uses) use.array = pairs_[use.array].device;
     }
 
-    void count_step(const HostStep& step) {
-        if (++steps_ > most_host_steps)
-            throw Unsupported(fmt::format("{}: the host's calls come to more than {}, which is Gridlens's limit",
-                                          step.place, grouped(most_host_steps)));
-    }
-
     void repeat(const HostStep& step) {
         for (u64 round = 0, rounds = number(step.number, "repeat", most_host_steps); round < rounds; ++round) {
             if (!step.name.empty()) values_[step.name] = static_cast<i64>(round);
@@ -257,7 +240,9 @@ private:
 
     void take(const std::vector<HostStep>& steps) {
         for (const HostStep& step : steps) {
-            count_step(step);
+            if (++steps_ > most_host_steps)
+                throw Unsupported(fmt::format("{}: the host's calls come to more than {}, which is Gridlens's limit",
+                                              step.place, grouped(most_host_steps)));
             if (!step.condition || holds(*step.condition)) take(step);
         }
     }

@@ -8,14 +8,16 @@
 namespace gridlens::run {
 namespace {
 
+using model::host::Call, model::host::CallType, model::host::host_code_name, model::host::Program;
+
 /// Gives the launches their uses by running them again, as far as that is quick.
-void measure_launches(const capture::Capture& run, const std::map<u64, u32>& arrays, model::host::Program& program,
+void measure_launches(const capture::Capture& run, const std::map<u64, u32>& arrays, Program& program,
                       Control& control) {
     // Setting a launch up takes time for all its memory, however few threads it has.
     constexpr u64 least_threads = 4096;
     u64 threads = 0;
     bool all_known = true;
-    for (model::host::Call& call : program.calls) {
+    for (Call& call : program.calls) {
         if (!call.listed || !run.calls[*call.listed].launch) continue;
         const capture::CapturedLaunch& launch = run.launches[*run.calls[*call.listed].launch];
         threads += std::max(launch.shape.threads(), least_threads);
@@ -55,10 +57,10 @@ std::string call_on_line(std::string_view line, const std::string& function, std
 }
 
 /// Host code is not seen filling its own arrays, but one that is first of all read must have been filled.
-void presume_filled(model::host::Program& program) {
+void presume_filled(Program& program) {
     std::vector<bool> seen(program.arrays.size());
-    for (const model::host::Call& call : program.calls) {
-        if (call.type != model::host::CallType::Copy && call.type != model::host::CallType::Launch) continue;
+    for (const Call& call : program.calls) {
+        if (call.type != CallType::Copy && call.type != CallType::Launch) continue;
         for (const model::host::Use& use : call.uses) {
             model::host::Array& array = program.arrays[use.array];
             array.set |= !seen[use.array] && !use.writes && array.memory <= model::host::Memory::Pinned;
@@ -69,8 +71,8 @@ void presume_filled(model::host::Program& program) {
 
 }  // namespace
 
-model::host::Program captured_host_calls(const capture::Capture& run, Control& control) {
-    model::host::Program program = *run.host;
+Program captured_host_calls(const capture::Capture& run, Control& control) {
+    Program program = *run.host;
     if (run.unmeasured_arrays) measure_launches(run, *run.unmeasured_arrays, program, control);
     program.origin.insert(0, "The calls are the program's; the time of its own code is left out.");
     presume_filled(program);
@@ -80,15 +82,13 @@ model::host::Program captured_host_calls(const capture::Capture& run, Control& c
     }
     // Looking a line up takes time for the whole file.
     std::map<std::pair<u32, u32>, std::pair<std::string, std::map<std::string, std::size_t>>> lines;
-    for (model::host::Call& call : program.calls) {
+    for (Call& call : program.calls) {
         control.throw_if_cancelled();
-        call.code = call.type == model::host::CallType::HostAccess
-                        ? "// host code uses " + program.arrays[call.uses[0].array].name
-                    : call.function == model::host::host_code_name ? "// host code"
-                                                                   : call.function + "(...);";
+        call.code = call.function == host_code_name ? "// host code" : call.function + "(...);";
+        if (call.type == CallType::HostAccess)
+            call.code = "// host code uses " + program.arrays[call.uses[0].array].name;
         // A query is listed only if it fails, which this answer is not.
-        if (call.type == model::host::CallType::Other && call.function.ends_with("Query"))
-            call.error = "cudaErrorNotReady";
+        if (call.type == CallType::Other && call.function.ends_with("Query")) call.error = "cudaErrorNotReady";
         if (!call.listed) continue;
         const capture::Call& listed = run.calls[*call.listed];
         call.error = listed.error;
@@ -100,12 +100,12 @@ model::host::Program captured_host_calls(const capture::Capture& run, Control& c
         const auto [line, is_new] = lines.try_emplace({listed.where.file, listed.where.line});
         auto& [text, calls] = line->second;
         if (is_new) text = capture::line_text(run, listed.where).substr(0, most_line_bytes);
-        if (call.function == model::host::host_code_name && !text.empty()) call.code = text;
+        if (call.function == host_code_name && !text.empty()) call.code = text;
         if (std::string code = call_on_line(text, call.function, calls[call.function]++); !code.empty())
             call.code = std::move(code);
         if (!listed.launch) continue;
         const capture::CapturedLaunch& launch = run.launches[*listed.launch];
-        call.type = model::host::CallType::Launch;
+        call.type = CallType::Launch;
         call.launch = listed.launch;
         call.code = model::host::launch_code(launch.text, launch.shape, call.stream);
         call.blocks = launch.summary.refusal ? 0 : std::min(launch.shape.grid.count(), most_threads);
