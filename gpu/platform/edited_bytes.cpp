@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <ranges>
 #include <set>
-#include <vector>
 
 #include "gpu/base/error.h"
 #include "gpu/base/utf8.h"
@@ -15,36 +15,13 @@
 namespace gridlens {
 namespace {
 
-struct RawLine {
-    std::string_view body, end;
-};
-
-/// The last line has no end, and may be empty.
-std::vector<RawLine> raw_lines(std::string_view bytes, const std::string& cr = "\r", const std::string& lf = "\n") {
-    const std::string crlf = cr + lf;
-    std::vector<RawLine> lines;
-    for (std::size_t at = 0; at < bytes.size();) {
-        const std::string_view rest = bytes.substr(at);
-        if (!rest.starts_with(cr) && !rest.starts_with(lf)) {
-            at += lf.size();
-            continue;
-        }
-        lines.push_back({bytes.substr(0, at), rest.substr(0, rest.starts_with(crlf) ? crlf.size() : lf.size())});
-        bytes = rest.substr(lines.back().end.size());
-        at = 0;
-    }
-    lines.push_back({bytes, {}});
-    return lines;
-}
-
 /// For each new line, the old line that it is; or else the old line in whose place it stands.
 std::vector<std::size_t> match_lines(const std::vector<RawLine>& before, const std::vector<RawLine>& after) {
-    const std::size_t most = std::min(before.size(), after.size());
-    std::size_t head = 0, tail = 0;
-    while (head < most && before[head].body == after[head].body) ++head;
-    while (head + tail < most &&
-           before.rbegin()[static_cast<i64>(tail)].body == after.rbegin()[static_cast<i64>(tail)].body)
-        ++tail;
+    const auto equal_lines = [](const auto& a, const auto& b) -> std::size_t {
+        return std::ranges::mismatch(a, b, {}, &RawLine::body, &RawLine::body).in1 - a.begin();
+    };
+    const std::size_t head = equal_lines(before, after), rest = std::min(before.size(), after.size()) - head;
+    const std::size_t tail = std::min(equal_lines(std::views::reverse(before), std::views::reverse(after)), rest);
     std::map<std::string_view, std::deque<std::size_t>> unused;
     for (std::size_t line = head; line + tail < before.size(); ++line) unused[before[line].body].push_back(line);
     std::vector<std::size_t> matches;
@@ -88,7 +65,7 @@ std::string edited_bytes(std::string_view old, std::string_view text, std::strin
         return encode_text(part, encoding.kind == Encoding::Kind::Utf16 ? encoding : Encoding()).value_or("");
     };
     const std::string mark = in_unicode(utf8_mark), cr = in_unicode("\r"), lf = in_unicode("\n");
-    const std::string old_text = decode_text(old);
+    const std::string old_text = decode_as(old, encoding);
     std::string bytes = old.starts_with(mark) ? mark : "";
     const std::vector<RawLine> raw = raw_lines(old.substr(bytes.size()), cr, lf), before = raw_lines(old_text),
                                after = raw_lines(text);
@@ -107,9 +84,8 @@ std::string edited_bytes(std::string_view old, std::string_view text, std::strin
             if (!letters || (encoding.is_assumed() && !old_runs.contains(run))) {
                 throw BadInput(fmt::format(
                     "{} is not saved, because “{}” on line {} cannot be stored in it. The file is not in UTF-8, and "
-                    "{}. "
-                    "Your edits are still here. Take that change back and save again, or convert the file to UTF-8 in "
-                    "another editor.",
+                    "{}. Your edits are still here. Take that change back and save again, or convert the file to UTF-8 "
+                    "in another editor.",
                     name, new_letters(run, old_runs), line + 1,
                     encoding.is_assumed() ? "Gridlens does not know its encoding" : "its encoding lacks a letter"));
             }

@@ -11,8 +11,6 @@ class FileLock {
 public:
     /// Makes the file and locks it, where the file system allows. The file is removed with this object.
     explicit FileLock(std::filesystem::path file);
-    FileLock(const FileLock&) = delete;
-    FileLock& operator=(const FileLock&) = delete;
     ~FileLock();
 
     /// Whether a process holds a lock on `file`. A file that nobody holds is removed.

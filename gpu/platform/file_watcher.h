@@ -19,8 +19,6 @@ class FileWatcher {
 public:
     /// `wake` is called on another thread when there is a change to take.
     explicit FileWatcher(std::function<void()> wake);
-    FileWatcher(const FileWatcher&) = delete;
-    FileWatcher& operator=(const FileWatcher&) = delete;
     ~FileWatcher();
 
     /// Watches these files in place of the earlier ones. They need not exist.

@@ -79,13 +79,13 @@ std::string read_file(const fs::path& path, u64 most_bytes) {
     std::string bytes;
     const int code = file.number() < 0 ? errno : read_to_end(file.number(), most_bytes, bytes);
     if (code == 0) return bytes;
+    if (code == EPIPE)
+        throw BadInput(fmt::format("cannot read {}: it is a pipe that nothing writes to", path.string()));
     if (code == EFBIG) {
         throw Unsupported(fmt::format("{} has more than {}, which is Gridlens's limit for such a file.", path.string(),
                                       byte_size(most_bytes)));
     }
-    throw BadInput(
-        fmt::format("cannot read {}: {}", path.string(),
-                    code == EPIPE ? "it is a pipe that nothing writes to" : std::generic_category().message(code)));
+    fail("read", path, code);
 }
 
 std::optional<std::string> read_if_regular(const fs::path& path, u64 most_bytes) try {
@@ -113,8 +113,8 @@ void write_file(const fs::path& path, std::string_view bytes) {
     const bool exists = ::stat(path.c_str(), &old) == 0;
     if (exists && !S_ISREG(old.st_mode)) {  // a device or a pipe is written to, never replaced
         const int file = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
-        if (const int code = file < 0 ? errno : write_and_close(file, bytes, false); code != 0)
-            fail("write", path, code);
+        const int code = file < 0 ? errno : write_and_close(file, bytes, false);
+        if (code != 0) fail("write", path, code);
         return;
     }
     // A rename would replace a read-only file without complaint.
@@ -128,10 +128,9 @@ void write_file(const fs::path& path, std::string_view bytes) {
     if (exists) ::fchmod(file, old.st_mode & 0777U);
     int code = write_and_close(file, bytes, true);
     if (code == 0 && ::rename(draft.c_str(), target.c_str()) != 0) code = errno;
-    if (code != 0) {
-        ::unlink(draft.c_str());
-        fail("write", path, code);
-    }
+    if (code == 0) return;
+    ::unlink(draft.c_str());
+    fail("write", path, code);
 }
 
 bool is_same_file(const fs::path& a, const fs::path& b) {

@@ -60,7 +60,7 @@ struct ChildSetup {
     const char* folder;
     std::span<const Handover> descriptors;
     bool leads_group;
-    Sandbox* sandbox;
+    std::optional<Sandbox> sandbox;
     volatile int error = 0;  ///< the child's errno, if it does not come to run the program
 };
 
@@ -74,7 +74,7 @@ bool hand_over(const Handover& handover) {
     sigset_t none;
     sigemptyset(&none);
     if ((!start.leads_group || ::setpgid(0, 0) == 0) && (*start.folder == '\0' || ::chdir(start.folder) == 0) &&
-        (start.sandbox == nullptr || start.sandbox->enter()) && std::ranges::all_of(start.descriptors, hand_over) &&
+        (!start.sandbox || start.sandbox->enter()) && std::ranges::all_of(start.descriptors, hand_over) &&
         ::sigprocmask(SIG_SETMASK, &none, nullptr) == 0) {
         ::execve(start.arguments[0], start.arguments.data(), start.environment.data());
     }
@@ -126,9 +126,8 @@ std::vector<std::string> own_environment() {
 
 Pipe::Pipe() {
     std::array<int, 2> ends{};
-    if (::pipe2(ends.data(), O_CLOEXEC) != 0) {
+    if (::pipe2(ends.data(), O_CLOEXEC) != 0)
         throw Unsupported(fmt::format("cannot make a pipe: {}", std::generic_category().message(errno)));
-    }
     out = Descriptor(ends[0]);
     in = Descriptor(ends[1]);
 }
@@ -153,14 +152,9 @@ Process::Process(Command command, std::span<const Handover> descriptors, bool sh
     : leads_group_(!shares_terminal) {
     if (command.confinement || command.most_bytes != 0) own_folder_ = command.folder;
     given_bytes_ = bytes_of_files_in(own_folder_);
-    std::optional<Sandbox> sandbox;
-    if (command.confinement) sandbox.emplace(*command.confinement);
-    ChildSetup start = {pointers_to(command.arguments),
-                        pointers_to(command.environment),
-                        command.folder.c_str(),
-                        descriptors,
-                        leads_group_,
-                        sandbox ? &*sandbox : nullptr};
+    ChildSetup start = {pointers_to(command.arguments), pointers_to(command.environment), command.folder.c_str(),
+                        descriptors, leads_group_};
+    if (command.confinement) start.sandbox.emplace(*command.confinement);
     id_ = spawn(start);
     if (start.error == 0) return;
     if (id_ > 0) ::waitpid(id_, nullptr, 0);

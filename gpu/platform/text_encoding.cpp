@@ -5,10 +5,8 @@
 #include <uchardet/uchardet.h>
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
+#include <map>
 #include <memory>
-#include <vector>
 
 #include "gpu/base/error.h"
 #include "gpu/base/text.h"
@@ -21,11 +19,6 @@ namespace {
 using Kind = Encoding::Kind;
 
 constexpr const char *utf8 = "UTF-8", *windows_1252 = "CP1252", *latin_1 = "ISO-8859-1", *shift_jis = "CP932";
-
-/// The detector's answers that are believed, each with the superset that Windows writes. It cannot tell the encodings
-/// of Latin letters apart in a source's few words.
-constexpr auto recognised_encodings = std::to_array<std::pair<std::string_view, const char*>>(
-    {{"GB18030", "GB18030"}, {"SHIFT_JIS", shift_jis}, {"BIG5", "CP950"}, {"WINDOWS-1251", "CP1251"}});
 
 struct Conversion {
     std::string bytes;
@@ -49,16 +42,6 @@ Conversion convert(std::string_view input, const char* from, const char* to) {
     }
     result.bytes.resize(result.bytes.size() - out_left);
     return result;
-}
-
-/// The lines, each with its line end.
-std::vector<std::string_view> byte_lines(std::string_view bytes) {
-    std::vector<std::string_view> lines;
-    while (!bytes.empty()) {
-        lines.push_back(bytes.substr(0, std::min(bytes.find_first_of("\r\n"), bytes.size()) + 1));
-        bytes.remove_prefix(lines.back().size());
-    }
-    return lines;
 }
 
 /// Goes by the mark, or else by the zero bytes of the two ASCII characters that the text starts with.
@@ -103,13 +86,16 @@ bool looks_western(std::string_view bytes) {
            !(may_be_japanese && convert(bytes, shift_jis, utf8).is_exact);
 }
 
+/// The detector's answer if it is believed, as the superset that Windows writes; otherwise null. The detector cannot
+/// tell the encodings of Latin letters apart in a source's few words.
 const char* recognised_name(std::string_view sample) {
+    const std::map<std::string_view, const char*> believed = {
+        {"GB18030", "GB18030"}, {"SHIFT_JIS", shift_jis}, {"BIG5", "CP950"}, {"WINDOWS-1251", "CP1251"}};
     const std::unique_ptr<uchardet, void (*)(uchardet_t)> detector(::uchardet_new(), ::uchardet_delete);
     ::uchardet_handle_data(detector.get(), sample.data(), std::min<std::size_t>(sample.size(), 1 << 16));
     ::uchardet_data_end(detector.get());
-    const auto* const found = std::ranges::find(recognised_encodings, ::uchardet_get_charset(detector.get()),
-                                                &std::pair<std::string_view, const char*>::first);
-    return found == recognised_encodings.end() ? nullptr : found->second;
+    const auto found = believed.find(::uchardet_get_charset(detector.get()));
+    return found == believed.end() ? nullptr : found->second;
 }
 
 /// The first line with a string or a character constant that goes beyond ASCII; 0 if there is none.
@@ -123,11 +109,10 @@ u32 line_of_foreign_literal(std::string_view text) {
 /// The first line that ends in a backslash after a character beyond ASCII; 0 if there is none. In Shift-JIS, GBK and
 /// Big5, that byte can be the second half of the character.
 u32 line_of_doubtful_splice(std::string_view text) {
-    u32 number = 0;
-    for (const std::string& whole : split(text, '\n')) {
-        ++number;
-        const std::string_view line = trimmed(whole);
+    for (u32 number = 1; const RawLine& whole : raw_lines(text)) {
+        const std::string_view line = trimmed(whole.body);
         if (line.size() > 1 && line.ends_with('\\') && !is_ascii(line[line.size() - 2])) return number;
+        ++number;
     }
     return 0;
 }
@@ -141,12 +126,26 @@ u32 line_of_doubtful_splice(std::string_view text) {
 
 }  // namespace
 
+std::vector<RawLine> raw_lines(std::string_view bytes, const std::string& cr, const std::string& lf) {
+    const std::string crlf = cr + lf;
+    std::vector<RawLine> lines;
+    std::size_t start = 0;
+    for (std::size_t at = 0; at < bytes.size(); at = std::max(at + lf.size(), start)) {
+        const std::string_view end = bytes.substr(at, bytes.substr(at).starts_with(crlf) ? crlf.size() : lf.size());
+        if (end != crlf && end != cr && end != lf) continue;
+        lines.push_back({bytes.substr(start, at - start), end});
+        start = at + end.size();
+    }
+    lines.push_back({bytes.substr(start), {}});
+    return lines;
+}
+
 Encoding encoding_of(std::string_view bytes) {
     if (const char* const name = utf16_name(bytes)) return {Kind::Utf16, name};
     if (is_utf8(bytes)) return {};
     std::string sample;
-    for (const std::string_view line : byte_lines(bytes.substr(bytes.starts_with(utf8_mark) ? utf8_mark.size() : 0))) {
-        if (!is_utf8(line)) sample += line;
+    for (const auto& [line, end] : raw_lines(bytes.substr(bytes.starts_with(utf8_mark) ? utf8_mark.size() : 0))) {
+        if (!is_utf8(line)) sample.append(line).append(end.substr(0, 1));
     }
     if (looks_western(sample)) return {Kind::Western, windows_1252};
     // The bytes must come back as they were, or saving an edited line could change the rest of it.
@@ -163,9 +162,10 @@ std::string decode_as(std::string_view bytes, const Encoding& encoding) {
     if (!encoding.is_assumed()) return normalized_text(convert(bytes, encoding.name, utf8).bytes);
     std::string text;
     if (bytes.starts_with(utf8_mark)) bytes.remove_prefix(utf8_mark.size());
-    for (const std::string_view line : byte_lines(bytes)) {
+    for (const auto& [line, end] : raw_lines(bytes)) {
         const Conversion western = convert(line, is_utf8(line) ? utf8 : windows_1252, utf8);
         text += western.is_exact ? western.bytes : convert(line, latin_1, utf8).bytes;  // which has every byte
+        text += end;
     }
     return normalized_text(text);
 }

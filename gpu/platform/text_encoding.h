@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "gpu/base/numbers.h"
 
@@ -26,6 +27,13 @@ struct Encoding {
     /// Whether a file is taken for Windows-1252 for want of better. Those of its lines that are UTF-8 are read as that.
     bool is_assumed() const { return kind == Kind::Western || kind == Kind::Unknown; }
 };
+
+struct RawLine {
+    std::string_view body, end;
+};
+
+/// Splits at CR, LF and CRLF, as an encoding spells them. The last line has no end, and may be empty.
+std::vector<RawLine> raw_lines(std::string_view bytes, const std::string& cr = "\r", const std::string& lf = "\n");
 
 Encoding encoding_of(std::string_view bytes);
 std::string decode_as(std::string_view bytes, const Encoding& encoding);
