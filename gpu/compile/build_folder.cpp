@@ -1,6 +1,6 @@
 #include "gpu/compile/build_folder.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -12,6 +12,7 @@
 #include "gpu/platform/files.h"
 #include "gpu/platform/text_encoding.h"
 #include "gpu/ptx/program.h"
+#include "gpu/source/tokens.h"
 
 namespace gridlens::compile {
 namespace fs = std::filesystem;
@@ -19,13 +20,13 @@ namespace {
 
 constexpr std::string_view prelude_name = "gridlens_defines.h";
 constexpr std::string_view header_list_name = "gridlens_headers.d";
-constexpr std::string_view name_characters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
 
 std::string link_name(std::size_t number) { return fmt::format("gridlens_include_{}", number); }
 
 /// nvcc also hands the shell the source's full path.
 void require_plain_path(const fs::path& folder) {
-    if (folder.native().find_first_not_of(std::string(name_characters) + "/.-") == std::string::npos) return;
+    constexpr std::string_view plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_/.-";
+    if (folder.native().find_first_not_of(plain) == std::string::npos) return;
     throw Unsupported(
         fmt::format("nvcc cannot work in the temporary folder {}. Set TMPDIR to a folder whose path has only ASCII "
                     "letters, digits and the characters _ . - /",
@@ -35,13 +36,10 @@ void require_plain_path(const fs::path& folder) {
 std::string prelude_for(const source::CompileInput& input) {
     std::string text = "#include <stdio.h>\n";
     for (const auto& [name, value] : input.defines) {
-        if (name.empty() || name.find_first_not_of(name_characters) != std::string::npos ||
-            (name[0] >= '0' && name[0] <= '9')) {
+        if (!source::is_name(name) || !std::ranges::all_of(name, is_ascii))
             throw BadInput(fmt::format("{:?} cannot be the name of a define.", name));
-        }
-        if (value.find_first_of("\r\n") != std::string::npos || trimmed(value).ends_with('\\')) {
+        if (value.find_first_of("\r\n") != std::string::npos || trimmed(value).ends_with('\\'))
             throw BadInput(fmt::format("The value of the define {} must be one line.", name));
-        }
         text += fmt::format("#define {} {}\n", name, value);
     }
     return text + "#include <assert.h>\n";  // last, so that it sees NDEBUG
@@ -51,9 +49,8 @@ std::string prelude_for(const source::CompileInput& input) {
 void write_scratch(const fs::path& path, std::string_view bytes) {
     std::error_code reported_by_the_write;
     fs::create_directories(path.parent_path(), reported_by_the_write);
-    if (!(std::ofstream(path, std::ios::binary) << bytes << std::flush)) {
+    if (!(std::ofstream(path, std::ios::binary) << bytes << std::flush))
         throw Unsupported(fmt::format("cannot write {}: {}", path.string(), std::generic_category().message(errno)));
-    }
 }
 
 /// One pass, so that a replacement is never replaced itself. The first pair that matches wins.
@@ -70,9 +67,7 @@ std::string replaced(std::string_view text, const std::vector<std::pair<std::str
 
 /// Text as nvcc spells it in a DWARF section.
 std::string as_data(std::string_view text) {
-    std::string data;
-    for (const char character : text) data += fmt::format("{}{}", data.empty() ? "" : ",", int{character});
-    return data;
+    return fmt::to_string(fmt::join(std::vector<int>(text.begin(), text.end()), ","));
 }
 
 /// nvcc wraps a long string of data over several lines.
@@ -125,8 +120,7 @@ void BuildFolder::link_folders() {
         return root_.path() / "copies" / path.lexically_normal().relative_path();
     };
     for (const auto& [path, bytes] : headers_) {
-        if (!links_copies_ || !bytes) continue;
-        write_scratch(copy_of(path), decode_text(*bytes));
+        if (links_copies_ && bytes) write_scratch(copy_of(path), decode_text(*bytes));
     }
     for (std::size_t number = 0; number < include_folders_.size(); ++number) {
         const fs::path& folder = include_folders_[number];
@@ -135,8 +129,10 @@ void BuildFolder::link_folders() {
     }
 }
 
-std::optional<Confinement> BuildFolder::confinement(const Nvcc& nvcc) const {
-    if (!access_) return std::nullopt;
+ProcessResult BuildFolder::run(const Nvcc& nvcc, const std::vector<std::string>& options, Control& control) const {
+    Command command = nvcc_command(nvcc, options);
+    command.folder = folder_;
+    if (!access_) return run_process(command, control);
     std::vector<fs::path> readable = toolchain_folders(nvcc);
     // Landlock cannot close a part of an open folder, so next to a secret each header is opened by itself.
     std::ranges::copy_if(access_->open, std::back_inserter(readable),
@@ -144,7 +140,8 @@ std::optional<Confinement> BuildFolder::confinement(const Nvcc& nvcc) const {
     for (const auto& [path, bytes] : headers_) {
         if (bytes) readable.push_back(path);
     }
-    return Confinement{.readable = std::move(readable), .writable = root_.path(), .is_compiler = true};
+    command.confinement = Confinement{.readable = std::move(readable), .writable = root_.path(), .is_compiler = true};
+    return run_process(command, control);
 }
 
 std::vector<std::string> BuildFolder::include_options(std::size_t first) const {
@@ -154,13 +151,6 @@ std::vector<std::string> BuildFolder::include_options(std::size_t first) const {
         if (number != first) options.push_back("-I" + link_name(number));
     }
     return options;
-}
-
-ProcessResult BuildFolder::run(const Nvcc& nvcc, const std::vector<std::string>& options, Control& control) const {
-    Command command = nvcc_command(nvcc, options);
-    command.folder = folder_;
-    command.confinement = confinement(nvcc);
-    return run_process(command, control);
 }
 
 ProcessResult BuildFolder::compile(const Nvcc& nvcc, std::vector<std::string> options, Control& control,
@@ -241,9 +231,8 @@ std::string BuildFolder::in_users_names(std::string_view messages) const {
 void BuildFolder::refuse(const std::string& messages, NamedTexts sources) const {
     sources.emplace_back("<defines>", prelude_);
     for (const auto& [path, bytes] : headers_) {
-        const bool is_carried = is_within(path, carried_folder());
-        if (bytes)
-            sources.emplace_back(is_carried ? path.lexically_relative(carried_folder()) : path, decode_text(*bytes));
+        const fs::path name = is_within(path, carried_folder()) ? path.lexically_relative(carried_folder()) : path;
+        if (bytes) sources.emplace_back(name, decode_text(*bytes));
     }
     throw_compile_error(messages, sources);
 }

@@ -51,7 +51,6 @@ public:
 
 private:
     void link_folders();
-    std::optional<Confinement> confinement(const Nvcc& nvcc) const;
     std::vector<std::string> listed_headers() const;
     std::filesystem::path carried_folder() const { return root_.path() / "carried"; }
 

@@ -14,6 +14,8 @@ namespace gridlens::compile {
 namespace fs = std::filesystem;
 namespace {
 
+constexpr u64 most_cache_bytes = u64{256} << 20;
+
 std::string line_for(const Dependency& file) {
     return fmt::format("{} {} {}", file.by_content ? 'c' : 's', fingerprint(file), file.path.string());
 }
@@ -44,10 +46,10 @@ std::optional<std::string> read_entry(const fs::path& entry) {
     return std::string(rest.substr(gap + 2));
 }
 
-bool write_entry(const fs::path& entry, const std::vector<Dependency>& files, std::string_view content) {
+void write_entry(const fs::path& entry, const std::vector<Dependency>& files, std::string_view content) {
     std::string rest = "\n";
     for (const Dependency& file : files) {
-        if (file.path.native().find('\n') != std::string::npos) return false;
+        if (file.path.native().find('\n') != std::string::npos) return;
         rest += line_for(file) + "\n";
     }
     rest.append("\n").append(content);
@@ -55,17 +57,16 @@ bool write_entry(const fs::path& entry, const std::vector<Dependency>& files, st
     fs::create_directories(entry.parent_path(), ignored);
     try {
         write_file(entry, digest(rest) + rest);
-        return true;
     } catch (const std::runtime_error&) {
-        return false;
+        return;
     }
+    trim_around(entry, most_cache_bytes);
 }
 
 void trim_around(const fs::path& entry, u64 most_bytes) {
     std::error_code error;
     std::multimap<fs::file_time_type, fs::path, std::greater<>> newest_first;
-    for (fs::directory_iterator file(entry.parent_path(), error); file != fs::directory_iterator();
-         file.increment(error)) {
+    for (fs::directory_iterator file(entry.parent_path(), error), end; file != end; file.increment(error)) {
         if (file->path().extension() == entry.extension()) newest_first.emplace(file->last_write_time(error), *file);
     }
     u64 total = 0;

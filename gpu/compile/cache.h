@@ -21,8 +21,8 @@ std::string fingerprint(const Dependency& file);
 
 std::optional<std::string> read_entry(const std::filesystem::path& entry);
 
-/// Writes the whole entry or nothing, and says which.
-bool write_entry(const std::filesystem::path& entry, const std::vector<Dependency>& files, std::string_view content);
+/// Writes the whole entry or nothing. Old entries then give way to it, if the cache has grown too large.
+void write_entry(const std::filesystem::path& entry, const std::vector<Dependency>& files, std::string_view content);
 
 /// Removes the oldest of the entries beside this one, and with its extension, until they fit in `most_bytes`.
 void trim_around(const std::filesystem::path& entry, u64 most_bytes);

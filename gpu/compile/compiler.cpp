@@ -15,7 +15,6 @@ namespace {
 
 /// Raise it when the same source and options come to give different PTX.
 constexpr int cache_format = 3;
-constexpr u64 most_cache_bytes = u64{256} << 20;
 
 constexpr const char* output_name = "gridlens_output.ptx";
 
@@ -27,10 +26,6 @@ fs::path cache_entry(const fs::path& cache, std::string key, const Nvcc& nvcc) {
     for (const fs::path& tool : {nvcc.path, nvcc.host_compiler})
         key += field(tool.native()) + fingerprint({tool, false});
     return cache / (digest(fmt::format("{} {}", cache_format, key)) + ".ptx-cache");
-}
-
-void keep_entry(const fs::path& entry, const std::vector<Dependency>& files, std::string_view content) {
-    if (write_entry(entry, files, content)) trim_around(entry, most_cache_bytes);
 }
 
 std::string ptx_with(std::vector<std::string> options, const source::CompileInput& input, const fs::path& cache,
@@ -57,7 +52,7 @@ std::string ptx_with(std::vector<std::string> options, const source::CompileInpu
                                       nvcc.path.string(), result.status));
     }
     std::string ptx = build.without_folder(read_file(build.path() / output_name));
-    if (const auto files = build.dependencies()) keep_entry(entry, *files, ptx);
+    if (const auto files = build.dependencies()) write_entry(entry, *files, ptx);
     return ptx;
 }
 
@@ -76,14 +71,14 @@ std::string to_ptx(const source::CompileInput& input, const fs::path& cache, Con
     return ptx;
 }
 
-std::string to_optimised_ptx(const source::CompileInput& input, const std::filesystem::path& cache, Control& control) {
+std::string to_optimised_ptx(const source::CompileInput& input, const fs::path& cache, Control& control) {
     // A whole program may be built with the last two, and its source may need them.
     return ptx_with({"-lineinfo", "--extended-lambda", "--expt-relaxed-constexpr"}, input, cache, control);
 }
 
-std::string usage_report(std::string_view ptx, int capability, const std::filesystem::path& cache, Control& control) {
+std::string usage_report(std::string_view ptx, int capability, const fs::path& cache, Control& control) {
     const Nvcc nvcc = required_nvcc("the optimised code");
-    const std::filesystem::path entry = cache_entry(cache, source::usage_key(ptx, capability), nvcc);
+    const fs::path entry = cache_entry(cache, source::usage_key(ptx, capability), nvcc);
     if (auto cached = read_entry(entry)) return std::move(*cached);
 
     const std::string file = "gridlens_optimised.ptx";
@@ -95,7 +90,7 @@ std::string usage_report(std::string_view ptx, int capability, const std::filesy
         throw Unsupported(fmt::format("ptxas cannot compile the optimised code for compute capability {}.{}: {}",
                                       capability / 10, capability % 10, trimmed(result.output)));
     }
-    keep_entry(entry, {}, result.output);
+    write_entry(entry, {}, result.output);
     return result.output;
 }
 

@@ -57,19 +57,15 @@ source::CompileInput shared_part(const Project& project) {
         shared.text += source.text + '\n';
         shared.include_folders.push_back(source.folder.empty() ? "/proc/none" : source.folder);
     }
-    shared.include_folders.insert(shared.include_folders.end(), project.include_folders.begin(),
-                                  project.include_folders.end());
+    std::ranges::copy(project.include_folders, std::back_inserter(shared.include_folders));
     return shared;
 }
 
 /// The function that a device link would have supplied for this object, whose name holds a hash of the source.
 std::string registration_in(const std::string& object) {
-    constexpr std::string_view stem = "__cudaRegisterLinkedBinary";
-    const std::size_t at = object.find(stem);
-    if (at == std::string::npos) return {};
-    const auto end = std::find_if_not(object.begin() + static_cast<std::ptrdiff_t>(at), object.end(),
-                                      [](char c) { return is_ascii(c) && source::is_name_character(c); });
-    return {object.begin() + static_cast<std::ptrdiff_t>(at), end};
+    const auto start = std::ranges::search(object, std::string_view("__cudaRegisterLinkedBinary")).begin();
+    const auto is_in_name = [](char c) { return is_ascii(c) && source::is_name_character(c); };
+    return {start, std::find_if_not(start, object.end(), is_in_name)};
 }
 
 std::vector<std::string> joined(std::vector<std::string> first, const std::vector<std::string>& second) {
@@ -101,23 +97,17 @@ void Executable::require_success(const ProcessResult& result) const {
         const SourceFile& source = project_.sources[number];
         texts.emplace_back(source.name, source.text);
         const std::string stem = fmt::format("gridlens_source_{}.", number);
-        for (std::size_t at = 0; (at = messages.find(stem, at)) != std::string::npos; at += source.name.size()) {
+        for (std::size_t at = 0; (at = messages.find(stem, at)) != std::string::npos; at += source.name.size())
             messages.replace(at, messages.find_first_not_of("cupo", at + stem.size()) - at, source.name);
-        }
     }
     folder_.refuse(messages.empty() ? fmt::format("nvcc ended with status {}.", result.status) : messages, texts);
 }
 
 void Executable::build(bool relocatable, const Runtime& runtime, Control& control) {
     device_sources_.clear();
+    std::vector<std::string> link = {"-cudart=none", "--cudadevrt=none", "--no-device-link", "-o", program_name};
     // Unused functions are dropped, so that what they call need not exist. Fixed addresses suit the line table.
-    std::vector<std::string> link = {"-cudart=none",
-                                     "--cudadevrt=none",
-                                     "--no-device-link",
-                                     "-o",
-                                     program_name,
-                                     "-Xcompiler=-no-pie,-pthread",
-                                     "-Xlinker=--gc-sections"};
+    link.insert(link.end(), {"-Xcompiler=-no-pie,-pthread", "-Xlinker=--gc-sections"});
     for (std::size_t number = 0; number < project_.sources.size(); ++number) {
         const SourceFile& source = project_.sources[number];
         const std::string file = fmt::format("gridlens_source_{}.{}", number, language_of(source));
@@ -129,10 +119,8 @@ void Executable::build(bool relocatable, const Runtime& runtime, Control& contro
             for (auto* list : {&options, &link}) list->emplace_back("-Xcompiler=-fopenmp");
         }
         options.emplace_back(has_wide_tiles(source) ? "-arch=compute_90" : "-arch=compute_75");
-        std::vector<std::string> debug = {
-            "-G",   "--no-compress",
-            "-c",   "-o",
-            object, fmt::format("-Xcompiler=-gdwarf-4,-g1,-gz=none,-ffunction-sections,{}", runtime.host_options)};
+        std::vector<std::string> debug = {"-G", "--no-compress", "-c", "-o", object};
+        debug.push_back(fmt::format("-Xcompiler=-gdwarf-4,-g1,-gz=none,-ffunction-sections,{}", runtime.host_options));
         if (relocatable) debug.emplace_back("-rdc=true");
         try {
             require_success(folder_.compile(nvcc(), joined(options, debug), control, line_name(source, number)));

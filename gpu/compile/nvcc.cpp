@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "gpu/base/text.h"
 #include "gpu/platform/files.h"
 
 namespace gridlens::compile {
@@ -42,9 +41,8 @@ Command nvcc_command(const Nvcc& nvcc, const std::vector<std::string>& options) 
     command.arguments.insert(command.arguments.end(), options.begin(), options.end());
     const std::string path = environment("PATH");
     command.environment = {"PATH=" + (path.empty() ? "/usr/bin:/bin" : path), "LC_ALL=C", "TMPDIR=."};
-    if (const std::string libraries = environment("LD_LIBRARY_PATH"); !libraries.empty()) {
+    if (const std::string libraries = environment("LD_LIBRARY_PATH"); !libraries.empty())
         command.environment.push_back("LD_LIBRARY_PATH=" + libraries);
-    }
     return command;
 }
 
@@ -66,12 +64,10 @@ std::string nvcc_version(const Nvcc& nvcc) {
     Control control;
     const ProcessResult result = run_process(nvcc_command(nvcc, {"--version"}), control);
     constexpr std::string_view mark = ", V";  // "release 13.0, V13.0.88"
-    const std::size_t found = result.output.find(mark);
-    if (result.status != 0 || found == std::string::npos) {
+    const std::size_t found = result.output.find(mark), start = found + mark.size();
+    if (result.status != 0 || found == std::string::npos)
         throw Unsupported(fmt::format("{} does not answer --version as nvcc does.", nvcc.path.string()));
-    }
-    const std::string rest = result.output.substr(found + mark.size());
-    return rest.substr(0, rest.find_first_not_of("0123456789."));
+    return result.output.substr(start, result.output.find_first_not_of("0123456789.", start) - start);
 }
 
 }  // namespace gridlens::compile

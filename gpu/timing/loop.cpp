@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "gpu/base/text.h"
 #include "gpu/compile/build_folder.h"
-#include "gpu/compile/nvcc.h"
 #include "gpu/platform/files.h"
 #include "gpu/ptx/names.h"
 #include "gpu/source/tokens.h"
@@ -17,26 +17,19 @@ extern "C" const char gridlens_loop_prelude[];
 namespace gridlens::timing {
 namespace {
 
-/// The first kernel that may run an instruction that passes the test; empty if there is none.
-std::string kernel_with(const Job& job, bool (*test)(const ptx::Instruction&)) {
-    const ptx::Module& module = job.program->module;
-    for (const Launch& launch : job.launches) {
-        for (const ptx::Function* function : reachable_functions(module, *module.find_function(launch.entry))) {
-            if (std::ranges::any_of(function->all<ptx::Instruction>(), test)) return ptx::source_name(launch.entry);
-        }
-    }
-    return {};
-}
+/// A kind of instruction that a loop cannot run. The reason takes the name of the kernel that has one.
+struct Obstacle {
+    bool (*matches)(const ptx::Instruction&);
+    std::string_view reason;
+};
 
-bool is_block_barrier(const ptx::Instruction& at) {
-    return (at.opcode == "bar" || at.opcode == "barrier") && !at.has("warp");
-}
-
-bool is_warp_wide(const ptx::Instruction& at) {
-    return source::is_one_of(at.opcode, {"shfl", "vote", "match", "redux", "activemask", "bar", "wmma", "mma"});
-}
-
-bool is_shared(const ptx::Instruction& at) { return at.has("shared"); }
+constexpr auto obstacles = std::to_array<Obstacle>(
+    {{[](const auto& at) { return at.is_any({"bar", "barrier"}) && !at.has("warp"); },
+      "The threads of {} wait for each other at a barrier, so one cannot run after another."},
+     {[](const auto& at) { return at.is_any({"shfl", "vote", "match", "redux", "activemask", "bar", "wmma", "mma"}); },
+      "The lanes of a warp work together in {}, so one cannot run after another."},
+     {[](const auto& at) { return at.has("shared"); },
+      "{} uses a block's shared memory, which a plain loop does not have."}});
 
 /// Host code in the same file is never run, but must compile: without its <<<...>>>, a launch is a plain call.
 std::string without_launches(std::string_view code) {
@@ -77,13 +70,15 @@ std::string first_error(const std::string& messages) {
 }  // namespace
 
 std::string why_no_loop(const Job& job) {
-    if (const std::string kernel = kernel_with(job, is_block_barrier); !kernel.empty())
-        return fmt::format("The threads of {} wait for each other at a barrier, so one cannot run after another.",
-                           kernel);
-    if (const std::string kernel = kernel_with(job, is_warp_wide); !kernel.empty())
-        return fmt::format("The lanes of a warp work together in {}, so one cannot run after another.", kernel);
-    if (const std::string kernel = kernel_with(job, is_shared); !kernel.empty())
-        return fmt::format("{} uses a block's shared memory, which a plain loop does not have.", kernel);
+    const ptx::Module& module = job.program->module;
+    for (const Obstacle& obstacle : obstacles) {
+        for (const Launch& launch : job.launches) {
+            for (const ptx::Function* function : reachable_functions(module, *module.find_function(launch.entry))) {
+                if (std::ranges::any_of(function->all<ptx::Instruction>(), obstacle.matches))
+                    return fmt::format(fmt::runtime(obstacle.reason), ptx::source_name(launch.entry));
+            }
+        }
+    }
     return {};
 }
 

@@ -77,7 +77,6 @@ Timings read_results(const std::string& text) {
 
 Timings time_jobs(measure::Processor processor, std::string_view code, std::span<const Job> jobs,
                   std::span<const Traffic> traffic, Limits limits, Control& control) {
-    namespace fs = std::filesystem;
     const TemporaryFolder folder;
     const auto file = [&](const char* name, std::string_view bytes) {
         write_file(folder.path() / name, bytes);
@@ -86,7 +85,7 @@ Timings time_jobs(measure::Processor processor, std::string_view code, std::span
     std::string input;
     for (const Job& job : jobs) input += serialised(job, traffic);
     const std::string program = file("stopwatch", {gridlens_stopwatch_program, gridlens_stopwatch_program_size});
-    fs::permissions(program, fs::perms::owner_all);
+    std::filesystem::permissions(program, std::filesystem::perms::owner_all);
     const std::string results = file("results", "");
     // The driver is found, and its GPU chosen, as in this process.
     const Command command = {

@@ -24,6 +24,8 @@ void require(CUresult result) {
     give_up("the CUDA driver answered: ", text != nullptr ? text : "an unknown error");
 }
 
+void wait_for_gpu() { require(driver().wait_for_stream(nullptr)); }
+
 void copy_buffers(const TimedJob& job, std::byte* host, CUdeviceptr device, bool back) {
     for (std::size_t number = 0; number < job.buffers.size(); ++number) {
         const WireBuffer& buffer = job.buffers[number];
@@ -34,15 +36,15 @@ void copy_buffers(const TimedJob& job, std::byte* host, CUdeviceptr device, bool
     }
 }
 
-void launch_all(const TimedJob& job, const CUfunction* kernels, void** arguments) {
+/// Returns once the kernels have ended.
+void run_all(const TimedJob& job, const CUfunction* kernels, void** arguments) {
     for (const WireLaunch& launch : job.launches) {
         const auto& [grid, block, shared] = launch.shape;
         require(driver().launch(*kernels++, grid.x, grid.y, grid.z, block.x, block.y, block.z,
                                 static_cast<unsigned>(shared), nullptr, arguments + launch.first_argument, nullptr));
     }
+    wait_for_gpu();
 }
-
-void wait_for_gpu() { require(driver().wait_for_stream(nullptr)); }
 
 }  // namespace
 
@@ -80,8 +82,7 @@ BestTimes time_gpu(const TimedJob& job) {
         copy_buffers(job, host, device, false);
         wait_for_gpu();
         const double copied = seconds_now();
-        launch_all(job, kernels, arguments);
-        wait_for_gpu();
+        run_all(job, kernels, arguments);
         best.seconds = std::min(best.seconds, seconds_now() - copied);
         copy_buffers(job, host, device, true);
         best.with_copies = std::min(best.with_copies, seconds_now() - before);
@@ -94,8 +95,7 @@ BestTimes time_gpu(const TimedJob& job) {
     start = seconds_now();
     for (int runs = 0; repeatable && runs_again(runs, start); ++runs) {
         const double before = seconds_now();
-        launch_all(job, kernels, arguments);
-        wait_for_gpu();
+        run_all(job, kernels, arguments);
         best.seconds = std::min(best.seconds, seconds_now() - before);
     }
     best.digest = digest_of_results(job, host);
