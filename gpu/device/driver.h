@@ -19,14 +19,8 @@ void check(CUresult result, std::string_view action);
 template <class T, auto release>
 class Handle {
 public:
-    Handle() = default;
-    explicit Handle(T value) : value_(value), owned_(true) {}
+    explicit Handle(T value) : value_(value) {}
     Handle(Handle&& other) noexcept : value_(other.value_), owned_(std::exchange(other.owned_, false)) {}
-    Handle& operator=(Handle&& other) noexcept {
-        std::swap(value_, other.value_);
-        std::swap(owned_, other.owned_);
-        return *this;
-    }
     ~Handle() {  // NOLINT(bugprone-exception-escape): a handle exists only once the driver has loaded
         if (owned_) (driver().*release)(value_);
     }
@@ -34,8 +28,8 @@ public:
     T get() const { return value_; }
 
 private:
-    T value_{};
-    bool owned_ = false;
+    T value_;
+    bool owned_ = true;
 };
 
 /// Makes a context current on this thread while it lives.

@@ -4,7 +4,6 @@
 
 #include <optional>
 
-#include "gpu/device/backend.h"
 #include "gpu/device/driver_backend.h"
 #include "gpu/device/interop.h"
 #include "gpu/device/job_runner.h"
@@ -86,8 +85,6 @@ std::unique_ptr<Gpu> gpu_on(std::unique_ptr<Backend> backend, std::shared_ptr<Gl
     return std::make_unique<BackendGpu>(std::move(backend), std::move(gl));
 }
 
-std::unique_ptr<Gpu> Gpu::open(std::shared_ptr<GlBuffers> gl) {
-    return gpu_on(std::make_unique<DriverBackend>(), std::move(gl));
-}
+std::unique_ptr<Gpu> Gpu::open(std::shared_ptr<GlBuffers> gl) { return gpu_on(open_driver_backend(), std::move(gl)); }
 
 }  // namespace gridlens::device

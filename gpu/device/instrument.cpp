@@ -46,10 +46,9 @@ const Instruction* call_at(const ptx::Function& function, std::size_t place) {
 std::optional<std::pair<std::size_t, std::size_t>> call_in_scope(const ptx::Function& function, std::size_t open) {
     std::optional<std::size_t> call;
     for (std::size_t place = open + 1; place < function.body.size(); ++place) {
-        const ptx::Statement& statement = function.body[place];
-        if (std::holds_alternative<ptx::CloseScope>(statement) && call) return std::pair(*call, place);
-        if (std::holds_alternative<ptx::CloseScope>(statement) || std::holds_alternative<ptx::OpenScope>(statement))
-            break;
+        const bool closes = std::holds_alternative<ptx::CloseScope>(function.body[place]);
+        if (closes && call) return std::pair(*call, place);
+        if (closes || std::holds_alternative<ptx::OpenScope>(function.body[place])) break;
         if (call_at(function, place) == nullptr) continue;
         if (call) break;
         call = place;
@@ -57,7 +56,7 @@ std::optional<std::pair<std::size_t, std::size_t>> call_in_scope(const ptx::Func
     return std::nullopt;
 }
 
-bool is_shared(const Instruction& instruction) { return instruction.has("shared") || instruction.has("shared::cta"); }
+bool is_shared(const Instruction& instruction) { return instruction.has_any({"shared", "shared::cta"}); }
 
 /// A state space, or a hint that is legal in only one.
 bool is_about_space(std::string_view modifier) {
@@ -152,11 +151,9 @@ void Rewriter::prologue(ptx::Function& result) {
     result.parameters.push_back({.space = ptx::Space::Param, .type = "b64", .name = extra.name});
     if (function_.is_kernel) {
         const ptx::Operand state = named("gridlens_state");
-        out_.add(ptx::Variable{.space = ptx::Space::Local,
-                               .type = "b8",
-                               .name = state.name,
-                               .align = 16,
-                               .count = analysis_.thread_bytes});
+        const u64 bytes = analysis_.thread_bytes;
+        out_.add(
+            ptx::Variable{.space = ptx::Space::Local, .type = "b8", .name = state.name, .align = 16, .count = bytes});
         out_.add("mov.u64", {own::wide, state});
         out_.add("cvta.local.u64", {own::thread, own::wide});
         out_.add("ld.param.b64", {own::wide, at(extra)});
@@ -233,7 +230,7 @@ void Rewriter::instruction(Instruction instruction) {
     }
 
     const std::string skip = out_.begin_if(std::exchange(instruction.guard, std::nullopt));
-    if (opcode == "ld" || opcode == "ldu" || opcode == "st" || opcode == "atom" || opcode == "red") {
+    if (instruction.is_any({"ld", "ldu", "st", "atom", "red"})) {
         access(std::move(instruction));
     } else if (opcode == "cvta" || opcode == "isspacep") {
         convert_address(instruction);
@@ -369,10 +366,8 @@ void Rewriter::library_call(std::size_t first, const std::string& callee, std::s
 }
 
 const ptx::Variable* Rewriter::declaration(const std::string& name) const {
-    for (const auto& scope : std::views::reverse(scopes_)) {
-        for (const ptx::Variable* variable : scope) {
-            if (declares(*variable, name)) return variable;
-        }
+    for (const ptx::Variable* variable : scopes_ | std::views::reverse | std::views::join) {
+        if (declares(*variable, name)) return variable;
     }
     return nullptr;
 }
@@ -423,9 +418,8 @@ void Rewriter::replace_names(Instruction& instruction) {
 }
 
 void Rewriter::load_address(const ptx::Operand& operand, bool shared) {
-    if (const std::optional<u32> array = array_named(operand.name)) {
+    if (const std::optional<u32> array = array_named(operand.name))
         return out_.add("add.s64", {own::wide, address_of(*array), number(operand.value)});
-    }
     const ptx::Variable* base = declaration(operand.name);
     if (operand.name.empty()) {
         out_.add("mov.u64", {own::wide, number(operand.value)});
@@ -472,11 +466,9 @@ std::optional<u64> Rewriter::frame_offset(const ptx::Operand& address, u32 bytes
 void Rewriter::access(Instruction instruction) {
     const auto address = std::ranges::find(instruction.operands, Kind::Address, &ptx::Operand::kind);
     const u32 bytes = access_bytes(instruction);
-    const bool odd =
-        instruction.has("L2::cache_hint") || instruction.has("async") || instruction.has("shared::cluster");
-    if (address == instruction.operands.end() || bytes == 0 || bytes > sizeof(Thread::value) || odd) {
+    const bool odd = instruction.has_any({"L2::cache_hint", "async", "shared::cluster"});
+    if (address == instruction.operands.end() || bytes == 0 || bytes > sizeof(Thread::value) || odd)
         refuse(fmt::format("the instruction {}", instruction.spelling()));
-    }
     const ptx::Variable* base = declaration(address->name);
     if (base != nullptr && base->space == ptx::Space::Param) return out_.add(std::move(instruction));
 
@@ -505,9 +497,8 @@ void Rewriter::access(Instruction instruction) {
     out_.add("setp.ne.u64", {own::test, own::wide, number(0)});
     instruction.guard = own::test;
     out_.add(instruction);
-    if (instruction.opcode == "atom" && instruction.operands[0].name != "_") {
+    if (instruction.opcode == "atom" && instruction.operands[0].name != "_")
         out_.add(fmt::format("mov.b{}", bytes * 8), {instruction.operands[0], number(0)}, negated(own::test));
-    }
 }
 
 }  // namespace
@@ -519,9 +510,8 @@ ptx::Module instrument(const ptx::Module& module, const KernelAnalysis& analysis
     });
     result.files = module.files;
     result.user_file = module.user_file;
-    for (const ptx::Function* function : analysis.functions) {
+    for (const ptx::Function* function : analysis.functions)
         result.functions.push_back(Rewriter(module, analysis, *function).rewrite());
-    }
     // The driver then leaves out the hooks that this kernel does not call.
     for (ptx::Function& function : result.functions) {
         if (!function.is_kernel) function.linkage.clear();

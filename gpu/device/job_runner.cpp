@@ -70,14 +70,9 @@ void fill_buffer(Backend& backend, LoadedModule& summary, const Buffer& buffer, 
     if (zeros) return;
     const Memory table = upload(backend, scalars);
     const auto elements = static_cast<u32>(buffer.elements());
+    const auto parts = static_cast<u32>(scalars.size());
     run_task(backend, summary, "gridlens_fill", elements,
-             FillTask{{values.address},
-                      {table.address},
-                      elements,
-                      buffer.type.bytes,
-                      static_cast<u32>(scalars.size()),
-                      number,
-                      buffer.fill});
+             FillTask{{values.address}, {table.address}, elements, buffer.type.bytes, parts, number, buffer.fill});
 }
 
 void fill_state(const JobState& state) {
@@ -143,9 +138,8 @@ std::optional<Record> JobRunner::attempt(const Job& job, Prepared& prepared, Cel
         if (!shown) continue;
         const std::vector<std::shared_ptr<const Store>> stores = run.finish_cells();
         record.cells = {stores.front(), {stores.begin() + 1, stores.end()}};
-        for (const Memory& values : state.values) {
+        for (const Memory& values : state.values)
             record.cells.values.push_back(storage.keep(values, place + 1 == job.launches.size()));
-        }
     }
     return complete ? std::optional(std::move(record)) : std::nullopt;
 }

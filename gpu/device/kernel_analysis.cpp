@@ -40,9 +40,8 @@ void write_initial_value(const ptx::Variable& variable, Statics& statics) {
     for (std::size_t at = 0; at < std::min<u64>(variable.initial.size(), variable.bytes() / size); ++at) {
         const ptx::Initializer& entry = variable.initial[at];
         u64 bits = entry.bits;
-        if (const auto target = statics.numbers.find(entry.symbol); target != statics.numbers.end()) {
+        if (const auto target = statics.numbers.find(entry.symbol); target != statics.numbers.end())
             bits += buffer_address(target->second);
-        }
         if (entry.mask != 0) bits = (bits & entry.mask) >> std::countr_zero(entry.mask);
         std::memcpy(into + at * size, &bits, size);
     }
@@ -162,9 +161,8 @@ const std::string& callee_of(const ptx::Instruction& call) {
 }
 
 bool is_warp_operation(const ptx::Instruction& instruction) {
-    const std::string& opcode = instruction.opcode;
     return instruction.has("sync") &&
-           (opcode == "shfl" || opcode == "vote" || opcode == "match" || (opcode == "bar" && instruction.has("warp")));
+           (instruction.is_any({"shfl", "vote", "match"}) || (instruction.opcode == "bar" && instruction.has("warp")));
 }
 
 u32 KernelAnalysis::slot_of(u32 line) const {
@@ -191,9 +189,8 @@ Statics lay_out_statics(const ptx::Program& program) {
 }
 
 KernelAnalysis analyse_kernel(const ptx::Program& program, const Statics& statics, const ptx::Function& kernel) {
-    KernelAnalysis analysis;
-    analysis.functions = ptx::reachable_functions(program.module, kernel);
-    analysis.first_shared = static_cast<u32>(most_buffers + statics.arrays.size());
+    KernelAnalysis analysis = {.functions = ptx::reachable_functions(program.module, kernel),
+                               .first_shared = static_cast<u32>(most_buffers + statics.arrays.size())};
     for (const auto& [name, number] : statics.numbers) analysis.numbers[{"", name}] = number;
     analyse_code(program.module, analysis);
     analyse_shared(program, analysis);

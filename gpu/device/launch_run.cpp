@@ -310,21 +310,19 @@ std::string LaunchRun::text_in(u32 array) const {
 void LaunchRun::report_faults(LaunchSummary& summary) {
     const u64 list = hold(backend_.allocate(totals_.fault_entries * sizeof(FaultEntry)));
     run_task(backend_, state_.summary, "gridlens_list", plan_.fault_capacity, ListTask{plan_address_, {list}});
-    std::vector<FaultEntry> fault_entries = download<FaultEntry>(backend_, list, totals_.fault_entries);
+    std::vector<FaultEntry> entries = download<FaultEntry>(backend_, list, totals_.fault_entries);
     // With its sign bit flipped, an index sorts as a signed number.
-    std::ranges::sort(fault_entries, {},
+    std::ranges::sort(entries, {},
                       [](const FaultEntry& entry) { return entry.key ^ u64{1} << (FaultEntry::index_bits - 1); });
 
     std::optional<Fault> assertion;
-    for (std::size_t place = 0; place < fault_entries.size(); ++place) {
-        const FaultEntry& entry = fault_entries[place];
+    for (std::size_t place = 0; place < entries.size(); ++place) {
+        const FaultEntry& entry = entries[place];
         const bool outside = entry.cause() == FaultCause::OutOfBounds;
-        if (outside && entry.array() < summary.buffers.size()) {
-            summary.buffers[entry.array()].outside.push_back(
-                {entry.index(), {entry.writer, entry.reader, 0, entry.sm}});
-        }
-        if (place != 0 &&
-            entry.key >> FaultEntry::index_bits == fault_entries[place - 1].key >> FaultEntry::index_bits) {
+        const ElementCell cell = {entry.writer, entry.reader, 0, entry.sm};
+        if (outside && entry.array() < summary.buffers.size())
+            summary.buffers[entry.array()].outside.push_back({entry.index(), cell});
+        if (place != 0 && entry.key >> FaultEntry::index_bits == entries[place - 1].key >> FaultEntry::index_bits) {
             ++summary.faults.back().elements;
             continue;
         }
@@ -366,12 +364,11 @@ LaunchSummary LaunchRun::summary() {
     }
     if (kernel_ == nullptr) return summary;
 
-    const u64 warps = launch_.shape.grid.count() * launch_.shape.warps_per_block();
     summary.threads = {threads_,
                        totals_.masked,
                        totals_.out_of_bounds,
                        totals_.not_run,
-                       warps,
+                       launch_.shape.grid.count() * launch_.shape.warps_per_block(),
                        totals_.partly_masked_warps,
                        totals_.fully_masked_warps};
     for (u64 slot = 1; slot < kernel_->analysis.lines.size(); ++slot) {

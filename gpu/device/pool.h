@@ -5,7 +5,6 @@
 #include <bit>
 #include <list>
 #include <memory>
-#include <utility>
 
 #include "gpu/base/numbers.h"
 

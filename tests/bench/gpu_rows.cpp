@@ -22,8 +22,9 @@ namespace {
 constexpr int gpu_threads = 1 << 24;
 
 Samples engine_times(const scene::Scene& scene, bool interop) {
-    const device::DriverBackend present;  // so that having no GPU is the reason given, before having no display
-    note_hardware("GPU", present.info().name);
+    // First, so that having no GPU is the reason given, before having no display.
+    const auto present = device::open_driver_backend();
+    note_hardware("GPU", present->info().name);
     std::optional<ui::Desktop> desktop;
     if (interop) desktop.emplace(64, 64);
     const auto gpu = device::Gpu::open(interop ? render::make_shared_buffers() : nullptr);
@@ -43,20 +44,20 @@ Samples engine_times(const scene::Scene& scene, bool interop) {
 }
 
 Samples hand_written_times() {
-    device::DriverBackend machine;
+    const auto machine = device::open_driver_backend();
     const ui::Desktop desktop(64, 64);
-    device::InteropCellStorage canvas(machine, render::make_shared_buffers());
+    device::InteropCellStorage canvas(*machine, render::make_shared_buffers());
     constexpr u64 bytes = gpu_threads * sizeof(ThreadCell);
     if (canvas.page_bytes() < bytes) throw Unsupported("One GL buffer cannot hold 2^24 cells here.");
-    const auto code = machine.load(ptx::parse(gridlens_baseline_ptx));
-    const device::Memory values = allocate_cleared(machine, 3 * sizeof(float) * gpu_threads);
+    const auto code = machine->load(ptx::parse(gridlens_baseline_ptx));
+    const device::Memory values = allocate_cleared(*machine, 3 * sizeof(float) * gpu_threads);
     const auto run = [&] {
         const auto sheets = canvas.open({bytes});
         const auto buffer = [&](u64 number) { return test::scalar(values.address + number * values.bytes / 3).bytes; };
-        machine.launch(*code, {"record_add",
-                               {{gpu_threads / 256}, {256}},
-                               {buffer(0), buffer(1), buffer(2), test::scalar(gpu_threads).bytes,
-                                test::scalar(sheets->pages(0).front()).bytes}});
+        machine->launch(*code, {"record_add",
+                                {{gpu_threads / 256}, {256}},
+                                {buffer(0), buffer(1), buffer(2), test::scalar(gpu_threads).bytes,
+                                 test::scalar(sheets->pages(0).front()).bytes}});
         sheets->finish();
     };
     return timed(41, run, 3);

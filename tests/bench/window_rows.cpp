@@ -56,8 +56,8 @@ struct Window {
 
 Samples in_window(Graphics graphics, scene::Scene scene, const std::function<Samples(const Window&)>& measure) {
     const bool gpu = graphics == Graphics::Gpu;
-    std::optional<device::DriverBackend> present;
-    if (gpu) note_hardware("GPU", present.emplace().info().name);
+    const auto present = gpu ? device::open_driver_backend() : nullptr;
+    if (gpu) note_hardware("GPU", present->info().name);
     const native::LaunchOptions options = {
         .engine = gpu ? native::EngineChoice::Gpu : native::EngineChoice::Cpu, .width = 1920, .height = 1080};
     Samples samples;
@@ -146,8 +146,8 @@ u64 host_bytes_used() {
 }
 
 u64 gpu_bytes_used() {
-    const device::DriverBackend machine;
-    return machine.info().memory_bytes - machine.free_bytes();
+    const auto machine = device::open_driver_backend();
+    return machine->info().memory_bytes - machine->free_bytes();
 }
 
 Row slider_row(Graphics graphics, const std::string& name, const std::string& size, bool matrix, i64 value,

@@ -22,8 +22,8 @@ Dim3 dim_of(const std::map<std::string, std::string>& row, const std::string& na
 }
 
 TEST_P(GpuTest, RefusesWhatTheHardwareRefuses) {
-    device::DriverBackend backend;
-    const auto code = backend.load(program("__global__ void nothing() {}")->module);
+    const auto backend = device::open_driver_backend();
+    const auto code = backend->load(program("__global__ void nothing() {}")->module);
     for (const auto& row : read_table("launch_errors.csv")) {
         const LaunchShape shape = {dim_of(row, "grid"), dim_of(row, "block"), std::stoull(row.at("shared_bytes"))};
         const bool legal = row.at("error") == "cudaSuccess";
@@ -32,14 +32,14 @@ TEST_P(GpuTest, RefusesWhatTheHardwareRefuses) {
         EXPECT_EQ(launch.refusal ? launch.refusal->cuda_error : "cudaSuccess", row.at("error"));
         EXPECT_EQ(launch.threads.masked, legal ? shape.threads() : 0);
 
-        const auto launch_plain = [&] { backend.launch(*code, {job.launches[0].entry, shape}); };
+        const auto launch_plain = [&] { backend->launch(*code, {job.launches[0].entry, shape}); };
         if (legal) {
             EXPECT_NO_THROW(launch_plain());
         } else {
             EXPECT_THAT(launch_plain, testing::ThrowsMessage<Unsupported>(testing::HasSubstr("INVALID_VALUE")));
         }
     }
-    backend.wait(Control(), 0);
+    backend->wait(Control(), 0);
 }
 
 TEST_P(GpuTest, FormsWarpsAsTheTableSays) {
@@ -115,9 +115,9 @@ TEST_P(GpuTest, ShowsProgressDuringOneLongKernel) {
 }
 
 TEST_P(GpuTest, RefusesWhatAnotherProgramLeftNoRoomFor) {
-    device::DriverBackend other;
+    const auto other = device::open_driver_backend();
     std::vector<device::Memory> taken;
-    while (other.free_bytes() > u64{2} << 30) taken.push_back(other.allocate(u64{1} << 29));
+    while (other->free_bytes() > u64{2} << 30) taken.push_back(other->allocate(u64{1} << 29));
     const u64 made = buffers_->made;
     EXPECT_THAT([this] { run(vector_job("add", 1U << 26, 256)); },
                 testing::ThrowsMessage<Unsupported>(testing::HasSubstr("need " + byte_size(u64{76} << 26))));

@@ -58,11 +58,11 @@ TEST(Recovery, EachFaultEndsInItsFindingAndTheNextRunWorks) {
 
 /// Ends the context with a kernel that nothing guards, as a display's watchdog would.
 void lose_context() {
-    device::DriverBackend backend;
+    const auto backend = device::open_driver_backend();
     const auto trapping = program("__global__ void traps() { __trap(); }");
-    const auto code = backend.load(trapping->module);
-    backend.launch(*code, {entry(*trapping, "traps")});
-    EXPECT_THROW(backend.wait(Control(), 0), Unsupported);
+    const auto code = backend->load(trapping->module);
+    backend->launch(*code, {entry(*trapping, "traps")});
+    EXPECT_THROW(backend->wait(Control(), 0), Unsupported);
 }
 
 void go_on_after_a_loss() {
