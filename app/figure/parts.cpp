@@ -24,22 +24,19 @@ using run::Outcome;
 
 float draw_grid(Drawing& drawing, const Frame& frame, const Style& style, Spot spot) {
     const Outcome& outcome = *frame.outcome;
-    const Theme& theme = style.theme;
     std::vector<std::vector<Run>> lines;
     float size = style.text_size(15);
-    CardBox box(drawing, style, spot, theme.card, theme.border);
+    CardBox box(drawing, style, spot);
     for (const std::string& sum : picture::grid_sums(*outcome.scene, outcome.setup, frame.view.hidden)) {
         const std::string name = fmt::format("gridDim.{}", axis_name(static_cast<int>(lines.size())));
-        lines.push_back({{name, Font::CodeBold, theme.grid_size}, style.code(" = " + sum)});
-        size = std::min(size, size_to_fit(style, lines.back(), size, style.text_size(11), box.width()));
+        lines.push_back({{name, Font::CodeBold, style.theme.grid_size}, style.code(" = " + sum)});
+        size = size_to_fit(style, lines.back(), size, style.text_size(11), box.width());
     }
     for (const auto& line : lines) box.write(line, size, size * 1.2F);
     if (!outcome.summary().refusal && !frame.view.hidden) {
-        const ThreadCounts& counts = outcome.summary().threads;
-        const std::string text =
-            fmt::format("{} × {} = {}", counted(outcome.shape().grid.count(), "block"),
-                        grouped(outcome.shape().block.count()), counted(counts.launched, "thread"));
-        box.write({style.muted(text)}, style.text_size(13));
+        box.remark(fmt::format("{} × {} = {}", counted(outcome.shape().grid.count(), "block"),
+                               grouped(outcome.shape().block.count()),
+                               counted(outcome.summary().threads.launched, "thread")));
     }
     return box.close();
 }
@@ -124,8 +121,7 @@ std::vector<Stage> stages_of(const FigurePage& page, std::span<const Rect> areas
     if (!page.beside)
         return {lay_out_stage(page.frame, areas[0], style, {.threads = parts.threads, .memory = parts.memory})};
     const auto titled = [&](const Frame& frame, const Frame& other, const Rect& area) {
-        const std::string title = run::contrast_text(frame, other);
-        return lay_out_stage(frame, area, style, {title, true, parts.threads, parts.memory});
+        return lay_out_stage(frame, area, style, {run::contrast_text(frame, other), true, parts.threads, parts.memory});
     };
     Stage left = titled(*page.beside, page.frame, areas[0]), right = titled(page.frame, *page.beside, areas[1]);
     if (left.threads && left.memory) {
@@ -169,8 +165,8 @@ float draw_passage(Drawing& drawing, const course::Passage& passage, const Optio
 
 std::string headline_of(const scene::Slide& slide, const course::Passage& passage, const scene::Scene& scene) {
     if (!passage.headline.empty()) return plain_text(passage.headline);
-    if (scene::teaches(slide) && !trimmed(slide.caption).empty()) return plain_text(course::rich_text(slide.caption));
     const std::string_view caption = trimmed(slide.caption);
+    if (scene::teaches(slide) && !caption.empty()) return plain_text(course::rich_text(slide.caption));
     return caption.empty() ? scene.title : std::string(caption);
 }
 
@@ -192,23 +188,21 @@ float draw_headline(Drawing& drawing, const std::string& text, const Options& op
 float draw_legends(Drawing& drawing, const FigurePage& page, const Options& options, bool stepping, Spot spot) {
     if (!options.parts.legend) return 0;
     const Style style = options.style(slide_scale);
+    const float width = (spot.width - side_gap) / 2;
     if (page.diagram || page.diagram_beside) {
         if (!page.beside || (page.diagram && page.diagram_beside)) return 0;
-        const float width = (spot.width - side_gap) / 2, left = spot.corner.x + (page.diagram ? 0 : width + side_gap);
-        return draw_legend(drawing, page.diagram ? *page.beside : page.frame, style, {{left, spot.corner.y}, width},
-                           stepping);
+        const Point corner = {spot.corner.x + (page.diagram ? 0 : width + side_gap), spot.corner.y};
+        return draw_legend(drawing, page.diagram ? *page.beside : page.frame, style, {corner, width}, stepping);
     }
-    if (!page.beside || legend_words(*page.beside, style, stepping) == legend_words(page.frame, style, stepping)) {
+    if (!page.beside || legend_words(*page.beside, style, stepping) == legend_words(page.frame, style, stepping))
         return draw_legend(drawing, page.frame, style, spot, stepping);
-    }
-    const float width = (spot.width - side_gap) / 2;
     const float left = draw_legend(drawing, *page.beside, style, {spot.corner, width}, stepping);
     const Point corner = {spot.corner.x + width + side_gap, spot.corner.y};
     return std::max(left, draw_legend(drawing, page.frame, style, {corner, width}, stepping));
 }
 
 float draw_footer(Drawing& drawing, const FigurePage& page, const Options& options, bool stepping, Spot spot) {
-    const Theme& theme = options.theme;
+    const Style style = options.style(slide_scale);
     std::vector<Run> runs;
     std::string remarks;
     if (stepping) {
@@ -216,12 +210,11 @@ float draw_footer(Drawing& drawing, const FigurePage& page, const Options& optio
         for (const Frame* frame : frames_of(page)) {
             const Outcome& outcome = *frame->outcome;
             std::string text = !page.beside ? "" : frame == &page.frame ? "Right: " : "Left: ";
-            if (const std::size_t launches = outcome.launch_count(); launches > 1) {
+            if (const std::size_t launches = outcome.launch_count(); launches > 1)
                 text += fmt::format("launch {} (of 0 to {}), ", outcome.setup.launch, launches - 1);
-            }
             text += run::time_text(outcome, frame->moment()) + ".  ";
             if (text[0] >= 'a' && text[0] <= 'z') text[0] += 'A' - 'a';
-            runs.push_back({text, Font::TextBold, theme.ink});
+            runs.push_back(style.bold(text));
             if (frame->stop && frame->cursor.order.seed != 0) cursor = frame->cursor;
         }
         remarks = run::order_text(cursor.order) + "  ";
@@ -232,8 +225,8 @@ float draw_footer(Drawing& drawing, const FigurePage& page, const Options& optio
     const char* const ran = page.frame.view.subject == scene::Subject::Speed ? "Checked" : "Ran";
     remarks += other == engine ? fmt::format("{} on {}.", ran, engine)
                                : fmt::format("The left ran on {}, the right on {}.", other, engine);
-    runs.push_back({remarks, Font::Text, theme.muted});
-    return flow(drawing, options.style(slide_scale), runs, 18, spot.corner, spot.width);
+    runs.push_back(style.muted(remarks));
+    return flow(drawing, style, runs, 18, spot.corner, spot.width);
 }
 
 }  // namespace gridlens::figure

@@ -5,7 +5,6 @@
 
 #include <cmath>
 #include <set>
-#include <utility>
 
 #include "app/picture/card_box.h"
 
@@ -40,8 +39,8 @@ float draw_chips(Drawing& drawing, Spot spot, const std::vector<Chip>& chips, u6
     const float pitch = std::min(full, size * (full / filling + 1.15F)), height = std::round(size * 1.65F);
     for (std::size_t i = 0; i < chips.size(); ++i) {
         const std::size_t row = i / columns;
-        const float x = spot.corner.x + static_cast<float>(i % columns) * pitch,
-                    y = spot.corner.y + size * 0.2F + static_cast<float>(row) * height;
+        const float x = spot.corner.x + static_cast<float>(i % columns) * pitch;
+        const float y = spot.corner.y + size * 0.2F + static_cast<float>(row) * height;
         const Rect rect = {std::round(x) + 0.5F, std::round(y) + 0.5F, std::round(x + pitch) - 1.5F,
                            std::round(y + height) - 1.5F};
         drawing.emplace_back(Box{rect, chips[i].fill, chips[i].stroke, size * 0.25F});
@@ -90,7 +89,8 @@ struct SharedChips {
     bool has_rows = false;  ///< `columns` is the array's own
 };
 
-SharedChips chips_of(const SharedArray& array, const run::Frame& frame, const Theme& theme) {
+SharedChips chips_of(const SharedArray& array, const run::Frame& frame, const Style& style) {
+    const Theme& theme = style.theme;
     constexpr std::size_t most_shown = 256;
     std::set<i64> touched;
     for (const LaneState& lane : frame.moment()->block->lanes) {
@@ -99,31 +99,25 @@ SharedChips chips_of(const SharedArray& array, const run::Frame& frame, const Th
         }
     }
     // Of a large array, the page that is being written.
-    const std::size_t first =
-        touched.empty() || *touched.begin() < 0 || std::cmp_greater_equal(*touched.begin(), array.values.size())
-            ? 0
-            : *touched.begin() / most_shown * most_shown;
+    const auto lowest = static_cast<std::size_t>(touched.empty() ? 0 : *touched.begin());  // huge if negative
+    const std::size_t first = lowest < array.values.size() ? lowest / most_shown * most_shown : 0;
     const std::size_t end = std::min(first + most_shown, array.values.size());
     std::vector<Chip> chips;
     for (std::size_t i = first; i < end; ++i) {
         const auto& value = array.values[i];
         const std::string text = !value ? "" : frame.view.hidden ? "?" : *value;
-        if (touched.contains(static_cast<i64>(i))) {
-            chips.push_back({text, theme.accent, {}, theme.on_accent});
-        } else {
-            chips.push_back({text, value ? theme.idle : Colour{}, value ? Colour{} : theme.border, theme.ink});
-        }
+        Chip chip = value ? Chip{text, theme.idle, {}, theme.ink} : Chip{text, {}, theme.border, theme.ink};
+        if (touched.contains(static_cast<i64>(i))) chip = {text, theme.accent, {}, theme.on_accent};
+        chips.push_back(std::move(chip));
     }
     const std::string extents = array.extents.empty() ? "" : fmt::format("[{}]", fmt::join(array.extents, "]["));
     const std::string part = chips.size() == array.values.size() ? "" : fmt::format(" {} to {}", first, end - 1);
-    return {{{fmt::format("__shared__ {} {}{}", array.type, array.name, extents), Font::Code, theme.ink},
-             {part, Font::Text, theme.muted}},
-            std::move(chips),
-            array.extents.size() > 1 ? array.extents.back() : 16,
-            array.extents.size() > 1};
+    const Run name = style.code(fmt::format("__shared__ {} {}{}", array.type, array.name, extents));
+    const bool has_rows = array.extents.size() > 1;
+    return {{name, style.muted(part)}, std::move(chips), has_rows ? array.extents.back() : 16, has_rows};
 }
 
-/// Two stand side by side where both keep their shape, as the tiles of a product do.
+/// Two arrays stand side by side where both keep their shape, as the tiles of a product do.
 void write_shared(Drawing& drawing, CardBox& box, const std::vector<SharedChips>& arrays, const Style& style) {
     const float gap = style.px(8), half = (box.width() - gap) / 2, least = style.text_size(10);
     const auto is_narrow = [&](const SharedChips& array) {
@@ -156,14 +150,14 @@ float draw_block(Drawing& drawing, const run::Frame& frame, const Style& style, 
     if (!shows_block(frame)) return 0;
     const BlockState& block = *frame.moment()->block;
     const run::Outcome& outcome = *frame.outcome;
-    CardBox box(drawing, style, spot, style.theme.card, style.theme.border);
+    CardBox box(drawing, style, spot);
     const std::string index =
         index_text(index_of(block.tick.block, outcome.shape().grid), outcome.launch_text().dimensions);
     box.write({{"blockIdx " + index, Font::CodeBold, style.theme.block_index}}, style.text_size(15));
     write_warps(drawing, box, block, style);
     std::vector<SharedChips> arrays;
     arrays.reserve(block.shared.size());
-    for (const SharedArray& array : block.shared) arrays.push_back(chips_of(array, frame, style.theme));
+    for (const SharedArray& array : block.shared) arrays.push_back(chips_of(array, frame, style));
     write_shared(drawing, box, arrays, style);
     return box.close();
 }

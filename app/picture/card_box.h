@@ -11,6 +11,8 @@ public:
         : drawing_(drawing), style_(style), spot_(spot), box_(drawing.size()), y_(spot.corner.y + pad() * 0.7F) {
         drawing.emplace_back(Box{{}, fill, stroke, style.px(8)});
     }
+    CardBox(Drawing& drawing, const Style& style, Spot spot)
+        : CardBox(drawing, style, spot, style.theme.card, style.theme.border) {}
 
     float left() const { return spot_.corner.x + pad(); }
     float width() const { return spot_.width - 2 * pad(); }
@@ -21,11 +23,14 @@ public:
         y_ += flow(drawing_, style_, runs, size, {left(), y_}, width(), indent);
     }
 
+    /// Writes quiet text at the usual size.
+    void remark(std::string text) { write({style_.muted(std::move(text))}, style_.text_size(13)); }
+
     /// Sentences with their names set as code, after a bold heading if there is one.
-    void say(const Run& sentences, float size, const std::string& heading = {}) {
+    void say(const Run& sentences, const std::string& heading = {}) {
         std::vector<Run> runs = with_code(sentences);
         if (!heading.empty()) runs.insert(runs.begin(), {heading, Font::TextBold, sentences.colour});
-        write(runs, size);
+        write(runs, style_.text_size(13));
     }
 
     /// Gives the card's height.

@@ -45,17 +45,15 @@ Run line_number(const findings::Verdict& verdict, u32 line, const Theme& theme) 
 
 u32 marked_line(const run::Frame& frame) {
     if (frame.marked != 0) return frame.marked;
-    if (const Moment* moment = frame.moment(); moment != nullptr && frame.cursor.grain == scene::Grain::Line) {
+    if (const Moment* moment = frame.moment(); moment != nullptr && frame.cursor.grain == scene::Grain::Line)
         return moment->block ? moment->block->tick.line : 0;
-    }
     if (!frame.trace || frame.view.hidden || frame.view.subject != scene::Subject::Mapping) return 0;
     const auto bad = std::ranges::find_if(frame.trace->accesses, &Access::out_of_bounds);
     if (bad != frame.trace->accesses.end()) return bad->line;
     for (const findings::Finding& finding : frame.outcome->verdict.findings) {
-        const auto is_there = [&](const Access& access) { return access.line == finding.line; };
         const bool raced = finding.kind == FindingKind::WriteRace || finding.kind == FindingKind::ReadWriteRace;
         if (raced && finding.launch == frame.outcome->setup.launch &&
-            std::ranges::any_of(frame.trace->accesses, is_there))
+            std::ranges::count(frame.trace->accesses, finding.line, &Access::line) > 0)
             return finding.line;
     }
     u32 line = 0;
@@ -69,15 +67,9 @@ CodeCard draw_code(Drawing& drawing, const run::Frame& frame, const Style& style
     const Theme& theme = style.theme;
     const u32 marked = marked_line(frame);
     const std::map<u32, u64>& counts = frame.outcome->summary().line_threads;
-    const auto count_of = [&](u32 line) {
-        const auto found = counts.find(line);
-        return found == counts.end() || frame.view.hidden ? std::string() : grouped(found->second);
-    };
-    CardBox box(drawing, style, spot, theme.card, theme.border);
-    const auto lines = window_of(frame, marked, most_lines);
-
     const std::vector<scene::ListedLine>& all = frame.outcome->listing.lines;
     const std::vector<std::vector<Run>> colours = coloured_lines(frame.outcome->listing, theme);
+    CardBox box(drawing, style, spot);
 
     // Findings and notes speak of lines by number, so beside them every line shows its own.
     const findings::Verdict& verdict = frame.outcome->verdict;
@@ -92,29 +84,25 @@ CodeCard draw_code(Drawing& drawing, const run::Frame& frame, const Style& style
         std::vector<Run> runs = colours[&line - all.data()];
         runs.push_back({widest_number + ' ', Font::Code});
         if (counts.contains(line.number)) runs.push_back({grouped(counts.at(line.number))});
-        size = std::min(size, size_to_fit(style, runs, size, style.text_size(10), box.width()));
+        size = size_to_fit(style, runs, size, style.text_size(10), box.width());
     }
 
     const float gutter = style.width(widest_number, Font::Code, size);
     CodeCard card;
-    for (const scene::ListedLine& line : lines) {
+    for (const scene::ListedLine& line : window_of(frame, marked, most_lines)) {
         const std::size_t mark = drawing.size();
         if (line.number == marked) drawing.emplace_back(Box{{}, theme.highlight});
-        const Run count = style.muted(count_of(line.number));
+        const bool has_count = counts.contains(line.number) && !frame.view.hidden;
+        const Run count = style.muted(has_count ? grouped(counts.at(line.number)) : "");
         const float room = box.width() - gutter - style.width(count.text, count.font, size) - size * 0.55F;
-        const float top = box.y(), lead = size * 0.12F;
+        const float top = box.y(), lead = size * 0.12F, middle = top + lead + size * line_spacing / 2;
         const auto blanks = static_cast<float>(std::min(line.text.find_first_not_of(" \t"), std::size_t{12}));
         const float indent = std::min((blanks + 4) * size * 0.6F, room / 2);
-        box.skip(
-            flow(drawing, style, colours[&line - all.data()], size, {box.left() + gutter, top + lead}, room, indent) +
-            2 * lead);
-        put(drawing, style, count, size, {box.left() + box.width(), top + lead + size * line_spacing / 2},
-            Align::Right);
-        if (numbered) {
-            put(drawing, style, line_number(verdict, line.number, theme), size,
-                {box.left() + gutter - style.width(" ", Font::Code, size), top + lead + size * line_spacing / 2},
-                Align::Right);
-        }
+        const std::vector<Run>& runs = colours[&line - all.data()];
+        box.skip(flow(drawing, style, runs, size, {box.left() + gutter, top + lead}, room, indent) + 2 * lead);
+        put(drawing, style, count, size, {box.left() + box.width(), middle}, Align::Right);
+        const Point number_end = {box.left() + gutter - style.width(" ", Font::Code, size), middle};
+        if (numbered) put(drawing, style, line_number(verdict, line.number, theme), size, number_end, Align::Right);
         const Rect rect = {spot.corner.x + 1, top, spot.corner.x + spot.width - 1, box.y()};
         if (line.number == marked) std::get<Box>(drawing[mark]).rect = rect;
         card.lines.emplace_back(line.number, rect);

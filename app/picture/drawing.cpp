@@ -29,17 +29,10 @@ void dashes(Drawing& drawing, const Rect& rect, Colour colour, float line) {
     }
 }
 
-Path octagon(const Rect& rect, float cut, Colour fill) {
+std::vector<Point> octagon(const Rect& rect, float cut) {
     const auto [left, top, right, bottom] = rect;
-    return {{{left + cut, top},
-             {right - cut, top},
-             {right, top + cut},
-             {right, bottom - cut},
-             {right - cut, bottom},
-             {left + cut, bottom},
-             {left, bottom - cut},
-             {left, top + cut}},
-            fill};
+    return {{left + cut, top},     {right - cut, top},   {right, top + cut},   {right, bottom - cut},
+            {right - cut, bottom}, {left + cut, bottom}, {left, bottom - cut}, {left, top + cut}};
 }
 
 }  // namespace
@@ -48,14 +41,8 @@ void cell_marks(Drawing& drawing, CellCode code, const Rect& rect, const Theme& 
     if (code.state() == CellState::Empty) return;
     const CellLook look = look_of(code, theme);
     const float size = std::min(rect.width(), rect.height());
-    if (size < smallest_shape) {
-        drawing.fill(rect, look.plain);
-        return;
-    }
-    if (look.shape == CellShape::Octagon) {
-        drawing.emplace_back(octagon(rect, size * octagon_cut, look.fill));
-        return;
-    }
+    if (size < smallest_shape) return drawing.fill(rect, look.plain);
+    if (look.shape == CellShape::Octagon) return drawing.push_back(Path{octagon(rect, size * octagon_cut), look.fill});
     const float radius = size * (look.shape == CellShape::Round ? round_radius : corner_radius),
                 line = std::max(1.0F, size / side_in_lines);
     drawing.fill(rect, look.fill, radius);

@@ -11,18 +11,18 @@ namespace {
 using findings::Level;
 
 std::string clean_title(const run::Outcome& outcome) {
-    const auto buffer = run::shown_buffer(outcome, {});
-    if (!buffer || outcome.launch_count() > 1) return "No indexing errors found.";
-    const BufferSummary& summary = outcome.summary().buffers[*buffer];
-    const Buffer& array = outcome.job().buffers[*buffer];
-    if (summary.written == 0 || summary.written != array.elements() || summary.several_writers != 0)
-        return "No indexing errors found.";
-    return fmt::format("No indexing errors: each element of `{}` is written by one thread.", array.name);
+    if (const auto buffer = run::shown_buffer(outcome, {}); buffer && outcome.launch_count() <= 1) {
+        const BufferSummary& summary = outcome.summary().buffers[*buffer];
+        const Buffer& array = outcome.job().buffers[*buffer];
+        if (summary.written != 0 && summary.written == array.elements() && summary.several_writers == 0)
+            return fmt::format("No indexing errors: each element of `{}` is written by one thread.", array.name);
+    }
+    return "No indexing errors found.";
 }
 
 void write_notes(CardBox& box, const run::Outcome& outcome, const Style& style) {
     for (const findings::Note& note : outcome.verdict.notes) {
-        if (note.launch == outcome.setup.launch) box.say(style.plain(note.text), style.text_size(13), "Note: ");
+        if (note.launch == outcome.setup.launch) box.say(style.plain(note.text), "Note: ");
     }
 }
 
@@ -30,23 +30,19 @@ float draw_verdict_card(Drawing& drawing, const run::Outcome& outcome, const Sty
     const Theme& theme = style.theme;
     const findings::Verdict& verdict = outcome.verdict;
     const Level level = verdict.level();
-    const float size = style.text_size(13);
     const bool waiting = level == Level::Checking;
-    CardBox box(drawing, style, spot,
-                level == Level::Clean ? theme.good_wash
-                : waiting             ? theme.paper
-                                      : theme.warning_wash,
-                waiting ? theme.border : Colour{});
+    const Colour wash = level == Level::Clean ? theme.good_wash : theme.warning_wash;
+    CardBox box(drawing, style, spot, waiting ? theme.paper : wash, waiting ? theme.border : Colour{});
     // The first sentence is the verdict, and the rest explains it.
     const std::string text = level == Level::Clean ? clean_title(outcome) : verdict.no_findings_text();
     const std::size_t stop = std::min(text.find(". "), text.size() - 1) + 1;
-    box.say(style.bold(text.substr(0, stop)), size);
-    if (stop < text.size()) box.say(style.plain(text.substr(stop + 1)), size);
+    box.say(style.bold(text.substr(0, stop)));
+    if (stop < text.size()) box.say(style.plain(text.substr(stop + 1)));
     if (waiting) return box.close();
     if (outcome.scene->proposed && level != Level::NotJudged)
-        box.say(style.plain("That is under a proposed launch, which may not be your host code's."), size);
+        box.say(style.plain("That is under a proposed launch, which may not be your host code's."));
     write_notes(box, outcome, style);
-    if (level != Level::NotJudged) box.say(style.muted(verdict.not_checked), size);
+    if (level != Level::NotJudged) box.say(style.muted(verdict.not_checked));
     return box.close();
 }
 
@@ -73,20 +69,19 @@ float draw_finding(Drawing& drawing, const run::Outcome& outcome, const findings
     if (finding == nullptr) return draw_verdict_card(drawing, outcome, style, spot);
     const Theme& theme = style.theme;
     const findings::Verdict& verdict = outcome.verdict;
-    const float size = style.text_size(13);
     const bool error = finding->severity == findings::Severity::Error;
     CardBox box(drawing, style, spot, error ? theme.bad_wash : theme.warning_wash, {});
     const std::string launch = finding->launch == findings::host_code ? "Host code: "
                                : outcome.launch_count() > 1           ? fmt::format("Launch {}: ", finding->launch)
                                                                       : "";
-    box.say({launch + finding->title, Font::TextBold, error ? theme.bad : theme.warning}, size);
+    box.say({launch + finding->title, Font::TextBold, error ? theme.bad : theme.warning});
     // The cause stands apart, since it is what to act on.
     const std::string facts = finding->message.substr(0, finding->message.size() - finding->cause.size());
-    if (!brief) box.say(style.plain(std::string(trimmed(facts))), size);
-    if (!brief && !finding->cause.empty()) box.say(style.plain(finding->cause), size, "Likely cause: ");
+    if (!brief) box.say(style.plain(std::string(trimmed(facts))));
+    if (!brief && !finding->cause.empty()) box.say(style.plain(finding->cause), "Likely cause: ");
     if (verdict.findings.empty() || finding != &verdict.findings.back()) return box.close();
     write_notes(box, outcome, style);
-    if (verdict.checking || !verdict.not_judged.empty()) box.say(style.muted(verdict.no_findings_text()), size);
+    if (verdict.checking || !verdict.not_judged.empty()) box.say(style.muted(verdict.no_findings_text()));
     return box.close();
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <ranges>
 
 #include "app/picture/typeset.h"
 
@@ -113,9 +114,7 @@ bool draw_labels(Drawing& drawing, const Pane& pane, const Frame& frame, const S
             if (id) rects[*id] = {column.from, row.from, column.to, row.to};
         }
     }
-    std::vector<u64> ids;
-    ids.reserve(rects.size());
-    for (const auto& entry : rects) ids.push_back(entry.first);
+    const std::vector<u64> ids(std::views::keys(rects).begin(), std::views::keys(rects).end());
     const std::vector<CellCode> codes = codes_of(*pane.sheet, ids);
     const std::vector<std::string> labels = labels_of(*pane.sheet, frame, ids);
 

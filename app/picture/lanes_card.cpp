@@ -14,10 +14,9 @@ constexpr std::size_t most_rows = 6;
 
 std::string summary_of(const BlockState& block) {
     const auto count = [&](LaneStatus status) { return std::ranges::count(block.lanes, status, &LaneState::status); };
-    const i64 active = count(LaneStatus::Active);
+    const i64 active = count(LaneStatus::Active), waiting = count(LaneStatus::Waiting);
     std::string text = fmt::format("{} lane{} this line", active, active == 1 ? " runs" : "s run");
-    if (const i64 waiting = count(LaneStatus::Waiting); waiting > 0)
-        text += fmt::format(", {} went the other way", waiting);
+    if (waiting > 0) text += fmt::format(", {} went the other way", waiting);
     if (const i64 exited = count(LaneStatus::Exited); exited > 0) text += fmt::format(", {} returned", exited);
     return text;
 }
@@ -52,7 +51,7 @@ float draw_lanes(Drawing& drawing, const run::Frame& frame, const Style& style, 
     const BlockState& block = *frame.moment()->block;
     const Theme& theme = style.theme;
     const std::vector<LaneRow> rows = lane_rows(block, frame.view.hidden);
-    CardBox box(drawing, style, spot, theme.card, theme.border);
+    CardBox box(drawing, style, spot);
     box.write({style.bold(fmt::format("Warp {}  ", block.tick.warp)), style.muted(summary_of(block))},
               style.text_size(13));
 
@@ -90,16 +89,12 @@ float draw_lanes(Drawing& drawing, const run::Frame& frame, const Style& style, 
             const bool bad = std::ranges::any_of(state.accesses, &Access::out_of_bounds);
             const float x = left + static_cast<float>(lane - first) * pitch;
             const Rect column = {std::round(x), top, std::round(x + pitch) - 1, box.y()};
-            const Colour dark =
-                blend(theme.masked, theme.masked_wash, state.status == LaneStatus::Exited ? 0.75F : 0.3F);
-            drawing.fill(column,
-                         bad      ? theme.bad_wash
-                         : active ? blend(theme.card, theme.accent, 0.13F)
-                                  : dark,
-                         size * 0.2F);
-            if (active)
-                drawing.fill({column.left, top, column.right, top + height}, bad ? theme.outside : theme.accent,
-                             size * 0.2F);
+            const float faded = state.status == LaneStatus::Exited ? 0.75F : 0.3F, radius = size * 0.2F;
+            const Colour wash =
+                active ? blend(theme.card, theme.accent, 0.13F) : blend(theme.masked, theme.masked_wash, faded);
+            drawing.fill(column, bad ? theme.bad_wash : wash, radius);
+            const Rect head = {column.left, top, column.right, top + height};
+            if (active) drawing.fill(head, bad ? theme.outside : theme.accent, radius);
             const Colour number = bad ? rgb(0xffffff) : active ? theme.on_accent : theme.muted;
             put(drawing, style, {std::to_string(lane), Font::Text, number}, size, {column.centre().x, middle(0)},
                 Align::Centre);

@@ -26,19 +26,12 @@ void stack_slices(Lattice& lattice, u64 slices) {
     lattice.y.slice_gap = std::max(1.4, 0.16 * size);  // the slice's title goes here
 }
 
-/// Every count up to 16 and the powers of two, up to `most`, and `most` itself.
-std::vector<u32> row_lengths(u64 most) {
-    std::vector<u32> lengths;
-    for (u64 length = 1; length < most; length = length < 16 ? length + 1 : length * 2) {
-        lengths.push_back(static_cast<u32>(length));
-    }
-    lengths.push_back(static_cast<u32>(most));
-    return lengths;
-}
-
-std::vector<Wrapping> slice_wrappings(u64 slices) {
+/// Rows of every length up to 16, of each power of two below `most`, and of `most` itself.
+std::vector<Wrapping> wrappings_up_to(u64 most, u32 fold = 1) {
     std::vector<Wrapping> result;
-    for (const u32 wrap : row_lengths(slices)) result.push_back({wrap, 1});
+    for (u64 wrap = 1; wrap < most; wrap = wrap < 16 ? wrap + 1 : wrap * 2)
+        result.push_back({static_cast<u32>(wrap), fold});
+    result.push_back({static_cast<u32>(most), fold});
     return result;
 }
 
@@ -98,11 +91,11 @@ Lattice thread_lattice(const LaunchShape& shape, int dimensions, Wrapping wrappi
 }
 
 std::vector<Wrapping> thread_wrappings(const LaunchShape& shape, int dimensions) {
-    if (dimensions > 1) return slice_wrappings(u64{shape.grid.z} * shape.block.z);
+    if (dimensions > 1) return wrappings_up_to(u64{shape.grid.z} * shape.block.z);
     std::vector<Wrapping> result;
     for (const u32 fold : {32U, 16U, 8U}) {  // so that a warp is whole rows
         if (fold != 32 && fold >= shape.block.x) continue;
-        for (const u32 wrap : row_lengths(shape.grid.x)) result.push_back({wrap, std::min(fold, shape.block.x)});
+        std::ranges::copy(wrappings_up_to(shape.grid.x, std::min(fold, shape.block.x)), std::back_inserter(result));
     }
     return result;
 }
@@ -124,7 +117,7 @@ MemoryLattice memory_lattice(const MemoryExtent& extent, Wrapping wrapping) {
 }
 
 std::vector<Wrapping> memory_wrappings(const MemoryExtent& extent) {
-    if (extent.shape.size() > 1) return slice_wrappings(memory_lattice(extent, {}).lattice.tiles);
+    if (extent.shape.size() > 1) return wrappings_up_to(memory_lattice(extent, {}).lattice.tiles);
     const u64 total = std::max<u64>(extent.before + extent.count() + extent.after, 1);
     if (total <= 16) return {{static_cast<u32>(total), 1}};
     std::vector<Wrapping> result;

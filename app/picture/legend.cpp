@@ -17,18 +17,18 @@ struct LegendEntry {
 };
 
 std::string hue_text(const run::Frame& frame) {
-    const Record& record = frame.outcome->record;
     switch (frame.view.colouring) {
         case scene::Colouring::Block: return "by block";
         case scene::Colouring::Warp: return "by warp";
         case scene::Colouring::Thread: return "by threadIdx";
         case scene::Colouring::Sm: break;
     }
-    return fmt::format("by SM ({} {})", record.engine == Engine::Simulator ? "a model with" : "measured, of",
-                       record.sm_count);
+    const bool modelled = frame.outcome->record.engine == Engine::Simulator;
+    return fmt::format("by SM ({} {})", modelled ? "a model with" : "measured, of", frame.outcome->record.sm_count);
 }
 
 std::vector<LegendEntry> entries_of(const run::Frame& frame, bool stepping) {
+    using enum CellState;
     const run::Outcome& outcome = *frame.outcome;
     const auto buffer = run::shown_buffer(outcome, frame.view);
     const BufferSummary none;
@@ -42,36 +42,33 @@ std::vector<LegendEntry> entries_of(const run::Frame& frame, bool stepping) {
     const Launch& launch = outcome.launch();
     const bool shared =
         launch.shape.shared_bytes + ptx::static_shared_bytes(module, *module.find_function(launch.entry)) > 0;
-    u64 writes = 0;
-    for (const BufferSummary& each : outcome.summary().buffers) writes += each.written;
+    const ThreadCounts& threads = outcome.summary().threads;
+    const auto is_written = [](const BufferSummary& each) { return each.written != 0; };
+    const bool only_reads = std::ranges::none_of(outcome.summary().buffers, is_written) && threads.working() > 0;
+    const auto blames = [&](FindingKind kind) {
+        return buffer && outcome.verdict.blames(outcome.setup.launch, *buffer, kind);
+    };
 
-    std::vector<LegendEntry> entries = {
-        {{CellCode(CellState::Written, 0), CellCode(CellState::Written, 1)}, "written, " + hue_text(frame)}};
+    std::vector<LegendEntry> entries = {{{CellCode(Written, 0), CellCode(Written, 1)}, "written, " + hue_text(frame)}};
+    const auto add = [&](CellCode code, std::string_view text) { entries.push_back({{code}, std::string(text)}); };
     constexpr u64 merges_from = 30000;  // cells; fewer have pixels of their own on any screen
     const u64 count = buffer ? outcome.job().buffers[*buffer].elements() : 0;
-    if (std::max(count, outcome.summary().threads.launched) >= merges_from)
-        entries.push_back({{CellCode(CellState::Written, mixed_hue)}, "hues merged"});
-    if (summary.several_writers > race_elements)
-        entries.push_back({{CellCode(CellState::Written, 0, true)}, "by several, safely"});
-    if (summary.read > summary.written || shared || (writes == 0 && outcome.summary().threads.working() > 0)) {
-        entries.push_back({{CellCode(CellState::Read, 0)}, shared ? "no global write" : "read only"});
+    if (std::max(count, threads.launched) >= merges_from) add(CellCode(Written, mixed_hue), "hues merged");
+    if (summary.several_writers > race_elements) add(CellCode(Written, 0, true), "by several, safely");
+    if (summary.read > summary.written || shared || only_reads)
+        add(CellCode(Read, 0), shared ? "no global write" : "read only");
+    const bool starts_unset = buffer && outcome.job().buffers[*buffer].fill == Fill::Unset;
+    const bool has_values = buffer && (!starts_unset || outcome.setup.launch > 0);
+    if (has_values && (stepping || std::max(summary.read, summary.written) < count)) add(CellCode(Idle), "untouched");
+    if (stepping || outcome.setup.launch + 1 < outcome.launch_count() || threads.not_run > 0) {
+        add(CellCode(Pending), "not yet");
+    } else if (starts_unset && summary.untouched != 0 && !blames(FindingKind::Unwritten)) {
+        add(CellCode(Pending), "left unset");
     }
-    const bool has_values = buffer && (outcome.job().buffers[*buffer].fill != Fill::Unset || outcome.setup.launch > 0);
-    if (has_values && (stepping || std::max(summary.read, summary.written) < count))
-        entries.push_back({{CellCode(CellState::Idle)}, "untouched"});
-    if (stepping || outcome.setup.launch + 1 < outcome.launch_count() || outcome.summary().threads.not_run > 0) {
-        entries.push_back({{CellCode(CellState::Pending)}, "not yet"});
-    } else if (buffer && summary.untouched != 0 && outcome.job().buffers[*buffer].fill == Fill::Unset &&
-               !outcome.verdict.blames(outcome.setup.launch, *buffer, FindingKind::Unwritten)) {
-        entries.push_back({{CellCode(CellState::Pending)}, "left unset"});
-    }
-    if (stepping && frame.cursor.grain >= scene::Grain::Warp)
-        entries.push_back({{CellCode(CellState::Started)}, "running"});
+    if (stepping && frame.cursor.grain >= scene::Grain::Warp) add(CellCode(Started), "running");
     // Races always have an entry, below. Other faults have one only where the buffer in view shows them.
     for (const ElementFault& fault : element_faults) {
-        if (fault.state != CellState::Raced && buffer &&
-            outcome.verdict.blames(outcome.setup.launch, *buffer, fault.kind))
-            entries.push_back({{CellCode(fault.state)}, std::string(fault.legend)});
+        if (fault.state != Raced && blames(fault.kind)) add(CellCode(fault.state), fault.legend);
     }
     // While the answers are hidden, what is left out would give them away.
     const bool open = !frame.view.hidden;
@@ -80,15 +77,13 @@ std::vector<LegendEntry> entries_of(const run::Frame& frame, bool stepping) {
             return finding.kind == kind && finding.launch == outcome.setup.launch;
         });
     };
-    const ElementFault& race_fault = *std::ranges::find(element_faults, CellState::Raced, &ElementFault::state);
-    const bool all_written = lacks(FindingKind::Unwritten);
+    const std::string race_text(std::ranges::find(element_faults, Raced, &ElementFault::state)->legend);
     const bool no_race = lacks(FindingKind::WriteRace) && lacks(FindingKind::ReadWriteRace);
-    const bool all_inside = lacks(FindingKind::OutOfBounds) && outcome.summary().threads.out_of_bounds == 0;
-    entries.insert(entries.end(),
-                   {{{CellCode(CellState::Masked)}, "masked"},
-                    {{CellCode(CellState::Unwritten)}, "never written", true, open && all_written},
-                    {{CellCode(CellState::Raced)}, std::string(race_fault.legend), false, open && no_race},
-                    {{CellCode(CellState::OutOfBounds)}, "out of bounds", false, open && all_inside}});
+    const bool all_inside = lacks(FindingKind::OutOfBounds) && threads.out_of_bounds == 0;
+    add(CellCode(Masked), "masked");
+    entries.push_back({{CellCode(Unwritten)}, "never written", true, open && lacks(FindingKind::Unwritten)});
+    entries.push_back({{CellCode(Raced)}, race_text, false, open && no_race});
+    entries.push_back({{CellCode(OutOfBounds)}, "out of bounds", false, open && all_inside});
     return entries;
 }
 

@@ -49,13 +49,9 @@ std::vector<Band> axis_bands(const Axis& axis, double origin, double scale, floa
 
 }  // namespace
 
-float Lens::pixel_x(double position) const { return drawable(x + position * scale); }
-
-float Lens::pixel_y(double position) const { return drawable(y + position * scale); }
-
 Rect Lens::rect_of(const Lattice& lattice, Slot first, Slot last) const {
-    return {pixel_x(lattice.x.start(first.x)), pixel_y(lattice.y.start(first.y)), pixel_x(lattice.x.start(last.x) + 1),
-            pixel_y(lattice.y.start(last.y) + 1)};
+    return {drawable(x + lattice.x.start(first.x) * scale), drawable(y + lattice.y.start(first.y) * scale),
+            drawable(x + (lattice.x.start(last.x) + 1) * scale), drawable(y + (lattice.y.start(last.y) + 1) * scale)};
 }
 
 Rect Lens::sheet_rect(const Lattice& lattice) const {
@@ -83,12 +79,10 @@ Lens lens_of(const Lattice& lattice, const Rect& viewport, const std::optional<s
 
 scene::Camera camera_of(const Lens& lens, const Lattice& lattice) {
     const Point middle = lens.viewport.centre();
-    return {(middle.x - lens.x) / lens.scale,
-            (middle.y - lens.y) / lens.scale,
-            std::max(lens.viewport.width() / lens.scale, 0.5),
-            std::max(lens.viewport.height() / lens.scale, 0.5),
-            lattice.wrapping.wrap,
-            lattice.wrapping.fold};
+    const auto cells = [&](float pixels) { return std::max(pixels / lens.scale, 0.5); };
+    const double x = (middle.x - lens.x) / lens.scale, y = (middle.y - lens.y) / lens.scale;
+    const auto [wrap, fold] = lattice.wrapping;
+    return {x, y, cells(lens.viewport.width()), cells(lens.viewport.height()), wrap, fold};
 }
 
 Lens zoomed(Lens lens, double factor, Point anchor) {

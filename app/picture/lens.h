@@ -12,8 +12,6 @@ struct Lens {
     double scale = 1;     ///< pixels a cell
     double x = 0, y = 0;  ///< the pixel of the sheet's top left corner
 
-    float pixel_x(double position) const;
-    float pixel_y(double position) const;
     /// From the first slot's corner to the last's, kept to a range that floats can draw.
     Rect rect_of(const Lattice& lattice, Slot first, Slot last) const;
     Rect rect_of(const Lattice& lattice, Slot slot) const { return rect_of(lattice, slot, slot); }

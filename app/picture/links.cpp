@@ -20,18 +20,21 @@ std::vector<u64> linked_threads(const Frame& frame) {
     return ranks;
 }
 
-std::vector<i64> linked_elements(const Frame& frame, std::size_t buffer) {
-    if (frame.selection.element) return {*frame.selection.element};
-    if (!frame.selection.thread) return {};
-    std::vector<i64> indices;
-    // The record has its first element at once; the rest comes with the trace.
+std::vector<u64> linked_elements(const Frame& frame, const Sheet& sheet) {
+    std::vector<u64> ids;
+    const auto add = [&](i64 index) {
+        if (const auto id = id_of_index(sheet, index)) ids.push_back(*id);
+    };
+    if (frame.selection.element) add(*frame.selection.element);
+    if (frame.selection.element || !frame.selection.thread) return ids;
+    // The record has the thread's first element at once; the rest comes with the trace.
     const auto cell = frame.outcome->record.cells.threads->cell<ThreadCell>(*run::focused_thread(frame));
-    if (cell.buffer == buffer + 1) indices.push_back(cell.element);
-    if (!frame.trace) return indices;
+    if (cell.buffer == *sheet.buffer + 1) add(cell.element);
+    if (!frame.trace) return ids;
     for (const Access& access : frame.trace->accesses) {
-        if (access.buffer == buffer) indices.push_back(access.index);
+        if (access.buffer == *sheet.buffer) add(access.index);
     }
-    return indices;
+    return ids;
 }
 
 /// A cell's rectangle, grown where it is too small to see.
@@ -66,11 +69,10 @@ void enclose(Drawing& drawing, const Pane& pane, const std::vector<u64>& ids, Co
     drawing.emplace_back(Clip{pane.lens.viewport});
     for (const auto& [x, y] : slots) {
         const auto [left, top, right, bottom] = pane.lens.rect_of(lattice, {x, y});
-        if (!slots.contains({x - 1, y})) drawing.fill({left - half, top - half, left + half, bottom + half}, colour);
-        if (!slots.contains({x + 1, y})) drawing.fill({right - half, top - half, right + half, bottom + half}, colour);
-        if (!slots.contains({x, y - 1})) drawing.fill({left - half, top - half, right + half, top + half}, colour);
-        if (!slots.contains({x, y + 1}))
-            drawing.fill({left - half, bottom - half, right + half, bottom + half}, colour);
+        if (!slots.contains({x - 1, y})) drawing.fill(Rect{left, top, left, bottom}.inset(-half), colour);
+        if (!slots.contains({x + 1, y})) drawing.fill(Rect{right, top, right, bottom}.inset(-half), colour);
+        if (!slots.contains({x, y - 1})) drawing.fill(Rect{left, top, right, top}.inset(-half), colour);
+        if (!slots.contains({x, y + 1})) drawing.fill(Rect{left, bottom, right, bottom}.inset(-half), colour);
     }
     drawing.emplace_back(Unclip{});
 }
@@ -85,16 +87,16 @@ void arrow(Drawing& drawing, const Rect& thread, const Rect& element, bool downw
     const float tip = std::max(std::hypot(to.x - bend.x, to.y - bend.y), 1.0F), head = style.px(11);
     const Point way = {(to.x - bend.x) / tip, (to.y - bend.y) / tip};
     const Point neck = {to.x - way.x * head, to.y - way.y * head};
-    Path curve = {.stroke = style.theme.ink, .line = style.px(1.8F)};
+    std::vector<Point> curve;
     constexpr int pieces = 32;
     for (int piece = 0; piece <= pieces; ++piece) {
         const float t = static_cast<float>(piece) / pieces;
         const auto along = [t](float a, float b, float c) {
             return std::lerp(std::lerp(a, b, t), std::lerp(b, c, t), t);
         };
-        curve.points.push_back({along(from.x, bend.x, neck.x), along(from.y, bend.y, neck.y)});
+        curve.push_back({along(from.x, bend.x, neck.x), along(from.y, bend.y, neck.y)});
     }
-    drawing.emplace_back(std::move(curve));
+    drawing.line(std::move(curve), style.theme.ink, style.px(1.8F));
     const Point side = {-way.y * head * 0.42F, way.x * head * 0.42F};
     drawing.emplace_back(
         Path{{to, {neck.x + side.x, neck.y + side.y}, {neck.x - side.x, neck.y - side.y}}, style.theme.ink});
@@ -137,26 +139,19 @@ std::vector<u64> linked_ids(const Pane& pane, const Frame& frame) {
     const Sheet& sheet = *pane.sheet;
     const bool own = sheet.buffer ? frame.selection.element.has_value() : frame.selection.thread.has_value();
     if (frame.view.hidden && !own) return {};
-    if (!sheet.buffer) return linked_threads(frame);
-    std::vector<u64> ids;
-    for (const i64 index : linked_elements(frame, *sheet.buffer)) {
-        if (const auto id = id_of_index(sheet, index)) ids.push_back(*id);
-    }
-    return ids;
+    return sheet.buffer ? linked_elements(frame, sheet) : linked_threads(frame);
 }
 
 void draw_links(Drawing& drawing, const Stage& stage, const Frame& frame, const Style& style) {
     std::vector<Rect> ends;
     const Moment* moment = frame.moment();
+    const bool by_line = frame.cursor.grain == scene::Grain::Line;
     for (const auto* pane : {&stage.threads, &stage.memory}) {
         if (!*pane || !(*pane)->sheet) continue;
         const Sheet& sheet = *(*pane)->sheet;
         if (!frame.view.hidden) ring_findings(drawing, **pane, frame, style);
-        if (moment != nullptr && moment->block) {
-            const bool by_line = frame.cursor.grain == scene::Grain::Line;
-            if (by_line || !sheet.buffer)
-                enclose(drawing, **pane, ticked_ids(sheet, *moment->block, by_line), style.theme.accent, style);
-        }
+        if (moment != nullptr && moment->block && (by_line || !sheet.buffer))
+            enclose(drawing, **pane, ticked_ids(sheet, *moment->block, by_line), style.theme.accent, style);
         const std::vector<u64> ids = linked_ids(**pane, frame);
         outline(drawing, **pane, ids, style.theme.ink, style.px(2.5F), style);
         if (!ids.empty() && in_view(**pane, marker_rect(**pane, ids[0], style)))

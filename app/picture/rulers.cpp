@@ -43,11 +43,11 @@ struct Ruler {
 
         float taken = -1e9F;
         for (i64 group = zero + (floor_div(first - zero - 1, every) + 1) * every; group <= last; group += every) {
-            const double begin = origin + axis.start(group * cells) * scale,
-                         end = begin + static_cast<double>(cells) * scale;
-            if (std::min<double>(end, to) - std::max<double>(begin, from) < std::min<double>(size, (end - begin) * 0.6))
-                continue;
-            const auto middle = static_cast<float>((std::max<double>(begin, from) + std::min<double>(end, to)) / 2);
+            const double begin = origin + axis.start(group * cells) * scale;
+            const double end = begin + static_cast<double>(cells) * scale;
+            const double seen_from = std::max<double>(begin, from), seen_to = std::min<double>(end, to);
+            if (seen_to - seen_from < std::min<double>(size, (end - begin) * 0.6)) continue;
+            const auto middle = static_cast<float>((seen_from + seen_to) / 2);
             const std::string prefix = common != prefixes.end() ? *common : taken < -1e8F ? prefixes.back() : "";
             const Run run = style.muted(prefix + number(group));
             // A lone prefix hangs out to the left, so that the number stays over its cells.
@@ -65,22 +65,19 @@ struct Ruler {
     /// Calls `visit` with the first and last slot of each rectangle of `across` by `down` cells that is in view.
     template <class Visit>
     void each(u64 across, u64 down, Visit visit) const {
-        const auto starts = [](const Axis& axis, u64 cells, double from, double to) {
+        const auto starts = [this](const Axis& axis, u64 cells, double origin, float from, float to) {
             std::vector<u64> slots;
-            u64 slot = axis.slot_at(from);
+            u64 slot = axis.slot_at((from - origin) / pane.lens.scale);
             slot -= slot % axis.stride() % cells;
-            for (const u64 last = axis.slot_at(to); slot <= last;) {
+            for (const u64 last = axis.slot_at((to - origin) / pane.lens.scale); slot <= last;) {
                 slots.push_back(slot);
                 const bool ends_slice = slot % axis.stride() + cells >= axis.cells;
                 slot = ends_slice ? (slot / axis.stride() + 1) * axis.stride() : slot + cells;
             }
             return slots;
         };
-        const Lens& lens = pane.lens;
-        const auto columns =
-            starts(lattice.x, across, (visible.left - lens.x) / lens.scale, (visible.right - lens.x) / lens.scale);
-        for (const u64 y :
-             starts(lattice.y, down, (visible.top - lens.y) / lens.scale, (visible.bottom - lens.y) / lens.scale)) {
+        const auto columns = starts(lattice.x, across, pane.lens.x, visible.left, visible.right);
+        for (const u64 y : starts(lattice.y, down, pane.lens.y, visible.top, visible.bottom)) {
             for (const u64 x : columns) {
                 if (lattice.id_at({x, y})) visit(Slot{x, y}, Slot{x + across - 1, y + down - 1});
             }
@@ -138,9 +135,8 @@ struct Ruler {
                             std::max(1.0F, std::floor(style.scale)));
             const u64 id = *lattice.id_at(first), rank = id % lattice.tile_cells;
             const u64 end = std::min(rank + lattice.x.tile * lattice.y.tile, lattice.tile_cells);
-            for (u64 warp = (rank / warp_size + 1) * warp_size; warp < end; warp += warp_size) {
+            for (u64 warp = (rank / warp_size + 1) * warp_size; warp < end; warp += warp_size)
                 divide(id - rank + warp, style.theme.frame, gap < 6 ? 1.0F : 2.0F);
-            }
         });
         drawing.emplace_back(Unclip{});
     }
@@ -160,17 +156,15 @@ float ruler_height(const Style& style) { return ruler_size(style) * 1.5F; }
 float thread_ruler_width(const run::Outcome& outcome, const Style& style) {
     const Dim3 grid = outcome.shape().grid;
     const int dimensions = outcome.launch_text().dimensions;
-    return dimensions == 3
-               ? 0
-               : width_for(style, dimensions == 1 ? "block " + zeros(grid.x - 1) : "y = " + zeros(grid.y - 1));
+    if (dimensions == 3) return 0;
+    return width_for(style, dimensions == 1 ? "block " + zeros(grid.x - 1) : "y = " + zeros(grid.y - 1));
 }
 
 float memory_ruler_width(const MemoryExtent& extent, const Style& style) {
     const u64 most = std::max(extent.count() + extent.after, extent.before * 10);
     if (extent.shape.size() == 1) return width_for(style, zeros(most));
-    return extent.shape.size() == 2
-               ? width_for(style, "row " + zeros(most / extent.shape[1] + (extent.before > 0 ? 10 : 0)))
-               : 0;
+    if (extent.shape.size() != 2) return 0;
+    return width_for(style, "row " + zeros(most / extent.shape[1] + (extent.before > 0 ? 10 : 0)));
 }
 
 void draw_thread_rulers(Drawing& drawing, const Pane& pane, const run::Frame& frame, const Style& style) {

@@ -42,9 +42,8 @@ std::vector<CellCode> codes_from(const Sheet& sheet, std::span<const u64> ids) {
 Sheet sheet_of(const Frame& frame, const Lattice& lattice) {
     Sheet sheet = {.lattice = lattice, .shape = frame.outcome->shape(), .colouring = frame.view.colouring};
     sheet.order = frame.cursor.order;
-    if (const Moment* moment = frame.moment()) {
+    if (const Moment* moment = frame.moment())
         sheet.finished = blocks_before(moment->order, moment->time.wave, sheet.shape.grid.count());
-    }
     return sheet;
 }
 
@@ -111,8 +110,7 @@ Sheet memory_sheet(const Frame& frame, std::size_t buffer, const MemoryLattice& 
         const ElementCell last =
             outcome.summary().blocks_disjoint ? ElementCell{} : run::final_cell(outcome, buffer, index);
         if (last.touched() && is_finished(sheet, last.owner())) continue;
-        const auto id = id_of_index(sheet, index);
-        if (id)
+        if (const auto id = id_of_index(sheet, index))
             sheet.patches[*id] = in_store(sheet, *id) ? rule.of(patch.cell).final : CellCode(CellState::OutOfBounds);
     }
     return sheet;
@@ -141,9 +139,8 @@ void gather(const Store& store, std::span<const u64> positions, u64 size, std::s
         while (end < positions.size() && positions[end] - positions[end - 1] <= worth_skipping) ++end;
         run.resize((positions[end - 1] - positions[first] + 1) * size);
         store.read(positions[first] * size, run);
-        for (std::size_t i = first; i < end; ++i) {
+        for (std::size_t i = first; i < end; ++i)
             std::memcpy(&into[i * size], &run[(positions[i] - positions[first]) * size], size);
-        }
     }
 }
 

@@ -70,8 +70,7 @@ void draw_threads(Drawing& drawing, const Pane& pane, const Frame& frame, const 
         const std::string labels = fmt::format(
             "labelled with {}{}", frame.view.thread_label == scene::ThreadLabel::Global ? "global index" : "threadIdx",
             frame.outcome->launch_text().dimensions > 1 ? " x,y" : "");
-        const std::string note = labelled ? labels : pane.bands.merge > 1 ? merge_note(pane) : "one cell each";
-        notes.push_back(style.muted(note));
+        notes = {style.muted(labelled ? labels : pane.bands.merge > 1 ? merge_note(pane) : "one cell each")};
     } else {
         draw_refusal(drawing, pane, *frame.outcome->summary().refusal, style);
     }
@@ -157,8 +156,7 @@ std::optional<scene::Selection> pick(const Stage& stage, Point point) {
         if (!*pane || !(*pane)->sheet) continue;
         const Sheet& sheet = *(*pane)->sheet;
         const auto slot = slot_under((*pane)->lens, sheet.lattice, point);
-        const auto id = slot ? shown_id(**pane, *slot) : std::nullopt;
-        if (id) return selection_of(sheet, *id);
+        if (const auto id = slot ? shown_id(**pane, *slot) : std::nullopt) return selection_of(sheet, *id);
     }
     return std::nullopt;
 }

@@ -35,12 +35,10 @@ PaneDraft thread_draft(const LayoutInput& input) {
     PaneDraft draft = {.camera = input.frame.view.thread_camera, .controls = input.options.thread_controls};
     if (outcome.summary().refusal) return draft;
     const int dimensions = outcome.launch_text().dimensions;
-    for (const Wrapping wrapping : thread_wrappings(outcome.shape(), dimensions)) {
+    for (const Wrapping wrapping : thread_wrappings(outcome.shape(), dimensions))
         draft.choices.push_back({thread_lattice(outcome.shape(), dimensions, wrapping)});
-    }
-    if (draft.camera && draft.camera->wrap != 0) {
+    if (draft.camera && draft.camera->wrap != 0)
         draft.frozen = {thread_lattice(outcome.shape(), dimensions, {draft.camera->wrap, draft.camera->fold})};
-    }
     draft.ruler_width = thread_ruler_width(outcome, input.style);
     return draft;
 }
@@ -63,17 +61,18 @@ Fit fit(const LayoutInput& input, const PaneDraft& draft, Rect area, bool stacke
     Pane& pane = best.pane;
     const float line = style.text_size(15) * 1.5F;
     pane.heading = area.cut_top(stacked_controls ? line : std::max(line, input.options.controls_height));
-    if (stacked_controls) pane.controls = area.cut_top(input.options.controls_height).cut_left(draft.controls);
-    if (!stacked_controls) pane.controls = pane.heading.cut_right(draft.controls);
+    pane.controls = stacked_controls ? area.cut_top(input.options.controls_height).cut_left(draft.controls)
+                                     : pane.heading.cut_right(draft.controls);
     area.cut_top(ruler_height(style));
     area.cut_left(draft.ruler_width);
     pane.lens.viewport = {std::ceil(area.left), std::ceil(area.top), std::floor(area.right), std::floor(area.bottom)};
 
     const double legible = std::max(style.px(30), style.smallest_text * 2.4F);
+    const double largest_cell = style.px(54);  // a small sheet is not blown up beyond this
     if (draft.choices.empty()) best.score = best.scale = legible;
     for (const MemoryLattice& choice : draft.choices) {
         const Lattice& lattice = choice.lattice;
-        const double scale = std::min(fit_scale(lattice, pane.lens.viewport), largest_cell(style));
+        const double scale = std::min(fit_scale(lattice, pane.lens.viewport), largest_cell);
         double score = scale > legible ? legible + (scale - legible) / 4 : scale;
         if (!draft.is_memory && lattice.x.tile >= std::min<u64>(warp_size, lattice.tile_cells)) score *= 1.1;
         if (!draft.is_memory && lattice.x.tile == 8 && lattice.tile_cells > 8) score *= 0.9;
@@ -89,11 +88,10 @@ struct Arrangement {
 };
 
 Arrangement arrange(const LayoutInput& input, const std::vector<PaneDraft>& drafts, const std::vector<Rect>& areas) {
+    const float heading_width = input.style.text_size(15) * 15;
     bool stacked_controls = false;
-    for (std::size_t i = 0; i < drafts.size(); ++i) {
-        stacked_controls |=
-            drafts[i].controls > 0 && areas[i].width() < drafts[i].controls + input.style.text_size(15) * 15;
-    }
+    for (std::size_t i = 0; i < drafts.size(); ++i)
+        stacked_controls |= drafts[i].controls > 0 && areas[i].width() < drafts[i].controls + heading_width;
     Arrangement result = {.score = 1};
     for (std::size_t i = 0; i < drafts.size(); ++i) {
         const u64 like = i > 0 ? result.fits[0].lattice.lattice.x.cells : 0;
@@ -106,7 +104,7 @@ Arrangement arrange(const LayoutInput& input, const std::vector<PaneDraft>& draf
     return result;
 }
 
-Arrangement best_arrangement(const LayoutInput& input, std::vector<PaneDraft> drafts, const Rect& area) {
+Arrangement best_arrangement(const LayoutInput& input, const std::vector<PaneDraft>& drafts, const Rect& area) {
     if (drafts.size() == 1) return arrange(input, drafts, {area});
     std::vector<PaneDraft> aligned = drafts;
     aligned[0].ruler_width = aligned[1].ruler_width = std::max(drafts[0].ruler_width, drafts[1].ruler_width);
@@ -132,8 +130,6 @@ Arrangement best_arrangement(const LayoutInput& input, std::vector<PaneDraft> dr
 }
 
 }  // namespace
-
-double largest_cell(const Style& style) { return style.px(54); }
 
 Stage lay_out_stage(const run::Frame& frame, Rect area, const Style& style, const StageOptions& options) {
     const LayoutInput input = {frame, style, options};

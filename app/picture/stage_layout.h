@@ -34,7 +34,4 @@ struct Stage {
 /// buffer and the cameras, and never on the time or the selection.
 Stage lay_out_stage(const run::Frame& frame, Rect area, const Style& style, const StageOptions& options = {});
 
-/// The size of a cell, in pixels, that a small sheet is not blown up beyond.
-double largest_cell(const Style& style);
-
 }  // namespace gridlens::picture

@@ -45,12 +45,10 @@ std::vector<Run> runs_of(const explain::Explanation& line, const Theme& theme) {
 
 void write_arithmetic(CardBox& box, const Frame& frame, const Style& style, std::size_t most_lines) {
     std::vector<std::vector<Run>> lines;
-    for (const auto& line : explain::abridged(*frame.explanation, most_lines)) {
+    for (const auto& line : explain::abridged(*frame.explanation, most_lines))
         lines.push_back(runs_of(line, style.theme));
-    }
     float size = style.text_size(lines.size() > 8 ? 14 : 19);
-    for (const auto& runs : lines)
-        size = std::min(size, size_to_fit(style, runs, size, style.text_size(13), box.width()));
+    for (const auto& runs : lines) size = size_to_fit(style, runs, size, style.text_size(13), box.width());
     for (const auto& runs : lines) {
         box.skip(size * 0.2F);
         box.write(runs, size, size * 1.2F);
@@ -84,12 +82,9 @@ void write_accesses(CardBox& box, const ThreadTrace& trace, const Style& style) 
                 style.muted(fmt::format(" and {}{} more", trace.accesses_left_out > 0 ? "over " : "", grouped(more))));
         if (runs.size() > 1) box.write(runs, size, style.width(runs[0].text, Font::Code, size));
     }
-    if (trace.state == ThreadState::Masked) box.write({style.muted("Masked: it touches no memory.")}, size);
-    if (trace.state == ThreadState::OutOfBounds) {
-        box.write(
-            {{"Out of bounds. Gridlens blocked it; a real GPU may silently corrupt memory.", Font::Text, theme.bad}},
-            size);
-    }
+    if (trace.state == ThreadState::Masked) box.remark("Masked: it touches no memory.");
+    const char* const blocked = "Out of bounds. Gridlens blocked it; a real GPU may silently corrupt memory.";
+    if (trace.state == ThreadState::OutOfBounds) box.write({{blocked, Font::Text, theme.bad}}, size);
 }
 
 void write_element(CardBox& box, const Frame& frame, const Style& style) {
@@ -104,28 +99,26 @@ void write_element(CardBox& box, const Frame& frame, const Style& style) {
     if (value) title.push_back(style.code(" = " + *value));
     box.write(title, style.text_size(15));
 
-    const float size = style.text_size(13);
-    std::string text =
-        inside ? "" : fmt::format("Outside {}, which has {}. ", buffer.name, counted(buffer.elements(), "element"));
+    std::string text;
+    if (!inside) text = fmt::format("Outside {}, which has {}. ", buffer.name, counted(buffer.elements(), "element"));
     if (inside && buffer.shape.size() == 2)
-        text = fmt::format("Row {}, column {}. ", index / static_cast<i64>(buffer.shape[1]),
-                           index % static_cast<i64>(buffer.shape[1]));
+        text = fmt::format("Row {}, column {}. ", index / buffer.shape[1], index % buffer.shape[1]);
     if (frame.view.hidden) {
         text += "Its threads are hidden.";
     } else if (const auto& threads = frame.element_threads) {
         std::vector<std::string> parts;
-        if (threads->writer_count > 0)
-            parts.push_back(fmt::format("{} write{} it", counted(threads->writer_count, "thread"),
-                                        threads->writer_count == 1 ? "s" : ""));
-        if (threads->reader_count > 0)
-            parts.push_back(fmt::format("{} read{} it", counted(threads->reader_count, "thread"),
-                                        threads->reader_count == 1 ? "s" : ""));
+        const auto add = [&](u64 count, const char* verb) {
+            if (count == 0) return;
+            parts.push_back(fmt::format("{} {}{} it", counted(count, "thread"), verb, count == 1 ? "s" : ""));
+        };
+        add(threads->writer_count, "write");
+        add(threads->reader_count, "read");
         text += parts.empty() ? "No thread of this launch touches it." : fmt::format("{}:", fmt::join(parts, ", and "));
     } else {
         text += "Finding its threads…";
     }
-    box.write({style.muted(text)}, size);
-    box.skip(size * 0.4F);
+    box.remark(text);
+    box.skip(style.text_size(13) * 0.4F);
 }
 
 }  // namespace
@@ -134,7 +127,7 @@ float draw_thread(Drawing& drawing, const Frame& frame, const Style& style, Spot
     const auto thread = run::focused_thread(frame);
     if (!thread && !frame.selection.element) return 0;
     const Theme& theme = style.theme;
-    CardBox box(drawing, style, spot, theme.card, theme.border);
+    CardBox box(drawing, style, spot);
     if (frame.selection.element) write_element(box, frame, style);
     if (!thread || (frame.view.hidden && frame.selection.element)) return box.close();
 
@@ -150,20 +143,18 @@ float draw_thread(Drawing& drawing, const Frame& frame, const Style& style, Spot
     } else {
         for (const Run& run : title) box.write({run}, title_size);
     }
-    const float size = style.text_size(13);
     if (frame.view.hidden) {
-        box.write({style.muted("Its working is hidden.")}, size);
+        box.remark("Its working is hidden.");
     } else if (frame.trace) {
         const Record& record = outcome.record;
         const std::string sm = fmt::format(" · SM {}{}", record.cells.threads->cell<ThreadCell>(*thread).sm,
                                            record.engine == Engine::Simulator ? " (modelled)" : "");
-        box.write({style.muted(fmt::format("warp {} · lane {}{}", frame.trace->warp, frame.trace->lane,
-                                           frame.view.colouring == scene::Colouring::Sm ? sm : ""))},
-                  size);
+        box.remark(fmt::format("warp {} · lane {}{}", frame.trace->warp, frame.trace->lane,
+                               frame.view.colouring == scene::Colouring::Sm ? sm : ""));
         write_arithmetic(box, frame, style, most_lines);
         write_accesses(box, *frame.trace, style);
     } else {
-        box.write({style.muted(frame.detail_error.empty() ? "Running it again…" : frame.detail_error)}, size);
+        box.remark(frame.detail_error.empty() ? "Running it again…" : frame.detail_error);
     }
     return box.close();
 }

@@ -62,20 +62,15 @@ bool is_spelt_as_code(std::string_view name) {
 std::vector<Run> with_code(const Run& run) {
     const Font code = run.font == Font::TextBold ? Font::CodeBold : Font::Code;
     std::vector<Run> runs;
-    const auto add = [&](std::string_view text, Font font) {
-        if (runs.empty() || runs.back().font != font) runs.push_back({"", font, run.colour});
-        runs.back().text += text;
-    };
     for (std::string_view rest = run.text; !rest.empty();) {
         const std::size_t close = rest[0] == '`' ? rest.find('`', 1) : std::string_view::npos;
-        const std::size_t length =
-            close != std::string_view::npos ? close + 1 : std::max<std::size_t>(name_length(rest), 1);
-        if (close != std::string_view::npos) {
-            add(rest.substr(1, close - 1), code);
-        } else {
-            add(rest.substr(0, length), length > 1 && is_spelt_as_code(rest.substr(0, length)) ? code : run.font);
-        }
-        rest.remove_prefix(length);
+        const bool quoted = close != std::string_view::npos;
+        const std::string_view part = rest.substr(0, quoted ? close + 1 : std::max<std::size_t>(name_length(rest), 1));
+        const bool is_code = quoted || (part.size() > 1 && is_spelt_as_code(part));
+        const Font font = is_code ? code : run.font;
+        if (runs.empty() || runs.back().font != font) runs.push_back({"", font, run.colour});
+        runs.back().text += quoted ? part.substr(1, close - 1) : part;
+        rest.remove_prefix(part.size());
     }
     return runs;
 }
