@@ -9,6 +9,7 @@
 #include "app/figure/carry.h"
 #include "app/figure/pages.h"
 #include "app/figure_file/carried.h"
+#include "app/figure_file/png.h"
 #include "gpu/base/text.h"
 #include "gpu/platform/files.h"
 
@@ -40,19 +41,17 @@ PaintList paint_list_for(const FigurePage& page, const PageLayout& layout, Forma
     }
 }
 
-void note(Manifest* manifest, const Contents& contents) {
-    if (manifest != nullptr) manifest->add(contents);
-}
-
 /// A PNG or an SVG.
 std::string file_of(const FigurePage& page, const PageLayout& layout, Format format, const Options& options,
                     Carrier& carrier, Manifest* manifest) {
     const std::set<u32> lines = code_lines_of(page, layout, options);
     const auto [text, contents] = carrier.carried(page, {options.parts.caption, !lines.empty(), lines});
-    note(manifest, contents);
+    if (manifest != nullptr) manifest->add(contents);
     Coarseness level = 0;
-    if (format == Format::Png)
-        return png_file(paint_list_for(page, layout, format, options, level), layout.setup, text);
+    if (format == Format::Png) {
+        const std::vector<u32> pixels = pixels_of(paint_list_for(page, layout, format, options, level), layout.setup);
+        return figure_file::encode_png(pixels, layout.setup.pixel_width(), layout.setup.pixel_height(), text);
+    }
     for (const std::size_t most = largest_svg + figure_file::scene_element(text).size();; ++level) {
         std::string svg = svg_file(paint_list_for(page, layout, format, options, level), layout.setup, text);
         if (svg.size() < most || level >= coarsest) return svg;
@@ -60,7 +59,7 @@ std::string file_of(const FigurePage& page, const PageLayout& layout, Format for
 }
 
 std::string finished(PdfFile& pdf, Manifest* manifest) {
-    note(manifest, {"nothing but its pages and the scene's title"});
+    if (manifest != nullptr) manifest->add({"nothing but its pages and the scene's title"});
     return pdf.finish();
 }
 
@@ -115,13 +114,9 @@ std::vector<fs::path> export_deck(const std::shared_ptr<const scene::Scene>& sce
     check_size(options);
     options.measure = text_width;
     FigurePages pages(scene, deck, steps, runner, control, options.timing);
-    std::vector<fs::path> files;
-    if (steps == Steps::None || format == Format::Pdf) {
-        files = {path};
-    } else {
-        for (std::size_t number = 1; number <= pages.size(); ++number)
-            files.push_back(numbered(path, number, pages.size()));
-    }
+    const bool one_file = steps == Steps::None || format == Format::Pdf;
+    std::vector<fs::path> files(one_file ? 1 : pages.size(), path);
+    for (std::size_t i = 0; !one_file && i < files.size(); ++i) files[i] = numbered(path, i + 1, files.size());
     for (const fs::path& file : files) other_outputs.push_back({file, native::FileKind::Figure});
     native::check_outputs(other_outputs, native::scene_files(*scene));
 
@@ -138,9 +133,8 @@ std::vector<fs::path> export_deck(const std::shared_ptr<const scene::Scene>& sce
         const PageLayout& layout = *layouts[number];
         const FigurePage page = pages.page(number);
         if (format == Format::Pdf) {
-            if (number == 0 && pages.size() > 1 && steps != Steps::Lesson) {
+            if (number == 0 && pages.size() > 1 && steps != Steps::Lesson)
                 least = least_for_steps(page, layout, options, pages.size());
-            }
             Coarseness level = least;
             pdf.add_page(paint_list_for(page, layout, format, options, level), layout.setup);
         } else {

@@ -10,7 +10,6 @@
 
 #include "app/cairo/fonts.h"
 #include "app/figure_file/carried.h"
-#include "app/figure_file/png.h"
 #include "app/resources/resources.h"
 #include "gpu/base/error.h"
 #include "gpu/base/utf8.h"
@@ -27,9 +26,8 @@ constexpr cairo_text_cluster_flags_t left_to_right = {};
 
 void check(cairo_status_t status) {
     if (status == CAIRO_STATUS_NO_MEMORY) throw std::bad_alloc();
-    if (status != CAIRO_STATUS_SUCCESS) {
+    if (status != CAIRO_STATUS_SUCCESS)
         throw Error(fmt::format("Cairo could not paint the figure: {}", cairo_status_to_string(status)));
-    }
 }
 
 cairo_status_t append(void* bytes, const unsigned char* data, unsigned size) {
@@ -160,10 +158,6 @@ std::vector<u32> pixels_of(const PaintList& list, const PageSetup& setup) {
     paint(surface.get(), list, setup.background, setup.zoom);
     cairo_surface_flush(surface.get());
     return pixels;
-}
-
-std::string png_file(const PaintList& list, const PageSetup& setup, std::string_view scene_text) {
-    return figure_file::encode_png(pixels_of(list, setup), setup.pixel_width(), setup.pixel_height(), scene_text);
 }
 
 // An SVG is painted in units, whose numbers are short, and only the root element knows the size in pixels.

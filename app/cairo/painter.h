@@ -12,7 +12,6 @@ namespace gridlens::cairo {
 
 /// 0xAARRGGBB with the colours multiplied by alpha, top row first.
 std::vector<u32> pixels_of(const figure::PaintList& list, const figure::PageSetup& setup);
-std::string png_file(const figure::PaintList& list, const figure::PageSetup& setup, std::string_view scene_text);
 std::string svg_file(const figure::PaintList& list, const figure::PageSetup& setup, std::string_view scene_text);
 
 struct Icon {

@@ -85,9 +85,8 @@ Needs needs_of(const PageSeries& series, const Options& options, const Columns& 
             for (const run::Frame* frame : frames_of(page)) {
                 for (const Card card : all_cards) {
                     const Spot spot = {{}, columns.width(card)};
-                    float& height = of(needs.cards.at(d), card);
-                    height = std::max(height,
-                                      std::ceil(draw_card(scrap, card, page, *frame, options, densities.at(d), spot)));
+                    const float height = draw_card(scrap, card, page, *frame, options, densities.at(d), spot);
+                    of(needs.cards.at(d), card) = std::max(of(needs.cards.at(d), card), std::ceil(height));
                     scrap.clear();
                 }
             }
@@ -150,10 +149,8 @@ void place_headline(PageLayout& layout, Rect& body, const PageSeries& series, co
     for (const float size : {44.0F, 40.0F, 36.0F, 32.0F, 28.0F, 24.0F, 20.0F}) {
         layout.headline_size = size;
         height = 0;
-        for (const std::string& text : series.headlines) {
-            Drawing scrap;
+        for (Drawing scrap; const std::string& text : series.headlines)
             height = std::max(height, draw_headline(scrap, text, options, size, {{}, body.width()}, 1e9F));
-        }
         // One line is better than two larger ones.
         if (height <= (size > 36 ? size * line_spacing + 1 : most_height)) break;
     }
@@ -167,10 +164,8 @@ void place_passage(PageLayout& layout, Rect& body, const PageSeries& series, con
     for (const float size : {32.0F, 30.0F, 28.0F, 26.0F, 24.0F, 22.0F, 20.0F, 18.0F, 16.0F}) {
         layout.passage_size = size;
         height = 0;
-        for (const course::Passage& passage : series.passages) {
-            Drawing scrap;
+        for (Drawing scrap; const course::Passage& passage : series.passages)
             height = std::max(height, draw_passage(scrap, passage, options, size, {{}, body.width()}));
-        }
         if (height <= body.height() * (size > 28 ? 0.15F : size > 22 ? 0.23F : 0.33F)) break;
     }
     if (height == 0) return;
@@ -182,11 +177,10 @@ void place_passage(PageLayout& layout, Rect& body, const PageSeries& series, con
 
 void shift(Rect& rect, Point by) { rect = {rect.left + by.x, rect.top + by.y, rect.right + by.x, rect.bottom + by.y}; }
 
-StateArea shifted(StateArea side, Point by) {
+void shift(StateArea& side, Point by) {
     shift(side.stage, by);
     shift(side.omission, by);
     for (auto& entry : side.cards) shift(entry.second, by);
-    return side;
 }
 
 /// `narrower` takes that much off the width of the page, all of it from the stages.
@@ -208,7 +202,7 @@ PageLayout lay_out_within(const PageSeries& series, const Options& options, floa
     auto [side, density] = fit_side(body.cut_left(columns.side), columns, needs);
     layout.density = density;
     layout.sides = {side};
-    if (series.paired) layout.sides.push_back(shifted(side, {columns.side + side_gap, 0}));
+    if (series.paired) shift(layout.sides.emplace_back(side), {columns.side + side_gap, 0});
     return layout;
 }
 
@@ -259,7 +253,7 @@ float close_up(PageLayout& layout, float stage_spare) {
 }  // namespace
 
 void check_size(const Options& options) {
-    const auto [width, height] = std::pair(options.width, options.height);
+    const u32 width = options.width, height = options.height;
     if (width > largest_side || height > largest_side) {
         throw Unsupported(fmt::format("the size {}x{} is too large: a figure is at most {} pixels a side", width,
                                       height, largest_side));
@@ -283,7 +277,7 @@ PageLayout lay_out(const PageSeries& series, const Options& options) {
         shift(layout.footer, {0, -unused});
         layout.setup.height -= unused;
     } else {
-        for (StateArea& side : layout.sides) side = shifted(side, {0, std::floor(unused * 0.45F)});
+        for (StateArea& side : layout.sides) shift(side, {0, std::floor(unused * 0.45F)});
     }
     return layout;
 }
@@ -314,21 +308,19 @@ Drawing compose(const FigurePage& page, const PageLayout& layout, const Options&
     const std::array areas = {layout.sides.front().stage, layout.sides.back().stage};
     const std::vector<Stage> stages =
         areas[0].empty() ? std::vector<Stage>() : stages_of(page, areas, style, options.parts);
-    auto side = layout.sides.begin();
-    for (const run::Frame* frame : frames_of(page)) {
-        if (const views::Diagram* diagram = page.diagram_of(*frame); diagram != nullptr && !stages.empty()) {
-            draw_diagram(drawing, *diagram, *frame, style, side->stage, stages[side - layout.sides.begin()].title);
+    const std::vector<const run::Frame*> frames = frames_of(page);
+    for (std::size_t i = 0; i < frames.size(); ++i) {
+        const StateArea& side = layout.sides[i];
+        if (const views::Diagram* diagram = page.diagram_of(*frames[i]); diagram != nullptr && !stages.empty()) {
+            draw_diagram(drawing, *diagram, *frames[i], style, side.stage, stages[i].title);
         } else if (!stages.empty()) {
-            draw_stage(drawing, stages[side - layout.sides.begin()], *frame, style);
+            draw_stage(drawing, stages[i], *frames[i], style);
         }
-        for (const auto& [card, rect] : side->cards) {
-            draw_card(drawing, card, page, *frame, options, layout.density, spot_of(rect));
-        }
-        if (!side->omission.empty()) {
-            put(drawing, style, style.muted("Some details are left out for lack of room."), 18,
-                {side->omission.left, side->omission.centre().y});
-        }
-        ++side;
+        for (const auto& [card, rect] : side.cards)
+            draw_card(drawing, card, page, *frames[i], options, layout.density, spot_of(rect));
+        const Point note = {side.omission.left, side.omission.centre().y};
+        if (!side.omission.empty())
+            put(drawing, style, style.muted("Some details are left out for lack of room."), 18, note);
     }
     draw_legends(drawing, page, options, layout.stepping, spot_of(layout.legend));
     draw_footer(drawing, page, options, layout.stepping, spot_of(layout.footer));

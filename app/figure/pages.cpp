@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "app/course/exercise.h"
 #include "app/course/question.h"
 #include "app/run/commands.h"
@@ -100,12 +98,8 @@ FigurePage FigurePages::page(std::size_t number) {
     control_.throw_if_cancelled();
     const PlannedPage& entry = entries_.at(number);
     const auto& [main, beside, names] = sources_of(number);
-    return {entry.slide,
-            main.frame,
-            beside ? std::optional(beside->frame) : std::nullopt,
-            main.diagram,
-            beside ? beside->diagram : nullptr,
-            entry.passage};
+    if (!beside) return {entry.slide, main.frame, std::nullopt, main.diagram, nullptr, entry.passage};
+    return {entry.slide, main.frame, beside->frame, main.diagram, beside->diagram, entry.passage};
 }
 
 const course::FactSources& FigurePages::sources_of(std::size_t number) {
@@ -127,9 +121,8 @@ std::vector<std::size_t> FigurePages::laid_out_with(std::size_t number) const {
 
 PageSeries FigurePages::series(std::vector<std::size_t> numbers) {
     PageSeries series = {.paired = entries_.at(numbers.at(0)).slide.beside.has_value()};
-    series.stepping =
-        std::ranges::any_of(numbers, [&](std::size_t number) { return in_flight(entries_[number].slide); });
     for (const std::size_t number : numbers) {
+        series.stepping |= in_flight(entries_[number].slide);
         if (scene::teaches(entries_[number].slide)) series.passages.push_back(entries_[number].passage);
     }
     for (const PlannedPage& entry : entries_) {

@@ -7,24 +7,23 @@ namespace {
 
 using namespace picture;
 
-Batch batch_of(const Mark& mark) {
-    if (const auto* box = std::get_if<Box>(&mark)) {
-        return {
-            .rects = {box->rect}, .fill = box->fill, .stroke = box->stroke, .radius = box->radius, .line = box->line};
-    }
+/// The mark is a Box or a Path.
+Batch batch_of(const Mark& mark, const Theme& theme, PaintOptions options) {
+    const auto fill = [&](Colour colour) { return options.transparent && colour == theme.paper ? Colour{} : colour; };
+    if (const auto* box = std::get_if<Box>(&mark))
+        return {{box->rect}, {}, fill(box->fill), box->stroke, box->radius, box->line};
     const Path& path = std::get<Path>(mark);
-    return {.lines = {path.points}, .fill = path.fill, .stroke = path.stroke, .line = path.line};
+    return {.lines = {path.points}, .fill = fill(path.fill), .stroke = path.stroke, .line = path.line};
 }
 
-void add(PaintList& list, Batch batch, const Theme& theme, PaintOptions options) {
-    if (options.transparent && batch.fill == theme.paper) batch.fill = {};
+void add(PaintList& list, Batch batch) {
     if (batch.fill.a != 0 || batch.stroke.a != 0) list.emplace_back(std::move(batch));
 }
 
 /// Cells have thousands of copies, so each is given short numbers, and round joins in place of curves.
 void economize(Batch& batch) {
     constexpr float unnoticed_radius = 2;
-    const auto shorten = [](float& number) { number = std::round(number * 4) / 4; };
+    const auto shortened = [](float number) { return std::round(number * 4) / 4; };
     if (!batch.rects.empty() && batch.stroke.a == 0) {
         const Rect rect = batch.rects[0];
         const float radius =
@@ -33,21 +32,14 @@ void economize(Batch& batch) {
     } else if (batch.radius < unnoticed_radius) {
         batch.radius = 0;
     }
-    for (Rect& rect : batch.rects) {
-        for (float* edge : {&rect.left, &rect.top, &rect.right, &rect.bottom}) shorten(*edge);
-    }
+    for (Rect& r : batch.rects) r = {shortened(r.left), shortened(r.top), shortened(r.right), shortened(r.bottom)};
     for (auto& line : batch.lines) {
-        for (Point& point : line) {
-            shorten(point.x);
-            shorten(point.y);
-        }
+        for (Point& point : line) point = {shortened(point.x), shortened(point.y)};
     }
 }
 
 Batch repeated(const Batch& one, const std::vector<Point>& corners) {
-    Batch all = one;
-    all.rects.clear();
-    all.lines.clear();
+    Batch all = {{}, {}, one.fill, one.stroke, one.radius, one.line, one.crisp};
     for (const auto [x, y] : corners) {
         for (const Rect& r : one.rects) all.rects.push_back({r.left + x, r.top + y, r.right + x, r.bottom + y});
         for (const auto& line : one.lines) {
@@ -72,10 +64,9 @@ void add_shaped(PaintList& list, const Bands& bands, const std::vector<CellCode>
         Drawing marks;
         cell_marks(marks, CellCode::of_bits(bits), {0, 0, width, height}, theme);
         for (const Mark& mark : marks) {
-            Batch one = batch_of(mark);
-            if (options.transparent && one.fill == theme.paper) one.fill = {};
+            Batch one = batch_of(mark, theme, options);
             if (options.vector && codes.size() > many_cells) economize(one);
-            add(list, repeated(one, corners), theme, options);
+            add(list, repeated(one, corners));
         }
     }
 }
@@ -169,7 +160,7 @@ PaintList paint_list_of(const Drawing& drawing, const Theme& theme, PaintOptions
         } else if (std::holds_alternative<Unclip>(mark)) {
             list.emplace_back(Unclip{});
         } else {
-            add(list, batch_of(mark), theme, options);
+            add(list, batch_of(mark, theme, options));
         }
     }
     return list;

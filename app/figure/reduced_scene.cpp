@@ -15,14 +15,6 @@ using run::Outcome;
 
 constexpr u64 most_rerun_threads = u64{1} << 22;
 
-std::set<std::size_t> buffers_passed_to(const Launch& launch) {
-    std::set<std::size_t> buffers;
-    for (const Argument& argument : launch.arguments) {
-        if (argument.buffer) buffers.insert(*argument.buffer);
-    }
-    return buffers;
-}
-
 /// Whether a launch that is not kept could leave values for a later one that is.
 bool has_needed_predecessor(const Job& job, const std::set<std::size_t>& kept) {
     const bool has_globals = std::ranges::any_of(job.program->module.variables, [&](const ptx::Variable& variable) {
@@ -31,11 +23,12 @@ bool has_needed_predecessor(const Job& job, const std::set<std::size_t>& kept) {
     });
     std::set<std::size_t> used_later;
     for (std::size_t number = *kept.rbegin() + 1; number-- > 0;) {
-        std::set<std::size_t> buffers = buffers_passed_to(job.launches[number]);
-        if (kept.contains(number)) {
-            used_later.merge(buffers);
-        } else if (has_globals || std::ranges::find_first_of(buffers, used_later) != buffers.end()) {
-            return true;
+        const bool is_kept = kept.contains(number);
+        if (!is_kept && has_globals) return true;
+        for (const Argument& argument : job.launches[number].arguments) {
+            if (!argument.buffer) continue;
+            if (!is_kept && used_later.contains(*argument.buffer)) return true;
+            if (is_kept) used_later.insert(*argument.buffer);
         }
     }
     return false;
@@ -89,10 +82,6 @@ scene::Scene with_sources(const scene::Scene& scene, const scene::Sources& sourc
     return result;
 }
 
-std::shared_ptr<const ptx::Program> compiled(const scene::Scene& scene, const Outcome& run, Control& control) {
-    return run.tools().compiler.program(scene, run.setup.values, control);
-}
-
 /// What the job's kernels do and on which lines, without the names that nvcc numbers through the whole file.
 std::vector<std::string> instructions_of(const Job& job) {
     const ptx::Module& module = job.program->module;
@@ -110,7 +99,7 @@ std::vector<std::string> instructions_of(const Job& job) {
 }
 
 bool gives_same_kernels(const scene::Scene& cut, const Outcome& run, Control& control) {
-    const Job job = scene::plan_of(cut, run.setup, compiled(cut, run, control)).job;
+    const Job job = scene::plan_of(cut, run.setup, run.tools().compiler.program(cut, run.setup.values, control)).job;
     const ptx::Program& whole = *run.job().program;
     const auto is_unchanged = [&](const ptx::Variable& variable) {
         const auto old = std::ranges::find(whole.module.variables, variable.name, &ptx::Variable::name);
@@ -174,7 +163,8 @@ std::optional<scene::Sources> needed_code(const Runs& runs, const std::set<u32>&
     const std::optional<scene::Sources> probed = excerpt.probed();
     const std::vector<std::string> kernels = kernel_names(runs[0]->job());
     for (const auto& run : runs) {
-        const auto program = probed ? compiled(with_sources(scene, *probed), *run, control) : nullptr;
+        const auto program =
+            probed ? run->tools().compiler.program(with_sources(scene, *probed), run->setup.values, control) : nullptr;
         excerpt.keep(kernels, program ? &program->module : nullptr);
     }
     scene::Sources least = excerpt.text(shown);
