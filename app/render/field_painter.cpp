@@ -29,9 +29,8 @@ void fill(std::span<PixelBand> pixels, const std::vector<picture::Band>& bands, 
     for (std::size_t i = 0; i < bands.size(); ++i) {
         const float from = bands[i].from - origin, to = bands[i].to - origin;
         const auto end = std::min(static_cast<std::size_t>(std::max(to, 0.0F)), pixels.size());
-        for (auto pixel = static_cast<std::size_t>(std::max(from, 0.0F)); pixel < end; ++pixel) {
+        for (auto pixel = static_cast<std::size_t>(std::max(from, 0.0F)); pixel < end; ++pixel)
             pixels[pixel] = {static_cast<float>(i), (from + to) / 2, (to - from) / 2};
-        }
     }
 }
 
@@ -39,7 +38,7 @@ void fill(std::span<PixelBand> pixels, const std::vector<picture::Band>& bands, 
 
 const FieldPainter::Prepared* FieldPainter::prepare(const picture::CellField& field, const picture::Theme& theme) {
     if (field.area().empty()) return nullptr;
-    if (program_.name() == 0) program_ = make_program("", {"paint.frag"});
+    if (program_.name() == 0) program_ = make_program("", {"paint.frag"}, GL_FRAGMENT_SHADER);
     if (looks_.name() == 0 || theme != theme_) looks_ = looks_texture(theme);
     theme_ = theme;
 
@@ -48,9 +47,9 @@ const FieldPainter::Prepared* FieldPainter::prepare(const picture::CellField& fi
     std::vector<PixelBand> pixels(2 * size);
     fill(std::span(pixels).first(size), field.bands.columns, field.viewport.left);
     fill(std::span(pixels).last(size), field.bands.rows, field.viewport.top);
-    return &prepared_.emplace_back(Prepared{&resolver_.resolve(field.sheet, field.bands),
-                                            make_texture(three_float_format, size, 2, pixels.data()), field.viewport,
-                                            field.area()});
+    const GlObject& codes = resolver_.resolve(field.sheet, field.bands);
+    GlObject pixel_bands = make_texture(three_float_format, size, 2, pixels.data());
+    return &prepared_.emplace_back(&codes, std::move(pixel_bands), field.viewport, field.area());
 }
 
 void FieldPainter::paint(const Prepared& field, const picture::Rect& clip, const Surface& surface) const {

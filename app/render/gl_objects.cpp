@@ -30,19 +30,8 @@ void attach_shader(GLuint program, GLenum kind, std::string_view defines,
     glGetShaderInfoLog(shader, log.size(), nullptr, log.data());
     glAttachShader(program, shader);
     glDeleteShader(shader);
-    if (compiled == GL_FALSE) {
+    if (compiled == GL_FALSE)
         throw Unsupported(fmt::format("This OpenGL driver cannot compile {}: {}", *std::prev(files.end()), log.data()));
-    }
-}
-
-GlObject linked_program(GlObject program) {
-    glLinkProgram(program.name());
-    GLint linked = GL_FALSE;
-    std::array<char, 2048> log{};
-    glGetProgramiv(program.name(), GL_LINK_STATUS, &linked);
-    glGetProgramInfoLog(program.name(), log.size(), nullptr, log.data());
-    if (linked == GL_FALSE) throw Unsupported(fmt::format("This OpenGL driver cannot link a shader: {}", log.data()));
-    return program;
 }
 
 }  // namespace
@@ -104,17 +93,17 @@ GlObject make_buffer_texture(GLuint buffer, GLenum format) {
     return texture;
 }
 
-GlObject make_program(std::string_view defines, std::initializer_list<std::string_view> files) {
+GlObject make_program(std::string_view defines, std::initializer_list<std::string_view> files, GLenum kind) {
     GlObject program(GlKind::Program);
-    attach_shader(program.name(), GL_VERTEX_SHADER, "", {"cover.vert"});
-    attach_shader(program.name(), GL_FRAGMENT_SHADER, defines, files);
-    return linked_program(std::move(program));
-}
-
-GlObject make_compute_program(std::string_view defines, std::initializer_list<std::string_view> files) {
-    GlObject program(GlKind::Program);
-    attach_shader(program.name(), GL_COMPUTE_SHADER, defines, files);
-    return linked_program(std::move(program));
+    if (kind == GL_FRAGMENT_SHADER) attach_shader(program.name(), GL_VERTEX_SHADER, "", {"cover.vert"});
+    attach_shader(program.name(), kind, defines, files);
+    glLinkProgram(program.name());
+    GLint linked = GL_FALSE;
+    std::array<char, 2048> log{};
+    glGetProgramiv(program.name(), GL_LINK_STATUS, &linked);
+    glGetProgramInfoLog(program.name(), log.size(), nullptr, log.data());
+    if (linked == GL_FALSE) throw Unsupported(fmt::format("This OpenGL driver cannot link a shader: {}", log.data()));
+    return program;
 }
 
 Pass::Pass(const GlObject& program) : program_(program.name()) { glUseProgram(program_); }

@@ -47,10 +47,9 @@ GlObject make_texture(Format format, u64 width, u64 height, const void* texels);
 GlObject make_buffer(std::span<const std::byte> bytes);
 GlObject make_buffer_texture(GLuint buffer, GLenum format);
 
-/// cover.vert, and these files of shaders/ joined as the fragment shader, after `defines` and shader_prelude().
-GlObject make_program(std::string_view defines, std::initializer_list<std::string_view> files);
-/// The files joined in the same way as a compute shader, which needs OpenGL 4.3.
-GlObject make_compute_program(std::string_view defines, std::initializer_list<std::string_view> files);
+/// Joins these files of shaders/ into one shader, after `defines` and shader_prelude(). A GL_FRAGMENT_SHADER is linked
+/// with cover.vert, and a GL_COMPUTE_SHADER needs OpenGL 4.3.
+GlObject make_program(std::string_view defines, std::initializer_list<std::string_view> files, GLenum kind);
 
 /// Uses a program and sets its inputs by name. A name that the compiler has dropped is passed over.
 class Pass {

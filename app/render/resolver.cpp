@@ -136,8 +136,8 @@ Pass Resolver::pass_over(Pyramid& pyramid, std::size_t level, std::string_view s
                                             pages, pyramid.sheet->buffer ? 1 : 0, fold, computes ? compute_group : 0);
     GlObject& program = programs_[defines + std::string(shader)];
     if (program.name() == 0) {
-        program = (computes ? make_compute_program : make_program)(
-            defines, {"code.glsl", level == 0 ? "cell.glsl" : "level.glsl", shader});
+        program = make_program(defines, {"code.glsl", level == 0 ? "cell.glsl" : "level.glsl", shader},
+                               computes ? GL_COMPUTE_SHADER : GL_FRAGMENT_SHADER);
     }
     Pass pass(program);
     if (level > 0) {
@@ -148,9 +148,8 @@ Pass Resolver::pass_over(Pyramid& pyramid, std::size_t level, std::string_view s
         return pass;
     }
     const std::vector<GlObject>& textures = pyramid.pages->textures;
-    for (std::size_t page = 0; page < pages; ++page) {
+    for (std::size_t page = 0; page < pages; ++page)
         pass.bind(fmt::format("pages[{}]", page), textures[std::min(page, textures.size() - 1)], GL_TEXTURE_BUFFER);
-    }
     pass.set("page_shift", std::countr_zero(pyramid.pages->page_bytes / sizeof(ThreadCell)));
     pass.bind("outside", pyramid.outside, GL_TEXTURE_BUFFER);
     pass.set("outside_count", pyramid.outside_count);
@@ -218,16 +217,16 @@ const GlObject& Resolver::resolve(const std::shared_ptr<const Sheet>& sheet, con
 }
 
 void Resolver::end_frame() {
-    resolved_.remove_if([](Resolved& entry) { return !std::exchange(entry.used, false); });
-    const auto goes = [](const Pyramid& entry) { return !entry.used; };
-    if (std::ranges::any_of(pyramids_, goes)) spare_levels_.clear();
+    const auto goes = [](auto& entry) { return !std::exchange(entry.used, false); };
+    resolved_.remove_if(goes);
+    if (!std::ranges::all_of(pyramids_, &Pyramid::used)) spare_levels_.clear();
     for (Pyramid& entry : pyramids_) {
         if (entry.used) continue;
         // The GPU engine takes its buffers back once the record is dropped, on another context that would not wait.
         if (!entry.sheet->cells->gl_pages().empty()) glFinish();
         std::ranges::move(entry.levels, std::back_inserter(spare_levels_));
     }
-    pyramids_.remove_if([](Pyramid& entry) { return !std::exchange(entry.used, false); });
+    pyramids_.remove_if(goes);
 }
 
 }  // namespace gridlens::render

@@ -1,11 +1,11 @@
 #include "app/render/shared_buffers.h"
 
 #include <fmt/format.h>
-#include <glad/glad.h>
 
 #include <algorithm>
 #include <bit>
 
+#include "app/render/gl_objects.h"
 #include "gpu/base/text.h"
 
 namespace gridlens::render {
@@ -39,15 +39,13 @@ public:
     // Through a staging buffer: a driver that sees a buffer read directly may move it to host memory.
     void read(u32 buffer, u64 offset, std::span<std::byte> into) const override {
         const auto size = static_cast<GLsizeiptr>(into.size());
-        GLuint staging = 0;
-        glGenBuffers(1, &staging);
-        glBindBuffer(GL_COPY_WRITE_BUFFER, staging);
+        const GlObject staging(GlKind::Buffer);
+        glBindBuffer(GL_COPY_WRITE_BUFFER, staging.name());
         glBufferData(GL_COPY_WRITE_BUFFER, size, nullptr, GL_STREAM_READ);
         glBindBuffer(GL_COPY_READ_BUFFER, buffer);
         glCopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, static_cast<GLintptr>(offset), 0, size);
         glGetBufferSubData(GL_COPY_WRITE_BUFFER, 0, size, into.data());
         glBindBuffer(GL_COPY_READ_BUFFER, 0);
-        glDeleteBuffers(1, &staging);
     }
 
     void finish() override { glFinish(); }

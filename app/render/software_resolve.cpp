@@ -10,7 +10,6 @@ namespace {
 using picture::CellCode;
 using picture::CellState;
 using picture::CellSummary;
-using picture::no_block;
 using Level = SoftwarePyramid::Level;
 
 /// Squares side by side to which one row of cells adds the same.
@@ -38,7 +37,7 @@ void add_cells(Level& level, u64 first, u64 last, CellSummary summary) {
 
 Level first_level(const picture::Sheet& sheet, std::span<const u32> outside) {
     const u64 width = sheet.lattice.x.slots(), height = sheet.lattice.y.slots();
-    Level level(ceil_div(width, 4), ceil_div(height, 4));
+    Level level = {ceil_div(width, 4), ceil_div(height, 4)};
     picture::for_row_ranges(level.height, sheet.count, [&](u64 first, u64 end) {
         picture::RowReader reader(sheet, outside);
         std::vector<SquareRun> runs, above;
@@ -63,7 +62,7 @@ Level first_level(const picture::Sheet& sheet, std::span<const u32> outside) {
 }
 
 Level halved(const Level& below) {
-    Level level(ceil_div(below.width, 2), ceil_div(below.height, 2));
+    Level level = {ceil_div(below.width, 2), ceil_div(below.height, 2)};
     for (u64 y = 0; y < below.height; ++y) {
         for (u64 x = 0; x < below.width; ++x) {
             const u64 from = y * below.width + x, to = y / 2 * level.width + x / 2;
@@ -101,13 +100,6 @@ bool same_but_for_time(const picture::Sheet& a, const picture::Sheet& b) {
 bool same_sheet(const picture::Sheet& a, const picture::Sheet& b) {
     return same_but_for_time(a, b) && a.finished == b.finished && a.patches == b.patches;
 }
-
-SoftwarePyramid::Level::Level(u64 across, u64 down)
-    : width(across),
-      height(down),
-      final(across * down),
-      rest(across * down),
-      since(across * down, {no_block, no_block, no_block, no_block}) {}
 
 const Level& SoftwarePyramid::level_for(u64 merge) {
     const auto wanted = static_cast<std::size_t>(std::countr_zero(merge / 4));

@@ -5,7 +5,7 @@
 #include <array>
 #include <vector>
 
-#include "app/picture/sheet.h"
+#include "app/picture/cell_rule.h"
 
 namespace gridlens::render {
 
@@ -27,11 +27,12 @@ public:
 
     /// The Summary of shaders/code.glsl for each square of slots, row after row.
     struct Level {
-        Level(u64 across, u64 down);
+        static constexpr std::array<u32, 4> never = {picture::no_block, picture::no_block, picture::no_block,
+                                                     picture::no_block};
 
         u64 width, height;
-        std::vector<picture::CellCode> final, rest;
-        std::vector<std::array<u32, 4>> since;
+        std::vector<picture::CellCode> final = std::vector<picture::CellCode>(width * height), rest = final;
+        std::vector<std::array<u32, 4>> since = std::vector(width * height, never);
     };
 
 private:
