@@ -11,6 +11,12 @@ const ViewRow& row_of(scene::Subject subject) { return view_table.at(static_cast
 
 }  // namespace
 
+std::vector<Hotspot> Diagram::draw(Drawing& drawing, const Style& style, Rect area) const {
+    std::vector<Hotspot> hotspots;
+    paint({style, drawing, hotspots}, area);
+    return hotspots;
+}
+
 void ViewCache::follow(const std::shared_ptr<const run::Outcome>& outcome) {
     if (outcome == outcome_) return;
     if (!outcome || !outcome_ || outcome->scene != outcome_->scene) of_scene_.clear();
@@ -32,19 +38,19 @@ std::string_view purpose_of(scene::Subject subject) { return row_of(subject).pur
 
 std::vector<Hotspot> draw_diagram(Drawing& drawing, const Diagram& diagram, const run::Frame& frame, const Style& style,
                                   Rect area, const std::string& heading) {
-    const Theme& theme = style.theme;
+    std::vector<Hotspot> hotspots;
+    const Sketch sketch = {style, drawing, hotspots};
     drawing.emplace_back(picture::Clip{area.inset(-style.px(3))});
     Rect top = area.cut_top(style.text_size(17) * 1.5F);
     area.cut_top(style.px(4));
-    const Run title = {heading.empty() ? std::string(title_of(frame.view.subject)) : heading, Font::TextBold,
-                       heading.empty() ? theme.ink : theme.accent};
-    write(drawing, style, top.cut_left(style.width(title.text, title.font, style.text_size(17)) + style.px(14)), title,
-          17);
+    const Run title = heading.empty() ? style.bold(std::string(title_of(frame.view.subject)))
+                                      : Run{heading, Font::TextBold, style.theme.accent};
+    sketch.write_lead(top, title, 17, style.px(14));
     // The arguments go first where room is short.
-    Run call = {frame.outcome->launch_text().call, Font::Code, theme.muted};
-    const auto fits = [&] { return style.width(call.text, call.font, style.text_size(12)) <= top.width(); };
+    Run call = {frame.outcome->launch_text().call, Font::Code, style.theme.muted};
+    const auto fits = [&] { return sketch.width(call, style.text_size(12)) <= top.width(); };
     if (const std::size_t end = call.text.rfind(">>>"); !fits() && end != std::string::npos) call.text.resize(end + 3);
-    if (fits() && !frame.view.hidden) write(drawing, style, top, call, 14);
+    if (fits() && !frame.view.hidden) sketch.write(top, call, 14);
 
     const std::vector<Run> basis = {style.muted(diagram.basis())};
     if (!basis[0].text.empty()) {
@@ -53,11 +59,10 @@ std::vector<Hotspot> draw_diagram(Drawing& drawing, const Diagram& diagram, cons
         flow(drawing, style, basis, size, {room.left, room.top}, room.width());
         area.cut_bottom(style.px(4));
     }
-    std::vector<Hotspot> hotspots;
     if (area.width() >= style.px(240) && area.height() >= style.px(140)) {
         hotspots = diagram.draw(drawing, style, area);
     } else if (!area.empty()) {
-        write(drawing, style, area, style.muted("There is no room for this view."), 13, Align::Centre);
+        sketch.write(area, style.muted("There is no room for this view."), 13, Align::Centre);
     }
     drawing.emplace_back(picture::Unclip{});
     return hotspots;

@@ -30,14 +30,15 @@ struct ViewControl {
 /// Nothing in a file can ask. A built-in lesson is timed either way.
 enum class Timing : u8 { Unasked, Asked };
 
+struct Sketch;
+
 /// A diagram never changes. While the frame's answers are hidden, it draws a question mark for each computed number.
 class Diagram {
 public:
     virtual ~Diagram() = default;
 
     /// Stays inside `area`, which is at least 560 x 340 units unless the window is tiny. Later hotspots are on top.
-    virtual std::vector<Hotspot> draw(picture::Drawing& drawing, const picture::Style& style,
-                                      picture::Rect area) const = 0;
+    std::vector<Hotspot> draw(picture::Drawing& drawing, const picture::Style& style, picture::Rect area) const;
     /// What is measured and what is a model, in a sentence or two. The basis is always shown below the diagram.
     virtual std::string basis() const = 0;
     virtual Facts facts() const = 0;
@@ -46,6 +47,9 @@ public:
     virtual u32 marked_line() const { return 0; }
     /// Whether Timing::Asked would make the view measure something more.
     virtual bool offers_timing() const { return false; }
+
+private:
+    virtual void paint(const Sketch& sketch, picture::Rect area) const = 0;
 };
 
 /// A diagram, and the frame that it was made from.
@@ -63,6 +67,14 @@ public:
     template <class T, class Make>
     std::shared_ptr<T> of_run(const std::string& key, const Make& make) {
         return kept<T>(of_run_, key, make);
+    }
+    /// Keeps one result under the key, that of the latest `which`. For results that may take megabytes.
+    template <class T, class Which, class Make>
+    std::shared_ptr<const T> latest_of_run(const std::string& key, const Which& which, const Make& make) {
+        using Slot = std::pair<Which, std::shared_ptr<const T>>;
+        const auto slot = of_run<Slot>(key, [] { return Slot(); });
+        if (!slot->second || slot->first != which) *slot = {which, std::make_shared<const T>(make())};
+        return slot->second;
     }
     /// The result outlives the sliders and the switches, so the key must hold whatever of those it depends on.
     template <class T, class Make>

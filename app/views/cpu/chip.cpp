@@ -12,12 +12,6 @@
 namespace gridlens::views {
 namespace {
 
-// The floor plans are schematic. The counts of cores and SMs are real; the shares of area only show the kind of
-// difference, and are measured from no die.
-Colour control_colour(const Theme& theme) { return blend(theme.thread_index, theme.paper, 0.35F); }
-Colour cache_colour(const Theme& theme) { return blend(theme.block_index, theme.paper, 0.62F); }
-Colour alu_colour(const Theme& theme) { return blend(theme.good, theme.paper, 0.12F); }
-
 /// `count` tiles, in the rows that bring them closest to squares.
 std::vector<Rect> tiles(const Rect& area, u32 count, float gap) {
     u32 rows = 1;
@@ -43,56 +37,8 @@ std::vector<Rect> tiles(const Rect& area, u32 count, float gap) {
     return all;
 }
 
-/// Draws the die and the cache that all its cores share, and gives the room for the cores.
-Rect open_die(Drawing& drawing, const Style& style, Rect area, float cache_share, const char* cache_name) {
-    const Theme& theme = style.theme;
-    drawing.emplace_back(Box{area, theme.panel, theme.frame, style.px(4), style.px(1.5F)});
-    area = area.inset(style.px(4));
-    const Rect cache = area.cut_bottom(std::round(area.height() * cache_share));
-    drawing.fill(cache, cache_colour(theme));
-    write_if_room(drawing, style, cache, style.plain(cache_name), 13);
-    area.cut_bottom(style.px(3));
-    return area;
-}
-
-/// What the colours of both plans mean.
-std::vector<KeyEntry> chip_key(const Theme& theme) {
-    return {{"control", control_colour(theme)}, {"cache", cache_colour(theme)}, {"ALUs", alu_colour(theme)}};
-}
-
-void draw_cpu_plan(Drawing& drawing, const Style& style, Rect area, u32 cores) {
-    const Theme& theme = style.theme;
-    for (Rect core : tiles(open_die(drawing, style, area, 0.36F, "L3 cache"), cores, std::round(style.px(3)))) {
-        const Rect control = core.cut_top(std::round(core.height() * 0.5F)),
-                   alus = core.cut_left(std::round(core.width() * 0.4F));
-        drawing.fill(control, control_colour(theme));
-        drawing.fill(alus, alu_colour(theme));
-        drawing.fill(core, cache_colour(theme));
-        write_if_room(drawing, style, control, style.plain("control"), 12);
-        write_if_room(drawing, style, alus, {"ALU", Font::Text, theme.paper}, 12);
-    }
-}
-
-/// All but the first `busy` SMs are faint. Gives each SM's rectangle.
-std::vector<Rect> draw_gpu_plan(Drawing& drawing, const Style& style, Rect area, u32 count, u64 busy) {
-    const Theme& theme = style.theme;
-    const Rect room = open_die(drawing, style, area, 0.15F, "L2 cache");
-    std::vector<Rect> sms = tiles(room, count, std::round(style.px(room.height() > style.px(140) ? 3 : 1)));
-    for (std::size_t sm = 0; sm < sms.size(); ++sm) {
-        const auto fill = [&](const Rect& rect, Colour colour) {
-            drawing.fill(rect, sm < busy ? colour : blend(colour, theme.panel, 0.75F));
-        };
-        Rect rest = sms[sm];
-        const float height = rest.height();
-        fill(rest.cut_top(std::max(std::round(height * 0.12F), 1.0F)), control_colour(theme));
-        fill(rest.cut_bottom(std::round(height * 0.2F)), cache_colour(theme));
-        fill(rest, alu_colour(theme));
-    }
-    return sms;
-}
-
 struct ChipCounts {
-    std::string name, units;
+    std::string title;
     u64 lanes = 0, threads = 0;
     double bytes_per_second = 0;
 };
@@ -100,13 +46,115 @@ struct ChipCounts {
 // Each core has two 256-bit multiply-add units and two threads. The memory is two 64-bit channels of DDR5-5200.
 constexpr u32 cpu_cores = 16;
 ChipCounts cpu_counts() {
-    return {"Ryzen 9 7950X", counted(cpu_cores, "core"), u64{cpu_cores} * 2 * 8, u64{cpu_cores} * 2, 2 * 8 * 5200e6};
+    return {"CPU: Ryzen 9 7950X, " + counted(cpu_cores, "core"), u64{cpu_cores} * 2 * 8, u64{cpu_cores} * 2,
+            2 * 8 * 5200e6};
 }
 
 constexpr u32 schedulers = 4;
 
 struct LevelBox {
     std::string name, detail;
+};
+
+/// What the program has, above what runs it.
+using Levels = std::array<std::array<LevelBox, 2>, 4>;
+
+struct ChipPainter : Sketch {
+    float zoom;
+    float size = text_size(12 * zoom);
+    // The floor plans are schematic. The counts of cores and SMs are real; the shares of area only show the kind of
+    // difference, and are measured from no die.
+    Colour control_colour = blend(theme.thread_index, theme.paper, 0.35F);
+    Colour cache_colour = blend(theme.block_index, theme.paper, 0.62F);
+    Colour alu_colour = blend(theme.good, theme.paper, 0.12F);
+
+    /// Draws the die and the cache that all its cores share, and gives the room for the cores.
+    Rect open_die(Rect area, float cache_share, const char* cache_name) const {
+        box(area, theme.panel, theme.frame, 4, 1.5F);
+        area = area.inset(px(4));
+        const Rect cache = area.cut_bottom(std::round(area.height() * cache_share));
+        fill(cache, cache_colour);
+        write_if_room(cache, plain(cache_name), 13);
+        area.cut_bottom(px(3));
+        return area;
+    }
+
+    void draw_cpu_plan(Rect area) const {
+        for (Rect core : tiles(open_die(area, 0.36F, "L3 cache"), cpu_cores, std::round(px(3)))) {
+            const Rect control = core.cut_top(std::round(core.height() * 0.5F)),
+                       alus = core.cut_left(std::round(core.width() * 0.4F));
+            fill(control, control_colour);
+            fill(alus, alu_colour);
+            fill(core, cache_colour);
+            write_if_room(control, plain("control"), 12);
+            write_if_room(alus, {"ALU", Font::Text, theme.paper}, 12);
+        }
+    }
+
+    /// All but the first `busy` SMs are faint. Gives each SM's rectangle.
+    std::vector<Rect> draw_gpu_plan(Rect area, u32 count, u64 busy) const {
+        const Rect room = open_die(area, 0.15F, "L2 cache");
+        std::vector<Rect> sms = tiles(room, count, std::round(px(room.height() > px(140) ? 3 : 1)));
+        for (std::size_t sm = 0; sm < sms.size(); ++sm) {
+            const auto shade = [&](Colour colour) { return sm < busy ? colour : blend(colour, theme.panel, 0.75F); };
+            Rect rest = sms[sm];
+            const float height = rest.height();
+            fill(rest.cut_top(std::max(std::round(height * 0.12F), 1.0F)), shade(control_colour));
+            fill(rest.cut_bottom(std::round(height * 0.2F)), shade(cache_colour));
+            fill(rest, shade(alu_colour));
+        }
+        return sms;
+    }
+
+    /// The name above and the bars below, which have one scale for both chips. Gives the room for the plan.
+    Rect draw_counts(Rect area, const ChipCounts& counts, const ChipCounts& other) const {
+        write(area.cut_top(size * 1.4F), bold(counts.title), 13 * zoom);
+        const auto bar = [&](auto ChipCounts::* member, const std::string& text) {
+            Rect row = area.cut_bottom(size * 1.15F);
+            const auto share =
+                static_cast<double>(counts.*member) / static_cast<double>(std::max(counts.*member, other.*member));
+            const float width = std::max(row.width() * static_cast<float>(share), px(1));
+            fill({row.left, row.top, row.left + width, row.bottom}, blend(theme.accent, theme.paper, 0.72F));
+            row.cut_left(size * 0.9F);
+            write(row, plain(text), 12 * zoom);
+            area.cut_bottom(size * 0.12F * zoom);
+        };
+        bar(&ChipCounts::bytes_per_second, grouped(std::llround(counts.bytes_per_second / 1e9)) + " GB/s from memory");
+        bar(&ChipCounts::threads, grouped(counts.threads) + " threads at once");
+        bar(&ChipCounts::lanes, grouped(counts.lanes) + " float ALUs");
+        area.cut_bottom(size * 0.2F);
+        return area;
+    }
+
+    void draw_chip_key(Rect area) const {
+        area.cut_top(std::max(area.height() - size * 4.5F, 0.0F) / 2);
+        for (const KeyEntry& entry :
+             {KeyEntry{"control", control_colour}, {"cache", cache_colour}, {"ALUs", alu_colour}}) {
+            Rect row = area.cut_top(std::min(size * 1.5F, area.height()));
+            if (row.height() < size) return;
+            const Point at = row.cut_left(size * 1.2F).centre();
+            fill({at.x - size * 0.6F, at.y - size * 0.45F, at.x + size * 0.3F, at.y + size * 0.45F}, entry.colour);
+            write(row, muted(entry.text), 12 * zoom);
+        }
+    }
+
+    void draw_levels(Rect area, const Levels& levels, Colour hue) const {
+        const float gap = size * 0.9F, width = (area.width() - 3 * gap) / 4;
+        for (const std::array<LevelBox, 2>& pair : levels) {
+            Rect column = area.cut_left(width);
+            area.cut_left(gap);
+            const std::array<Rect, 2> boxes = {column.cut_top(size * 2.55F), column.cut_bottom(size * 2.55F)};
+            arrow({column.centre().x, column.top}, {column.centre().x, column.bottom}, theme.frame);
+            for (const int row : {0, 1}) {
+                box(boxes.at(row), row == 0 ? hue : theme.panel, row == 0 ? Colour{} : theme.frame, 4);
+                Rect text = boxes.at(row).inset(size * 0.1F);
+                const auto& [name, detail] = pair.at(row);
+                write(text.cut_top(text.height() / 2), {name, Font::TextBold, row == 0 ? ink_on_hue : theme.ink},
+                      12 * zoom, Align::Centre);
+                write(text, {detail, Font::Text, row == 0 ? ink_on_hue : theme.muted}, 11 * zoom, Align::Centre);
+            }
+        }
+    }
 };
 
 class ChipDiagram final : public Diagram {
@@ -122,49 +170,45 @@ public:
             first_blocks_.push_back(block_at(frame_.cursor.order, place, static_cast<u32>(blocks_)));
         if (blocks_ == 0) return;
         thread_ = focused_thread(frame_);
-        if (!thread_ && moment != nullptr && moment->block)
-            thread_ = moment->block->tick.block * shape().block.count() + u64{moment->block->tick.warp} * warp_size;
+        if (!thread_ && moment != nullptr && moment->block) thread_ = first_thread(frame_, moment->block->tick);
         if (thread_) sm_ = position(static_cast<u32>(*thread_ / shape().block.count())) % gpu_.sms;
     }
 
-    std::vector<Hotspot> draw(Drawing& drawing, const Style& style, Rect area) const override {
-        const Theme& theme = style.theme;
+    void paint(const Sketch& sketch, Rect area) const override {
+        const Theme& theme = sketch.theme;
         const float zoom =
-            std::clamp(std::min(area.width() / style.px(600), area.height() / style.px(340)), 1.0F, 1.5F);
-        const float size = style.text_size(12 * zoom);
-        draw_levels(drawing, style, area.cut_bottom(size * 5.9F), zoom);
+            std::clamp(std::min(area.width() / sketch.px(600), area.height() / sketch.px(340)), 1.0F, 1.5F);
+        const ChipPainter painter = {sketch, zoom};
+        const float size = painter.size;
+        const Colour hue = thread_ ? block_colour(frame_, *thread_ / shape().block.count(), theme) : theme.hues[0];
+        painter.draw_levels(area.cut_bottom(size * 5.9F), levels(), hue);
         area.cut_bottom(size * 0.2F * zoom * zoom);
-        write(drawing, style, area.cut_bottom(size * 1.5F), style.bold(filling_text()), 13 * zoom);
+        sketch.write(area.cut_bottom(size * 1.5F), sketch.bold(filling_text()), 13 * zoom);
         area.cut_bottom(size * 0.2F * zoom * zoom);
 
         // The key stands between the two plans, and is about both.
         const float key_width = size * 5.6F;
         Rect cpu = area.cut_left((area.width() - key_width) / 2);
         const Rect key = area.cut_left(key_width);
-        cpu = draw_counts(drawing, style, cpu, zoom, "CPU", cpu_counts());
-        area = draw_counts(drawing, style, area, zoom, "GPU", gpu_counts());
-        draw_chip_key(drawing, style, {key.left + size * 0.5F, cpu.top, key.right, cpu.bottom}, zoom);
-        draw_cpu_plan(drawing, style, cpu, cpu_cores);
-        const std::vector<Rect> sms =
-            draw_gpu_plan(drawing, style, area, gpu_.sms, frame_.view.hidden ? gpu_.sms : busy_sms());
+        cpu = painter.draw_counts(cpu, cpu_counts(), gpu_counts());
+        area = painter.draw_counts(area, gpu_counts(), cpu_counts());
+        painter.draw_chip_key({key.left + size * 0.5F, cpu.top, key.right, cpu.bottom});
+        painter.draw_cpu_plan(cpu);
+        const std::vector<Rect> sms = painter.draw_gpu_plan(area, gpu_.sms, frame_.view.hidden ? gpu_.sms : busy_sms());
         if (frame_.view.hidden) {
             // Left bare, the SMs would all look busy.
             const Rect veil = {sms.front().left, sms.front().top, std::ranges::max(sms, {}, &Rect::right).right,
                                sms.back().bottom};
-            drawing.fill(veil.inset(-1), {theme.paper.r, theme.paper.g, theme.paper.b, 200});
-            write(drawing, style, veil, {"?", Font::TextBold, theme.muted}, 40, Align::Centre);
-            return {};
+            sketch.fill(veil.inset(-1), {theme.paper.r, theme.paper.g, theme.paper.b, 200});
+            sketch.write(veil, {"?", Font::TextBold, theme.muted}, 40, Align::Centre);
+            return;
         }
-        if (thread_) drawing.outline(sms.at(sm_).inset(-style.px(1)), theme.ink, style.px(2), style.px(2.5F));
-
-        std::vector<Hotspot> hotspots;
+        if (thread_) sketch.outline(sms.at(sm_).inset(-sketch.px(1)), theme.ink, 2, 2.5F);
         for (std::size_t sm = 0; sm < sms.size(); ++sm) {
             const bool busy = sm < busy_sms();
-            hotspots.push_back(
-                {sms[sm], fmt::format("SM {}: {}", sm, busy ? "click to select its first block" : "idle")});
-            if (busy) hotspots.back().choose = choosing_block(frame_, first_blocks_[sm]);
+            sketch.hotspot(sms[sm], fmt::format("SM {}: {}", sm, busy ? "click to select its first block" : "idle"),
+                           busy ? choosing_block(frame_, first_blocks_[sm]) : Action());
         }
-        return hotspots;
     }
 
     std::string basis() const override {
@@ -205,8 +249,8 @@ private:
     }
 
     ChipCounts gpu_counts() const {
-        return {gpu_.name, counted(gpu_.sms, "SM"), u64{gpu_.sms} * gpu_.lanes, u64{gpu_.sms} * gpu_.threads,
-                gpu_.memory_bytes_per_second};
+        return {fmt::format("GPU: {}, {}", gpu_.name, counted(gpu_.sms, "SM")), u64{gpu_.sms} * gpu_.lanes,
+                u64{gpu_.sms} * gpu_.threads, gpu_.memory_bytes_per_second};
     }
 
     u64 busy_sms() const { return first_blocks_.size(); }
@@ -218,56 +262,16 @@ private:
     std::string filling_text() const {
         if (frame_.outcome->summary().refusal) return "A GPU refuses this launch, so every SM stays idle.";
         if (blocks_ == 0) return "A block of this launch does not fit on an SM of this GPU.";
-        const bool waits = resident_threads() < shape().threads();
+        const bool hidden = frame_.view.hidden, waits = resident_threads() < shape().threads();
+        const double percent = filled_percent(),
+                     rounded = percent >= 10 ? std::floor(percent) : model::two_digits(percent);
         return fmt::format(
             "{} of {} SMs {}. {} at once: {}% full.{}", answer(frame_, grouped(busy_sms())), gpu_.sms,
-            frame_.stop ? "used so far" : "used",
-            frame_.view.hidden ? "? threads" : counted(resident_threads(), "thread"),
-            answer(frame_, fmt::format("{:g}", filled_percent() >= 10 ? std::floor(filled_percent())
-                                                                      : model::two_digits(filled_percent()))),
-            waits && !frame_.view.hidden ? " The rest wait their turn." : "");
+            frame_.stop ? "used so far" : "used", hidden ? "? threads" : counted(resident_threads(), "thread"),
+            answer(frame_, fmt::format("{:g}", rounded)), waits && !hidden ? " The rest wait their turn." : "");
     }
 
-    /// The name above and the bars below, which have one scale for both chips. Gives the room for the plan.
-    Rect draw_counts(Drawing& drawing, const Style& style, Rect area, float zoom, const char* kind,
-                     const ChipCounts& counts) const {
-        const Theme& theme = style.theme;
-        const float size = style.text_size(12 * zoom);
-        write(drawing, style, area.cut_top(size * 1.4F),
-              style.bold(fmt::format("{}: {}, {}", kind, counts.name, counts.units)), 13 * zoom);
-        const ChipCounts cpu = cpu_counts(), gpu = gpu_counts();
-        const auto bar = [&](auto ChipCounts::* member, const std::string& text) {
-            Rect row = area.cut_bottom(size * 1.15F);
-            const auto share =
-                static_cast<double>(counts.*member) / static_cast<double>(std::max(cpu.*member, gpu.*member));
-            const float width = std::max(row.width() * static_cast<float>(share), style.px(1));
-            drawing.fill({row.left, row.top, row.left + width, row.bottom}, blend(theme.accent, theme.paper, 0.72F));
-            row.cut_left(size * 0.9F);
-            write(drawing, style, row, style.plain(text), 12 * zoom);
-            area.cut_bottom(size * 0.12F * zoom);
-        };
-        bar(&ChipCounts::bytes_per_second, grouped(std::llround(counts.bytes_per_second / 1e9)) + " GB/s from memory");
-        bar(&ChipCounts::threads, grouped(counts.threads) + " threads at once");
-        bar(&ChipCounts::lanes, grouped(counts.lanes) + " float ALUs");
-        area.cut_bottom(size * 0.2F);
-        return area;
-    }
-
-    static void draw_chip_key(Drawing& drawing, const Style& style, Rect area, float zoom) {
-        const float size = style.text_size(12 * zoom);
-        area.cut_top(std::max(area.height() - size * 4.5F, 0.0F) / 2);
-        for (const KeyEntry& entry : chip_key(style.theme)) {
-            Rect row = area.cut_top(std::min(size * 1.5F, area.height()));
-            if (row.height() < size) return;
-            const Point at = row.cut_left(size * 1.2F).centre();
-            drawing.fill({at.x - size * 0.6F, at.y - size * 0.45F, at.x + size * 0.3F, at.y + size * 0.45F},
-                         entry.colour);
-            write(drawing, style, row, style.muted(entry.text), 12 * zoom);
-        }
-    }
-
-    /// What the program has, above what runs it.
-    std::array<std::array<LevelBox, 2>, 4> levels() const {
+    Levels levels() const {
         const u64 size = std::max<u64>(shape().block.count(), 1), rank = thread_.value_or(0) % size;
         const auto named = [&](const char* name, const std::string& which) {
             return thread_ ? fmt::format("{} {}", name, which) : name;
@@ -284,27 +288,6 @@ private:
                    {named("Scheduler", worked_out(thread_ ? scheduler() : 0)), "one warp a cycle"}}},
                  {{{named("Thread", index_text(place.thread, dimensions)), "its own variables"},
                    {named("Lane", worked_out(rank % warp_size)), "its own registers"}}}}};
-    }
-
-    void draw_levels(Drawing& drawing, const Style& style, Rect area, float zoom) const {
-        const Theme& theme = style.theme;
-        const float size = style.text_size(12 * zoom), gap = size * 0.9F, width = (area.width() - 3 * gap) / 4;
-        const Colour hue = thread_ ? block_colour(frame_, *thread_ / shape().block.count(), theme) : theme.hues[0];
-        for (const std::array<LevelBox, 2>& pair : levels()) {
-            Rect column = area.cut_left(width);
-            area.cut_left(gap);
-            const std::array<Rect, 2> boxes = {column.cut_top(size * 2.55F), column.cut_bottom(size * 2.55F)};
-            arrow(drawing, style, {column.centre().x, column.top}, {column.centre().x, column.bottom}, theme.frame);
-            for (const int row : {0, 1}) {
-                drawing.emplace_back(Box{boxes.at(row), row == 0 ? hue : theme.panel, row == 0 ? Colour{} : theme.frame,
-                                         style.px(4), style.px(1)});
-                Rect text = boxes.at(row).inset(size * 0.1F);
-                write(drawing, style, text.cut_top(text.height() / 2),
-                      {pair.at(row).name, Font::TextBold, row == 0 ? ink_on_hue : theme.ink}, 12 * zoom, Align::Centre);
-                write(drawing, style, text, {pair.at(row).detail, Font::Text, row == 0 ? ink_on_hue : theme.muted},
-                      11 * zoom, Align::Centre);
-            }
-        }
     }
 
     run::Frame frame_;

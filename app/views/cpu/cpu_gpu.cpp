@@ -61,13 +61,11 @@ RegisterLayout layout_of(const Style& style, const Rect& area, const Registers& 
     return layout;
 }
 
-struct RegisterPainter {
-    Drawing& drawing;
-    const Style& style;
+struct RegisterPainter : Sketch {
     const run::Frame& frame;
     const std::optional<BlockState>& state;
-    Registers registers;
     Colour colour;
+    Registers registers = registers_of(state, frame.view.hidden);
     RegisterLayout layout;
     float alu = alu_height;
 
@@ -75,158 +73,133 @@ struct RegisterPainter {
         return top + (alu + register_height * static_cast<float>(row)) * layout.size;
     }
 
-    void text(const Rect& rect, const Run& run, Align align = Align::Centre) const {
-        const bool fits = style.width(run.text, run.font, layout.size) <= rect.width() + 0.5F;
+    void text(const Rect& rect, Run run, Align align = Align::Centre) const {
+        const bool fits = width(run, layout.size) <= rect.width() + 0.5F, is_name = align == Align::Left;
         // Part of a number would be a wrong number.
-        const std::string shown = fits                   ? run.text
-                                  : align == Align::Left ? shortened(style, run, layout.size, rect.width())
-                                                         : "…";
-        put(drawing, style, {shown, run.font, run.colour}, layout.size,
-            {align == Align::Left ? rect.left : rect.centre().x, rect.centre().y}, align);
+        if (!fits) run.text = is_name ? shortened(*this, run, layout.size, rect.width()) : "…";
+        put(run, layout.size, {is_name ? rect.left : rect.centre().x, rect.centre().y}, align);
     }
 
     void names(float left, float top) const {
         const auto shown = std::span(registers.rows).last(layout.rows);
-        for (std::size_t row = 0; row < shown.size(); ++row) {
-            text({left, row_top(top, row), left + layout.names - layout.size * 0.3F, row_top(top, row + 1)},
-                 style.code(shown[row].name), Align::Left);
-        }
+        const float right = left + layout.names - layout.size * 0.3F;
+        for (std::size_t row = 0; row < shown.size(); ++row)
+            text({left, row_top(top, row), right, row_top(top, row + 1)}, code(shown[row].name), Align::Left);
     }
 
     LaneStatus status(u32 lane) const { return state ? state->lanes[lane].status : LaneStatus::Absent; }
 
-    void wire(std::vector<Point> points, bool live) const {
-        drawing.line(std::move(points), live ? colour : style.theme.border, style.px(1.5F));
-    }
-
     /// The ALU and its registers. Gives the rectangle that they take.
     Rect column(float left, float right, float top, u32 lane, const std::string& label) const {
-        const Theme& theme = style.theme;
         const bool active = status(lane) == LaneStatus::Active, absent = status(lane) == LaneStatus::Absent;
         const bool bad = active && std::ranges::any_of(state->lanes[lane].accesses, &Access::out_of_bounds);
-        const Rect box = {left, top, right, row_top(top, 0) - style.px(1)};
+        const Rect unit = {left, top, right, row_top(top, 0) - px(1)};
         if (active || absent) {
-            drawing.emplace_back(Box{box, active ? bad ? theme.bad : colour : Colour{},
-                                     active ? Colour{} : theme.border, style.px(3), style.px(1)});
+            box(unit, active ? bad ? theme.bad : colour : Colour{}, active ? Colour{} : theme.border, 3);
         } else {
-            hatched_box(drawing, style, box, theme.masked_wash, theme.masked);
+            hatched_box(unit, theme.masked_wash, theme.masked);
         }
-        text(box, {bad ? "!" : label, active ? Font::TextBold : Font::Text, active ? theme.on_accent : theme.muted});
+        text(unit, {bad ? "!" : label, active ? Font::TextBold : Font::Text, active ? theme.on_accent : theme.muted});
         const auto shown = std::span(registers.rows).last(absent ? 0 : layout.rows);
         for (std::size_t row = 0; row < shown.size(); ++row) {
-            const Rect cell = {left, row_top(top, row), right, row_top(top, row + 1) - style.px(1)};
+            const Rect cell = {left, row_top(top, row), right, row_top(top, row + 1) - px(1)};
             const std::string& value = shown[row].values.at(lane);
             const bool memory = registers.stores && row + 1 == shown.size();
             if (memory && value.empty()) continue;
-            drawing.emplace_back(Box{cell, memory ? block_colour(frame, state->tick.block, theme) : theme.card,
-                                     memory ? Colour{} : theme.border, style.px(memory ? 0 : 3), style.px(1)});
+            box(cell, memory ? block_colour(frame, state->tick.block, theme) : theme.card,
+                memory ? Colour{} : theme.border, memory ? 0 : 3);
             text(cell, {value, Font::Text, memory ? ink_on_hue : active ? theme.ink : theme.muted});
         }
         return {left, top, right, row_top(top, layout.rows)};
     }
 
-    void add_hotspot(std::vector<Hotspot>& hotspots, const Rect& rect, u32 lane) const {
+    void add_hotspot(const Rect& rect, u32 lane) const {
         if (status(lane) == LaneStatus::Absent) return;
-        const LaunchShape& shape = frame.outcome->shape();
-        const u64 thread = state->tick.block * shape.block.count() + u64{state->tick.warp} * warp_size + lane;
-        if (focused_thread(frame) == thread)
-            drawing.outline(rect.inset(-style.px(1)), style.theme.ink, style.px(3), style.px(2));
-        std::string tip = thread_text(thread, shape);
+        const u64 thread = first_thread(frame, state->tick) + lane;
+        if (focused_thread(frame) == thread) outline(rect.inset(-px(1)), theme.ink, 3, 2);
+        std::string tip = thread_text(thread, frame.outcome->shape());
         if (status(lane) == LaneStatus::Waiting) tip += ": went the other way";
         if (status(lane) == LaneStatus::Exited) tip += ": has nothing more to do";
         for (const LaneRow& row : registers.rows)
             tip += row.values.at(lane).empty() ? "" : fmt::format("\n{} = {}", row.name, row.values.at(lane));
-        hotspots.push_back({rect, tip, choosing_thread(frame, thread)});
+        hotspot(rect, tip, choosing_thread(frame, thread));
+    }
+
+    /// A warp's 32 ALUs over their registers, in one, two or four rows, whichever shows the most values. Wires lead to
+    /// an instruction just above the area. With no state, the ALUs stand idle. `zoom` enlarges the text.
+    void draw_warp_lanes(Rect area, float zoom) {
+        const float trunk = area.cut_right(px(6)).right - px(2);
+        for (int units = static_cast<int>(13 * zoom); units >= 11; --units) {
+            for (const u32 across : {16U, 32U, 8U}) {
+                const RegisterLayout tried =
+                    layout_of(*this, area, registers, across, warp_size / across, text_size(static_cast<float>(units)));
+                if (layout.size == 0 || std::pair(tried.legible, tried.rows) > std::pair(layout.legible, layout.rows))
+                    layout = tried;
+            }
+        }
+        if (layout.size == 0) return;
+
+        const float band = area.height() * static_cast<float>(layout.across) / warp_size;
+        const float spare =
+            band / layout.size - wire_height - alu_height - register_height * static_cast<float>(layout.rows);
+        const float drop = (wire_height + std::min(spare * 0.35F, 1.6F)) * layout.size;
+        alu += std::min(spare * 0.35F, 1.0F);
+        const float left = area.left + layout.names, pitch = (area.right - left) / static_cast<float>(layout.across);
+        for (u32 first = 0; first < warp_size; first += layout.across) {
+            const float top = area.top + area.height() * static_cast<float>(first) / warp_size + drop,
+                        bus = top - drop * 0.55F;
+            line({{trunk, area.top}, {trunk, bus}, {left + pitch / 2, bus}}, state ? colour : theme.border, 1.5F);
+            text({area.left, top, left, row_top(top, 0)}, muted("lane"), Align::Left);
+            names(area.left, top);
+            for (u32 lane = first; lane < first + layout.across; ++lane) {
+                const float x = left + pitch * static_cast<float>(lane - first);
+                if (status(lane) == LaneStatus::Active)
+                    line({{x + pitch / 2, bus}, {x + pitch / 2, top}}, colour, 1.5F);
+                add_hotspot(column(x + px(1), x + pitch - px(1), top, lane, std::to_string(lane)), lane);
+            }
+        }
+    }
+
+    /// A CPU's one ALU, which does the work of one lane of the warp.
+    void draw_one_alu(Rect area, float zoom, u32 lane) {
+        const float size = text_size(13 * zoom), top = area.top + size * 1.3F;
+        alu = 2.2F;
+        layout = layout_of(*this, {area.left, area.top + size * 1.5F, area.right, area.bottom}, registers, 1, 1, size);
+        if (layout.size == 0) return;
+        const float width = std::min(area.width() - layout.names, size * 5.5F);
+        const float left = std::max(area.centre().x - width / 2, area.left + layout.names);
+        arrow({left + width / 2, area.top}, {left + width / 2, top}, state ? colour : theme.border);
+        names(left - layout.names, top);
+        const Rect taken = column(left, left + width, top, lane, "ALU");
+        add_hotspot(taken, lane);
+
+        const std::vector<Run> note = {muted("One set of registers, used again for each thread.")};
+        const float small = text_size(11 * zoom), height = flow_height(*this, note, small, area.width());
+        if (taken.bottom + height < area.bottom)
+            flow(drawing, *this, note, small, {area.left, area.bottom - height}, area.width());
     }
 };
-
-/// The 32 ALUs of a warp with their registers below them, in one, two or four rows, whichever shows the most values.
-/// Wires lead to an instruction just above the area. With no state, the ALUs stand idle. `zoom` enlarges the text.
-std::vector<Hotspot> draw_warp_lanes(Drawing& drawing, const Style& style, Rect area, float zoom,
-                                     const run::Frame& frame, const std::optional<BlockState>& state) {
-    RegisterPainter paint = {drawing, style, frame, state, registers_of(state, frame.view.hidden), style.theme.accent};
-    const float trunk = area.cut_right(style.px(6)).right - style.px(2);
-    RegisterLayout& best = paint.layout;
-    for (int units = static_cast<int>(13 * zoom); units >= 11; --units) {
-        for (const u32 across : {16U, 32U, 8U}) {
-            const RegisterLayout layout = layout_of(style, area, paint.registers, across, warp_size / across,
-                                                    style.text_size(static_cast<float>(units)));
-            if (best.size == 0 || std::pair(layout.legible, layout.rows) > std::pair(best.legible, best.rows))
-                best = layout;
-        }
-    }
-    if (best.size == 0) return {};
-
-    const float band = area.height() * static_cast<float>(best.across) / warp_size;
-    const float spare = band / best.size - wire_height - alu_height - register_height * static_cast<float>(best.rows);
-    const float drop = (wire_height + std::min(spare * 0.35F, 1.6F)) * best.size;
-    paint.alu += std::min(spare * 0.35F, 1.0F);
-    const float left = area.left + best.names, pitch = (area.right - left) / static_cast<float>(best.across);
-    std::vector<Hotspot> hotspots;
-    for (u32 first = 0; first < warp_size; first += best.across) {
-        const float top = area.top + area.height() * static_cast<float>(first) / warp_size + drop,
-                    bus = top - drop * 0.55F;
-        paint.wire({{trunk, area.top}, {trunk, bus}, {left + pitch / 2, bus}}, state.has_value());
-        paint.text({area.left, top, left, paint.row_top(top, 0)}, style.muted("lane"), Align::Left);
-        paint.names(area.left, top);
-        for (u32 lane = first; lane < first + best.across; ++lane) {
-            const float x = left + pitch * static_cast<float>(lane - first);
-            if (paint.status(lane) == LaneStatus::Active)
-                paint.wire({{x + pitch / 2, bus}, {x + pitch / 2, top}}, true);
-            const Rect rect = paint.column(x + style.px(1), x + pitch - style.px(1), top, lane, std::to_string(lane));
-            paint.add_hotspot(hotspots, rect, lane);
-        }
-    }
-    return hotspots;
-}
-
-/// A CPU's one ALU, which does the work of one lane of the warp.
-std::vector<Hotspot> draw_one_alu(Drawing& drawing, const Style& style, Rect area, float zoom, const run::Frame& frame,
-                                  const std::optional<BlockState>& state, u32 lane) {
-    RegisterPainter paint = {
-        drawing, style, frame, state, registers_of(state, frame.view.hidden), style.theme.thread_index};
-    const float size = style.text_size(13 * zoom), top = area.top + size * 1.3F;
-    paint.alu = 2.2F;
-    paint.layout =
-        layout_of(style, {area.left, area.top + size * 1.5F, area.right, area.bottom}, paint.registers, 1, 1, size);
-    if (paint.layout.size == 0) return {};
-    const float width = std::min(area.width() - paint.layout.names, size * 5.5F);
-    const float left = std::max(area.centre().x - width / 2, area.left + paint.layout.names);
-    arrow(drawing, style, {left + width / 2, area.top}, {left + width / 2, top},
-          state ? paint.colour : style.theme.border);
-    paint.names(left - paint.layout.names, top);
-    std::vector<Hotspot> hotspots;
-    const Rect column = paint.column(left, left + width, top, lane, "ALU");
-    paint.add_hotspot(hotspots, column, lane);
-
-    const std::vector<Run> note = {style.muted("One set of registers, used again for each thread.")};
-    const float small = style.text_size(11 * zoom), height = flow_height(style, note, small, area.width());
-    if (column.bottom + height < area.bottom)
-        flow(drawing, style, note, small, {area.left, area.bottom - height}, area.width());
-    return hotspots;
-}
 
 class CpuGpuDiagram final : public Diagram {
 public:
     CpuGpuDiagram(run::Frame frame, StepComparison steps) : frame_(std::move(frame)), steps_(std::move(steps)) {}
 
-    std::vector<Hotspot> draw(Drawing& drawing, const Style& style, Rect area) const override {
-        draw_headlines(drawing, style, area, headlines(style.theme));
+    void paint(const Sketch& sketch, Rect area) const override {
+        sketch.draw_headlines(area, headlines(sketch.theme));
         const float zoom =
-            std::clamp(std::min(area.width() / style.px(620), area.height() / style.px(260)), 1.0F, 1.6F);
-        const float row = style.text_size(12 * zoom) * 1.45F;
-        draw_progress(drawing, style, area.cut_bottom(row), zoom, "warps", steps_.warps);
-        draw_progress(drawing, style, area.cut_bottom(row), zoom, "one ALU", steps_.alu);
-        area.cut_bottom(style.px(5 * zoom));
+            std::clamp(std::min(area.width() / sketch.px(620), area.height() / sketch.px(260)), 1.0F, 1.6F);
+        const float row = sketch.text_size(12 * zoom) * 1.45F;
+        const Colour alu = sketch.theme.thread_index, warps = sketch.theme.accent;
+        draw_progress(sketch, area.cut_bottom(row), zoom, {"warps", Font::TextBold, warps}, steps_.warps);
+        draw_progress(sketch, area.cut_bottom(row), zoom, {"one ALU", Font::TextBold, alu}, steps_.alu);
+        area.cut_bottom(sketch.px(5 * zoom));
 
         Rect cpu = area.cut_left(std::round(area.width() * 0.26F));
-        area.cut_left(style.px(6 * zoom));
-        open_panel(drawing, style, cpu, zoom, "CPU", alu_text(), steps_.alu);
-        open_panel(drawing, style, area, zoom, "GPU", warp_text(), steps_.warps);
-        std::vector<Hotspot> hotspots = draw_warp_lanes(drawing, style, area, zoom, frame_, steps_.warps.state);
-        for (Hotspot& spot : draw_one_alu(drawing, style, cpu, zoom, frame_, steps_.alu.state, steps_.alu.lane))
-            hotspots.push_back(std::move(spot));
-        return hotspots;
+        area.cut_left(sketch.px(6 * zoom));
+        open_panel(sketch, cpu, zoom, {"CPU", Font::TextBold, alu}, cpu_text(), steps_.alu);
+        open_panel(sketch, area, zoom, {"GPU", Font::TextBold, warps}, gpu_text(), steps_.warps);
+        RegisterPainter{sketch, frame_, steps_.warps.state, warps}.draw_warp_lanes(area, zoom);
+        RegisterPainter{sketch, frame_, steps_.alu.state, alu}.draw_one_alu(cpu, zoom, steps_.alu.lane);
     }
 
     std::string basis() const override {
@@ -288,88 +261,75 @@ private:
                 {about(idle), fmt::format("idle lane-steps: {}", why)}};
     }
 
-    std::string alu_text() const {
+    std::string cpu_text() const {
         if (!steps_.alu.state || frame_.view.hidden) return "one at a time";
-        const Tick& tick = steps_.alu.state->tick;
-        return "doing thread " + grouped(tick.block * frame_.outcome->shape().block.count() +
-                                         u64{tick.warp} * warp_size + steps_.alu.lane);
-    }
+        return "doing thread " + grouped(first_thread(frame_, steps_.alu.state->tick) + steps_.alu.lane);
+    } * warp_size + steps_.alu.lane);
+}
 
-    std::string warp_text() const {
-        if (!steps_.warps.state) return "a warp at a time";
-        const auto& [tick, lanes, warps, shared] = *steps_.warps.state;
-        const Dim3 block = index_of(tick.block, frame_.outcome->shape().grid);
-        const i64 active = std::ranges::count(lanes, LaneStatus::Active, &LaneState::status);
-        const i64 off = i64{warp_size} - active - std::ranges::count(lanes, LaneStatus::Absent, &LaneState::status);
-        std::string place =
-            fmt::format("warp {} of block {}", tick.warp, index_text(block, frame_.outcome->launch_text().dimensions));
-        if (frame_.view.hidden) return place;
-        return fmt::format("{}: {} on{}", place, counted(active, "lane"), off > 0 ? fmt::format(", {} off", off) : "");
-    }
+std::string
+gpu_text() const {
+    if (!steps_.warps.state) return "a warp at a time";
+    const auto& [tick, lanes, warps, shared] = *steps_.warps.state;
+    const i64 active = std::ranges::count(lanes, LaneStatus::Active, &LaneState::status);
+    const i64 off = i64{warp_size} - active - std::ranges::count(lanes, LaneStatus::Absent, &LaneState::status);
+    std::string place = warp_text(frame_, tick.block, tick.warp);
+    if (frame_.view.hidden) return place;
+    return fmt::format("{}: {} on{}", place, counted(active, "lane"), off > 0 ? fmt::format(", {} off", off) : "");
+}
 
-    /// Draws the card, its title and the line that it runs, and leaves `area` as the room below them.
-    void open_panel(Drawing& drawing, const Style& style, Rect& area, float zoom, const char* name,
-                    const std::string& text, const StepProgress& progress) const {
-        const Theme& theme = style.theme;
-        const Colour colour = colour_of(progress, theme);
-        drawing.emplace_back(Box{area, theme.panel, theme.border, style.px(6), style.px(1)});
-        area = area.inset(style.px(5 * zoom));
-        const float size = style.text_size(12 * zoom);
-        Rect title = area.cut_top(size * 1.3F);
-        write(drawing, style, title.cut_left(style.width(name, Font::TextBold, size) + size * 0.6F),
-              {name, Font::TextBold, colour}, 12 * zoom);
-        write(drawing, style, title, style.plain(text), 12 * zoom);
-        area.cut_top(size * 0.2F * zoom);
-        const Rect box = area.cut_top(size * 1.5F);
-        drawing.emplace_back(Box{box, theme.card, colour, style.px(4), style.px(1.5F)});
-        const u32 line = progress.state ? progress.state->tick.line : 0;
-        const std::string code = listed_line(*frame_.outcome, line);
-        const Run run = !progress.state ? style.muted("not started")
-                        : code.empty()  ? style.muted("code in a header")
-                                        : style.code(code);
-        write(drawing, style, {box.left + size * 0.3F, box.top, box.right - size * 0.3F, box.bottom}, run, 12 * zoom,
-              Align::Centre);
-    }
+/// Draws the card, its title and the line that it runs, and leaves `area` as the room below them.
+void open_panel(const Sketch& sketch, Rect& area, float zoom, const Run& name, const std::string& text,
+                const StepProgress& progress) const {
+    sketch.box(area, sketch.theme.panel, sketch.theme.border, 6);
+    area = area.inset(sketch.px(5 * zoom));
+    const float size = sketch.text_size(12 * zoom);
+    Rect title = area.cut_top(size * 1.3F);
+    sketch.write_lead(title, name, 12 * zoom, size * 0.6F);
+    sketch.write(title, sketch.plain(text), 12 * zoom);
+    area.cut_top(size * 0.2F * zoom);
+    const Rect box = area.cut_top(size * 1.5F);
+    sketch.box(box, sketch.theme.card, name.colour, 4, 1.5F);
+    const u32 line = progress.state ? progress.state->tick.line : 0;
+    const std::string code = listed_line(*frame_.outcome, line);
+    const Run run = !progress.state ? sketch.muted("not started")
+                    : code.empty()  ? sketch.muted("code in a header")
+                                    : sketch.code(code);
+    sketch.write({box.left + size * 0.3F, box.top, box.right - size * 0.3F, box.bottom}, run, 12 * zoom, Align::Centre);
+}
 
-    Colour colour_of(const StepProgress& progress, const Theme& theme) const {
-        return &progress == &steps_.alu ? theme.thread_index : theme.accent;
+void draw_progress(const Sketch& sketch, Rect row, float zoom, const Run& name, const StepProgress& progress) const {
+    const Theme& theme = sketch.theme;
+    const u64 threads = frame_.outcome->shape().threads();
+    const float size = sketch.text_size(12 * zoom);
+    const std::string done = &progress == &steps_.alu ? about(progress.done) : answer(frame_, grouped(progress.done));
+    const std::string report = fmt::format("{} of {} done after {} step{}", done, counted(threads, "thread"),
+                                           about(steps_.steps), steps_.steps == 1 ? "" : "s");
+    // The label is as wide for both rows and at every step, so that the bars line up and stay put.
+    const std::string widest = fmt::format("{0} of {0} threads done after {1} steps{2}", grouped(threads),
+                                           grouped(steps_.total.warp_steps), steps_.exact ? "" : "≈≈");
+    sketch.write(row.cut_left(size * 4.6F), name, 12 * zoom);
+    const Rect label = row.cut_right(std::min(sketch.width(widest, Font::Text, size) + size, row.width() * 0.75F));
+    sketch.write(label, sketch.plain(report), 12 * zoom, Align::Right);
+    row.cut_right(size * 0.5F);
+    const Rect bar = {row.left, row.top + size * 0.2F, row.right, row.bottom - size * 0.2F};
+    const auto until = [&](u64 count) {
+        const auto share = static_cast<float>(static_cast<double>(count) / static_cast<double>(threads));
+        return Rect{bar.left, bar.top, std::lerp(bar.left, bar.right, share), bar.bottom};
+    };
+    sketch.fill(bar, theme.idle);
+    if (frame_.view.hidden) return;
+    if (progress.begun > progress.done) sketch.fill(until(progress.begun), blend(name.colour, theme.paper, 0.55F));
+    if (progress.done > 0) sketch.fill(until(progress.done), name.colour);
+    // Where there is room, each thread is a piece of the bar.
+    for (u64 edge = 1; edge < threads && bar.width() >= sketch.px(3.5F) * static_cast<float>(threads); ++edge) {
+        const float x = until(edge).right;
+        sketch.line({{x, bar.top}, {x, bar.bottom}}, theme.paper);
     }
+}
 
-    void draw_progress(Drawing& drawing, const Style& style, Rect row, float zoom, const char* name,
-                       const StepProgress& progress) const {
-        const Theme& theme = style.theme;
-        const Colour colour = colour_of(progress, theme);
-        const u64 threads = frame_.outcome->shape().threads();
-        const float size = style.text_size(12 * zoom);
-        const std::string done =
-            &progress == &steps_.alu ? about(progress.done) : answer(frame_, grouped(progress.done));
-        const std::string report = fmt::format("{} of {} done after {} step{}", done, counted(threads, "thread"),
-                                               about(steps_.steps), steps_.steps == 1 ? "" : "s");
-        // The label is as wide for both rows and at every step, so that the bars line up and stay put.
-        const std::string widest = fmt::format("{0} of {0} threads done after {1} steps{2}", grouped(threads),
-                                               grouped(steps_.total.warp_steps), steps_.exact ? "" : "≈≈");
-        write(drawing, style, row.cut_left(size * 4.6F), {name, Font::TextBold, colour}, 12 * zoom);
-        const Rect label = row.cut_right(std::min(style.width(widest, Font::Text, size) + size, row.width() * 0.75F));
-        write(drawing, style, label, style.plain(report), 12 * zoom, Align::Right);
-        row.cut_right(size * 0.5F);
-        const Rect bar = {row.left, row.top + size * 0.2F, row.right, row.bottom - size * 0.2F};
-        const auto until = [&](u64 count) {
-            const auto share = static_cast<float>(static_cast<double>(count) / static_cast<double>(threads));
-            return Rect{bar.left, bar.top, std::lerp(bar.left, bar.right, share), bar.bottom};
-        };
-        drawing.fill(bar, theme.idle);
-        if (frame_.view.hidden) return;
-        if (progress.begun > progress.done) drawing.fill(until(progress.begun), blend(colour, theme.paper, 0.55F));
-        if (progress.done > 0) drawing.fill(until(progress.done), colour);
-        // Where there is room, each thread is a piece of the bar.
-        for (u64 edge = 1; edge < threads && bar.width() >= style.px(3.5F) * static_cast<float>(threads); ++edge) {
-            const float x = until(edge).right;
-            drawing.line({{x, bar.top}, {x, bar.bottom}}, theme.paper, style.px(1));
-        }
-    }
-
-    run::Frame frame_;
-    StepComparison steps_;
+run::Frame frame_;
+StepComparison steps_;
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <fmt/ranges.h>
 
 #include <cmath>
+#include <ranges>
 
 #include "app/run/commands.h"
 #include "app/run/gpus.h"
@@ -21,7 +22,7 @@ using model::SpeedPoint;
 
 struct Curve {
     std::string name;
-    Colour picture::Theme::* colour = nullptr;
+    Colour Theme::* colour = nullptr;
     bool estimated = false;
     std::vector<SpeedPoint> points;
 };
@@ -47,21 +48,15 @@ std::string size_text(double size) {
                          : fmt::format("{:.0f}", size);
 }
 
-std::string setting_text(const scene::Values& setting) {
-    std::vector<std::string> parts;
-    for (const auto& [name, value] : setting) parts.push_back(fmt::format("{} = {}", name, grouped(value)));
-    return fmt::format("{}", fmt::join(parts, ", "));
-}
-
 class SpeedDiagram final : public Diagram {
 public:
     SpeedDiagram(run::Frame frame, std::shared_ptr<const Trials> trials)
         : frame_(std::move(frame)), trials_(std::move(trials)) {
         const bool estimated = trials_->gpu.jobs.empty();
         gpu_ = estimated ? gpu_of(frame_) : *frame_.outcome->tools().attached_gpu().model;
-        curves_ = {{{"CPU loop", &picture::Theme::thread_index},
-                    {"kernel alone", &picture::Theme::good, estimated},
-                    {"with copies", &picture::Theme::accent, estimated}}};
+        curves_ = {{{"CPU loop", &Theme::thread_index},
+                    {"kernel alone", &Theme::good, estimated},
+                    {"with copies", &Theme::accent, estimated}}};
         for (std::size_t at = 0; at < trials_->jobs.size(); ++at) {
             const auto add = [&](Curve& curve, double seconds) {
                 curve.points.push_back({size_at(at), std::max(seconds, 1e-10)});
@@ -78,22 +73,21 @@ public:
         }
     }
 
-    std::vector<Hotspot> draw(Drawing& drawing, const Style& style, Rect area) const override {
-        draw_headlines(drawing, style, area, headlines(style.theme));
+    void paint(const Sketch& sketch, Rect area) const override {
+        sketch.draw_headlines(area, headlines(sketch.theme));
         if (const std::string text = shortcomings(); !text.empty()) {
-            const std::vector<Run> runs = {{text, Font::Text, style.theme.warning}};
-            Drawing scrap;
-            const float size = style.text_size(12), height = flow(scrap, style, runs, size, {}, area.width());
+            const std::vector<Run> runs = {{text, Font::Text, sketch.theme.warning}};
+            const float size = sketch.text_size(12), height = flow_height(sketch, runs, size, area.width());
             if (height < area.height() / 2)
-                flow(drawing, style, runs, size, {area.left, area.cut_bottom(height).top}, area.width());
+                flow(sketch.drawing, sketch, runs, size, {area.left, area.cut_bottom(height).top}, area.width());
         }
-        const Plot plot = draw_axes(drawing, style, area, size_axis(), time_axis());
-        draw_present(drawing, style, plot);
-        if (frame_.view.hidden) return {};
-        for (const Curve& curve : curves_) draw_curve(drawing, style, plot, curve);
-        draw_crossover(drawing, style, plot, curves_[2], 1);
-        draw_crossover(drawing, style, plot, curves_[1], 0);
-        return hotspots(plot);
+        const Plot plot = sketch.draw_axes(area, size_axis(), time_axis());
+        draw_present(sketch, plot);
+        if (frame_.view.hidden) return;
+        for (const Curve& curve : curves_) draw_curve(sketch, plot, curve);
+        draw_crossover(sketch, plot, curves_[2], 1);
+        draw_crossover(sketch, plot, curves_[1], 0);
+        add_hotspots(sketch, plot);
     }
 
     std::string basis() const override {
@@ -136,7 +130,7 @@ private:
         return seconds ? (curve.estimated ? "≈ " : "") + model::seconds_text(*seconds) : "–";
     }
 
-    std::vector<Headline> headlines(const picture::Theme& theme) const {
+    std::vector<Headline> headlines(const Theme& theme) const {
         std::vector<Headline> all = {{grouped(std::llround(present())), "elements now"}};
         for (const Curve& curve : curves_) {
             all.push_back({answer(frame_, time_text(curve, present())),
@@ -172,8 +166,7 @@ private:
     PlotAxis size_axis() const {
         double least = std::min(size_at(0), present()), most = std::max(size_at(trials_->jobs.size() - 1), present());
         if (most < least * 10) std::tie(least, most) = std::pair(std::max(least / 10, 1.0), most * 10);
-        std::vector<std::string> names;
-        for (const auto& [name, value] : trials_->settings[0]) names.push_back(name);
+        const auto names = std::views::keys(trials_->settings[0]);
         const std::string sliders = fmt::format(", as {} grows", fmt::join(names, " = "));
         return {"elements in the largest buffer" + (names.empty() ? "" : sliders), {least, most, true}, size_text};
     }
@@ -188,45 +181,41 @@ private:
         return {"", {std::min(least / 1.5, 1e-6), most * 3, true}, model::seconds_text};
     }
 
-    void draw_present(Drawing& drawing, const Style& style, const Plot& plot) const {
-        const float x = plot.at(present(), plot.y.min).x, size = style.text_size(12);
-        drawing.emplace_back(
-            picture::Path{{{x, plot.rect.top + size * 0.6F}, {x, plot.rect.bottom}}, {}, style.theme.ink, style.px(1)});
-        put(drawing, style, {"now", Font::TextBold, style.theme.ink}, size,
-            {std::min(std::max(x, plot.rect.left + size), plot.rect.right), plot.rect.top - size * 0.1F},
-            Align::Centre);
+    void draw_present(const Sketch& sketch, const Plot& plot) const {
+        const float x = plot.at(present(), plot.y.min).x, size = sketch.text_size(12);
+        sketch.line({{x, plot.rect.top + size * 0.6F}, {x, plot.rect.bottom}}, sketch.theme.ink);
+        sketch.put({"now", Font::TextBold, sketch.theme.ink}, size,
+                   {std::min(std::max(x, plot.rect.left + size), plot.rect.right), plot.rect.top - size * 0.1F},
+                   Align::Centre);
     }
 
-    void draw_curve(Drawing& drawing, const Style& style, const Plot& plot, const Curve& curve) const {
+    void draw_curve(const Sketch& sketch, const Plot& plot, const Curve& curve) const {
         if (curve.points.empty()) return;
-        const Colour colour = style.theme.*curve.colour;
+        const Colour colour = sketch.theme.*curve.colour;
         std::vector<Point> points;
         points.reserve(curve.points.size());
         for (const SpeedPoint& point : curve.points) points.push_back(plot.at(point.size, point.seconds));
-        if (curve.estimated) dashed_line(drawing, style, points, colour, style.px(2.5F));
-        if (!curve.estimated && points.size() > 1)
-            drawing.emplace_back(picture::Path{points, {}, colour, style.px(2.5F)});
-        for (const Point& at : std::span(points).first(curve.estimated && points.size() > 1 ? 0 : points.size())) {
-            drawing.emplace_back(picture::Box{Rect{at.x, at.y, at.x, at.y}.inset(-style.px(3)),
-                                              curve.estimated ? Colour{} : colour, colour, style.px(3), style.px(1)});
-        }
+        if (curve.estimated) sketch.dashed_line(points, colour, 2.5F);
+        if (!curve.estimated && points.size() > 1) sketch.line(points, colour, 2.5F);
+        for (const Point& at : std::span(points).first(curve.estimated && points.size() > 1 ? 0 : points.size()))
+            sketch.box(around(at, sketch.px(3)), curve.estimated ? Colour{} : colour, colour, 3);
         // Each is named at its left end, where a launch's fixed cost keeps the three apart.
-        const float size = style.text_size(plot.rect.height() > style.px(300) ? 15 : 12);
+        const float size = sketch.text_size(plot.rect.height() > sketch.px(300) ? 15 : 12);
         const Run name = {curve.name, Font::TextBold, colour};
-        const float width = style.width(name.text, name.font, size);
+        const float width = sketch.width(name, size);
         const float left = std::min(points[0].x + size / 2, plot.rect.right - width);
         float highest = points[0].y, lowest = highest;
         for (const Point& at : points) {
             std::tie(highest, lowest) = std::pair(std::min(highest, at.y), std::max(lowest, at.y));
             if (at.x > left + width) break;
         }
-        put(drawing, style, name, size, {left, &curve == &curves_[1] ? lowest + size * 0.9F : highest - size * 0.9F});
+        sketch.put(name, size, {left, &curve == &curves_[1] ? lowest + size * 0.9F : highest - size * 0.9F});
     }
 
-    void draw_crossover(Drawing& drawing, const Style& style, const Plot& plot, const Curve& curve, float row) const {
+    void draw_crossover(const Sketch& sketch, const Plot& plot, const Curve& curve, float row) const {
         if (curves_[0].points.size() < 2 || curve.points.size() < 2) return;
         const auto crossing = model::crossover(curves_[0].points, curve.points);
-        const float size = style.text_size(plot.rect.height() > style.px(300) ? 15 : 12),
+        const float size = sketch.text_size(plot.rect.height() > sketch.px(300) ? 15 : 12),
                     y = plot.rect.bottom - size * (0.8F + 1.3F * row);
         const bool always = crossing && crossing->size == curve.points[0].size;
         const char* const wins = curve.estimated ? "could win" : "wins";
@@ -235,23 +224,21 @@ private:
                                     size_text(std::min(curves_[0].points.back().size, curve.points.back().size)))
             : always  ? fmt::format("{} {} at every size", curve.name, wins)
                       : fmt::format("{} {} from {}", curve.name, wins, size_text(crossing->size)),
-            Font::TextBold, style.theme.*curve.colour};
-        const float width = style.width(label.text, label.font, size);
+            Font::TextBold, sketch.theme.*curve.colour};
+        const float width = sketch.width(label, size);
         float left = plot.rect.right - width;
         if (crossing && !always) {
             const Point at = plot.at(crossing->size, crossing->seconds);
-            drawing.emplace_back(picture::Path{{at, {at.x, std::max(y, at.y)}}, {}, label.colour, style.px(1)});
-            drawing.emplace_back(picture::Box{Rect{at.x, at.y, at.x, at.y}.inset(-style.px(6)), style.theme.paper,
-                                              label.colour, style.px(6), style.px(2.5F)});
+            sketch.line({at, {at.x, std::max(y, at.y)}}, label.colour);
+            sketch.box(around(at, sketch.px(6)), sketch.theme.paper, label.colour, 6, 2.5F);
             left = std::min(left, at.x + size * 0.3F);
         }
-        drawing.emplace_back(picture::Box{
-            {left - size * 0.2F, y - size * 0.6F, left + width + size * 0.2F, y + size * 0.6F}, style.theme.paper});
-        put(drawing, style, label, size, {left, y});
+        sketch.fill({left - size * 0.2F, y - size * 0.6F, left + width + size * 0.2F, y + size * 0.6F},
+                    sketch.theme.paper);
+        sketch.put(label, size, {left, y});
     }
 
-    std::vector<Hotspot> hotspots(const Plot& plot) const {
-        std::vector<Hotspot> all;
+    void add_hotspots(const Sketch& sketch, const Plot& plot) const {
         const std::size_t count = trials_->jobs.size();
         const auto edge = [&](std::size_t at) {
             return at == 0       ? plot.rect.left
@@ -260,15 +247,16 @@ private:
         };
         for (std::size_t at = 0; at < count; ++at) {
             const scene::Values& setting = trials_->settings[at];
-            std::string tip = setting.empty() ? "This size" : setting_text(setting);
+            std::string tip = setting.empty() ? "This size" : "";
+            for (const auto& [name, value] : setting)
+                tip += fmt::format("{}{} = {}", tip.empty() ? "" : ", ", name, grouped(value));
             for (const Curve& curve : curves_)
                 tip += fmt::format("\n{}: {}", curve.name, time_text(curve, size_at(at)));
-            all.push_back(
-                {{edge(at), plot.rect.top, edge(at + 1), plot.rect.bottom}, tip, [setting](scene::State& state) {
-                     for (const auto& [name, value] : setting) run::set_value(state, name, value);
-                 }});
+            sketch.hotspot({edge(at), plot.rect.top, edge(at + 1), plot.rect.bottom}, tip,
+                           [setting](scene::State& state) {
+                               for (const auto& [name, value] : setting) run::set_value(state, name, value);
+                           });
         }
-        return all;
     }
 
     run::Frame frame_;

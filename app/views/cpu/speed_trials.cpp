@@ -99,7 +99,7 @@ void choose_sizes(Trials& trials, const run::Outcome& outcome, const std::vector
 
 /// Whether a GPU is attached that can run the kernels. Where one cannot, the trials get the reason.
 bool has_usable_gpu(Trials& trials, const run::Tools& tools) {
-    if (tools.attached_gpu().model == std::nullopt) return false;
+    if (!tools.attached_gpu().model) return false;
     try {
         tools.stopwatch.require_usable_gpu();
     } catch (const Unsupported& error) {

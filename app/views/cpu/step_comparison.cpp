@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/views/parts.h"
 #include "gpu/base/text.h"
 #include "gpu/sim/replay/replay.h"
 
@@ -104,8 +105,6 @@ bool between_lines(const run::Frame& frame) {
 
 /// The state of the warp that is in view at `time`, which is past the start.
 std::optional<BlockState> warp_in_view(const run::Frame& frame, StepCounter& counter, Time time, Control& control) {
-    const run::Outcome& outcome = *frame.outcome;
-    const LaunchShape& shape = outcome.shape();
     const Order order = frame.cursor.order;
     const Moment* const moment = frame.moment();
     if (between_lines(frame)) return moment->block;
@@ -113,12 +112,12 @@ std::optional<BlockState> warp_in_view(const run::Frame& frame, StepCounter& cou
     // At the end, the first wave is the one that costs nothing to reach.
     u64 wave = time.tick > 0 ? time.wave : moment != nullptr ? time.wave - 1 : 0;
     std::optional<Tick> wanted;
-    if (const auto thread = focused_thread(frame); thread && time.tick == 0) {
-        const auto block = static_cast<u32>(*thread / shape.block.count());
-        const u64 its = position_of(order, block, static_cast<u32>(shape.grid.count())) / order.together;
+    if (const auto focused = focused_warp(frame); focused && time.tick == 0) {
+        const auto blocks = static_cast<u32>(frame.outcome->shape().grid.count());
+        const u64 its = position_of(order, focused->block, blocks) / order.together;
         if (its == wave || moment == nullptr) {
             wave = its;
-            wanted = Tick{block, static_cast<u32>(*thread % shape.block.count() / warp_size)};
+            wanted = focused;
         }
     }
     const std::vector<Tick>& ticks = counter.ticks(wave, control);
@@ -128,7 +127,7 @@ std::optional<BlockState> warp_in_view(const run::Frame& frame, StepCounter& cou
     for (std::size_t at = end; at-- > 0;) {
         if (ticks[at].block != wanted->block || ticks[at].warp != wanted->warp) continue;
         chosen = at;
-        if (!does_nothing(outcome, ticks[at].line)) break;
+        if (!does_nothing(*frame.outcome, ticks[at].line)) break;
     }
     return chosen ? counter.state(wave, *chosen, control) : std::nullopt;
 }
@@ -154,9 +153,9 @@ StepComparison compare_steps(const run::Frame& frame, ViewCache& cache, Control&
     if (result.steps == 0) return result;
 
     const auto [wave, steps] = counter->alu_wave(result.steps);
-    const model::StepPlace alu = model::alu_after(counter->ticks(wave, control), steps);
-    const u64 behind = counter->threads_until(wave);
     const std::vector<Tick>& ticks = counter->ticks(wave, control);
+    const model::StepPlace alu = model::alu_after(ticks, steps);
+    const u64 behind = counter->threads_until(wave);
     const bool idle = !between_lines(frame) && steps > 1 && does_nothing(*frame.outcome, ticks[alu.tick].line);
     const model::StepPlace shown = idle ? model::alu_after(ticks, steps - 1) : alu;
     result.alu = {counter->state(wave, shown.tick, control), shown.lane, behind + alu.begun, behind + alu.done};

@@ -17,6 +17,14 @@ class SampleCounter final : public measure::CountingObserver {
 public:
     void block_begins(u32 /*slot*/) override { ++blocks_; }
 
+    /// Gives how many ops ran; all that a sample may take, if there were too many requests.
+    u64 run(sim::Rerun& rerun, std::span<const u32> ranks, Control& control) {
+        try {
+            return rerun.blocks(ranks, *this, control);
+        } catch (const StopRerun&) {
+            return most_sampled_ops;
+        }
+    }
     u64 requests() const { return requests_; }
     LaunchSample sample(u64 all_blocks) const {
         return {counters(launch_count() - 1), blocks_, blocks_ == all_blocks && requests_ <= most_sampled_requests};
@@ -31,24 +39,15 @@ private:
     u64 blocks_ = 0, requests_ = 0;
 };
 
-/// Gives how many ops ran; all that a sample may take, if the counter stopped them.
-u64 run_sample(sim::Rerun& rerun, std::span<const u32> ranks, SampleCounter& counter, Control& control) {
-    try {
-        return rerun.blocks(ranks, counter, control);
-    } catch (const StopRerun&) {
-        return most_sampled_ops;
-    }
-}
-
 LaunchSample sample_of(sim::Rerun& rerun, u64 blocks, Control& control) {
     SampleCounter first;
-    const u64 ops = run_sample(rerun, std::array{0U}, first, control);
+    const u64 ops = first.run(rerun, std::array{0U}, control);
     const u64 count = std::min({most_sampled_ops / (ops + 1), most_sampled_requests / (first.requests() + 1), blocks});
     if (count <= 1) return first.sample(blocks);
     std::vector<u32> ranks(count);
     for (u64 i = 0; i < count; ++i) ranks[i] = static_cast<u32>(rerun.independent() ? i * blocks / count : i);
     SampleCounter counter;
-    run_sample(rerun, ranks, counter, control);
+    counter.run(rerun, ranks, control);
     return counter.sample(blocks);
 }
 
@@ -116,14 +115,6 @@ private:
     bool ended_ = false;
 };
 
-/// A log may have megabytes, so only the latest is kept.
-struct CachedRequests {
-    sim::Rerun rerun;
-    std::shared_ptr<const LaunchSample> sample;
-    LogKey key;
-    std::shared_ptr<const WarpLog> log;
-};
-
 LogKey warp_in_view(const run::Frame& frame, Family family, const LaunchSample& sample) {
     const LaunchShape& shape = frame.outcome->shape();
     const Moment* const moment = frame.moment();
@@ -186,21 +177,18 @@ void show_request(scene::State& state, const WarpLog& log, bool stepping, std::s
 
 RequestChoice choose(const run::Frame& frame, Family family, ViewCache& cache, Control& control) {
     const run::Outcome& outcome = *frame.outcome;
-    const auto kept = cache.of_run<CachedRequests>(
-        "accesses", [&] { return CachedRequests{sim::Rerun(outcome.job(), outcome.record.launches)}; });
-    if (!kept->sample)
-        kept->sample = std::make_shared<LaunchSample>(sample_of(kept->rerun, outcome.shape().grid.count(), control));
-    const LogKey key = warp_in_view(frame, family, *kept->sample);
-    if (!kept->log || kept->key != key) {
-        kept->log = std::make_shared<WarpLog>(RequestLogger(key, outcome.shape()).run(kept->rerun, control));
-        kept->key = key;
-    }
+    const auto rerun =
+        cache.of_run<sim::Rerun>("access rerun", [&] { return sim::Rerun(outcome.job(), outcome.record.launches); });
+    const auto sample = cache.of_run<LaunchSample>(
+        "access sample", [&] { return sample_of(*rerun, outcome.shape().grid.count(), control); });
+    const LogKey key = warp_in_view(frame, family, *sample);
+    const auto log = cache.latest_of_run<WarpLog>(
+        "access log", key, [&] { return RequestLogger(key, outcome.shape()).run(*rerun, control); });
 
-    RequestChoice choice = {frame, kept->sample, kept->log, std::nullopt, key.wave.has_value()};
-    const WarpLog& log = *choice.log;
-    const auto [first, end] = choice.stepping ? just_run(log, frame) : std::pair(std::size_t{0}, log.requests.size());
+    RequestChoice choice = {frame, sample, log, std::nullopt, key.wave.has_value()};
+    const auto [first, end] = choice.stepping ? just_run(*log, frame) : std::pair(std::size_t{0}, log->requests.size());
     const std::optional<u32> asked = frame.view.hardware.access;
-    choice.number = asked && *asked >= first && *asked < end ? *asked : most_instructive(log, first, end);
+    choice.number = asked && *asked >= first && *asked < end ? *asked : most_instructive(*log, first, end);
     choice.earlier = !choice.number && end > 0;
     if (choice.earlier) choice.number = end - 1;
     return choice;

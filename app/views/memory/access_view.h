@@ -14,7 +14,7 @@ class RequestDiagram : public Diagram {
 public:
     explicit RequestDiagram(RequestChoice chosen);
 
-    std::vector<Hotspot> draw(Drawing& drawing, const Style& style, Rect area) const final;
+    void paint(const Sketch& sketch, Rect area) const final;
     Facts facts() const final;
     std::vector<ViewControl> controls() const final;
     u32 marked_line() const final { return choice.earlier ? 0 : request.site.line; }
@@ -23,20 +23,18 @@ protected:
     virtual std::vector<Headline> headlines(const Theme& theme) const = 0;
     virtual std::vector<KeyEntry> key(const Theme& theme) const = 0;
     /// Draws below the lanes, which stand in the 32 equal parts of the area's width. Names go in `gutter`, to its left.
-    virtual void draw_memory(Sketch& sketch, Rect gutter, Rect area) const = 0;
+    virtual void draw_memory(const Sketch& sketch, Rect gutter, Rect area) const = 0;
     /// The colour of an element in the array's map; no colour to leave it plain.
     virtual Colour map_colour(u64 address, const Theme& theme) const = 0;
     virtual void add_facts(Facts& facts) const = 0;
 
     /// A wire from each lane, at the top of `area`, to the point that `end_of` gives for it.
-    void draw_wires(Sketch& sketch, const Rect& area, const std::function<Point(u32)>& end_of) const;
-    Colour hue(const Theme& theme) const;
-    /// None where the selected thread is in another warp.
-    std::optional<u32> selected_lane() const;
-    /// The selected lane, if it takes part in the request.
-    std::optional<u32> selected_active_lane() const;
+    void draw_wires(const Sketch& sketch, const Rect& area, const std::function<Point(u32)>& end_of) const;
+    Colour hue(const Theme& theme) const { return block_colour(choice.frame, choice.log->place.block, theme); }
+    /// The selected thread's lane, if the thread is in the warp in view and among `lanes`.
+    std::optional<u32> selected_lane(u32 lanes) const;
     /// For a hotspot: selects the lane's thread, and stays with this request.
-    std::function<void(scene::State&)> choosing_lane(u32 lane) const;
+    Action choosing_lane(u32 lane) const;
     /// "tile[3][0]", "a[96]".
     std::string element_text(u64 address) const;
     u64 element_index(u64 address) const;
@@ -55,10 +53,11 @@ protected:
     const std::vector<u64> addresses;  ///< distinct
 
 private:
-    void draw_heading(Sketch& sketch, Rect row) const;
-    void draw_lanes(Sketch& sketch, const Rect& row) const;
+    void draw_heading(const Sketch& sketch, Rect row) const;
+    void draw_lanes(const Sketch& sketch, const Rect& row) const;
+    const Array& array_at(u64 address) const { return choice.log->arrays[model::array_in(address)]; }
     bool has_map() const;
-    void draw_map(Sketch& sketch, Rect area) const;
+    void draw_map(const Sketch& sketch, Rect area) const;
 };
 
 template <class Kind>

@@ -79,13 +79,11 @@ private:
     std::vector<Headline> headlines(const Theme& theme) const override {
         const Colour colour = cost.excess() == 0 ? theme.good : theme.bad;
         if (constant_) {
+            const char* const how = has_broadcast() ? "broadcast" : "once";
             return {{grouped(cost.units), noun_for(cost.units, "read"), colour},
                     {grouped(addresses.size()),
                      addresses.size() == 1 && !choice.frame.view.hidden ? "address" : "addresses"},
-                    {cost.excess() != 0 ? "serialised"
-                     : has_broadcast()  ? "broadcast"
-                                        : "once",
-                     "how constant memory serves it", colour}};
+                    {cost.excess() != 0 ? "serialised" : how, "how constant memory serves it", colour}};
         }
         return {{grouped(cost.units), noun_for(cost.units, "wavefront"), colour},
                 {grouped(cost.fewest), "at best"},
@@ -121,60 +119,53 @@ private:
         add("banks", std::popcount(banks_));
         add("all_banks", bank_count);
         add("bank_bytes", bank_bytes);
-        if (const auto lane = selected_active_lane()) add("bank", column_of(*lane));
+        if (const auto lane = selected_lane(request.lanes)) add("bank", column_of(*lane));
     }
 
-    void draw_header(Sketch& sketch, const Rect& row, u32 columns) const {
-        const Style& style = sketch.style;
-        const Theme& theme = style.theme;
+    void draw_header(const Sketch& sketch, const Rect& row, u32 columns) const {
         for (u32 column = 0; column < columns; ++column) {
             const Rect slot = across(row, column, column + 1, columns);
-            const Colour fill = constant_ ? theme.idle : bank_colour(column, theme);
-            const Colour ink = constant_ ? theme.ink : ink_on_hue;
-            sketch.drawing.fill(slot.inset(style.px(0.5F)), fill);
-            if (constant_ && write_if_room(sketch.drawing, style, slot.inset(style.px(1)),
-                                           {element_text(addresses[column]), Font::Code, ink}, 13))
+            const Colour ink = constant_ ? sketch.theme.ink : ink_on_hue;
+            sketch.fill(slot.inset(sketch.px(0.5F)), constant_ ? sketch.theme.idle : bank_colour(column, sketch.theme));
+            if (constant_ &&
+                sketch.write_if_room(slot.inset(sketch.px(1)), {element_text(addresses[column]), Font::Code, ink}, 13))
                 continue;
-            write_if_room(sketch.drawing, style, slot,
-                          {std::to_string(constant_ ? element_index(addresses[column]) : column), Font::Text, ink},
-                          slot.width() < style.px(24) ? 11 : 13);
+            const u64 number = constant_ ? element_index(addresses[column]) : column;
+            sketch.write_if_room(slot, {std::to_string(number), Font::Text, ink},
+                                 slot.width() < sketch.px(24) ? 11 : 13);
         }
     }
 
-    void draw_served(Sketch& sketch, const BankSlot& served, const Rect& slot) const {
-        const Style& style = sketch.style;
-        const Theme& theme = style.theme;
-        const Rect cell = slot.inset(std::min(style.px(1.2F), slot.height() / 9));
+    void draw_served(const Sketch& sketch, const BankSlot& served, const Rect& slot) const {
+        const Theme& theme = sketch.theme;
+        const Rect cell = slot.inset(std::min(sketch.px(1.2F), slot.height() / 9));
         const bool waits = (served.lanes & turns_.delayed) != 0;
         if (!waits) {
-            sketch.drawing.fill(cell, hue(theme), std::min(style.px(2), cell.height() / 4));
-        } else if (cell.height() >= style.px(6)) {
-            hatched_box(sketch.drawing, style, cell, theme.bad_wash, blend(theme.bad_wash, theme.bad, 0.3F));
-            sketch.drawing.outline(cell, delay_colour(theme), 0, style.px(1));
+            sketch.drawing.fill(cell, hue(theme), std::min(sketch.px(2), cell.height() / 4));
+        } else if (cell.height() >= sketch.px(6)) {
+            sketch.hatched_box(cell, theme.bad_wash, blend(theme.bad_wash, theme.bad, 0.3F));
+            sketch.outline(cell, delay_colour(theme));
         } else {
-            sketch.drawing.fill(cell, delay_colour(theme));
+            sketch.fill(cell, delay_colour(theme));
         }
         const int lanes = std::popcount(served.lanes);
-        if (lanes > 1) sketch.drawing.outline(cell, theme.ink, 0, std::min(style.px(1.5F), cell.height() / 6));
+        if (lanes > 1) sketch.drawing.outline(cell, theme.ink, 0, std::min(sketch.px(1.5F), cell.height() / 6));
         const Colour ink = waits ? theme.ink : ink_on_hue;
         if (constant_) {
-            write_if_room(sketch.drawing, style, cell, {"to " + counted(lanes, "lane"), Font::Text, ink}, 12);
-        } else if (indices_fit(style, slot.width())) {
-            write_if_room(sketch.drawing, style, slot, {std::to_string(element_index(served.address)), Font::Text, ink},
-                          11);
+            sketch.write_if_room(cell, {"to " + counted(lanes, "lane"), Font::Text, ink}, 12);
+        } else if (indices_fit(sketch, slot.width())) {
+            sketch.write_if_room(slot, {std::to_string(element_index(served.address)), Font::Text, ink}, 11);
         }
         const std::string bank = constant_ ? "" : fmt::format(", in bank {}", served.column);
-        sketch.hotspots.push_back(
-            {slot,
-             fmt::format("{}{}: {}, in {} {}", element_text(served.address), bank, lanes_text(served.lanes),
-                         model::unit_word(request.site.space), served.turn + 1),
-             choosing_lane(first_lane(served.lanes))});
+        sketch.hotspot(slot,
+                       fmt::format("{}{}: {}, in {} {}", element_text(served.address), bank, lanes_text(served.lanes),
+                                   model::unit_word(request.site.space), served.turn + 1),
+                       choosing_lane(first_lane(served.lanes)));
     }
 
     /// Numbers the first turn and the last, and those between where there is room.
-    void draw_turns(Sketch& sketch, const Rect& gutter, const Rect& stack) const {
-        const Style& style = sketch.style;
-        const float size = style.text_size(11), pitch = stack.height() / static_cast<float>(cost.units);
+    void draw_turns(const Sketch& sketch, const Rect& gutter, const Rect& stack) const {
+        const float size = sketch.text_size(11), pitch = stack.height() / static_cast<float>(cost.units);
         const auto middle = [&](u64 turn) {
             return std::clamp(down(stack, turn - 1, turn, cost.units).centre().y, stack.top + size / 2,
                               std::max(stack.top + size / 2, stack.bottom - size / 2));
@@ -183,49 +174,47 @@ private:
         while (pitch * static_cast<float>(every) < size * 1.3F && every < warp_size) every *= 2;
         float free = stack.top;
         for (u64 turn = 1; turn <= cost.units; ++turn) {
-            if (turn % 2 == 1) sketch.drawing.fill(down(stack, turn - 1, turn, cost.units), style.theme.masked_wash);
+            if (turn % 2 == 1) sketch.fill(down(stack, turn - 1, turn, cost.units), sketch.theme.masked_wash);
             const bool last = turn == cost.units, clear = last || middle(turn) + size * 1.2F <= middle(cost.units);
             if ((turn != 1 && !last && turn % every != 0) || middle(turn) < free || !clear) continue;
-            put(sketch.drawing, style, style.muted(std::to_string(turn)), size,
-                {gutter.right - size * 0.6F, middle(turn)}, Align::Right);
+            sketch.put(sketch.muted(std::to_string(turn)), size, {gutter.right - size * 0.6F, middle(turn)},
+                       Align::Right);
             free = middle(turn) + size * 1.2F;
         }
     }
 
-    void draw_memory(Sketch& sketch, Rect gutter, Rect area) const override {
-        const Style& style = sketch.style;
-        const auto turns = static_cast<float>(cost.units);
+    void draw_memory(const Sketch& sketch, Rect gutter, Rect area) const override {
+        const float size = sketch.text_size(11), turns = static_cast<float>(cost.units);
         const u32 columns = constant_ ? static_cast<u32>(addresses.size()) : bank_count;
-        const float row = std::clamp(area.width() / warp_size, style.text_size(11) * 1.5F, style.text_size(11) * 2.8F);
+        const float row = std::clamp(area.width() / warp_size, size * 1.5F, size * 2.8F);
         const float room = area.height() - row;
         const Rect wires =
-            area.cut_top(std::min(std::max(room * 0.24F, room - row * 1.15F * turns - style.px(22)), style.px(200)));
-        if (const float width = style.px(150) * static_cast<float>(columns); constant_ && width < area.width())
+            area.cut_top(std::min(std::max(room * 0.24F, room - row * 1.15F * turns - sketch.px(22)), sketch.px(200)));
+        if (const float width = sketch.px(150) * static_cast<float>(columns); constant_ && width < area.width())
             area = {area.centre().x - width / 2, area.top, area.centre().x + width / 2, area.bottom};
-        gutter = {area.left - gutter.width(), gutter.top, area.left, gutter.bottom};
         const Rect header = area.cut_top(row);
-        area.cut_top(style.px(2));
+        gutter = {area.left - gutter.width(), header.top, area.left, header.bottom};
+        area.cut_top(sketch.px(2));
         const Rect stack = area.cut_top(row * 1.15F * turns);
         if (stack.empty()) return;
         draw_wires(sketch, wires, [&](u32 lane) {
             return Point{across(header, column_of(lane), column_of(lane) + span_, columns).centre().x, header.top};
         });
-        write(sketch.drawing, style, {gutter.left, header.top, gutter.right, header.bottom},
-              style.muted(constant_ ? "index" : "bank"), 11);
+        sketch.write(gutter, sketch.muted(constant_ ? "index" : "bank"), 11);
         draw_header(sketch, header, columns);
         draw_turns(sketch, gutter, stack);
         const auto slot_of = [&](u32 column, u32 turn) {
             return down(across(stack, column, column + span_, columns), turn, turn + 1, cost.units);
         };
         for (const BankSlot& each : served_) draw_served(sketch, each, slot_of(each.column, each.turn));
-        if (const auto lane = selected_active_lane()) {
+        if (const auto lane = selected_lane(request.lanes)) {
             const Rect slot = slot_of(column_of(*lane), turns_.of_lane[*lane]);
-            sketch.drawing.outline(slot, style.theme.accent, 0, std::min(style.px(2), slot.height() / 2));
+            sketch.drawing.outline(slot, sketch.theme.accent, 0, std::min(sketch.px(2), slot.height() / 2));
         }
-        if (area.height() >= style.text_size(11) * 1.4F) {
-            write(sketch.drawing, style, area.cut_top(style.text_size(11) * 1.6F),
-                  style.muted(fmt::format("Each row is one {}.", model::unit_word(request.site.space))), 11,
-                  constant_ ? Align::Centre : Align::Left);
+        if (area.height() >= size * 1.4F) {
+            sketch.write(area.cut_top(size * 1.6F),
+                         sketch.muted(fmt::format("Each row is one {}.", model::unit_word(request.site.space))), 11,
+                         constant_ ? Align::Centre : Align::Left);
         }
     }
 

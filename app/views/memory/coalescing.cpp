@@ -84,7 +84,7 @@ private:
     }
 
     /// Side by side, with a wider space where lines are left out.
-    std::vector<PlacedLine> place_lines(const Style& style, const Rect& room, bool upright) const {
+    std::vector<PlacedLine> place_lines(const Style& style, Rect room, bool upright) const {
         const auto count = static_cast<float>(starts_.size());
         const float pitch = room.width() / count;
         const float space = std::min(pitch * 0.12F, style.px(6)), gap = std::min(pitch * 0.3F, style.px(22));
@@ -95,79 +95,69 @@ private:
         for (std::size_t i = 0; i < starts_.size(); ++i) spaces += space_before(i);
         const float width = (room.width() - spaces) / count;
         std::vector<PlacedLine> lines;
-        Rect rest = room;
         for (std::size_t i = 0; i < starts_.size(); ++i) {
-            rest.cut_left(space_before(i));
-            lines.push_back({starts_[i], rest.cut_left(width), upright});
+            room.cut_left(space_before(i));
+            lines.push_back({starts_[i], room.cut_left(width), upright});
         }
         return lines;
     }
 
-    void draw_line(Sketch& sketch, const PlacedLine& line) const {
-        const Style& style = sketch.style;
-        const Theme& theme = style.theme;
-        sketch.drawing.outline(line.rect, theme.border, 0, style.px(1));
+    void draw_line(const Sketch& sketch, const PlacedLine& line) const {
+        const Theme& theme = sketch.theme;
+        sketch.outline(line.rect, theme.border);
         for (u64 sector = line.start; sector < line.start + cache_line_bytes; sector += sector_bytes) {
-            const Rect rect = line.part(sector, sector_bytes);
-            if (lanes_in(sector) == 0) sketch.drawing.outline(rect, theme.border, 0, style.px(1));
+            if (lanes_in(sector) == 0) sketch.outline(line.part(sector, sector_bytes), theme.border);
         }
         for (u64 sector = line.start; sector < line.start + cache_line_bytes; sector += sector_bytes) {
             const u32 lanes = lanes_in(sector);
             if (lanes == 0) continue;
             const Rect rect = line.part(sector, sector_bytes);
-            hatched_box(sketch.drawing, style, rect, theme.warning_wash, waste_colour(theme));
+            sketch.hatched_box(rect, theme.warning_wash, waste_colour(theme));
             u64 used = 0;
             for (const u64 address : addresses) {
                 if (address - sector >= sector_bytes) continue;
                 used += request.site.bytes;
                 const Rect part = line.part(address, request.site.bytes);
-                const bool roomy = std::min(part.width(), part.height()) >= style.px(5);
-                sketch.drawing.emplace_back(Box{part, hue(theme),
-                                                blend(hue(theme), roomy ? theme.paper : theme.ink, roomy ? 0.7F : 0.3F),
-                                                0, style.px(1)});
-                if (!indices_fit(style, part.width())) continue;
-                write_if_room(sketch.drawing, style, part,
-                              {std::to_string(element_index(address)), Font::Text, ink_on_hue}, 11);
+                const bool roomy = std::min(part.width(), part.height()) >= sketch.px(5);
+                sketch.box(part, hue(theme), blend(hue(theme), roomy ? theme.paper : theme.ink, roomy ? 0.7F : 0.3F));
+                if (!indices_fit(sketch, part.width())) continue;
+                sketch.write_if_room(part, {std::to_string(element_index(address)), Font::Text, ink_on_hue}, 11);
             }
-            sketch.drawing.outline(rect, theme.ink, 0, style.px(1.3F));
-            sketch.hotspots.push_back({rect, fmt::format("The sector from {}: {} of its {} bytes are used, by {}",
-                                                         element_text(sector), used, sector_bytes, lanes_text(lanes))});
+            sketch.outline(rect, theme.ink, 0, 1.3F);
+            sketch.hotspot(rect, fmt::format("The sector from {}: {} of its {} bytes are used, by {}",
+                                             element_text(sector), used, sector_bytes, lanes_text(lanes)));
         }
     }
 
     /// Under as many lines as there is room for, the element that it starts with; dots stand for the lines left out.
-    void label_lines(Sketch& sketch, const std::vector<PlacedLine>& lines, const Rect& row) const {
-        const Style& style = sketch.style;
-        const float size = style.text_size(11);
+    void label_lines(const Sketch& sketch, const std::vector<PlacedLine>& lines, const Rect& row) const {
+        const float size = sketch.text_size(11);
         float free = row.left;
         for (std::size_t i = 0; i < lines.size(); ++i) {
             const Rect& rect = lines[i].rect;
             if (i > 0 && lines[i].start - lines[i - 1].start != cache_line_bytes) {
                 const Rect gap = {lines[i - 1].rect.right, rect.top, rect.left, rect.bottom};
-                const u64 dots = gap.width() >= style.px(14) ? 3 : 1;
+                const u64 dots = gap.width() >= sketch.px(14) ? 3 : 1;
                 for (u64 dot = 0; dot < dots; ++dot) {
                     const Point at = across(gap, 2 * dot + 1, 2 * dot + 3, 2 * dots + 2).centre();
-                    sketch.drawing.fill(Rect{at.x, at.y, at.x, at.y}.inset(-style.px(1.1F)), style.theme.muted,
-                                        style.px(1.1F));
+                    sketch.fill(around(at, sketch.px(1.1F)), sketch.theme.muted, 1.1F);
                 }
             }
-            const Run label = {element_text(lines[i].start), Font::Code, style.theme.muted};
-            const float left = rect.left + size / 4, end = left + style.width(label.text, label.font, size);
+            const Run label = {element_text(lines[i].start), Font::Code, sketch.theme.muted};
+            const float left = rect.left + size / 4, end = left + sketch.width(label, size);
             if (rect.left < free || end > row.right) continue;
-            sketch.drawing.line({{rect.left, rect.bottom}, {rect.left, row.bottom - size / 4}}, style.theme.frame,
-                                style.px(1));
-            put(sketch.drawing, style, label, size, {left, row.centre().y + size / 8});
+            sketch.line({{rect.left, rect.bottom}, {rect.left, row.bottom - size / 4}}, sketch.theme.frame);
+            sketch.put(label, size, {left, row.centre().y + size / 8});
             free = end + size / 2;
         }
     }
 
     /// Beside upright lines, the byte at which each sector starts.
-    static void label_gutter(Sketch& sketch, const Rect& gutter, bool upright) {
-        const Style& style = sketch.style;
-        const float height = style.text_size(11) * 1.2F;
+    static void label_gutter(const Sketch& sketch, const Rect& gutter, bool upright) {
+        const float height = sketch.text_size(11) * 1.2F;
         const auto label = [&](Rect rect, const std::string& text, Align align) {
-            rect.cut_right(upright ? style.px(4) : 0);
-            write(sketch.drawing, style, rect, style.muted(text), 11, align);
+            rect.cut_right(upright ? sketch.px(4) : 0);
+            sketch.write(rect, sketch.muted(text), 11, align);
         };
         if (!upright) return label(gutter, "sector", Align::Left);
         label({gutter.left, gutter.top - height, gutter.right, gutter.top}, "byte", Align::Right);
@@ -177,34 +167,29 @@ private:
         }
     }
 
-    void draw_memory(Sketch& sketch, Rect gutter, Rect area) const override {
-        const Style& style = sketch.style;
-        const bool upright = area.width() / static_cast<float>(starts_.size()) < style.px(110);
-        const float label_height = style.text_size(11) * 1.6F, height = area.height() - label_height;
-        const Rect wires = area.cut_top(std::min(height * (upright ? 0.26F : 0.55F), style.px(upright ? 140 : 240)));
-        const Rect room = area.cut_top(std::min(height - wires.height(), style.px(upright ? 380 : 110)));
+    void draw_memory(const Sketch& sketch, Rect gutter, Rect area) const override {
+        const bool upright = area.width() / static_cast<float>(starts_.size()) < sketch.px(110);
+        const float label_height = sketch.text_size(11) * 1.6F, height = area.height() - label_height;
+        const Rect wires = area.cut_top(std::min(height * (upright ? 0.26F : 0.55F), sketch.px(upright ? 140 : 240)));
+        const Rect room = area.cut_top(std::min(height - wires.height(), sketch.px(upright ? 380 : 110)));
         if (room.empty()) return;
-        const std::vector<PlacedLine> lines = place_lines(style, room, upright);
-        const auto line_of = [&](u64 address) -> const PlacedLine& {
-            return *(std::ranges::upper_bound(lines, address, {}, &PlacedLine::start) - 1);
+        const std::vector<PlacedLine> lines = place_lines(sketch, room, upright);
+        const auto part_at = [&](u64 address) {
+            return (std::ranges::upper_bound(lines, address, {}, &PlacedLine::start) - 1)
+                ->part(address, request.site.bytes);
         };
-        draw_wires(sketch, wires, [&](u32 lane) {
-            const u64 address = request.addresses[lane];
-            return Point{line_of(address).part(address, request.site.bytes).centre().x, room.top};
-        });
+        draw_wires(sketch, wires,
+                   [&](u32 lane) { return Point{part_at(request.addresses[lane]).centre().x, room.top}; });
         // In an upright line, the wires go on down to the last sector in use.
         for (const u64 address : upright ? addresses : std::vector<u64>()) {
-            const Rect part = line_of(address).part(address, request.site.bytes);
-            sketch.drawing.line({{part.centre().x, room.top}, part.centre()}, style.theme.frame, style.px(1));
+            const Point end = part_at(address).centre();
+            sketch.line({{end.x, room.top}, end}, sketch.theme.frame);
         }
         for (const PlacedLine& line : lines) draw_line(sketch, line);
         label_lines(sketch, lines, area.cut_top(label_height));
         label_gutter(sketch, {gutter.left, room.top, gutter.right, room.bottom}, upright);
-        if (const auto lane = selected_active_lane()) {
-            const u64 address = request.addresses[*lane];
-            sketch.drawing.outline(line_of(address).part(address, request.site.bytes), style.theme.accent, 0,
-                                   style.px(2));
-        }
+        if (const auto lane = selected_lane(request.lanes))
+            sketch.outline(part_at(request.addresses[*lane]), sketch.theme.accent, 0, 2);
     }
 
     std::vector<u64> starts_;  ///< of the cache lines that the request touches

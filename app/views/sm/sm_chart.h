@@ -23,12 +23,10 @@ struct SmChart {
 };
 
 /// Blocks merge where they are too small to tell apart.
-void draw_sm_chart(Drawing& drawing, const Style& style, Rect area, const SmChart& chart,
-                   std::vector<Hotspot>& hotspots);
+void draw_sm_chart(const Sketch& sketch, Rect area, const SmChart& chart);
 
 /// One block, in its hue, with its index if there is room.
-void draw_block_chip(Drawing& drawing, const Style& style, const Rect& rect, const run::Frame& frame, u32 rank,
-                     BlockStage stage);
+void draw_block_chip(const Sketch& sketch, const Rect& rect, const run::Frame& frame, u32 rank, BlockStage stage);
 
 /// "5" or "(5, 2)".
 std::string block_index_text(const run::Frame& frame, u32 rank);

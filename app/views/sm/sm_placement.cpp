@@ -73,32 +73,27 @@ class PlacementDiagram final : public Diagram {
 public:
     PlacementDiagram(run::Frame frame, std::shared_ptr<const Placement> placement, std::vector<ViewControl> controls)
         : frame_(std::move(frame)), placement_(std::move(placement)), controls_(std::move(controls)) {
-        if (const auto thread = focused_thread(frame_))
-            selected_ = static_cast<u32>(*thread / frame_.outcome->shape().block.count());
+        if (const auto focused = focused_warp(frame_)) selected_ = focused->block;
     }
 
-    std::vector<Hotspot> draw(Drawing& drawing, const Style& style, Rect area) const override {
+    void paint(const Sketch& sketch, Rect area) const override {
         const Facts known = facts();
         const auto fact = [&](const char* name) { return answer(frame_, grouped(static_cast<u32>(known.at(name)))); };
         const std::string range = known.at("fewest") == known.at("most") || frame_.view.hidden
                                       ? fact("most")
                                       : fact("fewest") + " to " + fact("most");
         std::vector<Headline> headlines = {
-            {"Measured", frame_.outcome->record.device, style.theme.good},
+            {"Measured", frame_.outcome->record.device, sketch.theme.good},
             {fmt::format("{} of {}", fact("used_sms"), frame_.outcome->record.sm_count), "SMs got a block"},
             {range,
              covers_all() ? "blocks on each" : fmt::format("of the first {} on each", grouped(placement_->count))}};
         if (known.contains("selected_sm"))
             headlines.push_back({"SM " + fact("selected_sm"), "ran block " + block_index_text(frame_, *selected_)});
-        draw_headlines(drawing, style, area, headlines);
+        sketch.draw_headlines(area, headlines);
         const auto sms = static_cast<u32>(placement_->by_sm().size());
         const u32 columns = columns_for(sms, area, 2.6F);
-        std::vector<Hotspot> hotspots;
-        for (u32 sm = 0; sm < sms; ++sm) {
-            draw_sm(drawing, style, tile_at(area, sm, sms, columns).inset(style.px(1)), sm,
-                    static_cast<u32>(known.at("most")), hotspots);
-        }
-        return hotspots;
+        const auto most = static_cast<u32>(known.at("most"));
+        for (u32 sm = 0; sm < sms; ++sm) draw_sm(sketch, tile_at(area, sm, sms, columns).inset(sketch.px(1)), sm, most);
     }
 
     std::string basis() const override {
@@ -130,42 +125,39 @@ private:
         return frame_.moment() == nullptr || is_finished(*frame_.moment(), frame_.outcome->shape(), block);
     }
 
-    void draw_sm(Drawing& drawing, const Style& style, Rect tile, u32 sm, u32 most,
-                 std::vector<Hotspot>& hotspots) const {
-        const Theme& theme = style.theme;
+    void draw_sm(const Sketch& sketch, Rect tile, u32 sm, u32 most) const {
+        const Theme& theme = sketch.theme;
         const Rect whole = tile;
         const std::span<const u32> blocks = frame_.view.hidden ? std::span<const u32>() : placement_->by_sm()[sm];
-        drawing.emplace_back(Box{whole, theme.masked_wash, theme.border, style.px(2), style.px(1)});
-        hotspots.push_back({whole, fmt::format("SM {} ran {}", sm, answer(frame_, counted(blocks.size(), "block")))});
-        if (!blocks.empty()) hotspots.back().choose = choosing_block(frame_, blocks[0]);
-        const bool above = tile.height() >= style.text_size(11) * 2.7F;
+        sketch.box(whole, theme.masked_wash, theme.border, 2);
+        sketch.hotspot(whole, fmt::format("SM {} ran {}", sm, answer(frame_, counted(blocks.size(), "block"))));
+        if (!blocks.empty()) sketch.hotspots.back().choose = choosing_block(frame_, blocks[0]);
+        const bool above = tile.height() >= sketch.text_size(11) * 2.7F;
         const Rect label =
-            above ? tile.cut_top(style.text_size(11) * 1.35F) : tile.cut_left(style.text_size(11) * 2.1F);
-        write_if_room(drawing, style, label, style.muted(fmt::format("{}{}", above ? "SM " : "", sm)), 11);
-        tile = tile.inset(style.px(2));
-        const bool apart = tile.width() * tile.height() >= static_cast<float>(most) * style.px(4) * style.px(4);
+            above ? tile.cut_top(sketch.text_size(11) * 1.35F) : tile.cut_left(sketch.text_size(11) * 2.1F);
+        sketch.write_if_room(label, sketch.muted(fmt::format("{}{}", above ? "SM " : "", sm)), 11);
+        tile = tile.inset(sketch.px(2));
+        const bool apart = tile.width() * tile.height() >= static_cast<float>(most) * sketch.px(4) * sketch.px(4);
         if (apart && !blocks.empty()) {
             const u32 columns = columns_for(most, tile, 1.5F);
             for (u32 at = 0; at < blocks.size(); ++at) {
                 const Rect chip = tile_at(tile, at, most, columns);
-                draw_block_chip(drawing, style, chip.inset(style.px(0.4F)), frame_, blocks[at],
+                draw_block_chip(sketch, chip.inset(sketch.px(0.4F)), frame_, blocks[at],
                                 is_done(blocks[at]) ? BlockStage::Done : BlockStage::Waiting);
-                if (chip.height() < style.px(8)) continue;
-                hotspots.push_back({chip,
-                                    fmt::format("Block {} ran on SM {}", block_index_text(frame_, blocks[at]), sm),
-                                    choosing_block(frame_, blocks[at])});
+                if (chip.height() < sketch.px(8)) continue;
+                sketch.hotspot(chip, fmt::format("Block {} ran on SM {}", block_index_text(frame_, blocks[at]), sm),
+                               choosing_block(frame_, blocks[at]));
             }
         } else if (!blocks.empty()) {
             const auto done = frame_.moment() == nullptr
                                   ? std::ssize(blocks)
                                   : std::ranges::count_if(blocks, [this](u32 any) { return is_done(any); });
             Rect bar = tile;
-            drawing.fill(bar.cut_left(tile.width() * static_cast<float>(done) / static_cast<float>(most)),
-                         blend(theme.paper, theme.hues[picture::mixed_hue], 0.55F));
-            write_if_room(drawing, style, tile, style.plain(grouped(blocks.size())), 13);
+            sketch.fill(bar.cut_left(tile.width() * static_cast<float>(done) / static_cast<float>(most)),
+                        blend(theme.paper, theme.hues[picture::mixed_hue], 0.55F));
+            sketch.write_if_room(tile, sketch.plain(grouped(blocks.size())), 13);
         }
-        if (selected_ && std::ranges::binary_search(blocks, *selected_))
-            drawing.outline(whole, theme.ink, style.px(2), style.px(2));
+        if (selected_ && std::ranges::binary_search(blocks, *selected_)) sketch.outline(whole, theme.ink, 2, 2);
     }
 
     run::Frame frame_;

@@ -3,7 +3,6 @@
 
 #include <cmath>
 
-#include "app/views/parts.h"
 #include "app/views/sm/sm_chart.h"
 #include "app/views/sm/sm_fit.h"
 #include "app/views/sm/sm_work.h"
@@ -14,18 +13,18 @@
 namespace gridlens::views {
 namespace {
 
-struct PickedWarp {
-    u32 block = 0, warp = 0;  ///< the block's rank, and one of its warps
-    u32 line = 0;             ///< that the time cursor has that warp on; 0 for none
-    bool marked = false;      ///< the user chose the warp
-};
+/// The warp that has just stepped, or else that of the selected thread.
+std::optional<Tick> chosen_warp(const run::Frame& frame) {
+    return frame.moment() != nullptr && frame.moment()->block ? frame.moment()->block->tick : focused_warp(frame);
+}
 
 struct WarpChart {
     run::Frame frame;
-    PickedWarp picked;
+    Tick picked;  ///< its line is the one that the time cursor has that warp on; 0 for none
     u32 block_warps = 0;
     u32 cycle = 0;  ///< that the line and the close-up are at
     model::WarpSchedule turns;
+    bool marked = chosen_warp(frame).has_value();  ///< the user chose the picked warp
 
     const model::WarpRow& picked_row() const { return turns.rows[picked.warp / model::schedulers_per_sm]; }
 };
@@ -35,213 +34,184 @@ using model::WarpActivity;
 constexpr u32 range_cycles = 1500;
 static_assert(model::modelled_cycles % range_cycles == 0);
 
-constexpr std::array<std::string_view, 6> activity_texts = {"issues an instruction",
-                                                            "is ready, but another warp has the turn",
-                                                            "waits for the result of its last arithmetic",
-                                                            "waits on memory",
-                                                            "waits at a barrier",
-                                                            "has ended, and its block has not"};
-
-void go_to_cycle(scene::State& state, u32 cycle) {
-    state.view.hardware.cycle = cycle;
-    if (state.cursor.time)
-        state.cursor.time->tick = 0;  // a step within a block would hold the cycle where that step is
+std::string_view text_of(WarpActivity activity) {
+    constexpr std::array texts = {"issues an instruction",
+                                  "is ready, but another warp has the turn",
+                                  "waits for the result of its last arithmetic",
+                                  "waits on memory",
+                                  "waits at a barrier",
+                                  "has ended, and its block has not"};
+    return texts.at(static_cast<std::size_t>(activity));
 }
 
-/// The cycles in view, along a row.
-struct CycleRange {
-    u32 first = 0;
-    float left = 0, right = 0;
-
-    u32 end() const { return first + range_cycles; }
-    float x(u32 cycle) const {
-        return std::lerp(left, right, static_cast<float>(std::clamp(cycle, first, end()) - first) / range_cycles);
-    }
-};
-
-/// Calls `paint` for each longest run of cycles in the range in which `kind` gives the same.
-template <class Kind, class Paint>
-void each_run(const model::WarpRow& row, const CycleRange& range, const Kind& kind, const Paint& paint) {
-    const auto end = row.intervals.end();
-    for (auto interval = row.intervals.begin() + (&row.at(range.first) - row.intervals.data());
-         interval != end && interval->from < range.end();) {
-        const auto next = std::find_if(interval, end,
-                                       [&](const auto& any) { return kind(any.activity) != kind(interval->activity); });
-        paint(*interval, next[-1].to);
-        interval = next;
-    }
+Action going_to(u32 cycle) {
+    return [cycle](scene::State& state) {
+        state.view.hardware.cycle = cycle;
+        // A step within a block would hold the cycle where that step is.
+        if (state.cursor.time) state.cursor.time->tick = 0;
+    };
 }
 
 bool has_barrier(const model::WarpSchedule& turns) {
     return std::ranges::any_of(turns.rows, [](const model::WarpRow& row) {
-        return std::ranges::find(row.intervals, WarpActivity::AtBarrier, &model::WarpInterval::activity) !=
-               row.intervals.end();
+        return std::ranges::count(row.intervals, WarpActivity::AtBarrier, &model::WarpInterval::activity) > 0;
     });
-}
-
-void draw_warp(Drawing& drawing, const Style& style, const Rect& area, const WarpChart& chart, const CycleRange& range,
-               const model::WarpRow& row, std::vector<Hotspot>& hotspots) {
-    const Theme& theme = style.theme;
-    const bool marked = chart.picked.marked && &row == &chart.picked_row();
-    const float size = style.text_size(11), margin = area.height() * 0.12F;
-    const auto every = static_cast<u32>(std::ceil(size / area.height()));
-    if (row.warp / model::schedulers_per_sm % every == chart.picked.warp / model::schedulers_per_sm % every) {
-        put(drawing, style, {fmt::format("warp {}", row.warp), marked ? Font::TextBold : Font::Text, theme.ink},
-            std::clamp(area.height(), size, style.text_size(12)), {area.left, area.centre().y});
-    }
-    hotspots.push_back({{area.left, area.top, range.left, area.bottom},
-                        fmt::format("It runs as warp {} of the block does", row.warp % chart.block_warps),
-                        choosing_block(chart.frame, chart.picked.block, row.warp % chart.block_warps)});
-
-    const auto rect = [&](u32 from, u32 to) {
-        return Rect{range.x(from), area.top + margin, range.x(to), area.bottom - margin};
-    };
-    const auto phase = [](WarpActivity activity) { return std::max(activity, WarpActivity::WaitingForResult); };
-    each_run(row, range, phase, [&](const model::WarpInterval& interval, u32 to) {
-        const Rect run = rect(interval.from, to);
-        const WarpActivity activity = phase(interval.activity);
-
-        if (activity == WarpActivity::AtBarrier) drawing.outline(run, theme.grid_size, 0, style.px(1));
-        if (activity == WarpActivity::WaitingForMemory) {
-            const float y = run.centre().y, half = std::min(style.px(1.25F), run.height() / 4);
-            drawing.fill({run.left, y - half, run.right, y + half}, theme.masked);
-        }
-        if (run.width() < style.px(3)) return;
-        const std::string_view text = activity == WarpActivity::WaitingForResult
-                                          ? "computes"
-                                          : activity_texts.at(static_cast<std::size_t>(activity));
-        hotspots.push_back(
-            {run, fmt::format("Warp {} {}, for {}", row.warp, text, counted(to - interval.from, "cycle")),
-             [cycle = std::max(interval.from, range.first)](scene::State& state) { go_to_cycle(state, cycle); }});
-    });
-    each_run(row, range, std::identity(), [&](const model::WarpInterval& interval, u32 to) {
-        const Rect run = rect(interval.from, to);
-        const Rect slim = {run.left, run.top + run.height() / 4, run.right, run.bottom - run.height() / 4};
-        if (interval.activity == WarpActivity::Issuing) drawing.fill(run, theme.accent);
-        if (interval.activity == WarpActivity::Ready) drawing.fill(slim, theme.hues[1]);
-        if (interval.activity == WarpActivity::WaitingForResult) drawing.fill(run, theme.highlight);
-    });
-}
-
-void draw_scheduler(Drawing& drawing, const Style& style, const Rect& area, const WarpChart& chart,
-                    const CycleRange& range, std::vector<Hotspot>& hotspots) {
-    const Theme& theme = style.theme;
-    write(drawing, style, {area.left, area.top, range.left, area.bottom}, style.bold("scheduler"), 12);
-    hatched_box(drawing, style, {range.left, area.top, range.right, area.bottom}, theme.masked_wash, theme.frame);
-    // Each bar is as high as the share of its cycles in which a warp issued.
-    constexpr u32 together = 12;
-    std::vector<Rect> bars;
-    for (u32 from = range.first; from < range.end(); from += together) {
-        const auto idle =
-            static_cast<u32>(std::ranges::count(std::span(chart.turns.issuers).subspan(from, together), -1));
-        const Rect whole = {std::round(range.x(from)), area.top, std::round(range.x(from + together)), area.bottom};
-        Rect bar = whole;
-        bar.cut_top(area.height() * static_cast<float>(idle) / together);
-        if (bars.empty() || bars.back().top != bar.top) bars.push_back(bar);
-        bars.back().right = bar.right;
-        hotspots.push_back({whole, fmt::format("Idle in {} of the {} cycles from {}", idle, together, grouped(from)),
-                            [from](scene::State& state) { go_to_cycle(state, from); }});
-    }
-    for (const Rect& bar : bars) {
-        if (bar.height() > 0.01F) drawing.fill(bar, theme.accent);
-    }
-}
-
-void draw_cycles(Drawing& drawing, const Style& style, const Rect& area, const CycleRange& range) {
-    const float size = style.text_size(11), y = area.centre().y + style.px(1);
-    put(drawing, style, style.muted("cycle"), size, {area.left, y});
-    for (u32 cycle = range.first; cycle <= range.end(); cycle += range_cycles / (area.width() > size * 40 ? 6 : 3)) {
-        put(drawing, style, style.muted(grouped(cycle)), size, {range.x(cycle), y},
-            cycle == range.first   ? Align::Left
-            : cycle == range.end() ? Align::Right
-                                   : Align::Centre);
-    }
-}
-
-/// A box for each cycle from the line on, with the warp that issues in it.
-void draw_close_up(Drawing& drawing, const Style& style, Rect area, const WarpChart& chart, float labels,
-                   std::vector<Hotspot>& hotspots) {
-    const Theme& theme = style.theme;
-    const float size = style.text_size(12);
-    area.cut_left(labels);
-    const model::WarpInterval& now = chart.picked_row().at(chart.cycle);
-    write(drawing, style, area.cut_top(size * 1.7F),
-          style.plain(fmt::format("At cycle {}, warp {} {}. From there, these warps issue:", grouped(chart.cycle),
-                                  chart.picked.warp, activity_texts.at(static_cast<std::size_t>(now.activity)))),
-          12);
-    const u32 count = std::clamp(static_cast<u32>(area.width() / (size * 1.8F)), 1U, 48U);
-    const float pitch = area.width() / static_cast<float>(count);
-    for (u32 cycle = chart.cycle; cycle < std::min(chart.cycle + count, model::modelled_cycles); ++cycle) {
-        const Rect box = area.cut_left(pitch).inset(style.px(1));
-        const i32 row = chart.turns.issuers[cycle];
-        hotspots.push_back({box, fmt::format("Cycle {}: no warp is ready", grouped(cycle)),
-                            [cycle](scene::State& state) { go_to_cycle(state, cycle); }});
-        if (row < 0) {
-            hatched_box(drawing, style, box, theme.masked_wash, theme.frame);
-            continue;
-        }
-        const model::WarpRow& issuer = chart.turns.rows[row];
-        drawing.fill(box, theme.accent, style.px(2));
-        write_if_room(drawing, style, box, {std::to_string(issuer.warp), Font::TextBold, theme.on_accent}, 12);
-        hotspots.back().tip = fmt::format("Cycle {}: warp {} issues an instruction of line {}", grouped(cycle),
-                                          issuer.warp, issuer.at(cycle).line);
-    }
 }
 
 /// A row for each warp of one scheduler, with cycles running to the right.
-std::vector<Hotspot> draw_warp_chart(Drawing& drawing, const Style& style, Rect area, const WarpChart& chart) {
-    const Theme& theme = style.theme;
-    using enum KeyEntry::Kind;
-    std::vector<KeyEntry> key = {{"issuing", theme.accent},
-                                 {"result pending", theme.highlight},
-                                 {"ready", theme.hues[1]},
-                                 {"waiting on memory", theme.masked, Line}};
-    if (has_barrier(chart.turns)) key.push_back({"at a barrier", theme.grid_size, Outlined});
-    key.push_back({"idle", theme.frame, Hatched});
-    const auto rows = static_cast<float>(chart.turns.rows.size());
-    area.bottom = std::min(area.bottom, area.top + style.text_size(12) * (11 + 6 * rows));
-    draw_key(drawing, style, area, key);
+struct WarpPainter : Sketch {
+    const WarpChart& chart;
+    u32 first = chart.cycle / range_cycles * range_cycles, end = first + range_cycles;  ///< the cycles in view
+    float left = 0, right = 0;                                                          ///< where they lie along a row
 
-    std::vector<Hotspot> hotspots;
-    const float size = style.text_size(12), labels = size * 5.6F;
-
-    if (area.height() >= size * (7 + 1.15F * rows))
-        draw_close_up(drawing, style, area.cut_bottom(size * 3.6F), chart, labels, hotspots);
-    const CycleRange range = {chart.cycle / range_cycles * range_cycles, area.left + labels, area.right};
-    draw_cycles(drawing, style, area.cut_bottom(size * 1.6F), range);
-    const Rect plot = area;
-    draw_scheduler(drawing, style, area.cut_bottom(std::clamp(area.height() / (rows + 1), size * 1.3F, size * 3)),
-                   chart, range, hotspots);
-    area.cut_bottom(style.px(5));
-    const float height = area.height() / rows;
-    if (area.inset(1).empty()) return hotspots;
-    for (const model::WarpRow& row : chart.turns.rows)
-        draw_warp(drawing, style, area.cut_top(height), chart, range, row, hotspots);
-    const float x = range.x(chart.cycle);
-    drawing.line({{x, plot.top}, {x, plot.bottom}}, theme.ink, style.px(1.5F));
-    return hotspots;
-}
-
-PickedWarp picked_in(const run::Frame& frame) {
-    if (frame.moment() != nullptr && frame.moment()->block) {
-        const Tick& tick = frame.moment()->block->tick;
-        return {tick.block, tick.warp, tick.line, true};
+    float x(u32 cycle) const {
+        return std::lerp(left, right, static_cast<float>(std::clamp(cycle, first, end) - first) / range_cycles);
     }
-    const LaunchShape& shape = frame.outcome->shape();
-    if (const auto thread = focused_thread(frame)) {
-        return {static_cast<u32>(*thread / shape.block.count()),
-                static_cast<u32>(*thread % shape.block.count() / warp_size), 0, true};
+
+    /// Calls `use` for each longest run of cycles in view in which `kind` gives the same.
+    template <class Kind, class Use>
+    void each_run(const model::WarpRow& row, const Kind& kind, const Use& use) const {
+        const auto all = row.intervals.end();
+        for (auto at = row.intervals.begin() + (&row.at(first) - row.intervals.data()); at != all && at->from < end;) {
+            const auto next =
+                std::find_if(at, all, [&](const auto& any) { return kind(any.activity) != kind(at->activity); });
+            use(*at, next[-1].to);
+            at = next;
+        }
     }
+
+    void draw_warp(const Rect& area, const model::WarpRow& row) const {
+        const bool marked = chart.marked && &row == &chart.picked_row();
+        const float size = text_size(11), margin = area.height() * 0.12F;
+        const auto every = static_cast<u32>(std::ceil(size / area.height()));
+        if (row.warp / model::schedulers_per_sm % every == chart.picked.warp / model::schedulers_per_sm % every) {
+            put({fmt::format("warp {}", row.warp), marked ? Font::TextBold : Font::Text, theme.ink},
+                std::clamp(area.height(), size, text_size(12)), {area.left, area.centre().y});
+        }
+        hotspot({area.left, area.top, left, area.bottom},
+                fmt::format("It runs as warp {} of the block does", row.warp % chart.block_warps),
+                choosing_block(chart.frame, chart.picked.block, row.warp % chart.block_warps));
+
+        const float top = area.top + margin, bottom = area.bottom - margin;
+        const auto phase = [](WarpActivity activity) { return std::max(activity, WarpActivity::WaitingForResult); };
+        each_run(row, phase, [&](const model::WarpInterval& interval, u32 to) {
+            const Rect run = {x(interval.from), top, x(to), bottom};
+            const WarpActivity activity = phase(interval.activity);
+            if (activity == WarpActivity::AtBarrier) outline(run, theme.grid_size);
+            if (activity == WarpActivity::WaitingForMemory) {
+                const float y = run.centre().y, half = std::min(px(1.25F), run.height() / 4);
+                fill({run.left, y - half, run.right, y + half}, theme.masked);
+            }
+            if (run.width() < px(3)) return;
+            const std::string_view text = activity == WarpActivity::WaitingForResult ? "computes" : text_of(activity);
+            hotspot(run, fmt::format("Warp {} {}, for {}", row.warp, text, counted(to - interval.from, "cycle")),
+                    going_to(std::max(interval.from, first)));
+        });
+        each_run(row, std::identity(), [&](const model::WarpInterval& interval, u32 to) {
+            const Rect run = {x(interval.from), top, x(to), bottom};
+            const Rect slim = {run.left, run.top + run.height() / 4, run.right, run.bottom - run.height() / 4};
+            if (interval.activity == WarpActivity::Issuing) fill(run, theme.accent);
+            if (interval.activity == WarpActivity::Ready) fill(slim, theme.hues[1]);
+            if (interval.activity == WarpActivity::WaitingForResult) fill(run, theme.highlight);
+        });
+    }
+
+    void draw_scheduler(const Rect& area) const {
+        write({area.left, area.top, left, area.bottom}, bold("scheduler"), 12);
+        hatched_box({left, area.top, right, area.bottom}, theme.masked_wash, theme.frame);
+        // Each bar is as high as the share of its cycles in which a warp issued.
+        constexpr u32 together = 12;
+        std::vector<Rect> bars;
+        for (u32 from = first; from < end; from += together) {
+            const auto idle = std::ranges::count(std::span(chart.turns.issuers).subspan(from, together), -1);
+            const Rect whole = {std::round(x(from)), area.top, std::round(x(from + together)), area.bottom};
+            Rect bar = whole;
+            bar.cut_top(area.height() * static_cast<float>(idle) / together);
+            if (bars.empty() || bars.back().top != bar.top) bars.push_back(bar);
+            bars.back().right = bar.right;
+            hotspot(whole, fmt::format("Idle in {} of the {} cycles from {}", idle, together, grouped(from)),
+                    going_to(from));
+        }
+        for (const Rect& bar : bars) {
+            if (bar.height() > 0.01F) fill(bar, theme.accent);
+        }
+    }
+
+    void draw_cycles(const Rect& area) const {
+        const float size = text_size(11), y = area.centre().y + px(1);
+        put(muted("cycle"), size, {area.left, y});
+        for (u32 cycle = first; cycle <= end; cycle += range_cycles / (area.width() > size * 40 ? 6 : 3)) {
+            const Align align = cycle == first ? Align::Left : cycle == end ? Align::Right : Align::Centre;
+            put(muted(grouped(cycle)), size, {x(cycle), y}, align);
+        }
+    }
+
+    /// A box for each cycle from the line on, with the warp that issues in it.
+    void draw_close_up(Rect area, float labels) const {
+        const float size = text_size(12);
+        area.cut_left(labels);
+        const model::WarpInterval& now = chart.picked_row().at(chart.cycle);
+        write(area.cut_top(size * 1.7F),
+              plain(fmt::format("At cycle {}, warp {} {}. From there, these warps issue:", grouped(chart.cycle),
+                                chart.picked.warp, text_of(now.activity))),
+              12);
+        const u32 count = std::clamp(static_cast<u32>(area.width() / (size * 1.8F)), 1U, 48U);
+        const float pitch = area.width() / static_cast<float>(count);
+        for (u32 cycle = chart.cycle; cycle < std::min(chart.cycle + count, model::modelled_cycles); ++cycle) {
+            const Rect cell = area.cut_left(pitch).inset(px(1));
+            const i32 row = chart.turns.issuers[cycle];
+            hotspot(cell, fmt::format("Cycle {}: no warp is ready", grouped(cycle)), going_to(cycle));
+            if (row < 0) {
+                hatched_box(cell, theme.masked_wash, theme.frame);
+                continue;
+            }
+            const model::WarpRow& issuer = chart.turns.rows[row];
+            fill(cell, theme.accent, 2);
+            write_if_room(cell, {std::to_string(issuer.warp), Font::TextBold, theme.on_accent}, 12);
+            hotspots.back().tip = fmt::format("Cycle {}: warp {} issues an instruction of line {}", grouped(cycle),
+                                              issuer.warp, issuer.at(cycle).line);
+        }
+    }
+
+    void paint(Rect area) {
+        using enum KeyEntry::Kind;
+        std::vector<KeyEntry> key = {{"issuing", theme.accent},
+                                     {"result pending", theme.highlight},
+                                     {"ready", theme.hues[1]},
+                                     {"waiting on memory", theme.masked, Line}};
+        if (has_barrier(chart.turns)) key.push_back({"at a barrier", theme.grid_size, Outlined});
+        key.push_back({"idle", theme.frame, Hatched});
+        const auto rows = static_cast<float>(chart.turns.rows.size());
+        area.bottom = std::min(area.bottom, area.top + text_size(12) * (11 + 6 * rows));
+        draw_key(area, key);
+
+        const float size = text_size(12), labels = size * 5.6F;
+        if (area.height() >= size * (7 + 1.15F * rows)) draw_close_up(area.cut_bottom(size * 3.6F), labels);
+        left = area.left + labels;
+        right = area.right;
+        draw_cycles(area.cut_bottom(size * 1.6F));
+        const Rect plot = area;
+        draw_scheduler(area.cut_bottom(std::clamp(area.height() / (rows + 1), size * 1.3F, size * 3)));
+        area.cut_bottom(px(5));
+        const float height = area.height() / rows;
+        if (area.inset(1).empty()) return;
+        for (const model::WarpRow& row : chart.turns.rows) draw_warp(area.cut_top(height), row);
+        line({{x(chart.cycle), plot.top}, {x(chart.cycle), plot.bottom}}, theme.ink, 1.5F);
+    }
+};
+
+Tick picked_in(const run::Frame& frame) {
+    if (const auto chosen = chosen_warp(frame)) return *chosen;
     if (!frame.cursor.time) return {};
     const Order order = frame.cursor.order;
-    const u64 next =
-        std::min(blocks_before(order, frame.cursor.time->wave, shape.grid.count()), shape.grid.count() - 1);
-    return {block_at(order, static_cast<u32>(next), static_cast<u32>(shape.grid.count()))};
+    const u64 blocks = frame.outcome->shape().grid.count();
+    const u64 next = std::min(blocks_before(order, frame.cursor.time->wave, blocks), blocks - 1);
+    return {block_at(order, static_cast<u32>(next), static_cast<u32>(blocks))};
 }
 
 class WarpsDiagram final : public Diagram {
 public:
-    WarpsDiagram(run::Frame frame, SmFit fit, PickedWarp picked, const BlockPaths& paths)
+    WarpsDiagram(run::Frame frame, SmFit fit, Tick picked, const BlockPaths& paths)
         : chart_{std::move(frame), picked, fit.occupancy.warp_slots.each},
           fit_(std::move(fit)),
           optimised_(paths.optimised) {
@@ -260,23 +230,19 @@ public:
                            : std::min(hardware.cycle.value_or(0), model::modelled_cycles - 1);
     }
 
-    std::vector<Hotspot> draw(Drawing& drawing, const Style& style, Rect area) const override {
-        const Theme& theme = style.theme;
+    void paint(const Sketch& sketch, Rect area) const override {
         const u32 grid_blocks = static_cast<u32>(ceil_div(chart_.frame.outcome->shape().grid.count(), fit_.gpu.sms));
-        draw_headlines(drawing, style, area,
-                       {{answer(chart_.frame, fmt::format("{:.0f}%", busy())), "of cycles busy", theme.accent},
-                        {answer(chart_.frame, counted(u64{blocks_} * chart_.block_warps, "warp")),
-                         fmt::format("resident, in {}{}", counted(blocks_, "block"),
-                                     blocks_ > std::min(fit_.occupancy.blocks, grid_blocks) ? " (what if)" : "")},
-                        {answer(chart_.frame, counted(chart_.turns.rows.size(), "warp")),
-                         "on this scheduler, one of the SM's 4"}});
-        if (chart_.frame.view.hidden) {
-            // Even the number of rows is an answer.
-            drawing.fill(area, theme.masked_wash);
-            write(drawing, style, area, {"?", Font::TextBold, theme.muted}, 40, Align::Centre);
-            return {};
-        }
-        return draw_warp_chart(drawing, style, area, chart_);
+        sketch.draw_headlines(
+            area, {{answer(chart_.frame, fmt::format("{:.0f}%", busy())), "of cycles busy", sketch.theme.accent},
+                   {answer(chart_.frame, counted(u64{blocks_} * chart_.block_warps, "warp")),
+                    fmt::format("resident, in {}{}", counted(blocks_, "block"),
+                                blocks_ > std::min(fit_.occupancy.blocks, grid_blocks) ? " (what if)" : "")},
+                   {answer(chart_.frame, counted(chart_.turns.rows.size(), "warp")),
+                    "on this scheduler, one of the SM's 4"}});
+        if (!chart_.frame.view.hidden) return WarpPainter{sketch, chart_}.paint(area);
+        // Even the number of rows is an answer.
+        sketch.fill(area, sketch.theme.masked_wash);
+        sketch.write(area, {"?", Font::TextBold, sketch.theme.muted}, 40, Align::Centre);
     }
 
     std::string basis() const override {
@@ -307,7 +273,7 @@ public:
         const i64 warps = std::clamp<i64>(chart_.frame.view.hardware.resident_warps.value_or(own), least, most);
         ViewControl cycle = {"Cycle", "Which cycle the line and the close-up are at", chart_.cycle, 0,
                              model::modelled_cycles - 1};
-        cycle.set = [](scene::State& state, i64 value) { go_to_cycle(state, static_cast<u32>(value)); };
+        cycle.set = [](scene::State& state, i64 value) { going_to(static_cast<u32>(value))(state); };
         return {gpu_control(chart_.frame),
                 hardware_slider({"Resident warps", tip, warps, least, most}, &scene::Hardware::resident_warps, own),
                 cycle};
@@ -332,7 +298,7 @@ std::shared_ptr<const Diagram> make_warps_diagram(const run::Frame& frame, const
     if (auto refused = if_refused(frame)) return refused;
     SmFit fit = sm_fit_of(frame, context.cache, context.control);
     if (fit.occupancy.blocks == 0) return no_block_fits(frame, fit);
-    const PickedWarp picked = picked_in(frame);
+    const Tick picked = picked_in(frame);
     const auto paths = block_paths_of(frame, picked.block, context.cache, context.control);
     if (paths->warps.empty()) {
         return remark(fmt::format("The launch was stopped before block {} ran. Select an earlier block.",

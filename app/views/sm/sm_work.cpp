@@ -38,15 +38,9 @@ std::shared_ptr<const BlockPaths> block_paths_of(const run::Frame& frame, u32 bl
                                                  Control& control) {
     if (block >= measure::blocks_begun(frame.outcome->job(), frame.outcome->record))
         return std::make_shared<const BlockPaths>();
-    // Only the latest is kept, since one may take megabytes and the pointer passes over many blocks.
-    using Latest = std::pair<u32, std::shared_ptr<const BlockPaths>>;
-    const auto latest = cache.of_run<Latest>("block paths", [] { return Latest(); });
-    if (latest->second && latest->first == block) return latest->second;
-    const auto paths = with_warp_rerun(frame, cache, control, [&](auto& rerun) {
-        return std::make_shared<const BlockPaths>(rerun.block_paths(block, control));
+    return cache.latest_of_run<BlockPaths>("block paths", block, [&] {
+        return with_warp_rerun(frame, cache, control, [&](auto& rerun) { return rerun.block_paths(block, control); });
     });
-    *latest = {block, paths};
-    return paths;
 }
 
 }  // namespace gridlens::views
