@@ -4,7 +4,6 @@
 #include "app/views/view_table.h"
 
 namespace gridlens::views {
-
 namespace {
 
 const ViewRow& row_of(scene::Subject subject) { return view_table.at(static_cast<std::size_t>(subject)); }

@@ -24,7 +24,7 @@ inline u64 first_thread(const run::Frame& frame, const Tick& warp) {
     return warp.block * frame.outcome->shape().block.count() + u64{warp.warp} * warp_size;
 }
 
-/// The block and the warp of the selected thread.
+/// The block and the warp of focused_thread().
 std::optional<Tick> focused_warp(const run::Frame& frame);
 
 /// "warp 1 of block (5, 2)"

@@ -8,6 +8,7 @@
 #include "app/views/view_table.h"
 #include "gpu/base/text.h"
 #include "gpu/model/speed.h"
+#include "gpu/model/warp_schedule.h"
 
 namespace gridlens::views {
 namespace {
@@ -49,8 +50,6 @@ ChipCounts cpu_counts() {
     return {"CPU: Ryzen 9 7950X, " + counted(cpu_cores, "core"), u64{cpu_cores} * 2 * 8, u64{cpu_cores} * 2,
             2 * 8 * 5200e6};
 }
-
-constexpr u32 schedulers = 4;
 
 struct LevelBox {
     std::string name, detail;
@@ -227,7 +226,7 @@ public:
                      {"gpu_lanes", number(gpu.lanes)},
                      {"gpu_threads", number(gpu.threads)},
                      {"gpu_bandwidth", std::round(gpu.bytes_per_second / 1e9)},
-                     {"schedulers", schedulers},
+                     {"schedulers", model::schedulers_per_sm},
                      {"busy_sms", number(busy_sms())},
                      {"resident_threads", number(resident_threads())},
                      {"filled_percent", filled_percent()}};
@@ -245,7 +244,7 @@ private:
     u32 scheduler() const {
         const u64 thread = thread_.value_or(0), size = shape().block.count();
         const u64 earlier = position(static_cast<u32>(thread / size)) / gpu_.sms % blocks_per_sm_;
-        return static_cast<u32>((earlier * shape().warps_per_block() + thread % size / warp_size) % schedulers);
+        return (earlier * shape().warps_per_block() + thread % size / warp_size) % model::schedulers_per_sm;
     }
 
     ChipCounts gpu_counts() const {
@@ -282,7 +281,7 @@ private:
         return {{{{{"Grid", frame_.view.hidden ? "? blocks" : counted(shape().grid.count(), "block")},
                    {"GPU", counted(gpu_.sms, "SM")}}},
                  {{{named("Block", index_text(place.block, dimensions)), counted(shape().warps_per_block(), "warp")},
-                   {named("SM", worked_out(sm_)), counted(schedulers, "scheduler")}}},
+                   {named("SM", worked_out(sm_)), counted(model::schedulers_per_sm, "scheduler")}}},
                  {{{named("Warp", worked_out(rank / warp_size)),
                     counted(std::min<u64>(size - rank / warp_size * warp_size, warp_size), "thread")},
                    {named("Scheduler", worked_out(thread_ ? scheduler() : 0)), "one warp a cycle"}}},

@@ -264,72 +264,73 @@ private:
     std::string cpu_text() const {
         if (!steps_.alu.state || frame_.view.hidden) return "one at a time";
         return "doing thread " + grouped(first_thread(frame_, steps_.alu.state->tick) + steps_.alu.lane);
-    } * warp_size + steps_.alu.lane);
-}
-
-std::string
-gpu_text() const {
-    if (!steps_.warps.state) return "a warp at a time";
-    const auto& [tick, lanes, warps, shared] = *steps_.warps.state;
-    const i64 active = std::ranges::count(lanes, LaneStatus::Active, &LaneState::status);
-    const i64 off = i64{warp_size} - active - std::ranges::count(lanes, LaneStatus::Absent, &LaneState::status);
-    std::string place = warp_text(frame_, tick.block, tick.warp);
-    if (frame_.view.hidden) return place;
-    return fmt::format("{}: {} on{}", place, counted(active, "lane"), off > 0 ? fmt::format(", {} off", off) : "");
-}
-
-/// Draws the card, its title and the line that it runs, and leaves `area` as the room below them.
-void open_panel(const Sketch& sketch, Rect& area, float zoom, const Run& name, const std::string& text,
-                const StepProgress& progress) const {
-    sketch.box(area, sketch.theme.panel, sketch.theme.border, 6);
-    area = area.inset(sketch.px(5 * zoom));
-    const float size = sketch.text_size(12 * zoom);
-    Rect title = area.cut_top(size * 1.3F);
-    sketch.write_lead(title, name, 12 * zoom, size * 0.6F);
-    sketch.write(title, sketch.plain(text), 12 * zoom);
-    area.cut_top(size * 0.2F * zoom);
-    const Rect box = area.cut_top(size * 1.5F);
-    sketch.box(box, sketch.theme.card, name.colour, 4, 1.5F);
-    const u32 line = progress.state ? progress.state->tick.line : 0;
-    const std::string code = listed_line(*frame_.outcome, line);
-    const Run run = !progress.state ? sketch.muted("not started")
-                    : code.empty()  ? sketch.muted("code in a header")
-                                    : sketch.code(code);
-    sketch.write({box.left + size * 0.3F, box.top, box.right - size * 0.3F, box.bottom}, run, 12 * zoom, Align::Centre);
-}
-
-void draw_progress(const Sketch& sketch, Rect row, float zoom, const Run& name, const StepProgress& progress) const {
-    const Theme& theme = sketch.theme;
-    const u64 threads = frame_.outcome->shape().threads();
-    const float size = sketch.text_size(12 * zoom);
-    const std::string done = &progress == &steps_.alu ? about(progress.done) : answer(frame_, grouped(progress.done));
-    const std::string report = fmt::format("{} of {} done after {} step{}", done, counted(threads, "thread"),
-                                           about(steps_.steps), steps_.steps == 1 ? "" : "s");
-    // The label is as wide for both rows and at every step, so that the bars line up and stay put.
-    const std::string widest = fmt::format("{0} of {0} threads done after {1} steps{2}", grouped(threads),
-                                           grouped(steps_.total.warp_steps), steps_.exact ? "" : "≈≈");
-    sketch.write(row.cut_left(size * 4.6F), name, 12 * zoom);
-    const Rect label = row.cut_right(std::min(sketch.width(widest, Font::Text, size) + size, row.width() * 0.75F));
-    sketch.write(label, sketch.plain(report), 12 * zoom, Align::Right);
-    row.cut_right(size * 0.5F);
-    const Rect bar = {row.left, row.top + size * 0.2F, row.right, row.bottom - size * 0.2F};
-    const auto until = [&](u64 count) {
-        const auto share = static_cast<float>(static_cast<double>(count) / static_cast<double>(threads));
-        return Rect{bar.left, bar.top, std::lerp(bar.left, bar.right, share), bar.bottom};
-    };
-    sketch.fill(bar, theme.idle);
-    if (frame_.view.hidden) return;
-    if (progress.begun > progress.done) sketch.fill(until(progress.begun), blend(name.colour, theme.paper, 0.55F));
-    if (progress.done > 0) sketch.fill(until(progress.done), name.colour);
-    // Where there is room, each thread is a piece of the bar.
-    for (u64 edge = 1; edge < threads && bar.width() >= sketch.px(3.5F) * static_cast<float>(threads); ++edge) {
-        const float x = until(edge).right;
-        sketch.line({{x, bar.top}, {x, bar.bottom}}, theme.paper);
     }
-}
 
-run::Frame frame_;
-StepComparison steps_;
+    std::string gpu_text() const {
+        if (!steps_.warps.state) return "a warp at a time";
+        const auto& [tick, lanes, warps, shared] = *steps_.warps.state;
+        const i64 active = std::ranges::count(lanes, LaneStatus::Active, &LaneState::status);
+        const i64 off = i64{warp_size} - active - std::ranges::count(lanes, LaneStatus::Absent, &LaneState::status);
+        std::string place = warp_text(frame_, tick.block, tick.warp);
+        if (frame_.view.hidden) return place;
+        return fmt::format("{}: {} on{}", place, counted(active, "lane"), off > 0 ? fmt::format(", {} off", off) : "");
+    }
+
+    /// Draws the card, its title and the line that it runs, and leaves `area` as the room below them.
+    void open_panel(const Sketch& sketch, Rect& area, float zoom, const Run& name, const std::string& text,
+                    const StepProgress& progress) const {
+        sketch.box(area, sketch.theme.panel, sketch.theme.border, 6);
+        area = area.inset(sketch.px(5 * zoom));
+        const float size = sketch.text_size(12 * zoom);
+        Rect title = area.cut_top(size * 1.3F);
+        sketch.write_lead(title, name, 12 * zoom, size * 0.6F);
+        sketch.write(title, sketch.plain(text), 12 * zoom);
+        area.cut_top(size * 0.2F * zoom);
+        const Rect box = area.cut_top(size * 1.5F);
+        sketch.box(box, sketch.theme.card, name.colour, 4, 1.5F);
+        const u32 line = progress.state ? progress.state->tick.line : 0;
+        const std::string code = listed_line(*frame_.outcome, line);
+        const Run run = !progress.state ? sketch.muted("not started")
+                        : code.empty()  ? sketch.muted("code in a header")
+                                        : sketch.code(code);
+        sketch.write({box.left + size * 0.3F, box.top, box.right - size * 0.3F, box.bottom}, run, 12 * zoom,
+                     Align::Centre);
+    }
+
+    void draw_progress(const Sketch& sketch, Rect row, float zoom, const Run& name,
+                       const StepProgress& progress) const {
+        const Theme& theme = sketch.theme;
+        const u64 threads = frame_.outcome->shape().threads();
+        const float size = sketch.text_size(12 * zoom);
+        const std::string done =
+            &progress == &steps_.alu ? about(progress.done) : answer(frame_, grouped(progress.done));
+        const std::string report = fmt::format("{} of {} done after {} step{}", done, counted(threads, "thread"),
+                                               about(steps_.steps), steps_.steps == 1 ? "" : "s");
+        // The label is as wide for both rows and at every step, so that the bars line up and stay put.
+        const std::string widest = fmt::format("{0} of {0} threads done after {1} steps{2}", grouped(threads),
+                                               grouped(steps_.total.warp_steps), steps_.exact ? "" : "≈≈");
+        sketch.write(row.cut_left(size * 4.6F), name, 12 * zoom);
+        const Rect label = row.cut_right(std::min(sketch.width(widest, Font::Text, size) + size, row.width() * 0.75F));
+        sketch.write(label, sketch.plain(report), 12 * zoom, Align::Right);
+        row.cut_right(size * 0.5F);
+        const Rect bar = {row.left, row.top + size * 0.2F, row.right, row.bottom - size * 0.2F};
+        const auto until = [&](u64 count) {
+            const auto share = static_cast<float>(static_cast<double>(count) / static_cast<double>(threads));
+            return Rect{bar.left, bar.top, std::lerp(bar.left, bar.right, share), bar.bottom};
+        };
+        sketch.fill(bar, theme.idle);
+        if (frame_.view.hidden) return;
+        if (progress.begun > progress.done) sketch.fill(until(progress.begun), blend(name.colour, theme.paper, 0.55F));
+        if (progress.done > 0) sketch.fill(until(progress.done), name.colour);
+        // Where there is room, each thread is a piece of the bar.
+        for (u64 edge = 1; edge < threads && bar.width() >= sketch.px(3.5F) * static_cast<float>(threads); ++edge) {
+            const float x = until(edge).right;
+            sketch.line({{x, bar.top}, {x, bar.bottom}}, theme.paper);
+        }
+    }
+
+    run::Frame frame_;
+    StepComparison steps_;
 };
 
 }  // namespace

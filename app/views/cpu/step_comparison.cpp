@@ -115,10 +115,8 @@ std::optional<BlockState> warp_in_view(const run::Frame& frame, StepCounter& cou
     if (const auto focused = focused_warp(frame); focused && time.tick == 0) {
         const auto blocks = static_cast<u32>(frame.outcome->shape().grid.count());
         const u64 its = position_of(order, focused->block, blocks) / order.together;
-        if (its == wave || moment == nullptr) {
-            wave = its;
-            wanted = focused;
-        }
+        if (moment == nullptr) wave = its;
+        if (its == wave) wanted = focused;
     }
     const std::vector<Tick>& ticks = counter.ticks(wave, control);
     const std::size_t end = time.tick > 0 ? time.tick : ticks.size();

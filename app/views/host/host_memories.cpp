@@ -54,28 +54,27 @@ ArrayLayout layout_of(const HostTimeline& timeline, std::size_t rows) {
     return layout;
 }
 
-void draw_freshness(Drawing& drawing, const Style& style, const Rect& rect, Freshness freshness) {
-    const Theme& theme = style.theme;
-    Run word = style.muted("not set");
+void draw_freshness(const Sketch& sketch, const Rect& rect, Freshness freshness) {
+    const Theme& theme = sketch.theme;
+    Run word = sketch.muted("not set");
     if (freshness == Freshness::Current) {
-        drawing.fill(rect, theme.hues[6]);
+        sketch.fill(rect, theme.hues[6]);
         word = {"up to date", Font::Text, ink_on_hue};
     } else if (freshness == Freshness::Stale) {
-        hatched_box(drawing, style, rect, theme.warning_wash, blend(theme.warning_wash, theme.warning, 0.25F));
+        sketch.hatched_box(rect, theme.warning_wash, blend(theme.warning_wash, theme.warning, 0.25F));
         word = {"older values", Font::Text, theme.warning};
     } else if (freshness == Freshness::Changing) {
-        drawing.emplace_back(Box{rect.inset(style.px(1)), theme.highlight, theme.accent, 0, style.px(1.5F)});
-        word = style.plain("being written");
+        sketch.box(rect.inset(sketch.px(1)), theme.highlight, theme.accent, 0, 1.5F);
+        word = sketch.plain("being written");
     }
-    if (!write_if_room(drawing, style, rect.inset(style.px(1)), word, 12) && freshness != Freshness::Blank) {
+    if (!sketch.write_if_room(rect.inset(sketch.px(1)), word, 12) && freshness != Freshness::Blank) {
         word.text = freshness == Freshness::Current ? "new" : freshness == Freshness::Stale ? "old" : "...";
-        write_if_room(drawing, style, rect.inset(style.px(1)), word, 12);
+        sketch.write_if_room(rect.inset(sketch.px(1)), word, 12);
     }
 }
 
 /// Gives how many pages are on that side.
-u64 draw_pages(Drawing& drawing, const Style& style, const Rect& rect, const ArrayState& state, u64 bytes,
-               PageLocation side) {
+u64 draw_pages(const Sketch& sketch, const Rect& rect, const ArrayState& state, u64 bytes, PageLocation side) {
     const u64 pages = ceil_div(bytes, page_bytes);
     const auto x = [&](u64 page) {
         return std::lerp(rect.left, rect.right, static_cast<float>(page) / static_cast<float>(pages));
@@ -88,33 +87,32 @@ u64 draw_pages(Drawing& drawing, const Style& style, const Rect& rect, const Arr
         here += end - first;
         if (x(end) < drawn + 1) continue;
         drawn = x(end);
-        drawing.fill({std::min(x(first), drawn - 1), rect.top, drawn, rect.bottom}, style.theme.hues[6]);
+        sketch.fill({std::min(x(first), drawn - 1), rect.top, drawn, rect.bottom}, sketch.theme.hues[6]);
     }
-    for (u64 page = 1; page < pages && x(1) - rect.left >= style.px(4); ++page)
-        drawing.line({{x(page), rect.top}, {x(page), rect.bottom}}, style.theme.frame, style.px(0.6F));
+    for (u64 page = 1; page < pages && x(1) - rect.left >= sketch.px(4); ++page)
+        sketch.line({{x(page), rect.top}, {x(page), rect.bottom}}, sketch.theme.frame, 0.6F);
     return here;
 }
 
-void draw_array(Sketch& sketch, Rect row, const HostTimeline& timeline, const ArrayState& state, PageLocation side,
-                float name_width) {
-    auto& [drawing, style, hotspots] = sketch;
+void draw_array(const Sketch& sketch, Rect row, const HostTimeline& timeline, const ArrayState& state,
+                PageLocation side, float name_width) {
     const model::host::Array& array = timeline.program->arrays[state.array];
     constexpr std::array<std::string_view, 4> kinds = {"pageable", "pinned", "device", "managed"};
     const std::string kind(kinds.at(static_cast<u8>(array.memory)));
-    hotspots.push_back(
-        {row, fmt::format("{}: {} of {} memory", array.name, answer(timeline.frame, byte_size(array.bytes)), kind)});
-    write(drawing, style, row.cut_left(name_width), style.code(array.name), 13);
-    row.cut_left(style.px(6));
-    const Rect note = row.cut_right(style.width("000 pages", Font::Text, style.text_size(11)) + style.px(5));
-    const float margin = std::max(row.height() * 0.12F, style.px(1));
+    sketch.hotspot(
+        row, fmt::format("{}: {} of {} memory", array.name, answer(timeline.frame, byte_size(array.bytes)), kind));
+    sketch.write(row.cut_left(name_width), sketch.code(array.name), 13);
+    row.cut_left(sketch.px(6));
+    const Rect note = row.cut_right(sketch.width("000 pages", Font::Text, sketch.text_size(11)) + sketch.px(5));
+    const float margin = std::max(row.height() * 0.12F, sketch.px(1));
     const Rect bar = {row.left, row.top + margin, row.right, row.bottom - margin};
-    drawing.fill(bar, style.theme.paper);
+    sketch.fill(bar, sketch.theme.paper);
     std::string text = array.memory == Memory::Device ? byte_size(array.bytes) : kind;
     if (timeline.frame.view.hidden) {
-        write_if_room(drawing, style, bar, style.muted("?"), 12);
+        sketch.write_if_room(bar, sketch.muted("?"), 12);
         text = array.memory == Memory::Device ? "" : kind;
     } else if (array.memory == Memory::Managed) {
-        text = counted(draw_pages(drawing, style, bar, state, array.bytes, side), "page");
+        text = counted(draw_pages(sketch, bar, state, array.bytes, side), "page");
     } else {
         const auto x = [&](u64 byte) {
             return std::lerp(bar.left, bar.right, static_cast<float>(byte) / static_cast<float>(array.bytes));
@@ -122,12 +120,12 @@ void draw_array(Sketch& sketch, Rect row, const HostTimeline& timeline, const Ar
         float drawn = bar.left;
         for (const MemoryRange& range : state.ranges) {
             if (x(range.end) < drawn + 1) continue;
-            draw_freshness(drawing, style, {drawn, bar.top, x(range.end), bar.bottom}, range.freshness);
+            draw_freshness(sketch, {drawn, bar.top, x(range.end), bar.bottom}, range.freshness);
             drawn = x(range.end);
         }
     }
-    drawing.outline(bar, style.theme.frame, 0, style.px(1));
-    write(drawing, style, note, style.muted(text), 11, Align::Right);
+    sketch.outline(bar, sketch.theme.frame);
+    sketch.write(note, sketch.muted(text), 11, Align::Right);
 }
 
 /// The arrays between which the chosen call moves bytes across the link: the host's, the device's, and which way.
@@ -174,42 +172,37 @@ float memories_height(std::size_t array_rows, const Style& style, float row) {
     return style.px(memory_title + memory_margin + row * static_cast<float>(array_rows));
 }
 
-void draw_memories(Sketch& sketch, Rect area, const HostTimeline& timeline, std::size_t array_rows) {
-    Drawing& drawing = sketch.drawing;
-    const Style& style = sketch.style;
-    const Theme& theme = style.theme;
-    const float room = area.height() - style.px(memory_title + memory_margin);
+void draw_memories(const Sketch& sketch, Rect area, const HostTimeline& timeline, std::size_t array_rows) {
+    const Theme& theme = sketch.theme;
+    const float room = area.height() - sketch.px(memory_title + memory_margin);
     const auto wanted = static_cast<float>(array_rows);
     const auto rows = static_cast<std::size_t>(std::clamp(
-        room / std::max(style.px(least_array_row), style.text_size(11) * 1.3F) + 0.01F, 0.0F, wanted + 0.01F));
+        room / std::max(sketch.px(least_array_row), sketch.text_size(11) * 1.3F) + 0.01F, 0.0F, wanted + 0.01F));
     const float row_height = room / static_cast<float>(std::max<std::size_t>(rows, 1));
     const ArrayLayout layout = layout_of(timeline, rows);
-    const float link = std::clamp(area.width() * 0.07F, style.px(36), style.px(70));
+    const float link = std::clamp(area.width() * 0.07F, sketch.px(36), sketch.px(70));
     const std::array cards = {area.cut_left((area.width() - link) / 2), area.cut_right(area.width() - link)};
-    write(drawing, style, {area.left, area.top, area.right, area.top + style.px(memory_title)}, style.muted("PCIe"), 11,
-          Align::Centre);
+    sketch.write({area.left, area.top, area.right, area.top + sketch.px(memory_title)}, sketch.muted("PCIe"), 11,
+                 Align::Centre);
     const auto row_top = [&](std::size_t row) {
-        return area.top + style.px(memory_title) + row_height * static_cast<float>(row);
+        return area.top + sketch.px(memory_title) + row_height * static_cast<float>(row);
     };
     float name_width = 0;
     for (const auto& side : layout.sides) {
         for (const ArrayState* state : side) {
             const std::string& name = timeline.program->arrays[state->array].name;
-            name_width = std::max(name_width, style.width(name, Font::Code, style.text_size(13)));
+            name_width = std::max(name_width, sketch.width(name, Font::Code, sketch.text_size(13)));
         }
     }
     for (const std::size_t side : {0, 1}) {
-        drawing.emplace_back(
-            Box{cards[side], side == 0 ? theme.card : theme.panel, theme.border, style.px(5), style.px(1)});
-        const float left = cards[side].left + style.px(7), right = cards[side].right - style.px(7);
+        sketch.box(cards[side], side == 0 ? theme.card : theme.panel, theme.border, 5);
+        const float left = cards[side].left + sketch.px(7), right = cards[side].right - sketch.px(7);
         Rect title = {left, area.top, right, row_top(0)};
-        const Run name = style.bold(side == 0 ? "Host memory" : "Device memory");
-        write(drawing, style, title.cut_left(style.width(name.text, name.font, style.text_size(12)) + style.px(8)),
-              name, 12);
+        sketch.write_lead(title, sketch.bold(side == 0 ? "Host memory" : "Device memory"), 12, sketch.px(8));
         const u64 more = layout.left_out[side];
         const std::string when = fmt::format("{}at {}", more != 0 ? fmt::format("{} more, ", grouped(more)) : "",
                                              answer(timeline.frame, duration_text(timeline.moment)));
-        write(drawing, style, title, {when, Font::Text, theme.accent}, 11, Align::Right);
+        sketch.write(title, {when, Font::Text, theme.accent}, 11, Align::Right);
         for (std::size_t row = 0; row < layout.sides[side].size(); ++row) {
             draw_array(sketch, {left, row_top(row), right, row_top(row + 1)}, timeline, *layout.sides[side][row],
                        side == 0 ? PageLocation::Host : PageLocation::Device,
@@ -222,9 +215,9 @@ void draw_memories(Sketch& sketch, Rect area, const HostTimeline& timeline, std:
         const std::size_t host_row = std::ranges::find(host, near, &ArrayState::array) - host.begin();
         const std::size_t device_row = std::ranges::find(device, far, &ArrayState::array) - device.begin();
         if (host_row == host.size() || device_row == device.size()) continue;
-        const Point a = {area.left + style.px(3), row_top(host_row) + row_height / 2};
-        const Point b = {area.right - style.px(3), row_top(device_row) + row_height / 2};
-        arrow(drawing, style, in ? a : b, in ? b : a, theme.accent);
+        const Point a = {area.left + sketch.px(3), row_top(host_row) + row_height / 2};
+        const Point b = {area.right - sketch.px(3), row_top(device_row) + row_height / 2};
+        sketch.arrow(in ? a : b, in ? b : a, theme.accent);
     }
 }
 

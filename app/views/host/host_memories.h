@@ -9,6 +9,6 @@ namespace gridlens::views::host {
 std::size_t array_rows_of(const Program& program);
 /// The height that the memories need if each array's row is `row` units high.
 float memories_height(std::size_t array_rows, const Style& style, float row);
-void draw_memories(Sketch& sketch, Rect area, const HostTimeline& timeline, std::size_t array_rows);
+void draw_memories(const Sketch& sketch, Rect area, const HostTimeline& timeline, std::size_t array_rows);
 
 }  // namespace gridlens::views::host

@@ -7,7 +7,7 @@ namespace gridlens::views::host {
 
 /// The height that the rows need if each is `row` units high.
 float rows_height(const HostTimeline& timeline, const Style& style, float row);
-void draw_rows(Sketch& sketch, Rect area, const HostTimeline& timeline);
+void draw_rows(const Sketch& sketch, Rect area, const HostTimeline& timeline);
 Colour colour_of(GpuEngine engine, const Theme& theme);
 
 }  // namespace gridlens::views::host

@@ -15,55 +15,53 @@ namespace gridlens::views {
 namespace host {
 namespace {
 
-void draw_code(Drawing& drawing, const Style& style, Rect row, std::string_view code, float size) {
+void draw_code(const Sketch& sketch, Rect row, std::string_view code, float size) {
     bool in_comment = false;
-    const std::string text = shortened(style, {std::string(code), Font::Code}, size, row.width());
-    for (Run run : picture::highlighted(text, in_comment, style.theme)) {
+    const std::string text = shortened(sketch, {std::string(code), Font::Code}, size, row.width());
+    for (Run run : picture::highlighted(text, in_comment, sketch.theme)) {
         run.font = Font::Code;
-        row.left += put(drawing, style, run, size, {row.left, row.centre().y});
+        row.left += sketch.put(run, size, {row.left, row.centre().y});
     }
 }
 
-void draw_calls(Sketch& sketch, Rect area, const HostTimeline& timeline) {
-    auto& [drawing, style, hotspots] = sketch;
-    const Theme& theme = style.theme;
-    drawing.emplace_back(Box{area, theme.card, theme.border, style.px(5), style.px(1)});
-    area = area.inset(style.px(6));
+void draw_calls(const Sketch& sketch, Rect area, const HostTimeline& timeline) {
+    const Theme& theme = sketch.theme;
+    sketch.box(area, theme.card, theme.border, 5);
+    area = area.inset(sketch.px(6));
     const std::vector<Call>& calls = timeline.program->calls;
-    const float size = style.text_size(area.height() > style.px(500) ? 13 : 12), height = size * 1.5F;
+    const float size = sketch.text_size(area.height() > sketch.px(500) ? 13 : 12), height = size * 1.5F;
     Rect title = area.cut_top(height);
     const std::size_t lines = std::max<std::size_t>(static_cast<std::size_t>(area.height() / height), 1);
-    const std::size_t columns = area.width() >= style.px(680) && lines < calls.size() ? 2 : 1;
+    const std::size_t columns = area.width() >= sketch.px(680) && lines < calls.size() ? 2 : 1;
     const std::size_t room = std::min(lines * columns, calls.size());
     const float width = area.width() / static_cast<float>(columns);
     Rect column;
     const std::size_t first = std::min(timeline.chosen - std::min(timeline.chosen, room / 2), calls.size() - room);
-    write(drawing, style, title.cut_left(title.width() / 2), style.bold("The host's calls"), 12);
+    sketch.write(title.cut_left(title.width() / 2), sketch.bold("The host's calls"), 12);
     if (room < calls.size())
-        write(drawing, style, title, style.muted(fmt::format("{} of {}", room, grouped(calls.size()))), 11,
-              Align::Right);
-    const float gutter = style.width(std::to_string(first + room), Font::Code, size) + style.px(2);
+        sketch.write(title, sketch.muted(fmt::format("{} of {}", room, grouped(calls.size()))), 11, Align::Right);
+    const float gutter = sketch.width(std::to_string(first + room), Font::Code, size) + sketch.px(2);
     for (std::size_t number = first; number < first + room; ++number) {
         if ((number - first) % lines == 0) column = area.cut_left(width);
-        if (number == first && columns == 2) column.cut_right(style.px(16));
+        if (number == first && columns == 2) column.cut_right(sketch.px(16));
         Rect row = column.cut_top(height);
-        hotspots.push_back(hotspot_of(timeline, number, row));
+        sketch.hotspots.push_back(hotspot_of(timeline, number, row));
         const bool wrong = timeline.shows_mistake(number);
         if (wrong || number == timeline.chosen) {
-            drawing.emplace_back(Box{row, wrong ? theme.bad_wash : theme.highlight,
-                                     number == timeline.chosen ? theme.accent : Colour{}, style.px(3), style.px(1)});
+            sketch.box(row, wrong ? theme.bad_wash : theme.highlight,
+                       number == timeline.chosen ? theme.accent : Colour{}, 3);
         }
         const Run label =
             wrong ? Run{"!", Font::CodeBold, theme.bad} : Run{std::to_string(number), Font::Code, theme.muted};
-        write(drawing, style, row.cut_left(gutter), label, 11, Align::Right);
-        row.cut_left(style.px(7));
-        row.cut_right(style.px(6));
+        sketch.write(row.cut_left(gutter), label, 11, Align::Right);
+        row.cut_left(sketch.px(7));
+        row.cut_right(sketch.px(6));
         // Findings name lines of the source, which the numbers of the calls are not.
         if (const std::string& line = calls[number].line; !line.empty()) {
-            const float line_width = std::min(style.width(line, Font::Text, style.text_size(11)), row.width() / 3);
-            write(drawing, style, row.cut_right(line_width + style.px(6)), style.muted(line), 11, Align::Right);
+            const float line_width = std::min(sketch.width(line, Font::Text, sketch.text_size(11)), row.width() / 3);
+            sketch.write(row.cut_right(line_width + sketch.px(6)), sketch.muted(line), 11, Align::Right);
         }
-        draw_code(drawing, style, row, calls[number].code, size);
+        draw_code(sketch, row, calls[number].code, size);
     }
 }
 
@@ -74,51 +72,49 @@ public:
     HostDiagram(HostTimeline timeline, model::GpuModel gpu)
         : timeline_(std::move(timeline)), gpu_(std::move(gpu)), array_rows_(array_rows_of(*timeline_.program)) {}
 
-    std::vector<Hotspot> draw(Drawing& drawing, const Style& style, Rect area) const override {
-        Sketch sketch = {drawing, style};
-        const bool lists = area.width() >= style.px(860);
+    void paint(const Sketch& sketch, Rect area) const override {
+        const bool lists = area.width() >= sketch.px(860);
         if (lists) {
-            draw_calls(sketch, area.cut_right(std::min(area.width() * 0.35F, style.px(460))), timeline_);
-            area.cut_right(style.px(14));
+            draw_calls(sketch, area.cut_right(std::min(area.width() * 0.35F, sketch.px(460))), timeline_);
+            area.cut_right(sketch.px(14));
         }
-        const float gap = style.px(area.height() > style.px(460) ? 14 : 4);
-        draw_headlines(drawing, style, area, headlines(style.theme));
-        const float size = style.text_size(area.height() > style.px(330) ? 14 : 12);
+        const float gap = sketch.px(area.height() > sketch.px(460) ? 14 : 4);
+        sketch.draw_headlines(area, headlines(sketch.theme));
+        const float size = sketch.text_size(area.height() > sketch.px(330) ? 14 : 12);
         // A finding's message is longer than a call's account.
-        const bool has_findings = !timeline_.schedule->mistakes.empty() && area.height() > style.px(460);
+        const bool has_findings = !timeline_.schedule->mistakes.empty() && area.height() > sketch.px(460);
         const int account_lines = (lists ? 2 : 3) + (has_findings ? 1 : 0);
         const float account_height = size * picture::line_spacing * static_cast<float>(account_lines);
         Rect above = area;
         Drawing scrap;
-        draw_key(scrap, style, above, key(style.theme));
+        Sketch{sketch, scrap, sketch.hotspots}.draw_key(above, key(sketch.theme));
         const float key_height = area.height() - above.height();
 
         // The rows of both parts grow together; where even the least do not fit, the memories give way first.
         const float room = area.height() - account_height - key_height - gap * 2;
         const auto memories = [&](float row) {
-            return memories_height(array_rows_, style, std::max(row * 0.7F, 16.0F));
+            return memories_height(array_rows_, sketch, std::max(row * 0.7F, 16.0F));
         };
-        const auto needed = [&](float row) { return rows_height(timeline_, style, row) + memories(row); };
+        const auto needed = [&](float row) { return rows_height(timeline_, sketch, row) + memories(row); };
         // Height to spare goes to the calls, where they are not at the side.
         const float spare = lists ? 0 : room - needed(34);
-        const bool lists_below = spare >= style.text_size(12) * 1.5F * 4 + style.px(12) + gap;
+        const bool lists_below = spare >= sketch.text_size(12) * 1.5F * 4 + sketch.px(12) + gap;
         float row = lists_below ? 34 : 60;
         while (row > 17 && needed(row) > room) row -= 1;
-        const float rows = std::min(rows_height(timeline_, style, row), std::max(room - style.px(44), room * 0.6F));
+        const float rows = std::min(rows_height(timeline_, sketch, row), std::max(room - sketch.px(44), room * 0.6F));
         Rect rows_area = area.cut_top(rows + key_height);
-        draw_key(drawing, style, rows_area, key(style.theme));
+        sketch.draw_key(rows_area, key(sketch.theme));
         draw_rows(sketch, rows_area, timeline_);
         area.cut_top(gap);
-        draw_account(drawing, style, area.cut_top(account_height), size, !lists);
+        draw_account(sketch, area.cut_top(account_height), size, !lists);
         area.cut_top(gap);
-        if (area.height() >= style.px(26)) draw_memories(sketch, area.cut_top(memories(row)), timeline_, array_rows_);
+        if (area.height() >= sketch.px(26)) draw_memories(sketch, area.cut_top(memories(row)), timeline_, array_rows_);
         area.cut_top(gap);
         if (lists_below) {
             const float all =
-                style.text_size(12) * 1.5F * static_cast<float>(timeline_.program->calls.size() + 1) + style.px(13);
+                sketch.text_size(12) * 1.5F * static_cast<float>(timeline_.program->calls.size() + 1) + sketch.px(13);
             draw_calls(sketch, area.cut_top(all), timeline_);
         }
-        return std::move(sketch.hotspots);
     }
 
     std::string basis() const override {
@@ -215,22 +211,22 @@ private:
         return entries;
     }
 
-    void draw_account(Drawing& drawing, const Style& style, Rect area, float size, bool with_code) const {
-        const Theme& theme = style.theme;
+    void draw_account(const Sketch& sketch, Rect area, float size, bool with_code) const {
+        const Theme& theme = sketch.theme;
         const bool wrong = timeline_.shows_mistake(timeline_.chosen);
         const std::string& line = timeline_.call().line;
         const Run number = {fmt::format("Call {}{}{}  ", timeline_.chosen, line.empty() ? "" : ", ", line),
                             Font::TextBold, wrong ? theme.bad : theme.accent};
         if (with_code) {
             Rect row = area.cut_top(size * picture::line_spacing);
-            row.left += put(drawing, style, number, size, {row.left, row.centre().y});
-            draw_code(drawing, style, row, timeline_.call().code, size);
+            row.left += sketch.put(number, size, {row.left, row.centre().y});
+            draw_code(sketch, row, timeline_.call().code, size);
         }
         std::string account = account_of(timeline_, timeline_.chosen);
         const auto draw_on = [&](Drawing& target) {
             std::vector<Run> runs = picture::with_code({account, Font::Text, wrong ? theme.bad : theme.ink});
             if (!with_code) runs.insert(runs.begin(), number);
-            return flow(target, style, runs, size, {area.left, area.top}, area.width());
+            return flow(target, sketch, runs, size, {area.left, area.top}, area.width());
         };
         // A message that is too long loses its last words, and its tip has all of it.
         for (Drawing scrap; draw_on(scrap) > area.height() + 1; scrap.clear()) {
@@ -238,7 +234,7 @@ private:
             if (space == std::string::npos) break;
             account.replace(space, std::string::npos, "…");
         }
-        draw_on(drawing);
+        draw_on(sketch.drawing);
     }
 
     HostTimeline timeline_;

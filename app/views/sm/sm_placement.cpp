@@ -64,9 +64,9 @@ Rect tile_at(const Rect& area, u32 number, u32 count, u32 columns) {
     const float width = area.width() / static_cast<float>(columns);
     const float height = area.height() / static_cast<float>(ceil_div(count, columns));
     const u32 row = number / columns;
-    const Point corner = {area.left + width * static_cast<float>(number % columns),
-                          area.top + height * static_cast<float>(row)};
-    return {corner.x, corner.y, corner.x + width, corner.y + height};
+    const float left = area.left + width * static_cast<float>(number % columns);
+    const float top = area.top + height * static_cast<float>(row);
+    return {left, top, left + width, top + height};
 }
 
 class PlacementDiagram final : public Diagram {
