@@ -54,9 +54,8 @@ SampleRuns sample_runs_for(const TrialRunner& runner, const Guess& guess) {
 i64 skew_of(const Trial& trial, std::size_t buffer, i64 row) {
     const BufferUse& use = trial.buffers[buffer];
     if (row < 1) return 0;
-    const std::vector<ElementCell>& cells = use.cells;
     const auto position = [&](i64 index) {
-        const ThreadPlace place = place_of(cells[index].owner(), trial.shape);
+        const ThreadPlace place = place_of(use.cells[index].owner(), trial.shape);
         i64 packed = 0;
         for (int axis = 0; axis < 3; ++axis)
             packed = packed * 100'000 + i64{place.block[axis]} * trial.shape.block[axis] + place.thread[axis];
@@ -65,9 +64,8 @@ i64 skew_of(const Trial& trial, std::size_t buffer, i64 row) {
     i64 skew = 0;
     for (i64 at = row + 1; at < std::min<i64>(use.end, 20'000); ++at) {
         const std::array<i64, 4> corners = {at, at - 1, at - row, at - row - 1};
-        if (at % row == 0 || !std::ranges::all_of(corners, [&](i64 i) { return cells[i].touched(); })) continue;
-        const i64 step = position(at) - position(at - 1);
-        skew += step != position(at - row) - position(at - row - 1) ? 1 : 0;
+        if (at % row == 0 || !std::ranges::all_of(corners, [&](i64 i) { return use.cells[i].touched(); })) continue;
+        if (position(at) - position(at - 1) != position(at - row) - position(at - row - 1)) ++skew;
     }
     return skew;
 }
@@ -162,24 +160,21 @@ scene::BufferDraft buffer_for(const TrialRunner& runner, const SampleRuns& runs,
     const PointerParameter& pointer = runner.kernel.pointers[number];
     const Guess& guess = runs.guesses.back();
     const bool stored = runs.ever(number, &BufferUse::stored), read = runs.ever(number, &BufferUse::read);
-    scene::BufferDraft buffer = {.name = pointer.name, .fill = guess.fills[number], .guessed = true};
-    if (runs.ever(number, &BufferUse::atomic)) buffer.fill = Fill::Zeros;
-    if (stored && !read && !runs.ever(number, &BufferUse::atomic)) buffer.fill = Fill::Unset;
-    if (guess.overrun_shapes.contains(number)) return {buffer.name, guess.overrun_shapes.at(number), buffer.fill};
+    const bool atomic = runs.ever(number, &BufferUse::atomic);
+    const Fill fill = atomic ? Fill::Zeros : stored && !read ? Fill::Unset : guess.fills[number];
+    const auto guessed = [&](std::vector<std::string> shape) {
+        return scene::BufferDraft{.name = pointer.name, .shape = std::move(shape), .fill = fill, .guessed = true};
+    };
+    if (guess.overrun_shapes.contains(number)) return {pointer.name, guess.overrun_shapes.at(number), fill};
 
     std::vector<i64> ends = runs.measured(number, &BufferUse::end, exact_samples + 1);
     std::vector<i64> before = runs.measured(number, &BufferUse::first, exact_samples + 1);
     for (i64& first : before) first = -first;
     const std::vector<i64> exact(ends.begin(), ends.end() - 1);
-    if (std::ranges::max(ends) == 0) {
-        buffer.shape = {runs.sides.empty() ? "1" : runs.sides[0].text};
-        return buffer;
-    }
+    if (std::ranges::max(ends) == 0) return guessed({runs.sides.empty() ? "1" : runs.sides[0].text});
     std::optional<Product> product = exact_product(runs.sides, exact);
-    if (!pointer.extents.empty() && !(product && product->stated())) {
-        buffer.shape = declared_shape(pointer, runs, ends);
-        return buffer;
-    }
+    if (!pointer.extents.empty() && !(product && product->stated()))
+        return guessed(declared_shape(pointer, runs, ends));
     if (!product) {
         const bool whole_numbers = pointer.type.is_scalar() && pointer.type.scalars[0].kind != ScalarKind::Float;
         product = nearby_product(runs, number, stored || !whole_numbers || !steers(runner, runs, number));
@@ -194,7 +189,7 @@ scene::BufferDraft buffer_for(const TrialRunner& runner, const SampleRuns& runs,
         std::ranges::any_of(runner.kernel.integers, [&](const auto& name) { return guess.axis_of(name).has_value(); });
     const bool halo = !sized && !stored && std::ranges::max(before) > 0 && std::ranges::max(before) < (1 << 16);
     if (product && !halo && (product->stated() || product->value(exact_samples) >= ends.back())) {
-        buffer.shape = shape_of(*product, runs, number);
+        scene::BufferDraft buffer = guessed(shape_of(*product, runs, number));
         const BufferUse& use = runs.trials.back().buffers[number];
         const i64 size = product->value(exact_samples);
         // A kernel that leaves more than a border, at any block size, may be meant for a smaller array.
@@ -217,17 +212,13 @@ scene::BufferDraft buffer_for(const TrialRunner& runner, const SampleRuns& runs,
         remarks.push_back(fmt::format("`{}` reads `{}[-{}]`, so it is passed `{}`. Host code must leave that room too.",
                                       runner.kernel.name, pointer.name, before.back(), argument));
     }
-    buffer.shape = {upper_bound_text(runs.factors, ends)};
-    return buffer;
+    return guessed({upper_bound_text(runs.factors, ends)});
 }
 
 /// The fewest elements of dynamic shared memory that a block stays inside; none if no number will do.
 std::optional<i64> shared_elements(const TrialRunner& runner, Guess guess) {
     const i64 element = runner.kernel.dynamic_element, most = guess.value(guess.shared) / element;
-    for (int axis = 0; axis < 3; ++axis) {
-        guess.axes[axis].free = true;
-        guess.values[grid_slider(axis)] = 1;
-    }
+    guess = along(std::move(guess), 0, 1);
     const auto fits = [&](i64 elements) {
         guess.shared = std::to_string(elements * element);
         return !runner.run(guess).overruns(MemorySpace::Shared);
@@ -251,8 +242,7 @@ std::vector<scene::SliderDraft> sliders_for(const KernelFacts& kernel, const Gue
         const i64 value = guess.values.at(name);
         sliders.push_back({name, value, std::min(min, value), std::max(max, value), std::move(label)});
     };
-    const auto sizes =
-        std::ranges::count_if(kernel.integers, [&](const std::string& name) { return guess.is_size(name); });
+    const auto sizes = std::ranges::count_if(kernel.integers, [&](const auto& name) { return guess.is_size(name); });
     const i64 side = sizes > 2 || kernel.dimensions() > 2 ? 256 : sizes > 1 || kernel.dimensions() > 1 ? 1024 : 65536;
     for (const std::string& name : kernel.integers) {
         if (guess.ties.contains(name)) continue;

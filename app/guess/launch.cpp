@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <climits>
+#include <functional>
 
 #include "app/guess/names.h"
 #include "app/guess/signature.h"
@@ -56,27 +56,26 @@ std::vector<Dim3> candidate_blocks(const KernelFacts& kernel) {
     }
     // A constant that is an array's extent is likelier than one that counts something else.
     std::ranges::stable_partition(sizes, [&](i64 size) {
-        return std::ranges::any_of(kernel.shared,
-                                   [&](const auto& extents) { return std::ranges::count(extents, size); });
+        return std::ranges::any_of(kernel.shared, [&](const auto& sides) { return std::ranges::count(sides, size); });
     });
     for (const std::vector<u64>& extents : kernel.shared) {
         for (const u64 extent : extents) sizes.push_back(static_cast<i64>(std::bit_floor(extent)));
         for (const u64 extent : extents) sizes.push_back(static_cast<i64>(extent));
     }
+    const auto axes = std::ranges::count(kernel.thread, true);
     for (const i64 size : sizes) {
-        if (size >= (std::ranges::count(kernel.thread, true) == 1 && reads_its_size(kernel) ? 32 : 2))
-            add(on_used_axes(kernel, {size, size, size}));
+        if (size >= (axes == 1 && reads_its_size(kernel) ? 32 : 2)) add(on_used_axes(kernel, {size, size, size}));
     }
     for (const i64 x : sizes) {
         for (const i64 y : sizes) {
-            if (std::ranges::count(kernel.thread, true) > 1) add(on_used_axes(kernel, {x, y, y}));
+            if (axes > 1) add(on_used_axes(kernel, {x, y, y}));
         }
     }
     blocks.resize(std::min<std::size_t>(blocks.size(), 16));
     add(usual_block(kernel));
     if (!kernel.cooperates()) return blocks;
     for (const i64 size : {32, 16}) add(on_used_axes(kernel, {size, size, size}));
-    if (std::ranges::count(kernel.thread, true) != 1) return blocks;
+    if (axes != 1) return blocks;
     for (const i64 size : sizes) add(on_used_axes(kernel, {std::max<i64>(size / 2, 32)}));  // two elements a thread
     return blocks;
 }
@@ -109,12 +108,11 @@ double misfit(const TrialRunner& runner, Guess guess, Dim3 block) {
 
 constexpr u32 probe_blocks = 20;
 
-Guess along(Guess guess, int axis, i64 blocks) {
-    for (int other = 0; other < 3; ++other) {
-        guess.axes[other].free = true;
-        guess.values[grid_slider(other)] = other == axis ? blocks : 1;
-    }
-    return guess;
+/// The largest `measure` among the trial's buffers; 0 if it has none.
+i64 largest(const Trial& trial, const auto& measure) {
+    i64 most = 0;
+    for (const BufferUse& use : trial.buffers) most = std::max<i64>(most, std::invoke(measure, use));
+    return most;
 }
 
 /// The blocks that it takes to reach the buffers that `base` ran out of.
@@ -226,7 +224,7 @@ void follow_guard(const TrialRunner& runner, Guess& guess, int axis) {
 
     std::vector<std::vector<std::string>> totals = {bounds};
     for (const std::string& name : bounds) totals.insert(totals.end(), {{name}, {name, name}, {name, name, name}});
-    i64 least = LLONG_MAX;
+    i64 least = INT64_MAX;
     for (const std::string& cover : candidate_covers(kernel, guess, axis)) {
         for (const std::vector<std::string>& total : totals) {
             i64 cost = 0;
@@ -253,12 +251,9 @@ void follow_constant_guard(const TrialRunner& runner, Guess& guess, int axis) {
     const i64 blocks = std::min(std::max<i64>(threads / block + 2, 4096 / across), (1 << 15) / across + 2);
     const auto length_with = [&](const Guess& tried) -> i64 {
         const Trial trial = runner.run(along(tried, axis, blocks));
-        i64 needed = 0, length = 0;
-        for (const BufferUse& use : trial.buffers) {
-            needed = std::max<i64>(needed, use.blocks[axis]);
-            length = std::max<i64>(length, use.threads[axis]);
-        }
-        return needed == blocks || trial.has(FindingKind::NoProgress) ? 0 : length;
+        const i64 needed = largest(trial, [axis](const BufferUse& use) { return use.blocks[axis]; });
+        if (needed == blocks || trial.has(FindingKind::NoProgress)) return 0;
+        return largest(trial, [axis](const BufferUse& use) { return use.threads[axis]; });
     };
     i64 length = length_with(guess);
     if (length <= 1) return;
@@ -352,7 +347,7 @@ std::vector<AxisGuess> choices_for(const KernelFacts& kernel, const Guess& guess
 int plausibility(const KernelFacts& kernel, const Guess& guess, std::span<const std::string> sizes) {
     int points = 0;
     for (const std::string& size : sizes) {
-        if (guess.axis_of(size) || guess.sizes_block(size)) points += kernel.unused.contains(size) ? 8 : -4;
+        if (guess.is_in_launch(size)) points += kernel.unused.contains(size) ? 8 : -4;
         for (int axis = 0; axis < 3; ++axis) {
             if (std::ranges::count(guess.axes[axis].total, size) > 0) points += axis_suggested_by(size) == axis ? 2 : 1;
         }
@@ -396,9 +391,7 @@ void follow_thread_guard(const TrialRunner& runner, Guess& guess, int axis) {
     const auto threads_at = [&](const std::string& name, i64 value) {
         Guess tried = guess;
         tried.values[name] = value;
-        u32 threads = 0;
-        for (const BufferUse& use : runner.run(tried).buffers) threads = std::max(threads, use.threads[axis]);
-        return threads;
+        return largest(runner.run(tried), [axis](const BufferUse& use) { return use.threads[axis]; });
     };
     for (const std::string& name : runner.kernel.integers) {
         if (threads_at(name, 2) != 2 || threads_at(name, 3) != 3) continue;
@@ -424,8 +417,7 @@ void tie_pitches(const TrialRunner& runner, Guess& guess) {
     const KernelFacts& kernel = runner.kernel;
     std::optional<Irregularity> least;
     for (const std::string& name : kernel.integers) {
-        if (!sounds_like_pitch(name) || guess.axis_of(name) || guess.sizes_block(name) || kernel.unused.contains(name))
-            continue;
+        if (!sounds_like_pitch(name) || guess.is_in_launch(name) || kernel.unused.contains(name)) continue;
         if (!least) least = irregularity_of(runner, guess);
         for (const std::string& size : kernel.integers) {
             const bool inner = sounds_like_size(size) && !kernel.unused.contains(size);
@@ -464,11 +456,10 @@ i64 readable_length(const KernelFacts& kernel, const Guess& guess, const std::st
 
 /// Sets starting values at which the launch makes a readable picture.
 void choose_values(const KernelFacts& kernel, Guess& guess) {
-    const std::optional<Dim3>& hinted = kernel.hint.grid;
+    const Dim3 hinted = kernel.hint.grid.value_or(Dim3{});
     for (int axis = 0; axis < 3; ++axis) {
         const i64 usual = kernel.dimensions() == 1 ? 4 : axis == 0 ? 3 : 2;
-        guess.values[grid_slider(axis)] =
-            hinted && hinted->count() > 1 && hinted->count() <= 64 ? (*hinted)[axis] : usual;
+        guess.values[grid_slider(axis)] = hinted.count() > 1 && hinted.count() <= 64 ? hinted[axis] : usual;
     }
     const i64 width = guess.value(guess.axes[0].block);
     for (const std::string& name : kernel.integers) {
@@ -524,11 +515,7 @@ void give_second_thread_work(const TrialRunner& runner, Guess& guess) {
 
 /// A grid-stride loop does all its work at any gridDim, and shows more with too few blocks.
 void free_strided_axes(const TrialRunner& runner, Guess& guess) {
-    const auto work = [&](const Guess& tried) {
-        i64 most = 0;
-        for (const BufferUse& use : runner.run(tried).buffers) most = std::max(most, use.touched);
-        return most;
-    };
+    const auto work = [&](const Guess& tried) { return largest(runner.run(tried), &BufferUse::touched); };
     for (int axis = 0; axis < 3; ++axis) {
         if (!runner.kernel.grid_size[axis] || guess.axes[axis].total.empty()) continue;
         Guess few = guess;

@@ -72,16 +72,12 @@ class LaunchDrafter {
 public:
     /// `down` is for a grid whose numbers do not show how it was rounded.
     LaunchDrafter(const capture::CapturedLaunch& captured, const Job& job, bool down)
-        : job_(job),
-          launch_(job.launches[0]),
-          parameters_(job.program->debug.functions.at(launch_.entry).variables),
-          down_(down) {
-        draft_ = {.title = captured.kernel, .launches = {{.kernel = captured.kernel}}};
-    }
+        : job_(job), down_(down), draft_{.title = captured.kernel, .launches = {{.kernel = captured.kernel}}} {}
 
     scene::Draft draft() {
+        const auto& parameters = job_.program->debug.functions.at(launch_.entry).variables;
         for (std::size_t number = 0; number < launch_.arguments.size(); ++number) {
-            draft_.launches[0].arguments.push_back(argument_text(launch_.arguments[number], parameters_[number]));
+            draft_.launches[0].arguments.push_back(argument_text(launch_.arguments[number], parameters[number]));
         }
         add_block();
         for (const Buffer& buffer : job_.buffers) add_buffer(buffer);
@@ -95,9 +91,8 @@ private:
     }
 
     SizeTerm add_slider(std::string name, i64 value, i64 least, i64 most) {
-        while (std::ranges::count(draft_.sliders, name, &scene::SliderDraft::name) +
-                   std::ranges::count(job_.buffers, name, &Buffer::name) !=
-               0) {
+        while (std::ranges::count(draft_.sliders, name, &scene::SliderDraft::name) > 0 ||
+               std::ranges::count(job_.buffers, name, &Buffer::name) > 0) {
             name += '_';
         }
         draft_.sliders.push_back({name, value, std::min(value, least), std::max(value, most)});
@@ -199,9 +194,8 @@ private:
     std::optional<std::string> rounded_text(int axis, bool up) const {
         const u64 blocks = launch_.shape.grid[axis], threads = launch_.shape.block[axis];
         const bool width_first = !sizes_.empty() && measure::names_width(sizes_[0].text);
-        const std::vector<SizeTerm> terms = size_terms(launch_.shape.dimensions() > 1 && (axis == 0) != width_first);
         const std::string& block = block_[axis].text;
-        for (const SizeTerm& term : terms) {
+        for (const SizeTerm& term : size_terms(launch_.shape.dimensions() > 1 && (axis == 0) != width_first)) {
             if (threads == 0 || blocks != (up ? ceil_div(term.value, threads) : term.value / threads)) continue;
             // One block covers any small number, so that is no evidence unless a buffer has that size.
             if (blocks == 1 && !sizes_buffer(term)) continue;
@@ -241,8 +235,7 @@ private:
     }
 
     const Job& job_;
-    const Launch& launch_;
-    const std::vector<ptx::SourceVariable>& parameters_;
+    const Launch& launch_ = job_.launches[0];
     bool down_;
     scene::Draft draft_;
     std::vector<SizeTerm> sizes_, block_;

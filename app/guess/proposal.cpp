@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "app/guess/buffers.h"
 #include "app/scene/fragment.h"
@@ -18,13 +19,14 @@ namespace {
 
 constexpr std::size_t most_proposed_launches = 12;
 
+bool has(const auto& list, const std::string& name) {
+    return std::ranges::any_of(list, [&](const auto& item) { return item.name == name; });
+}
+
 /// Adds one kernel's setup. A slider that is there already is shared if it is the same or in `keep`, and so is a buffer
 /// in `keep`; any other name that is taken gets a number.
 void merge(scene::Draft& draft, const scene::Draft& part, const std::set<std::string>& keep,
            const scene::Scene& scene) {
-    const auto has = [](const auto& list, const std::string& name) {
-        return std::ranges::any_of(list, [&](const auto& item) { return item.name == name; });
-    };
     std::map<std::string, std::string> names;
     const auto claim = [&](std::string& name) {
         const std::string wish = name;
@@ -164,9 +166,7 @@ bool keep_size(scene::Draft& draft, const scene::Draft& before, const std::strin
     now->guessed = false;
     const std::set<std::string> names = names_used({.launches = {{.grid = old->shape}}});
     for (const scene::SliderDraft& slider : before.sliders) {
-        if (names.contains(slider.name) &&
-            std::ranges::count(draft.sliders, slider.name, &scene::SliderDraft::name) == 0)
-            draft.sliders.push_back(slider);
+        if (names.contains(slider.name) && !has(draft.sliders, slider.name)) draft.sliders.push_back(slider);
     }
     return true;
 }
@@ -294,8 +294,7 @@ bool is_whole_program(std::string_view text) {
     const std::vector<source::Token> tokens = source::code_tokens(text);
     for (std::size_t at = 1; at + 1 < tokens.size(); ++at) {
         if (tokens[at].text != "main" || tokens[at + 1].text != "(" || tokens[at - 1].text == "::") continue;
-        const std::size_t after = source::past(tokens, at + 1);
-        if (after < tokens.size() && source::is_one_of(tokens[after].text, {"{", "try", "->"})) return true;
+        if (source::is_one_of(source::text_at(tokens, source::past(tokens, at + 1)), {"{", "try", "->"})) return true;
     }
     return false;
 }
@@ -359,10 +358,8 @@ std::string proposal_text(const scene::Scene& scene) {
     if (scene.proposed) {
         const scene::Draft draft = scene::draft_of(scene);
         text = fmt::format("Proposed for {}:\n", scene.source_name);
-        std::vector<std::string> values;
-        values.reserve(scene.sliders.size());
-        for (const scene::Slider& slider : scene.sliders)
-            values.push_back(fmt::format("{} = {}", slider.name, slider.value));
+        const auto setting = [](const scene::Slider& s) { return fmt::format("{} = {}", s.name, s.value); };
+        const auto values = scene.sliders | std::views::transform(setting);
         if (!values.empty()) text += fmt::format("  {}\n", fmt::join(values, ", "));
         for (const scene::BufferDraft& buffer : draft.buffers) {
             const std::string_view fill = scene::fill_words.at(static_cast<std::size_t>(buffer.fill));

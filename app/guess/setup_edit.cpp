@@ -71,14 +71,12 @@ void follow_rename(scene::Draft& draft, const std::string& from, const std::stri
 }
 
 std::string unused_name(const scene::Draft& draft, const scene::Scene& scene, const std::string& stem) {
+    const auto is_taken = [&](const std::string& name) {
+        return std::ranges::count(draft.sliders, name, &scene::SliderDraft::name) > 0 ||
+               std::ranges::count(draft.buffers, name, &scene::BufferDraft::name) > 0 || scene::is_switch(scene, name);
+    };
     std::string name = stem;
-    for (int number = 2; std::ranges::count(draft.sliders, name, &scene::SliderDraft::name) +
-                             std::ranges::count(draft.buffers, name, &scene::BufferDraft::name) +
-                             std::ranges::count(scene.switches, name, &scene::Switch::name) >
-                         0;
-         ++number) {
-        name = fmt::format("{}_{}", stem, number);
-    }
+    for (int number = 2; is_taken(name); ++number) name = fmt::format("{}_{}", stem, number);
     return name;
 }
 

@@ -19,15 +19,11 @@ constexpr std::size_t most_sizes = 6;
 
 bool contains(const NameList& names, const std::string& name) { return std::ranges::count(names, name) > 0; }
 
-bool is_in_launch(const Guess& guess, const std::string& name) {
-    return guess.axis_of(name) || guess.sizes_block(name);
-}
-
 /// The integers that may be sizes. The others are small numbers, such as a radius, or pitches.
 NameList possible_sizes(const KernelFacts& kernel, const Guess& guess) {
     NameList names;
     std::ranges::copy_if(kernel.integers, std::back_inserter(names), [&](const std::string& name) {
-        return is_in_launch(guess, name) || !(small_value_for(name) || sounds_like_pitch(name));
+        return guess.is_in_launch(name) || !(small_value_for(name) || sounds_like_pitch(name));
     });
     return names;
 }
@@ -68,10 +64,7 @@ Guess enlarged(Guess guess, const std::string& name) {
 
 /// Whether `holds` is true of some buffer's number.
 bool any_buffer(const Trial& trial, const auto& holds) {
-    for (std::size_t buffer = 0; buffer < trial.buffers.size(); ++buffer) {
-        if (holds(buffer)) return true;
-    }
-    return false;
+    return std::ranges::any_of(std::views::iota(std::size_t{0}, trial.buffers.size()), holds);
 }
 
 bool far_more(i64 more, i64 less) { return 2 * more > 3 * less; }
@@ -82,17 +75,17 @@ void find_roles(const TrialRunner& runner, Guess& guess) {
     const Trial base = runner.run(equal);
     std::map<std::string, Trial> larger;
     for (const std::string& name : possible_sizes(runner.kernel, guess)) {
-        if (runner.kernel.unused.contains(name) && !is_in_launch(guess, name)) continue;
+        if (runner.kernel.unused.contains(name) && !guess.is_in_launch(name)) continue;
         const Trial& trial = larger[name] = runner.run(enlarged(equal, name));
         const auto is_bounded = [&](std::size_t i) {
             Guess largest = equal;
             largest.values[name] *= 2 * enlargement;
             return trial.ran && runner.run(largest).buffers[i].touched > trial.buffers[i].touched;
         };
-        if (is_in_launch(guess, name) || any_buffer(base, is_bounded)) {
+        const auto spreads = [&](std::size_t i) { return far_more(trial.buffers[i].end, base.buffers[i].end); };
+        if (guess.is_in_launch(name) || any_buffer(base, is_bounded)) {
             guess.sizes.push_back(name);
-        } else if (any_buffer(base,
-                              [&](std::size_t i) { return far_more(trial.buffers[i].end, base.buffers[i].end); })) {
+        } else if (any_buffer(base, spreads)) {
             guess.steps.push_back(name);
         }
     }
@@ -128,11 +121,11 @@ struct SizeSamples {
     bool one_matrix = false;  ///< the signature has just two sizes, and names them as the sides of a matrix
 };
 
-SizeSamples samples_for(const TrialRunner& runner, const Guess& guess) {
+SizeSamples samples_for(const TrialRunner& runner, const Guess& guess, bool one_matrix) {
     std::vector<Guess> guesses = {at_equal_sizes(runner.kernel, guess, false),
                                   at_equal_sizes(runner.kernel, guess, true)};
     for (const std::string& size : guess.sizes) guesses.push_back(enlarged(guesses[0], size));
-    SizeSamples samples = {.sizes = guess.sizes, .sides = sides_of(runner.kernel, guesses)};
+    SizeSamples samples = {.sizes = guess.sizes, .sides = sides_of(runner.kernel, guesses), .one_matrix = one_matrix};
     for (const Guess& sample : guesses) samples.trials.push_back(runner.run(sample));
     return samples;
 }
@@ -212,8 +205,7 @@ using SuggestedSizes = std::map<std::size_t, SuggestedSize>;
 SuggestedSizes suggested_sizes(const TrialRunner& runner, const Guess& guess, bool one_matrix = false) {
     SuggestedSizes found;
     if (guess.sizes.size() < 2 || guess.sizes.size() > most_sizes) return found;
-    SizeSamples samples = samples_for(runner, guess);
-    samples.one_matrix = one_matrix;
+    const SizeSamples samples = samples_for(runner, guess, one_matrix);
     if (!std::ranges::all_of(samples.trials, &Trial::ran)) return found;
     for (std::size_t buffer = 0; buffer < runner.kernel.pointers.size(); ++buffer) {
         if (const auto size = suggested_size(samples, buffer)) found[buffer] = *size;
@@ -276,8 +268,7 @@ NameList shape_by_names(const SuggestedSizes& suggested, std::size_t buffer, boo
     const bool copy = stored && std::ranges::any_of(suggested, [&](const auto& other) {
                           return other.second.holds && std::ranges::is_permutation(other.second.shape, shape);
                       });
-    const auto named =
-        std::ranges::find_if_not(shape, [](const auto& side) { return axis_suggested_by(side).has_value(); });
+    const auto named = std::ranges::find(shape, std::optional<int>(), axis_suggested_by);
     if (!copy) std::ranges::stable_sort(shape.begin(), named, std::greater(), axis_suggested_by);
     shape.back() = product_text({shape.back(), std::to_string(suggested.at(buffer).times)});
     return shape;
@@ -317,9 +308,8 @@ void start_at_overrun(const TrialRunner& runner, Guess& guess, std::span<const s
         return !buffers[buffer].guessed &&
                (use.first < 0 || use.end > tried.value(product_text(buffers[buffer].shape)));
     };
-    for (std::size_t buffer = 0; buffer < buffers.size(); ++buffer) {
-        if (overruns(guess, buffer)) return;
-    }
+    const auto numbers = std::views::iota(std::size_t{0}, buffers.size());
+    if (std::ranges::any_of(numbers, [&](std::size_t buffer) { return overruns(guess, buffer); })) return;
     const auto shows_when_exchanged = [&](const std::string& a, const std::string& b, std::size_t buffer) {
         const auto overruns_at = [&](i64 first, i64 second) {
             Guess tried = guess;
@@ -342,7 +332,7 @@ void start_at_overrun(const TrialRunner& runner, Guess& guess, std::span<const s
         }
     }
     for (const auto& [a, b] : pairs | std::views::values) {
-        for (std::size_t buffer = 0; buffer < buffers.size(); ++buffer) {
+        for (const std::size_t buffer : numbers) {
             if (!shows_when_exchanged(a, b, buffer)) continue;
             std::swap(guess.values.at(a), guess.values.at(b));
             return lengthen_rows(guess);

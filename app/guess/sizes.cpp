@@ -70,7 +70,7 @@ std::vector<Factor> sides_of(const KernelFacts& kernel, std::span<const Guess> s
     const int unnamed = guess.axes[0].total.size() > 3 ? 3 : 0;  // in N * C * H * W, those are the outer sides
     for (const std::string& name : kernel.integers) {
         const auto axis = guess.axis_of(name);
-        if (guess.ties.contains(name) || (kernel.unused.contains(name) && !axis && !guess.sizes_block(name))) continue;
+        if (guess.ties.contains(name) || (kernel.unused.contains(name) && !guess.is_in_launch(name))) continue;
         const int outward = axis && kernel.dimensions() > 1 ? *axis : axis_suggested_by(name).value_or(unnamed);
         add_factor(sides, {.text = name, .stated = axis || !sounds_like_pitch(name), .outward = outward}, samples);
     }

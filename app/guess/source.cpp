@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "app/guess/names.h"
 #include "gpu/base/error.h"
@@ -17,9 +18,7 @@ using source::Token;
 using source::Tokens;
 
 std::string spelled(Tokens tokens) {
-    std::string text;
-    for (const Token& token : tokens) text += fmt::format("{}{}", text.empty() ? "" : " ", token.text);
-    return text;
+    return fmt::to_string(fmt::join(tokens | std::views::transform(&Token::text), " "));
 }
 
 std::optional<i64> value_of(Tokens tokens, const scene::Values& constants) {
@@ -84,8 +83,7 @@ scene::Values constants_in(std::string_view code, bool variables_too) {
         const std::string_view last = tokens[at - 1].text;
         constant = is_one_of(last, {"const", "constexpr", "enum"}) || (constant && !is_one_of(last, {";", ")"}));
         if (!constant && !variables_too) continue;
-        if (tokens[at + 1].text != "=" || !is_one_of(tokens[at - 1].text, {"int", "unsigned", "size_t", ",", "{"}))
-            continue;
+        if (tokens[at + 1].text != "=" || !is_one_of(last, {"int", "unsigned", "size_t", ",", "{"})) continue;
         std::vector<Token>& meaning = meanings.emplace_back(1, tokens[at]);
         for (std::size_t i = at + 2; i < tokens.size() && !is_one_of(tokens[i].text, {",", ";", "}"}); ++i)
             meaning.push_back(tokens[i]);

@@ -1,7 +1,6 @@
 #include "app/guess/trial.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <ranges>
@@ -28,12 +27,11 @@ BufferUse use_of(const Record& record, std::size_t buffer, const LaunchShape& sh
                      .atomic = summary.written > 0 && summary.store_line == 0,
                      .cells = record.cells.elements[buffer]->cells<ElementCell>()};
     for (const OutsideCell& outside : summary.outside) use.first = std::min(use.first, outside.index);
-    const std::vector<ElementCell>& cells = use.cells;
-    for (std::size_t index = 0; index < cells.size(); ++index) {
-        if (!cells[index].touched()) continue;
+    for (std::size_t index = 0; index < use.cells.size(); ++index) {
+        if (!use.cells[index].touched()) continue;
         use.end = static_cast<i64>(index) + 1;
         ++use.touched;
-        const ThreadPlace place = place_of(cells[index].owner(), shape);
+        const ThreadPlace place = place_of(use.cells[index].owner(), shape);
         for (int axis = 0; axis < 3; ++axis) {
             use.blocks[axis] = std::max(use.blocks[axis], place.block[axis] + 1);
             use.threads[axis] =
@@ -52,6 +50,14 @@ void lengthen_rows(Guess& guess) {
         while (std::ranges::count(guess.values | std::views::values, length) > 0) length += 4;
         guess.values[name] = length;
     }
+}
+
+Guess along(Guess guess, int axis, i64 blocks) {
+    for (int other = 0; other < 3; ++other) {
+        guess.axes[other].free = true;
+        guess.values[grid_slider(other)] = other == axis ? blocks : 1;
+    }
+    return guess;
 }
 
 std::string block_slider(int axis) { return {'b', axis_name(axis)}; }
@@ -209,7 +215,7 @@ Guess exactly_covered(const KernelFacts& kernel, Guess guess, int variant) {
         i64& value = guess.values[name];
         if (axis && covered.insert(*axis).second) {
             const i64 cover = guess.value(guess.axes[*axis].cover);
-            value = cover < 4 ? cover * pick(primes, turn++) : cover * pick(multiples, turn++);
+            value = cover * pick(cover < 4 ? primes : multiples, turn++);
         } else if (const auto small = small_value_for(name); small && !axis) {
             value = *small + (*small == 3 ? 2 : 1) * (pick(multiples, smalls++) - 1);
         } else {

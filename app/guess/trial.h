@@ -36,12 +36,16 @@ struct Guess {
     /// The axis whose total has this integer as a factor.
     std::optional<int> axis_of(const std::string& name) const;
     bool sizes_block(const std::string& name) const;
+    bool is_in_launch(const std::string& name) const { return axis_of(name) || sizes_block(name); }
     /// Whether one of the kernel's integers is a length, by its use or by its name.
     bool is_size(const std::string& name) const;
 };
 
 /// Gives each row length a value of its own, above the sizes that its rows must hold.
 void lengthen_rows(Guess& guess);
+
+/// The guess with a grid that has `blocks` blocks along `axis`, and one along the other axes.
+Guess along(Guess guess, int axis, i64 blocks);
 
 /// "bx" and "gx".
 std::string block_slider(int axis);

@@ -21,7 +21,7 @@ void claim_name(const Field& entry, std::vector<std::string>& taken) {
     const std::string& name = entry.key();
     if (!source::is_name(name) || !std::ranges::all_of(name, is_ascii))
         entry.fail("is not a C name: use letters, digits and _");
-    if (std::ranges::find(taken, name) != taken.end()) entry.fail("is already the name of a slider or switch");
+    if (std::ranges::count(taken, name) > 0) entry.fail("is already the name of a slider or switch");
     taken.push_back(name);
 }
 
@@ -33,36 +33,6 @@ Expression parse_braces(const std::string& text, const std::string& place) {
     }
     return list;
 }
-
-}  // namespace
-
-Expression read_expression(const Field& field, const std::vector<std::string>& names) {
-    std::string text;
-    if (field.kind() == Field::Kind::Integer) {
-        text = std::to_string(field.integer());
-    } else if (field.kind() == Field::Kind::Real) {
-        text = fmt::format("{}", field.real());
-        if (text.find_first_of(".e") == std::string::npos) text += ".0";
-    } else if (field.kind() == Field::Kind::Boolean) {
-        text = field.boolean() ? "true" : "false";
-    } else {
-        if (field.kind() != Field::Kind::Text) field.fail("must hold numbers, or expressions in quotes");
-        text = trimmed(plain_characters(field.text()));
-    }
-    if (text.size() > longest_expression && !text.starts_with('{')) {
-        throw Unsupported(fmt::format("{}: this expression has {}, and Gridlens's limit is {}", field.place(),
-                                      counted(text.size(), "character"), grouped(longest_expression)));
-    }
-    const bool braces = field.key() == "args" && text.starts_with('{') && text.ends_with('}');
-    Expression expression = braces ? parse_braces(text, field.place()) : parse_expression(text, field.place());
-    for (const std::string& name : names_in(expression.root)) {
-        if (std::ranges::find(names, name) != names.end()) continue;
-        field.fail(fmt::format("uses the unknown name {}{}", name, suggestion(name, names)));
-    }
-    return expression;
-}
-
-namespace {
 
 std::vector<Expression> read_expressions(const std::vector<Field>& fields, const std::vector<std::string>& names) {
     std::vector<Expression> result;
@@ -148,6 +118,32 @@ std::vector<Field> entries_of(const Field& root, std::string_view key) {
 }
 
 }  // namespace
+
+Expression read_expression(const Field& field, const std::vector<std::string>& names) {
+    std::string text;
+    if (field.kind() == Field::Kind::Integer) {
+        text = std::to_string(field.integer());
+    } else if (field.kind() == Field::Kind::Real) {
+        text = fmt::format("{}", field.real());
+        if (text.find_first_of(".e") == std::string::npos) text += ".0";
+    } else if (field.kind() == Field::Kind::Boolean) {
+        text = field.boolean() ? "true" : "false";
+    } else {
+        if (field.kind() != Field::Kind::Text) field.fail("must hold numbers, or expressions in quotes");
+        text = trimmed(plain_characters(field.text()));
+    }
+    if (text.size() > longest_expression && !text.starts_with('{')) {
+        throw Unsupported(fmt::format("{}: this expression has {}, and Gridlens's limit is {}", field.place(),
+                                      counted(text.size(), "character"), grouped(longest_expression)));
+    }
+    const bool braces = field.key() == "args" && text.starts_with('{') && text.ends_with('}');
+    Expression expression = braces ? parse_braces(text, field.place()) : parse_expression(text, field.place());
+    for (const std::string& name : names_in(expression.root)) {
+        if (std::ranges::find(names, name) != names.end()) continue;
+        field.fail(fmt::format("uses the unknown name {}{}", name, suggestion(name, names)));
+    }
+    return expression;
+}
 
 void read_arrangement(const Field& root, Scene& scene) {
     const auto title = root.find("title"), fragment = root.find("fragment");

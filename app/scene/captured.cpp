@@ -117,9 +117,8 @@ Scene with_capture(const Scene& scene, std::shared_ptr<const capture::Capture> c
 }
 
 Scene scene_of_capture(std::string_view file_bytes, const std::string& name) {
-    auto run = std::make_shared<const capture::Capture>(capture::read_capture(file_bytes, name));
-    const Scene around = {.name = name, .code = run->files[0].text};
-    return with_capture(around, std::move(run));
+    const auto run = std::make_shared<const capture::Capture>(capture::read_capture(file_bytes, name));
+    return with_capture({.name = name, .code = run->files[0].text}, run);
 }
 
 }  // namespace gridlens::scene

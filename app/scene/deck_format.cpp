@@ -12,7 +12,6 @@
 namespace gridlens::scene {
 namespace {
 
-constexpr i64 most_u32 = std::numeric_limits<u32>::max();
 constexpr i64 most_together = 64;
 
 /// One key of a table, bound to the variable that it stands for. One list of keys serves for reading and for writing.
@@ -79,7 +78,7 @@ Key text_key(std::string name, std::string& text, const TextReader& read = &Fiel
 Dim3 read_dim3(const Field& field, u32 rest) {
     Dim3 result = {rest, rest, rest};
     int axis = 0;
-    for (const Field& item : field.items(1, 3)) result[axis++] = static_cast<u32>(item.integer(0, most_u32));
+    for (const Field& item : field.items(1, 3)) result[axis++] = static_cast<u32>(item.integer(0, UINT32_MAX));
     return result;
 }
 
@@ -164,7 +163,7 @@ Keys state_keys(State& state, const Scene& scene) {
         place_key("thread", &ThreadPlace::thread),
         number_key("element", selection.element, INT64_MIN, INT64_MAX),
         word_key("grain", grain_words, cursor.grain, usual.cursor.grain),
-        number_key("shuffle", cursor.order.seed, 0, most_u32),
+        number_key("shuffle", cursor.order.seed, 0, UINT32_MAX),
         number_key("together", cursor.order.together, 1, most_together),
         {"time", cursor.time ? fmt::format("[{}, {}]", cursor.time->wave, cursor.time->tick) : "",
          [&cursor](const Field& field) {

@@ -1,7 +1,5 @@
 #include "app/scene/declarations.h"
 
-#include <algorithm>
-
 #include "app/scene/fragment.h"
 
 namespace gridlens::scene {

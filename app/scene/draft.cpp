@@ -143,7 +143,7 @@ void check_draft(const Draft& draft) {
     }
 }
 
-std::vector<std::string> texts_of(const std::vector<Expression>& expressions, std::size_t count) {
+std::vector<std::string> texts_of(const std::vector<Expression>& expressions, std::size_t count = SIZE_MAX) {
     std::vector<std::string> texts(std::min(count, expressions.size()));
     for (std::size_t i = 0; i < texts.size(); ++i) texts[i] = expressions[i].text;
     return texts;
@@ -159,11 +159,11 @@ Draft draft_of(const Scene& scene) {
         draft.sliders.push_back({slider.name, slider.value, slider.min, slider.max, label ? label->text() : ""});
     }
     for (const BufferSpec& buffer : scene.buffers)
-        draft.buffers.push_back({buffer.name, texts_of(buffer.shape, SIZE_MAX), buffer.fill, buffer.guessed});
+        draft.buffers.push_back({buffer.name, texts_of(buffer.shape), buffer.fill, buffer.guessed});
     for (const LaunchSpec& launch : scene.launches) {
         draft.launches.push_back({launch.kernel, texts_of(launch.grid, launch.dimensions),
                                   texts_of(launch.block, launch.dimensions), launch.shared.text,
-                                  texts_of(launch.arguments, SIZE_MAX)});
+                                  texts_of(launch.arguments)});
     }
     return draft;
 }

@@ -16,16 +16,13 @@
 namespace gridlens::scene {
 namespace {
 
-const std::map<std::string_view, i64>& type_sizes() {
-    static const std::map<std::string_view, i64> sizes = {{"bool", 1},    {"char", 1},     {"unsigned char", 1},
-                                                          {"short", 2},   {"half", 2},     {"__half", 2},
-                                                          {"int", 4},     {"unsigned", 4}, {"unsigned int", 4},
-                                                          {"float", 4},   {"long", 8},     {"long long", 8},
-                                                          {"size_t", 8},  {"double", 8},   {"float2", 8},
-                                                          {"float3", 12}, {"float4", 16},  {"int2", 8},
-                                                          {"int3", 12},   {"int4", 16},    {"unsigned long long", 8}};
-    return sizes;
-}
+constexpr std::pair<std::string_view, i64> type_sizes[] = {{"bool", 1},    {"char", 1},     {"unsigned char", 1},
+                                                           {"short", 2},   {"half", 2},     {"__half", 2},
+                                                           {"int", 4},     {"unsigned", 4}, {"unsigned int", 4},
+                                                           {"float", 4},   {"long", 8},     {"long long", 8},
+                                                           {"size_t", 8},  {"double", 8},   {"float2", 8},
+                                                           {"float3", 12}, {"float4", 16},  {"int2", 8},
+                                                           {"int3", 12},   {"int4", 16},    {"unsigned long long", 8}};
 
 /// The tokens of an expression, which has no ++ or --. With `facts`, "view.sms" and "line.5" are one name each.
 std::vector<source::Token> tokens_of(std::string_view text, bool facts) {
@@ -95,7 +92,7 @@ struct Converter {
                 return operation(parts[0].text, parts.subspan(1));
             case Kind::Verbatim:
                 if (!node.text.starts_with("sizeof")) break;
-                for (const auto& [type, size] : type_sizes()) {
+                for (const auto& [type, size] : type_sizes) {
                     if (node.text == fmt::format("sizeof({})", type)) return {ExpressionNode::Kind::Literal, size};
                 }
                 fail(node.at, "sizeof knows the built-in types only: write the number of bytes");
@@ -159,8 +156,8 @@ bool is_real(const ExpressionNode& node) {
     if (node.kind != ExpressionNode::Kind::Operation) return std::holds_alternative<double>(node.literal);
     if (node.text == "(float)" || node.text == "(double)") return true;
     if (node.text == "?") return is_real(node.operands[1]) || is_real(node.operands[2]);
-    constexpr std::array<std::string_view, 6> arithmetic = {"+", "-", "*", "/", "min", "max"};
-    return std::ranges::count(arithmetic, node.text) > 0 && std::ranges::any_of(node.operands, is_real);
+    return source::is_one_of(node.text, {"+", "-", "*", "/", "min", "max"}) &&
+           std::ranges::any_of(node.operands, is_real);
 }
 
 struct Evaluator {
@@ -288,8 +285,7 @@ std::vector<std::string> names_in(const ExpressionNode& node) {
 }
 
 std::optional<std::string> plain_name(const Expression& expression) {
-    if (expression.root.kind != ExpressionNode::Kind::Name) return std::nullopt;
-    return expression.root.text;
+    return expression.root.kind == ExpressionNode::Kind::Name ? std::optional(expression.root.text) : std::nullopt;
 }
 
 }  // namespace gridlens::scene

@@ -17,10 +17,6 @@ using source::mentions;
 using source::Token;
 using source::Tokens;
 
-bool marks_device(const Token& token) {
-    return is_one_of(token.text, {"__global__", "__device__", "__constant__", "__managed__", "__shared__"});
-}
-
 /// Whether a declaration can start with this word.
 bool opens_declaration(std::string_view word) {
     return word.starts_with("__") ||
@@ -36,14 +32,13 @@ struct TopLevelPiece {
 
 TopLevelPiece piece_of(Tokens tokens) {
     const std::size_t start = tokens[0].text == "template" ? source::find_outside(tokens, ">") + 1 : 0;
-    const bool type = start < tokens.size() &&
-                      is_one_of(tokens[start].text,
+    const bool type = is_one_of(source::text_at(tokens, start),
                                 {"typedef", "using", "struct", "class", "enum", "union", "namespace", "static_assert"});
-    if (type || std::ranges::any_of(tokens, marks_device)) return {tokens, true};
-    TopLevelPiece piece = {tokens};
+    const bool device = mentions(tokens, {"__global__", "__device__", "__constant__", "__managed__", "__shared__"});
+    if (type || device) return {tokens, true};
+    TopLevelPiece piece = {tokens, mentions(tokens, {"threadIdx", "blockIdx"})};
     const std::size_t call = source::find_outside(tokens, "("), equals = source::find_outside(tokens, "=");
     if (call < equals && call > 1 && tokens.back().text == "}") piece.offers.push_back(tokens[call - 1].text);
-    if (mentions(tokens, {"threadIdx", "blockIdx"})) piece.kept = true;
     const Tokens head = tokens.first(std::min(call, equals));
     if (equals < call && mentions(head, {"const", "constexpr"}) && !mentions(tokens, {"argv", "dim3"})) {
         for (std::size_t at = equals; at < tokens.size(); at = source::find_outside(tokens, "=", at + 1)) {
@@ -106,18 +101,17 @@ std::size_t piece_end(Tokens tokens, std::size_t begin) {
     int depth = 0;
     bool call = false, assigns = false;
     for (std::size_t at = begin; at < tokens.size(); ++at) {
-        const std::string_view text = tokens[at].text;
+        const std::string_view text = tokens[at].text, before = at > begin ? tokens[at - 1].text : "";
         // Neither a heading nor host code that was cut off swallows what follows it.
         if (!declaration && at > begin && tokens[at].line > tokens[at - 1].line &&
             (text == "__global__" || (depth == 0 && opens_declaration(text)))) {
             return at;
         }
-        call |= depth == 0 && text == "(" && !(at > begin && is_one_of(tokens[at - 1].text, {"__align__", "alignas"}));
-        assigns |= depth == 0 && text == "=" && tokens[begin].text != "template" &&
-                   !(at > begin && tokens[at - 1].text == "operator");
+        call |= depth == 0 && text == "(" && !is_one_of(before, {"__align__", "alignas"});
+        assigns |= depth == 0 && text == "=" && tokens[begin].text != "template" && before != "operator";
         depth += is_one_of(text, {"(", "[", "{"}) ? 1 : is_one_of(text, {")", "]", "}"}) ? -1 : 0;
         if (depth > 0) continue;
-        const bool more = at + 1 < tokens.size() && tokens[at + 1].text == ";";
+        const bool more = source::text_at(tokens, at + 1) == ";";
         const bool has_body = (call && !assigns) || is_one_of(tokens[begin].text, {"namespace", "extern", "{", "else"});
         if (text == ";" || depth < 0 || (text == "}" && has_body && !more)) return at + 1;
     }
@@ -142,15 +136,14 @@ Sifted sift(std::string_view code) {
         if (!piece.kept) std::ranges::copy(piece.tokens, std::back_inserter(left_out));
     }
 
-    Sifted result = {plain};
+    std::string text = plain;
     std::set<u32> numbers;
     for (const Token& token : left_out) {
-        const auto begin = result.text.begin() + static_cast<std::ptrdiff_t>(token.offset_in(plain));
-        std::replace_if(begin, begin + std::ssize(token.text), [](char c) { return c != '\n'; }, ' ');
+        const auto letters = std::span(text).subspan(token.offset_in(plain), token.text.size());
+        std::ranges::replace_if(letters, [](char c) { return c != '\n'; }, ' ');
         numbers.insert(token.line);
     }
-    result.set_aside.assign(numbers.begin(), numbers.end());
-    return result;
+    return {std::move(text), {numbers.begin(), numbers.end()}};
 }
 
 std::string instantiations(std::string_view code, std::span<const std::string> kernels) {

@@ -38,8 +38,7 @@ const ExpressionNode* less_one(const ExpressionNode& node) {
 }
 
 std::optional<Division> rounded_up(const ExpressionNode* total) {
-    if (total == nullptr) return {};
-    return Division{*total, GridMode::Up};
+    return total != nullptr ? std::optional(Division{*total, GridMode::Up}) : std::nullopt;
 }
 
 std::optional<Division> division_of(const ExpressionNode& grid, const ExpressionNode& block) {

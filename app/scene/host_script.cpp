@@ -27,8 +27,8 @@ std::pair<HostStep::Kind, Field> host_step_kind(const Field& table) {
     using enum HostStep::Kind;
     const std::vector<Field> entries = table.entries();
     const auto word_of = [](const Field& entry) { return std::ranges::find(host_step_words, entry.key()); };
-    const auto head =
-        std::ranges::find_if(entries, [&](const Field& e) { return word_of(e) != host_step_words.end(); });
+    const auto is_call = [&](const Field& entry) { return word_of(entry) != host_step_words.end(); };
+    const auto head = std::ranges::find_if(entries, is_call);
     if (head == entries.end()) {
         std::vector<std::string> known(host_step_words.begin(), host_step_words.end());
         known.insert(known.end(), {"if", "first", "count", "stream", "label", "as", "calls"});

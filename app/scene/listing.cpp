@@ -56,8 +56,7 @@ Listing listing_of(const Scene& scene, const Values& values) {
         if (!directives[at].opens_conditional() || hidden.contains(directives[at].first_line)) continue;
         for (const u32 line : lines_to_hide(std::span(directives).subspan(at), switches)) hidden.insert(line);
     }
-    u32 number = 0;
-    for (const std::string& line : split(code.text, '\n')) {
+    for (u32 number = 0; const std::string& line : split(code.text, '\n')) {
         ++number;
         const bool emptied =
             line == left_out_line || (trimmed(line).empty() && std::ranges::binary_search(code.set_aside, number));

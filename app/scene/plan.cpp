@@ -53,7 +53,7 @@ FoundKernel find_kernel(const ptx::Program& program, const LaunchSpec& launch) {
                                fmt::join(names, ", ")));
 }
 
-u64 size_of(const Expression& expression, const Values& values, std::string_view what, u64 most) {
+u64 size_of(const Expression& expression, const Values& values, std::string_view what, u64 most = INT64_MAX) {
     const i64 size = evaluate_integer(expression, values);
     if (size < 0) throw BadInput(fmt::format("{}: {} is {}, and cannot be negative", expression.place, what, size));
     if (static_cast<u64>(size) > most) {
@@ -64,25 +64,22 @@ u64 size_of(const Expression& expression, const Values& values, std::string_view
 }
 
 LaunchShape shape_of(const Scene& scene, const Setup& setup, std::size_t launch) {
-    constexpr u64 most = std::numeric_limits<u32>::max();
     const LaunchSpec& spec = scene.launches[launch];
+    const auto size_along = [&](const Expression& size, std::string_view name, int axis) {
+        return static_cast<u32>(size_of(size, setup.values, fmt::format("{}.{}", name, axis_name(axis)), UINT32_MAX));
+    };
     LaunchShape shape;
-    for (int axis = 0; axis < 3; ++axis) {
-        const std::string block = fmt::format("blockDim.{}", axis_name(axis));
-        shape.block[axis] = static_cast<u32>(size_of(spec.block[axis], setup.values, block, most));
-    }
+    for (int axis = 0; axis < 3; ++axis) shape.block[axis] = size_along(spec.block[axis], "blockDim", axis);
     for (int axis = 0; axis < 3; ++axis) {
         try {
-            const std::string grid = fmt::format("gridDim.{}", axis_name(axis));
-            shape.grid[axis] =
-                static_cast<u32>(size_of(grid_size(scene, setup, launch, axis), setup.values, grid, most));
+            shape.grid[axis] = size_along(grid_size(scene, setup, launch, axis), "gridDim", axis);
         } catch (const BadInput&) {
             // An empty block is what is wrong then, and dividing by it only follows from that.
             if (shape.block.count() != 0) throw;
             shape.grid[axis] = 0;
         }
     }
-    shape.shared_bytes = size_of(spec.shared, setup.values, "shared", std::numeric_limits<i64>::max());
+    shape.shared_bytes = size_of(spec.shared, setup.values, "shared");
     return shape;
 }
 
@@ -202,10 +199,9 @@ void add_launch(const Scene& scene, const Setup& setup, std::size_t number, Plan
             shown.push_back(value_text(parameters[i].type, launch.arguments.back().bytes));
         }
     }
-    const LaunchShape& shape = launch.shape;
-    const int dimensions = std::max(spec.dimensions, shape.dimensions());
+    const int dimensions = std::max(spec.dimensions, launch.shape.dimensions());
     plan.launches.push_back(
-        {spec.kernel, call_text(spec.kernel, shape, dimensions, shown), dimensions, kernel.source->line});
+        {spec.kernel, call_text(spec.kernel, launch.shape, dimensions, shown), dimensions, kernel.source->line});
     plan.job.launches.push_back(std::move(launch));
 }
 
@@ -217,8 +213,7 @@ Plan plan_of(const Scene& scene, const Setup& setup, std::shared_ptr<const ptx::
     for (const BufferSpec& spec : scene.buffers) {
         Buffer& buffer = plan.job.buffers.emplace_back(Buffer{.name = spec.name, .fill = spec.fill});
         for (const Expression& size : spec.shape) {
-            buffer.shape.push_back(
-                size_of(size, setup.values, "a size of " + spec.name, std::numeric_limits<i64>::max()));
+            buffer.shape.push_back(size_of(size, setup.values, "a size of " + spec.name));
         }
     }
     for (std::size_t launch = 0; launch < scene.launches.size(); ++launch) add_launch(scene, setup, launch, plan);

@@ -48,8 +48,7 @@ std::optional<T> whole_number(std::string_view text) {
     text = trimmed(plain);
     T value = 0;
     const auto result = std::from_chars(text.begin(), text.end(), value);
-    if (result.ec != std::errc() || result.ptr != text.end()) return std::nullopt;
-    return value;
+    return result.ec == std::errc() && result.ptr == text.end() ? std::optional(value) : std::nullopt;
 }
 
 void read_source(const Field& root, const std::string& name, const ReadText& read, Scene& scene) {

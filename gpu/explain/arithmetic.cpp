@@ -110,8 +110,7 @@ Agreement compare(Number value, Number result, const Reading& reading) {
 }
 
 /// The best agreement of any reading.
-template <class Judge>
-Agreement best_agreement(const source::Node& node, const Lookup& lookup, const Judge& judge) {
+Agreement best_agreement(const source::Node& node, const Lookup& lookup, const auto& judge) {
     Agreement best = Agreement::Differs;
     for (const bool as_unsigned : {false, true}) {
         for (u32 real = 0, ways = 1; real < ways; ++real) {

@@ -16,6 +16,7 @@
 namespace gridlens::explain {
 namespace {
 
+using source::Clause;
 using Steps = std::span<const TraceStep* const>;
 
 struct TracedLine {
@@ -30,14 +31,14 @@ struct CallFrame {
     u32 depth = 0;
     std::size_t function = 0;
     const source::LineGroup* group = nullptr;
-    std::vector<const TraceStep*> steps;         ///< in that group, and not explained yet
-    std::vector<std::size_t> expected;           ///< the clauses that may come next
-    std::map<const source::Clause*, u64> loops;  ///< those that it is in, with their TracedLine::loop_run
+    std::vector<const TraceStep*> steps;  ///< in that group, and not explained yet
+    std::vector<std::size_t> expected;    ///< the clauses that may come next
+    std::map<const Clause*, u64> loops;   ///< those that it is in, with their TracedLine::loop_run
 };
 
 /// Clauses up to and including a Check, and the steps that ran them.
 struct Leg {
-    std::vector<const source::Clause*> clauses;
+    std::vector<const Clause*> clauses;
     Steps steps;
     std::optional<bool> condition;
 };
@@ -85,20 +86,15 @@ private:
 
     void take(const TraceStep& step) {
         const source::LineGroup* group = outline_.group_at(step.line);
-        if (group == nullptr) {
-            // A heading or a closing brace still shows that deeper calls are over.
-            for (; !frames_.empty() && frames_.back().depth > step.depth; frames_.pop_back())
-                finish_group(frames_.back(), nullptr);
-            return;
-        }
         const auto is_own = [&](const CallFrame& frame) {
             return frame.depth == step.depth && frame.function == group->function;
         };
-        const bool returns = std::ranges::any_of(frames_, is_own);
+        const bool returns = group != nullptr && std::ranges::any_of(frames_, is_own);
         for (; !frames_.empty() && (returns ? !is_own(frames_.back()) : frames_.back().depth > step.depth);
              frames_.pop_back()) {
             finish_group(frames_.back(), nullptr);
         }
+        if (group == nullptr) return;  // a heading or a closing brace only shows that deeper calls are over
         if (!returns) frames_.push_back({.depth = step.depth, .function = group->function});
         CallFrame& frame = frames_.back();
         // nvcc may go back to an earlier line of a statement just to move registers.
@@ -119,7 +115,7 @@ private:
         for (std::set<std::size_t> seen; !queue.empty(); queue.pop_front()) {
             if (is_inside(group, queue.front())) return queue.front();
             if (!seen.insert(queue.front()).second) continue;
-            const source::Clause& clause = outline_.clauses[queue.front()];
+            const Clause& clause = outline_.clauses[queue.front()];
             for (const auto* way : {&clause.next, &clause.otherwise})
                 queue.insert(queue.end(), way->begin(), way->end());
         }
@@ -142,11 +138,11 @@ private:
         while (stays(route.next)) {
             Leg& leg = route.legs.back();
             if (route.next.size() != 1 || leg.clauses.size() > group.end - group.begin) return std::nullopt;
-            const source::Clause& clause = outline_.clauses[route.next[0]];
+            const Clause& clause = outline_.clauses[route.next[0]];
             leg.clauses.push_back(&clause);
             route.next = clause.next;
             if (choices_count) test += std::ranges::count(clause.tokens, "?", &source::Token::text);
-            if (clause.kind != source::Clause::Kind::Check) continue;
+            if (clause.kind != Clause::Kind::Check) continue;
             const bool is_last = !stays(clause.next) && !stays(clause.otherwise);
             if (test >= tests.size()) {
                 if (!is_last) return std::nullopt;
@@ -205,7 +201,7 @@ private:
         for (Explanation& explanation : explain_segment(segment, outline_.constants, shape_, trace_.thread)) {
             lines_.push_back({.explanation = std::move(explanation), .step = end});
         }
-        for (const source::Clause* clause : leg.clauses) {
+        for (const Clause* clause : leg.clauses) {
             std::erase_if(frame.loops, [&](const auto& loop) {
                 return clause < &outline_.clauses[loop.first->loop_begin] ||
                        clause > &outline_.clauses[loop.first->loop_end - 1];
@@ -214,9 +210,8 @@ private:
         if (leg.condition) note_check(frame, *leg.clauses.back(), *leg.condition, lines_.back());
     }
 
-    void note_check(CallFrame& frame, const source::Clause& check, bool held, TracedLine& line) {
-        const bool leaves =
-            check.next.size() == 1 && outline_.clauses[check.next[0]].kind == source::Clause::Kind::Jump;
+    void note_check(CallFrame& frame, const Clause& check, bool held, TracedLine& line) {
+        const bool leaves = check.next.size() == 1 && outline_.clauses[check.next[0]].kind == Clause::Kind::Jump;
         line.turns_away = held == leaves;
         if (!check.is_loop()) return;
         const auto [loop, is_first_test] = frame.loops.try_emplace(&check, ++loop_runs_);
@@ -274,10 +269,9 @@ std::vector<Explanation> without_middle(const std::vector<Explanation>& lines) {
     for (auto line = lines.begin(); line != lines.end(); ++line) {
         if (line < lines.begin() + first_lines || line >= lines.end() - last_lines || line == staying) {
             kept.push_back(*line);
-        } else if (kept.back().line != 0) {
-            kept.push_back(remark("more steps"));
         } else {
-            kept.back() = remark("more steps");
+            if (kept.back().line == 0) kept.pop_back();  // one remark stands for its neighbour too
+            kept.push_back(remark("more steps"));
         }
     }
     return kept;

@@ -78,9 +78,8 @@ struct Printer {
     /// `after_sign`: it directly follows an arithmetic sign, where a negative value needs parentheses.
     void value(const source::Node& node, bool after_sign = false) const {
         if (const auto piece = known != nullptr ? value_of(node, *known) : std::nullopt) {
-            append(pieces, after_sign && piece->text.starts_with('-') ? "(" + piece->text + ")" : piece->text,
-                   piece->role);
-            return;
+            const bool encloses = after_sign && piece->text.starts_with('-');
+            return append(pieces, encloses ? "(" + piece->text + ")" : piece->text, piece->role);
         }
         switch (node.kind) {
             case Kind::Number: return text(without_suffix(node.text));
@@ -126,23 +125,21 @@ struct Printer {
 
     /// `is_row`: a further subscript follows, so this one is no flat index.
     void place(const source::Node& node, bool is_row = false) const {
-        if (node.kind == Kind::Name || node.kind == Kind::Verbatim) {
-            text(node.text);
-        } else if (node.kind == Kind::Member) {
+        if (node.kind == Kind::Name || node.kind == Kind::Verbatim) return text(node.text);
+        if (node.kind == Kind::Member) {
             place(node.parts[0]);
-            text(node.text);
-        } else if (node.is(Kind::Prefix, "*")) {
-            text("*");
-            place(node.parts[0]);
-        } else if (node.kind != Kind::Index) {
-            value(node);
-        } else {
-            place(node.parts[0], true);
-            const auto index = known != nullptr && !is_row ? reached_index(node, *known) : std::nullopt;
-            // A lone threadIdx.x is already one number, and keeps its colour.
-            if (index && !built_in(node.parts[1], *known)) return text("[" + std::to_string(*index) + "]");
-            enclosed("[", std::span(node.parts).subspan(1), "]");
+            return text(node.text);
         }
+        if (node.is(Kind::Prefix, "*")) {
+            text("*");
+            return place(node.parts[0]);
+        }
+        if (node.kind != Kind::Index) return value(node);
+        place(node.parts[0], true);
+        const auto index = known != nullptr && !is_row ? reached_index(node, *known) : std::nullopt;
+        // A lone threadIdx.x is already one number, and keeps its colour.
+        if (index && !built_in(node.parts[1], *known)) return text("[" + std::to_string(*index) + "]");
+        enclosed("[", std::span(node.parts).subspan(1), "]");
     }
 };
 

@@ -11,6 +11,7 @@ namespace gridlens::explain {
 namespace {
 
 using Kind = source::Node::Kind;
+using source::precedence;
 
 /// Of two variables with one name, the later is the inner one.
 const VariableValue* find_variable(const std::vector<VariableValue>& variables, std::string_view name) {
@@ -18,14 +19,12 @@ const VariableValue* find_variable(const std::vector<VariableValue>& variables, 
     return found == variables.rend() ? nullptr : &*found;
 }
 
-template <class Visit>
-void for_each_node(const source::Clause& clause, const Visit& visit) {
+void for_each_node(const source::Clause& clause, const auto& visit) {
     if (clause.expression) for_each_node(*clause.expression, visit);
 }
 
 source::Node grouped_below(const source::Node& node, int level) {
-    const bool loose =
-        node.kind == Kind::Choice || (node.kind == Kind::Binary && source::precedence(node.text) < level);
+    const bool loose = node.kind == Kind::Choice || (node.kind == Kind::Binary && precedence(node.text) < level);
     return loose ? source::Node{Kind::Group, "", {node}} : node;
 }
 
@@ -37,10 +36,10 @@ source::Node stored_by(const source::Node& assignment) {
     if (assignment.text == "=") {
         // "ok = 3 < 5 = true" would read as a chain of comparisons.
         const bool bitwise = value.kind == Kind::Binary && source::is_one_of(value.text, {"&", "|", "^"});
-        return value.assigns() || bitwise ? value : grouped_below(value, source::precedence("<<"));
+        return value.assigns() || bitwise ? value : grouped_below(value, precedence("<<"));
     }
     const std::string sign = assignment.text.substr(0, assignment.text.size() - 1);
-    return {Kind::Binary, sign, {place, grouped_below(value, source::precedence(sign) + (sign == "+" ? 0 : 1))}};
+    return {Kind::Binary, sign, {place, grouped_below(value, precedence(sign) + (sign == "+" ? 0 : 1))}};
 }
 
 class Writer {
@@ -215,8 +214,7 @@ private:
         const u32 line = segment_.clauses.empty() ? segment_.tokens.front().line : segment_.clauses.back()->line();
         for (const VariableValue& variable : segment_.after) {
             const VariableValue* before = find_variable(segment_.before, variable.name);
-            const bool named =
-                std::ranges::find(segment_.tokens, variable.name, &source::Token::text) != segment_.tokens.end();
+            const bool named = source::mentions(segment_.tokens, {variable.name});
             if (!variable.is_number || !variable.text || !named || writers_.contains(variable.name) ||
                 before == nullptr || *before == variable || find_variable(segment_.after, variable.name) != &variable) {
                 continue;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 namespace gridlens::source {
 namespace {
@@ -14,9 +15,8 @@ constexpr std::size_t most_tokens = 400;
 std::string spelled(Tokens tokens) {
     std::string text;
     for (std::size_t at = 0; at < tokens.size(); ++at) {
-        const bool two_words =
-            at > 0 && tokens[at].kind == Token::Kind::Name && tokens[at - 1].kind == Token::Kind::Name;
-        if (two_words || (at > 0 && tokens[at - 1].text == ",")) text += ' ';
+        const bool two_words = is_name_at(tokens, at - 1) && is_name_at(tokens, at);
+        if (two_words || text_at(tokens, at - 1) == ",") text += ' ';
         text += tokens[at].text;
     }
     return text;
@@ -51,9 +51,8 @@ private:
     }
 
     std::string take_until(std::size_t end) {
-        const std::string text = spelled(tokens_.subspan(at_, end - at_));
-        at_ = end;
-        return text;
+        const std::size_t first = std::exchange(at_, end);
+        return spelled(tokens_.subspan(first, end - first));
     }
 
     // binary = unary (sign unary | "?" binary ":" binary)*

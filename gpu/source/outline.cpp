@@ -9,6 +9,8 @@
 namespace gridlens::source {
 namespace {
 
+using enum Clause::Kind;
+
 constexpr int deepest_nesting = 200;
 
 /// A way out of a clause that does not lead anywhere yet.
@@ -33,8 +35,7 @@ std::optional<std::size_t> declared_name(Tokens tokens) {
         }
     }
     const bool ends_well = at == tokens.size() || is_one_of(tokens[at].text, {"=", ",", "[", "(", "{"});
-    if (words < 2 || !ends_well || last_word + 1 != at) return std::nullopt;
-    return last_word;
+    return words >= 2 && ends_well && last_word + 1 == at ? std::optional(last_word) : std::nullopt;
 }
 
 /// The names that are given a number exactly once, and under no #if.
@@ -95,10 +96,7 @@ private:
         return found;
     }
 
-    Tokens take_parenthesised() {
-        if (!is("(")) return {};
-        return inside(tokens_, std::exchange(at_, past(tokens_, at_)));
-    }
+    Tokens take_parenthesised() { return is("(") ? inside(tokens_, std::exchange(at_, past(tokens_, at_))) : Tokens(); }
 
     /// A macro may stand for a statement with no semicolon, or for a loop's header.
     Tokens take_simple() {
@@ -132,7 +130,6 @@ private:
         }
         groups.back().end = number + 1;
         groups.back().last_line = clause.tokens.back().line;
-        clause.group = groups.size() - 1;
         outline_.clauses.push_back(std::move(clause));
         connect(open_, number);
         open_ = {{number}};
@@ -174,7 +171,7 @@ private:
     /// Gives the way out where it fails. `for (;;)` has no check, and so no such way.
     Exits add_check(Tokens tokens) {
         if (tokens.empty()) return {};
-        return {{add({.kind = Clause::Kind::Check, .tokens = tokens, .expression = parse_expression(tokens)}), true}};
+        return {{add({.kind = Check, .tokens = tokens, .expression = parse_expression(tokens)}), true}};
     }
 
     // if = "constexpr"? "(" (actions ";")? check ")" statement ("else" statement)?
@@ -220,9 +217,8 @@ private:
         if (three_parts) add_actions(header.first(first));
         const std::size_t begin = outline_.clauses.size();
         if (is_for && !three_parts && !header.empty()) {
-            add({.kind = Clause::Kind::Fork, .tokens = header});
-            const Exits breaks = read_loop_body(depth);
-            close_loop(begin, {}, breaks);
+            add({.kind = Fork, .tokens = header});
+            close_loop(begin, {}, read_loop_body(depth));
             open_.push_back({begin});
             return;
         }
@@ -253,10 +249,7 @@ private:
     void read_switch(int depth) {
         const Tokens subject = take_parenthesised();
         if (subject.empty()) return;
-        add({.kind = Clause::Kind::Fork,
-             .tokens = subject,
-             .keyword = "switch",
-             .expression = parse_expression(subject)});
+        add({.kind = Fork, .tokens = subject, .keyword = "switch", .expression = parse_expression(subject)});
         const Exits outer_cases = std::exchange(cases_, std::exchange(open_, {}));
         const Exits outer_breaks = std::exchange(breaks_, {});
         statement(depth);
@@ -266,14 +259,10 @@ private:
 
     // jump = ("return" expression? | "break" | "continue" | "goto" name) ";"
     void read_jump() {
-        const std::size_t first = at_;
-        at_ = find_outside(tokens_, ";", at_);
+        const std::size_t first = std::exchange(at_, find_outside(tokens_, ";", at_));
         const Tokens tokens = tokens_.subspan(first, at_ - first);
         const std::string_view keyword = tokens[0].text;
-        add({.kind = Clause::Kind::Jump,
-             .tokens = tokens,
-             .keyword = keyword,
-             .expression = parse_expression(tokens.subspan(1))});
+        add({.kind = Jump, .tokens = tokens, .keyword = keyword, .expression = parse_expression(tokens.subspan(1))});
         if (keyword == "break") append(breaks_, open_);
         if (keyword == "continue") append(continues_, open_);
         open_.clear();

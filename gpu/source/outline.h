@@ -27,7 +27,6 @@ struct Clause {
     std::vector<std::size_t> next;             ///< after a Check, where it holds
     std::vector<std::size_t> otherwise;        ///< after a Check that does not
     std::size_t loop_begin = 0, loop_end = 0;  ///< for a loop's Check: the clauses that repeat
-    std::size_t group = 0;
 
     bool is_loop() const { return loop_end != 0; }
     u32 line() const { return tokens.front().line; }

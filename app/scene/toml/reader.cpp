@@ -107,9 +107,9 @@ i64 Field::integer(i64 least, i64 most) const {
 
 double Field::real() const {
     if (kind() == Kind::Integer) return static_cast<double>(integer());
-    if (kind() != Kind::Real || !std::isfinite(Library::node(*this).as_floating_point()->get()))
-        fail("must be a number");
-    return Library::node(*this).as_floating_point()->get();
+    const toml::value<double>* number = Library::node(*this).as_floating_point();
+    if (number == nullptr || !std::isfinite(number->get())) fail("must be a number");
+    return number->get();
 }
 
 bool Field::boolean() const {
