@@ -69,10 +69,9 @@ std::string program_findings_text(const Capture& run) {
     std::map<std::tuple<FindingKind, std::string, u32, u32>, std::size_t> numbers;
     for (const capture::ProgramFinding& found : run.findings) {
         const findings::Finding& finding = found.finding;
-        const auto key =
-            std::tuple(finding.kind, found.in_launch && finding.line != 0 ? finding.array : finding.message, found.file,
-                       finding.line);
-        const auto [known, fresh] = numbers.try_emplace(key, groups.size());
+        const std::string& subject = found.in_launch && finding.line != 0 ? finding.array : finding.message;
+        const auto [known, fresh] =
+            numbers.try_emplace({finding.kind, subject, found.file, finding.line}, groups.size());
         if (fresh) groups.emplace_back(&found, 0);
         ++groups[known->second].second;
     }
@@ -93,11 +92,6 @@ std::string program_findings_text(const Capture& run) {
             text += fmt::format("note in launch {}: {}\n", note.launch, note.text);
     }
     return text + run.not_checked + '\n';
-}
-
-std::string ending_text(const Capture& run) {
-    if (run.ending.kind == Ending::Kind::Exited) return {};
-    return fmt::format("\n{}{}\n", run.ending.is_not_judged() ? "Not judged. " : "", run.ending.message);
 }
 
 Capture run_or_reopen(const CaptureOptions& options, std::span<const std::filesystem::path> files, Invocation& call) {
@@ -158,12 +152,9 @@ int capture_program(const CaptureOptions& options, Invocation& call) {
     if (!options.save.empty()) {
         write_file(options.save, capture::file_bytes(run));
         const auto unkept = std::ranges::count(run.launches, nullptr, &capture::CapturedLaunch::job);
-        call.err << fmt::format(
-            "Saved {}{}\n", options.save,
-            unkept == 0
-                ? ""
-                : fmt::format("; there was no room for the memory of {} of its launches, which cannot be drawn.",
-                              grouped(unkept)));
+        const std::string lacking = fmt::format(
+            "; there was no room for the memory of {} of its launches, which cannot be drawn.", grouped(unkept));
+        call.err << fmt::format("Saved {}{}\n", options.save, unkept == 0 ? "" : lacking);
     }
     if (!options.scene.empty()) {
         scene::Scene scene =
@@ -184,12 +175,13 @@ std::string capture_text(const Capture& run) {
     const std::string made = launches == 0 ? (exited ? "launched no kernel" : "finished no launch")
                                            : fmt::format("made {} {} in the CPU simulator", grouped(launches),
                                                          launches == 1 ? "launch" : "launches");
-
+    const std::string ending =
+        exited ? "" : fmt::format("\n{}{}\n", run.ending.is_not_judged() ? "Not judged. " : "", run.ending.message);
     const bool timed = std::ranges::find(run.calls, "cudaEventRecord", &capture::Call::function) != run.calls.end();
     return fmt::format("\ngridlens: {} {}{}.\n{}{}{}{}", run.files[0].name, made,
                        exited ? fmt::format(", and exited with status {}", run.ending.status) : "",
                        timed ? "Any times that it printed are not a GPU's: events follow a model.\n" : "",
-                       launches_text(run), program_findings_text(run), ending_text(run));
+                       launches_text(run), program_findings_text(run), ending);
 }
 
 int capture_status(const Capture& run, const std::vector<std::string>& allow) {

@@ -67,11 +67,9 @@ void add_check_options(Parser& parser, CheckOptions& options) {
     add_build_options(parser, options.build);
     add_allow_option(parser, options.allow);
     parser.add_option("--expect", options.expect, "What each must print")->type_name("FILE");
-    CLI::Option* const relative = parser
-                                      .add_option("--relative-tolerance", options.tolerance.relative,
-                                                  "A float may be off by this part of its value")
-                                      ->check(CLI::Range(0.0, 1e9, ""))
-                                      ->capture_default_str();
+    CLI::Option* const relative = parser.add_option("--relative-tolerance", options.tolerance.relative,
+                                                    "A float may be off by this part of its value");
+    relative->check(CLI::Range(0.0, 1e9, ""))->capture_default_str();
     const auto set_both = [&options](double value) { options.tolerance = {value, value}; };
     parser
         .add_option_function<double>("--tolerance", set_both,
@@ -141,12 +139,11 @@ int check_folder(const CheckOptions& options, Invocation& call) {
     control.throw_if_cancelled();
     if (!options.csv.empty() && options.csv != "-") write_file(options.csv, grades_csv(grades));
     const auto count = [&grades](Grade::Result result) { return std::ranges::count(grades, result, &Grade::result); };
-    const auto unjudged = count(Grade::Result::Unsupported);
-    const std::string summary =
-        fmt::format("\n{} of {} {}{}.{}\n", grouped(count(Grade::Result::Pass)), counted(grades.size(), "submission"),
-                    count(Grade::Result::Pass) == 1 ? "passes" : "pass",
-                    unjudged == 0 ? "" : fmt::format(", and {} could not be judged", grouped(unjudged)),
-                    rubric.expected ? "" : " Their output was not checked: that needs --expect.");
+    const auto passed = count(Grade::Result::Pass), unjudged = count(Grade::Result::Unsupported);
+    const std::string summary = fmt::format(
+        "\n{} of {} {}{}.{}\n", grouped(passed), counted(grades.size(), "submission"), passed == 1 ? "passes" : "pass",
+        unjudged == 0 ? "" : fmt::format(", and {} could not be judged", grouped(unjudged)),
+        rubric.expected ? "" : " Their output was not checked: that needs --expect.");
     call.give(options.csv == "-" ? grades_csv(grades) : summary, check_report(grades));
     return count(Grade::Result::Fail) != 0 ? 1 : unjudged != 0 ? status_unsupported : 0;
 }

@@ -13,8 +13,6 @@
 namespace gridlens::cli {
 namespace {
 
-constexpr u32 largest_window_side = 16384;
-
 struct Subcommand {
     const char *name, *description;
     Action (*add)(Parser&);
@@ -122,6 +120,7 @@ int dispatch(std::vector<std::string> arguments, const Desktop& desktop, std::os
     }
     window.scene.tell = [&out](const std::string& text) { out << text << std::flush; };
     if (!window_size.empty()) std::tie(window.width, window.height) = parse_size("--window", window_size);
+    constexpr u32 largest_window_side = 16384;
     if (std::max(window.width, window.height) > largest_window_side)
         throw Unsupported(fmt::format("--window: the limit is {} pixels a side", largest_window_side));
     window.named = parser.count("scene") > 0;

@@ -20,35 +20,30 @@ struct InspectOptions {
     bool counters = false;
 };
 
-using run::Outcome;
-
 struct CountedRequests {
     measure::RunCounters counters;
-    std::string text;  ///< a table for each launch
+    std::string tables;  ///< one for each launch
+
+    std::string text() const { return tables.empty() ? "" : fmt::format("{}\n{}\n", tables, model::counters_basis); }
 };
 
-struct CounterRow {
-    std::string name;
-    MemorySpace space = MemorySpace::Global;
-    model::RequestTotals totals;
-};
+/// The cells of a table's row: what is counted, its requests, its units, and how good that is.
+using CounterRow = std::array<std::string, 4>;
 
-/// What it is, its requests, its units, and how good that is.
-std::array<std::string, 4> counter_cells(const CounterRow& row) {
-    const model::RequestCost& cost = row.totals.cost;
-    std::string verdict = fmt::format(
-        "{} a request", model::tenths_text(static_cast<double>(cost.units) / static_cast<double>(row.totals.requests)));
-    if (row.space == MemorySpace::Global) {
+CounterRow counter_row(const std::string& name, MemorySpace space, const model::RequestTotals& totals) {
+    const model::RequestCost& cost = totals.cost;
+    const double each = static_cast<double>(cost.units) / static_cast<double>(totals.requests);
+    std::string verdict = fmt::format("{} a request", model::tenths_text(each));
+    if (space == MemorySpace::Global) {
         verdict +=
             fmt::format(", {} of {} bytes used ({}%)", grouped(cost.bytes_used),
                         grouped(cost.units * model::sector_bytes), model::tenths_text(model::percent_used(cost)));
-    } else if (row.space == MemorySpace::Shared) {
+    } else if (space == MemorySpace::Shared) {
         verdict += cost.excess() == 0 ? ", no conflict" : fmt::format(", {} from conflicts", grouped(cost.excess()));
     } else {
         verdict += cost.excess() == 0 ? ", all broadcast" : fmt::format(", {} serialised", grouped(cost.excess()));
     }
-    return {row.name, counted(row.totals.requests, "request"), counted(cost.units, model::unit_word(row.space)),
-            verdict};
+    return {name, counted(totals.requests, "request"), counted(cost.units, model::unit_word(space)), verdict};
 }
 
 std::vector<CounterRow> counter_rows(const model::LaunchCounters& counters) {
@@ -57,11 +52,12 @@ std::vector<CounterRow> counter_rows(const model::LaunchCounters& counters) {
         for (const Operation operation : {Operation::Read, Operation::Write, Operation::Atomic}) {
             const model::RequestTotals totals = model::totals_of(counters, space, operation);
             if (totals.requests == 0) continue;
-            rows.push_back(
-                {fmt::format("{} {}s", findings::name_of(space), model::operation_word(operation)), space, totals});
+            const std::string name = fmt::format("{} {}s", findings::name_of(space), model::operation_word(operation));
+            rows.push_back(counter_row(name, space, totals));
             for (const model::SiteCounters& each : counters) {
-                if (each.site.space == space && each.site.operation == operation)
-                    rows.push_back({fmt::format("  line {}: {}", each.site.line, site_text(each)), space, each.totals});
+                if (each.site.space != space || each.site.operation != operation) continue;
+                const std::string place = fmt::format("  line {}: {}", each.site.line, site_text(each));
+                rows.push_back(counter_row(place, space, each.totals));
             }
         }
     }
@@ -72,11 +68,10 @@ std::string counters_table(const std::string& call, const LaunchSummary& summary
                            const std::optional<model::LaunchCounters>& counters) {
     std::string text = fmt::format("\nMemory requests of {}\n", call);
     if (!counters) return text + "  Not counted: there was no room to keep the memory that it started from.\n";
-    std::vector<std::array<std::string, 4>> table;
+    const std::vector<CounterRow> table = counter_rows(*counters);
     std::array<std::size_t, 3> widths{};
-    for (const CounterRow& row : counter_rows(*counters)) {
-        table.push_back(counter_cells(row));
-        for (std::size_t i = 0; i < widths.size(); ++i) widths[i] = std::max(widths[i], table.back()[i].size());
+    for (const CounterRow& row : table) {
+        for (std::size_t i = 0; i < widths.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
     }
     for (const auto& [name, requests, units, verdict] : table)
         text += fmt::format("  {:<{}}  {:>{}}  {:>{}}  {}\n", name, widths[0], requests, widths[1], units, widths[2],
@@ -85,10 +80,6 @@ std::string counters_table(const std::string& call, const LaunchSummary& summary
     if (summary.threads.not_run != 0) text += "  The launch was stopped, so only the threads that ran are counted.\n";
     if (summary.threads.out_of_bounds != 0) text += "  Accesses out of bounds were blocked, and are not counted.\n";
     return text;
-}
-
-std::string with_counters_basis(const std::string& tables) {
-    return tables.empty() ? tables : fmt::format("{}\n{}\n", tables, model::counters_basis);
 }
 
 std::optional<model::LaunchCounters> counters_of(const capture::CapturedLaunch& launch, Control& control) {
@@ -102,21 +93,19 @@ std::optional<model::LaunchCounters> counters_of(const capture::CapturedLaunch& 
 
 /// Every block runs again in the simulator, whichever engine ran it first.
 CountedRequests count_requests(const run::Outcome& outcome, Control& control) {
-    const measure::RunCounters counters = measure::count_requests(outcome.job(), outcome.record.launches, control);
-    std::string text;
-    for (std::size_t i = 0; i < counters.size(); ++i)
-        text += counters_table(outcome.plan.launches[i].call, outcome.record.launches[i], counters[i]);
-    return {counters, with_counters_basis(text)};
+    CountedRequests all = {measure::count_requests(outcome.job(), outcome.record.launches, control)};
+    for (std::size_t i = 0; i < all.counters.size(); ++i)
+        all.tables += counters_table(outcome.plan.launches[i].call, outcome.record.launches[i], all.counters[i]);
+    return all;
 }
 
 CountedRequests count_requests(const capture::Capture& run, Control& control) {
-    measure::RunCounters counters;
-    std::string text;
+    CountedRequests all;
     for (const capture::CapturedLaunch& launch : run.launches) {
-        counters.push_back(counters_of(launch, control));
-        text += counters_table(launch.text, launch.summary, counters.back());
+        all.counters.push_back(counters_of(launch, control));
+        all.tables += counters_table(launch.text, launch.summary, all.counters.back());
     }
-    return {counters, with_counters_basis(text)};
+    return all;
 }
 
 std::string trace_text(const run::Frame& frame) {
@@ -134,7 +123,7 @@ std::string trace_text(const run::Frame& frame) {
     return text;
 }
 
-std::string findings_text(const Outcome& outcome) {
+std::string findings_text(const run::Outcome& outcome) {
     const auto in_launch = [&outcome](std::size_t launch) {
         if (launch == findings::host_code) return std::string(" in the host's calls");
         return outcome.job().launches.size() > 1 ? fmt::format(" in launch {}", launch) : "";
@@ -166,10 +155,10 @@ run::Frame run_frame(const InspectOptions& options, const std::shared_ptr<const 
 int inspect_program(const InspectOptions& options, const std::shared_ptr<const scene::Scene>& scene,
                     const capture::Capture& run, Invocation& call) {
     Control control;
-    const auto [counters, counters_text] = options.counters ? count_requests(run, control) : CountedRequests();
+    const CountedRequests requests = options.counters ? count_requests(run, control) : CountedRequests();
     const run::Frame shown = options.scene.selects_thread() ? run_frame(options, scene, control) : run::Frame();
-    call.give(capture_text(run) + counters_text + trace_text(shown),
-              capture_report(run, shown.outcome.get(), shown.trace.get(), counters));
+    call.give(capture_text(run) + requests.text() + trace_text(shown),
+              capture_report(run, shown.outcome.get(), shown.trace.get(), requests.counters));
     return capture_status(run, options.allow);
 }
 
@@ -186,22 +175,23 @@ int inspect(const InspectOptions& options, Invocation& call) {
 
     Control control;
     const run::Frame shown = run_frame(options, scene, control);
-    const std::shared_ptr<const Outcome>& outcome = shown.outcome;
-    const Record& record = outcome->record;
+    const run::Outcome& outcome = *shown.outcome;
+    const Record& record = outcome.record;
     std::string text = fmt::format("{}: ran on {}\n", scene->title,
                                    record.engine == Engine::Simulator ? run::engine_text(record) : record.device);
-    for (std::size_t i = 0; i < outcome->job().launches.size(); ++i) {
-        text += fmt::format("\n{}\n{}", outcome->plan.launches[i].call,
-                            counts_text(outcome->job().launches[i].shape, record.launches[i]));
+    for (std::size_t i = 0; i < outcome.job().launches.size(); ++i) {
+        text += fmt::format("\n{}\n{}", outcome.plan.launches[i].call,
+                            counts_text(outcome.job().launches[i].shape, record.launches[i]));
     }
-    const auto [counters, counters_text] = options.counters ? count_requests(*outcome, control) : CountedRequests();
-    text += counters_text;
+    const CountedRequests requests = options.counters ? count_requests(outcome, control) : CountedRequests();
+    text += requests.text();
     if (!record.output.empty()) text += "\nThe kernels printed:\n" + record.output;
-    call.give(text + trace_text(shown) + findings_text(*outcome), run_report(*outcome, shown.trace.get(), counters));
+    call.give(text + trace_text(shown) + findings_text(outcome),
+              run_report(outcome, shown.trace.get(), requests.counters));
 
     const auto allowed = [&](const findings::Finding& finding) { return is_allowed(finding, options.allow); };
-    if (!std::ranges::all_of(outcome->verdict.findings, allowed)) return 1;
-    return outcome->verdict.not_judged.empty() ? 0 : status_unsupported;
+    if (!std::ranges::all_of(outcome.verdict.findings, allowed)) return 1;
+    return outcome.verdict.not_judged.empty() ? 0 : status_unsupported;
 }
 
 }  // namespace

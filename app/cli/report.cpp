@@ -132,13 +132,13 @@ Json thread_json(const run::Outcome& outcome, const ThreadTrace& trace) {
         thread[variable.is_parameter ? "parameters" : "variables"][variable.name] = value_json(variable);
     }
     for (const Access& access : trace.accesses) {
-        Json entry = {{"op", name_of(access.operation)},
-                      {"buffer", access.array},
-                      {"index", access.index},
-                      {"line", access.line}};
+        Json& entry = thread["accesses"].emplace_back();
+        entry = {{"op", name_of(access.operation)},
+                 {"buffer", access.array},
+                 {"index", access.index},
+                 {"line", access.line}};
         if (access.space != MemorySpace::Global) entry["space"] = name_of(access.space);
         if (access.out_of_bounds) entry["out_of_bounds"] = true;
-        thread["accesses"].push_back(std::move(entry));
     }
     return thread;
 }
@@ -202,18 +202,16 @@ Json capture_report(const capture::Capture& run, const run::Outcome* outcome, co
                    {"calls", Json::array()},
                    {"calls_left_out", run.calls_left_out}};
     for (const capture::CapturedLaunch& launch : run.launches) {
-        Json entry = launch_json(launch.kernel, launch.shape, launch.summary);
+        Json& entry = report["launches"].emplace_back(launch_json(launch.kernel, launch.shape, launch.summary));
         entry["file"] = run.files[run.units[launch.unit].file].name;
         entry["call"] = launch.call;
-        report["launches"].push_back(std::move(entry));
     }
     for (const capture::ProgramFinding& found : run.findings) {
-        Json entry =
-            finding_json(found.finding, found.in_launch ? run.launches[found.finding.launch].shape : LaunchShape{});
+        const LaunchShape shape = found.in_launch ? run.launches[found.finding.launch].shape : LaunchShape{};
+        Json& entry = report["findings"].emplace_back(finding_json(found.finding, shape));
         if (!found.in_launch) entry["launch"] = nullptr;
         entry["file"] = run.files[found.file].name;
         entry["call"] = found.call ? Json(*found.call) : Json();
-        report["findings"].push_back(std::move(entry));
     }
     for (const capture::Call& call : run.calls) report["calls"].push_back(call_json(run, call));
     add_counters(report, counters);

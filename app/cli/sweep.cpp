@@ -19,15 +19,8 @@ struct SweepOptions {
     std::vector<std::string> allow;
 };
 
-using batch::RunResult;
 using batch::Sweep;
-
-std::vector<FindingKind> allowed_kinds(const std::vector<std::string>& names) {
-    std::vector<FindingKind> kinds(names.size());
-    std::ranges::transform(names, kinds.begin(),
-                           [](const std::string& name) { return *findings::finding_kind_named(name); });
-    return kinds;
-}
+using namespace std::string_view_literals;
 
 /// The first range down and the second across. Where they are too long, it shows how they start.
 std::string sweep_map(const Sweep& sweep) {
@@ -50,10 +43,7 @@ std::string sweep_map(const Sweep& sweep) {
 }
 
 std::string shell_word(const std::string& word) {
-    const auto safe = [](unsigned char c) {
-        return std::isalnum(c) != 0 ||
-               std::string_view("_-./=,+:").find(static_cast<char>(c)) != std::string_view::npos;
-    };
+    const auto safe = [](unsigned char c) { return std::isalnum(c) != 0 || std::ranges::count("_-./=,+:"sv, c) != 0; };
     if (std::ranges::all_of(word, safe)) return word;
     std::string quoted = "'";
     for (const char c : word) quoted += c == '\'' ? "'\\''" : std::string(1, c);
@@ -131,9 +121,9 @@ void add_sweep_options(Parser& parser, SweepOptions& options) {
 }
 
 int sweep(const SweepOptions& options, Invocation& call) {
-    batch::SweepRequest request = {.allowed = allowed_kinds(options.allow)};
     const auto scene = call.open(options.scene);
-    request.setup = scene->deck.current.state.setup;
+    batch::SweepRequest request = {.setup = scene->deck.current.state.setup};
+    for (const std::string& name : options.allow) request.allowed.push_back(*findings::finding_kind_named(name));
     for (const std::string& range : options.vary) request.ranges.push_back(batch::parse_range(*scene, range));
     Control control;
     const Sweep result = batch::run_sweep(scene, request, control);

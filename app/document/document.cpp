@@ -86,12 +86,9 @@ void Document::open(scene::Scene scene, fs::path path, bool saved) {
                    pin.teaching.exercise == words.exercise;
         });
     }
-    now_ = {std::make_shared<scene::Scene>(std::move(scene)),
-            0,
-            deck,
-            shown == deck.pins.end() ? std::nullopt : std::optional<std::size_t>(shown - deck.pins.begin()),
-            stored,
-            std::make_shared<FileBytes>()};
+    now_ = {.scene = std::make_shared<scene::Scene>(std::move(scene)), .deck = deck, .stored = stored};
+    if (shown != deck.pins.end()) now_.pin = shown - deck.pins.begin();
+    now_.loaded = std::make_shared<FileBytes>();
     note_bytes(true, true);
     checkpoint();
 }
@@ -198,13 +195,10 @@ void Document::update_pin() {
 void Document::remove_pin() {
     if (!now_.pin) return;
     deck().pins.erase(deck().pins.begin() + static_cast<i64>(*now_.pin));
-    if (deck().pins.empty()) {
-        now_.pin.reset();
-        slide().caption.clear();
-        slide().teaching = {};
-    } else {
-        show_pin(std::min(*now_.pin, deck().pins.size() - 1));
-    }
+    if (!deck().pins.empty()) return show_pin(std::min(*now_.pin, deck().pins.size() - 1));
+    now_.pin.reset();
+    slide().caption.clear();
+    slide().teaching = {};
 }
 
 void Document::move_pin(std::size_t from, std::size_t to) {

@@ -8,11 +8,8 @@
 #include "gpu/base/text.h"
 
 namespace gridlens::document {
-namespace {
 
 constexpr i64 origin_format = 1;
-
-}  // namespace
 
 std::string origin_text(const Origin& origin) {
     std::string text = fmt::format("format = {}\nproposed = {}\n", origin_format, origin.proposed);

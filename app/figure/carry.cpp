@@ -15,8 +15,8 @@
 namespace gridlens::figure {
 namespace {
 
-Carried withheld(std::string_view reason, Carry enough) {
-    return {.contents = {fmt::format("nothing, because {}", reason), enough}};
+Contents withheld(std::string_view reason, Carry enough) {
+    return {fmt::format("nothing, because {}", reason), enough};
 }
 
 std::string prose_of(const course::RichText& spans) {
@@ -125,12 +125,13 @@ Carried Carrier::carried(const FigurePage& page, const Visible& visible) {
     const scene::Scene& scene = *page.frame.outcome->scene;
     scene::Slide slide = visible_slide(page, visible);
     if (scene.capture()) {
-        return carry_ == Carry::State ? captured_state(scene, slide)
-                                      : withheld("redrawing would take the program's source and data", Carry::State);
+        if (carry_ == Carry::State) return captured_state(scene, slide);
+        return {.contents = withheld("redrawing would take the program's source and data", Carry::State)};
     }
     if (is_from_lesson(scene))
         return {scene::slide_scene_text(scene, slide), {"this state and a built-in lesson's code"}};
-    if (carry_ == Carry::Shown && !visible.code) return withheld("the picture shows no code", Carry::State);
+    if (carry_ == Carry::Shown && !visible.code)
+        return {.contents = withheld("the picture shows no code", Carry::State)};
 
     Runs runs = {page.frame.outcome};
     if (page.beside) runs.push_back(page.beside->outcome);
@@ -145,9 +146,6 @@ Carried Carrier::carried(const FigurePage& page, const Visible& visible) {
 }
 
 Carrier::ReducedScene Carrier::cut_for(const FigurePage& page, const Visible& visible) const {
-    const auto nothing = [](std::string_view reason, Carry enough) {
-        return ReducedScene{withheld(reason, enough).contents};
-    };
     constexpr std::string_view inseparable = "the kernels do not compile without the rest of the code";
     try {
         const std::set<std::size_t> kept = visible_launches(cut_runs_, visible);
@@ -156,19 +154,19 @@ Carrier::ReducedScene Carrier::cut_for(const FigurePage& page, const Visible& vi
             (depends_on_other_launches(page.frame) || (page.beside && depends_on_other_launches(*page.beside)));
         const auto fewer = needs_all ? std::nullopt : with_only_launches(cut_runs_, kept, control_);
         if (!fewer && carry_ == Carry::Shown)
-            return nothing("redrawing would take a kernel that is not in the picture", Carry::State);
+            return {withheld("redrawing would take a kernel that is not in the picture", Carry::State)};
         const Runs& runs = fewer ? *fewer : cut_runs_;
         const auto sources = needed_code(runs, visible.code_lines, control_);
-        if (!sources) return nothing(inseparable, Carry::All);
+        if (!sources) return {withheld(inseparable, Carry::All)};
         scene::Scene scene = scene::with_code(*runs[0]->scene, sources->code);
         scene.headers = sources->headers;
         ReducedScene cut = {{"this state and " + code_text(scene, runs, visible)}, std::move(scene)};
         for (const auto& run : runs) cut.setups.push_back(run->setup);
         return cut;
     } catch (const BadInput&) {
-        return nothing(inseparable, Carry::All);
+        return {withheld(inseparable, Carry::All)};
     } catch (const Unsupported&) {
-        return nothing("the code cannot be compiled here, to find what its kernels need", Carry::All);
+        return {withheld("the code cannot be compiled here, to find what its kernels need", Carry::All)};
     }
 }
 

@@ -65,15 +65,13 @@ void check_thread(const SceneChoice& choice, const scene::State& state, const ru
     if (!choice.selects_thread() || refusal_of(outcome.launch(), *outcome.job().program)) return;
     const ThreadPlace place = *state.selection.thread;
     const LaunchShape& shape = outcome.shape();
+    const auto missing = [](std::string_view noun, Dim3 index, std::string_view limit, Dim3 size) {
+        return fmt::format("there is no {} {}: {} is {}", noun, index_text(index, 3), limit, index_text(size, 3));
+    };
     for (int axis = 0; axis < 3; ++axis) {
-        if (place.block[axis] >= shape.grid[axis]) {
-            throw BadInput(fmt::format("there is no block {}: gridDim is {}", index_text(place.block, 3),
-                                       index_text(shape.grid, 3)));
-        }
-        if (place.thread[axis] >= shape.block[axis]) {
-            throw BadInput(fmt::format("there is no thread {}: blockDim is {}", index_text(place.thread, 3),
-                                       index_text(shape.block, 3)));
-        }
+        if (place.block[axis] >= shape.grid[axis]) throw BadInput(missing("block", place.block, "gridDim", shape.grid));
+        if (place.thread[axis] >= shape.block[axis])
+            throw BadInput(missing("thread", place.thread, "blockDim", shape.block));
     }
 }
 

@@ -65,10 +65,9 @@ std::optional<FileKind> kind_by_content(const fs::path& file) {
 
 /// `output.path` leads to a regular file.
 void check_replacing(const OutputFile& output, const InputFiles& inputs) {
-    const std::string name = output.path.string();
     const fs::path file = fs::canonical(output.path);
     const auto refusal = [&](std::string_view what) {
-        return fmt::format("{} {}, and would be written over. Choose another name.", name, what);
+        return fmt::format("{} {}, and would be written over. Choose another name.", output.path.string(), what);
     };
     if (std::ranges::any_of(inputs, [&](const fs::path& input) { return is_same_file(file, input); }))
         throw BadInput(refusal("is an input"));
@@ -105,10 +104,9 @@ void check_outputs(std::span<const OutputFile> outputs, const InputFiles& inputs
         const fs::file_status status = fs::status(output.path, ignored);
         if (fs::is_directory(status)) throw BadInput(fmt::format("cannot write {}: it is a folder", name));
         if (fs::is_other(status)) continue;  // a device or a pipe is written to, and never replaced
-        const fs::path whole = fs::absolute(output.path);
         if (fs::exists(status)) check_replacing(output, inputs);
         require_writable(output.path);
-        if (!taken.insert(fs::weakly_canonical(whole)).second)
+        if (!taken.insert(fs::weakly_canonical(fs::absolute(output.path))).second)
             throw BadInput(fmt::format("Two outputs would both be written to {}. Give each its own name.", name));
     }
 }

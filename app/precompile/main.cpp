@@ -37,11 +37,8 @@ std::vector<source::CompileInput> sources_of(const scene::Scene& lesson) {
     std::vector<source::CompileInput> sources;
     for (u64 setting = 0; setting < u64{1} << lesson.switches.size(); ++setting) {
         scene::Values values;
-        u64 bits = setting;
-        for (const scene::Switch& option : lesson.switches) {
-            values[option.name] = static_cast<i64>(bits & 1);
-            bits >>= 1;
-        }
+        for (std::size_t bit = 0; bit < lesson.switches.size(); ++bit)
+            values[lesson.switches[bit].name] = static_cast<i64>(setting >> bit & 1);
         sources.push_back(scene::listing_of(lesson, values).source);
     }
     for (const scene::Slide& pin : lesson.deck.pins) {

@@ -14,35 +14,33 @@
 namespace gridlens::run {
 namespace {
 
-constexpr std::size_t most_findings_elsewhere = 30;
-
 /// The shown launch's findings, and then the first of each other finding in the program.
 std::vector<findings::Finding> captured_findings(const capture::Capture& run, const Outcome& outcome,
                                                  const Record& record) {
+    constexpr std::size_t most_findings_elsewhere = 30;
     const std::size_t shown = outcome.setup.launch;
     // The wording follows the buffers' shapes, which may have been corrected since.
     const std::vector<findings::Finding> replayed = findings::verdict_of(outcome.job(), record).findings;
-    std::vector<findings::Finding> here, elsewhere;
+    std::vector<findings::Finding> listed;
     std::set<std::tuple<FindingKind, std::string, u32>> seen;
     for (const capture::ProgramFinding& found : run.findings) {
         if (!found.in_launch || found.finding.launch != shown) continue;
-        here.push_back(capture::reworded(found, replayed));
+        listed.push_back(capture::reworded(found, replayed));
         seen.emplace(found.finding.kind, found.finding.array, found.finding.line);
     }
+    const std::size_t most = listed.size() + most_findings_elsewhere;
     for (const capture::ProgramFinding& found : run.findings) {
         const findings::Finding& finding = found.finding;
-        if (elsewhere.size() == most_findings_elsewhere ||
-            !seen.emplace(finding.kind, found.in_launch ? finding.array : finding.title, finding.line).second)
-            continue;
-        elsewhere.push_back(finding);
-        if (!found.in_launch) elsewhere.back().launch = findings::host_code;
+        if (listed.size() == most) break;
+        if (!seen.emplace(finding.kind, found.in_launch ? finding.array : finding.title, finding.line).second) continue;
+        findings::Finding& added = listed.emplace_back(finding);
+        if (!found.in_launch) added.launch = findings::host_code;
         if (found.file == run.units[run.launches[shown].unit].file) continue;
         // The finding is in another file than the listing, so its lines must not be marked there.
-        elsewhere.back().line = elsewhere.back().other_line = 0;
-        elsewhere.back().message.insert(0, fmt::format("In {}: ", run.files[found.file].name));
+        added.line = added.other_line = 0;
+        added.message.insert(0, fmt::format("In {}: ", run.files[found.file].name));
     }
-    here.insert(here.end(), elsewhere.begin(), elsewhere.end());
-    return here;
+    return listed;
 }
 
 /// The kernel and the functions that it calls, without the host code around them.

@@ -33,20 +33,18 @@ model::GpuModel read_preset(const scene::Field& gpu) {
             .link_bytes_per_second = chip("link") * 1e9};
 }
 
-std::vector<model::GpuModel> read_presets() {
-    const scene::Field root =
-        scene::parse_toml(std::string(resources::files().at("assets/gpus.toml")), "gpus.toml", "the GPUs");
-    std::vector<model::GpuModel> presets;
-    for (const scene::Field& gpu : root.entries()) presets.push_back(read_preset(gpu));
-    std::ranges::sort(presets, {}, &model::GpuModel::capability);
-    return presets;
-}
-
 }  // namespace
 
 const std::vector<model::GpuModel>& gpu_presets() {
-    static const std::vector<model::GpuModel> presets = read_presets();
-    return presets;
+    static const std::vector<model::GpuModel> all = [] {
+        const scene::Field root =
+            scene::parse_toml(std::string(resources::files().at("assets/gpus.toml")), "gpus.toml", "the GPUs");
+        std::vector<model::GpuModel> presets;
+        for (const scene::Field& gpu : root.entries()) presets.push_back(read_preset(gpu));
+        std::ranges::sort(presets, {}, &model::GpuModel::capability);
+        return presets;
+    }();
+    return all;
 }
 
 model::GpuModel gpu_named(std::string id, const Tools& tools) {

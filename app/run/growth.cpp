@@ -7,8 +7,7 @@ namespace gridlens::run {
 
 bool grow_guessed(const scene::Scene& scene, const Record& record, Job& job) {
     bool grown = false;
-    for (std::size_t number = 0; number < scene.buffers.size(); ++number) {
-        if (!scene.buffers[number].guessed) continue;
+    for (const std::size_t number : guessed_buffers(scene)) {
         Buffer& buffer = job.buffers[number];
         const u64 limit = std::clamp(saturating_mul(buffer.elements(), 4), u64{1} << 24, most_elements / 2);
         u64 needed = 0;

@@ -7,8 +7,6 @@
 namespace gridlens::run {
 namespace {
 
-namespace fs = std::filesystem;
-
 /// A title that is a plain string is read off its line, since parsing every lesson would hold up the first picture.
 std::string lesson_title(std::string_view text, const std::string& id) {
     constexpr std::string_view key = "\ntitle = \"";
@@ -19,21 +17,19 @@ std::string lesson_title(std::string_view text, const std::string& id) {
     return scene::parse_scene(text, id).title;
 }
 
-std::vector<Lesson> read_lessons() {
-    std::vector<Lesson> result;
-    for (const auto& [path, text] : resources::files()) {
-        if (!path.starts_with("assets/lessons/")) continue;
-        const std::string stem = fs::path(path).stem();
-        const std::string id = stem.substr(stem.find('-') + 1);  // the number in front only gives the order
-        result.push_back({id, lesson_title(text, id), text});
-    }
-    return result;
-}
-
 }  // namespace
 
 const std::vector<Lesson>& lessons() {
-    static const std::vector<Lesson> all = read_lessons();
+    static const std::vector<Lesson> all = [] {
+        std::vector<Lesson> result;
+        for (const auto& [path, text] : resources::files()) {
+            if (!path.starts_with("assets/lessons/")) continue;
+            const std::string stem = std::filesystem::path(path).stem();
+            const std::string id = stem.substr(stem.find('-') + 1);  // the number in front only gives the order
+            result.push_back({id, lesson_title(text, id), text});
+        }
+        return result;
+    }();
     return all;
 }
 

@@ -22,10 +22,7 @@ std::optional<std::size_t> buffer_at(const Job& job, u64 address) {
 void show_call(scene::State& state, const capture::Capture& run, std::size_t call) {
     const capture::Call& chosen = run.calls.at(call);
     state.cursor.time.reset();
-    if (chosen.launch) {
-        show_launch(state, *chosen.launch);
-        return;
-    }
+    if (chosen.launch) return show_launch(state, *chosen.launch);
     const auto next = std::ranges::upper_bound(run.launches, call, {}, &capture::CapturedLaunch::call);
     const auto show = [&](const auto& launch) {
         const auto buffer = launch->job ? buffer_at(*launch->job, chosen.address) : std::nullopt;

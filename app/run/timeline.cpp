@@ -127,11 +127,10 @@ Time Timeline::start_of_warp(Order order, u64 thread, u32 line, Control& control
 }
 
 Stop Timeline::stop_at(const Cursor& cursor, Control& control) {
-    Time time = std::min(*cursor.time, Time{wave_count(*outcome_, cursor.order), 0});
-    u64 count = 0;
-    if (time.wave < wave_count(*outcome_, cursor.order) && (time.tick > 0 || cursor.grain >= Grain::Warp)) {
-        count = ticks(cursor.order, time.wave, control).size();
-    }
+    const u64 waves = wave_count(*outcome_, cursor.order);
+    Time time = std::min(*cursor.time, Time{waves, 0});
+    const bool in_wave = time.wave < waves && (time.tick > 0 || cursor.grain >= Grain::Warp);
+    const u64 count = in_wave ? ticks(cursor.order, time.wave, control).size() : 0;
     time.tick = std::min(time.tick, count);
     return {replay_.moment(order_for(*outcome_, cursor.order), time, control), count, cursor};
 }

@@ -25,17 +25,15 @@ std::optional<std::string> precompiled(std::string_view wanted) {
 }
 
 class NoCompiler final : public Compiler {
+    static constexpr const char* refusal = "This code has to be compiled, which only the Gridlens desktop app can do.";
+
     bool is_installed() const override { return false; }
     scene::Headers local_headers(const scene::Scene& scene) const override { return scene.headers; }
     std::string compile(const source::CompileInput& /*input*/, Build /*build*/, Control& /*control*/) const override {
-        refuse();
+        throw Unsupported(refusal);
     }
     std::string usage_report(std::string_view /*ptx*/, int /*capability*/, Control& /*control*/) const override {
-        refuse();
-    }
-
-    [[noreturn]] static void refuse() {
-        throw Unsupported("This code has to be compiled, which only the Gridlens desktop app can do.");
+        throw Unsupported(refusal);
     }
 };
 
