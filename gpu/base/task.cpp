@@ -54,7 +54,7 @@ bool Task::nearly_done() const {
     return done > 0 ? seconds * (1 - done) < 0.3F * done : seconds < 0.3F;
 }
 
-std::shared_ptr<const void> Task::value() const { return shared_->value; }
+std::shared_ptr<const void> Task::untyped_value() const { return shared_->value; }
 
 std::string Task::error() const { return shared_->error; }
 

@@ -32,7 +32,7 @@ public:
     bool nearly_done() const;
 
     /// Once the work has ended: what it returned, or null if it threw.
-    std::shared_ptr<const void> value() const;
+    std::shared_ptr<const void> untyped_value() const;
     /// Once the work has ended: the message of what it threw, or else empty.
     std::string error() const;
 
@@ -49,7 +49,7 @@ public:
     Future(TaskQueue& queue, std::function<std::shared_ptr<const Value>(Control&)> work)
         : Task(queue, std::move(work)) {}
 
-    std::shared_ptr<const Value> value() const { return std::static_pointer_cast<const Value>(Task::value()); }
+    std::shared_ptr<const Value> value() const { return std::static_pointer_cast<const Value>(untyped_value()); }
 };
 
 /// The latest answer to a question that keeps changing. A newer question cancels an older one, unless that is

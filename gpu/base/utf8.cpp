@@ -12,7 +12,7 @@ UChar32 take_character(std::string_view text, std::size_t& at) {
     UChar32 character = 0;
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wconversion"
-    U8_NEXT(text, at, text.size(), character);
+    U8_NEXT(text, at, text.size(), character);  // NOLINT(bugprone-inc-dec-in-conditions): inside ICU's macro
 #pragma GCC diagnostic pop
     return character;
 }

@@ -19,7 +19,7 @@ extern "C" CUresult cuGraphicsGLRegisterBuffer(CUgraphicsResource* resource, uns
 struct Driver {
     static void* find(const char* name) {
         // The library stays loaded, because the driver has threads of its own.
-        static void* const library = ::dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+        static void* const library = ::dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);  // NOLINT(*-static-initializers)
         void* const function = library != nullptr ? ::dlsym(library, name) : nullptr;
         if (function == nullptr) report_missing(library != nullptr ? name : nullptr);
         return function;
@@ -76,7 +76,7 @@ struct Driver {
 
 /// Loads the driver at the first call. In Gridlens itself, that throws Unsupported with the remedy if there is none.
 inline const Driver& driver() {
-    static const Driver loaded;
+    static const Driver loaded;  // NOLINT(*-static-initializers): a local static is made safely, at the first call
     return loaded;
 }
 

@@ -92,7 +92,7 @@ const char* recognised_name(std::string_view sample) {
     const std::map<std::string_view, const char*> believed = {
         {"GB18030", "GB18030"}, {"SHIFT_JIS", shift_jis}, {"BIG5", "CP950"}, {"WINDOWS-1251", "CP1251"}};
     const std::unique_ptr<uchardet, void (*)(uchardet_t)> detector(::uchardet_new(), ::uchardet_delete);
-    ::uchardet_handle_data(detector.get(), sample.data(), std::min<std::size_t>(sample.size(), 1 << 16));
+    ::uchardet_handle_data(detector.get(), sample.data(), sample.size());
     ::uchardet_data_end(detector.get());
     const auto found = believed.find(::uchardet_get_charset(detector.get()));
     return found == believed.end() ? nullptr : found->second;
@@ -149,7 +149,7 @@ Encoding encoding_of(std::string_view bytes) {
     }
     if (looks_western(sample)) return {Kind::Western, windows_1252};
     // The bytes must come back as they were, or saving an edited line could change the rest of it.
-    const char* const name = recognised_name(sample);
+    const char* const name = recognised_name(sample.substr(0, 1 << 16));
     if (name != nullptr && !bytes.starts_with(utf8_mark) &&
         convert(convert(bytes, name, utf8).bytes, utf8, name).bytes == bytes) {
         return {Kind::Recognised, name};

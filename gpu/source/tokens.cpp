@@ -143,7 +143,7 @@ bool is_name_at(Tokens tokens, std::size_t at) { return at < tokens.size() && to
 
 std::string_view text_of(Tokens tokens) {
     if (tokens.empty()) return {};
-    return {tokens.front().text.data(), tokens.back().text.data() + tokens.back().text.size()};
+    return {tokens.front().text.begin(), tokens.back().text.end()};
 }
 
 bool mentions(Tokens tokens, std::initializer_list<std::string_view> words) {
