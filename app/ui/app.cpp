@@ -42,7 +42,7 @@ App::App(Desktop& desktop, WindowState state, document::Recovery& recovery, run:
       autosave_(document_, recovery, notices_, [this] { unsaved_dialog_.open(); }),
       opener_(document_, autosave_, notices_, [this] { welcome_code(); }),
       editor_(document_, display_, [this] { player_.interrupt(); }),
-      dialogs_(ui_, keyboard_, notices_, [this] { player_.pause(); }),
+      dialogs_(ui_, keyboard_, [this] { player_.pause(); }),
       top_bar_(ui_, document_, view_,
                {.present = [this] { display_.presenting = true; },
                 .keys = opens(keys_dialog_),
@@ -55,7 +55,7 @@ App::App(Desktop& desktop, WindowState state, document::Recovery& recovery, run:
                 .lessons = opens(lesson_picker_),
                 .views = opens(view_dialog_),
                 .start_lesson = [this] { step_.show(0); }}),
-      lesson_panel_(ui_, document_, step_, opener_, notices_,
+      lesson_panel_(ui_, document_, step_, opener_,
                     {.edit_code = [this] { editor_.show(true); },
                      .toggle_pin_strip = [this] { pin_strip_.toggle_in_lessons(); },
                      .choose_lesson = opens(lesson_picker_)}),
@@ -287,8 +287,8 @@ void App::add_stage_keys() {
     keys_.add("Shift+F6", "Its launch as a scene with sliders", {shift | GLFW_KEY_F6},
               [this] { program_panel_.open_launch(); });
     keys_.add("Ctrl+Z", "Undo", {ctrl | GLFW_KEY_Z}, [this] { autosave_.undo(); }).repeats = true;
-    keys_.add("Ctrl+Y", "Redo", {ctrl | GLFW_KEY_Y, ctrl | shift | GLFW_KEY_Z}, [this] { autosave_.redo(); }).repeats =
-        true;
+    const std::vector<Trigger> redo = {ctrl | GLFW_KEY_Y, ctrl | shift | GLFW_KEY_Z};
+    keys_.add("Ctrl+Y", "Redo", redo, [this] { autosave_.redo(); }).repeats = true;
 
     const auto view = [this]() -> scene::View& { return document_.state().view; };
     keys_.begin_group("The picture");

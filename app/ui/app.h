@@ -108,26 +108,26 @@ private:
     KeysDialog keys_dialog_{dialogs_, keys_};
     LessonPicker lesson_picker_{dialogs_, document_, opener_, glossary_};
     OpenDialog open_dialog_{dialogs_, document_, opener_};
-    RunDialog run_dialog_{dialogs_, document_, notices_};
+    RunDialog run_dialog_{dialogs_, document_};
     RunToLineDialog line_dialog_{dialogs_, view_.live};
-    SaveDialog save_dialog_{dialogs_, document_, notices_};
+    SaveDialog save_dialog_{dialogs_, document_};
     SetupDialog setup_dialog_{dialogs_, document_};
     SweepDialog sweep_dialog_{dialogs_, document_};
     UnsavedDialog unsaved_dialog_{dialogs_, document_, autosave_, save_dialog_};
     ViewDialog view_dialog_{dialogs_, document_};
 
     TopBar top_bar_;
-    QuestionBar question_bar_{ui_, outside_, autosave_, opener_, notices_};
+    QuestionBar question_bar_{ui_, outside_, autosave_, opener_};
     LessonPanel lesson_panel_;
     PinStrip pin_strip_{ui_, document_, step_, pin_dialog_, caption_dialog_};
     ProgramPanel program_panel_;
     ControlsPanel controls_{ui_, document_, view_, program_panel_, setup_dialog_, sweep_dialog_};
     EditorPanel editor_panel_{ui_, document_, view_, editor_, code_, [this] { new_kernel(); }};
-    Inspector inspector_{ui_, document_, view_, navigator_, code_, notices_};
+    Inspector inspector_{ui_, document_, view_, navigator_, code_};
     TimelineBar timeline_{ui_, document_, view_, player_, pin_dialog_};
     StagePanel stage_{ui_, document_, pictures_, navigator_, code_, go_to_dialog_};
     Presenter presenter_{ui_, document_, view_, navigator_, step_, display_};
-    StatusOverlay status_{ui_, notices_, view_, exporter_};
+    StatusOverlay status_{ui_, view_, exporter_};
 };
 
 }  // namespace gridlens::ui

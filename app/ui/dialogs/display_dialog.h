@@ -19,8 +19,7 @@ private:
         Settings& settings = display_.settings;
         ui_.heading("Display");
         start_here();
-        int theme = 0;
-        for (const char* name : {"Light", "Dark", "High contrast"}) {
+        for (int theme = 0; const char* name : {"Light", "Dark", "High contrast"}) {
             const auto kind = static_cast<picture::ThemeKind>(theme++);
             if (theme > 1) ImGui::SameLine();
             if (ImGui::RadioButton(name, settings.theme == kind)) settings.theme = kind;

@@ -52,24 +52,20 @@ void figure_shape(figure::Options& options) {
 }
 
 void figure_carry(Widgets& ui, figure::Carry& carry) {
-    using enum figure::Carry;
-    struct Choice {
-        figure::Carry carry;
-        const char *name, *meaning;
-    };
-    constexpr std::array<Choice, 4> choices = {
-        {{None, "Nothing", "A PNG or an SVG holds only the picture, and cannot be opened as a scene."},
-         {Shown, "What it shows", "A PNG or an SVG holds this state and the kernels that the picture shows."},
-         {State, "What it needs", "A PNG or an SVG holds this state, with any code and data that it needs."},
-         {All, "Everything", "A PNG or an SVG holds all the code and data, and every pin, answer and solution."}}};
+    constexpr std::array names = {"Nothing", "What it shows", "What it needs", "Everything"};
+    constexpr std::array meanings = {
+        "A PNG or an SVG holds only the picture, and cannot be opened as a scene.",
+        "A PNG or an SVG holds this state and the kernels that the picture shows.",
+        "A PNG or an SVG holds this state, with any code and data that it needs.",
+        "A PNG or an SVG holds all the code and data, and every pin, answer and solution."};
     ImGui::AlignTextToFramePadding();
     ImGui::TextUnformatted("Carry");
-    for (const Choice& choice : choices) {
+    for (std::size_t i = 0; i < names.size(); ++i) {
+        const auto choice = static_cast<figure::Carry>(i);
         ImGui::SameLine();
-        if (ImGui::RadioButton(fmt::format("{}##carry", choice.name).c_str(), carry == choice.carry))
-            carry = choice.carry;
+        if (ImGui::RadioButton(fmt::format("{}##carry", names[i]).c_str(), carry == choice)) carry = choice;
     }
-    ui.hint(choices.at(static_cast<std::size_t>(carry)).meaning);
+    ui.hint(meanings.at(static_cast<std::size_t>(carry)));
 }
 
 }  // namespace

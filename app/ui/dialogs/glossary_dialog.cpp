@@ -7,15 +7,14 @@ namespace gridlens::ui {
 
 void GlossaryDialog::draw_term(Rect& area, const course::Term& term, const Rect& window) {
     Rect text = area;
-    const Rect name = text.cut_left(std::round(area.width() * 0.22F)),
-               link = text.cut_right(ui_.button_width("Lesson"));
-    text.cut_right(ui_.px(10));
+    const Rect name = text.cut_left(std::round(area.width() * 0.22F));
+    const Rect link = ui_.take_right(text, ui_.button_width("Lesson"), 10);
     picture::Drawing drawing;
     const float size = ui_.text_size(14), top = std::round(area.top + ui_.px(6));
-    const float height = std::max(flow(drawing, ui_.style, {{term.name, Font::TextBold, ui_.theme.ink}}, size,
-                                       {name.left, top}, name.width() - size),
-                                  course::draw_paragraph(drawing, ui_.style, {.spans = course::rich_text(term.means)},
-                                                         size, {{text.left, top}, text.width()}));
+    const float height =
+        std::max(flow(drawing, ui_.style, {ui_.bold(term.name)}, size, {name.left, top}, name.width() - size),
+                 course::draw_paragraph(drawing, ui_.style, {.spans = course::rich_text(term.means)}, size,
+                                        {{text.left, top}, text.width()}));
     const Rect row = area.cut_top(std::max(height, ui_.px(24)) + ui_.px(12));
     if (row.clipped(window).empty()) return;
     ui_.paint(drawing);
@@ -50,8 +49,7 @@ void GlossaryDialog::draw() {
         if (ImGui::IsKeyPressed(ImGuiKey_PageUp)) ImGui::SetScrollY(ImGui::GetScrollY() - height * 0.8F);
         rest.cut_right(ImGui::GetStyle().ScrollbarSize + ui_.px(6));
         for (const course::Term* term : terms) draw_term(rest, *term, window);
-        if (terms.empty())
-            ui_.label(rest.cut_top(ui_.px(30)), {"No entry has that in it.", Font::Text, ui_.theme.muted}, 14);
+        if (terms.empty()) ui_.label(rest.cut_top(ui_.px(30)), ui_.muted("No entry has that in it."), 14);
     });
 }
 

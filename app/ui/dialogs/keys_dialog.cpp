@@ -22,9 +22,8 @@ void KeysDialog::draw() {
                 {x, corner.y + y});
             for (const Binding& binding : groups[next].bindings) {
                 y += line;
-                put(drawing, ui_.style, {std::string(binding.keys), Font::TextBold, ui_.theme.ink}, size,
-                    {x, corner.y + y});
-                put(drawing, ui_.style, {std::string(binding.meaning), Font::Text, ui_.theme.ink}, size,
+                put(drawing, ui_.style, ui_.bold(std::string(binding.keys)), size, {x, corner.y + y});
+                put(drawing, ui_.style, ui_.plain(std::string(binding.meaning)), size,
                     {x + key_width + size, corner.y + y});
             }
             y += line * 1.6F;

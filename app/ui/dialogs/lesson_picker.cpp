@@ -40,8 +40,7 @@ void LessonPicker::draw_card(std::size_t number, std::optional<std::size_t> open
     if (open_lesson.value_or(0) == number) start_here();
     const bool chosen =
         ImGui::InvisibleButton(card.id.c_str(), {rect.width(), rect.height()}, ImGuiButtonFlags_EnableNav);
-    const bool by_keys = ImGui::GetIO().NavVisible;
-    if (by_keys ? ImGui::IsItemFocused() : ImGui::IsItemHovered()) described_ = number;
+    if (ImGui::GetIO().NavVisible ? ImGui::IsItemFocused() : ImGui::IsItemHovered()) described_ = number;
     const bool lit = described_ == number;
 
     ui_.fill(rect, lit ? ui_.theme.highlight : ui_.theme.panel, ui_.px(6));
@@ -54,8 +53,7 @@ void LessonPicker::draw_card(std::size_t number, std::optional<std::size_t> open
     rect = rect.inset(ui_.px(3));
     picture::Drawing drawing = {picture::Clip{whole}};
     flow(drawing, ui_.style,
-         {{fmt::format("{} ", number + 1), Font::TextBold, ui_.theme.accent},
-          {card.scene->title, Font::Text, ui_.theme.ink}},
+         {{fmt::format("{} ", number + 1), Font::TextBold, ui_.theme.accent}, ui_.plain(card.scene->title)},
          ui_.text_size(12), {rect.left + ui_.px(3), rect.top}, rect.width() - ui_.px(5));
     drawing.emplace_back(picture::Unclip{});
     ui_.paint(drawing);
@@ -88,9 +86,9 @@ void LessonPicker::draw() {
     if (ui_.button_right(top, 0, "Glossary", "Look a word up (Ctrl+G)") ||
         ImGui::IsKeyChordPressed(ImGuiMod_Ctrl | ImGuiKey_G))
         glossary_.open();
-    ui_.label(top.cut_left(ui_.px(76)), {"Lessons", Font::TextBold, ui_.theme.ink}, 16);
+    ui_.label(top.cut_left(ui_.px(76)), ui_.bold("Lessons"), 16);
     top.cut_right(gap);
-    ui_.label(top, {cards_.at(described_).scene->summary, Font::Text, ui_.theme.ink}, 14);
+    ui_.label(top, ui_.plain(cards_.at(described_).scene->summary), 14);
 
     for (std::size_t first = 0; first < cards_.size(); first += across) {
         const Rect names = area.cut_top(topic + gap / 2), row = area.cut_top(card_height);

@@ -76,7 +76,7 @@ void RunDialog::start() {
     task_ = std::make_unique<Future<capture::Capture>>(queue_, [project, options, stop = stop_](Control& /*control*/) {
         return std::make_shared<capture::Capture>(run_program(*capture::build_program(project, *stop), options, *stop));
     });
-    notices_.clear();
+    ui_.notices.clear();
 }
 
 void RunDialog::follow_work() {

@@ -12,8 +12,7 @@ namespace gridlens::ui {
 
 class RunDialog : public Dialog {
 public:
-    RunDialog(DialogHost& host, const document::Document& document, Notices& notices)
-        : Dialog(host, "run"), document_(document), notices_(notices) {}
+    RunDialog(DialogHost& host, const document::Document& document) : Dialog(host, "run"), document_(document) {}
     ~RunDialog() override { stop(); }
     void open() override;
 
@@ -31,7 +30,6 @@ private:
     void follow_work();
 
     const document::Document& document_;
-    Notices& notices_;
     // What the user has chosen for the work of this identity.
     u64 identity_ = 0;
     bool agreed_ = false;

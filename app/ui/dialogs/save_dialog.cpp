@@ -24,12 +24,12 @@ void SaveDialog::save_to(const fs::path& path) {
     const bool edited = document_.has_unsaved_code();
     const fs::path source = document_.code_path();
     document_.save(path);
-    if (extension_of(path) == scene_file::capture_extension) return notices_.tell("Saved " + path.string());
+    if (extension_of(path) == scene_file::capture_extension) return ui_.notices.tell("Saved " + path.string());
     const fs::path& code = document_.code_path();
     const bool both = edited && !code.empty() && code != document_.path();
-    notices_.tell("Saved " + document_.path().string() + (both ? " and " + code.filename().string() : ""));
+    ui_.notices.tell("Saved " + document_.path().string() + (both ? " and " + code.filename().string() : ""));
     if (code.empty() && !source.empty() && document_.has_unknown_encoding()) {
-        notices_.warn(
+        ui_.notices.warn(
             fmt::format("Saved {0}. {1} is not in UTF-8, so the copy of its code in the scene may have wrong "
                         "letters. {1} itself is unchanged.",
                         document_.path().string(), source.filename().string()));

@@ -8,8 +8,7 @@ namespace gridlens::ui {
 
 class SaveDialog : public PathDialog {
 public:
-    SaveDialog(DialogHost& host, document::Document& document, Notices& notices)
-        : PathDialog(host, "save as"), document_(document), notices_(notices) {}
+    SaveDialog(DialogHost& host, document::Document& document) : PathDialog(host, "save as"), document_(document) {}
     void open() override;
     /// Opens the dialog only where the work has no file.
     void save() { document_.path().empty() ? open() : save_to(document_.path()); }
@@ -21,7 +20,6 @@ private:
     void save_to(const std::filesystem::path& path);
 
     document::Document& document_;
-    Notices& notices_;
     std::filesystem::path holds_work_;  ///< the file that the user has been told holds other work
 };
 

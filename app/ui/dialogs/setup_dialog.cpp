@@ -65,8 +65,7 @@ std::span<const KernelFacts> kernels_in(const Compiled* compiled) {
 void SetupDialog::complain(Part part, std::size_t row) {
     if (!problem_ || problem_->part != part || problem_->row != row) return;
     // A caret under the fault would not line up in this font.
-    const std::string first_line = problem_->text.substr(0, problem_->text.find('\n'));
-    ui_.wrapped(first_line, ui_.theme.bad);
+    ui_.wrapped(problem_->text.substr(0, problem_->text.find('\n')), ui_.theme.bad);
 }
 
 template <class Row, class Draw>
@@ -215,8 +214,8 @@ void SetupDialog::follow_document() {
 }
 
 void SetupDialog::draw() {
-    if (const std::string reason = document_.scene()->launch_list->no_setup_because(*document_.scene());
-        !reason.empty()) {
+    const std::string reason = document_.scene()->launch_list->no_setup_because(*document_.scene());
+    if (!reason.empty()) {
         ui_.heading("Setup");
         return ui_.hint(reason);
     }
@@ -225,7 +224,7 @@ void SetupDialog::draw() {
     ui_.heading("Setup of");
     ImGui::SameLine();
     ui_.load_glyphs(draft_.title);
-    ImGui::SetNextItemWidth(ImGui::GetFontSize() * 22);
+    ImGui::SetNextItemWidth(ems(22));
     if (fresh_) ImGui::SetKeyboardFocusHere();
     ImGui::InputText("##title", &draft_.title);
 
@@ -234,7 +233,7 @@ void SetupDialog::draw() {
     ImGui::BeginChild("form", {0, 0}, ImGuiChildFlags_AutoResizeY | ImGuiChildFlags_NavFlattened,
                       ImGuiWindowFlags_HorizontalScrollbar);
     ImGui::BeginDisabled(proposing_ != nullptr);
-    const bool wide = ImGui::GetContentRegionAvail().x > ImGui::GetFontSize() * 56;
+    const bool wide = ImGui::GetContentRegionAvail().x > ems(56);
     if (ImGui::BeginTable("columns", wide ? 2 : 1)) {
         ImGui::TableSetupColumn("sliders", ImGuiTableColumnFlags_WidthStretch, 0.76F);
         ImGui::TableNextColumn();

@@ -36,10 +36,9 @@ private:
 
     document::Document& document_;
     std::shared_ptr<const scene::Scene> scene_;
-    scene::Draft original_, draft_;  ///< that scene's, and what the fields hold
-    std::string old_name_;           ///< of the slider or buffer that is being renamed
-    std::array<float, 3>
-        heights_{};  ///< of the dialog's parts in the last frame; a change takes a few frames to settle
+    scene::Draft original_, draft_;   ///< that scene's, and what the fields hold
+    std::string old_name_;            ///< of the slider or buffer that is being renamed
+    std::array<float, 3> heights_{};  ///< of the parts in the last frame; a change takes a few frames to settle
 
     const guess::Compiled* compiled_ = nullptr;  ///< null until the code has compiled
     std::optional<guess::SetupProblem> problem_;

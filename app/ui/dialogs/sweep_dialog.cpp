@@ -186,8 +186,7 @@ void SweepDialog::draw_run_button() {
         ui_.hint(counted(batch::count_runs(*scene_, request), "run") +
                  " in the simulator. The other sliders stay as they are.");
     } catch (const Error& error) {
-        ImGui::TextColored(ImColor(im(ui_.theme.bad)), "No: %s.", error.what());
-        return;
+        return ImGui::TextColored(ImColor(im(ui_.theme.bad)), "No: %s.", error.what());
     }
     if (!pressed) return;
     error_.clear();

@@ -37,8 +37,7 @@ private:
     std::shared_ptr<const batch::Sweep> result_;
     SweepMap map_;
     std::vector<std::string> summary_;
-    std::array<float, 2>
-        heights_{};  ///< of the dialog's parts in the last frame; a change takes a few frames to settle
+    std::array<float, 2> heights_{};  ///< of the parts in the last frame; a change takes a few frames to settle
     TaskQueue queue_{wake_window};
     std::unique_ptr<Future<batch::Sweep>> task_;
 };

@@ -194,13 +194,12 @@ void mark_run(LineMarks& marks, const run::Frame& frame, const std::string& text
 }  // namespace
 
 picture::Run EditorPanel::status_text() const {
-    const picture::Theme& theme = ui_.theme;
-    const std::size_t errors = status_.errors().size();
-    if (view_.live.running() && view_.live.progress()) return {"Running…", Font::Text, theme.muted};
-    if (!status_.current() || (status_.proposing() && errors == 0)) return {"Compiling…", Font::Text, theme.muted};
-    if (errors > 0) return {counted(errors, "error"), Font::TextBold, theme.bad};
-    if (!status_.problem().empty()) return {"Cannot run", Font::TextBold, theme.bad};
-    return {editor_.has_keyboard() ? "Esc leaves the editor" : "Click or F2 to type", Font::Text, theme.muted};
+    const std::size_t errors = code_.errors().size();
+    if (view_.live.running() && view_.live.progress()) return ui_.muted("Running…");
+    if (!code_.current() || (code_.proposing() && errors == 0)) return ui_.muted("Compiling…");
+    if (errors > 0) return {counted(errors, "error"), Font::TextBold, ui_.theme.bad};
+    if (!code_.problem().empty()) return {"Cannot run", Font::TextBold, ui_.theme.bad};
+    return ui_.muted(editor_.has_keyboard() ? "Esc leaves the editor" : "Click or F2 to type");
 }
 
 void EditorPanel::draw_heading(Rect area) {
@@ -210,23 +209,23 @@ void EditorPanel::draw_heading(Rect area) {
     const float width = ui_.text_width(status.text, status.font, 12) + ui_.px(8);
     ui_.label(area.cut_right(std::min(width, area.width() * 0.6F)), status, 12, Align::Right);
     const std::string name = document_.code_path().empty() ? "Code" : document_.code_path().filename().string();
-    ui_.label(area, {name + (document_.has_unsaved_code() ? " *" : ""), Font::TextBold, ui_.theme.ink}, 13);
+    ui_.label(area, ui_.bold(name + (document_.has_unsaved_code() ? " *" : "")), 13);
 }
 
 /// Only the lines in view are drawn.
 void EditorPanel::draw_text(Rect area) {
     if (area.empty()) return;
     LineMarks marks;
-    if (view_.outcome() != nullptr && status_.problem().empty())
+    if (view_.outcome() != nullptr && code_.problem().empty())
         mark_run(marks, view_.frame(), editor_.buffer.text(), ui_.theme);
     for (const u32 line : document_.scene()->set_aside) marks[line] = {.dim = true, .count = "set aside"};
-    const std::vector<u32> lines = status_.error_lines();
+    const std::vector<u32> lines = code_.error_lines();
     for (std::size_t i = 0; i < lines.size(); ++i) {
         LineMark& mark = marks[lines[i]];
         mark.colour = ui_.theme.bad;
         mark.wash = ui_.theme.bad_wash;
         mark.underlined = true;
-        mark.tip += (mark.tip.empty() ? "" : "\n") + status_.errors()[i].text;
+        mark.tip += (mark.tip.empty() ? "" : "\n") + code_.errors()[i].text;
     }
     marks.erase(0);
 

@@ -12,13 +12,8 @@ namespace gridlens::ui {
 class EditorPanel {
 public:
     EditorPanel(Widgets& ui, const document::Document& document, const LiveView& view, CodeEditor& editor,
-                const CodeStatus& status, Action new_kernel)
-        : ui_(ui),
-          document_(document),
-          view_(view),
-          editor_(editor),
-          status_(status),
-          new_kernel_(std::move(new_kernel)) {}
+                const CodeStatus& code, Action new_kernel)
+        : ui_(ui), document_(document), view_(view), editor_(editor), code_(code), new_kernel_(std::move(new_kernel)) {}
 
     /// Takes the column from the right of `area`, and gives the part of it that is left under the text.
     Rect draw(Rect& area, bool behind_dialog);
@@ -32,7 +27,7 @@ private:
     const document::Document& document_;
     const LiveView& view_;
     CodeEditor& editor_;
-    const CodeStatus& status_;
+    const CodeStatus& code_;
     Action new_kernel_;
     u32 followed_line_ = 0;              ///< the stepped line that was last scrolled to
     float width_share_ = 0.39F;          ///< of the window's width

@@ -61,17 +61,13 @@ void ControlsPanel::draw_grid(Rect& area) {
     ui_.section(area, "GRID");
     const scene::Scene& scene = *document_.scene();
     const std::vector<scene::GridMode> modes = scene.launch_list->grid_modes(scene, state.setup);
-    const scene::GridMode mode = scene.launch_list->grid_mode(scene, state.setup);
+    const auto on = std::ranges::find(modes, scene.launch_list->grid_mode(scene, state.setup)) - modes.begin();
     constexpr std::array words = {"As written", "Round up", "Down", "By hand"}, brief = {"Scene", "Up", "Down", "Hand"};
+    const auto word = [&](auto mode) { return (modes.size() > 3 ? brief : words).at(static_cast<std::size_t>(mode)); };
     std::vector<std::string> texts(modes.size());
-    std::ranges::transform(modes, texts.begin(), [&](auto each) {
-        return (modes.size() > 3 ? brief : words).at(static_cast<std::size_t>(each));
-    });
-    if (const auto chosen = ui_.choice(area.cut_top(ui_.px(27)), texts, std::ranges::find(modes, mode) - modes.begin(),
-                                       "How many blocks (G)")) {
-        run::set_grid_mode(*document_.scene(), state, modes[*chosen]);
-    }
-    area.cut_top(ui_.px(6));
+    std::ranges::transform(modes, texts.begin(), word);
+    if (const auto chosen = ui_.choice(ui_.take_top(area, ui_.px(27), 6), texts, on, "How many blocks (G)"))
+        run::set_grid_mode(scene, state, modes[*chosen]);
     if (scene.launch_list->grid_mode(scene, state.setup) == scene::GridMode::ByHand)
         return draw_hand_grid(area.cut_top(ui_.px(24)));
 
@@ -87,12 +83,12 @@ void ControlsPanel::draw_grid(Rect& area) {
 void ControlsPanel::draw_launches(Rect& area) {
     const std::vector<scene::LaunchSpec>& launches = document_.scene()->launches;
     if (launches.size() < 2) return;
+    scene::State& state = document_.state();
     ui_.section(area, "LAUNCHES");
     for (std::size_t i = 0; i < launches.size(); ++i) {
         const std::string text = fmt::format("{} · {}", i, launches[i].kernel);
-        if (ui_.button(area.cut_top(ui_.px(25)), text, "Show this launch (L)", i == document_.state().setup.launch))
-            run::show_launch(document_.state(), i);
-        area.cut_top(ui_.px(3));
+        if (ui_.button(ui_.take_top(area, ui_.px(25), 3), text, "Show this launch (L)", i == state.setup.launch))
+            run::show_launch(state, i);
     }
 }
 

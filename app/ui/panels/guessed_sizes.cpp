@@ -22,7 +22,7 @@ void GuessedSizes::state_size(std::size_t buffer, const std::string& text) {
                                    problem->text.substr(0, problem->text.find('\n'))));
     }
     document_.revise(guess::with_setup(*document_.scene(), draft));
-    notices_.clear();
+    ui_.notices.clear();
 }
 
 void GuessedSizes::draw_field(Rect row, const scene::BufferSpec& buffer, std::size_t number, float name_width) {
@@ -32,8 +32,7 @@ void GuessedSizes::draw_field(Rect row, const scene::BufferSpec& buffer, std::si
     if (field.guess != guess) field = {guess, guess};
 
     ui_.label(row.cut_left(name_width), {buffer.name, Font::Code, ui_.theme.ink}, 13);
-    const Rect set = row.cut_right(ui_.button_width("Set"));
-    row.cut_right(ui_.px(size_gap));
+    const Rect set = ui_.take_right(row, ui_.button_width("Set"), size_gap);
     ui_.put_entry_last();  // Tab goes to the sliders first
     const bool entered = ui_.text_entry("The size of " + buffer.name, row, field.text);
     const std::string tip = fmt::format("State that {} has this size (Enter)", buffer.name);
@@ -50,8 +49,8 @@ void GuessedSizes::draw(const Rect& card, Rect& area) {
     picture::Drawing words;
     const std::string request = fmt::format("State the size that your host code gives {}, such as `n` or `rows, cols`:",
                                             guessed.size() == 1 ? "it" : "each");
-    const float words_height = flow(words, ui_.style, picture::with_code({request, Font::Text, ui_.theme.ink}),
-                                    ui_.text_size(13), {area.left + pad, std::round(area.top)}, area.width() - 2 * pad);
+    const float words_height = flow(words, ui_.style, picture::with_code(ui_.plain(request)), ui_.text_size(13),
+                                    {area.left + pad, std::round(area.top)}, area.width() - 2 * pad);
     Rect rows = area.cut_top(words_height + static_cast<float>(guessed.size()) * (row + gap) + pad);
     ui_.fill(Rect{card.left, card.top, card.right, rows.bottom}.inset(0.5F), ui_.theme.warning_wash, ui_.px(8));
     ui_.paint(words);

@@ -10,8 +10,7 @@ namespace gridlens::ui {
 
 class GuessedSizes {
 public:
-    GuessedSizes(Widgets& ui, document::Document& document, Notices& notices)
-        : ui_(ui), document_(document), notices_(notices) {}
+    GuessedSizes(Widgets& ui, document::Document& document) : ui_(ui), document_(document) {}
     /// Extends `card`, which is still to be painted, and takes the room from the top of `area`.
     void draw(const Rect& card, Rect& area);
 
@@ -25,7 +24,6 @@ private:
 
     Widgets& ui_;
     document::Document& document_;
-    Notices& notices_;
     u64 identity_ = 0;                         ///< of the work that the fields belong to
     std::map<std::string, SizeField> fields_;  ///< by the array's name
 };

@@ -16,9 +16,8 @@ Rect message_card(Widgets& ui, Rect& area, const std::vector<picture::Run>& runs
     picture::Drawing drawing = {picture::Box{{}, wash, {}, ui.px(6)}};
     const float height = flow(drawing, ui.style, runs, ui.text_size(12.5F),
                               {area.left + pad, std::round(area.top + pad)}, area.width() - 2 * pad);
-    const Rect rect = std::get<picture::Box>(drawing[0]).rect = area.cut_top(height + 2 * pad);
+    const Rect rect = std::get<picture::Box>(drawing[0]).rect = ui.take_top(area, height + 2 * pad, 5);
     ui.paint(drawing);
-    area.cut_top(ui.px(5));
     return rect;
 }
 
@@ -40,9 +39,8 @@ void Inspector::draw_kernel(Rect& area, float panel_height) {
         }
     };
     if (card.height <= most) {
-        paint(drawing, card);
         area.cut_top(card.height);
-        return;
+        return paint(drawing, card);
     }
     // A long file scrolls by itself, and follows the marked line.
     const Rect window = area.cut_top(most);
@@ -100,8 +98,8 @@ void Inspector::draw_errors(Rect& area) {
             error.file.empty()
                 ? fmt::format("Line {}: ", lines[i] != 0 ? lines[i] : error.line)
                 : fmt::format("{}, line {}: ", std::filesystem::path(error.file).filename().string(), error.line);
-        const Rect rect = message_card(
-            ui_, area, {{place, Font::TextBold, theme.bad}, {error.text, Font::Text, theme.ink}}, theme.bad_wash);
+        const Rect rect =
+            message_card(ui_, area, {{place, Font::TextBold, theme.bad}, ui_.plain(error.text)}, theme.bad_wash);
         const std::string tip = error.file.empty() ? "Click to go there (F8)" : "In " + error.file;
         if (ui_.hit_area(fmt::format("error {}", i), rect, tip).clicked) code_.go_to_error(i);
     }
@@ -109,13 +107,12 @@ void Inspector::draw_errors(Rect& area) {
 
 /// Says what a proposal has assumed or set aside.
 void Inspector::draw_remarks(Rect& area) {
-    const picture::Theme& theme = ui_.theme;
     const scene::Scene& scene = *document_.scene();
     std::string text = guess::set_aside_text(scene);
     for (const std::string& remark : scene.remarks) text += (text.empty() ? "" : " ") + remark;
     if (text.empty()) return;
     ui_.section(area, scene.proposed ? "THIS SETUP IS PROPOSED" : "ABOUT THIS SCENE");
-    message_card(ui_, area, picture::with_code({text, Font::Text, theme.ink}), theme.highlight);
+    message_card(ui_, area, picture::with_code(ui_.plain(text)), ui_.theme.highlight);
 }
 
 void Inspector::draw_output(Rect& area) {
@@ -147,8 +144,7 @@ void Inspector::draw_selection(Rect& area) {
     } else if (!frame.outcome->summary().refusal && !picture::shows_block(frame) &&
                frame.view.subject == scene::Subject::Mapping) {
         ui_.section(area, "SELECTED THREAD");
-        ui_.label(area.cut_top(ui_.px(22)),
-                  {"Point at a thread or an element; click to keep it.", Font::Text, ui_.theme.muted}, 13);
+        ui_.label(area.cut_top(ui_.px(22)), ui_.muted("Point at a thread or an element; click to keep it."), 13);
     }
     ui_.paint(drawing);
 }

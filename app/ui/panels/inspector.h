@@ -11,14 +11,8 @@ namespace gridlens::ui {
 
 class Inspector {
 public:
-    Inspector(Widgets& ui, document::Document& document, LiveView& view, Navigator& navigator, CodeStatus& code,
-              Notices& notices)
-        : ui_(ui),
-          document_(document),
-          view_(view),
-          navigator_(navigator),
-          code_(code),
-          sizes_(ui, document, notices) {}
+    Inspector(Widgets& ui, document::Document& document, LiveView& view, Navigator& navigator, CodeStatus& code)
+        : ui_(ui), document_(document), view_(view), navigator_(navigator), code_(code), sizes_(ui, document) {}
     /// Under the editor, the code is left out, and nvcc's errors take the place of everything else.
     void draw(Rect area, bool under_editor);
     /// Draws the verdict alone, on one line, where there is no room for the rest.

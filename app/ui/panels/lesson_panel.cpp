@@ -38,9 +38,7 @@ struct ButtonRows {
             if (row.height() > 0) area.cut_top(ui.px(5));
             row = area.cut_top(ui.whole_px(lesson_row));
         }
-        const Rect rect = row.cut_left(width);
-        row.cut_left(ui.px(5));
-        return rect;
+        return ui.take_left(row, width, 5);
     }
 
     void offer(const std::string& text, const std::string& tip, const Action& action, bool strong = false) {
@@ -78,20 +76,16 @@ void LessonPanel::draw_way(Rect area) {
     if (quiet_button(ui_, title, "Close", "Put the steps away, and explore")) document_.leave_pins();
     if (quiet_button(ui_, title, "Pins", "Show the strip in which steps are added, updated and moved"))
         commands_.toggle_pin_strip();
-    ui_.label(title, {pin ? fmt::format("Step {} of {}", *pin + 1, count) : "A step", Font::TextBold, ui_.theme.ink},
-              13);
+    ui_.label(title, ui_.bold(pin ? fmt::format("Step {} of {}", *pin + 1, count) : "A step"), 13);
     if (!pin) return;
-    draw_step_chips(area.cut_top(ui_.px(20)));
-    area.cut_top(ui_.px(3));
+    draw_step_chips(ui_.take_top(area, ui_.px(20), 3));
     Rect row = area.cut_top(ui_.whole_px(lesson_row));
     const auto offer = [&](const std::string& text, const std::string& tip) {
-        const bool clicked = ui_.button(row.cut_left(ui_.button_width(text) - ui_.px(4)), text, tip);
-        row.cut_left(ui_.px(4));
-        return clicked;
+        return ui_.button(ui_.take_left(row, ui_.button_width(text) - ui_.px(4), 4), text, tip);
     };
     if (offer("Back", "The step before (PgUp)") && *pin > 0) step_.show(*pin - 1);
     if (step_.has_strayed() && offer("Reset", "Back to the step's own state and code") && step_.reset())
-        notices_.tell("The lesson's code is back. Ctrl+Z brings back yours.");
+        ui_.notices.tell("The lesson's code is back. Ctrl+Z brings back yours.");
     const std::optional<std::size_t> lesson = lesson_number(*document_.scene());
     if (*pin + 1 < count) {
         if (ui_.button(row, "Next", "The next step (PgDn)", true)) step_.show(*pin + 1);
@@ -120,14 +114,13 @@ void LessonPanel::draw_answer_box(Rect& area) {
 void LessonPanel::draw_exercise_buttons(Rect& area) {
     ButtonRows rows = {ui_, area};
     rows.offer("Edit", "The kernel's code (F2)", commands_.edit_code);
-    rows.offer(
-        step_.judging() != nullptr ? "Stop" : "Check", "Run your code at every size (F7)",
-        [&] { step_.check_exercise(); }, true);
+    const char* const verb = step_.judging() != nullptr ? "Stop" : "Check";
+    rows.offer(verb, "Run your code at every size (F7)", [&] { step_.check_exercise(); }, true);
     rows.offer(document_.shows_solution() ? "Back to my code" : "Show a solution", "Your own code is kept",
                [&] { step_.toggle_solution(); });
     if (step_.judging() == nullptr) return;
     const std::string progress = fmt::format("Checking… {:.0f}%", step_.judging()->progress() * 100);
-    ui_.label(area.cut_top(ui_.px(24)), {progress, Font::Text, ui_.theme.muted}, 13);
+    ui_.label(area.cut_top(ui_.px(24)), ui_.muted(progress), 13);
 }
 
 void LessonPanel::draw_feedback(Rect& area) {
@@ -155,8 +148,7 @@ float LessonPanel::draw_step(Rect area, float right_width) {
     std::vector<course::Paragraph> paragraphs = paragraphs_of(step_.passage(), ui_.theme), aside;
     const bool beside = area.width() - right_width > ui_.px(380) && (has_task || !teaching.to_try.empty());
     if (beside && !has_task) aside = {std::exchange(paragraphs[1], {})};
-    Rect right = beside ? area.cut_right(right_width) : area;
-    if (beside) area.cut_right(ui_.px(24));
+    Rect right = beside ? ui_.take_right(area, right_width, 24) : area;
     area = area.cut_left(ui_.px(940));  // longer lines are hard to read
 
     std::vector<course::TermSpot> terms;

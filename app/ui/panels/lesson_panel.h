@@ -15,14 +15,8 @@ public:
         Action edit_code, toggle_pin_strip, choose_lesson;
     };
 
-    LessonPanel(Widgets& ui, document::Document& document, LessonStep& step, WorkOpener& opener, Notices& notices,
-                Commands commands)
-        : ui_(ui),
-          document_(document),
-          step_(step),
-          opener_(opener),
-          notices_(notices),
-          commands_(std::move(commands)) {}
+    LessonPanel(Widgets& ui, document::Document& document, LessonStep& step, WorkOpener& opener, Commands commands)
+        : ui_(ui), document_(document), step_(step), opener_(opener), commands_(std::move(commands)) {}
 
     // Each takes its room from the top of `area`, and none where the slide is no step.
     void draw(Rect& area, float left_width, float right_width);
@@ -44,7 +38,6 @@ private:
     document::Document& document_;
     LessonStep& step_;
     WorkOpener& opener_;
-    Notices& notices_;
     Commands commands_;
     float height_ = 0;                          ///< only grows within a step, so that the picture stays put
     std::tuple<u64, float, float, bool> room_;  ///< the step, width, scale and mode that the height is for

@@ -23,15 +23,13 @@ void Presenter::draw_status(Rect area) {
     const run::Frame& frame = view_.frame();
     std::string right = frame.outcome ? "Ran on " + run::engine_text(frame.outcome->record) : "";
     if (const auto pin = document_.pin()) right += fmt::format("   {} / {}", *pin + 1, document_.deck().pins.size());
-    ui_.label(area.cut_right(ui_.text_width(right, Font::Text, 12) + ui_.px(12)), {right, Font::Text, ui_.theme.muted},
-              12, Align::Right);
+    ui_.label(area.cut_right(ui_.text_width(right, Font::Text, 12) + ui_.px(12)), ui_.muted(right), 12, Align::Right);
     if (!frame.outcome || view_.live.stale()) return;
     if (frame.view.hidden) return ui_.label(area, {"Predict, then reveal.", Font::TextBold, ui_.theme.accent}, 14);
     if (frame.stop) {
         const std::string time = run::time_text(*frame.outcome, frame.moment());
-        ui_.label(area.cut_left(ui_.text_width(time, Font::TextBold, 12) + ui_.px(12)),
-                  {time, Font::TextBold, ui_.theme.ink}, 12);
-        ui_.label(area, {run::order_text(frame.cursor.order), Font::Text, ui_.theme.muted}, 12);
+        ui_.label(area.cut_left(ui_.text_width(time, Font::TextBold, 12) + ui_.px(12)), ui_.bold(time), 12);
+        ui_.label(area, ui_.muted(run::order_text(frame.cursor.order)), 12);
     } else if (!document_.slide().beside) {
         ui_.label(area, picture::verdict_of(*frame.outcome, ui_.theme), 14);
     }
@@ -46,24 +44,21 @@ void Presenter::draw_sliders(Rect& area) {
     }
     const std::vector<views::ViewControl> controls = view_.controls();
     if (names.empty() && controls.empty()) return;
-    Rect row = area.cut_bottom(value_control_height(ui_));
+    Rect row = ui_.take_bottom(area, value_control_height(ui_), 4);
     const float width = std::min(row.width() / static_cast<float>(names.size() + controls.size()), ui_.px(300));
     const auto next_cell = [&] { return row.cut_left(width).cut_left(width - ui_.px(24)); };
     for (const std::string& name : names) draw_value_control(ui_, document_, name, next_cell());
     for (const views::ViewControl& control : controls) draw_view_control(ui_, document_.state(), control, next_cell());
-    area.cut_bottom(ui_.px(4));
 }
 
 /// Draws the finding that the lecturer has gone to: in full if there is room, or else its title.
 void Presenter::draw_visited_finding(picture::Drawing& drawing, const Rect& area) {
     const std::vector<findings::Finding>& findings = view_.outcome()->verdict.findings;
     if (!navigator_.visited_finding || findings.empty() || view_.frame().view.hidden || view_.live.stale()) return;
+    const findings::Finding& finding = findings[*navigator_.visited_finding % findings.size()];
     for (const bool brief : {false, true}) {
         picture::Drawing card;
-        const float height =
-            draw_finding(card, *view_.outcome(), &findings[*navigator_.visited_finding % findings.size()], ui_.style,
-                         spot_in(area), brief);
-        if (height > area.height()) continue;
+        if (draw_finding(card, *view_.outcome(), &finding, ui_.style, spot_in(area), brief) > area.height()) continue;
         drawing.insert(drawing.end(), card.begin(), card.end());
         return;
     }
@@ -97,9 +92,7 @@ void Presenter::draw(Rect& area) {
     });
     area.bottom = foot.bottom;
     if (!display_.presents_code || view_.outcome() == nullptr || document_.slide().beside) return;
-    const Rect column = area.cut_right(std::round(std::min(area.width() * 0.37F, ui_.style.smallest_text * 35)));
-    area.cut_right(ui_.px(6));
-    draw_column(column);
+    draw_column(ui_.take_right(area, std::round(std::min(area.width() * 0.37F, ui_.style.smallest_text * 35)), 6));
 }
 
 }  // namespace gridlens::ui

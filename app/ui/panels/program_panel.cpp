@@ -20,17 +20,12 @@ void draw_sentence(Widgets& ui, Rect& area, const std::string& text, Colour colo
 std::optional<Colour> call_colour(const picture::Theme& theme, const capture::Capture& run, std::size_t call) {
     const auto found = std::ranges::equal_range(
         run.findings, call, {}, [](const capture::ProgramFinding& finding) { return finding.call.value_or(SIZE_MAX); });
-    const auto is_error = [](const capture::ProgramFinding& each) {
-        return each.finding.severity == findings::Severity::Error;
-    };
+    const auto is_error = [](const auto& each) { return each.finding.severity == findings::Severity::Error; };
     if (!run.calls[call].error.empty() || std::ranges::any_of(found, is_error)) return theme.bad;
     return found.empty() ? std::nullopt : std::optional(theme.warning);
 }
 
 }  // namespace
-
-/// Null unless the launches are those of a program's run.
-const capture::Capture* ProgramPanel::last_run() const { return document_.scene()->capture().get(); }
 
 /// Whether the code has a main(), or is that of a capture.
 bool ProgramPanel::has_program() {
@@ -58,7 +53,7 @@ void ProgramPanel::follow() {
     own_work ? document_.revise(std::move(scene)) : document_.adopt(std::move(scene));
     if (again) return;
     document_.slide() = opening;
-    first_run_();
+    adopted_();
     live_.forget();
 }
 
@@ -99,7 +94,7 @@ void ProgramPanel::draw_call(const capture::Capture& run, std::size_t number, Re
     if (launch != nullptr && call.error.empty())
         detail = launch->text.substr(launch->kernel.size(), launch->text.find(">>>(") + 3 - launch->kernel.size());
     if (call.stream != 0) detail += fmt::format("{}stream {}", detail.empty() ? "" : ", ", call.stream);
-    ui_.label(row, {detail, Font::Text, ui_.theme.muted}, 11.5F);
+    ui_.label(row, ui_.muted(detail), 11.5F);
 }
 
 void ProgramPanel::draw_calls(Rect& area, const capture::Capture& run, float most_height) {
@@ -141,10 +136,9 @@ void ProgramPanel::draw_shape(Rect& area) {
                                 axes > 2 ? static_cast<i64>(buffer.shape[axes - 2]) : 0};
     const std::array<std::string, 2> names = {"Row of " + buffer.name, "Rows a slice"};
     for (std::size_t at = 0; at < (axes > 1 ? 2U : 1U); ++at) {
-        Rect line = area.cut_top(ui_.px(24));
-        area.cut_top(ui_.px(3));
+        Rect line = ui_.take_top(area, ui_.px(24), 3);
         const auto typed = ui_.number_entry(names[at], line.cut_right(line.width() * 0.4F), sizes[at], {});
-        ui_.label(line, {names[at], Font::Text, ui_.theme.ink}, 13);
+        ui_.label(line, ui_.plain(names[at]), 13);
         if (!typed || std::exchange(sizes[at], *typed) == *typed) continue;
         ui_.attempt([&] {
             const auto changed = run::reshaped(*last_run(), outcome->setup.launch, *number, sizes[0], sizes[1]);

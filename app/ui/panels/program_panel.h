@@ -11,15 +11,10 @@ namespace gridlens::ui {
 
 class ProgramPanel {
 public:
-    /// `first_run` is called when a program's own launches take the place of a scene's.
+    /// `adopted` is called when a program's own launches take the place of a scene's.
     ProgramPanel(Widgets& ui, document::Document& document, run::LiveFrame& live, RunDialog& dialog, WorkOpener& opener,
-                 Action first_run)
-        : ui_(ui),
-          document_(document),
-          live_(live),
-          dialog_(dialog),
-          opener_(opener),
-          first_run_(std::move(first_run)) {}
+                 Action adopted)
+        : ui_(ui), document_(document), live_(live), dialog_(dialog), opener_(opener), adopted_(std::move(adopted)) {}
 
     /// Call it every frame. It shows a run that has ended.
     void follow();
@@ -33,7 +28,8 @@ public:
     void draw_run(Rect& area, float panel_height);
 
 private:
-    const capture::Capture* last_run() const;
+    /// Null unless the launches are those of a program's run.
+    const capture::Capture* last_run() const { return document_.scene()->capture().get(); }
     bool has_program();
     void draw_call(const capture::Capture& run, std::size_t number, Rect row);
     void draw_calls(Rect& area, const capture::Capture& run, float most_height);
@@ -44,7 +40,7 @@ private:
     run::LiveFrame& live_;
     RunDialog& dialog_;
     WorkOpener& opener_;
-    Action first_run_;
+    Action adopted_;
     std::shared_ptr<const scene::Scene> judged_;  ///< the scene that `has_program_` is about
     bool has_program_ = false;
     std::optional<std::size_t> followed_launch_;  ///< the launch that the list of calls last scrolled to

@@ -20,7 +20,7 @@ void QuestionBar::draw(Rect& area) {
     } else {
         if (std::exchange(offered_, abandoned.front()) != abandoned.front()) {
             title_ = offered_.filename();  // if the copy is damaged, restoring it says how
-            notices_.failure_of([&] { title_ = autosave_.abandoned_scene().title; });
+            ui_.notices.failure_of([&] { title_ = autosave_.abandoned_scene().title; });
         }
         text = fmt::format("Unsaved work on “{}” has been kept.", title_);
         if (abandoned.size() > 1) text += fmt::format(" This is the latest of {}.", abandoned.size());
@@ -29,7 +29,7 @@ void QuestionBar::draw(Rect& area) {
         if (ui_.button_right(bar, 0, "Restore", "Open that work (Ctrl+R)", true))
             ui_.attempt([&] { opener_.restore_abandoned(); });
     }
-    ui_.label(bar, {text, Font::Text, ui_.theme.ink}, 13);
+    ui_.label(bar, ui_.plain(text), 13);
 }
 
 }  // namespace gridlens::ui

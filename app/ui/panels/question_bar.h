@@ -11,8 +11,8 @@ namespace gridlens::ui {
 
 class QuestionBar {
 public:
-    QuestionBar(Widgets& ui, OutsideEdits& outside, Autosave& autosave, WorkOpener& opener, Notices& notices)
-        : ui_(ui), outside_(outside), autosave_(autosave), opener_(opener), notices_(notices) {}
+    QuestionBar(Widgets& ui, OutsideEdits& outside, Autosave& autosave, WorkOpener& opener)
+        : ui_(ui), outside_(outside), autosave_(autosave), opener_(opener) {}
     /// Takes its room from the top of `area`, and none where there is nothing to ask.
     void draw(Rect& area);
 
@@ -21,7 +21,6 @@ private:
     OutsideEdits& outside_;
     Autosave& autosave_;
     WorkOpener& opener_;
-    Notices& notices_;
     std::filesystem::path offered_;  ///< the recovery copy that `title_` is about
     std::string title_;
 };

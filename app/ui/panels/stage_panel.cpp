@@ -23,10 +23,8 @@ PaneButtons thread_buttons(scene::View& view, Dialog* go_to) {
     const auto label = [&view](std::size_t which) { view.thread_label = static_cast<scene::ThreadLabel>(which); };
     const auto look = [&view, go_to](std::size_t which) { which == 0 ? view.thread_camera.reset() : go_to->open(); };
     const char* const tip = "Show all (F), or go to an index (/). Scroll to zoom, drag to pan.";
-    return {{{"threadIdx", "Global"},
-             static_cast<std::size_t>(view.thread_label),
-             "What threads are labelled with (T)",
-             label},
+    const auto labelled = static_cast<std::size_t>(view.thread_label);
+    return {{{"threadIdx", "Global"}, labelled, "What threads are labelled with (T)", label},
             go_to != nullptr ? ButtonGroup{{"Fit", "Go to"}, 2, tip, look}
                              : ButtonGroup{{"Fit"}, 2, "Show every thread (F)", look}};
 }
@@ -68,10 +66,8 @@ void draw_buttons(Widgets& ui, Rect area, const PaneButtons& buttons) {
     area.cut_top(ui.px(2));
     area.cut_bottom(ui.px(2));
     for (const ButtonGroup& group : buttons) {
-        if (const auto chosen =
-                ui.choice(area.cut_left(ui.choice_width(group.texts)), group.texts, group.on, group.tip))
-            group.choose(*chosen);
-        area.cut_left(ui.px(8));
+        const Rect rect = ui.take_left(area, ui.choice_width(group.texts), 8);
+        if (const auto chosen = ui.choice(rect, group.texts, group.on, group.tip)) group.choose(*chosen);
     }
 }
 
@@ -89,7 +85,7 @@ void draw_stale(Widgets& ui, Rect area, const std::string& text) {
 
 void draw_caption(Widgets& ui, Rect& area, const std::string& caption, bool presenting) {
     if (caption.empty()) return;
-    const std::vector<picture::Run> runs = {{caption, Font::TextBold, ui.theme.ink}};
+    const std::vector<picture::Run> runs = {ui.bold(caption)};
     const float size =
         size_to_fit(ui.style, runs, ui.text_size(presenting ? 24 : 18), ui.text_size(15), area.width() * 1.8F);
     picture::Drawing drawing = {picture::Clip{Rect(area).cut_top(area.height() / 3)}};
@@ -104,8 +100,7 @@ void draw_legend_below(Widgets& ui, Rect& area, const run::Frame& frame) {
     const float height = draw_legend(drawing, frame, ui.style, {{}, area.width()}, frame.stop != nullptr);
     if (height == 0) return;
     drawing.clear();
-    draw_legend(drawing, frame, ui.style, spot_in(area.cut_bottom(height)), frame.stop != nullptr);
-    area.cut_bottom(ui.px(4));
+    draw_legend(drawing, frame, ui.style, spot_in(ui.take_bottom(area, height, 4)), frame.stop != nullptr);
     ui.paint(drawing);
 }
 
@@ -152,7 +147,7 @@ void StagePanel::draw_problem(Rect area, const std::string& problem, bool over_p
         {over_picture ? "This cannot be shown. The picture behind is stale.\n" : "This scene cannot be shown.\n",
          Font::TextBold, ui_.theme.bad},
         {problem.substr(0, 4000), is_code ? Font::Code : Font::Text, ui_.theme.ink}};
-    if (!code_.errors().empty()) runs.push_back({"\nF8 goes there in the editor.", Font::Text, ui_.theme.muted});
+    if (!code_.errors().empty()) runs.push_back(ui_.muted("\nF8 goes there in the editor."));
     area = area.inset(pad);
     picture::Drawing drawing = {picture::Box{{}, ui_.theme.bad_wash, {}, ui_.px(8)}};
     const float height = flow(drawing, ui_.style, runs, ui_.text_size(is_code ? 13 : 15),
@@ -202,8 +197,7 @@ void StagePanel::draw_hardware_view(scene::State& state, const views::ShownDiagr
                                     const std::string& title) {
     if (shown.diagram->offers_timing()) {
         const std::string text = "Measure: run this code on my computer";
-        Rect row = area.cut_bottom(ui_.px(28));
-        area.cut_bottom(ui_.px(6));
+        Rect row = ui_.take_bottom(area, ui_.px(28), 6);
         if (ui_.button(row.cut_left(ui_.button_width(text)), text,
                        "The code will run natively, with your rights. Do this only for code that you trust. (Ctrl+M)"))
             ui_.attempt([&] { pictures_.measure_speed(); });
@@ -253,9 +247,7 @@ void StagePanel::draw_view(scene::State& state, LiveView& view, Rect area, const
     if (code_.proposing() && code_.errors().empty() && code_.current())
         problem.clear();  // a launch that fits the edited kernel is on its way
     const bool listed = !code_.errors().empty() && mode == Mode::BesideEditor;
-    const auto waiting = [&](const char* text) {
-        ui_.label(area, {text, Font::Text, ui_.theme.muted}, 15, Align::Centre);
-    };
+    const auto waiting = [&](const char* text) { ui_.label(area, ui_.muted(text), 15, Align::Centre); };
     view.pointed.reset();
     if (view.live.unfinished().outcome && state.view.subject == scene::Subject::Mapping)
         return draw_unfinished(view.live.unfinished(), area);

@@ -29,10 +29,10 @@ void StatusOverlay::draw(Rect area) {
         ui_.fill(bar.cut_left(bar.width() * std::max(*progress, 0.02F)), ui_.theme.accent);
     }
     if (exporting != nullptr || !view_.settled()) ui_.wake_in(0.1);  // for the progress bar
-    const double left = notices_.latest().until - ImGui::GetTime();
+    const double left = ui_.notices.latest().until - ImGui::GetTime();
     if (left > 0) {
         ui_.wake_in(left);
-        draw_message(area, notices_.latest().text, notices_.latest().is_error);
+        draw_message(area, ui_.notices.latest().text, ui_.notices.latest().is_error);
     } else if (exporting != nullptr) {
         draw_message(area, fmt::format("Exporting… {:.0f}%. Esc cancels.", *progress * 100), false);
     }

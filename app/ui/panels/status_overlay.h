@@ -9,15 +9,14 @@ namespace gridlens::ui {
 
 class StatusOverlay {
 public:
-    StatusOverlay(Widgets& ui, const Notices& notices, const LiveView& view, const Exporter& exporter)
-        : ui_(ui), notices_(notices), view_(view), exporter_(exporter) {}
+    StatusOverlay(Widgets& ui, const LiveView& view, const Exporter& exporter)
+        : ui_(ui), view_(view), exporter_(exporter) {}
     void draw(Rect area);
 
 private:
     void draw_message(const Rect& area, const std::string& text, bool is_error);
 
     Widgets& ui_;
-    const Notices& notices_;
     const LiveView& view_;
     const Exporter& exporter_;
 };

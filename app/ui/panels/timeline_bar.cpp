@@ -33,9 +33,7 @@ void TimelineBar::draw(Rect area, bool offers_pin) {
     area.cut_top(ui_.px(9));
     Rect row = area.cut_top(ui_.px(29));
     const auto room_for = [&](const std::string& text) {
-        const Rect rect = row.cut_left(ui_.button_width(text) - ui_.px(3));
-        row.cut_left(ui_.px(3));
-        return rect;
+        return ui_.take_left(row, ui_.button_width(text) - ui_.px(3), 3);
     };
     if (ui_.button(room_for("Back"), "Back", "One step back (,)")) player_.step(-1);
     if (ui_.button(room_for("Pause"), player_.playing() ? "Pause" : "Play", "Play or pause (Space)"))
@@ -44,9 +42,8 @@ void TimelineBar::draw(Rect area, bool offers_pin) {
         player_.at_the_end() ? player_.go_to_start() : player_.step(1);
     row.cut_left(ui_.px(6));
     const std::vector<std::string> grains = {"Launch", "Block", "Warp", "Line"};
-    const Rect grain_area = row.cut_left(ui_.choice_width(grains) - ui_.px(12));
+    const Rect grain_area = ui_.take_left(row, ui_.choice_width(grains) - ui_.px(12), 10);
     ui_.choose(grain_area, grains, document_.state().cursor.grain, "The size of a step ([ and ])");
-    row.cut_left(ui_.px(10));
     if (offers_pin && ui_.button_right(row, 0, "Pin", "Keep this state as a step of a class (P)")) pin_.open();
     row.cut_right(ui_.px(8));
     const bool gives_away_blocks = frame.view.hidden && !picture::shows_block(frame);
@@ -55,7 +52,7 @@ void TimelineBar::draw(Rect area, bool offers_pin) {
     const float time_width = std::max(ui_.text_width(time, Font::Text, 12) + ui_.px(8), ui_.px(124));
     const float shortest_scrubber = ui_.px(28);
     if (row.width() > time_width + shortest_scrubber)
-        ui_.label(row.cut_right(time_width), {time, Font::Text, ui_.theme.ink}, 12, Align::Right);
+        ui_.label(row.cut_right(time_width), ui_.plain(time), 12, Align::Right);
     if (row.width() >= shortest_scrubber) draw_scrubber(row);
 
     if (!frame.stop) return;
@@ -64,10 +61,9 @@ void TimelineBar::draw(Rect area, bool offers_pin) {
     if (ui_.button_right(area, 3, "Shuffle", "Another order, several blocks at once (S)",
                          frame.cursor.order != Order{}))
         player_.shuffle();
-    if (ui_.button(area.cut_right(ui_.button_width("0.5/s")), player_.speed_text(), "Steps a second (< and >)"))
-        player_.next_speed();
-    area.cut_right(ui_.px(6));
-    const picture::Run order = {run::order_text(frame.cursor.order), Font::Text, ui_.theme.muted};
+    const Rect speed_area = ui_.take_right(area, ui_.button_width("0.5/s"), 6);
+    if (ui_.button(speed_area, player_.speed_text(), "Steps a second (< and >)")) player_.next_speed();
+    const picture::Run order = ui_.muted(run::order_text(frame.cursor.order));
     ui_.label(area, order, size_to_fit(ui_.style, {order}, ui_.px(12), ui_.px(10), area.width()) / ui_.style.scale);
 }
 

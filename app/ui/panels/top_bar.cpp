@@ -7,17 +7,15 @@
 namespace gridlens::ui {
 
 void TopBar::draw(Rect area) {
-    const picture::Theme& theme = ui_.theme;
-    ui_.fill(area.cut_bottom(1), theme.border);
+    ui_.fill(area.cut_bottom(1), ui_.theme.border);
     area = area.inset(ui_.px(8));
     area.cut_left(ui_.px(8));
-    ui_.label(area.cut_left(ui_.px(88)), {"Gridlens", Font::TextBold, theme.ink}, 17);
+    ui_.label(area.cut_left(ui_.px(88)), ui_.bold("Gridlens"), 17);
 
     const bool roomy = area.width() > ui_.px(1000), wide = area.width() > ui_.px(1250);
     const auto offer = [&](const std::string& text, const std::string& tip, const Action& action, bool strong = false) {
-        if (ui_.button(area.cut_right(ui_.button_width(text) + (roomy ? ui_.px(6) : 0)), text, tip, strong))
-            ui_.attempt(action);
-        area.cut_right(ui_.px(6));
+        const Rect rect = ui_.take_right(area, ui_.button_width(text) + (roomy ? ui_.px(6) : 0), 6);
+        if (ui_.button(rect, text, tip, strong)) ui_.attempt(action);
     };
     offer("Present", "Full screen, for a projector (F5)", commands_.present, true);
     offer("Keys", "Every key (?)", commands_.keys);
@@ -32,8 +30,7 @@ void TopBar::draw(Rect area) {
     const auto menu = [&](const std::string& text, float most, const std::string& tip, const Action& action) {
         const float room = most - ui_.button_width(" ▼");
         const std::string shown = shortened(ui_.style, {text, Font::Text}, ui_.text_size(13), room) + " ▼";
-        if (ui_.button(area.cut_left(ui_.button_width(shown)), shown, tip)) action();
-        area.cut_left(ui_.px(6));
+        if (ui_.button(ui_.take_left(area, ui_.button_width(shown), 6), shown, tip)) action();
     };
     const std::vector<scene::Slide>& pins = document_.deck().pins;
     const bool offers_start = !document_.pin() && !pins.empty() && scene::teaches(pins[0]);
@@ -44,12 +41,10 @@ void TopBar::draw(Rect area) {
          std::max(area.width() - ui_.button_width(subject) - ui_.px(offers_start ? 255 : 135), area.width() * 0.42F),
          "Choose a lesson (Ctrl+L)", commands_.lessons);
     menu(subject, area.width(), "What to show: SMs, coalescing and more (I)", commands_.views);
-    if (offers_start) {
-        const std::string start = roomy ? "Start the lesson" : "Start";
-        if (area.width() >= ui_.button_width(start) &&
-            ui_.button(area.cut_left(ui_.button_width(start)), start, "Go through its steps (PgDn)", true))
-            commands_.start_lesson();
-    }
+    const std::string start = roomy ? "Start the lesson" : "Start";
+    if (offers_start && area.width() >= ui_.button_width(start) &&
+        ui_.button(area.cut_left(ui_.button_width(start)), start, "Go through its steps (PgDn)", true))
+        commands_.start_lesson();
 
     const run::Outcome* outcome = view_.outcome();
     area.cut_left(ui_.px(8));
@@ -61,7 +56,7 @@ void TopBar::draw(Rect area) {
                  : kind == Engine::GpuInterop ? "GPU (interop)"
                                               : "GPU (host copy)";
     }
-    ui_.label(area, {engine, Font::Text, theme.muted}, 13, Align::Right);
+    ui_.label(area, ui_.muted(engine), 13, Align::Right);
     ui_.hit_area("engine", area.cut_right(ui_.button_width(engine)), outcome->slower_because);
 }
 

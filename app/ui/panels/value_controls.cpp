@@ -95,7 +95,7 @@ void draw_view_control(Widgets& ui, scene::State& state, const views::ViewContro
                                state.setup.values, Font::Text, area);
         if (value) value = std::clamp(*value, control.min, std::max(control.min, control.max));
     } else {
-        ui.label(area.cut_top(area.height() * 0.4F), {control.label, Font::Text, ui.theme.ink}, 13);
+        ui.label(area.cut_top(area.height() * 0.4F), ui.plain(control.label), 13);
         area.cut_bottom(ui.px(2));
         if (ui.choice_width(control.choices) > area.width()) {
             value = listed_choice(ui, control, area);

@@ -13,7 +13,7 @@ bool DialogHost::close_button() {
     const Rect rect = {right - side, top, right, top + side};
     const Hit hit = ui_.hit_area("close", rect, "Close (Esc)");
     if (hit.hovered) ui_.fill(rect, ui_.theme.highlight, ui_.px(5));
-    ui_.label(rect, {"×", Font::Text, ui_.theme.muted}, 20, Align::Centre);
+    ui_.label(rect, ui_.muted("×"), 20, Align::Centre);
     ImGui::SetCursorScreenPos(start);
     return hit.clicked;
 }
@@ -36,8 +36,8 @@ void DialogHost::draw() {
     dialog.fresh_ = opening || std::exchange(refocus_, false);
     ui_.targets.clear();  // what lies behind is out of reach
     bool closes = close_button();
-    if (std::string failure = notices_.failure_of([&] { dialog.draw(); }); !failure.empty()) {
-        notices_.warn(std::move(failure));
+    if (std::string failure = ui_.notices.failure_of([&] { dialog.draw(); }); !failure.empty()) {
+        ui_.notices.warn(std::move(failure));
         closes = true;
     }
     if (!dialog.error_.empty()) ui_.wrapped(dialog.error_, ui_.theme.bad);
@@ -76,7 +76,7 @@ bool Dialog::text_field() {
 
 void Dialog::submit(const Action& action) {
     error_.clear();
-    if (std::string failure = host_.notices_.failure_of(action); !failure.empty()) error_ = std::move(failure);
+    if (std::string failure = ui_.notices.failure_of(action); !failure.empty()) error_ = std::move(failure);
     host_.refocus_ = !error_.empty();
     if (error_.empty() && is_open()) close();  // the action may have opened another dialog
 }

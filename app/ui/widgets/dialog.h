@@ -12,8 +12,8 @@ class Dialog;
 class DialogHost {
 public:
     /// `opened` is called whenever a dialog opens.
-    DialogHost(Widgets& ui, Keyboard& keyboard, Notices& notices, Action opened)
-        : ui_(ui), keyboard_(keyboard), notices_(notices), opened_(std::move(opened)) {}
+    DialogHost(Widgets& ui, Keyboard& keyboard, Action opened)
+        : ui_(ui), keyboard_(keyboard), opened_(std::move(opened)) {}
 
     /// Null if no dialog is open.
     const Dialog* current() const { return current_; }
@@ -26,7 +26,6 @@ private:
 
     Widgets& ui_;
     Keyboard& keyboard_;
-    Notices& notices_;
     Action opened_;
     Dialog* current_ = nullptr;
     bool refocus_ = false;   ///< the dialog's first control takes the keyboard again in the next frame

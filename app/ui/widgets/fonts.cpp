@@ -55,8 +55,7 @@ float Fonts::advance(Face& face, char32_t character) {
                 fallbacks_.emplace_back(*found, read_file(found->path));
                 stale_ = true;
             } catch (const BadInput&) {
-                return face.advances[character] =
-                           1;  // the character shows as the font's own mark for a missing character
+                return face.advances[character] = 1;  // the font draws its mark for a missing character
             }
         }
     }

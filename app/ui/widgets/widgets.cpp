@@ -43,6 +43,12 @@ void Widgets::begin_frame() {
     targets.clear();
 }
 
+Rect Widgets::take(Rect& area, Rect (Rect::*cut)(float), float size, float gap) const {
+    const Rect strip = (area.*cut)(size);
+    (area.*cut)(px(gap));
+    return strip;
+}
+
 Hit Widgets::hit_area(const std::string& id, const Rect& rect, const std::string& tip) {
     if (rect.empty()) return {};
     ImGui::SetCursorScreenPos({rect.left, rect.top});
@@ -101,17 +107,15 @@ float Widgets::button_width(std::string_view text) const {
 
 bool Widgets::button(const Rect& rect, const std::string& text, const std::string& tip, bool strong) {
     const Hit hit = hit_area(text + "##" + tip, rect, tip);
-    const Colour plain = hit.hovered ? theme.highlight : theme.card;
-    fill(rect, strong ? blend(theme.accent, theme.ink, hit.hovered ? 0.2F : 0) : plain, px(5),
+    const Colour usual = hit.hovered ? theme.highlight : theme.card;
+    fill(rect, strong ? blend(theme.accent, theme.ink, hit.hovered ? 0.2F : 0) : usual, px(5),
          strong ? Colour{} : theme.border);
     label(rect.inset(1), {text, Font::Text, strong ? theme.on_accent : theme.ink}, button_text, Align::Centre);
     return hit.clicked;
 }
 
 bool Widgets::button_right(Rect& row, float gap, const std::string& text, const std::string& tip, bool strong) {
-    const Rect rect = row.cut_right(button_width(text));
-    row.cut_right(px(gap));
-    return button(rect, text, tip, strong);
+    return button(take_right(row, button_width(text), gap), text, tip, strong);
 }
 
 float Widgets::choice_width(const std::vector<std::string>& texts) const {
@@ -139,7 +143,7 @@ bool Widgets::toggle(const Rect& rect, const std::string& text, bool on, const s
     fill({rect.left, y - radius, rect.left + width, y + radius}, on ? theme.accent : theme.frame, radius);
     const float x = rect.left + (on ? width - radius : radius);
     fill(Rect{x, y, x, y}.inset(px(2) - radius), theme.card, radius);
-    label({rect.left + width + px(9), rect.top, rect.right, rect.bottom}, {text, Font::Text, theme.ink}, 14);
+    label({rect.left + width + px(9), rect.top, rect.right, rect.bottom}, plain(text), 14);
     return hit.clicked;
 }
 

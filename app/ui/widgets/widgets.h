@@ -34,8 +34,8 @@ struct MouseTarget {
 
 class Widgets {
 public:
-    Widgets(Canvas& canvas, Notices& notices, Redraw& redraw)
-        : style(canvas.style()), canvas_(canvas), notices_(notices), redraw_(redraw) {}
+    Widgets(Canvas& canvas, Notices& messages, Redraw& redraw)
+        : style(canvas.style()), notices(messages), canvas_(canvas), redraw_(redraw) {}
 
     /// Call it before the frame's first control.
     void begin_frame();
@@ -46,10 +46,18 @@ public:
     float text_width(std::string_view text, Font font, float size) const {
         return style.width(text, font, text_size(size));
     }
+    picture::Run plain(std::string text) const { return {std::move(text), Font::Text, theme.ink}; }
+    picture::Run bold(std::string text) const { return {std::move(text), Font::TextBold, theme.ink}; }
+    picture::Run muted(std::string text) const { return {std::move(text), Font::Text, theme.muted}; }
+    // Each cuts a strip of `size` pixels off one side of `area`, and then a gap. It gives the strip.
+    Rect take_top(Rect& area, float size, float gap) const { return take(area, &Rect::cut_top, size, gap); }
+    Rect take_bottom(Rect& area, float size, float gap) const { return take(area, &Rect::cut_bottom, size, gap); }
+    Rect take_left(Rect& area, float size, float gap) const { return take(area, &Rect::cut_left, size, gap); }
+    Rect take_right(Rect& area, float size, float gap) const { return take(area, &Rect::cut_right, size, gap); }
     void paint(const picture::Drawing& drawing) { canvas_.paint(drawing); }
     void wake_in(double seconds) { redraw_.in(seconds); }
     /// Does what a control was used for. A failure becomes a notice, and the panel goes on drawing.
-    void attempt(const Action& action) { notices_.attempt(action); }
+    void attempt(const Action& action) { notices.attempt(action); }
 
     /// An area that takes the mouse. `tip` shows after a moment.
     Hit hit_area(const std::string& id, const Rect& rect, const std::string& tip = {});
@@ -102,14 +110,15 @@ public:
 
     const picture::Style& style;
     const picture::Theme& theme = style.theme;
+    Notices& notices;
     bool pointer_live = false;         ///< the mouse has moved since the last key
     std::vector<MouseTarget> targets;  ///< of the last frame, so that a test can click as a user does
 
 private:
+    Rect take(Rect& area, Rect (Rect::*cut)(float), float size, float gap) const;
     void entry_field(const Rect& rect, const Action& input);
 
     Canvas& canvas_;
-    Notices& notices_;
     Redraw& redraw_;
     struct {
         int drawn = 0, active = -1, wanted = -1;

@@ -5,13 +5,10 @@
 #include "app/run/commands.h"
 
 namespace gridlens::ui {
-namespace {
 
 using run::Move;
 
 constexpr std::array speeds = {0.5, 1.0, 2.0, 4.0, 8.0, 16.0, 64.0, 512.0, 4096.0, 32768.0};  // steps a second
-
-}  // namespace
 
 void Player::advance(Move move) {
     view_.stepped = true;

@@ -7,7 +7,6 @@
 #include "gpu/base/utf8.h"
 
 namespace gridlens::ui {
-namespace {
 
 namespace fs = std::filesystem;
 
@@ -17,8 +16,6 @@ constexpr const char* starter_kernel = R"(__global__ void twice(float* in, float
         out[i] = 2 * in[i];
 }
 )";
-
-}  // namespace
 
 void start_lesson(document::Document& document, const std::string& name) {
     const scene::Scene& scene = *document.scene();
