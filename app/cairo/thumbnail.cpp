@@ -14,17 +14,17 @@ scene::State thumbnail_state(const scene::Deck& deck) {
     const scene::State* best = &deck.current.state;
     i64 most = 0;
     for (const scene::Slide& pin : deck.pins) {
-        const scene::Subject subject = pin.state.view.subject;
-        if (subject == scene::Subject::Speed) continue;  // that view takes seconds to measure
+        const scene::ViewKind subject = pin.state.view.kind;
+        if (subject == scene::ViewKind::Speed) continue;  // that view takes seconds to measure
         const i64 count = std::ranges::count_if(
-            deck.pins, [&](const scene::Slide& other) { return other.state.view.subject == subject; });
+            deck.pins, [&](const scene::Slide& other) { return other.state.view.kind == subject; });
         // The mapping looks alike in many scenes, so a hardware view counts double.
-        const i64 weight = subject == scene::Subject::Mapping ? count : 2 * count;
+        const i64 weight = subject == scene::ViewKind::Mapping ? count : 2 * count;
         if (weight > most) std::tie(best, most) = std::pair(&pin.state, weight);
     }
     scene::State state = *best;
     state.view.hidden = false;
-    if (state.view.subject == scene::Subject::Speed) state.view.subject = scene::Subject::Mapping;
+    if (state.view.kind == scene::ViewKind::Speed) state.view.kind = scene::ViewKind::Mapping;
     return state;
 }
 

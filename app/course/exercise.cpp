@@ -134,7 +134,7 @@ ExerciseResult judge(const std::shared_ptr<const scene::Scene>& attempt, const s
     scene::State state = {.setup = step.state.setup, .view = step.state.view};
     state.setup.launch = attempt->launch_count() - 1;  // the record keeps the values after the shown launch
     state.view.thread_camera = state.view.memory_camera = std::nullopt;
-    state.view.subject = scene::Subject::Mapping;
+    state.view.kind = scene::ViewKind::Mapping;
     state.view.hidden = false;
     run::Runner attempts(tools), solutions(tools);
     float done = 0;

@@ -214,7 +214,7 @@ FactSources SlideRunner::show(const std::shared_ptr<const scene::Scene>& scene, 
     const auto source_of = [&](const scene::State& state, views::ViewCache& cache) {
         const KeptRun& run = run_of(scene, state.setup, control);
         views::ShownDiagram source = {run::complete_frame(run.outcome, state, *run.timeline, control)};
-        if (state.view.subject == scene::Subject::Mapping) return source;
+        if (state.view.kind == scene::ViewKind::Mapping) return source;
         source.diagram = views::make_diagram(source.frame, cache, control, timing_);
         source.frame.marked = source.diagram->marked_line();
         return source;

@@ -58,7 +58,7 @@ scene::Values drawn_values(const scene::Varied& vary, const scene::Values& slide
 void put_value(scene::State& state, const std::string& name, i64 value) {
     if (state.setup.values.contains(name)) {
         state.setup.values[name] = value;
-    } else if (state.view.subject != scene::Subject::Mapping &&
+    } else if (state.view.kind != scene::ViewKind::Mapping &&
                std::ranges::count(scene::hardware_numbers, name, &scene::HardwareNumber::key) > 0) {
         scene::assign_hardware(state.view.hardware, fmt::format("{}={}", name, value));
     }

@@ -99,7 +99,7 @@ std::set<std::size_t> visible_launches(const Runs& runs, const Visible& visible)
 
 /// The speed and host views cover every launch, and the Memory view can be of a buffer that only another launch uses.
 bool depends_on_other_launches(const run::Frame& frame) {
-    if (frame.view.subject == scene::Subject::Speed || frame.view.subject == scene::Subject::Host) return true;
+    if (frame.view.kind == scene::ViewKind::Speed || frame.view.kind == scene::ViewKind::Host) return true;
     const auto buffer = run::shown_buffer(*frame.outcome, frame.view);
     return buffer && std::ranges::count(frame.outcome->launch().arguments, buffer, &Argument::buffer) == 0;
 }

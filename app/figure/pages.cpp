@@ -20,7 +20,7 @@ auto kind_of(const Slide& slide) {
     const scene::State& state = slide.state;
     return std::tuple(slide.beside.has_value(), in_flight(slide),
                       state.cursor.time ? state.cursor.grain : Grain::Launch, state.selection != scene::Selection{},
-                      state.view.subject != scene::Subject::Mapping);
+                      state.view.kind != scene::ViewKind::Mapping);
 }
 
 /// The slide with its question posed, and its answers hidden or not as they were.

@@ -70,7 +70,7 @@ float draw_findings(Drawing& drawing, const Frame& frame, const Style& style, Sp
     if (findings.empty()) {
         // A hardware view may be showing a fault of another kind, which "no errors" beside it would deny.
         const bool says_so =
-            explained && outcome.verdict.findings.empty() && frame.view.subject == scene::Subject::Mapping;
+            explained && outcome.verdict.findings.empty() && frame.view.kind == scene::ViewKind::Mapping;
         return says_so ? draw_finding(drawing, outcome, nullptr, style, spot) : 0;
     }
     // Several would be a wall of text, and the stage explains a refusal.
@@ -222,7 +222,7 @@ float draw_footer(Drawing& drawing, const FigurePage& page, const Options& optio
     const std::string engine = run::engine_text(page.frame.outcome->record);
     const std::string other = page.beside ? run::engine_text(page.beside->outcome->record) : engine;
     // The speed view's times are not the engine's.
-    const char* const ran = page.frame.view.subject == scene::Subject::Speed ? "Checked" : "Ran";
+    const char* const ran = page.frame.view.kind == scene::ViewKind::Speed ? "Checked" : "Ran";
     remarks += other == engine ? fmt::format("{} on {}.", ran, engine)
                                : fmt::format("The left ran on {}, the right on {}.", other, engine);
     runs.push_back(style.muted(remarks));

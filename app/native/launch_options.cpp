@@ -48,14 +48,14 @@ scene::Scene with_choice(scene::Scene scene, const SceneChoice& choice) {
             .thread = ThreadPlace{index_option("--block", choice.block), index_option("--thread", choice.thread)}};
     }
     if (!choice.show.empty()) {
-        const auto& words = scene::subject_words;
+        const auto& words = scene::view_kind_words;
         const auto word = std::ranges::find(words, choice.show);
         if (word == words.end()) {
             throw BadInput(fmt::format("there is no view named {}{}", choice.show,
                                        scene::suggestion(choice.show, {words.begin(), words.end()})));
         }
-        state.view.subject = static_cast<scene::Subject>(word - words.begin());
-        if (auto& beside = deck.current.beside) beside->view.subject = state.view.subject;
+        state.view.kind = static_cast<scene::ViewKind>(word - words.begin());
+        if (auto& beside = deck.current.beside) beside->view.kind = state.view.kind;
     }
     for (const std::string& assignment : choice.hardware) scene::assign_hardware(state.view.hardware, assignment);
     return scene;

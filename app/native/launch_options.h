@@ -18,7 +18,7 @@ struct SceneChoice {
     std::string grid;                   ///< "up", "down", "X,Y,Z", or empty
     std::optional<u64> launch;          ///< from 0, as in reports
     std::string block, thread;          ///< "X,Y,Z" of the thread to select, or empty
-    std::string show;                   ///< one of scene::subject_words, or empty
+    std::string show;                   ///< one of scene::view_kind_words, or empty
     std::vector<std::string> hardware;  ///< "KEY=VALUE"
     bool measure = false;
     std::optional<u64> loop_limit;

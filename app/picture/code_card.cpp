@@ -47,7 +47,7 @@ u32 marked_line(const run::Frame& frame) {
     if (frame.marked != 0) return frame.marked;
     if (const Moment* moment = frame.moment(); moment != nullptr && frame.cursor.grain == scene::Grain::Line)
         return moment->block ? moment->block->tick.line : 0;
-    if (!frame.trace || frame.view.hidden || frame.view.subject != scene::Subject::Mapping) return 0;
+    if (!frame.trace || frame.view.hidden || frame.view.kind != scene::ViewKind::Mapping) return 0;
     const auto bad = std::ranges::find_if(frame.trace->accesses, &Access::out_of_bounds);
     if (bad != frame.trace->accesses.end()) return bad->line;
     for (const findings::Finding& finding : frame.outcome->verdict.findings) {

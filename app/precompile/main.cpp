@@ -26,9 +26,9 @@ std::vector<int> capabilities_in(const char* path) {
     return capabilities;
 }
 
-bool shows(const scene::Scene& lesson, std::initializer_list<scene::Subject> subjects) {
+bool shows(const scene::Scene& lesson, std::initializer_list<scene::ViewKind> subjects) {
     const auto in_slide = [subjects](const scene::Slide& slide) {
-        return std::ranges::count(subjects, slide.state.view.subject) > 0;
+        return std::ranges::count(subjects, slide.state.view.kind) > 0;
     };
     return in_slide(lesson.deck.current) || std::ranges::any_of(lesson.deck.pins, in_slide);
 }
@@ -50,7 +50,7 @@ std::vector<source::CompileInput> sources_of(const scene::Scene& lesson) {
 }
 
 std::string pack_of(const scene::Scene& lesson, const std::vector<int>& capabilities, const char* cache) {
-    using enum scene::Subject;
+    using enum scene::ViewKind;
     Control control;
     std::string pack;
     const auto add = [&pack](const std::string& key, const std::string& content) {

@@ -149,7 +149,7 @@ std::string contrast_text(const Frame& frame, const Frame& other) {
     std::vector<std::string> parts =
         setup_differences(*frame.outcome->scene, frame.outcome->setup, other.outcome->setup);
     const scene::Hardware &mine = frame.view.hardware, &theirs = other.view.hardware;
-    if (frame.view.subject != scene::Subject::Mapping) {
+    if (frame.view.kind != scene::ViewKind::Mapping) {
         if (mine.sms && mine.sms != theirs.sms) parts.push_back(counted(*mine.sms, "SM"));
         if (mine.resident_warps && mine.resident_warps != theirs.resident_warps)
             parts.push_back(counted(*mine.resident_warps, "resident warp"));

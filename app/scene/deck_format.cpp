@@ -149,7 +149,7 @@ Keys state_keys(State& state, const Scene& scene) {
         {"hand_grid", setup.hand_grid == usual.setup.hand_grid ? "" : dim3_text(setup.hand_grid),
          [&setup](const Field& field) { setup.hand_grid = read_dim3(field, 1); }},
         number_key("hand_launch", setup.hand_launch, 0, last_launch),
-        word_key("show", subject_words, view.subject, usual.view.subject),
+        word_key("show", view_kind_words, view.kind, usual.view.kind),
         inline_table_key("hardware", hardware_keys(view.hardware)),
         word_key("colour", colouring_words, view.colouring, usual.view.colouring),
         word_key("thread_labels", thread_label_words, view.thread_label, usual.view.thread_label),

@@ -31,8 +31,8 @@ enum class Grain : u8 { Launch, Block, Warp, Line };
 inline constexpr std::array<std::string_view, 4> grain_words = {"launch", "block", "warp", "line"};
 
 /// What the picture is of: threads and memory, or one of the hardware views.
-enum class Subject : u8 { Mapping, Sms, Warps, Occupancy, Coalescing, Banks, Chip, CpuGpu, Speed, Host };
-inline constexpr std::array<std::string_view, 10> subject_words = {
+enum class ViewKind : u8 { Mapping, Sms, Warps, Occupancy, Coalescing, Banks, Chip, CpuGpu, Speed, Host };
+inline constexpr std::array<std::string_view, 10> view_kind_words = {
     "mapping", "sms", "warps", "occupancy", "coalescing", "banks", "chip", "cpu-gpu", "speed", "host"};
 
 /// What decides the run. Changing it runs the scene again; changing anything else only redraws.
@@ -85,7 +85,7 @@ struct View {
     bool flat = false;
     bool hidden = false;                                 ///< the answers are hidden, for the class to predict
     std::optional<Camera> thread_camera, memory_camera;  ///< none to fit the whole sheet
-    Subject subject = Subject::Mapping;
+    ViewKind kind = ViewKind::Mapping;
     Hardware hardware;
     bool operator==(const View&) const = default;
 };

@@ -6,7 +6,7 @@
 namespace gridlens::views {
 namespace {
 
-const ViewRow& row_of(scene::Subject subject) { return view_table.at(static_cast<std::size_t>(subject)); }
+const ViewRow& row_of(scene::ViewKind subject) { return view_table.at(static_cast<std::size_t>(subject)); }
 
 }  // namespace
 
@@ -27,13 +27,13 @@ std::shared_ptr<const Diagram> make_diagram(const run::Frame& frame, ViewCache& 
                                             Timing timing) {
     control.throw_if_cancelled();
     cache.follow(frame.outcome);
-    const auto make = row_of(frame.view.subject).make;
+    const auto make = row_of(frame.view.kind).make;
     return make != nullptr ? make(frame, {cache, control, timing}) : remark("This is no hardware view.");
 }
 
-std::string_view title_of(scene::Subject subject) { return row_of(subject).title; }
+std::string_view title_of(scene::ViewKind subject) { return row_of(subject).title; }
 
-std::string_view purpose_of(scene::Subject subject) { return row_of(subject).purpose; }
+std::string_view purpose_of(scene::ViewKind subject) { return row_of(subject).purpose; }
 
 std::vector<Hotspot> draw_diagram(Drawing& drawing, const Diagram& diagram, const run::Frame& frame, const Style& style,
                                   Rect area, const std::string& heading) {
@@ -42,7 +42,7 @@ std::vector<Hotspot> draw_diagram(Drawing& drawing, const Diagram& diagram, cons
     drawing.emplace_back(picture::Clip{area.inset(-style.px(3))});
     Rect top = area.cut_top(style.text_size(17) * 1.5F);
     area.cut_top(style.px(4));
-    const Run title = heading.empty() ? style.bold(std::string(title_of(frame.view.subject)))
+    const Run title = heading.empty() ? style.bold(std::string(title_of(frame.view.kind)))
                                       : Run{heading, Font::TextBold, style.theme.accent};
     sketch.write_lead(top, title, 17, style.px(14));
     // The arguments go first where room is short.

@@ -117,8 +117,8 @@ std::vector<Hotspot> draw_diagram(picture::Drawing& drawing, const Diagram& diag
                                   const picture::Style& style, picture::Rect area, const std::string& heading = {});
 
 /// "Blocks on SMs"
-std::string_view title_of(scene::Subject subject);
+std::string_view title_of(scene::ViewKind subject);
 /// What the view shows, in a few words.
-std::string_view purpose_of(scene::Subject subject);
+std::string_view purpose_of(scene::ViewKind subject);
 
 }  // namespace gridlens::views

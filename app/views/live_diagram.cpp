@@ -4,7 +4,7 @@ namespace gridlens::views {
 
 void LiveDiagram::follow(const run::Frame& frame) {
     error_.clear();
-    if (!frame.outcome || frame.view.subject == scene::Subject::Mapping) {
+    if (!frame.outcome || frame.view.kind == scene::ViewKind::Mapping) {
         latest_.want_nothing();
         shown_.reset();
         cache_.reset();  // the cache holds a run, which may be large
@@ -23,8 +23,7 @@ void LiveDiagram::follow(const run::Frame& frame) {
     if (latest_.has(key)) error_ = latest_.answer()->error;
     if (const auto* answer = latest_.answer(); answer != nullptr && answer->value) shown_ = answer->value;
     // An older diagram may stand in for a moment, but must not give away answers that are now hidden.
-    if (shown_ &&
-        (shown_->frame.view.subject != frame.view.subject || (frame.view.hidden && !shown_->frame.view.hidden)))
+    if (shown_ && (shown_->frame.view.kind != frame.view.kind || (frame.view.hidden && !shown_->frame.view.hidden)))
         shown_.reset();
 }
 

@@ -10,13 +10,13 @@ DiagramMaker make_sms_diagram, make_warps_diagram, make_occupancy_diagram, make_
     make_chip_diagram, make_cpu_gpu_diagram, make_speed_diagram, make_host_diagram;
 
 struct ViewRow {
-    scene::Subject subject;
+    scene::ViewKind subject;
     std::string_view title, purpose;
     DiagramMaker* make;  ///< null for the main picture, which app/picture draws
 };
 
 inline constexpr auto view_table = [] {
-    using enum scene::Subject;
+    using enum scene::ViewKind;
     return std::to_array<ViewRow>({
         {Mapping, "Threads and memory", "Which thread touches which element", nullptr},
         {Sms, "Blocks on SMs", "Blocks queue, and land on SMs in waves", make_sms_diagram},
@@ -31,8 +31,8 @@ inline constexpr auto view_table = [] {
     });
 }();
 
-static_assert(view_table.size() == scene::subject_words.size() &&
+static_assert(view_table.size() == scene::view_kind_words.size() &&
                   std::ranges::adjacent_find(view_table, std::greater_equal(), &ViewRow::subject) == view_table.end(),
-              "view_table needs one row for each scene::Subject, in the order of the enum");
+              "view_table needs one row for each scene::ViewKind, in the order of the enum");
 
 }  // namespace gridlens::views

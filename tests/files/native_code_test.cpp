@@ -57,7 +57,7 @@ TEST_F(NativeCode, NoFileAsksToBeTimed) {
         EXPECT_EQ(answer.status, 0) << answer.out << answer.err;
         EXPECT_FALSE(ran()) << command.back();
     }
-    Viewing shown(native::open_scene(scene_file), scene::Subject::Speed);
+    Viewing shown(native::open_scene(scene_file), scene::ViewKind::Speed);
     EXPECT_TRUE(shown.says("kernel alone (estimate)"));
     EXPECT_TRUE(shown.says("--measure"));
     EXPECT_FALSE(ran());
@@ -94,13 +94,13 @@ TEST_F(NativeCode, ConsentEndsWithTheSceneThatItWasGivenFor) {
             std::this_thread::sleep_for(std::chrono::milliseconds(5));
         return live.shown()->diagram->offers_timing();
     };
-    Viewing first(native::open_scene(scene_file), scene::Subject::Speed);
+    Viewing first(native::open_scene(scene_file), scene::ViewKind::Speed);
     EXPECT_TRUE(offers_timing(first));
     EXPECT_FALSE(ran());
     live.allow_timing(first.outcome()->scene);
     EXPECT_FALSE(offers_timing(first));
     EXPECT_TRUE(ran());
-    Viewing second(native::open_scene(scene_file), scene::Subject::Speed);
+    Viewing second(native::open_scene(scene_file), scene::ViewKind::Speed);
     EXPECT_TRUE(offers_timing(second));
     EXPECT_FALSE(ran());
 }

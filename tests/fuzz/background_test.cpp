@@ -64,7 +64,7 @@ struct Desk {
         ASSERT_EQ(std::pair(!shown.trace, !shown.element_threads), std::pair(!right.trace, !right.element_threads));
         EXPECT_TRUE(!right.trace || shown.trace->thread == right.trace->thread);
         EXPECT_TRUE(!right.element_threads || shown.element_threads->readers == right.element_threads->readers);
-        if (shown.view.subject == scene::Subject::Mapping) return;
+        if (shown.view.kind == scene::ViewKind::Mapping) return;
         views::ViewCache memo;
         ASSERT_NE(diagram.shown(), nullptr) << diagram.error();
         EXPECT_EQ(diagram.shown()->diagram->facts(), views::make_diagram(right, memo, control)->facts());
@@ -81,7 +81,7 @@ struct Desk {
 };
 
 void act(Desk& desk, std::mt19937& random) {
-    using enum scene::Subject;
+    using enum scene::ViewKind;
     scene::State& state = desk.work.state();
     const auto below = [&random](u32 end) { return static_cast<u32>(random() % end); };
     switch (below(12)) {
@@ -91,7 +91,7 @@ void act(Desk& desk, std::mt19937& random) {
         case 3: state.selection = {.thread = ThreadPlace{{below(2), 0, 0}, {below(8), below(8), 0}}}; break;
         case 4: state.selection = {.element = below(64)}; break;
         case 5: state.view.buffer = std::array{"a", "c"}[below(2)]; break;
-        case 6: state.view.subject = std::array{Mapping, Coalescing, Banks, Host}[below(4)]; break;
+        case 6: state.view.kind = std::array{Mapping, Coalescing, Banks, Host}[below(4)]; break;
         case 7: state.cursor = {static_cast<scene::Grain>(below(4)), {below(2), 1 + below(2)}}; break;
         case 8:
         case 9: desk.live.move({static_cast<run::Move::Kind>(below(2))}); break;

@@ -37,7 +37,7 @@ TEST(OldGpu, TheSpeedViewFallsBackToItsEstimatesAndSaysWhy) {
                                      {old_gpu, "compute capability 6.1"},
                                      {fails_to_run, "No GPU time"}}) {
         attach_fake_gpu(gpu);
-        Viewing shown(native::open_scene("block-sums"), scene::Subject::Speed);
+        Viewing shown(native::open_scene("block-sums"), scene::ViewKind::Speed);
         EXPECT_TRUE(shown.says("kernel alone (estimate)")) << cause;
         EXPECT_TRUE(shown.says("≈")) << cause;
         EXPECT_TRUE(shown.says(cause)) << cause;

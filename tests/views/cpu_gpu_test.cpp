@@ -8,7 +8,7 @@ namespace gridlens::test {
 namespace {
 namespace cpu_gpu {
 
-using scene::Subject;
+using scene::ViewKind;
 
 TEST(Lockstep, TheAluTakesEachTurnALaneAtATime) {
     // Three threads: all run line 1, two run line 2 and reach a barrier with the third; then all run line 4.
@@ -27,7 +27,7 @@ TEST(Lockstep, TheAluTakesEachTurnALaneAtATime) {
 
 TEST(CpuGpu, TheAlusStepsAreTheLinesThatThreadsRun) {
     for (const char* lesson : {"square", "vector-add", "matrix-add", "volume"}) {
-        Viewing shown(native::open_scene(lesson), Subject::CpuGpu);
+        Viewing shown(native::open_scene(lesson), ViewKind::CpuGpu);
         // These kernels have no loop, so a thread runs a line at most once. The signature is no step.
         double lines = 0;
         for (const auto& [line, threads] : shown.outcome()->summary().line_threads)
@@ -38,7 +38,7 @@ TEST(CpuGpu, TheAlusStepsAreTheLinesThatThreadsRun) {
 }
 
 TEST(CpuGpu, BothSidesFollowTheStepsWithTheirOwnRegisters) {
-    Viewing shown(native::open_scene("square"), Subject::CpuGpu);
+    Viewing shown(native::open_scene("square"), ViewKind::CpuGpu);
     const auto each = static_cast<i64>(shown.fact("gpu_steps")) / 2;
     EXPECT_EQ(shown.fact("cpu_steps"), 64 * each);
     EXPECT_EQ(shown.fact("cpu_done"), 2);
@@ -58,7 +58,7 @@ TEST(CpuGpu, BothSidesFollowTheStepsWithTheirOwnRegisters) {
 }
 
 TEST(CpuGpu, MaskedAndMissingLanesAreToldApart) {
-    Viewing shown(native::open_scene("vector-add"), Subject::CpuGpu);
+    Viewing shown(native::open_scene("vector-add"), ViewKind::CpuGpu);
     shown.state.setup.values["bx"] = 40;
     shown.state.setup.values["n"] = 70;
     // Block 1 has 30 working threads, all in its first warp; every second warp has only 8 threads.
@@ -67,7 +67,7 @@ TEST(CpuGpu, MaskedAndMissingLanesAreToldApart) {
 }
 
 TEST(CpuGpu, ALargeLaunchIsSampledAndSaysSo) {
-    Viewing shown(native::open_scene("vector-add"), Subject::CpuGpu);
+    Viewing shown(native::open_scene("vector-add"), ViewKind::CpuGpu);
     shown.state.setup.values["n"] = 64;
     const double block_steps = shown.fact("gpu_steps");
     shown.state.setup.values["n"] = 1 << 19;
@@ -77,7 +77,7 @@ TEST(CpuGpu, ALargeLaunchIsSampledAndSaysSo) {
 }
 
 TEST(Chip, ALaunchFillsTheSmsThatItHasBlocksFor) {
-    Viewing shown(native::open_scene("vector-add"), Subject::Chip);
+    Viewing shown(native::open_scene("vector-add"), ViewKind::Chip);
     shown.state.view.hardware.gpu = "t4";
     EXPECT_EQ(shown.fact("busy_sms"), 2);
     EXPECT_EQ(shown.fact("resident_threads"), 128);

@@ -58,7 +58,7 @@ struct Studied {
     explicit Studied(scene::Scene opened)
         : scene(std::make_shared<const scene::Scene>(std::move(opened))), state(scene->deck.current.state) {
         use_build_cache();
-        state.view.subject = scene::Subject::Host;
+        state.view.kind = scene::ViewKind::Host;
         state.view.hardware.gpu = "t4";
     }
     explicit Studied(std::string_view host)

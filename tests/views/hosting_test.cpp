@@ -15,7 +15,7 @@ TEST(Hosting, AViewAndItsSettingsAreSavedWithTheScene) {
         {.name = "vector-add", .show = "warps", .hardware = {"gpu=t4", "resident_warps=12", "cycle=0"}});
     const scene::View saved =
         scene::parse_scene(scene::scene_text(chosen, chosen.deck), "saved", {}).deck.current.state.view;
-    EXPECT_EQ(saved.subject, scene::Subject::Warps);
+    EXPECT_EQ(saved.kind, scene::ViewKind::Warps);
     EXPECT_EQ(saved.hardware, (scene::Hardware{.gpu = "t4", .resident_warps = 12, .cycle = 0}));
 }
 

@@ -9,13 +9,13 @@ namespace gridlens::memory_views_test {
 namespace {
 
 using picture::Rect;
-using scene::Subject;
+using scene::ViewKind;
 using testing::HasSubstr;
 
 struct Viewer {
-    Viewer(Subject subject, std::string_view kernel, u32 blocks, u32 threads, int n = 1)
+    Viewer(ViewKind subject, std::string_view kernel, u32 blocks, u32 threads, int n = 1)
         : scene(kernel, blocks, threads, n), run({.name = scene.file}), outcome(run.outcome()), timeline(outcome) {
-        run.state.view.subject = subject;
+        run.state.view.kind = subject;
     }
 
     std::shared_ptr<const views::Diagram> diagram() {
@@ -73,7 +73,7 @@ void expect_tidy(Viewer& viewer, const Rect& area) {
 }
 
 TEST(MemoryViews, OpenOnTheMostWastefulRequest) {
-    Viewer viewer(Subject::Coalescing, "spread", 3, 48, 2);
+    Viewer viewer(ViewKind::Coalescing, "spread", 3, 48, 2);
     EXPECT_EQ(viewer.fact("sectors"), 8);
     EXPECT_EQ(viewer.fact("percent_used"), 50);
     EXPECT_EQ(viewer.fact("load_sectors"), 36);
@@ -87,7 +87,7 @@ TEST(MemoryViews, OpenOnTheMostWastefulRequest) {
 }
 
 TEST(MemoryViews, AClickSelectsALaneOrFindsAWarpForAnAccess) {
-    Viewer viewer(Subject::Banks, "halve", 2, 64);
+    Viewer viewer(ViewKind::Banks, "halve", 2, 64);
     EXPECT_EQ(viewer.fact("ways"), 2);
     viewer.click("Lane 17,");
     EXPECT_EQ(viewer.run.state.selection.thread, (ThreadPlace{{0, 0, 0}, {17, 0, 0}}));
@@ -100,7 +100,7 @@ TEST(MemoryViews, AClickSelectsALaneOrFindsAWarpForAnAccess) {
 }
 
 TEST(MemoryViews, FollowTheLineThatHasJustRun) {
-    Viewer viewer(Subject::Banks, "halve", 3, 64);
+    Viewer viewer(ViewKind::Banks, "halve", 3, 64);
     viewer.run.state.cursor = {scene::Grain::Line, {.seed = 5, .together = 2}, Time{0, 1}};
     EXPECT_THAT(viewer.words(), HasSubstr("So far"));
     int requests = 0;
@@ -118,7 +118,7 @@ TEST(MemoryViews, FollowTheLineThatHasJustRun) {
 }
 
 TEST(MemoryViews, FollowTheTurnThatHasJustRunAndMoveTheTime) {
-    Viewer viewer(Subject::Banks, "halve", 1, 64);
+    Viewer viewer(ViewKind::Banks, "halve", 1, 64);
     viewer.run.state.cursor = {scene::Grain::Warp, {}, Time{}};
     for (int turn = 0; turn < 5; ++turn) viewer.step();
     EXPECT_EQ(viewer.fact("lanes"), 16);
@@ -128,34 +128,34 @@ TEST(MemoryViews, FollowTheTurnThatHasJustRunAndMoveTheTime) {
 }
 
 TEST(MemoryViews, SayWhatIsMissingOrSampled) {
-    EXPECT_THAT(Viewer(Subject::Banks, "spread", 1, 1).words(), HasSubstr("shared or constant"));
-    EXPECT_THAT(Viewer(Subject::Coalescing, "spread", 1, 2000).words(), HasSubstr("Nothing ran"));
-    Viewer lengthy(Subject::Coalescing, "lengthy", 120, 1, 20000);
+    EXPECT_THAT(Viewer(ViewKind::Banks, "spread", 1, 1).words(), HasSubstr("shared or constant"));
+    EXPECT_THAT(Viewer(ViewKind::Coalescing, "spread", 1, 2000).words(), HasSubstr("Nothing ran"));
+    Viewer lengthy(ViewKind::Coalescing, "lengthy", 120, 1, 20000);
     EXPECT_LT(lengthy.fact("blocks_counted"), 120);
     EXPECT_EQ(lengthy.fact("load_requests"), 20000 * lengthy.fact("blocks_counted"));
     EXPECT_THAT(lengthy.diagram()->basis(), HasSubstr("part of the launch. Only the warp's first 16,384"));
 }
 
 TEST(MemoryViews, HideTheirAnswers) {
-    Viewer viewer(Subject::Coalescing, "spread", 5, 32, 8);
+    Viewer viewer(ViewKind::Coalescing, "spread", 5, 32, 8);
     EXPECT_THAT(viewer.words(), testing::AllOf(HasSubstr("|1,024|"), HasSubstr("|160|"), HasSubstr("12.5%")));
     viewer.run.state.view.hidden = true;
     EXPECT_THAT(viewer.words(), testing::Not(testing::AnyOf(HasSubstr("|1,024|"), HasSubstr("|160|"), HasSubstr("%"))));
 }
 
 TEST(MemoryViews, FitFromAProjectorToALargeScreen) {
-    const auto check = [](Subject subject, std::string_view kernel, u32 threads, int n) {
+    const auto check = [](ViewKind subject, std::string_view kernel, u32 threads, int n) {
         SCOPED_TRACE(fmt::format("{} with {}", kernel, n));
         Viewer viewer(subject, kernel, 1, threads, n);
         for (const Rect area : {Rect{0, 0, 560, 340}, Rect{10, 10, 800, 430}, Rect{0, 0, 1500, 850}})
             expect_tidy(viewer, area);
     };
-    for (const int stride : {0, 1, 3, 12, 64, 200, -1}) check(Subject::Coalescing, "spread", 32, stride);
-    for (const int stride : {0, 1, 16, 33}) check(Subject::Banks, "wide", 32, stride);
-    check(Subject::Coalescing, "either", 32, 1);
-    check(Subject::Coalescing, "tally", 1, 1);
-    check(Subject::Banks, "tally", 32, 1);
-    check(Subject::Banks, "halve", 64, 1);
+    for (const int stride : {0, 1, 3, 12, 64, 200, -1}) check(ViewKind::Coalescing, "spread", 32, stride);
+    for (const int stride : {0, 1, 16, 33}) check(ViewKind::Banks, "wide", 32, stride);
+    check(ViewKind::Coalescing, "either", 32, 1);
+    check(ViewKind::Coalescing, "tally", 1, 1);
+    check(ViewKind::Banks, "tally", 32, 1);
+    check(ViewKind::Banks, "halve", 64, 1);
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ namespace {
 namespace sm {
 
 using model::WarpActivity;
-using scene::Subject;
+using scene::ViewKind;
 using testing::HasSubstr;
 
 constexpr std::string_view kernels = R"toml(format = 1
@@ -68,10 +68,10 @@ args = ["a", "c"]
 enum Kernel : u8 { Pair, Chain, Uneven, Tiled };
 
 struct Bench {
-    Bench(Kernel kernel, Subject subject) {
+    Bench(Kernel kernel, ViewKind subject) {
         test::use_build_cache();
         state.setup.launch = kernel;
-        state.view.subject = subject;
+        state.view.kind = subject;
     }
 
     run::Frame frame() {
@@ -156,7 +156,7 @@ TEST(WarpTurns, BusyShareGrowsWithTheWarpsOfOneScheduler) {
 
 TEST(WarpTurns, FollowTheCompiledKernel) {
     const auto latencies_to_finish = [](Kernel kernel) {
-        Bench bench(kernel, Subject::Warps);
+        Bench bench(kernel, ViewKind::Warps);
         const double instructions = block_work_of(bench.frame(), bench.cache, bench.control)->of(0);
         return first_issues(bench.turns(), static_cast<std::size_t>(instructions)).back() / model::far_latency;
     };
@@ -164,7 +164,7 @@ TEST(WarpTurns, FollowTheCompiledKernel) {
     EXPECT_EQ(latencies_to_finish(Pair), 1);
     EXPECT_EQ(latencies_to_finish(Chain), 2);
 
-    Bench tiled(Tiled, Subject::Warps);
+    Bench tiled(Tiled, ViewKind::Warps);
     tiled.values["bx"] = 256;
     const model::WarpSchedule turns = tiled.turns();
     ASSERT_EQ(turns.rows.size(), 2);
@@ -190,7 +190,7 @@ TEST(BlockSchedule, IsExactForMillionsOfEvenBlocks) {
 }
 
 TEST(BlocksOnSms, ComeInWavesAndFollowTheCursorAndTheSelection) {
-    Bench bench(Uneven, Subject::Sms);
+    Bench bench(Uneven, ViewKind::Sms);
     bench.values = {{"bx", 512}, {"count", 17}, {"n", 0}};
     bench.hardware = {.gpu = "t4", .sms = 4};
     bench.state.cursor.time = Time{3, 0};
@@ -211,7 +211,7 @@ TEST(BlocksOnSms, ComeInWavesAndFollowTheCursorAndTheSelection) {
 }
 
 TEST(BlocksOnSms, AreMeasuredWhereAGpuRanThem) {
-    Bench bench(Uneven, Subject::Sms);
+    Bench bench(Uneven, ViewKind::Sms);
     bench.values["count"] = 10;
     // The simulator deals blocks to four SMs, so its record can stand in for a GPU's.
     auto ran = std::make_shared<run::Outcome>(*bench.frame().outcome);
@@ -225,7 +225,7 @@ TEST(BlocksOnSms, AreMeasuredWhereAGpuRanThem) {
 }
 
 TEST(OccupancyView, FollowsItsKnobsAndSetsTheBlockSize) {
-    Bench bench(Tiled, Subject::Occupancy);
+    Bench bench(Tiled, ViewKind::Occupancy);
     bench.hardware.gpu = "t4";
     bench.click("Blocks of 768 threads: 75%");
     EXPECT_EQ(bench.values["bx"], 768);
@@ -243,7 +243,7 @@ TEST(OccupancyView, FollowsItsKnobsAndSetsTheBlockSize) {
 
 TEST(SmViews, TakeACapturesSourceOnlyIfItGivesTheSameKernel) {
     test::Simulation run({.name = (test::source_folder() / "tests/data/capture_format_1.glcap").string()});
-    run.state.view.subject = Subject::Warps;
+    run.state.view.kind = ViewKind::Warps;
     auto outcome = std::make_shared<run::Outcome>(*run.outcome());
     const auto basis = [&] {
         ViewCache cache;
@@ -274,14 +274,14 @@ std::string untidiness(const picture::Drawing& drawing, picture::Rect area) {
 }
 
 TEST(SmViews, AreTidyForEveryKindOfLaunch) {
-    Bench bench(Uneven, Subject::Sms);
+    Bench bench(Uneven, ViewKind::Sms);
     const std::array<std::tuple<Kernel, i64, i64>, 6> launches = {
         {{Uneven, 1, 1}, {Uneven, 1, 70000}, {Uneven, 1024, 300}, {Uneven, 2048, 1}, {Tiled, 200, 1}, {Pair, 64, 1}}};
     for (const auto& [kernel, threads, blocks] : launches) {
         bench.state.setup = {.values = {{"bx", threads}, {"count", blocks}, {"n", 9}}, .launch = kernel};
         bench.state.selection.thread = ThreadPlace{{0, 0, 0}, {0, 0, 0}};
-        for (const Subject subject : {Subject::Sms, Subject::Warps, Subject::Occupancy}) {
-            bench.state.view.subject = subject;
+        for (const ViewKind subject : {ViewKind::Sms, ViewKind::Warps, ViewKind::Occupancy}) {
+            bench.state.view.kind = subject;
             for (const picture::Rect area : {picture::Rect{0, 0, 560, 340}, {0, 0, 700, 800}, {0, 0, 1500, 850}}) {
                 bench.hardware.sms = area.right == 700 ? std::optional(1U) : std::nullopt;
                 picture::Drawing drawing;

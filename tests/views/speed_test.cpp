@@ -109,7 +109,7 @@ void check_stopwatch(Viewing& shown, measure::Processor processor, const std::st
 }
 
 TEST(Stopwatch, TheLoopComputesWhatTheKernelsDoAndItsFailuresAreContained) {
-    Viewing shown(scene::parse_scene(mixed_scene, "mixed", {}), scene::Subject::Speed);
+    Viewing shown(scene::parse_scene(mixed_scene, "mixed", {}), scene::ViewKind::Speed);
     const run::Outcome& outcome = *shown.outcome();
     check_stopwatch(shown, measure::Processor::Cpu,
                     timing::compile_loop(outcome.listing.source, outcome.job(), shown.control), 1);
@@ -132,7 +132,7 @@ TEST(Stopwatch, TheLoopComputesWhatTheKernelsDoAndItsFailuresAreContained) {
 
 TEST(Stopwatch, TheGpuComputesTheSameAndItsFailuresLeaveTheEngineWorking) {
     if (native::tools().attached_gpu().model == std::nullopt) GTEST_SKIP() << "There is no GPU.";
-    Viewing shown(scene::parse_scene(mixed_scene, "mixed", {}), scene::Subject::Speed);
+    Viewing shown(scene::parse_scene(mixed_scene, "mixed", {}), scene::ViewKind::Speed);
     const run::Outcome& outcome = *shown.outcome();
     const auto engine = device::Gpu::open();
     const Record before = engine->run(outcome.job(), shown.control);
@@ -164,7 +164,7 @@ TEST(Speed, TheEstimateChargesCallsAndBytes) {
 }
 
 TEST(Speed, AKernelWithBarriersHasNoLoopButStillTheGpusCurves) {
-    Viewing shown(native::open_scene("block-sums"), scene::Subject::Speed);
+    Viewing shown(native::open_scene("block-sums"), scene::ViewKind::Speed);
     EXPECT_TRUE(shown.says("wait for each other at a barrier"));
     EXPECT_TRUE(shown.says("with copies"));
     // The numbers go in and the total comes back; the blocks' sums stay on the GPU.
@@ -178,7 +178,7 @@ TEST(Speed, AKernelWithBarriersHasNoLoopButStillTheGpusCurves) {
 }
 
 TEST(Speed, ALaunchWithAnErrorIsNotTimedAtAnySize) {
-    Viewing shown(native::open_scene("vector-add"), scene::Subject::Speed);
+    Viewing shown(native::open_scene("vector-add"), scene::ViewKind::Speed);
     shown.state.setup.values["check"] = 0;
     EXPECT_TRUE(shown.says("not timed"));
 

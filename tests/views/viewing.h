@@ -13,9 +13,9 @@ namespace gridlens::test {
 
 class Viewing {
 public:
-    Viewing(scene::Scene opened, scene::Subject subject)
+    Viewing(scene::Scene opened, scene::ViewKind subject)
         : state(opened.deck.current.state), scene_(std::make_shared<scene::Scene>(std::move(opened))) {
-        state.view.subject = subject;
+        state.view.kind = subject;
     }
 
     const std::shared_ptr<const run::Outcome>& outcome() {

@@ -113,9 +113,9 @@ bool is_finite(const picture::Mark& mark) {
 TEST(Panels, EveryPictureIsDrawnInHoweverLittleRoom) {
     const Scratch home;
     with_puppet(home, "scaling", [](Puppet& puppet) {
-        for (std::size_t view = 0; view < scene::subject_words.size(); ++view) {
-            if (static_cast<scene::Subject>(view) == scene::Subject::Speed) continue;  // it times whole programs
-            puppet.document.state().view.subject = static_cast<scene::Subject>(view);
+        for (std::size_t view = 0; view < scene::view_kind_words.size(); ++view) {
+            if (static_cast<scene::ViewKind>(view) == scene::ViewKind::Speed) continue;  // it times whole programs
+            puppet.document.state().view.kind = static_cast<scene::ViewKind>(view);
             puppet.frame();
             puppet.settle();
             const views::ShownDiagram* shown = puppet.view.diagram.shown();
@@ -128,7 +128,7 @@ TEST(Panels, EveryPictureIsDrawnInHoweverLittleRoom) {
                                puppet.view.frame(), puppet.widgets.style);
                 ASSERT_FALSE(drawing.empty());
                 EXPECT_TRUE(std::ranges::all_of(drawing, is_finite))
-                    << scene::subject_words.at(view) << " at " << height;
+                    << scene::view_kind_words.at(view) << " at " << height;
             }
         }
     });

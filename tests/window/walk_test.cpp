@@ -73,18 +73,18 @@ void keep_small(Puppet& puppet) {
 /// Some views need an optimised compile, which only the lessons about them bring along, and one times whole programs.
 /// Only a longer walk has time for those.
 void avoid_compiling_views(Puppet& puppet) {
-    using enum scene::Subject;
-    const auto needs_compile = [](scene::Subject view) {
+    using enum scene::ViewKind;
+    const auto needs_compile = [](scene::ViewKind view) {
         return view == Sms || view == Warps || view == Occupancy || view == Chip;
     };
     const auto is_about_sms = [](const scene::Slide& pin) {
-        return pin.state.view.subject == Sms || pin.state.view.subject == Warps || pin.state.view.subject == Occupancy;
+        return pin.state.view.kind == Sms || pin.state.view.kind == Warps || pin.state.view.kind == Occupancy;
     };
     const bool brought = std::ranges::any_of(puppet.scene().deck.pins, is_about_sms) &&
                          ui::lesson_number(puppet.scene()) && !puppet.document.has_unsaved_code();
     scene::Slide& slide = puppet.document.slide();
     for (scene::State* state : {&slide.state, slide.beside ? &*slide.beside : &slide.state}) {
-        scene::Subject& view = state->view.subject;
+        scene::ViewKind& view = state->view.kind;
         if (view == Speed) view = Host;
         if (needs_compile(view) && !brought) view = view == Chip ? CpuGpu : Coalescing;
     }
@@ -143,7 +143,7 @@ void note_reached(Puppet& puppet, std::map<std::string, u64>& reached) {
     }
     if (!puppet.dialog().empty()) ++reached["dialog " + puppet.dialog()];
     if (puppet.view.diagram.shown() != nullptr)
-        ++reached[fmt::format("view {}", scene::subject_words.at(static_cast<std::size_t>(frame.view.subject)))];
+        ++reached[fmt::format("view {}", scene::view_kind_words.at(static_cast<std::size_t>(frame.view.kind)))];
 }
 
 /// Unsaved work is in a recovery file, both while it is open and once other work has taken its place.

@@ -12,16 +12,16 @@ public:
     ViewDialog(DialogHost& host, document::Document& document) : Dialog(host, "view", 600), document_(document) {}
     /// Goes `by` views on in the list, and round, without opening the dialog.
     void choose_next(int by) {
-        constexpr auto count = static_cast<int>(scene::subject_words.size());
-        choose(static_cast<scene::Subject>((static_cast<int>(document_.state().view.subject) + count + by) % count));
+        constexpr auto count = static_cast<int>(scene::view_kind_words.size());
+        choose(static_cast<scene::ViewKind>((static_cast<int>(document_.state().view.kind) + count + by) % count));
     }
 
 private:
     void draw() override {
         ui_.heading("Show");
-        for (std::size_t i = 0; i < scene::subject_words.size(); ++i) {
-            const auto subject = static_cast<scene::Subject>(i);
-            const bool shown = subject == document_.state().view.subject;
+        for (std::size_t i = 0; i < scene::view_kind_words.size(); ++i) {
+            const auto subject = static_cast<scene::ViewKind>(i);
+            const bool shown = subject == document_.state().view.kind;
             if (shown) start_here();
             if (ImGui::Selectable(std::string(views::title_of(subject)).c_str(), shown,
                                   ImGuiSelectableFlags_NoAutoClosePopups))
@@ -30,10 +30,10 @@ private:
             ui_.hint(std::string(views::purpose_of(subject)));
         }
     }
-    void choose(scene::Subject subject) {
+    void choose(scene::ViewKind subject) {
         scene::Slide& slide = document_.slide();
-        slide.state.view.subject = subject;
-        if (slide.beside) slide.beside->view.subject = subject;
+        slide.state.view.kind = subject;
+        if (slide.beside) slide.beside->view.kind = subject;
     }
 
     document::Document& document_;

@@ -148,7 +148,7 @@ void ControlsPanel::draw(Rect area) {
         const auto chosen =
             has_setup ? ui_.choice(rest.cut_top(ui_.px(27)), {"Setup", "Sweep"}, SIZE_MAX, tip) : std::nullopt;
         if (chosen) (*chosen == 0 ? setup_ : sweep_).open();
-        if (scene::View& view = document_.state().view; view.subject == scene::Subject::Mapping) {
+        if (scene::View& view = document_.state().view; view.kind == scene::ViewKind::Mapping) {
             ui_.section(rest, "COLOUR BY");
             ui_.choose(rest.cut_top(ui_.px(27)), {"Block", "Warp", "Thread", "SM"}, view.colouring,
                        "What the hues mean (C)");

@@ -142,7 +142,7 @@ void Inspector::draw_selection(Rect& area) {
         // The thread's values may be on a GPU that has just been lost.
         ui_.attempt([&] { area.cut_top(draw_thread(drawing, frame, ui_.style, spot_in(area))); });
     } else if (!frame.outcome->summary().refusal && !picture::shows_block(frame) &&
-               frame.view.subject == scene::Subject::Mapping) {
+               frame.view.kind == scene::ViewKind::Mapping) {
         ui_.section(area, "SELECTED THREAD");
         ui_.label(area.cut_top(ui_.px(22)), ui_.muted("Point at a thread or an element; click to keep it."), 13);
     }

@@ -249,9 +249,9 @@ void StagePanel::draw_view(scene::State& state, LiveView& view, Rect area, const
     const bool listed = !code_.errors().empty() && mode == Mode::BesideEditor;
     const auto waiting = [&](const char* text) { ui_.label(area, ui_.muted(text), 15, Align::Centre); };
     view.pointed.reset();
-    if (view.live.unfinished().outcome && state.view.subject == scene::Subject::Mapping)
+    if (view.live.unfinished().outcome && state.view.kind == scene::ViewKind::Mapping)
         return draw_unfinished(view.live.unfinished(), area);
-    const bool maps = frame.outcome && frame.view.subject == scene::Subject::Mapping;
+    const bool maps = frame.outcome && frame.view.kind == scene::ViewKind::Mapping;
     if (!maps) view.stage = view.shown = {};
     if (!frame.outcome) {
         if (listed) return draw_stale(ui_, area, "The code does not compile yet.");
@@ -279,7 +279,7 @@ void StagePanel::draw(Rect area, Mode mode) {
     area.cut_right(ui_.px(6));
     if (!scene::teaches(slide)) draw_caption(ui_, area, slide.caption, mode == Mode::Presenting);
     if (const run::Frame& frame = pictures_.main.frame();
-        frame.outcome && frame.view.subject == scene::Subject::Mapping && area.height() >= ui_.px(300))
+        frame.outcome && frame.view.kind == scene::ViewKind::Mapping && area.height() >= ui_.px(300))
         draw_legend_below(ui_, area, frame);
     if (!slide.beside) return draw_view(slide.state, pictures_.main, area, "", mode);
 

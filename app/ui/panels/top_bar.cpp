@@ -34,7 +34,7 @@ void TopBar::draw(Rect area) {
     };
     const std::vector<scene::Slide>& pins = document_.deck().pins;
     const bool offers_start = !document_.pin() && !pins.empty() && scene::teaches(pins[0]);
-    const std::string subject(views::title_of(document_.state().view.subject));
+    const std::string subject(views::title_of(document_.state().view.kind));
     const std::optional<std::size_t> lesson = lesson_number(*document_.scene());
     const std::string title = (lesson ? fmt::format("Lesson {} · ", *lesson + 1) : "") + document_.scene()->title;
     menu(title + (document_.has_unsaved_class() ? " *" : ""),

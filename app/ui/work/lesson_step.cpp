@@ -70,7 +70,7 @@ std::optional<course::FactSources> LessonStep::facts_on_screen() const {
     const auto source = [&](const LiveView& view, const scene::State& state) -> std::optional<views::ShownDiagram> {
         const run::Frame& frame = view.frame();
         const bool current = frame.outcome && frame.outcome->scene == document_.scene() &&
-                             frame.outcome->setup == state.setup && frame.view.subject == state.view.subject;
+                             frame.outcome->setup == state.setup && frame.view.kind == state.view.kind;
         if (!current || !view.settled() || (view.pointed && frame.selection != state.selection)) return std::nullopt;
         return views::ShownDiagram{frame, view.shown_diagram()};
     };

@@ -46,8 +46,8 @@ void draw(const std::shared_ptr<const run::Outcome>& outcome, const scene::State
     run::Timeline timeline(outcome);
     figure::FigurePage page = {.slide = {state}, .frame = run::complete_frame(outcome, state, timeline, control)};
     // The other views start a compiler.
-    using enum scene::Subject;
-    const scene::Subject subject = state.view.subject;
+    using enum scene::ViewKind;
+    const scene::ViewKind subject = state.view.kind;
     if (subject != Mapping && subject != Coalescing && subject != Banks && subject != Host) return;
     views::ViewCache memo;
     if (subject != Mapping) page.diagram = views::make_diagram(page.frame, memo, control);
@@ -88,8 +88,8 @@ void use_capture(capture::Capture run, u64 whim) {
             }
             break;
         case 3:
-        case 4: state.view.subject = scene::Subject::Host; break;
-        case 5: state.view.subject = choose(2) == 0 ? scene::Subject::Coalescing : scene::Subject::Banks; break;
+        case 4: state.view.kind = scene::ViewKind::Host; break;
+        case 5: state.view.kind = choose(2) == 0 ? scene::ViewKind::Coalescing : scene::ViewKind::Banks; break;
         case 6: state.cursor = {scene::Grain::Line, {}, Time{0, choose(8)}}; [[fallthrough]];
         case 7:
             state.selection.thread = {{0, 0, 0}, {1, 0, 0}};
