@@ -114,10 +114,10 @@ void Document::edit(scene::Scene scene, bool same_step) {
     checkpoint();
 }
 
-void Document::show_solution(std::string solution) {
+void Document::show_solution(const std::string& solution) {
     std::string own = now_.own_code.value_or(now_.scene->code);
     const scene::State shown = state();
-    edit(scene::with_code(*now_.scene, std::move(solution)), false);
+    edit(scene::with_code(*now_.scene, solution), false);
     state() = shown;  // an edit lets go of the time, which belongs to the step
     now_.own_code = std::move(own);
     checkpoint_ = now_;

@@ -31,7 +31,7 @@ public:
     void adopt(scene::Scene proposal);
     /// Puts an exercise's solution in place of the user's code, which stays the work that is saved and recovered.
     /// Editing the solution makes that the user's code.
-    void show_solution(std::string solution);
+    void show_solution(const std::string& solution);
     void hide_solution(bool same_step = false);
     /// False for code that the user typed, whatever it equals.
     bool shows_solution() const { return now_.own_code.has_value(); }

@@ -230,9 +230,10 @@ std::optional<i64> shared_elements(const TrialRunner& runner, Guess guess) {
 }
 
 std::string shared_for(const TrialRunner& runner, const SampleRuns& runs) {
-    std::vector<i64> needs;
-    for (const Guess& guess : runs.guesses)
-        needs.push_back(shared_elements(runner, guess).value_or(guess.block_threads()));
+    std::vector<i64> needs(runs.guesses.size());
+    std::ranges::transform(runs.guesses, needs.begin(), [&](const Guess& guess) {
+        return shared_elements(runner, guess).value_or(guess.block_threads());
+    });
     return product_text({upper_bound_text(runs.factors, needs), std::to_string(runner.kernel.dynamic_element)});
 }
 

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <ranges>
+
 #include <cstddef>
 
 #include "app/picture/cell_rule.h"
@@ -61,9 +63,9 @@ std::string shader_prelude() {
     std::string text =
         fmt::format("const uvec4 SHUFFLE_MULTIPLIERS = uvec4({}u);\n", fmt::join(shuffle_multipliers, "u, "));
     for (const Constant& constant : constants) text += constant.line;
-    std::vector<std::string> faults;
-    for (const ElementFault& fault : element_faults)
-        faults.push_back(fmt::format("uvec2({}u, {}u)", fault.flag, static_cast<u32>(fault.state)));
+    const auto faults = element_faults | std::views::transform([](const ElementFault& fault) {
+                            return fmt::format("uvec2({}u, {}u)", fault.flag, static_cast<u32>(fault.state));
+                        });
     return text +
            fmt::format("const uvec2 ELEMENT_FAULTS[{0}] = uvec2[{0}]({1});\n", faults.size(), fmt::join(faults, ", "));
 }

@@ -8,7 +8,6 @@
 #include "app/native/tools.h"
 #include "app/render/screen.h"
 #include "app/render/shared_buffers.h"
-#include "app/run/gpus.h"
 #include "app/ui/app.h"
 #include "app/ui/widgets/redraw.h"
 #include "gpu/platform/files.h"

@@ -8,7 +8,6 @@
 #include "gpu/base/text.h"
 #include "gpu/base/utf8.h"
 #include "gpu/compile/failure.h"
-#include "gpu/compile/nvcc.h"
 #include "gpu/platform/files.h"
 #include "gpu/platform/text_encoding.h"
 #include "gpu/source/tokens.h"

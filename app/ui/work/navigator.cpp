@@ -1,6 +1,5 @@
 #include "app/ui/work/navigator.h"
 
-#include "app/picture/labels.h"
 #include "app/run/commands.h"
 
 namespace gridlens::ui {

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 
-#include "app/run/gpus.h"
 #include "app/run/growth.h"
 #include "app/run/lessons.h"
 #include "gpu/sim/simulator.h"

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "app/views/parts.h"
 #include "gpu/base/text.h"
 

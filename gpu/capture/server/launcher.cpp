@@ -4,7 +4,6 @@
 
 #include "gpu/base/text.h"
 #include "gpu/capture/server/launch_causes.h"
-#include "gpu/findings/phrases.h"
 #include "gpu/measure/shapes.h"
 #include "gpu/ptx/names.h"
 #include "gpu/sim/decoded_kernel.h"

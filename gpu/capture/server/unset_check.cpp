@@ -6,7 +6,6 @@
 
 #include "gpu/base/text.h"
 #include "gpu/capture/server/launch_causes.h"
-#include "gpu/capture/server/unwritten_check.h"
 
 namespace gridlens::capture {
 namespace {
