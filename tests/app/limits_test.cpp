@@ -89,7 +89,7 @@ TEST(Limits, WhatIsNoFileIsRefusedWithoutHanging) {
 }
 
 TEST(Limits, AProgramThatAllocatesWithoutEndIsStopped) {
-    // It stops growing by itself, so that a failure here does not take the computer with it.
+    // The program stops growing by itself, so that a failure here does not take the computer with it.
     const std::string hog = R"(int main(int, char** kind) {
   for (int i = 0, size = 1 << 20; i < 300; i++) {
     void* p = malloc(size);

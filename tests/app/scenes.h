@@ -17,7 +17,7 @@ namespace gridlens::test {
 /// Keeps what nvcc makes out of the user's own cache.
 inline void use_build_cache() { ::setenv("XDG_CACHE_HOME", (build_folder() / "tests/cache").c_str(), 1); }
 
-/// Its kernel is in add.cu.
+/// The scene's kernel is in add.cu.
 inline constexpr std::string_view add_scene = R"toml(format = 1
 title = "Add two matrices"
 source = "add.cu"                # beside this file

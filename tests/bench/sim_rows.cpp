@@ -22,7 +22,7 @@ namespace simulated {
 
 constexpr u32 many = 1 << 24, block = 256, side = 256, tile = 16;
 
-/// It is CUDA C++ or OpenCL C, by what comes before it.
+/// This source is CUDA C++ or OpenCL C, by what comes before it.
 constexpr std::string_view kernels = R"(
 KERNEL void add(GLOBAL const float* a, GLOBAL const float* b, GLOBAL float* c, int n) {
     int i = BX * DX + TX;
@@ -106,7 +106,7 @@ Samples side_by_side_times() {
     });
 }
 
-/// It keeps a core's arithmetic units busy and uses no memory, so two threads gain only if they have a core each.
+/// This loop keeps a core busy with arithmetic and uses no memory, so two threads gain only if they have a core each.
 [[gnu::noinline]] void add_in_registers(u64 turns) {
     u64 a = 1, b = 2, c = 3, d = 4, e = 5, f = 6;
     for (u64 turn = 0; turn < turns; ++turn) {
@@ -145,7 +145,7 @@ Samples spelled_out_times() {
     });
 }
 
-/// It checks nothing but bounds, and writes into memory that is already there.
+/// This baseline checks nothing but bounds, and writes into memory that is already there.
 Samples native_times() {
     // Arrays that are a power of two apart compete for the same places in the cache.
     constexpr u32 pitch = many + 1104;

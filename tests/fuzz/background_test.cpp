@@ -131,7 +131,7 @@ TEST(Background, AProposalIsForTheLastEdit) {
     EXPECT_EQ(desk.work.scene()->launches.at(0).kernel, "k6");
 }
 
-TEST(Background, ACrewGivesOneThreadsRecordOrNone) {
+TEST(Background, ParallelBlocksGiveOneThreadsRecordOrNone) {
     for (const char* lesson : {"tiled-product", "histogram"}) {
         const auto alone = Simulation({.name = lesson, .set = {lesson[0] == 't' ? "tiles=5" : "n=8000"}}).outcome();
         const auto run = [&alone](Control& control) {

@@ -8,7 +8,7 @@ namespace gridlens::test {
 namespace {
 
 /// The thread's three inputs are in %a, %b and %c, their low halves in %x, %y and %z, and %c's lowest bit in %q.
-/// Its result is what it leaves in %d, %r or %p.
+/// An instruction's result is what it leaves in %d, %r or %p.
 Job job_for(const std::string& body, const std::array<u64, 3>& inputs) {
     const std::string text = fmt::format(R"(.version 9.0
 .target sm_75

@@ -137,7 +137,7 @@ void Walker::use_control() {
 
 void Walker::use_picture() {
     const auto is_picture = [](const ui::MouseTarget& target) {
-        return target.name == "threads" || target.name == "memory" || target.name == "exhibit";
+        return target.name == "threads" || target.name == "memory" || target.name == "diagram";
     };
     std::erase_if(puppet_.widgets.targets, std::not_fn(is_picture));  // the next frame lists them all again
     use_control();

@@ -109,7 +109,7 @@ void take_hotspots(Widgets& ui, scene::State& state, const std::vector<views::Ho
     const auto under = std::find_if(hotspots.rbegin(), hotspots.rend(),
                                     [&](const views::Hotspot& hotspot) { return hotspot.rect.contains(mouse); });
     const bool found = under != hotspots.rend();
-    const Hit hit = ui.hit_area("exhibit", area, found ? under->tip : "");
+    const Hit hit = ui.hit_area("diagram", area, found ? under->tip : "");
     if (!found || !under->choose || !hit.hovered || !ui.pointer_live) return;
     ui.fill(under->rect.inset(-1), {}, ui.px(2), ui.theme.accent);
     if (hit.clicked) ui.attempt([&] { under->choose(state); });
