@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "app/scene/scene.h"
+#include "app/scene/toml/library.h"
 #include "gpu/base/error.h"
 #include "gpu/base/lookalikes.h"
 #include "gpu/base/text.h"
