@@ -4,12 +4,9 @@
 #include <queue>
 
 namespace gridlens::model {
-namespace {
 
 /// Beyond about this many, several blocks make one span.
 constexpr u32 most_spans = 1 << 17;
-
-}  // namespace
 
 BlockSpan BlockSchedule::span_of(u32 position) const {
     // Spans come in rounds of one for each place, and the last that begins at or before `position` is in its round.

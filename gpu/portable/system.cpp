@@ -6,11 +6,8 @@
 #include <new>
 
 namespace gridlens {
-namespace {
 
 constexpr std::align_val_t page_alignment{64};
-
-}  // namespace
 
 void* map_pages(u64 bytes) {
     if (bytes > spare_memory()) return nullptr;

@@ -10,11 +10,8 @@
 #include "gpu/base/text.h"
 
 namespace gridlens {
-namespace {
 
 constexpr u64 mapped_from = u64{4} << 20;
-
-}  // namespace
 
 ContiguousStore::ContiguousStore(void* memory, u64 bytes) : data_(static_cast<std::byte*>(memory)), bytes_(bytes) {
     if (memory == nullptr) throw Unsupported(fmt::format("This computer has no room for {} more.", byte_size(bytes)));

@@ -5,6 +5,7 @@
 
 #include "app/views/parts.h"
 #include "app/views/sm/sm_fit.h"
+#include "app/views/view_table.h"
 #include "gpu/base/text.h"
 #include "gpu/model/speed.h"
 #include "gpu/model/warp_schedule.h"

@@ -6,6 +6,7 @@
 #include "app/picture/lanes_card.h"
 #include "app/views/cpu/step_comparison.h"
 #include "app/views/parts.h"
+#include "app/views/view_table.h"
 #include "gpu/base/text.h"
 
 namespace gridlens::views {

@@ -8,9 +8,11 @@
 #include <ranges>
 
 #include "app/run/commands.h"
+#include "app/run/gpus.h"
 #include "app/views/cpu/speed_trials.h"
 #include "app/views/gpu_control.h"
 #include "app/views/parts.h"
+#include "app/views/view_table.h"
 #include "gpu/base/text.h"
 
 namespace gridlens::views {

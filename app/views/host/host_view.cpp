@@ -8,6 +8,7 @@
 #include "app/views/gpu_control.h"
 #include "app/views/host/host_memories.h"
 #include "app/views/host/host_rows.h"
+#include "app/views/view_table.h"
 #include "gpu/base/text.h"
 
 namespace gridlens::views {

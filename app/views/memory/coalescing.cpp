@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "app/views/memory/access_view.h"
+#include "app/views/view_table.h"
 #include "gpu/base/text.h"
 
 namespace gridlens::views {

@@ -8,6 +8,7 @@
 #include "app/views/sm/sm_fit.h"
 #include "app/views/sm/sm_placement.h"
 #include "app/views/sm/sm_work.h"
+#include "app/views/view_table.h"
 #include "gpu/base/text.h"
 
 namespace gridlens::views {

@@ -4,6 +4,7 @@
 #include "app/run/commands.h"
 #include "app/views/parts.h"
 #include "app/views/sm/sm_fit.h"
+#include "app/views/view_table.h"
 #include "gpu/base/text.h"
 
 namespace gridlens::views {

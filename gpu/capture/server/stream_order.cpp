@@ -4,7 +4,6 @@
 #include "gpu/source/tokens.h"
 
 namespace gridlens::capture {
-namespace {
 
 using model::host::Access;
 using model::host::CallType;
@@ -15,8 +14,6 @@ constexpr std::size_t most_unfinished_launches = 256;
 
 /// After a sleep this long, a GPU has finished any work that the simulator can.
 constexpr u64 long_sleep = 50'000'000;
-
-}  // namespace
 
 /// A launch that the host has not waited for.
 struct StreamOrder::UnfinishedLaunch {
