@@ -1,5 +1,6 @@
 #include "gpu/platform/text_encoding.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "gpu/base/error.h"
@@ -35,11 +36,11 @@ const std::vector<std::pair<const char*, std::string>> sentences = {{"GB18030", 
 
 TEST(Encodings, ASentenceIsReadRightlyAndSavedInItsEncoding) {
     for (const auto& [encoding, words] : sentences) {
-        const std::string text = "int a; // " + words + "\nputs(\"" + words + "\\n\");\n",
+        const std::string text = fmt::format("int a; // {0}\nputs(\"{0}\\n\");\n", words),
                           bytes = saved_as(encoding, text);
         EXPECT_EQ(decode_source(bytes, "k.cu"), text) << encoding;
         EXPECT_EQ(decode_exactly(bytes, "out.txt"), text) << encoding;
-        const std::string edited = "// " + words + words + "\nlong" + text.substr(3);
+        const std::string edited = fmt::format("// {0}{0}\nlong{1}", words, text.substr(3));
         EXPECT_EQ(edited_bytes(bytes, edited, "k.cu"), saved_as(encoding, edited)) << encoding;
         const std::string beyond = text + "// \U0001F600";
         if (encode_text(beyond, encoding_of(bytes))) continue;  // GB18030 has all of Unicode
@@ -50,7 +51,7 @@ TEST(Encodings, ASentenceIsReadRightlyAndSavedInItsEncoding) {
 TEST(Encodings, WesternTextIsWindows1252EvenInStrings) {
     for (const std::string words :
          {"é", "café", "Größe", "ação", "índice", "µs", "don’t", "“%s”", "2 × n – 1", "°C", "½"}) {
-        const std::string text = "printf(\"" + words + "\\n\"); // " + words + "\n";
+        const std::string text = fmt::format("printf(\"{0}\\n\"); // {0}\n", words);
         EXPECT_EQ(decode_source(saved_as("CP1252", text), "k.cu"), text);
     }
 }

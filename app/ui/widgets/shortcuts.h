@@ -39,9 +39,9 @@ public:
     Binding& add(std::string_view keys, std::string_view meaning, std::vector<Trigger> triggers, Callable action) {
         Binding& binding = groups_.back().bindings.emplace_back(keys, meaning, std::move(triggers));
         if constexpr (std::is_invocable_v<Callable, int>) {
-            binding.action = action;
+            binding.action = std::move(action);
         } else {
-            binding.action = [action](int) { action(); };
+            binding.action = [action = std::move(action)](int) { action(); };
         }
         return binding;
     }
