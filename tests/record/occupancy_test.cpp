@@ -39,12 +39,12 @@ Answers toolkit_answers(const SmLimits& sm, u32 threads, u32 registers, u64 shar
     if (cudaOccMaxActiveBlocksPerMultiprocessor(&result, &device, &kernel, &state, static_cast<int>(threads),
                                                 shared_bytes) != CUDA_OCC_SUCCESS)
         throw Unsupported("The toolkit has no answer.");
-    return {u64(result.blockLimitWarps),
-            u64(result.blockLimitRegs),
-            u64(result.blockLimitSharedMem),
-            u64(result.blockLimitBlocks),
-            u64(result.activeBlocksPerMultiprocessor),
-            u64(result.allocatedRegistersPerBlock),
+    return {static_cast<u64>(result.blockLimitWarps),
+            static_cast<u64>(result.blockLimitRegs),
+            static_cast<u64>(result.blockLimitSharedMem),
+            static_cast<u64>(result.blockLimitBlocks),
+            static_cast<u64>(result.activeBlocksPerMultiprocessor),
+            static_cast<u64>(result.allocatedRegistersPerBlock),
             result.allocatedSharedMemPerBlock};
 }
 
