@@ -53,7 +53,10 @@ Colour token_colour(std::string_view text, source::Tokens tokens, std::size_t at
 
 std::vector<Run> highlighted(std::string_view line, bool& in_comment, const Theme& theme) {
     const std::string text = std::string(in_comment ? "/* " : "").append(line);
-    const std::vector<source::Token> tokens = source::all_tokens(text);
+    std::vector<source::Token> tokens = source::all_tokens(text);
+    // A line that was cut short ends in an ellipsis, which is no part of the name before it.
+    if (source::is_name_at(tokens, tokens.size() - 1) && tokens.back().text.ends_with("…"))
+        tokens.back().text.remove_suffix(std::string_view("…").size());
     std::vector<Run> runs;
     std::size_t done = text.size() - line.size();
     const auto add_until = [&](std::size_t end, Colour colour) {
