@@ -89,13 +89,18 @@ struct Style {
     /// The size that text is really set in, where a painter has only some sizes. May be empty.
     std::function<float(float, Font)> painted_size;
 
+    /// In pixels: the least that text_size() gives. On a slide, words are larger than the labels of cells need be.
+    float smallest_words = 0;
+    /// For a slide or a projector: whatever does not serve the point is left out.
+    bool sparse = false;
+
     Run plain(std::string text) const { return {std::move(text), Font::Text, theme.ink}; }
     Run muted(std::string text) const { return {std::move(text), Font::Text, theme.muted}; }
     Run bold(std::string text) const { return {std::move(text), Font::TextBold, theme.ink}; }
     Run code(std::string text) const { return {std::move(text), Font::Code, theme.ink}; }
 
     float px(float units) const { return units * scale; }
-    float text_size(float units) const { return std::max(units * scale, smallest_text); }
+    float text_size(float units) const { return std::max({units * scale, smallest_text, smallest_words}); }
     float width(std::string_view text, Font font, float size) const {
         return measure(text, font) * (painted_size ? painted_size(size, font) : size);
     }
