@@ -71,7 +71,7 @@ float draw_paragraph(picture::Drawing& drawing, const picture::Style& style, con
         terms != nullptr ? add_with_terms(runs, run, code, *terms, found) : runs.push_back(run);
     }
     const std::size_t first = drawing.size();
-    const float height = flow(drawing, style, runs, size, spot.corner, spot.width);
+    const float height = picture::flow(drawing, style, runs, size, spot.corner, spot.width);
     if (terms != nullptr) underline(drawing, first, style, found, *terms);
     return height;
 }

@@ -177,7 +177,7 @@ float draw_headline(Drawing& drawing, const std::string& text, const Options& op
     const Style style = options.style(slide_scale);
     const std::size_t start = drawing.size();
     for (std::u32string kept = decode_utf8(run.text);;) {
-        const float height = flow(drawing, style, {run}, size, spot.corner, spot.width);
+        const float height = picture::flow(drawing, style, {run}, size, spot.corner, spot.width);
         if (height <= most_height + 0.5F || kept.empty()) return height;
         drawing.resize(start);
         kept.resize(kept.size() * 19 / 20);
@@ -226,7 +226,7 @@ float draw_footer(Drawing& drawing, const FigurePage& page, const Options& optio
     remarks += other == engine ? fmt::format("{} on {}.", ran, engine)
                                : fmt::format("The left ran on {}, the right on {}.", other, engine);
     runs.push_back(style.muted(remarks));
-    return flow(drawing, style, runs, 18, spot.corner, spot.width);
+    return picture::flow(drawing, style, runs, 18, spot.corner, spot.width);
 }
 
 }  // namespace gridlens::figure

@@ -1,3 +1,3 @@
-gridlens_module(run gridlens_explain gridlens_measure gridlens_resources gridlens_scene)
+gridlens_module(run gridlens_explain gridlens_measure gridlens_flow gridlens_resources gridlens_scene)
 
 gridlens_embed(gridlens_run gridlens_lesson_ptx ${GRIDLENS_LESSON_PACK})

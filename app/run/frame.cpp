@@ -88,7 +88,8 @@ std::optional<u64> focused_thread(const Frame& frame) {
 Frame bare_frame(std::shared_ptr<const Outcome> outcome, const scene::State& state) {
     Frame frame = {std::move(outcome), state.view, state.selection, state.cursor};
     const Outcome& run = *frame.outcome;
-    auto& [thread, element] = frame.selection;
+    std::optional<ThreadPlace>& thread = frame.selection.thread;
+    std::optional<i64>& element = frame.selection.element;
     const LaunchShape& shape = run.shape();
     if (thread &&
         (run.summary().refusal || !within(thread->block, shape.grid) || !within(thread->thread, shape.block))) {

@@ -27,13 +27,14 @@ inline constexpr std::array<std::string_view, 2> thread_label_words = {"threadId
 enum class MemoryLabel : u8 { Index, Value };
 inline constexpr std::array<std::string_view, 2> memory_label_words = {"index", "value"};
 
-enum class Grain : u8 { Launch, Block, Warp, Line };
-inline constexpr std::array<std::string_view, 4> grain_words = {"launch", "block", "warp", "line"};
+enum class Grain : u8 { Launch, Block, Barrier, Warp, Line };
+inline constexpr std::array<std::string_view, 5> grain_words = {"launch", "block", "barrier", "warp", "line"};
 
-/// What the picture is of: threads and memory, or one of the hardware views.
-enum class ViewKind : u8 { Mapping, Sms, Warps, Occupancy, Coalescing, Banks, Chip, CpuGpu, Speed, Host };
-inline constexpr std::array<std::string_view, 10> view_kind_words = {
-    "mapping", "sms", "warps", "occupancy", "coalescing", "banks", "chip", "cpu-gpu", "speed", "host"};
+/// What the picture is of: threads and memory, the data, or one of the hardware views.
+enum class ViewKind : u8 { Mapping, Arrays, Flow, Sms, Warps, Occupancy, Coalescing, Banks, Chip, CpuGpu, Speed, Host };
+inline constexpr std::array<std::string_view, 12> view_kind_words = {"mapping", "arrays",    "flow",       "sms",
+                                                                     "warps",   "occupancy", "coalescing", "banks",
+                                                                     "chip",    "cpu-gpu",   "speed",      "host"};
 
 /// What decides the run. Changing it runs the scene again; changing anything else only redraws.
 struct Setup {
@@ -90,10 +91,12 @@ struct View {
     bool operator==(const View&) const = default;
 };
 
-/// A thread, or an element of the buffer in view, or nothing.
+/// A thread, an element or a block, or nothing.
 struct Selection {
     std::optional<ThreadPlace> thread;
     std::optional<i64> element;
+    std::string array;          ///< that `element` is in; empty for the buffer in view
+    std::optional<Dim3> block;  ///< a whole block; none when a thread is selected
     bool operator==(const Selection&) const = default;
 };
 

@@ -55,7 +55,7 @@ std::vector<Hotspot> draw_diagram(Drawing& drawing, const Diagram& diagram, cons
     if (!basis[0].text.empty()) {
         const float size = style.text_size(11);
         const Rect room = area.cut_bottom(flow_height(style, basis, size, area.width()));
-        flow(drawing, style, basis, size, {room.left, room.top}, room.width());
+        picture::flow(drawing, style, basis, size, {room.left, room.top}, room.width());
         area.cut_bottom(style.px(4));
     }
     if (area.width() >= style.px(240) && area.height() >= style.px(140)) {

@@ -18,8 +18,8 @@ public:
         const float width = std::min(area.width(), sketch.px(520)), size = sketch.text_size(16);
         const std::vector<Run> runs = {sketch.muted(text_)};
         const float height = flow_height(sketch, runs, size, width);
-        flow(sketch.drawing, sketch, runs, size,
-             {area.centre().x - width / 2, area.top + std::max(area.height() - height, 0.0F) * 0.4F}, width);
+        picture::flow(sketch.drawing, sketch, runs, size,
+                      {area.centre().x - width / 2, area.top + std::max(area.height() - height, 0.0F) * 0.4F}, width);
     }
     std::string basis() const override { return {}; }
     Facts facts() const override { return {}; }

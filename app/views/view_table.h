@@ -6,8 +6,9 @@
 namespace gridlens::views {
 
 using DiagramMaker = std::shared_ptr<const Diagram>(const run::Frame& frame, const ViewContext& context);
-DiagramMaker make_sms_diagram, make_warps_diagram, make_occupancy_diagram, make_coalescing_diagram, make_banks_diagram,
-    make_chip_diagram, make_cpu_gpu_diagram, make_speed_diagram, make_host_diagram;
+DiagramMaker make_arrays_diagram, make_flow_diagram, make_sms_diagram, make_warps_diagram, make_occupancy_diagram,
+    make_coalescing_diagram, make_banks_diagram, make_chip_diagram, make_cpu_gpu_diagram, make_speed_diagram,
+    make_host_diagram;
 
 struct ViewRow {
     scene::ViewKind subject;
@@ -19,6 +20,8 @@ inline constexpr auto view_table = [] {
     using enum scene::ViewKind;
     return std::to_array<ViewRow>({
         {Mapping, "Threads and memory", "Which thread touches which element", nullptr},
+        {Arrays, "Arrays", "Every array at once, and where each value comes from", make_arrays_diagram},
+        {Flow, "Flow of values", "Trees, scans and shuffles, with a row for each phase", make_flow_diagram},
         {Sms, "Blocks on SMs", "Blocks queue, and land on SMs in waves", make_sms_diagram},
         {Warps, "Inside one SM", "Warps take turns while others wait on memory", make_warps_diagram},
         {Occupancy, "Occupancy", "How many blocks fit on an SM, and what runs out", make_occupancy_diagram},

@@ -12,7 +12,7 @@ void GlossaryDialog::draw_term(Rect& area, const course::Term& term, const Rect&
     picture::Drawing drawing;
     const float size = ui_.text_size(14), top = std::round(area.top + ui_.px(6));
     const float height =
-        std::max(flow(drawing, ui_.style, {ui_.bold(term.name)}, size, {name.left, top}, name.width() - size),
+        std::max(picture::flow(drawing, ui_.style, {ui_.bold(term.name)}, size, {name.left, top}, name.width() - size),
                  course::draw_paragraph(drawing, ui_.style, {.spans = course::rich_text(term.means)}, size,
                                         {{text.left, top}, text.width()}));
     const Rect row = area.cut_top(std::max(height, ui_.px(24)) + ui_.px(12));

@@ -52,9 +52,9 @@ void LessonPicker::draw_card(std::size_t number, std::optional<std::size_t> open
     ui_.fill(whole, {}, ui_.px(3), lit || open_lesson == number ? ui_.theme.accent : ui_.theme.border);
     rect = rect.inset(ui_.px(3));
     picture::Drawing drawing = {picture::Clip{whole}};
-    flow(drawing, ui_.style,
-         {{fmt::format("{} ", number + 1), Font::TextBold, ui_.theme.accent}, ui_.plain(card.scene->title)},
-         ui_.text_size(12), {rect.left + ui_.px(3), rect.top}, rect.width() - ui_.px(5));
+    picture::flow(drawing, ui_.style,
+                  {{fmt::format("{} ", number + 1), Font::TextBold, ui_.theme.accent}, ui_.plain(card.scene->title)},
+                  ui_.text_size(12), {rect.left + ui_.px(3), rect.top}, rect.width() - ui_.px(5));
     drawing.emplace_back(picture::Unclip{});
     ui_.paint(drawing);
 

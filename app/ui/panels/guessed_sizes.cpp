@@ -49,8 +49,9 @@ void GuessedSizes::draw(const Rect& card, Rect& area) {
     picture::Drawing words;
     const std::string request = fmt::format("State the size that your host code gives {}, such as `n` or `rows, cols`:",
                                             guessed.size() == 1 ? "it" : "each");
-    const float words_height = flow(words, ui_.style, picture::with_code(ui_.plain(request)), ui_.text_size(13),
-                                    {area.left + pad, std::round(area.top)}, area.width() - 2 * pad);
+    const float words_height =
+        picture::flow(words, ui_.style, picture::with_code(ui_.plain(request)), ui_.text_size(13),
+                      {area.left + pad, std::round(area.top)}, area.width() - 2 * pad);
     Rect rows = area.cut_top(words_height + static_cast<float>(guessed.size()) * (row + gap) + pad);
     ui_.fill(Rect{card.left, card.top, card.right, rows.bottom}.inset(0.5F), ui_.theme.warning_wash, ui_.px(8));
     ui_.paint(words);

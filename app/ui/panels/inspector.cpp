@@ -14,8 +14,8 @@ namespace {
 Rect message_card(Widgets& ui, Rect& area, const std::vector<picture::Run>& runs, Colour wash) {
     const float pad = ui.px(8);
     picture::Drawing drawing = {picture::Box{{}, wash, {}, ui.px(6)}};
-    const float height = flow(drawing, ui.style, runs, ui.text_size(12.5F),
-                              {area.left + pad, std::round(area.top + pad)}, area.width() - 2 * pad);
+    const float height = picture::flow(drawing, ui.style, runs, ui.text_size(12.5F),
+                                       {area.left + pad, std::round(area.top + pad)}, area.width() - 2 * pad);
     const Rect rect = std::get<picture::Box>(drawing[0]).rect = ui.take_top(area, height + 2 * pad, 5);
     ui.paint(drawing);
     return rect;

@@ -89,8 +89,9 @@ void draw_caption(Widgets& ui, Rect& area, const std::string& caption, bool pres
     const float size =
         size_to_fit(ui.style, runs, ui.text_size(presenting ? 24 : 18), ui.text_size(15), area.width() * 1.8F);
     picture::Drawing drawing = {picture::Clip{Rect(area).cut_top(area.height() / 3)}};
-    area.cut_top(std::min(flow(drawing, ui.style, runs, size, {area.left, area.top}, area.width()), area.height() / 3) +
-                 ui.px(2));
+    area.cut_top(
+        std::min(picture::flow(drawing, ui.style, runs, size, {area.left, area.top}, area.width()), area.height() / 3) +
+        ui.px(2));
     drawing.emplace_back(picture::Unclip{});
     ui.paint(drawing);
 }
@@ -150,8 +151,8 @@ void StagePanel::draw_problem(Rect area, const std::string& problem, bool over_p
     if (!code_.errors().empty()) runs.push_back(ui_.muted("\nF8 goes there in the editor."));
     area = area.inset(pad);
     picture::Drawing drawing = {picture::Box{{}, ui_.theme.bad_wash, {}, ui_.px(8)}};
-    const float height = flow(drawing, ui_.style, runs, ui_.text_size(is_code ? 13 : 15),
-                              {area.left + pad, area.top + pad}, area.width() - 2 * pad);
+    const float height = picture::flow(drawing, ui_.style, runs, ui_.text_size(is_code ? 13 : 15),
+                                       {area.left + pad, area.top + pad}, area.width() - 2 * pad);
     std::get<picture::Box>(drawing[0]).rect = area.cut_top(height + 2 * pad);
     ui_.paint(drawing);
 }

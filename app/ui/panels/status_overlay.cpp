@@ -12,10 +12,11 @@ void StatusOverlay::draw_message(const Rect& area, const std::string& text, bool
     const float width = std::min(width_of(ui_.style, runs, size) + 1, area.width() - 6 * pad),
                 left = area.centre().x - width / 2;
     picture::Drawing drawing;
-    const float height = flow(drawing, ui_.style, runs, size, {}, width), top = area.bottom - ui_.px(48) - height;
+    const float height = picture::flow(drawing, ui_.style, runs, size, {}, width),
+                top = area.bottom - ui_.px(48) - height;
     const Rect card = Rect{left, top, left + width, top + height}.inset(-pad);
     drawing = {picture::Box{card, is_error ? theme.outside : theme.ink, {}, ui_.px(8)}};
-    flow(drawing, ui_.style, runs, size, {left, top}, width);
+    picture::flow(drawing, ui_.style, runs, size, {left, top}, width);
     ui_.paint(drawing);
 }
 

@@ -90,7 +90,7 @@ void Widgets::label(const Rect& rect, const picture::Run& run, float size, Align
 
 void Widgets::paragraph(Rect& area, const std::vector<picture::Run>& runs, float size, float indent) {
     picture::Drawing drawing;
-    area.cut_top(flow(drawing, style, runs, size, {area.left, area.top}, area.width(), indent));
+    area.cut_top(picture::flow(drawing, style, runs, size, {area.left, area.top}, area.width(), indent));
     paint(drawing);
 }
 

@@ -176,7 +176,7 @@ struct RegisterPainter : Sketch {
         const std::vector<Run> note = {muted("One set of registers, used again for each thread.")};
         const float small = text_size(11 * zoom), height = flow_height(*this, note, small, area.width());
         if (taken.bottom + height < area.bottom)
-            flow(drawing, *this, note, small, {area.left, area.bottom - height}, area.width());
+            picture::flow(drawing, *this, note, small, {area.left, area.bottom - height}, area.width());
     }
 };
 

@@ -79,7 +79,8 @@ public:
             const std::vector<Run> runs = {{text, Font::Text, sketch.theme.warning}};
             const float size = sketch.text_size(12), height = flow_height(sketch, runs, size, area.width());
             if (height < area.height() / 2)
-                flow(sketch.drawing, sketch, runs, size, {area.left, area.cut_bottom(height).top}, area.width());
+                picture::flow(sketch.drawing, sketch, runs, size, {area.left, area.cut_bottom(height).top},
+                              area.width());
         }
         const Plot plot = sketch.draw_axes(area, size_axis(), time_axis());
         draw_present(sketch, plot);

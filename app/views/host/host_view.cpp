@@ -226,7 +226,7 @@ private:
         const auto draw_on = [&](Drawing& target) {
             std::vector<Run> runs = picture::with_code({account, Font::Text, wrong ? theme.bad : theme.ink});
             if (!with_code) runs.insert(runs.begin(), number);
-            return flow(target, sketch, runs, size, {area.left, area.top}, area.width());
+            return picture::flow(target, sketch, runs, size, {area.left, area.top}, area.width());
         };
         // A message that is too long loses its last words, and its tip has all of it.
         for (Drawing scrap; draw_on(scrap) > area.height() + 1; scrap.clear()) {

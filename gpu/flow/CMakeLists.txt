@@ -1,0 +1,1 @@
+gridlens_module(flow gridlens_sim)
