@@ -143,7 +143,7 @@ void write_shared(Drawing& drawing, CardBox& box, const std::vector<SharedChips>
 }  // namespace
 
 bool shows_block(const run::Frame& frame) {
-    return frame.stop && frame.stop->moment.block && frame.cursor.grain >= scene::Grain::Warp;
+    return frame.stop && frame.stop->moment.block && frame.cursor.grain >= scene::Grain::Barrier;
 }
 
 float draw_block(Drawing& drawing, const run::Frame& frame, const Style& style, Spot spot) {

@@ -27,14 +27,31 @@ std::vector<u64> linked_elements(const Frame& frame, const Sheet& sheet) {
     };
     if (frame.selection.element) add(*frame.selection.element);
     if (frame.selection.element || !frame.selection.thread) return ids;
+    const auto thread = static_cast<u32>(*run::focused_thread(frame));
+    const Moment* const moment = frame.moment();
     // The record has the thread's first element at once; the rest comes with the trace.
-    const auto cell = frame.outcome->record.cells.threads->cell<ThreadCell>(*run::focused_thread(frame));
-    if (cell.buffer == *sheet.buffer + 1) add(cell.element);
-    if (!frame.trace) return ids;
-    for (const Access& access : frame.trace->accesses) {
-        if (access.buffer == *sheet.buffer) add(access.index);
+    const auto cell = frame.outcome->record.cells.threads->cell<ThreadCell>(thread);
+    if (moment == nullptr && cell.buffer == *sheet.buffer + 1) add(cell.element);
+    if (!frame.so_far) return ids;
+    std::vector<const Access*> accesses = latest_accesses(frame.so_far->trace);
+    if (moment == nullptr || !moment->threads.contains(thread)) {
+        // As in the record: the first store, or else the first load.
+        std::ranges::reverse(accesses);
+        std::ranges::stable_partition(accesses, [](const Access* any) { return any->operation != Operation::Read; });
+    }
+    for (const Access* access : accesses) {
+        if (access->buffer == *sheet.buffer) add(access->index);
     }
     return ids;
+}
+
+/// Whether the focused thread has come to the selected element by the frame's cursor. True if no element is selected.
+bool has_reached_element(const Frame& frame) {
+    if (!frame.selection.element || !frame.stop) return true;
+    const std::optional<std::size_t> buffer = run::shown_buffer(*frame.outcome, frame.view);
+    return frame.so_far && std::ranges::any_of(latest_accesses(frame.so_far->trace), [&](const Access* access) {
+               return access->buffer == buffer && access->index == *frame.selection.element;
+           });
 }
 
 /// A cell's rectangle, grown where it is too small to see.
@@ -134,6 +151,21 @@ std::vector<u64> ticked_ids(const Sheet& sheet, const BlockState& block, bool by
 
 }  // namespace
 
+std::vector<const Access*> latest_accesses(const ThreadTrace& trace) {
+    std::vector<const Access*> accesses;
+    const auto add = [&accesses](const std::vector<Access>& more) {
+        for (const Access& access : more) accesses.push_back(&access);
+    };
+    // The trace's own list keeps only the first accesses, but its steps have the last too.
+    if (trace.accesses_left_out == 0 || trace.steps.empty()) {
+        add(trace.accesses);
+    } else {
+        for (const TraceStep& step : trace.steps) add(step.accesses);
+    }
+    std::ranges::reverse(accesses);
+    return accesses;
+}
+
 std::vector<u64> linked_ids(const Pane& pane, const Frame& frame) {
     if (!pane.sheet) return {};
     const Sheet& sheet = *pane.sheet;
@@ -157,7 +189,8 @@ void draw_links(Drawing& drawing, const Stage& stage, const Frame& frame, const 
         if (!ids.empty() && in_view(**pane, marker_rect(**pane, ids[0], style)))
             ends.push_back(marker_rect(**pane, ids[0], style));
     }
-    if (ends.size() == 2) arrow(drawing, ends[0], ends[1], stage.memory->area.top > stage.threads->area.top, style);
+    if (ends.size() == 2 && has_reached_element(frame))
+        arrow(drawing, ends[0], ends[1], stage.memory->area.top > stage.threads->area.top, style);
 }
 
 }  // namespace gridlens::picture

@@ -5,7 +5,11 @@
 
 namespace gridlens::picture {
 
-/// The ids in a pane that are selected or linked to the selection, the foremost first.
+/// A trace's accesses, the latest first. Those in the middle of a very long trace are left out.
+std::vector<const Access*> latest_accesses(const ThreadTrace& trace);
+
+/// The ids in a pane that are selected or linked to the selection, the foremost first. While stepping, a thread is
+/// linked to the elements that it has used so far, and the latest is foremost until its block has finished.
 std::vector<u64> linked_ids(const Pane& pane, const run::Frame& frame);
 
 /// The outlines of linked cells and the arrow between the panes; the warp that has just run; and, where cells are too

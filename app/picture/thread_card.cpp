@@ -7,6 +7,7 @@
 
 #include "app/picture/card_box.h"
 #include "app/picture/labels.h"
+#include "app/picture/links.h"
 #include "gpu/base/text.h"
 #include "gpu/explain/explain.h"
 
@@ -45,7 +46,7 @@ std::vector<Run> runs_of(const explain::Explanation& line, const Theme& theme) {
 
 void write_arithmetic(CardBox& box, const Frame& frame, const Style& style, std::size_t most_lines) {
     std::vector<std::vector<Run>> lines;
-    for (const auto& line : explain::abridged(*frame.explanation, most_lines))
+    for (const auto& line : explain::abridged(frame.so_far->explanation, most_lines))
         lines.push_back(runs_of(line, style.theme));
     float size = style.text_size(lines.size() > 8 ? 14 : 19);
     for (const auto& runs : lines) size = size_to_fit(style, runs, size, style.text_size(13), box.width());
@@ -55,34 +56,40 @@ void write_arithmetic(CardBox& box, const Frame& frame, const Style& style, std:
     }
 }
 
+/// Of a thread that is under way, the latest accesses are listed; of any other, the first.
 void write_accesses(CardBox& box, const ThreadTrace& trace, const Style& style) {
     constexpr std::size_t most_listed = 6;
     const Theme& theme = style.theme;
     const float size = style.text_size(13);
     box.skip(size * 0.6F);
+    std::vector<const Access*> accesses = latest_accesses(trace);
+    if (!trace.next) std::ranges::reverse(accesses);
     for (const bool writes : {false, true}) {
-        std::vector<Run> runs = {{writes ? "writes " : "reads  ", Font::Code, theme.muted}};
-        u64 more = 0;
-        std::set<std::pair<std::string_view, i64>> listed;
-        for (const Access& access : trace.accesses) {
-            if ((access.operation != Operation::Read) != writes || !listed.emplace(access.array, access.index).second)
-                continue;
-            if (runs.size() > most_listed) {
-                ++more;
-                continue;
-            }
-            const std::string name =
-                access.array.empty() ? "(wild pointer)" : fmt::format("{}[{}]", access.array, access.index);
-            if (runs.size() > 1) runs.back().text += ", ";
-            runs.push_back({name, access.out_of_bounds ? Font::CodeBold : Font::Code,
-                            access.out_of_bounds ? theme.bad : theme.ink});
+        std::vector<const Access*> listed;
+        std::set<std::pair<std::string_view, i64>> seen;
+        for (const Access* access : accesses) {
+            if ((access->operation != Operation::Read) != writes) continue;
+            if (seen.emplace(access->array, access->index).second && listed.size() < most_listed)
+                listed.push_back(access);
         }
-        if (more > 0)
+        if (trace.next) std::ranges::reverse(listed);
+        std::vector<Run> runs = {{writes ? "writes " : "reads  ", Font::Code, theme.muted}};
+        for (const Access* access : listed) {
+            const std::string name =
+                access->array.empty() ? "(wild pointer)" : fmt::format("{}[{}]", access->array, access->index);
+            if (runs.size() > 1) runs.back().text += ", ";
+            runs.push_back({name, access->out_of_bounds ? Font::CodeBold : Font::Code,
+                            access->out_of_bounds ? theme.bad : theme.ink});
+        }
+        if (seen.size() > listed.size()) {
             runs.push_back(
-                style.muted(fmt::format(" and {}{} more", trace.accesses_left_out > 0 ? "over " : "", grouped(more))));
+                style.muted(fmt::format(" and {}{} {}", trace.accesses_left_out > 0 ? "over " : "",
+                                        grouped(seen.size() - listed.size()), trace.next ? "earlier" : "more")));
+        }
         if (runs.size() > 1) box.write(runs, size, style.width(runs[0].text, Font::Code, size));
     }
-    if (trace.state == ThreadState::Masked) box.remark("Masked: it touches no memory.");
+    if (trace.state == ThreadState::NotRun) box.remark("It has not started.");
+    if (trace.state == ThreadState::Masked && !trace.next) box.remark("Masked: it touches no memory.");
     const char* const blocked = "Out of bounds. Gridlens blocked it; a real GPU may silently corrupt memory.";
     if (trace.state == ThreadState::OutOfBounds) box.write({{blocked, Font::Text, theme.bad}}, size);
 }
@@ -113,6 +120,7 @@ void write_element(CardBox& box, const Frame& frame, const Style& style) {
         };
         add(threads->writer_count, "write");
         add(threads->reader_count, "read");
+        if (frame.stop && !parts.empty()) text += "In the whole launch, ";
         text += parts.empty() ? "No thread of this launch touches it." : fmt::format("{}:", fmt::join(parts, ", and "));
     } else {
         text += "Finding its threads…";
@@ -145,14 +153,15 @@ float draw_thread(Drawing& drawing, const Frame& frame, const Style& style, Spot
     }
     if (frame.view.hidden) {
         box.remark("Its working is hidden.");
-    } else if (frame.trace) {
+    } else if (frame.so_far) {
+        const ThreadTrace& trace = frame.so_far->trace;
         const Record& record = outcome.record;
         const std::string sm = fmt::format(" · SM {}{}", record.cells.threads->cell<ThreadCell>(*thread).sm,
                                            record.engine == Engine::Simulator ? " (modelled)" : "");
-        box.remark(fmt::format("warp {} · lane {}{}", frame.trace->warp, frame.trace->lane,
-                               frame.view.colouring == scene::Colouring::Sm ? sm : ""));
+        box.remark(fmt::format("warp {} · lane {}{}{}", trace.warp, trace.lane,
+                               frame.view.colouring == scene::Colouring::Sm ? sm : "", trace.next ? " · so far" : ""));
         write_arithmetic(box, frame, style, most_lines);
-        write_accesses(box, *frame.trace, style);
+        write_accesses(box, trace, style);
     } else {
         box.remark(frame.detail_error.empty() ? "Running it again…" : frame.detail_error);
     }

@@ -1,6 +1,10 @@
 #include "app/run/frame.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+
+#include "gpu/base/text.h"
 
 namespace gridlens::run {
 namespace {
@@ -32,7 +36,12 @@ public:
     }
 
     Trace trace_of(std::optional<u64> thread) override {
-        return {thread ? std::make_shared<TracedThread>(trace_thread(outcome_, replay_, *thread, control_)) : nullptr};
+        return thread ? trace_so_far(TraceRequest{*thread}) : Trace{};
+    }
+
+    Trace trace_so_far(std::optional<TraceRequest> request) override {
+        if (!request) return {};
+        return {std::make_shared<TracedThread>(trace_thread(outcome_, replay_, *request, control_))};
     }
 
     std::shared_ptr<const ElementThreads> threads_of(std::optional<Element> element) override {
@@ -85,6 +94,27 @@ std::optional<u64> focused_thread(const Frame& frame) {
     return cell.touched() ? std::optional<u64>(cell.owner()) : std::nullopt;
 }
 
+std::optional<BlockProgress> block_progress(const Frame& frame) {
+    return frame.stop ? frame.stop->progress : std::nullopt;
+}
+
+const std::map<u32, u64>& line_threads(const Frame& frame) {
+    return frame.stop ? frame.stop->moment.line_threads : frame.outcome->summary().line_threads;
+}
+
+std::string time_text(const Frame& frame) {
+    const Outcome& outcome = *frame.outcome;
+    const std::optional<BlockProgress> progress = block_progress(frame);
+    if (!progress || frame.cursor.grain != scene::Grain::Barrier) return time_text(outcome, frame.moment());
+    const std::string block =
+        "block " + index_text(index_of(progress->block, outcome.shape().grid), outcome.launch_text().dimensions);
+    const u32 passed = progress->barriers_passed;
+    if (progress->status == BlockProgress::Status::Finished) return block + ", finished";
+    if (progress->status == BlockProgress::Status::AtBarrier)
+        return fmt::format("{}, barrier {} of {}", block, grouped(passed + 1), grouped(progress->barriers));
+    return passed == 0 ? block + ", running" : fmt::format("{}, past barrier {}", block, grouped(passed));
+}
+
 Frame bare_frame(std::shared_ptr<const Outcome> outcome, const scene::State& state) {
     Frame frame = {std::move(outcome), state.view, state.selection, state.cursor};
     const Outcome& run = *frame.outcome;
@@ -105,8 +135,9 @@ Frame bare_frame(std::shared_ptr<const Outcome> outcome, const scene::State& sta
     return frame;
 }
 
-TracedThread trace_thread(const Outcome& outcome, sim::Replay& replay, u64 thread, Control& control) {
-    TracedThread traced = {replay.trace(thread, control)};
+TracedThread trace_thread(const Outcome& outcome, sim::Replay& replay, const TraceRequest& request, Control& control) {
+    TracedThread traced = {request.until ? replay.trace_until(request.thread, request.order, *request.until, control)
+                                         : replay.trace(request.thread, control)};
     traced.explanation = explain::explain(outcome.listing.source.text, outcome.shape(), traced.trace);
     return traced;
 }
@@ -117,8 +148,14 @@ std::optional<Frame> build_frame(std::shared_ptr<const Outcome> outcome, const s
     if (frame.cursor.time && !frame.stop) return std::nullopt;
     if (frame.stop) frame.cursor = frame.stop->cursor;
 
-    const auto [traced, error] = parts.trace_of(focused_thread(frame));
-    frame.detail_error = error;
+    const std::optional<u64> thread = focused_thread(frame);
+    const Moment* const moment = frame.moment();
+    std::optional<TraceRequest> request;
+    if (thread && moment != nullptr) request = {*thread, moment->order, moment->time};
+    const FrameParts::Trace partial = parts.trace_so_far(request);
+    const auto [traced, error] = parts.trace_of(thread);
+    frame.so_far = request ? partial.thread : traced;
+    frame.detail_error = error.empty() ? partial.error : error;
     if (traced) {
         frame.trace = {traced, &traced->trace};
         frame.explanation = {traced, &traced->explanation};

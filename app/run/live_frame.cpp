@@ -210,9 +210,22 @@ FrameParts::Trace LiveFrame::trace_of(std::optional<u64> thread) {
         return {};
     }
     trace_.want({outcome_, *thread}, trace_queue_, [outcome = outcome_, replay = tracer_, thread](Control& control) {
-        return std::make_shared<TracedThread>(trace_thread(*outcome, *replay, *thread, control));
+        return std::make_shared<TracedThread>(trace_thread(*outcome, *replay, {*thread}, control));
     });
     return trace_.has({outcome_, *thread}) ? Trace{trace_.answer()->value, trace_.answer()->error} : Trace{};
+}
+
+FrameParts::Trace LiveFrame::trace_so_far(std::optional<TraceRequest> request) {
+    if (!request) {
+        so_far_.want_nothing();
+        return {};
+    }
+    so_far_.want({outcome_, *request}, trace_queue_, [outcome = outcome_, replay = tracer_, request](Control& control) {
+        return std::make_shared<TracedThread>(trace_thread(*outcome, *replay, *request, control));
+    });
+    const auto* answer = so_far_.answer();
+    if (answer == nullptr || answer->key.first != outcome_ || answer->key.second.thread != request->thread) return {};
+    return {answer->value, answer->error};
 }
 
 std::shared_ptr<const ElementThreads> LiveFrame::threads_of(std::optional<Element> element) {
@@ -232,7 +245,7 @@ bool LiveFrame::running() const { return run_.task() != nullptr && progress_->pl
 
 bool LiveFrame::shows_state() const {
     return !held_ && !moving() && run_.task() == nullptr && stop_.task() == nullptr && trace_.task() == nullptr &&
-           search_.task() == nullptr;
+           so_far_.task() == nullptr && search_.task() == nullptr;
 }
 
 bool LiveFrame::settled() const { return shows_state() && simulation_.task() == nullptr && checked_.task() == nullptr; }

@@ -85,6 +85,7 @@ private:
 
     std::shared_ptr<const Stop> stop_at(std::optional<scene::Cursor> cursor) override;
     Trace trace_of(std::optional<u64> thread) override;
+    Trace trace_so_far(std::optional<TraceRequest> request) override;
     std::shared_ptr<const ElementThreads> threads_of(std::optional<Element> element) override;
 
     RunService& service_;
@@ -109,6 +110,7 @@ private:
     Latest<std::pair<OutcomePtr, scene::Cursor>, Position> move_;
     Latest<std::pair<OutcomePtr, scene::Cursor>, Stop> stop_;
     Latest<std::pair<OutcomePtr, u64>, TracedThread> trace_;
+    Latest<std::pair<OutcomePtr, TraceRequest>, TracedThread> so_far_;
     Latest<std::pair<OutcomePtr, Element>, ElementThreads> search_;
 };
 

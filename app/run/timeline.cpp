@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <utility>
 
 #include "gpu/base/text.h"
 
@@ -13,9 +15,14 @@ using scene::Grain;
 
 namespace {
 
-/// Whether a fine grain stops after this many ticks of a wave. The last turn's end is the next wave's start.
-bool stops_after(const std::vector<Tick>& ticks, u64 count, Grain grain) {
-    return count == 0 || grain == Grain::Line || (count < ticks.size() && ticks[count - 1].ends_slice);
+std::vector<bool> phase_ends(const std::vector<Tick>& ticks) {
+    std::vector<bool> ends(ticks.size());
+    std::map<u32, u32> later;  // by block: the phase of its next tick
+    for (std::size_t at = ticks.size(); at-- > 0;) {
+        const auto [next, is_last] = later.try_emplace(ticks[at].block);
+        ends[at] = std::exchange(next->second, ticks[at].barriers) != ticks[at].barriers || is_last;
+    }
+    return ends;
 }
 
 }  // namespace
@@ -35,9 +42,36 @@ Timeline::Timeline(std::shared_ptr<const Outcome> outcome)
 const std::vector<Tick>& Timeline::ticks(Order order, u64 wave, Control& control) {
     if (ticks_of_ != std::pair(order, wave)) {
         ticks_ = replay_.ticks(order_for(*outcome_, order), wave, control);
+        ends_phase_ = phase_ends(ticks_);
         ticks_of_ = {order, wave};
     }
     return ticks_;
+}
+
+// The end of a wave is the start of the next, so one stop does for both. By warp that is the start. By barrier it is
+// the end, which still has the block and its shared memory.
+bool Timeline::stops_at(Time time, Grain grain) const {
+    if (time.tick == 0) return grain != Grain::Barrier || time.wave == 0;
+    if (grain == Grain::Barrier) return ends_phase_[time.tick - 1];
+    return grain == Grain::Line || (time.tick < ticks_.size() && ticks_[time.tick - 1].ends_slice);
+}
+
+BlockProgress Timeline::progress_at(u64 tick, const BlockState& block) const {
+    using enum BlockProgress::Status;
+    const auto last = std::ranges::find(ticks_.rbegin(), ticks_.rend(), block.tick.block, &Tick::block);
+    BlockProgress progress = {block.tick.block, block.tick.barriers, last->barriers};
+    if (!ends_phase_[tick - 1]) return progress;
+    const auto waiting = std::ranges::find(block.warps, WarpStatus::AtBarrier, &WarpState::status);
+    const auto has_finished = [](const WarpState& warp) { return warp.status == WarpStatus::Finished; };
+    if (waiting != block.warps.end()) {
+        progress.status = AtBarrier;
+        progress.barrier_line = waiting->line;
+        // A block that hangs never passes its last barrier.
+        progress.barriers = std::max(progress.barriers, progress.barriers_passed + 1);
+    } else if (std::ranges::all_of(block.warps, has_finished)) {
+        progress.status = Finished;
+    }
+    return progress;
 }
 
 Position Timeline::moved(Cursor cursor, Move move, Control& control) {
@@ -58,15 +92,16 @@ Position Timeline::forward(Cursor cursor, Control& control) {
         return {launch + 1, cursor};
     }
     Time& time = *cursor.time;
-    if (cursor.grain >= Grain::Warp) {
-        const std::vector<Tick>& all = ticks(cursor.order, time.wave, control);
-        while (++time.tick <= all.size()) {
-            if (stops_after(all, time.tick, cursor.grain)) return {launch, cursor};
+    if (cursor.grain >= Grain::Barrier) {
+        const u64 count = ticks(cursor.order, time.wave, control).size();
+        while (time.tick < count) {
+            ++time.tick;
+            if (stops_at(time, cursor.grain)) return {launch, cursor};
         }
     }
     time = {time.wave + 1, 0};
     if (cursor.grain == Grain::Launch || time.wave == wave_count(*outcome_, cursor.order)) cursor.time.reset();
-    return {launch, cursor};
+    return cursor.time && !stops_at(time, cursor.grain) ? forward(cursor, control) : Position{launch, cursor};
 }
 
 Position Timeline::back(Cursor cursor, Control& control) {
@@ -83,10 +118,10 @@ Position Timeline::back(Cursor cursor, Control& control) {
     } else {
         const std::vector<Tick>& all = ticks(cursor.order, time.wave, control);
         time.tick = std::min<u64>(time.tick - 1, all.size());
-        while (!stops_after(all, time.tick, cursor.grain)) --time.tick;
+        while (time.tick > 0 && !stops_at(time, cursor.grain)) --time.tick;
     }
     cursor.time = time;
-    return {launch, cursor};
+    return stops_at(time, cursor.grain) ? Position{launch, cursor} : back(cursor, control);
 }
 
 Time Timeline::next_on_line(const Cursor& cursor, u32 line, Control& control) {
@@ -129,10 +164,12 @@ Time Timeline::start_of_warp(Order order, u64 thread, u32 line, Control& control
 Stop Timeline::stop_at(const Cursor& cursor, Control& control) {
     const u64 waves = wave_count(*outcome_, cursor.order);
     Time time = std::min(*cursor.time, Time{waves, 0});
-    const bool in_wave = time.wave < waves && (time.tick > 0 || cursor.grain >= Grain::Warp);
+    const bool in_wave = time.wave < waves && (time.tick > 0 || cursor.grain >= Grain::Barrier);
     const u64 count = in_wave ? ticks(cursor.order, time.wave, control).size() : 0;
     time.tick = std::min(time.tick, count);
-    return {replay_.moment(order_for(*outcome_, cursor.order), time, control), count, cursor};
+    Stop stop = {replay_.moment(order_for(*outcome_, cursor.order), time, control), count, cursor};
+    if (stop.moment.block) stop.progress = progress_at(time.tick, *stop.moment.block);
+    return stop;
 }
 
 std::string time_text(const Outcome& outcome, const Moment* moment) {

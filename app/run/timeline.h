@@ -1,4 +1,4 @@
-// Moving through one possible order of a run, at four grains. Forward and back visit the same stops.
+// Moving through one possible order of a run, at five grains. Forward and back visit the same stops.
 #pragma once
 
 #include "app/run/outcome.h"
@@ -25,10 +25,25 @@ struct Position {
     bool operator==(const Position&) const = default;
 };
 
+/// How far the block in progress has come. A phase is what a block does between two barriers.
+struct BlockProgress {
+    enum class Status : u8 { Running, AtBarrier, Finished };
+    u32 block = 0;  ///< rank
+    /// This is also the number of the phase that is running or has just ended, counted from 0. A block that is at a
+    /// barrier has not passed that one.
+    u32 barriers_passed = 0;
+    u32 barriers = 0;  ///< that the block comes to in its whole run
+    /// At each stop of the barrier grain the phase is complete: the whole block is at a barrier, or has finished.
+    Status status = Status::Running;
+    u32 barrier_line = 0;  ///< 0 unless the block is at a barrier
+    bool operator==(const BlockProgress&) const = default;
+};
+
 struct Stop {
     Moment moment;
     u64 wave_ticks = 0;    ///< in the wave that the moment is in; 0 at the coarse grains, which do not need it
     scene::Cursor cursor;  ///< that the stop was asked for
+    std::optional<BlockProgress> progress;  ///< of the moment's block, if it has one
 };
 
 /// The steps of one outcome. One thread at a time may use a timeline.
@@ -44,6 +59,9 @@ public:
 
 private:
     const std::vector<Tick>& ticks(Order order, u64 wave, Control& control);
+    /// Whether a fine grain stops at this time, which is in the wave of the latest call of ticks().
+    bool stops_at(Time time, scene::Grain grain) const;
+    BlockProgress progress_at(u64 tick, const BlockState& block) const;
     Position forward(scene::Cursor cursor, Control& control);
     Position back(scene::Cursor cursor, Control& control);
     Time next_on_line(const scene::Cursor& cursor, u32 line, Control& control);
@@ -53,6 +71,7 @@ private:
     sim::Replay replay_;
     std::optional<std::pair<Order, u64>> ticks_of_;
     std::vector<Tick> ticks_;
+    std::vector<bool> ends_phase_;  ///< for each of `ticks_`: whether it is the last of its block's phase
 };
 
 /// `order`, with waves as wide as the shown launch needs: blocks that wait for each other are stepped together.

@@ -313,9 +313,9 @@ void App::add_stage_keys() {
     keys_.add(",  .", "Step back, step on", {{',', -1}, {'.', 1}}, [this](int way) { player_.step(way); });
     keys_.add("Space", "Play or pause", {GLFW_KEY_SPACE}, [this] { player_.toggle_play(); });
     keys_.add("<  >", "Slower, faster", {{'<', -1}, {'>', 1}}, [this](int by) { player_.change_speed(by); });
-    keys_.add("[  ]", "Step by launch, block, warp, line", {{'[', -1}, {']', 1}}, [this](int by) {
+    keys_.add("[  ]", "Step by launch, block, barrier, warp, line", {{'[', -1}, {']', 1}}, [this](int by) {
         const scene::Grain& grain = document_.state().cursor.grain;
-        player_.set_grain(static_cast<int>(grain) + by);
+        player_.change_grain(by);
         if (display_.presenting)
             notices_.tell(fmt::format("Stepping by {}", scene::grain_words.at(static_cast<std::size_t>(grain))));
     });

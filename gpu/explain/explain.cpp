@@ -62,10 +62,11 @@ public:
             if (trace_.steps_left_out != 0 && &step == &trace_.steps[trace_.steps.size() / 2]) skip_gap(step);
             take(step);
         }
+        if (trace_.next) drop_unfinished(*trace_.next);
         for (; !frames_.empty(); frames_.pop_back()) finish_group(frames_.back(), nullptr);
         // A statement is explained when it is complete, which is after the functions that it calls.
         std::ranges::stable_sort(lines_, {}, &TracedLine::step);
-        if (trace_.state == ThreadState::Masked) {
+        if (trace_.state == ThreadState::Masked && !trace_.next) {
             const auto last = std::ranges::find(lines_.rbegin(), lines_.rend(), true, &TracedLine::turns_away);
             if (last != lines_.rend()) last->explanation.stopped = true;
         }
@@ -84,6 +85,21 @@ private:
         resuming_ = true;
     }
 
+    /// Leaves out the statements that the thread is in the middle of, since they have no results yet.
+    void drop_unfinished(const NextStep& next) {
+        if (frames_.empty()) return;
+        for (CallFrame& caller : std::span(frames_).first(frames_.size() - 1)) caller.steps.clear();
+        CallFrame& frame = frames_.back();
+        if (frame.steps.empty()) return;
+        const source::LineGroup* group = outline_.group_at(next.line);
+        const auto is_own = [&](const CallFrame& any) {
+            return any.depth == next.depth && any.function == group->function;
+        };
+        const bool calls = next.depth > frame.depth || (group != nullptr && std::ranges::none_of(frames_, is_own));
+        const bool goes_on = group == frame.group && next.line != frame.steps.back()->line;
+        if (calls || goes_on) frame.steps.clear();
+    }
+
     void take(const TraceStep& step) {
         const source::LineGroup* group = outline_.group_at(step.line);
         const auto is_own = [&](const CallFrame& frame) {
@@ -98,7 +114,8 @@ private:
         if (!returns) frames_.push_back({.depth = step.depth, .function = group->function});
         CallFrame& frame = frames_.back();
         // nvcc may go back to an earlier line of a statement just to move registers.
-        const bool idle = step.before == step.after && step.accesses.empty() && !step.condition;
+        const bool idle =
+            step.before == step.after && step.accesses.empty() && step.shuffles.empty() && !step.condition;
         if (idle && frame.group != nullptr && group < frame.group) {
             finish_group(frame, &step);
             const auto is_next = [&](std::size_t clause) { return is_inside(*group, clause); };
@@ -197,6 +214,7 @@ private:
             leg.steps.empty() && following != nullptr && !leg.clauses.empty() ? following->before : end->after;
         for (const TraceStep* step : leg.steps) {
             segment.accesses.insert(segment.accesses.end(), step->accesses.begin(), step->accesses.end());
+            segment.shuffles.insert(segment.shuffles.end(), step->shuffles.begin(), step->shuffles.end());
         }
         for (Explanation& explanation : explain_segment(segment, outline_.constants, shape_, trace_.thread)) {
             lines_.push_back({.explanation = std::move(explanation), .step = end});

@@ -1,5 +1,7 @@
 #include "gpu/explain/substitute.h"
 
+#include <fmt/format.h>
+
 #include <set>
 
 namespace gridlens::explain {
@@ -69,6 +71,11 @@ std::optional<Number> loaded_value(const source::Node& node, const KnownValues& 
     return values.size() == 1 ? number_in(*values.begin()) : std::nullopt;
 }
 
+const Shuffled* shuffled_by(const source::Node& node, const KnownValues& known) {
+    const auto found = is_shuffle(node) ? known.shuffles.find(node.at) : known.shuffles.end();
+    return found == known.shuffles.end() ? nullptr : &found->second;
+}
+
 struct Printer {
     const KnownValues* known;
     std::vector<Piece>& pieces;
@@ -81,6 +88,8 @@ struct Printer {
             const bool encloses = after_sign && piece->text.starts_with('-');
             return append(pieces, encloses ? "(" + piece->text + ")" : piece->text, piece->role);
         }
+        if (const Shuffled* shuffled = known != nullptr ? shuffled_by(node, *known) : nullptr)
+            return shuffle(node, *shuffled, after_sign);
         switch (node.kind) {
             case Kind::Number: return text(without_suffix(node.text));
             case Kind::Binary: return binary(node, after_sign);
@@ -100,6 +109,15 @@ struct Printer {
             case Kind::List: return enclosed("{", node.parts, "}");
             default: return place(node);
         }
+    }
+
+    void shuffle(const source::Node& call, const Shuffled& shuffled, bool after_sign) const {
+        // The value comes after the mask, where there is one.
+        const std::size_t place = call.parts[0].text.ends_with("_sync") ? 2 : 1;
+        const bool named = place < call.parts.size() && call.parts[place].kind == Kind::Name;
+        const std::string& value = shuffled.value;
+        text(value.empty() ? "?" : after_sign && value.starts_with('-') ? "(" + value + ")" : value);
+        append(pieces, " (" + source_text(shuffled, named ? call.parts[place].text : "") + ")", Role::Remark);
     }
 
     void binary(const source::Node& node, bool after_sign) const {
@@ -147,9 +165,30 @@ struct Printer {
 
 Lookup KnownValues::lookup() const {
     return [this](const source::Node& node) {
+        if (const Shuffled* shuffled = shuffled_by(node, *this))
+            return shuffled->value.empty() ? std::nullopt : number_in(shuffled->value);
         const auto piece = value_of(node, *this);
         return piece ? number_in(piece->text) : loaded_value(node, *this);
     };
+}
+
+bool is_shuffle(const source::Node& node) {
+    if (node.kind != Kind::Call) return false;
+    const source::Node& callee = node.parts[0];
+    if (callee.kind == Kind::Member)
+        return source::is_one_of(callee.text, {".shfl", ".shfl_up", ".shfl_down", ".shfl_xor"});
+    return callee.kind == Kind::Name && callee.text.starts_with("__shfl");
+}
+
+std::string source_text(const Shuffled& shuffled, std::string_view name) {
+    const std::string_view what = name.empty() ? "value" : name;
+    switch (shuffled.source) {
+        case Shuffled::Source::OutOfRange: return fmt::format("no such lane, so its own {}", what);
+        case Shuffled::Source::Absent: return fmt::format("lane {} takes no part", shuffled.lane);
+        case Shuffled::Source::Present: break;
+    }
+    return name.empty() ? fmt::format("from lane {}", shuffled.lane)
+                        : fmt::format("{} of lane {}", name, shuffled.lane);
 }
 
 const source::Node* root_of(const source::Node& node) {

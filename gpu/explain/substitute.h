@@ -18,10 +18,18 @@ struct KnownValues {
     std::map<std::string, VariableValue> variables;
     std::vector<Access> accesses;         ///< of this clause and those that the trace cannot tell from it
     std::map<std::string, int> mentions;  ///< by array: how many places in those clauses reach into it
+    /// What each call of a shuffle gave, by source::Node::at. Empty unless calls and shuffles pair off.
+    std::map<std::size_t, Shuffled> shuffles;
 
     /// The lookup for check_value(). This object must outlive it.
     Lookup lookup() const;
 };
+
+/// Whether the node calls __shfl_sync() or one of its kin, or the like member of a cooperative group.
+bool is_shuffle(const source::Node& node);
+
+/// Where a shuffled value came from: "lane 19's v". `name` may be empty.
+std::string source_text(const Shuffled& shuffled, std::string_view name);
 
 /// Where a pointer or an array's name leads.
 struct PointerTarget {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include "gpu/explain/substitute.h"
 
@@ -52,6 +53,7 @@ public:
             });
         }
         for (std::size_t at = 0; at < segment.clauses.size(); ++at) survey(at);
+        pair_shuffles();
     }
 
     std::vector<Explanation> write() {
@@ -73,6 +75,7 @@ private:
     /// A variable's value where a clause starts is known if all that change it come before, or none does.
     KnownValues known_at(std::size_t at) const {
         KnownValues known = common_;
+        if (!shuffles_.empty()) known.shuffles = shuffles_[at];
         const source::Clause& clause = *segment_.clauses[at];
         for (const source::Token& token : clause.tokens) {
             if (token.kind != source::Token::Kind::Name) continue;
@@ -117,6 +120,22 @@ private:
             }
             if (const auto array = stored_array(node, known)) stores_[*array].push_back(&node);
         });
+    }
+
+    /// Gives each call of a shuffle its result, if there are as many of one as of the other.
+    void pair_shuffles() {
+        std::vector<std::map<std::size_t, Shuffled>> paired(segment_.clauses.size());
+        std::size_t calls = 0;
+        // A call comes after its arguments.
+        const auto visit = [&](const auto& self, const source::Node& node, std::size_t at) -> void {
+            for (const source::Node& part : node.parts) self(self, part, at);
+            if (is_shuffle(node) && calls++ < segment_.shuffles.size())
+                paired[at][node.at] = segment_.shuffles[calls - 1];
+        };
+        for (std::size_t at = 0; at < paired.size(); ++at) {
+            if (const auto& expression = segment_.clauses[at]->expression) visit(visit, *expression, at);
+        }
+        if (calls == segment_.shuffles.size()) shuffles_ = std::move(paired);
     }
 
     static std::optional<std::string> stored_array(const source::Node& node, const KnownValues& known) {
@@ -174,7 +193,11 @@ private:
         print(value, &known, right.pieces);
         print_place(assignment.parts[0], &known, pieces);
         append(pieces, " = ");
-        const bool needs_no_result = !result || right.text() == *result ||
+        // A value that came from an absent lane is undefined, whatever the simulator made of it.
+        const bool undefined = std::ranges::any_of(
+            known.shuffles, [](const auto& call) { return call.second.source == Shuffled::Source::Absent; });
+        const bool only_shuffled = result && is_shuffle(value) && right.pieces.front().text == *result;
+        const bool needs_no_result = !result || right.text() == *result || undefined || only_shuffled ||
                                      (value.kind == Kind::Binary && value.assigns()) ||
                                      (!number && (value.kind == Kind::List || value.kind == Kind::Group));
         if (!needs_no_result && agreement == Agreement::Agrees && number_in(right.text()))
@@ -212,6 +235,13 @@ private:
 
     void add_facts(std::vector<Explanation>& lines) const {
         const u32 line = segment_.clauses.empty() ? segment_.tokens.front().line : segment_.clauses.back()->line();
+        for (const Shuffled& shuffled :
+             shuffles_.empty() ? std::span(segment_.shuffles) : std::span<const Shuffled>()) {
+            lines.push_back({line,
+                             {{"a shuffle gives ", Role::Remark},
+                              {shuffled.value.empty() ? "?" : shuffled.value},
+                              {" (" + source_text(shuffled, "") + ")", Role::Remark}}});
+        }
         for (const VariableValue& variable : segment_.after) {
             const VariableValue* before = find_variable(segment_.before, variable.name);
             const bool named = source::mentions(segment_.tokens, {variable.name});
@@ -237,6 +267,7 @@ private:
     std::map<std::string, std::vector<std::size_t>, std::less<>> writers_;  ///< by variable: the clauses that assign it
     std::map<std::string, std::vector<const source::Node*>> stores_;        ///< by array: the assignments to it
     std::vector<std::set<std::string>> arrays_;                             ///< for each clause
+    std::vector<std::map<std::size_t, Shuffled>> shuffles_;  ///< for each clause; empty if they do not pair off
 };
 
 }  // namespace

@@ -15,6 +15,7 @@ struct Segment {
     source::Tokens tokens;  ///< of their group
     std::vector<VariableValue> before, after;
     std::vector<Access> accesses;
+    std::vector<Shuffled> shuffles;
     std::optional<bool> condition;  ///< of that Check
 };
 

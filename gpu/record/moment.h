@@ -20,6 +20,7 @@ struct Tick {
     u32 line = 0;
     u32 lanes = 0;            ///< a bit for each lane that runs it
     bool ends_slice = false;  ///< the warp then ends or waits at a barrier
+    u32 barriers = 0;         ///< how many the block has passed
     bool operator==(const Tick&) const = default;
 };
 
@@ -43,7 +44,7 @@ enum class WarpStatus : u8 { NotStarted, Running, Ready, AtBarrier, Finished };
 
 struct WarpState {
     WarpStatus status = WarpStatus::NotStarted;
-    u32 line = 0;  ///< the last line that the warp ran
+    u32 line = 0;  ///< that of the barrier at which the warp waits, or else the last that it ran
     bool operator==(const WarpState&) const = default;
 };
 
@@ -88,6 +89,10 @@ struct Moment {
     /// The threads in `threads` that have not ended. One that has touched nothing is not known to be masked.
     std::vector<u32> unfinished;
     std::optional<BlockState> block;  ///< none at tick 0
+
+    /// By line: how many different threads have run code on it so far, 0 included. The derived form leaves out the
+    /// lines whose counts would take a long replay.
+    std::map<u32, u64> line_threads;
 };
 
 /// Whether the block of this rank is in a wave before the one in flight.

@@ -31,6 +31,19 @@ struct VariableValue {
     bool operator==(const VariableValue&) const = default;
 };
 
+/// What a shuffle gave to a lane.
+struct Shuffled {
+    enum class Source : u8 {
+        Present,
+        OutOfRange,  ///< there is no such lane in the group, so the lane got its own value back
+        Absent,      ///< the source lane took no part, so the value is undefined
+    };
+    Source source = Source::Present;
+    u32 lane = 0;       ///< that the value came from
+    std::string value;  ///< empty if it is undefined, or its type is not known
+    bool operator==(const Shuffled&) const = default;
+};
+
 /// A run of instructions with one line and column in the user's source, with the library calls they make.
 /// A call of the user's own function splits its statement into a step before and a step after. A test ends its step.
 struct TraceStep {
@@ -41,6 +54,12 @@ struct TraceStep {
     /// Whether the condition of the `if` or loop tested in this step held, as the branch went. A loop's header is a
     /// step each time it is tested.
     std::optional<bool> condition;
+    std::vector<Shuffled> shuffles;
+};
+
+/// Where a thread that has not ended will go on.
+struct NextStep {
+    u32 line = 0, depth = 0;  ///< as in a TraceStep
 };
 
 struct ThreadTrace {
@@ -54,6 +73,7 @@ struct ThreadTrace {
     std::vector<VariableValue> variables;
     std::vector<Access> accesses;  ///< in order; the parts of one struct copy are one access
     u64 accesses_left_out = 0;
+    std::optional<NextStep> next;  ///< only in a trace up to a moment at which the thread is under way
 };
 
 /// The threads that touched one element, by launch rank, in rising order.

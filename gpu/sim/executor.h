@@ -52,6 +52,8 @@ public:
     virtual bool pauses_at(const StopPoint& point, const OpContext& context) = 0;
     /// The context's lanes are about to return from the context's frame, or to exit.
     virtual void leaving(const OpContext& /*context*/, bool /*exits*/) {}
+    /// The context's lanes are running this shuffle.
+    virtual void shuffling(const Op& /*op*/, const OpContext& /*context*/) {}
 };
 
 class Executor {

@@ -220,7 +220,7 @@ protected:
 TEST_F(Stepping, BackVisitsTheStopsThatForwardDid) {
     for (const Order order : {Order{}, Order{11, 2}}) {
         std::size_t coarser = 0;
-        for (const Grain grain : {Grain::Launch, Grain::Block, Grain::Warp, Grain::Line}) {
+        for (const Grain grain : {Grain::Launch, Grain::Block, Grain::Barrier, Grain::Warp, Grain::Line}) {
             SCOPED_TRACE(testing::Message() << "grain " << static_cast<int>(grain) << ", seed " << order.seed);
             const std::vector<run::Position> stops = walk(grain, order);
             ASSERT_TRUE(stops.back() == (run::Position{1, {grain, order, std::nullopt}}));

@@ -147,7 +147,7 @@ private:
             {static_cast<Colouring>(below(4)), static_cast<ThreadLabel>(below(2)), static_cast<MemoryLabel>(below(2)),
              coin() ? "b" : "", coin(), coin(), camera(), camera()},
             {},
-            {static_cast<Grain>(below(4)), {below(~0U), 1 + below(4)}, std::nullopt}};
+            {static_cast<Grain>(below(5)), {below(~0U), 1 + below(4)}, std::nullopt}};
         result.setup.values["rows"] = static_cast<i64>(random_());
         result.setup.values["check"] = below(2);
         if (coin()) result.selection.thread = ThreadPlace{dim3(), dim3()};

@@ -180,8 +180,7 @@ void mark_run(LineMarks& marks, const run::Frame& frame, const std::string& text
     marks[map.now(picture::marked_line(frame))].stepped = true;
     for (const u32 line : frame.outcome->source->switched_off_lines(*frame.outcome)) marks[map.now(line)].dim = true;
     if (frame.view.hidden) return;
-    for (const auto& [line, threads] : frame.outcome->summary().line_threads)
-        marks[map.now(line)].count = grouped(threads);
+    for (const auto& [line, threads] : run::line_threads(frame)) marks[map.now(line)].count = grouped(threads);
     for (const findings::Finding& finding : frame.outcome->verdict.findings) {
         LineMark& mark = marks[map.now(finding.line)];
         const bool error = finding.severity == findings::Severity::Error || mark.colour == theme.bad;

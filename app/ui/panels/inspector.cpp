@@ -25,7 +25,7 @@ Rect message_card(Widgets& ui, Rect& area, const std::vector<picture::Run>& runs
 
 void Inspector::draw_kernel(Rect& area, float panel_height) {
     const run::Frame frame = view_.code_frame();
-    ui_.section(area, "KERNEL", "THREADS ");
+    ui_.section(area, "KERNEL", frame.stop ? "THREADS SO FAR " : "THREADS ");
     picture::Drawing drawing;
     const picture::CodeCard card = draw_code(drawing, frame, ui_.style, spot_in(area));
     const float most = panel_height * 0.5F;
@@ -137,8 +137,7 @@ void Inspector::draw_selection(Rect& area) {
     }
     if (frame.selection.thread || frame.selection.element) {
         const std::string what = frame.selection.thread ? "THREAD" : "ELEMENT";
-        ui_.section(area, view_.pointed ? what + " UNDER THE POINTER" : "SELECTED " + what,
-                    frame.stop ? "ITS WHOLE RUN " : "");
+        ui_.section(area, view_.pointed ? what + " UNDER THE POINTER" : "SELECTED " + what);
         // The thread's values may be on a GPU that has just been lost.
         ui_.attempt([&] { area.cut_top(draw_thread(drawing, frame, ui_.style, spot_in(area))); });
     } else if (!frame.outcome->summary().refusal && !picture::shows_block(frame) &&

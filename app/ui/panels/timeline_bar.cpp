@@ -10,7 +10,7 @@ void TimelineBar::draw_scrubber(const Rect& area) {
     const run::Frame& frame = view_.frame();
     const u64 waves = run::wave_count(*frame.outcome, frame.cursor.order);
     const Time time = frame.stop ? frame.stop->moment.time : Time{waves, 0};
-    const u64 ticks = frame.stop && frame.cursor.grain >= scene::Grain::Warp ? frame.stop->wave_ticks : 0;
+    const u64 ticks = frame.stop && frame.cursor.grain >= scene::Grain::Barrier ? frame.stop->wave_ticks : 0;
     const auto length = static_cast<double>(std::max<u64>(ticks > 0 ? ticks : waves, 1));
     // The scale must not change under the hand, as it would on leaving the end at a fine grain.
     if (!ImGui::IsMouseDown(ImGuiMouseButton_Left)) by_tick_ = ticks > 0;
@@ -41,14 +41,13 @@ void TimelineBar::draw(Rect area, bool offers_pin) {
     if (ui_.button(room_for("Step"), "Step", "One step on (.)", true))
         player_.at_the_end() ? player_.go_to_start() : player_.step(1);
     row.cut_left(ui_.px(6));
-    const std::vector<std::string> grains = {"Launch", "Block", "Warp", "Line"};
+    const std::vector<std::string> grains = {"Launch", "Block", "Barrier", "Warp", "Line"};
     const Rect grain_area = ui_.take_left(row, ui_.choice_width(grains) - ui_.px(12), 10);
     ui_.choose(grain_area, grains, document_.state().cursor.grain, "The size of a step ([ and ])");
     if (offers_pin && ui_.button_right(row, 0, "Pin", "Keep this state as a step of a class (P)")) pin_.open();
     row.cut_right(ui_.px(8));
     const bool gives_away_blocks = frame.view.hidden && !picture::shows_block(frame);
-    const std::string time =
-        gives_away_blocks || view_.live.stale() ? "" : run::time_text(*frame.outcome, frame.moment());
+    const std::string time = gives_away_blocks || view_.live.stale() ? "" : run::time_text(frame);
     const float time_width = std::max(ui_.text_width(time, Font::Text, 12) + ui_.px(8), ui_.px(124));
     const float shortest_scrubber = ui_.px(28);
     if (row.width() > time_width + shortest_scrubber)

@@ -38,6 +38,12 @@ void Player::go_to_end() {
     document_.state().cursor.time.reset();
 }
 
+void Player::change_grain(int by) {
+    scene::Grain& grain = document_.state().cursor.grain;
+    const int finest = static_cast<int>(scene::grain_words.size()) - 1;
+    grain = static_cast<scene::Grain>(std::clamp(static_cast<int>(grain) + by, 0, finest));
+}
+
 void Player::step_selected_warp() {
     const auto thread = view_.outcome() != nullptr ? run::focused_thread(view_.frame()) : std::nullopt;
     if (!thread) throw BadInput("Select a thread first: click one, or press / and type its index.");

@@ -22,7 +22,8 @@ public:
     void step(int direction);
     void go_to_start();
     void go_to_end();
-    void set_grain(int grain) { document_.state().cursor.grain = static_cast<scene::Grain>(std::clamp(grain, 0, 3)); }
+    /// Makes the steps finer by so many grains, or coarser if that is negative, as far as there are grains.
+    void change_grain(int by);
     /// Goes to the first line of the selected thread's warp.
     void step_selected_warp();
     /// Shuffling also starts playing, since the point is to see blocks finish out of order.

@@ -143,7 +143,7 @@ LogKey warp_in_view(const run::Frame& frame, Family family, const LaunchSample& 
 std::pair<std::size_t, std::size_t> just_run(const WarpLog& log, const run::Frame& frame) {
     const u64 last = frame.moment()->time.tick - 1;
     u64 first = last;
-    if (frame.cursor.grain == scene::Grain::Warp) {
+    if (frame.cursor.grain == scene::Grain::Barrier || frame.cursor.grain == scene::Grain::Warp) {
         const auto later = std::ranges::upper_bound(log.barrier_ticks, last);
         first = later == log.barrier_ticks.begin() ? 0 : *(later - 1);
     }

@@ -19,6 +19,7 @@ u32 lanes_with(const Collective& collective, u32 among, u64 value) {
 enum Shuffle : u8 { Up, Down, Butterfly, Index };
 
 void shuffle(const Op& op, OpContext& context) {
+    if (context.executor.debugger != nullptr) context.executor.debugger->shuffling(op, context);
     bool unset = false;
     for (const u32 lane : EachLane(context.lanes)) {
         const ShuffleSource source = shuffle_source(op, context, lane);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "gpu/base/text.h"
+#include "gpu/record/bit_words.h"
 #include "gpu/sim/launches.h"
 #include "gpu/sim/replay/stepper.h"
 #include "gpu/sim/replay/tracer.h"
@@ -58,6 +59,19 @@ private:
     i64 index_;
     std::array<u32, warp_size> writing_{}, reading_{};  ///< lanes, by warp
     ElementThreads threads_;
+};
+
+using LineCounts = std::map<u32, u64>;
+
+/// Counts the threads that have run each line, in the warps that have ended.
+struct LineCounter final : Listener {
+    void warp_ends(const WarpPlace& /*warp*/, std::span<const u32> lines, std::span<const u32> lanes) override {
+        for (std::size_t at = 0; at < lines.size(); ++at) {
+            if (lanes[at] != 0) counts[lines[at]] += lane_count(lanes[at]);
+        }
+    }
+
+    LineCounts counts;
 };
 
 check::RecorderSetup replay_setup(const Executor& executor, const std::vector<check::BufferUse>& earlier,
@@ -126,6 +140,7 @@ public:
             add_threads(moment);
             moment.block = stepper_.lines.block_state(recorder_.set_memory());
         }
+        moment.line_threads = line_threads();
         if (derives_) {
             add_patches(moment);
         } else {
@@ -145,6 +160,24 @@ private:
                     reached_[access.array].push_back(static_cast<u32>(index));
             }
         }
+    }
+
+    /// Of the waves that the stepper has run.
+    LineCounts line_threads() const {
+        LaunchSummary ended;
+        recorder_.threads().summarize(ended);
+        LineCounter counter;
+        counter.counts = std::move(ended.line_threads);
+        const Executor& executor = stepper_.by_tick;
+        if (!stepper_.in_flight() || executor.halted()) return counter.counts;
+        for (const Block& block : executor.blocks()) {
+            for (const Warp& warp : block.warps) {
+                if (!warp.started || warp.live == 0) continue;
+                counter.warp_ends(warp.place, std::span(executor.code().lines).subspan(1),
+                                  std::span(warp.line_lanes).subspan(1));
+            }
+        }
+        return counter.counts;
     }
 
     void add_threads(Moment& moment) const {
@@ -205,11 +238,14 @@ struct Replay::State {
     Form form;
     bool independent, disjoint;
     std::vector<Fault> faults;
+    LineCounts line_threads;  ///< of the whole launch
     std::optional<ReplayStart> start;
-    std::optional<bool> large;
+    std::optional<u64> ops_of_block;
+    LineCounts before_wave;  ///< for `for_moments`: the counts of the waves that it skips
     // A call takes one of these, and puts it back at the end. So one that an exception stopped halfway is dropped.
     std::unique_ptr<WaveStepper> for_ticks;
     std::unique_ptr<MomentBuilder> for_moments;
+    std::unique_ptr<TraceStepper> for_traces;
 
     const Launch& launch() const { return job.launches[job.shown]; }
 
@@ -222,21 +258,62 @@ struct Replay::State {
         return start.emplace(ReplayStart{state.memory.snapshot(), state.touched});
     }
 
+    /// Whether so many blocks take longer to run than a frame or two, judging by the first.
+    bool take_long(u64 blocks, Control& control) {
+        if (blocks == 0 || launch().shape.grid.count() == 1) return false;
+        if (!ops_of_block) {
+            Memory memory(prepared(control).memory);
+            Executor executor(job, launch(), memory, fastest_mode());
+            run_blocks(executor, 0, 1, control);
+            ops_of_block = executor.work();
+        }
+        return saturating_mul(*ops_of_block, blocks) > most_replayed_ops;
+    }
+
     bool is_large(Control& control) {
         u64 elements = 0;
         for (const Buffer& buffer : job.buffers) elements += buffer.elements();
-        if (launch().shape.threads() > most_replayed_threads || elements > most_replayed_elements) return true;
+        return launch().shape.threads() > most_replayed_threads || elements > most_replayed_elements ||
+               take_long(launch().shape.grid.count(), control);
+    }
+
+    /// The counts of the waves before this one, where blocks are independent. Near either end of the launch, the blocks
+    /// on the shorter side run. Elsewhere only the lines that every thread runs have a count.
+    LineCounts counts_before(Order order, u64 wave, Control& control) {
+        const LaunchShape& shape = launch().shape;
+        const u64 blocks = shape.grid.count(), done = blocks_before(order, wave, blocks);
+        const bool from_end = blocks - done < done;
+        const u64 first = from_end ? done : 0, end = from_end ? blocks : done;
+        LineCounts counts;
+        if (take_long(end - first, control)) {
+            for (const auto& [line, threads] : line_threads) {
+                if (threads == shape.threads()) counts[line] = done * shape.block.count();
+            }
+            return counts;
+        }
+        LineCounter counter;
         Memory memory(prepared(control).memory);
         Executor executor(job, launch(), memory, fastest_mode());
-        const u64 blocks = launch().shape.grid.count();
-        run_blocks(executor, 0, blocks > 1 ? 1 : 0, control);
-        return executor.work() * blocks > most_replayed_ops;
+        executor.listeners = {&counter};
+        for (BlockQueue queue(shape, order, first); queue.taken() < end && !executor.halted();) {
+            executor.start(queue.take());
+            executor.finish(control);
+        }
+        for (const auto& [line, threads] : line_threads)
+            counts[line] = from_end ? threads - std::min(threads, counter.counts[line]) : counter.counts[line];
+        return counts;
     }
 
     bool derives(Order order, Control& control) {
         if (!independent || !(disjoint || order == Order{}) || form == Form::Replayed) return false;
-        if (form == Form::Automatic && !large) large = is_large(control);
-        return form == Form::Derived || *large;
+        return form == Form::Derived || is_large(control);
+    }
+
+    void check(u64 thread) const {
+        const u64 threads = launch().shape.threads();
+        if (thread < threads) return;
+        throw BadInput(
+            fmt::format("The launch has {}, so there is no thread {}.", counted(threads, "thread"), grouped(thread)));
     }
 
     void check(Order order, Time time) const {
@@ -249,18 +326,15 @@ struct Replay::State {
 Replay::Replay(Job job, const LaunchSummary& summary, Form form) {
     if (job.shown >= job.launches.size()) throw BadInput(fmt::format("There is no launch {} to show.", job.shown + 1));
     job.launches[job.shown] = launch_as_run(job.launches[job.shown], summary);
-    state_ = std::make_unique<State>(
-        State{std::move(job), form, blocks_run_alone(summary), summary.blocks_disjoint, summary.faults});
+    state_ = std::make_unique<State>(State{std::move(job), form, blocks_run_alone(summary), summary.blocks_disjoint,
+                                           summary.faults, summary.line_threads});
 }
 
 Replay::~Replay() = default;
 
 ThreadTrace Replay::trace(u64 thread, Control& control) {
+    state_->check(thread);
     const LaunchShape& shape = state_->launch().shape;
-    if (thread >= shape.threads()) {
-        throw BadInput(fmt::format("The launch has {}, so there is no thread {}.", counted(shape.threads(), "thread"),
-                                   grouped(thread)));
-    }
     const u64 block = thread / shape.block.count();
     Memory memory(state_->prepared(control).memory);
     u64 first = block;
@@ -278,6 +352,26 @@ ThreadTrace Replay::trace(u64 thread, Control& control) {
         run_blocks(executor, 0, first, control);
     }
     return trace_thread(state_->job, memory, first, static_cast<u32>(thread), control);
+}
+
+ThreadTrace Replay::trace_until(u64 thread, Order order, Time time, Control& control) {
+    state_->check(thread);
+    state_->check(order, time);
+    const LaunchShape& shape = state_->launch().shape;
+    const auto rank = static_cast<u32>(thread), block = static_cast<u32>(thread / shape.block.count());
+    std::unique_ptr<TraceStepper> stepper = std::move(state_->for_traces);
+    if (!stepper || !stepper->can_reach(rank, order, time)) {
+        u64 wave = position_of(order, block, static_cast<u32>(shape.grid.count())) / order.together;
+        if (!state_->independent) wave = std::min(wave, time.wave);
+        do {
+            stepper.reset();
+            stepper = std::make_unique<TraceStepper>(state_->job, state_->prepared(control).memory, order, rank, wave--,
+                                                     state_->independent, control);
+        } while (stepper->is_too_late());
+    }
+    ThreadTrace trace = stepper->trace(time, control);
+    state_->for_traces = std::move(stepper);
+    return trace;
 }
 
 ElementThreads Replay::threads_of(std::size_t buffer, i64 index, Control& control) {
@@ -311,11 +405,18 @@ Moment Replay::moment(Order order, Time time, Control& control) {
     std::unique_ptr<MomentBuilder> builder = std::move(state_->for_moments);
     if (!builder || !builder->can_reach(order, time)) {
         builder.reset();
+        if (derived) state_->before_wave = state_->counts_before(order, time.wave, control);
         builder = std::make_unique<MomentBuilder>(state_->job, state_->prepared(control), state_->faults, order,
                                                   derived ? std::optional(time.wave) : std::nullopt);
     }
     Moment moment = builder->moment(time, control);
     state_->for_moments = std::move(builder);
+    if (derived) {
+        LineCounts in_wave = std::exchange(moment.line_threads, state_->before_wave);
+        for (auto& [line, threads] : moment.line_threads) threads += in_wave[line];
+    } else {
+        for (const auto& [line, threads] : state_->line_threads) moment.line_threads.try_emplace(line, 0);
+    }
     return moment;
 }
 

@@ -29,6 +29,9 @@ public:
     /// What the thread of this launch rank does when blocks run in rank order.
     ThreadTrace trace(u64 thread, Control& control);
 
+    /// What the thread has done by `time`, when blocks run in this order.
+    ThreadTrace trace_until(u64 thread, Order order, Time time, Control& control);
+
     /// Runs the whole launch. `index` may be outside the buffer.
     ElementThreads threads_of(std::size_t buffer, i64 index, Control& control);
 

@@ -51,6 +51,7 @@ bool LineStepper::step(Control& control) {
     // These values stand if the time slice has no stop point: the end of a function after its last barrier, or code
     // without lines.
     tick_ = {warp.place.block, warp.place.warp, warp.started ? line : 0, warp.live};
+    tick_.barriers = static_cast<u32>(executor_.blocks()[slot_].barriers_passed);
     frame_ = nullptr;
     visited_.clear();
     for (const u32 lane : EachLane(std::exchange(accessing_, 0))) accesses_[lane] = {};
@@ -60,6 +61,20 @@ bool LineStepper::step(Control& control) {
 }
 
 bool LineStepper::pauses_at(const StopPoint& point, const OpContext& context) {
+    if (ends_tick(point, context)) return true;
+    if (follower != nullptr) follower->pauses_at(point, context);
+    return false;
+}
+
+void LineStepper::leaving(const OpContext& context, bool exits) {
+    if (follower != nullptr) follower->leaving(context, exits);
+}
+
+void LineStepper::shuffling(const Op& op, const OpContext& context) {
+    if (follower != nullptr) follower->shuffling(op, context);
+}
+
+bool LineStepper::ends_tick(const StopPoint& point, const OpContext& context) {
     if (point.kind != StopPoint::Kind::Statement) return false;
     if (frame_ == nullptr) {
         frame_ = context.frame;
@@ -109,8 +124,9 @@ BlockState LineStepper::block_state(check::SetMemory& set) const {
     BlockState state = {tick_, lanes()};
     for (const Warp& warp : block.warps) {
         const bool running = warp.place.warp == tick_.warp && !tick_.ends_slice;
-        state.warps.push_back(
-            {running ? WarpStatus::Running : status_of(warp), warp.started ? lines_[slot_][warp.place.warp] : 0});
+        WarpState& added = state.warps.emplace_back(running ? WarpStatus::Running : status_of(warp));
+        if (warp.started) added.line = lines_[slot_][warp.place.warp];
+        if (added.status == WarpStatus::AtBarrier && !warp.paths.empty()) added.line = warp.paths[0].user_line();
     }
     for (u32 array = executor_.arrays().first_shared(); const std::vector<std::byte>& bytes : block.shared) {
         state.shared.push_back(shared_array(executor_.arrays()[array], bytes, set.find(slot_, array)));

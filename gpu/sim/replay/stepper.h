@@ -22,10 +22,17 @@ public:
     /// `set` must have heard the same run.
     BlockState block_state(check::SetMemory& set) const;
 
+    /// Is told of all that the ticks run, and cannot pause a warp. May be null.
+    Debugger* follower = nullptr;
+
     bool pauses_at(const StopPoint& point, const OpContext& context) override;
+    void leaving(const OpContext& context, bool exits) override;
+    void shuffling(const Op& op, const OpContext& context) override;
     void accessed(const WarpPlace& warp, const WarpAccess& access) override;
 
 private:
+    /// Whether the point belongs to the next tick. If not, it becomes part of this one.
+    bool ends_tick(const StopPoint& point, const OpContext& context);
     std::vector<LaneState> lanes() const;
 
     Executor& executor_;
@@ -53,6 +60,9 @@ public:
     }
     /// Whether the current wave has begun, and has any blocks.
     bool in_flight() const { return in_flight_; }
+
+    /// Whether the block at this position of the order has begun.
+    bool has_begun(u64 position) const { return position < queue_.taken(); }
 
     void go_to_wave(u64 wave, Control& control);
     /// Runs one tick. False if the wave has no more. A wave without blocks has one tick, in which nothing runs.

@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "gpu/check/thread_recorder.h"
+#include "gpu/sim/decode/decoder.h"
+#include "gpu/sim/ops/opcodes.h"
 #include "gpu/sim/replay/access_log.h"
 #include "gpu/sim/replay/variables.h"
 
@@ -12,6 +14,8 @@ namespace {
 
 /// At each end of a trace.
 constexpr std::size_t steps_kept = 2048;
+/// A statement can hide a loop of shuffles in library code.
+constexpr std::size_t most_shuffles_in_step = 32;
 
 struct Step {
     StatementRange statements;
@@ -19,6 +23,7 @@ struct Step {
     RawVariables before, after;
     AccessLog accesses;
     std::optional<bool> condition;
+    std::vector<Shuffled> shuffles;
 };
 
 u32 user_depth(const CallFrame& frame) {
@@ -27,6 +32,36 @@ u32 user_depth(const CallFrame& frame) {
         depth += above->routine->stop_points.empty() ? 0 : 1;
     return depth;
 }
+
+/// A call of __shfl_sync() or of one of its kin. For a value of 64 bits, it runs two shuffle instructions.
+struct ShuffleCall {
+    const CallFrame* frame = nullptr;
+    std::optional<ValueType> type;  ///< of the value, if that is a number
+};
+
+/// The outermost such call that `frame` is in. The instruction moves only bits, so the type comes from the mangled
+/// name, in which the value is the parameter after the mask.
+ShuffleCall shuffle_call(const CallFrame* frame, const Executor& executor) {
+    constexpr std::string_view before_type = "_syncEj";
+    ShuffleCall call;
+    for (; frame != nullptr && frame->routine->stop_points.empty(); frame = frame->caller) {
+        const auto number = static_cast<std::size_t>(frame->routine - executor.code().routines.data());
+        const std::string_view name = executor.job().program->module.functions[number].name;
+        const std::size_t at = name.find(before_type, name.find("__shfl"));
+        if (at == std::string_view::npos) continue;
+        call = {frame};
+        const std::string_view rest = name.substr(at + before_type.size());
+        const auto is_one_of = [rest](std::string_view letters) { return rest.find_first_of(letters) == 0; };
+        const ScalarKind kind = is_one_of("fd")    ? ScalarKind::Float
+                                : is_one_of("ilx") ? ScalarKind::Signed
+                                                   : ScalarKind::Unsigned;
+        if (is_one_of("ijflmxyd")) call.type = scalar_type("", kind, is_one_of("ijf") ? 4 : 8);
+        if (rest.starts_with("6__half")) call.type = scalar_type("", ScalarKind::Float, 2);
+    }
+    return call;
+}
+
+}  // namespace
 
 class Tracer final : public Debugger, public Listener {
 public:
@@ -75,13 +110,34 @@ public:
         return false;
     }
 
+    void shuffling(const Op& op, const OpContext& context) override {
+        if (!is_mine(context) || shuffle_.frame != nullptr || step_.shuffles.size() == most_shuffles_in_step) return;
+        using enum Shuffled::Source;
+        const ShuffleSource source = shuffle_source(op, context, trace_.lane);
+        step_.shuffles.push_back({!source.in_range ? OutOfRange : source.takes_part ? Present : Absent, source.lane});
+        shuffle_ = shuffle_call(context.frame, executor_);
+    }
+
     void leaving(const OpContext& context, bool exits) override {
         if (!is_mine(context)) return;
+        if (context.frame == shuffle_.frame) end_shuffle(*context.frame);
         if (exits) {
             end();
         } else if (context.frame == frame_) {
             close_step();
         }
+    }
+
+    /// The trace up to now, of a run that may go on.
+    ThreadTrace so_far() const {
+        Tracer copy = *this;
+        if (!slot_ || exited_ || executor_.halted()) return copy.finish();
+        const auto [next, waits] = resumption();
+        ThreadTrace trace = copy.finish();
+        trace.next = next;
+        // A statement that waits for other threads has no result yet.
+        if (waits && frame_ != nullptr) trace.steps.back().after.clear();
+        return trace;
     }
 
     ThreadTrace finish() {
@@ -96,7 +152,7 @@ public:
             trace_.steps.push_back({step.statements.line, step.column, step.depth,
                                     variables_in(step.statements, step.before, executor_),
                                     variables_in(step.statements, step.after, executor_),
-                                    step.accesses.described(executor_.arrays()), step.condition});
+                                    step.accesses.described(executor_.arrays()), step.condition, step.shuffles});
         }
         return std::move(trace_);
     }
@@ -108,6 +164,36 @@ private:
     }
     bool is_mine(const OpContext& context) const {
         return is_mine(context.warp.place) && has_lane(context.lanes, trace_.lane);
+    }
+
+    /// Where the thread will go on, and whether it is waiting there at a barrier or a shuffle.
+    std::pair<NextStep, bool> resumption() const {
+        const auto at = [](const CallFrame* frame, u32 pc) {
+            const std::vector<Op>& ops = frame->routine->ops;
+            if (pc >= ops.size()) return NextStep{};
+            const Op& op = ops[pc];
+            u32 line = op.flow == Flow::StopPoint ? frame->routine->stop_points[op.target].line : op.line;
+            if (frame->routine->stop_points.empty()) line = frame->line;
+            while (frame->caller != nullptr && frame->routine->stop_points.empty()) frame = frame->caller;
+            return NextStep{line, user_depth(*frame)};
+        };
+        for (const Path& path : warp().paths) {
+            if (has_lane(path.lanes, trace_.lane))
+                return {at(path.frame, path.pc), path.wait == Wait::Barrier || path.wait == Wait::Collective};
+        }
+        for (const Join& join : warp().joins) {
+            if (join.pending != 0 && has_lane(join.arrived, trace_.lane)) return {at(join.frame, join.pc), false};
+        }
+        return {};
+    }
+
+    /// `call` is about to return what the shuffle gave.
+    void end_shuffle(const CallFrame& call) {
+        const std::optional<ValueType> type = std::exchange(shuffle_, {}).type;
+        Shuffled& shuffled = step_.shuffles.back();
+        if (!type || call.routine->results.empty() || shuffled.source == Shuffled::Source::Absent) return;
+        const u64 bits = lane_value(call.words.data(), row_of(call.routine->results[0], 0), trace_.lane);
+        shuffled.value = value_text(*type, std::as_bytes(std::span(&bits, 1)).first(type->bytes));
     }
 
     /// The second half of `steps_` is a ring.
@@ -132,6 +218,8 @@ private:
         }
         step_.accesses = {};
         step_.condition.reset();
+        step_.shuffles.clear();
+        shuffle_ = {};
         frame_ = nullptr;
         visited_.clear();
     }
@@ -152,10 +240,9 @@ private:
     Step step_;
     const CallFrame* frame_ = nullptr;  ///< of the open step, if there is one
     std::vector<u32> visited_;          ///< the open step's stop points; coming to one again is the next pass of a loop
+    ShuffleCall shuffle_;               ///< the call that the thread is in, once it has run a shuffle instruction
     bool exited_ = false;
 };
-
-}  // namespace
 
 ThreadTrace trace_thread(const Job& job, Memory& memory, u64 first_block, u32 thread, Control& control) {
     const Launch& launch = job.launches[job.shown];
@@ -167,6 +254,33 @@ ThreadTrace trace_thread(const Job& job, Memory& memory, u64 first_block, u32 th
     executor.start(queue, first_block + 1);
     while (!tracer.has_exited() && executor.next_warp()) executor.run_slice(control);
     return tracer.finish();
+}
+
+TraceStepper::TraceStepper(const Job& job, const Snapshot& before, Order order, u32 thread, u64 wave, bool skips,
+                           Control& control)
+    : stepper_(job, before, order, skips ? std::optional(wave) : std::nullopt),
+      tracer_(std::make_unique<Tracer>(stepper_.by_tick, stepper_.by_tick.shape(), thread)),
+      order_(order),
+      thread_(thread) {
+    const LaunchShape& shape = stepper_.by_tick.shape();
+    position_ =
+        position_of(order, static_cast<u32>(thread / shape.block.count()), static_cast<u32>(shape.grid.count()));
+    stepper_.go_to_wave(wave, control);
+    too_late_ = stepper_.has_begun(position_);
+    stepper_.by_tick.listeners = {tracer_.get()};
+    stepper_.lines.follower = tracer_.get();
+}
+
+TraceStepper::~TraceStepper() = default;
+
+bool TraceStepper::can_reach(u32 thread, Order order, Time time) const {
+    return thread == thread_ && order == order_ && time >= stepper_.time() &&
+           (time.wave == stepper_.time().wave || stepper_.has_begun(position_));
+}
+
+ThreadTrace TraceStepper::trace(Time time, Control& control) {
+    while (!tracer_->has_exited() && stepper_.time() < time && stepper_.step(control)) continue;
+    return tracer_->so_far();
 }
 
 }  // namespace gridlens::sim
