@@ -8,6 +8,15 @@
 
 namespace gridlens::flow {
 
+/// The elements of global and constant memory that a block read, and those that it wrote. An atomic does both.
+struct Footprint {
+    Indices read, written;
+};
+
+/// The job's buffers under their own numbers, then the module's variables, then the shown kernel's shared arrays. An
+/// array with no name is none of the user's.
+std::vector<Array> arrays_of(const Job& job);
+
 /// Is about a job's shown launch. One thread at a time may use it, and it stays usable after a call was cancelled.
 /// A history that would be too large for memory is Unsupported.
 class Follower {
@@ -16,12 +25,18 @@ public:
     Follower(Job job, std::span<const LaunchSummary> summaries);
     ~Follower();
 
-    /// The job's buffers under their own numbers, then the module's variables, then the kernel's shared arrays. An
-    /// array with no name is none of the user's.
+    /// The job's arrays_of().
     std::span<const Array> arrays() const;
     /// The bytes of a buffer or a variable before the launch.
     const Store& before(u32 array, Control& control);
+    /// Those bytes after the launch. The whole launch runs once for this, so prefer the record's values.
+    const Store& after(u32 array, Control& control);
 
+    /// This is much quicker than block(), and has no limit of size.
+    Footprint footprint(u32 rank, Control& control);
+
+    /// A history with the arrays and no values.
+    History nothing() const;
     /// All that the block of this rank does. Its Origin::Start values are as the blocks before it left them.
     History block(u32 rank, Control& control);
 

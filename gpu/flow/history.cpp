@@ -17,16 +17,15 @@ Indices sorted(Indices indices) {
     return indices;
 }
 
-bool outlives_block(const Array& array) {
-    return array.space == MemorySpace::Global || array.space == MemorySpace::Constant;
-}
-
 }  // namespace
 
-const Counters& History::counters(Phase phase, u32 line) const {
-    static const Counters none;
-    const auto found = counters_.find({phase, line});
-    return found == counters_.end() ? none : found->second;
+Counters History::counters(Phase phase, u32 line) const {
+    Counters all;
+    for (const u32 each : {line, shuffle_line}) {
+        const auto found = counters_.find({phase, each});
+        if (found != counters_.end()) all.insert(found->second.begin(), found->second.end());
+    }
+    return all;
 }
 
 std::span<const std::byte> History::bytes(ValueId value) const {
@@ -56,12 +55,9 @@ std::vector<ValueId> History::operands(ValueId value) const {
 
 std::vector<ValueId> History::latest(Element element) const {
     std::vector<ValueId> found;
-    const ByteLabels& pages = memory_[element.array];
     const u64 size = arrays_[element.array].type.bytes;
     for (u64 at = element.index * size; at < (element.index + u64{1}) * size; ++at) {
-        const u64 page = at / page_bytes;
-        if (page < pages.size() && !pages[page].empty() && pages[page][at % page_bytes] != 0)
-            found.push_back(pages[page][at % page_bytes] - 1);
+        if (const Label label = memory_[element.array].label(at); label != 0) found.push_back(label - 1);
     }
     sort_distinct(found);
     return found;
@@ -131,18 +127,6 @@ Indices History::feeds(Element element) const {
             indices[to.array].push_back(to.index);
     }
     return sorted(std::move(indices));
-}
-
-Footprint History::footprint() const {
-    Indices read(arrays_.size()), written(arrays_.size());
-    const auto add = [this](Indices& indices, Element element) {
-        if (outlives_block(arrays_[element.array])) indices[element.array].push_back(element.index);
-    };
-    for (const Read& each : reads_) add(read, values_[each.value].element);
-    for (const Value& value : values_) {
-        if (value.origin != Origin::Start) add(written, value.element);
-    }
-    return {sorted(std::move(read)), sorted(std::move(written))};
 }
 
 }  // namespace gridlens::flow

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "gpu/flow/labels.h"
 #include "gpu/record/events.h"
 
 namespace gridlens::flow {
@@ -30,8 +31,8 @@ struct Phase {
 };
 
 enum class Origin : u8 {
-    Start,  ///< it was in memory before the followed blocks wrote there; its thread, line and phase are its first
-            ///< read's
+    /// It was in memory before the followed blocks wrote there. Its thread, line and phase are those of its first read.
+    Start,
     Store,
     Atomic,
     Lane,        ///< a lane brought it to a shuffle; its array is in local memory, and its index is threadIdx's rank
@@ -66,20 +67,20 @@ struct Comparison {
 /// For each of History::arrays(): flat indices, rising.
 using Indices = std::vector<std::vector<u32>>;
 
-/// The elements of global and constant memory that were read, and those that were written. An atomic does both.
-struct Footprint {
-    Indices read, written;
-};
-
 /// By ValueId: whether the value is in the set.
 using ValueSet = std::vector<bool>;
 
 /// The whole numbers that all the threads agreed on when they made values on one line in one phase: name and text.
-using Counters = std::vector<std::pair<std::string, std::string>>;
+using Counters = std::map<std::string, std::string>;
+
+/// Whether the array is in global or constant memory.
+inline bool outlives_block(const Array& array) {
+    return array.space == MemorySpace::Global || array.space == MemorySpace::Constant;
+}
 
 class History {
 public:
-    /// First those of Follower::arrays(), under the same numbers. Then those of other launches, and the shuffled
+    /// From a Follower, its arrays under the same numbers. From a Chain, those of all the launches, and the shuffled
     /// variables.
     std::span<const Array> arrays() const { return arrays_; }
     /// In the order in which they were made. Blocks run in rank order.
@@ -88,7 +89,7 @@ public:
     std::span<const Read> reads() const { return reads_; }
     /// Only the history of a chain has comparisons and counters.
     std::span<const Comparison> comparisons() const { return comparisons_; }
-    const Counters& counters(Phase phase, u32 line) const;
+    Counters counters(Phase phase, u32 line) const;
 
     /// The bytes of the whole element.
     std::span<const std::byte> bytes(ValueId value) const;
@@ -110,19 +111,12 @@ public:
     /// The elements of global memory that end with a stored value into which the element's Origin::Start value was
     /// computed.
     Indices feeds(Element element) const;
-    /// Of all the followed blocks together.
-    Footprint footprint() const;
 
 private:
     friend class HistoryWriter;
 
-    /// Stands for a set of values: 0 for none, 1 + a ValueId for one, or `union_flag` + a place in `unions_`.
-    using Label = u32;
-    static constexpr Label union_flag = 1U << 31;
-
-    /// For each byte of an array, the label of the value that it belongs to. Pages that were not touched are empty.
-    using ByteLabels = std::vector<std::vector<Label>>;
-    static constexpr u64 page_bytes = 256;
+    /// The counters of a phase that a shuffle began are kept under this line, and hold for all its lines.
+    static constexpr u32 shuffle_line = 0;
 
     std::vector<Array> arrays_;
     std::vector<Value> values_;

@@ -200,7 +200,7 @@ struct Routine {
     /// By the `target` of each printf's op; none where the arguments are not known.
     std::vector<std::optional<std::vector<PrintArgument>>> print_arguments;
 
-    // Only DecodeMode::Tracked has these.
+    // Only the modes for a TaintTracker have these.
     std::vector<u32> register_numbers;  ///< by word of the frame; each is below `registers`
     u32 registers = 0;
     std::vector<Handler> collective_handlers;  ///< the original handlers of the Flow::Collective ops, by their `target`
@@ -216,9 +216,10 @@ struct LocalArray {
 /// What a kernel is decoded for. In every mode, its warps run in the same order.
 enum class DecodeMode : u8 {
     Plain,
-    Debug,    ///< for a Debugger: with StopPoints, and copies of the source variables
-    Tracked,  ///< for a TaintTracker
-    Fast,     ///< see fast/optimiser.h
+    Debug,         ///< for a Debugger: with StopPoints, and copies of the source variables
+    Tracked,       ///< for a TaintTracker
+    TrackedDebug,  ///< for a TaintTracker that is also a Debugger
+    Fast,          ///< see fast/optimiser.h
     FastAvx2,
 };
 

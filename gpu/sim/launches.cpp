@@ -218,6 +218,22 @@ Launch launch_as_run(Launch launch, const LaunchSummary& summary) {
     return launch;
 }
 
+Job job_as_run(Job job, std::span<const LaunchSummary> summaries) {
+    for (std::size_t launch = 0; launch < job.launches.size(); ++launch)
+        job.launches[launch] = launch_as_run(job.launches[launch], summaries[launch]);
+    return job;
+}
+
+Snapshot memory_before(const Job& job, std::size_t launch, Control& control) {
+    if (launch != 0) require_room_for(job, launch);
+    Memory memory(initial_memory(job));
+    for (const Launch& earlier : std::span(job.launches).first(launch)) {
+        Executor executor(job, earlier, memory, fastest_mode());
+        run_blocks(executor, 0, earlier.shape.grid.count(), control);
+    }
+    return memory.snapshot();
+}
+
 bool blocks_run_alone(const LaunchSummary& summary) {
     // Whether a block runs at all depends on the others, if one of them stops the launch.
     return summary.blocks_independent && std::ranges::none_of(summary.faults, &Fault::stops_launch);

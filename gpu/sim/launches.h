@@ -23,6 +23,12 @@ u64 run_blocks(Executor& executor, u64 first, u64 end, Control& control);
 /// The launch, for running it again: a refused one has no blocks, and one that was cut short stops at the same place.
 Launch launch_as_run(Launch launch, const LaunchSummary& summary);
 
+/// The job with launch_as_run() for each of its launches.
+Job job_as_run(Job job, std::span<const LaunchSummary> summaries);
+
+/// The memory that a launch of a job_as_run() starts from.
+Snapshot memory_before(const Job& job, std::size_t launch, Control& control);
+
 /// Whether each block of a launch that has run gives the same result when it runs again without the others.
 bool blocks_run_alone(const LaunchSummary& summary);
 

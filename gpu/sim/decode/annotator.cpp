@@ -12,15 +12,14 @@ namespace {
 
 using HomeKind = ptx::Home::Kind;
 
-/// With no source, the variable becomes unknown.
+}  // namespace
+
 void run_assignment(const Op& op, OpContext& context) {
     // Lane by lane, since the lanes that have exited keep their values.
     for (const u32 lane : EachLane(context.lanes)) context.set(op.to[0], lane, context.get(op.from[0], lane));
     context.set_predicate(op.to[1], op.from[0] ? ~0U : 0);
     context.set_predicate(op.to[2], op.from[0] ? ~0U : 0);
 }
-
-}  // namespace
 
 Annotator::Annotator(Decoder& decoder) : decoder_(decoder) {
     const ptx::Program& program = decoder.linker.program;

@@ -9,6 +9,9 @@
 
 namespace gridlens::sim {
 
+/// Gives a variable's copy its new value. With no source, the variable becomes unknown.
+void run_assignment(const Op& op, OpContext& context);
+
 class Annotator {
 public:
     explicit Annotator(Decoder& decoder);

@@ -103,7 +103,7 @@ void decode_function(Linker& linker, u32 number, DecodeMode mode) {
     std::vector<Op>& ops = decoder.routine.ops;
     declare_signature(decoder);
     std::optional<Annotator> annotator;
-    if (mode == DecodeMode::Debug) annotator.emplace(decoder);
+    if (mode == DecodeMode::Debug || mode == DecodeMode::TrackedDebug) annotator.emplace(decoder);
 
     const std::vector<u32> marks = ptx::line_marks(module, function);
     u32 line = 0, marked = 0, depth = 0;
@@ -139,8 +139,8 @@ void decode_function(Linker& linker, u32 number, DecodeMode mode) {
     for (u32 open = 0; open <= depth; ++open) decoder.close_scope();
     find_print_arguments(decoder.routine);
     watch_vector_pointers(decoder, variables);
-    if (mode != DecodeMode::Debug) find_unset_registers(decoder, variables);
-    if (mode == DecodeMode::Tracked) {
+    if (!annotator) find_unset_registers(decoder, variables);
+    if (mode == DecodeMode::Tracked || mode == DecodeMode::TrackedDebug) {
         add_taint_observers(decoder.routine);
     } else {
         watch_unset_registers(decoder);

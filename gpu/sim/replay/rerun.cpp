@@ -49,10 +49,7 @@ void observe(Executor& executor, BlockQueue& queue, u64 end, const Observer& obs
 }  // namespace
 
 Rerun::Rerun(Job job, std::span<const LaunchSummary> summaries)
-    : job_(std::move(job)), independent_(blocks_run_alone(summaries[job_.shown])) {
-    for (std::size_t launch = 0; launch < job_.launches.size(); ++launch)
-        job_.launches[launch] = launch_as_run(job_.launches[launch], summaries[launch]);
-}
+    : job_(job_as_run(std::move(job), summaries)), independent_(blocks_run_alone(summaries[job_.shown])) {}
 
 void Rerun::all_launches(Observer& observer, Control& control) const {
     Memory memory(initial_memory(job_));
@@ -66,14 +63,7 @@ void Rerun::all_launches(Observer& observer, Control& control) const {
 }
 
 const Snapshot& Rerun::start(Control& control) {
-    if (start_) return *start_;
-    if (job_.shown != 0) require_room_for(job_, job_.shown);
-    Memory memory(initial_memory(job_));
-    for (const Launch& earlier : std::span(job_.launches).first(job_.shown)) {
-        Executor executor(job_, earlier, memory, fastest_mode());
-        run_blocks(executor, 0, earlier.shape.grid.count(), control);
-    }
-    return start_.emplace(memory.snapshot());
+    return start_ ? *start_ : start_.emplace(memory_before(job_, job_.shown, control));
 }
 
 u64 Rerun::blocks(std::span<const u32> ranks, Observer& observer, Control& control) {

@@ -41,12 +41,13 @@ public:
     /// Runs one wave of the shown launch, in the ticks that Replay::ticks() lists.
     void wave(Order order, u64 wave, Observer& observer, Control& control);
 
-private:
+    /// The bytes of each buffer and each variable before the shown launch.
     const std::vector<std::shared_ptr<const Store>>& start(Control& control);
 
+private:
     Job job_;
     bool independent_;
-    std::optional<std::vector<std::shared_ptr<const Store>>> start_;  ///< the memory before the shown launch
+    std::optional<std::vector<std::shared_ptr<const Store>>> start_;
 };
 
 }  // namespace gridlens::sim

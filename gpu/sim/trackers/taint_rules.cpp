@@ -3,6 +3,7 @@
 #include <map>
 #include <utility>
 
+#include "gpu/sim/decode/annotator.h"
 #include "gpu/sim/decode/basic_blocks.h"
 #include "gpu/sim/ops/opcodes.h"
 #include "gpu/sim/trackers/taint_tracker.h"
@@ -21,7 +22,7 @@ void observe_collective(const Op& op, OpContext& context) {
 
 TaintRule rule_for_calculation(const Op& op) {
     using enum TaintRule;
-    if (op.run == run_copy) return Copy;
+    if (op.run == run_copy || op.run == run_assignment) return Copy;
     if (op.source == nullptr || !op.from[0]) return Whole;
     const std::string& opcode = op.source->opcode;
     if (opcode == "mov") return op.formula != nullptr ? Move : Unpack;

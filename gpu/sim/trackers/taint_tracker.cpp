@@ -15,12 +15,13 @@ u32 bits_in_word(i64 offset, u32 bytes) {
 
 }  // namespace
 
-TaintTracker::TaintTracker(const LaunchStart& start, u64 most_work)
+TaintTracker::TaintTracker(const LaunchStart& start, u64 most_work, Debugger* debugger)
     : memory_(start.memory),
-      executor_(start.job, start.launch, memory_, DecodeMode::Tracked),
+      executor_(start.job, start.launch, memory_, debugger != nullptr ? DecodeMode::TrackedDebug : DecodeMode::Tracked),
       most_work_(most_work),
       global_(start.memory.size()) {
     executor_.tracker = this;
+    executor_.debugger = debugger;
     executor_.listeners = {this};
 }
 
@@ -41,15 +42,7 @@ void TaintTracker::select(const Op& op, OpContext& context) {
     op_ = &op;
     context_ = &context;
     lanes_ = context.lanes;
-    if (frame_ != context.frame) registers_ = &frames_[frame_ = context.frame];
-}
-
-u32 TaintTracker::tainted_lanes(Ref ref) const {
-    return ref && ref.bank == Bank::Frame ? registers_->lanes[number_of(ref)] : 0;
-}
-
-Taint TaintTracker::taint_of(Ref ref, u32 lane) const {
-    return has_lane(tainted_lanes(ref), lane) ? registers_->values[number_of(ref)][lane] : Taint();
+    select_frame(context.frame);
 }
 
 void TaintTracker::set_taint(Ref ref, u32 lane, Taint taint) {
@@ -101,6 +94,7 @@ void TaintTracker::observe(TaintRule rule, const Op& op, OpContext& context) {
                 warp().brought[lane] = taint_of(op.from[0], lane);
                 if (const Taint mask = taint_of(op.address, lane)) used(lane, UnsetUse::Branch, mask.label);
             }
+            arrived();
             break;
         default: calculate(rule);
     }
@@ -242,7 +236,7 @@ void TaintTracker::store(u32 lane, const Place& place, Taint value) {
     TaintMemory* const memory = memory_at(lane, place);
     if (memory == nullptr) return;
     value.bits = bits_of({.bytes = static_cast<u8>(place.bytes)}, value.bits);
-    if (const Label steered = registers_->steered[lane]; steered != 0) value = {~u64{0}, merged(value.label, steered)};
+    if (steered(lane) != 0) value = {~u64{0}, merged(value.label, steered(lane))};
     for (u32 at = 0; at < place.bytes; at += TaintMemory::word_bytes) {
         const i64 offset = place.offset + at;
         const u32 mask = bits_in_word(offset, std::min(place.bytes, TaintMemory::word_bytes));

@@ -71,10 +71,13 @@ struct LaunchStart {
 class TaintTracker : public Listener {
 public:
     /// The launch is stopped once it has run `most_work` ops.
-    explicit TaintTracker(const LaunchStart& start, u64 most_work = ~u64{0});
+    explicit TaintTracker(const LaunchStart& start, u64 most_work = ~u64{0}, Debugger* debugger = nullptr);
 
     /// Runs the blocks of ranks `first` up to `end`. False once the launch has been stopped.
     bool run(u64 first, u64 end, Control& control);
+
+    /// Blocks that are not followed may run on this memory between two calls of run().
+    Memory& memory() { return memory_; }
 
     // For the ops of DecodeMode::Tracked. Both come before `op` runs.
     void observe(TaintRule rule, const Op& op, OpContext& context);
@@ -107,14 +110,34 @@ protected:
     /// A tainted value has an effect that is not a value. The uses are those that make an unset value a fault.
     virtual void used(u32 /*lane*/, UnsetUse /*use*/, Label /*label*/) {}
 
+    // A derived class that keeps taint more finely than one label for a word replaces these three.
+    virtual void calculate(TaintRule rule);
+    virtual void access(TaintRule rule);
+    virtual void shuffle();
+    /// The lanes have come to a shuffle, a vote or the like, and brought() has their taint.
+    virtual void arrived() {}
+
     // The op in hand, and its lanes.
     const Op& op() const { return *op_; }
     const OpContext& context() const { return *context_; }
     u32 lanes() const { return lanes_; }
     u32 line() const { return context_->line(*op_); }
     u32 thread(u32 lane) const { return context_->thread(lane); }
-    Taint taint_of(Ref ref, u32 lane) const;
+    Place place_of(u64 address, u32 bytes) const;
+    Row<Taint>& brought() { return warp().brought; }
+
+    // The registers of the op's frame, unless select_frame() has chosen another for a time.
+    void select_frame(const CallFrame* frame) {
+        if (frame_ != frame) registers_ = &frames_[frame_ = frame];
+    }
+    u32 tainted_lanes(Ref ref) const { return ref && ref.bank == Bank::Frame ? registers_->lanes[number_of(ref)] : 0; }
+    Taint taint_of(Ref ref, u32 lane) const {
+        return has_lane(tainted_lanes(ref), lane) ? registers_->values[number_of(ref)][lane] : Taint();
+    }
     void set_taint(Ref ref, u32 lane, Taint taint);
+    void clean(Ref ref, u32 lanes);
+    /// The label of the values on which the library function in hand has branched.
+    Label steered(u32 lane) const { return registers_->steered[lane]; }
 
     Label merged(Label a, Label b) { return a == 0 || b == 0 || a == b ? a | b : merge(a, b); }
     const Executor& executor() const { return executor_; }
@@ -144,22 +167,16 @@ private:
     };
 
     void select(const Op& op, OpContext& context);
-    u32 tainted_lanes(Ref ref) const;
     u32 number_of(Ref ref) const { return frame_->routine->register_numbers[ref.word]; }
-    void clean(Ref ref, u32 lanes);
     void decide(u32 lane, UnsetUse use, Label label);
     void decide(Ref ref, UnsetUse use);
     void enter();
     void leave();
     void copy_slots(const CallFrame& from, std::span<const ParameterSlot> sources, const CallFrame& to,
                     std::span<const ParameterSlot> results);
-    void calculate(TaintRule rule);
-    void access(TaintRule rule);
     void update_atomically(u32 lane, const Place& place);
     void print();
-    void shuffle();
 
-    Place place_of(u64 address, u32 bytes) const;
     TaintMemory* memory_at(u32 lane, const Place& place);
     Taint load(u32 lane, const Place& place);
     void store(u32 lane, const Place& place, Taint value);

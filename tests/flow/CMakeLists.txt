@@ -1,0 +1,1 @@
+gridlens_tests(flow gridlens_flow)
