@@ -21,7 +21,7 @@ using namespace figure;
 
 constexpr std::size_t largest_svg = 2'000'000;
 /// More than this cannot be written in an SVG of that size, and keeps a PDF's page well below it.
-constexpr u64 most_points = 150'000;
+constexpr u64 most_path_points = 150'000;
 
 /// Level 0 is everything; at 1 cells lose their shapes; after that they merge, twice as far each time.
 using Coarseness = int;
@@ -37,7 +37,7 @@ PaintList paint_list_for(const FigurePage& page, const PageLayout& layout, Forma
         const float smallest_cell = finest * static_cast<float>(1 << std::max(level - 1, 0));
         PaintList list = paint_list_of(compose(page, layout, options, smallest_cell), options.theme,
                                        {vector, level > 0, options.transparent});
-        if (!vector || level >= coarsest || point_count(list) <= most_points) return list;
+        if (!vector || level >= coarsest || point_count(list) <= most_path_points) return list;
     }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,12 +15,41 @@
 namespace gridlens::figure {
 
 /// A page for each stop of the timeline at that grain, or for each pin.
-enum class Steps : u8 { None, Launch, Block, Warp, Line, Lesson };
-inline constexpr std::array<std::string_view, 6> steps_words = {"none", "launch", "block", "warp", "line", "lesson"};
+enum class Steps : u8 { None, Launch, Block, Barrier, Warp, Line, Lesson };
+inline constexpr std::array<std::string_view, 7> steps_words = {"none", "launch", "block", "barrier",
+                                                                "warp", "line",   "lesson"};
+
+/// Which pages an export has.
+struct Sequence {
+    Sequence(Steps kind = Steps::None) : steps(kind) {}
+
+    Steps steps;
+    /// With Steps::None: the slider or switch that takes each of `values` in turn. May be empty.
+    std::string slider;
+    std::vector<i64> values;
+    /// The pages to keep, counted from 1. The last may lie past the end.
+    u64 first = 1, last = std::numeric_limits<u64>::max();
+
+    bool is_single() const { return steps == Steps::None && slider.empty(); }
+};
 
 struct Parts {
     bool threads = true, memory = true, code = true, arithmetic = true, legend = true, caption = true;
+    bool named = false;  ///< the user chose these parts, so the text shrinks until the page holds them all
+    bool operator==(const Parts&) const = default;
 };
+
+/// The size of words on a slide, and the range that a user may choose from. Code is 16/18 of it.
+inline constexpr float slide_points = 18, fewest_points = 8, most_points = 32;
+
+/// The style of a slide on which a point is `scale` pixels. The numbers in cells may be as small as 12 points.
+inline picture::Style for_slide(picture::Style style, float scale) {
+    style.scale = scale;
+    style.smallest_text = 12 * scale;
+    style.smallest_words = slide_points * scale;
+    style.sparse = true;
+    return style;
+}
 
 inline constexpr u32 largest_side = 8192, smallest_width = 320, smallest_height = 180;
 inline constexpr std::size_t most_pages = 2000;
@@ -65,6 +95,10 @@ struct Options {
     u32 width = 1920, height = 1080;
     bool tight = false;  ///< cut down to what is drawn, so the size is an upper bound
     bool transparent = false;
+    bool bare = false;           ///< only the picture: no launch above it, no footer and no margin; see bare_options()
+    bool editable_text = false;  ///< an SVG has text in place of outlines
+    float points = slide_points;
+    float seconds = 1;  ///< for which a GIF shows each page
     Parts parts;
     picture::Theme theme = picture::theme_of(picture::ThemeKind::Light);
     Carry carry = Carry::Shown;
@@ -75,7 +109,17 @@ struct Options {
     picture::Style style(float scale) const {
         return {.theme = theme, .scale = scale, .smallest_text = 11, .measure = measure};
     }
+    /// A page is laid out with two units to a point.
+    picture::Style slide_style() const { return for_slide(style(1), 2); }
+    bool operator==(const Options&) const = default;
 };
+
+/// The options, changed to draw only the picture.
+inline Options bare_options(Options options) {
+    options.bare = true;
+    options.parts = {options.parts.threads, options.parts.memory, false, false, false, false};
+    return options;
+}
 
 struct FigurePage {
     scene::Slide slide;  ///< for its caption, and to be carried in a PNG or an SVG
@@ -83,10 +127,6 @@ struct FigurePage {
     std::optional<run::Frame> beside;
     std::shared_ptr<const views::Diagram> diagram, diagram_beside;  ///< where their subject is a hardware view
     course::Passage passage;                                        ///< of a lesson's step
-
-    const views::Diagram* diagram_of(const run::Frame& side) const {
-        return (&side == &frame ? diagram : diagram_beside).get();
-    }
 };
 
 }  // namespace gridlens::figure

@@ -4,250 +4,237 @@
 
 #include <cmath>
 
-#include "app/picture/code_card.h"
-#include "app/picture/typeset.h"
+#include "app/figure/code_excerpt.h"
+#include "app/figure/extent.h"
 
 namespace gridlens::figure {
 namespace {
 
 using namespace picture;
 
-constexpr float margin = 44, gap = 16, column_gap = 36, omission_height = 28;
-/// A page is at least this many units wide and high, and exactly one of the two.
+constexpr float margin = 44, bare_margin = 12, gap = 14, side_gap = 52;
+/// With text of slide_points, a page is at least this many units wide and high, and exactly one of the two.
 constexpr double least_width = 1440, least_height = 1080;
 
-/// From the most generous to the least: the first that fits is taken. Those above slide_scale are for cards alone.
-constexpr std::array<Density, 17> densities = {{
-    {2.4F, 1000, 1000, true},
-    {1.9F, 1000, 1000, true},
-    {1.9F, 1000, 1000, false},
-    {1.5F, 1000, 1000, true},
-    {1.5F, 1000, 1000, false},
-    {1.5F, 1000, 12, false, false},
-    {1.35F, 24, 10, false, false},
-    {1.35F, 16, 8, false, false},
-    {1.25F, 14, 7, false, false},
-    {1.25F, 10, 6, false, false},
-    {1.15F, 14, 4, false, false},
-    {1.15F, 10, 4, false, false},
-    {1.2F, 7, 5, false, false},
-    {1.1F, 6, 5, false, false},
-    {1.0F, 5, 3, false, false},
-    {0.9F, 4, 3, false, false},
-    {0.8F, 3, 3, false, false},
-}};
+bool has_picture(const Options& options) { return options.parts.threads || options.parts.memory; }
 
-using Heights = std::array<float, all_cards.size()>;
-
-float& of(Heights& heights, Card card) { return heights.at(static_cast<std::size_t>(card)); }
-
-/// How one state's share of the page is divided. No column depends on a height, so heights are measured in one pass
-/// over the pages.
-struct Columns {
-    float side = 0;            ///< the width of one state's share
-    float stage = 0;           ///< the width of the stage, and of the lanes below it
-    float code = 0, card = 0;  ///< the widths of the code, and of the other cards
-    bool shelf = false;        ///< the cards stand below the stage, and not to its right
-    bool split = false;        ///< on the shelf, the code has a column of its own
-    bool staged = false;
-
-    float width(Card which) const { return which == Card::Lanes ? stage : which == Card::Code ? code : card; }
-};
-
-Columns columns_of(float width, float height, float full_width, const PageSeries& series, const Parts& parts) {
-    Columns columns = {.side = series.paired ? (width - side_gap) / 2 : width, .staged = parts.threads || parts.memory};
-    columns.shelf = series.paired || !columns.staged || full_width < height || !(parts.code || parts.arithmetic);
-    columns.split = columns.shelf && parts.code && parts.arithmetic && (columns.staged || !series.paired);
-    if (columns.shelf) {
-        columns.stage = columns.side;
-        columns.code = columns.split ? std::round((columns.side - gap) * 0.54F) : columns.side;
-        columns.card = columns.split ? columns.side - gap - columns.code : columns.side;
-    } else {
-        columns.code = columns.card = std::round(std::clamp(full_width * 0.34F, 530.0F, 720.0F));
-        columns.stage = columns.side - columns.card - column_gap;
-    }
-    return columns;
+CardChoice card_choice(const Parts& parts) {
+    CardChoice choice = {.named = parts.named};
+    std::erase_if(choice.allowed, [&](Card card) { return !(card == Card::Code ? parts.code : parts.arithmetic); });
+    return choice;
 }
 
-struct Needs {
-    float legend = 0, footer = 0;
-    std::array<Heights, densities.size()> cards{};
+/// What a first look at the pages finds.
+struct Survey {
+    /// The pictures are judged by a few pages: the last one of each of the first runs, and the last one of all.
+    std::vector<FigurePage> samples;
+    float code_width = 0;
 };
 
-Needs needs_of(const PageSeries& series, const Options& options, const Columns& columns, float width) {
-    Needs needs;
+Survey survey_of(const PageSeries& series, const Options& options) {
+    constexpr std::size_t most_samples = 4;
+    Survey survey;
     series.each_page([&](const FigurePage& page) {
-        Drawing scrap;
-        needs.legend = std::max(needs.legend, draw_legends(scrap, page, options, series.stepping, {{}, width}));
-        needs.footer = std::max(needs.footer, draw_footer(scrap, page, options, series.stepping, {{}, width}));
-        for (std::size_t d = 0; d < densities.size(); ++d) {
-            if (columns.staged && densities.at(d).scale > slide_scale) continue;
-            for (const run::Frame* frame : frames_of(page)) {
-                for (const Card card : all_cards) {
-                    const Spot spot = {{}, columns.width(card)};
-                    const float height = draw_card(scrap, card, page, *frame, options, densities.at(d), spot);
-                    of(needs.cards.at(d), card) = std::max(of(needs.cards.at(d), card), std::ceil(height));
-                    scrap.clear();
-                }
-            }
+        std::vector<FigurePage>& samples = survey.samples;
+        if (!samples.empty() && (samples.back().frame.outcome == page.frame.outcome || samples.size() == most_samples))
+            samples.pop_back();
+        samples.push_back(page);
+        for (const Side& side : sides_of(page)) {
+            const float width = CodeExcerpt(*side.frame, side.other).width(options.slide_style());
+            survey.code_width = std::max(survey.code_width, width);
         }
     });
-    return needs;
+    return survey;
 }
 
-/// The side, if the cards fit in it and leave the stage its share.
-std::optional<StateArea> place(Rect area, const Columns& columns, Heights heights, bool omits_cards) {
-    StateArea side;
-    const float room = area.height();
-    if (omits_cards) side.omission = area.cut_bottom(omission_height);
-    std::array<float, 2> stacks{};
-    for (const Card card : all_cards) {
-        if (card == Card::Lanes || of(heights, card) == 0) continue;
-        // Findings are measured at the narrower width, so they fit under either column.
-        const bool second = columns.split && card != Card::Code && (card != Card::Findings || stacks[1] <= stacks[0]);
-        const float left = second || !columns.shelf ? area.right - columns.card : area.left;
-        float& top = stacks.at(second ? 1 : 0);
-        side.cards[card] = {left, top, left + (second ? columns.card : columns.code), top + of(heights, card)};
-        top += of(heights, card) + gap;
-    }
-    const float stack = std::max(stacks[0], stacks[1]), lanes = of(heights, Card::Lanes);
-    const float below = (columns.shelf ? stack : 0) + (lanes > 0 ? lanes + gap : 0);
-    const float share = !columns.staged ? 1 : !columns.shelf ? 0.38F : lanes > 0 ? 0.6F : 0.38F;
-    if (stack - gap > area.height() || below > room * share - (room - area.height())) return std::nullopt;
-
-    area.right = area.left + columns.stage;
-    if (columns.staged) side.stage = area.cut_top(area.height() - below);
-    const float top =
-        columns.staged && !columns.shelf ? side.stage.top : area.top + below - stack + (columns.staged ? gap : 0);
-    for (auto& [card, rect] : side.cards) rect = {rect.left, rect.top + top, rect.right, rect.bottom + top};
-    if (columns.staged) area.cut_top(gap);
-    if (lanes > 0) side.cards[Card::Lanes] = area.cut_top(lanes);
-    return side;
+std::array<Rect, 2> stages_in(const PageLayout& layout) {
+    return {layout.sides.front().stage, layout.sides.back().stage};
 }
 
-std::pair<StateArea, Density> fit_side(const Rect& area, const Columns& columns, const Needs& needs) {
-    for (std::size_t d = 0; d < densities.size(); ++d) {
-        if (columns.staged && densities.at(d).scale > slide_scale) continue;
-        // Lanes that stand under the stage, and not among the other cards, shrink by themselves.
-        for (std::size_t lanes = d; lanes < (columns.shelf ? d + 1 : densities.size()); ++lanes) {
-            Heights heights = needs.cards.at(d), smaller = needs.cards.at(lanes);
-            of(heights, Card::Lanes) = of(smaller, Card::Lanes);
-            Density density = densities.at(d);
-            density.lanes_scale = densities.at(lanes).scale;
-            if (const auto side = place(area, columns, heights, false)) return {*side, density};
-        }
-    }
-    for (Heights heights = needs.cards.back();;) {
-        *std::ranges::max_element(heights) = 0;
-        if (const auto side = place(area, columns, heights, true)) return {*side, densities.back()};
-    }
-}
+Spot spot_of(const Rect& rect) { return {{rect.left, rect.top}, rect.width()}; }
 
-void place_headline(PageLayout& layout, Rect& body, const PageSeries& series, const Options& options) {
-    constexpr float most_height = 140;
+/// Gives where the longest headline ends.
+float place_headline(PageLayout& layout, Rect& body, const PageSeries& series, const Options& options) {
+    constexpr float usual_height = 156, most_height = 256;
+    Drawing drawing;
     float height = 0;
-    for (const float size : {44.0F, 40.0F, 36.0F, 32.0F, 28.0F, 24.0F, 20.0F}) {
+    for (const float size : {56.0F, 52.0F, 48.0F, 44.0F, 40.0F, 36.0F}) {
         layout.headline_size = size;
         height = 0;
-        for (Drawing scrap; const std::string& text : series.headlines)
-            height = std::max(height, draw_headline(scrap, text, options, size, {{}, body.width()}, 1e9F));
+        drawing.clear();
+        for (const std::string& text : series.headlines)
+            height = std::max(height, draw_headline(drawing, text, options, size, spot_of(body), 1e9F));
         // One line is better than two larger ones.
-        if (height <= (size > 36 ? size * line_spacing + 1 : most_height)) break;
+        if (height <= (size > 44 ? size * line_spacing + 1 : usual_height)) break;
     }
     layout.headline = body.cut_top(std::min(std::ceil(height), most_height));
-    if (height > 0) body.cut_top(gap);
+    return text_right(drawing, options.slide_style());
 }
 
-/// The words shrink to leave the picture most of the page, and take more of it only to stay legible.
-void place_passage(PageLayout& layout, Rect& body, const PageSeries& series, const Options& options) {
-    float height = 0;
-    for (const float size : {32.0F, 30.0F, 28.0F, 26.0F, 24.0F, 22.0F, 20.0F, 18.0F, 16.0F}) {
-        layout.passage_size = size;
-        height = 0;
-        for (Drawing scrap; const course::Passage& passage : series.passages)
-            height = std::max(height, draw_passage(scrap, passage, options, size, {{}, body.width()}));
-        if (height <= body.height() * (size > 28 ? 0.15F : size > 22 ? 0.23F : 0.33F)) break;
+/// What the foot of the page needs for the largest key and footer.
+struct FootNeeds {
+    float key_height = 0, key_width = 0;
+    std::array<float, 2> footer_height{}, footer_width{};  ///< without the simulator's name, and with it
+
+    void add(const FigurePage& page, const Options& options, bool stepping, std::span<const Rect> areas, float width) {
+        const Style style = options.slide_style();
+        Drawing scrap, key;
+        std::vector<views::KeyEntry> entries;
+        if (page.diagram || page.diagram_beside) entries = draw_pictures(scrap, page, areas, style, options);
+        key_height = std::max(key_height, std::ceil(draw_key(key, page, entries, options, stepping, {{}, width})));
+        key_width = std::max(key_width, std::ceil(text_right(key, style)));
+        for (const std::size_t names : {0U, 1U}) {
+            const std::vector<Run> runs = footer_of(page, options, stepping, names == 1);
+            if (runs.empty()) continue;
+            const float size = style.smallest_words;
+            footer_width.at(names) = std::max(footer_width.at(names), std::ceil(width_of(style, runs, size)));
+            footer_height.at(names) =
+                std::max(footer_height.at(names), std::ceil(flow_height(style, runs, size, width)));
+        }
     }
-    if (height == 0) return;
-    if (height > body.height() / 2) throw BadInput("a step's words do not fit on a page: make several steps of them");
-    body.top -= gap * 0.75F;  // the words belong to the headline
-    layout.passage = body.cut_top(std::ceil(height));
-    body.cut_top(gap);
+
+    bool shares_row(bool names, float width) const { return key_width + 3 * gap + footer_width.at(names) <= width; }
+    float height(bool names, float width) const {
+        return shares_row(names, width) ? std::max(key_height, footer_height.at(names))
+                                        : key_height + footer_height.at(names);
+    }
+};
+
+/// The footer stands to the right of the key if it can. It names the simulator only where that takes no further row.
+void place_foot(PageLayout& layout, Rect& body, const FootNeeds& needs) {
+    constexpr float one_row = 60;
+    const float width = body.width();
+    const bool names = needs.height(true, width) <= std::max(needs.height(false, width), one_row);
+    Rect foot = body.cut_bottom(needs.height(names, width));
+    if (!foot.empty()) body.cut_bottom(gap / 2);
+    layout.names_simulator = names;
+    if (needs.shares_row(names, width)) {
+        layout.footer = foot.cut_right(needs.footer_width.at(names) + 1);
+        layout.footer.cut_top(std::max(layout.footer.height() - needs.footer_height.at(names) - 2, 0.0F));
+    } else {
+        layout.footer = foot.cut_bottom(needs.footer_height.at(names));
+    }
+    layout.legend = foot;
 }
 
 void shift(Rect& rect, Point by) { rect = {rect.left + by.x, rect.top + by.y, rect.right + by.x, rect.bottom + by.y}; }
 
 void shift(StateArea& side, Point by) {
     shift(side.stage, by);
-    shift(side.omission, by);
     for (auto& entry : side.cards) shift(entry.second, by);
 }
 
-/// `narrower` takes that much off the width of the page, all of it from the stages.
-PageLayout lay_out_within(const PageSeries& series, const Options& options, float narrower) {
-    const double zoom = std::min(options.width / least_width, options.height / least_height);
-    const auto width = static_cast<float>(options.width / zoom), height = static_cast<float>(options.height / zoom);
-    PageLayout layout = {
-        .setup = {width - narrower, height, zoom, options.transparent ? Colour{} : options.theme.paper},
-        .stepping = series.stepping};
-    Rect body = {margin, margin * 0.75F, std::floor(layout.setup.width) - margin, std::floor(height - margin * 0.5F)};
-    const Columns columns = columns_of(body.width(), body.height(), body.width() + narrower, series, options.parts);
-    const Needs needs = needs_of(series, options, columns, body.width());
-    place_headline(layout, body, series, options);
-    place_passage(layout, body, series, options);
-    layout.footer = body.cut_bottom(std::ceil(needs.footer));
-    body.cut_bottom(gap / 4);
-    layout.legend = body.cut_bottom(std::ceil(needs.legend));
-    body.cut_bottom(gap * 0.75F);
-    auto [side, density] = fit_side(body.cut_left(columns.side), columns, needs);
-    layout.density = density;
-    layout.sides = {side};
-    if (series.paired) shift(layout.sides.emplace_back(side), {columns.side + side_gap, 0});
-    return layout;
-}
-
-/// How much of a stage's width or height no page needs: without it, the cells are as large as with it.
-float spare(const PageSeries& series, const Options& options, const Rect& area, bool width) {
-    if (area.empty()) return 0;
-    const Style style = options.style(slide_scale);
-    float least = std::max(width ? area.width() - 640 : area.height() - 200, 0.0F);
-    series.each_page([&](const FigurePage& page) {
-        for (const run::Frame* frame : frames_of(page)) {
-            // A hardware view, a camera or a refusal fills whatever it is given.
-            if (page.diagram_of(*frame) != nullptr) least = 0;
-            if (frame->view.thread_camera || frame->view.memory_camera || frame->outcome->summary().refusal) least = 0;
+/// How much of the stages' width or height no sample needs: without it, the cells and the labels are as they were.
+float unused_room(const Survey& survey, const PageLayout& layout, const Options& options, bool of_width, float most) {
+    const Style style = options.slide_style();
+    const auto measured = [&](const FigurePage& page, float less) {
+        std::array<Rect, 2> areas = stages_in(layout);
+        for (Rect& area : areas) of_width ? area.cut_right(less) : area.cut_bottom(less);
+        Drawing drawing;
+        draw_pictures(drawing, page, areas, style, options);
+        const Rect all = {areas[0].left, areas[0].top, areas[1].right, areas[1].bottom};
+        return std::pair(covered_area(drawing, all), text_length(drawing));
+    };
+    for (const FigurePage& page : survey.samples) {
+        const auto whole = measured(page, 0);
+        float enough = 0;
+        for (float too_much = most + 8; too_much - enough > 8;) {
+            const float less = std::floor((enough + too_much) / 2);
+            const auto [area, text] = measured(page, less);
+            (area >= whole.first * 0.97F && text >= whole.second ? enough : too_much) = less;
         }
-        if (least == 0) return;
-        const auto cell_sizes = [&](float less) {
-            Rect smaller = area;
-            width ? smaller.cut_right(less) : smaller.cut_bottom(less);
-            std::vector<double> sizes;
-            for (const Stage& stage : stages_of(page, std::array{smaller, smaller}, style, options.parts)) {
-                if (stage.threads) sizes.push_back(stage.threads->lens.scale);
-                if (stage.memory) sizes.push_back(stage.memory->lens.scale);
-            }
-            return sizes;
-        };
-        const std::vector<double> full = cell_sizes(0);
-        while (least > 0 && cell_sizes(least) != full) least = std::max(least - 16, 0.0F);
-    });
-    return std::floor(least);
+        most = std::min(most, enough);
+    }
+    return std::max(most, 0.0F);
 }
 
-/// Takes the spare height out of the stages, where it would part the sheets from their headings. Gives the height that
-/// is then unused above the legend.
-float close_up(PageLayout& layout, float stage_spare) {
-    float bottom = std::max(layout.headline.bottom, layout.passage.bottom);
+/// Takes the unused room out of the page. `words_right` is where the words above the picture end.
+void tighten(PageLayout& layout, const Survey& survey, const Options& options, float words_right, float key_width) {
+    const Rect stage = layout.sides[0].stage;
+    const auto is_below = [&](const auto& card) { return card.second.left < stage.right; };
+    const auto sides = static_cast<float>(layout.sides.size());
+    if (!stage.empty() && std::ranges::none_of(layout.sides[0].cards, is_below)) {
+        const bool shares_row = layout.footer.left > layout.legend.left;
+        const float foot_spare = options.bare ? 1e9F : shares_row ? layout.legend.width() - key_width - 3 * gap : 0;
+        const float most =
+            std::min({(layout.headline.right - words_right - 2) / sides, foot_spare / sides, stage.width() - 300});
+        const float less = std::floor(unused_room(survey, layout, options, true, most));
+        for (StateArea& side : layout.sides) {
+            side.stage.right -= less;
+            for (auto& entry : side.cards) shift(entry.second, {-less, 0});
+        }
+        if (layout.sides.size() > 1) shift(layout.sides[1], {-less, 0});
+        for (Rect* rect : {&layout.headline, &layout.passage, &layout.legend}) rect->right -= less * sides;
+        shift(layout.footer, {-less * sides, 0});
+        layout.setup.width -= less * sides;
+    }
+    // The cards that stand beside the picture keep their room.
+    float beside = stage.top, bottom = layout.passage.bottom;
+    for (const auto& card : layout.sides[0].cards) {
+        if (!is_below(card)) beside = std::max(beside, card.second.bottom);
+    }
+    const float most = std::min(stage.bottom - beside, stage.height() - 120);
+    const float less = stage.empty() ? 0 : std::floor(unused_room(survey, layout, options, false, most));
     for (StateArea& side : layout.sides) {
-        const float old_bottom = side.stage.bottom;
-        side.stage.bottom -= stage_spare;
-        bottom = std::max({bottom, side.stage.bottom, side.omission.bottom});
+        side.stage.bottom -= less;
+        bottom = std::max(bottom, side.stage.bottom);
         for (auto& [card, rect] : side.cards) {
-            if (rect.top >= old_bottom && rect.left < side.stage.right) shift(rect, {0, -stage_spare});
+            if (rect.top >= stage.bottom) shift(rect, {0, -less});
             bottom = std::max(bottom, rect.bottom);
         }
     }
-    return std::max(std::floor(layout.legend.top - gap - bottom), 0.0F);
+    const float unused = std::max(std::floor(layout.legend.top - (options.bare ? 0 : gap / 2) - bottom), 0.0F);
+    for (Rect* rect : {&layout.legend, &layout.footer}) shift(*rect, {0, -unused});
+    layout.setup.height -= unused;
+}
+
+/// None if the step's words would leave the picture less than half of the page.
+std::optional<PageLayout> lay_out_at(const PageSeries& series, const Survey& survey, const Options& options,
+                                     float points) {
+    const double zoom = std::min(options.width / least_width, options.height / least_height) * points / slide_points;
+    const auto width = static_cast<float>(options.width / zoom), height = static_cast<float>(options.height / zoom);
+    PageLayout layout = {.setup = {width, height, zoom, options.transparent ? Colour{} : options.theme.paper},
+                         .stepping = series.stepping};
+    const Rect page = {0, 0, std::floor(width), std::floor(height)};
+    Rect body = options.bare ? page.inset(bare_margin)
+                             : Rect{margin, margin / 2, page.right - margin, page.bottom - margin * 0.4F};
+    const Style style = options.slide_style();
+    const float headline_right = place_headline(layout, body, series, options);
+    Drawing words;
+    float words_height = 0;
+    for (const course::Passage& passage : series.passages)
+        words_height = std::max(words_height, draw_passage(words, passage, options, spot_of(body)));
+    layout.passage = body.cut_top(std::ceil(words_height));
+    if (layout.passage.bottom > layout.headline.top) body.cut_top(gap);
+    if (words_height > 0 && body.height() < height * 0.57F) return std::nullopt;
+
+    const float side_width = series.paired ? std::floor((body.width() - side_gap) / 2) : body.width();
+    const auto arranged = [&](Placing placing) {
+        return Arrangement(placing, side_width, survey.code_width, has_picture(options), card_choice(options.parts),
+                           style);
+    };
+    Arrangement column = arranged(Placing::Column), shelf = arranged(Placing::Shelf);
+    const std::array trial_areas = {Rect(body).cut_left(side_width), Rect(body).cut_right(side_width)};
+    FootNeeds foot;
+    series.each_page([&](const FigurePage& each) {
+        foot.add(each, options, series.stepping, trial_areas, body.width());
+        for (const Side& side : sides_of(each)) {
+            shelf.add(side);
+            if (!series.paired) column.add(side);
+        }
+    });
+    place_foot(layout, body, foot);
+
+    const Rect area = body.cut_left(side_width);
+    const StateArea beside = column.place(area), below = shelf.place(area);
+    const Side sample = sides_of(survey.samples.back()).back();
+    const bool in_column =
+        beside.stage != below.stage && better_placing(beside, below, sample, style) == Placing::Column;
+    layout.sides = {in_column ? beside : below};
+    if (series.paired) shift(layout.sides.emplace_back(below), {side_width + side_gap, 0});
+    if (options.tight)
+        tighten(layout, survey, options, std::max(headline_right, text_right(words, style)), foot.key_width);
+    return layout;
 }
 
 }  // namespace
@@ -266,64 +253,58 @@ void check_size(const Options& options) {
 
 PageLayout lay_out(const PageSeries& series, const Options& options) {
     check_size(options);
-    PageLayout layout = lay_out_within(series, options, 0);
-    if (options.tight) {
-        const float narrower = spare(series, options, layout.sides[0].stage, true) * (series.paired ? 2.0F : 1.0F);
-        if (narrower > 0) layout = lay_out_within(series, options, narrower);
+    const Survey survey = survey_of(series, options);
+    // Without a picture, the cards fill the page.
+    if (!has_picture(options) && options.points == slide_points) {
+        for (const float points : {most_points, 27.0F, 22.0F}) {
+            const auto layout = lay_out_at(series, survey, options, points);
+            const auto is_wide = [&](const auto& card) {
+                return card.first != Card::Code || card.second.width() >= survey.code_width;
+            };
+            if (layout && layout->sides[0].unmet == 0 && std::ranges::all_of(layout->sides[0].cards, is_wide))
+                return *layout;
+        }
     }
-    const float unused = close_up(layout, spare(series, options, layout.sides[0].stage, false));
-    if (options.tight) {
-        shift(layout.legend, {0, -unused});
-        shift(layout.footer, {0, -unused});
-        layout.setup.height -= unused;
-    } else {
-        for (StateArea& side : layout.sides) shift(side, {0, std::floor(unused * 0.45F)});
+    for (float points = options.points;; points = std::max(points - 2, fewest_points)) {
+        const auto layout = lay_out_at(series, survey, options, points);
+        if (layout && (!options.parts.named || layout->sides[0].complete || points == fewest_points)) return *layout;
+        if (points == fewest_points) throw BadInput("a step's words do not fit on a page: make several steps of them");
     }
-    return layout;
 }
 
 std::set<u32> code_lines_of(const FigurePage& page, const PageLayout& layout, const Options& options) {
     std::set<u32> lines;
-    auto side = layout.sides.begin();
-    for (const run::Frame* frame : frames_of(page)) {
-        const std::map<Card, Rect>& cards = side++->cards;
-        if (!cards.contains(Card::Code)) continue;
-        const Spot spot = {{}, cards.at(Card::Code).width()};
+    auto area = layout.sides.begin();
+    for (const Side& side : sides_of(page)) {
+        const std::map<Card, Rect>& cards = area++->cards;
+        if (!cards.contains(Card::Code) || !card_choice(options.parts).takes(Card::Code, side)) continue;
         Drawing unused;
-        if (draw_card(unused, Card::Code, page, *frame, options, layout.density, spot) == 0) continue;
-        const CodeCard card = draw_code(unused, *frame, options.style(1), spot, layout.density.code_lines);
-        for (const auto& line : card.lines) lines.insert(line.first);
+        const CodeExcerpt excerpt(*side.frame, side.other);
+        for (const u32 line : excerpt.draw(unused, options.slide_style(), cards.at(Card::Code))) lines.insert(line);
     }
     return lines;
 }
 
 Drawing compose(const FigurePage& page, const PageLayout& layout, const Options& options, float smallest_cell) {
-    const auto spot_of = [](const Rect& rect) { return Spot{{rect.left, rect.top}, rect.width()}; };
-    Style style = options.style(slide_scale);
+    Style style = options.slide_style();
     style.smallest_cell = smallest_cell;
     Drawing drawing;
     draw_headline(drawing, headline_of(page.slide, page.passage, *page.frame.outcome->scene), options,
                   layout.headline_size, spot_of(layout.headline), layout.headline.height());
-    draw_passage(drawing, page.passage, options, layout.passage_size, spot_of(layout.passage));
-    const std::array areas = {layout.sides.front().stage, layout.sides.back().stage};
-    const std::vector<Stage> stages =
-        areas[0].empty() ? std::vector<Stage>() : stages_of(page, areas, style, options.parts);
-    const std::vector<const run::Frame*> frames = frames_of(page);
-    for (std::size_t i = 0; i < frames.size(); ++i) {
-        const StateArea& side = layout.sides[i];
-        if (const views::Diagram* diagram = page.diagram_of(*frames[i]); diagram != nullptr && !stages.empty()) {
-            draw_diagram(drawing, *diagram, *frames[i], style, side.stage, stages[i].title);
-        } else if (!stages.empty()) {
-            draw_stage(drawing, stages[i], *frames[i], style);
-        }
-        for (const auto& [card, rect] : side.cards)
-            draw_card(drawing, card, page, *frames[i], options, layout.density, spot_of(rect));
-        const Point note = {side.omission.left, side.omission.centre().y};
-        if (!side.omission.empty())
-            put(drawing, style, style.muted("Some details are left out for lack of room."), 18, note);
-    }
-    draw_legends(drawing, page, options, layout.stepping, spot_of(layout.legend));
-    draw_footer(drawing, page, options, layout.stepping, spot_of(layout.footer));
+    draw_passage(drawing, page.passage, options, spot_of(layout.passage));
+    std::vector<views::KeyEntry> key = draw_pictures(drawing, page, stages_in(layout), style, options);
+    for (std::size_t i = 0; const Side& side : sides_of(page))
+        draw_cards(drawing, layout.sides[i++], side, card_choice(options.parts), style);
+    // A view may have more entries in its real area than in the one that its key was measured with.
+    const auto key_height = [&](Drawing& marks) {
+        return draw_key(marks, page, key, options, layout.stepping, spot_of(layout.legend));
+    };
+    for (Drawing scrap; !key.empty() && key_height(scrap) > layout.legend.height() + 1;) key.pop_back();
+    key_height(drawing);
+    const std::vector<Run> footer = footer_of(page, options, layout.stepping, layout.names_simulator);
+    const float spare = std::max(layout.footer.width() - width_of(style, footer, style.smallest_words), 0.0F);
+    flow(drawing, style, footer, style.smallest_words, {layout.footer.left + spare, layout.footer.top},
+         layout.footer.width() - spare + 1);
     return drawing;
 }
 

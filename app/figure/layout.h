@@ -5,25 +5,19 @@
 #include <functional>
 #include <set>
 
+#include "app/figure/arrangement.h"
 #include "app/figure/paint_list.h"
 #include "app/figure/parts.h"
 
 namespace gridlens::figure {
 
-/// One state's share of the page.
-struct StateArea {
-    picture::Rect stage;                  ///< empty if neither threads nor memory are drawn
-    std::map<Card, picture::Rect> cards;  ///< those that some page has, and that there is room for
-    picture::Rect omission;               ///< for the note that a card had no room; otherwise empty
-};
-
 struct PageLayout {
     PageSetup setup;
     picture::Rect headline, passage, legend, footer;
-    float headline_size = 0, passage_size = 0;
+    float headline_size = 0;
     std::vector<StateArea> sides;
-    Density density;
     bool stepping = false;
+    bool names_simulator = false;  ///< the footer has room for that too
 };
 
 /// Calls its argument with each page in turn. The pages all have a state beside, or none has.
@@ -40,6 +34,8 @@ struct PageSeries {
 /// Throws BadInput for a size that is too small, and Unsupported for one that is too large.
 void check_size(const Options& options);
 
+/// Text has the options' size, and the page has the cards that there is room for. Text is smaller only where a step's
+/// words or the parts that the user named would not fit otherwise.
 PageLayout lay_out(const PageSeries& series, const Options& options);
 
 /// The source lines that the page's code cards show.

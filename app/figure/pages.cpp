@@ -39,6 +39,7 @@ FigurePages::FigurePages(std::shared_ptr<const scene::Scene> scene, const scene:
         case Steps::None: add(asked(deck.current)); break;
         case Steps::Launch: add_steps(deck.current, Grain::Launch); break;
         case Steps::Block: add_steps(deck.current, Grain::Block); break;
+        case Steps::Barrier: add_steps(deck.current, Grain::Barrier); break;
         case Steps::Warp: add_steps(deck.current, Grain::Warp); break;
         case Steps::Line: add_steps(deck.current, Grain::Line); break;
         case Steps::Lesson: add_pins(deck); break;

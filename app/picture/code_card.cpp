@@ -19,19 +19,6 @@ std::vector<std::vector<Run>> coloured_lines(const scene::Listing& listing, cons
     return lines;
 }
 
-std::span<const scene::ListedLine> window_of(const run::Frame& frame, u32 marked, std::size_t most) {
-    const std::span<const scene::ListedLine> all = frame.outcome->listing.lines;
-    if (all.size() <= most) return all;
-    const auto position = [&](u32 line) {
-        return static_cast<std::size_t>(std::ranges::lower_bound(all, line, {}, &scene::ListedLine::number) -
-                                        all.begin());
-    };
-    std::size_t first = position(frame.outcome->launch_text().first_line);
-    if (const std::size_t at = position(marked); marked != 0 && (at < first || at + 1 >= first + most))
-        first = at - std::min(at, most / 2);
-    return all.subspan(std::min(first, all.size() - most), most);
-}
-
 /// A line that a finding is about stands out.
 Run line_number(const findings::Verdict& verdict, u32 line, const Theme& theme) {
     const auto finding = std::ranges::find_if(
@@ -47,23 +34,26 @@ u32 marked_line(const run::Frame& frame) {
     if (frame.marked != 0) return frame.marked;
     if (const Moment* moment = frame.moment(); moment != nullptr && frame.cursor.grain == scene::Grain::Line)
         return moment->block ? moment->block->tick.line : 0;
-    if (!frame.trace || frame.view.hidden || frame.view.kind != scene::ViewKind::Mapping) return 0;
-    const auto bad = std::ranges::find_if(frame.trace->accesses, &Access::out_of_bounds);
-    if (bad != frame.trace->accesses.end()) return bad->line;
+    if (const auto block = run::block_progress(frame); block && frame.cursor.grain == scene::Grain::Barrier)
+        return block->barrier_line;
+    if (!frame.so_far || frame.view.hidden || frame.view.kind != scene::ViewKind::Mapping) return 0;
+    const ThreadTrace& trace = frame.so_far->trace;
+    const auto bad = std::ranges::find_if(trace.accesses, &Access::out_of_bounds);
+    if (bad != trace.accesses.end()) return bad->line;
     for (const findings::Finding& finding : frame.outcome->verdict.findings) {
         const bool raced = finding.kind == FindingKind::WriteRace || finding.kind == FindingKind::ReadWriteRace;
         if (raced && finding.launch == frame.outcome->setup.launch &&
-            std::ranges::count(frame.trace->accesses, finding.line, &Access::line) > 0)
+            std::ranges::count(trace.accesses, finding.line, &Access::line) > 0)
             return finding.line;
     }
     u32 line = 0;
-    for (const TraceStep& step : frame.trace->steps) {
-        if (step.condition && (line == 0 || frame.trace->state == ThreadState::Masked)) line = step.line;
+    for (const TraceStep& step : trace.steps) {
+        if (step.condition && (line == 0 || trace.state == ThreadState::Masked)) line = step.line;
     }
     return line;
 }
 
-CodeCard draw_code(Drawing& drawing, const run::Frame& frame, const Style& style, Spot spot, std::size_t most_lines) {
+CodeCard draw_code(Drawing& drawing, const run::Frame& frame, const Style& style, Spot spot) {
     const Theme& theme = style.theme;
     const u32 marked = marked_line(frame);
     const std::map<u32, u64>& counts = frame.outcome->summary().line_threads;
@@ -88,12 +78,13 @@ CodeCard draw_code(Drawing& drawing, const run::Frame& frame, const Style& style
     }
 
     const float gutter = style.width(widest_number, Font::Code, size);
+    const auto& so_far = run::line_threads(frame);
     CodeCard card;
-    for (const scene::ListedLine& line : window_of(frame, marked, most_lines)) {
+    for (const scene::ListedLine& line : all) {
         const std::size_t mark = drawing.size();
         if (line.number == marked) drawing.emplace_back(Box{{}, theme.highlight});
-        const bool has_count = counts.contains(line.number) && !frame.view.hidden;
-        const Run count = style.muted(has_count ? grouped(counts.at(line.number)) : "");
+        const bool has_count = so_far.contains(line.number) && !frame.view.hidden;
+        const Run count = style.muted(has_count ? grouped(so_far.at(line.number)) : "");
         const float room = box.width() - gutter - style.width(count.text, count.font, size) - size * 0.55F;
         const float top = box.y(), lead = size * 0.12F, middle = top + lead + size * line_spacing / 2;
         const auto blanks = static_cast<float>(std::min(line.text.find_first_not_of(" \t"), std::size_t{12}));

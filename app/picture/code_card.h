@@ -13,8 +13,6 @@ struct CodeCard {
 /// The line that is marked: the one being stepped, or the selected thread's check, race or bad access. 0 for none.
 u32 marked_line(const run::Frame& frame);
 
-/// Of a longer listing, draws `most_lines` around the marked line, or from the kernel's start.
-CodeCard draw_code(Drawing& drawing, const run::Frame& frame, const Style& style, Spot spot,
-                   std::size_t most_lines = 1000);
+CodeCard draw_code(Drawing& drawing, const run::Frame& frame, const Style& style, Spot spot);
 
 }  // namespace gridlens::picture

@@ -49,7 +49,10 @@ std::vector<LegendEntry> entries_of(const run::Frame& frame, bool stepping) {
         return buffer && outcome.verdict.blames(outcome.setup.launch, *buffer, kind);
     };
 
+    // While the answers are hidden, what is left out would give away what the cells do not show yet.
+    const bool open = !frame.view.hidden || !frame.stop;
     std::vector<LegendEntry> entries = {{{CellCode(Written, 0), CellCode(Written, 1)}, "written, " + hue_text(frame)}};
+    entries[0].spare = open && std::ranges::none_of(outcome.summary().buffers, is_written);
     const auto add = [&](CellCode code, std::string_view text) { entries.push_back({{code}, std::string(text)}); };
     constexpr u64 merges_from = 30000;  // cells; fewer have pixels of their own on any screen
     const u64 count = buffer ? outcome.job().buffers[*buffer].elements() : 0;
@@ -65,13 +68,11 @@ std::vector<LegendEntry> entries_of(const run::Frame& frame, bool stepping) {
     } else if (starts_unset && summary.untouched != 0 && !blames(FindingKind::Unwritten)) {
         add(CellCode(Pending), "left unset");
     }
-    if (stepping && frame.cursor.grain >= scene::Grain::Warp) add(CellCode(Started), "running");
+    if (stepping && frame.cursor.grain >= scene::Grain::Barrier) add(CellCode(Started), "running");
     // Races always have an entry, below. Other faults have one only where the buffer in view shows them.
     for (const ElementFault& fault : element_faults) {
         if (fault.state != Raced && blames(fault.kind)) add(CellCode(fault.state), fault.legend);
     }
-    // While the answers are hidden, what is left out would give them away.
-    const bool open = !frame.view.hidden;
     const auto lacks = [&](FindingKind kind) {
         return std::ranges::none_of(outcome.verdict.findings, [&](const findings::Finding& finding) {
             return finding.kind == kind && finding.launch == outcome.setup.launch;
@@ -80,7 +81,7 @@ std::vector<LegendEntry> entries_of(const run::Frame& frame, bool stepping) {
     const std::string race_text(std::ranges::find(element_faults, Raced, &ElementFault::state)->legend);
     const bool no_race = lacks(FindingKind::WriteRace) && lacks(FindingKind::ReadWriteRace);
     const bool all_inside = lacks(FindingKind::OutOfBounds) && threads.out_of_bounds == 0;
-    add(CellCode(Masked), "masked");
+    entries.push_back({{CellCode(Masked)}, "masked", false, open && threads.masked == 0});
     entries.push_back({{CellCode(Unwritten)}, "never written", true, open && lacks(FindingKind::Unwritten)});
     entries.push_back({{CellCode(Raced)}, race_text, false, open && no_race});
     entries.push_back({{CellCode(OutOfBounds)}, "out of bounds", false, open && all_inside});
@@ -88,7 +89,8 @@ std::vector<LegendEntry> entries_of(const run::Frame& frame, bool stepping) {
 }
 
 float draw_entries(Drawing& drawing, const std::vector<LegendEntry>& entries, const Style& style, Spot spot) {
-    const float size = style.text_size(12.5F), side = std::round(size * 1.35F), row = std::round(size * 1.85F);
+    const float size = style.text_size(12.5F), side = std::round(size * (style.sparse ? 1.05F : 1.35F)),
+                row = std::round(size * (style.sparse ? 1.5F : 1.85F));
     float x = 0, y = 0;
     for (const LegendEntry& entry : entries) {
         const float swatches =
@@ -106,18 +108,33 @@ float draw_entries(Drawing& drawing, const std::vector<LegendEntry>& entries, co
         put(drawing, style, style.muted(entry.text), size, {spot.corner.x + x + swatches, top + side / 2});
         x += width + size * 0.9F;
     }
-    return y + row;
+    return entries.empty() ? 0 : y + row;
 }
 
 }  // namespace
 
-float draw_legend(Drawing& drawing, const run::Frame& frame, const Style& style, Spot spot, bool stepping) {
-    const std::vector<LegendEntry> all = entries_of(frame, stepping);
+float draw_legend(Drawing& drawing, std::span<const run::Frame* const> frames, const Style& style, Spot spot,
+                  bool stepping) {
+    std::vector<LegendEntry> all;
+    for (const run::Frame* frame : frames) {
+        for (const LegendEntry& entry : entries_of(*frame, stepping)) {
+            const auto known = std::ranges::find(all, entry.text, &LegendEntry::text);
+            if (known == all.end()) {
+                all.push_back(entry);
+            } else {
+                known->spare &= entry.spare;
+            }
+        }
+    }
     std::vector<LegendEntry> needed = all;
     std::erase_if(needed, [](const LegendEntry& entry) { return entry.spare; });
     Drawing scrap;
     const bool saves_room = draw_entries(scrap, needed, style, spot) < draw_entries(scrap, all, style, spot);
-    return draw_entries(drawing, saves_room ? needed : all, style, spot);
+    return draw_entries(drawing, style.sparse || saves_room ? needed : all, style, spot);
+}
+
+float draw_legend(Drawing& drawing, const run::Frame& frame, const Style& style, Spot spot, bool stepping) {
+    return draw_legend(drawing, std::array{&frame}, style, spot, stepping);
 }
 
 }  // namespace gridlens::picture

@@ -228,15 +228,19 @@ void App::draw_workspace(Rect area) {
     Rect stage = area.inset(ui_.whole_px(10));
     if (narrow && one_state && !editor_.open)
         ui_.attempt([&] { inspector_.draw_verdict(stage.cut_bottom(ui_.whole_px(20))); });
+    if (!one_state || (narrow && !editor_.open)) ui_.attempt([&] { presenter_.draw_shared_memory(stage); });
     ui_.attempt([&] { stage_.draw(stage, editor_.open ? StagePanel::Mode::BesideEditor : StagePanel::Mode::Plain); });
     status_.draw(area);
 }
 
 void App::draw_presentation(Rect area) {
-    Rect rest = area.inset(ui_.whole_px(12));
+    const picture::Style usual = canvas_.style();
+    canvas_.set_style(display_.slide_style(usual));
+    Rect rest = area.inset(ui_.whole_px(9));
     ui_.attempt([&] { lesson_panel_.draw_words(rest); });
     ui_.attempt([&] { presenter_.draw(rest); });
     ui_.attempt([&] { stage_.draw(rest, StagePanel::Mode::Presenting); });
+    canvas_.set_style(usual);
     status_.draw(area);
 }
 

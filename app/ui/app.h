@@ -126,7 +126,7 @@ private:
     Inspector inspector_{ui_, document_, view_, navigator_, code_};
     TimelineBar timeline_{ui_, document_, view_, player_, pin_dialog_};
     StagePanel stage_{ui_, document_, pictures_, navigator_, code_, go_to_dialog_};
-    Presenter presenter_{ui_, document_, view_, navigator_, step_, display_};
+    Presenter presenter_{ui_, document_, pictures_, navigator_, step_, display_};
     StatusOverlay status_{ui_, view_, exporter_};
 };
 

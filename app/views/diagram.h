@@ -16,6 +16,8 @@ struct Hotspot {
     picture::Rect rect;
     std::string tip;                            ///< may be empty
     std::function<void(scene::State&)> choose;  ///< what a click does; may be empty
+    /// If set, it gives the hotspot under a point inside this one, such as one cell of many.
+    std::function<Hotspot(picture::Point)> part_at;
 };
 
 /// A slider; or, with `choices`, one of those, counted from 0.
@@ -30,6 +32,7 @@ struct ViewControl {
 /// Nothing in a file can ask. A built-in lesson is timed either way.
 enum class Timing : u8 { Unasked, Asked };
 
+struct KeyEntry;
 struct Sketch;
 
 /// A diagram never changes. While the frame's answers are hidden, it draws a question mark for each computed number.
@@ -38,8 +41,10 @@ public:
     virtual ~Diagram() = default;
 
     /// Stays inside `area`, which is at least 560 x 340 units unless the window is tiny. Later hotspots are on top.
-    std::vector<Hotspot> draw(picture::Drawing& drawing, const picture::Style& style, picture::Rect area) const;
-    /// What is measured and what is a model, in a sentence or two. The basis is always shown below the diagram.
+    /// With `key`, the entries of the diagram's key are added to that list, for the caller to draw.
+    std::vector<Hotspot> draw(picture::Drawing& drawing, const picture::Style& style, picture::Rect area,
+                              std::vector<KeyEntry>* key = nullptr) const;
+    /// What is measured and what is a model, in a sentence or two. A slide shows only the first sentence.
     virtual std::string basis() const = 0;
     virtual Facts facts() const = 0;
     virtual std::vector<ViewControl> controls() const { return {}; }
@@ -112,9 +117,13 @@ struct ViewContext {
 std::shared_ptr<const Diagram> make_diagram(const run::Frame& frame, ViewCache& cache, Control& control,
                                             Timing timing = Timing::Unasked);
 
-/// The diagram under its subject's title, with its basis below.
+/// The diagram under its subject's title, with its basis below. A sparse style has a title only if there is a
+/// `heading`. A caller that gives `key` draws the key and the basis itself.
 std::vector<Hotspot> draw_diagram(picture::Drawing& drawing, const Diagram& diagram, const run::Frame& frame,
-                                  const picture::Style& style, picture::Rect area, const std::string& heading = {});
+                                  const picture::Style& style, picture::Rect area, const std::string& heading = {},
+                                  std::vector<KeyEntry>* key = nullptr);
+
+std::string first_sentence(const std::string& text);
 
 /// "Blocks on SMs"
 std::string_view title_of(scene::ViewKind subject);

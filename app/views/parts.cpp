@@ -77,7 +77,7 @@ void Sketch::write(const Rect& rect, const Run& run, float size, Align align) co
 }
 
 bool Sketch::write_if_room(const Rect& rect, const Run& run, float size) const {
-    const float least = text_size(least_text);
+    const float least = std::max(px(least_text), smallest_text);
     size = size_to_fit(*this, {run}, std::max(std::min(text_size(size), rect.height()), least), least, rect.width());
     if (size > rect.height() || width(run, size) > rect.width() + 0.5F) return false;
     put(run, size, rect.centre(), Align::Centre);
@@ -129,7 +129,12 @@ void Sketch::draw_headlines(Rect& area, const std::vector<Headline>& headlines) 
 }
 
 void Sketch::draw_key(Rect& area, const std::vector<KeyEntry>& entries) const {
-    if (entries.empty()) return;
+    if (page_key != nullptr) {
+        for (const KeyEntry& entry : entries) {
+            if (std::ranges::count(*page_key, entry.text, &KeyEntry::text) == 0) page_key->push_back(entry);
+        }
+    }
+    if (entries.empty() || page_key != nullptr) return;
     const float size = text_size(12), height = size * 1.6F, swatch = size * 1.5F;
     std::vector<Point> places;
     Point next;

@@ -79,6 +79,7 @@ struct Plot {
 struct Sketch : Style {
     Drawing& drawing;
     std::vector<Hotspot>& hotspots;
+    std::vector<KeyEntry>* page_key = nullptr;  ///< takes what draw_key() is given, where the page has one key for all
 
     void hotspot(const Rect& rect, std::string tip, Action choose = {}) const {
         hotspots.push_back({rect, std::move(tip), std::move(choose)});

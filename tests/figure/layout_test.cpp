@@ -26,15 +26,23 @@ bool overlap(const Rect& a, const Rect& b) { return !a.clipped(b).inset(0.3F).em
 /// What is off the page or on top of something else; empty if nothing is.
 std::string fault_of(const Drawing& drawing, const PageLayout& layout) {
     const Rect page = {0, 0, layout.setup.width, layout.setup.height};
-    std::vector<Rect> areas = {layout.headline, layout.legend, layout.footer};
+    std::vector<Rect> areas = {layout.headline, layout.passage, layout.legend, layout.footer};
     for (const StateArea& side : layout.sides) {
-        areas.insert(areas.end(), {side.stage, side.omission});
+        areas.push_back(side.stage);
         for (const auto& entry : side.cards) areas.push_back(entry.second);
     }
     for (std::size_t i = 0; i < areas.size(); ++i) {
         if (!areas[i].empty() && areas[i].clipped(page) != areas[i]) return "an area is off the page";
         for (std::size_t j = 0; j < i; ++j) {
             if (overlap(areas[i], areas[j])) return fmt::format("areas {} and {} overlap", j, i);
+        }
+    }
+    // A card moves up into the room that those above it do not use.
+    for (const StateArea& side : layout.sides) {
+        for (const auto& [card, rect] : side.cards) {
+            for (const auto& [other, above] : side.cards) {
+                if (above.left == rect.left) areas.push_back({rect.left, above.top, rect.right, rect.bottom});
+            }
         }
     }
     std::vector<std::pair<Rect, const Text*>> texts;
@@ -136,6 +144,7 @@ TEST(Layout, ALongCaptionWrapsAndAnEndlessOneIsCut) {
 
 TEST(Layout, NothingMovesFromStepToStep) {
     Lesson lesson({.name = "block-sums", .set = {"n=64"}});
+    lesson.options.parts.named = true;
     FigurePages pages = lesson.pages(Steps::Line);
     ASSERT_EQ(pages.laid_out_with(0).size(), pages.size());
     const PageLayout layout = lay_out(pages.series(pages.laid_out_with(0)), lesson.options);
@@ -158,7 +167,7 @@ TEST(Layout, StatesSideBySideHaveCellsOfOneSize) {
     Lesson lesson({.name = "picture", .grid = "down"});
     lesson.deck.current.beside = scene::initial_state(*lesson.scene);
     const std::array areas = {Rect{0, 0, 900, 600}, Rect{1000, 0, 1900, 600}};
-    const auto stages = stages_of(lesson.pages().page(0), areas, lesson.options.style(slide_scale), {});
+    const auto stages = stages_of(lesson.pages().page(0), areas, lesson.options.slide_style(), {});
     EXPECT_EQ(stages[0].title, "Grid rounded up");
     EXPECT_EQ(stages[0].threads->lens.scale, stages[1].threads->lens.scale);
     EXPECT_EQ(stages[0].memory->lens.scale, stages[1].memory->lens.scale);
@@ -182,7 +191,7 @@ TEST(Layout, CodeBesideAFindingHasTheLineNumbersThatItCites) {
         FigurePages pages = lesson.pages();
         const auto is_its_number = [line](const picture::Mark& mark) {
             const auto* text = std::get_if<Text>(&mark);
-            return text != nullptr && text->font == picture::Font::CodeBold && text->text == std::to_string(line);
+            return text != nullptr && text->text == fmt::format("line {}", line);
         };
         EXPECT_TRUE(std::ranges::any_of(
             compose(pages.page(0), lay_out(pages.series({0}), lesson.options), lesson.options), is_its_number))

@@ -12,8 +12,9 @@ void place_in_grid(int item) {
 
 void figure_steps(figure::Steps& chosen) {
     using enum figure::Steps;
-    constexpr std::array names = {"This state", "Every pin", "Every launch", "Every block", "Every warp", "Every line"};
-    for (int item = 0; const figure::Steps steps : {None, Lesson, Launch, Block, Warp, Line}) {
+    constexpr std::array names = {"This state",    "Every pin",  "Every launch", "Every block",
+                                  "Every barrier", "Every warp", "Every line"};
+    for (int item = 0; const figure::Steps steps : {None, Lesson, Launch, Block, Barrier, Warp, Line}) {
         place_in_grid(item);
         if (ImGui::RadioButton(names.at(item++), chosen == steps)) chosen = steps;
     }

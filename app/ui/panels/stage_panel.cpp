@@ -83,11 +83,10 @@ void draw_stale(Widgets& ui, Rect area, const std::string& text) {
     draw_banner(ui, area, text, ui.theme.bad, ui.theme.bad_wash, ui.theme.bad);
 }
 
-void draw_caption(Widgets& ui, Rect& area, const std::string& caption, bool presenting) {
+void draw_caption(Widgets& ui, Rect& area, const std::string& caption) {
     if (caption.empty()) return;
     const std::vector<picture::Run> runs = {ui.bold(caption)};
-    const float size =
-        size_to_fit(ui.style, runs, ui.text_size(presenting ? 24 : 18), ui.text_size(15), area.width() * 1.8F);
+    const float size = size_to_fit(ui.style, runs, ui.text_size(18), ui.text_size(15), area.width() * 1.8F);
     picture::Drawing drawing = {picture::Clip{Rect(area).cut_top(area.height() / 3)}};
     area.cut_top(
         std::min(picture::flow(drawing, ui.style, runs, size, {area.left, area.top}, area.width()), area.height() / 3) +
@@ -214,7 +213,7 @@ void StagePanel::draw_hardware_view(scene::State& state, const views::ShownDiagr
 std::string StagePanel::draw_mapping(scene::State& state, LiveView& view, Rect area, const std::string& title,
                                      Mode mode) {
     const run::Frame& frame = view.frame();
-    draw_lanes_below(view, area);
+    if (mode != Mode::Presenting) draw_lanes_below(view, area);
     // Where room is short, the cells come first; the keys still do what the buttons do.
     const bool buttons = mode != Mode::Presenting && area.height() >= ui_.px(220);
     Dialog* const go_to = &view == &pictures_.main ? &go_to_ : nullptr;
@@ -278,9 +277,10 @@ void StagePanel::draw(Rect area, Mode mode) {
     scene::Slide& slide = document_.slide();
     area.cut_left(ui_.px(6));
     area.cut_right(ui_.px(6));
-    if (!scene::teaches(slide)) draw_caption(ui_, area, slide.caption, mode == Mode::Presenting);
-    if (const run::Frame& frame = pictures_.main.frame();
-        frame.outcome && frame.view.kind == scene::ViewKind::Mapping && area.height() >= ui_.px(300))
+    if (!scene::teaches(slide) && mode != Mode::Presenting) draw_caption(ui_, area, slide.caption);
+    if (const run::Frame& frame = pictures_.main.frame(); frame.outcome &&
+                                                          frame.view.kind == scene::ViewKind::Mapping &&
+                                                          area.height() >= ui_.px(ui_.style.sparse ? 200 : 300))
         draw_legend_below(ui_, area, frame);
     if (!slide.beside) return draw_view(slide.state, pictures_.main, area, "", mode);
 

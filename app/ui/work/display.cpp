@@ -16,8 +16,9 @@ void Display::begin_frame(Canvas& canvas, const render::Surface& surface, float 
                 height = static_cast<float>(surface.height) / surface.density;
     const picture::Theme theme = theme_of(settings.theme, settings.colour_blind);
     if (presenting) {
-        most_zoom_ = 1.6F;
-        const float size = std::max(height / 1080, 0.3F) * std::clamp(settings.zoom, 1.0F, most_zoom_);
+        most_zoom_ = 1.3F;
+        const float size = std::max(height / 1080, 0.3F) * std::min(settings.zoom, most_zoom_);
+        slide_scale_ = 2 * size;
         return canvas.begin_frame(surface, theme, 1.55F * size, 20.4F * size);  // 20 px at 1080p, once rounded
     }
     const float usual = std::max(content_scale, std::min(width / 1536, height / 864));

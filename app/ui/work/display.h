@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "app/picture/theme.h"
+#include "app/figure/figure.h"
 #include "app/ui/widgets/canvas.h"
 #include "app/ui/widgets/notices.h"
 
@@ -32,6 +32,9 @@ public:
     /// A step larger or smaller, or for 0 the usual size.
     void zoom(int direction);
 
+    /// While presenting: the style of the slide, given the one that dialogs have.
+    picture::Style slide_style(const picture::Style& usual) const { return figure::for_slide(usual, slide_scale_); }
+
     Settings settings;
     bool presenting = false;
     bool presents_code = true;
@@ -39,6 +42,7 @@ public:
 private:
     Notices& notices_;
     float most_zoom_ = Settings::largest_zoom;  ///< at which the panels still fit the window
+    float slide_scale_ = 2;
 };
 
 /// Moves on to the next of an enum's `count` values, and round.

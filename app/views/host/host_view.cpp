@@ -87,7 +87,7 @@ public:
         const float account_height = size * picture::line_spacing * static_cast<float>(account_lines);
         Rect above = area;
         Drawing scrap;
-        Sketch{sketch, scrap, sketch.hotspots}.draw_key(above, key(sketch.theme));
+        Sketch{sketch, scrap, sketch.hotspots, sketch.page_key}.draw_key(above, key(sketch.theme));
         const float key_height = area.height() - above.height();
 
         // The rows of both parts grow together; where even the least do not fit, the memories give way first.

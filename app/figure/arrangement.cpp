@@ -1,0 +1,181 @@
+#include "app/figure/arrangement.h"
+
+#include <cmath>
+
+#include "app/figure/extent.h"
+#include "app/picture/stage.h"
+#include "app/views/parts.h"
+
+namespace gridlens::figure {
+namespace {
+
+using namespace picture;
+
+// In units.
+constexpr float card_gap = 8, picture_gap = 14, narrowest_card = 330, narrowest_picture = 360;
+constexpr float narrowest_hardware_view = 780;
+
+/// What the cards ask for, from the most important to the least.
+constexpr auto wishes = std::to_array<std::pair<Card, Detail>>({
+    {Card::Block, Detail::Least},
+    {Card::Findings, Detail::Least},
+    {Card::Code, Detail::Least},
+    {Card::Block, Detail::Whole},
+    {Card::Lanes, Detail::Whole},
+    {Card::Thread, Detail::Least},
+    {Card::Code, Detail::Fair},
+    {Card::Thread, Detail::Fair},
+    {Card::Findings, Detail::Fair},
+    {Card::Code, Detail::Whole},
+    {Card::Grid, Detail::Whole},
+    {Card::Findings, Detail::Whole},
+    {Card::Thread, Detail::Whole},
+});
+
+}  // namespace
+
+Arrangement::Arrangement(Placing placing, float width, float code_width, bool has_picture, CardChoice choice,
+                         Style style)
+    : placing_(placing),
+      has_picture_(has_picture),
+      choice_(std::move(choice)),
+      style_(std::move(style)),
+      width_(width),
+      code_width_(width),
+      is_split_(placing == Placing::Shelf && choice_.allowed.contains(Card::Code) &&
+                width >= style_.px(2 * narrowest_card + card_gap)) {
+    const float least = style_.px(narrowest_card);
+    if (placing == Placing::Column) {
+        const float most = std::min(width * 0.51F, width - style_.px(narrowest_picture + picture_gap));
+        code_width_ = std::floor(std::min(std::max({code_width, least, width * 0.42F}), most));
+    } else if (is_split_) {
+        code_width_ = std::floor(std::min(std::max(code_width, width * 0.45F), width - least - style_.px(card_gap)));
+    }
+}
+
+float Arrangement::width_of(Card card) const {
+    if (card == Card::Lanes) return width_;
+    return is_second(card) ? width_ - code_width_ - style_.px(card_gap) : code_width_;
+}
+
+void Arrangement::add(const Side& side) {
+    is_hardware_ |= side.is_hardware();
+    is_paired_ |= side.other != nullptr;
+    for (const Card card : all_cards) {
+        if (!choice_.takes(card, side)) continue;
+        for (const Detail detail : all_details) {
+            const float height = std::ceil(card_height(card, detail, side, style_, width_of(card)));
+            if (height == 0) break;
+            float& need = needs_[card].at(static_cast<std::size_t>(detail));
+            need = std::max(need, height);
+        }
+    }
+}
+
+/// Each card counts with the gap that follows it.
+float Arrangement::stack_height(const Heights& heights, bool second) const {
+    float sum = 0;
+    for (const auto& [card, height] : heights) {
+        if (card != Card::Lanes && is_second(card) == second) sum += height + style_.px(card_gap);
+    }
+    return sum;
+}
+
+float Arrangement::spare(const Heights& heights, Card card, float height) const {
+    const float gap = style_.px(card_gap);
+    if (heights.contains(Card::Lanes)) height -= heights.at(Card::Lanes) + gap;
+    const float stack = card == Card::Lanes ? std::max(stack_height(heights, false), stack_height(heights, true))
+                                            : stack_height(heights, is_second(card));
+    if (!has_picture_) return height + gap - stack;
+    // A fault and shared memory are worth a smaller picture than the other cards are.
+    const bool is_vital = card == Card::Block || (card == Card::Findings && !is_hardware_);
+    const float least_picture = style_.px(is_hardware_ ? 370 : is_paired_ && !is_vital ? 320 : is_vital ? 190 : 215);
+    if (placing_ == Placing::Shelf) return height - least_picture - stack;
+    const bool too_narrow = is_hardware_ && width_ - code_width_ < style_.px(narrowest_hardware_view);
+    return too_narrow || (card == Card::Lanes && height < least_picture) ? -1 : height + gap - stack;
+}
+
+StateArea Arrangement::place(const Rect& area) const {
+    StateArea result;
+    Heights heights;
+    for (const auto& [card, detail] : wishes) {
+        if (!needs_.contains(card)) continue;
+        Heights larger = heights;
+        larger[card] = std::max(larger[card], needs_.at(card).at(static_cast<std::size_t>(detail)));
+        if (larger == heights) continue;
+        if (const float room = spare(larger, card, area.height()); room >= 0) {
+            heights = larger;
+            continue;
+        }
+        ++result.unmet;
+        // Shared memory comes before all that follows, so it takes what there is.
+        if (card == Card::Block && heights.contains(card))
+            heights[card] += std::floor(std::max(spare(heights, card, area.height()), 0.0F));
+    }
+    if (const auto code = heights.find(Card::Code); code != heights.end()) {
+        const float room = std::floor(std::max(spare(heights, Card::Code, area.height()), 0.0F));
+        code->second = std::min(code->second + room, std::max(code->second, needs_.at(Card::Code).back()));
+    }
+    result.complete = std::ranges::all_of(
+        needs_, [&](const auto& need) { return need.first == Card::Grid || heights.contains(need.first); });
+
+    const float gap = style_.px(card_gap);
+    const std::array stacks = {stack_height(heights, false), stack_height(heights, true)};
+    Rect rest = area, cards = area;
+    if (const auto lanes = heights.find(Card::Lanes); lanes != heights.end()) {
+        if (!has_picture_) rest.bottom = rest.top + std::max(stacks[0], stacks[1]) + lanes->second;
+        result.cards[Card::Lanes] = rest.cut_bottom(lanes->second);
+        rest.cut_bottom(gap);
+    }
+    if (has_picture_ && stacks[0] + stacks[1] > 0) {
+        cards = placing_ == Placing::Column ? rest.cut_right(code_width_)
+                                            : rest.cut_bottom(std::max(stacks[0], stacks[1]) - gap);
+        placing_ == Placing::Column ? rest.cut_right(style_.px(picture_gap)) : rest.cut_bottom(gap);
+    }
+    if (has_picture_) result.stage = rest;
+    std::array columns = {cards, cards};
+    if (stacks[0] > 0 && stacks[1] > 0)
+        columns = {Rect(cards).cut_left(code_width_), Rect(cards).cut_right(width_of(Card::Findings))};
+    for (const auto& [card, height] : heights) {
+        if (card == Card::Lanes) continue;
+        Rect& column = columns.at(is_second(card) ? 1 : 0);
+        result.cards[card] = column.cut_top(height);
+        column.cut_top(gap);
+    }
+    return result;
+}
+
+void draw_cards(Drawing& drawing, const StateArea& area, const Side& side, const CardChoice& choice,
+                const Style& style) {
+    std::map<float, float> unused;  // by the left edge of a stack
+    for (auto [card, room] : area.cards) {
+        const bool takes = choice.takes(card, side);
+        if (card == Card::Lanes) {
+            if (takes) draw_card(drawing, card, side, style, room);
+            continue;
+        }
+        room.top -= unused[room.left];
+        const float height = takes ? draw_card(drawing, card, side, style, room) : 0;
+        // The code's window changes with every step, and the cards under it must not follow it.
+        if (card != Card::Code || !side.frame->stop)
+            unused[room.left] = std::floor(room.height() - height) + (height == 0 ? style.px(card_gap) : 0);
+    }
+}
+
+Placing better_placing(const StateArea& column, const StateArea& shelf, const Side& side, const Style& style) {
+    if (side.other != nullptr || shelf.stage.empty()) return Placing::Shelf;
+    if (side.is_hardware()) return column.unmet < shelf.unmet ? Placing::Column : Placing::Shelf;
+    const auto worth = [&](const StateArea& area) {
+        Drawing drawing;
+        std::vector<views::KeyEntry> key;
+        if (side.diagram != nullptr) {
+            draw_diagram(drawing, *side.diagram, *side.frame, style, area.stage, {}, &key);
+        } else {
+            draw_stage(drawing, lay_out_stage(*side.frame, area.stage, style), *side.frame, style);
+        }
+        return (covered_area(drawing, area.stage) + 1) * std::pow(0.87F, static_cast<float>(area.unmet));
+    };
+    return worth(shelf) > worth(column) ? Placing::Shelf : Placing::Column;
+}
+
+}  // namespace gridlens::figure
