@@ -92,8 +92,7 @@ int export_figure(const FigureOptions& options, Invocation& call) {
     Control control;
     const auto runner = native::make_runner(options.engine);
     const scene::State& state = deck.current.state;
-    if (options.scene.selects_thread())
-        native::check_thread(options.scene, state, runner->plan(scene, state.setup, control));
+    if (options.scene.selects_thread()) native::check_thread(options.scene, runner->plan(scene, state.setup, control));
     figure::Manifest manifest;
     const auto written =
         cairo::export_deck(scene, deck, options.steps, look, options.file, *runner, control, &manifest, report);

@@ -145,9 +145,10 @@ run::Frame run_frame(const InspectOptions& options, const std::shared_ptr<const 
                      Control& control) {
     const scene::State& state = scene->deck.current.state;
     const auto outcome = native::make_runner(options.engine)->run(scene, state.setup, control);
-    native::check_thread(options.scene, state, *outcome);
+    native::check_thread(options.scene, *outcome);
     run::Timeline timeline(outcome);
-    const scene::Selection selection = options.scene.selects_thread() ? state.selection : scene::Selection();
+    scene::Selection selection;
+    if (options.scene.selects_thread()) selection.thread = options.scene.named_thread();
     return run::complete_frame(outcome, {.selection = selection}, timeline, control);
 }
 

@@ -69,8 +69,10 @@ void add_setup_options(Parser& parser, native::SceneChoice& scene) {
 
 void add_scene_options(Parser& parser, native::SceneChoice& scene, native::EngineChoice& engine) {
     add_setup_options(parser, scene);
-    parser.add_option("--block", scene.block, "Select a thread of this block")->type_name("X,Y,Z");
+    parser.add_option("--block", scene.block, "Select this block, or a thread of it")->type_name("X,Y,Z");
     parser.add_option("--thread", scene.thread, "Select the thread with this threadIdx")->type_name("X,Y,Z");
+    parser.add_option("--element", scene.element, "Select an element, such as 'c[46]' or 'c[5][6]'")
+        ->type_name("NAME[I]");
     static constexpr std::array<std::string_view, 3> engine_words = {"auto", "gpu", "cpu"};
     add_word_option(parser, "--engine", engine, engine_words, "What runs the kernel");
 }

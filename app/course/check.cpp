@@ -66,8 +66,9 @@ struct StepChecker {
     void words(const scene::Slide& slide, const FactSources& shown) {
         const bool drawn = slide.teaching.question.has_value();
         const scene::Selection& selection = slide.state.selection;
+        const char* const noun = selection.thread ? "thread" : selection.element ? "element" : "block";
         if (!shown.main.frame.outcome->summary().refusal && shown.main.frame.selection != selection)
-            causes.push_back(fmt::format("the selected {} does not exist", selection.thread ? "thread" : "element"));
+            causes.push_back(fmt::format("the selected {} does not exist", noun));
         prose("caption", slide.caption, shown, drawn);
         prose("text", slide.teaching.text, shown, drawn);
         prose("try", slide.teaching.to_try, shown, drawn);

@@ -16,7 +16,22 @@ Dim3 index_option(std::string_view option, const std::string& text) {
     return *index;
 }
 
+void select_element(scene::Scene& scene, const SceneChoice& choice) {
+    scene::State& state = scene.deck.current.state;
+    Control control;
+    const run::Outcome planned =
+        make_runner(EngineChoice::Cpu)->plan(std::make_shared<scene::Scene>(scene), state.setup, control);
+    state.selection = run::element_named(planned, choice.element);
+    if (!choice.block.empty()) state.selection.block = choice.named_thread().block;
+    const bool is_buffer = std::ranges::count(planned.job().buffers, state.selection.array, &Buffer::name) != 0;
+    if (is_buffer && state.view.kind == scene::ViewKind::Mapping) state.view.buffer = state.selection.array;
+}
+
 }  // namespace
+
+ThreadPlace SceneChoice::named_thread() const {
+    return {index_option("--block", block), index_option("--thread", thread)};
+}
 
 scene::Scene open_choice(const SceneChoice& choice) { return with_choice(open_scene(choice.name), choice); }
 
@@ -43,10 +58,6 @@ scene::Scene with_choice(scene::Scene scene, const SceneChoice& choice) {
     for (const std::string& assignment : choice.set) scene::assign(scene, state.setup, assignment);
     if (!choice.grid.empty()) scene::assign_grid(scene, state.setup, choice.grid);
     if (state.setup != before) state.cursor.time.reset();
-    if (choice.selects_thread()) {
-        state.selection = {
-            .thread = ThreadPlace{index_option("--block", choice.block), index_option("--thread", choice.thread)}};
-    }
     if (!choice.show.empty()) {
         const auto& words = scene::view_kind_words;
         const auto word = std::ranges::find(words, choice.show);
@@ -57,13 +68,20 @@ scene::Scene with_choice(scene::Scene scene, const SceneChoice& choice) {
         state.view.kind = static_cast<scene::ViewKind>(word - words.begin());
         if (auto& beside = deck.current.beside) beside->view.kind = state.view.kind;
     }
+    if (!choice.element.empty()) {
+        select_element(scene, choice);
+    } else if (!choice.block.empty() && choice.thread.empty() && run::shows_data(state.view.kind)) {
+        state.selection = {.block = choice.named_thread().block};
+    } else if (choice.selects_thread()) {
+        state.selection = {.thread = choice.named_thread()};
+    }
     for (const std::string& assignment : choice.hardware) scene::assign_hardware(state.view.hardware, assignment);
     return scene;
 }
 
-void check_thread(const SceneChoice& choice, const scene::State& state, const run::Outcome& outcome) {
+void check_thread(const SceneChoice& choice, const run::Outcome& outcome) {
     if (!choice.selects_thread() || refusal_of(outcome.launch(), *outcome.job().program)) return;
-    const ThreadPlace place = *state.selection.thread;
+    const ThreadPlace place = choice.named_thread();
     const LaunchShape& shape = outcome.shape();
     const auto missing = [](std::string_view noun, Dim3 index, std::string_view limit, Dim3 size) {
         return fmt::format("there is no {} {}: {} is {}", noun, index_text(index, 3), limit, index_text(size, 3));

@@ -8,6 +8,7 @@
 
 #include "app/scene/grid.h"
 #include "gpu/base/text.h"
+#include "gpu/record/events.h"
 
 namespace gridlens::run {
 
@@ -20,34 +21,86 @@ i64 number_in(std::string_view text, const scene::Values& values) {
     return scene::evaluate_integer(scene::parse_expression(std::string(trimmed(text)), "Go to"), values);
 }
 
-void go_to_element(State& state, const Outcome& outcome, std::string_view text) {
-    const std::vector<Buffer>& buffers = outcome.job().buffers;
-    scene::View view = state.view;
-    if (const std::string_view name = trimmed(text.substr(0, text.find('['))); !name.empty()) view.buffer = name;
-    if (buffers.empty() ||
-        (!view.buffer.empty() && std::ranges::find(buffers, view.buffer, &Buffer::name) == buffers.end())) {
-        throw BadInput(fmt::format("There is no buffer named {}.", view.buffer));
+std::string_view without_parentheses(std::string_view text) {
+    const bool enclosed = text.starts_with('(') && text.ends_with(')') && text.find(',') != std::string_view::npos;
+    return enclosed ? text.substr(1, text.size() - 2) : text;
+}
+
+/// "c is float[10][20]"
+std::string declared_text(const Array& array) {
+    const std::string sizes = array.extents.empty() ? "" : fmt::format("[{}]", fmt::join(array.extents, "]["));
+    return fmt::format("{} is {}{}", array.name, array.type.name, sizes);
+}
+
+BadInput no_such_element(const Array& array) {
+    return BadInput{fmt::format("{}, so it has no such element.", declared_text(array))};
+}
+
+bool has_element(const Array& array, i64 index) { return index >= 0 && static_cast<u64>(index) < array.elements(); }
+
+Array array_named(const Outcome& outcome, const std::string& name) {
+    std::vector<std::string> names;
+    for (const Buffer& buffer : outcome.job().buffers) {
+        const Array array = {buffer.name, MemorySpace::Global, names.size(), buffer.type, buffer.bytes(), buffer.shape};
+        if (array.name.empty()) continue;
+        if (array.name == name) return array;
+        names.push_back(array.name);
     }
-    const std::size_t number = *shown_buffer(outcome, view);
-    const Buffer& buffer = buffers[number];
-    const std::vector<std::string> parts = split(text.substr(text.find('[') + 1), '[');
-    const std::string shape = fmt::format("{} is {}", buffer.name, scene::buffer_type_text(buffer));
-    if (parts.size() != 1 && parts.size() != buffer.shape.size()) {
-        throw BadInput(fmt::format("{}: give a flat index, or one for each of its sizes.", shape));
-    }
+    if (name.empty()) throw BadInput("Put an array's name in front of the index, as in c[5].");
+    throw BadInput(fmt::format("There is no array named {}{}", name, scene::suggestion(name, names)));
+}
+
+/// The flat index that subscripts such as "[8][13]" or "[173]" give. Only a flat one may be outside the array.
+i64 flat_index(const Array& array, std::string_view subscripts, const scene::Values& values) {
+    const std::vector<std::string> parts = split(subscripts.substr(1), '[');
+    if (parts.empty() || (parts.size() != 1 && parts.size() != array.extents.size()))
+        throw BadInput(fmt::format("{}: give a flat index, or one for each of its sizes.", declared_text(array)));
     i64 index = 0;
-    bool fits = true;
-    for (std::size_t i = 0; i < parts.size() && fits; ++i) {
-        const i64 part = number_in(std::string_view(parts[i]).substr(0, parts[i].find(']')), outcome.setup.values);
-        const u64 size = parts.size() == 1 ? buffer.elements() : buffer.shape[i];
-        fits = part >= 0 && static_cast<u64>(part) < size;
-        index = fits ? index * static_cast<i64>(size) + part : part;
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+        const i64 part = number_in(std::string_view(parts[i]).substr(0, parts[i].find(']')), values);
+        if (parts.size() == 1) return part;
+        if (part < 0 || static_cast<u64>(part) >= array.extents[i]) throw no_such_element(array);
+        index = index * static_cast<i64>(array.extents[i]) + part;
     }
-    if (!fits && (parts.size() > 1 || !final_cell(outcome, number, index).touched())) {
-        throw BadInput(fmt::format("{}, so it has no such element.", shape));
+    return index;
+}
+
+void go_to_element(State& state, const Outcome& outcome, std::string_view text) {
+    const std::string_view subscripts = text.substr(text.find('['));
+    std::string name(trimmed(text.substr(0, text.find('['))));
+    const bool named = !name.empty();
+    if (const auto shown = shown_buffer(outcome, state.view); !named && shown)
+        name = outcome.job().buffers[*shown].name;
+    const Array array = array_named(outcome, name);
+    const i64 index = flat_index(array, subscripts, outcome.setup.values);
+    if (!has_element(array, index) && !(array.buffer && final_cell(outcome, *array.buffer, index).touched()))
+        throw no_such_element(array);
+    if (array.buffer && state.view.kind == scene::ViewKind::Mapping) {
+        if (named) state.view.buffer = name;
+        state.selection = {.element = index};
+        return;
     }
-    state.view = view;
-    state.selection = {.element = index};
+    // Only the views of the data have the other arrays. An element of shared memory stays in the selected block.
+    if (!array.buffer && !shows_data(state.view.kind)) state.view.kind = scene::ViewKind::Arrays;
+    const std::optional<Dim3> block = array.space == MemorySpace::Shared ? state.selection.block : std::nullopt;
+    state.selection = {.element = index, .array = name, .block = block};
+}
+
+void go_to_block(State& state, const Outcome& outcome, std::string_view text) {
+    if (outcome.summary().refusal) throw BadInput("The launch was refused, so it has no blocks.");
+    const std::vector<std::string> parts = split(without_parentheses(text), ',');
+    const int dimensions = outcome.launch_text().dimensions;
+    if (parts.empty() || std::ssize(parts) > dimensions)
+        throw BadInput(fmt::format("Give a block's index, such as block {}.", index_text({1, 0, 0}, dimensions)));
+    Dim3 block = {0, 0, 0};
+    for (int axis = 0; axis < std::ssize(parts); ++axis) {
+        const i64 index = number_in(parts[axis], outcome.setup.values), size = outcome.shape().grid[axis];
+        if (index < 0 || index >= size)
+            throw BadInput(fmt::format("blockIdx.{} goes from 0 to {}.", axis_name(axis), grouped(size - 1)));
+        block[axis] = static_cast<u32>(index);
+    }
+    if (state.view.kind == scene::ViewKind::Mapping) state.view.kind = scene::ViewKind::Arrays;
+    state.selection = {.block = block};
 }
 
 void go_to_thread(State& state, const Outcome& outcome, std::string_view text) {
@@ -192,10 +245,20 @@ std::optional<Move> show_finding(State& state, const Outcome& outcome, const fin
 void go_to(State& state, const Outcome& outcome, std::string_view text) {
     text = trimmed(text);
     if (text.find('[') != std::string_view::npos) return go_to_element(state, outcome, text);
-    if (text.starts_with('(') && text.ends_with(')') && text.find(',') != std::string_view::npos) {
-        text = text.substr(1, text.size() - 2);
-    }
-    go_to_thread(state, outcome, text);
+    if (constexpr std::string_view word = "block "; text.starts_with(word))
+        return go_to_block(state, outcome, trimmed(text.substr(word.size())));
+    go_to_thread(state, outcome, without_parentheses(text));
+}
+
+scene::Selection element_named(const Outcome& outcome, std::string_view text) {
+    const std::size_t bracket = text.find('[');
+    const Array array = array_named(outcome, std::string(trimmed(text.substr(0, bracket))));
+    const bool bare = bracket == std::string_view::npos;
+    if (bare && array.elements() != 1)
+        throw BadInput(fmt::format("{}: name one element, such as {}[0].", declared_text(array), array.name));
+    const i64 index = bare ? 0 : flat_index(array, text.substr(bracket), outcome.setup.values);
+    if (!has_element(array, index)) throw no_such_element(array);
+    return {.element = index, .array = array.name};
 }
 
 }  // namespace gridlens::run

@@ -25,8 +25,17 @@ void toggle_shuffle(scene::State& state, u64 blocks, u32 seed);
 /// Selects the finding's example, in its launch and buffer. The move, if there is one, takes the timeline to it.
 std::optional<Move> show_finding(scene::State& state, const Outcome& outcome, const findings::Finding& finding);
 
-/// Selects what `text` names: a thread by its global index ("517", "13, 8"), or an element of the shown buffer
-/// ("c[173]", "[8][13]"), which may change the buffer. Throws BadInput where there is no such thing.
+/// Selects what `text` names: a thread by its global index ("517", "13, 8"), a block ("block 1, 1"), or an element
+/// ("c[173]", or "[8][13]" in the shown buffer). That may change the buffer or the view. Throws BadInput where there is
+/// no such thing.
 void go_to(scene::State& state, const Outcome& outcome, std::string_view text);
+
+/// The selection of "c[46]" or "c[5][6]", in any of the launch's arrays. A plan is enough. Throws BadInput.
+scene::Selection element_named(const Outcome& outcome, std::string_view text);
+
+/// Whether the view follows values through every array, so that a whole block can be selected in it.
+constexpr bool shows_data(scene::ViewKind kind) {
+    return kind == scene::ViewKind::Arrays || kind == scene::ViewKind::Flow;
+}
 
 }  // namespace gridlens::run

@@ -30,7 +30,7 @@ void show_call(scene::State& state, const capture::Capture& run, std::size_t cal
         show_launch(state, &*launch - run.launches.data());
         state.view.buffer = launch->job->buffers[*buffer].name;
         state.view.memory_camera.reset();
-        state.selection.element.reset();
+        if (state.selection.element) state.selection = {};
         return true;
     };
     // What is copied back or freed is as an earlier launch left it.

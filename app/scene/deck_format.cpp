@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <utility>
 
 #include "app/scene/prose.h"
 
@@ -84,10 +85,10 @@ Dim3 read_dim3(const Field& field, u32 rest) {
 
 std::string dim3_text(Dim3 value) { return fmt::format("[{}, {}, {}]", value.x, value.y, value.z); }
 
-/// A table that selects a thread needs both of its keys.
-void require_block_with_thread(const Field& table) {
-    if (table.find("block")) table.at("thread");
+/// A thread needs its block, and an array its element.
+void require_whole_selection(const Field& table) {
     if (table.find("thread")) table.at("block");
+    if (table.find("array")) table.at("element");
 }
 
 Camera read_camera(const Field& field) {
@@ -136,12 +137,7 @@ Keys state_keys(State& state, const Scene& scene) {
         const auto names = scene.launch_list->buffer_names(scene);
         return names ? std::string((*names)[field.choice(*names)]) : field.text();
     };
-    const auto place_key = [&selection](std::string name, Dim3 ThreadPlace::* part) -> Key {
-        return {std::move(name), selection.thread ? dim3_text(*selection.thread.*part) : "",
-                [part, &thread = selection.thread](const Field& field) {
-                    (thread ? *thread : thread.emplace()).*part = read_dim3(field, 0);
-                }};
-    };
+    const std::optional<Dim3> block = selection.thread ? selection.thread->block : selection.block;
     return {
         inline_table_key("set", value_keys(setup.values, scene)),
         number_key("launch", setup.launch, 0, last_launch),
@@ -159,8 +155,13 @@ Keys state_keys(State& state, const Scene& scene) {
         flag_key("hidden", view.hidden),
         camera_key("thread_camera", view.thread_camera),
         camera_key("memory_camera", view.memory_camera),
-        place_key("block", &ThreadPlace::block),
-        place_key("thread", &ThreadPlace::thread),
+        {"block", block ? dim3_text(*block) : "",
+         [&selection](const Field& field) { selection.block = read_dim3(field, 0); }},
+        {"thread", selection.thread ? dim3_text(selection.thread->thread) : "",
+         [&selection](const Field& field) {
+             selection.thread = {std::exchange(selection.block, {}).value_or(Dim3()), read_dim3(field, 0)};
+         }},
+        text_key("array", selection.array),
         number_key("element", selection.element, INT64_MIN, INT64_MAX),
         word_key("grain", grain_words, cursor.grain, usual.cursor.grain),
         number_key("shuffle", cursor.order.seed, 0, UINT32_MAX),
@@ -227,11 +228,12 @@ Keys slide_keys(Slide& slide, const Scene& scene) {
     Teaching& teaching = slide.teaching;
     const auto read_beside = [&](const Field& table) {
         read_keys(table, state_keys(slide.beside.emplace(initial_state(scene)), scene));
-        require_block_with_thread(table);
+        require_whole_selection(table);
     };
     const auto read_question = [&teaching](const Field& table) {
         read_keys(table, question_keys(teaching.question.emplace()));
-        require_block_with_thread(table);
+        require_whole_selection(table);
+        if (table.find("block")) table.at("thread");
         if (table.find("element") && table.find("block"))
             table.at("element").fail("cannot be selected together with a thread");
     };
@@ -250,7 +252,7 @@ Keys slide_keys(Slide& slide, const Scene& scene) {
 Slide read_slide(const Field& table, const Scene& scene) {
     Slide slide = {.state = initial_state(scene)};
     read_keys(table, slide_keys(slide, scene));
-    require_block_with_thread(table);
+    require_whole_selection(table);
     if (const auto caption = table.find("caption"); caption && teaches(slide)) read_prose(*caption);
     return slide;
 }

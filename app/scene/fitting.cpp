@@ -26,7 +26,7 @@ void fit_state(const Scene& scene, State& state) {
     if (!state.view.buffer.empty() && names && std::ranges::count(*names, state.view.buffer) == 0) {
         state.view.buffer.clear();
         state.view.memory_camera.reset();
-        state.selection.element.reset();
+        if (state.selection.array.empty()) state.selection.element.reset();
     }
 }
 
@@ -70,6 +70,7 @@ void rename_in_deck(Scene& scene, const std::map<std::string, std::string>& new_
             if (const auto value = old.find(old_name); value != old.end()) state.setup.values[name] = value->second;
         }
         rename(state.view.buffer);
+        rename(state.selection.array);
     };
     const auto rename_in_slide = [&](Slide& slide) {
         rename_in_state(slide.state);

@@ -84,7 +84,7 @@ void open_window(const native::LaunchOptions& options) {
     // Changes to a state need the scene's sliders, so only then does the window wait for a proposal.
     const native::SceneChoice& choice = options.scene;
     const bool as_it_is = !choice.pin && !choice.launch && choice.set.empty() && choice.grid.empty() &&
-                          choice.block.empty() && choice.thread.empty() && choice.show.empty() &&
+                          !choice.selects_thread() && choice.element.empty() && choice.show.empty() &&
                           choice.hardware.empty() && !choice.measure && !choice.loop_limit;
     scene::Scene scene = as_it_is ? native::open_without_proposal(choice.name) : native::open_choice(choice);
     std::filesystem::path path = native::save_path_for(choice.name, scene);

@@ -1,4 +1,4 @@
-// Asks for a thread or an element to select.
+// Asks for a thread, an element or a block to select.
 #pragma once
 
 #include "app/ui/widgets/dialog.h"
@@ -14,8 +14,8 @@ private:
     void draw() override {
         ui_.heading("Go to");
         ui_.hint(
-            "A thread by its global index: 517, or 13, 8.\nAn element: [173], [8][13], or with a buffer's name in "
-            "front.");
+            "A thread by its global index: 517, or 13, 8.\nAn element: [173], [8][13], or with an array's name in "
+            "front.\nA whole block: block 1, 1.");
         if (text_field()) submit([&] { navigator_.go_to(text_); });
     }
 

@@ -171,9 +171,9 @@ Facts RequestDiagram::facts() const {
 }
 
 std::optional<u32> RequestDiagram::selected_lane(u32 lanes) const {
-    const std::optional<ThreadPlace>& thread = choice.frame.selection.thread;
+    const std::optional<u64> thread = focused_thread(choice.frame);
     if (!thread) return std::nullopt;
-    const u64 lane = launch_rank(*thread, choice.frame.outcome->shape()) - choice.log->place.first_thread;
+    const u64 lane = *thread - choice.log->place.first_thread;
     if (lane >= warp_size || !has_lane(choice.log->place.lanes & lanes, static_cast<u32>(lane))) return std::nullopt;
     return static_cast<u32>(lane);
 }
