@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "app/run/commands.h"
 #include "gpu/base/text.h"
 
 namespace gridlens::run {
@@ -24,6 +25,24 @@ std::shared_ptr<const ElementThreads> recorded_threads(const Outcome& outcome, F
     threads->writer_count = threads->writers.size();
     threads->reader_count = threads->readers.size();
     return threads;
+}
+
+/// Drops what the launch does not have from the frame's selection, and reads the selected element's cell.
+void check_selection(Frame& frame) {
+    const Outcome& outcome = *frame.outcome;
+    const LaunchShape& shape = outcome.shape();
+    auto& [thread, element, array, block] = frame.selection;
+    const auto has_block = [&](Dim3 index) { return !outcome.summary().refusal && within(index, shape.grid); };
+    if (thread && (!has_block(thread->block) || !within(thread->thread, shape.block))) thread.reset();
+    if (block && (thread || !has_block(*block))) block.reset();
+    if (thread) element.reset();
+    if (const auto buffer = selected_buffer(frame)) {
+        const ElementCell cell = final_cell(outcome, *buffer, *element);
+        if (cell.touched() || inside(outcome.job().buffers[*buffer], *element)) frame.selected_cell = cell;
+    }
+    const bool in_other_array = !array.empty() && !selected_buffer(frame) && shows_data(frame.view.kind);
+    if (!frame.selected_cell && !in_other_array) element.reset();
+    if (!element) array.clear();
 }
 
 class ImmediateParts final : public FrameParts {
@@ -86,12 +105,25 @@ ElementCell final_cell(const Outcome& outcome, std::size_t buffer, i64 index) {
     return found != outside.end() && found->index == index ? found->cell : ElementCell{};
 }
 
-std::optional<u64> focused_thread(const Frame& frame) {
-    const Outcome& outcome = *frame.outcome;
-    if (frame.selection.thread) return launch_rank(*frame.selection.thread, outcome.shape());
+std::optional<std::size_t> selected_buffer(const Frame& frame) {
     if (!frame.selection.element) return std::nullopt;
-    const ElementCell cell = final_cell(outcome, *shown_buffer(outcome, frame.view), *frame.selection.element);
-    return cell.touched() ? std::optional<u64>(cell.owner()) : std::nullopt;
+    if (frame.selection.array.empty()) return shown_buffer(*frame.outcome, frame.view);
+    const std::vector<Buffer>& buffers = frame.outcome->job().buffers;
+    const auto named = std::ranges::find(buffers, frame.selection.array, &Buffer::name);
+    return named != buffers.end() ? std::optional<std::size_t>(named - buffers.begin()) : std::nullopt;
+}
+
+std::optional<u64> focused_thread(const Frame& frame) {
+    if (frame.selection.thread) return launch_rank(*frame.selection.thread, frame.outcome->shape());
+    const std::optional<ElementCell>& cell = frame.selected_cell;
+    return cell && cell->touched() ? std::optional<u64>(cell->owner()) : std::nullopt;
+}
+
+std::optional<u32> focused_block(const Frame& frame) {
+    const LaunchShape& shape = frame.outcome->shape();
+    if (frame.selection.block) return static_cast<u32>(rank_of(*frame.selection.block, shape.grid));
+    const std::optional<u64> thread = focused_thread(frame);
+    return thread ? std::optional(static_cast<u32>(*thread / shape.block.count())) : std::nullopt;
 }
 
 std::optional<BlockProgress> block_progress(const Frame& frame) {
@@ -118,18 +150,7 @@ std::string time_text(const Frame& frame) {
 Frame bare_frame(std::shared_ptr<const Outcome> outcome, const scene::State& state) {
     Frame frame = {std::move(outcome), state.view, state.selection, state.cursor};
     const Outcome& run = *frame.outcome;
-    std::optional<ThreadPlace>& thread = frame.selection.thread;
-    std::optional<i64>& element = frame.selection.element;
-    const LaunchShape& shape = run.shape();
-    if (thread &&
-        (run.summary().refusal || !within(thread->block, shape.grid) || !within(thread->thread, shape.block))) {
-        thread.reset();
-    }
-    const auto buffer = shown_buffer(run, frame.view);
-    if (thread || !buffer) element.reset();
-    if (element && !inside(run.job().buffers[*buffer], *element) && !final_cell(run, *buffer, *element).touched()) {
-        element.reset();
-    }
+    check_selection(frame);
     frame.cursor.order = order_for(run, frame.cursor.order);
     if (frame.cursor.time && frame.cursor.time->wave >= wave_count(run, frame.cursor.order)) frame.cursor.time.reset();
     return frame;
@@ -162,7 +183,7 @@ std::optional<Frame> build_frame(std::shared_ptr<const Outcome> outcome, const s
     }
 
     std::optional<FrameParts::Element> element;
-    if (frame.selection.element) element = {*shown_buffer(*frame.outcome, frame.view), *frame.selection.element};
+    if (const auto buffer = selected_buffer(frame)) element = {*buffer, *frame.selection.element};
     const auto recorded = element ? recorded_threads(*frame.outcome, *element) : nullptr;
     const auto searched = parts.threads_of(recorded ? std::nullopt : element);
     frame.element_threads = recorded ? recorded : searched;

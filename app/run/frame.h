@@ -17,6 +17,8 @@ struct Frame {
     scene::Selection selection;  ///< what is pointed at, or else selected; never something that does not exist
     scene::Cursor cursor;
     std::shared_ptr<const Stop> stop;  ///< null after the launch's end
+    /// The final_cell() of a selected element of a buffer. Any thread may read this copy, unlike a cell in a GL buffer.
+    std::optional<ElementCell> selected_cell;
 
     // Detail, which is null until it has been worked out.
     std::shared_ptr<const ThreadTrace> trace;                              ///< of focused_thread()'s whole run
@@ -36,8 +38,15 @@ std::optional<std::size_t> shown_buffer(const Outcome& outcome, const scene::Vie
 /// The cell of an element after the launch, inside the buffer or not.
 ElementCell final_cell(const Outcome& outcome, std::size_t buffer, i64 index);
 
+/// The buffer that the selected element is in. None if there is no such element, or if it is in a __device__, constant
+/// or shared array: only the views of the data keep that selection, and they check it themselves.
+std::optional<std::size_t> selected_buffer(const Frame& frame);
+
 /// The selected thread, or the one that the selected element belongs to.
 std::optional<u64> focused_thread(const Frame& frame);
+
+/// The rank of the selected block, or else of focused_thread()'s.
+std::optional<u32> focused_block(const Frame& frame);
 
 /// The block that is in progress at the frame's cursor, and how many barriers it has passed. None after the launch's
 /// end and between two waves of blocks, which is where the launch and block grains stop.

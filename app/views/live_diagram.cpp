@@ -11,14 +11,10 @@ void LiveDiagram::follow(const run::Frame& frame) {
         return;
     }
     if (!cache_) cache_ = std::make_shared<ViewCache>();
-    // An element's cell may be in a GL buffer, which the worker cannot read, so its thread stands in for it.
-    run::Frame input = frame;
-    const std::optional<u64> thread = focused_thread(frame);
-    input.selection = thread ? scene::Selection{place_of(*thread, frame.outcome->shape())} : scene::Selection{};
     const Timing timing = timing_of(frame.outcome->scene);
-    const Key key = {frame.outcome, frame.view, input.selection, frame.cursor, timing};
-    latest_.want(key, queue_, [input, timing, cache = cache_](Control& control) {
-        return std::make_shared<ShownDiagram>(ShownDiagram{input, make_diagram(input, *cache, control, timing)});
+    const Key key = {frame.outcome, frame.view, frame.selection, frame.cursor, timing};
+    latest_.want(key, queue_, [frame, timing, cache = cache_](Control& control) {
+        return std::make_shared<ShownDiagram>(ShownDiagram{frame, make_diagram(frame, *cache, control, timing)});
     });
     if (latest_.has(key)) error_ = latest_.answer()->error;
     if (const auto* answer = latest_.answer(); answer != nullptr && answer->value) shown_ = answer->value;
