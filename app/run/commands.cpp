@@ -8,7 +8,7 @@
 
 #include "app/scene/grid.h"
 #include "gpu/base/text.h"
-#include "gpu/record/events.h"
+#include "gpu/flow/follower.h"
 
 namespace gridlens::run {
 
@@ -40,8 +40,7 @@ bool has_element(const Array& array, i64 index) { return index >= 0 && static_ca
 
 Array array_named(const Outcome& outcome, const std::string& name) {
     std::vector<std::string> names;
-    for (const Buffer& buffer : outcome.job().buffers) {
-        const Array array = {buffer.name, MemorySpace::Global, names.size(), buffer.type, buffer.bytes(), buffer.shape};
+    for (const Array& array : flow::arrays_of(outcome.job())) {
         if (array.name.empty()) continue;
         if (array.name == name) return array;
         names.push_back(array.name);

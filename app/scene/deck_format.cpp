@@ -152,6 +152,7 @@ Keys state_keys(State& state, const Scene& scene) {
         word_key("memory_labels", memory_label_words, view.memory_label, usual.view.memory_label),
         text_key("buffer", view.buffer, read_buffer),
         flag_key("flat", view.flat),
+        flag_key("unfolded", view.unfolded),
         flag_key("hidden", view.hidden),
         camera_key("thread_camera", view.thread_camera),
         camera_key("memory_camera", view.memory_camera),

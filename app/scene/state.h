@@ -88,6 +88,7 @@ struct View {
     std::optional<Camera> thread_camera, memory_camera;  ///< none to fit the whole sheet
     ViewKind kind = ViewKind::Mapping;
     Hardware hardware;
+    bool unfolded = false;  ///< a large sheet is shown whole, with merged cells
     bool operator==(const View&) const = default;
 };
 

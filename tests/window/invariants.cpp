@@ -96,8 +96,8 @@ void expect_caught_up(Puppet& puppet) {
             EXPECT_LT(thread->thread[axis], outcome.shape().block[axis]);
         }
     }
-    if (frame.selection.element) {
-        EXPECT_TRUE(run::shown_buffer(outcome, frame.view));
+    if (frame.selection.element && frame.view.kind == scene::ViewKind::Mapping) {
+        EXPECT_TRUE(run::selected_buffer(frame));
     }
 }
 
