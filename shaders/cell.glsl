@@ -86,9 +86,10 @@ uint hue_of(uint block_rank, uint rank, uint sm) {
 bool has(uint flags, uint any_of) { return (flags & any_of) != 0u; }
 
 Summary reached(uint state, uint detail, uint rest, uint block_rank) {
-    bvec4 kind = bvec4(state == READ, state == WRITTEN, state > WRITTEN && state < OUT_OF_BOUNDS, state == OUT_OF_BOUNDS);
-    uvec4 since = uvec4(position_of(block_rank)) | uvec4(not(kind)) * NEVER;
-    return Summary(code_of(state) | (state <= WRITTEN ? detail : 0u), code_of(rest), since);
+    uint position = position_of(block_rank);
+    uvec4 since = position | uvec4(notEqual(uvec4(state), uvec4(READ, WRITTEN, MASKED, OUT_OF_BOUNDS))) * NEVER;
+    uvec3 faults = position | uvec3(notEqual(uvec3(state), FIRST_FAULT_STATE + uvec3(0u, 1u, 2u))) * NEVER;
+    return Summary(code_of(state) | (state <= WRITTEN ? detail : 0u), code_of(rest), since, faults);
 }
 
 #if MEMORY
@@ -103,7 +104,7 @@ Summary summary_of(uint id) {
     uint rest = filled || has(cell.z, WRITTEN_EARLIER) ? IDLE : PENDING;
     if ((cell.x | cell.y) == 0u) {
         bool missed = unwritten && !has(cell.z, WRITTEN_EARLIER | READ_EARLIER);
-        return Summary(code_of(missed ? UNWRITTEN : rest), code_of(rest), uvec4(NEVER));
+        return Summary(code_of(missed ? UNWRITTEN : rest), code_of(rest), NOTHING.since, NOTHING.faults);
     }
     uint owner = (cell.x != 0u ? cell.x : cell.y) - 1u, block_rank = quotient(owner, size);
     uint state = cell.x != 0u ? WRITTEN : READ;
@@ -111,12 +112,16 @@ Summary summary_of(uint id) {
         if (has(cell.z & fault_flags, ELEMENT_FAULTS[i].x)) state = max(state, ELEMENT_FAULTS[i].y);
     }
     uint several = has(cell.z, SEVERAL_WRITERS) ? SEVERAL_BIT : 0u;
-    return reached(state, hue_of(block_rank, owner - block_rank * size, cell.w) | several, rest, block_rank);
+    // As has_several_owners().
+    uint needed = (cell.x != 0u ? SEVERAL_WRITERS : SEVERAL_READERS) |
+                  (colouring == BY_WARP || colouring == BY_THREAD ? 0u : SEVERAL_BLOCKS);
+    uint hue = (cell.z & needed) == needed ? MIXED_HUE : hue_of(block_rank, owner - block_rank * size, cell.w);
+    return reached(state, hue | several, rest, block_rank);
 }
 #else
 Summary summary_of(uint id) {
     uvec4 cell = fetch(id);  // blockIdx's rank, threadIdx and flags, element, buffer and SM
-    if (!has(cell.y, THREAD_RAN)) return Summary(code_of(PENDING), code_of(PENDING), uvec4(NEVER));
+    if (!has(cell.y, THREAD_RAN)) return Summary(code_of(PENDING), code_of(PENDING), NOTHING.since, NOTHING.faults);
     uint state = has(cell.y, THREAD_OUT_OF_BOUNDS) ? OUT_OF_BOUNDS
                : has(cell.y, THREAD_WROTE) ? WRITTEN
                : has(cell.y, THREAD_READ | THREAD_OTHER) ? READ : MASKED;

@@ -20,10 +20,11 @@ uint merged(uint a, uint b) {
 struct Summary {
     uint final;   // the code after the launch
     uint rest;    // the code before it
-    uvec4 since;  // the first block in the order that makes a cell read; written; masked or faulty; out of bounds
+    uvec4 since;  // the first block in the order that makes a cell read; written; masked; out of bounds
+    uvec3 faults; // the same for each state from FIRST_FAULT_STATE on
 };
-const Summary NOTHING = Summary(0u, 0u, uvec4(NEVER));
+const Summary NOTHING = Summary(0u, 0u, uvec4(NEVER), uvec3(NEVER));
 
 Summary merged(Summary a, Summary b) {
-    return Summary(merged(a.final, b.final), max(a.rest, b.rest), min(a.since, b.since));
+    return Summary(merged(a.final, b.final), max(a.rest, b.rest), min(a.since, b.since), min(a.faults, b.faults));
 }

@@ -7,6 +7,6 @@ Summary source_at(uvec2 square) {
     if (any(greaterThanEqual(square, level_size))) return NOTHING;
     uint index = square.y * level_size.x + square.x;
     ivec2 texel = ivec2(index % FOLD, index / FOLD);
-    uint codes = texelFetch(level_codes, texel, 0).x;
-    return Summary(codes & 255u, codes >> 8, texelFetch(level_since, texel, 0));
+    uvec4 codes = texelFetch(level_codes, texel, 0);
+    return Summary(codes.x & 255u, codes.x >> 8, texelFetch(level_since, texel, 0), codes.yzw);
 }

@@ -13,21 +13,21 @@ Summary square_at(uvec2 texel) {
 
 #if GROUP
 layout(local_size_x = GROUP) in;
-layout(binding = 0, r32ui) writeonly uniform uimage2D codes;
+layout(binding = 0, rgba32ui) writeonly uniform uimage2D codes;
 layout(binding = 1, rgba32ui) writeonly uniform uimage2D since;
 
 void main() {
     Summary sum = square_at(gl_GlobalInvocationID.xy);
-    imageStore(codes, ivec2(gl_GlobalInvocationID.xy), uvec4(sum.final | sum.rest << 8));
+    imageStore(codes, ivec2(gl_GlobalInvocationID.xy), uvec4(sum.final | sum.rest << 8, sum.faults));
     imageStore(since, ivec2(gl_GlobalInvocationID.xy), sum.since);
 }
 #else
-layout(location = 0) out uint codes;
+layout(location = 0) out uvec4 codes;
 layout(location = 1) out uvec4 since;
 
 void main() {
     Summary sum = square_at(uvec2(gl_FragCoord.xy));
-    codes = sum.final | sum.rest << 8;
+    codes = uvec4(sum.final | sum.rest << 8, sum.faults);
     since = sum.since;
 }
 #endif

@@ -9,10 +9,11 @@ out uint code;
 uint code_now(Summary sum) {
     if (finished == NEVER) return sum.final;
     bvec4 due = lessThan(sum.since, uvec4(finished));
-    if (!any(due)) return sum.rest;
-    // An element's faults share one time, so a square with several shows the worst from the first of them.
-    uint marked = MEMORY == 0 ? MASKED : min(state_of(sum.final), WORST_ELEMENT_FAULT);
-    uint state = due.w ? OUT_OF_BOUNDS : due.z ? marked : due.y ? WRITTEN : READ;
+    bvec3 fault = lessThan(sum.faults, uvec3(finished));
+    if (!any(due) && !any(fault)) return sum.rest;
+    uint state = due.w ? OUT_OF_BOUNDS
+               : any(fault) ? FIRST_FAULT_STATE + (fault.z ? 2u : fault.y ? 1u : 0u)
+               : due.z ? MASKED : due.y ? WRITTEN : READ;
     return state == state_of(sum.final) ? sum.final : code_of(state) | (state <= WRITTEN ? MIXED_HUE : 0u);
 }
 

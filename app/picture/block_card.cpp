@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <set>
+#include <span>
 
 #include "app/picture/card_box.h"
 
@@ -16,27 +17,32 @@ struct Chip {
     Colour fill, stroke, ink;
 };
 
+/// The least size for the numbers in chips.
+float least_chip_size(const Style& style) { return std::max(style.px(9.5F), style.smallest_text); }
+
 /// The text size at which this many chips fill the width.
 float chip_size(const std::vector<Chip>& chips, u64 columns, float width, const Style& style) {
     float widest = style.measure("00", Font::Text);
     for (const Chip& chip : chips) widest = std::max(widest, std::min(style.measure(chip.text, Font::Text), 4.5F));
-    return width / (static_cast<float>(columns) * (widest + 0.45F));
+    return width / (static_cast<float>(columns) * (widest + (style.sparse ? 0.25F : 0.45F)));
 }
 
 /// `columns` where they fit, or else a half, a quarter, ... of that.
 u64 fitting_columns(const std::vector<Chip>& chips, u64 columns, float width, const Style& style) {
-    while (columns > 1 && chip_size(chips, columns, width, style) < style.text_size(9.5F))
+    while (columns > 1 && chip_size(chips, columns, width, style) < least_chip_size(style))
         columns = ceil_div(columns, 2);
     return columns;
 }
 
 /// A grid of equal chips, in as many of these columns as fit. Gives its height.
-float draw_chips(Drawing& drawing, Spot spot, const std::vector<Chip>& chips, u64 columns, const Style& style) {
+float draw_chips(Drawing& drawing, Spot spot, const std::vector<Chip>& chips, u64 columns, float largest_size,
+                 const Style& style) {
     columns = fitting_columns(chips, columns, spot.width, style);
     const float filling = chip_size(chips, columns, spot.width, style);
-    const float size = std::max(std::min(filling, style.text_size(13)), style.smallest_text);
+    const float size = std::max(std::min(filling, largest_size), style.smallest_text);
     const float full = spot.width / static_cast<float>(columns);
-    const float pitch = std::min(full, size * (full / filling + 1.15F)), height = std::round(size * 1.65F);
+    const float pitch = std::min(full, size * (full / filling + 1.15F));
+    const float height = std::round(size * (style.sparse ? 1.35F : 1.65F));
     for (std::size_t i = 0; i < chips.size(); ++i) {
         const std::size_t row = i / columns;
         const float x = spot.corner.x + static_cast<float>(i % columns) * pitch;
@@ -50,7 +56,8 @@ float draw_chips(Drawing& drawing, Spot spot, const std::vector<Chip>& chips, u6
     return static_cast<float>(ceil_div(chips.size(), columns)) * height + size * 0.4F;
 }
 
-void write_warps(Drawing& drawing, CardBox& box, const BlockState& block, const Style& style) {
+/// On a slide, the block's shared memory gets the room: its warps are only counted, on the title's line.
+void write_warps(Drawing& drawing, CardBox& box, const Run& title, const BlockState& block, const Style& style) {
     const Theme& theme = style.theme;
     struct Kind {
         WarpStatus status;
@@ -78,8 +85,14 @@ void write_warps(Drawing& drawing, CardBox& box, const BlockState& block, const 
         words.push_back({fmt::format("{} {}", count, kind.words), waits ? Font::TextBold : Font::Text,
                          waits ? theme.warning : theme.muted});
     }
+    if (style.sparse && !block.shared.empty()) {
+        words[0].text.insert(0, "   ");
+        words.insert(words.begin(), title);
+        return box.write(words, style.text_size(13));
+    }
+    box.write({title}, style.text_size(15));
     box.write(words, style.text_size(13));
-    box.skip(draw_chips(drawing, {{box.left(), box.y()}, box.width()}, chips, 8, style));
+    box.skip(draw_chips(drawing, {{box.left(), box.y()}, box.width()}, chips, 8, style.text_size(13), style));
 }
 
 struct SharedChips {
@@ -107,12 +120,15 @@ SharedChips chips_of(const SharedArray& array, const run::Frame& frame, const St
         const auto& value = array.values[i];
         const std::string text = !value ? "" : frame.view.hidden ? "?" : *value;
         Chip chip = value ? Chip{text, theme.idle, {}, theme.ink} : Chip{text, {}, theme.border, theme.ink};
-        if (touched.contains(static_cast<i64>(i))) chip = {text, theme.accent, {}, theme.on_accent};
+        // At a coarser grain, the last line of the last warp is only a part of the step.
+        if (frame.cursor.grain == scene::Grain::Line && touched.contains(static_cast<i64>(i)))
+            chip = {text, theme.accent, {}, theme.on_accent};
         chips.push_back(std::move(chip));
     }
     const std::string extents = array.extents.empty() ? "" : fmt::format("[{}]", fmt::join(array.extents, "]["));
     const std::string part = chips.size() == array.values.size() ? "" : fmt::format(" {} to {}", first, end - 1);
-    const Run name = style.code(fmt::format("__shared__ {} {}{}", array.type, array.name, extents));
+    const Run name = style.code(style.sparse ? array.name + extents
+                                             : fmt::format("__shared__ {} {}{}", array.type, array.name, extents));
     const bool has_rows = array.extents.size() > 1;
     return {{name, style.muted(part)}, std::move(chips), has_rows ? array.extents.back() : 16, has_rows};
 }
@@ -121,22 +137,26 @@ SharedChips chips_of(const SharedArray& array, const run::Frame& frame, const St
 void write_shared(Drawing& drawing, CardBox& box, const std::vector<SharedChips>& arrays, const Style& style) {
     const float gap = style.px(8), half = (box.width() - gap) / 2, least = style.text_size(10);
     const auto is_narrow = [&](const SharedChips& array) {
-        return chip_size(array.chips, array.columns, half, style) >= least &&
+        return chip_size(array.chips, array.columns, half, style) >= least_chip_size(style) &&
                width_of(style, array.title, least) <= half;
     };
-    const auto draw = [&](const SharedChips& array, float left, float width) {
+    const auto draw = [&](const SharedChips& array, float left, float width, float largest_size) {
         std::vector<Run> title = array.title;
         if (const u64 columns = fitting_columns(array.chips, array.columns, width, style);
             array.has_rows && columns < array.columns)
             title.push_back(style.muted(fmt::format("  wrapped at {}", columns)));
         const float size = size_to_fit(style, title, style.text_size(13), least, width);
         const float top = flow(drawing, style, title, size, {left, box.y()}, width + 0.5F);
-        return top + draw_chips(drawing, {{left, box.y() + top}, width}, array.chips, array.columns, style);
+        return top +
+               draw_chips(drawing, {{left, box.y() + top}, width}, array.chips, array.columns, largest_size, style);
     };
     for (std::size_t i = 0; i < arrays.size(); ++i) {
         const bool paired = i + 1 < arrays.size() && is_narrow(arrays[i]) && is_narrow(arrays[i + 1]);
-        const float height = draw(arrays[i], box.left(), paired ? half : box.width());
-        box.skip(paired ? std::max(height, draw(arrays[++i], box.left() + half + gap, half)) : height);
+        float size = style.sparse ? least_chip_size(style) * 1.1F : style.text_size(13);
+        for (const SharedChips& array : std::span(arrays).subspan(i, paired ? 2 : 0))
+            size = std::min(size, chip_size(array.chips, array.columns, half, style));
+        const float height = draw(arrays[i], box.left(), paired ? half : box.width(), size);
+        box.skip(paired ? std::max(height, draw(arrays[++i], box.left() + half + gap, half, size)) : height);
     }
 }
 
@@ -153,8 +173,7 @@ float draw_block(Drawing& drawing, const run::Frame& frame, const Style& style, 
     CardBox box(drawing, style, spot);
     const std::string index =
         index_text(index_of(block.tick.block, outcome.shape().grid), outcome.launch_text().dimensions);
-    box.write({{"blockIdx " + index, Font::CodeBold, style.theme.block_index}}, style.text_size(15));
-    write_warps(drawing, box, block, style);
+    write_warps(drawing, box, {"blockIdx " + index, Font::CodeBold, style.theme.block_index}, block, style);
     std::vector<SharedChips> arrays;
     arrays.reserve(block.shared.size());
     for (const SharedArray& array : block.shared) arrays.push_back(chips_of(array, frame, style));

@@ -42,7 +42,9 @@ inline constexpr auto element_faults = std::to_array<ElementFault>({
     {FindingKind::ReadWriteRace, ElementCell::read_raced, CellState::Raced, "in a race"},
 });
 
-inline constexpr CellState worst_element_fault = std::ranges::max(element_faults, {}, &ElementFault::state).state;
+/// The states of those faults lie between Unwritten and OutOfBounds.
+inline constexpr u32 first_fault_state = static_cast<u32>(CellState::Unwritten) + 1;
+inline constexpr u32 fault_state_count = static_cast<u32>(CellState::OutOfBounds) - first_fault_state;
 
 static_assert(
     [] {
@@ -57,7 +59,7 @@ static_assert(
     "element_faults needs a row for each flag of ElementCell::finding_flags, and for each state of a fault");
 
 inline constexpr u32 hue_count = 7;
-/// The hue of merged cells whose own hues differ.
+/// The hue of merged cells whose own hues differ, and of an element that belongs to no one block, warp or thread.
 inline constexpr u32 mixed_hue = 7;
 /// How far the hue moves for a step in y and in z, so that neighbours along any axis get different hues.
 inline constexpr u32 hue_step_y = 3, hue_step_z = 5;

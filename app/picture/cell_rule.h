@@ -18,6 +18,15 @@ struct CellSummary {
     bool operator==(const CellSummary&) const = default;
 };
 
+/// Whether an element has no one hue: its writers, or its readers if nothing writes it, are in several blocks. The
+/// record does not tell warps apart, so by warp and by thread it is enough that they are several threads.
+[[gnu::always_inline]] inline bool has_several_owners(const ElementCell& cell, scene::Colouring colouring) {
+    const bool by_threads = colouring == scene::Colouring::Warp || colouring == scene::Colouring::Thread;
+    const u32 needed = (cell.writer != 0 ? ElementCell::several_writers : ElementCell::several_readers) |
+                       (by_threads ? 0 : ElementCell::several_blocks);
+    return (cell.flags & needed) == needed;
+}
+
 /// For one thread at a time. Software rendering calls it for millions of cells, so it remembers the blocks that it met.
 class CellRule {
 public:
@@ -45,7 +54,8 @@ public:
         const Block& block = known_block(cell.owner() / block_size_);
         if (const u32 faults = cell.flags & sheet_.fault_flags; faults != 0)
             return {CellCode(worst_of(faults)), rest, block.position};
-        return {CellCode(cell.writer != 0 ? CellState::Written : CellState::Read, hue(block, thread, cell.sm),
+        return {CellCode(cell.writer != 0 ? CellState::Written : CellState::Read,
+                         has_several_owners(cell, sheet_.colouring) ? mixed_hue : hue(block, thread, cell.sm),
                          (cell.flags & ElementCell::several_writers) != 0),
                 rest, block.position};
     }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <cmath>
 
 #include "app/picture/block_card.h"
@@ -28,18 +29,20 @@ std::string brief_value(const std::string& value, bool is_number) {
     return fraction ? fmt::format("{:.3g}", std::strtod(value.c_str(), nullptr)) : value;
 }
 
-std::vector<LaneRow> lane_rows(const BlockState& block, bool hidden) {
+std::vector<LaneRow> lane_rows(const BlockState& block, bool hidden, bool sparse) {
     const std::vector<VariableValue>& variables = block.lanes.at(0).variables;
     std::vector<LaneRow> rows;
     for (std::size_t v = 0; v < variables.size(); ++v) {
         LaneRow row = {variables[v].name};
-        bool varies = false;
+        bool varies = false, says_more = hidden;
         for (u32 lane = 0; lane < warp_size; ++lane) {
             if (v >= block.lanes[lane].variables.size()) continue;
             const VariableValue& value = block.lanes[lane].variables[v];
             row.values.at(lane) = !value.text ? "–" : hidden ? "?" : brief_value(*value.text, value.is_number);
             varies |= value.text && variables[v].text && value.text != variables[v].text;
+            says_more |= value.text && value.text != std::to_string(lane);
         }
+        if (sparse && !says_more) continue;
         if (varies || !variables[v].is_parameter) rows.push_back(std::move(row));
     }
     if (rows.size() > most_rows) rows.erase(rows.begin(), rows.end() - most_rows);  // the innermost matter most
@@ -50,7 +53,7 @@ float draw_lanes(Drawing& drawing, const run::Frame& frame, const Style& style, 
     if (!shows_block(frame) || frame.cursor.grain != scene::Grain::Line) return 0;
     const BlockState& block = *frame.moment()->block;
     const Theme& theme = style.theme;
-    const std::vector<LaneRow> rows = lane_rows(block, frame.view.hidden);
+    const std::vector<LaneRow> rows = lane_rows(block, frame.view.hidden, style.sparse);
     CardBox box(drawing, style, spot);
     box.write({style.bold(fmt::format("Warp {}  ", block.tick.warp)), style.muted(summary_of(block))},
               style.text_size(13));
@@ -63,28 +66,35 @@ float draw_lanes(Drawing& drawing, const run::Frame& frame, const Style& style, 
             widest = std::max(widest, std::min(style.measure(value, Font::Text), 5.0F));
     }
     const auto size_for = [&](u32 lanes) {
-        return box.width() / (name_width + 0.5F + static_cast<float>(lanes) * (widest + 0.35F));
+        const float columns = static_cast<float>(lanes) * (widest + 0.35F), names = name_width + 0.5F;
+        return std::min(box.width() / (names + columns), (box.width() - names * style.smallest_words) / columns);
     };
-    u32 across = warp_size;
-    while (across > 4 && size_for(across) < style.text_size(10)) across /= 2;
-    const float size = std::max(std::min(size_for(across), style.text_size(13)), style.smallest_text),
-                height = std::round(size * 1.35F);
-    const float left = box.left() + (name_width + 0.5F) * size;
-    const float pitch = (box.left() + box.width() - left) / static_cast<float>(across);
+    // The lanes that pad a block's last warp come last, and are not drawn.
+    const auto present =
+        static_cast<u32>(std::ranges::find(block.lanes, LaneStatus::Absent, &LaneState::status) - block.lanes.begin());
+    u32 across = present;
+    while (across > 4 && size_for(across) < std::max(style.px(10), style.smallest_text))
+        across = std::bit_ceil(across) / 2;
+    const float size = std::max(std::min(size_for(across), style.text_size(13)), style.smallest_text);
+    const float name_size = std::max(size, style.smallest_words);
+    const float height = std::round(std::max(size * 1.35F, name_size * 1.1F));
+    const float left = box.left() + (name_width + 0.5F) * name_size;
+    const float pitch =
+        std::min((box.left() + box.width() - left) / static_cast<float>(across), (widest + 2.5F) * size);
 
-    for (u32 first = 0; first < warp_size; first += across) {
+    for (u32 first = 0; first < present; first += across) {
         box.skip(size * 0.3F);
         const float top = box.y();
         const auto middle = [&](std::size_t row) { return top + (static_cast<float>(row) + 0.5F) * height; };
-        put(drawing, style, {"lane", Font::Code, theme.muted}, size, {box.left(), middle(0)});
+        put(drawing, style, {"lane", Font::Code, theme.muted}, name_size, {box.left(), middle(0)});
         for (std::size_t r = 0; r < rows.size(); ++r) {
-            const Run name = style.code(shortened(style, {rows[r].name, Font::Code}, size, name_width * size));
-            put(drawing, style, name, size, {box.left(), middle(r + 1)});
+            const Run name =
+                style.code(shortened(style, {rows[r].name, Font::Code}, name_size, (name_width + 0.2F) * name_size));
+            put(drawing, style, name, name_size, {box.left(), middle(r + 1)});
         }
         box.skip(height * static_cast<float>(rows.size() + 1));
-        for (u32 lane = first; lane < first + across; ++lane) {
+        for (u32 lane = first; lane < std::min(first + across, present); ++lane) {
             const LaneState& state = block.lanes[lane];
-            if (state.status == LaneStatus::Absent) continue;
             const bool active = state.status == LaneStatus::Active;
             const bool bad = std::ranges::any_of(state.accesses, &Access::out_of_bounds);
             const float x = left + static_cast<float>(lane - first) * pitch;

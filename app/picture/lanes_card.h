@@ -13,10 +13,11 @@ struct LaneRow {
 /// Long fractions are cut, to keep the columns narrow.
 std::string brief_value(const std::string& value, bool is_number);
 
-/// The innermost few of the locals, and of those parameters that differ between lanes.
-std::vector<LaneRow> lane_rows(const BlockState& block, bool hidden);
+/// The innermost few of the locals, and of those parameters that differ between lanes. With `sparse`, a variable
+/// that is unset or is the lane's own number in every lane is left out.
+std::vector<LaneRow> lane_rows(const BlockState& block, bool hidden, bool sparse = false);
 
-/// The 32 lanes of the warp that has just run. The card reads best in a wide spot.
+/// The lanes of the warp that has just run. The card reads best in a wide spot.
 float draw_lanes(Drawing& drawing, const run::Frame& frame, const Style& style, Spot spot);
 
 }  // namespace gridlens::picture

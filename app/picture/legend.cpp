@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "app/picture/cell_rule.h"
 #include "app/picture/typeset.h"
 
 namespace gridlens::picture {
@@ -25,6 +26,36 @@ std::string hue_text(const run::Frame& frame) {
     }
     const bool modelled = frame.outcome->record.engine == Engine::Simulator;
     return fmt::format("by SM ({} {})", modelled ? "a model with" : "measured, of", frame.outcome->record.sm_count);
+}
+
+constexpr u64 merges_from = 30000;  // cells; fewer have pixels of their own on any screen
+
+bool colours_by_threads(const run::Frame& frame) {
+    return frame.view.colouring == scene::Colouring::Warp || frame.view.colouring == scene::Colouring::Thread;
+}
+
+/// Whether the picture can have an element in this state that has several owners. Large buffers are not searched.
+bool has_shared_element(const run::Frame& frame, CellState state) {
+    const run::Outcome& outcome = *frame.outcome;
+    if (outcome.summary().refusal || (outcome.summary().blocks_disjoint && !colours_by_threads(frame))) return false;
+    const bool written = state == CellState::Written;
+    for (std::size_t buffer = 0; buffer < outcome.job().buffers.size(); ++buffer) {
+        const BufferSummary& summary = outcome.summary().buffers[buffer];
+        if (!frame.view.buffer.empty() && buffer != run::shown_buffer(outcome, frame.view)) continue;
+        if (written ? summary.several_writers == 0 : summary.read == 0) continue;
+        const u64 count = outcome.job().buffers[buffer].elements();
+        if (count >= merges_from) {
+            if (written || summary.read > summary.written) return true;
+            continue;
+        }
+        const auto is_shared = [&](const ElementCell& cell) {
+            return (cell.writer != 0) == written && (cell.flags & ElementCell::finding_flags) == 0 &&
+                   has_several_owners(cell, frame.view.colouring);
+        };
+        if (std::ranges::any_of(outcome.record.cells.elements[buffer]->cells<ElementCell>(0, count), is_shared))
+            return true;
+    }
+    return false;
 }
 
 std::vector<LegendEntry> entries_of(const run::Frame& frame, bool stepping) {
@@ -54,12 +85,15 @@ std::vector<LegendEntry> entries_of(const run::Frame& frame, bool stepping) {
     std::vector<LegendEntry> entries = {{{CellCode(Written, 0), CellCode(Written, 1)}, "written, " + hue_text(frame)}};
     entries[0].spare = open && std::ranges::none_of(outcome.summary().buffers, is_written);
     const auto add = [&](CellCode code, std::string_view text) { entries.push_back({{code}, std::string(text)}); };
-    constexpr u64 merges_from = 30000;  // cells; fewer have pixels of their own on any screen
     const u64 count = buffer ? outcome.job().buffers[*buffer].elements() : 0;
     if (std::max(count, threads.launched) >= merges_from) add(CellCode(Written, mixed_hue), "hues merged");
     if (summary.several_writers > race_elements) add(CellCode(Written, 0, true), "by several, safely");
     if (summary.read > summary.written || shared || only_reads)
         add(CellCode(Read, 0), shared ? "no global write" : "read only");
+    const std::string several = colours_by_threads(frame) ? " by several threads" : " by several blocks";
+    if (has_shared_element(frame, Read)) add(CellCode(Read, mixed_hue), "read" + several);
+    if (summary.several_writers > race_elements && has_shared_element(frame, Written))
+        add(CellCode(Written, mixed_hue, true), "written" + several);
     const bool starts_unset = buffer && outcome.job().buffers[*buffer].fill == Fill::Unset;
     const bool has_values = buffer && (!starts_unset || outcome.setup.launch > 0);
     if (has_values && (stepping || std::max(summary.read, summary.written) < count)) add(CellCode(Idle), "untouched");

@@ -1,6 +1,7 @@
 #include "app/picture/links.h"
 
 #include <cmath>
+#include <numeric>
 #include <set>
 
 namespace gridlens::picture {
@@ -25,7 +26,7 @@ std::vector<u64> linked_elements(const Frame& frame, const Sheet& sheet) {
     const auto add = [&](i64 index) {
         if (const auto id = id_of_index(sheet, index)) ids.push_back(*id);
     };
-    if (frame.selection.element) add(*frame.selection.element);
+    if (run::selected_buffer(frame) == sheet.buffer) add(*frame.selection.element);
     if (frame.selection.element || !frame.selection.thread) return ids;
     const auto thread = static_cast<u32>(*run::focused_thread(frame));
     const Moment* const moment = frame.moment();
@@ -48,7 +49,7 @@ std::vector<u64> linked_elements(const Frame& frame, const Sheet& sheet) {
 /// Whether the focused thread has come to the selected element by the frame's cursor. True if no element is selected.
 bool has_reached_element(const Frame& frame) {
     if (!frame.selection.element || !frame.stop) return true;
-    const std::optional<std::size_t> buffer = run::shown_buffer(*frame.outcome, frame.view);
+    const std::optional<std::size_t> buffer = run::selected_buffer(frame);
     return frame.so_far && std::ranges::any_of(latest_accesses(frame.so_far->trace), [&](const Access* access) {
                return access->buffer == buffer && access->index == *frame.selection.element;
            });
@@ -135,8 +136,15 @@ void ring_findings(Drawing& drawing, const Pane& pane, const Frame& frame, const
 }
 
 /// By line: the active lanes of the tick, or the elements that they have just touched. By warp: the whole warp.
-std::vector<u64> ticked_ids(const Sheet& sheet, const BlockState& block, bool by_line) {
+/// By barrier: the whole block.
+std::vector<u64> ticked_ids(const Sheet& sheet, const BlockState& block, scene::Grain grain) {
+    const bool by_line = grain == scene::Grain::Line;
     std::vector<u64> ids;
+    if (grain == scene::Grain::Barrier && !sheet.buffer) {
+        ids.resize(sheet.shape.block.count());
+        std::iota(ids.begin(), ids.end(), block.tick.block * ids.size());
+        return ids;
+    }
     for (u32 lane = 0; lane < block.lanes.size(); ++lane) {
         const LaneStatus status = block.lanes[lane].status;
         if (!sheet.buffer && (by_line ? status == LaneStatus::Active : status != LaneStatus::Absent))
@@ -169,7 +177,7 @@ std::vector<const Access*> latest_accesses(const ThreadTrace& trace) {
 std::vector<u64> linked_ids(const Pane& pane, const Frame& frame) {
     if (!pane.sheet) return {};
     const Sheet& sheet = *pane.sheet;
-    const bool own = sheet.buffer ? frame.selection.element.has_value() : frame.selection.thread.has_value();
+    const bool own = sheet.buffer ? run::selected_buffer(frame) == sheet.buffer : frame.selection.thread.has_value();
     if (frame.view.hidden && !own) return {};
     return sheet.buffer ? linked_elements(frame, sheet) : linked_threads(frame);
 }
@@ -183,7 +191,7 @@ void draw_links(Drawing& drawing, const Stage& stage, const Frame& frame, const 
         const Sheet& sheet = *(*pane)->sheet;
         if (!frame.view.hidden) ring_findings(drawing, **pane, frame, style);
         if (moment != nullptr && moment->block && (by_line || !sheet.buffer))
-            enclose(drawing, **pane, ticked_ids(sheet, *moment->block, by_line), style.theme.accent, style);
+            enclose(drawing, **pane, ticked_ids(sheet, *moment->block, frame.cursor.grain), style.theme.accent, style);
         const std::vector<u64> ids = linked_ids(**pane, frame);
         outline(drawing, **pane, ids, style.theme.ink, style.px(2.5F), style);
         if (!ids.empty() && in_view(**pane, marker_rect(**pane, ids[0], style)))

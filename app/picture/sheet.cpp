@@ -106,7 +106,7 @@ Sheet memory_sheet(const Frame& frame, std::size_t buffer, const MemoryLattice& 
     if (moment == nullptr || moment->elements.empty()) return sheet;
     CellRule rule(sheet);
     for (const auto& [index, patch] : moment->elements[buffer]) {
-        // An element that a finished block has read keeps that block's hue.
+        // A patch knows nothing of the finished blocks that have read the element too.
         const ElementCell last =
             outcome.summary().blocks_disjoint ? ElementCell{} : run::final_cell(outcome, buffer, index);
         if (last.touched() && is_finished(sheet, last.owner())) continue;

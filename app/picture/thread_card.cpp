@@ -96,7 +96,7 @@ void write_accesses(CardBox& box, const ThreadTrace& trace, const Style& style) 
 
 void write_element(CardBox& box, const Frame& frame, const Style& style) {
     const Theme& theme = style.theme;
-    const std::size_t number = *run::shown_buffer(*frame.outcome, frame.view);
+    const std::size_t number = *run::selected_buffer(frame);
     const Buffer& buffer = frame.outcome->job().buffers[number];
     const i64 index = *frame.selection.element;
     const bool inside = index >= 0 && static_cast<u64>(index) < buffer.elements();
@@ -133,11 +133,12 @@ void write_element(CardBox& box, const Frame& frame, const Style& style) {
 
 float draw_thread(Drawing& drawing, const Frame& frame, const Style& style, Spot spot, std::size_t most_lines) {
     const auto thread = run::focused_thread(frame);
-    if (!thread && !frame.selection.element) return 0;
+    const bool of_element = run::selected_buffer(frame).has_value();
+    if (!thread && !of_element) return 0;
     const Theme& theme = style.theme;
     CardBox box(drawing, style, spot);
-    if (frame.selection.element) write_element(box, frame, style);
-    if (!thread || (frame.view.hidden && frame.selection.element)) return box.close();
+    if (of_element) write_element(box, frame, style);
+    if (!thread || (frame.view.hidden && of_element)) return box.close();
 
     const run::Outcome& outcome = *frame.outcome;
     const ThreadPlace place = place_of(*thread, outcome.shape());

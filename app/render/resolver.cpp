@@ -169,7 +169,7 @@ Resolver::Level Resolver::make_level(u64 texels) {
     // With some room to grow.
     const u64 rows = ceil_div(texels + texels / 8, fold);
     return {.texels = rows * fold,
-            .codes = make_texture(word_format, fold, rows, nullptr),
+            .codes = make_texture(four_word_format, fold, rows, nullptr),
             .since = make_texture(four_word_format, fold, rows, nullptr)};
 }
 
@@ -185,7 +185,7 @@ void Resolver::add_level(Pyramid& pyramid) {
     pass.set("size", across, down);
     pass.set("side", 4);
     if (computes_) {
-        pass.compute_into({{&level.codes, word_format}, {&level.since, four_word_format}},
+        pass.compute_into({{&level.codes, four_word_format}, {&level.since, four_word_format}},
                           ceil_div(width, compute_group), height);
     } else {
         pass.draw_into({&level.codes, &level.since}, width, height);

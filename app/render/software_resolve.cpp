@@ -19,15 +19,18 @@ struct SquareRun {
     bool operator==(const SquareRun&) const = default;
 };
 
+/// A state's place in Level::Times. Only threads are masked and only elements are faulty, so the two share a place.
+/// A cell in any other state has no time.
+u32 place_in_times(CellState state) {
+    if (state <= CellState::Written) return state == CellState::Written ? 1 : 0;
+    return 2 + std::max(static_cast<u32>(state), picture::first_fault_state) - picture::first_fault_state;
+}
+
 void add_cells(Level& level, u64 first, u64 last, CellSummary summary) {
-    const CellState state = summary.final.state();
-    const int kind = state == CellState::Read          ? 0
-                     : state == CellState::Written     ? 1
-                     : state == CellState::OutOfBounds ? 3
-                                                       : 2;
+    const u32 kind = place_in_times(summary.final.state());
     // Copies, because the compiler must assume that a store of a byte changes anything.
     CellCode *const final = level.final.data(), *const rest = level.rest.data();
-    std::array<u32, 4>* const since = level.since.data();
+    Level::Times* const since = level.since.data();
     for (u64 square = first; square <= last; ++square) {
         if (final[square] != summary.final) final[square] = merged(final[square], summary.final);
         rest[square].bits = std::max(rest[square].bits, summary.rest.bits);
@@ -68,7 +71,7 @@ Level halved(const Level& below) {
             const u64 from = y * below.width + x, to = y / 2 * level.width + x / 2;
             level.final[to] = merged(level.final[to], below.final[from]);
             level.rest[to].bits = std::max(level.rest[to].bits, below.rest[from].bits);
-            for (int kind = 0; kind < 4; ++kind)
+            for (std::size_t kind = 0; kind < Level::never.size(); ++kind)
                 level.since[to][kind] = std::min(level.since[to][kind], below.since[from][kind]);
         }
     }
@@ -80,11 +83,13 @@ CellCode code_now(const picture::Sheet& sheet, const Level& level, u64 square) {
     using enum CellState;
     const CellCode final = level.final[square];
     if (!sheet.finished) return final;
-    const CellState marked = sheet.buffer ? std::min(final.state(), picture::worst_element_fault) : Masked;
-    const std::array states = {Read, Written, marked, OutOfBounds};
-    for (int kind = 3; kind >= 0; --kind) {
+    for (std::size_t kind = Level::never.size(); kind-- > 0;) {
         if (level.since[square][kind] >= *sheet.finished) continue;
-        return states[kind] == final.state() ? final : CellCode(states[kind], kind < 2 ? picture::mixed_hue : 0);
+        const CellState state = kind < 2 ? (kind == 0 ? Read : Written)
+                                : kind == 2 && !sheet.buffer
+                                    ? Masked
+                                    : static_cast<CellState>(picture::first_fault_state + kind - 2);
+        return state == final.state() ? final : CellCode(state, kind < 2 ? picture::mixed_hue : 0);
     }
     return level.rest[square];
 }

@@ -27,12 +27,18 @@ public:
 
     /// The Summary of shaders/code.glsl for each square of slots, row after row.
     struct Level {
-        static constexpr std::array<u32, 4> never = {picture::no_block, picture::no_block, picture::no_block,
-                                                     picture::no_block};
+        /// The first block in the order that makes a cell read; written; masked or faulty, with a place for each
+        /// state of a fault; and out of bounds.
+        using Times = std::array<u32, 3 + picture::fault_state_count>;
+        static constexpr Times never = [] {
+            Times times{};
+            times.fill(picture::no_block);
+            return times;
+        }();
 
         u64 width, height;
         std::vector<picture::CellCode> final = std::vector<picture::CellCode>(width * height), rest = final;
-        std::vector<std::array<u32, 4>> since = std::vector(width * height, never);
+        std::vector<Times> since = std::vector(width * height, never);
     };
 
 private:

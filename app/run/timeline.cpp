@@ -78,6 +78,9 @@ Position Timeline::moved(Cursor cursor, Move move, Control& control) {
     if (cursor.time && cursor.time->wave >= wave_count(*outcome_, cursor.order)) cursor.time.reset();
     if (move.kind == Move::Kind::Forward) return forward(cursor, control);
     if (move.kind == Move::Kind::Back) return back(cursor, control);
+    if (move.kind == Move::Kind::ToBlock)
+        return {outcome_->setup.launch,
+                {Grain::Barrier, cursor.order, first_barrier(cursor.order, move.target, control)}};
     cursor.time = move.kind == Move::Kind::ToLine ? next_on_line(cursor, static_cast<u32>(move.target), control)
                                                   : start_of_warp(cursor.order, move.target, move.line, control);
     cursor.grain = Grain::Line;
@@ -139,17 +142,34 @@ Time Timeline::next_on_line(const Cursor& cursor, u32 line, Control& control) {
     throw BadInput("No thread stops on that line.");
 }
 
-Time Timeline::start_of_warp(Order order, u64 thread, u32 line, Control& control) {
-    const LaunchShape& shape = outcome_->shape();
-    if (thread >= outcome_->summary().threads.launched) throw BadInput("The launch has no such thread.");
-    const auto block = static_cast<u32>(thread / shape.block.count());
-    const u64 warp = thread % shape.block.count() / warp_size;
-    u64 wave = position_of(order, block, static_cast<u32>(shape.grid.count())) / order_for(*outcome_, order).together;
+u64 Timeline::wave_of(Order order, u32 block, Control& control) {
+    const auto blocks = static_cast<u32>(outcome_->shape().grid.count());
+    u64 wave = position_of(order, block, blocks) / order_for(*outcome_, order).together;
     // In a shuffled order, an earlier wave may have waited for the block, and brought it in.
     const auto is_of_block = [block](const Tick& tick) { return tick.block == block && tick.lanes != 0; };
     while (wave > 0 && !findings::was_stopped(outcome_->summary()) &&
            std::ranges::none_of(ticks(order, wave, control), is_of_block))
         --wave;
+    return wave;
+}
+
+Time Timeline::first_barrier(Order order, u64 block, Control& control) {
+    if (outcome_->summary().refusal || block >= outcome_->shape().grid.count())
+        throw BadInput("The launch has no such block.");
+    const u64 wave = wave_of(order, static_cast<u32>(block), control);
+    const std::vector<Tick>& all = ticks(order, wave, control);
+    for (u64 tick = 0; tick < all.size(); ++tick) {
+        if (all[tick].block == block && all[tick].lanes != 0 && ends_phase_[tick]) return {wave, tick + 1};
+    }
+    throw BadInput("The launch was stopped before that block ran.");
+}
+
+Time Timeline::start_of_warp(Order order, u64 thread, u32 line, Control& control) {
+    const LaunchShape& shape = outcome_->shape();
+    if (thread >= outcome_->summary().threads.launched) throw BadInput("The launch has no such thread.");
+    const auto block = static_cast<u32>(thread / shape.block.count());
+    const u64 warp = thread % shape.block.count() / warp_size;
+    const u64 wave = wave_of(order, block, control);
     const std::vector<Tick>& all = ticks(order, wave, control);
     const auto first =
         std::ranges::find_if(all, [&](const Tick& tick) { return tick.block == block && tick.warp == warp; });

@@ -12,6 +12,7 @@ struct Move {
         Back,
         ToLine,    ///< the next tick on the source line `target`, going round to the start if need be
         ToThread,  ///< the first tick of the warp that has the thread of launch rank `target`
+        ToBlock,   ///< the first barrier of the block of rank `target`, or its end if it has none
     };
     Kind kind = Kind::Forward;
     u64 target = 0;
@@ -65,6 +66,9 @@ private:
     Position forward(scene::Cursor cursor, Control& control);
     Position back(scene::Cursor cursor, Control& control);
     Time next_on_line(const scene::Cursor& cursor, u32 line, Control& control);
+    /// The wave in which the block of this rank runs.
+    u64 wave_of(Order order, u32 block, Control& control);
+    Time first_barrier(Order order, u64 block, Control& control);
     Time start_of_warp(Order order, u64 thread, u32 line, Control& control);
 
     std::shared_ptr<const Outcome> outcome_;

@@ -74,6 +74,19 @@ TEST(BarrierGrain, StopsForEachOfTheBlocksThatRunTogether) {
     }
 }
 
+TEST(BarrierGrain, GoesToTheFirstBarrierOfABlock) {
+    WrittenScene tiled(tiled_scene);
+    run::Timeline timeline(tiled.run.outcome());
+    scene::Cursor& cursor = tiled.run.state.cursor = {Grain::Block, {7, 2}};
+    const auto go_to = [&](u64 block) {
+        cursor = timeline.moved(cursor, {run::Move::Kind::ToBlock, block}, tiled.run.control).cursor;
+        return run::time_text(tiled.run.frame());
+    };
+    EXPECT_EQ(go_to(3), "block (1, 1), barrier 1 of 4");
+    EXPECT_EQ(go_to(2), "block (0, 1), barrier 1 of 4");
+    EXPECT_EQ(complaint([&] { go_to(4); }), "The launch has no such block.");
+}
+
 TEST(SoFar, TheArrowFollowsTheThreadFromTileToTile) {
     WrittenScene tiled(tiled_scene);
     tiled.run.state.view.buffer = "a";

@@ -22,6 +22,49 @@ void tab(Puppet& puppet, int times) {
     for (int time = 0; time < times; ++time) puppet.press(GLFW_KEY_TAB);
 }
 
+constexpr std::string_view wide_scene = R"(code = '''
+__global__ void a_kernel_with_a_long_name(float* __restrict__ the_output_of_this_kernel, int the_number_of_elements) {
+    int i = threadIdx.x;
+    the_output_of_this_kernel[i] = i * the_number_of_elements + i * the_number_of_elements + i * the_number_of_elements;
+}'''
+buffers = { out = { shape = [16] } }
+launch = [{ kernel = "a_kernel_with_a_long_name", grid = 1, block = 16, args = ["out", 16] }]
+state = { grain = "line", time = [0, 1] })";
+
+TEST(Panels, RunToALineShowsTheStartsOfLongLines) {
+    const Scratch home;
+    with_puppet(home, home.write("wide.toml", wide_scene).string(), [](Puppet& puppet) {
+        puppet.settle();
+        for (const int key : {GLFW_KEY_R, GLFW_KEY_DOWN, GLFW_KEY_DOWN}) {
+            puppet.press(key);
+            puppet.settle();
+            ASSERT_EQ(puppet.dialog(), "run to line");
+            EXPECT_EQ(ImGui::FindWindowByName("run to line")->Scroll.x, 0);
+        }
+        puppet.press(GLFW_KEY_ENTER);
+        puppet.settle();
+        EXPECT_EQ(puppet.view.frame().moment()->block->tick.line, 3U);
+    });
+}
+
+TEST(Panels, AMessageIsDrawnOverTheLanes) {
+    const Scratch home;
+    with_puppet(home, home.write("wide.toml", wide_scene).string(), [](Puppet& puppet) {
+        puppet.settle();
+        puppet.notices.tell("A message.");
+        puppet.frame();
+        const ImVector<ImDrawList*>& lists = ImGui::GetDrawData()->CmdLists;
+        const auto place_of = [&lists](std::string_view window) {
+            const auto is_its = [window](const ImDrawList* list) {
+                return std::string_view(list->_OwnerName).find(window) != std::string_view::npos;
+            };
+            return std::ranges::find_if(lists, is_its) - lists.begin();
+        };
+        EXPECT_LT(place_of("/lanes"), place_of("/status"));
+        EXPECT_LT(place_of("/status"), lists.size());
+    });
+}
+
 TEST(Panels, SetupChangesTheSceneInOneUndoStepAndRefusesWhatIsWrong) {
     const Scratch home;
     with_puppet(home, "vector-add", [](Puppet& puppet) {

@@ -25,7 +25,7 @@ constexpr const char* buggy = R"(code = '''
 __global__ void k(int* a, int* b, int* bins, int* unset, int n, int stride, int shift) {
   int i = blockIdx.x * stride + threadIdx.x + shift;
   if (i % 11 == 3) return;
-  int v = a[i];
+  int v = a[i] + a[i + 2];
   if (i % 13 != 0) b[i] = v + threadIdx.x;
   if (i % 5 == 0) atomicAdd(&bins[blockIdx.x], unset[blockIdx.x]);
 }'''
@@ -129,6 +129,31 @@ TEST(Shaders, AgreeWithTheFigureOnEveryCell) {
     EXPECT_EQ(tally.states.size(), picture::cell_state_count);
     EXPECT_GE(*tally.merges.rbegin(), 32);
     EXPECT_GT(tally.derived, 5);
+}
+
+TEST(Shaders, ShowEachFaultOfAMergedSquareFromItsOwnTime) {
+    const ui::Desktop desktop(64, 64);
+    render::Resolver resolver(u64{1} << 29, render::Reduction::Compute);
+    const picture::MemoryLattice memory = picture::memory_lattice({{16, 16}}, {});
+    const auto cells = std::make_shared<HostStore>(256 * sizeof(ElementCell));
+    const std::span<ElementCell> elements = cells->writable<ElementCell>();
+    std::ranges::fill(elements, ElementCell{.writer = 1});
+    elements[40] = {.reader = 2, .flags = ElementCell::read_unset};
+    elements[200] = {.writer = 3, .flags = ElementCell::raced};
+    const picture::Bands bands = {16, {{0}}, {{0}}};
+    u64 finished = 0;
+    for (const CellState state : {CellState::Pending, CellState::Written, CellState::ReadUnset, CellState::Raced}) {
+        const auto sheet = std::make_shared<picture::Sheet>(picture::Sheet{.lattice = memory.lattice,
+                                                                           .shape = {{3}, {1}},
+                                                                           .cells = cells,
+                                                                           .buffer = 0,
+                                                                           .count = 256,
+                                                                           .fault_flags = ElementCell::finding_flags,
+                                                                           .finished = finished++});
+        EXPECT_EQ(read_codes(resolver.resolve(sheet, bands), bands).at(0).state(), state);
+        EXPECT_EQ(render::SoftwarePyramid(sheet).codes(*sheet, bands).at(0).state(), state);
+        EXPECT_EQ(picture::resolve(*sheet, bands).at(0).state(), state);
+    }
 }
 
 picture::Stage merged_stage(std::shared_ptr<const run::Outcome> outcome, float smallest_cell) {

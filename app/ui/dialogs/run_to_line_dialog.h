@@ -22,8 +22,10 @@ private:
         for (const scene::ListedLine& line : outcome->listing.lines) {
             if (!outcome->summary().line_threads.contains(line.number)) continue;
             if (std::exchange(first, false)) start_here();
-            ui_.load_glyphs(line.text, Font::Code);
-            const std::string label = fmt::format("{}##{}", line.text, line.number);
+            const std::string text =
+                shortened(ui_.style, {line.text, Font::Code}, ui_.text_size(13), ImGui::GetContentRegionAvail().x);
+            ui_.load_glyphs(text, Font::Code);
+            const std::string label = fmt::format("{}##{}", text, line.number);
             if (ImGui::Selectable(label.c_str(), false, ImGuiSelectableFlags_NoAutoClosePopups))
                 submit([&] { live_.move({run::Move::Kind::ToLine, line.number}); });
         }

@@ -135,7 +135,7 @@ void Inspector::draw_selection(Rect& area) {
         ui_.section(area, "BLOCK IN FLIGHT");
         area.cut_top(draw_block(drawing, frame, ui_.style, spot_in(area)));
     }
-    if (frame.selection.thread || frame.selection.element) {
+    if (frame.selection.thread || run::selected_buffer(frame)) {
         const std::string what = frame.selection.thread ? "THREAD" : "ELEMENT";
         ui_.section(area, view_.pointed ? what + " UNDER THE POINTER" : "SELECTED " + what);
         // The thread's values may be on a GPU that has just been lost.

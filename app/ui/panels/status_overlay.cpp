@@ -20,7 +20,17 @@ void StatusOverlay::draw_message(const Rect& area, const std::string& text, bool
     ui_.paint(drawing);
 }
 
+// A panel that scrolls is a window of its own, and covers what its parent draws. So this one is a later window.
 void StatusOverlay::draw(Rect area) {
+    if (area.empty()) return;
+    ImGui::SetCursorScreenPos({area.left, area.top});
+    ImGui::BeginChild("status", {area.width(), area.height()}, ImGuiChildFlags_None,
+                      ImGuiWindowFlags_NoInputs | ImGuiWindowFlags_NoScrollbar);
+    draw_parts(area);
+    ImGui::EndChild();
+}
+
+void StatusOverlay::draw_parts(const Rect& area) {
     const Task* const exporting = exporter_.task();
     auto progress = exporting != nullptr ? exporting->progress() : view_.live.progress();
     if (!progress) progress = view_.diagram.progress();

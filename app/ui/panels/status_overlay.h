@@ -14,6 +14,7 @@ public:
     void draw(Rect area);
 
 private:
+    void draw_parts(const Rect& area);
     void draw_message(const Rect& area, const std::string& text, bool is_error);
 
     Widgets& ui_;

@@ -50,8 +50,8 @@ void TimelineBar::draw(Rect area, bool offers_pin) {
     const std::string time = gives_away_blocks || view_.live.stale() ? "" : run::time_text(frame);
     const float time_width = std::max(ui_.text_width(time, Font::Text, 12) + ui_.px(8), ui_.px(124));
     const float shortest_scrubber = ui_.px(28);
-    if (row.width() > time_width + shortest_scrubber)
-        ui_.label(row.cut_right(time_width), ui_.plain(time), 12, Align::Right);
+    const bool time_fits = row.width() > time_width + shortest_scrubber * (frame.stop ? 3 : 1);
+    if (time_fits) ui_.label(row.cut_right(time_width), ui_.plain(time), 12, Align::Right);
     if (row.width() >= shortest_scrubber) draw_scrubber(row);
 
     if (!frame.stop) return;
@@ -62,6 +62,8 @@ void TimelineBar::draw(Rect area, bool offers_pin) {
         player_.shuffle();
     const Rect speed_area = ui_.take_right(area, ui_.button_width("0.5/s"), 6);
     if (ui_.button(speed_area, player_.speed_text(), "Steps a second (< and >)")) player_.next_speed();
+    if (!time_fits && !time.empty())
+        ui_.label(area.cut_left(ui_.text_width(time, Font::Text, 12) + ui_.px(10)), ui_.plain(time), 12);
     const picture::Run order = ui_.muted(run::order_text(frame.cursor.order));
     ui_.label(area, order, size_to_fit(ui_.style, {order}, ui_.px(12), ui_.px(10), area.width()) / ui_.style.scale);
 }

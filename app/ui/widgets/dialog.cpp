@@ -31,6 +31,7 @@ void DialogHost::draw() {
     const float width = std::min(ui_.px(dialog.width_), io.DisplaySize.x - 16);
     ImGui::SetNextWindowPos({io.DisplaySize.x / 2, io.DisplaySize.y * 0.48F}, ImGuiCond_Always, {0.5F, 0.5F});
     ImGui::SetNextWindowSizeConstraints({width, 0}, {width, io.DisplaySize.y * 0.95F});
+    ImGui::SetNextWindowScroll({0, -1});  // or the focus on a wide item would scroll the dialog sideways
     constexpr auto flags = ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_AlwaysAutoResize;
     if (!ImGui::BeginPopupModal(name, nullptr, flags)) return;
     dialog.fresh_ = opening || std::exchange(refocus_, false);

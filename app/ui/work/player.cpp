@@ -46,9 +46,14 @@ void Player::change_grain(int by) {
 
 void Player::step_selected_warp() {
     const auto thread = view_.outcome() != nullptr ? run::focused_thread(view_.frame()) : std::nullopt;
-    if (!thread) throw BadInput("Select a thread first: click one, or press / and type its index.");
+    const std::optional<Dim3> block = view_.outcome() != nullptr ? view_.frame().selection.block : std::nullopt;
+    if (!thread && !block) throw BadInput("Select a thread first: click one, or press / and type its index.");
     playing_ = false;
-    advance({Move::Kind::ToThread, *thread});
+    const LaunchShape& shape = view_.outcome()->shape();
+    if (block) return advance({Move::Kind::ToBlock, rank_of(*block, shape.grid)});
+    const bool by_barrier = document_.state().cursor.grain == scene::Grain::Barrier;
+    advance(by_barrier ? Move{Move::Kind::ToBlock, *thread / shape.block.count()}
+                       : Move{Move::Kind::ToThread, *thread});
 }
 
 void Player::shuffle() {

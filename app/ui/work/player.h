@@ -24,7 +24,8 @@ public:
     void go_to_end();
     /// Makes the steps finer by so many grains, or coarser if that is negative, as far as there are grains.
     void change_grain(int by);
-    /// Goes to the first line of the selected thread's warp.
+    /// Goes to the first line of the selected thread's warp. If a whole block is selected, or the steps are by barrier,
+    /// it goes to the block's first barrier.
     void step_selected_warp();
     /// Shuffling also starts playing, since the point is to see blocks finish out of order.
     void shuffle();
