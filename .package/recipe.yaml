@@ -39,6 +39,8 @@ requirements:
     - fontconfig
     - zlib
     - libpng 1.6.*
+    - libjpeg-turbo 3.*
+    - giflib 6.1.*
     - libiconv
     - uchardet 0.0.8.*
     - libdwarf-dev 2.1.*

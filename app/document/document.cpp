@@ -151,6 +151,11 @@ void Document::refresh() {
     checkpoint_.scene = now_.scene = std::make_shared<scene::Scene>(*now_.scene);
 }
 
+void Document::reload_images() {
+    checkpoint();
+    checkpoint_.scene = now_.scene = std::make_shared<scene::Scene>(scene_file::with_present_images(*now_.scene));
+}
+
 void Document::show_pin(std::size_t pin) {
     slide() = deck().pins.at(pin);
     now_.pin = pin;
@@ -352,7 +357,7 @@ UnsavedWork Document::unsaved_work() const {
 void Document::restore(const UnsavedWork& work) {
     const Origin origin = work.origin.value_or(Origin());
     // Work that has no title goes by its file's name, and the recovery file's is a number.
-    scene::Scene scene = scene_at_origin(scene::parse_scene(work.scene_text, "Untitled", {}), origin);
+    scene::Scene scene = scene_at_origin(scene_file::parse(work.scene_text, "Untitled", {}), origin);
     scene.proposed = origin.proposed;
     scene.stated = origin.stated;
     if (scene_file::is_cuda_source(origin.path)) {

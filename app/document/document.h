@@ -37,6 +37,8 @@ public:
     bool shows_solution() const { return now_.own_code.has_value(); }
     /// A header has changed: the scene is to be compiled again.
     void refresh();
+    /// A picture's file has changed. Throws, and keeps the old pictures, if one cannot be read.
+    void reload_images();
     /// A number that all revisions of one opened scene share, and nothing else does.
     u64 identity() const { return now_.stored->identity; }
 

@@ -8,6 +8,7 @@
 
 #include "app/run/lessons.h"
 #include "app/scene/captured.h"
+#include "app/scene/carried_images.h"
 #include "app/scene/write_scene.h"
 #include "gpu/base/text.h"
 #include "gpu/capture/format/capture.h"
@@ -46,6 +47,43 @@ std::string header_list(const std::map<std::string, std::string>& headers) {
     return fmt::format("the header{} {}", headers.size() == 1 ? "" : "s", fmt::join(std::views::keys(headers), ", "));
 }
 
+std::string file_name_of(const scene::ImageFill& fill) { return std::filesystem::path(fill.name).filename().string(); }
+
+/// Adds the scene's pictures to the words, unless they make the text too large for a figure to be opened.
+Carried with_images(Carried carried, const scene::Scene& scene) {
+    std::set<std::string> pictures;
+    for (const scene::BufferSpec& buffer : scene.buffers) {
+        if (!buffer.image) continue;
+        const scene::Pixels& pixels = buffer.image->image->pixels();
+        pictures.insert(fmt::format("{} at {} × {} pixels", file_name_of(*buffer.image), pixels.width, pixels.height));
+    }
+    if (pictures.empty()) return carried;
+    if (carried.scene_text.size() > scene::most_carried_bytes)
+        return {.contents = {"nothing, because the scene's pictures are too large for a figure to hold"}};
+    carried.contents.text +=
+        fmt::format(", and the picture{} {}", pictures.size() == 1 ? "" : "s", fmt::join(pictures, ", "));
+    return carried;
+}
+
+/// Whether the figure shows the picture that fills the buffer, or what the launch makes of it.
+bool shows_image(const run::Frame& /*frame*/, const scene::BufferSpec& /*spec*/) { return false; }
+
+/// `scene` may have been cut down from the page's own.
+Carried slide_scene(const scene::Scene& scene, const scene::Slide& slide, const Contents& contents,
+                    const FigurePage& page, Carry carry) {
+    for (const scene::BufferSpec& buffer : scene.buffers) {
+        if (carry != Carry::Shown || !buffer.image) continue;
+        if (shows_image(page.frame, buffer) || (page.beside && shows_image(*page.beside, buffer))) continue;
+        const std::string name = file_name_of(*buffer.image);
+        return {.contents = withheld(fmt::format("redrawing would take the picture {}, which is not shown", name),
+                                     Carry::State)};
+    }
+    std::vector<const Job*> jobs = {&page.frame.outcome->job()};
+    if (page.beside) jobs.push_back(&page.beside->outcome->job());
+    const scene::Scene least = scene::with_least_images(scene, jobs);
+    return with_images({scene::slide_scene_text(least, slide), contents}, least);
+}
+
 Carried whole_scene(const FigurePage& page, scene::Deck deck) {
     const scene::Scene& scene = *page.frame.outcome->scene;
     deck.current = page.slide;
@@ -55,7 +93,7 @@ Carried whole_scene(const FigurePage& page, scene::Deck deck) {
     if (!headers.empty()) text += ", " + header_list(headers);
     if (!deck.pins.empty())
         text += fmt::format(", and {} with any answers and solutions", counted(deck.pins.size(), "pin"));
-    return {scene::scene_text(scene, deck, scene::Destination::Embedded, headers), {text}};
+    return with_images({scene::scene_text(scene, deck, scene::Destination::Embedded, headers), {text}}, scene);
 }
 
 Carried captured_state(const scene::Scene& scene, const scene::Slide& slide) {
@@ -129,7 +167,7 @@ Carried Carrier::carried(const FigurePage& page, const Visible& visible) {
         return {.contents = withheld("redrawing would take the program's source and data", Carry::State)};
     }
     if (is_from_lesson(scene))
-        return {scene::slide_scene_text(scene, slide), {"this state and a built-in lesson's code"}};
+        return slide_scene(scene, slide, {"this state and a built-in lesson's code"}, page, carry_);
     if (carry_ == Carry::Shown && !visible.code)
         return {.contents = withheld("the picture shows no code", Carry::State)};
 
@@ -142,7 +180,7 @@ Carried Carrier::carried(const FigurePage& page, const Visible& visible) {
     if (!cut.scene) return {.contents = cut.contents};
     slide.state.setup = cut.setups.front();
     if (slide.beside) slide.beside->setup = cut.setups.back();
-    return {scene::slide_scene_text(*cut.scene, slide), cut.contents};
+    return slide_scene(*cut.scene, slide, cut.contents, page, carry_);
 }
 
 Carrier::ReducedScene Carrier::cut_for(const FigurePage& page, const Visible& visible) const {

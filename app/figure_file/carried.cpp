@@ -4,6 +4,7 @@
 
 #include "app/figure_file/png.h"
 #include "app/scene/hex.h"
+#include "app/scene/write_scene.h"
 #include "gpu/base/error.h"
 #include "gpu/capture/format/packing.h"
 
@@ -11,7 +12,7 @@ namespace gridlens::figure_file {
 namespace {
 
 constexpr std::string_view element_head = R"(<metadata id="gridlens-scene">)";
-constexpr std::size_t largest_scene = std::size_t{32} << 20;
+constexpr std::size_t largest_scene = scene::most_carried_bytes;
 
 [[noreturn]] void damaged(std::string_view name) {
     throw BadInput(fmt::format("{} is damaged or cut short, so its scene cannot be read", name));

@@ -130,6 +130,7 @@ InputFiles header_files(const scene::Scene& scene) {
 
 InputFiles scene_files(const scene::Scene& scene) {
     InputFiles files = header_files(scene);
+    std::ranges::copy(scene_file::image_files(scene), std::back_inserter(files));
     for (const fs::path& file : {fs::path(scene.name), scene.source_path}) {
         if (std::error_code ignored; fs::is_regular_file(file, ignored)) files.push_back(file);
     }

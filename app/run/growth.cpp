@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "app/scene/fills.h"
+
 namespace gridlens::run {
 
 bool grow_guessed(const scene::Scene& scene, const Record& record, Job& job) {
@@ -19,6 +21,7 @@ bool grow_guessed(const scene::Scene& scene, const Record& record, Job& job) {
         if (needed <= buffer.elements()) continue;
         if (buffer.elements() == 0) buffer.shape = {1};
         buffer.shape[0] = ceil_div(needed, buffer.elements() / buffer.shape[0]);
+        buffer.contents = scene::contents_of(scene.buffers[number], buffer);
         grown = true;
     }
     return grown;

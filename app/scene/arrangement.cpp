@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "app/scene/fragment.h"
 #include "gpu/base/error.h"
@@ -42,12 +43,13 @@ std::vector<Expression> read_expressions(const std::vector<Field>& fields, const
 }
 
 Slider read_slider(const Field& entry) {
-    entry.allow_only({"value", "min", "max", "label"});
+    entry.allow_only({"value", "min", "max", "label", "constant"});
     Slider slider = {.name = entry.key(), .value = entry.at("value").integer()};
     const auto min = entry.find("min"), max = entry.find("max"), label = entry.find("label");
     slider.min = min ? min->integer() : std::min<i64>(1, slider.value);
     slider.max = max ? max->integer() : std::max<i64>(1024, slider.value);
     if (label) slider.label = label->text();
+    if (const auto constant = entry.find("constant")) slider.constant = constant->boolean();
     if (slider.value < slider.min || slider.value > slider.max) {
         entry.fail(
             fmt::format("has the value {}, outside its range of {} to {}", slider.value, slider.min, slider.max));
@@ -61,12 +63,60 @@ Switch read_switch(const Field& entry) {
     return {entry.key(), label ? label->text() : entry.key(), entry.at("value").boolean()};
 }
 
-BufferSpec read_buffer(const Field& entry, const std::vector<std::string>& names) {
+/// Adds the numbers of a list, or of a list of rows, in the order of memory.
+void read_values(const Field& field, std::vector<Number>& values) {
+    if (field.kind() == Field::Kind::Array) {
+        std::optional<std::size_t> row_length;
+        for (const Field& item : field.items(1)) {
+            const std::size_t before = values.size();
+            read_values(item, values);
+            const std::size_t length = values.size() - before;
+            if (row_length && length != *row_length) item.fail("has rows of different lengths");
+            row_length = length;
+        }
+    } else if (field.kind() != Field::Kind::Integer && field.kind() != Field::Kind::Real) {
+        field.fail("must hold numbers only, such as [10, 1, 8, -1]");
+    } else if (values.size() == most_items) {
+        throw Unsupported(fmt::format("{}: fill has more than {} values, which is Gridlens's limit", field.place(),
+                                      grouped(most_items)));
+    } else {
+        values.push_back(field.kind() == Field::Kind::Integer ? Number(field.integer()) : Number(field.real()));
+    }
+}
+
+void read_fill(const Field& fill, const FindImage& find_image, BufferSpec& buffer) {
+    buffer.fill = Fill::Zeros;
+    if (fill.kind() != Field::Kind::Text) {
+        read_values(fill, buffer.values);
+    } else if (fill.text().find_first_of("./") != std::string::npos) {
+        buffer.image = find_image(buffer.name, fill);
+    } else {
+        buffer.fill = static_cast<Fill>(fill.choice(fill_words));
+    }
+}
+
+BufferSpec read_buffer(const Field& entry, const std::vector<std::string>& names, const FindImage& find_image) {
     entry.allow_only({"shape", "fill", "guessed"});
     const auto fill = entry.find("fill"), guessed = entry.find("guessed");
-    return {entry.key(), read_expressions(entry.at("shape").items(1, 8), names),
-            fill ? static_cast<Fill>(fill->choice(fill_words)) : Fill::Unset, entry.place(),
-            guessed && guessed->boolean()};
+    BufferSpec buffer = {.name = entry.key(),
+                         .shape = read_expressions(entry.at("shape").items(1, 8), names),
+                         .place = entry.place(),
+                         .guessed = guessed && guessed->boolean()};
+    if (fill) read_fill(*fill, find_image, buffer);
+    return buffer;
+}
+
+/// Checks the last buffer's picture, with those before it.
+void limit_images(const std::vector<BufferSpec>& buffers) {
+    std::set<const Image*> images;
+    u64 bytes = 0;
+    for (const BufferSpec& buffer : buffers) {
+        if (buffer.image && images.insert(buffer.image->image.get()).second)
+            bytes += buffer.image->image->file().size();
+    }
+    if (bytes <= most_image_bytes) return;
+    throw Unsupported(fmt::format("{}: the scene's pictures have {} in all, and Gridlens's limit is {}",
+                                  buffers.back().place, byte_size(bytes), byte_size(most_image_bytes)));
 }
 
 LaunchSpec read_launch(const Field& table, const std::vector<std::string>& numbers,
@@ -103,7 +153,8 @@ void label_sliders(Scene& scene) {
             for (const Expression& size : buffer.shape) slider.sizes_block &= plain_name(size) != slider.name;
         }
         if (slider.label.empty())
-            slider.label = slider.sizes_block && axes.size() == 1 ? "blockDim." + axes : slider.name;
+            slider.label =
+                slider.sizes_block && !slider.constant && axes.size() == 1 ? "blockDim." + axes : slider.name;
     }
     // Two launches with a block slider each must stay apart.
     const std::vector<Slider> all = scene.sliders;
@@ -124,8 +175,7 @@ Expression read_expression(const Field& field, const std::vector<std::string>& n
     if (field.kind() == Field::Kind::Integer) {
         text = std::to_string(field.integer());
     } else if (field.kind() == Field::Kind::Real) {
-        text = fmt::format("{}", field.real());
-        if (text.find_first_of(".e") == std::string::npos) text += ".0";
+        text = number_text(field.real());
     } else if (field.kind() == Field::Kind::Boolean) {
         text = field.boolean() ? "true" : "false";
     } else {
@@ -145,7 +195,7 @@ Expression read_expression(const Field& field, const std::vector<std::string>& n
     return expression;
 }
 
-void read_arrangement(const Field& root, Scene& scene) {
+void read_arrangement(const Field& root, Scene& scene, const FindImage& find_image) {
     const auto title = root.find("title"), fragment = root.find("fragment");
     scene.title = title ? title->text() : normalized_text(std::filesystem::path(scene.name).stem().string());
     if (const auto topic = root.find("topic")) scene.topic = topic->text();
@@ -169,7 +219,8 @@ void read_arrangement(const Field& root, Scene& scene) {
     const std::vector<std::string> numbers = names;
     for (const Field& entry : entries_of(root, "buffers")) {
         claim_name(entry, names);
-        scene.buffers.push_back(read_buffer(entry, numbers));
+        scene.buffers.push_back(read_buffer(entry, numbers, find_image));
+        if (scene.buffers.back().image) limit_images(scene.buffers);
     }
     for (const Field& launch : root.at("launch").items(1))
         scene.launches.push_back(read_launch(launch, numbers, names));

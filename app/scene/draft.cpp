@@ -41,17 +41,42 @@ TomlEntries top_entries(const Draft& draft) {
 TomlEntries slider_entries(const Draft& draft) {
     TomlEntries entries;
     for (const SliderDraft& slider : draft.sliders) {
-        entries.emplace_back(slider.name,
-                             fmt::format("{{ value = {}, min = {}, max = {}{} }}", slider.value, slider.min, slider.max,
-                                         slider.label.empty() ? "" : ", label = " + toml_string(slider.label)));
+        entries.emplace_back(
+            slider.name, fmt::format("{{ value = {}, min = {}, max = {}{}{} }}", slider.value, slider.min, slider.max,
+                                     slider.label.empty() ? "" : ", label = " + toml_string(slider.label),
+                                     slider.constant ? ", constant = true" : ""));
     }
     return entries;
+}
+
+/// A value may be written as C has it, such as "0.5f" or "1 << 4".
+std::string fill_toml(const BufferDraft& buffer) {
+    if (buffer.image) return toml_string(buffer.image->name);
+    if (buffer.values.empty()) return toml_string(fill_words.at(static_cast<std::size_t>(buffer.fill)));
+    std::vector<std::string> numbers;
+    for (const std::string& value : buffer.values) {
+        if (trimmed(value).empty()) continue;
+        try {
+            numbers.push_back(number_text(evaluate(parse_expression(value, ""), {})));
+        } catch (const BadInput&) {
+            numbers.push_back(toml_string(value));  // reading the scene then says what is wrong
+        }
+    }
+    return fmt::format("[{}]", fmt::join(numbers, ", "));
+}
+
+FindImage images_in(const Draft& draft) {
+    return [&draft](const std::string& name, const Field& fill) {
+        const auto buffer = std::ranges::find(draft.buffers, name, &BufferDraft::name);
+        if (buffer == draft.buffers.end() || !buffer->image) fill.fail("names no picture that can be read");
+        return *buffer->image;
+    };
 }
 
 TomlEntries buffer_entries(const Draft& draft) {
     TomlEntries entries;
     for (const BufferDraft& buffer : draft.buffers) {
-        const std::string fill = fmt::format(", fill = \"{}\"", fill_words.at(static_cast<std::size_t>(buffer.fill)));
+        const std::string fill = ", fill = " + fill_toml(buffer);
         entries.emplace_back(
             buffer.name, fmt::format("{{ shape = {}{}{} }}", list_toml(buffer.shape),
                                      buffer.fill == Fill::Unset ? "" : fill, buffer.guessed ? ", guessed = true" : ""));
@@ -135,6 +160,10 @@ void rename_in_host(TomlEditor& editor, const Field& part, const std::map<std::s
 /// The faults that TOML would otherwise report in its own words.
 void check_draft(const Draft& draft) {
     if (draft.launches.empty()) throw BadInput("a scene needs at least one launch");
+    for (const BufferDraft& buffer : draft.buffers) {
+        if (buffer.image && !buffer.image->image)
+            throw BadInput(fmt::format("{} needs a PNG or a JPEG file", buffer.name));
+    }
     std::set<std::string> names;
     for (const TomlEntries& entries : {slider_entries(draft), buffer_entries(draft)}) {
         for (const TomlEntry& entry : entries) {
@@ -156,16 +185,37 @@ Draft draft_of(const Scene& scene) {
     const Field root = parse_toml(scene.text, scene.name, "the scene");
     for (const Slider& slider : scene.sliders) {
         const std::optional<Field> label = root.at("sliders").at(slider.name).find("label");
-        draft.sliders.push_back({slider.name, slider.value, slider.min, slider.max, label ? label->text() : ""});
+        draft.sliders.push_back(
+            {slider.name, slider.value, slider.min, slider.max, label ? label->text() : "", slider.constant});
     }
-    for (const BufferSpec& buffer : scene.buffers)
-        draft.buffers.push_back({buffer.name, texts_of(buffer.shape), buffer.fill, buffer.guessed});
+    for (const BufferSpec& buffer : scene.buffers) {
+        std::vector<std::string> values(buffer.values.size());
+        std::ranges::transform(buffer.values, values.begin(), number_text);
+        draft.buffers.push_back(
+            {buffer.name, texts_of(buffer.shape), buffer.fill, buffer.guessed, std::move(values), buffer.image});
+    }
     for (const LaunchSpec& launch : scene.launches) {
         draft.launches.push_back({launch.kernel, texts_of(launch.grid, launch.dimensions),
                                   texts_of(launch.block, launch.dimensions), launch.shared.text,
                                   texts_of(launch.arguments)});
     }
     return draft;
+}
+
+void set_fill(BufferDraft& buffer, Fill fill) {
+    buffer.fill = fill;
+    buffer.values.clear();
+    buffer.image.reset();
+}
+
+void set_fill(BufferDraft& buffer, std::vector<std::string> values) {
+    set_fill(buffer, Fill::Zeros);
+    buffer.values = std::move(values);
+}
+
+void set_fill(BufferDraft& buffer, ImageFill image) {
+    set_fill(buffer, Fill::Zeros);
+    buffer.image = std::move(image);
 }
 
 Scene scene_of(const Draft& draft, const SourceCode& code) {
@@ -183,7 +233,7 @@ Scene scene_of(const Draft& draft, const SourceCode& code) {
                  table_text("[buffers]", buffer_entries(draft));
     for (const LaunchDraft& launch : draft.launches) scene.text += table_text("[[launch]]", launch_entries(launch));
     scene.name = "the setup of " + scene.source_name;
-    read_arrangement(parse_toml(scene.text, scene.name, "the scene"), scene);
+    read_arrangement(parse_toml(scene.text, scene.name, "the scene"), scene, images_in(draft));
     scene.deck.current.state = initial_state(scene);
     return scene;
 }
@@ -198,6 +248,7 @@ Scene with_draft(const Scene& scene, const Draft& draft) {
     change_launches(editor, before, draft);
     if (const auto host = editor.root().find("host")) rename_in_host(editor, *host, draft.new_names);
     remove_deck(editor);  // which may name what has gone; saving writes it anew
+    if (const auto pictures = editor.root().find("pictures")) editor.remove(*pictures);  // and these too
 
     Scene result = scene;
     result.text = editor.text();
@@ -205,7 +256,7 @@ Scene with_draft(const Scene& scene, const Draft& draft) {
     result.remarks.clear();
     result.stated.clear();
     const Field changed = parse_toml(result.text, scene.name, "the scene");
-    read_arrangement(changed, result);
+    read_arrangement(changed, result, images_in(draft));
     if (scene.host) result.host = read_host(changed, result);
     Scene old = scene;
     rename_in_deck(old, draft.new_names);

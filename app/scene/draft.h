@@ -11,6 +11,7 @@ struct SliderDraft {
     std::string name;
     i64 value = 1, min = 1, max = 1024;
     std::string label;  ///< empty for the usual one
+    bool constant = false;
     bool operator==(const SliderDraft&) const = default;
 };
 
@@ -19,6 +20,9 @@ struct BufferDraft {
     std::vector<std::string> shape;
     Fill fill = Fill::Unset;
     bool guessed = false;
+    // The scene's own data, of which a buffer has one at most. `fill` is then Zeros.
+    std::vector<std::string> values;
+    std::optional<ImageFill> image;  ///< has no pixels where its file could not be read
     bool operator==(const BufferDraft&) const = default;
 };
 
@@ -49,6 +53,11 @@ struct SourceCode {
 };
 
 Draft draft_of(const Scene& scene);
+
+/// Makes the buffer start with this, and nothing else.
+void set_fill(BufferDraft& buffer, Fill fill);
+void set_fill(BufferDraft& buffer, std::vector<std::string> values);
+void set_fill(BufferDraft& buffer, ImageFill image);
 
 /// A new scene. Its text names the code's file or, if there is none, holds the code. Throws BadInput as parse_scene().
 Scene scene_of(const Draft& draft, const SourceCode& code);

@@ -66,11 +66,43 @@ struct Converter {
         return node;
     }
 
+    static ExpressionNode applied(std::string name, ExpressionNode operand) {
+        return {.kind = ExpressionNode::Kind::Operation, .text = std::move(name), .operands = {std::move(operand)}};
+    }
+
+    ExpressionNode cast(const source::Node& node, std::string_view type, const source::Node& operand) const {
+        if (source::is_one_of(type, {"unsigned", "unsigned int"})) type = "size_t";
+        if (!source::is_one_of(type, {"int", "size_t", "float", "double"}))
+            fail(node.at, "the only casts are (int), (unsigned), (size_t), (float) and (double)");
+        return applied(fmt::format("({})", type), convert(operand));
+    }
+
+    ExpressionNode call(const source::Node& node) const {
+        std::string name = node.parts[0].kind == source::Node::Kind::Name ? node.parts[0].text : "";
+        if (name.starts_with("std::")) name.erase(0, 5);
+        const auto arguments = std::span(node.parts).subspan(1);
+        if (name == "min" || name == "max") {
+            if (arguments.size() != 2) fail(node.at, name + " takes two numbers");
+            return operation(name, arguments);
+        }
+        const bool casts = source::is_one_of(name, {"int", "unsigned", "size_t", "float", "double"});
+        if (!casts && !source::is_one_of(name, {"ceil", "ceilf", "floor", "floorf"}))
+            fail(node.at, "the only functions are min, max, ceil, floor and sizeof");
+        if (arguments.size() != 1) fail(node.at, name + " takes one number");
+        if (casts) return cast(node, name, arguments[0]);
+        if (!name.ends_with('f')) return operation(name, arguments);
+        return applied(name.substr(0, name.size() - 1), applied("(float)", convert(arguments[0])));
+    }
+
     ExpressionNode convert(const source::Node& node) const {
         using Kind = source::Node::Kind;
         const std::span parts(node.parts);
         switch (node.kind) {
-            case Kind::Number: return {ExpressionNode::Kind::Literal, number(node)};
+            case Kind::Number: {
+                const ExpressionNode literal = {ExpressionNode::Kind::Literal, number(node)};
+                const bool is_float = is_real(literal) && (node.text.ends_with('f') || node.text.ends_with('F'));
+                return is_float ? applied("(float)", literal) : literal;
+            }
             case Kind::Group: return convert(parts[0]);
             case Kind::Choice: return operation("?", parts);
             case Kind::Name:
@@ -81,15 +113,8 @@ struct Converter {
             case Kind::Prefix:
                 if (node.text == "*" || node.text == "&") break;
                 return operation(node.text, parts);
-            case Kind::Cast:
-                if (!source::is_one_of(node.text, {"int", "size_t", "float", "double"}))
-                    fail(node.at, "the only casts are (int), (size_t), (float) and (double)");
-                return operation('(' + node.text + ')', parts);
-            case Kind::Call:
-                if (!parts[0].is(Kind::Name, "min") && !parts[0].is(Kind::Name, "max"))
-                    fail(node.at, "the only functions are min, max and sizeof");
-                if (parts.size() != 3) fail(node.at, parts[0].text + " takes two numbers");
-                return operation(parts[0].text, parts.subspan(1));
+            case Kind::Cast: return cast(node, node.text, parts[0]);
+            case Kind::Call: return call(node);
             case Kind::Verbatim:
                 if (!node.text.starts_with("sizeof")) break;
                 for (const auto& [type, size] : type_sizes) {
@@ -134,10 +159,6 @@ Expression expression_of(std::string text, std::string place, bool facts) {
     return {std::move(text), std::move(root), std::move(place)};
 }
 
-double real(Number number) {
-    return std::visit([](auto value) { return static_cast<double>(value); }, number);
-}
-
 template <class T>
 std::optional<Number> compare(std::string_view op, T a, T b) {
     if (op == "min") return std::min(a, b);
@@ -151,13 +172,28 @@ std::optional<Number> compare(std::string_view op, T a, T b) {
     return std::nullopt;
 }
 
-/// Whether C would give the node a floating type.
-bool is_real(const ExpressionNode& node) {
-    if (node.kind != ExpressionNode::Kind::Operation) return std::holds_alternative<double>(node.literal);
-    if (node.text == "(float)" || node.text == "(double)") return true;
-    if (node.text == "?") return is_real(node.operands[1]) || is_real(node.operands[2]);
-    return source::is_one_of(node.text, {"+", "-", "*", "/", "min", "max"}) &&
-           std::ranges::any_of(node.operands, is_real);
+bool is_rounding(const ExpressionNode& node) {
+    return node.kind == ExpressionNode::Kind::Operation && (node.text == "ceil" || node.text == "floor");
+}
+
+bool has_rounding(const ExpressionNode& node) {
+    return is_rounding(node) || std::ranges::any_of(node.operands, has_rounding);
+}
+
+/// Of two operands, C converts the one with the earlier type.
+enum class NumberType : u8 { Integer, Float, Double };
+
+NumberType type_of(const ExpressionNode& node) {
+    using enum NumberType;
+    if (node.kind != ExpressionNode::Kind::Operation)
+        return std::holds_alternative<double>(node.literal) ? Double : Integer;
+    if (node.text == "(float)" || node.text == "(double)") return node.text == "(float)" ? Float : Double;
+    if (is_rounding(node)) return type_of(node.operands[0]) == Float ? Float : Double;
+    if (!source::is_one_of(node.text, {"+", "-", "*", "/", "min", "max", "?"})) return Integer;
+    NumberType type = Integer;
+    for (const ExpressionNode& operand : std::span(node.operands).subspan(node.text == "?" ? 1 : 0))
+        type = std::max(type, type_of(operand));
+    return type;
 }
 
 struct Evaluator {
@@ -199,7 +235,7 @@ struct Evaluator {
 
     Number binary(std::string_view op, Number left, Number right) const {
         if (std::holds_alternative<double>(left) || std::holds_alternative<double>(right)) {
-            const double a = real(left), b = real(right);
+            const double a = real_of(left), b = real_of(right);
             if (const auto result = compare(op, a, b)) return *result;
             if (op == "+") return a + b;
             if (op == "-") return a - b;
@@ -212,13 +248,15 @@ struct Evaluator {
 
     Number unary(std::string_view op, Number operand) const {
         if (op == "-") return binary("*", i64{-1}, operand);
-        if (op == "!") return i64{real(operand) == 0};
+        if (op == "!") return i64{real_of(operand) == 0};
         if (op == "~") return ~whole(operand);
-        if (op == "(float)") return static_cast<double>(static_cast<float>(real(operand)));
-        if (op == "(double)") return real(operand);
+        if (op == "(float)") return static_cast<double>(static_cast<float>(real_of(operand)));
+        if (op == "ceil") return std::ceil(real_of(operand));
+        if (op == "floor") return std::floor(real_of(operand));
+        if (op == "(double)") return real_of(operand);
         if (op == "+" || std::holds_alternative<i64>(operand)) return operand;
-        if (!(std::abs(real(operand)) < 0x1p63)) fail("overflows 64 bits");
-        return static_cast<i64>(real(operand));
+        if (!(std::abs(real_of(operand)) < 0x1p63)) fail("overflows 64 bits");
+        return static_cast<i64>(real_of(operand));
     }
 
     Number operator()(const ExpressionNode& node) const {
@@ -229,15 +267,18 @@ struct Evaluator {
             return found->second;
         }
         const auto operand = [&](std::size_t which) { return (*this)(node.operands[which]); };
-        const auto holds = [&](std::size_t which) { return real(operand(which)) != 0; };
+        const auto holds = [&](std::size_t which) { return real_of(operand(which)) != 0; };
         if (node.operands.size() == 1) return unary(node.text, operand(0));
         if (node.text == "?") {
             const Number chosen = operand(holds(0) ? 1 : 2);
-            return is_real(node) ? Number(real(chosen)) : chosen;
+            return is_real(node) ? Number(real_of(chosen)) : chosen;
         }
         if (node.text == "&&") return i64{holds(0) && holds(1)};
         if (node.text == "||") return i64{holds(0) || holds(1)};
-        return binary(node.text, operand(0), operand(1));
+        if (type_of(node) != NumberType::Float) return binary(node.text, operand(0), operand(1));
+        // A float holds only 24 bits, so a size above 16 million is rounded before it is divided.
+        const auto narrowed = [this](Number number) { return unary("(float)", number); };
+        return narrowed(binary(node.text, narrowed(operand(0)), narrowed(operand(1))));
     }
 };
 
@@ -256,7 +297,22 @@ Number evaluate(const Expression& expression, const Values& values) {
 }
 
 i64 evaluate_integer(const Expression& expression, const Values& values) {
-    return Evaluator{expression, values}.whole(evaluate(expression, values));
+    const Evaluator evaluator = {expression, values};
+    const Number number = evaluator(expression.root);
+    const bool is_rounded = has_rounding(expression.root) && real_of(number) == std::floor(real_of(number));
+    return evaluator.whole(is_rounded ? evaluator.unary("(int)", number) : number);
+}
+
+bool is_real(const ExpressionNode& node) { return type_of(node) != NumberType::Integer; }
+
+double real_of(Number number) {
+    return std::visit([](auto value) { return static_cast<double>(value); }, number);
+}
+
+std::string number_text(Number number) {
+    if (const i64* whole = std::get_if<i64>(&number)) return std::to_string(*whole);
+    const std::string text = fmt::format("{}", real_of(number));
+    return text.find_first_of(".en") == std::string::npos ? text + ".0" : text;
 }
 
 std::string substituted(const Expression& expression, const Values& values) {

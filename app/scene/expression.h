@@ -21,7 +21,7 @@ struct ExpressionNode {
     enum class Kind : u8 { Literal, Name, Operation };
     Kind kind = Kind::Literal;
     Number literal;
-    std::string text;  ///< a name, or an operator: "+", "?", "min", "(float)"
+    std::string text;  ///< a name, or an operator: "+", "?", "min", "ceil", "(float)"
     std::vector<ExpressionNode> operands;
     bool operator==(const ExpressionNode&) const = default;
 };
@@ -44,11 +44,19 @@ std::vector<std::string> split_expressions(std::string_view text);
 /// Throws BadInput for an unknown name, a division by zero or an overflow.
 Number evaluate(const Expression& expression, const Values& values);
 
-/// As evaluate(), and the result must be an integer.
+/// As evaluate(), and the result must be an integer, or a whole number that comes from ceil() or floor().
 i64 evaluate_integer(const Expression& expression, const Values& values);
 
 /// The text with each name replaced by its value: "(20 + 8 - 1) / 8".
 std::string substituted(const Expression& expression, const Values& values);
+
+/// Whether C would give the node a floating type.
+bool is_real(const ExpressionNode& node);
+
+double real_of(Number number);
+
+/// As C and TOML both write it: "3", "0.5", "2.0".
+std::string number_text(Number number);
 
 std::vector<std::string> names_in(const ExpressionNode& node);
 

@@ -155,6 +155,7 @@ std::string instantiations(std::string_view code, std::span<const std::string> k
         if (open == std::string::npos) continue;
         const std::string_view name = trimmed(std::string_view(kernel).substr(0, open));
         if (!mentions(tokens, {name.substr(name.rfind(':') + 1)})) continue;
+        while (mentions(tokens, {fmt::format("gridlens_instance_{}", count)})) ++count;
         text += fmt::format("void* gridlens_instance_{} = (void*)&{};\n", count++, kernel);
     }
     return text;

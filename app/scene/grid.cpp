@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <set>
+
+#include "gpu/source/tokens.h"
 
 namespace gridlens::scene {
 namespace {
@@ -41,7 +44,38 @@ std::optional<Division> rounded_up(const ExpressionNode* total) {
     return total != nullptr ? std::optional(Division{*total, GridMode::Up}) : std::nullopt;
 }
 
+/// The operand of a cast or a function that has one of these names; null for anything else.
+const ExpressionNode* operand_of(const ExpressionNode& node, std::initializer_list<std::string_view> names) {
+    return node.operands.size() == 1 && source::is_one_of(node.text, names) ? node.operands.data() : nullptr;
+}
+
+/// Without what only gives a whole number a floating type: "(float)n", "n * 1.0" and "256.0" lose it.
+ExpressionNode as_integer(ExpressionNode node) {
+    if (const ExpressionNode* operand = operand_of(node, {"(float)", "(double)"})) return as_integer(*operand);
+    const double* const real = std::get_if<double>(&node.literal);
+    if (real != nullptr && *real == std::floor(*real) && *real < 0x1p53) return literal(static_cast<i64>(*real));
+    if (!is(node, "*") && !is(node, "+") && !is(node, "-")) return node;
+    for (ExpressionNode& operand : node.operands) operand = as_integer(operand);
+    if (is(node, "*") && node.operands[0] == literal(1)) return node.operands[1];
+    if (is(node, "*") && node.operands[1] == literal(1)) return node.operands[0];
+    return node;
+}
+
+/// `quotient` has a floating type, and is rounded this way.
+std::optional<Division> real_division_of(const ExpressionNode& quotient, const ExpressionNode& block,
+                                         GridMode rounding) {
+    if (!is(quotient, "/") || as_integer(quotient.operands[1]) != block) return {};
+    const ExpressionNode total = as_integer(quotient.operands[0]);
+    return is_real(total) ? std::nullopt : std::optional(Division{total, rounding});
+}
+
 std::optional<Division> division_of(const ExpressionNode& grid, const ExpressionNode& block) {
+    if (const ExpressionNode* inner = operand_of(grid, {"ceil", "floor", "(int)", "(size_t)"})) {
+        while (const ExpressionNode* operand = operand_of(*inner, {"(float)", "(double)"})) inner = operand;
+        // In ceil(n / 256) the integers are divided first, and that has rounded down already.
+        if (!is_real(*inner) || !is(*inner, "/")) return division_of(*inner, block);
+        return real_division_of(*inner, block, grid.text == "ceil" ? GridMode::Up : GridMode::Down);
+    }
     if (const ExpressionNode* quotient = other_term(grid, literal(1))) {  // (n - 1) / b + 1
         if (!is(*quotient, "/") || quotient->operands[1] != block) return {};
         return rounded_up(less_one(quotient->operands[0]));
@@ -62,11 +96,10 @@ std::optional<Division> division_of(const LaunchSpec& launch, int axis) {
 /// C text for the node. Operations are in parentheses, except a product where `bare_product` allows it.
 std::string text_of(const ExpressionNode& node, bool bare_product = false) {
     if (node.kind == ExpressionNode::Kind::Name) return node.text;
-    if (node.kind == ExpressionNode::Kind::Literal) {
-        const i64* whole = std::get_if<i64>(&node.literal);
-        return whole != nullptr ? std::to_string(*whole) : fmt::format("{:#}", std::get<double>(node.literal));
-    }
+    if (node.kind == ExpressionNode::Kind::Literal) return number_text(node.literal);
     const std::vector<ExpressionNode>& parts = node.operands;
+    if (operand_of(node, {"ceil", "floor"}) != nullptr)
+        return fmt::format("{}({})", node.text, text_of(parts[0], true));
     if (parts.size() == 1) return fmt::format("({}{})", node.text, text_of(parts[0]));
     if (parts.size() == 3)
         return fmt::format("({} ? {} : {})", text_of(parts[0]), text_of(parts[1]), text_of(parts[2]));

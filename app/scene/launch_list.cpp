@@ -63,8 +63,7 @@ class WrittenLaunches final : public LaunchList {
 
     std::string text(const Scene& scene, const Deck& deck, Destination destination,
                      const Headers& headers) const override {
-        const bool holds_code = destination != Destination::SameFolder;
-        return edited_scene_text(scene, deck, holds_code, holds_code ? headers : scene.headers);
+        return edited_scene_text(scene, deck, destination, headers);
     }
 
     bool embeds_whole() const override { return true; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "app/scene/constants.h"
 #include "app/scene/excerpt.h"
 #include "app/scene/fragment.h"
 #include "gpu/base/text.h"
@@ -49,7 +50,9 @@ Listing listing_of(const Scene& scene, const Values& values) {
     Values switches;
     for (const Switch& option : scene.switches) switches[option.name] = values.at(option.name);
 
-    const Sifted code = scene.fragment ? sift(scene.code) : Sifted{scene.code};
+    Sifted code = scene.fragment ? sift(scene.code) : Sifted{scene.code};
+    const Values constants = constants_of(scene, values);
+    code.text = with_constants(code.text, constants);
     const std::vector<source::Directive> directives = source::directives_in(code.text);
     std::set<u32> hidden;
     for (std::size_t at = 0; at < directives.size(); ++at) {
@@ -66,11 +69,13 @@ Listing listing_of(const Scene& scene, const Values& values) {
         }
         listing.source.text += '\n';
     }
-    if (scene.fragment) {
-        std::vector<std::string> kernels(scene.launches.size());
-        std::ranges::transform(scene.launches, kernels.begin(), &LaunchSpec::kernel);
-        listing.source.text += instantiations(listing.source.text, kernels);
+    std::vector<std::string> instances;
+    for (const LaunchSpec& launch : scene.launches) {
+        std::string kernel = kernel_name(launch, constants);
+        if (scene.fragment || kernel != launch.kernel) instances.push_back(std::move(kernel));
     }
+    if (!instances.empty()) listing.source.text += instantiations(listing.source.text, instances);
+    define_constants(listing.source, constants);
     // What is left of a switch, in a header or in `if (CHECK)`, sees a macro.
     for (const auto& [name, value] : switches) listing.source.defines[name] = std::to_string(value);
     if (!scene.folder.empty()) listing.source.include_folders.push_back(scene.folder);

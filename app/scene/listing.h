@@ -1,4 +1,4 @@
-// A scene's code under its switches: the text that is compiled, and the lines of it that are shown.
+// A scene's code under its switches and constants: the text that is compiled, and the lines of it that are shown.
 #pragma once
 
 #include "app/scene/scene.h"

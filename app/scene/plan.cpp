@@ -8,6 +8,8 @@
 #include <cstring>
 #include <utility>
 
+#include "app/scene/constants.h"
+#include "app/scene/fills.h"
 #include "app/scene/grid.h"
 #include "gpu/base/error.h"
 #include "gpu/base/text.h"
@@ -93,8 +95,7 @@ Argument scalar_argument(const Expression& expression, const Values& values, con
     const ValueType& type = parameter.type;
     const ScalarKind kind = type.scalars[0].kind;
     if (kind == ScalarKind::Float) {
-        const double real =
-            std::visit([](auto value) { return static_cast<double>(value); }, evaluate(expression, values));
+        const double real = real_of(evaluate(expression, values));
         const u64 bits = type.bytes == 8   ? std::bit_cast<u64>(real)
                          : type.bytes == 4 ? std::bit_cast<u32>(static_cast<float>(real))
                                            : std::bit_cast<u16>(static_cast<_Float16>(real));
@@ -171,7 +172,8 @@ Argument buffer_argument(const Expression& expression, std::size_t number, i64 o
 }
 
 void add_launch(const Scene& scene, const Setup& setup, std::size_t number, Plan& plan) {
-    const LaunchSpec& spec = scene.launches[number];
+    LaunchSpec spec = scene.launches[number];
+    spec.kernel = kernel_name(spec, constants_of(scene, setup.values));
     const FoundKernel kernel = find_kernel(*plan.job.program, spec);
     const std::vector<ptx::SourceVariable>& parameters = kernel.source->variables;
     const std::vector<ptx::Variable>& slots = plan.job.program->module.find_function(kernel.entry)->parameters;
@@ -217,9 +219,18 @@ Plan plan_of(const Scene& scene, const Setup& setup, std::shared_ptr<const ptx::
         }
     }
     for (std::size_t launch = 0; launch < scene.launches.size(); ++launch) add_launch(scene, setup, launch, plan);
-    for (Buffer& buffer : plan.job.buffers) {
+    for (std::size_t number = 0; number < scene.buffers.size(); ++number) {
+        Buffer& buffer = plan.job.buffers[number];
+        const auto is_given = [&](const Launch& launch) {
+            return std::ranges::count(launch.arguments, number, &Argument::buffer) > 0;
+        };
+        const BufferSpec& spec = scene.buffers[number];
+        const bool is_unused = std::ranges::none_of(plan.job.launches, is_given);
+        // Nothing says what type the values of an unused list have, so they are left out until a launch takes them.
+        if (is_unused && !spec.values.empty()) buffer.fill = Fill::Unset;
         if (buffer.type.bytes == 0)
             buffer.type = scalar_type("unsigned char", ScalarKind::Unsigned, 1);  // void*, or unused
+        if (buffer.fill != Fill::Unset) buffer.contents = contents_of(spec, buffer);
     }
     return plan;
 }

@@ -10,6 +10,7 @@
 
 #include "app/scene/arrangement.h"
 #include "app/scene/captured.h"
+#include "app/scene/carried_images.h"
 #include "app/scene/deck_format.h"
 #include "app/scene/fragment.h"
 #include "app/scene/grid.h"
@@ -81,7 +82,8 @@ void read_source(const Field& root, const std::string& name, const ReadText& rea
 
 }  // namespace
 
-Scene parse_scene(std::string_view text, const std::string& name, const fs::path& folder, const ReadText& read) {
+Scene parse_scene(std::string_view text, const std::string& name, const fs::path& folder, const ReadText& read,
+                  const ImageReader& images) {
     Scene scene = {.text = normalized_text(text), .name = name, .folder = folder};
     const Field root = parse_toml(scene.text, name, "the scene");
     if (const auto format = root.find("format"); format && format->integer(1) > format_version) {
@@ -89,7 +91,7 @@ Scene parse_scene(std::string_view text, const std::string& name, const fs::path
                                       format->place(), format->integer(), format_version));
     }
     root.allow_only({"format", "title", "source", "code", "fragment", "headers", "sliders", "switches", "buffers",
-                     "launch", "state", "pin", "presenter", "capture", "host", "topic", "summary"});
+                     "launch", "state", "pin", "presenter", "capture", "host", "topic", "summary", "pictures"});
     read_source(root, name, read, scene);
     scene.code = normalized_text(scene.code);
 
@@ -100,7 +102,12 @@ Scene parse_scene(std::string_view text, const std::string& name, const fs::path
         scene = with_capture(
             scene, std::make_shared<capture::Capture>(capture::read_capture(*bytes, "the capture in " + name)));
     } else {
-        read_arrangement(root, scene);
+        std::map<std::string, ImageFill> known;
+        read_arrangement(root, scene, [&](const std::string& /*buffer*/, const Field& fill) {
+            ImageFill& image = known[fill.text()];
+            if (!image.image) image = read_image(root, fill, folder, images);
+            return image;
+        });
         scene.host = read_host(root, scene);
     }
     scene.deck = read_deck(root, scene);

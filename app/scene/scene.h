@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "app/scene/image.h"
 #include "app/scene/launch_list.h"
 #include "gpu/record/fill.h"
 
@@ -24,6 +25,7 @@ struct Slider {
     std::string label;  ///< the name, unless the scene gives one or the slider is a block's size: "blockDim.x"
     i64 value = 0, min = 0, max = 0;
     bool sizes_block = false;
+    bool constant = false;  ///< the code is compiled with its value; see constants.h
 };
 
 /// A macro that is 0 or 1, for `#if NAME` in the source.
@@ -38,6 +40,10 @@ struct BufferSpec {
     Fill fill = Fill::Unset;
     std::string place;
     bool guessed = false;  ///< nobody has stated its size, so it grows to hold its accesses and is never `unwritten`
+
+    // The scene's own data, of which a buffer has one at most. It goes over a `fill` of zeros.
+    std::vector<Number> values;
+    std::optional<ImageFill> image;
 };
 
 struct LaunchSpec {
@@ -94,10 +100,16 @@ struct Scene {
 /// Gives the text of a file, or throws BadInput.
 using ReadText = std::function<std::string(const std::filesystem::path&)>;
 
-/// `name` is for messages. A source file that the text names is read with `read`, from `folder`.
+/// Each function gives a picture, or throws BadInput or Unsupported.
+struct ImageReader {
+    std::function<std::shared_ptr<const Image>(const std::filesystem::path&)> load;
+    std::function<std::shared_ptr<const Image>(std::string_view bytes, const std::string& name)> decode;
+};
+
+/// `name` is for messages. The source file and the pictures that the text names are read from `folder`.
 /// Throws BadInput with the line, or Unsupported for a newer format.
 Scene parse_scene(std::string_view text, const std::string& name, const std::filesystem::path& folder = {},
-                  const ReadText& read = {});
+                  const ReadText& read = {}, const ImageReader& images = {});
 
 /// Code with no setup yet. `file` is where the code is from, or empty.
 Scene bare_scene(std::string_view code, const std::filesystem::path& file);
@@ -109,6 +121,7 @@ Scene with_code(const Scene& scene, std::string_view code);
 
 /// The scene's own text, comments and all, with its present code, and `deck` in place of the one it had. Where the
 /// destination cannot find the scene's files, the text holds the code, and `local_headers` besides the carried ones.
+/// An embedded text holds every picture, and any other holds those that have no path.
 std::string scene_text(const Scene& scene, const Deck& deck, Destination destination = Destination::Embedded,
                        const Headers& local_headers = {});
 

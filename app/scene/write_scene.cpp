@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "app/scene/carried_images.h"
 #include "app/scene/deck_format.h"
 
 namespace gridlens::scene {
@@ -39,7 +40,9 @@ std::string headers_text(const Headers& headers) {
 }
 
 std::string slide_scene_text(const Scene& scene, const Slide& slide) {
-    const Field root = parse_toml(scene.text, scene.title, "the scene");
+    TomlEditor editor(scene.text, scene.title, "the scene");
+    const std::string images = carry_images(editor, scene, true);
+    const Field root = parse_toml(editor.text(), scene.title, "the scene");
     std::string text = fmt::format("format = {}\ntitle = {}\n{}code = {}\n", format_version, toml_string(scene.title),
                                    scene.fragment ? "fragment = true\n" : "", block_string(scene.code));
     for (const char* key : {"sliders", "switches", "buffers", "host"}) {
@@ -47,13 +50,15 @@ std::string slide_scene_text(const Scene& scene, const Slide& slide) {
             text += fmt::format("\n[{}]\n{}", key, entries_text(inline_entries(*field)));
     }
     for (const Field& launch : root.at("launch").items()) text += table_text("[[launch]]", inline_entries(launch));
-    return text + headers_text(scene.headers) + deck_text({slide}, scene);
+    return text + headers_text(scene.headers) + deck_text({slide}, scene) + images;
 }
 
-std::string edited_scene_text(const Scene& scene, const Deck& deck, bool holds_code, const Headers& headers) {
+std::string edited_scene_text(const Scene& scene, const Deck& deck, Destination destination, const Headers& headers) {
+    const bool holds_code = destination != Destination::SameFolder;
     const bool has_file = !scene.source_path.empty();
     TomlEditor editor(scene.text, scene.title, "the scene");
     remove_deck(editor);
+    const std::string images = carry_images(editor, scene, destination == Destination::Embedded);
     if (const auto table = editor.root().find("headers")) editor.remove(*table);
     const std::optional<Field> source = editor.root().find(has_file ? "source" : "code");
     if (source && (has_file ? holds_code : source->text() != scene.code)) {
@@ -63,7 +68,7 @@ std::string edited_scene_text(const Scene& scene, const Deck& deck, bool holds_c
     std::string text = editor.text();
     text.erase(text.find_last_not_of('\n') + 2);
 
-    return text + headers_text(headers) + deck_text(deck, scene);
+    return text + headers_text(holds_code ? headers : scene.headers) + deck_text(deck, scene) + images;
 }
 
 }  // namespace gridlens::scene

@@ -5,12 +5,14 @@
 
 namespace gridlens::scene {
 
-/// The scene's title, code, carried headers, sliders, switches, buffers, launches and host calls, with `slide` as its
-/// state. Nothing else of its file is in the text, and no comment. The scene writes its launches out.
+inline constexpr std::size_t most_carried_bytes = std::size_t{32} << 20;  ///< of the scene's text in a figure
+
+/// The scene's title, code, carried headers, pictures, sliders, switches, buffers, launches and host calls, with
+/// `slide` as its state. Nothing else of its file is in the text, and no comment. The scene writes its launches out.
 std::string slide_scene_text(const Scene& scene, const Slide& slide);
 
-/// The text of a scene that writes its launches out. With `holds_code`, the code replaces the source file's name.
-std::string edited_scene_text(const Scene& scene, const Deck& deck, bool holds_code, const Headers& headers);
+/// The text of a scene that writes its launches out. See scene_text(); `headers` are all that the code needs.
+std::string edited_scene_text(const Scene& scene, const Deck& deck, Destination destination, const Headers& headers);
 
 /// The [headers] table; empty if there are none.
 std::string headers_text(const Headers& headers);

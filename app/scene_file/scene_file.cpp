@@ -4,6 +4,7 @@
 
 #include "app/figure_file/carried.h"
 #include "app/scene/captured.h"
+#include "app/scene_file/image_file.h"
 #include "gpu/base/error.h"
 #include "gpu/base/utf8.h"
 #include "gpu/capture/format/file.h"
@@ -30,6 +31,8 @@ scene::Scene load(const fs::path& path) {
         scene.from_figure = true;
         return scene;
     }
+    if (is_image_file(bytes))
+        throw BadInput(fmt::format("{} is a picture, and no scene. To use it, make it the fill of a buffer.", name));
     if (extension == ".png" || extension == ".svg" || extension == capture_extension)
         throw BadInput(fmt::format("{} is damaged or cut short, or is no {} file", name, extension));
     require_text(decode_text(bytes.substr(0, 64)), name);
@@ -43,7 +46,7 @@ scene::Scene load(const fs::path& path) {
 }
 
 scene::Scene parse(std::string_view text, const std::string& name, const fs::path& folder) {
-    return scene::parse_scene(text, name, folder, read_text_file);
+    return scene::parse_scene(text, name, folder, read_text_file, {load_image, decode_image});
 }
 
 std::string text(const scene::Scene& scene, const scene::Deck& deck, const fs::path& folder) {
@@ -51,7 +54,43 @@ std::string text(const scene::Scene& scene, const scene::Deck& deck, const fs::p
     const bool finds_files = scene.source_path.empty() ? is_same_file(folder, scene.folder)
                                                        : is_same_file(folder / scene.source_name, scene.source_path);
     const scene::Destination destination = folder.empty() ? Embedded : finds_files ? SameFolder : OtherFolder;
-    return scene_text(scene, deck, destination, local_headers(scene));
+    scene::Scene saved = scene;
+    for (scene::BufferSpec& buffer : saved.buffers) {
+        if (!buffer.image) continue;
+        std::error_code ignored;
+        if (!fs::equivalent(folder / buffer.image->name, buffer.image->path, ignored)) buffer.image->path.clear();
+    }
+    return scene_text(saved, deck, destination, local_headers(scene));
+}
+
+std::vector<fs::path> image_files(const scene::Scene& scene) {
+    std::vector<fs::path> files;
+    for (const scene::BufferSpec& buffer : scene.buffers) {
+        if (buffer.image && !buffer.image->path.empty()) files.push_back(buffer.image->path);
+    }
+    return files;
+}
+
+scene::Scene with_present_images(scene::Scene scene) {
+    std::map<fs::path, std::shared_ptr<const scene::Image>> loaded;
+    for (scene::BufferSpec& buffer : scene.buffers) {
+        if (std::error_code ignored; !buffer.image || !fs::exists(buffer.image->path, ignored)) continue;
+        std::shared_ptr<const scene::Image>& image = loaded[buffer.image->path];
+        if (!image) image = load_image(buffer.image->path);
+        buffer.image->image = image;
+    }
+    return scene;
+}
+
+scene::ImageFill image_fill(const fs::path& file, const fs::path& folder) {
+    const fs::path path = fs::absolute(folder / file).lexically_normal();
+    const fs::path below =
+        folder.empty() ? fs::path() : path.lexically_relative(fs::absolute(folder).lexically_normal());
+    const bool is_near = !below.empty() && *below.begin() != ".." && normalized_text(below.string()) == below;
+    std::string name = is_near ? below.string() : normalized_text(path.filename().string());
+    // A fill without a dot or a slash is a word, such as "ones".
+    if (name.find_first_of("./") == std::string::npos) name = is_near ? "./" + name : name + ".picture";
+    return {name, is_near ? path : fs::path(), load_image(path)};
 }
 
 scene::Headers local_headers(const scene::Scene& scene) {

@@ -8,6 +8,7 @@
 #include "gpu/base/text.h"
 #include "gpu/device/instrument.h"
 #include "gpu/ptx/parse.h"
+#include "gpu/record/repeated_store.h"
 
 extern "C" const char gridlens_summary_ptx[];
 
@@ -58,7 +59,18 @@ void check_arguments(const Launch& launch, const ptx::Function& kernel) {
     }
 }
 
+/// Only one copy of a pattern crosses to the GPU, which doubles it from there.
+void upload_contents(Backend& backend, const Store& contents, const Memory& values) {
+    const u64 bytes = contents.bytes();
+    if (bytes == 0) return;
+    const std::vector<std::byte> pattern = pattern_of(contents);
+    backend.upload(values.address, pattern);
+    for (u64 done = pattern.size(); done < bytes; done *= 2)
+        backend.copy(values.address + done, values.address, std::min(done, bytes - done));
+}
+
 void fill_buffer(Backend& backend, LoadedModule& summary, const Buffer& buffer, u32 number, const Memory& values) {
+    if (buffer.contents) return upload_contents(backend, *buffer.contents, values);
     std::vector<FillTask::Scalar> scalars;
     u64 covered = 0;
     for (const Scalar& scalar : buffer.type.scalars) {

@@ -21,6 +21,7 @@ struct WireBuffer {
     u32 first_scalar = 0, scalars = 0;
     Fill fill = Fill::Unset;
     bool written = false, copied_in = false, copied_back = false;
+    u64 pattern_word = 0, pattern_bytes = 0;  ///< where the bytes start that repeat in place of the fill; may be none
 
     u64 bytes() const { return elements * element_bytes; }
 };

@@ -9,6 +9,7 @@
 #include "gpu/platform/files.h"
 #include "gpu/platform/process.h"
 #include "gpu/platform/temporary_folder.h"
+#include "gpu/record/repeated_store.h"
 #include "gpu/timing/protocol.h"
 
 extern "C" const char gridlens_stopwatch_program[];
@@ -33,16 +34,17 @@ u32 add_words(std::vector<u64>& words, std::span<const std::byte> value) {
 std::string serialised(const Job& job, std::span<const Traffic> traffic) {
     std::vector<WireBuffer> buffers;
     std::vector<WireScalar> scalars;
+    std::vector<u64> words;
     for (const Buffer& buffer : job.buffers) {
         const Traffic& use = traffic[buffers.size()];
+        const auto pattern = buffer.contents ? pattern_of(*buffer.contents) : std::vector<std::byte>();
         buffers.push_back({buffer.elements(), buffer.type.bytes, static_cast<u32>(scalars.size()),
                            static_cast<u32>(buffer.type.scalars.size()), buffer.fill, use.written, use.copied_in,
-                           use.copied_back});
+                           use.copied_back, add_words(words, pattern), pattern.size()});
         for (const Scalar& scalar : buffer.type.scalars) scalars.push_back({scalar.kind, scalar.bytes, scalar.offset});
     }
     std::vector<WireLaunch> launches;
     std::vector<WireArgument> arguments;
-    std::vector<u64> words;
     for (const Launch& launch : job.launches) {
         launches.push_back({launch.shape, add_words(words, std::as_bytes(std::span(launch.entry))),
                             static_cast<u32>(arguments.size()), static_cast<u32>(launch.arguments.size())});

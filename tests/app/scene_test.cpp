@@ -56,7 +56,7 @@ TEST(Expressions, NameWhatHasNoValue) {
                                                       {"1 << 64", "shifts"},
                                                       {"n % (b - 32)", "100 % (32 - 32), divides by zero"},
                                                       {"1.5 % 2", "fraction"},
-                                                      {"ceil(n)", "only functions"},
+                                                      {"sqrt(n)", "only functions"},
                                                       {"1,000", "expected an operator"},
                                                       {"n // 2", "expected an operator"},
                                                       {"n = 2", "expected an operator"},

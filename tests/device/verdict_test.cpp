@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "app/run/gpu_checks.h"
+#include "gpu/record/repeated_store.h"
 #include "tests/device/engines.h"
 #include "tests/sim/jobs.h"
 
@@ -37,6 +38,15 @@ std::vector<std::string> all_that_is_said(const findings::Verdict& verdict) {
 }
 
 using Verdicts = EngineTest;
+
+TEST_P(Verdicts, ComeFromTheValuesThatASceneGives) {
+    const std::array pattern = {10, 1, -8};
+    const auto bytes = std::as_bytes(std::span(pattern));
+    Job job = job_of(verdict_source, "right", {{2}, {64}}, {ints("in", {100}, Fill::Zeros), ints("out", {100})}, {100});
+    job.buffers[0].contents = std::make_shared<RepeatedStore>(std::vector(bytes.begin(), bytes.end()), 400);
+    const std::vector<int> out = run(job).cells.values[1]->cells<int>();
+    for (std::size_t at = 0; at < 100; ++at) EXPECT_EQ(out.at(at), pattern.at(at % 3)) << at;
+}
 
 TEST_P(Verdicts, AreTheSimulatorsAtAnySize) {
     for (const u32 blocks : on_gpu() ? std::vector<u32>{2, 4096, 65536} : std::vector<u32>{2}) {

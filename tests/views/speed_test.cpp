@@ -49,7 +49,7 @@ kinds = { value = 8, min = 8, max = 16 }
 how = { value = 0, min = 0, max = 2 }
 [buffers]
 p = { shape = ["rows", "cols"], fill = "index" }
-bins = { shape = ["kinds"], fill = "zeros" }
+bins = { shape = ["kinds"], fill = [3, 0, 7] }
 [[launch]]
 kernel = "grow"
 grid = ["(cols + bx - 1) / bx", "(rows + 1) / 2"]

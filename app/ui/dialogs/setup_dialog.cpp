@@ -5,6 +5,7 @@
 #include <imgui_stdlib.h>
 
 #include "app/native/tools.h"
+#include "app/scene_file/scene_file.h"
 #include "gpu/source/tokens.h"
 
 namespace gridlens::ui {
@@ -69,15 +70,20 @@ void SetupDialog::complain(Part part, std::size_t row) {
 }
 
 template <class Row, class Draw>
-void SetupDialog::draw_rows(Part part, std::vector<Row>& list, const Draw& draw_row) {
+void SetupDialog::draw_rows(Part part, std::vector<Row>& list, const Draw& draw_row,
+                            const std::function<void(Row&)>& draw_below) {
     std::optional<i64> removed;
     ImGui::PushID(static_cast<int>(part));
     for (std::size_t row = 0; row < list.size(); ++row) {
         ImGui::PushID(static_cast<int>(row));
+        const ImVec2 corner = ImGui::GetCursorScreenPos();
         draw_row(list[row], row);
         if (ImGui::Button("×")) removed = row;
         ImGui::SetItemTooltip("Remove it");
+        if (draw_below) draw_below(list[row]);
         complain(part, row);
+        const ImVec2 end = {corner.x + ImGui::GetContentRegionAvail().x, ImGui::GetCursorScreenPos().y};
+        if (part == Part::Buffer && ImGui::IsMouseHoveringRect(corner, end)) pointed_buffer_ = row;
         ImGui::PopID();
     }
     ImGui::PopID();
@@ -139,32 +145,81 @@ void SetupDialog::name_field(std::string& value) {
 void SetupDialog::draw_sliders() {
     ImGui::AlignTextToFramePadding();
     ui_.heading("Sliders");
-    column_titles(ui_, {{"Name", 5.5F}, {"Starts at", 4.5F}, {"From", 3.5F}, {"To", 5.5F}});
+    column_titles(ui_, {{"Name", 5.5F}, {"Starts at", 4.5F}, {"From", 3.5F}, {"To", 4.5F}, {"Constant", 4}});
     draw_rows(Part::Slider, draft_.sliders, [&](scene::SliderDraft& slider, std::size_t) {
         name_field(slider.name);
         number_field("##value", slider.value, 4.5F);
         number_field("##min", slider.min, 3.5F);
-        number_field("##max", slider.max, 5.5F);
+        number_field("##max", slider.max, 4.5F);
+        const float left = ImGui::GetCursorPosX();
+        ImGui::Checkbox("##constant", &slider.constant);
+        ImGui::SetItemTooltip(
+            "The slider sets the #define or the constant of its name, and the code is compiled again.");
+        next_at(left + ems(2.6F));
     });
     if (ImGui::Button("Add a slider")) draft_.sliders.push_back({guess::unused_name(draft_, *scene_, "n"), 16});
 }
 
+void SetupDialog::fill_menu(scene::BufferDraft& buffer) {
+    constexpr int list = scene::fill_words.size(), picture = list + 1;
+    const int before = buffer.image ? picture : !buffer.values.empty() ? list : static_cast<int>(buffer.fill);
+    int chosen = before;
+    ImGui::SetNextItemWidth(ems(6));
+    ImGui::Combo("##fill", &chosen, "unset\0zeros\0ones\0index\0random\0a list\0a picture\0");
+    if (chosen == before) return;
+    if (chosen == list) return set_fill(buffer, std::vector<std::string>{"1"});
+    chosen == picture ? set_fill(buffer, scene::ImageFill()) : set_fill(buffer, static_cast<Fill>(chosen));
+}
+
+/// The line under a buffer that has a list or a picture.
+void SetupDialog::fill_field(scene::BufferDraft& buffer) {
+    if (buffer.values.empty() && !buffer.image) return;
+    const float left = ImGui::GetCursorPosX(), gap = ImGui::GetStyle().ItemSpacing.x;
+    ImGui::AlignTextToFramePadding();
+    muted_text(ui_, buffer.image ? "File" : "Values");
+    next_at(left + ems(5.5F) + gap);
+    const float width = 16.5F + gap / ems(1);
+    if (!buffer.image) {
+        form_field(ui_, "values", buffer.values, width);
+        ImGui::SetItemTooltip("Numbers with commas between them. A short list repeats.");
+        return ImGui::NewLine();
+    }
+    if (std::string name = buffer.image->name; form_field(ui_, "picture", name, width)) {
+        try {
+            buffer.image = scene_file::image_fill(name, document_.path().parent_path());
+        } catch (const Error& error) {
+            buffer.image = {.name = name};
+            picture_errors_[name] = error.what();
+        }
+    }
+    ImGui::NewLine();
+    if (buffer.image->image) return;
+    const std::string& name = buffer.image->name;
+    ui_.hint(name.empty() ? "Type the file's name, or drop the file on this row." : picture_errors_[name]);
+}
+
+void SetupDialog::take_picture(const std::filesystem::path& file) {
+    if (pointed_buffer_.value_or(SIZE_MAX) >= draft_.buffers.size())
+        throw BadInput("Drop the picture on a buffer's row.");
+    set_fill(draft_.buffers[*pointed_buffer_], scene_file::image_fill(file, document_.path().parent_path()));
+}
+
 void SetupDialog::draw_buffers() {
+    pointed_buffer_.reset();
     ImGui::AlignTextToFramePadding();
     ui_.heading("Buffers");
-    column_titles(ui_, {{"Name", 5.5F}, {"Shape, such as rows, cols", 12}, {"Starts as", 6}, {"Guessed", 4}});
-    draw_rows(Part::Buffer, draft_.buffers, [&](scene::BufferDraft& buffer, std::size_t) {
+    column_titles(ui_, {{"Name", 5.5F}, {"Shape: rows, cols", 10.5F}, {"Starts as", 6}, {"Guessed", 4}});
+    const auto draw_row = [&](scene::BufferDraft& buffer, std::size_t) {
         name_field(buffer.name);
-        if (form_field(ui_, "shape", buffer.shape, 12)) buffer.guessed = false;
-        auto fill = static_cast<int>(buffer.fill);
-        ImGui::SetNextItemWidth(ems(6));
-        if (ImGui::Combo("##fill", &fill, "unset\0zeros\0ones\0index\0random\0")) buffer.fill = static_cast<Fill>(fill);
+        if (form_field(ui_, "shape", buffer.shape, 10.5F)) buffer.guessed = false;
+        fill_menu(buffer);
         ImGui::SameLine();
         const float left = ImGui::GetCursorPosX();
         ImGui::Checkbox("##guessed", &buffer.guessed);
         ImGui::SetItemTooltip("A guessed size grows to hold the kernel's accesses, and is never at fault.");
-        next_at(left + ems(3));
-    });
+        next_at(left + ems(2.6F));
+    };
+    draw_rows<scene::BufferDraft>(Part::Buffer, draft_.buffers, draw_row, [this](auto& buffer) { fill_field(buffer); });
     if (ImGui::Button("Add a buffer"))
         draft_.buffers.push_back({guess::unused_name(draft_, *scene_, "data"), {"64"}, Fill::Index});
 }
@@ -235,7 +290,7 @@ void SetupDialog::draw() {
     ImGui::BeginDisabled(proposing_ != nullptr);
     const bool wide = ImGui::GetContentRegionAvail().x > ems(56);
     if (ImGui::BeginTable("columns", wide ? 2 : 1)) {
-        ImGui::TableSetupColumn("sliders", ImGuiTableColumnFlags_WidthStretch, 0.76F);
+        ImGui::TableSetupColumn("sliders", ImGuiTableColumnFlags_WidthStretch, 0.9F);
         ImGui::TableNextColumn();
         draw_sliders();
         ImGui::TableNextColumn();

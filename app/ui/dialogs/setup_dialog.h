@@ -19,6 +19,9 @@ public:
     /// Whether the dialog is waiting for work in the background.
     bool busy() const { return proposing_ || (is_open() && kernels_.task() != nullptr); }
 
+    /// Makes a dropped picture the fill of the buffer under the pointer. Throws BadInput if there is none.
+    void take_picture(const std::filesystem::path& file);
+
 private:
     using Part = guess::SetupProblem::Part;
 
@@ -28,7 +31,10 @@ private:
     void draw_buffers();
     void draw_launches();
     template <class Row, class Draw>
-    void draw_rows(Part part, std::vector<Row>& list, const Draw& draw_row);
+    void draw_rows(Part part, std::vector<Row>& list, const Draw& draw_row,
+                   const std::function<void(Row&)>& draw_below = {});
+    void fill_menu(scene::BufferDraft& buffer);
+    void fill_field(scene::BufferDraft& buffer);
     void name_field(std::string& value);
     void kernel_menu(const char* id, const std::string& shown, std::size_t place);
     void argument_fields(scene::LaunchDraft& launch);
@@ -36,8 +42,10 @@ private:
 
     document::Document& document_;
     std::shared_ptr<const scene::Scene> scene_;
-    scene::Draft original_, draft_;   ///< that scene's, and what the fields hold
-    std::string old_name_;            ///< of the slider or buffer that is being renamed
+    scene::Draft original_, draft_;  ///< that scene's, and what the fields hold
+    std::string old_name_;           ///< of the slider or buffer that is being renamed
+    std::optional<std::size_t> pointed_buffer_;
+    std::map<std::string, std::string> picture_errors_;  ///< why a typed name gave no picture
     std::array<float, 3> heights_{};  ///< of the parts in the last frame; a change takes a few frames to settle
 
     const guess::Compiled* compiled_ = nullptr;  ///< null until the code has compiled

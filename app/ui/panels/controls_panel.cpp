@@ -27,11 +27,11 @@ void ControlsPanel::flip_switch(std::size_t number) {
     run::set_value(document_.state(), name, document_.state().setup.values.at(name) != 0 ? 0 : 1);
 }
 
-void ControlsPanel::draw_sliders(Rect& area, bool of_block, const std::string& title) {
+void ControlsPanel::draw_sliders(Rect& area, std::string_view title) {
     bool titled = false;
     for (const scene::Slider& slider : document_.scene()->sliders) {
-        if (slider.sizes_block != of_block) continue;
-        if (!std::exchange(titled, true)) ui_.section(area, title);
+        if ((slider.constant ? "COMPILE-TIME" : slider.sizes_block ? "BLOCK" : "DATA") != title) continue;
+        if (!std::exchange(titled, true)) ui_.section(area, std::string(title));
         draw_value_control(ui_, document_, slider.name, area.cut_top(value_control_height(ui_)));
     }
 }
@@ -137,8 +137,7 @@ void ControlsPanel::draw(Rect area) {
         program_.draw_run(rest, area.height());
         if (has_setup) {
             draw_launches(rest);
-            draw_sliders(rest, false, "DATA");
-            draw_sliders(rest, true, "BLOCK");
+            for (const char* title : {"DATA", "COMPILE-TIME", "BLOCK"}) draw_sliders(rest, title);
             draw_grid(rest);
         }
         rest.cut_top(ui_.px(4));

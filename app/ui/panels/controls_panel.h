@@ -21,7 +21,7 @@ public:
 
 private:
     void draw_launches(Rect& area);
-    void draw_sliders(Rect& area, bool of_block, const std::string& title);
+    void draw_sliders(Rect& area, std::string_view title);
     void draw_grid(Rect& area);
     void draw_hand_grid(Rect line);
     void draw_counts(Rect& area);

@@ -2,6 +2,7 @@
 
 #include <imgui.h>
 
+#include "app/scene_file/scene_file.h"
 #include "gpu/base/error.h"
 #include "gpu/platform/files.h"
 
@@ -70,7 +71,9 @@ void Autosave::close() {
     let_go_of_copy();
 }
 
-scene::Scene Autosave::abandoned_scene() const { return scene::parse_scene(read_file(abandoned_.at(0)), "Untitled"); }
+scene::Scene Autosave::abandoned_scene() const {
+    return scene_file::parse(read_file(abandoned_.at(0)), "Untitled", {});
+}
 
 void Autosave::discard_abandoned() {
     if (!abandoned_.empty()) document::Recovery::remove(abandoned_.front());

@@ -1,5 +1,6 @@
 #include "app/ui/work/outside_edits.h"
 
+#include "app/scene_file/scene_file.h"
 #include "gpu/compile/includes.h"
 
 namespace gridlens::ui {
@@ -20,6 +21,7 @@ void OutsideEdits::follow(bool typing) {
     if (const std::pair now(document_.scene(), document_.revision()); !typing && std::exchange(watched_, now) != now) {
         Paths files = compile::header_places(document_.scene()->code, document_.scene()->folder);
         files.insert({document_.path(), document_.code_path()});
+        std::ranges::copy(scene_file::image_files(*document_.scene()), std::inserter(files, files.end()));
         files.erase(std::filesystem::path());
         watcher_.watch(files);
         // Undo can lead back to work whose file has changed since; and saving under another name ends a conflict.
@@ -28,7 +30,15 @@ void OutsideEdits::follow(bool typing) {
     }
     Paths changed = watcher_.take_changes();
     if (changed.erase(document_.path()) + changed.erase(document_.code_path()) > 0) look();
+    std::size_t images = 0;
+    if (!changed.empty()) {
+        for (const std::filesystem::path& file : scene_file::image_files(*document_.scene()))
+            images += changed.erase(file);
+    }
     if (!changed.empty()) document_.refresh();
+    if (images == 0) return;
+    document_.reload_images();
+    if (notices_.latest().is_error) notices_.clear();  // the error may be about the picture when it was half written
 }
 
 void OutsideEdits::load() {

@@ -147,7 +147,8 @@ std::vector<scene::Slider> size_sliders(const run::Outcome& outcome) {
             const double elements = elements_at(buffer, top);
             return elements > largest / 16 && elements > elements_at(buffer, lower) * 1.25;
         };
-        if (std::ranges::any_of(scene.buffers, grows)) sliders.push_back(slider);
+        // Every trial runs the same compiled code, so a constant keeps its value.
+        if (!slider.constant && std::ranges::any_of(scene.buffers, grows)) sliders.push_back(slider);
     }
     if (!std::ranges::all_of(sliders, &scene::Slider::sizes_block))
         std::erase_if(sliders, [](const scene::Slider& slider) { return slider.sizes_block; });

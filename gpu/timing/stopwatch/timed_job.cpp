@@ -1,5 +1,6 @@
 #include "gpu/timing/stopwatch/timed_job.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
@@ -42,6 +43,13 @@ void fill_buffers(const TimedJob& job, std::byte* memory, bool again) {
     for (std::size_t number = 0; number < job.buffers.size(); ++number) {
         const WireBuffer buffer = job.buffers[number];
         if (buffer.fill == Fill::Unset || (again && !buffer.written)) continue;
+        if (buffer.pattern_bytes != 0) {
+            std::byte* const start = memory + offset_of(job, number);
+            for (u64 done = 0; done < buffer.bytes(); done += buffer.pattern_bytes)
+                std::memcpy(start + done, &job.words[buffer.pattern_word],
+                            std::min(buffer.pattern_bytes, buffer.bytes() - done));
+            continue;
+        }
         for (u32 part = 0; part < buffer.scalars; ++part) {
             const WireScalar scalar = job.scalars[buffer.first_scalar + part];
             std::byte* at = memory + offset_of(job, number) + scalar.offset;
