@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "app/cli/capture.h"
+#include "app/cli/flow_report.h"
 #include "app/cli/options.h"
 #include "app/cli/report.h"
 #include "app/run/frame.h"
@@ -157,9 +158,11 @@ int inspect_program(const InspectOptions& options, const std::shared_ptr<const s
                     const capture::Capture& run, Invocation& call) {
     Control control;
     const CountedRequests requests = options.counters ? count_requests(run, control) : CountedRequests();
-    const run::Frame shown = options.scene.selects_thread() ? run_frame(options, scene, control) : run::Frame();
-    call.give(capture_text(run) + requests.text() + trace_text(shown),
-              capture_report(run, shown.outcome.get(), shown.trace.get(), requests.counters));
+    const bool selects = options.scene.selects_thread() || !options.scene.element.empty();
+    const run::Frame shown = selects ? run_frame(options, scene, control) : run::Frame();
+    Json report = capture_report(run, shown.outcome.get(), shown.trace.get(), requests.counters);
+    const std::string flow = selects ? report_flow(options.scene, *shown.outcome, report, control) : "";
+    call.give(capture_text(run) + requests.text() + trace_text(shown) + flow, report);
     return capture_status(run, options.allow);
 }
 
@@ -187,8 +190,9 @@ int inspect(const InspectOptions& options, Invocation& call) {
     const CountedRequests requests = options.counters ? count_requests(outcome, control) : CountedRequests();
     text += requests.text();
     if (!record.output.empty()) text += "\nThe kernels printed:\n" + record.output;
-    call.give(text + trace_text(shown) + findings_text(outcome),
-              run_report(outcome, shown.trace.get(), requests.counters));
+    Json report = run_report(outcome, shown.trace.get(), requests.counters);
+    const std::string flow = report_flow(options.scene, outcome, report, control);
+    call.give(text + trace_text(shown) + flow + findings_text(outcome), report);
 
     const auto allowed = [&](const findings::Finding& finding) { return is_allowed(finding, options.allow); };
     if (!std::ranges::all_of(outcome.verdict.findings, allowed)) return 1;

@@ -10,6 +10,7 @@
 #include "app/run/outcome.h"
 #include "gpu/base/text.h"
 #include "gpu/capture/format/capture.h"
+#include "gpu/sim/simulator.h"
 
 namespace gridlens::run {
 namespace {
@@ -124,6 +125,12 @@ public:
     LaunchInfo launch(const Outcome& /*outcome*/, std::size_t number) const override {
         const capture::CapturedLaunch& made = run_->launches[number];
         return {made.shape, made.summary.threads.not_run != 0, made.job != nullptr};
+    }
+
+    RanJob job_with(const Outcome& outcome, std::size_t number, Control& control) const override {
+        const Job& job = *run_->launches[number].job;
+        return {job, number == outcome.setup.launch ? outcome.record.launches : sim::run(job, control).launches,
+                number};
     }
 
     model::host::Program host_calls(const Outcome& /*outcome*/, Control& control) const override {

@@ -17,6 +17,13 @@ struct LaunchInfo {
     bool can_show = true;    ///< false where the memory that it started from is lost
 };
 
+/// A job, with what its launches did.
+struct RanJob {
+    const Job& job;
+    std::vector<LaunchSummary> summaries;
+    std::size_t first_number = 0;  ///< the source's number for the job's launch 0
+};
+
 struct ReleaseCode {
     std::string ptx;
     std::string lacking_because;  ///< a sentence, if there is no PTX
@@ -38,6 +45,8 @@ public:
     /// The verdict on a record of the outcome's job. Launches are numbered as the source's are.
     virtual findings::Verdict verdict(const Outcome& outcome, const Record& record) const = 0;
     virtual LaunchInfo launch(const Outcome& outcome, std::size_t number) const = 0;
+    /// The job that has a launch which can be shown. A captured launch other than the shown one runs for this.
+    virtual RanJob job_with(const Outcome& outcome, std::size_t number, Control& control) const = 0;
 
     /// The host's calls around the launches. Throws BadInput where stated calls do not fit the launches.
     virtual model::host::Program host_calls(const Outcome& outcome, Control& control) const = 0;

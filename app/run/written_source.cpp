@@ -29,6 +29,10 @@ public:
         return {outcome.job().launches[number].shape, outcome.record.launches[number].threads.not_run != 0};
     }
 
+    RanJob job_with(const Outcome& outcome, std::size_t /*number*/, Control& /*control*/) const override {
+        return {outcome.job(), outcome.record.launches};
+    }
+
     model::host::Program host_calls(const Outcome& outcome, Control& control) const override {
         return scene_host_calls(outcome, control);
     }

@@ -5,6 +5,7 @@
 #include "gpu/flow/follow_blocks.h"
 #include "gpu/flow/phase_tracker.h"
 #include "gpu/sim/launches.h"
+#include "gpu/sim/trackers/lost_values.h"
 
 namespace gridlens::flow {
 
@@ -40,16 +41,17 @@ void Chain::forget_changed(u32 array, const Store& now) {
     }
 }
 
-void Chain::follow(const Job& job, std::span<const LaunchSummary> summaries, const Links& links, Control& control) {
+void Chain::follow(const Job& job, std::span<const LaunchSummary> summaries, const Links& links, u32 first_number,
+                   Control& control) {
     const Job as_run = sim::job_as_run(job, summaries);
     sim::Snapshot memory = sim::memory_before(as_run, links.first, control);
-    for (std::size_t launch = links.first; launch < links.end; ++launch) {
+    for (u32 launch = links.first; launch < links.end; ++launch) {
         const TrackedLaunch tracked = {as_run,
                                        launch,
                                        summaries[launch],
                                        memory,
                                        numbers_for(job, job.launches[launch]),
-                                       links.first_number + static_cast<u32>(launch - links.first),
+                                       first_number + launch,
                                        buffers_written_before(job, summaries, launch)};
         for (std::size_t array = 0; array < memory.size() && launch == links.first; ++array)
             forget_changed(tracked.arrays[array], *memory[array]);
@@ -57,6 +59,11 @@ void Chain::follow(const Job& job, std::span<const LaunchSummary> summaries, con
         std::iota(ranks.begin(), ranks.end(), links.block.value_or(0));
         PhaseTracker tracker(tracked, writer_);
         follow_blocks(tracker, tracked, ranks, control);
+        // Only the simulator's summary has lost values, and the picture must not depend on the engine.
+        LaunchSummary judged = summaries[launch];
+        if (!judged.lost_values && !judged.refusal)
+            sim::find_lost_values({as_run, as_run.launches[launch], memory, {}}, judged, control);
+        if (judged.lost_values) writer_.note_loss(tracked.number, judged.lost_values->array);
         if (launch + 1 < links.end) memory = tracker.memory().snapshot();
     }
 }

@@ -8,16 +8,18 @@ namespace gridlens::flow {
 
 class Chain {
 public:
-    /// Some launches of one job.
+    /// Some launches, by number.
     struct Links {
-        std::size_t first = 0, end = 1;
-        u32 first_number = 0;      ///< the Phase::launch of the first
+        u32 first = 0, end = 1;
         std::optional<u32> block;  ///< the rank of the only block to follow; then there is one launch
+        bool operator==(const Links&) const = default;
     };
 
-    /// Adds the launches. A whole program has a job for each launch; a value goes on from one job to the next where its
-    /// memory has the same address and still the same bytes. Throws Unsupported if the history becomes too large.
-    void follow(const Job& job, std::span<const LaunchSummary> summaries, const Links& links, Control& control);
+    /// Adds launches of the job, whose launch 0 has `first_number` as its Phase::launch. A whole program has a job for
+    /// each launch; a value goes on from one job to the next where its memory has the same address and still the same
+    /// bytes. Throws Unsupported if the history becomes too large.
+    void follow(const Job& job, std::span<const LaunchSummary> summaries, const Links& links, u32 first_number,
+                Control& control);
     History finish() { return writer_.finish(); }
 
 private:

@@ -28,6 +28,11 @@ Counters History::counters(Phase phase, u32 line) const {
     return all;
 }
 
+std::string History::loses_from(u32 launch) const {
+    const auto found = loses_from_.find(launch);
+    return found == loses_from_.end() ? "" : found->second;
+}
+
 std::span<const std::byte> History::bytes(ValueId value) const {
     return std::span(bytes_).subspan(offsets_[value], arrays_[values_[value].element.array].type.bytes);
 }

@@ -46,8 +46,9 @@ struct Value {
     u32 line = 0;
     Phase phase;
     Origin origin = Origin::Start;
-    bool unset = false;  ///< nothing had set it, or one of its operands
-    bool raced = false;  ///< the launch has a race in its array, and no barrier orders this value's accesses
+    bool partial = false;  ///< the store covered only a part of the element
+    bool unset = false;    ///< nothing had set it, or one of its operands
+    bool raced = false;    ///< the launch has a race in its array, and no barrier orders this value's accesses
 };
 
 /// A read of a value from memory. Of the reads of one value between two barriers of one block, only the first is kept.
@@ -91,6 +92,10 @@ public:
     std::span<const Comparison> comparisons() const { return comparisons_; }
     Counters counters(Phase phase, u32 line) const;
 
+    /// The name of the array whose values a reduction in this launch loses, as LaunchSummary::lost_values has it; or
+    /// empty. Only the history of a chain knows this.
+    std::string loses_from(u32 launch) const;
+
     /// The bytes of the whole element.
     std::span<const std::byte> bytes(ValueId value) const;
     /// "17", "0.25" or "{1, 2}"
@@ -128,6 +133,7 @@ private:
     std::vector<Read> reads_;
     std::vector<Comparison> comparisons_;
     std::map<std::pair<Phase, u32>, Counters> counters_;
+    std::map<u32, std::string> loses_from_;
 };
 
 }  // namespace gridlens::flow

@@ -42,6 +42,7 @@ public:
     u32 next_interval() { return ++intervals_; }
     bool is_first_read(ValueId value, u32 interval) { return std::exchange(read_in_[value], interval) != interval; }
     void note_read(const Read& read) { history_.reads_.push_back(read); }
+    void note_loss(u32 launch, std::string array) { history_.loses_from_[launch] = std::move(array); }
     void note_comparison(const Comparison& comparison) { history_.comparisons_.push_back(comparison); }
     /// Keeps only those counters of the phase and the line that are also in `counters`. No line stands for all.
     void note_counters(Phase phase, std::optional<u32> line, const Counters& counters);

@@ -53,7 +53,13 @@ void PhaseTracker::note_counters(u32 lane, std::optional<u32> source_line) {
         for (const VariableValue& variable : variables_in(here, raw, executor())) {
             if (is_whole_number(variable)) counters.emplace(variable.name, variable.text.value_or(""));
         }
+        // Data is no counter, even where all the threads have the same.
+        select_frame(frame);
+        for (const sim::Local& local : frame->routine->locals) {
+            if (local.stack_offset || taint_of(local.copy, lane)) counters.erase(local.source->name);
+        }
     }
+    select_frame(context().frame);
     writer().note_counters(phase_of(lane), source_line, counters);
 }
 
@@ -181,8 +187,8 @@ sim::Taint PhaseTracker::shuffled(u32 lane, u32 source, std::optional<Taint> val
     if (value || !is_followed()) return value.value_or(Taint());
     const u32 array = latest_shuffle().array;
     const std::vector<std::byte> zeros(writer().history().arrays()[array].type.bytes);
-    const Value absent = {
-        {array, rank_in_block(source)}, thread(lane), line(), phase_of(lane), Origin::AbsentLane, true};
+    Value absent = {{array, rank_in_block(source)}, thread(lane), line(), phase_of(lane), Origin::AbsentLane};
+    absent.unset = true;
     return {~u64{0}, writer().add(absent, 0, zeros)};
 }
 

@@ -254,8 +254,8 @@ std::vector<std::byte>& ValueTracker::element_bytes(u32 lane, u32 array, u32 ind
 }
 
 void ValueTracker::add_start(u32 lane, u32 array, u32 index) {
-    const Value value = {{arrays_[array].number, index}, thread(lane), line(), phase_of(lane), Origin::Start,
-                         starts_unset(array, index)};
+    Value value = {{arrays_[array].number, index}, thread(lane), line(), phase_of(lane), Origin::Start};
+    value.unset = starts_unset(array, index);
     const Label start = writer_.add(value, 0, element_bytes(lane, array, index));
     ByteLabels& labels = labels_in(lane, array);
     const u64 size = arrays_[array].element_bytes;
@@ -305,8 +305,9 @@ void ValueTracker::write(u32 lane, const Place& place, const Label* labels, cons
         std::vector<std::byte>& element = element_bytes(lane, place.array, index);
         std::memcpy(element.data() + inside, bytes + done, count);
         const Origin origin = op().formula != nullptr ? Origin::Atomic : Origin::Store;
-        const Label label =
-            writer_.add({{array.number, index}, thread(lane), line(), phase_of(lane), origin}, operands, element);
+        const Value value = {{array.number, index}, thread(lane), line(),
+                             phase_of(lane),        origin,       count < array.element_bytes};
+        const Label label = writer_.add(value, operands, element);
         const auto old = held[done] != 0 ? std::optional(held[done] - 1) : std::nullopt;
         if (array.has_race) writer_.check_write(old, label - 1, accessor(lane));
         std::fill_n(held + done, count, label);
