@@ -296,8 +296,10 @@ Drawing compose(const FigurePage& page, const PageLayout& layout, const Options&
     for (std::size_t i = 0; const Side& side : sides_of(page))
         draw_cards(drawing, layout.sides[i++], side, card_choice(options.parts), style);
     // A view may have more entries in its real area than in the one that its key was measured with.
+    const auto areas = stages_in(layout);
+    const std::vector<Stage> stages = areas[0].empty() ? std::vector<Stage>() : stages_of(page, areas, style, options);
     const auto key_height = [&](Drawing& marks) {
-        return draw_key(marks, page, key, options, layout.stepping, spot_of(layout.legend));
+        return draw_key(marks, page, key, options, layout.stepping, spot_of(layout.legend), stages);
     };
     for (Drawing scrap; !key.empty() && key_height(scrap) > layout.legend.height() + 1;) key.pop_back();
     key_height(drawing);

@@ -15,26 +15,6 @@ using namespace picture;
 using run::Frame;
 using run::Outcome;
 
-void arrange_like(Stage& stage, const Frame& frame, const Stage& model, float offset, const Style& style) {
-    const auto alone = [&](const Pane& pane, bool threads) {
-        const Rect area = {pane.area.left + offset, pane.area.top, pane.area.right + offset, pane.area.bottom};
-        return lay_out_stage(frame, area, style, {.call = false, .threads = threads, .memory = !threads});
-    };
-    stage.threads = alone(*model.threads, true).threads;
-    stage.memory = alone(*model.memory, false).memory;
-}
-
-/// Unless one sheet is so much larger that the other would become a speck.
-void match_cells(std::optional<Pane>& left, std::optional<Pane>& right, const Style& style) {
-    if (!left || !right || !left->sheet || !right->sheet) return;
-    const double scale = std::min(left->lens.scale, right->lens.scale);
-    if (std::max(left->lens.scale, right->lens.scale) > scale * 3) return;
-    for (Pane* pane : {&*left, &*right}) {
-        pane->lens = lens_of(pane->sheet->lattice, pane->lens.viewport, std::nullopt, scale);
-        pane->bands = bands_of(pane->lens, pane->sheet->lattice, style.smallest_cell);
-    }
-}
-
 std::string time_of(const Frame& frame) {
     const Outcome& outcome = *frame.outcome;
     const std::string time = run::time_text(frame);
@@ -50,6 +30,13 @@ std::vector<Side> sides_of(const FigurePage& page) {
 
 std::vector<Stage> stages_of(const FigurePage& page, std::span<const Rect> areas, const Style& style,
                              const Options& options) {
+    const auto runs = [](const Frame& frame) { return !frame.outcome->summary().refusal; };
+    if (page.beside && !page.diagram && !page.diagram_beside && runs(page.frame) && runs(*page.beside)) {
+        const auto [left, right] =
+            lay_out_pair({&*page.beside, &page.frame}, {areas[0], areas[1]}, style,
+                         {.call = !options.bare, .threads = options.parts.threads, .memory = options.parts.memory});
+        return {left, right};
+    }
     std::vector<Stage> stages;
     for (const Side& side : sides_of(page)) {
         const std::string title = side.other != nullptr ? run::contrast_text(*side.frame, *side.other) : "";
@@ -62,17 +49,6 @@ std::vector<Stage> stages_of(const FigurePage& page, std::span<const Rect> areas
                                         .threads = maps && options.parts.threads,
                                         .memory = maps && options.parts.memory && !explains}));
     }
-    if (!page.beside || page.diagram || page.diagram_beside) return stages;
-    Stage &left = stages[0], &right = stages[1];
-    if (left.threads && left.memory && right.memory) {
-        // A refusal needs the most room, so its side leads.
-        const float offset = areas[1].left - areas[0].left;
-        if (left.threads->sheet) arrange_like(left, *page.beside, right, -offset, style);
-        if (!left.threads->sheet) arrange_like(right, page.frame, left, offset, style);
-    }
-    const scene::View &one = page.beside->view, &other = page.frame.view;
-    if (!one.thread_camera && !other.thread_camera) match_cells(left.threads, right.threads, style);
-    if (!one.memory_camera && !other.memory_camera) match_cells(left.memory, right.memory, style);
     return stages;
 }
 
@@ -121,14 +97,16 @@ float draw_headline(Drawing& drawing, const std::string& text, const Options& op
 }
 
 float draw_key(Drawing& drawing, const FigurePage& page, const std::vector<views::KeyEntry>& entries,
-               const Options& options, bool stepping, Spot spot) {
+               const Options& options, bool stepping, Spot spot, std::span<const Stage> stages) {
     if (!options.parts.legend || !(options.parts.threads || options.parts.memory)) return 0;
     const Style style = options.slide_style();
     std::vector<const Frame*> mapped;
     for (const Side& side : sides_of(page)) {
         if (side.diagram == nullptr) mapped.push_back(side.frame);
     }
-    const float legend = mapped.empty() ? 0 : draw_legend(drawing, mapped, style, spot, stepping);
+    const float legend = mapped.empty() ? 0
+                                        : draw_legend(drawing, mapped, style, spot, stepping,
+                                                      stages.size() == mapped.size() ? stages : stages.first(0));
     // A view draws its key off the bottom of an area.
     std::vector<views::Hotspot> hotspots;
     const auto draw_entries = [&](Drawing& marks, float bottom) {

@@ -34,7 +34,7 @@ float draw_headline(picture::Drawing& drawing, const std::string& text, const Op
 
 /// One key for the whole page: the states of the main picture's cells, and then `entries`.
 float draw_key(picture::Drawing& drawing, const FigurePage& page, const std::vector<views::KeyEntry>& entries,
-               const Options& options, bool stepping, picture::Spot spot);
+               const Options& options, bool stepping, picture::Spot spot, std::span<const picture::Stage> stages = {});
 
 /// What the page must say about itself: with `stepping`, the time and that the order is only one of many; what in its
 /// view is a model; and which GPU ran it. With `names_simulator`, it also says when none did.

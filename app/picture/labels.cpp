@@ -13,21 +13,21 @@ namespace {
 using run::Frame;
 using Bytes = std::vector<std::byte>;
 
-std::vector<std::string> thread_labels(const Frame& frame, std::span<const u64> ids) {
+std::string thread_label(const Frame& frame, u64 block_rank, Dim3 index) {
     const LaunchShape& shape = frame.outcome->shape();
-    const auto cells = gather<ThreadCell>(*frame.outcome->record.cells.threads, ids);
-    std::vector<std::string> labels(ids.size());
-    for (std::size_t i = 0; i < ids.size(); ++i) {
-        const ThreadCell& cell = cells[i];
-        if (cell.state() == ThreadState::NotRun) continue;
-        Dim3 index = cell.thread_index();
-        if (frame.view.thread_label == scene::ThreadLabel::Global) {
-            const Dim3 block = index_of(cell.block, shape.grid);
-            index = {block.x * shape.block.x + index.x, block.y * shape.block.y + index.y};
-        }
-        labels[i] = frame.outcome->launch_text().dimensions == 1 ? std::to_string(index.x)
-                                                                 : fmt::format("{},{}", index.x, index.y);
+    if (frame.view.thread_label == scene::ThreadLabel::Global) {
+        const Dim3 block = index_of(block_rank, shape.grid);
+        index = {block.x * shape.block.x + index.x, block.y * shape.block.y + index.y};
     }
+    return frame.outcome->launch_text().dimensions == 1 ? std::to_string(index.x)
+                                                        : fmt::format("{},{}", index.x, index.y);
+}
+
+std::vector<std::string> thread_labels(const Frame& frame, std::span<const u64> ids) {
+    std::vector<std::string> labels;
+    for (const ThreadCell& cell : gather<ThreadCell>(*frame.outcome->record.cells.threads, ids))
+        labels.push_back(cell.state() == ThreadState::NotRun ? ""
+                                                             : thread_label(frame, cell.block, cell.thread_index()));
     return labels;
 }
 
@@ -98,6 +98,17 @@ std::vector<std::string> labels_of(const Sheet& sheet, const Frame& frame, std::
     return sheet.buffer ? memory_labels(sheet, frame, ids) : thread_labels(frame, ids);
 }
 
+float widest_label(const Sheet& sheet, const Frame& frame, std::span<const u64> ids, const Style& style) {
+    std::vector<std::string> labels;
+    if (sheet.buffer) labels = memory_labels(sheet, frame, ids);
+    const Dim3 block = sheet.shape.block;
+    for (const u64 id : sheet.buffer ? std::span<const u64>() : ids)
+        labels.push_back(thread_label(frame, id / block.count(), index_of(id % block.count(), block)));
+    float widest = 0;
+    for (const std::string& label : labels) widest = std::max(widest, style.measure(label, Font::Text));
+    return widest;
+}
+
 std::optional<std::string> value_of(const Frame& frame, std::size_t buffer, u64 index) {
     const Bytes value = values_at(frame, buffer, {&index, 1})[0];
     if (value.empty()) return std::nullopt;
@@ -106,7 +117,10 @@ std::optional<std::string> value_of(const Frame& frame, std::size_t buffer, u64 
 
 bool draw_labels(Drawing& drawing, const Pane& pane, const Frame& frame, const Style& style) {
     const auto cell = static_cast<float>(pane.lens.scale);
-    if (pane.bands.merge > 1 || cell < style.smallest_text * 1.4F || frame.view.hidden) return false;
+    const bool in_strip = pane.folding && pane.folding->in_strip;
+    if (in_strip ? pane.folding->label_size == 0 : pane.bands.merge > 1 || cell < style.smallest_text * 1.4F)
+        return false;
+    if (frame.view.hidden) return false;
     std::map<u64, Rect> rects;
     for (const Band& row : pane.bands.rows) {
         for (const Band& column : pane.bands.columns) {
@@ -115,6 +129,11 @@ bool draw_labels(Drawing& drawing, const Pane& pane, const Frame& frame, const S
         }
     }
     const std::vector<u64> ids(std::views::keys(rects).begin(), std::views::keys(rects).end());
+    // The last cell mostly has the longest label. If that does not fit, the record need not be read.
+    const auto end = std::ranges::lower_bound(ids, pane.sheet->lead + pane.sheet->count);
+    if (!in_strip && end != ids.begin() &&
+        widest_label(*pane.sheet, frame, {&end[-1], 1}, style) * style.smallest_text > cell * 0.94F)
+        return false;
     const std::vector<CellCode> codes = codes_of(*pane.sheet, ids);
     const std::vector<std::string> labels = labels_of(*pane.sheet, frame, ids);
 
@@ -123,13 +142,14 @@ bool draw_labels(Drawing& drawing, const Pane& pane, const Frame& frame, const S
         if (codes[i].state() != CellState::Empty) widest = std::max(widest, style.measure(labels[i], Font::Text));
     }
     const float comfortable = std::min(cell * 0.44F, cell * 0.76F / widest);
-    const float size = std::max(std::floor(std::min(comfortable, style.text_size(26))), style.smallest_text);
-    if (size * widest > cell * 0.94F) return false;
+    const float size = in_strip ? pane.folding->label_size
+                                : std::max(std::floor(std::min(comfortable, style.text_size(26))), style.smallest_text);
+    if (!in_strip && size * widest > cell * 0.94F) return false;
     for (std::size_t i = 0; i < ids.size(); ++i) {
         const Rect& rect = rects[ids[i]];
         const Point middle = rect.centre();
-        const Rect ink = {middle.x - size * widest / 2, middle.y - size / 2, middle.x + size * widest / 2,
-                          middle.y + size / 2};
+        const float half = std::min(size * widest, rect.width()) / 2;
+        const Rect ink = {middle.x - half, middle.y - size / 2, middle.x + half, middle.y + size / 2};
         // Half a number would be another number.
         if (codes[i].state() == CellState::Empty || ink.clipped(pane.lens.viewport) != ink) continue;
         put(drawing, style, {labels[i], Font::Text, look_of(codes[i], style.theme).label}, size, middle, Align::Centre);

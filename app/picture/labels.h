@@ -8,6 +8,9 @@ namespace gridlens::picture {
 /// The label of each of these cells, from the record. The ids must rise.
 std::vector<std::string> labels_of(const Sheet& sheet, const run::Frame& frame, std::span<const u64> ids);
 
+/// The width at size 1 of the widest of those labels. It reads the record only for values.
+float widest_label(const Sheet& sheet, const run::Frame& frame, std::span<const u64> ids, const Style& style);
+
 /// An element's value at the frame's time, in full; none where nothing has set it.
 std::optional<std::string> value_of(const run::Frame& frame, std::size_t buffer, u64 index);
 

@@ -97,6 +97,10 @@ std::vector<Wrapping> thread_wrappings(const LaunchShape& shape, int dimensions)
         if (fold != 32 && fold >= shape.block.x) continue;
         std::ranges::copy(wrappings_up_to(shape.grid.x, std::min(fold, shape.block.x)), std::back_inserter(result));
     }
+    // A few blocks in rows and columns would look like a 2D grid.
+    constexpr u32 few_blocks = 16;
+    if (shape.grid.x <= few_blocks)
+        std::erase_if(result, [&](Wrapping wrapping) { return wrapping.wrap != 1 && wrapping.wrap != shape.grid.x; });
     return result;
 }
 

@@ -58,10 +58,10 @@ bool has_shared_element(const run::Frame& frame, CellState state) {
     return false;
 }
 
-std::vector<LegendEntry> entries_of(const run::Frame& frame, bool stepping) {
+std::vector<LegendEntry> entries_of(const run::Frame& frame, std::optional<std::size_t> buffer, bool stepping,
+                                    const Stage* stage) {
     using enum CellState;
     const run::Outcome& outcome = *frame.outcome;
-    const auto buffer = run::shown_buffer(outcome, frame.view);
     const BufferSummary none;
     const BufferSummary& summary = buffer ? outcome.summary().buffers[*buffer] : none;
     const auto raced = [&](const Fault& fault) {
@@ -86,7 +86,10 @@ std::vector<LegendEntry> entries_of(const run::Frame& frame, bool stepping) {
     entries[0].spare = open && std::ranges::none_of(outcome.summary().buffers, is_written);
     const auto add = [&](CellCode code, std::string_view text) { entries.push_back({{code}, std::string(text)}); };
     const u64 count = buffer ? outcome.job().buffers[*buffer].elements() : 0;
-    if (std::max(count, threads.launched) >= merges_from) add(CellCode(Written, mixed_hue), "hues merged");
+    const auto merges = [](const Pane* pane) { return pane->bands.merge > 1; };
+    if (stage != nullptr ? std::ranges::any_of(stage->panes(), merges)
+                         : std::max(count, threads.launched) >= merges_from)
+        add(CellCode(Written, mixed_hue), "hues merged");
     if (summary.several_writers > race_elements) add(CellCode(Written, 0, true), "by several, safely");
     if (summary.read > summary.written || shared || only_reads)
         add(CellCode(Read, 0), shared ? "no global write" : "read only");
@@ -122,6 +125,22 @@ std::vector<LegendEntry> entries_of(const run::Frame& frame, bool stepping) {
     return entries;
 }
 
+/// Those of the shown buffer, with any more that the other buffers need put in before the faults.
+std::vector<LegendEntry> entries_of(const run::Frame& frame, bool stepping, const Stage* stage) {
+    std::vector<LegendEntry> entries =
+        entries_of(frame, run::shown_buffer(*frame.outcome, frame.view), stepping, stage);
+    std::vector<std::size_t> others = stage != nullptr ? std::vector<std::size_t>() : buffers_to_show(frame);
+    for (std::size_t i = 0; stage != nullptr && i < stage->others.size(); ++i)
+        others.push_back(*stage->others[i].sheet->buffer);
+    for (const std::size_t buffer : others) {
+        for (const LegendEntry& entry : entries_of(frame, buffer, stepping, stage)) {
+            if (std::ranges::count(entries, entry.text, &LegendEntry::text) == 0)
+                entries.insert(std::ranges::find(entries, "masked", &LegendEntry::text), entry);
+        }
+    }
+    return entries;
+}
+
 float draw_entries(Drawing& drawing, const std::vector<LegendEntry>& entries, const Style& style, Spot spot) {
     const float size = style.text_size(12.5F), side = std::round(size * (style.sparse ? 1.05F : 1.35F)),
                 row = std::round(size * (style.sparse ? 1.5F : 1.85F));
@@ -148,10 +167,10 @@ float draw_entries(Drawing& drawing, const std::vector<LegendEntry>& entries, co
 }  // namespace
 
 float draw_legend(Drawing& drawing, std::span<const run::Frame* const> frames, const Style& style, Spot spot,
-                  bool stepping) {
+                  bool stepping, std::span<const Stage> stages) {
     std::vector<LegendEntry> all;
-    for (const run::Frame* frame : frames) {
-        for (const LegendEntry& entry : entries_of(*frame, stepping)) {
+    for (std::size_t i = 0; i < frames.size(); ++i) {
+        for (const LegendEntry& entry : entries_of(*frames[i], stepping, stages.empty() ? nullptr : &stages[i])) {
             const auto known = std::ranges::find(all, entry.text, &LegendEntry::text);
             if (known == all.end()) {
                 all.push_back(entry);
@@ -167,8 +186,9 @@ float draw_legend(Drawing& drawing, std::span<const run::Frame* const> frames, c
     return draw_entries(drawing, style.sparse || saves_room ? needed : all, style, spot);
 }
 
-float draw_legend(Drawing& drawing, const run::Frame& frame, const Style& style, Spot spot, bool stepping) {
-    return draw_legend(drawing, std::array{&frame}, style, spot, stepping);
+float draw_legend(Drawing& drawing, const run::Frame& frame, const Style& style, Spot spot, bool stepping,
+                  const Stage* stage) {
+    return draw_legend(drawing, std::array{&frame}, style, spot, stepping, {stage, stage != nullptr ? 1U : 0U});
 }
 
 }  // namespace gridlens::picture

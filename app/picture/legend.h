@@ -1,16 +1,18 @@
 // The key to the cells.
 #pragma once
 
-#include "app/picture/drawing.h"
+#include "app/picture/stage_layout.h"
 
 namespace gridlens::picture {
 
 /// The states of cells, and what the hues mean. With `stepping`, also the states that only a launch in flight has.
 /// States that the run does not have are left out where that saves a row, and always in a sparse style.
-float draw_legend(Drawing& drawing, const run::Frame& frame, const Style& style, Spot spot, bool stepping);
+/// Without the frame's `stage`, the legend allows for other buffers and for merged cells wherever there may be some.
+float draw_legend(Drawing& drawing, const run::Frame& frame, const Style& style, Spot spot, bool stepping,
+                  const Stage* stage = nullptr);
 
-/// One legend for several frames.
+/// One legend for several frames, with a stage for each or for none.
 float draw_legend(Drawing& drawing, std::span<const run::Frame* const> frames, const Style& style, Spot spot,
-                  bool stepping);
+                  bool stepping, std::span<const Stage> stages = {});
 
 }  // namespace gridlens::picture

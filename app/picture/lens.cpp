@@ -19,8 +19,31 @@ double origin(double from, double size, double length, double scale, double cent
     return std::round(from + size / 2 - centre * scale);
 }
 
-std::vector<Band> axis_bands(const Axis& axis, double origin, double scale, float from, float to, u64 merge) {
-    const double gutter = merge > 1 || scale < smallest_shape - 1 ? 0 : scale < 16 ? 1 : std::round(scale / 16 + 0.4);
+Projection projection(const Axis& axis, const Axis& other, double origin, double scale, float room) {
+    constexpr double least_share = 0.25, longest_cell = 24, thin = 8;
+    const double length = axis.length();
+    if (other.length() < thin * length) return {origin, scale};
+    // The stretch fades as cells grow large enough for shapes, so that zooming is smooth.
+    const double wanted = std::min(least_share * room / length, longest_cell);
+    const double stretched = std::max(scale, std::lerp(wanted, scale, std::min(scale / smallest_shape, 1.0)));
+    return {origin - length * (stretched - scale) / 2, stretched};
+}
+
+/// The pixels of a placed slot with its gutter, or else those of the fold that hides it.
+std::pair<float, float> placed_span(const std::vector<Band>& bands, u64 slot, float gutter) {
+    const auto next = std::ranges::lower_bound(bands, slot, {}, &Band::index);
+    if (next == bands.end()) return {bands.back().to, bands.back().to};
+    if (next->index == slot) return {next->from - std::floor(gutter / 2), next->to + std::ceil(gutter / 2)};
+    return {next == bands.begin() ? next->from : std::prev(next)->to + gutter, next->from - gutter};
+}
+
+std::optional<u64> placed_slot(const std::vector<Band>& bands, float at, float gutter) {
+    const auto band = std::ranges::lower_bound(bands, at - gutter, {}, &Band::to);
+    return band != bands.end() && band->from <= at + gutter ? std::optional(band->index) : std::nullopt;
+}
+
+std::vector<Band> axis_bands(const Axis& axis, Projection projection, double gutter, float from, float to, u64 merge) {
+    const auto [origin, scale] = projection;
     // A gap of less than a pixel would come and go, as stripes that mean nothing.
     const bool seamless = gutter == 0 && axis.tile_gap * scale < 1;
     const u64 stride = axis.stride();
@@ -49,9 +72,37 @@ std::vector<Band> axis_bands(const Axis& axis, double origin, double scale, floa
 
 }  // namespace
 
+Projection Lens::across(const Lattice& lattice) const {
+    return projection(lattice.x, lattice.y, x, scale, viewport.width());
+}
+
+Projection Lens::down(const Lattice& lattice) const {
+    return projection(lattice.y, lattice.x, y, scale, viewport.height());
+}
+
 Rect Lens::rect_of(const Lattice& lattice, Slot first, Slot last) const {
-    return {drawable(x + lattice.x.start(first.x) * scale), drawable(y + lattice.y.start(first.y) * scale),
-            drawable(x + (lattice.x.start(last.x) + 1) * scale), drawable(y + (lattice.y.start(last.y) + 1) * scale)};
+    if (placed) {
+        const float gutter = gutter_for(scale);
+        return {placed_span(placed->columns, first.x, gutter).first, placed_span(placed->rows, first.y, gutter).first,
+                placed_span(placed->columns, last.x, gutter).second, placed_span(placed->rows, last.y, gutter).second};
+    }
+    const Projection to_x = across(lattice), to_y = down(lattice);
+    return {drawable(to_x.pixel(lattice.x.start(first.x))), drawable(to_y.pixel(lattice.y.start(first.y))),
+            drawable(to_x.pixel(lattice.x.start(last.x) + 1)), drawable(to_y.pixel(lattice.y.start(last.y) + 1))};
+}
+
+float gutter_for(double cell) {
+    return cell < smallest_shape - 1 ? 0 : cell < 16 ? 1 : static_cast<float>(std::round(cell / 16 + 0.4));
+}
+
+Band band_within(u64 index, float from, float size, float gutter) {
+    return {index, from + std::floor(gutter / 2), from + size - std::ceil(gutter / 2)};
+}
+
+Lens placed_lens(const Bands& bands, float cell, float margin) {
+    const Rect cells = {bands.columns.front().from, bands.rows.front().from, bands.columns.back().to,
+                        bands.rows.back().to};
+    return {cells.inset(-std::round(margin)), cell, cells.left, cells.top, std::make_shared<Bands>(bands)};
 }
 
 Rect Lens::sheet_rect(const Lattice& lattice) const {
@@ -99,11 +150,18 @@ Lens centred(Lens lens, const Lattice& lattice, Slot slot, double scale) {
 }
 
 std::optional<Slot> slot_under(const Lens& lens, const Lattice& lattice, Point point) {
+    if (lens.placed) {
+        const auto x = placed_slot(lens.placed->columns, point.x, gutter_for(lens.scale));
+        const auto y = placed_slot(lens.placed->rows, point.y, gutter_for(lens.scale));
+        return x && y ? std::optional(Slot{*x, *y}) : std::nullopt;
+    }
     if (!lens.viewport.contains(point) || !lens.sheet_rect(lattice).inset(-2).contains(point)) return std::nullopt;
-    return Slot{lattice.x.slot_at((point.x - lens.x) / lens.scale), lattice.y.slot_at((point.y - lens.y) / lens.scale)};
+    return Slot{lattice.x.slot_at(lens.across(lattice).length(point.x)),
+                lattice.y.slot_at(lens.down(lattice).length(point.y))};
 }
 
 Bands bands_of(const Lens& lens, const Lattice& lattice, double smallest) {
+    if (lens.placed) return *lens.placed;
     Bands bands;
     // Padding takes no room, so across slices a band holds fewer cells than slots.
     const auto pixels = [&](const Axis& axis) {
@@ -115,8 +173,9 @@ Bands bands_of(const Lens& lens, const Lattice& lattice, double smallest) {
     while (std::min(pixels(lattice.x), pixels(lattice.y)) < smallest) bands.merge *= 2;
     const Rect& view = lens.viewport;
     if (view.empty()) return bands;
-    bands.columns = axis_bands(lattice.x, lens.x, lens.scale, view.left, view.right, bands.merge);
-    bands.rows = axis_bands(lattice.y, lens.y, lens.scale, view.top, view.bottom, bands.merge);
+    const double gutter = bands.merge > 1 ? 0 : gutter_for(lens.scale);
+    bands.columns = axis_bands(lattice.x, lens.across(lattice), gutter, view.left, view.right, bands.merge);
+    bands.rows = axis_bands(lattice.y, lens.down(lattice), gutter, view.top, view.bottom, bands.merge);
     return bands;
 }
 

@@ -183,22 +183,26 @@ std::vector<u64> linked_ids(const Pane& pane, const Frame& frame) {
 }
 
 void draw_links(Drawing& drawing, const Stage& stage, const Frame& frame, const Style& style) {
-    std::vector<Rect> ends;
+    std::optional<Rect> from, to;
+    bool downwards = true;
     const Moment* moment = frame.moment();
     const bool by_line = frame.cursor.grain == scene::Grain::Line;
-    for (const auto* pane : {&stage.threads, &stage.memory}) {
-        if (!*pane || !(*pane)->sheet) continue;
-        const Sheet& sheet = *(*pane)->sheet;
-        if (!frame.view.hidden) ring_findings(drawing, **pane, frame, style);
+    for (const Pane* pane : stage.panes()) {
+        const Sheet& sheet = *pane->sheet;
+        if (!frame.view.hidden) ring_findings(drawing, *pane, frame, style);
         if (moment != nullptr && moment->block && (by_line || !sheet.buffer))
-            enclose(drawing, **pane, ticked_ids(sheet, *moment->block, frame.cursor.grain), style.theme.accent, style);
-        const std::vector<u64> ids = linked_ids(**pane, frame);
-        outline(drawing, **pane, ids, style.theme.ink, style.px(2.5F), style);
-        if (!ids.empty() && in_view(**pane, marker_rect(**pane, ids[0], style)))
-            ends.push_back(marker_rect(**pane, ids[0], style));
+            enclose(drawing, *pane, ticked_ids(sheet, *moment->block, frame.cursor.grain), style.theme.accent, style);
+        const std::vector<u64> ids = linked_ids(*pane, frame);
+        outline(drawing, *pane, ids, style.theme.ink, style.px(2.5F), style);
+        // The arrow leads to the first buffer that has a linked cell in view.
+        if (ids.empty() || to || !in_view(*pane, marker_rect(*pane, ids[0], style))) continue;
+        (sheet.buffer ? to : from) = marker_rect(*pane, ids[0], style);
+        if (sheet.buffer && stage.threads) downwards = pane->area.top > stage.threads->area.top;
     }
-    if (ends.size() == 2 && has_reached_element(frame))
-        arrow(drawing, ends[0], ends[1], stage.memory->area.top > stage.threads->area.top, style);
+    if (!from || !to || !has_reached_element(frame)) return;
+    // A strip has arrows of its own down its columns.
+    const bool in_strip = stage.threads->folding && stage.threads->folding->in_strip;
+    if (!in_strip || from->left != to->left) arrow(drawing, *from, *to, downwards, style);
 }
 
 }  // namespace gridlens::picture

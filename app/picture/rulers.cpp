@@ -13,8 +13,6 @@ namespace {
 /// The wordings of a label, longest first.
 using Wordings = std::vector<std::string>;
 
-float ruler_size(const Style& style) { return style.text_size(12.5F); }
-
 struct Ruler {
     Drawing& drawing;
     const Pane& pane;
@@ -29,7 +27,8 @@ struct Ruler {
     /// `zero` is the group numbered 0. The first label, or all if they fit, have `prefix`.
     void edge(bool top, u64 cells, i64 zero, u64 step, const Wordings& prefixes) const {
         const Axis& axis = top ? lattice.x : lattice.y;
-        const double origin = top ? pane.lens.x : pane.lens.y, scale = pane.lens.scale;
+        const Projection projection = top ? pane.lens.across(lattice) : pane.lens.down(lattice);
+        const double origin = projection.origin, scale = projection.scale;
         const float from = top ? visible.left : visible.top, to = top ? visible.right : visible.bottom;
         const auto first = static_cast<i64>(axis.slot_at((from - origin) / scale) / cells);
         const auto last = static_cast<i64>(axis.slot_at((to - origin) / scale) / cells);
@@ -65,19 +64,19 @@ struct Ruler {
     /// Calls `visit` with the first and last slot of each rectangle of `across` by `down` cells that is in view.
     template <class Visit>
     void each(u64 across, u64 down, Visit visit) const {
-        const auto starts = [this](const Axis& axis, u64 cells, double origin, float from, float to) {
+        const auto starts = [](const Axis& axis, u64 cells, Projection projection, float from, float to) {
             std::vector<u64> slots;
-            u64 slot = axis.slot_at((from - origin) / pane.lens.scale);
+            u64 slot = axis.slot_at(projection.length(from));
             slot -= slot % axis.stride() % cells;
-            for (const u64 last = axis.slot_at((to - origin) / pane.lens.scale); slot <= last;) {
+            for (const u64 last = axis.slot_at(projection.length(to)); slot <= last;) {
                 slots.push_back(slot);
                 const bool ends_slice = slot % axis.stride() + cells >= axis.cells;
                 slot = ends_slice ? (slot / axis.stride() + 1) * axis.stride() : slot + cells;
             }
             return slots;
         };
-        const auto columns = starts(lattice.x, across, pane.lens.x, visible.left, visible.right);
-        for (const u64 y : starts(lattice.y, down, pane.lens.y, visible.top, visible.bottom)) {
+        const auto columns = starts(lattice.x, across, pane.lens.across(lattice), visible.left, visible.right);
+        for (const u64 y : starts(lattice.y, down, pane.lens.down(lattice), visible.top, visible.bottom)) {
             for (const u64 x : columns) {
                 if (lattice.id_at({x, y})) visit(Slot{x, y}, Slot{x + across - 1, y + down - 1});
             }
@@ -150,6 +149,8 @@ float width_for(const Style& style, const std::string& label) {
 std::string zeros(u64 number) { return std::string(std::to_string(number).size(), '0'); }
 
 }  // namespace
+
+float ruler_size(const Style& style) { return std::max(style.px(12.5F), style.smallest_text); }
 
 float ruler_height(const Style& style) { return ruler_size(style) * 1.5F; }
 

@@ -6,6 +6,8 @@
 
 namespace gridlens::picture {
 
+float ruler_size(const Style& style);
+
 /// The room that rulers need above a viewport, and to its left.
 float ruler_height(const Style& style);
 float thread_ruler_width(const run::Outcome& outcome, const Style& style);

@@ -179,6 +179,11 @@ std::vector<CellCode> resolve(const Sheet& sheet, const Bands& bands, std::span<
     const std::vector<Band>& columns = bands.columns;
     if (codes.empty()) return codes;
     const int shift = std::countr_zero(bands.merge);
+    std::vector<std::pair<u64, u64>> stretches;  // of columns with nothing left out
+    for (const Band& band : columns) {
+        if (stretches.empty() || stretches.back().second != band.index) stretches.emplace_back(band.index, 0);
+        stretches.back().second = band.index + 1;
+    }
     for_row_ranges(bands.rows.size(), codes.size() << 2 * shift, [&](u64 first, u64 end) {
         RowReader reader(sheet, outside);
         for (u64 line = first << shift; line < end << shift; ++line) {
@@ -193,7 +198,7 @@ std::vector<CellCode> resolve(const Sheet& sheet, const Bands& bands, std::span<
                     column = at;
                 }
             };
-            reader.read_row(y, columns.front().index << shift, (columns.back().index + 1) << shift, add);
+            for (const auto& [from, to] : stretches) reader.read_row(y, from << shift, to << shift, add);
         }
     });
     return codes;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "app/picture/fold_marks.h"
 #include "app/picture/labels.h"
 #include "app/picture/links.h"
 #include "app/picture/rulers.h"
@@ -24,6 +25,7 @@ void draw_line(Drawing& drawing, Run run, float size, const Rect& area, const St
 /// The title, and then each note that there is room for. False if one was left out.
 bool draw_heading(Drawing& drawing, const Pane& pane, const Run& title, const std::vector<Run>& notes,
                   const Style& style) {
+    if (pane.heading.empty()) return true;
     const float size = style.text_size(13.5F), y = pane.heading.centre().y;
     float x = pane.heading.left + put(drawing, style, title, style.text_size(15), {pane.heading.left, y});
     for (const Run& note : notes) {
@@ -43,11 +45,11 @@ bool draw_cells(Drawing& drawing, const Pane& pane, const Frame& frame, const St
 
 void draw_refusal(Drawing& drawing, const Pane& pane, const Refusal& refusal, const Style& style) {
     const Theme& theme = style.theme;
-    const std::vector<Run> runs = {{"CUDA refuses this launch, so no thread runs.\n", Font::TextBold, theme.bad},
-                                   style.plain(refusal.reason + "\nThe launch itself says nothing; "),
-                                   style.code("cudaGetLastError() "),
-                                   style.plain("answers "),
-                                   style.code(refusal.cuda_error + ".")};
+    std::vector<Run> runs = {{"CUDA refuses this launch, so no thread runs.\n", Font::TextBold, theme.bad},
+                             style.plain(refusal.reason + "\nThe launch itself says nothing; "),
+                             style.code("cudaGetLastError() "),
+                             style.plain("answers "),
+                             style.code(refusal.cuda_error + ".")};
     const float width = std::min(pane.area.width(), style.px(620)), left = pane.area.centre().x - width / 2;
     const float top = std::max(pane.heading.bottom, pane.controls.bottom) + style.px(4);
     for (float size = style.text_size(16);;) {
@@ -55,8 +57,16 @@ void draw_refusal(Drawing& drawing, const Pane& pane, const Refusal& refusal, co
         const float bottom =
             top + 2 * size + flow(marks, style, runs, size, {left + size, top + size}, width - 2 * size);
         std::get<Box>(marks[0]).rect = {left, top, left + width, bottom};
-        size *= 0.94F;
-        if (bottom > pane.area.bottom && size >= style.smallest_text) continue;
+        const bool overflows = bottom > pane.area.bottom;
+        if (overflows && size * 0.94F >= std::max(style.smallest_text, style.smallest_words)) {
+            size *= 0.94F;
+            continue;
+        }
+        if (overflows && runs.size() > 2) {
+            runs = {runs[0], style.plain(refusal.reason)};
+            continue;
+        }
+        if (overflows && (size *= 0.94F) >= style.smallest_text) continue;
         drawing.insert(drawing.end(), marks.begin(), marks.end());
         return;
     }
@@ -66,23 +76,32 @@ void draw_threads(Drawing& drawing, const Pane& pane, const Frame& frame, const 
     std::vector<Run> notes;
     if (pane.sheet) {
         const bool labelled = draw_cells(drawing, pane, frame, style);
-        draw_thread_rulers(drawing, pane, frame, style);
+        (pane.folding ? draw_folding : draw_thread_rulers)(drawing, pane, frame, style);
         const std::string labels = fmt::format(
             "labelled with {}{}", frame.view.thread_label == scene::ThreadLabel::Global ? "global index" : "threadIdx",
             frame.outcome->launch_text().dimensions > 1 ? " x,y" : "");
-        notes = {style.muted(labelled ? labels : pane.bands.merge > 1 ? merge_note(pane) : "one cell each")};
+        notes = {style.muted(labelled               ? labels
+                             : pane.bands.merge > 1 ? merge_note(pane)
+                             : pane.folding         ? "blocks numbered by blockIdx"
+                                                    : "one cell each")};
+        const u64 masked = frame.outcome->summary().threads.masked;
+        if (pane.folding && pane.folding->map.empty() && masked > 0 && !frame.view.hidden && !frame.stop)
+            notes.push_back(style.plain(grouped(masked) + " masked"));
     } else {
         draw_refusal(drawing, pane, *frame.outcome->summary().refusal, style);
     }
     draw_heading(drawing, pane, style.bold("Threads"), notes, style);
 }
 
-void draw_memory(Drawing& drawing, const Pane& pane, const Frame& frame, const Style& style) {
+/// A buffer that is not `alone` has its name for a title, unless it is in a strip, where each row is named.
+void draw_memory(Drawing& drawing, const Pane& pane, const Frame& frame, const Style& style, bool alone) {
     const Sheet& sheet = *pane.sheet;
     const bool labelled = draw_cells(drawing, pane, frame, style);
-    draw_memory_rulers(drawing, pane, frame, style);
+    (pane.folding ? draw_folding : draw_memory_rulers)(drawing, pane, frame, style);
     const Buffer& buffer = frame.outcome->job().buffers[*sheet.buffer];
-    std::vector<Run> notes = {{buffer.name + ": " + scene::buffer_type_text(buffer), Font::Code, style.theme.muted}};
+    const bool by_name = !alone && !(pane.folding && pane.folding->in_strip);
+    std::vector<Run> notes = {
+        {(by_name ? "" : buffer.name + ": ") + scene::buffer_type_text(buffer), Font::Code, style.theme.muted}};
 
     const auto first = std::ranges::lower_bound(*sheet.outside, -static_cast<i64>(sheet.lead), {}, &OutsideCell::index);
     const auto end = std::partition_point(first, sheet.outside->end(), [&](const OutsideCell& cell) {
@@ -91,15 +110,19 @@ void draw_memory(Drawing& drawing, const Pane& pane, const Frame& frame, const S
     const u64 far = sheet.outside->size() - (end - first);
     if (far > 0)
         notes.push_back({fmt::format("{} too far outside to draw", grouped(far)), Font::Text, style.theme.bad});
+    const bool of_all = !alone && !by_name;
     if (labelled)
-        notes.push_back(style.muted(frame.view.memory_label == scene::MemoryLabel::Value ? "values" : "indices"));
+        notes.push_back(
+            style.muted(fmt::format("{}{}", of_all ? "labelled with " : "",
+                                    frame.view.memory_label == scene::MemoryLabel::Value ? "values" : "indices")));
     if (pane.bands.merge > 1) notes.push_back(style.muted(merge_note(pane)));
-    const Run title = style.bold("Memory");
+    const Run title = by_name ? Run{buffer.name, Font::CodeBold, style.theme.ink} : style.bold("Memory");
     // The notes on merged and missing cells matter more than the buffer's type.
     if (Drawing trial; (pane.bands.merge > 1 || far > 0) && !draw_heading(trial, pane, title, notes, style)) {
         notes[0].text = buffer.name;
         if (pane.bands.merge > 1 && !draw_heading(trial, pane, title, notes, style)) notes.back().text = "merged";
     }
+    if (of_all) notes.erase(notes.begin());
     draw_heading(drawing, pane, title, notes, style);
 }
 
@@ -140,9 +163,19 @@ std::string call_in_view(const Frame& frame) {
 
 void draw_stage(Drawing& drawing, const Stage& stage, const Frame& frame, const Style& style) {
     draw_line(drawing, {stage.title, Font::TextBold, style.theme.accent}, style.text_size(16), stage.title_area, style);
-    draw_line(drawing, {call_in_view(frame), Font::CodeBold, style.theme.ink}, style.text_size(20), stage.call, style);
+    // Where the call is too long, the launch's shape matters more than the arguments.
+    std::string call = call_in_view(frame);
+    if (style.width(call, Font::CodeBold, style.text_size(11)) > stage.call.width() &&
+        call.find(">>>") != std::string::npos)
+        call.resize(call.find(">>>") + 3);
+    draw_line(drawing, {call, Font::CodeBold, style.theme.ink}, style.text_size(20), stage.call, style);
     if (stage.threads) draw_threads(drawing, *stage.threads, frame, style);
-    if (stage.memory) draw_memory(drawing, *stage.memory, frame, style);
+    for (const Pane* pane : stage.panes()) {
+        if (!pane->sheet->buffer) continue;
+        draw_memory(drawing, *pane, frame, style, stage.others.empty());
+        if (pane->folding && !pane->folding->arrows.empty())
+            draw_strip_arrows(drawing, *stage.threads, *pane, frame, style);
+    }
     draw_links(drawing, stage, frame, style);
 }
 
@@ -151,12 +184,15 @@ std::optional<u64> focused_id(const Pane& pane, const Frame& frame) {
     return ids.empty() ? std::nullopt : std::optional(ids[0]);
 }
 
-std::optional<scene::Selection> pick(const Stage& stage, Point point) {
-    for (const auto* pane : {&stage.threads, &stage.memory}) {
-        if (!*pane || !(*pane)->sheet) continue;
-        const Sheet& sheet = *(*pane)->sheet;
-        const auto slot = slot_under((*pane)->lens, sheet.lattice, point);
-        if (const auto id = slot ? shown_id(**pane, *slot) : std::nullopt) return selection_of(sheet, *id);
+std::optional<scene::Selection> pick(const Stage& stage, const Frame& frame, Point point) {
+    for (const Pane* pane : stage.panes()) {
+        const Sheet& sheet = *pane->sheet;
+        const auto slot = slot_under(pane->lens, sheet.lattice, point);
+        const auto id = slot ? shown_id(*pane, *slot) : std::nullopt;
+        if (!id) continue;
+        scene::Selection selection = selection_of(sheet, *id);
+        if (sheet.buffer && pane != &*stage.memory) selection.array = frame.outcome->job().buffers[*sheet.buffer].name;
+        return selection;
     }
     return std::nullopt;
 }

@@ -29,6 +29,8 @@ public:
     /// Leaves the viewport, the scissor, the program and blending changed.
     void paint(const Prepared& field, const picture::Rect& clip, const Surface& surface) const;
 
+    Resolver& resolver() { return resolver_; }
+
     void end_frame();
 
 private:

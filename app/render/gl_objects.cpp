@@ -143,10 +143,10 @@ void Pass::draw_into(std::initializer_list<const GlObject*> targets, u64 width, 
 void Pass::compute_into(std::initializer_list<Image> images, u64 groups_x, u64 groups_y) const {
     GLuint unit = 0;
     for (const auto& [texture, format] : images)
-        glBindImageTexture(unit++, texture->name(), 0, GL_FALSE, 0, GL_WRITE_ONLY, format.stored);
+        glBindImageTexture(unit++, texture->name(), 0, GL_FALSE, 0, GL_READ_WRITE, format.stored);
     glUseProgram(program_);
     glDispatchCompute(static_cast<GLuint>(groups_x), static_cast<GLuint>(groups_y), 1);
-    glMemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT);
+    glMemoryBarrier(GL_TEXTURE_FETCH_BARRIER_BIT | GL_TEXTURE_UPDATE_BARRIER_BIT);
 }
 
 }  // namespace gridlens::render

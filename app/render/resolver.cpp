@@ -131,7 +131,7 @@ Resolver::Pyramid& Resolver::pyramid_of(const std::shared_ptr<const Sheet>& shee
 
 Pass Resolver::pass_over(Pyramid& pyramid, std::size_t level, std::string_view shader) {
     const std::size_t pages = level == 0 ? std::bit_ceil(pyramid.pages->textures.size()) : 0;
-    const bool computes = computes_ && shader == "reduce.glsl";
+    const bool computes = computes_ && !shader.ends_with(".frag");
     const std::string defines = fmt::format("#define PAGES {}\n#define MEMORY {}\n#define FOLD {}u\n#define GROUP {}",
                                             pages, pyramid.sheet->buffer ? 1 : 0, fold, computes ? compute_group : 0);
     GlObject& program = programs_[defines + std::string(shader)];
@@ -214,6 +214,28 @@ const GlObject& Resolver::resolve(const std::shared_ptr<const Sheet>& sheet, con
     pass.set("finished", sheet->finished.value_or(picture::no_block));
     pass.draw_into({&codes}, width, height);
     return resolved_.emplace_back(Resolved{sheet, bands, std::move(codes)}).codes;
+}
+
+std::optional<picture::TileChanges> Resolver::find_tile_changes(const std::shared_ptr<const Sheet>& sheet, Dim3 tile) {
+    if (!computes_) return picture::find_tile_changes(sheet, tile);
+    constexpr std::size_t room = picture::most_tile_changes + 1;
+    std::array<std::array<u32, room>, 3> found{};
+    const GlObject table = make_texture(word_format, room, found.size(), found.data());
+    const picture::Lattice& lattice = sheet->lattice;
+    const Pass pass = pass_over(pyramid_of(sheet), 0, "survey.comp");
+    pass.set("box", lattice.x.cells, lattice.y.cells, lattice.x.slices);
+    pass.set("period", tile.x, tile.y, tile.z);
+    const u64 groups = ceil_div(lattice.x.cells * lattice.y.cells * lattice.x.slices, compute_group);
+    pass.compute_into({{&table, word_format}}, std::min(groups, fold), ceil_div(groups, fold));
+    glBindTexture(GL_TEXTURE_2D, table.name());
+    glGetTexImage(GL_TEXTURE_2D, 0, word_format.layout, word_format.type, found.data());
+    picture::TileChanges changes;
+    for (std::size_t axis = 0; axis < found.size(); ++axis) {
+        if (found.at(axis).back() != 0) return std::nullopt;
+        changes.at(axis).assign(found.at(axis).begin(), std::ranges::find(found.at(axis), 0U));
+        std::ranges::sort(changes.at(axis));
+    }
+    return changes;
 }
 
 void Resolver::end_frame() {

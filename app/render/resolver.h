@@ -7,7 +7,7 @@
 #include <list>
 #include <map>
 
-#include "app/picture/sheet.h"
+#include "app/picture/survey.h"
 #include "app/render/gl_objects.h"
 
 namespace gridlens::render {
@@ -27,6 +27,11 @@ public:
     /// A texture with one code for each crossing of bands, which must not be empty. It lasts until end_frame().
     /// Throws Unsupported where this GL cannot hold the record.
     const GlObject& resolve(const std::shared_ptr<const picture::Sheet>& sheet, const picture::Bands& bands);
+
+    /// A picture::FindTileChanges that reads the record where it is, and brings back only the answer. Without compute
+    /// shaders, it falls back on the CPU's.
+    std::optional<picture::TileChanges> find_tile_changes(const std::shared_ptr<const picture::Sheet>& sheet,
+                                                          Dim3 tile);
 
     /// Frees what was not used since the last call.
     void end_frame();

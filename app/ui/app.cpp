@@ -311,6 +311,7 @@ void App::add_stage_keys() {
               [this](int way) { navigator_.zoom(std::pow(1.6, way)); });
     keys_.add("Ctrl+arrows", "Pan", arrows(ctrl), [this](int way) { navigator_.pan(way % 2, way / 2); }).repeats = true;
     keys_.add("O", "Keys act on the other view", {GLFW_KEY_O}, [this] { navigator_.switch_pane(); });
+    keys_.add("Z", "Fold a large launch, or show it whole", {GLFW_KEY_Z}, [=] { view().unfolded = !view().unfolded; });
     keys_.add("F", "Fit", {GLFW_KEY_F}, [=] { view().thread_camera = view().memory_camera = std::nullopt; });
 
     keys_.begin_group("Time");

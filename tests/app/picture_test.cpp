@@ -91,26 +91,31 @@ TEST(Bands, GiveEveryCellOfAFittedSheetAPixel) {
 TEST(Picking, GivesTheCellUnderThePoint) {
     for (const char* lesson : {"vector-add", "matrix-add", "volume"}) {
         SCOPED_TRACE(lesson);
-        const run::Frame frame = Simulation({.name = lesson}).frame();
+        Simulation run({.name = lesson});
+        run.state.view.unfolded = true;
+        const run::Frame frame = run.frame();
         const Stage stage = stage_of(frame);
         const LaunchShape& shape = frame.outcome->shape();
         for (u64 rank = 0; rank < shape.threads(); ++rank) {
-            ASSERT_TRUE(pick(stage, middle_of(*stage.threads, rank)).value().thread == place_of(rank, shape)) << rank;
+            ASSERT_TRUE(pick(stage, frame, middle_of(*stage.threads, rank)).value().thread == place_of(rank, shape))
+                << rank;
         }
         for (u64 index = 0; index < stage.memory->sheet->count; ++index) {
-            ASSERT_EQ(pick(stage, middle_of(*stage.memory, index)).value().element, static_cast<i64>(index));
+            ASSERT_EQ(pick(stage, frame, middle_of(*stage.memory, index)).value().element, static_cast<i64>(index));
         }
-        EXPECT_FALSE(pick(stage, stage.call.centre()));
+        EXPECT_FALSE(pick(stage, frame, stage.call.centre()));
     }
 }
 
 TEST(Picking, FindsTheOneBadCellAmongMergedOnes) {
-    const Stage stage = stage_of(
-        Simulation({.name = "matrix-add", .set = {"rows=1", "cols=262143", "bx=256", "by=1", "check=off"}}).frame());
+    Simulation run({.name = "matrix-add", .set = {"rows=1", "cols=262143", "bx=256", "by=1", "check=off"}});
+    run.state.view.unfolded = true;
+    const run::Frame frame = run.frame();
+    const Stage stage = stage_of(frame);
     const Pane& pane = *stage.threads;
     ASSERT_GT(pane.bands.merge, 1U);
     EXPECT_EQ(std::ranges::count(resolve(*pane.sheet, pane.bands), CellState::OutOfBounds, &CellCode::state), 1);
-    EXPECT_TRUE(pick(stage, middle_of(pane, 262142)).value().thread == (ThreadPlace{{1023, 0, 0}, {255, 0, 0}}));
+    EXPECT_TRUE(pick(stage, frame, middle_of(pane, 262142)).value().thread == (ThreadPlace{{1023, 0, 0}, {255, 0, 0}}));
 }
 
 TEST(Labels, ShowOnlyTheValuesWrittenSoFar) {

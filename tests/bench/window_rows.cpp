@@ -98,6 +98,8 @@ Samples slider_times(Graphics graphics, scene::Scene scene, const std::string& s
 Samples pan_and_zoom_times(const Window& window) {
     constexpr int steps = 30;
     int turn = 0;
+    window.app.document().state().view.unfolded = true;
+    window.catch_up();
     const auto move = [&] {
         const double factor = turn++ / steps % 2 == 0 ? 1.22 : 1 / 1.22;
         for (const ui::PaneKind kind : ui::both_panes) {

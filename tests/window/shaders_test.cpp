@@ -52,6 +52,7 @@ scene::State random_state(const scene::Scene& scene, std::mt19937& random, bool 
     state.view.colouring = static_cast<scene::Colouring>(pick(0, 3));
     state.view.buffer = scene.buffers[pick(0, std::ssize(scene.buffers) - 1)].name;
     state.view.flat = pick(0, 3) == 0;
+    state.view.unfolded = pick(0, 3) != 0;
     state.cursor = {scene::Grain::Line, pick(0, 1) == 0 ? Order{} : Order{static_cast<u32>(pick(1, 99)), 3}};
     return state;
 }
@@ -156,11 +157,96 @@ TEST(Shaders, ShowEachFaultOfAMergedSquareFromItsOwnTime) {
     }
 }
 
+/// Cells that seem to be in GL buffers, as the GPU engine's are. It counts the bytes that are read back.
+class GlCells final : public Store {
+public:
+    GlCells(std::shared_ptr<const Store> cells, u64& bytes_read)
+        : cells_(std::move(cells)), buffer_(render::make_buffer(cells_->cells<std::byte>())), bytes_read_(bytes_read) {}
+
+    u64 bytes() const override { return cells_->bytes(); }
+    void read(u64 offset, std::span<std::byte> into) const override {
+        bytes_read_ += into.size();
+        cells_->read(offset, into);
+    }
+    std::span<const u32> gl_pages() const override { return {&name_, 1}; }
+    u64 gl_page_bytes() const override { return u64{1} << 29; }
+
+private:
+    std::shared_ptr<const Store> cells_;
+    render::GlObject buffer_;
+    u32 name_ = buffer_.name();
+    u64& bytes_read_;
+};
+
+TEST(Shaders, FindTheTilesThatChangeAsTheCpuDoes) {
+    const ui::Desktop desktop(64, 64);
+    render::Resolver resolver(u64{1} << 18);
+    std::mt19937 random(9);
+    Control control;
+    int regular = 0, irregular = 0;
+    for (const char* id : {"vector-add", "matrix-add", "volume", ""}) {
+        const auto scene =
+            std::make_shared<scene::Scene>(*id != 0 ? native::open_scene(id) : scene::parse_scene(buggy, "buggy", {}));
+        run::Runner runner(native::tools());
+        for (int round = 0; round < 12; ++round) {
+            const scene::State state = random_state(*scene, random, round == 0);
+            const run::Frame frame = run::bare_frame(runner.run(scene, state.setup, control), state);
+            const LaunchShape& shape = frame.outcome->shape();
+            if (frame.outcome->summary().refusal) continue;
+            const std::size_t buffer = *run::shown_buffer(*frame.outcome, frame.view);
+            for (const picture::Sheet& any :
+                 {picture::thread_sheet(frame, picture::thread_lattice(shape, 3, {~0U})),
+                  memory_sheet(frame, buffer, memory_lattice(picture::memory_extent(frame, buffer), {1000}))}) {
+                const auto sheet = std::make_shared<picture::Sheet>(any);
+                const auto expected = picture::find_tile_changes(sheet, shape.block);
+                ASSERT_EQ(resolver.find_tile_changes(sheet, shape.block), expected) << id << ", round " << round;
+                ++(expected ? regular : irregular);
+            }
+            resolver.end_frame();
+        }
+    }
+    EXPECT_GT(regular, 60);
+    EXPECT_GT(irregular, 2);
+}
+
+TEST(Shaders, FoldARecordInGlBuffersWithoutCopyingIt) {
+    const ui::Desktop desktop(64, 64);
+    render::Resolver resolver;
+    const auto scene = std::make_shared<scene::Scene>(native::open_scene("vector-add"));
+    scene::State state = scene::initial_state(*scene);
+    state.setup.values["n"] = 1'000'001;
+    Control control;
+    const auto on_host = run::Runner(native::tools()).run(scene, state.setup, control);
+    const auto in_gl = std::make_shared<run::Outcome>(*on_host);
+    u64 bytes_read = 0;
+    Cells& cells = in_gl->record.cells;
+    cells.threads = std::make_shared<GlCells>(cells.threads, bytes_read);
+    for (auto& elements : cells.elements) elements = std::make_shared<GlCells>(elements, bytes_read);
+
+    const picture::Style style = {
+        .measure = [](std::string_view text, auto) { return static_cast<float>(text.size()) / 2; }};
+    const run::Frame frame = run::bare_frame(in_gl, state);
+    const picture::Stage stage =
+        lay_out_stage(frame, {0, 0, 700, 600}, style,
+                      {.find_tile_changes = std::bind_front(&render::Resolver::find_tile_changes, &resolver)});
+    picture::Drawing drawing;
+    draw_stage(drawing, stage, frame, style);
+    const picture::Stage expected = lay_out_stage(run::bare_frame(on_host, state), {0, 0, 700, 600}, style);
+    ASSERT_EQ(stage.panes().size(), 4U);
+    for (std::size_t i = 0; i < 4; ++i) {
+        const picture::Pane &pane = *stage.panes()[i], &other = *expected.panes().at(i);
+        EXPECT_TRUE(pane.folding && pane.bands == other.bands);
+        EXPECT_TRUE(read_codes(resolver.resolve(pane.sheet, pane.bands), pane.bands) ==
+                    resolve(*other.sheet, other.bands));
+    }
+    EXPECT_LT(bytes_read, cells.threads->bytes() / 50);
+}
+
 picture::Stage merged_stage(std::shared_ptr<const run::Outcome> outcome, float smallest_cell) {
     const picture::Style style = {.smallest_cell = smallest_cell, .measure = [](std::string_view text, auto) {
                                       return static_cast<float>(text.size()) / 2;
                                   }};
-    return lay_out_stage(run::bare_frame(std::move(outcome), {}), {0, 0, 700, 600}, style);
+    return lay_out_stage(run::bare_frame(std::move(outcome), {.view = {.unfolded = true}}), {0, 0, 700, 600}, style);
 }
 
 // The shaders divide with floats, which hold 24 bits. Here block ranks pass that.

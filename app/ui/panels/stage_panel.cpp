@@ -25,6 +25,10 @@ PaneButtons thread_buttons(scene::View& view, Dialog* go_to) {
     const char* const tip = "Show all (F), or go to an index (/). Scroll to zoom, drag to pan.";
     const auto labelled = static_cast<std::size_t>(view.thread_label);
     return {{{"threadIdx", "Global"}, labelled, "What threads are labelled with (T)", label},
+            {{"Fold"},
+             view.unfolded ? 1U : 0U,
+             "Fold the middle of a large launch away (Z)",
+             [&view](std::size_t) { view.unfolded = !view.unfolded; }},
             go_to != nullptr ? ButtonGroup{{"Fit", "Go to"}, 2, tip, look}
                              : ButtonGroup{{"Fit"}, 2, "Show every thread (F)", look}};
 }
@@ -46,7 +50,14 @@ PaneButtons memory_buttons(const Widgets& ui, scene::State& state, const run::Ou
     if (buffers.size() > most_buffer_buttons || ui.choice_width(names) > ui.px(200)) {
         add("Next buffer", false, tip, [=] { show(*shown + 1); });
     } else if (buffers.size() > 1) {
-        buttons.push_back({names, *shown, tip, show});
+        names.insert(names.begin(), "All");
+        const auto choose = [&view, show](std::size_t which) {
+            if (which > 0) return show(which - 1);
+            view.buffer.clear();
+            view.memory_camera.reset();
+        };
+        buttons.push_back(
+            {names, view.buffer.empty() ? 0 : *shown + 1, "Every buffer that fits, or only one (M)", choose});
     }
     add("Values", view.memory_label == scene::MemoryLabel::Value, "Label elements by value instead of index (V)",
         [&view] { cycle(view.memory_label, 2); });
@@ -95,13 +106,10 @@ void draw_caption(Widgets& ui, Rect& area, const std::string& caption) {
     ui.paint(drawing);
 }
 
-void draw_legend_below(Widgets& ui, Rect& area, const run::Frame& frame) {
-    picture::Drawing drawing;
-    const float height = draw_legend(drawing, frame, ui.style, {{}, area.width()}, frame.stop != nullptr);
-    if (height == 0) return;
-    drawing.clear();
-    draw_legend(drawing, frame, ui.style, spot_in(ui.take_bottom(area, height, 4)), frame.stop != nullptr);
-    ui.paint(drawing);
+/// The legend's room allows for all that the stage may show, so that the stage does not move when that changes.
+Rect take_legend_room(Widgets& ui, Rect& area, const run::Frame& frame) {
+    picture::Drawing scrap;
+    return ui.take_bottom(area, draw_legend(scrap, frame, ui.style, {{}, area.width()}, frame.stop != nullptr), 4);
 }
 
 void take_hotspots(Widgets& ui, scene::State& state, const std::vector<views::Hotspot>& hotspots, const Rect& area) {
@@ -115,6 +123,11 @@ void take_hotspots(Widgets& ui, scene::State& state, const std::vector<views::Ho
     if (hit.clicked) ui.attempt([&] { under->choose(state); });
 }
 
+void point_at(scene::State& state, LiveView& view, bool clicked) {
+    view.pointed = pick(view.shown, view.frame(), point_of(ImGui::GetIO().MousePos));
+    if (clicked) state.selection = view.pointed.value_or(scene::Selection{});
+}
+
 }  // namespace
 
 void StagePanel::take_mouse(scene::State& state, LiveView& view, PaneKind kind) {
@@ -126,7 +139,7 @@ void StagePanel::take_mouse(scene::State& state, LiveView& view, PaneKind kind) 
     const Point mouse = point_of(io.MousePos);
     const bool dragged = io.MouseDragMaxDistanceSqr[0] > io.MouseDragThreshold * io.MouseDragThreshold;
     if (io.MouseWheel != 0 || hit.held) navigator_.active_pane = kind;
-    if (io.MouseWheel != 0) view.look_through(state, kind, zoomed(pane->lens, std::pow(1.35, io.MouseWheel), mouse));
+    if (io.MouseWheel != 0) return view.zoom(state, kind, std::pow(1.35, io.MouseWheel), mouse);
     if (hit.held && dragged) {
         picture::Lens lens = pane->lens;
         lens.x += io.MouseDelta.x;
@@ -135,8 +148,14 @@ void StagePanel::take_mouse(scene::State& state, LiveView& view, PaneKind kind) 
         view.shown = {};  // the sheet keeps up with the hand
         return;
     }
-    view.pointed = pick(view.shown, mouse);
-    if (hit.clicked && !dragged) state.selection = view.pointed.value_or(scene::Selection{});
+    point_at(state, view, hit.clicked && !dragged);
+}
+
+void StagePanel::take_mouse_on_others(scene::State& state, LiveView& view) {
+    for (const picture::Pane& pane : view.stage.others) {
+        const Hit hit = ui_.hit_area(fmt::format("buffer {}", *pane.sheet->buffer).c_str(), pane.lens.viewport);
+        if (ui_.pointer_live && hit.hovered) point_at(state, view, hit.clicked);
+    }
 }
 
 void StagePanel::draw_problem(Rect area, const std::string& problem, bool over_picture) {
@@ -219,12 +238,15 @@ std::string StagePanel::draw_mapping(scene::State& state, LiveView& view, Rect a
     Dialog* const go_to = &view == &pictures_.main ? &go_to_ : nullptr;
     const auto of_threads = buttons ? thread_buttons(state.view, go_to) : PaneButtons();
     const auto of_memory = buttons ? memory_buttons(ui_, state, *frame.outcome) : PaneButtons();
-    view.stage = lay_out_stage(frame, area, ui_.style,
-                               {.title = title,
-                                .call = area.height() >= ui_.px(150),
-                                .thread_controls = buttons_width(ui_, of_threads),
-                                .memory_controls = buttons_width(ui_, of_memory),
-                                .controls_height = buttons ? ui_.whole_px(28) : 0});
+    const auto on_gpu = std::bind_front(&render::Resolver::find_tile_changes, &ui_.resolver());
+    view.lay_out(state, area, ui_.style,
+                 {.title = title,
+                  .call = area.height() >= ui_.px(150),
+                  .thread_controls = buttons_width(ui_, of_threads),
+                  .memory_controls = buttons_width(ui_, of_memory),
+                  .controls_height = buttons ? ui_.whole_px(28) : 0,
+                  .find_tile_changes = on_gpu},
+                 ImGui::IsMouseDown(ImGuiMouseButton_Left));
     if (!view.glide(ui_.style, ImGui::GetIO().DeltaTime)) ui_.wake_in(0);
     std::string failure;
     try {
@@ -235,6 +257,7 @@ std::string StagePanel::draw_mapping(scene::State& state, LiveView& view, Rect a
         failure = error.what();
     }
     for (const PaneKind kind : both_panes) take_mouse(state, view, kind);
+    take_mouse_on_others(state, view);
     if (view.pane(PaneKind::Threads) != nullptr) draw_buttons(ui_, view.stage.threads->controls, of_threads);
     if (view.stage.memory) draw_buttons(ui_, view.stage.memory->controls, of_memory);
     view.follow_focus(state, ui_.style);
@@ -278,10 +301,20 @@ void StagePanel::draw(Rect area, Mode mode) {
     area.cut_left(ui_.px(6));
     area.cut_right(ui_.px(6));
     if (!scene::teaches(slide) && mode != Mode::Presenting) draw_caption(ui_, area, slide.caption);
-    if (const run::Frame& frame = pictures_.main.frame(); frame.outcome &&
-                                                          frame.view.kind == scene::ViewKind::Mapping &&
-                                                          area.height() >= ui_.px(ui_.style.sparse ? 200 : 300))
-        draw_legend_below(ui_, area, frame);
+    const LiveView& main = pictures_.main;
+    const run::Frame& frame = main.frame();
+    const bool has_legend = frame.outcome && frame.view.kind == scene::ViewKind::Mapping &&
+                            area.height() >= ui_.px(ui_.style.sparse ? 200 : 300);
+    const Rect legend = has_legend ? take_legend_room(ui_, area, frame) : Rect();
+    draw_views(area, mode);
+    if (!has_legend) return;
+    picture::Drawing drawing;
+    draw_legend(drawing, frame, ui_.style, spot_in(legend), frame.stop != nullptr, &main.stage);
+    ui_.paint(drawing);
+}
+
+void StagePanel::draw_views(Rect area, Mode mode) {
+    scene::Slide& slide = document_.slide();
     if (!slide.beside) return draw_view(slide.state, pictures_.main, area, "", mode);
 
     const float gap = ui_.px(28);

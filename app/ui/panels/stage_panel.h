@@ -20,6 +20,7 @@ public:
     void draw(Rect area, Mode mode);
 
 private:
+    void draw_views(Rect area, Mode mode);
     void draw_view(scene::State& state, LiveView& view, Rect area, const std::string& title, Mode mode);
     std::string draw_mapping(scene::State& state, LiveView& view, Rect area, const std::string& title, Mode mode);
     void draw_hardware_view(scene::State& state, const views::ShownDiagram& shown, Rect area, const std::string& title);
@@ -27,6 +28,7 @@ private:
     void draw_lanes_below(const LiveView& view, Rect& area);
     void draw_problem(Rect area, const std::string& problem, bool over_picture);
     void take_mouse(scene::State& state, LiveView& view, PaneKind kind);
+    void take_mouse_on_others(scene::State& state, LiveView& view);
 
     Widgets& ui_;
     document::Document& document_;

@@ -28,6 +28,7 @@ public:
     const picture::Style& style() const { return style_; }
     /// For what is drawn next. Dear ImGui's own widgets keep the style that the frame began with.
     void set_style(picture::Style style) { style_ = std::move(style); }
+    render::Resolver& resolver() { return painter_.resolver(); }
     Fonts& fonts() { return fonts_; }
 
     /// Throws Unsupported where GL cannot hold a field's record; the rest is painted all the same.

@@ -55,6 +55,7 @@ public:
     Rect take_left(Rect& area, float size, float gap) const { return take(area, &Rect::cut_left, size, gap); }
     Rect take_right(Rect& area, float size, float gap) const { return take(area, &Rect::cut_right, size, gap); }
     void paint(const picture::Drawing& drawing) { canvas_.paint(drawing); }
+    render::Resolver& resolver() { return canvas_.resolver(); }
     void wake_in(double seconds) { redraw_.in(seconds); }
     /// Does what a control was used for. A failure becomes a notice, and the panel goes on drawing.
     void attempt(const Action& action) { notices.attempt(action); }

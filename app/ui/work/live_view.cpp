@@ -55,8 +55,43 @@ run::Frame LiveView::code_frame() const {
 
 const Pane* LiveView::pane(PaneKind kind) const { return pane_in(stage, kind); }
 
+void LiveView::lay_out(const scene::State& state, picture::Rect area, const picture::Style& style,
+                       picture::StageOptions options, bool dragging) {
+    if (!pointed || frame().selection == state.selection) focus_ = picture::focus_of(frame());
+    options.focus = focus_;
+    if (dragging && stage.threads) options.beside = stage.beside;
+    lay_out_ = [=](const run::Frame& any) { return lay_out_stage(any, area, style, options); };
+    stage = lay_out_(frame());
+}
+
+void LiveView::zoom(scene::State& state, PaneKind kind, double factor, picture::Point anchor) {
+    const Pane* from = pane(kind);
+    if (from == nullptr || (from->folding && factor <= 1)) return;
+    if (!from->folding) return look_through(state, kind, zoomed(from->lens, factor, anchor));
+    const auto nearest = [](const std::vector<picture::Band>& bands, float at) {
+        return std::ranges::min(bands, {},
+                                [at](const picture::Band& band) { return std::abs(band.from + band.to - 2 * at); })
+            .index;
+    };
+    const picture::Slot slot = {nearest(from->bands.columns, anchor.x), nearest(from->bands.rows, anchor.y)};
+    const u64 index = from->sheet->lattice.id_at(slot).value_or(from->sheet->lead) - from->sheet->lead;
+    const double scale = from->lens.scale;
+    run::Frame opened = frame();
+    (kind == PaneKind::Threads ? opened.view.thread_camera : opened.view.memory_camera) = scene::Camera();
+    stage = lay_out_(opened);
+    Pane& to = *pane_in(stage, kind);
+    const picture::Lattice& lattice = to.sheet->lattice;
+    to.lens = centred(to.lens, lattice, lattice.slot_of(index + to.sheet->lead), scale);
+    if (const picture::Point middle = to.lens.viewport.centre(); to.lens.viewport.contains(anchor)) {
+        to.lens.x += anchor.x - middle.x;
+        to.lens.y += anchor.y - middle.y;
+    }
+    look_through(state, kind, zoomed(to.lens, factor, anchor));
+}
+
 void LiveView::look_through(scene::State& state, PaneKind kind, const Lens& lens) {
     Pane& pane = *pane_in(stage, kind);
+    if (pane.folding) return;
     const bool whole = lens.scale <= pane.lens.scale && lens.scale <= fit_scale(pane.sheet->lattice, lens.viewport);
     (kind == PaneKind::Threads ? state.view.thread_camera : state.view.memory_camera) =
         whole ? std::nullopt : std::optional(camera_of(lens, pane.sheet->lattice));
@@ -65,6 +100,7 @@ void LiveView::look_through(scene::State& state, PaneKind kind, const Lens& lens
 
 void LiveView::bring_into_view(scene::State& state, PaneKind kind, u64 id, double least_scale) {
     const Pane& pane = *pane_in(stage, kind);
+    if (pane.folding) return;  // it keeps the selection and the running warp in view by itself
     const picture::Lattice& lattice = pane.sheet->lattice;
     const picture::Slot slot = lattice.slot_of(id);
     const picture::Rect rect = pane.lens.rect_of(lattice, slot);
@@ -101,6 +137,7 @@ bool LiveView::glide(const picture::Style& style, float seconds) {
         const Pane* from = pane_in(last, kind);
         if (from == nullptr || pane_in(shown, kind) == nullptr) continue;
         Pane& pane = *pane_in(shown, kind);
+        if (from->folding || pane.folding) continue;
         if (from->sheet->lattice != pane.sheet->lattice || from->lens.viewport != pane.lens.viewport) continue;
         const Lens next = between(from->lens, pane.lens, 1 - std::exp(-std::clamp(seconds, 0.004F, 0.05F) * 22));
         const picture::Point middle = next.viewport.centre();

@@ -28,6 +28,12 @@ public:
     /// The frame, with the line that the hardware view is about marked.
     run::Frame code_frame() const;
 
+    /// Lays the frame out as `stage`. Pointing at a cell folds nothing anew, and while `dragging`, panes keep their
+    /// sides.
+    void lay_out(const scene::State& state, picture::Rect area, const picture::Style& style,
+                 picture::StageOptions options, bool dragging);
+    /// Zooms the pane about a point. A folded sheet opens out there; it folds again once it is zoomed all the way out.
+    void zoom(scene::State& state, PaneKind kind, double factor, picture::Point anchor);
     /// Null if the stage has no such pane, or the pane has no sheet.
     const picture::Pane* pane(PaneKind kind) const;
     /// Sets the pane's camera to what the lens sees.
@@ -49,6 +55,9 @@ public:
 private:
     void bring_into_view(scene::State& state, PaneKind kind, u64 id, double least_scale);
 
+    /// Lays out a frame as `stage` was laid out.
+    std::function<picture::Stage(const run::Frame&)> lay_out_;
+    picture::Focus focus_;  ///< of the selection, whatever is pointed at
     bool reveal_ = false, reveal_closely_ = false;
     std::optional<Tick> followed_;  ///< the last tick that was brought into view
 };

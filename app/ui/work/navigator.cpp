@@ -25,7 +25,7 @@ void Navigator::zoom(double factor) {
             pane->lens.rect_of(pane->sheet->lattice, pane->sheet->lattice.slot_of(*id)).centre();
         if (pane->lens.viewport.contains(focus)) anchor = focus;
     }
-    view_.look_through(document_.state(), active_pane, zoomed(pane->lens, factor, anchor));
+    view_.zoom(document_.state(), active_pane, factor, anchor);
 }
 
 void Navigator::pan(int dx, int dy) {
@@ -60,9 +60,12 @@ void Navigator::switch_pane() {
 }
 
 void Navigator::next_buffer() {
-    if (const run::Outcome* outcome = view_.outcome())
-        run::show_buffer(document_.state(), *outcome,
-                         run::shown_buffer(*outcome, document_.state().view).value_or(0) + 1);
+    const run::Outcome* outcome = view_.outcome();
+    if (outcome == nullptr) return;
+    scene::View& view = document_.state().view;
+    const bool comes_round = !view.buffer.empty() && shown_buffer(*outcome, view) == run::shown_buffer(*outcome, {});
+    run::show_buffer(document_.state(), *outcome, shown_buffer(*outcome, view).value_or(0) + (comes_round ? 0 : 1));
+    if (comes_round) view.buffer.clear();
 }
 
 void Navigator::go_to(std::string_view place) {
