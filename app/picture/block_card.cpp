@@ -130,7 +130,10 @@ SharedChips chips_of(const SharedArray& array, const run::Frame& frame, const St
     const Run name = style.code(style.sparse ? array.name + extents
                                              : fmt::format("__shared__ {} {}{}", array.type, array.name, extents));
     const bool has_rows = array.extents.size() > 1;
-    return {{name, style.muted(part)}, std::move(chips), has_rows ? array.extents.back() : 16, has_rows};
+    return {{style.muted(style.sparse ? "shared " : ""), name, style.muted(part)},
+            std::move(chips),
+            has_rows ? array.extents.back() : 16,
+            has_rows};
 }
 
 /// Two arrays stand side by side where both keep their shape, as the tiles of a product do.

@@ -11,7 +11,7 @@
 namespace gridlens::picture {
 namespace {
 
-constexpr std::size_t most_rows = 6;
+constexpr std::size_t most_rows = 6, most_sparse_rows = 3;
 
 std::string summary_of(const BlockState& block) {
     const auto count = [&](LaneStatus status) { return std::ranges::count(block.lanes, status, &LaneState::status); };
@@ -45,7 +45,16 @@ std::vector<LaneRow> lane_rows(const BlockState& block, bool hidden, bool sparse
         if (sparse && !says_more) continue;
         if (varies || !variables[v].is_parameter) rows.push_back(std::move(row));
     }
-    if (rows.size() > most_rows) rows.erase(rows.begin(), rows.end() - most_rows);  // the innermost matter most
+    // The innermost variables matter most; and on a slide, those that differ between lanes.
+    const std::size_t most = sparse ? most_sparse_rows : most_rows;
+    const auto is_uniform = [](const LaneRow& row) {
+        return std::ranges::all_of(row.values,
+                                   [&row](const auto& value) { return value.empty() || value == row.values[0]; });
+    };
+    while (rows.size() > most) {
+        const auto uniform = sparse ? std::ranges::find_if(rows, is_uniform) : rows.end();
+        rows.erase(uniform != rows.end() ? uniform : rows.begin());
+    }
     return rows;
 }
 
@@ -55,8 +64,13 @@ float draw_lanes(Drawing& drawing, const run::Frame& frame, const Style& style, 
     const Theme& theme = style.theme;
     const std::vector<LaneRow> rows = lane_rows(block, frame.view.hidden, style.sparse);
     CardBox box(drawing, style, spot);
-    box.write({style.bold(fmt::format("Warp {}  ", block.tick.warp)), style.muted(summary_of(block))},
-              style.text_size(13));
+    // A slide names the warp at its foot, and needs the heading only to say why some lanes sit out.
+    const auto sits_out = [](const LaneState& lane) {
+        return lane.status == LaneStatus::Waiting || lane.status == LaneStatus::Exited;
+    };
+    if (!style.sparse || std::ranges::any_of(block.lanes, sits_out))
+        box.write({style.bold(fmt::format("Warp {}  ", block.tick.warp)), style.muted(summary_of(block))},
+                  style.text_size(13));
 
     // As many lanes to a band as there is room for at a size that can be read.
     float name_width = style.measure("lane", Font::Code), widest = style.measure("00", Font::Text);
@@ -77,7 +91,7 @@ float draw_lanes(Drawing& drawing, const run::Frame& frame, const Style& style, 
         across = std::bit_ceil(across) / 2;
     const float size = std::max(std::min(size_for(across), style.text_size(13)), style.smallest_text);
     const float name_size = std::max(size, style.smallest_words);
-    const float height = std::round(std::max(size * 1.35F, name_size * 1.1F));
+    const float height = std::round(style.sparse ? name_size * 1.1F : size * 1.35F);
     const float left = box.left() + (name_width + 0.5F) * name_size;
     const float pitch =
         std::min((box.left() + box.width() - left) / static_cast<float>(across), (widest + 2.5F) * size);

@@ -46,9 +46,13 @@ std::vector<Run> runs_of(const explain::Explanation& line, const Theme& theme) {
 
 void write_arithmetic(CardBox& box, const Frame& frame, const Style& style, std::size_t most_lines) {
     std::vector<std::vector<Run>> lines;
-    for (const auto& line : explain::abridged(frame.so_far->explanation, most_lines))
+    // Of a thread that is under way, the line that it has just run must stay in sight.
+    constexpr std::size_t most_latest = 8;
+    const auto& [trace, explanation] = *frame.so_far;
+    for (const auto& line : trace.next ? explain::latest(explanation, std::min(most_lines, most_latest))
+                                       : explain::abridged(explanation, most_lines))
         lines.push_back(runs_of(line, style.theme));
-    float size = style.text_size(lines.size() > 8 ? 14 : 19);
+    float size = style.text_size(trace.next || lines.size() > 8 ? 14 : 19);
     for (const auto& runs : lines) size = size_to_fit(style, runs, size, style.text_size(13), box.width());
     for (const auto& runs : lines) {
         box.skip(size * 0.2F);
@@ -159,10 +163,13 @@ float draw_thread(Drawing& drawing, const Frame& frame, const Style& style, Spot
         const Record& record = outcome.record;
         const std::string sm = fmt::format(" · SM {}{}", record.cells.threads->cell<ThreadCell>(*thread).sm,
                                            record.engine == Engine::Simulator ? " (modelled)" : "");
-        box.remark(fmt::format("warp {} · lane {}{}{}", trace.warp, trace.lane,
-                               frame.view.colouring == scene::Colouring::Sm ? sm : "", trace.next ? " · so far" : ""));
+        const bool brief = style.sparse && trace.next;
+        if (!brief)
+            box.remark(fmt::format("warp {} · lane {}{}{}", trace.warp, trace.lane,
+                                   frame.view.colouring == scene::Colouring::Sm ? sm : "",
+                                   trace.next ? " · so far" : ""));
         write_arithmetic(box, frame, style, most_lines);
-        write_accesses(box, trace, style);
+        if (!brief || trace.state == ThreadState::OutOfBounds) write_accesses(box, trace, style);
     } else {
         box.remark(frame.detail_error.empty() ? "Running it again…" : frame.detail_error);
     }

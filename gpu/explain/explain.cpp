@@ -331,6 +331,15 @@ std::vector<Explanation> abridged(std::vector<Explanation> lines, std::size_t mo
     return lines;
 }
 
+std::vector<Explanation> latest(std::vector<Explanation> lines, std::size_t most) {
+    most = std::max<std::size_t>(most, 3);
+    if (lines.size() <= most) return lines;
+    lines.erase(lines.begin(), lines.end() - static_cast<i64>(most));
+    if (lines[1].line == 0) lines.erase(lines.begin());  // one remark stands for its neighbour too
+    lines[0] = remark("earlier steps");
+    return lines;
+}
+
 std::string Explanation::text() const {
     std::string whole;
     for (const Piece& piece : pieces) whole += piece.text;

@@ -36,4 +36,7 @@ std::vector<Explanation> explain(std::string_view source, const LaunchShape& sha
 /// The start and the end of `lines`, with a remark between them: `most` in all, but at least three.
 std::vector<Explanation> abridged(std::vector<Explanation> lines, std::size_t most);
 
+/// The end of `lines`, after a remark that stands for the rest: `most` in all, but at least three.
+std::vector<Explanation> latest(std::vector<Explanation> lines, std::size_t most);
+
 }  // namespace gridlens::explain

@@ -76,6 +76,17 @@ const Shuffled* shuffled_by(const source::Node& node, const KnownValues& known) 
     return found == known.shuffles.end() ? nullptr : &found->second;
 }
 
+std::string source_text(const Shuffled& shuffled, std::string_view name) {
+    const std::string_view what = name.empty() ? "value" : name;
+    switch (shuffled.source) {
+        case Shuffled::Source::OutOfRange: return fmt::format("no such lane, so its own {}", what);
+        case Shuffled::Source::Absent: return fmt::format("lane {} takes no part", shuffled.lane);
+        case Shuffled::Source::Present: break;
+    }
+    return name.empty() ? fmt::format("from lane {}", shuffled.lane)
+                        : fmt::format("{} of lane {}", name, shuffled.lane);
+}
+
 struct Printer {
     const KnownValues* known;
     std::vector<Piece>& pieces;
@@ -115,9 +126,7 @@ struct Printer {
         // The value comes after the mask, where there is one.
         const std::size_t place = call.parts[0].text.ends_with("_sync") ? 2 : 1;
         const bool named = place < call.parts.size() && call.parts[place].kind == Kind::Name;
-        const std::string& value = shuffled.value;
-        text(value.empty() ? "?" : after_sign && value.starts_with('-') ? "(" + value + ")" : value);
-        append(pieces, " (" + source_text(shuffled, named ? call.parts[place].text : "") + ")", Role::Remark);
+        print_shuffled(shuffled, named ? call.parts[place].text : "", after_sign, pieces);
     }
 
     void binary(const source::Node& node, bool after_sign) const {
@@ -180,15 +189,16 @@ bool is_shuffle(const source::Node& node) {
     return callee.kind == Kind::Name && callee.text.starts_with("__shfl");
 }
 
-std::string source_text(const Shuffled& shuffled, std::string_view name) {
-    const std::string_view what = name.empty() ? "value" : name;
-    switch (shuffled.source) {
-        case Shuffled::Source::OutOfRange: return fmt::format("no such lane, so its own {}", what);
-        case Shuffled::Source::Absent: return fmt::format("lane {} takes no part", shuffled.lane);
-        case Shuffled::Source::Present: break;
+void print_shuffled(const Shuffled& shuffled, std::string_view name, bool after_sign, std::vector<Piece>& pieces) {
+    const std::string& value = shuffled.value;
+    if (shuffled.source == Shuffled::Source::Absent) {
+        append(pieces, "? ");
+    } else if (value.empty()) {
+        append(pieces, "a value ", Role::Remark);
+    } else {
+        append(pieces, after_sign && value.starts_with('-') ? "(" + value + ") " : value + " ");
     }
-    return name.empty() ? fmt::format("from lane {}", shuffled.lane)
-                        : fmt::format("{} of lane {}", name, shuffled.lane);
+    append(pieces, "(" + source_text(shuffled, name) + ")", Role::Remark);
 }
 
 const source::Node* root_of(const source::Node& node) {

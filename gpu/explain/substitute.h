@@ -28,8 +28,9 @@ struct KnownValues {
 /// Whether the node calls __shfl_sync() or one of its kin, or the like member of a cooperative group.
 bool is_shuffle(const source::Node& node);
 
-/// Where a shuffled value came from: "lane 19's v". `name` may be empty.
-std::string source_text(const Shuffled& shuffled, std::string_view name);
+/// Appends what a shuffle gave, and from where: "26 (v of lane 13)". `name` may be empty. With `after_sign`, a negative
+/// value is put in parentheses.
+void print_shuffled(const Shuffled& shuffled, std::string_view name, bool after_sign, std::vector<Piece>& pieces);
 
 /// Where a pointer or an array's name leads.
 struct PointerTarget {

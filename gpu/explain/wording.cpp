@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <set>
-#include <span>
 
 #include "gpu/explain/substitute.h"
 
@@ -196,7 +195,7 @@ private:
         // A value that came from an absent lane is undefined, whatever the simulator made of it.
         const bool undefined = std::ranges::any_of(
             known.shuffles, [](const auto& call) { return call.second.source == Shuffled::Source::Absent; });
-        const bool only_shuffled = result && is_shuffle(value) && right.pieces.front().text == *result;
+        const bool only_shuffled = result && is_shuffle(value) && right.pieces.front().text == *result + ' ';
         const bool needs_no_result = !result || right.text() == *result || undefined || only_shuffled ||
                                      (value.kind == Kind::Binary && value.assigns()) ||
                                      (!number && (value.kind == Kind::List || value.kind == Kind::Group));
@@ -235,12 +234,10 @@ private:
 
     void add_facts(std::vector<Explanation>& lines) const {
         const u32 line = segment_.clauses.empty() ? segment_.tokens.front().line : segment_.clauses.back()->line();
-        for (const Shuffled& shuffled :
-             shuffles_.empty() ? std::span(segment_.shuffles) : std::span<const Shuffled>()) {
-            lines.push_back({line,
-                             {{"a shuffle gives ", Role::Remark},
-                              {shuffled.value.empty() ? "?" : shuffled.value},
-                              {" (" + source_text(shuffled, "") + ")", Role::Remark}}});
+        for (const Shuffled& shuffled : segment_.shuffles) {
+            if (!shuffles_.empty()) break;  // the clauses show them
+            lines.push_back({line, {{"a shuffle gives ", Role::Remark}}});
+            print_shuffled(shuffled, "", false, lines.back().pieces);
         }
         for (const VariableValue& variable : segment_.after) {
             const VariableValue* before = find_variable(segment_.before, variable.name);

@@ -1,5 +1,6 @@
 // The barrier grain, and that a picture in the middle of a launch shows only what has happened.
 #include "app/picture/links.h"
+#include "app/picture/thread_card.h"
 #include "tests/app/written_scene.h"
 
 namespace gridlens::test {
@@ -116,6 +117,19 @@ TEST(SoFar, AThreadsLinesEndAtTheCursor) {
     EXPECT_EQ(at_end.back(), "c[45] = 632");
     tiled.run.state.cursor.time.reset();
     EXPECT_EQ(tiled.worked_lines(), at_end);
+}
+
+TEST(SoFar, AShortCardKeepsTheLatestLinesAndAccesses) {
+    WrittenScene tiled(tiled_scene);
+    tiled.run.state.selection.thread = ThreadPlace{{0, 0, 0}, {5, 2, 0}};
+    tiled.step(Grain::Barrier, 3);
+    picture::Drawing drawing;
+    draw_thread(drawing, tiled.run.frame(), plain_style(), {{}, 2000}, 4);
+    std::string card;
+    for (const std::string& text : texts_of(drawing)) card += text;
+    std::erase(card, ' ');
+    EXPECT_THAT(card, testing::HasSubstr("earlierstepssa[2][5]=a[45]=45sb[2][5]=b[165]=1__syncthreads()"));
+    EXPECT_THAT(card, testing::HasSubstr("a[45],b[165]and14earlier"));
 }
 
 TEST(SoFar, AStatementHasNoResultBeforeItIsComplete) {
