@@ -9,14 +9,16 @@ namespace {
 constexpr u32 columns_between = 2;
 constexpr u32 no_column = ~0U;
 
-/// An array's first values come in the row before the first step that touches it.
+/// An array's first values come in the row before the first step that uses or replaces one of them.
 std::vector<std::vector<u32>> tracks_by_row(const FlowSteps& steps) {
     std::vector<std::vector<u32>> rows(steps.rows.size() + 1);
-    std::set<u32> unstarted;
-    for (const flow::ValueId start : steps.starts) unstarted.insert(steps.track_of_value(start));
+    std::vector<bool> has_start(steps.track_of.size()), is_shown(steps.tracks.size());
+    for (const flow::ValueId start : steps.starts) has_start[steps.slot_of[start]] = true;
     for (std::size_t row = 0; row < steps.rows.size(); ++row) {
         const auto touch = [&](flow::ValueId value) {
-            if (unstarted.erase(steps.track_of_value(value)) != 0) rows[row].push_back(steps.track_of_value(value));
+            const u32 track = steps.track_of_value(value);
+            if (has_start[steps.slot_of[value]] && !is_shown[track]) rows[row].push_back(track);
+            if (has_start[steps.slot_of[value]]) is_shown[track] = true;
         };
         for (const FlowStep& step : steps.rows[row]) {
             std::ranges::for_each(step.operands, touch);
@@ -25,6 +27,7 @@ std::vector<std::vector<u32>> tracks_by_row(const FlowSteps& steps) {
             const u32 track = steps.track_of_value(step.value);
             if (std::ranges::count(rows[row + 1], track) == 0) rows[row + 1].push_back(track);
         }
+        for (const u32 track : rows[row + 1]) is_shown[track] = true;
     }
     return rows;
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "app/views/flow/flow_columns.h"
 #include "app/views/flow/flow_marking.h"
 #include "gpu/base/text.h"
@@ -42,7 +44,7 @@ public:
             for (const FlowStep& step : steps) held_[steps_.slot_of[step.value]] = step.value;
             const bool is_only_row = graph_.rows.size() == 1 && number == steps_.rows.size();
             if (!is_only_row && only_copies(number, steps)) {
-                merge_copies(steps);
+                merge_copies(number);
             } else if (!columns_.tracks_in_row[number].empty()) {
                 add_row(number, steps);
             }
@@ -84,42 +86,62 @@ private:
         graph_.rows.push_back(std::move(row));
     }
 
-    /// Whether each step only copies the value above it into another array, or pads the copy where nothing is above.
-    bool only_copies(std::size_t number, std::span<const FlowStep> steps) const {
-        if (graph_.rows.empty() || std::ranges::all_of(steps, &std::vector<flow::ValueId>::empty, &FlowStep::operands))
-            return false;
-        const auto is_written_here = [&](u32 track) {
-            return std::ranges::any_of(
-                steps, [&](const FlowStep& step) { return steps_.track_of_value(step.value) == track; });
-        };
-        const auto copies = [this](const FlowStep& step) {
-            if (step.keeps || !step.compared.empty() || step.atomics != 0 || history_[step.value].raced) return false;
-            if (step.operands.empty()) return graph_.rows.back().cell_at(column_of(step.value)) == nullptr;
-            const flow::ValueId operand = step.operands[0];
-            const std::optional<Place>& from = shown_at_[operand];
-            return step.operands.size() == 1 && from && from->row + 1 == graph_.rows.size() &&
-                   from->column == column_of(step.value) &&
-                   history_[operand].element.array != history_[step.value].element.array &&
-                   std::ranges::equal(history_.bytes(operand), history_.bytes(step.value));
-        };
-        return std::ranges::all_of(steps, copies) &&
-               std::ranges::all_of(columns_.tracks_in_row[number], is_written_here);
+    /// The values of the row's arrays that have had no cell yet.
+    std::vector<flow::ValueId> unshown_in(std::size_t number) const {
+        std::vector<flow::ValueId> values;
+        for (const u32 track : columns_.tracks_in_row[number]) {
+            const FlowTrack& slots = steps_.tracks[track];
+            for (const std::optional<flow::ValueId>& value : std::span(held_).subspan(slots.first_slot, slots.slots)) {
+                if (value && !shown_at_[*value]) values.push_back(*value);
+            }
+        }
+        return values;
     }
 
-    void merge_copies(std::span<const FlowStep> steps) {
-        FlowRow& row = graph_.rows.back();
+    bool copies_from_above(const FlowStep& step) const {
+        if (step.operands.size() != 1) return false;
+        const flow::ValueId operand = step.operands[0];
+        const std::optional<Place>& from = shown_at_[operand];
+        return from && from->row + 1 == graph_.rows.size() && from->column == column_of(step.value) &&
+               history_[operand].element.array != history_[step.value].element.array &&
+               std::ranges::equal(history_.bytes(operand), history_.bytes(step.value));
+    }
+
+    /// Whether the row only copies the values above it into other arrays, and has any other values under gaps.
+    bool only_copies(std::size_t number, std::span<const FlowStep> steps) const {
+        std::set<flow::ValueId> copies;
+        std::set<u32> tracks;
         for (const FlowStep& step : steps) {
-            const u32 column = column_of(step.value);
-            shown_at_[step.value] = {static_cast<u32>(graph_.rows.size() - 1), column};
+            if (step.keeps || !step.compared.empty() || step.atomics != 0 || history_[step.value].raced) return false;
+            if (step.operands.empty()) continue;
+            if (!copies_from_above(step)) return false;
+            copies.insert(step.value);
+            tracks.insert(steps_.track_of_value(step.value));
+        }
+        const auto has_room = [&](flow::ValueId value) {
+            return copies.contains(value) || graph_.rows.back().cell_at(column_of(value)) == nullptr;
+        };
+        return !copies.empty() && tracks.size() == columns_.tracks_in_row[number].size() &&
+               std::ranges::all_of(unshown_in(number), has_room);
+    }
+
+    void merge_copies(std::size_t number) {
+        FlowRow& row = graph_.rows.back();
+        std::vector<u32> used(row.strips.size());  // copies that later rows read
+        for (const flow::ValueId value : unshown_in(number)) {
+            const u32 column = column_of(value);
+            shown_at_[value] = {static_cast<u32>(graph_.rows.size() - 1), column};
             const auto cell = std::ranges::lower_bound(row.cells, column, {}, &FlowCell::column);
-            if (step.operands.empty()) {
-                row.cells.insert(cell, {.value = step.value, .column = column, .is_new = true});
+            if (cell == row.cells.end() || cell->column != column) {
+                row.cells.insert(cell, {.value = value, .column = column, .is_new = true});
                 continue;
             }
-            cell->copies.push_back(step.value);
-            for (FlowStrip& strip : row.strips) {
-                if (is_used_[step.value] && strip.first_column <= column && column <= strip.last_column)
-                    strip.named_array = history_[step.value].element.array;
+            cell->copies.push_back(value);
+            for (std::size_t at = 0; at < used.size(); ++at) {
+                FlowStrip& strip = row.strips[at];
+                if (!is_used_[value] || column < strip.first_column || column > strip.last_column) continue;
+                if (2 * ++used[at] > strip.last_column - strip.first_column)
+                    strip.named_array = history_[value].element.array;
             }
         }
     }

@@ -8,16 +8,17 @@ namespace {
 
 using flow::ValueId, flow::ValueSet;
 
-/// The last values of the global arrays that were written. Where most of an array's were only used on the way, as in a
-/// reduction in place, those are no results.
+/// The last values of the global arrays that were written. Those that were used on the way are no results where the
+/// array only hands values on, or where a reduction works in it and leaves few others.
 ValueSet results_of(const FlowGraph& graph) {
     const flow::History& history = graph.part.history;
     ValueSet used(history.values().size()), results(used.size());
     std::map<flow::Element, ValueId> latest;
-    std::set<u32> written;
+    std::set<u32> written, rewritten;
     const auto note = [&](ValueId value) {
         if (!flow::outlives_block(history.arrays()[history[value].element.array])) return;
-        ValueId& kept = latest[history[value].element];
+        ValueId& kept = latest.try_emplace(history[value].element, value).first->second;
+        if (kept != value) rewritten.insert(history[value].element.array);
         kept = std::max(kept, value);
         if (history[value].origin != flow::Origin::Start) written.insert(history[value].element.array);
     };
@@ -42,7 +43,8 @@ ValueSet results_of(const FlowGraph& graph) {
     }
     for (const auto& [element, value] : latest) {
         const auto [all, unused] = counts[element.array];
-        results[value] = written.contains(element.array) && (!used[value] || 3 * unused > all);
+        const bool all_count = rewritten.contains(element.array) ? 3 * unused > all : unused != 0;
+        results[value] = written.contains(element.array) && (!used[value] || all_count);
     }
     if (!written.empty()) return results;
     for (const FlowCell& cell : graph.rows.back().cells) results[cell.value] = true;

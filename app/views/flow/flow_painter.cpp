@@ -32,10 +32,10 @@ public:
           area_(without_key(area)),
           rows_(fold_rows(graph, 1 + (area_.height() - 2.8F * least_) / (least_row_pitch * least_), focus.row)),
           gutter_(gutter_width()),
-          least_pitch_(widest_text() * least_ + 0.3F * least_),
+          least_pitch_((widest_text() + 0.16F) * least_),
           columns_(fold_columns(graph, rows_, (area_.width() - gutter_) / least_pitch_, focus.columns)) {
         column_pitch_ = std::min((area_.width() - gutter_) / columns_.length(), std::max(sketch.px(56), least_pitch_));
-        const float most = std::min({least_ * column_pitch_ / least_pitch_, column_pitch_ / 1.9F, sketch.px(19)});
+        const float most = std::min({column_pitch_ / (widest_text() + 0.5F), column_pitch_ / 1.9F, sketch.px(19)});
         const float steps = std::max(rows_.length() - 1, 1.0F);
         numbers_ = std::max(least_, std::min(most, area_.height() / (steps * 4.8F + 3)));
         cell_height_ = std::clamp(area_.height() / (steps * 4 + 2), cell_in_numbers * numbers_, 1.9F * numbers_);
@@ -51,6 +51,7 @@ public:
 
     void paint() const {
         draw_ruler();
+        for (const auto& [row, centre] : rows_.shown()) draw_launch_rule(row);
         for (const bool strong : {false, true}) {
             for (const auto& [row, centre] : rows_.shown()) draw_arrows(row, strong);
         }
@@ -74,7 +75,8 @@ private:
     }
     float node_y(u32 row) const {
         const float room = row_pitch_ - cell_height_ - 2 * radius_;
-        return y_of(row) - cell_height_ / 2 - radius_ - std::min(0.42F * room, 1.6F * numbers_);
+        return y_of(row) - cell_height_ / 2 - radius_ -
+               std::min({0.4F * room, std::max(0.25F * room, 0.45F * numbers_), 1.4F * numbers_});
     }
     Rect cell_rect(u32 row, u32 column) const {
         const float half = column_pitch_ / 2 - std::max(sketch_.px(0.75F), 0.04F * column_pitch_);
@@ -95,7 +97,9 @@ private:
             if (text.size() > longest.size()) longest = std::move(text);
         };
         for (const auto& [row, centre] : rows_.shown()) {
-            for (const FlowCell& cell : graph_.rows[row].cells) consider(cell_text(history_, cell.value));
+            for (const FlowCell& cell : graph_.rows[row].cells) {
+                if (cell.needed || cell.lost) consider(cell_text(history_, cell.value));
+            }
             for (const FlowNode& node : graph_.rows[row].nodes) consider(node_text(node));
         }
         std::ranges::replace_if(longest, [](char letter) { return letter >= '0' && letter <= '9'; }, '0');
@@ -155,6 +159,12 @@ private:
     }
     bool is_strong(const FlowNode& node) const { return is_strong(node.step.value, node.needed || node.lost); }
 
+    /// A slide leaves out the work that reaches no result.
+    bool is_drawn(u32 row, const FlowNode& node) const {
+        const bool matters = node.needed || node.lost || history_[node.step.value].raced || !sketch_.sparse;
+        return row != 0 && matters && columns_.shows(node.column) && is_done(node);
+    }
+
     // The key
 
     Rect without_key(Rect area) const {
@@ -168,7 +178,7 @@ private:
             for (const FlowNode& node : row.nodes) compared |= !node.step.compared.empty();
         }
         using Kind = KeyEntry::Kind;
-        std::vector<KeyEntry> key = {{"the thread", node_colour(nullptr), Kind::Filled}};
+        std::vector<KeyEntry> key = {{"the thread at work", node_colour(nullptr), Kind::Filled}};
         if (compared) key.push_back({"compared", theme_.muted, Kind::Dashed});
         if (!sketch_.sparse) key.push_back({"not used again", theme_.idle});
         if (!sketch_.sparse) key.push_back({"result", theme_.ink, Kind::Outlined});
@@ -192,7 +202,7 @@ private:
     void draw_arrows(u32 row, bool strong) const {
         const float thickness = std::clamp(numbers_ / sketch_.px(12), 1.0F, 1.5F);
         for (const FlowNode& node : graph_.rows[row].nodes) {
-            if (row == 0 || !columns_.shows(node.column) || !is_done(node)) continue;
+            if (!is_drawn(row, node)) continue;
             const Point to = {x_of(node.column), node_y(row)};
             std::set<std::tuple<float, float, bool>> drawn;
             for (const FlowArrow& arrow : node.arrows) {
@@ -206,8 +216,11 @@ private:
                 const Colour colour = strong ? full : faint(theme_.muted);
                 const float stub = std::min(0.3F * numbers_, 0.15F * (to.y - from.y));
                 const std::vector<Point> points = {from, {from.x, from.y + stub}, {to.x, to.y - 0.55F * radius_}};
-                arrow.compared ? sketch_.dashed_line(points, colour, thickness)
-                               : sketch_.line(points, colour, thickness);
+                // Long arrows lie close together, and must not run into one band.
+                const float rise = points[2].y - points[1].y,
+                            apart = column_pitch_ * rise / std::hypot(rise, to.x - from.x);
+                const float own = std::clamp(0.4F * apart / sketch_.scale, 0.45F, thickness);
+                arrow.compared ? sketch_.dashed_line(points, colour, own) : sketch_.line(points, colour, own);
             }
             if (is_strong(node) != strong) continue;
             const Colour colour = strong ? theme_.muted : faint(theme_.muted);
@@ -219,7 +232,7 @@ private:
     }
 
     void draw_node(u32 row, const FlowNode& node) const {
-        if (row == 0 || !columns_.shows(node.column) || !is_done(node)) return;
+        if (!is_drawn(row, node)) return;
         const Point at = {x_of(node.column), node_y(row)};
         const std::string text = answer(frame_, node_text(node));
         const float size = std::clamp(1.2F * radius_, least_, numbers_);
@@ -370,9 +383,16 @@ private:
             run.text = shortened(sketch_, run, words_, right - area_.left + 1);
             right -= sketch_.put(run, words_, {right, y - apart}, Align::Right) + 0.7F * words_;
         }
-        if (!begins_launch(number) || graph_.rows[number - 1].nodes.empty() || !row.counters.empty()) return;
-        const float rule = y_of(number) - row_pitch_ + cell_height_ / 2 + 0.25F * numbers_;
-        sketch_.dashed_line({{left_, rule}, {left_ + column_pitch_ * columns_.length(), rule}}, theme_.masked, 1);
+    }
+
+    /// A rule above the first row of a launch, unless each launch has only one row.
+    void draw_launch_rule(u32 number) const {
+        if (!begins_launch(number) || number < 2 || begins_launch(number - 1)) return;
+        const float y = y_of(number) - row_pitch_ + cell_height_ / 2 + 0.3F * numbers_;
+        const float right = left_ + column_pitch_ * columns_.length();
+        sketch_.dashed_line({{left_, y}, {right, y}}, theme_.masked, 1);
+        const Run name = sketch_.muted(fmt::format("launch {}", graph_.rows[number].nodes[0].step.phase.launch));
+        sketch_.put(name, words_, {right, y + 0.7F * words_}, Align::Right);
     }
 
     const Sketch& sketch_;

@@ -33,6 +33,7 @@ public:
             facts_[value].hidden = is_passing(value);
             if (!facts_[value].hidden) add_step(value);
         }
+        align_lines();
         add_comparisons();
         FlowSteps steps;
         for (auto& [key, row] : rows_) steps.rows.push_back(std::move(row));
@@ -77,7 +78,10 @@ private:
             facts_[value].operands = history_.operands(value);
             for (const ValueId operand : facts_[value].operands) {
                 facts_[operand].first_user = std::min(facts_[operand].first_user, value);
-                facts_[operand].used_by_others |= !is_same_work(history_[operand], history_[value]);
+                if (is_same_work(history_[operand], history_[value])) continue;
+                facts_[operand].used_by_others = true;
+                if (history_[operand].origin != Origin::Start && history_[operand].phase == history_[value].phase)
+                    exchanged_.emplace(history_[value].phase, history_[operand].element.array);
             }
         }
     }
@@ -89,12 +93,14 @@ private:
                facts.first_user > facts.next && is_same_work(history_[value], history_[facts.next]);
     }
 
-    /// Whether the value is replaced before anyone else can see it, as a running sum is.
+    /// Whether the value is replaced before anyone else can see it, as a running sum is. Where threads take each
+    /// other's values with no barrier between, every round counts.
     bool is_passing(ValueId value) const {
         const ValueFacts& facts = facts_[value];
         if (facts.next == no_value || history_[value].raced) return false;
+        const bool is_exchanged = exchanged_.contains({history_[value].phase, history_[value].element.array});
         return is_completed_by_next(value) ||
-               (!facts.used_by_others && is_same_work(history_[value], history_[facts.next]));
+               (!facts.used_by_others && !is_exchanged && is_same_work(history_[value], history_[facts.next]));
     }
 
     /// The whole element that a part belongs to.
@@ -142,6 +148,36 @@ private:
         rows_[key].push_back(std::move(step));
     }
 
+    /// The next value of the element that is shown.
+    ValueId next_shown(ValueId value) const {
+        ValueId next = facts_[value].next;
+        while (next != no_value && facts_[next].hidden) next = facts_[next].next;
+        return next;
+    }
+
+    /// Moves the steps of one line in one phase down to the row of the last, where nothing needs them earlier.
+    void align_lines() {
+        std::map<std::pair<flow::Phase, u32>, RowKey> last_rows;
+        std::map<ValueId, RowKey> first_uses;
+        for (const auto& [key, row] : rows_) {
+            for (const FlowStep& step : row) {
+                last_rows[{step.phase, step.line}] = key;
+                for (const ValueId operand : step.operands) first_uses.emplace(operand, key);
+            }
+        }
+        for (auto& [key, row] : std::exchange(rows_, {})) {
+            for (FlowStep& step : row) {
+                const RowKey last = last_rows.at({step.phase, step.line});
+                const auto use = first_uses.find(step.value);
+                const ValueId next = next_shown(step.value);
+                const bool stays =
+                    (use != first_uses.end() && use->second <= last) || (next != no_value && facts_[next].row <= last);
+                facts_[step.value].row = stays ? key : last;
+                rows_[stays ? key : last].push_back(std::move(step));
+            }
+        }
+    }
+
     /// A comparison in a phase that only reads belongs to the next phase, unless that has comparisons of its own.
     RowKey row_for(const flow::Comparison& comparison, const std::set<flow::Phase>& stores,
                    const std::set<flow::Phase>& compares) const {
@@ -166,9 +202,7 @@ private:
             }
         }
         for (std::size_t at = 0; at < values.size(); ++at) {
-            const ValueId kept = values.at(at);
-            ValueId next = facts_[kept].next;
-            while (next != no_value && facts_[next].hidden) next = facts_[next].next;
+            const ValueId kept = values.at(at), next = next_shown(kept);
             if (!written_.contains(history_[kept].element.array) || (next != no_value && facts_[next].row <= key))
                 continue;
             if (std::ranges::count(row, kept, &FlowStep::value) != 0) continue;
@@ -223,6 +257,8 @@ private:
     const flow::History& history_;
     std::vector<ValueFacts> facts_;  ///< by ValueId
     std::set<u32> written_;          ///< arrays
+    /// The phases and the arrays in which one thread uses what another stored in the same phase.
+    std::set<std::pair<flow::Phase, u32>> exchanged_;
     std::map<RowKey, std::vector<FlowStep>> rows_;
 };
 
