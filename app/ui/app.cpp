@@ -269,6 +269,10 @@ void App::escape() {
         notices_.tell("The export was cancelled.");
     } else if (view_.live.moving() || player_.playing()) {
         player_.stop();
+    } else if (view_.follows_values()) {
+        scene::State& state = document_.state();
+        if (std::exchange(state.selection, {}) == scene::Selection{}) state.view.kind = scene::ViewKind::Mapping;
+        notices_.tell("Following the values was cancelled.");
     } else if (!pictures_.stop_runs() && !std::exchange(display_.presenting, false)) {
         document_.state().selection = {};
     }

@@ -116,11 +116,12 @@ void take_hotspots(Widgets& ui, scene::State& state, const std::vector<views::Ho
     const Point mouse = point_of(ImGui::GetIO().MousePos);
     const auto under = std::find_if(hotspots.rbegin(), hotspots.rend(),
                                     [&](const views::Hotspot& hotspot) { return hotspot.rect.contains(mouse); });
-    const bool found = under != hotspots.rend();
-    const Hit hit = ui.hit_area("diagram", area, found ? under->tip : "");
-    if (!found || !under->choose || !hit.hovered || !ui.pointer_live) return;
-    ui.fill(under->rect.inset(-1), {}, ui.px(2), ui.theme.accent);
-    if (hit.clicked) ui.attempt([&] { under->choose(state); });
+    views::Hotspot spot;
+    if (under != hotspots.rend()) spot = under->part_at ? under->part_at(mouse) : *under;
+    const Hit hit = ui.hit_area("diagram", area, spot.tip);
+    if (!spot.choose || !hit.hovered || !ui.pointer_live) return;
+    ui.fill(spot.rect.inset(-1), {}, ui.px(2), ui.theme.accent);
+    if (hit.clicked) ui.attempt([&] { spot.choose(state); });
 }
 
 void point_at(scene::State& state, LiveView& view, bool clicked) {
@@ -222,10 +223,13 @@ void StagePanel::draw_hardware_view(scene::State& state, const views::ShownDiagr
             ui_.attempt([&] { pictures_.measure_speed(); });
     }
     picture::Drawing drawing;
-    const auto hotspots = draw_diagram(drawing, *shown.diagram, shown.frame, ui_.style, area, title);
-    ui_.paint(drawing);
-    // What an older scene's picture offers may be missing from this scene.
-    if (shown.frame.outcome->scene == document_.scene()) take_hotspots(ui_, state, hotspots, area);
+    // A diagram may read values from a GPU that has just been lost.
+    ui_.attempt([&] {
+        const auto hotspots = draw_diagram(drawing, *shown.diagram, shown.frame, ui_.style, area, title);
+        ui_.paint(drawing);
+        // What an older scene's picture offers may be missing from this scene.
+        if (shown.frame.outcome->scene == document_.scene()) take_hotspots(ui_, state, hotspots, area);
+    });
 }
 
 /// Gives why the cells cannot be drawn; empty if they can.

@@ -46,6 +46,8 @@ void StatusOverlay::draw_parts(const Rect& area) {
         draw_message(area, ui_.notices.latest().text, ui_.notices.latest().is_error);
     } else if (exporting != nullptr) {
         draw_message(area, fmt::format("Exporting… {:.0f}%. Esc cancels.", *progress * 100), false);
+    } else if (progress && view_.follows_values()) {
+        draw_message(area, fmt::format("Following the values… {:.0f}%. Esc cancels.", *progress * 100), false);
     }
 }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "app/picture/labels.h"
+#include "app/run/commands.h"
 
 namespace gridlens::ui {
 namespace {
@@ -44,6 +45,10 @@ std::shared_ptr<const views::Diagram> LiveView::shown_diagram() const {
 
 std::vector<views::ViewControl> LiveView::controls() const {
     return shown_diagram() ? shown_diagram()->controls() : std::vector<views::ViewControl>();
+}
+
+bool LiveView::follows_values() const {
+    return run::shows_data(frame().view.kind) && diagram.progress() && !live.progress();
 }
 
 run::Frame LiveView::code_frame() const {

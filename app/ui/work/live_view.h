@@ -25,6 +25,8 @@ public:
     std::shared_ptr<const views::Diagram> shown_diagram() const;
     /// The hardware view's controls; none for the mapping.
     std::vector<views::ViewControl> controls() const;
+    /// Whether a view of the data has been waiting for a replay for long enough to notice.
+    bool follows_values() const;
     /// The frame, with the line that the hardware view is about marked.
     run::Frame code_frame() const;
 

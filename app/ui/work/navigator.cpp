@@ -14,6 +14,28 @@ std::optional<u64> neighbour(const picture::Axis& axis, u64 slot, int step) {
     return cell + 1 < axis.cells ? slot + 1 : slot - cell + axis.stride();
 }
 
+/// Moves a selected block in the grid, or else the selected element in its buffer. With neither, selects an element.
+void move_in_data(scene::State& state, const std::shared_ptr<const run::Outcome>& outcome, int dx, int dy) {
+    const run::Frame frame = run::bare_frame(outcome, state);
+    const auto moved = [](u64 at, int step, u64 size) {
+        return std::clamp<i64>(static_cast<i64>(at) + step, 0, static_cast<i64>(size) - 1);
+    };
+    if (const auto& block = frame.selection.block; block && !frame.selection.element) {
+        const Dim3& grid = outcome->shape().grid;
+        state.selection.block = {static_cast<u32>(moved(block->x, dx, grid.x)),
+                                 static_cast<u32>(moved(block->y, dy, grid.y)), block->z};
+        return;
+    }
+    const std::optional<std::size_t> selected = run::selected_buffer(frame);
+    const std::optional<std::size_t> number = selected ? selected : run::shown_buffer(*outcome, frame.view);
+    if (!number || outcome->job().buffers[*number].elements() == 0) return;
+    const Buffer& buffer = outcome->job().buffers[*number];
+    const u64 columns = buffer.shape.empty() ? 1 : buffer.shape.back(), rows = buffer.elements() / columns;
+    const u64 from = std::max<i64>(frame.selection.element.value_or(0), 0);
+    const i64 index = moved(from / columns, dy, rows) * static_cast<i64>(columns) + moved(from % columns, dx, columns);
+    state.selection = {.element = selected ? index : 0, .array = buffer.name};
+}
+
 }  // namespace
 
 void Navigator::zoom(double factor) {
@@ -38,6 +60,8 @@ void Navigator::pan(int dx, int dy) {
 }
 
 void Navigator::move_selection(int dx, int dy) {
+    if (view_.outcome() != nullptr && run::shows_data(view_.frame().view.kind))
+        return move_in_data(document_.state(), view_.frame().outcome, dx, dy);
     const picture::Pane* pane = view_.pane(active_pane);
     if (pane == nullptr) return;
     const picture::Sheet& sheet = *pane->sheet;
