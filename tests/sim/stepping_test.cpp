@@ -206,6 +206,47 @@ TEST(Stepping, TheDerivedFormEqualsTheReplayedAtEveryTime) {
     EXPECT_GT(derived_cases, case_count / 2);
 }
 
+TEST(Stepping, ATraceUpToATimeHasTheAccessesOfTheTicksSoFar) {
+    Control control;
+    for (u32 seed = 0; seed < case_count; ++seed) {
+        const SteppingCase c = random_case(seed);
+        SCOPED_TRACE(fmt::format("{}, seed {}", c.kernel, seed));
+        const LaunchShape& shape = c.job.launches.back().shape;
+        const u64 thread = std::mt19937(seed)() % shape.threads(), rank = thread % shape.block.count();
+        sim::Replay replay(c.job, c.record.launches.back(), sim::Form::Replayed);
+        sim::Replay derived(c.job, c.record.launches.back(), sim::Form::Derived);
+        std::vector<Access> accesses;
+        for (const Time time : c.times) {
+            const Moment moment = replay.moment(c.order, time, control);
+            const std::optional<BlockState>& block = moment.block;
+            if (block && block->tick.block == thread / shape.block.count() && block->tick.warp == rank / warp_size)
+                std::ranges::copy(block->lanes[rank % warp_size].accesses, std::back_inserter(accesses));
+            const ThreadTrace trace = replay.trace_until(thread, c.order, time, control);
+            ASSERT_TRUE(trace.accesses == accesses);
+            ASSERT_EQ(trace.next.has_value(), std::ranges::binary_search(moment.unfinished, thread));
+            ASSERT_EQ(derived.moment(c.order, time, control).line_threads, moment.line_threads);
+        }
+        EXPECT_EQ(replay.moment(c.order, c.times.back(), control).line_threads, c.record.launches.back().line_threads);
+        EXPECT_EQ(replay.trace_until(thread, c.order, {}, control).state, ThreadState::NotRun);
+        EXPECT_TRUE(replay.trace_until(thread, c.order, c.times.back(), control).accesses == accesses);
+    }
+}
+
+TEST(Stepping, ATraceFindsABlockThatAnEarlierWaveBroughtIn) {
+    constexpr std::string_view source = R"(
+__global__ void relay(volatile int* out) {
+    while (blockIdx.x + 1 < gridDim.x && out[blockIdx.x + 1] == 0) {}
+    out[blockIdx.x] = blockIdx.x + 1;
+})";
+    Control control;
+    const Job job = job_of(source, "relay", {{3}, {1}}, {ints("out", {3}, Fill::Zeros)});
+    sim::Replay replay(job, simulate(job).launches[0]);
+    for (const Time time : {Time{1, 0}, Time{3, 0}}) {
+        for (u32 thread = 0; thread < 3; ++thread)
+            EXPECT_EQ(replay.trace_until(thread, {}, time, control).accesses.back().value, std::to_string(thread + 1));
+    }
+}
+
 TEST(Stepping, LanesPartAndRejoinLineByLine) {
     Control control;
     const Job job = job_of(stepping_source, "branches", {{1}, {6}}, {ints("out", {6})});

@@ -113,7 +113,9 @@ void expect_as_fresh_run(Puppet& puppet) {
     EXPECT_TRUE(outcome->summary() == frame.outcome->summary());
     EXPECT_EQ(messages_of(*outcome), messages_of(*frame.outcome));
     EXPECT_TRUE(fresh.selection == frame.selection);
-    EXPECT_EQ(run::time_text(*outcome, fresh.moment()), run::time_text(*frame.outcome, frame.moment()));
+    EXPECT_EQ(run::time_text(fresh), run::time_text(frame));
+    EXPECT_EQ(run::line_threads(fresh), run::line_threads(frame));
+    EXPECT_TRUE(!fresh.so_far || (frame.so_far && fresh.so_far->trace.accesses == frame.so_far->trace.accesses));
     EXPECT_TRUE(cells_of(fresh, puppet.widgets.style) == cells_of(frame, puppet.widgets.style));
 }
 
