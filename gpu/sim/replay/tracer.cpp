@@ -10,14 +10,9 @@
 #include "gpu/sim/replay/variables.h"
 
 namespace gridlens::sim {
-namespace {
 
-/// At each end of a trace.
-constexpr std::size_t steps_kept = 2048;
-/// A statement can hide a loop of shuffles in library code.
-constexpr std::size_t most_shuffles_in_step = 32;
-
-struct Step {
+/// A TraceStep whose values have not been put into words.
+struct RawStep {
     StatementRange statements;
     u32 column = 0, depth = 0;
     RawVariables before, after;
@@ -26,6 +21,19 @@ struct Step {
     std::vector<Shuffled> shuffles;
 };
 
+/// A call of __shfl_sync() or of one of its kin. For a value of 64 bits, it runs two shuffle instructions.
+struct ShuffleCall {
+    const CallFrame* frame = nullptr;
+    std::optional<ValueType> type;  ///< of the value, if that is a number
+};
+
+namespace {
+
+/// At each end of a trace.
+constexpr std::size_t steps_kept = 2048;
+/// A statement can hide a loop of shuffles in library code.
+constexpr std::size_t most_shuffles_in_step = 32;
+
 u32 user_depth(const CallFrame& frame) {
     u32 depth = 0;
     for (const CallFrame* above = frame.caller; above != nullptr; above = above->caller)
@@ -33,13 +41,7 @@ u32 user_depth(const CallFrame& frame) {
     return depth;
 }
 
-/// A call of __shfl_sync() or of one of its kin. For a value of 64 bits, it runs two shuffle instructions.
-struct ShuffleCall {
-    const CallFrame* frame = nullptr;
-    std::optional<ValueType> type;  ///< of the value, if that is a number
-};
-
-/// The outermost such call that `frame` is in. The instruction moves only bits, so the type comes from the mangled
+/// The outermost ShuffleCall that `frame` is in. The instruction moves only bits, so the type comes from the mangled
 /// name, in which the value is the parameter after the mask.
 ShuffleCall shuffle_call(const CallFrame* frame, const Executor& executor) {
     constexpr std::string_view before_type = "_syncEj";
@@ -148,7 +150,7 @@ public:
             std::rotate(steps_.begin() + steps_kept, steps_.begin() + static_cast<std::ptrdiff_t>(oldest_late_step()),
                         steps_.end());
         }
-        for (const Step& step : steps_) {
+        for (const RawStep& step : steps_) {
             trace_.steps.push_back({step.statements.line, step.column, step.depth,
                                     variables_in(step.statements, step.before, executor_),
                                     variables_in(step.statements, step.after, executor_),
@@ -236,8 +238,8 @@ private:
     check::ThreadRecorder threads_;
     ThreadTrace trace_;
     std::optional<u32> slot_;  ///< of the thread's block, once its warp has begun
-    std::vector<Step> steps_;
-    Step step_;
+    std::vector<RawStep> steps_;
+    RawStep step_;
     const CallFrame* frame_ = nullptr;  ///< of the open step, if there is one
     std::vector<u32> visited_;          ///< the open step's stop points; coming to one again is the next pass of a loop
     ShuffleCall shuffle_;               ///< the call that the thread is in, once it has run a shuffle instruction
