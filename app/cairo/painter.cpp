@@ -9,6 +9,7 @@
 #include <numbers>
 
 #include "app/cairo/fonts.h"
+#include "app/cairo/svg_text.h"
 #include "app/figure_file/carried.h"
 #include "app/resources/resources.h"
 #include "gpu/base/error.h"
@@ -161,7 +162,13 @@ std::vector<u32> pixels_of(const PaintList& list, const PageSetup& setup) {
 }
 
 // An SVG is painted in units, whose numbers are short, and only the root element knows the size in pixels.
-std::string svg_file(const PaintList& list, const PageSetup& setup, std::string_view scene_text) {
+std::string svg_file(const PaintList& list, const PageSetup& setup, std::string_view scene_text, bool editable_text) {
+    if (editable_text) {
+        PaintList shapes = list;
+        std::erase_if(shapes, [](const PaintItem& item) { return std::holds_alternative<Text>(item); });
+        std::string file = svg_file(shapes, setup, scene_text);
+        return file.insert(file.rfind("</svg>"), svg_text_group(list));
+    }
     std::string bytes;
     const OwnedSurface surface(cairo_svg_surface_create_for_stream(append, &bytes, setup.width, setup.height),
                                cairo_surface_destroy);

@@ -12,7 +12,9 @@ namespace gridlens::cairo {
 
 /// 0xAARRGGBB with the colours multiplied by alpha, top row first.
 std::vector<u32> pixels_of(const figure::PaintList& list, const figure::PageSetup& setup);
-std::string svg_file(const figure::PaintList& list, const figure::PageSetup& setup, std::string_view scene_text);
+/// With `editable_text`, the text is not outlines, and lies above all the rest.
+std::string svg_file(const figure::PaintList& list, const figure::PageSetup& setup, std::string_view scene_text,
+                     bool editable_text = false);
 
 struct Icon {
     int width = 0, height = 0;

@@ -80,6 +80,7 @@ void add_scene_options(Parser& parser, native::SceneChoice& scene, native::Engin
 void add_view_options(Parser& parser, native::SceneChoice& scene) {
     parser.add_option("--show", scene.show, fmt::format("The view: {}", fmt::join(scene::view_kind_words, ", ")))
         ->type_name("VIEW");
+    parser.add_option("--buffer", scene.buffer, "The buffer to show beside the threads")->type_name("NAME");
     parser.add_option("--hardware", scene.hardware, "A setting of the hardware views, such as gpu=t4 or sms=4")
         ->type_name("KEY=VALUE")
         ->allow_extra_args(false);

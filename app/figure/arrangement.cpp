@@ -81,18 +81,26 @@ float Arrangement::stack_height(const Heights& heights, bool second) const {
     return sum;
 }
 
+/// In units. A fault and shared memory are worth a smaller picture than the other cards are.
+float Arrangement::least_picture_height(Card card, const Heights& heights) const {
+    if (is_hardware_) return 370;
+    if (card == Card::Block && heights.at(card) == needs_.at(card).front()) return 110;
+    // In the window's own style, the picture's room also holds its legend, its buttons and the lanes.
+    if (!style_.sparse) return 380;
+    const bool is_vital = card == Card::Block || card == Card::Findings;
+    return is_paired_ ? (is_vital ? 235 : 320) : (is_vital ? 190 : 215);
+}
+
 float Arrangement::spare(const Heights& heights, Card card, float height) const {
     const float gap = style_.px(card_gap);
     if (heights.contains(Card::Lanes)) height -= heights.at(Card::Lanes) + gap;
     const float stack = card == Card::Lanes ? std::max(stack_height(heights, false), stack_height(heights, true))
                                             : stack_height(heights, is_second(card));
     if (!has_picture_) return height + gap - stack;
-    // A fault and shared memory are worth a smaller picture than the other cards are.
-    const bool is_vital = card == Card::Block || (card == Card::Findings && !is_hardware_);
-    const float least_picture = style_.px(is_hardware_ ? 370 : is_paired_ && !is_vital ? 320 : is_vital ? 190 : 215);
+    const float least_picture = style_.px(least_picture_height(card, heights));
     if (placing_ == Placing::Shelf) return height - least_picture - stack;
     const bool too_narrow = is_hardware_ && width_ - code_width_ < style_.px(narrowest_hardware_view);
-    return too_narrow || (card == Card::Lanes && height < least_picture) ? -1 : height + gap - stack;
+    return too_narrow || (card == Card::Lanes && height < least_picture) ? -style_.px(1000) : height + gap - stack;
 }
 
 StateArea Arrangement::place(const Rect& area) const {
@@ -103,14 +111,15 @@ StateArea Arrangement::place(const Rect& area) const {
         Heights larger = heights;
         larger[card] = std::max(larger[card], needs_.at(card).at(static_cast<std::size_t>(detail)));
         if (larger == heights) continue;
-        if (const float room = spare(larger, card, area.height()); room >= 0) {
+        const float room = spare(larger, card, area.height());
+        if (room >= 0) {
             heights = larger;
             continue;
         }
         ++result.unmet;
         // Shared memory comes before all that follows, so it takes what there is.
         if (card == Card::Block && heights.contains(card))
-            heights[card] += std::floor(std::max(spare(heights, card, area.height()), 0.0F));
+            heights[card] = std::max(heights[card], std::floor(larger[card] + room));
     }
     if (const auto code = heights.find(Card::Code); code != heights.end()) {
         const float room = std::floor(std::max(spare(heights, Card::Code, area.height()), 0.0F));

@@ -48,6 +48,7 @@ private:
     float width_of(Card card) const;
     bool is_second(Card card) const { return is_split_ && card != Card::Code; }
     float stack_height(const Heights& heights, bool second) const;
+    float least_picture_height(Card card, const Heights& heights) const;
     /// How much taller the card could be. Negative if the cards do not fit.
     float spare(const Heights& heights, Card card, float height) const;
 

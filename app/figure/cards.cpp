@@ -135,7 +135,11 @@ bool serves_point(Card card, const Side& side) {
 
 float card_height(Card card, Detail detail, const Side& side, const Style& style, float width) {
     std::size_t level = levels_of(card, side).at(static_cast<std::size_t>(detail));
-    if (card == Card::Code) return CodeExcerpt(*side.frame, side.other).height(style, width, level);
+    if (card == Card::Code) {
+        const CodeExcerpt excerpt(*side.frame, side.other);
+        // One line is worth showing only if it is the point.
+        return excerpt.height(style, width, level == 1 && !excerpt.has_focus() ? 5 : level);
+    }
     if (card == Card::Block && !needs_shared_memory(side)) level = levels_of(card, side).back();
     Drawing scrap;
     return draw_level(scrap, card, side, style, {{}, width}, level);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/picture/drawing.h"
+#include "app/run/commands.h"
 #include "app/views/diagram.h"
 
 namespace gridlens::figure {
@@ -14,7 +15,7 @@ struct Side {
     const findings::Finding* finding = nullptr;  ///< the one finding to show, in place of the launch's own
 
     /// Whether the picture is a hardware view, which is about no thread and needs the whole width of a slide.
-    bool is_hardware() const { return frame->view.kind > scene::ViewKind::Flow; }
+    bool is_hardware() const { return diagram != nullptr && !run::shows_data(frame->view.kind); }
 };
 
 /// In the order in which they are stacked.

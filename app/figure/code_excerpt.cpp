@@ -185,8 +185,8 @@ float CodeExcerpt::draw_window(Drawing& drawing, const Style& style, Spot spot, 
         const float indent = std::min(static_cast<float>(line.indent - margin) * blank, box.width() / 3);
         const float room = box.width() - indent - (tag.text.empty() ? 0 : tag_width + size / 2);
         bool in_comment = line.starts_in_comment;
-        box.skip(flow(drawing, style, highlighted(line.text, in_comment, style.theme), size, {box.left() + indent, top},
-                      room, 4 * blank));
+        box.skip(picture::flow(drawing, style, highlighted(line.text, in_comment, style.theme), size,
+                               {box.left() + indent, top}, room, 4 * blank));
         if (line.number == marked_)
             std::get<Box>(drawing[highlight]).rect = {spot.corner.x + 1, top, spot.corner.x + spot.width - 1, box.y()};
     }

@@ -2,36 +2,17 @@
 #pragma once
 
 #include <algorithm>
-#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "app/course/passage.h"
+#include "app/figure/sequence.h"
 #include "app/picture/theme.h"
 #include "app/run/frame.h"
 #include "app/views/diagram.h"
 
 namespace gridlens::figure {
-
-/// A page for each stop of the timeline at that grain, or for each pin.
-enum class Steps : u8 { None, Launch, Block, Barrier, Warp, Line, Lesson };
-inline constexpr std::array<std::string_view, 7> steps_words = {"none", "launch", "block", "barrier",
-                                                                "warp", "line",   "lesson"};
-
-/// Which pages an export has.
-struct Sequence {
-    Sequence(Steps kind = Steps::None) : steps(kind) {}
-
-    Steps steps;
-    /// With Steps::None: the slider or switch that takes each of `values` in turn. May be empty.
-    std::string slider;
-    std::vector<i64> values;
-    /// The pages to keep, counted from 1. The last may lie past the end.
-    u64 first = 1, last = std::numeric_limits<u64>::max();
-
-    bool is_single() const { return steps == Steps::None && slider.empty(); }
-};
 
 struct Parts {
     bool threads = true, memory = true, code = true, arithmetic = true, legend = true, caption = true;
@@ -41,6 +22,7 @@ struct Parts {
 
 /// The size of words on a slide, and the range that a user may choose from. Code is 16/18 of it.
 inline constexpr float slide_points = 18, fewest_points = 8, most_points = 32;
+inline constexpr float fewest_seconds = 0.02F, most_seconds = 60;
 
 /// The style of a slide on which a point is `scale` pixels. The numbers in cells may be as small as 12 points.
 inline picture::Style for_slide(picture::Style style, float scale) {
@@ -52,7 +34,6 @@ inline picture::Style for_slide(picture::Style style, float scale) {
 }
 
 inline constexpr u32 largest_side = 8192, smallest_width = 320, smallest_height = 180;
-inline constexpr std::size_t most_pages = 2000;
 
 /// How much a figure may carry besides its picture.
 enum class Carry : u8 {
@@ -127,6 +108,7 @@ struct FigurePage {
     std::optional<run::Frame> beside;
     std::shared_ptr<const views::Diagram> diagram, diagram_beside;  ///< where their subject is a hardware view
     course::Passage passage;                                        ///< of a lesson's step
+    std::string setting;  ///< "n = 12", where the pages go through a slider's values
 };
 
 }  // namespace gridlens::figure

@@ -71,6 +71,20 @@ float place_headline(PageLayout& layout, Rect& body, const PageSeries& series, c
     return text_right(drawing, options.slide_style());
 }
 
+float draw_page_key(Drawing& drawing, const FigurePage& page, const std::vector<views::KeyEntry>& entries,
+                    const Options& options, bool stepping, Spot spot, std::span<const Stage> stages = {}) {
+    if (!options.parts.legend || !has_picture(options)) return 0;
+    return draw_key(drawing, sides_of(page), entries, options.slide_style(), stepping, spot, stages);
+}
+
+std::vector<Run> page_footer(const FigurePage& page, const Options& options, bool stepping, bool names_simulator) {
+    const Style style = options.slide_style();
+    std::vector<Run> runs;
+    if (!options.bare) runs = footer_of(sides_of(page), style, stepping, names_simulator);
+    if (!options.bare && !page.setting.empty()) runs.insert(runs.begin(), style.bold(page.setting + ". "));
+    return runs;
+}
+
 /// What the foot of the page needs for the largest key and footer.
 struct FootNeeds {
     float key_height = 0, key_width = 0;
@@ -81,10 +95,10 @@ struct FootNeeds {
         Drawing scrap, key;
         std::vector<views::KeyEntry> entries;
         if (page.diagram || page.diagram_beside) entries = draw_pictures(scrap, page, areas, style, options);
-        key_height = std::max(key_height, std::ceil(draw_key(key, page, entries, options, stepping, {{}, width})));
+        key_height = std::max(key_height, std::ceil(draw_page_key(key, page, entries, options, stepping, {{}, width})));
         key_width = std::max(key_width, std::ceil(text_right(key, style)));
         for (const std::size_t names : {0U, 1U}) {
-            const std::vector<Run> runs = footer_of(page, options, stepping, names == 1);
+            const std::vector<Run> runs = page_footer(page, options, stepping, names == 1);
             if (runs.empty()) continue;
             const float size = style.smallest_words;
             footer_width.at(names) = std::max(footer_width.at(names), std::ceil(width_of(style, runs, size)));
@@ -194,6 +208,7 @@ std::optional<PageLayout> lay_out_at(const PageSeries& series, const Survey& sur
     const double zoom = std::min(options.width / least_width, options.height / least_height) * points / slide_points;
     const auto width = static_cast<float>(options.width / zoom), height = static_cast<float>(options.height / zoom);
     PageLayout layout = {.setup = {width, height, zoom, options.transparent ? Colour{} : options.theme.paper},
+                         .points = points,
                          .stepping = series.stepping};
     const Rect page = {0, 0, std::floor(width), std::floor(height)};
     Rect body = options.bare ? page.inset(bare_margin)
@@ -299,14 +314,14 @@ Drawing compose(const FigurePage& page, const PageLayout& layout, const Options&
     const auto areas = stages_in(layout);
     const std::vector<Stage> stages = areas[0].empty() ? std::vector<Stage>() : stages_of(page, areas, style, options);
     const auto key_height = [&](Drawing& marks) {
-        return draw_key(marks, page, key, options, layout.stepping, spot_of(layout.legend), stages);
+        return draw_page_key(marks, page, key, options, layout.stepping, spot_of(layout.legend), stages);
     };
     for (Drawing scrap; !key.empty() && key_height(scrap) > layout.legend.height() + 1;) key.pop_back();
     key_height(drawing);
-    const std::vector<Run> footer = footer_of(page, options, layout.stepping, layout.names_simulator);
+    const std::vector<Run> footer = page_footer(page, options, layout.stepping, layout.names_simulator);
     const float spare = std::max(layout.footer.width() - width_of(style, footer, style.smallest_words), 0.0F);
-    flow(drawing, style, footer, style.smallest_words, {layout.footer.left + spare, layout.footer.top},
-         layout.footer.width() - spare + 1);
+    picture::flow(drawing, style, footer, style.smallest_words, {layout.footer.left + spare, layout.footer.top},
+                  layout.footer.width() - spare + 1);
     return drawing;
 }
 

@@ -14,6 +14,7 @@ namespace gridlens::figure {
 struct PageLayout {
     PageSetup setup;
     picture::Rect headline, passage, legend, footer;
+    float points = slide_points;  ///< the size of its words
     float headline_size = 0;
     std::vector<StateArea> sides;
     bool stepping = false;

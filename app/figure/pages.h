@@ -8,9 +8,9 @@ namespace gridlens::figure {
 
 class FigurePages {
 public:
-    /// Throws Unsupported for more than most_pages.
-    FigurePages(std::shared_ptr<const scene::Scene> scene, const scene::Deck& deck, Steps steps, run::Runner& runner,
-                Control& control, views::Timing timing = views::Timing::Unasked);
+    /// Throws Unsupported for more than most_pages, and BadInput for a range that starts past the last page.
+    FigurePages(std::shared_ptr<const scene::Scene> scene, const scene::Deck& deck, Sequence sequence,
+                run::Runner& runner, Control& control, views::Timing timing = views::Timing::Unasked);
 
     std::size_t size() const { return entries_.size(); }
     FigurePage page(std::size_t number);
@@ -26,14 +26,19 @@ private:
         scene::Slide slide;
         std::shared_ptr<const scene::Scene> scene;  ///< another scene where the page shows a solution
         course::Passage passage;
+        std::string setting;
     };
     const course::FactSources& sources_of(std::size_t number);
-    void add(scene::Slide slide, std::shared_ptr<const scene::Scene> scene = nullptr);
+    /// Leaves out a page that is outside the range.
+    void add(scene::Slide slide, std::shared_ptr<const scene::Scene> scene = nullptr, std::string setting = {});
+    scene::Slide with_headline_only(const scene::Slide& slide);
+    void add_values(const scene::Slide& current);
     void add_pins(const scene::Deck& deck);
-    void add_steps(scene::Slide current, scene::Grain grain);
+    void add_steps(const scene::Slide& given, scene::Grain grain);
 
     std::shared_ptr<const scene::Scene> scene_;
-    Steps steps_;
+    Sequence sequence_;
+    u64 offered_ = 0;  ///< how many pages add() has been given
     course::SlideRunner runner_;
     Control& control_;
     std::vector<PlannedPage> entries_;

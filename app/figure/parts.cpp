@@ -96,12 +96,10 @@ float draw_headline(Drawing& drawing, const std::string& text, const Options& op
     }
 }
 
-float draw_key(Drawing& drawing, const FigurePage& page, const std::vector<views::KeyEntry>& entries,
-               const Options& options, bool stepping, Spot spot, std::span<const Stage> stages) {
-    if (!options.parts.legend || !(options.parts.threads || options.parts.memory)) return 0;
-    const Style style = options.slide_style();
+float draw_key(Drawing& drawing, std::span<const Side> sides, const std::vector<views::KeyEntry>& entries,
+               const Style& style, bool stepping, Spot spot, std::span<const Stage> stages) {
     std::vector<const Frame*> mapped;
-    for (const Side& side : sides_of(page)) {
+    for (const Side& side : sides) {
         if (side.diagram == nullptr) mapped.push_back(side.frame);
     }
     const float legend = mapped.empty() ? 0
@@ -118,31 +116,29 @@ float draw_key(Drawing& drawing, const FigurePage& page, const std::vector<views
     return legend + draw_entries(drawing, spot.corner.y + legend + draw_entries(scrap, 0));
 }
 
-std::vector<Run> footer_of(const FigurePage& page, const Options& options, bool stepping, bool names_simulator) {
-    if (options.bare) return {};
-    const Style style = options.slide_style();
+std::vector<Run> footer_of(std::span<const Side> sides, const Style& style, bool stepping, bool names_simulator) {
+    const Frame &left = *sides.front().frame, &right = *sides.back().frame;
     std::vector<Run> runs;
     std::vector<std::string> remarks;
     const auto remark = [&](const std::string& sentence) {
         if (!sentence.empty() && std::ranges::count(remarks, sentence) == 0) remarks.push_back(sentence);
     };
     if (stepping) {
-        std::string time = time_of(page.frame);
-        if (page.beside && time_of(*page.beside) != time)
-            time = fmt::format("left: {}; right: {}", time_of(*page.beside), time);
+        std::string time = time_of(right);
+        if (time_of(left) != time) time = fmt::format("left: {}; right: {}", time_of(left), time);
         if (time[0] >= 'a' && time[0] <= 'z') time[0] += 'A' - 'a';
         runs.push_back(style.bold(time + ". "));
-        remark(views::first_sentence(run::order_text(page.frame.cursor.order)));
+        remark(views::first_sentence(run::order_text(right.cursor.order)));
     }
     bool on_gpu = false;
-    for (const Side& side : sides_of(page)) {
+    for (const Side& side : sides) {
         if (side.diagram != nullptr) remark(views::first_sentence(side.diagram->basis()));
         on_gpu |= side.frame->outcome->record.engine != Engine::Simulator;
     }
-    const std::string engine = run::engine_text(page.frame.outcome->record);
-    const std::string other = page.beside ? run::engine_text(page.beside->outcome->record) : engine;
+    const std::string engine = run::engine_text(right.outcome->record);
+    const std::string other = run::engine_text(left.outcome->record);
     // The speed view's times are not the engine's.
-    const char* const ran = page.frame.view.kind == scene::ViewKind::Speed ? "Checked" : "Ran";
+    const char* const ran = right.view.kind == scene::ViewKind::Speed ? "Checked" : "Ran";
     if (on_gpu || names_simulator) {
         remark(other == engine ? fmt::format("{} on {}.", ran, engine)
                                : fmt::format("The left ran on {}, the right on {}.", other, engine));

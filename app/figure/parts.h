@@ -32,13 +32,15 @@ float draw_passage(picture::Drawing& drawing, const course::Passage& passage, co
 float draw_headline(picture::Drawing& drawing, const std::string& text, const Options& options, float size,
                     picture::Spot spot, float most_height);
 
-/// One key for the whole page: the states of the main picture's cells, and then `entries`.
-float draw_key(picture::Drawing& drawing, const FigurePage& page, const std::vector<views::KeyEntry>& entries,
-               const Options& options, bool stepping, picture::Spot spot, std::span<const picture::Stage> stages = {});
+/// One key for all the sides: the states of the main picture's cells, and then the views' `entries`.
+/// Without the sides' `stages`, it may have more entries.
+float draw_key(picture::Drawing& drawing, std::span<const Side> sides, const std::vector<views::KeyEntry>& entries,
+               const picture::Style& style, bool stepping, picture::Spot spot,
+               std::span<const picture::Stage> stages = {});
 
-/// What the page must say about itself: with `stepping`, the time and that the order is only one of many; what in its
+/// What a slide must say about itself: with `stepping`, the time and that the order is only one of many; what in its
 /// view is a model; and which GPU ran it. With `names_simulator`, it also says when none did.
-std::vector<picture::Run> footer_of(const FigurePage& page, const Options& options, bool stepping,
+std::vector<picture::Run> footer_of(std::span<const Side> sides, const picture::Style& style, bool stepping,
                                     bool names_simulator);
 
 }  // namespace gridlens::figure

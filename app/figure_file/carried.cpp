@@ -64,8 +64,10 @@ std::string scene_element(std::string_view scene_text) {
 }
 
 std::optional<std::string> carried_scene(std::string_view file_bytes, std::string_view name) {
-    if (file_bytes.starts_with("%PDF-"))
-        throw BadInput(fmt::format("{} is a PDF, which carries no scene: only PNG and SVG figures do", name));
+    for (const auto& [start, kind] : {std::pair("%PDF-", "PDF"), {"GIF89a", "GIF"}}) {
+        if (file_bytes.starts_with(start))
+            throw BadInput(fmt::format("{} is a {}, which carries no scene: only PNG and SVG figures do", name, kind));
+    }
     if (file_bytes.starts_with(png_signature.substr(0, 4))) return from_png(file_bytes, name);
     // No TOML file starts with a bracket of this kind.
     const std::size_t first = file_bytes.find_first_not_of(" \t\r\n\xEF\xBB\xBF");

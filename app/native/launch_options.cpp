@@ -16,11 +16,28 @@ Dim3 index_option(std::string_view option, const std::string& text) {
     return *index;
 }
 
+run::Outcome planned_run(const scene::Scene& scene) {
+    Control control;
+    return make_runner(EngineChoice::Cpu)
+        ->plan(std::make_shared<scene::Scene>(scene), scene.deck.current.state.setup, control);
+}
+
+void show_named_buffer(scene::Scene& scene, const std::string& name) {
+    const run::Outcome planned = planned_run(scene);
+    const std::vector<std::string> names = scene::names_of(planned.job().buffers);
+    if (std::ranges::count(names, name) == 0)
+        throw BadInput(fmt::format("there is no buffer named {}{}", name, scene::suggestion(name, names)));
+    const auto show = [&](scene::State& state) {
+        if (std::exchange(state.view.buffer, name) != name) state.view.memory_camera.reset();
+    };
+    show(scene.deck.current.state);
+    auto& beside = scene.deck.current.beside;
+    if (beside) show(*beside);
+}
+
 void select_element(scene::Scene& scene, const SceneChoice& choice) {
     scene::State& state = scene.deck.current.state;
-    Control control;
-    const run::Outcome planned =
-        make_runner(EngineChoice::Cpu)->plan(std::make_shared<scene::Scene>(scene), state.setup, control);
+    const run::Outcome planned = planned_run(scene);
     state.selection = run::element_named(planned, choice.element);
     if (!choice.block.empty()) state.selection.block = choice.named_thread().block;
     const bool is_buffer = std::ranges::count(planned.job().buffers, state.selection.array, &Buffer::name) != 0;
@@ -75,6 +92,7 @@ scene::Scene with_choice(scene::Scene scene, const SceneChoice& choice) {
     } else if (choice.selects_thread()) {
         state.selection = {.thread = choice.named_thread()};
     }
+    if (!choice.buffer.empty()) show_named_buffer(scene, choice.buffer);
     for (const std::string& assignment : choice.hardware) scene::assign_hardware(state.view.hardware, assignment);
     return scene;
 }

@@ -30,7 +30,7 @@ struct KindText {
 constexpr std::array<KindText, 6> kind_texts = {{{"a report", ".json"},
                                                  {"a table of grades", ".csv"},
                                                  {"a capture", ".glcap"},
-                                                 {"a figure", ".png .svg .pdf"},
+                                                 {"a figure", ".png .svg .pdf .gif"},
                                                  {"a scene", ".toml"},
                                                  {"source code", ".cu .cuh .c .cc .cpp .cxx .h .hpp .inl"}}};
 
@@ -54,7 +54,8 @@ std::optional<FileKind> kind_by_content(const fs::path& file) {
     if (start.starts_with("{\n  \"format\": ")) return FileKind::Report;
     if (start.starts_with("submission,result,")) return FileKind::Grades;
     if (capture::is_capture_file(start)) return FileKind::Capture;
-    if (start.starts_with(figure_file::png_signature) || start.starts_with("%PDF-")) return FileKind::Figure;
+    if (start.starts_with(figure_file::png_signature) || start.starts_with("%PDF-") || start.starts_with("GIF89a"))
+        return FileKind::Figure;
     const std::string text = decode_text(start);
     const auto has = [&](std::string_view part) { return text.find(part) != std::string::npos; };
     if (text.starts_with('<') && has("<svg")) return FileKind::Figure;

@@ -200,6 +200,10 @@ std::string contrast_text(const Frame& frame, const Frame& other) {
     if (!other.outcome || other.outcome->scene != frame.outcome->scene) return " ";
     std::vector<std::string> parts =
         setup_differences(*frame.outcome->scene, frame.outcome->setup, other.outcome->setup);
+    // Two launches of different kernels are better known by their names.
+    if (const std::string& kernel = frame.outcome->launch_text().kernel;
+        frame.outcome->setup.launch != other.outcome->setup.launch && kernel != other.outcome->launch_text().kernel)
+        parts.front() = kernel;
     const scene::Hardware &mine = frame.view.hardware, &theirs = other.view.hardware;
     if (frame.view.kind != scene::ViewKind::Mapping) {
         if (mine.sms && mine.sms != theirs.sms) parts.push_back(counted(*mine.sms, "SM"));

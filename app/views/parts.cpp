@@ -78,7 +78,10 @@ void Sketch::write(const Rect& rect, const Run& run, float size, Align align) co
 
 bool Sketch::write_if_room(const Rect& rect, const Run& run, float size) const {
     const float least = std::max(px(least_text), smallest_text);
-    size = size_to_fit(*this, {run}, std::max(std::min(text_size(size), rect.height()), least), least, rect.width());
+    // A number in a cell need not be as large as a word.
+    const bool is_number = run.text.find_first_not_of("0123456789") == std::string::npos;
+    size = std::min(is_number ? px(size) : text_size(size), rect.height());
+    size = size_to_fit(*this, {run}, std::max(size, least), least, rect.width());
     if (size > rect.height() || width(run, size) > rect.width() + 0.5F) return false;
     put(run, size, rect.centre(), Align::Centre);
     return true;
@@ -109,7 +112,7 @@ void Sketch::arrow(Point from, Point to, Colour colour) const {
 
 void Sketch::draw_headlines(Rect& area, const std::vector<Headline>& headlines) const {
     if (headlines.empty()) return;
-    const float large = text_size(20), small = text_size(12), gap = px(14);
+    const float units = sparse ? 23 : 20, large = text_size(units), small = text_size(12), gap = px(14);
     Rect row = area.cut_top(large * 1.3F + small * 1.4F);
     area.cut_top(px(8));
     const auto width_needed = [&](const Headline& headline) {
@@ -123,7 +126,7 @@ void Sketch::draw_headlines(Rect& area, const std::vector<Headline>& headlines) 
         Rect cell = row.cut_left(width_needed(headline) * std::min(room / needed, 1.0F) + spare);
         row.cut_left(gap);
         write(cell.cut_top(large * 1.3F),
-              {headline.value, Font::TextBold, headline.colour.a != 0 ? headline.colour : theme.ink}, 20);
+              {headline.value, Font::TextBold, headline.colour.a != 0 ? headline.colour : theme.ink}, units);
         write(cell, muted(headline.name), 12);
     }
 }
@@ -156,6 +159,7 @@ void Sketch::draw_key(Rect& area, const std::vector<KeyEntry>& entries) const {
             case Filled: fill(rect, colour, 2); break;
             case Hatched: hatched_box(rect, theme.masked_wash, colour); break;
             case Outlined: outline(rect.inset(px(0.75F)), colour, 2, 1.5F); break;
+            case Round: box(around(rect.centre(), size * 0.55F), colour, theme.ink, size * 0.55F / scale); break;
             case Line: line(middle, colour, 2.5F); break;
             case Dashed: dashed_line(middle, colour, 2.5F); break;
         }

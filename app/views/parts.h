@@ -55,7 +55,7 @@ struct Headline {
 };
 
 struct KeyEntry {
-    enum class Kind : u8 { Filled, Hatched, Outlined, Line, Dashed };
+    enum class Kind : u8 { Filled, Hatched, Outlined, Line, Dashed, Round };
     std::string text;
     Colour colour;
     Kind kind = Kind::Filled;

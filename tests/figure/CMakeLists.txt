@@ -1,1 +1,2 @@
-gridlens_tests(figure gridlens_cairo)
+find_package(GIF REQUIRED)
+gridlens_tests(figure gridlens_cairo GIF::GIF)

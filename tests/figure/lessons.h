@@ -16,12 +16,12 @@ struct Lesson {
         : scene(std::make_shared<const scene::Scene>(native::open_choice(choice))), deck(scene->deck) {}
 
     scene::State& state() { return deck.current.state; }
-    figure::FigurePages pages(figure::Steps steps = figure::Steps::None) {
-        return {scene, deck, steps, runner, control};
+    figure::FigurePages pages(const figure::Sequence& sequence = {}) {
+        return {scene, deck, sequence, runner, control};
     }
 
-    std::vector<std::filesystem::path> write(const std::string& name, figure::Steps steps = figure::Steps::None) {
-        return cairo::export_deck(scene, deck, steps, options, folder.path() / name, runner, control);
+    std::vector<std::filesystem::path> write(const std::string& name, const figure::Sequence& sequence = {}) {
+        return cairo::export_deck(scene, deck, sequence, options, folder.path() / name, runner, control);
     }
     std::string bytes(const std::string& name) { return read_file(write(name).at(0)); }
 

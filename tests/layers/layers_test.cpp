@@ -69,9 +69,9 @@ const std::map<std::string, std::string> facility_headers = {
     {"cuda", "CUDA"},      {"glad/", "GL"},       {"GL/", "GL"},          {"imgui", "ImGui"},
     {"GLFW/", "ImGui"},    {"cairo", "Cairo"},    {"freetype/", "Cairo"}, {"fontconfig/", "Cairo"},
     {"thread", "threads"}, {"future", "threads"}, {"fstream", "files"}};
-const Names portable_libraries = {
-    "fmt/",  "zlib.h",      "toml",      "xxhash.h", "imstb_truetype.h", "unicode/utf8.h", "cxxabi.h",
-    "png.h", "turbojpeg.h", "nlohmann/", "CLI/"};
+const Names portable_libraries = {"fmt/",           "zlib.h",   "toml",  "xxhash.h",  "imstb_truetype.h",
+                                  "unicode/utf8.h", "cxxabi.h", "png.h", "gif_lib.h", "turbojpeg.h",
+                                  "nlohmann/",      "CLI/"};
 
 Names words_of(const std::string& text) {
     const std::vector<std::string> words = split(text, ' ');

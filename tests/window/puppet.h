@@ -61,6 +61,7 @@ public:
     const ui::DialogHost& dialogs = app_.dialogs_;
     const ui::SetupDialog& setup = app_.setup_dialog_;
     const ui::ExportDialog& export_dialog = app_.export_dialog_;
+    const ui::Presenter& presenter = app_.presenter_;
     const ui::PinStrip& pin_strip = app_.pin_strip_;
     const bool& wants_quit = app_.wants_quit_;
 

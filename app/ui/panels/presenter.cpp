@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "app/figure/code_excerpt.h"
+#include "app/figure/extent.h"
 #include "app/picture/finding_card.h"
 #include "app/ui/panels/value_controls.h"
 
@@ -21,30 +22,99 @@ void Presenter::draw_caption(Rect& area) {
     ui_.paint(drawing);
 }
 
-void Presenter::draw_status(Rect area) {
-    if (ui_.pointer_live) {  // for whoever presents with a mouse; the first key takes the buttons away
-        if (ui_.button_right(area, 4, "Leave", "Stop presenting (Esc)")) {
-            display_.presenting = false;
-            ui_.wake_in(0);
-        }
-        if (ui_.button_right(area, 4, "Next", "Reveal, or go on (PgDn)")) step_.walk(1, true);
-        if (ui_.button_right(area, 4, "Back", "Go back (PgUp)")) step_.walk(-1, true);
-        area.cut_right(ui_.px(6));
+std::vector<figure::Side> Presenter::shown_sides() {
+    const bool paired = document_.slide().beside.has_value();
+    shown_ = {{{pictures_.beside.code_frame(), pictures_.beside.shown_diagram()},
+               {view_.code_frame(), view_.shown_diagram()}}};
+    std::vector<figure::Side> sides;
+    for (std::size_t i = paired ? 0 : 1; i < shown_.size(); ++i) {
+        const auto& [frame, diagram] = shown_.at(i);
+        const bool maps = frame.view.kind == scene::ViewKind::Mapping;
+        if (!frame.outcome || (!maps && !diagram)) return {};
+        sides.push_back({&frame, maps ? nullptr : diagram.get(), paired ? &shown_.at(1 - i).frame : nullptr});
     }
-    const run::Frame& frame = view_.frame();
-    const bool on_gpu = frame.outcome && frame.outcome->record.engine != Engine::Simulator;
-    std::string right = on_gpu ? "Ran on " + run::engine_text(frame.outcome->record) : "";
-    if (const auto pin = document_.pin()) right += fmt::format("   {} / {}", *pin + 1, document_.deck().pins.size());
-    ui_.label(area.cut_right(ui_.text_width(right, Font::Text, 12) + ui_.px(12)), ui_.muted(right), 12, Align::Right);
-    if (!frame.outcome || view_.live.stale()) return;
-    if (frame.view.hidden) return ui_.label(area, {"Predict, then reveal.", Font::TextBold, ui_.theme.accent}, 14);
-    if (frame.stop) {
-        const std::string time = run::time_text(frame);
-        ui_.label(area.cut_left(ui_.text_width(time, Font::TextBold, 12) + ui_.px(12)), ui_.bold(time), 12);
-        ui_.label(area, ui_.muted(views::first_sentence(run::order_text(frame.cursor.order))), 12);
-    } else if (!document_.slide().beside && frame.outcome->verdict.level() != findings::Level::Clean) {
-        ui_.label(area, picture::verdict_of(*frame.outcome, ui_.theme), 14);
+    return sides;
+}
+
+std::vector<picture::Run> Presenter::status_of(std::span<const figure::Side> sides) const {
+    if (sides.empty() || view_.live.stale()) return {};
+    const run::Frame& frame = *sides.back().frame;
+    if (frame.view.hidden) return {{"Predict, then reveal.", Font::TextBold, ui_.theme.accent}};
+    std::vector<picture::Run> runs = footer_of(sides, ui_.style, frame.stop != nullptr, false);
+    // Two states have their verdicts under their pictures.
+    if (!frame.stop && sides.size() == 1 && frame.outcome->verdict.level() != findings::Level::Clean) {
+        runs.insert(runs.begin(), picture::verdict_of(*frame.outcome, ui_.theme));
+        runs[0].text += "  ";
     }
+    return runs;
+}
+
+/// A view gives its key while it draws, so each new diagram is drawn once more for that.
+const std::vector<views::KeyEntry>& Presenter::key_of(std::span<const figure::Side> sides, const Rect& area) {
+    const std::tuple now(shown_[0].diagram, shown_[1].diagram, ui_.theme);
+    if (std::exchange(keyed_, now) == now) return key_;
+    key_.clear();
+    const Rect share = Rect(area).cut_left(area.width() / static_cast<float>(sides.size()));
+    for (picture::Drawing scrap; const figure::Side& side : sides) {
+        if (side.diagram != nullptr) side.diagram->draw(scrap, ui_.style, share, &key_);
+    }
+    return key_;
+}
+
+/// For whoever presents with a mouse. The first key takes the buttons away.
+void Presenter::draw_buttons(Rect& row) {
+    if (!ui_.pointer_live) return;
+    const float width = ui_.button_width("Leave") + ui_.button_width("Next") + ui_.button_width("Back") + ui_.px(20);
+    ui_.fill(Rect(row).cut_right(width), ui_.theme.paper);
+    if (ui_.button_right(row, 4, "Leave", "Stop presenting (Esc)")) {
+        display_.presenting = false;
+        ui_.wake_in(0);
+    }
+    if (ui_.button_right(row, 4, "Next", "Reveal, or go on (PgDn)")) step_.walk(1, true);
+    if (ui_.button_right(row, 4, "Back", "Go back (PgUp)")) step_.walk(-1, true);
+}
+
+/// Draws the key and the status: on one row where they fit.
+void Presenter::draw_foot(std::span<const figure::Side> sides, Rect& area) {
+    const picture::Style& style = ui_.style;
+    const float size = style.smallest_words, row = std::round(size * 1.5F);
+    const bool stepping = !sides.empty() && sides.back().frame->stop;
+    const auto draw_key = [&](picture::Drawing& drawing, float top, std::span<const picture::Stage> stages = {}) {
+        if (sides.empty()) return 0.0F;
+        return figure::draw_key(drawing, sides, key_of(sides, area), style, stepping, {{area.left, top}, area.width()},
+                                stages);
+    };
+    std::vector<picture::Run> status = status_of(sides);
+    if (const auto pin = document_.pin())
+        status.push_back(ui_.muted(fmt::format("  {} / {}", *pin + 1, document_.deck().pins.size())));
+    picture::Drawing drawing;
+    const float key_height = draw_key(drawing, 0);
+    const float left = std::max(area.right - width_of(style, status, size) - 1, area.left);
+    const float status_height = std::max(flow_height(style, status, size, area.right - left), row);
+    const bool shares_row = figure::text_right(drawing, style) + size < left;
+
+    // The foot only grows, so that a slider does not move the picture to and fro.
+    const std::tuple now(document_.pin(), document_.state().view.kind, stepping, area);
+    if (std::exchange(footed_, now) != now) foot_height_ = 0;
+    foot_height_ =
+        std::max(foot_height_, shares_row ? std::max(key_height, status_height) : key_height + status_height);
+    Rect foot = ui_.take_bottom(area, std::ceil(foot_height_), 3);
+    drawing.clear();
+    // The stages are those of the last frame, and can serve unless the run has lost their buffers.
+    const std::array stages = {pictures_.beside.stage, view_.stage};
+    const auto is_current = [&](const figure::Side& side) {
+        const picture::Stage& stage = &side == &sides.back() ? stages[1] : stages[0];
+        const auto has_buffer = [&](const picture::Pane& pane) {
+            return pane.sheet->buffer < side.frame->outcome->job().buffers.size();
+        };
+        return std::ranges::all_of(stage.others, has_buffer);
+    };
+    draw_key(drawing, foot.top, std::span(stages).last(std::ranges::all_of(sides, is_current) ? sides.size() : 0));
+    picture::flow(drawing, style, status, size, {left, foot.bottom - status_height + size * 0.05F},
+                  area.right - left + 1);
+    ui_.paint(drawing);
+    foot = foot.cut_bottom(row);
+    draw_buttons(foot);
 }
 
 void Presenter::draw_sliders(Rect& area) {
@@ -93,17 +163,10 @@ void Presenter::arrange(std::span<const figure::Side> sides, const figure::CardC
     arrangement_ = in_column ? column : shelf;
 }
 
-void Presenter::draw_cards(Rect& area, const figure::CardChoice& choice) {
-    const bool paired = document_.slide().beside.has_value();
-    const std::array frames = {pictures_.beside.code_frame(), view_.code_frame()};
-    const std::array diagrams = {pictures_.beside.shown_diagram(), view_.shown_diagram()};
-    std::vector<figure::Side> sides;
-    for (std::size_t i = paired ? 0 : 1; i < frames.size(); ++i) {
-        if (!frames.at(i).outcome || (frames.at(i).view.kind != scene::ViewKind::Mapping && !diagrams.at(i))) return;
-        sides.push_back({&frames.at(i), diagrams.at(i).get(), paired ? &frames.at(1 - i) : nullptr});
-    }
+void Presenter::draw_cards(std::span<figure::Side> sides, Rect& area, figure::CardChoice cards) {
+    if (sides.empty()) return;
+    const bool paired = sides.size() > 1;
     // The line of status has the verdict, and a card is only for the finding that the lecturer has gone to.
-    figure::CardChoice cards = choice;
     const std::vector<findings::Finding>& findings = view_.outcome()->verdict.findings;
     if (navigator_.visited_finding && !findings.empty() && !paired && !view_.live.stale()) {
         sides[0].finding = &findings[*navigator_.visited_finding % findings.size()];
@@ -114,22 +177,25 @@ void Presenter::draw_cards(Rect& area, const figure::CardChoice& choice) {
     const Rect share = Rect(area).cut_left(area.width() - pitch);
     arrange(sides, cards, share);
     picture::Drawing drawing;
-    const figure::StateArea placed = arrangement_->place(share);
-    figure::draw_cards(drawing, placed, sides[0], cards, ui_.style);
+    placed_ = arrangement_->place(share);
+    figure::draw_cards(drawing, placed_, sides[0], cards, ui_.style);
     if (paired) {
         const Rect right = {share.left + pitch, share.top, share.right + pitch, share.bottom};
         figure::draw_cards(drawing, arrangement_->place(right), sides[1], cards, ui_.style);
     }
     ui_.paint(drawing);
-    area.bottom = placed.stage.bottom;
-    area.right = placed.stage.right + pitch;
+    area.bottom = placed_.stage.bottom;
+    area.right = placed_.stage.right + pitch;
 }
 
 void Presenter::draw_shared_memory(Rect& area) {
-    const auto has_shared = [](const LiveView& view) {
-        return view.outcome() != nullptr && view.frame().cursor.grain >= scene::Grain::Barrier && view.frame().stop;
+    std::vector<figure::Side> sides = shown_sides();
+    // The room stays while the steps go from one block to the next.
+    const auto steps_in_blocks = [](const figure::Side& side) {
+        return side.frame->stop && side.frame->cursor.grain >= scene::Grain::Barrier;
     };
-    if (has_shared(view_) || has_shared(pictures_.beside)) draw_cards(area, {.allowed = {figure::Card::Block}});
+    if (std::ranges::any_of(sides, steps_in_blocks)) draw_cards(sides, area, {.allowed = {figure::Card::Block}});
+    shown_ = {};
 }
 
 void Presenter::draw(Rect& area) {
@@ -137,14 +203,16 @@ void Presenter::draw(Rect& area) {
     const float margin = ui_.whole_px(6);
     Rect rest = {std::round(area.left + margin), std::round(area.top), std::round(area.right - margin), area.bottom};
     draw_caption(rest);
+    std::vector<figure::Side> sides = shown_sides();
     ui_.attempt([&] {
-        draw_status(rest.cut_bottom(ui_.text_size(14) * 1.4F));
+        draw_foot(sides, rest);
         draw_sliders(rest);
     });
     figure::CardChoice choice;
     if (!display_.presents_code) choice.allowed = {figure::Card::Block, figure::Card::Lanes};
     choice.allowed.erase(figure::Card::Grid);
-    ui_.attempt([&] { draw_cards(rest, choice); });
+    ui_.attempt([&] { draw_cards(sides, rest, choice); });
+    shown_ = {};
     area = {area.left, rest.top, rest.right + margin, rest.bottom};
 }
 

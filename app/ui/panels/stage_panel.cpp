@@ -6,6 +6,7 @@
 #include "app/picture/lanes_card.h"
 #include "app/picture/legend.h"
 #include "app/run/commands.h"
+#include "app/views/parts.h"
 
 namespace gridlens::ui {
 namespace {
@@ -225,7 +226,9 @@ void StagePanel::draw_hardware_view(scene::State& state, const views::ShownDiagr
     picture::Drawing drawing;
     // A diagram may read values from a GPU that has just been lost.
     ui_.attempt([&] {
-        const auto hotspots = draw_diagram(drawing, *shown.diagram, shown.frame, ui_.style, area, title);
+        std::vector<views::KeyEntry> key;  // the presenter draws it
+        const auto hotspots = draw_diagram(drawing, *shown.diagram, shown.frame, ui_.style, area, title,
+                                           ui_.style.sparse ? &key : nullptr);
         ui_.paint(drawing);
         // What an older scene's picture offers may be missing from this scene.
         if (shown.frame.outcome->scene == document_.scene()) take_hotspots(ui_, state, hotspots, area);
@@ -308,7 +311,7 @@ void StagePanel::draw(Rect area, Mode mode) {
     const LiveView& main = pictures_.main;
     const run::Frame& frame = main.frame();
     const bool has_legend = frame.outcome && frame.view.kind == scene::ViewKind::Mapping &&
-                            area.height() >= ui_.px(ui_.style.sparse ? 200 : 300);
+                            area.height() >= ui_.px(300) && mode != Mode::Presenting;
     const Rect legend = has_legend ? take_legend_room(ui_, area, frame) : Rect();
     draw_views(area, mode);
     if (!has_legend) return;
@@ -322,13 +325,19 @@ void StagePanel::draw_views(Rect area, Mode mode) {
     if (!slide.beside) return draw_view(slide.state, pictures_.main, area, "", mode);
 
     const float gap = ui_.px(28);
-    const Rect verdicts = area.cut_bottom(ui_.text_size(14) * 1.7F);
+    // A projector has no room to say that nothing is wrong.
+    const auto has_verdict = [&](const LiveView& view) {
+        return view.outcome() != nullptr && !view.frame().view.hidden && !view.live.stale() &&
+               (mode != Mode::Presenting || view.outcome()->verdict.level() != findings::Level::Clean);
+    };
+    const bool says_verdicts = mode != Mode::Presenting || has_verdict(pictures_.main) || has_verdict(pictures_.beside);
+    const Rect verdicts = area.cut_bottom(says_verdicts ? ui_.text_size(14) * 1.7F : 0);
     const auto half = [&](scene::State& state, const LiveView& other, LiveView& view, float left) {
         const float right = left + (area.width() - gap) / 2;
         const run::Frame& frame = view.frame();
         draw_view(state, view, {left, area.top, right, area.bottom},
                   frame.outcome ? run::contrast_text(frame, other.frame()) : "", mode);
-        if (frame.outcome && !frame.view.hidden && !view.live.stale())
+        if (has_verdict(view))
             ui_.label({left, verdicts.top, right, verdicts.bottom}, picture::verdict_of(*frame.outcome, ui_.theme), 14);
     };
     half(*slide.beside, pictures_.main, pictures_.beside, area.left);

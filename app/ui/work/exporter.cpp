@@ -45,12 +45,23 @@ figure::FigurePage Exporter::page_on_screen() const {
     return page;
 }
 
-std::string Exporter::figure_on_screen(cairo::Format format, figure::Manifest& manifest) {
-    options.theme = theme_;
-    return cairo::render(page_on_screen(), document_.deck(), format, options, &manifest);
+figure::Options Exporter::look() const {
+    figure::Options chosen = bare ? figure::bare_options(options) : options;
+    chosen.theme = theme_;
+    return chosen;
+}
+
+std::string Exporter::figure_on_screen(cairo::Format format, figure::Manifest& manifest) const {
+    return cairo::render(page_on_screen(), document_.deck(), format, look(), &manifest);
+}
+
+std::optional<cairo::Preview> Exporter::preview(u32 most_width, u32 most_height) const {
+    if (!settled_) return std::nullopt;
+    return cairo::preview_of(page_on_screen(), look(), most_width, most_height);
 }
 
 void Exporter::follow(bool settled) {
+    settled_ = settled;
     if (settled && when_settled_) std::exchange(when_settled_, nullptr)();
     if (!task_ || !task_->wait({})) return;
     const auto task = std::move(task_);
@@ -58,10 +69,11 @@ void Exporter::follow(bool settled) {
     message ? notices_.tell(*message) : notices_.warn(task->error());
 }
 
-void Exporter::write(const fs::path& path, figure::Steps steps) {
+void Exporter::write(const fs::path& path, const figure::Sequence& sequence) {
     const cairo::Format format = cairo::format_of(path);
     if (task_) throw BadInput("Another export is still running.");
-    if (steps == figure::Steps::None) {
+    cairo::check_options(format, look());
+    if (sequence.is_single()) {
         when_settled_ = [this, path, format] {
             figure::Manifest manifest;
             write_file(path, figure_on_screen(format, manifest));
@@ -69,14 +81,13 @@ void Exporter::write(const fs::path& path, figure::Steps steps) {
         };
         return;
     }
-    options.theme = theme_;
     options.timing = pictures_.main.diagram.timing_of(document_.scene());
     notices_.clear();
-    const auto draw = [scene = document_.scene(), deck = document_.deck(), chosen = options, steps,
+    const auto draw = [scene = document_.scene(), deck = document_.deck(), chosen = look(), sequence,
                        path](Control& control) {
         run::Runner runner(native::tools());  // the GPU belongs to the window's own worker
         figure::Manifest manifest;
-        const auto files = cairo::export_deck(scene, deck, steps, chosen, path, runner, control, &manifest);
+        const auto files = cairo::export_deck(scene, deck, sequence, chosen, path, runner, control, &manifest);
         return std::make_shared<std::string>(written_text(files, manifest));
     };
     task_ = std::make_unique<Future<std::string>>(queue_, draw);

@@ -20,8 +20,10 @@ public:
     /// Call it every frame. A figure of the state on the screen waits until the window has `settled`.
     void follow(bool settled);
 
-    /// With Steps::None, writes the state on the screen. Other steps are drawn in the background.
-    void write(const std::filesystem::path& path, figure::Steps steps);
+    /// A single page is the state on the screen. Other sequences are drawn in the background.
+    void write(const std::filesystem::path& path, const figure::Sequence& sequence);
+    /// The figure of the state on the screen, in at most this many pixels. None until the window has settled.
+    std::optional<cairo::Preview> preview(u32 most_width, u32 most_height) const;
     void copy();
     /// Saves the frame that has just been drawn.
     void save_screenshot(const render::Surface& surface, bool shows_code);
@@ -33,16 +35,20 @@ public:
     void cancel() { task_.reset(); }
 
     figure::Options options;
+    bool bare = false;  ///< it leaves `options` as they are, for when it is turned off again
+    /// What the next figure is drawn with.
+    figure::Options look() const;
 
 private:
     figure::FigurePage page_on_screen() const;
-    std::string figure_on_screen(cairo::Format format, figure::Manifest& manifest);
+    std::string figure_on_screen(cairo::Format format, figure::Manifest& manifest) const;
 
     document::Document& document_;
     const Pictures& pictures_;
     const LessonStep& step_;
     const picture::Theme& theme_;
     Notices& notices_;
+    bool settled_ = false;
     Action when_settled_;
     TaskQueue queue_{wake_window};
     std::unique_ptr<Future<std::string>> task_;  ///< gives a message for the user

@@ -85,6 +85,7 @@ struct ChipPainter : Sketch {
             fill(control, control_colour);
             fill(alus, alu_colour);
             fill(core, cache_colour);
+            if (sparse) continue;  // the key names the parts
             write_if_room(control, plain("control"), 12);
             write_if_room(alus, {"ALU", Font::Text, theme.paper}, 12);
         }
@@ -211,7 +212,8 @@ public:
     }
 
     std::string basis() const override {
-        return "Areas are schematic. Counts and peak bandwidths are the makers'. The placing is a model: blocks are "
+        return "Areas are schematic, and the placing is a model. Counts and peak bandwidths are the makers'. Blocks "
+               "are "
                "dealt to SMs in turn, and warps to schedulers.";
     }
 

@@ -38,6 +38,9 @@ Registers registers_of(const std::optional<BlockState>& state, bool hidden) {
     return all;
 }
 
+/// On a slide, a register's value may be smaller than the names of the rows.
+float least_value_size(const Style& style, float size) { return style.sparse ? style.smallest_text : size; }
+
 struct RegisterLayout {
     u32 across = 1;
     float size = 0, names = 0;  ///< the em, and the width of the rows' names
@@ -55,7 +58,9 @@ RegisterLayout layout_of(const Style& style, const Rect& area, const Registers& 
         layout.names = std::max(layout.names, std::min(style.width(row.name, Font::Code, size), size * 4.3F));
     layout.names += size * 0.3F;
     const float room = (area.width() - layout.names) / static_cast<float>(across) - style.px(2);
-    const auto fits = [&](const std::string& value) { return style.width(value, Font::Text, size) <= room; };
+    const auto fits = [&](const std::string& value) {
+        return style.width(value, Font::Text, least_value_size(style, size)) <= room;
+    };
     if (spare < 0 || !fits("30")) return {};
     for (const LaneRow& row : shown) layout.legible += std::ranges::all_of(row.values, fits) ? 1 : 0;
     return layout;
@@ -74,10 +79,14 @@ struct RegisterPainter : Sketch {
     }
 
     void text(const Rect& rect, Run run, Align align = Align::Centre) const {
-        const bool fits = width(run, layout.size) <= rect.width() + 0.5F, is_name = align == Align::Left;
+        const bool is_name = align == Align::Left;
+        const float size = is_name ? layout.size
+                                   : size_to_fit(*this, {run}, layout.size, least_value_size(*this, layout.size),
+                                                 rect.width() - px(4));
+        const bool fits = width(run, size) <= rect.width() + 0.5F;
         // Part of a number would be a wrong number.
         if (!fits) run.text = is_name ? shortened(*this, run, layout.size, rect.width()) : "…";
-        put(run, layout.size, {is_name ? rect.left : rect.centre().x, rect.centre().y}, align);
+        put(run, size, {is_name ? rect.left : rect.centre().x, rect.centre().y}, align);
     }
 
     void names(float left, float top) const {

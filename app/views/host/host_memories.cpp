@@ -180,7 +180,7 @@ void draw_memories(const Sketch& sketch, Rect area, const HostTimeline& timeline
         room / std::max(sketch.px(least_array_row), sketch.text_size(11) * 1.3F) + 0.01F, 0.0F, wanted + 0.01F));
     const float row_height = room / static_cast<float>(std::max<std::size_t>(rows, 1));
     const ArrayLayout layout = layout_of(timeline, rows);
-    const float link = std::clamp(area.width() * 0.07F, sketch.px(36), sketch.px(70));
+    const float link = std::clamp(area.width() * 0.07F, sketch.px(sketch.sparse ? 48 : 36), sketch.px(70));
     const std::array cards = {area.cut_left((area.width() - link) / 2), area.cut_right(area.width() - link)};
     sketch.write({area.left, area.top, area.right, area.top + sketch.px(memory_title)}, sketch.muted("PCIe"), 11,
                  Align::Centre);

@@ -73,7 +73,7 @@ public:
         : timeline_(std::move(timeline)), gpu_(std::move(gpu)), array_rows_(array_rows_of(*timeline_.program)) {}
 
     void paint(const Sketch& sketch, Rect area) const override {
-        const bool lists = area.width() >= sketch.px(860);
+        const bool lists = area.width() >= sketch.px(sketch.sparse ? 1300 : 860);
         if (lists) {
             draw_calls(sketch, area.cut_right(std::min(area.width() * 0.35F, sketch.px(460))), timeline_);
             area.cut_right(sketch.px(14));
@@ -93,14 +93,14 @@ public:
         // The rows of both parts grow together; where even the least do not fit, the memories give way first.
         const float room = area.height() - account_height - key_height - gap * 2;
         const auto memories = [&](float row) {
-            return memories_height(array_rows_, sketch, std::max(row * 0.7F, 16.0F));
+            return memories_height(array_rows_, sketch, std::max(row * 0.7F, sketch.sparse ? 24.0F : 16.0F));
         };
         const auto needed = [&](float row) { return rows_height(timeline_, sketch, row) + memories(row); };
         // Height to spare goes to the calls, where they are not at the side.
         const float spare = lists ? 0 : room - needed(34);
         const bool lists_below = spare >= sketch.text_size(12) * 1.5F * 4 + sketch.px(12) + gap;
         float row = lists_below ? 34 : 60;
-        while (row > 17 && needed(row) > room) row -= 1;
+        while (row > (sketch.sparse ? 26.0F : 17.0F) && needed(row) > room) row -= 1;
         const float rows = std::min(rows_height(timeline_, sketch, row), std::max(room - sketch.px(44), room * 0.6F));
         Rect rows_area = area.cut_top(rows + key_height);
         sketch.draw_key(rows_area, key(sketch.theme));
@@ -108,7 +108,8 @@ public:
         area.cut_top(gap);
         draw_account(sketch, area.cut_top(account_height), size, !lists);
         area.cut_top(gap);
-        if (area.height() >= sketch.px(26)) draw_memories(sketch, area.cut_top(memories(row)), timeline_, array_rows_);
+        if (area.height() >= sketch.px(sketch.sparse ? 51 : 26))
+            draw_memories(sketch, area.cut_top(memories(row)), timeline_, array_rows_);
         area.cut_top(gap);
         if (lists_below) {
             const float all =
@@ -120,12 +121,13 @@ public:
     std::string basis() const override {
         const bool managed = !timeline_.schedule->moves.empty();
         return fmt::format(
-            "{} Times are a model of the {}: {} a call, {:.0f} GB/s over PCIe{}; kernels go by their bytes and "
-            "threads, not their arithmetic.",
-            timeline_.program->origin, gpu_.name, duration_text(model::host::call_time), link_rate(),
+            "Times are a model of the {}. It has {} a call, {:.0f} GB/s over PCIe{}; kernels go by their bytes and "
+            "threads, not their arithmetic. {}",
+            gpu_.name, duration_text(model::host::call_time), link_rate(),
             managed ? fmt::format(", {} for each {} KiB page that faults", duration_text(model::host::fault_time),
                                   page_bytes >> 10)
-                    : fmt::format(" and {:.0f} GB/s to stage pageable memory", model::host::host_rate));
+                    : fmt::format(" and {:.0f} GB/s to stage pageable memory", model::host::host_rate),
+            timeline_.program->origin);
     }
 
     Facts facts() const override {

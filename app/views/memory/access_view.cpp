@@ -205,8 +205,8 @@ std::string RequestDiagram::element_text(u64 address) const {
 
 bool RequestDiagram::indices_fit(const Style& style, float width) const {
     return std::ranges::all_of(addresses, [&](u64 address) {
-        return style.width(std::to_string(element_index(address)), Font::Text, style.text_size(11)) <=
-               width - style.px(1);
+        return style.width(std::to_string(element_index(address)), Font::Text,
+                           std::max(style.px(11), style.smallest_text)) <= width - style.px(1);
     });
 }
 
@@ -354,7 +354,9 @@ void RequestDiagram::paint(const Sketch& sketch, Rect area) const {
     }
     sketch.draw_headlines(area, figures);
 
-    AccessList list = {sketch, choice, std::max(height * 0.26F, sketch.px(64))};
+    // On a slide, the request in view comes before the list of all the accesses.
+    const bool lists = !sketch.sparse || height >= sketch.px(400);
+    AccessList list = {sketch, choice, lists ? std::max(height * 0.26F, sketch.px(64)) : 0};
     Rect foot = area.cut_bottom(list.height * static_cast<float>(list.rows));
     area.cut_bottom(sketch.px(height > sketch.px(420) ? 12 : 2));
     if (has_map() && wide) {
@@ -362,7 +364,7 @@ void RequestDiagram::paint(const Sketch& sketch, Rect area) const {
             area.cut_right(std::min(area.width() * 0.23F, std::max(area.height() - sketch.px(54), sketch.px(96))));
         area.cut_right(sketch.px(18));
         draw_map(sketch, side);
-    } else if (has_map() && foot.width() >= sketch.px(520)) {
+    } else if (has_map() && lists && foot.width() >= sketch.px(520)) {
         Rect corner = foot.cut_right(sketch.px(96));
         corner.top -= sketch.text_size(12) * 1.6F;  // beside the key too
         foot.cut_right(sketch.px(14));
@@ -371,7 +373,7 @@ void RequestDiagram::paint(const Sketch& sketch, Rect area) const {
     list.paint(foot.cut_left(sketch.px(820)));
 
     const float right = area.right;
-    if (has_map() && !wide) area.cut_right(sketch.px(110));
+    if (has_map() && lists && !wide) area.cut_right(sketch.px(110));
     std::vector<KeyEntry> entries = key(theme);
     if ((choice.log->place.lanes & ~request.lanes & ~request.blocked) != 0)
         entries.push_back({"idle lane", theme.masked, KeyEntry::Kind::Hatched});
@@ -380,7 +382,7 @@ void RequestDiagram::paint(const Sketch& sketch, Rect area) const {
     area.right = right;
 
     Rect gutter = area.cut_left(size * 3.4F);
-    const float lane_height = std::clamp(area.width() / warp_size, size * 1.6F, size * 3);
+    const float lane_height = std::clamp(area.width() / warp_size, size * (sketch.sparse ? 1.3F : 1.6F), size * 3);
     sketch.write(gutter.cut_top(lane_height), sketch.muted("lane"), 11);
     draw_lanes(sketch, area.cut_top(lane_height));
     if (hidden) {

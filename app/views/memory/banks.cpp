@@ -46,7 +46,9 @@ public:
     }
 
     std::string basis() const override {
-        std::string text = "Addresses from a simulated run, access by access as the source has them. Model: ";
+        std::string text =
+            "The costs are a model. Addresses are from a simulated run, access by access as the source has them. "
+            "Model: ";
         if (constant_) return text + "constant memory serves a warp one address at a time." + limits_text();
         text += "32 banks of 4 bytes, each serving one word in a wavefront";
         if (span_ > 1) text += "; wide accesses go a half or a quarter of the warp at a time";

@@ -35,7 +35,8 @@ public:
     }
 
     std::string basis() const override {
-        return "Addresses from a simulated run, access by access as the source has them. Model: 32-byte sectors, four "
+        return "The costs are a model. Addresses are from a simulated run, access by access as the source has them. "
+               "Model: 32-byte sectors, four "
                "to a cache line; a cache may serve some." +
                limits_text();
     }

@@ -49,7 +49,7 @@ public:
                                        ? ""
                                        : fmt::format(" (sampled in {})", counted(work_->ranks.size(), "block"));
         return fmt::format(
-            "A model, with the SMs of the {} and {}. A block lasts as long as its busiest warp's count of {}{}. Blocks "
+            "A model of the {}. It takes {}. A block lasts as long as its busiest warp's count of {}{}. Blocks "
             "do not slow each other here, and a GPU promises no order. {}",
             fit_.gpu.name, fit_.registers_text(), counted_code_text(work_->optimised), sample, fit_.assumed_because);
     }
