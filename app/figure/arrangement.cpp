@@ -15,8 +15,10 @@ using namespace picture;
 constexpr float card_gap = 8, picture_gap = 14, narrowest_card = 330, narrowest_picture = 360;
 constexpr float narrowest_hardware_view = 780;
 
-/// What the cards ask for, from the most important to the least.
-constexpr auto wishes = std::to_array<std::pair<Card, Detail>>({
+using Wish = std::pair<Card, Detail>;
+
+/// What the cards beside threads and memory ask for, from the most important to the least.
+constexpr auto mapping_wishes = std::to_array<Wish>({
     {Card::Block, Detail::Least},
     {Card::Findings, Detail::Least},
     {Card::Code, Detail::Least},
@@ -30,6 +32,18 @@ constexpr auto wishes = std::to_array<std::pair<Card, Detail>>({
     {Card::Grid, Detail::Whole},
     {Card::Findings, Detail::Whole},
     {Card::Thread, Detail::Whole},
+});
+
+/// A view of the data says by itself where the selection comes from, so the code comes before a thread's arithmetic.
+constexpr auto data_wishes = std::to_array<Wish>({
+    {Card::Findings, Detail::Least},
+    {Card::Code, Detail::Least},
+    {Card::Code, Detail::Fair},
+    {Card::Code, Detail::Whole},
+    {Card::Findings, Detail::Fair},
+    {Card::Thread, Detail::Least},
+    {Card::Thread, Detail::Fair},
+    {Card::Findings, Detail::Whole},
 });
 
 }  // namespace
@@ -61,6 +75,8 @@ float Arrangement::width_of(Card card) const {
 void Arrangement::add(const Side& side) {
     is_hardware_ |= side.is_hardware();
     is_paired_ |= side.other != nullptr;
+    has_mapping_ |= side.diagram == nullptr;
+    if (side.diagram != nullptr) wanted_height_ = std::max(wanted_height_, side.diagram->wanted_height(style_));
     for (const Card card : all_cards) {
         if (!choice_.takes(card, side)) continue;
         for (const Detail detail : all_details) {
@@ -97,7 +113,10 @@ float Arrangement::spare(const Heights& heights, Card card, float height) const 
     const float stack = card == Card::Lanes ? std::max(stack_height(heights, false), stack_height(heights, true))
                                             : stack_height(heights, is_second(card));
     if (!has_picture_) return height + gap - stack;
-    const float least_picture = style_.px(least_picture_height(card, heights));
+    float least_picture = style_.px(least_picture_height(card, heights));
+    // A picture that wants all the height still yields a little, for a fault's title or a few lines of code.
+    const bool is_least = heights.at(card) == needs_.at(card).front() && card != Card::Thread;
+    least_picture = std::max(least_picture, std::min(wanted_height_, height - (is_least ? style_.px(95) : 0)));
     if (placing_ == Placing::Shelf) return height - least_picture - stack;
     const bool too_narrow = is_hardware_ && width_ - code_width_ < style_.px(narrowest_hardware_view);
     return too_narrow || (card == Card::Lanes && height < least_picture) ? -style_.px(1000) : height + gap - stack;
@@ -106,7 +125,7 @@ float Arrangement::spare(const Heights& heights, Card card, float height) const 
 StateArea Arrangement::place(const Rect& area) const {
     StateArea result;
     Heights heights;
-    for (const auto& [card, detail] : wishes) {
+    for (const auto& [card, detail] : has_mapping_ ? std::span<const Wish>(mapping_wishes) : data_wishes) {
         if (!needs_.contains(card)) continue;
         Heights larger = heights;
         larger[card] = std::max(larger[card], needs_.at(card).at(static_cast<std::size_t>(detail)));
@@ -116,14 +135,15 @@ StateArea Arrangement::place(const Rect& area) const {
             heights = larger;
             continue;
         }
-        ++result.unmet;
+        result.unmet += card == Card::Lanes ? 6 : heights.contains(card) ? 1 : 2;
         // Shared memory comes before all that follows, so it takes what there is.
         if (card == Card::Block && heights.contains(card))
             heights[card] = std::max(heights[card], std::floor(larger[card] + room));
     }
     if (const auto code = heights.find(Card::Code); code != heights.end()) {
-        const float room = std::floor(std::max(spare(heights, Card::Code, area.height()), 0.0F));
-        code->second = std::min(code->second + room, std::max(code->second, needs_.at(Card::Code).back()));
+        const float granted = std::exchange(code->second, std::max(code->second, needs_.at(Card::Code).back()));
+        const float lacking = std::min(spare(heights, Card::Code, area.height()), 0.0F);
+        code->second = std::max(granted, std::floor(code->second + lacking));
     }
     result.complete = std::ranges::all_of(
         needs_, [&](const auto& need) { return need.first == Card::Grid || heights.contains(need.first); });
@@ -182,7 +202,10 @@ Placing better_placing(const StateArea& column, const StateArea& shelf, const Si
         } else {
             draw_stage(drawing, lay_out_stage(*side.frame, area.stage, style), *side.frame, style);
         }
-        return (covered_area(drawing, area.stage) + 1) * std::pow(0.87F, static_cast<float>(area.unmet));
+        const float wanted = side.diagram != nullptr ? side.diagram->wanted_height(style) : 0;
+        const float fullness = area.stage.height() / std::max(wanted, area.stage.height());
+        return (covered_area(drawing, area.stage) + 1) * fullness * fullness *
+               std::pow(0.87F, static_cast<float>(area.unmet));
     };
     return worth(shelf) > worth(column) ? Placing::Shelf : Placing::Column;
 }

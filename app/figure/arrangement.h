@@ -11,8 +11,8 @@ namespace gridlens::figure {
 struct StateArea {
     picture::Rect stage;                  ///< for the picture; empty if there is none
     std::map<Card, picture::Rect> cards;  ///< those that there is room for
-    int unmet = 0;                        ///< how many steps of Detail the cards lack, in all
-    bool complete = true;                 ///< no card is left out
+    int unmet = 0;         ///< how much the cards lack: 1 for a step of Detail, and more for a whole card
+    bool complete = true;  ///< no card is left out
 };
 
 /// Which cards a slide may have.
@@ -58,7 +58,8 @@ private:
     picture::Style style_;
     float width_, code_width_;
     bool is_split_;  ///< on the shelf, the code has a stack of its own
-    bool is_hardware_ = false, is_paired_ = false;
+    bool is_hardware_ = false, is_paired_ = false, has_mapping_ = false;
+    float wanted_height_ = 0;  ///< of the picture
     std::map<Card, std::array<float, all_details.size()>> needs_;
 };
 

@@ -123,7 +123,7 @@ bool serves_point(Card card, const Side& side) {
     const Frame& frame = *side.frame;
     const bool alone = side.other == nullptr, maps = side.diagram == nullptr;
     switch (card) {
-        case Card::Code: return (alone && !side.is_hardware()) || CodeExcerpt(frame, side.other).has_focus();
+        case Card::Code: return (alone && !side.is_hardware()) || CodeExcerpt(side).has_focus();
         case Card::Grid: return maps && alone && !shows_block(frame);
         case Card::Lanes: return maps;
         case Card::Block: return needs_shared_memory(side) || (maps && alone && has_waiting_warp(frame));
@@ -136,7 +136,7 @@ bool serves_point(Card card, const Side& side) {
 float card_height(Card card, Detail detail, const Side& side, const Style& style, float width) {
     std::size_t level = levels_of(card, side).at(static_cast<std::size_t>(detail));
     if (card == Card::Code) {
-        const CodeExcerpt excerpt(*side.frame, side.other);
+        const CodeExcerpt excerpt(side);
         // One line is worth showing only if it is the point.
         return excerpt.height(style, width, level == 1 && !excerpt.has_focus() ? 5 : level);
     }
@@ -147,7 +147,7 @@ float card_height(Card card, Detail detail, const Side& side, const Style& style
 
 float draw_card(Drawing& drawing, Card card, const Side& side, const Style& style, const Rect& room) {
     if (card == Card::Code) {
-        const CodeExcerpt excerpt(*side.frame, side.other);
+        const CodeExcerpt excerpt(side);
         excerpt.draw(drawing, style, room);
         return excerpt.height_in(style, room);
     }

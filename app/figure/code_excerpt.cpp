@@ -64,7 +64,7 @@ void draw_dots(Drawing& drawing, const Style& style, Point centre) {
 
 }  // namespace
 
-CodeExcerpt::CodeExcerpt(const run::Frame& frame) : frame_(frame), marked_(marked_line(frame)) {
+CodeExcerpt::CodeExcerpt(const run::Frame& frame, u32 main_line) : frame_(frame), marked_(marked_line(frame)) {
     const std::vector<FunctionLines> functions = functions_run(*frame.outcome);
     const FunctionLines kernel = functions[0];
     bool in_comment = false;
@@ -88,12 +88,15 @@ CodeExcerpt::CodeExcerpt(const run::Frame& frame) : frame_(frame), marked_(marke
     if (focus == lines_.end())
         focus = std::ranges::find_if(lines_, [&](const Line& line) { return finding_on(frame, line.number); });
     has_focus_ = focus != lines_.end();
+    if (!has_focus_) focus = std::ranges::find(lines_, main_line, &Line::number);
     // A kernel starts with its indices, and does its work at the end.
-    focus_ = has_focus_ ? static_cast<std::size_t>(focus - lines_.begin()) : std::max<std::size_t>(body_.end, 1) - 1;
+    focus_ = focus != lines_.end() ? static_cast<std::size_t>(focus - lines_.begin())
+                                   : std::max<std::size_t>(body_.end, 1) - 1;
 }
 
-CodeExcerpt::CodeExcerpt(const run::Frame& frame, const run::Frame* other) : CodeExcerpt(frame) {
-    if (other != nullptr && !frame.stop && !lines_.empty()) keep_differences(CodeExcerpt(*other));
+CodeExcerpt::CodeExcerpt(const Side& side)
+    : CodeExcerpt(*side.frame, side.diagram != nullptr ? side.diagram->main_line() : 0) {
+    if (side.other != nullptr && !frame_.stop && !lines_.empty()) keep_differences(CodeExcerpt(*side.other, 0));
 }
 
 void CodeExcerpt::keep_differences(const CodeExcerpt& other) {
@@ -183,7 +186,9 @@ float CodeExcerpt::draw_window(Drawing& drawing, const Style& style, Spot spot, 
         const float tag_width =
             put(drawing, style, tag, size, {box.left() + box.width(), top + size * line_spacing / 2}, Align::Right);
         const float indent = std::min(static_cast<float>(line.indent - margin) * blank, box.width() / 3);
-        const float room = box.width() - indent - (tag.text.empty() ? 0 : tag_width + size / 2);
+        float room = box.width() - indent - (tag.text.empty() ? 0 : tag_width + size / 2);
+        // A line that is only a little too long takes the card's padding, rather than wrap for a brace.
+        if (tag.text.empty()) room += style.px(code_padding - 2);
         bool in_comment = line.starts_in_comment;
         box.skip(picture::flow(drawing, style, highlighted(line.text, in_comment, style.theme), size,
                                {box.left() + indent, top}, room, 4 * blank));

@@ -1,15 +1,15 @@
 // The few lines of code that a slide has room for, and their card.
 #pragma once
 
-#include "app/picture/drawing.h"
+#include "app/figure/cards.h"
 
 namespace gridlens::figure {
 
 /// The kernel of a frame, with the functions that it ran. Beside a state with other code, only the lines that differ.
 class CodeExcerpt {
 public:
-    /// `other` is the state beside this one, or null. The excerpt refers to `frame`.
-    CodeExcerpt(const run::Frame& frame, const run::Frame* other);
+    /// The excerpt refers to the side's frame.
+    explicit CodeExcerpt(const Side& side);
 
     /// Whether some line is the point: a marked line, one that a finding cites, or one that the other state lacks.
     bool has_focus() const { return has_focus_; }
@@ -35,7 +35,7 @@ private:
         std::size_t first = 0, end = 0;
     };
 
-    explicit CodeExcerpt(const run::Frame& frame);
+    CodeExcerpt(const run::Frame& frame, u32 main_line);
     void keep_differences(const CodeExcerpt& other);
     Window window_of(std::size_t count) const;
     Window window_in(const picture::Style& style, const picture::Rect& room) const;

@@ -40,7 +40,7 @@ Survey survey_of(const PageSeries& series, const Options& options) {
             samples.pop_back();
         samples.push_back(page);
         for (const Side& side : sides_of(page)) {
-            const float width = CodeExcerpt(*side.frame, side.other).width(options.slide_style());
+            const float width = CodeExcerpt(side).width(options.slide_style());
             survey.code_width = std::max(survey.code_width, width);
         }
     });
@@ -294,7 +294,7 @@ std::set<u32> code_lines_of(const FigurePage& page, const PageLayout& layout, co
         const std::map<Card, Rect>& cards = area++->cards;
         if (!cards.contains(Card::Code) || !card_choice(options.parts).takes(Card::Code, side)) continue;
         Drawing unused;
-        const CodeExcerpt excerpt(*side.frame, side.other);
+        const CodeExcerpt excerpt(side);
         for (const u32 line : excerpt.draw(unused, options.slide_style(), cards.at(Card::Code))) lines.insert(line);
     }
     return lines;

@@ -50,6 +50,10 @@ public:
     virtual std::vector<ViewControl> controls() const { return {}; }
     /// The source line that the diagram is about, which the code beside it marks; 0 for none.
     virtual u32 marked_line() const { return 0; }
+    /// The source line that a slide keeps when it has room for only a few; 0 for no wish.
+    virtual u32 main_line() const { return 0; }
+    /// In pixels: the height that a slide gives the diagram before it gives any to cards below it; 0 for no wish.
+    virtual float wanted_height(const picture::Style& /*style*/) const { return 0; }
     /// Whether Timing::Asked would make the view measure something more.
     virtual bool offers_timing() const { return false; }
 

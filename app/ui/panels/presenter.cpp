@@ -153,7 +153,7 @@ void Presenter::arrange(std::span<const figure::Side> sides, const figure::CardC
         if (!view_.pointed || arrangement_->placing() == figure::Placing::Column) add_sides(*arrangement_);
         return;
     }
-    const float code_width = figure::CodeExcerpt(frame, sides.back().other).width(ui_.style);
+    const float code_width = figure::CodeExcerpt(sides.back()).width(ui_.style);
     figure::Arrangement column(figure::Placing::Column, share.width(), code_width, true, choice, ui_.style),
         shelf(figure::Placing::Shelf, share.width(), code_width, true, choice, ui_.style);
     add_sides(column);
