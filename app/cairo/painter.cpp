@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <cstring>
 #include <limits>
 #include <numbers>
 
@@ -115,6 +116,26 @@ struct Painter {
             cairo_show_text_glyphs(cairo, characters.data(), static_cast<int>(characters.size()), placed.data(), count,
                                    clusters.data(), count, left_to_right);
         }
+    }
+
+    /// A vector file gets a pixel for each unit and not for each cell, because many viewers blur what they enlarge.
+    void operator()(const ColourField& field) const {
+        const auto density = static_cast<float>(raster ? zoom : 1);
+        const Rect area = field.pixel_rect(density);
+        if (area.empty()) return;
+        const std::vector<u32> pixels = field.pixels(density, {});
+        const OwnedSurface image(cairo_image_surface_create(CAIRO_FORMAT_ARGB32, static_cast<int>(area.width()),
+                                                            static_cast<int>(area.height())),
+                                 cairo_surface_destroy);
+        check(cairo_surface_status(image.get()));
+        std::memcpy(cairo_image_surface_get_data(image.get()), pixels.data(), pixels.size() * sizeof(u32));
+        cairo_surface_mark_dirty(image.get());
+        cairo_save(cairo);
+        cairo_scale(cairo, 1 / static_cast<double>(density), 1 / static_cast<double>(density));
+        cairo_set_source_surface(cairo, image.get(), area.left, area.top);
+        cairo_pattern_set_filter(cairo_get_source(cairo), CAIRO_FILTER_NEAREST);
+        cairo_paint(cairo);
+        cairo_restore(cairo);
     }
 
     void operator()(const Clip& clip) const {

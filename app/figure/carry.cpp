@@ -66,7 +66,16 @@ Carried with_images(Carried carried, const scene::Scene& scene) {
 }
 
 /// Whether the figure shows the picture that fills the buffer, or what the launch makes of it.
-bool shows_image(const run::Frame& /*frame*/, const scene::BufferSpec& /*spec*/) { return false; }
+bool shows_image(const run::Frame& frame, const scene::BufferSpec& spec) {
+    const scene::View& view = frame.view;
+    const std::vector<Buffer>& buffers = frame.outcome->job().buffers;
+    const auto number =
+        static_cast<std::size_t>(std::ranges::find(buffers, spec.name, &Buffer::name) - buffers.begin());
+    const bool has_colours = view.kind == scene::ViewKind::Mapping || view.kind == scene::ViewKind::Arrays;
+    // A camera may leave out what the user did not want seen.
+    return has_colours && view.colouring == scene::Colouring::Value && !view.memory_camera && !view.hidden &&
+           (number == run::shown_buffer(*frame.outcome, view) || frame.outcome->summary().buffers[number].read > 0);
+}
 
 /// `scene` may have been cut down from the page's own.
 Carried slide_scene(const scene::Scene& scene, const scene::Slide& slide, const Contents& contents,

@@ -153,6 +153,8 @@ PaintList paint_list_of(const Drawing& drawing, const Theme& theme, PaintOptions
     for (const Mark& mark : drawing) {
         if (const auto* field = std::get_if<CellField>(&mark)) {
             add_field(list, *field, theme, options);
+        } else if (const auto* colours = std::get_if<ColourField>(&mark)) {
+            list.emplace_back(*colours);
         } else if (const auto* text = std::get_if<Text>(&mark)) {
             list.emplace_back(*text);
         } else if (const auto* clip = std::get_if<Clip>(&mark)) {

@@ -16,7 +16,7 @@ struct Batch {
     bool crisp = false;  ///< in a raster, the edges of its thin rectangles move to whole pixels
 };
 
-using PaintItem = std::variant<Batch, picture::Text, picture::Clip, picture::Unclip>;
+using PaintItem = std::variant<Batch, picture::Text, picture::ColourField, picture::Clip, picture::Unclip>;
 using PaintList = std::vector<PaintItem>;
 
 /// A paint list is in units that do not depend on the file's size, so that a larger file is the same picture.

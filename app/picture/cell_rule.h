@@ -139,6 +139,7 @@ private:
 
     [[gnu::always_inline]] u32 hue(const Block& block, u32 thread, u32 sm) const {
         switch (sheet_.colouring) {
+            case scene::Colouring::Value:
             case scene::Colouring::Block: return block.hue;
             case scene::Colouring::Warp: return (block.rank * block_warps_ + thread / warp_size) % hue_count;
             case scene::Colouring::Thread: return hue_of_rank(thread, sheet_.shape.block);

@@ -1,5 +1,7 @@
 #include "app/picture/drawing.h"
 
+#include <cmath>
+
 namespace gridlens::picture {
 namespace {
 
@@ -36,6 +38,39 @@ std::vector<Point> octagon(const Rect& rect, float cut) {
 }
 
 }  // namespace
+
+Rect ColourField::pixel_rect(float density) const {
+    return {std::round(rect.left * density), std::round(rect.top * density), std::round(rect.right * density),
+            std::round(rect.bottom * density)};
+}
+
+std::vector<u32> ColourField::pixels(float density, Colour gap) const {
+    const Rect area = pixel_rect(density);
+    if (area.empty()) return {};
+    const auto word_of = [](Colour colour) { return u32{colour.a} << 24 | colour.r << 16 | colour.g << 8 | colour.b; };
+    const auto span_of = [density](const Band& band, float from, float to) {
+        const auto pixel = [&](float at) {
+            return static_cast<i64>(std::clamp(std::round(at * density), from, to) - from);
+        };
+        return std::pair(pixel(band.from), pixel(band.to));
+    };
+    std::vector<std::pair<i64, i64>> columns;
+    columns.reserve(bands.columns.size());
+    for (const Band& column : bands.columns) columns.push_back(span_of(column, area.left, area.right));
+    const auto width = static_cast<i64>(area.width());
+    std::vector<u32> result(width * static_cast<i64>(area.height()), word_of(gap));
+    for (std::size_t row = 0; row < bands.rows.size(); ++row) {
+        const auto [top, bottom] = span_of(bands.rows[row], area.top, area.bottom);
+        if (top >= bottom) continue;
+        const auto line = result.begin() + top * width;
+        for (std::size_t at = row * columns.size(); const auto& [left, right] : columns) {
+            if (const Colour colour = (*colours)[at++]; colour.a != 0)
+                std::fill(line + left, line + right, word_of(colour));
+        }
+        for (i64 y = 1; y < bottom - top; ++y) std::copy_n(line, width, line + y * width);
+    }
+    return result;
+}
 
 void cell_marks(Drawing& drawing, CellCode code, const Rect& rect, const Theme& theme) {
     if (code.state() == CellState::Empty) return;

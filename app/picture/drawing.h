@@ -51,13 +51,26 @@ struct CellField {
     }
 };
 
+/// Cells of given colours: one for each crossing of bands, row by row.
+struct ColourField {
+    Rect rect;  ///< the bands are cut to this
+    Bands bands;
+    std::shared_ptr<const std::vector<Colour>> colours;
+
+    /// `rect` on whole pixels, at so many pixels a unit.
+    Rect pixel_rect(float density) const;
+    /// Those pixels as 0xAARRGGBB, top row first. `gap` is between the bands, and where a cell has no colour.
+    std::vector<u32> pixels(float density, Colour gap) const;
+    bool operator==(const ColourField&) const = default;
+};
+
 /// Marks between these two are cut to the rectangle. They nest.
 struct Clip {
     Rect rect;
 };
 struct Unclip {};
 
-using Mark = std::variant<Box, Path, Text, CellField, Clip, Unclip>;
+using Mark = std::variant<Box, Path, Text, CellField, ColourField, Clip, Unclip>;
 
 struct Drawing : std::vector<Mark> {
     using vector::vector;

@@ -5,13 +5,13 @@
 #include <cmath>
 #include <ranges>
 
+#include "app/picture/element_values.h"
 #include "app/picture/typeset.h"
 
 namespace gridlens::picture {
 namespace {
 
 using run::Frame;
-using Bytes = std::vector<std::byte>;
 
 std::string thread_label(const Frame& frame, u64 block_rank, Dim3 index) {
     const LaunchShape& shape = frame.outcome->shape();
@@ -31,51 +31,6 @@ std::vector<std::string> thread_labels(const Frame& frame, std::span<const u64> 
     return labels;
 }
 
-/// The bytes of each element at the frame's time; empty where it is not set. The indices must rise.
-std::vector<Bytes> values_at(const Frame& frame, std::size_t buffer, std::span<const u64> indices) {
-    const run::Outcome& outcome = *frame.outcome;
-    const Moment* moment = frame.moment();
-    const bool derived = moment != nullptr && !moment->cells;
-    const Cells& source = moment != nullptr && moment->cells ? *moment->cells : outcome.record.cells;
-    const Buffer& array = outcome.job().buffers[buffer];
-    const auto cells = gather<ElementCell>(*source.elements[buffer], indices);
-    const Bytes after = gather<std::byte>(*source.values[buffer], indices, array.type.bytes);
-    const Bytes before =
-        derived ? gather<std::byte>(*moment->values_before[buffer], indices, array.type.bytes) : Bytes();
-    Sheet time = {.shape = outcome.shape(), .order = frame.cursor.order};
-    if (derived) time.finished = blocks_before(moment->order, moment->time.wave, time.shape.grid.count());
-
-    std::vector<Bytes> values(indices.size());
-    for (std::size_t i = 0; i < indices.size(); ++i) {
-        const ElementCell& cell = cells[i];
-        const bool written = cell.writer != 0 && is_finished(time, cell.owner());
-        const bool was_set =
-            array.set ? array.set->has_all(indices[i] * array.type.bytes, array.type.bytes) : array.fill != Fill::Unset;
-        if (written || was_set || (cell.flags & ElementCell::written_earlier) != 0) {
-            const auto first = (written || !derived ? after : before).begin() + static_cast<i64>(i * array.type.bytes);
-            values[i].assign(first, first + array.type.bytes);
-        }
-        if (!derived || moment->elements.empty()) continue;
-        const auto patch = moment->elements[buffer].find(static_cast<i64>(indices[i]));
-        if (patch != moment->elements[buffer].end() && patch->second.cell.writer != 0) values[i] = patch->second.value;
-    }
-    return values;
-}
-
-/// Fractions are cut to three digits, which is what a cell has room for.
-std::string short_value(const ValueType& type, const Bytes& value) {
-    std::string text;
-    for (const Scalar& scalar : type.scalars) {
-        const double number = scalar_number(scalar, value);
-        const bool fraction = scalar.kind == ScalarKind::Float && number != std::floor(number);
-        if (!text.empty()) text += ',';
-        text += !fraction ? value_text({.scalars = {{scalar.kind, scalar.bytes, scalar.offset, ""}}}, value)
-                : std::abs(number) < 100 ? fmt::format("{:.3g}", number)
-                                         : fmt::format("{:.1f}", number);
-    }
-    return text;
-}
-
 std::vector<std::string> memory_labels(const Sheet& sheet, const Frame& frame, std::span<const u64> ids) {
     std::vector<std::string> labels;
     std::vector<u64> inside;
@@ -84,10 +39,10 @@ std::vector<std::string> memory_labels(const Sheet& sheet, const Frame& frame, s
         labels.push_back(by_value ? "!" : std::to_string(static_cast<i64>(id - sheet.lead)));
         if (by_value && id - sheet.lead < sheet.count) inside.push_back(id - sheet.lead);
     }
-    const std::vector<Bytes> values = values_at(frame, *sheet.buffer, inside);
+    const ElementValues values = values_at(frame, *sheet.buffer, inside);
     const auto first = std::ranges::lower_bound(ids, sheet.lead) - ids.begin();
     const ValueType& type = frame.outcome->job().buffers[*sheet.buffer].type;
-    for (std::size_t i = 0; i < values.size(); ++i)
+    for (std::size_t i = 0; i < inside.size(); ++i)
         labels[first + i] = values[i].empty() ? "?" : short_value(type, values[i]);
     return labels;
 }
@@ -110,9 +65,9 @@ float widest_label(const Sheet& sheet, const Frame& frame, std::span<const u64> 
 }
 
 std::optional<std::string> value_of(const Frame& frame, std::size_t buffer, u64 index) {
-    const Bytes value = values_at(frame, buffer, {&index, 1})[0];
-    if (value.empty()) return std::nullopt;
-    return value_text(frame.outcome->job().buffers[buffer].type, value);
+    const ElementValues values = values_at(frame, buffer, {&index, 1});
+    if (values[0].empty()) return std::nullopt;
+    return value_text(frame.outcome->job().buffers[buffer].type, values[0]);
 }
 
 bool draw_labels(Drawing& drawing, const Pane& pane, const Frame& frame, const Style& style) {

@@ -5,7 +5,10 @@
 #include <cmath>
 
 #include "app/picture/cell_rule.h"
+#include "app/picture/pixel_sheet.h"
 #include "app/picture/typeset.h"
+#include "app/picture/value_colours.h"
+#include "app/picture/value_field.h"
 
 namespace gridlens::picture {
 namespace {
@@ -13,12 +16,16 @@ namespace {
 struct LegendEntry {
     std::vector<CellCode> swatches;
     std::string text;
-    bool also_plain = false;  ///< the state looks different enough when small to need a second swatch
-    bool spare = false;       ///< no cell of this run has the state
+    bool also_plain = false;      ///< the state looks different enough when small to need a second swatch
+    bool spare = false;           ///< no cell of this run has the state
+    std::vector<Colour> colours;  ///< of values, which stand side by side in place of swatches
+    bool is_border = false;
+    bool is_outlined = false;  ///< in the plain colour of its state
 };
 
 std::string hue_text(const run::Frame& frame) {
     switch (frame.view.colouring) {
+        case scene::Colouring::Value:
         case scene::Colouring::Block: return "by block";
         case scene::Colouring::Warp: return "by warp";
         case scene::Colouring::Thread: return "by threadIdx";
@@ -125,6 +132,50 @@ std::vector<LegendEntry> entries_of(const run::Frame& frame, std::optional<std::
     return entries;
 }
 
+LegendEntry scale_entry(const run::Frame& frame, std::size_t buffer) {
+    constexpr int shades = 8;
+    const ValueScale scale = value_scale(frame, buffer, elements_in_cell(frame, buffer).has_value());
+    if (scale.kind == ValueScale::Kind::Rgb)
+        return {.text = fmt::format("RGB, 0 to {:.4g}", scale.high),
+                .colours = {rgb(0xff0000), rgb(0x00ff00), rgb(0x0000ff)}};
+    const Buffer& array = frame.outcome->job().buffers[buffer];
+    const auto text_of = [](double number) {
+        return number == std::floor(number) && std::abs(number) < 1e10 ? fmt::format("{:.0f}", number)
+                                                                       : fmt::format("{:.3g}", number);
+    };
+    LegendEntry entry = {.text = frame.view.hidden && scale.kind == ValueScale::Kind::Ramp
+                                     ? "low to high"
+                                     : fmt::format("{} to {}", text_of(scale.low), text_of(scale.high))};
+    if (scale.kind == ValueScale::Kind::Ramp)
+        entry.text =
+            fmt::format("{}{}: {}", array.name, scale.scalars.empty() ? "" : scale.scalars[0].path, entry.text);
+    for (int shade = 0; shade < shades; ++shade)
+        entry.colours.push_back(scale.colour(std::lerp(scale.low, scale.high, shade / (shades - 1.0))));
+    return entry;
+}
+
+/// By value, an element has no hue, and only a fault or the lack of a value has a look of its own.
+void key_values(std::vector<LegendEntry>& entries, const run::Frame& frame, std::span<const std::size_t> buffers,
+                const Stage* stage) {
+    constexpr u64 most_labelled = 4000;  // cells, on any screen; a larger picture stands in place of the threads
+    const auto shown = run::shown_buffer(*frame.outcome, frame.view);
+    const MemoryExtent extent = shown ? memory_extent(frame, *shown) : MemoryExtent();
+    const bool has_threads =
+        stage != nullptr ? stage->threads.has_value() : extent.shape.size() < 2 || extent.count() <= most_labelled;
+    std::erase_if(entries, [&](const LegendEntry& entry) {
+        const CellCode code = entry.swatches[0];
+        if (code.state() == CellState::Pending || code.state() >= CellState::Unwritten) return false;
+        return !has_threads || code.state() == CellState::Idle || code.several() ||
+               (code.state() == CellState::Read && code.hue() == mixed_hue);
+    });
+    for (LegendEntry& entry : entries) entry.is_outlined = std::exchange(entry.also_plain, false);
+    if (buffers.empty()) return;
+    std::vector<LegendEntry> scales;
+    for (const std::size_t buffer : buffers) scales.push_back(scale_entry(frame, buffer));
+    scales.push_back({.text = "block", .is_border = true});
+    entries.insert(entries.begin(), scales.begin(), scales.end());
+}
+
 /// Those of the shown buffer, with any more that the other buffers need put in before the faults.
 std::vector<LegendEntry> entries_of(const run::Frame& frame, bool stepping, const Stage* stage) {
     std::vector<LegendEntry> entries =
@@ -138,6 +189,9 @@ std::vector<LegendEntry> entries_of(const run::Frame& frame, bool stepping, cons
                 entries.insert(std::ranges::find(entries, "masked", &LegendEntry::text), entry);
         }
     }
+    if (frame.view.colouring != scene::Colouring::Value) return entries;
+    if (stage != nullptr && stage->memory) others.push_back(*stage->memory->sheet->buffer);
+    key_values(entries, frame, others, stage);
     return entries;
 }
 
@@ -146,16 +200,26 @@ float draw_entries(Drawing& drawing, const std::vector<LegendEntry>& entries, co
                 row = std::round(size * (style.sparse ? 1.5F : 1.85F));
     float x = 0, y = 0;
     for (const LegendEntry& entry : entries) {
-        const float swatches =
-            static_cast<float>(entry.swatches.size() + (entry.also_plain ? 1 : 0)) * (side + 2) + size * 0.3F;
+        const std::size_t squares =
+            entry.swatches.size() + (entry.also_plain || entry.is_border ? 1 : 0) + (entry.colours.empty() ? 0 : 2);
+        const float swatches = static_cast<float>(squares) * (side + 2) + size * 0.3F;
         const float width = swatches + style.width(entry.text, Font::Text, size);
         if (x > 0 && x + width > spot.width) std::tie(x, y) = std::pair(0.0F, y + row);
         const float top = std::round(spot.corner.y + y + (row - side) / 2);
         float left = std::round(spot.corner.x + x);
         for (const CellCode code : entry.swatches) {
             cell_marks(drawing, code, {left, top, left + side, top + side}, style.theme);
+            if (entry.is_outlined)
+                drawing.outline({left, top, left + side, top + side}, look_of(code, style.theme).plain, 0,
+                                std::round(style.px(2)));
             left += side + 2;
         }
+        if (entry.is_border) border_marks(drawing, {left, top, left + side, top + side}, style);
+        for (float shade = 0; const Colour colour : entry.colours) {
+            const float from = std::round(left + 2 * side * shade++ / static_cast<float>(entry.colours.size()));
+            drawing.fill({from, top, left + 2 * side, top + side}, colour);
+        }
+        if (!entry.colours.empty()) drawing.outline({left, top, left + 2 * side, top + side}, style.theme.frame, 0, 1);
         if (entry.also_plain)
             drawing.fill({left, top, left + side, top + side}, look_of(entry.swatches[0], style.theme).plain);
         put(drawing, style, style.muted(entry.text), size, {spot.corner.x + x + swatches, top + side / 2});

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 
+#include "app/picture/pixel_sheet.h"
 #include "app/picture/row_reader.h"
 #include "gpu/record/cell_store.h"
 #include "gpu/record/recycled_store.h"
@@ -41,6 +42,7 @@ std::vector<CellCode> codes_from(const Sheet& sheet, std::span<const u64> ids) {
 
 Sheet sheet_of(const Frame& frame, const Lattice& lattice) {
     Sheet sheet = {.lattice = lattice, .shape = frame.outcome->shape(), .colouring = frame.view.colouring};
+    if (sheet.colouring == scene::Colouring::Value) sheet.colouring = scene::Colouring::Block;
     sheet.order = frame.cursor.order;
     if (const Moment* moment = frame.moment())
         sheet.finished = blocks_before(moment->order, moment->time.wave, sheet.shape.grid.count());
@@ -71,6 +73,8 @@ MemoryExtent memory_extent(const Frame& frame, std::size_t buffer) {
     const Buffer& array = frame.outcome->job().buffers[buffer];
     const u64 count = array.elements();
     MemoryExtent extent = {frame.view.flat || count == 0 ? std::vector{count} : array.shape};
+    const std::optional<u32> channels = elements_in_cell(frame, buffer);
+    if (channels) extent.shape.pop_back();
     // Far enough for every thread of an unguarded launch, but not for a wild index, which would shrink the rest away.
     const auto reach =
         static_cast<i64>(std::min(std::max({count, frame.outcome->summary().threads.launched, u64{64}}), u64{1} << 22));
@@ -78,8 +82,9 @@ MemoryExtent memory_extent(const Frame& frame, std::size_t buffer) {
     const auto first = std::ranges::lower_bound(outside, -reach, {}, &OutsideCell::index);
     const auto end = std::ranges::lower_bound(outside, static_cast<i64>(count) + reach, {}, &OutsideCell::index);
     if (first == end) return extent;
-    extent.before = std::max<i64>(-first->index, 0);
-    extent.after = std::max<i64>(std::prev(end)->index + 1 - static_cast<i64>(count), 0);
+    extent.before = ceil_div(std::max<i64>(-first->index, 0), channels.value_or(1));
+    extent.after =
+        ceil_div(std::max<i64>(std::prev(end)->index + 1 - static_cast<i64>(count), 0), channels.value_or(1));
     return extent;
 }
 
@@ -99,30 +104,37 @@ Sheet memory_sheet(const Frame& frame, std::size_t buffer, const MemoryLattice& 
         sheet.cells = moment->cells->elements[buffer];
         sheet.outside = {frame.stop, &moment->outside[buffer]};
         sheet.finished = sheet.shape.grid.count();  // what has not happened is not in these cells
-        return sheet;
+    } else {
+        sheet.cells = outcome.record.cells.elements[buffer];
+        sheet.outside = {frame.outcome, &outcome.summary().buffers[buffer].outside};
     }
-    sheet.cells = outcome.record.cells.elements[buffer];
-    sheet.outside = {frame.outcome, &outcome.summary().buffers[buffer].outside};
-    if (moment == nullptr || moment->elements.empty()) return sheet;
+    if (const auto channels = elements_in_cell(frame, buffer); channels > 1U) join_channels(sheet, *channels);
+    if (moment == nullptr || moment->cells || moment->elements.empty()) return sheet;
     CellRule rule(sheet);
     for (const auto& [index, patch] : moment->elements[buffer]) {
         // A patch knows nothing of the finished blocks that have read the element too.
         const ElementCell last =
             outcome.summary().blocks_disjoint ? ElementCell{} : run::final_cell(outcome, buffer, index);
         if (last.touched() && is_finished(sheet, last.owner())) continue;
-        if (const auto id = id_of_index(sheet, index))
-            sheet.patches[*id] = in_store(sheet, *id) ? rule.of(patch.cell).final : CellCode(CellState::OutOfBounds);
+        const auto id = id_of_index(sheet, index);
+        if (!id) continue;
+        CellCode& code = sheet.patches[*id];
+        code = merged(code, in_store(sheet, *id) ? rule.of(patch.cell).final : CellCode(CellState::OutOfBounds));
     }
     return sheet;
 }
 
 std::optional<u64> id_of_index(const Sheet& sheet, i64 index) {
-    const u64 id = static_cast<u64>(index) + sheet.lead;  // below the sheet's start, this wraps to far past its end
+    return id_of_cell(sheet, pixel_of(index, sheet.channels));
+}
+
+std::optional<u64> id_of_cell(const Sheet& sheet, i64 cell) {
+    const u64 id = static_cast<u64>(cell) + sheet.lead;  // below the sheet's start, this wraps to far past its end
     return id < sheet.lattice.tiles * sheet.lattice.tile_cells ? std::optional(id) : std::nullopt;
 }
 
 scene::Selection selection_of(const Sheet& sheet, u64 id) {
-    if (sheet.buffer) return {.element = static_cast<i64>(id - sheet.lead)};
+    if (sheet.buffer) return {.element = static_cast<i64>(id - sheet.lead) * sheet.channels};
     return {.thread = place_of(id, sheet.shape)};
 }
 
@@ -165,7 +177,7 @@ std::vector<u32> outside_owners(const Sheet& sheet) {
     std::vector<u32> owners;
     if (!sheet.outside) return owners;
     for (const OutsideCell& outside : *sheet.outside) {
-        const auto id = id_of_index(sheet, outside.index);
+        const auto id = id_of_cell(sheet, outside.index);
         if (!id) continue;
         const u64 position = outside_place(sheet, *id);
         owners.resize(position + 1);  // the indices rise

@@ -17,8 +17,9 @@ struct Sheet {
 
     // Memory only.
     std::optional<std::size_t> buffer;
-    u64 lead = 0;   ///< the id of element 0
-    u64 count = 0;  ///< of elements
+    u64 lead = 0;      ///< the id of element 0
+    u64 count = 0;     ///< of elements
+    u32 channels = 1;  ///< of a sheet of pixels: the elements in each. `lead`, `count` and `outside` then count pixels.
     std::shared_ptr<const std::vector<OutsideCell>> outside;
     bool filled = false;  ///< the buffer had values before the first launch
     // A cell is painted as a fault only if a finding says so.
@@ -38,6 +39,8 @@ Sheet memory_sheet(const run::Frame& frame, std::size_t buffer, const MemoryLatt
 
 /// The id of a flat index, if the sheet has room for it.
 std::optional<u64> id_of_index(const Sheet& sheet, i64 index);
+/// The same for an index that counts cells, as those of `outside` do.
+std::optional<u64> id_of_cell(const Sheet& sheet, i64 cell);
 
 /// The thread or element with this id.
 scene::Selection selection_of(const Sheet& sheet, u64 id);

@@ -7,6 +7,7 @@
 #include "app/picture/links.h"
 #include "app/picture/rulers.h"
 #include "app/picture/typeset.h"
+#include "app/picture/value_field.h"
 #include "gpu/base/text.h"
 
 namespace gridlens::picture {
@@ -96,7 +97,9 @@ void draw_threads(Drawing& drawing, const Pane& pane, const Frame& frame, const 
 /// A buffer that is not `alone` has its name for a title, unless it is in a strip, where each row is named.
 void draw_memory(Drawing& drawing, const Pane& pane, const Frame& frame, const Style& style, bool alone) {
     const Sheet& sheet = *pane.sheet;
-    const bool labelled = draw_cells(drawing, pane, frame, style);
+    const bool by_value = frame.view.colouring == scene::Colouring::Value;
+    const bool labelled =
+        by_value ? draw_value_field(drawing, sheet, pane.lens, frame, style) : draw_cells(drawing, pane, frame, style);
     (pane.folding ? draw_folding : draw_memory_rulers)(drawing, pane, frame, style);
     const Buffer& buffer = frame.outcome->job().buffers[*sheet.buffer];
     const bool by_name = !alone && !(pane.folding && pane.folding->in_strip);
@@ -105,22 +108,23 @@ void draw_memory(Drawing& drawing, const Pane& pane, const Frame& frame, const S
 
     const auto first = std::ranges::lower_bound(*sheet.outside, -static_cast<i64>(sheet.lead), {}, &OutsideCell::index);
     const auto end = std::partition_point(first, sheet.outside->end(), [&](const OutsideCell& cell) {
-        return id_of_index(sheet, cell.index).has_value();
+        return id_of_cell(sheet, cell.index).has_value();
     });
     const u64 far = sheet.outside->size() - (end - first);
     if (far > 0)
         notes.push_back({fmt::format("{} too far outside to draw", grouped(far)), Font::Text, style.theme.bad});
     const bool of_all = !alone && !by_name;
     if (labelled)
-        notes.push_back(
-            style.muted(fmt::format("{}{}", of_all ? "labelled with " : "",
-                                    frame.view.memory_label == scene::MemoryLabel::Value ? "values" : "indices")));
-    if (pane.bands.merge > 1) notes.push_back(style.muted(merge_note(pane)));
+        notes.push_back(style.muted(
+            fmt::format("{}{}", of_all ? "labelled with " : "",
+                        by_value || frame.view.memory_label == scene::MemoryLabel::Value ? "values" : "indices")));
+    const bool merges = pane.bands.merge > 1 && !by_value;
+    if (merges) notes.push_back(style.muted(merge_note(pane)));
     const Run title = by_name ? Run{buffer.name, Font::CodeBold, style.theme.ink} : style.bold("Memory");
     // The notes on merged and missing cells matter more than the buffer's type.
-    if (Drawing trial; (pane.bands.merge > 1 || far > 0) && !draw_heading(trial, pane, title, notes, style)) {
+    if (Drawing trial; (merges || far > 0) && !draw_heading(trial, pane, title, notes, style)) {
         notes[0].text = buffer.name;
-        if (pane.bands.merge > 1 && !draw_heading(trial, pane, title, notes, style)) notes.back().text = "merged";
+        if (merges && !draw_heading(trial, pane, title, notes, style)) notes.back().text = "merged";
     }
     if (of_all) notes.erase(notes.begin());
     draw_heading(drawing, pane, title, notes, style);

@@ -62,7 +62,7 @@ PaneDraft memory_draft(const LayoutInput& input, std::size_t buffer) {
     PaneDraft draft = {.buffer = buffer};
     if (buffer == run::shown_buffer(*input.frame.outcome, view))
         std::tie(draft.camera, draft.controls) = std::pair(view.memory_camera, input.options.memory_controls);
-    const bool by_value = view.memory_label == scene::MemoryLabel::Value;
+    const bool by_value = view.memory_label == scene::MemoryLabel::Value || view.colouring == scene::Colouring::Value;
     draft.labelled =
         labelled_scale(by_value ? "000" : std::to_string(std::max<u64>(extent.count(), 1) - 1), input.style);
     for (const Wrapping wrapping : memory_wrappings(extent)) draft.choices.push_back(memory_lattice(extent, wrapping));
@@ -215,7 +215,29 @@ bool is_too_small(const Fit& fit, const Style& style) {
     return fit.scale < std::min(style.smallest_text * 1.4F, style.px(12.6F));
 }
 
-bool may_fold(const scene::View& view, bool /*memory*/) { return !view.unfolded; }
+bool may_fold(const scene::View& view, bool memory) {
+    return !view.unfolded && !(memory && view.colouring == scene::Colouring::Value);
+}
+
+/// The buffers that stand in place of the threads and the memory: the shown one, and the launch's others of about its
+/// size. There are none unless a buffer with rows is coloured by value, and is too large to have labels.
+std::vector<PaneDraft> picture_drafts(const LayoutInput& input, const PaneDraft& shown, const Fit& fit) {
+    constexpr std::size_t most_pictures = 3;
+    const run::Frame& frame = input.frame;
+    if (frame.view.colouring != scene::Colouring::Value || !shown.buffer || fit.scale >= shown.labelled ||
+        frame.outcome->summary().refusal)
+        return {};
+    const MemoryExtent own = memory_extent(frame, *shown.buffer);
+    if (own.shape.size() < 2) return {};
+    std::vector<PaneDraft> drafts;
+    for (const std::size_t buffer : input.options.others ? buffers_to_show(frame) : std::vector{*shown.buffer}) {
+        const MemoryExtent extent = memory_extent(frame, buffer);
+        if (extent.shape.size() < 2 || extent.count() * 4 < own.count() || extent.count() > own.count() * 4) continue;
+        drafts.push_back(memory_draft(input, buffer));
+        drafts.back().labelled = 1e-4;  // a picture can be seen at any size
+    }
+    return drafts.size() > most_pictures ? std::vector{shown} : drafts;
+}
 
 /// Folds the sheets whose cells are too small, if that makes them much larger. The panes are then arranged for the
 /// folded sheets, also while a camera looks at one unfolded.
@@ -339,7 +361,12 @@ Stage lay_out_stage(const run::Frame& frame, Rect area, const Style& style, cons
 
     const std::vector<std::size_t> buffers =
         shown && options.others ? buffers_to_show(frame) : std::vector<std::size_t>();
-    if (buffers.size() > 1 && buffers.size() <= most_buffers && has_labels(arrangement, drafts)) {
+    if (std::vector<PaneDraft> pictures = picture_drafts(input, drafts.back(), arrangement.fits.back());
+        !pictures.empty()) {
+        arrangement = arrangement_of_all(input, pictures, area);
+        drafts = arrangement.fits.empty() ? std::vector{drafts.back()} : std::move(pictures);
+        if (arrangement.fits.empty()) arrangement = best_arrangement(input, drafts, area);
+    } else if (buffers.size() > 1 && buffers.size() <= most_buffers && has_labels(arrangement, drafts)) {
         for (const std::size_t buffer : buffers) with_others.push_back(memory_draft(input, buffer));
         if (Arrangement all = arrangement_of_all(input, with_others, area); !all.fits.empty())
             std::tie(arrangement, drafts) = std::pair(std::move(all), std::move(with_others));

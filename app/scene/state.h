@@ -18,8 +18,9 @@ namespace gridlens::scene {
 enum class GridMode : u8 { AsWritten, Up, Down, ByHand };
 inline constexpr std::array<std::string_view, 4> grid_mode_words = {"written", "up", "down", "hand"};
 
-enum class Colouring : u8 { Block, Warp, Thread, Sm };
-inline constexpr std::array<std::string_view, 4> colouring_words = {"block", "warp", "thread", "sm"};
+/// By value, only memory has the colours of its values, and threads have those of their blocks.
+enum class Colouring : u8 { Block, Warp, Thread, Sm, Value };
+inline constexpr std::array<std::string_view, 5> colouring_words = {"block", "warp", "thread", "sm", "value"};
 
 enum class ThreadLabel : u8 { ThreadIdx, Global };
 inline constexpr std::array<std::string_view, 2> thread_label_words = {"threadIdx", "global"};
@@ -89,6 +90,8 @@ struct View {
     ViewKind kind = ViewKind::Mapping;
     Hardware hardware;
     bool unfolded = false;  ///< a large sheet is shown whole, with merged cells
+    /// Over this state's picture when another stands beside it; empty to say how the two differ.
+    std::string heading;
     bool operator==(const View&) const = default;
 };
 

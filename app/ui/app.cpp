@@ -5,6 +5,7 @@
 #include <imgui_internal.h>
 
 #include "app/run/commands.h"
+#include "app/ui/work/dropped_picture.h"
 #include "gpu/platform/files.h"
 
 namespace gridlens::ui {
@@ -161,9 +162,15 @@ void App::draw_frame(bool pixels) {
     canvas_.end_frame();
 }
 
+void App::take_dropped(const std::string& file) {
+    if (!is_plain_picture(file)) return opener_.open(file);
+    if (setup_dialog_.is_open()) return setup_dialog_.take_picture(file);
+    notices_.tell(fill_with_picture(document_, view_.frame(), view_.pointed, file));
+}
+
 /// Takes the keys, and lets each part catch up with those before it.
 void App::follow() {
-    if (!dropped_.empty()) notices_.attempt([&] { opener_.open(std::exchange(dropped_, {})); });
+    if (!dropped_.empty()) notices_.attempt([&] { take_dropped(std::exchange(dropped_, {})); });
     notices_.attempt([&] {
         if (!editor_.has_keyboard()) keyboard_.drop_repeats();
         if (keyboard_.dispatch([&](const Keystroke& stroke) { return take_key(stroke); })) redraw_.now();
@@ -303,7 +310,8 @@ void App::add_stage_keys() {
     keys_.add("I", "Next view; with Shift, the one before", with_shift(GLFW_KEY_I),
               [this](int back) { view_dialog_.choose_next(back != 0 ? -1 : 1); });
     keys_.add("Ctrl+M", "Measure the speed of this code", {ctrl | GLFW_KEY_M}, [this] { pictures_.measure_speed(); });
-    keys_.add("C", "Colour by block, warp, thread, SM", {GLFW_KEY_C}, [=] { cycle(view().colouring, 4); });
+    keys_.add("C", "Colour by block, warp, thread, SM, value", {GLFW_KEY_C},
+              [=] { cycle(view().colouring, scene::colouring_words.size()); });
     keys_.add("T", "threadIdx or global index", {GLFW_KEY_T}, [=] { cycle(view().thread_label, 2); });
     keys_.add("V", "Indices or values", {GLFW_KEY_V}, [=] { cycle(view().memory_label, 2); });
     keys_.add("M", "Next buffer", {GLFW_KEY_M}, [this] { navigator_.next_buffer(); });

@@ -63,6 +63,7 @@ private:
     friend class test::Puppet;
 
     void follow();
+    void take_dropped(const std::string& file);
     bool take_key(const Keystroke& stroke);
     void draw_workspace(Rect area);
     void draw_presentation(Rect area);

@@ -66,6 +66,15 @@ TEST(Stored, FiguresOpenWhole) {
     }
 }
 
+TEST(Stored, CarriedPicturesOpenWhole) {
+    // The scene carries a JPEG file, and the figure only the pixels that its buffer holds.
+    for (const char* name : {"stored/scene_with_picture.toml", "stored/figure_with_picture.png"}) {
+        Simulation run({.name = sample(name).string()});
+        EXPECT_EQ(run.state.view.colouring, scene::Colouring::Value) << name;
+        EXPECT_THAT(run.outcome()->record.cells.values.at(2)->cells<int>(), ElementsAre(30, 3, 279, 252)) << name;
+    }
+}
+
 TEST(Stored, ACaptureOpensWholeByItselfAndFromAFigure) {
     expect_varied(sample("stored/varied.glcap"));
     expect_varied(sample("stored/capture_figure.png"));

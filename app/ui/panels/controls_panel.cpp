@@ -147,10 +147,11 @@ void ControlsPanel::draw(Rect area) {
         const auto chosen =
             has_setup ? ui_.choice(rest.cut_top(ui_.px(27)), {"Setup", "Sweep"}, SIZE_MAX, tip) : std::nullopt;
         if (chosen) (*chosen == 0 ? setup_ : sweep_).open();
-        if (scene::View& view = document_.state().view; view.kind == scene::ViewKind::Mapping) {
+        if (scene::View& view = document_.state().view;
+            view.kind == scene::ViewKind::Mapping || view.kind == scene::ViewKind::Arrays) {
             ui_.section(rest, "COLOUR BY");
-            ui_.choose(rest.cut_top(ui_.px(27)), {"Block", "Warp", "Thread", "SM"}, view.colouring,
-                       "What the hues mean (C)");
+            ui_.choose(rest.cut_top(ui_.px(27)), {"Block", "Warp", "Thread", "SM", "Value"}, view.colouring,
+                       "What the colours mean (C)");
         }
         draw_counts(rest);
     });

@@ -117,20 +117,39 @@ void Canvas::end_frame() {
     calls_.clear();
     painter_.end_frame();
     software_painter_.end_frame();
+    colour_painter_.end_frame();
 }
 
 void Canvas::paint_field(ImDrawList& list, const picture::CellField& field) {
     if (render::is_software()) {
         const auto* prepared = software_painter_.prepare(field, style_.theme, surface_);
         if (prepared == nullptr) return;
-        calls_.emplace_back([=, this](const picture::Rect& clip) {
+        add_call(list, [=, this](const picture::Rect& clip) {
             software_screen_.copy(prepared->pixels.data(), prepared->area, clip);
         });
     } else {
         const auto* prepared = painter_.prepare(field, style_.theme);
         if (prepared == nullptr) return;
-        calls_.emplace_back([=, this](const picture::Rect& clip) { painter_.paint(*prepared, clip, surface_); });
+        add_call(list, [=, this](const picture::Rect& clip) { painter_.paint(*prepared, clip, surface_); });
     }
+}
+
+void Canvas::paint_field(ImDrawList& list, const picture::ColourField& field) {
+    const float density = surface_.density;
+    const auto* prepared = colour_painter_.prepare(field, style_.theme.paper, density);
+    if (prepared == nullptr) return;
+    const picture::Rect area = prepared->area;
+    if (render::is_software()) {
+        add_call(list,
+                 [=, this](const picture::Rect& clip) { software_screen_.copy(prepared->pixels.data(), area, clip); });
+    } else {
+        list.AddImage(ImTextureID{prepared->texture.name()}, {area.left / density, area.top / density},
+                      {area.right / density, area.bottom / density});
+    }
+}
+
+void Canvas::add_call(ImDrawList& list, Call call) {
+    calls_.push_back(std::move(call));
     const auto paint = [](const ImDrawList*, const ImDrawCmd* command) {
         const ImVec4 clip = command->ClipRect;
         (*static_cast<const Call*>(command->UserCallbackData))({clip.x, clip.y, clip.z, clip.w});
@@ -155,7 +174,8 @@ void Canvas::paint(const picture::Drawing& drawing) {
             list.PopClipRect();
         } else {
             try {
-                paint_field(list, std::get<picture::CellField>(mark));
+                const auto* cells = std::get_if<picture::CellField>(&mark);
+                cells != nullptr ? paint_field(list, *cells) : paint_field(list, std::get<picture::ColourField>(mark));
             } catch (const std::exception&) {  // the clips that are open must still be closed
                 failure = std::current_exception();
             }

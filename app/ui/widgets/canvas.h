@@ -3,6 +3,7 @@
 
 #include <deque>
 
+#include "app/render/colour_painter.h"
 #include "app/render/software_painter.h"
 #include "app/render/software_screen.h"
 #include "app/ui/widgets/fonts.h"
@@ -37,12 +38,15 @@ public:
 private:
     using Call = std::function<void(const picture::Rect& clip)>;
     void paint_field(ImDrawList& list, const picture::CellField& field);
+    void paint_field(ImDrawList& list, const picture::ColourField& field);
+    void add_call(ImDrawList& list, Call call);
 
     Fonts fonts_;
     picture::Style style_;
     render::Surface surface_;
     render::FieldPainter painter_;
     render::SoftwarePainter software_painter_;
+    render::ColourPainter colour_painter_;
     render::SoftwareScreen software_screen_;
     std::deque<Call> calls_;
 };
