@@ -91,7 +91,7 @@ void act(Desk& desk, std::mt19937& random) {
         case 3: state.selection = {.thread = ThreadPlace{{below(2), 0, 0}, {below(8), below(8), 0}}}; break;
         case 4: state.selection = {.element = below(64)}; break;
         case 5: state.view.buffer = std::array{"a", "c"}[below(2)]; break;
-        case 6: state.view.kind = std::array{Mapping, Coalescing, Banks, Host}[below(4)]; break;
+        case 6: state.view.kind = std::array{Mapping, Arrays, Coalescing, Banks, Host}[below(5)]; break;
         case 7: state.cursor = {static_cast<scene::Grain>(below(5)), {below(2), 1 + below(2)}}; break;
         case 8:
         case 9: desk.live.move({static_cast<run::Move::Kind>(below(2))}); break;

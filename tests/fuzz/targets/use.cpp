@@ -48,7 +48,7 @@ void draw(const std::shared_ptr<const run::Outcome>& outcome, const scene::State
     // The other views start a compiler.
     using enum scene::ViewKind;
     const scene::ViewKind subject = state.view.kind;
-    if (subject != Mapping && subject != Coalescing && subject != Banks && subject != Host) return;
+    if (subject != Mapping && subject != Arrays && subject != Coalescing && subject != Banks && subject != Host) return;
     views::ViewCache memo;
     if (subject != Mapping) page.diagram = views::make_diagram(page.frame, memo, control);
     const figure::Options options;
@@ -88,6 +88,9 @@ void use_capture(capture::Capture run, u64 whim) {
             }
             break;
         case 3:
+            state.view.kind = scene::ViewKind::Arrays;
+            state.selection.element = 0;
+            break;
         case 4: state.view.kind = scene::ViewKind::Host; break;
         case 5: state.view.kind = choose(2) == 0 ? scene::ViewKind::Coalescing : scene::ViewKind::Banks; break;
         case 6: state.cursor = {scene::Grain::Line, {}, Time{0, choose(8)}}; [[fallthrough]];
