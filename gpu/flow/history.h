@@ -49,6 +49,8 @@ struct Value {
     bool partial = false;  ///< the store covered only a part of the element
     bool unset = false;    ///< nothing had set it, or one of its operands
     bool raced = false;    ///< the launch has a race in its array, and no barrier orders this value's accesses
+    /// When it was made, by its warp's count in WarpState::stop_points. Only the history of a chain has this.
+    u32 time = 0;
 };
 
 /// A read of a value from memory. Of the reads of one value between two barriers of one block, only the first is kept.
@@ -63,6 +65,7 @@ struct Comparison {
     std::array<ValueId, 2> values{};
     u32 thread = 0, line = 0;
     Phase phase;
+    u32 time = 0;  ///< as a Value's
 };
 
 /// For each of History::arrays(): flat indices, rising.

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "gpu/sim/decode/annotator.h"
 #include "gpu/sim/decode/basic_blocks.h"
 #include "gpu/sim/replay/variables.h"
 
@@ -25,6 +26,7 @@ u64 library_call(const sim::CallFrame* frame) {
 
 bool PhaseTracker::pauses_at(const sim::StopPoint& point, const sim::OpContext& context) {
     stop_points_[context.frame] = point;
+    ++times_[{context.warp.place.slot, context.warp.place.warp}];
     return false;
 }
 
@@ -35,9 +37,10 @@ void PhaseTracker::calculate(sim::TaintRule rule) {
     for (const u32 lane : EachLane(comparing)) {
         const Label a = flat(taint_of(test.from[0], lane).label), b = flat(taint_of(test.from[1], lane).label);
         if (!is_one_value(a) || !is_one_value(b) || a == b) continue;
-        writer().note_comparison({{a - 1, b - 1}, thread(lane), line(), phase_of(lane)});
+        writer().note_comparison({{a - 1, b - 1}, thread(lane), line(), phase_of(lane), time()});
     }
     if (comparing != 0) made_values();
+    if (test.run == sim::run_assignment) assigned_at_[{context().frame, test.to[0].word}] = time();
     ValueTracker::calculate(rule);
 }
 
@@ -160,6 +163,12 @@ void PhaseTracker::arrived() {
     const sim::Width width = size > 4 ? sim::Width::Wide : sim::Width::Narrow;
     latest.awaits_half = size > 4;
     std::erase_if(holding, [width](const Holder& holder) { return holder.ref.width != width; });
+    // The value has been there since it was first assigned to a variable.
+    u32 made_at = time();
+    for (const Holder& holder : holding) {
+        const auto assigned = assigned_at_.find({holder.frame, holder.ref.word});
+        if (assigned != assigned_at_.end()) made_at = std::min(made_at, assigned->second);
+    }
     for (const u32 lane : EachLane(lanes())) {
         const Element element = {latest.array, rank_in_block(lane)};
         const u64 bits = holding.empty() ? context().get(op().from[0], lane)
@@ -168,8 +177,9 @@ void PhaseTracker::arrived() {
         Label label = flat(brought()[lane].label);
         const bool is_unchanged = is_one_value(label) && history[label - 1].element == element &&
                                   std::ranges::equal(history.bytes(label - 1), bytes);
-        if (!is_unchanged)
-            label = writer().add({element, thread(lane), line(), phase_of(lane), Origin::Lane}, label, bytes);
+        Value value = {element, thread(lane), line(), phase_of(lane), Origin::Lane};
+        value.time = made_at;
+        if (!is_unchanged) label = writer().add(value, label, bytes);
         brought()[lane] = {~u64{0}, latest.labels[lane] = label};
     }
     // What the thread calculates from the variable from now on comes from this value.

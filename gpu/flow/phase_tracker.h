@@ -24,6 +24,8 @@ private:
         sim::Row<Label> labels{};
     };
 
+    void warp_begins(const WarpPlace& warp) override { times_[{warp.slot, warp.warp}] = 0; }
+    u32 time() const override { return times_.at({context().warp.place.slot, context().warp.place.warp}); }
     bool pauses_at(const sim::StopPoint& point, const sim::OpContext& context) override;
     void calculate(sim::TaintRule rule) override;
     void made_values() override;
@@ -39,6 +41,9 @@ private:
 
     std::unordered_map<const sim::CallFrame*, sim::StopPoint> stop_points_;  ///< the latest in each frame
     std::unordered_map<const sim::Routine*, std::vector<Ref>> registers_;
+    std::map<std::pair<u32, u32>, u32> times_;  ///< by slot and warp
+    /// By frame and word: when the copy of a source variable was last assigned.
+    std::map<std::pair<const sim::CallFrame*, u32>, u32> assigned_at_;
     std::map<std::pair<u32, u32>, Shuffle> shuffles_;  ///< by slot and warp
 };
 

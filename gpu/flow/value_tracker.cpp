@@ -305,8 +305,9 @@ void ValueTracker::write(u32 lane, const Place& place, const Label* labels, cons
         std::vector<std::byte>& element = element_bytes(lane, place.array, index);
         std::memcpy(element.data() + inside, bytes + done, count);
         const Origin origin = op().formula != nullptr ? Origin::Atomic : Origin::Store;
-        const Value value = {{array.number, index}, thread(lane), line(),
-                             phase_of(lane),        origin,       count < array.element_bytes};
+        Value value = {{array.number, index}, thread(lane), line(),
+                       phase_of(lane),        origin,       count < array.element_bytes};
+        value.time = time();
         const Label label = writer_.add(value, operands, element);
         const auto old = held[done] != 0 ? std::optional(held[done] - 1) : std::nullopt;
         if (array.has_race) writer_.check_write(old, label - 1, accessor(lane));

@@ -40,6 +40,8 @@ protected:
 
     /// The lanes have stored values.
     virtual void made_values() {}
+    /// For Value::time.
+    virtual u32 time() const { return 0; }
     void calculate(sim::TaintRule rule) override;
 
     HistoryWriter& writer() { return writer_; }

@@ -44,7 +44,8 @@ enum class WarpStatus : u8 { NotStarted, Running, Ready, AtBarrier, Finished };
 
 struct WarpState {
     WarpStatus status = WarpStatus::NotStarted;
-    u32 line = 0;  ///< that of the barrier at which the warp waits, or else the last that it ran
+    u32 line = 0;         ///< that of the barrier at which the warp waits, or else the last that it ran
+    u32 stop_points = 0;  ///< how many times it has begun a statement or tested a condition
     bool operator==(const WarpState&) const = default;
 };
 

@@ -287,8 +287,9 @@ TEST(Stepping, WarpsWaitAtABarrierWhileSharedMemoryFills) {
 
     const Moment moment = replay.moment(order, {0, 10}, control);
     const u32 barrier = line_of(stepping_source, "__syncthreads");
-    EXPECT_THAT(moment.block->warps, ElementsAre(WarpState{WarpStatus::AtBarrier, barrier},
-                                                 WarpState{WarpStatus::Running, barrier - 2}, WarpState{}));
+    EXPECT_THAT(moment.block->warps,
+                ElementsAre(testing::FieldsAre(WarpStatus::AtBarrier, barrier, testing::Gt(0)),
+                            testing::FieldsAre(WarpStatus::Running, barrier - 2, testing::Gt(0)), WarpState{}));
     const SharedArray& tile = moment.block->shared.at(0);
     EXPECT_EQ(std::tie(tile.name, tile.type, tile.values[31], tile.values[32]),
               std::tuple("tile", "int", "101", std::nullopt));

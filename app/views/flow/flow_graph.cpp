@@ -61,6 +61,8 @@ private:
     void add_row(std::size_t number, std::span<const FlowStep> steps) {
         FlowRow row;
         for (const FlowStep& step : steps) {
+            row.by_host = step.by_host;
+            if (step.by_host) continue;
             FlowNode& node = row.nodes.emplace_back(FlowNode{step, column_of(step.value)});
             for (const bool compared : {false, true}) {
                 for (const flow::ValueId value : compared ? step.compared : step.operands) {

@@ -42,6 +42,7 @@ struct FlowRow {
     std::vector<FlowNode> nodes;  ///< by column
     std::vector<FlowStrip> strips;
     std::vector<std::pair<std::string, std::string>> counters;  ///< that tell this row from the others: name and value
+    bool by_host = false;                                       ///< the host has stored the row's new values
 
     const FlowCell* cell_at(u32 column) const;
 };

@@ -17,6 +17,11 @@ constexpr float least_row_pitch = 3.3F, cell_in_numbers = 1.3F;
 /// A wider number than this makes no cell wider, and is left to the tip.
 constexpr float widest_number = 5.2F;
 
+/// The height of a row in which the arrows are easy to follow.
+constexpr float roomy_row_pitch = 5.6F;
+
+float least_number_size(const Style& style) { return std::max(style.smallest_text, style.px(11)); }
+
 class FlowPainter {
 public:
     FlowPainter(const Sketch& sketch, Rect area, const FlowGraph& graph, const run::Frame& frame,
@@ -27,7 +32,7 @@ public:
           history_(graph.part.history),
           frame_(frame),
           focus_(focus),
-          least_(std::max(sketch.smallest_text, sketch.px(11))),
+          least_(least_number_size(sketch)),
           words_(sketch.text_size(13)),
           area_(without_key(area)),
           rows_(fold_rows(graph, 1 + (area_.height() - 2.8F * least_) / (least_row_pitch * least_), focus.row)),
@@ -111,6 +116,7 @@ private:
     /// The counters of a row, or else the number of the launch that begins with it.
     std::vector<std::pair<std::string, std::string>> labels_of(u32 number) const {
         const FlowRow& row = graph_.rows[number];
+        if (row.by_host) return {{"host", ""}};
         if (!row.counters.empty() || !begins_launch(number)) return row.counters;
         return {{"launch", std::to_string(row.nodes[0].step.phase.launch)}};
     }
@@ -148,10 +154,13 @@ private:
 
     // States
 
-    bool is_done(const FlowNode& node) const { return has_happened(graph_, frame_, node.step.thread, node.step.phase); }
+    bool is_done(const FlowNode& node) const {
+        return has_happened(graph_, frame_, node.step.thread, node.step.phase, node.step.time);
+    }
     bool is_made(const FlowCell& cell) const {
         const flow::Value& value = history_[cell.value];
-        return value.origin == flow::Origin::Start || has_happened(graph_, frame_, value.thread, value.phase);
+        return value.origin == flow::Origin::Start ||
+               has_happened(graph_, frame_, value.thread, value.phase, value.time);
     }
     /// With a selection, what is related to it is strong. Without one, what the results need is.
     bool is_strong(flow::ValueId value, bool needed) const {
@@ -178,7 +187,7 @@ private:
             for (const FlowNode& node : row.nodes) compared |= !node.step.compared.empty();
         }
         using Kind = KeyEntry::Kind;
-        std::vector<KeyEntry> key = {{"the thread at work", node_colour(nullptr), Kind::Filled}};
+        std::vector<KeyEntry> key = {{"the thread at work", node_colour(nullptr), Kind::Round}};
         if (compared) key.push_back({"compared", theme_.muted, Kind::Dashed});
         if (!sketch_.sparse) key.push_back({"not used again", theme_.idle});
         if (!sketch_.sparse) key.push_back({"result", theme_.ink, Kind::Outlined});
@@ -413,16 +422,19 @@ private:
 
 }  // namespace
 
-bool has_happened(const FlowGraph& graph, const run::Frame& frame, u32 thread, flow::Phase phase) {
+bool has_happened(const FlowGraph& graph, const run::Frame& frame, u32 thread, flow::Phase phase, u32 time) {
     const Moment* const moment = frame.moment();
     if (moment == nullptr) return true;
     if (phase.launch != frame.outcome->setup.launch) return phase.launch < frame.outcome->setup.launch;
     const u32 block = graph.part.block_of(thread, phase);
     if (is_finished(*moment, frame.outcome->shape(), block)) return true;
-    const std::optional<run::BlockProgress> progress = block_progress(frame);
-    if (!progress || progress->block != block) return false;
-    return phase.barriers <
-           progress->barriers_passed + (progress->status == run::BlockProgress::Status::Running ? 0 : 1);
+    if (!moment->block || moment->block->tick.block != block)
+        return moment->threads.contains(thread) && std::ranges::count(moment->unfinished, thread) == 0;
+    return time <= moment->block->warps[thread % frame.outcome->shape().block.count() / warp_size].stop_points;
+}
+
+float wanted_flow_height(const FlowGraph& graph, const Style& style) {
+    return least_number_size(style) * (roomy_row_pitch * static_cast<float>(graph.rows.size() - 1) + 3);
 }
 
 void paint_flow(const Sketch& sketch, Rect area, const FlowGraph& graph, const run::Frame& frame,

@@ -13,8 +13,10 @@ struct FlowFocus {
     std::optional<u32> row;    ///< the latest that has begun, while the cursor is inside the launch
 };
 
-/// Whether the thread has finished the phase by the frame's cursor.
-bool has_happened(const FlowGraph& graph, const run::Frame& frame, u32 thread, flow::Phase phase);
+/// Whether the thread has come to this time by the frame's cursor.
+bool has_happened(const FlowGraph& graph, const run::Frame& frame, u32 thread, flow::Phase phase, u32 time);
+
+float wanted_flow_height(const FlowGraph& graph, const Style& style);
 
 void paint_flow(const Sketch& sketch, Rect area, const FlowGraph& graph, const run::Frame& frame,
                 const FlowFocus& focus);

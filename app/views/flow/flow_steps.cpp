@@ -16,7 +16,7 @@ struct SlotKey {
 
 struct RowKey {
     flow::Phase phase;
-    u32 level = 0;
+    u32 level = 1;  ///< 0 is for what the host stores before a launch
     auto operator<=>(const RowKey&) const = default;
 };
 
@@ -29,6 +29,7 @@ public:
         link_values(control);
         for (ValueId value = 0; value < facts_.size(); ++value) {
             if (value % 256 == 0) control.throw_if_cancelled();
+            if (history_[value].origin == Origin::Start && facts_[value].previous != no_value) add_host_store(value);
             if (history_[value].origin == Origin::Start || history_[value].origin == Origin::AbsentLane) continue;
             facts_[value].hidden = is_passing(value);
             if (!facts_[value].hidden) add_step(value);
@@ -132,9 +133,17 @@ private:
         return row ? std::max(key, {row->phase, row->level + 1}) : key;
     }
 
+    /// An element has a second Origin::Start value if the host has changed it between two launches.
+    void add_host_store(ValueId id) {
+        const RowKey key = {{history_[id].phase.launch}, 0};
+        facts_[id].row = key;
+        rows_[key].push_back({.value = id, .phase = key.phase, .by_host = true});
+    }
+
     void add_step(ValueId id) {
         const Value& value = history_[id];
-        FlowStep step = {id, {}, {}, value.thread, value.line, value.phase, value.origin == Origin::Atomic ? 1U : 0U};
+        FlowStep step = {id,         {},          {},         value.thread,
+                         value.line, value.phase, value.time, value.origin == Origin::Atomic ? 1U : 0U};
         std::vector<ValueId> operands = facts_[id].operands;
         ValueId previous = facts_[id].previous;
         for (; previous != no_value && facts_[previous].hidden; previous = facts_[previous].previous) {
@@ -206,8 +215,15 @@ private:
             if (!written_.contains(history_[kept].element.array) || (next != no_value && facts_[next].row <= key))
                 continue;
             if (std::ranges::count(row, kept, &FlowStep::value) != 0) continue;
-            row.push_back(
-                {kept, {kept}, {values.at(1 - at)}, comparison.thread, comparison.line, comparison.phase, 0, true});
+            row.push_back({kept,
+                           {kept},
+                           {values.at(1 - at)},
+                           comparison.thread,
+                           comparison.line,
+                           comparison.phase,
+                           comparison.time,
+                           0,
+                           true});
         }
     }
 
@@ -249,7 +265,7 @@ private:
         steps.slot_of.assign(facts_.size(), FlowSteps::not_shown);
         for (const ValueId value : shown) {
             steps.slot_of[value] = slots.at(slot_key(value));
-            if (history_[value].origin == Origin::Start) steps.starts.push_back(value);
+            if (history_[value].origin == Origin::Start && !facts_[value].row) steps.starts.push_back(value);
         }
     }
 

@@ -20,8 +20,10 @@ struct FlowStep {
     std::vector<flow::ValueId> compared;  ///< other values, which decided the result
     u32 thread = 0, line = 0;
     flow::Phase phase;
+    u32 time = 0;
     u32 atomics = 0;  ///< how many atomic operations in a row this stands for
     bool keeps = false;
+    bool by_host = false;  ///< no thread makes the value: the host stores it between two launches
 };
 
 struct FlowSteps {
@@ -32,7 +34,7 @@ struct FlowSteps {
     std::vector<u32> track_of;  ///< by slot
     /// A row has the steps of one phase. Where values of a phase come from each other, the phase has several rows.
     std::vector<std::vector<FlowStep>> rows;
-    std::vector<flow::ValueId> starts;  ///< the Origin::Start values that some step uses
+    std::vector<flow::ValueId> starts;  ///< the first values that some step uses
 
     u32 track_of_value(flow::ValueId value) const { return track_of[slot_of[value]]; }
 };

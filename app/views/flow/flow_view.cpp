@@ -41,7 +41,8 @@ FlowFocus focus_of(const FlowGraph& graph, const run::Frame& frame) {
     for (u32 number = 0; number < graph.rows.size(); ++number) {
         for (const FlowNode& node : graph.rows[number].nodes) {
             const FlowStep& step = node.step;
-            if (frame.moment() != nullptr && has_happened(graph, frame, step.thread, step.phase)) focus.row = number;
+            if (frame.moment() != nullptr && has_happened(graph, frame, step.thread, step.phase, step.time))
+                focus.row = number;
             const bool is_shown_launch = step.phase.launch == frame.outcome->setup.launch;
             if (is_shown_launch && frame.selection.thread == place_of(step.thread, frame.outcome->shape()) &&
                 focus.columns.size() < 2)
@@ -83,6 +84,19 @@ public:
         }
         return {{"steps", steps}, {"operations", operations}, {"lost", lost}};
     }
+
+    /// The line on which most of the shown launch's work is done.
+    u32 main_line() const override {
+        std::map<u32, u32> nodes;
+        for (const FlowRow& row : graph_->rows) {
+            for (const FlowNode& node : row.nodes) {
+                if (node.needed && node.step.phase.launch == frame_.outcome->setup.launch) ++nodes[node.step.line];
+            }
+        }
+        return nodes.empty() ? 0 : std::ranges::max_element(nodes, {}, &decltype(nodes)::value_type::second)->first;
+    }
+
+    float wanted_height(const Style& style) const override { return wanted_flow_height(*graph_, style); }
 
     std::vector<ViewControl> controls() const override { return block_control(frame_, graph_->part.links.block); }
 

@@ -47,6 +47,8 @@ bool LineStepper::step(Control& control) {
     const Warp& warp = executor_.current_warp();
     slot_ = warp.place.slot;
     if (slot_ >= lines_.size()) lines_.resize(slot_ + 1);
+    stop_points_.resize(lines_.size());
+    if (!warp.started) stop_points_[slot_][warp.place.warp] = 0;
     u32& line = lines_[slot_][warp.place.warp];
     // These values stand if the time slice has no stop point: the end of a function after its last barrier, or code
     // without lines.
@@ -62,6 +64,7 @@ bool LineStepper::step(Control& control) {
 
 bool LineStepper::pauses_at(const StopPoint& point, const OpContext& context) {
     if (ends_tick(point, context)) return true;
+    ++stop_points_[slot_][context.warp.place.warp];
     if (follower != nullptr) follower->pauses_at(point, context);
     return false;
 }
@@ -125,6 +128,7 @@ BlockState LineStepper::block_state(check::SetMemory& set) const {
     for (const Warp& warp : block.warps) {
         const bool running = warp.place.warp == tick_.warp && !tick_.ends_slice;
         WarpState& added = state.warps.emplace_back(running ? WarpStatus::Running : status_of(warp));
+        if (warp.started) added.stop_points = stop_points_[slot_][warp.place.warp];
         if (warp.started) added.line = lines_[slot_][warp.place.warp];
         if (added.status == WarpStatus::AtBarrier && !warp.paths.empty()) added.line = warp.paths[0].user_line();
     }

@@ -36,7 +36,8 @@ private:
     std::vector<LaneState> lanes() const;
 
     Executor& executor_;
-    std::vector<Row<u32>> lines_;  ///< by slot and warp: the last line that the warp ran
+    std::vector<Row<u32>> stop_points_;  ///< by slot and warp: how many the warp has passed
+    std::vector<Row<u32>> lines_;        ///< by slot and warp: the last line that the warp ran
 
     Tick tick_;
     u32 slot_ = 0;
