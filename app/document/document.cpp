@@ -99,8 +99,9 @@ void Document::change_scene(scene::Scene scene) {
     now_.scene = std::make_shared<scene::Scene>(std::move(scene));
 }
 
-void Document::revise(scene::Scene scene) {
+void Document::revise(scene::Scene scene, std::optional<scene::Colouring> colouring) {
     checkpoint();
+    if (colouring) state().view.colouring = *colouring;
     change_scene(std::move(scene));
     now_.setup = ++serial_;
     checkpoint();

@@ -24,7 +24,8 @@ public:
     void restore(const UnsavedWork& work);
 
     /// Changes the scene of the open work, as one undo step. Values, pins and view stay where they still fit.
-    void revise(scene::Scene scene);
+    /// The same step may give the view a new colouring.
+    void revise(scene::Scene scene, std::optional<scene::Colouring> colouring = {});
     /// As revise(), where only the code differs. With `same_step`, the edit joins the last undo step.
     void edit(scene::Scene scene, bool same_step);
     /// As revise(), for a setup that was proposed for the code. The user did not ask for it, so it makes no undo step.

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "app/figure/extent.h"
+#include "app/picture/pixel_sheet.h"
 #include "app/picture/stage.h"
 #include "app/views/parts.h"
 
@@ -13,7 +14,7 @@ using namespace picture;
 
 // In units.
 constexpr float card_gap = 8, picture_gap = 14, narrowest_card = 330, narrowest_picture = 360;
-constexpr float narrowest_hardware_view = 780;
+constexpr float narrowest_hardware_view = 780, photograph_height = 320;
 
 using Wish = std::pair<Card, Detail>;
 
@@ -77,6 +78,8 @@ void Arrangement::add(const Side& side) {
     is_paired_ |= side.other != nullptr;
     has_mapping_ |= side.diagram == nullptr;
     if (side.diagram != nullptr) wanted_height_ = std::max(wanted_height_, side.diagram->wanted_height(style_));
+    if (side.diagram == nullptr && is_large_picture(*side.frame))
+        wanted_height_ = std::max(wanted_height_, style_.px(photograph_height));
     for (const Card card : all_cards) {
         if (!choice_.takes(card, side)) continue;
         for (const Detail detail : all_details) {

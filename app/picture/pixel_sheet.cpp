@@ -56,6 +56,14 @@ std::optional<u32> elements_in_cell(const run::Frame& frame, std::size_t buffer)
     return elements_in_pixel(*frame.outcome, buffer);
 }
 
+bool is_large_picture(const run::Frame& frame) {
+    constexpr u64 most_labelled = 4000;
+    const auto shown = run::shown_buffer(*frame.outcome, frame.view);
+    if (frame.view.colouring != scene::Colouring::Value || !shown || frame.outcome->summary().refusal) return false;
+    const MemoryExtent extent = memory_extent(frame, *shown);
+    return extent.shape.size() > 1 && extent.count() > most_labelled;
+}
+
 void join_channels(Sheet& sheet, u32 channels) {
     sheet.channels = channels;
     sheet.count /= channels;

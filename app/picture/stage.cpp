@@ -99,7 +99,7 @@ void draw_memory(Drawing& drawing, const Pane& pane, const Frame& frame, const S
     const Sheet& sheet = *pane.sheet;
     const bool by_value = frame.view.colouring == scene::Colouring::Value;
     const bool labelled =
-        by_value ? draw_value_field(drawing, sheet, pane.lens, frame, style) : draw_cells(drawing, pane, frame, style);
+        by_value ? draw_value_field(drawing, pane, frame, style) : draw_cells(drawing, pane, frame, style);
     (pane.folding ? draw_folding : draw_memory_rulers)(drawing, pane, frame, style);
     const Buffer& buffer = frame.outcome->job().buffers[*sheet.buffer];
     const bool by_name = !alone && !(pane.folding && pane.folding->in_strip);
@@ -115,9 +115,9 @@ void draw_memory(Drawing& drawing, const Pane& pane, const Frame& frame, const S
         notes.push_back({fmt::format("{} too far outside to draw", grouped(far)), Font::Text, style.theme.bad});
     const bool of_all = !alone && !by_name;
     if (labelled)
-        notes.push_back(style.muted(
-            fmt::format("{}{}", of_all ? "labelled with " : "",
-                        by_value || frame.view.memory_label == scene::MemoryLabel::Value ? "values" : "indices")));
+        notes.push_back(
+            style.muted(fmt::format("{}{}", of_all ? "labelled with " : "",
+                                    frame.view.memory_label == scene::MemoryLabel::Value ? "values" : "indices")));
     const bool merges = pane.bands.merge > 1 && !by_value;
     if (merges) notes.push_back(style.muted(merge_note(pane)));
     const Run title = by_name ? Run{buffer.name, Font::CodeBold, style.theme.ink} : style.bold("Memory");

@@ -62,7 +62,7 @@ PaneDraft memory_draft(const LayoutInput& input, std::size_t buffer) {
     PaneDraft draft = {.buffer = buffer};
     if (buffer == run::shown_buffer(*input.frame.outcome, view))
         std::tie(draft.camera, draft.controls) = std::pair(view.memory_camera, input.options.memory_controls);
-    const bool by_value = view.memory_label == scene::MemoryLabel::Value || view.colouring == scene::Colouring::Value;
+    const bool by_value = view.memory_label == scene::MemoryLabel::Value;
     draft.labelled =
         labelled_scale(by_value ? "000" : std::to_string(std::max<u64>(extent.count(), 1) - 1), input.style);
     for (const Wrapping wrapping : memory_wrappings(extent)) draft.choices.push_back(memory_lattice(extent, wrapping));
@@ -350,9 +350,9 @@ Stage lay_out_stage(const run::Frame& frame, Rect area, const Style& style, cons
 
     const bool has_camera = (options.threads && view.thread_camera) || (shown && view.memory_camera);
     Stage strip = stage;
-    const bool has_strip =
-        !has_camera && may_fold(view, shown.has_value()) && lay_out_strip(strip, frame, area, style, options);
     const auto hides_cells = [](const Pane* pane) { return pane->bands.columns.size() < pane->sheet->count; };
+    const bool has_strip = !has_camera && !view.unfolded && lay_out_strip(strip, frame, area, style, options) &&
+                           (may_fold(view, shown.has_value()) || std::ranges::none_of(strip.panes(), hides_cells));
     if (has_strip && (frame.outcome->shape().grid.x > 1 || std::ranges::none_of(strip.panes(), hides_cells)))
         return strip;
     // A lone block cannot be mistaken for a 2D grid, so it is better wrapped whole than folded.

@@ -137,15 +137,19 @@ Samples samples_of(const Sheet& sheet, const Bands& bands, const run::Frame& fra
     return samples;
 }
 
+Bands finest_bands(const Pane& pane) {
+    return pane.lens.placed ? *pane.lens.placed : bands_of(pane.lens, pane.sheet->lattice, finest_pixel);
+}
+
 std::shared_ptr<const Samples> recent_samples(const Sheet& sheet, const Bands& bands, const run::Frame& frame,
                                               const Theme& theme) {
-    using Key = std::tuple<Identity, Identity, std::size_t, Lattice, u64, u64, std::array<u64, 4>, Theme>;
-    thread_local Recent<Key, std::shared_ptr<const Samples>, 8> recent;
-    const std::array in_view = {bands.columns.front().index, bands.columns.back().index, bands.rows.front().index,
-                                bands.rows.back().index};
-    return recent.get(
-        {{frame.outcome}, {frame.stop}, *sheet.buffer, sheet.lattice, sheet.lead, bands.merge, in_view, theme},
-        [&] { return std::make_shared<const Samples>(samples_of(sheet, bands, frame, theme)); });
+    using Key = std::tuple<Identity, Identity, std::size_t, Lattice, std::vector<u64>, Theme>;
+    thread_local Recent<Key, std::shared_ptr<const Samples>, 12> recent;
+    std::vector<u64> in_view = {sheet.lead, sheet.channels, bands.merge, bands.columns.size()};
+    for (const auto* axis : {&bands.columns, &bands.rows})
+        std::ranges::transform(*axis, std::back_inserter(in_view), &Band::index);
+    return recent.get({{frame.outcome}, {frame.stop}, *sheet.buffer, sheet.lattice, std::move(in_view), theme},
+                      [&] { return std::make_shared<const Samples>(samples_of(sheet, bands, frame, theme)); });
 }
 
 /// A photograph has no gaps between its pixels.
@@ -171,34 +175,47 @@ Rect rect_along(const Edge& edge, const Bands& bands, float line) {
     return edge.is_upright ? Rect{near, from, near + line, to} : Rect{from, near, to, near + line};
 }
 
-void draw_borders(Drawing& drawing, const Samples& samples, const ColourField& field, const Style& style) {
-    const std::vector<Edge>& borders = samples.borders;
+Rect rect_round(const Bands& bands) {
+    return {bands.columns.front().from, bands.rows.front().from, bands.columns.back().to, bands.rows.back().to};
+}
+
+/// About how many pixels apart the borders are. None if there are none, or so many that they would hide the picture.
+std::optional<float> border_spacing(const Samples& samples, const Bands& bands) {
     constexpr std::size_t most_borders = 5000;
-    constexpr float closest = 7, closest_heavy = 24;  // in pixels; closer borders would hide the picture
+    constexpr float closest = 7;
+    if (samples.borders.empty() || samples.borders.size() > most_borders) return std::nullopt;
     float length = 0;
-    for (const Edge& edge : borders) {
-        const Rect rect = rect_along(edge, field.bands, 0);
+    for (const Edge& edge : samples.borders) {
+        const Rect rect = rect_along(edge, bands, 0);
         length += rect.width() + rect.height();
     }
-    if (length == 0 || borders.size() > most_borders) return;
-    const float spacing = 2 * field.rect.width() * field.rect.height() * samples.bordered / length;
-    if (spacing < closest) return;
-    const float line = std::clamp(std::floor(spacing / closest_heavy), 1.0F, std::round(style.px(1.5F)));
-    for (const bool shadow : {true, false}) {
-        if (shadow && spacing < closest_heavy) continue;
-        for (const Edge& edge : borders)
-            drawing.fill(rect_along(edge, field.bands, shadow ? line + 2 : line),
-                         shadow ? border_shadow : border_colour);
-    }
+    const Rect area = rect_round(bands);
+    const float spacing = 2 * area.width() * area.height() * samples.bordered / length;
+    return spacing >= closest ? std::optional(spacing) : std::nullopt;
+}
+
+void draw_borders(Drawing& drawing, const Samples& samples, const Bands& bands, const Style& style) {
+    constexpr float spacing_in_lines = 24;
+    const std::optional<float> spacing = border_spacing(samples, bands);
+    if (!spacing) return;
+    const float room = std::floor(*spacing / spacing_in_lines);
+    const float line = std::max(std::min(room, std::round(style.px(1.5F))), 1.0F);
+    // The shadow keeps a border in view on a pale picture.
+    for (const Edge& edge : room >= 1 ? samples.borders : std::span<const Edge>())
+        drawing.fill(rect_along(edge, bands, line + 2), border_shadow);
+    for (const Edge& edge : samples.borders) drawing.fill(rect_along(edge, bands, line), border_colour);
 }
 
 /// A pixel has a line for each of its numbers. False if the cells are too small, and then nothing is drawn.
-bool draw_value_labels(Drawing& drawing, const Sheet& sheet, const ColourField& field, const Samples& samples,
-                       const run::Frame& frame, const Style& style, float cell) {
+bool draw_value_labels(Drawing& drawing, const Pane& pane, const ColourField& field, const Samples& samples,
+                       const run::Frame& frame, const Style& style) {
+    const Sheet& sheet = *pane.sheet;
+    const auto cell = static_cast<float>(pane.lens.scale);
     const ValueType& type = frame.outcome->job().buffers[*sheet.buffer].type;
     const std::size_t lines = sheet.channels * type.scalars.size();
     const float tallest = cell / (1.15F * static_cast<float>(lines) + 0.25F);
-    if (frame.view.hidden || tallest < style.smallest_text) return false;
+    const bool in_strip = pane.folding && pane.folding->in_strip && lines == 1;
+    if (frame.view.hidden || (!in_strip && tallest < style.smallest_text)) return false;
     const auto [indices, crossings] = cells_in_view(sheet, field.bands);
     const ElementValues values = values_in_cells(sheet, frame, indices);
     std::vector<std::string> labels;
@@ -210,15 +227,15 @@ bool draw_value_labels(Drawing& drawing, const Sheet& sheet, const ColourField& 
         }
     }
     const float comfortable = std::min({cell * 0.44F, tallest, cell * 0.76F / widest, style.text_size(26)});
-    const float size = std::max(std::floor(comfortable), style.smallest_text);
-    if (size * widest > cell * 0.94F) return false;
+    const float size = in_strip ? pane.folding->label_size : std::max(std::floor(comfortable), style.smallest_text);
+    if (in_strip ? size == 0 : size * widest > cell * 0.94F) return false;
     for (std::size_t at = 0; at < labels.size(); ++at) {
         const u32 crossing = crossings[at / lines];
         const Point middle = rect_at(field.bands, crossing).centre();
         const float y = middle.y + (static_cast<float>(at % lines) - static_cast<float>(lines - 1) / 2) * size * 1.15F;
         const Rect ink = {middle.x - size * widest / 2, y - size / 2, middle.x + size * widest / 2, y + size / 2};
         // Half a number would be another number.
-        if (ink.clipped(field.rect) != ink) continue;
+        if (!in_strip && ink.clipped(field.rect) != ink) continue;
         put(drawing, style, {labels[at], Font::Text, ink_on(samples.colours[crossing])}, size, {middle.x, y},
             Align::Centre);
     }
@@ -227,35 +244,36 @@ bool draw_value_labels(Drawing& drawing, const Sheet& sheet, const ColourField& 
 
 }  // namespace
 
-bool draw_value_field(Drawing& drawing, const Sheet& sheet, const Lens& lens, const run::Frame& frame,
-                      const Style& style) {
+bool draw_value_field(Drawing& drawing, const Pane& pane, const run::Frame& frame, const Style& style) {
+    const Sheet& sheet = *pane.sheet;
+    const Lens& lens = pane.lens;
     constexpr std::size_t most_fault_edges = 20'000;
-    Bands bands = bands_of(lens, sheet.lattice, finest_pixel);
+    Bands bands = finest_bands(pane);
     if (bands.columns.empty() || bands.rows.empty()) return false;
     const std::shared_ptr<const Samples> samples = recent_samples(sheet, bands, frame, style.theme);
     const auto cell = static_cast<float>(lens.scale);
     const Bands apart = bands;
-    if (cell < style.smallest_text * 2) {
+    const bool is_seamless = cell < style.smallest_text * 2 && !lens.placed;
+    if (is_seamless) {
         close_gutters(bands.columns, sheet.lattice.x, bands.merge);
         close_gutters(bands.rows, sheet.lattice.y, bands.merge);
     }
-    const Rect area = lens.viewport.clipped(
-        {bands.columns.front().from, bands.rows.front().from, bands.columns.back().to, bands.rows.back().to});
+    const Rect area = lens.viewport.clipped(rect_round(bands));
     const ColourField field = {area, std::move(bands), {samples, &samples->colours}};
     drawing.emplace_back(Clip{lens.viewport});
     drawing.emplace_back(field);
     const bool has_shapes = cell >= 2 * smallest_shape;
     for (std::size_t at = 0; has_shapes && at < samples->shapes.size(); ++at)
         cell_marks(drawing, samples->shapes[at], rect_at(apart, at), style.theme);
-    drawing.outline(area, style.theme.frame, 0, 1);
-    draw_borders(drawing, *samples, field, style);
+    if (!lens.placed) drawing.outline(area, style.theme.frame, 0, 1);
+    if (!lens.placed) draw_borders(drawing, *samples, field.bands, style);  // a strip has gaps between its blocks
     for (const auto& [state, edges] : samples->faults) {
         const Colour colour = look_of(CellCode(state), style.theme).plain;
         for (const Edge& edge : edges.size() <= most_fault_edges ? edges : std::span<const Edge>())
             drawing.fill(rect_along(edge, field.bands, std::round(style.px(2))), colour);
     }
     drawing.emplace_back(Unclip{});
-    return field.bands.merge == 1 && draw_value_labels(drawing, sheet, field, *samples, frame, style, cell);
+    return field.bands.merge == 1 && draw_value_labels(drawing, pane, field, *samples, frame, style);
 }
 
 Rect draw_value_field(Drawing& drawing, std::size_t buffer, const Rect& area, const run::Frame& frame,
@@ -266,8 +284,15 @@ Rect draw_value_field(Drawing& drawing, std::size_t buffer, const Rect& area, co
                                                        : std::ranges::max(memory_wrappings(extent), {}, scale_of);
     const MemoryLattice lattice = memory_lattice(extent, wrapping);
     const Lens lens = lens_of(lattice.lattice, area, std::nullopt, std::max(area.width(), area.height()));
-    draw_value_field(drawing, memory_sheet(frame, buffer, lattice), lens, frame, style);
+    draw_value_field(drawing, {.sheet = std::make_shared<Sheet>(memory_sheet(frame, buffer, lattice)), .lens = lens},
+                     frame, style);
     return lens.sheet_rect(lattice.lattice);
+}
+
+bool shows_borders(const Pane& pane, const run::Frame& frame, const Style& style) {
+    const Bands bands = finest_bands(pane);
+    if (pane.lens.placed || bands.columns.empty() || bands.rows.empty()) return false;
+    return border_spacing(*recent_samples(*pane.sheet, bands, frame, style.theme), bands).has_value();
 }
 
 void border_marks(Drawing& drawing, const Rect& swatch, const Style& style) {

@@ -149,6 +149,8 @@ std::string time_text(const Frame& frame) {
 
 Frame bare_frame(std::shared_ptr<const Outcome> outcome, const scene::State& state) {
     Frame frame = {std::move(outcome), state.view, state.selection, state.cursor};
+    // An index on the colour of a value would be read as that value.
+    if (frame.view.colouring == scene::Colouring::Value) frame.view.memory_label = scene::MemoryLabel::Value;
     const Outcome& run = *frame.outcome;
     check_selection(frame);
     frame.cursor.order = order_for(run, frame.cursor.order);

@@ -216,6 +216,15 @@ void set_fill(BufferDraft& buffer, std::vector<std::string> values) {
 void set_fill(BufferDraft& buffer, ImageFill image) {
     set_fill(buffer, Fill::Zeros);
     buffer.image = std::move(image);
+    if (buffer.shape.size() != 2) return;
+    const std::string row = buffer.shape[1];
+    const std::vector<source::Token> tokens = source::code_tokens(row);
+    if (tokens.size() != 3 || tokens[1].text != "*") return;
+    for (const std::size_t at : {2U, 0U}) {
+        if (!source::is_one_of(tokens[at].text, {"3", "4"})) continue;
+        buffer.shape = {buffer.shape[0], std::string(tokens[2 - at].text), std::string(tokens[at].text)};
+        return;
+    }
 }
 
 Scene scene_of(const Draft& draft, const SourceCode& code) {

@@ -57,6 +57,7 @@ Draft draft_of(const Scene& scene);
 /// Makes the buffer start with this, and nothing else.
 void set_fill(BufferDraft& buffer, Fill fill);
 void set_fill(BufferDraft& buffer, std::vector<std::string> values);
+/// A shape of "rows, cols * 3" also becomes "rows, cols, 3", or the picture would be grey. So does one with a 4.
 void set_fill(BufferDraft& buffer, ImageFill image);
 
 /// A new scene. Its text names the code's file or, if there is none, holds the code. Throws BadInput as parse_scene().

@@ -15,9 +15,8 @@ __global__ void dim(const unsigned char* photo, unsigned char* out) {
     out[i] = photo[3 * i] / 2;
 }
 '''
-buffers = { photo = { shape = [64, 64, 3], fill = "zeros" }, out = { shape = [64, 64] } }
+buffers = { photo = { shape = [64, "64 * 3"], fill = "zeros" }, out = { shape = [64, 64] } }
 launch = [{ kernel = "dim", grid = [4, 4], block = [16, 16], args = ["photo", "out"] }]
-state = { colour = "value" }
 )";
 
 std::string plain_png(u32 colour) { return figure_file::encode_png(std::array{0xff000000 | colour}, 1, 1, {}); }
@@ -33,6 +32,7 @@ TEST(Pictures, ADroppedOneFillsTheInputAndFollowsItsFile) {
         window.settle();
         EXPECT_THAT(window.notices.latest().text, testing::HasSubstr("photo now holds red.png"));
         EXPECT_EQ(result(), 100);
+        EXPECT_EQ(window.document.state().view.colouring, scene::Colouring::Value);
         write_file(picture, plain_png(0x640000));
         EXPECT_TRUE(window.wait_for([&] { return result() == 50; }));
 
@@ -49,7 +49,9 @@ TEST(Pictures, ADroppedOneFillsTheInputAndFollowsItsFile) {
 TEST(Pictures, AreOnTheScreenInTheirOwnColours) {
     const Scratch home;
     home.write("red.png", plain_png(0xc81e0a));
-    home.write("dim.toml", std::string(dimming_scene).replace(dimming_scene.find("zeros"), 5, "red.png"));
+    const std::string_view unfilled = R"("64 * 3"], fill = "zeros")";
+    std::string text = std::string(dimming_scene) + "state = { colour = 'value' }\n";
+    home.write("dim.toml", text.replace(text.find(unfilled), unfilled.size(), "64, 3], fill = 'red.png'"));
     const Running window(home, "dim.toml");
     // The borders of the blocks cut each picture into 16 patches.
     for (const u32 colour : {0xc81e0aU, 0x646464U}) {

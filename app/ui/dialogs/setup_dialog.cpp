@@ -145,12 +145,12 @@ void SetupDialog::name_field(std::string& value) {
 void SetupDialog::draw_sliders() {
     ImGui::AlignTextToFramePadding();
     ui_.heading("Sliders");
-    column_titles(ui_, {{"Name", 5.5F}, {"Starts at", 4.5F}, {"From", 3.5F}, {"To", 4.5F}, {"Constant", 4}});
+    column_titles(ui_, {{"Name", 5.5F}, {"Starts at", 4.5F}, {"From", 3.5F}, {"To", 5.5F}, {"Constant", 4}});
     draw_rows(Part::Slider, draft_.sliders, [&](scene::SliderDraft& slider, std::size_t) {
         name_field(slider.name);
         number_field("##value", slider.value, 4.5F);
         number_field("##min", slider.min, 3.5F);
-        number_field("##max", slider.max, 4.5F);
+        number_field("##max", slider.max, 5.5F);
         const float left = ImGui::GetCursorPosX();
         ImGui::Checkbox("##constant", &slider.constant);
         ImGui::SetItemTooltip(
@@ -186,7 +186,7 @@ void SetupDialog::fill_field(scene::BufferDraft& buffer) {
     }
     if (std::string name = buffer.image->name; form_field(ui_, "picture", name, width)) {
         try {
-            buffer.image = scene_file::image_fill(name, document_.path().parent_path());
+            set_fill(buffer, scene_file::image_fill(name, document_.path().parent_path()));
         } catch (const Error& error) {
             buffer.image = {.name = name};
             picture_errors_[name] = error.what();
@@ -290,7 +290,7 @@ void SetupDialog::draw() {
     ImGui::BeginDisabled(proposing_ != nullptr);
     const bool wide = ImGui::GetContentRegionAvail().x > ems(56);
     if (ImGui::BeginTable("columns", wide ? 2 : 1)) {
-        ImGui::TableSetupColumn("sliders", ImGuiTableColumnFlags_WidthStretch, 0.9F);
+        ImGui::TableSetupColumn("sliders", ImGuiTableColumnFlags_WidthStretch, 0.88F);
         ImGui::TableNextColumn();
         draw_sliders();
         ImGui::TableNextColumn();

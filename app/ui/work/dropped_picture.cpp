@@ -60,11 +60,12 @@ std::string fill_with_picture(document::Document& document, const run::Frame& fr
     const scene::ImageFill image = scene_file::image_fill(file, document.path().parent_path());
     scene::set_fill(draft.buffers[number], image);
     scene::Scene changed = guess::with_setup(scene, draft);
-    const Buffer& buffer = frame.outcome->job().buffers[number];
+    const scene::Setup& setup = frame.outcome->setup;
+    const Buffer buffer = scene::plan_of(changed, setup, frame.outcome->job().program).job.buffers[number];
     const scene::ImageLayout layout = scene::image_layout(changed.buffers[number], buffer);
     std::string said = fmt::format("{} now holds {}, scaled to {} × {}. Ctrl+Z undoes this.", buffer.name, image.name,
                                    layout.width, layout.height);
-    document.revise(std::move(changed));
+    document.revise(std::move(changed), scene::Colouring::Value);
     return said;
 }
 

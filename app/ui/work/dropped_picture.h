@@ -10,7 +10,8 @@ namespace gridlens::ui {
 bool is_plain_picture(const std::filesystem::path& file);
 
 /// Fills the buffer that is pointed at. If there is none, or the launch only writes it, fills the first input that can
-/// hold a picture. This is one undo step. Gives a sentence on what was done; throws BadInput where nothing can be.
+/// hold a picture. The view is then coloured by value. This is one undo step. Gives a sentence on what was done; throws
+/// BadInput where nothing can be.
 std::string fill_with_picture(document::Document& document, const run::Frame& frame,
                               const std::optional<scene::Selection>& pointed, const std::filesystem::path& file);
 

@@ -38,8 +38,14 @@ void move_in_data(scene::State& state, const std::shared_ptr<const run::Outcome>
 
 }  // namespace
 
+/// Where there are no threads to see, the keys act on the memory.
+const picture::Pane* Navigator::pane_for_keys() {
+    if (view_.pane(active_pane) == nullptr && view_.pane(PaneKind::Memory) != nullptr) active_pane = PaneKind::Memory;
+    return view_.pane(active_pane);
+}
+
 void Navigator::zoom(double factor) {
-    const picture::Pane* pane = view_.pane(active_pane);
+    const picture::Pane* pane = pane_for_keys();
     if (pane == nullptr) return;
     picture::Point anchor = pane->lens.viewport.centre();
     if (const auto id = focused_id(*pane, view_.frame())) {
@@ -51,7 +57,7 @@ void Navigator::zoom(double factor) {
 }
 
 void Navigator::pan(int dx, int dy) {
-    const picture::Pane* pane = view_.pane(active_pane);
+    const picture::Pane* pane = pane_for_keys();
     if (pane == nullptr) return;
     picture::Lens lens = pane->lens;
     lens.x -= dx * static_cast<double>(lens.viewport.width()) / 4;
@@ -62,7 +68,7 @@ void Navigator::pan(int dx, int dy) {
 void Navigator::move_selection(int dx, int dy) {
     if (view_.outcome() != nullptr && run::shows_data(view_.frame().view.kind))
         return move_in_data(document_.state(), view_.frame().outcome, dx, dy);
-    const picture::Pane* pane = view_.pane(active_pane);
+    const picture::Pane* pane = pane_for_keys();
     if (pane == nullptr) return;
     const picture::Sheet& sheet = *pane->sheet;
     std::optional<u64> id = sheet.lead;

@@ -31,6 +31,8 @@ public:
     std::optional<std::size_t> visited_finding;
 
 private:
+    const picture::Pane* pane_for_keys();
+
     document::Document& document_;
     LiveView& view_;
     Notices& notices_;
