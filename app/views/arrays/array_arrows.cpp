@@ -26,8 +26,12 @@ void draw_arrow(const Sketch& sketch, const ArrowEnd& from, const ArrowEnd& to, 
     const float apart_y = std::max(to.around.top - from.around.bottom, from.around.top - to.around.bottom);
     const Point way = apart_x > apart_y ? Point{to.around.left > from.around.left ? 1.0F : -1.0F, 0}
                                         : Point{0, to.around.top > from.around.top ? 1.0F : -1.0F};
-    const Point start = side_of(from, way, to.cells.centre());
-    const Point tip = moved(side_of(to, {-way.x, -way.y}, from.cells.centre()), way, -sketch.px(1));
+    Point start = side_of(from, way, to.cells.centre());
+    Point tip = moved(side_of(to, {-way.x, -way.y}, from.cells.centre()), way, -sketch.px(1));
+    // Where the two sides face each other for long enough, the arrow is straight.
+    const Rect facing = from.cells.clipped(to.cells);
+    if (way.x == 0 && facing.width() > sketch.px(24)) start.x = tip.x = facing.centre().x;
+    if (way.y == 0 && facing.height() > sketch.px(24)) start.y = tip.y = facing.centre().y;
 
     const float head = sketch.px(9);
     const Point neck = moved(tip, way, -head);

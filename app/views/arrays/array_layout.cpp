@@ -113,7 +113,12 @@ std::vector<Arrangement> arrangements_of(std::span<const Outline> outlines) {
         add(row(joined({inputs, column(middle), outputs})), Loose);
         add(row(joined({column(inputs), column(middle), column(outputs)})), Loose);
         add(row(joined({column(joined({inputs, outputs})), column(middle)})), Loose);
-        add(centred(joined({row(joined({inputs, outputs})), row(joined({card, cast.small}))})), Loose);
+        // Here the tiles are in the middle, below the gap between the inputs and the outputs.
+        Boxes lower = joined({card, cast.small});
+        if (!card.empty())
+            std::ranges::stable_partition(lower[0].parts,
+                                          [&](const Box& box) { return outlines[box.array].is_threads; });
+        add(centred(joined({row(joined({inputs, outputs})), row(lower)})), Loose);
     }
     // Many arrays may not fit at all in those ways.
     const Boxes every = joined({cast.small, inputs, cast.card(Box::Kind::Column), outputs});

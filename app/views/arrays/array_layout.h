@@ -15,8 +15,9 @@ struct Outline {
     Alignment follows;  ///< a shared array has that of the array that it copies
     /// Rising: both ends of every stretch of rows, or of columns, that are lit up alike. These never fold.
     std::vector<u32> kept_rows, kept_columns;
-    float title_width = 0;  ///< in pixels
-    float label_width = 0;  ///< of its widest value, in pixels at the smallest size of text
+    bool is_threads = false;  ///< the block's threads, which stand with its shared arrays
+    float title_width = 0;    ///< in pixels
+    float label_width = 0;    ///< of its widest value, in pixels at the smallest size of text
 };
 
 struct LayoutNeeds {

@@ -110,7 +110,10 @@ void draw_border(const Sketch& sketch, const PlacedArray& placed, const Regions&
     constexpr std::size_t most_regions = 256;
     if (regions.size() > most_regions) return;
     const float side = std::min(placed.cell_width(), placed.cell_height());
-    const float line = std::min(sketch.px(width), std::max(side / 5, sketch.px(1.25F)));
+    // A thinner line leaves room inside a small cell.
+    const Rect first = regions.empty() ? Rect() : visible_rect(sketch, placed, regions[0]);
+    const float room = std::min(first.width(), first.height());
+    const float line = std::min(sketch.px(width), std::max(room / 5, sketch.px(1.25F)));
     if (regions.size() == 1 || side < sketch.px(4)) {
         for (const Region& region : regions)
             sketch.drawing.outline(visible_rect(sketch, placed, region), colour, std::min(side * 0.12F, sketch.px(4)),
@@ -273,7 +276,8 @@ void PanelCells::draw_labels(const Sketch& sketch, float size) const {
 
 void draw_outlines(const Sketch& sketch, const Panel& panel, const PlacedArray& placed) {
     const Colour line = line_of(panel.hue, sketch.theme), link = panel.by_value ? link_line_by_value : line;
-    draw_border(sketch, placed, panel.outlined, panel.by_value ? block_line_by_value : line, 1.75F);
+    draw_border(sketch, placed, panel.outlined, panel.by_value ? block_line_by_value : line,
+                panel.by_value ? 3 : 1.75F);
     if (panel.by_value) draw_border(sketch, placed, panel.linked, link, 2.25F);
     draw_border(sketch, placed, panel.stepped, sketch.theme.accent, 2.25F);
     draw_border(sketch, placed, panel.selected, sketch.theme.ink, 2.25F);

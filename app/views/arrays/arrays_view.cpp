@@ -194,8 +194,9 @@ private:
         std::vector<Outline> outlines;
         for (std::size_t i = 0; i < panels_.size(); ++i) {
             Outline& outline = outlines.emplace_back(panels_[i].outline(style));
-            outline.role = i < uses_->arrays.size() ? uses_->arrays[i].role : Role::Shared;
-            if (i >= uses_->arrays.size()) continue;
+            outline.is_threads = i == uses_->arrays.size();
+            outline.role = outline.is_threads ? Role::Shared : uses_->arrays[i].role;
+            if (outline.is_threads) continue;
             for (const std::string& label : values_of(uses_->arrays[i]).sample_labels())
                 outline.label_width =
                     std::max(outline.label_width, style.width(label, Font::Text, style.smallest_text));
@@ -241,7 +242,10 @@ private:
         add(current, Tone::Middle, hue);
         add_outline(current, block_line_by_value, by_value() && hue);
         if (first_with(&ArrayHighlights::halo)) add("halo", Tone::Middle, halo_hue);
-        if (!lit_.threads.only_load.empty()) add("thread only loads", Tone::Middle, loader_hue);
+        if (!lit_.threads.only_load.empty()) {
+            if (lit_.link == Highlights::Link::None) add("thread writes", Tone::Middle, output_hue);
+            add("thread only loads", Tone::Middle, loader_hue);
+        }
         const char* const linked = lit_.link == Highlights::Link::Sources ? "source"
                                    : lit_.link == Highlights::Link::Feeds ? "fed by it"
                                                                           : "source, or fed by it";
