@@ -26,6 +26,7 @@ struct ViewControl {
     i64 value = 0, min = 0, max = 0;
     std::vector<std::string> choices;
     std::function<void(scene::State&, i64)> set;
+    bool is_presented = true;  ///< it stays in view when presenting
 };
 
 /// Whether the user has asked for this scene's code to be timed, which runs it natively with the user's rights.

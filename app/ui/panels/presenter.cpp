@@ -124,7 +124,8 @@ void Presenter::draw_sliders(Rect& area) {
         for (const scene::Slider& slider : document_.scene()->sliders) names.push_back(slider.name);
         for (const scene::Switch& option : document_.scene()->switches) names.push_back(option.name);
     }
-    const std::vector<views::ViewControl> controls = view_.controls();
+    std::vector<views::ViewControl> controls = view_.controls();
+    std::erase_if(controls, [](const views::ViewControl& control) { return !control.is_presented; });
     if (names.empty() && controls.empty()) return;
     Rect row = ui_.take_bottom(area, value_control_height(ui_), 4);
     const float width = std::min(row.width() / static_cast<float>(names.size() + controls.size()), ui_.px(300));

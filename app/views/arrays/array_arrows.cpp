@@ -29,9 +29,11 @@ void draw_arrow(const Sketch& sketch, const ArrowEnd& from, const ArrowEnd& to, 
     Point start = side_of(from, way, to.cells.centre());
     Point tip = moved(side_of(to, {-way.x, -way.y}, from.cells.centre()), way, -sketch.px(1));
     // Where the two sides face each other for long enough, the arrow is straight.
-    const Rect facing = from.cells.clipped(to.cells);
-    if (way.x == 0 && facing.width() > sketch.px(24)) start.x = tip.x = facing.centre().x;
-    if (way.y == 0 && facing.height() > sketch.px(24)) start.y = tip.y = facing.centre().y;
+    // It runs from the middle of its cells if it can, which in most tiles is between two of them.
+    const Rect facing = from.cells.clipped(to.cells).inset(sketch.px(10));
+    const Point middle = from.cells.centre();
+    if (way.x == 0 && facing.width() > 0) start.x = tip.x = std::clamp(middle.x, facing.left, facing.right);
+    if (way.y == 0 && facing.height() > 0) start.y = tip.y = std::clamp(middle.y, facing.top, facing.bottom);
 
     const float head = sketch.px(9);
     const Point neck = moved(tip, way, -head);

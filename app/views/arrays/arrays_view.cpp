@@ -55,6 +55,12 @@ public:
         return style.px(units);
     }
 
+    u32 main_line() const override {
+        const ArrayUse* const output = uses_->main_output();
+        const bool in_buffer = output != nullptr && output->array.buffer;
+        return in_buffer ? frame_.outcome->summary().buffers[output->number].store_line : 0;
+    }
+
     Facts facts() const override {
         Facts facts = {{"only_load", static_cast<double>(lit_.threads.only_load.size())}};
         for (const ArrayUse& use : uses_->arrays) {
@@ -101,6 +107,8 @@ public:
                                     {},
                                     set});
         }
+        // Clicks and keys choose a block too, and a slide needs the room.
+        for (ViewControl& control : controls) control.is_presented = false;
         return controls;
     }
 
