@@ -27,14 +27,8 @@ public:
           steps_(steps_of(graph.part, control)),
           columns_(columns_of(steps_)),
           held_(steps_.track_of.size()),
-          shown_at_(history_.values().size()),
-          is_used_(history_.values().size()) {
+          shown_at_(history_.values().size()) {
         for (const flow::ValueId start : steps_.starts) held_[steps_.slot_of[start]] = start;
-        for (const std::vector<FlowStep>& row : steps_.rows) {
-            for (const FlowStep& step : row) {
-                for (const flow::ValueId operand : step.operands) is_used_[operand] = true;
-            }
-        }
     }
 
     void build() {
@@ -129,7 +123,7 @@ private:
 
     void merge_copies(std::size_t number) {
         FlowRow& row = graph_.rows.back();
-        std::vector<u32> used(row.strips.size());  // copies that later rows read
+        std::vector<u32> copied(row.strips.size());
         for (const flow::ValueId value : unshown_in(number)) {
             const u32 column = column_of(value);
             shown_at_[value] = {static_cast<u32>(graph_.rows.size() - 1), column};
@@ -139,10 +133,10 @@ private:
                 continue;
             }
             cell->copies.push_back(value);
-            for (std::size_t at = 0; at < used.size(); ++at) {
+            for (std::size_t at = 0; at < copied.size(); ++at) {
                 FlowStrip& strip = row.strips[at];
-                if (!is_used_[value] || column < strip.first_column || column > strip.last_column) continue;
-                if (2 * ++used[at] > strip.last_column - strip.first_column)
+                if (column < strip.first_column || column > strip.last_column) continue;
+                if (2 * ++copied[at] > strip.last_column - strip.first_column)
                     strip.named_array = history_[value].element.array;
             }
         }
@@ -154,7 +148,6 @@ private:
     FlowColumns columns_;
     std::vector<std::optional<flow::ValueId>> held_;  ///< by slot
     std::vector<std::optional<Place>> shown_at_;      ///< by ValueId: the latest cell
-    flow::ValueSet is_used_;
     u64 cells_ = 0;
 };
 

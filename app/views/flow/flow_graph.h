@@ -34,7 +34,7 @@ struct FlowNode {
 struct FlowStrip {
     u32 first_column = 0, last_column = 0;
     u32 array = 0;
-    u32 named_array = 0;  ///< that later rows read the values from; another than `array` after a copy
+    u32 named_array = 0;  ///< another than `array` where most of the cells are copied there
 };
 
 struct FlowRow {

@@ -33,7 +33,7 @@ public:
           frame_(frame),
           focus_(focus),
           least_(least_number_size(sketch)),
-          words_(sketch.text_size(13)),
+          words_(sketch.text_size(15)),
           area_(without_key(area)),
           rows_(fold_rows(graph, 1 + (area_.height() - 2.8F * least_) / (least_row_pitch * least_), focus.row)),
           gutter_(gutter_width()),
@@ -130,8 +130,10 @@ private:
 
     /// Whether a row has room for a counter's name above its value.
     bool stacks_labels() const {
-        const auto has_two = [](const FlowRow& row) { return row.counters.size() > 1; };
-        return std::ranges::none_of(graph_.rows, has_two) && area_.height() / rows_.length() > 3.4F * words_;
+        const auto stays_in_line = [](const FlowRow& row) {
+            return row.counters.size() > 1 || (row.counters.size() == 1 && row.counters[0].first.size() < 3);
+        };
+        return std::ranges::none_of(graph_.rows, stays_in_line) && area_.height() / rows_.length() > 3.4F * words_;
     }
 
     float gutter_width() const {
@@ -145,7 +147,7 @@ private:
                 const float of_name = sketch_.width(name, Font::Code, words_);
                 const float of_value = sketch_.width(value, Font::Code, words_);
                 in_line += stacks_labels() ? std::max(of_name, of_value)
-                                           : of_name + of_value + (in_line == 0 ? 0.4F : 1.1F) * words_;
+                                           : of_name + of_value + (in_line == 0 ? 0.65F : 1.35F) * words_;
             }
             widest = std::max(widest, in_line);
         }
@@ -174,23 +176,31 @@ private:
         return row != 0 && matters && columns_.shows(node.column) && is_done(node);
     }
 
+    /// A few results stand out of their row. A whole row of them need not.
+    bool outlines_results(const FlowRow& row) const {
+        const auto results = std::ranges::count(row.cells, true, &FlowCell::is_result);
+        return results != 0 && 2 * results <= graph_.columns;
+    }
+
     // The key
 
     Rect without_key(Rect area) const {
-        bool lost = false, unset = false, raced = false, compared = false;
+        bool lost = false, unset = false, raced = false, compared = false, spent = false, outlined = false;
         for (const FlowRow& row : graph_.rows) {
             for (const FlowCell& cell : row.cells) {
                 lost |= cell.lost;
+                spent |= !cell.needed && !cell.lost;
                 unset |= history_[cell.value].unset && cell.needed;
                 raced |= history_[cell.value].raced;
             }
+            outlined |= outlines_results(row);
             for (const FlowNode& node : row.nodes) compared |= !node.step.compared.empty();
         }
         using Kind = KeyEntry::Kind;
         std::vector<KeyEntry> key = {{"the thread at work", node_colour(nullptr), Kind::Round}};
         if (compared) key.push_back({"compared", theme_.muted, Kind::Dashed});
-        if (!sketch_.sparse) key.push_back({"not used again", theme_.idle});
-        if (!sketch_.sparse) key.push_back({"result", theme_.ink, Kind::Outlined});
+        if (spent && !sketch_.sparse) key.push_back({"not used again", theme_.idle});
+        if (outlined && !sketch_.sparse) key.push_back({"result", theme_.ink, Kind::Outlined});
         if (lost && !frame_.view.hidden) key.push_back({"lost", theme_.outside});
         if (unset && !frame_.view.hidden) key.push_back({"unset", theme_.bad, Kind::Hatched});
         if (raced && !frame_.view.hidden) key.push_back({"in a race", theme_.raced});
@@ -208,28 +218,39 @@ private:
 
     Colour faint(Colour colour) const { return blend(theme_.paper, colour, 0.18F); }
 
+    float line_thickness() const { return std::clamp(numbers_ / sketch_.px(12), 1.0F, 1.5F); }
+
+    /// Long arrows lie close together. In such a crowd they are thin, so that they do not run into one band.
+    void draw_arrow(const FlowNode& node, const FlowArrow& arrow, Point to, bool strong, bool in_crowd) const {
+        const Point from = {x_of(arrow.column), y_of(arrow.row) + cell_height_ / 2};
+        const Point bend = {from.x, from.y + std::min(0.25F * numbers_, 0.12F * (to.y - from.y))};
+        const float run = std::abs(to.x - from.x), rise = to.y - radius_ - bend.y;
+        // A flat arrow would pass behind the next node, so it ends at the top of its own.
+        const bool is_flat = rise * column_pitch_ < 0.45F * radius_ * run;
+        const std::vector<Point> points = {from, bend, {to.x, to.y - (is_flat ? 1.05F : 0.55F) * radius_}};
+        const float apart = column_pitch_ * rise / std::hypot(rise, run) / sketch_.scale;
+        const float thickness = in_crowd ? std::clamp(0.35F * apart, 0.3F, line_thickness()) : line_thickness();
+        const bool is_grey = arrow.column == node.column || arrow.compared;
+        const Colour full = node.lost ? theme_.outside : is_grey ? theme_.muted : theme_.accent;
+        const Colour colour = strong ? full : faint(theme_.muted);
+        arrow.compared ? sketch_.dashed_line(points, colour, thickness) : sketch_.line(points, colour, thickness);
+    }
+
     void draw_arrows(u32 row, bool strong) const {
-        const float thickness = std::clamp(numbers_ / sketch_.px(12), 1.0F, 1.5F);
-        for (const FlowNode& node : graph_.rows[row].nodes) {
+        const std::vector<FlowNode>& nodes = graph_.rows[row].nodes;
+        const auto is_here = [&](const FlowNode& node) { return is_drawn(row, node) && is_strong(node) == strong; };
+        const bool is_crowded = std::ranges::count_if(nodes, is_here) > 4;
+        const auto first = std::ranges::find_if(nodes, is_here);
+        const float thickness = line_thickness();
+        for (const FlowNode& node : nodes) {
             if (!is_drawn(row, node)) continue;
             const Point to = {x_of(node.column), node_y(row)};
             std::set<std::tuple<float, float, bool>> drawn;
             for (const FlowArrow& arrow : node.arrows) {
-                const Point from = {x_of(arrow.column), y_of(arrow.row) + cell_height_ / 2};
                 if ((is_strong(node) && is_strong(arrow.value, true)) != strong) continue;
-                if (!drawn.emplace(from.x, from.y, arrow.compared).second) continue;
-                const bool is_own = arrow.column == node.column;
-                const Colour full = node.lost                  ? theme_.outside
-                                    : is_own || arrow.compared ? theme_.muted
-                                                               : theme_.accent;
-                const Colour colour = strong ? full : faint(theme_.muted);
-                const float stub = std::min(0.3F * numbers_, 0.15F * (to.y - from.y));
-                const std::vector<Point> points = {from, {from.x, from.y + stub}, {to.x, to.y - 0.55F * radius_}};
-                // Long arrows lie close together, and must not run into one band.
-                const float rise = points[2].y - points[1].y,
-                            apart = column_pitch_ * rise / std::hypot(rise, to.x - from.x);
-                const float own = std::clamp(0.4F * apart / sketch_.scale, 0.45F, thickness);
-                arrow.compared ? sketch_.dashed_line(points, colour, own) : sketch_.line(points, colour, own);
+                // The first node's arrows stand out of a crowd, as the example for the others.
+                if (drawn.emplace(x_of(arrow.column), y_of(arrow.row), arrow.compared).second)
+                    draw_arrow(node, arrow, to, strong, is_crowded && &node != &*first);
             }
             if (is_strong(node) != strong) continue;
             const Colour colour = strong ? theme_.muted : faint(theme_.muted);
@@ -304,7 +325,7 @@ private:
         const FlowRow& row = graph_.rows[number];
         const bool is_row_done =
             row.nodes.empty() || std::ranges::any_of(row.nodes, [this](const FlowNode& node) { return is_done(node); });
-        const bool outlines = 2 * std::ranges::count(row.cells, true, &FlowCell::is_result) <= graph_.columns;
+        const bool outlines = outlines_results(row);
         for (const auto& [column, centre] : columns_.shown()) {
             const FlowCell* const cell = row.cell_at(column);
             if (cell == nullptr) continue;
@@ -387,8 +408,8 @@ private:
         for (const auto& [name, value] : labels | std::views::reverse) {
             const float apart = stacks_labels() ? 0.52F * words_ : 0;
             const float width = sketch_.put(sketch_.code(value), words_, {right, y + apart}, Align::Right);
-            if (apart == 0) right -= width + 0.4F * words_;
-            Run run = {name, Font::Code, theme_.muted};
+            if (apart == 0) right -= width;
+            Run run = {apart == 0 && !value.empty() ? name + '=' : name, Font::Code, theme_.muted};
             run.text = shortened(sketch_, run, words_, right - area_.left + 1);
             right -= sketch_.put(run, words_, {right, y - apart}, Align::Right) + 0.7F * words_;
         }
