@@ -81,6 +81,12 @@ void add_view_options(Parser& parser, native::SceneChoice& scene) {
     parser.add_option("--show", scene.show, fmt::format("The view: {}", fmt::join(scene::view_kind_words, ", ")))
         ->type_name("VIEW");
     parser.add_option("--buffer", scene.buffer, "The buffer to show beside the threads")->type_name("NAME");
+    static constexpr auto& colours = scene::colouring_words;
+    const auto colour = [&scene](const std::string& word) {
+        scene.colouring = static_cast<scene::Colouring>(std::ranges::find(colours, word) - colours.begin());
+    };
+    parser.add_option_function<std::string>("--colour", colour, "What the cells are coloured by")
+        ->check(one_of({colours.begin(), colours.end()}));
     parser.add_option("--hardware", scene.hardware, "A setting of the hardware views, such as gpu=t4 or sms=4")
         ->type_name("KEY=VALUE")
         ->allow_extra_args(false);

@@ -47,6 +47,12 @@ constexpr auto data_wishes = std::to_array<Wish>({
     {Card::Findings, Detail::Whole},
 });
 
+/// How much it matters that a wish is denied. A selected thread's card and the lanes are usually a slide's point.
+int weight_of(Card card, bool has_some_room) {
+    if (has_some_room || card == Card::Grid) return 1;
+    return card == Card::Lanes ? 6 : 3;
+}
+
 }  // namespace
 
 Arrangement::Arrangement(Placing placing, float width, float code_width, bool has_picture, CardChoice choice,
@@ -106,7 +112,8 @@ float Arrangement::least_picture_height(Card card, const Heights& heights) const
     if (card == Card::Block && heights.at(card) == needs_.at(card).front()) return 110;
     // In the window's own style, the picture's room also holds its legend, its buttons and the lanes.
     if (!style_.sparse) return 380;
-    const bool is_vital = card == Card::Block || card == Card::Findings;
+    const bool is_vital =
+        card == Card::Block || (card == Card::Findings && heights.at(card) == needs_.at(card).front());
     return is_paired_ ? (is_vital ? 235 : 320) : (is_vital ? 190 : 215);
 }
 
@@ -138,7 +145,7 @@ StateArea Arrangement::place(const Rect& area) const {
             heights = larger;
             continue;
         }
-        result.unmet += card == Card::Lanes ? 6 : heights.contains(card) ? 1 : 2;
+        result.unmet += weight_of(card, heights.contains(card));
         // Shared memory comes before all that follows, so it takes what there is.
         if (card == Card::Block && heights.contains(card))
             heights[card] = std::max(heights[card], std::floor(larger[card] + room));
@@ -194,7 +201,8 @@ void draw_cards(Drawing& drawing, const StateArea& area, const Side& side, const
     }
 }
 
-Placing better_placing(const StateArea& column, const StateArea& shelf, const Side& side, const Style& style) {
+Placing better_placing(const StateArea& column, const StateArea& shelf, const Side& side, const Style& style,
+                       const StageOptions& options) {
     if (side.other != nullptr || shelf.stage.empty()) return Placing::Shelf;
     if (side.is_hardware()) return column.unmet < shelf.unmet ? Placing::Column : Placing::Shelf;
     const auto worth = [&](const StateArea& area) {
@@ -203,7 +211,7 @@ Placing better_placing(const StateArea& column, const StateArea& shelf, const Si
         if (side.diagram != nullptr) {
             draw_diagram(drawing, *side.diagram, *side.frame, style, area.stage, {}, &key);
         } else {
-            draw_stage(drawing, lay_out_stage(*side.frame, area.stage, style), *side.frame, style);
+            draw_stage(drawing, lay_out_stage(*side.frame, area.stage, style, options), *side.frame, style);
         }
         const float wanted = side.diagram != nullptr ? side.diagram->wanted_height(style) : 0;
         const float fullness = area.stage.height() / std::max(wanted, area.stage.height());

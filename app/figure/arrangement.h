@@ -5,6 +5,7 @@
 #include <set>
 
 #include "app/figure/cards.h"
+#include "app/picture/stage_layout.h"
 
 namespace gridlens::figure {
 
@@ -67,7 +68,8 @@ private:
 void draw_cards(picture::Drawing& drawing, const StateArea& area, const Side& side, const CardChoice& choice,
                 const picture::Style& style);
 
-/// Which of the two placings shows the side's picture and cards better.
-Placing better_placing(const StateArea& column, const StateArea& shelf, const Side& side, const picture::Style& style);
+/// Which of the two placings shows the side's picture and cards better. `options` are for the main picture.
+Placing better_placing(const StateArea& column, const StateArea& shelf, const Side& side, const picture::Style& style,
+                       const picture::StageOptions& options);
 
 }  // namespace gridlens::figure

@@ -44,7 +44,9 @@ std::vector<const findings::Finding*> findings_of(const Side& side) {
     return findings;
 }
 
-/// Draws the first `level` titles; at the level after the last, a lone finding has its sentences.
+constexpr std::size_t most_titles = 3;
+
+/// Draws the first `level` titles. Above most_titles, a lone finding has its sentences.
 float draw_findings(Drawing& drawing, const Side& side, const Style& style, Spot spot, std::size_t level) {
     const Outcome& outcome = *side.frame->outcome;
     const Theme& theme = style.theme;
@@ -57,19 +59,19 @@ float draw_findings(Drawing& drawing, const Side& side, const Style& style, Spot
         box.say(verdict_of(outcome, theme));
         return box.close();
     }
-    // The picture explains a refusal.
-    if (level > 3 && findings.size() == 1 && !outcome.summary().refusal && side.other == nullptr)
+    if (level > most_titles && findings.size() == 1 && side.other == nullptr)
         return draw_finding(drawing, outcome, findings[0], style, spot);
     const auto is_error = [](const findings::Finding* finding) {
         return finding->severity == findings::Severity::Error;
     };
     CardBox box(drawing, style, spot, is_error(findings[0]) ? theme.bad_wash : theme.warning_wash, {});
-    const std::size_t shown = std::min(findings.size(), level);
+    const std::size_t shown = std::min({findings.size(), level, most_titles});
     for (std::size_t i = 0; i < shown; ++i) {
         std::vector<Run> runs =
             with_code({findings[i]->title, Font::TextBold, is_error(findings[i]) ? theme.bad : theme.warning});
         if (i + 1 == shown && shown < findings.size())
             runs.push_back(style.muted(fmt::format(" (and {} more)", findings.size() - shown)));
+        if (i > 0) box.skip(style.px(4));
         box.write(runs, style.text_size(14));
     }
     return box.close();
@@ -81,8 +83,8 @@ std::array<std::size_t, all_details.size()> levels_of(Card card, const Side& sid
     switch (card) {
         case Card::Code: return {side.other != nullptr || side.is_hardware() ? 1U : 3U, 7, 40};
         case Card::Block: return {4, 10, 10};
-        case Card::Thread: return {2, 5, 12};
-        case Card::Findings: return {1, 3, 4};
+        case Card::Thread: return {3, 7, 12};
+        case Card::Findings: return {1, most_titles, most_titles + 1};
         case Card::Grid:
         case Card::Lanes: break;
     }
@@ -108,6 +110,11 @@ float draw_level(Drawing& drawing, Card card, const Side& side, const Style& sty
     return 0;
 }
 
+bool has_grid_arithmetic(const Frame& frame) {
+    const std::vector<std::string> sums = grid_sums(*frame.outcome->scene, frame.outcome->setup, false);
+    return std::ranges::any_of(sums, [](const std::string& sum) { return sum.find(" = ") != std::string::npos; });
+}
+
 bool has_waiting_warp(const Frame& frame) {
     return shows_block(frame) &&
            std::ranges::count(frame.moment()->block->warps, WarpStatus::AtBarrier, &WarpState::status) > 0;
@@ -124,13 +131,14 @@ bool serves_point(Card card, const Side& side) {
     const bool alone = side.other == nullptr, maps = side.diagram == nullptr;
     switch (card) {
         case Card::Code: return (alone && !side.is_hardware()) || CodeExcerpt(side).has_focus();
-        case Card::Grid: return maps && alone && !shows_block(frame);
+        case Card::Grid: return maps && alone && !shows_block(frame) && has_grid_arithmetic(frame);
         case Card::Lanes: return maps;
         case Card::Block: return needs_shared_memory(side) || (maps && alone && has_waiting_warp(frame));
         case Card::Thread: return alone && !side.is_hardware();
         case Card::Findings: break;
     }
-    return true;
+    // Every picture explains a refusal by itself.
+    return !frame.outcome->summary().refusal;
 }
 
 float card_height(Card card, Detail detail, const Side& side, const Style& style, float width) {

@@ -25,9 +25,10 @@ struct FunctionLines {
 };
 
 FunctionLines function_at(source::Tokens tokens, u32 line) {
+    if (line == 0) return {};
     const auto start = std::ranges::lower_bound(tokens, line, {}, &source::Token::line) - tokens.begin();
     const std::size_t open = source::find_outside(tokens, "{", static_cast<std::size_t>(start));
-    if (line == 0 || open >= tokens.size()) return {};
+    if (open >= tokens.size()) return {};
     return {line, tokens[open].line, tokens[std::min(source::past(tokens, open), tokens.size()) - 1].line};
 }
 
@@ -67,6 +68,8 @@ void draw_dots(Drawing& drawing, const Style& style, Point centre) {
 CodeExcerpt::CodeExcerpt(const run::Frame& frame, u32 main_line) : frame_(frame), marked_(marked_line(frame)) {
     const std::vector<FunctionLines> functions = functions_run(*frame.outcome);
     const FunctionLines kernel = functions[0];
+    calls_functions_ =
+        std::ranges::any_of(functions, [&](const FunctionLines& any) { return any.first != kernel.first; });
     bool in_comment = false;
     for (const scene::ListedLine& listed : frame.outcome->listing.lines) {
         const auto holds_it = [&](const FunctionLines& function) { return function.holds(listed.number); };
@@ -127,10 +130,10 @@ CodeExcerpt::Window CodeExcerpt::window_of(std::size_t count) const {
 
 CodeExcerpt::Window CodeExcerpt::window_in(const Style& style, const Rect& room) const {
     auto count = std::min(lines_.size(), static_cast<std::size_t>(std::max(room.height() / style.px(code_size), 0.0F)));
-    // The signature is not worth indenting the statements until they wrap.
-    const bool indent_wraps = widest(style, {0, lines_.size()}, body_) > room.width() + 0.5F &&
-                              widest(style, body_, body_) <= room.width() + 0.5F;
-    if (count == lines_.size() && count > body_.end - body_.first && indent_wraps) --count;
+    // The signature is left out if it would wrap, or would indent the statements until they do.
+    const Window all = {0, lines_.size()};
+    const bool wraps = widest(style, all, calls_functions_ ? body_ : all) > room.width() + 0.5F;
+    if (count == lines_.size() && count > body_.end - body_.first && wraps) --count;
     for (Drawing scrap; count > 0; --count) {
         if (draw_window(scrap, style, {{}, room.width()}, window_of(count)) <= room.height() + 0.5F) break;
     }
@@ -169,7 +172,9 @@ float CodeExcerpt::widest(const Style& style, Window window, Window measured) co
     return std::ceil(most + 2 * style.px(code_padding));
 }
 
-float CodeExcerpt::width(const Style& style) const { return widest(style, body_, body_); }
+float CodeExcerpt::width(const Style& style) const {
+    return widest(style, calls_functions_ ? Window{0, lines_.size()} : body_, body_);
+}
 
 float CodeExcerpt::draw_window(Drawing& drawing, const Style& style, Spot spot, Window window) const {
     if (window.first == window.end) return 0;

@@ -48,7 +48,7 @@ private:
     Window body_;            ///< the kernel without its signature and its closing brace
     std::size_t focus_ = 0;  ///< the line that every window holds
     u32 marked_ = 0;
-    bool has_focus_ = false;
+    bool has_focus_ = false, calls_functions_ = false;
 };
 
 }  // namespace gridlens::figure

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <ranges>
 
 #include "app/figure/code_excerpt.h"
 #include "app/figure/extent.h"
@@ -29,6 +30,7 @@ struct Survey {
     /// The pictures are judged by a few pages: the last one of each of the first runs, and the last one of all.
     std::vector<FigurePage> samples;
     float code_width = 0;
+    std::size_t pages = 0;
 };
 
 Survey survey_of(const PageSeries& series, const Options& options) {
@@ -39,6 +41,7 @@ Survey survey_of(const PageSeries& series, const Options& options) {
         if (!samples.empty() && (samples.back().frame.outcome == page.frame.outcome || samples.size() == most_samples))
             samples.pop_back();
         samples.push_back(page);
+        ++survey.pages;
         for (const Side& side : sides_of(page)) {
             const float width = CodeExcerpt(side).width(options.slide_style());
             survey.code_width = std::max(survey.code_width, width);
@@ -90,15 +93,17 @@ struct FootNeeds {
     float key_height = 0, key_width = 0;
     std::array<float, 2> footer_height{}, footer_width{};  ///< without the simulator's name, and with it
 
-    void add(const FigurePage& page, const Options& options, bool stepping, std::span<const Rect> areas, float width) {
+    void add(const FigurePage& page, const Options& options, const PageLayout& layout, std::span<const Rect> areas,
+             float width) {
         const Style style = options.slide_style();
         Drawing scrap, key;
         std::vector<views::KeyEntry> entries;
         if (page.diagram || page.diagram_beside) entries = draw_pictures(scrap, page, areas, style, options);
-        key_height = std::max(key_height, std::ceil(draw_page_key(key, page, entries, options, stepping, {{}, width})));
+        key_height =
+            std::max(key_height, std::ceil(draw_page_key(key, page, entries, options, layout.keys_steps, {{}, width})));
         key_width = std::max(key_width, std::ceil(text_right(key, style)));
         for (const std::size_t names : {0U, 1U}) {
-            const std::vector<Run> runs = page_footer(page, options, stepping, names == 1);
+            const std::vector<Run> runs = page_footer(page, options, layout.stepping, names == 1);
             if (runs.empty()) continue;
             const float size = style.smallest_words;
             footer_width.at(names) = std::max(footer_width.at(names), std::ceil(width_of(style, runs, size)));
@@ -114,11 +119,11 @@ struct FootNeeds {
     }
 };
 
-/// The footer stands to the right of the key if it can. It names the simulator only where that takes no further row.
+/// The footer stands to the right of the key if it can. It names the simulator only where that takes no room from the
+/// picture.
 void place_foot(PageLayout& layout, Rect& body, const FootNeeds& needs) {
-    constexpr float one_row = 60;
     const float width = body.width();
-    const bool names = needs.height(true, width) <= std::max(needs.height(false, width), one_row);
+    const bool names = needs.height(true, width) <= needs.height(false, width) + 4;
     Rect foot = body.cut_bottom(needs.height(names, width));
     if (!foot.empty()) body.cut_bottom(gap / 2);
     layout.names_simulator = names;
@@ -136,6 +141,16 @@ void shift(Rect& rect, Point by) { rect = {rect.left + by.x, rect.top + by.y, re
 void shift(StateArea& side, Point by) {
     shift(side.stage, by);
     for (auto& entry : side.cards) shift(entry.second, by);
+}
+
+/// A short column of cards stands halfway down the picture, so that no corner of the page is left empty.
+void centre_column(StateArea& side) {
+    const auto is_beside = [&](const auto& card) { return card.second.left > side.stage.right; };
+    float unused = side.stage.height();
+    for (const auto& card : side.cards | std::views::filter(is_beside))
+        unused = std::min(unused, side.stage.bottom - card.second.bottom);
+    if (unused < side.stage.height() / 5) return;
+    for (auto& card : side.cards | std::views::filter(is_beside)) shift(card.second, {0, std::floor(unused / 2)});
 }
 
 /// How much of the stages' width or height no sample needs: without it, the cells and the labels are as they were.
@@ -164,14 +179,15 @@ float unused_room(const Survey& survey, const PageLayout& layout, const Options&
 
 /// Takes the unused room out of the page. `words_right` is where the words above the picture end.
 void tighten(PageLayout& layout, const Survey& survey, const Options& options, float words_right, float key_width) {
+    constexpr Point least_stage = {500, 300};
     const Rect stage = layout.sides[0].stage;
     const auto is_below = [&](const auto& card) { return card.second.left < stage.right; };
     const auto sides = static_cast<float>(layout.sides.size());
     if (!stage.empty() && std::ranges::none_of(layout.sides[0].cards, is_below)) {
         const bool shares_row = layout.footer.left > layout.legend.left;
         const float foot_spare = options.bare ? 1e9F : shares_row ? layout.legend.width() - key_width - 3 * gap : 0;
-        const float most =
-            std::min({(layout.headline.right - words_right - 2) / sides, foot_spare / sides, stage.width() - 300});
+        const float most = std::min(
+            {(layout.headline.right - words_right - 2) / sides, foot_spare / sides, stage.width() - least_stage.x});
         const float less = std::floor(unused_room(survey, layout, options, true, most));
         for (StateArea& side : layout.sides) {
             side.stage.right -= less;
@@ -187,7 +203,7 @@ void tighten(PageLayout& layout, const Survey& survey, const Options& options, f
     for (const auto& card : layout.sides[0].cards) {
         if (!is_below(card)) beside = std::max(beside, card.second.bottom);
     }
-    const float most = std::min(stage.bottom - beside, stage.height() - 120);
+    const float most = std::min(stage.bottom - beside, stage.height() - least_stage.y);
     const float less = stage.empty() ? 0 : std::floor(unused_room(survey, layout, options, false, most));
     for (StateArea& side : layout.sides) {
         side.stage.bottom -= less;
@@ -209,7 +225,8 @@ std::optional<PageLayout> lay_out_at(const PageSeries& series, const Survey& sur
     const auto width = static_cast<float>(options.width / zoom), height = static_cast<float>(options.height / zoom);
     PageLayout layout = {.setup = {width, height, zoom, options.transparent ? Colour{} : options.theme.paper},
                          .points = points,
-                         .stepping = series.stepping};
+                         .stepping = series.stepping,
+                         .keys_steps = series.stepping && survey.pages > 1};
     const Rect page = {0, 0, std::floor(width), std::floor(height)};
     Rect body = options.bare ? page.inset(bare_margin)
                              : Rect{margin, margin / 2, page.right - margin, page.bottom - margin * 0.4F};
@@ -232,7 +249,7 @@ std::optional<PageLayout> lay_out_at(const PageSeries& series, const Survey& sur
     const std::array trial_areas = {Rect(body).cut_left(side_width), Rect(body).cut_right(side_width)};
     FootNeeds foot;
     series.each_page([&](const FigurePage& each) {
-        foot.add(each, options, series.stepping, trial_areas, body.width());
+        foot.add(each, options, layout, trial_areas, body.width());
         for (const Side& side : sides_of(each)) {
             shelf.add(side);
             if (!series.paired) column.add(side);
@@ -244,8 +261,11 @@ std::optional<PageLayout> lay_out_at(const PageSeries& series, const Survey& sur
     const StateArea beside = column.place(area), below = shelf.place(area);
     const Side sample = sides_of(survey.samples.back()).back();
     const bool in_column =
-        beside.stage != below.stage && better_placing(beside, below, sample, style) == Placing::Column;
+        beside.stage != below.stage &&
+        better_placing(beside, below, sample, style,
+                       {.threads = options.parts.threads, .memory = options.parts.memory}) == Placing::Column;
     layout.sides = {in_column ? beside : below};
+    if (in_column && !options.tight) centre_column(layout.sides[0]);
     if (series.paired) shift(layout.sides.emplace_back(below), {side_width + side_gap, 0});
     if (options.tight)
         tighten(layout, survey, options, std::max(headline_right, text_right(words, style)), foot.key_width);
@@ -314,7 +334,7 @@ Drawing compose(const FigurePage& page, const PageLayout& layout, const Options&
     const auto areas = stages_in(layout);
     const std::vector<Stage> stages = areas[0].empty() ? std::vector<Stage>() : stages_of(page, areas, style, options);
     const auto key_height = [&](Drawing& marks) {
-        return draw_page_key(marks, page, key, options, layout.stepping, spot_of(layout.legend), stages);
+        return draw_page_key(marks, page, key, options, layout.keys_steps, spot_of(layout.legend), stages);
     };
     for (Drawing scrap; !key.empty() && key_height(scrap) > layout.legend.height() + 1;) key.pop_back();
     key_height(drawing);

@@ -18,6 +18,7 @@ struct PageLayout {
     float headline_size = 0;
     std::vector<StateArea> sides;
     bool stepping = false;
+    bool keys_steps = false;       ///< the key has the states of every step, so that it stays put
     bool names_simulator = false;  ///< the footer has room for that too
 };
 

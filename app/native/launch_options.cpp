@@ -92,6 +92,10 @@ scene::Scene with_choice(scene::Scene scene, const SceneChoice& choice) {
     } else if (choice.selects_thread()) {
         state.selection = {.thread = choice.named_thread()};
     }
+    if (choice.colouring) {
+        state.view.colouring = *choice.colouring;
+        if (auto& beside = deck.current.beside) beside->view.colouring = *choice.colouring;
+    }
     if (!choice.buffer.empty()) show_named_buffer(scene, choice.buffer);
     for (const std::string& assignment : choice.hardware) scene::assign_hardware(state.view.hardware, assignment);
     return scene;

@@ -24,6 +24,7 @@ struct SceneChoice {
     std::optional<u64> loop_limit;
     std::string element;  ///< "c[46]" or "c[5][6]" to select, or empty
     std::string buffer;   ///< the one to show in the Memory view, or empty
+    std::optional<scene::Colouring> colouring;
 
     bool selects_thread() const { return !block.empty() || !thread.empty(); }
     /// The thread that `block` and `thread` give, with 0 for what is left out. Throws BadInput.

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <numeric>
+#include <set>
 
 #include "app/picture/cell_rule.h"
 #include "app/picture/pixel_sheet.h"
@@ -98,7 +100,7 @@ std::vector<LegendEntry> entries_of(const run::Frame& frame, std::optional<std::
                          : std::max(count, threads.launched) >= merges_from)
         add(CellCode(Written, mixed_hue), "hues merged");
     if (summary.several_writers > race_elements) add(CellCode(Written, 0, true), "by several, safely");
-    if (summary.read > summary.written || shared || only_reads)
+    if (summary.read > (stepping ? 0 : summary.written) || shared || only_reads)
         add(CellCode(Read, 0), shared ? "no global write" : "read only");
     const std::string several = colours_by_threads(frame) ? " by several threads" : " by several blocks";
     if (has_shared_element(frame, Read)) add(CellCode(Read, mixed_hue), "read" + several);
@@ -176,8 +178,37 @@ void key_values(std::vector<LegendEntry>& entries, const run::Frame& frame, std:
     entries.insert(entries.begin(), scales.begin(), scales.end());
 }
 
+/// The codes of all the frame's threads, and of these buffers' elements. None if there are too many to look at.
+std::optional<std::set<u8>> codes_in(const run::Frame& frame, std::span<const std::size_t> buffers) {
+    const run::Outcome& outcome = *frame.outcome;
+    std::set<u8> codes;
+    if (outcome.summary().refusal) return codes;
+    std::vector<Sheet> sheets = {thread_sheet(frame, {})};
+    for (const std::size_t buffer : buffers) sheets.push_back(memory_sheet(frame, buffer, {}));
+    for (const Sheet& sheet : sheets) {
+        if (sheet.count >= merges_from) return std::nullopt;
+        std::vector<u64> ids(sheet.count);
+        std::iota(ids.begin(), ids.end(), 0);
+        for (const CellCode code : codes_of(sheet, ids)) codes.insert(code.bits);
+    }
+    return codes;
+}
+
+void mark_spare(std::vector<LegendEntry>& entries, const std::set<u8>& codes) {
+    for (LegendEntry& entry : entries) {
+        const CellCode swatch = entry.swatches[0];
+        entry.spare = std::ranges::none_of(codes, [swatch](u8 bits) {
+            const CellCode code = CellCode::of_bits(bits);
+            return code.state() == swatch.state() && (code.several() || !swatch.several()) &&
+                   (code.hue() == mixed_hue || swatch.hue() != mixed_hue ||
+                    swatch == CellCode(CellState::Written, mixed_hue));
+        });
+    }
+}
+
 /// Those of the shown buffer, with any more that the other buffers need put in before the faults.
-std::vector<LegendEntry> entries_of(const run::Frame& frame, bool stepping, const Stage* stage) {
+/// With `is_exact`, the cells of a small launch are looked at to find the states that are spare.
+std::vector<LegendEntry> entries_of(const run::Frame& frame, bool stepping, const Stage* stage, bool is_exact) {
     std::vector<LegendEntry> entries =
         entries_of(frame, run::shown_buffer(*frame.outcome, frame.view), stepping, stage);
     std::vector<std::size_t> others = stage != nullptr ? std::vector<std::size_t>() : buffers_to_show(frame);
@@ -189,9 +220,13 @@ std::vector<LegendEntry> entries_of(const run::Frame& frame, bool stepping, cons
                 entries.insert(std::ranges::find(entries, "masked", &LegendEntry::text), entry);
         }
     }
-    if (frame.view.colouring != scene::Colouring::Value) return entries;
-    if (stage != nullptr && stage->memory) others.push_back(*stage->memory->sheet->buffer);
-    key_values(entries, frame, others, stage);
+    if (frame.view.colouring == scene::Colouring::Value) {
+        if (stage != nullptr && stage->memory) others.push_back(*stage->memory->sheet->buffer);
+        key_values(entries, frame, others, stage);
+    } else if (is_exact) {
+        if (const auto shown = run::shown_buffer(*frame.outcome, frame.view)) others.push_back(*shown);
+        if (const auto codes = codes_in(frame, others)) mark_spare(entries, *codes);
+    }
     return entries;
 }
 
@@ -234,7 +269,8 @@ float draw_legend(Drawing& drawing, std::span<const run::Frame* const> frames, c
                   bool stepping, std::span<const Stage> stages) {
     std::vector<LegendEntry> all;
     for (std::size_t i = 0; i < frames.size(); ++i) {
-        for (const LegendEntry& entry : entries_of(*frames[i], stepping, stages.empty() ? nullptr : &stages[i])) {
+        for (const LegendEntry& entry : entries_of(*frames[i], stepping || frames[i]->stop,
+                                                   stages.empty() ? nullptr : &stages[i], style.sparse && !stepping)) {
             const auto known = std::ranges::find(all, entry.text, &LegendEntry::text);
             if (known == all.end()) {
                 all.push_back(entry);

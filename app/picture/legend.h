@@ -5,7 +5,7 @@
 
 namespace gridlens::picture {
 
-/// The states of cells, and what the hues mean. With `stepping`, also the states that only a launch in flight has.
+/// The states of cells, and what the hues mean. With `stepping`, also the states that other steps of the launch have.
 /// States that the run does not have are left out where that saves a row, and always in a sparse style.
 /// Without the frame's `stage`, the legend allows for other buffers and for merged cells wherever there may be some.
 float draw_legend(Drawing& drawing, const run::Frame& frame, const Style& style, Spot spot, bool stepping,

@@ -163,13 +163,16 @@ float draw_thread(Drawing& drawing, const Frame& frame, const Style& style, Spot
         const Record& record = outcome.record;
         const std::string sm = fmt::format(" · SM {}{}", record.cells.threads->cell<ThreadCell>(*thread).sm,
                                            record.engine == Engine::Simulator ? " (modelled)" : "");
-        const bool brief = style.sparse && trace.next;
-        if (!brief)
+        // On a slide, the arithmetic comes before the list of accesses, and the warp matters only if it has a colour.
+        const bool brief = style.sparse && (trace.next || most_lines < 8);
+        if (!style.sparse || frame.view.colouring == scene::Colouring::Warp ||
+            frame.view.colouring == scene::Colouring::Sm)
             box.remark(fmt::format("warp {} · lane {}{}{}", trace.warp, trace.lane,
                                    frame.view.colouring == scene::Colouring::Sm ? sm : "",
                                    trace.next ? " · so far" : ""));
         write_arithmetic(box, frame, style, most_lines);
-        if (!brief || trace.state == ThreadState::OutOfBounds) write_accesses(box, trace, style);
+        if (!brief || trace.state == ThreadState::OutOfBounds || (trace.state == ThreadState::Masked && !trace.next))
+            write_accesses(box, trace, style);
     } else {
         box.remark(frame.detail_error.empty() ? "Running it again…" : frame.detail_error);
     }

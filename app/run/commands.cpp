@@ -198,6 +198,8 @@ void toggle_flat(State& state) {
 
 std::string contrast_text(const Frame& frame, const Frame& other) {
     if (!other.outcome || other.outcome->scene != frame.outcome->scene) return " ";
+    // A state that was copied to the other side has the same heading, which then tells nothing.
+    if (!frame.view.heading.empty() && frame.view.heading != other.view.heading) return frame.view.heading;
     std::vector<std::string> parts =
         setup_differences(*frame.outcome->scene, frame.outcome->setup, other.outcome->setup);
     // Two launches of different kernels are better known by their names.

@@ -151,6 +151,7 @@ Keys state_keys(State& state, const Scene& scene) {
         word_key("thread_labels", thread_label_words, view.thread_label, usual.view.thread_label),
         word_key("memory_labels", memory_label_words, view.memory_label, usual.view.memory_label),
         text_key("buffer", view.buffer, read_buffer),
+        text_key("heading", view.heading),
         flag_key("flat", view.flat),
         flag_key("unfolded", view.unfolded),
         flag_key("hidden", view.hidden),

@@ -77,10 +77,11 @@ void Sketch::write(const Rect& rect, const Run& run, float size, Align align) co
 }
 
 bool Sketch::write_if_room(const Rect& rect, const Run& run, float size) const {
-    const float least = std::max(px(least_text), smallest_text);
     // A number in a cell need not be as large as a word.
-    const bool is_number = run.text.find_first_not_of("0123456789") == std::string::npos;
-    size = std::min(is_number ? px(size) : text_size(size), rect.height());
+    const auto are_letters = [](char one, char next) { return std::min(one, next) >= 'a'; };
+    const bool is_word = run.font != Font::Code && std::ranges::adjacent_find(run.text, are_letters) != run.text.end();
+    const float least = is_word ? text_size(least_text) : std::max(px(least_text), smallest_text);
+    size = std::min(is_word ? text_size(size) : px(size), rect.height());
     size = size_to_fit(*this, {run}, std::max(size, least), least, rect.width());
     if (size > rect.height() || width(run, size) > rect.width() + 0.5F) return false;
     put(run, size, rect.centre(), Align::Centre);

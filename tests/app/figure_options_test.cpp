@@ -8,11 +8,15 @@
 namespace gridlens::test {
 namespace {
 
-TEST(FigureOptions, BufferChoosesTheMemoryView) {
+TEST(FigureOptions, BufferAndColourReachTheState) {
     const Scratch folder;
     const std::string file = folder.path() / "a.png";
-    ASSERT_EQ(run_gridlens({"figure", "vector-add", "--buffer", "b", "--size", "320x180", "-o", file}).status, 0);
+    ASSERT_EQ(
+        run_gridlens({"figure", "vector-add", "--buffer", "b", "--colour", "warp", "--size", "320x180", "-o", file})
+            .status,
+        0);
     EXPECT_EQ(scene_file::load(file).deck.current.state.view.buffer, "b");
+    EXPECT_EQ(scene_file::load(file).deck.current.state.view.colouring, scene::Colouring::Warp);
 }
 
 TEST(FigureOptions, AnAnimationReplacesAnEarlierOne) {

@@ -3,6 +3,7 @@
 
 #include "app/figure/extent.h"
 #include "app/run/lessons.h"
+#include "app/scene_file/scene_file.h"
 #include "tests/figure/lessons.h"
 
 namespace gridlens::figure {
@@ -83,6 +84,11 @@ TEST(Slide, LeavesOutAbsentStatesAndTheGreenCard) {
     EXPECT_THAT(ComposedPage(lesson).words, HasSubstr("masked"));
 }
 
+TEST(Slide, OneMomentsLegendHasOnlyThatMomentsStates) {
+    Lesson lesson({.name = "histogram", .pin = 2});  // every lane has read its bin, and none has written
+    EXPECT_THAT(ComposedPage(lesson).words, AllOf(HasSubstr("read only"), Not(HasSubstr("in a race"))));
+}
+
 TEST(Slide, ItsCodeIsWhatRan) {
     const test::Scratch folder;
     Lesson lesson({.name = folder.write("two.toml", two_kernels)});
@@ -99,6 +105,9 @@ TEST(Slide, TwoStatesHaveTheirKernelsNamesAndTheLinesThatDiffer) {
     EXPECT_THAT(code_lines_of(pages.page(0), page.layout, lesson.options), testing::ElementsAre(6, 11));
     EXPECT_THAT(page.words, AllOf(HasSubstr(" rising "), HasSubstr(" falling ")));
     EXPECT_EQ(page.words.find("written"), page.words.rfind("written"));
+    lesson.state().view.heading = "From the end";
+    EXPECT_THAT(ComposedPage(lesson).words, AllOf(HasSubstr(" rising "), HasSubstr("From the end")));
+    EXPECT_EQ(scene_file::load(lesson.write("a.png").at(0)).deck.current.state.view.heading, "From the end");
 }
 
 TEST(Slide, TwoViewsShareOneKey) {

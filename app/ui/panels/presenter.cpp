@@ -81,8 +81,8 @@ void Presenter::draw_foot(std::span<const figure::Side> sides, Rect& area) {
     const bool stepping = !sides.empty() && sides.back().frame->stop;
     const auto draw_key = [&](picture::Drawing& drawing, float top, std::span<const picture::Stage> stages = {}) {
         if (sides.empty()) return 0.0F;
-        return figure::draw_key(drawing, sides, key_of(sides, area), style, stepping, {{area.left, top}, area.width()},
-                                stages);
+        return figure::draw_key(drawing, sides, key_of(sides, area), style, stepping && view_.stepped,
+                                {{area.left, top}, area.width()}, stages);
     };
     std::vector<picture::Run> status = status_of(sides);
     if (const auto pin = document_.pin())
@@ -159,8 +159,10 @@ void Presenter::arrange(std::span<const figure::Side> sides, const figure::CardC
         shelf(figure::Placing::Shelf, share.width(), code_width, true, choice, ui_.style);
     add_sides(column);
     add_sides(shelf);
+    const picture::StageOptions options = {.find_tile_changes =
+                                               std::bind_front(&render::Resolver::find_tile_changes, &ui_.resolver())};
     const bool in_column = ui_.style.sparse && better_placing(column.place(share), shelf.place(share), sides.back(),
-                                                              ui_.style) == figure::Placing::Column;
+                                                              ui_.style, options) == figure::Placing::Column;
     arrangement_ = in_column ? column : shelf;
 }
 

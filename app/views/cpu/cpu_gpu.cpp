@@ -138,12 +138,15 @@ struct RegisterPainter : Sketch {
     /// an instruction just above the area. With no state, the ALUs stand idle. `zoom` enlarges the text.
     void draw_warp_lanes(Rect area, float zoom) {
         const float trunk = area.cut_right(px(6)).right - px(2);
+        // On a slide, a row of ellipses is worse than no row.
+        const auto merit = [this](const RegisterLayout& any) {
+            return std::tuple(sparse && any.rows > 0 && any.legible == any.rows, any.legible, any.rows);
+        };
         for (int units = static_cast<int>(13 * zoom); units >= 11; --units) {
             for (const u32 across : {16U, 32U, 8U}) {
                 const RegisterLayout tried =
                     layout_of(*this, area, registers, across, warp_size / across, text_size(static_cast<float>(units)));
-                if (layout.size == 0 || std::pair(tried.legible, tried.rows) > std::pair(layout.legible, layout.rows))
-                    layout = tried;
+                if (layout.size == 0 || merit(tried) > merit(layout)) layout = tried;
             }
         }
         if (layout.size == 0) return;

@@ -95,20 +95,27 @@ public:
         const auto memories = [&](float row) {
             return memories_height(array_rows_, sketch, std::max(row * 0.7F, sketch.sparse ? 24.0F : 16.0F));
         };
-        const auto needed = [&](float row) { return rows_height(timeline_, sketch, row) + memories(row); };
+        // On a slide, the rows have all the room if not one row of the memories would fit beside their least.
+        const float lowest_row = sketch.sparse ? 26 : 17;
+        const bool has_memories =
+            !sketch.sparse || rows_height(timeline_, sketch, lowest_row) + memories_height(1, sketch, 24) <= room;
+        const auto needed = [&](float row) {
+            return rows_height(timeline_, sketch, row) + (has_memories ? memories(row) : 0);
+        };
         // Height to spare goes to the calls, where they are not at the side.
         const float spare = lists ? 0 : room - needed(34);
         const bool lists_below = spare >= sketch.text_size(12) * 1.5F * 4 + sketch.px(12) + gap;
         float row = lists_below ? 34 : 60;
-        while (row > (sketch.sparse ? 26.0F : 17.0F) && needed(row) > room) row -= 1;
-        const float rows = std::min(rows_height(timeline_, sketch, row), std::max(room - sketch.px(44), room * 0.6F));
+        while (row > lowest_row && needed(row) > room) row -= 1;
+        const float rows = std::min(rows_height(timeline_, sketch, row),
+                                    has_memories ? std::max(room - sketch.px(44), room * 0.6F) : room);
         Rect rows_area = area.cut_top(rows + key_height);
         sketch.draw_key(rows_area, key(sketch.theme));
         draw_rows(sketch, rows_area, timeline_);
         area.cut_top(gap);
         draw_account(sketch, area.cut_top(account_height), size, !lists);
         area.cut_top(gap);
-        if (area.height() >= sketch.px(sketch.sparse ? 51 : 26))
+        if (has_memories && area.height() >= sketch.px(26))
             draw_memories(sketch, area.cut_top(memories(row)), timeline_, array_rows_);
         area.cut_top(gap);
         if (lists_below) {
