@@ -17,8 +17,8 @@ using scene::State;
 
 namespace {
 
-i64 number_in(std::string_view text, const scene::Values& values) {
-    return scene::evaluate_integer(scene::parse_expression(std::string(trimmed(text)), "Go to"), values);
+i64 number_in(std::string_view text, const scene::Values& values, const std::string& place = "Go to") {
+    return scene::evaluate_integer(scene::parse_expression(std::string(trimmed(text)), place), values);
 }
 
 std::string_view without_parentheses(std::string_view text) {
@@ -56,7 +56,7 @@ i64 flat_index(const Array& array, std::string_view subscripts, const scene::Val
         throw BadInput(fmt::format("{}: give a flat index, or one for each of its sizes.", declared_text(array)));
     i64 index = 0;
     for (std::size_t i = 0; i < parts.size(); ++i) {
-        const i64 part = number_in(std::string_view(parts[i]).substr(0, parts[i].find(']')), values);
+        const i64 part = number_in(std::string_view(parts[i]).substr(0, parts[i].find(']')), values, "The index");
         if (parts.size() == 1) return part;
         if (part < 0 || static_cast<u64>(part) >= array.extents[i]) throw no_such_element(array);
         index = index * static_cast<i64>(array.extents[i]) + part;

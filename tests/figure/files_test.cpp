@@ -73,6 +73,7 @@ TEST(Files, VectorFilesAreSmallAndHoldNoRasters) {
 
 TEST(Files, EveryCellIsPaintedInItsOwnColour) {
     Lesson lesson({.name = "picture", .set = {"rows=300", "cols=333", "check=0"}});
+    lesson.state().view.unfolded = true;
     FigurePages pages = lesson.pages();
     const Image image(lesson.write("a.png").at(0));
     u64 cells = 0, wrong = 0;
@@ -117,6 +118,7 @@ TEST(Files, ASmallRasterShowsEveryGap) {
     int seen = 0;
     for (const char* size : {"cols=76", "cols=140"}) {
         Lesson lesson({.name = "picture", .set = {size}, .grid = "down"});
+        lesson.state().view.unfolded = true;
         FigurePages pages = lesson.pages();
         for (const auto& mark : compose(pages.page(0), lay_out(pages.series({0}), {}), {})) {
             const auto* field = std::get_if<picture::CellField>(&mark);

@@ -96,7 +96,8 @@ working = "SECRET"
 caption = "SECRET"
 )");
     expect_clean(scene, {"--pin", "1"});
-    EXPECT_THAT(said, HasSubstr("carries this state and the code that is in the picture."));
+    EXPECT_THAT(said,
+                HasSubstr("carries this state and the code that its kernels need, some of which"));  // the signature
     expect_same_picture();
     EXPECT_THAT(carried(scene, {"--pin", "2"}),
                 AllOf(HasSubstr("Mend `k` for 20 elements."), Not(HasSubstr("SECRET"))));

@@ -100,12 +100,15 @@ public:
                    {fmt::format("{} of {}", answer(frame_, grouped(held_.warps)), held_.most_warps), "warps"},
                    {answer(frame_, limits_text(held_)), "what runs out", hidden ? Colour{} : alarm}});
         const bool stacked = area.height() > std::max(area.width() * 0.7F, sketch.px(380));
-        Rect bars = stacked ? area.cut_top(std::min(area.height() * 0.5F, sketch.px(240)))
-                            : area.cut_left(std::max(area.width() * 0.42F, sketch.px(290)));
+        // Half a slide has no room for the plot beside the bars.
+        const bool plots = stacked || !sketch.sparse || area.width() >= sketch.px(600);
+        Rect bars = !plots    ? area
+                    : stacked ? area.cut_top(std::min(area.height() * 0.5F, sketch.px(240)))
+                              : area.cut_left(std::max(area.width() * 0.42F, sketch.px(sketch.sparse ? 360 : 290)));
         stacked ? area.cut_top(sketch.px(10)) : area.cut_left(sketch.px(20));
         const float height = std::min(bars.height() / 4, sketch.px(110));
         for (const Bar& bar : all_bars()) draw_bar(sketch, bars.cut_top(height), bar);
-        draw_plot(sketch, area);
+        if (plots) draw_plot(sketch, area);
     }
 
     std::string basis() const override {
