@@ -4,7 +4,10 @@ layout(local_size_x = GROUP) in;
 layout(binding = 0, r32ui) uniform uimage2D changes;
 uniform uvec3 box, period;  // the cells of the sheet and of a tile, along x, y and z
 
-uint state_at(uvec3 cell) { return source_at(uvec2(cell.z << slice_shift.x | cell.x, cell.y)).final & ~HUE_MASK; }
+uint state_at(uvec3 cell) {
+    uint code = source_at(uvec2(cell.z << slice_shift.x | cell.x, cell.y)).final;
+    return (code & HUE_MASK) == MIXED_HUE ? code : code & ~HUE_MASK;
+}
 
 void note(int axis, uint tile) {
     int size = imageSize(changes).x;

@@ -81,9 +81,11 @@ public:
                 const auto across = new_slice ? groups_of(bands(1), [](u64, u64) { return true; })
                                     : same_tile(axis, before, after) ? pieces(1 - axis)
                                                                      : tiles(1 - axis);
+                const Colour colour =
+                    same_tile(axis, before, after) && !folding_.in_strip ? style_.theme.frame : style_.theme.muted;
                 for (const BandGroup& group : across) {
                     if (!is_past_the_end(axis == 0 ? Slot{after, group.first} : Slot{group.first, before}))
-                        dots(axis == 0 ? Point{at, group.middle()} : Point{group.middle(), at}, axis, room);
+                        dots(axis == 0 ? Point{at, group.middle()} : Point{group.middle(), at}, axis, room, colour);
                 }
             }
         }
@@ -136,12 +138,19 @@ public:
                                       number(block),
                                   block.middle(), is_end ? 1 : 0});
             }
-            put_edge(labels, axis, cells_.top - size_ * 0.7F - style_.px(4));
+            put_edge(labels, axis, axis == 0 ? above_ : left_);
         }
     }
 
-    /// The ends come first, then the cells on either side of a change, then those that start a tile or a piece.
-    void number_cells(int axis, float y) const {
+    /// Below the blocks and to their right.
+    void number_threads() const {
+        number_cells(0, cells_.bottom + size_ * 0.7F + style_.px(3));
+        if (axes_[1].cells > 1) number_cells(1, cells_.right + size_ * 0.5F);
+    }
+
+    /// Numbers the elements, or the threads within their blocks. The cells at a change come first, then the ends, and
+    /// then those that start a tile or a piece.
+    void number_cells(int axis, float at) const {
         const std::vector<Band>& along = bands(axis);
         const AxisSurvey& survey = axes_.at(axis);
         std::vector<EdgeLabel> labels;
@@ -150,8 +159,9 @@ public:
             const bool starts_run = position > 0 && survey.hash_at(position - 1) != hash;
             const bool ends_run = position + 1 < survey.cells && survey.hash_at(position + 1) != hash;
             const bool after_fold = i > 0 && along[i - 1].index + 1 != along[i].index;
-            const i64 index = static_cast<i64>(position) - source_.leads.at(axis);
-            const int importance = starts_run                                   ? 5
+            const i64 index =
+                static_cast<i64>(source_.buffer ? position : position % survey.tile) - source_.leads.at(axis);
+            const int importance = starts_run && index != 1                     ? 5
                                    : index == 0 || position + 1 == survey.cells ? 4
                                    : ends_run                                   ? 3
                                    : position % survey.tile == 0                ? 2
@@ -161,7 +171,7 @@ public:
             if (importance >= 0)
                 labels.push_back({fmt::format("{}{}", prefix, index), (along[i].from + along[i].to) / 2, importance});
         }
-        put_edge(labels, axis, y);
+        put_edge(labels, axis, at);
     }
 
     void title_slices() const {
@@ -170,28 +180,34 @@ public:
         std::vector<EdgeLabel> labels;
         for (const BandGroup& slice : groups_of(bands(0), [&](u64 a, u64 b) { return slice_of(a) == slice_of(b); })) {
             const u64 z = slice_of(slice.first) - source_.leads[2];  // wraps before the buffer
-            std::string text = fmt::format("z = {}", z);
+            std::string text = fmt::format("blockIdx.z = {}, threadIdx.z = {}", z / axes_[2].tile, z % axes_[2].tile);
+            if (width(text) > slice.to - slice.from) text = fmt::format("slice {}", z);
             if (source_.buffer) {
                 const auto outer = std::span(shape).first(shape.size() - 2);
                 text = z < saturating_product(outer) ? name() + subscripts_text(z, outer) : "outside";
             }
             labels.push_back({text, slice.middle()});
         }
-        put_edge(labels, 0, cells_.top - size_ * 0.7F - style_.px(4) - ruler_height(style_));
+        put_edge(labels, 0, above_ - ruler_height(style_));
     }
 
     void draw_rulers() const {
+        // In a strip, the numbers of one row would give away the answer to a question about another.
+        const bool is_secret =
+            folding_.in_strip && frame_.view.hidden &&
+            (source_.buffer ? frame_.selection.thread.has_value() : frame_.selection.element.has_value());
         if (!source_.buffer) {
-            number_blocks();
+            if (!is_secret) number_blocks();
+            if (folding_.numbers_threads) number_threads();
         } else if (folding_.in_strip) {
             const float size = strip_name_size(style_), right = std::min(cells_.left, folding_.left) - size * 0.6F;
             Run run = {name(), Font::CodeBold, style_.theme.ink};
             run.text = shortened(style_, run, size, right - pane_.area.left + size / 2);
             put(drawing_, style_, run, size, {right, cells_.centre().y}, Align::Right);
-            if (!folding_.ruler.empty()) number_cells(0, folding_.ruler.centre().y);
+            if (!folding_.ruler.empty() && !is_secret) number_cells(0, folding_.ruler.centre().y);
         } else {
-            number_cells(0, cells_.top - size_ * 0.7F - style_.px(4));
-            if (source_.extent.shape.size() > 1) number_cells(1, 0);
+            number_cells(0, above_);
+            if (source_.extent.shape.size() > 1) number_cells(1, left_);
         }
         title_slices();
     }
@@ -202,6 +218,7 @@ public:
         if (area.empty()) return;
         const float size = style_.text_size(13.5F), line = size * 1.35F,
                     words = map_words_width(source_, frame_, style_);
+        if (words > area.width() + 1) return;
         const bool wide = area.width() > words * 1.3F && area.width() > area.height() * 1.5F;
         std::vector<Run> lines = map_words(source_, frame_, style_);
         const float room = wide ? area.height() + 1 : area.height() * 0.6F;
@@ -212,8 +229,10 @@ public:
         // A long, thin sheet is drawn thicker than it is.
         const float aspect = static_cast<float>(axes_[0].cells) / static_cast<float>(axes_[1].cells);
         const float thinnest = std::min({style_.px(18), most_height, most_width});
-        const float map_width = std::max(std::min(most_width, most_height * aspect), thinnest);
-        const float map_height = std::max(std::min(most_height, map_width / aspect), thinnest);
+        const float map_width =
+            axes_[1].cells == 1 ? most_width : std::max(std::min(most_width, most_height * aspect), thinnest);
+        const float map_height =
+            axes_[1].cells == 1 ? thinnest : std::max(std::min(most_height, map_width / aspect), thinnest);
         if (thinnest < 4) return;
         const Point middle = area.centre();
         const Point corner = {std::round(middle.x - (map_width + (wide ? gap + words : 0)) / 2),
@@ -246,16 +265,16 @@ private:
         return groups_of(bands(axis), [&](u64 a, u64 b) { return same_tile(axis, a, b); });
     }
 
-    void dots(Point middle, int axis, float room) const {
+    void dots(Point middle, int axis, float room, Colour colour) const {
         const float step = std::min(room / 4.2F, style_.px(6)), radius = std::max(step * 0.3F, 0.7F);
         for (const float offset : {-step, 0.0F, step}) {
             const Point at = {middle.x + (axis == 0 ? offset : 0), middle.y + (axis == 0 ? 0 : offset)};
-            drawing_.fill(Rect{at.x, at.y, at.x, at.y}.inset(-radius), style_.theme.muted, radius);
+            drawing_.fill(Rect{at.x, at.y, at.x, at.y}.inset(-radius), colour, radius);
         }
     }
 
-    /// Along the top at the height `y`, or along the left.
-    void put_edge(std::vector<EdgeLabel> labels, int axis, float y) const {
+    /// In a row at the height `at`, or in a column whose side towards the cells is at `at`.
+    void put_edge(std::vector<EdgeLabel> labels, int axis, float at) const {
         std::ranges::stable_sort(labels, std::greater(), &EdgeLabel::importance);
         std::vector<std::pair<float, float>> taken;
         for (const EdgeLabel& label : labels) {
@@ -267,8 +286,9 @@ private:
             };
             if (std::ranges::any_of(taken, overlaps)) continue;
             taken.emplace_back(from, from + length);
-            const Point at = axis == 0 ? Point{from, y} : Point{cells_.left - size_ * 0.6F, label.middle};
-            put(drawing_, style_, style_.muted(label.text), size_, at, axis == 0 ? Align::Left : Align::Right);
+            put(drawing_, style_, style_.muted(label.text), size_,
+                axis == 0 ? Point{from, at} : Point{at, label.middle},
+                axis == 1 && at < cells_.left ? Align::Right : Align::Left);
         }
     }
 
@@ -320,6 +340,7 @@ private:
     const std::array<AxisSurvey, 3>& axes_ = source_.survey->axes;
     const Rect cells_ = {bands(0).front().from, bands(1).front().from, bands(0).back().to, bands(1).back().to};
     const float cell_ = static_cast<float>(pane_.lens.scale), size_ = ruler_size(style_);
+    const float above_ = cells_.top - size_ * 0.7F - style_.px(4), left_ = cells_.left - size_ * 0.6F;  ///< for numbers
 };
 
 }  // namespace

@@ -11,7 +11,7 @@ namespace gridlens::picture {
 namespace {
 
 // In cells.
-constexpr double between_blocks = 0.55, cell_fold = 0.9, tile_fold = 2, between_slices = 1.5, slice_fold = 3;
+constexpr double between_blocks = 0.55, cell_fold = 0.9, tile_fold = 2, between_slices = 2.2, slice_fold = 3.6;
 
 std::vector<i64> kept_along(const Track& track, FoldLevel level) {
     std::vector<i64> indices;
@@ -43,13 +43,16 @@ const FoldPlanner::FoldedAxis& FoldPlanner::folded_axis(std::size_t sheet, int a
     const FoldableSheet& source = sheets_[sheet];
     const Track track = source.track(axis, pinned_);
     const std::vector<i64> indices = kept_along(track, level);
+    const double long_fold = level.cells == FoldLevel::all
+                                 ? std::max(tile_fold, static_cast<double>(std::min<i64>(track.tile(), 32)) / 6)
+                                 : tile_fold;
     const std::vector<i64> slices = axis == 0 ? kept_slices(source.track(2, pinned_)) : std::vector<i64>{0};
     for (std::size_t slice = 0; slice < slices.size(); ++slice) {
         if (slice > 0) result.length += slices[slice] == slices[slice - 1] + 1 ? between_slices : slice_fold;
         for (std::size_t i = 0; i < indices.size(); ++i) {
             const i64 index = indices[i], before = i > 0 ? indices[i - 1] : index;
             const bool new_tile = floor_div(index, track.tile()) != floor_div(before, track.tile());
-            if (index > before + 1) result.length += new_tile ? tile_fold : cell_fold;
+            if (index > before + 1) result.length += new_tile ? long_fold : cell_fold;
             if (index == before + 1 && new_tile && !source.buffer) result.length += between_blocks;
             result.starts.emplace_back(axis == 0 ? source.column_slot(index, slices[slice]) : source.row_slot(index),
                                        result.length++);
@@ -76,14 +79,26 @@ Rect FoldPlanner::cut_map(Rect& room, std::size_t sheet, bool below) const {
     return map;
 }
 
+bool FoldPlanner::numbers_threads(std::size_t sheet, const Choice& choice) const {
+    const auto is_whole = [](FoldLevel level) { return level.cells == FoldLevel::all; };
+    return !sheets_[sheet].buffer && !choice.labelled && !std::ranges::all_of(choice.levels, is_whole);
+}
+
+Rect FoldPlanner::cells_room(Rect room, std::size_t sheet, const Choice& choice) const {
+    cut_map(room, sheet, choice.maps_below);
+    if (numbers_threads(sheet, choice)) {
+        room.cut_bottom(ruler_size(style_) * 1.3F);
+        room.cut_right(ruler_size(style_) * 1.6F);
+    }
+    return room.inset(style_.px(3));
+}
+
 double FoldPlanner::scale_in(std::span<const Rect> rooms, const Choice& choice) {
     const std::array<FoldLevel, 2>& levels = choice.levels;
     constexpr u64 longest_whole_tile = 64;
     double scale = 1e9;
     for (std::size_t sheet = 0; sheet < sheets_.size(); ++sheet) {
-        Rect room = rooms[sheet];
-        cut_map(room, sheet, choice.maps_below);
-        room = room.inset(style_.px(3));
+        const Rect room = cells_room(rooms[sheet], sheet, choice);
         for (const int axis : {0, 1}) {
             const AxisSurvey& along = sheets_[sheet].survey->axes.at(axis);
             if (levels.at(axis).cells == FoldLevel::all && std::min(along.tile, along.cells) > longest_whole_tile)
@@ -103,61 +118,77 @@ FoldPlanner::Choice FoldPlanner::choose(std::span<const Rect> rooms, double larg
 FoldPlanner::Choice FoldPlanner::choose(std::span<const Rect> rooms, double largest_cell, bool maps_below) {
     constexpr int all = FoldLevel::all;
     const Dim3 block = frame_.outcome->shape().block;
-    const std::string last_thread = fmt::format("{},{}", block.x - 1, block.y - 1);
+    const bool is_1d = frame_.outcome->launch_text().dimensions == 1;
+    const std::string last_thread =
+        is_1d ? std::to_string(block.x - 1) : fmt::format("{},{}", block.x - 1, block.y - 1);
     const float labelled = style_.smallest_text * std::max(style_.measure(last_thread, Font::Text) / 0.9F, 2.0F);
+    constexpr float least_whole = 10;  // pixels, in which the shapes of faults can still be told apart
     // Whole blocks are the plainest picture. The first way of folding that gives cells of its size is taken.
     struct Way {
         FoldLevel level;
         float least_cell, worth;
     };
     const auto ways = std::to_array<Way>({{{2, all}, style_.px(13), 1},
-                                          {{1, all}, style_.px(8), 1},
+                                          {{1, all}, std::max(style_.px(8), least_whole + 1), 1},
                                           {{1, 2}, labelled, 0.3F},
                                           {{1, 1}, labelled, 0.3F},
-                                          {{0, all}, style_.px(6.5F), 0.7F},
+                                          {{0, all}, std::max(style_.px(6.5F), least_whole), 0.9F},
+                                          {{0, 1}, labelled, 0.3F},
                                           {{1, 1}, style_.px(13), 0.25F},
                                           {{0, 1}, style_.px(13), 0.2F},
                                           {{0, 0}, 0, 0.12F}});
     Choice choice = {.maps_below = maps_below};
     for (const auto& [level, least_cell, worth] : ways) {
         choice.levels = {level, level};
+        choice.labelled = least_cell >= labelled;
         choice.scale = std::min(scale_in(rooms, choice), largest_cell);
-        choice.score = choice.scale * worth * (level.tiles == 2 ? 1.3 : 1.0);
+        choice.score = choice.scale * worth;
         if (choice.scale >= std::min<double>(std::max(least_cell, smallest_shape + 1), largest_cell)) break;
     }
 
     // An axis that has room to spare shows more.
-    constexpr int most_tiles = 3, most_cells = 5;
+    constexpr int most_tiles = 3, most_cells = 3;
     for (FoldLevel& level : choice.levels) {
         const auto try_level = [&](FoldLevel more) {
             const FoldLevel old = std::exchange(level, more);
             if (scale_in(rooms, choice) < choice.scale) level = old;
         };
+        try_level({level.tiles, std::max(level.cells, 1)});
         try_level({std::max(level.tiles, 1), level.cells});
         try_level({level.tiles, all});
-        for (int tiles = level.tiles + 1; tiles <= most_tiles; ++tiles) try_level({tiles, level.cells});
         for (int cells = level.cells + 1; cells <= most_cells; ++cells) try_level({level.tiles, cells});
+        // More blocks that are folded within would only add dots.
+        for (int tiles = level.tiles + 1; tiles <= most_tiles && level.cells == all; ++tiles) try_level({tiles, all});
+        choice.score *= std::pow(1.15, std::min(level.tiles, 2));
     }
     return choice;
 }
 
-void FoldPlanner::fold(Pane& pane, std::size_t sheet, const Choice& choice) {
-    Rect room = pane.lens.viewport;
-    const Rect map = cut_map(room, sheet, choice.maps_below);
+void FoldPlanner::fold(Pane& pane, std::size_t sheet, std::span<const Rect> rooms, const Choice& choice) {
     const auto cell = static_cast<float>(choice.scale);
-    const auto bands = [&](int axis, float from, float to, float share_before) {
+    const auto bands = [&](int axis) {
+        // Sheets whose rooms start level start level themselves, and the longest is in the middle of its room.
+        const auto start_of = [&](const Rect& room) { return axis == 0 ? room.left : room.top; };
+        double origin = 1e9;
+        for (std::size_t other = 0; other < sheets_.size(); ++other) {
+            if (start_of(rooms[other]) != start_of(rooms[sheet])) continue;
+            const Point middle = cells_room(rooms[other], other, choice).centre();
+            origin = std::min(origin, (axis == 0 ? middle.x : middle.y) -
+                                          folded_axis(other, axis, choice.levels.at(axis)).length * cell / 2);
+        }
         const FoldedAxis& folded = folded_axis(sheet, axis, choice.levels.at(axis));
-        const double origin = from + (to - from - folded.length * cell) * share_before;
         std::vector<Band> result;
+        result.reserve(folded.starts.size());
         for (const auto& [slot, start] : folded.starts)
             result.push_back(
                 band_within(slot, static_cast<float>(std::round(origin + start * cell)), cell, gutter_for(cell)));
         return result;
     };
     pane.sheet = std::make_shared<Sheet>(sheets_[sheet].sheet_in(frame_));
-    pane.bands = {1, bands(0, room.left, room.right, 0.5F), bands(1, room.top, room.bottom, 0.5F)};
+    pane.bands = {1, bands(0), bands(1)};
     pane.lens = placed_lens(pane.bands, cell, style_.px(4));
-    pane.folding = {sheets_[sheet], map};
+    Rect room = rooms[sheet];
+    pane.folding = {sheets_[sheet], cut_map(room, sheet, choice.maps_below), numbers_threads(sheet, choice)};
 }
 
 }  // namespace gridlens::picture

@@ -1,5 +1,6 @@
 #include "app/picture/folding.h"
 
+#include <bit>
 #include <set>
 
 #include "app/picture/links.h"
@@ -7,16 +8,19 @@
 namespace gridlens::picture {
 namespace {
 
+constexpr u64 most_shuffled_blocks = 8;
+
 /// Adds the numbers from `from` up to `to` that are in the range from `first` up to `end`.
 void keep_range(std::set<i64>& kept, i64 from, i64 to, i64 first, i64 end) {
     for (i64 at = std::max(from, first); at < std::min(to, end); ++at) kept.insert(at);
 }
 
-/// A fold of one item would take about as much room as the item.
-std::vector<i64> without_single_gaps(const std::set<i64>& kept) {
+/// A fold of `most` items or fewer would take about as much room as the items.
+std::vector<i64> without_short_gaps(const std::set<i64>& kept, i64 most = 1) {
     std::vector<i64> result;
     for (const i64 at : kept) {
-        if (!result.empty() && result.back() + 2 == at) result.push_back(at - 1);
+        while (!result.empty() && result.back() + 1 < at && at - result.back() - 1 <= most)
+            result.push_back(result.back() + 1);
         result.push_back(at);
     }
     return result;
@@ -36,11 +40,18 @@ std::set<i64> kept_with_period(const std::vector<u64>& hashes, i64 period, int l
 }
 
 /// Whether the summary alone says that all of a buffer's elements end in one state.
-bool is_uniform(const Sheet& sheet, const BufferSummary& summary) {
+bool is_uniform(const Sheet& sheet, const LaunchSummary& launch) {
+    const BufferSummary& summary = launch.buffers[*sheet.buffer];
     const u64 count = sheet.count;
     if (sheet.fault_flags != 0 || sheet.lattice.tiles * sheet.lattice.tile_cells != count) return false;
+    if (!launch.blocks_disjoint && (summary.read > 0 || summary.several_writers > 0)) return false;
     if (summary.written == 0) return summary.read == count;
     return summary.written == count && (summary.several_writers == 0 || summary.several_writers == count);
+}
+
+/// Partway through a shuffled order, finished blocks lie all over the grid.
+bool is_scattered(const run::Frame& frame) {
+    return frame.stop && frame.cursor.order.seed != 0 && frame.outcome->shape().grid.count() > most_shuffled_blocks;
 }
 
 void append(Pinned& to, const Pinned& more) {
@@ -48,9 +59,12 @@ void append(Pinned& to, const Pinned& more) {
     to.elements.insert(to.elements.end(), more.elements.begin(), more.elements.end());
 }
 
-/// The first and last lanes of the warp that has just run, or else the first thread of the last block to finish.
+/// The first and last lanes of the warp that has just run, or else the first thread of the last block to finish. In a
+/// shuffled order no block need be like its neighbours, so each of a few is pinned.
 void pin_time(Pinned& pinned, const Moment& moment, const LaunchShape& shape) {
     const u64 size = shape.block.count(), blocks = shape.grid.count();
+    for (u64 block = 0; moment.order.seed != 0 && block < std::min(blocks, most_shuffled_blocks); ++block)
+        pinned.threads.push_back(block * size);
     if (moment.block) {
         const u64 first = moment.block->tick.block * size, lane = u64{moment.block->tick.warp} * warp_size;
         pinned.threads.insert(pinned.threads.end(), {first + lane, first + std::min(lane + warp_size, size) - 1});
@@ -75,7 +89,7 @@ std::vector<i64> kept_tiles(std::span<const Track> tracks, int level) {
     for (const i64 start : starts) keep_range(kept, start - (level >= 2 && start < end ? 1 : 0), start + 1, first, end);
     keep_range(kept, 0, level < 2 ? level + 1 : level, first, end);
     keep_range(kept, end - std::max(level, 1), end, first, end);
-    return level == 0 ? std::vector(kept.begin(), kept.end()) : without_single_gaps(kept);
+    return level == 0 ? std::vector(kept.begin(), kept.end()) : without_short_gaps(kept);
 }
 
 std::vector<i64> kept_cells(std::span<const Track> tracks, i64 tile, int level) {
@@ -104,7 +118,7 @@ std::vector<i64> kept_cells(std::span<const Track> tracks, i64 tile, int level) 
     for (const Track& track : tracks) {
         for (const i64 index : track.pinned) keep_range(kept, index - first, index - first + 1, 0, end - first);
     }
-    std::vector<i64> indices = without_single_gaps(kept);
+    std::vector<i64> indices = without_short_gaps(kept, level > 1 ? 3 : 1);
     for (i64& index : indices) index += first;
     return indices;
 }
@@ -159,6 +173,16 @@ Pinned pinned_in(const run::Frame& frame, const Focus& focus, bool generous) {
     }
     if (!generous) return pinned;
     append(pinned, focus.linked);
+    if (const Moment* moment = frame.moment(); moment != nullptr && moment->block) {
+        constexpr int most_changes = 4;
+        const Tick& tick = moment->block->tick;
+        const u32 changes = (tick.lanes ^ tick.lanes << 1) & ~1U;
+        const u64 first = tick.block * shape.block.count() + u64{tick.warp} * warp_size;
+        for (u32 lane = 1; lane < warp_size && std::popcount(changes) <= most_changes; ++lane) {
+            if ((changes >> lane & 1) != 0)
+                pinned.threads.insert(pinned.threads.end(), {first + lane - 1, first + lane});
+        }
+    }
     if (frame.view.colouring != scene::Colouring::Warp) return pinned;
     constexpr u64 most_warps = 4;
     for (u64 warp = 1; warp < std::min(shape.warps_per_block(), most_warps); ++warp)
@@ -199,7 +223,7 @@ Sheet FoldableSheet::sheet_in(const run::Frame& frame) const {
 }
 
 std::optional<FoldableSheet> foldable_threads(const run::Frame& frame, const FindTileChanges& on_gpu) {
-    if (frame.outcome->summary().refusal) return std::nullopt;
+    if (frame.outcome->summary().refusal || is_scattered(frame)) return std::nullopt;
     const LaunchShape& shape = frame.outcome->shape();
     const int dimensions = frame.outcome->launch_text().dimensions;
     const Wrapping side_by_side = dimensions == 1 ? Wrapping{shape.grid.x, shape.block.x} : Wrapping{~0U};
@@ -212,7 +236,7 @@ std::optional<FoldableSheet> foldable_memory(const run::Frame& frame, std::size_
                                              const FindTileChanges& on_gpu) {
     FoldableSheet sheet = {.buffer = buffer, .extent = memory_extent(frame, buffer)};
     MemoryExtent padded = sheet.extent;
-    if (padded.count() == 0) return std::nullopt;
+    if (padded.count() == 0 || is_scattered(frame)) return std::nullopt;
     // Index 0 starts a tile, along the axis on which the indices before it lie.
     const std::size_t rank = padded.shape.size(), outermost = std::min<std::size_t>(rank, 3) - 1;
     const u64 unit = saturating_product(std::span(padded.shape).last(outermost));
@@ -222,7 +246,7 @@ std::optional<FoldableSheet> foldable_memory(const run::Frame& frame, std::size_
     if (rank == 1) padded = {{1, lead + padded.count() + padded.after}};
     sheet.lattice = {memory_lattice(padded, {~0U}).lattice, lead * unit};
     const Sheet ended = sheet.sheet_in({frame.outcome, frame.view});
-    sheet.survey = survey_of(ended, tile, is_uniform(ended, frame.outcome->summary().buffers[buffer]), on_gpu);
+    sheet.survey = survey_of(ended, tile, is_uniform(ended, frame.outcome->summary()), on_gpu);
     return sheet.survey ? std::optional(sheet) : std::nullopt;
 }
 

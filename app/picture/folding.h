@@ -47,8 +47,9 @@ struct Focus {
 
 Focus focus_of(const run::Frame& frame);
 
-/// The focus, with each finding's example and the threads that have just run. `generous` adds the focus's links, and
-/// the borders of warps where those are coloured. The focus may be that of an earlier frame.
+/// The focus, with each finding's example and the threads that have just run. `generous` adds the focus's links, the
+/// borders between active and idle lanes, and those of warps where warps are coloured. The focus may be an earlier
+/// frame's.
 Pinned pinned_in(const run::Frame& frame, const Focus& focus, bool generous);
 
 /// A sheet as folding sees it: with its slices side by side, and as one row if it has one dimension.
@@ -69,7 +70,8 @@ struct FoldableSheet {
     std::array<i64, 3> leads{};
 };
 
-/// Each gives nothing if the sheet is too irregular to fold. `on_gpu` is as for survey_of().
+/// Each gives nothing if the sheet is too irregular to fold, as it also is while many blocks run in a shuffled order.
+/// `on_gpu` is as for survey_of().
 std::optional<FoldableSheet> foldable_threads(const run::Frame& frame, const FindTileChanges& on_gpu);
 std::optional<FoldableSheet> foldable_memory(const run::Frame& frame, std::size_t buffer, Dim3 tile,
                                              const FindTileChanges& on_gpu);

@@ -136,14 +136,14 @@ scene::Camera camera_of(const Lens& lens, const Lattice& lattice) {
     return {x, y, cells(lens.viewport.width()), cells(lens.viewport.height()), wrap, fold};
 }
 
-Lens zoomed(Lens lens, double factor, Point anchor) {
+Lens zoomed(const Lens& lens, double factor, Point anchor) {
     const double nearest = std::min(lens.viewport.width(), lens.viewport.height()) / nearest_view;
     factor = std::min(factor, std::max(nearest / lens.scale, 1.0));
     return {lens.viewport, lens.scale * factor, anchor.x - (anchor.x - lens.x) * factor,
             anchor.y - (anchor.y - lens.y) * factor};
 }
 
-Lens centred(Lens lens, const Lattice& lattice, Slot slot, double scale) {
+Lens centred(const Lens& lens, const Lattice& lattice, Slot slot, double scale) {
     const Point middle = lens.viewport.centre();
     return {lens.viewport, scale, middle.x - (lattice.x.start(slot.x) + 0.5) * scale,
             middle.y - (lattice.y.start(slot.y) + 0.5) * scale};

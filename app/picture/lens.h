@@ -67,10 +67,10 @@ Lens lens_of(const Lattice& lattice, const Rect& viewport, const std::optional<s
 scene::Camera camera_of(const Lens& lens, const Lattice& lattice);
 
 /// Nearer by `factor`, with what is at `anchor` staying there.
-Lens zoomed(Lens lens, double factor, Point anchor);
+Lens zoomed(const Lens& lens, double factor, Point anchor);
 
 /// With the slot in the middle, at this scale.
-Lens centred(Lens lens, const Lattice& lattice, Slot slot, double scale);
+Lens centred(const Lens& lens, const Lattice& lattice, Slot slot, double scale);
 
 /// The slot under a point, or the nearest where the point is between two cells of the sheet. A fold has none.
 std::optional<Slot> slot_under(const Lens& lens, const Lattice& lattice, Point point);

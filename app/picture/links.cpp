@@ -83,10 +83,14 @@ void enclose(Drawing& drawing, const Pane& pane, const std::vector<u64>& ids, Co
     const Lattice& lattice = pane.sheet->lattice;
     std::set<std::pair<u64, u64>> slots;
     for (const u64 id : ids) slots.emplace(lattice.slot_of(id).x, lattice.slot_of(id).y);
-    const float line = std::min(style.px(2.5F), static_cast<float>(pane.lens.scale) / 3), half = line / 2;
+    // On whole pixels, the sides make no bumps where they overlap.
+    const float half =
+        std::max(std::round(std::min(style.px(2.5F), static_cast<float>(pane.lens.scale) / 3) / 2), 1.0F);
     drawing.emplace_back(Clip{pane.lens.viewport});
     for (const auto& [x, y] : slots) {
-        const auto [left, top, right, bottom] = pane.lens.rect_of(lattice, {x, y});
+        const Rect cell = pane.lens.rect_of(lattice, {x, y});
+        const float left = std::round(cell.left), top = std::round(cell.top), right = std::round(cell.right),
+                    bottom = std::round(cell.bottom);
         if (!slots.contains({x - 1, y})) drawing.fill(Rect{left, top, left, bottom}.inset(-half), colour);
         if (!slots.contains({x + 1, y})) drawing.fill(Rect{right, top, right, bottom}.inset(-half), colour);
         if (!slots.contains({x, y - 1})) drawing.fill(Rect{left, top, right, top}.inset(-half), colour);

@@ -58,16 +58,14 @@ void draw_refusal(Drawing& drawing, const Pane& pane, const Refusal& refusal, co
         const float bottom =
             top + 2 * size + flow(marks, style, runs, size, {left + size, top + size}, width - 2 * size);
         std::get<Box>(marks[0]).rect = {left, top, left + width, bottom};
-        const bool overflows = bottom > pane.area.bottom;
-        if (overflows && size * 0.94F >= std::max(style.smallest_text, style.smallest_words)) {
-            size *= 0.94F;
-            continue;
-        }
-        if (overflows && runs.size() > 2) {
+        // The words shrink as far as a slide allows, then lose their second sentence, and then shrink further.
+        const float smaller = size * 0.94F;
+        if (bottom > pane.area.bottom && smaller < style.smallest_words && runs.size() > 2) {
             runs = {runs[0], style.plain(refusal.reason)};
             continue;
         }
-        if (overflows && (size *= 0.94F) >= style.smallest_text) continue;
+        size = smaller;
+        if (bottom > pane.area.bottom && size >= style.smallest_text) continue;
         drawing.insert(drawing.end(), marks.begin(), marks.end());
         return;
     }
@@ -81,10 +79,16 @@ void draw_threads(Drawing& drawing, const Pane& pane, const Frame& frame, const 
         const std::string labels = fmt::format(
             "labelled with {}{}", frame.view.thread_label == scene::ThreadLabel::Global ? "global index" : "threadIdx",
             frame.outcome->launch_text().dimensions > 1 ? " x,y" : "");
-        notes = {style.muted(labelled               ? labels
-                             : pane.bands.merge > 1 ? merge_note(pane)
-                             : pane.folding         ? "blocks numbered by blockIdx"
-                                                    : "one cell each")};
+        if (labelled) {
+            notes = {style.muted(labels)};
+        } else if (pane.bands.merge > 1) {
+            notes = {style.muted(merge_note(pane))};
+        } else if (pane.folding && !pane.folding->in_strip) {
+            notes = {style.muted(pane.folding->numbers_threads ? "blockIdx above, threadIdx below"
+                                                               : "numbered by blockIdx")};
+        } else if (!style.sparse) {
+            notes = {style.muted("one cell each")};
+        }
         const u64 masked = frame.outcome->summary().threads.masked;
         if (pane.folding && pane.folding->map.empty() && masked > 0 && !frame.view.hidden && !frame.stop)
             notes.push_back(style.plain(grouped(masked) + " masked"));
@@ -121,9 +125,9 @@ void draw_memory(Drawing& drawing, const Pane& pane, const Frame& frame, const S
     const bool merges = pane.bands.merge > 1 && !by_value;
     if (merges) notes.push_back(style.muted(merge_note(pane)));
     const Run title = by_name ? Run{buffer.name, Font::CodeBold, style.theme.ink} : style.bold("Memory");
-    // The notes on merged and missing cells matter more than the buffer's type.
-    if (Drawing trial; (merges || far > 0) && !draw_heading(trial, pane, title, notes, style)) {
-        notes[0].text = buffer.name;
+    // The buffer's name, and the notes on merged and missing cells, matter more than its type.
+    if (Drawing trial; !draw_heading(trial, pane, title, merges || far > 0 ? notes : std::vector{notes[0]}, style)) {
+        notes[0].text = by_name ? "" : buffer.name;
         if (merges && !draw_heading(trial, pane, title, notes, style)) notes.back().text = "merged";
     }
     if (of_all) notes.erase(notes.begin());

@@ -1,8 +1,10 @@
 #include "app/picture/stage_layout.h"
 
 #include <cmath>
+#include <numeric>
 
 #include "app/picture/fold_planner.h"
+#include "app/picture/labels.h"
 #include "app/picture/rulers.h"
 #include "app/picture/strip_layout.h"
 #include "app/run/commands.h"
@@ -35,9 +37,14 @@ struct LayoutInput {
     double largest_cell = options.largest_cell.value_or(style.px(60));  ///< a small sheet is not blown up beyond this
 };
 
-double labelled_scale(const std::string& longest_label, const Style& style) {
+/// `widest` is the width of a label at size 1.
+double labelled_scale(float widest, const Style& style) {
     const float size = std::max(style.smallest_text, style.px(10));
-    return std::max(size * 1.7, size * style.measure(longest_label, Font::Text) / 0.85);
+    return size * std::max(1.6, widest / 0.88);
+}
+
+double labelled_scale(const std::string& longest_label, const Style& style) {
+    return labelled_scale(style.measure(longest_label, Font::Text), style);
 }
 
 PaneDraft thread_draft(const LayoutInput& input) {
@@ -69,6 +76,13 @@ PaneDraft memory_draft(const LayoutInput& input, std::size_t buffer) {
     if (draft.camera && draft.camera->wrap != 0)
         draft.frozen = memory_lattice(extent, {draft.camera->wrap, draft.camera->fold});
     draft.ruler_width = memory_ruler_width(extent, input.style);
+    if (constexpr u64 few = 1024; view.memory_label == scene::MemoryLabel::Value && extent.count() <= few) {
+        const run::Frame ended = {input.frame.outcome, view};
+        const Sheet sheet = memory_sheet(ended, buffer, draft.choices[0]);
+        std::vector<u64> ids(sheet.count);
+        std::iota(ids.begin(), ids.end(), sheet.lead);
+        draft.labelled = labelled_scale(widest_label(sheet, ended, ids, input.style), input.style);
+    }
     return draft;
 }
 
@@ -268,6 +282,12 @@ void fold_small_sheets(Arrangement& whole, const LayoutInput& input, const std::
 
     FoldPlanner planner(std::move(sheets), frame, input.options.focus ? *input.options.focus : focus_of(frame),
                         input.style);
+    const auto rooms_in = [&folded](const Arrangement& arrangement) {
+        std::vector<Rect> rooms;
+        rooms.reserve(folded.size());
+        for (const std::size_t i : folded) rooms.push_back(arrangement.fits[i].pane.lens.viewport);
+        return rooms;
+    };
     Arrangement best;
     FoldPlanner::Choice best_choice;
     for (const Split split :
@@ -275,17 +295,16 @@ void fold_small_sheets(Arrangement& whole, const LayoutInput& input, const std::
         Arrangement candidate =
             arrange(input, drafts, split, drafts.size() > 1 ? divided(area, split, input.style) : std::vector{area});
         if (candidate.fits.empty()) continue;
-        std::vector<Rect> rooms;
-        for (const std::size_t i : folded) rooms.push_back(candidate.fits[i].pane.lens.viewport);
         const FoldPlanner::Choice choice =
-            planner.choose(rooms, std::min<double>(input.largest_cell, input.style.px(40)));
+            planner.choose(rooms_in(candidate), std::min<double>(input.largest_cell, input.style.px(40)));
         candidate.score = choice.score;
         if (folded.size() < drafts.size()) candidate.score *= candidate.fits[1 - folded[0]].score;
         if (candidate.score > best.score * 1.05) std::tie(best, best_choice) = std::pair(std::move(candidate), choice);
     }
     if (best_choice.scale < std::max(smallest * 1.3, double{smallest_shape} + 1)) return;
+    const std::vector<Rect> rooms = rooms_in(best);
     for (std::size_t sheet = 0; sheet < folded.size(); ++sheet) {
-        if (!drafts[folded[sheet]].camera) planner.fold(best.fits[folded[sheet]].pane, sheet, best_choice);
+        if (!drafts[folded[sheet]].camera) planner.fold(best.fits[folded[sheet]].pane, sheet, rooms, best_choice);
     }
     whole = std::move(best);
 }
@@ -353,11 +372,12 @@ Stage lay_out_stage(const run::Frame& frame, Rect area, const Style& style, cons
     const auto hides_cells = [](const Pane* pane) { return pane->bands.columns.size() < pane->sheet->count; };
     const bool has_strip = !has_camera && !view.unfolded && lay_out_strip(strip, frame, area, style, options) &&
                            (may_fold(view, shown.has_value()) || std::ranges::none_of(strip.panes(), hides_cells));
-    if (has_strip && (frame.outcome->shape().grid.x > 1 || std::ranges::none_of(strip.panes(), hides_cells)))
-        return strip;
-    // A lone block cannot be mistaken for a 2D grid, so it is better wrapped whole than folded.
+    if (has_strip && std::ranges::none_of(strip.panes(), hides_cells)) return strip;
+    // Wrapping everything whole is better than folding, unless the blocks would then look like a 2D grid.
     Arrangement arrangement = best_arrangement(input, drafts, area);
-    if (has_strip && !has_labels(arrangement, drafts)) return strip;
+    const bool looks_1d =
+        !options.threads || frame.outcome->shape().grid.x == 1 || arrangement.fits[0].lattice.lattice.y.cells == 1;
+    if (has_strip && !(looks_1d && has_labels(arrangement, drafts))) return strip;
 
     const std::vector<std::size_t> buffers =
         shown && options.others ? buffers_to_show(frame) : std::vector<std::size_t>();

@@ -9,7 +9,8 @@ namespace gridlens::picture {
 /// What a pane has when its cells are placed one by one, so that stretches of them can be left out.
 struct Folding {
     FoldableSheet source;
-    Rect map;  ///< for the small map of the whole sheet, and its counts; may be empty
+    Rect map;                      ///< for the small map of the whole sheet, and its counts; may be empty
+    bool numbers_threads = false;  ///< the blocks are folded within, and have room for threadIdx below and to the right
 
     // Only in the strip of a 1D launch, whose rows stand one above the other.
     bool in_strip = false;

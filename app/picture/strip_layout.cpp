@@ -128,7 +128,15 @@ public:
         const StripMetrics roomy =
             strip_metrics(none ? 0 : std::max(style_.smallest_text, style_.px(12)), true, style_);
         if (auto whole = attempt({all, all}, true, tight, labelled)) return whole;
-        for (const FoldLevel level : {FoldLevel{2, all}, {1, all}, {2, 7}, {1, 7}, {2, 3}, {1, 3}, {2, 1}, {1, 1}}) {
+        constexpr int few_blocks = 6;  // these are all shown before any has more of its cells
+        const bool is_short = std::ranges::all_of(
+            tracks_[0], [](const Track& track) { return track.end - track.first <= few_blocks * track.tile(); });
+        for (const int cells : {7, 3, 1}) {
+            if (auto found = is_short ? attempt({few_blocks, cells}, true, roomy, labelled) : std::nullopt)
+                return found;
+        }
+        for (const FoldLevel level :
+             {FoldLevel{3, all}, {2, all}, {1, all}, {2, 7}, {1, 7}, {2, 3}, {1, 3}, {2, 1}, {1, 1}}) {
             if (auto found = attempt(level, true, roomy, labelled)) return found;
         }
         for (const bool generous : {true, false}) {
@@ -150,6 +158,8 @@ private:
                 if (index >= tracks[row].first && index < tracks[row].end) ids.push_back(index + sheet.lead);
             }
             widest = std::max(widest, widest_label(sheet, frame_, ids, style_));
+            // The cells do not change their widths as the values arrive.
+            if (frame_.stop) widest = std::max(widest, widest_label(sheet, {frame_.outcome, frame_.view}, ids, style_));
         }
         return widest;
     }
@@ -218,7 +228,7 @@ std::vector<Band> columns_of(const StripPlan& plan, const StripRow& row, std::si
         left += metrics.gap_before(tile);
         for (const CellGroup& group : tile.groups) {
             if (std::ranges::count(group.rows, number) == 0) continue;
-            float x = std::round(left + (metrics.tile_width(tile) - metrics.group_width(group)) / 2);
+            float x = std::round(left);
             for (std::size_t i = 0; i < group.indices.size(); ++i) {
                 const i64 index = group.indices[i];
                 if (i > 0 && index != group.indices[i - 1] + 1) x += metrics.fold;
@@ -321,8 +331,8 @@ bool lay_out_strip(Stage& stage, const run::Frame& frame, Rect area, const Style
         return given ? height : 0;
     };
     const float indices = reserve(has_indices, ruler);
-    const bool hides_blocks = std::ranges::any_of(strip->plans[0].tiles, &StripTile::after_fold);
-    const float map = reserve(options.threads && hides_blocks, style.text_size(13.5F) * 3.4F);
+    const bool hides_tiles = std::ranges::any_of(strip->plans[0].tiles, &StripTile::after_fold);
+    const float map = reserve(hides_tiles, style.text_size(13.5F) * 3);
     const float widest_cell = static_cast<float>(options.largest_cell.value_or(style.px(60)));
     float height = std::min((area.height() - fixed) / cells, style.px(54));
     if (height < smallest_shape + 1) return false;
@@ -333,12 +343,14 @@ bool lay_out_strip(Stage& stage, const run::Frame& frame, Rect area, const Style
               first ? std::min(style.px(24), height * 0.5F) : main.label_size);
     }
     const float narrowest = strip->plans[0].metrics.least_cell;
-    height = std::floor(std::min(height, std::max(narrowest * 1.2F, style.px(26))));
+    height = std::floor(std::min(height, std::max(narrowest * 1.4F, style.px(26))));
     const float gutter = gutter_for(std::min(height, narrowest));
 
     // Of the height that is left over, some parts the rows, and the rest goes above and below.
-    const float spare = area.height() - fixed - cells * height, air = std::min(spare / (cells + 4), height * 0.45F);
-    area.cut_top(std::floor((spare - air * (cells + 2)) * 0.4F));
+    const float spare = area.height() - fixed - cells * height,
+                gaps = static_cast<float>(rows.size()) / 2 + 1 + arrow_length;
+    const float air = std::min(spare / gaps, height * 0.7F);
+    area.cut_top(std::floor((spare - air * gaps) * 0.4F));
     const float centring =
         std::floor((width - strip->names - strip->plans[0].metrics.width(strip->plans[0].tiles)) / 2);
     const float left = std::round(area.left + edge + strip->names + centring);
@@ -366,7 +378,7 @@ bool lay_out_strip(Stage& stage, const run::Frame& frame, Rect area, const Style
         const float top = std::round(area.top);
         pane.area = area.cut_top(height);
         if (i + 1 == strip->tied) folding.ruler = row.source.buffer ? area.cut_top(indices) : folding.ruler;
-        area.cut_top((row_pitch - 1) * height + (row.source.buffer ? air : 0));
+        area.cut_top((row_pitch - 1) * height + (row.source.buffer ? air / 2 : 0));
         pane.bands = {
             1, columns_of(plan, row, i < strip->tied ? i : 0, left, gutter), {band_within(0, top, height, gutter)}};
         pane.lens = placed_lens(pane.bands, std::min(height, narrowest), edge);
@@ -378,7 +390,13 @@ bool lay_out_strip(Stage& stage, const run::Frame& frame, Rect area, const Style
     }
     if (stage.memory) cut_heading(*stage.memory, options.memory_controls);
     area.cut_top(air);
-    if (stage.threads) stage.threads->folding->map = area.cut_top(map);
+    // The map is of the threads, unless the buffer reaches much further, as under a grid-stride loop.
+    const auto tiles = [](const Pane& pane) {
+        const AxisSurvey& axis = pane.folding->source.survey->axes[0];
+        return ceil_div(axis.cells, axis.tile);
+    };
+    const bool of_memory = !stage.threads || (stage.memory && tiles(*stage.memory) > tiles(*stage.threads) * 3 / 2);
+    (of_memory ? stage.memory : stage.threads)->folding->map = area.cut_top(map);
     return true;
 }
 

@@ -10,7 +10,10 @@
 namespace gridlens::picture {
 namespace {
 
-u8 without_hue(CellCode code) { return static_cast<u8>(code.bits & ~CellCode::hue_mask); }
+/// Of the hues, only that of an element which several blocks share sets a cell apart.
+u8 without_hue(CellCode code) {
+    return code.hue() == mixed_hue ? code.bits : static_cast<u8>(code.bits & ~CellCode::hue_mask);
+}
 
 std::array<u64, 3> box_of(const Lattice& lattice) { return {lattice.x.cells, lattice.y.cells, lattice.x.slices}; }
 

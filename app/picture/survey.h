@@ -1,7 +1,7 @@
 // Which stretches of a sheet are like their neighbours, as read from the record.
 //
 // A survey sees a sheet as a box of cells along x, y and z, cut into tiles of one size: for threads, the blocks. Two
-// cells are alike if they end the launch in the same state, whatever their hues.
+// cells are alike if they end the launch in the same state, and both or neither are shared by several blocks.
 #pragma once
 
 #include <array>

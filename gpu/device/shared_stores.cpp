@@ -1,6 +1,6 @@
 #include "gpu/device/shared_stores.h"
 
-#include <mutex>
+#include <algorithm>
 
 #include "gpu/device/gpu.h"
 
@@ -60,6 +60,24 @@ std::string GlStore::flaw() const try {
 void GlStore::read(u64 offset, std::span<std::byte> into) const {
     check_range(offset, into.size());
     if (const std::string why = flaw(); !why.empty()) throw InteropRefused(why);
+    constexpr u64 margin = 16 << 10, largest_kept = 64 << 10;
+    constexpr std::size_t most_pieces = 16;
+    if (into.empty() || into.size() > largest_kept) return read_pages(offset, into);
+    const std::lock_guard lock(pieces_mutex_);
+    auto piece = std::ranges::find_if(pieces_, [&](const Piece& kept) {
+        return offset >= kept.offset && offset + into.size() <= kept.offset + kept.bytes.size();
+    });
+    if (piece == pieces_.end()) {
+        const u64 first = offset - std::min(offset, margin);
+        Piece fresh = {first, std::vector<std::byte>(std::min(offset + into.size() + margin, bytes_) - first)};
+        read_pages(first, fresh.bytes);
+        if (pieces_.size() == most_pieces) pieces_.pop_front();
+        piece = pieces_.insert(pieces_.end(), std::move(fresh));
+    }
+    std::ranges::copy(std::span(piece->bytes).subspan(offset - piece->offset, into.size()), into.begin());
+}
+
+void GlStore::read_pages(u64 offset, std::span<std::byte> into) const {
     while (!into.empty()) {
         const u64 part = std::min<u64>(into.size(), page_bytes_ - offset % page_bytes_);
         connection_->read_buffer(names_[offset / page_bytes_], offset % page_bytes_, into.first(part));

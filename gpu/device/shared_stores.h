@@ -2,6 +2,8 @@
 #pragma once
 
 #include <atomic>
+#include <deque>
+#include <mutex>
 #include <shared_mutex>
 #include <thread>
 
@@ -66,15 +68,25 @@ public:
     u64 bytes() const override { return bytes_; }
     std::span<const u32> gl_pages() const override { return names_; }
     u64 gl_page_bytes() const override { return page_bytes_; }
-    /// Throws InteropRefused if there is a flaw.
+    /// Throws InteropRefused if there is a flaw. A picture reads the same few cells in every frame, and each read of GL
+    /// is a round trip, so the surroundings of the latest small reads are kept.
     void read(u64 offset, std::span<std::byte> into) const override;
 
 private:
+    struct Piece {
+        u64 offset;
+        std::vector<std::byte> bytes;
+    };
+
+    void read_pages(u64 offset, std::span<std::byte> into) const;
+
     std::shared_ptr<GpuConnection> connection_;
     u64 bytes_, page_bytes_, stamp_;
     std::vector<u32> names_;
     std::vector<std::shared_ptr<const void>> leases_;
     mutable std::atomic<std::thread::id> stamps_seen_by_;
+    mutable std::mutex pieces_mutex_;
+    mutable std::deque<Piece> pieces_;
 };
 
 }  // namespace gridlens::device

@@ -108,6 +108,28 @@ launch = [{ kernel = "k", grid = 40, block = 128, args = ["in", "totals"] }])");
     }
 }
 
+TEST(Strip, KeepsTheEdgesOfAHalo) {
+    WrittenScene scene(R"(code = '''
+__global__ void k(const int* in, int* out) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  out[i] = in[i] + in[i + 20];
+}'''
+buffers = { in = { shape = [5140], fill = "ones" }, out = { shape = [5120] } }
+launch = [{ kernel = "k", grid = 20, block = 256, args = ["in", "out"] }])");
+    EXPECT_THAT(in_view(laid_out(scene.run.frame()).others.at(0)), IsSupersetOf({255, 256, 275, 276}));
+}
+
+TEST(Folding, HidesNoBlockThatAShuffledOrderSetsApart) {
+    WrittenScene scene(line_scene);
+    scene::State& state = scene.run.state;
+    state.cursor = {scene::Grain::Block, {3, 1}, Time{3, 0}};
+    state.setup.values["n"] = 8 * 256;
+    EXPECT_THAT(in_view(*laid_out(scene.run.frame()).threads),
+                IsSupersetOf({0, 256, 512, 768, 1024, 1280, 1536, 1792}));
+    state.setup.values["n"] = 100 * 256;
+    EXPECT_FALSE(laid_out(scene.run.frame()).threads->folding);
+}
+
 TEST(Folding, LeavesAnIrregularSheetWhole) {
     WrittenScene scene(line_scene);
     scene.run.state.setup.values["n"] = 50'000;

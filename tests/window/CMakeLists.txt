@@ -7,7 +7,7 @@ set_target_properties(window_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT
 target_link_libraries(window_tests PRIVATE gridlens_test_support GTest::gtest_main gridlens_ui)
 target_compile_definitions(window_tests PRIVATE GRIDLENS_PROGRAM="$<TARGET_FILE:gridlens>" GRIDLENS_XCLIP="${GRIDLENS_XCLIP}")
 add_dependencies(window_tests gridlens)
-foreach(suite Shaders Window Class Editor Lesson Panels Reset Unsaved Guesses Walk)
+foreach(suite Shaders Window Class Editor Lesson Panels Reset Unsaved Guesses Walk Folds)
   add_test(NAME window.${suite} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/with-display "${GRIDLENS_DISPLAY_PREFIX}"
                                         $<TARGET_FILE:window_tests> --gtest_filter=${suite}.*)
   set_tests_properties(window.${suite} PROPERTIES TIMEOUT 900)

@@ -1,6 +1,7 @@
 // The real window, judged by its pixels.
 #include <gmock/gmock.h>
 
+#include <set>
 #include <thread>
 
 #include "app/document/recovery.h"
@@ -18,6 +19,8 @@ using picture::Rect;
 
 constexpr Rect stage = {235, 50, 885, 636};  // at 1280 x 720, above the legend's last row
 constexpr Rect controls = {0, 50, 230, 720};
+
+const std::string only_c_unfolded = "z m m m";
 
 std::vector<Rect> cells(picture::Colour colour) {
     std::vector<Rect> patches = screen().patches(colour, stage, 200);
@@ -41,7 +44,14 @@ void set_first_slider(const std::string& value) {
 TEST(Window, OpensOnAVectorAddAndFollowsItsControls) {
     const Scratch home;
     Running window(home, "");
-    press("Escape");  // deselects, since the arrow would cut cells in two
+    press("Escape");             // deselects, since the arrow would cut cells in two
+    EXPECT_TRUE(eventually([] {  // the threads, a, b and c
+        std::set<int> rows;
+        for (const Rect& cell : cells(theme.hues[0])) rows.insert(static_cast<int>(cell.top));
+        return rows.size() == 4;
+    }));
+    press(only_c_unfolded);
+
     EXPECT_TRUE(shows(64 + 64, 36 + 36));
     EXPECT_GT(screen().count(theme.masked_wash, stage), 28 * 100);
     EXPECT_EQ(cells(theme.outside).size(), 0);
@@ -64,7 +74,7 @@ TEST(Window, OpensOnAVectorAddAndFollowsItsControls) {
 TEST(Window, FollowsTheMouse) {
     const Scratch home;
     const Running window(home, "");
-    press("Escape");
+    press("Escape " + only_c_unfolded);
     ASSERT_TRUE(shows(128, 72));
     const std::vector<Rect> second_block = cells(theme.hues[1]);
     const Rect thread = second_block.front(), element = second_block[36];
@@ -114,6 +124,8 @@ TEST(Window, KeepsOneBadElementInAMillionVisible) {
 buffers.a = { shape = [1024, 1024] }
 launch = [{ kernel = "k", grid = [4096], block = [256], args = ["a"] }])");
     const Running window(home, "one.toml");
+    EXPECT_TRUE(eventually([] { return screen().count(theme.raced, {235, 50, 885, 612}) > 100; }));  // at full size
+    press("z");
     EXPECT_TRUE(eventually([] { return screen().patches(theme.raced, {235, 50, 885, 612}, 4).size() == 1; }));
 }
 

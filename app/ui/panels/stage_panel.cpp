@@ -156,7 +156,11 @@ void StagePanel::take_mouse(scene::State& state, LiveView& view, PaneKind kind) 
 void StagePanel::take_mouse_on_others(scene::State& state, LiveView& view) {
     for (const picture::Pane& pane : view.stage.others) {
         const Hit hit = ui_.hit_area(fmt::format("buffer {}", *pane.sheet->buffer).c_str(), pane.lens.viewport);
-        if (ui_.pointer_live && hit.hovered) point_at(state, view, hit.clicked);
+        if (!ui_.pointer_live || !hit.hovered) continue;
+        // The rows of a strip open out as one.
+        if (const ImGuiIO& io = ImGui::GetIO(); io.MouseWheel > 0 && pane.folding)
+            return view.zoom(state, PaneKind::Memory, std::pow(1.35, io.MouseWheel), point_of(io.MousePos));
+        point_at(state, view, hit.clicked);
     }
 }
 
@@ -246,17 +250,17 @@ std::string StagePanel::draw_mapping(scene::State& state, LiveView& view, Rect a
     const auto of_threads = buttons ? thread_buttons(state.view, go_to) : PaneButtons();
     const auto of_memory = buttons ? memory_buttons(ui_, state, *frame.outcome) : PaneButtons();
     const auto on_gpu = std::bind_front(&render::Resolver::find_tile_changes, &ui_.resolver());
-    view.lay_out(state, area, ui_.style,
-                 {.title = title,
-                  .call = area.height() >= ui_.px(150),
-                  .thread_controls = buttons_width(ui_, of_threads),
-                  .memory_controls = buttons_width(ui_, of_memory),
-                  .controls_height = buttons ? ui_.whole_px(28) : 0,
-                  .find_tile_changes = on_gpu},
-                 ImGui::IsMouseDown(ImGuiMouseButton_Left));
-    if (!view.glide(ui_.style, ImGui::GetIO().DeltaTime)) ui_.wake_in(0);
     std::string failure;
     try {
+        view.lay_out(state, area, ui_.style,
+                     {.title = title,
+                      .call = area.height() >= ui_.px(150),
+                      .thread_controls = buttons_width(ui_, of_threads),
+                      .memory_controls = buttons_width(ui_, of_memory),
+                      .controls_height = buttons ? ui_.whole_px(28) : 0,
+                      .find_tile_changes = on_gpu},
+                     ImGui::IsMouseDown(ImGuiMouseButton_Left));
+        if (!view.glide(ui_.style, ImGui::GetIO().DeltaTime)) ui_.wake_in(0);
         picture::Drawing drawing;
         draw_stage(drawing, view.shown, frame, ui_.style);
         ui_.paint(drawing);

@@ -62,11 +62,21 @@ const Pane* LiveView::pane(PaneKind kind) const { return pane_in(stage, kind); }
 
 void LiveView::lay_out(const scene::State& state, picture::Rect area, const picture::Style& style,
                        picture::StageOptions options, bool dragging) {
-    if (!pointed || frame().selection == state.selection) focus_ = picture::focus_of(frame());
+    if (frame().selection == run::bare_frame(frame().outcome, state).selection) focus_ = picture::focus_of(frame());
     options.focus = focus_;
     if (dragging && stage.threads) options.beside = stage.beside;
     lay_out_ = [=](const run::Frame& any) { return lay_out_stage(any, area, style, options); };
     stage = lay_out_(frame());
+}
+
+u64 LiveView::open_out(const scene::State& state, PaneKind kind, u64 id) {
+    const u64 index = id - pane(kind)->sheet->lead;
+    run::Frame opened = frame();
+    opened.view.thread_camera = kind == PaneKind::Threads ? scene::Camera() : state.view.thread_camera;
+    opened.view.memory_camera = kind == PaneKind::Memory ? scene::Camera() : state.view.memory_camera;
+    stage = lay_out_(opened);
+    const picture::Sheet& sheet = *pane(kind)->sheet;
+    return id_of_index(sheet, static_cast<i64>(index)).value_or(sheet.lead);
 }
 
 void LiveView::zoom(scene::State& state, PaneKind kind, double factor, picture::Point anchor) {
@@ -79,14 +89,10 @@ void LiveView::zoom(scene::State& state, PaneKind kind, double factor, picture::
             .index;
     };
     const picture::Slot slot = {nearest(from->bands.columns, anchor.x), nearest(from->bands.rows, anchor.y)};
-    const u64 index = from->sheet->lattice.id_at(slot).value_or(from->sheet->lead) - from->sheet->lead;
     const double scale = from->lens.scale;
-    run::Frame opened = frame();
-    (kind == PaneKind::Threads ? opened.view.thread_camera : opened.view.memory_camera) = scene::Camera();
-    stage = lay_out_(opened);
+    const u64 id = open_out(state, kind, from->sheet->lattice.id_at(slot).value_or(from->sheet->lead));
     Pane& to = *pane_in(stage, kind);
-    const picture::Lattice& lattice = to.sheet->lattice;
-    to.lens = centred(to.lens, lattice, lattice.slot_of(index + to.sheet->lead), scale);
+    to.lens = centred(to.lens, to.sheet->lattice, to.sheet->lattice.slot_of(id), scale);
     if (const picture::Point middle = to.lens.viewport.centre(); to.lens.viewport.contains(anchor)) {
         to.lens.x += anchor.x - middle.x;
         to.lens.y += anchor.y - middle.y;
@@ -104,8 +110,15 @@ void LiveView::look_through(scene::State& state, PaneKind kind, const Lens& lens
 }
 
 void LiveView::bring_into_view(scene::State& state, PaneKind kind, u64 id, double least_scale) {
+    if (const Pane& folded = *pane_in(stage, kind); folded.folding) {
+        // A folded sheet keeps the selection and the running warp in view by itself.
+        if (folded.folding->label_size > 0 || folded.lens.scale >= least_scale * 0.75) return;
+        id = open_out(state, kind, id);
+        const Pane& pane = *pane_in(stage, kind);
+        const picture::Lattice& lattice = pane.sheet->lattice;
+        return look_through(state, kind, centred(pane.lens, lattice, lattice.slot_of(id), least_scale));
+    }
     const Pane& pane = *pane_in(stage, kind);
-    if (pane.folding) return;  // it keeps the selection and the running warp in view by itself
     const picture::Lattice& lattice = pane.sheet->lattice;
     const picture::Slot slot = lattice.slot_of(id);
     const picture::Rect rect = pane.lens.rect_of(lattice, slot);

@@ -55,6 +55,8 @@ public:
     bool stepped = false;  ///< the time was last changed by a step, and not by showing a pin
 
 private:
+    /// Lays `stage` out with this folded pane unfolded, and gives the id that one of its cells then has.
+    u64 open_out(const scene::State& state, PaneKind kind, u64 id);
     void bring_into_view(scene::State& state, PaneKind kind, u64 id, double least_scale);
 
     /// Lays out a frame as `stage` was laid out.
