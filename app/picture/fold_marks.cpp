@@ -202,7 +202,7 @@ public:
         } else if (folding_.in_strip) {
             const float size = strip_name_size(style_), right = std::min(cells_.left, folding_.left) - size * 0.6F;
             Run run = {name(), Font::CodeBold, style_.theme.ink};
-            run.text = shortened(style_, run, size, right - pane_.area.left + size / 2);
+            run.text = shortened(style_, run, size, right - pane_.area.left);
             put(drawing_, style_, run, size, {right, cells_.centre().y}, Align::Right);
             if (!folding_.ruler.empty() && !is_secret) number_cells(0, folding_.ruler.centre().y);
         } else {

@@ -258,7 +258,7 @@ std::optional<Strip> plan_strip(std::vector<StripRow> rows, const run::Frame& fr
         if (!row.source.buffer) continue;
         const std::string& name = frame.outcome->job().buffers[*row.source.buffer].name;
         const float size = strip_name_size(style);
-        strip.names = std::max(strip.names, std::min(style.width(name, Font::CodeBold, size) + size / 2, width / 5));
+        strip.names = std::max(strip.names, std::min(style.width(name, Font::CodeBold, size) + size * 0.6F, width / 4));
     }
     for (std::size_t first = 0, end = std::max<std::size_t>(strip.tied, 1); first < rows.size(); first = end++) {
         const auto part = std::span(rows).subspan(first, end - first);
