@@ -14,7 +14,10 @@ using namespace picture;
 
 // In units.
 constexpr float card_gap = 8, picture_gap = 14, narrowest_card = 330, narrowest_picture = 360;
-constexpr float narrowest_hardware_view = 780, photograph_height = 320;
+constexpr float narrowest_hardware_view = 780, large_picture_height = 320;
+
+/// A launch of more threads than this is folded or merged, and needs height for its edges and its map.
+constexpr u64 many_threads = 2048;
 
 using Wish = std::pair<Card, Detail>;
 
@@ -42,7 +45,6 @@ constexpr auto data_wishes = std::to_array<Wish>({
     {Card::Code, Detail::Fair},
     {Card::Code, Detail::Whole},
     {Card::Findings, Detail::Fair},
-    {Card::Thread, Detail::Least},
     {Card::Thread, Detail::Fair},
     {Card::Findings, Detail::Whole},
 });
@@ -84,8 +86,10 @@ void Arrangement::add(const Side& side) {
     is_paired_ |= side.other != nullptr;
     has_mapping_ |= side.diagram == nullptr;
     if (side.diagram != nullptr) wanted_height_ = std::max(wanted_height_, side.diagram->wanted_height(style_));
-    if (side.diagram == nullptr && is_large_picture(*side.frame))
-        wanted_height_ = std::max(wanted_height_, style_.px(photograph_height));
+    const run::Outcome& outcome = *side.frame->outcome;
+    const bool is_large_launch = outcome.launch_text().dimensions > 1 && outcome.shape().threads() > many_threads;
+    if (side.diagram == nullptr && (is_large_launch || is_large_picture(*side.frame)))
+        wanted_height_ = std::max(wanted_height_, style_.px(large_picture_height));
     for (const Card card : all_cards) {
         if (!choice_.takes(card, side)) continue;
         for (const Detail detail : all_details) {

@@ -19,10 +19,11 @@ struct StateArea {
 /// Which cards a slide may have.
 struct CardChoice {
     std::set<Card> allowed = {all_cards.begin(), all_cards.end()};
-    bool named = false;  ///< the user asked for the code, so it is drawn even where it is not the point
+    /// The code gets spare room even where it is not the point. A figure without code carries no scene.
+    bool keeps_code = false;
 
     bool takes(Card card, const Side& side) const {
-        return allowed.contains(card) && ((named && card == Card::Code) || serves_point(card, side));
+        return allowed.contains(card) && ((keeps_code && card == Card::Code) || serves_point(card, side));
     }
 };
 

@@ -65,12 +65,17 @@ float draw_findings(Drawing& drawing, const Side& side, const Style& style, Spot
         return finding->severity == findings::Severity::Error;
     };
     CardBox box(drawing, style, spot, is_error(findings[0]) ? theme.bad_wash : theme.warning_wash, {});
-    const std::size_t shown = std::min({findings.size(), level, most_titles});
+    // One slip often gives the same finding for each array, so each kind has one title.
+    std::vector<const findings::Finding*> titled;
+    for (const findings::Finding* finding : findings) {
+        if (std::ranges::count(titled, finding->kind, &findings::Finding::kind) == 0) titled.push_back(finding);
+    }
+    const std::size_t shown = std::min({titled.size(), level, most_titles});
     for (std::size_t i = 0; i < shown; ++i) {
         std::vector<Run> runs =
-            with_code({findings[i]->title, Font::TextBold, is_error(findings[i]) ? theme.bad : theme.warning});
+            with_code({titled[i]->title, Font::TextBold, is_error(titled[i]) ? theme.bad : theme.warning});
         if (i + 1 == shown && shown < findings.size())
-            runs.push_back(style.muted(fmt::format(" (and {} more)", findings.size() - shown)));
+            runs.push_back(style.muted(fmt::format(" +{}\u00A0more", findings.size() - shown)));
         if (i > 0) box.skip(style.px(4));
         box.write(runs, style.text_size(14));
     }
@@ -146,7 +151,7 @@ float card_height(Card card, Detail detail, const Side& side, const Style& style
     if (card == Card::Code) {
         const CodeExcerpt excerpt(side);
         // One line is worth showing only if it is the point.
-        return excerpt.height(style, width, level == 1 && !excerpt.has_focus() ? 5 : level);
+        return excerpt.height(style, width, level == 1 && !excerpt.has_focus() ? 3 : level);
     }
     if (card == Card::Block && !needs_shared_memory(side)) level = levels_of(card, side).back();
     Drawing scrap;

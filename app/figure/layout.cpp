@@ -20,7 +20,7 @@ constexpr double least_width = 1440, least_height = 1080;
 bool has_picture(const Options& options) { return options.parts.threads || options.parts.memory; }
 
 CardChoice card_choice(const Parts& parts) {
-    CardChoice choice = {.named = parts.named};
+    CardChoice choice = {.keeps_code = true};
     std::erase_if(choice.allowed, [&](Card card) { return !(card == Card::Code ? parts.code : parts.arithmetic); });
     return choice;
 }
@@ -153,6 +153,12 @@ void centre_column(StateArea& side) {
     for (auto& card : side.cards | std::views::filter(is_beside)) shift(card.second, {0, std::floor(unused / 2)});
 }
 
+void centre_cards(StateArea& side, const Rect& area) {
+    float unused = area.height();
+    for (const auto& card : side.cards) unused = std::min(unused, area.bottom - card.second.bottom);
+    for (auto& card : side.cards) shift(card.second, {0, std::floor(unused / 2)});
+}
+
 /// How much of the stages' width or height no sample needs: without it, the cells and the labels are as they were.
 float unused_room(const Survey& survey, const PageLayout& layout, const Options& options, bool of_width, float most) {
     const Style style = options.slide_style();
@@ -266,7 +272,8 @@ std::optional<PageLayout> lay_out_at(const PageSeries& series, const Survey& sur
                        {.threads = options.parts.threads, .memory = options.parts.memory}) == Placing::Column;
     layout.sides = {in_column ? beside : below};
     if (in_column && !options.tight) centre_column(layout.sides[0]);
-    if (series.paired) shift(layout.sides.emplace_back(below), {side_width + side_gap, 0});
+    if (!has_picture(options) && !options.tight) centre_cards(layout.sides[0], area);
+    if (series.paired) shift(layout.sides.emplace_back(StateArea(layout.sides[0])), {side_width + side_gap, 0});
     if (options.tight)
         tighten(layout, survey, options, std::max(headline_right, text_right(words, style)), foot.key_width);
     return layout;

@@ -137,13 +137,22 @@ TEST(Slide, ABarePictureHasNothingElseAndNoSpareRoom) {
 }
 
 TEST(Slide, NamedPartsAreAllDrawnInSmallerTextIfNeedBe) {
-    Lesson lesson({.name = "scaling", .show = "sms"});
+    Lesson lesson({.name = "scaling", .pin = 3});  // its words leave the view little room
     EXPECT_FALSE(ComposedPage(lesson).layout.sides[0].cards.contains(Card::Code));
     lesson.options.parts.named = true;
     const ComposedPage page(lesson);
     EXPECT_TRUE(page.layout.sides[0].cards.contains(Card::Code));
     EXPECT_LT(page.layout.points, slide_points);
     EXPECT_EQ(page.layout.setup.pixel_width(), 1920U);
+}
+
+TEST(Slide, AHardwareViewAndAPairStillOpenAsScenes) {
+    const test::Scratch folder;
+    Lesson lesson({.name = folder.write("two.toml", two_kernels), .show = "coalescing"});
+    EXPECT_EQ(scene_file::load(lesson.write("a.png").at(0)).deck.current.state.view.kind, scene::ViewKind::Coalescing);
+    lesson.state().view.kind = scene::ViewKind::Mapping;
+    lesson.deck.current.beside = lesson.state();
+    EXPECT_TRUE(scene_file::load(lesson.write("a.png").at(0)).deck.current.beside);
 }
 
 TEST(Slide, AnEditableSvgHasAnElementForEachLine) {
