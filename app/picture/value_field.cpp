@@ -11,7 +11,7 @@
 namespace gridlens::picture {
 namespace {
 
-constexpr float finest_pixel = 1.4F;  ///< smaller cells merge
+constexpr float finest_pixel = 1;  ///< smaller cells merge
 constexpr Colour border_colour = rgb(0xffd23f), border_shadow = {0, 0, 0, 110};
 constexpr u32 many_blocks = no_block - 1;
 
@@ -203,7 +203,9 @@ void draw_borders(Drawing& drawing, const Samples& samples, const Bands& bands, 
     // The shadow keeps a border in view on a pale picture.
     for (const Edge& edge : room >= 1 ? samples.borders : std::span<const Edge>())
         drawing.fill(rect_along(edge, bands, line + 2), border_shadow);
-    for (const Edge& edge : samples.borders) drawing.fill(rect_along(edge, bands, line), border_colour);
+    Colour colour = border_colour;
+    if (room < 1) colour.a = 110;  // close borders would tint the picture
+    for (const Edge& edge : samples.borders) drawing.fill(rect_along(edge, bands, line), colour);
 }
 
 /// A pixel has a line for each of its numbers. False if the cells are too small, and then nothing is drawn.

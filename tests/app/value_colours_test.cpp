@@ -5,6 +5,7 @@
 
 #include "app/figure_file/png.h"
 #include "app/picture/legend.h"
+#include "app/picture/value_field.h"
 #include "tests/app/written_scene.h"
 
 namespace gridlens::test {
@@ -129,7 +130,7 @@ TEST_F(ByValue, OneFaultAmongMergedCellsIsOutlined) {
     draw({0, 0, 300, 160});
     ASSERT_GT(fields.at(0).bands.merge, 1);
     EXPECT_EQ(lines_over(fields[0], style.theme.raced).size(), 4);
-    EXPECT_THAT(lines_over(fields[0], border), testing::IsEmpty()) << "so many borders would hide the picture";
+    EXPECT_FALSE(shows_borders(*stage.memory, frame, style)) << "so many borders would hide the picture";
 }
 
 TEST_F(ByValue, LargeCellsHaveTheirValuesForLabels) {

@@ -46,6 +46,30 @@ TEST(Pictures, ADroppedOneFillsTheInputAndFollowsItsFile) {
     });
 }
 
+TEST(Pictures, TheLastOneStaysWhileAConstantIsCompiled) {
+    const Scratch home;
+    const std::string path = home.write("tile.toml", R"(code = '''
+#define TILE 16
+__global__ void size(int* out) { __shared__ int tile[TILE]; out[0] = sizeof tile; }
+'''
+sliders = { TILE = { value = 8, constant = true } }
+buffers = { out = { shape = [1] } }
+launch = [{ kernel = "size", grid = 1, block = 1, args = ["out"] }]
+)");
+    with_puppet(home, path, [&](Puppet& window) {
+        const auto result = [&] { return window.outcome()->record.cells.values[0]->cell<int>(0); };
+        window.settle();
+        window.before_frame = [&] { EXPECT_NE(window.outcome(), nullptr); };
+        window.document.state().setup.values["TILE"] = 5;
+        window.settle();
+        EXPECT_EQ(result(), 20);
+        window.document.state().setup.values["TILE"] = -1;
+        window.settle();
+        EXPECT_NE(window.view.live.error(), "");
+        EXPECT_EQ(result(), 20);
+    });
+}
+
 TEST(Pictures, AreOnTheScreenInTheirOwnColours) {
     const Scratch home;
     home.write("red.png", plain_png(0xc81e0a));

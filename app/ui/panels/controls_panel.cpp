@@ -92,6 +92,18 @@ void ControlsPanel::draw_launches(Rect& area) {
     }
 }
 
+void ControlsPanel::draw_colouring(Rect& area) {
+    scene::View& view = document_.state().view;
+    if (view.kind != scene::ViewKind::Mapping && view.kind != scene::ViewKind::Arrays) return;
+    ui_.section(area, "COLOUR BY");
+    ui_.choose(ui_.take_top(area, ui_.px(27), 3), {"Block", "Warp", "Thread", "SM"}, view.colouring,
+               "What the hues mean (C)");
+    if (ui_.button(area.cut_top(ui_.px(27)), "Value",
+                   "Colour each element by its value, and show pictures as pictures (C)",
+                   view.colouring == scene::Colouring::Value))
+        view.colouring = scene::Colouring::Value;
+}
+
 void ControlsPanel::draw_counts(Rect& area) {
     const run::Outcome* outcome = view_.outcome();
     if (outcome == nullptr || outcome->summary().refusal) return;
@@ -147,12 +159,7 @@ void ControlsPanel::draw(Rect area) {
         const auto chosen =
             has_setup ? ui_.choice(rest.cut_top(ui_.px(27)), {"Setup", "Sweep"}, SIZE_MAX, tip) : std::nullopt;
         if (chosen) (*chosen == 0 ? setup_ : sweep_).open();
-        if (scene::View& view = document_.state().view;
-            view.kind == scene::ViewKind::Mapping || view.kind == scene::ViewKind::Arrays) {
-            ui_.section(rest, "COLOUR BY");
-            ui_.choose(rest.cut_top(ui_.px(27)), {"Block", "Warp", "Thread", "SM", "Value"}, view.colouring,
-                       "What the colours mean (C)");
-        }
+        draw_colouring(rest);
         draw_counts(rest);
     });
 }

@@ -24,6 +24,7 @@ private:
     void draw_sliders(Rect& area, std::string_view title);
     void draw_grid(Rect& area);
     void draw_hand_grid(Rect line);
+    void draw_colouring(Rect& area);
     void draw_counts(Rect& area);
 
     Widgets& ui_;
