@@ -7,6 +7,7 @@
 #include <ranges>
 
 #include "app/guess/buffers.h"
+#include "app/scene/constants.h"
 #include "app/scene/fragment.h"
 #include "app/scene/plan.h"
 #include "gpu/base/error.h"
@@ -95,8 +96,13 @@ bool launch_fits(scene::Scene scene, scene::LaunchSpec launch, const Compiled& c
     // Sizes that have no value are for the sliders to put right.
     launch.grid.assign(3, scene::parse_expression("1", launch.place));
     scene.launches = {std::move(launch)};
+    // Nor is a fill that does not suit its buffer a reason for another launch.
+    for (scene::BufferSpec& buffer : scene.buffers) buffer.fill = Fill::Unset;
+    scene::Setup setup = scene::initial_state(scene).setup;
+    for (const auto& [name, value] : constants_of(scene, scene.deck.current.state.setup.values))
+        setup.values[name] = value;  // as it was compiled
     try {
-        scene::plan_of(scene, scene::initial_state(scene).setup, compiled.program);
+        scene::plan_of(scene, setup, compiled.program);
         return true;
     } catch (const Error&) {
         return false;
@@ -241,7 +247,7 @@ Compiled compile_kernels(const scene::Scene& scene, const run::Compiler& compile
     const std::vector<source::Token> tokens = source::code_tokens(code);
     Compiled compiled;
     scene::Scene tried = scene;  // a fragment has the templates instantiated that its launches name
-    tried.launches.clear();
+    std::erase_if(tried.launches, [&](const auto& launch) { return scene.fragment || !names_constant(scene, launch); });
     const auto compile = [&] {
         compiled.program = compiler.program(tried, scene.deck.current.state.setup.values, control);
     };

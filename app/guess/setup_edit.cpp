@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "app/scene/constants.h"
 #include "app/scene/plan.h"
 #include "gpu/base/error.h"
 #include "gpu/source/rewrite.h"
@@ -19,6 +20,8 @@ std::string complaint_about(scene::Draft draft, const scene::Scene& scene,
     try {
         scene::Scene changed = scene::with_draft(scene, draft);
         if (!launches || !program) changed.launches.clear();
+        // The program has such a kernel only for the values that it was compiled with.
+        std::erase_if(changed.launches, [&](const auto& launch) { return names_constant(changed, launch); });
         scene::plan_of(changed, scene::initial_state(changed).setup, program);
         return {};
     } catch (const Error& error) {
@@ -67,6 +70,8 @@ void follow_rename(scene::Draft& draft, const std::string& from, const std::stri
     for (scene::LaunchDraft& launch : draft.launches) {
         for (auto* expressions : {&launch.grid, &launch.block, &launch.arguments}) follow(*expressions);
         follow({&launch.shared, 1});
+        if (const std::size_t open = launch.kernel.find('<'); open != std::string::npos)
+            launch.kernel = launch.kernel.substr(0, open) + source::renamed(launch.kernel.substr(open), {{from, to}});
     }
 }
 

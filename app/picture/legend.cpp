@@ -158,23 +158,26 @@ LegendEntry scale_entry(const run::Frame& frame, std::size_t buffer) {
 
 /// By value, an element has no hue, and only a fault or the lack of a value has a look of its own.
 void key_values(std::vector<LegendEntry>& entries, const run::Frame& frame, std::span<const std::size_t> buffers,
-                const Stage* stage) {
-    constexpr u64 most_labelled = 4000;  // cells, on any screen; a larger picture stands in place of the threads
-    const auto shown = run::shown_buffer(*frame.outcome, frame.view);
-    const MemoryExtent extent = shown ? memory_extent(frame, *shown) : MemoryExtent();
-    const bool has_threads =
-        stage != nullptr ? stage->threads.has_value() : extent.shape.size() < 2 || extent.count() <= most_labelled;
+                const Stage* stage, const Style& style) {
+    const bool has_threads = stage != nullptr ? stage->threads.has_value() : !is_large_picture(frame);
+    const auto is_written = [](const BufferSummary& each) { return each.written != 0; };
+    const bool writes = std::ranges::any_of(frame.outcome->summary().buffers, is_written);
     std::erase_if(entries, [&](const LegendEntry& entry) {
         const CellCode code = entry.swatches[0];
         if (code.state() == CellState::Pending || code.state() >= CellState::Unwritten) return false;
         return !has_threads || code.state() == CellState::Idle || code.several() ||
-               (code.state() == CellState::Read && code.hue() == mixed_hue);
+               (code.state() == CellState::Read && (code.hue() == mixed_hue || (writes && entry.text == "read only")));
     });
     for (LegendEntry& entry : entries) entry.is_outlined = std::exchange(entry.also_plain, false);
     if (buffers.empty()) return;
     std::vector<LegendEntry> scales;
     for (const std::size_t buffer : buffers) scales.push_back(scale_entry(frame, buffer));
-    scales.push_back({.text = "block", .is_border = true});
+    const auto has_borders = [&](const Pane* pane) {
+        return pane->sheet->buffer && shows_borders(*pane, frame, style);
+    };
+    // While stepping, the legend must not change as the first border appears.
+    if (stage == nullptr || frame.stop || std::ranges::any_of(stage->panes(), has_borders))
+        scales.push_back({.text = "block", .is_border = true});
     entries.insert(entries.begin(), scales.begin(), scales.end());
 }
 
@@ -208,7 +211,8 @@ void mark_spare(std::vector<LegendEntry>& entries, const std::set<u8>& codes) {
 
 /// Those of the shown buffer, with any more that the other buffers need put in before the faults.
 /// With `is_exact`, the cells of a small launch are looked at to find the states that are spare.
-std::vector<LegendEntry> entries_of(const run::Frame& frame, bool stepping, const Stage* stage, bool is_exact) {
+std::vector<LegendEntry> entries_of(const run::Frame& frame, bool stepping, const Stage* stage, const Style& style,
+                                    bool is_exact) {
     std::vector<LegendEntry> entries =
         entries_of(frame, run::shown_buffer(*frame.outcome, frame.view), stepping, stage);
     std::vector<std::size_t> others = stage != nullptr ? std::vector<std::size_t>() : buffers_to_show(frame);
@@ -222,7 +226,7 @@ std::vector<LegendEntry> entries_of(const run::Frame& frame, bool stepping, cons
     }
     if (frame.view.colouring == scene::Colouring::Value) {
         if (stage != nullptr && stage->memory) others.push_back(*stage->memory->sheet->buffer);
-        key_values(entries, frame, others, stage);
+        key_values(entries, frame, others, stage, style);
     } else if (is_exact) {
         if (const auto shown = run::shown_buffer(*frame.outcome, frame.view)) others.push_back(*shown);
         if (const auto codes = codes_in(frame, others)) mark_spare(entries, *codes);
@@ -269,8 +273,9 @@ float draw_legend(Drawing& drawing, std::span<const run::Frame* const> frames, c
                   bool stepping, std::span<const Stage> stages) {
     std::vector<LegendEntry> all;
     for (std::size_t i = 0; i < frames.size(); ++i) {
-        for (const LegendEntry& entry : entries_of(*frames[i], stepping || frames[i]->stop,
-                                                   stages.empty() ? nullptr : &stages[i], style.sparse && !stepping)) {
+        for (const LegendEntry& entry :
+             entries_of(*frames[i], stepping || frames[i]->stop, stages.empty() ? nullptr : &stages[i], style,
+                        style.sparse && !stepping)) {
             const auto known = std::ranges::find(all, entry.text, &LegendEntry::text);
             if (known == all.end()) {
                 all.push_back(entry);

@@ -99,6 +99,14 @@ void define_constants(source::CompileInput& input, const Values& constants) {
     }
 }
 
+bool names_constant(const Scene& scene, const LaunchSpec& launch) {
+    const std::string_view arguments =
+        std::string_view(launch.kernel).substr(std::min(launch.kernel.find('<'), launch.kernel.size()));
+    return std::ranges::any_of(scene.sliders, [&](const Slider& slider) {
+        return slider.constant && source::has_name(arguments, slider.name);
+    });
+}
+
 std::string kernel_name(const LaunchSpec& launch, const Values& constants) {
     const std::string& name = launch.kernel;
     const std::size_t open = name.find('<');

@@ -17,6 +17,9 @@ std::string with_constants(std::string_view code, const Values& constants);
 /// headers gives that macro another value.
 void define_constants(source::CompileInput& input, const Values& constants);
 
+/// Whether a template argument of the launch's kernel uses one of the scene's constants.
+bool names_constant(const Scene& scene, const LaunchSpec& launch);
+
 /// The kernel's name, with each template argument that uses a constant worked out: "sum<TILE / 2>" as "sum<8>".
 std::string kernel_name(const LaunchSpec& launch, const Values& constants);
 

@@ -4,6 +4,8 @@
 #include "app/document/document.h"
 #include "app/figure_file/carried.h"
 #include "app/figure_file/png.h"
+#include "app/guess/proposal.h"
+#include "app/guess/setup_edit.h"
 #include "app/scene/constants.h"
 #include "app/scene/draft.h"
 #include "app/scene/grid.h"
@@ -293,6 +295,24 @@ launch = [{{ kernel = "{}", grid = 1, block = 1, args = ["out"] }}]
     }
     EXPECT_THAT(complaint([&] { values_in<int>(write("#include \"tile.h\"", "size")); }),
                 HasSubstr("A header defines TILE"));
+}
+
+TEST_F(OwnData, AnEditKeepsALaunchThatUsesAConstantOrAList) {
+    use_build_cache();
+    const scene::Scene scene = scene::parse_scene(R"(code = '''
+template <int TILE> __global__ void size(int* out) { out[threadIdx.x] += TILE; }
+'''
+sliders = { TILE = { value = 8, constant = true } }
+buffers = { out = { shape = [1], fill = [0.5] } }
+launch = [{ kernel = "size<TILE / 2>", grid = 1, block = 1, args = ["out"] }]
+state = { set = { TILE = 4 } }
+)",
+                                                  "tile.toml");
+    Control control;
+    const run::Compiler& compiler = native::tools().compiler;
+    EXPECT_FALSE(guess::refit(scene, compiler, control));
+    EXPECT_FALSE(
+        guess::problem_in(scene::draft_of(scene), scene, guess::compile_kernels(scene, compiler, control).program));
 }
 
 }  // namespace

@@ -61,9 +61,11 @@ launch = [{ kernel = "size", grid = 1, block = 1, args = ["out"] }]
         window.settle();
         window.before_frame = [&] { EXPECT_NE(window.outcome(), nullptr); };
         window.document.state().setup.values["TILE"] = 5;
+        window.frame();
         window.settle();
         EXPECT_EQ(result(), 20);
         window.document.state().setup.values["TILE"] = -1;
+        window.frame();
         window.settle();
         EXPECT_NE(window.view.live.error(), "");
         EXPECT_EQ(result(), 20);
