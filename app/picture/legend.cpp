@@ -43,28 +43,20 @@ bool colours_by_threads(const run::Frame& frame) {
     return frame.view.colouring == scene::Colouring::Warp || frame.view.colouring == scene::Colouring::Thread;
 }
 
-/// Whether the picture can have an element in this state that has several owners. Large buffers are not searched.
-bool has_shared_element(const run::Frame& frame, CellState state) {
+/// Whether the buffer can have an element in this state that has several owners. A large buffer is not searched.
+bool has_shared_element(const run::Frame& frame, std::size_t buffer, CellState state) {
     const run::Outcome& outcome = *frame.outcome;
     if (outcome.summary().refusal || (outcome.summary().blocks_disjoint && !colours_by_threads(frame))) return false;
     const bool written = state == CellState::Written;
-    for (std::size_t buffer = 0; buffer < outcome.job().buffers.size(); ++buffer) {
-        const BufferSummary& summary = outcome.summary().buffers[buffer];
-        if (!frame.view.buffer.empty() && buffer != run::shown_buffer(outcome, frame.view)) continue;
-        if (written ? summary.several_writers == 0 : summary.read == 0) continue;
-        const u64 count = outcome.job().buffers[buffer].elements();
-        if (count >= merges_from) {
-            if (written || summary.read > summary.written) return true;
-            continue;
-        }
-        const auto is_shared = [&](const ElementCell& cell) {
-            return (cell.writer != 0) == written && (cell.flags & ElementCell::finding_flags) == 0 &&
-                   has_several_owners(cell, frame.view.colouring);
-        };
-        if (std::ranges::any_of(outcome.record.cells.elements[buffer]->cells<ElementCell>(0, count), is_shared))
-            return true;
-    }
-    return false;
+    const BufferSummary& summary = outcome.summary().buffers[buffer];
+    if (written ? summary.several_writers == 0 : summary.read == 0) return false;
+    const u64 count = outcome.job().buffers[buffer].elements();
+    if (count >= merges_from) return written || summary.read > summary.written;
+    const auto is_shared = [&](const ElementCell& cell) {
+        return (cell.writer != 0) == written && (cell.flags & ElementCell::finding_flags) == 0 &&
+               has_several_owners(cell, frame.view.colouring);
+    };
+    return std::ranges::any_of(outcome.record.cells.elements[buffer]->cells<ElementCell>(0, count), is_shared);
 }
 
 std::vector<LegendEntry> entries_of(const run::Frame& frame, std::optional<std::size_t> buffer, bool stepping,
@@ -103,8 +95,8 @@ std::vector<LegendEntry> entries_of(const run::Frame& frame, std::optional<std::
     if (summary.read > (stepping ? 0 : summary.written) || shared || only_reads)
         add(CellCode(Read, 0), shared ? "no global write" : "read only");
     const std::string several = colours_by_threads(frame) ? " by several threads" : " by several blocks";
-    if (has_shared_element(frame, Read)) add(CellCode(Read, mixed_hue), "read" + several);
-    if (summary.several_writers > race_elements && has_shared_element(frame, Written))
+    if (buffer && has_shared_element(frame, *buffer, Read)) add(CellCode(Read, mixed_hue), "read" + several);
+    if (summary.several_writers > race_elements && has_shared_element(frame, *buffer, Written))
         add(CellCode(Written, mixed_hue, true), "written" + several);
     const bool starts_unset = buffer && outcome.job().buffers[*buffer].fill == Fill::Unset;
     const bool has_values = buffer && (!starts_unset || outcome.setup.launch > 0);
@@ -215,7 +207,12 @@ std::vector<LegendEntry> entries_of(const run::Frame& frame, bool stepping, cons
                                     bool is_exact) {
     std::vector<LegendEntry> entries =
         entries_of(frame, run::shown_buffer(*frame.outcome, frame.view), stepping, stage);
-    std::vector<std::size_t> others = stage != nullptr ? std::vector<std::size_t>() : buffers_to_show(frame);
+    // Only a strip has room for the other buffers of a large launch.
+    constexpr u64 most_labelled = 4096;
+    const bool may_have_others =
+        frame.outcome->launch_text().dimensions == 1 || frame.outcome->shape().threads() <= most_labelled;
+    std::vector<std::size_t> others =
+        stage == nullptr && may_have_others ? buffers_to_show(frame) : std::vector<std::size_t>();
     for (std::size_t i = 0; stage != nullptr && i < stage->others.size(); ++i)
         others.push_back(*stage->others[i].sheet->buffer);
     for (const std::size_t buffer : others) {
@@ -225,6 +222,7 @@ std::vector<LegendEntry> entries_of(const run::Frame& frame, bool stepping, cons
         }
     }
     if (frame.view.colouring == scene::Colouring::Value) {
+        if (stage == nullptr) others = buffers_to_show(frame);
         if (stage != nullptr && stage->memory) others.push_back(*stage->memory->sheet->buffer);
         key_values(entries, frame, others, stage, style);
     } else if (is_exact) {

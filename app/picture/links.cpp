@@ -64,7 +64,7 @@ Rect marker_rect(const Pane& pane, u64 id, const Style& style) {
 bool in_view(const Pane& pane, const Rect& rect) { return pane.lens.viewport.contains(rect.centre()); }
 
 void outline(Drawing& drawing, const Pane& pane, const std::vector<u64>& ids, Colour colour, float line,
-             const Style& style) {
+             const Style& style, float halo = 0) {
     std::set<std::pair<int, int>> drawn;
     drawing.emplace_back(Clip{pane.lens.viewport});
     for (const u64 id : ids) {
@@ -72,7 +72,7 @@ void outline(Drawing& drawing, const Pane& pane, const std::vector<u64>& ids, Co
         if (rect.clipped(pane.lens.viewport).empty() || drawn.size() == most_outlines) continue;
         const float grain = style.px(3);
         if (!drawn.emplace(static_cast<int>(rect.left / grain), static_cast<int>(rect.top / grain)).second) continue;
-        drawing.outline(rect, colour, rect.width() * 0.14F, std::min(line, rect.width() / 5));
+        drawing.outline(rect, colour, rect.width() * 0.14F, std::min(line, rect.width() / 5) + 2 * halo);
     }
     drawing.emplace_back(Unclip{});
 }
@@ -133,6 +133,10 @@ void ring_findings(Drawing& drawing, const Pane& pane, const Frame& frame, const
         if (sheet.buffer && finding.buffer == sheet.buffer && finding.index) id = id_of_index(sheet, *finding.index);
         if (!sheet.buffer && finding.kind == FindingKind::OutOfBounds) id = finding.thread;
         if (!id || !in_view(pane, marker_rect(pane, *id, style))) continue;
+        // By value, what is never written has an outline of its own.
+        if (finding.kind == FindingKind::Unwritten && finding.elements > 1 &&
+            frame.view.colouring == scene::Colouring::Value)
+            continue;
         const Rect ring = marker_rect(pane, *id, style).inset(-style.px(5));
         const Colour colour = finding.severity == findings::Severity::Error ? style.theme.bad : style.theme.warning;
         drawing.outline(ring, colour, ring.width() / 2, style.px(2));
@@ -197,6 +201,9 @@ void draw_links(Drawing& drawing, const Stage& stage, const Frame& frame, const 
         if (moment != nullptr && moment->block && (by_line || !sheet.buffer))
             enclose(drawing, *pane, ticked_ids(sheet, *moment->block, frame.cursor.grain), style.theme.accent, style);
         const std::vector<u64> ids = linked_ids(*pane, frame);
+        // A value may have any colour, the ink's too.
+        if (sheet.buffer && frame.view.colouring == scene::Colouring::Value)
+            outline(drawing, *pane, ids, style.theme.paper, style.px(2.5F), style, style.px(1));
         outline(drawing, *pane, ids, style.theme.ink, style.px(2.5F), style);
         // The arrow leads to the first buffer that has a linked cell in view.
         if (ids.empty() || to || !in_view(*pane, marker_rect(*pane, ids[0], style))) continue;
