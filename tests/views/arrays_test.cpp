@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "app/run/commands.h"
+#include "app/run/lessons.h"
 #include "app/scene/write_scene.h"
 #include "tests/app/command_line.h"
 #include "tests/views/arrays_picture.h"
@@ -271,6 +272,30 @@ TEST(Arrays, ByValueATileHasTheColoursOfWhatItCopies) {
     EXPECT_EQ(fill("tile[1][2]"), fill("in[1][6]"));
     EXPECT_EQ(fill("out[6][1]"), fill("in[1][6]"));
     EXPECT_NE(fill("in[7][7]"), fill("in[1][6]"));
+}
+
+TEST(Arrays, OfEveryLessonStayApartAndInsideTheirArea) {
+    for (const run::Lesson& lesson : run::lessons()) {
+        Simulation run({.name = std::string(lesson.id), .show = "arrays"});
+        const auto outcome = run.outcome();
+        run::Timeline timeline(outcome);
+        for (const scene::Selection& selection : {scene::Selection{.element = 1}, {.block = Dim3{0, 0, 0}}}) {
+            run.state.selection = selection;
+            run.state.cursor = {scene::Grain::Line, {}, selection.block ? std::optional(Time{0, 5}) : std::nullopt};
+            const picture::Rect area = {0, 0, selection.block ? 560.0F : 1200.0F, 420};
+            const ArraysPicture shown(run::complete_frame(outcome, run.state, timeline, run.control), area);
+            std::vector<picture::Rect> taken;
+            for (const Array& array : flow::arrays_of(outcome->job())) {
+                if (array.name.empty() || !shown.has(array.name)) continue;
+                SCOPED_TRACE(fmt::format("{}: {}", lesson.id, array.name));
+                const picture::Rect rect = shown.rect(array.name);
+                EXPECT_EQ(rect.clipped(area), rect);
+                for (const picture::Rect& other : taken) EXPECT_TRUE(rect.clipped(other).empty());
+                taken.push_back(rect);
+            }
+            EXPECT_EQ(taken.empty(), outcome->summary().refusal || outcome->job().buffers.empty()) << lesson.id;
+        }
+    }
 }
 
 TEST(Selections, AreSavedAndDroppedWhereTheyDoNotExist) {

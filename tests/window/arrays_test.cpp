@@ -26,6 +26,7 @@ TEST(Panels, ClicksAndKeysSelectInTheArraysWithoutAStepOfUndo) {
         EXPECT_EQ(selection, (scene::Selection{.element = clicked + 1, .array = "b"}));
         puppet.press(ui::shift | GLFW_KEY_LEFT);
         puppet.settle();
+        puppet.move({});  // after a key, the picture waits for the mouse to move
         puppet.click("diagram");
         EXPECT_EQ(selection, (scene::Selection{.block = Dim3{static_cast<u32>(clicked / 4), 0, 0}}));
         for (int time = 0; time < 3; ++time) puppet.press(ui::shift | GLFW_KEY_RIGHT);

@@ -12,7 +12,9 @@ constexpr Colour white = picture::rgb(0xffffff), black = picture::rgb(0);
 
 /// The hue, so many times as far from white.
 Colour deepened(Colour hue, float factor) {
-    const auto part = [factor](u8 value) { return static_cast<u8>(std::max(255 - (255 - value) * factor, 0.0F)); };
+    const auto part = [factor](u8 value) {
+        return static_cast<u8>(std::max(255 - static_cast<float>(255 - value) * factor, 0.0F));
+    };
     return {part(hue.r), part(hue.g), part(hue.b), hue.a};
 }
 
@@ -183,14 +185,14 @@ Rect draw_title(const Sketch& sketch, const Panel& panel, const PlacedArray& pla
     const float size = title_size(sketch), gap = size * 0.4F;
     Point at = {placed.title.left, placed.title.centre().y};
     at.x += sketch.put({panel.name, Font::CodeBold, sketch.theme.ink}, size, at);
+    const float named = at.x;
     const bool is_large = placed.rows.folds() || placed.columns.folds() || !has_shapes(sketch, placed);
-    std::string notes;
-    for (const std::string& note : {panel.kind, panel.note, is_large || panel.shape.slices > 1 ? panel.sizes : ""}) {
-        const std::string longer = notes.empty() ? note : notes + ", " + note;
-        if (!note.empty() && at.x + gap + sketch.width(longer, Font::Text, size) <= placed.title.right + 1)
-            notes = longer;
+    const std::string sizes = is_large || panel.shape.slices > 1 ? panel.sizes : "";
+    for (const std::string& note : {panel.kind, panel.note.empty() ? sizes : panel.note}) {
+        const Run run = sketch.muted(at.x > named && !note.empty() ? "· " + note : note);
+        if (!note.empty() && at.x + gap + sketch.width(run, size) <= placed.title.right + 1)
+            at.x += gap + sketch.put(run, size, {at.x + gap, at.y});
     }
-    if (!notes.empty()) at.x += gap + sketch.put(sketch.muted(notes), size, {at.x + gap, at.y});
     return {placed.title.left, at.y - size * 0.55F, at.x + gap / 3, at.y + size * 0.55F};
 }
 

@@ -31,7 +31,7 @@ struct Panel {
     std::string name;
     std::string kind;   ///< "constant" or "device", which is always written; or empty
     std::string sizes;  ///< "1024 × 1024", which is written for a large or 3D array if there is room; or empty
-    std::string note;   ///< "36 read", which is written if there is room
+    std::string note;   ///< "36 read", which is written in place of the sizes
     ArrayShape shape;
     u8 hue = 0;
     std::vector<Layer> layers;  ///< later ones cover earlier ones; the first has every element

@@ -71,7 +71,7 @@ std::vector<std::string> ArrayValues::sample_labels() const {
 }
 
 std::string ArrayValues::tip(u32 index) const {
-    const std::string name = element_text(use.array, index);
+    std::string name = element_text(use.array, index);
     const Content content = contents(frame, std::array<u64, 1>{index})[0];
     if (is_hidden()) return name;
     if (!content.bytes.empty()) return name + " = " + value_text(use.array.type, content.bytes);

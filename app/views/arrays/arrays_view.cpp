@@ -172,13 +172,14 @@ private:
         panel.linked = regions(lit.linked);
         panel.selected = regions(lit.selected);
         panel.stepped = regions(lit.stepped);
+        // In a block's footprint, a strong tone on a result would say that it is its own source.
+        const bool fills_selection = !lit_.block || lit_.link == Highlights::Link::Feeds;
         const bool alone = !lit_.block && !lit_.element && use.role != Role::Untouched;
         panel.layers = {{panel.shape.whole(), alone ? Tone::Pale : Tone::None, panel.hue},
                         {regions(lit.footprint), Tone::Pale, panel.hue},
                         {regions(lit.current), Tone::Middle, panel.hue},
                         {regions(lit.halo), Tone::Middle, halo_hue},
-                        {use.role == Role::Shared ? Regions() : panel.selected,
-                         lit_.block ? Tone::Middle : Tone::Strong, panel.hue},
+                        {fills_selection ? panel.selected : Regions(), Tone::Strong, panel.hue},
                         {panel.linked, Tone::Strong, panel.hue}};
         if (use.role != Role::Shared) panel.outlined = panel.layers[2].regions;
         panel.by_value = by_value();
