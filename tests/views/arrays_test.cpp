@@ -140,19 +140,19 @@ TEST(Arrays, ByLineSharedMemoryIsAsTheSteppedBlockHasIt) {
 TEST(Arrays, ABlockShowsItsHaloAndTheThreadsThatOnlyLoad) {
     Simulation run({.name = arrays_example("halo")});
     const ArraysPicture shown(run.frame());
-    EXPECT_EQ(shown.tones("t"), "hhhhhh hooooh hooooh hooooh hooooh hhhhhh");
-    EXPECT_EQ(shown.tones("threads"), "llllll looool looool looool looool llllll");
-    EXPECT_EQ(shown.tones("in").substr(39, 25), "...hhhhhh... ...hooooh...");
+    EXPECT_EQ(shown.tones("t"), "hhhhh hoooh hoooh hoooh hhhhh");
+    EXPECT_EQ(shown.tones("threads"), "lllll loool loool loool lllll");
+    EXPECT_EQ(shown.tones("in").substr(20, 19), "..hhhhh.. ..hoooh..");
     EXPECT_THAT(shown.labels("w"), ElementsAre("0", "1", "0", "1", "2", "1", "0", "1", "0"));
     const views::Facts facts = shown.diagram->facts();
-    EXPECT_EQ(facts.at("read_in"), 36);
+    EXPECT_EQ(facts.at("read_in"), 25);
     EXPECT_EQ(facts.at("read_w"), 9);
-    EXPECT_EQ(facts.at("written_out"), 16);
-    EXPECT_EQ(facts.at("only_load"), 20);
+    EXPECT_EQ(facts.at("written_out"), 9);
+    EXPECT_EQ(facts.at("only_load"), 16);
 
     shown.cells("threads")[0].choose(run.state);
-    EXPECT_THAT(ArraysPicture(run.frame()).words(), HasSubstr("Thread(0,0)writest[0][0]fromin[3][3]."));
-    EXPECT_EQ(picture_at(run, "w[1][1]").diagram->facts().at("feeds_out"), 144);
+    EXPECT_THAT(ArraysPicture(run.frame()).words(), HasSubstr("Thread(0,0)writest[0][0]fromin[2][2]."));
+    EXPECT_EQ(picture_at(run, "w[1][1]").diagram->facts().at("feeds_out"), 81);
 }
 
 TEST(Arrays, AnElementOfATileLinksBothWays) {
