@@ -18,6 +18,8 @@ struct Box {
 };
 using Boxes = std::vector<Box>;
 
+bool has_card(const Box& box) { return box.is_card || std::ranges::any_of(box.parts, has_card); }
+
 Boxes joined(std::initializer_list<Boxes> lists) {
     Boxes all;
     for (const Boxes& list : lists) all.insert(all.end(), list.begin(), list.end());
@@ -320,7 +322,9 @@ private:
 
     Point gap_in(const Box& box, const Fit& fit) const {
         if (box.is_card) return {style_.px(14), style_.px(3)};
-        return {style_.px(20) + fit.scale.spread.x, style_.px(5) + fit.scale.spread.y};
+        // Arrows that end at the top of the card need a gap to be seen in.
+        const bool has_arrows = fit.arrangement->kind != Arrangement::Kind::Table && has_card(box);
+        return {style_.px(20) + fit.scale.spread.x, style_.px(has_arrows ? 22 : 5) + fit.scale.spread.y};
     }
 
     Size size_of(const Box& box, const Fit& fit) const {
