@@ -305,6 +305,17 @@ std::optional<Strip> best_strip(const run::Frame& frame, const Style& style, con
     return std::nullopt;
 }
 
+/// The threads, unless the buffer has a worse fault, or reaches much further, as under a grid-stride loop.
+Pane& pane_to_map(Stage& stage) {
+    if (!stage.threads || !stage.memory) return stage.threads ? *stage.threads : *stage.memory;
+    const Survey &threads = *stage.threads->folding->source.survey, &memory = *stage.memory->folding->source.survey;
+    const auto tiles = [](const Survey& survey) { return ceil_div(survey.axes[0].cells, survey.axes[0].tile); };
+    const auto worst = [](const Survey& survey) {
+        return survey.marked.empty() ? CellState::Empty : survey.marked.back().state;
+    };
+    return worst(memory) > worst(threads) || tiles(memory) > tiles(threads) * 3 / 2 ? *stage.memory : *stage.threads;
+}
+
 }  // namespace
 
 bool lay_out_strip(Stage& stage, const run::Frame& frame, Rect area, const Style& style, const StageOptions& options) {
@@ -390,13 +401,7 @@ bool lay_out_strip(Stage& stage, const run::Frame& frame, Rect area, const Style
     }
     if (stage.memory) cut_heading(*stage.memory, options.memory_controls);
     area.cut_top(air);
-    // The map is of the threads, unless the buffer reaches much further, as under a grid-stride loop.
-    const auto tiles = [](const Pane& pane) {
-        const AxisSurvey& axis = pane.folding->source.survey->axes[0];
-        return ceil_div(axis.cells, axis.tile);
-    };
-    const bool of_memory = !stage.threads || (stage.memory && tiles(*stage.memory) > tiles(*stage.threads) * 3 / 2);
-    (of_memory ? stage.memory : stage.threads)->folding->map = area.cut_top(map);
+    pane_to_map(stage).folding->map = area.cut_top(map);
     return true;
 }
 
