@@ -43,7 +43,8 @@ bool colours_by_threads(const run::Frame& frame) {
     return frame.view.colouring == scene::Colouring::Warp || frame.view.colouring == scene::Colouring::Thread;
 }
 
-/// Whether the buffer can have an element in this state that has several owners. A large buffer is not searched.
+/// Whether the buffer has an element in this state that has several owners. Of a large buffer, only the start, the
+/// middle and the end are searched.
 bool has_shared_element(const run::Frame& frame, std::size_t buffer, CellState state) {
     const run::Outcome& outcome = *frame.outcome;
     if (outcome.summary().refusal || (outcome.summary().blocks_disjoint && !colours_by_threads(frame))) return false;
@@ -51,12 +52,14 @@ bool has_shared_element(const run::Frame& frame, std::size_t buffer, CellState s
     const BufferSummary& summary = outcome.summary().buffers[buffer];
     if (written ? summary.several_writers == 0 : summary.read == 0) return false;
     const u64 count = outcome.job().buffers[buffer].elements();
-    if (count >= merges_from) return written || summary.read > summary.written;
     const auto is_shared = [&](const ElementCell& cell) {
         return (cell.writer != 0) == written && (cell.flags & ElementCell::finding_flags) == 0 &&
                has_several_owners(cell, frame.view.colouring);
     };
-    return std::ranges::any_of(outcome.record.cells.elements[buffer]->cells<ElementCell>(0, count), is_shared);
+    const u64 length = count < merges_from ? count : merges_from / 3;
+    return std::ranges::any_of(std::set{u64{0}, (count - length) / 2, count - length}, [&](u64 first) {
+        return std::ranges::any_of(outcome.record.cells.elements[buffer]->cells<ElementCell>(first, length), is_shared);
+    });
 }
 
 std::vector<LegendEntry> entries_of(const run::Frame& frame, std::optional<std::size_t> buffer, bool stepping,

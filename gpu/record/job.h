@@ -29,8 +29,9 @@ struct Buffer {
     std::vector<u64> shape;  ///< reads like a C array: {rows, cols}. A size may be 0.
     Fill fill = Fill::Unset;
 
-    // What a whole program has put in the buffer. Only the simulator runs a job that has any of these.
-    std::shared_ptr<const Store> contents;   ///< in place of the fill's values
+    std::shared_ptr<const Store> contents;  ///< in place of the fill's values
+
+    // What a whole program has done with the buffer. Only the simulator runs a job that has any of these.
     std::shared_ptr<const ByteSet> set;      ///< the bytes that something has set; null to go by the fill
     std::shared_ptr<const ByteSet> touched;  ///< the bytes that earlier kernels used, and pitch padding; null for none
     u32 spare_bytes = 0;                     ///< after the last whole element

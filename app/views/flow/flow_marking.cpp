@@ -139,6 +139,7 @@ void mark_needed_values(FlowGraph& graph) {
 
 void name_rows(FlowGraph& graph) {
     std::vector<flow::Counters> by_row;
+    by_row.reserve(graph.rows.size());
     for (const FlowRow& row : graph.rows) by_row.push_back(counters_of(graph.part.history, row));
     // Each loop of a kernel may have a counter of its own.
     for (std::vector<Counter> found; !(found = changing_counters(by_row)).empty();) {

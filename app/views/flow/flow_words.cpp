@@ -39,6 +39,7 @@ std::string cell_text(const flow::History& history, flow::ValueId value) {
     const std::vector<Scalar>& scalars = history.arrays()[history[value].element.array].type.scalars;
     if (scalars.empty() || scalars.size() > 2) return {};
     std::vector<std::string> texts;
+    texts.reserve(scalars.size());
     for (const Scalar& scalar : scalars) texts.push_back(short_number(scalar_number(scalar, history.bytes(value))));
     return fmt::format("{}", fmt::join(texts, ", "));
 }
