@@ -13,17 +13,6 @@ std::string_view take_line(std::string_view& text) {
     return line;
 }
 
-/// What app/precompile wrote under this key, if anything.
-std::optional<std::string> precompiled(std::string_view wanted) {
-    for (std::string_view pack = gridlens_lesson_ptx; !pack.empty();) {
-        const std::string_view key = take_line(pack);
-        const std::size_t size = std::stoul(std::string(take_line(pack)));
-        if (key == wanted) return std::string(pack.substr(0, size));
-        pack.remove_prefix(size);
-    }
-    return std::nullopt;
-}
-
 class NoCompiler final : public Compiler {
     static constexpr const char* refusal = "This code has to be compiled, which only the Gridlens desktop app can do.";
 
@@ -59,14 +48,28 @@ const AttachedGpu& no_gpu() {
 
 }  // namespace
 
+std::optional<std::string> Compiler::precompiled(std::string_view key) const {
+    for (std::string_view pack = gridlens_lesson_ptx; !pack.empty();) {
+        const std::string_view name = take_line(pack);
+        const std::size_t size = std::stoul(std::string(take_line(pack)));
+        if (name == key) return std::string(pack.substr(0, size));
+        pack.remove_prefix(size);
+    }
+    return std::nullopt;
+}
+
 std::shared_ptr<const ptx::Program> Compiler::program(const scene::Scene& scene, const scene::Values& values,
                                                       Control& control) const {
     return program(scene::listing_of(scene, values).source, control);
 }
 
 std::shared_ptr<const ptx::Program> Compiler::program(const source::CompileInput& input, Control& control) const {
-    if (const auto ready = precompiled(source::content_key(input))) return ptx::load_program(*ready, input.text);
-    return ptx::load_program(compile(input, Build::Debug, control), input.text);
+    return ptx::load_program(debug_ptx(input, control), input.text);
+}
+
+std::string Compiler::debug_ptx(const source::CompileInput& input, Control& control) const {
+    if (auto ready = precompiled(source::content_key(input))) return std::move(*ready);
+    return compile(input, Build::Debug, control);
 }
 
 std::string Compiler::optimised_ptx(const source::CompileInput& input, Control& control) const {
@@ -75,10 +78,14 @@ std::string Compiler::optimised_ptx(const source::CompileInput& input, Control& 
 }
 
 ptx::Usage Compiler::usage(std::string_view ptx, const std::string& entry, int capability, Control& control) const {
-    const auto ready = precompiled(source::usage_key(ptx, capability));
-    const auto found = ptx::usage_in(ready ? *ready : usage_report(ptx, capability, control), entry);
+    const auto found = ptx::usage_in(usage_text(ptx, capability, control), entry);
     if (!found) throw Unsupported("The optimised compile does not have this kernel.");
     return *found;
+}
+
+std::string Compiler::usage_text(std::string_view ptx, int capability, Control& control) const {
+    if (auto ready = precompiled(source::usage_key(ptx, capability))) return std::move(*ready);
+    return usage_report(ptx, capability, control);
 }
 
 const Tools& core_tools() {

@@ -23,10 +23,14 @@ public:
     std::shared_ptr<const ptx::Program> program(const scene::Scene& scene, const scene::Values& values,
                                                 Control& control) const;
     std::shared_ptr<const ptx::Program> program(const source::CompileInput& input, Control& control) const;
+    /// The text that program() reads.
+    std::string debug_ptx(const source::CompileInput& input, Control& control) const;
     /// The code as a release build has it, without -G.
     std::string optimised_ptx(const source::CompileInput& input, Control& control) const;
     /// What a kernel of optimised PTX takes on a GPU of this compute capability.
     ptx::Usage usage(std::string_view ptx, const std::string& entry, int capability, Control& control) const;
+    /// The text that usage() reads.
+    std::string usage_text(std::string_view ptx, int capability, Control& control) const;
 
     /// Whether code that is not precompiled can be compiled.
     virtual bool is_installed() const = 0;
@@ -35,6 +39,8 @@ public:
 
 protected:
     enum class Build : u8 { Debug, Optimised };
+    /// What app/precompile wrote under this key, if anything.
+    virtual std::optional<std::string> precompiled(std::string_view key) const;
     virtual std::string compile(const source::CompileInput& input, Build build, Control& control) const = 0;
     /// What `ptxas -v` prints.
     virtual std::string usage_report(std::string_view ptx, int capability, Control& control) const = 0;

@@ -42,6 +42,7 @@ const std::vector<Layer> layers = {
     {"app/views", "app/picture"},
     {"app/course", "app/views"},
     {"app/figure", "app/course"},
+    {"app/page", "app/run"},
     {"gpu/portable", "gpu/base"},
     {"gpu/platform", "gpu/source POSIX files threads"},
     {"gpu/compile", "gpu/platform gpu/ptx files"},

@@ -1,0 +1,1 @@
+gridlens_module(page gridlens_run)
