@@ -34,7 +34,7 @@ set(core_folders gpu/base gpu/launch gpu/ptx gpu/record gpu/check gpu/source gpu
                  app/views app/course app/figure app/page)
 set(desktop_folders gpu/platform gpu/compile gpu/device gpu/timing gpu/capture/standin gpu/capture/server
                     app/figure_file app/scene_file app/precompile app/native app/document app/batch app/editor app/cairo
-                    app/render app/ui app/cli app/main)
+                    app/page_file app/render app/ui app/cli app/main)
 
 find_package(fmt REQUIRED)
 find_package(tomlplusplus REQUIRED)

@@ -1,5 +1,5 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
-gridlens_module(cli gridlens_platform gridlens_batch gridlens_cairo)
+gridlens_module(cli gridlens_platform gridlens_batch gridlens_cairo gridlens_page_file)
 target_link_libraries(gridlens_cli PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(gridlens_cli PRIVATE GRIDLENS_VERSION="${PROJECT_VERSION}")

@@ -58,6 +58,7 @@ Action action_of(Parser& parser, void (*add_options)(Parser&, Options&), int (*r
 Action add_inspect(Parser& parser);
 Action add_sweep(Parser& parser);
 Action add_figure(Parser& parser);
+Action add_page(Parser& parser);
 Action add_capture(Parser& parser);
 Action add_check(Parser& parser);
 Action add_occupancy(Parser& parser);

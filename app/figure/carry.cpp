@@ -43,25 +43,15 @@ scene::Slide visible_slide(const FigurePage& page, const Visible& visible) {
     return slide;
 }
 
-std::string header_list(const std::map<std::string, std::string>& headers) {
-    return fmt::format("the header{} {}", headers.size() == 1 ? "" : "s", fmt::join(std::views::keys(headers), ", "));
-}
-
 std::string file_name_of(const scene::ImageFill& fill) { return std::filesystem::path(fill.name).filename().string(); }
 
 /// Adds the scene's pictures to the words, unless they make the text too large for a figure to be opened.
 Carried with_images(Carried carried, const scene::Scene& scene) {
-    std::set<std::string> pictures;
-    for (const scene::BufferSpec& buffer : scene.buffers) {
-        if (!buffer.image) continue;
-        const scene::Pixels& pixels = buffer.image->image->pixels();
-        pictures.insert(fmt::format("{} at {} × {} pixels", file_name_of(*buffer.image), pixels.width, pixels.height));
-    }
+    const std::string pictures = picture_list(scene);
     if (pictures.empty()) return carried;
     if (carried.scene_text.size() > scene::most_carried_bytes)
         return {.contents = {"nothing, because the scene's pictures are too large for a figure to hold"}};
-    carried.contents.text +=
-        fmt::format(", and the picture{} {}", pictures.size() == 1 ? "" : "s", fmt::join(pictures, ", "));
+    carried.contents.text += ", and " + pictures;
     return carried;
 }
 
@@ -90,7 +80,7 @@ Carried slide_scene(const scene::Scene& scene, const scene::Slide& slide, const 
     std::vector<const Job*> jobs = {&page.frame.outcome->job()};
     if (page.beside) jobs.push_back(&page.beside->outcome->job());
     const scene::Scene least = scene::with_least_images(scene, jobs);
-    return with_images({scene::slide_scene_text(least, slide), contents}, least);
+    return with_images({scene::plain_scene_text(least, {slide}), contents}, least);
 }
 
 Carried whole_scene(const FigurePage& page, scene::Deck deck) {
@@ -119,13 +109,6 @@ Carried captured_state(const scene::Scene& scene, const scene::Slide& slide) {
     alone.title = scene.title;
     return {scene::scene_text(alone, {slide}),
             {"this state, the program's source and calls, and up to 8 MiB of the data that this launch started from"}};
-}
-
-/// Anyone who has Gridlens has such code already.
-bool is_from_lesson(const scene::Scene& scene) {
-    return scene.headers.empty() && std::ranges::any_of(run::lessons(), [&](const run::Lesson& lesson) {
-               return lesson.text.find("'''\n" + scene.code + "'''") != std::string_view::npos;
-           });
 }
 
 /// The shown launches, and those of any kernel that starts in the picture.
@@ -165,6 +148,27 @@ std::string code_text(const scene::Scene& scene, const Runs& runs, const Visible
 }
 
 }  // namespace
+
+std::string header_list(const std::map<std::string, std::string>& headers) {
+    return fmt::format("the header{} {}", headers.size() == 1 ? "" : "s", fmt::join(std::views::keys(headers), ", "));
+}
+
+bool is_from_lesson(const scene::Scene& scene) {
+    return scene.headers.empty() && std::ranges::any_of(run::lessons(), [&](const run::Lesson& lesson) {
+               return lesson.text.find("'''\n" + scene.code + "'''") != std::string_view::npos;
+           });
+}
+
+std::string picture_list(const scene::Scene& scene) {
+    std::set<std::string> pictures;
+    for (const scene::BufferSpec& buffer : scene.buffers) {
+        if (!buffer.image) continue;
+        const scene::Pixels& pixels = buffer.image->image->pixels();
+        pictures.insert(fmt::format("{} at {} × {} pixels", file_name_of(*buffer.image), pixels.width, pixels.height));
+    }
+    if (pictures.empty()) return {};
+    return fmt::format("the picture{} {}", pictures.size() == 1 ? "" : "s", fmt::join(pictures, ", "));
+}
 
 Carried Carrier::carried(const FigurePage& page, const Visible& visible) {
     if (carry_ == Carry::None) return {.contents = {"nothing but the picture"}};

@@ -18,6 +18,13 @@ struct Carried {
     Contents contents;
 };
 
+/// "the headers a.h, b.h"
+std::string header_list(const std::map<std::string, std::string>& headers);
+/// "the picture rose.png at 76 × 62 pixels"; empty if no picture fills a buffer of the scene.
+std::string picture_list(const scene::Scene& scene);
+/// Whether the code is a built-in lesson's. Anyone who has Gridlens has such code already.
+bool is_from_lesson(const scene::Scene& scene);
+
 /// Keep one for all the pages of an export, because cutting the code down takes a compile or two.
 class Carrier {
 public:

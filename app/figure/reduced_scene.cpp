@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "app/run/runner.h"
+#include "app/scene/constants.h"
 #include "app/scene/draft.h"
 #include "app/scene/fragment.h"
+#include "gpu/base/task_pool.h"
 #include "gpu/base/text.h"
 #include "gpu/source/directives.h"
 
@@ -117,10 +119,53 @@ bool gives_same_runs(const scene::Sources& sources, const Runs& runs, Control& c
     scene::Scene cut = with_sources(scene, sources);
     cut.folder.clear();
     try {
-        return std::ranges::all_of(runs, [&](const auto& run) { return gives_same_kernels(cut, *run, control); });
+        std::atomic<bool> are_same = true;
+        parallel_for(runs.size(), free_cores(), [&](u64 at, u32 /*worker*/) {
+            if (are_same && !gives_same_kernels(cut, *runs[static_cast<std::size_t>(at)], control)) are_same = false;
+        });
+        return are_same;
     } catch (const BadInput&) {
         return false;
     }
+}
+
+/// Keeps what the runs' kernels need under each of `settings`.
+void keep_needed(scene::Excerpt& excerpt, const Runs& runs, std::span<const scene::Values> settings, scene::Probe probe,
+                 Control& control) {
+    const std::optional<scene::Sources> probed = excerpt.probed(probe);
+    std::vector<std::shared_ptr<const ptx::Program>> programs(settings.size());
+    parallel_for(probed ? settings.size() : 0, free_cores(), [&](u64 index, u32 /*worker*/) {
+        const auto at = static_cast<std::size_t>(index);
+        try {
+            programs[at] =
+                runs[0]->tools().compiler.program(with_sources(*runs[0]->scene, *probed), settings[at], control);
+        } catch (const source::CompileError&) {
+            if (probe == scene::Probe::WholeText) throw;
+        }
+    });
+    for (const auto& program : programs) {
+        if (program || !probed) excerpt.keep(kernel_names(runs[0]->job()), program ? &program->module : nullptr);
+    }
+}
+
+std::vector<scene::Values> settings_of(const Runs& runs) {
+    std::vector<scene::Values> settings;
+    for (const auto& run : runs) settings.push_back(run->setup.values);
+    return settings;
+}
+
+/// The host code that instantiated a template is gone. A listing does it for a fragment, and where a slider is among
+/// the template's arguments.
+std::string with_instantiations(std::string code, const Outcome& run) {
+    const scene::Scene& scene = *run.scene;
+    if (scene.fragment) return code;
+    const scene::Values constants = constants_of(scene, run.setup.values);
+    const std::vector<std::string> names = kernel_names(run.job());
+    std::vector<std::string> kernels;
+    for (std::size_t at = 0; at < names.size(); ++at) {
+        if (kernel_name(scene.launches.at(at), constants) == scene.launches[at].kernel) kernels.push_back(names[at]);
+    }
+    return code += scene::instantiations(code, kernels);
 }
 
 bool shows_whole_listing(const Runs& runs, const std::set<u32>& shown) {
@@ -160,20 +205,28 @@ std::optional<Runs> with_only_launches(const Runs& runs, const std::set<std::siz
 std::optional<scene::Sources> needed_code(const Runs& runs, const std::set<u32>& shown, Control& control) {
     const scene::Scene& scene = *runs[0]->scene;
     scene::Excerpt excerpt({compiled_code(scene), runs[0]->tools().compiler.local_headers(scene)});
-    const std::optional<scene::Sources> probed = excerpt.probed();
-    const std::vector<std::string> kernels = kernel_names(runs[0]->job());
-    for (const auto& run : runs) {
-        const auto program =
-            probed ? run->tools().compiler.program(with_sources(scene, *probed), run->setup.values, control) : nullptr;
-        excerpt.keep(kernels, program ? &program->module : nullptr);
-    }
+    keep_needed(excerpt, runs, settings_of(runs), scene::Probe::WholeText, control);
     scene::Sources least = excerpt.text(shown);
-    // The host code that instantiated a template is gone.
-    if (!scene.fragment) least.code += scene::instantiations(least.code, kernels);
+    least.code = with_instantiations(least.code, *runs[0]);
     if (shows_whole_listing(runs, shown)) {
         excerpt.keep_lines(shown);
         if (scene::Sources as_shown = excerpt.text(shown); gives_same_runs(as_shown, runs, control)) return as_shown;
     }
+    return gives_same_runs(least, runs, control) ? std::optional(least) : std::nullopt;
+}
+
+std::optional<scene::Sources> kernels_code(const Runs& runs, std::span<const scene::Values> failing, Control& control) {
+    const scene::Scene& scene = *runs[0]->scene;
+    scene::Excerpt excerpt({compiled_code(scene), runs[0]->tools().compiler.local_headers(scene)});
+    try {
+        keep_needed(excerpt, runs, settings_of(runs), scene::Probe::WholeText, control);
+    } catch (const source::CompileError&) {
+        return std::nullopt;
+    }
+    keep_needed(excerpt, runs, failing, scene::Probe::Directives, control);
+    control.set_progress(0.5F);
+    scene::Sources least = excerpt.text(excerpt.kept_lines());
+    least.code = with_instantiations(least.code, *runs[0]);
     return gives_same_runs(least, runs, control) ? std::optional(least) : std::nullopt;
 }
 

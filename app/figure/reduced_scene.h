@@ -18,4 +18,8 @@ std::optional<Runs> with_only_launches(const Runs& runs, const std::set<std::siz
 /// not compile to the same kernels without the scene's folder.
 std::optional<scene::Sources> needed_code(const Runs& runs, const std::set<u32>& shown, Control& control);
 
+/// As needed_code(), with the comments in that code, for a reader who can change the settings. The runs need only their
+/// plans. The code that the kernels have under the `failing` values, which give no plan, is kept too.
+std::optional<scene::Sources> kernels_code(const Runs& runs, std::span<const scene::Values> failing, Control& control);
+
 }  // namespace gridlens::figure

@@ -27,12 +27,13 @@ struct KindText {
 };
 
 /// In the order of FileKind.
-constexpr std::array<KindText, 6> kind_texts = {{{"a report", ".json"},
+constexpr std::array<KindText, 7> kind_texts = {{{"a report", ".json"},
                                                  {"a table of grades", ".csv"},
                                                  {"a capture", ".glcap"},
                                                  {"a figure", ".png .svg .pdf .gif"},
                                                  {"a scene", ".toml"},
-                                                 {"source code", ".cu .cuh .c .cc .cpp .cxx .h .hpp .inl"}}};
+                                                 {"source code", ".cu .cuh .c .cc .cpp .cxx .h .hpp .inl"},
+                                                 {"a Gridlens page", ""}}};
 
 std::string_view noun_of(FileKind kind) { return kind_texts.at(static_cast<std::size_t>(kind)).noun; }
 
@@ -53,6 +54,7 @@ std::optional<FileKind> kind_by_content(const fs::path& file) {
     const std::string start = start_of(file);
     if (start.starts_with("{\n  \"format\": ")) return FileKind::Report;
     if (start.starts_with("submission,result,")) return FileKind::Grades;
+    if (start.starts_with(page_start)) return FileKind::Page;
     if (capture::is_capture_file(start)) return FileKind::Capture;
     if (start.starts_with(figure_file::png_signature) || start.starts_with("%PDF-") || start.starts_with("GIF89a"))
         return FileKind::Figure;

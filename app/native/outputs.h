@@ -10,7 +10,12 @@
 
 namespace gridlens::native {
 
-enum class FileKind : u8 { Report, Grades, Capture, Figure, Scene, Source };
+enum class FileKind : u8 { Report, Grades, Capture, Figure, Scene, Source, Page };
+
+/// How every page starts. An HTML file that does not is someone's work, whatever its extension.
+inline constexpr std::string_view page_start =
+    "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n<meta name=\"generator\" "
+    "content=\"Gridlens\">\n";
 
 struct OutputFile {
     std::filesystem::path path;

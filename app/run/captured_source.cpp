@@ -1,5 +1,7 @@
 // The launches of a captured program. A capture keeps each launch's findings and the memory that it started from, but
 // no cells, so the shown launch runs by itself in the simulator to give its picture.
+#include "app/run/captured_source.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,7 +9,6 @@
 #include <set>
 
 #include "app/run/host_captured.h"
-#include "app/run/outcome.h"
 #include "gpu/base/text.h"
 #include "gpu/capture/format/capture.h"
 #include "gpu/sim/simulator.h"
@@ -141,12 +142,7 @@ public:
 
     /// A capture keeps its files but not its defines, so its source counts only if it gives the captured kernel again.
     ReleaseCode release_code(const Outcome& outcome, Control& control) const override {
-        source::CompileInput input = outcome.listing.source;
-        for (const capture::TextFile& file : run_->files) {
-            const std::filesystem::path name = std::filesystem::path(file.name).filename();
-            if (name.has_extension()) input.headers[name.string()] = file.text;
-        }
-        if (!outcome.scene->folder.empty()) input.include_folders.push_back(outcome.scene->folder);
+        const source::CompileInput input = release_input(outcome);
         const std::string& entry = outcome.launch().entry;
         try {
             if (kernel_outline(tools().compiler.program(input, control)->module, entry) !=
@@ -175,6 +171,16 @@ private:
 };
 
 }  // namespace
+
+source::CompileInput release_input(const Outcome& outcome) {
+    source::CompileInput input = outcome.listing.source;
+    for (const capture::TextFile& file : outcome.scene->capture()->files) {
+        const std::filesystem::path name = std::filesystem::path(file.name).filename();
+        if (name.has_extension()) input.headers[name.string()] = file.text;
+    }
+    if (!outcome.scene->folder.empty()) input.include_folders.push_back(outcome.scene->folder);
+    return input;
+}
 
 std::shared_ptr<LaunchSource> source_of(const scene::Scene& scene, const Tools& tools) {
     const auto run = scene.capture();

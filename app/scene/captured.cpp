@@ -17,35 +17,6 @@ namespace {
 /// A figure or a recovery file is written often, and should stay small.
 constexpr u64 most_carried_bytes = u64{1} << 20;
 
-capture::Capture lightened(capture::Capture run, const Deck& deck) {
-    std::vector<std::size_t> order;
-    const auto add = [&order](const Slide& slide) {
-        order.push_back(slide.state.setup.launch);
-        if (slide.beside) order.push_back(slide.beside->setup.launch);
-    };
-    add(deck.current);
-    std::ranges::for_each(deck.pins, add);
-    const std::size_t shown = order.size();
-    for (std::size_t launch = 0; launch < run.launches.size(); ++launch) order.push_back(launch);
-
-    std::set<std::size_t> kept;
-    u64 total = 0;
-    for (std::size_t at = 0; at < order.size(); ++at) {
-        if (order[at] >= run.launches.size() || !run.launches[order[at]].job || kept.contains(order[at])) continue;
-        u64 bytes = sizeof(Job);
-        for (const Buffer& buffer : run.launches[order[at]].job->buffers) bytes += buffer.bytes();
-        if (total + bytes > most_carried_bytes * (at < shown ? 8 : 1)) continue;
-        total += bytes;
-        kept.insert(order[at]);
-    }
-    for (std::size_t launch = 0; launch < run.launches.size(); ++launch) {
-        if (!kept.contains(launch)) run.launches[launch].job.reset();
-    }
-    run.output.resize(std::min<u64>(run.output.size(), most_carried_bytes));
-    run.errors.resize(std::min<u64>(run.errors.size(), most_carried_bytes));
-    return run;
-}
-
 class CapturedLaunches final : public LaunchList {
 public:
     explicit CapturedLaunches(std::shared_ptr<const capture::Capture> run) : run_(std::move(run)) {}
@@ -84,8 +55,9 @@ public:
     /// In an embedded text, launches keep their memory only where the deck shows them or it is small.
     std::string text(const Scene& scene, const Deck& deck, Destination destination,
                      const Headers& headers) const override {
-        const std::string bytes =
-            destination == Destination::Embedded ? file_bytes(lightened(*run_, deck)) : file_bytes(*run_);
+        const std::string bytes = destination == Destination::Embedded
+                                      ? file_bytes(lightened(*run_, deck, most_carried_bytes))
+                                      : file_bytes(*run_);
         return fmt::format("format = {}\ntitle = {}\ncode = {}\ncapture = '''{}'''\n{}{}", format_version,
                            toml_string(scene.title), block_string(scene.code), hex_lines(bytes), headers_text(headers),
                            deck_text(deck, scene));
@@ -100,6 +72,35 @@ private:
 };
 
 }  // namespace
+
+capture::Capture lightened(capture::Capture run, const Deck& deck, u64 most_bytes) {
+    std::vector<std::size_t> order;
+    const auto add = [&order](const Slide& slide) {
+        order.push_back(slide.state.setup.launch);
+        if (slide.beside) order.push_back(slide.beside->setup.launch);
+    };
+    add(deck.current);
+    std::ranges::for_each(deck.pins, add);
+    const std::size_t shown = order.size();
+    for (std::size_t launch = 0; launch < run.launches.size(); ++launch) order.push_back(launch);
+
+    std::set<std::size_t> kept;
+    u64 total = 0;
+    for (std::size_t at = 0; at < order.size(); ++at) {
+        if (order[at] >= run.launches.size() || !run.launches[order[at]].job || kept.contains(order[at])) continue;
+        u64 bytes = sizeof(Job);
+        for (const Buffer& buffer : run.launches[order[at]].job->buffers) bytes += buffer.bytes();
+        if (total + bytes > most_bytes * (at < shown ? 8 : 1)) continue;
+        total += bytes;
+        kept.insert(order[at]);
+    }
+    for (std::size_t launch = 0; launch < run.launches.size(); ++launch) {
+        if (!kept.contains(launch)) run.launches[launch].job.reset();
+    }
+    run.output.resize(std::min<u64>(run.output.size(), most_bytes));
+    run.errors.resize(std::min<u64>(run.errors.size(), most_bytes));
+    return run;
+}
 
 Scene with_capture(const Scene& scene, std::shared_ptr<const capture::Capture> capture) {
     Scene result = {.text = scene.text,

@@ -8,6 +8,10 @@ namespace gridlens::scene {
 /// The scene's code and files, around this run of them. The deck opens on the first launch with a finding.
 Scene with_capture(const Scene& scene, std::shared_ptr<const capture::Capture> capture);
 
+/// The run with the memory of only as many launches as fit in `most_bytes`, or in eight times that for those which the
+/// deck shows. Its output is cut to `most_bytes` too.
+capture::Capture lightened(capture::Capture run, const Deck& deck, u64 most_bytes);
+
 /// Reads a capture file. `name` is for messages.
 Scene scene_of_capture(std::string_view file_bytes, const std::string& name);
 

@@ -43,16 +43,20 @@ bool SourceFile::leaves_folder(const Directive& directive) const {
            (path_of(directive).starts_with('/') || path_of(directive).starts_with("../"));
 }
 
-std::string SourceFile::probed_text(std::string_view prefix) const {
+std::string SourceFile::probed_text(std::string_view prefix, Probe probe) const {
     std::size_t branch = first_branch, copied = 0;
     std::string text = fmt::format("#define {}{}\n", prefix, branch);
     for (const Directive& directive : directives) {
-        if (!directive.is_conditional()) continue;
+        const bool is_needed = source::is_one_of(directive.word(), {"define", "undef", "include"}) ||
+                               (directive.word() == "pragma" && directive.argument() == "once");
+        if (!directive.is_conditional() && (probe == Probe::WholeText || !is_needed)) continue;
+        if (probe == Probe::Directives) copied = directive.tokens.front().offset_in(text_);
         const std::size_t end = directive.tokens.back().end_in(text_);
-        text += fmt::format("{}\n#define {}{}\n", text_.substr(copied, end - copied), prefix, ++branch);
+        text += text_.substr(copied, end - copied) + '\n';
+        if (directive.is_conditional()) text += fmt::format("#define {}{}\n", prefix, ++branch);
         copied = end;
     }
-    return text + text_.substr(copied) + '\n';
+    return probe == Probe::WholeText ? text + text_.substr(copied) + '\n' : text;
 }
 
 std::string SourceFile::kept_gap(std::size_t token, const std::set<u32>& shown) const {
@@ -110,11 +114,11 @@ Excerpt::Excerpt(const Sources& sources) {
     for (const auto& [name, text] : sources.headers) files_.emplace_back(name, text, branches_);
 }
 
-std::optional<Sources> Excerpt::probed() const {
+std::optional<Sources> Excerpt::probed(Probe probe) const {
     if (branches_ == 1) return std::nullopt;
     Sources sources;
     for (const SourceFile& file : files_)
-        (file.name.empty() ? sources.code : sources.headers[file.name]) = file.probed_text(probe_macro);
+        (file.name.empty() ? sources.code : sources.headers[file.name]) = file.probed_text(probe_macro, probe);
     for (std::size_t branch = 0; branch < branches_; ++branch)
         sources.code +=
             fmt::format("#ifdef {0}{2}\n__device__ int {1}{2};\n#endif\n", probe_macro, probe_variable, branch);
@@ -218,6 +222,26 @@ void Excerpt::keep_lines(const std::set<u32>& lines) {
         for (std::size_t at = directive.begin; at < directive.end && code.leaves_folder(directive); ++at)
             code.states[at].is_kept = false;
     }
+}
+
+std::set<u32> Excerpt::kept_lines() const {
+    const SourceFile& code = files_[0];
+    const std::vector<std::string> texts = split(code.text(), '\n');
+    std::set<u32> lines;
+    int depth = 0;
+    for (std::size_t at = 0; at < code.tokens.size(); ++at) {
+        const source::Token& token = code.tokens[at];
+        if (!code.states[at].is_kept) continue;
+        // The tokens of an #else or an #endif belong to the branch that they end, as the gap before them does.
+        const u32 after_last = at == 0 ? 1 : code.tokens[at - 1].last_line() + 1;
+        const bool is_inside = depth > 0 && code.states[at - 1].is_kept;
+        u32 first = token.line;
+        while (code.states[at].is_taken && first > after_last && (is_inside || !trimmed(texts.at(first - 2)).empty()))
+            --first;
+        for (u32 line = first; line <= token.last_line(); ++line) lines.insert(line);
+        if (token.directive == 0) depth += token.text == "{" ? 1 : token.text == "}" ? -1 : 0;
+    }
+    return lines;
 }
 
 Sources Excerpt::text(const std::set<u32>& shown) const {

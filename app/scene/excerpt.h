@@ -14,6 +14,9 @@ namespace gridlens::scene {
 /// The comment in place of a line that a figure does not carry. A listing does not show it.
 inline constexpr std::string_view left_out_line = "// (left out of the figure)";
 
+/// What a source keeps around its probes. Code that does not compile can be probed only by its directives.
+enum class Probe : u8 { WholeText, Directives };
+
 /// One source or header as tokens, each kept or left out. The tokens point into the object, so it cannot be copied.
 class SourceFile {
 public:
@@ -32,13 +35,15 @@ public:
     SourceFile(const SourceFile&) = delete;
     SourceFile& operator=(const SourceFile&) = delete;
 
+    const std::string& text() const { return text_; }
+
     /// The file that an #include names, from the scene's folder.
     std::string path_of(const Directive& include) const;
     /// Whether the directive is an #include of an absolute path, or of a file outside the scene's folder.
     bool leaves_folder(const Directive& directive) const;
 
     /// The text, in which each branch starts by defining the macro `prefix` + its number.
-    std::string probed_text(std::string_view prefix) const;
+    std::string probed_text(std::string_view prefix, Probe probe) const;
 
     /// The kept tokens in their places, and the comments on the `shown` lines. An emptied line becomes left_out_line,
     /// or an #error where it starts a branch that was not taken.
@@ -68,13 +73,16 @@ public:
     explicit Excerpt(const Sources& sources);
 
     /// The sources with probes in them, from which keep() learns what the preprocessor took. None if it takes all.
-    std::optional<Sources> probed() const;
+    std::optional<Sources> probed(Probe probe = Probe::WholeText) const;
 
     /// Keeps what these kernels need. `probed` is compiled from probed(), or null where that gave none.
     void keep(const std::vector<std::string>& kernels, const ptx::Module* probed);
 
     /// Keeps every token on these lines of the code, whether or not a kernel needs it.
     void keep_lines(const std::set<u32>& lines);
+
+    /// The lines of the code that have kept tokens, and those of the comments in a kept declaration or right above it.
+    std::set<u32> kept_lines() const;
 
     /// What is kept, with the comments on the `shown` lines of the code. A header that was not taken is absent.
     Sources text(const std::set<u32>& shown) const;

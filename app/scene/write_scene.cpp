@@ -39,7 +39,7 @@ std::string headers_text(const Headers& headers) {
     return text;
 }
 
-std::string slide_scene_text(const Scene& scene, const Slide& slide) {
+std::string plain_scene_text(const Scene& scene, const Deck& deck) {
     TomlEditor editor(scene.text, scene.title, "the scene");
     const std::string images = carry_images(editor, scene, true);
     const Field root = parse_toml(editor.text(), scene.title, "the scene");
@@ -50,7 +50,7 @@ std::string slide_scene_text(const Scene& scene, const Slide& slide) {
             text += fmt::format("\n[{}]\n{}", key, entries_text(inline_entries(*field)));
     }
     for (const Field& launch : root.at("launch").items()) text += table_text("[[launch]]", inline_entries(launch));
-    return text + headers_text(scene.headers) + deck_text({slide}, scene) + images;
+    return text + headers_text(scene.headers) + deck_text(deck, scene) + images;
 }
 
 std::string edited_scene_text(const Scene& scene, const Deck& deck, Destination destination, const Headers& headers) {

@@ -35,6 +35,8 @@ scene::Scene load(const fs::path& path) {
         throw BadInput(fmt::format("{} is a picture, and no scene. To use it, make it the fill of a buffer.", name));
     if (extension == ".png" || extension == ".svg" || extension == capture_extension)
         throw BadInput(fmt::format("{} is damaged or cut short, or is no {} file", name, extension));
+    if (extension == ".html" || extension == ".htm")
+        throw BadInput(fmt::format("{} is a page for a browser. Open the scene that it was made from.", name));
     require_text(decode_text(bytes.substr(0, 64)), name);
     if (extension != ".toml" && bytes.find("__global__") != std::string::npos &&
         bytes.find("code") == std::string::npos)

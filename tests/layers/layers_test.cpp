@@ -58,9 +58,10 @@ const std::vector<Layer> layers = {
     {"app/batch", "app/native gpu/capture/server threads"},
     {"app/editor", "app/document app/native"},
     {"app/cairo", "app/figure app/native Cairo"},
+    {"app/page_file", "app/figure app/native app/page"},
     {"app/render", "app/cairo GL"},
-    {"app/ui", "app/batch app/editor app/render ImGui threads"},
-    {"app/cli", "app/batch app/cairo"},
+    {"app/ui", "app/batch app/editor app/page_file app/render ImGui threads"},
+    {"app/cli", "app/batch app/cairo app/page_file"},
     {"app/main", "app/cli app/ui"},
 };
 

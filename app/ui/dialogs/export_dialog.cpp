@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <imgui_stdlib.h>
 
+#include "app/page_file/export.h"
+#include "app/ui/dialogs/page_choices.h"
 #include "gpu/base/text.h"
 
 namespace gridlens::ui {
@@ -86,11 +88,13 @@ void figure_carry(Widgets& ui, figure::Carry& carry) {
 
 void ExportDialog::open() {
     previewed_.reset();
+    page_ = {};
     ask(last_file_.empty() ? unused_file(document_, "figure", "png") : last_file_);
 }
 
 void ExportDialog::open_for_pins() {
     previewed_.reset();
+    page_ = {};
     steps_ = figure::Steps::Lesson;
     slider_ = range_ = "";
     ask(unused_file(document_, "class", "pdf"));
@@ -175,11 +179,38 @@ void ExportDialog::draw_preview() {
                                     : fmt::format("The state on the screen, with words of {:g} pt.", preview_.points));
 }
 
+bool ExportDialog::choose_kind() {
+    std::filesystem::path path = trimmed(text_);
+    const bool is_page = page_file::names_page(path);
+    const auto offer = [&](const char* name, bool is_chosen, const char* extension) {
+        if (!ImGui::RadioButton(name, is_chosen) || is_chosen) return;
+        text_ = (path.has_filename() ? path : path / "class").replace_extension(extension).string();
+        error_.clear();
+    };
+    offer("A figure", !is_page, "png");
+    ImGui::SameLine();
+    offer("A page that runs in any browser", is_page, "html");
+    return is_page;
+}
+
+void ExportDialog::draw_page(bool entered) {
+    ui_.hint("One HTML file runs this scene on any computer, with its sliders and its pins. It needs no network.");
+    draw_page_choices(ui_, *document_.scene(), document_.deck(), page_);
+    browse({".html", ".htm"}, 6, Access::Write);
+    if (!ImGui::Button("Export") && !entered) return;
+    submit([&] {
+        confirm_replacing({typed_path(), native::FileKind::Page}, native::scene_files(*document_.scene()));
+        exporter_.write_page(absolute(typed_path()), page_);
+        last_file_ = absolute(typed_path());
+    });
+}
+
 void ExportDialog::draw() {
-    ui_.heading("Export a figure");
+    ui_.heading("Export");
+    const bool entered = text_field();
+    if (choose_kind()) return draw_page(entered);
     ui_.hint(
         "End the name in .png, .svg, .pdf or .gif. Several pages make one PDF, one animated GIF, or numbered files.");
-    const bool entered = text_field();
     // In a narrow window, the preview goes under the choices.
     const float choices_width = ImGui::GetFontSize() * 27;
     const bool beside = ImGui::GetContentRegionAvail().x > choices_width * 1.5F;

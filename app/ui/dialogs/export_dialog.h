@@ -1,4 +1,4 @@
-// Asks which figures to make, what they show and carry, and where they go.
+// Asks which figures to make, or for a page for a browser; what they show and carry; and where they go.
 #pragma once
 
 #include "app/document/document.h"
@@ -21,6 +21,9 @@ public:
 
 private:
     void draw() override;
+    /// Whether the name is that of a page for a browser, and not of a figure.
+    bool choose_kind();
+    void draw_page(bool entered);
     void choose_pages();
     void draw_preview();
     /// Throws BadInput where the values or the range make no sense.
@@ -33,6 +36,7 @@ private:
     std::string slider_;          ///< whose values are the pages, in place of `steps_`; may be empty
     std::string values_, range_;  ///< as typed; empty for all
     std::filesystem::path last_file_;
+    page_file::Choices page_;  ///< chosen anew each time, because consent for one scene is none for the next
 
     /// The look and the width in pixels that the preview was made for; none until there is one.
     std::optional<std::pair<figure::Options, u32>> previewed_;

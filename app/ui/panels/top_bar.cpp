@@ -20,7 +20,7 @@ void TopBar::draw(Rect area) {
     offer("Present", "Full screen, for a projector (F5)", commands_.present, true);
     offer("Keys", "Every key (?)", commands_.keys);
     offer("Display", "Theme, size and the presenter's sliders (Ctrl+,)", commands_.display);
-    offer("Export", "A figure as PNG, SVG or PDF (Ctrl+E)", commands_.export_figure);
+    offer("Export", "A figure for slides, or a page for a browser (Ctrl+E)", commands_.export_figure);
     if (wide) offer("Copy figure", "To the clipboard (Ctrl+C)", commands_.copy_figure);
     offer("Save", "The code, and the scene with its pins (Ctrl+S)", commands_.save);
     offer("Open", "A .cu file, a scene, or a figure that carries one (Ctrl+O)", commands_.open);

@@ -5,10 +5,13 @@
 #include "app/figure/carry.h"
 #include "app/figure_file/png.h"
 #include "app/native/tools.h"
+#include "app/page_file/export.h"
+#include "app/page_file/pack.h"
 #include "app/render/screen.h"
 #include "app/run/runner.h"
 #include "app/ui/widgets/desktop.h"
 #include "app/ui/work/work_opener.h"
+#include "gpu/base/text.h"
 #include "gpu/platform/files.h"
 
 namespace gridlens::ui {
@@ -91,6 +94,21 @@ void Exporter::write(const fs::path& path, const figure::Sequence& sequence) {
         return std::make_shared<std::string>(written_text(files, manifest));
     };
     task_ = std::make_unique<Future<std::string>>(queue_, draw);
+}
+
+void Exporter::write_page(const fs::path& path, const page_file::Choices& choices) {
+    if (task_) throw BadInput("Another export is still running.");
+    document_.hide_solution();
+    scene::Scene scene = *document_.scene();
+    scene.deck = document_.deck();
+    page_file::check_scenes({&scene, 1}, choices);
+    notices_.clear();
+    task_ = std::make_unique<Future<std::string>>(queue_, [scene, choices, path](Control& control) {
+        page_file::Written written = page_file::export_page({&scene, 1}, choices, path, control);
+        std::ranges::replace(written.manifest, '\n', ' ');
+        return std::make_shared<std::string>(
+            fmt::format("Wrote {} ({}). {}", path.string(), byte_size(written.bytes), trimmed(written.manifest)));
+    });
 }
 
 void Exporter::copy() {

@@ -4,6 +4,7 @@
 
 #include "app/cairo/export.h"
 #include "app/document/document.h"
+#include "app/page_file/choices.h"
 #include "app/render/field_painter.h"
 #include "app/ui/work/lesson_step.h"
 #include "app/ui/work/live_view.h"
@@ -22,6 +23,8 @@ public:
 
     /// A single page is the state on the screen. Other sequences are drawn in the background.
     void write(const std::filesystem::path& path, const figure::Sequence& sequence);
+    /// The open scene with its pins, as a page for a browser. It is compiled and written in the background.
+    void write_page(const std::filesystem::path& path, const page_file::Choices& choices);
     /// The figure of the state on the screen, in at most this many pixels. None until the window has settled.
     std::optional<cairo::Preview> preview(u32 most_width, u32 most_height) const;
     void copy();
@@ -30,7 +33,7 @@ public:
 
     /// Whether a figure is waiting for the window to settle.
     bool waiting() const { return when_settled_ != nullptr; }
-    /// Null unless steps are being drawn.
+    /// Null unless steps are being drawn, or a page is being made.
     const Task* task() const { return task_.get(); }
     void cancel() { task_.reset(); }
 
