@@ -31,7 +31,7 @@ set(GRIDLENS_LESSON_PACK ${PROJECT_BINARY_DIR}/lessons.ptx CACHE FILEPATH "The P
 # The core is everything from PTX to a list of marks. It needs no CUDA toolkit, GL, Cairo, threads or POSIX.
 set(core_folders gpu/base gpu/launch gpu/ptx gpu/record gpu/check gpu/source gpu/sim gpu/explain gpu/findings gpu/model
                  gpu/measure gpu/flow gpu/capture/format app/resources app/scene app/run app/guess app/picture
-                 app/views app/course app/figure app/page)
+                 app/views app/explore app/course app/figure app/page app/viewer)
 set(desktop_folders gpu/platform gpu/compile gpu/device gpu/timing gpu/capture/standin gpu/capture/server
                     app/figure_file app/scene_file app/precompile app/native app/document app/batch app/editor app/cairo
                     app/page_file app/render app/ui app/cli app/main)

@@ -1,0 +1,1 @@
+gridlens_module(explore gridlens_views)

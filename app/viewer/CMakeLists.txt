@@ -1,0 +1,3 @@
+find_package(nlohmann_json REQUIRED)
+gridlens_module(viewer gridlens_explore gridlens_figure gridlens_page)
+target_link_libraries(gridlens_viewer PRIVATE nlohmann_json::nlohmann_json)
