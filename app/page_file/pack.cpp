@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "app/page/bundle_tools.h"
+#include "app/page/limits.h"
 #include "app/page_file/combinations.h"
 #include "app/page_file/public_capture.h"
 #include "app/run/lessons.h"
+#include "app/run/runner.h"
 #include "gpu/base/hash.h"
 #include "gpu/base/text.h"
 #include "gpu/base/utf8.h"
@@ -53,6 +56,26 @@ std::string steps_text(std::span<const scene::Scene> scenes, const Choices& choi
                                               : fmt::runtime("It has no solutions for its {}.\n"),
                             counted(exercises, "exercise"));
     }
+    return text;
+}
+
+/// A line for each state of the entry that the page will refuse. Each is planned as the page will plan it.
+std::string refused_states_text(const page::Entry& entry, const run::Tools& page_tools, Control& control) {
+    const auto scene = std::make_shared<const scene::Scene>(page::scene_of(entry));
+    run::Runner runner(page_tools);
+    std::string text;
+    const auto check = [&](const scene::Slide& slide, const std::string& name) {
+        try {
+            page::check_limits(runner.plan(scene, slide.state.setup, control).job());
+            if (slide.beside) page::check_limits(runner.plan(scene, slide.beside->setup, control).job());
+        } catch (const Error& error) {
+            text += fmt::format("Warning: {} of \"{}\" will show an error in place of a picture: {}\n", name,
+                                entry.title, split(error.what(), '\n').front());
+        }
+    };
+    check(scene->deck.current, "the opening state");
+    for (std::size_t number = 0; const scene::Slide& pin : scene->deck.pins)
+        check(pin, fmt::format("step {}", ++number));
     return text;
 }
 
@@ -106,6 +129,9 @@ Packed pack(std::span<const scene::Scene> scenes, const Choices& choices, const 
     bundle.compiled = results.take();
     if (results.lacks_release())
         packed.manifest += "There is no nvcc here, so some of its hardware views assume a number of registers.\n";
+    const page::BundleTools in_page(bundle);
+    for (const page::Entry& entry : bundle.entries)
+        packed.manifest += refused_states_text(entry, in_page.tools(), control);
     return packed;
 }
 

@@ -5,10 +5,6 @@
 
 namespace gridlens::viewer {
 
-inline constexpr u64 most_page_threads = u64{1} << 24;   ///< in one launch
-inline constexpr u64 most_page_elements = u64{1} << 24;  ///< in one buffer
-inline constexpr u64 most_page_bytes = u64{768} << 20;   ///< of a run's buffers and cells
-
 /// Is told the share of a long run that is done, a few times a second.
 using ProgressListener = std::function<void(float)>;
 
@@ -16,7 +12,7 @@ class PageEngine final : public run::ExecutionEngine {
 public:
     explicit PageEngine(ProgressListener listener) : listener_(std::move(listener)) {}
 
-    /// Throws Unsupported, naming the limit, before it runs a job that is past one of those above.
+    /// Throws Unsupported, naming the limit, before it runs a job that is past one of those in app/page/limits.h.
     run::Execution run(const Job& job, const sim::Options& simulating, Control& control) override;
 
 private:

@@ -68,10 +68,45 @@ TEST_F(Pages, ACaptureGoesInAsFarAsItsAuthorAllows) {
     }
 }
 
+TEST_F(Pages, ACaptureOfLinkedFilesKeepsWhatItsKernelsCall) {
+    create_directory(folder.path() / "lib");
+    const std::string library = folder.write("lib/main.cu", R"(__device__ int unused_secret(int v) { return v * 77; }
+__device__ int plus_one(int v) { return v + 1; }
+static __global__ void fill(int* a) { a[threadIdx.x] = 5; }
+void fill_in_library(int* a) { fill<<<1, 4>>>(a); }
+)");
+    const std::string program = folder.write("main.cu", R"(extern __device__ int plus_one(int v);
+__device__ int halve(int v) { return v / 2; }
+__device__ int (*chosen)(int) = halve;
+void fill_in_library(int* a);
+static __global__ void fill(int* a) { a[threadIdx.x] = chosen(plus_one(a[threadIdx.x])); }
+int main() {
+    int* a;
+    cudaMalloc(&a, 16);
+    fill_in_library(a);
+    fill<<<1, 4>>>(a);
+    return cudaDeviceSynchronize();
+}
+)");
+    const std::string saved = folder.path() / "saved.glcap";
+    const Answer captured = run_gridlens({"capture", program, library, "--save", saved});
+    ASSERT_EQ(captured.status, 0) << captured.err;
+    const WrittenPage page = page_of({saved, "--carry", "state"});
+    for (const std::string& text : Arguments{folder.path(), "unused_secret"})
+        EXPECT_EQ(page.everything().find(text), std::string::npos) << text;
+    Control control;
+    run::Runner runner(page.tools.tools());
+    for (const auto& [launch, value] : {std::pair(0U, 5), {1U, 3}}) {
+        const auto ran = runner.run(page.scene(), {.launch = launch}, control);
+        EXPECT_EQ(ran->record.cells.values[0]->cell<int>(3), value);
+        EXPECT_THAT(ran->listing.source.text, HasSubstr("static __global__ void fill"));
+    }
+}
+
 TEST_F(Pages, StoredCapturesOfEveryFormatRun) {
-    for (const char* format : {"1", "2", "3"}) {
-        SCOPED_TRACE(format);
-        const std::string saved = source_folder() / ("tests/data/capture_format_" + std::string(format) + ".glcap");
+    for (const char* name : {"capture_format_1", "capture_format_2", "capture_format_3", "stored/varied"}) {
+        SCOPED_TRACE(name);
+        const std::string saved = source_folder() / ("tests/data/" + std::string(name) + ".glcap");
         const WrittenPage page = page_of({saved, "--carry", "state"});
         Simulation desktop({.name = saved});
         run::Runner runner(page.tools.tools());

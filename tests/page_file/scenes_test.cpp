@@ -26,7 +26,8 @@ TEST(Course, EveryStepRunsFromTheBundle) {
     Control control;
     const page_file::Packed packed = page_file::pack(lessons, {}, run::core_tools(), control);
     EXPECT_EQ(control.progress(), 1);
-    EXPECT_THAT(packed.manifest, testing::AllOf(HasSubstr("no solutions"), HasSubstr("no nvcc")));
+    EXPECT_THAT(packed.manifest,
+                testing::AllOf(HasSubstr("no solutions"), HasSubstr("no nvcc"), Not(HasSubstr("Warning"))));
     const page::Bundle bundle = page::read_bundle(page::bundle_bytes(packed.bundle));
     const page::BundleTools tools(bundle);
     ASSERT_EQ(bundle.entries.size(), lessons.size());
@@ -250,6 +251,15 @@ TEST_F(Pages, APictureFillsItsBufferAsOnTheDesktop) {
     EXPECT_THAT(said, HasSubstr("the picture balloons.jpg at "));
     for (const Arguments& size : {Arguments{"rows=9", "cols=31"}, Arguments{}})
         expect_same_run(*page.run(size), *desktop_run(scene, size));
+}
+
+TEST_F(Pages, TheExportWarnsOfAStepThatThePageWillRefuse) {
+    const std::string text = read_file(source_folder() / "tests/data/lesson.toml");
+    page_of({folder.write("a.toml", with(text, "n = 70, check = false", "n = 20000000"))});
+    EXPECT_THAT(said,
+                HasSubstr("Warning: step 2 of \"Doubling a vector\" will show an error in place of a picture: a would "
+                          "have 20,000,000 elements, and a page's limit is 16,777,216"));
+    EXPECT_THAT(said, Not(HasSubstr("step 1")));
 }
 
 TEST(PagePictures, HaveOnlyThePixelsThatTheSlidersCanUse) {

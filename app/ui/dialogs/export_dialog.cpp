@@ -189,7 +189,7 @@ bool ExportDialog::choose_kind() {
     };
     offer("A figure", !is_page, "png");
     ImGui::SameLine();
-    offer("A page that runs in any browser", is_page, "html");
+    offer("A page for a browser", is_page, "html");
     return is_page;
 }
 
