@@ -8,9 +8,9 @@
 namespace gridlens::page {
 
 // Archive finds these by their arguments, so they cannot be in an unnamed namespace.
-static void fields(capture::Archive& a, Entry& v) { a(v.id, v.title, v.topic, v.summary, v.text); }
-static void fields(capture::Archive& a, Compiled& v) { a(v.kind, v.text); }
-static void fields(capture::Archive& a, Bundle& v) { a(v.title, v.id, v.entries, v.compiled); }
+inline void fields(capture::Archive& a, Entry& v) { a(v.id, v.title, v.topic, v.summary, v.text); }
+inline void fields(capture::Archive& a, Compiled& v) { a(v.kind, v.text); }
+inline void fields(capture::Archive& a, Bundle& v) { a(v.title, v.id, v.entries, v.compiled); }
 
 std::string ptx_key(const source::CompileInput& input, bool optimised) {
     std::string headers;

@@ -12,7 +12,7 @@ std::string public_name(std::string_view path) {
 }
 
 void PathFilter::add(std::string path, std::string name) {
-    if (path.empty() || path == name) return;
+    if (path.empty() || path == "/" || path == name) return;
     names_.emplace_back(std::move(path), std::move(name));
     std::ranges::stable_sort(names_, std::greater(), [](const auto& entry) { return entry.first.size(); });
 }
@@ -20,7 +20,12 @@ void PathFilter::add(std::string path, std::string name) {
 std::string PathFilter::without_known_paths(std::string_view text) const {
     std::string result;
     while (!text.empty()) {
-        const auto known = std::ranges::find_if(names_, [&](const auto& each) { return text.starts_with(each.first); });
+        const auto stands_here = [&](const auto& entry) {
+            const std::string& path = entry.first;
+            if (!text.starts_with(path) || (!result.empty() && source::is_name_character(result.back()))) return false;
+            return path.ends_with('/') || text.size() == path.size() || !source::is_name_character(text[path.size()]);
+        };
+        const auto known = std::ranges::find_if(names_, stands_here);
         result += known == names_.end() ? text.substr(0, 1) : known->second;
         text.remove_prefix(known == names_.end() ? 1 : known->first.size());
     }

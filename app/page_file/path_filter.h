@@ -13,7 +13,7 @@ std::string public_name(std::string_view path);
 
 class PathFilter {
 public:
-    /// Has `path`, which may be relative or hold spaces, replaced by `name` wherever it stands.
+    /// Has `path`, which may be relative or hold spaces, replaced by `name` wherever it is not part of a longer word.
     void add(std::string path, std::string name);
 
     std::string without_known_paths(std::string_view text) const;

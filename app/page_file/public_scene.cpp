@@ -172,7 +172,8 @@ PublicScene public_scene(scene::Scene scene, const std::string& id, const Choice
 
     PathFilter filter;
     if (!scene.folder.empty()) filter.add((absolute(scene.folder) / "").lexically_normal(), "");
-    filter.add(scene.source_name, "the code in " + id);
+    PathFilter message_filter = filter;
+    message_filter.add(scene.source_name, "the code in " + id);
     PublicScene result;
     Trials trials;
     if (figure::is_from_lesson(scene)) {
@@ -200,7 +201,7 @@ PublicScene public_scene(scene::Scene scene, const std::string& id, const Choice
         const source::CompileInput input = listing_of(carried, values).source;
         if (const auto messages = trials.nvcc_messages.find(values); messages != trials.nvcc_messages.end()) {
             const page::Compiled error = {page::Compiled::Kind::CompileError,
-                                          filter.without_paths(without_absent_lines(messages->second, input))};
+                                          message_filter.without_paths(without_absent_lines(messages->second, input))};
             result.compiles.emplace_back(
                 [key = page::ptx_key(input, false), error](Results& results, Control&) { results.add(key, error); });
         } else {

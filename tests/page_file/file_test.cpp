@@ -121,6 +121,8 @@ TEST(PathFilter, LeavesNamesAndCode) {
               "x/y.h(3): error in a.cu:2");
     EXPECT_EQ(filter.without_paths("from \"/opt/cuda/include/crt/m.h\", /usr/lib/z.so"),
               "from \"/include/crt/m.h\", z.so");
+    filter.add("e.cu", "x");
+    EXPECT_EQ(filter.without_paths("e.cu(1): e.cuh, source.cu"), "x(1): e.cuh, source.cu");
     const std::string code = "a = b /2 + c/d/e; //x/y /* z */";
     EXPECT_EQ(filter.without_paths(code), code);
 }

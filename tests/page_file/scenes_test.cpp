@@ -111,7 +111,7 @@ int main() { const char* password = "host_secret"; }
 )";
 constexpr std::string_view private_scene = R"(# toml_comment
 title = "Scale"
-source = "code.cu"
+source = "source.cu"
 [sliders]
 n = { value = 8, min = 0, max = 64 }
 [buffers]
@@ -125,7 +125,7 @@ args = ["data", "n"]
 
 TEST_F(Pages, HoldsOnlyTheCodeThatTheKernelsNeedAndNoPath) {
     create_directories(folder.path() / "exam folder/inc");
-    folder.write("exam folder/code.cu", private_code);
+    folder.write("exam folder/source.cu", private_code);
     folder.write("exam folder/inc/util.cuh",
                  "__device__ int twice(int v) { assert(v < 99); return 2 * v; }\n__device__ int header_secret() { "
                  "return 1; }\n");
