@@ -89,8 +89,9 @@ private:
     Display display_{notices_};
     Pictures pictures_;
     LiveView& view_ = pictures_.main;
-    Navigator navigator_{document_, view_, notices_, redraw_};
-    Player player_{document_, view_, notices_, redraw_, random_};
+    WindowHost host_{document_, notices_, redraw_};
+    Navigator navigator_{host_, view_};
+    Player player_{host_, view_, random_};
     LessonStep step_{document_, pictures_, player_, navigator_, redraw_, random_};
     Autosave autosave_;
     WorkOpener opener_;

@@ -62,7 +62,7 @@ const std::vector<Layer> layers = {
     {"app/cairo", "app/figure app/native Cairo"},
     {"app/page_file", "app/figure app/native app/page"},
     {"app/render", "app/cairo GL"},
-    {"app/ui", "app/batch app/editor app/page_file app/render ImGui threads"},
+    {"app/ui", "app/batch app/editor app/explore app/page_file app/render ImGui threads"},
     {"app/cli", "app/batch app/cairo app/page_file"},
     {"app/main", "app/cli app/ui"},
 };
@@ -73,9 +73,9 @@ const std::map<std::string, std::string> facility_headers = {
     {"cuda", "CUDA"},      {"glad/", "GL"},       {"GL/", "GL"},          {"imgui", "ImGui"},
     {"GLFW/", "ImGui"},    {"cairo", "Cairo"},    {"freetype/", "Cairo"}, {"fontconfig/", "Cairo"},
     {"thread", "threads"}, {"future", "threads"}, {"fstream", "files"}};
-const Names portable_libraries = {"fmt/",           "zlib.h",   "toml",  "xxhash.h",  "imstb_truetype.h",
-                                  "unicode/utf8.h", "cxxabi.h", "png.h", "gif_lib.h", "turbojpeg.h",
-                                  "nlohmann/",      "CLI/"};
+const Names portable_libraries = {"fmt/",           "zlib.h",   "toml",        "xxhash.h",  "imstb_truetype.h",
+                                  "unicode/utf8.h", "cxxabi.h", "png.h",       "gif_lib.h", "turbojpeg.h",
+                                  "nlohmann/",      "CLI/",     "emscripten.h"};
 
 Names words_of(const std::string& text) {
     const std::vector<std::string> words = split(text, ' ');

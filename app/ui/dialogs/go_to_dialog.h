@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/ui/widgets/dialog.h"
-#include "app/ui/work/navigator.h"
+#include "app/ui/work/pictures.h"
 
 namespace gridlens::ui {
 

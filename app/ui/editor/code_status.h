@@ -5,7 +5,7 @@
 #include "app/editor/diagnostics.h"
 #include "app/editor/proposer.h"
 #include "app/ui/editor/code_editor.h"
-#include "app/ui/work/live_view.h"
+#include "app/ui/work/pictures.h"
 
 namespace gridlens::ui {
 

@@ -3,7 +3,7 @@
 
 #include "app/document/document.h"
 #include "app/ui/panels/program_panel.h"
-#include "app/ui/work/live_view.h"
+#include "app/ui/work/pictures.h"
 
 namespace gridlens::ui {
 

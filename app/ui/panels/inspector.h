@@ -4,8 +4,7 @@
 #include "app/document/document.h"
 #include "app/ui/editor/code_status.h"
 #include "app/ui/panels/guessed_sizes.h"
-#include "app/ui/work/live_view.h"
-#include "app/ui/work/navigator.h"
+#include "app/ui/work/pictures.h"
 
 namespace gridlens::ui {
 

@@ -7,8 +7,7 @@
 #include "app/ui/widgets/widgets.h"
 #include "app/ui/work/display.h"
 #include "app/ui/work/lesson_step.h"
-#include "app/ui/work/live_view.h"
-#include "app/ui/work/navigator.h"
+#include "app/ui/work/pictures.h"
 
 namespace gridlens::ui {
 

@@ -3,7 +3,7 @@
 
 #include "app/ui/widgets/widgets.h"
 #include "app/ui/work/exporter.h"
-#include "app/ui/work/live_view.h"
+#include "app/ui/work/pictures.h"
 
 namespace gridlens::ui {
 

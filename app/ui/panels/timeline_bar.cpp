@@ -18,10 +18,8 @@ void TimelineBar::draw_scrubber(const Rect& area) {
     const auto at = ui_.track("time", area, static_cast<double>(by_tick_ ? time.tick : time.wave) / steps);
     if (!at || waves == 0) return;
     const auto step = static_cast<u64>(std::llround(*at * steps));
-    player_.pause();
-    view_.stepped = true;
-    document_.state().cursor.time = by_tick_ ? Time{time.wave, step} : Time{step, 0};
-    if (!by_tick_ && step == waves) document_.state().cursor.time.reset();
+    if (by_tick_) return player_.scrub_to(Time{time.wave, step});
+    player_.scrub_to(step == waves ? std::nullopt : std::optional(Time{step, 0}));
 }
 
 void TimelineBar::draw(Rect area, bool offers_pin) {

@@ -3,8 +3,7 @@
 
 #include "app/document/document.h"
 #include "app/ui/widgets/dialog.h"
-#include "app/ui/work/live_view.h"
-#include "app/ui/work/player.h"
+#include "app/ui/work/pictures.h"
 
 namespace gridlens::ui {
 

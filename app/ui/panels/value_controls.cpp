@@ -2,32 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "app/explore/slider_scale.h"
 #include "app/run/commands.h"
 
 namespace gridlens::ui {
 namespace {
-
-/// A wide range is logarithmic, so that 100 and 16 million are both within reach.
-struct SliderScale {
-    double min = 0, span = 0;
-
-    bool linear() const { return span <= 128; }
-    double position(i64 value) const {
-        const double offset = std::max(static_cast<double>(value) - min, 0.0);
-        return span == 0 ? 0 : linear() ? offset / span : std::log1p(offset / 4) / std::log1p(span / 4);
-    }
-    double value(double at) const { return min + (linear() ? at * span : 4 * std::expm1(at * std::log1p(span / 4))); }
-};
-
-i64 dragged_value(const scene::Slider& slider, const SliderScale& scale, double at, float pixels) {
-    if (at <= 0 || at >= 1) return at <= 0 ? slider.min : slider.max;
-    const auto value = static_cast<i64>(std::llround(std::clamp(scale.value(at), -9e18, 9e18)));
-    // The powers of two are the values that people aim for.
-    const auto round = static_cast<i64>(
-        std::exp2(std::round(std::log2(static_cast<double>(std::clamp<i64>(value, 1, i64{1} << 62))))));
-    const bool snaps = !scale.linear() && std::abs(scale.position(round) - at) * pixels < 1;
-    return std::clamp(snaps ? round : value, slider.min, slider.max);
-}
 
 /// Gives the value that was typed or dragged to. A typed one may be outside the range.
 std::optional<i64> slider_control(Widgets& ui, const scene::Slider& slider, const scene::Values& names, Font font,
@@ -37,10 +16,9 @@ std::optional<i64> slider_control(Widgets& ui, const scene::Slider& slider, cons
     const Rect entry = line.cut_right(std::min(ui.text_size(13) * digits, line.width() * 0.5F));
     ui.label(line, {slider.label, font, ui.theme.ink}, font == Font::Code ? 13.5F : 13);
     const auto typed = ui.number_entry(slider.name, entry, slider.value, names);
-    const SliderScale scale = {static_cast<double>(slider.min),
-                               static_cast<double>(slider.max) - static_cast<double>(slider.min)};
+    const explore::SliderScale scale = {slider.min, slider.max};
     const auto at = ui.track(slider.name, area, scale.position(slider.value));
-    return at ? dragged_value(slider, scale, *at, area.width()) : typed;
+    return at ? scale.value_at(*at, area.width()) : typed;
 }
 
 std::optional<i64> listed_choice(Widgets& ui, const views::ViewControl& control, const Rect& rect) {

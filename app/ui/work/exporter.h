@@ -7,7 +7,7 @@
 #include "app/page_file/choices.h"
 #include "app/render/field_painter.h"
 #include "app/ui/work/lesson_step.h"
-#include "app/ui/work/live_view.h"
+#include "app/ui/work/pictures.h"
 #include "gpu/base/task.h"
 
 namespace gridlens::ui {

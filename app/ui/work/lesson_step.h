@@ -6,9 +6,7 @@
 #include "app/course/exercise.h"
 #include "app/course/paragraphs.h"
 #include "app/document/document.h"
-#include "app/ui/work/live_view.h"
-#include "app/ui/work/navigator.h"
-#include "app/ui/work/player.h"
+#include "app/ui/work/pictures.h"
 #include "gpu/base/task.h"
 
 namespace gridlens::ui {
