@@ -28,7 +28,12 @@ void Session::follow() {
         }
     } while (main.live.moving());
     slide.beside ? beside.live.follow(shown_scene_, *slide.beside, beside.pointed) : beside.live.forget();
-    for (explore::LiveView* view : {&main, &beside}) view->diagram.follow(view->frame());
+    for (explore::LiveView* view : {&main, &beside}) {
+        // A page's stopwatch runs nothing. It refuses with the true reason, where the view would otherwise offer to
+        // measure.
+        view->diagram.allow_timing(shown_scene_);
+        view->diagram.follow(view->frame());
+    }
 }
 
 Address Session::address() const {

@@ -94,6 +94,7 @@ float StagePainter::paint_side(Drawing& drawing, Style style, Side& side, const 
     if (!shows_mapping(side.view)) {
         side.view.stage = {};
         style.scale = std::clamp(area.width() / diagram_width, smallest_diagram_scale, 1.0F);
+        if (style.scale < 0.8F) style.smallest_text = 8;
         // Where the width is short, headlines and keys take more lines.
         const float wanted = area.width() < diagram_width ? 440 : diagram_height;
         area.bottom = std::max(area.bottom, area.top + wanted);
@@ -129,7 +130,8 @@ float StagePainter::paint_pair(Drawing& drawing, const Style& style, Rect area) 
         Side& side = sides_[i];
         side.area = place;
         const run::Frame& frame = side.view.frame();
-        const std::string title = frame.outcome ? run::contrast_text(frame, sides_[1 - i].view.frame()) : "";
+        std::string title = frame.outcome ? run::contrast_text(frame, sides_[1 - i].view.frame()) : "";
+        if (stacked) title.insert(0, i == 0 ? "Left: " : "Right: ");  // as a lesson's words call them
         float end = place.top + paint_side(drawing, style, side, title) + 2;
         if (frame.outcome && !frame.view.hidden && !side.view.live.stale())
             end += flow(drawing, style, {picture::verdict_of(*frame.outcome, style.theme)}, size, {place.left, end},

@@ -71,10 +71,11 @@ Widget slider(std::string name, const std::string& label, i64 value, explore::Sl
             .act = act};
 }
 
-Widget track(std::string name, std::string label, u64 at, u64 last, const std::function<void(u64)>& set) {
+Widget track(std::string name, const std::string& label, u64 at, u64 last, const std::function<void(u64)>& set) {
     return {.kind = Kind::Track,
             .name = std::move(name),
-            .label = std::move(label),
+            .label = label,
+            .tip = label,
             .text = fmt::format("{} of {}", grouped(at), grouped(last)),
             .value = at,
             .notches = last,
@@ -310,7 +311,11 @@ std::vector<Group> settings_of(Session& session, const picture::Theme& theme) {
         grid_settings(session),           colour_settings(session.state().view),    launch_counts(session.main)};
     std::erase_if(groups, [](const Group& group) { return group.widgets.empty(); });
     if (session.slide.beside)
-        groups.insert(groups.begin(), {"", {words("pair", "The controls change the second picture.", theme.muted)}});
+        groups.insert(
+            groups.begin(),
+            {"",
+             {words("pair", "The controls change the right picture. Its code and findings are further down the page.",
+                    theme.muted)}});
     return groups;
 }
 

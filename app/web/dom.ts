@@ -34,6 +34,7 @@ export function setProse<E extends HTMLElement>(element: E, prose: Prose): E {
     ...prose.map((span) => {
       const part = make(span.code ? "code" : "span", span.bold ? { class: "bold" } : {}, span.text);
       part.style.color = span.colour;
+      if (span.code && span.text.length <= 24) part.style.whiteSpace = "nowrap";
       return span.term === null
         ? part
         : make("button", { type: "button", class: "term", "data-term": `${span.term}` }, part);

@@ -95,6 +95,7 @@ export class Page {
       stage.show(reply.stage, this.#marks);
       cards.update(reply.cards);
       this.#root.classList.toggle("pair", reply.stage.isPair);
+      this.#root.classList.toggle("pinned", reply.stage.picture.height <= 0.72 * innerHeight);
     }
     setProse(this.#verdict, reply.verdict);
     setText(this.#problem, reply.problem);

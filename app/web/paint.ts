@@ -69,16 +69,15 @@ function paintBatch(context: CanvasRenderingContext2D, reader: Reader, density: 
   for (let count = reader.word(); count > 0; count--) {
     const rect = reader.rect();
     const [left, top, right, bottom] = rect;
-    if (radius > 0 || stroke) {
-      context.beginPath();
-      context.roundRect(left, top, right - left, bottom - top, Math.max(radius, 0));
-      finish();
-    } else if ((crisp || rect.every(Number.isInteger)) && right > left && bottom > top) {
+    if (radius <= 0 && !stroke && (crisp || rect.every(Number.isInteger)) && right > left && bottom > top) {
       // Edges that were laid out on whole pixels stay sharp at any density.
       const [x, y] = [snapped(left), snapped(top)];
       context.fillRect(x, y, Math.max(snapped(right) - x, 1 / density), Math.max(snapped(bottom) - y, 1 / density));
     } else {
-      context.fillRect(left, top, right - left, bottom - top);
+      // A path, because Firefox's fillRect() does not blend a rectangle that is thinner than a pixel.
+      context.beginPath();
+      context.roundRect(left, top, right - left, bottom - top, Math.max(radius, 0));
+      finish();
     }
   }
   for (let count = reader.word(); count > 0; count--) {
