@@ -15,10 +15,10 @@ namespace {
 /// The first number that is typed into the text, and is no part of a word such as H100 or 2D.
 std::optional<std::string> loose_number(std::string_view text) {
     const auto is_part = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
-    for (const auto* at = text.begin(); (at = std::find_if(at, text.end(), is_part)) != text.end();) {
+    for (auto at = text.begin(); (at = std::find_if(at, text.end(), is_part)) != text.end();) {
         std::string word(at, std::find_if_not(at, text.end(), is_part));
         if (word.find_first_not_of("0123456789") == std::string::npos) return word;
-        at += word.size();
+        at += std::ssize(word);
     }
     return std::nullopt;
 }

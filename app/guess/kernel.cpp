@@ -108,7 +108,7 @@ void read_constants(KernelFacts& kernel, source::Tokens text, const scene::Value
     std::set<i64, std::greater<>> found;
     const auto literal = [](std::string_view digits) {
         i64 value = 0;
-        std::from_chars(digits.begin(), digits.end(), value);
+        std::from_chars(digits.data(), digits.data() + digits.size(), value);
         return value;
     };
     for (std::size_t at = 0; at < text.size(); ++at) {

@@ -45,7 +45,7 @@ void LiveFrame::forget() {
     ran_ = outcome_ = nullptr;
     tried_.reset();
     frame_ = unfinished_ = {};
-    wanted_ = stopped_ = {};
+    wanted_ = stopped_ = RunKey();
     error_.clear();
 }
 

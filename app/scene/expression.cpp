@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "gpu/base/error.h"
+#include "gpu/base/reals.h"
 #include "gpu/base/text.h"
 #include "gpu/base/utf8.h"
 #include "gpu/source/expression.h"
@@ -143,10 +144,10 @@ struct Converter {
         i64 whole = 0;
         double fraction = 0;
         const int base = hex ? 16 : word[0] == '0' ? 8 : 10;
-        const auto result = real ? std::from_chars(digits.begin(), digits.end(), fraction)
-                                 : std::from_chars(digits.begin(), digits.end(), whole, base);
+        const char* const last = digits.data() + digits.size();
+        const auto result = real ? read_double(digits, fraction) : std::from_chars(digits.data(), last, whole, base);
         if (result.ec == std::errc::result_out_of_range) fail(node.at, "this number is too large");
-        if (result.ec != std::errc() || result.ptr != digits.end()) fail(node.at, "this is not a number");
+        if (result.ec != std::errc() || result.ptr != last) fail(node.at, "this is not a number");
         return real ? Number(fraction) : Number(whole);
     }
 };

@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "gpu/base/error.h"
+#include "gpu/base/reals.h"
 #include "gpu/base/system.h"
 #include "gpu/base/text.h"
 #include "gpu/record/repeated_store.h"
@@ -23,8 +24,7 @@ std::optional<u64> bits_of(Number number, const Scalar& scalar) {
         if (scalar.bytes == 8) return std::bit_cast<u64>(real);
         constexpr double past_half = 65520, past_float = 0x1.ffffffp127;  // the least that round to infinity
         if (std::abs(real) >= (scalar.bytes == 4 ? past_float : past_half)) return std::nullopt;
-        return scalar.bytes == 4 ? std::bit_cast<u32>(static_cast<float>(real))
-                                 : std::bit_cast<u16>(static_cast<_Float16>(real));
+        return scalar.bytes == 4 ? std::bit_cast<u32>(static_cast<float>(real)) : half_bits(real);
     }
     if (std::holds_alternative<double>(number) && (real != std::floor(real) || std::abs(real) >= 0x1p63))
         return std::nullopt;

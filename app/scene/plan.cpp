@@ -12,6 +12,7 @@
 #include "app/scene/fills.h"
 #include "app/scene/grid.h"
 #include "gpu/base/error.h"
+#include "gpu/base/reals.h"
 #include "gpu/base/text.h"
 
 namespace gridlens::scene {
@@ -98,7 +99,7 @@ Argument scalar_argument(const Expression& expression, const Values& values, con
         const double real = real_of(evaluate(expression, values));
         const u64 bits = type.bytes == 8   ? std::bit_cast<u64>(real)
                          : type.bytes == 4 ? std::bit_cast<u32>(static_cast<float>(real))
-                                           : std::bit_cast<u16>(static_cast<_Float16>(real));
+                                           : half_bits(real);
         return {.bytes = low_bytes(bits, type.bytes)};
     }
     const i64 value = evaluate_integer(expression, values);

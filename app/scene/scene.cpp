@@ -48,8 +48,9 @@ std::optional<T> whole_number(std::string_view text) {
     const std::string plain = plain_characters(text);
     text = trimmed(plain);
     T value = 0;
-    const auto result = std::from_chars(text.begin(), text.end(), value);
-    return result.ec == std::errc() && result.ptr == text.end() ? std::optional(value) : std::nullopt;
+    const char* const last = text.data() + text.size();
+    const auto result = std::from_chars(text.data(), last, value);
+    return result.ec == std::errc() && result.ptr == last ? std::optional(value) : std::nullopt;
 }
 
 void read_source(const Field& root, const std::string& name, const ReadText& read, Scene& scene) {

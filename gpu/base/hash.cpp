@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #define XXH_INLINE_ALL  // so that there is no library to link
+#ifdef __wasm__         // xxhash.h would include this header as C, which it is not
+#include <emscripten.h>
+#endif
 #include <xxhash.h>
 
 namespace gridlens {

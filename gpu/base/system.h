@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <string>
 
 #include "gpu/base/numbers.h"
 
@@ -25,6 +26,9 @@ void unmap_pages(void* start, u64 bytes);
 
 /// The least of what the system has to spare and what a container allows, in bytes.
 u64 spare_memory();
+
+/// spare_memory() for the end of a message: "this computer has 3 GiB to spare".
+std::string memory_limit();
 
 /// Whether this computer has `bytes` of memory to spare.
 inline bool has_room(u64 bytes) { return bytes < u64{64} << 20 || bytes <= spare_memory(); }

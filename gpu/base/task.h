@@ -89,7 +89,7 @@ private:
     void collect(Clock::duration patience) {
         if (!task_ || !task_->wait(patience)) return;
         answer_ = std::make_unique<Answer>(Answer{asked_, task_->value(), task_->error()});
-        asked_ = {};
+        asked_ = Key();
         task_.reset();
     }
 

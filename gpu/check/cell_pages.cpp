@@ -37,7 +37,7 @@ std::byte* CellPages::allocate(u64 cells) {
                 slabs_.empty() ? first_slab_bytes : std::min(4 * slabs_.back()->bytes(), largest_slab_bytes)));
         }
         RecycledStore& slab = *slabs_[next_slab_++];
-        room_ = {slab.data(), slab.bytes()};
+        room_ = {slab.data(), static_cast<std::size_t>(slab.bytes())};
     }
     std::byte* const start = room_.data();
     room_ = room_.subspan(size);

@@ -99,7 +99,7 @@ void ReadRaceTally::judge(u64 index, u64 offset, const ElementAccess& old, const
 void ReadRaceTally::add_race(u64 index, const ElementAccess& read, const ElementAccess& write, bool across_blocks,
                              u32 cached_line) {
     const bool tolerated = write.atomic() && !write.signals && cached_line == 0, first = raced_.empty();
-    if (index >= raced_.size()) raced_.resize(std::max(index + 1, 2 * raced_.size()));
+    if (index >= raced_.size()) raced_.resize(std::max<u64>(index + 1, 2 * raced_.size()));
     if (!raced_[index]) ++fault_.elements;
     raced_[index] = true;
     fault_.evidence.across_blocks |= across_blocks;
@@ -131,7 +131,7 @@ ReadRaces::DeferredAccess::DeferredAccess(const WholeAccess& whole, const WarpAc
 
 bool ReadRaces::deferred_are_disjoint() {
     if (!shortcuts_) return false;
-    holders_.resize(std::min(std::bit_ceil(elements_), most_holders));
+    holders_.resize(std::min<u64>(std::bit_ceil(elements_), most_holders));
     if (scanned_ == 0) round_ += holder_round;
     if (round_ == 0) {
         std::ranges::fill(holders_, 0);

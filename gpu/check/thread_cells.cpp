@@ -11,7 +11,7 @@ public:
 private:
     void write_cells(u64 first, u64 count, std::byte* to) const override {
         const u64 known = (std::clamp(shown_, first, first + count) - first) * sizeof(ThreadCell);
-        all_->read(first * sizeof(ThreadCell), {to, known});
+        all_->read(first * sizeof(ThreadCell), {to, static_cast<std::size_t>(known)});
         std::memset(to + known, 0, count * sizeof(ThreadCell) - known);
     }
 

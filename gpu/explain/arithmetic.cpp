@@ -1,5 +1,7 @@
 #include "gpu/explain/arithmetic.h"
 
+#include "gpu/base/reals.h"
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -145,7 +147,7 @@ std::optional<Number> number_in(std::string_view text) {
         number = static_cast<Number>(whole);
     } else {
         double real = 0;
-        end = std::from_chars(first, last, real);
+        end = read_double({first, last}, real);
         number = real;
     }
     const bool only_suffix = std::string_view(end.ptr, last).find_first_not_of("uUlLfF") == std::string_view::npos;

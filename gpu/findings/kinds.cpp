@@ -219,12 +219,12 @@ std::span<const KindRow> all_kinds() { return kinds; }
 const KindRow& kind_of(FindingKind kind) { return *std::ranges::find(kinds, kind, &KindRow::kind); }
 
 std::string_view name_of(FindingKind kind) {
-    const auto* const found = std::ranges::find(kinds, kind, &KindRow::kind);
+    const auto found = std::ranges::find(kinds, kind, &KindRow::kind);
     return found == kinds.end() ? "" : found->name;
 }
 
 std::optional<FindingKind> finding_kind_named(std::string_view name) {
-    const auto* const found = std::ranges::find(kinds, name, &KindRow::name);
+    const auto found = std::ranges::find(kinds, name, &KindRow::name);
     return found == kinds.end() ? std::nullopt : std::optional(found->kind);
 }
 

@@ -1,5 +1,7 @@
 #include "gpu/launch/value_type.h"
 
+#include "gpu/base/reals.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -54,7 +56,7 @@ double scalar_number(const Scalar& scalar, std::span<const std::byte> value) {
     const u64 bits = bits_of(scalar, value);
     if (scalar.kind == ScalarKind::Signed) return static_cast<double>(sign_extended(bits, scalar.bytes));
     if (scalar.kind != ScalarKind::Float) return static_cast<double>(bits);
-    if (scalar.bytes == 2) return static_cast<double>(std::bit_cast<_Float16>(static_cast<u16>(bits)));
+    if (scalar.bytes == 2) return half_value(static_cast<u16>(bits));
     return scalar.bytes == 4 ? std::bit_cast<float>(static_cast<u32>(bits)) : std::bit_cast<double>(bits);
 }
 

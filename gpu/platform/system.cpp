@@ -1,5 +1,7 @@
 #include "gpu/base/system.h"
 
+#include "gpu/base/text.h"
+
 #include <sched.h>
 #include <sys/mman.h>
 
@@ -39,6 +41,8 @@ u64 spare_memory() {
     if (u64 limit = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> limit) spare = std::min(spare, limit);
     return spare;
 }
+
+std::string memory_limit() { return "this computer has " + byte_size(spare_memory()) + " to spare"; }
 
 u32 usable_cores() {
     cpu_set_t cores;

@@ -2,8 +2,9 @@
 #include "gpu/base/system.h"
 
 #include <cstring>
-#include <limits>
 #include <new>
+
+#include "gpu/base/text.h"
 
 namespace gridlens {
 
@@ -25,8 +26,11 @@ void discard_pages(void* /*start*/, u64 /*bytes*/) {}
 
 void unmap_pages(void* start, u64 /*bytes*/) { ::operator delete(start, page_alignment); }
 
-// The C++ library cannot tell, so this is the size of the largest object.
-u64 spare_memory() { return std::numeric_limits<std::ptrdiff_t>::max(); }
+// The C++ library cannot tell, so this is a fixed limit: half of what a page's WebAssembly can address. It is also what
+// makes 32 bits enough for std::size_t. A job that passes it has no array whose size, in bytes or in cells, needs more.
+u64 spare_memory() { return u64{1} << 30; }
+
+std::string memory_limit() { return "a page's limit is " + byte_size(spare_memory()); }
 
 u32 usable_cores() { return 1; }
 

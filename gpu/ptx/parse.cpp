@@ -5,6 +5,7 @@
 #include <charconv>
 #include <span>
 
+#include "gpu/base/reals.h"
 #include "gpu/ptx/lexer.h"
 
 namespace gridlens::ptx {
@@ -20,8 +21,14 @@ constexpr u64 largest_variable = u64{1} << 40;
 template <class Number>
 Number number_in(const Lexer& in, std::string_view digits, auto... base) {
     Number value = 0;
-    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value, base...);
-    if (error != std::errc() || end != digits.end()) in.fail("a number");
+    const char* const last = digits.data() + digits.size();
+    std::from_chars_result end{};
+    if constexpr (std::is_integral_v<Number>) {
+        end = std::from_chars(last - digits.size(), last, value, base...);
+    } else {
+        end = read_double(digits, value);
+    }
+    if (end.ec != std::errc() || end.ptr != last) in.fail("a number");
     return value;
 }
 
@@ -211,7 +218,7 @@ void parse_initializer(Lexer& in, Variable& variable) {
 }
 
 std::optional<Space> space_at(const Lexer& in) {
-    const auto* found = std::ranges::find(space_names, in.peek().text);
+    const auto found = std::ranges::find(space_names, in.peek().text);
     if (found == space_names.end()) return std::nullopt;
     return static_cast<Space>(found - space_names.begin());
 }

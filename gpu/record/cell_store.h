@@ -35,7 +35,7 @@ public:
             } else {
                 std::array<std::byte, sizeof(Cell)> one;
                 write_cells(offset / sizeof(Cell), 1, one.data());
-                part = std::min(into.size(), sizeof(Cell) - skip);
+                part = std::min<u64>(into.size(), sizeof(Cell) - skip);
                 std::memcpy(into.data(), &one[skip], part);
             }
             offset += part;

@@ -97,7 +97,7 @@ RecycledStore::~RecycledStore() {
 std::shared_ptr<const Store> in_one_piece(std::shared_ptr<const Store> store) {
     if (store->host_data() != nullptr) return store;
     const auto copy = std::make_shared<RecycledStore>(store->bytes());
-    store->read(0, {copy->data(), copy->bytes()});
+    store->read(0, copy->writable<std::byte>());
     return copy;
 }
 

@@ -67,7 +67,7 @@ public:
     std::byte* data() { return data_; }
     template <class Cell>
     std::span<Cell> writable() {
-        return {reinterpret_cast<Cell*>(data_), bytes_ / sizeof(Cell)};
+        return {reinterpret_cast<Cell*>(data_), static_cast<std::size_t>(bytes_ / sizeof(Cell))};
     }
 
 protected:

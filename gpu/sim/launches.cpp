@@ -279,6 +279,10 @@ void require_room_for(const Job& job, std::size_t launches) {
     u64 bytes = record_bytes(job);
     for (const Buffer& buffer : job.buffers)
         bytes += buffer.bytes() * kept + buffer.elements() * sizeof(ElementCell) * further_cells;
+    // With 64 bits, the unused pages of a variable cost nothing.
+    if constexpr (sizeof(std::size_t) < sizeof(u64)) {
+        for (const ptx::Variable& variable : job.program->module.variables) bytes += variable.bytes();
+    }
     require_room(bytes);
 }
 

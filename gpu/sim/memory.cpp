@@ -161,7 +161,8 @@ void Segment::load(u64 first_page, u64 end_page) {
             }
             const u64 start = page * page_bytes;
             try {
-                source_->read(start, {data_ + start, std::min(page_bytes, source_->bytes() - start)});
+                source_->read(
+                    start, {data_ + start, static_cast<std::size_t>(std::min(page_bytes, source_->bytes() - start))});
             } catch (...) {
                 state = PageState::Missing;
                 throw;
@@ -219,8 +220,7 @@ Snapshot Memory::snapshot() {
 
 void require_room(u64 bytes) {
     if (!has_room(bytes)) {
-        throw Unsupported(fmt::format("Simulating this needs {} of memory, and this computer has {} to spare.",
-                                      byte_size(bytes), byte_size(spare_memory())));
+        throw Unsupported(fmt::format("Simulating this needs {} of memory, and {}.", byte_size(bytes), memory_limit()));
     }
 }
 

@@ -33,7 +33,7 @@ ArrayLayout layout_of(const HostTimeline& timeline, std::size_t rows) {
     std::ranges::sort(used);
     ArrayLayout layout;
     std::vector<const ArrayState*> kept;
-    std::array<std::size_t, 2> taken{};
+    std::array<u64, 2> taken{};
     for (const bool wanted : {true, false}) {
         for (const ArrayState& state : timeline.memories) {
             if (std::ranges::binary_search(used, state.array) != wanted) continue;

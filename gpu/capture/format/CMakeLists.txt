@@ -1,3 +1,5 @@
-find_package(ZLIB REQUIRED)
 gridlens_module(capture_format gridlens_model gridlens_source)
-target_link_libraries(gridlens_capture_format PRIVATE ZLIB::ZLIB)
+if(NOT EMSCRIPTEN)
+  find_package(ZLIB REQUIRED)
+  target_link_libraries(gridlens_capture_format PRIVATE ZLIB::ZLIB)
+endif()

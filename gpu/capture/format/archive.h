@@ -77,7 +77,7 @@ private:
     template <class T>
     void pass(std::vector<T>& list) {
         const std::size_t count = length(list.size());
-        claim(count * sizeof(T));
+        claim(u64{count} * sizeof(T));
         for (std::size_t at = 0; at < count; ++at) pass(reads_ ? list.emplace_back() : list[at]);
     }
 

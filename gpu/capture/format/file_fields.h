@@ -30,10 +30,22 @@ inline void fields(Archive& a, ThreadCounts& v) {
     a(v.launched, v.masked, v.out_of_bounds, v.not_run, v.warps, v.partly_masked_warps, v.fully_masked_warps);
 }
 
-inline void fields(Archive& a, findings::Note& v) { a(v.launch, v.text); }
+/// findings::host_code is stored as the largest number of 64 bits, however many bits a std::size_t has.
+inline void launch_field(Archive& a, std::size_t& launch) {
+    u64 stored = launch == findings::host_code ? ~u64{0} : launch;
+    a(stored);
+    insist(stored < findings::host_code || stored == ~u64{0});
+    if (a.reads()) launch = static_cast<std::size_t>(stored);
+}
+inline void fields(Archive& a, findings::Note& v) {
+    launch_field(a, v.launch);
+    a(v.text);
+}
 inline void fields(Archive& a, findings::Finding& v) {
-    a(v.kind, v.severity, v.launch, v.space, v.array, v.elements, v.line, v.title, v.message, v.cause, v.buffer,
-      v.index, v.thread, v.other_thread, v.other_line);
+    a(v.kind, v.severity);
+    launch_field(a, v.launch);
+    a(v.space, v.array, v.elements, v.line, v.title, v.message, v.cause, v.buffer, v.index, v.thread, v.other_thread,
+      v.other_line);
 }
 
 inline void fields(Archive& a, TextFile& v) { a(v.name, v.text); }

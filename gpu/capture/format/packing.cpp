@@ -1,5 +1,19 @@
 #include "gpu/capture/format/packing.h"
 
+#ifdef __wasm__
+
+#include "gpu/capture/format/plain_packing.h"
+
+namespace gridlens::capture {
+
+std::string packed(std::string_view bytes, Packing /*packing*/) { return plainly_packed(bytes); }
+
+std::optional<std::string> unpacked(std::string_view stream, u64 most) { return plainly_unpacked(stream, most); }
+
+}  // namespace gridlens::capture
+
+#else
+
 #include <zlib.h>
 
 #include <algorithm>
@@ -44,3 +58,5 @@ std::optional<std::string> unpacked(std::string_view stream, u64 most) {
 }
 
 }  // namespace gridlens::capture
+
+#endif

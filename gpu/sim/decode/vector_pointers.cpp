@@ -87,8 +87,9 @@ private:
         VectorPointer pointer = {ref};
         for (auto [next, end] = variables_.equal_range(ref.word); next != end; ++next) {
             const std::optional<ValueType>& pointee = next->second->pointee;
-            pointer.type = std::ranges::find(vector_types, pointee ? pointee->name : "", &VectorType::name);
-            if (pointer.type == vector_types.end() || pointer.type->bytes != pointee->bytes) return std::nullopt;
+            const auto type = std::ranges::find(vector_types, pointee ? pointee->name : "", &VectorType::name);
+            if (type == vector_types.end() || type->bytes != pointee->bytes) return std::nullopt;
+            pointer.type = &*type;
         }
         return pointer;
     }
@@ -100,13 +101,13 @@ private:
         const Op* const scaling = sum != nullptr && sum->source->opcode == "add" ? writer_of(sum->from[1]) : nullptr;
         if (scaling == nullptr || scaling->source->opcode != "shl") return nullptr;
         const std::vector<source::Token> line = source::code_tokens(source::line_text(program_.source, access.line));
-        const auto* const found = std::ranges::find_if(vector_types, [&](const VectorType& type) {
+        const auto found = std::ranges::find_if(vector_types, [&](const VectorType& type) {
             return std::countr_zero(type.bytes) == scaling->source->operands[2].value &&
                    access.type.bytes < type.bytes &&
                    !std::ranges::search(line, std::array<std::string_view, 2>{type.name, "*"}, {}, &source::Token::text)
                         .empty();
         });
-        return found == vector_types.end() ? nullptr : found;
+        return found == vector_types.end() ? nullptr : &*found;
     }
 
     const ptx::Program& program_;

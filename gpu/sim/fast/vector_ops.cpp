@@ -7,6 +7,7 @@
 
 #include "gpu/sim/fast/vectors.h"
 #include "gpu/sim/ops/opcodes.h"
+#include "gpu/sim/ops/rounding.h"
 
 namespace gridlens::sim {
 namespace {
@@ -106,10 +107,29 @@ float without_subnormals(float value) { return std::fabs(value) < 0x1p-126F ? st
 #define GRIDLENS_WITH_FMA
 #endif
 
+#ifdef __wasm__
+/// WebAssembly has no fused multiply-add. A product of floats is exact as a double, and rounding the sum a second time
+/// can only go wrong where the double lies halfway between two floats, or among the subnormal ones.
+void fuse_floats(const u32* a, const u32* b, const u32* c, u32* __restrict result) {
+    u32 doubtful = 0;
+    for (u32 lane = 0; lane < warp_size; ++lane) {
+        const double sum = double{lane_of<float>(a, lane)} * lane_of<float>(b, lane) + lane_of<float>(c, lane);
+        result[lane] = canonical(static_cast<float>(sum));
+        const auto dropped = static_cast<u32>(std::bit_cast<u64>(sum)) << 3;
+        doubtful |= all_if<u32>(dropped == 1U << 31) | all_if<u32>((result[lane] & 0x7fffffff) - 1 < 0x800000);
+    }
+    if (doubtful == 0) return;
+    for (u32 lane = 0; lane < warp_size; ++lane) {
+        const double sum = narrow_fused(lane_of<float>(a, lane), lane_of<float>(b, lane), lane_of<float>(c, lane));
+        result[lane] = canonical(static_cast<float>(sum));
+    }
+}
+#else
 GRIDLENS_WITH_FMA void fuse_floats(const u32* a, const u32* b, const u32* c, u32* __restrict result) {
     for (u32 lane = 0; lane < warp_size; ++lane)
         result[lane] = canonical(std::fma(lane_of<float>(a, lane), lane_of<float>(b, lane), lane_of<float>(c, lane)));
 }
+#endif
 
 GRIDLENS_WITH_FMA void fuse_doubles(const u32* a, const u32* b, const u32* c, double* __restrict result) {
     for (u32 lane = 0; lane < warp_size; ++lane)

@@ -29,8 +29,13 @@ struct Versions {
     Handler at(DecodeMode mode) const { return mode == DecodeMode::FastAvx2 ? avx2 : baseline; }
 };
 
+#ifdef __x86_64__
 template <Handler body>
 inline constexpr Versions versions_of = {body, with_avx2<body>};
+#else
+template <Handler body>
+inline constexpr Versions versions_of = {body, body};
+#endif
 
 template <class T>
 [[gnu::always_inline]] inline T lane_of(const u32* row, u32 lane) {

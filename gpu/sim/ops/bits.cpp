@@ -139,7 +139,7 @@ constexpr auto bit_operations = std::to_array<OpcodeFormula>({
 
 void decode_bits(Decoder& decoder) {
     const std::string& opcode = decoder.instruction().opcode;
-    const auto* const found = std::ranges::find(bit_operations, opcode, &OpcodeFormula::opcode);
+    const auto found = std::ranges::find(bit_operations, opcode, &OpcodeFormula::opcode);
     Op op = {.formula = found->formula, .type = decoder.take_type()};
     require(!op.type.is_float());
     if (opcode == "shf") {

@@ -5,6 +5,7 @@
 
 #include "gpu/sim/ops/floats.h"
 #include "gpu/sim/ops/opcodes.h"
+#include "gpu/sim/ops/rounding.h"
 
 namespace gridlens::sim {
 namespace {
@@ -16,11 +17,29 @@ struct FloatOperation {
     Function function;
 };
 
+/// Unlike the other operations, this one can differ when it is rounded twice to the nearest.
 double fused(const Op& op, double a, double b, double c) {
-    // Unlike the other operations, this one can differ when it is rounded twice.
-    if (op.type.bytes == 8 || op.rounding != Rounding::Nearest) return std::fma(a, b, c);
-    const double product = a * b, total = product + c, part = total - product;
-    return rounded_to_odd(total, (product - (total - part)) + (c - part));
+    const auto rounded = [&](double factor, double addend, Rounding rounding) {
+        return op.type.bytes == 8 ? rounded_fused(factor, b, addend, rounding) : narrow_fused(factor, b, addend);
+    };
+    // A sum that cancels is -0 when it is rounded down, and +0 otherwise.
+    return op.rounding == Rounding::Down ? -rounded(-a, -c, Rounding::Up) : rounded(a, c, op.rounding);
+}
+
+double float_sum(const Op& op, double a, double b, double /*c*/) {
+    return op.rounding == Rounding::Nearest ? a + b : fused(op, a, 1, b);
+}
+
+double float_difference(const Op& op, double a, double b, double /*c*/) {
+    return op.rounding == Rounding::Nearest ? a - b : fused(op, b, -1, a);
+}
+
+/// The rounding of the double that stands for a result. A narrower result is rounded later, by result_bits().
+Rounding double_rounding(const Op& op) { return op.type.bytes == 8 ? op.rounding : Rounding::Nearest; }
+
+double float_product(const Op& op, double a, double b, double /*c*/) {
+    const Rounding rounding = double_rounding(op);
+    return rounding == Rounding::Nearest ? a * b : rounded_fused(a, b, std::copysign(0.0, a * b), rounding);
 }
 
 /// div.approx multiplies by a reciprocal, which is flushed.
@@ -29,17 +48,17 @@ double rough_quotient(const Op& /*op*/, double a, double b, double /*c*/) {
 }
 
 constexpr auto float_operations = std::to_array<FloatOperation>({
-    {"add", "tt", [](const Op&, double a, double b, double) { return a + b; }},
-    {"sub", "tt", [](const Op&, double a, double b, double) { return a - b; }},
-    {"mul", "tt", [](const Op&, double a, double b, double) { return a * b; }},
-    {"div", "tt", [](const Op&, double a, double b, double) { return a / b; }},
+    {"add", "tt", float_sum},
+    {"sub", "tt", float_difference},
+    {"mul", "tt", float_product},
+    {"div", "tt", [](const Op& op, double a, double b, double) { return rounded_quotient(a, b, double_rounding(op)); }},
     {"fma", "ttt", fused},
     {"mad", "ttt", fused},
     {"div.approx", "tt", rough_quotient},
     {"abs", "t", [](const Op&, double a, double, double) { return std::fabs(a); }},
     {"neg", "t", [](const Op&, double a, double, double) { return -a; }},
-    {"rcp", "t", [](const Op&, double a, double, double) { return 1 / a; }},
-    {"sqrt", "t", [](const Op&, double a, double, double) { return std::sqrt(a); }},
+    {"rcp", "t", [](const Op& op, double a, double, double) { return rounded_quotient(1, a, double_rounding(op)); }},
+    {"sqrt", "t", [](const Op& op, double a, double, double) { return rounded_root(a, double_rounding(op)); }},
     {"rsqrt", "t", [](const Op&, double a, double, double) { return 1 / std::sqrt(a); }},
     {"sin", "t", [](const Op&, double a, double, double) { return std::sin(a); }},
     {"cos", "t", [](const Op&, double a, double, double) { return std::cos(a); }},
@@ -118,7 +137,7 @@ void decode_float_operation(Decoder& decoder) {
     const ptx::Instruction& instruction = decoder.instruction();
     const bool approximate = decoder.take("approx");
     const std::string name = approximate && instruction.opcode == "div" ? "div.approx" : instruction.opcode;
-    const auto* const entry = std::ranges::find(float_operations, name, &FloatOperation::opcode);
+    const auto entry = std::ranges::find(float_operations, name, &FloatOperation::opcode);
     decoder.ignore({"full"});
     Op op = {.formula = calculate,
              .type = decoder.take_type(),

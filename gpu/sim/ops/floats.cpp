@@ -1,5 +1,8 @@
 #include "gpu/sim/ops/floats.h"
 
+#include "gpu/base/reals.h"
+#include "gpu/sim/ops/rounding.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -29,33 +32,31 @@ u64 brain_bits(double value) {
 double float_value(Type type, u64 bits, bool ftz) {
     if (ftz) bits = flushed(type, bits);
     if (type.kind == Type::Kind::BrainFloat) return std::bit_cast<float>(static_cast<u32>(bits) << 16);
-    if (type.pair || type.bytes == 2) return static_cast<double>(std::bit_cast<_Float16>(static_cast<u16>(bits)));
+    if (type.pair || type.bytes == 2) return half_value(static_cast<u16>(bits));
     return type.bytes == 4 ? std::bit_cast<float>(static_cast<u32>(bits)) : std::bit_cast<double>(bits);
 }
 
-u64 float_bits(Type type, double value) {
+u64 float_bits(Type type, double value, Rounding rounding) {
     if (type.bytes == 8) return std::bit_cast<u64>(value);
     const bool small = type.pair || type.bytes == 2;
     if (std::isnan(value)) return small ? 0x7fff : 0x7fffffff;
-    if (type.kind == Type::Kind::BrainFloat) return brain_bits(value);
-    return small ? std::bit_cast<u16>(static_cast<_Float16>(value)) : std::bit_cast<u32>(static_cast<float>(value));
+    const u64 nearest = type.kind == Type::Kind::BrainFloat ? brain_bits(value)
+                        : small                             ? half_bits(value)
+                                                            : std::bit_cast<u32>(static_cast<float>(value));
+    if (rounding == Rounding::Nearest || std::isinf(value)) return nearest;
+    return directed_bits(nearest, sign_bit(type), value - float_value(type, nearest), rounding);
 }
 
 u64 result_bits(const Op& op, double value) {
     if (op.saturate) value = value > 0 ? std::min(value, 1.0) : 0;
     if (op.relu && value <= 0) value = 0;
-    const u64 bits = float_bits(op.type, value);
+    const u64 bits = float_bits(op.type, value, op.rounding);
     if (!op.ftz) return bits;
     // A GPU rounds to a full fraction before it flushes, so what only subnormal rounding lifts to the least normal
     // number is flushed too. Twice the value has a full fraction.
     const u64 sign = sign_bit(op.type);
-    const bool tiny = (float_bits(op.type, 2 * value) & (sign - 1)) >> fraction_bits(op.type) < 2;
+    const bool tiny = (float_bits(op.type, 2 * value, op.rounding) & (sign - 1)) >> fraction_bits(op.type) < 2;
     return tiny ? bits & sign : bits;
-}
-
-double rounded_to_odd(double near, double error) {
-    if (error == 0 || !std::isfinite(near) || std::bit_cast<u64>(near) % 2 != 0) return near;
-    return std::nextafter(near, std::copysign(HUGE_VAL, error));
 }
 
 }  // namespace gridlens::sim

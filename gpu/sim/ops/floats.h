@@ -12,13 +12,10 @@ inline u64 sign_bit(Type type) { return u64{1} << (type.pair ? 15 : type.bits() 
 /// The number in `bits`; in a pair, that of the low half. With `ftz`, a subnormal reads as zero.
 double float_value(Type type, u64 bits, bool ftz = false);
 
-/// Rounds in the host's current mode. Every NaN becomes the one that a GPU gives.
-u64 float_bits(Type type, double value);
+/// Every NaN becomes the one that a GPU gives.
+u64 float_bits(Type type, double value, Rounding rounding = Rounding::Nearest);
 
-/// Like float_bits(), after the op's .sat or .relu and with its .ftz.
+/// Like float_bits(), after the op's .sat or .relu, and with its rounding and its .ftz.
 u64 result_bits(const Op& op, double value);
-
-/// A double that any narrower type rounds as it would `near + error`, where `near` is that sum rounded.
-double rounded_to_odd(double near, double error);
 
 }  // namespace gridlens::sim

@@ -5,6 +5,7 @@
 #include "gpu/sim/executor.h"
 #include "gpu/sim/ops/floats.h"
 #include "gpu/sim/ops/opcodes.h"
+#include "gpu/sim/ops/rounding.h"
 
 namespace gridlens::sim {
 namespace {
@@ -47,16 +48,23 @@ void decode_mov(Decoder& decoder) {
     decoder.emit(op);
 }
 
-/// A long double holds every 64-bit integer exactly.
-long double integer_value(Type type, u64 bits) {
+/// This type holds every signed and every unsigned 64-bit integer.
+using AnyInteger = __int128;
+
+AnyInteger integer_value(Type type, u64 bits) {
     const u64 wide = extended(type, bits);
-    return type.is_signed() ? static_cast<long double>(static_cast<i64>(wide)) : static_cast<long double>(wide);
+    return type.is_signed() ? AnyInteger{static_cast<i64>(wide)} : AnyInteger{wide};
 }
 
-u64 clamped(Type type, long double value) {
-    const long double span = std::ldexp(1.0L, static_cast<int>(type.bits()) - (type.is_signed() ? 1 : 0));
-    value = std::clamp(value, type.is_signed() ? -span : 0, span - 1);
-    return value < 0 ? static_cast<u64>(static_cast<i64>(value)) : static_cast<u64>(value);
+/// `whole` is a whole number or infinite. Past 64 bits, the result is only some integer past 64 bits.
+AnyInteger integer_value(double whole) {
+    if (std::fabs(whole) < 0x1p63) return static_cast<i64>(whole);
+    return static_cast<AnyInteger>(std::clamp(whole, -0x1p65, 0x1p65));
+}
+
+u64 clamped(Type type, AnyInteger value) {
+    const AnyInteger span = AnyInteger{1} << (type.bits() - (type.is_signed() ? 1 : 0));
+    return static_cast<u64>(std::clamp(value, type.is_signed() ? -span : 0, span - 1));
 }
 
 constexpr u8 to_whole_number = 1;
@@ -74,20 +82,23 @@ Outputs convert(const Op& op, const Inputs& in) {
         return {op.saturate ? clamped(to, integer_value(from, in[0])) : extended(to, extended(from, in[0]))};
     }
     if (!from.is_float()) {
-        const long double value = integer_value(from, in[0]);
-        const auto near = static_cast<double>(value);
-        return {result_bits(op, to.bytes == 8 ? near : rounded_to_odd(near, static_cast<double>(value - near)))};
+        const AnyInteger value = integer_value(from, in[0]);
+        const double near =
+            value < 0 ? static_cast<double>(static_cast<i64>(value)) : static_cast<double>(static_cast<u64>(value));
+        const auto error = static_cast<double>(static_cast<i64>(value - integer_value(near)));
+        return {
+            result_bits(op, to.bytes == 8 ? directed_double(near, error, op.rounding) : rounded_to_odd(near, error))};
     }
     // In cvt, .ftz is about f32 alone.
     const auto source = [&](u64 bits) { return float_value(from, bits, op.ftz && from.bytes == 4); };
-    const double value = op.variant == to_whole_number ? std::nearbyint(source(in[0])) : source(in[0]);
+    const double value = op.variant == to_whole_number ? rounded_to_whole(source(in[0]), op.rounding) : source(in[0]);
     if (!to.is_float()) {
-        if (!std::isnan(value)) return {clamped(to, value)};
+        if (!std::isnan(value)) return {clamped(to, integer_value(value))};
         return {from.bytes == 8 || to.bytes == 8 ? extended(to, u64{1} << (to.bits() - 1)) : 0};
     }
     if (to.pair) return {result_bits(op, value) << 16 | result_bits(op, source(in[1]))};
     if (std::isnan(value) && !op.saturate && from.bytes == 8 && to.bytes != 8) return {narrowed_nan(to, in[0])};
-    return {op.ftz && to.bytes != 4 && !op.saturate ? float_bits(to, value) : result_bits(op, value)};
+    return {op.ftz && to.bytes != 4 && !op.saturate ? float_bits(to, value, op.rounding) : result_bits(op, value)};
 }
 
 /// An f32 or a bf16 is an f32 already, so not even a NaN changes.

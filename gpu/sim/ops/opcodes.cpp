@@ -1,7 +1,6 @@
 #include "gpu/sim/ops/opcodes.h"
 
 #include <algorithm>
-#include <cfenv>
 
 #include "gpu/sim/warp.h"
 
@@ -87,17 +86,13 @@ void emit_with_operands(Decoder& decoder, Op op, std::string_view sources) {
 }
 
 void run_formula(const Op& op, OpContext& context) {
-    constexpr std::array<int, 4> modes = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
     std::array<Row<u64>, 4> rows;
     for (std::size_t at = 0; at < rows.size(); ++at) widen_row(context, op.from[at], rows[at]);
-    // The formula is behind a pointer, so the compiler cannot move its arithmetic across the change of mode.
-    if (op.rounding != Rounding::Nearest) std::fesetround(modes[static_cast<u8>(op.rounding)]);
     for (const u32 lane : EachLane(context.lanes)) {
         const Outputs outputs = op.formula(op, {rows[0][lane], rows[1][lane], rows[2][lane], rows[3][lane]});
         rows[0][lane] = outputs.first;
         rows[1][lane] = outputs.second;
     }
-    if (op.rounding != Rounding::Nearest) std::fesetround(FE_TONEAREST);
     put_row(context, op.to[0], rows[0]);
     put_row(context, op.to[1], rows[1]);
 }

@@ -173,6 +173,7 @@ std::string convert(std::string_view& format, const LaneMemory& memory, u64& arg
     };
     std::string specification = "%" + take("-+ #0");
     if (const auto width = take_number(); width && *width != 0) specification += std::to_string(*width);
+    const std::string without_precision = specification;
     if (!take(".").empty()) {
         if (const i64 precision = take_number().value_or(0); precision >= 0)
             specification += "." + std::to_string(precision);
@@ -191,7 +192,11 @@ std::string convert(std::string_view& format, const LaneMemory& memory, u64& arg
     if (among("fFeEgGaA"))
         return formatted(specification + letter, std::bit_cast<double>(memory.argument(arguments, 8)));
     if (letter == 'c') return formatted(specification + letter, static_cast<int>(memory.argument(arguments, 4)));
-    if (letter == 'p') return formatted(specification + letter, std::bit_cast<void*>(memory.argument(arguments, 8)));
+    if (letter == 'p') {  // as glibc prints a pointer of 64 bits
+        const unsigned long long address = memory.argument(arguments, 8);
+        if (address == 0) return formatted(without_precision + "s", "(nil)");
+        return formatted("%#" + specification.substr(1) + "llx", address);
+    }
     if (letter != 's') return letter == '%' ? "%" : specification + size + letter;
     const u64 pointer = memory.argument(arguments, 8);
     return formatted(specification + letter, pointer == 0 ? "(null)" : memory.text_at(pointer).c_str());
