@@ -26,6 +26,7 @@ set(GRIDLENS_HOST_COMPILER ${CMAKE_CXX_COMPILER} CACHE FILEPATH "The C++ compile
 
 option(GRIDLENS_CORE_ONLY "Build only the core. GRIDLENS_LESSON_PACK must then be that of a whole build" OFF)
 set(GRIDLENS_LESSON_PACK ${PROJECT_BINARY_DIR}/lessons.ptx CACHE FILEPATH "The PTX of the lessons' kernels")
+set(GRIDLENS_VIEWER_FOLDER ${PROJECT_SOURCE_DIR}/build/share/gridlens/viewer CACHE PATH "Where `./run viewer` leaves the viewer")
 
 # Each folder is one target. tests/layers says which may use which.
 # The core is everything from PTX to a list of marks. It needs no CUDA toolkit, GL, Cairo, threads or POSIX.
@@ -36,8 +37,12 @@ set(desktop_folders gpu/platform gpu/compile gpu/device gpu/timing gpu/capture/s
                     app/figure_file app/scene_file app/precompile app/native app/document app/batch app/editor app/cairo
                     app/page_file app/render app/ui app/cli app/main)
 
-find_package(fmt REQUIRED)
-find_package(tomlplusplus REQUIRED)
+if(EMSCRIPTEN)
+  include(.cmake/wasm.cmake)
+else()
+  find_package(fmt REQUIRED)
+  find_package(tomlplusplus REQUIRED)
+endif()
 set(folders ${core_folders} gpu/portable)
 if(NOT GRIDLENS_CORE_ONLY)
   find_package(CUDAToolkit 13 REQUIRED)
@@ -50,7 +55,9 @@ foreach(folder ${folders})
   add_subdirectory(${folder})
 endforeach()
 
-if(NOT GRIDLENS_CORE_ONLY)
+if(EMSCRIPTEN)
+  include(.cmake/viewer.cmake)
+elseif(NOT GRIDLENS_CORE_ONLY)
   include(.cmake/install.cmake)
 endif()
 if(BUILD_TESTING)

@@ -1,4 +1,5 @@
-# What `cmake --install` leaves: the program, its desktop entry and icon, the manual, and the notices of libraries and fonts.
+# What `cmake --install` leaves: the program, the viewer for its pages, its desktop entry and icon, the manual, and the
+# notices of libraries and fonts.
 set(GRIDLENS_PIXI "" CACHE FILEPATH "With pixi, an installation gets its own nvcc and libraries")
 set(GRIDLENS_TOOLS "" CACHE PATH "The folder with the pixi.toml and pixi.lock of this build")
 
@@ -9,6 +10,7 @@ else()
   set_target_properties(gridlens PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 endif()
 install(TARGETS gridlens DESTINATION bin)
+install(DIRECTORY ${GRIDLENS_VIEWER_FOLDER}/ DESTINATION share/gridlens/viewer OPTIONAL)
 install(FILES assets/icon.svg DESTINATION share/icons/hicolor/scalable/apps RENAME gridlens.svg)
 install(DIRECTORY assets/licences/ DESTINATION share/licenses/gridlens)
 install(FILES README.md DESTINATION share/doc/gridlens)

@@ -7,6 +7,7 @@ function(gridlens_compile_as_one target)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP UNITY_BUILD_RELOCATABLE ON)
     get_target_property(sources ${target} SOURCES)
     foreach(source ${sources})
+      cmake_path(ABSOLUTE_PATH source)
       cmake_path(GET source PARENT_PATH folder)
       cmake_path(GET folder FILENAME group)
       set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
@@ -36,6 +37,13 @@ function(gridlens_embed target symbol file)
   set(source ${CMAKE_CURRENT_BINARY_DIR}/embedded/${symbol}.cpp)
   file(CONFIGURE OUTPUT ${source} @ONLY CONTENT [[
 // ccache:disable, because the bytes that this object holds are not in its source.
+#ifdef __wasm__  // its assembler has no .incbin, and compilers before GCC 15 have no #embed
+#pragma clang diagnostic ignored "-Wc23-extensions"
+extern "C" const unsigned char @symbol@[] = {
+#embed "@file@" suffix(,)
+    0};
+extern "C" const unsigned long @symbol@_size = sizeof @symbol@ - 1;
+#else
 asm(R"(
     .pushsection .rodata
     .global @symbol@, @symbol@_size
@@ -48,6 +56,7 @@ asm(R"(
     .quad 1b - @symbol@
     .popsection
 )");
+#endif
 ]])
   set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS ${file} SKIP_UNITY_BUILD_INCLUSION ON)
   target_sources(${target} PRIVATE ${source})

@@ -4,12 +4,17 @@ package:
   version: ${{ env.get("GRIDLENS_VERSION") }}
 
 source:
-  path: ..
+  - path: ..
+  # `./run package` has built the viewer. It is the same for every system, and Emscripten needs two environments.
+  - path: ../build/share/gridlens/viewer
+    target_directory: viewer
+    use_gitignore: false
 
 build:
   script:
     - cmake -S . -B package-build -G Ninja $CMAKE_ARGS -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE=
       -DCMAKE_PREFIX_PATH="$PREFIX;$BUILD_PREFIX" -DCUDAToolkit_ROOT="$BUILD_PREFIX" -DBUILD_TESTING=OFF
+      -DGRIDLENS_VIEWER_FOLDER="$PWD/viewer"
     - cmake --build package-build --parallel $CPU_COUNT
     - cmake --install package-build --strip
 
@@ -66,10 +71,12 @@ tests:
       - gridlens inspect vector-add
       - gridlens capture "$PREFIX/share/doc/gridlens/docs/examples/prog.cu"
       - gridlens figure matrix-add -o figure.pdf
+      - gridlens page matrix-add -o page.html
   - package_contents:
       bin: [gridlens]
       files:
         - share/applications/gridlens.desktop
+        - share/gridlens/viewer/viewer.wasm
         - share/icons/hicolor/scalable/apps/gridlens.svg
         - share/licenses/gridlens/README.md
         - share/licenses/gridlens/imgui.txt

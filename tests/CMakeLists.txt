@@ -1,3 +1,8 @@
+if(EMSCRIPTEN) # There is no GoogleTest for it, so native tests question a program.
+  add_subdirectory(wasm/probe)
+  return()
+endif()
+
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
@@ -20,6 +25,8 @@ if(GRIDLENS_CORE_ONLY)
   add_subdirectory(core)
   return()
 endif()
+
+set(node ${GRIDLENS_TOOLS}/.pixi/envs/web/bin/node)
 
 add_subdirectory(support)
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -1,4 +1,4 @@
-gridlens_tests(instructions gridlens_device gridlens_sim)
+gridlens_tests(instructions gridlens_device gridlens_probe_client)
 
 # compile_kernels(NAME ARCHITECTURE [OPTION...]): the PTX of tests/data/device_code/NAME.cu, as NAME_ARCHITECTURE_ptx.
 function(compile_kernels name architecture)

@@ -111,20 +111,18 @@ std::string difference(const Trial& trial, const Stored& gpu, const std::vector<
 
 }  // namespace
 
-void compare_with_gpu(const std::string& family, const std::vector<Trial>& trials) {
+void compare_with_gpu(const std::string& family, const std::vector<Trial>& trials, Build build) {
+    if (build == Build::Wasm && !why_no_probe().empty()) GTEST_SKIP() << why_no_probe();
     const std::filesystem::path all = environment("GRIDLENS_ALL_ANSWERS");
     const auto file = (all.empty() ? source_folder() / "tests/data/gpu_answers" : all) / (family + ".txt");
-    if (!environment("GRIDLENS_RECORD").empty()) record_answers(file, trials, !all.empty());
+    if (build == Build::Native && !environment("GRIDLENS_RECORD").empty()) record_answers(file, trials, !all.empty());
     const std::map<std::string, Stored> stored = read_answers(file);
     EXPECT_EQ(stored.size(), trials.size());
-    std::shared_ptr<const std::string> parsed;
-    std::shared_ptr<const ptx::Program> program;
+    TrialSimulator simulator(build);
     for (const Trial& trial : trials) {
         try {
             const auto gpu = stored.find(trial.name);
-            if (parsed != trial.ptx) program = ptx::load_program(*trial.ptx);
-            parsed = trial.ptx;
-            const Outcome outcome = run_in_simulator(trial, program);
+            const Outcome outcome = simulator.run(trial);
             if (gpu == stored.end())
                 throw std::runtime_error("no GPU has answered it. Record it with GRIDLENS_RECORD.");
             const std::string found = difference(trial, gpu->second, outcome.answers);

@@ -12,6 +12,6 @@ namespace gridlens::test {
 ///
 ///   GRIDLENS_RECORD=1          first runs the trials on the GPU, and writes the family's file anew
 ///   GRIDLENS_ALL_ANSWERS=DIR   uses a file in that folder, which has every answer in full
-void compare_with_gpu(const std::string& family, const std::vector<Trial>& trials);
+void compare_with_gpu(const std::string& family, const std::vector<Trial>& trials, Build build);
 
 }  // namespace gridlens::test

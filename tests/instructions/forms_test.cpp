@@ -13,7 +13,13 @@ namespace {
 
 class Instructions : public testing::TestWithParam<std::string> {};
 
-TEST_P(Instructions, AnswerAsAGpuDoes) { compare_with_gpu(GetParam(), trials_of(instruction_table().at(GetParam()))); }
+TEST_P(Instructions, AnswerAsAGpuDoes) {
+    compare_with_gpu(GetParam(), trials_of(instruction_table().at(GetParam())), Build::Native);
+}
+
+TEST_P(Instructions, AnswerAsAGpuDoesInWasm) {
+    compare_with_gpu(GetParam(), trials_of(instruction_table().at(GetParam())), Build::Wasm);
+}
 
 INSTANTIATE_TEST_SUITE_P(, Instructions,
                          testing::Values("integers", "floats", "comparisons", "conversions", "memory", "cooperation"),

@@ -32,16 +32,20 @@ Trial trial_named(const std::string& name, const std::shared_ptr<const std::stri
     return {name, ptx, name, {kind, kind, kind}, {kind}, cases_in_a_block, tolerance};
 }
 
-class DeviceCode : public testing::TestWithParam<std::string> {};
-
-TEST_P(DeviceCode, AnswersAsAGpuDoes) {
-    const auto ptx = std::make_shared<const std::string>(compiled.at(GetParam()));
+std::vector<Trial> trials_in(const std::string& file) {
+    const auto ptx = std::make_shared<const std::string>(compiled.at(file));
     std::vector<Trial> trials;
     for (const ptx::Function& function : ptx::parse(*ptx).functions) {
         if (function.is_kernel) trials.push_back(trial_named(function.name, ptx));
     }
-    compare_with_gpu(GetParam(), trials);
+    return trials;
 }
+
+class DeviceCode : public testing::TestWithParam<std::string> {};
+
+TEST_P(DeviceCode, AnswersAsAGpuDoes) { compare_with_gpu(GetParam(), trials_in(GetParam()), Build::Native); }
+
+TEST_P(DeviceCode, AnswersAsAGpuDoesInWasm) { compare_with_gpu(GetParam(), trials_in(GetParam()), Build::Wasm); }
 
 INSTANTIATE_TEST_SUITE_P(, DeviceCode,
                          testing::Values("maths_75", "language_75", "halves_75", "halves_90", "together_75",

@@ -7,7 +7,6 @@
 #include <stdexcept>
 
 #include "gpu/device/driver.h"
-#include "gpu/sim/simulator.h"
 #include "tests/support/kernels.h"
 
 namespace gridlens::test {
@@ -59,24 +58,29 @@ CUfunction load_kernel(const Trial& trial) {
 
 }  // namespace
 
-Outcome run_in_simulator(const Trial& trial, const std::shared_ptr<const ptx::Program>& program) {
+TrialSimulator::TrialSimulator(Build build) {
+    if (build == Build::Wasm) probe_.emplace();
+}
+
+Outcome TrialSimulator::run(const Trial& trial) {
+    if (!probe_ && parsed_ != trial.ptx) program_ = ptx::load_program(*trial.ptx);
+    parsed_ = trial.ptx;
     const std::vector<u64>& operands = operands_for(trial.operands, trial.cases);
     const auto contents = std::make_shared<HostStore>(operands.size() * sizeof(u64));
     std::ranges::copy(operands, contents->writable<u64>().begin());
     const ValueType word = scalar_type("u64", ScalarKind::Unsigned, 8);
-    const Job job = {program,
+    const Job job = {program_,
                      {{"in", word, {operands.size()}, Fill::Zeros, contents},
                       {"out", word, {trial.cases * words_of_answers}, Fill::Zeros}},
                      {{trial.entry, {{trial.cases / cases_in_a_block}, {cases_in_a_block}}, {pointer(0), pointer(1)}}}};
-    Control control;
-    const Record record = sim::run(job, control);
-    for (const Fault& fault : record.launches[0].faults) {
+    const Simulation result = probe_ ? probe_->simulate({*trial.ptx, job}) : simulate({.job = job});
+    for (const SimulatedFault& fault : result.faults) {
         if (fault.kind == FindingKind::DivisionByZero) continue;                         // the edge values include 0
         if (fault.kind == FindingKind::InvalidPrintf && fault.detail == "%y") continue;  // `prints` tries it on purpose
         throw std::runtime_error(fmt::format("the simulator finds fault number {} in \"{}\". {}",
                                              static_cast<int>(fault.kind), fault.array, fault.detail));
     }
-    return {answers_in(trial, record.cells.values[1]->cells<u64>()), record.output};
+    return {answers_in(trial, result.values->cells<u64>()), result.printed};
 }
 
 Outcome run_on_gpu(const Trial& trial) {

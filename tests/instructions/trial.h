@@ -7,6 +7,7 @@
 
 #include "gpu/ptx/program.h"
 #include "tests/instructions/operands.h"
+#include "tests/wasm/probe/client.h"
 
 namespace gridlens::test {
 
@@ -32,8 +33,21 @@ struct Outcome {
     std::string printed;
 };
 
-/// Throws if the simulator refuses the kernel, or blocks one of its accesses.
-Outcome run_in_simulator(const Trial& trial, const std::shared_ptr<const ptx::Program>& program);
+/// Which build of the simulator runs a trial.
+enum class Build : u8 { Native, Wasm };
+
+class TrialSimulator {
+public:
+    explicit TrialSimulator(Build build);
+
+    /// Throws if the simulator refuses the kernel, or blocks one of its accesses.
+    Outcome run(const Trial& trial);
+
+private:
+    std::optional<Probe> probe_;
+    std::shared_ptr<const std::string> parsed_;
+    std::shared_ptr<const ptx::Program> program_;
+};
 
 /// Through the driver, with the PTX unchanged. Throws Unsupported where there is no GPU.
 Outcome run_on_gpu(const Trial& trial);

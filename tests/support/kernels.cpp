@@ -22,16 +22,17 @@ std::string signature_of(const std::string& name) {
 
 }  // namespace
 
+std::string ptx_of(std::string_view source) {
+    Control control;
+    return compile::to_ptx({.text = std::string(source)}, build_folder() / "kernel-cache", control);
+}
+
 std::shared_ptr<const ptx::Program> program(std::string_view source) {
     static std::mutex mutex;
     static std::map<std::string, std::shared_ptr<const ptx::Program>> known;
     const std::scoped_lock lock(mutex);
     auto& found = known[std::string(source)];
-    if (!found) {
-        Control control;
-        found = ptx::load_program(
-            compile::to_ptx({.text = std::string(source)}, build_folder() / "kernel-cache", control), source);
-    }
+    if (!found) found = ptx::load_program(ptx_of(source), source);
     return found;
 }
 

@@ -11,6 +11,9 @@
 
 namespace gridlens::test {
 
+/// With -G. The result is cached in the build folder.
+std::string ptx_of(std::string_view source);
+
 /// Compiled once: the PTX is cached in the build folder, and the program for the life of the process.
 std::shared_ptr<const ptx::Program> program(std::string_view source);
 

@@ -1,0 +1,13 @@
+if(EMSCRIPTEN)
+  add_executable(probe main.cpp simulation.cpp transcript.cpp)
+  gridlens_compile_as_one(probe)
+  target_link_libraries(probe PRIVATE gridlens_figure gridlens_page gridlens_portable)
+  target_link_options(probe PRIVATE -sENVIRONMENT=node -sFILESYSTEM=0)
+  list(GET CMAKE_CROSSCOMPILING_EMULATOR 0 node)
+  file(GENERATE OUTPUT ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/probe CONTENT "#!/bin/sh\nexec '${node}' \"$0.js\"\n"
+       FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+else()
+  add_library(gridlens_probe_client STATIC client.cpp simulation.cpp)
+  gridlens_compile_as_one(gridlens_probe_client)
+  target_link_libraries(gridlens_probe_client PUBLIC gridlens_capture_format gridlens_sim gridlens_test_support)
+endif()
