@@ -15,6 +15,7 @@
 #include "tests/bench/rows.h"
 #include "tests/support/folders.h"
 #include "tests/support/kernels.h"
+#include "tests/wasm/probe/client.h"
 
 namespace gridlens::bench {
 namespace {
@@ -93,6 +94,19 @@ Samples run_times(std::string_view kernel, u32 n, u32 threads, int count = 7) {
     if (threads != 1 && checked_run(job, threads).launches != checked_run(job, 1).launches)
         throw std::logic_error("the report differs from that of one core");
     return timed(count, [&] { checked_run(job, threads); });
+}
+
+/// Node.js compiles a function well only once it has run for a while, so the first runs are left out.
+Samples wasm_times(std::string_view kernel, u32 n, u32 count) {
+    if (const std::string reason = test::why_no_probe(); !reason.empty()) throw Unsupported(reason);
+    constexpr u32 warm_ups = 3;
+    const test::Simulation result =
+        test::Probe().simulate({test::ptx_of(source_for(true)), job_for(kernel, n), warm_ups + count, false});
+    if (!result.faults.empty() || result.untouched != 0) throw std::logic_error("the record is wrong");
+    Samples samples;
+    for (const u64 time : std::span(result.microseconds).subspan(warm_ups))
+        samples.push_back(static_cast<double>(time) / 1000);
+    return samples;
 }
 
 /// What a second core is worth at best on this computer: it may be the other half of the first.
@@ -254,6 +268,17 @@ const bool added = add_rows({
      {"sim/product"}},
     {"sim/oclgrind-product", "the same in Oclgrind with --data-races, scaled up from 64 x 64",
      [] { return oclgrind_times("product", tile, 64, cube(side) / (cube(64) - cube(tile))); }},
+    {"page/sim-vector-add",
+     "guarded vector add, 2^22 threads, in WebAssembly under Node.js",
+     [] { return wasm_times("add", many / 4, 15); },
+     within_times(2),
+     {"page/native-vector-add"}},
+    {"page/native-vector-add", "the same natively, on one core", [] { return run_times("add", many / 4, 1, 15); }},
+    {"page/sim-product",
+     "sim/product in WebAssembly under Node.js",
+     [] { return wasm_times("product", side, 5); },
+     within_times(2),
+     {"sim/product"}},
     {"sim/memory",
      "beyond the buffers of sim/vector-add, for each thread and element",
      [] { return bytes_a_cell("add", many); },
