@@ -1,9 +1,12 @@
 #include "app/viewer/cards.h"
 
+#include <fmt/format.h>
+
 #include "app/picture/block_card.h"
 #include "app/picture/card_box.h"
 #include "app/picture/code_card.h"
 #include "app/picture/finding_card.h"
+#include "app/picture/highlight.h"
 #include "app/picture/thread_card.h"
 #include "app/viewer/stage_painter.h"
 
@@ -79,11 +82,30 @@ void add_output(CardList& list, const run::Outcome& outcome) {
     }
 }
 
+/// The code under the present switches, if that has not run. A compiler's message speaks of its lines by number.
+bool add_unrun_code(CardList& list, Session& session) {
+    if (session.main.live.error().empty() || session.scene()->capture()) return false;
+    const scene::Listing listing = scene::listing_of(*session.scene(), session.state().setup.values);
+    if (session.outcome() != nullptr && session.outcome()->listing.source == listing.source) return false;
+    list.add("unrun code", "Kernel", [&](picture::Drawing& drawing) {
+        picture::CardBox box(drawing, list.style, list.spot);
+        const float size = list.style.text_size(12);
+        bool in_comment = false;
+        for (const scene::ListedLine& line : listing.lines) {
+            std::vector<picture::Run> runs = highlighted(line.text, in_comment, list.style.theme);
+            runs.insert(runs.begin(), {fmt::format("{:<3}", line.number), picture::Font::Code, list.style.theme.muted});
+            box.write(runs, size, 4 * size);
+        }
+        return box.close();
+    });
+    return true;
+}
+
 }  // namespace
 
 std::vector<Card> cards_of(Session& session, const Screen& screen) {
-    if (session.outcome() == nullptr) return {};
     CardList list = {style_for(screen), {{}, screen.card_width}};
+    if (add_unrun_code(list, session) || session.outcome() == nullptr) return std::move(list.cards);
     const run::Frame frame = session.main.code_frame();
     list.add("code", frame.stop ? "Kernel, and the threads so far" : "Kernel, and the threads on each line",
              [&](picture::Drawing& drawing) { return draw_code(drawing, frame, list.style, list.spot).height; })

@@ -44,7 +44,6 @@ void Viewer::open(const std::string& text, const Request& request) {
     session_ = std::make_unique<Session>(page::scene_of(bundle_.entries.at(entry)), tools_, listener_, request.random);
     stage_ = std::make_unique<StagePainter>(*session_);
     entry_ = entry;
-    painted_ = false;
     session_->time = request.time;
     const std::string failure = known ? failure_of([&] { session_->go_to(std::move(address)); })
                                       : fmt::format("it has no scene named {}", id->substr(0, 80));
@@ -115,7 +114,9 @@ void Viewer::carry_out(const Command& command, const Request& request) {
                            name != "view" && name != "next" && name != "previous" && name != "reset";
     if (needs_run && request.held) return;
     if (needs_run) session.follow();
-    if (needs_run && !std::exchange(painted_, true)) stage_->paint(request.screen);
+    if (const auto& outcome = session.main.frame().outcome;
+        needs_run && std::exchange(painted_, outcome).lock() != outcome)
+        stage_->paint(request.screen);
     if (name == "key") return press_key(command.text.value_or(""), request);
     if (name == "code") return click_code(session, request.screen, command.at);
     for (std::size_t i = 0; session.outcome() != nullptr && i < session.outcome()->verdict.findings.size(); ++i) {
@@ -147,7 +148,7 @@ Reply Viewer::answer(const Request& request) {
         stage = stage_->paint(request.screen);
         cards = cards_of(session, request.screen);
     });
-    painted_ = !request.held;
+    painted_ = session.main.frame().outcome;
     for (const std::string& other : {session.main.live.error(), session.beside.live.error(),
                                      session.main.diagram.error(), session.beside.diagram.error(), failure}) {
         if (problem.empty()) problem = other;

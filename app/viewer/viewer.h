@@ -34,7 +34,7 @@ private:
     std::size_t entry_ = 0;
     std::unique_ptr<Session> session_;
     std::unique_ptr<StagePainter> stage_;
-    bool painted_ = false;  ///< the stage has been laid out since the scene was opened
+    std::weak_ptr<const run::Outcome> painted_;  ///< the run that the stage was last laid out for
 };
 
 }  // namespace gridlens::viewer

@@ -241,6 +241,15 @@ TEST(Viewer, SizesPastItsLimitsAreRefusedByName) {
     EXPECT_EQ(student.type("gridDim.x", "1").problem, "");
 }
 
+TEST(Viewer, CodeThatHasNotRunIsListedWithItsLineNumbers) {
+    page::Bundle bundle = course_bundle();
+    std::string& text = std::ranges::find(bundle.entries, "vector-add", &page::Entry::id)->text;
+    text.insert(text.find("#else\n") + 6, "  nonsense;\n");
+    const Student student("scene=vector-add&step=3", bundle);
+    EXPECT_THAT(student.page.problem, HasSubstr("compiled"));
+    EXPECT_THAT(student.card("unrun code"), testing::ContainsRegex("\n9 +nonsense;"));
+}
+
 TEST(Viewer, AHeldRequestRunsNothing) {
     Student student("scene=vector-add");
     student.request.held = true;
