@@ -86,7 +86,8 @@ void add_output(CardList& list, const run::Outcome& outcome) {
 bool add_unrun_code(CardList& list, Session& session) {
     if (session.main.live.error().empty() || session.scene()->capture()) return false;
     const scene::Listing listing = scene::listing_of(*session.scene(), session.state().setup.values);
-    if (session.outcome() != nullptr && session.outcome()->listing.source == listing.source) return false;
+    if (session.outcome() != nullptr && content_key(session.outcome()->listing.source) == content_key(listing.source))
+        return false;
     list.add("unrun code", "Kernel", [&](picture::Drawing& drawing) {
         picture::CardBox box(drawing, list.style, list.spot);
         const float size = list.style.text_size(12);

@@ -18,7 +18,7 @@ using picture::Rect;
 using picture::Style;
 
 // In CSS pixels.
-constexpr float stage_margin = 8, least_height = 300, narrowest_pair = 720, pair_gap = 28;
+constexpr float stage_margin = 8, least_height = 300, least_stacked_height = 500, narrowest_pair = 720, pair_gap = 28;
 // A diagram is designed for this room. In less it is drawn smaller, down to a size that can still be read.
 constexpr float diagram_width = 560, diagram_height = 400, smallest_diagram_scale = 0.72F;
 
@@ -123,6 +123,7 @@ float StagePainter::paint_pair(Drawing& drawing, const Style& style, Rect area) 
     const bool stacked = area.width() < narrowest_pair;
     const float width = stacked ? area.width() : std::floor((area.width() - pair_gap) / 2), size = style.text_size(14);
     Rect place = {area.left, area.top, area.left + width, area.bottom - std::ceil(size * 1.7F)};
+    if (stacked) place.bottom = std::max(place.bottom, place.top + least_stacked_height);
     sides_.push_back({session_.beside, *session_.slide.beside});
     sides_.push_back({session_.main, session_.state()});
     float bottom = area.top;

@@ -124,6 +124,11 @@ void add_step_words(Steps& steps, Session& session, const picture::Theme& theme)
         if (!paragraph.lead.empty())
             prose.insert(prose.begin(), {paragraph.lead + ": ", false, true, paragraph.lead_colour});
     }
+    if (session.step().state.view.kind == scene::ViewKind::Speed) {
+        steps.paragraphs.push_back(
+            {{"A page cannot time code, so this chart has no line for the CPU. The desktop app draws it.", false, false,
+              theme.muted}});
+    }
     if (session.answered() == true) steps.feedback = {{"Right.", false, true, theme.good}};
     if (session.answered() == false && session.state().view.hidden)
         steps.feedback = {{"Not quite. Try again, or see the working.", false, true, theme.bad}};

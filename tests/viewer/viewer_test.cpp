@@ -173,6 +173,22 @@ TEST(Viewer, PointingShowsAThreadAndClickingKeepsIt) {
     EXPECT_NE(student.page.address, address);
 }
 
+TEST(Viewer, ADiagramHasTipsAndClicksAndControlsOfItsOwn) {
+    Student student("scene=block-size&step=2");
+    const picture::Point bar = {student.label("512").x + 10, student.label("512").y - 40};
+    EXPECT_TRUE(student.send({{.name = "point", .at = bar}}).stage.clickable);
+    EXPECT_THAT(student.page.stage.tip, HasSubstr("threads"));
+    student.send({{.name = "click", .at = bar}});
+    EXPECT_NEAR(std::stoi(student.says("set bx")), 512, 32);
+    EXPECT_THAT(student.type("view Registers", "999").address, HasSubstr("hardware.registers=255"));
+}
+
+TEST(Viewer, SaysThatOnlyTheDesktopAppCanTimeCode) {
+    const Student student("scene=why-gpu&step=5");
+    EXPECT_THAT(student.words(), HasSubstr("no line for the CPU"));
+    EXPECT_THAT(student.page.stage.picture.description, Not(HasSubstr("Measure")));
+}
+
 TEST(Viewer, ZoomsAndPansAndFits) {
     Student student("scene=matrix-add");
     const std::vector<u32> whole = student.marks();
