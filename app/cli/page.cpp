@@ -65,6 +65,7 @@ int write_page(const PageOptions& options, Invocation& call) {
     for (const std::string& range : options.ranges) page_file::set_range(scenes, range);
     page_file::check_scenes(scenes, choices);
 
+    if (const std::string_view notice = page_file::viewer_notice(); !notice.empty()) call.err << notice << '\n';
     Control control;
     const page_file::Written written =
         page_file::export_page(scenes, choices, options.file, control, progress_lines(call.err));

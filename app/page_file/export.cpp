@@ -12,6 +12,11 @@ bool names_page(const std::filesystem::path& path) {
     return extension_of(path) == ".html" || extension_of(path) == ".htm";
 }
 
+std::string_view viewer_notice() {
+    if (!native::viewer_needs_building()) return {};
+    return "The viewer for pages is built first. The first time, this downloads Emscripten and takes some minutes.";
+}
+
 Written export_page(std::span<const scene::Scene> scenes, const Choices& choices, const std::filesystem::path& path,
                     Control& control, const Progress& progress) {
     check_scenes(scenes, choices);

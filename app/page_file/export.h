@@ -11,6 +11,9 @@ namespace gridlens::page_file {
 /// Whether the name ends in .html or .htm.
 bool names_page(const std::filesystem::path& path);
 
+/// What to tell the user before an export that must first build the viewer; empty if it need not.
+std::string_view viewer_notice();
+
 struct Written {
     u64 bytes = 0;
     std::vector<std::string> ids;  ///< of the scenes, as the page's address names them

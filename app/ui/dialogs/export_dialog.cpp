@@ -196,6 +196,7 @@ bool ExportDialog::choose_kind() {
 void ExportDialog::draw_page(bool entered) {
     ui_.hint("One HTML file runs this scene on any computer, with its sliders and its pins. It needs no network.");
     draw_page_choices(ui_, *document_.scene(), document_.deck(), page_);
+    if (const std::string_view notice = page_file::viewer_notice(); !notice.empty()) ui_.hint(std::string(notice));
     browse({".html", ".htm"}, 6, Access::Write);
     if (!ImGui::Button("Export") && !entered) return;
     submit([&] {
