@@ -181,7 +181,8 @@ Group grid_settings(Session& session) {
     }
     for (int axis = 0; const std::string& sum : picture::grid_sums(scene, state.setup, state.view.hidden)) {
         const std::string name(1, axis_name(axis++));
-        group.widgets.push_back({.kind = Kind::Words, .name = "sum " + name, .prose = {{name + ": " + sum, true}}});
+        group.widgets.push_back(
+            {.kind = Kind::Words, .name = "sum " + name, .prose = {{fmt::format("{}: {}", name, sum), true}}});
     }
     return group;
 }

@@ -139,7 +139,7 @@ test("the mouse points, selects, zooms and pans, and the address opens the same 
   assert.notDeepEqual(await browser.drawn(), zoomed);
   await browser.press("]]]w.");
   await browser.until(`location.hash.includes("grain=line&time=") && $("[data-name=tick]")`);
-  await pause(400);
+  await browser.evaluate("new Promise((done) => setTimeout(done, 400))"); // after the timer that writes the address
   const [address, labels, time] = [
     await browser.evaluate<string>("location.href"),
     await browser.drawnText(),
