@@ -30,7 +30,7 @@ void Chain::forget_changed(u32 array, const Store& now) {
     const u64 size = writer_.history().arrays()[array].type.bytes;
     if (writer_.history().arrays()[array].name.empty()) return;
     for (u64 page = 0; page < std::min(labels.end(), now.bytes()); page += ByteLabels::page_bytes) {
-        if (!labels.has_page(page)) continue;
+        if (labels.find(page) == nullptr) continue;
         const auto bytes = now.cells<std::byte>(page, std::min(ByteLabels::page_bytes, now.bytes() - page));
         for (u64 at = page; at < page + bytes.size(); ++at) {
             const Label label = labels.label(at);

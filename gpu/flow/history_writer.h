@@ -41,6 +41,7 @@ public:
     /// Gives a new number, for what one block does between two barriers.
     u32 next_interval() { return ++intervals_; }
     bool is_first_read(ValueId value, u32 interval) { return std::exchange(read_in_[value], interval) != interval; }
+    bool was_read(ValueId value, u32 interval) const { return read_in_[value] == interval; }
     void note_read(const Read& read) { history_.reads_.push_back(read); }
     void note_loss(u32 launch, std::string array) { history_.loses_from_[launch] = std::move(array); }
     void note_comparison(const Comparison& comparison) { history_.comparisons_.push_back(comparison); }

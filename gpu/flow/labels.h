@@ -19,18 +19,22 @@ public:
     /// An aligned access of a kernel never leaves its page.
     static constexpr u64 page_bytes = 256;
 
-    Label label(u64 offset) const {
-        const u64 page = offset / page_bytes;
-        return page < pages_.size() && pages_[page] ? (*pages_[page])[offset % page_bytes] : 0;
+    /// The labels from this byte to the end of its page; null if the page has none.
+    const Label* find(u64 offset) const {
+        const auto page = static_cast<std::size_t>(offset / page_bytes);
+        return page < pages_.size() && pages_[page] ? pages_[page]->data() + offset % page_bytes : nullptr;
     }
-    /// The labels from this byte to the end of its page.
+    Label label(u64 offset) const {
+        const Label* const found = find(offset);
+        return found != nullptr ? *found : 0;
+    }
+    /// Like find(), but makes the page.
     Label* at(u64 offset) {
         const u64 page = offset / page_bytes;
         if (page >= pages_.size()) pages_.resize(page + 1);
         if (!pages_[page]) pages_[page] = std::make_unique<Page>();
         return pages_[page]->data() + offset % page_bytes;
     }
-    bool has_page(u64 offset) const { return offset / page_bytes < pages_.size() && pages_[offset / page_bytes]; }
     /// No byte from here on has a label.
     u64 end() const { return pages_.size() * page_bytes; }
 

@@ -170,28 +170,45 @@ void ValueTracker::move_bytes(TaintRule rule, u32 lane) {
     }
 }
 
+/// Gives the lanes' results all the values of their sources.
+void ValueTracker::join_sources(u32 tainted) {
+    const sim::Op& calculation = op();
+    sim::Row<Label> labels{};
+    for (const Ref ref : calculation.from) {
+        const u32 own = tainted_lanes(ref) & tainted;
+        if (own == 0) continue;
+        const sim::Row<Taint>& row = row_of_taints(ref);
+        for (const u32 lane : EachLane(own)) {
+            const Label label = flat(row[lane].label);
+            labels[lane] = labels[lane] == 0 || labels[lane] == label ? label : writer_.merge(labels[lane], label);
+        }
+    }
+    for (const Ref ref : calculation.to) {
+        if (!ref) continue;
+        sim::Row<Taint>& row = row_to_fill(ref, tainted);
+        for (const u32 lane : EachLane(tainted)) row[lane] = {bits_in(ref), labels[lane]};
+    }
+}
+
 void ValueTracker::calculate(TaintRule rule) {
     const sim::Op& calculation = op();
-    std::array<Ref, 4> sources;
-    u32 tainted = 0, count = 0;
-    for (const Ref ref : calculation.from) {
-        if ((tainted_lanes(ref) & lanes()) != 0) sources[count++] = ref;
-        tainted |= tainted_lanes(ref) & lanes();
-    }
-    for (const u32 lane : EachLane(tainted)) {
-        if (rule == TaintRule::Copy) {
+    u32 tainted = 0;
+    for (const Ref ref : calculation.from) tainted |= tainted_lanes(ref) & lanes();
+    if (tainted == 0) {
+        // Most ops work on indices alone.
+    } else if (rule == TaintRule::Copy && calculation.to[0].width == calculation.from[0].width) {
+        sim::Row<Taint>& to = row_to_fill(calculation.to[0], tainted);
+        const sim::Row<Taint>& from = row_of_taints(calculation.from[0]);
+        for (const u32 lane : EachLane(tainted)) to[lane] = from[lane];
+    } else if (rule == TaintRule::Copy) {
+        for (const u32 lane : EachLane(tainted))
             set_taint(calculation.to[0], lane, taint_of(calculation.from[0], lane));
-        } else if (rule == TaintRule::Select) {
-            select(lane);
-        } else if (moves_bytes(rule)) {
-            move_bytes(rule, lane);
-        } else {
-            Label label = 0;
-            for (u32 at = 0; at < count; ++at) label = merged(label, flat(taint_of(sources[at], lane).label));
-            for (const Ref ref : calculation.to) {
-                if (ref) set_taint(ref, lane, {all_bits, label});
-            }
-        }
+    } else if (rule == TaintRule::Select) {
+        for (const u32 lane : EachLane(tainted)) select(lane);
+    } else if (moves_bytes(rule)) {
+        for (const u32 lane : EachLane(tainted)) move_bytes(rule, lane);
+    } else {
+        join_sources(tainted);
     }
     for (const Ref ref : calculation.to) clean(ref, lanes() & ~tainted);
 }
@@ -269,7 +286,7 @@ const Label* ValueTracker::read(u32 lane, const Place& place) {
     static constexpr std::array<Label, widest_access> none{};
     ByteLabels& in_array = labels_in(lane, place.array);
     const bool makes_starts = starts_on_read_ && holds_values(place);
-    if (!block().followed || (!makes_starts && !in_array.has_page(place.offset))) return none.data();
+    if (!block().followed || (!makes_starts && in_array.find(place.offset) == nullptr)) return none.data();
     const Label* const labels = in_array.at(place.offset);
     if (!holds_values(place)) return labels;
     const FollowedArray& array = arrays_[place.array];
@@ -290,7 +307,7 @@ void ValueTracker::write(u32 lane, const Place& place, const Label* labels, cons
     ByteLabels& in_array = labels_in(lane, place.array);
     const bool has_labels = std::any_of(labels, labels + place.bytes, [](Label label) { return label != 0; });
     const bool makes_values = holds_values(place) && block().followed && (starts_on_read_ || has_labels);
-    if (!makes_values && !has_labels && !in_array.has_page(place.offset)) return;
+    if (!makes_values && !has_labels && in_array.find(place.offset) == nullptr) return;
     Label* const held = in_array.at(place.offset);
     u32 done = 0;
     while (makes_values && done < place.bytes && holds_values({place.array, place.offset + done})) {
@@ -373,10 +390,42 @@ void ValueTracker::update(u32 lane, const Place& place) {
     write(lane, place, labels.data(), bytes.data());
 }
 
+/// The common load: whole elements of one array, which hold values that the block has read since its latest barrier.
+/// Gives the lanes that it has served.
+u32 ValueTracker::load_known_values() {
+    const sim::Op& load = op();
+    if (load.count != 1 || lanes() == 0 || tainted_lanes(load.address) != 0 || !load.to[0] || !is_followed()) return 0;
+    const auto address_of = [&](u32 lane) {
+        return sim::to_generic(load.space, context().get(load.address, lane) + load.offset);
+    };
+    const sim::ArrayRange range = executor().arrays().range_at(address_of(first_lane(lanes())));
+    if (range.bytes == 0) return 0;
+    const FollowedArray& array = arrays_[range.array];
+    const u64 size = load.type.bytes;
+    if (array.element_bytes != size || array.has_race) return 0;
+    const ByteLabels& in_array = labels_in(0, range.array);
+    const u32 interval = block().interval;
+    const u64 bits = extended(load.type, all_bits) & bits_in(load.to[0]);
+    sim::Row<Label> found;
+    u32 served = 0;
+    for (const u32 lane : EachLane(lanes())) {
+        const u64 offset = address_of(lane) - range.origin;
+        const Label* const labels =
+            offset < array.value_bytes && (offset & (size - 1)) == 0 ? in_array.find(offset) : nullptr;
+        if (labels == nullptr || labels[0] == 0 || !writer_.was_read(labels[0] - 1, interval)) continue;
+        if (!std::all_of(labels + 1, labels + size, [labels](Label label) { return label == labels[0]; })) continue;
+        found[lane] = labels[0];
+        served |= 1U << lane;
+    }
+    sim::Row<Taint>& row = row_to_fill(load.to[0], served);
+    for (const u32 lane : EachLane(served)) row[lane] = {bits, found[lane]};
+    return served;
+}
+
 void ValueTracker::access(TaintRule rule) {
     const sim::Op& access = op();
     bool stores_values = false;
-    for (const u32 lane : EachLane(lanes())) {
+    for (const u32 lane : EachLane(lanes() & ~(rule == TaintRule::Load ? load_known_values() : 0))) {
         const u64 address = sim::to_generic(access.space, context().get(access.address, lane) + access.offset);
         const Place place = place_of(address, access.type.bytes * access.count);
         if (const Taint taint = taint_of(access.address, lane)) addressed(lane, place, taint.label);

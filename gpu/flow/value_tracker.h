@@ -81,6 +81,7 @@ private:
     Label flatten(Label packed);
     RegisterLabels labels_of(Taint taint) const;
     Taint taint_from(const RegisterLabels& labels);
+    void join_sources(u32 tainted);
     void select(u32 lane);
     void move_bytes(sim::TaintRule rule, u32 lane);
 
@@ -97,6 +98,7 @@ private:
     const Label* read(u32 lane, const Place& place);
     void write(u32 lane, const Place& place, const Label* labels, const std::byte* bytes);
     Taint loaded_part(const Label* labels);
+    u32 load_known_values();
     void load_parts(u32 lane, const Place& place);
     void store_parts(u32 lane, const Place& place);
     void update(u32 lane, const Place& place);

@@ -31,7 +31,9 @@ __global__ void tiled(const float* a, const float* b, float* c, int n) {
     __syncthreads();
   }
   c[row * n + col] = sum;
-}'''
+}
+template __global__ void tiled<16>(const float*, const float*, float*, int);
+template __global__ void tiled<32>(const float*, const float*, float*, int);'''
 [buffers]
 a = { shape = [1024, 1024], fill = "random" }
 b = { shape = [1024, 1024], fill = "random" }

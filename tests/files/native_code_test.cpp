@@ -47,7 +47,7 @@ show = "speed"
 };
 
 TEST_F(NativeCode, NoFileAsksToBeTimed) {
-    for (const Arguments& command : {Arguments{"figure", scene_file, "-o", in("a.svg")},
+    for (const Arguments& command : {Arguments{"figure", scene_file, "-o", in("a.svg"), "--carry", "state"},
                                      {"figure", in("a.svg"), "-o", in("b.svg")},
                                      {"figure", scene_file, "-o", in("c.svg"), "--pin", "1"},
                                      {"figure", scene_file, "-o", in("d.pdf"), "--steps", "lesson"},

@@ -119,13 +119,13 @@ TEST(Lesson, IsReachedThroughThePickerAndTheGlossary) {
 TEST(Lesson, AHardwareViewIsChosenAndItsKnobTurned) {
     const Scratch home;
     const Running window(home, "scaling --show mapping");
-    press("i");
+    press("i i i");
     EXPECT_TRUE(eventually([&] { return slide_on_screen(home).state.view.kind == scene::ViewKind::Sms; }));
     EXPECT_TRUE(eventually([&] {
         give_answer("7");  // the first number to type is the view's
         return slide_on_screen(home).state.view.hardware.sms == 7U;
     }));
-    press("shift+i shift+i");
+    press("shift+i shift+i shift+i shift+i");
     EXPECT_EQ(slide_on_screen(home).state.view.kind, scene::ViewKind::Host);
 }
 

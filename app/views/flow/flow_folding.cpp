@@ -76,7 +76,11 @@ FoldedAxis fold_columns(const FlowGraph& graph, const FoldedAxis& rows, float ro
     for (const auto& [number, centre] : rows.shown()) {
         const FlowRow& row = graph.rows[number];
         if (const FlowCell* const fault = first_fault(graph, row)) groups.push_back({fault->column});
-        for (const FlowStrip& strip : row.strips) groups.push_back({strip.first_column});
+        // The columns before a further strip hold its name.
+        for (const FlowStrip& strip : row.strips) {
+            groups.push_back({strip.first_column});
+            if (&strip != row.strips.data()) groups.back().push_back(strip.first_column - 1);
+        }
         working.emplace_back();
         for (const FlowNode& node : row.nodes) {
             if (node.needed && static_cast<float>(working.back().size()) < room) working.back().push_back(&node);

@@ -179,7 +179,7 @@ private:
     /// A few results stand out of their row. A whole row of them need not.
     bool outlines_results(const FlowRow& row) const {
         const i64 results = std::ranges::count(row.cells, true, &FlowCell::is_result);
-        return results != 0 && 2 * results <= graph_.columns;
+        return results != 0 && 3 * results <= graph_.columns;
     }
 
     // The key

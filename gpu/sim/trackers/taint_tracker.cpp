@@ -45,15 +45,21 @@ void TaintTracker::select(const Op& op, OpContext& context) {
     select_frame(context.frame);
 }
 
+Row<Taint>& TaintTracker::row_to_fill(Ref ref, u32 lanes) {
+    const u32 number = number_of(ref);
+    registers_->lanes[number] |= lanes;
+    if (registers_->values.size() < frame_->routine->registers) registers_->values.resize(frame_->routine->registers);
+    return registers_->values[number];
+}
+
 void TaintTracker::set_taint(Ref ref, u32 lane, Taint taint) {
     if (!ref) return;
-    const u32 number = number_of(ref);
-    taint.bits &= ref.width == Width::Wide ? ~u64{0} : ref.width == Width::Narrow ? 0xffffffff : 1;
-    registers_->lanes[number] &= ~(1U << lane);
-    if (!taint) return;
-    registers_->lanes[number] |= 1U << lane;
-    if (number >= registers_->values.size()) registers_->values.resize(frame_->routine->registers);
-    registers_->values[number][lane] = taint;
+    taint.bits &= bits_in(ref);
+    if (taint) {
+        row_to_fill(ref, 1U << lane)[lane] = taint;
+    } else {
+        clean(ref, 1U << lane);
+    }
 }
 
 void TaintTracker::clean(Ref ref, u32 lanes) {

@@ -136,6 +136,13 @@ protected:
     }
     void set_taint(Ref ref, u32 lane, Taint taint);
     void clean(Ref ref, u32 lanes);
+    /// Taints these lanes of a register, and gives its row. The caller must fill in each of those lanes.
+    Row<Taint>& row_to_fill(Ref ref, u32 lanes);
+    /// The row of a register that has tainted_lanes(). Ask for it after row_to_fill(), which may move it.
+    const Row<Taint>& row_of_taints(Ref ref) const { return registers_->values[number_of(ref)]; }
+    static u64 bits_in(Ref ref) {
+        return ref.width == Width::Wide ? ~u64{0} : ref.width == Width::Narrow ? 0xffffffff : 1;
+    }
     /// The label of the values on which the library function in hand has branched.
     Label steered(u32 lane) const { return registers_->steered[lane]; }
 
