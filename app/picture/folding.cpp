@@ -237,6 +237,8 @@ std::optional<FoldableSheet> foldable_memory(const run::Frame& frame, std::size_
     FoldableSheet sheet = {.buffer = buffer, .extent = memory_extent(frame, buffer)};
     MemoryExtent padded = sheet.extent;
     if (padded.count() == 0 || is_scattered(frame)) return std::nullopt;
+    // A block that a GPU refuses can have any size, 0 included.
+    if (frame.outcome->summary().refusal) tile = {8, 8, 1};
     // Index 0 starts a tile, along the axis on which the indices before it lie.
     const std::size_t rank = padded.shape.size(), outermost = std::min<std::size_t>(rank, 3) - 1;
     const u64 unit = saturating_product(std::span(padded.shape).last(outermost));

@@ -162,6 +162,19 @@ TEST(Folding, ShowsEveryStateOfAnyLaunch) {
     EXPECT_GT(folded, 60);
 }
 
+TEST(Folding, ShowsTheMemoryOfALaunchWhoseBlockIsRefused) {
+    for (const char* slider : {"bx", "by"}) {
+        for (const i64 size : {0, 100'000}) {
+            Simulation run({.name = "coalescing"});
+            run.state.setup.values.at("n") = 200;
+            run.state.setup.values.at(slider) = size;
+            const Stage stage = laid_out(run.frame());
+            ASSERT_TRUE(stage.memory) << slider << " = " << size;
+            EXPECT_THAT(in_view(*stage.memory), IsSupersetOf({0, 200 * 200 - 1}));
+        }
+    }
+}
+
 TEST(Folding, OpensOutForACameraOrOnRequest) {
     Simulation run({.name = "matrix-add", .set = {"rows=200", "cols=301"}});
     const Stage folded = laid_out(run.frame());
