@@ -112,7 +112,10 @@ double FoldPlanner::scale_in(std::span<const Rect> rooms, const Choice& choice) 
 
 FoldPlanner::Choice FoldPlanner::choose(std::span<const Rect> rooms, double largest_cell) {
     const Choice right = choose(rooms, largest_cell, false), below = choose(rooms, largest_cell, true);
-    return below.score >= right.score * (sheets_[0].survey->axes[1].cells == 1 ? 0 : 1.1) ? below : right;
+    // In a wide room, a map below is tiny and leaves the sides empty, so the cells must gain much by it.
+    const bool is_wide = rooms[0].width() > 1.5F * rooms[0].height();
+    const double least_gain = sheets_[0].survey->axes[1].cells == 1 ? 0 : is_wide ? 1.6 : 1.1;
+    return below.score >= right.score * least_gain ? below : right;
 }
 
 FoldPlanner::Choice FoldPlanner::choose(std::span<const Rect> rooms, double largest_cell, bool maps_below) {
