@@ -144,8 +144,9 @@ struct Converter {
         i64 whole = 0;
         double fraction = 0;
         const int base = hex ? 16 : word[0] == '0' ? 8 : 10;
-        const char* const last = digits.data() + digits.size();
-        const auto result = real ? read_double(digits, fraction) : std::from_chars(digits.data(), last, whole, base);
+        const char* const last = std::to_address(digits.end());
+        const auto result =
+            real ? read_double(digits, fraction) : std::from_chars(std::to_address(digits.begin()), last, whole, base);
         if (result.ec == std::errc::result_out_of_range) fail(node.at, "this number is too large");
         if (result.ec != std::errc() || result.ptr != last) fail(node.at, "this is not a number");
         return real ? Number(fraction) : Number(whole);

@@ -1,6 +1,7 @@
 #include "app/scene/hex.h"
 
 #include <charconv>
+#include <memory>
 
 #include "gpu/base/numbers.h"
 
@@ -23,8 +24,8 @@ std::optional<std::string> from_hex(std::string_view text) {
     for (std::size_t at = 0; (at = text.find_first_not_of(" \t\r\n", at)) < text.size(); at += 2) {
         const std::string_view pair = text.substr(at, 2);
         u8 byte = 0;
-        if (pair.size() != 2 || std::from_chars(pair.data(), pair.data() + 2, byte, 16).ptr != pair.data() + 2)
-            return std::nullopt;
+        const char *const first = std::to_address(pair.begin()), *const last = std::to_address(pair.end());
+        if (pair.size() != 2 || std::from_chars(first, last, byte, 16).ptr != last) return std::nullopt;
         bytes += static_cast<char>(byte);
     }
     return bytes;

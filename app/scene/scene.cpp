@@ -48,8 +48,8 @@ std::optional<T> whole_number(std::string_view text) {
     const std::string plain = plain_characters(text);
     text = trimmed(plain);
     T value = 0;
-    const char* const last = text.data() + text.size();
-    const auto result = std::from_chars(text.data(), last, value);
+    const char* const last = std::to_address(text.end());
+    const auto result = std::from_chars(std::to_address(text.begin()), last, value);
     return result.ec == std::errc() && result.ptr == last ? std::optional(value) : std::nullopt;
 }
 

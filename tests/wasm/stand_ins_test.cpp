@@ -32,8 +32,8 @@ void for_directed_cases(const Check& check) {
     std::mt19937_64 random(1);
     for (const auto& [rounding, mode] : {std::pair{Rounding::Zero, FE_TOWARDZERO},
                                          std::pair{Rounding::Down, FE_DOWNWARD}, std::pair{Rounding::Up, FE_UPWARD}}) {
-        const auto in_mode = [mode = mode](const auto& work) {
-            std::fesetround(mode);
+        const auto in_mode = [directed = mode](const auto& work) {
+            std::fesetround(directed);
             const volatile double result = work();
             std::fesetround(FE_TONEAREST);
             return double{result};
@@ -144,7 +144,7 @@ TEST(PlainPacking, RefusesDamageAndStopsAtTheLimit) {
     for (std::size_t at = 0; at < stream.size(); ++at) {
         EXPECT_FALSE(capture::plainly_unpacked(stream.substr(0, at), bytes.size())) << at;
         std::string damaged = stream;
-        damaged[at] ^= static_cast<char>(1 << at % 8);
+        damaged[at] = static_cast<char>(damaged[at] ^ 1 << at % 8);
         EXPECT_TRUE(capture::plainly_unpacked(damaged, ~u64{0}) == capture::unpacked(damaged, ~u64{0})) << at;
     }
     const std::size_t size = capture::plainly_unpacked(stream, 1000)->size();

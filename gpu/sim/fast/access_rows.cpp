@@ -32,7 +32,11 @@ public:
 #pragma GCC unroll 8
         for (u32 at = 0; at < quarters; ++at) {
             const FourNarrow narrow = reinterpret_cast<const FourNarrow*>(index_)[at];
+#ifdef __wasm__
+            const auto wide = __builtin_convertvector(narrow, FourSigned);
+#else
             const FourSigned wide = {narrow[0], narrow[1], narrow[2], narrow[3]};
+#endif
             static_cast<FourWide*>(to)[at] = ((__builtin_convertvector(wide, FourWide) & kept_bits_) << shift_) +
                                              reinterpret_cast<const FourWide*>(base_)[at] + bias;
         }

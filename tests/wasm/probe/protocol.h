@@ -6,7 +6,7 @@
 
 namespace gridlens::test {
 
-enum class ProbeMessage : u32 {
+enum class ProbeMessage : u8 {
     Simulate,    ///< a SimulationRequest, which is answered with a Simulation
     Transcribe,  ///< a page's bundle, which is answered with its transcript
     Failure,     ///< the message of an exception, in place of an answer
