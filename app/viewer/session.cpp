@@ -112,7 +112,8 @@ void Session::reset() {
     player.stop();
     shown_scene_ = scene_;
     slide = step_;
-    main.pointed = beside.pointed = std::nullopt;
+    main.pointed.reset();
+    beside.pointed.reset();
     if (answered_ == true) scene::hide_answers(slide, false);
     if (step_.teaching.question) main.reveal();
 }

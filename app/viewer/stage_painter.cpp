@@ -198,7 +198,8 @@ StagePainter::Side* StagePainter::side_at(Point point) {
 
 void StagePainter::point_at(std::optional<Point> point) {
     pointer_ = point;
-    session_.main.pointed = session_.beside.pointed = std::nullopt;
+    session_.main.pointed.reset();
+    session_.beside.pointed.reset();
     if (Side* side = point ? side_at(*point) : nullptr; side != nullptr && shows_mapping(side->view))
         side->view.pointed = pick(side->view.stage, side->view.frame(), *point);
 }
