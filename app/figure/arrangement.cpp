@@ -118,7 +118,7 @@ float Arrangement::least_picture_height(Card card, const Heights& heights) const
     if (!style_.sparse) return 380;
     const bool is_vital =
         card == Card::Block || (card == Card::Findings && heights.at(card) == needs_.at(card).front());
-    return is_paired_ ? (is_vital ? 235 : 320) : (is_vital ? 190 : 215);
+    return is_paired_ ? (is_vital ? 235.0F : 320.0F) : (is_vital ? 190.0F : 215.0F);
 }
 
 float Arrangement::spare(const Heights& heights, Card card, float height) const {

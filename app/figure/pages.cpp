@@ -50,7 +50,8 @@ FigurePages::FigurePages(std::shared_ptr<const scene::Scene> scene, const scene:
 }
 
 void FigurePages::add(Slide slide, std::shared_ptr<const scene::Scene> scene, std::string setting) {
-    if (++offered_ < sequence_.first || offered_ > sequence_.last) return;
+    ++offered_;
+    if (offered_ < sequence_.first || offered_ > sequence_.last) return;
     if (entries_.size() == most_pages) {
         throw Unsupported(fmt::format("steps by {} would make more than {} pages, which is the limit; {}",
                                       steps_words.at(static_cast<std::size_t>(sequence_.steps)), grouped(most_pages),

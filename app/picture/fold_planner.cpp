@@ -135,7 +135,7 @@ FoldPlanner::Choice FoldPlanner::choose(std::span<const Rect> rooms, double larg
                                           {{1, all}, std::max(style_.px(8), least_whole + 1), 1},
                                           {{1, 2}, labelled, 0.3F},
                                           {{1, 1}, labelled, 0.3F},
-                                          {{0, all}, std::max(style_.px(6.5F), least_whole), 0.9F},
+                                          {{0, all}, std::max(style_.px(5.5F), least_whole), 0.9F},
                                           {{0, 1}, labelled, 0.3F},
                                           {{1, 1}, style_.px(13), 0.25F},
                                           {{0, 1}, style_.px(13), 0.2F},

@@ -148,7 +148,7 @@ std::shared_ptr<const Samples> recent_samples(const Sheet& sheet, const Bands& b
     std::vector<u64> in_view = {sheet.lead, sheet.channels, bands.merge, bands.columns.size()};
     for (const auto* axis : {&bands.columns, &bands.rows})
         std::ranges::transform(*axis, std::back_inserter(in_view), &Band::index);
-    return recent.get({{frame.outcome}, {frame.stop}, *sheet.buffer, sheet.lattice, std::move(in_view), theme},
+    return recent.get({{frame.outcome}, {frame.stop}, *sheet.buffer, sheet.lattice, in_view, theme},
                       [&] { return std::make_shared<const Samples>(samples_of(sheet, bands, frame, theme)); });
 }
 

@@ -68,7 +68,7 @@ TEST(Slide, EveryLessonsWordsHave18PointsAndItsCode16) {
                 const bool in_code = code != layout.sides.back().cards.end() && code->second.contains(text->at);
                 const bool is_prose = text->at.y < stage.top || foot.contains(text->at);
                 // The labels of cells, which are in the picture and on some cards, may have 12 points.
-                const float points = in_code ? 16 : is_prose ? 18 : 12;
+                const float points = in_code ? 16.0F : is_prose ? 18.0F : 12.0F;
                 EXPECT_GE(text->size / 2, points) << each.id << ", page " << number + 1 << ": " << text->text;
             }
         }

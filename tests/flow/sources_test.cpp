@@ -1,6 +1,4 @@
 // Which elements a value comes from, and which it goes to. Each expectation is worked out from the kernel's text.
-#include <numeric>
-
 #include "gpu/flow/follower.h"
 #include "tests/sim/jobs.h"
 
@@ -10,8 +8,8 @@ namespace {
 using Named = std::map<std::string, std::vector<u32>>;
 
 std::vector<u32> run_of(u32 first, u32 count, u32 step = 1) {
-    std::vector<u32> indices;
-    for (u32 at = 0; at < count; ++at) indices.push_back(first + at * step);
+    std::vector<u32> indices(count);
+    for (u32 at = 0; at < count; ++at) indices[at] = first + at * step;
     return indices;
 }
 

@@ -98,7 +98,7 @@ private:
         using views::arrays::Tone;
         if (colour == style.theme.hues[3]) return 'h';
         if (colour == style.theme.hues[5]) return 'l';
-        for (u8 hue = 0; hue < style.theme.hues.size(); ++hue) {
+        for (u8 hue = 0; hue < static_cast<u8>(style.theme.hues.size()); ++hue) {
             for (const auto& [tone, letter] :
                  {std::pair(Tone::None, '.'), {Tone::Pale, '-'}, {Tone::Middle, 'o'}, {Tone::Strong, '#'}}) {
                 if (colour == fill_of(tone, hue, style.theme)) return letter;

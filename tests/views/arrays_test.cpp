@@ -205,6 +205,7 @@ TEST(Arrays, LargeArraysFoldAlikeAndKeepTheSelectionReadable) {
 TEST(Arrays, AFoldedAxisHasEveryIndexInOneSlot) {
     const auto axis = views::arrays::Axis::folded(100, std::array<u32, 4>{0, 4, 50, 99}, 1);
     std::vector<u32> firsts;
+    firsts.reserve(axis.slots());
     for (u32 slot = 0; slot < axis.slots(); ++slot) firsts.push_back(axis.first(slot));
     EXPECT_THAT(firsts, ElementsAre(0, 1, 2, 3, 4, 5, 6, 49, 50, 51, 52, 98, 99));
     for (u32 index = 0; index < 100; ++index)

@@ -100,6 +100,7 @@ std::vector<std::string> values_in(const FlowGraph& graph) {
     std::vector<std::string> rows;
     for (const FlowRow& row : graph.rows) {
         std::vector<std::string> cells;
+        cells.reserve(row.cells.size());
         for (const FlowCell& cell : row.cells)
             cells.push_back(cell.needed ? views::cell_text(graph.part.history, cell.value) : ".");
         rows.push_back(fmt::format("{}", fmt::join(cells, " ")));
@@ -112,6 +113,7 @@ std::vector<std::string> arrows_in(const FlowGraph& graph) {
     std::vector<std::string> rows;
     for (const FlowRow& row : std::span(graph.rows).subspan(1)) {
         std::vector<std::string> parts;
+        parts.reserve(row.counters.size() + row.nodes.size());
         for (const auto& [name, value] : row.counters) parts.push_back(fmt::format("{}={}", name, value));
         for (const FlowNode& node : row.nodes) {
             std::set<std::string> from;

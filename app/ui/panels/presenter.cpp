@@ -61,11 +61,14 @@ const std::vector<views::KeyEntry>& Presenter::key_of(std::span<const figure::Si
     return key_;
 }
 
+float Presenter::buttons_width() const {
+    return ui_.button_width("Leave") + ui_.button_width("Next") + ui_.button_width("Back") + ui_.px(20);
+}
+
 /// For whoever presents with a mouse. The first key takes the buttons away.
 void Presenter::draw_buttons(Rect& row) {
     if (!ui_.pointer_live) return;
-    const float width = ui_.button_width("Leave") + ui_.button_width("Next") + ui_.button_width("Back") + ui_.px(20);
-    ui_.fill(Rect(row).cut_right(width), ui_.theme.paper);
+    ui_.fill(Rect(row).cut_right(buttons_width()), ui_.theme.paper);
     if (ui_.button_right(row, 4, "Leave", "Stop presenting (Esc)")) {
         display_.presenting = false;
         ui_.wake_in(0);
@@ -89,9 +92,16 @@ void Presenter::draw_foot(std::span<const figure::Side> sides, Rect& area) {
         status.push_back(ui_.muted(fmt::format("  {} / {}", *pin + 1, document_.deck().pins.size())));
     picture::Drawing drawing;
     const float key_height = draw_key(drawing, 0);
-    const float left = std::max(area.right - width_of(style, status, size) - 1, area.left);
+    float left = std::max(area.right - width_of(style, status, size) - 1, area.left);
     const float status_height = std::max(flow_height(style, status, size, area.right - left), row);
     const bool shares_row = figure::text_right(drawing, style) + size < left;
+    if (ui_.pointer_live) {
+        // The status moves aside for the buttons, and gives up its last remarks for that.
+        const float right = area.right - buttons_width();
+        const float room = right - (shares_row ? figure::text_right(drawing, style) + size : area.left);
+        while (status.size() > 1 && width_of(style, status, size) > room) status.pop_back();
+        if (width_of(style, status, size) <= room) left = right - width_of(style, status, size);
+    }
 
     // The foot only grows, so that a slider does not move the picture to and fro.
     const std::tuple now(document_.pin(), document_.state().view.kind, stepping, area);

@@ -33,6 +33,7 @@ private:
     std::vector<figure::Side> shown_sides();
     std::vector<picture::Run> status_of(std::span<const figure::Side> sides) const;
     const std::vector<views::KeyEntry>& key_of(std::span<const figure::Side> sides, const Rect& area);
+    float buttons_width() const;
     void draw_buttons(Rect& row);
     void draw_foot(std::span<const figure::Side> sides, Rect& area);
     void draw_sliders(Rect& area);

@@ -48,7 +48,7 @@ void TimelineBar::draw(Rect area, bool offers_pin) {
     const std::string time = gives_away_blocks || view_.live.stale() ? "" : run::time_text(frame);
     const float time_width = std::max(ui_.text_width(time, Font::Text, 12) + ui_.px(8), ui_.px(124));
     const float shortest_scrubber = ui_.px(28);
-    const bool time_fits = row.width() > time_width + shortest_scrubber * (frame.stop ? 3 : 1);
+    const bool time_fits = row.width() > time_width + shortest_scrubber * (frame.stop ? 3.0F : 1.0F);
     if (time_fits) ui_.label(row.cut_right(time_width), ui_.plain(time), 12, Align::Right);
     if (row.width() >= shortest_scrubber) draw_scrubber(row);
 
