@@ -82,7 +82,9 @@ void expect_caught_up(Puppet& puppet) {
     const scene::State& state = puppet.document.state();
     ASSERT_EQ(outcome.scene, puppet.document.scene());
     EXPECT_TRUE(outcome.setup == state.setup);
-    EXPECT_TRUE(frame.view == state.view);
+    scene::View view = state.view;
+    if (view.colouring == scene::Colouring::Value) view.memory_label = scene::MemoryLabel::Value;
+    EXPECT_TRUE(frame.view == view);
     scene::Cursor cursor = state.cursor;
     if (cursor.time && cursor.time->wave >= run::wave_count(outcome, cursor.order)) cursor.time.reset();  // the end
     EXPECT_TRUE(frame.cursor == cursor);
