@@ -166,6 +166,7 @@ TEST(Layout, NothingMovesFromStepToStep) {
 TEST(Layout, StatesSideBySideHaveCellsOfOneSize) {
     Lesson lesson({.name = "picture", .grid = "down"});
     lesson.deck.current.beside = scene::initial_state(*lesson.scene);
+    lesson.deck.current.beside->view = lesson.deck.current.state.view;
     const std::array areas = {Rect{0, 0, 900, 600}, Rect{1000, 0, 1900, 600}};
     const auto stages = stages_of(lesson.pages().page(0), areas, lesson.options.slide_style(), {});
     EXPECT_EQ(stages[0].title, "Grid rounded up");
