@@ -219,8 +219,10 @@ Placing better_placing(const StateArea& column, const StateArea& shelf, const Si
         }
         const float wanted = side.diagram != nullptr ? side.diagram->wanted_height(style) : 0;
         const float fullness = area.stage.height() / std::max(wanted, area.stage.height());
-        return (covered_area(drawing, area.stage) + 1) * fullness * fullness *
-               std::pow(0.87F, static_cast<float>(area.unmet));
+        // More cards do not make up for a picture that leaves most of its room empty.
+        const float covered = covered_area(drawing, area.stage) + 1;
+        const float use = std::min(covered / (0.3F * area.stage.width() * area.stage.height() + 1), 1.0F);
+        return covered * use * fullness * fullness * std::pow(0.87F, static_cast<float>(area.unmet));
     };
     return worth(shelf) > worth(column) ? Placing::Shelf : Placing::Column;
 }
