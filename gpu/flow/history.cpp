@@ -106,17 +106,20 @@ ValueSet History::descendants(std::span<const ValueId> values) const {
     return found;
 }
 
-Indices History::sources(Element element) const {
-    std::vector<ValueId> parts = latest(element);
-    std::erase_if(parts, [this](ValueId value) { return values_[value].origin == Origin::Start; });
-    const ValueSet used = ancestors(parts);
+Indices History::starts_in(const ValueSet& values) const {
     Indices indices(arrays_.size());
-    for (ValueId value = 0; value < values_.size(); ++value) {
+    for (ValueId value = 0; value < values.size(); ++value) {
         const auto [array, index] = values_[value].element;
-        if (used[value] && values_[value].origin == Origin::Start && outlives_block(arrays_[array]))
+        if (values[value] && values_[value].origin == Origin::Start && outlives_block(arrays_[array]))
             indices[array].push_back(index);
     }
     return sorted(std::move(indices));
+}
+
+Indices History::sources(Element element) const {
+    std::vector<ValueId> parts = latest(element);
+    std::erase_if(parts, [this](ValueId value) { return values_[value].origin == Origin::Start; });
+    return starts_in(ancestors(parts));
 }
 
 Indices History::feeds(Element element) const {

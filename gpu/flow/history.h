@@ -113,6 +113,8 @@ public:
     /// These values, and all that they were computed into.
     ValueSet descendants(std::span<const ValueId> values) const;
 
+    /// The elements of global and constant memory whose Origin::Start values are in the set.
+    Indices starts_in(const ValueSet& values) const;
     /// The elements of global and constant memory whose Origin::Start values were computed into the element's latest.
     /// An element that was not written has none.
     Indices sources(Element element) const;

@@ -163,27 +163,13 @@ std::optional<u32> only_origin(const flow::History& history, u32 shared) {
     for (flow::ValueId value = 0; value < history.values().size(); ++value) {
         if (history[value].element.array == shared) stored.push_back(value);
     }
-    const flow::Indices starts = starts_in(history, history.ancestors(stored));
+    const flow::Indices starts = history.starts_in(history.ancestors(stored));
     const auto is_origin = [](const std::vector<u32>& indices) { return !indices.empty(); };
     if (std::ranges::count_if(starts, is_origin) != 1) return std::nullopt;
     return static_cast<u32>(std::ranges::find_if(starts, is_origin) - starts.begin());
 }
 
 }  // namespace
-
-flow::Indices starts_in(const flow::History& history, const flow::ValueSet& values) {
-    flow::Indices indices(history.arrays().size());
-    for (flow::ValueId value = 0; value < values.size(); ++value) {
-        if (!values[value] || history[value].origin != flow::Origin::Start) continue;
-        const auto [array, index] = history[value].element;
-        if (flow::outlives_block(history.arrays()[array])) indices[array].push_back(index);
-    }
-    for (std::vector<u32>& each : indices) {
-        std::ranges::sort(each);
-        each.erase(std::unique(each.begin(), each.end()), each.end());
-    }
-    return indices;
-}
 
 BlockRun run_block(flow::Follower& follower, u32 rank, Control& control) {
     Control first(&control, {0, 0.3F}), rest(&control, {0.3F, 1});

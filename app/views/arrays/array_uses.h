@@ -51,7 +51,4 @@ BlockRun run_block(flow::Follower& follower, u32 rank, Control& control);
 ArrayUses uses_of(const run::Outcome& outcome, flow::Follower& follower,
                   const std::function<std::shared_ptr<const BlockRun>(u32)>& block, Control& control);
 
-/// The elements of global and constant memory whose Origin::Start values are in the set.
-flow::Indices starts_in(const flow::History& history, const flow::ValueSet& values);
-
 }  // namespace gridlens::views::arrays

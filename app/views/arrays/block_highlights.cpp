@@ -144,7 +144,7 @@ private:
             values.push_back(value);
         }
         for (const auto& entry : shown.contents) shown.current.push_back(entry.first);
-        const flow::Indices origins = starts_in(history_, history_.ancestors(values));
+        const flow::Indices origins = history_.starts_in(history_.ancestors(values));
         for (u32 array = 0; array < origins.size(); ++array) {
             if (origins[array].empty()) continue;
             staged_[array] = united(staged_[array], origins[array]);
@@ -271,7 +271,7 @@ private:
 
     void link_sources(const std::vector<ValueId>& values) {
         const flow::ValueSet ancestors = history_.ancestors(values);
-        highlights_.sources = starts_in(history_, ancestors);
+        highlights_.sources = history_.starts_in(ancestors);
         for (std::size_t array = 0; array < highlights_.sources.size(); ++array)
             highlights_.arrays[array].linked = highlights_.sources[array];
         link_shared(ancestors);
