@@ -333,9 +333,9 @@ TEST(CaptureFile, DamageIsRefused) {
             << at;
     }
     std::string newer = good;
-    newer[17] = 4;
+    newer[17] = 5;
     EXPECT_THAT([&] { capture::read_capture(newer, "x.glcap"); },
-                testing::ThrowsMessage<Unsupported>(HasSubstr("format 4")));
+                testing::ThrowsMessage<Unsupported>(HasSubstr("format 5")));
 
     Capture astray = capture::read_capture(good, "x.glcap");
     astray.findings[0].finding.launch = 4;

@@ -7,7 +7,7 @@
 
 namespace gridlens::capture {
 
-inline constexpr u32 file_version = 3;
+inline constexpr u32 file_version = 4;
 
 bool is_capture_file(std::string_view bytes);
 
