@@ -127,7 +127,6 @@ TEST_P(Refused, IsRefusedByName) {
                                                       {"grid-sync", "grid-wide"},
                                                       {"surface", "surfaces"},
                                                       {"texture", "textures"},
-                                                      {"thrust", "Thrust"},
                                                       {"wmma", "tensor cores"}};
     std::string refusal;
     try {

@@ -6,7 +6,6 @@
 #include "gpu/base/text.h"
 #include "gpu/capture/format/protocol.h"
 #include "gpu/capture/server/run.h"
-#include "gpu/source/directives.h"
 
 extern "C" const char gridlens_standin_library[];
 extern "C" const unsigned long gridlens_standin_library_size;
@@ -27,8 +26,6 @@ constexpr auto libraries = std::to_array<Feature>({{"cublas", "cuBLAS"},
                                                    {"cudnn", "cuDNN"},
                                                    {"cutensor", "cuTENSOR"},
                                                    {"cutlass/", "CUTLASS"},
-                                                   {"thrust/", "Thrust"},
-                                                   {"cub/", "CUB"},
                                                    {"nccl", "NCCL"},
                                                    {"npp", "NPP"},
                                                    {"nvrtc", "NVRTC"},
@@ -58,14 +55,6 @@ void refuse_library(std::string_view file, std::string_view header) {
     for (const Feature& library : libraries) {
         if (header.starts_with(library.mark))
             refuse(file, fmt::format("the CUDA library {} ({})", library.name, header));
-    }
-}
-
-/// Some libraries come with nvcc, and would take long to compile before failing. An include under an #if is left
-/// for the compiler to judge.
-void check_includes(const compile::SourceFile& source) {
-    for (const source::Include& include : source::includes_in(source.text)) {
-        if (!include.quoted && !include.conditional) refuse_library(source.name, include.name);
     }
 }
 
@@ -107,7 +96,6 @@ void judge_messages(std::string_view file, std::string_view messages) {
 }  // namespace
 
 std::unique_ptr<compile::Executable> build_program(const compile::Project& project, Control& control) {
-    std::ranges::for_each(project.sources, check_includes);
     const compile::Runtime runtime = {
         {gridlens_standin_library, gridlens_standin_library_size}, hook_options, hook_link_options};
     try {
