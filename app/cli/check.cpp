@@ -9,7 +9,6 @@
 #include "gpu/base/system.h"
 #include "gpu/base/text.h"
 #include "gpu/platform/files.h"
-#include "gpu/platform/interrupt.h"
 #include "gpu/platform/text_encoding.h"
 
 namespace gridlens::cli {
@@ -129,11 +128,14 @@ int check_folder(const CheckOptions& options, Invocation& call) {
     const batch::Rubric rubric = rubric_of(options, call);
     const std::vector<std::filesystem::path> submissions = batch::submissions_in(options.folder, rubric);
 
-    Control control;
-    const Interrupt interrupt(control);
+    call.interrupt.emplace(call.control);
+    // The progress is that of the submissions, and not of their launches.
+    Control control(&call.begin_work({"Grading"}));
+    float graded = 0;
     const bool talks = options.csv != "-" && call.report != "-";
     const std::vector<Grade> grades = grade_all(submissions, rubric, options.jobs, control, [&](const Grade& grade) {
-        if (talks && !control.cancelled()) call.out << grade_text(grade) << std::flush;
+        call.control.set_progress(++graded / static_cast<float>(submissions.size()));
+        if (talks && !control.cancelled()) call.progress.print(call.out, grade_text(grade));
     });
     // Rows for submissions that never ran would read as failures.
     control.throw_if_cancelled();

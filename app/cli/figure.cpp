@@ -136,7 +136,7 @@ int export_figure(const FigureOptions& options, Invocation& call) {
         if (options.scene.pin && options.steps == figure::Steps::Lesson) deck.pins = {deck.current};
     }
 
-    Control control;
+    Control& control = call.begin_running(*scene);
     const auto runner = native::make_runner(options.engine);
     const scene::State& state = deck.current.state;
     if (options.scene.selects_thread()) native::check_thread(options.scene, runner->plan(scene, state.setup, control));

@@ -156,7 +156,7 @@ run::Frame run_frame(const InspectOptions& options, const std::shared_ptr<const 
 /// A program has the report that `gridlens capture` gives, for which no launch has to run again.
 int inspect_program(const InspectOptions& options, const std::shared_ptr<const scene::Scene>& scene,
                     const capture::Capture& run, Invocation& call) {
-    Control control;
+    Control& control = call.begin_work({"Running the program's launches again"});
     const CountedRequests requests = options.counters ? count_requests(run, control) : CountedRequests();
     const bool selects = options.scene.selects_thread() || !options.scene.element.empty();
     const run::Frame shown = selects ? run_frame(options, scene, control) : run::Frame();
@@ -177,7 +177,7 @@ int inspect(const InspectOptions& options, Invocation& call) {
     const auto scene = call.open(options.scene);
     if (const auto run = scene->capture()) return inspect_program(options, scene, *run, call);
 
-    Control control;
+    Control& control = call.begin_running(*scene);
     const run::Frame shown = run_frame(options, scene, control);
     const run::Outcome& outcome = *shown.outcome;
     const Record& record = outcome.record;

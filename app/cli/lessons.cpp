@@ -54,13 +54,13 @@ int check_lessons(const LessonsOptions& options, Invocation& call) {
         for (const run::Lesson& lesson : run::lessons()) chosen.emplace_back(lesson.id, run::lesson_scene(lesson));
     }
     call.check_files();
-    Control control;
     Json results = Json::array();
     bool right = true;
     for (const auto& [name, lesson] : chosen) {
+        Control& control = call.begin_work({"Checking " + name});
         const auto checked =
             course::check_lesson(std::make_shared<scene::Scene>(lesson), options.seeds, native::tools(), control);
-        if (call.report != "-") call.out << checked_text(name, checked) << std::flush;
+        if (call.report != "-") call.progress.print(call.out, checked_text(name, checked));
         Json problems = Json::array();
         for (const auto& [step, cause] : checked.problems) problems.push_back({{"step", step}, {"cause", cause}});
         results.push_back({{"id", name}, {"title", lesson.title}, {"steps", checked.steps}, {"problems", problems}});

@@ -38,16 +38,6 @@ void add_page_options(Parser& parser, PageOptions& options) {
         ->allow_extra_args(false);
 }
 
-/// Prints a line every two seconds, so that a quick export prints none.
-page_file::Progress progress_lines(std::ostream& err) {
-    using SteadyClock = std::chrono::steady_clock;
-    return [&err, last = SteadyClock::now()](std::string_view stage, std::size_t done, std::size_t total) mutable {
-        if (SteadyClock::now() - last < std::chrono::seconds(2)) return;
-        last = SteadyClock::now();
-        err << fmt::format("{}: {} of {}\n", stage, done, total) << std::flush;
-    };
-}
-
 int write_page(const PageOptions& options, Invocation& call) {
     if (options.scenes.empty() && !options.course) throw BadInput("name the scenes for the page, or give --course");
     if (!page_file::names_page(options.file))
@@ -66,9 +56,11 @@ int write_page(const PageOptions& options, Invocation& call) {
     page_file::check_scenes(scenes, choices);
 
     if (const std::string_view notice = page_file::viewer_notice(); !notice.empty()) call.err << notice << '\n';
-    Control control;
-    const page_file::Written written =
-        page_file::export_page(scenes, choices, options.file, control, progress_lines(call.err));
+    Control& control = call.begin_work({"Making the page"});
+    const auto name_stage = [&call](std::string_view stage, std::size_t done, std::size_t /*total*/) {
+        if (done == 0) call.progress.begin({std::string(stage)});
+    };
+    const page_file::Written written = page_file::export_page(scenes, choices, options.file, control, name_stage);
     call.give(fmt::format("Wrote {} ({})\n{}", options.file, byte_size(written.bytes), written.manifest),
               {{"files", {options.file}},
                {"bytes", written.bytes},

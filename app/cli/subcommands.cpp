@@ -1,10 +1,27 @@
 #include "app/cli/subcommands.h"
 
+#include <algorithm>
+
 #include "app/native/open.h"
 #include "app/scene_file/scene_file.h"
 #include "gpu/platform/files.h"
 
 namespace gridlens::cli {
+
+Control& Invocation::begin_work(WorkTitle title) {
+    // Ctrl+C must not leave the progress on the screen.
+    if (progress.is_on_terminal() && !interrupt) interrupt.emplace(control);
+    progress.begin(std::move(title));
+    return control;
+}
+
+Control& Invocation::begin_running(const scene::Scene& scene) {
+    const auto largest = std::ranges::max_element(scene.sliders, {}, &scene::Slider::max);
+    const std::string option = largest == scene.sliders.end() ? "" : ", as with --set " + largest->name + "=N";
+    return begin_work(
+        {"Running the kernels",
+         "Most mistakes show at a small size too: press Ctrl+C, and choose a smaller one" + option + '.'});
+}
 
 void Invocation::add_output(const std::string& name, native::FileKind kind) {
     if (!name.empty() && name != "-") outputs.push_back({name, kind});
@@ -42,6 +59,7 @@ std::shared_ptr<const scene::Scene> Invocation::open(native::SceneChoice choice)
 }
 
 void Invocation::give(const std::string& text, const Json& fields) {
+    progress.end();
     if (!checked) check_files();
     if (!report.empty() && report != "-") write_file(report, report_text(fields));
     out << (report == "-" ? report_text(fields) : text) << std::flush;

@@ -4,8 +4,9 @@
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
 
-#include "app/cli/cli.h"
+#include "app/cli/progress.h"
 #include "app/native/outputs.h"
+#include "gpu/platform/interrupt.h"
 
 namespace gridlens::cli {
 
@@ -25,6 +26,15 @@ struct Invocation {
     std::vector<native::OutputFile> outputs;
     native::InputFiles inputs;
     bool checked = false;  ///< whether check_files() has passed
+
+    Control control;
+    std::optional<Interrupt> interrupt;
+    ProgressDisplay progress{desktop.terminal, control};
+
+    /// Gives `control`, whose progress a terminal shows until give() is called.
+    Control& begin_work(WorkTitle title);
+    /// As begin_work(), for running the scene's launches.
+    Control& begin_running(const scene::Scene& scene);
 
     /// An empty name and "-" are no files.
     void add_output(const std::string& name, native::FileKind kind);

@@ -125,7 +125,7 @@ int sweep(const SweepOptions& options, Invocation& call) {
     batch::SweepRequest request = {.setup = scene->deck.current.state.setup};
     for (const std::string& name : options.allow) request.allowed.push_back(*findings::finding_kind_named(name));
     for (const std::string& range : options.vary) request.ranges.push_back(batch::parse_range(*scene, range));
-    Control control;
+    Control& control = call.begin_work({"Sweeping", "For fewer or smaller runs, press Ctrl+C and shorten --vary."});
     const Sweep result = batch::run_sweep(scene, request, control);
     call.give(sweep_text(options.scene, result), sweep_report(result));
     return result.failing > 0 ? 1 : 0;

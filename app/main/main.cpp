@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <csignal>
 #include <iostream>
 
@@ -8,6 +10,7 @@ int main(int argc, char** argv) {
     // A write that fails must come back as an error that can be reported, and not end the program.
     std::signal(SIGXFSZ, SIG_IGN);
     std::signal(SIGPIPE, SIG_IGN);
-    return gridlens::cli::run({argv + 1, argv + argc}, {gridlens::ui::open_window, gridlens::ui::probe_graphics},
-                              std::cout, std::cerr);
+    return gridlens::cli::run({argv + 1, argv + argc},
+                              {gridlens::ui::open_window, gridlens::ui::probe_graphics, {STDERR_FILENO}}, std::cout,
+                              std::cerr);
 }
