@@ -483,14 +483,23 @@ void Rewriter::access(Instruction instruction) {
         return out_.add(std::move(instruction));
     }
     load_address(*address, shared);
+    constexpr std::array hooks = {"load", "store", "atomic"};
+    const std::string hook = hooks.at(static_cast<std::size_t>(operation));
+    out_.add("mov.u64", {own::spare, own::wide});
+    const std::vector<ptx::Operand> arguments = {own::marks, own::spare, number(bytes), number(slot_)};
+    std::string guarded;
+    if (operation != Operation::Atomic && !shared) {
+        out_.call_hook("quick_" + hook, arguments);
+        out_.add("setp.eq.u64", {own::test, own::wide, number(0)});
+        guarded = out_.begin_if(own::test);
+    }
     if (operation == Operation::Write) {
         const std::string vector = instruction.has("v2") ? "v2." : instruction.has("v4") ? "v4." : "";
         out_.add("st." + vector + type_of(instruction),
                  {at(own::thread, offsetof(Thread, value)), instruction.operands.at(1)});
     }
-    constexpr std::array hooks = {"load", "store", "atomic"};
-    out_.call_hook(hooks.at(static_cast<std::size_t>(operation)),
-                   {own::marks, own::wide, number(bytes), number(slot_)});
+    out_.call_hook(hook, arguments);
+    out_.end_if(guarded);
     *address = at(own::wide);
     if (operation == Operation::Read) return out_.add(std::move(instruction));
 

@@ -131,6 +131,7 @@ void LaunchRun::make_tables(CellStorage& storage, const LaunchNeeds& needs) {
     for (const u32 number : recorded_) cleared_bytes += claim_bytes(number);
     plan_.fault_entries = {hold(allocate_cleared(backend_, cleared_bytes))};
     u64 claims = plan_.fault_entries.address + needs.fault_capacity * sizeof(FaultEntry);
+    plan_.claims = {claims};
     for (std::size_t place = 0; place < recorded_.size(); ++place) {
         table[recorded_[place]].touches = touch_word(place);
         table[recorded_[place]].claims = {std::exchange(claims, claims + claim_bytes(recorded_[place]))};
@@ -152,6 +153,7 @@ void LaunchRun::make_tables(CellStorage& storage, const LaunchNeeds& needs) {
     plan_.array_count = static_cast<u32>(table.size());
     plan_.buffer_count = static_cast<u32>(buffers);
     plan_.finds_races = !needs.races.empty();
+    for (u32 number = 0; number < buffers; ++number) plan_.single_visits[number] = single_visits(number, table[number]);
 
     const auto put = [&image](u64 at, const auto& items) {
         std::ranges::copy(std::as_bytes(std::span(items)), image.data() + at);
@@ -162,6 +164,18 @@ void LaunchRun::make_tables(CellStorage& storage, const LaunchNeeds& needs) {
     put(arrays_at, table);
     put(pages_at, pages);
     backend_.upload(start, image);
+}
+
+SingleVisits LaunchRun::single_visits(u32 buffer, const Array& array) const {
+    const u64 count = std::min(elements(buffer), u64{1} << plan_.page_shift);
+    const u64 first_claim = (array.claims.address - plan_.claims.address) * 8;
+    if (!array.uncleared || array.shadows.address != 0 || count == 0 || first_claim + count >= u64{1} << 31) return {};
+    return {.values = {array.address},
+            .cells = {cell_arrays_->pages(buffer + 1).front()},
+            .elements = static_cast<u32>(std::min(count, array.bytes / array.element_bytes)),
+            .element_bytes = array.element_bytes,
+            .first_claim = static_cast<u32>(first_claim),
+            .touches = array.touches};
 }
 
 void LaunchRun::read_results() {

@@ -43,12 +43,16 @@ __device__ __noinline__ inline void note_fault(const Thread& thread, u64 key, u3
     if (totals.faults_dropped < 1U << 30) atomicAdd(&totals.faults_dropped, 1);
 }
 
-/// For an access that is aimed at an array, in bounds or not.
-__device__ inline void note_aim(const LaunchPlan& plan, Marks& marks, u32 number, i32 index, AccessRequest request) {
-    if (number >= plan.buffer_count) return;
+/// For an access that is aimed at a buffer, in bounds or not.
+__device__ inline void note_buffer_aim(const LaunchPlan& plan, Marks& marks, u32 number, i32 index,
+                                       AccessRequest request) {
     if (request.operation == Operation::Write) lower_to(plan.tallies[number].store_slot, request.slot);
     const u32 strength = request.operation == Operation::Read ? Marks::loaded : Marks::stored;
     if ((marks.bits & Marks::reach) < strength) marks = {(marks.bits & ~Marks::reach) | strength | (number + 1), index};
+}
+
+__device__ inline void note_aim(const LaunchPlan& plan, Marks& marks, u32 number, i32 index, AccessRequest request) {
+    if (number < plan.buffer_count) note_buffer_aim(plan, marks, number, index, request);
 }
 
 __device__ inline void note_global(const Thread& thread, Marks& marks, u32 number, const Array& array, u64 offset,

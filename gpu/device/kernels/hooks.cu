@@ -1,7 +1,7 @@
 // The functions that the instrumenter makes a kernel call. They are compiled to PTX when Gridlens is built, and
 // merged into the user's module. Each takes the calling thread's state first. Those that may end the thread then
 // take its Marks and its first word of line bits.
-#include "gpu/device/kernels/access.h"
+#include "gpu/device/kernels/single_visit.h"
 
 #define HOOK extern "C" __device__ __noinline__
 
@@ -85,8 +85,17 @@ __device__ __forceinline__ Guarded guarded(Thread& thread, u64 packed, u64 addre
     return {real == nullptr && operation == Operation::Read ? thread.plan->zeros : real, std::bit_cast<u64>(marks)};
 }
 
+__device__ __forceinline__ Guarded guarded_single_visit(Thread& thread, u64 packed, u64 address, u32 bytes, u32 slot,
+                                                        Operation operation) {
+    __builtin_assume(__isLocal(&thread));
+    auto marks = std::bit_cast<Marks>(packed);
+    void* real = guard_single_visit(thread, marks, address, {bytes, slot_or_caller(thread, slot), operation});
+    return {real, std::bit_cast<u64>(marks)};
+}
+
 /// Writes the thread's cell and ends it.
 HOOK void gridlens_end(Thread& thread, u64 packed, u32 lines) {
+    __builtin_assume(__isLocal(&thread));
     const auto [bits, element] = std::bit_cast<Marks>(packed);
     store_own_cell(thread, {block_rank(), threadIdx.x | threadIdx.y << 10 | threadIdx.z << 20 | (bits & ~Marks::reach),
                             element, static_cast<u16>(bits), static_cast<u16>(sm_id())});
@@ -95,6 +104,7 @@ HOOK void gridlens_end(Thread& thread, u64 packed, u32 lines) {
 }
 
 HOOK void gridlens_begin(Thread& thread, u64 plan_address) {
+    __builtin_assume(__isLocal(&thread));
     const u32 in_block = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
     thread.plan = {plan_address};
     thread.rank = block_start() + in_block;
@@ -115,6 +125,16 @@ HOOK void gridlens_begin(Thread& thread, u64 plan_address) {
     if (__syncthreads_or(in_block == 0 && is_stopped(thread)) == 0) return;
     store_own_cell(thread, {});
     asm volatile("exit;" ::: "memory");
+}
+
+/// The address to load from, or null if gridlens_load() must find it.
+HOOK Guarded gridlens_quick_load(Thread& thread, u64 marks, u64 address, u32 bytes, u32 slot) {
+    return guarded_single_visit(thread, marks, address, bytes, slot, Operation::Read);
+}
+
+/// The address to store to, or null if gridlens_store() must find it.
+HOOK Guarded gridlens_quick_store(Thread& thread, u64 marks, u64 address, u32 bytes, u32 slot) {
+    return guarded_single_visit(thread, marks, address, bytes, slot, Operation::Write);
 }
 
 /// The address to load from. For a blocked load it is that of zeros.

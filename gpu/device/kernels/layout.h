@@ -12,8 +12,12 @@ template <class T>
 struct Pointer {
     u64 address = 0;
 #ifdef __CUDACC__
-    // A plain cast: with __cvta_global_to_generic(), nvcc 13.0 never finishes compiling the hooks.
-    __device__ T* get() const { return reinterpret_cast<T*>(address); }
+    // An assumption: with __cvta_global_to_generic(), nvcc 13.0 never finishes compiling the hooks.
+    __device__ T* get() const {
+        T* const pointer = reinterpret_cast<T*>(address);
+        __builtin_assume(__isGlobal(pointer));
+        return pointer;
+    }
     __device__ T* operator->() const { return get(); }
     __device__ T& operator[](u64 index) const { return get()[index]; }
 #endif
@@ -48,6 +52,17 @@ struct alignas(16) Array {
     u8 granule_shift = 0;    ///< a Shadow covers 2 to this power bytes
     bool mixed = false;      ///< whether the race check must compare atomics with plain writes
     bool uncleared = false;  ///< cells hold rubbish until they are claimed
+};
+
+/// What single_visit.h needs of a buffer, in as few bytes as can be. With no `elements`, every access goes the long
+/// way.
+struct alignas(16) SingleVisits {
+    Pointer<u8> values;
+    Pointer<ElementCell> cells;
+    u32 elements = 0;  ///< those in the first page of cells
+    u32 element_bytes = 0;
+    u32 first_claim = 0;  ///< the bit of LaunchPlan::claims that is element 0's
+    u32 touches = 0;      ///< as in Array
 };
 
 /// The hooks count these for each array, which is all that its Tally needs where each element has one thread.
@@ -136,7 +151,9 @@ struct alignas(16) LaunchPlan {
     u32 cleared_words = 0;  ///< after the Thread: its line bits, and the start of its local arrays
     u32 shared_words = 0;
     bool finds_races = false;
-    bool loops = false;  ///< whether any thread can go round a loop, or recurse
+    bool loops = false;   ///< whether any thread can go round a loop, or recurse
+    Pointer<u32> claims;  ///< those of all arrays
+    SingleVisits single_visits[most_buffers];
 };
 
 /// The part of its cell that a thread's accesses change. It is passed in registers, as are its first 32 line bits,
@@ -153,9 +170,9 @@ struct alignas(8) Marks {
 struct alignas(16) Thread {
     u64 value[2];  ///< what the coming store will write
     Pointer<LaunchPlan> plan;
-    Marks marks;  ///< only while a call enters or leaves a function of the user's
     u32 rank;     ///< in the launch
     u32 slot;     ///< the user's line that called the library code it is in
+    Marks marks;  ///< only while a call enters or leaves a function of the user's
     u64 loops;
     u32 depth;
     u32 stack_start;      ///< the low bits of the stack pointer where recursion began

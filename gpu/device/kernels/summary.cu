@@ -57,7 +57,7 @@ extern "C" __global__ void gridlens_fill(FillTask task) {
 
 /// Turns one array's cells into their final form, and counts them.
 extern "C" __global__ void gridlens_settle(SettleTask task) {
-    const LaunchPlan plan = task.plan[0];
+    const LaunchPlan& plan = task.plan[0];
     const Array array = plan.arrays[task.array];
     Tally sum;
     for (u32 index = first_item(); index < task.elements; index += stride()) {
@@ -102,7 +102,7 @@ extern "C" __global__ void gridlens_settle(SettleTask task) {
 
 /// Each warp here counts warps of the user's launch, a lane for a lane.
 extern "C" __global__ void gridlens_count(CountTask task) {
-    const LaunchPlan plan = task.plan[0];
+    const LaunchPlan& plan = task.plan[0];
     const u32 lane = threadIdx.x % warp_size;
     const u32 warps_per_block = (task.block_size + warp_size - 1) / warp_size;
     Totals sum;
@@ -131,7 +131,7 @@ extern "C" __global__ void gridlens_count(CountTask task) {
 
 /// Packs the hash table's entries into a list, with their ranks as an OutsideCell has them.
 extern "C" __global__ void gridlens_list(ListTask task) {
-    const LaunchPlan plan = task.plan[0];
+    const LaunchPlan& plan = task.plan[0];
     for (u32 at = first_item(); at < plan.fault_capacity; at += stride()) {
         FaultEntry entry = plan.fault_entries[at];
         if (entry.key == 0) continue;

@@ -31,16 +31,21 @@ __device__ __noinline__ inline void touch_again(const LaunchPlan& plan, u32 me, 
     set_bits(plan.tallies[number].contested, 1);
 }
 
+/// Lanes agree on this key if their bits, below 2^31, are in one word and lie there as the lanes do in the warp.
+__device__ inline u32 neighbours_key(u32 bit) { return (bit & ~31U) + bit + 32 - own_lane(); }
+
+/// For the lowest of `peers`, which agree on that key: the bits of them all, in their word. For the others: 0.
+__device__ inline u32 bits_of_neighbours(u32 peers, u32 bit) {
+    return (peers & ((1U << own_lane()) - 1)) == 0 ? peers >> own_lane() << bit % 32 : 0;
+}
+
 /// Sets the element's bit, and says whether it was clear. Lanes on neighbouring elements share one atomic.
 /// All of `lanes` call it, with one `kind`.
 __device__ inline bool claim(const LaunchPlan& plan, u32 lanes, u32 number, const Array& array, u32 index, Touch kind) {
-    // Lanes agree on the key if their bits are in one word, and lie there as the lanes do in the warp.
-    const int shift = static_cast<int>(index % 32 - own_lane());
-    const u32 peers = __match_any_sync(lanes, u64{number} << 32 | (index / 32 * 64 + 32 + shift));
+    const u32 peers = __match_any_sync(lanes, u64{number} << 32 | neighbours_key(index));
     const int leader = __ffs(static_cast<int>(peers)) - 1;
     u32 before = 0;
-    if (own_lane() == leader) {
-        const u32 bits = shift >= 0 ? peers << shift : peers >> -shift;
+    if (const u32 bits = bits_of_neighbours(peers, index)) {
         before = atomicOr(&array.claims[index / 32], bits);
         count_touches(plan, array, kind, __popc(bits & ~before));
     }
