@@ -59,6 +59,7 @@ requirements:
     - cuda-version 13.0.*
     - cuda-nvcc 13.0.*
     - cuda-cudart-dev
+    - libcurand-dev # only for the headers of its device functions
     - gxx_linux-64 15.* # the newest that this nvcc takes
     - imgui 1.92.3.*
     - glad 0.1.36.*
