@@ -14,6 +14,8 @@
 #include "gpu/base/error.h"
 #include "gpu/base/reals.h"
 #include "gpu/base/text.h"
+#include "gpu/launch/occupancy.h"
+#include "gpu/ptx/grid_sync.h"
 
 namespace gridlens::scene {
 namespace {
@@ -186,6 +188,8 @@ void add_launch(const Scene& scene, const Setup& setup, std::size_t number, Plan
                                    fmt::join(names, ", "), counted(count, "argument"), spec.arguments.size()));
     }
     Launch launch = {kernel.entry, shape_of(scene, setup, number)};
+    const ptx::Module& module = plan.job.program->module;
+    if (ptx::syncs_grid(module, *module.find_function(kernel.entry))) launch.cooperative_sms = h100_sms;
     std::vector<std::string> shown;
     for (std::size_t i = 0; i < count; ++i) {
         const Expression& expression = spec.arguments[i];

@@ -1,5 +1,5 @@
-// Which accesses are ordered: by a block's barriers, by __syncwarp(), and by fences with atomics. Sharing a warp orders
-// nothing.
+// Which accesses are ordered: by a block's barriers and the grid's, by __syncwarp(), and by fences with atomics.
+// Sharing a warp orders nothing.
 #pragma once
 
 #include <unordered_map>
@@ -63,6 +63,8 @@ public:
         barrier_ = ++now_;
         observed_by_all_ = observed_by_any_;
     }
+    /// `time` is later than every block's clock, so that the stamps of all blocks can be compared with it.
+    void sync_grid(u32 time) { now_ = barrier_ = grid_barrier_ = time; }
     void sync_lanes(u32 warp, u32 lanes);
     /// A fence for the whole device, and one for the block alone.
     void fence(u32 warp, u32 lanes);
@@ -87,7 +89,7 @@ public:
     /// Like ordered(), but by program order and barriers alone.
     bool synced(u32 earlier, u32 stamp, u32 later) const {
         if (earlier == later) return true;
-        if (!in_block(earlier)) return false;
+        if (!in_block(earlier)) return stamp < grid_barrier_;
         return stamp < barrier_ || (!known_.empty() && warp_of(earlier) == warp_of(later) &&
                                     stamp < known_[later - first_thread_][(earlier - first_thread_) % warp_size]);
     }
@@ -114,7 +116,7 @@ private:
     void release_before_barrier();
 
     u32 first_thread_ = 0, threads_ = 0;
-    u32 now_ = 0, barrier_ = 0;
+    u32 now_ = 0, barrier_ = 0, grid_barrier_ = 0;
     /// For each thread, the time up to which it is synchronised with each lane of its warp, directly or through others.
     std::vector<std::array<u32, warp_size>> known_;
 

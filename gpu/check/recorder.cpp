@@ -37,6 +37,11 @@ void Recorder::block_synced(u32 slot) {
     for (ArrayChecks* array : used_) array->block_synced(slot);
 }
 
+void Recorder::grid_synced() {
+    const u32 time = std::ranges::max_element(orderings_, {}, &BlockOrdering::now)->now() + 1;
+    for (BlockOrdering& ordering : orderings_) ordering.sync_grid(time);
+}
+
 void Recorder::warp_begins(const WarpPlace& warp) {
     if (warp.warp == 0) orderings_[warp.slot].reset(warp.first_thread, settings_.block_threads, handoffs_);
     threads_.warp_begins(warp);

@@ -41,6 +41,7 @@ public:
     void accessed(const WarpPlace& warp, const WarpAccess& access) override;
     void printed(const WarpPlace& warp, u32 lane, const std::string& text) override;
     void block_synced(u32 slot) override;
+    void grid_synced() override;
     void lanes_synced(const WarpPlace& warp, u32 lanes) override { orderings_[warp.slot].sync_lanes(warp.warp, lanes); }
     void fenced(const WarpPlace& warp, u32 lanes) override { orderings_[warp.slot].fence(warp.warp, lanes); }
     void met_unset(const WarpPlace& warp) override;

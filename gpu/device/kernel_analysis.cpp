@@ -8,6 +8,7 @@
 #include "gpu/base/error.h"
 #include "gpu/base/text.h"
 #include "gpu/ptx/control_flow.h"
+#include "gpu/ptx/grid_sync.h"
 
 namespace gridlens::device {
 namespace {
@@ -189,6 +190,8 @@ Statics lay_out_statics(const ptx::Program& program) {
 }
 
 KernelAnalysis analyse_kernel(const ptx::Program& program, const Statics& statics, const ptx::Function& kernel) {
+    if (ptx::syncs_grid(program.module, kernel))
+        throw Unsupported("The kernel synchronises its whole grid, which only the simulator runs.");
     KernelAnalysis analysis = {.functions = ptx::reachable_functions(program.module, kernel),
                                .first_shared = static_cast<u32>(most_buffers + statics.arrays.size())};
     for (const auto& [name, number] : statics.numbers) analysis.numbers[{"", name}] = number;

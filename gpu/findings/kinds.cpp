@@ -95,6 +95,15 @@ void describe_out_of_bounds(Finding& finding, const Fault& fault, const Clues& c
 }
 
 void describe_assertion(Finding& finding, const Fault& fault, const Clues& clues) {
+    if (fault.evidence.at_grid_sync) {
+        finding.title = "The grid is synchronised in a launch that is not cooperative";
+        finding.message = fmt::format(
+            "{} calls the grid's sync(){}, which works only in a cooperative launch. A real GPU stops the kernel, and "
+            "later CUDA calls fail.",
+            thread_name(fault.thread, clues.shape()), on_line(fault.line));
+        finding.cause = "Launch the kernel with cudaLaunchCooperativeKernel, and not with <<< >>>.";
+        return;
+    }
     // A trap has no text.
     finding.title = fault.detail.empty() ? "A thread aborts the kernel" : "An assertion fails";
     finding.message =

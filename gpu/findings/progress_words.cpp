@@ -37,9 +37,22 @@ void describe_too_many_blocks(Finding& finding, const Fault& fault, const Clues&
         "grid-stride loop, or split the kernel into two launches.";
 }
 
+void describe_missing_block(Finding& finding, const Fault& fault, const Clues& clues) {
+    finding.title = "Only part of the grid reaches its sync()";
+    finding.message = fmt::format(
+        "{} waits at the grid's sync(){}, but {} has ended without reaching it. The grid's barrier waits for every "
+        "block, so a real GPU hangs. The findings up to there are kept.",
+        thread_name(fault.thread, clues.shape()), on_line(fault.line),
+        thread_name(fault.other_thread.value_or(0), clues.shape(), false));
+    finding.cause =
+        "The sync() is behind a return, a condition or a loop that differs between blocks: guard only the work, and "
+        "let every thread reach the sync().";
+}
+
 }  // namespace
 
 void describe_no_progress(Finding& finding, const Fault& fault, const Clues& clues) {
+    if (fault.evidence.at_grid_sync) return describe_missing_block(finding, fault, clues);
     if (fault.halt != Halt::Stuck) return describe_repetition(finding, fault, clues);
     if (fault.evidence.device_is_full) return describe_too_many_blocks(finding, fault, clues);
     finding.title = "The kernel does not finish";
@@ -59,7 +72,7 @@ std::string out_of_steps_text(const Fault& fault, const Clues& clues) {
 
 std::string waiting_blocks_note(const Clues& clues) {
     const LaunchSummary& summary = clues.summary;
-    if (summary.blocks_together == 1 ||
+    if (summary.blocks_together == 1 || clues.launch.cooperative_sms != 0 ||
         std::ranges::count(summary.faults, FindingKind::NoProgress, &Fault::kind) != 0 ||
         !clues.sync_analysis().waits_for_global_memory())
         return {};

@@ -108,11 +108,23 @@ std::string broken_handoff(const Clues& clues) {
         flaws.unfenced);
 }
 
+/// The cause of a race between blocks, in a launch that can synchronise its grid.
+std::string missing_grid_sync(const Clues& clues, const Fault& fault) {
+    if (clues.launch.cooperative_sms == 0) return {};
+    const auto [early, late] = std::minmax(fault.line, fault.evidence.other_line);
+    const std::string where = early == late ? fmt::format("the read and the write on line {}", late)
+                                            : fmt::format("the accesses on lines {} and {}", early, late);
+    return fmt::format(
+        "Only the grid's sync() orders different blocks, and one is missing between {}{}.", where,
+        clues.sync_analysis().leads_from(late, early) && early != late ? ", or before a loop comes round again" : "");
+}
+
 /// The cause of a race between blocks, where a barrier stands between the two accesses.
 std::string barrier_taken_for_grid_barrier(const Clues& clues, const Fault& fault) {
     const u32 other_line = fault.evidence.other_line;
     if (!clues.job.program || other_line == 0 || (fault.kind == FindingKind::WriteRace && other_line == fault.line))
         return {};
+    if (std::string cause = missing_grid_sync(clues, fault); !cause.empty()) return cause;
     const u32 barrier = clues.sync_analysis().barrier_between(fault.line, other_line);
     if (barrier == 0) return {};
     const bool clears = fault.kind == FindingKind::WriteRace &&

@@ -41,9 +41,8 @@ SmResources sm_resources(const SmLimits& sm, u32 block_threads, u32 registers, u
 }
 
 u64 resident_blocks(const LaunchShape& shape, u64 shared_bytes, u32 registers) {
-    constexpr u64 h100_sms = 132;
     const SmResources sm = sm_resources({}, static_cast<u32>(shape.block.count()), registers, shared_bytes);
-    return h100_sms * std::max(sm.resident_blocks(), 1U);
+    return u64{h100_sms} * std::max(sm.resident_blocks(), 1U);
 }
 
 u32 block_limit_for(u32 registers) {

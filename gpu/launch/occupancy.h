@@ -7,7 +7,7 @@
 
 namespace gridlens {
 
-inline constexpr u32 most_thread_registers = 255;
+inline constexpr u32 most_thread_registers = 255, h100_sms = 132;
 
 /// What differs between the SMs of GPUs. The defaults are those of an H100.
 struct SmLimits {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "gpu/ptx/grid_sync.h"
+
 namespace gridlens::ptx {
 namespace {
 
@@ -193,7 +195,13 @@ private:
         if (instruction.is_any({"bra", "brx", "ret", "exit", "trap", "brkpt"}))
             return add_branch(std::move(step), body);
         if (instruction.opcode == "call" && !instruction.operands.empty()) return add_call(std::move(step), body);
-        add_operands(step, body);
+        if (grid_sync_part(module_, instruction) != GridSyncPart::None) {
+            // The simulator runs these as a barrier, so they neither poll nor hand anything on.
+            step.effect = Effect::Calculate;
+            add_values(instruction.operands[0], body, step.results);
+        } else {
+            add_operands(step, body);
+        }
         if (step.is_access() && step.address == no_value) step.effect = Effect::Unknown;
         flat_.steps.push_back(std::move(step));
     }

@@ -124,6 +124,8 @@ public:
     virtual void printed(const WarpPlace& /*warp*/, u32 /*lane*/, const std::string& /*text*/) {}
     /// The block's threads have all reached a barrier, or exited.
     virtual void block_synced(u32 /*slot*/) {}
+    /// Every block of a cooperative launch has reached the grid's barrier.
+    virtual void grid_synced() {}
     virtual void lanes_synced(const WarpPlace& /*warp*/, u32 /*lanes*/) {}
     virtual void fenced(const WarpPlace& /*warp*/, u32 /*lanes*/) {}
     /// A fence that orders accesses only for the threads of the same block.

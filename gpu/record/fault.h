@@ -111,6 +111,7 @@ struct Evidence {
     u64 same_stores = 0;          ///< the first warp's number of stores, if each had one address in all lanes
     u32 cached_line = 0;          ///< on which the reader's block had read the cache line before a hand-off; or 0
     bool device_is_full = false;  ///< the threads that are stuck wait for global memory, and no further block can begin
+    bool at_grid_sync = false;    ///< the thread aborts in a grid's sync(), or waits there for a block that has ended
     AssertSite assertion;
     UnsetTrail unset;
     PrintfMistake printf_mistake = PrintfMistake::Unknown;

@@ -29,6 +29,20 @@ std::optional<u64> launch_bound(const ptx::Function& kernel) {
 /// A product that has saturated is not the true count.
 std::string count_text(u64 count) { return count == std::numeric_limits<u64>::max() ? "2^64 or more" : grouped(count); }
 
+/// `shared_bytes` is a block's static and dynamic shared memory.
+std::optional<Refusal> cooperative_refusal(const Launch& launch, u64 shared_bytes) {
+    const u64 blocks = launch.shape.grid.count();
+    const u64 each = resident_blocks(launch.shape, shared_bytes, launch.registers) / h100_sms;
+    if (blocks <= each * launch.cooperative_sms) return std::nullopt;
+    return Refusal{
+        fmt::format("The blocks of a cooperative launch must all fit on the GPU at once. The grid has {}, and "
+                    "{} fit: {} on each of {}. Size the grid by cudaOccupancyMaxActiveBlocksPerMultiprocessor and the "
+                    "number of SMs, and give the kernel a grid-stride loop.",
+                    counted(blocks, "block"), grouped(each * launch.cooperative_sms), each,
+                    counted(launch.cooperative_sms, "SM")),
+        "cudaErrorCooperativeLaunchTooLarge"};
+}
+
 }  // namespace
 
 std::optional<Refusal> refusal_of(const Launch& launch, const ptx::Program& program) {
@@ -51,7 +65,9 @@ std::optional<Refusal> refusal_of(const Launch& launch, const ptx::Program& prog
                                    counted(launch.shape.block.count(), "thread"), grouped(*bound)),
                        "cudaErrorInvalidValue"};
     }
-    return register_refusal(launch.shape.block.count(), launch.registers);
+    if (auto refusal = register_refusal(block.count(), launch.registers)) return refusal;
+    if (launch.cooperative_sms == 0) return std::nullopt;
+    return cooperative_refusal(launch, shared_bytes + ptx::static_shared_bytes(program.module, *kernel));
 }
 
 u64 record_bytes(const Job& job) {

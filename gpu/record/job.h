@@ -65,6 +65,8 @@ struct Launch {
     /// The most dynamic shared bytes, where a program has set that with cudaFuncSetAttribute.
     std::optional<u64> allowed_shared_bytes;
     u32 registers = 0;  ///< of a thread, in an optimised build; 0 where that is not known or cannot matter
+    /// A cooperative launch runs all its blocks together, and they must fit on this many SMs. 0 for a plain launch.
+    u32 cooperative_sms = 0;
     bool operator==(const Launch&) const = default;
 };
 

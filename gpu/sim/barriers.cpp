@@ -13,12 +13,13 @@ namespace {
 /// A loop around a barrier makes all the block's warps go round, so it has a budget for them together.
 constexpr u64 most_barrier_waits = u64{1} << 22;
 
-/// Calls `each(path, op, context)` for every path of the block that waits at a barrier.
+/// Calls `each(path, op, context)` for every path of the block that waits at one of its own barriers.
 template <class Each>
 void for_each_waiting(Executor& executor, Block& block, const Each& each) {
     for (Warp& warp : block.warps) {
         for (Path& path : warp.paths) {
-            if (path.wait != Wait::Barrier) continue;
+            if (path.wait != Wait::Barrier || static_cast<BarrierKind>(path.op().variant) == BarrierKind::Grid)
+                continue;
             OpContext context(executor, block, warp);
             context.enter(path.frame);
             context.lanes = path.lanes;
@@ -142,18 +143,19 @@ void open_barriers(Executor& executor, Block& block) {
         any |= barrier.open;
         if (barrier.open && barrier.expected == 0) report_divergence(executor, block);
     }
-    if (!any || is_past_budget(executor, block)) return;
+    const u32 slot = block.warps[0].place.slot;
+    if (!any || (!executor.grid_barrier().ends_sync(slot) && is_past_budget(executor, block))) return;
     for_each_waiting(executor, block, [&](Path& path, const Op& op, OpContext& context) {
         const Barrier& barrier = barriers[barrier_number(op, context)];
         if (!barrier.open) return;
-        const auto reduction = static_cast<BarrierReduction>(op.variant);
-        if (reduction == BarrierReduction::Count) context.fill(op.to[0], barrier.agreeing);
-        if (reduction == BarrierReduction::And) context.fill(op.to[0], barrier.agreeing == barrier.threads ? 1 : 0);
-        if (reduction == BarrierReduction::Or) context.fill(op.to[0], barrier.agreeing != 0 ? 1 : 0);
+        const auto reduction = static_cast<BarrierKind>(op.variant);
+        if (reduction == BarrierKind::Count) context.fill(op.to[0], barrier.agreeing);
+        if (reduction == BarrierKind::And) context.fill(op.to[0], barrier.agreeing == barrier.threads ? 1 : 0);
+        if (reduction == BarrierKind::Or) context.fill(op.to[0], barrier.agreeing != 0 ? 1 : 0);
         path.wait = Wait::None;
         ++path.pc;
     });
-    for (Listener* listener : executor.listeners) listener->block_synced(block.warps[0].place.slot);
+    for (Listener* listener : executor.listeners) listener->block_synced(slot);
 }
 
 void join_collective(const Op& op, OpContext& context) {

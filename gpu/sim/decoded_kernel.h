@@ -40,7 +40,15 @@ using Words = std::vector<u32, LineAllocator<u32>>;
 
 /// The narrow rows of the Warp bank and the Block bank. A Dim3 takes three.
 enum WarpRow : u8 { ThreadIndexRow = 0, WarpIdRow = 3, WarpRows };
-enum BlockRow : u8 { BlockIndexRow = 0, BlockSizeRow = 3, GridSizeRow = 6, SmRow = 9, DynamicSharedRow, BlockRows };
+enum BlockRow : u8 {
+    BlockIndexRow = 0,
+    BlockSizeRow = 3,
+    GridSizeRow = 6,
+    SmRow = 9,
+    DynamicSharedRow,
+    CooperativeRow,
+    BlockRows
+};
 
 /// The simulator has no SMs. It reports that blocks go to this many SMs in rotation.
 inline constexpr u32 modelled_sms = 4;

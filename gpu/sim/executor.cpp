@@ -61,7 +61,8 @@ Executor::Executor(const Job& job, const Launch& launch, Memory& memory, DecodeM
       warp_specials_(shape_.warps_per_block() * WarpRows * narrow_words),
       analysis_(ptx::sync_analysis_of(job.program, launch.entry)),
       hang_detector_(*this),
-      registers_(launch.registers) {
+      registers_(launch.registers),
+      cooperative_(launch.cooperative_sms != 0) {
     for (u64 rank = 0; rank < shape_.block.count(); ++rank) {
         u32* const lane = &warp_specials_[rank / warp_size * WarpRows * narrow_words + rank % warp_size];
         const Dim3 index = index_of(rank, shape_.block);
@@ -80,6 +81,7 @@ Block Executor::new_block() const {
     set_rows(block.specials, BlockSizeRow, shape_.block);
     set_rows(block.specials, GridSizeRow, shape_.grid);
     set_row(block.specials, DynamicSharedRow, static_cast<u32>(shape_.shared_bytes));
+    set_row(block.specials, CooperativeRow, cooperative_ ? 1 : 0);
     return block;
 }
 
@@ -105,7 +107,7 @@ void Executor::start(u32 block) {
 
 void Executor::start(BlockQueue& queue, u64 end) {
     begin_wave(&queue);
-    while (queue.taken() < end && !queue.empty()) begin_block(in_flight_, queue.take());
+    while ((queue.taken() < end || cooperative_) && !queue.empty()) begin_block(in_flight_, queue.take());
 }
 
 bool Executor::begin_more_blocks() {
@@ -223,10 +225,11 @@ bool Executor::next_warp() {
         for (u32 slot = 0; slot < in_flight_ && !halted_; ++slot) {
             if (prepare_round(blocks_[slot])) continue;
             const Warp* const stuck = blocks_[slot].first_unfinished();
-            if (stuck == nullptr) continue;
+            if (stuck == nullptr || grid_barrier_.holds(blocks_[slot])) continue;
             halt(*stuck, stuck->paths.back().lanes, stuck->paths.back().user_line(),
                  "it waits for threads that are waiting somewhere else");
         }
+        if (!halted_) grid_barrier_.round_ends();
         if (!halted_) hang_detector_.round_ends(live_warps_);
     }
     return false;

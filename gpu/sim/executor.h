@@ -5,6 +5,7 @@
 #include "gpu/record/time.h"
 #include "gpu/sim/array_table.h"
 #include "gpu/sim/decode/decode.h"
+#include "gpu/sim/grid_barrier.h"
 #include "gpu/sim/hang_detector.h"
 #include "gpu/sim/memory.h"
 
@@ -72,6 +73,7 @@ public:
     void start(u32 block);
     /// Makes a wave of the queue's blocks before position `end`, of which there may be none. If they come to wait for
     /// global memory, later blocks of the queue join the wave. The queue must last until the wave has ended.
+    /// A cooperative launch takes all its blocks into its first wave.
     void start(BlockQueue& queue, u64 end);
 
     /// Finds the warp that runs next, opening barriers as needed. False when the wave has ended.
@@ -105,6 +107,9 @@ public:
     void add_work(u64 ops) { work_ += ops; }
     const ptx::SyncAnalysis& analysis() const { return analysis_; }
     HangDetector& hang_detector() { return hang_detector_; }
+    bool is_cooperative() const { return cooperative_; }
+    GridBarrier& grid_barrier() { return grid_barrier_; }
+    std::span<Block> blocks() { return std::span(blocks_).first(in_flight_); }
     bool has_more_blocks() const { return queue_ != nullptr && !queue_->empty(); }
     /// Adds as many of the queue's blocks to the wave as a GPU has room for. False if that is none.
     bool begin_more_blocks();
@@ -154,6 +159,8 @@ private:
     const ptx::SyncAnalysis& analysis_;
     HangDetector hang_detector_;
     u32 registers_;  ///< of a thread; 0 if that is not known
+    bool cooperative_;
+    GridBarrier grid_barrier_{*this};
     BlockQueue* queue_ = nullptr;
 };
 

@@ -124,7 +124,6 @@ TEST_P(Refused, IsRefusedByName) {
                                                       {"driver-api", "driver API"},
                                                       {"dynamic-parallelism", "dynamic parallelism"},
                                                       {"graph", "CUDA graphs"},
-                                                      {"grid-sync", "grid-wide"},
                                                       {"surface", "surfaces"},
                                                       {"texture", "textures"},
                                                       {"wmma", "tensor cores"}};

@@ -42,6 +42,7 @@ struct Call {
     u64 address = 0;          ///< of the allocation that it is about; 0 for none
     bool looks_back = false;  ///< it takes what earlier launches left there: a copy to the host, or a free
     std::optional<std::size_t> launch;
+    std::string library;  ///< "thrust::sort", if the user's line called that and the library made this call
     bool operator==(const Call&) const = default;
 };
 

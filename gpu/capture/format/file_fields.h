@@ -20,6 +20,7 @@ inline void fields(Archive& a, Argument& v) { a(v.buffer, v.bytes); }
 inline void fields(Archive& a, Launch& v) {
     a(v.entry, v.shape, v.arguments, v.allowed_shared_bytes);
     if (a.has_format(3)) a(v.registers);
+    if (a.has_format(4)) a(v.cooperative_sms);
 }
 inline void fields(Archive& a, Placement& v) { a(v.begin, v.end, v.address, v.array); }
 inline void fields(Archive& a, Job& v) {
@@ -52,6 +53,7 @@ inline void fields(Archive& a, TextFile& v) { a(v.name, v.text); }
 inline void fields(Archive& a, FileLine& v) { a(v.file, v.line); }
 inline void fields(Archive& a, Call& v) {
     a(v.kind, v.function, v.what, v.error, v.where, v.stream, v.bytes, v.address, v.looks_back, v.launch);
+    if (a.has_format(4)) a(v.library);
 }
 inline void fields(Archive& a, CodeUnit& v) { a(v.code, v.file, v.ptx_files); }
 inline void fields(Archive& a, ProgramFinding& v) { a(v.finding, v.in_launch, v.call, v.file); }

@@ -57,9 +57,13 @@ void add_symbol(Symbol symbol, std::vector<Symbol>& symbols) {
 
 void add_part(ptx::Program part, std::size_t number, ptx::Program& whole) {
     const Renaming names = clashing_names(part.module, whole.module, number);
-    const auto renumber = [&part](u32& file) {
-        if (file != 0 && file == part.module.user_file) file = linked_user_file;
+    const u32 files_before = whole.module.files.empty() ? 0 : whole.module.files.rbegin()->first;
+    const auto renumber = [&](u32& file) {
+        if (file != 0) file = file == part.module.user_file ? linked_user_file : file + files_before;
     };
+    for (auto& [file, path] : part.module.files) {
+        if (file != part.module.user_file) whole.module.files[file + files_before] = std::move(path);
+    }
     for (ptx::Variable& variable : part.module.variables) {
         rename(variable.name, names);
         for (ptx::Initializer& entry : variable.initial) rename(entry.symbol, names);

@@ -46,6 +46,7 @@ enum class CudaError : u16 {
     HostMemoryNotRegistered = 713,
     MisalignedAddress = 716,
     LaunchFailure = 719,
+    CooperativeLaunchTooLarge = 720,
 };
 
 struct ErrorText {
@@ -63,8 +64,8 @@ inline constexpr u64 arena_begin = 0x1000'0000'0000, arena_end = 0x5000'0000'000
 
 enum class MemoryKind : u8 { Device, Managed, Pinned, Registered, Variable };
 
-/// Return addresses, innermost first; then zeros.
-using Callers = std::array<u64, 12>;
+/// Return addresses, innermost first; then zeros. Thrust is dozens of calls deep when it reaches the runtime.
+using Callers = std::array<u64, 48>;
 
 /// Bytes in the program's memory.
 struct HostBytes {
@@ -122,6 +123,7 @@ struct UseLimit {
 struct RunKernel {
     u64 function = 0, arguments = 0, shared_bytes = 0;
     std::array<u32, 3> grid{}, block{};
+    bool cooperative = false;
 };
 /// Gives the address, and the pitch.
 struct Allocate {

@@ -4,6 +4,7 @@
 
 #include "gpu/base/text.h"
 #include "gpu/capture/server/launch_causes.h"
+#include "gpu/launch/occupancy.h"
 #include "gpu/measure/shapes.h"
 #include "gpu/ptx/names.h"
 #include "gpu/sim/decoded_kernel.h"
@@ -37,13 +38,23 @@ std::vector<u64> addresses_used(const FinishedLaunch& launch, const Module& modu
     return addresses;
 }
 
+CudaError error_of(const Refusal& refusal) {
+    for (const CudaError code : {CudaError::LaunchOutOfResources, CudaError::CooperativeLaunchTooLarge}) {
+        if (refusal.cuda_error == error_text(code).name) return code;
+    }
+    return CudaError::InvalidValue;
+}
+
 }  // namespace
 
 Job Launcher::job_of(const RunKernel& ask, const Kernel& kernel, std::shared_ptr<const ptx::Program> program) const {
     const Dim3 grid = {ask.grid[0], ask.grid[1], ask.grid[2]}, block = {ask.block[0], ask.block[1], ask.block[2]};
     Launch launch = {
         .entry = kernel.entry, .shape = {grid, block, ask.shared_bytes}, .allowed_shared_bytes = kernel.allowed_shared};
-    if (ptx::may_lack_registers(program->module, kernel.entry, block.count())) {
+    // A grid that was not sized by asking is meant for a real GPU, which has many more SMs than the modelled one.
+    if (ask.cooperative) launch.cooperative_sms = kernel.occupancy_asked ? device_sms : h100_sms;
+    const bool shares_sms = ask.cooperative && grid.count() > launch.cooperative_sms;
+    if (shares_sms || ptx::may_lack_registers(program->module, kernel.entry, block.count())) {
         if (const auto usage = modules.usage_of(kernel)) launch.registers = usage->registers;
     }
     const std::vector<ptx::Variable>& parameters = program->module.find_function(kernel.entry)->parameters;
@@ -146,10 +157,7 @@ Values Launcher::serve(const RunKernel& ask) {
     apply_to_variables(*launch, module);
     if (whole) order.offer_exact_footprint(*launch, module, child.control());
     add_findings(launch);
-    if (summary.refusal) {
-        const bool lacks_registers = summary.refusal->cuda_error == error_text(CudaError::LaunchOutOfResources).name;
-        throw CallFailed{lacks_registers ? CudaError::LaunchOutOfResources : CudaError::InvalidValue};
-    }
+    if (summary.refusal) throw CallFailed{error_of(*summary.refusal)};
     device.add_launch(launch->record, shape);
     if (device.failure == CudaError::LaunchTimeout)
         device.stuck = {launch->number, name, addresses_used(*launch, module)};

@@ -12,6 +12,7 @@ struct Configuration {
     std::size_t shared_bytes = 0;
     cudaStream_t stream = nullptr;
     Callers callers{};  ///< of the `<<< >>>`, which later calls have behind frames that nvcc made
+    bool cooperative = false;
 };
 
 /// The arguments of one launch may make another.
@@ -38,7 +39,8 @@ HostBytes bytes_of(const char* text) { return {number_of(text), std::strlen(text
 
 cudaError_t launch(const char* function, const void* kernel, const Configuration& how, void** arguments) {
     const std::array grid = {how.grid.x, how.grid.y, how.grid.z}, block = {how.block.x, how.block.y, how.block.z};
-    const RunKernel run = {number_of(kernel), number_of(static_cast<void*>(arguments)), how.shared_bytes, grid, block};
+    const RunKernel run = {number_of(kernel), number_of(static_cast<void*>(arguments)), how.shared_bytes, grid, block,
+                           how.cooperative};
     return ask({function, CallMode::Async, how.stream, how.callers[0] != 0 ? &how.callers : nullptr}, run).error;
 }
 
@@ -103,16 +105,23 @@ cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** a
     return launch(__func__, kernel, {grid, block, shared_bytes, stream}, arguments);
 }
 
+cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                                        std::size_t shared_bytes, cudaStream_t stream) {
+    return launch(__func__, kernel, {grid, block, shared_bytes, stream, {}, true}, arguments);
+}
+
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* how, const void* kernel, void** arguments) {
     const char* const function = "cudaLaunchKernelEx";
+    Configuration launched = {how->gridDim, how->blockDim, how->dynamicSmemBytes, how->stream};
     for (const cudaLaunchAttribute& attribute : std::span(how->attrs, how->numAttrs)) {
+        if (attribute.id == cudaLaunchAttributeCooperative) launched.cooperative = attribute.val.cooperative != 0;
         if (attribute.id != cudaLaunchAttributeClusterDimension) continue;
         const auto& [x, y, z] = attribute.val.clusterDim;
         const dim3& grid = how->gridDim;
         if (x != 0 && y != 0 && z != 0 && (grid.x % x != 0 || grid.y % y != 0 || grid.z % z != 0))
             return fail({function}, cudaErrorInvalidClusterSize, "The grid's size is not a multiple of the cluster's.");
     }
-    return launch(function, kernel, {how->gridDim, how->blockDim, how->dynamicSmemBytes, how->stream}, arguments);
+    return launch(function, kernel, launched, arguments);
 }
 
 cudaError_t cudaFuncSetCacheConfig(const void* kernel, cudaFuncCache /*wish*/) {

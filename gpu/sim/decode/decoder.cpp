@@ -259,8 +259,9 @@ Ref Decoder::special_register(const std::string& name) {
     if (name == "%smid") return row(Bank::Block, SmRow);
     if (name == "%dynamic_smem_size") return row(Bank::Block, DynamicSharedRow);
     if (name == "%reserved_smem_offset_1") return constant(shared_variable(reserved_shared), Width::Narrow);
-    // These two registers hold the address of the grid's barrier, which only a cooperative launch has.
-    if (name == "%envreg1" || name == "%envreg2") return constant(0, Width::Narrow);
+    // These two registers hold the address of the grid's barrier, which only a cooperative launch has. Nothing
+    // is stored there: see grid_barrier.h.
+    if (name == "%envreg1" || name == "%envreg2") return row(Bank::Block, CooperativeRow);
     if (name == "%nsmid") return constant(modelled_sms, Width::Narrow);
     if (name == "%nwarpid") return constant(warp_size, Width::Narrow);
     if (name == "%clock" || name == "%clock64" || name == "%globaltimer") {

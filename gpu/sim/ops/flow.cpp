@@ -54,7 +54,6 @@ void decode_call(Decoder& decoder) {
     const std::vector<ptx::Operand>& operands = decoder.instruction().operands;
     const std::size_t named = decoder.operand(0).kind == Kind::List ? 1 : 0;
     const ptx::Operand& callee = decoder.operand(named);
-    require(!aborts_grid_sync(decoder.linker.program.module, decoder.instruction()));
     CallSite call;
     std::vector<Op> after;
     if (named + 1 < operands.size()) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "gpu/sim/grid_barrier.h"
 #include "gpu/sim/warp.h"
 
 namespace gridlens::sim {
@@ -48,6 +49,7 @@ const OpcodeTable& opcodes_for(bool has_float_type) {
 }  // namespace
 
 void decode_opcode(Decoder& decoder) {
+    if (decode_grid_sync(decoder)) return;
     const auto is_float = [](const std::string& modifier) { return type_named(modifier).value_or(Type()).is_float(); };
     const OpcodeTable& table = opcodes_for(std::ranges::any_of(decoder.instruction().modifiers, is_float));
     const auto found = table.find(decoder.instruction().opcode);

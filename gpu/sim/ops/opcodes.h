@@ -65,9 +65,7 @@ void run_assertion(const Op& op, OpContext& context);
 /// Throws Unsupported, with the user's line and the name of the feature that the op's instruction belongs to.
 [[noreturn]] void run_refusal(const Op& op, OpContext& context);
 
-/// Whether this is the call with which a grid's sync() gives up in a launch that is not cooperative.
-bool aborts_grid_sync(const ptx::Module& module, const ptx::Instruction& instruction);
-
-enum class BarrierReduction : u8 { None, Count, And, Or };
+/// The `variant` of an op with Flow::Barrier. Three of a block's barriers also reduce a predicate.
+enum class BarrierKind : u8 { Plain, Count, And, Or, Grid };
 
 }  // namespace gridlens::sim

@@ -17,7 +17,6 @@ const std::vector<std::pair<std::string_view, std::vector<std::string_view>>> la
     {"tensor cores (wmma)", {"wmma.", "mma.", "wgmma.", "tcgen05.", "ldmatrix.", "stmatrix.", "movmatrix."}},
     {"malloc in a kernel (or free, new or delete)", {"malloc(", "free(", "__nv_aligned_device_malloc"}},
     {"dynamic parallelism", {"__cudaCDP", "cudaLaunchDevice", "cudaGetParameterBuffer", "cudaDeviceSynchronize"}},
-    {"grid-wide synchronisation", {"cudaCG"}},
     {"thread block clusters",
      {"barrier.cluster", "isspacep.shared::cluster", "mapa.", "getctarank.", "%cluster", "%ncluster",
       "%is_explicit_cluster"}},
@@ -27,7 +26,6 @@ const std::vector<std::pair<std::string_view, std::vector<std::string_view>>> la
 };
 
 std::string what_is_lacking(const ptx::Module& module, const ptx::Instruction& instruction) {
-    if (aborts_grid_sync(module, instruction)) return "grid-wide synchronisation";
     std::string sign = instruction.spelling(), what = "the PTX instruction " + sign;
     for (const ptx::Operand& operand : instruction.operands) {
         if (const ptx::Function* function = module.find_function(operand.name); function && !function->defined) {
@@ -50,13 +48,6 @@ std::string what_is_lacking(const ptx::Module& module, const ptx::Instruction& i
 }
 
 }  // namespace
-
-bool aborts_grid_sync(const ptx::Module& module, const ptx::Instruction& instruction) {
-    if (instruction.operands.empty() || instruction.operands[0].name != "__trap") return false;
-    // cooperative_groups.h traps for no other reason.
-    const auto file = module.files.find(instruction.location.file);
-    return file != module.files.end() && file->second.ends_with("/cooperative_groups.h");
-}
 
 void run_refusal(const Op& op, OpContext& context) {
     const u32 line = context.line(op);

@@ -17,8 +17,6 @@ KERNEL(writes_surface) { surf2Dwrite(*out, 1, 0, 0); }  // surfaces
 KERNEL(allocates) { out = static_cast<float*>(malloc(8)); *out = 1; }  // malloc in a kernel
 KERNEL(makes_new) { out = new float[2]; *out = 1; }  // malloc in a kernel
 KERNEL(frees) { free(out); }  // malloc in a kernel
-KERNEL(syncs_grid) { cg::this_grid().sync(); }  // grid-wide synchronisation
-KERNEL(syncs_group) { cg::sync(cg::this_grid()); }  // grid-wide synchronisation
 KERNEL(launches) { plain<<<1, 1>>>(out); }  // dynamic parallelism
 
 KERNEL(multiplies) {
