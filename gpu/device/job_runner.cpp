@@ -70,6 +70,7 @@ void upload_contents(Backend& backend, const Store& contents, const Memory& valu
 }
 
 void fill_buffer(Backend& backend, LoadedModule& summary, const Buffer& buffer, u32 number, const Memory& values) {
+    if (buffer.bytes() == 0) return;
     if (buffer.contents) return upload_contents(backend, *buffer.contents, values);
     std::vector<FillTask::Scalar> scalars;
     u64 covered = 0;
@@ -87,8 +88,33 @@ void fill_buffer(Backend& backend, LoadedModule& summary, const Buffer& buffer, 
              FillTask{{values.address}, {table.address}, elements, buffer.type.bytes, parts, number, buffer.fill});
 }
 
+/// Where the module's variable is on the GPU; none for one in shared memory.
+std::optional<Memory> memory_of_variable(const JobState& state, std::size_t variable) {
+    const auto found = state.statics.numbers.find(state.job.program->module.variables[variable].name);
+    if (found == state.statics.numbers.end()) return std::nullopt;
+    const ArrayInfo& array = state.statics.arrays[found->second - most_buffers];
+    return Memory{state.static_values.address + array.offset, array.bytes};
+}
+
+/// The values of Job::variables as they are now. One that has not changed keeps its store.
+std::vector<std::shared_ptr<const Store>> variables_now(const JobState& state) {
+    std::vector<std::shared_ptr<const Store>> stores = state.job.variables;
+    for (std::size_t number = 0; number < stores.size(); ++number) {
+        const std::optional<Memory> memory = memory_of_variable(state, number);
+        if (!memory) continue;
+        const auto now = HostCellStorage(state.backend).keep(*memory, false);
+        if (!stores[number] || stores[number]->cells<std::byte>() != now->cells<std::byte>()) stores[number] = now;
+    }
+    return stores;
+}
+
 void fill_state(const JobState& state) {
     state.backend.upload(state.static_values.address, state.statics.image);
+    for (std::size_t number = 0; number < state.job.variables.size(); ++number) {
+        const std::optional<Memory> memory = memory_of_variable(state, number);
+        if (memory && state.job.variables[number])
+            upload_contents(state.backend, *state.job.variables[number], *memory);
+    }
     for (u32 number = 0; number < state.values.size(); ++number) {
         fill_buffer(state.backend, state.summary, state.job.buffers[number], number, state.values[number]);
         state.backend.clear(state.histories[number].address, state.histories[number].bytes);
@@ -150,6 +176,7 @@ std::optional<Record> JobRunner::attempt(const Job& job, Prepared& prepared, Cel
         if (!shown) continue;
         const std::vector<std::shared_ptr<const Store>> stores = run.finish_cells();
         record.cells = {stores.front(), {stores.begin() + 1, stores.end()}};
+        record.cells.variables = variables_now(state);
         for (const Memory& values : state.values)
             record.cells.values.push_back(storage.keep(values, place + 1 == job.launches.size()));
     }
@@ -159,6 +186,8 @@ std::optional<Record> JobRunner::attempt(const Job& job, Prepared& prepared, Cel
 Record JobRunner::run(const Job& job, CellStorage& storage, Control& control) {
     if (job.shown >= job.launches.size()) throw BadInput(fmt::format("There is no launch {} to show.", job.shown + 1));
     check_limits(job);
+    if (job.buffers.size() > most_buffers)
+        throw Unsupported(fmt::format("The GPU engine takes at most {} arrays in a launch.", most_buffers));
     check_memory(job, backend_, storage);
     if (storage.engine() == Engine::GpuHostCopy) check_host_memory(job);
     control.throw_if_cancelled();

@@ -45,12 +45,25 @@ LaunchRun::LaunchRun(const JobState& state, const Launch& launch, const Kernel* 
         plan_.line_words = analysis.line_words;
         const u64 cleared_bytes = std::min(analysis.thread_bytes - sizeof(Thread), most_cleared_bytes);
         plan_.cleared_words = analysis.local_count == 0 ? analysis.line_words : static_cast<u32>(cleared_bytes / 4);
+        place_arrays();
         plan_.shared_words = static_cast<u32>(ceil_div(analysis.static_shared_bytes + launch.shape.shared_bytes, 4));
     }
     make_tables(storage, needs);
 }
 
 u64 LaunchRun::hold(Memory memory) { return held_.emplace_back(std::move(memory)).address; }
+
+void LaunchRun::place_arrays() {
+    const Job& job = state_.job;
+    std::vector<Placement> placements = job.placements;
+    for (Placement& placement : placements) {
+        if (placement.array < job.buffers.size()) continue;
+        const ptx::Variable& variable = job.program->module.variables[placement.array - job.buffers.size()];
+        placement.array = state_.statics.numbers.at(variable.name);
+    }
+    plan_.placement_count = static_cast<u32>(placements.size());
+    if (!placements.empty()) plan_.placements = {hold(upload(backend_, placements))};
+}
 
 void LaunchRun::describe_arrays() {
     for (const Buffer& buffer : state_.job.buffers) {

@@ -68,6 +68,7 @@ public:
     std::vector<std::shared_ptr<const Store>> finish_cells() { return cell_arrays_->finish(); }
 
 private:
+    void place_arrays();
     void describe_arrays();
     /// The addresses of all pages of cells: the threads', and then those that `table` is given a place in.
     std::vector<u64> open_pages(CellStorage& storage, std::vector<Array>& table);

@@ -116,9 +116,27 @@ __device__ __noinline__ inline Marks note_blocked(const Thread& thread, Marks ma
     return marks;
 }
 
+/// Moves an address of a whole program into the window of the array that it is aimed at. Any other stays as it is.
+__device__ inline u64 in_window(const LaunchPlan& plan, u64 address) {
+#pragma unroll 1
+    for (u32 first = 0, end = plan.placement_count; first < end;) {
+        const u32 middle = (first + end) / 2;
+        const Placement& placement = plan.placements[middle];
+        if (address < placement.begin) {
+            end = middle;
+        } else if (address >= placement.end) {
+            first = middle + 1;
+        } else {
+            return buffer_address(placement.array) + (address - placement.address);
+        }
+    }
+    return address;
+}
+
 /// The real address of an access, or null if it is blocked.
 __device__ __forceinline__ void* guard(Thread& thread, Marks& marks, u64 address, AccessRequest request) {
     const LaunchPlan& plan = thread.plan[0];
+    if (address >> window_bits < first_window) address = in_window(plan, address);
     const u64 window = (address >> window_bits) - first_window;
     if (window < plan.array_count) {
         const auto number = static_cast<u32>(window);

@@ -153,6 +153,9 @@ struct alignas(16) LaunchPlan {
     bool finds_races = false;
     bool loops = false;   ///< whether any thread can go round a loop, or recurse
     Pointer<u32> claims;  ///< those of all arrays
+    /// Job::placements, with the engine's numbers for the arrays.
+    Pointer<Placement> placements;
+    u32 placement_count = 0;
     SingleVisits single_visits[most_buffers];
 };
 
