@@ -81,10 +81,16 @@ void ArrayChecks::write_shared(const WarpPlace& warp, const WarpAccess& access, 
 }
 
 void ArrayChecks::mark(CellPages& cells) const {
-    if (!read_races_.has_race() && !readers_.mark_any()) return;
-    for (u64 index = 0, count = cells.bytes() / sizeof(ElementCell); index < count; ++index) {
-        if (const u32 flags = marks(index); flags != 0) cells.at(index).flags |= flags;
-    }
+    const u64 count = cells.bytes() / sizeof(ElementCell);
+    const auto mark_range = [&](u64 first, u64 end) {
+        for (u64 index = first; index < std::min(end, count); ++index) {
+            if (const u32 flags = marks(index); flags != 0) cells.at(index).flags |= flags;
+        }
+    };
+    if (readers_.mark_any()) return mark_range(0, count);
+    // Only an element that was touched can be in a race.
+    for (const u64 page : read_races_.has_race() ? cells.used() : std::span<const u32>())
+        mark_range(page * CellPages::page_cells, (page + 1) * CellPages::page_cells);
 }
 
 bool ArrayChecks::can_be_absorbed() const {
@@ -105,7 +111,7 @@ std::shared_ptr<const Store> ArrayChecks::finish(BufferSummary& summary, BufferU
     mark(*cells);
     summary.store_line = store_line_;
     summary.outside = outside();
-    touched = buffer_use_after(cells, summary, touched.set);
+    add_launch(touched, cells, summary);
     return cells;
 }
 

@@ -16,12 +16,19 @@ std::byte* write_run(const ElementCell& run, u32 first, u32 end, std::byte* to) 
     return to;
 }
 
+bool is_used_alike(const ElementCell& a, const ElementCell& b) {
+    return (a.writer == 0) == (b.writer == 0) && (a.reader == 0) == (b.reader == 0);
+}
+
 }  // namespace
 
-CellPages::CellPages(u64 count)
+CellPages::CellPages(u64 count, std::shared_ptr<const EarlierCells> earlier)
     : CellStore(count),
       table_store_((count / page_cells + 1) * sizeof(std::byte*)),
-      table_(table_store_.writable<std::byte*>().data()) {}
+      table_(table_store_.writable<std::byte*>().data()),
+      earlier_(std::move(earlier)) {}
+
+CellPages::~CellPages() { clear(); }
 
 std::byte* CellPages::allocate(u64 cells) {
     if (cells != page_cells && !spare_runs_[cells - page_runs].empty()) {
@@ -56,13 +63,13 @@ void CellPages::begin_runs(u64 number, u32 lead) {
     // memset() becomes a string instruction here, which is slow to start.
 #pragma GCC unroll 8
     for (u32 run = 0; run < page_runs; ++run) std::memset(runs + run * sizeof(ElementCell), 0, sizeof(ElementCell));
-    table_[number] = runs + runs_tag + lead;
     used_.push_back(static_cast<u32>(number));
+    table_[number] = runs + runs_tag + lead;
 }
 
 void CellPages::spread(u64 number) {
     std::byte* const cells = allocate(page_cells);
-    write_cells(number * page_cells, page_cells, cells);
+    write_own_cells(number * page_cells, page_cells, cells);
     if (table_[number] == nullptr) {
         used_.push_back(static_cast<u32>(number));
     } else {
@@ -74,11 +81,16 @@ void CellPages::spread(u64 number) {
 void CellPages::set_page(u64 number, CellPage from) {
     std::byte* const start = allocate(from.cells.size());
     std::memcpy(start, from.cells.data(), from.cells.size_bytes());
-    table_[number] = start + (from.is_spread() ? 0 : runs_tag + from.lead);
     used_.push_back(static_cast<u32>(number));
+    table_[number] = start + (from.is_spread() ? 0 : runs_tag + from.lead);
 }
 
 void CellPages::write_cells(u64 first, u64 count, std::byte* to) const {
+    write_own_cells(first, count, to);
+    if (earlier_) earlier_->add_flags(first, count, to);
+}
+
+void CellPages::write_own_cells(u64 first, u64 count, std::byte* to) const {
     for (const u64 end = first + count; first < end;) {
         const auto [cells, lead] = page(first / page_cells);
         const auto skip = static_cast<u32>(first % page_cells);
@@ -102,13 +114,44 @@ void CellPages::write_cells(u64 first, u64 count, std::byte* to) const {
 CellPages::Run CellPages::run_from(u64 index) const {
     const CellPage found = page(index / page_cells);
     const auto place = static_cast<u32>(index % page_cells);
-    if (found.cells.empty()) return {{}, page_cells - place};
     if (found.is_spread()) return {};
-    return {found[place], std::min(run_cells - (place + found.lead) % run_cells, page_cells - place)};
+    Run run = {{}, page_cells - place};
+    if (!found.cells.empty()) run = {found[place], std::min(run_cells - (place + found.lead) % run_cells, run.count)};
+    if (!earlier_) return run;
+    const auto flags = earlier_->common_flags(index, std::min<u64>(run.count, bytes() / sizeof(ElementCell) - index));
+    if (!flags) return {};
+    run.first.flags |= *flags;
+    return run;
+}
+
+std::shared_ptr<const UsedElements> CellPages::used_elements() const {
+    std::call_once(listed_, [this] {
+        const auto used = std::make_shared<UsedElements>();
+        const auto count = static_cast<u32>(bytes() / sizeof(ElementCell));
+        std::vector<u32> numbers = used_;
+        if (!std::ranges::is_sorted(numbers)) std::ranges::sort(numbers);
+        for (const u32 number : numbers) {
+            const CellPage found = page(number);
+            const auto size = static_cast<u32>(found.cells.size());
+            for (u32 at = 0, next = 1; at < size; at = next++) {
+                const ElementCell& cell = found.cells[at];
+                while (next < size && is_used_alike(found.cells[next], cell)) ++next;
+                const ElementRun run = {number * page_cells + found.start(at),
+                                        std::min(number * page_cells + found.start(next), count)};
+                if (run.first < run.end) used->add(run, cell);
+            }
+        }
+        used_elements_ = used;
+    });
+    return used_elements_;
+}
+
+u32 CellPages::earlier_flags(u64 index) const {
+    return earlier_ && index < bytes() / sizeof(ElementCell) ? earlier_->cell<ElementCell>(index).flags : 0;
 }
 
 std::shared_ptr<CellPages> CellPages::copy() const {
-    auto copy = std::make_shared<CellPages>(bytes() / sizeof(ElementCell));
+    auto copy = std::make_shared<CellPages>(bytes() / sizeof(ElementCell), earlier_);
     for (const u32 number : used_) copy->set_page(number, page(number));
     return copy;
 }

@@ -10,13 +10,12 @@
 #include <bit>
 #include <memory>
 
-#include "gpu/record/cell_store.h"
-#include "gpu/record/cells.h"
+#include "gpu/check/buffer_use.h"
 #include "gpu/record/recycled_store.h"
 
 namespace gridlens::check {
 
-class CellPages final : public CellStore<ElementCell>, public CellRuns<ElementCell> {
+class CellPages final : public CellStore<ElementCell>, public CellRuns<ElementCell>, public KnowsUsedElements {
 public:
     static constexpr u32 run_cells = 16, page_cells = 128, page_runs = page_cells / run_cells;
 
@@ -36,8 +35,10 @@ public:
         }
     };
 
-    /// `count` blank cells, and one more that read() does not show.
-    explicit CellPages(u64 count);
+    /// `count` blank cells, and one more that read() does not show. The pages hold only what one launch does. Reading
+    /// the store adds the flags of `earlier`, which may be null.
+    explicit CellPages(u64 count, std::shared_ptr<const EarlierCells> earlier = nullptr);
+    ~CellPages() override;
 
     /// The run that has `index`, among those that start `lead` before a multiple of 16; null if its page has no such.
     [[gnu::always_inline]] ElementCell* run(u64 index, u32 lead = 0) {
@@ -72,6 +73,9 @@ public:
     void set_page(u64 number, CellPage from);
 
     Run run_from(u64 index) const override;
+    /// Call this only once the launch has ended.
+    std::shared_ptr<const UsedElements> used_elements() const override;
+    u32 earlier_flags(u64 index) const;
     u64 bytes_in_use() const { return bytes_in_use_; }
     std::shared_ptr<CellPages> copy() const;
     /// Makes every cell blank, and keeps the memory.
@@ -83,11 +87,12 @@ private:
     static ElementCell* cells_at(std::byte* start) { return reinterpret_cast<ElementCell*>(start); }
 
     void write_cells(u64 first, u64 count, std::byte* to) const override;
+    void write_own_cells(u64 first, u64 count, std::byte* to) const;
     void begin_runs(u64 number, u32 lead);
     void spread(u64 number);
     std::byte* allocate(u64 cells);
 
-    HostStore table_store_;
+    BlankStore table_store_;
     std::byte** table_;  ///< by page: null, the address of its cells, or that of its runs + runs_tag + their lead
     std::vector<u32> used_;
     std::vector<std::unique_ptr<RecycledStore>> slabs_;
@@ -95,6 +100,9 @@ private:
     std::span<std::byte> room_;                          ///< what is left of the slab before that one
     std::array<std::vector<std::byte*>, 2> spare_runs_;  ///< from pages that were spread out: without a lead, and with
     u64 bytes_in_use_ = 0;
+    std::shared_ptr<const EarlierCells> earlier_;
+    mutable std::once_flag listed_;
+    mutable std::shared_ptr<const UsedElements> used_elements_;
 };
 
 }  // namespace gridlens::check

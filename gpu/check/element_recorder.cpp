@@ -17,26 +17,7 @@ ElementRecorder::ElementRecorder(const Array& array, const BufferUse& earlier, L
       settings_(settings),
       roles_(roles),
       whole_elements_(array.bytes / element_bytes_),
-      cells_(std::make_shared<CellPages>(whole_elements_)),
-      touched_(earlier.elements) {
-    if (earlier.elements != 0) begin_with(*earlier.cells);
-}
-
-void ElementRecorder::begin_with(const Store& earlier) {
-    for (u64 first = 0; first < whole_elements_; first += page_cells) {
-        std::array<ElementCell, page_cells> cells;
-        const u64 count = std::min<u64>(page_cells, whole_elements_ - first);
-        earlier.read(first * sizeof(ElementCell), std::as_writable_bytes(std::span(cells).first(count)));
-        std::array<ElementCell, CellPages::page_runs> runs;
-        u32 any = 0, uneven = settings_.shortcuts ? 0 : 1;
-        for (u32 at = 0; at < page_cells; at += run_cells) {
-            any |= (runs[at / run_cells] = cells[at]).flags;
-            for (u32 step = 1; step < run_cells; ++step) uneven |= cells[at + step].flags ^ cells[at].flags;
-        }
-        if (uneven != 0) cells_->set_page(first / page_cells, {cells});
-        if (uneven == 0 && any != 0) cells_->set_page(first / page_cells, {runs});
-    }
-}
+      cells_(std::make_shared<CellPages>(whole_elements_, earlier.elements != 0 ? earlier.cells : nullptr)) {}
 
 void ElementRecorder::note_access(ElementCell& cell, u32 count, bool writes, const BlockOrdering& ordering) {
     if (is_blank(cell)) touched_ += count;
@@ -220,9 +201,9 @@ void ElementRecorder::settle() {
 
 ElementCell ElementRecorder::cell(u64 index) const {
     const CellPages::CellPage page = cells_->page(index / page_cells);
-    if (page.cells.empty()) return {};
-    ElementCell cell = page[index % page_cells];
+    ElementCell cell = page.cells.empty() ? ElementCell{} : page[index % page_cells];
     settle({&cell, 1});
+    cell.flags |= cells_->earlier_flags(index);
     return cell;
 }
 

@@ -37,7 +37,8 @@ public:
     bool absorb(ElementRecorder& other);
     u64 bytes_in_use() const { return cells_->bytes_in_use(); }
 
-    /// Ends the launch. Fills in all of `summary` but `store_line` and `outside`, and returns the cells.
+    /// Ends the launch. Fills in all of `summary` but `store_line` and `outside`, as if there had been no earlier
+    /// launch, and returns the cells.
     std::shared_ptr<CellPages> finish(BufferSummary& summary);
 
     u64 written() const { return written_; }
@@ -47,7 +48,6 @@ public:
     bool passed_between_blocks() const { return passed_between_blocks_; }
 
 private:
-    void begin_with(const Store& earlier);
     /// Records the half of a warp from `lane` on, whose elements are one run. False if the run has to be spread out.
     bool record_run(const WarpPlace& warp, const WarpAccess& access, u32 lane, u64 index,
                     const BlockOrdering& ordering);
@@ -80,7 +80,7 @@ private:
     std::shared_ptr<CellPages> cells_;
     WriteHistories lists_;
     WriteRaceTally races_;
-    u64 touched_, written_ = 0, read_ = 0, several_writers_ = 0;
+    u64 touched_ = 0, written_ = 0, read_ = 0, several_writers_ = 0;
     Sharing sharing_ = Sharing::None;
     bool has_histories_ = false, shared_by_blocks_ = false, passed_between_blocks_ = false;
 };
@@ -123,8 +123,7 @@ inline bool is_blank(const ElementCell& cell) { return (cell.writer | cell.reade
 
 [[gnu::always_inline]] inline void ElementRecorder::write_first(ElementCell& cell, u32 count, u32 writer,
                                                                 WriteHistory first, const BlockOrdering& ordering) {
-    const bool alone = (cell.flags & ~(ElementCell::written_earlier | ElementCell::read_earlier)) == 0 &&
-                       (cell.reader == 0 || cell.reader == writer);
+    const bool alone = cell.flags == 0 && (cell.reader == 0 || cell.reader == writer);
     if (!alone) note_access(cell, count, true, ordering);
     if (is_blank(cell)) touched_ += count;
     cell.writer = writer;

@@ -160,10 +160,7 @@ bool Recorder::can_be_absorbed() const {
 std::unique_ptr<Recorder> Recorder::worker_recorder() {
     const std::scoped_lock lock(absorbing_);
     for (ArrayChecks* array : used_) array->settle();
-    RecorderSetup setup = setup_;
-    // The earlier launches' flags stay here.
-    for (BufferUse& touched : setup.earlier) touched.elements = 0;
-    return std::make_unique<Recorder>(std::move(setup), threads_.cells());
+    return std::make_unique<Recorder>(setup_, threads_.cells());
 }
 
 bool Recorder::absorb(Recorder& worker) {
@@ -193,7 +190,8 @@ RecordedLaunch Recorder::so_far(u64 blocks) {
     result.summary.buffers.resize(touched.size());
     for (u32 number = 0; number < touched.size(); ++number) {
         const ElementRecorder* const elements = arrays_[number] ? &arrays_[number]->elements() : nullptr;
-        result.elements.push_back(elements != nullptr ? elements->copy_cells() : touched[number].cells);
+        result.elements.push_back(touched[number].cells);
+        if (elements != nullptr) result.elements.back() = elements->copy_cells();
         result.summary.buffers[number].written = elements != nullptr ? elements->written() : 0;
     }
     return result;

@@ -48,16 +48,9 @@ void SetBytes::open(u64 page) {
     changed_.push_back(static_cast<u32>(page));
 
     const u64 start = page * page_bytes, bytes = std::min<u64>(size_ - start, page_bytes);
-    const u64 set = first_->count_in(start, bytes);
+    const u64 set = first_->count() == 0 ? 0 : first_->count_in(start, bytes);
     bits = {.unset = bytes - set};
-    if (set == 0) return;
-    for_each_word(start, bytes, [&](u64 word, u64 mask) {
-        u64& own = bits.words[word % page_words];
-        const u64 size = ones(mask), count = first_->count_in(word * 64, size);
-        if (count == size) own = mask;
-        for (u64 byte = 0; count != 0 && count != size && byte < size; ++byte)
-            own |= first_->count_in(word * 64 + byte, 1) << byte;
-    });
+    if (set != 0) bits.words = first_->page(page);
 }
 
 [[gnu::always_inline]] inline void SetBytes::add_bits(u64 word, u64 mask) {
@@ -105,13 +98,11 @@ std::shared_ptr<const ByteSet> SetBytes::result() const {
     const auto set = std::make_shared<ByteSet>(*first_);
     for (const u32 page : changed_) {
         const u64 start = u64{page} * page_bytes;
-        for_each_word(start, std::min<u64>(size_ - start, page_bytes), [&](u64 word, u64 mask) {
-            for (u64 left = word_at(word) & mask; left != 0;) {
-                const int begin = std::countr_zero(left), length = std::countr_one(left >> begin);
-                set->add(word * 64 + begin, length);
-                left &= ~(~u64{0} >> (64 - length) << begin);
-            }
-        });
+        if (pages_[page] == all_set) {
+            set->add(start, std::min<u64>(size_ - start, page_bytes));
+        } else {
+            set->set_page(page, bits_[pages_[page] - first_place].words);
+        }
     }
     return set;
 }

@@ -2,7 +2,6 @@
 // partly stored to have a bit for each byte, so the cost follows the stores and not the size of the array.
 #pragma once
 
-#include <array>
 #include <memory>
 
 #include "gpu/record/byte_set.h"
@@ -40,11 +39,11 @@ public:
     std::shared_ptr<const ByteSet> result() const;
 
 private:
-    static constexpr u32 page_words = 64, page_bytes = 64 * page_words;
+    static constexpr u32 page_bytes = ByteSet::page_bytes, page_words = page_bytes / 64;
     static constexpr u32 unchanged = 0, all_set = 1, first_place = 2;
 
     struct Bits {
-        std::array<u64, page_words> words{};
+        ByteSet::Page words{};
         u64 unset = 0;
     };
 

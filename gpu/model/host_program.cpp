@@ -29,7 +29,7 @@ std::string launch_code(std::string text, const LaunchShape& shape, u32 stream) 
     return text + ';';
 }
 
-void add_uses(std::vector<Use>& uses, const ByteSet& bytes, Use kind) {
+void add_uses(std::vector<Use>& uses, std::span<const ByteRun> bytes, Use kind) {
     constexpr std::size_t most_runs = 64, most_joined_runs = 1024;
     std::vector<Use> runs;
     u64 gap = 0;
@@ -40,8 +40,9 @@ void add_uses(std::vector<Use>& uses, const ByteSet& bytes, Use kind) {
             runs.push_back(run);
         }
     };
-    for (kind.first = bytes.find(0, true); kind.first < bytes.size(); kind.first = bytes.find(kind.end(), true)) {
-        kind.sure = kind.bytes = bytes.find(kind.first, false) - kind.first;
+    for (const auto& [first, end] : bytes) {
+        kind.first = first;
+        kind.sure = kind.bytes = end - first;
         add(kind);
         while (runs.size() > (gap == 0 ? most_runs : most_joined_runs)) {
             gap = gap == 0 ? page_bytes : gap * 2;

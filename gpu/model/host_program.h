@@ -103,6 +103,7 @@ std::string launch_code(std::string text, const LaunchShape& shape, u32 stream);
 
 /// Adds uses like `kind` for the members of `bytes`. Many runs are joined across gaps, at first across those that
 /// hold no whole page.
-void add_uses(std::vector<Use>& uses, const ByteSet& bytes, Use kind);
+void add_uses(std::vector<Use>& uses, std::span<const ByteRun> bytes, Use kind);
+inline void add_uses(std::vector<Use>& uses, const ByteSet& bytes, Use kind) { add_uses(uses, bytes.runs(), kind); }
 
 }  // namespace gridlens::model::host

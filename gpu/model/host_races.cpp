@@ -135,12 +135,6 @@ findings::Finding race_finding(const Race& race, const std::string& array, std::
     return finding;
 }
 
-std::vector<ByteRun> runs_of(const ByteSet& bytes) {
-    std::vector<ByteRun> runs;
-    bytes.for_each_run([&runs](u64 first, u64 count) { runs.push_back({first, first + count}); });
-    return runs;
-}
-
 RaceCheck::Result RaceCheck::add(const Call& call, std::size_t number, std::string place, Footprint footprint) {
     CallFacts facts = {number, call.type, call.function, std::move(place), call.stream, host_wait_in(program_, call)};
     SyncPoint point = order_.start_of(call);

@@ -10,10 +10,7 @@
 
 namespace gridlens::model::host {
 
-struct ByteRun {
-    u64 first = 0, end = 0;
-    bool operator==(const ByteRun&) const = default;
-};
+using gridlens::ByteRun;
 
 /// The bytes of one array that a call uses in one way.
 struct Access {
@@ -25,8 +22,6 @@ struct Access {
     bool sure = true;       ///< false if the call may use only some of these bytes
     bool operator==(const Access&) const = default;
 };
-
-std::vector<ByteRun> runs_of(const ByteSet& bytes);
 
 struct Footprint {
     std::vector<Access> accesses;

@@ -14,6 +14,17 @@ class RecycledStore final : public ContiguousStore {
 public:
     explicit RecycledStore(u64 bytes);
     ~RecycledStore() override;
+
+    /// The memory that a store of that size may hold.
+    static u64 bytes_taken_by(u64 bytes);
+};
+
+/// Starts as zeros. Its owner must put zeros back wherever it has written, before the store goes. A large table of
+/// which a launch uses a little then costs only that little. Throws Unsupported if the memory is not there.
+class BlankStore final : public ContiguousStore {
+public:
+    explicit BlankStore(u64 bytes);
+    ~BlankStore() override;
 };
 
 /// `store` itself if it has host_data(); otherwise a copy that has. A large copy starts on a page.

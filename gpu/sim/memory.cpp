@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cstring>
 
 #include "gpu/base/error.h"
@@ -36,19 +37,19 @@ private:
     template <Fill fill, ScalarKind kind>
     void write_words(u64 first, u64 count, std::byte* to) const {
         const u64 number = number_;
-        const auto write = [=](u32 at) {
+        const auto write = [=](u32 done, u32 at) {
             // The compiler can then tell that an index fits in an int, which it converts four at a time.
-            const u32 index = (static_cast<u32>(first) + at) % (2 * most_elements);
+            const u32 index = (static_cast<u32>(first) + done + at) % (2 * most_elements);
             const auto bits = static_cast<u32>(fill_bits(fill, kind, 4, number, index, 0));
-            std::memcpy(to + u64{4} * at, &bits, 4);
+            std::memcpy(to + u64{4} * done + u64{4} * at, &bits, 4);
         };
         constexpr u32 page_words = Segment::page_bytes / 4;
-        if (count == page_words) {
+        u32 done = 0;
+        for (; done + page_words <= count; done += page_words) {
 #pragma GCC unroll 4
-            for (u32 at = 0; at < page_words; ++at) write(at);
-        } else {
-            for (u32 at = 0; at < count; ++at) write(at);
+            for (u32 at = 0; at < page_words; ++at) write(done, at);
         }
+        for (u32 at = 0; done + at < count; ++at) write(done, at);
     }
 
     template <ScalarKind kind>
@@ -110,92 +111,82 @@ private:
     const ptx::Variable& variable_;
 };
 
-/// Another store's bytes, but for some pages.
-class PatchedStore final : public Store {
-public:
-    explicit PatchedStore(std::shared_ptr<const Store> rest)
-        : rest_(std::move(rest)), patches_(rest_->bytes()), patched_(ceil_div(rest_->bytes(), page_bytes)) {}
-
-    void patch(u64 page, const std::byte* from) {
-        std::memcpy(patches_.data() + page * page_bytes, from, std::min(page_bytes, bytes() - page * page_bytes));
-        patched_[page] = true;
-    }
-
-    u64 bytes() const override { return patches_.bytes(); }
-
-    void read(u64 offset, std::span<std::byte> into) const override {
-        check_range(offset, into.size());
-        while (!into.empty()) {
-            const u64 part = std::min<u64>(into.size(), page_bytes - offset % page_bytes);
-            (patched_[offset / page_bytes] ? patches_ : *rest_).read(offset, into.first(part));
-            offset += part;
-            into = into.subspan(part);
-        }
-    }
-
-private:
-    static constexpr u64 page_bytes = Segment::page_bytes;
-
-    std::shared_ptr<const Store> rest_;
-    RecycledStore patches_;
-    std::vector<bool> patched_;
-};
-
 }  // namespace
 
 void Segment::allocate() {
     if (store_) return;
     store_ = std::make_shared<RecycledStore>(source_->bytes());
     data_ = store_->data();
-    pages_.assign(ceil_div(source_->bytes(), page_bytes), PageState::Missing);
+    loaded_.assign(ceil_div(source_->bytes(), page_bytes), 0);
+    groups_.assign(ceil_div(source_->bytes(), group_bytes), GroupState::Unused);
 }
 
 void Segment::load(u64 first_page, u64 end_page) {
     allocate();
     for (u64 page = first_page; page < end_page; ++page) {
-        const std::atomic_ref state(pages_[page]);
-        while (!is_loaded(page)) {
-            if (PageState missing = PageState::Missing; !state.compare_exchange_strong(missing, PageState::Loading)) {
-                yield_thread();
-                continue;
-            }
-            const u64 start = page * page_bytes;
-            try {
-                source_->read(
-                    start, {data_ + start, static_cast<std::size_t>(std::min(page_bytes, source_->bytes() - start))});
-            } catch (...) {
-                state = PageState::Missing;
-                throw;
-            }
-            state.store(PageState::Loaded, std::memory_order_release);
+        if (is_loaded(page)) continue;
+        const u64 group_end = std::min<u64>((page / group_pages + 1) * group_pages, loaded_.size());
+        const bool goes_on = page != 0 && is_loaded(page - 1);
+        const std::atomic_ref state(groups_[page / group_pages]);
+        while (state.exchange(GroupState::Loading, std::memory_order_acquire) == GroupState::Loading) yield_thread();
+        try {
+            load_in_group(page, goes_on ? group_end : std::min(end_page, group_end));
+        } catch (...) {
+            state = GroupState::Used;
+            throw;
+        }
+        state.store(GroupState::Used, std::memory_order_release);
+    }
+}
+
+void Segment::load_in_group(u64 first_page, u64 end_page) {
+    for (u64 page = first_page; page < end_page; ++page) {
+        u64 end = page;
+        while (end < end_page && !is_loaded(end)) ++end;
+        if (end == page) continue;
+        const u64 start = page * page_bytes, bytes = std::min(end * page_bytes, store_->bytes()) - start;
+        source_->read(start, {data_ + start, static_cast<std::size_t>(bytes)});
+        for (; page < end; ++page) std::atomic_ref(loaded_[page]).store(1, std::memory_order_release);
+    }
+}
+
+template <class Each>
+void Segment::for_each_loaded(const Each& each) const {
+    const auto* const states = reinterpret_cast<const u8*>(groups_.data());
+    for (u64 group = 0; group < groups_.size(); ++group) {
+        const void* const used = std::memchr(states + group, static_cast<u8>(GroupState::Used), groups_.size() - group);
+        if (used == nullptr) return;
+        group = static_cast<const u8*>(used) - states;
+        for (u64 page = group * group_pages; page < std::min<u64>((group + 1) * group_pages, loaded_.size()); ++page) {
+            if (loaded_[page] != 0) each(page * page_bytes, std::min((page + 1) * page_bytes, store_->bytes()));
         }
     }
 }
 
 std::byte* Segment::complete(const Control& control) {
-    constexpr u64 pages_at_once = 1024;
+    constexpr u64 pages_at_once = 8192;
     allocate();
-    for (u64 page = 0; page < pages_.size(); page += pages_at_once) {
+    for (u64 page = 0; page < loaded_.size(); page += pages_at_once) {
         control.throw_if_cancelled();
-        load(page, std::min<u64>(page + pages_at_once, pages_.size()));
+        load(page, std::min<u64>(page + pages_at_once, loaded_.size()));
     }
-    written_ = true;
+    written_ = is_complete_ = true;
     return data_;
 }
 
 std::shared_ptr<const Store> Segment::copy() const {
     if (!written_) return source_;
     const auto copy = std::make_shared<PatchedStore>(source_);
-    for (u64 page = 0; page < pages_.size(); ++page) {
-        if (pages_[page] == PageState::Loaded) copy->patch(page, data_ + page * page_bytes);
-    }
-    return copy;
+    bool changed = false;
+    for_each_loaded([&](u64 first, u64 end) { changed |= copy->write(first, {data_ + first, data_ + end}); });
+    return changed ? copy : source_;
 }
 
 std::shared_ptr<const Store> Segment::snapshot() {
     if (!store_ || !written_) return source_;
+    const bool is_wanted_whole = is_complete_;
     complete();
-    *this = Segment(store_);
+    *this = Segment(is_wanted_whole || first_difference(*store_, *source_) ? store_ : source_);
     return source_;
 }
 
@@ -219,9 +210,16 @@ Snapshot Memory::snapshot() {
 }
 
 void require_room(u64 bytes) {
+    // Asking the system takes longer than a small launch, so an answer stands for a moment.
+    using Clock = std::chrono::steady_clock;
+    thread_local u64 granted = 0;
+    thread_local Clock::time_point granted_until;
+    if (bytes <= granted && Clock::now() < granted_until) return;
     if (!has_room(bytes)) {
         throw Unsupported(fmt::format("Simulating this needs {} of memory, and {}.", byte_size(bytes), memory_limit()));
     }
+    granted = bytes;
+    granted_until = Clock::now() + std::chrono::milliseconds(10);
 }
 
 }  // namespace gridlens::sim

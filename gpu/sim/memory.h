@@ -6,6 +6,7 @@
 
 #include "gpu/base/control.h"
 #include "gpu/record/events.h"
+#include "gpu/record/patched_store.h"
 #include "gpu/record/recycled_store.h"
 
 namespace gridlens::sim {
@@ -14,7 +15,9 @@ namespace gridlens::sim {
 /// huge launch costs no more than running one block of a small one.
 class Segment {
 public:
-    static constexpr u64 page_bytes = 4096;
+    static constexpr u64 page_bytes = PatchedStore::page_bytes;
+    /// Where a launch goes from one page on to the next, the rest of a group is copied at once.
+    static constexpr u64 group_bytes = 4096;
 
     explicit Segment(std::shared_ptr<const Store> source)
         : source_(std::move(source)), source_data_(source_->host_data()) {}
@@ -42,29 +45,34 @@ public:
     /// The source's own bytes, if it has them in one piece and nothing was written; otherwise null.
     const std::byte* unchanged() { return is_written() ? nullptr : source_data_; }
 
-    /// Puts all the bytes in place, and returns the first.
+    /// Puts all the bytes in place, and returns the first. The next snapshot() is then in one piece.
     std::byte* complete(const Control& control = Control());
 
-    /// The bytes as they are now. Changing them later costs a copy. If nothing was written, that is the source.
+    /// The bytes as they are now. That is the source if they have not changed, and a PatchedStore if few pages were
+    /// used. Changing a page later costs a copy of it.
     std::shared_ptr<const Store> snapshot();
     /// Like snapshot(), but copies the pages in use at once, and leaves the segment as it is.
     std::shared_ptr<const Store> copy() const;
 
 private:
-    enum class PageState : u8 { Missing, Loading, Loaded };
+    static constexpr u64 group_pages = group_bytes / page_bytes;
+    enum class GroupState : u8 { Unused, Loading, Used };
 
-    bool is_loaded(u64 page) {
-        return std::atomic_ref(pages_[page]).load(std::memory_order_acquire) == PageState::Loaded;
-    }
+    bool is_loaded(u64 page) { return std::atomic_ref(loaded_[page]).load(std::memory_order_acquire) != 0; }
     bool is_written() { return std::atomic_ref(written_).load(std::memory_order_relaxed); }
     void load(u64 first_page, u64 end_page);
+    void load_in_group(u64 first_page, u64 end_page);
+    /// Calls `each(first, end)` for runs of the bytes that are in place.
+    template <class Each>
+    void for_each_loaded(const Each& each) const;
 
     std::shared_ptr<const Store> source_;
     const std::byte* source_data_;
     std::shared_ptr<RecycledStore> store_;
     std::byte* data_ = nullptr;
-    std::vector<PageState> pages_;
-    bool written_ = false;
+    std::vector<u8> loaded_;  ///< by page
+    std::vector<GroupState> groups_;
+    bool written_ = false, is_complete_ = false;
 };
 
 using Snapshot = std::vector<std::shared_ptr<const Store>>;

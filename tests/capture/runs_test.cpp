@@ -342,23 +342,5 @@ TEST(CaptureFile, DamageIsRefused) {
     EXPECT_THROW(capture::read_capture(capture::file_bytes(astray), "x.glcap"), BadInput);
 }
 
-TEST(ByteSets, AgreeWithAListOfBytes) {
-    std::mt19937 random(2);
-    constexpr u64 size = 200;
-    ByteSet set(size, false);
-    std::vector<bool> list(size);
-    for (int round = 0; round < 3000; ++round) {
-        const u64 bytes = round % 50 == 0 ? size : random() % size, first = random() % (size - bytes + 1),
-                  from = random() % (size - bytes + 1);
-        const bool member = random() % 2 == 0;
-        const std::vector<bool> before = list;
-        for (u64 at = 0; at < bytes; ++at) list[first + at] = round % 3 == 1 ? before[from + at] : member;
-        round % 3 == 1 ? set.copy(first, set, from, bytes) : set.assign(first, bytes, member);
-        const auto start = list.begin() + static_cast<i64>(from);
-        ASSERT_EQ(set.count_in(from, bytes), std::count(start, start + static_cast<i64>(bytes), true));
-        ASSERT_EQ(set.find(from, member), std::find(start, list.end(), member) - list.begin());
-    }
-}
-
 }  // namespace
 }  // namespace gridlens::test

@@ -28,7 +28,7 @@ struct StreamOrder::UnfinishedLaunch {
         std::vector<Access> accesses;
         for (const measure::UsedBytes& each : used->front()) {
             if (const auto array = arrays[each.array])
-                accesses.push_back({*array, model::host::runs_of(each.bytes), each.writes, each.atomic, each.rewrites});
+                accesses.push_back({*array, each.bytes.runs(), each.writes, each.atomic, each.rewrites});
         }
         return accesses;
     }

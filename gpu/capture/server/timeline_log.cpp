@@ -123,7 +123,7 @@ void TimelineLog::add_buffer(const FinishedLaunch& launch, std::size_t buffer) {
         // Two kernels may use different members of one element.
         const bool sure = view.type.is_scalar();
         footprint.accesses.push_back(
-            {.array = array, .runs = logged::runs_of(bytes), .writes = writes, .atomic = atomic, .sure = sure});
+            {.array = array, .runs = bytes.runs(), .writes = writes, .atomic = atomic, .sure = sure});
     }
 }
 

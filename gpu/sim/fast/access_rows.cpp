@@ -113,7 +113,7 @@ template <class T>
 
 /// Later warps mostly go on to the next page. Filling it would otherwise wait for memory, line after line.
 [[gnu::always_inline]] inline void fetch_ahead(const std::byte* start, u64 low, u64 high) {
-    const u64 ahead = std::bit_cast<std::uintptr_t>(start) + Segment::page_bytes;
+    const u64 ahead = std::bit_cast<std::uintptr_t>(start) + Segment::group_bytes;
     __builtin_prefetch(std::bit_cast<const void*>(static_cast<std::uintptr_t>(ahead + low)), 0, 2);
     __builtin_prefetch(std::bit_cast<const void*>(static_cast<std::uintptr_t>(ahead + high)), 0, 2);
 }

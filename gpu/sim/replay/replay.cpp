@@ -83,8 +83,6 @@ check::RecorderSetup replay_setup(const Executor& executor, const std::vector<ch
                                   .keep_thread_cells = !derives,
                                   .known_faults = faults,
                                   .analysis = &executor.analysis()};
-    // Passing on the earlier launches' flags takes a pass over every cell, so patches get theirs one by one.
-    for (check::BufferUse& use : setup.earlier) use.elements = derives ? 0 : use.elements;
     for (const Fault& fault : faults) {
         if (fault.kind == FindingKind::ReadWriteRace && fault.buffer)
             setup.followed[static_cast<u32>(*fault.buffer)] = check::Sharing::AcrossBlocks;
@@ -209,13 +207,11 @@ private:
     void add_patches(Moment& moment) {
         for (u32 buffer = 0; buffer < job_.buffers.size(); ++buffer) {
             std::map<i64, ElementPatch>& patches = moment.elements[buffer];
-            const check::BufferUse& earlier = start_.touched[buffer];
             const u64 size = job_.buffers[buffer].type.bytes;
             std::ranges::sort(reached_[buffer]);
             for (const u32 index : reached_[buffer]) {
                 if (index >= job_.buffers[buffer].elements()) break;  // the spare bytes
-                ElementCell cell = recorder_.cell(buffer, index);
-                if (earlier.elements != 0) cell.flags |= earlier.cells->cell<ElementCell>(index).flags;
+                const ElementCell cell = recorder_.cell(buffer, index);
                 const std::byte* const value =
                     stepper_.memory.segments[buffer].use(index * size, size, false) + index * size;
                 patches.emplace_hint(patches.end(), index, ElementPatch{cell, {value, value + size}});
