@@ -59,7 +59,15 @@ void add_build_options(Parser& parser, native::BuildChoice& build) {
 
 CLI::Range seconds_range() { return {0.01, 1e6, "SECONDS"}; }
 
+void add_source_options(Parser& parser, native::SourceChoice& source) {
+    parser.add_option("-I", source.include_folders, "Look for headers here too")
+        ->type_name("DIR")
+        ->allow_extra_args(false);
+    parser.add_option("-D", source.defines, "Define a macro")->type_name("NAME=VALUE")->allow_extra_args(false);
+}
+
 void add_setup_options(Parser& parser, native::SceneChoice& scene) {
+    add_source_options(parser, scene.source);
     parser.add_option("--set", scene.set, "Set a slider or a switch")->type_name("NAME=VALUE")->allow_extra_args(false);
     parser.add_option("--grid", scene.grid, "Round the grid, or set it by hand")->type_name("up|down|X,Y,Z");
     parser.add_option("--pin", scene.pin, "Start from this pinned state, counted from 1")->type_name("N");

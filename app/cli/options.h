@@ -8,7 +8,7 @@
 
 namespace gridlens::cli {
 
-inline constexpr const char* scene_help = "A scene file, a .cu file with a kernel, or a lesson's id";
+inline constexpr const char* scene_help = "A scene file, a .cu, .py or .ipynb file with a kernel, or a lesson's id";
 
 CLI::Validator one_of(const std::vector<std::string>& words);
 
@@ -29,6 +29,8 @@ void add_loop_option(Parser& parser, std::optional<u64>& limit);
 void add_allow_option(Parser& parser, std::vector<std::string>& kinds);
 void add_build_options(Parser& parser, native::BuildChoice& build);
 CLI::Range seconds_range();
+/// -I, -D and --part.
+void add_source_options(Parser& parser, native::SourceChoice& source);
 void add_setup_options(Parser& parser, native::SceneChoice& scene);
 void add_scene_options(Parser& parser, native::SceneChoice& scene, native::EngineChoice& engine);
 void add_view_options(Parser& parser, native::SceneChoice& scene);

@@ -12,6 +12,7 @@ namespace gridlens::cli {
 namespace {
 
 struct PageOptions {
+    native::SourceChoice source;
     std::vector<std::string> scenes, ranges;
     bool course = false;
     std::string file;
@@ -19,8 +20,8 @@ struct PageOptions {
 };
 
 void add_page_options(Parser& parser, PageOptions& options) {
-    parser.add_option("scenes", options.scenes,
-                      "Scene files, .cu files with a kernel, saved captures, or lessons' ids");
+    parser.add_option("scenes", options.scenes, "Scene files, files with a kernel, saved captures, or lessons' ids");
+    add_source_options(parser, options.source);
     parser.add_flag("--course", options.course, "All the built-in lessons, in front of any scenes");
     parser.add_option("-o,--output", options.file, "The .html file to write")->type_name("FILE")->required();
     parser.add_option("--title", options.choices.title, "The page's title");
@@ -51,7 +52,8 @@ int write_page(const PageOptions& options, Invocation& call) {
         std::ranges::transform(run::lessons(), std::back_inserter(scenes), run::lesson_scene);
         if (choices.title.empty()) choices.title = "The Gridlens course";
     }
-    for (const std::string& name : options.scenes) scenes.push_back(*call.open({.name = name}));
+    for (const std::string& name : options.scenes)
+        scenes.push_back(*call.open({.name = name, .source = options.source}));
     for (const std::string& range : options.ranges) page_file::set_range(scenes, range);
     page_file::check_scenes(scenes, choices);
 

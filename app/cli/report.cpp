@@ -170,6 +170,8 @@ Json run_report(const run::Outcome& outcome, const ThreadTrace* trace, const mea
                    {"not_checked", outcome.verdict.not_checked},
                    {"not_judged", text_or_null(outcome.verdict.not_judged)},
                    {"guessed", outcome.verdict.guessed},
+                   {"missing_headers", outcome.listing.omissions.missing},
+                   {"set_aside", set_aside_lines(*outcome.scene, outcome.listing)},
                    {"launches", Json::array()},
                    {"findings", Json::array()},
                    {"notes", notes_json(outcome.verdict.notes)}};

@@ -39,15 +39,15 @@ void Invocation::check_files() {
     checked = true;
 }
 
-scene::Scene Invocation::open_scene(const std::string& name) {
-    if (outputs.empty()) return native::open_scene(name);
+scene::Scene Invocation::open_scene(const std::string& name, const native::SourceChoice& source) {
+    if (outputs.empty()) return native::open_scene(name, source);
     // Opening CUDA source compiles it, so the check comes first.
     if (scene_file::is_cuda_source(name)) {
-        add_inputs(native::source_files(name));
+        add_inputs(native::source_files(name, source.include_folders));
         check_files();
-        return native::open_scene(name);
+        return native::open_scene(name, source);
     }
-    scene::Scene scene = native::open_scene(name);
+    scene::Scene scene = native::open_scene(name, source);
     add_inputs(native::scene_files(scene));
     check_files();
     return scene;
@@ -55,7 +55,7 @@ scene::Scene Invocation::open_scene(const std::string& name) {
 
 std::shared_ptr<const scene::Scene> Invocation::open(native::SceneChoice choice) {
     choice.tell = [this](const std::string& text) { (report == "-" ? err : out) << text << std::flush; };
-    return std::make_shared<const scene::Scene>(native::with_choice(open_scene(choice.name), choice));
+    return std::make_shared<const scene::Scene>(native::with_choice(open_scene(choice.name, choice.source), choice));
 }
 
 void Invocation::give(const std::string& text, const Json& fields) {

@@ -43,7 +43,7 @@ struct Invocation {
     void check_files();
 
     /// Opens a scene, and checks the outputs against the scene's files.
-    scene::Scene open_scene(const std::string& name);
+    scene::Scene open_scene(const std::string& name, const native::SourceChoice& source = {});
     /// As open_scene(), with the choice's changes. What Gridlens proposed is printed.
     std::shared_ptr<const scene::Scene> open(native::SceneChoice choice);
 

@@ -22,8 +22,7 @@ bool Proposer::follow(document::Document& document, const run::LiveFrame& live, 
     if (!scene->proposed && !bare && live.error().empty()) return due_ = false;
 
     const std::filesystem::path& file = document.code_path();
-    const scene::SourceCode code = {scene->source_name, scene->code, file.empty() ? file : absolute(file),
-                                    scene->folder};
+    const scene::SourceCode code = source_code_of(*scene, file.empty() ? file : absolute(file));
     proposal_.want(scene, queue_, [scene, bare, code](Control& control) {
         const run::Compiler& compiler = native::tools().compiler;
         std::optional<scene::Scene> proposal =

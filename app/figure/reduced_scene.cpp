@@ -118,6 +118,7 @@ bool gives_same_runs(const scene::Sources& sources, const Runs& runs, Control& c
     if (sources == scene::Sources{scene.code} && source::includes_in(scene.code).empty()) return true;
     scene::Scene cut = with_sources(scene, sources);
     cut.folder.clear();
+    cut.include_folders.clear();
     try {
         std::atomic<bool> are_same = true;
         parallel_for(runs.size(), free_cores(), [&](u64 at, u32 /*worker*/) {

@@ -13,6 +13,7 @@
 #include "gpu/base/error.h"
 #include "gpu/base/utf8.h"
 #include "gpu/source/compile_input.h"
+#include "gpu/source/directives.h"
 #include "gpu/source/rewrite.h"
 
 namespace gridlens::guess {
@@ -240,10 +241,23 @@ bool looks_pasted(const std::string& code) {
     return source::plain_punctuation(code) != code || (host && !scene::sift(code).set_aside.empty());
 }
 
+/// The code from which a proposal reads its constants. The scene's defines take the place of the code's own defaults.
+std::string code_with_defines(const scene::Scene& scene) {
+    const std::string code = source::plain_punctuation(scene.code);
+    std::vector<source::Token> replaced;
+    for (const source::Directive& line : source::directives_in(code)) {
+        if (line.word() == "define" && line.depth > 0 && scene.defines.contains(std::string(line.argument())))
+            replaced.insert(replaced.end(), line.tokens.begin(), line.tokens.end());
+    }
+    std::string text = source::blanked(code, replaced);
+    for (const auto& [name, value] : scene.defines) text += fmt::format("\n#define {} {}", name, value);
+    return text;
+}
+
 }  // namespace
 
 Compiled compile_kernels(const scene::Scene& scene, const run::Compiler& compiler, Control& control) {
-    const std::string code = source::plain_punctuation(scene.code);
+    const std::string code = code_with_defines(scene);
     const std::vector<source::Token> tokens = source::code_tokens(code);
     Compiled compiled;
     scene::Scene tried = scene;  // a fragment has the templates instantiated that its launches name
@@ -306,11 +320,9 @@ bool is_whole_program(std::string_view text) {
 }
 
 scene::Scene propose_scene(const scene::SourceCode& code, const run::Compiler& compiler, Control& control) {
-    scene::Scene bare = {.title = normalized_text(std::filesystem::path(code.name).stem().string()),
-                         .source_name = code.name,
-                         .code = normalized_text(code.text),
-                         .folder = code.folder,
-                         .fragment = true};
+    scene::Scene bare = scene::scene_around(code);
+    bare.title = normalized_text(std::filesystem::path(code.name).stem().string());
+    bare.fragment = true;
     Compiled compiled = compile_kernels(bare, compiler, control);
     if (code.path.empty()) bare.title = bare_name(compiled.kernels[0].name);
     const scene::Draft draft = draft_for_all(bare, compiled, control);
@@ -384,7 +396,7 @@ std::string proposal_text(const scene::Scene& scene) {
     std::erase(text, '`');  // the window sets what they enclose as code
     if (!scene.set_aside.empty()) text += set_aside_text(scene) + '\n';
     if (scene.proposed && is_whole_program(scene.code)) text += "Its main() was not run. gridlens capture runs it.\n";
-    return text.empty() ? text : text + '\n';
+    return text;
 }
 
 }  // namespace gridlens::guess

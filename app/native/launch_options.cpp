@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include "app/guess/proposal.h"
-#include "app/native/open.h"
+#include "app/native/tools.h"
 #include "app/run/commands.h"
+#include "app/scene/fragment.h"
+#include "app/scene/listing.h"
 #include "gpu/base/text.h"
 
 namespace gridlens::native {
@@ -20,6 +22,21 @@ run::Outcome planned_run(const scene::Scene& scene) {
     Control control;
     return make_runner(EngineChoice::Cpu)
         ->plan(std::make_shared<scene::Scene>(scene), scene.deck.current.state.setup, control);
+}
+
+/// What was proposed and set aside, and a blank line; empty if nothing was.
+std::string opening_text(const scene::Scene& scene) {
+    std::string text = guess::proposal_text(scene), omitted;
+    try {
+        if (Control control; scene.fragment) {
+            const source::CompileInput input = listing_of(scene, scene.deck.current.state.setup.values).source;
+            omitted = scene::omissions_text(source::omissions_in(tools().compiler.debug_ptx(input, control)));
+        }
+    } catch (const Error&) {
+        omitted.clear();  // the run reports the error, unless the options set the switches otherwise
+    }
+    if (!omitted.empty()) text += omitted + '\n';
+    return text.empty() ? text : text + '\n';
 }
 
 void show_named_buffer(scene::Scene& scene, const std::string& name) {
@@ -50,10 +67,12 @@ ThreadPlace SceneChoice::named_thread() const {
     return {index_option("--block", block), index_option("--thread", thread)};
 }
 
-scene::Scene open_choice(const SceneChoice& choice) { return with_choice(open_scene(choice.name), choice); }
+scene::Scene open_choice(const SceneChoice& choice) {
+    return with_choice(open_scene(choice.name, choice.source), choice);
+}
 
 scene::Scene with_choice(scene::Scene scene, const SceneChoice& choice) {
-    if (choice.tell) choice.tell(guess::proposal_text(scene));
+    if (choice.tell) choice.tell(opening_text(scene));
     scene.loop_limit = choice.loop_limit;
     scene::Deck& deck = scene.deck;
     if (choice.pin) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "app/native/engine.h"
+#include "app/native/open.h"
 
 namespace gridlens::native {
 
@@ -25,6 +26,7 @@ struct SceneChoice {
     std::string element;  ///< "c[46]" or "c[5][6]" to select, or empty
     std::string buffer;   ///< the one to show in the Memory view, or empty
     std::optional<scene::Colouring> colouring;
+    SourceChoice source;
 
     bool selects_thread() const { return !block.empty() || !thread.empty(); }
     /// The thread that `block` and `thread` give, with 0 for what is left out. Throws BadInput.

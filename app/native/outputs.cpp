@@ -127,7 +127,7 @@ InputFiles source_files(const fs::path& path, std::span<const std::string> inclu
 
 InputFiles header_files(const scene::Scene& scene) {
     InputFiles files;
-    if (!scene.folder.empty()) add_headers(scene.code, {&scene.folder, 1}, files);
+    add_headers(scene.code, scene.header_folders(), files);
     return files;
 }
 

@@ -30,7 +30,7 @@ class NvccCompiler final : public run::Compiler {
 
 class ProcessStopwatch final : public run::Stopwatch {
     std::string cpu_loop(const source::CompileInput& input, const Job& job, Control& control) const override {
-        return timing::compile_loop(input, job, control);
+        return timing::compile_loop(compile::as_compiled(input, control), job, control);
     }
 
     void require_usable_gpu() const override { device::require_usable_gpu(); }

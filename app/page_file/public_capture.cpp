@@ -9,12 +9,12 @@
 #include "app/run/captured_source.h"
 #include "app/run/runner.h"
 #include "app/scene/captured.h"
-#include "app/scene/declarations.h"
 #include "gpu/base/text.h"
 #include "gpu/capture/format/capture.h"
 #include "gpu/model/host_program.h"
 #include "gpu/ptx/parse.h"
 #include "gpu/ptx/print.h"
+#include "gpu/source/declarations.h"
 #include "gpu/source/directives.h"
 
 namespace gridlens::page_file {
@@ -55,7 +55,7 @@ std::string needed_lines(const std::string& whole, const LineSet& device, const 
         const std::size_t begin = first.offset_in(text), size = last.end_in(text) - begin;
         kept.replace(begin, size, text, begin, size);
     };
-    for (const scene::Declaration& declaration : scene::declarations_in(tokens)) {
+    for (const source::Declaration& declaration : source::declarations_in(tokens)) {
         const source::Token &first = declaration.tokens.front(), &last = declaration.tokens.back();
         if (has_line_in(device, first.line, last.last_line())) keep(first, last);
     }

@@ -171,7 +171,7 @@ PublicScene public_scene(scene::Scene scene, const std::string& id, const Choice
     const scene::Headers solution_headers = headers_for(solutions, scene, tools.compiler);
 
     PathFilter filter;
-    if (!scene.folder.empty()) filter.add((absolute(scene.folder) / "").lexically_normal(), "");
+    for (const auto& folder : scene.header_folders()) filter.add((absolute(folder) / "").lexically_normal(), "");
     PathFilter message_filter = filter;
     message_filter.add(scene.source_name, "the code in " + id);
     PublicScene result;
@@ -196,7 +196,7 @@ PublicScene public_scene(scene::Scene scene, const std::string& id, const Choice
 
     // What is compiled is what the page will read, so the PTX has nothing of the code that was left out.
     scene::Scene carried = page::scene_of({.id = id, .text = result.text});
-    if (choices.carry == figure::Carry::All) carried.folder = scene.folder;
+    if (choices.carry == figure::Carry::All) carried.include_folders = scene.header_folders();
     for (const scene::Values& values : combinations) {
         const source::CompileInput input = listing_of(carried, values).source;
         if (const auto messages = trials.nvcc_messages.find(values); messages != trials.nvcc_messages.end()) {

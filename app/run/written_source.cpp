@@ -14,7 +14,11 @@ public:
         const scene::Scene& scene = *outcome.scene;
         outcome.listing = scene::listing_of(scene, outcome.setup.values);
         CompiledCode& code = compiled_[source::content_key(outcome.listing.source)];
-        if (!code.program) code.program = tools().compiler.program(outcome.listing.source, control);
+        if (!code.program) {
+            const std::string text = tools().compiler.debug_ptx(outcome.listing.source, control);
+            code = {ptx::load_program(text, outcome.listing.source.text), source::omissions_in(text)};
+        }
+        outcome.listing.omissions = code.omissions;
         outcome.plan = scene::plan_of(scene, outcome.setup, code.program);
         add_registers(outcome, code, control);
     }
@@ -65,6 +69,7 @@ private:
     /// The code under one setting of the switches.
     struct CompiledCode {
         std::shared_ptr<const ptx::Program> program;
+        source::Omissions omissions;
         std::string optimised_ptx;             ///< empty until it is needed
         std::map<std::string, u32> registers;  ///< by the kernel's PTX name
     };

@@ -110,7 +110,10 @@ Scene with_capture(const Scene& scene, std::shared_ptr<const capture::Capture> c
                     .source_path = scene.source_path,
                     .code = scene.code,
                     .folder = scene.folder,
-                    .headers = scene.headers};
+                    .headers = scene.headers,
+                    .include_folders = scene.include_folders,
+                    .defines = scene.defines,
+                    .part = scene.part};
     const auto found = std::ranges::find(capture->findings, true, &capture::ProgramFinding::in_launch);
     if (found != capture->findings.end()) result.deck.current.state.setup.launch = found->finding.launch;
     result.launch_list = std::make_shared<CapturedLaunches>(std::move(capture));

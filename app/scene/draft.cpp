@@ -227,10 +227,26 @@ void set_fill(BufferDraft& buffer, ImageFill image) {
     }
 }
 
+SourceCode source_code_of(const Scene& scene, const std::filesystem::path& path) {
+    return {scene.source_name, scene.code,    scene.part.number == 0 ? path : std::filesystem::path(),
+            scene.folder,      scene.headers, scene.include_folders,
+            scene.defines,     scene.part};
+}
+
+Scene scene_around(const SourceCode& code) {
+    return {.name = code.name,
+            .source_name = code.name,
+            .code = normalized_text(code.text),
+            .folder = code.folder,
+            .headers = code.headers,
+            .include_folders = code.include_folders,
+            .defines = code.defines,
+            .part = code.part};
+}
+
 Scene scene_of(const Draft& draft, const SourceCode& code) {
     check_draft(draft);
-    Scene scene = {
-        .name = code.name, .source_name = code.name, .code = normalized_text(code.text), .folder = code.folder};
+    Scene scene = scene_around(code);
     if (!code.path.empty()) {
         scene.source_path = code.path;
         scene.source_name = code.path.filename().string();

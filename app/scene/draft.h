@@ -48,9 +48,20 @@ struct Draft {
 struct SourceCode {
     std::string name;  ///< for messages and the title: "add.cu"
     std::string text;
-    std::filesystem::path path;    ///< the absolute path of its file; empty if it was pasted
-    std::filesystem::path folder;  ///< where its headers are looked for; empty for none
+    std::filesystem::path path;  ///< the absolute path of its file; empty if it was pasted, or is a part of one
+    // The rest is as in Scene.
+    std::filesystem::path folder;
+    Headers headers;
+    std::vector<std::filesystem::path> include_folders;
+    Defines defines;
+    FilePart part;
 };
+
+/// The scene's code, which is in the file `path` if that is not empty.
+SourceCode source_code_of(const Scene& scene, const std::filesystem::path& path);
+
+/// A scene with this code, and with no text and no launch.
+Scene scene_around(const SourceCode& code);
 
 Draft draft_of(const Scene& scene);
 

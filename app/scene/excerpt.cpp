@@ -11,6 +11,9 @@
 namespace gridlens::scene {
 namespace {
 
+using source::Declaration;
+using source::NameSet;
+
 constexpr std::string_view probe_macro = "GRIDLENS_TAKEN_", probe_variable = "gridlens_taken_";
 
 /// A macro without a value, or with a reserved name, may be meant for a system header.

@@ -5,8 +5,8 @@
 #include <set>
 #include <string>
 
-#include "app/scene/declarations.h"
 #include "gpu/ptx/module.h"
+#include "gpu/source/declarations.h"
 #include "gpu/source/directives.h"
 
 namespace gridlens::scene {
@@ -92,11 +92,11 @@ private:
     struct Item {
         SourceFile* file = nullptr;
         std::vector<std::size_t> tokens;
-        NameSet defines, needs;
+        source::NameSet defines, needs;
         bool is_kept = false;                    ///< even if nothing names it
         std::vector<const SourceFile*> inserts;  ///< the headers that are included in its middle
     };
-    std::vector<Item> items_of(SourceFile& file, const std::vector<bool>& taken, const NameSet& macros);
+    std::vector<Item> items_of(SourceFile& file, const std::vector<bool>& taken, const source::NameSet& macros);
     SourceFile* included_file(const SourceFile& file, const SourceFile::Directive& include);
 
     std::deque<SourceFile> files_;  ///< the code, and then the headers

@@ -1,11 +1,13 @@
 #include "app/scene/fragment.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>
 
 #include "gpu/base/text.h"
+#include "gpu/source/declarations.h"
 #include "gpu/source/directives.h"
 #include "gpu/source/rewrite.h"
 
@@ -16,13 +18,6 @@ using source::is_one_of;
 using source::mentions;
 using source::Token;
 using source::Tokens;
-
-/// Whether a declaration can start with this word.
-bool opens_declaration(std::string_view word) {
-    return word.starts_with("__") ||
-           is_one_of(word, {"template", "static", "extern", "inline", "void", "const", "constexpr", "typedef", "using",
-                            "struct", "class", "enum", "union", "namespace", "static_assert"});
-}
 
 struct TopLevelPiece {
     Tokens tokens;
@@ -96,36 +91,17 @@ std::vector<Token> without_dots(Tokens tokens, std::vector<Token>& dots) {
 
 }  // namespace
 
-std::size_t piece_end(Tokens tokens, std::size_t begin) {
-    const bool declaration = opens_declaration(tokens[begin].text);
-    int depth = 0;
-    bool call = false, assigns = false;
-    for (std::size_t at = begin; at < tokens.size(); ++at) {
-        const std::string_view text = tokens[at].text, before = at > begin ? tokens[at - 1].text : "";
-        // Neither a heading nor host code that was cut off swallows what follows it.
-        if (!declaration && at > begin && tokens[at].line > tokens[at - 1].line &&
-            (text == "__global__" || (depth == 0 && opens_declaration(text)))) {
-            return at;
-        }
-        call |= depth == 0 && text == "(" && !is_one_of(before, {"__align__", "alignas"});
-        assigns |= depth == 0 && text == "=" && tokens[begin].text != "template" && before != "operator";
-        depth += is_one_of(text, {"(", "[", "{"}) ? 1 : is_one_of(text, {")", "]", "}"}) ? -1 : 0;
-        if (depth > 0) continue;
-        const bool more = source::text_at(tokens, at + 1) == ";";
-        const bool has_body = (call && !assigns) || is_one_of(tokens[begin].text, {"namespace", "extern", "{", "else"});
-        if (text == ";" || depth < 0 || (text == "}" && has_body && !more)) return at + 1;
-    }
-    return tokens.size();
-}
-
 Sifted sift(std::string_view code) {
     const std::string plain = source::plain_punctuation(code);
-    std::vector<Token> left_out;
-    const std::vector<Token> tokens = without_dots(source::code_tokens(plain), left_out);
+    const std::vector<Token> all = source::code_tokens(plain);
+    const Tokens magic = source::cell_magic_in(all);
+    std::vector<Token> left_out(magic.begin(), magic.end());
+    const std::vector<Token> tokens = without_dots(Tokens(all).subspan(magic.size()), left_out);
     std::vector<TopLevelPiece> pieces;
     bool in_host_code = false;
     for (std::size_t at = 0; at < tokens.size(); at += pieces.back().tokens.size()) {
-        TopLevelPiece& piece = pieces.emplace_back(piece_of(Tokens(tokens).subspan(at, piece_end(tokens, at) - at)));
+        TopLevelPiece& piece =
+            pieces.emplace_back(piece_of(Tokens(tokens).subspan(at, source::piece_end(tokens, at) - at)));
         // A spare brace is the end of a main() that was half copied, or else a slip in the kernel before it.
         piece.kept |= piece.tokens[0].text == "}" && !in_host_code;
         in_host_code =
@@ -136,14 +112,9 @@ Sifted sift(std::string_view code) {
         if (!piece.kept) std::ranges::copy(piece.tokens, std::back_inserter(left_out));
     }
 
-    std::string text = plain;
     std::set<u32> numbers;
-    for (const Token& token : left_out) {
-        const auto letters = std::span(text).subspan(token.offset_in(plain), token.text.size());
-        std::ranges::replace_if(letters, [](char c) { return c != '\n'; }, ' ');
-        numbers.insert(token.line);
-    }
-    return {std::move(text), {numbers.begin(), numbers.end()}};
+    for (const Token& token : left_out) numbers.insert(token.line);
+    return {source::blanked(plain, left_out), {numbers.begin(), numbers.end()}};
 }
 
 std::string instantiations(std::string_view code, std::span<const std::string> kernels) {
@@ -169,6 +140,22 @@ std::string lines_text(std::span<const u32> lines) {
         if (last > first) text += fmt::format("-{}", lines[last]);
     }
     return text;
+}
+
+std::string omissions_text(const source::Omissions& omissions) {
+    std::string text;
+    if (!omissions.missing.empty()) {
+        const bool one = omissions.missing.size() == 1;
+        text = fmt::format("The header{} {} cannot be found. The kernels compile without {}, so {} set aside.",
+                           one ? "" : "s", fmt::join(omissions.missing, ", "), one ? "it" : "them",
+                           one ? "it is" : "they are");
+    }
+    std::vector<std::string> places(omissions.cut_headers.begin(), omissions.cut_headers.end());
+    if (const std::vector lines(omissions.host_lines.begin(), omissions.host_lines.end()); !lines.empty())
+        places.insert(places.begin(), lines_text(lines));
+    if (places.empty()) return text;
+    return fmt::format("{}{}Code that no kernel uses does not compile, and is set aside: in {}.", text,
+                       text.empty() ? "" : " ", fmt::join(places, " and in "));
 }
 
 }  // namespace gridlens::scene

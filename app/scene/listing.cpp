@@ -46,7 +46,11 @@ std::vector<u32> lines_to_hide(std::span<const source::Directive> directives, co
 }  // namespace
 
 Listing listing_of(const Scene& scene, const Values& values) {
-    Listing listing = {.source = {.name = scene.source_name, .headers = scene.headers}};
+    Listing listing = {.source = {.name = scene.source_name,
+                                  .include_folders = scene.header_folders(),
+                                  .defines = scene.defines,
+                                  .headers = scene.headers,
+                                  .kernels_only = scene.fragment}};
     Values switches;
     for (const Switch& option : scene.switches) switches[option.name] = values.at(option.name);
 
@@ -61,8 +65,8 @@ Listing listing_of(const Scene& scene, const Values& values) {
     }
     for (u32 number = 0; const std::string& line : split(code.text, '\n')) {
         ++number;
-        const bool emptied =
-            line == left_out_line || (trimmed(line).empty() && std::ranges::binary_search(code.set_aside, number));
+        const bool emptied = line == left_out_line || line == python_line ||
+                             (trimmed(line).empty() && std::ranges::binary_search(code.set_aside, number));
         if (!emptied && !hidden.contains(number)) {
             listing.source.text += line;
             listing.lines.push_back({number, line});
@@ -78,8 +82,14 @@ Listing listing_of(const Scene& scene, const Values& values) {
     define_constants(listing.source, constants);
     // What is left of a switch, in a header or in `if (CHECK)`, sees a macro.
     for (const auto& [name, value] : switches) listing.source.defines[name] = std::to_string(value);
-    if (!scene.folder.empty()) listing.source.include_folders.push_back(scene.folder);
     return listing;
+}
+
+std::set<u32> set_aside_lines(const Scene& scene, const Listing& listing) {
+    std::set<u32> lines(scene.set_aside.begin(), scene.set_aside.end());
+    for (const std::set<u32>* more : {&listing.omissions.include_lines, &listing.omissions.host_lines})
+        lines.insert(more->begin(), more->end());
+    return lines;
 }
 
 }  // namespace gridlens::scene

@@ -15,8 +15,12 @@ struct Listing {
     /// `#if` on a switch, with its `#else`, its `#endif` and the branch not taken, has become empty lines.
     source::CompileInput source;
     std::vector<ListedLine> lines;  ///< all the others
+    source::Omissions omissions;    ///< known once the source is compiled
 };
 
 Listing listing_of(const Scene& scene, const Values& values);
+
+/// The lines of the scene's code that were not compiled, as they are no device code or include a missing header.
+std::set<u32> set_aside_lines(const Scene& scene, const Listing& listing);
 
 }  // namespace gridlens::scene

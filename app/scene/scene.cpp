@@ -79,9 +79,21 @@ void read_source(const Field& root, const std::string& name, const ReadText& rea
             scene.headers[path.string()] = header.text();
         }
     }
+    if (const auto defines = root.find("defines")) {
+        for (const Field& define : defines->entries()) {
+            const bool is_number = define.kind() == Field::Kind::Integer;
+            scene.defines[define.key()] = is_number ? std::to_string(define.integer()) : define.text();
+        }
+    }
 }
 
 }  // namespace
+
+std::vector<fs::path> Scene::header_folders() const {
+    std::vector<fs::path> folders = include_folders;
+    if (!folder.empty()) folders.insert(folders.begin(), folder);
+    return folders;
+}
 
 Scene parse_scene(std::string_view text, const std::string& name, const fs::path& folder, const ReadText& read,
                   const ImageReader& images) {
@@ -92,7 +104,8 @@ Scene parse_scene(std::string_view text, const std::string& name, const fs::path
                                       format->place(), format->integer(), format_version));
     }
     root.allow_only({"format", "title", "source", "code", "fragment", "headers", "sliders", "switches", "buffers",
-                     "launch", "state", "pin", "presenter", "capture", "host", "topic", "summary", "pictures"});
+                     "launch", "state", "pin", "presenter", "capture", "host", "topic", "summary", "pictures",
+                     "defines"});
     read_source(root, name, read, scene);
     scene.code = normalized_text(scene.code);
 

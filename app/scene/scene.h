@@ -65,6 +65,17 @@ struct Deck {
     bool operator==(const Deck&) const = default;
 };
 
+/// A notebook or a Python file may hold several pieces of CUDA code, its parts. A scene has the code of one.
+struct FilePart {
+    u32 number = 0;                   ///< from 1; 0 where the code is not from such a file
+    std::vector<std::string> titles;  ///< of all the file's parts: "cell 3: twice"
+    std::string remark;               ///< sentences on what the file has that is not shown
+    bool operator==(const FilePart&) const = default;
+};
+
+/// The values of macros, by their names.
+using Defines = std::map<std::string, std::string>;
+
 struct Scene {
     std::string text;  ///< the file, as read
     std::string name;  ///< of the file, for messages
@@ -73,8 +84,11 @@ struct Scene {
     std::string source_name;            ///< for messages
     std::filesystem::path source_path;  ///< empty if the code is in the scene file
     std::string code;
-    std::filesystem::path folder;  ///< where the code's headers are looked for; empty for none
-    Headers headers;               ///< carried in the file, by the name that includes them
+    std::filesystem::path folder;                        ///< where the code's headers are looked for; empty for none
+    Headers headers;                                     ///< carried in the file, by the name that includes them
+    std::vector<std::filesystem::path> include_folders;  ///< absolute, from -I; a saved scene carries their headers
+    Defines defines;
+    FilePart part;
     std::vector<Slider> sliders;
     std::vector<Switch> switches;
     std::vector<BufferSpec> buffers;
@@ -93,6 +107,8 @@ struct Scene {
 
     std::shared_ptr<const LaunchList> launch_list = written_launches();
 
+    /// Where headers are looked for, in order.
+    std::vector<std::filesystem::path> header_folders() const;
     std::size_t launch_count() const { return launch_list->count(*this); }
     std::shared_ptr<const capture::Capture> capture() const { return launch_list->capture(); }
 };

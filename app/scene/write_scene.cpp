@@ -30,6 +30,12 @@ std::string inline_text(const Field& field) {
     return fmt::format("[{}]", fmt::join(items, ", "));
 }
 
+std::string defines_text(const Defines& defines) {
+    std::string text = defines.empty() ? "" : "\n[defines]\n";
+    for (const auto& [name, value] : defines) text += fmt::format("{} = {}\n", toml_key(name), toml_string(value));
+    return text;
+}
+
 }  // namespace
 
 std::string headers_text(const Headers& headers) {
@@ -50,7 +56,7 @@ std::string plain_scene_text(const Scene& scene, const Deck& deck) {
             text += fmt::format("\n[{}]\n{}", key, entries_text(inline_entries(*field)));
     }
     for (const Field& launch : root.at("launch").items()) text += table_text("[[launch]]", inline_entries(launch));
-    return text + headers_text(scene.headers) + deck_text(deck, scene) + images;
+    return text + defines_text(scene.defines) + headers_text(scene.headers) + deck_text(deck, scene) + images;
 }
 
 std::string edited_scene_text(const Scene& scene, const Deck& deck, Destination destination, const Headers& headers) {
@@ -59,7 +65,9 @@ std::string edited_scene_text(const Scene& scene, const Deck& deck, Destination 
     TomlEditor editor(scene.text, scene.title, "the scene");
     remove_deck(editor);
     const std::string images = carry_images(editor, scene, destination == Destination::Embedded);
-    if (const auto table = editor.root().find("headers")) editor.remove(*table);
+    for (const char* key : {"defines", "headers"}) {
+        if (const auto table = editor.root().find(key)) editor.remove(*table);
+    }
     const std::optional<Field> source = editor.root().find(has_file ? "source" : "code");
     if (source && (has_file ? holds_code : source->text() != scene.code)) {
         editor.set_key(*source, "code");
@@ -68,7 +76,8 @@ std::string edited_scene_text(const Scene& scene, const Deck& deck, Destination 
     std::string text = editor.text();
     text.erase(text.find_last_not_of('\n') + 2);
 
-    return text + headers_text(holds_code ? headers : scene.headers) + deck_text(deck, scene) + images;
+    return text + defines_text(scene.defines) + headers_text(holds_code ? headers : scene.headers) +
+           deck_text(deck, scene) + images;
 }
 
 }  // namespace gridlens::scene

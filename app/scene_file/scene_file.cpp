@@ -62,7 +62,12 @@ std::string text(const scene::Scene& scene, const scene::Deck& deck, const fs::p
         std::error_code ignored;
         if (!fs::equivalent(folder / buffer.image->name, buffer.image->path, ignored)) buffer.image->path.clear();
     }
-    return scene_text(saved, deck, destination, local_headers(scene));
+    const scene::Headers headers = local_headers(scene);
+    // The text names no include folder, so it carries what is not found from the scene's own.
+    for (const auto& header : scene.include_folders.empty() ? scene::Headers() : headers) {
+        if (std::error_code ignored; !fs::exists(scene.folder / header.first, ignored)) saved.headers.insert(header);
+    }
+    return scene_text(saved, deck, destination, headers);
 }
 
 std::vector<fs::path> image_files(const scene::Scene& scene) {
@@ -97,9 +102,9 @@ scene::ImageFill image_fill(const fs::path& file, const fs::path& folder) {
 
 scene::Headers local_headers(const scene::Scene& scene) {
     scene::Headers headers = scene.headers;
-    if (scene.folder.empty()) return headers;
-    const fs::path folder = fs::absolute(scene.folder).lexically_normal();
-    add_headers(headers, scene.code, {&folder, 1});
+    std::vector<fs::path> folders = scene.header_folders();
+    for (fs::path& folder : folders) folder = fs::absolute(folder).lexically_normal();
+    add_headers(headers, scene.code, folders);
     return headers;
 }
 

@@ -34,7 +34,7 @@ scene::Scene with_present_images(scene::Scene scene);
 /// at or below that folder, and carry any other. Throws as load_image().
 scene::ImageFill image_fill(const std::filesystem::path& file, const std::filesystem::path& folder);
 
-/// The headers that the scene carries, and those at or below its folder that any #include names.
+/// The headers that the scene carries, and those at or below its header folders that any #include names.
 scene::Headers local_headers(const scene::Scene& scene);
 
 /// Adds the headers that `code` includes from at or below each of the folders, unless `headers` has their names.

@@ -86,7 +86,8 @@ void open_window(const native::LaunchOptions& options) {
     const bool as_it_is = !choice.pin && !choice.launch && choice.set.empty() && choice.grid.empty() &&
                           !choice.selects_thread() && choice.element.empty() && choice.show.empty() &&
                           choice.hardware.empty() && !choice.measure && !choice.loop_limit;
-    scene::Scene scene = as_it_is ? native::open_without_proposal(choice.name) : native::open_choice(choice);
+    scene::Scene scene =
+        as_it_is ? native::open_without_proposal(choice.name, choice.source) : native::open_choice(choice);
     std::filesystem::path path = native::save_path_for(choice.name, scene);
     bool starts_lesson = as_it_is && options.named, measures = choice.asks_to_measure();
     with_window(options, {std::move(scene), std::move(path)}, [&](App& app, Desktop&) {

@@ -12,7 +12,7 @@
 #include "gpu/platform/files.h"
 #include "gpu/platform/text_encoding.h"
 #include "gpu/ptx/program.h"
-#include "gpu/source/tokens.h"
+#include "gpu/source/rewrite.h"
 
 namespace gridlens::compile {
 namespace fs = std::filesystem;
@@ -99,6 +99,8 @@ BuildFolder::BuildFolder(const source::CompileInput& input, std::optional<FileAc
     for (const fs::path& folder : input.include_folders)
         include_folders_.push_back(fs::absolute(folder.empty() ? "." : folder));
     headers_ = header_bytes_of(input.text, include_folders_, access_);
+    for (const auto& [path, edited] : input.edited_headers) headers_[path] = edited;
+    links_copies_ = !input.edited_headers.empty();
     const std::string_view text = input.text;
     add(std::string(ptx::source_file_name), text.substr(text.starts_with(utf8_mark) ? utf8_mark.size() : 0));
     write_scratch(folder_ / prelude_name, prelude_);
@@ -106,7 +108,9 @@ BuildFolder::BuildFolder(const source::CompileInput& input, std::optional<FileAc
 }
 
 void BuildFolder::add(const std::string& name, std::string_view text) const {
-    write_scratch(folder_ / name, replaced(text, {{"\r\n", "\n"}}) + "\n");
+    std::string code = replaced(text, {{"\r\n", "\n"}}) + "\n";
+    if (code.find("%%") != std::string::npos) code = source::blanked(code, cell_magic_in(source::code_tokens(code)));
+    write_scratch(folder_ / name, code);
 }
 
 // nvcc reads only UTF-8 rightly. Where that matters for a header, the links lead to a tree with copies of them all.
@@ -124,8 +128,9 @@ void BuildFolder::link_folders() {
     }
     for (std::size_t number = 0; number < include_folders_.size(); ++number) {
         const fs::path& folder = include_folders_[number];
-        if (links_copies_) fs::create_directories(copy_of(folder));
-        fs::create_directory_symlink(links_copies_ ? copy_of(folder) : folder, folder_ / link_name(number));
+        const bool is_copied = links_copies_ && folder != carried_folder();
+        if (is_copied) fs::create_directories(copy_of(folder));
+        fs::create_directory_symlink(is_copied ? copy_of(folder) : folder, folder_ / link_name(number));
     }
 }
 
@@ -146,8 +151,11 @@ ProcessResult BuildFolder::run(const Nvcc& nvcc, const std::vector<std::string>&
 
 std::vector<std::string> BuildFolder::include_options(std::size_t first) const {
     std::vector<std::string> options = {"-include", std::string(prelude_name)};
+    const std::size_t carried = !include_folders_.empty() && include_folders_[0] == carried_folder() ? 1 : 0;
+    first += carried;
+    if (carried != 0) options.push_back("-I" + link_name(0));
     if (first < include_folders_.size()) options.push_back("-I" + link_name(first));
-    for (std::size_t number = 0; number < include_folders_.size(); ++number) {
+    for (std::size_t number = carried; number < include_folders_.size(); ++number) {
         if (number != first) options.push_back("-I" + link_name(number));
     }
     return options;

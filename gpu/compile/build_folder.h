@@ -19,10 +19,11 @@ public:
 
     const std::filesystem::path& path() const { return folder_; }
 
-    /// Adds a further source. `name` is one of ours, not the user's.
+    /// Adds a further source. `name` is one of ours, not the user's. A notebook's `%%` line is left out.
     void add(const std::string& name, std::string_view text) const;
 
-    /// The options for the defines and the include folders, of which number `first` is searched first.
+    /// The options for the defines and the include folders, of which number `first` is searched first, after the
+    /// input's own `headers`.
     std::vector<std::string> include_options(std::size_t first) const;
 
     /// Runs nvcc in this folder.
@@ -60,7 +61,7 @@ private:
     std::vector<std::filesystem::path> include_folders_;
     std::optional<FileAccess> access_;
     Headers headers_;            ///< as bytes
-    bool links_copies_ = false;  ///< nvcc finds decoded copies of the headers, not the user's files
+    bool links_copies_ = false;  ///< nvcc finds decoded or edited copies of the headers, not the user's files
 };
 
 }  // namespace gridlens::compile

@@ -2,19 +2,24 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "gpu/base/text.h"
 #include "gpu/compile/build_folder.h"
+#include "gpu/compile/capability.h"
 #include "gpu/compile/failure.h"
+#include "gpu/compile/trimmer.h"
 #include "gpu/platform/files.h"
 #include "gpu/ptx/program.h"
 #include "gpu/ptx/usage.h"
+#include "gpu/source/tokens.h"
 
 namespace gridlens::compile {
 namespace fs = std::filesystem;
 namespace {
 
 /// Raise it when the same source and options come to give different PTX.
-constexpr int cache_format = 3;
+constexpr int cache_format = 4;
 
 constexpr const char* output_name = "gridlens_output.ptx";
 
@@ -28,12 +33,61 @@ fs::path cache_entry(const fs::path& cache, std::string key, const Nvcc& nvcc) {
     return cache / (digest(fmt::format("{} {}", cache_format, key)) + ".ptx-cache");
 }
 
-std::string ptx_with(std::vector<std::string> options, const source::CompileInput& input, const fs::path& cache,
-                     Control& control) {
-    // compute_75 is the oldest that CUDA 13 knows, so its PTX runs on every GPU that CUDA 13 does. The seed keeps the
-    // names of file-local symbols the same from run to run.
-    options.insert(options.end(), {"-ptx", "-arch=compute_75", "-frandom-seed=1", "-o", output_name});
-    std::string key = source::content_key(input);
+struct Output {
+    std::string ptx;
+    std::optional<std::vector<Dependency>> files;  ///< see BuildFolder::dependencies()
+};
+
+/// `capability`, or more if ptxas says that the PTX needs more. nvcc copies inline assembly unchecked.
+int capability_for_assembly(const BuildFolder& build, const Nvcc& nvcc, int capability, Control& control) {
+    const std::string messages =
+        build.run(nvcc, {"-cubin", fmt::format("-arch=sm_{}", ptx::modelled_capability), output_name}, control).output;
+    return std::max(capability, capability_asked_by(messages));
+}
+
+/// Runs nvcc on the source, for the oldest GPU that will do. Throws CompileError.
+Output run_nvcc(const std::vector<std::string>& options, Trimmer& source, const Nvcc& nvcc, Control& control) {
+    for (int capability = least_capability(source.input().text);;) {
+        const source::CompileInput& input = source.input();
+        const BuildFolder build(input);
+        std::vector<std::string> all = options;
+        // The seed keeps the names of file-local symbols the same from run to run.
+        all.insert(all.end(),
+                   {"-ptx", fmt::format("-arch=compute_{}", capability), "-frandom-seed=1", "-o", output_name});
+        std::ranges::move(build.include_options(0), std::back_inserter(all));
+        all.emplace_back(ptx::source_file_name);
+        const ProcessResult result = build.compile(nvcc, all, control);
+        if (result.status == 0 && fs::exists(build.path() / output_name)) {
+            const int needed = source::mentions(source::all_tokens(input.text), {"asm", "__asm", "__asm__"})
+                                   ? capability_for_assembly(build, nvcc, capability, control)
+                                   : capability;
+            if (std::exchange(capability, needed) != needed) continue;
+            return {build.without_folder(read_file(build.path() / output_name)), build.dependencies()};
+        }
+        const std::string messages = build.in_users_names(trimmed(result.output));
+        if (messages.empty()) {
+            throw Unsupported(fmt::format("{} ended with status {}, and gave neither PTX nor a message.",
+                                          nvcc.path.string(), result.status));
+        }
+        if (source.trim(messages)) continue;
+        const std::optional<int> newer = capability_after(messages, capability);
+        if (!newer) build.refuse(source.explained(messages), {{input.name, input.text}});
+        capability = *newer;
+    }
+}
+
+enum class Build : u8 { Debug, Optimised };
+
+std::vector<std::string> options_for(Build build) {
+    // Only -G keeps every access, guard and loop of the source.
+    if (build == Build::Debug) return {"-G"};
+    // A whole program may be built with the last two, and its source may need them.
+    return {"-lineinfo", "--extended-lambda", "--expt-relaxed-constexpr"};
+}
+
+std::string ptx_for(Build build, const source::CompileInput& input, const fs::path& cache, Control& control) {
+    const std::vector<std::string> options = options_for(build);
+    std::string key = source::content_key(input) + (input.kernels_only ? "k" : "");
     for (const std::string& option : options) key += field(option);
     for (const fs::path& folder : input.include_folders) key += field((fs::current_path() / folder).native());
     for (const auto& [name, text] : input.headers) key += field(name) + field(text);
@@ -41,26 +95,21 @@ std::string ptx_with(std::vector<std::string> options, const source::CompileInpu
     const fs::path entry = cache_entry(cache, key, nvcc);
     if (auto cached = read_entry(entry)) return std::move(*cached);
 
-    const BuildFolder build(input);
-    std::ranges::move(build.include_options(0), std::back_inserter(options));
-    options.emplace_back(ptx::source_file_name);
-    const ProcessResult result = build.compile(nvcc, options, control);
-    if (result.status != 0 || !fs::exists(build.path() / output_name)) {
-        const std::string messages = build.in_users_names(trimmed(result.output));
-        if (!messages.empty()) build.refuse(messages, {{input.name, input.text}});
-        throw Unsupported(fmt::format("{} ended with status {}, and gave neither PTX nor a message.",
-                                      nvcc.path.string(), result.status));
+    Trimmer source(input);
+    Output output = run_nvcc(options, source, nvcc, control);
+    // ptxas reads the optimised code, and refuses a header's name that is not ASCII even in a comment.
+    if (build == Build::Debug) output.ptx.insert(0, ptx_comments(source.omissions()));
+    if (output.files) {
+        for (const fs::path& place : source.missing_places()) output.files->push_back({place});
+        write_entry(entry, *output.files, output.ptx);
     }
-    std::string ptx = build.without_folder(read_file(build.path() / output_name));
-    if (const auto files = build.dependencies()) write_entry(entry, *files, ptx);
-    return ptx;
+    return std::move(output.ptx);
 }
 
 }  // namespace
 
 std::string to_ptx(const source::CompileInput& input, const fs::path& cache, Control& control) {
-    // Only -G keeps every access, guard and loop of the source.
-    std::string ptx = ptx_with({"-G"}, input, cache, control);
+    std::string ptx = ptx_for(Build::Debug, input, cache, control);
     if (!may_exceed_memory_limits(ptx)) return ptx;
     // The optimised code decides, because it drops a shared array that nothing reads.
     try {
@@ -72,8 +121,13 @@ std::string to_ptx(const source::CompileInput& input, const fs::path& cache, Con
 }
 
 std::string to_optimised_ptx(const source::CompileInput& input, const fs::path& cache, Control& control) {
-    // A whole program may be built with the last two, and its source may need them.
-    return ptx_with({"-lineinfo", "--extended-lambda", "--expt-relaxed-constexpr"}, input, cache, control);
+    return ptx_for(Build::Optimised, input, cache, control);
+}
+
+source::CompileInput as_compiled(const source::CompileInput& input, Control& control) {
+    Trimmer source(input);
+    if (input.kernels_only) run_nvcc(options_for(Build::Debug), source, required_nvcc(input.name), control);
+    return source.input();
 }
 
 std::string usage_report(std::string_view ptx, int capability, const fs::path& cache, Control& control) {

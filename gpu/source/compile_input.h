@@ -3,10 +3,12 @@
 
 #include <filesystem>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "gpu/base/error.h"
+#include "gpu/base/numbers.h"
 
 namespace gridlens::source {
 
@@ -16,7 +18,25 @@ struct CompileInput {
     std::vector<std::filesystem::path> include_folders;
     std::map<std::string, std::string> defines;
     std::map<std::string, std::string> headers;  ///< texts by name, which are found before the include folders
+    /// Only the kernels must compile: a missing header is left out, and so is host code that has an error.
+    bool kernels_only = false;
+    std::map<std::filesystem::path, std::string> edited_headers;  ///< texts that are read in place of these files
 };
+
+/// What a compiler left out of a source that is `kernels_only`.
+struct Omissions {
+    std::set<std::string> missing;      ///< the headers that were not found
+    std::set<u32> include_lines;        ///< the source's lines that include them
+    std::set<u32> host_lines;           ///< the source's lines of host code that did not compile
+    std::set<std::string> cut_headers;  ///< the headers that have such code
+};
+
+/// PTX carries its omissions as comments on its first lines, so they are cached with it.
+std::string ptx_comments(const Omissions& omissions);
+Omissions omissions_in(std::string_view ptx);
+
+/// Where Python puts a value into CUDA code and Gridlens cannot work it out, the code has a name that starts with this.
+inline constexpr std::string_view python_value_prefix = "PYTHON_";
 
 /// nvcc refused the source. The message is nvcc's own, with the user's file names and line numbers.
 struct CompileError : BadInput {

@@ -1,7 +1,8 @@
 #include "gpu/source/rewrite.h"
 
+#include <algorithm>
+
 #include "gpu/base/lookalikes.h"
-#include "gpu/source/tokens.h"
 
 namespace gridlens::source {
 
@@ -36,6 +37,20 @@ std::string plain_punctuation(std::string_view code) {
         code.remove_prefix(token.text.size());
     }
     return plain;
+}
+
+std::string blanked(std::string_view code, Tokens tokens) {
+    std::string text(code);
+    for (const Token& token : tokens) {
+        const auto letters = std::span(text).subspan(token.offset_in(code), token.text.size());
+        std::ranges::replace_if(letters, [](char c) { return c != '\n'; }, ' ');
+    }
+    return text;
+}
+
+Tokens cell_magic_in(Tokens tokens) {
+    if (text_at(tokens, 0) != "%" || text_at(tokens, 1) != "%") return {};
+    return {tokens.begin(), std::ranges::upper_bound(tokens, tokens[0].line, {}, &Token::line)};
 }
 
 }  // namespace gridlens::source

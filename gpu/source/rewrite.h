@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "gpu/source/tokens.h"
+
 namespace gridlens::source {
 
 /// The code with some of its names replaced.
@@ -12,5 +14,11 @@ std::string renamed(std::string_view code, const std::map<std::string, std::stri
 
 /// The code with the curly quotes, dashes and special spaces of a slide as ASCII, outside its comments and strings.
 std::string plain_punctuation(std::string_view code);
+
+/// The code with spaces in place of these tokens of it. Every line keeps its number.
+std::string blanked(std::string_view code, Tokens tokens);
+
+/// The first line of a notebook's cell, such as `%%writefile add.cu`, if the code tokens start with one.
+Tokens cell_magic_in(Tokens tokens);
 
 }  // namespace gridlens::source

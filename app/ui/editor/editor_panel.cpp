@@ -217,7 +217,12 @@ void EditorPanel::draw_text(Rect area) {
     LineMarks marks;
     if (view_.outcome() != nullptr && code_.problem().empty())
         mark_run(marks, view_.frame(), editor_.buffer.text(), ui_.theme);
-    for (const u32 line : document_.scene()->set_aside) marks[line] = {.dim = true, .count = "set aside"};
+    // What the compiler left out is known only for the code as it last ran.
+    const scene::Scene& scene = *document_.scene();
+    const bool ran = view_.outcome() != nullptr && view_.outcome()->scene->code == scene.code;
+    const scene::Listing no_listing;
+    for (const u32 line : set_aside_lines(scene, ran ? view_.outcome()->listing : no_listing))
+        marks[line] = {.dim = true, .count = "set aside"};
     const std::vector<u32> lines = code_.error_lines();
     for (std::size_t i = 0; i < lines.size(); ++i) {
         LineMark& mark = marks[lines[i]];

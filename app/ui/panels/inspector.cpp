@@ -7,6 +7,7 @@
 #include "app/picture/code_card.h"
 #include "app/picture/finding_card.h"
 #include "app/picture/thread_card.h"
+#include "app/scene/fragment.h"
 
 namespace gridlens::ui {
 namespace {
@@ -109,7 +110,9 @@ void Inspector::draw_errors(Rect& area) {
 void Inspector::draw_remarks(Rect& area) {
     const scene::Scene& scene = *document_.scene();
     std::string text = guess::set_aside_text(scene);
-    for (const std::string& remark : scene.remarks) text += (text.empty() ? "" : " ") + remark;
+    const auto add = [&text](const std::string& more) { text += (text.empty() || more.empty() ? "" : " ") + more; };
+    if (view_.outcome() != nullptr) add(scene::omissions_text(view_.outcome()->listing.omissions));
+    std::ranges::for_each(scene.remarks, add);
     if (text.empty()) return;
     ui_.section(area, scene.proposed ? "THIS SETUP IS PROPOSED" : "ABOUT THIS SCENE");
     message_card(ui_, area, picture::with_code(ui_.plain(text)), ui_.theme.highlight);

@@ -19,7 +19,9 @@ void OutsideEdits::follow(bool typing) {
     const auto look = [this] { notices_.attempt([this] { take_change(); }); };
     const bool other_work = std::exchange(identity_, document_.identity()) != document_.identity();
     if (const std::pair now(document_.scene(), document_.revision()); !typing && std::exchange(watched_, now) != now) {
-        Paths files = compile::header_places(document_.scene()->code, document_.scene()->folder);
+        Paths files;
+        for (const std::filesystem::path& folder : document_.scene()->header_folders())
+            files.merge(compile::header_places(document_.scene()->code, folder));
         files.insert({document_.path(), document_.code_path()});
         std::ranges::copy(scene_file::image_files(*document_.scene()), std::inserter(files, files.end()));
         files.erase(std::filesystem::path());

@@ -1,15 +1,14 @@
-#include "app/scene/declarations.h"
+#include "gpu/source/declarations.h"
 
-#include "app/scene/fragment.h"
-
-namespace gridlens::scene {
+namespace gridlens::source {
 namespace {
 
-using source::is_name_at;
-using source::is_one_of;
-using source::text_at;
-using source::Token;
-using source::Tokens;
+/// Whether a declaration can start with this word.
+bool opens_declaration(std::string_view word) {
+    return word.starts_with("__") ||
+           is_one_of(word, {"template", "static", "extern", "inline", "void", "const", "constexpr", "typedef", "using",
+                            "struct", "class", "enum", "union", "namespace", "static_assert"});
+}
 
 /// The number of tokens with which a namespace or an `extern "C"` block opens or closes; 0 for anything else.
 std::size_t brace_length(Tokens tokens) {
@@ -24,7 +23,7 @@ std::size_t brace_length(Tokens tokens) {
 Tokens without_template_head(Tokens tokens) {
     while (text_at(tokens, 0) == "template" && text_at(tokens, 1) == "<") {
         std::size_t at = 1;
-        for (int depth = 0; at == 1 || (depth > 0 && at < tokens.size()); at = source::past(tokens, at))
+        for (int depth = 0; at == 1 || (depth > 0 && at < tokens.size()); at = past(tokens, at))
             depth += tokens[at].text == "<" ? 1 : tokens[at].text == ">" ? -1 : tokens[at].text == ">>" ? -2 : 0;
         tokens = tokens.subspan(at);
     }
@@ -37,7 +36,7 @@ bool is_attribute(std::string_view word) {
 }
 
 bool can_reach_device(Tokens tokens, const NameSet& macros) {
-    for (std::size_t at = 0; at < tokens.size(); at = source::past(tokens, at)) {
+    for (std::size_t at = 0; at < tokens.size(); at = past(tokens, at)) {
         const std::string_view word = tokens[at].text;
         if (word == "=" || word == "{") break;
         if (macros.contains(word) ||
@@ -65,6 +64,28 @@ bool is_declared_at(Tokens tokens, std::size_t at, bool in_parameters) {
 
 }  // namespace
 
+std::size_t piece_end(Tokens tokens, std::size_t begin) {
+    const bool declaration = opens_declaration(tokens[begin].text);
+    int depth = 0;
+    bool call = false, assigns = false;
+    for (std::size_t at = begin; at < tokens.size(); ++at) {
+        const std::string_view text = tokens[at].text, before = at > begin ? tokens[at - 1].text : "";
+        // Neither a heading nor host code that was cut off swallows what follows it.
+        if (!declaration && at > begin && tokens[at].line > tokens[at - 1].line &&
+            (text == "__global__" || (depth == 0 && opens_declaration(text)))) {
+            return at;
+        }
+        call |= depth == 0 && text == "(" && !is_one_of(before, {"__align__", "alignas"});
+        assigns |= depth == 0 && text == "=" && tokens[begin].text != "template" && before != "operator";
+        depth += is_one_of(text, {"(", "[", "{"}) ? 1 : is_one_of(text, {")", "]", "}"}) ? -1 : 0;
+        if (depth > 0) continue;
+        const bool more = text_at(tokens, at + 1) == ";";
+        const bool has_body = (call && !assigns) || is_one_of(tokens[begin].text, {"namespace", "extern", "{", "else"});
+        if (text == ";" || depth < 0 || (text == "}" && has_body && !more)) return at + 1;
+    }
+    return tokens.size();
+}
+
 std::vector<Declaration> declarations_in(Tokens tokens) {
     std::vector<Declaration> declarations;
     while (!tokens.empty()) {
@@ -81,13 +102,13 @@ NameSet device_names(Tokens declaration, const NameSet& macros) {
     if (!can_reach_device(tokens, macros)) return {};
     NameSet names;
     bool is_enum = false, is_operator = false;
-    for (std::size_t at = 0; at < tokens.size(); at = source::past(tokens, at)) {
+    for (std::size_t at = 0; at < tokens.size(); at = past(tokens, at)) {
         const std::string_view word = tokens[at].text;
-        const Tokens group = tokens.subspan(at, source::past(tokens, at) - at);
+        const Tokens group = tokens.subspan(at, past(tokens, at) - at);
         is_enum |= word == "enum";
         is_operator |= word == "operator";
         if (word == "=" && !is_operator) {
-            at = source::find_outside(tokens, ",", at);
+            at = find_outside(tokens, ",", at);
         } else if (word == "(" && at > 0) {
             // An operator goes with its operands' types, and a macro may define what it is given.
             if (is_operator || macros.contains(tokens[at - 1].text)) add_names(group, names);
@@ -95,7 +116,7 @@ NameSet device_names(Tokens declaration, const NameSet& macros) {
         } else if (word == "{" && is_enum) {
             add_names(group, names);
         } else if (is_name_at(tokens, at) && !is_attribute(word) && !macros.contains(word) &&
-                   is_one_of(text_at(tokens, source::past_template(tokens, at + 1)),
+                   is_one_of(text_at(tokens, past_template(tokens, at + 1)),
                              {"(", "=", "[", ";", ",", "{", ":", "final"})) {
             names.insert(word);
         }
@@ -123,4 +144,4 @@ NameSet needed_names(Tokens declaration, const NameSet& macros) {
     return needed;
 }
 
-}  // namespace gridlens::scene
+}  // namespace gridlens::source

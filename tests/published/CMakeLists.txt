@@ -1,0 +1,2 @@
+find_package(nlohmann_json REQUIRED)
+gridlens_tests(published gridlens_cli gridlens_editor nlohmann_json::nlohmann_json)
