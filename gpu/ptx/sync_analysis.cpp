@@ -17,6 +17,18 @@ bool has_polling_instruction(const Module& module, const Function& kernel) {
     return false;
 }
 
+/// Whether the step's results are at most copied, as they are when a function returns them.
+bool has_unused_results(const ValueFlow& flow, u32 step) {
+    std::vector<u32> copies = flow[step].results;
+    for (std::size_t next = 0; next < copies.size(); ++next) {
+        for (const u32 reader : flow.readers(copies[next])) {
+            if (flow[reader].effect != Effect::Copy || flow[reader].guard == copies[next]) return false;
+            if (std::ranges::count(copies, flow[reader].results[0]) == 0) copies.push_back(flow[reader].results[0]);
+        }
+    }
+    return true;
+}
+
 /// Whether the threads that go from `branch` to `side`, and so miss the barrier, leave the kernel by a `return`.
 bool is_return(const ValueFlow& flow, u32 barrier, u32 branch, u32 side) {
     // A `return` stands before the barrier, or in the loop around it. The end of an `if` or of a loop comes after.
@@ -113,6 +125,24 @@ bool SyncAnalysis::waits_for_global_memory() const {
         const LoopFacts facts = facts_of(flow(), loop);
         return facts.only_waits && facts.polls_global;
     });
+}
+
+const std::set<Site>& SyncAnalysis::deferrable_atomics() const {
+    const bool may_poll = polls();
+    const std::scoped_lock lock(mutex_);
+    if (deferrable_atomics_) return *deferrable_atomics_;
+    std::set<Site>& sites = deferrable_atomics_.emplace();
+    if (may_poll || !has_polling_instruction(module_, kernel_)) return sites;
+    const ValueFlow& all = flow();
+    const auto is_unknown = [&all](u32 step) { return all[step].effect == Effect::Unknown; };
+    if (std::ranges::any_of(std::views::iota(0U, all.size()), is_unknown)) return sites;
+    const auto is_deferrable = [&all](u32 step) {
+        return all[step].effect == Effect::Atomic && has_unused_results(all, step);
+    };
+    for (const auto& [site, steps] : steps_) {
+        if (std::ranges::all_of(steps, is_deferrable)) sites.insert(site);
+    }
+    return sites;
 }
 
 const std::set<u32>& SyncAnalysis::lines_that_skip(const Instruction* barrier, u32 line) const {

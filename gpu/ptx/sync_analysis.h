@@ -30,6 +30,9 @@ public:
     bool polls() const;
     /// Whether some loop does nothing but wait for global memory to change.
     bool waits_for_global_memory() const;
+    /// The atomics whose results nothing uses, so that no thread can tell when they take effect. There are none in a
+    /// kernel that polls, or that has code which the analysis cannot see. The answer lives as long as the analysis.
+    const std::set<Site>& deferrable_atomics() const;
 
     /// The lines of the branches at which some of a block's threads can skip this barrier, other than by a `return`.
     /// Line 0 stands for a place that is not known.
@@ -53,6 +56,7 @@ private:
     mutable std::map<Site, LoopFacts> loops_;
     mutable std::map<Site, std::set<u32>> skipping_lines_;
     mutable std::optional<bool> polls_;
+    mutable std::optional<std::set<Site>> deferrable_atomics_;
 };
 
 /// `entry` is one of the program's kernels. The analysis is kept, and may be used, while the program lives.
