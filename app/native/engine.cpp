@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "app/native/tools.h"
-#include "gpu/device/gpu.h"
+#include "gpu/device/attached.h"
+#include "gpu/device/driver.h"
 #include "gpu/ptx/dependence.h"
 
 namespace gridlens::native {
@@ -52,6 +53,19 @@ std::unique_ptr<run::Runner> make_runner(EngineChoice choice, std::shared_ptr<de
     if (choice == EngineChoice::Cpu) return std::make_unique<run::Runner>(tools());
     return std::make_unique<run::Runner>(tools(),
                                          std::make_unique<GpuEngine>(choice == EngineChoice::Auto, std::move(gl)));
+}
+
+std::unique_ptr<LargeLaunches> make_large_launches(EngineChoice choice) {
+    if (choice == EngineChoice::Cpu) return nullptr;
+    if (choice == EngineChoice::Gpu) device::require_usable_gpu();
+    try {
+        // Loading the driver is quick. Starting it is not, and waits for the first large launch.
+        device::driver();
+    } catch (const Unsupported&) {
+        return nullptr;
+    }
+    return std::make_unique<LargeLaunches>([] { return device::Gpu::open(); },
+                                           choice == EngineChoice::Gpu ? 0 : most_simulated_work);
 }
 
 Record run_unless_stuck(device::Gpu& gpu, const Job& job, Control& control) {

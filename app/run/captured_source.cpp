@@ -110,12 +110,12 @@ public:
     }
 
     std::string needs_simulator_because() const override {
-        return "A whole program's kernels always run in the simulator.";
+        return "A whole program's launch is always drawn from a run in the simulator.";
     }
 
     findings::Verdict verdict(const Outcome& outcome, const Record& record) const override {
         findings::Verdict result = {.findings = captured_findings(*run_, outcome, record),
-                                    .not_judged = run_->ending.message,
+                                    .not_judged = capture::not_judged_text(*run_),
                                     .checks = run_->checks,
                                     .not_checked = run_->not_checked};
         std::ranges::copy_if(run_->notes, std::back_inserter(result.notes),

@@ -63,6 +63,7 @@ struct CapturedLaunch {
     LaunchSummary summary;  ///< only its refusal, its threads and its lines
     /// This launch alone, with the memory that it started from. Null if that was not kept.
     std::shared_ptr<const Job> job;
+    std::string device;  ///< the GPU that ran it, with only some of the checks; empty for the simulator
 };
 
 struct ProgramFinding {
@@ -118,6 +119,13 @@ struct Capture {
 /// known by its kind, its array and its number of elements. A stored cause is kept, since only the host code shows
 /// some causes. Gives the stored finding if `replayed` lacks that fault.
 findings::Finding reworded(const ProgramFinding& stored, std::span<const findings::Finding> replayed);
+
+/// Whole sentences on which launches a GPU ran, and which checks they had. Such a run is not judged. Empty if the
+/// simulator ran them all.
+std::string gpu_launches_text(const Capture& capture);
+
+/// Why some checks did not finish, with the ending's message; empty if they all did.
+std::string not_judged_text(const Capture& capture);
 
 /// Puts findings in the order of their calls.
 void sort_by_call(std::vector<ProgramFinding>& findings);

@@ -63,6 +63,7 @@ inline void fields(Archive& a, CapturedLaunch& v) {
     std::optional<Job> job = v.job ? std::optional(*v.job) : std::nullopt;
     a(v.call, v.unit, v.kernel, v.text, v.first_line, v.shape, v.summary.refusal, v.summary.threads,
       v.summary.line_threads, job);
+    if (a.has_format(4)) a(v.device);
     if (a.reads() && job) v.job = std::make_shared<Job>(std::move(*job));
 }
 

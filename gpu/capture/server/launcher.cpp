@@ -8,7 +8,6 @@
 #include "gpu/measure/shapes.h"
 #include "gpu/ptx/names.h"
 #include "gpu/sim/decoded_kernel.h"
-#include "gpu/sim/simulator.h"
 
 namespace gridlens::capture {
 namespace {
@@ -140,7 +139,7 @@ Values Launcher::serve(const RunKernel& ask) {
     // A loop of launches needs the note on lost values only once.
     const bool is_first = launched.emplace(ask.function, shape.block.x, shape.block.y, shape.block.z).second;
     launch->record =
-        sim::run(launch->job, child.control(), {.threads = options.one_thread ? 1U : 0U, .lost_values = is_first});
+        engine.run(launch->number, launch->job, {.threads = options.one_thread ? 1U : 0U, .lost_values = is_first});
     measure::infer_shapes(launch->job, launch->record);
     if (launches.keeps_jobs()) launch->kept = std::make_shared<const Job>(launch->job);
 
@@ -151,6 +150,7 @@ Values Launcher::serve(const RunKernel& ask) {
     const LaunchSummary brief = {summary.refusal, summary.threads, summary.line_threads};
     launches.add({calls.number(), unit_number, name, text, first_line_of(*unit.program, kernel.entry), shape, brief},
                  unit.file);
+    launches.all.back().device = launch->record.device;
     const bool whole = findings::ran_to_the_end(launch->record);
     if (!whole && stopped.empty()) stopped = launch->record.launches;
     apply_to_buffers(*launch);

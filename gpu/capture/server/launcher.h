@@ -1,6 +1,7 @@
-// Runs each launch in the simulator as a job of its own, and puts its results back into the program's memory.
+// Runs each launch as a job of its own, and puts its results back into the program's memory.
 #pragma once
 
+#include "gpu/capture/server/engine_choice.h"
 #include "gpu/capture/server/stream_order.h"
 #include "gpu/capture/server/unset_check.h"
 #include "gpu/capture/server/unwritten_check.h"
@@ -23,6 +24,7 @@ struct Launcher {
     UnwrittenCheck& unwritten;
     UsageNotes& notes;
 
+    EngineChoice engine{options, child, findings};
     std::set<std::tuple<u64, u32, u32, u32>> launched;  ///< kernels, with the sizes of their blocks
     std::vector<LaunchSummary> stopped;                 ///< the first launch that did not run to its end
 

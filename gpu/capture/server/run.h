@@ -3,11 +3,20 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 
 #include "gpu/capture/format/capture.h"
 #include "gpu/compile/executable.h"
 
 namespace gridlens::capture {
+
+/// A launch that an engine begins to run.
+struct RunningLaunch {
+    std::string kernel;
+    std::string left_because;  ///< why RunOptions::other_engine has left it to the simulator; may be empty
+    /// Whether the program can print nothing before the launch ends. Any thread may ask until then.
+    std::function<bool()> program_waits;
+};
 
 struct RunOptions {
     std::vector<std::string> arguments;
@@ -30,6 +39,12 @@ struct RunOptions {
     std::optional<u64> loop_budget;  ///< as in Job
     /// The memory for launches' starting states. Launches past it are listed and checked, but cannot be shown.
     u64 kept_bytes = u64{512} << 20;
+
+    /// Is offered each launch before the simulator, and may give its record. For a launch that it should take but
+    /// cannot, it throws Unsupported with the reason, which becomes a note.
+    std::function<std::optional<Record>(const Job&, Control&)> other_engine;
+    /// What this returns is held until the engine has ended.
+    std::function<std::shared_ptr<void>(RunningLaunch)> on_launch;
 };
 
 inline constexpr std::size_t most_launches = 100'000, most_calls = 300'000;

@@ -76,7 +76,10 @@ void UnwrittenCheck::note_launch(const std::shared_ptr<const FinishedLaunch>& la
     const bool written_before = allocation.latest_use && allocation.latest_use->writes;
     if (allocation.freed || !allocation.judged || (!writes && (written_before || summary.read == 0))) return;
     allocation.latest_use = std::make_shared<LatestUse>(
-        LatestUse{launch->number, buffer, writes, allocation.view, writes ? launch->kept : nullptr, launch});
+        LatestUse{launch->number, buffer, writes, allocation.view, writes ? launch->kept : nullptr});
+    // A GPU's record does not say what earlier launches have touched.
+    if (!launch->record.all_checked) return;
+    allocation.latest_use->unjudged = launch;
     u64 cells = launch->summary().threads.launched;
     for (const Buffer& each : launch->job.buffers)
         cells += std::max(each.elements(), each.bytes() / sizeof(ElementCell));
