@@ -61,3 +61,24 @@ asm(R"(
   set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS ${file} SKIP_UNITY_BUILD_INCLUSION ON)
   target_sources(${target} PRIVATE ${source})
 endfunction()
+
+# gridlens_embed_table(TARGET HEADER FUNCTION NAMES FILES): embeds each file, and defines FUNCTION, which HEADER declares
+# to give a map from their names to their bytes.
+function(gridlens_embed_table target header function names files)
+  foreach(name file IN ZIP_LISTS names files)
+    string(MAKE_C_IDENTIFIER gridlens_${name} symbol)
+    gridlens_embed(${target} ${symbol} ${file})
+    string(APPEND declarations "extern \"C\" const char ${symbol}[];\nextern \"C\" const unsigned long ${symbol}_size;\n")
+    string(APPEND entries "        {\"${name}\", {${symbol}, ${symbol}_size}},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT table.cpp @ONLY CONTENT [[
+#include "@header@"
+@declarations@
+const std::map<std::string_view, std::string_view>& @function@() {
+    static const std::map<std::string_view, std::string_view> table = {
+@entries@    };
+    return table;
+}
+]])
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/table.cpp)
+endfunction()

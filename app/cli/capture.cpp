@@ -6,6 +6,7 @@
 #include <ostream>
 #include <set>
 
+#include "app/cli/nvcc_options.h"
 #include "app/cli/options.h"
 #include "app/cli/report.h"
 #include "app/guess/launch_scene.h"
@@ -88,8 +89,9 @@ std::string program_findings_text(const Capture& run) {
         text += fmt::format("{} more; --report lists them all.\n", grouped(groups.size() - most_listed_findings));
     std::set<std::string_view> said;
     for (const findings::Note& note : run.notes) {
-        if (said.size() < most_listed_findings && said.insert(note.text).second)
-            text += fmt::format("note in launch {}: {}\n", note.launch, note.text);
+        if (said.size() == most_listed_findings || !said.insert(note.text).second) continue;
+        const bool in_launch = note.launch != findings::host_code;
+        text += fmt::format("note{}: {}\n", in_launch ? fmt::format(" in launch {}", note.launch) : "", note.text);
     }
     return text + run.not_checked + '\n';
 }
@@ -116,6 +118,7 @@ Capture run_or_reopen(const CaptureOptions& options, std::span<const std::filesy
 void add_capture_options(Parser& parser, CaptureOptions& options) {
     parser.add_option("files", options.files, "The program's sources, or a saved capture")->required();
     add_build_options(parser, options.build);
+    add_nvcc_options(parser, options.build.flags);
     add_allow_option(parser, options.allow);
     parser.add_option("--save", options.save, "Write a capture file, which the window opens without the source")
         ->type_name("FILE");

@@ -5,6 +5,7 @@
 #include <ostream>
 
 #include "app/batch/grading.h"
+#include "app/cli/nvcc_options.h"
 #include "app/cli/options.h"
 #include "gpu/base/system.h"
 #include "gpu/base/text.h"
@@ -64,6 +65,7 @@ void add_check_options(Parser& parser, CheckOptions& options) {
     options.jobs = std::min(usable_cores(), 256U);
     parser.add_option("folder", options.folder, "Each .cu file and each folder in it is a submission")->required();
     add_build_options(parser, options.build);
+    add_nvcc_options(parser, options.build.flags);
     add_allow_option(parser, options.allow);
     parser.add_option("--expect", options.expect, "What each must print")->type_name("FILE");
     CLI::Option* const relative = parser.add_option("--relative-tolerance", options.tolerance.relative,

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "app/cli/nvcc_options.h"
 #include "app/cli/options.h"
 #include "app/run/lessons.h"
 #include "gpu/base/lookalikes.h"
@@ -73,6 +74,7 @@ std::string usage_complaint(Parser& parser, const std::vector<std::string>& argu
     const std::vector<Parser*> chosen = parser.get_subcommands();
     std::vector<std::string> options, subcommands;
     for (const CLI::Option* option : (chosen.empty() ? parser : *chosen[0]).get_options()) {
+        if (option->get_group().empty()) continue;  // it is hidden
         for (const std::string& name : option->get_lnames()) options.push_back("--" + name);
     }
     for (const Parser* subcommand : parser.get_subcommands({})) subcommands.push_back(subcommand->get_name());
@@ -105,6 +107,8 @@ int dispatch(std::vector<std::string> arguments, const Desktop& desktop, std::os
         actions[own] = subcommand.add(*own);
         own->add_option("--report", call.report, "Write JSON to this file; - is the standard output")
             ->type_name("FILE");
+        if (!arguments.empty() && arguments[0] == subcommand.name)
+            arguments = with_nvcc_flags_respelled(arguments, *own);
     }
     try {
         parser.parse(std::vector(arguments.rbegin(), arguments.rend()));

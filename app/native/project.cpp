@@ -29,6 +29,15 @@ bool is_included(const compile::SourceFile& source, const std::vector<compile::S
     });
 }
 
+/// Makefiles name a toolkit's headers, such as /usr/local/cuda/include, whether or not this computer has them.
+/// Gridlens's nvcc must use its own.
+bool is_toolkit_folder(const fs::path& folder) {
+    std::error_code ignored;
+    if (fs::exists(folder, ignored)) return fs::exists(folder / "crt/host_config.h", ignored);
+    const fs::path plain = (folder / "").lexically_normal().parent_path();
+    return plain.is_absolute() && plain.filename() == "include" && plain.string().find("/cuda") != std::string::npos;
+}
+
 }  // namespace
 
 bool is_source_file(const fs::path& path) { return has_extension(path, {".cu", ".cpp", ".cc", ".cxx", ".c"}); }
@@ -49,7 +58,8 @@ std::vector<fs::path> sources_in(const fs::path& folder) {
 }
 
 compile::Project project_of(std::span<const fs::path> files, const BuildChoice& choice, const fs::path& base) {
-    compile::Project project = {.relaxed_constexpr = choice.relaxed_constexpr};
+    compile::Project project = {.flags = choice.flags};
+    if (choice.relaxed_constexpr) compile::apply({"--expt-relaxed-constexpr"}, project.flags);
     std::vector<compile::SourceFile> sources;
     for (const fs::path& file : files) {
         const fs::path folder = fs::absolute(file).parent_path();
@@ -64,6 +74,7 @@ compile::Project project_of(std::span<const fs::path> files, const BuildChoice& 
                          [&](const auto& source) { return !is_included(source, sources); });
     if (project.sources.empty()) throw BadInput("There is no source file to compile: a program needs one with main().");
     for (const std::string& folder : choice.include_folders) {
+        if (is_toolkit_folder(folder)) continue;
         if (std::error_code ignored; !fs::is_directory(folder, ignored))
             throw BadInput(fmt::format("-I: {} is not a folder.", folder));
         project.include_folders.emplace_back(folder);
@@ -73,6 +84,8 @@ compile::Project project_of(std::span<const fs::path> files, const BuildChoice& 
         project.defines[define.substr(0, sign)] =
             sign == std::string::npos ? "1" : source::plain_punctuation(normalized_text(define.substr(sign + 1)));
     }
+    // nvcc reads the runtime's header before the defines, so this one is taken as the flag that it stands for.
+    if (project.defines.erase("CUDA_API_PER_THREAD_DEFAULT_STREAM") != 0) project.flags.per_thread_streams = true;
     return project;
 }
 

@@ -13,6 +13,7 @@ struct BuildChoice {
     std::vector<std::string> include_folders;
     std::vector<std::string> defines;  ///< "NAME=VALUE", or "NAME" for 1
     bool relaxed_constexpr = false;
+    compile::BuildFlags flags;
 };
 
 /// Whether the extension is that of a CUDA, C or C++ source.

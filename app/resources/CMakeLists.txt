@@ -18,19 +18,4 @@ foreach(font Inter-Regular Inter-SemiBold SourceCodePro-Regular SourceCodePro-Bo
   list(APPEND files ${GRIDLENS_FONT_${font}})
 endforeach()
 
-foreach(name file IN ZIP_LISTS names files)
-  string(MAKE_C_IDENTIFIER gridlens_${name} symbol)
-  gridlens_embed(gridlens_resources ${symbol} ${file})
-  string(APPEND declarations "extern \"C\" const char ${symbol}[];\nextern \"C\" const unsigned long ${symbol}_size;\n")
-  string(APPEND entries "        {\"${name}\", {${symbol}, ${symbol}_size}},\n")
-endforeach()
-file(CONFIGURE OUTPUT table.cpp @ONLY CONTENT [[
-#include "app/resources/resources.h"
-@declarations@
-const std::map<std::string_view, std::string_view>& gridlens::resources::files() {
-    static const std::map<std::string_view, std::string_view> table = {
-@entries@    };
-    return table;
-}
-]])
-target_sources(gridlens_resources PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/table.cpp)
+gridlens_embed_table(gridlens_resources app/resources/resources.h gridlens::resources::files "${names}" "${files}")

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "gpu/compile/build_folder.h"
+#include "gpu/compile/nvcc_flags.h"
 #include "gpu/ptx/usage.h"
 
 namespace gridlens::compile {
@@ -19,28 +20,41 @@ struct Project {
     std::vector<SourceFile> sources;  ///< CUDA, or by their extension C or C++
     std::vector<std::filesystem::path> include_folders;
     std::map<std::string, std::string> defines;
-    bool relaxed_constexpr = false;    ///< nvcc's --expt-relaxed-constexpr
+    BuildFlags flags;
     std::optional<FileAccess> access;  ///< with this, the compiler is confined
 };
 
 /// The CUDA runtime that a program is built with.
 struct Runtime {
-    std::string_view library;       ///< a static one
-    std::string_view host_options;  ///< for the host compiler, with commas between them
-    std::string_view link_options;  ///< for the linker, with commas between them
+    std::string_view library;  ///< a static one
+    std::string host_options;  ///< for the host compiler, with commas between them
+    std::string link_options;  ///< for the linker, with commas between them
+    /// Texts by name. They are found after the user's headers, and before the toolkit's.
+    std::map<std::string, std::string> headers;
+    std::string first_header;  ///< comes before each source; empty for none
 };
+
+/// The oldest GPU that CUDA 13 compiles for.
+inline constexpr int oldest_capability = 75;
 
 /// The runtime has a function of this name, with which relocatable device code registers itself.
 inline constexpr std::string_view linked_code_hook = "gridlens_register_linked";
 
-/// The program's file is removed with this object. The device code in it is PTX with DWARF, and the host code has a
-/// DWARF 4 line table.
+/// The program's file is removed with this object. The device code in it is PTX with DWARF. The host code is optimised,
+/// and has DWARF 4 for its lines and its inlined calls.
 class Executable {
 public:
     /// Throws CompileError, or Unsupported where there is no nvcc.
     Executable(Project project, const Runtime& runtime, Control& control);
 
+    /// How the build differs from nvcc's own, in whole sentences.
+    std::vector<std::string> notes;
+
     std::filesystem::path path() const;
+    /// What the program is to find in argv[0]: "./prog" for prog.cu.
+    std::string name() const;
+    /// Whether the program's own code names one of these C functions.
+    bool calls_any(std::span<const char* const> functions) const;
     const Project& project() const { return project_; }
 
     /// The file of the user's that debug information means by `path`; none for any other.
@@ -58,6 +72,9 @@ private:
     };
 
     void build(bool relocatable, const Runtime& runtime, Control& control);
+    /// Gives the bytes of the source's object file.
+    std::string compile_source(std::size_t number, bool relocatable, const Runtime& runtime, Control& control);
+    std::vector<std::string> library_options() const;
     const std::string& report_on(DeviceSource& source, Control& control) const;
     Nvcc nvcc() const { return required_nvcc(project_.sources.at(0).name); }
     void require_success(const ProcessResult& result) const;

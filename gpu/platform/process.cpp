@@ -61,6 +61,7 @@ struct ChildSetup {
     std::span<const Handover> descriptors;
     bool leads_group;
     std::optional<Sandbox> sandbox;
+    const char* program = arguments[0];
     volatile int error = 0;  ///< the child's errno, if it does not come to run the program
 };
 
@@ -76,7 +77,7 @@ bool hand_over(const Handover& handover) {
     if ((!start.leads_group || ::setpgid(0, 0) == 0) && (*start.folder == '\0' || ::chdir(start.folder) == 0) &&
         (!start.sandbox || start.sandbox->enter()) && std::ranges::all_of(start.descriptors, hand_over) &&
         ::sigprocmask(SIG_SETMASK, &none, nullptr) == 0) {
-        ::execve(start.arguments[0], start.arguments.data(), start.environment.data());
+        ::execve(start.program, start.arguments.data(), start.environment.data());
     }
     start.error = errno;
     ::_exit(127);
@@ -154,6 +155,7 @@ Process::Process(Command command, std::span<const Handover> descriptors, bool sh
     given_bytes_ = bytes_of_files_in(own_folder_);
     ChildSetup start = {pointers_to(command.arguments), pointers_to(command.environment), command.folder.c_str(),
                         descriptors, leads_group_};
+    if (!command.name.empty()) start.arguments[0] = command.name.data();
     if (command.confinement) start.sandbox.emplace(*command.confinement);
     id_ = spawn(start);
     if (start.error == 0) return;

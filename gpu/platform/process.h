@@ -38,6 +38,7 @@ struct Command {
     std::chrono::seconds time_limit{120};  ///< for Process::time_used()
     u64 most_bytes = 0;  ///< of memory, and of files in its folder, with all that it starts; 0 for no limit
     std::optional<Confinement> confinement;
+    std::string name;  ///< what the program finds in argv[0]; empty for its path
 };
 
 /// This process's variables, as Command::environment takes them.

@@ -98,7 +98,7 @@ TEST(CheckCommand, GradesEachSubmissionOnItsOwn) {
     folder.write("broken.cu", "int main() { oops }");
     folder.write("crash.cu", submission("if (i < n)", std::string(print) + "*(volatile int*)0 = 0;"));
     folder.write("host.c", "int main(void) { puts(\"last: 1.33333\"); }");
-    folder.write("library.cu", "#include <cublas_v2.h>\nint main() {}");
+    folder.write("library.cu", "#include <cufft.h>\nint main() { cufftDestroy(0); }");
     folder.write("zed.zip", "PK");
     folder.write("notes.txt", "not a submission");
     std::filesystem::create_directory(folder.path() / "unguarded, wrong");
@@ -115,7 +115,7 @@ TEST(CheckCommand, GradesEachSubmissionOnItsOwn) {
                     testing::AllOf(StartsWith("broken.cu,fail,no,0,no,,"), HasSubstr("oops")),
                     testing::AllOf(StartsWith("crash.cu,fail,yes,1,yes,,"), HasSubstr("segmentation fault")),
                     testing::AllOf(StartsWith("host.c,fail,yes,0,yes,,"), HasSubstr("launches no kernel")),
-                    testing::AllOf(StartsWith("library.cu,unsupported,no,0,no,,"), HasSubstr("cuBLAS")),
+                    testing::AllOf(StartsWith("library.cu,unsupported,no,0,no,,"), HasSubstr("cuFFT")),
                     StartsWith("\"unguarded, wrong\",fail,yes,1,no,out-of-bounds,"), StartsWith("zed.zip,fail,no,0,")));
     EXPECT_THAT(run_gridlens({"check", files.path()}).err, HasSubstr("no submissions"));
 }

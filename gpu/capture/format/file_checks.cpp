@@ -138,7 +138,8 @@ void complete(Capture& capture) {
         launch.job = job;
     }
     for (const ProgramFinding& finding : capture.findings) check_finding(capture, finding);
-    for (const findings::Note& note : capture.notes) insist(note.launch < capture.launches.size());
+    for (const findings::Note& note : capture.notes)
+        insist(note.launch < capture.launches.size() || note.launch == findings::host_code);
     if (capture.host) check_host(capture);
 }
 

@@ -1,11 +1,15 @@
-// Builds a program, and tells what Gridlens lacks apart from what is wrong with the program.
+// Builds a program with the stand-in runtime. The first try is CUDA 13's own build. Each later try adds only what the
+// messages of the one before call for, so nothing is added to a program that does not need it.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "gpu/base/text.h"
 #include "gpu/capture/format/protocol.h"
+#include "gpu/capture/server/refusals.h"
 #include "gpu/capture/server/run.h"
+#include "gpu/capture/server/standin_headers.h"
 
 extern "C" const char gridlens_standin_library[];
 extern "C" const unsigned long gridlens_standin_library_size;
@@ -13,97 +17,148 @@ extern "C" const unsigned long gridlens_standin_library_size;
 namespace gridlens::capture {
 namespace {
 
-struct Feature {
-    std::string_view mark, name;
+/// Headers under further names.
+constexpr auto header_aliases = std::to_array<std::array<const char*, 2>>({{"nvToolsExtCuda.h", "nvToolsExt.h"},
+                                                                           {"nvToolsExtCudaRt.h", "nvToolsExt.h"},
+                                                                           {"nvtx3/nvToolsExt.h", "nvToolsExt.h"},
+                                                                           {"nvtx3/nvToolsExtCuda.h", "nvToolsExt.h"},
+                                                                           {"nvtx3/nvToolsExtCudaRt.h", "nvToolsExt.h"},
+                                                                           {"cublas_api.h", "cublas_v2.h"}});
+
+/// These keep optimised host code close to its source. A course's program is mostly built without -O, so it may well
+/// overflow an int, read a float as an int, or time a loop whose result it does not use.
+constexpr std::string_view faithful_options =
+    "-fwrapv,-fno-strict-aliasing,-fno-aggressive-loop-optimizations,-fno-finite-loops,-fno-tree-dce,-fno-tree-dse,"
+    // A fault happens where the source has it.
+    "-fno-delete-null-pointer-checks,-fno-isolate-erroneous-paths-dereference,-fsanitize=return,"
+    "-fsanitize-undefined-trap-on-error,-fno-builtin-malloc,-fno-builtin-calloc,-fno-builtin-free,"
+    // Each call keeps its own line and its own frame.
+    "-fno-optimize-sibling-calls,-fno-crossjumping,-fno-tree-tail-merge,-fno-code-hoisting,-fno-ipa-icf,"
+    // The fortified functions would go round the stand-in's wrappers. CUB would want all of NVTX.
+    "-U_FORTIFY_SOURCE,-DCCCL_DISABLE_NVTX";
+
+/// Hooks are added in the middle of the optimiser's work. Until then no access may move or be added, and no call of the
+/// C library may get a constant size and turn into plain instructions.
+constexpr std::string_view options_beside_hooks =
+    "-fno-inline,-fno-ipa-cp,-fno-ipa-sra,-fno-tree-loop-im,-fno-tree-pre,-fno-tree-sink,-fno-tree-cselim,"
+    "-fno-hoist-adjacent-loads,-fno-builtin-strlen,-fno-builtin-strcpy,-fno-builtin-strncpy,-fno-builtin-strcmp";
+
+/// Only these give memory that both host code and the GPU can use. A program without them needs no hooks.
+constexpr std::array shared_memory_functions = {"cudaMallocManaged", "cudaMallocHost", "cudaHostAlloc",
+                                                "cudaHostRegister", "__cudaRegisterManagedVar"};
+
+/// A guess from the text, which saves most such programs a second build.
+bool seems_to_share_memory(const compile::SourceFile& source) {
+    const auto has = [&source](const char* word) { return source.text.find(word) != std::string::npos; };
+    return has("__managed__") || std::ranges::any_of(shared_memory_functions, has);
+}
+
+/// What gridlens_cuda_12.h brings back.
+struct Removed {
+    std::string_view names;  ///< with spaces between
+    std::string_view advice;
 };
+constexpr auto removed_in_cuda_13 = std::to_array<Removed>(
+    {{"clockRate memoryClockRate deviceOverlap kernelExecTimeoutEnabled computeMode maxTexture1DLinear "
+      "singleToDoublePrecisionPerfRatio cooperativeMultiDeviceLaunch",
+      "cudaDeviceProp has no {}: use cudaDeviceGetAttribute"},
+     {"cudaThreadSynchronize", "{} is gone: use cudaDeviceSynchronize"},
+     {"cudaThreadExit", "{} is gone: use cudaDeviceReset"},
+     {"cudaThreadSetLimit cudaThreadGetLimit cudaThreadSetCacheConfig cudaThreadGetCacheConfig",
+      "there is no {}: write Device in place of Thread"},
+     {"cudaMemLocation cudaMemPrefetchAsync cudaMemAdvise cudaMemPrefetchAsync_v2 cudaMemAdvise_v2",
+      "cudaMemPrefetchAsync and cudaMemAdvise take a cudaMemLocation in place of a device's number"},
+     {"__shfl __shfl_up __shfl_down __shfl_xor vote", "shuffles and votes need their _sync forms, with a mask"}});
 
-/// By how an included header's name starts.
-constexpr auto libraries = std::to_array<Feature>({{"cublas", "cuBLAS"},
-                                                   {"cufft", "cuFFT"},
-                                                   {"curand", "cuRAND"},
-                                                   {"cusparse", "cuSPARSE"},
-                                                   {"cusolver", "cuSOLVER"},
-                                                   {"cudnn", "cuDNN"},
-                                                   {"cutensor", "cuTENSOR"},
-                                                   {"cutlass/", "CUTLASS"},
-                                                   {"nccl", "NCCL"},
-                                                   {"npp", "NPP"},
-                                                   {"nvrtc", "NVRTC"},
-                                                   {"nvjpeg", "nvJPEG"},
-                                                   {"nvToolsExt", "NVTX"},
-                                                   {"nvtx3/", "NVTX"},
-                                                   {"nvml", "NVML"}});
-
-/// By part of the name of a function that the stand-in runtime lacks.
-constexpr auto runtime_parts = std::to_array<Feature>({{"Texture", "textures"},
-                                                       {"Surface", "surfaces"},
-                                                       {"Array", "CUDA arrays, for textures and surfaces"},
-                                                       {"ChannelDesc", "textures or surfaces"},
-                                                       {"Graphics", "graphics interop"},
-                                                       {"Graph", "CUDA graphs"},
-                                                       {"Capture", "CUDA graphs"},
-                                                       {"Cooperative", "grid-wide synchronisation"},
-                                                       {"Peer", "several GPUs"},
-                                                       {"Ipc", "memory shared between processes"},
-                                                       {"Pool", "memory pools"}});
-
-[[noreturn]] void refuse(std::string_view file, std::string_view what) {
-    throw Unsupported(fmt::format("{} uses {}, which Gridlens does not support.", file, what));
-}
-
-void refuse_library(std::string_view file, std::string_view header) {
-    for (const Feature& library : libraries) {
-        if (header.starts_with(library.mark))
-            refuse(file, fmt::format("the CUDA library {} ({})", library.name, header));
+/// The note for a program whose build has failed on what CUDA 13 removed; empty if that is not the cause.
+std::string older_cuda_note(std::string messages) {
+    std::ranges::replace(messages, '\'', '"');
+    std::vector<std::string> differences;
+    for (const Removed& removed : removed_in_cuda_13) {
+        std::vector<std::string> names = split(removed.names, ' ');
+        std::erase_if(names, [&](const auto& name) { return messages.find('"' + name + '"') == std::string::npos; });
+        if (!names.empty()) differences.push_back(fmt::format(fmt::runtime(removed.advice), fmt::join(names, " or ")));
     }
+    if (differences.empty()) return {};
+    return fmt::format(
+        "This program is written for CUDA 12 or earlier, and Gridlens built it so. CUDA 13 refuses it. There, {}.",
+        fmt::join(differences, "; "));
 }
 
-std::string_view between(std::string_view text, std::string_view before, std::string_view after) {
-    const std::size_t start = text.find(before);
-    if (start == std::string_view::npos) return {};
-    text.remove_prefix(start + before.size());
-    const std::size_t end = text.find(after);
-    return end == std::string_view::npos ? std::string_view() : text.substr(0, end);
+compile::Runtime standin_runtime(const compile::BuildFlags& flags) {
+    compile::Runtime runtime = {.library = {gridlens_standin_library, gridlens_standin_library_size},
+                                .host_options = std::string(faithful_options),
+                                .link_options = std::string(hook_link_options)};
+    for (const auto& [name, text] : standin_headers()) runtime.headers.emplace(name, text);
+    for (const auto& [alias, name] : header_aliases) runtime.headers[alias] = fmt::format("#include <{}>", name);
+    if (flags.per_thread_streams) runtime.link_options += ",--defsym=gridlens_per_thread_streams=1";
+    return runtime;
 }
 
-/// Throws if the messages show that the fault is not the program's.
-void judge_messages(std::string_view file, std::string_view messages) {
-    std::string_view unknown;
-    const std::vector<std::string> lines = split(messages, '\n');
-    for (const std::string& line : lines) {
-        refuse_library(file, between(line, "fatal error: ", ": No such file"));
-        if (line.find("kernel launch from __device__ or __global__") != std::string::npos)
-            refuse(file, "dynamic parallelism (a launch from a kernel)");
-        if (line.find("\"texture\"") != std::string::npos || line.find("error: texture is not") != std::string::npos)
-            refuse(file, "textures (and CUDA 13 has no texture references either)");
-        const std::string_view missing = between(line, "undefined reference to `", "'");
-        if (missing == "main")
-            throw BadInput(fmt::format("{0} has no main(). For a kernel alone, try: gridlens inspect {0}", file));
-        // A function of the user's own would be shown with its parameters.
-        if (!missing.starts_with("cu") || missing.find('(') != std::string_view::npos || missing.size() < 5) continue;
-        if (std::isupper(static_cast<unsigned char>(missing[2])) != 0)
-            refuse(file, fmt::format("the driver API ({})", missing));
-        if (!missing.starts_with("cuda")) continue;
-        for (const Feature& part : runtime_parts) {
-            if (missing.find(part.mark) != std::string_view::npos)
-                refuse(file, fmt::format("{} ({})", part.name, missing));
+/// One program's tries.
+class Builder {
+public:
+    explicit Builder(const compile::Project& project) : project_(project), runtime_(standin_runtime(project.flags)) {
+        if (std::ranges::any_of(project.sources, seems_to_share_memory)) add_hooks();
+        if (project.flags.capability.value_or(compile::oldest_capability) < compile::oldest_capability)
+            notes_.emplace_back("CUDA 13 has no GPU older than sm_75, so Gridlens built this program for that one.");
+    }
+
+    std::unique_ptr<compile::Executable> build(Control& control) {
+        for (;;) {
+            try {
+                auto executable = std::make_unique<compile::Executable>(project_, runtime_, control);
+                executable->notes = notes_;
+                if (has_hooks_ || !executable->calls_any(shared_memory_functions)) return executable;
+                add_hooks();
+            } catch (const source::CompileError& error) {
+                if (prepare_next_try(error.what())) continue;
+                if (emptied_.empty()) throw;
+                throw source::CompileError(fmt::format("{}\nGridlens did not find {}, and went on without.",
+                                                       error.what(), fmt::join(emptied_, " or ")));
+            }
         }
-        unknown = missing;
     }
-    if (!unknown.empty()) refuse(file, fmt::format("the runtime function {}", unknown));
-}
+
+private:
+    void add_hooks() {
+        has_hooks_ = true;
+        runtime_.host_options += fmt::format(",{},{}", hook_options, options_beside_hooks);
+    }
+
+    /// Says whether another try may succeed. Throws if the program needs what Gridlens lacks.
+    bool prepare_next_try(const std::string& messages) {
+        constexpr std::size_t most_emptied = 32;
+        // A library is refused where it is used, so a header that many programs share may include it.
+        const std::optional<std::string> header = absent_library_header(messages);
+        if (header && emptied_.size() < most_emptied && runtime_.headers.emplace(*header, "").second) {
+            emptied_.push_back(*header);
+            return true;
+        }
+        refuse_what_is_lacking(project_.sources.at(0).name, messages, emptied_);
+        if (std::string note = older_cuda_note(messages); !note.empty() && runtime_.first_header.empty()) {
+            runtime_.first_header = "gridlens_cuda_12.h";
+            notes_.push_back(std::move(note));
+            return true;
+        }
+        if (project_.flags.standard.value_or(17) < 17 && messages.find("at least C++") != std::string::npos) {
+            project_.flags.standard = 17;
+            notes_.emplace_back("In CUDA 13, Thrust and CUB need C++17, so Gridlens built this program as that.");
+            return true;
+        }
+        return false;
+    }
+
+    compile::Project project_;
+    compile::Runtime runtime_;
+    bool has_hooks_ = false;
+    std::vector<std::string> emptied_, notes_;
+};
 
 }  // namespace
 
 std::unique_ptr<compile::Executable> build_program(const compile::Project& project, Control& control) {
-    const compile::Runtime runtime = {
-        {gridlens_standin_library, gridlens_standin_library_size}, hook_options, hook_link_options};
-    try {
-        return std::make_unique<compile::Executable>(project, runtime, control);
-    } catch (const source::CompileError& error) {
-        judge_messages(project.sources.at(0).name, error.what());
-        throw;
-    }
+    return Builder(project).build(control);
 }
 
 }  // namespace gridlens::capture

@@ -144,10 +144,11 @@ bool Child::Collected::read_some() {
     return got > 0;
 }
 
-Child::Child(const std::filesystem::path& program, const RunOptions& options, Control& control)
+Child::Child(const compile::Executable& executable, const RunOptions& options, Control& control)
     : control_(control),
       memory_limit_(options.memory_limit != 0 ? options.memory_limit : installed_bytes() / 2),
       is_confined_(options.confinement.has_value()) {
+    const std::filesystem::path program = executable.path();
     std::array<int, 2> ends{};
     if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
         throw Unsupported("cannot open a channel to the program: " + std::generic_category().message(errno));
@@ -168,7 +169,10 @@ Child::Child(const std::filesystem::path& program, const RunOptions& options, Co
         collected_[0].from = without_waiting(std::move(output.out));
         collected_[1].from = without_waiting(std::move(errors.out));
     }
-    Command command = {.arguments = {program.string()}, .environment = own_environment(), .folder = options.folder};
+    Command command = {.arguments = {program.string()},
+                       .environment = own_environment(),
+                       .folder = options.folder,
+                       .name = executable.name()};
     command.arguments.insert(command.arguments.end(), options.arguments.begin(), options.arguments.end());
     if (options.confinement) confine(command, *options.confinement);
     // Threads that spin while they wait would use more processor time on a busy computer.

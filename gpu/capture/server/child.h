@@ -17,7 +17,7 @@ struct ProgramEnded {
 class Child {
 public:
     /// `options` must outlive the child.
-    Child(const std::filesystem::path& program, const RunOptions& options, Control& control);
+    Child(const compile::Executable& executable, const RunOptions& options, Control& control);
     ~Child();
 
     /// The control for work that is done for the program, which is also cancelled when the program's time is up.

@@ -1,10 +1,12 @@
 #include "gpu/capture/server/line_table.h"
 
+#include <dwarf.h>
 #include <fcntl.h>
 #include <libdwarf.h>
 #include <algorithm>
 #include <memory>
 #include <optional>
+#include <ranges>
 #include <span>
 
 #include "gpu/platform/process.h"
@@ -15,6 +17,7 @@ namespace {
 /// libdwarf takes over a hundred bytes for a row, and a row can take one byte of the file. This bounds the size of
 /// the section, and also the rows and the bytes of names that are read, since many units can share one table.
 constexpr u64 most_table_size = u64{8} << 20;
+constexpr u64 most_inlined_size = u64{2} << 20;
 
 // dwarf_finish() frees the errors that libdwarf reports, so the functions here only give them a place.
 
@@ -75,6 +78,64 @@ void read_unit(Dwarf_Line_Context table, std::vector<LineTable::Row>& rows, std:
     }
 }
 
+/// A number or an offset; none if the entry lacks the attribute.
+std::optional<u64> attribute_of(Dwarf_Die entry, Dwarf_Half name) {
+    Dwarf_Attribute attribute = nullptr;
+    Dwarf_Error error = nullptr;
+    if (dwarf_attr(entry, name, &attribute, &error) != DW_DLV_OK) return std::nullopt;
+    Dwarf_Unsigned value = 0;
+    const int read = name == DW_AT_ranges ? dwarf_global_formref(attribute, &value, &error)
+                                          : dwarf_formudata(attribute, &value, &error);
+    dwarf_dealloc_attribute(attribute);
+    return read == DW_DLV_OK ? std::optional<u64>(value) : std::nullopt;
+}
+
+/// Where the entry's code starts and ends, for each run of it. Each function has a section of its own, so the addresses
+/// need no base.
+std::vector<std::pair<u64, u64>> code_runs_of(Dwarf_Debug debug, Dwarf_Die entry) {
+    Dwarf_Error error = nullptr;
+    if (Dwarf_Addr begin = 0; dwarf_lowpc(entry, &begin, &error) == DW_DLV_OK)
+        return {{begin, begin + attribute_of(entry, DW_AT_high_pc).value_or(0)}};
+    const std::optional<u64> offset = attribute_of(entry, DW_AT_ranges);
+    Dwarf_Off real_offset = 0;
+    Dwarf_Ranges* ranges = nullptr;
+    Dwarf_Signed count = 0;
+    Dwarf_Unsigned bytes = 0;
+    if (!offset ||
+        dwarf_get_ranges_b(debug, *offset, entry, &real_offset, &ranges, &count, &bytes, &error) != DW_DLV_OK)
+        return {};
+    std::vector<std::pair<u64, u64>> runs;
+    for (const Dwarf_Ranges& range : std::span(ranges, count)) {
+        if (range.dwr_type == DW_RANGES_ENTRY) runs.emplace_back(range.dwr_addr1, range.dwr_addr2);
+    }
+    dwarf_dealloc_ranges(debug, ranges, count);
+    return runs;
+}
+
+/// Adds the inlined calls of one unit, whose files are those from `first_file` up to `files`. `size` counts the entries
+/// and the runs.
+void read_inlined_calls(Dwarf_Debug debug, Dwarf_Die unit, u64 first_file, u64 files,
+                        std::vector<LineTable::InlinedCall>& calls, u64& size) {
+    Dwarf_Error error = nullptr;
+    std::vector<Dwarf_Die> pending;
+    if (Dwarf_Die first = nullptr; dwarf_child(unit, &first, &error) == DW_DLV_OK) pending.push_back(first);
+    while (!pending.empty() && ++size <= most_inlined_size) {
+        Dwarf_Die entry = pending.back(), next = nullptr;
+        pending.pop_back();
+        if (dwarf_siblingof_c(entry, &next, &error) == DW_DLV_OK) pending.push_back(next);
+        if (dwarf_child(entry, &next, &error) == DW_DLV_OK) pending.push_back(next);
+        const u64 file = attribute_of(entry, DW_AT_call_file).value_or(0);
+        if (file != 0 && file <= files - first_file) {
+            const auto line = static_cast<u32>(attribute_of(entry, DW_AT_call_line).value_or(0));
+            for (const auto& [begin, end] : code_runs_of(debug, entry)) {
+                calls.push_back({{begin, static_cast<u32>(first_file + file - 1), line}, end});
+                ++size;
+            }
+        }
+        dwarf_dealloc_die(entry);
+    }
+}
+
 }  // namespace
 
 LineTable::LineTable(const std::filesystem::path& program) {
@@ -90,7 +151,7 @@ LineTable::LineTable(const std::filesystem::path& program) {
         dwarf_get_section_info_by_name(debug, ".debug_line", nullptr, &section_size, &error) != DW_DLV_OK ||
         section_size > most_table_size)
         return;
-    u64 size = 0;
+    u64 size = 0, inlined_size = 0;
     for (Dwarf_Die unit = nullptr; size <= most_table_size && next_unit(debug, unit); dwarf_dealloc_die(unit)) {
         Dwarf_Unsigned version = 0;
         Dwarf_Small tables = 0;
@@ -99,7 +160,10 @@ LineTable::LineTable(const std::filesystem::path& program) {
         const std::unique_ptr<Dwarf_Line_Context_s, decltype(&dwarf_srclines_dealloc_b)> freer(
             table, dwarf_srclines_dealloc_b);
         // Only the user's code is compiled with version 4. A library's tables may number their files from 0.
-        if (version == 4) read_unit(table, rows_, files_, size);
+        if (version != 4) continue;
+        const std::size_t first_file = files_.size();
+        read_unit(table, rows_, files_, size);
+        read_inlined_calls(debug, unit, first_file, files_.size(), inlined_, inlined_size);
     }
     // Where one function ends and the next begins, the next holds.
     std::ranges::stable_sort(rows_, {}, [](const Row& row) { return std::pair(row.address, row.line != 0); });
@@ -108,6 +172,14 @@ LineTable::LineTable(const std::filesystem::path& program) {
 LineTable::Row LineTable::find(u64 address) const {
     const auto after = std::ranges::upper_bound(rows_, address, {}, &Row::address);
     return after == rows_.begin() ? Row{} : *std::prev(after);
+}
+
+std::vector<LineTable::Row> LineTable::find_with_inlined_calls(u64 address) const {
+    std::vector<Row> rows = {find(address)};
+    for (const InlinedCall& call : inlined_ | std::views::reverse) {
+        if (call.row.address <= address && address < call.end) rows.push_back(call.row);
+    }
+    return rows;
 }
 
 }  // namespace gridlens::capture

@@ -1,4 +1,4 @@
-// Which source line an address in a program's host code belongs to, from the DWARF 4 line table in its ELF file.
+// Which source line an address in a program's host code belongs to, from the DWARF 4 in its ELF file.
 #pragma once
 
 #include <filesystem>
@@ -20,11 +20,20 @@ public:
         u32 line = 0;  ///< 0 for code without one
     };
     Row find(u64 address) const;
+    /// The address's own row, and then the line of each inlined call that it is in, from the innermost outwards.
+    std::vector<Row> find_with_inlined_calls(u64 address) const;
+
+    /// A run of the code that a call on this line has become.
+    struct InlinedCall {
+        Row row;
+        u64 end = 0;
+    };
 
     const std::string& file_name(u32 file) const { return files_[file]; }
 
 private:
-    std::vector<Row> rows_;  ///< by address; each holds up to the next
+    std::vector<Row> rows_;             ///< by address; each holds up to the next
+    std::vector<InlinedCall> inlined_;  ///< each comes before the calls inside it
     std::vector<std::string> files_ = {""};
 };
 

@@ -45,7 +45,7 @@ Values serve_by(const Body& body, Part& part, Others&... others) {
 class Dispatcher {
 public:
     Dispatcher(const compile::Executable& executable, const RunOptions& options, Control& control)
-        : executable_(executable), options_(options), child_(executable.path(), options, control) {}
+        : executable_(executable), options_(options), child_(executable, options, control) {}
 
     Capture run() { return conclude(serve_to_the_end()); }
 
@@ -163,6 +163,7 @@ private:
                            .launches = std::move(launches_.all),
                            .ending = std::move(ending)};
         findings_.move_into(capture);
+        for (const std::string& text : executable_.notes) capture.notes.push_back({findings::host_code, text});
         timeline_.move_into(capture);
         modules_.move_into(capture);
         if (exited && device_.held_bytes() != 0) {

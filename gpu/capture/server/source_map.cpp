@@ -36,9 +36,15 @@ std::optional<u32> SourceMap::file_of(const std::string& path) {
 
 FileLine SourceMap::line_of(const Callers& callers) {
     for (const u64 address : callers) {
-        const LineTable::Row row = lines_.find(address);
-        if (row.line == 0) continue;
-        if (const auto file = file_of(lines_.file_name(row.file))) return {*file, row.line};
+        const auto [known, fresh] = places_.try_emplace(address);
+        for (const LineTable::Row& row :
+             fresh ? lines_.find_with_inlined_calls(address) : std::vector<LineTable::Row>()) {
+            const auto file = row.line == 0 ? std::nullopt : file_of(lines_.file_name(row.file));
+            if (!file) continue;
+            known->second = {*file, row.line};
+            break;
+        }
+        if (known->second.line != 0) return known->second;
     }
     return {};
 }

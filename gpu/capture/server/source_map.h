@@ -26,6 +26,7 @@ private:
     LineTable lines_;
     std::vector<TextFile> files_;
     std::map<std::string, std::optional<u32>> numbers_;  ///< by the path in debug information
+    std::map<u64, FileLine> places_;                     ///< by address, for those that have been looked up
 };
 
 /// What an allocating line of source calls the memory: "d_a" in `cudaMalloc((void**)&d_a, n)`. May be empty.

@@ -38,6 +38,10 @@ void* __libc_malloc(std::size_t bytes);
 void* __libc_calloc(std::size_t count, std::size_t bytes);
 void* __libc_realloc(void* block, std::size_t bytes);
 void __libc_free(void* block);
+
+/// The C++ library uses this if the system's headers declare it, but the compiler's own C library may be too old to
+/// have it. 0 is always safe.
+[[gnu::weak]] char __libc_single_threaded = 0;
 // NOLINTEND(bugprone-reserved-identifier)
 
 [[gnu::weak]] void* malloc(std::size_t bytes) noexcept { return noted(__libc_malloc(bytes)); }

@@ -20,6 +20,9 @@ struct CUevent_st {
     gridlens::u32 number, resets;
 };
 
+/// The linker defines this for a program that is built with --default-stream per-thread.
+extern "C" [[gnu::weak]] const char gridlens_per_thread_streams;
+
 namespace gridlens::capture::standin {
 namespace {
 
@@ -84,7 +87,8 @@ bool is_stream(cudaStream_t stream) {
 u32 stream_number(cudaStream_t stream) { return is_default(stream) ? 0 : stream->number; }
 
 StreamKind stream_kind(cudaStream_t stream) {
-    if (is_default(stream)) return number_of(stream) == 2 ? StreamKind::PerThread : StreamKind::Blocking;
+    const bool is_per_thread = stream == nullptr ? &gridlens_per_thread_streams != nullptr : number_of(stream) == 2;
+    if (is_default(stream)) return is_per_thread ? StreamKind::PerThread : StreamKind::Blocking;
     return stream->flags == cudaStreamNonBlocking ? StreamKind::NonBlocking : StreamKind::Blocking;
 }
 
