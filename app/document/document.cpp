@@ -6,6 +6,7 @@
 #include "app/scene/prose.h"
 #include "app/scene_file/scene_file.h"
 #include "gpu/base/error.h"
+#include "gpu/capture/format/file.h"
 #include "gpu/platform/edited_bytes.h"
 #include "gpu/platform/files.h"
 #include "gpu/platform/text_encoding.h"
@@ -299,8 +300,11 @@ void Document::save(const fs::path& path) {
     const scene::Scene& scene = *now_.scene;
     Stored& stored = *now_.stored;
     if (extension_of(file) == scene_file::capture_extension) {
+        const std::shared_ptr<const capture::Capture> run = scene.capture();
+        if (!run)
+            throw BadInput("A capture file holds the run of a whole program, and there is none. Press F6 to run it.");
         // The file is a copy: the code and the pins are still to be saved.
-        write_file(file, scene.launch_list->capture_file());
+        write_file(file, capture::file_bytes(*run));
         return;
     }
     // Another program may have given the same text another encoding, or other line ends.

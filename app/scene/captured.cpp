@@ -64,7 +64,6 @@ public:
     }
 
     bool embeds_whole() const override { return false; }
-    std::string capture_file() const override { return file_bytes(*run_); }
     std::shared_ptr<const capture::Capture> capture() const override { return run_; }
 
 private:

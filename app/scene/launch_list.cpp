@@ -68,10 +68,6 @@ class WrittenLaunches final : public LaunchList {
 
     bool embeds_whole() const override { return true; }
 
-    std::string capture_file() const override {
-        throw BadInput("A capture file holds the run of a whole program, and there is none. Press F6 to run it.");
-    }
-
     std::shared_ptr<const capture::Capture> capture() const override { return nullptr; }
 };
 

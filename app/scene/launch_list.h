@@ -62,8 +62,6 @@ public:
                              const Headers& headers) const = 0;
     /// Whether the text for Destination::Embedded leaves nothing out.
     virtual bool embeds_whole() const = 0;
-    /// The bytes of a capture file of these launches. Throws BadInput where no program made them.
-    virtual std::string capture_file() const = 0;
 
     /// The run of a whole program, or null. Only code whose subject is such a run asks for it.
     virtual std::shared_ptr<const capture::Capture> capture() const = 0;
