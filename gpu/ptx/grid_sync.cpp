@@ -1,7 +1,5 @@
 #include "gpu/ptx/grid_sync.h"
 
-#include <algorithm>
-
 namespace gridlens::ptx {
 namespace {
 
@@ -26,14 +24,16 @@ GridSyncPart grid_sync_part(const Module& module, const Instruction& instruction
 }
 
 bool syncs_grid(const Module& module, const Function& kernel) {
-    // The other two parts are also in the sync() of a plain thread_group, which may be of any kind.
-    const auto aborts = [&module](const Instruction& any) {
-        return grid_sync_part(module, any) == GridSyncPart::Abort;
-    };
     if (module.find_function("__trap") == nullptr) return false;
-    return std::ranges::any_of(reachable_functions(module, kernel), [&aborts](const Function* function) {
-        return std::ranges::any_of(function->all<Instruction>(), aborts);
-    });
+    // The sync() of a plain thread_group has a grid's among its cases, so the kernel must also call this_grid().
+    bool syncs = false, gets_grid = false;
+    for (const Function* function : reachable_functions(module, kernel)) {
+        for (const Instruction& instruction : function->all<Instruction>()) {
+            syncs |= grid_sync_part(module, instruction) == GridSyncPart::Abort;
+            gets_grid |= instruction.operands.size() == 2 && instruction.operands[1].name == "%envreg1";
+        }
+    }
+    return syncs && gets_grid;
 }
 
 }  // namespace gridlens::ptx

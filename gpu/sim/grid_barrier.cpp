@@ -26,11 +26,8 @@ void report_plain_launch(const Op& op, OpContext& context) {
                              .evidence = {.at_grid_sync = true}});
 }
 
-void arrive_at_grid_barrier(const Op& op, OpContext& context) {
-    if (context.executor.is_cooperative()) return context.executor.grid_barrier().arrive(context.warp.place.slot);
-    // The sync() of a plain thread_group does not test the launch first.
-    report_plain_launch(op, context);
-    context.executor.halt(context.warp, context.lanes, context.line(op), "its launch is not cooperative");
+void arrive_at_grid_barrier(const Op& /*op*/, OpContext& context) {
+    context.executor.grid_barrier().arrive(context.warp.place.slot);
 }
 
 }  // namespace
