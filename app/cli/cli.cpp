@@ -24,7 +24,7 @@ constexpr std::array<Subcommand, 9> all_subcommands = {
      {"sweep", "Run a scene over ranges of its sliders, and say where it fails", add_sweep},
      {"figure", "Draw a scene for a slide", add_figure},
      {"page", "Write one HTML file in which a browser runs the scenes", add_page},
-     {"capture", "Run a whole program, with its kernels in the simulator, and report on every launch", add_capture},
+     {"capture", "Run a whole program, and report on every launch", add_capture},
      {"check", "Run and grade a folder of programs", add_check},
      {"occupancy", "Say how many blocks fit on an SM, and what runs out", add_occupancy},
      {"lessons", "List the built-in lessons, copy one, or check some", add_lessons},

@@ -81,8 +81,12 @@ void add_scene_options(Parser& parser, native::SceneChoice& scene, native::Engin
     parser.add_option("--thread", scene.thread, "Select the thread with this threadIdx")->type_name("X,Y,Z");
     parser.add_option("--element", scene.element, "Select an element, such as 'c[46]' or 'c[5][6]'")
         ->type_name("NAME[I]");
+    add_engine_option(parser, engine, "What runs the kernel");
+}
+
+void add_engine_option(Parser& parser, native::EngineChoice& engine, const std::string& help) {
     static constexpr std::array<std::string_view, 3> engine_words = {"auto", "gpu", "cpu"};
-    add_word_option(parser, "--engine", engine, engine_words, "What runs the kernel");
+    add_word_option(parser, "--engine", engine, engine_words, help);
 }
 
 void add_view_options(Parser& parser, native::SceneChoice& scene) {

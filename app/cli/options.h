@@ -33,6 +33,7 @@ CLI::Range seconds_range();
 void add_source_options(Parser& parser, native::SourceChoice& source);
 void add_setup_options(Parser& parser, native::SceneChoice& scene);
 void add_scene_options(Parser& parser, native::SceneChoice& scene, native::EngineChoice& engine);
+void add_engine_option(Parser& parser, native::EngineChoice& engine, const std::string& help);
 void add_view_options(Parser& parser, native::SceneChoice& scene);
 
 /// "1920x1080". Throws BadInput, naming `option`.

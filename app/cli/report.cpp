@@ -191,10 +191,10 @@ Json run_report(const run::Outcome& outcome, const ThreadTrace* trace, const mea
 Json capture_report(const capture::Capture& run, const run::Outcome* outcome, const ThreadTrace* trace,
                     const measure::RunCounters& counters) {
     constexpr std::array endings = {"exited", "crashed", "hung", "interrupted", "unsupported"};
-    Json report = {{"engine", "cpu"},
+    Json report = {{"engine", capture::gpu_launches_text(run).empty() ? "cpu" : "gpu"},
                    {"checks", run.checks},
                    {"not_checked", run.not_checked},
-                   {"not_judged", text_or_null(run.ending.message)},
+                   {"not_judged", text_or_null(capture::not_judged_text(run))},
                    {"program_exit", run.ending.status},
                    {"ending", endings.at(static_cast<u8>(run.ending.kind))},
                    {"message", text_or_null(run.ending.labelled_message())},
@@ -207,6 +207,7 @@ Json capture_report(const capture::Capture& run, const run::Outcome* outcome, co
         Json& entry = report["launches"].emplace_back(launch_json(launch.kernel, launch.shape, launch.summary));
         entry["file"] = run.files[run.units[launch.unit].file].name;
         entry["call"] = launch.call;
+        entry["engine"] = launch.device.empty() ? "cpu" : "gpu";
     }
     for (const capture::ProgramFinding& found : run.findings) {
         const LaunchShape shape = found.in_launch ? run.launches[found.finding.launch].shape : LaunchShape{};
