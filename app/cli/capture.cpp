@@ -14,6 +14,7 @@
 #include "gpu/base/text.h"
 #include "gpu/capture/format/file.h"
 #include "gpu/capture/server/run.h"
+#include "gpu/platform/file_pieces.h"
 #include "gpu/platform/files.h"
 #include "gpu/platform/interrupt.h"
 
@@ -97,10 +98,10 @@ std::string program_findings_text(const Capture& run) {
 }
 
 Capture run_or_reopen(const CaptureOptions& options, std::span<const std::filesystem::path> files, Invocation& call) {
-    if (const std::string bytes = scene_file::read_bytes(files[0]); capture::is_capture_file(bytes)) {
+    if (const auto saved = scene_file::read_contents(files[0]).run) {
         if (files.size() > 1)
             throw BadInput(fmt::format("{} is a saved capture, which goes with no other file.", files[0].string()));
-        return capture::read_capture(bytes, files[0].string());
+        return std::move(*saved);
     }
     Control control;
     const Interrupt interrupt(control);
@@ -153,7 +154,7 @@ int capture_program(const CaptureOptions& options, Invocation& call) {
     call.err << capture_text(run) << std::flush;
     if (!call.report.empty()) write_file(call.report, report_text(capture_report(run)));
     if (!options.save.empty()) {
-        write_file(options.save, capture::file_bytes(run));
+        write_pieces(options.save, [&run](const PieceSink& sink) { capture::write_capture(run, sink); });
         const auto unkept = std::ranges::count(run.launches, nullptr, &capture::CapturedLaunch::job);
         const std::string lacking = fmt::format(
             "; there was no room for the memory of {} of its launches, which cannot be drawn.", grouped(unkept));

@@ -8,6 +8,7 @@
 #include "gpu/base/error.h"
 #include "gpu/capture/format/file.h"
 #include "gpu/platform/edited_bytes.h"
+#include "gpu/platform/file_pieces.h"
 #include "gpu/platform/files.h"
 #include "gpu/platform/text_encoding.h"
 
@@ -304,7 +305,7 @@ void Document::save(const fs::path& path) {
         if (!run)
             throw BadInput("A capture file holds the run of a whole program, and there is none. Press F6 to run it.");
         // The file is a copy: the code and the pins are still to be saved.
-        write_file(file, capture::file_bytes(*run));
+        write_pieces(file, [&run](const PieceSink& sink) { capture::write_capture(*run, sink); });
         return;
     }
     // Another program may have given the same text another encoding, or other line ends.

@@ -119,8 +119,7 @@ Scene with_capture(const Scene& scene, std::shared_ptr<const capture::Capture> c
     return result;
 }
 
-Scene scene_of_capture(std::string_view file_bytes, const std::string& name) {
-    const auto run = std::make_shared<const capture::Capture>(capture::read_capture(file_bytes, name));
+Scene scene_of_capture(const std::shared_ptr<const capture::Capture>& run, const std::string& name) {
     return with_capture({.name = name, .code = run->files[0].text}, run);
 }
 

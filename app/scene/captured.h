@@ -12,7 +12,7 @@ Scene with_capture(const Scene& scene, std::shared_ptr<const capture::Capture> c
 /// deck shows. Its output is cut to `most_bytes` too.
 capture::Capture lightened(capture::Capture run, const Deck& deck, u64 most_bytes);
 
-/// Reads a capture file. `name` is for messages.
-Scene scene_of_capture(std::string_view file_bytes, const std::string& name);
+/// The scene of a run that was read from the capture file `name`.
+Scene scene_of_capture(const std::shared_ptr<const capture::Capture>& run, const std::string& name);
 
 }  // namespace gridlens::scene

@@ -9,6 +9,7 @@
 #include "gpu/base/utf8.h"
 #include "gpu/capture/format/file.h"
 #include "gpu/compile/includes.h"
+#include "gpu/platform/file_pieces.h"
 #include "gpu/platform/files.h"
 #include "gpu/platform/text_encoding.h"
 
@@ -18,14 +19,19 @@ namespace fs = std::filesystem;
 
 bool is_cuda_source(const fs::path& path) { return extension_of(path) == ".cu" || extension_of(path) == ".cuh"; }
 
-std::string read_bytes(const fs::path& path) {
+FileContents read_contents(const fs::path& path) {
     constexpr u64 most_capture_bytes = u64{4} << 30;
-    return read_file(path, extension_of(path) == capture_extension ? most_capture_bytes : most_file_bytes);
+    const PieceSource pieces =
+        read_pieces(path, extension_of(path) == capture_extension ? most_capture_bytes : most_file_bytes);
+    const std::string start(pieces());
+    if (!capture::is_capture_file(start)) return {.bytes = start + all_pieces(pieces)};
+    return {std::make_shared<capture::Capture>(capture::read_capture(start, pieces, path.string()))};
 }
 
 scene::Scene load(const fs::path& path) {
-    const std::string bytes = read_bytes(path), name = path.string(), extension = extension_of(path);
-    if (capture::is_capture_file(bytes)) return scene::scene_of_capture(bytes, name);
+    const FileContents contents = read_contents(path);
+    const std::string &bytes = contents.bytes, name = path.string(), extension = extension_of(path);
+    if (contents.run) return scene::scene_of_capture(contents.run, name);
     if (const auto carried = figure_file::carried_scene(bytes, name)) {
         scene::Scene scene = parse(*carried, name, {});
         scene.from_figure = true;

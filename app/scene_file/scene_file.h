@@ -10,8 +10,13 @@ inline constexpr std::string_view capture_extension = ".glcap";
 /// Whether the extension is .cu or .cuh.
 bool is_cuda_source(const std::filesystem::path& path);
 
-/// The bytes of a scene, a figure or a capture file. The last may be far larger than other files.
-std::string read_bytes(const std::filesystem::path& path);
+/// What a capture file holds, or the bytes of any other file. A capture file may be far larger than others, and is read
+/// a piece at a time.
+struct FileContents {
+    std::shared_ptr<capture::Capture> run;
+    std::string bytes;
+};
+FileContents read_contents(const std::filesystem::path& path);
 
 /// Opens a scene file, a figure that carries a scene, or a capture file. Throws as scene::parse_scene().
 scene::Scene load(const std::filesystem::path& path);

@@ -11,11 +11,13 @@
 #include <atomic>
 #include <cerrno>
 #include <cstdlib>
+#include <memory>
 #include <system_error>
 
 #include "gpu/base/error.h"
 #include "gpu/base/text.h"
 #include "gpu/platform/descriptor.h"
+#include "gpu/platform/file_pieces.h"
 #include "gpu/platform/text_encoding.h"
 
 namespace gridlens {
@@ -26,17 +28,22 @@ namespace {
     throw BadInput(fmt::format("cannot {} {}: {}", verb, path.string(), std::generic_category().message(code)));
 }
 
-/// Gives the errno of the first failure, or 0.
-int write_and_close(int file, std::string_view bytes, bool durable) {
-    int code = 0;
-    while (!bytes.empty() && code == 0) {
-        const ssize_t written = ::write(file, bytes.data(), bytes.size());
-        if (written >= 0) bytes.remove_prefix(static_cast<std::size_t>(written));
-        if (written < 0 && errno != EINTR) code = errno;
+/// Closes `file` in any case. `path` is for messages.
+void write_and_close(int file, const fs::path& path, const PieceWriter& writer, bool durable) {
+    try {
+        writer([&](std::string_view bytes) {
+            while (!bytes.empty()) {
+                const ssize_t written = ::write(file, bytes.data(), bytes.size());
+                if (written >= 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+                if (written < 0 && errno != EINTR) fail("write", path, errno);
+            }
+        });
+        if (durable && ::fsync(file) != 0) fail("write", path, errno);
+    } catch (...) {
+        ::close(file);
+        throw;
     }
-    if (code == 0 && durable && ::fsync(file) != 0) code = errno;
-    if (::close(file) != 0 && code == 0) code = errno;
-    return code;
+    if (::close(file) != 0) fail("write", path, errno);
 }
 
 fs::path xdg_folder(const char* variable, const char* under_home) {
@@ -53,40 +60,57 @@ fs::path made_private(fs::path folder) {
 
 constexpr int pipe_wait_milliseconds = 2000;
 
-/// Gives the errno of a failure, or 0.
-int read_to_end(int file, u64 most_bytes, std::string& bytes) {
-    struct stat status{};
-    if (::fstat(file, &status) != 0) return errno;
-    if (S_ISREG(status.st_mode) && static_cast<u64>(status.st_size) > most_bytes) return EFBIG;
-    pollfd wanted = {file, POLLIN, 0};
-    const bool silent = S_ISFIFO(status.st_mode) && ::poll(&wanted, 1, pipe_wait_milliseconds) == 0;
-    ::fcntl(file, F_SETFL, 0);
-    std::array<char, 65536> chunk{};
-    for (ssize_t got = 1; got != 0;) {
-        got = ::read(file, chunk.data(), chunk.size());
-        if (got < 0 && errno != EINTR) return errno;
-        if (got > 0 && bytes.size() + static_cast<u64>(got) > most_bytes) return EFBIG;
-        if (got > 0) bytes.append(chunk.data(), static_cast<std::size_t>(got));
+class FileReader {
+public:
+    // Without O_NONBLOCK, opening a pipe waits for a writer for ever.
+    FileReader(fs::path path, u64 most_bytes)
+        : path_(std::move(path)),
+          most_bytes_(most_bytes),
+          file_(::open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+        struct stat status{};
+        if (file_.number() < 0 || ::fstat(file_.number(), &status) != 0) fail("read", path_, errno);
+        if (S_ISREG(status.st_mode)) check_size(status.st_size);
+        pollfd wanted = {file_.number(), POLLIN, 0};
+        is_silent_ = S_ISFIFO(status.st_mode) && ::poll(&wanted, 1, pipe_wait_milliseconds) == 0;
+        ::fcntl(file_.number(), F_SETFL, 0);
     }
-    return silent && bytes.empty() ? EPIPE : 0;
-}
+
+    std::string_view next() {
+        std::size_t size = 0;
+        while (!has_ended_ && size < piece_.size()) {
+            const ssize_t got = ::read(file_.number(), &piece_[size], piece_.size() - size);
+            if (got < 0 && errno != EINTR) fail("read", path_, errno);
+            if (got > 0) size += static_cast<std::size_t>(got);
+            has_ended_ = got == 0;
+            check_size(given_ + size);
+        }
+        given_ += size;
+        if (is_silent_ && given_ == 0)
+            throw BadInput(fmt::format("cannot read {}: it is a pipe that nothing writes to", path_.string()));
+        return {piece_.data(), size};
+    }
+
+private:
+    void check_size(u64 bytes) const {
+        if (bytes <= most_bytes_) return;
+        throw Unsupported(fmt::format("{} has more than {}, which is Gridlens's limit for such a file.", path_.string(),
+                                      byte_size(most_bytes_)));
+    }
+
+    fs::path path_;
+    u64 most_bytes_, given_ = 0;
+    std::array<char, 65536> piece_{};
+    Descriptor file_;
+    bool is_silent_ = false, has_ended_ = false;
+};
 
 }  // namespace
 
-std::string read_file(const fs::path& path, u64 most_bytes) {
-    // Without O_NONBLOCK, opening a pipe waits for a writer for ever.
-    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-    std::string bytes;
-    const int code = file.number() < 0 ? errno : read_to_end(file.number(), most_bytes, bytes);
-    if (code == 0) return bytes;
-    if (code == EPIPE)
-        throw BadInput(fmt::format("cannot read {}: it is a pipe that nothing writes to", path.string()));
-    if (code == EFBIG) {
-        throw Unsupported(fmt::format("{} has more than {}, which is Gridlens's limit for such a file.", path.string(),
-                                      byte_size(most_bytes)));
-    }
-    fail("read", path, code);
+PieceSource read_pieces(const fs::path& path, u64 most_bytes) {
+    return [reader = std::make_shared<FileReader>(path, most_bytes)] { return reader->next(); };
 }
+
+std::string read_file(const fs::path& path, u64 most_bytes) { return all_pieces(read_pieces(path, most_bytes)); }
 
 std::optional<std::string> read_if_regular(const fs::path& path, u64 most_bytes) try {
     std::error_code ignored;
@@ -109,13 +133,16 @@ void require_text(std::string_view text, std::string_view name) {
 std::string extension_of(const fs::path& path) { return lowered(path.extension().string()); }
 
 void write_file(const fs::path& path, std::string_view bytes) {
+    write_pieces(path, [bytes](const PieceSink& sink) { sink(bytes); });
+}
+
+void write_pieces(const fs::path& path, const PieceWriter& writer) {
     struct stat old{};
     const bool exists = ::stat(path.c_str(), &old) == 0;
     if (exists && !S_ISREG(old.st_mode)) {  // a device or a pipe is written to, never replaced
         const int file = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
-        const int code = file < 0 ? errno : write_and_close(file, bytes, false);
-        if (code != 0) fail("write", path, code);
-        return;
+        if (file < 0) fail("write", path, errno);
+        return write_and_close(file, path, writer, false);
     }
     // A rename would replace a read-only file without complaint.
     if (exists && !can_write(path)) fail("write", path, errno);
@@ -126,11 +153,13 @@ void write_file(const fs::path& path, std::string_view bytes) {
     const int file = ::open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     if (file < 0) fail("write", path, errno);
     if (exists) ::fchmod(file, old.st_mode & 0777U);
-    int code = write_and_close(file, bytes, true);
-    if (code == 0 && ::rename(draft.c_str(), target.c_str()) != 0) code = errno;
-    if (code == 0) return;
-    ::unlink(draft.c_str());
-    fail("write", path, code);
+    try {
+        write_and_close(file, path, writer, true);
+        if (::rename(draft.c_str(), target.c_str()) != 0) fail("write", path, errno);
+    } catch (...) {
+        ::unlink(draft.c_str());
+        throw;
+    }
 }
 
 bool is_same_file(const fs::path& a, const fs::path& b) {
