@@ -349,7 +349,7 @@ private:
     const ptx::Dependence& uses_ = clues_.dependence();
     std::set<u64> told_ = clues_.told_sizes(thread_index | block_index);
     std::set<u64> array_sides_ = clues_.told_sizes(block_index);  ///< `threadIdx.x < 32` says nothing of an array
-    WrittenElements written_{*cells_[number_], here_.written};
+    WrittenElements written_{*cells_[number_], here_};
     std::optional<ThreadMap> map_ = written_.thread_map(clues_.shape());
     std::vector<std::size_t> inputs_ = find_inputs();
 };

@@ -81,13 +81,14 @@ bool place_threads(MapAxis& axis, bool backwards, const std::vector<Equation>& e
 
 }  // namespace
 
-WrittenElements::WrittenElements(const Store& cells, u64 count)
-    : size_(cells.bytes() / sizeof(ElementCell)), count_(count), end_(size_) {
+WrittenElements::WrittenElements(const Store& cells, const BufferSummary& summary)
+    : size_(cells.bytes() / sizeof(ElementCell)), count_(summary.written) {
+    const std::shared_ptr<const UsedElements> used = used_elements(cells, summary);
+    const std::vector<ElementRun>& runs = used->written;
+    first_ = runs.front().first;
+    first_run_ = runs.front().end - first_;
+    end_ = runs.back().end;
     CellReader<ElementCell> reader(cells);
-    while (reader[first_].writer == 0) ++first_;
-    while (reader[end_ - 1].writer == 0) --end_;
-    if (is_one_run()) first_run_ = count_;
-    while (first_ + first_run_ < end_ && reader[first_ + first_run_].writer != 0) ++first_run_;
     const u32 first_writer = reader[first_].writer;
     while (share_ < first_run_ && reader[first_ + share_].writer == first_writer) ++share_;
 
@@ -100,12 +101,12 @@ WrittenElements::WrittenElements(const Store& cells, u64 count)
         starts.push_back(first_ + static_cast<u64>(fraction * static_cast<double>(end_ - first_)));
     }
     std::ranges::sort(starts);
-    for (const u64 start : starts) add_sample(reader, start);
+    for (const u64 start : starts) add_sample(reader, runs, start);
 }
 
-void WrittenElements::add_sample(CellReader<ElementCell>& cells, u64 from) {
+void WrittenElements::add_sample(CellReader<ElementCell>& cells, std::span<const ElementRun> runs, u64 from) {
     if (from >= end_ || (!samples_.empty() && from <= samples_.back().element)) return;
-    while (cells[from].writer == 0) ++from;
+    from = std::max<u64>(from, std::ranges::upper_bound(runs, from, {}, &ElementRun::end)->first);
     const u32 writer = cells[from].writer;
     if (!samples_.empty() && samples_.back().thread + 1 == writer && from < samples_.back().element + share_) return;
     while (from > first_ && cells[from - 1].writer == writer) --from;

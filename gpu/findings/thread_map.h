@@ -5,8 +5,7 @@
 #include <vector>
 
 #include "gpu/record/cell_store.h"
-#include "gpu/record/cells.h"
-#include "gpu/record/job.h"
+#include "gpu/record/used_elements.h"
 
 namespace gridlens::findings {
 
@@ -34,8 +33,8 @@ struct ThreadMap {
 /// The elements that a launch wrote, as far as samples of its cells show them.
 class WrittenElements {
 public:
-    /// The launch wrote `count` of these cells, and at least one.
-    WrittenElements(const Store& cells, u64 count);
+    /// The launch wrote at least one of these cells.
+    WrittenElements(const Store& cells, const BufferSummary& summary);
 
     u64 count() const { return count_; }
     u64 first() const { return first_; }
@@ -55,10 +54,10 @@ private:
         u64 thread = 0, element = 0;
     };
 
-    void add_sample(CellReader<ElementCell>& cells, u64 from);
+    void add_sample(CellReader<ElementCell>& cells, std::span<const ElementRun> runs, u64 from);
     std::optional<ThreadMap> fitted(const LaunchShape& shape) const;
 
-    u64 size_, count_, first_ = 0, end_, first_run_ = 0, share_ = 0;
+    u64 size_, count_, first_ = 0, end_ = 0, first_run_ = 0, share_ = 0;
     std::vector<Sample> samples_;
 };
 

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <set>
+#include <unordered_map>
 
 #include "gpu/base/text.h"
 #include "gpu/record/cell_store.h"
+#include "gpu/record/used_elements.h"
 #include "gpu/sim/launches.h"
 
 namespace gridlens::measure {
@@ -40,26 +42,28 @@ ValueType type_of_width(const Job& job, u32 bytes) {
 }
 
 /// How far apart the elements of neighbouring threads mostly are, along each axis; 0 where there is no telling.
-std::array<u64, 3> strides_of(const Store& elements, const LaunchShape& shape) {
+std::array<u64, 3> strides_of(const Store& elements, const BufferSummary& summary, const LaunchShape& shape) {
     constexpr u64 enough = 1 << 16;
+    // A thread's number counts along x first, with one place to spare at the end of each row and each slice.
+    std::array<u64, 3> units = {1, u64{shape.grid.x} * shape.block.x + 1};
+    units[2] = units[1] * (u64{shape.grid.y} * shape.block.y + 1);
     CellReader<ElementCell> cells(elements);
-    const u64 count = cells.size();
-    std::map<std::array<u64, 3>, u64> lowest;
-    for (u64 index = 0, seen = 0; index < count && seen < enough; ++index) {
-        if (!cells[index].touched()) continue;
-        const ThreadPlace place = place_of(cells[index].owner(), shape);
-        std::array<u64, 3> global{};
-        for (int axis = 0; axis < 3; ++axis)
-            global[axis] = u64{place.block[axis]} * shape.block[axis] + place.thread[axis];
-        seen += lowest.try_emplace(global, index).second ? 1 : 0;
+    std::unordered_map<u64, u64> lowest;
+    const std::shared_ptr<const UsedElements> used = used_elements(elements, summary);
+    for (const ElementRun& run : used->touched) {
+        for (u64 index = run.first; index < run.end && lowest.size() < enough; ++index) {
+            const ThreadPlace place = place_of(cells[index].owner(), shape);
+            u64 thread = 0;
+            for (int axis = 0; axis < 3; ++axis)
+                thread += (u64{place.block[axis]} * shape.block[axis] + place.thread[axis]) * units[axis];
+            lowest.try_emplace(thread, index);
+        }
     }
     std::array<u64, 3> strides{};
     for (int axis = 0; axis < 3; ++axis) {
         std::map<u64, u64> steps;
-        for (const auto& [global, index] : lowest) {
-            std::array<u64, 3> next = global;
-            ++next[axis];
-            const auto found = lowest.find(next);
+        for (const auto& [thread, index] : lowest) {
+            const auto found = lowest.find(thread + units[axis]);
             if (found != lowest.end()) ++steps[std::max(found->second, index) - std::min(found->second, index)];
         }
         if (!steps.empty())
@@ -128,7 +132,8 @@ std::vector<u64> inner_extents(const Job& job, const Record& record, std::size_t
     }
     std::set<u64> strides;
     if (shape.dimensions() > 1 && !record.launches[0].refusal) {
-        const std::array<u64, 3> found = strides_of(*record.cells.elements[number], shape);
+        const std::array<u64, 3> found =
+            strides_of(*record.cells.elements[number], record.launches[0].buffers[number], shape);
         strides.insert(found.begin(), found.end());
         // The shortest of several is the step within a row, such as a pixel's three channels.
         strides.erase(0);

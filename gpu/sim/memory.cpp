@@ -185,8 +185,14 @@ std::shared_ptr<const Store> Segment::copy() const {
 std::shared_ptr<const Store> Segment::snapshot() {
     if (!store_ || !written_) return source_;
     const bool is_wanted_whole = is_complete_;
-    complete();
-    *this = Segment(is_wanted_whole || first_difference(*store_, *source_) ? store_ : source_);
+    u64 loaded = 0;
+    if (!is_wanted_whole) for_each_loaded([&loaded](u64 first, u64 end) { loaded += end - first; });
+    if (!is_wanted_whole && loaded < store_->bytes() / 2) {
+        *this = Segment(copy());
+    } else {
+        complete();
+        *this = Segment(is_wanted_whole || first_difference(*store_, *source_) ? store_ : source_);
+    }
     return source_;
 }
 

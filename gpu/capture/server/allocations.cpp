@@ -23,15 +23,6 @@ std::string Allocation::name() const {
     return made.line == 0 ? "an allocation" : "the memory allocated" + sources->on_line(made);
 }
 
-std::span<std::byte> Allocation::writable() {
-    if (contents.use_count() != 1 || dynamic_cast<const HostStore*>(contents.get()) == nullptr) {
-        const auto copy = std::make_shared<HostStore>(bytes);
-        contents->read(0, copy->writable<std::byte>());
-        contents = copy;
-    }
-    return const_cast<HostStore&>(static_cast<const HostStore&>(*contents)).writable<std::byte>();
-}
-
 ByteSet& Allocation::writable_set() {
     if (set.use_count() != 1) set = std::make_shared<ByteSet>(*set);
     return const_cast<ByteSet&>(*set);
@@ -48,6 +39,7 @@ Allocation& Allocations::add(Allocation allocation) {
         }
     }
     if (allocation.kind == MemoryKind::Device) device_bytes_ += allocation.bytes;
+    has_registered |= allocation.kind == MemoryKind::Registered;
     allocation.sources = &sources_;
     const u64 address = allocation.address;
     return by_address_[address] = std::move(allocation);
@@ -65,6 +57,7 @@ void Allocations::free(Allocation& allocation, FileLine where) {
     allocation.set.reset();
     allocation.touched.reset();
     allocation.unset.reset();
+    allocation.pointer_search = {};
     allocation.unread.reset();
     allocation.known_pages = {};
     allocation.latest_use.reset();

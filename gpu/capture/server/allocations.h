@@ -23,6 +23,13 @@ struct UnreadOutput {
     std::string overwritten_by;  ///< the copy or the fill that has replaced all of it; empty if none has
 };
 
+/// The words of an allocation whose values may be pointers. It spares each launch a search of all the bytes.
+struct PointerSearch {
+    std::shared_ptr<const Store> searched;
+    bool with_registered = false;  ///< whether the program's own addresses counted too
+    ByteSet suspects;
+};
+
 struct Allocation {
     MemoryKind kind = MemoryKind::Device;
     u64 address = 0, bytes = 0;
@@ -45,6 +52,7 @@ struct Allocation {
     std::shared_ptr<const Store> contents;
     std::shared_ptr<const ByteSet> set, touched;
     std::shared_ptr<const UnsetValues> unset;  ///< that kernels have stored; null for none
+    PointerSearch pointer_search;
 
     // Of managed and pinned memory.
     ByteSet known_pages;  ///< that a hook or Gridlens has read; it has no size before the first
@@ -75,8 +83,6 @@ struct Allocation {
     std::string quoted_name() const { return source_name().empty() ? name() : '`' + name() + '`'; }
     std::string freed_on_line() const { return sources->on_line(*freed); }
 
-    /// The bytes of memory on the device, to be changed.
-    std::span<std::byte> writable();
     ByteSet& writable_set();
 };
 
@@ -85,6 +91,7 @@ public:
     explicit Allocations(const SourceMap& sources) : sources_(sources) {}
 
     bool one_has_failed = false;  ///< so a null pointer needs no finding of its own
+    bool has_registered = false;  ///< some allocation lies, or has lain, outside the arena
 
     /// Finds the allocation an address, unless it is the program's own memory. Throws Unsupported when there are too
     /// many.

@@ -6,11 +6,12 @@
 
 #include "gpu/base/text.h"
 #include "gpu/capture/server/unwritten_check.h"
+#include "gpu/record/patched_store.h"
 
 namespace gridlens::capture {
 namespace {
 
-constexpr u64 chunk_bytes = u64{4} << 20;
+constexpr u64 chunk_bytes = u64{1} << 20;
 /// The model's bus moves 12.5 GB/s.
 constexpr u64 bytes_per_microsecond = 12500;
 
@@ -123,12 +124,12 @@ void for_each_piece(Extent extent, const Each& each) {
 }
 
 void store_piece(Child& child, Allocations& allocations, const CopySide& to, u64 address,
-                 std::span<const std::byte> bytes) {
+                 std::span<const std::byte> bytes, Extent extent) {
     if (!to.on_device()) return child.write(address, bytes);
     child.control().throw_if_cancelled();
     allocations.fill(*to.allocation, bytes.size());
     child.check_memory(allocations.filled_bytes());
-    std::ranges::copy(bytes, to.allocation->writable().subspan(to.offset(address)).begin());
+    overwrite(to.allocation->contents, to.offset(address), bytes, extent.total());
 }
 
 /// The real runtime cannot know this, and copies all the same.
@@ -217,7 +218,7 @@ Values Copies::serve(const CopyBytes& ask) const {
         const u64 source = from.row_start(slice, row) + at, target = to.row_start(slice, row) + at;
         piece.resize(bytes);
         from.on_device() ? from.allocation->contents->read(from.offset(source), piece) : child.read(source, piece);
-        store_piece(child, allocations, to, target, piece);
+        store_piece(child, allocations, to, target, piece, ask.extent);
         carry_set_bytes(unset, to, target, from, source, bytes);
     });
     finish_writing(*this, to, ask.extent);
@@ -250,7 +251,7 @@ Values Copies::serve(const FillBytes& ask) const {
     for_each_piece(ask.extent, [&](u64 slice, u64 row, u64 at, u64 bytes) {
         const u64 target = to.row_start(slice, row) + at;
         piece.resize(bytes, std::byte{value});
-        store_piece(child, allocations, to, target, piece);
+        store_piece(child, allocations, to, target, piece, ask.extent);
         mark_set(*to.allocation, to.offset(target), bytes);
     });
     finish_writing(*this, to, ask.extent);

@@ -131,6 +131,7 @@ Values DeviceMemory::serve(const Prefetch& ask) const {
 void DeviceMemory::release(Allocation& allocation) const {
     unwritten.judge(allocation);
     notes.conclude(allocation);
+    repeats.forget(allocation);
     if (allocation.on_host() && allocation.kind != MemoryKind::Registered)
         child.unmap({allocation.address, allocation.bytes});
     allocations.free(allocation, calls.current.where);

@@ -1,6 +1,7 @@
 // Allocating and freeing, with the real runtime's answers to each misuse.
 #pragma once
 
+#include "gpu/capture/server/repeats.h"
 #include "gpu/capture/server/timeline_log.h"
 #include "gpu/capture/server/unwritten_check.h"
 #include "gpu/capture/server/usage_notes.h"
@@ -14,6 +15,7 @@ struct DeviceMemory {
     TimelineLog& timeline;
     UnwrittenCheck& unwritten;
     UsageNotes& notes;
+    Repeats& repeats;
 
     Values serve(const Allocate& ask) const;
     Values serve(const Release& ask) const;

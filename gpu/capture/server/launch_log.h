@@ -1,7 +1,7 @@
 // The program's launches so far, and the starting memory that is kept so that they can be shown.
 #pragma once
 
-#include <set>
+#include <unordered_set>
 
 #include "gpu/capture/format/capture.h"
 
@@ -25,7 +25,7 @@ public:
 private:
     std::vector<u32> files_;  ///< beside `all`
     u64 room_, kept_bytes_ = 0;
-    std::set<const void*> kept_;  ///< the stores that the kept jobs hold
+    std::unordered_set<const void*> kept_;  ///< the pieces of memory that the kept jobs hold
 };
 
 }  // namespace gridlens::capture

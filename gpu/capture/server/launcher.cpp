@@ -3,22 +3,18 @@
 #include <algorithm>
 
 #include "gpu/base/text.h"
+#include "gpu/capture/server/host_memory.h"
 #include "gpu/capture/server/launch_causes.h"
 #include "gpu/launch/occupancy.h"
 #include "gpu/measure/shapes.h"
 #include "gpu/ptx/names.h"
+#include "gpu/record/patched_store.h"
 #include "gpu/sim/decoded_kernel.h"
 
 namespace gridlens::capture {
 namespace {
 
 static_assert(device_sms == sim::modelled_sms);
-
-void put_back(Child& child, Allocation& allocation, const std::shared_ptr<const Store>& contents) {
-    if (allocation.contents == contents) return;
-    allocation.contents = contents;
-    if (allocation.on_host()) child.write(allocation.address, {contents->host_data(), contents->bytes()});
-}
 
 /// Where the kernel starts in the user's file; 0 if it is in another.
 u32 first_line_of(const ptx::Program& program, const std::string& entry) {
@@ -71,6 +67,17 @@ Job Launcher::job_of(const RunKernel& ask, const Kernel& kernel, std::shared_ptr
     return job;
 }
 
+void Launcher::run(FinishedLaunch& launch, u64 function) {
+    const Dim3 block = launch.job.launches[0].shape.block;
+    // A loop of launches needs the note on lost values only once.
+    const bool is_first = launched.emplace(function, block.x, block.y, block.z).second;
+    launch.record =
+        engine.run(launch.number, launch.job, {.threads = options.one_thread ? 1U : 0U, .lost_values = is_first});
+    measure::infer_shapes(launch.job, launch.record);
+    launch.facts = std::make_shared<LaunchFacts>(launch.job, launch.record);
+    if (launches.keeps_jobs()) launch.kept = std::make_shared<const Job>(launch.job);
+}
+
 void Launcher::apply_to_buffers(const FinishedLaunch& launch) const {
     const auto& cells = launch.record.cells;
     for (std::size_t number = 0; number < launch.allocations.size(); ++number) {
@@ -78,7 +85,7 @@ void Launcher::apply_to_buffers(const FinishedLaunch& launch) const {
         const Buffer& buffer = launch.job.buffers[number];
         if (allocation.freed) continue;
         allocation.view = {buffer.name, buffer.type, buffer.shape};
-        note_touched(launch, number);
+        allocation.touched = launch.facts->of(number).touched;
         timeline.add_buffer(launch, number);
         notes.note_launch(launch, number, timeline.footprint);
         if (number < cells.unset.size()) allocation.unset = cells.unset[number];
@@ -98,29 +105,28 @@ void Launcher::apply_to_variables(const FinishedLaunch& launch, Module& module) 
     module.unset.resize(module.variables.size());
     for (Allocation* variable : module.named_variables) {
         const auto& value = module.variables[variable->variable];
-        timeline.add_variable(*variable,
-                              value != variable->contents && value->cells<u8>() != variable->contents->cells<u8>());
+        timeline.add_variable(*variable, first_difference(*value, *variable->contents).has_value());
         put_back(child, *variable, value);
         variable->unset = module.unset[variable->variable];
     }
 }
 
-void Launcher::add_findings(const std::shared_ptr<const FinishedLaunch>& launch) const {
-    for (std::size_t number = 0; number < launch->allocations.size(); ++number) unwritten.note_launch(launch, number);
+void Launcher::add_findings(const FinishedLaunch& launch) const {
+    for (std::size_t number = 0; number < launch.allocations.size(); ++number) unwritten.note_launch(launch, number);
     bool has_new_finding = false;
-    findings::Verdict verdict = findings::verdict_of_faults(launch->job, launch->record);
+    findings::Verdict verdict = findings::verdict_of_faults(launch.job, launch.record);
     for (findings::Finding& finding : verdict.findings) {
         // The allocation that left the pointer null has its finding.
-        if (allocations.one_has_failed && launch->null_pointer && finding.kind == FindingKind::OutOfBounds &&
+        if (allocations.one_has_failed && launch.null_pointer && finding.kind == FindingKind::OutOfBounds &&
             finding.array.empty())
             continue;
-        find_host_cause(*launch, finding);
+        find_host_cause(launch, finding);
         has_new_finding |= findings.is_first(finding);
-        findings.all.push_back(launches.in_launch(launch->number, std::move(finding)));
+        findings.all.push_back(launches.in_launch(launch.number, std::move(finding)));
     }
-    for (findings::Note& note : verdict.notes) findings.notes.push_back({launch->number, std::move(note.text)});
-    if (launch->kept) launches.keep_if_room(launch->kept, has_new_finding);
-    unset.word_stored_values(*launch);
+    for (findings::Note& note : verdict.notes) findings.notes.push_back({launch.number, std::move(note.text)});
+    if (launch.kept) launches.keep_if_room(launch.kept, has_new_finding);
+    unset.word_stored_values(launch);
     // The launch's results are incomplete, so all that the program did from here on would mislead.
     if (!verdict.not_judged.empty()) throw Unsupported(verdict.not_judged);
 }
@@ -134,33 +140,29 @@ Values Launcher::serve(const RunKernel& ask) {
         throw Unsupported("The program has made " + grouped(most_launches) + " launches, which is Gridlens's limit.");
     const std::string name = calls.current.function = ptx::source_name(kernel.entry);
     Reach reach = reach_of(job_of(ask, kernel, unit.program), module, modules, allocations, child);
-    const auto launch = std::make_shared<FinishedLaunch>(FinishedLaunch{std::move(reach), launches.all.size()});
-    const LaunchShape shape = launch->job.launches[0].shape;
-    // A loop of launches needs the note on lost values only once.
-    const bool is_first = launched.emplace(ask.function, shape.block.x, shape.block.y, shape.block.z).second;
-    launch->record =
-        engine.run(launch->number, launch->job, {.threads = options.one_thread ? 1U : 0U, .lost_values = is_first});
-    measure::infer_shapes(launch->job, launch->record);
-    if (launches.keeps_jobs()) launch->kept = std::make_shared<const Job>(launch->job);
+    FinishedLaunch launch = {std::move(reach), launches.all.size()};
+    const LaunchShape shape = launch.job.launches[0].shape;
+    options.reuses_launches ? repeats.run_or_repeat(launch, [&] { run(launch, ask.function); })
+                            : run(launch, ask.function);
 
-    const LaunchSummary& summary = launch->summary();
+    const LaunchSummary& summary = launch.summary();
     calls.current.kind = CallKind::Launch;
-    calls.current.launch = launch->number;
-    const std::string text = call_text(name, shape, shape.dimensions(), launch->arguments);
+    calls.current.launch = launch.number;
+    const std::string text = call_text(name, shape, shape.dimensions(), launch.arguments);
     const LaunchSummary brief = {summary.refusal, summary.threads, summary.line_threads};
     launches.add({calls.number(), unit_number, name, text, first_line_of(*unit.program, kernel.entry), shape, brief},
                  unit.file);
-    launches.all.back().device = launch->record.device;
-    const bool whole = findings::ran_to_the_end(launch->record);
-    if (!whole && stopped.empty()) stopped = launch->record.launches;
-    apply_to_buffers(*launch);
-    apply_to_variables(*launch, module);
-    if (whole) order.offer_exact_footprint(*launch, module, child.control());
+    launches.all.back().device = launch.record.device;
+    const bool whole = findings::ran_to_the_end(launch.record);
+    if (!whole && stopped.empty()) stopped = launch.record.launches;
+    apply_to_buffers(launch);
+    apply_to_variables(launch, module);
+    if (whole) order.offer_exact_footprint(launch, module, child.control());
     add_findings(launch);
     if (summary.refusal) throw CallFailed{error_of(*summary.refusal)};
-    device.add_launch(launch->record, shape);
+    device.add_launch(launch.record, shape);
     if (device.failure == CudaError::LaunchTimeout)
-        device.stuck = {launch->number, name, addresses_used(*launch, module)};
+        device.stuck = {launch.number, name, addresses_used(launch, module)};
     return {};
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/capture/server/engine_choice.h"
+#include "gpu/capture/server/repeats.h"
 #include "gpu/capture/server/stream_order.h"
 #include "gpu/capture/server/unset_check.h"
 #include "gpu/capture/server/unwritten_check.h"
@@ -23,6 +24,7 @@ struct Launcher {
     UnsetCheck& unset;
     UnwrittenCheck& unwritten;
     UsageNotes& notes;
+    Repeats& repeats;
 
     EngineChoice engine{options, child, findings};
     std::set<std::tuple<u64, u32, u32, u32>> launched;  ///< kernels, with the sizes of their blocks
@@ -32,9 +34,10 @@ struct Launcher {
 
 private:
     Job job_of(const RunKernel& ask, const Kernel& kernel, std::shared_ptr<const ptx::Program> program) const;
+    void run(FinishedLaunch& launch, u64 function);
     void apply_to_buffers(const FinishedLaunch& launch) const;
     void apply_to_variables(const FinishedLaunch& launch, Module& module) const;
-    void add_findings(const std::shared_ptr<const FinishedLaunch>& launch) const;
+    void add_findings(const FinishedLaunch& launch) const;
 };
 
 }  // namespace gridlens::capture

@@ -5,14 +5,20 @@
 #include <algorithm>
 #include <cstring>
 
+#include "gpu/capture/server/host_memory.h"
 #include "gpu/capture/server/unset_check.h"
 #include "gpu/measure/shapes.h"
+#include "gpu/record/cell_store.h"
+#include "gpu/record/patched_store.h"
+#include "gpu/record/recycled_store.h"
 
 namespace gridlens::capture {
 namespace {
 
 /// Above this are the simulator's own addresses, which kernels may store.
 constexpr u64 host_addresses_end = u64{1} << 47;
+/// A smaller number whose type does not say that it is a pointer is not taken for one.
+constexpr u64 lowest_pointer = u64{1} << 32;
 
 u64 word_at(std::span<const std::byte> bytes, u64 offset) {
     u64 word = 0;
@@ -29,15 +35,33 @@ bool may_hide_pointers(const ValueType& type) {
     return type.scalars.empty() || std::ranges::any_of(type.scalars, is_opaque);
 }
 
-/// Brings an allocation's contents up to date with what host code has written.
-void fetch(Child& child, Allocation& allocation) {
-    if (!allocation.on_host() || allocation.freed) return;
-    find_unseen_writes(child, allocation, 0, allocation.bytes);
-    const auto now = std::make_shared<HostStore>(allocation.bytes);
-    child.read(allocation.address, now->writable<std::byte>());
-    // Launches that start from the same bytes then share them.
-    const std::byte* const before = allocation.contents ? allocation.contents->host_data() : nullptr;
-    if (before == nullptr || std::memcmp(before, now->host_data(), allocation.bytes) != 0) allocation.contents = now;
+/// Brings the allocation's PointerSearch up to date, and returns its suspects.
+const ByteSet& suspects_in(Allocation& allocation, bool with_registered) {
+    constexpr u64 words_at_once = 1024;
+    PointerSearch& search = allocation.pointer_search;
+    const Store& now = *allocation.contents;
+    const bool has_earlier =
+        search.searched && search.with_registered == with_registered && &origin_of(*search.searched) == &origin_of(now);
+    const auto changed = has_earlier ? differences(*search.searched, now) : std::vector<ByteRun>{{0, now.bytes()}};
+    search = {allocation.contents, with_registered, has_earlier ? search.suspects : ByteSet(now.bytes(), false)};
+    const u64 lowest = with_registered ? lowest_pointer : arena_begin;
+    const u64 range = (with_registered ? host_addresses_end : arena_end) - lowest;
+    std::array<u64, words_at_once> room{};
+    std::vector<ByteRun> found;
+    for (const auto& [first, end] : changed) {
+        search.suspects.assign(first, end - first, false);
+        for (u64 start = first; start < end; start += sizeof room) {
+            const std::span words = std::span(room).first(std::min(words_at_once, (end - start) / sizeof(u64)));
+            now.read(start, std::as_writable_bytes(words));
+            found.clear();
+            for (u64 at = start; const u64 word : words) {
+                if (word - lowest < range) found.push_back({at, at + sizeof word});
+                at += sizeof word;
+            }
+            search.suspects.add(found);
+        }
+    }
+    return search.suspects;
 }
 
 struct PointerWalk {
@@ -61,8 +85,8 @@ struct PointerWalk {
         add_arguments(job.launches[0]);
         add_variables();
         for (std::size_t number = 0; number < job.buffers.size(); ++number) {
-            const Buffer buffer = job.buffers[number];
-            if (buffer.contents) look_into(*buffer.contents, nodes[number], buffer.name);
+            const std::string name = job.buffers[number].name;
+            if (job.buffers[number].contents) look_into(*reach.allocations[number], nodes[number], name);
         }
         place();
         add_unset_values();
@@ -109,18 +133,44 @@ struct PointerWalk {
             if (node == nullptr || known == program.debug.statics.end()) continue;
             // A module's pointer may be meant for another kernel, so one that is null says nothing.
             const auto null_pointer = reach.null_pointer;
-            look_into(*job.variables[number], node, known->second.name);
+            const auto named = std::ranges::find(module.named_variables, number, &Allocation::variable);
+            if (named != module.named_variables.end()) {
+                look_into(**named, node, known->second.name);
+            } else if (may_hold_pointers(node)) {
+                look_into(job.variables[number]->cells<std::byte>(), node, known->second.name);
+            }
             reach.null_pointer = null_pointer;
         }
     }
 
-    void look_into(const Store& store, const TypeNode* node, const std::string& name) {
-        if (node != nullptr && node->targets.empty() && !may_hide_pointers(node->type)) return;
-        if (store.host_data() == nullptr) return look_into(store.cells<std::byte>(), node, name);
-        look_into({store.host_data(), store.bytes()}, node, name);
+    static bool may_hold_pointers(const TypeNode* node) {
+        return node == nullptr || !node->targets.empty() || may_hide_pointers(node->type);
+    }
+    static bool is_opaque(const TypeNode* node) {
+        return node == nullptr || node->type.bytes == 0 || may_hide_pointers(node->type);
+    }
+
+    void look_into(Allocation& allocation, const TypeNode* node, const std::string& name) {
+        if (!may_hold_pointers(node)) return;
+        const std::shared_ptr<const Store> store = allocation.contents;
+        if (node != nullptr && std::ranges::count(node->type.scalars, ScalarKind::Pointer, &Scalar::kind) != 0) {
+            const std::shared_ptr<const Store> whole = in_one_piece(store);
+            follow_members({whole->host_data(), whole->bytes()}, node, name);
+        }
+        if (!is_opaque(node)) return;
+        CellReader<u64> words(*store);
+        suspects_in(allocation, allocations.has_registered).for_each_run([&](u64 first, u64 bytes) {
+            for (u64 at = first; at < first + bytes; at += sizeof(u64)) follow_word(words[at / sizeof(u64)], name);
+        });
     }
 
     void look_into(std::span<const std::byte> bytes, const TypeNode* node, const std::string& name) {
+        follow_members(bytes, node, name);
+        for (u64 offset = 0; is_opaque(node) && offset + sizeof(u64) <= bytes.size(); offset += sizeof(u64))
+            follow_word(word_at(bytes, offset), name);
+    }
+
+    void follow_members(std::span<const std::byte> bytes, const TypeNode* node, const std::string& name) {
         const u64 size = node != nullptr ? node->type.bytes : 0;
         for (std::size_t member = 0; size != 0 && member < node->type.scalars.size(); ++member) {
             const Scalar& scalar = node->type.scalars[member];
@@ -133,14 +183,14 @@ struct PointerWalk {
                        (bytes.size() == size ? name : fmt::format("{}[{}]", name, element)) + scalar.path);
             }
         }
-        if (size != 0 && !may_hide_pointers(node->type)) return;
-        for (u64 offset = 0; offset + sizeof(u64) <= bytes.size(); offset += sizeof(u64)) {
-            const u64 word = word_at(bytes, offset);
-            const Allocation* const allocation =
-                word >> 32 != 0 && word < host_addresses_end ? allocations.holding(word) : nullptr;
-            if (allocation != nullptr && is_new(word))
-                follow(word, nullptr, allocation->host_name.empty() ? name + " (pointed to)" : allocation->host_name);
-        }
+    }
+
+    /// Follows a word of no known type, if its value is an address inside an allocation.
+    void follow_word(u64 word, const std::string& name) {
+        const Allocation* const allocation =
+            word >= lowest_pointer && word < host_addresses_end ? allocations.holding(word) : nullptr;
+        if (allocation != nullptr && is_new(word))
+            follow(word, nullptr, allocation->host_name.empty() ? name + " (pointed to)" : allocation->host_name);
     }
 
     /// Saves making a name for each of a million pointers into one allocation.

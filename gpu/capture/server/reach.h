@@ -2,8 +2,8 @@
 // variables point to, and those that they point to in turn.
 #pragma once
 
+#include "gpu/capture/server/launch_facts.h"
 #include "gpu/capture/server/modules.h"
-#include "gpu/record/cell_store.h"
 
 namespace gridlens::capture {
 
@@ -28,23 +28,11 @@ Reach reach_of(Job job, const Module& module, const Modules& modules, Allocation
 /// A launch that has run, as the checks of the program's memory read it.
 struct FinishedLaunch : Reach {
     std::size_t number = 0;
-    Record record;
+    Record record;  ///< without the cells of threads and elements
+    std::shared_ptr<LaunchFacts> facts;
     std::shared_ptr<const Job> kept;  ///< a copy of the job; null where launches are not kept
 
     const LaunchSummary& summary() const { return record.launches[0]; }
-
-    /// Adds to `bytes` the buffer's elements whose cells pass `test`, and stops once it has `enough` bytes.
-    template <class Test>
-    void add_elements(ByteSet& bytes, std::size_t buffer, u64 enough, const Test& test) const {
-        const u64 size = job.buffers[buffer].type.bytes, elements = job.buffers[buffer].elements();
-        CellReader<ElementCell> cells(*record.cells.elements[buffer]);
-        for (u64 first = 0; first < elements && bytes.count() < enough; ++first) {
-            u64 end = first;
-            while (end < elements && test(cells[end])) ++end;
-            if (end != first) bytes.add(first * size, (end - first) * size);
-            first = end;
-        }
-    }
 };
 
 }  // namespace gridlens::capture

@@ -197,6 +197,7 @@ private:
     Allocations allocations_{sources_};
     Modules modules_{executable_, sources_, child_, allocations_};
     DeviceState device_{child_};
+    Repeats repeats_;
 
     // The checks.
     StreamOrder order_{calls_, timeline_, findings_, device_};
@@ -205,12 +206,12 @@ private:
     UsageNotes notes_{calls_, findings_};
 
     // What serves the calls that use memory.
-    DeviceMemory memory_{child_, allocations_, calls_, timeline_, unwritten_, notes_};
+    DeviceMemory memory_{child_, allocations_, calls_, timeline_, unwritten_, notes_, repeats_};
     Copies copies_{child_, allocations_, modules_, device_, calls_, timeline_, findings_, unset_, notes_};
     HostAccesses host_accesses_{child_,    sources_,  allocations_, device_, calls_,
                                 timeline_, findings_, order_,       unset_,  notes_};
     Launcher launcher_{options_,  child_,    allocations_, modules_, device_,    calls_, timeline_,
-                       findings_, launches_, order_,       unset_,   unwritten_, notes_};
+                       findings_, launches_, order_,       unset_,   unwritten_, notes_, repeats_};
 };
 
 }  // namespace

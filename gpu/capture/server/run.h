@@ -38,7 +38,10 @@ struct RunOptions {
     u64 memory_limit = 0;
     std::optional<u64> loop_budget;  ///< as in Job
     /// The memory for launches' starting states. Launches past it are listed and checked, but cannot be shown.
-    u64 kept_bytes = u64{512} << 20;
+    /// With all else that it needs, a process then saves or opens the capture within 512 MiB.
+    u64 kept_bytes = u64{448} << 20;
+    /// False runs every launch, also one that only repeats an earlier one. The capture is the same.
+    bool reuses_launches = true;
 
     /// Is offered each launch before the simulator, and may give its record. For a launch that it should take but
     /// cannot, it throws Unsupported with the reason, which becomes a note.

@@ -15,18 +15,23 @@ constexpr std::size_t most_unfinished_launches = 256;
 /// After a sleep this long, a GPU has finished any work that the simulator can.
 constexpr u64 long_sleep = 50'000'000;
 
-/// A launch that the host has not waited for.
+/// A launch that the host has not waited for. It lives as long as the race check has a use for its footprint.
 struct StreamOrder::UnfinishedLaunch {
-    Job job;
+    std::optional<Job> job;  ///< none once there is no room for it
     LaunchSummary summary;
+    std::shared_ptr<LaunchFacts::ExactBytes> exact;
     std::vector<std::optional<u32>> arrays;  ///< in the timeline, for each buffer and then each variable
     u64 bytes = 0;
 
     std::optional<std::vector<Access>> exact_accesses(Control& control) const {
-        const auto used = measure::used_bytes_of(job, {&summary, 1}, ~u64{0}, control);
-        if (!used) return std::nullopt;
+        if (!job) return std::nullopt;
+        if (!*exact) {
+            auto used = measure::used_bytes_of(*job, {&summary, 1}, ~u64{0}, control);
+            if (!used) return std::nullopt;
+            *exact = std::move(used->front());
+        }
         std::vector<Access> accesses;
-        for (const measure::UsedBytes& each : used->front()) {
+        for (const measure::UsedBytes& each : **exact) {
             if (const auto array = arrays[each.array])
                 accesses.push_back({*array, each.bytes.runs(), each.writes, each.atomic, each.rewrites});
         }
@@ -55,7 +60,6 @@ void StreamOrder::judge_call() {
     const bool owns = call.type == CallType::Allocate || call.type == CallType::Free;
     model::host::Footprint footprint = owns ? footprint_of(timeline_.program(), call) : std::move(timeline_.footprint);
     report(races_.add(call, timeline_.entries(), calls_.on_line(), std::move(footprint)).races);
-    if (races_.order().host.follows(races_.order().all_work())) unfinished_.clear();
 }
 
 std::optional<std::size_t> StreamOrder::judge_host_code(const model::host::Footprint& footprint, bool in_callback) {
@@ -69,7 +73,8 @@ std::optional<std::size_t> StreamOrder::judge_host_code(const model::host::Footp
 }
 
 void StreamOrder::offer_exact_footprint(const FinishedLaunch& finished, const Module& module, Control& control) {
-    const auto launch = std::make_shared<UnfinishedLaunch>(UnfinishedLaunch{finished.job, finished.summary()});
+    const auto launch = std::make_shared<UnfinishedLaunch>(
+        UnfinishedLaunch{finished.job, finished.summary(), finished.facts->exact_bytes});
     for (const Allocation* allocation : finished.allocations) {
         launch->arrays.push_back(allocation->array);
         launch->bytes += allocation->bytes;
@@ -77,17 +82,17 @@ void StreamOrder::offer_exact_footprint(const FinishedLaunch& finished, const Mo
     launch->arrays.resize(finished.allocations.size() + module.variables.size());
     for (const Allocation* variable : module.named_variables)
         launch->arrays[finished.allocations.size() + variable->variable] = variable->array;
+    std::erase_if(unfinished_, [](const std::weak_ptr<UnfinishedLaunch>& other) { return other.expired(); });
     u64 bytes = launch->bytes;
-    for (const auto& other : unfinished_) bytes += other->bytes;
+    for (const auto& other : unfinished_) bytes += other.lock()->bytes;
     while (!unfinished_.empty() && (bytes > most_unfinished_bytes || unfinished_.size() == most_unfinished_launches)) {
-        bytes -= unfinished_.front()->bytes;
+        const std::shared_ptr<UnfinishedLaunch> oldest = unfinished_.front().lock();
+        bytes -= oldest->bytes;
+        *oldest = {};
         unfinished_.pop_front();
     }
     unfinished_.push_back(launch);
-    timeline_.footprint.refine = [held = std::weak_ptr(launch), &control] {
-        const auto kept = held.lock();
-        return kept ? kept->exact_accesses(control) : std::nullopt;
-    };
+    timeline_.footprint.refine = [launch, &control] { return launch->exact_accesses(control); };
 }
 
 // The first query from a line finds the work unfinished, as it would on a GPU. So one query is no wait, and a loop is.

@@ -48,7 +48,7 @@ private:
     FindingLog& findings_;
     DeviceState& device_;
     model::host::RaceCheck races_;
-    std::deque<std::shared_ptr<const UnfinishedLaunch>> unfinished_;
+    std::deque<std::weak_ptr<UnfinishedLaunch>> unfinished_;  ///< those that have their jobs, oldest first
     /// By file, line, stream and event: the work that the latest query there found unfinished.
     std::map<std::array<u32, 4>, std::vector<std::size_t>> polls_;
     std::set<std::pair<u32, std::size_t>> reported_;  ///< races, by their array and their earlier call

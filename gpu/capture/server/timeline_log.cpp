@@ -109,21 +109,16 @@ void TimelineLog::add_rows(Allocation* allocation, Rows rows, Extent extent, boo
 void TimelineLog::add_buffer(const FinishedLaunch& launch, std::size_t buffer) {
     const BufferSummary& summary = launch.summary().buffers[buffer];
     const Buffer& view = launch.job.buffers[buffer];
-    const u64 size = view.type.bytes, elements = view.elements();
-    entry.amount += (summary.read + summary.written) * size;
+    entry.amount += (summary.read + summary.written) * view.type.bytes;
     for (const bool writes : {false, true}) {
-        const u64 count = writes ? summary.written : summary.read;
-        if (count == 0) continue;
-        ByteSet bytes(elements * size, count == elements);
-        const auto is_used = [writes](const ElementCell& cell) { return (writes ? cell.writer : cell.reader) != 0; };
-        launch.add_elements(bytes, buffer, count * size, is_used);
-        const bool atomic = writes && summary.store_line == 0;
+        const LaunchFacts::Bytes& bytes = writes ? launch.facts->of(buffer).written : launch.facts->of(buffer).read;
+        if (bytes.runs.empty()) continue;
         const u32 array = array_of(*launch.allocations[buffer]);
-        logged::add_uses(entry.uses, bytes, {.array = array, .writes = writes, .atomic = atomic});
+        for (const logged::Use& use : bytes.uses) entry.uses.emplace_back(use).array = array;
         // Two kernels may use different members of one element.
         const bool sure = view.type.is_scalar();
         footprint.accesses.push_back(
-            {.array = array, .runs = bytes.runs(), .writes = writes, .atomic = atomic, .sure = sure});
+            {.array = array, .runs = bytes.runs, .writes = writes, .atomic = bytes.uses[0].atomic, .sure = sure});
     }
 }
 

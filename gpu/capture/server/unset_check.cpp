@@ -55,7 +55,7 @@ bool has_unknown_page(Child& child, const Allocation& allocation, u64 first, u64
 
 /// Whether a byte that counts as unset has changed. It starts as 0, and only a stored unset value differs from that.
 bool has_stray_value(Child& child, const Allocation& allocation, u64 first, u64 bytes) {
-    constexpr u64 bytes_at_once = u64{4} << 20;
+    constexpr u64 bytes_at_once = u64{256} << 10;
     std::vector<std::byte> now, before;
     bool found = false;
     for (u64 start = first, end = first + bytes; start < end && !found; start += bytes_at_once) {

@@ -33,23 +33,8 @@ bool leaves_the_rest_out(const Allocation& allocation, const findings::Untouched
 }  // namespace
 
 const std::optional<findings::Untouched>& LatestUse::judge_untouched() {
-    if (const auto run = std::exchange(unjudged, nullptr))
-        untouched = findings::untouched_in(buffer, run->job, run->record);
+    if (const auto facts = std::exchange(unjudged, nullptr)) untouched = facts->untouched(buffer);
     return untouched;
-}
-
-void note_touched(const FinishedLaunch& launch, std::size_t buffer) {
-    Allocation& allocation = *launch.allocations[buffer];
-    const BufferSummary& summary = launch.summary().buffers[buffer];
-    if (allocation.touched->full() || summary.written + summary.read == 0) return;
-    const Buffer& view = launch.job.buffers[buffer];
-    const auto touched = std::make_shared<ByteSet>(*allocation.touched);
-    if (summary.written == view.elements() || summary.read == view.elements()) {
-        touched->add(0, view.elements() * view.type.bytes);
-    } else {
-        launch.add_elements(*touched, buffer, touched->size(), [](const ElementCell& cell) { return cell.touched(); });
-    }
-    if (touched->count() != allocation.touched->count()) allocation.touched = touched;
 }
 
 void note_copy_out(Allocation& allocation, u64 first, u64 bytes) {
@@ -67,23 +52,17 @@ void note_host_share(Allocation& allocation, std::span<const model::host::ByteRu
     if (touched->full()) allocation.latest_use->untouched.reset();
 }
 
-void UnwrittenCheck::note_launch(const std::shared_ptr<const FinishedLaunch>& launch, std::size_t buffer) {
-    // Only a few small launches are held, so that their records take little memory.
-    constexpr u64 most_deferred = 8, most_deferred_cells = u64{1} << 20;
-    Allocation& allocation = *launch->allocations[buffer];
-    const BufferSummary& summary = launch->summary().buffers[buffer];
+void UnwrittenCheck::note_launch(const FinishedLaunch& launch, std::size_t buffer) {
+    // Only a few launches are held, so that their cells take little memory.
+    constexpr u64 most_deferred = 8;
+    Allocation& allocation = *launch.allocations[buffer];
+    const BufferSummary& summary = launch.summary().buffers[buffer];
     const bool writes = summary.written != 0 || summary.store_line != 0;
     const bool written_before = allocation.latest_use && allocation.latest_use->writes;
     if (allocation.freed || !allocation.judged || (!writes && (written_before || summary.read == 0))) return;
     allocation.latest_use = std::make_shared<LatestUse>(
-        LatestUse{launch->number, buffer, writes, allocation.view, writes ? launch->kept : nullptr});
-    // A GPU's record does not say what earlier launches have touched.
-    if (!launch->record.all_checked) return;
-    allocation.latest_use->unjudged = launch;
-    u64 cells = launch->summary().threads.launched;
-    for (const Buffer& each : launch->job.buffers)
-        cells += std::max(each.elements(), each.bytes() / sizeof(ElementCell));
-    if (summary.untouched == 0 || cells > most_deferred_cells) {
+        LatestUse{launch.number, buffer, writes, allocation.view, writes ? launch.kept : nullptr, launch.facts});
+    if (summary.untouched == 0 || !launch.facts->holds_cells()) {
         allocation.latest_use->judge_untouched();
         return;
     }
