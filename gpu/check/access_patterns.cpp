@@ -1,17 +1,33 @@
 #include "gpu/check/access_patterns.h"
 
-#include <cstring>
 #include <utility>
 
 namespace gridlens::check {
-namespace {
 
-/// With a constant size, a comparison is one instruction.
-bool same_bytes(const std::byte* a, const std::byte* b, u32 bytes) {
-    return (bytes == 4 ? std::memcmp(a, b, 4) : std::memcmp(a, b, bytes)) == 0;
+RowAccess narrowed(const WarpAccess& access) {
+    const int shift = std::countr_zero(access.bytes);
+    const auto is_even = [&access](i64 stride) {
+        return access.done == ~0U && has_stride(access, 0, stride) && has_stride(access, half_lanes, stride);
+    };
+    RowAccess row;
+    const auto idle = static_cast<u32>(access.offsets[first_lane(access.done)] >> shift);
+    for (u32 lane = 0; lane < warp_size; ++lane) {
+        const u32 runs = lane_mask(access.done, lane);
+        row.places[lane] = (static_cast<u32>(static_cast<u64>(access.offsets[lane]) >> shift) & runs) | (idle & ~runs);
+    }
+    row.array = access.array;
+    row.bytes = access.bytes;
+    row.line = access.line;
+    row.lanes = access.done;
+    row.operation = access.operation;
+    row.spacing = access.adjacent || is_even(access.bytes) ? Spacing::Adjacent
+                  : is_even(0)                             ? Spacing::Same
+                                                           : Spacing::Scattered;
+    row.instruction = access.instruction;
+    row.values = access.values;
+    row.before = access.before;
+    return row;
 }
-
-}  // namespace
 
 u32 lanes_that_change(const WarpAccess& access) {
     if (access.operation == Operation::Read) return 0;

@@ -2,19 +2,11 @@
 // nothing new. The worst mistakes make millions of the latter: an endless loop, or every lane on the same element.
 #pragma once
 
-#include "gpu/record/events.h"
+#include <cstring>
+
+#include "gpu/check/row_access.h"
 
 namespace gridlens::check {
-
-inline constexpr u32 half_lanes = warp_size / 2;
-
-/// A plain load or store that all 32 lanes do, where each half of the warp is on 16 numbers in a row. That covers
-/// blocks 16 threads wide as well as wider ones.
-struct CoalescedAccess {
-    std::array<u64, 2> offsets;  ///< of each half's first lane, from the array's start
-    u32 array, bytes, line;
-    bool writes;
-};
 
 /// One filter follows either the loads or the stores of one array.
 class RepeatFilter {
@@ -28,6 +20,8 @@ public:
         key_.lanes = 0;
         return false;
     }
+    /// An access has gone past the filter.
+    void interrupt() { key_.lanes = 0; }
 
 private:
     struct Key {
@@ -53,6 +47,14 @@ inline bool has_stride(const WarpAccess& access, u32 first, i64 stride) {
 #pragma GCC unroll 14
     for (u32 lane = 0; lane < half_lanes - 2; ++lane) gaps |= (offsets[lane + 1] - offsets[lane]) ^ stride;
     return gaps == 0;
+}
+
+/// The lanes that were done, without the access's strength. Each offset divided by `bytes` must fit in 32 bits.
+RowAccess narrowed(const WarpAccess& access);
+
+/// With a constant size, a comparison is one instruction.
+inline bool same_bytes(const std::byte* a, const std::byte* b, u32 bytes) {
+    return (bytes == 4 ? std::memcmp(a, b, 4) : bytes == 8 ? std::memcmp(a, b, 8) : std::memcmp(a, b, bytes)) == 0;
 }
 
 /// The lanes of a store or an atomic that changed their value in memory.

@@ -8,29 +8,33 @@ ArrayChecks::ArrayChecks(const Array& array, const BufferUse& earlier, Sharing f
       set_before_(array.space == MemorySpace::Shared ? std::make_shared<ByteSet>(array.bytes, false) : earlier.set),
       followed_(followed),
       shortcuts_(settings.shortcuts) {
+    for (const Operation operation : {Operation::Read, Operation::Write, Operation::Atomic}) {
+        takes_rows_[static_cast<u8>(operation)] =
+            shortcuts_ && followed == Sharing::None && !AccessChecks::need_coalesced(array, operation);
+    }
     if (array.space != MemorySpace::Global) return;
     elements_.emplace(array, earlier, settings, roles_);
-    if (followed == Sharing::AcrossBlocks) reads_.emplace(array, roles_, false, false);
-    if (!shortcuts_ || !array.buffer || followed != Sharing::None) return;
-    coalesced_bytes_ = {AccessChecks::need_coalesced(array, Operation::Read) ? 0 : array.type.bytes,
-                        AccessChecks::need_coalesced(array, Operation::Write) ? 0 : array.type.bytes};
+    if (followed == Sharing::AcrossBlocks) reads_.emplace(array, roles_, false);
 }
 
 ArrayChecks::PerBlock& ArrayChecks::add_blocks(u32 slot) {
-    while (slot >= blocks_.size()) blocks_.emplace_back(ReadRaces(array_, roles_, true, shortcuts_));
+    while (slot >= blocks_.size()) blocks_.emplace_back(PhaseLog(array_, shortcuts_), ReadRaces(array_, roles_, true));
     return blocks_[slot];
 }
 
 void ArrayChecks::block_begins(u32 slot) {
     if (slot >= blocks_.size()) return;
     PerBlock& block = blocks_[slot];
+    block.log.clear();
     block.reads.clear();
     block.lists.clear();
     block.writes.clear();
 }
 
 void ArrayChecks::block_synced(u32 slot) {
-    if (slot < blocks_.size()) blocks_[slot].reads.clear();
+    if (slot >= blocks_.size()) return;
+    blocks_[slot].log.clear();
+    blocks_[slot].reads.clear();
 }
 
 void ArrayChecks::accessed(const WarpPlace& warp, const WarpAccess& access, const BlockOrdering& ordering) {
@@ -45,16 +49,35 @@ void ArrayChecks::accessed(const WarpPlace& warp, const WarpAccess& access, cons
     find_races(warp, signal, ordering);
 }
 
+u32 ArrayChecks::silent_lanes_of(const WarpAccess& access) {
+    return access.operation == Operation::Write ? silent_lanes(access, roles_.of(access), set_before_.get()) : 0;
+}
+
 void ArrayChecks::find_races(const WarpPlace& warp, const WarpAccess& access, const BlockOrdering& ordering) {
-    const bool shared = array_.space == MemorySpace::Shared;
     if (elements_) elements_->accessed(warp, access, ordering);
-    if (reads_ || shared || followed_ == Sharing::WithinBlocks) {
-        ReadRaces& reads = reads_ ? *reads_ : in_block(warp.slot).reads;
-        const bool stores = access.operation == Operation::Write;
-        const u32 silent = stores ? silent_lanes(access, roles_.of(access), set_before_.get()) : 0;
-        reads.accessed(warp, access, silent, ordering, read_races_);
+    if (reads_) return reads_->accessed(warp, access, silent_lanes_of(access), ordering, read_races_);
+    if (array_.space != MemorySpace::Shared && followed_ != Sharing::WithinBlocks) return;
+    if (PhaseLog& log = in_block(warp.slot).log; log.is_open()) {
+        // The log does not keep whether a fence came before a store.
+        const bool may_signal = access.operation != Operation::Read && access.strength != Strength::Plain;
+        const bool can_wait = !(may_signal && ordering.has_fences());
+        if (can_wait && log.add(narrowed(access), warp.first_thread, ordering.now(), access.strength)) return;
+        close_log(warp, ordering);
     }
-    if (shared && access.operation != Operation::Read) write_shared(warp, access, ordering);
+    find_races_in_block(warp, access, ordering);
+}
+
+void ArrayChecks::close_log(const WarpPlace& warp, const BlockOrdering& ordering) {
+    blocks_[warp.slot].log.close([&](const WarpAccess& access, u32 first_thread, u32 stamp) {
+        const WarpPlace earlier = {warp.slot, warp.block, ordering.warp_of(first_thread), first_thread};
+        find_races_in_block(earlier, access, ordering.barriers_at(stamp));
+    });
+}
+
+void ArrayChecks::find_races_in_block(const WarpPlace& warp, const WarpAccess& access, const BlockOrdering& ordering) {
+    blocks_[warp.slot].reads.accessed(warp, access, silent_lanes_of(access), ordering, read_races_);
+    if (array_.space == MemorySpace::Shared && access.operation != Operation::Read)
+        write_shared(warp, access, ordering);
 }
 
 void ArrayChecks::write_shared(const WarpPlace& warp, const WarpAccess& access, const BlockOrdering& ordering) {
@@ -62,22 +85,14 @@ void ArrayChecks::write_shared(const WarpPlace& warp, const WarpAccess& access, 
     const u32 size = array_.type.bytes;
     block.writes.resize(ceil_div(array_.bytes, size));
     const u32 site = block.lists.site_of(access.line);
-    u32 lanes = access.done;
-    const WriteHistory whole = WriteHistories::first({0, ordering.now(), site, 0, size});
-    if (shortcuts_ && access.bytes == size && !access.atomic() && whole != 0) {
-        for (const int shift = std::countr_zero(size); lanes != 0; lanes &= lanes - 1) {
-            WriteHistory& history = block.writes[access.offsets[first_lane(lanes)] >> shift];
-            if (!WriteHistories::is_past(history, ordering)) break;
-            history = WriteHistories::against(whole, warp.first_thread + first_lane(lanes));
-        }
-    }
-    for_each_write(warp, access, lanes, size, ordering.now(), site, [&](i64 index, const ElementWrite& write, i64 at) {
-        const auto race = block.lists.add(block.writes[index], write, size, ordering, {access, roles_}, at);
-        if (!race) return;
-        raced_.resize(block.writes.size());
-        shared_races_.add(index, !raced_[index], *race);
-        if (race->idiom == Idiom::None) raced_[index] = true;
-    });
+    for_each_write(
+        warp, access, access.done, size, ordering.now(), site, [&](i64 index, const ElementWrite& write, i64 at) {
+            const auto race = block.lists.add(block.writes[index], write, size, ordering, {access, roles_}, at);
+            if (!race) return;
+            raced_.resize(block.writes.size());
+            shared_races_.add(index, !raced_[index], *race);
+            if (race->idiom == Idiom::None) raced_[index] = true;
+        });
 }
 
 void ArrayChecks::mark(CellPages& cells) const {

@@ -6,6 +6,7 @@
 
 #include "gpu/check/access_checks.h"
 #include "gpu/check/element_recorder.h"
+#include "gpu/check/phase_log.h"
 #include "gpu/check/read_races.h"
 
 namespace gridlens::check {
@@ -20,13 +21,7 @@ public:
     void block_synced(u32 slot);
     void accessed(const WarpPlace& warp, const WarpAccess& access, const BlockOrdering& ordering);
     /// Returns false, with nothing changed, if the access needs accessed().
-    [[gnu::always_inline]] bool record_coalesced(const WarpPlace& warp, const CoalescedAccess& access,
-                                                 std::array<u64, 2> indices, const BlockOrdering& ordering) {
-        if (access.bytes != coalesced_bytes_[access.writes ? 1 : 0]) return false;
-        if (!elements_->record_coalesced(warp, access, indices, ordering)) return false;
-        if (access.writes) note_store_line(access.line);
-        return true;
-    }
+    bool record_row(const WarpPlace& warp, const RowAccess& row, const BlockOrdering& ordering);
 
     // The state so far, of an array in global memory.
     const ElementRecorder& elements() const { return *elements_; }
@@ -57,6 +52,7 @@ public:
 private:
     /// What one block in flight keeps to itself.
     struct PerBlock {
+        PhaseLog log;  ///< stands in front of the others
         ReadRaces reads;
         WriteHistories lists;
         std::vector<WriteHistory> writes;
@@ -67,6 +63,10 @@ private:
     /// Taking 1 away makes "none" the highest.
     void note_store_line(u32 line) { store_line_ = std::min(store_line_ - 1, line - 1) + 1; }
     void find_races(const WarpPlace& warp, const WarpAccess& access, const BlockOrdering& ordering);
+    /// Looks for the races that a barrier rules out.
+    void find_races_in_block(const WarpPlace& warp, const WarpAccess& access, const BlockOrdering& ordering);
+    void close_log(const WarpPlace& warp, const BlockOrdering& ordering);
+    u32 silent_lanes_of(const WarpAccess& access);
     void write_shared(const WarpPlace& warp, const WarpAccess& access, const BlockOrdering& ordering);
 
     const Array& array_;
@@ -74,8 +74,7 @@ private:
     std::shared_ptr<const ByteSet> set_before_;  ///< before the launch; null if all bytes were
     Sharing followed_;
     bool shortcuts_;
-    /// The lane's size that record_coalesced() accepts, in a load and in a store.
-    std::array<u32, 2> coalesced_bytes_{};
+    std::array<bool, 3> takes_rows_{};  ///< by Operation: whether record_row() may
     std::mutex absorbing_;
     AccessChecks readers_;
     u32 store_line_ = 0;
@@ -91,5 +90,23 @@ private:
     WriteRaceTally shared_races_;
     std::vector<bool> raced_;
 };
+
+[[gnu::always_inline]] inline bool ArrayChecks::record_row(const WarpPlace& warp, const RowAccess& row,
+                                                           const BlockOrdering& ordering) {
+    if (!takes_rows_[static_cast<u8>(row.operation)]) return false;
+    if (elements_) {
+        if (!elements_->record_row(warp, row, ordering)) return false;
+    } else if (array_.space == MemorySpace::Shared) {
+        PhaseLog& log = in_block(warp.slot).log;
+        if (!log.is_open()) return false;
+        if (!log.add(row, warp.first_thread, ordering.now(), row.strength())) {
+            close_log(warp, ordering);
+            return false;
+        }
+    }
+    (row.reads() ? loads_ : stores_).interrupt();
+    if (row.operation == Operation::Write) note_store_line(row.line);
+    return true;
+}
 
 }  // namespace gridlens::check

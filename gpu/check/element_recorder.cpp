@@ -1,6 +1,7 @@
 #include "gpu/check/element_recorder.h"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 namespace gridlens::check {
@@ -46,47 +47,13 @@ void ElementRecorder::read_again(ElementCell& cell, u32 count, u32 reader, u32 s
     note_sharing(cell);
 }
 
-// A run's threads are all of one warp, so whatever holds for its first cell and the first lane holds for the others.
-[[gnu::always_inline]] inline bool ElementRecorder::record_run(const WarpPlace& warp, const WarpAccess& access,
-                                                               u32 lane, u64 index, const BlockOrdering& ordering) {
-    ElementCell* const run = cells_->run(index);
-    if (run == nullptr) return false;
-    const u32 thread = warp.first_thread + lane;
-    if (access.operation == Operation::Read) {
-        read_cell(*run, run_cells, thread + 1, warp.sm, ordering);
-        return true;
-    }
-    const WriteHistory first =
-        WriteHistories::first({0, ordering.now(), lists_.site_of(access.line), 0, element_bytes_, access.atomic()});
-    if (run->writer != 0 || first == 0) return false;
-    write_first(*run, run_cells, thread + 1, first, ordering);
-    return true;
-}
-
 void ElementRecorder::accessed(const WarpPlace& warp, const WarpAccess& access, const BlockOrdering& ordering) {
-    const bool reads = access.operation == Operation::Read;
-    has_histories_ |= !reads;
-    const auto take_lanes = [&](u32 lanes) {
-        if (lanes != 0) reads ? read(warp, access, lanes, ordering) : write(warp, access, lanes, ordering);
-    };
-    if (!settings_.shortcuts || access.bytes != element_bytes_) return take_lanes(representative_lanes(access));
-    // Lanes must be taken in order, so those before a run go first.
-    u32 left = access.adjacent ? ~0U : representative_lanes(access);
-    for (u32 lane = 0; lane < warp_size; lane += run_cells) {
-        const u32 half = 0xffffU << lane;
-        if ((left & half) != half) continue;
-        if (!access.adjacent && reads && has_stride(access, lane, 0)) {
-            // Two readers tell all that more would.
-            left &= ~half | 3U << lane;
-            continue;
-        }
-        const u64 index = static_cast<u64>(access.offsets[lane]) >> std::countr_zero(access.bytes);
-        if (index % run_cells != 0 || !(access.adjacent || has_stride(access, lane, access.bytes))) continue;
-        const u32 before = left & ((1U << lane) - 1);
-        take_lanes(before);
-        left &= ~(before | (record_run(warp, access, lane, index, ordering) ? half : 0));
-    }
-    take_lanes(left);
+    if (settings_.shortcuts && access.bytes == element_bytes_ &&
+        access.atomic() == (access.operation == Operation::Atomic) && whole_elements_ >> 32 == 0 &&
+        record_row(warp, narrowed(access), ordering))
+        return;
+    const u32 lanes = representative_lanes(access);
+    access.operation == Operation::Read ? read(warp, access, lanes, ordering) : write(warp, access, lanes, ordering);
 }
 
 template <class Each>
@@ -106,38 +73,92 @@ template <class Each>
     }
 }
 
-[[gnu::noinline]] bool ElementRecorder::record_unaligned(const WarpPlace& warp, std::array<u64, 2> indices,
-                                                         WriteHistory first, const BlockOrdering& ordering) {
-    u32 writers = 0;
-    for (u32 half = 0; first != 0 && half < 2; ++half)
-        for_each_of_half(indices[half],
-                         [&writers](const ElementCell& cell, u32 /*count*/, u32 /*lane*/) { writers |= cell.writer; });
-    if (writers != 0) return false;
-    for (u32 half = 0; half < 2; ++half) {
-        const u32 visitor = warp.first_thread + half * half_lanes + 1, sm = warp.sm;
-        if (first == 0) {
-            for_each_of_half(indices[half], [&](ElementCell& cell, u32 count, u32 lane) __attribute__((always_inline)) {
-                read_cell(cell, count, visitor + lane, sm, ordering);
-            });
-        } else {
-            for_each_of_half(indices[half], [&](ElementCell& cell, u32 count, u32 lane) __attribute__((always_inline)) {
-                write_first(cell, count, visitor + lane, first, ordering);
-            });
-        }
+void ElementRecorder::read_row(const WarpPlace& warp, const RowAccess& row, const BlockOrdering& ordering) {
+    // Copies, because the compiler must assume that a store to a cell changes any other u32.
+    const u32 first_reader = warp.first_thread + 1, sm = warp.sm;
+    u32 left = row.lanes;
+    for (u32 first = 0; row.spacing != Spacing::Scattered && first < warp_size; first += half_lanes) {
+        if (row.half_from(first) != whole_half) continue;
+        left &= ~(whole_half << first);
+        // Two readers of one element tell all that more would.
+        if (row.spacing == Spacing::Same) left |= 3U << first;
+        if (row.spacing == Spacing::Same) continue;
+        for_each_of_half(row.places[first], [&](ElementCell& cell, u32 count, u32 lane) __attribute__((always_inline)) {
+            read_cell(cell, count, first_reader + first + lane, sm, ordering);
+        });
     }
+    CellPages& cells = *cells_;
+    for (const u32 lane : EachLane(left)) read_cell(cells.at(row.places[lane]), 1, first_reader + lane, sm, ordering);
+}
+
+u32 ElementRecorder::write_row(const WarpPlace& warp, const RowAccess& row, WriteHistory first,
+                               const BlockOrdering& ordering) {
+    const u32 first_thread = warp.first_thread;
+    u32 left = row.lanes;
+    for (u32 lane = 0; row.spacing == Spacing::Adjacent && lane < warp_size; lane += half_lanes) {
+        if (row.half_from(lane) != whole_half) break;
+        u32 writers = 0;
+        for_each_of_half(row.places[lane],
+                         [&writers](const ElementCell& cell, u32 /*count*/, u32 /*lane*/) { writers |= cell.writer; });
+        if (writers != 0) break;
+        for_each_of_half(row.places[lane], [&](ElementCell& cell, u32 count, u32 step) __attribute__((always_inline)) {
+            write_first(cell, count, first_thread + lane + step + 1, first, ordering);
+        });
+        left &= ~(whole_half << lane);
+    }
+    for (CellPages& cells = *cells_; left != 0; left &= left - 1) {
+        const u32 lane = first_lane(left), thread = first_thread + lane;
+        ElementCell& cell = cells.at(row.places[lane]);
+        if (cell.writer == 0) {
+            write_first(cell, 1, thread + 1, first, ordering);
+            continue;
+        }
+        WriteHistory history = history_of(cell);
+        const u64 at = u64{lane} * row.bytes;
+        const bool changes = !same_bytes(row.before + at, row.values + at, row.bytes);
+        if (!WriteHistories::rewrite(history, WriteHistories::against(first, thread), changes)) break;
+        // The thread has written the element before, so its cell knows of it.
+        set_history(cell, history);
+    }
+    return left;
+}
+
+u32 ElementRecorder::update_row(const WarpPlace& warp, const RowAccess& row, WriteHistory first,
+                                const BlockOrdering& ordering) {
+    constexpr u32 crowded = ElementCell::several_writers | ElementCell::several_blocks;
+    const u32 first_thread = warp.first_thread;
+    u32 left = row.lanes;
+    for (CellPages& cells = *cells_; left != 0; left &= left - 1) {
+        const u32 thread = first_thread + first_lane(left);
+        ElementCell& cell = cells.at(row.places[first_lane(left)]);
+        if (cell.writer == 0) {
+            write_first(cell, 1, thread + 1, first, ordering);
+            continue;
+        }
+        const WriteHistory old = history_of(cell);
+        WriteHistory history = old;
+        if (!lists_.add_atomic(history, WriteHistories::against(first, thread), ordering)) break;
+        if ((cell.flags & crowded) != crowded || cell.writer > thread || history != old)
+            note_writer(cell, thread + 1, history, ordering);
+    }
+    return left;
+}
+
+bool ElementRecorder::record_writes(const WarpPlace& warp, const RowAccess& row, WriteHistory first,
+                                    const BlockOrdering& ordering) {
+    const bool atomic = row.operation == Operation::Atomic;
+    const u32 lowest = first_lane(row.lanes), highest = std::bit_width(row.lanes) - 1;
+    // A few lanes may stand for all of a store to one element.
+    if (!atomic && lowest != highest && row.places[lowest] == row.places[highest]) return false;
+    const u32 left = atomic ? update_row(warp, row, first, ordering) : write_row(warp, row, first, ordering);
+    if (left == row.lanes) return false;
+    if (left != 0) write(warp, widened(row), left, ordering);
     return true;
 }
 
 void ElementRecorder::read(const WarpPlace& warp, const WarpAccess& access, u32 lanes, const BlockOrdering& ordering) {
-    // Copies, because the compiler must assume that a store to a cell changes any other u32.
     const u32 first_reader = warp.first_thread + 1, sm = warp.sm, bytes = access.bytes, size = element_bytes_;
     CellPages& cells = *cells_;
-    if (settings_.shortcuts && bytes == size) {
-        const int shift = std::countr_zero(size);
-        for (const u32 lane : EachLane(lanes))
-            read_cell(cells.at(access.offsets[lane] >> shift), 1, first_reader + lane, sm, ordering);
-        return;
-    }
     for (const u32 lane : EachLane(lanes)) {
         const IndexRange range = covered(access.offsets[lane], bytes, size);
         for (i64 index = range.first; index <= range.last; ++index)
@@ -145,35 +166,30 @@ void ElementRecorder::read(const WarpPlace& warp, const WarpAccess& access, u32 
     }
 }
 
+void ElementRecorder::note_writer(ElementCell& cell, u32 writer, WriteHistory history, const BlockOrdering& ordering) {
+    note_access(cell, 1, true, ordering);
+    if (cell.writer == 0) {
+        ++written_;
+    } else if (cell.writer != writer && (cell.flags & ElementCell::several_writers) == 0) {
+        cell.flags |= ElementCell::several_writers;
+        ++several_writers_;
+    }
+    if (cell.writer == 0 || writer < cell.writer) cell.writer = writer;
+    set_history(cell, history);
+    note_sharing(cell);
+}
+
 void ElementRecorder::write(const WarpPlace& warp, const WarpAccess& access, u32 lanes, const BlockOrdering& ordering) {
     const u32 size = element_bytes_, stamp = ordering.now(), site = lists_.site_of(access.line);
-    CellPages& cells = *cells_;
-    const WriteHistory whole = WriteHistories::first({0, stamp, site, 0, size, access.atomic()});
-    if (settings_.shortcuts && access.bytes == size && whole != 0) {
-        for (const int shift = std::countr_zero(size); lanes != 0; lanes &= lanes - 1) {
-            ElementCell& cell = cells.at(access.offsets[first_lane(lanes)] >> shift);
-            if (cell.writer != 0) break;
-            write_first(cell, 1, warp.first_thread + first_lane(lanes) + 1, whole, ordering);
-        }
-    }
+    has_histories_ = true;
     for_each_write(warp, access, lanes, size, stamp, site, [&](i64 index, const ElementWrite& write, i64 at) {
-        ElementCell& cell = cells.at(index);
-        const u32 writer = write.thread + 1;
-        note_access(cell, 1, true, ordering);
+        ElementCell& cell = cells_->at(index);
         WriteHistory history = history_of(cell);
         if (const auto race = lists_.add(history, write, size, ordering, {access, roles_}, at)) {
             races_.add(index, (cell.flags & ElementCell::raced) == 0, *race);
             if (race->idiom == Idiom::None) cell.flags |= ElementCell::raced;
         }
-        if (cell.writer == 0) {
-            ++written_;
-        } else if (cell.writer != writer && (cell.flags & ElementCell::several_writers) == 0) {
-            cell.flags |= ElementCell::several_writers;
-            ++several_writers_;
-        }
-        if (cell.writer == 0 || writer < cell.writer) cell.writer = writer;
-        set_history(cell, history);
-        note_sharing(cell);
+        note_writer(cell, write.thread + 1, history, ordering);
     });
 }
 

@@ -21,10 +21,8 @@ public:
     ElementRecorder(const Array& array, const BufferUse& earlier, LaunchSettings settings, AccessRoles& roles);
 
     void accessed(const WarpPlace& warp, const WarpAccess& access, const BlockOrdering& ordering);
-    /// `indices` are those of the halves' first elements. Returns false, with no cell changed, if the access needs
-    /// accessed().
-    bool record_coalesced(const WarpPlace& warp, const CoalescedAccess& access, std::array<u64, 2> indices,
-                          const BlockOrdering& ordering);
+    /// Returns false, with no cell changed, if the access needs accessed().
+    bool record_row(const WarpPlace& warp, const RowAccess& row, const BlockOrdering& ordering);
 
     /// The cells so far.
     ElementCell cell(u64 index) const;
@@ -48,12 +46,14 @@ public:
     bool passed_between_blocks() const { return passed_between_blocks_; }
 
 private:
-    /// Records the half of a warp from `lane` on, whose elements are one run. False if the run has to be spread out.
-    bool record_run(const WarpPlace& warp, const WarpAccess& access, u32 lane, u64 index,
-                    const BlockOrdering& ordering);
-    /// The slower path of record_coalesced(), for any alignment. `first` is as for write_first(), or 0 for a load.
-    bool record_unaligned(const WarpPlace& warp, std::array<u64, 2> indices, WriteHistory first,
-                          const BlockOrdering& ordering);
+    void read_row(const WarpPlace& warp, const RowAccess& row, const BlockOrdering& ordering);
+    // These two take lanes in their order while no race is possible, and return the other lanes. `first` is as for
+    // write_first().
+    u32 write_row(const WarpPlace& warp, const RowAccess& row, WriteHistory first, const BlockOrdering& ordering);
+    u32 update_row(const WarpPlace& warp, const RowAccess& row, WriteHistory first, const BlockOrdering& ordering);
+    bool record_writes(const WarpPlace& warp, const RowAccess& row, WriteHistory first, const BlockOrdering& ordering);
+    /// The two runs that a whole warp is on; nulls if there are no such.
+    std::array<ElementCell*, 2> aligned_runs(const RowAccess& row);
     /// Calls `each(cell, count, lane)` for the runs or single cells of the 16 elements from `index` on.
     template <class Each>
     void for_each_of_half(u64 index, const Each& each);
@@ -66,6 +66,8 @@ private:
     /// Records a write to a cell that has no writer yet. `first` is WriteHistories::first() of such a write by thread
     /// 0.
     void write_first(ElementCell& cell, u32 count, u32 writer, WriteHistory first, const BlockOrdering& ordering);
+    /// Follows a write that has changed the cell's history to `history`.
+    void note_writer(ElementCell& cell, u32 writer, WriteHistory history, const BlockOrdering& ordering);
     void note_access(ElementCell& cell, u32 count, bool writes, const BlockOrdering& ordering);
     bool merge_cell(ElementCell& cell, u32 count, const ElementCell& other);
 
@@ -85,7 +87,7 @@ private:
     bool has_histories_ = false, shared_by_blocks_ = false, passed_between_blocks_ = false;
 };
 
-// The steps below are the innermost of every run. They are inline so that Recorder::record_coalesced() is one function.
+// The steps below are the innermost of every run. They are inline so that Recorder::record_row() is one function.
 
 inline constexpr int flag_bits = 6;
 inline constexpr u32 real_flags = (1U << flag_bits) - 1;
@@ -114,8 +116,10 @@ inline bool is_blank(const ElementCell& cell) { return (cell.writer | cell.reade
     }
     constexpr u32 crowded = ElementCell::several_readers | ElementCell::several_blocks;
     if ((cell.flags & crowded) == crowded && cell.reader <= reader) return;
-    if (settings_.shortcuts && cell.writer == 0 && cell.reader - 1 < reader - 1 && ordering.in_block(cell.reader - 1)) {
+    if (settings_.shortcuts && cell.reader == reader) return;
+    if (settings_.shortcuts && cell.writer == 0 && ordering.in_block(cell.reader - 1)) {
         cell.flags |= ElementCell::several_readers;
+        cell.reader = std::min(cell.reader, reader);
         return;
     }
     read_again(cell, count, reader, sm, ordering);
@@ -133,31 +137,37 @@ inline bool is_blank(const ElementCell& cell) { return (cell.writer | cell.reade
     if (!alone) note_sharing(cell);
 }
 
-[[gnu::always_inline]] inline bool ElementRecorder::record_coalesced(const WarpPlace& warp,
-                                                                     const CoalescedAccess& access,
-                                                                     std::array<u64, 2> indices,
-                                                                     const BlockOrdering& ordering) {
-    WriteHistory first = 0;
-    if (access.writes) {
-        first = WriteHistories::first({0, ordering.now(), lists_.site_of(access.line)});
-        const bool overlap = indices[1] - indices[0] + half_lanes - 1 < 2 * half_lanes - 1;
-        if (first == 0 || overlap) return false;
-        has_histories_ = true;
-    }
-    if ((indices[0] | indices[1]) % half_lanes != 0) return record_unaligned(warp, indices, first, ordering);
-    ElementCell* const low = cells_->run(indices[0]);
-    const bool follows = indices[1] == indices[0] + half_lanes && indices[1] % CellPages::page_cells != 0;
-    ElementCell* const high = low == nullptr ? nullptr : follows ? low + 1 : cells_->run(indices[1]);
-    if (high == nullptr) return record_unaligned(warp, indices, first, ordering);
+[[gnu::always_inline]] inline std::array<ElementCell*, 2> ElementRecorder::aligned_runs(const RowAccess& row) {
+    const u32 low = row.places[0], high = row.places[half_lanes];
+    if (row.spacing != Spacing::Adjacent || row.lanes != ~0U || (low | high) % half_lanes != 0) return {};
+    ElementCell* const run = cells_->run(low);
+    if (run == nullptr) return {};
+    return {run, high == low + half_lanes && high % CellPages::page_cells != 0 ? run + 1 : cells_->run(high)};
+}
+
+// A run's threads are all of one warp, so whatever holds for its first cell and the first lane holds for the others.
+[[gnu::always_inline]] inline bool ElementRecorder::record_row(const WarpPlace& warp, const RowAccess& row,
+                                                               const BlockOrdering& ordering) {
+    if (row.bytes != element_bytes_) return false;
+    const auto [low, high] = aligned_runs(row);
     const u32 visitor = warp.first_thread + 1;
-    if (access.writes) {
-        if ((low->writer | high->writer) != 0) return false;
-        write_first(*low, half_lanes, visitor, first, ordering);
-        write_first(*high, half_lanes, visitor + half_lanes, first, ordering);
-    } else {
+    if (row.reads()) {
+        if (high == nullptr) {
+            read_row(warp, row, ordering);
+            return true;
+        }
         read_cell(*low, half_lanes, visitor, warp.sm, ordering);
         read_cell(*high, half_lanes, visitor + half_lanes, warp.sm, ordering);
+        return true;
     }
+    const WriteHistory first = WriteHistories::first(
+        {.stamp = ordering.now(), .site = lists_.site_of(row.line), .atomic = row.operation == Operation::Atomic});
+    if (first == 0) return false;
+    has_histories_ = true;
+    if (high == nullptr || high == low || (low->writer | high->writer) != 0)
+        return record_writes(warp, row, first, ordering);
+    write_first(*low, half_lanes, visitor, first, ordering);
+    write_first(*high, half_lanes, visitor + half_lanes, first, ordering);
     return true;
 }
 

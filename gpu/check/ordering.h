@@ -77,6 +77,22 @@ public:
     bool before_barrier(u32 stamp) const { return stamp < barrier_; }
     bool in_block(u32 thread) const { return thread - first_thread_ < threads_; }
     u32 warp_of(u32 thread) const { return (thread - first_thread_) / warp_size; }
+    /// 0 for the same thread, 1 for its warp, 2 for its block and 3 for another block. `later` is in this block.
+    u32 distance(u32 earlier, u32 later) const {
+        const u32 rank = earlier - first_thread_, apart = rank ^ (later - first_thread_);
+        return (u32{apart != 0} + u32{apart >= warp_size}) | (0U - u32{rank >= threads_}) % 4;
+    }
+    bool has_fences() const { return !fences_.empty(); }
+    /// Whether signal() may have anything to do.
+    bool may_hand_on() const { return has_fences() || !handoffs_->empty(); }
+    /// The ordering at an earlier time since the latest barrier, without __syncwarp() and fences.
+    BlockOrdering barriers_at(u32 stamp) const {
+        BlockOrdering earlier;
+        earlier.reset(first_thread_, threads_, *handoffs_);
+        earlier.now_ = stamp;
+        earlier.barrier_ = barrier_;
+        return earlier;
+    }
     bool has_fenced(u32 thread) const { return !fences_.empty() && fences_[thread - first_thread_].to_block != 0; }
 
     // In the functions below, the thread `earlier` did something at `stamp`, and `later` is a thread of this block.

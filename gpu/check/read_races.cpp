@@ -30,11 +30,6 @@ void set_example(Fault& fault, u64 index, const ElementAccess& read, const Eleme
     fault.evidence.is_volatile = read.strength == Strength::Volatile;
 }
 
-constexpr std::size_t most_deferred = 1 << 16, most_holders = 1 << 14;
-
-// The parts of a holder. The low bits of their ranks tell a block's threads apart.
-constexpr u32 holder_thread = 1023, holder_several = 1024, holder_wrote = 2048, holder_round = 4096;
-
 bool may_race(const ElementAccess& a, const ElementAccess& b) {
     return (a.operation == Operation::Read) != (b.operation == Operation::Read) && a.begin < b.end && b.begin < a.end &&
            !(a.atomic() && b.atomic());
@@ -116,112 +111,44 @@ void ReadRaceTally::add_idiom(Idiom idiom, u64 index, const ElementAccess& read,
     set_example(*idiom_, index, read, write);
 }
 
-ReadRaces::ReadRaces(const Array& array, AccessRoles& roles, bool one_block, bool shortcuts)
+ReadRaces::ReadRaces(const Array& array, AccessRoles& roles, bool one_block)
     : roles_(roles),
       element_bytes_(std::max(array.type.bytes, 1U)),
       elements_(ceil_div(array.bytes, element_bytes_)),
-      one_block_(one_block),
-      may_defer_(one_block && array.bytes >> 32 == 0),
-      shortcuts_(shortcuts) {}
+      one_block_(one_block) {}
 
-ReadRaces::DeferredAccess::DeferredAccess(const WholeAccess& whole, const WarpAccess& access) : WholeAccess(whole) {
-#pragma GCC unroll 8
-    for (u32 lane = 0; lane < warp_size; ++lane) offsets[lane] = static_cast<u32>(access.offsets[lane]);
-}
-
-bool ReadRaces::deferred_are_disjoint() {
-    if (!shortcuts_) return false;
-    holders_.resize(std::min<u64>(std::bit_ceil(elements_), most_holders));
-    if (scanned_ == 0) round_ += holder_round;
-    if (round_ == 0) {
-        std::ranges::fill(holders_, 0);
-        round_ = holder_round;
-    }
-    u32* const holders = holders_.data();
-    const u32 round = round_, size = element_bytes_;
-    const u64 kept_bits = holders_.size() - 1;
-    u32 clashes = 0;
-    for (; scanned_ < deferred_.size(); ++scanned_) {
-        const DeferredAccess& deferred = deferred_[scanned_];
-        const ElementAccess visit = deferred.visit;
-        const u32 wrote = visit.operation == Operation::Read ? 0 : holder_wrote;
-        const auto hold = [&](u64 index, u32 lane) {
-            u32& holder = holders[index & kept_bits];
-            const u32 own = round | ((visit.first_thread + lane) & holder_thread);
-            const u32 differences = holder ^ own;
-            holder = wrote | (differences >= holder_round          ? own
-                              : (differences & holder_thread) != 0 ? holder | holder_several
-                                                                   : holder);
-            clashes |= holder & holder >> 1;
-        };
-        const int shift = std::countr_zero(size);
-        for (const u32 lane : EachLane(visit.end == size ? visit.lanes : 0))
-            hold(deferred.offsets[lane] >> shift, lane);
-        for (const u32 lane : EachLane(visit.end == size ? 0 : visit.lanes)) {
-            const IndexRange range = covered(deferred.offsets[lane], visit.end, size);
-            for (i64 index = range.first; index <= range.last; ++index) hold(index, lane);
-        }
-    }
-    return (clashes & holder_several) == 0;
-}
-
-void ReadRaces::clear() {
-    for (const u32 index : used_) heads_->writable<u32>()[index] = 0;
-    used_.clear();
+void ReadRaces::forget_accesses() {
+    heads_->clear();
     pool_.clear();
-    deferred_.clear();
     free_ = 0;
-    scanned_ = 0;
-    read_ = written_ = entered_ = has_agreed_store_ = false;
+    has_agreed_store_ = false;
 }
 
 void ReadRaces::accessed(const WarpPlace& warp, const WarpAccess& access, u32 silent, const BlockOrdering& ordering,
                          ReadRaceTally& tally) {
-    const WholeAccess whole = {{{access.operation, access.strength},
-                                warp.first_thread,
-                                access.done,
-                                ordering.now(),
-                                access.line,
-                                0,
-                                access.bytes},
-                               access.instruction,
-                               silent};
-    (access.operation == Operation::Read ? read_ : written_) = true;
-    const bool defers = may_defer_ && !entered_ && deferred_.size() < most_deferred;
-    if (defers) deferred_.emplace_back(whole, access);
-    if (defers && (!(read_ && written_) || deferred_are_disjoint())) return;
-    entered_ = true;
+    if (!heads_) heads_ = std::make_unique<Heads>(elements_);
     const AccessContext context = {warp, ordering, !one_block_ && uses_cache(access) ? &cache_ : nullptr};
-    for (const DeferredAccess& deferred : deferred_) enter(deferred, deferred.offsets, context, tally);
-    deferred_.clear();
-    if (!defers) enter(whole, access.offsets, context, tally);
-    if (context.cache != nullptr) cache_.add(warp, access, ordering);
-}
-
-template <class Offsets>
-void ReadRaces::enter(const WholeAccess& whole, const Offsets& offsets, const AccessContext& context,
-                      ReadRaceTally& tally) {
-    if (!heads_) heads_ = std::make_unique<HostStore>(elements_ * sizeof(u32));
-    ElementAccess visit = whole.visit;
+    ElementAccess visit = {{access.operation, access.strength}, warp.first_thread, 0, ordering.now(), access.line};
     const bool reads = visit.operation == Operation::Read, is_strong = visit.is_strong();
     if (visit.operation != Operation::Atomic) {
-        const ptx::AccessRole& role = roles_.of(whole.instruction, visit.line);
+        const ptx::AccessRole& role = roles_.of(access);
         visit.use = role.use;
         visit.agreement = role.agreement;
         visit.signals = role.signals;
         has_agreed_store_ |= role.agreement != ptx::Agreement::None;
     }
-    for (const u32 lane : EachLane(whole.visit.lanes)) {
+    for (const u32 lane : EachLane(access.done)) {
         visit.lanes = 1U << lane;
-        visit.silent = has_lane(whole.silent, lane);
-        visit.fenced = !reads && is_strong && context.ordering.has_fenced(visit.thread());
-        for_each_covered(offsets[lane], whole.visit.end, element_bytes_, [&](i64 index, u32 begin, u32 end) {
+        visit.silent = has_lane(silent, lane);
+        visit.fenced = !reads && is_strong && ordering.has_fenced(visit.thread());
+        for_each_covered(access.offsets[lane], access.bytes, element_bytes_, [&](i64 index, u32 begin, u32 end) {
             visit.begin = begin;
             visit.end = end;
-            visit.reads_back = reads && has_agreed_store_ && reads_back(heads_->writable<u32>()[index], visit);
+            visit.reads_back = reads && has_agreed_store_ && reads_back((*heads_)[index], visit);
             add(index, visit, context, tally);
         });
     }
+    if (context.cache != nullptr) cache_.add(warp, access, ordering);
 }
 
 bool ReadRaces::reads_back(u32 head, const ElementAccess& read) const {
@@ -236,8 +163,8 @@ bool ReadRaces::reads_back(u32 head, const ElementAccess& read) const {
 
 void ReadRaces::add(u64 index, const ElementAccess& visit, const AccessContext& context, ReadRaceTally& tally) {
     const BlockOrdering& ordering = context.ordering;
-    u32& head = heads_->writable<u32>()[index];
-    if (head == 0) used_.push_back(static_cast<u32>(index));
+    u32& head = (*heads_)[index];
+    if (head == 0) heads_->used.push_back(static_cast<u32>(index));
     bool merged = false, has_other_warp = false, has_other_block = false;
     for (u32* link = &head; *link != 0;) {
         ElementAccess& old = pool_[*link - 1];

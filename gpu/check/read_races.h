@@ -6,6 +6,7 @@
 
 #include "gpu/check/idioms.h"
 #include "gpu/check/ordering.h"
+#include "gpu/record/recycled_store.h"
 
 namespace gridlens::check {
 
@@ -97,50 +98,42 @@ class ReadRaces {
 public:
     /// `one_block` promises that clear() is called at each barrier, and before another block comes.
     /// `roles` must outlive the check.
-    ReadRaces(const Array& array, AccessRoles& roles, bool one_block, bool shortcuts);
+    ReadRaces(const Array& array, AccessRoles& roles, bool one_block);
 
     /// `silent` has the silent_lanes() of a store.
     void accessed(const WarpPlace& warp, const WarpAccess& access, u32 silent, const BlockOrdering& ordering,
                   ReadRaceTally& tally);
 
     /// Forgets every access.
-    void clear();
+    void clear() {
+        if (heads_ && !heads_->used.empty()) forget_accesses();
+    }
 
 private:
-    /// One access by a warp.
-    struct WholeAccess {
-        ElementAccess visit;  ///< `end` is each lane's number of bytes
-        const ptx::Instruction* instruction = nullptr;
-        u32 silent = 0;
+    /// For each element, where its list begins.
+    struct Heads {
+        explicit Heads(u64 elements) : store(elements * sizeof(u32)) {}
+        ~Heads() { clear(); }
+        u32& operator[](u64 index) { return store.writable<u32>()[index]; }
+        void clear() {
+            for (const u32 index : used) (*this)[index] = 0;
+            used.clear();
+        }
+
+        BlankStore store;
+        std::vector<u32> used;  ///< the elements that have a list
     };
 
-    /// Between two barriers an array is mostly only read or only written, or else each written element is left to one
-    /// thread. Until that fails, accesses are just noted.
-    struct DeferredAccess : WholeAccess {
-        DeferredAccess(const WholeAccess& whole, const WarpAccess& access);
-
-        std::array<u32, warp_size> offsets;
-    };
-
-    /// Goes on through `deferred_`. False if an element may have been written and have had two visitors.
-    bool deferred_are_disjoint();
-    template <class Offsets>
-    void enter(const WholeAccess& whole, const Offsets& offsets, const AccessContext& context, ReadRaceTally& tally);
+    void forget_accesses();
     bool reads_back(u32 head, const ElementAccess& read) const;
     void add(u64 index, const ElementAccess& visit, const AccessContext& context, ReadRaceTally& tally);
 
     AccessRoles& roles_;
     u32 element_bytes_;
     u64 elements_;
-    bool one_block_, may_defer_, shortcuts_, read_ = false, written_ = false, entered_ = false;
-    bool has_agreed_store_ = false;
-    CachedLines cache_;  ///< kept only across blocks
-    std::vector<DeferredAccess> deferred_;
-    std::size_t scanned_ = 0;           ///< how many of `deferred_` deferred_are_disjoint() has been through
-    std::vector<u32> holders_;          ///< by an index's low bits: the round, two flags and a thread
-    u32 round_ = 0;                     ///< changes at each clear()
-    std::unique_ptr<HostStore> heads_;  ///< a u32 for each element; made on first use
-    std::vector<u32> used_;             ///< the elements that have a list
+    bool one_block_, has_agreed_store_ = false;
+    CachedLines cache_;             ///< kept only across blocks
+    std::unique_ptr<Heads> heads_;  ///< made on first use
     std::vector<ElementAccess> pool_;
     u32 free_ = 0;
 };

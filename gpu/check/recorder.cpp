@@ -67,26 +67,20 @@ void Recorder::accessed(const WarpPlace& warp, const WarpAccess& access) {
     if (warp.first_thread == 0 && alike_) watch_first_warp(warp, access);
 }
 
-bool Recorder::record_coalesced(const WarpPlace& warp, const CoalescedAccess& access) {
-    ArrayChecks* const array = arrays_[access.array].get();
-    if (array == nullptr || warp.first_thread == 0 || !threads_.can_record_coalesced(warp, access.writes)) return false;
-    const int shift = std::countr_zero(access.bytes);
-    const std::array indices = {access.offsets[0] >> shift, access.offsets[1] >> shift};
-    const u64 bytes = u64{access.bytes} * half_lanes;
-    SetBytes* const set = set_.partly_set(access.array);
-    if (set != nullptr &&
-        (access.writes ? set_.has_padding(access.array)
-                       : !set->has_all(access.offsets[0], bytes) || !set->has_all(access.offsets[1], bytes)))
-        return false;
-    if (!array->record_coalesced(warp, access, indices, orderings_[warp.slot])) return false;
-    if (set != nullptr && access.writes) {
-        set->add(access.offsets[0], bytes);
-        set->add(access.offsets[1], bytes);
-    }
-    // Nothing is followed in such an array.
-    missed_sharing_ |= array->elements().sharing() != Sharing::None;
-    threads_.record_coalesced(warp, access, indices);
-    return true;
+void Recorder::record_row(const WarpPlace& warp, const RowAccess& row) {
+    ArrayChecks* const array = arrays_[row.array].get();
+    const BlockOrdering& ordering = orderings_[warp.slot];
+    const bool is_watched = row.operation == Operation::Atomic  ? ordering.may_hand_on()
+                            : row.operation == Operation::Write ? warp.first_thread == 0
+                                                                : false;
+    if (array == nullptr || is_watched || !array->record_row(warp, row, ordering)) return record_widened(warp, row);
+    threads_.record_row(warp, row, setup_.arrays[row.array]);
+    if (set_.record_row(warp.slot, row)) met_unset(warp);
+    missed_sharing_ |= array->missed_sharing();
+}
+
+[[gnu::noinline]] void Recorder::record_widened(const WarpPlace& warp, const RowAccess& row) {
+    accessed(warp, widened(row));
 }
 
 void Recorder::met_unset(const WarpPlace& warp) {

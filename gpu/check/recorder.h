@@ -53,9 +53,8 @@ public:
         threads_.warp_ends(warp, lines, lanes);
     }
 
-    /// A quicker accessed(), to call before the access is done. Returns false, with nothing changed, if the access
-    /// needs accessed() after all.
-    bool record_coalesced(const WarpPlace& warp, const CoalescedAccess& access);
+    /// A quicker accessed().
+    void record_row(const WarpPlace& warp, const RowAccess& row);
 
     // The state so far.
     const ThreadRecorder& threads() const { return threads_; }
@@ -95,6 +94,7 @@ public:
 private:
     ArrayChecks& checks(u32 array) { return arrays_[array] ? *arrays_[array] : begin_checks(array); }
     ArrayChecks& begin_checks(u32 array);
+    void record_widened(const WarpPlace& warp, const RowAccess& row);
     void watch_first_warp(const WarpPlace& warp, const WarpAccess& access);
 
     RecorderSetup setup_;

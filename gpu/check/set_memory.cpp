@@ -30,6 +30,7 @@ SetMemory::State& SetMemory::state_of(u32 array) {
     used_.push_back(array);
     State& state = *(states_[array] = std::make_unique<State>());
     if (first_[array] && !first_[array]->full()) state.global.emplace(first_[array]);
+    state.is_shared = arrays_[array].space == MemorySpace::Shared;
     const ValueType& type = arrays_[array].type;
     u32 end = 0;
     for (const Scalar& scalar : type.scalars) {
@@ -40,12 +41,29 @@ SetMemory::State& SetMemory::state_of(u32 array) {
     return state;
 }
 
-SetBytes* SetMemory::find(u32 slot, u32 array) {
-    State& state = state_of(array);
-    if (arrays_[array].space != MemorySpace::Shared) return partly_set(array);
-    while (slot >= state.shared.size())
-        state.shared.emplace_back(std::make_shared<ByteSet>(arrays_[array].bytes, false));
-    return state.shared[slot].full() ? nullptr : &state.shared[slot];
+void SetMemory::add_blocks(u32 slot, u32 array) {
+    std::vector<SetBytes>& sets = states_[array]->shared;
+    while (slot >= sets.size()) sets.emplace_back(std::make_shared<ByteSet>(arrays_[array].bytes, false));
+}
+
+[[gnu::always_inline]] inline bool SetMemory::settles(SetBytes& set, const RowAccess& row) {
+    if (row.spacing == Spacing::Scattered) return false;
+    const bool stores = row.operation == Operation::Write;
+    if (stores && has_padding(row.array)) return false;
+    for (u32 lane = 0; lane < warp_size; lane += half_lanes) {
+        const u32 lanes = row.half_from(lane);
+        if (lanes == 0) continue;
+        const u32 lowest = first_lane(lanes), highest = std::bit_width(lanes) - 1;
+        const u64 first = row.places[lane + lowest], count = row.places[lane + highest] - first + 1;
+        if (stores && !std::has_single_bit((lanes >> lowest) + 1)) return false;
+        if (stores) set.add(first * row.bytes, count * row.bytes);
+        if (!stores && !set.has_all(first * row.bytes, count * row.bytes)) return false;
+    }
+    return true;
+}
+
+bool SetMemory::record_partly_set(u32 slot, SetBytes& set, const RowAccess& row) {
+    return !settles(set, row) && accessed(slot, widened(row));
 }
 
 void SetMemory::block_begins(u32 slot) {

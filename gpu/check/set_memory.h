@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "gpu/check/buffer_use.h"
+#include "gpu/check/row_access.h"
 #include "gpu/check/set_bytes.h"
-#include "gpu/record/events.h"
 
 namespace gridlens::check {
 
@@ -22,16 +22,19 @@ public:
     void block_begins(u32 slot);
     /// True if the access read bytes that were not set.
     bool accessed(u32 slot, const WarpAccess& access);
+    /// Like accessed().
+    [[gnu::always_inline]] bool record_row(u32 slot, const RowAccess& row) {
+        SetBytes* const set = find(slot, row.array);
+        return set != nullptr && record_partly_set(slot, *set, row);
+    }
 
     /// The set bytes of an array as the block in this slot sees it; null if all are set.
-    SetBytes* find(u32 slot, u32 array);
-    /// Like find(), for an array in global memory.
-    SetBytes* partly_set(u32 array) {
+    [[gnu::always_inline]] SetBytes* find(u32 slot, u32 array) {
         State& state = states_[array] ? *states_[array] : state_of(array);
-        return state.global && !state.global->full() ? &*state.global : nullptr;
+        if (!state.is_shared) return state.global && !state.global->full() ? &*state.global : nullptr;
+        if (slot >= state.shared.size()) add_blocks(slot, array);
+        return state.shared[slot].full() ? nullptr : &state.shared[slot];
     }
-    /// Whether a store to a partly_set() array may set more than its own bytes.
-    bool has_padding(u32 array) const { return !states_[array]->padding.empty(); }
 
     /// Takes over the bytes that other blocks set in `other`.
     void absorb(SetMemory& other);
@@ -45,11 +48,18 @@ private:
     };
     struct State {
         std::vector<Range> padding;  ///< of an element; all of it if the type's fields are not known
+        bool is_shared = false;
         std::optional<SetBytes> global;
         std::vector<SetBytes> shared;  ///< by slot
     };
 
     State& state_of(u32 array);
+    void add_blocks(u32 slot, u32 array);
+    /// Whether a store may set more than its own bytes.
+    bool has_padding(u32 array) const { return !states_[array]->padding.empty(); }
+    bool record_partly_set(u32 slot, SetBytes& set, const RowAccess& row);
+    /// Takes each half of the warp as one range. False if that does not settle the access.
+    bool settles(SetBytes& set, const RowAccess& row);
     void store(SetBytes& set, const WarpAccess& access);
 
     std::span<const Array> arrays_;

@@ -6,21 +6,6 @@
 #include "gpu/record/bit_words.h"
 
 namespace gridlens::check {
-namespace {
-
-/// The elements of an access that all 32 lanes did, if they make a pattern.
-std::optional<WarpPattern> pattern_of(const WarpAccess& access, u32 size, u16 buffer) {
-    const auto element = [&](u32 lane) { return static_cast<u32>(covered(access.offsets[lane], 1, size).first); };
-    if (access.adjacent && access.bytes == size) return WarpPattern{{element(0), element(0) + half_lanes}, 1, buffer};
-    const i64 stride = access.offsets[1] - access.offsets[0];
-    if (access.done != ~0U || !has_stride(access, 0, stride) || !has_stride(access, half_lanes, stride))
-        return std::nullopt;
-    const auto step = static_cast<i32>(element(1) - element(0));
-    if (i64{step} * size != stride) return std::nullopt;
-    return WarpPattern{{element(0), element(half_lanes)}, static_cast<u32>(step), buffer};
-}
-
-}  // namespace
 
 ThreadRecorder::ThreadRecorder(const LaunchShape& shape, std::shared_ptr<ThreadCells> cells, bool shortcuts)
     : warps_per_block_(shape.warps_per_block()),
@@ -38,46 +23,61 @@ void ThreadRecorder::warp_begins(const WarpPlace& warp) {
     state.pattern = {};
 }
 
-void ThreadRecorder::WarpState::reach(const WarpAccess& access, u32 lanes, u32 size, u16 number) {
-    for (u32 lane = 0; !pattern.listed && lane < warp_size; ++lane) element[lane] = pattern[lane].element;
-    if (!std::exchange(pattern.listed, true)) buffer.fill(pattern.buffer);
-    for (const u32 lane : EachLane(lanes)) {
-        const i64 index = covered(access.offsets[lane], 1, size).first;
-        element[lane] = static_cast<i32>(std::clamp<i64>(index, INT32_MIN, INT32_MAX));
-        buffer[lane] = number;
+void ThreadRecorder::WarpState::spell_out() {
+    if (std::exchange(pattern.listed, true)) return;
+    const WarpPattern even = pattern;
+    for (u32 lane = 0, steps = 0; lane < half_lanes; ++lane, steps += even.step) {
+        element[lane] = even.first[0] + steps;
+        element[half_lanes + lane] = even.first[1] + steps;
+    }
+    buffer.fill(even.buffer);
+}
+
+void ThreadRecorder::WarpState::reach(const std::array<u32, warp_size>& elements, u32 lanes, u16 number,
+                                      bool seeks_pattern) {
+    const std::array<u32, warp_size> reaching = elements;
+    if (lanes == ~0U) {
+        const u32 step = reaching[1] - reaching[0];
+        u32 gaps = 0;
+        for (u32 lane = 0, steps = 0; lane < half_lanes; ++lane, steps += step)
+            gaps |= ((reaching[lane] - steps) ^ reaching[0]) |
+                    ((reaching[half_lanes + lane] - steps) ^ reaching[half_lanes]);
+        pattern = {{reaching[0], reaching[half_lanes]}, step, number, 0, gaps != 0 || !seeks_pattern};
+        if (!pattern.listed) return;
+    }
+    spell_out();
+    for (u32 lane = 0; lane < warp_size; ++lane) {
+        const u32 fresh = lane_mask(lanes, lane);
+        element[lane] ^= (element[lane] ^ reaching[lane]) & fresh;
+        buffer[lane] ^= (buffer[lane] ^ number) & fresh;
     }
 }
 
 void ThreadRecorder::accessed(const WarpPlace& warp, const WarpAccess& access, const Array& array) {
     WarpState& state = state_of(warp);
-    const bool stores = access.operation != Operation::Read;
     state.outside |= access.outside;
-    if (array.space == MemorySpace::Shared) state.other |= access.lanes();
-    if (array.space == MemorySpace::Global) (stores ? state.wrote : state.read) |= access.done;
-    const u32 fresh = access.lanes() & ~(stores ? state.stored : state.reached);
-    if (fresh == 0 || !array.buffer) return;
-
+    const u32 fresh =
+        state.note(array, access.operation != Operation::Read, access.done, access.outside | access.misaligned);
+    if (fresh == 0) return;
     const u32 size = element_bytes(array, access);
-    const auto buffer = static_cast<u16>(*array.buffer + 1);
-    if (const auto pattern = shortcuts_ && fresh == ~0U ? pattern_of(access, size, buffer) : std::nullopt) {
-        state.pattern = *pattern;
-    } else {
-        state.reach(access, fresh, size, buffer);
-    }
-    state.reached |= fresh;
-    if (stores) state.stored |= fresh;
+    std::array<u32, warp_size> elements{};
+    for (const u32 lane : EachLane(fresh))
+        elements[lane] =
+            static_cast<u32>(std::clamp<i64>(covered(access.offsets[lane], 1, size).first, INT32_MIN, INT32_MAX));
+    state.reach(elements, fresh, static_cast<u16>(*array.buffer + 1), shortcuts_);
 }
 
-[[gnu::always_inline]] inline u8 ThreadRecorder::WarpState::flags_of(u32 lane) const {
-    const u32 flags = ThreadCell::ran | (wrote >> lane & 1) * ThreadCell::wrote |
-                      (read >> lane & 1) * ThreadCell::read | (other >> lane & 1) * ThreadCell::other |
-                      (outside >> lane & 1) * ThreadCell::out_of_bounds;
-    return static_cast<u8>(flags >> flag_shift);
+[[gnu::always_inline]] inline u32 ThreadRecorder::WarpState::flags_of(u32 lane) const {
+    const u32 flags = ThreadCell::ran | (lane_mask(wrote, lane) & ThreadCell::wrote) |
+                      (lane_mask(read, lane) & ThreadCell::read) | (lane_mask(other, lane) & ThreadCell::other) |
+                      (lane_mask(outside, lane) & ThreadCell::out_of_bounds);
+    return flags >> flag_shift;
 }
 
 ThreadActivity ThreadRecorder::WarpState::activity_of(u32 lane) const {
-    if (pattern.listed) return {element[lane], buffer[lane], flags_of(lane)};
-    return {pattern[lane].element, pattern.buffer, flags_of(lane)};
+    const auto flags = static_cast<u8>(flags_of(lane));
+    if (pattern.listed) return {static_cast<i32>(element[lane]), static_cast<u16>(buffer[lane]), flags};
+    return {pattern[lane].element, pattern.buffer, flags};
 }
 
 ThreadCell ThreadRecorder::cell_of(const WarpPlace& warp, u32 lane) const {
@@ -85,32 +85,39 @@ ThreadCell ThreadRecorder::cell_of(const WarpPlace& warp, u32 lane) const {
     return cells_->cell_of(warp.block, warp.sm, warp.warp * warp_size + lane, activity);
 }
 
-[[gnu::always_inline]] inline void ThreadRecorder::keep(const WarpPlace& warp, const WarpState& state) {
+[[gnu::always_inline]] inline void ThreadRecorder::keep(const WarpPlace& warp, WarpState& state) {
     const auto unlike_first = [](u32 lanes) { return lanes ^ (0U - (lanes & 1)); };
     const u32 unlike =
         unlike_first(state.wrote) | unlike_first(state.read) | unlike_first(state.other) | unlike_first(state.outside);
     const bool alike = shortcuts_ && (unlike & warp.lanes) == 0;
     if (alike && !state.pattern.listed) {
         WarpPattern pattern = state.pattern;
-        pattern.flags = state.flags_of(0);
+        pattern.flags = static_cast<u8>(state.flags_of(0));
         return cells_->set(warp, pattern);
     }
-    list(warp, state, alike);
+    list(warp, state);
 }
 
-void ThreadRecorder::list(const WarpPlace& warp, const WarpState& state, bool alike) {
-    std::array<ThreadActivity, warp_size> lanes;
+void ThreadRecorder::list(const WarpPlace& warp, WarpState& state) {
     const u32 threads = lane_count(warp.lanes);
-    const u8 flags = state.flags_of(0);
-    for (u32 lane = 0; lane < threads; ++lane)
-        lanes[lane] = alike ? ThreadActivity{state.element[lane], state.buffer[lane], flags} : state.activity_of(lane);
-    // A list for one thread would take it past 16 bytes.
-    if (threads == 1) return cells_->set(warp, {{static_cast<u32>(lanes[0].element)}, 0, lanes[0].buffer, flags});
+    if (threads == 1) {
+        // A list for one thread would take it past 16 bytes.
+        const ThreadActivity only = state.activity_of(0);
+        return cells_->set(warp, {{static_cast<u32>(only.element)}, 0, only.buffer, only.flags});
+    }
+    state.spell_out();
+    // The compiler makes vector code of whole words, and not of a struct's fields.
+    std::array<u32, std::size_t{2} * warp_size> words;
+    for (std::size_t lane = 0; lane < warp_size; ++lane) {
+        words[2 * lane] = state.element[lane];
+        words[2 * lane + 1] = state.buffer[lane] | state.flags_of(static_cast<u32>(lane)) << 16;
+    }
+    const auto lanes = std::bit_cast<std::array<ThreadActivity, warp_size>>(words);
     cells_->list(warp, std::span(lanes).first(threads));
 }
 
 void ThreadRecorder::warp_ends(const WarpPlace& warp, std::span<const u32> lines, std::span<const u32> lanes) {
-    const WarpState& state = state_of(warp);
+    WarpState& state = state_of(warp);
     if (keeps_) keep(warp, state);
     const u32 masked = warp.lanes & ~(state.wrote | state.read | state.other | state.outside);
     ended_ += lane_count(warp.lanes);

@@ -15,24 +15,14 @@ public:
     void printed(const WarpPlace& warp, u32 lane) { state_of(warp).other |= 1U << lane; }
     void warp_ends(const WarpPlace& warp, std::span<const u32> lines, std::span<const u32> lanes);
 
-    /// Whether record_coalesced() can stand in for accessed(): all the warp's lanes have their element already, or none
-    /// has.
-    bool can_record_coalesced(const WarpPlace& warp, bool writes) const {
-        const WarpState& state = warps_[number_of(warp)];
-        const u32 known = writes ? state.stored : state.reached;
-        return known == 0 || known == ~0U;
-    }
-    /// `indices` are those of the first element of each half.
-    [[gnu::always_inline]] void record_coalesced(const WarpPlace& warp, const CoalescedAccess& access,
-                                                 std::array<u64, 2> indices) {
+    /// Like accessed(). In a buffer, each lane is on one whole element.
+    [[gnu::always_inline]] void record_row(const WarpPlace& warp, const RowAccess& row, const Array& array) {
         WarpState& state = state_of(warp);
-        if ((access.writes ? state.stored : state.reached) == 0) {
-            state.pattern = {
-                {static_cast<u32>(indices[0]), static_cast<u32>(indices[1])}, 1, static_cast<u16>(access.array + 1)};
-        }
-        state.reached = ~0U;
-        if (access.writes) state.stored = ~0U;
-        (access.writes ? state.wrote : state.read) = ~0U;
+        const u32 fresh = state.note(array, !row.reads(), row.lanes, 0);
+        if (fresh == 0) return;
+        const auto buffer = static_cast<u16>(*array.buffer + 1);
+        if (fresh != ~0U || row.spacing == Spacing::Scattered) return state.reach(row.places, fresh, buffer, true);
+        state.pattern = {{row.places[0], row.places[half_lanes]}, static_cast<u32>(row.spacing), buffer};
     }
 
     /// The cell so far of a thread whose warp has begun, while its block is in flight.
@@ -53,19 +43,28 @@ private:
     struct WarpState : Lanes {
         WarpPattern pattern;  ///< without its flags
         // Only if the pattern is `listed`.
-        std::array<i32, warp_size> element{};
-        std::array<u16, warp_size> buffer{};
+        std::array<u32, warp_size> element{}, buffer{};
 
-        u8 flags_of(u32 lane) const;
+        /// Returns the lanes that get their element from this access.
+        [[gnu::always_inline]] u32 note(const Array& array, bool stores, u32 done, u32 blocked) {
+            if (array.space == MemorySpace::Shared) other |= done | blocked;
+            if (array.space == MemorySpace::Global) (stores ? wrote : read) |= done;
+            const u32 fresh = array.buffer ? (done | blocked) & ~(stores ? stored : reached) : 0;
+            reached |= fresh;
+            if (stores) stored |= fresh;
+            return fresh;
+        }
+        void reach(const std::array<u32, warp_size>& elements, u32 lanes, u16 number, bool seeks_pattern);
+        /// Makes the pattern `listed`.
+        void spell_out();
+        u32 flags_of(u32 lane) const;
         ThreadActivity activity_of(u32 lane) const;
-        void reach(const WarpAccess& access, u32 lanes, u32 size, u16 number);
     };
 
     std::size_t number_of(const WarpPlace& warp) const { return warp.slot * warps_per_block_ + warp.warp; }
     WarpState& state_of(const WarpPlace& warp) { return warps_[number_of(warp)]; }
-    void keep(const WarpPlace& warp, const WarpState& state);
-    /// `alike` says that all the warp's lanes have the same flags.
-    void list(const WarpPlace& warp, const WarpState& state, bool alike);
+    void keep(const WarpPlace& warp, WarpState& state);
+    void list(const WarpPlace& warp, WarpState& state);
 
     u64 warps_per_block_;
     std::shared_ptr<ThreadCells> cells_;

@@ -7,13 +7,6 @@
 namespace gridlens::check {
 namespace {
 
-/// 0 for the same thread, 1 for its warp, 2 for its block and 3 for another block.
-u32 distance(const BlockOrdering& ordering, u32 earlier, u32 later) {
-    if (earlier == later) return 0;
-    if (!ordering.in_block(earlier)) return 3;
-    return ordering.warp_of(earlier) == ordering.warp_of(later) ? 1 : 2;
-}
-
 /// Puts `write` first, and drops the writes that can show no race that it would not show too.
 void supersede(std::vector<ElementWrite>& writes, ElementWrite write, const BlockOrdering& ordering, bool is_idiom) {
     u32 distances_kept = 1;
@@ -25,7 +18,7 @@ void supersede(std::vector<ElementWrite>& writes, ElementWrite write, const Bloc
         if ((beside || (old.atomic && write.atomic)) && old.begin == write.begin && old.end == write.end) {
             // Atomics do not order each other, nor do an idiom's stores: the latest at each distance stands for the
             // rest.
-            const u32 bit = 1U << distance(ordering, old.thread, write.thread);
+            const u32 bit = 1U << ordering.distance(old.thread, write.thread);
             if ((distances_kept & bit) != 0) continue;
             distances_kept |= bit;
         } else if (!old.atomic && !write.atomic && old.thread == write.thread && old.stamp == write.stamp &&
@@ -58,16 +51,35 @@ u32 WriteHistories::find_site(u32 line) {
     return site;
 }
 
+ElementWrite WriteHistories::unpacked(WriteHistory history, u32 element_bytes) {
+    const auto field = [history](int shift, int bits) {
+        return static_cast<u32>(history >> shift) & ((1U << bits) - 1);
+    };
+    return {.thread = thread_of(history),
+            .stamp = field(stamp_shift, stamp_bits),
+            .site = field(site_shift, site_bits),
+            .begin = field(begin_shift, edge_bits),
+            .end = element_bytes - field(rest_shift, edge_bits),
+            .atomic = field(0, 1) != 0,
+            .changed = field(1, 1) != 0,
+            .contested = field(2, 1) != 0};
+}
+
+bool WriteHistories::begin_atomics(WriteHistory& history) {
+    const ElementWrite only = unpacked(history, 0);
+    if (!only.atomic || history != first(only)) return false;
+    atomics_.push_back({history});
+    history = only_atomics | (atomics_.size() - 1);
+    return true;
+}
+
 void WriteHistories::open(WriteHistory history, u32 element_bytes) {
     writes_.clear();
-    if ((history & packed) != 0) {
-        const auto field = [history](int shift, int bits) {
-            return static_cast<u32>(history >> shift) & ((1U << bits) - 1);
-        };
-        writes_.push_back({field(thread_shift, thread_bits), field(stamp_shift, stamp_bits),
-                           field(site_shift, site_bits), field(begin_shift, edge_bits),
-                           element_bytes - field(rest_shift, edge_bits), field(0, 1) != 0, field(1, 1) != 0,
-                           field(2, 1) != 0});
+    if ((history & packed) != 0) return writes_.push_back(unpacked(history, element_bytes));
+    if ((history & only_atomics) != 0) {
+        for (const WriteHistory one : atomics_[static_cast<u32>(history)]) {
+            if (one != 0) writes_.push_back(unpacked(one, element_bytes));
+        }
         return;
     }
     for (auto at = static_cast<u32>(history); at != 0;) {

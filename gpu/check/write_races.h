@@ -51,13 +51,20 @@ public:
                u64{write.thread} << thread_shift | (write.atomic ? 1 : 0);
     }
 
-    /// Whether a plain write over all of an element replaces this history, with no race: all of it was before a
-    /// barrier.
-    static bool is_past(WriteHistory history, const BlockOrdering& ordering) {
-        return history == 0 || ((history & packed) != 0 &&
-                                ordering.before_barrier(static_cast<u32>((history - packed) >> stamp_shift)) &&
-                                ordering.in_block(static_cast<u32>(history >> thread_shift) % (1U << thread_bits)));
+    // The next two are add() for common cases that have no race. `whole` is first() of the write. They return false,
+    // with nothing changed, in any other case.
+
+    /// A plain write follows one that the same thread made. `changes` says that it replaces another value.
+    static bool rewrite(WriteHistory& history, WriteHistory whole, bool changes) {
+        constexpr u64 stamps = ((u64{1} << stamp_bits) - 1) << stamp_shift;
+        constexpr u64 sites = ((u64{1} << site_bits) - 1) << site_shift;
+        const u64 differences = history ^ whole;
+        if ((differences & ~(stamps | sites | changed_bit)) != 0) return false;
+        history = whole | ((differences & stamps) != 0 ? 0 : changes ? changed_bit : history & changed_bit);
+        return true;
     }
+    /// An atomic follows nothing but atomics.
+    bool add_atomic(WriteHistory& history, WriteHistory whole, const BlockOrdering& ordering);
 
     /// Takes `thread` out of the history's low 32 bits, or puts it back in.
     static WriteHistory against(WriteHistory history, u32 thread) { return history ^ u64{thread} << thread_shift; }
@@ -68,6 +75,7 @@ public:
     /// Forgets every history.
     void clear() {
         nodes_.clear();
+        atomics_.clear();
         free_ = 0;
     }
 
@@ -78,6 +86,18 @@ private:
                          rest_shift = begin_shift + edge_bits;
     static constexpr int site_shift = rest_shift + edge_bits, stamp_shift = site_shift + site_bits;
     static constexpr u64 changed_bit = 2, packed = u64{1} << (stamp_shift + stamp_bits);
+
+    /// With this bit, the low 32 bits of a history that is not packed are a place in `atomics_`.
+    static constexpr u64 only_atomics = u64{1} << 32;
+
+    /// The latest atomic, and then the latest at each BlockOrdering::distance() from that one. Each is packed, or 0.
+    using LatestAtomics = std::array<WriteHistory, 4>;
+
+    static u32 thread_of(WriteHistory whole) {
+        return static_cast<u32>(whole) >> thread_shift & ((1U << thread_bits) - 1);
+    }
+    static ElementWrite unpacked(WriteHistory history, u32 element_bytes);
+    bool begin_atomics(WriteHistory& history);
 
     struct Node {
         ElementWrite write;
@@ -90,10 +110,27 @@ private:
     WriteHistory close(u32 element_bytes);
 
     std::vector<Node> nodes_;
+    std::vector<LatestAtomics> atomics_;
     u32 free_ = 0;
     std::vector<ElementWrite> writes_;
     std::vector<u32> lines_;  ///< by site
 };
+
+[[gnu::always_inline]] inline bool WriteHistories::add_atomic(WriteHistory& history, WriteHistory whole,
+                                                              const BlockOrdering& ordering) {
+    if (history >> 32 != only_atomics >> 32 && !begin_atomics(history)) return false;
+    LatestAtomics& latest = atomics_[static_cast<u32>(history)];
+    const WriteHistory last = latest[0];
+    const u32 thread = thread_of(whole), distance = ordering.distance(thread_of(last), thread);
+    const WriteHistory displaced = latest[distance];
+    // The atomics that were nearer to the last one are now as far away as that one, which stands for them.
+    latest[1] &= 0 - u64{distance <= 1};
+    latest[2] &= 0 - u64{distance <= 2};
+    latest[displaced == 0 ? 0 : ordering.distance(thread_of(displaced), thread)] = displaced;
+    latest[distance] = last;
+    latest[0] = whole;
+    return true;
+}
 
 /// The races in one array, as one fault. If all of them are idioms, so is the fault.
 class WriteRaceTally {

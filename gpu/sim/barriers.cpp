@@ -105,6 +105,20 @@ bool is_past_budget(Executor& executor, Block& block) {
     return true;
 }
 
+/// Whether every thread of the block is at one plain __syncthreads().
+bool all_wait_at_one_barrier(const Block& block) {
+    const auto waits_whole = [](const Warp& warp) {
+        return warp.paths.size() == 1 && warp.paths[0].wait == Wait::Barrier && warp.paths[0].lanes == warp.place.lanes;
+    };
+    if (!waits_whole(block.warps[0])) return false;
+    const Path& first = block.warps[0].paths[0];
+    const Op& op = first.op();
+    return static_cast<BarrierKind>(op.variant) == BarrierKind::Plain && op.from[0].bank == Bank::Constants &&
+           !op.from[1] && std::ranges::all_of(block.warps, [&](const Warp& warp) {
+               return waits_whole(warp) && at_same_place(warp.paths[0], first);
+           });
+}
+
 /// The ready lanes whose members all name the same group. These lanes go first: a wider group that includes them must
 /// wait for them to come to its own collective.
 u32 lanes_that_agree(const Collective& collective, u32 ready, u32 live) {
@@ -122,6 +136,17 @@ u32 lanes_that_agree(const Collective& collective, u32 ready, u32 live) {
 }  // namespace
 
 void open_barriers(Executor& executor, Block& block) {
+    const u32 slot = block.warps[0].place.slot;
+    const auto may_open = [&] { return executor.grid_barrier().ends_sync(slot) || !is_past_budget(executor, block); };
+    if (executor.code().has_short_ways && all_wait_at_one_barrier(block)) {
+        if (!may_open()) return;
+        for (Warp& warp : block.warps) {
+            warp.paths[0].wait = Wait::None;
+            ++warp.paths[0].pc;
+        }
+        for (Listener* listener : executor.listeners) listener->block_synced(slot);
+        return;
+    }
     std::array<Barrier, 16> barriers{};
     for_each_waiting(executor, block, [&](const Path& path, const Op& op, const OpContext& context) {
         Barrier& barrier = barriers[barrier_number(op, context)];
@@ -143,8 +168,7 @@ void open_barriers(Executor& executor, Block& block) {
         any |= barrier.open;
         if (barrier.open && barrier.expected == 0) report_divergence(executor, block);
     }
-    const u32 slot = block.warps[0].place.slot;
-    if (!any || (!executor.grid_barrier().ends_sync(slot) && is_past_budget(executor, block))) return;
+    if (!any || !may_open()) return;
     for_each_waiting(executor, block, [&](Path& path, const Op& op, OpContext& context) {
         const Barrier& barrier = barriers[barrier_number(op, context)];
         if (!barrier.open) return;
@@ -167,7 +191,7 @@ void join_collective(const Op& op, OpContext& context) {
     }
 }
 
-void run_collectives(OpContext& context) {
+bool run_collectives(OpContext& context) {
     Warp& warp = context.warp;
     Collective& collective = warp.collective;
     u32 ready = 0;
@@ -195,6 +219,7 @@ void run_collectives(OpContext& context) {
         if (path.lanes != 0) warp.paths.push_back(path);
     }
     collective.present &= ~ready;
+    return ready != 0;
 }
 
 }  // namespace gridlens::sim

@@ -11,6 +11,7 @@ void open_barriers(Executor& executor, Block& block);
 /// Puts the running lanes' values into the warp's Collective.
 void join_collective(const Op& op, OpContext& context);
 /// Runs the collectives whose members have all arrived, and lets those lanes go on.
-void run_collectives(OpContext& context);
+/// False if none could run.
+bool run_collectives(OpContext& context);
 
 }  // namespace gridlens::sim

@@ -3,23 +3,18 @@
 #include <algorithm>
 #include <utility>
 
-#include "gpu/sim/decode/basic_blocks.h"
 #include "gpu/sim/warp.h"
 
 namespace gridlens::sim {
 
 Loop::Loop(const Routine& routine, const Op& closing_branch, u32 user_line, const ptx::LoopFacts& known)
     : branch(closing_branch), line(user_line), facts(known) {
-    // The other registers follow from these, and fast code may leave them out.
-    const std::vector<bool> lasting = lasting_registers(routine);
-    // The last to be written is most often the counter, which spares comparing the others.
-    for (const Op* op = &branch; op != &routine.ops[branch.target];) {
-        --op;
-        const auto steering = facts.steering.lower_bound({op->source, 0});
-        if (steering == facts.steering.end() || steering->first != op->source) continue;
-        for (const Ref ref : op->to) {
-            if (ref && lasting[ref.word] && std::ranges::count(registers, ref) == 0) registers.push_back(ref);
-        }
+    // The other registers follow from these. The last to be written is most often the counter, which spares comparing
+    // the others.
+    for (const auto& [writer, ref] : routine.carried_by(branch)) {
+        const auto steering = facts.steering.lower_bound({writer, 0});
+        if (steering == facts.steering.end() || steering->first != writer) continue;
+        if (std::ranges::count(registers, ref) == 0) registers.push_back(ref);
     }
 }
 
@@ -36,8 +31,8 @@ bool CycleDetector::for_each_part(const OpContext& context, const Each& each) co
         }
         for (u32 at = 0; loop->facts.reads_stack && at < context.frame->local_end; at += sizeof(u64)) {
             u64 word = 0;
-            std::memcpy(&word, &context.warp.stack[lane][at],
-                        std::min<u64>(sizeof word, context.frame->local_end - at));
+            const std::size_t bytes = std::min<u32>(sizeof word, context.frame->local_end - at);
+            context.warp.stack.read(lane, at, std::as_writable_bytes(std::span(&word, 1)).first(bytes));
             if (!each(word)) return false;
         }
     }

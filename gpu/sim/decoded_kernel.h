@@ -59,6 +59,7 @@ struct Ref {
     Bank bank = Bank::Frame;
     Width width = Width::None;
     bool negated = false;
+    bool scratch = false;  ///< of a result in fast code: no other lane than the running ones needs the register
 
     explicit operator bool() const { return width != Width::None; }
     bool operator==(const Ref&) const = default;
@@ -113,7 +114,11 @@ using Formula = Outputs (*)(const Op&, const Inputs&);
 struct Op {
     Handler run = nullptr;
     Flow flow = Flow::Next;
-    u32 mark = 0;  ///< the lanes that get here have run DecodedKernel::lines[mark]
+    u32 mark = 0;    ///< the lanes that get here have run DecodedKernel::lines[mark]
+    u32 weight = 1;  ///< how many plain ops this op stands for
+    // Only fast code sets the next two lines.
+    u32 first_mark = 0, end_mark = 0;  ///< further marks, in Routine::marks
+    u32 followers = 0;  ///< how many of the next ops come with it; only the last may have a guard or a Flow
     Ref guard;
     std::array<Ref, 4> to, from;
     Formula formula = nullptr;
@@ -125,7 +130,7 @@ struct Op {
 
     Ref address;
     ptx::Space space = ptx::Space::Global;  ///< of the address; Global stands for generic too
-    i64 offset = 0;
+    i64 offset = 0;                         ///< of the address; in a backward Branch, its place in Routine::carried
 
     u32 target = 0;  ///< the op that a Branch goes to; the number of a CallSite or a StopPoint
     u32 join = 0;    ///< the op at which a Branch's lanes meet again
@@ -134,9 +139,10 @@ struct Op {
     const ptx::Instruction* source = nullptr;
 
     // Only fast code sets these.
-    u32 weight = 1;     ///< how many plain ops this op stands for
-    u32 followers = 0;  ///< how many of the next ops are sure to run after it, with the same lanes
-    Scaled scaled;      ///< in an access, this replaces `address`, whose register may not be written yet
+    Scaled scaled;  ///< in an access, this replaces `address`, whose register may not be written yet
+    /// Of a Collective: this runs it if its members are just the running lanes, and otherwise returns false.
+    bool (*run_at_once)(const Op&, OpContext&) = nullptr;
+    u32 inlined_calls = 0;  ///< how many calls around a Collective are gone
 };
 
 /// A parameter or a result: wide rows in a frame, eight bytes to a row.
@@ -189,6 +195,12 @@ struct PrintArgument {
     Type type;  ///< its size is right; a number that is not marked as a float may still be one
 };
 
+/// A register that an instruction in a loop writes, and that the next iteration may read.
+struct CarriedRegister {
+    const ptx::Instruction* writer = nullptr;
+    Ref ref;
+};
+
 struct Routine {
     std::vector<Op> ops;  ///< empty for a function that the kernel cannot call
     std::vector<CallSite> calls;
@@ -197,11 +209,19 @@ struct Routine {
     std::vector<Ref> cleared;  ///< registers that may be read before they are written
     std::vector<StopPoint> stop_points;
     std::vector<Local> locals;
+    std::vector<std::vector<CarriedRegister>> carried;  ///< for each loop, the last to be written first
+    std::vector<u32> marks;
+
+    /// Empty unless the op closes a loop.
+    std::span<const CarriedRegister> carried_by(const Op& op) const {
+        return op.backward ? std::span(carried[static_cast<std::size_t>(op.offset)])
+                           : std::span<const CarriedRegister>();
+    }
 
     bool is_library = false;  ///< the function is part of the CUDA toolkit
     bool in_user_file = false;
     std::vector<StackVariable> stack_variables;
-    /// The first value of the routine's part of Warp::stack_set. Only the numbers in the user's own variables start
+    /// A 1 for each byte of the routine's stack that starts set. Only the numbers in the user's own variables start
     /// unset.
     std::vector<std::byte> first_stack_set;
     std::vector<UnsetRegister> unset_registers;
@@ -235,6 +255,7 @@ enum class DecodeMode : u8 {
 struct DecodedKernel {
     std::vector<Routine> routines;  ///< one for each function of the module
     u32 kernel = 0;
+    bool has_short_ways = true;  ///< false to take barriers and stacks lane by lane, which must give the same result
     Words constants;
     std::vector<Op> prologue;  ///< fills in the constants that differ from launch to launch
     std::vector<u32> lines = {0};

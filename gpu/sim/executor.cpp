@@ -161,12 +161,7 @@ CallFrame* Executor::push_frame(Warp& warp, u32 lanes, const Routine& routine, C
     frame->line = 0;
     frame->local_start = start;
     frame->local_end = start + routine.local_bytes;
-    for (const u32 lane : EachLane(routine.local_bytes == 0 ? 0 : lanes)) {
-        warp.stack[lane].resize(below);
-        warp.stack[lane].resize(frame->local_end);
-        warp.stack_set[lane].resize(frame->local_end);
-        std::ranges::copy(routine.first_stack_set, warp.stack_set[lane].begin() + start);
-    }
+    if (routine.local_bytes != 0) warp.stack.begin_frame(lanes, below, start, routine);
     return frame;
 }
 
@@ -185,12 +180,10 @@ void Executor::begin_warp(Warp& warp) {
     warp.collective.present = 0;
     warp.spin.addresses = {};
     warp.spin.repeats = 0;
-    if (warp.loops != 0) {
-        warp.own_loops = {};
-        warp.cycle_detectors.clear();
-    }
+    warp.lane_loops.clear();
+    warp.cycle_detectors.clear();
     warp.went_out_of_bounds = false;
-    warp.stored_at = warp.clock = warp.loops = warp.joint_loops = 0;
+    warp.stored_at = warp.clock = warp.loops = 0;
     for (Listener* listener : listeners) listener->warp_begins(warp.place);
 }
 

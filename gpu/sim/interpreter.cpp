@@ -6,7 +6,7 @@
 
 #include "gpu/base/text.h"
 #include "gpu/sim/barriers.h"
-#include "gpu/sim/decode/decoder.h"
+#include "gpu/sim/decode/basic_blocks.h"
 #include "gpu/sim/executor.h"
 
 namespace gridlens::sim {
@@ -30,11 +30,11 @@ bool has_looped_long(const OpContext& context) {
     return std::has_single_bit(warp.loops) && warp.loops - warp.stored_at >= short_slice;
 }
 
-/// Whether the whole warp is at a backward branch at which may_loop() would only count.
+/// Whether the lanes are at a backward branch at which may_loop() would only count.
 bool loops_freely(const OpContext& context) {
     const Warp& warp = context.warp;
     const u64 next = warp.loops + 1;
-    return context.lanes == warp.live && next < context.executor.hang_detector().unwatched_iterations() &&
+    return next < context.executor.hang_detector().unwatched_iterations() &&
            next % HangDetector::iterations_between_probes != 0 && next <= context.executor.job().loop_budget &&
            warp.spin.repeats < polls_before_yielding;
 }
@@ -43,16 +43,12 @@ bool loops_freely(const OpContext& context) {
 bool count_iteration(const Op& op, OpContext& context) {
     Warp& warp = context.warp;
     ++warp.loops;
-    if (context.lanes == warp.live) {
-        ++warp.joint_loops;
-    } else {
-        for (const u32 lane : EachLane(context.lanes)) ++warp.own_loops[lane];
-    }
+    warp.lane_loops.add(context.lanes);
     u64 budget = context.executor.job().loop_budget;
     if (warp.went_out_of_bounds)
         budget = std::min(budget, std::max(budget / out_of_bounds_budget_divisor, least_out_of_bounds_budget));
     for (const u32 lane : EachLane(warp.loops > budget ? context.lanes : 0)) {
-        if (warp.joint_loops + warp.own_loops[lane] <= budget) continue;
+        if (warp.lane_loops.of(lane) <= budget) continue;
         context.executor.halt(warp, 1U << lane, context.line(op),
                               fmt::format("{} of one thread's loops{}", counted(budget, "iteration"),
                                           op.flow == Flow::Call ? " and recursive calls" : ""),
@@ -75,11 +71,8 @@ bool may_loop(const Op& op, OpContext& context) {
 
 void copy_slots(OpContext& context, const CallFrame& from, std::span<const ParameterSlot> sources,
                 std::span<const ParameterSlot> destinations) {
-    for (std::size_t at = 0; at < std::min(sources.size(), destinations.size()); ++at) {
-        for (u32 row = 0; row < std::min(sources[at].rows, destinations[at].rows); ++row) {
-            context.put<u64>(row_of(destinations[at], row), &from.words[row_of(sources[at], row).word]);
-        }
-    }
+    for_each_passed_row(sources, destinations,
+                        [&](Ref source, Ref to) { context.put<u64>(to, &from.words[source.word]); });
 }
 
 /// Keeps the lanes that call the same function as the first, and makes the others try again later.
@@ -188,6 +181,9 @@ void change_flow(const Op& op, OpContext& context) {
             path.wait = Wait::Barrier;
             break;
         case Flow::Collective:
+            // The lanes wait for each other as they would at the ends of the calls. Only arithmetic comes before those.
+            for (u32 call = 0; call < op.inlined_calls; ++call)
+                path.join = add_join(warp, {path.pc, path.frame, nullptr, path.join, path.lanes});
             --path.pc;
             path.wait = Wait::Collective;
             join_collective(op, context);
@@ -204,59 +200,69 @@ void change_flow(const Op& op, OpContext& context) {
     }
 }
 
-/// Runs the last path while nothing about the paths changes. False if the debugger paused it.
-bool run_path(OpContext& context, u32 horizon) {
+/// Why run_path() has returned.
+enum class PathEnd : u8 { PathsChanged, SliceEnded, Paused };
+
+/// Runs the last path while nothing about the paths changes.
+PathEnd run_path(OpContext& context, u32 horizon) {
     Warp& warp = context.warp;
     Path& path = warp.paths.back();
     context.enter(path.frame);
-    const Op* const ops = path.frame->routine->ops.data();
+    const Routine& routine = *path.frame->routine;
+    const Op* const ops = routine.ops.data();
     const bool bound = path.join != no_join && warp.joins[path.join].callee == nullptr;
     const u32 join = bound ? warp.joins[path.join].pc : ~0U;
     const u32 lanes = path.lanes;
     u32* const line_lanes = warp.line_lanes.data();
     u32 pc = path.pc;
     u64 work = 0;
+    const auto stop = [&](u32 at, PathEnd why) {
+        path.pc = at;
+        context.executor.add_work(work);
+        return why;
+    };
     while (pc != join && pc < horizon) {
-        const Op& op = ops[pc++];
-        work += op.weight;
-        line_lanes[op.mark] |= lanes;
-        context.lanes = op.guard ? lanes & context.predicate(op.guard) : lanes;
-        if (context.lanes == 0) continue;
+        const Op* next = ops + pc;
+        pc += next->followers + 1;
+        work += next->weight;
+        if (next->mark != 0) line_lanes[next->mark] |= lanes;
+        for (u32 at = next->first_mark, end = next->end_mark; at != end; ++at) line_lanes[routine.marks[at]] |= lanes;
+        context.lanes = lanes;
+        for (const Op* const last = next + next->followers; next != last; ++next) next->run(*next, context);
+        const Op& op = *next;
+        if (op.guard && (context.lanes &= context.predicate(op.guard)) == 0) continue;
         if (op.flow == Flow::Next) {
             op.run(op, context);
-            for (const Op *next = &op + 1, *const end = next + op.followers; next != end; ++next) {
-                line_lanes[next->mark] |= lanes;
-                context.lanes = lanes;
-                next->run(*next, context);
-            }
-            pc += op.followers;
         } else if (op.flow == Flow::Branch && context.lanes == lanes && !op.backward) {
             pc = op.target;
         } else if (op.flow == Flow::Branch && context.lanes == lanes && work < work_between_checks &&
                    loops_freely(context)) {
             ++warp.loops;
-            ++warp.joint_loops;
+            warp.lane_loops.add(lanes);
             pc = op.target;
+        } else if (op.flow == Flow::Barrier && lanes == warp.live) {
+            path.wait = Wait::Barrier;
+            return stop(pc - 1, PathEnd::SliceEnded);
         } else if (op.flow == Flow::Return && lanes == warp.live && path.join == no_join &&
                    context.executor.debugger == nullptr) {
             context.executor.add_work(work);
             warp.live = 0;
             warp.paths.clear();
-            return true;
+            return PathEnd::SliceEnded;
+        } else if (op.run_at_once != nullptr && warp.collective.present == 0 && op.run_at_once(op, context)) {
+            continue;
         } else if (op.flow != Flow::StopPoint) {
-            path.pc = pc;
-            context.executor.add_work(work);
+            stop(pc, PathEnd::PathsChanged);
             change_flow(op, context);
-            return true;
+            return PathEnd::PathsChanged;
         } else if (Debugger* debugger = context.executor.debugger; debugger != nullptr) {
             path.pc = pc - 1;
-            if (debugger->pauses_at(path.frame->routine->stop_points[op.target], context)) return false;
+            if (debugger->pauses_at(routine.stop_points[op.target], context)) return PathEnd::Paused;
         }
     }
-    path.pc = pc;
-    context.executor.add_work(work);
+    stop(pc, PathEnd::PathsChanged);
     if (pc == join) leave(warp, path.join, context.executor.frames());
-    return true;
+    return PathEnd::PathsChanged;
 }
 
 }  // namespace
@@ -265,10 +271,11 @@ bool run_warp(OpContext& context, Control& control) {
     Warp& warp = context.warp;
     u64 checked = context.executor.work();
     while (warp.live != 0 && !context.executor.halted()) {
-        if (warp.collective.present != 0) run_collectives(context);
+        while (warp.collective.present != 0 && run_collectives(context)) continue;
         const bool only_path = warp.paths.size() == 1 && warp.paths[0].wait == Wait::None;
         if (const auto horizon = only_path ? std::optional(~0U) : choose_path(warp)) {
-            if (!run_path(context, *horizon)) return false;
+            if (const PathEnd end = run_path(context, *horizon); end != PathEnd::PathsChanged)
+                return end != PathEnd::Paused;
         } else if (!release_waiting_lanes(warp)) {
             break;
         }

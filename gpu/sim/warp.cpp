@@ -7,7 +7,7 @@ namespace gridlens::sim {
 namespace {
 
 template <class T>
-void blend_row(void* to, const void* from, u32 lanes) {
+[[gnu::always_inline]] inline void blend_row(void* to, const void* from, u32 lanes) {
     Row<T> fresh, kept;
     copy_row<T>(fresh.data(), from);
     copy_row<T>(kept.data(), to);
@@ -18,11 +18,32 @@ void blend_row(void* to, const void* from, u32 lanes) {
     copy_row<T>(to, kept.data());
 }
 
+GRIDLENS_VECTOR_CLONES void blend_narrow(void* to, const void* from, u32 lanes) { blend_row<u32>(to, from, lanes); }
+GRIDLENS_VECTOR_CLONES void blend_wide(void* to, const void* from, u32 lanes) { blend_row<u64>(to, from, lanes); }
+
 void resume(Warp& warp, Join& join) {
     if (join.arrived != 0) warp.paths.push_back({join.pc, std::exchange(join.arrived, 0), join.frame, join.parent});
 }
 
 }  // namespace
+
+void SpinDetector::note_poll(u64 address) {
+    if (std::ranges::find(addresses, address) != addresses.end()) {
+        ++repeats;
+        return;
+    }
+    std::shift_right(addresses.begin(), addresses.end(), 1);
+    addresses[0] = address;
+}
+
+void LaneLoops::begin(u32 lanes) {
+    if (in_a_row_ != 0) {
+        if (!std::exchange(has_earlier_, true)) earlier_ = {};
+        for (const u32 lane : EachLane(latest_)) earlier_[lane] += in_a_row_;
+    }
+    latest_ = lanes;
+    in_a_row_ = 0;
+}
 
 CallFrame* FramePool::take(const Routine& routine) {
     if (free_.empty()) free_.push_back(frames_.emplace_back(std::make_unique<CallFrame>()).get());
@@ -105,8 +126,8 @@ std::optional<u32> choose_path(Warp& warp) {
 }
 
 void OpContext::blend(Ref ref, const void* values) {
-    u32* const to = frame->words.data() + ref.word;
-    (ref.width == Width::Wide ? blend_row<u64> : blend_row<u32>)(to, values, lanes);
+    u32* const to = registers() + ref.word;
+    ref.width == Width::Wide ? blend_wide(to, values, lanes) : blend_narrow(to, values, lanes);
 }
 
 void OpContext::fill(Ref ref, u64 value) {

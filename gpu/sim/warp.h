@@ -8,8 +8,9 @@
 #include <cstring>
 #include <memory>
 
+#include "gpu/check/row_access.h"
 #include "gpu/sim/cycle_detector.h"
-#include "gpu/sim/decoded_kernel.h"
+#include "gpu/sim/local_memory.h"
 
 namespace gridlens::sim {
 
@@ -62,6 +63,31 @@ struct Collective {
 struct SpinDetector {
     std::array<u64, 4> addresses{};  ///< the latest addresses that the warp polled
     u32 repeats = 0;
+
+    /// The warp looked at memory that another thread may change, and changed nothing.
+    void note_poll(u64 address);
+};
+
+/// How many backward branches each lane has taken. The same lanes mostly take many in a row.
+class LaneLoops {
+public:
+    [[gnu::always_inline]] void add(u32 lanes) {
+        if (lanes != latest_) begin(lanes);
+        ++in_a_row_;
+    }
+    u64 of(u32 lane) const { return (has_earlier_ ? earlier_[lane] : 0) + (has_lane(latest_, lane) ? in_a_row_ : 0); }
+    void clear() {
+        in_a_row_ = 0;
+        has_earlier_ = false;
+    }
+
+private:
+    void begin(u32 lanes);
+
+    u32 latest_ = 0;
+    bool has_earlier_ = false;
+    u64 in_a_row_ = 0;
+    std::array<u64, warp_size> earlier_{};
 };
 
 struct Warp {
@@ -78,13 +104,10 @@ struct Warp {
     std::vector<CycleDetector> cycle_detectors;  ///< for each group of lanes, the loops that they are in
     u64 clock = 0;
 
-    u64 loops = 0;                           ///< backward branches taken by any lane
-    u64 stored_at = 0;                       ///< `loops` at the warp's latest store
-    u64 joint_loops = 0;                     ///< backward branches taken by all live lanes at once
-    std::array<u64, warp_size> own_loops{};  ///< by lane: the other backward branches
-
-    /// Local memory. `stack_set` has a 1 for each byte that is set.
-    std::array<std::vector<std::byte>, warp_size> stack, stack_set;
+    u64 loops = 0;      ///< backward branches taken by any lane
+    u64 stored_at = 0;  ///< `loops` at the warp's latest store
+    LaneLoops lane_loops;
+    LocalMemory stack;
 
     /// A warp that stores outside its stack is at work, and does not spin.
     [[gnu::always_inline]] void note_store() {
@@ -138,11 +161,7 @@ std::optional<u32> choose_path(Warp& warp);
 template <class T>
 using Row = std::array<T, warp_size>;
 
-inline constexpr Row<u32> lane_bits = [] {
-    Row<u32> bits{};
-    for (u32 lane = 0; lane < warp_size; ++lane) bits[lane] = 1U << lane;
-    return bits;
-}();
+using check::lane_bits;
 
 // Clang ignores `aligned` in an alias, and GCC `may_alias` in a template's own typedef.
 typedef u32 EightNarrow __attribute__((vector_size(32), aligned(1), may_alias));  // NOLINT(modernize-use-using)
@@ -178,6 +197,7 @@ struct OpContext {
     std::array<const u32*, 4> banks{};
     u32 lanes = 0;  ///< the lanes that run the op
 
+    u32* registers() { return const_cast<u32*>(banks[0]); }  // NOLINT(cppcoreguidelines-pro-type-const-cast)
     const u32* words(Ref ref) const { return banks[static_cast<u8>(ref.bank)] + ref.word; }
     u32 line(const Op& op) const { return op.line != 0 ? op.line : frame->line; }
     u32 thread(u32 lane) const { return warp.place.first_thread + lane; }
@@ -185,22 +205,25 @@ struct OpContext {
     u32 predicate(Ref ref) const { return ref.negated ? ~*words(ref) : *words(ref); }
 
     void set(Ref ref, u32 lane, u64 value) {
-        u32* const to = frame->words.data() + ref.word;
+        u32* const to = registers() + ref.word;
         if (ref.width == Width::Narrow) to[lane] = static_cast<u32>(value);
         if (ref.width == Width::Wide) std::memcpy(to + std::size_t{2} * lane, &value, sizeof value);
         if (ref.width == Width::Bit) *to = (*to & ~(1U << lane)) | static_cast<u32>(value & 1) << lane;
     }
 
     void set_predicate(Ref ref, u32 value) {
-        u32& word = frame->words[ref.word];
+        u32& word = registers()[ref.word];
         word = (word & ~lanes) | (value & lanes);
     }
 
-    /// Writes the running lanes of a row whose width is that of T. Nothing reads the lanes that have exited.
+    /// Whether an op may write every lane of its result. Nothing reads the lanes that have exited.
+    bool may_write_all(const Ref& ref) const { return ref.scratch || lanes == warp.live; }
+
+    /// Writes the running lanes of a row whose width is that of T.
     template <class T>
-    [[gnu::always_inline]] void put(Ref ref, const void* values) {
-        if (lanes != warp.live) return blend(ref, values);
-        copy_row<T>(frame->words.data() + ref.word, values);
+    [[gnu::always_inline]] void put(const Ref& ref, const void* values) {
+        if (!may_write_all(ref)) return blend(ref, values);
+        copy_row<T>(registers() + ref.word, values);
     }
     /// Writes the running lanes of a narrow or a wide row, and leaves every other lane as it is.
     void blend(Ref ref, const void* values);

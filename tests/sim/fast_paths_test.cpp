@@ -107,6 +107,110 @@ KERNEL(winding, int) {
 KERNEL(statics, float) { int i = RANK; table[i + off] = weights[T_RANK % 32] + a[i]; if (i < n) c[i] = table[i + off]; }
 KERNEL(talks, int) { int i = RANK; if (i < n) c[i] = i; if (i % 997 == 996) printf("%d\n", a[i]); assert(i != n * step); }
 KERNEL(stuck, int) { int i = RANK; c[i] = 0; for (int k = 0; k < (i == n ? 1000 * step : 2); ++k) c[i] += k; }
+KERNEL(scan, float) {
+    __shared__ float part[256];
+    int t = T_RANK;
+    if (t != 5 || off != 3) part[t] = a[RANK];
+    for (int d = 1; d < B_SIZE; d *= 2) {
+        __syncthreads();
+        float left = t >= d ? part[t - d] : 0;
+        if (step != 2 || d != 4) __syncthreads();
+        if (t >= d || step == 3) part[t] += left;
+    }
+    if (RANK < n) c[RANK] = part[t];
+}
+KERNEL(quiet_at_first, int) {
+    __shared__ int s[2][257];
+    int t = T_RANK, next = (t + 1) % B_SIZE;
+    s[0][t] = 0, s[1][t] = a[RANK];
+    __syncthreads();
+    s[0][t] = 0;
+    s[1][t] = s[1][t] + off;
+    s[1][t] = t % 2;
+    if (off == 9) __syncwarp();
+    if (off == 16) { __threadfence_block(); atomicExch(&s[0][t], 1); }
+    if (B_RANK == 2 && step == 2) c[t] = s[off & 1][next];
+    if (B_RANK == 1 && step == 3) s[1][next] = next % 2;
+    if (step == 0) ((volatile char*)s[0])[t + 4 * off] = 0;
+    if (off == 32) b[t] = ((long long*)s[0])[t / 2];
+    __syncthreads();
+    if (RANK < n) c[RANK] = s[1][next] + s[0][t / 16];
+}
+KERNEL(shared_bins, int) {
+    __shared__ int counts[50];
+    for (int k = T_RANK; k < 50 - (off == 3); k += B_SIZE) counts[k] = 0;
+    if (step != 2) __syncthreads();
+    if (RANK < n) atomicAdd(&counts[a[RANK] % 50u], 1);
+    if (step != 3) __syncthreads();
+    for (int k = T_RANK; k < 50; k += B_SIZE) atomicMax(&c[k + off], counts[k]);
+}
+KERNEL(after_atomics, int) {
+    int i = RANK;
+    if (off == 9 && i == 70) c[1] = 0;
+    for (int round = 0; round < step; ++round) {
+        if ((a[i] + round) % 5 == 0 && i % 64 < 40 - round * 15) atomicAdd(&c[off == 16 ? B_RANK : (i / 3 + round) % 4], 1);
+        if (off != 3) __syncthreads();
+    }
+    if (i % 101 == n % 101) c[off == 16 ? B_RANK : i % 4] = 7;
+}
+KERNEL(float_sums, float) {
+    __shared__ float own;
+    if (T_RANK == 0) own = 0;
+    __syncthreads();
+    float value = a[RANK] * (step == 1 ? 1e-39f : step == 2 ? -3e38f : 1);
+    b[RANK] = atomicAdd(off == 1 && RANK % 2 ? &own : &c[RANK % 3 * off], value) + atomicAdd(&own, value);
+}
+KERNEL(swaps, double) {
+    if (RANK >= n) return;
+    unsigned long long *place = (unsigned long long*)&c[RANK % 40], old = step == 2 ? 0 : *place, seen;
+    do old = atomicCAS(place, seen = old, __double_as_longlong(__longlong_as_double(old) + a[RANK])); while (old != seen);
+    atomicAdd(&b[RANK / 16 + off], 0.5);
+}
+KERNEL(rewrites, float) {
+    int i = RANK;
+    if (i >= n) return;
+    c[i] = 1;
+    c[i] = step == 1 ? 1 : a[i];
+    if (off == 3) __syncthreads();
+    c[i] = 1;
+    if (off > 0 && i % 50 == 7) c[i + off] = 1;
+}
+__device__ float below(unsigned mask, float v, int by) { return 2 * __shfl_down_sync(mask, v, by, 16); }
+KERNEL(shuffles, float) {
+    int t = T_RANK;
+    if (RANK >= n) return;
+    float v = a[RANK];
+    for (int by = 16; by > 0; by /= 2) v += __shfl_up_sync(~0u, v, by) + __shfl_sync(~0u, v, t + off, 8);
+    unsigned odd = __ballot_sync(~0u, t % 3 == step);
+    if (t % 3 == step) { v = below(off == 1 ? ~0u : odd, v, 3); b[t / 32] = v; }
+    else if (off != 3) { v += below(off == 1 ? ~0u : ~odd, v, t % 4); b[t / 32] = v; }
+    v += __shfl_xor_sync(t & 16 ? 0xffff0000 : off == 9 ? ~0u : 0xffff, v, 5);
+    c[RANK] = v + __any_sync(__activemask(), v > 9) + __popc(__match_any_sync(__activemask(), t / 5));
+}
+__device__ float clipped(float x, float* log) { if (x < 3) return x; if (x > 50) *log = x; return 3; }
+KERNEL(maths, float) {
+    int i = RANK;
+    if (i >= n) return;
+    float x = a[i] * (i % 5 - 1) + off;
+    c[i] = expf(-x) + sinf(x * (step == 2 ? 1e6f : 1)) + (x > 0 ? powf(x, 1.5f) + logf(x) : exp((double)x)) + min(i, off);
+    if (i % 4 != step) c[i] += clipped(x, b + i / (1 + (off == 3)));
+}
+struct Body { float4 at; double mass; int tag; };
+__device__ Body moved(Body body, float3 by) { body.at.x += by.x; body.at.z += by.z; body.mass *= 2; return body; }
+__device__ int digits(int v) { char own[5]; for (int k = 0; k < 4; ++k) own[k] = v >> k; return own[v & 3] + own[v % 5]; }
+KERNEL(stacks, float) {
+    int i = RANK;
+    Body bodies[2];
+    for (int k = 0; k < 2; ++k) bodies[k].at = make_float4(a[i], k, i, 0), bodies[k].mass = k + 0.5;
+    if (i % 2 || step != 2) bodies[0].tag = bodies[1].tag = i;
+    int which = off == 1 ? i % 3 : off == 3 ? 2 : step == 3 ? i % 2 : 1;
+    Body body = i % 4 ? moved(bodies[which], make_float3(1, 2, off)) : bodies[0];
+    if (i < n) c[i] = body.at.x + body.at.z + body.mass + body.tag + (i % 3 ? digits(step == 0 ? i : 1) : 0);
+}
+KERNEL(endless, int) {
+    int i = RANK;
+    for (int k = i % 3, last = -1; k != n; last = k, k = min(k + 1, 20000 + step) % (20001 + off)) c[i] += last;
+}
 )";
 
 struct Kernel {
@@ -128,14 +232,18 @@ std::vector<Kernel> all_kernels() {
     const ValueType single = scalar_type("float", Float, 4), whole = scalar_type("int", Signed, 4);
     const ValueType small = scalar_type("short", Signed, 2), byte = scalar_type("char", Signed, 1);
     std::vector<Kernel> kernels = {{"add_doubles", scalar_type("double", Float, 8)},
+                                   {"swaps", scalar_type("double", Float, 8)},
                                    {"add_bytes", byte},
                                    {"add_shorts", small},
                                    {"triples", with_fields("float3", 12, {{0, single}, {4, single}, {8, single}})},
                                    {"padded", with_fields("Padded", 8, {{0, small}, {2, byte}, {4, whole}})}};
-    for (const char* name : {"add", "matrix", "shifted", "backwards", "in_place", "again", "stencil", "halves",
-                             "crooked", "either", "late", "in_block", "sums", "tiles", "leaves", "statics"})
+    for (const char* name :
+         {"add",     "matrix",     "shifted",  "backwards", "in_place", "again", "stencil", "halves",
+          "crooked", "either",     "late",     "in_block",  "sums",     "tiles", "leaves",  "statics",
+          "scan",    "float_sums", "rewrites", "shuffles",  "maths",    "stacks"})
         kernels.push_back({name, single});
-    for (const char* name : {"gather", "bins", "fenced", "lanes", "calls", "winding", "talks", "stuck"})
+    for (const char* name : {"gather", "bins", "fenced", "lanes", "calls", "winding", "talks", "stuck",
+                             "quiet_at_first", "shared_bins", "after_atomics"})
         kernels.push_back({name, whole});
     return kernels;
 }
@@ -259,7 +367,7 @@ TEST(FastPaths, SetBytesOfAnArrayWhoseFirstAccessWasBlocked) {
 
 TEST(FastPaths, GiveThePlainRecord) {
     const char* const asked = std::getenv("GRIDLENS_SEEDS");
-    const u32 seeds = asked != nullptr ? static_cast<u32>(std::stoul(asked)) : 700;
+    const u32 seeds = asked != nullptr ? static_cast<u32>(std::stoul(asked)) : 900;
     sim::ParallelCounts shared;
     std::map<FindingKind, u32> found;
     for (u32 seed = 0; seed < seeds; ++seed) {
@@ -281,6 +389,16 @@ TEST(FastPaths, GiveThePlainRecord) {
         EXPECT_GT(found[kind], 0U) << static_cast<int>(kind);
     EXPECT_GT(shared.blocks, 3 * seeds);
     EXPECT_GT(shared.restarts, seeds / 20);
+}
+
+TEST(FastPaths, ProveALoopEndlessAtThePlainIteration) {
+    for (const int off : {-19990, 5}) {
+        const Job job = job_of(source, "endless", {{1}, {3}},
+                               {ints("a", {1}), ints("b", {1}), ints("c", {3}, Fill::Zeros)}, {-1, off, 1});
+        const Record plain = run_with(job, {.paths = sim::Paths::Plain});
+        EXPECT_EQ(plain.launches[0].faults.at(0).halt, Halt::Stuck);
+        EXPECT_EQ(difference(run_with(job, {}), plain), "") << off;
+    }
 }
 
 TEST(FastPaths, CountThePlainWork) {

@@ -4,9 +4,27 @@
 #include <set>
 #include <utility>
 
-#include "gpu/sim/decode/decoder.h"
-
 namespace gridlens::sim {
+namespace {
+
+/// By word of the frame: whether the register that starts there may carry a value from one basic block to another.
+std::vector<bool> lasting_registers(const Routine& routine) {
+    std::vector<bool> lasting = passed_registers(routine);
+    std::vector<u32> written_before(routine.words);  // the end of the latest basic block that is sure to write it
+    const std::vector<u32> starts = basic_block_starts(routine.ops);
+    for (std::size_t block = 1; block < starts.size(); ++block) {
+        for (u32 at = starts[block - 1], end = starts[block]; at < end; ++at) {
+            const Op& op = routine.ops[at];
+            for_each_source(op, [&](Ref ref) {
+                if (ref.bank == Bank::Frame && written_before[ref.word] != end) lasting[ref.word] = true;
+            });
+            if (!op.guard) for_each_result(op, [&](Ref ref) { written_before[ref.word] = end; });
+        }
+    }
+    return lasting;
+}
+
+}  // namespace
 
 ptx::Graph flow_graph(std::span<const Op> ops) {
     const auto end = static_cast<u32>(ops.size());
@@ -44,22 +62,6 @@ std::vector<bool> passed_registers(const Routine& routine) {
         add(call.results);
     }
     return passed;
-}
-
-std::vector<bool> lasting_registers(const Routine& routine) {
-    std::vector<bool> lasting = passed_registers(routine);
-    std::vector<u32> written_before(routine.words);  // the end of the latest basic block that is sure to write it
-    const std::vector<u32> starts = basic_block_starts(routine.ops);
-    for (std::size_t block = 1; block < starts.size(); ++block) {
-        for (u32 at = starts[block - 1], end = starts[block]; at < end; ++at) {
-            const Op& op = routine.ops[at];
-            for_each_source(op, [&](Ref ref) {
-                if (ref.bank == Bank::Frame && written_before[ref.word] != end) lasting[ref.word] = true;
-            });
-            if (!op.guard) for_each_result(op, [&](Ref ref) { written_before[ref.word] = end; });
-        }
-    }
-    return lasting;
 }
 
 Liveness::Liveness(const Routine& routine) : starts_(basic_block_starts(routine.ops)) {
@@ -113,6 +115,27 @@ std::vector<Ref> Liveness::live_at(u32 start) const {
         if ((bits[number / 64] >> number % 64 & 1) != 0) live.push_back(registers_[number]);
     }
     return live;
+}
+
+void find_carried_registers(Routine& routine) {
+    if (std::ranges::none_of(routine.ops, &Op::backward)) return;
+    const Liveness liveness(routine);
+    const std::vector<bool> passed = passed_registers(routine);
+    for (Op& branch : routine.ops) {
+        if (!branch.backward) continue;
+        std::set<u32> live;
+        for (const Ref ref : liveness.live_at(branch.target)) live.insert(ref.word);
+        branch.offset = static_cast<i64>(routine.carried.size());
+        std::vector<CarriedRegister>& carried = routine.carried.emplace_back();
+        for (const Op* op = &branch; op != &routine.ops[branch.target];) {
+            --op;
+            for_each_result(*op, [&](Ref ref) {
+                // A parameter that is a register may be written like any other.
+                const bool is_parameter = passed[ref.word] && op->source != nullptr && op->source->opcode != "st";
+                if (is_parameter || live.contains(ref.word)) carried.push_back({op->source, ref});
+            });
+        }
+    }
 }
 
 void insert_before(std::vector<Op>& ops, const std::function<void(const Op&, std::vector<Op>&)>& add) {

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "gpu/ptx/control_flow.h"
-#include "gpu/sim/decoded_kernel.h"
+#include "gpu/sim/decode/decoder.h"
 
 namespace gridlens::sim {
 
@@ -48,8 +48,17 @@ const Value* find_register(const std::map<u32, Value>& table, Ref ref) {
 /// By word of the frame: whether it starts a row that a call copies, to or from the routine.
 std::vector<bool> passed_registers(const Routine& routine);
 
-/// By word of the frame: whether the register that starts there may carry a value from one basic block to another.
-std::vector<bool> lasting_registers(const Routine& routine);
+/// Calls `each(from, to)` for the rows that a call or a return copies from one frame's slots to another's.
+template <class Each>
+void for_each_passed_row(std::span<const ParameterSlot> from, std::span<const ParameterSlot> to, const Each& each) {
+    for (std::size_t at = 0; at < std::min(from.size(), to.size()); ++at) {
+        for (u32 row = 0; row < std::min(from[at].rows, to[at].rows); ++row)
+            each(row_of(from[at], row), row_of(to[at], row));
+    }
+}
+
+/// Fills in the routine's `carried`, and numbers its backward branches.
+void find_carried_registers(Routine& routine);
 
 /// For each op that starts a basic block: the registers that may be read from there on before they are written. The
 /// registers that calls copy are left out.

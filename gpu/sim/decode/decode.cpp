@@ -147,6 +147,7 @@ void decode_function(Linker& linker, u32 number, DecodeMode mode) {
     }
     const std::vector<u32> joins = ptx::post_dominators(flow_graph(ops));
     for (std::size_t at = 0; at < ops.size(); ++at) ops[at].join = joins[at];
+    find_carried_registers(decoder.routine);
 }
 
 std::unique_ptr<const DecodedKernel> decode(const ptx::Program& program, const std::string& entry, DecodeMode mode) {
@@ -156,6 +157,7 @@ std::unique_ptr<const DecodedKernel> decode(const ptx::Program& program, const s
     auto code = std::make_unique<DecodedKernel>();
     code->routines.resize(program.module.functions.size());
     code->kernel = static_cast<u32>(kernel - program.module.functions.data());
+    code->has_short_ways = mode != DecodeMode::Plain;
     Linker linker = {.program = program, .code = *code, .wanted = {code->kernel}};
     for (std::size_t next = 0; next < linker.wanted.size(); ++next) {
         if (const u32 number = linker.wanted[next]; code->routines[number].ops.empty())

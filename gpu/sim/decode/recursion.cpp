@@ -14,16 +14,6 @@ constexpr u32 return_address_bytes = 8, smallest_frame = 16, frame_alignment = 8
 
 bool is_direct_call(const Op& op) { return op.flow == Flow::Call && !op.address; }
 
-ptx::Graph call_graph(const DecodedKernel& code) {
-    ptx::Graph callees(code.routines.size());
-    for (std::size_t caller = 0; caller < callees.size(); ++caller) {
-        for (const Op& op : code.routines[caller].ops) {
-            if (is_direct_call(op)) callees[caller].push_back(code.routines[caller].calls[op.target].function);
-        }
-    }
-    return callees;
-}
-
 /// The optimiser may inline functions that call each other into one, so only the calls that go back in the module
 /// count.
 bool closes_cycle(const ptx::Graph& calls, u32 caller, u32 callee) {
@@ -82,6 +72,16 @@ u32 least_frame_bytes(const Routine& routine, const Liveness& liveness, u32 at) 
 }
 
 }  // namespace
+
+ptx::Graph call_graph(const DecodedKernel& code) {
+    ptx::Graph callees(code.routines.size());
+    for (std::size_t caller = 0; caller < callees.size(); ++caller) {
+        for (const Op& op : code.routines[caller].ops) {
+            if (is_direct_call(op)) callees[caller].push_back(code.routines[caller].calls[op.target].function);
+        }
+    }
+    return callees;
+}
 
 bool has_recursion(const DecodedKernel& code) {
     const ptx::Graph calls = call_graph(code);

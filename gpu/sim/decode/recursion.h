@@ -5,9 +5,13 @@
 // that the optimiser can turn into a loop takes nothing.
 #pragma once
 
+#include "gpu/ptx/control_flow.h"
 #include "gpu/sim/decoded_kernel.h"
 
 namespace gridlens::sim {
+
+/// The routines that each calls by name.
+ptx::Graph call_graph(const DecodedKernel& code);
 
 bool has_recursion(const DecodedKernel& code);
 

@@ -1,8 +1,8 @@
-// Takes out of -G code the work that it repeats for every warp: copies, arithmetic on the launch's constants, and the
-// three instructions that scale each array index.
+// Takes out of -G code the work that it repeats for every warp: calls of short functions, copies, arithmetic on the
+// launch's constants, and the three instructions that scale each array index. passes.h has the steps.
 //
 // Fast code makes the same accesses in the same order, reaches the same lines, counts the same work, and has the same
-// values in its lasting registers (see decode/basic_blocks.h), other than those that never change.
+// values in the registers that its loops carry.
 #pragma once
 
 #include "gpu/sim/decoded_kernel.h"

@@ -5,61 +5,12 @@
 #include <functional>
 #include <map>
 
-#include "gpu/sim/fast/vectors.h"
+#include "gpu/sim/fast/lane_handlers.h"
 #include "gpu/sim/ops/opcodes.h"
 #include "gpu/sim/ops/rounding.h"
 
 namespace gridlens::sim {
 namespace {
-
-struct FastHandler {
-    Versions run;
-    std::array<Width, 4> widths;  ///< of the destination, then the sources
-};
-
-template <class T>
-constexpr Width width = std::is_same_v<T, bool> ? Width::Bit
-                        : sizeof(T) == 8        ? Width::Wide
-                                                : Width::Narrow;
-
-template <auto function, class Result, class... Sources>
-[[gnu::always_inline]] inline void run_lanes(const Op& op, OpContext& context) {
-    const std::array rows = {context.words(op.from[0]), context.words(op.from[1]), context.words(op.from[2])};
-    const auto each = [rows]<std::size_t... n>(u32 lane, std::index_sequence<n...>) {
-        return function(lane_of<Sources>(rows[n], lane)...);
-    };
-    const auto result = [each](u32 lane) { return each(lane, std::index_sequence_for<Sources...>()); };
-    if constexpr (std::is_same_v<Result, bool>) {
-        u32 bits = 0;
-#pragma GCC unroll 4
-        for (u32 lane = 0; lane < warp_size; ++lane) bits |= lane_bits[lane] & -static_cast<u32>(result(lane));
-        context.set_predicate(op.to[0], bits);
-    } else {
-        put_each<Result>(context, op.to[0], result);
-    }
-}
-
-template <auto function, bool widens, class Result, class... Sources>
-constexpr FastHandler describe(Result (* /*signature*/)(Sources...)) {
-    constexpr Handler run = run_lanes<function, Result, Sources...>;
-    // Code for 64 bits is rare once addresses are fused. And which of two NaNs a double gets depends on the
-    // instruction.
-    if constexpr (widens && sizeof(Result) <= 4 && ((sizeof(Sources) <= 4) && ...)) {
-        return {versions_of<run>, {width<Result>, width<Sources>...}};
-    } else {
-        return {{run, run}, {width<Result>, width<Sources>...}};
-    }
-}
-
-template <Handler run>
-constexpr Versions everywhere = {run, run};
-
-template <auto function>
-constexpr FastHandler fast = describe<function, true>(+function);
-
-/// Like `fast`, for an instruction that is too rare, or gains too little, to be worth compiling twice.
-template <auto function>
-constexpr FastHandler fast_once = describe<function, false>(+function);
 
 template <class Combine>
 void run_predicates(const Op& op, OpContext& context) {
@@ -73,11 +24,6 @@ constexpr FastHandler binary = fast<[](T a, T b) { return Combine()(a, b); }>;
 
 template <class T>
 constexpr FastHandler fast_select = fast<[](T a, T b, bool which) { return which ? a : b; }>;
-
-template <class T>
-[[gnu::always_inline]] inline T all_if(bool holds) {
-    return T{0} - T{holds};
-}
 
 // Processors divide doubles several at a time, and integers only singly. A double's quotient of two 32-bit integers
 // never rounds up to a whole number. These give any result where `b` is 0.
@@ -95,10 +41,6 @@ template <class T>
     const auto divisor = static_cast<i32>(b + u32{b == 0} + (negates & 2));
     return (static_cast<i32>(static_cast<double>(a) / divisor) ^ negates) - negates;
 }
-
-u32 canonical(float value) { return std::isnan(value) ? 0x7fffffff : std::bit_cast<u32>(value); }
-
-float without_subnormals(float value) { return std::fabs(value) < 0x1p-126F ? std::copysign(0.0F, value) : value; }
 
 // Where the processor has a fused multiply-add, it is ten times as fast as calling the library for each lane.
 #ifdef __x86_64__
@@ -146,10 +88,27 @@ void run_fused(const Op& op, OpContext& context) {
 template <class T, auto fuse>
 constexpr FastHandler fast_fused = {everywhere<run_fused<T, fuse>>, {width<T>, width<T>, width<T>, width<T>}};
 
-using Table = std::map<std::string, FastHandler>;
+/// Indices are mostly divided by a power of two that all lanes share, which takes only a shift.
+template <class T, bool gives_remainder, auto divide>
+[[gnu::always_inline]] inline void run_division(const Op& op, OpContext& context) {
+    const u32 *const dividends = context.words(op.from[0]), *const divisors = context.words(op.from[1]);
+    const u32 divisor = divisors[0], low_bits = divisor - 1;
+    u32 differences = (divisor & low_bits) | (divisor | low_bits) >> 31;
+    for (u32 lane = 0; lane < warp_size; ++lane) differences |= divisors[lane] ^ divisor;
+    if (differences != 0) return run_lanes<divide, u32, T, T>(op, context);
+    put_each<u32>(context, op.to[0], [=, shift = std::countr_zero(divisor)](u32 lane) {
+        // A quotient is rounded towards zero.
+        const u32 a = dividends[lane], raised = a + (std::is_signed_v<T> ? (0U - (a >> 31)) & low_bits : 0);
+        return gives_remainder ? a - (raised & ~low_bits) : static_cast<u32>(static_cast<T>(raised) >> shift);
+    });
+}
+
+template <class T, bool gives_remainder, auto divide>
+constexpr FastHandler fast_division = {versions_of<run_division<T, gives_remainder, divide>>,
+                                       {Width::Narrow, Width::Narrow, Width::Narrow}};
 
 template <class T>
-void add_comparisons(Table& table, const std::string& type) {
+void add_comparisons(HandlerTable& table, const std::string& type) {
     table["setp.eq." + type] = binary<T, std::equal_to<T>>;
     table["setp.lt." + type] = binary<T, std::less<T>>;
     table["setp.le." + type] = binary<T, std::less_equal<T>>;
@@ -159,7 +118,7 @@ void add_comparisons(Table& table, const std::string& type) {
 }
 
 template <class T>
-void add_integers(Table& table, const std::string& bits) {
+void add_integers(HandlerTable& table, const std::string& bits) {
     for (const std::string& type : {"s" + bits, "u" + bits}) {
         table["add." + type] = binary<T, std::plus<T>>;
         table["sub." + type] = binary<T, std::minus<T>>;
@@ -174,13 +133,20 @@ void add_integers(Table& table, const std::string& bits) {
     table["shr.u" + bits] = fast<[](T a, u32 by) -> T { return by < 8 * sizeof(T) ? (a >> by) : 0; }>;
     table["not.b" + bits] = fast<[](T a) -> T { return ~a; }>;
     table["neg.s" + bits] = fast<[](T a) -> T { return 0 - a; }>;
-    table["div.u" + bits] = fast<[](T a, T b) -> T { return quotient(a, b) | all_if<T>(b == 0); }>;
-    table["rem.u" + bits] = fast<[](T a, T b) -> T { return (a - quotient(a, b) * b) | all_if<T>(b == 0); }>;
+    constexpr auto divide = [](T a, T b) -> T { return quotient(a, b) | all_if<T>(b == 0); };
+    constexpr auto remainder = [](T a, T b) -> T { return (a - quotient(a, b) * b) | all_if<T>(b == 0); };
+    if constexpr (sizeof(T) == 4) {
+        table["div.u32"] = fast_division<u32, false, divide>;
+        table["rem.u32"] = fast_division<u32, true, remainder>;
+    } else {
+        table["div.u64"] = fast<divide>;
+        table["rem.u64"] = fast<remainder>;
+    }
     add_comparisons<T>(table, "u" + bits);
     add_comparisons<std::make_signed_t<T>>(table, "s" + bits);
 }
 
-void add_singles(Table& table) {
+void add_singles(HandlerTable& table) {
     for (const std::string type : {".f32", ".rn.f32"}) {
         table["add" + type] = fast<[](float a, float b) { return canonical(a + b); }>;
         table["sub" + type] = fast<[](float a, float b) { return canonical(a - b); }>;
@@ -188,20 +154,15 @@ void add_singles(Table& table) {
     }
     table["div.rn.f32"] = fast<[](float a, float b) { return canonical(a / b); }>;
     table["fma.rn.f32"] = fast_fused<u32, fuse_floats>;
-    table["abs.f32"] = fast_once<[](float a) { return canonical(std::fabs(a)); }>;
-    table["neg.f32"] = fast_once<[](float a) { return canonical(-a); }>;
+    table["abs.f32"] = fast<[](float a) { return canonical(std::fabs(a)); }>;
+    table["neg.f32"] = fast<[](float a) { return canonical(-a); }>;
     table["sqrt.rn.f32"] = fast_once<[](float a) { return canonical(std::sqrt(a)); }>;
-    table["rcp.approx.ftz.f32"] =
-        fast_once<[](float a) { return canonical(without_subnormals(1 / without_subnormals(a))); }>;
     table["cvt.rn.f32.s32"] = fast<[](i32 a) { return static_cast<float>(a); }>;
     table["cvt.rn.f32.u32"] = fast_once<[](u32 a) { return static_cast<float>(a); }>;
-    table["cvt.rzi.s32.f32"] = fast_once<[](float a) {
-        return std::isnan(a) ? 0 : static_cast<i32>(std::clamp<double>(a, INT32_MIN, INT32_MAX));
-    }>;
     add_comparisons<float>(table, "f32");
 }
 
-void add_doubles(Table& table) {
+void add_doubles(HandlerTable& table) {
     for (const std::string type : {".f64", ".rn.f64"}) {
         table["add" + type] = binary<double, std::plus<double>>;
         table["sub" + type] = binary<double, std::minus<double>>;
@@ -217,9 +178,10 @@ void add_doubles(Table& table) {
     add_comparisons<double>(table, "f64");
 }
 
-Table make_table() {
+HandlerTable make_table() {
     constexpr std::array predicates = {Width::Bit, Width::Bit, Width::Bit, Width::None};
-    Table table = {
+    constexpr FastHandler low_half = fast<[](u32 a) { return a & 0xffff; }>;
+    HandlerTable table = {
         {"not.pred", {everywhere<run_not>, {Width::Bit, Width::Bit}}},
         {"and.pred", {everywhere<run_predicates<std::bit_and<u32>>>, predicates}},
         {"or.pred", {everywhere<run_predicates<std::bit_or<u32>>>, predicates}},
@@ -231,9 +193,21 @@ Table make_table() {
         {"cvt.u32.u64", fast<[](u64 a) { return static_cast<u32>(a); }>},
         {"min.s32", fast<[](i32 a, i32 b) { return std::min(a, b); }>},
         {"max.s32", fast<[](i32 a, i32 b) { return std::max(a, b); }>},
-        {"div.s32", fast<[](i32 a, i32 b) { return signed_quotient(a, b) | all_if<u32>(b == 0); }>},
-        {"rem.s32", fast<[](i32 a, i32 b) { return (a - signed_quotient(a, b) * b) | all_if<u32>(b == 0); }>},
-        // A bool is kept in 16 bits.
+        {"div.s32",
+         fast_division<i32, false, [](i32 a, i32 b) { return signed_quotient(a, b) | all_if<u32>(b == 0); }>},
+        {"rem.s32",
+         fast_division<i32, true, [](i32 a, i32 b) { return (a - signed_quotient(a, b) * b) | all_if<u32>(b == 0); }>},
+        {"min.u32", fast_once<[](u32 a, u32 b) { return std::min(a, b); }>},
+        {"max.u32", fast_once<[](u32 a, u32 b) { return std::max(a, b); }>},
+        {"abs.s32", fast_once<[](u32 a) { return (a >> 31) != 0 ? 0 - a : a; }>},
+        {"mul.hi.u32", fast_once<[](u32 a, u32 b) { return static_cast<u32>(u64{a} * b >> 32); }>},
+        // A bool, a char and a short are kept in 16 bits.
+        {"cvt.u32.u16", low_half},
+        {"cvt.u16.u32", low_half},
+        {"cvt.s32.s16", fast_once<[](u32 a) { return i32{static_cast<i16>(a)}; }>},
+        {"cvt.s32.s8", fast_once<[](u32 a) { return (static_cast<i32>(a << 24) >> 24); }>},
+        {"cvt.rn.f32.u16", fast_once<[](u32 a) { return static_cast<float>(static_cast<u16>(a)); }>},
+        {"setp.eq.s16", fast_once<[](u32 a, u32 b) { return ((a ^ b) & 0xffff) == 0; }>},
         {"selp.u16", fast_select<u32>},
         {"setp.ne.s16", fast<[](u32 a, u32 b) { return ((a ^ b) & 0xffff) != 0; }>},
     };
@@ -241,11 +215,12 @@ Table make_table() {
     add_integers<u64>(table, "64");
     add_singles(table);
     add_doubles(table);
+    add_maths_handlers(table);
     return table;
 }
 
-const Table& fast_table() {
-    static const Table table = make_table();
+const HandlerTable& fast_table() {
+    static const HandlerTable table = make_table();
     return table;
 }
 
@@ -264,7 +239,7 @@ template <class T>
 }  // namespace
 
 Handler fast_handler(const std::string& spelling, const Op& op) {
-    const Table& table = fast_table();
+    const HandlerTable& table = fast_table();
     const auto found = table.find(spelling);
     if (found == table.end() || op.to[1] || op.from[2].negated) return nullptr;
     if (found->second.widths != std::array{op.to[0].width, op.from[0].width, op.from[1].width, op.from[2].width})

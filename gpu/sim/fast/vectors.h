@@ -2,6 +2,9 @@
 // is decoded, so the program starts on both.
 #pragma once
 
+#include <map>
+#include <tuple>
+
 #include "gpu/sim/warp.h"
 
 namespace gridlens::sim {
@@ -14,8 +17,6 @@ namespace gridlens::sim {
 
 // A compiler splits these where the processor's own are narrower. Clang ignores `aligned` in an alias.
 typedef u64 FourWide __attribute__((vector_size(32), aligned(1), may_alias));  // NOLINT(modernize-use-using)
-using FourSigned = i64 __attribute__((vector_size(32)));
-typedef i32 FourNarrow __attribute__((vector_size(16), aligned(1), may_alias));  // NOLINT(modernize-use-using)
 
 /// `body` is always_inline.
 template <Handler body>
@@ -50,10 +51,10 @@ template <class T>
 
 /// Gives each running lane of `to` its `value(lane)`, which may read that lane of `to` and no other.
 template <class T, class Value>
-[[gnu::always_inline]] inline void put_each(OpContext& context, Ref to, const Value& value) {
+[[gnu::always_inline]] inline void put_each(OpContext& context, const Ref& to, const Value& value) {
     Row<T> spare;
-    const bool all = context.lanes == context.warp.live;
-    auto* const row = reinterpret_cast<std::byte*>(all ? static_cast<void*>(&context.frame->words[to.word]) : &spare);
+    const bool all = context.may_write_all(to);
+    auto* const row = reinterpret_cast<std::byte*>(all ? static_cast<void*>(context.registers() + to.word) : &spare);
 #ifndef __clang__
 #pragma GCC ivdep
 #endif
@@ -73,10 +74,23 @@ Handler copy_handler(const Op& op, DecodeMode mode);
 
 /// The handler that writes `base + (index << shift)` to `to[0]`.
 Handler scaled_add_handler(DecodeMode mode);
-/// Whether the op is a plain load or store of one number.
-bool accesses_row(const Op& op);
-/// The handler of an op for which accesses_row() holds, once the op has its `scaled`. Every wide row of the constants
-/// must be the same in all its lanes.
-Handler row_access_handler(const Op& op, DecodeMode mode);
+/// Whether the op is a plain load, a plain store or an atomic, of one number.
+bool accesses_row(const DecodedKernel& code, const Op& op);
+
+/// Gives their handlers to the ops for which accesses_row() holds.
+class RowAccesses {
+public:
+    RowAccesses(DecodedKernel& code, DecodeMode mode);
+
+    /// `spare` is a wide row that nothing else uses. Every wide row of the constants must be the same in all its lanes.
+    void prepare(Op& op, Ref spare);
+
+private:
+    DecodedKernel& code_;
+    DecodeMode mode_;
+    Ref zeros_;
+    /// By a fixed pointer's word, an offset and a size: the row in which the prologue leaves where they lead.
+    std::map<std::tuple<u32, i64, u8>, Ref> targets_;
+};
 
 }  // namespace gridlens::sim

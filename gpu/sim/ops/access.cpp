@@ -1,8 +1,10 @@
 #include "gpu/sim/ops/access.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "gpu/sim/executor.h"
+#include "gpu/sim/ops/stack_rows.h"
 #include "gpu/sim/stack.h"
 
 namespace gridlens::sim {
@@ -162,10 +164,12 @@ void serve_stack(const Op& op, OpContext& context, Transfer& transfer, const War
         const i64 offset = stack_offset_of(access.offsets[lane]);
         const bool inside = range.holds(offset, transfer.bytes);
         if (inside && offset % transfer.bytes == 0) {
-            move_lane(op, context, transfer, lane, &warp.stack[lane][offset]);
-            std::byte* const set = &warp.stack_set[lane][offset];
-            unset |= transfer.operation != Operation::Write && std::memchr(set, 0, transfer.bytes) != nullptr;
-            if (transfer.operation != Operation::Read) std::memset(set, 1, transfer.bytes);
+            std::array<std::byte, widest_access> room;
+            const std::span bytes = std::span(room).first(transfer.bytes);
+            warp.stack.read(lane, offset, bytes);
+            move_lane(op, context, transfer, lane, bytes.data());
+            unset |= transfer.operation != Operation::Write && !warp.stack.is_set(lane, offset, bytes.size());
+            if (transfer.operation != Operation::Read) warp.stack.write(lane, offset, bytes);
             continue;
         }
         warp.went_out_of_bounds |= !inside;
@@ -258,65 +262,8 @@ void from_registers(const Op& op, const OpContext& context, Data& data) {
     }
 }
 
-/// The warp looked at memory that another thread may change, and changed nothing.
 void note_poll(OpContext& context, const Transfer& transfer) {
-    SpinDetector& spin = context.warp.spin;
-    const u64 address = transfer.addresses[first_lane(context.lanes)];
-    if (std::ranges::find(spin.addresses, address) != spin.addresses.end()) {
-        ++spin.repeats;
-        return;
-    }
-    std::shift_right(spin.addresses.begin(), spin.addresses.end(), 1);
-    spin.addresses[0] = address;
-}
-
-/// -G keeps every struct and array on the stack, and no check needs to hear of an access that stays inside it.
-/// False unless the access is plain, and aligned and inside in every lane.
-bool find_stack_offsets(const Op& op, const OpContext& context, Row<u64>& offsets) {
-    if (op.address.width != Width::Wide || op.space == ptx::Space::Shared || op.count != 1 || op.variant != 0)
-        return false;
-    const u64 window = (op.space == ptx::Space::Local ? local_origin : window_origin(local_window)) - op.offset;
-    const u64 first = context.get(op.address, first_lane(context.lanes)) - window;
-    if (first >= tag_bits(most_local_arrays + 1)) return false;
-    const StackRange range = stack_range(context, static_cast<i64>(first));
-    const u64 bytes = op.type.bytes, origin = window + tag_bits(tag_of(static_cast<i64>(first)));
-    copy_row<u64>(offsets.data(), context.words(op.address));
-    // The top bit of either is set if an offset is outside; the low bits of `lows` if one is misaligned.
-    u64 signs = 0, lows = 0;
-    for (u32 lane = 0; lane < warp_size; ++lane) {
-        const u64 running = -static_cast<i32>((context.lanes & lane_bits[lane]) != 0);
-        offsets[lane] = (offsets[lane] - origin) & running;
-        signs |= ((range.end - bytes - offsets[lane]) | (offsets[lane] - range.begin)) & running;
-        lows |= offsets[lane];
-    }
-    return (signs | lows) >> 63 == 0 && (lows & (bytes - 1)) == 0;
-}
-
-/// What Warp::stack_set has for a number that is set.
-template <class T>
-constexpr T all_bytes_set = static_cast<T>(0x0101010101010101);
-
-template <class T>
-void load_lanes(const Op& op, OpContext& context, const Row<u64>& offsets) {
-    Row<T> row{};
-    T set_in_all = all_bytes_set<T>;
-    for (const u32 lane : EachLane(context.lanes)) {
-        T set = 0;
-        std::memcpy(&row[lane], &context.warp.stack[lane][offsets[lane]], sizeof(T));
-        std::memcpy(&set, &context.warp.stack_set[lane][offsets[lane]], sizeof(T));
-        set_in_all &= set;
-    }
-    context.put<T>(op.to[0], row.data());
-    if (set_in_all != all_bytes_set<T>) context.executor.report_unset(context.warp);
-}
-
-template <class T>
-void store_lanes(const Op& op, OpContext& context, const Row<u64>& offsets) {
-    const auto* const row = reinterpret_cast<const std::byte*>(context.words(op.from[0]));
-    for (const u32 lane : EachLane(context.lanes)) {
-        std::memcpy(&context.warp.stack[lane][offsets[lane]], row + lane * sizeof(T), sizeof(T));
-        std::memcpy(&context.warp.stack_set[lane][offsets[lane]], &all_bytes_set<T>, sizeof(T));
-    }
+    context.warp.spin.note_poll(transfer.addresses[first_lane(context.lanes)]);
 }
 
 u64 generic_address(const Op& op, const OpContext& context, u32 lane) {
@@ -391,16 +338,14 @@ void run_atomic(const Op& op, OpContext& context) {
 }
 
 void load_anywhere(const Op& op, OpContext& context) {
-    if (Row<u64> offsets; fills(op.type, op.to[0]) && find_stack_offsets(op, context, offsets))
-        return (op.type.bytes == 4 ? load_lanes<u32> : load_lanes<u64>)(op, context, offsets);
+    if (load_from_stack(op, context)) return;
     if (!in_tile_memory(op, context)) return run_load(op, context);
     if (op.variant != 0) announce_barrier(op, context);
     run_load(as_atomic(op), context);
 }
 
 void store_anywhere(const Op& op, OpContext& context) {
-    if (Row<u64> offsets; fills(op.type, op.from[0]) && find_stack_offsets(op, context, offsets))
-        return (op.type.bytes == 4 ? store_lanes<u32> : store_lanes<u64>)(op, context, offsets);
+    if (store_on_stack(op, context)) return;
     if (!in_tile_memory(op, context)) return run_store(op, context);
     run_store(as_atomic(op), context);
 }
@@ -411,13 +356,14 @@ void atomic_anywhere(const Op& op, OpContext& context) {
     u32 shared = 0;
     for (const u32 lane : EachLane(op.ftz ? context.lanes : 0))
         shared |= shared_array_at(generic_address(op, context, lane)) < most_shared_arrays ? 1U << lane : 0;
-    context.lanes &= ~shared;
+    const u32 lanes = std::exchange(context.lanes, context.lanes & ~shared);
     if (context.lanes != 0) run_atomic(op, context);
     if (shared == 0) return;
     Op exact = op;
-    exact.ftz = false;
+    exact.ftz = exact.to[0].scratch = false;
     context.lanes = shared;
     run_atomic(exact, context);
+    context.lanes = lanes;
 }
 
 }  // namespace gridlens::sim

@@ -2,6 +2,7 @@
 // mask in `address` and the value that it brings in `from[0]`; its handler runs once the members are all there.
 #include <algorithm>
 
+#include "gpu/sim/barriers.h"
 #include "gpu/sim/executor.h"
 #include "gpu/sim/ops/opcodes.h"
 
@@ -18,6 +19,18 @@ u32 lanes_with(const Collective& collective, u32 among, u64 value) {
 
 enum Shuffle : u8 { Up, Down, Butterfly, Index };
 
+/// `packed` has the width of a segment and the last lane in it. The answer is below 0 if it is out of range.
+[[gnu::always_inline]] inline i32 lane_to_read(u8 kind, u32 lane, u32 distance, u32 packed) {
+    const auto own = static_cast<i32>(lane), by = static_cast<i32>(distance & 31),
+               segment = static_cast<i32>(packed >> 8 & 31);
+    const i32 limit = (own & segment) | (static_cast<i32>(packed & 31) & ~segment);
+    const i32 source = kind == Up          ? own - by
+                       : kind == Down      ? own + by
+                       : kind == Butterfly ? own ^ by
+                                           : (own & segment) | (by & ~segment);
+    return source | (kind == Up ? source - limit : limit - source) >> 31;
+}
+
 void shuffle(const Op& op, OpContext& context) {
     if (context.executor.debugger != nullptr) context.executor.debugger->shuffling(op, context);
     bool unset = false;
@@ -32,13 +45,16 @@ void shuffle(const Op& op, OpContext& context) {
 
 enum VoteMode : u8 { All, Any, Uniform, Ballot };
 
+u32 vote_answer(const Op& op, u32 members, u32 ayes) {
+    return std::array<u32, 4>{ayes == members, ayes != 0, ayes == members || ayes == 0, ayes}[op.variant];
+}
+
 void vote(const Op& op, OpContext& context) {
     const Collective& collective = context.warp.collective;
     const u32 all_for = lanes_with(collective, collective.present, 1);
     for (const u32 lane : EachLane(context.lanes)) {
-        const u32 members = members_of(collective, lane), ayes = all_for & members;
-        const std::array<u32, 4> answers = {ayes == members, ayes != 0, ayes == members || ayes == 0, ayes};
-        context.set(op.to[0], lane, answers[op.variant]);
+        const u32 members = members_of(collective, lane);
+        context.set(op.to[0], lane, vote_answer(op, members, all_for & members));
     }
 }
 
@@ -74,6 +90,63 @@ void sync_warp(const Op& /*op*/, OpContext& context) {
         for (Listener* listener : context.executor.listeners) listener->lanes_synced(context.warp.place, members);
         left &= ~members;
     }
+}
+
+/// Whether the running lanes all name the same members, and are all of those that have not exited.
+[[gnu::always_inline]] inline bool are_the_members(const Op& op, const OpContext& context) {
+    const u32* const masks = context.words(op.address);
+    const u32 lanes = context.lanes, live = context.warp.live;
+    u32 differences = 0;
+    for (u32 lane = 0; lane < warp_size; ++lane) differences |= (masks[lane] ^ lanes) & check::lane_mask(lanes, lane);
+    return (differences & live) == 0;
+}
+
+bool any_at_once(const Op& op, OpContext& context) {
+    if (!are_the_members(op, context)) return false;
+    join_collective(op, context);
+    op.run(op, context);
+    context.warp.collective.present = 0;
+    return true;
+}
+
+bool vote_at_once(const Op& op, OpContext& context) {
+    if (!are_the_members(op, context)) return false;
+    context.fill(op.to[0], vote_answer(op, context.lanes, context.lanes & context.predicate(op.from[0])));
+    return true;
+}
+
+template <Shuffle kind>
+[[gnu::always_inline]] inline void find_lanes_to_read(const Op& op, const OpContext& context, Row<u32>& sources) {
+    const u32 *const distances = context.words(op.from[1]), *const packed = context.words(op.from[2]);
+    for (u32 lane = 0; lane < warp_size; ++lane) {
+        const i32 found = lane_to_read(kind, lane, distances[lane], packed[lane]);
+        sources[lane] = found >= 0 ? static_cast<u32>(found) : lane;
+    }
+}
+
+GRIDLENS_VECTOR_CLONES bool shuffle_at_once(const Op& op, OpContext& context) {
+    if (!are_the_members(op, context)) return false;
+    Row<u32> sources, values;
+    if (op.variant == Up)
+        find_lanes_to_read<Up>(op, context, sources);
+    else if (op.variant == Down)
+        find_lanes_to_read<Down>(op, context, sources);
+    else if (op.variant == Butterfly)
+        find_lanes_to_read<Butterfly>(op, context, sources);
+    else
+        find_lanes_to_read<Index>(op, context, sources);
+    const u32* const brought = context.words(op.from[0]);
+#pragma GCC unroll 32
+    for (u32 lane = 0; lane < warp_size; ++lane) values[lane] = brought[sources[lane]];
+    bool unset = false;
+    for (const u32 lane : EachLane(context.lanes == ~0U ? 0 : context.lanes)) {
+        if (has_lane(context.lanes, sources[lane])) continue;
+        values[lane] = 0;
+        unset = true;
+    }
+    context.put<u32>(op.to[0], values.data());
+    if (unset) context.executor.report_unset(context.warp);
+    return true;
 }
 
 void active_mask(const Op& op, OpContext& context) { context.fill(op.to[0], context.lanes); }
@@ -135,15 +208,22 @@ void decode_activemask(Decoder& decoder) {
 }  // namespace
 
 ShuffleSource shuffle_source(const Op& op, const OpContext& context, u32 lane) {
-    const auto own = static_cast<i32>(lane);
-    const auto by = static_cast<i32>(context.get(op.from[1], lane) & 31);
-    const u64 packed = context.get(op.from[2], lane);
-    const auto segment = static_cast<i32>(packed >> 8 & 31);
-    const i32 limit = (own & segment) | (static_cast<i32>(packed & 31) & ~segment);
-    const std::array sources = {own - by, own + by, own ^ by, (own & segment) | (by & ~segment)};
-    const bool in_range = op.variant == Up ? sources[Up] >= limit : sources[op.variant] <= limit;
-    const auto source = static_cast<u32>(in_range ? sources[op.variant] : own);
+    const i32 found = lane_to_read(op.variant, lane, static_cast<u32>(context.get(op.from[1], lane)),
+                                   static_cast<u32>(context.get(op.from[2], lane)));
+    const bool in_range = found >= 0;
+    const u32 source = in_range ? static_cast<u32>(found) : lane;
     return {source, in_range, has_lane(members_of(context.warp.collective, lane), source)};
+}
+
+decltype(Op::run_at_once) at_once_handler(const Op& op) {
+    const auto is_narrow = [](Ref ref) { return ref.width == Width::Narrow; };
+    if (!is_narrow(op.address)) return nullptr;
+    if (op.run == shuffle && op.type.bytes == 4 && is_narrow(op.to[0]) && !op.to[1] &&
+        std::ranges::all_of(op.from, is_narrow))
+        return shuffle_at_once;
+    return op.run == vote && op.from[0].width == Width::Bit && (op.to[0].width != Width::Bit || op.variant != Ballot)
+               ? vote_at_once
+               : any_at_once;
 }
 
 OpcodeTable collective_opcodes() {

@@ -16,23 +16,6 @@ Outputs store_in_slot(const Op& op, const Inputs& in) {
     return {(in[1] & ~mask) | (in[0] << (8 * op.offset) & mask)};
 }
 
-// Every int and float that a call passes takes these two.
-void load_word_from_slot(const Op& op, OpContext& context) {
-    const u32* const halves = context.words(op.from[0]) + op.offset / 4;
-    Row<u32> row;
-    for (std::size_t lane = 0; lane < warp_size; ++lane) row[lane] = halves[2 * lane];
-    context.put<u32>(op.to[0], row.data());
-}
-
-void store_word_in_slot(const Op& op, OpContext& context) {
-    const u32* const words = context.words(op.from[0]);
-    const u64 shift = 8 * op.offset, kept = ~(u64{0xffffffff} << shift);
-    Row<u64> row;
-    copy_row<u64>(row.data(), context.words(op.from[1]));
-    for (u32 lane = 0; lane < warp_size; ++lane) row[lane] = (row[lane] & kept) | u64{words[lane]} << shift;
-    context.put<u64>(op.to[0], row.data());
-}
-
 /// Parameters with a name are not in memory, but in the frame's rows or the launch's arguments.
 void decode_parameter(Decoder& decoder, const Op& whole, const Symbol& symbol, i64 offset) {
     const bool stores = whole.run == store_anywhere;
@@ -112,8 +95,6 @@ void decode_load_or_store(Decoder& decoder) {
     emit_access(decoder, op);
 }
 
-enum class Atomic : u8 { Add, Min, Max, And, Or, Xor, Increment, Decrement, Exchange, CompareAndSwap };
-
 u64 add_floats(const Op& op, u64 a, u64 b) {
     const auto part = [&](u32 shift) {
         return result_bits(op, float_value(op.type, a >> shift, op.ftz) + float_value(op.type, b >> shift, op.ftz))
@@ -125,8 +106,8 @@ u64 add_floats(const Op& op, u64 a, u64 b) {
 Outputs apply_atomic(const Op& op, const Inputs& in) {
     const u64 old = extended(op.type, in[0]), b = extended(op.type, in[1]);
     const bool less = op.type.is_signed() ? static_cast<i64>(old) < static_cast<i64>(b) : old < b;
-    using enum Atomic;
-    switch (static_cast<Atomic>(op.variant)) {
+    using enum AtomicKind;
+    switch (static_cast<AtomicKind>(op.variant)) {
         case Add: return {op.type.is_float() ? add_floats(op, old, b) : old + b};
         case Min: return {less ? old : b};
         case Max: return {less ? b : old};
@@ -145,13 +126,13 @@ void decode_atomic(Decoder& decoder) {
     Op op = {.run = atomic_anywhere, .formula = apply_atomic, .type = decoder.take_type()};
     take_space_and_hints(decoder, op);
     op.variant = decoder.require_one({"add", "min", "max", "and", "or", "xor", "inc", "dec", "exch", "cas"});
-    const auto atomic = static_cast<Atomic>(op.variant);
-    require(atomic == Atomic::Add || !op.type.is_float());
+    const auto atomic = static_cast<AtomicKind>(op.variant);
+    require(atomic == AtomicKind::Add || !op.type.is_float());
     op.ftz = !decoder.take("noftz") && op.type.is_float() && op.type.bytes == 4;
     const std::size_t first = answers ? 1 : 0;
     decoder.set_address(op, decoder.operand(first));
     op.from[0] = decoder.source(decoder.operand(first + 1), op.type);
-    if (atomic == Atomic::CompareAndSwap) op.from[1] = decoder.source(decoder.operand(first + 2), op.type);
+    if (atomic == AtomicKind::CompareAndSwap) op.from[1] = decoder.source(decoder.operand(first + 2), op.type);
     if (answers) op.to[0] = decoder.destination(decoder.operand(0));
     emit_access(decoder, op);
 }
@@ -202,6 +183,22 @@ void decode_async_copy(Decoder& decoder) {
 }
 
 }  // namespace
+
+void load_word_from_slot(const Op& op, OpContext& context) {
+    const u32* const halves = context.words(op.from[0]) + op.offset / 4;
+    Row<u32> row;
+    for (std::size_t lane = 0; lane < warp_size; ++lane) row[lane] = halves[2 * lane];
+    context.put<u32>(op.to[0], row.data());
+}
+
+void store_word_in_slot(const Op& op, OpContext& context) {
+    const u32* const words = context.words(op.from[0]);
+    const u64 shift = 8 * op.offset, kept = ~(u64{0xffffffff} << shift);
+    Row<u64> row;
+    copy_row<u64>(row.data(), context.words(op.from[1]));
+    for (u32 lane = 0; lane < warp_size; ++lane) row[lane] = (row[lane] & kept) | u64{words[lane]} << shift;
+    context.put<u64>(op.to[0], row.data());
+}
 
 void load_kernel_parameter(const Op& op, OpContext& context) {
     u64 bits = 0;

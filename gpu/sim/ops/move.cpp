@@ -26,6 +26,25 @@ void unpack(const Op& op, OpContext& context) {
     }
 }
 
+// The maths functions of doubles take them apart, and put them together again, with these two.
+void pack_words(const Op& op, OpContext& context) {
+    const u32 *const low = context.words(op.from[0]), *const high = context.words(op.from[1]);
+    Row<u64> row;
+    for (u32 lane = 0; lane < warp_size; ++lane) row[lane] = low[lane] | u64{high[lane]} << 32;
+    context.put<u64>(op.to[0], row.data());
+}
+
+void unpack_words(const Op& op, OpContext& context) {
+    const u32* const words = context.words(op.from[0]);
+    Row<u32> low, high;
+    for (std::size_t lane = 0; lane < warp_size; ++lane) {
+        low[lane] = words[2 * lane];
+        high[lane] = words[2 * lane + 1];
+    }
+    context.put<u32>(op.to[0], low.data());
+    context.put<u32>(op.to[1], high.data());
+}
+
 void decode_mov(Decoder& decoder) {
     Op op = {.run = run_copy, .type = decoder.take_type()};
     const ptx::Operand& to = decoder.operand(0);
@@ -45,6 +64,10 @@ void decode_mov(Decoder& decoder) {
         op.from[0] = decoder.source(from, op.type);
         for (u32 part = 0; part < parts; ++part) op.to[part] = decoder.destination(to.items[part]);
     }
+    const std::array<Ref, 4>&whole = to.items.empty() ? op.to : op.from, &words = to.items.empty() ? op.from : op.to;
+    if (op.source_type.bytes == 4 && whole[0].width == Width::Wide && words[0].width == Width::Narrow &&
+        words[1].width == Width::Narrow)
+        op.run = to.items.empty() ? pack_words : unpack_words;
     decoder.emit(op);
 }
 

@@ -47,6 +47,15 @@ void run_formula(const Op& op, OpContext& context);
 void run_copy(const Op& op, OpContext& context);
 void do_nothing(const Op& op, OpContext& context);
 void load_kernel_parameter(const Op& op, OpContext& context);
+// Every int and float that a call passes takes these two.
+void load_word_from_slot(const Op& op, OpContext& context);
+void store_word_in_slot(const Op& op, OpContext& context);
+
+/// The `variant` of an atomic.
+enum class AtomicKind : u8 { Add, Min, Max, And, Or, Xor, Increment, Decrement, Exchange, CompareAndSwap };
+
+/// The Op::run_at_once of a Collective.
+decltype(Op::run_at_once) at_once_handler(const Op& op);
 
 /// The lane whose value a shuffle gives to another. The value is undefined unless that lane takes part.
 struct ShuffleSource {

@@ -125,7 +125,9 @@ struct LaneMemory {
         const auto from = [offset](std::span<const std::byte> bytes) {
             return offset < bytes.size() ? static_cast<u8>(bytes[offset]) : u8{0};
         };
-        if (on_stack) return from(context.warp.stack[lane]);
+        std::byte stacked{};
+        if (on_stack && offset < context.frame->local_end) context.warp.stack.read(lane, offset, {&stacked, 1});
+        if (on_stack) return static_cast<u8>(stacked);
         if (array == executor.arrays().special(SpecialArray::Parameters)) return from(executor.parameters());
         if (offset >= executor.arrays()[array].bytes) return 0;
         if (array >= executor.arrays().first_shared())

@@ -22,14 +22,13 @@ u64 shown_bytes(const Local& local) {
 }
 
 ValueState read_from_stack(const Warp& warp, u64 start, u32 lane, const ValueType& type, std::span<std::byte> into) {
-    const std::vector<std::byte>& set = warp.stack_set[lane];
-    if (start + into.size() > set.size()) return ValueState::None;
+    if (start + into.size() > warp.stack.size()) return ValueState::None;
     for (u64 element = start; element < start + into.size(); element += type.bytes) {
         for (const Scalar& scalar : type.scalars) {
-            if (std::memchr(&set[element + scalar.offset], 0, scalar.bytes) != nullptr) return ValueState::None;
+            if (!warp.stack.is_set(lane, element + scalar.offset, scalar.bytes)) return ValueState::None;
         }
     }
-    std::memcpy(into.data(), &warp.stack[lane][start], into.size());
+    warp.stack.read(lane, start, into);
     return ValueState::Current;
 }
 

@@ -73,7 +73,7 @@ u64 upwards(u64 bits) { return bits | (0 - bits); }
 
 void add_taint_observers(Routine& routine) {
     const auto observer = [](TaintRule rule) {
-        return Op{.run = observe_next, .variant = static_cast<u8>(rule), .weight = 0};
+        return Op{.run = observe_next, .weight = 0, .variant = static_cast<u8>(rule)};
     };
     number_registers(routine);
     insert_before(routine.ops, [&observer](const Op& op, std::vector<Op>& ops) {

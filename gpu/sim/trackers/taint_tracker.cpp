@@ -229,7 +229,7 @@ Taint TaintTracker::load(u32 lane, const Place& place) {
         if (word == nullptr) continue;
         u32 bits = word->bits & bits_in_word(offset, std::min(place.bytes, TaintMemory::word_bytes));
         for (u32 byte = 0; is_stack(place) && byte < std::min(place.bytes, TaintMemory::word_bytes); ++byte) {
-            if (context_->warp.stack_set[lane][offset + byte] == std::byte{}) bits &= ~bits_in_word(offset + byte, 1);
+            if (!context_->warp.stack.is_set(lane, offset + byte)) bits &= ~bits_in_word(offset + byte, 1);
         }
         if (bits == 0) continue;
         taint = {taint.bits | u64{bits >> 8 * (offset % TaintMemory::word_bytes)} << 8 * at,

@@ -183,7 +183,7 @@ Taint UnsetTracker::loaded(u32 lane, const Place& place, Taint stored) {
         set != nullptr && size >= place.bytes && !set->has_any(place.offset, place.bytes) ? place.bytes : 1;
     for (u32 at = 0; at < place.bytes; at += step) {
         const i64 offset = place.offset + at;
-        if (set != nullptr ? set->has_all(offset, 1) : context().warp.stack_set[lane][offset] != std::byte{}) continue;
+        if (set != nullptr ? set->has_all(offset, 1) : context().warp.stack.is_set(lane, offset)) continue;
         const Label label = set != nullptr ? unset_in_array(lane, place.array, offset) : unset_in_stack(lane, offset);
         if (label == 0) continue;
         stored = {stored.bits | bits_of({.bytes = static_cast<u8>(step)}, ~u64{0}) << 8 * at,
