@@ -1,4 +1,5 @@
 // Whole programs with many launches, run as `capture` runs them but without the time of nvcc.
+#include <benchmark/benchmark.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -73,8 +74,10 @@ double jacobi_loop() {
 
 template <class Loop>
 Samples loop_times(int count, const Loop& loop) {
-    volatile double kept = 0;
-    return timed(count, [&] { kept = loop(); });
+    return timed(count, [&loop] {
+        double result = loop();
+        benchmark::DoNotOptimize(result);
+    });
 }
 
 /// The most that the process grows by during `work`, in MiB.
