@@ -21,7 +21,8 @@ std::vector<int> capabilities_in(const char* path) {
     std::vector<int> capabilities;
     for (const scene::Field& gpu : root.entries()) {
         const std::vector<scene::Field> parts = gpu.at("capability").items(2, 2);
-        capabilities.push_back(static_cast<int>(parts[0].integer() * 10 + parts[1].integer()));
+        const auto capability = static_cast<int>(parts[0].integer() * 10 + parts[1].integer());
+        if (std::ranges::count(capabilities, capability) == 0) capabilities.push_back(capability);
     }
     return capabilities;
 }
@@ -58,7 +59,7 @@ std::string pack_of(const scene::Scene& lesson, const std::vector<int>& capabili
     };
     for (const source::CompileInput& source : sources_of(lesson)) {
         add(source::content_key(source), compile::to_ptx(source, cache, control));
-        if (!shows(lesson, {Sms, Warps, Occupancy, Speed})) continue;
+        if (!shows(lesson, {Sms, Warps, Occupancy, Speed, Host})) continue;
         const std::string optimised = compile::to_optimised_ptx(source, cache, control);
         add(source::optimised_key(source), optimised);
         if (!shows(lesson, {Sms, Warps, Occupancy})) continue;

@@ -134,25 +134,15 @@ public:
                 number};
     }
 
-    model::host::Program host_calls(const Outcome& /*outcome*/, Control& control) const override {
-        return captured_host_calls(*run_, control);
+    model::host::Program host_calls(const Outcome& outcome, Control& control) const override {
+        return captured_host_calls(*run_, control,
+                                   [&](const Job& job) { return release_code_of(outcome, job, control).ptx; });
     }
 
     bool host_calls_follow_setup() const override { return false; }
 
-    /// A capture keeps its files but not its defines, so its source counts only if it gives the captured kernel again.
     ReleaseCode release_code(const Outcome& outcome, Control& control) const override {
-        const source::CompileInput input = release_input(outcome);
-        const std::string& entry = outcome.launch().entry;
-        try {
-            if (kernel_outline(tools().compiler.program(input, control)->module, entry) !=
-                kernel_outline(outcome.job().program->module, entry)) {
-                return {.lacking_because = "The captured source, compiled by itself, does not give this kernel."};
-            }
-            return {tools().compiler.optimised_ptx(input, control)};
-        } catch (const source::CompileError&) {
-            return {.lacking_because = "The captured source does not compile by itself."};
-        }
+        return release_code_of(outcome, outcome.job(), control);
     }
 
     std::string not_timed_because() const override {
@@ -167,6 +157,21 @@ public:
     std::vector<u32> switched_off_lines(const Outcome& /*outcome*/) const override { return {}; }
 
 private:
+    /// A capture keeps its files but not its defines, so its source counts only if it gives the captured kernel again.
+    ReleaseCode release_code_of(const Outcome& outcome, const Job& job, Control& control) const {
+        const source::CompileInput input = release_input(outcome);
+        const std::string& entry = job.launches[job.shown].entry;
+        try {
+            if (kernel_outline(tools().compiler.program(input, control)->module, entry) !=
+                kernel_outline(job.program->module, entry)) {
+                return {.lacking_because = "The captured source, compiled by itself, does not give this kernel."};
+            }
+            return {tools().compiler.optimised_ptx(input, control)};
+        } catch (const source::CompileError&) {
+            return {.lacking_because = "The captured source does not compile by itself."};
+        }
+    }
+
     std::shared_ptr<const capture::Capture> run_;
 };
 

@@ -41,7 +41,7 @@ const std::vector<model::GpuModel>& gpu_presets() {
             scene::parse_toml(std::string(resources::files().at("assets/gpus.toml")), "gpus.toml", "the GPUs");
         std::vector<model::GpuModel> presets;
         for (const scene::Field& gpu : root.entries()) presets.push_back(read_preset(gpu));
-        std::ranges::sort(presets, {}, &model::GpuModel::capability);
+        std::ranges::stable_sort(presets, {}, &model::GpuModel::capability);
         return presets;
     }();
     return all;

@@ -8,6 +8,7 @@
 #include "app/scene/host_script.h"
 #include "gpu/base/text.h"
 #include "gpu/measure/footprints.h"
+#include "gpu/measure/kernel_work.h"
 #include "gpu/model/host_memory.h"
 #include "gpu/model/host_races.h"
 #include "gpu/source/rewrite.h"
@@ -209,10 +210,6 @@ private:
         call.code = launch_code(text.call.substr(0, close) + source::renamed(text.call.substr(close), device_names_),
                                 shape, call.stream);
         call.launch = launched_;
-        if (!summary.refusal) {
-            call.blocks = shape.grid.count();
-            call.block_threads = static_cast<u32>(shape.block.count());
-        }
         for (std::size_t buffer = 0; buffer < job_.buffers.size(); ++buffer)
             call.amount +=
                 (summary.buffers[buffer].read + summary.buffers[buffer].written) * job_.buffers[buffer].type.bytes;
@@ -310,6 +307,31 @@ std::vector<findings::Finding> mark_mistakes(Program& program, Control& control)
     return distinct;
 }
 
+/// Gives each launch that a GPU would not refuse its work.
+void add_work(Program& program, const Outcome& outcome, Control& control) {
+    // After this many threads, the earlier launches do not run again to give a launch its true input.
+    constexpr u64 most_earlier_threads = u64{1} << 18;
+    constexpr std::size_t most_earlier_launches = 32;
+    measure::WorkMeter meter([&](const Job& /*job*/) { return outcome.source->release_code(outcome, control).ptx; },
+                             measure::most_steps_for_a_view);
+    Job job = outcome.job();
+    u64 threads = 0;
+    bool all_ended = true;
+    for (Call& call : program.calls) {
+        if (!call.launch) continue;
+        job.shown = *call.launch;
+        const LaunchShape& shape = job.launches[job.shown].shape;
+        const LaunchSummary& summary = outcome.record.launches[job.shown];
+        const bool ended = !summary.refusal && std::ranges::none_of(summary.faults, &Fault::stops_launch);
+        const bool follows = all_ended && threads <= most_earlier_threads && job.shown <= most_earlier_launches;
+        if (ended) call.work = meter.work_of(follows ? job : measure::with_only_launch(job, job.shown), control);
+        if (!call.work && !summary.refusal) call.work = model::streaming_work(shape, call.amount);
+        threads += summary.threads.launched;
+        all_ended &= ended;
+    }
+    program.origin += meter.caveat();
+}
+
 Program analysed_calls(const Outcome& outcome, Control& control) {
     if (outcome.stated_calls) return *outcome.stated_calls;
     const scene::HostScript none, &script = outcome.scene->host ? *outcome.scene->host : none;
@@ -340,6 +362,7 @@ void judge_host_calls(Outcome& outcome, Control& control) {
 
 Program scene_host_calls(const Outcome& outcome, Control& control) {
     Program program = analysed_calls(outcome, control);
+    add_work(program, outcome, control);
     for (const findings::Finding& finding : outcome.verdict.findings) {
         const auto call = std::ranges::find(program.calls, std::optional(finding.launch), &Call::launch);
         if (call != program.calls.end() && call->fault.empty()) call->fault = finding.message;

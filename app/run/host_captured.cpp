@@ -69,9 +69,27 @@ void presume_filled(Program& program) {
     }
 }
 
+/// A capture has the work of those launches that the program's clocks needed. The others are measured now.
+void add_missing_work(Program& program, const capture::Capture& run, const measure::WorkMeter::ReleasePtx& release_ptx,
+                      Control& control) {
+    measure::WorkMeter meter(release_ptx, measure::most_steps_for_a_view);
+    u64 changes = 0;
+    for (Call& call : program.calls) {
+        changes += model::host::gives_new_data(call) ? 1 : 0;
+        if (!call.launch || call.work) continue;
+        const capture::CapturedLaunch& launch = run.launches[*call.launch];
+        if (launch.summary.refusal) continue;
+        if (launch.job && launch.summary.threads.not_run == 0 && launch.first_line != 0)
+            call.work = meter.repeated_work_of(*launch.job, changes, control);
+        if (!call.work) call.work = model::streaming_work(launch.shape, call.amount);
+    }
+    program.origin += meter.caveat();
+}
+
 }  // namespace
 
-Program captured_host_calls(const capture::Capture& run, Control& control) {
+Program captured_host_calls(const capture::Capture& run, Control& control,
+                            const measure::WorkMeter::ReleasePtx& release_ptx) {
     Program program = *run.host;
     if (run.unmeasured_arrays) measure_launches(run, *run.unmeasured_arrays, program, control);
     program.origin.insert(0, "The calls are the program's; the time of its own code is left out.");
@@ -108,9 +126,8 @@ Program captured_host_calls(const capture::Capture& run, Control& control) {
         call.type = CallType::Launch;
         call.launch = listed.launch;
         call.code = model::host::launch_code(launch.text, launch.shape, call.stream);
-        call.blocks = launch.summary.refusal ? 0 : std::min(launch.shape.grid.count(), most_threads);
-        call.block_threads = static_cast<u32>(std::min<u64>(launch.shape.block.count(), 1024));
     }
+    add_missing_work(program, run, release_ptx, control);
     return program;
 }
 

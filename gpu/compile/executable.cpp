@@ -214,6 +214,19 @@ std::optional<ptx::Usage> Executable::usage_of(std::string_view entry, Control& 
     return least;
 }
 
+std::string Executable::release_ptx(std::string_view entry, Control& control) const {
+    constexpr const char* file = "gridlens_release.ptx";
+    const std::scoped_lock lock(reports_mutex_);
+    for (DeviceSource& source : device_sources_) {
+        if (!source.release_ptx) {
+            const int status = folder_.run(nvcc(), joined(source.options, {"-ptx", "-o", file}), control).status;
+            source.release_ptx = status == 0 ? read_file(folder_.path() / file) : "";
+        }
+        if (mentions(*source.release_ptx, fmt::format(".entry {}(", entry))) return *source.release_ptx;
+    }
+    return {};
+}
+
 fs::path Executable::path() const { return folder_.path() / program_name; }
 
 std::string Executable::name() const {

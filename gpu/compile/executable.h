@@ -63,12 +63,15 @@ public:
     /// What the kernel takes in an optimised build for the modelled GPU, which the first call makes. None if that
     /// build fails or lacks the kernel.
     std::optional<ptx::Usage> usage_of(std::string_view entry, Control& control) const;
+    /// The optimised PTX of the source that has this kernel, which the first call compiles; empty if there is none.
+    std::string release_ptx(std::string_view entry, Control& control) const;
 
 private:
     /// A source with device code.
     struct DeviceSource {
         std::vector<std::string> options;   ///< those that the debug build and the optimised one share
         std::optional<std::string> report;  ///< of ptxas, once the optimised build is made
+        std::optional<std::string> release_ptx;
     };
 
     void build(bool relocatable, const Runtime& runtime, Control& control);

@@ -70,8 +70,9 @@ private:
     }
 
     void reached(const WarpPlace& warp, const WarpAccess& access, MemorySpace space) override {
-        const auto step = code.load_steps.find(access.instruction);
-        if (space != MemorySpace::Global || step == code.load_steps.end() || is_full(warp.warp)) return;
+        const auto step = code.memory_steps.find(access.instruction);
+        if (space != MemorySpace::Global || step == code.memory_steps.end() || is_full(warp.warp)) return;
+        if (code.steps[step->second].kind != model::WarpStep::Kind::Load) return;
         // Only a plain load may be served from the SM's own cache.
         bool far = access.operation != Operation::Read || access.strength != Strength::Plain;
         for (const u32 lane : EachLane(access.lanes())) {

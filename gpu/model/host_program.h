@@ -2,12 +2,13 @@
 // Capture files hold these, so no enum here may be renumbered.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "gpu/launch/launch.h"
+#include "gpu/model/kernel_time.h"
 #include "gpu/record/byte_set.h"
 
 namespace gridlens::model::host {
@@ -68,11 +69,10 @@ struct Call {
     std::string function;  ///< "cudaMemcpy"; a kernel's name; what the host's own code does
     bool async = false;    ///< the function has Async in its name
     u32 stream = 0, event = 0;
-    bool non_blocking = false;  ///< the stream was made with cudaStreamNonBlocking
-    bool to_device = false;     ///< of a prefetch
-    u64 amount = 0;             ///< the bytes of a copy or a fill, or that a kernel uses; the nanoseconds of work
-    u64 blocks = 0;             ///< none in a refused launch
-    u32 block_threads = 0;
+    bool non_blocking = false;       ///< the stream was made with cudaStreamNonBlocking
+    bool to_device = false;          ///< of a prefetch
+    u64 amount = 0;                  ///< the bytes of a copy or a fill, or that a kernel uses; the nanoseconds of work
+    std::optional<KernelWork> work;  ///< of a launch, unless it is refused; a capture has it only where it was measured
     std::vector<Use> uses;
     std::optional<std::size_t> launch;  ///< its number in the scene or the program
     std::optional<std::size_t> listed;  ///< its number among a captured program's listed calls
@@ -95,6 +95,13 @@ struct Program {
 
 /// What a function of CUDA's runtime does, if it only waits or puts work in order; otherwise CallType::Other.
 CallType ordering_type_of(std::string_view function);
+
+/// Whether the host changes what some memory holds, so that a launch may then have other work to do.
+inline bool gives_new_data(const Call& call) {
+    const bool is_hosts =
+        call.type == CallType::Copy || call.type == CallType::Fill || call.type == CallType::HostAccess;
+    return is_hosts && std::ranges::any_of(call.uses, &Use::writes);
+}
 
 /// A stream as code names it: "0", "s2".
 std::string stream_code(u32 stream);

@@ -14,26 +14,9 @@ inline constexpr u32 whole_engine = 1000;
 
 u64 time_for(u64 bytes, double rate) { return static_cast<u64>(std::llround(static_cast<double>(bytes) / rate)); }
 
-struct KernelCost {
-    u64 duration = 0;
-    u32 share = 0;  ///< of the SMs or of the bandwidth, whichever is larger
-};
-
-/// `launch` has at least one block.
-KernelCost kernel_cost(const Program& program, const Call& launch, const GpuRates& gpu) {
-    constexpr u64 most_blocks_on_sm = 32;
-    const u64 threads = std::max(launch.block_threads, 1U), slots = ceil_div(threads, 32) * 32;
-    const u64 room = gpu.sms * std::clamp<u64>(gpu.sm_threads / slots, 1, most_blocks_on_sm);
-    const u64 resident = std::min(launch.blocks, room);
-    const u64 rounds =
-        std::max(ceil_div(launch.blocks, room), ceil_div(launch.amount, resident * threads * bytes_in_flight));
-    u64 mapped = 0;
-    for (const Use& use : launch.uses) mapped += program.arrays[use.array].memory == Memory::Pinned ? use.bytes : 0;
-    const u64 streaming = std::max(time_for(launch.amount, gpu.memory_rate),
-                                   time_for(std::min(mapped, launch.amount), gpu.link_rate * link_share));
-    const u64 duration = start_time + std::max(streaming, rounds * memory_latency);
-    return {duration,
-            static_cast<u32>(std::max(ceil_div(resident * whole_engine, room), streaming * whole_engine / duration))};
+u64 host_time_in(const Call& call) {
+    if (call.type == CallType::HostWork || call.type == CallType::HostAccess) return 0;
+    return call.type >= CallType::Allocate && call.type <= CallType::Prefetch ? call_time : short_call_time;
 }
 
 /// How busy one engine is over time.
@@ -56,6 +39,8 @@ public:
         return start;
     }
 
+    void forget_before(u64 time) { shares_.assign(0, time, 0); }
+
 private:
     IntervalMap<u32> shares_;
     u64 free_from_ = 0;
@@ -74,26 +59,40 @@ struct Migration {
     u64 ready = 0;  ///< when all that were already on their way have arrived
 };
 
+}  // namespace
+
 class Scheduler {
 public:
-    Scheduler(const Program& program, const GpuRates& gpu) : program_(program), gpu_(gpu), order_(program) {
-        for (const Array& array : program.arrays)
-            pages_.emplace_back(PageState{array.set ? PageLocation::Host : PageLocation::Nowhere});
+    Scheduler(const Program& program, GpuModel gpu) : program_(program), gpu_(std::move(gpu)), order_(program) {}
+
+    u64& host_time() { return order_.host.time; }
+
+    /// As add(), for a program that is running. It may make millions of calls, so only what later ones need is kept.
+    CallTiming add_live(const Call& call) {
+        constexpr std::size_t most_kept_calls = 1 << 20;
+        add(call);
+        order_.host.time = timing_.resumed;
+        if (schedule_.calls.size() > most_kept_calls) schedule_.calls.pop_back();
+        schedule_.tasks.clear();
+        schedule_.moves.clear();
+        for (EngineLoad& load : loads_) load.forget_before(order_.host.time);
+        return timing_;
     }
 
-    void add(std::size_t number) {
-        number_ = number;
-        const Call& call = program_.calls[number];
-        const bool own = call.type == CallType::HostWork || call.type == CallType::HostAccess;
+    void add(const Call& call) {
+        while (pages_.size() < program_.arrays.size())
+            pages_.emplace_back(
+                PageState{program_.arrays[pages_.size()].set ? PageLocation::Host : PageLocation::Nowhere});
         timing_ = {.start = order_.host.time};
-        timing_.blocked = order_.host.time += own ? 0 : call_time;
+        timing_.blocked = order_.host.time += host_time_in(call);
         const u64 work = carry_out(call);
         timing_.resumed = order_.host.time;
         timing_.end = order_.host.time += work;
         if (timing_.done == 0) std::tie(timing_.begins, timing_.done) = std::pair(timing_.resumed, timing_.end);
-        if (!call.fault.empty()) schedule_.mistakes[number] = call.fault;
+        if (!call.fault.empty()) schedule_.mistakes[number_] = call.fault;
         schedule_.totals.blocked += timing_.resumed - timing_.blocked;
         schedule_.calls.push_back(timing_);
+        ++number_;
     }
 
     Schedule finish() {
@@ -134,14 +133,14 @@ private:
             case CallType::Free:
             case CallType::Record:
             case CallType::StreamWaits:
-            case CallType::Callback: pass(point); break;
+            case CallType::Callback: pass(call, point); break;
         }
         return 0;
     }
 
     /// For a call that keeps no engine busy.
-    void pass(SyncPoint& point) {
-        if (order_.add(program_.calls[number_], number_, point)) timing_.begins = timing_.done = point.time;
+    void pass(const Call& call, SyncPoint& point) {
+        if (order_.add(call, number_, point)) timing_.begins = timing_.done = point.time;
     }
 
     Task book(GpuEngine engine, u64 ready, u64 duration, u32 share = whole_engine) {
@@ -149,15 +148,16 @@ private:
         return {number_, engine, start, start + duration};
     }
 
-    void run(const Task& task, SyncPoint& point) {
+    void run(const Call& call, const Task& task, SyncPoint& point) {
         timing_.task = schedule_.tasks.size();
         timing_.begins = task.start;
         timing_.done = point.time = task.end;
         schedule_.tasks.push_back(task);
-        order_.add(program_.calls[number_], number_, point);
+        order_.add(call, number_, point);
     }
 
-    double link_rate() const { return gpu_.link_rate * link_share; }
+    double link_rate() const { return link_rate_of(gpu_); }
+    double memory_rate() const { return gpu_.memory_bytes_per_second / 1e9; }
 
     Migration gather(std::span<const Use> uses, PageLocation to, bool only_new = false) {
         Migration migration;
@@ -202,6 +202,7 @@ private:
     /// Books the link for the pages' way to that side, which takes `overhead` besides the time of their bytes.
     Task cross(Migration& migration, PageLocation to, u64 ready, u64 overhead) {
         const GpuEngine engine = to == PageLocation::Device ? GpuEngine::ToDevice : GpuEngine::ToHost;
+        if (to == PageLocation::Device && migration.crossing != 0) overhead += migration_time;
         const Task task =
             book(engine, std::max(ready, migration.ready), overhead + time_for(migration.bytes, link_rate()));
         land(migration, task.start, task.end);
@@ -225,7 +226,8 @@ private:
     }
 
     u64 touch(const Call& call) {
-        if (call.polled) order_.host.time = std::max(order_.host.time, schedule_.calls[*call.polled].done);
+        if (call.polled && *call.polled < schedule_.calls.size())
+            order_.host.time = std::max(order_.host.time, schedule_.calls[*call.polled].done);
         order_.host.time = fault(call, PageLocation::Host, order_.host.time);
         return std::max<u64>(time_for(call.amount, host_rate), 1);
     }
@@ -233,16 +235,23 @@ private:
     void prefetch(const Call& call, SyncPoint& point) {
         const PageLocation to = call.to_device ? PageLocation::Device : PageLocation::Host;
         Migration migration = gather(call.uses, to);
-        run(cross(migration, to, point.time, start_time), point);
+        run(call, cross(migration, to, point.time, start_time), point);
     }
 
     void launch(const Call& call, SyncPoint& point) {
-        if (call.blocks == 0) return;
-        const auto [duration, share] = kernel_cost(program_, call, gpu_);
+        if (!call.work) return;
+        const KernelTime kernel = kernel_time(*call.work, gpu_);
+        // A kernel reaches pinned memory over the link.
+        u64 mapped = 0;
+        for (const Use& use : call.uses) mapped += program_.arrays[use.array].memory == Memory::Pinned ? use.bytes : 0;
+        const u64 busy = static_cast<u64>(kernel.nanoseconds),
+                  crossing = time_for(std::min(mapped, call.amount), link_rate());
+        const u64 duration = start_time + std::max(busy, crossing);
+        const double share = std::max(kernel.share, static_cast<double>(crossing) / static_cast<double>(duration));
         const u64 began = point.time, fed = fault(call, PageLocation::Device, began);
-        Task task = book(GpuEngine::Sms, fed, duration, share);
+        Task task = book(GpuEngine::Sms, fed, duration, static_cast<u32>(std::ceil(share * whole_engine)));
         if (fed != began) task.stalled = task.start - began;
-        run(task, point);
+        run(call, task, point);
     }
 
     /// A copy or a fill leaves managed pages where they are, and puts new ones on the device.
@@ -264,25 +273,24 @@ private:
 
     void fill(const Call& call, SyncPoint& point) {
         const bool on_device = memory_at(call.uses[0], point.time) == Memory::Device;
-        const double rate = on_device ? gpu_.memory_rate : link_rate();
-        run(book(GpuEngine::OnDevice, point.time, start_time + time_for(call.amount, rate)), point);
+        const double rate = on_device ? memory_rate() : link_rate();
+        run(call, book(GpuEngine::OnDevice, point.time, start_time + time_for(call.amount, rate)), point);
     }
 
     void copy(const Call& call, SyncPoint& point) {
         const Memory from = memory_at(call.uses[0], point.time), to = memory_at(call.uses[1], point.time);
         if (from != Memory::Device && to != Memory::Device) {
             point.time += time_for(call.amount, host_rate);
-            return pass(point);
+            return pass(call, point);
         }
         const GpuEngine engine = from == to             ? GpuEngine::OnDevice
                                  : to == Memory::Device ? GpuEngine::ToDevice
                                                         : GpuEngine::ToHost;
         const bool staged = from == Memory::Pageable || to == Memory::Pageable;
-        const u64 crossing =
-            from == to ? time_for(call.amount * 2, gpu_.memory_rate) : time_for(call.amount, link_rate());
+        const u64 crossing = from == to ? time_for(call.amount * 2, memory_rate()) : time_for(call.amount, link_rate());
         const Task task =
             book(engine, point.time, start_time + crossing + (staged ? time_for(call.amount, host_rate) : 0));
-        run(task, point);
+        run(call, task, point);
         if (engine == GpuEngine::ToDevice) schedule_.totals.bytes_to_device += call.amount;
         if (engine == GpuEngine::ToHost) schedule_.totals.bytes_to_host += call.amount;
         if (from == Memory::Pageable && call.amount > staged_bytes && !uses_managed(call))
@@ -290,7 +298,7 @@ private:
     }
 
     const Program& program_;
-    const GpuRates& gpu_;
+    GpuModel gpu_;
     Ordering order_;
     std::vector<IntervalMap<PageState>> pages_;
     std::array<EngineLoad, 4> loads_;  ///< by engine
@@ -300,15 +308,22 @@ private:
     CallTiming timing_;
 };
 
-}  // namespace
-
-Schedule schedule_of(const Program& program, const GpuRates& gpu, Control& control) {
+Schedule schedule_of(const Program& program, const GpuModel& gpu, Control& control) {
     Scheduler scheduler(program, gpu);
-    for (std::size_t call = 0; call < program.calls.size(); ++call) {
+    for (const Call& call : program.calls) {
         control.throw_if_cancelled();
         scheduler.add(call);
     }
     return scheduler.finish();
 }
+
+LiveSchedule::LiveSchedule(const Program& program, const GpuModel& gpu)
+    : scheduler_(std::make_unique<Scheduler>(program, gpu)) {}
+
+LiveSchedule::~LiveSchedule() = default;
+
+u64 LiveSchedule::advance_host(u64 time) { return scheduler_->host_time() = std::max(scheduler_->host_time(), time); }
+
+CallTiming LiveSchedule::add(const Call& call) { return scheduler_->add_live(call); }
 
 }  // namespace gridlens::model::host

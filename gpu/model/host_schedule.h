@@ -1,27 +1,24 @@
 // When each call of a program returns, and when the GPU does its work. The order follows CUDA's documented rules; the
-// durations are a model, whose constants are here. Times are in nanoseconds from the first call.
+// durations are a model, whose constants are here and in kernel_time.cpp. Times are in nanoseconds from the start.
 #pragma once
 
 #include <map>
+#include <memory>
 
 #include "gpu/base/control.h"
 #include "gpu/model/host_program.h"
 
 namespace gridlens::model::host {
 
-inline constexpr u64 call_time = 5000;    ///< the host's, in any call
-inline constexpr u64 start_time = 2000;   ///< of a kernel or a copy, however small
-inline constexpr u64 fault_time = 10000;  ///< for each page
-inline constexpr u64 memory_latency = 500;
-inline constexpr u64 bytes_in_flight = 8;   ///< that a thread asks for before it waits
-inline constexpr double host_rate = 10;     ///< at which the host's own code goes through memory, in GB/s
-inline constexpr double link_share = 0.75;  ///< of the link's peak
+inline constexpr u64 call_time = 5000;         ///< the host's, in a call that allocates memory or gives the GPU work
+inline constexpr u64 short_call_time = 1000;   ///< the host's, in any other call
+inline constexpr u64 start_time = 2000;        ///< of a kernel or a copy, however small
+inline constexpr u64 fault_time = 10000;       ///< for each page
+inline constexpr u64 migration_time = 100000;  ///< to move any managed pages to the device, however few
+inline constexpr double host_rate = 10;        ///< at which the host's own code goes through memory, in GB/s
 
-/// Rates are peaks in GB/s, and so in bytes a nanosecond.
-struct GpuRates {
-    u32 sms = 1, sm_threads = 1024;
-    double memory_rate = 1, link_rate = 1;
-};
+/// What copies reach of the link's peak, in GB/s, and so in bytes a nanosecond.
+inline double link_rate_of(const GpuModel& gpu) { return gpu.link_bytes_per_second / 1e9 * 0.75; }
 
 enum class GpuEngine : u8 { ToDevice, ToHost, Sms, OnDevice };
 
@@ -69,6 +66,24 @@ struct Schedule {
     Totals totals;
 };
 
-Schedule schedule_of(const Program& program, const GpuRates& gpu, Control& control);
+Schedule schedule_of(const Program& program, const GpuModel& gpu, Control& control);
+
+class Scheduler;
+
+/// Times the calls of a program while it runs, by the same rules. The host's own work takes no time here, because the
+/// program measures that itself.
+class LiveSchedule {
+public:
+    /// It reads only the program's arrays, which may grow meanwhile.
+    LiveSchedule(const Program& program, const GpuModel& gpu);
+    ~LiveSchedule();
+
+    /// Moves the host's time forward to `time`, if it is not past that, and gives the host's time.
+    u64 advance_host(u64 time);
+    CallTiming add(const Call& call);
+
+private:
+    std::unique_ptr<Scheduler> scheduler_;
+};
 
 }  // namespace gridlens::model::host

@@ -8,19 +8,22 @@
 
 namespace gridlens::model {
 
+/// The defaults are those of an H100.
 struct GpuModel {
-    std::string id, name;  ///< "h100", "H100 (Hopper)"
-    int major = 0, minor = 0;
-    u32 threads = 0;  ///< on an SM
-    u64 shared_bytes = 0, opt_in_bytes = 0, reserved_bytes = 0;
-    u32 sms = 0;
-    u32 lanes = 0;  ///< for FP32, on an SM
-    u64 l2_bytes = 0;
+    std::string id = "h100", name = "H100 (Hopper)";
+    int major = 9, minor = 0;
+    u32 threads = SmLimits().threads;  ///< on an SM
+    u64 shared_bytes = SmLimits().shared_bytes, opt_in_bytes = SmLimits().opt_in_bytes,
+        reserved_bytes = SmLimits().reserved_bytes;
+    u32 sms = 132;
+    u32 lanes = 128;  ///< for FP32, on an SM
+    u64 l2_bytes = 50 << 20;
     // At their peaks. The link to the host carries as much each way.
-    double clock_hertz = 0, memory_bytes_per_second = 0, link_bytes_per_second = 0;
+    double clock_hertz = 1980e6, memory_bytes_per_second = 3350e9, link_bytes_per_second = 64e9;
 
     /// 90 for compute capability 9.0.
     int capability() const { return major * 10 + minor; }
+    bool operator==(const GpuModel&) const = default;
 };
 
 /// What a block needs. A block with more than 48 KiB of shared memory is taken to have opted in to that.
@@ -28,6 +31,7 @@ struct BlockNeeds {
     u32 threads = 0;    ///< 1 to 1,024
     u32 registers = 0;  ///< for each thread
     u32 shared_bytes = 0;
+    bool operator==(const BlockNeeds&) const = default;
 };
 
 struct Occupancy : SmResources {

@@ -41,14 +41,6 @@ std::optional<SpeedPoint> crossover(std::span<const SpeedPoint> holder, std::spa
     return won;
 }
 
-double estimated_seconds(const GpuModel& gpu, const Workload& work, bool with_copies) {
-    const double kernels =
-        static_cast<double>(work.launches) * estimated_call_seconds + work.memory_bytes / gpu.memory_bytes_per_second;
-    const double copies =
-        static_cast<double>(work.copies) * estimated_call_seconds + work.copied_bytes / gpu.link_bytes_per_second;
-    return with_copies ? kernels + copies : kernels;
-}
-
 double two_digits(double number) {
     if (!(number > 0)) return 0;
     const double unit = std::pow(10, std::floor(std::log10(number)) - 1);

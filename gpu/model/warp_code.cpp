@@ -49,7 +49,7 @@ private:
 };
 
 WarpStep step_of(const ptx::Instruction& instruction, u32 line, RegisterNumbers& names) {
-    WarpStep step = {kind_of(instruction), line};
+    WarpStep step = {.kind = kind_of(instruction), .line = line, .instruction = &instruction};
     if (instruction.guard) names.add(*instruction.guard, step.reads);
     for (const ptx::Operand& operand : instruction.operands) {
         const bool written = &operand == instruction.operands.data() && !ends_basic_block(instruction) &&
@@ -60,7 +60,6 @@ WarpStep step_of(const ptx::Instruction& instruction, u32 line, RegisterNumbers&
 }
 
 struct PlacedStep {
-    const ptx::Instruction* instruction = nullptr;
     WarpStep step;
     u32 round = 0;  ///< how many loads, one after another, must come back before it
 };
@@ -69,7 +68,8 @@ void gather_loads(std::vector<PlacedStep>& basic_block) {
     std::map<u32, u32> ready, used;
     std::array<u32, 2> stored{};  // in global memory, and in shared
     u32 loads = 0, latest = 0;
-    for (auto& [instruction, step, round] : basic_block) {
+    for (auto& [step, round] : basic_block) {
+        const ptx::Instruction* const instruction = step.instruction;
         const bool is_load = step.kind == WarpStep::Kind::Load;
         const bool stores = step.kind == WarpStep::Kind::Store || instruction->opcode == "atom";
         const std::array<bool, 2> reaches = {!instruction->has("shared"), !instruction->has("global")};
@@ -118,7 +118,7 @@ void add_basic_blocks(WarpCode& code, const ptx::Module& module, const ptx::Func
         if (!instruction.operands.empty() && instruction.operands[0].name == mark_register) {
             basic_blocks.emplace_back();
         } else {
-            basic_blocks.back().push_back({&instruction, step_of(instruction, line, names)});
+            basic_blocks.back().push_back({step_of(instruction, line, names)});
         }
     }
     for (std::vector<PlacedStep>& placed : basic_blocks) {
@@ -126,8 +126,8 @@ void add_basic_blocks(WarpCode& code, const ptx::Module& module, const ptx::Func
         const auto first = static_cast<u32>(code.steps.size());
         BasicBlock& basic_block = code.basic_blocks.emplace_back(first, first + static_cast<u32>(placed.size()));
         for (PlacedStep& each : placed) {
-            if (each.step.kind == WarpStep::Kind::Load)
-                code.load_steps[each.instruction] = static_cast<u32>(code.steps.size());
+            if (each.step.kind == WarpStep::Kind::Load || each.step.kind == WarpStep::Kind::Store)
+                code.memory_steps[each.step.instruction] = static_cast<u32>(code.steps.size());
             if (each.step.kind != WarpStep::Kind::Free) ++basic_block.issued;
             code.steps.push_back(std::move(each.step));
         }

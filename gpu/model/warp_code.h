@@ -19,7 +19,8 @@ struct WarpStep {
     };
     Kind kind = Kind::Arithmetic;
     u32 line = 0;
-    std::vector<u32> reads, writes;  ///< registers
+    std::vector<u32> reads, writes;                 ///< registers
+    const ptx::Instruction* instruction = nullptr;  ///< in WarpCode::marked
 };
 
 /// Straight-line code, which a warp runs whole. Its loads come as early as their operands and the stores before them
@@ -34,7 +35,7 @@ struct WarpCode {
     std::shared_ptr<const ptx::Program> marked;
     std::vector<BasicBlock> basic_blocks;
     std::vector<WarpStep> steps;
-    std::map<const ptx::Instruction*, u32> load_steps;  ///< for the loads of `marked`
+    std::map<const ptx::Instruction*, u32> memory_steps;  ///< for the loads, stores and atomics of `marked`
     u32 registers = 0;
 };
 

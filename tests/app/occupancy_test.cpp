@@ -42,12 +42,13 @@ TEST(Occupancy, NamesWhatRunsOutOnEveryGpu) {
 }
 
 TEST(Occupancy, PresetsGiveThePublishedTeraflops) {
-    const std::map<std::string, double> published = {{"t4", 8.1},  {"a100", 19.5}, {"rtx3090", 35.6}, {"rtx4090", 82.6},
-                                                     {"h100", 67}, {"b200", 75},   {"rtx5090", 104.8}};
+    const std::map<std::string, double> published = {{"t4", 8.1},       {"a100", 19.5},    {"rtx3090", 35.6},
+                                                     {"rtx4090", 82.6}, {"h100", 67},      {"h200", 67},
+                                                     {"b200", 75},      {"rtx5090", 104.8}};
     ASSERT_EQ(gpu_presets().size(), published.size());
     for (const model::GpuModel& gpu : gpu_presets())
         EXPECT_NEAR(2e-12 * gpu.sms * gpu.lanes * gpu.clock_hertz, published.at(gpu.id), 0.1) << gpu.id;
-    EXPECT_EQ(gpu_named("", run::core_tools()).id, "h100");
+    EXPECT_EQ(gpu_named("", run::core_tools()), model::GpuModel());
 }
 
 TEST(Occupancy, IsACommand) {

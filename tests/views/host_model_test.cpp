@@ -32,9 +32,7 @@ Call kernel(u32 stream = 0, std::vector<Use> uses = {}) {
     return {.type = CallType::Launch,
             .function = "k",
             .stream = stream,
-            .amount = u64{196} * 1024 * 8,
-            .blocks = 1,
-            .block_threads = 1024,
+            .work = model::KernelWork{.block = {1024, 32}, .block_cycles = 98'000},
             .uses = std::move(uses)};
 }
 
@@ -45,6 +43,14 @@ Call apart(Call call) {
 
 Call touch(Use use) { return {.type = CallType::HostAccess, .uses = {use}}; }
 
+model::GpuModel round_gpu() {
+    return {.threads = 1024,
+            .sms = 10,
+            .clock_hertz = 1e9,
+            .memory_bytes_per_second = 400e9,
+            .link_bytes_per_second = 16e9};
+}
+
 struct Played {
     explicit Played(std::vector<Call> calls)
         : program{{{"pageable", Memory::Pageable, size, true},
@@ -53,7 +59,7 @@ struct Played {
                    {"other", Memory::Device, size},
                    {"managed", Memory::Managed, size}},
                   std::move(calls)},
-          schedule(schedule_of(program, {10, 1024, 400, 16}, control)) {}
+          schedule(schedule_of(program, round_gpu(), control)) {}
 
     // In microseconds.
     u64 returns(std::size_t call) const { return schedule.calls.at(call).end / 1000; }
@@ -87,8 +93,8 @@ TEST(HostModel, ALaunchReturnsAtOnceAndEachWaitCoversItsOwnWork) {
                       {.type = CallType::WaitForStream, .stream = 1},
                       {.type = CallType::WaitForDevice}});
     EXPECT_THAT((std::array{run.returns(0), run.done(0), run.returns(6), run.returns(7), run.returns(8)}),
-                ElementsAre(5, 105, 105, 205, 320));
-    EXPECT_EQ(run.schedule.totals.overlap, 185'000);
+                ElementsAre(5, 105, 105, 205, 316));
+    EXPECT_EQ(run.schedule.totals.overlap, 189'000);
     EXPECT_EQ(Played({apart(kernel(1)), {.type = CallType::Free, .uses = {all(other)}}}).returns(1), 105);
     EXPECT_EQ(Played({kernel(), {.type = CallType::Free, .async = true, .uses = {all(other)}}}).returns(1), 10);
 }
@@ -101,15 +107,23 @@ TEST(HostModel, TheDefaultStreamWaitsForBlockingStreamsAndTheyForIt) {
 
 TEST(HostModel, KernelsThatFillTheGpuTakeTurns) {
     Call wide = kernel(1);
-    wide.blocks = 1960;  // 196 waves
+    wide.work->blocks = 10;
     Call second = wide;
     second.stream = 2;
     EXPECT_EQ(Played({wide, second}).begins(1), 105);
-    wide.amount = 400'000'000;
-    EXPECT_EQ(Played({wide}).done(0), 5 + 2 + 400'000'000 / (10 * 1024 * 8) / 2);
-    wide.block_threads = 32;
-    wide.blocks = 0;
+    wide.work->blocks = 30;
+    EXPECT_EQ(Played({wide}).done(0), 5 + 2 + 3 * 98);
+    wide.work.reset();
     EXPECT_THAT(Played({wide}).schedule.tasks, IsEmpty());
+}
+
+TEST(HostModel, ARunningProgramGetsTheTimelinesTimesAfterItsOwnWork) {
+    const Played run({copy(pageable, device), kernel(1), {.type = CallType::WaitForDevice}});
+    LiveSchedule live(run.program, round_gpu());
+    live.advance_host(7'000'000);
+    for (std::size_t call = 0; call < run.program.calls.size(); ++call)
+        EXPECT_EQ(live.add(run.program.calls[call]).done, 7'000'000 + run.schedule.calls[call].done);
+    EXPECT_EQ(live.advance_host(0), 7'000'000 + run.schedule.totals.elapsed);
 }
 
 TEST(HostModel, WhichCopiesHoldTheHost) {
@@ -143,7 +157,7 @@ TEST(HostModel, OnlyOrderExcusesAUseNotLuck) {
                          {.type = CallType::StreamWaits, .stream = 2, .event = 7},
                          reader});
     EXPECT_THAT(joined.races(), IsEmpty());
-    EXPECT_THAT((std::array{joined.returns(2), joined.begins(3)}), ElementsAre(15, 105));
+    EXPECT_THAT((std::array{joined.returns(2), joined.begins(3)}), ElementsAre(7, 105));
     EXPECT_THAT(Played({kernel(1, {{device, 0, 8, 8, true}}), kernel(2, {{device, 8, 8, 8, true}})}).races(),
                 IsEmpty());
     const Use counter = {device, 0, 4, 4, true, true};
@@ -214,7 +228,7 @@ TEST(HostModel, PagesMoveOnFirstTouchEitherWay) {
                 touch({managed, 0, 4})});
     const Totals& totals = run.schedule.totals;
     EXPECT_THAT((std::array{totals.pages_to_device, totals.pages_to_host, totals.faults}), ElementsAre(3, 2, 19 + 2));
-    EXPECT_THAT((std::array{run.begins(1), run.begins(2)}), ElementsAre(5 + 190 + 16, 311));
+    EXPECT_THAT((std::array{run.begins(1), run.begins(2)}), ElementsAre(5 + 100 + 190 + 16, 411));
     const auto end = run.held(managed, 1000);
     ASSERT_EQ(end.size(), 2);
     EXPECT_EQ(std::tuple(end[0].side, end[0].end, end[1].side),
@@ -224,7 +238,7 @@ TEST(HostModel, PagesMoveOnFirstTouchEitherWay) {
                         {.type = CallType::Prefetch, .async = true, .to_device = true, .uses = {{managed, 0, size}}},
                         kernel(0, {all(managed)})});
     EXPECT_THAT((std::array{ahead.schedule.totals.pages_to_device, ahead.schedule.totals.faults, ahead.begins(2)}),
-                ElementsAre(19, 0, 107));
+                ElementsAre(19, 0, 207));
 }
 
 TEST(HostModel, ACopyGoesStaleWhereTheOtherIsRewritten) {

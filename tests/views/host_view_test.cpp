@@ -75,7 +75,7 @@ struct Studied {
         return scene->capture() ? run::captured_host_calls(*scene->capture(), control)
                                 : run::scene_host_calls(*runner.run(scene, state.setup, control), control);
     }
-    model::host::Schedule schedule() { return schedule_of(program(), {40, 1024, 320, 16}, control); }
+    model::host::Schedule schedule() { return schedule_of(program(), {}, control); }
 
     std::vector<std::string> code() {
         std::vector<std::string> lines;

@@ -154,11 +154,24 @@ TEST(Speed, CrossoverIsWhereTheChallengerTakesTheLeadForGood) {
     EXPECT_FALSE(model::seconds_at(loop, 10001));
 }
 
-TEST(Speed, TheEstimateChargesCallsAndBytes) {
-    const model::GpuModel gpu = {.memory_bytes_per_second = 1e12, .link_bytes_per_second = 1e10};
-    const model::Workload work = {.launches = 1, .copies = 3, .memory_bytes = 1e8, .copied_bytes = 1e8};
-    EXPECT_DOUBLE_EQ(model::estimated_seconds(gpu, work, false), model::estimated_call_seconds + 1e-4);
-    EXPECT_DOUBLE_EQ(model::estimated_seconds(gpu, work, true), 4 * model::estimated_call_seconds + 1e-4 + 1e-2);
+TEST(Speed, TheEstimateFollowsTheKernelsArithmetic) {
+    if (native::tools().attached_gpu().model) GTEST_SKIP() << "The GPU is timed, and not estimated.";
+    Viewing shown(native::open_scene("why-gpu"), scene::ViewKind::Speed);
+    const auto instructions = [&](i64 rounds) {
+        shown.state.setup.values["rounds"] = rounds;
+        const auto trials = views::trials_of(*shown.outcome(), shown.cache, shown.control);
+        EXPECT_EQ(trials->work.size(), trials->jobs.size());
+        EXPECT_EQ(trials->work_caveat, "");
+        const model::KernelWork& work = trials->work.back().at(0);
+        EXPECT_EQ(work.bytes_read + work.bytes_written, 8 * views::problem_size(trials->jobs.back()));
+        return work.instructions / (work.blocks * 8);
+    };
+    // Each round is one multiply-add, and the loop around them is unrolled.
+    const u64 more = instructions(64) - instructions(32);
+    EXPECT_TRUE(more >= 32 && more < 64) << more;
+}
+
+TEST(Speed, TimesHaveTwoDigits) {
     EXPECT_EQ(model::seconds_text(8.46e-7), "850 ns");
     EXPECT_EQ(model::seconds_text(9.97e-4), "1 ms");
 }

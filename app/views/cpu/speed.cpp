@@ -14,6 +14,7 @@
 #include "app/views/parts.h"
 #include "app/views/view_table.h"
 #include "gpu/base/text.h"
+#include "gpu/model/host_schedule.h"
 
 namespace gridlens::views {
 namespace {
@@ -27,17 +28,24 @@ struct Curve {
     std::vector<SpeedPoint> points;
 };
 
-model::Workload workload_of(const Job& job, std::span<const measure::Traffic> traffic) {
-    model::Workload work = {.launches = job.launches.size()};
-    for (std::size_t buffer = 0; buffer < traffic.size(); ++buffer) {
-        const measure::Traffic& use = traffic[buffer];
-        const auto bytes = static_cast<double>(job.buffers[buffer].bytes());
-        const int copies = int{use.copied_in} + int{use.copied_back};
-        work.copies += copies;
-        work.copied_bytes += bytes * copies;
-        work.memory_bytes += bytes * (int{use.read} + int{use.written});
-    }
-    return work;
+/// The timeline's time for the calls that a stopwatch would time: the launches, with or without pageable copies.
+double estimated_seconds(const Trials& trials, std::size_t at, const model::GpuModel& gpu, bool with_copies) {
+    using namespace model::host;
+    const Job& job = trials.jobs[at];
+    Program program = {.arrays = {{.memory = Memory::Pageable}, {.memory = Memory::Device}}};
+    const auto add_copies = [&](bool measure::Traffic::* wanted, u32 from) {
+        for (std::size_t buffer = 0; with_copies && buffer < job.buffers.size(); ++buffer) {
+            if (!(trials.traffic[buffer].*wanted)) continue;
+            program.calls.push_back(
+                {.type = CallType::Copy, .amount = job.buffers[buffer].bytes(), .uses = {{from}, {1 - from}}});
+        }
+    };
+    add_copies(&measure::Traffic::copied_in, 0);
+    for (const model::KernelWork& work : trials.work[at])
+        program.calls.push_back({.type = CallType::Launch, .work = work});
+    add_copies(&measure::Traffic::copied_back, 1);
+    Control control;
+    return static_cast<double>(schedule_of(program, gpu, control).totals.elapsed) / 1e9;
 }
 
 /// "250", "16k", "1.2M"
@@ -62,10 +70,9 @@ public:
                 curve.points.push_back({size_at(at), std::max(seconds, 1e-10)});
             };
             if (at < trials_->cpu.jobs.size()) add(curves_[0], trials_->cpu.jobs[at].seconds);
-            if (estimated) {
-                const model::Workload work = workload_of(trials_->jobs[at], trials_->traffic);
-                add(curves_[1], model::estimated_seconds(gpu_, work, false));
-                add(curves_[2], model::estimated_seconds(gpu_, work, true));
+            if (at < trials_->work.size()) {
+                add(curves_[1], estimated_seconds(*trials_, at, gpu_, false));
+                add(curves_[2], estimated_seconds(*trials_, at, gpu_, true));
             } else if (at < trials_->gpu.jobs.size()) {
                 add(curves_[1], trials_->gpu.jobs[at].seconds);
                 add(curves_[2], trials_->gpu.jobs[at].with_copies);
@@ -101,19 +108,23 @@ public:
                 loop, gpu_.name);
         }
         return fmt::format(
-            "{}No GPU was timed: dashed lines are a best-case estimate for the {}, from {} GB/s of memory, "
-            "a {:.0f} GB/s link and {} a call, with arithmetic free.",
-            loop, gpu_.name, grouped(std::llround(gpu_.memory_bytes_per_second / 1e9)),
-            gpu_.link_bytes_per_second / 1e9, model::seconds_text(model::estimated_call_seconds));
+            "Dashed lines are estimates for the {}, from the work of the kernel's warps. {}No GPU was timed, and the "
+            "copies are pageable.{}",
+            gpu_.name, loop, trials_->work_caveat);
     }
 
     /// No time is among them, so that nothing which a lesson states depends on the computer.
     Facts facts() const override {
-        const model::Workload work = workload_of(frame_.outcome->job(), trials_->traffic);
-        return {{"size", present()},
-                {"copies", static_cast<double>(work.copies)},
-                {"copied_bytes", work.copied_bytes},
-                {"memory_bytes", work.memory_bytes}};
+        Facts all = {{"size", present()}, {"copies", 0}, {"copied_bytes", 0}, {"memory_bytes", 0}};
+        for (std::size_t buffer = 0; buffer < trials_->traffic.size(); ++buffer) {
+            const measure::Traffic& use = trials_->traffic[buffer];
+            const auto bytes = static_cast<double>(frame_.outcome->job().buffers[buffer].bytes());
+            const int copies = int{use.copied_in} + int{use.copied_back};
+            all["copies"] += copies;
+            all["copied_bytes"] += bytes * copies;
+            all["memory_bytes"] += bytes * (int{use.read} + int{use.written});
+        }
+        return all;
     }
 
     std::vector<ViewControl> controls() const override {
@@ -157,6 +168,10 @@ private:
         }
         add("CPU loop", trials_->no_cpu_because, trials_->cpu);
         add("GPU time", trials_->no_gpu_because, trials_->gpu);
+        if (const std::size_t known = trials_->work.size(); curves_[1].estimated && known < trials_->jobs.size()) {
+            all.push_back(fmt::format("No estimate from {}: a block has too much work to simulate.",
+                                      counted(std::llround(size_at(known)), "element")));
+        }
         if (trials_->settings[0].empty()) all.emplace_back("No slider sizes the buffers, so there is only one size.");
         if (trials_->left_out > 0)
             all.push_back(

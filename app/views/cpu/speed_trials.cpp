@@ -7,6 +7,7 @@
 
 #include "app/run/growth.h"
 #include "app/run/lessons.h"
+#include "gpu/measure/kernel_work.h"
 #include "gpu/sim/simulator.h"
 
 namespace gridlens::views {
@@ -128,6 +129,22 @@ void time_trials(Trials& trials, const run::Outcome& outcome, ViewCache& cache, 
     }
 }
 
+void measure_work(Trials& trials, const run::Outcome& outcome, Control& control) {
+    // There are many sizes, and each has about twice the work of the one before.
+    measure::WorkMeter meter([&](const Job& /*job*/) { return outcome.source->release_code(outcome, control).ptx; },
+                             measure::most_steps_for_a_view / 4);
+    for (const Job& job : trials.jobs) {
+        std::vector<model::KernelWork> launches;
+        while (launches.size() < job.launches.size()) {
+            const auto work = meter.work_of(measure::with_only_launch(job, launches.size()), control);
+            if (!work) return;
+            launches.push_back(*work);
+        }
+        trials.work.push_back(std::move(launches));
+        trials.work_caveat = meter.caveat();
+    }
+}
+
 }  // namespace
 
 std::vector<scene::Slider> size_sliders(const run::Outcome& outcome) {
@@ -179,6 +196,7 @@ std::shared_ptr<const Trials> trials_of(const run::Outcome& outcome, ViewCache& 
         const bool with_gpu = timed && has_usable_gpu(trials, outcome.tools());
         choose_sizes(trials, outcome, sliders, with_gpu ? most_bytes_with_gpu : most_bytes_alone, control);
         if (timed && !trials.jobs.empty()) time_trials(trials, outcome, cache, with_gpu, control);
+        if (trials.gpu.jobs.empty()) measure_work(trials, outcome, control);
         return trials;
     });
 }

@@ -3,6 +3,7 @@
 
 #include "app/views/diagram.h"
 #include "gpu/measure/timings.h"
+#include "gpu/model/kernel_time.h"
 
 namespace gridlens::views {
 
@@ -22,6 +23,10 @@ struct Trials {
     bool timed = false;  ///< false where the user has not asked, so that nothing has been run natively
     measure::Timings cpu, gpu;
     std::string no_cpu_because, no_gpu_because;  ///< sentences; empty where it was tried
+
+    /// Where no GPU was timed: the work of each launch, for the first jobs, as far as they could be measured.
+    std::vector<std::vector<model::KernelWork>> work;
+    std::string work_caveat;
 };
 
 /// The outcome has no errors, and its source can be timed. Moving a size slider measures nothing anew.

@@ -128,11 +128,12 @@ public:
     std::string basis() const override {
         const bool managed = !timeline_.schedule->moves.empty();
         return fmt::format(
-            "Times are a model of the {}. It has {} a call, {:.0f} GB/s over PCIe{}; kernels go by their bytes and "
-            "threads, not their arithmetic. {}",
+            "Times are estimates for the {}: kernels go by the work of their warps, with {} a launch or copy, {:.0f} "
+            "GB/s "
+            "over PCIe{}. {}",
             gpu_.name, duration_text(model::host::call_time), link_rate(),
-            managed ? fmt::format(", {} for each {} KiB page that faults", duration_text(model::host::fault_time),
-                                  page_bytes >> 10)
+            managed ? fmt::format(", {} to bring pages in and {} for each fault",
+                                  duration_text(model::host::migration_time), duration_text(model::host::fault_time))
                     : fmt::format(" and {:.0f} GB/s to stage pageable memory", model::host::host_rate),
             timeline_.program->origin);
     }
@@ -185,7 +186,7 @@ public:
     }
 
 private:
-    double link_rate() const { return gpu_.link_bytes_per_second / 1e9 * model::host::link_share; }
+    double link_rate() const { return model::host::link_rate_of(gpu_); }
 
     std::vector<Headline> headlines(const Theme& theme) const {
         const Totals& totals = timeline_.schedule->totals;
@@ -264,10 +265,8 @@ std::shared_ptr<const Diagram> make_host_diagram(const run::Frame& frame, const 
     const auto program = cached("host calls", [&] { return outcome.source->host_calls(outcome, context.control); });
     if (program->calls.empty()) return remark("The capture has none of the host's calls.");
     const model::GpuModel gpu = gpu_of(frame);
-    const model::host::GpuRates rates = {gpu.sms, gpu.threads, gpu.memory_bytes_per_second / 1e9,
-                                         gpu.link_bytes_per_second / 1e9};
     const auto schedule =
-        cached("host schedule " + gpu.id, [&] { return schedule_of(*program, rates, context.control); });
+        cached("host schedule " + gpu.id, [&] { return schedule_of(*program, gpu, context.control); });
     return std::make_shared<host::HostDiagram>(host::timeline_of(frame, program, schedule, context.control), gpu);
 }
 

@@ -107,6 +107,7 @@ struct Capture {
     std::vector<findings::Note> notes;
     std::vector<std::string> checks;  ///< the names of the findings that were looked for
     std::string not_checked;
+    std::string timed_for;  ///< the name of the GPU whose times the program read; empty if it timed nothing
     Ending ending;
     std::string output, errors;  ///< the start of its stdout and stderr, where they were collected
     std::shared_ptr<const model::host::Program> host;  ///< the calls as the host's timeline needs them; never null

@@ -70,9 +70,16 @@ inline void fields(Archive& a, CapturedLaunch& v) {
 // Format 2 added these.
 inline void fields(Archive& a, model::host::Array& v) { a(v.name, v.memory, v.bytes, v.set); }
 inline void fields(Archive& a, model::host::Use& v) { a(v.array, v.first, v.bytes, v.sure, v.writes, v.atomic); }
+inline void fields(Archive& a, model::KernelWork& v) {
+    a(v.blocks, v.block.threads, v.block.registers, v.block.shared_bytes, v.instructions, v.special, v.doubles,
+      v.l1_cycles, v.l2_cycles, v.bytes_read, v.bytes_written, v.atomic_cycles, v.block_cycles, v.longest_block_cycles,
+      v.waiting_cycles);
+    insist(v.blocks != 0 && v.block.threads - 1 < most_block_threads && v.block.registers <= most_thread_registers);
+}
 inline void fields(Archive& a, model::host::Call& v) {
     a(v.type, v.function, v.async, v.stream, v.event, v.non_blocking, v.to_device, v.amount, v.uses, v.listed);
     if (a.has_format(3)) a(v.polled);
+    if (a.has_format(4)) a(v.work);
 }
 inline void fields(Archive& a, model::host::Program& v) { a(v.arrays, v.calls, v.origin); }
 
@@ -84,6 +91,7 @@ inline void fields(Archive& a, Capture& v) {
     std::optional<model::host::Program> host = v.host && !v.unmeasured_arrays ? std::optional(*v.host) : std::nullopt;
     a(host);
     if (a.reads() && host) v.host = std::make_shared<model::host::Program>(std::move(*host));
+    if (a.has_format(4)) a(v.timed_for);
 }
 
 }  // namespace gridlens::capture
