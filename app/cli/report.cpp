@@ -93,13 +93,16 @@ Json finding_json(const findings::Finding& finding, const LaunchShape& shape) {
 
 Json notes_json(const std::vector<findings::Note>& notes) {
     Json list = Json::array();
-    for (const findings::Note& note : notes) list.push_back({{"launch", note.launch}, {"text", note.text}});
+    for (const findings::Note& note : notes)
+        list.push_back(
+            {{"launch", note.launch != findings::host_code ? Json(note.launch) : Json()}, {"text", note.text}});
     return list;
 }
 
 Json call_json(const capture::Capture& run, const capture::Call& call) {
     const bool placed = call.where.line != 0;
     return {{"function", call.function},
+            {"library", text_or_null(call.library)},
             {"what", call.what},
             {"cuda_error", call.error.empty() ? "cudaSuccess" : call.error},
             {"file", placed ? Json(run.files[call.where.file].name) : Json()},
@@ -207,6 +210,7 @@ Json capture_report(const capture::Capture& run, const run::Outcome* outcome, co
         Json& entry = report["launches"].emplace_back(launch_json(launch.kernel, launch.shape, launch.summary));
         entry["file"] = run.files[run.units[launch.unit].file].name;
         entry["call"] = launch.call;
+        entry["library"] = text_or_null(run.calls[launch.call].library);
         entry["engine"] = launch.device.empty() ? "cpu" : "gpu";
     }
     for (const capture::ProgramFinding& found : run.findings) {

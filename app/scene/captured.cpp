@@ -113,6 +113,10 @@ Scene with_capture(const Scene& scene, std::shared_ptr<const capture::Capture> c
                     .include_folders = scene.include_folders,
                     .defines = scene.defines,
                     .part = scene.part};
+    const auto own = std::ranges::find_if(capture->launches, [&](const capture::CapturedLaunch& launch) {
+        return capture->calls[launch.call].library.empty();
+    });
+    if (own != capture->launches.end()) result.deck.current.state.setup.launch = own - capture->launches.begin();
     const auto found = std::ranges::find(capture->findings, true, &capture::ProgramFinding::in_launch);
     if (found != capture->findings.end()) result.deck.current.state.setup.launch = found->finding.launch;
     result.launch_list = std::make_shared<CapturedLaunches>(std::move(capture));

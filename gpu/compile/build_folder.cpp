@@ -45,6 +45,20 @@ std::string prelude_for(const source::CompileInput& input) {
     return text + "#include <assert.h>\n";  // last, so that it sees NDEBUG
 }
 
+/// cuRAND forces its functions inline, unless this macro says otherwise. The simulator can only take the slowest of
+/// them over while it is a call: see gpu/sim/ops/random_jump.h.
+std::string_view curand_prelude(std::string_view text, const Headers& headers) {
+    const auto mentions = [&](std::string_view word) {
+        const auto has_it = [word](const auto& header) {
+            return header.second && header.second->find(word) != std::string::npos;
+        };
+        return text.find(word) != std::string_view::npos || std::ranges::any_of(headers, has_it);
+    };
+    if (!mentions("curand_kernel.h") || mentions("QUALIFIERS")) return {};
+    return "#if defined(__CUDACC_DEBUG__) && !defined(QUALIFIERS)\n#define QUALIFIERS static inline "
+           "__device__\n#endif\n";
+}
+
 /// Unlike write_file(), this does not wait for the disk.
 void write_scratch(const fs::path& path, std::string_view bytes) {
     std::error_code reported_by_the_write;
@@ -103,7 +117,7 @@ BuildFolder::BuildFolder(const source::CompileInput& input, std::optional<FileAc
     links_copies_ = !input.edited_headers.empty();
     const std::string_view text = input.text;
     add(std::string(ptx::source_file_name), text.substr(text.starts_with(utf8_mark) ? utf8_mark.size() : 0));
-    write_scratch(folder_ / prelude_name, prelude_);
+    write_scratch(folder_ / prelude_name, prelude_ += curand_prelude(text, headers_));
     link_folders();
 }
 

@@ -9,10 +9,12 @@
 #include "gpu/base/text.h"
 #include "gpu/findings/index_causes.h"
 #include "gpu/findings/kinds.h"
+#include "gpu/findings/library_faults.h"
 #include "gpu/findings/progress_words.h"
 #include "gpu/findings/race_words.h"
 #include "gpu/findings/unset_words.h"
 #include "gpu/findings/unwritten.h"
+#include "gpu/ptx/libraries.h"
 
 namespace gridlens::findings {
 namespace {
@@ -34,6 +36,7 @@ std::vector<Note> notes_of(const Job& job, const Record& record) {
         const Clues clues = clues_of(job, record, launch);
         const LaunchSummary& summary = clues.summary;
         const ThreadCounts& threads = summary.threads;
+        if (ptx::is_library_kernel(clues.launch.entry)) continue;
         if (threads.masked != 0 && was_stopped(summary)) {
             notes.push_back({launch, "Threads that had touched nothing when the launch was stopped count as masked."});
         } else if (threads.masked != 0 && threads.masked == threads.launched && !job.buffers.empty()) {
@@ -74,6 +77,7 @@ Finding finding_of(const Fault& fault, const Clues& clues) {
     }
     if (kind.points_at == PointsAt::Elements) finding.elements = fault.elements;
     kind.describe(finding, fault, clues);
+    if (std::string cause = cause_in_temp_storage(clues, fault); !cause.empty()) finding.cause = std::move(cause);
     return finding;
 }
 
@@ -94,6 +98,7 @@ void judge_launch(Verdict& verdict, const Clues& clues) {
     for (const Fault& fault : clues.summary.faults) {
         // The GPU engine knows no fences and no idioms, and cannot tell a long loop from an endless one.
         if (verdict.checking && kind_of(fault.kind).checked_by != CheckedBy::AnyEngine) continue;
+        if (is_librarys_own(fault, clues)) continue;
         // What a stopped launch leaves unset only echoes its own fault.
         if (fault.kind == FindingKind::UninitializedRead && fault.buffer &&
             std::ranges::any_of(clues.earlier, was_stopped))

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "gpu/ptx/dwarf_types.h"
+#include "gpu/ptx/libraries.h"
 #include "gpu/ptx/names.h"
 
 namespace gridlens::ptx {
@@ -96,7 +97,7 @@ public:
             } else if (entry.tag == Tag::Variable) {
                 const std::vector<Home> homes = homes_of(entry);
                 if (homes.size() != 1 || !static_names_.contains(homes[0].name)) continue;
-                info.statics.try_emplace(homes[0].name, variable_of(entry, {}));
+                info.statics.try_emplace(homes[0].name, static_variable_of(entry, homes[0].name));
             }
         }
         return info;
@@ -123,6 +124,17 @@ private:
         variable.scope_end = scope.end;
         variable.homes = homes_of(entry);
         types_.describe(tree_.type_of(entry), variable);
+        return variable;
+    }
+
+    SourceVariable static_variable_of(const Entry& entry, std::string_view ptx_name) {
+        SourceVariable variable = variable_of(entry, {});
+        const bool in_library = ptx_name.starts_with("_ZZN3cub") || ptx_name.starts_with("_ZZN6thrust");
+        const u64 bytes = saturating_mul(variable.type.bytes, saturating_product(variable.extents));
+        if (bytes == 0 || variable.type.is_scalar() || !(in_library || types_.holds_temp_storage(tree_.type_of(entry))))
+            return variable;
+        variable.type = scalar_type(std::string(temp_storage_type), ScalarKind::Unsigned, bytes % 4 == 0 ? 4 : 1);
+        variable.extents = {bytes / variable.type.bytes};
         return variable;
     }
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "gpu/ptx/libraries.h"
+
 namespace gridlens::ptx::dwarf {
 namespace {
 
@@ -162,6 +164,19 @@ ValueType Types::element_of(const Layers& layers, int depth) {
     ValueType type = layers.core != nullptr ? flattened_.at(layers.core) : ValueType{};
     type.name = name_of(layers, 0);
     return type;
+}
+
+bool Types::holds_temp_storage(const Entry* type, int depth) const {
+    constexpr int deepest_member = 2;
+    const Entry* const core = peel(type).core;
+    if (core == nullptr || is_pointer(core)) return false;
+    if (tree_.text(*core, Key::Name).ends_with(temp_storage_type)) return true;
+    return depth < deepest_member && std::ranges::any_of(
+                                         core->children,
+                                         [&](const Entry* member) {
+                                             return member->tag == Tag::Member &&
+                                                    holds_temp_storage(tree_.type_of(*member), depth + 1);
+                                         });
 }
 
 void Types::describe(const Entry* type, SourceVariable& variable) {

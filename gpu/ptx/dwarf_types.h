@@ -15,6 +15,9 @@ public:
     /// Sets the fields of `variable` that follow from its type.
     void describe(const Entry* type, SourceVariable& variable);
 
+    /// Whether the type is CUB's TempStorage, or has one among its members.
+    bool holds_temp_storage(const Entry* type, int depth = 0) const;
+
 private:
     /// A type taken apart: what is left under its arrays and qualifiers, and those.
     struct Layers {

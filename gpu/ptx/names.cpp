@@ -6,12 +6,15 @@
 #include <cstdlib>
 #include <memory>
 
+#include "gpu/ptx/libraries.h"
+
 namespace gridlens::ptx {
 namespace {
 
-/// Takes out the namespaces that the source cannot name: unnamed ones, and nvcc's own around file-local things.
+/// Takes out the namespaces that the source cannot name: unnamed ones, nvcc's own around file-local things, and
+/// those in which Thrust and CUB put their version.
 std::string without_hidden_namespaces(std::string name) {
-    for (const char* hidden : {"(anonymous namespace)", "_INTERNAL_"}) {
+    for (const char* hidden : {"(anonymous namespace)", "_INTERNAL_", "CUB_3", "THRUST_3"}) {
         for (std::size_t at = name.find(hidden); at != std::string::npos; at = name.find(hidden, at)) {
             const std::size_t end = name.find("::", at);
             const bool starts_name = at == 0 || std::string_view(" :<(").find(name[at - 1]) != std::string::npos;
@@ -51,7 +54,11 @@ std::string source_name(const std::string& ptx_name) {
     // A template's name comes after its result type. An operator's sign may look like a bracket.
     const std::size_t sign = name.rfind("operator");
     const bool is_operator = sign != std::string::npos && (sign == 0 || name[sign - 1] == ' ' || name[sign - 1] == ':');
-    return name.substr(last_outside(name, is_operator ? sign : name.size(), ' ') + 1);
+    name.erase(0, last_outside(name, is_operator ? sign : name.size(), ' ') + 1);
+    if (!is_library_kernel(ptx_name)) return name;
+    // A library's inner namespaces and template arguments run to thousands of characters.
+    name.resize(std::min(name.size(), name.find('<')));
+    return name.substr(0, name.find(':') + 1) + name.substr(std::min(name.size(), name.rfind(':')));
 }
 
 }  // namespace gridlens::ptx

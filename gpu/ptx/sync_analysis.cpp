@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "gpu/ptx/kernel_cache.h"
+#include "gpu/ptx/libraries.h"
 
 namespace gridlens::ptx {
 namespace {
@@ -79,6 +80,8 @@ std::span<const u32> SyncAnalysis::steps_at(Site site) const {
 }
 
 AccessRole SyncAnalysis::role(const Instruction* access, u32 line) const {
+    // A library's own races are not reported, and its kernels are very long.
+    if (line == 0 && is_library_kernel(kernel_.name)) return {};
     const std::scoped_lock lock(mutex_);
     if (const auto known = roles_.find({access, line}); known != roles_.end()) return known->second;
     std::optional<AccessRole> all;

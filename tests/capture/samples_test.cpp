@@ -118,15 +118,11 @@ TEST(Mistakes, HaveCleanTwins) {
 using Refused = testing::TestWithParam<std::string>;
 
 TEST_P(Refused, IsRefusedByName) {
-    const std::map<std::string, std::string> names = {{"cublas", "cuBLAS"},
-                                                      {"cufft", "cuFFT"},
-                                                      {"curand", "cuRAND"},
-                                                      {"driver-api", "driver API"},
-                                                      {"dynamic-parallelism", "dynamic parallelism"},
-                                                      {"graph", "CUDA graphs"},
-                                                      {"surface", "surfaces"},
-                                                      {"texture", "textures"},
-                                                      {"wmma", "tensor cores"}};
+    const std::map<std::string, std::string> names = {
+        {"cublas", "cuBLAS"},         {"cufft", "cuFFT"},
+        {"driver-api", "driver API"}, {"dynamic-parallelism", "dynamic parallelism"},
+        {"graph", "CUDA graphs"},     {"surface", "surfaces"},
+        {"texture", "textures"},      {"wmma", "tensor cores"}};
     std::string refusal;
     try {
         const Ending ending = captured_file(sample("refused", GetParam() + ".cu")).ending;

@@ -63,6 +63,57 @@ void ProgramPanel::open_launch() {
                      "This launch is now a scene, with fills in place of the program's data. Ctrl+Z goes back.");
 }
 
+void ProgramPanel::list_calls() {
+    if (std::exchange(listed_, document_.scene()->capture()) == document_.scene()->capture()) return;
+    rows_.clear();
+    for (const capture::FoldedCalls& calls : folded_calls(*listed_)) {
+        const bool of_library = !listed_->calls[calls.first].library.empty();
+        if (of_library) rows_.push_back({calls, true});
+        if (of_library && !unfolded_.contains(calls.first)) continue;
+        for (std::size_t call = calls.first; call < calls.end; ++call) rows_.push_back({{call, call + 1}});
+    }
+}
+
+Rect ProgramPanel::begin_row(Rect& row, capture::FileLine where, bool shown, bool hovered) {
+    if (shown || hovered)
+        ui_.fill(row, shown ? ui_.theme.highlight : ui_.theme.paper, ui_.px(4), shown ? ui_.theme.accent : Colour{});
+    row = row.inset(ui_.px(2));
+    row.cut_left(ui_.px(3));
+    Rect top = row.cut_top(row.height() / 2);
+    if (where.line != 0)
+        ui_.label(top.cut_right(ui_.px(26)), {std::to_string(where.line), Font::Code, ui_.theme.muted}, 11,
+                  Align::Right);
+    return top;
+}
+
+void ProgramPanel::draw_heading(const capture::Capture& run, const capture::FoldedCalls& calls, Rect row) {
+    const capture::Call& first = run.calls[calls.first];
+    const bool open = unfolded_.contains(calls.first);
+    const std::string source =
+        first.where.line == 0 ? "" : fmt::format("{}: {}\n", place_text(run, first.where), line_text(run, first.where));
+    const Hit hit =
+        ui_.hit_area("library " + std::to_string(calls.first), row,
+                     fmt::format("{}Click to {} what the library does for this line.", source, open ? "hide" : "list"));
+    if (hit.clicked) {
+        open ? void(unfolded_.erase(calls.first)) : void(unfolded_.insert(calls.first));
+        listed_.reset();
+        ui_.wake_in(0);
+    }
+    const std::size_t launch = document_.state().setup.launch;
+    const bool holds_shown =
+        launch < run.launches.size() && run.launches[launch].call - calls.first < calls.end - calls.first;
+    const Rect top = begin_row(row, first.where, holds_shown && !open, hit.hovered);
+    std::optional<Colour> marked;
+    for (std::size_t call = calls.first; call < calls.end && marked != ui_.theme.bad && !live_.frame().view.hidden;
+         ++call) {
+        if (const auto own = call_colour(ui_.theme, run, call)) marked = own;
+    }
+    ui_.label(top, {first.library, Font::Text, marked.value_or(ui_.theme.ink)}, 12.5F);
+    const std::string contents =
+        calls.launches == 0 && calls.end == calls.first + 1 && !first.what.empty() ? first.what : contents_text(calls);
+    ui_.label(row, ui_.muted((open ? "− " : "+ ") + contents), 11.5F);
+}
+
 void ProgramPanel::draw_call(const capture::Capture& run, std::size_t number, Rect row) {
     const capture::Call& call = run.calls[number];
     const capture::CapturedLaunch* const launch = call.launch ? &run.launches[*call.launch] : nullptr;
@@ -75,16 +126,9 @@ void ProgramPanel::draw_call(const capture::Capture& run, std::size_t number, Re
         live_.stop_moving();
         run::show_call(document_.state(), run, number);
     }
-    const bool shown = call.launch == document_.state().setup.launch;
-    if (shown || hit.hovered)
-        ui_.fill(row, shown ? ui_.theme.highlight : ui_.theme.paper, ui_.px(4), shown ? ui_.theme.accent : Colour{});
-    row = row.inset(ui_.px(2));
-    row.cut_left(ui_.px(3));
-    Rect top = row.cut_top(row.height() / 2);
-    if (call.where.line != 0) {
-        ui_.label(top.cut_right(ui_.px(26)), {std::to_string(call.where.line), Font::Code, ui_.theme.muted}, 11,
-                  Align::Right);
-    }
+    if (!call.library.empty()) row.cut_left(ui_.px(12));
+    const Rect top = begin_row(row, call.library.empty() ? call.where : capture::FileLine(),
+                               call.launch == document_.state().setup.launch, hit.hovered);
     const auto marked = live_.frame().view.hidden ? std::nullopt : call_colour(ui_.theme, run, number);
     ui_.label(top,
               {launch != nullptr ? fmt::format("{} · {}", *call.launch, call.function) : call.function,
@@ -99,20 +143,24 @@ void ProgramPanel::draw_call(const capture::Capture& run, std::size_t number, Re
 
 void ProgramPanel::draw_calls(Rect& area, const capture::Capture& run, float most_height) {
     ui_.section(area, "CALLS", "LINE ");
-    const float height = ui_.whole_px(36), whole = height * static_cast<float>(run.calls.size());
+    list_calls();
+    const float height = ui_.whole_px(36), whole = height * static_cast<float>(rows_.size());
     const Rect window = area.cut_top(std::min(whole, std::floor(most_height / height) * height) + ui_.px(14));
     ui_.scrolling("calls", window, 0, [&](Rect& rest) {
         if (ImGui::GetScrollMaxY() > 0) rest.cut_right(ImGui::GetStyle().ScrollbarSize);
         const auto first = static_cast<std::size_t>(std::max((window.top - rest.top) / height, 0.0F));
-        for (std::size_t call = first; call < run.calls.size(); ++call) {
-            const float top = rest.top + height * static_cast<float>(call);
+        for (std::size_t at = first; at < rows_.size(); ++at) {
+            const float top = rest.top + height * static_cast<float>(at);
             if (top > window.bottom) break;
-            draw_call(run, call, {rest.left, top, rest.right, top + height});
+            const Rect row = {rest.left, top, rest.right, top + height};
+            rows_[at].is_heading ? draw_heading(run, rows_[at].calls, row) : draw_call(run, rows_[at].calls.first, row);
         }
         // The list follows the shown launch.
         const std::size_t launch = document_.state().setup.launch;
         if (launch < run.launches.size() && std::exchange(followed_launch_, launch) != launch) {
-            const float at = height * static_cast<float>(run.launches[launch].call);
+            const auto after = std::ranges::upper_bound(rows_, run.launches[launch].call, {},
+                                                        [](const CallRow& row) { return row.calls.first; });
+            const float at = height * static_cast<float>(after - rows_.begin() - 1);
             if (rest.top + at < window.top || rest.top + at + height > window.bottom) {
                 ImGui::SetScrollY(at - std::floor(window.height() / height * 0.6F) * height);
                 ui_.wake_in(0);

@@ -2,10 +2,13 @@
 // view. No other part of the window asks whether the launches come from a program.
 #pragma once
 
+#include <set>
+
 #include "app/document/document.h"
 #include "app/run/live_frame.h"
 #include "app/ui/dialogs/run_dialog.h"
 #include "app/ui/work/work_opener.h"
+#include "gpu/capture/format/folded_calls.h"
 
 namespace gridlens::ui {
 
@@ -31,6 +34,15 @@ private:
     /// Null unless the launches are those of a program's run.
     const capture::Capture* last_run() const { return document_.scene()->capture().get(); }
     bool has_program();
+    /// One call, or the heading of a library's calls.
+    struct CallRow {
+        capture::FoldedCalls calls;
+        bool is_heading = false;
+    };
+    void list_calls();
+    void draw_heading(const capture::Capture& run, const capture::FoldedCalls& calls, Rect row);
+    /// Draws a row's background and its line's number, and leaves `row` its second line. Returns its first line.
+    Rect begin_row(Rect& row, capture::FileLine where, bool shown, bool hovered);
     void draw_call(const capture::Capture& run, std::size_t number, Rect row);
     void draw_calls(Rect& area, const capture::Capture& run, float most_height);
     void draw_shape(Rect& area);
@@ -43,7 +55,10 @@ private:
     Action adopted_;
     std::shared_ptr<const scene::Scene> judged_;  ///< the scene that `has_program_` is about
     bool has_program_ = false;
-    std::optional<std::size_t> followed_launch_;  ///< the launch that the list of calls last scrolled to
+    std::optional<std::size_t> followed_launch_;      ///< the launch that the list of calls last scrolled to
+    std::shared_ptr<const capture::Capture> listed_;  ///< the run that `rows_` are of; null when they are out of date
+    std::vector<CallRow> rows_;
+    std::set<std::size_t> unfolded_;  ///< the first call under each heading that is open
 };
 
 }  // namespace gridlens::ui

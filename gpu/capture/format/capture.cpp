@@ -25,7 +25,9 @@ std::string Ending::labelled_message() const {
 }
 
 findings::Finding reworded(const ProgramFinding& stored, std::span<const findings::Finding> replayed) {
-    const auto identity = [](const findings::Finding& each) { return std::tie(each.kind, each.array, each.elements); };
+    const auto identity = [](const findings::Finding& each) {
+        return std::tie(each.kind, each.array, each.elements, each.line);
+    };
     const auto same = std::ranges::find(replayed, identity(stored.finding), identity);
     if (same == replayed.end()) return stored.finding;
     findings::Finding finding = *same;

@@ -77,6 +77,11 @@ struct LocalResult {
     CudaError code = CudaError::Success;
     std::array<char, 112> reason{};  ///< for a failure
 };
+/// A call that needs something that Gridlens lacks. It ends the program as not judged.
+struct Lacking {
+    std::array<char, 112> reason{};
+};
+
 /// Gives the number of its module.
 struct AddCode {
     HostBytes fatbin;
@@ -98,7 +103,16 @@ struct FindSymbol {
 };
 struct FindKernel {
     /// The places of its answers.
-    enum Fact : u8 { StaticShared, MostDynamicShared, LargestBlock, Registers, LocalBytes, ConstantBytes, Carveout };
+    enum Fact : u8 {
+        StaticShared,
+        MostDynamicShared,
+        LargestBlock,
+        Registers,
+        LocalBytes,
+        ConstantBytes,
+        Carveout,
+        Target
+    };
     u64 function = 0;
     bool with_usage = false;  ///< whether it needs the facts that take an optimised build
 };
@@ -214,9 +228,9 @@ struct UsedMemory {
 };
 
 using RequestBody =
-    std::variant<LocalResult, AddCode, AddKernel, AddVariable, FindSymbol, FindKernel, FindOccupancy, AllowShared,
-                 PreferCarveout, UseLimit, RunKernel, Allocate, Release, Describe, CopyBytes, FillBytes, Prefetch,
-                 ResetDevice, Poll, ReadTimer, Sleep, BeginCallback, UsedMemory>;
+    std::variant<LocalResult, Lacking, AddCode, AddKernel, AddVariable, FindSymbol, FindKernel, FindOccupancy,
+                 AllowShared, PreferCarveout, UseLimit, RunKernel, Allocate, Release, Describe, CopyBytes, FillBytes,
+                 Prefetch, ResetDevice, Poll, ReadTimer, Sleep, BeginCallback, UsedMemory>;
 
 /// How a call stands to the GPU's work.
 enum class CallMode : u8 {
@@ -239,7 +253,7 @@ struct Request {
     RequestBody body;
 };
 
-using Values = std::array<u64, 7>;
+using Values = std::array<u64, 8>;
 
 struct Answer {
     CudaError code = CudaError::Success;

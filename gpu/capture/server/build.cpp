@@ -53,6 +53,10 @@ bool seems_to_share_memory(const compile::SourceFile& source) {
     return has("__managed__") || std::ranges::any_of(shared_memory_functions, has);
 }
 
+bool includes_thrust_or_cub(const compile::SourceFile& source) {
+    return source.text.find("thrust/") != std::string::npos || source.text.find("cub/") != std::string::npos;
+}
+
 /// What gridlens_cuda_12.h brings back.
 struct Removed {
     std::string_view names;  ///< with spaces between
@@ -100,6 +104,9 @@ class Builder {
 public:
     explicit Builder(const compile::Project& project) : project_(project), runtime_(standin_runtime(project.flags)) {
         if (std::ranges::any_of(project.sources, seems_to_share_memory)) add_hooks();
+        // From 9.0 on, their kernels use bulk copies, which the simulator lacks.
+        if (project.flags.capability >= 90 && std::ranges::any_of(project.sources, includes_thrust_or_cub))
+            project_.flags.capability = 89;
         if (project.flags.capability.value_or(compile::oldest_capability) < compile::oldest_capability)
             notes_.emplace_back("CUDA 13 has no GPU older than sm_75, so Gridlens built this program for that one.");
     }

@@ -35,9 +35,12 @@ struct CallLog {
         return listed.size() - 1;
     }
 
+    /// The function that the user's line has called, which may be a library's.
+    const std::string& function() const { return current.library.empty() ? current.function : current.library; }
+
     /// " on line 12", "cudaMemset on line 12", and the text of that line, for the current call.
     std::string on_line() const { return sources.on_line(current.where); }
-    std::string text() const { return current.function + on_line(); }
+    std::string text() const { return function() + on_line(); }
     std::string source_line() const { return line_text(sources.files(), current.where); }
 };
 

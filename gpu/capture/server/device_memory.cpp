@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "gpu/base/text.h"
+#include "gpu/capture/server/library_calls.h"
 
 namespace gridlens::capture {
 namespace {
@@ -41,8 +42,9 @@ Values DeviceMemory::serve(const Allocate& ask) const {
     // The runtime's header turns the one into the other.
     if (call.function == "cudaHostAlloc" && source.find("cudaMallocHost") != std::string::npos)
         call.function = "cudaMallocHost";
-    const std::string name = ask.kind == MemoryKind::Registered ? argument_name(source, call.function, 0)
-                                                                : allocated_name(source, call.function);
+    const std::string name = !call.library.empty()                ? library_allocation_name(calls)
+                             : ask.kind == MemoryKind::Registered ? argument_name(source, call.function, 0)
+                                                                  : allocated_name(source, call.function);
     call.kind = CallKind::Allocation;
     call.bytes = bytes;
     call.what =

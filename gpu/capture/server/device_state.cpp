@@ -47,6 +47,10 @@ void DeviceState::reset() {
     limits_ = {};
 }
 
+Values DeviceState::serve(const Lacking& ask) {
+    throw Unsupported(std::string(ask.reason.begin(), std::ranges::find(ask.reason, '\0')));
+}
+
 Values DeviceState::serve(const UseLimit& ask) {
     constexpr u64 stack_unit = 16, largest_stack = (u64{512} << 10) - 1024;
     if (ask.limit >= limits_.values.size()) refuse_value("There is no such limit.");

@@ -32,6 +32,7 @@ public:
 
     /// cudaDeviceSetLimit and cudaDeviceGetLimit, with an H100's answers.
     Values serve(const UseLimit& ask);
+    [[noreturn]] static Values serve(const Lacking& ask);
 
 private:
     struct Limits {

@@ -27,7 +27,7 @@ void FindingLog::add_api_error(std::string title, std::string message) {
 
 void FindingLog::add_failure(std::string_view reason) {
     const Call& call = calls_.current;
-    add_api_error(call.function + " fails", fmt::format("{} fails with {}. {}", calls_.text(), call.error, reason));
+    add_api_error(calls_.function() + " fails", fmt::format("{} fails with {}. {}", calls_.text(), call.error, reason));
 }
 
 void FindingLog::retract_failure() {

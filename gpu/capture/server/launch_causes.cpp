@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "gpu/base/text.h"
+#include "gpu/capture/server/library_calls.h"
 #include "gpu/findings/phrases.h"
 
 namespace gridlens::capture {
@@ -79,10 +80,12 @@ void blame_pitch_in_elements(const Reach& reach, findings::Finding& finding) {
 
 }  // namespace
 
-void find_host_cause(const Reach& reach, findings::Finding& finding) {
-    blame_pointer(reach, finding);
-    blame_short_fill(reach, finding);
-    blame_pitch_in_elements(reach, finding);
+void find_host_cause(const FinishedLaunch& launch, findings::Finding& finding) {
+    // Inside a library, only a functor's line has a pointer that the user knows by name.
+    if (!launch.caller || finding.line != 0) blame_pointer(launch, finding);
+    if (launch.caller && finding.kind != FindingKind::ApiError) reword_for_caller(launch, finding);
+    blame_short_fill(launch, finding);
+    blame_pitch_in_elements(launch, finding);
 }
 
 }  // namespace gridlens::capture

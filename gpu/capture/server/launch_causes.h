@@ -6,6 +6,6 @@
 namespace gridlens::capture {
 
 /// Rewrites the finding if its cause lies in a pointer, a size or a pitch from the host.
-void find_host_cause(const Reach& reach, findings::Finding& finding);
+void find_host_cause(const FinishedLaunch& launch, findings::Finding& finding);
 
 }  // namespace gridlens::capture

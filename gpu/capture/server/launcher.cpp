@@ -5,8 +5,10 @@
 #include "gpu/base/text.h"
 #include "gpu/capture/server/host_memory.h"
 #include "gpu/capture/server/launch_causes.h"
+#include "gpu/capture/server/library_calls.h"
 #include "gpu/launch/occupancy.h"
 #include "gpu/measure/shapes.h"
+#include "gpu/ptx/libraries.h"
 #include "gpu/ptx/names.h"
 #include "gpu/record/patched_store.h"
 #include "gpu/sim/decoded_kernel.h"
@@ -31,6 +33,14 @@ std::vector<u64> addresses_used(const FinishedLaunch& launch, const Module& modu
     }
     for (const Allocation* variable : module.named_variables) addresses.push_back(variable->address);
     return addresses;
+}
+
+/// A library's larger launches would take the room that the user's own need.
+bool is_worth_keeping(const Reach& launch) {
+    constexpr u64 most_library_bytes = 64 << 10;
+    u64 bytes = 0;
+    for (const Buffer& buffer : launch.job.buffers) bytes += buffer.bytes();
+    return !launch.caller || bytes <= most_library_bytes;
 }
 
 CudaError error_of(const Refusal& refusal) {
@@ -70,10 +80,10 @@ Job Launcher::job_of(const RunKernel& ask, const Kernel& kernel, std::shared_ptr
 void Launcher::run(FinishedLaunch& launch, u64 function) {
     const Dim3 block = launch.job.launches[0].shape.block;
     // A loop of launches needs the note on lost values only once.
-    const bool is_first = launched.emplace(function, block.x, block.y, block.z).second;
+    const bool is_first = launched.emplace(function, block.x, block.y, block.z).second && !launch.caller;
     launch.record =
         engine.run(launch.number, launch.job, {.threads = options.one_thread ? 1U : 0U, .lost_values = is_first});
-    measure::infer_shapes(launch.job, launch.record);
+    if (!launch.caller) measure::infer_shapes(launch.job, launch.record);
     launch.facts = std::make_shared<LaunchFacts>(launch.job, launch.record);
     if (launches.keeps_jobs()) launch.kept = std::make_shared<const Job>(launch.job);
 }
@@ -84,8 +94,9 @@ void Launcher::apply_to_buffers(const FinishedLaunch& launch) const {
         Allocation& allocation = *launch.allocations[number];
         const Buffer& buffer = launch.job.buffers[number];
         if (allocation.freed) continue;
-        allocation.view = {buffer.name, buffer.type, buffer.shape};
-        allocation.touched = launch.facts->of(number).touched;
+        // A library counts as a copy does. The zeros of a new vector excuse no kernel from writing all of it.
+        if (!launch.caller) allocation.view = {buffer.name, buffer.type, buffer.shape};
+        if (!launch.caller) allocation.touched = launch.facts->of(number).touched;
         timeline.add_buffer(launch, number);
         notes.note_launch(launch, number, timeline.footprint);
         if (number < cells.unset.size()) allocation.unset = cells.unset[number];
@@ -125,7 +136,8 @@ void Launcher::add_findings(const FinishedLaunch& launch) const {
         findings.all.push_back(launches.in_launch(launch.number, std::move(finding)));
     }
     for (findings::Note& note : verdict.notes) findings.notes.push_back({launch.number, std::move(note.text)});
-    if (launch.kept) launches.keep_if_room(launch.kept, has_new_finding);
+    if (launch.kept && (has_new_finding || is_worth_keeping(launch)))
+        launches.keep_if_room(launch.kept, has_new_finding);
     unset.word_stored_values(launch);
     // The launch's results are incomplete, so all that the program did from here on would mislead.
     if (!verdict.not_judged.empty()) throw Unsupported(verdict.not_judged);
@@ -140,6 +152,7 @@ Values Launcher::serve(const RunKernel& ask) {
         throw Unsupported("The program has made " + grouped(most_launches) + " launches, which is Gridlens's limit.");
     const std::string name = calls.current.function = ptx::source_name(kernel.entry);
     Reach reach = reach_of(job_of(ask, kernel, unit.program), module, modules, allocations, child);
+    if (ptx::is_library_kernel(kernel.entry)) add_library_caller(calls, unit.file, reach);
     FinishedLaunch launch = {std::move(reach), launches.all.size()};
     const LaunchShape shape = launch.job.launches[0].shape;
     options.reuses_launches ? repeats.run_or_repeat(launch, [&] { run(launch, ask.function); })

@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <libdwarf.h>
 #include <algorithm>
+#include <cstring>
+#include <map>
 #include <memory>
 #include <optional>
 #include <ranges>
@@ -84,8 +86,9 @@ std::optional<u64> attribute_of(Dwarf_Die entry, Dwarf_Half name) {
     Dwarf_Error error = nullptr;
     if (dwarf_attr(entry, name, &attribute, &error) != DW_DLV_OK) return std::nullopt;
     Dwarf_Unsigned value = 0;
-    const int read = name == DW_AT_ranges ? dwarf_global_formref(attribute, &value, &error)
-                                          : dwarf_formudata(attribute, &value, &error);
+    const int read = name == DW_AT_ranges || name == DW_AT_abstract_origin || name == DW_AT_specification
+                         ? dwarf_global_formref(attribute, &value, &error)
+                         : dwarf_formudata(attribute, &value, &error);
     dwarf_dealloc_attribute(attribute);
     return read == DW_DLV_OK ? std::optional<u64>(value) : std::nullopt;
 }
@@ -112,9 +115,36 @@ std::vector<std::pair<u64, u64>> code_runs_of(Dwarf_Debug debug, Dwarf_Die entry
     return runs;
 }
 
-/// Adds the inlined calls of one unit, whose files are those from `first_file` up to `files`. `size` counts the entries
-/// and the runs.
-void read_inlined_calls(Dwarf_Debug debug, Dwarf_Die unit, u64 first_file, u64 files,
+/// Gives each function's name a number.
+struct FunctionNames {
+    Dwarf_Debug debug;
+    std::vector<std::string>& names;
+    std::map<u64, u32> numbers;  ///< by the offset of an entry that others refer to
+
+    /// An entry with code leaves the name to the entry that it is an instance or the definition of.
+    u32 number_of(Dwarf_Die entry, int depth = 0) {
+        constexpr std::size_t longest_name = 64;
+        constexpr int longest_chain = 3;
+        Dwarf_Error error = nullptr;
+        if (char* name = nullptr; dwarf_diename(entry, &name, &error) == DW_DLV_OK) {
+            names.emplace_back(name, ::strnlen(name, longest_name));
+            return static_cast<u32>(names.size() - 1);
+        }
+        std::optional<u64> offset = attribute_of(entry, DW_AT_abstract_origin);
+        if (!offset) offset = attribute_of(entry, DW_AT_specification);
+        if (!offset || depth == longest_chain) return 0;
+        const auto [known, fresh] = numbers.try_emplace(*offset);
+        if (Dwarf_Die other = nullptr; fresh && dwarf_offdie_b(debug, *offset, 1, &other, &error) == DW_DLV_OK) {
+            known->second = number_of(other, depth + 1);
+            dwarf_dealloc_die(other);
+        }
+        return known->second;
+    }
+};
+
+/// Adds the functions and the inlined calls of one unit, whose files are those from `first_file` up to `files`. `size`
+/// counts the entries and the runs.
+void read_inlined_calls(FunctionNames& names, Dwarf_Die unit, u64 first_file, u64 files,
                         std::vector<LineTable::InlinedCall>& calls, u64& size) {
     Dwarf_Error error = nullptr;
     std::vector<Dwarf_Die> pending;
@@ -125,10 +155,15 @@ void read_inlined_calls(Dwarf_Debug debug, Dwarf_Die unit, u64 first_file, u64 f
         if (dwarf_siblingof_c(entry, &next, &error) == DW_DLV_OK) pending.push_back(next);
         if (dwarf_child(entry, &next, &error) == DW_DLV_OK) pending.push_back(next);
         const u64 file = attribute_of(entry, DW_AT_call_file).value_or(0);
-        if (file != 0 && file <= files - first_file) {
-            const auto line = static_cast<u32>(attribute_of(entry, DW_AT_call_line).value_or(0));
-            for (const auto& [begin, end] : code_runs_of(debug, entry)) {
-                calls.push_back({{begin, static_cast<u32>(first_file + file - 1), line}, end});
+        Dwarf_Half tag = 0;
+        dwarf_tag(entry, &tag, &error);
+        const bool is_call = file != 0 && file <= files - first_file;
+        if (is_call || tag == DW_TAG_subprogram) {
+            const auto line = static_cast<u32>(is_call ? attribute_of(entry, DW_AT_call_line).value_or(0) : 0);
+            for (const auto& [begin, end] : code_runs_of(names.debug, entry)) {
+                calls.push_back({{begin, static_cast<u32>(is_call ? first_file + file - 1 : 0), line},
+                                 end,
+                                 names.number_of(entry)});
                 ++size;
             }
         }
@@ -152,6 +187,7 @@ LineTable::LineTable(const std::filesystem::path& program) {
         section_size > most_table_size)
         return;
     u64 size = 0, inlined_size = 0;
+    FunctionNames names = {debug, functions_};
     for (Dwarf_Die unit = nullptr; size <= most_table_size && next_unit(debug, unit); dwarf_dealloc_die(unit)) {
         Dwarf_Unsigned version = 0;
         Dwarf_Small tables = 0;
@@ -163,7 +199,7 @@ LineTable::LineTable(const std::filesystem::path& program) {
         if (version != 4) continue;
         const std::size_t first_file = files_.size();
         read_unit(table, rows_, files_, size);
-        read_inlined_calls(debug, unit, first_file, files_.size(), inlined_, inlined_size);
+        read_inlined_calls(names, unit, first_file, files_.size(), inlined_, inlined_size);
     }
     // Where one function ends and the next begins, the next holds.
     std::ranges::stable_sort(rows_, {}, [](const Row& row) { return std::pair(row.address, row.line != 0); });
@@ -177,7 +213,10 @@ LineTable::Row LineTable::find(u64 address) const {
 std::vector<LineTable::Row> LineTable::find_with_inlined_calls(u64 address) const {
     std::vector<Row> rows = {find(address)};
     for (const InlinedCall& call : inlined_ | std::views::reverse) {
-        if (call.row.address <= address && address < call.end) rows.push_back(call.row);
+        if (address < call.row.address || address >= call.end) continue;
+        rows.back().function = call.callee;
+        if (call.row.file == 0) break;
+        rows.push_back(call.row);
     }
     return rows;
 }

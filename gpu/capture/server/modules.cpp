@@ -8,6 +8,7 @@
 #include "gpu/base/text.h"
 #include "gpu/capture/format/link.h"
 #include "gpu/launch/occupancy.h"
+#include "gpu/ptx/libraries.h"
 #include "gpu/ptx/names.h"
 #include "gpu/ptx/parse.h"
 #include "gpu/sim/memory.h"
@@ -144,6 +145,8 @@ std::size_t Modules::unit_of(const Kernel& kernel) {
 }
 
 std::optional<ptx::Usage> Modules::usage_of(const Kernel& kernel) const {
+    // That build takes long with Thrust, and a library knows what fits.
+    if (ptx::is_library_kernel(kernel.entry)) return std::nullopt;
     return executable_.usage_of(kernel.entry, child_.control());
 }
 
@@ -217,7 +220,9 @@ Values Modules::serve(const FindKernel& ask) {
             usage.registers,
             usage.local_bytes,
             constant_bytes,
-            static_cast<u64>(kernel.carveout)};
+            static_cast<u64>(kernel.carveout),
+            std::strtoull(program.module.target.c_str() + std::min<std::size_t>(program.module.target.size(), 3),
+                          nullptr, 10)};
 }
 
 Values Modules::serve(const FindOccupancy& ask) {

@@ -18,6 +18,12 @@ struct Reach {
         bool is_symbol = false;  ///< it is the host's address of a __device__ variable
     };
     std::optional<StrayPointer> host_pointer, null_pointer;
+    /// The user's call, if a library makes the launch.
+    struct Caller {
+        std::string function, text;  ///< "thrust::sort", and "thrust::sort on line 12"
+        u32 line = 0;                ///< 0 if that is not in the file of the launch's own lines
+    };
+    std::optional<Caller> caller;
 };
 
 /// `job` has its program, and one launch with its arguments' bytes. What the host can write is fetched from `child`.

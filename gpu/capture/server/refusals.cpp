@@ -54,7 +54,6 @@ constexpr auto runtime_parts = std::to_array<RuntimePart>({{"Texture", "textures
                                                            {"Graphics", "graphics interop, as with OpenGL"},
                                                            {"Graph", "CUDA graphs"},
                                                            {"Capture", "CUDA graphs"},
-                                                           {"Cooperative", "grid-wide synchronisation"},
                                                            {"Peer", "several GPUs"},
                                                            {"Ipc", "memory shared between processes"},
                                                            {"Pool", "memory pools"}});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "gpu/capture/server/library_calls.h"
 #include "gpu/source/tokens.h"
 
 namespace gridlens::capture {
@@ -34,19 +35,37 @@ std::optional<u32> SourceMap::file_of(const std::string& path) {
     return known->second;
 }
 
-FileLine SourceMap::line_of(const Callers& callers) {
-    for (const u64 address : callers) {
-        const auto [known, fresh] = places_.try_emplace(address);
-        for (const LineTable::Row& row :
-             fresh ? lines_.find_with_inlined_calls(address) : std::vector<LineTable::Row>()) {
-            const auto file = row.line == 0 ? std::nullopt : file_of(lines_.file_name(row.file));
-            if (!file) continue;
-            known->second = {*file, row.line};
+const SourceMap::Place& SourceMap::place_of(u64 address) {
+    const auto [known, fresh] = places_.try_emplace(address);
+    Place& place = known->second;
+    if (!fresh) return place;
+    for (const LineTable::Row& row : lines_.find_with_inlined_calls(address)) {
+        const std::string& path = lines_.file_name(row.file);
+        if (const auto file = row.line == 0 ? std::nullopt : file_of(path)) {
+            place.users = {*file, row.line};
             break;
         }
-        if (known->second.line != 0) return known->second;
+        if (std::string name = library_function(path, lines_.function_name(row.function)); !name.empty())
+            place.library = std::move(name);
+    }
+    return place;
+}
+
+FileLine SourceMap::line_of(const Callers& callers) {
+    for (const u64 address : callers) {
+        if (const FileLine where = place_of(address).users; where.line != 0) return where;
     }
     return {};
+}
+
+std::string SourceMap::library_of(const Callers& callers) {
+    std::string library;
+    for (const u64 address : callers) {
+        const Place& place = place_of(address);
+        if (!place.library.empty()) library = place.library;
+        if (place.users.line != 0) break;
+    }
+    return library;
 }
 
 std::string allocated_name(std::string_view line, std::string_view function) {

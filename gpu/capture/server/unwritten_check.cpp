@@ -58,6 +58,13 @@ void UnwrittenCheck::note_launch(const FinishedLaunch& launch, std::size_t buffe
     Allocation& allocation = *launch.allocations[buffer];
     const BufferSummary& summary = launch.summary().buffers[buffer];
     const bool writes = summary.written != 0 || summary.store_line != 0;
+    if (launch.caller) {
+        // What a library writes may be the rest of the array, and what it reads is what the program takes.
+        if (writes) allocation.latest_use.reset();
+        const u64 read = summary.read * launch.job.buffers[buffer].type.bytes;
+        if (allocation.latest_use && read != 0 && !allocation.freed) note_copy_out(allocation, 0, read);
+        return;
+    }
     const bool written_before = allocation.latest_use && allocation.latest_use->writes;
     if (allocation.freed || !allocation.judged || (!writes && (written_before || summary.read == 0))) return;
     allocation.latest_use = std::make_shared<LatestUse>(

@@ -92,6 +92,13 @@ void UsageNotes::note_launch(const FinishedLaunch& launch, std::size_t buffer,
     const LaunchSummary& whole = launch.summary();
     const BufferSummary& summary = whole.buffers[buffer];
     if (summary.read + summary.written == 0) return;
+    if (!calls_.current.library.empty()) {
+        // What a library leaves unread is its own affair.
+        allocation.byte_fill.reset();
+        allocation.unread.reset();
+        allocation.is_output |= summary.written != 0;
+        return;
+    }
     const bool only_atomics = summary.written != 0 && summary.store_line == 0;
     const std::optional<ByteFill> fill = std::exchange(allocation.byte_fill, std::nullopt);
     if (fill && (summary.read != 0 || only_atomics)) note_byte_fill(allocation, *fill, launch.number);

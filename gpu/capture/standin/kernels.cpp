@@ -148,7 +148,8 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* ke
         .localSizeBytes = facts[FindKernel::LocalBytes],
         .maxThreadsPerBlock = static_cast<int>(facts[FindKernel::LargestBlock]),
         .numRegs = static_cast<int>(facts[FindKernel::Registers]),
-        .ptxVersion = 75,
+        // CUB sizes its launches by this number, and its kernels by the GPU that they were compiled for.
+        .ptxVersion = static_cast<int>(facts[FindKernel::Target]),
         .binaryVersion = 90,
         .maxDynamicSharedSizeBytes = static_cast<int>(facts[FindKernel::MostDynamicShared]),
         .preferredShmemCarveout = static_cast<int>(facts[FindKernel::Carveout])};

@@ -1,6 +1,7 @@
 // Decodes branches, calls and the ways out of a function. interpreter.cpp runs them.
 #include "gpu/sim/executor.h"
 #include "gpu/sim/ops/opcodes.h"
+#include "gpu/sim/ops/random_jump.h"
 
 namespace gridlens::sim {
 namespace {
@@ -68,7 +69,7 @@ void decode_call(Decoder& decoder) {
     require(function == nullptr || !function->is_kernel);
     if (function != nullptr && !function->defined) {
         decode_system_call(decoder, callee.name, call);
-    } else {
+    } else if (!decode_random_jump(decoder, callee.name, call)) {
         Op op = {.flow = Flow::Call, .target = static_cast<u32>(decoder.routine.calls.size())};
         if (function == nullptr) op.address = decoder.source(callee, b64_type);
         if (function != nullptr) call.function = static_cast<u32>(function - functions.data());
