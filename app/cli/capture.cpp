@@ -24,6 +24,7 @@ namespace {
 struct CaptureOptions {
     std::vector<std::string> files, allow;
     native::BuildChoice build;
+    native::EngineChoice engine = native::EngineChoice::Auto;
     std::string save, scene;
     std::size_t launch = 0;  ///< that becomes the scene
     std::optional<double> timeout;
@@ -45,7 +46,8 @@ std::string launches_text(const Capture& run) {
         const auto group = std::ranges::find_if(groups, [&](const auto& known) {
             const capture::CapturedLaunch& first = run.launches[known.first];
             return run.calls[first.call].where == run.calls[launch.call].where && first.kernel == launch.kernel &&
-                   first.shape == launch.shape && first.summary.threads == launch.summary.threads;
+                   first.device == launch.device && first.shape == launch.shape &&
+                   first.summary.threads == launch.summary.threads;
         });
         if (group != groups.end()) {
             ++group->second;
@@ -58,8 +60,9 @@ std::string launches_text(const Capture& run) {
     std::string text;
     for (const auto& [number, count] : groups) {
         const capture::CapturedLaunch& launch = run.launches[number];
-        text += fmt::format("\nLaunch {}{}{}: {}\n{}", number, on_line_text(run, run.calls[launch.call].where),
-                            count > 1 ? fmt::format(", and {} more like it", grouped(count - 1)) : "", launch.text,
+        text += fmt::format("\nLaunch {}{}{}{}: {}\n{}", number, on_line_text(run, run.calls[launch.call].where),
+                            count > 1 ? fmt::format(", and {} more like it", grouped(count - 1)) : "",
+                            launch.device.empty() ? "" : ", on the GPU", launch.text,
                             counts_text(launch.shape, launch.summary));
     }
     return unlisted == 0 ? text : text + fmt::format("\n{} more; --report lists them all.\n", grouped(unlisted));
@@ -77,7 +80,9 @@ std::string program_findings_text(const Capture& run) {
         if (fresh) groups.emplace_back(&found, 0);
         ++groups[known->second].second;
     }
-    std::string text = groups.empty() && run.ending.kind == Ending::Kind::Exited ? "\nNo findings.\n" : "\n";
+    std::string text = groups.empty() && run.ending.kind == Ending::Kind::Exited && gpu_launches_text(run).empty()
+                           ? "\nNo findings.\n"
+                           : "\n";
     for (const auto& [found, count] : std::span(groups).first(std::min(groups.size(), most_listed_findings))) {
         const findings::Finding& finding = found->finding;
         const std::string place = place_text(run, {found->file, finding.line});
@@ -97,14 +102,24 @@ std::string program_findings_text(const Capture& run) {
     return text + run.not_checked + '\n';
 }
 
+/// Shows the launch's progress until the result is dropped.
+std::shared_ptr<void> show_launch(ProgressDisplay& display, capture::RunningLaunch launch) {
+    const std::string advice =
+        "Most mistakes show at a small size too: press Ctrl+C, and run the program with a smaller one. "
+        "If you would rather wait, --timeout allows more time. ";
+    display.begin({"Running " + launch.kernel, advice + launch.left_because, std::move(launch.program_waits)});
+    return {&display, [](ProgressDisplay* shown) { shown->end(); }};
+}
+
 Capture run_or_reopen(const CaptureOptions& options, std::span<const std::filesystem::path> files, Invocation& call) {
     if (const auto saved = scene_file::read_contents(files[0]).run) {
         if (files.size() > 1)
             throw BadInput(fmt::format("{} is a saved capture, which goes with no other file.", files[0].string()));
         return std::move(*saved);
     }
-    Control control;
+    Control& control = call.control;
     const Interrupt interrupt(control);
+    const auto large_launches = native::make_large_launches(options.engine);
     const auto executable = capture::build_program(native::project_of(files, options.build), control);
     // Without --timeout a long simulation may finish, and yet an endless loop around a launch ends.
     capture::RunOptions run = {.arguments = call.program_arguments, .total_time = std::chrono::minutes(10)};
@@ -112,6 +127,8 @@ Capture run_or_reopen(const CaptureOptions& options, std::span<const std::filesy
     run.loop_budget = options.loop_limit;
     run.memory_limit = options.memory_limit << 20;
     if (options.save.empty() && options.scene.empty()) run.kept_bytes = 0;
+    if (large_launches) run.other_engine = std::bind_front(&native::LargeLaunches::run, large_launches.get());
+    if (call.progress.is_on_terminal()) run.on_launch = std::bind_front(show_launch, std::ref(call.progress));
     call.out.flush();
     return capture::run_program(*executable, run, control);
 }
@@ -128,6 +145,8 @@ void add_capture_options(Parser& parser, CaptureOptions& options) {
     parser.add_option("--launch", options.launch, "That launch, counted from 0")->type_name("N")->needs(scene);
     parser.add_option("--timeout", options.timeout, "Processor time for the host code and the simulator together")
         ->check(seconds_range());
+    add_engine_option(parser, options.engine,
+                      "auto gives a GPU the launches that are too large to simulate, with fewer checks");
     add_memory_option(parser, options.memory_limit);
     add_loop_option(parser, options.loop_limit);
 }
@@ -176,11 +195,14 @@ int capture_program(const CaptureOptions& options, Invocation& call) {
 std::string capture_text(const Capture& run) {
     const std::size_t launches = run.launches.size();
     const bool exited = run.ending.kind == Ending::Kind::Exited;
-    const std::string made = launches == 0 ? (exited ? "launched no kernel" : "finished no launch")
-                                           : fmt::format("made {} {} in the CPU simulator", grouped(launches),
-                                                         launches == 1 ? "launch" : "launches");
-    const std::string ending =
+    const std::string on_gpu = gpu_launches_text(run);
+    const std::string made = launches == 0
+                                 ? (exited ? "launched no kernel" : "finished no launch")
+                                 : fmt::format("made {} {}{}", grouped(launches), launches == 1 ? "launch" : "launches",
+                                               on_gpu.empty() ? " in the CPU simulator" : "");
+    std::string ending =
         exited ? "" : fmt::format("\n{}{}\n", run.ending.is_not_judged() ? "Not judged. " : "", run.ending.message);
+    if (!on_gpu.empty()) ending += fmt::format("\n{}{}\n", run.findings.empty() ? "Not judged. " : "", on_gpu);
     const bool timed = std::ranges::find(run.calls, "cudaEventRecord", &capture::Call::function) != run.calls.end();
     return fmt::format("\ngridlens: {} {}{}.\n{}{}{}{}", run.files[0].name, made,
                        exited ? fmt::format(", and exited with status {}", run.ending.status) : "",
@@ -192,7 +214,8 @@ int capture_status(const Capture& run, const std::vector<std::string>& allow) {
     const auto allowed = [&](const capture::ProgramFinding& found) { return is_allowed(found.finding, allow); };
     if (!std::ranges::all_of(run.findings, allowed)) return 1;
     if (run.ending.is_not_judged()) return status_unsupported;
-    return run.ending.kind == Ending::Kind::Exited ? 0 : 1;
+    if (run.ending.kind != Ending::Kind::Exited) return 1;
+    return gpu_launches_text(run).empty() ? 0 : status_unsupported;
 }
 
 Action add_capture(Parser& parser) { return action_of(parser, add_capture_options, capture_program); }

@@ -14,6 +14,7 @@
 #include <condition_variable>
 #include <csignal>
 #include <ctime>
+#include <fstream>
 #include <thread>
 
 #include "gpu/base/text.h"
@@ -62,6 +63,15 @@ std::chrono::nanoseconds time_on(clockid_t clock) {
 bool is_asleep(const std::filesystem::path& thread) {
     const auto state = process_state(thread);
     return state && state->is_asleep;
+}
+
+/// Whether the thread waits for a lock or a condition with no timeout, as the idle threads of OpenMP do.
+bool waits_for_another_thread(const std::filesystem::path& thread) {
+    // The file has the number of the thread's system call, and then its arguments.
+    std::ifstream call(thread / "syscall");
+    std::string number, timeout;
+    call >> number >> timeout >> timeout >> timeout >> timeout;
+    return number == std::to_string(SYS_futex) && timeout == "0x0";
 }
 
 }  // namespace
@@ -185,6 +195,17 @@ Child::Child(const compile::Executable& executable, const RunOptions& options, C
 Child::~Child() = default;
 
 Control& Child::control() { return timer_->control(); }
+
+bool Child::only_waits() const {
+    u32 others = 0;
+    std::error_code gone;
+    for (std::filesystem::directory_iterator thread(fmt::format("/proc/{}/task", process_->id()), gone), end;
+         thread != end; thread.increment(gone)) {
+        if (!waits_for_another_thread(thread->path())) ++others;
+    }
+    // That is the thread which has made the request.
+    return others == 1;
+}
 
 bool Child::is_out_of_time() const { return timer_->reached() != nullptr; }
 

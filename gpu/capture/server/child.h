@@ -26,6 +26,9 @@ public:
     /// The message for when is_out_of_time(). `place` is such as " on line 12", or empty.
     std::string timeout_text(std::string_view place) const;
 
+    /// While a request is being served: whether the program can do nothing until it has the answer. Any thread may ask.
+    bool only_waits() const;
+
     Request next_request();
     void answer(const Answer& answer) { direct(Directive::Kind::Return, {}, answer); }
 

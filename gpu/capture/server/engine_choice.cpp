@@ -9,7 +9,8 @@ Record EngineChoice::run(std::size_t launch, const Job& job, const sim::Options&
     const auto announce = [&] {
         announcement.reset();
         if (!options.on_launch) return;
-        announcement = options.on_launch({ptx::source_name(job.launches[0].entry), left_because});
+        announcement = options.on_launch(
+            {ptx::source_name(job.launches[0].entry), left_because, [this] { return child.only_waits(); }});
     };
     announce();
     try {

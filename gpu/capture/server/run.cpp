@@ -140,7 +140,10 @@ private:
             return ending_of(ended, child_, sources_, allocations_, calls_, findings_);
         } catch (const Cancelled&) {
             const std::string place = serving ? calls_.text() : "its host code";
-            if (child_.is_out_of_time()) return {Ending::Kind::Hung, killed, child_.timeout_text(" in " + place)};
+            const std::string& why_slow = launcher_.engine.left_because;
+            if (child_.is_out_of_time())
+                return {Ending::Kind::Hung, killed,
+                        child_.timeout_text(" in " + place) + (why_slow.empty() ? "" : ' ' + why_slow)};
             return {Ending::Kind::Interrupted, killed, fmt::format("The program was stopped in {}.", place)};
         } catch (const Unsupported& error) {
             if (!serving || calls_.current.where.line == 0) return {Ending::Kind::Refused, killed, error.what()};
@@ -172,7 +175,7 @@ private:
                  "What the kernels printed is not shown: the program ends without waiting for them, so on a "
                  "real GPU it may be lost. Call cudaDeviceSynchronize() before the end."});
         }
-        Record stops = {.launches = launcher_.stopped};
+        Record stops = {.all_checked = gpu_launches_text(capture).empty(), .launches = launcher_.stopped};
         if (!exited) stops.launches.push_back({.threads = {.not_run = 1}});
         capture.checks = findings::checks_of(stops);
         for (const FindingKind kind : {FindingKind::ApiError, FindingKind::StreamRace})
