@@ -81,8 +81,10 @@ private:
     }
 
     Answer answer_to(const Request& request) {
-        calls_.current = {
-            .function = request.function.data(), .where = sources_.line_of(request.callers), .stream = request.stream};
+        calls_.current = {.function = request.function.data(),
+                          .where = sources_.line_of(request.callers),
+                          .stream = request.stream,
+                          .library = sources_.library_of(request.callers)};
         if (is_message(request.body)) {
             calls_.current.function = model::host::host_code_name;
             return {.values = dispatch(request.body)};
