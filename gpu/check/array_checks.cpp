@@ -108,17 +108,21 @@ void ArrayChecks::mark(CellPages& cells) const {
         mark_range(page * CellPages::page_cells, (page + 1) * CellPages::page_cells);
 }
 
-bool ArrayChecks::can_be_absorbed() const {
+bool ArrayChecks::can_be_absorbed(bool atomics_may_meet) const {
     if (!read_races_.empty() || !shared_races_.empty()) return false;
-    return !elements_ || (elements_->races().empty() && !elements_->passed_between_blocks() && !reads_);
+    if (!elements_) return true;
+    const bool is_apart = !elements_->passed_between_blocks() || (atomics_may_meet && has_only_atomics());
+    return is_apart && elements_->races().empty() && !reads_;
 }
 
-bool ArrayChecks::absorb(ArrayChecks& other) {
+bool ArrayChecks::absorb(ArrayChecks& other, bool is_deferred) {
     other.settle();
     const std::scoped_lock lock(absorbing_);
     readers_.absorb(other.readers_);
-    note_store_line(other.store_line_);
-    return !elements_ || elements_->absorb(*other.elements_);
+    if (other.has_stores_) note_store_line(other.store_line_);
+    if (!elements_) return true;
+    elements_->absorb(*other.elements_);
+    return is_deferred ? has_only_atomics() : !elements_->passed_between_blocks();
 }
 
 std::shared_ptr<const Store> ArrayChecks::finish(BufferSummary& summary, BufferUse& touched) {

@@ -38,11 +38,12 @@ public:
     bool missed_sharing() const { return sharing() > followed_; }
 
     // For blocks that are checked apart: see Recorder.
-    bool can_be_absorbed() const;
+    bool has_only_atomics() const { return !has_stores_ && !(elements_ && elements_->was_read()); }
+    bool can_be_absorbed(bool atomics_may_meet) const;
     void settle() {
         if (elements_) elements_->settle();
     }
-    bool absorb(ArrayChecks& other);
+    bool absorb(ArrayChecks& other, bool is_deferred);
     u64 bytes_in_use() const { return elements_ ? elements_->bytes_in_use() : 0; }
 
     /// Ends the launch for a buffer, and returns its cells. Call this before report().
@@ -61,7 +62,10 @@ private:
     PerBlock& in_block(u32 slot) { return slot < blocks_.size() ? blocks_[slot] : add_blocks(slot); }
     PerBlock& add_blocks(u32 slot);
     /// Taking 1 away makes "none" the highest.
-    void note_store_line(u32 line) { store_line_ = std::min(store_line_ - 1, line - 1) + 1; }
+    void note_store_line(u32 line) {
+        store_line_ = std::min(store_line_ - 1, line - 1) + 1;
+        has_stores_ = true;
+    }
     void find_races(const WarpPlace& warp, const WarpAccess& access, const BlockOrdering& ordering);
     /// Looks for the races that a barrier rules out.
     void find_races_in_block(const WarpPlace& warp, const WarpAccess& access, const BlockOrdering& ordering);
@@ -78,6 +82,7 @@ private:
     std::mutex absorbing_;
     AccessChecks readers_;
     u32 store_line_ = 0;
+    bool has_stores_ = false;  ///< library code stores on no line
     RepeatFilter loads_, stores_;
     ReadRaceTally read_races_;
     std::vector<PerBlock> blocks_;  ///< by slot

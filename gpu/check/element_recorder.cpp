@@ -229,44 +229,50 @@ std::shared_ptr<CellPages> ElementRecorder::copy_cells() const {
     return copy;
 }
 
-bool ElementRecorder::merge_cell(ElementCell& cell, u32 count, const ElementCell& other) {
-    if (!other.touched()) return true;
-    if (!is_blank(cell)) touched_ -= count;
-    const u32 flags = cell.flags | other.flags;
+void ElementRecorder::merge_cell(ElementCell& cell, u32 count, const ElementCell& other) {
+    if (!other.touched()) return;
     if (!cell.touched()) {
-        cell = {other.writer, other.reader, flags, other.sm};
-        return true;
+        cell = other;
+        return;
     }
-    if (cell.writer != 0 || other.writer != 0) return false;
-    read_ -= count;
-    if (other.reader < cell.reader) cell = other;
-    cell.flags = flags | ElementCell::several_readers | ElementCell::several_blocks;
+    const bool writes = (cell.writer | other.writer) != 0;
+    const auto if_several = [count](const ElementCell& any) {
+        return (any.flags & ElementCell::several_writers) != 0 ? count : 0;
+    };
+    touched_ -= count;
+    if (cell.reader != 0 && other.reader != 0) read_ -= count;
+    if (cell.writer != 0 && other.writer != 0) {
+        written_ -= count;
+        several_writers_ += u64{count} - if_several(cell) - if_several(other);
+    }
+    const u32 flags = cell.flags | other.flags | ElementCell::several_blocks;
+    if (other.owner() < cell.owner()) cell = other;
+    cell.flags = flags | (writes ? ElementCell::several_writers : ElementCell::several_readers);
     shared_by_blocks_ = true;
-    return true;
+    passed_between_blocks_ |= writes;
 }
 
-bool ElementRecorder::absorb(ElementRecorder& other) {
+void ElementRecorder::absorb(ElementRecorder& other) {
     // Merging takes off again what both have counted.
     for (const auto count : {&ElementRecorder::touched_, &ElementRecorder::written_, &ElementRecorder::read_,
                              &ElementRecorder::several_writers_})
         this->*count += std::exchange(other.*count, 0);
     shared_by_blocks_ |= other.shared_by_blocks_;
+    passed_between_blocks_ |= other.passed_between_blocks_;
     sharing_ = std::max(sharing_, other.sharing_);
-    bool apart = true;
     for (const u32 number : other.cells_->used()) {
         const CellPages::CellPage theirs = other.cells_->page(number), own = cells_->page(number);
         if (own.cells.empty()) {
             cells_->set_page(number, theirs);
         } else if (own.cells.size() == theirs.cells.size() && own.lead == theirs.lead) {
             for (u32 at = 0; at < own.cells.size(); ++at)
-                apart &= merge_cell(own.cells[at], own.start(at + 1) - own.start(at), theirs.cells[at]);
+                merge_cell(own.cells[at], own.start(at + 1) - own.start(at), theirs.cells[at]);
         } else {
             ElementCell* const cells = &cells_->at(u64{number} * page_cells);
-            for (u32 place = 0; place < page_cells; ++place) apart &= merge_cell(cells[place], 1, theirs[place]);
+            for (u32 place = 0; place < page_cells; ++place) merge_cell(cells[place], 1, theirs[place]);
         }
     }
     other.cells_->clear();
-    return apart;
 }
 
 u64 ElementRecorder::first_blank() const {

@@ -30,9 +30,9 @@ public:
 
     /// Forgets the histories. No further access may come until absorb() has emptied this recorder.
     void settle();
-    /// Moves in the cells that other blocks left in `other`. Both are settled. False, leaving both of no use, if one
-    /// has written an element that the other has touched.
-    bool absorb(ElementRecorder& other);
+    /// Moves in the cells that other blocks left in `other`. Both are settled. Where that makes
+    /// passed_between_blocks() true, the cells are right only if all the accesses were atomics.
+    void absorb(ElementRecorder& other);
     u64 bytes_in_use() const { return cells_->bytes_in_use(); }
 
     /// Ends the launch. Fills in all of `summary` but `store_line` and `outside`, as if there had been no earlier
@@ -40,6 +40,7 @@ public:
     std::shared_ptr<CellPages> finish(BufferSummary& summary);
 
     u64 written() const { return written_; }
+    bool was_read() const { return read_ != 0; }
     const WriteRaceTally& races() const { return races_; }
     Sharing sharing() const { return sharing_; }
     bool shared_by_blocks() const { return shared_by_blocks_; }
@@ -69,7 +70,7 @@ private:
     /// Follows a write that has changed the cell's history to `history`.
     void note_writer(ElementCell& cell, u32 writer, WriteHistory history, const BlockOrdering& ordering);
     void note_access(ElementCell& cell, u32 count, bool writes, const BlockOrdering& ordering);
-    bool merge_cell(ElementCell& cell, u32 count, const ElementCell& other);
+    void merge_cell(ElementCell& cell, u32 count, const ElementCell& other);
 
     void note_sharing(const ElementCell& cell);
     void settle(std::span<ElementCell> cells) const;

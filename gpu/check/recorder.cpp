@@ -146,9 +146,17 @@ void Recorder::failed(const Fault& fault) {
     known->evidence.assertion.threads = std::move(threads);
 }
 
-bool Recorder::can_be_absorbed() const {
+bool Recorder::can_be_absorbed(bool atomics_may_meet) const {
     return failures_.empty() && !printed_ && !missed_sharing_ && handoffs_.empty() &&
-           std::ranges::all_of(used_, &ArrayChecks::can_be_absorbed);
+           std::ranges::all_of(used_,
+                               [=](const ArrayChecks* array) { return array->can_be_absorbed(atomics_may_meet); });
+}
+
+bool Recorder::has_only_atomics(u32 array) const {
+    // Which block is the first to meet an unset element depends on their order.
+    const bool is_set =
+        array >= setup_.earlier.size() || !setup_.earlier[array].set || setup_.earlier[array].set->full();
+    return is_set && (!arrays_[array] || arrays_[array]->has_only_atomics());
 }
 
 std::unique_ptr<Recorder> Recorder::worker_recorder() {
@@ -157,18 +165,20 @@ std::unique_ptr<Recorder> Recorder::worker_recorder() {
     return std::make_unique<Recorder>(setup_, threads_.cells());
 }
 
-bool Recorder::absorb(Recorder& worker) {
-    std::vector<std::pair<ArrayChecks*, ArrayChecks*>> pairs;
+bool Recorder::absorb(Recorder& worker, const std::function<bool(u32)>& is_deferred) {
+    std::vector<std::pair<u32, ArrayChecks*>> own;
     {
         const std::scoped_lock lock(absorbing_);
         threads_.absorb(worker.threads_);
         set_.absorb(worker.set_);
         for (const u32 block : std::exchange(worker.blocks_with_unset_, {})) blocks_with_unset_.push_back(block);
         for (u32 array = 0; array < arrays_.size(); ++array) {
-            if (worker.arrays_[array]) pairs.emplace_back(&checks(array), worker.arrays_[array].get());
+            if (worker.arrays_[array]) own.emplace_back(array, &checks(array));
         }
     }
-    return std::ranges::all_of(pairs, [](const auto& pair) { return pair.first->absorb(*pair.second); });
+    return std::ranges::all_of(own, [&](const auto& each) {
+        return each.second->absorb(*worker.arrays_[each.first], is_deferred(each.first));
+    });
 }
 
 u64 Recorder::bytes_in_use() const {

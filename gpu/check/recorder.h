@@ -1,6 +1,7 @@
 // Hands a launch's events to every check, and collects what they found.
 #pragma once
 
+#include <functional>
 #include <map>
 
 #include "gpu/check/array_checks.h"
@@ -75,13 +76,17 @@ public:
     // it empties into this Recorder now and then, between two blocks.
 
     /// False once the recorder has seen something that depends on the order of blocks: a block that touches what
-    /// another writes, output, or any fault but a blocked access.
-    bool can_be_absorbed() const;
+    /// another writes, output, or any fault but a blocked access. With `atomics_may_meet`, blocks may share the
+    /// elements of an array that has only atomics.
+    bool can_be_absorbed(bool atomics_may_meet) const;
+    /// Whether the array is all set, and has had no load or store so far.
+    bool has_only_atomics(u32 array) const;
     /// A recorder for one worker. After this call, this recorder itself takes no more events.
     std::unique_ptr<Recorder> worker_recorder();
     /// Takes what a worker's recorder has found. Several threads may call this at once. False if the blocks are not
-    /// independent; this Recorder is then of no use.
-    bool absorb(Recorder& worker);
+    /// independent; this Recorder is then of no use. An array whose atomics are deferred, to be done in rank order,
+    /// may be shared by any blocks, but must have no other access.
+    bool absorb(Recorder& worker, const std::function<bool(u32 array)>& is_deferred);
     u64 bytes_in_use() const;
 
     /// The counts of threads and the cells so far, with no findings. The first `blocks` have ended, and none is in

@@ -14,6 +14,7 @@ namespace gridlens::sim {
 inline constexpr u32 deepest_call = 1024;
 inline constexpr u32 most_stack_bytes = 512 << 10;  ///< for a thread, as on a GPU
 
+class AtomicLog;
 class TaintTracker;
 
 /// For Control::set_progress().
@@ -66,6 +67,7 @@ public:
     std::vector<Listener*> listeners;
     /// Set if a Recorder is the only listener. Fast code then sends it coalesced accesses without a virtual call.
     check::Recorder* only_recorder = nullptr;
+    AtomicLog* atomic_log = nullptr;  ///< set where other threads run blocks of the same launch
     Debugger* debugger = nullptr;
     TaintTracker* tracker = nullptr;  ///< DecodeMode::Tracked needs one
 

@@ -90,6 +90,11 @@ void HangDetector::accessed(const WarpPlace& /*warp*/, const WarpAccess& access)
 }
 
 bool HangDetector::looped(const Op& branch, const OpContext& context, YieldReason reason) {
+    // On several threads, nobody knows whether a deferred atomic changes its element. So that must not order the warps.
+    if (reason == YieldReason::Spinning && !executor_.analysis().deferrable_atomics().empty()) {
+        reason = YieldReason::None;
+        context.warp.spin.repeats = 0;
+    }
     const u64 iterations = context.warp.loops;
     if (iterations < unwatched_iterations()) {
         if (reason == YieldReason::None && iterations % iterations_between_probes != 0) return true;

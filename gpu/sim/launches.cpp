@@ -5,6 +5,7 @@
 
 #include "gpu/base/task_pool.h"
 #include "gpu/ptx/dependence.h"
+#include "gpu/sim/deferred_atomics.h"
 
 namespace gridlens::sim {
 namespace {
@@ -64,7 +65,7 @@ public:
             if (threads == 1 || left < 2 || executor_.work() < options_.chunk_ops / 8) continue;
             if (saturating_mul(executor_.work() / done, left) / 2 < options_.chunk_ops) continue;
             // A block that polls may need others to begin beside it.
-            if (recorder_.can_be_absorbed() && !executor_.analysis().polls())
+            if (recorder_.can_be_absorbed(has_deferrable_atomics()) && !executor_.analysis().polls())
                 return run_in_parallel(done, static_cast<u32>(std::min<u64>(threads, left)), control);
             threads = 1;
         }
@@ -77,7 +78,8 @@ private:
     struct Worker {
         std::unique_ptr<Executor> executor;
         std::unique_ptr<check::Recorder> recorder;
-        u64 block_ops = 1;  ///< the mean of the latest chunk
+        std::unique_ptr<AtomicLog> atomics;  ///< null if the kernel has none that can be deferred
+        u64 block_ops = 1;                   ///< the mean of the latest chunk
     };
 
     static check::RecorderSetup with_arrays(check::RecorderSetup setup, const Executor& executor) {
@@ -85,6 +87,8 @@ private:
         setup.analysis = &executor.analysis();
         return setup;
     }
+
+    bool has_deferrable_atomics() const { return !executor_.analysis().deferrable_atomics().empty(); }
 
     /// False if the recorder finds that the launch must start again.
     bool run_wave(BlockQueue& queue, Control& control) {
@@ -110,9 +114,13 @@ private:
     ///
     /// The threads share the arrays' values, and each checks its own blocks. If no element that one block writes is
     /// touched by another, no block can have seen whether another had run, so the record is that of rank order.
+    /// Deferred atomics cannot be seen either.
     /// Otherwise the checks find that out, and all that the threads did is thrown away.
     End run_in_parallel(u64 first, u32 threads, Control& control) {
         for (Segment& segment : memory_.segments) segment.allocate();
+        std::vector<bool> may_defer(memory_.segments.size());
+        for (u32 array = 0; array < may_defer.size(); ++array) may_defer[array] = recorder_.has_only_atomics(array);
+        atomics_.emplace(memory_, executor_.arrays(), may_defer, first);
         std::vector<Worker> workers(threads);
         for (Worker& worker : workers) worker.block_ops = std::max<u64>(executor_.work() / first, 1);
         for (next_ = finished_ = first; finished_ != blocks_; offer(finished_)) {
@@ -128,15 +136,19 @@ private:
     /// `finished_`. False if the launch must start again on one thread.
     bool run_workers(std::span<Worker> workers, Control& control) {
         Control attempt(&control);
+        const auto give_up = [&] {
+            attempt.cancel();
+            atomics_->abandon();
+        };
         parallel_for(workers.size(), static_cast<u32>(workers.size()), [&](u64 index, u32 thread) {
             try {
                 do {
-                    if (!run_chunk(workers[index], workers.size(), attempt)) return attempt.cancel();
+                    if (!run_chunk(workers[index], workers.size(), attempt)) return give_up();
                     if (thread == 0) control.set_progress(fraction_of(finished_, blocks_));
                 } while (next_ < blocks_ && Clock::now() < next_offer_);
             } catch (const std::exception&) {
                 // A run in rank order may never get to this error, or may meet another first.
-                attempt.cancel();
+                give_up();
             }
         });
         control.throw_if_cancelled();
@@ -156,16 +168,21 @@ private:
             worker.executor = std::make_unique<Executor>(executor_.job(), launch_, memory_, mode_for(options_.paths));
             worker.executor->listeners = {worker.recorder.get()};
             worker.executor->only_recorder = worker.recorder.get();
+            if (has_deferrable_atomics()) worker.atomics = std::make_unique<AtomicLog>(*atomics_, executor_.analysis());
+            worker.executor->atomic_log = worker.atomics.get();
         }
+        const auto is_deferred = [this](u32 array) { return atomics_->is_deferred(array); };
+        if (worker.atomics) worker.atomics->begin_blocks(first, end);
         Executor& executor = *worker.executor;
         const u64 work_before = executor.work();
         for (auto block = static_cast<u32>(first); block < end; ++block) {
             executor.start(block);
             executor.finish(control);
-            if (!worker.recorder->can_be_absorbed()) return false;
+            if (!worker.recorder->can_be_absorbed(worker.atomics != nullptr)) return false;
             const bool hands_over = block + 1 == end || worker.recorder->bytes_in_use() > most_own_cell_bytes;
-            if (hands_over && !recorder_.absorb(*worker.recorder)) return false;
+            if (hands_over && !recorder_.absorb(*worker.recorder, is_deferred)) return false;
         }
+        if (worker.atomics) worker.atomics->end_blocks();
         worker.block_ops = std::max<u64>((executor.work() - work_before) / (end - first), 1);
         finished_ += end - first;
         return true;
@@ -186,6 +203,7 @@ private:
     u64 blocks_;
     Executor executor_;
     check::Recorder recorder_;
+    std::optional<DeferredAtomics> atomics_;  ///< while several threads run blocks
     Clock::time_point next_offer_;
     bool judged_ = false;                       ///< whether the threads only repeat each other
     std::atomic<u64> next_ = 0, finished_ = 0;  ///< how many blocks the workers have taken, and have ended

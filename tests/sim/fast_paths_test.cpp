@@ -166,6 +166,25 @@ KERNEL(swaps, double) {
     do old = atomicCAS(place, seen = old, __double_as_longlong(__longlong_as_double(old) + a[RANK])); while (old != seen);
     atomicAdd(&b[RANK / 16 + off], 0.5);
 }
+KERNEL(float_bins, float) {
+    int i = RANK;
+    float value = a[i] * (i % 3 == 0 ? 1e7f : i % 3 == 1 ? -1.1f : 1e-39f);
+    if (i < n) atomicAdd(&c[step == 2 ? i % 48 : i * 7 % 23 + off], value);
+    if (i % 32 == 0) atomicAdd(&table[step], value);
+}
+KERNEL(double_total, double) { if (RANK % 5 == 0) atomicAdd(c + off, a[RANK] / 3), atomicAdd(b + B_RANK % 3, 0.1); }
+KERNEL(mixed_atomics, int) {
+    int i = RANK;
+    for (int k = 0; k < 12; ++k) atomicMax(&c[0], i % 64 + off);
+    atomicAdd(&c[1 + i % 2], i), atomicMin(&c[1], 900 * B_RANK), atomicXor(&c[2], a[i]), atomicExch(&c[3], i);
+    atomicInc((unsigned*)&c[4], 77), atomicAdd((float*)&c[5], 1.0f / (i + 1));
+    if (i == n - 1 && step == 0) b[0] = c[off & 7];
+    if (i == n - 1 && step == 2) b[0] = atomicAdd(&c[off & 7], 1);
+    if (i == n - 1 && step == 3) c[off & 7] = 0;
+}
+__device__ int ticket(int* counter) { return atomicAdd(counter, 1); }
+KERNEL(tickets, int) { ticket(c); if (step != 1) b[RANK] = ticket(c + off); }
+KERNEL(own_bins, int) { if (B_RANK < gridDim.x / 2) return; atomicAdd(&c[B_RANK], 1); __syncthreads(); b[RANK] = c[B_RANK]; }
 KERNEL(rewrites, float) {
     int i = RANK;
     if (i >= n) return;
@@ -233,17 +252,18 @@ std::vector<Kernel> all_kernels() {
     const ValueType small = scalar_type("short", Signed, 2), byte = scalar_type("char", Signed, 1);
     std::vector<Kernel> kernels = {{"add_doubles", scalar_type("double", Float, 8)},
                                    {"swaps", scalar_type("double", Float, 8)},
+                                   {"double_total", scalar_type("double", Float, 8)},
                                    {"add_bytes", byte},
                                    {"add_shorts", small},
                                    {"triples", with_fields("float3", 12, {{0, single}, {4, single}, {8, single}})},
                                    {"padded", with_fields("Padded", 8, {{0, small}, {2, byte}, {4, whole}})}};
     for (const char* name :
-         {"add",     "matrix",     "shifted",  "backwards", "in_place", "again", "stencil", "halves",
-          "crooked", "either",     "late",     "in_block",  "sums",     "tiles", "leaves",  "statics",
-          "scan",    "float_sums", "rewrites", "shuffles",  "maths",    "stacks"})
+         {"add",     "matrix",     "shifted",  "backwards", "in_place", "again",  "stencil",   "halves",
+          "crooked", "either",     "late",     "in_block",  "sums",     "tiles",  "leaves",    "statics",
+          "scan",    "float_sums", "rewrites", "shuffles",  "maths",    "stacks", "float_bins"})
         kernels.push_back({name, single});
     for (const char* name : {"gather", "bins", "fenced", "lanes", "calls", "winding", "talks", "stuck",
-                             "quiet_at_first", "shared_bins", "after_atomics"})
+                             "quiet_at_first", "shared_bins", "after_atomics", "mixed_atomics", "tickets", "own_bins"})
         kernels.push_back({name, whole});
     return kernels;
 }
@@ -424,6 +444,34 @@ TEST(FastPaths, ShareOutIndependentBlocksEvenPastTheEnd) {
     EXPECT_EQ(shared.restarts, 0U);
     EXPECT_EQ(record.launches[0].threads.out_of_bounds, 5U);
     EXPECT_EQ(difference(record, run_with(job, {.paths = sim::Paths::Plain})), "");
+}
+
+/// Runs a kernel whose blocks meet in `c` on three threads, and expects the plain record.
+sim::ParallelCounts share_out_atomics(std::string_view kernel, int off, int step, Fill fill = Fill::Zeros) {
+    constexpr int threads = 200 * 128;
+    const Job job =
+        job_of(source, kernel, {{200}, {128}},
+               {floats("a", {threads}, Fill::Random), floats("b", {threads}, Fill::Zeros), floats("c", {256}, fill)},
+               {threads, off, step});
+    sim::ParallelCounts shared;
+    const Record record = run_with(job, {.threads = 3, .chunk_ops = 1 << 11, .parallel_counts = &shared});
+    EXPECT_EQ(difference(record, run_with(job, {.paths = sim::Paths::Plain})), "") << kernel << ' ' << step;
+    return shared;
+}
+
+TEST(FastPaths, ShareOutBlocksThatMeetOnlyInAtomicsWithUnusedResults) {
+    for (const char* kernel : {"float_bins", "double_total", "mixed_atomics", "shared_bins"})
+        EXPECT_GT(share_out_atomics(kernel, 0, 1).blocks, 190U) << kernel;
+    // Whole runs of cells meet, and some lanes are out of bounds.
+    EXPECT_GT(share_out_atomics("float_bins", 0, 2).blocks, 190U);
+    EXPECT_GT(share_out_atomics("float_bins", 240, 1).blocks, 190U);
+}
+
+TEST(FastPaths, KeepRankOrderWhereAThreadCouldSeeAnAtomic) {
+    for (const int step : {0, 2, 3}) EXPECT_EQ(share_out_atomics("mixed_atomics", 1, step).blocks, 0U) << step;
+    EXPECT_EQ(share_out_atomics("tickets", 0, 2).blocks, 0U);
+    EXPECT_EQ(share_out_atomics("own_bins", 0, 1).blocks, 0U);
+    EXPECT_EQ(share_out_atomics("float_bins", 0, 1, Fill::Unset).blocks, 0U);
 }
 
 TEST(FastPaths, KeepRunsInRowsOfAnyLength) {

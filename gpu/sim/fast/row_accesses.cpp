@@ -1,10 +1,9 @@
 // The usual load, store or atomic, a whole warp at a time: see check::RowAccess. Any other is left to ops/access.cpp,
 // which must do the same with these.
-#include <cmath>
-
 #include "gpu/check/recorder.h"
+#include "gpu/sim/deferred_atomics.h"
 #include "gpu/sim/executor.h"
-#include "gpu/sim/fast/lane_handlers.h"
+#include "gpu/sim/fast/atomic_functions.h"
 #include "gpu/sim/fast/passes.h"
 #include "gpu/sim/ops/opcodes.h"
 
@@ -304,23 +303,10 @@ template <class T, class Next>
 template <class T>
 bool apply_atomics(const Op& op, bool flushes, std::byte* start, const RowAccess& row,
                    std::array<const u32*, 2> operands, T* before, T* after) {
-    const auto operand = [values = operands[0]](u32 lane) { return lane_of<T>(values, lane); };
-    const bool adds = static_cast<AtomicKind>(op.variant) == AtomicKind::Add;
-    if (adds && !op.type.is_float())
-        return update_places(start, row, before, after, [=](T old, u32 lane) { return old + operand(lane); });
-    if (adds && sizeof(T) == 4) {
-        const auto number = [flushes](float value) { return flushes ? without_subnormals(value) : value; };
-        return update_places(start, row, before, after, [=](T old, u32 lane) {
-            const float a = std::bit_cast<float>(static_cast<u32>(old)),
-                        b = std::bit_cast<float>(static_cast<u32>(operand(lane)));
-            // A subnormal cannot change a sum that is so large.
-            const float sum = a + b;
-            return std::fabs(sum) > 0x1p-90F ? std::bit_cast<u32>(sum) : canonical(number(number(a) + number(b)));
+    return with_atomic_function<T>(op, flushes, [&](const auto& next) {
+        return update_places(start, row, before, after, [&, operands](T old, u32 lane) {
+            return next(old, lane_of<T>(operands[0], lane), op.from[1] ? lane_of<T>(operands[1], lane) : 0);
         });
-    }
-    return update_places(start, row, before, after, [&](T old, u32 lane) {
-        return static_cast<T>(
-            op.formula(op, {old, operand(lane), op.from[1] ? lane_of<T>(operands[1], lane) : 0}).first);
     });
 }
 
@@ -328,6 +314,11 @@ template <class T>
 [[gnu::always_inline]] inline void update_row(const Op& op, OpContext& context) {
     RowAccess row;
     if (!describe_row(op, context, Operation::Atomic, row)) return access_plainly(op, context, atomic_anywhere);
+    if (AtomicLog* const log = context.executor.atomic_log; log != nullptr && log->takes(op, row.line, row.array)) {
+        log->add(op, row.array, row.lanes, row.places.data(), context.words(op.from[0]));
+        row.before = row.values = reinterpret_cast<const std::byte*>(context.words(op.from[0]));
+        return announce(context, row);
+    }
     const ArrayTable& arrays = context.executor.arrays();
     Row<T> before, after;
     // Only in global memory does an f32 atomic flush subnormals.

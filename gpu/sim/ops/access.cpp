@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "gpu/sim/deferred_atomics.h"
 #include "gpu/sim/executor.h"
 #include "gpu/sim/ops/stack_rows.h"
 #include "gpu/sim/stack.h"
@@ -108,7 +109,21 @@ void move_lane(const Op& op, const OpContext& context, Transfer& transfer, u32 l
     copy_bytes(memory, value, bytes);
 }
 
+/// Gives the atomic to a worker's log. False if it must be done now.
+bool defer_atomic(const Op& op, const OpContext& context, Transfer& transfer, const WarpAccess& access) {
+    AtomicLog* const log = context.executor.atomic_log;
+    if (log == nullptr || access.done == 0 || !log->takes(op, access.line, access.array)) return false;
+    for (const u32 lane : EachLane(access.done)) {
+        const auto place = static_cast<u32>(access.offsets[lane] / transfer.bytes);
+        const auto operand = std::bit_cast<std::array<u32, 2>>(context.get(op.from[0], lane));
+        log->add(op, access.array, 1, &place, operand.data());
+    }
+    transfer.before = {};
+    return true;
+}
+
 void move_data(const Op& op, OpContext& context, Transfer& transfer, const WarpAccess& access) {
+    if (transfer.operation == Operation::Atomic && defer_atomic(op, context, transfer, access)) return;
     Executor& executor = context.executor;
     const u64 bytes = transfer.bytes;
     const u32 first_shared = executor.arrays().first_shared();
