@@ -99,6 +99,11 @@ public:
     void plan(Outcome& outcome, Control& /*control*/) override {
         if (run_->launches.empty()) throw BadInput(without_launch_text(*run_));
         const capture::CapturedLaunch& shown = run_->launches.at(outcome.setup.launch);
+        if (const std::string& library = run_->calls[shown.call].library; !shown.job && !library.empty()) {
+            throw Unsupported(
+                fmt::format("{}{} made this launch. It was checked, but a library's larger launches are not drawn.",
+                            library, on_line_text(*run_, run_->calls[shown.call].where)));
+        }
         if (!shown.job) {
             throw Unsupported(fmt::format(
                 "There was no room to keep the memory that {} started from. It was checked, but cannot be drawn.",

@@ -121,11 +121,15 @@ Program captured_host_calls(const capture::Capture& run, Control& control,
         if (call.function == host_code_name && !text.empty()) call.code = text;
         if (std::string code = call_on_line(text, call.function, calls[call.function]++); !code.empty())
             call.code = std::move(code);
-        if (!listed.launch) continue;
-        const capture::CapturedLaunch& launch = run.launches[*listed.launch];
-        call.type = CallType::Launch;
-        call.launch = listed.launch;
-        call.code = model::host::launch_code(launch.text, launch.shape, call.stream);
+        if (listed.launch) {
+            const capture::CapturedLaunch& launch = run.launches[*listed.launch];
+            call.type = CallType::Launch;
+            call.launch = listed.launch;
+            call.code = model::host::launch_code(launch.text, launch.shape, call.stream);
+        }
+        if (listed.library.empty()) continue;
+        call.function = listed.library;
+        call.code = text.find_first_of("(=[") == std::string::npos ? "// " + listed.library : text;
     }
     add_missing_work(program, run, release_ptx, control);
     return program;

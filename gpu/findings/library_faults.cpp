@@ -24,12 +24,16 @@ bool is_librarys_own(const Fault& fault, const Clues& clues) {
     return !in_functor && (fault.kind == FindingKind::BarrierDivergence || fault.kind == FindingKind::SharedOverlap);
 }
 
-std::string cause_in_temp_storage(const Clues& clues, const Fault& fault) {
+std::string cause_in_library_memory(const Clues& clues, const Fault& fault) {
     const auto is_it = [&fault](const auto& entry) {
         return entry.second.name == fault.array && entry.second.type.name == ptx::temp_storage_type;
     };
     const bool races = fault.kind == FindingKind::WriteRace || fault.kind == FindingKind::ReadWriteRace;
     if (!races && fault.kind != FindingKind::UninitializedRead) return {};
+    if (fault.buffer && clues.job.buffers[*fault.buffer].type.name.starts_with("curandState")) {
+        return races ? "Drawing a number changes a cuRAND state, so each thread needs one of its own."
+                     : "A cuRAND state needs curand_init before its first use: call that for each state.";
+    }
     if (fault.space != MemorySpace::Shared || !clues.job.program ||
         std::ranges::none_of(clues.job.program->debug.statics, is_it))
         return {};

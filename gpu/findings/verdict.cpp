@@ -77,7 +77,7 @@ Finding finding_of(const Fault& fault, const Clues& clues) {
     }
     if (kind.points_at == PointsAt::Elements) finding.elements = fault.elements;
     kind.describe(finding, fault, clues);
-    if (std::string cause = cause_in_temp_storage(clues, fault); !cause.empty()) finding.cause = std::move(cause);
+    if (std::string cause = cause_in_library_memory(clues, fault); !cause.empty()) finding.cause = std::move(cause);
     return finding;
 }
 

@@ -24,6 +24,18 @@ void draw_code(const Sketch& sketch, Rect row, std::string_view code, float size
     }
 }
 
+/// The first call of each row of the list. All that a library does for one line of the program has one row.
+std::vector<std::size_t> first_calls_of_rows(const std::vector<Call>& calls) {
+    std::vector<std::size_t> firsts;
+    for (std::size_t number = 0; number < calls.size(); ++number) {
+        const Call &call = calls[number], &before = calls[number == 0 ? 0 : number - 1];
+        const bool of_library = call.function.starts_with("thrust::") || call.function.starts_with("cub::");
+        if (number == 0 || !of_library || call.function != before.function || call.line != before.line)
+            firsts.push_back(number);
+    }
+    return firsts;
+}
+
 void draw_calls(const Sketch& sketch, Rect area, const HostTimeline& timeline) {
     const Theme& theme = sketch.theme;
     sketch.box(area, theme.card, theme.border, 5);
@@ -32,25 +44,31 @@ void draw_calls(const Sketch& sketch, Rect area, const HostTimeline& timeline) {
     const float size = sketch.text_size(area.height() > sketch.px(500) ? 13 : 12), height = size * 1.5F;
     Rect title = area.cut_top(height);
     const std::size_t lines = std::max<std::size_t>(static_cast<std::size_t>(area.height() / height), 1);
-    const std::size_t columns = area.width() >= sketch.px(680) && lines < calls.size() ? 2 : 1;
-    const std::size_t room = std::min(lines * columns, calls.size());
+    const std::vector<std::size_t> firsts = first_calls_of_rows(calls);
+    const auto chosen =
+        static_cast<std::size_t>(std::ranges::upper_bound(firsts, timeline.chosen) - firsts.begin() - 1);
+    const std::size_t columns = area.width() >= sketch.px(680) && lines < firsts.size() ? 2 : 1;
+    const std::size_t room = std::min(lines * columns, firsts.size());
     const float width = area.width() / static_cast<float>(columns);
     Rect column;
-    const std::size_t first = std::min(timeline.chosen - std::min(timeline.chosen, room / 2), calls.size() - room);
+    const std::size_t first = std::min(chosen - std::min(chosen, room / 2), firsts.size() - room);
+    const auto end_of = [&](std::size_t at) { return at + 1 < firsts.size() ? firsts[at + 1] : calls.size(); };
     sketch.write(title.cut_left(title.width() / 2), sketch.bold("The host's calls"), 12);
-    if (room < calls.size())
-        sketch.write(title, sketch.muted(fmt::format("{} of {}", room, grouped(calls.size()))), 11, Align::Right);
-    const float gutter = sketch.width(std::to_string(first + room), Font::Code, size) + sketch.px(2);
-    for (std::size_t number = first; number < first + room; ++number) {
-        if ((number - first) % lines == 0) column = area.cut_left(width);
-        if (number == first && columns == 2) column.cut_right(sketch.px(16));
+    if (room < firsts.size())
+        sketch.write(title, sketch.muted(fmt::format("{} of {}", room, grouped(firsts.size()))), 11, Align::Right);
+    const float gutter = sketch.width(std::to_string(end_of(first + room - 1)), Font::Code, size) + sketch.px(2);
+    for (std::size_t at = first; at < first + room; ++at) {
+        if ((at - first) % lines == 0) column = area.cut_left(width);
+        if (at == first && columns == 2) column.cut_right(sketch.px(16));
         Rect row = column.cut_top(height);
+        // A folded row stands for its first mistake, or else for its first call.
+        const auto mistake = timeline.schedule->mistakes.lower_bound(firsts[at]);
+        const bool wrong = mistake != timeline.schedule->mistakes.end() && mistake->first < end_of(at) &&
+                           timeline.shows_mistake(mistake->first);
+        const std::size_t number = wrong ? mistake->first : firsts[at];
         sketch.hotspots.push_back(hotspot_of(timeline, number, row));
-        const bool wrong = timeline.shows_mistake(number);
-        if (wrong || number == timeline.chosen) {
-            sketch.box(row, wrong ? theme.bad_wash : theme.highlight,
-                       number == timeline.chosen ? theme.accent : Colour{}, 3);
-        }
+        if (wrong || at == chosen)
+            sketch.box(row, wrong ? theme.bad_wash : theme.highlight, at == chosen ? theme.accent : Colour{}, 3);
         const Run label =
             wrong ? Run{"!", Font::CodeBold, theme.bad} : Run{std::to_string(number), Font::Code, theme.muted};
         sketch.write(row.cut_left(gutter), label, 11, Align::Right);

@@ -16,6 +16,9 @@ std::vector<FoldedCalls> folded_calls(const Capture& capture);
 /// "4 launches and 3 other calls".
 std::string contents_text(const FoldedCalls& folded);
 
+/// A line for each library call that made launches, after an empty line. Empty if there is none.
+std::string library_launches_text(const Capture& capture);
+
 /// The library function that made the launch; empty for one of the user's own.
 inline const std::string& library_of(const Capture& capture, const CapturedLaunch& launch) {
     return capture.calls[launch.call].library;

@@ -40,8 +40,9 @@ const SourceMap::Place& SourceMap::place_of(u64 address) {
     Place& place = known->second;
     if (!fresh) return place;
     for (const LineTable::Row& row : lines_.find_with_inlined_calls(address)) {
+        if (row.line == 0) continue;
         const std::string& path = lines_.file_name(row.file);
-        if (const auto file = row.line == 0 ? std::nullopt : file_of(path)) {
+        if (const auto file = file_of(path)) {
             place.users = {*file, row.line};
             break;
         }
