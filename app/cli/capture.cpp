@@ -10,6 +10,8 @@
 #include "app/cli/options.h"
 #include "app/cli/report.h"
 #include "app/guess/launch_scene.h"
+#include "app/native/tools.h"
+#include "app/run/gpus.h"
 #include "app/scene_file/scene_file.h"
 #include "gpu/base/text.h"
 #include "gpu/capture/format/file.h"
@@ -26,6 +28,7 @@ struct CaptureOptions {
     native::BuildChoice build;
     native::EngineChoice engine = native::EngineChoice::Auto;
     std::string save, scene;
+    std::string gpu{run::default_gpu};
     std::size_t launch = 0;  ///< that becomes the scene
     std::optional<double> timeout;
     std::optional<u64> loop_limit;
@@ -117,6 +120,7 @@ Capture run_or_reopen(const CaptureOptions& options, std::span<const std::filesy
             throw BadInput(fmt::format("{} is a saved capture, which goes with no other file.", files[0].string()));
         return std::move(*saved);
     }
+    const model::GpuModel gpu = run::gpu_named(options.gpu, native::tools());
     Control& control = call.control;
     const Interrupt interrupt(control);
     const auto large_launches = native::make_large_launches(options.engine);
@@ -124,6 +128,7 @@ Capture run_or_reopen(const CaptureOptions& options, std::span<const std::filesy
     // Without --timeout a long simulation may finish, and yet an endless loop around a launch ends.
     capture::RunOptions run = {.arguments = call.program_arguments, .total_time = std::chrono::minutes(10)};
     if (options.timeout) run.total_time = run.host_time = milliseconds_of(*options.timeout);
+    run.gpu = gpu;
     run.loop_budget = options.loop_limit;
     run.memory_limit = options.memory_limit << 20;
     if (options.save.empty() && options.scene.empty()) run.kept_bytes = 0;
@@ -143,6 +148,8 @@ void add_capture_options(Parser& parser, CaptureOptions& options) {
     CLI::Option* scene =
         parser.add_option("--scene", options.scene, "Write a launch as a scene with sliders")->type_name("FILE");
     parser.add_option("--launch", options.launch, "That launch, counted from 0")->type_name("N")->needs(scene);
+    parser.add_option("--gpu", options.gpu, "The GPU whose times the program's clocks estimate, such as t4 or a100")
+        ->capture_default_str();
     parser.add_option("--timeout", options.timeout, "Processor time for the host code and the simulator together")
         ->check(seconds_range());
     add_engine_option(parser, options.engine,
@@ -203,11 +210,12 @@ std::string capture_text(const Capture& run) {
     std::string ending =
         exited ? "" : fmt::format("\n{}{}\n", run.ending.is_not_judged() ? "Not judged. " : "", run.ending.message);
     if (!on_gpu.empty()) ending += fmt::format("\n{}{}\n", run.findings.empty() ? "Not judged. " : "", on_gpu);
-    const bool timed = std::ranges::find(run.calls, "cudaEventRecord", &capture::Call::function) != run.calls.end();
+    const std::string timing = fmt::format(
+        "The GPU times that it read are estimates for the {}, not measurements. --gpu chooses another GPU.\n",
+        run.timed_for);
     return fmt::format("\ngridlens: {} {}{}.\n{}{}{}{}", run.files[0].name, made,
                        exited ? fmt::format(", and exited with status {}", run.ending.status) : "",
-                       timed ? "Any times that it printed are not a GPU's: events follow a model.\n" : "",
-                       launches_text(run), program_findings_text(run), ending);
+                       run.timed_for.empty() ? "" : timing, launches_text(run), program_findings_text(run), ending);
 }
 
 int capture_status(const Capture& run, const std::vector<std::string>& allow) {

@@ -198,6 +198,7 @@ Json capture_report(const capture::Capture& run, const run::Outcome* outcome, co
                    {"checks", run.checks},
                    {"not_checked", run.not_checked},
                    {"not_judged", text_or_null(capture::not_judged_text(run))},
+                   {"timed_for", text_or_null(run.timed_for)},
                    {"program_exit", run.ending.status},
                    {"ending", endings.at(static_cast<u8>(run.ending.kind))},
                    {"message", text_or_null(run.ending.labelled_message())},

@@ -20,11 +20,20 @@ inline constexpr int channel_descriptor = 198, crash_descriptor = 199;
 inline constexpr std::string_view hook_options =
     "-fsanitize=thread,--param=tsan-distinguish-volatile=1,--param=tsan-instrument-func-entry-exit=0,"
     "-U__SANITIZE_THREAD__,-Wno-tsan,-fno-builtin-memcpy,-fno-builtin-memmove,-fno-builtin-memset,-fno-builtin-memcmp";
-/// What the linker is given, with commas between: the functions that standin/c_library.cpp wraps.
+/// What the linker is given, with commas between: the functions that c_library.cpp and clocks.cpp wrap.
 inline constexpr std::string_view hook_link_options =
     "--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=memcmp,--wrap=strlen,--wrap=strcpy,--wrap=strncpy,"
     "--wrap=strcmp,--wrap=puts,--wrap=fputs,--wrap=fwrite,--wrap=fread,--wrap=printf,--wrap=fprintf,--wrap=sleep,"
-    "--wrap=usleep,--wrap=nanosleep";
+    "--wrap=usleep,--wrap=nanosleep,--wrap=clock_nanosleep,--wrap=select,--wrap=clock_gettime,--wrap=gettimeofday,"
+    "--wrap=timespec_get,--wrap=time,--wrap=clock,--wrap=getrusage,--wrap=omp_get_wtime,--wrap=syscall,"
+    "--wrap=pthread_cond_timedwait,--wrap=pthread_cond_clockwait,--wrap=pthread_mutex_timedlock,"
+    "--wrap=pthread_mutex_clocklock,--wrap=pthread_rwlock_timedrdlock,--wrap=pthread_rwlock_timedwrlock,"
+    "--wrap=pthread_rwlock_clockrdlock,--wrap=pthread_rwlock_clockwrlock,--wrap=sem_timedwait,--wrap=sem_clockwait,"
+    "--wrap=_ZNSt6chrono3_V212system_clock3nowEv,--wrap=_ZNSt6chrono3_V212steady_clock3nowEv,"
+    "--wrap=_ZNSt28__atomic_futex_unsigned_base19_M_futex_wait_until"
+    "EPjjbNSt6chrono8durationIlSt5ratioILl1ELl1EEEENS2_IlS3_ILl1ELl1000000000EEEE,"
+    "--wrap=_ZNSt28__atomic_futex_unsigned_base26_M_futex_wait_until_steady"
+    "EPjjbNSt6chrono8durationIlSt5ratioILl1ELl1EEEENS2_IlS3_ILl1ELl1000000000EEEE";
 
 /// A cudaError_t.
 enum class CudaError : u16 {
@@ -197,6 +206,11 @@ struct ReadTimer {};
 struct Sleep {
     u64 nanoseconds = 0;
 };
+/// The program has looked at the time, by a clock or by an event. This comes only when it has something new to say.
+struct UseClock {
+    bool is_fine = false;       ///< finer than whole seconds
+    bool has_interval = false;  ///< it has taken two moments' times, and so can say how long something took
+};
 /// The latest host function is about to run.
 struct BeginCallback {
     bool awaited = false;  ///< the program seems to be waiting for it by means of its own
@@ -230,7 +244,7 @@ struct UsedMemory {
 using RequestBody =
     std::variant<LocalResult, Lacking, AddCode, AddKernel, AddVariable, FindSymbol, FindKernel, FindOccupancy,
                  AllowShared, PreferCarveout, UseLimit, RunKernel, Allocate, Release, Describe, CopyBytes, FillBytes,
-                 Prefetch, ResetDevice, Poll, ReadTimer, Sleep, BeginCallback, UsedMemory>;
+                 Prefetch, ResetDevice, Poll, ReadTimer, Sleep, UseClock, BeginCallback, UsedMemory>;
 
 /// How a call stands to the GPU's work.
 enum class CallMode : u8 {
@@ -250,6 +264,7 @@ struct Request {
     StreamKind stream_kind = StreamKind::Blocking;
     u32 event = 0;  ///< counted from 1 in order of creation; 0 for none
     Callers callers{};
+    u64 host_time = 0;  ///< the program's virtual time, in nanoseconds
     RequestBody body;
 };
 
@@ -258,7 +273,7 @@ using Values = std::array<u64, 8>;
 struct Answer {
     CudaError code = CudaError::Success;
     Values values{};
-    u64 nanoseconds = 0;  ///< the modelled time so far
+    u64 host_time = 0, done_time = 0;  ///< the virtual times at which the call returns, and at which its work is done
 };
 
 struct Directive {

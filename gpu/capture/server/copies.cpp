@@ -13,7 +13,6 @@ namespace {
 
 constexpr u64 chunk_bytes = u64{1} << 20;
 /// The model's bus moves 12.5 GB/s.
-constexpr u64 bytes_per_microsecond = 12500;
 
 /// One side of a copy.
 struct CopySide {
@@ -188,10 +187,9 @@ void carry_set_bytes(UnsetCheck& unset, const CopySide& to, u64 target, const Co
     copy_set_bytes(*to.allocation, to.offset(target), *from.allocation, from.offset(source), bytes);
 }
 
-/// Charges the time of a copy or a fill that has written its bytes.
+/// Notes the size of a copy or a fill that has written its bytes.
 void finish_writing(const Copies& copies, const CopySide& to, Extent extent) {
     const u64 bytes = copies.calls.current.bytes = extent.total();
-    copies.device.nanoseconds += bytes * 1000 / bytes_per_microsecond;
     if (to.on_device()) to.allocation->latest_fill = {copies.calls.text(), bytes};
 }
 

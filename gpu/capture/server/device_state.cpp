@@ -8,9 +8,6 @@
 namespace gridlens::capture {
 namespace {
 
-/// The model's GPU starts ten threads a nanosecond.
-constexpr u64 threads_per_nanosecond = 10;
-
 /// The faults after which a real GPU fails every call. An access that merely overruns its array mostly does not.
 CudaError failure_of(const Fault& fault) {
     if (fault.kind == FindingKind::Assertion)
@@ -27,7 +24,6 @@ CudaError failure_of(const Fault& fault) {
 }  // namespace
 
 void DeviceState::add_launch(const Record& record, const LaunchShape& shape) {
-    nanoseconds += record.launches[0].threads.launched / threads_per_nanosecond;
     held_output_ += record.output;
     limits_.has_printed |= !record.output.empty();
     for (const Fault& fault : record.launches[0].faults) {

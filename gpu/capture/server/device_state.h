@@ -1,4 +1,4 @@
-// The modelled GPU apart from its memory and its code: its clock, its limits, what its kernels have printed, and
+// The modelled GPU apart from its memory and its code: its limits, what its kernels have printed, and
 // whether one of them has failed.
 #pragma once
 
@@ -17,14 +17,13 @@ class DeviceState {
 public:
     explicit DeviceState(Child& child) : child_(child) {}
 
-    u64 nanoseconds = 0;
     CudaError failure = CudaError::Success;  ///< how a kernel failed, which every later call then answers
     std::optional<StuckLaunch> stuck;
 
     u64 stack_bytes() const { return limits_.values[Limits::StackSize]; }
     std::size_t held_bytes() const { return held_output_.size(); }
 
-    /// Takes the time, the printed text and the fatal faults of a launch that has run.
+    /// Takes the printed text and the fatal faults of a launch that has run.
     void add_launch(const Record& record, const LaunchShape& shape);
     /// Makes what the kernels have printed appear.
     void deliver_text();

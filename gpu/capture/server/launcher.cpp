@@ -168,6 +168,7 @@ Values Launcher::serve(const RunKernel& ask) {
     launches.all.back().device = launch.record.device;
     const bool whole = findings::ran_to_the_end(launch.record);
     if (!whole && stopped.empty()) stopped = launch.record.launches;
+    if (!summary.refusal) timeline.entry.work = timeline.clock().note_launch(launch.job, whole && !launch.caller);
     apply_to_buffers(launch);
     apply_to_variables(launch, module);
     if (whole) order.offer_exact_footprint(launch, module, child.control());

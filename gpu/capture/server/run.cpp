@@ -19,16 +19,13 @@
 namespace gridlens::capture {
 namespace {
 
-/// What the model charges for any call that goes to the GPU.
-constexpr u64 call_nanoseconds = 5000;
-
 /// A real GPU drops older text too, when its buffer is full.
 constexpr std::size_t most_held_bytes = std::size_t{64} << 20;
 
 /// Whether a request comes from the stand-in runtime itself, and stands for no call of the program's.
 bool is_message(const RequestBody& body) {
     return std::holds_alternative<UsedMemory>(body) || std::holds_alternative<Sleep>(body) ||
-           std::holds_alternative<BeginCallback>(body);
+           std::holds_alternative<BeginCallback>(body) || std::holds_alternative<UseClock>(body);
 }
 
 /// Hands a request to the first part that has a serve() for it.
@@ -64,7 +61,8 @@ public:
 private:
     Values dispatch(const RequestBody& any) {
         const auto serve_body = [this](const auto& body) {
-            return serve_by(body, *this, modules_, device_, memory_, copies_, launcher_, order_, host_accesses_);
+            return serve_by(body, *this, timeline_.clock(), modules_, device_, memory_, copies_, launcher_, order_,
+                            host_accesses_);
         };
         return std::visit(serve_body, any);
     }
@@ -92,10 +90,7 @@ private:
         timeline_.open_entry(request);
         if (request.mode == CallMode::Blocking || device_.held_bytes() > most_held_bytes) device_.deliver_text();
         const bool is_ordered = request.mode >= CallMode::Poll, is_work = request.mode >= CallMode::Async;
-        if (is_work) {
-            device_.nanoseconds += call_nanoseconds;
-            order_.forget_sleep();
-        }
+        if (is_work) order_.forget_sleep();
         const std::size_t findings_before = findings_.all.size();
         Answer answer;
         try {
@@ -115,7 +110,6 @@ private:
             ++calls_.left_out;
         }
         if (timeline_.entry.listed || is_ordered) timeline_.add_entry(std::move(timeline_.entry));
-        answer.nanoseconds = device_.nanoseconds;
         return answer;
     }
 
@@ -135,7 +129,8 @@ private:
             for (;; serving = false) {
                 const Request request = child_.next_request();
                 serving = true;
-                child_.answer(answer_to(request));
+                timeline_.clock().begin(request);
+                child_.answer(timeline_.clock().stamped(answer_to(request)));
             }
         } catch (const ProgramEnded& ended) {
             keep_unfinished_call();
@@ -167,6 +162,7 @@ private:
                            .calls_left_out = calls_.left_out,
                            .launches = std::move(launches_.all),
                            .ending = std::move(ending)};
+        if (timeline_.clock().has_timed()) capture.timed_for = options_.gpu.name;
         findings_.move_into(capture);
         for (const std::string& text : executable_.notes) capture.notes.push_back({findings::host_code, text});
         timeline_.move_into(capture);
@@ -194,7 +190,7 @@ private:
 
     // What the run leaves.
     CallLog calls_{sources_};
-    TimelineLog timeline_{calls_};
+    TimelineLog timeline_{calls_, options_.gpu, executable_, child_.control()};
     FindingLog findings_{calls_};
     LaunchLog launches_{options_.kept_bytes};
 

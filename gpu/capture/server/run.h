@@ -7,6 +7,7 @@
 
 #include "gpu/capture/format/capture.h"
 #include "gpu/compile/executable.h"
+#include "gpu/model/occupancy.h"
 
 namespace gridlens::capture {
 
@@ -48,6 +49,8 @@ struct RunOptions {
     std::function<std::optional<Record>(const Job&, Control&)> other_engine;
     /// What this returns is held until the engine has ended.
     std::function<std::shared_ptr<void>(RunningLaunch)> on_launch;
+
+    model::GpuModel gpu;  ///< whose times the program's clocks and events estimate; it changes nothing else
 };
 
 inline constexpr std::size_t most_launches = 100'000, most_calls = 300'000;

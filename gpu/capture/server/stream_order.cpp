@@ -124,7 +124,6 @@ Values StreamOrder::serve(const ReadTimer& /*ask*/) {
 }
 
 Values StreamOrder::serve(const Sleep& ask) {
-    device_.nanoseconds += ask.nanoseconds;
     slept_ += ask.nanoseconds;
     if (slept_ >= long_sleep) device_.deliver_text();
     return {};

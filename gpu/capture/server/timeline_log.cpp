@@ -15,7 +15,7 @@ constexpr u64 most_logged_uses = 2'000'000;
 
 logged::CallType type_of(const Call& call, const logged::Call& entry) {
     using enum logged::CallType;
-    if (call.launch) return Launch;
+    if (call.launch || entry.work) return Launch;
     if (!call.error.empty()) return Other;
     if (entry.uses.empty()) return logged::ordering_type_of(call.function);
     constexpr std::array by_kind = {Allocate, Free, Copy, Fill, Launch, Prefetch};
@@ -61,6 +61,7 @@ u32 TimelineLog::array_of(Allocation& allocation) {
 }
 
 void TimelineLog::add_entry(logged::Call call) {
+    clock_.add(call);
     ++entries_;
     uses_ += call.uses.size();
     is_cut_short_ |= program_.calls.size() == most_calls || uses_ > most_logged_uses;

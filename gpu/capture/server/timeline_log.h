@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/capture/server/call_log.h"
+#include "gpu/capture/server/program_clock.h"
 #include "gpu/capture/server/reach.h"
 #include "gpu/model/host_races.h"
 
@@ -9,12 +10,16 @@ namespace gridlens::capture {
 
 class TimelineLog {
 public:
-    explicit TimelineLog(const CallLog& calls) : calls_(calls) {}
+    TimelineLog(const CallLog& calls, const model::GpuModel& gpu, const compile::Executable& executable,
+                Control& control)
+        : calls_(calls), clock_(program_, gpu, executable, control) {}
 
     model::host::Call entry;           ///< of the current call
     model::host::Footprint footprint;  ///< of the current call
 
     const model::host::Program& program() const { return program_; }
+    /// It gets each entry, also those for which there is no room.
+    ProgramClock& clock() { return clock_; }
     /// How many entries there have been, counting those for which there was no room.
     std::size_t entries() const { return entries_; }
     /// The allocation's number among the program's arrays, and the way back to where that array was allocated.
@@ -40,6 +45,7 @@ private:
 
     const CallLog& calls_;
     model::host::Program program_;
+    ProgramClock clock_;
     std::map<u64, u32> pageable_;   ///< the arrays of the program's own, by address
     std::map<u32, FileLine> made_;  ///< where each of the other arrays was allocated
     std::size_t entries_ = 0;

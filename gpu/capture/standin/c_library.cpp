@@ -1,13 +1,9 @@
 // The C library has no hooks, so the linker sends the program's calls of its common functions through these.
 // hook_link_options lists them.
-#include <unistd.h>
-
 #include <cstdarg>
 #include <cstdio>
 #include <cstring>
-#include <ctime>
 
-#include "gpu/capture/standin/callbacks.h"
 #include "gpu/capture/standin/channel.h"
 #include "gpu/capture/standin/host_uses.h"
 
@@ -55,10 +51,6 @@ long printf_number(const char*& at, std::va_list& arguments) {
     }
 }
 
-void note_sleep(u64 nanoseconds) {
-    if (!is_in_callback()) tell(Sleep{nanoseconds});
-}
-
 }  // namespace
 
 // NOLINTBEGIN(bugprone-reserved-identifier, bugprone-macro-parentheses)
@@ -87,10 +79,6 @@ GRIDLENS_WRAP(puts, (const char* text), (text), note_text(text))
 GRIDLENS_WRAP(fputs, (const char* text, FILE* file), (text, file), note_text(text))
 GRIDLENS_WRAP(fwrite, (const void* from, size_t size, size_t count, FILE* file), (from, size, count, file),
               note_use(from, size * count, HostUse::Read))
-GRIDLENS_WRAP(sleep, (unsigned seconds), (seconds), note_sleep(seconds * u64{1'000'000'000}))
-GRIDLENS_WRAP(usleep, (useconds_t microseconds), (microseconds), note_sleep(microseconds * u64{1000}))
-GRIDLENS_WRAP(nanosleep, (const timespec* time, timespec* left), (time, left),
-              if (time != nullptr) note_sleep(time->tv_sec * u64{1'000'000'000} + time->tv_nsec))
 // clang-format on
 
 decltype(::fread) __real_fread;

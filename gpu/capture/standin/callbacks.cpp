@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "gpu/capture/standin/channel.h"
+#include "gpu/capture/standin/clocks.h"
 #include "gpu/capture/standin/host_uses.h"
 
 namespace gridlens::capture::standin {
@@ -24,11 +25,11 @@ bool wait_until_needed() {
     // A program that waits so for every function is not held up each time.
     static int patience = 5;
     timespec deadline = {};
-    ::clock_gettime(CLOCK_REALTIME, &deadline);
+    __real_clock_gettime(CLOCK_REALTIME, &deadline);
     deadline.tv_nsec += patience > 0 ? patient_delay : short_delay;
     deadline.tv_sec += deadline.tv_nsec / second;
     deadline.tv_nsec %= second;
-    while (!is_needed && ::pthread_cond_timedwait(&callback_changed, &callback_lock, &deadline) == 0) continue;
+    while (!is_needed && __real_pthread_cond_timedwait(&callback_changed, &callback_lock, &deadline) == 0) continue;
     if (!is_needed && patience > 0) --patience;
     return is_needed;
 }

@@ -16,6 +16,7 @@
 #include <utility>
 
 #include "gpu/capture/standin/callbacks.h"
+#include "gpu/capture/standin/clocks.h"
 #include "gpu/capture/standin/host_uses.h"
 
 namespace gridlens::capture::standin {
@@ -118,8 +119,10 @@ LocalResult refusal(cudaError_t error, const char* reason) {
     return failure;
 }
 
-Answer exchange(const Request& request) {
+Answer exchange(Request request) {
     const int kept_errno = errno;
+    const ClockPause pause;
+    request.host_time = pause.start();
     asking = true;
     ::pthread_mutex_lock(&channel_lock);
     send(&request, sizeof request);
@@ -128,6 +131,7 @@ Answer exchange(const Request& request) {
          receive(&directive, sizeof directive))
         carry_out(directive);
     ::pthread_mutex_unlock(&channel_lock);
+    ClockPause::wait_until(directive.answer.host_time);
     asking = false;
     errno = kept_errno;
     return directive.answer;
@@ -136,6 +140,7 @@ Answer exchange(const Request& request) {
 }  // namespace
 
 Callers present_callers() {
+    const ClockPause pause;
     struct Walk {
         Callers callers{};
         std::size_t count = 0;
@@ -178,7 +183,7 @@ Result ask(const ApiCall& call, const RequestBody& body) {
     if (ordered) ::pthread_mutex_unlock(&order_lock);
     const auto error = static_cast<cudaError_t>(answer.code);
     if (error != cudaSuccess && error != cudaErrorNotReady) last_error = error;
-    return {error, answer.values, answer.nanoseconds};
+    return {error, answer.values, answer.done_time};
 }
 
 void tell(const RequestBody& message) {

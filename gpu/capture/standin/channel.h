@@ -22,7 +22,7 @@ struct ApiCall {
 struct Result {
     cudaError_t error = cudaSuccess;
     Values values{};
-    u64 nanoseconds = 0;
+    u64 done_time = 0;  ///< as in Answer
 };
 
 /// For a call that the program has made. A failure also becomes this thread's last error.

@@ -5,6 +5,7 @@
 
 #include "gpu/capture/standin/callbacks.h"
 #include "gpu/capture/standin/channel.h"
+#include "gpu/capture/standin/clocks.h"
 
 // The runtime's header leaves these two for its implementation to define. They are never freed, so that a handle
 // which was destroyed is still known.
@@ -16,7 +17,8 @@ struct CUstream_st {
 };
 struct CUevent_st {
     gridlens::u64 mark, nanoseconds;
-    bool timed, recorded;
+    gridlens::u64 record;  ///< the number of its latest record among those of all events, from 1; 0 for none
+    bool timed;
     gridlens::u32 number, resets;
 };
 
@@ -30,6 +32,7 @@ constexpr u64 stream_mark = 0x5354'5245'414d'2121, event_mark = 0x4556'454e'5421
 constexpr const char* reset_event = "cudaDeviceReset has destroyed the event.";
 constexpr int least_priority = 0, greatest_priority = -5;
 std::atomic<u32> streams_made = 0, events_made = 0, resets = 0;
+std::atomic<u64> records_made = 0;
 
 bool is_default(cudaStream_t stream) { return number_of(stream) <= 2; }  // or the legacy one, or the thread's
 
@@ -50,7 +53,7 @@ cudaError_t make_stream(const char* function, cudaStream_t* out, unsigned flags,
 
 cudaError_t make_event(const char* function, cudaEvent_t* out, unsigned flags) {
     const bool timed = (flags & cudaEventDisableTiming) == 0;
-    return make(function, out, {event_mark, 0, timed, false, ++events_made, resets},
+    return make(function, out, {event_mark, 0, 0, timed, ++events_made, resets},
                 flags <= 7 && (!timed || (flags & cudaEventInterprocess) == 0));
 }
 
@@ -72,8 +75,9 @@ cudaError_t refuse_event_flags(const char* function, unsigned flags) {
 cudaError_t record(const char* function, cudaEvent_t event, cudaStream_t stream) {
     const Result result = use_event({function, CallMode::Async, stream}, event);
     if (result.error != cudaSuccess) return result.error;
-    event->nanoseconds = result.nanoseconds;
-    event->recorded = true;
+    event->nanoseconds = result.done_time;
+    event->record = ++records_made;
+    if (event->timed) note_timing(0);
     return cudaSuccess;
 }
 
@@ -169,14 +173,15 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
     for (cudaEvent_t event : {start, end}) {
         const cudaError_t error = use_event({__func__, CallMode::Query}, event).error;
         if (error != cudaSuccess) return error;
-        if (!event->recorded) return fail({__func__}, cudaErrorInvalidResourceHandle, "An event was never recorded.");
+        if (event->record == 0) return fail({__func__}, cudaErrorInvalidResourceHandle, "An event was never recorded.");
         if (!event->timed) return fail({__func__}, cudaErrorInvalidResourceHandle, "An event has its timing disabled.");
     }
     // By the time that the host has waited for the later event, a GPU has passed the earlier one, even in another
     // stream.
-    cudaEvent_t later = end->nanoseconds >= start->nanoseconds ? end : start;
+    cudaEvent_t later = end->record >= start->record ? end : start;
     const cudaError_t error = use_event({__func__, CallMode::Query}, later, ReadTimer{}).error;
     if (error != cudaSuccess) return error;
+    note_timing(2);
     *milliseconds = static_cast<float>(static_cast<i64>(end->nanoseconds - start->nanoseconds)) / 1e6F;
     return cudaSuccess;
 }
