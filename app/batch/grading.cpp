@@ -99,13 +99,13 @@ Confinement run_confinement(const fs::path& folder, const Rubric& rubric, const 
 
 /// An archive gets a row, so that nobody drops out of the table unnoticed.
 bool is_archive(const fs::path& path) {
-    constexpr std::array extensions = {".zip", ".tar", ".gz", ".tgz", ".rar", ".7z", ".ipynb"};
+    constexpr std::array extensions = {".zip", ".tar", ".gz", ".tgz", ".rar", ".7z"};
     return std::ranges::count(extensions, extension_of(path)) != 0;
 }
 
 compile::Project submitted_project(const fs::path& submission, const Rubric& rubric,
                                    const std::optional<FileAccess>& access) {
-    if (is_archive(submission)) throw BadInput("It is an archive or a notebook: unpack its sources into a folder.");
+    if (is_archive(submission)) throw BadInput("It is an archive: unpack its sources into a folder.");
     const bool is_folder = fs::is_directory(submission);
     const fs::path base = is_folder ? submission : submission.parent_path();
     const std::vector<fs::path> sources = is_folder ? native::sources_in(submission) : std::vector{submission};
@@ -231,7 +231,7 @@ Grade grade_one(const fs::path& submission, const Rubric& rubric, const std::vec
 std::string csv_cell(std::string text, bool is_name = false) {
     // A name with no letter but an exponent's, or with a digit and no extension, might be read as a number or a date.
     const bool numeric = is_name && text.find_first_of("0123456789") != std::string::npos &&
-                         !native::is_source_file(text) &&
+                         !native::may_be_program(text) &&
                          (std::isalpha(static_cast<unsigned char>(text[0])) == 0 || text.find_first_of("-/ ") <= 4);
     if (numeric || text.find_first_of("=+-@\t\r") == 0 || trimmed(text).find_first_of("=+-@") == 0) text.insert(0, "'");
     if (text.find_first_of("\",;\t\r\n") == std::string::npos) return text;
@@ -256,7 +256,7 @@ std::vector<fs::path> submissions_in(const fs::path& folder, const Rubric& rubri
         const std::string name = entry.path().filename().string();
         if (name.starts_with('.') || name == "__MACOSX") continue;
         std::error_code ignored;
-        if (entry.is_directory(ignored) ? !is_given(entry.path()) : native::is_source_file(name) || is_archive(name))
+        if (entry.is_directory(ignored) ? !is_given(entry.path()) : native::may_be_program(name) || is_archive(name))
             submissions.push_back(entry.path());
     }
     if (error) throw BadInput(fmt::format("cannot read the folder {}: {}", folder.string(), error.message()));

@@ -63,7 +63,7 @@ std::string grade_text(const Grade& grade) {
 
 void add_check_options(Parser& parser, CheckOptions& options) {
     options.jobs = std::min(usable_cores(), 256U);
-    parser.add_option("folder", options.folder, "Each .cu file and each folder in it is a submission")->required();
+    parser.add_option("folder", options.folder, "Each .cu file, notebook and folder in it is a submission")->required();
     add_build_options(parser, options.build);
     add_nvcc_options(parser, options.build.flags);
     add_allow_option(parser, options.allow);
@@ -117,7 +117,7 @@ void check_grading_files(const CheckOptions& options, Invocation& call) {
     // Each submission is named by itself, because it may be a link to somewhere else.
     std::error_code reported_by_the_grading;
     for (const auto& entry : std::filesystem::directory_iterator(options.folder, reported_by_the_grading)) {
-        if (std::error_code ignored; entry.is_directory(ignored) || native::is_source_file(entry.path()))
+        if (std::error_code ignored; entry.is_directory(ignored) || native::may_be_program(entry.path()))
             call.inputs.push_back(entry.path());
     }
     call.check_files();

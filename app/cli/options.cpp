@@ -48,10 +48,7 @@ void add_allow_option(Parser& parser, std::vector<std::string>& kinds) {
 }
 
 void add_build_options(Parser& parser, native::BuildChoice& build) {
-    parser.add_option("-I", build.include_folders, "Look for headers here too")
-        ->type_name("DIR")
-        ->allow_extra_args(false);
-    parser.add_option("-D", build.defines, "Define a macro")->type_name("NAME=VALUE")->allow_extra_args(false);
+    add_source_options(parser, build);
     parser.add_flag("--expt-relaxed-constexpr", build.relaxed_constexpr,
                     "Let kernels call constexpr host functions, such as std::max");
     parser.footer("What follows -- are the program's own arguments.");
@@ -64,6 +61,9 @@ void add_source_options(Parser& parser, native::SourceChoice& source) {
         ->type_name("DIR")
         ->allow_extra_args(false);
     parser.add_option("-D", source.defines, "Define a macro")->type_name("NAME=VALUE")->allow_extra_args(false);
+    parser.add_option("--part", source.part, "Which CUDA code of a notebook or a Python file, counted from 1")
+        ->type_name("N")
+        ->check(CLI::Range(1, 100000, ""));
 }
 
 void add_setup_options(Parser& parser, native::SceneChoice& scene) {

@@ -1,6 +1,7 @@
 #include "app/document/document.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "app/scene/fitting.h"
 #include "app/scene/prose.h"
@@ -50,6 +51,12 @@ std::string bytes_in(const fs::path& file) {
     return fs::is_regular_file(file, ignored) ? read_file(file) : "";
 }
 
+/// Whether the scene has what the part has besides its code.
+bool has_surroundings(const scene::Scene& scene, const scene_file::Part& part) {
+    return scene.headers == part.headers && scene.part == part.place &&
+           (scene.capture() || scene.source_name == part.name);
+}
+
 /// The scene of unsaved work, naming its source file and finding its headers as it did before.
 scene::Scene scene_at_origin(const scene::Scene& whole, const Origin& origin) {
     if (origin.scene_text.empty()) return whole;
@@ -78,6 +85,7 @@ void Document::open(scene::Scene scene, fs::path path, bool saved) {
                                         .code_path = scene_file::is_cuda_source(path) ? path : scene.source_path,
                                         .identity = ++serial_});
     stored->path = std::move(path);
+    stored->part = scene.part.number;
     auto shown = std::ranges::find(deck.pins, deck.current);
     // A step is still that step when its sliders have moved, or its question has been posed.
     if (shown == deck.pins.end() && scene::teaches(deck.current)) {
@@ -273,21 +281,65 @@ bool Document::scene_file_changed() const {
     return !scene_file::is_cuda_source(path()) && differs_from(path(), now_.stored->text);
 }
 
-bool Document::code_file_changed() const { return differs_from(code_path(), now_.stored->code); }
+/// None unless the code is from a notebook or a Python file that is still there.
+std::optional<scene_file::Part> Document::part_in_file() const {
+    if (std::error_code ignored; !scene_file::has_parts(code_path()) || !fs::is_regular_file(code_path(), ignored))
+        return std::nullopt;
+    const std::vector<scene_file::Part> parts = scene_file::parts_in(code_path());
+    const Stored& stored = *now_.stored;
+    if (stored.part - 1 < parts.size() && parts[stored.part - 1].code == stored.code) return parts[stored.part - 1];
+    // Its number changes when a part is added or removed above it.
+    const auto moved = std::ranges::find(parts, stored.code, &scene_file::Part::code);
+    return moved != parts.end() ? *moved : part_numbered(parts, stored.part);
+}
+
+bool Document::code_file_differs(const std::string& code) const {
+    const std::optional<scene_file::Part> part = part_in_file();
+    return part ? part->code != code : differs_from(code_path(), code);
+}
 
 void Document::note_bytes(bool of_scene, bool of_code) {
     FileBytes &last = now_.stored->bytes, loaded = *now_.loaded;
     if (of_scene && !scene_file::is_cuda_source(path())) loaded.scene = last.scene = bytes_in(path());
-    if (of_code) loaded.code = last.code = bytes_in(code_path());
+    if (of_code)
+        loaded.code = last.code = scene_file::has_parts(code_path()) ? now_.stored->code : bytes_in(code_path());
     now_.loaded = std::make_shared<FileBytes>(std::move(loaded));
 }
 
 bool Document::has_unknown_encoding() const { return is_unknown_encoding(now_.loaded->code); }
 
+/// The edits go into the file as it is now, as its Python code and its outputs may have changed since it was opened.
+void Document::save_part() {
+    const std::string name = code_path().filename(), old = read_file(code_path(), most_text_bytes);
+    const u32 number = part_in_file().value_or(scene_file::Part{.place = {now_.stored->part}}).place.number;
+    const std::string text =
+        scene_file::with_part_edited(decode_source(old, name), code_path(), number, now_.scene->code);
+    write_file(code_path(), edited_bytes(old, text, name));
+    reload_part(part_numbered(scene_file::parts_of(text, name, code_path().parent_path()), number));
+}
+
+/// Unsaved edits stay, unless the part's code has changed.
+void Document::reload_part(const scene_file::Part& part) {
+    Stored& stored = *now_.stored;
+    scene::Scene scene = with_part(*now_.scene, part);
+    if (std::exchange(stored.code, part.code) == part.code) scene = with_code(scene, now_.scene->code);
+    stored.part = part.place.number;
+    if (const bool same_code = scene.code == now_.scene->code; !same_code || !has_surroundings(*now_.scene, part))
+        edit(std::move(scene), same_code);
+    note_bytes(false, true);
+    checkpoint_ = now_;
+}
+
 void Document::save_code(const fs::path& file) {
     const bool own = is_same_file(file, code_path());
     if (own && !has_unsaved_code()) return;
     if (own && code_file_changed()) throw changed_outside(file);
+    if (own && scene_file::has_parts(code_path())) return save_part();
+    if (scene_file::has_parts(file)) {
+        throw BadInput(
+            "Gridlens writes code only into the notebook or the Python file that it came from. Save it as a .cu or a "
+            ".toml file.");
+    }
     std::string bytes = edited_bytes(now_.loaded->code, now_.scene->code, file.filename().string());
     write_file(file, bytes);
     now_.stored->bytes.code = std::move(bytes);
@@ -356,7 +408,8 @@ UnsavedWork Document::unsaved_work() const {
         .stored = now_.stored->bytes,
         .loaded = *now_.loaded,
         .proposed = scene.proposed,
-        .stated = scene.stated};
+        .stated = scene.stated,
+        .part = scene_file::has_parts(code_path()) ? now_.stored->part : 0};
     return work;
 }
 
@@ -366,6 +419,7 @@ void Document::restore(const UnsavedWork& work) {
     scene::Scene scene = scene_at_origin(scene_file::parse(work.scene_text, "Untitled", {}), origin);
     scene.proposed = origin.proposed;
     scene.stated = origin.stated;
+    scene.part.number = origin.part;
     if (scene_file::is_cuda_source(origin.path)) {
         scene.folder = origin.path.parent_path();
         if (scene.source_path.empty()) scene.source_name = origin.path.filename().string();
@@ -386,14 +440,16 @@ void Document::restore(const UnsavedWork& work) {
 
 Document::Outside Document::outside_change() const {
     const bool scene_changed = scene_file_changed(), code_changed = code_file_changed();
-    const bool loses_code =
-        code_path().empty() ? scene_changed : code_changed && differs_from(code_path(), now_.scene->code);
+    const bool loses_code = code_path().empty() ? scene_changed : code_changed && code_file_differs(now_.scene->code);
     if ((loses_code && has_unsaved_code()) || (scene_changed && has_unsaved_setup())) return Outside::Conflicting;
-    return scene_changed || code_changed ? Outside::Changed : Outside::Unchanged;
+    const std::optional<scene_file::Part> part = part_in_file();
+    return scene_changed || code_changed || (part && !has_surroundings(*now_.scene, *part)) ? Outside::Changed
+                                                                                            : Outside::Unchanged;
 }
 
 void Document::reload() {
     Stored& stored = *now_.stored;
+    if (const std::optional<scene_file::Part> part = part_in_file()) return reload_part(*part);
     if (!scene_file_changed()) {
         if (!code_file_changed()) return;
         stored.code = read_text_file(stored.code_path);

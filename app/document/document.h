@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "app/document/origin.h"
-#include "app/scene/scene.h"
+#include "app/scene_file/parts.h"
 
 namespace gridlens::document {
 
@@ -84,10 +84,11 @@ public:
     bool has_unsaved_code() const { return now_.scene->code != now_.stored->code; }
     const std::string& saved_code() const { return now_.stored->code; }
     /// Saves to a scene file, with edited code going to the .cu file that it names; or the code alone to a .cu file.
+    /// Code from a notebook or a Python file can go back into that file, and into no other of those kinds.
     /// Each file is written atomically, and not if another program has changed it meanwhile. Text that was not edited
     /// keeps its bytes. Throws BadInput, also for a character that the file's encoding cannot be trusted to hold.
     void save(const std::filesystem::path& path);
-    /// The .cu file that holds the code; empty if there is none.
+    /// The .cu file, notebook or Python file that holds the code; empty if there is none.
     const std::filesystem::path& code_path() const { return now_.stored->code_path; }
 
     /// Whether the code came from a file whose encoding is not known, so that its letters may be shown wrongly.
@@ -109,6 +110,7 @@ private:
         std::filesystem::path path, code_path;
         u64 setup = 0, identity = 0;
         FileBytes bytes;  ///< as they were last read or written
+        u32 part = 0;     ///< see Scene::part
     };
     struct Version {
         std::shared_ptr<const scene::Scene> scene;
@@ -122,8 +124,12 @@ private:
     void note_bytes(bool of_scene, bool of_code);
     void change_scene(scene::Scene scene);
     void save_code(const std::filesystem::path& file);
+    void save_part();
+    void reload_part(const scene_file::Part& part);
+    std::optional<scene_file::Part> part_in_file() const;
+    bool code_file_differs(const std::string& code) const;
     bool scene_file_changed() const;
-    bool code_file_changed() const;
+    bool code_file_changed() const { return code_file_differs(now_.stored->code); }
     bool has_unsaved_setup() const;
     bool travel(std::vector<Version>& from, std::vector<Version>& to);
 

@@ -14,6 +14,7 @@ constexpr i64 origin_format = 1;
 std::string origin_text(const Origin& origin) {
     std::string text = fmt::format("format = {}\nproposed = {}\n", origin_format, origin.proposed);
     if (!origin.stated.empty()) text += fmt::format("stated = '{}'\n", fmt::join(origin.stated, " "));
+    if (origin.part != 0) text += fmt::format("part = {}\n", origin.part);
     const auto add = [&](std::string_view key, std::string_view bytes) {
         text += fmt::format("{} = '''{}'''\n", key, scene::hex_lines(bytes));
     };
@@ -35,14 +36,15 @@ Origin parse_origin(std::string_view text, const std::string& name) {
         if (!value) root.at(key).fail("must be hexadecimal");
         return std::move(*value);
     };
-    const auto stated = root.find("stated");
+    const auto stated = root.find("stated"), part = root.find("part");
     return {.path = bytes("path"),
             .code_path = bytes("code_path"),
             .scene_text = bytes("scene_text"),
             .stored = {bytes("stored_scene"), bytes("stored_code")},
             .loaded = {bytes("loaded_scene"), bytes("loaded_code")},
             .proposed = root.at("proposed").boolean(),
-            .stated = stated ? split(stated->text(), ' ') : std::vector<std::string>()};
+            .stated = stated ? split(stated->text(), ' ') : std::vector<std::string>(),
+            .part = part ? static_cast<u32>(part->integer(1, UINT32_MAX)) : 0};
 }
 
 }  // namespace gridlens::document

@@ -7,9 +7,12 @@
 #include <string_view>
 #include <vector>
 
+#include "gpu/base/numbers.h"
+
 namespace gridlens::document {
 
-/// The contents of a scene file and of a .cu file. Either is empty where the work has no such file.
+/// The contents of a scene file and of a .cu file. Either is empty where the work has no such file. Of a notebook or a
+/// Python file, only the open part's code is here.
 struct FileBytes {
     std::string scene, code;
 };
@@ -22,6 +25,7 @@ struct Origin {
     FileBytes loaded;                 ///< what the work's text was decoded from
     bool proposed = false;            ///< see Scene::proposed
     std::vector<std::string> stated;  ///< see Scene::stated
+    u32 part = 0;                     ///< see Scene::part
 };
 
 struct UnsavedWork {

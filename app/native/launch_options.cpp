@@ -36,6 +36,13 @@ std::string opening_text(const scene::Scene& scene) {
         omitted.clear();  // the run reports the error, unless the options set the switches otherwise
     }
     if (!omitted.empty()) text += omitted + '\n';
+    const scene::FilePart& part = scene.part;
+    if (!part.remark.empty()) text += part.remark + '\n';
+    if (part.titles.size() > 1)
+        text += fmt::format("This is part {} of the file's CUDA code. The others are:\n", part.number);
+    for (u32 number = 1; number <= part.titles.size(); ++number) {
+        if (number != part.number) text += fmt::format("  --part {}  {}\n", number, part.titles[number - 1]);
+    }
     return text.empty() ? text : text + '\n';
 }
 

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "app/figure_file/png.h"
+#include "app/scene_file/parts.h"
 #include "gpu/base/text.h"
 #include "gpu/capture/format/file.h"
 #include "gpu/compile/includes.h"
@@ -32,7 +33,7 @@ constexpr std::array<KindText, 7> kind_texts = {{{"a report", ".json"},
                                                  {"a capture", ".glcap"},
                                                  {"a figure", ".png .svg .pdf .gif"},
                                                  {"a scene", ".toml"},
-                                                 {"source code", ".cu .cuh .c .cc .cpp .cxx .h .hpp .inl"},
+                                                 {"source code", ".cu .cuh .c .cc .cpp .cxx .h .hpp .inl .py .ipynb"},
                                                  {"a Gridlens page", ""}}};
 
 std::string_view noun_of(FileKind kind) { return kind_texts.at(static_cast<std::size_t>(kind)).noun; }
@@ -121,7 +122,11 @@ InputFiles source_files(const fs::path& path, std::span<const std::string> inclu
         return files;
     std::vector<fs::path> folders(include_folders.begin(), include_folders.end());
     folders.push_back(fs::absolute(path).parent_path());
-    add_headers(decode_text(read_file(path, most_text_bytes)), folders, files);
+    if (!scene_file::has_parts(path)) {
+        add_headers(decode_text(read_file(path, most_text_bytes)), folders, files);
+        return files;
+    }
+    for (const scene_file::Part& part : scene_file::parts_in(path)) add_headers(part.code, folders, files);
     return files;
 }
 

@@ -5,6 +5,7 @@
 #include "app/figure_file/carried.h"
 #include "app/scene/captured.h"
 #include "app/scene_file/image_file.h"
+#include "app/scene_file/parts.h"
 #include "gpu/base/error.h"
 #include "gpu/base/utf8.h"
 #include "gpu/capture/format/file.h"
@@ -17,7 +18,9 @@ namespace gridlens::scene_file {
 
 namespace fs = std::filesystem;
 
-bool is_cuda_source(const fs::path& path) { return extension_of(path) == ".cu" || extension_of(path) == ".cuh"; }
+bool is_cuda_source(const fs::path& path) {
+    return extension_of(path) == ".cu" || extension_of(path) == ".cuh" || has_parts(path);
+}
 
 FileContents read_contents(const fs::path& path) {
     constexpr u64 most_capture_bytes = u64{4} << 30;
@@ -44,6 +47,7 @@ scene::Scene load(const fs::path& path) {
     if (extension == ".html" || extension == ".htm")
         throw BadInput(fmt::format("{} is a page for a browser. Open the scene that it was made from.", name));
     require_text(decode_text(bytes.substr(0, 64)), name);
+    if (extension != ".toml") refuse_python_kernels(decode_text(bytes), name);
     if (extension != ".toml" && bytes.find("__global__") != std::string::npos &&
         bytes.find("code") == std::string::npos)
         throw BadInput(fmt::format("{} is not a scene. CUDA code needs a name that ends in .cu.", name));
@@ -54,7 +58,11 @@ scene::Scene load(const fs::path& path) {
 }
 
 scene::Scene parse(std::string_view text, const std::string& name, const fs::path& folder) {
-    return scene::parse_scene(text, name, folder, read_text_file, {load_image, decode_image});
+    const auto read_source = [](const fs::path& file) {
+        if (!has_parts(file)) return read_text_file(file);
+        throw BadInput("a scene cannot name a notebook or a Python file. Open that file, and save it as a scene.");
+    };
+    return scene::parse_scene(text, name, folder, read_source, {load_image, decode_image});
 }
 
 std::string text(const scene::Scene& scene, const scene::Deck& deck, const fs::path& folder) {

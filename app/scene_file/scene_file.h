@@ -7,7 +7,7 @@ namespace gridlens::scene_file {
 
 inline constexpr std::string_view capture_extension = ".glcap";
 
-/// Whether the extension is .cu or .cuh.
+/// Whether the extension is .cu or .cuh, or that of a file with parts.
 bool is_cuda_source(const std::filesystem::path& path);
 
 /// What a capture file holds, or the bytes of any other file. A capture file may be far larger than others, and is read

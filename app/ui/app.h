@@ -125,7 +125,7 @@ private:
     ProgramPanel program_panel_;
     ControlsPanel controls_{ui_, document_, view_, program_panel_, setup_dialog_, sweep_dialog_};
     EditorPanel editor_panel_{ui_, document_, view_, editor_, code_, [this] { new_kernel(); }};
-    Inspector inspector_{ui_, document_, view_, navigator_, code_};
+    Inspector inspector_{ui_, document_, view_, navigator_, code_, opener_};
     TimelineBar timeline_{ui_, document_, view_, player_, pin_dialog_};
     StagePanel stage_{ui_, document_, pictures_, navigator_, code_, go_to_dialog_};
     Presenter presenter_{ui_, document_, pictures_, navigator_, step_, display_};

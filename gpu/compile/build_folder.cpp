@@ -42,6 +42,7 @@ std::string prelude_for(const source::CompileInput& input) {
             throw BadInput(fmt::format("The value of the define {} must be one line.", name));
         text += fmt::format("#define {} {}\n", name, value);
     }
+    if (input.headers.contains(first_header_name)) text += fmt::format("#include <{}>\n", first_header_name);
     return text + "#include <assert.h>\n";  // last, so that it sees NDEBUG
 }
 

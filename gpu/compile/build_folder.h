@@ -10,6 +10,9 @@
 
 namespace gridlens::compile {
 
+/// A header of this name among an input's own `headers` comes before the source.
+inline constexpr const char* first_header_name = "gridlens_first.h";
+
 /// The folder is removed with this object.
 class BuildFolder {
 public:

@@ -1,5 +1,7 @@
 #include "gpu/compile/capability.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdlib>
@@ -14,6 +16,12 @@ constexpr int turing = 75, ampere = 80, hopper = 90;
 
 }  // namespace
 
+bool has_wide_tiles(std::string_view text) {
+    return std::ranges::any_of(std::array{64, 128, 256, 512}, [text](int threads) {
+        return text.find(fmt::format("tiled_partition<{}>", threads)) != std::string_view::npos;
+    });
+}
+
 int least_capability(std::string_view text) {
     int capability = turing;
     for (const source::Directive& line : source::directives_in(text)) {
@@ -24,14 +32,7 @@ int least_capability(std::string_view text) {
                 capability = std::max(capability, arch <= ampere * 10L ? ampere : hopper);
         }
     }
-    // For an older GPU, a tile of several warps compiles, but needs memory that the program must supply.
-    const std::vector<source::Token> tokens = source::code_tokens(text);
-    for (std::size_t at = 0; at < tokens.size(); ++at) {
-        if (tokens[at].text == "tiled_partition" &&
-            source::is_one_of(source::text_at(tokens, at + 2), {"64", "128", "256", "512"}))
-            capability = std::max(capability, ampere);
-    }
-    return capability;
+    return has_wide_tiles(text) ? hopper : capability;
 }
 
 std::optional<int> capability_after(std::string_view messages, int capability) {

@@ -7,6 +7,9 @@
 
 namespace gridlens::compile {
 
+/// For an older GPU, a tile of several warps compiles, but needs memory that the program must supply.
+bool has_wide_tiles(std::string_view text);
+
 /// Where to start. It is above 75 for code that would compile for less, but not do its work there.
 int least_capability(std::string_view text);
 

@@ -9,6 +9,7 @@
 
 #include "gpu/base/text.h"
 #include "gpu/base/utf8.h"
+#include "gpu/compile/capability.h"
 #include "gpu/compile/failure.h"
 #include "gpu/platform/files.h"
 #include "gpu/platform/text_encoding.h"
@@ -34,13 +35,6 @@ std::string_view language_of(const SourceFile& source, const BuildFlags& flags) 
     if (flags.all_cuda || mentions(source.text, "<<<") || mentions(source.text, "__global__")) return "cu";
     if (extension == ".c") return "c";
     return extension == ".cpp" || extension == ".cc" || extension == ".cxx" ? "cpp" : "cu";
-}
-
-/// For an older GPU, a tile of several warps compiles, but needs memory that the program must supply.
-bool has_wide_tiles(const SourceFile& source) {
-    return std::ranges::any_of(std::array{64, 128, 256, 512}, [&source](int threads) {
-        return mentions(source.text, fmt::format("tiled_partition<{}>", threads));
-    });
 }
 
 /// The newest GPU that is no newer than the one asked for, among those whose instructions the simulator knows.
@@ -71,7 +65,7 @@ std::string line_name(const SourceFile& source, std::size_t number) {
 /// Each source's folder has that source's number, so one without is given a folder that cannot exist.
 /// The text only tells the build folder which headers there are.
 source::CompileInput shared_part(const Project& project) {
-    source::CompileInput shared = {.defines = project.defines};
+    source::CompileInput shared = {.defines = project.defines, .headers = project.headers};
     for (const SourceFile& source : project.sources) {
         shared.text += source.text + '\n';
         shared.include_folders.push_back(source.folder.empty() ? "/proc/none" : source.folder);
@@ -136,7 +130,7 @@ std::string Executable::compile_source(std::size_t number, bool relocatable, con
     // The user's level comes later, and so wins.
     options.push_back(fmt::format("-Xcompiler=-O2,{},{}", runtime.host_options, host_options_of(project_)));
     options = joined(std::move(options), flags.device_options);
-    options.push_back(architecture_option(has_wide_tiles(source) ? ptx::modelled_capability : flags.capability));
+    options.push_back(architecture_option(has_wide_tiles(source.text) ? ptx::modelled_capability : flags.capability));
     std::vector<std::string> debug = {"-G", "--no-compress", "-c", "-o", object_name(number)};
     debug.emplace_back("-Xcompiler=-gdwarf-4,-g1,-gz=none,-ffunction-sections");
     if (relocatable) debug.emplace_back("-rdc=true");

@@ -21,7 +21,8 @@ struct Project {
     std::vector<std::filesystem::path> include_folders;
     std::map<std::string, std::string> defines;
     BuildFlags flags;
-    std::optional<FileAccess> access;  ///< with this, the compiler is confined
+    std::optional<FileAccess> access;            ///< with this, the compiler is confined
+    std::map<std::string, std::string> headers;  ///< texts by name, which are found before any file
 };
 
 /// The CUDA runtime that a program is built with.

@@ -9,7 +9,7 @@
 #include <utility>
 
 #include "gpu/base/text.h"
-#include "gpu/compile/includes.h"
+#include "gpu/compile/build_folder.h"
 #include "gpu/source/declarations.h"
 #include "gpu/source/directives.h"
 #include "gpu/source/rewrite.h"
@@ -21,10 +21,7 @@ namespace {
 using source::NameSet;
 using source::Tokens;
 
-/// This is included in place of a missing header. It is empty until add_usual_headers() fills it.
-constexpr const char* substitute_header = "gridlens_substitute.h";
-
-/// A header of the toolchain that libraries include, so that code often uses its names without including it.
+/// A header of the toolchain that other headers include, so that a kernel file often uses its names without it.
 struct UsualHeader {
     std::string_view name;
     std::string_view signs;  ///< parts of nvcc's errors about those names, with spaces between
@@ -164,18 +161,14 @@ bool Trimmer::drop_include(const std::vector<ErrorLine>& places, const Texts& fi
     if (place == places.end()) return false;
     const std::string& text = files.at(place->file);
     for (const source::Directive& line : source::directives_in(text)) {
-        if (place->line < line.first_line || place->line > line.last_line || !line.word().starts_with("include") ||
-            line.argument() == substitute_header)
+        if (place->line < line.first_line || place->line > line.last_line || !line.word().starts_with("include"))
             continue;
         const std::string name(line.argument());
         omissions_.missing.insert(name);
         if (place->file == input_.name) omissions_.include_lines.insert(place->line);
         for (const fs::path& folder : input_.include_folders) missing_places_.insert(fs::absolute(folder / name));
         if (place->file.starts_with('/')) missing_places_.insert(fs::path(place->file).parent_path() / name);
-        std::string edited = source::blanked(text, line.tokens);
-        edited.insert(line.tokens[0].offset_in(text), fmt::format("#include <{}>", substitute_header));
-        set_text(place->file, std::move(edited));
-        input_.headers.try_emplace(substitute_header);
+        set_text(place->file, source::blanked(text, line.tokens));
         return true;
     }
     return false;
@@ -207,8 +200,7 @@ bool Trimmer::drop_host_code(const std::vector<ErrorLine>& errors, const Texts& 
 }
 
 bool Trimmer::add_usual_headers(const std::vector<ErrorLine>& errors) {
-    if (omissions_.missing.empty()) return false;
-    std::string& substitute = input_.headers.at(substitute_header);
+    std::string& substitute = input_.headers[first_header_name];
     const std::size_t size = substitute.size();
     for (const UsualHeader& header : usual_headers) {
         const std::string line = fmt::format("#include <{}>\n", header.name);

@@ -74,6 +74,12 @@ TEST(MissingHeaders, DoNotHideAMistakeInAKernel) {
     EXPECT_EQ(overrun.json()["findings"][0]["line"], 3);
 }
 
+TEST(StandardNames, NeedNoInclude) {
+    const Scratch folder;
+    const Answer answer = inspect(folder.write("k.cuh", with(twice, "float", "uint8_t")));
+    EXPECT_EQ(answer.status, 0) << answer.err;
+}
+
 TEST(IncludeFoldersAndDefines, ShapeTheProposalAndStayWithASavedScene) {
     const Scratch folder;
     folder.write("include/factor.h", "constexpr float factor = FACTOR;\n");

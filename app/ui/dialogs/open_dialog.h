@@ -17,9 +17,11 @@ private:
     void draw() override {
         ui_.heading("Open");
         ui_.hint(
-            "A .cu file, a scene, a capture, or a figure that Gridlens made. You can also drop one on the window.");
+            "A .cu file, a notebook, a Python file, a scene, a capture, or a figure that Gridlens made. You can also "
+            "drop one on the window.");
         const bool entered = text_field();
-        const bool chosen = browse({".cu", ".cuh", ".toml", ".glcap", ".png", ".svg"}, 10, Access::Read);
+        const bool chosen =
+            browse({".cu", ".cuh", ".ipynb", ".py", ".toml", ".glcap", ".png", ".svg"}, 10, Access::Read);
         if (!ImGui::Button("Open") && !chosen && !entered) return;
         submit([&] {
             const std::filesystem::path path = typed_path();

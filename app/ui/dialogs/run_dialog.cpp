@@ -64,8 +64,9 @@ void RunDialog::draw() {
 void RunDialog::start() {
     const scene::Scene& scene = *document_.scene();
     const std::vector<fs::path> others(chosen_.begin(), chosen_.end());
-    compile::Project project = others.empty() ? compile::Project{} : native::project_of(others, {}, scene.folder);
-    project.sources.insert(project.sources.begin(), {scene.source_name, scene.code, scene.folder});
+    compile::Project project = native::project_of(scene, document_.code_path());
+    if (!others.empty())
+        std::ranges::move(native::project_of(others, {}, scene.folder).sources, std::back_inserter(project.sources));
     if (!scene.folder.empty()) project.include_folders.push_back(scene.folder / "include");
     capture::RunOptions options = {.folder = scene.folder, .input = input_.empty() ? "" : input_ + '\n'};
     std::istringstream words(arguments_);

@@ -56,6 +56,7 @@ void SaveDialog::save_chosen(bool replace_work) {
     const fs::path& own = kind == Source ? document_.code_path() : document_.path();
     const bool is_own =
         kind != Capture && is_same_file(path, own) && scene_file::is_cuda_source(own) == (kind == Source);
+    if (scene_file::has_parts(path)) return save_to(path);  // the document refuses any such file but its own
     try {
         if (!is_own) confirm_replacing({path, kind}, native::header_files(*document_.scene()));
     } catch (const native::ReplacesWork&) {

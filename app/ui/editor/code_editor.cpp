@@ -1,5 +1,6 @@
 #include "app/ui/editor/code_editor.h"
 
+#include "app/scene/fragment.h"
 #include "app/ui/widgets/redraw.h"
 #include "gpu/base/utf8.h"
 
@@ -111,7 +112,11 @@ void CodeEditor::sync() {
     if (std::exchange(identity_, document_.identity()) != document_.identity()) {
         buffer = editor::TextBuffer(document_.scene()->code);
         quiet_at_ = 0;
-        reveal_caret = true;
+        // The CUDA code of a Python file may start far down.
+        std::size_t first = 0;
+        while (first + 1 < buffer.line_count() && buffer.line(first) == scene::python_line) ++first;
+        buffer.place(buffer.line_start(first), false);
+        top_line = std::max<std::size_t>(first, 1) - 1;
     } else if (buffer.text() != document_.scene()->code) {
         buffer.assign(document_.scene()->code);
         reveal_caret = true;

@@ -36,8 +36,9 @@ public:
 
     bool open = false, focused = false;
     editor::TextBuffer buffer;
-    bool reveal_caret = false;  ///< asks the view to scroll to the caret
-    int page_lines = 20;        ///< how far PgUp and PgDn go
+    bool reveal_caret = false;            ///< asks the view to scroll to the caret
+    std::optional<std::size_t> top_line;  ///< asks the view to scroll this line, from 0, to its top
+    int page_lines = 20;                  ///< how far PgUp and PgDn go
 
 private:
     void commit(editor::EditGroups::Kind kind);

@@ -207,7 +207,10 @@ void EditorPanel::draw_heading(Rect area) {
     const picture::Run status = status_text();
     const float width = ui_.text_width(status.text, status.font, 12) + ui_.px(8);
     ui_.label(area.cut_right(std::min(width, area.width() * 0.6F)), status, 12, Align::Right);
-    const std::string name = document_.code_path().empty() ? "Code" : document_.code_path().filename().string();
+    const std::filesystem::path& file = document_.code_path();
+    const std::string name = file.empty()                  ? "Code"
+                             : scene_file::has_parts(file) ? document_.scene()->source_name
+                                                           : file.filename().string();
     ui_.label(area, ui_.bold(name + (document_.has_unsaved_code() ? " *" : "")), 13);
 }
 
@@ -264,7 +267,11 @@ void EditorPanel::draw_text(Rect area) {
     const u32 stepped_line = stepped == marks.end() ? 0 : stepped->first;
     if (std::exchange(followed_line_, stepped_line) != stepped_line && stepped_line != 0 && !editor_.has_keyboard())
         scroll_to(ui_, layout, stepped_line - 1, {});
-    if (std::exchange(editor_.reveal_caret, false)) {
+    if (const std::optional<std::size_t> top = std::exchange(editor_.top_line, std::nullopt)) {
+        ImGui::SetScrollX(0);
+        ImGui::SetScrollY(static_cast<float>(*top) * layout.line_height);
+        ui_.wake_in(0);
+    } else if (std::exchange(editor_.reveal_caret, false)) {
         const std::size_t number = buffer.line_of(buffer.caret());
         const std::string_view before = buffer.line(number).substr(0, buffer.caret() - buffer.line_start(number));
         scroll_to(ui_, layout, number, layout.origin.x + layout.advanced(0, before));

@@ -24,6 +24,21 @@ Rect message_card(Widgets& ui, Rect& area, const std::vector<picture::Run>& runs
 
 }  // namespace
 
+/// Gives the number of the file's part that the user has asked for, or 0.
+u32 Inspector::draw_parts(Rect& area) {
+    const scene::FilePart& part = document_.scene()->part;
+    if (part.titles.size() < 2 || !scene_file::has_parts(document_.code_path())) return 0;
+    const auto count = static_cast<u32>(part.titles.size());
+    Rect row = ui_.take_top(area, ui_.whole_px(24), 8);
+    u32 chosen = 0;
+    for (const auto& [text, number] :
+         {std::pair("Next", part.number % count + 1), {"Back", (part.number + count - 2) % count + 1}}) {
+        if (ui_.button_right(row, 6, text, "Open " + part.titles[number - 1])) chosen = number;
+    }
+    ui_.label(row, ui_.bold(fmt::format("Part {} of {}, {}", part.number, count, part.titles[part.number - 1])), 12.5F);
+    return chosen;
+}
+
 void Inspector::draw_kernel(Rect& area, float panel_height) {
     const run::Frame frame = view_.code_frame();
     ui_.section(area, "KERNEL", frame.stop ? "THREADS SO FAR " : "THREADS ");
@@ -112,6 +127,7 @@ void Inspector::draw_remarks(Rect& area) {
     std::string text = guess::set_aside_text(scene);
     const auto add = [&text](const std::string& more) { text += (text.empty() || more.empty() ? "" : " ") + more; };
     if (view_.outcome() != nullptr) add(scene::omissions_text(view_.outcome()->listing.omissions));
+    add(scene.part.remark);
     std::ranges::for_each(scene.remarks, add);
     if (text.empty()) return;
     ui_.section(area, scene.proposed ? "THIS SETUP IS PROPOSED" : "ABOUT THIS SCENE");
@@ -159,7 +175,9 @@ void Inspector::draw_verdict(Rect area) {
 
 void Inspector::draw(Rect area, bool under_editor) {
     ui_.fill(area, ui_.theme.panel);
+    u32 part = 0;
     ui_.scrolling("inspector", area, ui_.whole_px(11), [&](Rect& rest) {
+        part = draw_parts(rest);
         const run::Frame& frame = view_.frame();
         if (under_editor && !code_.errors().empty()) return draw_errors(rest);
         if (!frame.outcome) return draw_output(rest);
@@ -175,6 +193,7 @@ void Inspector::draw(Rect area, bool under_editor) {
         if (!findings_first) draw_findings(rest);
         draw_output(rest);
     });
+    if (part != 0) ui_.attempt([&] { opener_.open_part(part); });
 }
 
 }  // namespace gridlens::ui

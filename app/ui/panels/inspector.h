@@ -5,19 +5,28 @@
 #include "app/ui/editor/code_status.h"
 #include "app/ui/panels/guessed_sizes.h"
 #include "app/ui/work/pictures.h"
+#include "app/ui/work/work_opener.h"
 
 namespace gridlens::ui {
 
 class Inspector {
 public:
-    Inspector(Widgets& ui, document::Document& document, LiveView& view, Navigator& navigator, CodeStatus& code)
-        : ui_(ui), document_(document), view_(view), navigator_(navigator), code_(code), sizes_(ui, document) {}
+    Inspector(Widgets& ui, document::Document& document, LiveView& view, Navigator& navigator, CodeStatus& code,
+              WorkOpener& opener)
+        : ui_(ui),
+          document_(document),
+          view_(view),
+          navigator_(navigator),
+          code_(code),
+          opener_(opener),
+          sizes_(ui, document) {}
     /// Under the editor, the code is left out, and nvcc's errors take the place of everything else.
     void draw(Rect area, bool under_editor);
     /// Draws the verdict alone, on one line, where there is no room for the rest.
     void draw_verdict(Rect area);
 
 private:
+    u32 draw_parts(Rect& area);
     void draw_kernel(Rect& area, float panel_height);
     void draw_selection(Rect& area);
     void draw_findings(Rect& area);
@@ -30,6 +39,7 @@ private:
     LiveView& view_;
     Navigator& navigator_;
     CodeStatus& code_;
+    WorkOpener& opener_;
     GuessedSizes sizes_;
     std::pair<u32, float> followed_;  ///< the line that long code last scrolled to, and the height that the code had
 };

@@ -51,6 +51,13 @@ void WorkOpener::open(const std::string& name) {
     replace(std::move(scene), std::move(path), true, [this, name] { start_lesson(document_, name); });
 }
 
+void WorkOpener::open_part(u32 number) {
+    scene::Scene scene = native::open_without_proposal(document_.code_path(), {.part = number});
+    scene.include_folders = document_.scene()->include_folders;
+    scene.defines = document_.scene()->defines;
+    replace(std::move(scene), document_.code_path(), true, [] {});
+}
+
 void WorkOpener::open_starter_kernel(const Action& then) {
     replace(scene::bare_scene(starter_kernel, {}), {}, true, then);
 }
@@ -58,6 +65,7 @@ void WorkOpener::open_starter_kernel(const Action& then) {
 void WorkOpener::paste_kernel() {
     const char* clipboard = ImGui::GetClipboardText();
     std::string code = normalized_text(clipboard != nullptr ? clipboard : "");
+    scene_file::refuse_python_kernels(code, "The clipboard's text");
     if (code.find("__global__") == std::string::npos)
         throw BadInput("The clipboard holds no kernel: there is no __global__ in it.");
     replace(scene::bare_scene(std::move(code), {}), {}, false, [] {});

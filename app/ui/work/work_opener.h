@@ -24,6 +24,8 @@ public:
 
     /// A file or a lesson.
     void open(const std::string& name);
+    /// Another part of the open notebook or Python file, from 1.
+    void open_part(u32 number);
     /// A scene that has no file, and nothing to lose yet. The user is told `notice` once the scene is open.
     void open_new(scene::Scene scene, const std::string& notice) {
         replace(std::move(scene), {}, true, [this, notice] { notices_.tell(notice); });

@@ -8,10 +8,11 @@
 namespace gridlens::fuzz {
 
 std::span<const Target> targets() {
-    static constexpr std::array<Target, 8> all = {{{"ptx", check_ptx, ptx_seeds},
+    static constexpr std::array<Target, 9> all = {{{"ptx", check_ptx, ptx_seeds},
                                                    {"dwarf", check_dwarf, dwarf_seeds},
                                                    {"elf", check_elf, elf_seeds},
                                                    {"source", check_source, source_seeds},
+                                                   {"python", check_python, python_seeds},
                                                    {"expression", check_expression, expression_seeds},
                                                    {"scene", check_scene, scene_seeds},
                                                    {"figure", check_figure, figure_seeds},
