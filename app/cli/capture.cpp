@@ -189,7 +189,8 @@ int capture_program(const CaptureOptions& options, Invocation& call) {
     if (!options.scene.empty()) {
         scene::Scene scene =
             guess::scene_of_launch(run, options.launch, std::filesystem::absolute(files[0]).parent_path());
-        if (native::is_source_file(files[0])) native::carry_build(scene, native::project_of(files, options.build));
+        if (native::is_source_file(files[0]) || scene_file::is_cuda_source(files[0]))
+            native::carry_build(scene, native::project_of(files, options.build));
         write_file(options.scene, native::with_stamp(scene_file::text(scene, scene.deck)));
         call.err << fmt::format("Wrote launch {} as the scene {}\n", options.launch, options.scene);
         for (const std::string& remark : scene.remarks) call.err << remark << '\n';
