@@ -138,6 +138,25 @@ TEST(Repeats, ALoopRunsEachLaunchTwiceUnlessItsInputsChange) {
     }
 }
 
+TEST(HostMemory, AForkedProcessCopiesItsOwnBytes) {
+    const capture::Capture run = captured_text(R"(
+#include <sys/wait.h>
+#include <unistd.h>
+#include <cstdio>
+__global__ void twice(int* data, int factor) { *data *= factor; }
+int main() {
+    int value = 1, *data;
+    if (fork() != 0) return wait(nullptr), printf("%d", value), 0;
+    value = 21;
+    cudaMalloc(&data, sizeof value);
+    cudaMemcpy(data, &value, sizeof value, cudaMemcpyHostToDevice);
+    twice<<<1, 1>>>(data, 2);
+    cudaMemcpy(&value, data, sizeof value, cudaMemcpyDeviceToHost);
+    printf("%d ", value);
+})");
+    EXPECT_EQ(run.output, "42 1");
+}
+
 }  // namespace repeating
 }  // namespace
 }  // namespace gridlens::test

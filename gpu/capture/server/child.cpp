@@ -6,13 +6,16 @@
 #include <pthread.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <cerrno>
 #include <condition_variable>
 #include <csignal>
+#include <cstring>
 #include <ctime>
 #include <fstream>
 #include <thread>
@@ -160,7 +163,9 @@ Child::Child(const compile::Executable& executable, const RunOptions& options, C
       is_confined_(options.confinement.has_value()) {
     const std::filesystem::path program = executable.path();
     std::array<int, 2> ends{};
-    if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    const int names_sender = 1;
+    if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0 ||
+        ::setsockopt(ends[0], SOL_SOCKET, SO_PASSCRED, &names_sender, sizeof names_sender) != 0)
         throw Unsupported("cannot open a channel to the program: " + std::generic_category().message(errno));
     channel_ = without_waiting(Descriptor(ends[0]));
     const Descriptor theirs(ends[1]);
@@ -262,7 +267,12 @@ void Child::send(std::span<const std::byte> bytes) {
 void Child::receive(std::span<std::byte> into) {
     while (!into.empty()) {
         wait_for(POLLIN);
-        const ssize_t got = ::recv(channel_.number(), into.data(), into.size(), 0);
+        iovec room = {into.data(), into.size()};
+        // There is room for the sender alone, so the program cannot hand over a descriptor.
+        alignas(cmsghdr) std::array<std::byte, CMSG_LEN(sizeof(ucred))> note{};
+        msghdr message = {.msg_iov = &room, .msg_iovlen = 1, .msg_control = note.data(), .msg_controllen = note.size()};
+        const ssize_t got = ::recvmsg(channel_.number(), &message, 0);
+        std::memcpy(&sender_, &note[CMSG_LEN(0) + offsetof(ucred, pid)], sizeof sender_);
         if (got > 0) into = into.subspan(got);
         if (got == 0 || (got < 0 && !would_wait())) channel_ = Descriptor();
     }
@@ -279,10 +289,24 @@ Request Child::next_request() {
     if (request.body.index() >= std::variant_size_v<RequestBody>)
         throw Unsupported("The program has overwritten the runtime's memory.");
     request.function.back() = '\0';
+    // A program may fork before it uses the GPU.
+    copies_directly_ = sender_ == process_->id();
     return request;
 }
 
+// After one failure, the rest of the request goes through the channel too, which keeps its reads and writes in order.
+template <class Copy>
+bool Child::copied_directly(const Copy& copy, u64 address, std::span<const std::byte> bytes) {
+    if (!copies_directly_) return false;
+    control().throw_if_cancelled();
+    check_memory();
+    const iovec own = {const_cast<std::byte*>(bytes.data()), bytes.size()};
+    const iovec theirs = {std::bit_cast<void*>(address), bytes.size()};
+    return copies_directly_ = copy(process_->id(), &own, 1, &theirs, 1, 0) == std::ssize(bytes);
+}
+
 void Child::read(u64 address, std::span<std::byte> into) {
+    if (copied_directly(::process_vm_readv, address, into)) return;
     direct(Directive::Kind::Send, {address, into.size()});
     receive(into);
 }
@@ -294,6 +318,7 @@ std::string Child::read_text(HostBytes bytes) {
 }
 
 void Child::write(u64 address, std::span<const std::byte> bytes) {
+    if (copied_directly(::process_vm_writev, address, bytes)) return;
     direct(Directive::Kind::Receive, {address, bytes.size()});
     send(bytes);
 }

@@ -67,12 +67,18 @@ private:
     void send(std::span<const std::byte> bytes);
     void receive(std::span<std::byte> into);
     void direct(Directive::Kind kind, HostBytes bytes, const Answer& answer = {});
+    /// Lets the system copy between the two processes, which is several times as fast as the channel. False if it may
+    /// not, or if the address is bad.
+    template <class Copy>
+    bool copied_directly(const Copy& copy, u64 address, std::span<const std::byte> bytes);
     void wait_for(short events);
     [[noreturn]] void stop_hung();
 
     Control& control_;
     u64 memory_limit_;
     bool is_confined_;
+    int sender_ = 0;                ///< the process whose bytes were received last
+    bool copies_directly_ = false;  ///< for the present request
     Descriptor channel_, crashes_, page_table_;
     std::array<Collected, 2> collected_;
     std::optional<Process> process_;
