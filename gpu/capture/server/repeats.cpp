@@ -41,7 +41,7 @@ public:
 
     bool holds() {
         if (earlier_.launches != now_.launches || earlier_.placements != now_.placements) return false;
-        const auto same = [this](const auto& a, const auto& b) { return a && b ? is_same(*a, *b) : a == b; };
+        const auto same = [this](const auto& a, const auto& b) { return a && b ? this->is_same(*a, *b) : a == b; };
         const auto same_memory = [&same](const Buffer& a, const Buffer& b) {
             return same(a.touched, b.touched) && same(a.set, b.set) && same(a.contents, b.contents);
         };
