@@ -18,7 +18,8 @@ ElementRecorder::ElementRecorder(const Array& array, const BufferUse& earlier, L
       settings_(settings),
       roles_(roles),
       whole_elements_(array.bytes / element_bytes_),
-      cells_(std::make_shared<CellPages>(whole_elements_, earlier.elements != 0 ? earlier.cells : nullptr)) {}
+      cells_(std::make_shared<CellPages>(whole_elements_, earlier.elements != 0 ? earlier.cells : nullptr,
+                                         MarkSpeller(settings.block_threads, settings.sm_count))) {}
 
 void ElementRecorder::note_access(ElementCell& cell, u32 count, bool writes, const BlockOrdering& ordering) {
     if (is_blank(cell)) touched_ += count;
@@ -73,22 +74,56 @@ template <class Each>
     }
 }
 
+[[gnu::always_inline]] inline void ElementRecorder::read_element(u64 index, u32 reader, u32 sm,
+                                                                 const BlockOrdering& ordering) {
+    ReadMark* const marks = marks_of(index / page_cells);
+    if (marks == nullptr) return read_cell(cells_->at(index), 1, reader, sm, ordering);
+    ReadMark& mark = marks[index % page_cells];
+    if (mark == 0) {
+        ++read_;
+        ++touched_;
+        mark = reader;
+    } else if (mark < mark_several_blocks || (mark & mark_reader) > reader) {
+        mark = marked(mark, reader, ordering.first_thread(), ordering.threads());
+        if (mark >= mark_several_blocks) shared_by_blocks_ = true;
+    }
+}
+
+[[gnu::always_inline]] inline void ElementRecorder::read_half(u32 index, u32 lanes, u32 reader, u32 sm,
+                                                              const BlockOrdering& ordering) {
+    const u32 lead = (0 - index) % half_lanes;
+    // The half may reach into a second page.
+    for (u32 lane = 0, count = 0; lanes >> lane != 0; lane += count) {
+        const u32 at = index + lane, place = at % page_cells;
+        count = std::min(half_lanes - lane, page_cells - place);
+        const u32 part = lanes >> lane & ((1U << count) - 1);
+        if (ElementCell* const run = lanes == whole_half ? cells_->run(at, lead) : nullptr) {
+            // A run that began in the page before still counts from the half's first lane.
+            read_cell(*run, count, reader, sm, ordering);
+        } else if (ReadMark* const marks = part != 0 ? marks_of(at / page_cells) : nullptr) {
+            const u32 skip = place - std::min(place, page_cells - half_lanes);
+            const MarkedHalf found = mark_half(marks + place - skip, part << skip, reader + lane - skip, ordering);
+            read_ += found.fresh;
+            touched_ += found.fresh;
+            shared_by_blocks_ |= found.has_blocks;
+        } else {
+            for (const u32 step : EachLane(part))
+                read_cell(cells_->at(at + step), 1, reader + lane + step, sm, ordering);
+        }
+    }
+}
+
 void ElementRecorder::read_row(const WarpPlace& warp, const RowAccess& row, const BlockOrdering& ordering) {
     // Copies, because the compiler must assume that a store to a cell changes any other u32.
     const u32 first_reader = warp.first_thread + 1, sm = warp.sm;
-    u32 left = row.lanes;
-    for (u32 first = 0; row.spacing != Spacing::Scattered && first < warp_size; first += half_lanes) {
-        if (row.half_from(first) != whole_half) continue;
-        left &= ~(whole_half << first);
-        // Two readers of one element tell all that more would.
-        if (row.spacing == Spacing::Same) left |= 3U << first;
-        if (row.spacing == Spacing::Same) continue;
-        for_each_of_half(row.places[first], [&](ElementCell& cell, u32 count, u32 lane) __attribute__((always_inline)) {
-            read_cell(cell, count, first_reader + first + lane, sm, ordering);
-        });
+    if (row.spacing == Spacing::Adjacent) {
+        for (u32 first = 0; first < warp_size; first += half_lanes)
+            read_half(row.places[first], row.half_from(first), first_reader + first, sm, ordering);
+        return;
     }
-    CellPages& cells = *cells_;
-    for (const u32 lane : EachLane(left)) read_cell(cells.at(row.places[lane]), 1, first_reader + lane, sm, ordering);
+    // Two readers of one element tell all that more would.
+    const u32 lanes = row.spacing == Spacing::Same && row.lanes == ~0U ? 3U << half_lanes | 3U : row.lanes;
+    for (const u32 lane : EachLane(lanes)) read_element(row.places[lane], first_reader + lane, sm, ordering);
 }
 
 u32 ElementRecorder::write_row(const WarpPlace& warp, const RowAccess& row, WriteHistory first,
@@ -158,11 +193,10 @@ bool ElementRecorder::record_writes(const WarpPlace& warp, const RowAccess& row,
 
 void ElementRecorder::read(const WarpPlace& warp, const WarpAccess& access, u32 lanes, const BlockOrdering& ordering) {
     const u32 first_reader = warp.first_thread + 1, sm = warp.sm, bytes = access.bytes, size = element_bytes_;
-    CellPages& cells = *cells_;
     for (const u32 lane : EachLane(lanes)) {
         const IndexRange range = covered(access.offsets[lane], bytes, size);
         for (i64 index = range.first; index <= range.last; ++index)
-            read_cell(cells.at(index), 1, first_reader + lane, sm, ordering);
+            read_element(index, first_reader + lane, sm, ordering);
     }
 }
 
@@ -194,18 +228,11 @@ void ElementRecorder::write(const WarpPlace& warp, const WarpAccess& access, u32
 }
 
 void ElementRecorder::settle(std::span<ElementCell> cells) const {
-    // Neighbours mostly have writers in one block, which saves two divisions.
-    const u32 block_threads = settings_.block_threads;
-    u32 block_start = 0, sm = 0;
+    MarkSpeller speller = cells_->speller();
     for (ElementCell& cell : cells) {
         if (cell.writer == 0) continue;
-        if (cell.writer - 1 - block_start >= block_threads) {
-            const u32 block = (cell.writer - 1) / block_threads;
-            block_start = block * block_threads;
-            sm = block % settings_.sm_count;
-        }
         cell.flags &= real_flags;
-        cell.sm = sm;
+        cell.sm = speller.sm_of(cell.writer - 1);
     }
 }
 
@@ -216,8 +243,7 @@ void ElementRecorder::settle() {
 }
 
 ElementCell ElementRecorder::cell(u64 index) const {
-    const CellPages::CellPage page = cells_->page(index / page_cells);
-    ElementCell cell = page.cells.empty() ? ElementCell{} : page[index % page_cells];
+    ElementCell cell = cells_->own_cell(index);
     settle({&cell, 1});
     cell.flags |= cells_->earlier_flags(index);
     return cell;
@@ -252,6 +278,25 @@ void ElementRecorder::merge_cell(ElementCell& cell, u32 count, const ElementCell
     passed_between_blocks_ |= writes;
 }
 
+void ElementRecorder::merge_page(u32 number, ElementRecorder& other) {
+    const CellPages::CellPage theirs = other.cells_->page(number), own = cells_->page(number);
+    if (own.empty()) return cells_->set_page(number, theirs);
+    if (own.marks.empty() && own.cells.size() == theirs.cells.size() && own.lead == theirs.lead) {
+        for (u32 at = 0; at < own.cells.size(); ++at)
+            merge_cell(own.cells[at], own.start(at + 1) - own.start(at), theirs.cells[at]);
+    } else if (ReadMark* const marks = theirs.is_spread() ? nullptr : marks_of(number)) {
+        const u32 shared = merge_marks({marks, page_cells}, {other.cells_->marks(number), page_cells});
+        read_ -= shared;
+        touched_ -= shared;
+        shared_by_blocks_ |= shared != 0;
+    } else {
+        const u64 first = u64{number} * page_cells;
+        ElementCell* const cells = &cells_->at(first);
+        const ElementCell* const others = &other.cells_->at(first);
+        for (u32 place = 0; place < page_cells; ++place) merge_cell(cells[place], 1, others[place]);
+    }
+}
+
 void ElementRecorder::absorb(ElementRecorder& other) {
     // Merging takes off again what both have counted.
     for (const auto count : {&ElementRecorder::touched_, &ElementRecorder::written_, &ElementRecorder::read_,
@@ -260,25 +305,16 @@ void ElementRecorder::absorb(ElementRecorder& other) {
     shared_by_blocks_ |= other.shared_by_blocks_;
     passed_between_blocks_ |= other.passed_between_blocks_;
     sharing_ = std::max(sharing_, other.sharing_);
-    for (const u32 number : other.cells_->used()) {
-        const CellPages::CellPage theirs = other.cells_->page(number), own = cells_->page(number);
-        if (own.cells.empty()) {
-            cells_->set_page(number, theirs);
-        } else if (own.cells.size() == theirs.cells.size() && own.lead == theirs.lead) {
-            for (u32 at = 0; at < own.cells.size(); ++at)
-                merge_cell(own.cells[at], own.start(at + 1) - own.start(at), theirs.cells[at]);
-        } else {
-            ElementCell* const cells = &cells_->at(u64{number} * page_cells);
-            for (u32 place = 0; place < page_cells; ++place) merge_cell(cells[place], 1, theirs[place]);
-        }
-    }
+    for (const u32 number : other.cells_->used()) merge_page(number, other);
     other.cells_->clear();
 }
 
 u64 ElementRecorder::first_blank() const {
     for (u64 first = 0;; first += page_cells) {
         const CellPages::CellPage page = cells_->page(first / page_cells);
-        if (page.cells.empty()) return first;
+        if (page.empty()) return first;
+        if (const auto unread = std::ranges::find(page.marks, 0U); unread != page.marks.end())
+            return first + (unread - page.marks.begin());
         const auto blank = std::ranges::find_if(page.cells, is_blank);
         if (blank != page.cells.end()) return first + page.start(static_cast<u32>(blank - page.cells.begin()));
     }

@@ -48,6 +48,11 @@ public:
 
 private:
     void read_row(const WarpPlace& warp, const RowAccess& row, const BlockOrdering& ordering);
+    /// `lanes` are on the 16 elements from `index` on, and `reader` is that of the first.
+    void read_half(u32 index, u32 lanes, u32 reader, u32 sm, const BlockOrdering& ordering);
+    void read_element(u64 index, u32 reader, u32 sm, const BlockOrdering& ordering);
+    /// Null if the page cannot be kept as marks.
+    ReadMark* marks_of(u64 page) { return written_ == 0 && settings_.shortcuts ? cells_->marks(page) : nullptr; }
     // These two take lanes in their order while no race is possible, and return the other lanes. `first` is as for
     // write_first().
     u32 write_row(const WarpPlace& warp, const RowAccess& row, WriteHistory first, const BlockOrdering& ordering);
@@ -70,6 +75,7 @@ private:
     /// Follows a write that has changed the cell's history to `history`.
     void note_writer(ElementCell& cell, u32 writer, WriteHistory history, const BlockOrdering& ordering);
     void note_access(ElementCell& cell, u32 count, bool writes, const BlockOrdering& ordering);
+    void merge_page(u32 number, ElementRecorder& other);
     void merge_cell(ElementCell& cell, u32 count, const ElementCell& other);
 
     void note_sharing(const ElementCell& cell);

@@ -73,6 +73,8 @@ public:
     /// the thread acts on its result. Without an analysis, every thread is taken to act.
     void signal(const WarpPlace& warp, const WarpAccess& access, const ptx::SyncAnalysis* analysis);
 
+    u32 first_thread() const { return first_thread_; }
+    u32 threads() const { return threads_; }
     u32 now() const { return now_; }
     bool before_barrier(u32 stamp) const { return stamp < barrier_; }
     bool in_block(u32 thread) const { return thread - first_thread_ < threads_; }

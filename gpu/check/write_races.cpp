@@ -65,12 +65,21 @@ ElementWrite WriteHistories::unpacked(WriteHistory history, u32 element_bytes) {
             .contested = field(2, 1) != 0};
 }
 
-bool WriteHistories::begin_atomics(WriteHistory& history) {
+WriteHistory WriteHistories::begin_atomics(WriteHistory history) {
     const ElementWrite only = unpacked(history, 0);
-    if (!only.atomic || history != first(only)) return false;
+    if (!only.atomic || history != first(only)) return 0;
     atomics_.push_back({history});
-    history = only_atomics | (atomics_.size() - 1);
-    return true;
+    return only_atomics | (atomics_.size() - 1);
+}
+
+void WriteHistories::add_out_of_order(LatestAtomics& latest, WriteHistory whole, const BlockOrdering& ordering) {
+    LatestAtomics next = {whole};
+    for (const WriteHistory old : latest) {
+        if (old == 0) continue;
+        WriteHistory& place = next[ordering.distance(thread_of(old), thread_of(whole))];
+        if (place == 0) place = old;
+    }
+    latest = next;
 }
 
 void WriteHistories::open(WriteHistory history, u32 element_bytes) {

@@ -97,7 +97,9 @@ private:
         return static_cast<u32>(whole) >> thread_shift & ((1U << thread_bits) - 1);
     }
     static ElementWrite unpacked(WriteHistory history, u32 element_bytes);
-    bool begin_atomics(WriteHistory& history);
+    /// The history that has `only_atomics`, in place of one that is a single atomic; 0 for any other.
+    WriteHistory begin_atomics(WriteHistory history);
+    static void add_out_of_order(LatestAtomics& latest, WriteHistory whole, const BlockOrdering& ordering);
 
     struct Node {
         ElementWrite write;
@@ -118,17 +120,28 @@ private:
 
 [[gnu::always_inline]] inline bool WriteHistories::add_atomic(WriteHistory& history, WriteHistory whole,
                                                               const BlockOrdering& ordering) {
-    if (history >> 32 != only_atomics >> 32 && !begin_atomics(history)) return false;
+    if (history >> 32 != only_atomics >> 32) [[unlikely]] {
+        const WriteHistory begun = begin_atomics(history);
+        if (begun == 0) return false;
+        history = begun;
+    }
     LatestAtomics& latest = atomics_[static_cast<u32>(history)];
-    const WriteHistory last = latest[0];
-    const u32 thread = thread_of(whole), distance = ordering.distance(thread_of(last), thread);
-    const WriteHistory displaced = latest[distance];
-    // The atomics that were nearer to the last one are now as far away as that one, which stands for them.
-    latest[1] &= 0 - u64{distance <= 1};
-    latest[2] &= 0 - u64{distance <= 2};
-    latest[displaced == 0 ? 0 : ordering.distance(thread_of(displaced), thread)] = displaced;
-    latest[distance] = last;
-    latest[0] = whole;
+    const auto [last, in_warp, in_block, elsewhere] = latest;
+    const u32 thread = thread_of(whole), block = ordering.first_thread(), warp = thread - (thread - block) % warp_size;
+    const u32 previous = thread_of(last);
+    if (previous >= warp + warp_size || previous >= block + ordering.threads() ||
+        (thread_of(in_block) >= warp && in_block != 0) || (thread_of(elsewhere) >= block && elsewhere != 0))
+        [[unlikely]] {
+        add_out_of_order(latest, whole, ordering);
+        return true;
+    }
+    // Warps have come in rank order, so the earlier atomics are no nearer to this one than to the last. Which way it
+    // goes is a matter of chance, so there is no branch.
+    const u64 other_block = 0 - u64{previous < block}, other_warp = 0 - u64{previous < warp};
+    const u64 other_thread = 0 - u64{previous != thread};
+    const auto choose = [](u64 which, u64 one, u64 other) { return other ^ ((one ^ other) & which); };
+    latest = {whole, choose(other_thread, last, in_warp) & ~other_warp,
+              choose(other_warp, last, in_block) & ~other_block, choose(other_block, last, elsewhere)};
     return true;
 }
 

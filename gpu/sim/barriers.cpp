@@ -52,6 +52,7 @@ bool at_same_place(const Path& a, const Path& b) {
 /// Whether the block's threads that have exited left by a `return`, and did not skip the path's barrier and go on.
 bool have_only_returned(const Executor& executor, const Block& block, const Path& waiting) {
     const std::vector<u32>& lines = executor.code().lines;
+    for (const Warp& warp : block.warps) spread_marks(executor.code(), warp);
     for (const u32 line : executor.analysis().lines_that_skip(waiting.op().source, waiting.user_line())) {
         const auto mark = static_cast<std::size_t>(std::ranges::find(lines, line) - lines.begin());
         if (line == 0 || mark == lines.size()) return false;

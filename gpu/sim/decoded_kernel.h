@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <bitset>
 #include <new>
 #include <string>
@@ -65,11 +66,22 @@ struct Ref {
     bool operator==(const Ref&) const = default;
 };
 
-/// `base + (index << shift)`: a wide row and a narrow one.
+/// A narrow row, extended to 64 bits and multiplied.
+struct ScaledIndex {
+    Ref row;
+    u32 stride = 1;
+    bool is_signed = false;
+
+    explicit operator bool() const { return static_cast<bool>(row); }
+};
+
+/// `base + index + outer`, where the base is a wide row. Only an index into a two-dimensional array has `outer`.
 struct Scaled {
-    Ref base, index;
-    u8 shift = 0;
-    bool is_signed = false;  ///< whether the index is signed
+    Ref base;
+    ScaledIndex index, outer;
+
+    /// Whether it takes only a shift and an addition.
+    bool is_simple() const { return !outer && std::has_single_bit(index.stride); }
 };
 
 struct Type {
@@ -114,11 +126,9 @@ using Formula = Outputs (*)(const Op&, const Inputs&);
 struct Op {
     Handler run = nullptr;
     Flow flow = Flow::Next;
-    u32 mark = 0;    ///< the lanes that get here have run DecodedKernel::lines[mark]
-    u32 weight = 1;  ///< how many plain ops this op stands for
-    // Only fast code sets the next two lines.
-    u32 first_mark = 0, end_mark = 0;  ///< further marks, in Routine::marks
-    u32 followers = 0;  ///< how many of the next ops come with it; only the last may have a guard or a Flow
+    u32 mark = 0;       ///< the lanes that get here have run DecodedKernel::lines[mark], or a group of lines
+    u32 weight = 1;     ///< how many plain ops this op stands for
+    u32 followers = 0;  ///< in fast code: how many next ops come with it; only the last may have a guard or a Flow
     Ref guard;
     std::array<Ref, 4> to, from;
     Formula formula = nullptr;
@@ -210,12 +220,11 @@ struct Routine {
     std::vector<StopPoint> stop_points;
     std::vector<Local> locals;
     std::vector<std::vector<CarriedRegister>> carried;  ///< for each loop, the last to be written first
-    std::vector<u32> marks;
 
     /// Empty unless the op closes a loop.
     std::span<const CarriedRegister> carried_by(const Op& op) const {
-        return op.backward ? std::span(carried[static_cast<std::size_t>(op.offset)])
-                           : std::span<const CarriedRegister>();
+        if (op.flow != Flow::Branch || !op.backward) return {};
+        return carried[static_cast<std::size_t>(op.offset)];
     }
 
     bool is_library = false;  ///< the function is part of the CUDA toolkit
@@ -259,6 +268,12 @@ struct DecodedKernel {
     Words constants;
     std::vector<Op> prologue;  ///< fills in the constants that differ from launch to launch
     std::vector<u32> lines = {0};
+    /// Fast code has one mark for the lines of a basic block. Those marks follow the ones of `lines`.
+    struct GroupedMark {
+        u32 group = 0, member = 0;
+    };
+    std::vector<GroupedMark> grouped_marks;  ///< by rising group
+    std::size_t marks() const { return grouped_marks.empty() ? lines.size() : grouped_marks.back().group + 1; }
     std::vector<u32> parameter_offsets;  ///< for each of the kernel's, and one for the end
     std::vector<Array> shared;
     std::vector<LocalArray> local_arrays;  ///< the tag of each is 1 + its place

@@ -75,7 +75,7 @@ Executor::Executor(const Job& job, const Launch& launch, Memory& memory, DecodeM
 Block Executor::new_block() const {
     Block block;
     block.warps.resize(shape_.warps_per_block());
-    for (Warp& warp : block.warps) warp.line_lanes.resize(code_.lines.size());
+    for (Warp& warp : block.warps) warp.line_lanes.resize(code_.marks());
     block.shared.resize(code_.shared.size());
     block.specials.resize(u64{BlockRows} * narrow_words);
     set_rows(block.specials, BlockSizeRow, shape_.block);
@@ -188,8 +188,10 @@ void Executor::begin_warp(Warp& warp) {
 }
 
 void Executor::end_warp(const Warp& warp) {
+    spread_marks(code_, warp);
     for (Listener* listener : listeners) {
-        listener->warp_ends(warp.place, std::span(code_.lines).subspan(1), std::span(warp.line_lanes).subspan(1));
+        listener->warp_ends(warp.place, std::span(code_.lines).subspan(1),
+                            std::span(warp.line_lanes).subspan(1, code_.lines.size() - 1));
     }
 }
 

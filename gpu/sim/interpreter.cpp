@@ -225,8 +225,7 @@ PathEnd run_path(OpContext& context, u32 horizon) {
         const Op* next = ops + pc;
         pc += next->followers + 1;
         work += next->weight;
-        if (next->mark != 0) line_lanes[next->mark] |= lanes;
-        for (u32 at = next->first_mark, end = next->end_mark; at != end; ++at) line_lanes[routine.marks[at]] |= lanes;
+        line_lanes[next->mark] |= lanes;
         context.lanes = lanes;
         for (const Op* const last = next + next->followers; next != last; ++next) next->run(*next, context);
         const Op& op = *next;

@@ -98,7 +98,7 @@ struct Warp {
     CallFrame* frame = nullptr;  ///< the kernel's
     std::vector<Path> paths;
     std::vector<Join> joins;
-    std::vector<u32> line_lanes;  ///< for each of DecodedKernel::lines
+    mutable std::vector<u32> line_lanes;  ///< by mark; call spread_marks() before reading those of lines
     Collective collective;
     SpinDetector spin;
     std::vector<CycleDetector> cycle_detectors;  ///< for each group of lanes, the loops that they are in
@@ -115,6 +115,12 @@ struct Warp {
         stored_at = loops;
     }
 };
+
+/// Gives each line the lanes that have run a group with that line.
+inline void spread_marks(const DecodedKernel& code, const Warp& warp) {
+    u32* const lanes = warp.line_lanes.data();
+    for (const auto [group, member] : code.grouped_marks) lanes[member] |= lanes[group];
+}
 
 struct Block {
     std::vector<Warp> warps;

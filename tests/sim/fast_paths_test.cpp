@@ -226,6 +226,23 @@ KERNEL(stacks, float) {
     Body body = i % 4 ? moved(bodies[which], make_float3(1, 2, off)) : bodies[0];
     if (i < n) c[i] = body.at.x + body.at.z + body.mass + body.tag + (i % 3 ? digits(step == 0 ? i : 1) : 0);
 }
+KERNEL(five_points, float) {
+    int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+    int width = gridDim.x * blockDim.x + off % 16, i = y * width + x;
+    if (x == 0 || y == 0 || x >= width - 1 || i >= n) return;
+    c[i] = a[i - 1] + a[i + 1] + a[i - width] + a[i + width] + b[(i * 7 + off) % 300] + b[x];
+    if (step == 2 && i % 499 == 498) b[i % 300] = a[i + 1] = 0;
+}
+KERNEL(turned, float) {
+    __shared__ float tile[16][17];
+    __shared__ float3 corners[4][4];
+    int x = T_RANK % 16, y = T_RANK / 16;
+    tile[y][x] = a[RANK];
+    if (x < 4 && y < 4) corners[y][x].y = x;
+    __syncthreads();
+    int far = step == 2 ? 1 << 30 : step == 3 ? -1 : 0;
+    if (RANK < n) c[RANK] = tile[x][y] + tile[y + (x == 3) * far][x + off] + corners[y % 4][(unsigned)x / 4].y + ((float3*)b)[RANK / 3].z;
+}
 KERNEL(endless, int) {
     int i = RANK;
     for (int k = i % 3, last = -1; k != n; last = k, k = min(k + 1, 20000 + step) % (20001 + off)) c[i] += last;
@@ -258,9 +275,9 @@ std::vector<Kernel> all_kernels() {
                                    {"triples", with_fields("float3", 12, {{0, single}, {4, single}, {8, single}})},
                                    {"padded", with_fields("Padded", 8, {{0, small}, {2, byte}, {4, whole}})}};
     for (const char* name :
-         {"add",     "matrix",     "shifted",  "backwards", "in_place", "again",  "stencil",   "halves",
-          "crooked", "either",     "late",     "in_block",  "sums",     "tiles",  "leaves",    "statics",
-          "scan",    "float_sums", "rewrites", "shuffles",  "maths",    "stacks", "float_bins"})
+         {"add",      "matrix",   "shifted",  "backwards", "in_place",    "again",  "stencil",   "halves", "crooked",
+          "either",   "late",     "in_block", "sums",      "tiles",       "leaves", "statics",   "scan",   "float_sums",
+          "rewrites", "shuffles", "maths",    "stacks",    "five_points", "turned", "float_bins"})
         kernels.push_back({name, single});
     for (const char* name : {"gather", "bins", "fenced", "lanes", "calls", "winding", "talks", "stuck",
                              "quiet_at_first", "shared_bins", "after_atomics", "mixed_atomics", "tickets", "own_bins"})

@@ -122,7 +122,7 @@ void find_carried_registers(Routine& routine) {
     const Liveness liveness(routine);
     const std::vector<bool> passed = passed_registers(routine);
     for (Op& branch : routine.ops) {
-        if (!branch.backward) continue;
+        if (branch.flow != Flow::Branch || !branch.backward) continue;
         std::set<u32> live;
         for (const Ref ref : liveness.live_at(branch.target)) live.insert(ref.word);
         branch.offset = static_cast<i64>(routine.carried.size());

@@ -27,7 +27,8 @@ void for_each_source(Operation& op, const Each& each) {
     for (auto& ref : op.from) visit(ref);
     if (!op.scaled.index) visit(op.address);
     visit(op.scaled.base);
-    visit(op.scaled.index);
+    visit(op.scaled.index.row);
+    visit(op.scaled.outer.row);
 }
 
 /// Calls `each(ref)` for every register that the op writes.

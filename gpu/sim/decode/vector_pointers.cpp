@@ -27,8 +27,11 @@ constexpr auto vector_types = std::to_array<VectorType>(
 /// `from[0]` is the pointer, `from[1]` the access's address, and `target` the pointer's place in vector_types.
 void watch_alignment(const Op& op, OpContext& context) {
     const VectorType& type = vector_types[op.target];
-    for (const u32 lane : EachLane(context.lanes)) {
-        if (context.get(op.from[0], lane) % type.alignment() == 0) continue;
+    const u32* const halves = context.words(op.from[0]);
+    u32 misaligned = 0;
+    for (std::size_t lane = 0; lane < warp_size; ++lane)
+        misaligned |= lane_bits[lane] & (0U - u32{(halves[2 * lane] & (type.alignment() - 1)) != 0});
+    for (const u32 lane : EachLane(context.lanes & misaligned)) {
         const u64 address = context.get(op.from[1], lane) + op.offset;
         const ArrayRange target = context.executor.arrays().range_at(address);
         if (address - target.origin >= target.bytes) continue;

@@ -11,36 +11,61 @@ namespace gridlens::sim {
 namespace {
 
 /// A double has so many more bits than a float, and they are the lowest.
-constexpr u32 dropped_bits = (1U << 29) - 1;
-/// An estimate may be wrong by this many last places of a double, which is 2 parts in 10^12 or more.
-constexpr u32 estimate_error = 1U << 14;
+constexpr u64 dropped_bits = (1U << 29) - 1;
+/// An estimate may be wrong by this many last places of a double, which is about 2 parts in 10^12.
+constexpr u64 estimate_error = 1U << 14;
+constexpr u64 double_sign = u64{1} << 63;
 
 enum class Estimate : u8 { Rough, AsTheFormula };
 
-[[gnu::always_inline]] inline double unknown_if(bool doubts, double value) {
-    return std::bit_cast<double>(std::bit_cast<u64>(value) | all_if<u64>(doubts));
+// Compilers make vector code of a loop only while all its numbers have one size, and it has no branch. So estimates are
+// made of doubles and their bits, with these in place of comparisons.
+
+[[gnu::always_inline]] constexpr u64 as_bits(double value) { return std::bit_cast<u64>(value); }
+[[gnu::always_inline]] constexpr double as_double(u64 bits) { return std::bit_cast<double>(bits); }
+/// The bits of a magnitude are in the order of the magnitudes, with the NaNs last.
+[[gnu::always_inline]] constexpr u64 size_of(double value) { return as_bits(value) & ~double_sign; }
+/// All ones if `a` is less than `b`. Neither has its top bit.
+[[gnu::always_inline]] constexpr u64 if_below(u64 a, u64 b) { return 0 - ((a - b) >> 63); }
+[[gnu::always_inline]] constexpr u64 if_between(u64 low, u64 a, u64 high) {
+    return if_below(low, a) & if_below(a, high);
 }
+/// A NaN if `doubts` is all ones.
+[[gnu::always_inline]] constexpr double unknown_if(u64 doubts, double value) {
+    return as_double(as_bits(value) | doubts);
+}
+
+constexpr u64 infinite_size = size_of(std::numeric_limits<double>::infinity());
 
 /// For an instruction on floats whose result is a double, rounded. `estimate` gives that double, or a NaN if it cannot.
 /// The formula does the few lanes where the estimate's error, a NaN or a subnormal could matter.
 template <auto estimate, Estimate kind, std::size_t... source>
 [[gnu::always_inline]] inline void run_estimated(const Op& op, OpContext& context) {
     const std::array rows = {context.words(op.from[source])...};
-    Row<u32> results;
+    std::array<Row<double>, sizeof...(source)> operands;
     u32 doubtful = 0;
-    for (u32 lane = 0; lane < warp_size; ++lane) {
-        const double value = estimate(lane_of<float>(rows[source], lane)...);
-        const auto bits = std::bit_cast<u64>(value);
-        const u32 exponent = static_cast<u32>(bits >> 52) & 0x7ff, dropped = static_cast<u32>(bits) & dropped_bits;
-        u32 doubts = all_if<u32>(exponent == 0x7ff) | all_if<u32>(exponent - (1023 - 152) <= 152 - 126);
-        if (kind == Estimate::Rough)
-            doubts |= all_if<u32>(dropped + estimate_error - dropped_bits / 2 <= 2 * estimate_error);
-        doubts |= (all_if<u32>((rows[source][lane] & 0x7fffffff) - 1 < 0x7fffff) | ...);
-        doubtful |= doubts & lane_bits[lane];
-        results[lane] = std::bit_cast<u32>(static_cast<float>(value));
+    for (std::size_t at = 0; at < rows.size(); ++at) {
+        for (u32 lane = 0; lane < warp_size; ++lane) operands[at][lane] = lane_of<float>(rows[at], lane);
+        for (u32 lane = 0; op.ftz && lane < warp_size; ++lane)
+            doubtful |= lane_bits[lane] & all_if<u32>((rows[at][lane] & 0x7fffffff) - 1 < 0x7fffff);
     }
-    for (const u32 lane : EachLane(doubtful & context.lanes))
-        results[lane] = static_cast<u32>(op.formula(op, {rows[source][lane]...}).first);
+    Row<double> values;
+#pragma GCC unroll 4
+    for (u32 lane = 0; lane < warp_size; ++lane) values[lane] = estimate(operands[source][lane]...);
+    Row<u64> doubts;
+    for (u32 lane = 0; lane < warp_size; ++lane) {
+        const u64 size = size_of(values[lane]), halfway = dropped_bits / 2;
+        doubts[lane] = if_below(infinite_size, size) | if_between(size_of(0x1p-152), size, size_of(0x1p-125));
+        if (kind == Estimate::Rough)
+            doubts[lane] |= if_between(halfway - estimate_error, size & dropped_bits, halfway + estimate_error);
+    }
+    for (u32 lane = 0; lane < warp_size; ++lane) doubtful |= lane_bits[lane] & static_cast<u32>(doubts[lane]);
+    Row<float> results;
+    for (u32 lane = 0; lane < warp_size; ++lane) results[lane] = static_cast<float>(values[lane]);
+    for (const u32 lane : EachLane(doubtful & context.lanes)) {
+        const auto bits = static_cast<u32>(op.formula(op, {rows[source][lane]...}).first);
+        std::memcpy(&results[lane], &bits, sizeof bits);
+    }
     context.put<u32>(op.to[0], results.data());
 }
 
@@ -52,46 +77,41 @@ constexpr FastHandler describe_estimated(std::index_sequence<source...> /*source
 template <auto estimate, std::size_t sources, Estimate kind = Estimate::AsTheFormula>
 constexpr FastHandler estimated = describe_estimated<estimate, kind>(std::make_index_sequence<sources>());
 
-[[gnu::always_inline]] inline double power_of_two(float power) {
+[[gnu::always_inline]] inline double power_of_two(double power) {
     // Beyond 200, the result is zero or infinite anyway.
-    constexpr u32 largest = std::bit_cast<u32>(200.0F);
-    const u32 bits = std::bit_cast<u32>(power), size = bits & 0x7fffffff;
-    const double x = std::bit_cast<float>((bits - size) | std::min(size, largest));
+    const u64 size = size_of(power), excess = (size - size_of(200)) & if_below(size_of(200), size);
+    const double x = as_double(as_bits(power) - excess);
     // Adding this rounds to a whole number, which is then in the lowest bits.
     constexpr double shifter = 0x1.8p52;
-    const double shifted = x + shifter, y = (x - (shifted - shifter)) * std::numbers::ln2;
-    double sum = 1.0 / 3628800;
-#pragma GCC unroll 10
-    for (const double factorial : {362880, 40320, 5040, 720, 120, 24, 6, 2, 1, 1}) sum = sum * y + 1 / factorial;
-    return unknown_if(size > 0x7f800000,
-                      std::bit_cast<double>(std::bit_cast<u64>(sum) + (std::bit_cast<u64>(shifted) << 52)));
+    const double shifted = x + shifter, y = (x - (shifted - shifter)) * std::numbers::ln2, square = y * y;
+    const double even =
+        1 + square * (1.0 / 2 +
+                      square * (1.0 / 24 + square * (1.0 / 720 + square * (1.0 / 40320 + square * (1.0 / 3628800)))));
+    const double odd = 1 + square * (1.0 / 6 + square * (1.0 / 120 + square * (1.0 / 5040 + square * (1.0 / 362880))));
+    return unknown_if(if_below(infinite_size, size), as_double(as_bits(even + y * odd) + (as_bits(shifted) << 52)));
 }
 
-[[gnu::always_inline]] inline double binary_logarithm(float number) {
+[[gnu::always_inline]] inline double binary_logarithm(double number) {
     // The fraction lies between the roots of a half and of two.
-    const u32 bits = std::bit_cast<u32>(number);
-    const i32 exponent = static_cast<i32>(bits - 0x3f3504f3) >> 23;
-    const double fraction = std::bit_cast<float>(bits - (static_cast<u32>(exponent) << 23));
-    const double ratio = (fraction - 1) / (fraction + 1), square = ratio * ratio;
-    double sum = 1.0 / 15;
-#pragma GCC unroll 7
-    for (const double odd : {13, 11, 9, 7, 5, 3, 1}) sum = sum * square + 1 / odd;
-    return unknown_if(bits - 1 >= 0x7f7fffff, exponent + sum * ratio * (2 * std::numbers::log2e));
+    const u64 bits = as_bits(number), biased = (bits + as_bits(1) - as_bits(std::numbers::sqrt2 / 2)) >> 52;
+    const double exponent = as_double(as_bits(0x1p52) | biased) - (0x1p52 + 1023);
+    const double fraction = as_double(bits - (biased << 52) + as_bits(1));
+    const double ratio = (fraction - 1) / (fraction + 1), square = ratio * ratio, fourth = square * square;
+    const double sum = 1 + fourth * (1.0 / 5 + fourth * (1.0 / 9 + fourth * (1.0 / 13))) +
+                       square * (1.0 / 3 + fourth * (1.0 / 7 + fourth * (1.0 / 11 + fourth * (1.0 / 15))));
+    const u64 is_odd = (0 - (bits >> 63)) | ~if_between(0, size_of(number), infinite_size);
+    return unknown_if(is_odd, exponent + sum * ratio * (2 * std::numbers::log2e));
 }
 
 /// The result is a float already, or else unknown.
 template <Rounding rounding>
-[[gnu::always_inline]] inline double directed_fused(float a, float b, float c) {
-    const double product = double{a} * b, total = product + c, part = total - product;
+[[gnu::always_inline]] inline double directed_fused(double a, double b, double c) {
+    const double product = a * b, total = product + c, part = total - product;
     const double error = (product - (total - part)) + (c - part);
-    const auto bits = std::bit_cast<u64>(total);
-    const u64 negative = 0 - (bits >> 63);
-    const u64 outwards = rounding == Rounding::Zero ? 0 : rounding == Rounding::Down ? negative : ~negative;
-    const u64 rounded = (bits + (outwards & dropped_bits)) & ~u64{dropped_bits};
-    const bool is_extreme = (static_cast<u32>(bits >> 52) & 0x7ff) - (1023 - 120) > 240;
-    const bool only_seems_exact =
-        ((static_cast<u32>(bits) & dropped_bits) == 0) & (std::bit_cast<u64>(error) << 1 != 0);
-    return unknown_if(is_extreme | only_seems_exact, std::bit_cast<double>(rounded));
+    const u64 bits = as_bits(total), outwards = rounding == Rounding::Down ? 0 - (bits >> 63) : 0;
+    const u64 is_extreme = ~if_between(size_of(0x1p-120), size_of(total), size_of(0x1p120));
+    const u64 only_seems_exact = if_below(bits & dropped_bits, 1) & if_below(0, size_of(error));
+    return unknown_if(is_extreme | only_seems_exact, as_double((bits + (outwards & dropped_bits)) & ~dropped_bits));
 }
 
 /// A NaN loses, and -0 is less than +0.
@@ -131,7 +151,8 @@ void add_estimated(HandlerTable& table) {
     add({"sqrt.approx", "sqrt.rn"}, estimated<[](double a) { return std::sqrt(a); }, 1>);
     add({"rcp.approx", "rcp.rn"}, estimated<[](double a) { return 1 / a; }, 1>);
     add({"div.full", "div.rn"}, estimated<[](double a, double b) { return a / b; }, 2>);
-    add({"div.approx"}, estimated<[](double a, double b) { return unknown_if(std::fabs(b) > 0x1p126, a / b); }, 2>);
+    add({"div.approx"},
+        estimated<[](double a, double b) { return unknown_if(if_below(size_of(0x1p126), size_of(b)), a / b); }, 2>);
     add({"add", "add.rn"}, estimated<[](double a, double b) { return a + b; }, 2>);
     add({"sub", "sub.rn"}, estimated<[](double a, double b) { return a - b; }, 2>);
     add({"mul", "mul.rn"}, estimated<[](double a, double b) { return a * b; }, 2>);

@@ -90,10 +90,10 @@ private:
 
     const Scaled* scaled_in(Ref ref) const {
         const Facts* const facts = find_register(facts_, ref);
-        const bool holds = facts != nullptr && facts->scaled.index &&
-                           is_unchanged(facts->scaled.base, facts->scaled_time) &&
-                           is_unchanged(facts->scaled.index, facts->scaled_time);
-        return holds ? &facts->scaled : nullptr;
+        if (facts == nullptr || !facts->scaled.index) return nullptr;
+        const Scaled& scaled = facts->scaled;
+        const auto holds = [&](Ref part) { return is_unchanged(part, facts->scaled_time); };
+        return holds(scaled.base) && holds(scaled.index.row) && holds(scaled.outer.row) ? &scaled : nullptr;
     }
 
     /// A later basic block knows of the copies that hold on every way to it.
@@ -131,7 +131,7 @@ private:
 
     /// Leaves an op whose operands are the same all through a launch to the prologue.
     void hoist(Op& op) {
-        bool constant = op.to[0] && !op.to[1];
+        bool constant = !op.to[1] && !op.to[2] && !op.to[3];
         for_each_source(op, [&](Ref ref) { constant &= same_for_launch(code_, ref); });
         if (!constant || is_plain_copy(op)) return;
         const Ref result = add_constant_row(code_, op.to[0].width);
@@ -146,31 +146,40 @@ private:
         const auto& operands = op.source->operands;
         const bool has_number = operands.size() == 3 && operands[2].kind == ptx::Operand::Kind::Integer;
         const u64 number = has_number ? static_cast<u64>(operands[2].value) : 0;
-        const bool is_power = number < u64{1} << 31 && std::has_single_bit(number);
-        const auto shift = static_cast<u8>(name == "shl.b64" ? number : std::countr_zero(number));
+        const u64 factor = name != "shl.b64" ? number : has_number && number < 32 ? u64{1} << number : 0;
+        const auto times_factor = [factor](ScaledIndex index) -> std::optional<Scaled> {
+            if (factor == 0 || factor >= u64{1} << 31 || factor * index.stride >= u64{1} << 31) return std::nullopt;
+            index.stride *= static_cast<u32>(factor);
+            return Scaled{{}, index};
+        };
         if (op.from[0].width == Width::Narrow) {
-            if (name == "cvt.s64.s32" || name == "cvt.u64.u32") return Scaled{{}, op.from[0], 0, name == "cvt.s64.s32"};
-            if (is_power && (name == "mul.wide.s32" || name == "mul.wide.u32"))
-                return Scaled{{}, op.from[0], shift, name == "mul.wide.s32"};
+            const ScaledIndex index = {op.from[0], 1, name.ends_with("s32")};
+            if (name == "cvt.s64.s32" || name == "cvt.u64.u32") return Scaled{{}, index};
+            if (name == "mul.wide.s32" || name == "mul.wide.u32") return times_factor(index);
         }
         for (const int side : {1, 0}) {
             const Scaled* const part = scaled_in(op.from[side]);
             if (part == nullptr || part->base) continue;
             if ((name == "add.s64" || name == "add.u64") && op.from[1 - side].width == Width::Wide)
-                return Scaled{op.from[1 - side], part->index, part->shift, part->is_signed};
-            const bool scales = name == "shl.b64" ? has_number && number < 32 : name == "mul.lo.s64" && is_power;
-            if (scales && part->shift < 32)
-                return Scaled{{}, part->index, static_cast<u8>(part->shift + shift), part->is_signed};
+                return Scaled{op.from[1 - side], part->index};
+            if (name == "shl.b64" || name == "mul.lo.s64") return times_factor(part->index);
         }
         return std::nullopt;
+    }
+
+    /// Takes the base apart too, if that is a row of an array whose place is fixed.
+    Scaled with_outer_index(const Scaled& scaled) const {
+        const Scaled* const row = scaled_in(scaled.base);
+        const bool is_fixed = row != nullptr && row->base.bank == Bank::Constants && !row->outer;
+        return is_fixed ? Scaled{row->base, scaled.index, row->index} : scaled;
     }
 
     /// What is known of the result of an op that only calculates.
     Facts facts_after(Op& op) const {
         Facts facts;
         if (const std::optional<Scaled> scaled = as_scaled(op)) {
-            facts = {.scaled = *scaled, .scaled_time = now_};
-            if (!scaled->base) return facts;
+            facts = {.scaled = with_outer_index(*scaled), .scaled_time = now_};
+            if (!scaled->base || !scaled->is_simple()) return facts;
             op.run = scaled_add_handler(mode_);
             op.from = {};
             op.scaled = *scaled;
@@ -191,7 +200,7 @@ private:
         ++now_;
         look_through_copies(op);
         const Scaled* const address = accesses_row(code_, op) ? scaled_in(op.address) : nullptr;
-        if (address != nullptr && address->base) op.scaled = *address;
+        if (address != nullptr && can_access(*address, op.type)) op.scaled = *address;
         const bool calculates = only_calculates(op) && !op.guard && op.to[0];
         if (calculates) look_through_slot(op);
         if (calculates) hoist(op);

@@ -20,14 +20,14 @@ constexpr u64 most_places = u64{1} << 31;
 /// The words of the constant row that says where an access's fixed pointer leads.
 enum TargetWord : u8 { TargetArray, TargetPlace, TargetPlaces };
 
-/// Works out an op's `scaled`.
+/// Works out an op's simple `scaled`.
 class ScaledRow {
 public:
     [[gnu::always_inline]] ScaledRow(const Scaled& scaled, const OpContext& context)
         : base_(context.words(scaled.base)),
-          index_(context.words(scaled.index)),
-          kept_bits_(scaled.is_signed ? ~u64{0} : 0xffffffff),
-          shift_(scaled.shift) {}
+          index_(context.words(scaled.index.row)),
+          kept_bits_(scaled.index.is_signed ? ~u64{0} : 0xffffffff),
+          shift_(std::countr_zero(scaled.index.stride)) {}
 
     [[gnu::always_inline]] u64 operator[](u32 lane) const {
         return lane_of<u64>(base_, lane) + ((static_cast<u64>(i64{lane_of<i32>(index_, lane)}) & kept_bits_) << shift_);
@@ -38,14 +38,22 @@ private:
     u64 kept_bits_, shift_;
 };
 
-[[gnu::always_inline]] inline void put_scaled(const Op& op, OpContext& context, Ref to) {
-    put_each<u64>(context, to, [addresses = ScaledRow(op.scaled, context)](u32 lane) { return addresses[lane]; });
+[[gnu::always_inline]] inline void add_scaled(const Op& op, OpContext& context) {
+    put_each<u64>(context, op.to[0], [addresses = ScaledRow(op.scaled, context)](u32 lane) { return addresses[lane]; });
 }
 
-[[gnu::always_inline]] inline void add_scaled(const Op& op, OpContext& context) { put_scaled(op, context, op.to[0]); }
+/// One lane's value of any `scaled`.
+u64 scaled_value(const Scaled& scaled, const OpContext& context, u32 lane) {
+    const auto part = [&](const ScaledIndex& index) {
+        return extended({index.is_signed ? Type::Kind::Signed : Type::Kind::Unsigned}, context.get(index.row, lane)) *
+               index.stride;
+    };
+    return context.get(scaled.base, lane) + part(scaled.index) + part(scaled.outer);
+}
 
 [[gnu::noinline]] void access_plainly(const Op& op, OpContext& context, Handler plain) {
-    if (op.scaled.base != op.address) put_scaled(op, context, op.address);
+    for (const u32 lane : EachLane(op.scaled.base != op.address ? context.lanes : 0))
+        context.set(op.address, lane, scaled_value(op.scaled, context, lane));
     plain(op, context);
 }
 
@@ -108,7 +116,7 @@ template <bool all_run>
 GRIDLENS_VECTOR_CLONES u32 find_places(const Op& op, const OpContext& context, u32* __restrict places, u32& array) {
     const ScaledRow addresses(op.scaled, context);
     const u64 address = addresses[first_lane(context.lanes)] + op.offset;
-    if (window_of(address) == local_window) return 0;
+    if (window_of(address) == local_window || !op.scaled.is_simple()) return 0;
     const ArrayRange target = context.executor.arrays().range_at(address);
     const u64 bias = op.offset - target.origin;
     const u32 shift = std::countr_zero(op.type.bytes), spare_bits = op.type.bytes - 1U;
@@ -121,6 +129,21 @@ GRIDLENS_VECTOR_CLONES u32 find_places(const Op& op, const OpContext& context, u
     }
     array = target.array;
     return static_cast<u32>(target.bytes >> shift);
+}
+
+/// For a fixed pointer and any indices: how many places further on each lane is, or ~0 if that may be out of reach.
+GRIDLENS_VECTOR_CLONES void combine_indices(const Op& op, const OpContext& context, u32* __restrict steps) {
+    const ScaledIndex &inner = op.scaled.index, &outer = op.scaled.outer ? op.scaled.outer : inner;
+    const u32 *const inner_row = context.words(inner.row), *const outer_row = context.words(outer.row);
+    const int shift = std::countr_zero(op.type.bytes);
+    const u32 inner_step = inner.stride >> shift, outer_step = op.scaled.outer ? outer.stride >> shift : 0;
+    // Without these bits, each product is below 2^31.
+    const u32 inner_excess = ~0U << (31 - std::bit_width(inner_step)),
+              outer_excess = ~0U << (31 - std::bit_width(outer_step));
+    for (u32 lane = 0; lane < warp_size; ++lane) {
+        const u32 excess = (inner_row[lane] & inner_excess) | (outer_row[lane] & outer_excess);
+        steps[lane] = (inner_row[lane] * inner_step + outer_row[lane] * outer_step) | all_if<u32>(excess != 0);
+    }
 }
 
 /// Fills in all of `row` but its data. False if the access is not of the usual kind.
@@ -137,7 +160,11 @@ GRIDLENS_VECTOR_CLONES u32 find_places(const Op& op, const OpContext& context, u
     if (count != 0) {
         row.array = target[TargetArray];
         first = target[TargetPlace];
-        indices = context.words(op.scaled.index);
+        if (op.scaled.outer || op.scaled.index.stride != row.bytes) {
+            combine_indices(op, context, places.data());
+        } else {
+            indices = context.words(op.scaled.index.row);
+        }
     } else if (count = find_places(op, context, places.data(), row.array); count == 0) {
         return false;
     }
@@ -330,8 +357,14 @@ template <class T>
     announce(context, row);
     if (changed) context.warp.spin.repeats = 0;
     if (!changed)
-        context.warp.spin.note_poll(arrays.in_window(ScaledRow(op.scaled, context)[first_lane(row.lanes)] + op.offset));
+        context.warp.spin.note_poll(
+            arrays.in_window(scaled_value(op.scaled, context, first_lane(row.lanes)) + op.offset));
     if (op.to[0]) context.put<T>(op.to[0], before.data());
+}
+
+bool steps_from_fixed_pointer(const Scaled& scaled, Type type) {
+    return scaled.base.bank == Bank::Constants && scaled.index.stride % type.bytes == 0 &&
+           (!scaled.outer || scaled.outer.stride % type.bytes == 0);
 }
 
 template <class T>
@@ -345,6 +378,10 @@ Versions row_handlers(const Op& op) {
 }  // namespace
 
 Handler scaled_add_handler(DecodeMode mode) { return versions_of<add_scaled>.at(mode); }
+
+bool can_access(const Scaled& scaled, Type type) {
+    return scaled.base && (scaled.is_simple() || steps_from_fixed_pointer(scaled, type));
+}
 
 bool accesses_row(const DecodedKernel& code, const Op& op) {
     const auto fits = [&op](Ref ref) { return !ref || ref.width == width_of(op.type); };
@@ -363,9 +400,9 @@ void RowAccesses::prepare(Op& op, Ref spare) {
     if (op.scaled.index) {
         op.address = spare;
     } else {
-        op.scaled = {op.address, zeros_, shift};
+        op.scaled = {op.address, {zeros_, op.type.bytes}};
     }
-    if (op.scaled.base.bank == Bank::Constants && op.scaled.shift == shift) {
+    if (steps_from_fixed_pointer(op.scaled, op.type)) {
         const auto [target, fresh] = targets_.try_emplace({op.scaled.base.word, op.offset, shift});
         if (fresh) {
             target->second = add_constant_row(code_, Width::Narrow);

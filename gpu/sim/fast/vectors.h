@@ -72,7 +72,9 @@ Handler version_of(Handler handler, DecodeMode mode);
 /// A faster handler for an op that has run_copy().
 Handler copy_handler(const Op& op, DecodeMode mode);
 
-/// The handler that writes `base + (index << shift)` to `to[0]`.
+/// Whether an access to numbers of this type can take the sum in place of its address.
+bool can_access(const Scaled& scaled, Type type);
+/// The handler that writes a simple `scaled` to `to[0]`.
 Handler scaled_add_handler(DecodeMode mode);
 /// Whether the op is a plain load, a plain store or an atomic, of one number.
 bool accesses_row(const DecodedKernel& code, const Op& op);

@@ -24,11 +24,11 @@ enum Shuffle : u8 { Up, Down, Butterfly, Index };
     const auto own = static_cast<i32>(lane), by = static_cast<i32>(distance & 31),
                segment = static_cast<i32>(packed >> 8 & 31);
     const i32 limit = (own & segment) | (static_cast<i32>(packed & 31) & ~segment);
-    const i32 source = kind == Up          ? own - by
-                       : kind == Down      ? own + by
-                       : kind == Butterfly ? own ^ by
-                                           : (own & segment) | (by & ~segment);
-    return source | (kind == Up ? source - limit : limit - source) >> 31;
+    // Vector code has no branches.
+    const auto when = [kind](Shuffle wanted, i32 value) { return value & -i32{kind == wanted}; };
+    const i32 source = when(Up, own - by) | when(Down, own + by) | when(Butterfly, own ^ by) |
+                       when(Index, (own & segment) | (by & ~segment));
+    return source | (limit - source + when(Up, 2 * (source - limit))) >> 31;
 }
 
 void shuffle(const Op& op, OpContext& context) {
@@ -115,26 +115,15 @@ bool vote_at_once(const Op& op, OpContext& context) {
     return true;
 }
 
-template <Shuffle kind>
-[[gnu::always_inline]] inline void find_lanes_to_read(const Op& op, const OpContext& context, Row<u32>& sources) {
-    const u32 *const distances = context.words(op.from[1]), *const packed = context.words(op.from[2]);
-    for (u32 lane = 0; lane < warp_size; ++lane) {
-        const i32 found = lane_to_read(kind, lane, distances[lane], packed[lane]);
-        sources[lane] = found >= 0 ? static_cast<u32>(found) : lane;
-    }
-}
-
 GRIDLENS_VECTOR_CLONES bool shuffle_at_once(const Op& op, OpContext& context) {
     if (!are_the_members(op, context)) return false;
+    const u32 *const distances = context.words(op.from[1]), *const packed = context.words(op.from[2]);
+    const u8 kind = op.variant;
     Row<u32> sources, values;
-    if (op.variant == Up)
-        find_lanes_to_read<Up>(op, context, sources);
-    else if (op.variant == Down)
-        find_lanes_to_read<Down>(op, context, sources);
-    else if (op.variant == Butterfly)
-        find_lanes_to_read<Butterfly>(op, context, sources);
-    else
-        find_lanes_to_read<Index>(op, context, sources);
+    for (u32 lane = 0; lane < warp_size; ++lane) {
+        const i32 found = lane_to_read(kind, lane, distances[lane], packed[lane]);
+        sources[lane] = (found & ~(found >> 31)) | (lane & found >> 31);
+    }
     const u32* const brought = context.words(op.from[0]);
 #pragma GCC unroll 32
     for (u32 lane = 0; lane < warp_size; ++lane) values[lane] = brought[sources[lane]];
