@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "app/guess/follow_host.h"
 #include "app/guess/launch.h"
+#include "app/guess/multiples.h"
 #include "app/guess/names.h"
 #include "app/guess/signature.h"
 #include "app/guess/sizes.h"
@@ -33,7 +35,8 @@ struct SampleRuns {
     }
 };
 
-SampleRuns sample_runs_for(const TrialRunner& runner, const Guess& guess) {
+SampleRuns sample_runs_for(const TrialRunner& runner, Guess guess) {
+    guess.iterations = 1 << 21;  // a run that is cut short measures too little
     SampleRuns runs;
     for (int variant = 0; std::cmp_less(variant, exact_samples); ++variant) {
         Guess sample = exactly_covered(runner.kernel, guess, variant);
@@ -247,7 +250,10 @@ std::vector<scene::SliderDraft> sliders_for(const KernelFacts& kernel, const Gue
     const i64 side = sizes > 2 || kernel.dimensions() > 2 ? 256 : sizes > 1 || kernel.dimensions() > 1 ? 1024 : 65536;
     for (const std::string& name : kernel.integers) {
         if (guess.ties.contains(name)) continue;
-        add(name, small_value_for(name) == 1 ? 0 : 1, guess.sizes_block(name) ? 1024 : guess.is_size(name) ? side : 64);
+        add(name, small_value_for(name) == 1 ? 0 : 1,
+            guess.sizes_block(name) ? kernel.most_threads
+            : guess.is_size(name)   ? side
+                                    : 64);
     }
     for (int axis = 0; axis < kernel.dimensions(); ++axis) {
         const AxisGuess& along = guess.axes[axis];
@@ -255,7 +261,7 @@ std::vector<scene::SliderDraft> sliders_for(const KernelFacts& kernel, const Gue
         if (along.block != block_slider(axis)) continue;
         const bool divided = along.cover.find('/') != std::string::npos;
         add(along.block, divided ? guess.value(along.block) / guess.value(along.cover) : 1,
-            kernel.shared.empty() ? (axis == 2 ? 64 : 1024) : 1);
+            kernel.shared.empty() ? std::min(axis == 2 ? 64U : most_block_threads, kernel.most_threads) : 1);
     }
     return sliders;
 }
@@ -283,19 +289,25 @@ scene::Draft guess_setup(const TrialRunner& runner, std::vector<std::string>& re
     const KernelFacts& kernel = runner.kernel;
     Guess guess = guess_launch(runner);
     const SampleRuns runs = sample_runs_for(runner, guess);
-    if (!kernel.uses(0) && kernel.dimensions() == 1) {
+    if (!kernel.uses(0) && kernel.dimensions() == 1 && guess.axes[0].total.empty()) {
         // Nothing in it says how many threads it is meant for.
         guess.axes[0] = {.block = block_slider(0), .free = true};
-        guess.values[grid_slider(0)] = kernel.hint.grid.value_or(Dim3{}).x;
-        guess.values[block_slider(0)] = kernel.hint.block.value_or(Dim3{}).x;
+        guess.values[grid_slider(0)] = std::min(constant_size(kernel.host.grid).value_or(Dim3{}).x, 1024U);
+        guess.values[block_slider(0)] =
+            std::min(constant_size(kernel.host.block).value_or(Dim3{}).x, kernel.most_threads);
     }
 
-    if (kernel.dynamic_element != 0) guess.shared = shared_for(runner, runs);
+    if (kernel.dynamic_element != 0)
+        guess.shared = hosts_shared(kernel, guess) ? kernel.host.shared : shared_for(runner, runs);
     scene::Draft draft = {.launches = {launch_of(kernel, guess)}};
     for (std::size_t i = 0; i < kernel.pointers.size(); ++i)
         draft.buffers.push_back(buffer_for(runner, runs, i, draft.launches[0].arguments, remarks));
     start_at_overrun(runner, guess, draft.buffers);
+    start_at_remainder(runner, guess);
+    make_legal(runner, guess);
     draft.sliders = sliders_for(kernel, guess);
+    remark_on_host(kernel, guess, remarks);
+    remark_on_multiples(kernel, guess, remarks);
     remark_on_sizes(kernel, guess, remarks);
     return draft;
 }

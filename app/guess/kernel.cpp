@@ -5,9 +5,12 @@
 
 #include <algorithm>
 #include <charconv>
+#include <numeric>
+#include <ranges>
 
 #include "app/guess/names.h"
 #include "gpu/base/text.h"
+#include "gpu/record/job.h"
 
 namespace gridlens::guess {
 namespace {
@@ -121,23 +124,98 @@ void read_constants(KernelFacts& kernel, source::Tokens text, const scene::Value
         if (scales_block) found.insert(literal(name));
         kernel.largest_number = std::max(kernel.largest_number, literal(name));
     }
-    for (const std::string& argument : split(kernel.name.substr(kernel.name.find('<') + 1), ','))
-        found.insert(literal(trimmed(argument)));
+    for (const std::string& argument : template_arguments_of(kernel.name)) found.insert(literal(argument));
     std::ranges::copy_if(found, std::back_inserter(kernel.constants), [](i64 value) { return value > 1; });
     if (!kernel.constants.empty()) kernel.largest_number = std::max(kernel.largest_number, kernel.constants[0]);
 }
 
+/// The constants of one instance of a template: its arguments, and what follows from them.
+scene::Values instance_constants(const std::string& instance, const Definition& definition, scene::Values constants) {
+    const std::vector<std::string> arguments = template_arguments_of(instance);
+    const std::vector<source::Tokens> parameters = source::split_outside(definition.template_parameters, ",");
+    for (std::size_t i = 0; i < std::min(arguments.size(), parameters.size()); ++i) {
+        if (const auto value = whole_number(arguments[i])) constants[template_parameter_name(parameters[i])] = *value;
+    }
+    return constants_in(source::text_of(definition.tokens), std::move(constants));
+}
+
+void read_divisors(KernelFacts& kernel, source::Tokens text, const scene::Values& constants) {
+    const auto is_integer = [&](std::string_view name) { return std::ranges::count(kernel.integers, name) > 0; };
+    kernel.multiples = kernel.host.multiples;
+    for (const source::Tokens condition : assertions_in(text)) {
+        for (const auto& [dividend, divisor] : divisibilities_in(condition)) {
+            const i64 step = constant_value(divisor, constants).value_or(0);
+            if (dividend.size() != 1 || !is_integer(dividend[0].text) || step < 2 || step > largest_multiple) continue;
+            i64& multiple = kernel.multiples.try_emplace(std::string(dividend[0].text), 1).first->second;
+            multiple = std::lcm(multiple, step);
+        }
+    }
+    for (std::size_t at = 0; at + 1 < text.size(); ++at) {
+        const std::string name(text[at].text);
+        if (text[at + 1].text == "%" && is_integer(name) && !kernel.multiples.contains(name))
+            kernel.remainders.insert(name);
+    }
+}
+
+/// `tokens` are the whole file's, since such a cast is often in a macro or in a device function.
+void read_vector_width(KernelFacts& kernel, source::Tokens tokens) {
+    i64 bytes = 0;
+    for (std::size_t at = 0; at + 2 < tokens.size(); ++at) {
+        if (tokens[at + 1].text != "*" || !source::is_one_of(tokens[at + 2].text, {")", ">"})) continue;
+        const std::string_view type = tokens[at].text;
+        const i64 size = source::is_one_of(type, {"float4", "int4", "uint4", "double2"}) ? 16
+                         : source::is_one_of(type, {"float2", "int2", "uint2"})          ? 8
+                         : source::is_one_of(type, {"half2", "__half2", "uchar4"})       ? 4
+                                                                                         : 0;
+        bytes = std::max(bytes, size);
+    }
+    for (const PointerParameter& pointer : kernel.pointers) {
+        if (pointer.type.bytes > 0) kernel.vector_width = std::max(kernel.vector_width, bytes / pointer.type.bytes);
+    }
+}
+
+/// Asks the one rule for refused launches how far the block and the shared memory may go.
+void read_limits(KernelFacts& kernel, const ptx::Program& program, const std::string& entry) {
+    const auto refusal = [&](u32 threads, u64 bytes) {
+        return refusal_of({entry, {.block = {threads}, .shared_bytes = bytes}}, program);
+    };
+    if (const auto always = refusal(1, 0)) {
+        kernel.obstacle = "a GPU refuses any launch of it. " + always->reason;
+        return;
+    }
+    const auto last_allowed = [](u32 most, const auto& allowed) {
+        const auto values = std::views::iota(1U, most + 1);
+        return static_cast<u32>(std::ranges::partition_point(values, allowed) - values.begin());
+    };
+    kernel.most_threads = last_allowed(most_block_threads, [&](u32 threads) { return !refusal(threads, 0); });
+    if (kernel.dynamic_element != 0)
+        kernel.most_dynamic_bytes = last_allowed(1U << 20, [&](u32 bytes) { return !refusal(1, bytes); });
+}
+
+/// An integer that the host works out from the others is passed as that formula, and gets no slider.
+void read_host_launch(KernelFacts& kernel, const std::string& instance, std::string_view code) {
+    std::vector<std::string> integers = kernel.arguments;
+    for (std::string& name : integers) {
+        if (std::ranges::count(kernel.integers, name) == 0) name.clear();
+    }
+    kernel.host = host_launch_of(instance, integers, code);
+    for (const auto& [name, formula] : kernel.host.derived) {
+        std::ranges::replace(kernel.arguments, name, formula);
+        std::erase(kernel.integers, name);
+        std::erase_if(kernel.unused, [&](const std::string& other) { return source::has_name(formula, other); });
+    }
+}
+
 }  // namespace
 
-std::string bare_name(std::string_view kernel) {
-    kernel = kernel.substr(0, kernel.find('<'));
-    return std::string(trimmed(kernel.substr(kernel.rfind(':') + 1)));
+bool KernelFacts::reads_its_size() const {
+    return std::ranges::all_of(std::array{0, 1, 2}, [&](int axis) { return !thread[axis] || block_size[axis]; });
 }
 
 std::vector<KernelFacts> kernels_of(const ptx::Program& program, std::string_view code) {
     const std::vector<source::Token> tokens = source::code_tokens(code);
     const std::vector<Definition> definitions = definitions_in(tokens);
-    const scene::Values constants = constants_in(code, false), variables = constants_in(code, true);
+    const scene::Values constants = constants_in(code);
     std::multimap<u32, KernelFacts> by_line;
     for (const ptx::Function& function : program.module.functions) {
         const auto found = program.debug.functions.find(function.name);
@@ -146,15 +224,19 @@ std::vector<KernelFacts> kernels_of(const ptx::Program& program, std::string_vie
         const auto same_name = [&](const auto& other) { return other.second.name == source.name; };
         const bool overloaded = std::ranges::count_if(program.debug.functions, same_name) > 1;
         KernelFacts kernel = {.name = overloaded ? function.name : source.name};
-        source::Tokens text;
+        Definition own;
         for (const Definition& definition : definitions) {
-            if (definition.name == bare_name(source.name) && (text.empty() || definition.tokens[0].line <= source.line))
-                text = definition.tokens;
+            const bool nearer = own.tokens.empty() || definition.tokens[0].line <= source.line;
+            if (definition.name == bare_name(source.name) && nearer) own = definition;
         }
+        const source::Tokens text = own.tokens;
         read_parameters(kernel, std::span(source.variables).first(function.parameters.size()), text);
         read_instructions(kernel, program, function);
         read_constants(kernel, text, constants);
-        kernel.hint = hint_for(bare_name(source.name), tokens, variables);
+        read_vector_width(kernel, source::all_tokens(code));
+        read_limits(kernel, program, function.name);
+        read_host_launch(kernel, source.name, code);
+        read_divisors(kernel, text, instance_constants(source.name, own, constants));
         by_line.emplace(source.line, std::move(kernel));
     }
     std::vector<KernelFacts> kernels;

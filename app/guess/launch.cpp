@@ -6,105 +6,17 @@
 #include <bit>
 #include <functional>
 
+#include "app/guess/blocks.h"
+#include "app/guess/follow_host.h"
+#include "app/guess/multiples.h"
 #include "app/guess/names.h"
 #include "app/guess/signature.h"
 #include "app/guess/sizes.h"
+#include "app/guess/tiles.h"
+#include "gpu/base/error.h"
 
 namespace gridlens::guess {
 namespace {
-
-/// `sizes` along the axes whose threadIdx the kernel reads.
-Dim3 on_used_axes(const KernelFacts& kernel, std::array<i64, 3> sizes) {
-    Dim3 block;
-    for (int axis = 0, next = 0; axis < 3; ++axis) {
-        if (kernel.thread[axis]) block[axis] = static_cast<u32>(std::clamp<i64>(sizes.at(next++), 1, 2048));
-    }
-    return block;
-}
-
-Dim3 usual_block(const KernelFacts& kernel) {
-    const auto axes = std::ranges::count(kernel.thread, true);
-    if (axes == 1) return on_used_axes(kernel, {kernel.cooperates() ? 64 : kernel.dimensions() > 1 ? 8 : 32});
-    if (kernel.warp_wide) return on_used_axes(kernel, {32, 2, 1});
-    if (kernel.cooperates()) return on_used_axes(kernel, {axes == 2 ? 8 : 4, axes == 2 ? 8 : 4, 4});
-    return on_used_axes(kernel, {axes == 2 ? 8 : 4, 4, 2});
-}
-
-/// Whether the kernel reads blockDim along each axis on which it reads threadIdx.
-bool reads_its_size(const KernelFacts& kernel) {
-    for (int axis = 0; axis < 3; ++axis) {
-        if (kernel.thread[axis] && !kernel.block_size[axis]) return false;
-    }
-    return true;
-}
-
-std::vector<Dim3> candidate_blocks(const KernelFacts& kernel) {
-    std::vector<Dim3> blocks;
-    const auto add = [&](Dim3 block) {
-        if (block.count() <= 1024 && std::ranges::count(blocks, block) == 0) blocks.push_back(block);
-    };
-    if (const auto& hint = kernel.hint.block; hint && hint->count() > 1) {
-        bool same_axes = true;
-        for (int axis = 0; axis < 3; ++axis) same_axes &= kernel.thread[axis] == ((*hint)[axis] > 1);
-        if (same_axes) add(*hint);
-    }
-    std::vector<i64> sizes;
-    const bool one_block = std::ranges::count(kernel.block, true) == 0;
-    if (!reads_its_size(kernel) || !kernel.shared.empty()) {
-        std::ranges::copy_if(kernel.constants, std::back_inserter(sizes),
-                             [&](i64 size) { return size <= 1024 && size >= (one_block ? 8 : 2); });
-    }
-    // A constant that is an array's extent is likelier than one that counts something else.
-    std::ranges::stable_partition(sizes, [&](i64 size) {
-        return std::ranges::any_of(kernel.shared, [&](const auto& sides) { return std::ranges::count(sides, size); });
-    });
-    for (const std::vector<u64>& extents : kernel.shared) {
-        for (const u64 extent : extents) sizes.push_back(static_cast<i64>(std::bit_floor(extent)));
-        for (const u64 extent : extents) sizes.push_back(static_cast<i64>(extent));
-    }
-    const auto axes = std::ranges::count(kernel.thread, true);
-    for (const i64 size : sizes) {
-        if (size >= (axes == 1 && reads_its_size(kernel) ? 32 : 2)) add(on_used_axes(kernel, {size, size, size}));
-    }
-    for (const i64 x : sizes) {
-        for (const i64 y : sizes) {
-            if (axes > 1) add(on_used_axes(kernel, {x, y, y}));
-        }
-    }
-    blocks.resize(std::min<std::size_t>(blocks.size(), 16));
-    add(usual_block(kernel));
-    if (!kernel.cooperates()) return blocks;
-    for (const i64 size : {32, 16}) add(on_used_axes(kernel, {size, size, size}));
-    if (axes != 1) return blocks;
-    for (const i64 size : sizes) add(on_used_axes(kernel, {std::max<i64>(size / 2, 32)}));  // two elements a thread
-    return blocks;
-}
-
-void set_block(Guess& guess, const KernelFacts& kernel, Dim3 block, bool sliders) {
-    for (int axis = 0; axis < 3; ++axis) {
-        guess.values[block_slider(axis)] = block[axis];
-        guess.axes[axis].block = sliders && kernel.thread[axis] ? block_slider(axis) : std::to_string(block[axis]);
-    }
-}
-
-/// How badly two blocks a side of this size fit the kernel; 0 if they do.
-double misfit(const TrialRunner& runner, Guess guess, Dim3 block) {
-    const KernelFacts& kernel = runner.kernel;
-    set_block(guess, kernel, block, false);
-    const bool many = std::ranges::count(kernel.block, true) > 0;
-    for (int axis = 0; axis < 3; ++axis) guess.values[grid_slider(axis)] = 2;
-    for (const std::string& name : kernel.integers) {
-        if (!small_value_for(name)) guess.values[name] = i64{std::max({block.x, block.y, block.z})} * (many ? 2 : 1);
-    }
-    const Trial trial = runner.run(guess);
-    if (!trial.ran) return 100;
-    double holes = 0;
-    for (const BufferUse& use : trial.buffers) {
-        if (use.end > 0) holes = std::max(holes, 1 - static_cast<double>(use.touched) / static_cast<double>(use.end));
-    }
-    return (trial.overruns() ? 8 : 0) + (trial.has(FindingKind::WriteRace, MemorySpace::Global) ? 2 : 0) +
-           (trial.has(FindingKind::UninitializedRead) ? 4 : 0) + (holes > 0.2 ? 1 : 0);
-}
 
 constexpr u32 probe_blocks = 20;
 
@@ -160,7 +72,8 @@ std::vector<std::string> candidate_covers(const KernelFacts& kernel, const Guess
     for (const AxisGuess& other : guess.axes) covers.insert(covers.end(), {other.block, block + " * " + other.block});
     for (const i64 ratio : ratios) covers.push_back(std::to_string(ratio));
     for (std::string& cover : covers) {
-        if (cover.find('b') == std::string::npos) cover = std::to_string(guess.value(cover));
+        if (std::ranges::none_of(cover, [](unsigned char c) { return std::isalpha(c) != 0; }))
+            cover = std::to_string(guess.value(cover));
     }
     return covers;
 }
@@ -174,23 +87,6 @@ void follow_last_element(const TrialRunner& runner, Guess& guess) {
         guess = tried;
         return;
     }
-}
-
-/// Sets the block that fits the kernel's tiles and shared arrays.
-void choose_block(const TrialRunner& runner, Guess& guess) {
-    const KernelFacts& kernel = runner.kernel;
-    const std::vector<Dim3> blocks = candidate_blocks(kernel);
-    Dim3 best = blocks[0];
-    double least = blocks.size() > 1 ? misfit(runner, guess, best) : 0;
-    for (std::size_t i = 1; i < blocks.size() && least > 0; ++i) {
-        const double cost = misfit(runner, guess, blocks[i]);
-        if (cost < least) std::tie(least, best) = std::pair(cost, blocks[i]);
-    }
-    const bool one_block = std::ranges::count(kernel.block, true) == 0;
-    bool sliders = kernel.shared.empty() && (reads_its_size(kernel) || one_block || kernel.constants.empty());
-    if (!kernel.shared.empty() && reads_its_size(kernel) && best.x == best.count() && best.x > 1)
-        sliders = least == 0 && misfit(runner, guess, {best.x / 2}) == 0;
-    set_block(guess, kernel, best, sliders);
 }
 
 /// Sets the axis's total to the arguments that the kernel's own bounds check holds it to, if there are any.
@@ -310,12 +206,24 @@ bool counts_blocks(const TrialRunner& runner, const Guess& guess) {
                                [&](const BufferUse& use) { return use.end > 0 && !is_plain_product(sides, use.end); });
 }
 
+/// Whether the arguments alone give some buffer's length, but for a few channels.
+bool explains_a_buffer(const TrialRunner& runner, const Guess& guess) {
+    const std::vector<Guess> samples = {exactly_covered(runner.kernel, guess, 0)};
+    std::vector<Factor> sides = sides_of(runner.kernel, samples);
+    std::erase_if(sides, [](const Factor& side) { return !side.stated; });
+    const Trial trial = runner.run(samples[0]);
+    return !trial.has(FindingKind::NoProgress) && std::ranges::any_of(trial.buffers, [&](const BufferUse& use) {
+        const std::optional<Product> product = exact_product(sides, {use.end});
+        return product && product->stated() && product->times <= 4;
+    });
+}
+
 /// What an axis might follow, where no bounds check tells. The first choice leaves it as it is.
 std::vector<AxisGuess> choices_for(const KernelFacts& kernel, const Guess& guess, int axis,
                                    std::span<const std::string> sizes) {
     const AxisGuess& now = guess.axes[axis];
     std::vector<AxisGuess> choices = {now};
-    if (kernel.block[axis] && now.total.empty()) {
+    if (kernel.block[axis] && !now.is_known() && !kernel.host.grid_is_apart.at(axis)) {
         std::vector<std::string> covers = {now.block};
         if (kernel.thread[axis] && (kernel.dimensions() == 1 || !kernel.block_size[axis])) covers.emplace_back("1");
         if (kernel.dimensions() == 1) covers.push_back("2 * " + now.block);
@@ -330,8 +238,8 @@ std::vector<AxisGuess> choices_for(const KernelFacts& kernel, const Guess& guess
                 choices.push_back({now.block, {std::to_string(constant)}, now.block});
         }
     }
-    const bool guarded = std::ranges::count(kernel.integers, now.block) > 0;
-    if (guarded || !kernel.thread[axis] || kernel.block_size[axis] || (kernel.block[axis] && !kernel.shared.empty()))
+    const bool settled = guess.hosts_block || std::ranges::count(kernel.integers, now.block) > 0;
+    if (settled || !kernel.thread[axis] || kernel.block_size[axis] || (kernel.block[axis] && !kernel.shared.empty()))
         return choices;
     for (AxisGuess choice : std::vector(choices)) {
         for (const std::string& size : sizes) {
@@ -373,20 +281,24 @@ void match_unguarded_axes(const TrialRunner& runner, Guess& guess) {
     std::ranges::stable_sort(guesses, std::greater(), [&](const Guess& g) { return plausibility(kernel, g, sizes); });
     guesses.resize(std::min<std::size_t>(guesses.size(), 64));
     std::optional<Irregularity> least;
+    const Guess open = guess;
     for (const Guess& candidate : guesses) {
         const Irregularity irregularity = irregularity_of(runner, candidate);
+        // Tiles make lengths that are products by chance.
+        const bool follows = !std::ranges::equal(candidate.axes, open.axes, {}, &AxisGuess::total, &AxisGuess::total);
+        if (follows && kernel.has_shared() && !explains_a_buffer(runner, candidate)) continue;
         if (!least || irregularity < *least) std::tie(least, guess) = std::pair(irregularity, candidate);
         if (irregularity == Irregularity()) break;
     }
     // A block for each row looks like a block for each few rows, but for the lengths of the buffers.
     Guess single = guess;
     single.axes[0].cover = "1";
-    if (kernel.dimensions() == 1 && counts_blocks(runner, guess) && irregularity_of(runner, single) <= *least &&
-        !counts_blocks(runner, single))
+    if (least && kernel.dimensions() == 1 && counts_blocks(runner, guess) &&
+        irregularity_of(runner, single) <= *least && !counts_blocks(runner, single))
         guess = single;
 }
 
-/// Where a lone block's threads are held to a size, the block has that size.
+/// Where a lone block's threads are held to a size, the block has that size. A block that the host gives limits it.
 void follow_thread_guard(const TrialRunner& runner, Guess& guess, int axis) {
     const auto threads_at = [&](const std::string& name, i64 value) {
         Guess tried = guess;
@@ -395,7 +307,8 @@ void follow_thread_guard(const TrialRunner& runner, Guess& guess, int axis) {
     };
     for (const std::string& name : runner.kernel.integers) {
         if (threads_at(name, 2) != 2 || threads_at(name, 3) != 3) continue;
-        guess.axes[axis].block = name;
+        if (!guess.hosts_block) guess.axes[axis].block = name;
+        if (!guess.sizes_block(name)) guess.most[name] = guess.value(guess.axes[axis].block);
         return;
     }
 }
@@ -442,6 +355,13 @@ void tie_pitches(const TrialRunner& runner, Guess& guess) {
 i64 readable_length(const KernelFacts& kernel, const Guess& guess, const std::string& name, int axis) {
     const AxisGuess& along = guess.axes[axis];
     const i64 cover = guess.value(along.cover);
+    if (guess.whole_tiles && cover > 1) return cover * ((axis == 0 ? 3 : 2) - (cover > 32 ? 1 : 0));
+    if (along.total.size() > 1 && !along.formula.empty() && cover > 1) {
+        Guess tile = guess;
+        for (const std::string& side : along.total) tile.values[side] = cover;
+        // The grid counts the tiles of a matrix.
+        if (tile.value(along.formula) == 1) return name == along.total[0] ? cover + cover * 3 / 4 : cover * 5 / 2;
+    }
     if (along.total.size() > 1) {
         if (along.total[0] == along.total[1]) return along.total.size() == 2 ? 13 : 5;
         const i64 place = std::ranges::find(along.total, name) - along.total.begin();
@@ -454,25 +374,43 @@ i64 readable_length(const KernelFacts& kernel, const Guess& guess, const std::st
     return square ? cover + cover * 3 / 4 : 2 * cover + cover / 2;
 }
 
+i64 readable_value(const KernelFacts& kernel, const Guess& guess, const std::string& name) {
+    const std::optional<int> axis = guess.axis_of(name);
+    const i64 hosts = kernel.host.values.contains(name) ? kernel.host.values.at(name) : INT64_MAX;
+    if (guess.sizes_block(name)) {
+        if (hosts <= 2 * i64{most_block_threads}) return hosts;
+        return !source::has_name(guess.axes[0].block, name) ? 6 : kernel.thread[1] ? 8 : kernel.cooperates() ? 32 : 20;
+    }
+    if (axis) return readable_length(kernel, guess, name, *axis);
+    if (hosts <= 64) return hosts;
+    if (guess.whole_tiles && guess.multiples.contains(name)) return 3 * guess.multiple_of(name);
+    if (!guess.whole_tiles && kernel.thread[0] && (kernel.cooperates() || !kernel.block[0]) && guess.is_size(name)) {
+        // A tile may be as little as 8 deep, and a multiple of that would hide a missing check.
+        const i64 length = inner_width(kernel, guess) * 3 / 2;
+        return kernel.dimensions() > 1 && length % 8 == 0 ? length + 4 : length;
+    }
+    return small_value_for(name).value_or(sounds_like_size(name) ? 12 : 3);
+}
+
 /// Sets starting values at which the launch makes a readable picture.
 void choose_values(const KernelFacts& kernel, Guess& guess) {
-    const Dim3 hinted = kernel.hint.grid.value_or(Dim3{});
+    const std::optional<Dim3> hosts = constant_size(kernel.host.grid);
+    const bool follows_host = hosts && hosts->count() <= 64 && (hosts->count() > 1 || kernel.host.complete);
     for (int axis = 0; axis < 3; ++axis) {
+        const AxisGuess& along = guess.axes[axis];
         const i64 usual = kernel.dimensions() == 1 ? 4 : axis == 0 ? 3 : 2;
-        guess.values[grid_slider(axis)] = hinted.count() > 1 && hinted.count() <= 64 ? hinted[axis] : usual;
+        guess.values[grid_slider(axis)] = follows_host ? (*hosts)[axis] : usual;
+        // A kernel that the host gives one block may rely on that.
+        if (kernel.host.grid[axis] == "1" && guess.hosts_block && along.total.size() == 1 && !kernel.grid_size[axis])
+            guess.most[along.total[0]] = guess.value(along.cover);
     }
-    const i64 width = guess.value(guess.axes[0].block);
-    for (const std::string& name : kernel.integers) {
-        i64& value = guess.values[name];
-        if (guess.sizes_block(name)) {
-            value = guess.axes[0].block != name ? 6 : kernel.thread[1] ? 8 : kernel.cooperates() ? 32 : 20;
-        } else if (const auto axis = guess.axis_of(name)) {
-            value = readable_length(kernel, guess, name, *axis);
-        } else if (kernel.thread[0] && (kernel.cooperates() || !kernel.block[0]) && guess.is_size(name)) {
-            value = width + width / 2;
-        } else {
-            value = small_value_for(name).value_or(sounds_like_size(name) ? 12 : 3);
-        }
+    std::vector<std::string> names = kernel.integers;
+    std::ranges::stable_partition(names, [&](const std::string& name) { return guess.sizes_block(name); });
+    for (const std::string& name : names) {
+        i64 value = readable_value(kernel, guess, name);
+        if (const auto most = guess.most.find(name); most != guess.most.end() && value > most->second)
+            value = most->second - most->second / 8;
+        guess.set(name, value);
     }
 }
 
@@ -493,9 +431,11 @@ void separate_sizes(const KernelFacts& kernel, Guess& guess) {
         const std::optional<int> axis = guess.axis_of(name);
         const i64 cover = axis ? guess.value(guess.axes[*axis].cover) : 1;
         i64& value = guess.values[name];
-        const i64 step = !axis && value % 4 == 0 ? 4 : 1;  // a kernel may read four elements at a time
-        if (!axis && value > 4) value -= step;  // the later of two may be an index, which must stay below the size
-        while (equals_another_size(kernel, guess, name) || (cover > 1 && value % cover == 0)) value += step;
+        // A kernel may read four elements at a time.
+        const i64 step = std::max<i64>(guess.multiple_of(name), !axis && value % 4 == 0 ? 4 : 1);
+        // The later of two may be an index, which must stay below the size.
+        if (!axis && value > std::max<i64>(step, 4)) value -= step;
+        while (equals_another_size(kernel, guess, name) || (step % cover != 0 && value % cover == 0)) value += step;
     }
     lengthen_rows(guess);
 }
@@ -510,7 +450,7 @@ void give_second_thread_work(const TrialRunner& runner, Guess& guess) {
         const auto by_other = [block](const ElementCell& cell) { return cell.touched() && cell.owner() % block != 0; };
         if (std::ranges::any_of(use.cells, by_other)) return;
     }
-    if (guess.values.contains(along.total[0])) guess.values[along.total[0]] = block + 4;
+    if (guess.values.contains(along.total[0])) guess.set(along.total[0], block + 4);
 }
 
 /// A grid-stride loop does all its work at any gridDim, and shows more with too few blocks.
@@ -581,41 +521,65 @@ void respect_fixed_arrays(const TrialRunner& runner, Guess& guess) {
     for (const std::string& name : names) {
         for (const i64 value : {256, 64, 32, 16, 8, 4, 2, 1}) {
             Guess tried = guess;
-            tried.values[name] = value;
-            if (value < guess.values[name] && !equals_another_size(kernel, tried, name) && sound(tried)) return;
+            tried.set(name, value);
+            if (tried.values[name] < guess.values[name] && !equals_another_size(kernel, tried, name) && sound(tried))
+                return;
         }
     }
 }
 
 }  // namespace
 
+void make_legal(const TrialRunner& runner, Guess& guess) {
+    const std::string reason = runner.refusal(guess);
+    if (reason.empty()) return;
+    std::vector<std::vector<std::string>> groups;
+    for (const std::string& name : runner.kernel.integers) groups.push_back({name});
+    groups.push_back(runner.kernel.integers);
+    for (i64 factor = 2; factor <= 1024; factor *= 2) {
+        for (const std::vector<std::string>& names : groups) {
+            for (const bool smaller : {true, false}) {
+                Guess tried = guess;
+                for (const std::string& name : names) {
+                    const i64 value = guess.values.at(name);
+                    tried.set(name, smaller ? std::max<i64>(value / factor, 1) : value * factor);
+                }
+                if (!runner.refusal(tried).empty()) continue;
+                guess = tried;
+                return;
+            }
+        }
+    }
+    throw Unsupported("a GPU refuses its launch at every size that was tried. " + reason);
+}
+
+double least_misfit(const TrialRunner& runner) {
+    Guess guess = first_guess(runner.kernel);
+    const std::optional<double> tiled = follow_tiles(runner, guess);
+    return tiled ? *tiled : choose_block(runner, guess);
+}
+
 Guess guess_launch(const TrialRunner& runner) {
     const KernelFacts& kernel = runner.kernel;
-    Guess guess = {.shared = kernel.dynamic_element == 0 ? "0" : kernel.shared.empty() ? "49152" : "32768"};
-    for (const PointerParameter& pointer : kernel.pointers) {
-        // Counting up makes every value a valid index, but a signed byte would wrap.
-        const bool bytes = !pointer.type.scalars.empty() && pointer.type.scalars[0].bytes == 1;
-        guess.fills.push_back(bytes ? Fill::Random : Fill::Index);
-    }
-    for (const std::string& name : kernel.integers) guess.values[name] = small_value_for(name).value_or(8);
+    Guess guess = first_guess(kernel);
+    follow_host(runner, guess);
+    if (!follow_tiles(runner, guess) && !guess.hosts_block) choose_block(runner, guess);
     for (int axis = 0; axis < 3; ++axis) {
-        guess.axes[axis].free = kernel.block[axis];
-        guess.values[grid_slider(axis)] = 2;
-    }
-    choose_block(runner, guess);
-    for (int axis = 0; axis < 3; ++axis) {
-        if (kernel.thread[axis] && !kernel.block[axis] && !kernel.block_size[axis])
+        if (kernel.thread[axis] && !kernel.block[axis] && (!kernel.block_size[axis] || guess.hosts_block))
             follow_thread_guard(runner, guess, axis);
-        if (!kernel.block[axis]) continue;
+        if (!kernel.block[axis] || guess.axes[axis].is_known()) continue;
         if (!follow_long_product(runner, guess)) follow_guard(runner, guess, axis);
         if (guess.axes[axis].total.empty()) follow_constant_guard(runner, guess, axis);
     }
     match_unguarded_axes(runner, guess);
+    assume_multiples(runner, guess);
     tie_pitches(runner, guess);
-    follow_signature(runner, guess);
+    // Runs at equal sizes are long for large tiles, and can show nothing where each buffer is a whole array already.
+    if (!guess.whole_tiles || irregularity_of(runner, guess) != Irregularity()) follow_signature(runner, guess);
     choose_values(kernel, guess);
     give_second_thread_work(runner, guess);
     separate_sizes(kernel, guess);
+    make_legal(runner, guess);
     free_strided_axes(runner, guess);
     undo_borrowed_covers(runner, guess);
     lengthen_pitches(runner, guess);

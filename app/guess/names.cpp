@@ -14,7 +14,9 @@ bool has_part(std::string_view name, std::initializer_list<std::string_view> par
 std::optional<i64> small_value_for(std::string_view name) {
     if (has_part(name, {"offset", "shift", "start", "begin", "first", "pad", "seed"})) return 1;
     if (has_part(name, {"radius", "stride", "halo", "scale", "factor"}) || lowered(name) == "step") return 2;
-    if (has_part(name, {"mask", "filter", "kernel", "ksize", "window", "channel", "value", "alpha"})) return 3;
+    if (has_part(name, {"mask", "filter", "kernel", "window", "channel", "value", "alpha"}) ||
+        lowered(name).starts_with("ksize"))
+        return 3;
     if (has_part(name, {"iter", "steps", "repeat", "times"})) return 5;
     return std::nullopt;
 }
@@ -40,6 +42,10 @@ bool sounds_like_size(std::string_view name) {
 }
 
 bool sounds_like_pitch(std::string_view name) { return has_part(name, {"pitch", "stride"}) || name.starts_with("ld"); }
+
+bool sounds_like_ceil_div(std::string_view name) {
+    return lowered(name) == "ceil" || (has_part(name, {"div"}) && has_part(name, {"ceil", "up", "cdiv"}));
+}
 
 std::string real_value_for(std::string_view name) {
     if (has_part(name, {"eps", "tol"})) return "0.00001";

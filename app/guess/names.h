@@ -24,6 +24,9 @@ std::optional<int> axis_suggested_by(std::string_view name);
 /// Whether the name reads like the distance between rows: `pitch`, `lda`.
 bool sounds_like_pitch(std::string_view name);
 
+/// Whether the name is that of a function which divides and rounds up: `cdiv`, `CEIL_DIV`, `divUp`.
+bool sounds_like_ceil_div(std::string_view name);
+
 /// A literal for a floating parameter.
 std::string real_value_for(std::string_view name);
 

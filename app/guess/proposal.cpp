@@ -7,6 +7,7 @@
 #include <ranges>
 
 #include "app/guess/buffers.h"
+#include "app/guess/templates.h"
 #include "app/scene/constants.h"
 #include "app/scene/fragment.h"
 #include "app/scene/plan.h"
@@ -262,36 +263,22 @@ Compiled compile_kernels(const scene::Scene& scene, const run::Compiler& compile
     Compiled compiled;
     scene::Scene tried = scene;  // a fragment has the templates instantiated that its launches name
     std::erase_if(tried.launches, [&](const auto& launch) { return scene.fragment || !names_constant(scene, launch); });
-    const auto compile = [&] {
-        compiled.program = compiler.program(tried, scene.deck.current.state.setup.values, control);
-    };
+    const auto compile = [&] { return compiler.program(tried, scene.deck.current.state.setup.values, control); };
     for (const Definition& definition : definitions_in(tokens)) {
         if (definition.template_parameters.empty() || !scene.fragment) continue;
-        auto choices = instances_of(definition, hint_for(definition.name, tokens, constants_in(code, true)), tokens);
+        std::vector<std::string> stated;
         for (const scene::LaunchSpec& launch : scene.launches) {
-            if (bare_name(launch.kernel) == definition.name) choices.insert(choices.begin(), launch.kernel);
+            if (!scene.proposed && bare_name(launch.kernel) == definition.name) stated.push_back(launch.kernel);
         }
-        std::string first_error;
-        const auto compiles = [&](const std::string& instance) {
-            tried.launches.push_back({.kernel = instance});
-            try {
-                compile();
-                return true;
-            } catch (const source::CompileError& error) {
-                tried.launches.pop_back();
-                if (first_error.empty()) first_error = error.what();
-                return false;
-            }
+        scene::LaunchSpec& launch = tried.launches.emplace_back();
+        const auto compile_with = [&](const std::string& instance) {
+            launch.kernel = instance;
+            return compile();
         };
-        if (std::ranges::none_of(choices, compiles)) {
-            throw source::CompileError(fmt::format(
-                "{}\nThe template {} was tried as {}. A line such as {}<TYPE><<<1, 32>>>(); says what it is for.",
-                first_error, definition.name, fmt::join(choices, " and "), definition.name));
-        }
-        compiled.remarks.push_back(
-            fmt::format("The template {} runs as {}.", definition.name, tried.launches.back().kernel));
+        launch.kernel = choose_instance(definition, code, stated, compile_with, control);
+        compiled.remarks.push_back(fmt::format("The template {} runs as {}.", definition.name, launch.kernel));
     }
-    if (!compiled.program) compile();
+    compiled.program = compile();
     compiled.kernels = kernels_of(*compiled.program, code);
     if (compiled.kernels.empty())
         throw BadInput(fmt::format("{} has no kernel: Gridlens looks for a __global__ function", scene.source_name));

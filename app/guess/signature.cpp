@@ -1,6 +1,7 @@
 #include "app/guess/signature.h"
 
 #include <algorithm>
+#include <numeric>
 #include <ranges>
 
 #include "app/guess/names.h"
@@ -32,7 +33,10 @@ NameList possible_sizes(const KernelFacts& kernel, const Guess& guess) {
 i64 side_for(const Guess& guess, std::size_t sizes) {
     i64 cover = 16;
     for (const AxisGuess& axis : guess.axes) cover = std::max(cover, guess.value(axis.cover));
-    return sizes <= 3 ? std::min<i64>(cover, 32) : sizes == 4 ? 16 : 8;
+    i64 step = 1;
+    for (const i64 multiple : guess.multiples | std::views::values) step = std::lcm(step, multiple);
+    const i64 side = sizes <= 3 ? std::min<i64>(cover, 32) : sizes == 4 ? 16 : 8;
+    return (side + step - 1) / step * step;
 }
 
 /// Rows that have a length of their own lie too far apart to overlap. The `second` run differs in every number.
@@ -206,7 +210,8 @@ SuggestedSizes suggested_sizes(const TrialRunner& runner, const Guess& guess, bo
     SuggestedSizes found;
     if (guess.sizes.size() < 2 || guess.sizes.size() > most_sizes) return found;
     const SizeSamples samples = samples_for(runner, guess, one_matrix);
-    if (!std::ranges::all_of(samples.trials, &Trial::ran)) return found;
+    const auto finished = [](const Trial& trial) { return trial.ran && !trial.has(FindingKind::NoProgress); };
+    if (!std::ranges::all_of(samples.trials, finished)) return found;
     for (std::size_t buffer = 0; buffer < runner.kernel.pointers.size(); ++buffer) {
         if (const auto size = suggested_size(samples, buffer)) found[buffer] = *size;
     }
@@ -313,12 +318,13 @@ void start_at_overrun(const TrialRunner& runner, Guess& guess, std::span<const s
     const auto shows_when_exchanged = [&](const std::string& a, const std::string& b, std::size_t buffer) {
         const auto overruns_at = [&](i64 first, i64 second) {
             Guess tried = guess;
-            tried.values[a] = first;
-            tried.values[b] = second;
+            tried.set(a, first);
+            tried.set(b, second);
             return overruns(tried, buffer);
         };
         const i64 first = guess.values.at(a), second = guess.values.at(b);
         if (guess.overrun_shapes.contains(buffer)) return overruns_at(second, first);
+        if (guess.whole_tiles) return false;
         // A kernel may assume that a filter is smaller than its image, or that a width is a multiple of 4.
         return has_side(buffers[buffer], a) && has_side(buffers[buffer], b) && overruns_at(second, first) &&
                !overruns_at(first, first) && !overruns_at(second, second);
@@ -334,7 +340,9 @@ void start_at_overrun(const TrialRunner& runner, Guess& guess, std::span<const s
     for (const auto& [a, b] : pairs | std::views::values) {
         for (const std::size_t buffer : numbers) {
             if (!shows_when_exchanged(a, b, buffer)) continue;
-            std::swap(guess.values.at(a), guess.values.at(b));
+            const i64 first = guess.values.at(a);
+            guess.set(a, guess.values.at(b));
+            guess.set(b, first);
             return lengthen_rows(guess);
         }
     }

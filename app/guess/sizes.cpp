@@ -6,16 +6,23 @@
 #include <cmath>
 
 #include "app/guess/names.h"
+#include "gpu/base/error.h"
 
 namespace gridlens::guess {
 namespace {
 
 constexpr std::size_t most_factors = 12;
+constexpr std::size_t longest_side = 60;  ///< in characters; a longer formula is hardly the side of an array
 
 void add_factor(std::vector<Factor>& factors, Factor factor, std::span<const Guess> samples) {
     if (factor.text == "1" || factors.size() >= most_factors) return;
     if (std::ranges::count(factors, factor.text, &Factor::text) > 0) return;
-    for (const Guess& sample : samples) factor.values.push_back(sample.value(factor.text));
+    try {
+        for (const Guess& sample : samples) factor.values.push_back(sample.value(factor.text));
+    } catch (const BadInput&) {
+        return;  // a formula of the host's divides by zero
+    }
+    if (std::ranges::min(factor.values) < 1) return;
     factors.push_back(std::move(factor));
 }
 
@@ -73,6 +80,11 @@ std::vector<Factor> sides_of(const KernelFacts& kernel, std::span<const Guess> s
         if (guess.ties.contains(name) || (kernel.unused.contains(name) && !guess.is_in_launch(name))) continue;
         const int outward = axis && kernel.dimensions() > 1 ? *axis : axis_suggested_by(name).value_or(unnamed);
         add_factor(sides, {.text = name, .stated = axis || !sounds_like_pitch(name), .outward = outward}, samples);
+    }
+    for (const auto& [name, formula] : kernel.host.derived) {
+        const bool product = formula.find_first_of("+-/") == std::string::npos;
+        if (product || formula.size() > longest_side) continue;
+        add_factor(sides, {.text = formula, .stated = true, .outward = axis_suggested_by(name).value_or(0)}, samples);
     }
     for (int axis = 0; axis < kernel.dimensions(); ++axis) {
         const AxisGuess& along = guess.axes[axis];

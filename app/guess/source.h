@@ -1,4 +1,4 @@
-// What a proposal reads from the text of the code: constants, loose launch lines and templates.
+// What a proposal reads from the text of the code: definitions, constants and assertions.
 #pragma once
 
 #include <optional>
@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "app/scene/expression.h"
-#include "gpu/launch/launch.h"
 #include "gpu/source/tokens.h"
 
 namespace gridlens::guess {
@@ -20,18 +19,35 @@ struct Definition {
 
 std::vector<Definition> definitions_in(source::Tokens tokens);
 
-/// The macros and constants that are whole numbers, host code's included; and if asked, variables at their first value.
-scene::Values constants_in(std::string_view code, bool variables_too);
+/// The macros and constants that are whole numbers, host code's included, together with those that are `known`.
+scene::Values constants_in(std::string_view code, scene::Values known = {});
 
-/// What a launch line says, as far as it can be worked out without running anything.
-struct LaunchHint {
-    std::optional<Dim3> grid, block;
-    std::string template_arguments;  ///< "float, 16", or empty
+/// None unless the tokens are arithmetic on the constants.
+std::optional<i64> constant_value(source::Tokens tokens, const scene::Values& constants);
+
+/// None unless the text is a decimal number.
+std::optional<i64> whole_number(std::string_view text);
+
+/// "scale" for "maths::scale<float>".
+std::string bare_name(std::string_view kernel);
+
+/// "TILE" for "const int TILE = 16".
+std::string template_parameter_name(source::Tokens parameter);
+
+/// "float" and "4" for "scale<float, 4>".
+std::vector<std::string> template_arguments_of(std::string_view instance);
+
+/// The conditions of the assert(), static_assert() and TORCH_CHECK() calls among the tokens, split at each `&&`.
+std::vector<source::Tokens> assertions_in(source::Tokens tokens);
+
+inline constexpr i64 largest_multiple = 4096;  ///< of which a proposal makes a size a multiple
+
+/// A part of a condition that reads `dividend % divisor == 0`.
+struct Divisibility {
+    source::Tokens dividend, divisor;
 };
 
-LaunchHint hint_for(std::string_view kernel, source::Tokens tokens, const scene::Values& constants);
-
-/// Ways to instantiate a template, the likeliest first: "scale<float, 16>".
-std::vector<std::string> instances_of(const Definition& kernel, const LaunchHint& hint, source::Tokens tokens);
+/// What must divide what if the condition holds.
+std::vector<Divisibility> divisibilities_in(source::Tokens condition);
 
 }  // namespace gridlens::guess

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 #include <ranges>
 #include <utility>
 
@@ -17,8 +18,22 @@ namespace gridlens::guess {
 namespace {
 
 constexpr u64 most_trial_threads = u64{1} << 17;
-constexpr u64 trial_iterations = u64{1} << 16;  ///< of loops, shared out among the warps
 constexpr u64 lone_thread_iterations = u64{1} << 19;
+constexpr u64 tile_iterations = u64{1} << 22;  ///< where a thread works out a tile of its own
+constexpr i64 least_trial_elements = 1 << 14, most_trial_elements = 1 << 19;
+
+/// The guess as a scene, over buffers that grow.
+scene::Scene trial_scene(const KernelFacts& kernel, const Guess& guess) {
+    scene::Draft draft = {.launches = {launch_of(kernel, guess)}};
+    for (const auto& [name, value] : guess.values) draft.sliders.push_back({name, value, value, value});
+    // A run of a tiled kernel is long, so it should not have to be repeated over larger buffers.
+    i64 side = 0;
+    for (const std::string& name : kernel.integers) side = std::clamp<i64>(guess.values.at(name), side, 1024);
+    const i64 elements = std::clamp(guess.whole_tiles ? side * side : 0, least_trial_elements, most_trial_elements);
+    for (std::size_t i = 0; i < kernel.pointers.size(); ++i)
+        draft.buffers.push_back({kernel.pointers[i].name, {std::to_string(elements)}, guess.fills[i], true});
+    return scene::scene_of(draft, {kernel.name});
+}
 
 BufferUse use_of(const Record& record, std::size_t buffer, const LaunchShape& shape) {
     const BufferSummary& summary = record.launches[0].buffers[buffer];
@@ -43,12 +58,28 @@ BufferUse use_of(const Record& record, std::size_t buffer, const LaunchShape& sh
 
 }  // namespace
 
+Guess first_guess(const KernelFacts& kernel) {
+    Guess guess = {.shared = std::to_string(kernel.most_dynamic_bytes), .multiples = kernel.multiples};
+    for (const PointerParameter& pointer : kernel.pointers) {
+        // Counting up makes every value a valid index, but a signed byte would wrap.
+        const bool bytes = !pointer.type.scalars.empty() && pointer.type.scalars[0].bytes == 1;
+        guess.fills.push_back(bytes ? Fill::Random : Fill::Index);
+    }
+    for (const std::string& name : kernel.integers) guess.set(name, small_value_for(name).value_or(8));
+    for (int axis = 0; axis < 3; ++axis) {
+        guess.axes[axis].free = kernel.block[axis];
+        guess.values[grid_slider(axis)] = 2;
+        guess.values[block_slider(axis)] = 1;
+    }
+    return guess;
+}
+
 void lengthen_rows(Guess& guess) {
     for (const auto& [name, sizes] : guess.row_lengths) {
         i64 length = guess.values[name] = 0;
         for (const std::string& size : sizes) length = std::max(length, guess.values.at(size));
         while (std::ranges::count(guess.values | std::views::values, length) > 0) length += 4;
-        guess.values[name] = length;
+        guess.set(name, length);
     }
 }
 
@@ -78,9 +109,20 @@ i64 Guess::value(const std::string& expression) const {
     return scene::evaluate_integer(scene::parse_expression(expression, "a guess"), values);
 }
 
+void Guess::set(const std::string& name, i64 wish) {
+    const i64 step = multiple_of(name);
+    values[name] = (wish + step - 1) / step * step;
+}
+
+void Guess::assume_multiple(const std::string& name, i64 step) {
+    if (step > 1) multiples[name] = std::lcm(multiple_of(name), step);
+    set(name, values.at(name));
+}
+
 std::string Guess::grid(int axis) const {
-    const auto& [block, total, cover, free] = axes.at(axis);
+    const auto& [block, total, cover, free, formula] = axes.at(axis);
     if (free) return grid_slider(axis);
+    if (!formula.empty()) return formula;
     std::string length = product_text(total);
     if (total.empty() || cover == "1") return length;
     if (std::isdigit(static_cast<unsigned char>(cover[0])) != 0 && cover.find(' ') == std::string::npos)
@@ -96,10 +138,13 @@ std::optional<int> Guess::axis_of(const std::string& name) const {
     return std::nullopt;
 }
 
-bool Guess::sizes_block(const std::string& name) const { return std::ranges::count(axes, name, &AxisGuess::block) > 0; }
+bool Guess::sizes_block(const std::string& name) const {
+    return std::ranges::any_of(axes, [&](const AxisGuess& axis) { return source::has_name(axis.block, name); });
+}
 
 bool Guess::is_size(const std::string& name) const {
-    return axis_of(name) || sounds_like_size(name) || std::ranges::count(sizes, name) > 0 || row_lengths.contains(name);
+    return axis_of(name) || sounds_like_size(name) || (whole_tiles && multiples.contains(name)) ||
+           std::ranges::count(sizes, name) > 0 || row_lengths.contains(name);
 }
 
 scene::LaunchDraft launch_of(const KernelFacts& kernel, const Guess& guess) {
@@ -126,11 +171,7 @@ bool Trial::has(FindingKind kind, std::optional<MemorySpace> space) const {
 
 Trial TrialRunner::run(const Guess& guess) const {
     control.throw_if_cancelled();
-    scene::Draft draft = {.launches = {launch_of(kernel, guess)}};
-    for (const auto& [name, value] : guess.values) draft.sliders.push_back({name, value, value, value});
-    for (std::size_t i = 0; i < kernel.pointers.size(); ++i)
-        draft.buffers.push_back({kernel.pointers[i].name, {"16384"}, guess.fills[i], true});
-    const scene::Scene scene = scene::scene_of(draft, {kernel.name});
+    const scene::Scene scene = trial_scene(kernel, guess);
     Trial trial = {.buffers = std::vector<BufferUse>(kernel.pointers.size())};
     Job job;
     try {
@@ -140,9 +181,10 @@ Trial TrialRunner::run(const Guess& guess) const {
     }
     trial.shape = job.launches[0].shape;
     if (trial.shape.threads() > most_trial_threads || refusal_of(job.launches[0], *program)) return trial;
+    const u64 iterations = guess.whole_tiles ? tile_iterations : guess.iterations;
     job.loop_budget = trial.shape.threads() == 1
                           ? lone_thread_iterations
-                          : std::max<u64>(trial_iterations / ceil_div(trial.shape.threads(), warp_size), 2048);
+                          : std::clamp<u64>(iterations / ceil_div(trial.shape.threads(), warp_size), 2048, 1 << 16);
     if (job == last_job) return last_trial;
     last_job = job;
     Record record = sim::run(job, control);
@@ -152,6 +194,16 @@ Trial TrialRunner::run(const Guess& guess) const {
     trial.faults = std::move(record.launches[0].faults);
     trial.ran = true;
     return last_trial = std::move(trial);
+}
+
+std::string TrialRunner::refusal(const Guess& guess) const {
+    const scene::Scene scene = trial_scene(kernel, guess);
+    try {
+        const Job job = scene::plan_of(scene, scene.deck.current.state.setup, program).job;
+        return refusal_of(job.launches[0], *program).value_or(Refusal()).reason;
+    } catch (const BadInput& error) {
+        return error.what();
+    }
 }
 
 bool stops_at_total(const TrialRunner& runner, Guess guess, std::optional<std::size_t> buffer) {
@@ -188,6 +240,13 @@ bool gaps_follow_block(const TrialRunner& runner, const Guess& guess, std::size_
     return false;
 }
 
+i64 inner_width(const KernelFacts& kernel, const Guess& guess) {
+    const i64 width = guess.value(guess.axes[0].block);
+    const auto sizes = std::ranges::count_if(kernel.integers, [&](const auto& name) { return guess.is_size(name); });
+    const bool much_work = sizes > 2 || kernel.dimensions() > 1;
+    return much_work ? std::min<i64>(width, warp_size) : width;
+}
+
 Guess exactly_covered(const KernelFacts& kernel, Guess guess, int variant) {
     // No two columns are alike, so that no size is taken for another.
     using Table = std::array<std::array<i64, 8>, 3>;
@@ -199,14 +258,16 @@ Guess exactly_covered(const KernelFacts& kernel, Guess guess, int variant) {
         guess.values[grid_slider(axis)] = pick(multiples, axis + 1) + (kernel.dimensions() == 1 ? 1 : 0);
         // Only then do the numbers tell blockDim from a constant.
         i64& block = guess.values[block_slider(axis)];
-        if (variant == 1 && kernel.shared.empty() && block <= (kernel.dimensions() == 1 ? 256 : 8)) block *= 2;
+        const bool room = 2 * guess.block_threads() <= kernel.most_threads;
+        if (variant == 1 && room && kernel.shared.empty() && block <= (kernel.dimensions() == 1 ? 256 : 8)) block *= 2;
     }
     std::size_t turn = 0;
     for (const std::string& name : kernel.integers) {
-        if (guess.sizes_block(name)) guess.values[name] = pick(multiples, turn++) * 4;
+        if (guess.sizes_block(name)) guess.set(name, pick(multiples, turn++) * 4);
     }
-    const i64 width = guess.value(guess.axes[0].block);
-    const bool tiled = kernel.cooperates() || (kernel.thread[0] && !kernel.block_size[0]);
+    const i64 width = inner_width(kernel, guess);
+    const bool tiled = !guess.whole_tiles && (kernel.cooperates() || (kernel.thread[0] && !kernel.block_size[0]));
+    const bool sized = std::ranges::any_of(kernel.integers, [&](const auto& name) { return guess.is_in_launch(name); });
     std::set<int> covered;
     std::size_t smalls = 2;
     for (const std::string& name : kernel.integers) {
@@ -215,12 +276,17 @@ Guess exactly_covered(const KernelFacts& kernel, Guess guess, int variant) {
         i64& value = guess.values[name];
         if (axis && covered.insert(*axis).second) {
             const i64 cover = guess.value(guess.axes[*axis].cover);
-            value = cover * pick(cover < 4 ? primes : multiples, turn++);
+            value = std::lcm(cover, guess.multiple_of(name)) * pick(cover < 4 ? primes : multiples, turn++);
+        } else if (guess.multiples.contains(name)) {
+            const bool fine = guess.multiple_of(name) < 8 && !guess.whole_tiles;
+            value = guess.multiple_of(name) * pick(fine ? primes : multiples, turn++);
         } else if (const auto small = small_value_for(name); small && !axis) {
             value = *small + (*small == 3 ? 2 : 1) * (pick(multiples, smalls++) - 1);
         } else {
-            const bool in_tiles = tiled && !axis && width >= 4 && (sounds_like_size(name) || !kernel.shared.empty());
+            const bool in_tiles = tiled && !axis && width >= 4 && !guess.most.contains(name) &&
+                                  (sounds_like_size(name) || (!kernel.shared.empty() && sized));
             value = in_tiles ? width * pick(multiples, turn++) : pick(primes, turn++);
+            if (!kernel.host.derived.empty() && !in_tiles) value += 24;  // the host may take a filter's width off it
         }
     }
     lengthen_rows(guess);

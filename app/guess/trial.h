@@ -14,6 +14,9 @@ struct AxisGuess {
     std::vector<std::string> total;  ///< the factors of the length that the grid covers, if there is one
     std::string cover = "1";         ///< how much of that length one block sees to
     bool free = false;               ///< gridDim is a slider
+    std::string formula;             ///< the host's own for gridDim, where that is not just the total over the cover
+
+    bool is_known() const { return !total.empty() || !formula.empty(); }
 };
 
 struct Guess {
@@ -22,6 +25,12 @@ struct Guess {
     std::map<std::string, std::string> ties;  ///< integers that follow others: a pitch that is the width
     std::vector<Fill> fills;                  ///< for each pointer
     std::string shared = "0";
+    u64 iterations = 1 << 16;  ///< of loops in a trial, shared out among its warps; a probe need not finish
+    bool hosts_block = false;  ///< the block is the one that the file's host code gives
+
+    scene::Values multiples;   ///< integers that must be a multiple of something
+    scene::Values most;        ///< integers that must not be more than a launch of a fixed size covers
+    bool whole_tiles = false;  ///< the kernel has no bounds checks, since it is meant for whole tiles
 
     std::vector<std::string> sizes;  ///< the integers that bound an index, in a kernel that has several
     std::vector<std::string> steps;  ///< the integers that only set the distance between accesses
@@ -31,6 +40,11 @@ struct Guess {
     std::map<std::size_t, std::vector<std::string>> overrun_shapes;
 
     i64 value(const std::string& expression) const;
+    i64 multiple_of(const std::string& name) const { return multiples.contains(name) ? multiples.at(name) : 1; }
+    /// Gives the integer the next value from `wish` on that is a multiple of what it must be.
+    void set(const std::string& name, i64 wish);
+    /// From now on, the integer is also a multiple of `step`.
+    void assume_multiple(const std::string& name, i64 step);
     std::string grid(int axis) const;
     i64 block_threads() const { return value(axes[0].block) * value(axes[1].block) * value(axes[2].block); }
     /// The axis whose total has this integer as a factor.
@@ -40,6 +54,9 @@ struct Guess {
     /// Whether one of the kernel's integers is a length, by its use or by its name.
     bool is_size(const std::string& name) const;
 };
+
+/// Where the search starts: small values, and a grid of two blocks a side.
+Guess first_guess(const KernelFacts& kernel);
 
 /// Gives each row length a value of its own, above the sizes that its rows must hold.
 void lengthen_rows(Guess& guess);
@@ -88,6 +105,9 @@ struct TrialRunner {
     mutable Trial last_trial;
 
     Trial run(const Guess& guess) const;
+
+    /// Why a GPU would not launch the guess; empty if it would.
+    std::string refusal(const Guess& guess) const;
 };
 
 /// Whether a 1D launch whose grid follows one argument is held to that by the kernel itself: with blocks to spare, its
@@ -97,6 +117,9 @@ bool stops_at_total(const TrialRunner& runner, Guess guess, std::optional<std::s
 /// Whether the launch skips other elements of that buffer when its blocks are smaller. Such gaps are not meant, unless
 /// each block leaves just one result.
 bool gaps_follow_block(const TrialRunner& runner, const Guess& guess, std::size_t buffer);
+
+/// How far a block is likely to get along an inner size in one step.
+i64 inner_width(const KernelFacts& kernel, const Guess& guess);
 
 /// The guess at other values, for which its grid covers each total exactly, so that a missing bounds check does no
 /// harm. Each `variant` from 0 to 2 gives other values.

@@ -4,11 +4,14 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <random>
+
 #include "app/guess/buffers.h"
 #include "app/native/open.h"
 #include "app/native/tools.h"
 #include "app/run/lessons.h"
 #include "app/run/runner.h"
+#include "app/scene/plan.h"
 #include "tests/app/command_line.h"
 
 namespace gridlens::guess {
@@ -56,9 +59,10 @@ std::map<std::string, scene::Scene> one_by_one(const std::string& file) {
         compile_kernels({.source_name = file, .code = code.text, .fragment = true}, native::tools().compiler, control);
     std::map<std::string, scene::Scene> scenes;
     for (const KernelFacts& kernel : compiled.kernels) {
-        scene::Draft draft = guess_setup({compiled.program, kernel, control}, compiled.remarks);
+        std::vector<std::string> remarks;
+        scene::Draft draft = guess_setup({compiled.program, kernel, control}, remarks);
         draft.fragment = true;
-        scenes[bare_name(kernel.name)] = scene::scene_of(draft, code);
+        (scenes[bare_name(kernel.name)] = scene::scene_of(draft, code)).remarks = remarks;
     }
     return scenes;
 }
@@ -127,6 +131,146 @@ TEST(Proposal, FaultsAgainstAStatedSizeShow) {
     for (const char* name : {"block_stride", "no_block_size", "flat_block_size", "plus_for_times"})
         EXPECT_THAT(outline(scenes.at(name)), HasSubstr("a[n] c[n] <<<(n + bx - 1) / bx; bx>>>")) << name;
     EXPECT_THAT(outline(scenes.at("unguarded_product")), HasSubstr("A[M][K] B[K][N] C[M][N]"));
+}
+
+/// The kernel's name, its outline() and its remarks.
+std::string described(const scene::Scene& scene) {
+    return fmt::format("{} {} {}", scene.launches[0].kernel, outline(scene), fmt::join(scene.remarks, " "));
+}
+
+TEST(Proposal, RespectsTilesTemplatesAndBounds) {
+    const auto scenes = one_by_one("tiled.cu");
+    const std::map<std::string, std::vector<std::string>> expected = {
+        {"square_tiles", {"c[width][width] ", "; 16, 16>>>", "`width` is a multiple of 16."}},
+        {"flat_block", {"flat_block<8> out[rows][cols] in[rows][cols] <<<(rows + 7) / 8, (cols + 7) / 8; 64, 1>>>"}},
+        {"columns", {"columns<16, 16, 4, 4> A[M][K] B[K][N] C[M][N] <<<(N + 15) / 16, (M + 15) / 16; 64, 1>>>"}},
+        {"squares",
+         {"squares<float, 32, 32, 8, 4, 4> A[M][K] B[K][N] C[M][N] <<<(N + 31) / 32, (M + 31) / 32; 64, 1>>>",
+          "has no bounds checks, so the proposal assumes that `M` is a multiple of 32, `N` of 32, and `K` of 8."}},
+        {"warp_tiles", {"out[M][N] <<<(N + 63) / 64, (M + 63) / 64; 128, 1>>>"}},
+        {"asserted", {"asserted<96, 8> v[n] ", "; 96>>>", "`n` is a multiple of 8."}},
+        {"vector_rows", {"m[rows][cols] sums[rows] ", "`cols` is a multiple of 4."}},
+        {"all_warps", {"<<<1; 1024>>>"}},
+        {"rounds_of_rows", {"<<<gx, 1; "}},
+        {"bounded", {"out[height][width] "}}};
+    EXPECT_EQ(scenes.size(), expected.size());
+    for (const auto& [name, parts] : expected) {
+        EXPECT_THAT(findings_in(scenes.at(name)), IsEmpty()) << described(scenes.at(name));
+        for (const std::string& part : parts) EXPECT_THAT(described(scenes.at(name)), HasSubstr(part));
+    }
+    EXPECT_THAT(scenes.at("flat_block").remarks, IsEmpty());
+    EXPECT_THAT(findings_in(scenes.at("squares"), {{"M", 40}}), Contains("out-of-bounds C"));
+}
+
+TEST(Proposal, AssumesNothingThatHidesAFault) {
+    const auto scenes = one_by_one("tiled_faulty.cu");
+    const std::map<std::string, std::string> expected = {{"unchecked_loads", "out-of-bounds A"},
+                                                         {"unchecked_store", "out-of-bounds C"},
+                                                         {"unchecked_inner", "out-of-bounds B"},
+                                                         {"wrong_row_length", "out-of-bounds B"},
+                                                         {"no_second_barrier", "read-write-race b"},
+                                                         {"flat_unchecked", "out-of-bounds out"},
+                                                         {"ragged_rows", "misaligned m"}};
+    for (const auto& [name, finding] : expected)
+        EXPECT_THAT(findings_in(scenes.at(name)), Contains(finding)) << described(scenes.at(name));
+}
+
+TEST(Proposal, FollowsTheFilesOwnLaunch) {
+    const auto scenes = one_by_one("hosted.cu");
+    const std::map<std::string, std::string> correct = {
+        {"pairs", "v[count] <<<(count + 255) / 256; 128>>> `pairs` follows the launch on line 78."},
+        {"pixels", "image[n] <<<(n + bx - 1) / bx; bx>>>"},
+        {"flip", "flip<float, 12> in[rows][cols] out[cols][rows] <<<(cols + 11) / 12, (rows + 11) / 12; 12, 12>>>"},
+        {"windows", "in[length] out[length - window + 1] "},
+        {"counted_tiles", "out[M][N] <<<(M + 7) / 8 * ((N + 7) / 8); 64>>>"},
+        {"exact", "`n` is a multiple of 128."},
+        {"checked", "`n` is a multiple of 128."},
+        {"lone_block", "v[n] "},
+        {"in_tiles", "`length` is a multiple of 32."},
+        {"with_bias", "v[total] bias[width] <<<(total + width - 1) / width; width>>>"},
+        {"one_per_element", "v[n] <<<1; n>>>"},
+        {"too_many",
+         "on line 84, so the proposal has another block. The block has 128 threads, and the kernel allows 64."}};
+    for (const auto& [name, text] : correct) {
+        EXPECT_THAT(findings_in(scenes.at(name)), IsEmpty()) << described(scenes.at(name));
+        EXPECT_THAT(described(scenes.at(name)), HasSubstr(text));
+    }
+    const auto value = [&](const char* kernel, const char* name) {
+        return scenes.at(kernel).deck.current.state.setup.values.at(name);
+    };
+    EXPECT_EQ(value("pixels", "bx"), 96);
+    EXPECT_EQ(value("windows", "window"), 5);
+    EXPECT_LT(value("lone_block", "n"), 128);
+    EXPECT_EQ(scenes.at("flip").launches[0].shared.text, "576");
+    EXPECT_THAT(findings_in(scenes.at("no_check")), ElementsAre("out-of-bounds v"));
+    EXPECT_THAT(findings_in(scenes.at("short_array")), Contains("out-of-bounds part"));
+    EXPECT_THAT(findings_in(scenes.at("elements_for_bytes")), Contains("out-of-bounds tile"));
+}
+
+/// A kernel that mixes what limits a launch with what suggests one, and a host function that may launch it wrongly.
+std::string random_kernel(const std::string& name, std::mt19937& random) {
+    const auto one_of = [&](std::initializer_list<const char*> words) {
+        return words.begin()[random() % words.size()];
+    };
+    const char* bounds = one_of({"", "", "1", "7", "32", "48", "100", "256"});
+    const char* tile = one_of({"3", "8", "16", "40", "96", "2048"});
+    std::string body;
+    for (const char axis : std::string("xyz").substr(0, 1 + random() % 3)) {
+        const char* index = one_of({"blockIdx.{0} * blockDim.{0} + threadIdx.{0}", "blockIdx.{0} * {1} + threadIdx.{0}",
+                                    "threadIdx.{0}", "blockIdx.{0}"});
+        body += fmt::format("int {0} = {1};\n", axis, fmt::format(fmt::runtime(index), axis, tile));
+        body += fmt::format(fmt::runtime(one_of({"", "if ({0} >= n) return;\n", "if ({0} >= m) return;\n"})), axis);
+        body += fmt::format("i = i * n + {};\n", axis);
+    }
+    body += fmt::format(
+        fmt::runtime(one_of({"", "__shared__ int s[{0}]; s[threadIdx.x] = i;\n",
+                             "__shared__ int s[{0}][4][1]; s[threadIdx.x][0][0] = i;\n",
+                             "extern __shared__ int d[]; d[threadIdx.x * {0}] = i;\n",
+                             "__shared__ int s[11000]; extern __shared__ int d[]; d[n * m] = s[0] = 1;\n"})),
+        tile);
+    const char* grid = one_of({"1", "n / 64", "(n + 31) / 32", "dim3(n - 50, m)", "dim3(2, 70000)", "n * m"});
+    const char* block = one_of({"0", "32", "2048", "n", "64 * m", "dim3(40, 40)", "dim3(n, m)", "dim3(1, 1, 128)"});
+    const char* shared = one_of({"0", "256", "n * 4096", "n * m * 512"});
+    std::string text =
+        fmt::format("__global__ void {} {}(int* out, int n, int m) {{\nint i = 0;\n{}out[i % 4096] = 1;\n}}\n",
+                    *bounds != 0 ? fmt::format("__launch_bounds__({})", bounds) : "", name, body);
+    if (random() % 2 == 0) return text;
+    return text + fmt::format("void run_{0}(int* out, int n, int m) {{ {0}<<<{1}, {2}, {3}>>>(out, n, m); }}\n", name,
+                              grid, block, shared);
+}
+
+TEST(Proposal, IsAlwaysALegalLaunch) {
+    std::mt19937 random(17 + GTEST_FLAG_GET(random_seed));
+    std::map<std::string, std::string> texts;
+    std::string code;
+    for (int i = 0; i < 60; ++i) {
+        const std::string name = fmt::format("kernel_{}", i);
+        code += texts[name] = random_kernel(name, random);
+    }
+    test::use_build_cache();
+    Control control;
+    const Compiled compiled = compile_kernels({.code = code, .fragment = true}, native::tools().compiler, control);
+    ASSERT_EQ(compiled.kernels.size(), texts.size());
+    for (const KernelFacts& kernel : compiled.kernels) {
+        SCOPED_TRACE(texts.at(kernel.name));
+        std::vector<std::string> remarks;
+        scene::Scene scene;
+        ASSERT_NO_THROW(scene = scene::scene_of(guess_setup({compiled.program, kernel, control}, remarks), {"k.cu"}));
+        Job job;
+        ASSERT_NO_THROW(job = scene::plan_of(scene, scene.deck.current.state.setup, compiled.program).job);
+        EXPECT_EQ(refusal_of(job.launches[0], *compiled.program).value_or(Refusal()).reason, "") << outline(scene);
+    }
+}
+
+TEST(Proposal, LeavesOutAKernelThatNoLaunchSuits) {
+    const scene::Scene scene = proposed(R"(
+__global__ void fixed(int* a) { __shared__ int s[20000]; a[0] = s[threadIdx.x] = 1; }
+__global__ void dynamic(int* a) { extern __shared__ int d[]; a[0] = d[threadIdx.x + 19000] = 1; }
+__global__ void fine(int* a) { a[threadIdx.x] = 1; }
+void run(int* a) { dynamic<<<1, 32, 80000>>>(a); })");
+    EXPECT_EQ(scene.launches.size(), 1);
+    EXPECT_THAT(scene.remarks, ElementsAre(AllOf(HasSubstr("fixed is left out"), HasSubstr("80,000")),
+                                           AllOf(HasSubstr("dynamic is left out"), HasSubstr("80,000"))));
 }
 
 std::string sample_kernel(const std::string& file) {
