@@ -1,6 +1,7 @@
 #include "app/guess/tiles.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "app/guess/blocks.h"
 #include "app/guess/names.h"
@@ -30,12 +31,17 @@ std::vector<Dim3> blocks_for_tiles(const KernelFacts& kernel, const Guess& guess
         for (const u32 side : {4, 8, 16, 32}) add({side, side});
         return blocks;
     }
-    if (kernel.most_threads < most_block_threads) add({kernel.most_threads});
-    for (const u32 size : {64, 256, 128, 512, 1024, 32, 16}) add({size});
-    for (const i64 constant : kernel.constants) {
-        if (constant <= warp_size) add({static_cast<u32>(constant * constant)});
+    const bool bounded = kernel.most_threads < most_block_threads;
+    if (bounded) add({kernel.most_threads});
+    for (const u32 size : {64, 256, 128, 512, 1024, 32, 16}) {
+        if (!bounded || 4 * size >= kernel.most_threads) add({size});
     }
-    for (const Dim3 block : candidate_blocks(kernel)) add(block);
+    for (const i64 constant : kernel.constants) {
+        const auto side = static_cast<u32>(std::min<i64>(constant, 2048));
+        if (std::has_single_bit(side)) continue;
+        add({side * side});
+        add({side});
+    }
     return blocks;
 }
 
