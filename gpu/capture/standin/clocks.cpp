@@ -54,6 +54,17 @@ double measured_hook_time() {
     return static_cast<double>(least) / calls;
 }
 
+/// The share of `taken` nanoseconds that is not the hooks'. Where they took nearly all of it, the rest is lost in the
+/// noise, and the least that so many loads and stores can take stands for it.
+double own_share(double taken, HookCounts hooks, double hook_time) {
+    constexpr double watched_cost = 1.5, fresh_cost = 3;  // in hooks that note nothing
+    constexpr double least_access_time = 0.25;
+    const double cost = static_cast<double>(hooks.all) + static_cast<double>(hooks.watched) * watched_cost +
+                        static_cast<double>(hooks.fresh) * fresh_cost;
+    const double own = std::max(taken - cost * hook_time, static_cast<double>(hooks.all) * least_access_time);
+    return std::min(own / taken, 1.0);
+}
+
 struct VirtualClock {
     i64 now = 0;
     i64 busy = 0;                 ///< what clock() counts: the work of all threads, and the waits for the GPU
@@ -66,7 +77,7 @@ struct VirtualClock {
     void mark() {
         processor = real_time(CLOCK_PROCESS_CPUTIME_ID);
         wall = real_time(CLOCK_MONOTONIC);
-        hook_cost = 0;
+        hook_counts = {};
     }
 
     /// Adds the program's own work since the last mark.
@@ -79,19 +90,18 @@ struct VirtualClock {
         // Another thread is in Gridlens. A loop that waits for the clock must still end.
         if (pauses != 0) return wait_until(now + (before_pause ? 0 : 1000));
         const i64 processor_before = processor, wall_before = wall;
-        const auto hooks = static_cast<double>(hook_cost);
+        const HookCounts hooks = hook_counts;
         mark();
         // Processor time does not grow on a busy computer, but it sums threads that run side by side.
         const i64 all_threads = std::max<i64>(processor - processor_before, 1);
         const i64 taken = std::min(all_threads, wall - wall_before);
         const bool is_next_to_call = std::exchange(follows_pause, false) || before_pause;
         if (is_next_to_call && taken < shortest_host_work) return wait_until(now + (before_pause ? 0 : 100));
-        if (hook_time == 0 && hooks != 0) {
+        if (hook_time == 0 && hooks.all != 0) {
             hook_time = measured_hook_time();
             mark();
         }
-        // Where the hooks took nearly all the time, the rest is lost in the noise, and a small share stands for it.
-        const double share = std::max(1 - hooks * hook_time / static_cast<double>(std::max<i64>(taken, 1)), 0.125);
+        const double share = own_share(static_cast<double>(std::max<i64>(taken, 1)), hooks, hook_time);
         now += std::max<i64>(static_cast<i64>(static_cast<double>(taken) * share), 1);
         busy += static_cast<i64>(static_cast<double>(all_threads) * share);
     }

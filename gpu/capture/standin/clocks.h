@@ -32,9 +32,13 @@ private:
     u64 start_;
 };
 
-/// What this thread's hooks have cost since it last looked at the time, counted in calls of a hook that notes nothing.
-inline thread_local u64 hook_cost = 0;
-inline constexpr u64 known_use_cost = 3, new_use_cost = 12;
+/// This thread's hooks since it last looked at the time. Their cost is taken off the program's own.
+struct HookCounts {
+    u64 all = 0;
+    u64 watched = 0;  ///< those of them at managed or pinned memory
+    u64 fresh = 0;    ///< those of these that had something new to note
+};
+inline thread_local HookCounts hook_counts;
 
 /// Tells Gridlens that the program takes a moment's time. Two of those let it measure how long something took.
 void note_timing(int moments);

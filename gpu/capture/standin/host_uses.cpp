@@ -132,7 +132,7 @@ void report_table(UseTable& table) {
 
 void note_new_use(u64 address, u64 bytes, HostUse use, u64 instruction) {
     if (noting || is_asking()) return;
-    hook_cost += new_use_cost;
+    ++hook_counts.fresh;
     noting = true;
     if (own_table == nullptr) keep_until_thread_ends(take_table());
     own_table->lock();
@@ -152,7 +152,7 @@ void note_new_use(u64 address, u64 bytes, HostUse use, u64 instruction) {
 
 void note_watched_use(u64 address, u64 bytes, HostUse use, const void* instruction) {
     const u64 key = number_of(instruction) | u64{static_cast<u8>(use)} << 62, offset = address % UsedPage::size;
-    hook_cost += known_use_cost;
+    ++hook_counts.watched;
     if (const UseTable* const table = own_table; table != nullptr && bytes - 1 < 64 - offset % 64) {
         const u32 entry = table->slots[table->slot_of(key, address - offset)];
         const u64 bits = bits_of(offset, bytes);

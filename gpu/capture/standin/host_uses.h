@@ -24,7 +24,7 @@ void note_watched_use(u64 address, u64 bytes, HostUse use, const void* instructi
 
 /// This runs before every load and store of the program. It is inlined into a hook, and names the hook's caller.
 [[gnu::always_inline]] inline void note_use(const volatile void* pointer, u64 bytes, HostUse use) {
-    ++hook_cost;
+    ++hook_counts.all;
     if (is_watched(pointer))
         note_watched_use(reinterpret_cast<std::uintptr_t>(pointer), bytes, use, __builtin_return_address(0));
 }
