@@ -10,6 +10,7 @@
 #include <variant>
 
 #include "gpu/base/numbers.h"
+#include "gpu/capture/format/blas_requests.h"
 
 namespace gridlens::capture {
 
@@ -241,10 +242,10 @@ struct UsedMemory {
     bool in_callback = false;
 };
 
-using RequestBody =
-    std::variant<LocalResult, Lacking, AddCode, AddKernel, AddVariable, FindSymbol, FindKernel, FindOccupancy,
-                 AllowShared, PreferCarveout, UseLimit, RunKernel, Allocate, Release, Describe, CopyBytes, FillBytes,
-                 Prefetch, ResetDevice, Poll, ReadTimer, Sleep, UseClock, BeginCallback, UsedMemory>;
+using RequestBody = std::variant<LocalResult, Lacking, AddCode, AddKernel, AddVariable, FindSymbol, FindKernel,
+                                 FindOccupancy, AllowShared, PreferCarveout, UseLimit, RunKernel, Allocate, Release,
+                                 Describe, CopyBytes, FillBytes, ComputeBlas, FailBlas, Prefetch, ResetDevice, Poll,
+                                 ReadTimer, Sleep, UseClock, BeginCallback, UsedMemory>;
 
 /// How a call stands to the GPU's work.
 enum class CallMode : u8 {

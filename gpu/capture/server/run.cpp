@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "gpu/capture/server/blas.h"
 #include "gpu/capture/server/copies.h"
 #include "gpu/capture/server/device_memory.h"
 #include "gpu/capture/server/ending.h"
@@ -61,8 +62,8 @@ public:
 private:
     Values dispatch(const RequestBody& any) {
         const auto serve_body = [this](const auto& body) {
-            return serve_by(body, *this, timeline_.clock(), modules_, device_, memory_, copies_, launcher_, order_,
-                            host_accesses_);
+            return serve_by(body, *this, timeline_.clock(), modules_, device_, memory_, copies_, blas_, launcher_,
+                            order_, host_accesses_);
         };
         return std::visit(serve_body, any);
     }
@@ -209,6 +210,7 @@ private:
     // What serves the calls that use memory.
     DeviceMemory memory_{child_, allocations_, calls_, timeline_, unwritten_, notes_, repeats_};
     Copies copies_{child_, allocations_, modules_, device_, calls_, timeline_, findings_, unset_, notes_};
+    Blas blas_{child_, allocations_, device_, calls_, timeline_, findings_, unset_, notes_};
     HostAccesses host_accesses_{child_,    sources_,  allocations_, device_, calls_,
                                 timeline_, findings_, order_,       unset_,  notes_};
     Launcher launcher_{options_,  child_,    allocations_, modules_, device_,    calls_, timeline_,

@@ -27,7 +27,10 @@ logged::CallType type_of(const Call& call, const logged::Call& entry) {
 /// The program's own memory is known only by the copies that use it. Those that adjoin under one name make one array.
 logged::Use TimelineLog::pageable_use(u64 address, u64 bytes, bool writes) {
     const std::string& function = calls_.current.function;
-    const std::size_t argument = writes ? 0 : function.find("2D") != std::string::npos ? 2 : 1;
+    std::size_t argument = writes ? 0 : function.find("2D") != std::string::npos ? 2 : 1;
+    // As in cublasSetVector(n, size, from, step, to, step). A matrix has two sizes.
+    if (function.starts_with("cublas"))
+        argument = (writes ? 4 : 2) + (function.find("Matrix") != std::string::npos ? 1 : 0);
     std::string name =
         function.find("3D") != std::string::npos ? "" : argument_name(calls_.source_line(), function, argument);
     if (name.empty()) name = "host memory";

@@ -79,6 +79,12 @@ void mark_set(Allocation& allocation, u64 first, u64 bytes) {
     forget_stored_values(allocation, first, bytes);
 }
 
+void mark_unset(Allocation& allocation, UnsetValues::Layer layer) {
+    if (layer.bytes.count() == 0) return;
+    layer.bytes.for_each_run([&](u64 first, u64 bytes) { allocation.writable_set().assign(first, bytes, false); });
+    writable_unset(allocation).add(std::move(layer));
+}
+
 void copy_set_bytes(Allocation& to, u64 to_first, const Allocation& from, u64 from_first, u64 bytes) {
     // A variable always has a value, and the program's own memory is written in ways that no hook sees.
     if (to.module || to.kind == MemoryKind::Registered) return mark_set(to, to_first, bytes);
@@ -132,26 +138,46 @@ void UnsetCheck::word_stored_values(const FinishedLaunch& launch) {
     }
 }
 
+UnsetValues::Explanation UnsetCheck::explanation_for(findings::Finding finding, u64 array_elements, u64 first_index) {
+    // A kernel that goes on to use such a value words its own finding from this.
+    Fault fault = {.kind = FindingKind::UninitializedRead,
+                   .array = finding.array,
+                   .array_elements = array_elements,
+                   .elements = finding.elements,
+                   .index = static_cast<i64>(first_index),
+                   .line = calls_.current.where.line};
+    fault.evidence.unset = {.use = UnsetUse::Result,
+                            .origin_line = fault.line,
+                            .element = fmt::format("{}[{}]", fault.array, first_index),
+                            .kernel = calls_.current.function};
+    std::erase_if(stored_values_, [](const auto& entry) { return entry.first.use_count() == 1; });
+    auto explanation = std::make_shared<const Fault>(std::move(fault));
+    if (!calls_.is_full()) stored_values_[explanation] = {findings_.in_current_call(std::move(finding))};
+    return explanation;
+}
+
+void UnsetCheck::report_stored_value(const UnsetValues::Explanation& fault) {
+    const auto stored = stored_values_.find(fault);
+    if (stored == stored_values_.end()) return;
+    const auto& [found, job] = stored->second;
+    const findings::Finding& finding = found.finding;
+    // An origin that has a finding from this launch or a later one needs no second.
+    const auto is_same = [&](const ProgramFinding& other) {
+        return other.in_launch && other.finding.kind == finding.kind && other.finding.launch >= finding.launch &&
+               other.finding.space == finding.space && other.finding.array == finding.array;
+    };
+    if (!findings_.is_first(finding) || std::ranges::any_of(findings_.all, is_same)) return;
+    findings_.all.push_back(found);
+    if (!job) return;
+    // The launch's replay then marks the cells that hold the unset values.
+    const auto shown = std::make_shared<Job>(*job);
+    shown->leaves_results = true;
+    launches_.all[finding.launch].job = shown;
+}
+
 void UnsetCheck::report_stored_values(const Allocation& allocation, u64 first, u64 bytes) {
     if (!allocation.unset || !allocation.judged) return;
-    for (const UnsetValues::Explanation& fault : allocation.unset->faults_in(first, bytes)) {
-        const auto stored = stored_values_.find(fault);
-        if (stored == stored_values_.end()) continue;
-        const auto& [found, job] = stored->second;
-        const findings::Finding& finding = found.finding;
-        // An origin that has a finding from this launch or a later one needs no second.
-        const auto is_same = [&](const ProgramFinding& other) {
-            return other.in_launch && other.finding.kind == finding.kind && other.finding.launch >= finding.launch &&
-                   other.finding.space == finding.space && other.finding.array == finding.array;
-        };
-        if (!findings_.is_first(finding) || std::ranges::any_of(findings_.all, is_same)) continue;
-        findings_.all.push_back(found);
-        if (!job) continue;
-        // The launch's replay then marks the cells that hold the unset values.
-        const auto shown = std::make_shared<Job>(*job);
-        shown->leaves_results = true;
-        launches_.all[finding.launch].job = shown;
-    }
+    for (const UnsetValues::Explanation& fault : allocation.unset->faults_in(first, bytes)) report_stored_value(fault);
 }
 
 // A part that is set has `unwritten`, and memory that no launch was given is no result.

@@ -10,6 +10,8 @@ namespace gridlens::capture {
 
 /// Something has given these bytes values.
 void mark_set(Allocation& allocation, u64 first, u64 bytes);
+/// A library has stored values in these bytes that it computed from unset ones.
+void mark_unset(Allocation& allocation, UnsetValues::Layer layer);
 /// Marks bytes that have been copied from another allocation, with whatever is unset in them.
 void copy_set_bytes(Allocation& to, u64 to_first, const Allocation& from, u64 from_first, u64 bytes);
 /// A call that was to set or use the allocation has failed, and has its finding. What follows from that gets none.
@@ -29,7 +31,11 @@ public:
 
     /// Puts into words the unset values that the launch has stored.
     void word_stored_values(const FinishedLaunch& launch);
-    /// The host gets these bytes, by the current call.
+    /// For a library's call that reads unset elements of an array, which has `array_elements`. The finding is reported
+    /// if the host gets a value with this explanation.
+    UnsetValues::Explanation explanation_for(findings::Finding finding, u64 array_elements, u64 first_index);
+    /// The host gets a value with this explanation, or these bytes, by the current call.
+    void report_stored_value(const UnsetValues::Explanation& fault);
     void report_stored_values(const Allocation& allocation, u64 first, u64 bytes);
     /// The current call has copied some of an allocation on the device to the host.
     void check_copied_result(const Allocation& allocation);
