@@ -4,12 +4,14 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "gpu/base/text.h"
 #include "gpu/capture/format/protocol.h"
 #include "gpu/capture/server/refusals.h"
 #include "gpu/capture/server/run.h"
 #include "gpu/capture/server/standin_headers.h"
+#include "gpu/source/tokens.h"
 
 extern "C" const char gridlens_standin_library[];
 extern "C" const unsigned long gridlens_standin_library_size;
@@ -72,18 +74,30 @@ constexpr auto removed_in_cuda_13 = std::to_array<Removed>(
       "there is no {}: write Device in place of Thread"},
      {"cudaMemLocation cudaMemPrefetchAsync cudaMemAdvise cudaMemPrefetchAsync_v2 cudaMemAdvise_v2",
       "cudaMemPrefetchAsync and cudaMemAdvise take a cudaMemLocation in place of a device's number"},
-     {"__shfl __shfl_up __shfl_down __shfl_xor vote", "shuffles and votes need their _sync forms, with a mask"}});
+     {"__shfl __shfl_up __shfl_down __shfl_xor __ballot __any __all .sync",
+      "shuffles and votes need their _sync forms, with a mask"}});
 
 /// The note for a program whose build has failed on what CUDA 13 removed; empty if that is not the cause.
-std::string older_cuda_note(std::string messages) {
+std::string older_cuda_note(std::string messages, std::span<const compile::SourceFile> sources) {
     std::ranges::replace(messages, '\'', '"');
+    const auto is_refused = [&messages](const std::string& name) {
+        return messages.find('"' + name + '"') != std::string::npos;
+    };
+    const auto has_refused = [&](const Removed& each) {
+        return std::ranges::any_of(split(each.names, ' '), is_refused);
+    };
+    if (std::ranges::none_of(removed_in_cuda_13, has_refused)) return {};
+    // nvcc may have stopped before it came to the device code.
+    const auto is_used = [&](const std::string& name) {
+        const auto has_it = [&name](const compile::SourceFile& file) { return source::has_name(file.text, name); };
+        return is_refused(name) || (name.starts_with("__") && std::ranges::any_of(sources, has_it));
+    };
     std::vector<std::string> differences;
     for (const Removed& removed : removed_in_cuda_13) {
         std::vector<std::string> names = split(removed.names, ' ');
-        std::erase_if(names, [&](const auto& name) { return messages.find('"' + name + '"') == std::string::npos; });
+        std::erase_if(names, std::not_fn(is_used));
         if (!names.empty()) differences.push_back(fmt::format(fmt::runtime(removed.advice), fmt::join(names, " or ")));
     }
-    if (differences.empty()) return {};
     return fmt::format(
         "This program is written for CUDA 12 or earlier, and Gridlens built it so. CUDA 13 refuses it. There, {}.",
         fmt::join(differences, "; "));
@@ -143,14 +157,15 @@ private:
             return true;
         }
         refuse_what_is_lacking(project_.sources.at(0).name, messages, emptied_);
-        if (std::string note = older_cuda_note(messages); !note.empty() && runtime_.first_header.empty()) {
+        if (std::string note = older_cuda_note(messages, project_.sources);
+            !note.empty() && runtime_.first_header.empty()) {
             runtime_.first_header = "gridlens_cuda_12.h";
             notes_.push_back(std::move(note));
             return true;
         }
         if (project_.flags.standard.value_or(17) < 17 && messages.find("at least C++") != std::string::npos) {
             project_.flags.standard = 17;
-            notes_.emplace_back("In CUDA 13, Thrust and CUB need C++17, so Gridlens built this program as that.");
+            notes_.emplace_back("CUDA 13's headers need C++17, so Gridlens built this program as that.");
             return true;
         }
         return false;

@@ -1,10 +1,22 @@
 #include "gpu/capture/server/pointer_types.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "gpu/ptx/dwarf_types.h"
 
 namespace gridlens::capture {
+namespace {
+
+/// A larger struct holds whole arrays, which many threads share. Its memory is taken as an array of its numbers.
+constexpr u32 largest_element = 16 << 10;
+
+ValueType unsigned_type(u32 bytes) {
+    return scalar_type(fmt::format("uint{}_t", 8 * bytes), ScalarKind::Unsigned, bytes);
+}
+
+}  // namespace
 
 struct PointerTypes::Reader {
     using Entry = ptx::dwarf::Entry;
@@ -42,7 +54,32 @@ struct PointerTypes::Reader {
         TypeNode& node = into.nodes_.emplace_back(TypeNode{described.type, described.extents});
         made[type] = &node;
         add_targets(type, "", node);
+        if (node.type.bytes > largest_element && node.targets.empty() && node.extents.empty())
+            node.type = number_type_in(type);
         return &node;
+    }
+
+    /// The type of all the numbers in a struct. If they differ, an unsigned type as small as the smallest.
+    ValueType number_type_in(const Entry* type) {
+        std::optional<ValueType> common;
+        for (std::vector<const Entry*> pending = {type}; !pending.empty();) {
+            const Entry* const part = pending.back();
+            pending.pop_back();
+            ptx::SourceVariable described;
+            types.describe(part, described);
+            if (described.type.is_scalar()) {
+                const u32 bytes = std::min(described.type.bytes, common ? common->bytes : 8);
+                const bool differs = common && common->scalars != described.type.scalars;
+                common = differs ? unsigned_type(bytes) : described.type;
+            } else if (part != nullptr && tree.type_of(*part) != nullptr) {
+                pending.push_back(tree.type_of(*part));
+            } else if (part != nullptr) {
+                for (const Entry* member : part->children) {
+                    if (tree.find(*member, Key::MemberLocation) != nullptr) pending.push_back(tree.type_of(*member));
+                }
+            }
+        }
+        return common.value_or(unsigned_type(1));
     }
 
     /// describe() has made sure that no type contains itself.

@@ -103,8 +103,13 @@ void UsageNotes::note_launch(const FinishedLaunch& launch, std::size_t buffer,
     const std::optional<ByteFill> fill = std::exchange(allocation.byte_fill, std::nullopt);
     if (fill && (summary.read != 0 || only_atomics)) note_byte_fill(allocation, *fill, launch.number);
     if (allocation.pitch > allocation.row_bytes) note_launch_rows(allocation, footprint);
-    // Memory that only kernels have filled, and that its last launch also reads, is working room.
-    const bool is_scratch = summary.read != 0 && allocation.filled == 0 && !allocation.host_wrote;
+    // Memory that its last launch also reads is working room, if only kernels have filled it, or if the launch boils it
+    // down to a smaller result, as a sum in place does.
+    const auto is_smaller_result = [&summary](const BufferSummary& other) {
+        return other.written != 0 && other.written < summary.written;
+    };
+    const bool is_scratch = summary.read != 0 && ((allocation.filled == 0 && !allocation.host_wrote) ||
+                                                  std::ranges::any_of(whole.buffers, is_smaller_result));
     // Blocks use a lock, a counter or each other's partial results themselves.
     const auto has_stores = [](const BufferSummary& other) { return other.store_line != 0; };
     const bool links_blocks = !whole.blocks_independent &&
