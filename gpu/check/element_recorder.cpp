@@ -74,6 +74,12 @@ template <class Each>
     }
 }
 
+void ElementRecorder::count_marked(MarkedLanes found) {
+    read_ += found.fresh;
+    touched_ += found.fresh;
+    shared_by_blocks_ |= found.has_blocks;
+}
+
 [[gnu::always_inline]] inline void ElementRecorder::read_element(u64 index, u32 reader, u32 sm,
                                                                  const BlockOrdering& ordering) {
     ReadMark* const marks = marks_of(index / page_cells);
@@ -102,10 +108,7 @@ template <class Each>
             read_cell(*run, count, reader, sm, ordering);
         } else if (ReadMark* const marks = part != 0 ? marks_of(at / page_cells) : nullptr) {
             const u32 skip = place - std::min(place, page_cells - half_lanes);
-            const MarkedHalf found = mark_half(marks + place - skip, part << skip, reader + lane - skip, ordering);
-            read_ += found.fresh;
-            touched_ += found.fresh;
-            shared_by_blocks_ |= found.has_blocks;
+            count_marked(mark_half(marks + place - skip, part << skip, reader + lane - skip, ordering));
         } else {
             for (const u32 step : EachLane(part))
                 read_cell(cells_->at(at + step), 1, reader + lane + step, sm, ordering);
@@ -113,17 +116,29 @@ template <class Each>
     }
 }
 
-void ElementRecorder::read_row(const WarpPlace& warp, const RowAccess& row, const BlockOrdering& ordering) {
-    // Copies, because the compiler must assume that a store to a cell changes any other u32.
-    const u32 first_reader = warp.first_thread + 1, sm = warp.sm;
-    if (row.spacing == Spacing::Adjacent) {
-        for (u32 first = 0; first < warp_size; first += half_lanes)
-            read_half(row.places[first], row.half_from(first), first_reader + first, sm, ordering);
-        return;
-    }
+[[gnu::noinline]] void ElementRecorder::read_halves(const RowAccess& row, u32 reader, u32 sm,
+                                                    const BlockOrdering& ordering) {
+    for (u32 first = 0; first < warp_size; first += half_lanes)
+        read_half(row.places[first], row.half_from(first), reader + first, sm, ordering);
+}
+
+[[gnu::noinline]] void ElementRecorder::read_scattered(const RowAccess& row, u32 reader, u32 sm,
+                                                       const BlockOrdering& ordering) {
     // Two readers of one element tell all that more would.
     const u32 lanes = row.spacing == Spacing::Same && row.lanes == ~0U ? 3U << half_lanes | 3U : row.lanes;
-    for (const u32 lane : EachLane(lanes)) read_element(row.places[lane], first_reader + lane, sm, ordering);
+    for (const u32 lane : EachLane(lanes)) read_element(row.places[lane], reader + lane, sm, ordering);
+}
+
+void ElementRecorder::read_row(const WarpPlace& warp, const RowAccess& row, const BlockOrdering& ordering) {
+    const u32 reader = warp.first_thread + 1;
+    if (row.spacing != Spacing::Adjacent) return read_scattered(row, reader, warp.sm, ordering);
+    const auto marks_from = [this](u32 index) -> ReadMark* {
+        const std::span<ReadMark> marks = cells_->page(index / page_cells).marks;
+        return marks.empty() || index % page_cells > page_cells - half_lanes ? nullptr : &marks[index % page_cells];
+    };
+    ReadMark *const low = marks_from(row.places[0]), *const high = marks_from(row.places[half_lanes]);
+    if (row.lanes != ~0U || low == nullptr || high == nullptr) return read_halves(row, reader, warp.sm, ordering);
+    count_marked(mark_halves(low, high, reader, ordering));
 }
 
 u32 ElementRecorder::write_row(const WarpPlace& warp, const RowAccess& row, WriteHistory first,

@@ -50,6 +50,9 @@ private:
     void read_row(const WarpPlace& warp, const RowAccess& row, const BlockOrdering& ordering);
     /// `lanes` are on the 16 elements from `index` on, and `reader` is that of the first.
     void read_half(u32 index, u32 lanes, u32 reader, u32 sm, const BlockOrdering& ordering);
+    void read_halves(const RowAccess& row, u32 reader, u32 sm, const BlockOrdering& ordering);
+    void read_scattered(const RowAccess& row, u32 reader, u32 sm, const BlockOrdering& ordering);
+    void count_marked(MarkedLanes found);
     void read_element(u64 index, u32 reader, u32 sm, const BlockOrdering& ordering);
     /// Null if the page cannot be kept as marks.
     ReadMark* marks_of(u64 page) { return written_ == 0 && settings_.shortcuts ? cells_->marks(page) : nullptr; }

@@ -95,7 +95,33 @@ u32 PhaseLog::hold(const Entry& entry) {
     return clashes;
 }
 
+[[gnu::always_inline]] inline bool PhaseLog::fits_bands(const Entry& entry) {
+    const u32 lowest = first_lane(entry.lanes), highest = std::bit_width(entry.lanes) - 1;
+    const u32 first = entry.firsts[lowest / half_lanes] + lowest % half_lanes;
+    const u32 last = entry.firsts[highest / half_lanes] + highest % half_lanes;
+    if (entry.spacing != Spacing::Adjacent || last - first != highest - lowest || entry.bytes != entries_[0].bytes)
+        return false;
+    const u32 shift = first - (entry.first_thread + lowest);
+    u32 number = 0;
+    while (number < bands_used_ && bands_[number].shift != shift) ++number;
+    if (number == bands_.size()) return false;
+    if (number == bands_used_) bands_[bands_used_++] = {shift, first, last};
+    Band& own = bands_[number];
+    own = {shift, std::min(own.first, first), std::max(own.last, last), own.kinds | kind_of(entry.operation)};
+    for (const Band& other : std::span(bands_).first(bands_used_)) {
+        const bool overlaps = &other != &own && other.first <= own.last && own.first <= other.last;
+        if (overlaps && (other.kinds | own.kinds) == holder_wrote) return false;
+    }
+    return true;
+}
+
 bool PhaseLog::scan() {
+    if (!needs_holders_) {
+        while (scanned_ < entries_.size() && fits_bands(entries_[scanned_])) ++scanned_;
+        if (scanned_ == entries_.size()) return true;
+        needs_holders_ = true;
+        scanned_ = 0;
+    }
     if (holders_.empty()) {
         granule_bytes_ = entries_[0].bytes;
         holders_.resize(std::min<u64>(std::bit_ceil(ceil_div(array_bytes_, granule_bytes_)), most_holders));

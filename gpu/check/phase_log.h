@@ -30,7 +30,8 @@ public:
     void clear() {
         entries_.clear();
         words_used_ = scanned_ = kinds_ = 0;
-        closed_ = false;
+        bands_used_ = 0;
+        closed_ = needs_holders_ = false;
     }
 
 private:
@@ -45,18 +46,28 @@ private:
         Spacing spacing;
     };
 
+    /// A range of places, of which each can be reached by one thread only: the one whose rank is `shift` lower.
+    struct Band {
+        u32 shift = 0, first = 0, last = 0;
+        u32 kinds = 0;  ///< as in a holder
+    };
+
     u32* take_words(u32 count);
     /// Goes on through the entries. False if two threads may have met on a byte, unless both read or both were atomic.
     bool scan();
+    /// Adds the entry to the bands. False if they can no longer show that there is no race.
+    bool fits_bands(const Entry& entry);
     /// Returns the holders that the entry has changed, merged by clashes_of().
     u32 hold(const Entry& entry);
 
     u64 array_bytes_;
-    bool used_, closed_ = false;
+    bool used_, closed_ = false, needs_holders_ = false;
     std::vector<Entry> entries_;
     std::vector<u32> words_;
     u32 words_used_ = 0, scanned_ = 0;
-    u32 kinds_ = 0;             ///< of all the entries, as in a holder
+    u32 kinds_ = 0;  ///< of all the entries, as in a holder
+    std::array<Band, 4> bands_;
+    u32 bands_used_ = 0;
     std::vector<u32> holders_;  ///< by the low bits of a granule's number: who has been there in this round, and how
     u32 granule_bytes_ = 0;     ///< the size of the first access that was scanned
     u32 round_ = 0;

@@ -53,13 +53,15 @@ private:
     return (std::min(earlier, reader - 1) + 1) | (mark & ~mark_reader) | (mark != 0 ? flags : 0);
 }
 
-struct MarkedHalf {
+struct MarkedLanes {
     u32 fresh = 0;            ///< how many elements had not been read
     bool has_blocks = false;  ///< an element has been read by several blocks
 };
 
 /// Each of `lanes` reads the one of 16 marks in a row that has its number. `reader` is that of lane 0.
-MarkedHalf mark_half(ReadMark* marks, u32 lanes, u32 reader, const BlockOrdering& ordering);
+MarkedLanes mark_half(ReadMark* marks, u32 lanes, u32 reader, const BlockOrdering& ordering);
+/// Like two calls of mark_half() in which all lanes run.
+MarkedLanes mark_halves(ReadMark* low, ReadMark* high, u32 reader, const BlockOrdering& ordering);
 
 /// Adds the marks that other blocks have left. Returns how many elements both had.
 u32 merge_marks(std::span<ReadMark> marks, std::span<const ReadMark> others);

@@ -169,7 +169,7 @@ void return_lanes(OpContext& context) {
 }
 
 /// Runs an op after which the next path must be chosen anew. The running path's pc is already past it.
-void change_flow(const Op& op, OpContext& context) {
+[[gnu::noinline]] void change_flow(const Op& op, OpContext& context) {
     Warp& warp = context.warp;
     Path& path = warp.paths.back();
     switch (op.flow) {
@@ -229,13 +229,14 @@ PathEnd run_path(OpContext& context, u32 horizon) {
         context.lanes = lanes;
         for (const Op* const last = next + next->followers; next != last; ++next) next->run(*next, context);
         const Op& op = *next;
-        if (op.guard && (context.lanes &= context.predicate(op.guard)) == 0) continue;
+        const u32 running = op.guard ? lanes & context.predicate(op.guard) : lanes;
+        if (running == 0) continue;
+        context.lanes = running;
         if (op.flow == Flow::Next) {
             op.run(op, context);
-        } else if (op.flow == Flow::Branch && context.lanes == lanes && !op.backward) {
+        } else if (op.flow == Flow::Branch && running == lanes && !op.backward) {
             pc = op.target;
-        } else if (op.flow == Flow::Branch && context.lanes == lanes && work < work_between_checks &&
-                   loops_freely(context)) {
+        } else if (op.flow == Flow::Branch && running == lanes && work < work_between_checks && loops_freely(context)) {
             ++warp.loops;
             warp.lane_loops.add(lanes);
             pc = op.target;

@@ -13,7 +13,8 @@ namespace gridlens::test {
 namespace {
 namespace vector_handlers {
 
-/// Each instruction, and the registers of its result and its operands: r has 32 bits, h 16 and l 64.
+/// Each instruction, and the registers of its result and its operands: r has 32 bits, h 16 and l 64. A digit is
+/// that number.
 constexpr std::string_view instructions =
     "ex2.approx.f32:rr ex2.approx.ftz.f32:rr lg2.approx.f32:rr lg2.approx.ftz.f32:rr sin.approx.f32:rr "
     "cos.approx.ftz.f32:rr rsqrt.approx.f32:rr rsqrt.approx.ftz.f32:rr sqrt.approx.f32:rr sqrt.rn.ftz.f32:rr "
@@ -24,15 +25,18 @@ constexpr std::string_view instructions =
     "cvt.rmi.f64.f64:ll cvt.rni.s32.f32:rr cvt.rzi.s32.f32:rr cvt.rzi.u32.f32:rr cvt.rni.s32.f64:rl cvt.rzi.s32.f64:rl "
     "cvt.rn.f32.f64:rl min.f32:rrr max.f32:rrr min.f64:lll max.f64:lll copysign.f32:rrr copysign.f64:lll div.s32:rrr "
     "rem.s32:rrr div.u32:rrr rem.u32:rrr min.u32:rrr max.u32:rrr abs.s32:rr mul.hi.u32:rrr cvt.u32.u16:rh "
-    "cvt.u16.u32:hr cvt.s32.s16:rh cvt.s32.s8:rh cvt.rn.f32.u16:rh";
+    "cvt.u16.u32:hr cvt.s32.s16:rh cvt.s32.s8:rh cvt.rn.f32.u16:rh div.s32:rr8 rem.s32:rr8 div.u32:rr2 rem.u32:rr4 "
+    "div.s32:rr1 rem.s32:rr6";
 
 std::string source() {
     std::string text = "__global__ void all() { asm volatile(\"{ .reg .b32 r<4>; .reg .b16 h<4>; .reg .b64 l<4>;";
     for (const std::string& entry : split(instructions, ' ')) {
         const std::vector<std::string> parts = split(entry, ':');
         text += parts[0];
-        for (std::size_t at = 0; at < parts[1].size(); ++at)
-            text += fmt::format("{} {}{}", at == 0 ? "" : ",", parts[1][at], at);
+        for (std::size_t at = 0; at < parts[1].size(); ++at) {
+            text += fmt::format("{} {}", at == 0 ? "" : ",", parts[1][at]);
+            if (parts[1][at] > '9') text += std::to_string(at);
+        }
         text += ";";
     }
     return text + "}\"); }";
@@ -76,12 +80,13 @@ Bits some_bits(std::mt19937_64& random) {
 
 void fill_operands(const sim::Op& op, sim::OpContext& context, std::mt19937_64& random) {
     for (const sim::Ref ref : op.from) {
-        for (u32 lane = 0; ref && lane < warp_size; ++lane)
+        for (u32 lane = 0; ref && ref.bank == sim::Bank::Frame && lane < warp_size; ++lane)
             context.set(ref, lane,
                         ref.width == sim::Width::Wide ? some_bits<double, u64>(random) : some_bits<float, u32>(random));
     }
     // Dividing all lanes by one power of two has a way of its own.
-    if (!op.type.is_float() && op.from[1] && random() % 2 == 0) context.fill(op.from[1], u64{1} << random() % 33);
+    if (!op.type.is_float() && op.from[1] && op.from[1].bank == sim::Bank::Frame && random() % 2 == 0)
+        context.fill(op.from[1], u64{1} << random() % 33);
 }
 
 TEST(VectorHandlers, GiveTheBitsOfTheFormula) {

@@ -88,20 +88,32 @@ void run_fused(const Op& op, OpContext& context) {
 template <class T, auto fuse>
 constexpr FastHandler fast_fused = {everywhere<run_fused<T, fuse>>, {width<T>, width<T>, width<T>, width<T>}};
 
-/// Indices are mostly divided by a power of two that all lanes share, which takes only a shift.
-template <class T, bool gives_remainder, auto divide>
-[[gnu::always_inline]] inline void run_division(const Op& op, OpContext& context) {
-    const u32 *const dividends = context.words(op.from[0]), *const divisors = context.words(op.from[1]);
-    const u32 divisor = divisors[0], low_bits = divisor - 1;
-    u32 differences = (divisor & low_bits) | (divisor | low_bits) >> 31;
-    for (u32 lane = 0; lane < warp_size; ++lane) differences |= divisors[lane] ^ divisor;
-    if (differences != 0) return run_lanes<divide, u32, T, T>(op, context);
+/// The divisor is one power of two in all lanes.
+template <class T, bool gives_remainder>
+[[gnu::always_inline]] inline void divide_by_shifting(const Op& op, OpContext& context) {
+    const u32* const dividends = context.words(op.from[0]);
+    const u32 divisor = *context.words(op.from[1]), low_bits = divisor - 1;
     put_each<u32>(context, op.to[0], [=, shift = std::countr_zero(divisor)](u32 lane) {
         // A quotient is rounded towards zero.
         const u32 a = dividends[lane], raised = a + (std::is_signed_v<T> ? (0U - (a >> 31)) & low_bits : 0);
         return gives_remainder ? a - (raised & ~low_bits) : static_cast<u32>(static_cast<T>(raised) >> shift);
     });
 }
+
+/// Indices are mostly divided by a power of two that all lanes share, which takes only a shift.
+template <class T, bool gives_remainder, auto divide>
+[[gnu::always_inline]] inline void run_division(const Op& op, OpContext& context) {
+    const u32* const divisors = context.words(op.from[1]);
+    const u32 divisor = divisors[0], low_bits = divisor - 1;
+    u32 differences = (divisor & low_bits) | (divisor | low_bits) >> 31;
+#pragma GCC unroll 4
+    for (u32 lane = 0; lane < warp_size; ++lane) differences |= divisors[lane] ^ divisor;
+    differences != 0 ? run_lanes<divide, u32, T, T>(op, context) : divide_by_shifting<T, gives_remainder>(op, context);
+}
+
+template <class T, bool gives_remainder>
+constexpr FastHandler fast_shifting = {versions_of<divide_by_shifting<T, gives_remainder>>,
+                                       {Width::Narrow, Width::Narrow, Width::Narrow}};
 
 template <class T, bool gives_remainder, auto divide>
 constexpr FastHandler fast_division = {versions_of<run_division<T, gives_remainder, divide>>,
@@ -178,6 +190,9 @@ void add_doubles(HandlerTable& table) {
     add_comparisons<double>(table, "f64");
 }
 
+/// After a spelling: the last operand is written as a power of two, up to 2^30.
+constexpr const char* by_power = " by a power of two";
+
 HandlerTable make_table() {
     constexpr std::array predicates = {Width::Bit, Width::Bit, Width::Bit, Width::None};
     constexpr FastHandler low_half = fast<[](u32 a) { return a & 0xffff; }>;
@@ -211,6 +226,10 @@ HandlerTable make_table() {
         {"selp.u16", fast_select<u32>},
         {"setp.ne.s16", fast<[](u32 a, u32 b) { return ((a ^ b) & 0xffff) != 0; }>},
     };
+    table[std::string("div.s32") + by_power] = fast_shifting<i32, false>;
+    table[std::string("rem.s32") + by_power] = fast_shifting<i32, true>;
+    table[std::string("div.u32") + by_power] = fast_shifting<u32, false>;
+    table[std::string("rem.u32") + by_power] = fast_shifting<u32, true>;
     add_integers<u32>(table, "32");
     add_integers<u64>(table, "64");
     add_singles(table);
@@ -240,7 +259,10 @@ template <class T>
 
 Handler fast_handler(const std::string& spelling, const Op& op) {
     const HandlerTable& table = fast_table();
-    const auto found = table.find(spelling);
+    const ptx::Operand& last = op.source->operands.back();
+    const bool is_power = last.kind == ptx::Operand::Kind::Integer && static_cast<u64>(last.value) <= 1U << 30 &&
+                          std::has_single_bit(static_cast<u64>(last.value));
+    const auto found = table.find(is_power && table.contains(spelling + by_power) ? spelling + by_power : spelling);
     if (found == table.end() || op.to[1] || op.from[2].negated) return nullptr;
     if (found->second.widths != std::array{op.to[0].width, op.from[0].width, op.from[1].width, op.from[2].width})
         return nullptr;
