@@ -13,7 +13,10 @@ namespace {
 /// Threads that repeat each other are stopped once this many ops have run, if as many again are to come.
 constexpr u64 most_repeated_ops = u64{1} << 19;
 /// A worker hands its cells over before they outgrow the processor's cache.
-constexpr u64 most_own_cell_bytes = u64{512} << 10;
+constexpr u64 most_own_cell_bytes = u64{4} << 20;
+/// Merging the cells of accesses that are scattered more widely than this takes longer than running the blocks.
+constexpr u64 most_cell_bytes_an_op = 128;
+constexpr u64 most_chunk_growth = 16;
 
 /// Whether the threads after `ended` would only repeat it at great length, and if so, how sure that is.
 std::optional<Halt> repeats(const Executor& executor, const Launch& launch, const Warp& ended) {
@@ -64,8 +67,7 @@ public:
             // Most launches whose blocks are not independent show it in the first few, which spares starting again.
             if (threads == 1 || left < 2 || executor_.work() < options_.chunk_ops / 8) continue;
             if (saturating_mul(executor_.work() / done, left) / 2 < options_.chunk_ops) continue;
-            // A block that polls may need others to begin beside it.
-            if (recorder_.can_be_absorbed(has_deferrable_atomics()) && !executor_.analysis().polls())
+            if (suits_several_threads())
                 return run_in_parallel(done, static_cast<u32>(std::min<u64>(threads, left)), control);
             threads = 1;
         }
@@ -79,6 +81,7 @@ private:
         std::unique_ptr<Executor> executor;
         std::unique_ptr<check::Recorder> recorder;
         std::unique_ptr<AtomicLog> atomics;  ///< null if the kernel has none that can be deferred
+        u64 growth = 1;                      ///< its next chunk is so many times Options::chunk_ops
         u64 block_ops = 1;                   ///< the mean of the latest chunk
     };
 
@@ -89,6 +92,14 @@ private:
     }
 
     bool has_deferrable_atomics() const { return !executor_.analysis().deferrable_atomics().empty(); }
+
+    /// Judges by the blocks so far.
+    bool suits_several_threads() const {
+        const u64 cell_bytes = recorder_.bytes_in_use();
+        if (cell_bytes > most_own_cell_bytes / 2 && cell_bytes / most_cell_bytes_an_op > executor_.work()) return false;
+        // A block that polls may need others to begin beside it.
+        return recorder_.can_be_absorbed(has_deferrable_atomics()) && !executor_.analysis().polls();
+    }
 
     /// False if the recorder finds that the launch must start again.
     bool run_wave(BlockQueue& queue, Control& control) {
@@ -159,7 +170,8 @@ private:
     bool run_chunk(Worker& worker, u64 workers, Control& control) {
         // Chunks shrink towards the end, so that the workers finish together.
         const u64 left = blocks_ - std::min(next_.load(), blocks_);
-        const u64 count = std::max<u64>(std::min(options_.chunk_ops / worker.block_ops, left / (2 * workers)), 1);
+        const u64 count =
+            std::max<u64>(std::min(worker.growth * options_.chunk_ops / worker.block_ops, left / (2 * workers)), 1);
         const u64 first = next_.fetch_add(count), end = std::min(first + count, blocks_);
         if (first >= blocks_) return true;
         if (!worker.executor) {
@@ -184,6 +196,9 @@ private:
         }
         if (worker.atomics) worker.atomics->end_blocks();
         worker.block_ops = std::max<u64>((executor.work() - work_before) / (end - first), 1);
+        // Neighbouring blocks share pages of cells, so long chunks have less to merge. A long log would outgrow the
+        // cache.
+        if (!worker.atomics) worker.growth = std::min(2 * worker.growth, most_chunk_growth);
         finished_ += end - first;
         return true;
     }
