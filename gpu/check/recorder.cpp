@@ -170,7 +170,6 @@ bool Recorder::absorb(Recorder& worker, const std::function<bool(u32)>& is_defer
     {
         const std::scoped_lock lock(absorbing_);
         threads_.absorb(worker.threads_);
-        set_.absorb(worker.set_);
         for (const u32 block : std::exchange(worker.blocks_with_unset_, {})) blocks_with_unset_.push_back(block);
         for (u32 array = 0; array < arrays_.size(); ++array) {
             if (worker.arrays_[array]) own.emplace_back(array, &checks(array));
@@ -179,6 +178,11 @@ bool Recorder::absorb(Recorder& worker, const std::function<bool(u32)>& is_defer
     return std::ranges::all_of(own, [&](const auto& each) {
         return each.second->absorb(*worker.arrays_[each.first], is_deferred(each.first));
     });
+}
+
+void Recorder::absorb_set_bytes(Recorder& worker) {
+    const std::scoped_lock lock(absorbing_);
+    set_.absorb(worker.set_);
 }
 
 u64 Recorder::bytes_in_use() const {

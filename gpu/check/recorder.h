@@ -87,6 +87,8 @@ public:
     /// independent; this Recorder is then of no use. An array whose atomics are deferred, to be done in rank order,
     /// may be shared by any blocks, but must have no other access.
     bool absorb(Recorder& worker, const std::function<bool(u32 array)>& is_deferred);
+    /// Takes the bytes that the worker's blocks have set, which absorb() leaves. finish() needs those of every worker.
+    void absorb_set_bytes(Recorder& worker);
     u64 bytes_in_use() const;
 
     /// The counts of threads and the cells so far, with no findings. The first `blocks` have ended, and none is in

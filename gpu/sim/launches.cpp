@@ -17,6 +17,8 @@ constexpr u64 most_own_cell_bytes = u64{4} << 20;
 /// Merging the cells of accesses that are scattered more widely than this takes longer than running the blocks.
 constexpr u64 most_cell_bytes_an_op = 128;
 constexpr u64 most_chunk_growth = 16;
+/// A page of set bytes covers many pages of cells, so more blocks must go by before it is worth merging.
+constexpr u64 chunks_between_set_bytes = 16;
 
 /// Whether the threads after `ended` would only repeat it at great length, and if so, how sure that is.
 std::optional<Halt> repeats(const Executor& executor, const Launch& launch, const Warp& ended) {
@@ -82,7 +84,8 @@ private:
         std::unique_ptr<check::Recorder> recorder;
         std::unique_ptr<AtomicLog> atomics;  ///< null if the kernel has none that can be deferred
         u64 growth = 1;                      ///< its next chunk is so many times Options::chunk_ops
-        u64 block_ops = 1;                   ///< the mean of the latest chunk
+        u64 chunks = 0;
+        u64 block_ops = 1;  ///< the mean of the latest chunk
     };
 
     static check::RecorderSetup with_arrays(check::RecorderSetup setup, const Executor& executor) {
@@ -157,6 +160,7 @@ private:
                     if (!run_chunk(workers[index], workers.size(), attempt)) return give_up();
                     if (thread == 0) control.set_progress(fraction_of(finished_, blocks_));
                 } while (next_ < blocks_ && Clock::now() < next_offer_);
+                if (workers[index].recorder) recorder_.absorb_set_bytes(*workers[index].recorder);
             } catch (const std::exception&) {
                 // A run in rank order may never get to this error, or may meet another first.
                 give_up();
@@ -195,6 +199,7 @@ private:
             if (hands_over && !recorder_.absorb(*worker.recorder, is_deferred)) return false;
         }
         if (worker.atomics) worker.atomics->end_blocks();
+        if (++worker.chunks % chunks_between_set_bytes == 0) recorder_.absorb_set_bytes(*worker.recorder);
         worker.block_ops = std::max<u64>((executor.work() - work_before) / (end - first), 1);
         // Neighbouring blocks share pages of cells, so long chunks have less to merge. A long log would outgrow the
         // cache.
