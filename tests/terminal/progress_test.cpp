@@ -219,5 +219,24 @@ args = ["x", "n"]
     }
 }
 
+TEST(LongCommands, ShowProgressBelowAProgramsOwnOutput) {
+    const Scratch scratch;
+    const std::string program = scratch.write("slow.cu", "#include <cstdio>\n" + std::string(slow_kernel) + R"(
+int main(int, char** arguments) {
+    FILE* screen = fopen(arguments[1], "w");
+    float* x;
+    cudaMalloc(&x, 4 << 23);
+    fputs("One line\nSumming... ", screen);
+    fflush(screen);
+    slow<<<262144, 32>>>(x, 10000);
+})");
+    Screen screen;
+    const InterruptedCommand run(screen, {"capture", program, "--engine", "cpu", "--", screen.path()});
+    EXPECT_THAT(run.meanwhile,
+                testing::AllOf(testing::StartsWith("One line\nSumming... \nRunning slow: "), HasSubstr("--timeout")));
+    EXPECT_EQ(run.afterwards, "One line\nSumming... ");
+    EXPECT_THAT(run.err.str(), HasSubstr("The program was stopped in"));
+}
+
 }  // namespace
 }  // namespace gridlens::test
