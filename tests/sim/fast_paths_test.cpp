@@ -178,10 +178,12 @@ KERNEL(mixed_atomics, int) {
     for (int k = 0; k < 12; ++k) atomicMax(&c[0], i % 64 + off);
     atomicAdd(&c[1 + i % 2], i), atomicMin(&c[1], 900 * B_RANK), atomicXor(&c[2], a[i]), atomicExch(&c[3], i);
     atomicInc((unsigned*)&c[4], 77), atomicAdd((float*)&c[5], 1.0f / (i + 1));
+    asm("red.add.noftz.f16 [%0], %1;" :: "l"((short*)&c[6] + i % 2), "h"((short)(0x2000 + i % 4096)));
     if (i == n - 1 && step == 0) b[0] = c[off & 7];
     if (i == n - 1 && step == 2) b[0] = atomicAdd(&c[off & 7], 1);
     if (i == n - 1 && step == 3) c[off & 7] = 0;
 }
+KERNEL(long_sums, float) { float v = 1.0f / (RANK + 1); for (int k = 0; k < n; ++k) atomicAdd(c + T_RANK % 32, v); }
 __device__ int ticket(int* counter) { return atomicAdd(counter, 1); }
 KERNEL(tickets, int) { ticket(c); if (step != 1) b[RANK] = ticket(c + off); }
 KERNEL(own_bins, int) { if (B_RANK < gridDim.x / 2) return; atomicAdd(&c[B_RANK], 1); __syncthreads(); b[RANK] = c[B_RANK]; }
@@ -482,6 +484,14 @@ TEST(FastPaths, ShareOutBlocksThatMeetOnlyInAtomicsWithUnusedResults) {
     // Whole runs of cells meet, and some lanes are out of bounds.
     EXPECT_GT(share_out_atomics("float_bins", 0, 2).blocks, 190U);
     EXPECT_GT(share_out_atomics("float_bins", 240, 1).blocks, 190U);
+}
+
+TEST(FastPaths, WaitForEarlierBlocksWhenALogOfAtomicsIsFull) {
+    const Job job = job_of(source, "long_sums", {{4}, {1024}},
+                           {floats("a", {1}), floats("b", {1}), floats("c", {32}, Fill::Zeros)}, {4200, 0, 0});
+    sim::ParallelCounts shared;
+    EXPECT_EQ(difference(run_with(job, {.threads = 3, .parallel_counts = &shared}), run_with(job, {.threads = 1})), "");
+    EXPECT_EQ(shared.blocks, 3U);
 }
 
 TEST(FastPaths, KeepRankOrderWhereAThreadCouldSeeAnAtomic) {
