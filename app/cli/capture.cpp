@@ -15,6 +15,7 @@
 #include "app/scene_file/scene_file.h"
 #include "gpu/base/text.h"
 #include "gpu/capture/format/file.h"
+#include "gpu/capture/format/folded_calls.h"
 #include "gpu/capture/server/run.h"
 #include "gpu/platform/file_pieces.h"
 #include "gpu/platform/files.h"
@@ -46,6 +47,7 @@ std::string launches_text(const Capture& run) {
     std::size_t unlisted = 0;
     for (std::size_t number = 0; number < run.launches.size(); ++number) {
         const capture::CapturedLaunch& launch = run.launches[number];
+        if (!library_of(run, launch).empty()) continue;
         const auto group = std::ranges::find_if(groups, [&](const auto& known) {
             const capture::CapturedLaunch& first = run.launches[known.first];
             return run.calls[first.call].where == run.calls[launch.call].where && first.kernel == launch.kernel &&
@@ -68,7 +70,8 @@ std::string launches_text(const Capture& run) {
                             launch.device.empty() ? "" : ", on the GPU", launch.text,
                             counts_text(launch.shape, launch.summary));
     }
-    return unlisted == 0 ? text : text + fmt::format("\n{} more; --report lists them all.\n", grouped(unlisted));
+    if (unlisted != 0) text += fmt::format("\n{} more; --report lists them all.\n", grouped(unlisted));
+    return text + library_launches_text(run);
 }
 
 /// A launch in a loop has the same finding each time, which is said once.

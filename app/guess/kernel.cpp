@@ -10,6 +10,7 @@
 
 #include "app/guess/names.h"
 #include "gpu/base/text.h"
+#include "gpu/ptx/libraries.h"
 #include "gpu/record/job.h"
 
 namespace gridlens::guess {
@@ -70,7 +71,7 @@ void note_operand(KernelFacts& kernel, const ptx::Operand& operand, bool users_l
                                         {"%ctaid.", &kernel.block},
                                         {"%ntid.", &kernel.block_size},
                                         {"%nctaid.", &kernel.grid_size}}) {
-        // Cooperative groups read all three axes to work out a rank.
+        // Cooperative groups and CUB read all three axes to work out a rank.
         if (name.starts_with(prefix) && (users_line || name.back() == 'x')) flags->at(name.back() - 'x') = true;
     }
 }
@@ -82,7 +83,9 @@ void read_instructions(KernelFacts& kernel, const ptx::Program& program, const p
     variables.reserve(module.variables.size());
     for (const ptx::Variable& variable : module.variables) variables.push_back(&variable);
     for (const ptx::Function* function : ptx::reachable_functions(module, entry)) {
-        const bool library = function->name.find("cooperative_groups") != std::string::npos && !function->is_kernel;
+        const bool library =
+            (function->name.find("cooperative_groups") != std::string::npos || function->name.starts_with("_ZN3cub")) &&
+            !function->is_kernel;
         for (const ptx::Statement& statement : function->body) {
             if (const auto* variable = std::get_if<ptx::Variable>(&statement)) variables.push_back(variable);
             const auto* instruction = std::get_if<ptx::Instruction>(&statement);
@@ -90,7 +93,8 @@ void read_instructions(KernelFacts& kernel, const ptx::Program& program, const p
             kernel.warp_wide |= instruction->opcode == "shfl" || instruction->opcode == "vote";
             const auto file = module.files.find(instruction->location.file);
             const bool theirs =
-                file != module.files.end() && file->second.find("cooperative_groups") != std::string::npos;
+                file != module.files.end() && (file->second.find("cooperative_groups") != std::string::npos ||
+                                               file->second.find("/cub/") != std::string::npos);
             for (const ptx::Operand& operand : instruction->operands)
                 note_operand(kernel, operand, !library && !theirs, names);
         }
@@ -102,7 +106,9 @@ void read_instructions(KernelFacts& kernel, const ptx::Program& program, const p
         if (variable->linkage == "extern") {
             kernel.dynamic_element = known ? std::max(source->second.type.bytes, 1U) : 1;
         } else if (known && !source->second.extents.empty()) {
-            kernel.shared.push_back(source->second.extents);
+            // The size of CUB's working memory is no hint at the block's.
+            const bool is_cubs = source->second.type.name == ptx::temp_storage_type;
+            kernel.shared.push_back(is_cubs ? std::vector<u64>{1} : source->second.extents);
         }
     }
 }
@@ -122,6 +128,12 @@ void read_constants(KernelFacts& kernel, source::Tokens text, const scene::Value
         const bool scales_block =
             (near(at - 1) == "*" && near(at - 4) == "blockIdx") || (near(at + 1) == "*" && near(at + 2) == "blockIdx");
         if (scales_block) found.insert(literal(name));
+        // CUB's classes for a block take its size second, and work with no other: BlockReduce<float, 128>.
+        if (name.starts_with("Block") && near(at + 1) == "<" && near(at - 2) == "cub") {
+            const std::string size(near(source::find_outside(text, ",", at + 2) + 1));
+            const i64 threads = constants.contains(size) ? constants.at(size) : literal(size);
+            if (threads > 0 && threads < kernel.most_threads) kernel.most_threads = static_cast<u32>(threads);
+        }
         kernel.largest_number = std::max(kernel.largest_number, literal(name));
     }
     for (const std::string& argument : template_arguments_of(kernel.name)) found.insert(literal(argument));
@@ -187,7 +199,7 @@ void read_limits(KernelFacts& kernel, const ptx::Program& program, const std::st
         const auto values = std::views::iota(1U, most + 1);
         return static_cast<u32>(std::ranges::partition_point(values, allowed) - values.begin());
     };
-    kernel.most_threads = last_allowed(most_block_threads, [&](u32 threads) { return !refusal(threads, 0); });
+    kernel.most_threads = last_allowed(kernel.most_threads, [&](u32 threads) { return !refusal(threads, 0); });
     if (kernel.dynamic_element != 0)
         kernel.most_dynamic_bytes = last_allowed(1U << 20, [&](u32 bytes) { return !refusal(1, bytes); });
 }

@@ -8,6 +8,7 @@
 #include "gpu/base/lookalikes.h"
 #include "gpu/base/text.h"
 #include "gpu/base/utf8.h"
+#include "gpu/ptx/libraries.h"
 #include "gpu/ptx/names.h"
 #include "gpu/source/rewrite.h"
 
@@ -34,14 +35,15 @@ std::string lookalike_errors(const std::string& name, const std::string& text) {
 
 constexpr u64 most_constant_bytes = u64{64} << 10, most_static_shared_bytes = u64{48} << 10;
 
-/// The sum, with the most padding, over declarations such as ".const .align 4 .b8 table[80000]".
+/// The sum, with the most padding, over declarations such as ".const .align 4 .b8 table[80000]". A library's
+/// own kernels are known to fit.
 u64 declared_bytes(std::string_view ptx, std::string_view space) {
     const std::string start = fmt::format(".{} .align ", space);
     u64 total = 0;
     for (std::size_t at = ptx.find(start); at != std::string_view::npos; at = ptx.find(start, at)) {
         at += start.size();
         const std::vector<std::string> words = split(ptx.substr(at, ptx.find_first_of(";=\n", at) - at), ' ');
-        if (words.size() < 3 || words[1].empty()) continue;
+        if (words.size() < 3 || words[1].empty() || ptx::is_library_variable(words[2])) continue;
         const std::size_t bracket = words[2].find('[');
         const u64 count = bracket == std::string::npos ? 1 : std::strtoull(&words[2][bracket + 1], nullptr, 10);
         total += std::strtoull(words[0].c_str(), nullptr, 10) + count * ptx::type_bytes(words[1].substr(1));

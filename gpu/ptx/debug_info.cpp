@@ -129,7 +129,7 @@ private:
 
     SourceVariable static_variable_of(const Entry& entry, std::string_view ptx_name) {
         SourceVariable variable = variable_of(entry, {});
-        const bool in_library = ptx_name.starts_with("_ZZN3cub") || ptx_name.starts_with("_ZZN6thrust");
+        const bool in_library = is_library_variable(ptx_name);
         const u64 bytes = saturating_mul(variable.type.bytes, saturating_product(variable.extents));
         if (bytes == 0 || variable.type.is_scalar() || !(in_library || types_.holds_temp_storage(tree_.type_of(entry))))
             return variable;

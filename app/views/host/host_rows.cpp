@@ -154,7 +154,28 @@ struct RowPainter : Sketch {
         }
     }
 
+    /// All that a library does for one line is one bar, which the first of its calls in view draws. False if the call
+    /// is not one of several such.
+    bool library_bar(std::size_t number) {
+        const bool continues = continues_library_call(*timeline.program, number);
+        if (!continues && !continues_library_call(*timeline.program, number + 1)) return false;
+        const std::vector<CallTiming>& timings = timeline.schedule->calls;
+        if (!continues || number == timeline.calls.front()) {
+            std::size_t last = number;
+            while (continues_library_call(*timeline.program, last + 1)) ++last;
+            const Rect rect = bar(0, timings[number].start, timings[last].end);
+            const std::string& name = timeline.program->calls[number].function;
+            fill(rect, theme.muted);
+            for (const std::string& text : {name, name.substr(name.rfind(':') + 1), std::to_string(number)}) {
+                if (write_if_room(rect.inset(px(1)), {text, Font::Text, theme.paper}, 11)) break;
+            }
+        }
+        add_hotspot(number, bar(0, timings[number].start, timings[number].end));
+        return true;
+    }
+
     void host_bars(std::size_t number) {
+        if (library_bar(number)) return;
         const Call& call = timeline.program->calls[number];
         const CallTiming& timing = timeline.schedule->calls[number];
         if (is_in_view(timing.blocked, timing.resumed)) {

@@ -219,6 +219,13 @@ std::string account_of(const HostTimeline& timeline, std::size_t call) {
     return CallDescriber{timeline, timeline.program->calls[call], timeline.schedule->calls[call]}.text();
 }
 
+bool continues_library_call(const Program& program, std::size_t call) {
+    if (call == 0 || call >= program.calls.size()) return false;
+    const Call &own = program.calls[call], &before = program.calls[call - 1];
+    const bool of_library = own.function.starts_with("thrust::") || own.function.starts_with("cub::");
+    return of_library && own.function == before.function && own.line == before.line;
+}
+
 bool can_show(const run::Frame& frame, const Call& call) {
     return call.launch && frame.outcome->source->launch(*frame.outcome, *call.launch).can_show;
 }

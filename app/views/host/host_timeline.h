@@ -50,6 +50,8 @@ std::string stream_text(u32 stream);
 std::string account_of(const HostTimeline& timeline, std::size_t call);
 /// A click on the hotspot chooses the call, and shows it if it is a launch.
 Hotspot hotspot_of(const HostTimeline& timeline, std::size_t call, Rect rect);
+/// Whether a library has made both this call and the one before it for one line of the program. False past the end.
+bool continues_library_call(const Program& program, std::size_t call);
 /// Whether choosing the call can show its launch.
 bool can_show(const run::Frame& frame, const Call& call);
 

@@ -25,13 +25,10 @@ void draw_code(const Sketch& sketch, Rect row, std::string_view code, float size
 }
 
 /// The first call of each row of the list. All that a library does for one line of the program has one row.
-std::vector<std::size_t> first_calls_of_rows(const std::vector<Call>& calls) {
+std::vector<std::size_t> first_calls_of_rows(const Program& program) {
     std::vector<std::size_t> firsts;
-    for (std::size_t number = 0; number < calls.size(); ++number) {
-        const Call &call = calls[number], &before = calls[number == 0 ? 0 : number - 1];
-        const bool of_library = call.function.starts_with("thrust::") || call.function.starts_with("cub::");
-        if (number == 0 || !of_library || call.function != before.function || call.line != before.line)
-            firsts.push_back(number);
+    for (std::size_t number = 0; number < program.calls.size(); ++number) {
+        if (!continues_library_call(program, number)) firsts.push_back(number);
     }
     return firsts;
 }
@@ -44,7 +41,7 @@ void draw_calls(const Sketch& sketch, Rect area, const HostTimeline& timeline) {
     const float size = sketch.text_size(area.height() > sketch.px(500) ? 13 : 12), height = size * 1.5F;
     Rect title = area.cut_top(height);
     const std::size_t lines = std::max<std::size_t>(static_cast<std::size_t>(area.height() / height), 1);
-    const std::vector<std::size_t> firsts = first_calls_of_rows(calls);
+    const std::vector<std::size_t> firsts = first_calls_of_rows(*timeline.program);
     const auto chosen =
         static_cast<std::size_t>(std::ranges::upper_bound(firsts, timeline.chosen) - firsts.begin() - 1);
     const std::size_t columns = area.width() >= sketch.px(680) && lines < firsts.size() ? 2 : 1;
