@@ -9,6 +9,7 @@
 #include "gpu/base/text.h"
 #include "gpu/base/utf8.h"
 #include "gpu/ptx/libraries.h"
+#include "gpu/ptx/module.h"
 #include "gpu/ptx/names.h"
 #include "gpu/source/rewrite.h"
 
