@@ -266,6 +266,22 @@ TEST(CaptureFile, Format3OpensWhole) {
     expect_format_3(capture::read_capture(capture::file_bytes(captured_file(data / "capture_format_3.cu")), "fresh"));
 }
 
+TEST(CaptureFile, Format4OpensWhole) {
+    const std::filesystem::path file = source_folder() / "tests/data/capture_format_4.glcap";
+    const Capture run = std::move(*scene_file::read_contents(file).run);
+    const auto marks = [&run](std::size_t launch) { return run.launches.at(launch).job->buffers.at(0); };
+    EXPECT_EQ(marks(2).contents, marks(1).contents);
+    EXPECT_EQ(std::pair(marks(3).contents->cell<int>(3000), marks(4).contents->cell<int>(3000)), std::pair(0, 3000));
+    EXPECT_THAT(marks(4).set->runs(), ElementsAre(ByteRun{20, 24}, ByteRun{12000, 12004}));
+    EXPECT_THAT(marks(5).set->runs(), ElementsAre(ByteRun{12000, 12004}));
+    EXPECT_THAT(marks(5).touched->runs(), ElementsAre(ByteRun{20, 28}, ByteRun{12000, 12004}));
+    EXPECT_NE(run.launches.at(5).job->launches[0].cooperative_sms, 0);
+    EXPECT_EQ(run.timed_for, "H100 (Hopper)");
+    const auto timed = std::ranges::find(run.host->calls, "mark", &model::host::Call::function);
+    ASSERT_NE(timed, run.host->calls.end());
+    EXPECT_EQ(timed->work.value().blocks, 1);
+}
+
 TEST(CaptureFile, Format2GetsItsRacesOnceAndItsJobsKeepTheirDefaults) {
     const Capture old = capture::read_capture(read_file(source_folder() / "tests/data/capture_format_2.glcap"), "old");
     const auto race = testing::StartsWith("stream-race: cudaMemcpyAsync reads `d_v` on line 26");

@@ -19,9 +19,9 @@ namespace fs = std::filesystem;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-constexpr std::array checksummed = {"capture_format_1.glcap",   "capture_format_2.glcap", "capture_format_3.glcap",
-                                    "stored/varied.glcap",      "stored/figure.png",      "stored/figure.svg",
-                                    "stored/capture_figure.png"};
+constexpr std::array checksummed = {"capture_format_1.glcap", "capture_format_2.glcap",   "capture_format_3.glcap",
+                                    "capture_format_4.glcap", "stored/varied.glcap",      "stored/figure.png",
+                                    "stored/figure.svg",      "stored/capture_figure.png"};
 
 fs::path sample(const std::string& name) { return source_folder() / "tests/data" / name; }
 

@@ -104,7 +104,8 @@ int main() {
 }
 
 TEST_F(Pages, StoredCapturesOfEveryFormatRun) {
-    for (const char* name : {"capture_format_1", "capture_format_2", "capture_format_3", "stored/varied"}) {
+    for (const char* name :
+         {"capture_format_1", "capture_format_2", "capture_format_3", "capture_format_4", "stored/varied"}) {
         SCOPED_TRACE(name);
         const std::string saved = source_folder() / ("tests/data/" + std::string(name) + ".glcap");
         const WrittenPage page = page_of({saved, "--carry", "state"});

@@ -63,7 +63,8 @@ TEST_F(InWasm, ATranscriptHoldsTheFindingsOfASwitch) {
 }
 
 TEST_F(InWasm, StoredCapturesOpen) {
-    for (const char* name : {"capture_format_1", "capture_format_2", "capture_format_3", "stored/varied"})
+    for (const char* name :
+         {"capture_format_1", "capture_format_2", "capture_format_3", "capture_format_4", "stored/varied"})
         EXPECT_THAT(expect_same(source_folder() / "tests/data" / name += ".glcap"), HasSubstr("\nlaunch"));
 }
 

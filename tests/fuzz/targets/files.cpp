@@ -13,6 +13,7 @@
 #include "gpu/capture/format/file_checks.h"
 #include "gpu/capture/format/file_fields.h"
 #include "gpu/capture/format/migrations.h"
+#include "gpu/record/patched_store.h"
 #include "gpu/sim/simulator.h"
 #include "tests/fuzz/targets/checks.h"
 
@@ -190,6 +191,14 @@ Seeds capture_seeds() {
     run.checks = {"a"};
     run.not_checked.clear();
     for (capture::ProgramFinding& found : run.findings) found.finding.title = found.finding.message = "a";
+    // The last launch's memory is then stored as changes.
+    const auto last = std::make_shared<Job>(*run.launches[2].job);
+    Buffer& buffer = last->buffers[0] = run.launches[1].job->buffers[0];
+    overwrite(buffer.contents, 1, std::array{std::byte{7}}, 0);
+    const auto set = std::make_shared<ByteSet>(*buffer.set);
+    set->assign(2, 1, !set->has_any(2, 1));
+    buffer.set = set;
+    run.launches[2].job = last;
     return {body_of(run)};
 }
 
