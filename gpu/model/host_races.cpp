@@ -203,8 +203,8 @@ void RaceCheck::remember(Pending work) {
         return other.call.function == work.call.function && other.footprint.accesses == work.footprint.accesses;
     });
     if (same != queue.end()) queue.erase(same);
-    // Large footprints are few, so adding up all runs only for these keeps a long queue cheap.
-    const bool large = run_count(work.footprint) > most_pending_runs / most_pending_calls;
+    // Adding up all runs only where a queue of such footprints would have too many keeps a long queue cheap.
+    const bool large = run_count(work.footprint) > most_pending_runs / (queue.size() + 1);
     queue.push_back(std::move(work));
     std::size_t runs = 0;
     for (std::size_t at = 0; large && at < queue.size(); ++at) runs += run_count(queue[at].footprint);
