@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "gpu/measure/footprints.h"
+#include "gpu/ptx/libraries.h"
 #include "gpu/source/tokens.h"
 
 namespace gridlens::run {
@@ -79,7 +80,7 @@ void add_missing_work(Program& program, const capture::Capture& run, const measu
         if (!call.launch || call.work) continue;
         const capture::CapturedLaunch& launch = run.launches[*call.launch];
         if (launch.summary.refusal) continue;
-        if (launch.job && launch.summary.threads.not_run == 0 && launch.first_line != 0)
+        if (launch.job && launch.summary.threads.not_run == 0 && !ptx::is_library_kernel(launch.job->launches[0].entry))
             call.work = meter.repeated_work_of(*launch.job, changes, control);
         if (!call.work) call.work = model::streaming_work(launch.shape, call.amount);
     }

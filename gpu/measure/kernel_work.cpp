@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "gpu/base/error.h"
 #include "gpu/measure/counters.h"
@@ -20,15 +21,6 @@ constexpr u64 fewest_sampled_blocks = 4, most_sampled_blocks = 32;
 constexpr double debug_code_factor = 2.5;
 /// With this many registers or fewer, no GPU holds fewer blocks for them.
 constexpr u32 usual_registers = 32;
-
-/// A kernel's code, ready to be measured.
-struct CostedCode {
-    CostedCode(ptx::Module module, const std::string& entry)
-        : code(model::warp_code_of(std::move(module), entry)), costs(step_costs_of(code)) {}
-
-    model::WarpCode code;
-    std::vector<StepCost> costs;
-};
 
 struct WorkSums {
     double instructions = 0, special = 0, doubles = 0, l1_cycles = 0, l2_cycles = 0;
@@ -307,7 +299,8 @@ std::optional<model::KernelWork> WorkMeter::repeated_work_of(const Job& job, u64
     std::string key = launch_key(launch, data);
     if (const auto known = kernel.known.find(key); known != kernel.known.end()) return known->second;
     const u64 blocks = launch.shape.grid.count();
-    const bool is_due = ++kernel.launches <= always_measured || kernel.launches % measured_one_in == 0;
+    ++kernel.launches;
+    const bool is_due = kernel.launches <= always_measured || kernel.launches % measured_one_in == 0;
     if (!is_due && blocks < many_blocks && kernel.latest && kernel.latest->block.threads == launch.shape.block.count())
         return with_blocks(*kernel.latest, blocks);
     return kernel.known[std::move(key)] = kernel.latest = work_of(job, control);

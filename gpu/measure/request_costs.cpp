@@ -2,6 +2,7 @@
 #include "gpu/measure/request_costs.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "gpu/model/kernel_time.h"
 #include "gpu/model/warp_schedule.h"

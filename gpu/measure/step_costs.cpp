@@ -2,6 +2,7 @@
 #include "gpu/measure/step_costs.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "gpu/model/warp_schedule.h"
 
@@ -53,9 +54,9 @@ std::vector<bool> varying_registers(const model::WarpCode& code) {
 
 }  // namespace
 
-std::vector<StepCost> step_costs_of(const model::WarpCode& code) {
+CostedCode::CostedCode(ptx::Module module, const std::string& entry)
+    : code(model::warp_code_of(std::move(module), entry)) {
     const std::vector<bool> varying = varying_registers(code);
-    std::vector<StepCost> costs;
     costs.reserve(code.steps.size());
     for (const model::WarpStep& step : code.steps) {
         const ptx::Instruction& instruction = *step.instruction;
@@ -66,7 +67,6 @@ std::vector<StepCost> step_costs_of(const model::WarpCode& code) {
         cost.uniform_address =
             instruction.is_any({"atom", "red"}) && address < step.reads.size() && !varying[step.reads[address]];
     }
-    return costs;
 }
 
 }  // namespace gridlens::measure

@@ -13,7 +13,14 @@ struct StepCost {
     bool uniform_address = false;
 };
 
-/// One for each of the code's steps. What a load, a store or an atomic costs for its addresses is left out.
-std::vector<StepCost> step_costs_of(const model::WarpCode& code);
+/// A kernel's code, ready to be measured.
+struct CostedCode {
+    /// Throws Unsupported if the module lacks the kernel.
+    CostedCode(ptx::Module module, const std::string& entry);
+
+    model::WarpCode code;
+    /// One for each of the code's steps. What a load, a store or an atomic costs for its addresses is left out.
+    std::vector<StepCost> costs;
+};
 
 }  // namespace gridlens::measure

@@ -19,6 +19,8 @@ u64 host_time_in(const Call& call) {
     return call.type >= CallType::Allocate && call.type <= CallType::Prefetch ? call_time : short_call_time;
 }
 
+}  // namespace
+
 /// How busy one engine is over time.
 class EngineLoad {
 public:
@@ -58,8 +60,6 @@ struct Migration {
     u64 pages = 0, crossing = 0, bytes = 0;
     u64 ready = 0;  ///< when all that were already on their way have arrived
 };
-
-}  // namespace
 
 class Scheduler {
 public:

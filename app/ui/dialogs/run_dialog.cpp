@@ -8,6 +8,7 @@
 
 #include "app/guess/proposal.h"
 #include "app/native/project.h"
+#include "app/run/gpus.h"
 #include "gpu/capture/server/run.h"
 #include "gpu/platform/files.h"
 
@@ -69,6 +70,9 @@ void RunDialog::start() {
         std::ranges::move(native::project_of(others, {}, scene.folder).sources, std::back_inserter(project.sources));
     if (!scene.folder.empty()) project.include_folders.push_back(scene.folder / "include");
     capture::RunOptions options = {.folder = scene.folder, .input = input_.empty() ? "" : input_ + '\n'};
+    const std::vector<model::GpuModel>& gpus = run::gpu_presets();
+    const auto gpu = std::ranges::find(gpus, document_.deck().current.state.view.hardware.gpu, &model::GpuModel::id);
+    if (gpu != gpus.end()) options.gpu = *gpu;
     std::istringstream words(arguments_);
     for (std::string word; words >> std::quoted(word);) options.arguments.push_back(word);
 

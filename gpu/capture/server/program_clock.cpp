@@ -3,12 +3,19 @@
 #include <algorithm>
 
 namespace gridlens::capture {
+namespace {
+
+/// A launch that ran on a GPU may have blocks that would take the simulator hours.
+constexpr u64 most_measured_steps = u64{1} << 27;
+
+}  // namespace
 
 ProgramClock::ProgramClock(const model::host::Program& program, const model::GpuModel& gpu,
                            const compile::Executable& executable, Control& control)
     : control_(control),
       schedule_(program, gpu),
-      meter_([&](const Job& job) { return executable.release_ptx(job.launches[0].entry, control); }) {}
+      meter_([&](const Job& job) { return executable.release_ptx(job.launches[0].entry, control); },
+             most_measured_steps) {}
 
 void ProgramClock::begin(const Request& request) {
     constexpr u64 latest = u64{1} << 62;  // the program may have overwritten its own time
