@@ -14,7 +14,7 @@ namespace gridlens::check {
 ///
 /// Blocks may come in any order, so the example of a fault should be the lowest index, and for it the lowest thread.
 struct AccessReader {
-    /// Whether the check must see the array's coalesced loads, or stores, that are in bounds. Those then take the
+    /// Whether the check must see the array's ordinary accesses of this kind that are in bounds. Those take the
     /// simulator's slower path.
     static bool needs_coalesced(const Array& /*array*/, Operation /*operation*/) { return false; }
 

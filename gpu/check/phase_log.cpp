@@ -59,7 +59,7 @@ bool PhaseLog::add(const RowAccess& row, u32 first_thread, u32 stamp, Strength s
                           row.spacing);
     if (row.spacing == Spacing::Scattered) copy_rows(take_words(warp_size), row.places.data(), sizeof(u32));
     if (!row.reads()) {
-        const u32 words = row.bytes * warp_size / sizeof(u32);
+        const u32 words = row.bytes * (warp_size / 4);
         u32* const values = take_words(2 * words);
         copy_rows(values, row.values, row.bytes);
         copy_rows(values + words, row.before, row.bytes);

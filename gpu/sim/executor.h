@@ -65,7 +65,7 @@ public:
     Executor(const Executor&) = delete;
 
     std::vector<Listener*> listeners;
-    /// Set if a Recorder is the only listener. Fast code then sends it coalesced accesses without a virtual call.
+    /// Set if a Recorder is the only listener. Fast code then sends it each RowAccess without a virtual call.
     check::Recorder* only_recorder = nullptr;
     AtomicLog* atomic_log = nullptr;  ///< set where other threads run blocks of the same launch
     Debugger* debugger = nullptr;

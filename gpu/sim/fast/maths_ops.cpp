@@ -71,10 +71,12 @@ template <auto estimate, Estimate kind, std::size_t... source>
 
 template <auto estimate, Estimate kind, std::size_t... source>
 constexpr FastHandler describe_estimated(std::index_sequence<source...> /*sources*/) {
-    return {versions_of<run_estimated<estimate, kind, source...>>, {Width::Narrow, (void(source), Width::Narrow)...}};
+    return {versions_of<run_estimated<estimate, kind, source...>>,
+            {Width::Narrow, (static_cast<void>(source), Width::Narrow)...}};
 }
 
 template <auto estimate, std::size_t sources, Estimate kind = Estimate::AsTheFormula>
+// NOLINTNEXTLINE(modernize-avoid-c-style-cast): the linter takes the enumerator for a cast.
 constexpr FastHandler estimated = describe_estimated<estimate, kind>(std::make_index_sequence<sources>());
 
 [[gnu::always_inline]] inline double power_of_two(double power) {

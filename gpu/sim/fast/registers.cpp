@@ -18,7 +18,8 @@ bool is_register(Ref ref, Ref wanted) { return ref && ref.bank == Bank::Frame &&
 /// copy's register instead.
 void merge_copy(std::span<Op> ops) {
     const Ref to = ops.back().to[0], from = ops.back().from[0];
-    for (std::size_t at = ops.size() - 1; at-- > 0 && ops.size() - at <= furthest_merge;) {
+    const std::size_t first = ops.size() - std::min(ops.size(), furthest_merge);
+    for (std::size_t at = ops.size() - 1; at-- > first;) {
         Op& op = ops[at];
         bool in_the_way = false;
         for (const Ref& ref : op.to)
