@@ -101,6 +101,16 @@ int main(int, char** argv) {
     EXPECT_EQ(run.status, 1);
 }
 
+TEST(NvccFlags, OpenNoFolderToASubmission) {
+    if (const auto problem = confinement_problem()) GTEST_SKIP() << *problem;
+    const Scratch folder;
+    const auto libraries = folder.write("private/libanswer.a", "answer = 42;").parent_path();
+    const auto source = folder.write("class/s.cpp", "extern \"C\" char answer; int main() { return (long)&answer; }");
+    const Answer run = run_gridlens({"check", source.parent_path(), "-L", libraries, "-lanswer"});
+    EXPECT_EQ(run.status, 3);
+    EXPECT_THAT(run.out, HasSubstr("in no folder of -L that the build may read"));
+}
+
 TEST(HostCode, IsOptimisedAndKeepsItsLines) {
     Control control;
     const auto program = capture::build_program({.sources = {{"dir/prog.cu", R"(#include <algorithm>
