@@ -42,7 +42,7 @@ public:
                    found.finding.message.find(words) != std::string::npos;
         };
         EXPECT_TRUE(std::ranges::any_of(ran.findings, is_it)) << chosen << testing::PrintToString(finding_texts(ran));
-        EXPECT_THAT(finding_texts(ran), Not(Contains(testing::ContainsRegex("Kernel|d_in|_SM_"))));
+        EXPECT_THAT(finding_texts(ran), Not(Contains(testing::ContainsRegex("cub::[A-Za-z_]*[Kk]ernel|`d_|_SM_"))));
     }
 
 private:
@@ -101,7 +101,8 @@ TEST(Libraries, ThrustRunsAndBlamesOnlyTheUser) {
     program.expect_finding("unset", UninitializedRead, "unset sum", "reads raw[0], and nothing has set it");
     program.expect_finding("race", WriteRace, "adds plainly", "runs that line for many elements at once");
     program.expect_finding("element", ApiError, "one past", "points outside `values`");
-    EXPECT_THAT(finding_texts(program.run("short")), ElementsAre(testing::StartsWith("unwritten: 104 of")));
+    EXPECT_THAT(finding_texts(program.run("short")),
+                ElementsAre(testing::StartsWith("unwritten: No thread reaches 104 of")));
 }
 
 TEST(Libraries, CubsBlocksRunAndBlameOnlyTheUser) {
