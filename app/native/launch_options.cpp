@@ -36,6 +36,7 @@ std::string opening_text(const scene::Scene& scene) {
         omitted.clear();  // the run reports the error, unless the options set the switches otherwise
     }
     if (!omitted.empty()) text += omitted + '\n';
+    std::erase(text, '`');  // the window sets what they enclose as code
     const scene::FilePart& part = scene.part;
     if (!part.remark.empty()) text += part.remark + '\n';
     if (part.titles.size() > 1)

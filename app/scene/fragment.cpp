@@ -146,15 +146,20 @@ std::string omissions_text(const source::Omissions& omissions) {
     std::string text;
     if (!omissions.missing.empty()) {
         const bool one = omissions.missing.size() == 1;
-        text = fmt::format("The header{} {} cannot be found. The kernels compile without {}, so {} set aside.",
-                           one ? "" : "s", fmt::join(omissions.missing, ", "), one ? "it" : "them",
-                           one ? "it is" : "they are");
+        const std::vector<std::string> names(omissions.missing.begin(), std::prev(omissions.missing.end()));
+        text = one ? fmt::format("The header `{}` cannot be found. The kernels compile without it, so it is set aside.",
+                                 *omissions.missing.begin())
+                   : fmt::format(
+                         "The headers `{}` and `{}` cannot be found. The kernels compile without them, so they are set "
+                         "aside.",
+                         fmt::join(names, "`, `"), *omissions.missing.rbegin());
     }
-    std::vector<std::string> places(omissions.cut_headers.begin(), omissions.cut_headers.end());
+    std::vector<std::string> places;
     if (const std::vector lines(omissions.host_lines.begin(), omissions.host_lines.end()); !lines.empty())
-        places.insert(places.begin(), lines_text(lines));
+        places.push_back(lines_text(lines));
+    for (const std::string& header : omissions.cut_headers) places.push_back('`' + header + '`');
     if (places.empty()) return text;
-    return fmt::format("{}{}Code that no kernel uses does not compile, and is set aside: in {}.", text,
+    return fmt::format("{}{}Some code in {} does not compile. No kernel uses it, so it is set aside.", text,
                        text.empty() ? "" : " ", fmt::join(places, " and in "));
 }
 

@@ -135,7 +135,7 @@ std::string PythonFile::title_of(const Piece& piece) const {
     constexpr std::size_t most_named = 3;
     const std::vector<source::Token> tokens = source::code_tokens(piece.code);
     std::vector<std::string_view> names = entry_names(tokens);
-    if (names.size() > 1) std::erase(names, "main");
+    if (std::ranges::count(names, "main") < std::ssize(names)) std::erase(names, "main");
     const std::string list =
         fmt::format("{}{}", fmt::join(std::span(names).first(std::min(names.size(), most_named)), ", "),
                     names.size() > most_named ? " and more" : "");
@@ -206,6 +206,7 @@ std::vector<Part> PythonFile::parts() const {
             name_));
     }
     std::vector<std::string> titles;
+    titles.reserve(parts_.size());
     for (const std::size_t at : parts_) titles.push_back(title_of(pieces_[at]));
     std::vector<Part> parts;
     for (const std::size_t at : parts_) {

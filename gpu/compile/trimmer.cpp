@@ -120,6 +120,7 @@ std::vector<Unit> units_of(const std::map<std::string, std::string>& files, cons
 
 Trimmer::Texts Trimmer::texts() const {
     std::vector<fs::path> folders;
+    folders.reserve(input_.include_folders.size());
     for (const fs::path& folder : input_.include_folders)
         folders.push_back(fs::absolute(folder.empty() ? "." : folder));
     Texts files = input_.headers;
@@ -228,8 +229,8 @@ std::string Trimmer::explained(const std::string& messages) const {
                                 message.substr(at + 1, message.find('"', at + 1) - at - 1));
         } else if (!std::exchange(is_named, true)) {
             text += fmt::format(
-                ". If this is no slip, the kernel needs {}, which cannot be found. Put the header beside the code, or "
-                "name its folder with -I.",
+                ". Check the spelling. The name may also come from {}, which cannot be found. Then put that header "
+                "beside the code, or name its folder with -I.",
                 missing);
         }
     }

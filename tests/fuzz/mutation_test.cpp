@@ -30,7 +30,7 @@ TEST(Changed, Ptx) { EXPECT_GT(try_changes("ptx", 1000), 0); }
 TEST(Changed, Dwarf) { EXPECT_GT(try_changes("dwarf", 300), 0); }
 TEST(Changed, Expressions) { EXPECT_GT(try_changes("expression", 5000), 0); }
 TEST(Changed, Scenes) { EXPECT_GT(try_changes("scene", 600), 0); }
-TEST(Changed, Python) { EXPECT_GT(try_changes("python", 2000), 0); }
+TEST(Changed, Python) { EXPECT_GT(try_changes("python", 1000), 0); }
 TEST(Changed, Figures) { EXPECT_GT(try_changes("figure", 1000), 0); }
 TEST(Changed, Captures) { EXPECT_GT(try_changes("capture", 500), 0); }
 

@@ -43,7 +43,7 @@ MODULE(name, m) { m.def("run", &ops::run); }
     ASSERT_EQ(answer.status, 0) << answer.err;
     EXPECT_EQ(answer.json()["missing_headers"], Json({"absent/blas.h", "absent/tensor.h"}));
     EXPECT_EQ(answer.json()["set_aside"], Json({2, 3, 4, 7, 8, 9, 11}));
-    EXPECT_THAT(answer.err, AllOf(HasSubstr("The headers absent/blas.h, absent/tensor.h cannot be found"),
+    EXPECT_THAT(answer.err, AllOf(HasSubstr("The headers absent/blas.h and absent/tensor.h cannot be found"),
                                   HasSubstr("in lines 3-4, 7-9 and in util.h")));
 }
 
@@ -53,8 +53,8 @@ TEST(MissingHeaders, AreNamedWhereAKernelNeedsThemAndUsedOnceTheyAreThere) {
         folder.write("k.cu", "#include \"solve.h\"\ntypedef real_t real;\n" + with(twice, "float", "real"));
     const Answer answer = inspect(file);
     EXPECT_EQ(answer.status, 2);
-    EXPECT_THAT(answer.err, HasSubstr("k.cu(2): error: identifier \"real_t\" is undefined. If this is no slip, the "
-                                      "kernel needs solve.h, which cannot be found"));
+    EXPECT_THAT(answer.err, HasSubstr("k.cu(2): error: identifier \"real_t\" is undefined. Check the spelling. The "
+                                      "name may also come from solve.h, which cannot be found"));
 
     folder.write("k.cu", "#include \"solve.h\"\n" + twice);
     EXPECT_THAT(inspect(file).out, HasSubstr("solve.h cannot be found"));
@@ -66,7 +66,7 @@ TEST(MissingHeaders, DoNotHideAMistakeInAKernel) {
     const Scratch folder;
     const Answer slip = inspect(folder.write("k.cu", "#include <solve.h>\n\n" + with(twice, "2;", "2")));
     EXPECT_EQ(slip.status, 2);
-    EXPECT_THAT(slip.err, AllOf(HasSubstr("k.cu(3): error: expected a \";\"\n"), Not(HasSubstr("the kernel needs"))));
+    EXPECT_THAT(slip.err, AllOf(HasSubstr("k.cu(3): error: expected a \";\"\n"), Not(HasSubstr("may also come"))));
 
     const Answer overrun =
         inspect(folder.write("k.cu", "#include <solve.h>\n\n" + with(twice, "< n", "<= n")), {"--report", "-"});

@@ -84,17 +84,18 @@ TEST(PythonStrings, GiveTheirCodeOnItsOwnLines) {
          ".\n.\n__global__ void k() {}"},
         {"x = 1\n# %%writefile k.cu\n# __global__ void k() {\n#\n# }\n\n# not code\n",
          ".\n.\n__global__ void k() {\n\n}"},
+        {"%%cu\nint main() {}\nint main() {}", ".\nint main() {}\nint main() {}"},
         {"%%cu\n__global__ void k() {}\n", ".\n__global__ void k() {}\n"}};
     for (const auto& [python, code] : cases) EXPECT_EQ(code_in(python), code) << python;
 }
 
-TEST(PythonStrings, MayComeFromAModuleBesideTheFile) {
+TEST(PythonStrings, MayComeFromAnImportedModule) {
     const Scratch folder;
     folder.write("utils.py", "head = '#define N 4\\n'\nother = '__global__ void other() {}'\n");
-    const auto parts =
-        scene_file::parts_in(folder.write("k.py", "from utils import *\ns = head + '__global__ void k() {}'"));
+    const auto parts = scene_file::parts_in(folder.write(
+        "week1/k.py", "sys.path.insert(0, '..')\nfrom utils import *\ns = head + '__global__ void k() {}'"));
     ASSERT_EQ(parts.size(), 1U);
-    EXPECT_EQ(parts[0].code, "#include \"head.inc\"\n__global__ void k() {}");
+    EXPECT_EQ(parts[0].code, "#include \"head.inc\"\n// (Python)\n__global__ void k() {}");
     EXPECT_THAT(parts[0].headers, ElementsAre(Pair("head.inc", "#define N 4\n")));
 }
 
@@ -165,8 +166,8 @@ TEST(SavingAPart, ChangesOnlyTheBytesThatWereEdited) {
         {"k.ipynb", cell, "  a;\n", "  f(\"\\n\");\n  b;\n", "\"  a;\\n\",",
          "\"  f(\\\"\\\\n\\\");\\n\",\n    \"  b;\\n\","},
         {"k.ipynb", cell, "// (Python)\n", "#define N 4\n", "\"// ", "\"#define N 4\\n\",\n    \"// "},
-        {"k.ipynb", R"({"cells":[{"source":"s='''\n__global__ void k(){a;}'''","cell_type":"code"}]})", "a;", "'\\t';",
-         "a;", R"('\\\\t';)"}};
+        {"k.ipynb", R"({"cells":[{"source":"s='''\n__global__ void k(){a;}'''","cell_type":"code"}],"x":NaN})", "a;",
+         "'\\t';", "a;", R"('\\\\t';)"}};
     for (const Case& each : cases) {
         const Scratch folder;
         const fs::path file = folder.write(each.name, each.bytes);
@@ -202,7 +203,8 @@ TEST(SavingAPart, NeverTouchesThePythonAroundItWhateverIsTyped) {
     int saved = 0;
     for (const std::string opening : {"r'''", "'''", "f'''"}) {
         const std::string before = "import os\ns = " + opening, after = "'''\nos.exit('''x''')\n";
-        const std::string python = before + "\n__global__ void k() {{\n  a[0] = 1;\n  b;\n}}\n" + after;
+        const std::string python =
+            fmt::format("{}{}{}", before, "\n__global__ void k() {{\n  a[0] = 1;\n  b;\n}}\n", after);
         for (int trial = 0; trial < 200; ++trial) {
             std::string code = parts_of(python, "k.py")[0].code;
             for (int edit = 0; edit < 2; ++edit) {

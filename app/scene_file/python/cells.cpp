@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "gpu/base/error.h"
-#include "gpu/source/tokens.h"
+#include "gpu/source/rewrite.h"
 
 // The library checks the JSON and reads its strings, but cannot say where a value stands. Valid JSON is also a valid
 // list of C++ tokens, which can.
@@ -31,10 +31,10 @@ std::string json_text(const source::Token& token) {
 }  // namespace
 
 std::vector<Cell> cells_of(std::string_view notebook, const std::string& name) {
-    const std::vector<source::Token> tokens =
-        nlohmann::json::accept(notebook) ? source::all_tokens(notebook) : std::vector<source::Token>();
-    if (tokens.empty())
+    // Python writes these two numbers, which JSON lacks.
+    if (!nlohmann::json::accept(source::renamed(notebook, {{"NaN", "0"}, {"Infinity", "0"}})))
         throw BadInput(fmt::format("{} is damaged or cut short, or is no notebook: it is not JSON.", name));
+    const std::vector<source::Token> tokens = source::all_tokens(notebook);
     const source::Tokens list = member_of(tokens, "\"cells\"");
     if (source::text_at(list, 0) != "[")
         throw BadInput(

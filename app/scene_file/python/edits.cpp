@@ -59,7 +59,8 @@ std::vector<Change> changes_between(std::string_view before, std::string_view af
         for (std::size_t line = 0; gone == come && line < gone; ++line) {
             if (a[line] != b[line]) changes.push_back(narrowed({a[line], b[line]}));
         }
-        if (gone != come) changes.push_back(narrowed({{a[0].data(), a[gone].data()}, {b[0].data(), b[come].data()}}));
+        if (gone != come)
+            changes.push_back(narrowed({{a[0].begin(), a[gone].begin()}, {b[0].begin(), b[come].begin()}}));
         a = a.subspan(gone);
         b = b.subspan(come);
     }

@@ -83,14 +83,19 @@ void StringReader::read_statement(Tokens tokens) {
         if (found != variables_.end() && found->second && !(binds_all && found->second->is_string))
             found->second = nullptr;
     }
+    if (const std::size_t last = tokens.size() - 2;
+        !folders_.empty() && run_together(tokens.first(name_end)) == "sys.path" && is_string_at(tokens, last))
+        folders_.push_back(folders_[0] / plain_text(read_string(tokens[last], text_, 0).letters));
     if (tokens[0].text == "from" && source::is_name_at(tokens, 1) && text_at(tokens, 2) == "import")
         import_from(tokens[1].text, tokens.subspan(3));
 }
 
 /// The module's own imports are not followed.
 void StringReader::import_from(std::string_view module, Tokens names) {
-    const auto bytes =
-        folder_.empty() ? std::nullopt : read_if_regular(folder_ / fmt::format("{}.py", module), most_text_bytes);
+    std::optional<std::string> bytes;
+    for (const std::filesystem::path& folder : folders_) {
+        if (!bytes) bytes = read_if_regular(folder / fmt::format("{}.py", module), most_text_bytes);
+    }
     if (!bytes) return;
     const std::string text = decode_text(*bytes);
     StringReader reader(literals_, {});
@@ -107,7 +112,8 @@ StringReader::Known StringReader::variable(const std::string& name) const {
 
 StringReader::Known StringReader::noted(Value value) {
     constexpr u64 most_letters = u64{1} << 20, most_letters_made = u64{1} << 26;
-    if (value.text.size() > most_letters || (letters_made_ += value.text.size()) > most_letters_made)
+    letters_made_ += value.text.size();
+    if (value.text.size() > most_letters || letters_made_ > most_letters_made)
         throw Unsupported("The Python code makes more text than Gridlens follows. Copy the CUDA code into a .cu file.");
     const auto known = std::make_shared<const Value>(std::move(value));
     for (u32 last = Letter::no_literal; const Letter& letter : known->text) {

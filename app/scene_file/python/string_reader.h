@@ -21,8 +21,8 @@ public:
     using Known = std::shared_ptr<const Value>;  ///< null for any other value
 
     /// Each string that is read is added to `literals`. A name may be imported from a module in `folder`, if given.
-    StringReader(std::vector<Literal>& literals, std::filesystem::path folder)
-        : literals_(literals), folder_(std::move(folder)) {}
+    StringReader(std::vector<Literal>& literals, const std::filesystem::path& folder)
+        : literals_(literals), folders_(folder.empty() ? 0 : 1, folder) {}
 
     /// Reads a cell's python_tokens(). Variables stay for the next cell. Throws Unsupported for huge strings.
     void read(source::Tokens tokens, std::string_view text, std::size_t cell);
@@ -47,7 +47,7 @@ private:
     void search(source::Tokens tokens);
 
     std::vector<Literal>& literals_;
-    std::filesystem::path folder_;
+    std::vector<std::filesystem::path> folders_;  ///< the file's own, and then those that it adds to sys.path
     std::map<u32, Known> kernel_strings_;
     std::map<std::string, Known, std::less<>> variables_;
     std::string_view text_;  ///< of the cell that is being read
