@@ -12,6 +12,7 @@ namespace gridlens::capture::standin {
 namespace {
 
 /// A curandStatus_t.
+// NOLINTNEXTLINE(performance-enum-size): that type has 32 bits
 enum RandomStatus : u32 { Done = 0, NotInitialized = 101, NoMemory = 102, OddLength = 105, DeviceFailed = 201 };
 
 using XorBits = std::array<u32, 5>;
