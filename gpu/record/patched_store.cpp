@@ -49,7 +49,9 @@ private:
     std::array<std::byte, most_bytes> room_;
 };
 
-static bool holds_bytes(const Store& store, u64 offset, std::span<const std::byte> bytes) {
+namespace {
+
+bool holds_bytes(const Store& store, u64 offset, std::span<const std::byte> bytes) {
     PieceReader reader(store);
     for (u64 done = 0; done < bytes.size(); done += PieceReader::most_bytes) {
         const u64 count = std::min<u64>(bytes.size() - done, PieceReader::most_bytes);
@@ -57,6 +59,8 @@ static bool holds_bytes(const Store& store, u64 offset, std::span<const std::byt
     }
     return true;
 }
+
+}  // namespace
 
 /// Lists the pages in which two stores differ.
 class StoreComparison {
@@ -104,11 +108,13 @@ private:
     bool all_;
 };
 
-PatchedStore::PatchedStore(std::shared_ptr<const Store> from) : bytes_(from->bytes()), shift_(patch_shift) {
+PatchedStore::PatchedStore(std::shared_ptr<const Store> from)
+    : origin_(std::move(from)), bytes_(origin_->bytes()), shift_(patch_shift) {
     while (u64{1} << shift_ < bytes_) shift_ += fork_shift;
-    const auto* const patched = dynamic_cast<const PatchedStore*>(from.get());
-    if (patched != nullptr) root_ = patched->root_;
-    origin_ = patched != nullptr ? patched->origin_ : std::move(from);
+    const auto* const patched = dynamic_cast<const PatchedStore*>(origin_.get());
+    if (patched == nullptr) return;
+    root_ = patched->root_;
+    origin_ = std::shared_ptr(patched->origin_);
 }
 
 void PatchedStore::read(u64 offset, std::span<std::byte> into) const {
@@ -157,7 +163,7 @@ bool PatchedStore::write(u64 offset, std::span<const std::byte> bytes) {
 
 const Store& origin_of(const Store& store) {
     const auto* const patched = dynamic_cast<const PatchedStore*>(&store);
-    return patched != nullptr ? *patched->origin_ : store;
+    return *(patched != nullptr ? patched->origin_.get() : &store);
 }
 
 void visit_memory(const Store& store, const MemoryVisitor& visitor) {

@@ -41,7 +41,7 @@ void put_back(Child& child, Allocation& allocation, const std::shared_ptr<const 
     const std::vector<ByteRun> runs = differences(*before, *contents);
     for (auto next = runs.begin(); next != runs.end();) {
         ByteRun run = *next;
-        while (++next != runs.end() && next->first - run.end <= joined_gap) run.end = next->end;
+        for (; next != runs.end() && next->first <= run.end + joined_gap; ++next) run.end = next->end;
         for (u64 at = run.first; at < run.end; at += host_piece_bytes)
             child.write(allocation.address + at,
                         contents->cells<std::byte>(at, std::min(run.end - at, host_piece_bytes)));
