@@ -70,7 +70,7 @@ std::vector<Dim3> candidate_blocks(const KernelFacts& kernel) {
     const bool one_block = std::ranges::count(kernel.block, true) == 0;
     if (!kernel.reads_its_size() || !kernel.shared.empty()) {
         std::ranges::copy_if(kernel.constants, std::back_inserter(sizes),
-                             [&](i64 size) { return size <= 1024 && size >= (one_block ? 8 : 2); });
+                             [&](i64 size) { return size <= 1024 && size >= (one_block && axes == 1 ? 8 : 2); });
     }
     // A constant that is an array's extent is likelier than one that counts something else.
     std::ranges::stable_partition(sizes, [&](i64 size) {

@@ -105,6 +105,12 @@ void follow_host(const TrialRunner& runner, Guess& guess) {
         const std::string& size = host.block.at(axis);
         if (size.empty() || whole_number(size).value_or(1) < 1 || (size != "1" && !kernel.thread.at(axis))) return;
     }
+    scene::Values ones;
+    for (const std::string& name : kernel.integers) ones[name] = 1;
+    Dim3 smallest;
+    for (int axis = 0; axis < 3; ++axis)
+        smallest[axis] = static_cast<u32>(std::clamp<i64>(formula_at(guess, host.block.at(axis), ones), 1, 2048));
+    if (!kernel.allows(smallest)) return;
     guess.hosts_block = true;
     for (int axis = 0; axis < 3; ++axis) guess.axes.at(axis).block = host.block.at(axis);
     for (int axis = 0; axis < kernel.dimensions(); ++axis) follow_host_grid(kernel, guess, axis);

@@ -6,6 +6,8 @@
 #include "app/guess/host_values.h"
 #include "app/guess/names.h"
 #include "app/guess/source.h"
+#include "gpu/base/text.h"
+#include "gpu/source/rewrite.h"
 
 namespace gridlens::guess {
 namespace {
@@ -77,10 +79,27 @@ void fix_tile_sides(HostLaunch& launch, const Mention& mention, std::span<const 
     }
 }
 
+/// Where the host passes `part = whole / count`, the whole must be a multiple of the count. So the part gets the
+/// slider, and the whole follows it. `keys` has the key of each integer so far.
+bool turn_quotient(HostLaunch& launch, const std::string& part, const HostValue& value,
+                   const std::map<std::string, std::string>& keys, HostValues& values) {
+    const std::vector<std::string> words = split(value.text, ' ');
+    if (words.size() != 3 || words[1] != "/" || words[0] == words[2] || !keys.contains(words[0]) ||
+        !keys.contains(words[2]))
+        return false;
+    const std::string product = part + " * " + words[2], enclosed = '(' + product + ')';
+    for (auto& entry : launch.derived) entry.second = source::renamed(entry.second, {{words[0], enclosed}});
+    launch.derived[words[0]] = product;
+    values.bind(keys.at(words[0]), enclosed);
+    values.bind(value.key, part);
+    return true;
+}
+
 /// Gives the host's values the names of the parameters that they are passed as. Plain values come first, so that
 /// those which are worked out from them are formulas.
 void bind_arguments(HostLaunch& launch, const Mention& mention, std::span<const std::string> integers,
                     HostValues& values) {
+    std::map<std::string, std::string> keys;
     for (const bool compound : {false, true}) {
         for (std::size_t i = 0; i < integers.size(); ++i) {
             const std::string& name = integers[i];
@@ -91,9 +110,9 @@ void bind_arguments(HostLaunch& launch, const Mention& mention, std::span<const 
             if (values.is_bound(value.key) && !sounds_like_pitch(name)) {
                 values.bind(value.key, "");  // sizes are never tied, so the host's value is not any one of them
             } else if (follows) {
-                launch.derived[name] = value.text;
+                if (!turn_quotient(launch, name, value, keys, values)) launch.derived[name] = value.text;
             } else if (value.key.find('@') != std::string::npos) {
-                values.bind(value.key, name);
+                values.bind(keys[name] = value.key, name);
             }
         }
     }

@@ -127,7 +127,9 @@ void read_constants(KernelFacts& kernel, source::Tokens text, const scene::Value
         if (constants.contains(name) && !parameter && near(at - 1) != ".") found.insert(constants.at(name));
         const bool scales_block =
             (near(at - 1) == "*" && near(at - 4) == "blockIdx") || (near(at + 1) == "*" && near(at + 2) == "blockIdx");
-        if (scales_block) found.insert(literal(name));
+        const bool scales_row = (near(at - 1) == "*" && near(at - 4) == "threadIdx" && near(at - 2) == "y") ||
+                                (near(at + 1) == "*" && near(at + 2) == "threadIdx" && near(at + 4) == "y");
+        if (scales_block || scales_row) found.insert(literal(name));
         // CUB's classes for a block take its size second, and work with no other: BlockReduce<float, 128>.
         if (name.starts_with("Block") && near(at + 1) == "<" && near(at - 2) == "cub") {
             const std::string size(near(source::find_outside(text, ",", at + 2) + 1));

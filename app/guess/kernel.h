@@ -37,7 +37,7 @@ struct KernelFacts {
     std::vector<std::vector<u64>> shared;  ///< the extents of its fixed __shared__ arrays
     u32 dynamic_element = 0;               ///< the bytes of an element of its extern __shared__ array, if it has one
     u64 most_dynamic_bytes = 0;            ///< that a launch may ask for
-    std::vector<i64> constants;            ///< that it names, or multiplies blockIdx by; the largest first
+    std::vector<i64> constants;            ///< that it names, or multiplies an index by; the largest first
     i64 largest_number = 0;                ///< of those and its literals
     HostLaunch host;
 

@@ -383,6 +383,10 @@ i64 readable_value(const KernelFacts& kernel, const Guess& guess, const std::str
     }
     if (axis) return readable_length(kernel, guess, name, *axis);
     if (hosts <= 64) return hosts;
+    for (const std::string& end : kernel.integers) {
+        if (kernel.unused.contains(name) && sounds_like_size(name) && ends_range(kernel, guess, end))
+            return 2 * readable_length(kernel, guess, end, *guess.axis_of(end));
+    }
     if (guess.whole_tiles && guess.multiples.contains(name)) return 3 * guess.multiple_of(name);
     if (!guess.whole_tiles && kernel.thread[0] && (kernel.cooperates() || !kernel.block[0]) && guess.is_size(name)) {
         // A tile may be as little as 8 deep, and a multiple of that would hide a missing check.
@@ -534,6 +538,7 @@ void make_legal(const TrialRunner& runner, Guess& guess) {
     const std::string reason = runner.refusal(guess);
     if (reason.empty()) return;
     std::vector<std::vector<std::string>> groups;
+    groups.reserve(runner.kernel.integers.size() + 1);
     for (const std::string& name : runner.kernel.integers) groups.push_back({name});
     groups.push_back(runner.kernel.integers);
     for (i64 factor = 2; factor <= 1024; factor *= 2) {
@@ -554,6 +559,7 @@ void make_legal(const TrialRunner& runner, Guess& guess) {
 }
 
 double least_misfit(const TrialRunner& runner) {
+    if (const std::optional<double> misfit = misfit_of_every_block(runner)) return *misfit;
     Guess guess = first_guess(runner.kernel);
     const std::optional<double> tiled = follow_tiles(runner, guess);
     return tiled ? *tiled : choose_block(runner, guess);

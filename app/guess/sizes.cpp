@@ -79,7 +79,8 @@ std::vector<Factor> sides_of(const KernelFacts& kernel, std::span<const Guess> s
         const auto axis = guess.axis_of(name);
         if (guess.ties.contains(name) || (kernel.unused.contains(name) && !guess.is_in_launch(name))) continue;
         const int outward = axis && kernel.dimensions() > 1 ? *axis : axis_suggested_by(name).value_or(unnamed);
-        add_factor(sides, {.text = name, .stated = axis || !sounds_like_pitch(name), .outward = outward}, samples);
+        const bool stated = axis ? !ends_range(kernel, guess, name) : !sounds_like_pitch(name);
+        add_factor(sides, {.text = name, .stated = stated, .outward = outward}, samples);
     }
     for (const auto& [name, formula] : kernel.host.derived) {
         const bool product = formula.find_first_of("+-/") == std::string::npos;

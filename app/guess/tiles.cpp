@@ -139,6 +139,24 @@ std::optional<std::array<std::string, 2>> totals_of(const TrialRunner& runner, c
 
 }  // namespace
 
+std::optional<double> misfit_of_every_block(const TrialRunner& runner) {
+    const KernelFacts& kernel = runner.kernel;
+    if (!may_have_tiles(kernel)) return std::nullopt;
+    Guess lone = along(first_guess(kernel), 0, 1);
+    lone.whole_tiles = true;
+    for (const std::string& name : kernel.integers) {
+        if (!small_value_for(name) || sounds_like_pitch(name)) lone.set(name, inner_length);
+    }
+    std::optional<double> least;
+    for (const Dim3 block : blocks_for_tiles(kernel, lone)) {
+        set_block(lone, kernel, block, false);
+        const double misfit = misfit_of(runner.run(lone));
+        if (misfit <= 2) return std::nullopt;  // rows this short may overlap
+        least = std::min(least.value_or(misfit), misfit);
+    }
+    return least;
+}
+
 std::optional<double> follow_tiles(const TrialRunner& runner, Guess& guess) {
     const KernelFacts& kernel = runner.kernel;
     if (!may_have_tiles(kernel) || guess.axes[0].is_known() || guess.axes[1].is_known()) return std::nullopt;

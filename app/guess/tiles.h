@@ -6,6 +6,9 @@
 
 namespace gridlens::guess {
 
+/// Where a lone block goes wrong at every size that such a kernel might have, the least misfit. This takes little work.
+std::optional<double> misfit_of_every_block(const TrialRunner& runner);
+
 /// Sets the block and both axes of the grid, and gives the block's misfit. For any other kind of kernel, or if the
 /// grid is known already, it gives none and leaves the guess as it is.
 std::optional<double> follow_tiles(const TrialRunner& runner, Guess& guess);

@@ -74,6 +74,18 @@ Guess first_guess(const KernelFacts& kernel) {
     return guess;
 }
 
+bool ends_range(const KernelFacts& kernel, const Guess& guess, const std::string& name) {
+    const std::optional<int> axis = guess.axis_of(name);
+    if (!axis || sounds_like_size(name)) return false;
+    const auto starts_range = [&](const std::string& other) {
+        return guess.axes.at(*axis).formula.find(fmt::format("{} - {}", name, other)) != std::string::npos;
+    };
+    const auto is_length = [&](const std::string& other) {
+        return kernel.unused.contains(other) && sounds_like_size(other);
+    };
+    return std::ranges::any_of(kernel.integers, starts_range) && std::ranges::any_of(kernel.integers, is_length);
+}
+
 void lengthen_rows(Guess& guess) {
     for (const auto& [name, sizes] : guess.row_lengths) {
         i64 length = guess.values[name] = 0;
@@ -268,13 +280,23 @@ Guess exactly_covered(const KernelFacts& kernel, Guess guess, int variant) {
     const i64 width = inner_width(kernel, guess);
     const bool tiled = !guess.whole_tiles && (kernel.cooperates() || (kernel.thread[0] && !kernel.block_size[0]));
     const bool sized = std::ranges::any_of(kernel.integers, [&](const auto& name) { return guess.is_in_launch(name); });
+    const bool subtracts = std::ranges::any_of(
+        kernel.host.derived, [](const auto& entry) { return entry.second.find(" - ") != std::string::npos; });
     std::set<int> covered;
     std::size_t smalls = 2;
     for (const std::string& name : kernel.integers) {
         if (guess.sizes_block(name)) continue;
         const std::optional<int> axis = guess.axis_of(name);
         i64& value = guess.values[name];
-        if (axis && covered.insert(*axis).second) {
+        const AxisGuess& along = guess.axes.at(axis.value_or(0));
+        const std::size_t sides = along.total.size();
+        if (axis && (sides == 2 || sides == 3) && along.formula.empty() && guess.value(along.cover) % 64 == 0) {
+            // The sides share a large block between them, or their product would be huge.
+            const i64 cover = guess.value(along.cover), root = sides == 3 ? 4 : cover <= 256 ? 16 : 32;
+            const i64 rest = cover / std::gcd(cover, sides == 3 ? root * root : root);
+            const i64 step = name == along.total[0] ? std::lcm(root, rest) : root;
+            value = std::lcm(step, guess.multiple_of(name)) * pick(multiples, turn++);
+        } else if (axis && covered.insert(*axis).second) {
             const i64 cover = guess.value(guess.axes[*axis].cover);
             value = std::lcm(cover, guess.multiple_of(name)) * pick(cover < 4 ? primes : multiples, turn++);
         } else if (guess.multiples.contains(name)) {
@@ -286,7 +308,7 @@ Guess exactly_covered(const KernelFacts& kernel, Guess guess, int variant) {
             const bool in_tiles = tiled && !axis && width >= 4 && !guess.most.contains(name) &&
                                   (sounds_like_size(name) || (!kernel.shared.empty() && sized));
             value = in_tiles ? width * pick(multiples, turn++) : pick(primes, turn++);
-            if (!kernel.host.derived.empty() && !in_tiles) value += 24;  // the host may take a filter's width off it
+            if (subtracts && !in_tiles) value += 24;  // the host may take a filter's width off it
         }
     }
     lengthen_rows(guess);

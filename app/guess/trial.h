@@ -58,6 +58,9 @@ struct Guess {
 /// Where the search starts: small values, and a grid of two blocks a side.
 Guess first_guess(const KernelFacts& kernel);
 
+/// Whether the host's grid covers a range that ends at `name`, in an array whose length is another argument.
+bool ends_range(const KernelFacts& kernel, const Guess& guess, const std::string& name);
+
 /// Gives each row length a value of its own, above the sizes that its rows must hold.
 void lengthen_rows(Guess& guess);
 

@@ -122,3 +122,18 @@ void on_sequences(Tensor in, Tensor out, int few) {
     with_bias<<<in.size(0), in.size(1)>>>(out.data(), in.data(), in.size(1), in.numel());
     one_per_element<<<1, few>>>(out.data(), few);
 }
+
+// `last` is an index, and no length.
+__global__ void clear_range(float* v, int n, int from, int last) {
+    int i = from + blockIdx.x * blockDim.x + threadIdx.x;
+    if (i <= last) v[i] = 0;
+}
+
+__global__ void by_groups(float* v, int width, int groups, int each) {
+    v[blockIdx.x * each + threadIdx.x % each] = 1.0f / width;
+}
+
+void on_parts(float* v, int n, int from, int last, int groups) {
+    clear_range<<<(last - from + THREADS) / THREADS, THREADS>>>(v, n, from, last);
+    by_groups<<<groups, n / groups>>>(v, n, groups, n / groups);
+}

@@ -110,6 +110,8 @@ __global__ void rounds_of_rows(const float* in, float* out, int n, int rounds) {
     for (int i = 0; i < 2; ++i) out[((blockIdx.x * 2 + i) * 4 + threadIdx.y) * 64 + threadIdx.x] = sum;
 }
 
+__global__ void short_rows(int* board) { board[5 * threadIdx.y + threadIdx.x] = 1; }
+
 __global__ void __launch_bounds__(16) bounded(float* out, int width, int height) {
     int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
     if (x < width && y < height) out[y * width + x] = 1;
