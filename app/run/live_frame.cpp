@@ -135,6 +135,8 @@ void LiveFrame::follow_checks() {
 }
 
 void LiveFrame::show(OutcomePtr outcome) {
+    // The check of an older picture would take the cores, and hold that picture's GL buffers.
+    simulation_.want_nothing();
     outcome_ = std::move(outcome);
     timeline_ = std::make_shared<Timeline>(outcome_);
     tracer_ = std::make_shared<sim::Replay>(outcome_->job(), outcome_->summary());

@@ -166,6 +166,7 @@ void LaunchRun::make_tables(CellStorage& storage, const LaunchNeeds& needs) {
     plan_.array_count = static_cast<u32>(table.size());
     plan_.buffer_count = static_cast<u32>(buffers);
     plan_.finds_races = !needs.races.empty();
+    plan_.is_brief = !plan_.loops && !plan_.finds_races && plan_.shared_words == 0 && threads_ <= u64{1} << 25;
     for (u32 number = 0; number < buffers; ++number) plan_.single_visits[number] = single_visits(number, table[number]);
 
     const auto put = [&image](u64 at, const auto& items) {

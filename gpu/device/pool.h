@@ -42,10 +42,11 @@ public:
 
     /// Call this after each run: it frees what has been idle for a few.
     void end_round() {
+        for (PooledItem& entry : entries_) {
+            if (!entry.lease.expired()) entry.round = round_;
+        }
         ++round_;
-        std::erase_if(entries_, [this](const PooledItem& entry) {
-            return entry.lease.expired() && round_ - entry.round > rounds_kept;
-        });
+        std::erase_if(entries_, [this](const PooledItem& entry) { return round_ - entry.round > rounds_kept; });
     }
 
     u64 idle_bytes() const {
@@ -64,7 +65,7 @@ private:
     struct PooledItem {
         Item item;
         u64 bytes = 0;
-        u64 round = 0;  ///< when it was last lent
+        u64 round = 0;  ///< when it was last in use
         std::weak_ptr<const void> lease;
     };
     std::list<PooledItem> entries_;

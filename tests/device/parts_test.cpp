@@ -43,6 +43,17 @@ TEST(Instrumenter, KeepsTheDriverFromFusingArithmetic) {
     EXPECT_THAT(text, testing::Not(testing::HasSubstr("add.f32")));
 }
 
+TEST(Pool, CountsAnItemIdleOnlyFromItsReturn) {
+    device::Pool<int> pool;
+    auto lease = pool.take(100, [](u64 /*bytes*/) { return 1; }).lease;
+    for (int round = 0; round < 20; ++round) pool.end_round();
+    lease.reset();
+    pool.end_round();
+    EXPECT_EQ(pool.idle_bytes(), 100U);
+    for (int round = 0; round < 4; ++round) pool.end_round();
+    EXPECT_EQ(pool.idle_bytes(), 0U);
+}
+
 TEST(Pool, StaysSmallWhileSizesSweepUpAndDown) {
     device::Pool<std::shared_ptr<int>> pool;
     const auto counter = std::make_shared<int>();

@@ -122,6 +122,7 @@ HOOK void gridlens_begin(Thread& thread, u64 plan_address) {
     for (u32 word = in_block; word < plan.shared_words; word += block_size()) {
         reinterpret_cast<u32*>(gridlens_shared)[word] = 0;
     }
+    if (plan.is_brief) return;
     if (__syncthreads_or(in_block == 0 && is_stopped(thread)) == 0) return;
     store_own_cell(thread, {});
     asm volatile("exit;" ::: "memory");

@@ -150,6 +150,7 @@ struct alignas(16) LaunchPlan {
     u32 line_words = 0;
     u32 cleared_words = 0;  ///< after the Thread: its line bits, and the start of its local arrays
     u32 shared_words = 0;
+    bool is_brief = false;  ///< it is over too soon to be worth stopping, and has no shared memory to wait for
     bool finds_races = false;
     bool loops = false;   ///< whether any thread can go round a loop, or recurse
     Pointer<u32> claims;  ///< those of all arrays
