@@ -124,13 +124,13 @@ void Pass::draw() const {
     glBindVertexArray(0);
 }
 
-void Pass::draw_into(std::initializer_list<const GlObject*> targets, u64 width, u64 height) const {
+void Pass::draw_into(std::initializer_list<Image> images, u64 width, u64 height) const {
     const GlObject framebuffer(GlKind::Framebuffer);
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer.name());
     std::vector<GLenum> attachments;
-    for (const GlObject* target : targets) {
+    for (const Image& image : images) {
         attachments.push_back(GL_COLOR_ATTACHMENT0 + static_cast<GLenum>(attachments.size()));
-        glFramebufferTexture2D(GL_FRAMEBUFFER, attachments.back(), GL_TEXTURE_2D, target->name(), 0);
+        glFramebufferTexture2D(GL_FRAMEBUFFER, attachments.back(), GL_TEXTURE_2D, image.texture->name(), 0);
     }
     glDrawBuffers(static_cast<GLsizei>(attachments.size()), attachments.data());
     glDisable(GL_BLEND);

@@ -69,13 +69,13 @@ public:
 
     /// Draws into the framebuffer as it is set up.
     void draw() const;
-    /// Draws into this much of some textures.
-    void draw_into(std::initializer_list<const GlObject*> targets, u64 width, u64 height) const;
 
     struct Image {
         const GlObject* texture;
         Format format;
     };
+    /// Draws into this much of the images.
+    void draw_into(std::initializer_list<Image> images, u64 width, u64 height) const;
     /// Runs a compute program in so many groups, with the images bound in order.
     void compute_into(std::initializer_list<Image> images, u64 groups_x, u64 groups_y) const;
 

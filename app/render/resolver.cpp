@@ -131,13 +131,12 @@ Resolver::Pyramid& Resolver::pyramid_of(const std::shared_ptr<const Sheet>& shee
 
 Pass Resolver::pass_over(Pyramid& pyramid, std::size_t level, std::string_view shader) {
     const std::size_t pages = level == 0 ? std::bit_ceil(pyramid.pages->textures.size()) : 0;
-    const bool computes = computes_ && !shader.ends_with(".frag");
     const std::string defines = fmt::format("#define PAGES {}\n#define MEMORY {}\n#define FOLD {}u\n#define GROUP {}",
-                                            pages, pyramid.sheet->buffer ? 1 : 0, fold, computes ? compute_group : 0);
+                                            pages, pyramid.sheet->buffer ? 1 : 0, fold, computes_ ? compute_group : 0);
     GlObject& program = programs_[defines + std::string(shader)];
     if (program.name() == 0) {
         program = make_program(defines, {"code.glsl", level == 0 ? "cell.glsl" : "level.glsl", shader},
-                               computes ? GL_COMPUTE_SHADER : GL_FRAGMENT_SHADER);
+                               computes_ ? GL_COMPUTE_SHADER : GL_FRAGMENT_SHADER);
     }
     Pass pass(program);
     if (level > 0) {
@@ -155,6 +154,12 @@ Pass Resolver::pass_over(Pyramid& pyramid, std::size_t level, std::string_view s
     pass.set("outside_count", pyramid.outside_count);
     set_sheet(pass, *pyramid.sheet);
     return pass;
+}
+
+void Resolver::fill_images(const Pass& pass, std::initializer_list<Pass::Image> images, u64 width, u64 height) const {
+    // A driver takes longer to set up a framebuffer than to run these shaders.
+    if (computes_) return pass.compute_into(images, ceil_div(width, compute_group), height);
+    pass.draw_into(images, width, height);
 }
 
 Resolver::Level Resolver::make_level(u64 texels) {
@@ -184,12 +189,7 @@ void Resolver::add_level(Pyramid& pyramid) {
     const Pass pass = pass_over(pyramid, pyramid.levels.size(), "reduce.glsl");
     pass.set("size", across, down);
     pass.set("side", 4);
-    if (computes_) {
-        pass.compute_into({{&level.codes, four_word_format}, {&level.since, four_word_format}},
-                          ceil_div(width, compute_group), height);
-    } else {
-        pass.draw_into({&level.codes, &level.since}, width, height);
-    }
+    fill_images(pass, {{&level.codes, four_word_format}, {&level.since, four_word_format}}, width, height);
     pyramid.levels.push_back(std::move(level));
 }
 
@@ -207,12 +207,12 @@ const GlObject& Resolver::resolve(const std::shared_ptr<const Sheet>& sheet, con
     GlObject codes = make_texture(byte_format, width, height, nullptr);
     const GlObject indices = band_indices(bands);
     const GlObject patches = make_texture(byte_format, width, height, picture::resolve_patches(*sheet, bands).data());
-    Pass pass = pass_over(pyramid, level, "resolve.frag");
+    Pass pass = pass_over(pyramid, level, "resolve.glsl");
     pass.bind("band_indices", indices);
     pass.bind("patches", patches);
     pass.set("side", bands.merge >> (2 * level));
     pass.set("finished", sheet->finished.value_or(picture::no_block));
-    pass.draw_into({&codes}, width, height);
+    fill_images(pass, {{&codes, byte_format}}, width, height);
     return resolved_.emplace_back(Resolved{sheet, bands, std::move(codes)}).codes;
 }
 

@@ -47,6 +47,7 @@ private:
     /// Sets up `shader` to read the record, for level 0, or else that level of the pyramid.
     Pass pass_over(Pyramid& pyramid, std::size_t level, std::string_view shader);
     /// With textures for so many texels: spare ones, if any fit.
+    void fill_images(const Pass& pass, std::initializer_list<Pass::Image> images, u64 width, u64 height) const;
     Level make_level(u64 texels);
     void add_level(Pyramid& pyramid);
 

@@ -78,7 +78,7 @@ Level halved(const Level& below) {
     return level;
 }
 
-/// A square's code at the sheet's time, as shaders/resolve.frag has it.
+/// A square's code at the sheet's time, as shaders/resolve.glsl has it.
 CellCode code_now(const picture::Sheet& sheet, const Level& level, u64 square) {
     using enum CellState;
     const CellCode final = level.final[square];

@@ -49,6 +49,10 @@ void LiveFrame::forget() {
     error_.clear();
 }
 
+void LiveFrame::start_run(const std::shared_ptr<const scene::Scene>& scene, const scene::Setup& setup) {
+    if (scene == tried_ && setup != wanted_.second) follow_run(scene, setup, {});
+}
+
 void LiveFrame::follow(const std::shared_ptr<const scene::Scene>& scene, scene::State& state,
                        const std::optional<scene::Selection>& pointed) {
     follow_run(scene, state.setup);
@@ -60,6 +64,10 @@ void LiveFrame::follow(const std::shared_ptr<const scene::Scene>& scene, scene::
         follow_run(scene, state.setup);  // the move may have led into another launch
     }
     if (!outcome_) return;
+    // The selected thread is traced while this thread waits for GL.
+    if (const auto selected = pointed.value_or(state.selection).thread; selected && outcome_ != frame_.outcome) {
+        if (const auto rank = focused_thread(bare_frame(outcome_, {.selection = {selected}}))) want_trace(*rank, {});
+    }
     // Only here is the GL context that will draw it current.
     if (std::string flaw = service_.runner_->engine().flaw_in(outcome_->record); !flaw.empty()) {
         forget();
@@ -74,7 +82,8 @@ void LiveFrame::follow(const std::shared_ptr<const scene::Scene>& scene, scene::
     if (std::optional<Frame> frame = build_frame(outcome_, shown, *this)) frame_ = std::move(*frame);
 }
 
-void LiveFrame::follow_run(const std::shared_ptr<const scene::Scene>& scene, const scene::Setup& setup) {
+void LiveFrame::follow_run(const std::shared_ptr<const scene::Scene>& scene, const scene::Setup& setup,
+                           Clock::duration patience) {
     if (held_ && scene != tried_) return run_.want_nothing();
     if (const RunKey key = {scene, setup}; key != wanted_) {
         wanted_ = key;
@@ -94,7 +103,7 @@ void LiveFrame::follow_run(const std::shared_ptr<const scene::Scene>& scene, con
         };
         return service.runner_->run_for_picture(scene, setup, control);
     };
-    run_.want(wanted_, service_.queue_, work);
+    run_.want(wanted_, service_.queue_, work, patience);
     // On software GL, one more frame of the old picture would take about this long, and take the cores from the run.
     constexpr std::chrono::milliseconds worth_waiting(35);
     const Task* task = run_.task();
@@ -206,14 +215,19 @@ std::shared_ptr<const Stop> LiveFrame::stop_at(std::optional<scene::Cursor> curs
     return answer->value;
 }
 
+void LiveFrame::want_trace(u64 thread, Clock::duration patience) {
+    const auto work = [outcome = outcome_, replay = tracer_, thread](Control& control) {
+        return std::make_shared<TracedThread>(trace_thread(*outcome, *replay, {thread}, control));
+    };
+    trace_.want({outcome_, thread}, trace_queue_, work, patience);
+}
+
 FrameParts::Trace LiveFrame::trace_of(std::optional<u64> thread) {
     if (!thread) {
         trace_.want_nothing();
         return {};
     }
-    trace_.want({outcome_, *thread}, trace_queue_, [outcome = outcome_, replay = tracer_, thread](Control& control) {
-        return std::make_shared<TracedThread>(trace_thread(*outcome, *replay, {*thread}, control));
-    });
+    want_trace(*thread, usual_patience);
     return trace_.has({outcome_, *thread}) ? Trace{trace_.answer()->value, trace_.answer()->error} : Trace{};
 }
 

@@ -35,6 +35,9 @@ public:
     void follow(const std::shared_ptr<const scene::Scene>& scene, scene::State& state,
                 const std::optional<scene::Selection>& pointed);
 
+    /// Starts the run that follow() will wait for, if only the setup has changed. It need not be called.
+    void start_run(const std::shared_ptr<const scene::Scene>& scene, const scene::Setup& setup);
+
     /// Drops the picture, which otherwise stays until the next scene has run. Call this when other work is opened.
     void forget();
     /// The scene that the error is about has been mended.
@@ -78,7 +81,9 @@ private:
     using RunKey = std::pair<std::shared_ptr<const scene::Scene>, scene::Setup>;
 
     void follow_unfinished(const std::shared_ptr<const scene::Scene>& scene, const scene::State& state);
-    void follow_run(const std::shared_ptr<const scene::Scene>& scene, const scene::Setup& setup);
+    void follow_run(const std::shared_ptr<const scene::Scene>& scene, const scene::Setup& setup,
+                    Clock::duration patience = usual_patience);
+    void want_trace(u64 thread, Clock::duration patience);
     void follow_checks();
     void show(OutcomePtr outcome);
     void follow_move(scene::State& state);

@@ -123,6 +123,8 @@ std::optional<WindowState> App::close() {
 }
 
 void App::draw_frame(bool pixels) {
+    // Beginning a frame waits for the display, and a run can go on meanwhile.
+    view_.live.start_run(document_.scene(), document_.state().setup);
     display_.begin_frame(canvas_, desktop_.surface(), desktop_.content_scale());
     ImGui_ImplOpenGL3_NewFrame();
     ImGui_ImplGlfw_NewFrame();

@@ -1,6 +1,7 @@
 // Cancellable work on a queue of the task pool, for a caller that must not block, such as the window.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <functional>
 #include <memory>
@@ -15,6 +16,8 @@ using Clock = std::chrono::steady_clock;
 
 /// Waits for `duration`. Throws Cancelled within a few milliseconds of a cancel.
 void sleep_for(Clock::duration duration, const Control& control);
+
+inline constexpr Clock::duration usual_patience = std::chrono::milliseconds(12);
 
 /// One piece of work on a queue. Dropping the task cancels the work.
 class Task {
@@ -64,15 +67,15 @@ public:
     };
 
     /// Call this every frame. It waits a moment for quick work, so that most answers come in the frame that asks.
+    /// That moment counts from the work's start, so an earlier call with no patience gives the work a head start.
     template <class Work>
-    void want(const Key& key, TaskQueue& queue, const Work& work,
-              Clock::duration patience = std::chrono::milliseconds(12)) {
+    void want(const Key& key, TaskQueue& queue, const Work& work, Clock::duration patience = usual_patience) {
         collect({});
         if (has(key) || (task_ && asked_ != key && !task_->nearly_done())) task_.reset();
-        if (has(key) || task_) return;
+        if (has(key) || (task_ && asked_ != key)) return;
+        if (!task_) task_ = std::make_unique<Future<Value>>(queue, work);
         asked_ = key;
-        task_ = std::make_unique<Future<Value>>(queue, work);
-        collect(patience);
+        collect(std::max(patience - task_->age(), Clock::duration::zero()));
     }
 
     void want_nothing() {

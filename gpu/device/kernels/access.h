@@ -33,10 +33,10 @@ __device__ __noinline__ inline void note_fault(const Thread& thread, u64 key, u3
         if (holder == 0) holder = atomicCAS(atomic(entry.key), 0, key);
         if (holder != 0 && holder != key) continue;
         if (holder == 0) atomicAdd(&totals.fault_entries, 1);
-        raise_to(operation == Operation::Read ? entry.reader : entry.writer, ~thread.rank);
+        raise_to(operation == Operation::Read ? entry.reader : entry.writer, ~own_rank());
         // A thread's first access stays its example.
-        if (~entry.example >> 32 != thread.rank) {
-            raise_to(entry.example, ~(u64{thread.rank} << 32 | site_of(slot, operation)));
+        if (~entry.example >> 32 != own_rank()) {
+            raise_to(entry.example, ~(u64{own_rank()} << 32 | site_of(slot, operation)));
         }
         return;
     }
@@ -58,7 +58,7 @@ __device__ inline void note_aim(const LaunchPlan& plan, Marks& marks, u32 number
 __device__ inline void note_global(const Thread& thread, Marks& marks, u32 number, const Array& array, u64 offset,
                                    AccessRequest request) {
     const LaunchPlan& plan = thread.plan[0];
-    const u32 size = array.element_bytes, rank = thread.rank;
+    const u32 size = array.element_bytes, rank = own_rank();
     // A GPU has no instruction that divides.
     auto index = static_cast<u32>((size & (size - 1)) == 0 ? offset >> __popc(size - 1) : offset / size);
     note_aim(plan, marks, number, static_cast<i32>(index), request);

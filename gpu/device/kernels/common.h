@@ -87,4 +87,9 @@ __device__ inline u32 block_rank() { return (blockIdx.z * gridDim.y + blockIdx.y
 /// The launch rank of the block's first thread.
 __device__ inline u32 block_start() { return block_rank() * block_size(); }
 
+__device__ inline u32 rank_in_block() { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; }
+
+/// The calling thread's launch rank.
+__device__ inline u32 own_rank() { return block_start() + rank_in_block(); }
+
 }  // namespace gridlens::device

@@ -36,15 +36,15 @@ __device__ void count_lines(Thread& thread, u32 first_lines) {
 
 __device__ void store_own_cell(const Thread& thread, ThreadCell cell) {
     const LaunchPlan& plan = thread.plan[0];
-    store_cell(cell_at(plan, plan.thread_pages, thread.rank), cell);
+    store_cell(cell_at(plan, plan.thread_pages, own_rank()), cell);
     constexpr u32 work = ThreadCell::wrote | ThreadCell::read | ThreadCell::other;
     if ((cell.thread & work) == 0 || (cell.thread & ThreadCell::out_of_bounds) != 0) {
-        lower_to(plan.totals->first_unusual, thread.rank);
+        lower_to(plan.totals->first_unusual, own_rank());
     }
 }
 
 /// Later blocks do not start, and those under way end at their next look.
-__device__ void stop_launch(const Thread& thread) { lower_to(thread.plan->totals->last_rank, thread.rank); }
+__device__ void stop_launch(const Thread& thread) { lower_to(thread.plan->totals->last_rank, own_rank()); }
 
 __device__ bool is_stopped(const Thread& thread) {
     static_assert(offsetof(Totals, alarm) == 0 && offsetof(Totals, last_rank) == 4);
@@ -105,9 +105,8 @@ HOOK void gridlens_end(Thread& thread, u64 packed, u32 lines) {
 
 HOOK void gridlens_begin(Thread& thread, u64 plan_address) {
     __builtin_assume(__isLocal(&thread));
-    const u32 in_block = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+    const u32 in_block = rank_in_block();
     thread.plan = {plan_address};
-    thread.rank = block_start() + in_block;
     thread.slot = 0;
     const LaunchPlan& plan = thread.plan[0];
     if (plan.loops) thread.loops = thread.depth = 0;
@@ -156,7 +155,7 @@ HOOK Guarded gridlens_atomic(Thread& thread, u64 marks, u64 address, u32 bytes, 
 /// Before each backward branch that is taken.
 HOOK void gridlens_loop(Thread& thread, u64 marks, u32 lines, u32 slot) {
     if (++thread.loops > thread.plan->loop_budget) {
-        lower_to(thread.plan->totals->stalled, u64{thread.rank} << 32 | slot_or_caller(thread, slot));
+        lower_to(thread.plan->totals->stalled, u64{own_rank()} << 32 | slot_or_caller(thread, slot));
         stop_launch(thread);
         gridlens_end(thread, marks, lines);
     }

@@ -174,9 +174,8 @@ struct alignas(8) Marks {
 struct alignas(16) Thread {
     u64 value[2];  ///< what the coming store will write
     Pointer<LaunchPlan> plan;
-    u32 rank;     ///< in the launch
-    u32 slot;     ///< the user's line that called the library code it is in
     Marks marks;  ///< only while a call enters or leaves a function of the user's
+    u32 slot;     ///< the user's line that called the library code it is in
     u64 loops;
     u32 depth;
     u32 stack_start;      ///< the low bits of the stack pointer where recursion began

@@ -47,10 +47,10 @@ __device__ inline bool in_own_block(u32 rank) { return rank - block_start() < bl
 
 /// Whether `other` is ordered with what `thread` does now.
 __device__ inline bool is_ordered(const Thread& thread, Write other) {
-    if (other.rank == thread.rank) return true;
+    if (other.rank == own_rank()) return true;
     if (!in_own_block(other.rank)) return false;
     if (other.epoch != thread.epoch || thread.epoch == last_epoch) return true;
-    const u32 mine = thread.rank - block_start(), theirs = other.rank - block_start();
+    const u32 mine = rank_in_block(), theirs = other.rank - block_start();
     if (mine / warp_size != theirs / warp_size) return false;
     return other.clock < thread.seen[theirs % warp_size] || thread.clock == last_clock;
 }
@@ -136,7 +136,7 @@ __device__ __noinline__ inline void check_races(const Thread& thread, u32 number
                               plan.tallies[number],
                               cell_at(plan, array.pages, index),
                               index,
-                              Write{thread.rank, thread.epoch, thread.clock, slot},
+                              Write{own_rank(), thread.epoch, thread.clock, slot},
                               operation};
         Shadow& shadow = array.shadows[(offset + at) >> array.granule_shift];
         if (operation == Operation::Atomic) {

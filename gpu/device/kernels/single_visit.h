@@ -20,9 +20,7 @@ __device__ __forceinline__ void* guard_single_visit(const Thread& thread, Marks&
         return nullptr;
 
     const bool writes = request.operation == Operation::Write;
-    // The value then arrives while the warp waits for its claim.
-    if (!writes) asm volatile("prefetch.global.L2 [%0];" ::"l"(buffer.values.address + offset));
-    const u32 me = thread.rank + 1;
+    const u32 me = own_rank() + 1;
     store_cell(buffer.cells[index], {writes ? me : 0, writes ? 0 : me, 0, sm_id()});
     note_buffer_aim(plan, marks, number, static_cast<i32>(index), request);
     marks.bits |= writes ? ThreadCell::wrote : ThreadCell::read;
