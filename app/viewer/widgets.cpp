@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "app/explore/slider_scale.h"
+#include "app/explore/typed_number.h"
 #include "app/picture/block_card.h"
 #include "app/picture/labels.h"
 #include "app/picture/typeset.h"
@@ -45,19 +46,13 @@ Widget toggle(std::string name, std::string label, std::string tip, bool on, con
     return widget;
 }
 
-i64 typed_number(const std::string& text, const std::string& label, const scene::Values& names) {
-    std::string sum = text;
-    std::erase(sum, ',');
-    return scene::evaluate_integer(scene::parse_expression(sum, label), names);
-}
-
 /// A typed value may be a sum, and may be outside the range.
 Widget slider(std::string name, const std::string& label, i64 value, explore::SliderScale scale,
               const scene::Values& names, const std::function<void(i64)>& set) {
     constexpr float usual_length = 280;
     const double notches = scale.linear() ? std::max(scale.span(), 0.0) : 1000;
     const auto act = [=, &names](const Command& command) {
-        if (command.text) return set(typed_number(*command.text, label, names));
+        if (command.text) return set(explore::typed_number(*command.text, label, names));
         if (command.by.x > 0) return set(value < scale.max ? value + 1 : value);
         if (command.by.x < 0) return set(value > scale.min ? value - 1 : value);
         set(scale.value_at(command.value / std::max(notches, 1.0), usual_length));
@@ -144,7 +139,7 @@ Group slider_settings(Session& session, std::string_view title) {
 Widget hand_grid_entry(scene::State& state, int axis) {
     const std::string label = fmt::format("gridDim.{}", axis_name(axis));
     const auto act = [&state, axis, label](const Command& command) {
-        const i64 size = typed_number(command.text.value_or(""), label, state.setup.values);
+        const i64 size = explore::typed_number(command.text.value_or(""), label, state.setup.values);
         if (!std::in_range<u32>(size)) throw BadInput("gridDim is unsigned: it holds 0 to 4,294,967,295.");
         Dim3 grid = state.setup.hand_grid;
         grid[axis] = static_cast<u32>(size);

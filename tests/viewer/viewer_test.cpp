@@ -127,6 +127,14 @@ TEST(Viewer, SlidersSwitchesAndTheGridMakeRealRuns) {
     EXPECT_EQ(student.press("reset").address, "scene=vector-add&step=1");
 }
 
+TEST(Viewer, ATypedValueMayHaveCommasAmongItsDigitsOrItsArguments) {
+    Student student("scene=vector-add");
+    student.type("set n", "1,024");
+    EXPECT_EQ(student.says("set n"), "1024");
+    student.type("set n", "min(8, 16)");
+    EXPECT_EQ(student.says("set n"), "8");
+}
+
 TEST(Viewer, AnAddressOpensTheSameMoment) {
     Student student("scene=matrix-add&step=2");
     student.type("set rows", "21");

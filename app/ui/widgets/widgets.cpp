@@ -3,6 +3,7 @@
 #include <imgui_internal.h>
 #include <imgui_stdlib.h>
 
+#include "app/explore/typed_number.h"
 #include "gpu/base/text.h"
 
 namespace gridlens::ui {
@@ -12,11 +13,6 @@ constexpr float button_text = 13;
 
 Rect sharp(const Rect& rect) {
     return {std::round(rect.left), std::round(rect.top), std::round(rect.right), std::round(rect.bottom)};
-}
-
-i64 typed_number(std::string text, const scene::Values& values) {
-    if (text.find('(') == std::string::npos) std::erase(text, ',');  // as in 1,024
-    return scene::evaluate_integer(scene::parse_expression(std::string(trimmed(text)), "That is not a number"), values);
 }
 
 int nudge(ImGuiInputTextCallbackData* data) {
@@ -224,7 +220,7 @@ std::optional<i64> Widgets::number_entry(const std::string& id, const Rect& rect
 
     std::optional<i64> typed;
     if (nudged != 0 || (ImGui::IsItemDeactivatedAfterEdit() && !ImGui::IsKeyDown(ImGuiKey_Escape)))
-        attempt([&] { typed = typed_number(entries_.text, names); });
+        attempt([&] { typed = explore::typed_number(entries_.text, "That is not a number", names); });
     return typed;
 }
 
