@@ -146,7 +146,7 @@ TEST(Cooperative, AGridsSyncOrdersItsBlocks) {
     program.expect_finding("one-sync", ReadWriteRace, "reads a", "Only the grid's sync() orders different blocks");
     program.expect_finding("plain", Assertion, "first sync", "cudaLaunchCooperativeKernel");
     program.expect_finding("early", NoProgress, "sync after return", "block 3 has ended without reaching it");
-    for (const auto& [chosen, fit] : {std::pair("one-too-many", "32 fit"), {"too-many-blocks", "4,224 fit"}}) {
+    for (const auto& [chosen, fit] : {std::pair("one-too-many", "1,056 fit"), {"too-many-blocks", "4,224 fit"}}) {
         const capture::Capture run = program.run(chosen);
         EXPECT_EQ(run.output, "cudaErrorCooperativeLaunchTooLarge cudaSuccess 0 200\n");
         EXPECT_THAT(finding_texts(run), ElementsAre(AllOf(HasSubstr("invalid-launch"), HasSubstr(fit))));

@@ -64,8 +64,8 @@ struct ErrorText {
 };
 ErrorText error_text(CudaError code);
 
-// The modelled GPU. It has an H100's limits, and the simulator's SMs.
-inline constexpr int device_sms = 4;
+// The modelled GPU. It has an H100's limits and SMs.
+inline constexpr int device_sms = 132;
 inline constexpr u64 device_bytes = u64{16} << 30;
 inline constexpr u32 default_shared_bytes = 48 << 10, opt_in_shared_bytes = 227 << 10;
 

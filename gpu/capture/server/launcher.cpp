@@ -16,7 +16,7 @@
 namespace gridlens::capture {
 namespace {
 
-static_assert(device_sms == sim::modelled_sms);
+static_assert(device_sms == h100_sms);
 
 /// Where the kernel starts in the user's file; 0 if it is in another.
 u32 first_line_of(const ptx::Program& program, const std::string& entry) {
@@ -56,8 +56,7 @@ Job Launcher::job_of(const RunKernel& ask, const Kernel& kernel, std::shared_ptr
     const Dim3 grid = {ask.grid[0], ask.grid[1], ask.grid[2]}, block = {ask.block[0], ask.block[1], ask.block[2]};
     Launch launch = {
         .entry = kernel.entry, .shape = {grid, block, ask.shared_bytes}, .allowed_shared_bytes = kernel.allowed_shared};
-    // A grid that was not sized by asking is meant for a real GPU, which has many more SMs than the modelled one.
-    if (ask.cooperative) launch.cooperative_sms = kernel.occupancy_asked ? device_sms : h100_sms;
+    if (ask.cooperative) launch.cooperative_sms = device_sms;
     const bool shares_sms = ask.cooperative && grid.count() > launch.cooperative_sms;
     if (shares_sms || ptx::may_lack_registers(program->module, kernel.entry, block.count())) {
         if (const auto usage = modules.usage_of(kernel)) launch.registers = usage->registers;

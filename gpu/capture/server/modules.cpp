@@ -228,7 +228,6 @@ Values Modules::serve(const FindKernel& ask) {
 Values Modules::serve(const FindOccupancy& ask) {
     const Values facts = serve(FindKernel{ask.function, true});
     if (ask.threads <= 0) refuse_value("A block needs at least one thread.");
-    kernel_at(ask.function).occupancy_asked = true;
     const auto threads = static_cast<u32>(ask.threads);
     if (threads > facts[FindKernel::LargestBlock] || ask.shared_bytes > facts[FindKernel::MostDynamicShared])
         return {0};

@@ -30,7 +30,6 @@ struct Kernel {
     std::string entry;
     std::optional<u64> allowed_shared;  ///< dynamic bytes, where the program has set a limit
     int carveout = -1;
-    bool occupancy_asked = false;  ///< the program has asked how many of its blocks fit on an SM
 };
 
 class Modules {
