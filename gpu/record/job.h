@@ -31,7 +31,7 @@ struct Buffer {
 
     std::shared_ptr<const Store> contents;  ///< in place of the fill's values
 
-    // What a whole program has done with the buffer. Only the simulator runs a job that has any of these.
+    // What a whole program has done with the buffer. Only the simulator reads these.
     std::shared_ptr<const ByteSet> set;      ///< the bytes that something has set; null to go by the fill
     std::shared_ptr<const ByteSet> touched;  ///< the bytes that earlier kernels used, and pitch padding; null for none
     u32 spare_bytes = 0;                     ///< after the last whole element
