@@ -1,6 +1,5 @@
-#include <unistd.h>
-
 #include <csignal>
+#include <cstdio>
 #include <iostream>
 
 #include "app/cli/cli.h"
@@ -11,6 +10,6 @@ int main(int argc, char** argv) {
     std::signal(SIGXFSZ, SIG_IGN);
     std::signal(SIGPIPE, SIG_IGN);
     return gridlens::cli::run({argv + 1, argv + argc},
-                              {gridlens::ui::open_window, gridlens::ui::probe_graphics, {STDERR_FILENO}}, std::cout,
+                              {gridlens::ui::open_window, gridlens::ui::probe_graphics, {::fileno(stderr)}}, std::cout,
                               std::cerr);
 }

@@ -1,9 +1,14 @@
 #include "gpu/check/cell_pages.h"
 
+#include "gpu/base/error.h"
+#include "gpu/base/system.h"
+
 namespace gridlens::check {
 namespace {
 
 constexpr u64 first_slab_bytes = u64{8} << 10, largest_slab_bytes = u64{2} << 20;
+/// A whole program's launch may start without room for all its cells to be spread out.
+constexpr u64 slabs_between_looks = 32, least_spare_bytes = u64{256} << 20;
 
 /// Writes a run's cells from `first` up to `end`, a whole cell at a time, which the compiler would not do by itself.
 std::byte* write_run(const ElementCell& run, u32 first, u32 end, std::byte* to) {
@@ -54,6 +59,8 @@ std::byte* CellPages::allocate(u64 cells) {
     const u64 size = (cells + cells % 2) * sizeof(ElementCell);
     if (room_.size() < size) {
         if (next_slab_ == slabs_.size()) {
+            if (slabs_.size() % slabs_between_looks == slabs_between_looks - 1 && !has_room(least_spare_bytes))
+                throw Unsupported("The record of this launch has outgrown the memory: " + memory_limit() + '.');
             slabs_.push_back(std::make_unique<RecycledStore>(
                 slabs_.empty() ? first_slab_bytes : std::min(4 * slabs_.back()->bytes(), largest_slab_bytes)));
         }

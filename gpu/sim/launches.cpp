@@ -315,8 +315,13 @@ void require_room_for(const Job& job, std::size_t launches) {
     const u64 kept = job.shown + 1 < launches ? 1 : 0;
     const u64 further_cells = std::min<u64>(launches - 1, 1 + kept);
     u64 bytes = record_bytes(job);
-    for (const Buffer& buffer : job.buffers)
+    for (const Buffer& buffer : job.buffers) {
         bytes += buffer.bytes() * kept + buffer.elements() * sizeof(ElementCell) * further_cells;
+        // Nothing spells out the cells of a program's large launch, so they are counted as runs. Their pages look for
+        // room themselves when they need more.
+        if (!job.placements.empty())
+            bytes -= buffer.elements() * (sizeof(ElementCell) - sizeof(ElementCell) / check::CellPages::run_cells);
+    }
     // With 64 bits, the unused pages of a variable cost nothing.
     if constexpr (sizeof(std::size_t) < sizeof(u64)) {
         for (const ptx::Variable& variable : job.program->module.variables) bytes += variable.bytes();
