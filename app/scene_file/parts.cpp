@@ -88,8 +88,11 @@ private:
 
 PythonFile::PythonFile(std::string_view text, std::string name, const std::filesystem::path& folder)
     : text_(text), name_(std::move(name)) {
-    cells_ = extension_of(name_) == ".ipynb" ? python::cells_of(text, name_)
-                                             : std::vector{python::Cell{0, std::string(text)}};
+    if (extension_of(name_) == ".ipynb") {
+        cells_ = python::cells_of(text, name_);
+    } else {
+        cells_.push_back({0, std::string(text)});
+    }
     python::StringReader strings(literals_, folder);
     for (std::size_t at = 0; at < cells_.size(); ++at) {
         const std::string& cell = cells_[at].text;

@@ -123,7 +123,8 @@ BuildFolder::BuildFolder(const source::CompileInput& input, std::optional<FileAc
 }
 
 void BuildFolder::add(const std::string& name, std::string_view text) const {
-    std::string code = replaced(text, {{"\r\n", "\n"}}) + "\n";
+    static const std::vector<std::pair<std::string, std::string>> line_ends = {{"\r\n", "\n"}};
+    std::string code = replaced(text, line_ends) + "\n";
     if (code.find("%%") != std::string::npos) code = source::blanked(code, cell_magic_in(source::code_tokens(code)));
     write_scratch(folder_ / name, code);
 }

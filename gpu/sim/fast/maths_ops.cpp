@@ -120,7 +120,8 @@ template <Rounding rounding>
 template <class T, bool takes_most>
 [[gnu::always_inline]] inline T extreme_of(T a, T b) {
     const bool is_less = (a < b) | ((a == b) & std::signbit(a));
-    return std::isnan(a) | (!std::isnan(b) & (is_less == takes_most)) ? b : a;
+    const bool a_is_nan = std::isnan(a), b_is_nan = std::isnan(b);
+    return a_is_nan | (!b_is_nan & (is_less == takes_most)) ? b : a;
 }
 
 template <class Integer>
