@@ -88,8 +88,7 @@ public:
     /// Waits for all earlier work.
     virtual void unmap(std::span<SharedBuffer* const> shares) = 0;
 
-    /// A block of 1,024 threads allows 64 `registers` for each. With fewer, more warps wait for memory at once.
-    virtual std::shared_ptr<LoadedModule> load(const ptx::Module& module, u32 registers = 48) = 0;
+    virtual std::shared_ptr<LoadedModule> load(const ptx::Module& module) = 0;
     virtual void launch(LoadedModule& code, const KernelCall& call) = 0;
 
     /// Waits for all earlier work. If `control` is cancelled meanwhile, it sets the 32 bits at `alarm`, which

@@ -142,11 +142,12 @@ public:
         check(driver().wait_for_stream(stream()), "finish the record");
     }
 
-    std::shared_ptr<LoadedModule> load(const ptx::Module& module, u32 registers) override {
+    std::shared_ptr<LoadedModule> load(const ptx::Module& module) override {
         std::array<char, 2048> log{};
+        // A block of 1,024 threads allows 64 registers a thread. With fewer, more warps wait for memory at once. With
+        // 32, the guard's long way spills, and takes more than twice as long.
         std::array options = {CU_JIT_MAX_REGISTERS, CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
-        std::array<void*, 3> values = {std::bit_cast<void*>(u64{registers}), log.data(),
-                                       std::bit_cast<void*>(log.size() - 1)};
+        std::array<void*, 3> values = {std::bit_cast<void*>(u64{48}), log.data(), std::bit_cast<void*>(log.size() - 1)};
         CUmodule loaded = nullptr;
         const CUresult result =
             driver().load_module(&loaded, ptx::print(module).c_str(), options.size(), options.data(), values.data());

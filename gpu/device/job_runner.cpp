@@ -136,9 +136,7 @@ JobRunner::Prepared& JobRunner::prepare(const Job& job) {
         check_arguments(launch, kernel);
         if (found->kernels.contains(launch.entry)) continue;
         KernelAnalysis analysis = analyse_kernel(*job.program, found->statics, kernel);
-        // A kernel with no loop spends its time waiting for memory, and has few values to keep.
-        std::shared_ptr<LoadedModule> code =
-            backend_.load(instrument(job.program->module, analysis), analysis.loops ? 48 : 32);
+        std::shared_ptr<LoadedModule> code = backend_.load(instrument(job.program->module, analysis));
         found->kernels[launch.entry] = {std::move(analysis), std::move(code)};
     }
     if (!summary_) summary_ = backend_.load(ptx::parse(gridlens_summary_ptx));

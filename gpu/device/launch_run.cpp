@@ -167,7 +167,7 @@ void LaunchRun::make_tables(CellStorage& storage, const LaunchNeeds& needs) {
     plan_.buffer_count = static_cast<u32>(buffers);
     plan_.finds_races = !needs.races.empty();
     plan_.is_brief = !plan_.loops && !plan_.finds_races && plan_.shared_words == 0 && threads_ <= u64{1} << 25;
-    for (u32 number = 0; number < buffers; ++number) plan_.single_visits[number] = single_visits(number, table[number]);
+    for (u32 number = 0; number < buffers; ++number) plan_.single_visits[number] = single_visits(table[number]);
 
     const auto put = [&image](u64 at, const auto& items) {
         std::ranges::copy(std::as_bytes(std::span(items)), image.data() + at);
@@ -180,13 +180,13 @@ void LaunchRun::make_tables(CellStorage& storage, const LaunchNeeds& needs) {
     backend_.upload(start, image);
 }
 
-SingleVisits LaunchRun::single_visits(u32 buffer, const Array& array) const {
-    const u64 count = std::min(elements(buffer), u64{1} << plan_.page_shift);
+SingleVisits LaunchRun::single_visits(const Array& array) const {
+    const u64 count = array.bytes / array.element_bytes;
     const u64 first_claim = (array.claims.address - plan_.claims.address) * 8;
-    if (!array.uncleared || array.shadows.address != 0 || count == 0 || first_claim + count >= u64{1} << 31) return {};
+    if (!array.uncleared || array.shadows.address != 0 || first_claim + count >= u64{1} << 31) return {};
     return {.values = {array.address},
-            .cells = {cell_arrays_->pages(buffer + 1).front()},
-            .elements = static_cast<u32>(std::min(count, array.bytes / array.element_bytes)),
+            .pages = array.pages,
+            .elements = static_cast<u32>(count),
             .element_bytes = array.element_bytes,
             .first_claim = static_cast<u32>(first_claim),
             .touches = array.touches};

@@ -73,7 +73,7 @@ private:
     /// The addresses of all pages of cells: the threads', and then those that `table` is given a place in.
     std::vector<u64> open_pages(CellStorage& storage, std::vector<Array>& table);
     void make_tables(CellStorage& storage, const LaunchNeeds& needs);
-    SingleVisits single_visits(u32 buffer, const Array& array) const;
+    SingleVisits single_visits(const Array& array) const;
     void read_results();
     /// The sum of one word over the rows of `counts_`.
     u32 count_at(u64 word) const;

@@ -170,8 +170,8 @@ Row slider_row(Graphics graphics, const std::string& name, const std::string& si
 const bool window_rows = add_rows({
     {"gpu/empty-frame", "a cleared frame", [] { return empty_frame_times(Graphics::Gpu); }},
     slider_row(Graphics::Gpu, "slider-17", "2^17", false, 1 << 17, {}),
-    slider_row(Graphics::Gpu, "slider-24", "2^24", false, 1 << 24, at_most(8)),
-    slider_row(Graphics::Gpu, "slider-24-matrix", "2^24", true, 1 << 12, at_most(8)),
+    slider_row(Graphics::Gpu, "slider-24", "2^24", false, 1 << 24, at_most(5)),
+    slider_row(Graphics::Gpu, "slider-24-matrix", "2^24", true, 1 << 12, at_most(5)),
     slider_row(Graphics::Gpu, "slider-28", "2^28", false, 1 << 28, at_most(100)),
     {"gpu/drag-host",
      "growth of the process while a slider sweeps up to 2^24 threads and back",

@@ -97,7 +97,7 @@ public:
         }
     }
 
-    std::shared_ptr<device::LoadedModule> load(const ptx::Module& module, u32 /*registers*/) override {
+    std::shared_ptr<device::LoadedModule> load(const ptx::Module& module) override {
         auto code = std::make_shared<SimulatedCode>();
         code->program = std::make_shared<ptx::Program>(module);
         return code;

@@ -58,8 +58,8 @@ struct alignas(16) Array {
 /// way.
 struct alignas(16) SingleVisits {
     Pointer<u8> values;
-    Pointer<ElementCell> cells;
-    u32 elements = 0;  ///< those in the first page of cells
+    Pointer<Pointer<ElementCell>> pages;
+    u32 elements = 0;
     u32 element_bytes = 0;
     u32 first_claim = 0;  ///< the bit of LaunchPlan::claims that is element 0's
     u32 touches = 0;      ///< as in Array

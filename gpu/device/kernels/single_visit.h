@@ -21,7 +21,7 @@ __device__ __forceinline__ void* guard_single_visit(const Thread& thread, Marks&
 
     const bool writes = request.operation == Operation::Write;
     const u32 me = own_rank() + 1;
-    store_cell(buffer.cells[index], {writes ? me : 0, writes ? 0 : me, 0, sm_id()});
+    store_cell(cell_at(plan, buffer.pages, index), {writes ? me : 0, writes ? 0 : me, 0, sm_id()});
     note_buffer_aim(plan, marks, number, static_cast<i32>(index), request);
     marks.bits |= writes ? ThreadCell::wrote : ThreadCell::read;
     const u32 place = buffer.first_claim + index;

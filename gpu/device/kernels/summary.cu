@@ -34,9 +34,30 @@ __device__ ElementCell settle(const LaunchPlan& plan, ElementCell cell, u32 bloc
     return cell;
 }
 
+/// With constants for arguments, fill_bits() shrinks to the one case.
+template <Fill fill, ScalarKind kind>
+__device__ void fill_words(const FillTask& task) {
+    const Pointer<u32> words = {task.values.address};
+#pragma unroll 4
+    for (u32 element = first_item(); element < task.elements; element += stride())
+        words[element] = static_cast<u32>(fill_bits(fill, kind, 4, task.buffer, element, 0));
+}
+
+template <ScalarKind kind>
+__device__ void fill_words(const FillTask& task) {
+    if (task.fill == Fill::Ones) fill_words<Fill::Ones, kind>(task);
+    if (task.fill == Fill::Index) fill_words<Fill::Index, kind>(task);
+    if (task.fill == Fill::Random) fill_words<Fill::Random, kind>(task);
+}
+
 }  // namespace
 
 extern "C" __global__ void gridlens_fill(FillTask task) {
+    if (task.element_bytes == 4 && task.scalar_count == 1 && task.scalars[0].bytes == 4) {
+        const ScalarKind kind = task.scalars[0].kind;
+        if (kind == ScalarKind::Float) return fill_words<ScalarKind::Float>(task);
+        if (kind == ScalarKind::Signed || kind == ScalarKind::Unsigned) return fill_words<ScalarKind::Signed>(task);
+    }
 #pragma unroll 1
     for (u32 number = 0; number < task.scalar_count; ++number) {
         const FillTask::Scalar scalar = task.scalars[number];
