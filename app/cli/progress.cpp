@@ -1,14 +1,13 @@
 #include "app/cli/progress.h"
 
 #include <fmt/format.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
 #include <ostream>
 
 #include "gpu/base/text.h"
+#include "gpu/platform/terminal.h"
 
 namespace gridlens::cli {
 namespace {
@@ -16,35 +15,8 @@ namespace {
 constexpr std::chrono::seconds quiet_time{1}, least_measured_time{1}, time_worth_advice{90};
 
 // A terminal's commands. `row_down` keeps the column, and scrolls at the bottom.
-constexpr std::string_view save_cursor =
-                               "\x1b"
-                               "7",
-                           restore_cursor =
-                               "\x1b"
-                               "8",
-                           row_down =
-                               "\x1b"
-                               "D",
-                           row_up =
-                               "\x1b"
-                               "M";
+constexpr std::string_view save_cursor = "\0337", restore_cursor = "\0338", row_down = "\033D", row_up = "\033M";
 constexpr std::string_view start_of_next_row = "\x1b[B\r", erase_to_the_right = "\x1b[K", erase_downwards = "\x1b[J";
-
-bool understands_commands(int descriptor) {
-    const char* const kind = std::getenv("TERM");
-    return ::isatty(descriptor) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
-}
-
-/// A job in the background leaves the terminal to the one in the foreground.
-bool is_in_background(int descriptor) {
-    const pid_t foreground = ::tcgetpgrp(descriptor);
-    return foreground > 0 && foreground != ::getpgrp();
-}
-
-std::size_t columns_of(int descriptor) {
-    winsize size = {};
-    return ::ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 1 ? size.ws_col : 80;
-}
 
 /// "40 s", "4 min", "2.5 h".
 std::string duration_text(std::chrono::seconds time) {
@@ -80,7 +52,7 @@ std::optional<std::chrono::seconds> TimeEstimate::time_left() const {
 }
 
 ProgressDisplay::ProgressDisplay(const Terminal& terminal, Control& control)
-    : terminal_(terminal), control_(control), on_terminal_(understands_commands(terminal.descriptor)) {}
+    : terminal_(terminal), control_(control), on_terminal_(terminal::understands_commands(terminal.descriptor)) {}
 
 void ProgressDisplay::begin(WorkTitle title) {
     if (!on_terminal_) return;
@@ -116,8 +88,8 @@ void ProgressDisplay::update() {
     if (!title_) return;
     const Terminal::Time now = terminal_.now();
     estimate_.add(now, control_.progress());
-    if (now - began_ < quiet_time || is_in_background(terminal_.descriptor)) return;
-    if (!drawn_.empty() || title_->is_alone()) draw(rows_at(now, columns_of(terminal_.descriptor)));
+    if (now - began_ < quiet_time || terminal::is_in_background(terminal_.descriptor)) return;
+    if (!drawn_.empty() || title_->is_alone()) draw(rows_at(now, terminal::columns_of(terminal_.descriptor)));
 }
 
 std::vector<std::string> ProgressDisplay::rows_at(Terminal::Time now, std::size_t columns) {
@@ -145,7 +117,7 @@ void ProgressDisplay::draw(const std::vector<std::string>& rows) {
     text += save_cursor;
     for (const std::string& row : rows) text += fmt::format("{}{}{}", start_of_next_row, row, erase_to_the_right);
     text += fmt::format("{}{}{}", rows.empty() ? start_of_next_row : "", erase_downwards, restore_cursor);
-    if (::write(terminal_.descriptor, text.data(), text.size()) < 0) drawn_.clear();
+    if (!terminal::write_at_once(terminal_.descriptor, text)) drawn_.clear();
 }
 
 }  // namespace gridlens::cli

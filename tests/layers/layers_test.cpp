@@ -51,7 +51,7 @@ const std::vector<Layer> layers = {
     {"gpu/device", "gpu/model CUDA POSIX threads"},
     {"gpu/timing", "gpu/compile gpu/device gpu/measure CUDA POSIX"},
     {"gpu/capture/standin", "gpu/capture/format CUDA POSIX files"},
-    {"gpu/capture/server", "gpu/capture/format gpu/compile gpu/measure POSIX threads"},
+    {"gpu/capture/server", "gpu/capture/format gpu/compile gpu/measure POSIX files threads"},
     {"app/figure_file", "app/scene"},
     {"app/scene_file", "app/figure_file gpu/compile"},
     {"app/precompile", "app/scene gpu/compile"},
@@ -63,7 +63,7 @@ const std::vector<Layer> layers = {
     {"app/page_file", "app/figure app/native app/page"},
     {"app/render", "app/cairo GL"},
     {"app/ui", "app/batch app/editor app/explore app/page_file app/render ImGui threads"},
-    {"app/cli", "app/batch app/cairo app/page_file"},
+    {"app/cli", "app/batch app/cairo app/page_file threads"},
     {"app/main", "app/cli app/ui"},
 };
 
