@@ -19,7 +19,7 @@ void for_each_element_run(const ByteSet& set, u64 first, u64 end, u64 size, cons
 
 }  // namespace
 
-EarlierCells::EarlierCells(const Buffer& buffer, std::shared_ptr<const ByteSet> set)
+EarlierCells::EarlierCells(const Buffer& buffer, const std::shared_ptr<const ByteSet>& set)
     : CellStore(buffer.elements()), elements_(buffer.elements()), element_bytes_(std::max(buffer.type.bytes, 1U)) {
     const u64 size = std::max(buffer.bytes(), elements_);
     const ByteSet none(size, false), given = buffer.touched ? *buffer.touched : none;

@@ -13,7 +13,7 @@ namespace gridlens::check {
 class EarlierCells final : public CellStore<ElementCell> {
 public:
     /// Before a job's first launch. `set` is as in BufferUse.
-    EarlierCells(const Buffer& buffer, std::shared_ptr<const ByteSet> set);
+    EarlierCells(const Buffer& buffer, const std::shared_ptr<const ByteSet>& set);
     /// After a launch that started with `before`, and left these cells.
     EarlierCells(const EarlierCells& before, std::shared_ptr<const Store> cells, const BufferSummary& summary);
 

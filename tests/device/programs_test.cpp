@@ -74,6 +74,7 @@ protected:
         EXPECT_EQ(run.errors, simulated.errors);
         EXPECT_THAT(run.errors, HasSubstr("Assertion `in[INDEX] != 7` failed"));
         std::vector<std::string> found;
+        found.reserve(run.findings.size());
         for (const capture::ProgramFinding& each : run.findings)
             found.push_back(fmt::format("{} {}", findings::name_of(each.finding.kind), each.finding.launch));
         EXPECT_THAT(found,

@@ -1,4 +1,6 @@
 // What sim::run records: cells, counts and faults.
+#include "gpu/base/system.h"
+#include "gpu/sim/launches.h"
 #include "tests/sim/jobs.h"
 
 namespace gridlens::test {
@@ -318,6 +320,15 @@ TEST(Refusals, BadArgumentsTooMuchMemoryAndCancelling) {
     Control control;
     control.cancel();
     EXPECT_THROW(sim::run(add_job(1, 1, 1), control), Cancelled);
+}
+
+TEST(Room, AProgramsLaunchNeedsRoomOnlyForRunsOfCells) {
+    Job job = add_job(1, 1, 1);
+    // The data fits twice over, and its single cells do not fit.
+    job.buffers[0].shape = {spare_memory() / 10};
+    EXPECT_THROW(sim::require_room_for(job, 1), Unsupported);
+    job.placements.emplace_back();
+    EXPECT_NO_THROW(sim::require_room_for(job, 1));
 }
 
 }  // namespace
