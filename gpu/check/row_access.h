@@ -5,7 +5,8 @@
 
 // A function with this mark is compiled again for processors with AVX2, and the right one is chosen when the program
 // starts. Its loops over lanes are written so that the compiler can turn them into vector code.
-#ifdef __x86_64__
+// Clang, which makes only the sanitized builds, leaves out the constructors that such a function calls.
+#if defined(__x86_64__) && !defined(__clang__)
 #define GRIDLENS_VECTOR_CLONES [[gnu::target_clones("arch=x86-64-v3", "default")]]
 #else
 #define GRIDLENS_VECTOR_CLONES
